@@ -180,6 +180,8 @@ func (r *Rewriter) foldConversion(op ir.Op, t ir.Type, x *ir.Node) *ir.Node {
 		return r.Convert(x.Op, t, x.Args[0])
 	case op == ir.UintToFloat && r.Ranges.Of(x).Lo >= 0:
 		return r.Convert(ir.IntToFloat, t, x)
+	case op == ir.UintToFloat && x.Type < ir.I32: // whose range then shows
+		return r.Convert(ir.IntToFloat, t, r.Convert(ir.ZeroExt, ir.I32, x))
 	case op == ir.Bitcast && x.Op == op, op == ir.FloatToFloat && x.Op == op && t == ir.F32:
 		return x.Args[0]
 	}
