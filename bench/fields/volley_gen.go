@@ -2580,37 +2580,45 @@ v4=floattoint_u64_f32(v2);v5=floattoint_u64_f32(v3);
 v6=a->scalar[0]-1;v7=min_u64(v4+1,v6);
 v8=v2-((f32)(i64)v4);v9=v3-((f32)(i64)v5);
 #line 60
-v10=a->scalar[0]*v5;v11=(v4+v10)*4;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(f32)v12;v14=(v7+v10)*4;CHECK(v14<a->len[0],1,v14,a->len[0],end)v15=G(u8,0)[v14];
+v10=a->scalar[0]*v5;v11=(v4+v10)*4;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(f32)(i32)((u32)v12);v14=(v7+v10)*4;CHECK(v14<a->len[0],1,v14,a->len[0],end)v15=G(u8,0)[v14];
 #line 67
-v16=fma_f32(((f32)v15)-v13,v8,v13);
+v16=fma_f32(((f32)(i32)((u32)v15))-v13,v8,v13);
 #line 60
-v17=a->scalar[0]*(min_u64(v6,v5+1));v18=(v4+v17)*4;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(f32)v19;v21=(v7+v17)*4;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(u8,0)[v21];
-#line 62
-v23=(fma_f32((fma_f32(((f32)v22)-v20,v8,v20))-v16,v9,v16))+0.5f;v24=(x+(a->scalar[1]*y))*4;CHECK(v24<a->len[1],4,v24,a->len[1],end)G(u8,1)[v24]=floattouint_u8_f32(v23);
-#line 60
-v25=v11+1;CHECK(v25<a->len[0],0,v25,a->len[0],end)v26=G(u8,0)[v25];v27=(f32)v26;v28=v14+1;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(u8,0)[v28];
+v17=a->scalar[0]*(min_u64(v6,v5+1));v18=(v4+v17)*4;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(f32)(i32)((u32)v19);v21=(v7+v17)*4;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(u8,0)[v21];
 #line 67
-v30=fma_f32(((f32)v29)-v27,v8,v27);
-#line 60
-v31=v18+1;CHECK(v31<a->len[0],2,v31,a->len[0],end)v32=G(u8,0)[v31];v33=(f32)v32;v34=v21+1;CHECK(v34<a->len[0],3,v34,a->len[0],end)v35=G(u8,0)[v34];
+v23=fma_f32((fma_f32(((f32)(i32)((u32)v22))-v20,v8,v20))-v16,v9,v16);
 #line 62
-v36=(fma_f32((fma_f32(((f32)v35)-v33,v8,v33))-v30,v9,v30))+0.5f;v37=v24+1;CHECK(v37<a->len[1],4,v37,a->len[1],end)G(u8,1)[v37]=floattouint_u8_f32(v36);
+v24=(x+(a->scalar[1]*y))*4;CHECK(v24<a->len[1],4,v24,a->len[1],end)G(u8,1)[v24]=floattouint_u8_f32(v23+0.5f);
 #line 60
-v38=v11+2;CHECK(v38<a->len[0],0,v38,a->len[0],end)v39=G(u8,0)[v38];v40=(f32)v39;v41=v14+2;CHECK(v41<a->len[0],1,v41,a->len[0],end)v42=G(u8,0)[v41];
+v25=v11+1;CHECK(v25<a->len[0],0,v25,a->len[0],end)v26=G(u8,0)[v25];v27=(f32)(i32)((u32)v26);v28=v14+1;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(u8,0)[v28];
 #line 67
-v43=fma_f32(((f32)v42)-v40,v8,v40);
+v30=fma_f32(((f32)(i32)((u32)v29))-v27,v8,v27);
 #line 60
-v44=v18+2;CHECK(v44<a->len[0],2,v44,a->len[0],end)v45=G(u8,0)[v44];v46=(f32)v45;v47=v21+2;CHECK(v47<a->len[0],3,v47,a->len[0],end)v48=G(u8,0)[v47];
-#line 62
-v49=(fma_f32((fma_f32(((f32)v48)-v46,v8,v46))-v43,v9,v43))+0.5f;v50=v24+2;CHECK(v50<a->len[1],4,v50,a->len[1],end)G(u8,1)[v50]=floattouint_u8_f32(v49);
-#line 60
-v51=v11+3;CHECK(v51<a->len[0],0,v51,a->len[0],end)v52=G(u8,0)[v51];v53=(f32)v52;v54=v14+3;CHECK(v54<a->len[0],1,v54,a->len[0],end)v55=G(u8,0)[v54];
+v31=v18+1;CHECK(v31<a->len[0],2,v31,a->len[0],end)v32=G(u8,0)[v31];v33=(f32)(i32)((u32)v32);v34=v21+1;CHECK(v34<a->len[0],3,v34,a->len[0],end)v35=G(u8,0)[v34];
 #line 67
-v56=fma_f32(((f32)v55)-v53,v8,v53);
-#line 60
-v57=v18+3;CHECK(v57<a->len[0],2,v57,a->len[0],end)v58=G(u8,0)[v57];v59=(f32)v58;v60=v21+3;CHECK(v60<a->len[0],3,v60,a->len[0],end)v61=G(u8,0)[v60];
+v36=fma_f32((fma_f32(((f32)(i32)((u32)v35))-v33,v8,v33))-v30,v9,v30);
 #line 62
-v62=(fma_f32((fma_f32(((f32)v61)-v59,v8,v59))-v56,v9,v56))+0.5f;v63=v24+3;CHECK(v63<a->len[1],4,v63,a->len[1],end)G(u8,1)[v63]=floattouint_u8_f32(v62);END}
+v37=v24+1;CHECK(v37<a->len[1],4,v37,a->len[1],end)G(u8,1)[v37]=floattouint_u8_f32(v36+0.5f);
+#line 60
+v38=v11+2;CHECK(v38<a->len[0],0,v38,a->len[0],end)v39=G(u8,0)[v38];v40=(f32)(i32)((u32)v39);v41=v14+2;CHECK(v41<a->len[0],1,v41,a->len[0],end)v42=G(u8,0)[v41];
+#line 67
+v43=fma_f32(((f32)(i32)((u32)v42))-v40,v8,v40);
+#line 60
+v44=v18+2;CHECK(v44<a->len[0],2,v44,a->len[0],end)v45=G(u8,0)[v44];v46=(f32)(i32)((u32)v45);v47=v21+2;CHECK(v47<a->len[0],3,v47,a->len[0],end)v48=G(u8,0)[v47];
+#line 67
+v49=fma_f32((fma_f32(((f32)(i32)((u32)v48))-v46,v8,v46))-v43,v9,v43);
+#line 62
+v50=v24+2;CHECK(v50<a->len[1],4,v50,a->len[1],end)G(u8,1)[v50]=floattouint_u8_f32(v49+0.5f);
+#line 60
+v51=v11+3;CHECK(v51<a->len[0],0,v51,a->len[0],end)v52=G(u8,0)[v51];v53=(f32)(i32)((u32)v52);v54=v14+3;CHECK(v54<a->len[0],1,v54,a->len[0],end)v55=G(u8,0)[v54];
+#line 67
+v56=fma_f32(((f32)(i32)((u32)v55))-v53,v8,v53);
+#line 60
+v57=v18+3;CHECK(v57<a->len[0],2,v57,a->len[0],end)v58=G(u8,0)[v57];v59=(f32)(i32)((u32)v58);v60=v21+3;CHECK(v60<a->len[0],3,v60,a->len[0],end)v61=G(u8,0)[v60];
+#line 67
+v62=fma_f32((fma_f32(((f32)(i32)((u32)v61))-v59,v8,v59))-v56,v9,v56);
+#line 62
+v63=v24+3;CHECK(v63<a->len[1],4,v63,a->len[1],end)G(u8,1)[v63]=floattouint_u8_f32(v62+0.5f);END}
 ITEM(fast){BEGIN u8 v12,v15,v19,v22,v26,v29,v32,v35,v38,v41,v44,v47,v50,v53,v56,v59;u64 v4,v5,v6,v7,v10,v11,v14,v17,v18,v21,v24,v25,v28,v31,v34,v37,v40,v43,v46,v49,v52,v55,v58;f32 v1,v2,v3,v8,v9,v13,v16,v20,v23,v27,v30,v33,v36,v39,v42,v45,v48,v51,v54,v57,v60;
 #line 54 "go_file_0"
 v1=((f32)(i64)a->scalar[0])/((f32)(i64)a->scalar[1]);
@@ -2619,44 +2627,52 @@ v4=floattoint_u64_f32(v2);v5=floattoint_u64_f32(v3);
 v6=a->scalar[0]-1;v7=min_u64(v4+1,v6);
 v8=v2-((f32)(i64)v4);v9=v3-((f32)(i64)v5);
 #line 60
-v10=a->scalar[0]*v5;v11=(v4+v10)*4;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(f32)v12;v14=(v7+v10)*4;CHECK(v14<a->len[0],1,v14,a->len[0],end)v15=G(u8,0)[v14];
+v10=a->scalar[0]*v5;v11=(v4+v10)*4;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(f32)(i32)((u32)v12);v14=(v7+v10)*4;CHECK(v14<a->len[0],1,v14,a->len[0],end)v15=G(u8,0)[v14];
 #line 67
-v16=fma_f32(((f32)v15)-v13,v8,v13);
+v16=fma_f32(((f32)(i32)((u32)v15))-v13,v8,v13);
 #line 60
-v17=a->scalar[0]*(min_u64(v6,v5+1));v18=(v4+v17)*4;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(f32)v19;v21=(v7+v17)*4;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(u8,0)[v21];
-#line 62
-v23=(fma_f32((fma_f32(((f32)v22)-v20,v8,v20))-v16,v9,v16))+0.5f;v24=(x+(a->scalar[1]*y))*4;G(u8,1)[v24]=floattouint_u8_f32(v23);
-#line 60
-v25=v11+1;CHECK(v25<a->len[0],0,v25,a->len[0],end)v26=G(u8,0)[v25];v27=(f32)v26;v28=v14+1;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(u8,0)[v28];
+v17=a->scalar[0]*(min_u64(v6,v5+1));v18=(v4+v17)*4;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(f32)(i32)((u32)v19);v21=(v7+v17)*4;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(u8,0)[v21];
 #line 67
-v30=fma_f32(((f32)v29)-v27,v8,v27);
-#line 60
-v31=v18+1;CHECK(v31<a->len[0],2,v31,a->len[0],end)v32=G(u8,0)[v31];v33=(f32)v32;v34=v21+1;CHECK(v34<a->len[0],3,v34,a->len[0],end)v35=G(u8,0)[v34];
+v23=fma_f32((fma_f32(((f32)(i32)((u32)v22))-v20,v8,v20))-v16,v9,v16);
 #line 62
-v36=(fma_f32((fma_f32(((f32)v35)-v33,v8,v33))-v30,v9,v30))+0.5f;G(u8,1)[v24+1]=floattouint_u8_f32(v36);
+v24=(x+(a->scalar[1]*y))*4;G(u8,1)[v24]=floattouint_u8_f32(v23+0.5f);
 #line 60
-v37=v11+2;CHECK(v37<a->len[0],0,v37,a->len[0],end)v38=G(u8,0)[v37];v39=(f32)v38;v40=v14+2;CHECK(v40<a->len[0],1,v40,a->len[0],end)v41=G(u8,0)[v40];
+v25=v11+1;CHECK(v25<a->len[0],0,v25,a->len[0],end)v26=G(u8,0)[v25];v27=(f32)(i32)((u32)v26);v28=v14+1;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(u8,0)[v28];
 #line 67
-v42=fma_f32(((f32)v41)-v39,v8,v39);
+v30=fma_f32(((f32)(i32)((u32)v29))-v27,v8,v27);
 #line 60
-v43=v18+2;CHECK(v43<a->len[0],2,v43,a->len[0],end)v44=G(u8,0)[v43];v45=(f32)v44;v46=v21+2;CHECK(v46<a->len[0],3,v46,a->len[0],end)v47=G(u8,0)[v46];
-#line 62
-v48=(fma_f32((fma_f32(((f32)v47)-v45,v8,v45))-v42,v9,v42))+0.5f;G(u8,1)[v24+2]=floattouint_u8_f32(v48);
-#line 60
-v49=v11+3;CHECK(v49<a->len[0],0,v49,a->len[0],end)v50=G(u8,0)[v49];v51=(f32)v50;v52=v14+3;CHECK(v52<a->len[0],1,v52,a->len[0],end)v53=G(u8,0)[v52];
+v31=v18+1;CHECK(v31<a->len[0],2,v31,a->len[0],end)v32=G(u8,0)[v31];v33=(f32)(i32)((u32)v32);v34=v21+1;CHECK(v34<a->len[0],3,v34,a->len[0],end)v35=G(u8,0)[v34];
 #line 67
-v54=fma_f32(((f32)v53)-v51,v8,v51);
-#line 60
-v55=v18+3;CHECK(v55<a->len[0],2,v55,a->len[0],end)v56=G(u8,0)[v55];v57=(f32)v56;v58=v21+3;CHECK(v58<a->len[0],3,v58,a->len[0],end)v59=G(u8,0)[v58];
+v36=fma_f32((fma_f32(((f32)(i32)((u32)v35))-v33,v8,v33))-v30,v9,v30);
 #line 62
-v60=(fma_f32((fma_f32(((f32)v59)-v57,v8,v57))-v54,v9,v54))+0.5f;G(u8,1)[v24+3]=floattouint_u8_f32(v60);END}
+G(u8,1)[v24+1]=floattouint_u8_f32(v36+0.5f);
+#line 60
+v37=v11+2;CHECK(v37<a->len[0],0,v37,a->len[0],end)v38=G(u8,0)[v37];v39=(f32)(i32)((u32)v38);v40=v14+2;CHECK(v40<a->len[0],1,v40,a->len[0],end)v41=G(u8,0)[v40];
+#line 67
+v42=fma_f32(((f32)(i32)((u32)v41))-v39,v8,v39);
+#line 60
+v43=v18+2;CHECK(v43<a->len[0],2,v43,a->len[0],end)v44=G(u8,0)[v43];v45=(f32)(i32)((u32)v44);v46=v21+2;CHECK(v46<a->len[0],3,v46,a->len[0],end)v47=G(u8,0)[v46];
+#line 67
+v48=fma_f32((fma_f32(((f32)(i32)((u32)v47))-v45,v8,v45))-v42,v9,v42);
+#line 62
+G(u8,1)[v24+2]=floattouint_u8_f32(v48+0.5f);
+#line 60
+v49=v11+3;CHECK(v49<a->len[0],0,v49,a->len[0],end)v50=G(u8,0)[v49];v51=(f32)(i32)((u32)v50);v52=v14+3;CHECK(v52<a->len[0],1,v52,a->len[0],end)v53=G(u8,0)[v52];
+#line 67
+v54=fma_f32(((f32)(i32)((u32)v53))-v51,v8,v51);
+#line 60
+v55=v18+3;CHECK(v55<a->len[0],2,v55,a->len[0],end)v56=G(u8,0)[v55];v57=(f32)(i32)((u32)v56);v58=v21+3;CHECK(v58<a->len[0],3,v58,a->len[0],end)v59=G(u8,0)[v58];
+#line 67
+v60=fma_f32((fma_f32(((f32)(i32)((u32)v59))-v57,v8,v57))-v54,v9,v54);
+#line 62
+G(u8,1)[v24+3]=floattouint_u8_f32(v60+0.5f);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
 			Buffers:    2,
 			Scalars:    2,
 			Fast:       true,
-			Interior:   "first:0 const:0 scalar:1 item:1 mul:2,3 const:4 mul:4,5 const:2 shr:6,7 sub:1,8 const:-2147483647 max:9,10 max:0,11 const:1 const:536870912 const:268435456 add:2,15 ltu:14,16 sub:13,17 add:3,15 ltu:14,19 sub:13,20 and:18,21 end:0 const:-4 mul:4,24 len:1 add:25,26 add:27,24 shr:28,7 add:29,13 const:2147483648 min:30,31 min:23,32 select:22,33,12 const:148 results:12,34,35",
-			Cost:       155,
+			Interior:   "first:0 const:0 scalar:1 item:1 mul:2,3 const:4 mul:4,5 const:2 shr:6,7 sub:1,8 const:-2147483647 max:9,10 max:0,11 const:1 const:536870912 const:268435456 add:2,15 ltu:14,16 sub:13,17 add:3,15 ltu:14,19 sub:13,20 and:18,21 end:0 const:-4 mul:4,24 len:1 add:25,26 add:27,24 shr:28,7 add:29,13 const:2147483648 min:30,31 min:23,32 select:22,33,12 const:164 results:12,34,35",
+			Cost:       171,
 			FastFaults: true,
 		},
 	},

@@ -386,9 +386,9 @@ v14=v13==45;
 #line 38
 v15=v13==46;
 #line 36
-v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)((u8)((u32)v13+(u8)-48)))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
+v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
 #line 34
-v19=v10+1;POLL(20,end)v7=v16;v8=v17;v9=v18;v10=v19;}
+v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
 #line 47
 CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
 ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
@@ -399,9 +399,9 @@ v13=v12==45;
 #line 38
 v14=v12==46;
 #line 36
-v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)((u8)((u32)v12+(u8)-48)))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
+v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
 #line 34
-v18=v9+1;POLL(20,end)v6=v15;v7=v16;v8=v17;v9=v18;}
+v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
 #line 47
 G(f64,2)[x]=v10/v11;END}
 `,
@@ -409,8 +409,8 @@ G(f64,2)[x]=v10/v11;END}
 			Buffers:    3,
 			Float64:    true,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:334 results:2,11,12",
-			Cost:       340,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:350 results:2,11,12",
+			Cost:       356,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,

@@ -1333,7 +1333,7 @@ l19:
 #line 39 "bytes.go"
 	CMPB SI, $46; SETEQ CX
 #line 42 "bytes.go"
-	LEAQ -48(SI), BX; MOVBLZX BX, BX; VCVTSI2SDQ BX, X7, X1; VFMADD231SD X5, X4, X1
+	LEAQ -48(SI), BX; MOVBLZX BX, BX; VCVTSI2SDL BX, X7, X1; VFMADD231SD X5, X4, X1
 #line 44 "bytes.go"
 	VMULSD X5, X3, X2
 #line 43 "bytes.go"

@@ -343,7 +343,7 @@ l33:
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
-	SUB $48, R0, R1; MOVBU R1, R1; SCVTFD R1, F0; FMADDD F4, F0, F6, F1
+	SUB $48, R0, R1; MOVBU R1, R1; SCVTFWD R1, F0; FMADDD F4, F0, F6, F1
 #line 44 "bytes.go"
 	FMULD F4, F5, F0
 #line 43 "bytes.go"
@@ -357,7 +357,7 @@ l33:
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
-	SUB $48, R0, R1; MOVBU R1, R1; SCVTFD R1, F0; FMADDD F4, F0, F8, F1
+	SUB $48, R0, R1; MOVBU R1, R1; SCVTFWD R1, F0; FMADDD F4, F0, F8, F1
 #line 44 "bytes.go"
 	FMULD F4, F7, F0
 #line 43 "bytes.go"
@@ -371,7 +371,7 @@ l33:
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
-	SUB $48, R0, R1; MOVBU R1, R1; SCVTFD R1, F0; FMADDD F4, F0, F3, F1
+	SUB $48, R0, R1; MOVBU R1, R1; SCVTFWD R1, F0; FMADDD F4, F0, F3, F1
 #line 44 "bytes.go"
 	FMULD F4, F2, F0
 #line 43 "bytes.go"
@@ -392,7 +392,7 @@ l49:
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
-	SUB $48, R0, R1; MOVBU R1, R1; SCVTFD R1, F0; FMADDD F4, F0, F6, F1
+	SUB $48, R0, R1; MOVBU R1, R1; SCVTFWD R1, F0; FMADDD F4, F0, F6, F1
 #line 44 "bytes.go"
 	FMULD F4, F5, F0
 #line 43 "bytes.go"
@@ -412,7 +412,7 @@ l52:
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
-	SUB $48, R0, R1; MOVBU R1, R1; SCVTFD R1, F0; FMADDD F4, F0, F8, F1
+	SUB $48, R0, R1; MOVBU R1, R1; SCVTFWD R1, F0; FMADDD F4, F0, F8, F1
 #line 44 "bytes.go"
 	FMULD F4, F7, F0
 #line 43 "bytes.go"
@@ -477,7 +477,7 @@ l19:
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R4
 #line 42 "bytes.go"
-	SUB $48, R0, R1; MOVBU R1, R1; SCVTFD R1, F0; FMADDD F4, F0, F3, F1
+	SUB $48, R0, R1; MOVBU R1, R1; SCVTFWD R1, F0; FMADDD F4, F0, F3, F1
 #line 44 "bytes.go"
 	FMULD F4, F2, F0
 #line 43 "bytes.go"

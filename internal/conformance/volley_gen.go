@@ -14558,17 +14558,17 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 			Source: `ITEM(general){BEGIN u8 v2;u16 v3;f32 v1;
 #line 101 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x*2];v2=G(u8,1)[(x*8)+4];v3=G(u16,1)[(x*4)+3];
-CHECK(x<a->len[0],1,x,a->len[0],end)G(f32,0)[x]=(v1+((f32)(i16)v3))+((f32)v2);END}
+CHECK(x<a->len[0],1,x,a->len[0],end)G(f32,0)[x]=(v1+((f32)(i16)v3))+((f32)(i32)((u32)v2));END}
 ITEM(fast){BEGIN u8 v2;u16 v3;f32 v1;
 #line 101 "go_file_0"
 v1=G(f32,1)[x*2];v2=G(u8,1)[(x*8)+4];v3=G(u16,1)[(x*4)+3];
-G(f32,0)[x]=(v1+((f32)(i16)v3))+((f32)v2);END}
+G(f32,0)[x]=(v1+((f32)(i16)v3))+((f32)(i32)((u32)v2));END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
 			Buffers:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:14 results:2,7,8",
-			Cost:     18,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:15 results:2,7,8",
+			Cost:     19,
 		},
 	},
 }
