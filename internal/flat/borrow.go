@@ -13,6 +13,9 @@ import (
 // These are the least for which the system's copy pays: a block of an all-to-all, and a rank's part of a reduction, which is taken in parts of that size.
 const longBlock, longPart = 256 << 10, 128 << 10
 
+// longestCopy bounds one copy by the system, which neither a context nor the garbage collector can interrupt.
+const longestCopy = 2 << 20
+
 // settle makes the step that follows some borrowing, and reports whether all of that went well.
 func (t *Team) settle(ctx context.Context, data []byte) (bool, error) {
 	if err := t.post(ctx, data, t.commons.Others()); err != nil {
@@ -28,7 +31,13 @@ func (p *Plan) allToAllBorrowed(ctx context.Context, dst, src []byte) error {
 		mine := t.me * p.bytes
 		fabric.Move(dst[mine:], src[mine:][:p.bytes], len(src))
 		for i := 1; i < t.size; i++ {
-			t.commons.Borrow(dst[t.other(i)*p.bytes:][:p.bytes], t.other(i), mine)
+			block := dst[t.other(i)*p.bytes:][:p.bytes]
+			for at := 0; at < len(block); at += longestCopy {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				t.commons.Borrow(window(block, at, longestCopy), t.other(i), mine+at)
+			}
 		}
 		ok, err = t.settle(ctx, nil)
 	}

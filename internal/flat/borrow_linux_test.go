@@ -121,3 +121,37 @@ func TestALoanIsVoidOnceItsRankHasGivenUp(t *testing.T) {
 		t.Error("the team is not broken")
 	}
 }
+
+// A triggered context is cancelled once a byte is set.
+type triggered struct {
+	context.Context
+	by *byte
+}
+
+func (c triggered) Err() error {
+	if *c.by != 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestALongBlockCanBeCancelledMidway(t *testing.T) {
+	const block = 9 << 20
+	outcomes := crowd(t, 2, func(ctx context.Context, world *pgas.Team) error {
+		dst, src := make([]byte, 2*block), slices.Repeat([]byte{1, 2, 3}, 2*block/3)
+		if err := pgas.AllToAll(ctx, world, dst, src); err != nil || !slices.Equal(dst, src) {
+			t.Errorf("a whole call is wrong: %v", err)
+		}
+		if clear(dst); world.Rank() == 0 {
+			ctx = triggered{ctx, &dst[block]}
+		}
+		err := pgas.AllToAll(ctx, world, dst, src)
+		if world.Rank() == 0 && dst[len(dst)-1] != 0 {
+			t.Error("the copy went on to its end")
+		}
+		return err
+	})
+	if !errors.Is(outcomes[0], context.Canceled) {
+		t.Errorf("the cancelled rank got %v", outcomes[0])
+	}
+}
