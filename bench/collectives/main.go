@@ -7,7 +7,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -86,27 +85,27 @@ func run(names []string) error {
 			continue
 		}
 		taken, err := l.measure(s)
-		if err == nil {
-			err = report(s, taken)
-		}
 		if err != nil {
 			return err
 		}
+		report(s, taken)
 	}
 	return nil
 }
 
-// report prints a table for each place from which every contender has every row.
-func report(s scenario, taken *samples) error {
-	err := errors.New("the CPUs moved too often to compare the contenders; try more rounds")
+// report prints a table for each place from which the contenders can be compared.
+func report(s scenario, taken *samples) {
+	tables := 0
 	for _, p := range []place{near, far} {
 		if r := taken.results(p); r != nil {
 			fmt.Printf("%s: %d ranks on %d CPUs, %.0f ns apart; median µs of %d or more launches, and MPI's time over Volley's\n%s\n",
 				s.name, s.ranks, runtime.NumCPU(), r.hop, r.launches, r.table(s.variants))
-			err = nil
+			tables++
 		}
 	}
-	return err
+	if tables == 0 {
+		fmt.Printf("%s: the CPUs moved too often to compare the contenders; try more rounds\n", s.name)
+	}
 }
 
 type launcher struct{ root, bin string }
@@ -136,9 +135,10 @@ func (l launcher) measure(s scenario) (*samples, error) {
 			wanted := *ops
 			if round >= *rounds {
 				lacking, _ := taken.lacking(taken.usual(*rounds), c, *rounds)
-				if wanted = strings.Join(lacking, ","); wanted == "" {
+				if len(lacking) == 0 {
 					continue
 				}
+				wanted = strings.Join(slices.Compact(slices.Insert(lacking, 0, "noop")), ",") // noop finds the place before the first row
 			}
 			text, err := output(l.command(s, c, wanted))
 			if err == nil {

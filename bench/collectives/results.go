@@ -20,6 +20,7 @@ type contender struct {
 // results holds the median times from one place.
 type results struct {
 	rows     []row
+	missing  []row // which some contender lacks
 	times    map[row]map[contender]float64
 	hop      float64 // in nanoseconds
 	launches int     // the fewest behind any time
@@ -77,6 +78,9 @@ func (r *results) table(variants []variant) string {
 	for _, v := range variants {
 		fmt.Fprintf(&text, "%s: %s\n", v.name, r.summary(v.contender()))
 		fmt.Fprintf(&text, "%s, bcast, reduce and allreduce: %s\n", v.name, r.summary(v.contender(), "bcast", "reduce", "allreduce"))
+	}
+	if len(r.missing) > 0 {
+		fmt.Fprintf(&text, "Left out, because the CPUs moved; try more rounds: %v\n", r.missing)
 	}
 	return text.String()
 }

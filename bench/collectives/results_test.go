@@ -37,11 +37,23 @@ func TestOnlyTimesFromOnePlaceAreCompared(t *testing.T) {
 	launch(t, s, b, "bcast 8 8 160", "reduce 8 1 30") // the CPUs moved during its second row
 	launch(t, s, ours, "bcast 8 3 170", "reduce 8 3 160")
 	launch(t, s, ours, "bcast 8 1 30", "reduce 8 1 30")
-	if ops, _ := s.lacking(s.usual(1), b, 1); s.results(far) != nil || !slices.Equal(ops, []string{"reduce"}) {
+	if ops, _ := s.lacking(s.usual(1), b, 1); !slices.Equal(s.results(far).missing, []row{{"reduce", "8"}}) || !slices.Equal(ops, []string{"reduce"}) {
 		t.Errorf("a peer that lacks a row is passed over, or is asked for %v", ops)
 	}
 	launch(t, s, b, "reduce 8 3 160")
 	if got, want := s.results(far).summary(ours), "geometric mean 1.41x, worst 1.00x (reduce, 8 bytes)"; got != want || s.results(near) != nil {
 		t.Errorf("got %q, want %q and nothing from the other place", got, want)
+	}
+}
+
+func TestAStrayHopMovesNothing(t *testing.T) {
+	s := newSamples([]contender{a, ours})
+	launch(t, s, a, "bcast 8 1 5")
+	for range 30 {
+		launch(t, s, a, "bcast 8 2 14")
+		launch(t, s, ours, "bcast 8 1 16")
+	}
+	if s.results(near) == nil || s.results(far) != nil {
+		t.Error("hops of 14 and 16 ns count as different places")
 	}
 }

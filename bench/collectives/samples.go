@@ -17,7 +17,7 @@ import (
 type place int
 
 const (
-	near place = iota // as near as they were at any time
+	near place = iota // as near as they came
 	far
 	moved // during the row
 )
@@ -33,11 +33,11 @@ type samples struct {
 	rows       []row
 	contenders []contender
 	taken      map[row]map[contender][]sample
-	leastHop   float64
+	hops       []float64 // in order
 }
 
 func newSamples(contenders []contender) *samples {
-	return &samples{contenders: contenders, taken: map[row]map[contender][]sample{}, leastHop: math.Inf(1)}
+	return &samples{contenders: contenders, taken: map[row]map[contender][]sample{}}
 }
 
 // add takes one launch's TSV.
@@ -67,13 +67,15 @@ func (s *samples) add(c contender, text string) error {
 			s.rows, s.taken[at] = append(s.rows, at), map[contender][]sample{}
 		}
 		s.taken[at][c] = append(s.taken[at][c], sample{micros, before, hop})
-		before, s.leastHop = hop, min(s.leastHop, hop)
+		before, s.hops = hop, append(s.hops, hop)
 	}
+	slices.Sort(s.hops)
 	return nil
 }
 
+// placeOf measures from the fiftieth part of the hops, so that a stray low one moves nothing.
 func (s *samples) placeOf(x sample) place {
-	switch limit := 3 * s.leastHop; {
+	switch limit := 3 * s.hops[len(s.hops)/50]; {
 	case max(x.before, x.after) <= limit:
 		return near
 	case min(x.before, x.after) > limit:
@@ -110,19 +112,20 @@ func (s *samples) usual(want int) place {
 	return near
 }
 
-// results returns the times from one place, or nil if some contender has none for some row.
+// results returns the times from one place, or nil if there is no row for which every contender has one.
 func (s *samples) results(p place) *results {
-	r := &results{rows: s.rows, times: map[row]map[contender]float64{}, launches: math.MaxInt}
+	r := &results{times: map[row]map[contender]float64{}, launches: math.MaxInt}
 	var hops []float64
 	for _, at := range s.rows {
-		r.times[at] = map[contender]float64{}
+		if slices.ContainsFunc(s.contenders, func(c contender) bool { return len(s.in(p, at, c)) == 0 }) {
+			r.missing = append(r.missing, at)
+			continue
+		}
+		r.rows, r.times[at] = append(r.rows, at), map[contender]float64{}
 		for _, c := range s.contenders {
 			var times []float64
 			for _, x := range s.in(p, at, c) {
 				times, hops = append(times, x.micros), append(hops, x.after)
-			}
-			if len(times) == 0 {
-				return nil
 			}
 			r.times[at][c], r.launches = median(times), min(r.launches, len(times))
 		}

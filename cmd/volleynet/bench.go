@@ -95,12 +95,13 @@ type timing struct {
 	P10        float64 `json:"p10_us"`
 	P90        float64 `json:"p90_us"`
 	Iterations int     `json:"iters"`
+	Hop        int64   `json:"hop_ns"`
 }
 
 func timings(ranks int, rows []netbench.Row) []timing {
 	all := make([]timing, len(rows))
 	for i, r := range rows {
-		all[i] = timing{ranks, r.Op, r.Bytes, r.Median, r.P10, r.P90, r.Iterations}
+		all[i] = timing{ranks, r.Op, r.Bytes, r.Median, r.P10, r.P90, r.Iterations, r.Hop}
 	}
 	return all
 }
