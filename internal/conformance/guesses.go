@@ -81,6 +81,32 @@ func sumAhead(it volley.Item, pitch, last int, dst, src []int32) {
 	dst[it.X] = sum
 }
 
+// sumFromPlace and sumToPlace have loops that the items of a group leave at different times.
+//
+//volley:kernel group=16
+func sumFromPlace(it volley.Item, n int, dst, src []int32) {
+	sum, wanted := int32(0), dst[it.X] > 0
+	for k := it.Local().X; k < n; k++ {
+		if wanted {
+			sum += src[k]
+		}
+	}
+	it.Barrier()
+	dst[it.X] = sum
+}
+
+//volley:kernel group=16
+func sumToPlace(it volley.Item, dst, src []int32) {
+	sum, wanted := int32(0), dst[it.X] > 0
+	for k := range it.Local().X {
+		if wanted {
+			sum += src[it.X-1-k]
+		}
+	}
+	it.Barrier()
+	dst[it.X] = sum
+}
+
 // clearSome stores under a condition that only its wide body does without.
 //
 //volley:kernel

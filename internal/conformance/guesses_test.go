@@ -174,6 +174,21 @@ func TestALoadBeforeTheLoopsTestReadsNoFurther(t *testing.T) {
 	})
 }
 
+func TestAnItemOfAGroupReadsNothingOnceItHasLeftItsLoop(t *testing.T) {
+	const n = 32
+	onVectorDevices(t, func(t target) {
+		for _, atEnd := range []bool{false, true} {
+			src := fenced.Slice[int32](newRegion(t.T, 4*n), n, atEnd)
+			copy(src, tabulate(n, func(int) int32 { return 1 }))
+			from, to := slices.Clone(src), slices.Clone(src)
+			t.must(sumFromPlaceKernel.Run(t.Context(), t.over(n), n, from, src))
+			t.must(sumToPlaceKernel.Run(t.Context(), t.over(n), to, src))
+			checkSame(t, from, tabulate(n, func(i int) int32 { return int32(n - i%16) }), "sums from each place")
+			checkSame(t, to, tabulate(n, func(i int) int32 { return int32(i % 16) }), "sums to each place")
+		}
+	})
+}
+
 func TestARowOfABandMayMakeNoStore(t *testing.T) {
 	const height, depth = 24, 9
 	onVectorDevices(t, func(t target) {

@@ -8863,6 +8863,387 @@ G(u32,0)[x]=v7;END}
 	},
 }
 
+// sumFromPlaceKernel launches the kernel sumFromPlace.
+var sumFromPlaceKernel sumFromPlaceLauncher
+
+// sumFromPlaceLauncher is the type of sumFromPlaceKernel.
+type sumFromPlaceLauncher struct{}
+
+// Run runs sumFromPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumFromPlaceLauncher) Run(ctx context.Context, r volley.Range, n int, dst []int32, src []int32) error {
+	kernel := &volley_sumFromPlaceKernel
+	var args volley_sumFromPlaceKernel_args
+	args.n = n
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sumFromPlace for X from 0 to n2-1 on this goroutine.
+// It panics where Run would fail.
+func (sumFromPlaceLauncher) Call(n2 int, n int, dst []int32, src []int32) {
+	kernel := &volley_sumFromPlaceKernel
+	var args volley_sumFromPlaceKernel_args
+	args.n = n
+	args.dst = dst
+	args.src = src
+	launch.Share(&args)
+	if launch.Never() {
+		sumFromPlace(volley.Item{}, args.n, args.dst, args.src)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumFromPlaceLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dst *volley.Array[int32], src *volley.Array[int32]) volley.Event {
+	var args volley_sumFromPlaceKernel_args
+	args.n = n
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_sumFromPlaceKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sumFromPlaceKernel_args struct {
+	n   int
+	dst []int32
+	src []int32
+}
+
+var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sumFromPlaceKernel_args) launch.None {
+		sumFromPlace(it, args.n, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sumFromPlaceKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumFromPlaceKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 271637, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumFromPlaceKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 131406, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumFromPlaceKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 602436, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumFromPlace",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumFromPlace",
+		Params:   []string{"n", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:87: it has work-groups",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".dst []int32"},
+				Use:   launch.Read | launch.Written | launch.ByX,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".src []int32"},
+				Use:   launch.Read,
+			},
+		},
+		Group: [3]int{16, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 88, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 95, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 9},
+				3: {Op: footprint.Add, A: 4, B: 8}, 4: {Op: footprint.Rem, A: 5, B: 7}, 5: {Op: footprint.Sub, A: 1, B: 6},
+				6: {Op: footprint.Origin}, 7: {Op: footprint.Const, Imm: 16}, 8: {Op: footprint.Trips, A: 2},
+				9: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 3, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"guesses.go:88", "guesses.go:95", "guesses.go:91"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumFromPlace", File: "guesses.go", Length: 299, Hash: 0x43c70a89b5ad4030},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3;u32 v2,v4,v6,v7,v8;u64 v1,v5,v9;START(L1)
+#line 88 "go_file_0"
+v1=((x*16)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];v3=0<(i32)v2;
+v4=0;v5=IN_GROUP(0);for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+if(v3){
+CHECK(v5<a->len[1],1,v5,a->len[1],L1)v7=G(u32,1)[v5];
+#line 90
+v8=v4+v7;}else{v8=v4;}
+#line 89
+v9=v5+1;POLL(11,L1)v4=v8;v5=v9;}
+#line 94
+L1:;AGREE;
+G(u32,0)[v1]=v6;END}
+ITEM(fast){BEGIN bool v3;u32 v2,v4,v6,v7,v8;u64 v1,v5,v9;
+#line 88 "go_file_0"
+v1=((x*16)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];v3=0<(i32)v2;
+v4=0;v5=IN_GROUP(0);for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+if(v3){
+v7=G(u32,1)[v5];
+#line 90
+v8=v4+v7;}else{v8=v4;}
+#line 89
+v9=v5+1;v4=v8;v5=v9;}
+#line 94
+BARRIER;
+G(u32,0)[v1]=v6;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Group:       [3]int{16, 1, 1},
+			LocalMemory: 16,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:4 shr:2,3 sub:1,4 const:-72057594037927936 max:5,6 max:0,7 const:1 const:144115188075855872 const:72057594037927936 add:2,11 ltu:10,12 sub:9,13 const:1152921504606846976 scalar:0 const:576460752303423488 add:16,17 ltu:15,18 sub:9,19 and:14,20 sub:1,16 len:1 add:22,23 lt:24,1 sub:9,25 and:21,26 end:0 sub:1,2 len:0 add:29,30 const:-16 add:31,32 shr:33,3 add:34,9 min:35,11 min:28,36 select:27,37,8 const:9 const:9223372036854775807 add:16,9 const:15 either:1,42 add:43,1 sub:41,44 max:45,1 div:46,9 add:47,9 min:40,48 mul:49,39 add:39,50 results:8,38,51",
+			Cost:        187,
+			Polls:       true,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN bool v7;u32 v6,v8,v10,v11,v12,v17;u64 v1,v2,v3,v4,v5,v9,v13,v14,v15,v16;START(end)
+#line 88 "go_file_0"
+v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=v1+v2;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];v7=0<(i32)v6;
+v8=0;v9=v2;for(;;){if(!((i64)v9<(i64)a->scalar[0])){v10=v8;break;}
+if(v7){
+CHECK(v9<a->len[1],1,v9,a->len[1],L1)v11=G(u32,1)[v9];
+#line 90
+v12=v8+v11;}else{v12=v8;}
+#line 89
+v13=v9+1;POLL(11,L1)v8=v12;v9=v13;}
+#line 95
+L(u32,16)[v2]=v10;if(0){L1:rank=MEMBER(v2,v3,v4);goto end;}}v15=0;v16=0;EACH(v14,16){v17=L(u32,16)[v14];G(u32,0)[v1+v14]=v17;}END}
+ITEM(fast){BEGIN bool v6;u32 v5,v7,v9,v10,v11,v16;u64 v1,v2,v3,v4,v8,v12,v13,v14,v15;
+#line 88 "go_file_0"
+v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=G(u32,0)[v1+v2];v6=0<(i32)v5;
+v7=0;v8=v2;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}
+if(v6){
+v10=G(u32,1)[v8];
+#line 90
+v11=v7+v10;}else{v11=v7;}
+#line 89
+v12=v8+1;v7=v11;v8=v12;}
+#line 95
+L(u32,16)[v2]=v9;}v14=0;v15=0;EACH(v13,16){v16=L(u32,16)[v13];G(u32,0)[v1+v13]=v16;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+				Buffers:     2,
+				Scalars:     1,
+				Group:       [3]int{16, 1, 1},
+				LocalMemory: 80,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:4 shr:2,3 sub:1,4 const:-72057594037927936 max:5,6 max:0,7 const:1 const:144115188075855872 const:72057594037927936 add:2,11 ltu:10,12 sub:9,13 const:1152921504606846976 scalar:0 const:576460752303423488 add:16,17 ltu:15,18 sub:9,19 and:14,20 sub:1,16 len:1 add:22,23 lt:24,1 sub:9,25 and:21,26 end:0 sub:1,2 len:0 add:29,30 const:-16 add:31,32 shr:33,3 add:34,9 min:35,11 min:28,36 select:27,37,8 const:5 const:16 const:6 const:9223372036854775807 add:16,9 const:15 either:1,44 add:45,1 sub:43,46 max:47,1 div:48,9 add:49,9 min:42,50 const:9 mul:51,52 add:41,53 mul:40,54 add:39,55 mul:40,3 add:56,57 div:58,40 results:8,38,59",
+				Cost:        188,
+				Polls:       true,
+			},
+		},
+	},
+}
+
+// sumToPlaceKernel launches the kernel sumToPlace.
+var sumToPlaceKernel sumToPlaceLauncher
+
+// sumToPlaceLauncher is the type of sumToPlaceKernel.
+type sumToPlaceLauncher struct{}
+
+// Run runs sumToPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumToPlaceLauncher) Run(ctx context.Context, r volley.Range, dst []int32, src []int32) error {
+	kernel := &volley_sumToPlaceKernel
+	var args volley_sumToPlaceKernel_args
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sumToPlace for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (sumToPlaceLauncher) Call(n int, dst []int32, src []int32) {
+	kernel := &volley_sumToPlaceKernel
+	var args volley_sumToPlaceKernel_args
+	args.dst = dst
+	args.src = src
+	launch.Share(&args)
+	if launch.Never() {
+		sumToPlace(volley.Item{}, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumToPlaceLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int32], src *volley.Array[int32]) volley.Event {
+	var args volley_sumToPlaceKernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_sumToPlaceKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sumToPlaceKernel_args struct {
+	dst []int32
+	src []int32
+}
+
+var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sumToPlaceKernel_args) launch.None {
+		sumToPlace(it, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sumToPlaceKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumToPlaceKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 221488, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumToPlaceKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 109616, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumToPlaceKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 496068, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumToPlace",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumToPlace",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:99: it has work-groups",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".dst []int32"},
+				Use:   launch.Read | launch.Written | launch.ByX,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []int32"},
+				Use:   launch.Read,
+			},
+		},
+		Group: [3]int{16, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 103, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Rem, A: 5, B: 7}, 5: {Op: footprint.Sub, A: 1, B: 6},
+				6: {Op: footprint.Origin}, 7: {Op: footprint.Const, Imm: 16}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Sub, A: 1, B: 3}, 10: {Op: footprint.Const, Imm: -1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"guesses.go:100", "guesses.go:107", "guesses.go:103"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumToPlace", File: "guesses.go", Length: 293, Hash: 0x8bf3802670ef8bc3},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3;u32 v2,v4,v6,v8,v9;u64 v1,v5,v7,v10;
+#line 100 "go_file_0"
+v1=((x*16)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];v3=0<(i32)v2;
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)IN_GROUP(0))){v6=v4;break;}
+if(v3){
+v7=(v1-v5)-1;CHECK(v7<a->len[1],1,v7,a->len[1],L1)v8=G(u32,1)[v7];
+#line 102
+v9=v4+v8;}else{v9=v4;}
+#line 101
+v10=v5+1;v4=v9;v5=v10;}
+#line 106
+L1:;AGREE;
+G(u32,0)[v1]=v6;END}
+ITEM(fast){BEGIN bool v3;u32 v2,v4,v6,v7,v8;u64 v1,v5,v9;
+#line 100 "go_file_0"
+v1=((x*16)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];v3=0<(i32)v2;
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)IN_GROUP(0))){v6=v4;break;}
+if(v3){
+v7=G(u32,1)[(v1-v5)-1];
+#line 102
+v8=v4+v7;}else{v8=v4;}
+#line 101
+v9=v5+1;v4=v8;v5=v9;}
+#line 106
+BARRIER;
+G(u32,0)[v1]=v6;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+			Buffers:     2,
+			Group:       [3]int{16, 1, 1},
+			LocalMemory: 16,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:4 shr:2,3 sub:1,4 const:-72057594037927936 max:5,6 max:0,7 const:1 const:144115188075855872 const:72057594037927936 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 len:0 add:16,17 len:1 add:16,19 add:20,9 min:18,21 const:-16 add:22,23 shr:24,3 add:25,9 min:26,11 min:15,27 select:14,28,8 const:196 results:8,29,30",
+			Cost:        219,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN bool v7;u32 v6,v8,v10,v12,v13,v18;u64 v1,v2,v3,v4,v5,v9,v11,v14,v15,v16,v17;
+#line 100 "go_file_0"
+v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=v1+v2;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];v7=0<(i32)v6;
+v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v2)){v10=v8;break;}
+if(v7){
+v11=(v5-v9)-1;CHECK(v11<a->len[1],1,v11,a->len[1],L1)v12=G(u32,1)[v11];
+#line 102
+v13=v8+v12;}else{v13=v8;}
+#line 101
+v14=v9+1;v8=v13;v9=v14;}
+#line 107
+L(u32,16)[v2]=v10;if(0){L1:rank=MEMBER(v2,v3,v4);goto end;}}v16=0;v17=0;EACH(v15,16){v18=L(u32,16)[v15];G(u32,0)[v1+v15]=v18;}END}
+ITEM(fast){BEGIN bool v7;u32 v6,v8,v10,v11,v12,v17;u64 v1,v2,v3,v4,v5,v9,v13,v14,v15,v16;
+#line 100 "go_file_0"
+v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=v1+v2;v6=G(u32,0)[v5];v7=0<(i32)v6;
+v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v2)){v10=v8;break;}
+if(v7){
+v11=G(u32,1)[(v5-v9)-1];
+#line 102
+v12=v8+v11;}else{v12=v8;}
+#line 101
+v13=v9+1;v8=v12;v9=v13;}
+#line 107
+L(u32,16)[v2]=v10;}v15=0;v16=0;EACH(v14,16){v17=L(u32,16)[v14];G(u32,0)[v1+v14]=v17;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+				Buffers:     2,
+				Group:       [3]int{16, 1, 1},
+				LocalMemory: 80,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:4 shr:2,3 sub:1,4 const:-72057594037927936 max:5,6 max:0,7 const:1 const:144115188075855872 const:72057594037927936 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 len:0 add:16,17 len:1 add:16,19 add:20,9 min:18,21 const:-16 add:22,23 shr:24,3 add:25,9 min:26,11 min:15,27 select:14,28,8 const:3157 const:16 div:30,31 results:8,29,32",
+				Cost:        220,
+			},
+		},
+	},
+}
+
 // clearSomeKernel launches the kernel clearSome.
 var clearSomeKernel clearSomeLauncher
 
@@ -8974,7 +9355,7 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "clearSome",
 		Params:   []string{"depth", "cleared", "a", "b", "pairs", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:89: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:115: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".depth int"},
 		},
@@ -9006,12 +9387,12 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9028,7 +9409,7 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"guesses.go:91", "guesses.go:96", "guesses.go:96", "guesses.go:90", "guesses.go:98"},
+			Lines:     []string{"guesses.go:117", "guesses.go:122", "guesses.go:122", "guesses.go:116", "guesses.go:124"},
 			ElemSizes: []int{1, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9040,34 +9421,34 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3;u32 v5,v7,v9,v11,v12;u64 v1,v2,v4,v6,v8,v10,v13;START(end)
-#line 89 "go_file_0"
+#line 115 "go_file_0"
 v1=(a->size[0]*y)+x;
 v2=v1*2;CHECK(v2<a->len[3],0,v2,a->len[3],end)G(u32,3)[v2]=7;
 CHECK(v1<a->len[0],1,v1,a->len[0],end)v3=G(u8,0)[v1];if(v3!=0){
 G(u32,3)[v2]=0;}
-#line 96
+#line 122
 v4=y*a->scalar[0];
-#line 95
+#line 121
 v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
 v8=v4+v6;CHECK(v8<a->len[1],3,v8,a->len[1],end)v9=G(u32,1)[v8];v10=x+(a->size[0]*v6);CHECK(v10<a->len[2],4,v10,a->len[2],end)v11=G(u32,2)[v10];v12=v5+(v9*v11);
-#line 95
+#line 121
 v13=v6+1;POLL(16,end)v5=v12;v6=v13;}
-#line 98
+#line 124
 CHECK(v1<a->len[4],5,v1,a->len[4],end)G(u32,4)[v1]=v7;END}
 ITEM(fast){BEGIN u8 v3;u32 v5,v7,v8,v9,v10;u64 v1,v2,v4,v6,v11;
-#line 89 "go_file_0"
+#line 115 "go_file_0"
 v1=(a->size[0]*y)+x;
 v2=v1*2;G(u32,3)[v2]=7;
 v3=G(u8,0)[v1];if(v3!=0){
 G(u32,3)[v2]=0;}
-#line 96
+#line 122
 v4=y*a->scalar[0];
-#line 95
+#line 121
 v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
 v8=G(u32,1)[v4+v6];v9=G(u32,2)[x+(a->size[0]*v6)];v10=v5+(v8*v9);
-#line 95
+#line 121
 v11=v6+1;v5=v10;v6=v11;}
-#line 98
+#line 124
 G(u32,4)[v1]=v7;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -25217,6 +25598,8 @@ func init() {
 		&volley_multiplyKernel,
 		&volley_dotBytesKernel,
 		&volley_sumAheadKernel,
+		&volley_sumFromPlaceKernel,
+		&volley_sumToPlaceKernel,
 		&volley_clearSomeKernel,
 		&volley_moveUint8Kernel,
 		&volley_moveInt16Kernel,

@@ -602,6 +602,26 @@ func volley_sumAheadKernel_NEON(*launch.Task, *volley_sumAheadKernel_args) launc
 }
 
 //go:noescape
+func volley_sumFromPlaceKernel_AVX2(task *launch.Task, args *volley_sumFromPlaceKernel_args) launch.Status
+
+//go:noescape
+func volley_sumFromPlaceKernel_AVX512(task *launch.Task, args *volley_sumFromPlaceKernel_args) launch.Status
+
+func volley_sumFromPlaceKernel_NEON(*launch.Task, *volley_sumFromPlaceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sumToPlaceKernel_AVX2(task *launch.Task, args *volley_sumToPlaceKernel_args) launch.Status
+
+//go:noescape
+func volley_sumToPlaceKernel_AVX512(task *launch.Task, args *volley_sumToPlaceKernel_args) launch.Status
+
+func volley_sumToPlaceKernel_NEON(*launch.Task, *volley_sumToPlaceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_clearSomeKernel_AVX2(task *launch.Task, args *volley_clearSomeKernel_args) launch.Status
 
 //go:noescape

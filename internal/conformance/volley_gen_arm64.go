@@ -661,6 +661,28 @@ func volley_sumAheadKernel_AVX512(*launch.Task, *volley_sumAheadKernel_args) lau
 //go:noescape
 func volley_sumAheadKernel_NEON(task *launch.Task, args *volley_sumAheadKernel_args) launch.Status
 
+func volley_sumFromPlaceKernel_AVX2(*launch.Task, *volley_sumFromPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumFromPlaceKernel_AVX512(*launch.Task, *volley_sumFromPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumFromPlaceKernel_NEON(task *launch.Task, args *volley_sumFromPlaceKernel_args) launch.Status
+
+func volley_sumToPlaceKernel_AVX2(*launch.Task, *volley_sumToPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumToPlaceKernel_AVX512(*launch.Task, *volley_sumToPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumToPlaceKernel_NEON(task *launch.Task, args *volley_sumToPlaceKernel_args) launch.Status
+
 func volley_clearSomeKernel_AVX2(*launch.Task, *volley_clearSomeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -722,6 +722,30 @@ func volley_sumAheadKernel_NEON(*launch.Task, *volley_sumAheadKernel_args) launc
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sumFromPlaceKernel_AVX2(*launch.Task, *volley_sumFromPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumFromPlaceKernel_AVX512(*launch.Task, *volley_sumFromPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumFromPlaceKernel_NEON(*launch.Task, *volley_sumFromPlaceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumToPlaceKernel_AVX2(*launch.Task, *volley_sumToPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumToPlaceKernel_AVX512(*launch.Task, *volley_sumToPlaceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumToPlaceKernel_NEON(*launch.Task, *volley_sumToPlaceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_clearSomeKernel_AVX2(*launch.Task, *volley_clearSomeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -261,6 +261,8 @@ var statementRules = []rule{
 	{30, together | declared | number, "$variable -= $share[(place+$small)%$items]\nit.Barrier()\n$share[place] = $value\nit.Barrier()"},
 	{10, together | declared | number, "if place < $small {\n$share[place] = $value\n}\nit.Barrier()\nif $bool {\n$variable = $share[$small]\n}\nit.Barrier()"},
 	{10, together | declared | word, "vatomic.Add(&$share[$integer&7], $value)\nit.Barrier()\n$variable ^= $share[place&7]\nit.Barrier()"},
+	{6, together | declared | number, "for $name := n - $items + place; $name < n; $name++ {\nif $variable > $arg {\n$variable += $in[$name]\n}\n}"},
+	{6, together | declared | number, "for $name := range place {\nif $variable < $arg {\n$variable += $in[place-1-$name]\n}\n}"},
 	{15, together | nested, "for range int($uniformInteger & 3) {\n$phases}"},
 	{8, together | nested, "if $uniformBool {\n$phases} else {\n$phases}"},
 	{5, together | declared | number, "$variable += $T(it.Local().X + 3*it.Group().X - it.Local().Y*it.Group().Y)"},

@@ -89,13 +89,17 @@ func (r *round) markSafe(n *ir.Node) {
 	if buffer.Space == ir.Global {
 		length = r.interior.length(n.Imm)
 	}
+	byLane := ir.FromX | ir.FromY
+	if r.kernel.OfGroups {
+		byLane |= ir.FromLoop // a group's items are the trips of a loop
+	}
 	if r.assume(nil, func(c *claim) {
 		c.plain = true
 		c.atLeast(index, nil)
 		c.atLeast(length.Mul(poly.Const(int64(buffer.ElemSize/n.Type.Size()))), index.Plus(1))
 		for atom := range c.ends { // an item that has left its loop would count on past its limit
 			counter := r.counters[atom]
-			c.failed = c.failed || (r.inputs.Of(counter.Start)|r.inputs.Of(counter.Limit))&(ir.FromX|ir.FromY) != 0
+			c.failed = c.failed || (r.inputs.Of(counter.Start)|r.inputs.Of(counter.Limit))&byLane != 0
 		}
 	}) {
 		r.changes[n] = func() *ir.Node {
