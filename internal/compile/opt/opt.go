@@ -21,8 +21,9 @@ func simplify(f *ir.Func, keepUpdates bool) *ir.Func {
 		before := ir.Count(f.Body)
 		f = r.Rewrite(f)
 		pruned := Prune(f)
+		split := splitExits(f)
 		hoisted := hoist(f)
-		if !pruned && !hoisted && len(r.unrollings) == 0 && ir.Count(f.Body) == before {
+		if !pruned && !split && !hoisted && len(r.unrollings) == 0 && ir.Count(f.Body) == before {
 			break
 		}
 	}

@@ -18,7 +18,17 @@ type Sums struct {
 // A growth is how much a value may exceed another, if that is known.
 type growth struct {
 	Interval
-	known bool
+	known    bool
+	adds     bool // it is more than a choice among values
+	restarts bool // it may instead exceed zero by so much
+}
+
+// base returns what the growth is added to, given the other value.
+func (g growth) base(other Interval) Interval {
+	if g.restarts {
+		return other.Union(Interval{})
+	}
+	return other
 }
 
 // NewSums prepares to analyse f, which has the given ranges.
@@ -26,29 +36,18 @@ func NewSums(f *ir.Func, ranges Ranges) *Sums {
 	return &Sums{f, ranges, ir.Breaks(f.Body), map[[2]*ir.Node]growth{}, map[*ir.Node]int64{}}
 }
 
-// totals returns what may be added in all to each parameter that is a bounded sum, and no counter.
-func (s *Sums) totals() map[*ir.Node]Interval {
-	totals := map[*ir.Node]Interval{}
-	ir.Walk(s.f.Body, func(n *ir.Node) {
-		for _, param := range n.Params {
-			if n.Op == ir.Loop && param.Type.IsInt() && s.ranges.Of(param) == Whole(param.Type) {
-				if total := s.total(param); total.known {
-					totals[param] = total.Interval
-				}
-			}
-		}
-	})
-	return totals
+// Step returns what one trip may add to a parameter of a Loop, or to zero in its place, if that is a sum.
+func (s *Sums) Step(param *ir.Node) (_ Interval, known bool) {
+	step := s.step(param)
+	return step.Interval, step.known && step.adds
 }
 
-// Step returns what one trip may add to a parameter of a Loop.
-func (s *Sums) Step(param *ir.Node) (_ Interval, known bool) {
+func (s *Sums) step(param *ir.Node) growth {
 	next := ir.Last(param.Target.Body)
 	if next.Op != ir.Continue {
-		return Interval{}, true
+		return growth{known: true}
 	}
-	step := s.growth(next.Args[param.Imm], param)
-	return step.Interval, step.known
+	return s.growth(next.Args[param.Imm], param)
 }
 
 // MostTrips returns how often a Loop may repeat, or 0 if that is not known.
@@ -74,9 +73,9 @@ func (s *Sums) total(param *ir.Node) growth {
 	if trips == 0 {
 		return growth{}
 	}
-	step, known := s.Step(param)
-	total, fits := combine(step, Interval{0, trips}, mulExact)
-	return growth{total, known && fits}
+	step := s.step(param)
+	total, fits := combine(step.Interval, Interval{0, trips}, mulExact)
+	return growth{total, step.known && fits, step.adds, step.restarts}
 }
 
 func (s *Sums) growth(n, param *ir.Node) growth {
@@ -93,10 +92,10 @@ func (s *Sums) growth(n, param *ir.Node) growth {
 func (s *Sums) derive(n, param *ir.Node) growth {
 	moved := func(from *ir.Node, by growth, op func(a, b int64) (int64, bool)) growth {
 		g := s.growth(from, param)
-		sum, fits := combine(g.Interval, by.Interval, op)
-		return growth{sum, g.known && by.known && fits}
+		sum, fits := combine(by.base(g.Interval), by.Interval, op)
+		return growth{sum, g.known && by.known && fits, g.adds || by.adds, g.restarts || by.restarts}
 	}
-	value := func(i int) growth { return growth{s.ranges.Of(n.Args[i]), true} }
+	value := func(i int) growth { return growth{Interval: s.ranges.Of(n.Args[i]), known: true, adds: true} }
 	switch {
 	case n == param:
 		return growth{known: true}
@@ -108,7 +107,7 @@ func (s *Sums) derive(n, param *ir.Node) growth {
 		return moved(n.Args[0], value(1), subExact)
 	case n.Op == ir.Select:
 		return s.either(n.Args[1:], param)
-	case n.Op == ir.Result:
+	case n.Op == ir.Result, n.Op == ir.Min, n.Op == ir.Max:
 		return s.either(Sources(n, s.breaks), param)
 	case n.Op == ir.Param && n.Target != nil && n.Target.Op == ir.Loop && s.growth(n.Target.Args[n.Imm], param).known:
 		return moved(n.Target.Args[n.Imm], s.total(n), addExact)
@@ -117,12 +116,16 @@ func (s *Sums) derive(n, param *ir.Node) growth {
 }
 
 func (s *Sums) either(values []*ir.Node, param *ir.Node) growth {
-	if len(values) == 0 || slices.ContainsFunc(values, func(n *ir.Node) bool { return !s.growth(n, param).known }) {
+	if !slices.ContainsFunc(values, func(n *ir.Node) bool { return s.growth(n, param).known }) {
 		return growth{}
 	}
-	all := s.growth(values[0], param)
+	all := growth{Interval: empty, known: true}
 	for _, n := range values {
-		all.Interval = all.Union(s.growth(n, param).Interval)
+		g := s.growth(n, param)
+		if !g.known {
+			g = growth{Interval: s.ranges.Of(n), restarts: true}
+		}
+		all.Interval, all.adds, all.restarts = all.Union(g.Interval), all.adds || g.adds, all.restarts || g.restarts
 	}
 	return all
 }

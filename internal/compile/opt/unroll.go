@@ -37,31 +37,63 @@ func chooseUnrollings(f *ir.Func) map[*ir.Node]bool {
 }
 
 func unrolledSize(loop *ir.Node) (size int, ok bool) {
-	limit := maxUnrolled
-	if ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Loop || n.Op == ir.Each }) {
-		limit = maxUnrolledNest
-	}
 	trips, counter := constantTrips(loop)
-	if counter == nil {
+	if counter.Param == nil {
 		return 0, false
 	}
-	// What depends on the counter alone will fold away.
-	folds := map[*ir.Node]bool{counter: true}
-	unknown := func(n *ir.Node) bool { return n.Op != ir.Const && !folds[n] }
-	ir.Walk(loop.Body, func(n *ir.Node) {
+	u := unrolling{limit: maxUnrolled, folds: map[*ir.Node]bool{}, ranges: Ranges{}}
+	u.fold(counter)
+	u.measure(loop.Body, trips)
+	return u.size, u.size <= u.limit
+}
+
+// An unrolling is an estimate of what a loop would become.
+type unrolling struct {
+	size, limit int
+	folds       map[*ir.Node]bool // what depends on the counters alone
+	ranges      Ranges
+}
+
+func (u *unrolling) unknown(n *ir.Node) bool { return n.Op != ir.Const && !u.folds[n] }
+
+func (u *unrolling) span(c ir.Counter) Interval { return u.ranges.Of(c.Start).Union(u.ranges.Of(c.Limit)) }
+
+func (u *unrolling) fold(c ir.Counter) { u.folds[c.Param], u.ranges[c.Param] = true, u.span(c) }
+
+func (u *unrolling) measure(body []*ir.Node, copies int) {
+	for _, n := range body {
+		inside := copies
 		switch {
-		case n.Op.IsPure() && !slices.ContainsFunc(n.Args, unknown):
-			folds[n] = true
-		case n.Op != ir.Select && n.Op != ir.Check || unknown(n.Args[0]):
-			size += trips
+		case n.Op == ir.Loop || n.Op == ir.Each:
+			inside = min(copies*u.innerTrips(n), maxUnrolled+1)
+			u.size += copies
+		case n.Op.IsPure() && !slices.ContainsFunc(n.Args, u.unknown):
+			u.folds[n] = true
+		case n.Op != ir.Select && n.Op != ir.Check || u.unknown(n.Args[0]):
+			u.size += copies
 		}
-	})
-	return size, size <= limit
+		u.measure(n.Body, inside)
+		u.measure(n.Else, inside)
+	}
+}
+
+// innerTrips returns the mean copies of an inner loop's body. That loop unrolls in its turn if its ends follow the counters, as in a triangle.
+func (u *unrolling) innerTrips(loop *ir.Node) int {
+	for _, c := range ir.Counters(loop) {
+		if !u.unknown(c.Start) && !u.unknown(c.Limit) && (u.folds[c.Start] || u.folds[c.Limit]) {
+			if span := u.span(c); uint64(span.Hi-span.Lo) <= maxTrips {
+				u.fold(c)
+				return int(span.Hi-span.Lo)/2 + 1
+			}
+		}
+	}
+	u.limit = maxUnrolledNest
+	return 1
 }
 
 // constantTrips returns the most times that loop can repeat, and the counter
-// that says so, or nil.
-func constantTrips(loop *ir.Node) (int, *ir.Node) {
+// that says so, if there is one.
+func constantTrips(loop *ir.Node) (int, ir.Counter) {
 	for _, c := range ir.Counters(loop) {
 		if c.Start.Op != ir.Const || c.Limit.Op != ir.Const {
 			continue
@@ -69,11 +101,11 @@ func constantTrips(loop *ir.Node) (int, *ir.Node) {
 		for trips := range maxTrips + 1 {
 			at, limit := int64(ir.Canonical(c.Param.Type, uint64(c.Start.Int()+int64(trips)*c.Step+c.Offset))), c.Limit.Int()
 			if at == limit && !c.Inclusive || at != limit && (at > limit) == (c.Step > 0) {
-				return trips, c.Param
+				return trips, c
 			}
 		}
 	}
-	return 0, nil
+	return 0, ir.Counter{}
 }
 
 // unroll copies a loop's body once for each trip, and once more for the test

@@ -152,20 +152,34 @@ func (r *round) guessTrips(loop *ir.Node, most int64) {
 	}
 }
 
-// narrowLimits guesses that a computed number of trips is small, so that lanes can count them in 32 bits.
+// narrowLimits guesses that a number of trips is small, if lanes count them or keep the count, so that they can do so in 32 bits.
 func (r *round) narrowLimits() {
+	chosen := r.chosenCounters()
 	r.rebuild(func(loop *ir.Node, early bool) bool {
-		c, plain := ir.Stepping(loop)
-		if !plain || !early || c.Start.Op != ir.Const || c.Limit.Op == ir.Load || c.Limit.Type != ir.I64 ||
-			!r.isComputed(c.Limit) || r.ranges.Of(c.Limit).Within(opt.Whole(ir.I32)) {
+		if loop.Op != ir.Loop || !early {
 			return true
 		}
-		r.guessSmall(c.Limit, r.Int(ir.I64, maxPart))
-		limit, test := r.within(r.Convert(ir.Trunc, ir.I32, c.Limit), maxPart), c.Test.Args[0]
-		args := slices.Clone(test.Args)
-		args[slices.Index(args, c.Limit)] = limit
-		loop.Body = slices.Insert(loop.Body, slices.Index(loop.Body, c.Test), r.New(test.Op, ir.Bool, args...))
-		c.Test.Args[0] = loop.Body[slices.Index(loop.Body, c.Test)-1]
+		for _, c := range ir.Counters(loop) {
+			if c.Limit.Type != ir.I64 || c.Limit.Op == ir.Load || !r.isWide(c.Limit) || r.isWide(c.Start) || c.Offset != 0 || !r.isComputed(c.Limit) && !chosen[c.Param] {
+				continue
+			}
+			limit := r.shortened(c.Limit, maxPart)
+			ir.Walk(loop.Body, func(n *ir.Node) {
+				if at := slices.Index(n.Args, c.Limit); at >= 0 && n.Op.IsCompare() && n.Args[1-at] == c.Param {
+					n.Args[at] = limit
+				}
+			})
+		}
 		return true
 	})
+}
+
+func (r *round) isWide(n *ir.Node) bool {
+	return n.Type == ir.I64 && !r.ranges.Of(n).Within(opt.Whole(ir.I32))
+}
+
+// shortened is [round.guessed] for a value whose lanes should be narrow from here on.
+func (r *round) shortened(x *ir.Node, most int64) *ir.Node {
+	r.guessSmall(x, r.Int(ir.I64, most))
+	return r.within(r.Convert(ir.Trunc, ir.I32, x), most)
 }

@@ -23,7 +23,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 		return Wide{fast, fast}
 	}
 	shared := apply(k, fast, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).markRows)
-	narrow := apply(k, shared, (*round).narrowScalars, (*round).boundTrips, (*round).narrowLimits, (*round).multiplyForQuotients)
+	narrow := apply(k, shared, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	return Wide{
 		Scalar: apply(k, shared, (*round).gatherPremises),
 		Vector: apply(k, stretchRows(narrow), (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).gatherPremises),

@@ -76,7 +76,7 @@ func (r *round) dropCheck(n *ir.Node) {
 // branch around it become a Select. It also lets a load leave a loop.
 func (r *round) markSafe(n *ir.Node) {
 	gains := slices.ContainsFunc(r.guards, func(g ir.Guard) bool {
-		if r.tests[g.If] && r.inputs.Of(n.Args[0])&(ir.FromLoop|ir.FromData) == 0 {
+		if r.tests[g.If] && (r.escapes[g.If] || r.inputs.Of(n.Args[0])&(ir.FromLoop|ir.FromData) == 0) {
 			return true
 		}
 		return g.If == nil || r.inputs.Of(g.If.Args[0])&(ir.FromX|ir.FromData) != 0 || r.kernel.OfGroups && !r.tests[g.If]

@@ -63,6 +63,7 @@ type round struct {
 	x, y     *ir.Node                // y only where rows are of groups, within which a test of Y varies
 	counters map[*ir.Node]ir.Counter // by parameter
 	tests    map[*ir.Node]bool       // the Ifs that end counted loops
+	escapes  map[*ir.Node]bool       // those of the tests whose loops may end sooner
 	indexes  map[*ir.Node]bool       // the values that indexes are made of
 	after    map[*ir.Node]int        // the nodes that follow each in its body
 
@@ -75,7 +76,7 @@ type round struct {
 func apply(k *ir.Kernel, f *ir.Func, in *interior, guess func(*round, *ir.Node)) (*ir.Func, bool) {
 	r := &round{
 		kernel: k, interior: in, polys: poly.Reader{}, inputs: ir.InputsOf{}, ranges: opt.RangesOf(f),
-		counters: map[*ir.Node]ir.Counter{}, tests: map[*ir.Node]bool{}, indexes: map[*ir.Node]bool{}, after: map[*ir.Node]int{},
+		counters: map[*ir.Node]ir.Counter{}, tests: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{}, indexes: map[*ir.Node]bool{}, after: map[*ir.Node]int{},
 		guardsOf: map[*ir.Node][]ir.Guard{}, rewriter: opt.NewRewriter(), changes: map[*ir.Node]func() *ir.Node{},
 	}
 	r.survey(f.Body)
@@ -117,6 +118,10 @@ func (r *round) survey(body []*ir.Node) (size int) {
 		case n.Op == ir.Loop, n.Op == ir.Each:
 			for _, c := range ir.Counters(n) {
 				r.counters[c.Param], r.tests[c.Test] = c, c.Test != nil
+				if c.Test != nil {
+					_, rest := c.Parts()
+					r.escapes[c.Test] = ir.Escapes(rest)
+				}
 			}
 		case r.indexes[n] && n.Op.IsPure():
 			for _, arg := range n.Args {

@@ -28,17 +28,17 @@ func (l *legalizer) divide(n, a, b *ir.Node) *ir.Node {
 			return l.with(ir.And, a, int64(d-1))
 		}
 		remainder := l.Op(ir.Sub, a, l.Op(ir.Mul, l.Op(n.Op-ir.Rem+ir.Div, a, b), b))
-		narrow := ir.IntOfSize(bytesFor(l.old.ranges.Of(n).SignedBits())) // keeps what is known of its range
-		return l.Convert(ir.SignExt, n.Type, l.Convert(ir.Trunc, narrow, remainder))
+		narrow := ir.IntOfSize(bytesFor(l.old.ranges.Of(n).SignedBits()))
+		return l.inRangeOf(n, l.Convert(ir.SignExt, n.Type, l.Convert(ir.Trunc, narrow, remainder)))
 	}
 	extend := map[bool]ir.Op{true: ir.SignExt, false: ir.ZeroExt}[signed]
 	switch {
 	case b.IsConst(0):
 		return b
 	case b.Op == ir.Const && signed:
-		return l.divideBySigned(a, dividend, b.Int())
+		return l.inRangeOf(n, l.divideBySigned(a, dividend, b.Int()))
 	case b.Op == ir.Const:
-		return l.divideByUnsigned(a, greatestUnsigned(a.Type, dividend), ir.Unsigned(b.Type, b.Imm))
+		return l.inRangeOf(n, l.divideByUnsigned(a, greatestUnsigned(a.Type, dividend), ir.Unsigned(b.Type, b.Imm)))
 	case fixed && signed:
 		quotient, _ := l.divideByFixed(l.negatedBy(a, a), greatestMagnitude(dividend), l.negatedBy(b, b))
 		return l.negatedBy(l.negatedBy(quotient, a), b)
@@ -69,6 +69,15 @@ func (l *legalizer) divide(n, a, b *ir.Node) *ir.Node {
 	}
 	quotient := l.Resize(ir.SignExt, n.Type, l.Convert(ir.FloatToIntInRange, exact, l.Op(ir.Div, toFloat(a), toFloat(b))))
 	return l.Op(ir.Select, l.with(ir.Eq, b, 0), l.Int(n.Type, 0), quotient)
+}
+
+// inRangeOf gives a replacement the range of the old value, which its own steps may not show.
+func (l *legalizer) inRangeOf(old, replacement *ir.Node) *ir.Node {
+	known := l.old.ranges.Of(old)
+	if !l.vector || known == opt.Whole(old.Type) {
+		return replacement
+	}
+	return l.Op(ir.Within, replacement, l.Int(old.Type, known.Lo), l.Int(old.Type, known.Hi))
 }
 
 // isPeriodic reports whether a dividend looks like a neighbour's coordinate, whose quotient is 0 or 1.
@@ -116,9 +125,16 @@ func (l *legalizer) divideByFixed(x *ir.Node, greatest uint64, d *ir.Node) (quot
 	return bounded(quotient), bounded(remainder)
 }
 
-// divideBySigned divides the magnitudes, and then restores the sign.
-func (l *legalizer) divideBySigned(x *ir.Node, r opt.Interval, d int64) *ir.Node {
-	quotient := l.negatedBy(l.divideByUnsigned(l.negatedBy(x, x), greatestMagnitude(r), magnitude(d)), x)
+// divideBySigned divides the magnitudes, and then restores the sign. A power of two only needs negative numbers rounded up.
+func (l *legalizer) divideBySigned(x *ir.Node, r opt.Interval, d int64) (quotient *ir.Node) {
+	switch by := magnitude(d); {
+	case by == 2:
+		quotient = l.with(ir.Shr, l.Op(ir.Sub, x, l.sign(x)), 1)
+	case bits.OnesCount64(by) == 1:
+		quotient = l.with(ir.Shr, l.Op(ir.Add, x, l.with(ir.And, l.sign(x), int64(by-1))), int64(bits.TrailingZeros64(by)))
+	default:
+		quotient = l.negatedBy(l.divideByUnsigned(l.negatedBy(x, x), greatestMagnitude(r), by), x)
+	}
 	if d < 0 {
 		return l.Op(ir.Neg, quotient)
 	}
