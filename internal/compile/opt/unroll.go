@@ -37,86 +37,51 @@ func chooseUnrollings(f *ir.Func) map[*ir.Node]bool {
 }
 
 func unrolledSize(loop *ir.Node) (size int, ok bool) {
-	trips, counter := constantTrips(loop)
-	if counter.Param == nil {
-		return 0, false
+	u := unrolling{limit: maxUnrolled}
+	ok = u.measureLoop(loop, &trip{})
+	return u.size, ok && u.size <= u.limit
+}
+
+// An unrolling is an estimate of what a loop would become. Inner loops unroll in their turn if that
+// makes their trips constant, as in a triangle.
+type unrolling struct{ size, limit int }
+
+func (u *unrolling) measureLoop(loop *ir.Node, outer *trip) bool {
+	trips, ok := outer.run(loop)
+	for _, t := range trips {
+		u.measure(loop.Body, t)
 	}
-	u := unrolling{limit: maxUnrolled, folds: map[*ir.Node]bool{}, ranges: Ranges{}}
-	u.fold(counter)
-	u.measure(loop.Body, trips)
-	return u.size, u.size <= u.limit
+	return ok
 }
 
-// An unrolling is an estimate of what a loop would become.
-type unrolling struct {
-	size, limit int
-	folds       map[*ir.Node]bool // what depends on the counters alone
-	ranges      Ranges
-}
-
-func (u *unrolling) unknown(n *ir.Node) bool { return n.Op != ir.Const && !u.folds[n] }
-
-func (u *unrolling) span(c ir.Counter) Interval { return u.ranges.Of(c.Start).Union(u.ranges.Of(c.Limit)) }
-
-func (u *unrolling) fold(c ir.Counter) { u.folds[c.Param], u.ranges[c.Param] = true, u.span(c) }
-
-func (u *unrolling) measure(body []*ir.Node, copies int) {
+func (u *unrolling) measure(body []*ir.Node, t *trip) {
 	for _, n := range body {
-		inside := copies
-		switch {
-		case n.Op == ir.Loop || n.Op == ir.Each:
-			inside = min(copies*u.innerTrips(n), maxUnrolled+1)
-			u.size += copies
-		case n.Op.IsPure() && !slices.ContainsFunc(n.Args, u.unknown):
-			u.folds[n] = true
-		case n.Op != ir.Select && n.Op != ir.Check || u.unknown(n.Args[0]):
-			u.size += copies
+		if u.size > u.limit {
+			return
 		}
-		u.measure(n.Body, inside)
-		u.measure(n.Else, inside)
-	}
-}
-
-// innerTrips returns the mean copies of an inner loop's body. That loop unrolls in its turn if its ends follow the counters, as in a triangle.
-func (u *unrolling) innerTrips(loop *ir.Node) int {
-	for _, c := range ir.Counters(loop) {
-		if !u.unknown(c.Start) && !u.unknown(c.Limit) && (u.folds[c.Start] || u.folds[c.Limit]) {
-			if span := u.span(c); uint64(span.Hi-span.Lo) <= maxTrips {
-				u.fold(c)
-				return int(span.Hi-span.Lo)/2 + 1
-			}
-		}
-	}
-	u.limit = maxUnrolledNest
-	return 1
-}
-
-// constantTrips returns the most times that loop can repeat, and the counter
-// that says so, if there is one.
-func constantTrips(loop *ir.Node) (int, ir.Counter) {
-	for _, c := range ir.Counters(loop) {
-		if c.Start.Op != ir.Const || c.Limit.Op != ir.Const {
+		if n.Op.IsPure() && t.of(n).known || (n.Op == ir.Select || n.Op == ir.Check) && t.of(n.Args[0]).known {
 			continue
 		}
-		for trips := range maxTrips + 1 {
-			at, limit := int64(ir.Canonical(c.Param.Type, uint64(c.Start.Int()+int64(trips)*c.Step+c.Offset))), c.Limit.Int()
-			if at == limit && !c.Inclusive || at != limit && (at > limit) == (c.Step > 0) {
-				return trips, c
-			}
+		if u.size++; n.Op == ir.Loop && u.measureLoop(n, t) {
+			continue
 		}
+		if n.Op == ir.Loop || n.Op == ir.Each {
+			u.limit = maxUnrolledNest
+		}
+		u.measure(n.Body, t)
+		u.measure(n.Else, t)
 	}
-	return 0, ir.Counter{}
 }
 
 // unroll copies a loop's body once for each trip, and once more for the test
 // that ends it.
 func (r *Rewriter) unroll(loop *ir.Node) {
-	trips, _ := constantTrips(loop)
+	trips, _ := new(trip).run(loop)
 	body, next := loop.Body, loop
 	if last := ir.Last(body); last.Op == ir.Continue {
 		body = body[:len(body)-1]
 	}
-	for trip := 0; trip <= trips && !r.Terminated(); trip++ {
+	for i := 0; i <= len(trips) && !r.Terminated(); i++ {
 		r.setCopies(loop.Params, r.copyAll(next.Args))
 		r.copyBody(body)
 		next = ir.Last(loop.Body)

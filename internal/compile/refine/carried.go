@@ -45,9 +45,8 @@ func (w web) takes(n *ir.Node, i int) bool {
 	return w.inner[n]
 }
 
-// starts reports whether some origin is of a kind.
-func (w web) starts(is func(*ir.Node) bool) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(w.origin)), is)
+func has(set map[*ir.Node]bool, is func(*ir.Node) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(set)), is)
 }
 
 // isChoice reports whether n is always one of its sources.
@@ -77,7 +76,7 @@ func (r *round) narrowDividends() {
 	r.rebuild(func(n *ir.Node, early bool) bool {
 		for i, arg := range n.Args {
 			if early && n.Op != ir.Break && w.origin[arg] && w.takes(n, i) && r.isWide(arg) && arg.Op != ir.Const && (arg.Op == ir.Load || r.inputs.Of(arg)&ir.FromData == 0) {
-				n.Args[i] = r.shortened(arg, maxDividend)
+				n.Args[i] = r.shortened(arg, upTo(maxDividend))
 			}
 		}
 		return true
@@ -91,7 +90,8 @@ func (r *round) narrowCarried() {
 		halves := (n.Op == ir.Shr || n.Op == ir.ShrU) && n.Args[1].IsConst(1)
 		return r.isWide(n) && r.inputs.Of(n)&ir.FromData != 0 && (isChoice(n) || halves || n.Op == ir.Add || n.Op == ir.Sub || n.Op == ir.Div)
 	}
-	isLongData := func(n *ir.Node) bool { return n.Op == ir.Load && r.isWide(n) } // which would cost more to narrow than it saves
+	isLeap := func(n *ir.Node) bool { return n.Op != ir.Param && n.Op != ir.Add && n.Op != ir.Sub } // mere steps may keep lanes side by side
+	isLongData := func(n *ir.Node) bool { return n.Op == ir.Load && r.isWide(n) }                   // which would cost more to narrow than it saves
 	ir.Walk(r.Func.Body, func(n *ir.Node) {
 		if n.Op == ir.Load {
 			w.follow(n.Args[0], breaks, passes)
@@ -111,10 +111,14 @@ func (r *round) narrowCarried() {
 			if !w.takes(n, i) || !r.isWide(arg) || arg.Op == ir.Const {
 				continue
 			}
-			param, own := loop.Params[i], newWeb()
-			own.follow(param, breaks, passes)
-			if base, _ := ir.SplitOffset(ir.Last(opt.Sources(param, nil))); base != param && !own.starts(isLongData) {
-				n.Args[i] = r.shortened(arg, maxSum)
+			own := newWeb()
+			own.follow(loop.Params[i], breaks, passes)
+			if has(own.inner, isLeap) && !has(own.origin, isLongData) {
+				small := upTo(maxSum)
+				if has(own.inner, func(n *ir.Node) bool { return n.Op == ir.ShrU }) {
+					small.Lo = 0
+				}
+				n.Args[i] = r.shortened(arg, small)
 			}
 		}
 		return true
@@ -149,8 +153,8 @@ func (r *round) narrowTables() {
 func (r *round) isTally(store *ir.Node, breaks map[*ir.Node][]*ir.Node) bool {
 	w := newWeb()
 	w.follow(store.Args[1], breaks, func(n *ir.Node) bool { return isChoice(n) || n.Op == ir.Add || n.Op == ir.Sub })
-	return !w.starts(func(n *ir.Node) bool {
-		return !r.ranges.Of(n).Within(opt.Interval{Lo: -math.MaxUint16, Hi: math.MaxUint16}) && (n.Op != ir.Load || n.Imm != store.Imm)
+	return !has(w.origin, func(n *ir.Node) bool {
+		return !r.ranges.Of(n).Within(upTo(math.MaxUint16)) && (n.Op != ir.Load || n.Imm != store.Imm)
 	})
 }
 

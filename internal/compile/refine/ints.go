@@ -74,6 +74,8 @@ func (r *round) signedValues() map[*ir.Node]bool {
 const (
 	maxSum     = 1 << 29 // leaves room for the trips after a stretched loop, and for a few terms more
 	leastTrips = 64      // that are worth guessing
+
+	farFromWrapping = 1 << 60
 )
 
 // boundTrips guesses that the loops around a sum of short numbers are not so long that it outgrows 32 bits.
@@ -144,7 +146,7 @@ func (r *round) guessTrips(loop *ir.Node, most int64) {
 			from, to = to, from
 		}
 		for _, end := range []*ir.Node{from, to} {
-			r.guessSmall(end, r.Int(ir.I64, 1<<60))
+			r.guessSmall(end, r.Int(ir.I64, farFromWrapping))
 		}
 		r.guess(r.with(ir.Lt, r.Op(ir.Sub, to, from), most-max(c.Offset, -c.Offset)))
 		loop.MostTrips = most
@@ -163,12 +165,7 @@ func (r *round) narrowLimits() {
 			if c.Limit.Type != ir.I64 || c.Limit.Op == ir.Load || !r.isWide(c.Limit) || r.isWide(c.Start) || c.Offset != 0 || !r.isComputed(c.Limit) && !chosen[c.Param] {
 				continue
 			}
-			limit := r.shortened(c.Limit, maxPart)
-			ir.Walk(loop.Body, func(n *ir.Node) {
-				if at := slices.Index(n.Args, c.Limit); at >= 0 && n.Op.IsCompare() && n.Args[1-at] == c.Param {
-					n.Args[at] = limit
-				}
-			})
+			retest(c, c.Param, r.shortened(c.Limit, upTo(maxPart)))
 		}
 		return true
 	})
@@ -178,8 +175,10 @@ func (r *round) isWide(n *ir.Node) bool {
 	return n.Type == ir.I64 && !r.ranges.Of(n).Within(opt.Whole(ir.I32))
 }
 
-// shortened is [round.guessed] for a value whose lanes should be narrow from here on.
-func (r *round) shortened(x *ir.Node, most int64) *ir.Node {
-	r.guessSmall(x, r.Int(ir.I64, most))
-	return r.within(r.Convert(ir.Trunc, ir.I32, x), most)
+// shortened appends the test that an I64 is in an interval of 32 bits, and returns it in lanes that narrow.
+func (r *round) shortened(x *ir.Node, in opt.Interval) *ir.Node {
+	r.guess(r.with(ir.LtU, r.with(ir.Add, x, -in.Lo), in.Hi-in.Lo+1))
+	return r.Op(ir.Within, r.Convert(ir.SignExt, ir.I64, r.Convert(ir.Trunc, ir.I32, x)), r.Int(ir.I64, in.Lo), r.Int(ir.I64, in.Hi))
 }
+
+func upTo(magnitude int64) opt.Interval { return opt.Interval{Lo: -magnitude, Hi: magnitude} }

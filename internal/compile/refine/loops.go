@@ -144,3 +144,39 @@ func (r *round) widenCounters() {
 		return true
 	})
 }
+
+// countFromZero gives all items one counter in a loop over a window, whose ends move alike from item to item.
+func (r *round) countFromZero() {
+	followsX := func(n *ir.Node) bool { return r.inputs.Of(n)&(ir.FromX|ir.FromData) != 0 }
+	r.rebuild(func(loop *ir.Node, early bool) bool {
+		if loop.Op != ir.Loop || !early {
+			return true
+		}
+		for _, c := range ir.Counters(loop) {
+			length := r.polys.Of(c.Limit).Sub(r.polys.Of(c.Start))
+			if c.Param.Type != ir.I64 || c.Offset != 0 || max(c.Step, -c.Step) > maxPart || !followsX(c.Start) || length.Find(followsX) != nil {
+				continue
+			}
+			limit := length.Build(r, func(atom *ir.Node) *ir.Node { return atom })
+			r.guessSmall(c.Start, r.Int(ir.I64, farFromWrapping))
+			r.guessSmall(limit, r.Int(ir.I64, farFromWrapping))
+			count, next := r.AddLoopParam(loop, r.Int(ir.I64, 0)), ir.Last(loop.Body)
+			retest(c, count, limit)
+			loop.Body = slices.Concat(r.Builder.Body(func() {
+				r.same[c.Param] = r.Op(ir.Add, c.Start, count)
+				next.Args = append(next.Args, r.with(ir.Add, count, c.Step))
+			}), loop.Body)
+			break
+		}
+		return true
+	})
+}
+
+// retest has a loop compare another value with another limit, wherever it compares a counter with its own.
+func retest(c ir.Counter, value, limit *ir.Node) {
+	ir.Walk(c.Param.Target.Body, func(n *ir.Node) {
+		if at := slices.Index(n.Args, c.Limit); at >= 0 && (n.Op == ir.Lt || n.Op == ir.Le) && n.Args[1-at] == c.Param {
+			n.Args[at], n.Args[1-at] = limit, value
+		}
+	})
+}

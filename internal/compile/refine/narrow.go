@@ -41,15 +41,29 @@ func (r *round) narrowIndexes() {
 		}
 		switch {
 		case n.Op == ir.FloatToInt:
-			x := n.Args[0]
-			r.guess(r.Op(ir.Lt, r.Op(ir.Abs, x), r.Float(x.Type, maxCoordinate)))
-			r.same[n] = r.within(r.Convert(ir.FloatToIntInRange, ir.I32, x), maxCoordinate)
-			r.inputs[r.same[n]] = r.inputs.Of(n)
+			r.narrowConversion(n, maxCoordinate)
 		case r.isComputed(n):
 			r.narrowOperands(n)
 		}
 		return r.same[n] == nil
 	})
+}
+
+// narrowConversions guesses that the floats which become ints fit 32 bits, to which every target converts in one step.
+func (r *round) narrowConversions() {
+	r.rebuild(func(n *ir.Node, early bool) bool {
+		if early && n.Op == ir.FloatToInt && r.isWide(n) && r.inputs.Of(n)&(ir.FromX|ir.FromData) != 0 {
+			r.narrowConversion(n, maxSum)
+		}
+		return r.same[n] == nil
+	})
+}
+
+func (r *round) narrowConversion(n *ir.Node, most int64) {
+	x := n.Args[0]
+	r.guess(r.Op(ir.Lt, r.Op(ir.Abs, x), r.Float(x.Type, float64(most))))
+	r.same[n] = r.within(r.Convert(ir.FloatToIntInRange, ir.I32, x), most)
+	r.inputs[r.same[n]] = r.inputs.Of(n)
 }
 
 // isComputed reports whether n may differ from lane to lane in no regular way.

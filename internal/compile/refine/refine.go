@@ -22,11 +22,11 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
 		return Wide{fast, fast}
 	}
-	shared := apply(k, fast, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).markRows)
-	narrow := apply(k, shared, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
+	shared := apply(k, fast, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).markRows)
+	narrow := apply(k, shared, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	return Wide{
 		Scalar: apply(k, shared, (*round).gatherPremises),
-		Vector: apply(k, stretchRows(narrow), (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).gatherPremises),
+		Vector: apply(k, stretchRows(narrow), (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises),
 	}
 }
 
@@ -104,6 +104,11 @@ func (r *round) writesSlice(n *ir.Node) bool {
 func (r *round) guess(cond *ir.Node) {
 	r.Check(ir.Retry, cond)
 	r.changed = true
+}
+
+// guessInBounds lets an item load what the kernel as written might not.
+func (r *round) guessInBounds(buffer uint64, t ir.Type, index *ir.Node) {
+	r.guess(r.Op(ir.LtU, index, r.with(ir.DivU, r.kernel.Extent(&r.Builder, buffer), int64(t.Size()))))
 }
 
 // guessAtStart puts a guess, which depends on nothing but the launch, first in the function.

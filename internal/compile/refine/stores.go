@@ -6,46 +6,17 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
-// Limits on the stores that wait, which hold registers, and on the pairs of slices to test.
-const (
-	maxWaiting, maxWaitingBytes = 8, 16 // of one family, unless the bytes allow more
-	maxPairs                    = 24
-)
+// Limits on the stores of one family that wait, which hold registers. Short ones may go by their bytes.
+const maxWaiting, maxWaitingBytes = 8, 16
 
 // delayStores has each store wait for the last one that is a fixed distance from it, such as
 // to another field of its struct. They then stand together, for the vectoriser to merge. Meanwhile
 // loads take a waiting value, a second store replaces the first, and the arms of an If pass on theirs.
 func (r *round) delayStores() {
-	d := delayer{round: r, ends: map[*ir.Node]int{}, last: map[family]int{}, pairs: map[[2]uint64]bool{}}
+	d := delayer{separation: r.newSeparation(), ends: map[*ir.Node]int{}, last: map[family]int{}}
 	d.survey(r.Func.Body, map[spot]bool{})
 	r.Func.Body = d.region(r.Func.Body)
-	if len(d.order) > 0 {
-		r.guessAtStart(d.allApart)
-	}
-}
-
-// A family is the accesses of a buffer whose addresses differ by constants.
-type family struct {
-	buffer uint64
-	base   string
-}
-
-// A spot is the bytes that an access touches.
-type spot struct {
-	family
-	offset int64
-	typ    ir.Type
-}
-
-func (r *round) spotOf(n *ir.Node) spot {
-	t := n.Accessed()
-	base, offset := r.polys.Bytes(n).Offset()
-	return spot{family{n.Imm, base.Key()}, offset, t}
-}
-
-// misses reports whether two spots would have no byte in common, if their buffers started together.
-func (s spot) misses(t spot) bool {
-	return s.base == t.base && (s.offset+int64(s.typ.Size()) <= t.offset || t.offset+int64(t.typ.Size()) <= s.offset)
+	d.guessApart()
 }
 
 // A waiter is a store that has yet to be made. No two touch the same bytes.
@@ -56,13 +27,10 @@ type waiter struct {
 }
 
 type delayer struct {
-	*round
+	separation
 	ends  map[*ir.Node]int // the place in the function of each node's end
 	last  map[family]int   // the place of the last access that is worth waiting for
 	count int
-	// The pairs of buffers that are guessed to lie apart or, where false, at worst to start together.
-	pairs map[[2]uint64]bool
-	order [][2]uint64
 }
 
 func (d *delayer) survey(body []*ir.Node, stored map[spot]bool) {
@@ -123,6 +91,9 @@ func (d *delayer) step(n *ir.Node, waiting []waiter) []waiter {
 	case joins(n):
 		return d.join(n, waiting)
 	case n.Op.IsPure(), n.Op == ir.Check:
+	case n.Op == ir.Loop && !ir.Escapes([]*ir.Node{n}) && !ir.Contains(n.Body, changesMemory):
+		waiting = d.flush(waiting, func(w waiter) bool { return !d.apartFromLoop(w.spot, n, func(*ir.Node) bool { return false }) })
+		ir.Walk(n.Body, d.substitute)
 	case !n.Op.IsConstruct() || ir.Escapes([]*ir.Node{n}) || ir.Contains([]*ir.Node{n}, touchesMemory):
 		waiting = d.flush(waiting, always)
 		n.Body, n.Else = d.region(n.Body), d.region(n.Else)
@@ -130,6 +101,8 @@ func (d *delayer) step(n *ir.Node, waiting []waiter) []waiter {
 	d.Append(n)
 	return waiting
 }
+
+func changesMemory(n *ir.Node) bool { return n.Op.ChangesMemory() }
 
 func touchesMemory(n *ir.Node) bool { return n.Op == ir.Load || n.Op.ChangesMemory() }
 
@@ -159,38 +132,6 @@ func (d *delayer) access(n *ir.Node, waiting []waiter) []waiter {
 	return d.flush(waiting, func(w waiter) bool {
 		return w.family == s.family && kin >= max(maxWaiting, maxWaitingBytes/s.typ.Size())
 	})
-}
-
-// apart reports whether two spots may be taken to have no byte in common.
-func (d *delayer) apart(s, t spot) bool {
-	if s.buffer == t.buffer {
-		return s.misses(t)
-	}
-	if d.kernel.Buffers[s.buffer].Space != ir.Global || d.kernel.Buffers[t.buffer].Space != ir.Global {
-		return true
-	}
-	pair := [2]uint64{min(s.buffer, t.buffer), max(s.buffer, t.buffer)}
-	strict, known := d.pairs[pair]
-	if !known {
-		if len(d.order) == maxPairs {
-			return false
-		}
-		d.order = append(d.order, pair)
-	}
-	d.pairs[pair] = strict || !s.misses(t)
-	return true
-}
-
-func (d *delayer) allApart() *ir.Node {
-	all := d.Bool(true)
-	for _, pair := range d.order {
-		apart := d.kernel.Apart(&d.Builder, pair[0], pair[1])
-		if !d.pairs[pair] {
-			apart = d.Op(ir.Or, apart, d.Op(ir.Eq, d.Leaf(ir.Address, ir.I64, pair[0]), d.Leaf(ir.Address, ir.I64, pair[1])))
-		}
-		all = d.Op(ir.And, all, apart)
-	}
-	return all
 }
 
 // joins reports whether n is an If that stores, and whose arms both run straight to its end.

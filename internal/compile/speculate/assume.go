@@ -85,6 +85,9 @@ func (c *claim) least(p poly.Poly) (_ poly.Poly, scale int64) {
 		}
 		slope, rest := p.Split(atom)
 		ends, divisor := c.scaledEndsOf(atom)
+		if _, constant := slope.Constant(); divisor > 1 && !constant {
+			ends[0] = nil // the closer bound is negative for the first items, and such a claim must hold for a whole row
+		}
 		scale, rest = scale*divisor, rest.Mul(poly.Const(divisor))
 		if c.failed = c.failed || scale > maxScale || !slope.Small() || slope.Find(func(a *ir.Node) bool { return a == atom }) != nil; c.failed {
 			break

@@ -66,6 +66,13 @@ func (in *interior) requireThat(given []condition, c condition) {
 	in.implies(in.all(given), in.all([]condition{c}))
 }
 
+// requireMask assumes that a value which is the same for all items is one less than a power of two.
+func (in *interior) requireMask(mask *ir.Node) {
+	m := in.Copy(mask)
+	in.holds = in.Op(ir.And, in.holds, in.Op(ir.Eq, in.Op(ir.And, m, in.Op(ir.Add, m, in.Int(m.Type, 1))), in.Int(m.Type, 0)))
+	in.used = in.used || mask.Op != ir.Const
+}
+
 func (in *interior) implies(given, then *ir.Node) {
 	in.holds = in.Op(ir.And, in.holds, in.Op(ir.Or, in.Op(ir.Not, given), then))
 }

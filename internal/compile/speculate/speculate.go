@@ -65,6 +65,7 @@ type round struct {
 	tests    map[*ir.Node]bool       // the Ifs that end counted loops
 	escapes  map[*ir.Node]bool       // those of the tests whose loops may end sooner
 	indexes  map[*ir.Node]bool       // the values that indexes are made of
+	bounds   map[*ir.Node]bool       // likewise for the ends of loops
 	after    map[*ir.Node]int        // the nodes that follow each in its body
 
 	guards   []ir.Guard              // of the node in hand
@@ -76,7 +77,8 @@ type round struct {
 func apply(k *ir.Kernel, f *ir.Func, in *interior, guess func(*round, *ir.Node)) (*ir.Func, bool) {
 	r := &round{
 		kernel: k, interior: in, polys: poly.Reader{}, inputs: ir.InputsOf{}, ranges: opt.RangesOf(f),
-		counters: map[*ir.Node]ir.Counter{}, tests: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{}, indexes: map[*ir.Node]bool{}, after: map[*ir.Node]int{},
+		counters: map[*ir.Node]ir.Counter{}, tests: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{}, indexes: map[*ir.Node]bool{},
+		bounds: map[*ir.Node]bool{}, after: map[*ir.Node]int{},
 		guardsOf: map[*ir.Node][]ir.Guard{}, rewriter: opt.NewRewriter(), changes: map[*ir.Node]func() *ir.Node{},
 	}
 	r.survey(f.Body)
@@ -120,12 +122,12 @@ func (r *round) survey(body []*ir.Node) (size int) {
 				r.counters[c.Param], r.tests[c.Test] = c, c.Test != nil
 				if c.Test != nil {
 					_, rest := c.Parts()
-					r.escapes[c.Test] = ir.Escapes(rest)
+					r.escapes[c.Test], r.bounds[c.Start], r.bounds[c.Limit] = ir.Escapes(rest), true, true
 				}
 			}
-		case r.indexes[n] && n.Op.IsPure():
+		case (r.indexes[n] || r.bounds[n]) && n.Op.IsPure():
 			for _, arg := range n.Args {
-				r.indexes[arg] = true
+				r.indexes[arg], r.bounds[arg] = r.indexes[arg] || r.indexes[n], r.bounds[arg] || r.bounds[n]
 			}
 		}
 	}
@@ -147,18 +149,4 @@ func (r *round) replaceByPoly(n *ir.Node, p poly.Poly) {
 }
 
 // build computes a polynomial of old values in a new function, as an I64.
-func build(b *opt.Rewriter, p poly.Poly) *ir.Node {
-	sum := b.Int(ir.I64, 0)
-	for _, t := range p {
-		product := b.Int(ir.I64, 1)
-		for _, atom := range t.Factors {
-			product = b.Op(ir.Mul, product, b.Convert(ir.SignExt, ir.I64, b.Copy(atom)))
-		}
-		if t.Coefficient == -1 {
-			sum = b.Op(ir.Sub, sum, product)
-		} else {
-			sum = b.Op(ir.Add, sum, b.Op(ir.Mul, product, b.Int(ir.I64, t.Coefficient)))
-		}
-	}
-	return sum
-}
+func build(b *opt.Rewriter, p poly.Poly) *ir.Node { return p.Build(b, b.Copy) }

@@ -21,12 +21,14 @@ func (r *round) straighten(n *ir.Node) {
 		r.guardsOf[n] = slices.Clone(r.guards)
 	case n.Op == ir.If:
 		r.guessBranch(n)
+	case (n.Op == ir.Min || n.Op == ir.Max) && r.bounds[n] && !r.indexes[n] && !r.fixedInRow(n):
+		r.unclampBound(n)
 	case !r.indexes[n] || !n.Type.IsInt() || r.fixedInRow(n):
 	case n.Op == ir.SignExt, n.Op == ir.ZeroExt:
 		r.widen(n)
 	case n.Op == ir.Min, n.Op == ir.Max:
 		r.unclamp(n)
-	case n.Op == ir.Rem, n.Op == ir.RemU:
+	case n.Op == ir.Rem, n.Op == ir.RemU, n.Op == ir.And:
 		r.unwrap(n)
 	case n.Op == ir.Select:
 		r.guessSelect(n)
@@ -78,28 +80,52 @@ func (r *round) sides(n *ir.Node) (moving, fixed *ir.Node, ok bool) {
 func isBorderWidth(n *ir.Node) bool { return n.Op == ir.Const && n.Int() <= borderWidth }
 
 func (r *round) unclamp(n *ir.Node) {
-	moving, fixed, ok := r.sides(n)
-	if ok && (n.Op == ir.Max || !isBorderWidth(fixed)) && r.assume(nil, func(c *claim) {
-		if n.Op == ir.Max {
-			c.compares(ir.Le, fixed, moving, true)
-		} else {
-			c.compares(ir.Le, moving, fixed, true)
-		}
-	}) {
-		r.replace(n, moving)
+	if moving, fixed, ok := r.sides(n); ok && (n.Op == ir.Max || !isBorderWidth(fixed)) {
+		r.guessWinner(n, moving, fixed)
 	}
 }
 
-// unwrap handles a periodic neighbour: (x+1) % n, or (x-1+n) % n. A bare x % n
-// more likely splits a flat index, and is left.
+// unclampBound takes a loop's end to follow the item if it is near it, as a window's are. The
+// ends of a filter's taps, min(x, taps-1) and max(x-len(a)+1, 0), are usually fixed.
+func (r *round) unclampBound(n *ir.Node) {
+	moving, fixed, ok := r.sides(n)
+	if !ok {
+		return
+	}
+	_, rest := r.polys.Of(moving).Split(r.x)
+	if len(rest) == 0 || rest.Find(func(atom *ir.Node) bool { return atom.Op == ir.Len || atom.Op == ir.Size }) != nil {
+		r.guessWinner(n, fixed, moving)
+	} else {
+		r.unclamp(n)
+	}
+}
+
+// guessWinner guesses which operand a Min or a Max gives.
+func (r *round) guessWinner(n, winner, loser *ir.Node) {
+	less, greater := winner, loser
+	if n.Op == ir.Max {
+		less, greater = loser, winner
+	}
+	if r.assume(nil, func(c *claim) { c.compares(ir.Le, less, greater, true) }) {
+		r.replace(n, winner)
+	}
+}
+
+// unwrap handles a periodic neighbour: (x+1) % n, (x-1+n) % n or (x+1) & (n-1). A bare x % n more
+// likely splits a flat index, and a short mask picks from a table, so those are left.
 func (r *round) unwrap(n *ir.Node) {
 	moving, period, ok := r.sides(n)
-	if !ok || moving != n.Args[0] || isBorderWidth(period) || r.inputs.Of(moving)&(ir.FromY|ir.FromZ) != 0 {
+	isMask := n.Op == ir.And
+	if !ok || !isMask && moving != n.Args[0] || isBorderWidth(period) || r.inputs.Of(moving)&(ir.FromY|ir.FromZ) != 0 ||
+		isMask && period.Op == ir.Const && (period.Int() <= math.MaxUint8 || period.Imm&(period.Imm+1) != 0) {
 		return
 	}
 	whole, modulus := r.polys.Of(moving), r.polys.Of(period)
 	if slope, rest := whole.Split(r.x); len(rest) == 0 || len(slope.Plus(-1)) > 0 {
 		return
+	}
+	if isMask {
+		modulus = modulus.Plus(1)
 	}
 	p := whole
 	_, offset := whole.Offset()
@@ -113,6 +139,9 @@ func (r *round) unwrap(n *ir.Node) {
 		c.atLeast(p, nil)
 		c.atLeast(modulus, p.Plus(1))
 	}) {
+		if isMask {
+			r.interior.requireMask(period)
+		}
 		r.replaceByPoly(n, p)
 	}
 }

@@ -127,14 +127,19 @@ func (l *legalizer) divideByFixed(x *ir.Node, greatest uint64, d *ir.Node) (quot
 
 // divideBySigned divides the magnitudes, and then restores the sign. A power of two only needs negative numbers rounded up.
 func (l *legalizer) divideBySigned(x *ir.Node, r opt.Interval, d int64) (quotient *ir.Node) {
-	switch by := magnitude(d); {
+	wide, by := x.Type, magnitude(d)
+	if l.vector {
+		x = l.Convert(ir.Trunc, min(ir.IntOfSize(max(bytesFor(r.SignedBits()), 2)), wide), x)
+	}
+	switch {
 	case by == 2:
 		quotient = l.with(ir.Shr, l.Op(ir.Sub, x, l.sign(x)), 1)
-	case bits.OnesCount64(by) == 1:
+	case bits.OnesCount64(by) == 1 && by <= greatestMagnitude(r):
 		quotient = l.with(ir.Shr, l.Op(ir.Add, x, l.with(ir.And, l.sign(x), int64(by-1))), int64(bits.TrailingZeros64(by)))
 	default:
 		quotient = l.negatedBy(l.divideByUnsigned(l.negatedBy(x, x), greatestMagnitude(r), by), x)
 	}
+	quotient = l.Convert(ir.SignExt, wide, quotient)
 	if d < 0 {
 		return l.Op(ir.Neg, quotient)
 	}

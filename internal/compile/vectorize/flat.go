@@ -7,7 +7,7 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
-// A kernel may split a flat index into a row and a column, as i/w and i%w. In a gang that lies within
+// A kernel may split a flat index into a row and a column, as i/w and i%w or as i>>8 and i&255. In a gang that lies within
 // one such row, the first is uniform and the second affine. So the function is made twice, for those
 // gangs and for the rest.
 
@@ -18,15 +18,15 @@ const (
 	maxFlatNodes = 400
 )
 
-// flatSplit returns a division that takes a flat index apart, or nil.
+// flatSplit returns a division or a shift that takes a flat index apart, or nil.
 func (l *layout) flatSplit() (split *ir.Node) {
 	ir.Contains(l.Body, func(n *ir.Node) bool {
-		if n.Op != ir.DivU && n.Op != ir.RemU || n.Type != ir.I64 {
+		if !maySplit(n) || l.spread(n.Args[0]) != (spread{stride: 1}) || l.inputs.Of(n.Args[0])&^ir.FromItem != 0 {
 			return false
 		}
-		index, width := n.Args[0], n.Args[1]
-		if l.spread(index) == (spread{stride: 1}) && l.inputs.Of(index)&^ir.FromItem == 0 && l.inputs.Of(width) == 0 &&
-			l.operandRange(n).Within(opt.Interval{Hi: int32Range.Hi}) && (width.Op != ir.Const || width.Int() >= 4*int64(l.size.Lanes)) {
+		by, least := n.Args[1], 4*int64(l.size.Lanes)
+		if n.Op == ir.Shr && 1<<by.Imm >= least && ir.Contains(l.Body, func(other *ir.Node) bool { return isColumn(other, n) }) ||
+			n.Op != ir.Shr && l.inputs.Of(by) == 0 && l.operandRange(n).Within(opt.Interval{Hi: int32Range.Hi}) && (by.Op != ir.Const || by.Int() >= least) {
 			split = n
 		}
 		return split != nil
@@ -34,10 +34,24 @@ func (l *layout) flatSplit() (split *ir.Node) {
 	return split
 }
 
+func maySplit(n *ir.Node) bool {
+	return n.Type == ir.I64 && (n.Op == ir.DivU || n.Op == ir.RemU || n.Op == ir.Shr && n.Args[1].Op == ir.Const && n.Args[1].Imm < 31)
+}
+
+func isRow(n, split *ir.Node) bool {
+	return n == split && n.Op == ir.Shr || n.Op == ir.DivU && split.Op != ir.Shr && slices.Equal(n.Args, split.Args)
+}
+
+func isColumn(n, split *ir.Node) bool {
+	if split.Op == ir.Shr {
+		return n.Op == ir.And && n.Args[0] == split.Args[0] && n.Args[1].IsConst(1<<split.Args[1].Imm-1)
+	}
+	return n.Op == ir.RemU && slices.Equal(n.Args, split.Args)
+}
+
 // byFlatRows returns f with its form for gangs within a row, if it has one.
 func byFlatRows(k *ir.Kernel, f *ir.Func, size Gang) *ir.Func {
-	if size.Lanes == 1 || k.OfGroups || ir.Last(f.Body).Op != ir.Return || ir.Count(f.Body) > maxFlatNodes ||
-		!ir.Contains(f.Body, func(n *ir.Node) bool { return n.Op == ir.DivU || n.Op == ir.RemU }) {
+	if size.Lanes == 1 || k.OfGroups || ir.Last(f.Body).Op != ir.Return || ir.Count(f.Body) > maxFlatNodes || !ir.Contains(f.Body, maySplit) {
 		return f
 	}
 	split := spreadOut(k, f, size).flatSplit()
@@ -45,31 +59,38 @@ func byFlatRows(k *ir.Kernel, f *ir.Func, size Gang) *ir.Func {
 		return f
 	}
 	r := opt.NewRewriter()
-	var row, column, inOneRow *ir.Node
+	var row, column, straddles *ir.Node
 	head := r.Body(func() {
 		short := func(n *ir.Node) *ir.Node { return r.Op(ir.Within, n, r.Int(ir.I64, 0), r.Int(ir.I64, int32Range.Hi)) }
 		lane, width := r.Leaf(ir.Item, ir.I64, laneAxis), r.Copy(split.Args[1])
-		first := short(r.Op(ir.Sub, r.Copy(split.Args[0]), lane))
-		row, column = r.Op(ir.DivU, first, width), r.Op(ir.RemU, first, width)
-		inOneRow = r.Op(ir.Le, r.Op(ir.Add, column, r.Int(ir.I64, int64(size.Lanes))), width)
+		if first := r.Op(ir.Sub, r.Copy(split.Args[0]), lane); split.Op == ir.Shr {
+			row, width = r.Op(ir.Shr, first, width), r.Int(ir.I64, 1<<width.Imm)
+			column = r.Op(ir.And, first, r.Int(ir.I64, width.Int()-1))
+		} else {
+			row, column = r.Op(ir.DivU, short(first), width), r.Op(ir.RemU, short(first), width)
+		}
+		straddles = r.Op(ir.Lt, width, r.Op(ir.Add, column, r.Int(ir.I64, int64(size.Lanes))))
 		column = short(r.Op(ir.Add, column, lane))
 	})
 	r.Replace = func(n *ir.Node) *ir.Node {
-		if !slices.Equal(n.Args, split.Args) {
-			return nil
+		switch {
+		case isRow(n, split):
+			return row
+		case isColumn(n, split):
+			return column
 		}
-		return map[ir.Op]*ir.Node{ir.DivU: row, ir.RemU: column}[n.Op]
+		return nil
 	}
 	simple := r.Rewrite(f)
 	if ir.Last(simple.Body).Op != ir.Return {
 		return f
 	}
 	both := &ir.Func{Body: append(head, r.Body(func() {
-		choice := r.Construct(ir.If, inOneRow)
+		choice := r.Construct(ir.If, straddles)
 		arm := func(f *ir.Func) []*ir.Node {
 			return append(slices.Clone(f.Body[:len(f.Body)-1]), &ir.Node{Op: ir.Break, Target: choice, Args: f.Returned()})
 		}
-		choice.Body, choice.Else = arm(simple), arm(f)
+		choice.Body, choice.Else, choice.Rare = arm(f), arm(simple), split.Args[1].Op == ir.Const
 		for _, result := range f.Returned() {
 			r.AddResult(choice, result.Type)
 		}
