@@ -120,6 +120,8 @@ func (e *expansion) fill(hole string) *node {
 		return e.call(t)
 	case "shift":
 		return e.expand(shiftRules, t)
+	case "idiom":
+		return e.expand(idiomRules, t)
 	case "bound":
 		return e.expand(boundRules, t)
 	case "k": // an int from 0 to 8

@@ -251,6 +251,7 @@ var statementRules = []rule{
 	{1, declared | number | faulty, "for $name, end := n-int($integer&15), n-13+int($integer&15); $name < end; $name++ {\n$variable += $in[$name]\n}"},
 	{1, declared | number, "for $name := 0; ; $name++ {\n$variable += $rows[len($rows)-1-w%21-20*(n-1-i)+$name]\n" +
 		"if $name >= w%21 {\nbreak\n}\n$variable -= $rows[len($rows)-w%21-20*(n-1-i)+$name]\n}"},
+	{30, declared | number, "{\n$idiom\n}"},
 	{9, declared | array, "for $name := range $array {\n$array[$name] += $element\n}"},
 	{9, declared | array, "$array[$integer&1] = $array[$k&1] + $element"},
 

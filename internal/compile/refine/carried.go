@@ -1,58 +1,12 @@
 package refine
 
 import (
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/opt"
 )
-
-// A web is the I64s through which some values reach another, in branches and loops too.
-type web struct {
-	inner  map[*ir.Node]bool
-	origin map[*ir.Node]bool
-}
-
-func newWeb() web { return web{map[*ir.Node]bool{}, map[*ir.Node]bool{}} }
-
-// follow adds n and its sources, as far as passes allows.
-func (w web) follow(n *ir.Node, breaks map[*ir.Node][]*ir.Node, passes func(*ir.Node) bool) {
-	if n.Type != ir.I64 || w.inner[n] {
-		return
-	}
-	if !passes(n) {
-		w.origin[n] = true
-		return
-	}
-	w.inner[n] = true
-	for _, source := range opt.Sources(n, breaks) {
-		w.follow(source, breaks, passes)
-	}
-}
-
-// takes reports whether argument i of n goes into the web.
-func (w web) takes(n *ir.Node, i int) bool {
-	switch n.Op {
-	case ir.Break:
-		n = n.Target.Results[i]
-	case ir.Continue:
-		n = n.Target.Params[i]
-	case ir.Loop:
-		n = n.Params[i]
-	}
-	return w.inner[n]
-}
-
-func has(set map[*ir.Node]bool, is func(*ir.Node) bool) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(set)), is)
-}
-
-// isChoice reports whether n is always one of its sources.
-func isChoice(n *ir.Node) bool {
-	return slices.Contains([]ir.Op{ir.Select, ir.Min, ir.Max, ir.Result}, n.Op) || n.Op == ir.Param && n.Target.Op == ir.Loop
-}
 
 const (
 	maxDividend = math.MaxInt32 - 1<<20 // leaves room in 32 bits to add a constant
@@ -99,26 +53,23 @@ func (r *round) narrowCarried() {
 			w.follow(n.Args[1], breaks, passes)
 		}
 	})
+	small := map[*ir.Node]opt.Interval{}
+	for param := range w.inner {
+		if param.Op != ir.Param || ir.Contains(param.Target.Body, r.writesSlice) {
+			continue
+		}
+		own := newWeb()
+		if own.follow(param, breaks, passes); !has(own.inner, isLeap) || has(own.origin, isLongData) {
+			continue
+		}
+		if small[param] = upTo(maxSum); has(own.inner, func(n *ir.Node) bool { return n.Op == ir.ShrU }) {
+			small[param] = opt.Interval{Hi: maxSum}
+		}
+	}
 	r.rebuild(func(n *ir.Node, early bool) bool {
-		loop := n
-		if n.Op == ir.Continue {
-			loop = n.Target
-		}
-		if !early || loop.Op != ir.Loop || ir.Contains(loop.Body, r.writesSlice) {
-			return true
-		}
 		for i, arg := range n.Args {
-			if !w.takes(n, i) || !r.isWide(arg) || arg.Op == ir.Const {
-				continue
-			}
-			own := newWeb()
-			own.follow(loop.Params[i], breaks, passes)
-			if has(own.inner, isLeap) && !has(own.origin, isLongData) {
-				small := upTo(maxSum)
-				if has(own.inner, func(n *ir.Node) bool { return n.Op == ir.ShrU }) {
-					small.Lo = 0
-				}
-				n.Args[i] = r.shortened(arg, small)
+			if in, ok := small[taker(n, i)]; ok && early && r.isWide(arg) && arg.Op != ir.Const {
+				n.Args[i] = r.shortened(arg, in)
 			}
 		}
 		return true
@@ -169,81 +120,4 @@ func (r *round) chosenCounters() map[*ir.Node]bool {
 		}
 	})
 	return w.inner
-}
-
-// shrinkSentinels has a loop that seeks the least or greatest of short numbers start from just
-// beyond them, and not from a huge constant such as math.MaxInt. The order of all values is the same.
-func (r *round) shrinkSentinels() {
-	breaks, tried := ir.Breaks(r.Func.Body), map[*ir.Node]bool{}
-	var webs []sentinelWeb
-	ir.Walk(r.Func.Body, func(loop *ir.Node) {
-		for i, param := range loop.Params {
-			if start := loop.Args[i]; loop.Op == ir.Loop && start.Op == ir.Const && r.isWide(start) && !tried[param] {
-				if w, ok := r.sentinelWebOf(param, start, breaks, tried); ok {
-					webs = append(webs, w)
-				}
-			}
-		}
-	})
-	if len(webs) > 0 {
-		r.rebuild(func(n *ir.Node, _ bool) bool {
-			for _, w := range webs {
-				r.recode(w, n)
-			}
-			return true
-		})
-	}
-}
-
-// A sentinelWeb is made of choices among one huge constant and numbers in an interval.
-type sentinelWeb struct {
-	web
-	huge, standIn int64
-	others        opt.Interval
-}
-
-// sentinelWebOf fails if the web meets one that was tried.
-func (r *round) sentinelWebOf(param, start *ir.Node, breaks map[*ir.Node][]*ir.Node, tried map[*ir.Node]bool) (w sentinelWeb, ok bool) {
-	w, ok = sentinelWeb{web: newWeb(), huge: start.Int()}, true
-	passes := func(n *ir.Node) bool {
-		return isChoice(n) && !tried[n] && slices.ContainsFunc(opt.Sources(n, breaks), r.isWide)
-	}
-	w.follow(param, breaks, passes)
-	for size := 0; size < len(w.inner); { // results join, since a loop is counted only if its exit is a bare Break
-		size = len(w.inner)
-		ir.Walk(r.Func.Body, func(n *ir.Node) {
-			for i, arg := range n.Args {
-				if n.Op == ir.Break && w.inner[arg] {
-					w.follow(n.Target.Results[i], breaks, passes)
-				}
-			}
-		})
-	}
-	for n := range w.inner {
-		tried[n] = true
-	}
-	for n := range w.origin {
-		if !n.IsConst(w.huge) {
-			w.others, ok = w.others.Union(r.ranges.Of(n)), ok && !r.isWide(n)
-		}
-	}
-	if w.standIn = w.others.Hi + 1; w.huge < 0 {
-		w.standIn = w.others.Lo - 1
-	}
-	return w, ok
-}
-
-// recode gives n the stand-in where the web takes the constant, and the true value where n takes from the web.
-func (r *round) recode(w sentinelWeb, n *ir.Node) {
-	ordered := (n.Op == ir.Lt || n.Op == ir.Le || n.Op == ir.Eq || n.Op == ir.Ne) && n.Args[0].Type == ir.I64 && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool {
-		return !w.inner[arg] && !r.ranges.Of(arg).Within(w.others)
-	})
-	for i, arg := range n.Args {
-		switch {
-		case w.takes(n, i) && arg.IsConst(w.huge):
-			n.Args[i], r.changed = r.Int(ir.I64, w.standIn), true
-		case w.inner[arg] && !w.takes(n, i) && !ordered:
-			n.Args[i] = r.Op(ir.Select, r.with(ir.Eq, arg, w.standIn), r.Int(ir.I64, w.huge), arg)
-		}
-	}
 }

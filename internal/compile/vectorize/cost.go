@@ -101,7 +101,7 @@ type waiter struct {
 func (w *waiter) follow(n *ir.Node) {
 	for _, source := range opt.Sources(n, w.breaks) {
 		w.ready[n] = max(w.ready[n], w.ready[source]+latency(n))
-		if from := w.carried[source]; from > 0 && n.Op != ir.Load {
+		if from := w.carried[source]; from > 0 && (n.Op != ir.Load || w.inputs.Of(source)&ir.FromLoop == 0) { // a counter runs ahead of its loads
 			w.carried[n] = max(w.carried[n], from+latency(n))
 		}
 	}

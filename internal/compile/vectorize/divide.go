@@ -74,7 +74,7 @@ func (l *legalizer) divide(n, a, b *ir.Node) *ir.Node {
 // inRangeOf gives a replacement the range of the old value, which its own steps may not show.
 func (l *legalizer) inRangeOf(old, replacement *ir.Node) *ir.Node {
 	known := l.old.ranges.Of(old)
-	if !l.vector || known == opt.Whole(old.Type) {
+	if !l.vector || l.Ranges.Of(replacement).Within(known) {
 		return replacement
 	}
 	return l.Op(ir.Within, replacement, l.Int(old.Type, known.Lo), l.Int(old.Type, known.Hi))

@@ -563,3 +563,149 @@ func oddRows(it volley.Item, w int, in, out []float32) {
 	}
 	out[i] = in[i]*in[i+1] + in[i+2]*in[i+3]
 }
+
+// avx2 has VPMAXUB
+//
+//volley:kernel
+func greatestInt(it volley.Item, n int, in []uint8, out []int) {
+	most := 0
+	for k := range n {
+		most = max(most, int(in[it.X+k]))
+	}
+	out[it.X] = most
+}
+
+// wide has \) 65026 0 0
+// wide has within \w+ -134217728 134217728
+//
+//volley:kernel
+func nearestInt(it volley.Item, n int, in []uint8, out []int) {
+	least, at := math.MaxInt, 0
+	for k := range n {
+		if d := int(in[it.X]) - int(in[k]); d*d < least {
+			least, at = d*d, k
+		}
+	}
+	out[it.X] = least + at
+}
+
+// wide has check retry
+//
+//volley:kernel
+func longestRun(it volley.Item, n int, in []int8, out []int) {
+	run := 0
+	for k := range n {
+		run = max(run+int(in[it.X+k]), 0)
+	}
+	out[it.X] = run
+}
+
+// avx2 has VDIVPD
+//
+//volley:kernel
+func divisor(it volley.Item, a, b []int) {
+	p, q := a[it.X], b[it.X]
+	for q != 0 {
+		p, q = q, p%q
+	}
+	a[it.X] = p
+}
+
+// wide has (?s)loop.*within.*continue
+//
+//volley:kernel
+func bisect(it volley.Item, sorted, keys []int32) {
+	lo, hi := 0, len(sorted)
+	for lo < hi {
+		if mid := (lo + hi) / 2; sorted[mid] < keys[it.X] {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	keys[it.X] = int32(lo)
+}
+
+// wide has i32 = load buf2
+//
+//volley:kernel
+func tallies(it volley.Item, n int, in []uint8, out []int) {
+	var counts [32]int
+	for k := range n {
+		counts[in[it.X+k]&31]++
+	}
+	out[it.X] = counts[n&31]
+}
+
+// fast lacks check
+// fast has safe
+//
+//volley:kernel
+func span(it volley.Item, n int, in, out []uint8) {
+	k := 0
+	for k < n && in[it.X+k] != 0 {
+		k++
+	}
+	out[it.X] = uint8(k)
+}
+
+// optimised lacks loop
+//
+//volley:kernel
+func median(it volley.Item, in [][9]uint8, out []uint8) {
+	v := in[it.X]
+	for i := 1; i < len(v); i++ {
+		for j := i; j > 0 && v[j] < v[j-1]; j-- {
+			v[j], v[j-1] = v[j-1], v[j]
+		}
+	}
+	out[it.X] = v[4]
+}
+
+// optimised lacks loop
+//
+//volley:kernel
+func smear(it volley.Item, v []uint32) {
+	for s := 1; s < 32; s *= 2 {
+		v[it.X] |= v[it.X] >> s
+	}
+}
+
+// wide lacks loop
+//
+//volley:kernel
+func window(it volley.Item, in, out []float32) {
+	var sum float32
+	for k := max(it.X-2, 0); k <= min(it.X+2, len(in)-1); k++ {
+		sum += in[k]
+	}
+	out[it.X] = sum
+}
+
+// fast lacks and
+//
+//volley:kernel
+func ring(it volley.Item, mask int, in, out []float32) { out[it.X] = in[(it.X+1)&mask] }
+
+// wide lacks (?s)loop.*load.*load
+//
+//volley:kernel
+func placeOfGreatest(it volley.Item, w, h int, in []float32, out []int) {
+	best := 0
+	for k := range h {
+		if in[k*w+it.X] > in[best*w+it.X] {
+			best = k
+		}
+	}
+	out[it.X] = best
+}
+
+// wide lacks (?s)store.*continue
+//
+//volley:kernel
+func productInPlace(it volley.Item, n int, a, b, c []float32) {
+	c[it.Y*n+it.X] = 0
+	for k := range n {
+		c[it.Y*n+it.X] += a[it.Y*n+k] * b[k*n+it.X]
+	}
+}
