@@ -2434,17 +2434,17 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67112, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 254034, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55617, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 254034, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 75630, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 233154, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2535,38 +2535,37 @@ v16=0;for(;;){if(!((i64)v16<(i64)v14)){break;}
 CHECK(v16<512,4,v16,512,end)v17=P(u32,2)[v16];v18=v15+v16;CHECK(v18<a->len[0],5,v18,a->len[0],end)G(u64,0)[v18]=(u64)v17;
 #line 76
 v19=v16+1;POLL(13,end)v16=v19;}END}
-ITEM(fast){BEGIN u32 v6,v7,v10,v12,v17;u64 v1,v2,v3,v4,v5,v8,v9,v11,v13,v14,v15,v16,v18;u32 p2[512];
+ITEM(fast){BEGIN u32 v4,v5,v8,v10,v15;u64 v1,v2,v3,v6,v7,v9,v11,v12,v13,v14,v16;u32 p2[512];
 #line 72 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u32,2)[v1]=0;v2=v1+1;v1=v2;}
 #line 113 "go_file_1"
-v3=x*a->scalar[3];v4=a->cap[1]-v3;v5=min_u64(a->scalar[3],a->len[1]-v3);CHECK(v5<=v4,1,v5,v4,end)
+v3=x*a->scalar[3];
 #line 61 "go_file_0"
-v6=(u32)a->scalar[0];v7=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v8=OPAQUE(u64,a->scalar[2]&511);
+v4=(u32)a->scalar[0];v5=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v6=OPAQUE(u64,a->scalar[2]&511);
 #line 73
-v9=0;for(;;){if(!((i64)v9<(i64)v5)){break;}v10=G(u32,1)[v3+v9];
+v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[3])){break;}v8=G(u32,1)[v3+v7];
 #line 61
-v11=v8&((u64)(shru_u32(v10-v6,v7)));
+v9=v6&((u64)(shru_u32(v8-v4,v5)));
 #line 74
-v12=P(u32,2)[v11];P(u32,2)[v11]=v12+1;
+v10=P(u32,2)[v9];P(u32,2)[v9]=v10+1;
 #line 73
-v13=v9+1;v9=v13;}
+v11=v7+1;v7=v11;}
 #line 76
-v14=a->scalar[2]+1;
-v15=x*v14;
+v12=a->scalar[2]+1;
+v13=x*v12;
 #line 76
-v16=0;for(;;){if(!((i64)v16<(i64)v14)){break;}
-v17=P(u32,2)[v16];G(u64,0)[v15+v16]=(u64)v17;
+v14=0;for(;;){if(!((i64)v14<(i64)v12)){break;}
+v15=P(u32,2)[v14];G(u64,0)[v13+v14]=(u64)v15;
 #line 76
-v18=v16+1;v16=v18;}END}
+v16=v14+1;v14=v16;}END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:       2,
 			Scalars:       4,
 			PrivateMemory: 2048,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:511 add:16,17 lt:18,15 sub:3,19 and:14,20 mul:5,2 lt:22,15 sub:3,23 and:21,24 end:0 min:26,6 const:-1 add:27,28 mul:5,29 lt:30,15 sub:3,31 and:25,32 sub:15,5 mul:34,2 len:1 add:35,36 lt:37,15 sub:3,38 and:33,39 mul:34,29 add:36,41 lt:42,15 sub:3,43 and:40,44 add:10,3 mul:46,2 lt:47,15 sub:3,48 and:45,49 mul:46,29 lt:51,15 sub:3,52 and:50,53 len:0 add:16,55 sub:28,10 mul:57,2 add:56,58 add:59,28 lt:60,15 sub:3,61 and:54,62 mul:57,29 add:56,64 add:65,28 lt:66,15 sub:3,67 and:63,68 select:69,27,2 const:17 const:9223372036854775807 const:512 add:73,3 add:15,15 sub:74,75 max:76,15 div:77,3 add:78,3 min:72,79 const:6 mul:80,81 add:71,82 item:0 mul:84,5 sub:36,85 min:5,86 add:87,3 sub:88,75 max:89,15 div:90,3 add:91,3 min:72,92 const:14 mul:93,94 add:83,95 add:46,3 sub:97,75 max:98,15 div:99,3 add:100,3 min:72,101 const:9 mul:102,103 add:96,104 results:2,70,105",
+			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:511 add:16,17 min:5,18 lt:19,15 sub:3,20 and:14,21 sub:15,5 cap:1 add:23,24 len:1 add:23,26 min:26,27 min:25,28 mul:23,2 add:29,30 lt:31,15 sub:3,32 and:22,33 end:0 min:35,6 const:-1 add:36,37 mul:23,38 add:29,39 lt:40,15 sub:3,41 and:34,42 mul:5,2 lt:44,15 sub:3,45 and:43,46 mul:5,38 lt:48,15 sub:3,49 and:47,50 add:10,3 mul:52,2 lt:53,15 sub:3,54 and:51,55 mul:52,38 lt:57,15 sub:3,58 and:56,59 len:0 add:16,61 sub:37,10 mul:63,2 add:62,64 add:65,37 lt:66,15 sub:3,67 and:60,68 mul:63,38 add:62,70 add:71,37 lt:72,15 sub:3,73 and:69,74 select:75,36,2 const:12 const:9223372036854775807 const:512 add:79,3 add:15,15 sub:80,81 max:82,15 div:83,3 add:84,3 min:78,85 const:6 mul:86,87 add:77,88 add:5,3 sub:90,81 max:91,15 div:92,3 add:93,3 min:78,94 const:14 mul:95,96 add:89,97 add:52,3 sub:99,81 max:100,15 div:101,3 add:102,3 min:78,103 const:9 mul:104,105 add:98,106 results:2,76,107",
 			Cost:          547,
-			FastFaults:    true,
 			Polls:         true,
 		},
 	},
@@ -2646,17 +2645,17 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 63307, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 214217, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51929, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 214217, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 73672, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 222151, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2747,38 +2746,37 @@ v15=0;for(;;){if(!((i64)v15<(i64)v13)){break;}
 CHECK(v15<512,4,v15,512,end)v16=P(u32,2)[v15];v17=v14+v15;CHECK(v17<a->len[0],5,v17,a->len[0],end)G(u64,0)[v17]=(u64)v16;
 #line 76
 v18=v15+1;POLL(13,end)v15=v18;}END}
-ITEM(fast){BEGIN u32 v11,v16;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17;u32 p2[512];
+ITEM(fast){BEGIN u32 v9,v14;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v15;u32 p2[512];
 #line 72 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u32,2)[v1]=0;v2=v1+1;v1=v2;}
 #line 113 "go_file_1"
-v3=x*a->scalar[3];v4=a->cap[1]-v3;v5=min_u64(a->scalar[3],a->len[1]-v3);CHECK(v5<=v4,1,v5,v4,end)
+v3=x*a->scalar[3];
 #line 61 "go_file_0"
-v6=OPAQUE(u64,a->scalar[1]&63);v7=OPAQUE(u64,a->scalar[2]&511);
+v4=OPAQUE(u64,a->scalar[1]&63);v5=OPAQUE(u64,a->scalar[2]&511);
 #line 73
-v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=G(u64,1)[v3+v8];
+v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[3])){break;}v7=G(u64,1)[v3+v6];
 #line 61
-v10=v7&(shru_u64(v9-a->scalar[0],v6));
+v8=v5&(shru_u64(v7-a->scalar[0],v4));
 #line 74
-v11=P(u32,2)[v10];P(u32,2)[v10]=v11+1;
+v9=P(u32,2)[v8];P(u32,2)[v8]=v9+1;
 #line 73
-v12=v8+1;v8=v12;}
+v10=v6+1;v6=v10;}
 #line 76
-v13=a->scalar[2]+1;
-v14=x*v13;
+v11=a->scalar[2]+1;
+v12=x*v11;
 #line 76
-v15=0;for(;;){if(!((i64)v15<(i64)v13)){break;}
-v16=P(u32,2)[v15];G(u64,0)[v14+v15]=(u64)v16;
+v13=0;for(;;){if(!((i64)v13<(i64)v11)){break;}
+v14=P(u32,2)[v13];G(u64,0)[v12+v13]=(u64)v14;
 #line 76
-v17=v15+1;v15=v17;}END}
+v15=v13+1;v13=v15;}END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:       2,
 			Scalars:       4,
 			PrivateMemory: 2048,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:511 add:16,17 lt:18,15 sub:3,19 and:14,20 mul:5,2 lt:22,15 sub:3,23 and:21,24 end:0 min:26,6 const:-1 add:27,28 mul:5,29 lt:30,15 sub:3,31 and:25,32 sub:15,5 mul:34,2 len:1 add:35,36 lt:37,15 sub:3,38 and:33,39 mul:34,29 add:36,41 lt:42,15 sub:3,43 and:40,44 add:10,3 mul:46,2 lt:47,15 sub:3,48 and:45,49 mul:46,29 lt:51,15 sub:3,52 and:50,53 len:0 add:16,55 sub:28,10 mul:57,2 add:56,58 add:59,28 lt:60,15 sub:3,61 and:54,62 mul:57,29 add:56,64 add:65,28 lt:66,15 sub:3,67 and:63,68 select:69,27,2 const:14 const:9223372036854775807 const:512 add:73,3 add:15,15 sub:74,75 max:76,15 div:77,3 add:78,3 min:72,79 const:6 mul:80,81 add:71,82 item:0 mul:84,5 sub:36,85 min:5,86 add:87,3 sub:88,75 max:89,15 div:90,3 add:91,3 min:72,92 const:13 mul:93,94 add:83,95 add:46,3 sub:97,75 max:98,15 div:99,3 add:100,3 min:72,101 const:9 mul:102,103 add:96,104 results:2,70,105",
+			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:511 add:16,17 min:5,18 lt:19,15 sub:3,20 and:14,21 sub:15,5 cap:1 add:23,24 len:1 add:23,26 min:26,27 min:25,28 mul:23,2 add:29,30 lt:31,15 sub:3,32 and:22,33 end:0 min:35,6 const:-1 add:36,37 mul:23,38 add:29,39 lt:40,15 sub:3,41 and:34,42 mul:5,2 lt:44,15 sub:3,45 and:43,46 mul:5,38 lt:48,15 sub:3,49 and:47,50 add:10,3 mul:52,2 lt:53,15 sub:3,54 and:51,55 mul:52,38 lt:57,15 sub:3,58 and:56,59 len:0 add:16,61 sub:37,10 mul:63,2 add:62,64 add:65,37 lt:66,15 sub:3,67 and:60,68 mul:63,38 add:62,70 add:71,37 lt:72,15 sub:3,73 and:69,74 select:75,36,2 const:9 const:9223372036854775807 const:512 add:79,3 add:15,15 sub:80,81 max:82,15 div:83,3 add:84,3 min:78,85 const:6 mul:86,87 add:77,88 add:5,3 sub:90,81 max:91,15 div:92,3 add:93,3 min:78,94 const:13 mul:95,96 add:89,97 add:52,3 sub:99,81 max:100,15 div:101,3 add:102,3 min:78,103 mul:104,77 add:98,105 results:2,76,106",
 			Cost:          528,
-			FastFaults:    true,
 			Polls:         true,
 		},
 	},
@@ -2863,17 +2861,17 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 81968, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 362481, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 66892, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 347405, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 80618, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 298515, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2974,7 +2972,7 @@ P(u64,3)[v17]=v18+1;
 CHECK(v18<a->len[0],7,v18,a->len[0],end)G(u32,0)[v18]=v16;
 #line 101
 v19=v15+1;POLL(17,end)v15=v19;}END}
-ITEM(fast){BEGIN u32 v11,v12,v15;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v13,v14,v16,v17,v18;u64 p3[512];
+ITEM(fast){BEGIN u32 v9,v10,v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v11,v12,v14,v15,v16;u64 p3[512];
 #line 89 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u64,3)[v1]=0;v2=v1+1;v1=v2;}
 v3=a->scalar[2]+1;
@@ -2985,26 +2983,26 @@ v6=G(u64,2)[v4+v5];P(u64,3)[v5]=v6;
 #line 90
 v7=v5+1;v5=v7;}
 #line 113 "go_file_1"
-v8=x*a->scalar[3];v9=a->cap[1]-v8;v10=min_u64(a->scalar[3],a->len[1]-v8);CHECK(v10<=v9,3,v10,v9,end)
+v8=x*a->scalar[3];
 #line 61 "go_file_0"
-v11=(u32)a->scalar[0];v12=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v13=OPAQUE(u64,a->scalar[2]&511);
+v9=(u32)a->scalar[0];v10=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v11=OPAQUE(u64,a->scalar[2]&511);
 #line 101
-v14=0;for(;;){if(!((i64)v14<(i64)v10)){break;}v15=G(u32,1)[v8+v14];
+v12=0;for(;;){if(!((i64)v12<(i64)a->scalar[3])){break;}v13=G(u32,1)[v8+v12];
 #line 61
-v16=v13&((u64)(shru_u32(v15-v11,v12)));
+v14=v11&((u64)(shru_u32(v13-v9,v10)));
 #line 103
-v17=P(u64,3)[v16];
-P(u64,3)[v16]=v17+1;
-CHECK(v17<a->len[0],7,v17,a->len[0],end)G(u32,0)[v17]=v15;
+v15=P(u64,3)[v14];
+P(u64,3)[v14]=v15+1;
+CHECK(v15<a->len[0],7,v15,a->len[0],end)G(u32,0)[v15]=v13;
 #line 101
-v18=v14+1;v14=v18;}END}
+v16=v12+1;v12=v16;}END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:       3,
 			Scalars:       4,
 			PrivateMemory: 4096,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:2 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:3 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,5 const:511 add:16,17 lt:18,15 sub:3,19 and:14,20 add:5,3 mul:22,2 lt:23,15 sub:3,24 and:21,25 end:0 min:27,6 const:-1 add:28,29 mul:22,30 lt:31,15 sub:3,32 and:26,33 len:2 add:16,35 sub:29,5 mul:37,2 add:36,38 add:39,29 lt:40,15 sub:3,41 and:34,42 mul:37,30 add:36,44 add:45,29 lt:46,15 sub:3,47 and:43,48 mul:10,2 lt:50,15 sub:3,51 and:49,52 mul:10,30 lt:54,15 sub:3,55 and:53,56 sub:15,10 mul:58,2 len:1 add:59,60 lt:61,15 sub:3,62 and:57,63 mul:58,30 add:60,65 lt:66,15 sub:3,67 and:64,68 select:69,28,2 const:17 const:9223372036854775807 const:512 add:73,3 add:15,15 sub:74,75 max:76,15 div:77,3 add:78,3 min:72,79 const:6 mul:80,81 add:71,82 add:22,3 sub:84,75 max:85,15 div:86,3 add:87,3 min:72,88 const:8 mul:89,90 add:83,91 item:0 mul:93,10 sub:60,94 min:10,95 add:96,3 sub:97,75 max:98,15 div:99,3 add:100,3 min:72,101 mul:102,71 add:92,103 results:2,70,104",
+			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:-511 add:5,17 min:16,18 const:511 add:19,20 lt:21,15 sub:3,22 and:14,23 sub:15,5 cap:1 add:25,26 len:1 add:25,28 min:28,29 min:27,30 mul:25,2 add:31,32 lt:33,15 sub:3,34 and:24,35 end:0 min:37,6 const:-1 add:38,39 mul:25,40 add:31,41 lt:42,15 sub:3,43 and:36,44 add:10,3 mul:46,2 lt:47,15 sub:3,48 and:45,49 mul:46,40 lt:51,15 sub:3,52 and:50,53 len:2 add:16,55 sub:39,10 mul:57,2 add:56,58 add:59,39 lt:60,15 sub:3,61 and:54,62 mul:57,40 add:56,64 add:65,39 lt:66,15 sub:3,67 and:63,68 mul:5,2 lt:70,15 sub:3,71 and:69,72 mul:5,40 lt:74,15 sub:3,75 and:73,76 select:77,38,2 const:12 const:9223372036854775807 const:512 add:81,3 add:15,15 sub:82,83 max:84,15 div:85,3 add:86,3 min:80,87 const:6 mul:88,89 add:79,90 add:46,3 sub:92,83 max:93,15 div:94,3 add:95,3 min:80,96 const:8 mul:97,98 add:91,99 add:5,3 sub:101,83 max:102,15 div:103,3 add:104,3 min:80,105 const:17 mul:106,107 add:100,108 results:2,78,109",
 			Cost:          579,
 			FastFaults:    true,
 			Polls:         true,
@@ -3091,17 +3089,17 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 77510, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 317837, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 62434, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 302761, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78588, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 287368, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3202,7 +3200,7 @@ P(u64,3)[v16]=v17+1;
 CHECK(v17<a->len[0],7,v17,a->len[0],end)G(u64,0)[v17]=v15;
 #line 101
 v18=v14+1;POLL(16,end)v14=v18;}END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;u64 p3[512];
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15;u64 p3[512];
 #line 89 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u64,3)[v1]=0;v2=v1+1;v1=v2;}
 v3=a->scalar[2]+1;
@@ -3213,26 +3211,26 @@ v6=G(u64,2)[v4+v5];P(u64,3)[v5]=v6;
 #line 90
 v7=v5+1;v5=v7;}
 #line 113 "go_file_1"
-v8=x*a->scalar[3];v9=a->cap[1]-v8;v10=min_u64(a->scalar[3],a->len[1]-v8);CHECK(v10<=v9,3,v10,v9,end)
+v8=x*a->scalar[3];
 #line 61 "go_file_0"
-v11=OPAQUE(u64,a->scalar[1]&63);v12=OPAQUE(u64,a->scalar[2]&511);
+v9=OPAQUE(u64,a->scalar[1]&63);v10=OPAQUE(u64,a->scalar[2]&511);
 #line 101
-v13=0;for(;;){if(!((i64)v13<(i64)v10)){break;}v14=G(u64,1)[v8+v13];
+v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[3])){break;}v12=G(u64,1)[v8+v11];
 #line 61
-v15=v12&(shru_u64(v14-a->scalar[0],v11));
+v13=v10&(shru_u64(v12-a->scalar[0],v9));
 #line 103
-v16=P(u64,3)[v15];
-P(u64,3)[v15]=v16+1;
-CHECK(v16<a->len[0],7,v16,a->len[0],end)G(u64,0)[v16]=v14;
+v14=P(u64,3)[v13];
+P(u64,3)[v13]=v14+1;
+CHECK(v14<a->len[0],7,v14,a->len[0],end)G(u64,0)[v14]=v12;
 #line 101
-v17=v13+1;v13=v17;}END}
+v15=v11+1;v11=v15;}END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:       3,
 			Scalars:       4,
 			PrivateMemory: 4096,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:2 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:3 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,5 const:511 add:16,17 lt:18,15 sub:3,19 and:14,20 add:5,3 mul:22,2 lt:23,15 sub:3,24 and:21,25 end:0 min:27,6 const:-1 add:28,29 mul:22,30 lt:31,15 sub:3,32 and:26,33 len:2 add:16,35 sub:29,5 mul:37,2 add:36,38 add:39,29 lt:40,15 sub:3,41 and:34,42 mul:37,30 add:36,44 add:45,29 lt:46,15 sub:3,47 and:43,48 mul:10,2 lt:50,15 sub:3,51 and:49,52 mul:10,30 lt:54,15 sub:3,55 and:53,56 sub:15,10 mul:58,2 len:1 add:59,60 lt:61,15 sub:3,62 and:57,63 mul:58,30 add:60,65 lt:66,15 sub:3,67 and:64,68 select:69,28,2 const:14 const:9223372036854775807 const:512 add:73,3 add:15,15 sub:74,75 max:76,15 div:77,3 add:78,3 min:72,79 const:6 mul:80,81 add:71,82 add:22,3 sub:84,75 max:85,15 div:86,3 add:87,3 min:72,88 const:8 mul:89,90 add:83,91 item:0 mul:93,10 sub:60,94 min:10,95 add:96,3 sub:97,75 max:98,15 div:99,3 add:100,3 min:72,101 const:16 mul:102,103 add:92,104 results:2,70,105",
+			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:-511 add:5,17 min:16,18 const:511 add:19,20 lt:21,15 sub:3,22 and:14,23 sub:15,5 cap:1 add:25,26 len:1 add:25,28 min:28,29 min:27,30 mul:25,2 add:31,32 lt:33,15 sub:3,34 and:24,35 end:0 min:37,6 const:-1 add:38,39 mul:25,40 add:31,41 lt:42,15 sub:3,43 and:36,44 add:10,3 mul:46,2 lt:47,15 sub:3,48 and:45,49 mul:46,40 lt:51,15 sub:3,52 and:50,53 len:2 add:16,55 sub:39,10 mul:57,2 add:56,58 add:59,39 lt:60,15 sub:3,61 and:54,62 mul:57,40 add:56,64 add:65,39 lt:66,15 sub:3,67 and:63,68 mul:5,2 lt:70,15 sub:3,71 and:69,72 mul:5,40 lt:74,15 sub:3,75 and:73,76 select:77,38,2 const:9 const:9223372036854775807 const:512 add:81,3 add:15,15 sub:82,83 max:84,15 div:85,3 add:86,3 min:80,87 const:6 mul:88,89 add:79,90 add:46,3 sub:92,83 max:93,15 div:94,3 add:95,3 min:80,96 const:8 mul:97,98 add:91,99 add:5,3 sub:101,83 max:102,15 div:103,3 add:104,3 min:80,105 const:16 mul:106,107 add:100,108 results:2,78,109",
 			Cost:          560,
 			FastFaults:    true,
 			Polls:         true,
@@ -6676,17 +6674,17 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 47621, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28326, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35689, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36567, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6790,36 +6788,33 @@ v17=(u8)((u32)v13+v16);
 CHECK(v14<v5,6,v14,v5,end)G(u8,0)[v15]=v17;
 #line 60
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u8 v1,v6,v9,v10,v12,v15,v16;u64 v2,v3,v4,v5,v7,v8,v11,v13,v14,v17;
+ITEM(fast){BEGIN u8 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u8,2)[x];
 #line 113 "go_file_1"
-v2=x*4096;v3=a->cap[1]-v2;v4=min_u64(a->len[1]-v2,4096);CHECK(v4<=v3,2,v4,v3,end)
-#line 52 "go_file_0"
-v5=a->cap[0]-v2;CHECK(v4<=v5,4,v4,v5,end)
-#line 46
+v2=x*4096;
+#line 46 "go_file_0"
 
 #line 53
 if((bool)a->scalar[0]){
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=v2+v7;v9=G(u8,1)[v8];
-G(u8,0)[v8]=v6;
-v10=(u8)((u32)v6+v9);
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u8,1)[v5];
+G(u8,0)[v5]=v3;
+v7=(u8)((u32)v3+v6);
 #line 54
-v11=v7+1;v6=v10;v7=v11;}goto L1;}
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
 #line 60
-v12=v1;v13=0;for(;;){if(!((i64)v13<(i64)v4)){break;}v14=v2+v13;v15=G(u8,1)[v14];
-v16=(u8)((u32)v12+v15);
-G(u8,0)[v14]=v16;
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u8,1)[v11];
+v13=(u8)((u32)v9+v12);
+G(u8,0)[v11]=v13;
 #line 60
-v17=v13+1;v12=v16;v13=v17;}L1:;END}
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:1 max:0,1 end:0 len:1 len:0 min:4,5 const:12 shru:6,7 add:8,1 len:2 min:9,10 min:3,11 const:3 const:36884 max:14,1 add:13,15 const:9223372036854775807 item:0 const:4096 mul:18,19 sub:4,20 min:21,19 add:22,1 const:0 add:24,24 sub:23,25 max:26,24 div:27,1 add:28,1 min:17,29 const:9 mul:30,31 add:16,32 max:33,24 add:7,34 results:2,12,35",
-			Cost:       378,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -6903,17 +6898,17 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49175, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 28802, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35689, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 50755, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7017,36 +7012,33 @@ v17=(u16)((u32)v13+v16);
 CHECK(v14<v5,6,v14,v5,end)G(u16,0)[v15]=v17;
 #line 60
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u16 v1,v6,v9,v10,v12,v15,v16;u64 v2,v3,v4,v5,v7,v8,v11,v13,v14,v17;
+ITEM(fast){BEGIN u16 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u16,2)[x];
 #line 113 "go_file_1"
-v2=x*4096;v3=a->cap[1]-v2;v4=min_u64(a->len[1]-v2,4096);CHECK(v4<=v3,2,v4,v3,end)
-#line 52 "go_file_0"
-v5=a->cap[0]-v2;CHECK(v4<=v5,4,v4,v5,end)
-#line 46
+v2=x*4096;
+#line 46 "go_file_0"
 
 #line 53
 if((bool)a->scalar[0]){
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=v2+v7;v9=G(u16,1)[v8];
-G(u16,0)[v8]=v6;
-v10=(u16)((u32)v6+v9);
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u16,1)[v5];
+G(u16,0)[v5]=v3;
+v7=(u16)((u32)v3+v6);
 #line 54
-v11=v7+1;v6=v10;v7=v11;}goto L1;}
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
 #line 60
-v12=v1;v13=0;for(;;){if(!((i64)v13<(i64)v4)){break;}v14=v2+v13;v15=G(u16,1)[v14];
-v16=(u16)((u32)v12+v15);
-G(u16,0)[v14]=v16;
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u16,1)[v11];
+v13=(u16)((u32)v9+v12);
+G(u16,0)[v11]=v13;
 #line 60
-v17=v13+1;v12=v16;v13=v17;}L1:;END}
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:1 max:0,1 end:0 len:1 len:0 min:4,5 const:12 shru:6,7 add:8,1 len:2 min:9,10 min:3,11 const:3 const:36884 max:14,1 add:13,15 const:9223372036854775807 item:0 const:4096 mul:18,19 sub:4,20 min:21,19 add:22,1 const:0 add:24,24 sub:23,25 max:26,24 div:27,1 add:28,1 min:17,29 const:9 mul:30,31 add:16,32 max:33,24 add:7,34 results:2,12,35",
-			Cost:       378,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -7130,17 +7122,17 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56701, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 40646, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35689, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 72263, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7244,36 +7236,33 @@ v17=v13+v16;
 CHECK(v14<v5,6,v14,v5,end)G(u32,0)[v15]=v17;
 #line 60
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u32 v1,v6,v9,v10,v12,v15,v16;u64 v2,v3,v4,v5,v7,v8,v11,v13,v14,v17;
+ITEM(fast){BEGIN u32 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u32,2)[x];
 #line 113 "go_file_1"
-v2=x*4096;v3=a->cap[1]-v2;v4=min_u64(a->len[1]-v2,4096);CHECK(v4<=v3,2,v4,v3,end)
-#line 52 "go_file_0"
-v5=a->cap[0]-v2;CHECK(v4<=v5,4,v4,v5,end)
-#line 46
+v2=x*4096;
+#line 46 "go_file_0"
 
 #line 53
 if((bool)a->scalar[0]){
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=v2+v7;v9=G(u32,1)[v8];
-G(u32,0)[v8]=v6;
-v10=v6+v9;
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u32,1)[v5];
+G(u32,0)[v5]=v3;
+v7=v3+v6;
 #line 54
-v11=v7+1;v6=v10;v7=v11;}goto L1;}
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
 #line 60
-v12=v1;v13=0;for(;;){if(!((i64)v13<(i64)v4)){break;}v14=v2+v13;v15=G(u32,1)[v14];
-v16=v12+v15;
-G(u32,0)[v14]=v16;
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u32,1)[v11];
+v13=v9+v12;
+G(u32,0)[v11]=v13;
 #line 60
-v17=v13+1;v12=v16;v13=v17;}L1:;END}
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:1 max:0,1 end:0 len:1 len:0 min:4,5 const:12 shru:6,7 add:8,1 len:2 min:9,10 min:3,11 const:3 const:36884 max:14,1 add:13,15 const:9223372036854775807 item:0 const:4096 mul:18,19 sub:4,20 min:21,19 add:22,1 const:0 add:24,24 sub:23,25 max:26,24 div:27,1 add:28,1 min:17,29 const:9 mul:30,31 add:16,32 max:33,24 add:7,34 results:2,12,35",
-			Cost:       378,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -7357,17 +7346,17 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 90435, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36603, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 68580, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35689, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 102937, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7471,36 +7460,33 @@ v17=v13+v16;
 CHECK(v14<v5,6,v14,v5,end)G(u64,0)[v15]=v17;
 #line 60
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14;
 #line 49 "go_file_0"
 v1=G(u64,2)[x];
 #line 113 "go_file_1"
-v2=x*4096;v3=a->cap[1]-v2;v4=min_u64(a->len[1]-v2,4096);CHECK(v4<=v3,2,v4,v3,end)
-#line 52 "go_file_0"
-v5=a->cap[0]-v2;CHECK(v4<=v5,4,v4,v5,end)
-#line 46
+v2=x*4096;
+#line 46 "go_file_0"
 
 #line 53
 if((bool)a->scalar[0]){
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=v2+v7;v9=G(u64,1)[v8];
-G(u64,0)[v8]=v6;
-v10=v6+v9;
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u64,1)[v5];
+G(u64,0)[v5]=v3;
+v7=v3+v6;
 #line 54
-v11=v7+1;v6=v10;v7=v11;}goto L1;}
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
 #line 60
-v12=v1;v13=0;for(;;){if(!((i64)v13<(i64)v4)){break;}v14=v2+v13;v15=G(u64,1)[v14];
-v16=v12+v15;
-G(u64,0)[v14]=v16;
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u64,1)[v11];
+v13=v9+v12;
+G(u64,0)[v11]=v13;
 #line 60
-v17=v13+1;v12=v16;v13=v17;}L1:;END}
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:1 max:0,1 end:0 len:1 len:0 min:4,5 const:12 shru:6,7 add:8,1 len:2 min:9,10 min:3,11 const:3 const:36884 max:14,1 add:13,15 const:9223372036854775807 item:0 const:4096 mul:18,19 sub:4,20 min:21,19 add:22,1 const:0 add:24,24 sub:23,25 max:26,24 div:27,1 add:28,1 min:17,29 const:9 mul:30,31 add:16,32 max:33,24 add:7,34 results:2,12,35",
-			Cost:       378,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -7584,17 +7570,17 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60491, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 65930, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60491, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 45069, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55684, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 84881, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7698,36 +7684,33 @@ v17=v13+v16;
 CHECK(v14<v5,6,v14,v5,end)G(f32,0)[v15]=v17;
 #line 60
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u64 v2,v3,v4,v5,v7,v8,v11,v13,v14,v17;f32 v1,v6,v9,v10,v12,v15,v16;
+ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f32 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f32,2)[x];
 #line 113 "go_file_1"
-v2=x*4096;v3=a->cap[1]-v2;v4=min_u64(a->len[1]-v2,4096);CHECK(v4<=v3,2,v4,v3,end)
-#line 52 "go_file_0"
-v5=a->cap[0]-v2;CHECK(v4<=v5,4,v4,v5,end)
-#line 46
+v2=x*4096;
+#line 46 "go_file_0"
 
 #line 53
 if((bool)a->scalar[0]){
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=v2+v7;v9=G(f32,1)[v8];
-G(f32,0)[v8]=v6;
-v10=v6+v9;
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f32,1)[v5];
+G(f32,0)[v5]=v3;
+v7=v3+v6;
 #line 54
-v11=v7+1;v6=v10;v7=v11;}goto L1;}
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
 #line 60
-v12=v1;v13=0;for(;;){if(!((i64)v13<(i64)v4)){break;}v14=v2+v13;v15=G(f32,1)[v14];
-v16=v12+v15;
-G(f32,0)[v14]=v16;
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f32,1)[v11];
+v13=v9+v12;
+G(f32,0)[v11]=v13;
 #line 60
-v17=v13+1;v12=v16;v13=v17;}L1:;END}
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:1 max:0,1 end:0 len:1 len:0 min:4,5 const:12 shru:6,7 add:8,1 len:2 min:9,10 min:3,11 const:3 const:36884 max:14,1 add:13,15 const:9223372036854775807 item:0 const:4096 mul:18,19 sub:4,20 min:21,19 add:22,1 const:0 add:24,24 sub:23,25 max:26,24 div:27,1 add:28,1 min:17,29 const:9 mul:30,31 add:16,32 max:33,24 add:7,34 results:2,12,35",
-			Cost:       378,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -7811,17 +7794,17 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60491, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 99225, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60491, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 72714, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55684, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119477, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7925,37 +7908,34 @@ v17=v13+v16;
 CHECK(v14<v5,6,v14,v5,end)G(f64,0)[v15]=v17;
 #line 60
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u64 v2,v3,v4,v5,v7,v8,v11,v13,v14,v17;f64 v1,v6,v9,v10,v12,v15,v16;
+ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f64 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f64,2)[x];
 #line 113 "go_file_1"
-v2=x*4096;v3=a->cap[1]-v2;v4=min_u64(a->len[1]-v2,4096);CHECK(v4<=v3,2,v4,v3,end)
-#line 52 "go_file_0"
-v5=a->cap[0]-v2;CHECK(v4<=v5,4,v4,v5,end)
-#line 46
+v2=x*4096;
+#line 46 "go_file_0"
 
 #line 53
 if((bool)a->scalar[0]){
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=v2+v7;v9=G(f64,1)[v8];
-G(f64,0)[v8]=v6;
-v10=v6+v9;
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f64,1)[v5];
+G(f64,0)[v5]=v3;
+v7=v3+v6;
 #line 54
-v11=v7+1;v6=v10;v7=v11;}goto L1;}
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
 #line 60
-v12=v1;v13=0;for(;;){if(!((i64)v13<(i64)v4)){break;}v14=v2+v13;v15=G(f64,1)[v14];
-v16=v12+v15;
-G(f64,0)[v14]=v16;
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f64,1)[v11];
+v13=v9+v12;
+G(f64,0)[v11]=v13;
 #line 60
-v17=v13+1;v12=v16;v13=v17;}L1:;END}
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Float64:    true,
-			Fast:       true,
-			Interior:   "first:0 const:1 max:0,1 end:0 len:1 len:0 min:4,5 const:12 shru:6,7 add:8,1 len:2 min:9,10 min:3,11 const:3 const:36884 max:14,1 add:13,15 const:9223372036854775807 item:0 const:4096 mul:18,19 sub:4,20 min:21,19 add:22,1 const:0 add:24,24 sub:23,25 max:26,24 div:27,1 add:28,1 min:17,29 const:9 mul:30,31 add:16,32 max:33,24 add:7,34 results:2,12,35",
-			Cost:       378,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -8174,17 +8154,17 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61145, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8270,29 +8250,30 @@ CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u8,1)[v9];CHECK(v7<a->len[0],5,v7,a-
 v12=(v10!=0)?(v7+1):v7;
 #line 38
 v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v9,v10;u64 v1,v2,v3,v4,v5,v6,v7,v8,v11,v12;
+ITEM(fast){BEGIN u8 v7,v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;
 #line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
 #line 113 "go_file_1"
-v3=x*4096;v4=a->cap[2]-v3;v5=min_u64(a->len[2]-v3,4096);CHECK(v5<=v4,3,v5,v4,end)
+v3=x*4096;
 #line 36 "go_file_0"
 
 #line 38
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u8,2)[v8];
-if(v2==v6){goto L1;}
+v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
+if(v2==v4){goto L1;}
 #line 42
-CHECK(v8<a->len[1],4,v8,a->len[1],end)v10=G(u8,1)[v8];CHECK(v6<a->len[0],5,v6,a->len[0],end)G(u8,0)[v6]=v10;
-v11=(v9!=0)?(v6+1):v6;
+v8=G(u8,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u8,0)[v4]=v8;
+v9=(v7!=0)?(v4+1):v4;
 #line 38
-v12=v7+1;v6=v11;v7=v12;}L1:;END}
+v10=v5+1;v4=v9;v5=v10;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    4,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:-1 add:4,5 len:2 const:12 shru:7,8 const:1 add:9,10 min:6,11 min:3,12 const:11 const:2 const:9223372036854775807 item:0 const:4096 mul:17,18 sub:7,19 min:20,18 add:21,10 add:1,1 sub:22,23 max:24,1 div:25,10 add:26,10 min:16,27 const:19 mul:28,29 add:15,30 max:31,1 add:14,32 results:2,13,33",
-			Cost:       323,
-			FastFaults: true,
-			Polls:      true,
+			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
+			Speculative: []int{2, 1},
+			Cost:        323,
+			FastFaults:  true,
+			Polls:       true,
 		},
 	},
 }
@@ -8377,17 +8358,17 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61145, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8473,29 +8454,30 @@ CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u16,1)[v9];CHECK(v7<a->len[0],5,v7,a
 v12=(v10!=0)?(v7+1):v7;
 #line 38
 v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v9;u16 v10;u64 v1,v2,v3,v4,v5,v6,v7,v8,v11,v12;
+ITEM(fast){BEGIN u8 v7;u16 v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;
 #line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
 #line 113 "go_file_1"
-v3=x*4096;v4=a->cap[2]-v3;v5=min_u64(a->len[2]-v3,4096);CHECK(v5<=v4,3,v5,v4,end)
+v3=x*4096;
 #line 36 "go_file_0"
 
 #line 38
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u8,2)[v8];
-if(v2==v6){goto L1;}
+v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
+if(v2==v4){goto L1;}
 #line 42
-CHECK(v8<a->len[1],4,v8,a->len[1],end)v10=G(u16,1)[v8];CHECK(v6<a->len[0],5,v6,a->len[0],end)G(u16,0)[v6]=v10;
-v11=(v9!=0)?(v6+1):v6;
+v8=G(u16,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u16,0)[v4]=v8;
+v9=(v7!=0)?(v4+1):v4;
 #line 38
-v12=v7+1;v6=v11;v7=v12;}L1:;END}
+v10=v5+1;v4=v9;v5=v10;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    4,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:-1 add:4,5 len:2 const:12 shru:7,8 const:1 add:9,10 min:6,11 min:3,12 const:11 const:2 const:9223372036854775807 item:0 const:4096 mul:17,18 sub:7,19 min:20,18 add:21,10 add:1,1 sub:22,23 max:24,1 div:25,10 add:26,10 min:16,27 const:19 mul:28,29 add:15,30 max:31,1 add:14,32 results:2,13,33",
-			Cost:       323,
-			FastFaults: true,
-			Polls:      true,
+			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
+			Speculative: []int{2, 1},
+			Cost:        323,
+			FastFaults:  true,
+			Polls:       true,
 		},
 	},
 }
@@ -8580,17 +8562,17 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61145, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8676,29 +8658,30 @@ CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u32,1)[v9];CHECK(v7<a->len[0],5,v7,a
 v12=(v10!=0)?(v7+1):v7;
 #line 38
 v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v9;u32 v10;u64 v1,v2,v3,v4,v5,v6,v7,v8,v11,v12;
+ITEM(fast){BEGIN u8 v7;u32 v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;
 #line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
 #line 113 "go_file_1"
-v3=x*4096;v4=a->cap[2]-v3;v5=min_u64(a->len[2]-v3,4096);CHECK(v5<=v4,3,v5,v4,end)
+v3=x*4096;
 #line 36 "go_file_0"
 
 #line 38
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u8,2)[v8];
-if(v2==v6){goto L1;}
+v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
+if(v2==v4){goto L1;}
 #line 42
-CHECK(v8<a->len[1],4,v8,a->len[1],end)v10=G(u32,1)[v8];CHECK(v6<a->len[0],5,v6,a->len[0],end)G(u32,0)[v6]=v10;
-v11=(v9!=0)?(v6+1):v6;
+v8=G(u32,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u32,0)[v4]=v8;
+v9=(v7!=0)?(v4+1):v4;
 #line 38
-v12=v7+1;v6=v11;v7=v12;}L1:;END}
+v10=v5+1;v4=v9;v5=v10;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    4,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:-1 add:4,5 len:2 const:12 shru:7,8 const:1 add:9,10 min:6,11 min:3,12 const:11 const:2 const:9223372036854775807 item:0 const:4096 mul:17,18 sub:7,19 min:20,18 add:21,10 add:1,1 sub:22,23 max:24,1 div:25,10 add:26,10 min:16,27 const:19 mul:28,29 add:15,30 max:31,1 add:14,32 results:2,13,33",
-			Cost:       323,
-			FastFaults: true,
-			Polls:      true,
+			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
+			Speculative: []int{2, 1},
+			Cost:        323,
+			FastFaults:  true,
+			Polls:       true,
 		},
 	},
 }
@@ -8783,17 +8766,17 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61145, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8879,29 +8862,30 @@ CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u64,1)[v9];CHECK(v7<a->len[0],5,v7,a
 v12=(v10!=0)?(v7+1):v7;
 #line 38
 v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;
+ITEM(fast){BEGIN u8 v7;u64 v1,v2,v3,v4,v5,v6,v8,v9,v10;
 #line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
 #line 113 "go_file_1"
-v3=x*4096;v4=a->cap[2]-v3;v5=min_u64(a->len[2]-v3,4096);CHECK(v5<=v4,3,v5,v4,end)
+v3=x*4096;
 #line 36 "go_file_0"
 
 #line 38
-v6=v1;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u8,2)[v8];
-if(v2==v6){goto L1;}
+v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
+if(v2==v4){goto L1;}
 #line 42
-CHECK(v8<a->len[1],4,v8,a->len[1],end)v10=G(u64,1)[v8];CHECK(v6<a->len[0],5,v6,a->len[0],end)G(u64,0)[v6]=v10;
-v11=(v9!=0)?(v6+1):v6;
+v8=G(u64,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u64,0)[v4]=v8;
+v9=(v7!=0)?(v4+1):v4;
 #line 38
-v12=v7+1;v6=v11;v7=v12;}L1:;END}
+v10=v5+1;v4=v9;v5=v10;}L1:;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:    4,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:-1 add:4,5 len:2 const:12 shru:7,8 const:1 add:9,10 min:6,11 min:3,12 const:11 const:2 const:9223372036854775807 item:0 const:4096 mul:17,18 sub:7,19 min:20,18 add:21,10 add:1,1 sub:22,23 max:24,1 div:25,10 add:26,10 min:16,27 const:19 mul:28,29 add:15,30 max:31,1 add:14,32 results:2,13,33",
-			Cost:       323,
-			FastFaults: true,
-			Polls:      true,
+			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
+			Speculative: []int{2, 1},
+			Cost:        323,
+			FastFaults:  true,
+			Polls:       true,
 		},
 	},
 }
@@ -9966,17 +9950,17 @@ var volley_transposeTilesUint8Kernel = launch.Kernel[volley_transposeTilesUint8K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeTilesUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 505225, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10050,30 +10034,29 @@ v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u8,1)[v8];v10
 v11=v7+1;POLL(14,end)v7=v11;}
 #line 30
 v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u8 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;
+ITEM(fast){BEGIN u8 v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10;
 #line 30 "go_file_0"
 v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v3=x*32;v4=v3+32;
 #line 30
 v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
 #line 32
-v6=a->scalar[0]*v5;
+v6=v5*a->scalar[0];
 #line 31
 v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u8,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u8,0)[v10]=v9;
+v8=G(u8,1)[v5+(a->scalar[1]*v7)];G(u8,0)[v6+v7]=v8;
 #line 31
-v11=v7+1;v7=v11;}
+v9=v7+1;v7=v9;}
 #line 30
-v12=v5+1;v5=v12;}END}
+v10=v5+1;v5=v10;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/transpose.go"},
-			Buffers:    2,
-			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 end:0 const:8 const:9223372036854775807 item:1 const:32 mul:4,5 add:6,5 scalar:1 min:7,8 const:1 add:9,10 const:0 add:6,12 sub:11,13 max:14,12 div:15,10 add:16,10 min:3,17 const:6 max:10,10 add:19,20 item:0 mul:22,5 add:23,5 scalar:0 min:24,25 add:26,10 add:23,12 sub:27,28 max:29,12 div:30,10 add:31,10 min:3,32 const:14 mul:33,34 add:21,35 mul:18,36 add:2,37 results:0,1,38",
-			Cost:       3704,
-			FastFaults: true,
-			Polls:      true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
+			Cost:     3704,
+			Polls:    true,
 		},
 	},
 }
@@ -10152,17 +10135,17 @@ var volley_transposeTilesUint16Kernel = launch.Kernel[volley_transposeTilesUint1
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeTilesUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 505225, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10236,30 +10219,29 @@ v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u16,1)[v8];v1
 v11=v7+1;POLL(14,end)v7=v11;}
 #line 30
 v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u16 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;
+ITEM(fast){BEGIN u16 v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10;
 #line 30 "go_file_0"
 v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v3=x*32;v4=v3+32;
 #line 30
 v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
 #line 32
-v6=a->scalar[0]*v5;
+v6=v5*a->scalar[0];
 #line 31
 v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u16,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u16,0)[v10]=v9;
+v8=G(u16,1)[v5+(a->scalar[1]*v7)];G(u16,0)[v6+v7]=v8;
 #line 31
-v11=v7+1;v7=v11;}
+v9=v7+1;v7=v9;}
 #line 30
-v12=v5+1;v5=v12;}END}
+v10=v5+1;v5=v10;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/transpose.go"},
-			Buffers:    2,
-			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 end:0 const:8 const:9223372036854775807 item:1 const:32 mul:4,5 add:6,5 scalar:1 min:7,8 const:1 add:9,10 const:0 add:6,12 sub:11,13 max:14,12 div:15,10 add:16,10 min:3,17 const:6 max:10,10 add:19,20 item:0 mul:22,5 add:23,5 scalar:0 min:24,25 add:26,10 add:23,12 sub:27,28 max:29,12 div:30,10 add:31,10 min:3,32 const:14 mul:33,34 add:21,35 mul:18,36 add:2,37 results:0,1,38",
-			Cost:       3704,
-			FastFaults: true,
-			Polls:      true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
+			Cost:     3704,
+			Polls:    true,
 		},
 	},
 }
@@ -10338,17 +10320,17 @@ var volley_transposeTilesUint32Kernel = launch.Kernel[volley_transposeTilesUint3
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeTilesUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 505225, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10422,30 +10404,29 @@ v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u32,1)[v8];v1
 v11=v7+1;POLL(14,end)v7=v11;}
 #line 30
 v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u32 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;
+ITEM(fast){BEGIN u32 v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10;
 #line 30 "go_file_0"
 v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v3=x*32;v4=v3+32;
 #line 30
 v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
 #line 32
-v6=a->scalar[0]*v5;
+v6=v5*a->scalar[0];
 #line 31
 v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u32,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u32,0)[v10]=v9;
+v8=G(u32,1)[v5+(a->scalar[1]*v7)];G(u32,0)[v6+v7]=v8;
 #line 31
-v11=v7+1;v7=v11;}
+v9=v7+1;v7=v9;}
 #line 30
-v12=v5+1;v5=v12;}END}
+v10=v5+1;v5=v10;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/transpose.go"},
-			Buffers:    2,
-			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 end:0 const:8 const:9223372036854775807 item:1 const:32 mul:4,5 add:6,5 scalar:1 min:7,8 const:1 add:9,10 const:0 add:6,12 sub:11,13 max:14,12 div:15,10 add:16,10 min:3,17 const:6 max:10,10 add:19,20 item:0 mul:22,5 add:23,5 scalar:0 min:24,25 add:26,10 add:23,12 sub:27,28 max:29,12 div:30,10 add:31,10 min:3,32 const:14 mul:33,34 add:21,35 mul:18,36 add:2,37 results:0,1,38",
-			Cost:       3704,
-			FastFaults: true,
-			Polls:      true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
+			Cost:     3704,
+			Polls:    true,
 		},
 	},
 }
@@ -10524,17 +10505,17 @@ var volley_transposeTilesUint64Kernel = launch.Kernel[volley_transposeTilesUint6
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 536176, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeTilesUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 505225, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10608,30 +10589,29 @@ v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u64,1)[v8];v1
 v11=v7+1;POLL(14,end)v7=v11;}
 #line 30
 v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10;
 #line 30 "go_file_0"
 v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v3=x*32;v4=v3+32;
 #line 30
 v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
 #line 32
-v6=a->scalar[0]*v5;
+v6=v5*a->scalar[0];
 #line 31
 v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u64,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u64,0)[v10]=v9;
+v8=G(u64,1)[v5+(a->scalar[1]*v7)];G(u64,0)[v6+v7]=v8;
 #line 31
-v11=v7+1;v7=v11;}
+v9=v7+1;v7=v9;}
 #line 30
-v12=v5+1;v5=v12;}END}
+v10=v5+1;v5=v10;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/transpose.go"},
-			Buffers:    2,
-			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 end:0 const:8 const:9223372036854775807 item:1 const:32 mul:4,5 add:6,5 scalar:1 min:7,8 const:1 add:9,10 const:0 add:6,12 sub:11,13 max:14,12 div:15,10 add:16,10 min:3,17 const:6 max:10,10 add:19,20 item:0 mul:22,5 add:23,5 scalar:0 min:24,25 add:26,10 add:23,12 sub:27,28 max:29,12 div:30,10 add:31,10 min:3,32 const:14 mul:33,34 add:21,35 mul:18,36 add:2,37 results:0,1,38",
-			Cost:       3704,
-			FastFaults: true,
-			Polls:      true,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
+			Cost:     3704,
+			Polls:    true,
 		},
 	},
 }

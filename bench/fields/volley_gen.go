@@ -2133,17 +2133,17 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_blendKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 891},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 923},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_blendKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 315},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 323},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_blendKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1421},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1453},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2762,17 +2762,17 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_yuvKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1341},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1315},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_yuvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 735},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 717},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_yuvKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1529},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1487},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5537,17 +5537,17 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7323, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7330, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2659, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2661, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nearestKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10813, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10821, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -3047,18 +3047,18 @@ DATA volley_unpackKernel_NEONData<>+104(SB)/8, $0x300000002
 GLOBL volley_unpackKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 63 "bytes.go"
-TEXT ·volley_unpackKernel_NEON(SB), 0, $488-24
+TEXT ·volley_unpackKernel_NEON(SB), 0, $472-24
 #line 63 "bytes.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R10
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R10
 #line 63 "bytes.go"
 	MOVD task+0(FP), R0
 #line 63 "bytes.go"
-	MOVD 16(R0), R22; MOVD 24(R0), R23
+	MOVD 16(R0), R20; MOVD 24(R0), R21
 l4:
 #line 63 "bytes.go"
 	MOVD task+0(FP), R0
 #line 63 "bytes.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R15
+	MOVD 0(R0), R7; MOVD 8(R0), R14
 #line 63 "bytes.go"
 	MOVD args+8(FP), R4
 #line 63 "bytes.go"
@@ -3066,19 +3066,19 @@ l4:
 #line 63 "bytes.go"
 	MOVD $268435456, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R3; MOVD $-2147483680, R0; ADD R0, R8, R0; CMP $0, R0; CSEL LT, R0, R6, R5
 #line 63 "bytes.go"
-	MOVD 40(R4), R0; CMP R1, R0; CSEL LT, R0, R1, R0; CMP $0, R7; CSEL LT, R6, R7, R1; CMP R0, R15; CSEL LT, R15, R0, R6; MUL R1, R2, R0
+	MOVD 40(R4), R0; CMP R1, R0; CSEL LT, R0, R1, R0; CMP $0, R7; CSEL LT, R6, R7, R1; CMP R0, R14; CSEL LT, R14, R0, R6; MUL R1, R2, R0
 #line 63 "bytes.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R3, R3; SUB $1, R6, R4; MUL R4, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R9, R0
 #line 63 "bytes.go"
 	ADD R0, R5, R0; MOVD $2147483647, R2; ADD R2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R4, R9, R0; ADD R0, R5, R0; ADD R2, R0, R0
 #line 63 "bytes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R6, R1, R0; CMP R0, R1; CSEL LT, R1, R15, R6; CMP R0, R1; CSEL LT, R0, R15, R21
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R6, R1, R0; CMP R0, R1; CSEL LT, R1, R14, R4; CMP R0, R1; CSEL LT, R0, R14, R19
 l7:
 #line 63 "bytes.go"
-	CMP R6, R7; BLT l8
+	CMP R4, R7; BLT l8
 l9:
 #line 63 "bytes.go"
-	MOVD R10, R3; MOVD R7, R2; SUB $7, R21, R0; MOVD R0, R7; CMP R7, R2; BGE l21; MOVD $209715, R9
+	MOVD R10, R3; MOVD R7, R2; SUB $7, R19, R0; MOVD R0, R7; CMP R7, R2; BGE l21; MOVD $209715, R9
 #line 63 "bytes.go"
 	MOVD task+0(FP), R0
 #line 63 "bytes.go"
@@ -3182,13 +3182,13 @@ l24:
 l22:
 l21:
 #line 63 "bytes.go"
-	MOVD R2, R7; MOVD R3, R10; CMP R21, R7; BLT l26
+	MOVD R2, R7; MOVD R3, R10; CMP R19, R7; BLT l26
 l27:
 #line 63 "bytes.go"
-	MOVD R15, R6; CMP R15, R7; BLT l7
+	MOVD R14, R4; CMP R14, R7; BLT l7
 l6:
 #line 63 "bytes.go"
-	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $599, R10, R10; TBZ $63, R10, l4; JMP l35
+	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $595, R10, R10; TBZ $63, R10, l4; JMP l35
 l3:
 #line 63 "bytes.go"
 	MOVD $0, R0
@@ -3198,68 +3198,68 @@ l3:
 	RET
 l1:
 #line 63 "bytes.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 63 "bytes.go"
-	MOVD R4, 136(R1); MOVD R11, 144(R1); MOVD R7, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1); MOVD 32(RSP), R0
+	MOVD R2, 136(R0); MOVD R8, 144(R0); MOVD R7, 120(R0); MOVD R24, 128(R0)
 #line 63 "bytes.go"
-	MOVD R0, ret+16(FP)
+	MOVD R23, ret+16(FP)
 #line 63 "bytes.go"
 	RET
 l8:
 #line 63 "bytes.go"
-	MOVD R6, R20; MOVD R22, 40(RSP); CMP R20, R7; BGE l11
+	MOVD R4, R15; MOVD R20, R24; CMP R15, R7; BGE l11
 #line 64 "bytes.go"
 	MOVD args+8(FP), R1
 #line 64 "bytes.go"
-	MOVD 0(R1), R9
+	MOVD 0(R1), R5
 #line 65 "bytes.go"
-	MOVD $5, R0; MOVD R0, 32(RSP); MOVD 16(R1), R11; MOVD 8(R1), R8; MOVD $1, R2
+	MOVD $5, R23; MOVD 16(R1), R8; MOVD 8(R1), R6; MOVD $1, R2
 #line 66 "bytes.go"
-	MOVD $32, R0; MOVD $0, R19; CMP $32, R9; CSEL LO, R9, R0, R0; LSLW R0, R2, R2; CMPW $31, R0; CSEL LS, R2, R19, R0; SUB $1, R0, R13
+	MOVD $32, R0; MOVD $0, R13; CMP $32, R5; CSEL LO, R5, R0, R0; LSLW R0, R2, R2; CMPW $31, R0; CSEL LS, R2, R13, R0; SUB $1, R0, R11
 #line 66 "bytes.go"
-	MOVD 40(R1), R14; MOVD 32(R1), R12
+	MOVD 40(R1), R12; MOVD 32(R1), R9
 l13:
 #line 64 "bytes.go"
-	MUL R9, R7, R3
+	MUL R5, R7, R1
 #line 65 "bytes.go"
-	ASR $63, R3, R0; EOR R0, R3, R1; SUB R0, R1, R1; LSR $5, R1, R1; EOR R1, R0, R2; SUB R0, R2, R4; CMP R11, R4; BHS l14; MOVWU (R8)(R4<<2), R5
+	ASR $63, R1, R0; AND $31, R0, R0; ADD R0, R1, R0; ASR $5, R0, R2; CMP R8, R2; BHS l14; MOVWU (R6)(R2<<2), R3; ADD $1, R2, R0; CMP R8, R0
 #line 65 "bytes.go"
-	ADD $1, R4, R1; CMP R11, R1; BHS l15; ADD R4<<2, R8, R1; MOVWU 4(R1), R1; LSL $32, R1, R1; ORR R1, R5, R4
+	BHS l15; ADD R2<<2, R6, R0; MOVWU 4(R0), R0; LSL $32, R0, R0; ORR R0, R3, R3
 #line 66 "bytes.go"
-	LSL $5, R2, R1; LSL $5, R0, R0; SUB R0, R1, R0; SUB R0, R3, R0; MOVB R0, R0; CMP $0, R0; BLT l16; LSR R0, R4, R1; CMP $63, R0
+	LSL $5, R2, R0; SUB R0, R1, R0; MOVB R0, R0; CMP $0, R0; BLT l16; LSR R0, R3, R1; CMP $63, R0; CSEL LS, R1, R13, R0; CMP $0, R5; BLT l17
 #line 66 "bytes.go"
-	CSEL LS, R1, R19, R0; CMP $0, R9; BLT l17; AND R13, R0, R0; CMP R14, R7; BHS l18; MOVW R0, (R12)(R7<<2)
+	AND R11, R0, R0; CMP R12, R7; BHS l18; MOVW R0, (R9)(R7<<2)
 #line 63 "bytes.go"
-	ADD $1, R7, R7; CMP R20, R7; BGE l12; SUB $55, R10, R10; TBZ $63, R10, l13; JMP l19
+	ADD $1, R7, R7; CMP R15, R7; BGE l12; SUB $51, R10, R10; TBZ $63, R10, l13; JMP l19
 l12:
 l11:
 #line 63 "bytes.go"
-	MOVD R6, R7; CMP R15, R6; BEQ l6; JMP l9
+	MOVD R4, R7; CMP R14, R4; BEQ l6; JMP l9
 l14:
 #line 65 "bytes.go"
-	MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
+	MOVD $2, R23; JMP l1
 l15:
 #line 65 "bytes.go"
-	MOVD R1, R4; MOVD $3, R0; MOVD R0, 32(RSP); JMP l1
+	MOVD R0, R2; MOVD $3, R23; JMP l1
 l16:
 #line 66 "bytes.go"
-	MOVD R19, R4; MOVD R19, R11; MOVD $4, R0; MOVD R0, 32(RSP); JMP l1
+	MOVD R13, R2; MOVD R13, R8; MOVD $4, R23; JMP l1
 l17:
 #line 66 "bytes.go"
-	MOVD R19, R4; MOVD R19, R11; JMP l1
+	MOVD R13, R2; MOVD R13, R8; JMP l1
 l18:
 #line 66 "bytes.go"
-	MOVD R7, R4; MOVD R14, R11; MOVD $6, R0; MOVD R0, 32(RSP); JMP l1
+	MOVD R7, R2; MOVD R12, R8; MOVD $6, R23; JMP l1
 l19:
 #line 63 "bytes.go"
 	MOVD args+8(FP), R16
 #line 63 "bytes.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 63 "bytes.go"
 	MOVD args+8(FP), R16
 #line 63 "bytes.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R9; ADD $400, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
 #line 63 "bytes.go"
 	MOVD $131072, R10; JMP l13
 l25:
@@ -3271,12 +3271,12 @@ resume1:
 #line 63 "bytes.go"
 	MOVD args+8(FP), R16
 #line 63 "bytes.go"
-	MOVD 8(R16), R17; ADD R17, R1; MOVD 32(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R1; MOVD 32(R16), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
 #line 63 "bytes.go"
 	MOVD $131072, R3; JMP l23
 l26:
 #line 63 "bytes.go"
-	MOVD R21, R3; CMP R3, R7; BGE l29; MOVD $4, R6; FMOVQ 96(R25), F13
+	MOVD R19, R3; CMP R3, R7; BGE l29; MOVD $4, R6; FMOVQ 96(R25), F13
 #line 64 "bytes.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 64 "bytes.go"
@@ -3357,7 +3357,7 @@ l33:
 l30:
 l29:
 #line 63 "bytes.go"
-	MOVD R21, R7; JMP l27
+	MOVD R19, R7; JMP l27
 l34:
 #line 63 "bytes.go"
 	MOVD args+8(FP), R16
@@ -3367,7 +3367,7 @@ resume2:
 #line 63 "bytes.go"
 	MOVD args+8(FP), R16
 #line 63 "bytes.go"
-	MOVD 8(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
 #line 63 "bytes.go"
 	MOVD $131072, R10; JMP l31
 l35:
@@ -3375,36 +3375,36 @@ l35:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 63 "bytes.go"
-	ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD R24, R10; JMP l4
+	ADD $400, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD R22, R10; JMP l4
 pause:
 #line 63 "bytes.go"
-	ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD R24, 48(RSP); MOVD R11, 56(RSP); MOVD R7, 64(RSP); MOVD R22, 72(RSP)
+	ADD $400, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R23, 40(RSP); MOVD R8, 48(RSP); MOVD R7, 56(RSP)
 #line 63 "bytes.go"
-	MOVD R23, 80(RSP); MOVD R15, 88(RSP); MOVD R21, 96(RSP); MOVD R6, 104(RSP); MOVD R20, 112(RSP); MOVD R9, 120(RSP); MOVD R8, 128(RSP)
+	MOVD R24, 64(RSP); MOVD R20, 72(RSP); MOVD R21, 80(RSP); MOVD R14, 88(RSP); MOVD R19, 96(RSP); MOVD R4, 104(RSP); MOVD R15, 112(RSP)
 #line 63 "bytes.go"
-	MOVD R19, 136(RSP); MOVD R13, 144(RSP); MOVD R14, 152(RSP); MOVD R12, 160(RSP); MOVD R2, 168(RSP); FMOVQ F21, 208(RSP); FMOVQ F20, 224(RSP)
+	MOVD R5, 120(RSP); MOVD R6, 128(RSP); MOVD R13, 136(RSP); MOVD R11, 144(RSP); MOVD R12, 152(RSP); MOVD R9, 160(RSP); MOVD R2, 168(RSP)
 #line 63 "bytes.go"
-	FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); MOVD R1, 176(RSP); FMOVQ F16, 272(RSP); FMOVQ F15, 288(RSP); FMOVQ F17, 304(RSP); MOVD R4, 184(RSP)
+	FMOVQ F21, 192(RSP); FMOVQ F20, 208(RSP); FMOVQ F19, 224(RSP); FMOVQ F18, 240(RSP); MOVD R1, 176(RSP); FMOVQ F16, 256(RSP)
 #line 63 "bytes.go"
-	MOVD R3, 192(RSP); FMOVQ F13, 320(RSP); MOVD R5, 200(RSP); FMOVQ F12, 336(RSP); FMOVQ F11, 352(RSP); FMOVQ F9, 368(RSP); FMOVQ F8, 384(RSP)
+	FMOVQ F15, 272(RSP); FMOVQ F17, 288(RSP); MOVD R3, 184(RSP); FMOVQ F13, 304(RSP); FMOVQ F12, 320(RSP); FMOVQ F11, 336(RSP); FMOVQ F9, 352(RSP)
 #line 63 "bytes.go"
-	FMOVQ F10, 400(RSP)
+	FMOVQ F8, 368(RSP); FMOVQ F10, 384(RSP)
 #line 63 "bytes.go"
 	MOVD task+0(FP), R16
 #line 63 "bytes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 63 "bytes.go"
-	MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD 48(RSP), R24; MOVD 56(RSP), R11; MOVD 64(RSP), R7; MOVD 72(RSP), R22; MOVD 80(RSP), R23
+	MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R23; MOVD 48(RSP), R8; MOVD 56(RSP), R7; MOVD 64(RSP), R24
 #line 63 "bytes.go"
-	MOVD 88(RSP), R15; MOVD 96(RSP), R21; MOVD 104(RSP), R6; MOVD 112(RSP), R20; MOVD 120(RSP), R9; MOVD 128(RSP), R8; MOVD 136(RSP), R19
+	MOVD 72(RSP), R20; MOVD 80(RSP), R21; MOVD 88(RSP), R14; MOVD 96(RSP), R19; MOVD 104(RSP), R4; MOVD 112(RSP), R15; MOVD 120(RSP), R5
 #line 63 "bytes.go"
-	MOVD 144(RSP), R13; MOVD 152(RSP), R14; MOVD 160(RSP), R12; MOVD 168(RSP), R2; FMOVQ 208(RSP), F21; FMOVQ 224(RSP), F20; FMOVQ 240(RSP), F19
+	MOVD 128(RSP), R6; MOVD 136(RSP), R13; MOVD 144(RSP), R11; MOVD 152(RSP), R12; MOVD 160(RSP), R9; MOVD 168(RSP), R2; FMOVQ 192(RSP), F21
 #line 63 "bytes.go"
-	FMOVQ 256(RSP), F18; MOVD 176(RSP), R1; FMOVQ 272(RSP), F16; FMOVQ 288(RSP), F15; FMOVQ 304(RSP), F17; MOVD 184(RSP), R4; MOVD 192(RSP), R3
+	FMOVQ 208(RSP), F20; FMOVQ 224(RSP), F19; FMOVQ 240(RSP), F18; MOVD 176(RSP), R1; FMOVQ 256(RSP), F16; FMOVQ 272(RSP), F15
 #line 63 "bytes.go"
-	FMOVQ 320(RSP), F13; MOVD 200(RSP), R5; FMOVQ 336(RSP), F12; FMOVQ 352(RSP), F11; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F10
+	FMOVQ 288(RSP), F17; MOVD 184(RSP), R3; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F8
 #line 63 "bytes.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 384(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 63 "bytes.go"
 	MOVD $1, R16
@@ -9678,89 +9678,89 @@ TEXT ·volley_yuvKernel_NEON(SB), 0, $856-24
 #line 74 "images.go"
 	SUB R2, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R3, R1; AND R1, R6, R4; MOVD 64(R0), R3; MOVD 56(R0), R0; SUB R0, R2, R1; CMP R1, R3
 #line 74 "images.go"
-	CSET LS, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; MOVD R0, 96(RSP)
+	CSET LS, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; MOVD R0, 104(RSP)
 #line 74 "images.go"
 	MOVD task+0(FP), R1
 #line 74 "images.go"
-	MOVD 16(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R24; MOVD 72(RSP), R19; MOVD 72(RSP), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 32(RSP); MOVD 80(RSP), R15; MOVD 80(RSP), R0; MOVD R0, 120(RSP); MOVD 24(R1), R0
 #line 74 "images.go"
-	MOVD R0, 304(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 240(RSP), R1; SUB R1, R0, R1
+	MOVD R0, 288(RSP); MOVD 0(R1), R0; MOVD R0, 232(RSP); MOVD 8(R1), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 232(RSP), R1; SUB R1, R0, R1
 #line 74 "images.go"
-	MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R8, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD R0, R0, R0; MOVD R0, 296(RSP)
+	MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R8, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R0, R0; MOVD R0, 280(RSP)
 l4:
 #line 74 "images.go"
-	MOVD 72(RSP), R0; MOVD R0, 80(RSP); MOVD 128(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 120(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 74 "images.go"
-	MOVD 128(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R3; MOVD 80(RSP), R0; MOVD 216(RSP), R1; ADD R1, R0, R2; MOVD 296(RSP), R0; MOVD 128(RSP), R1
+	MOVD 120(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R3; MOVD 88(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R2; MOVD 280(RSP), R0; MOVD 120(RSP), R1
 #line 74 "images.go"
-	CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD R0, 72(RSP); MOVD 240(RSP), R1; MOVD R24, R12; SUB R24, R19, R0
+	CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD R0, 80(RSP); MOVD 232(RSP), R1; MOVD 32(RSP), R12; MOVD 32(RSP), R0
 #line 74 "images.go"
-	MOVD R0, 152(RSP)
+	SUB R0, R15, R0; MOVD R0, 144(RSP)
 l14:
 #line 74 "images.go"
-	CMP R12, R1; BGE l15; MOVD R7, R9; MOVD R1, 288(RSP); MOVD R12, 64(RSP); MOVD 80(RSP), R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0
+	CMP R12, R1; BGE l15; MOVD R7, R9; MOVD R1, 272(RSP); MOVD R12, 72(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 40(RSP), R0
 #line 74 "images.go"
-	MOVD R0, 280(RSP)
+	MOVD R0, 264(RSP)
 #line 75 "images.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 75 "images.go"
-	MOVD 0(R2), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ASR $63, R0, R1; MOVD 224(RSP), R0; EOR R1, R0, R0; SUB R1, R0, R0; LSR $1, R0, R0
-#line 75 "images.go"
-	EOR R0, R1, R0; SUB R1, R0, R0; MOVD R0, 272(RSP)
+	MOVD 0(R1), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ASR $63, R0, R2; MOVD 192(RSP), R0; SUB R2, R0, R0; ASR $1, R0, R0; MOVD R0, 256(RSP)
 #line 76 "images.go"
-	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD 8(R2), R0; MOVD R0, 264(RSP); MOVD 40(R2), R0; MOVD R0, 56(RSP); MOVD 32(R2), R0; MOVD R0, 256(RSP)
+	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 8(R1), R0; MOVD R0, 248(RSP); MOVD 40(R1), R0; MOVD R0, 64(RSP); MOVD 32(R1), R0; MOVD R0, 240(RSP)
 #line 76 "images.go"
-	MOVD 64(R2), R0; MOVD R0, 48(RSP); MOVD 56(R2), R0; MOVD R0, 248(RSP)
+	MOVD 64(R1), R0; MOVD R0, 56(RSP); MOVD 56(R1), R0; MOVD R0, 224(RSP)
 #line 77 "images.go"
-	MOVD $8, R0; MOVD R0, 312(RSP)
+	MOVD $8, R0; MOVD R0, 296(RSP)
 #line 83 "images.go"
 	MOVD $0, R11; MOVD $255, R10
 #line 77 "images.go"
-	MOVD 88(R2), R8; MOVD 80(R2), R0; MOVD R0, 232(RSP)
+	MOVD 88(R1), R8; MOVD 80(R1), R0; MOVD R0, 216(RSP)
+#line 80 "images.go"
+	MOVD $-1, R24
 l19:
 #line 74 "images.go"
-	MOVD 288(RSP), R7
+	MOVD 272(RSP), R7
 #line 75 "images.go"
-	MOVD 40(RSP), R0; MOVD 224(RSP), R1; MUL R1, R0, R15; MOVD 40(RSP), R0; ASR $63, R0, R1; MOVD 40(RSP), R0; EOR R1, R0, R0; SUB R1, R0, R0
+	MOVD 48(RSP), R0; MOVD 192(RSP), R1; MUL R1, R0, R19; MOVD 48(RSP), R0; ASR $63, R0, R1; MOVD 48(RSP), R0; SUB R1, R0, R0; ASR $1, R0, R1
 #line 75 "images.go"
-	LSR $1, R0, R0; EOR R0, R1, R0; SUB R1, R0, R1; MOVD 272(RSP), R0; MUL R0, R1, R13
+	MOVD 256(RSP), R0; MUL R0, R1, R13
 #line 76 "images.go"
-	MOVD 264(RSP), R0; ADD R15, R0, R23; MOVD 256(RSP), R0; ADD R13, R0, R22; MOVD 248(RSP), R0; ADD R13, R0, R21
+	MOVD 248(RSP), R0; ADD R19, R0, R23; MOVD 240(RSP), R0; ADD R13, R0, R22; MOVD 224(RSP), R0; ADD R13, R0, R21
 #line 77 "images.go"
-	LSL $2, R15, R14; MOVD 232(RSP), R0; ADD R14, R0, R20
+	LSL $2, R19, R14; MOVD 216(RSP), R0; ADD R14, R0, R20
 l21:
 #line 75 "images.go"
-	ASR $63, R7, R1; EOR R1, R7, R0; SUB R1, R0, R0; LSR $1, R0, R0; EOR R0, R1, R3
+	ASR $63, R7, R0; SUB R0, R7, R0; ASR $1, R0, R2
 #line 76 "images.go"
-	ADD R7, R15, R2; MOVD 88(RSP), R0; CMP R0, R2; BHS l22; MOVBU (R23)(R7), R2; MOVD $298, R0; MUL R0, R2, R5; ADD R3, R13, R0; SUB R1, R0, R2
+	ADD R7, R19, R3; MOVD 96(RSP), R0; CMP R0, R3; BHS l22; MOVBU (R23)(R7), R1; MOVD $298, R0; MUL R0, R1, R5; ADD R2, R13, R3; MOVD 64(RSP), R0
 #line 76 "images.go"
-	MOVD 56(RSP), R0; CMP R0, R2; BHS l23; SUB R1, R3, R1; MOVBU (R22)(R1), R6; MOVD 48(RSP), R0; CMP R0, R2; BHS l24; MOVBU (R21)(R1), R4
+	CMP R0, R3; BHS l23; MOVBU (R22)(R2), R6; MOVD 56(RSP), R0; CMP R0, R3; BHS l24; MOVBU (R21)(R2), R4
 #line 77 "images.go"
 	MOVD $409, R0; MUL R0, R4, R0; ADD R0, R5, R1; MOVD $-56992, R0; ADD R0, R1, R0; ASR $8, R0, R0
 #line 83 "images.go"
 	CMP $0, R0; CSEL LT, R11, R0, R0; CMP $255, R0; CSEL LT, R0, R10, R1
 #line 77 "images.go"
-	LSL $2, R7, R0; ADD R0, R14, R2; CMP R8, R2; BHS l25; ADD R7<<2, R20, R3; MOVB R1, 0(R3)
+	LSL $2, R7, R0; ADD R0, R14, R3; CMP R8, R3; BHS l25; ADD R7<<2, R20, R2; MOVB R1, 0(R2)
 #line 78 "images.go"
 	MOVD $100, R0; MUL R0, R6, R0; SUB R0, R5, R1; MOVD $208, R0; MUL R0, R4, R0; SUB R0, R1, R1; MOVD $34784, R0; ADD R0, R1, R0; ASR $8, R0, R0
 #line 83 "images.go"
 	CMP $0, R0; CSEL LT, R11, R0, R0; CMP $255, R0; CSEL LT, R0, R10, R1
 #line 78 "images.go"
-	ADD $1, R2, R0; CMP R8, R0; BHS l26; MOVB R1, 1(R3)
+	ADD $1, R3, R0; CMP R8, R0; BHS l26; MOVB R1, 1(R2)
 #line 79 "images.go"
 	MOVD $516, R0; MUL R0, R6, R0; ADD R0, R5, R1; MOVD $-70688, R0; ADD R0, R1, R0; ASR $8, R0, R0
 #line 83 "images.go"
 	CMP $0, R0; CSEL LT, R11, R0, R0; CMP $255, R0; CSEL LT, R0, R10, R1
 #line 79 "images.go"
-	ADD $2, R2, R0; CMP R8, R0; BHS l27; MOVB R1, 2(R3)
+	ADD $2, R3, R0; CMP R8, R0; BHS l27; MOVB R1, 2(R2)
 #line 80 "images.go"
-	ADD $3, R2, R2; CMP R8, R2; BHS l28; MOVD $-1, R0; MOVB R0, 3(R3)
+	ADD $3, R3, R3; CMP R8, R3; BHS l28; MOVB R24, 3(R2)
 #line 74 "images.go"
-	ADD $1, R7, R7; MOVD 64(RSP), R0; CMP R0, R7; BGE l20; SUB $112, R9, R9; TBZ $63, R9, l21; JMP l29
+	ADD $1, R7, R7; MOVD 72(RSP), R0; CMP R0, R7; BGE l20; SUB $108, R9, R9; TBZ $63, R9, l21; JMP l29
 l20:
 #line 74 "images.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BGE l18; SUB $127, R9, R9
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l18; SUB $123, R9, R9
 #line 74 "images.go"
 	TBZ $63, R9, l19; JMP l30
 l18:
@@ -9768,18 +9768,18 @@ l18:
 	MOVD R9, R7
 l15:
 #line 74 "images.go"
-	MOVD 168(RSP), R0; CMP R0, R12; BEQ l13; CMP R19, R24; BGE l31; MOVD 80(RSP), R20
+	MOVD 160(RSP), R0; CMP R0, R12; BEQ l13; MOVD 32(RSP), R0; CMP R15, R0; BGE l31; MOVD 88(RSP), R19
 l33:
 #line 74 "images.go"
-	MOVD R24, R1; MOVD R20, R15; MOVD 32(RSP), R20; CMP R24, R19; BLE l34; MOVD 152(RSP), R0; CMP $16, R0; BLO l34; ADD $1, R15, R20; MOVD R7, R4
+	MOVD 32(RSP), R1; MOVD R19, R14; MOVD 40(RSP), R19; MOVD 32(RSP), R0; CMP R0, R15; BLE l34; MOVD 144(RSP), R0; CMP $16, R0; BLO l34
 #line 74 "images.go"
-	SUB $15, R19, R0; MOVD R0, R13; MOVD R15, R6; CMP R13, R1; BGE l36; MOVD R13, R9; MOVD $0, R14
+	ADD $1, R14, R19; MOVD R7, R3; SUB $15, R15, R0; MOVD R0, R12; MOVD R14, R6; CMP R12, R1; BGE l36; MOVD R12, R8; MOVD $0, R13
 #line 74 "images.go"
 	MOVD args+8(FP), R0
 #line 74 "images.go"
-	MOVD 0(R0), R2; MUL R2, R6, R3; MOVD 80(R0), R5; LSL $2, R1, R2; LSL $2, R3, R0; ADD R0, R2, R0; ADD R5, R0, R0; AND $63, R0, R0
+	MOVD 0(R0), R2; MUL R2, R6, R4; MOVD 80(R0), R5; LSL $2, R1, R2; LSL $2, R4, R0; ADD R0, R2, R0; ADD R5, R0, R0; AND $63, R0, R0
 #line 74 "images.go"
-	LSR $2, R0, R2; CBZ R2, l37; ADD $48, R1, R0; CMP R0, R19; BLT l37; MOVD 96(RSP), R0; TST $1, R0; BEQ l37; MOVD R1, R9; MOVD R2, R14
+	LSR $2, R0, R2; CBZ R2, l37; ADD $48, R1, R0; CMP R0, R15; BLT l37; MOVD 104(RSP), R0; TST $1, R0; BEQ l37; MOVD R1, R8; MOVD R2, R13
 l37:
 #line 74 "images.go"
 	MOVD $113359, R11
@@ -9788,13 +9788,13 @@ l37:
 #line 74 "images.go"
 	MOVD 160(R0), R10
 #line 75 "images.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R4
 #line 75 "images.go"
-	MOVD 0(R5), R3; MUL R3, R6, R12; ASR $63, R6, R2; EOR R2, R6, R0; SUB R2, R0, R0; LSR $1, R0, R0; EOR R0, R2, R6; ASR $63, R3, R0
+	MOVD 0(R4), R0; MUL R0, R6, R7; ASR $63, R6, R2; SUB R2, R6, R2; ASR $1, R2, R5; ASR $63, R0, R2; SUB R2, R0, R0; ASR $1, R0, R0
 #line 75 "images.go"
-	EOR R0, R3, R3; SUB R0, R3, R3; LSR $1, R3, R3; EOR R3, R0, R3; SUB R0, R3, R3; SUB R2, R6, R0; MUL R3, R0, R2
+	MUL R0, R5, R2
 #line 76 "images.go"
-	MOVD 8(R5), R0; ADD R12, R0, R8; FMOVQ 0(R25), F20; MOVD 32(R5), R0; ADD R2, R0, R7; FMOVQ 16(R25), F24; MOVD 56(R5), R0; ADD R2, R0, R6
+	MOVD 8(R4), R0; ADD R7, R0, R9; FMOVQ 0(R25), F20; MOVD 32(R4), R0; ADD R2, R0, R6; FMOVQ 16(R25), F24; MOVD 56(R4), R0; ADD R2, R0, R5
 #line 77 "images.go"
 	FMOVQ 32(R25), F19; FMOVQ 48(R25), F18
 #line 78 "images.go"
@@ -9802,20 +9802,20 @@ l37:
 #line 79 "images.go"
 	FMOVQ 96(R25), F15; FMOVQ 112(R25), F14
 #line 80 "images.go"
-	WORD $0x4f07e7f5 /* movi v21.16b, #255 */; MOVD 80(R5), R2; LSL $2, R12, R0; ADD R0, R2, R3
+	WORD $0x4f07e7f5 /* movi v21.16b, #255 */; MOVD 80(R4), R2; LSL $2, R7, R0; ADD R0, R2, R4
 l38:
 l40:
 #line 76 "images.go"
-	ADD R1, R8, R2; FMOVQ 0(R2), F0; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
+	ADD R1, R9, R2; FMOVQ 0(R2), F0; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
 #line 76 "images.go"
 	WORD $0x2e74c02a /* umull v10.4s, v1.4h, v20.4h */; WORD $0x6e74c02b /* umull2 v11.4s, v1.8h, v20.8h */
 #line 76 "images.go"
 	WORD $0x2e74c00c /* umull v12.4s, v0.4h, v20.4h */; WORD $0x6e74c00d /* umull2 v13.4s, v0.8h, v20.8h */; AND $1, R1, R0; CBNZ R0, l41
 #line 76 "images.go"
-	LSR $1, R1, R0; ADD R0, R7, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e180007 /* tbl v7.16b, {v0.16b}, v24.16b */
+	LSR $1, R1, R0; ADD R0, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e180007 /* tbl v7.16b, {v0.16b}, v24.16b */
 l42:
 #line 76 "images.go"
-	AND $1, R1, R0; CBNZ R0, l43; LSR $1, R1, R0; ADD R0, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	AND $1, R1, R0; CBNZ R0, l43; LSR $1, R1, R0; ADD R0, R5, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 76 "images.go"
 	WORD $0x4e180005 /* tbl v5.16b, {v0.16b}, v24.16b */
 l44:
@@ -9890,37 +9890,37 @@ l44:
 #line 80 "images.go"
 	WORD $0x4e413844 /* zip1 v4.8h, v2.8h, v1.8h */; WORD $0x4e417841 /* zip2 v1.8h, v2.8h, v1.8h */
 #line 80 "images.go"
-	WORD $0x4e403862 /* zip1 v2.8h, v3.8h, v0.8h */; WORD $0x4e407860 /* zip2 v0.8h, v3.8h, v0.8h */; ADD R1<<2, R3, R0; FMOVQ F4, 0(R0)
+	WORD $0x4e403862 /* zip1 v2.8h, v3.8h, v0.8h */; WORD $0x4e407860 /* zip2 v0.8h, v3.8h, v0.8h */; ADD R1<<2, R4, R0; FMOVQ F4, 0(R0)
 #line 80 "images.go"
 	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F0, 48(R0)
 #line 74 "images.go"
 	CMP R10, R11; BGE l45; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l45:
 #line 74 "images.go"
-	ADD $16, R1, R1; CMP R9, R1; BGE l39; SUB $391, R4, R4; TBZ $63, R4, l40; JMP l46
+	ADD $16, R1, R1; CMP R8, R1; BGE l39; SUB $391, R3, R3; TBZ $63, R3, l40; JMP l46
 l39:
 #line 74 "images.go"
-	CMP R13, R9; BEQ l47; SUB R14, R1, R1; MOVD R13, R9; JMP l38
+	CMP R12, R8; BEQ l47; SUB R13, R1, R1; MOVD R12, R8; JMP l38
 l47:
 #line 74 "images.go"
-	CMP R1, R19; BLE l48; MOVD 96(RSP), R0; TST $1, R0; BEQ l48; SUB $16, R19, R1; JMP l38
+	CMP R1, R15; BLE l48; MOVD 104(RSP), R0; TST $1, R0; BEQ l48; SUB $16, R15, R1; JMP l38
 l48:
 l36:
 #line 74 "images.go"
-	MOVD R4, R7
+	MOVD R3, R7
 l34:
 #line 74 "images.go"
-	CMP R19, R1; BLT l49
+	CMP R15, R1; BLT l49
 l50:
 #line 74 "images.go"
-	MOVD 32(RSP), R0; CMP R0, R20; BGE l32; SUB $839, R7, R7; TBZ $63, R7, l33; JMP l59
+	MOVD 40(RSP), R0; CMP R0, R19; BGE l32; SUB $839, R7, R7; TBZ $63, R7, l33; JMP l59
 l32:
 l31:
 #line 74 "images.go"
-	MOVD R19, R1; MOVD 168(RSP), R12; JMP l14
+	MOVD R15, R1; MOVD 160(RSP), R12; JMP l14
 l13:
 #line 74 "images.go"
-	MOVD 72(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BGE l3; SUB $1285, R7, R7; TBZ $63, R7, l4; JMP l60
+	MOVD 80(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BGE l3; SUB $1275, R7, R7; TBZ $63, R7, l4; JMP l60
 l3:
 #line 74 "images.go"
 	MOVD $0, R0
@@ -9932,7 +9932,7 @@ l1:
 #line 74 "images.go"
 	MOVD task+0(FP), R1
 #line 74 "images.go"
-	MOVD R2, 136(R1); MOVD 88(RSP), R0; MOVD R0, 144(R1); MOVD R7, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1); MOVD 312(RSP), R0
+	MOVD R3, 136(R1); MOVD 96(RSP), R0; MOVD R0, 144(R1); MOVD R7, 120(R1); MOVD 48(RSP), R0; MOVD R0, 128(R1); MOVD 296(RSP), R0
 #line 74 "images.go"
 	MOVD R0, ret+16(FP)
 #line 74 "images.go"
@@ -9941,185 +9941,181 @@ l5:
 #line 74 "images.go"
 	MOVD task+0(FP), R1
 #line 74 "images.go"
-	MOVD 24(R1), R0; MOVD R0, 200(RSP); MOVD 80(RSP), R5; MOVD $0, R0; MOVD R0, R8; MOVD 8(R1), R13; MOVD 0(R1), R21
+	MOVD 24(R1), R0; MOVD R0, 176(RSP); MOVD 88(RSP), R5; MOVD $0, R0; MOVD R0, R6; MOVD 8(R1), R13; MOVD 0(R1), R21
 #line 74 "images.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 74 "images.go"
-	MOVD 0(R2), R20; ASR $63, R20, R0; EOR R0, R20, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; MOVD R0, 104(RSP)
+	MOVD 0(R1), R20; ASR $63, R20, R0; SUB R0, R20, R0; ASR $1, R0, R24; MOVD 40(R1), R0; LSL $1, R0, R3; MOVD 64(R1), R0; LSL $1, R0, R2
 #line 74 "images.go"
-	MOVD 40(R2), R0; LSL $1, R0, R3; MOVD 64(R2), R0; LSL $1, R0, R1; MOVD $268435456, R23; MOVD $536870912, R14; ADD R23, R20, R0; CMP R14, R0
+	MOVD $268435456, R23; MOVD $536870912, R14; ADD R23, R20, R0; CMP R14, R0; CSET LS, R0; MOVD R0, 152(RSP); MOVD $1073741824, R22
 #line 74 "images.go"
-	CSET LS, R0; MOVD R0, 160(RSP); MOVD $1073741824, R22; MOVD 104(RSP), R0; ADD R14, R0, R0; CMP R22, R0; CSET LS, R0; MOVD R0, 144(RSP)
+	ADD R14, R24, R0; CMP R22, R0; CSET LS, R0; MOVD R0, 136(RSP); CMP R2, R3; CSEL LT, R3, R2, R0; MOVD R0, 128(RSP); MOVD 16(R1), R0
 #line 74 "images.go"
-	CMP R1, R3; CSEL LT, R3, R1, R0; MOVD R0, 136(RSP); MOVD 16(R2), R0; MOVD R0, 120(RSP); MOVD $2147483648, R15; MOVD 88(R2), R0
-#line 74 "images.go"
-	MOVD R0, 112(RSP)
+	MOVD R0, 112(RSP); MOVD $2147483648, R19; MOVD 88(R1), R0; MOVD R0, 304(RSP)
 l8:
 #line 74 "images.go"
-	MUL R20, R5, R2; NEG R2, R4; ASR $63, R5, R0; EOR R0, R5, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R3
+	MUL R20, R5, R2; NEG R2, R4; ASR $63, R5, R0; SUB R0, R5, R0; ASR $1, R0, R3; MUL R24, R3, R1; LSL $1, R1, R8; MOVD $-2, R0; MUL R0, R1, R9
 #line 74 "images.go"
-	MOVD 104(RSP), R0; MUL R0, R3, R1; LSL $1, R1, R6; MOVD $-2, R0; MUL R0, R1, R9; LSL $2, R2, R10; MOVD $-4, R0; MUL R0, R2, R12
+	LSL $2, R2, R10; MOVD $-4, R0; MUL R0, R2, R12; ADD R23, R5, R0; CMP R14, R0; CSET LS, R1; MOVD 152(RSP), R0; AND R0, R1, R1; ADD R14, R3, R0
 #line 74 "images.go"
-	ADD R23, R5, R0; CMP R14, R0; CSET LS, R1; MOVD 160(RSP), R0; AND R0, R1, R1; ADD R14, R3, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1
+	CMP R22, R0; CSET LS, R0; AND R0, R1, R1; MOVD 136(RSP), R0; AND R0, R1, R11; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R1; MOVD 112(RSP), R0
 #line 74 "images.go"
-	MOVD 144(RSP), R0; AND R0, R1, R11; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R1; MOVD 120(RSP), R0; ADD R4, R0, R0; CMP R15, R0
+	ADD R4, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R2; NEG R8, R0; CMP R0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; ADD R9, R0, R0; CMP R0, R2
 #line 74 "images.go"
-	CSEL LT, R0, R15, R2; NEG R6, R0; CMP R0, R1; CSEL LT, R0, R1, R1; MOVD 136(RSP), R0; ADD R9, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R3
+	CSEL LT, R2, R0, R3; ASR $2, R10, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 304(RSP), R0; ADD R12, R0, R0; SUB $4, R0, R0
 #line 74 "images.go"
-	ASR $2, R10, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 112(RSP), R0; ADD R12, R0, R0; SUB $4, R0, R0; ASR $2, R0, R0
+	ASR $2, R0, R0; ADD $1, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R2, R21; CSEL LT, R2, R21, R0; CMP R1, R13; CSEL LT, R13, R1, R1
 #line 74 "images.go"
-	ADD $1, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R2, R21; CSEL LT, R2, R21, R0; CMP R1, R13; CSEL LT, R13, R1, R1; TST $1, R11
+	TST $1, R11; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R2; CMP R1, R0; CSEL LT, R1, R13, R1; CBNZ R6, l9; MOVD R2, 32(RSP)
 #line 74 "images.go"
-	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R2; CMP R1, R0; CSEL LT, R1, R13, R1; CBNZ R8, l9; MOVD R2, R24; MOVD R1, R19
+	MOVD R1, R15
 l9:
 #line 74 "images.go"
-	CMP R24, R2; BNE l10; CMP R19, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 128(RSP); CBNZ R8, l6; CMP R1, R2; BEQ l6
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l10; CMP R15, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 120(RSP); CBNZ R6, l6; CMP R1, R2; BEQ l6
 l11:
 l10:
 #line 74 "images.go"
-	CMP $4, R8; BEQ l6; ADD R8, R8, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R8; MOVD 200(RSP), R0; SUB R8, R0, R5; MOVD 80(RSP), R0
+	CMP $4, R6; BEQ l6; ADD R6, R6, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R6; MOVD 176(RSP), R0; SUB R6, R0, R5; MOVD 88(RSP), R0
 #line 74 "images.go"
 	CMP R5, R0; BLT l8; JMP l6
 l22:
 #line 76 "images.go"
-	MOVD $2, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 296(RSP); JMP l1
 l23:
 #line 76 "images.go"
-	MOVD 56(RSP), R0; MOVD R0, 88(RSP); MOVD $3, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD $3, R0; MOVD R0, 296(RSP); JMP l1
 l24:
 #line 76 "images.go"
-	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD $4, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD 56(RSP), R0; MOVD R0, 96(RSP); MOVD $4, R0; MOVD R0, 296(RSP); JMP l1
 l25:
 #line 77 "images.go"
-	MOVD R8, 88(RSP); MOVD $5, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD R8, 96(RSP); MOVD $5, R0; MOVD R0, 296(RSP); JMP l1
 l26:
 #line 78 "images.go"
-	MOVD R0, R2; MOVD R8, 88(RSP); MOVD $6, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD R0, R3; MOVD R8, 96(RSP); MOVD $6, R0; MOVD R0, 296(RSP); JMP l1
 l27:
 #line 79 "images.go"
-	MOVD R0, R2; MOVD R8, 88(RSP); MOVD $7, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD R0, R3; MOVD R8, 96(RSP); MOVD $7, R0; MOVD R0, 296(RSP); JMP l1
 l28:
 #line 80 "images.go"
-	MOVD R8, 88(RSP); JMP l1
+	MOVD R8, 96(RSP); JMP l1
 l29:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
 	MOVD 8(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R20
 #line 74 "images.go"
-	MOVD 8(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+	MOVD 8(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 80(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 80(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
 	MOVD 8(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R20
 #line 74 "images.go"
-	MOVD 8(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+	MOVD 8(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 80(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25
 #line 74 "images.go"
 	MOVD $131072, R9; JMP l21
 l30:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 8(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+	MOVD 8(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 80(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 80(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 8(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+	MOVD 8(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 80(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25
 #line 74 "images.go"
 	MOVD $131072, R9; JMP l19
 l41:
 #line 76 "images.go"
-	MOVD $2, R5; AND $1, R1, R0; SUB R0, R5, R0; CMP $2, R0; CSEL LT, R0, R5, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 128(R25), F0
-#line 76 "images.go"
-	WORD $0x4e213c02 /* cmge v2.16b, v0.16b, v1.16b */; ADD $1, R1, R0; LSR $1, R0, R0; ADD R0, R7, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
-#line 76 "images.go"
-	WORD $0x4e180001 /* tbl v1.16b, {v0.16b}, v24.16b */; LSR $1, R1, R0; ADD R0, R7, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
-#line 76 "images.go"
-	WORD $0x4e180007 /* tbl v7.16b, {v0.16b}, v24.16b */; WORD $0x6ea21c27 /* bit v7.16b, v1.16b, v2.16b */; JMP l42
-l43:
-#line 76 "images.go"
-	MOVD $2, R5; AND $1, R1, R0; SUB R0, R5, R0; CMP $2, R0; CSEL LT, R0, R5, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 128(R25), F0
+	MOVD $2, R7; AND $1, R1, R0; SUB R0, R7, R0; CMP $2, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 128(R25), F0
 #line 76 "images.go"
 	WORD $0x4e213c02 /* cmge v2.16b, v0.16b, v1.16b */; ADD $1, R1, R0; LSR $1, R0, R0; ADD R0, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 76 "images.go"
 	WORD $0x4e180001 /* tbl v1.16b, {v0.16b}, v24.16b */; LSR $1, R1, R0; ADD R0, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+#line 76 "images.go"
+	WORD $0x4e180007 /* tbl v7.16b, {v0.16b}, v24.16b */; WORD $0x6ea21c27 /* bit v7.16b, v1.16b, v2.16b */; JMP l42
+l43:
+#line 76 "images.go"
+	MOVD $2, R7; AND $1, R1, R0; SUB R0, R7, R0; CMP $2, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 128(R25), F0
+#line 76 "images.go"
+	WORD $0x4e213c02 /* cmge v2.16b, v0.16b, v1.16b */; ADD $1, R1, R0; LSR $1, R0, R0; ADD R0, R5, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+#line 76 "images.go"
+	WORD $0x4e180001 /* tbl v1.16b, {v0.16b}, v24.16b */; LSR $1, R1, R0; ADD R0, R5, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 76 "images.go"
 	WORD $0x4e180005 /* tbl v5.16b, {v0.16b}, v24.16b */; WORD $0x6ea21c25 /* bit v5.16b, v1.16b, v2.16b */; JMP l44
 l46:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R3
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R5; MOVD 80(R16), R17; SUB R17, R4
 #line 74 "images.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R3
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R5; MOVD 80(R16), R17; ADD R17, R4
 #line 74 "images.go"
-	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l40
 l49:
 #line 74 "images.go"
-	MOVD R7, R9; MOVD R1, 208(RSP); MOVD R19, R10; MOVD R20, 192(RSP); MOVD $4, R13; FMOVQ 144(R25), F18
+	MOVD R7, R9; MOVD R1, 200(RSP); MOVD R15, R10; MOVD R19, 184(RSP); MOVD $4, R13; FMOVQ 144(R25), F18
 #line 75 "images.go"
 	MOVD args+8(FP), R1
 #line 75 "images.go"
-	MOVD 0(R1), R14; ASR $63, R14, R0; EOR R0, R14, R2; SUB R0, R2, R2; LSR $1, R2, R2; EOR R2, R0, R2; SUB R0, R2, R0; MOVD R0, 184(RSP)
-#line 75 "images.go"
-	FMOVQ 160(R25), F17
+	MOVD 0(R1), R20; ASR $63, R20, R0; SUB R0, R20, R0; ASR $1, R0, R0; MOVD R0, 168(RSP); FMOVQ 160(R25), F17
 #line 76 "images.go"
-	MOVD 8(R1), R0; MOVD R0, 176(RSP); WORD $0x4f00e407 /* movi v7.16b, #0 */; FMOVQ 0(R25), F16; MOVD 32(R1), R23; MOVD 56(R1), R22
+	MOVD 8(R1), R24; WORD $0x4f00e407 /* movi v7.16b, #0 */; FMOVQ 0(R25), F16; MOVD 32(R1), R23; MOVD 56(R1), R22
 #line 77 "images.go"
 	FMOVQ 32(R25), F15; FMOVQ 48(R25), F14
 #line 83 "images.go"
@@ -10134,13 +10130,11 @@ l49:
 	WORD $0x4f07e7e5 /* movi v5.16b, #255 */
 l52:
 #line 74 "images.go"
-	MOVD 208(RSP), R6
+	MOVD 200(RSP), R6
 #line 75 "images.go"
-	MUL R14, R15, R2; ASR $63, R15, R0; EOR R0, R15, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R1; MOVD 184(RSP), R0
-#line 75 "images.go"
-	MUL R0, R1, R1
+	MUL R20, R14, R2; ASR $63, R14, R0; SUB R0, R14, R0; ASR $1, R0, R1; MOVD 168(RSP), R0; MUL R0, R1, R0
 #line 76 "images.go"
-	MOVD 176(RSP), R0; ADD R2, R0, R12; ADD R1, R23, R8; ADD R1, R22, R7
+	ADD R2, R24, R12; ADD R0, R23, R8; ADD R0, R22, R7
 #line 77 "images.go"
 	LSL $2, R2, R0; ADD R0, R21, R11
 l54:
@@ -10240,7 +10234,7 @@ l56:
 	ADD $4, R6, R6; CMP R10, R6; BGE l53; SUB $307, R9, R9; TBZ $63, R9, l54; JMP l57
 l53:
 #line 74 "images.go"
-	ADD $1, R15, R15; MOVD 192(RSP), R0; CMP R0, R15; BGE l51; SUB $322, R9, R9; TBZ $63, R9, l52; JMP l58
+	ADD $1, R14, R14; MOVD 184(RSP), R0; CMP R0, R14; BGE l51; SUB $322, R9, R9; TBZ $63, R9, l52; JMP l58
 l51:
 #line 74 "images.go"
 	MOVD R9, R7; JMP l50
@@ -10248,38 +10242,34 @@ l57:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R22
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R8
 #line 74 "images.go"
-	MOVD 56(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R11; MOVD 8(R16), R17
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R11
 #line 74 "images.go"
-	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R22
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R8
 #line 74 "images.go"
-	MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R11; MOVD 8(R16), R17
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R11
 #line 74 "images.go"
-	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R9
-#line 74 "images.go"
-	JMP l54
+	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l54
 l58:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 32(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R22; MOVD 80(R16), R17; SUB R17, R21; MOVD 8(R16), R17
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R22; MOVD 80(R16), R17; SUB R17, R21
 #line 74 "images.go"
-	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 74 "images.go"
 	MOVD args+8(FP), R16
 #line 74 "images.go"
-	MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; MOVD 80(R16), R17; ADD R17, R21; MOVD 8(R16), R17
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; MOVD 80(R16), R17; ADD R17, R21
 #line 74 "images.go"
-	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R9
-#line 74 "images.go"
-	JMP l52
+	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l52
 l59:
 #line 74 "images.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
@@ -10294,33 +10284,35 @@ resume6:
 	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 74 "images.go"
-	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD R7, 320(RSP); MOVD R24, 328(RSP); MOVD R19, 336(RSP); MOVD R12, 344(RSP)
+	ADD $784, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD R7, 312(RSP); MOVD R15, 320(RSP); MOVD R12, 328(RSP); MOVD R19, 336(RSP)
 #line 74 "images.go"
-	MOVD R15, 352(RSP); MOVD R13, 360(RSP); MOVD R23, 368(RSP); MOVD R22, 376(RSP); MOVD R21, 384(RSP); MOVD R11, 392(RSP); MOVD R10, 400(RSP)
+	MOVD R13, 344(RSP); MOVD R23, 352(RSP); MOVD R22, 360(RSP); MOVD R21, 368(RSP); MOVD R11, 376(RSP); MOVD R10, 384(RSP); MOVD R14, 392(RSP)
 #line 74 "images.go"
-	MOVD R14, 408(RSP); MOVD R8, 416(RSP); MOVD R20, 424(RSP); MOVD R1, 432(RSP); MOVD R9, 440(RSP); FMOVQ F20, 464(RSP); FMOVQ F24, 480(RSP)
+	MOVD R8, 400(RSP); MOVD R20, 408(RSP); MOVD R24, 416(RSP); MOVD R1, 424(RSP); MOVD R9, 432(RSP); FMOVQ F20, 464(RSP); MOVD R6, 440(RSP)
 #line 74 "images.go"
-	MOVD R6, 448(RSP); FMOVQ F19, 496(RSP); FMOVQ F18, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F17, 560(RSP)
+	FMOVQ F24, 480(RSP); MOVD R5, 448(RSP); FMOVQ F19, 496(RSP); FMOVQ F18, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F22, 544(RSP)
 #line 74 "images.go"
-	FMOVQ F16, 576(RSP); FMOVQ F15, 592(RSP); FMOVQ F14, 608(RSP); FMOVQ F21, 624(RSP); MOVD R3, 456(RSP); FMOVQ F7, 640(RSP); FMOVQ F6, 656(RSP)
+	FMOVQ F17, 560(RSP); FMOVQ F16, 576(RSP); FMOVQ F15, 592(RSP); FMOVQ F14, 608(RSP); FMOVQ F21, 624(RSP); MOVD R4, 456(RSP); FMOVQ F7, 640(RSP)
 #line 74 "images.go"
-	FMOVQ F13, 672(RSP); FMOVQ F12, 688(RSP); FMOVQ F11, 704(RSP); FMOVQ F10, 720(RSP); FMOVQ F9, 736(RSP); FMOVQ F8, 752(RSP); FMOVQ F5, 768(RSP)
+	FMOVQ F6, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F12, 688(RSP); FMOVQ F11, 704(RSP); FMOVQ F10, 720(RSP); FMOVQ F9, 736(RSP); FMOVQ F8, 752(RSP)
+#line 74 "images.go"
+	FMOVQ F5, 768(RSP)
 #line 74 "images.go"
 	MOVD task+0(FP), R16
 #line 74 "images.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
 #line 74 "images.go"
-	MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD 320(RSP), R7; MOVD 328(RSP), R24; MOVD 336(RSP), R19; MOVD 344(RSP), R12; MOVD 352(RSP), R15
+	MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD 312(RSP), R7; MOVD 320(RSP), R15; MOVD 328(RSP), R12; MOVD 336(RSP), R19; MOVD 344(RSP), R13
 #line 74 "images.go"
-	MOVD 360(RSP), R13; MOVD 368(RSP), R23; MOVD 376(RSP), R22; MOVD 384(RSP), R21; MOVD 392(RSP), R11; MOVD 400(RSP), R10; MOVD 408(RSP), R14
+	MOVD 352(RSP), R23; MOVD 360(RSP), R22; MOVD 368(RSP), R21; MOVD 376(RSP), R11; MOVD 384(RSP), R10; MOVD 392(RSP), R14; MOVD 400(RSP), R8
 #line 74 "images.go"
-	MOVD 416(RSP), R8; MOVD 424(RSP), R20; MOVD 432(RSP), R1; MOVD 440(RSP), R9; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F24; MOVD 448(RSP), R6
+	MOVD 408(RSP), R20; MOVD 416(RSP), R24; MOVD 424(RSP), R1; MOVD 432(RSP), R9; FMOVQ 464(RSP), F20; MOVD 440(RSP), R6; FMOVQ 480(RSP), F24
 #line 74 "images.go"
-	FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F17; FMOVQ 576(RSP), F16
+	MOVD 448(RSP), R5; FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F17
 #line 74 "images.go"
-	FMOVQ 592(RSP), F15; FMOVQ 608(RSP), F14; FMOVQ 624(RSP), F21; MOVD 456(RSP), R3; FMOVQ 640(RSP), F7; FMOVQ 656(RSP), F6; FMOVQ 672(RSP), F13
+	FMOVQ 576(RSP), F16; FMOVQ 592(RSP), F15; FMOVQ 608(RSP), F14; FMOVQ 624(RSP), F21; MOVD 456(RSP), R4; FMOVQ 640(RSP), F7; FMOVQ 656(RSP), F6
 #line 74 "images.go"
-	FMOVQ 688(RSP), F12; FMOVQ 704(RSP), F11; FMOVQ 720(RSP), F10; FMOVQ 736(RSP), F9; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F5
+	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F12; FMOVQ 704(RSP), F11; FMOVQ 720(RSP), F10; FMOVQ 736(RSP), F9; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F5
 #line 74 "images.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 74 "images.go"
@@ -22660,23 +22652,29 @@ l7:
 	CMP R10, R7; BLT l8
 l9:
 #line 53 "search.go"
-	MOVD R4, R2; SUB $15, R22, R0; MOVD R0, R13; CMP R13, R7; BGE l33; MOVD $0, R20; MOVD $262144, R19
+	MOVD R4, R2; SUB $15, R22, R0; MOVD R0, R14; CMP R14, R7; BGE l33
+#line 53 "search.go"
+	MOVD args+8(FP), R0
+#line 53 "search.go"
+	MOVD 0(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l32; MOVD $0, R20; MOVD $262144, R19
 #line 53 "search.go"
 	MOVD task+0(FP), R0
 #line 53 "search.go"
 	MOVD 160(R0), R15
-#line 54 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R0
+#line 53 "search.go"
+	MOVD 0(R0), R1
 #line 54 "search.go"
-	MOVD 32(R0), R14; MOVD $3, R4
+	MOVD 32(R0), R13; MOVD $3, R4
 #line 56 "search.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 0(R25), F0; FMOVQ F0, 240(RSP); MOVD 0(R0), R6; MOVD 8(R0), R5
+	MOVW R1, R6; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 0(R25), F0; FMOVQ F0, 240(RSP); MOVD 8(R0), R5
 #line 62 "search.go"
 	MOVD 56(R0), R12
 l34:
 l36:
 #line 54 "search.go"
-	MUL R4, R7, R0; ADD R0<<2, R14, R3; FMOVQ 0(R3), F10; FMOVQ 16(R3), F11; FMOVQ 32(R3), F12; FMOVQ 16(R25), F0
+	MUL R4, R7, R0; ADD R0<<2, R13, R3; FMOVQ 0(R3), F10; FMOVQ 16(R3), F11; FMOVQ 32(R3), F12; FMOVQ 16(R25), F0
 #line 54 "search.go"
 	WORD $0x4e000140 /* tbl v0.16b, {v10.16b}, v0.16b */; FMOVQ F0, 224(RSP); FMOVQ 224(RSP), F0; FMOVQ 32(R25), F1
 #line 54 "search.go"
@@ -22791,7 +22789,7 @@ l37:
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l41:
 #line 53 "search.go"
-	ADD $16, R7, R7; CMP R13, R7; BGE l35; SUB $272, R2, R2; TBZ $63, R2, l36; JMP l42
+	ADD $16, R7, R7; CMP R14, R7; BGE l35; SUB $272, R2, R2; TBZ $63, R2, l36; JMP l42
 l35:
 #line 53 "search.go"
 	CMP R7, R22; BLE l43
@@ -22807,6 +22805,7 @@ l35:
 	SUB $16, R22, R7; JMP l34
 l43:
 l33:
+l32:
 #line 53 "search.go"
 	MOVD R2, R4; CMP R22, R7; BLT l44
 l45:
@@ -22814,7 +22813,7 @@ l45:
 	MOVD R21, R10; CMP R21, R7; BLT l7
 l6:
 #line 53 "search.go"
-	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB $871, R4, R4; TBZ $63, R4, l4; JMP l57
+	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB $880, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 53 "search.go"
 	MOVD $0, R0
@@ -22970,26 +22969,26 @@ l40:
 #line 56 "search.go"
 	MOVD args+8(FP), R16
 #line 56 "search.go"
-	MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R12
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R12
 #line 56 "search.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 56 "search.go"
 	MOVD args+8(FP), R16
 #line 56 "search.go"
-	MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R12
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R12
 #line 56 "search.go"
 	ADD $720, RSP, R26; MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
 l42:
 #line 53 "search.go"
 	MOVD args+8(FP), R16
 #line 53 "search.go"
-	MOVD 32(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R12; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R12; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 53 "search.go"
 	MOVD args+8(FP), R16
 #line 53 "search.go"
-	MOVD 32(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R12; ADD $720, RSP, R26
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R12; ADD $720, RSP, R26
 #line 53 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l36
 l44:

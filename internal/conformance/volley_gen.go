@@ -92,17 +92,17 @@ var volley_trapsKernel = launch.Kernel[volley_trapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_trapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 120218, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 97371, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_trapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 120218, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 97371, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_trapsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 113457, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94066, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -197,7 +197,7 @@ v11=v3?(u32)2:(u32)0;v12=(u64)v5;for(;;){v13=1<(i32)v11;if(v13){v14=v12;goto L1;
 #line 43
 v15=G(u64,1)[v7];G(u64,1)[v7]=v12+v15;
 #line 23
-v14=(u64)((i64)v12/2);L1:;
+v14=v12/2;L1:;
 #line 46
 v16=G(u64,1)[v7];G(u64,1)[v7]=v16*3;
 v17=0<(i64)v14;
@@ -226,7 +226,7 @@ v10=v3?(u32)2:(u32)0;v11=(u64)v5;for(;;){v12=1<(i32)v10;if(v12){v13=v11;goto L1;
 #line 43
 v14=G(u64,1)[v7];G(u64,1)[v7]=v11+v14;
 #line 23
-v13=(u64)((i64)v11/2);L1:;
+v13=v11/2;L1:;
 #line 46
 v15=G(u64,1)[v7];G(u64,1)[v7]=v15*3;
 v16=0<(i64)v13;
@@ -1068,17 +1068,17 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 688145, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 677474, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 508862, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 498191, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relayKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 603590, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 593207, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1803,17 +1803,17 @@ var volley_sweepKernel = launch.Kernel[volley_sweepKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1545},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1548},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 739},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 743},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3672},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3679},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2206,17 +2206,17 @@ var volley_sweepHalfKernel = launch.Kernel[volley_sweepHalfKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepHalfKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1003},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 985},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepHalfKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 462},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 450},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepHalfKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1385},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1366},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3816,17 +3816,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 3211},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 3219},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2503},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2506},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 2805},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 2813},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4348,7 +4348,7 @@ var volley_driftWideKernel = launch.Kernel[volley_driftWideKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftWideKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 32330, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31996, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5084,17 +5084,17 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumByTreeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 338982, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 323648, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumByTreeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 118322, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102987, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumByTreeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1294861, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1281912, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5769,12 +5769,12 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1516194, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1524167, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 771995, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 782335, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7043,17 +7043,17 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 304441, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 163462, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 123987, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 69962, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mediansKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386864, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 201182, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7120,47 +7120,45 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 			{Name: "palette", File: "groups.go", Length: 58, Hash: 0x96f2b5c3d378b123},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v9;u8 v3;u16 v5,v8,v12,v14;u64 v1,v2,v4,v6,v7,v10,v11,v13;u16 p3[21];START(end)
+			Source: `ITEM(general){BEGIN u8 v3;u16 v5,v9,v11;u64 v1,v2,v4,v6,v7,v8,v10;u16 p3[21];
 #line 157 "go_file_0"
 P(u16,3)[0]=0;P(u16,3)[1]=0;P(u16,3)[2]=0;P(u16,3)[3]=0;P(u16,3)[4]=0;P(u16,3)[5]=0;P(u16,3)[6]=0;P(u16,3)[7]=0;P(u16,3)[8]=0;P(u16,3)[9]=0;P(u16,3)[10]=0;P(u16,3)[11]=0;P(u16,3)[12]=0;P(u16,3)[13]=0;P(u16,3)[14]=0;P(u16,3)[15]=0;P(u16,3)[16]=0;P(u16,3)[17]=0;P(u16,3)[18]=0;P(u16,3)[19]=0;P(u16,3)[20]=0;
 CHECK(x<=a->len[0],0,x,a->len[0],end)v1=a->cap[0]-x;CHECK((u64)21<=v1,1,21,v1,end)v2=0;for(;;){if(!((i64)v2<21)){break;}v3=G(u8,0)[x+v2];
 v4=OPAQUE(u64,(u64)(shru_u8(v3,(u8)a->scalar[0])));CHECK(v4<64,2,v4,64,end)v5=G(u16,2)[v4+1];
-v6=v2;for(;;){if(0<(i64)v6){v7=v6-1;CHECK(v7<21,3,v7,21,end)v8=P(u16,3)[v7];v9=(i16)v5<(i16)v8;}else{v9=false;}if(!v9){v10=v6;break;}
-v11=v6-1;CHECK(v11<21,4,v11,21,end)v12=P(u16,3)[v11];CHECK(v6<21,5,v6,21,end)P(u16,3)[v6]=v12;
+v6=v2;for(;;){if(!(0<(i64)v6)){v7=v6;break;}v8=v6-1;CHECK(v8<21,3,v8,21,end)v9=P(u16,3)[v8];if(!((i16)v5<(i16)v9)){v7=v6;break;}
+CHECK(v6<21,5,v6,21,end)P(u16,3)[v6]=v9;
 #line 160
-POLL(18,end)v6=v11;}
+v6=v8;}
 #line 163
-CHECK(v10<21,6,v10,21,end)P(u16,3)[v10]=v5;
+CHECK(v7<21,6,v7,21,end)P(u16,3)[v7]=v5;
 #line 158
-v13=v2+1;POLL(17,end)v2=v13;}
+v10=v2+1;v2=v10;}
 #line 165
-v14=P(u16,3)[10];CHECK(x<a->len[1],7,x,a->len[1],end)G(u16,1)[x]=v14;END}
-ITEM(fast){BEGIN bool v8;u8 v2;u16 v4,v7,v11,v13;u64 v1,v3,v5,v6,v9,v10,v12;u16 p3[21];START(end)
+v11=P(u16,3)[10];CHECK(x<a->len[1],7,x,a->len[1],end)G(u16,1)[x]=v11;END}
+ITEM(fast){BEGIN u8 v2;u16 v4,v8,v10;u64 v1,v3,v5,v6,v7,v9;u16 p3[21];
 #line 157 "go_file_0"
 P(u16,3)[0]=0;P(u16,3)[1]=0;P(u16,3)[2]=0;P(u16,3)[3]=0;P(u16,3)[4]=0;P(u16,3)[5]=0;P(u16,3)[6]=0;P(u16,3)[7]=0;P(u16,3)[8]=0;P(u16,3)[9]=0;P(u16,3)[10]=0;P(u16,3)[11]=0;P(u16,3)[12]=0;P(u16,3)[13]=0;P(u16,3)[14]=0;P(u16,3)[15]=0;P(u16,3)[16]=0;P(u16,3)[17]=0;P(u16,3)[18]=0;P(u16,3)[19]=0;P(u16,3)[20]=0;
 v1=0;for(;;){if(!((i64)v1<21)){break;}v2=G(u8,0)[v1+x];
 v3=OPAQUE(u64,(u64)(shru_u8(v2,(u8)a->scalar[0])));CHECK(v3<64,2,v3,64,end)v4=G(u16,2)[v3+1];
-v5=v1;for(;;){if(0<(i64)v5){v6=v5-1;CHECK(v6<21,3,v6,21,end)v7=P(u16,3)[v6];v8=(i16)v4<(i16)v7;}else{v8=false;}if(!v8){v9=v5;break;}
-v10=v5-1;CHECK(v10<21,4,v10,21,end)v11=P(u16,3)[v10];CHECK(v5<21,5,v5,21,end)P(u16,3)[v5]=v11;
+v5=v1;for(;;){if(!(0<(i64)v5)){v6=v5;break;}v7=v5-1;v8=P(u16,3)[v7];if(!((i16)v4<(i16)v8)){v6=v5;break;}
+P(u16,3)[v5]=v8;
 #line 160
-POLL(18,end)v5=v10;}
+v5=v7;}
 #line 163
-CHECK(v9<21,6,v9,21,end)P(u16,3)[v9]=v4;
+CHECK(v6<21,6,v6,21,end)P(u16,3)[v6]=v4;
 #line 158
-v12=v1+1;POLL(17,end)v1=v12;}
+v9=v1+1;v1=v9;}
 #line 165
-v13=P(u16,3)[10];G(u16,1)[x]=v13;END}
+v10=P(u16,3)[10];G(u16,1)[x]=v10;END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 			Buffers:       3,
 			Scalars:       2,
 			PrivateMemory: 48,
 			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 cap:0 const:-21 add:4,5 len:0 min:6,7 len:1 const:-1 add:9,10 min:8,11 const:1 add:12,13 min:3,14 const:4905 results:2,15,16",
-			Cost:          4912,
+			Interior:      "first:0 const:0 max:0,1 end:0 cap:0 const:-21 add:4,5 len:0 min:6,7 len:1 const:-1 add:9,10 min:8,11 const:1 add:12,13 min:3,14 const:5936 results:2,15,16",
+			Cost:          3888,
 			FastFaults:    true,
-			Polls:         true,
-			FastPolls:     true,
 		},
 	},
 }
@@ -15835,17 +15833,17 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2094},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 468},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 474},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2256},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2259},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16059,17 +16057,17 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1412},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1414},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 439},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 440},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1561},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1563},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16279,17 +16277,17 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2489},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2495},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 551},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 552},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2689},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2711},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16503,17 +16501,17 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1728},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1731},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 512},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 513},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1930},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1932},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16723,17 +16721,17 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3484},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3514},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1054},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1056},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4719},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4762},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16947,17 +16945,17 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3283},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3294},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1004},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1005},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3714},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3717},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17167,17 +17165,17 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9101},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9112},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5029},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5042},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12845},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11910},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17391,17 +17389,17 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7894},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7912},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4627},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4632},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9763},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9781},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18247,17 +18245,17 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4118},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3425},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 864},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 807},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saturateFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1204},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1358},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18479,17 +18477,17 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4593},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4098},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1182},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1124},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saturateFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2027},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2410},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -3798,17 +3798,17 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignTilesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1644285, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1534582, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignTilesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1185353, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151868, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignTilesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2004386, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1401383, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3973,54 +3973,105 @@ v32=v31+1;CHECK(v32<17,16,v32,17,end)v33=L(u32,16)[(IN_GROUP(0)+(v31*17))+18];
 v34=(v16+(a->scalar[6]*((v2+v31)+1)))+1;CHECK(v34<a->len[3],18,v34,a->len[3],end)G(u32,3)[v34]=v33;
 #line 50 "go_file_0"
 v31=v32;}}END}
-ITEM(fast){BEGIN bool v8,v11,v15;u8 v19,v20;u32 v10,v12,v13,v22,v23,v25,v27,v31;u64 v1,v2,v3,v4,v5,v6,v7,v9,v14,v16,v17,v18,v21,v24,v26,v28,v29,v30,v32;
+ITEM(fast){BEGIN bool v6,v11;u8 v15,v16;u32 v7,v9,v10,v18,v19,v21,v23,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40;u64 v1,v2,v3,v4,v5,v8,v12,v13,v14,v17,v20,v22,v24;
 #line 31 "go_file_0"
 v1=a->scalar[4]+x;
 v2=(a->scalar[3]-v1)*16;v3=v1*16;
-v4=min_u64(a->len[1]-v2,16);v5=min_u64(a->len[2]-v3,16);
 #line 15 "go_file_1"
-v6=v2*a->scalar[6];v7=v3+v6;v8=v7<a->len[3];
-#line 43 "go_file_0"
-v9=(v4+v5)-1;
-#line 34
+v4=v2*a->scalar[6];v5=v3+v4;v6=v5<a->len[3];
+#line 34 "go_file_0"
 if(IN_GROUP(0)==0){
 #line 15 "go_file_1"
-CHECK(v8,0,v7,a->len[3],L1)v10=G(u32,3)[v7];
+CHECK(v6,0,v5,a->len[3],L1)v7=G(u32,3)[v5];
 #line 35 "go_file_0"
-L(u32,16)[0]=v10;}
-#line 37
-v11=(i64)IN_GROUP(0)<(i64)v5;if(v11){
+L(u32,16)[0]=v7;}
+#line 38
+v8=v3+IN_GROUP(0);
 #line 15 "go_file_1"
-v12=G(u32,3)[(v6+(v3+IN_GROUP(0)))+1];
+v9=G(u32,3)[(v4+v8)+1];
 #line 38 "go_file_0"
-L(u32,16)[IN_GROUP(0)+1]=v12;}
-#line 40
-if((i64)IN_GROUP(0)<(i64)v4){
+L(u32,16)[IN_GROUP(0)+1]=v9;
 #line 15 "go_file_1"
-v13=G(u32,3)[v3+(a->scalar[6]*((v2+IN_GROUP(0))+1))];
+v10=G(u32,3)[v3+(a->scalar[6]*((v2+IN_GROUP(0))+1))];
 #line 41 "go_file_0"
-L(u32,16)[(IN_GROUP(0)*17)+17]=v13;}
+L(u32,16)[(IN_GROUP(0)*17)+17]=v10;
 #line 46
-v14=v3+IN_GROUP(0);v15=v14<a->len[2];L1:;AGREE;
+v11=v8<a->len[2];L1:;AGREE;
 #line 43
-v16=0;for(;;){if(!((i64)v16<(i64)v9)){break;}
+v12=0;for(;;){if(!((i64)v12<31)){break;}
 BARRIER;
-v17=v16-IN_GROUP(0);if((v11&(0<=(i64)v17))&((i64)v17<(i64)v4)){
-v18=v2+v17;CHECK(v18<a->len[1],5,v18,a->len[1],L2)v19=G(u8,1)[v18];CHECK(v15,6,v14,a->len[2],L2)v20=G(u8,2)[v14];CHECK(v17<17,7,v17,17,L2)v21=IN_GROUP(0)+(v17*17);v22=L(u32,16)[v21];v23=L(u32,16)[v21+1];v24=v17+1;CHECK(v24<17,11,v24,17,L2)v25=L(u32,16)[v21+17];
+v13=v12-IN_GROUP(0);if((0<=(i64)v13)&((i64)v13<16)){
+v14=v2+v13;CHECK(v14<a->len[1],5,v14,a->len[1],L2)v15=G(u8,1)[v14];CHECK(v11,6,v8,a->len[2],L2)v16=G(u8,2)[v8];CHECK(v13<17,7,v13,17,L2)v17=IN_GROUP(0)+(v13*17);v18=L(u32,16)[v17];v19=L(u32,16)[v17+1];v20=v13+1;CHECK(v20<17,11,v20,17,L2)v21=L(u32,16)[v17+17];
 #line 15 "go_file_1"
-v26=((u64)v20)+(((u64)v19)*a->scalar[1]);CHECK(v26<a->len[0],13,v26,a->len[0],L2)v27=G(u32,0)[v26];
+v22=((u64)v16)+(((u64)v15)*a->scalar[1]);CHECK(v22<a->len[0],13,v22,a->len[0],L2)v23=G(u32,0)[v22];
 #line 46 "go_file_0"
-L(u32,16)[v21+18]=max_u32(v25-(u32)a->scalar[2],max_u32(v22+v27,v23-(u32)a->scalar[2]));}
+L(u32,16)[v17+18]=max_u32(v21-(u32)a->scalar[2],max_u32(v18+v23,v19-(u32)a->scalar[2]));}
 #line 43
-v28=v16+1;L2:;AGREE;v16=v28;}
-#line 49
-if(v11){
-v29=0;for(;;){if(!((i64)v29<(i64)v4)){break;}
-v30=v29+1;CHECK(v30<17,16,v30,17,end)v31=L(u32,16)[(IN_GROUP(0)+(v29*17))+18];
+v24=v12+1;L2:;AGREE;v12=v24;}
+#line 51
+v25=L(u32,16)[IN_GROUP(0)+18];
 #line 18 "go_file_1"
-v32=(v14+(a->scalar[6]*((v2+v29)+1)))+1;CHECK(v32<a->len[3],18,v32,a->len[3],end)G(u32,3)[v32]=v31;
-#line 50 "go_file_0"
-v29=v30;}}END}
+G(u32,3)[((a->scalar[6]*(v2+1))+v8)+1]=v25;
+#line 51 "go_file_0"
+v26=L(u32,16)[IN_GROUP(0)+35];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+2))+v8)+1]=v26;
+#line 51 "go_file_0"
+v27=L(u32,16)[IN_GROUP(0)+52];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+3))+v8)+1]=v27;
+#line 51 "go_file_0"
+v28=L(u32,16)[IN_GROUP(0)+69];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+4))+v8)+1]=v28;
+#line 51 "go_file_0"
+v29=L(u32,16)[IN_GROUP(0)+86];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+5))+v8)+1]=v29;
+#line 51 "go_file_0"
+v30=L(u32,16)[IN_GROUP(0)+103];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+6))+v8)+1]=v30;
+#line 51 "go_file_0"
+v31=L(u32,16)[IN_GROUP(0)+120];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+7))+v8)+1]=v31;
+#line 51 "go_file_0"
+v32=L(u32,16)[IN_GROUP(0)+137];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+8))+v8)+1]=v32;
+#line 51 "go_file_0"
+v33=L(u32,16)[IN_GROUP(0)+154];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+9))+v8)+1]=v33;
+#line 51 "go_file_0"
+v34=L(u32,16)[IN_GROUP(0)+171];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+10))+v8)+1]=v34;
+#line 51 "go_file_0"
+v35=L(u32,16)[IN_GROUP(0)+188];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+11))+v8)+1]=v35;
+#line 51 "go_file_0"
+v36=L(u32,16)[IN_GROUP(0)+205];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+12))+v8)+1]=v36;
+#line 51 "go_file_0"
+v37=L(u32,16)[IN_GROUP(0)+222];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+13))+v8)+1]=v37;
+#line 51 "go_file_0"
+v38=L(u32,16)[IN_GROUP(0)+239];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+14))+v8)+1]=v38;
+#line 51 "go_file_0"
+v39=L(u32,16)[IN_GROUP(0)+256];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+15))+v8)+1]=v39;
+#line 51 "go_file_0"
+v40=L(u32,16)[IN_GROUP(0)+273];
+#line 18 "go_file_1"
+G(u32,3)[((a->scalar[6]*(v2+16))+v8)+1]=v40;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/programs/nw_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
 			Buffers:     4,
@@ -4028,8 +4079,7 @@ v29=v30;}}END}
 			Group:       [3]int{16, 1, 1},
 			LocalMemory: 1184,
 			Fast:        true,
-			Interior:    "first:0 const:-134217728 max:0,1 const:1 const:268435456 scalar:4 const:134217728 add:5,6 ltu:4,7 sub:3,8 scalar:6 add:10,6 ltu:4,11 sub:3,12 and:9,13 scalar:3 add:15,6 ltu:4,16 sub:3,17 and:14,18 const:0 lt:10,20 sub:3,21 and:19,22 const:16 mul:5,24 mul:10,5 const:-16 mul:26,27 add:25,28 mul:10,15 mul:30,24 add:29,31 add:10,32 const:-1 add:33,34 min:32,35 mul:10,27 add:37,24 mul:38,2 add:36,39 add:40,3 lt:41,20 sub:3,42 and:23,43 end:0 min:45,6 add:46,34 mul:38,47 add:36,48 add:49,3 lt:50,20 sub:3,51 and:44,52 mul:5,27 mul:26,24 add:54,55 mul:30,27 add:56,57 len:3 add:58,59 add:37,58 add:59,61 add:62,24 min:60,63 mul:10,24 add:65,27 mul:66,2 add:64,67 const:-17 add:68,69 lt:70,20 sub:3,71 and:53,72 mul:66,47 add:64,74 add:75,69 lt:76,20 sub:3,77 and:73,78 select:79,46,2 const:24 const:4 max:82,3 add:81,83 const:7 max:85,3 add:84,86 const:9 max:88,3 add:87,89 const:9223372036854775807 len:1 item:0 add:5,93 sub:15,94 mul:95,24 sub:92,96 min:97,24 len:2 mul:94,24 sub:99,100 min:101,24 add:98,102 add:103,34 add:104,3 add:20,20 sub:105,106 max:107,20 div:108,3 add:109,3 min:91,110 const:45 mul:111,112 add:90,113 const:344 max:115,3 add:114,116 results:2,80,117",
-			Speculative: []int{3},
+			Interior:    "first:0 const:0 scalar:4 const:16 mul:2,3 scalar:3 const:-16 mul:5,6 add:4,7 len:1 add:8,9 add:10,6 const:4 shr:11,12 sub:1,13 const:-134217728 max:14,15 max:0,16 const:1 const:268435456 const:134217728 add:2,20 ltu:19,21 sub:18,22 add:5,20 ltu:19,24 sub:18,25 and:23,26 scalar:6 add:28,20 ltu:19,29 sub:18,30 and:27,31 lt:28,1 sub:18,33 and:32,34 mul:2,28 mul:36,6 add:4,37 mul:5,28 mul:39,3 add:38,40 mul:28,3 add:41,42 const:15 mul:28,44 add:41,45 const:14 mul:28,47 add:41,48 const:13 mul:28,50 add:41,51 const:12 mul:28,53 add:41,54 const:11 mul:28,56 add:41,57 const:10 mul:28,59 add:41,60 const:9 mul:28,62 add:41,63 const:8 mul:28,65 add:41,66 const:7 mul:28,68 add:41,69 const:6 mul:28,71 add:41,72 const:5 mul:28,74 add:41,75 mul:28,12 add:41,77 const:3 mul:28,79 add:41,80 const:2 mul:28,82 add:41,83 add:28,41 const:-1 add:85,86 min:41,87 min:84,88 min:81,89 min:78,90 min:76,91 min:73,92 min:70,93 min:67,94 min:64,95 min:61,96 min:58,97 min:55,98 min:52,99 min:49,100 min:46,101 min:43,102 mul:28,6 add:104,3 mul:105,17 add:103,106 add:107,18 lt:108,1 sub:18,109 and:35,110 end:0 mul:2,6 len:2 add:113,114 add:115,6 shr:116,12 add:117,18 min:118,20 min:112,119 add:120,86 mul:105,121 add:103,122 add:123,18 lt:124,1 sub:18,125 and:111,126 len:3 mul:36,3 add:113,129 mul:39,6 add:130,131 const:-15 mul:28,133 add:132,134 add:128,135 const:-14 mul:28,137 add:132,138 add:128,139 const:-13 mul:28,141 add:132,142 add:128,143 const:-12 mul:28,145 add:132,146 add:128,147 const:-11 mul:28,149 add:132,150 add:128,151 const:-10 mul:28,153 add:132,154 add:128,155 const:-9 mul:28,157 add:132,158 add:128,159 const:-8 mul:28,161 add:132,162 add:128,163 const:-7 mul:28,165 add:132,166 add:128,167 const:-6 mul:28,169 add:132,170 add:128,171 const:-5 mul:28,173 add:132,174 add:128,175 const:-4 mul:28,177 add:132,178 add:128,179 const:-3 mul:28,181 add:132,182 add:128,183 const:-2 mul:28,185 add:132,186 add:128,187 sub:132,28 add:128,189 add:132,128 add:104,132 add:128,192 min:191,193 min:190,194 min:188,195 min:184,196 min:180,197 min:176,198 min:172,199 min:168,200 min:164,201 min:160,202 min:156,203 min:152,204 min:148,205 min:144,206 min:140,207 min:136,208 add:42,6 mul:210,17 add:209,211 const:-17 add:212,213 lt:214,1 sub:18,215 and:127,216 mul:210,121 add:209,218 add:219,213 lt:220,1 sub:18,221 and:217,222 select:223,120,17 const:1594 results:17,224,225",
 			Cost:        1074,
 			FastFaults:  true,
 			Polls:       true,
@@ -4086,58 +4136,111 @@ v44=v43+1;CHECK(v44<17,16,v44,17,L3)v45=L(u32,16)[(v39+(v43*17))+18];
 v46=(v42+(a->scalar[6]*((v5+v43)+1)))+1;CHECK(v46<a->len[3],18,v46,a->len[3],L3)G(u32,3)[v46]=v45;
 #line 50 "go_file_0"
 v43=v44;}}if(0){L3:rank=MEMBER(v39,v40,v41);goto end;}}END}
-ITEM(fast){BEGIN bool v9,v25;u8 v27,v28;u32 v15,v16,v17,v30,v31,v33,v35,v43;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v26,v29,v32,v34,v36,v37,v38,v39,v40,v41,v42,v44;
+ITEM(fast){BEGIN bool v9,v22;u8 v24,v25;u32 v13,v14,v15,v27,v28,v30,v32,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v16,v17,v18,v19,v20,v21,v23,v26,v29,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53;
 #line 30 "go_file_0"
 v2=0;v3=0;EACH(v1,16){L(any_u32,16)[v1]=0;L(any_u32,16)[v1+16]=0;L(any_u32,16)[v1+32]=0;L(any_u32,16)[v1+48]=0;L(any_u32,16)[v1+64]=0;L(any_u32,16)[v1+80]=0;L(any_u32,16)[v1+96]=0;L(any_u32,16)[v1+112]=0;L(any_u32,16)[v1+128]=0;L(any_u32,16)[v1+144]=0;L(any_u32,16)[v1+160]=0;L(any_u32,16)[v1+176]=0;L(any_u32,16)[v1+192]=0;L(any_u32,16)[v1+208]=0;L(any_u32,16)[v1+224]=0;L(any_u32,16)[v1+240]=0;L(any_u32,16)[v1+256]=0;L(any_u32,16)[v1+272]=0;if((i64)v1<1){L(any_u32,16)[v1+288]=0;}}
 v4=a->scalar[4]+x;
 v5=(a->scalar[3]-v4)*16;v6=v4*16;
 #line 15 "go_file_1"
 v7=v5*a->scalar[6];v8=v6+v7;v9=v8<a->len[3];
-#line 33 "go_file_0"
-v10=min_u64(a->len[2]-v6,16);v11=min_u64(a->len[1]-v5,16);
-v13=0;v14=0;EACH(v12,16){if(v12==0){
+#line 34 "go_file_0"
+v11=0;v12=0;EACH(v10,16){if(v10==0){
 #line 15 "go_file_1"
-CHECK(v9,0,v8,a->len[3],L1)v15=G(u32,3)[v8];
+CHECK(v9,0,v8,a->len[3],L1)v13=G(u32,3)[v8];
 #line 35 "go_file_0"
-L(u32,16)[0]=v15;}
-#line 37
-if((i64)v12<(i64)v10){
+L(u32,16)[0]=v13;}
 #line 15 "go_file_1"
-v16=G(u32,3)[(v7+(v6+v12))+1];
+v14=G(u32,3)[(v7+(v6+v10))+1];
 #line 38 "go_file_0"
-L(u32,16)[v12+1]=v16;}
-#line 40
-if((i64)v12<(i64)v11){
+L(u32,16)[v10+1]=v14;
 #line 15 "go_file_1"
-v17=G(u32,3)[v6+(a->scalar[6]*((v5+v12)+1))];
+v15=G(u32,3)[v6+(a->scalar[6]*((v5+v10)+1))];
 #line 41 "go_file_0"
-L(u32,16)[(v12*17)+17]=v17;}if(0){L1:rank=MEMBER(v12,v13,v14);goto end;}}
+L(u32,16)[(v10*17)+17]=v15;if(0){L1:rank=MEMBER(v10,v11,v12);goto end;}}
 #line 43
-v18=(v10+v11)-1;v19=0;for(;;){if(!((i64)v19<(i64)v18)){break;}
+v16=0;for(;;){if(!((i64)v16<31)){break;}
 #line 45
-v21=0;v22=0;EACH(v20,16){v23=v19-v20;
-v24=v6+v20;v25=v24<a->len[2];
+v18=0;v19=0;EACH(v17,16){v20=v16-v17;
+v21=v6+v17;v22=v21<a->len[2];
 #line 45
-if((((i64)v20<(i64)v10)&(0<=(i64)v23))&((i64)v23<(i64)v11)){
-v26=v5+v23;CHECK(v26<a->len[1],5,v26,a->len[1],L2)v27=G(u8,1)[v26];CHECK(v25,6,v24,a->len[2],L2)v28=G(u8,2)[v24];CHECK(v23<17,7,v23,17,L2)v29=v20+(v23*17);v30=L(u32,16)[v29];v31=L(u32,16)[v29+1];v32=v23+1;CHECK(v32<17,11,v32,17,L2)v33=L(u32,16)[v29+17];
+if((0<=(i64)v20)&((i64)v20<16)){
+v23=v5+v20;CHECK(v23<a->len[1],5,v23,a->len[1],L2)v24=G(u8,1)[v23];CHECK(v22,6,v21,a->len[2],L2)v25=G(u8,2)[v21];CHECK(v20<17,7,v20,17,L2)v26=v17+(v20*17);v27=L(u32,16)[v26];v28=L(u32,16)[v26+1];v29=v20+1;CHECK(v29<17,11,v29,17,L2)v30=L(u32,16)[v26+17];
 #line 15 "go_file_1"
-v34=((u64)v28)+(((u64)v27)*a->scalar[1]);CHECK(v34<a->len[0],13,v34,a->len[0],L2)v35=G(u32,0)[v34];
+v31=((u64)v25)+(((u64)v24)*a->scalar[1]);CHECK(v31<a->len[0],13,v31,a->len[0],L2)v32=G(u32,0)[v31];
 #line 46 "go_file_0"
-L(u32,16)[v29+18]=max_u32(v33-(u32)a->scalar[2],max_u32(v30+v35,v31-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v20,v21,v22);goto end;}}
+L(u32,16)[v26+18]=max_u32(v30-(u32)a->scalar[2],max_u32(v27+v32,v28-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v17,v18,v19);goto end;}}
 #line 43
-v36=v19+1;v19=v36;}
-#line 49
-v38=0;v39=0;EACH(v37,16){
-#line 46
-v40=v6+v37;
-#line 49
-if((i64)v37<(i64)v10){
-v41=0;for(;;){if(!((i64)v41<(i64)v11)){break;}
-v42=v41+1;CHECK(v42<17,16,v42,17,L3)v43=L(u32,16)[(v37+(v41*17))+18];
+v33=v16+1;v16=v33;}
 #line 18 "go_file_1"
-v44=(v40+(a->scalar[6]*((v5+v41)+1)))+1;CHECK(v44<a->len[3],18,v44,a->len[3],L3)G(u32,3)[v44]=v43;
-#line 50 "go_file_0"
-v41=v42;}}if(0){L3:rank=MEMBER(v37,v38,v39);goto end;}}END}
+v34=a->scalar[6]*(v5+1);v35=a->scalar[6]*(v5+2);v36=a->scalar[6]*(v5+3);v37=a->scalar[6]*(v5+4);v38=a->scalar[6]*(v5+5);v39=a->scalar[6]*(v5+6);v40=a->scalar[6]*(v5+7);v41=a->scalar[6]*(v5+8);v42=a->scalar[6]*(v5+9);v43=a->scalar[6]*(v5+10);v44=a->scalar[6]*(v5+11);v45=a->scalar[6]*(v5+12);v46=a->scalar[6]*(v5+13);v47=a->scalar[6]*(v5+14);v48=a->scalar[6]*(v5+15);v49=a->scalar[6]*(v5+16);
+#line 49 "go_file_0"
+v51=0;v52=0;EACH(v50,16){
+#line 46
+v53=v6+v50;
+#line 51
+v54=L(u32,16)[v50+18];
+#line 18 "go_file_1"
+G(u32,3)[(v34+v53)+1]=v54;
+#line 51 "go_file_0"
+v55=L(u32,16)[v50+35];
+#line 18 "go_file_1"
+G(u32,3)[(v35+v53)+1]=v55;
+#line 51 "go_file_0"
+v56=L(u32,16)[v50+52];
+#line 18 "go_file_1"
+G(u32,3)[(v36+v53)+1]=v56;
+#line 51 "go_file_0"
+v57=L(u32,16)[v50+69];
+#line 18 "go_file_1"
+G(u32,3)[(v37+v53)+1]=v57;
+#line 51 "go_file_0"
+v58=L(u32,16)[v50+86];
+#line 18 "go_file_1"
+G(u32,3)[(v38+v53)+1]=v58;
+#line 51 "go_file_0"
+v59=L(u32,16)[v50+103];
+#line 18 "go_file_1"
+G(u32,3)[(v39+v53)+1]=v59;
+#line 51 "go_file_0"
+v60=L(u32,16)[v50+120];
+#line 18 "go_file_1"
+G(u32,3)[(v40+v53)+1]=v60;
+#line 51 "go_file_0"
+v61=L(u32,16)[v50+137];
+#line 18 "go_file_1"
+G(u32,3)[(v41+v53)+1]=v61;
+#line 51 "go_file_0"
+v62=L(u32,16)[v50+154];
+#line 18 "go_file_1"
+G(u32,3)[(v42+v53)+1]=v62;
+#line 51 "go_file_0"
+v63=L(u32,16)[v50+171];
+#line 18 "go_file_1"
+G(u32,3)[(v43+v53)+1]=v63;
+#line 51 "go_file_0"
+v64=L(u32,16)[v50+188];
+#line 18 "go_file_1"
+G(u32,3)[(v44+v53)+1]=v64;
+#line 51 "go_file_0"
+v65=L(u32,16)[v50+205];
+#line 18 "go_file_1"
+G(u32,3)[(v45+v53)+1]=v65;
+#line 51 "go_file_0"
+v66=L(u32,16)[v50+222];
+#line 18 "go_file_1"
+G(u32,3)[(v46+v53)+1]=v66;
+#line 51 "go_file_0"
+v67=L(u32,16)[v50+239];
+#line 18 "go_file_1"
+G(u32,3)[(v47+v53)+1]=v67;
+#line 51 "go_file_0"
+v68=L(u32,16)[v50+256];
+#line 18 "go_file_1"
+G(u32,3)[(v48+v53)+1]=v68;
+#line 51 "go_file_0"
+v69=L(u32,16)[v50+273];
+#line 18 "go_file_1"
+G(u32,3)[(v49+v53)+1]=v69;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/programs/nw_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
 				Buffers:     4,
@@ -4145,8 +4248,7 @@ v41=v42;}}if(0){L3:rank=MEMBER(v37,v38,v39);goto end;}}END}
 				Group:       [3]int{16, 1, 1},
 				LocalMemory: 1184,
 				Fast:        true,
-				Interior:    "first:0 const:-134217728 max:0,1 const:1 const:268435456 scalar:4 const:134217728 add:5,6 ltu:4,7 sub:3,8 scalar:6 add:10,6 ltu:4,11 sub:3,12 and:9,13 scalar:3 add:15,6 ltu:4,16 sub:3,17 and:14,18 const:0 lt:10,20 sub:3,21 and:19,22 const:16 mul:5,24 mul:10,5 const:-16 mul:26,27 add:25,28 mul:10,15 mul:30,24 add:29,31 add:10,32 const:-1 add:33,34 min:32,35 mul:10,27 add:37,24 mul:38,2 add:36,39 add:40,3 lt:41,20 sub:3,42 and:23,43 end:0 min:45,6 add:46,34 mul:38,47 add:36,48 add:49,3 lt:50,20 sub:3,51 and:44,52 mul:5,27 mul:26,24 add:54,55 mul:30,27 add:56,57 len:3 add:58,59 add:37,58 add:59,61 add:62,24 min:60,63 mul:10,24 add:65,27 mul:66,2 add:64,67 const:-17 add:68,69 lt:70,20 sub:3,71 and:53,72 mul:66,47 add:64,74 add:75,69 lt:76,20 sub:3,77 and:73,78 select:79,46,2 const:18 const:41 mul:24,82 add:81,83 const:27 mul:24,85 add:84,86 const:9223372036854775807 len:2 item:0 add:5,90 mul:91,24 sub:89,92 min:93,24 len:1 sub:15,91 mul:96,24 sub:95,97 min:98,24 add:94,99 add:100,34 add:101,3 add:20,20 sub:102,103 max:104,20 div:105,3 add:106,3 min:88,107 const:694 mul:108,109 add:87,110 const:348 mul:24,112 add:111,113 div:114,24 results:2,80,115",
-				Speculative: []int{3},
+				Interior:    "first:0 const:0 scalar:4 const:16 mul:2,3 scalar:3 const:-16 mul:5,6 add:4,7 len:1 add:8,9 add:10,6 const:4 shr:11,12 sub:1,13 const:-134217728 max:14,15 max:0,16 const:1 const:268435456 const:134217728 add:2,20 ltu:19,21 sub:18,22 add:5,20 ltu:19,24 sub:18,25 and:23,26 scalar:6 add:28,20 ltu:19,29 sub:18,30 and:27,31 lt:28,1 sub:18,33 and:32,34 mul:2,28 mul:36,6 add:4,37 mul:5,28 mul:39,3 add:38,40 mul:28,3 add:41,42 const:15 mul:28,44 add:41,45 const:14 mul:28,47 add:41,48 const:13 mul:28,50 add:41,51 const:12 mul:28,53 add:41,54 const:11 mul:28,56 add:41,57 const:10 mul:28,59 add:41,60 const:9 mul:28,62 add:41,63 const:8 mul:28,65 add:41,66 const:7 mul:28,68 add:41,69 const:6 mul:28,71 add:41,72 const:5 mul:28,74 add:41,75 mul:28,12 add:41,77 const:3 mul:28,79 add:41,80 const:2 mul:28,82 add:41,83 add:28,41 const:-1 add:85,86 min:41,87 min:84,88 min:81,89 min:78,90 min:76,91 min:73,92 min:70,93 min:67,94 min:64,95 min:61,96 min:58,97 min:55,98 min:52,99 min:49,100 min:46,101 min:43,102 mul:28,6 add:104,3 mul:105,17 add:103,106 add:107,18 lt:108,1 sub:18,109 and:35,110 end:0 mul:2,6 len:2 add:113,114 add:115,6 shr:116,12 add:117,18 min:118,20 min:112,119 add:120,86 mul:105,121 add:103,122 add:123,18 lt:124,1 sub:18,125 and:111,126 len:3 mul:36,3 add:113,129 mul:39,6 add:130,131 const:-15 mul:28,133 add:132,134 add:128,135 const:-14 mul:28,137 add:132,138 add:128,139 const:-13 mul:28,141 add:132,142 add:128,143 const:-12 mul:28,145 add:132,146 add:128,147 const:-11 mul:28,149 add:132,150 add:128,151 const:-10 mul:28,153 add:132,154 add:128,155 const:-9 mul:28,157 add:132,158 add:128,159 const:-8 mul:28,161 add:132,162 add:128,163 const:-7 mul:28,165 add:132,166 add:128,167 const:-6 mul:28,169 add:132,170 add:128,171 const:-5 mul:28,173 add:132,174 add:128,175 const:-4 mul:28,177 add:132,178 add:128,179 const:-3 mul:28,181 add:132,182 add:128,183 const:-2 mul:28,185 add:132,186 add:128,187 sub:132,28 add:128,189 add:132,128 add:104,132 add:128,192 min:191,193 min:190,194 min:188,195 min:184,196 min:180,197 min:176,198 min:172,199 min:168,200 min:164,201 min:160,202 min:156,203 min:152,204 min:148,205 min:144,206 min:140,207 min:136,208 add:42,6 mul:210,17 add:209,211 const:-17 add:212,213 lt:214,1 sub:18,215 and:127,216 mul:210,121 add:209,218 add:219,213 lt:220,1 sub:18,221 and:217,222 select:223,120,17 const:24194 div:225,3 results:17,224,226",
 				Cost:        1077,
 				FastFaults:  true,
 				Polls:       true,

@@ -20102,200 +20102,245 @@ DATA volley_alignTilesKernel_AVX2Data<>+128(SB)/8, $0xc
 DATA volley_alignTilesKernel_AVX2Data<>+136(SB)/8, $0xd
 DATA volley_alignTilesKernel_AVX2Data<>+144(SB)/8, $0xe
 DATA volley_alignTilesKernel_AVX2Data<>+152(SB)/8, $0xf
-DATA volley_alignTilesKernel_AVX2Data<>+160(SB)/8, $0xffff0000ffff
-DATA volley_alignTilesKernel_AVX2Data<>+168(SB)/8, $0xe0c0a0806040200
-DATA volley_alignTilesKernel_AVX2Data<>+176(SB)/8, $0xe0c0a0806040200
-DATA volley_alignTilesKernel_AVX2Data<>+184(SB)/8, $0xe0c0a0806040200
+DATA volley_alignTilesKernel_AVX2Data<>+160(SB)/8, $0xf9fafbfcfdfeff00
+DATA volley_alignTilesKernel_AVX2Data<>+168(SB)/8, $0xf1f2f3f4f5f6f7f8
+DATA volley_alignTilesKernel_AVX2Data<>+176(SB)/8, $0x8000000000000000
+DATA volley_alignTilesKernel_AVX2Data<>+184(SB)/8, $0xffff0000ffff
 DATA volley_alignTilesKernel_AVX2Data<>+192(SB)/8, $0xe0c0a0806040200
-DATA volley_alignTilesKernel_AVX2Data<>+200(SB)/8, $0x0
-DATA volley_alignTilesKernel_AVX2Data<>+208(SB)/8, $0xffffffffffffffff
-DATA volley_alignTilesKernel_AVX2Data<>+216(SB)/8, $0xfffffffffffffffe
-DATA volley_alignTilesKernel_AVX2Data<>+224(SB)/8, $0xfffffffffffffffd
-DATA volley_alignTilesKernel_AVX2Data<>+232(SB)/8, $0xfffffffffffffffc
-DATA volley_alignTilesKernel_AVX2Data<>+240(SB)/8, $0xfffffffffffffffb
-DATA volley_alignTilesKernel_AVX2Data<>+248(SB)/8, $0xfffffffffffffffa
-DATA volley_alignTilesKernel_AVX2Data<>+256(SB)/8, $0xfffffffffffffff9
-DATA volley_alignTilesKernel_AVX2Data<>+264(SB)/8, $0xfffffffffffffff8
-DATA volley_alignTilesKernel_AVX2Data<>+272(SB)/8, $0xfffffffffffffff7
-DATA volley_alignTilesKernel_AVX2Data<>+280(SB)/8, $0xfffffffffffffff6
-DATA volley_alignTilesKernel_AVX2Data<>+288(SB)/8, $0xfffffffffffffff5
-DATA volley_alignTilesKernel_AVX2Data<>+296(SB)/8, $0xfffffffffffffff4
-DATA volley_alignTilesKernel_AVX2Data<>+304(SB)/8, $0xfffffffffffffff3
-DATA volley_alignTilesKernel_AVX2Data<>+312(SB)/8, $0xfffffffffffffff2
-DATA volley_alignTilesKernel_AVX2Data<>+320(SB)/8, $0xfffffffffffffff1
-DATA volley_alignTilesKernel_AVX2Data<>+328(SB)/8, $0x8000000000000000
-DATA volley_alignTilesKernel_AVX2Data<>+336(SB)/8, $0xfffffff000000000
-DATA volley_alignTilesKernel_AVX2Data<>+344(SB)/8, $0xffffffd0ffffffe0
-DATA volley_alignTilesKernel_AVX2Data<>+352(SB)/8, $0xffffffb0ffffffc0
-DATA volley_alignTilesKernel_AVX2Data<>+360(SB)/8, $0xffffff90ffffffa0
-DATA volley_alignTilesKernel_AVX2Data<>+368(SB)/8, $0xffffff70ffffff80
-DATA volley_alignTilesKernel_AVX2Data<>+376(SB)/8, $0xffffff50ffffff60
-DATA volley_alignTilesKernel_AVX2Data<>+384(SB)/8, $0xffffff30ffffff40
-DATA volley_alignTilesKernel_AVX2Data<>+392(SB)/8, $0xffffff10ffffff20
-DATA volley_alignTilesKernel_AVX2Data<>+400(SB)/8, $0xff000000ff
-DATA volley_alignTilesKernel_AVX2Data<>+408(SB)/8, $0x100000000
-DATA volley_alignTilesKernel_AVX2Data<>+416(SB)/8, $0x500000004
-DATA volley_alignTilesKernel_AVX2Data<>+424(SB)/8, $0x0
-DATA volley_alignTilesKernel_AVX2Data<>+432(SB)/8, $0x0
-DATA volley_alignTilesKernel_AVX2Data<>+440(SB)/8, $0xffffffff00000000
-DATA volley_alignTilesKernel_AVX2Data<>+448(SB)/8, $0xfffffffdfffffffe
-DATA volley_alignTilesKernel_AVX2Data<>+456(SB)/8, $0xfffffffbfffffffc
-DATA volley_alignTilesKernel_AVX2Data<>+464(SB)/8, $0xfffffff9fffffffa
-DATA volley_alignTilesKernel_AVX2Data<>+472(SB)/8, $0xfffffff7fffffff8
-DATA volley_alignTilesKernel_AVX2Data<>+480(SB)/8, $0xfffffff5fffffff6
-DATA volley_alignTilesKernel_AVX2Data<>+488(SB)/8, $0xfffffff3fffffff4
-DATA volley_alignTilesKernel_AVX2Data<>+496(SB)/8, $0xfffffff1fffffff2
-GLOBL volley_alignTilesKernel_AVX2Data<>(SB), RODATA|NOPTR, $504
+DATA volley_alignTilesKernel_AVX2Data<>+200(SB)/8, $0xe0c0a0806040200
+DATA volley_alignTilesKernel_AVX2Data<>+208(SB)/8, $0xe0c0a0806040200
+DATA volley_alignTilesKernel_AVX2Data<>+216(SB)/8, $0xe0c0a0806040200
+DATA volley_alignTilesKernel_AVX2Data<>+224(SB)/8, $0xfffffff000000000
+DATA volley_alignTilesKernel_AVX2Data<>+232(SB)/8, $0xffffffd0ffffffe0
+DATA volley_alignTilesKernel_AVX2Data<>+240(SB)/8, $0xffffffb0ffffffc0
+DATA volley_alignTilesKernel_AVX2Data<>+248(SB)/8, $0xffffff90ffffffa0
+DATA volley_alignTilesKernel_AVX2Data<>+256(SB)/8, $0xffffff70ffffff80
+DATA volley_alignTilesKernel_AVX2Data<>+264(SB)/8, $0xffffff50ffffff60
+DATA volley_alignTilesKernel_AVX2Data<>+272(SB)/8, $0xffffff30ffffff40
+DATA volley_alignTilesKernel_AVX2Data<>+280(SB)/8, $0xffffff10ffffff20
+DATA volley_alignTilesKernel_AVX2Data<>+288(SB)/8, $0xff000000ff
+DATA volley_alignTilesKernel_AVX2Data<>+296(SB)/8, $0x1010101010101010
+DATA volley_alignTilesKernel_AVX2Data<>+304(SB)/8, $0xffffffff00000000
+DATA volley_alignTilesKernel_AVX2Data<>+312(SB)/8, $0xfffffffdfffffffe
+DATA volley_alignTilesKernel_AVX2Data<>+320(SB)/8, $0xfffffffbfffffffc
+DATA volley_alignTilesKernel_AVX2Data<>+328(SB)/8, $0xfffffff9fffffffa
+DATA volley_alignTilesKernel_AVX2Data<>+336(SB)/8, $0xfffffff7fffffff8
+DATA volley_alignTilesKernel_AVX2Data<>+344(SB)/8, $0xfffffff5fffffff6
+DATA volley_alignTilesKernel_AVX2Data<>+352(SB)/8, $0xfffffff3fffffff4
+DATA volley_alignTilesKernel_AVX2Data<>+360(SB)/8, $0xfffffff1fffffff2
+DATA volley_alignTilesKernel_AVX2Data<>+368(SB)/8, $0x100000000
+DATA volley_alignTilesKernel_AVX2Data<>+376(SB)/8, $0x500000004
+DATA volley_alignTilesKernel_AVX2Data<>+384(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+392(SB)/8, $0x0
+GLOBL volley_alignTilesKernel_AVX2Data<>(SB), RODATA|NOPTR, $400
 
 #line 31 "nw_tiled.go"
-TEXT ·volley_alignTilesKernel_AVX2(SB), 0, $6432-24
+TEXT ·volley_alignTilesKernel_AVX2(SB), 0, $5896-24
 #line 31 "nw_tiled.go"
-	NO_LOCAL_POINTERS; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 312(SP)
+	NO_LOCAL_POINTERS; LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 696(SP)
 #line 31 "nw_tiled.go"
 	MOVQ task+0(FP), CX
 #line 31 "nw_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 488(SP); MOVQ 24(CX), BX; MOVQ BX, 512(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 776(SP); MOVQ 24(CX), BX; MOVQ BX, 800(SP)
 l4:
 #line 31 "nw_tiled.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 31 "nw_tiled.go"
-	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 432(SP)
+	MOVQ (CX), BX; MOVQ BX, 536(SP); MOVQ 8(CX), BX; MOVQ BX, 720(SP)
 #line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), DI
 #line 31 "nw_tiled.go"
-	MOVQ 120(R8), DI; IMUL3Q $-16, DI, BX; MOVQ BX, 288(SP); MOVQ 104(R8), R9; MOVQ R9, BX; SHLQ $4, BX; MOVQ DI, CX; IMULQ R9, CX
+	MOVQ 104(DI), BX; MOVQ BX, 384(SP); IMUL3Q $-16, 384(SP), R10; MOVQ 80(DI), BX; LEAQ (R10)(BX*1), BX; MOVQ BX, 712(SP); MOVQ 384(SP), SI
 #line 31 "nw_tiled.go"
-	IMUL3Q $-16, CX, SI; LEAQ (BX)(SI*1), R10; MOVQ 96(R8), R11; MOVQ DI, SI; IMULQ R11, SI; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R10)(BX*1), R10
+	SHLQ $4, SI; MOVQ 96(DI), BX; MOVQ BX, 480(SP); IMUL3Q $-16, 480(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 56(DI), BX; LEAQ (CX)(BX*1), BX
 #line 31 "nw_tiled.go"
-	MOVQ DI, AX; SHLQ $4, AX; IMUL3Q $-16, R9, BX; SHLQ $4, CX; LEAQ (BX)(CX*1), CX; IMUL3Q $-16, SI, BX; LEAQ (CX)(BX*1), CX; MOVQ 136(R8), SI
+	MOVQ BX, 704(SP); MOVQ 120(DI), R9; IMUL3Q $-16, R9, BX; MOVQ BX, 672(SP); MOVQ 384(SP), CX; IMULQ R9, CX; IMUL3Q $-16, CX, BX
 #line 31 "nw_tiled.go"
-	LEAQ (CX)(SI*1), R13; LEAQ (DI)(R10*1), R8; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*1), CX; MOVQ $134217728, R12
+	LEAQ (SI)(BX*1), R8; MOVQ 480(SP), SI; IMULQ R9, SI; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R8)(BX*1), R8; MOVQ R9, 640(SP); MOVQ 640(SP), BX
 #line 31 "nw_tiled.go"
-	LEAQ 134217728(R9), BX; CMPQ BX, $268435456; SETLS SI; LEAQ 134217728(DI), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, SI
+	SHLQ $4, BX; MOVQ BX, 640(SP); SHLQ $4, CX; LEAQ (R10)(CX*1), CX; IMUL3Q $-16, SI, BX; LEAQ (CX)(BX*1), CX; MOVQ 136(DI), SI
 #line 31 "nw_tiled.go"
-	LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, SI; LEAQ -1(R8), BX; CMPQ R10, BX; CMOVQGT BX, R10; LEAQ 16(CX), BX
+	LEAQ (CX)(SI*1), BX; MOVQ BX, 584(SP); LEAQ (R9)(R8*1), BX; MOVQ BX, 656(SP); MOVQ 672(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*1), BX
 #line 31 "nw_tiled.go"
-	CMPQ R13, BX; CMOVQGT BX, R13; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; MOVQ $-134217728, BX; MOVQ DX, DI; CMPQ DI, BX; CMOVQLT BX, DI
+	MOVQ BX, 664(SP); MOVQ CX, BX; SUBQ R9, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 560(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (R8)(BX*1), BX
 #line 31 "nw_tiled.go"
-	MOVQ 432(SP), R9; CMPQ R9, R12; CMOVQGT R12, R9; MOVQ 288(SP), BX; LEAQ 16(BX), CX; MOVQ CX, BX; IMULQ DI, BX; LEAQ (R10)(BX*1), BX
+	MOVQ BX, 544(SP); IMUL3Q $-2, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 520(SP); IMUL3Q $3, R9, BX; LEAQ (R8)(BX*1), BX
 #line 31 "nw_tiled.go"
-	LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R9), R8; IMULQ R8, CX; LEAQ (R10)(CX*1), BX; LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX
+	MOVQ BX, 512(SP); IMUL3Q $-3, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 504(SP); MOVQ R9, BX; SHLQ $2, BX
 #line 31 "nw_tiled.go"
-	ANDQ BX, SI; LEAQ -16(AX), CX; MOVQ CX, BX; IMULQ DI, BX; LEAQ (R13)(BX*1), BX; LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 488(SP); IMUL3Q $-4, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 472(SP); IMUL3Q $5, R9, BX
 #line 31 "nw_tiled.go"
-	IMULQ R8, CX; LEAQ (R13)(CX*1), BX; LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R9, CX
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 464(SP); IMUL3Q $-5, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 456(SP); IMUL3Q $6, R9, BX
 #line 31 "nw_tiled.go"
-	MOVQ 432(SP), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 408(SP); MOVQ 432(SP), BX; MOVQ BX, 504(SP)
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 440(SP); IMUL3Q $-6, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 432(SP); IMUL3Q $7, R9, BX
 #line 31 "nw_tiled.go"
-	MOVQ 504(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 504(SP)
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 424(SP); IMUL3Q $-7, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 416(SP); MOVQ R9, BX
+#line 31 "nw_tiled.go"
+	SHLQ $3, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 408(SP); IMUL3Q $-8, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 400(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $9, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 392(SP); IMUL3Q $-9, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 376(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $10, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 368(SP); IMUL3Q $-10, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 360(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $11, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 344(SP); IMUL3Q $-11, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 336(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $12, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 328(SP); IMUL3Q $-12, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 320(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $13, R9, BX; LEAQ (R8)(BX*1), AX; IMUL3Q $-13, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), DX; IMUL3Q $14, R9, BX
+#line 31 "nw_tiled.go"
+	LEAQ (R8)(BX*1), R13; IMUL3Q $-14, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), DI; IMUL3Q $15, R9, BX; LEAQ (R8)(BX*1), R12
+#line 31 "nw_tiled.go"
+	IMUL3Q $-15, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 352(SP); MOVQ 640(SP), BX; LEAQ (R8)(BX*1), R11; MOVQ 384(SP), BX
+#line 31 "nw_tiled.go"
+	LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS R10; MOVQ 480(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, R10
+#line 31 "nw_tiled.go"
+	LEAQ 134217728(R9), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, R10; MOVQ 656(SP), BX; LEAQ -1(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8
+#line 31 "nw_tiled.go"
+	MOVQ 584(SP), BX; MOVQ 664(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 584(SP); MOVQ 560(SP), BX; MOVQ 584(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 560(SP); MOVQ 544(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 544(SP); MOVQ 520(SP), BX
+#line 31 "nw_tiled.go"
+	MOVQ 560(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 520(SP); MOVQ 512(SP), BX; MOVQ 544(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 512(SP); MOVQ 504(SP), BX; MOVQ 520(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 504(SP); MOVQ 488(SP), BX; MOVQ 512(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 488(SP); MOVQ 472(SP), BX; MOVQ 504(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 472(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 464(SP), BX; MOVQ 488(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 464(SP); MOVQ 456(SP), BX; MOVQ 472(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 456(SP); MOVQ 440(SP), BX; MOVQ 464(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 440(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 432(SP), BX; MOVQ 456(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 432(SP); MOVQ 424(SP), BX; MOVQ 440(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 424(SP); MOVQ 416(SP), BX; MOVQ 432(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 416(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 408(SP), BX; MOVQ 424(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 408(SP); MOVQ 400(SP), BX; MOVQ 416(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 400(SP); MOVQ 392(SP), BX; MOVQ 408(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 392(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 376(SP), BX; MOVQ 400(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 376(SP); MOVQ 368(SP), BX; MOVQ 392(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 368(SP); MOVQ 360(SP), BX; MOVQ 376(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 360(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 344(SP), BX; MOVQ 368(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 344(SP); MOVQ 336(SP), BX; MOVQ 360(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 336(SP); MOVQ 328(SP), BX; MOVQ 344(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 328(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 320(SP), BX; MOVQ 336(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 320(SP); MOVQ 328(SP), BX; CMPQ AX, BX; CMOVQGT BX, AX
+#line 31 "nw_tiled.go"
+	MOVQ 320(SP), BX; CMPQ DX, BX; CMOVQGT BX, DX; CMPQ R13, AX; CMOVQGT AX, R13; CMPQ DI, DX; CMOVQGT DX, DI; CMPQ R12, R13; CMOVQGT R13, R12
+#line 31 "nw_tiled.go"
+	MOVQ 352(SP), BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ BX, 352(SP); CMPQ R11, R12; CMOVQGT R12, R11; MOVQ 712(SP), BX; LEAQ -16(BX), BX
+#line 31 "nw_tiled.go"
+	SARQ $4, BX; LEAQ 1(BX), SI; MOVQ $134217728, BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 704(SP), BX; LEAQ -16(BX), BX; SARQ $4, BX; NEGQ BX
+#line 31 "nw_tiled.go"
+	MOVQ $-134217728, CX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R9, $0; SETGE CX; ANDQ CX, R10; MOVQ 536(SP), DI; CMPQ DI, BX; CMOVQLT BX, DI
+#line 31 "nw_tiled.go"
+	MOVQ 720(SP), R9; CMPQ R9, SI; CMOVQGT SI, R9; MOVQ 672(SP), BX; LEAQ 16(BX), CX; MOVQ CX, BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; LEAQ -1(R9), R8; IMULQ R8, CX; LEAQ (R11)(CX*1), BX; LEAQ 1(BX), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ 640(SP), BX; LEAQ -16(BX), SI; MOVQ SI, CX; IMULQ DI, CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; IMULQ R8, SI; MOVQ 352(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -17(BX), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ DI, CX; CMPB R10, $0; CMOVQNE R9, CX; MOVQ 720(SP), BX; MOVQ BX, 624(SP); MOVQ 624(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 624(SP); MOVQ 720(SP), BX; MOVQ BX, 792(SP); MOVQ 792(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 792(SP)
 l7:
 #line 31 "nw_tiled.go"
-	CMPQ DX, 408(SP); JLT l8
+	MOVQ 536(SP), BX; CMPQ BX, 624(SP); JLT l8
 l9:
 #line 31 "nw_tiled.go"
-	MOVQ 312(SP), BX; MOVQ BX, 152(SP); MOVQ DX, 240(SP); MOVQ 504(SP), BX; MOVQ BX, 376(SP); MOVQ 488(SP), BX; MOVQ BX, 400(SP); MOVQ 240(SP), BX
+	MOVQ 696(SP), BX; MOVQ BX, 240(SP); MOVQ 536(SP), BX; MOVQ BX, 288(SP); MOVQ 792(SP), BX; MOVQ BX, 600(SP); MOVQ 776(SP), BX; MOVQ BX, 648(SP)
 #line 31 "nw_tiled.go"
-	CMPQ BX, 376(SP); JGE l62; VPXOR X2, X2, X2; VMOVUPS volley_alignTilesKernel_AVX2Data<>+0(SB), X0; VPADDB X2, X0, X0; VMOVUPS X0, 5056(R14)
+	MOVQ 288(SP), BX; CMPQ BX, 600(SP); JGE l62; VMOVUPS volley_alignTilesKernel_AVX2Data<>+0(SB), X1; VPXOR X0, X0, X0; VPADDB X0, X1, X2
 #line 31 "nw_tiled.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+16(SB), X0; VPCMPGTB 5056(R14), X0, X1; VPMOVSXBD X1, Y0; VMOVUPS Y0, 5440(R14)
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+16(SB), X0; VPCMPGTB X2, X0, X1; VPMOVSXBD X1, Y0; VMOVUPS Y0, 4736(R14); VPSRLDQ $8, X1, X0
 #line 31 "nw_tiled.go"
-	VPSRLDQ $8, X1, X0; VPMOVSXBD X0, Y0; VMOVUPS Y0, 5376(R14); VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4288(R14)
+	VPMOVSXBD X0, Y0; VMOVUPS Y0, 4672(R14); VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4224(R14)
 #line 31 "nw_tiled.go"
-	VMOVUPS 5440(R14), Y0; VPOR 5376(R14), Y0, Y0; VMOVMSKPS Y0, BX; MOVQ BX, 392(SP)
+	VMOVUPS 4736(R14), Y0; VPOR 4672(R14), Y0, Y0; VMOVMSKPS Y0, BX; MOVQ BX, 616(SP)
 #line 32 "nw_tiled.go"
 	MOVQ args+8(FP), BX
 #line 32 "nw_tiled.go"
-	MOVQ 104(BX), BX; MOVQ BX, 304(SP)
+	MOVQ 104(BX), BX; MOVQ BX, 496(SP)
 #line 33 "nw_tiled.go"
 	MOVQ args+8(FP), BX
 #line 33 "nw_tiled.go"
 	MOVQ 96(BX), SI
 #line 16 "matrix.go"
-	SHLQ $4, SI; MOVQ 304(SP), BX; SHLQ $4, BX; MOVQ BX, 304(SP); MOVQ SI, 360(SP); MOVQ 360(SP), BX; SUBQ 304(SP), BX; MOVQ BX, 360(SP)
+	SHLQ $4, SI; MOVQ 496(SP), BX; SHLQ $4, BX; MOVQ BX, 496(SP); MOVQ SI, 592(SP); MOVQ 592(SP), BX; SUBQ 496(SP), BX; MOVQ BX, 592(SP)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
-	MOVQ 120(BX), BX; MOVQ BX, 200(SP)
+	MOVQ 120(BX), BX; MOVQ BX, 232(SP)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
-	MOVQ 136(BX), BX; MOVQ BX, 280(SP)
-#line 34 "nw_tiled.go"
-	MOVQ args+8(FP), BX
-#line 34 "nw_tiled.go"
-	MOVQ 80(BX), BX; MOVQ BX, 424(SP); MOVQ 424(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; SUBQ 304(SP), BX; MOVQ BX, 352(SP)
-#line 34 "nw_tiled.go"
-	MOVQ args+8(FP), BX
-#line 34 "nw_tiled.go"
-	MOVQ 56(BX), BX; MOVQ BX, 232(SP); MOVQ 304(SP), BX; MOVQ 232(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; SUBQ SI, BX
-#line 34 "nw_tiled.go"
-	MOVQ BX, 344(SP)
+	MOVQ 136(BX), BX; MOVQ BX, 632(SP)
 #line 35 "nw_tiled.go"
-	VMOVUPS 5056(R14), X0; VPCMPEQB X2, X0, X1; VPMOVSXBD X1, Y0; VMOVUPS Y0, 5568(R14); VPSRLDQ $8, X1, X0; VPMOVSXBD X0, Y0
+	VPXOR X0, X0, X0; VPCMPEQB X0, X2, X1; VPMOVSXBD X1, Y0; VMOVUPS Y0, 4864(R14); VPSRLDQ $8, X1, X0; VPMOVSXBD X0, Y0; VMOVUPS Y0, 4800(R14)
 #line 35 "nw_tiled.go"
-	VMOVUPS Y0, 5504(R14); VMOVUPS 5568(R14), Y0; VPOR 5504(R14), Y0, Y0; VMOVMSKPS Y0, BX; MOVQ BX, 368(SP)
+	VMOVUPS 4864(R14), Y0; VPOR 4800(R14), Y0, Y0; VMOVMSKPS Y0, BX; MOVQ BX, 608(SP)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
-	MOVQ 128(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; MOVQ 304(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 248(SP)
+	MOVQ 128(BX), CX; MOVQ 496(SP), BX; LEAQ (CX)(BX*4), DX; VMOVUPS volley_alignTilesKernel_AVX2Data<>+32(SB), Y0
 #line 16 "matrix.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS volley_alignTilesKernel_AVX2Data<>+64(SB), Y4
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+64(SB), Y4; VMOVUPS volley_alignTilesKernel_AVX2Data<>+96(SB), Y6
 #line 16 "matrix.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+96(SB), Y6; VMOVUPS volley_alignTilesKernel_AVX2Data<>+128(SB), Y7
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+128(SB), Y7; VMOVQ 232(SP), X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y3
 #line 16 "matrix.go"
-	VMOVQ 200(SP), X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y3; VPSRLQ $32, Y1, Y5; VPMULUDQ Y5, Y0, Y2; VPADDQ Y2, Y3, Y2
+	VPSRLQ $32, Y1, Y5; VPMULUDQ Y5, Y0, Y2; VPADDQ Y2, Y3, Y2; VPMULUDQ Y1, Y0, Y3; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y3, Y0; VMOVUPS Y0, 4608(R14)
 #line 16 "matrix.go"
-	VPMULUDQ Y1, Y0, Y3; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y3, Y0; VMOVUPS Y0, 5312(R14); VPSRLQ $32, Y4, Y0; VPMULUDQ Y1, Y0, Y2
+	VPSRLQ $32, Y4, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y4, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y4, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0
 #line 16 "matrix.go"
-	VPMULUDQ Y5, Y4, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y4, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 5248(R14); VPSRLQ $32, Y6, Y0
+	VMOVUPS Y0, 4544(R14); VPSRLQ $32, Y6, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y6, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y6, Y2
 #line 16 "matrix.go"
-	VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y6, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y6, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 5184(R14)
+	VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 4480(R14); VPSRLQ $32, Y7, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y7, Y0; VPADDQ Y0, Y2, Y0
 #line 16 "matrix.go"
-	VPSRLQ $32, Y7, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y7, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0
-#line 16 "matrix.go"
-	VMOVUPS Y0, 5120(R14)
-#line 42 "nw_tiled.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 4160(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+168(SB), Y0
-#line 42 "nw_tiled.go"
-	VMOVUPS Y0, 4608(R14)
+	VPMULUDQ Y1, Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 4416(R14)
 #line 46 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 4864(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+232(SB), Y0
-#line 46 "nw_tiled.go"
-	VMOVUPS Y0, 4800(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 4736(R14)
-#line 46 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 4672(R14)
-#line 47 "nw_tiled.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+328(SB), Y0; VMOVUPS Y0, 3968(R14); MOVQ $15, BX; MOVQ BX, 272(SP); MOVQ 232(SP), BX
-#line 47 "nw_tiled.go"
-	MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ 272(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; SUBQ $15, BX
-#line 47 "nw_tiled.go"
-	MOVQ BX, 208(SP)
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+160(SB), X0; VMOVUPS X0, 4352(R14)
 #line 47 "nw_tiled.go"
 	MOVQ args+8(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 48(BX), BX; MOVQ BX, 296(SP); MOVQ $3, CX; MOVQ 232(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 47 "nw_tiled.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ $3, BX; MOVQ BX, 192(SP); MOVQ 424(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 272(SP), CX
-#line 47 "nw_tiled.go"
-	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX; MOVQ BX, 184(SP)
+	MOVQ 80(BX), BX; MOVQ BX, 688(SP); VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3904(R14)
 #line 47 "nw_tiled.go"
 	MOVQ args+8(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 72(BX), BX; MOVQ BX, 320(SP); MOVQ 272(SP), AX; MOVQ $17, BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX
+	MOVQ 56(BX), BX; MOVQ BX, 280(SP); MOVQ $15, BX; MOVQ BX, 552(SP); MOVQ 280(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ 552(SP), CX
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+336(SB), Y0; VMOVUPS Y0, 4096(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0
+	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; SUBQ $15, BX; MOVQ BX, 264(SP)
 #line 47 "nw_tiled.go"
-	VMOVUPS Y0, 4032(R14)
+	MOVQ args+8(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 48(BX), BX; MOVQ BX, 448(SP); MOVQ 496(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; SUBQ SI, BX
+#line 47 "nw_tiled.go"
+	MOVQ BX, 528(SP); MOVQ $3, CX; MOVQ 280(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 256(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 256(SP), BX; SUBQ $3, BX; MOVQ BX, 256(SP); VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 4096(R14)
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 4288(R14); MOVQ 688(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 552(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; SUBQ $15, BX; MOVQ BX, 248(SP)
+#line 47 "nw_tiled.go"
+	MOVQ args+8(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), BX; MOVQ BX, 568(SP); MOVQ 552(SP), AX; MOVQ $17, BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 4032(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+256(SB), Y0
+#line 47 "nw_tiled.go"
+	VMOVUPS Y0, 3968(R14)
 #line 16 "matrix.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+400(SB), Y0; VMOVUPS Y0, 4224(R14)
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
-	MOVQ 8(BX), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3648(R14); VMOVUPS 3648(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 3904(R14)
-#line 16 "matrix.go"
-	MOVQ args+8(FP), BX
-#line 16 "matrix.go"
-	MOVQ 24(BX), BX; MOVQ BX, 328(SP)
+	MOVQ 8(BX), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3648(R14)
 l64:
 #line 31 "nw_tiled.go"
 	VPXOR X0, X0, X0; VMOVUPS Y0, (R14); VPXOR X0, X0, X0; VMOVUPS Y0, 32(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 64(R14); VPXOR X0, X0, X0
@@ -20318,42 +20363,29 @@ l64:
 #line 31 "nw_tiled.go"
 	VMOVUPS Y0, 992(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1024(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1056(R14); VPXOR X0, X0, X0
 #line 31 "nw_tiled.go"
-	VMOVUPS Y0, 1088(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1120(R14); MOVQ 392(SP), BX; CMPQ BX, $0; JEQ l65; VPXOR X0, X0, X0
+	VMOVUPS Y0, 1088(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1120(R14); MOVQ 616(SP), BX; CMPQ BX, $0; JEQ l65; VPXOR X0, X0, X0
 #line 31 "nw_tiled.go"
-	VMOVUPS 5440(R14), Y1; VPMASKMOVD Y0, Y1, 1152(R14); VPXOR X0, X0, X0; VMOVUPS 5376(R14), Y1; VPMASKMOVD Y0, Y1, 1184(R14)
+	VMOVUPS 4736(R14), Y1; VPMASKMOVD Y0, Y1, 1152(R14); VPXOR X0, X0, X0; VMOVUPS 4672(R14), Y1; VPMASKMOVD Y0, Y1, 1184(R14)
 l65:
 #line 16 "matrix.go"
-	MOVQ 240(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; SHLQ $4, BX; MOVQ BX, 216(SP); MOVQ 360(SP), R12; SUBQ 216(SP), R12; MOVQ R12, SI
+	MOVQ 288(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; SHLQ $4, BX; MOVQ BX, 168(SP); MOVQ 592(SP), R12; SUBQ 168(SP), R12; MOVQ R12, SI
 #line 16 "matrix.go"
-	IMULQ 200(SP), SI; MOVQ 304(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), DX; LEAQ (DX)(SI*1), R13
-#line 34 "nw_tiled.go"
-	MOVQ 352(SP), DI; SUBQ 216(SP), DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 344(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), BX
-#line 34 "nw_tiled.go"
-	MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 168(SP)
+	IMULQ 232(SP), SI; MOVQ 496(SP), BX; MOVQ 168(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (BX)(SI*1), R13
 #line 35 "nw_tiled.go"
-	MOVQ 368(SP), BX; CMPQ BX, $0; JEQ l72
+	MOVQ 608(SP), BX; CMPQ BX, $0; JEQ l72
 #line 16 "matrix.go"
-	CMPQ R13, 280(SP); JCC l73; MOVQ 216(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 248(SP), BX; MOVL (BX)(CX*4), BX
+	CMPQ R13, 632(SP); JCC l73; MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; MOVL (DX)(BX*4), BX
 #line 36 "nw_tiled.go"
 	MOVL BX, (R14)
 l72:
-#line 38 "nw_tiled.go"
-	MOVQ DI, CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 5056(R14), X0, X0; VPMOVSXBD X0, Y3
-#line 38 "nw_tiled.go"
-	VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y2; VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l76
 #line 16 "matrix.go"
-	MOVQ 216(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 248(SP), BX; VMOVUPS 4(BX)(CX*4), Y1; MOVQ 248(SP), BX; VMOVUPS 36(BX)(CX*4), Y0
+	MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; VMOVUPS 4(DX)(BX*4), Y0; VMOVUPS 36(DX)(BX*4), Y1
 #line 39 "nw_tiled.go"
-	VPMASKMOVD Y1, Y3, 4(R14); VPMASKMOVD Y0, Y2, 36(R14)
-l76:
-#line 41 "nw_tiled.go"
-	MOVQ 168(SP), CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 5056(R14), X0, X0; VPMOVSXBD X0, Y8
-#line 41 "nw_tiled.go"
-	VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y7; VPOR Y7, Y8, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l69
+	VMOVUPS Y0, 4(R14); VMOVUPS Y1, 36(R14)
 #line 16 "matrix.go"
-	LEAQ 1(R12), BX; IMULQ 200(SP), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 5312(R14), Y0, Y1; VPADDQ 5248(R14), Y0, Y2
+	LEAQ 1(R12), BX; IMULQ 232(SP), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4608(R14), Y0, Y1; VPADDQ 4544(R14), Y0, Y2
 #line 16 "matrix.go"
-	VPADDQ 5184(R14), Y0, Y5; VPADDQ 5120(R14), Y0, Y6; MOVQ 248(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*4), BX
+	VPADDQ 4480(R14), Y0, Y5; VPADDQ 4416(R14), Y0, Y6; MOVQ 168(SP), BX; LEAQ (DX)(BX*4), BX
 #line 16 "matrix.go"
 	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, X3; VPXOR X4, X4, X4; VPGATHERQD X3, (BX)(Y1*4), X4
 #line 16 "matrix.go"
@@ -20365,29 +20397,22 @@ l76:
 #line 16 "matrix.go"
 	VINSERTI128 $1, X3, Y4, Y0; VINSERTI128 $1, X1, Y2, Y1
 #line 42 "nw_tiled.go"
-	VMOVUPS Y0, 1728(R14); VMOVUPS Y1, 1760(R14); VPAND 4160(R14), Y8, Y1; VPAND 4160(R14), Y7, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
+	VMOVUPS Y0, 1728(R14); VMOVUPS Y1, 1760(R14); MOVQ $65535, BX; MOVQ BX, SI
+l74:
 #line 42 "nw_tiled.go"
-	VPSHUFB 4608(R14), Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI
-l80:
-#line 42 "nw_tiled.go"
-	TZCNTQ SI, BX; IMUL3Q $17, BX, CX; MOVL 1728(R14)(BX*4), BX; MOVL BX, 68(R14)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l80
-l69:
+	TZCNTQ SI, BX; IMUL3Q $17, BX, CX; MOVL 1728(R14)(BX*4), BX; MOVL BX, 68(R14)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l74
 #line 44 "nw_tiled.go"
-	MOVQ 168(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $0, BX; MOVQ BX, R9; LEAQ -1(CX), BX; MOVQ BX, 144(SP)
-#line 38 "nw_tiled.go"
-	MOVQ $-1, BX; CMPQ DI, BX; CMOVQLT BX, DI; VMOVQ DI, X0; VPBROADCASTB X0, X0; VPCMPGTB 5056(R14), X0, X0; VMOVUPS X0, 4928(R14)
-#line 46 "nw_tiled.go"
-	VMOVUPS 4928(R14), X0; VPMOVSXBQ X0, Y0; VMOVUPS Y0, 4544(R14); VMOVUPS 4928(R14), X0; VPSRLDQ $4, X0, X0; VPMOVSXBQ X0, Y0
-#line 46 "nw_tiled.go"
-	VMOVUPS Y0, 4480(R14); VMOVUPS 4928(R14), X0; VPSRLDQ $8, X0, X0; VMOVUPS X0, 4992(R14); VMOVUPS 4992(R14), X0; VPMOVSXBQ X0, Y0
-#line 46 "nw_tiled.go"
-	VMOVUPS Y0, 4416(R14); VMOVUPS 4928(R14), X0; VPSRLDQ $12, X0, X0; VPMOVSXBQ X0, Y0; VMOVUPS Y0, 4352(R14)
-#line 46 "nw_tiled.go"
-	VMOVQ 168(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3712(R14)
+	MOVQ $0, BX; MOVQ BX, R9
 #line 47 "nw_tiled.go"
-	MOVQ 296(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 160(SP); MOVQ 320(SP), BX; LEAQ (BX)(DX*1), R10
+	MOVQ 448(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 160(SP); MOVQ 528(SP), BX; MOVQ 168(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 152(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 568(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), R10
 #line 16 "matrix.go"
-	VMOVQ 328(SP), X0; VPBROADCASTQ X0, Y0; VPXOR 3968(R14), Y0, Y0; VMOVUPS Y0, 3840(R14)
+	VMOVUPS 3648(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 3840(R14)
+#line 16 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 16 "matrix.go"
+	MOVQ 24(BX), BX; MOVQ BX, 296(SP); VMOVQ 296(SP), X0; VPBROADCASTQ X0, Y0; VPXOR 3904(R14), Y0, Y0; VMOVUPS Y0, 3776(R14)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
@@ -20395,98 +20420,90 @@ l69:
 #line 46 "nw.go"
 	MOVQ args+8(FP), BX
 #line 46 "nw.go"
-	MOVL 40(BX), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3776(R14)
-l82:
+	MOVL 40(BX), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3712(R14)
+l76:
 #line 44 "nw_tiled.go"
-	CMPQ R9, 144(SP); JGE l81
+	CMPQ R9, $31; JGE l75
 #line 46 "nw_tiled.go"
-	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 4864(R14), Y0, Y4; VPADDQ 4800(R14), Y0, Y5; VPADDQ 4736(R14), Y0, Y6; VPADDQ 4672(R14), Y0, Y7
+	VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB 4352(R14), X0, X1; VPXOR X0, X0, X0; VPCMPGTB X1, X0, X2
 #line 46 "nw_tiled.go"
-	VPXOR X0, X0, X0; VPCMPGTQ Y4, Y0, Y3; VPXOR X0, X0, X0; VPCMPGTQ Y5, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTQ Y6, Y0, Y1; VPXOR X0, X0, X0
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+296(SB), X0; VPCMPGTB X1, X0, X0; VPANDN X0, X2, X0; VPMOVSXBD X0, Y15; VPSRLDQ $8, X0, X0
 #line 46 "nw_tiled.go"
-	VPCMPGTQ Y7, Y0, Y0; VPANDN 4544(R14), Y3, Y8; VPANDN 4480(R14), Y2, Y9; VPANDN 4416(R14), Y1, Y10; VPANDN 4352(R14), Y0, Y11
-#line 46 "nw_tiled.go"
-	VMOVUPS 3712(R14), Y0; VPCMPGTQ Y4, Y0, Y2; VMOVUPS 3712(R14), Y0; VPCMPGTQ Y5, Y0, Y4; VMOVUPS 3712(R14), Y0; VPCMPGTQ Y6, Y0, Y3
-#line 46 "nw_tiled.go"
-	VMOVUPS 3712(R14), Y0; VPCMPGTQ Y7, Y0, Y1; VPAND Y2, Y8, Y2; VPAND Y4, Y9, Y0; VPAND Y3, Y10, Y3; VPAND Y1, Y11, Y1
-#line 46 "nw_tiled.go"
-	VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y15; VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y14; VPXOR 4288(R14), Y15, Y7
-#line 46 "nw_tiled.go"
-	VPXOR 4288(R14), Y14, Y6; VPOR Y14, Y15, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l84
+	VPMOVSXBD X0, Y14; VPXOR 4224(R14), Y15, Y7; VPXOR 4224(R14), Y14, Y6; VPOR Y14, Y15, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l78
 #line 47 "nw_tiled.go"
-	LEAQ (R12)(R9*1), DI; LEAQ -15(DI), CX; MOVQ 208(SP), BX; CMPQ BX, CX; JLS l89
-l90:
+	LEAQ (R12)(R9*1), DI; LEAQ -15(DI), CX; MOVQ 264(SP), BX; CMPQ BX, CX; JLS l83
+l84:
 #line 47 "nw_tiled.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(R9*1), SI; MOVQ 176(SP), BX; SUBQ R9, BX; LEAQ -4(BX), CX; MOVQ 192(SP), BX; CMPQ BX, $0; JLS l93
+	MOVQ 160(SP), BX; LEAQ (BX)(R9*1), SI; MOVQ 152(SP), BX; SUBQ R9, BX; LEAQ -4(BX), CX; MOVQ 256(SP), BX; CMPQ BX, $0; JLS l87
 #line 47 "nw_tiled.go"
-	CMPQ CX, $-2147483648; JLT l93; MOVQ $2147483647, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTD X1, Y1
+	CMPQ CX, $-2147483648; JLT l87; MOVQ $2147483647, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTD X1, Y1
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+440(SB), Y0; VPMINSD Y1, Y0, Y2; VMOVUPS volley_alignTilesKernel_AVX2Data<>+472(SB), Y0
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+304(SB), Y0; VPMINSD Y1, Y0, Y2; VMOVUPS volley_alignTilesKernel_AVX2Data<>+336(SB), Y0
 #line 47 "nw_tiled.go"
-	VPMINSD Y1, Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+440(SB), Y0; VPSUBD Y2, Y0, Y5
+	VPMINSD Y1, Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+304(SB), Y0; VPSUBD Y2, Y0, Y5
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+472(SB), Y0; VPSUBD Y1, Y0, Y3; VMOVUPS Y15, Y0; VPXOR X4, X4, X4; VPGATHERDD Y0, (SI)(Y2*1), Y4
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+336(SB), Y0; VPSUBD Y1, Y0, Y3; VMOVUPS Y15, Y0; VPXOR X4, X4, X4; VPGATHERDD Y0, (SI)(Y2*1), Y4
 #line 47 "nw_tiled.go"
 	VMOVUPS Y14, Y0; VPXOR X2, X2, X2; VPGATHERDD Y0, (SI)(Y1*1), Y2; VPSLLD $3, Y5, Y0; VPSLLD $3, Y3, Y1; VPSRLVD Y0, Y4, Y5; VPSRLVD Y1, Y2, Y4
-l94:
+l88:
 #line 47 "nw_tiled.go"
-	MOVQ 184(SP), BX; CMPQ BX, DX; JLS l97
-l98:
+	MOVQ 248(SP), BX; CMPQ BX, 144(SP); JLS l91
+l92:
 #line 47 "nw_tiled.go"
-	VPOR Y6, Y7, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l101; VMOVUPS (R10), X9; JMP l102
-l101:
+	VPOR Y6, Y7, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l95; VMOVUPS (R10), X9; JMP l96
+l95:
 #line 47 "nw_tiled.go"
-	VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
+	VPAND 4096(R14), Y15, Y1; VPAND 4096(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4288(R14), Y0, Y1
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI
-l103:
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI
+l97:
 #line 47 "nw_tiled.go"
-	TZCNTQ SI, BX; MOVBLZX (R10)(BX*1), CX; MOVB CX, 2752(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l103; VMOVUPS 2752(R14), X9
-l102:
+	TZCNTQ SI, BX; MOVBLZX (R10)(BX*1), CX; MOVB CX, 2752(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l97; VMOVUPS 2752(R14), X9
+l96:
 #line 47 "nw_tiled.go"
-	LEAQ -15(R9), BX; CMPQ AX, BX; JLS l105
-l106:
+	LEAQ -15(R9), BX; CMPQ AX, BX; JLS l99
+l100:
 #line 47 "nw_tiled.go"
-	IMUL3Q $17, R9, R8; VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 4096(R14), Y0, Y1; VPADDD 4032(R14), Y0, Y2
+	IMUL3Q $17, R9, R8; VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 4032(R14), Y0, Y1; VPADDD 3968(R14), Y0, Y2
 #line 47 "nw_tiled.go"
 	VMOVUPS Y15, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, (R14)(Y1*4), Y0; VMOVUPS Y0, 3520(R14)
 #line 47 "nw_tiled.go"
 	VMOVUPS Y14, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, (R14)(Y2*4), Y0; VMOVUPS Y0, 3584(R14); LEAQ 1(R8), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "nw_tiled.go"
-	VPADDD 4096(R14), Y0, Y1; VPADDD 4032(R14), Y0, Y2; VMOVUPS Y15, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, (R14)(Y1*4), Y0; VMOVUPS Y0, 3392(R14)
+	VPADDD 4032(R14), Y0, Y1; VPADDD 3968(R14), Y0, Y2; VMOVUPS Y15, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, (R14)(Y1*4), Y0; VMOVUPS Y0, 3392(R14)
 #line 47 "nw_tiled.go"
-	VMOVUPS Y14, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, (R14)(Y2*4), Y0; VMOVUPS Y0, 3456(R14); LEAQ -14(R9), BX; CMPQ AX, BX; JLS l110
-l111:
+	VMOVUPS Y14, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, (R14)(Y2*4), Y0; VMOVUPS Y0, 3456(R14); LEAQ -14(R9), BX; CMPQ AX, BX; JLS l104
+l105:
 #line 47 "nw_tiled.go"
-	LEAQ 17(R8), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 4096(R14), Y0, Y1; VPADDD 4032(R14), Y0, Y2
+	LEAQ 17(R8), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 4032(R14), Y0, Y1; VPADDD 3968(R14), Y0, Y2
 #line 47 "nw_tiled.go"
 	VMOVUPS Y15, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, (R14)(Y1*4), Y0; VMOVUPS Y0, 3264(R14)
 #line 47 "nw_tiled.go"
 	VMOVUPS Y14, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, (R14)(Y2*4), Y0; VMOVUPS Y0, 3328(R14)
 #line 16 "matrix.go"
-	VPAND 4224(R14), Y5, Y0; VPAND 4224(R14), Y4, Y1; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y3; VPMOVZXDQ X1, Y4
+	VPAND 4160(R14), Y5, Y0; VPAND 4160(R14), Y4, Y1; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y3; VPMOVZXDQ X1, Y4
 #line 16 "matrix.go"
-	VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y5; VPSRLQ $32, Y2, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3904(R14), Y2, Y0; VPADDQ Y0, Y1, Y0
+	VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y5; VPSRLQ $32, Y2, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3840(R14), Y2, Y0; VPADDQ Y0, Y1, Y0
 #line 16 "matrix.go"
-	VPMULUDQ 3648(R14), Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y8; VPSRLQ $32, Y3, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3904(R14), Y3, Y0
+	VPMULUDQ 3648(R14), Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y8; VPSRLQ $32, Y3, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3840(R14), Y3, Y0
 #line 16 "matrix.go"
 	VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y7; VPSRLQ $32, Y4, Y0; VPMULUDQ 3648(R14), Y0, Y1
 #line 16 "matrix.go"
-	VPMULUDQ 3904(R14), Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y6; VPSRLQ $32, Y5, Y0
+	VPMULUDQ 3840(R14), Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y6; VPSRLQ $32, Y5, Y0
 #line 16 "matrix.go"
-	VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3904(R14), Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4
+	VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3840(R14), Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4
 #line 16 "matrix.go"
 	VPMOVZXBQ X9, Y3; VPSRLDQ $4, X9, X0; VPMOVZXBQ X0, Y2; VPSRLDQ $8, X9, X0; VPMOVZXBQ X0, Y1; VPSRLDQ $12, X9, X0; VPMOVZXBQ X0, Y0
 #line 16 "matrix.go"
-	VPADDQ Y8, Y3, Y10; VPADDQ Y7, Y2, Y11; VPADDQ Y6, Y1, Y12; VPADDQ Y4, Y0, Y13; VPXOR 3968(R14), Y10, Y1; VMOVUPS 3840(R14), Y0
+	VPADDQ Y8, Y3, Y10; VPADDQ Y7, Y2, Y11; VPADDQ Y6, Y1, Y12; VPADDQ Y4, Y0, Y13; VPXOR 3904(R14), Y10, Y1; VMOVUPS 3776(R14), Y0
 #line 16 "matrix.go"
-	VPCMPGTQ Y1, Y0, Y6; VPXOR 3968(R14), Y11, Y1; VMOVUPS 3840(R14), Y0; VPCMPGTQ Y1, Y0, Y9; VPXOR 3968(R14), Y12, Y1; VMOVUPS 3840(R14), Y0
+	VPCMPGTQ Y1, Y0, Y6; VPXOR 3904(R14), Y11, Y1; VMOVUPS 3776(R14), Y0; VPCMPGTQ Y1, Y0, Y9; VPXOR 3904(R14), Y12, Y1; VMOVUPS 3776(R14), Y0
 #line 16 "matrix.go"
-	VPCMPGTQ Y1, Y0, Y7; VPXOR 3968(R14), Y13, Y1; VMOVUPS 3840(R14), Y0; VPCMPGTQ Y1, Y0, Y8; VPMOVSXDQ X15, Y3; VEXTRACTI128 $1, Y15, X5
+	VPCMPGTQ Y1, Y0, Y7; VPXOR 3904(R14), Y13, Y1; VMOVUPS 3776(R14), Y0; VPCMPGTQ Y1, Y0, Y8; VPMOVSXDQ X15, Y3; VEXTRACTI128 $1, Y15, X5
 #line 16 "matrix.go"
 	VPMOVSXDQ X5, Y1; VPMOVSXDQ X14, Y2; VEXTRACTI128 $1, Y14, X4; VPMOVSXDQ X4, Y0; VPANDN Y3, Y6, Y6; VPANDN Y1, Y9, Y3; VPANDN Y2, Y7, Y7
 #line 16 "matrix.go"
-	VPANDN Y0, Y8, Y2; VPOR Y3, Y6, Y1; VPOR Y2, Y7, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l114
+	VPANDN Y0, Y8, Y2; VPOR Y3, Y6, Y1; VPOR Y2, Y7, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l108
 #line 16 "matrix.go"
 	VMOVUPS X15, X0; VPXOR X3, X3, X3; VPGATHERQD X0, (R11)(Y10*4), X3; VMOVUPS X5, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (R11)(Y11*4), X1
 #line 16 "matrix.go"
@@ -20494,54 +20511,117 @@ l111:
 #line 16 "matrix.go"
 	VINSERTI128 $1, X1, Y3, Y1; VINSERTI128 $1, X0, Y2, Y2
 #line 46 "nw.go"
-	VMOVUPS 3520(R14), Y0; VPADDD Y1, Y0, Y6; VMOVUPS 3584(R14), Y0; VPADDD Y2, Y0, Y5; VMOVUPS 3392(R14), Y0; VPSUBD 3776(R14), Y0, Y4
+	VMOVUPS 3520(R14), Y0; VPADDD Y1, Y0, Y6; VMOVUPS 3584(R14), Y0; VPADDD Y2, Y0, Y5; VMOVUPS 3392(R14), Y0; VPSUBD 3712(R14), Y0, Y4
 #line 46 "nw.go"
-	VMOVUPS 3456(R14), Y0; VPSUBD 3776(R14), Y0, Y1; VMOVUPS 3264(R14), Y0; VPSUBD 3776(R14), Y0, Y3; VMOVUPS 3328(R14), Y0
+	VMOVUPS 3456(R14), Y0; VPSUBD 3712(R14), Y0, Y1; VMOVUPS 3264(R14), Y0; VPSUBD 3712(R14), Y0, Y3; VMOVUPS 3328(R14), Y0
 #line 46 "nw.go"
-	VPSUBD 3776(R14), Y0, Y2; VPMAXSD Y4, Y6, Y0; VPMAXSD Y1, Y5, Y1; VPMAXSD Y0, Y3, Y0; VPMAXSD Y1, Y2, Y1
+	VPSUBD 3712(R14), Y0, Y2; VPMAXSD Y4, Y6, Y0; VPMAXSD Y1, Y5, Y1; VPMAXSD Y0, Y3, Y0; VPMAXSD Y1, Y2, Y1
 #line 47 "nw_tiled.go"
-	VMOVUPS Y0, 1728(R14); VMOVUPS Y1, 1760(R14); VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
+	VMOVUPS Y0, 1728(R14); VMOVUPS Y1, 1760(R14); VPAND 4096(R14), Y15, Y1; VPAND 4096(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
 #line 47 "nw_tiled.go"
-	VPSHUFB 4608(R14), Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI
-l115:
+	VPSHUFB 4288(R14), Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI
+l109:
 #line 47 "nw_tiled.go"
 	TZCNTQ DI, SI; MOVQ SI, BX; SHLQ $4, BX; MOVQ R8, CX; SUBQ BX, CX; MOVL 1728(R14)(SI*4), BX; MOVL BX, 72(R14)(CX*4); BLSRQ DI, BX; MOVQ BX, DI
 #line 47 "nw_tiled.go"
-	CMPQ BX, $0; JNE l115
-l84:
+	CMPQ BX, $0; JNE l109
+l78:
 #line 44 "nw_tiled.go"
-	LEAQ 1(R9), R9; SUBQ $1526, 152(SP); JGE l82; JMP l116
-l81:
-#line 50 "nw_tiled.go"
-	VMOVUPS 4928(R14), X0; VPMOVSXBD X0, Y4; VMOVUPS 4992(R14), X0; VPMOVSXBD X0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l117
-#line 51 "nw_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX
+	LEAQ 1(R9), R9; SUBQ $1444, 240(SP); JGE l76; JMP l110
+l75:
 #line 19 "matrix.go"
-	MOVQ 280(SP), R9; MOVQ 272(SP), BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ 384(SP), BX; LEAQ (BX)(DX*4), R8
-l122:
-#line 51 "nw_tiled.go"
-	CMPQ CX, 168(SP); JGE l117
+	LEAQ 1(R12), BX; MOVQ 232(SP), SI; IMULQ BX, SI; LEAQ 2(R12), BX; MOVQ 232(SP), DI; IMULQ BX, DI; LEAQ 3(R12), BX; MOVQ 232(SP), R8
+#line 19 "matrix.go"
+	IMULQ BX, R8; LEAQ 4(R12), BX; MOVQ 232(SP), R9; IMULQ BX, R9; LEAQ 5(R12), BX; MOVQ 232(SP), R10; IMULQ BX, R10; LEAQ 6(R12), BX
+#line 19 "matrix.go"
+	MOVQ 232(SP), R11; IMULQ BX, R11; LEAQ 7(R12), BX; MOVQ 232(SP), R13; IMULQ BX, R13; LEAQ 8(R12), CX; MOVQ 232(SP), BX; MOVQ BX, 808(SP)
+#line 19 "matrix.go"
+	MOVQ 808(SP), BX; IMULQ CX, BX; MOVQ BX, 808(SP); LEAQ 9(R12), CX; MOVQ 232(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; IMULQ CX, BX
+#line 19 "matrix.go"
+	MOVQ BX, 176(SP); LEAQ 10(R12), CX; MOVQ 232(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ CX, BX; MOVQ BX, 184(SP); LEAQ 11(R12), CX
+#line 19 "matrix.go"
+	MOVQ 232(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; IMULQ CX, BX; MOVQ BX, 192(SP); LEAQ 12(R12), CX; MOVQ 232(SP), BX; MOVQ BX, 200(SP)
+#line 19 "matrix.go"
+	MOVQ 200(SP), BX; IMULQ CX, BX; MOVQ BX, 200(SP); LEAQ 13(R12), CX; MOVQ 232(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; IMULQ CX, BX
+#line 19 "matrix.go"
+	MOVQ BX, 208(SP); LEAQ 14(R12), CX; MOVQ 232(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; IMULQ CX, BX; MOVQ BX, 216(SP); LEAQ 15(R12), CX
+#line 19 "matrix.go"
+	MOVQ 232(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; IMULQ CX, BX; MOVQ BX, 224(SP); LEAQ 16(R12), BX; MOVQ 232(SP), R12; IMULQ BX, R12
 #line 52 "nw_tiled.go"
-	LEAQ (R12)(CX*1), SI; LEAQ 1(CX), DI; CMPQ DI, $17; JCC l124; IMUL3Q $17, CX, BX; VPMASKMOVD 72(R14)(BX*4), Y4, Y1
+	VMOVUPS 72(R14), Y0; VMOVUPS 104(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
 #line 52 "nw_tiled.go"
-	VPMASKMOVD 104(R14)(BX*4), Y3, Y2
+	VMOVUPS 140(R14), Y0; VMOVUPS 172(R14), Y1
 #line 19 "matrix.go"
-	LEAQ 1(SI), BX; MOVQ 200(SP), CX; IMULQ BX, CX; LEAQ (DX)(CX*1), SI; LEAQ 1(SI), BX; CMPQ R9, BX; JLS l126
-l127:
+	MOVQ 168(SP), BX; LEAQ (BX)(DI*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 208(R14), Y0; VMOVUPS 240(R14), Y1
 #line 19 "matrix.go"
-	VPMASKMOVD Y1, Y4, 4(R8)(CX*4); VPMASKMOVD Y2, Y3, 36(R8)(CX*4)
-#line 51 "nw_tiled.go"
-	MOVQ DI, CX; SUBQ $91, 152(SP); JGE l122; JMP l130
-l117:
+	MOVQ 168(SP), BX; LEAQ (BX)(R8*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 276(R14), Y0; VMOVUPS 308(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(R9*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 344(R14), Y0; VMOVUPS 376(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(R10*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 412(R14), Y0; VMOVUPS 444(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(R11*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 480(R14), Y0; VMOVUPS 512(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(R13*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 548(R14), Y0; VMOVUPS 580(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 808(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 616(R14), Y0; VMOVUPS 648(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 684(R14), Y0; VMOVUPS 716(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 184(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 752(R14), Y0; VMOVUPS 784(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 820(R14), Y0; VMOVUPS 852(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 200(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 888(R14), Y0; VMOVUPS 920(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 956(R14), Y0; VMOVUPS 988(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 1024(R14), Y0; VMOVUPS 1056(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 1092(R14), Y0; VMOVUPS 1124(R14), Y1
+#line 19 "matrix.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(R12*1), BX; VMOVUPS Y0, 4(DX)(BX*4); VMOVUPS Y1, 36(DX)(BX*4)
 #line 31 "nw_tiled.go"
-	MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 376(SP); JGE l63; SUBQ $2328, 152(SP); JGE l64; JMP l131
+	MOVQ 288(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 600(SP); JGE l63; SUBQ $2325, 240(SP); JGE l64; JMP l112
 l63:
 l62:
 #line 31 "nw_tiled.go"
-	MOVQ 240(SP), DX; MOVQ 152(SP), BX; MOVQ BX, 312(SP); MOVQ 432(SP), BX; MOVQ BX, 408(SP); CMPQ DX, 432(SP); JLT l7
+	MOVQ 288(SP), BX; MOVQ BX, 536(SP); MOVQ 240(SP), BX; MOVQ BX, 696(SP); MOVQ 720(SP), BX; MOVQ BX, 624(SP); MOVQ 536(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, 720(SP); JLT l7
 l6:
 #line 31 "nw_tiled.go"
-	MOVQ 488(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 512(SP); JGE l3; SUBQ $2788, 312(SP); JGE l4; JMP l132
+	MOVQ 776(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 776(SP); MOVQ 776(SP), BX; CMPQ BX, 800(SP); JGE l3; SUBQ $2987, 696(SP); JGE l4; JMP l113
 l3:
 #line 31 "nw_tiled.go"
 	MOVQ $0, BX
@@ -20549,34 +20629,34 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 31 "nw_tiled.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), R8
 #line 31 "nw_tiled.go"
-	MOVQ R13, 136(DI); MOVQ 232(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ SI, 128(DI); MOVQ CX, 152(DI); MOVQ 272(SP), BX
+	MOVQ R13, 136(R8); MOVQ 280(SP), BX; MOVQ BX, 144(R8); MOVQ DI, 120(R8); MOVQ SI, 128(R8); MOVQ CX, 152(R8); MOVQ 552(SP), BX
 #line 31 "nw_tiled.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 31 "nw_tiled.go"
-	MOVQ 312(SP), BX; MOVQ BX, 56(SP); MOVQ DX, 416(SP); MOVQ 408(SP), BX; MOVQ BX, 480(SP); MOVQ 488(SP), BX; MOVQ BX, 496(SP); MOVQ 416(SP), BX
+	MOVQ 696(SP), BX; MOVQ BX, 56(SP); MOVQ 536(SP), BX; MOVQ BX, 680(SP); MOVQ 624(SP), BX; MOVQ BX, 768(SP); MOVQ 776(SP), BX; MOVQ BX, 784(SP)
 #line 31 "nw_tiled.go"
-	CMPQ BX, 480(SP); JGE l11
+	MOVQ 680(SP), BX; CMPQ BX, 768(SP); JGE l11
 #line 32 "nw_tiled.go"
 	MOVQ args+8(FP), SI
 #line 32 "nw_tiled.go"
-	MOVQ 104(SI), BX; MOVQ BX, 440(SP)
+	MOVQ 104(SI), BX; MOVQ BX, 728(SP)
 #line 33 "nw_tiled.go"
 	MOVQ 96(SI), DI
 #line 16 "matrix.go"
-	SHLQ $4, DI; MOVQ 440(SP), BX; SHLQ $4, BX; MOVQ BX, 440(SP); MOVQ DI, 472(SP); MOVQ 472(SP), BX; SUBQ 440(SP), BX; MOVQ BX, 472(SP)
+	SHLQ $4, DI; MOVQ 728(SP), BX; SHLQ $4, BX; MOVQ BX, 728(SP); MOVQ DI, 760(SP); MOVQ 760(SP), BX; SUBQ 728(SP), BX; MOVQ BX, 760(SP)
 #line 16 "matrix.go"
 	MOVQ 120(SI), BX; MOVQ BX, 104(SP); MOVQ 136(SI), BX; MOVQ BX, 120(SP)
 #line 34 "nw_tiled.go"
-	MOVQ 80(SI), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; SUBQ 440(SP), BX; MOVQ BX, 456(SP); MOVQ 56(SI), BX
+	MOVQ 80(SI), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; SUBQ 728(SP), BX; MOVQ BX, 744(SP); MOVQ 56(SI), BX
 #line 34 "nw_tiled.go"
-	MOVQ BX, 232(SP); MOVQ 440(SP), BX; MOVQ 232(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; SUBQ DI, BX; MOVQ BX, 448(SP)
+	MOVQ BX, 280(SP); MOVQ 728(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 736(SP); MOVQ 736(SP), BX; SUBQ DI, BX; MOVQ BX, 736(SP)
 #line 16 "matrix.go"
-	MOVQ 128(SI), BX; MOVQ BX, 264(SP)
+	MOVQ 128(SI), BX; MOVQ BX, 312(SP)
 #line 47 "nw_tiled.go"
-	MOVQ 48(SI), BX; MOVQ BX, 256(SP); MOVQ 72(SI), BX; MOVQ BX, 464(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 304(SP); MOVQ 72(SI), BX; MOVQ BX, 752(SP)
 #line 16 "matrix.go"
 	MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ 24(SI), BX; MOVQ BX, 128(SP); MOVQ 16(SI), BX; MOVQ BX, 96(SP)
 #line 46 "nw.go"
@@ -20602,21 +20682,21 @@ l16:
 	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l14; SUBQ $54, 56(SP); JGE l15; JMP l19
 l14:
 #line 16 "matrix.go"
-	MOVQ 416(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; SHLQ $4, BX; MOVQ BX, 336(SP); MOVQ 472(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
+	MOVQ 680(SP), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; SHLQ $4, BX; MOVQ BX, 576(SP); MOVQ 760(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
 #line 16 "matrix.go"
-	SUBQ 336(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), SI; IMULQ 104(SP), SI; MOVQ 440(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), BX
+	SUBQ 576(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), SI; IMULQ 104(SP), SI; MOVQ 728(SP), BX; MOVQ 576(SP), CX; LEAQ (BX)(CX*1), BX
 #line 16 "matrix.go"
 	MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (BX)(SI*1), R13
 #line 34 "nw_tiled.go"
-	MOVQ 456(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 336(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $16, CX
+	MOVQ 744(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 576(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $16, CX
 #line 34 "nw_tiled.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 448(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 736(SP), BX; MOVQ 576(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 34 "nw_tiled.go"
 	MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP)
 #line 35 "nw_tiled.go"
 	MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
-	MOVQ 264(SP), BX; LEAQ (BX)(R13*4), DI; MOVQ 264(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), R8
+	MOVQ 312(SP), BX; LEAQ (BX)(R13*4), DI; MOVQ 312(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), R8
 l21:
 #line 35 "nw_tiled.go"
 	CMPQ SI, $0; JNE l23
@@ -20647,16 +20727,16 @@ l22:
 	SUBQ $57, 56(SP); JGE l21; JMP l32
 l20:
 #line 44 "nw_tiled.go"
-	MOVQ 64(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, DX; LEAQ -1(CX), BX; MOVQ BX, 224(SP)
+	MOVQ 64(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, DX; LEAQ -1(CX), BX; MOVQ BX, 272(SP)
 #line 47 "nw_tiled.go"
-	MOVQ 464(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP)
+	MOVQ 752(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP)
 l34:
 #line 44 "nw_tiled.go"
-	CMPQ DX, 224(SP); JGE l33
+	CMPQ DX, 272(SP); JGE l33
 #line 46 "nw_tiled.go"
 	MOVQ $0, BX; MOVQ BX, R10
 #line 47 "nw_tiled.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(DX*1), AX; MOVQ 256(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 32(SP); IMUL3Q $17, DX, BX; MOVQ BX, 24(SP)
+	MOVQ 88(SP), BX; LEAQ (BX)(DX*1), AX; MOVQ 304(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 32(SP); IMUL3Q $17, DX, BX; MOVQ BX, 24(SP)
 l37:
 #line 46 "nw_tiled.go"
 	MOVQ DX, SI; SUBQ R10, SI
@@ -20665,7 +20745,7 @@ l37:
 #line 46 "nw_tiled.go"
 	CMPQ R10, 64(SP); JGE l38; CMPQ SI, $0; JLT l38; CMPQ SI, 40(SP); JGE l38
 #line 47 "nw_tiled.go"
-	MOVQ AX, R13; SUBQ R10, R13; CMPQ R13, 232(SP); JCC l41; MOVQ R10, CX; NEGQ CX; MOVQ 32(SP), BX; MOVBLZX (BX)(CX*1), DI
+	MOVQ AX, R13; SUBQ R10, R13; CMPQ R13, 280(SP); JCC l41; MOVQ R10, CX; NEGQ CX; MOVQ 32(SP), BX; MOVBLZX (BX)(CX*1), DI
 #line 47 "nw_tiled.go"
 	CMPQ R8, 136(SP); JCC l42; MOVQ 48(SP), BX; MOVBLZX (BX)(R10*1), R12; CMPQ SI, $17; JCC l43; MOVQ R10, BX; SHLQ $4, BX; MOVQ 24(SP), CX
 #line 47 "nw_tiled.go"
@@ -20695,7 +20775,7 @@ l49:
 #line 51 "nw_tiled.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 19 "matrix.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R10*1), R9; MOVQ 264(SP), BX; LEAQ (BX)(R9*4), R8
+	MOVQ 72(SP), BX; LEAQ (BX)(R10*1), R9; MOVQ 312(SP), BX; LEAQ (BX)(R9*4), R8
 l54:
 #line 51 "nw_tiled.go"
 	CMPQ CX, 40(SP); JGE l50
@@ -20714,24 +20794,24 @@ l50:
 	SUBQ $48, 56(SP); JGE l49; JMP l59
 l48:
 #line 31 "nw_tiled.go"
-	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, 480(SP); JGE l12; SUBQ $279, 56(SP); JGE l13; JMP l60
+	MOVQ 680(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 680(SP); MOVQ 680(SP), BX; CMPQ BX, 768(SP); JGE l12; SUBQ $279, 56(SP); JGE l13; JMP l60
 l12:
 l11:
 #line 31 "nw_tiled.go"
-	MOVQ 56(SP), BX; MOVQ BX, 312(SP); MOVQ 408(SP), DX; MOVQ 408(SP), BX; CMPQ BX, 432(SP); JEQ l6; JMP l9
+	MOVQ 56(SP), BX; MOVQ BX, 696(SP); MOVQ 624(SP), BX; MOVQ BX, 536(SP); MOVQ 624(SP), BX; CMPQ BX, 720(SP); JEQ l6; JMP l9
 l19:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
@@ -20740,53 +20820,53 @@ resume0:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l15
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l15
 l25:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 120(SP), BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 32(BX), R10; MOVQ 64(BX), CX; MOVQ 72(BX), R8; MOVQ 80(BX), R9; MOVQ 120(SP), BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX; LEAQ (BX)(SI*1), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $2, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(CX*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R10)(R9*1), CX; MOVQ $2, BX; MOVQ BX, 552(SP); JMP l1
 l28:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 16 "matrix.go"
-	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 120(SP), BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 120(SP), BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 552(SP); JMP l1
 l31:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 16 "matrix.go"
-	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 120(SP), BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 120(SP), BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 552(SP); JMP l1
 l32:
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	SUBQ 128(R14), DI; SUBQ 128(R14), R8; MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	SUBQ 128(R14), DI; SUBQ 128(R14), R8; MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
@@ -20795,63 +20875,63 @@ resume1:
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	ADDQ 128(R14), DI; ADDQ 128(R14), R8; MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	ADDQ 128(R14), DI; ADDQ 128(R14), R8; MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l21
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l21
 l41:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 336(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ 576(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), DI
 #line 47 "nw_tiled.go"
-	MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $7, BX; MOVQ BX, 272(SP); JMP l1
+	MOVQ 784(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $7, BX; MOVQ BX, 552(SP); JMP l1
 l42:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ R8, R13; MOVQ 136(SP), BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R9; MOVQ R8, R13; MOVQ 136(SP), BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $8, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R11)(R9*1), CX; MOVQ $8, BX; MOVQ BX, 552(SP); JMP l1
 l43:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ SI, R13; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), R8; MOVQ 80(BX), R9; MOVQ SI, R13; MOVQ $17, BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $9, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R11)(R9*1), CX; MOVQ $9, BX; MOVQ BX, 552(SP); JMP l1
 l44:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX; LEAQ (BX)(R10*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX; LEAQ (BX)(R10*1), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $13, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(CX*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $13, BX; MOVQ BX, 552(SP); JMP l1
 l45:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 128(SP), BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX; LEAQ (BX)(R10*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ 128(SP), BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX; LEAQ (BX)(R10*1), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $15, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(CX*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $15, BX; MOVQ BX, 552(SP); JMP l1
 l46:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -20859,7 +20939,7 @@ l46:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -20872,11 +20952,11 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -20884,7 +20964,7 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -20892,20 +20972,20 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l37
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l37
 l47:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
@@ -20918,15 +20998,15 @@ resume3:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
@@ -20934,34 +21014,34 @@ resume3:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l34
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l34
 l56:
 #line 52 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 52 "nw_tiled.go"
-	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX; LEAQ (BX)(R10*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX; LEAQ (BX)(R10*1), BX
 #line 52 "nw_tiled.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $18, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(CX*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $18, BX; MOVQ BX, 552(SP); JMP l1
 l57:
 #line 19 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 19 "matrix.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ CX, R13; MOVQ 120(SP), BX; MOVQ BX, 232(SP); MOVQ 336(SP), BX
+	MOVQ 32(BX), R11; MOVQ 64(BX), SI; MOVQ 72(BX), R8; MOVQ 80(BX), R9; MOVQ CX, R13; MOVQ 120(SP), BX; MOVQ BX, 280(SP); MOVQ 576(SP), BX
 #line 19 "matrix.go"
-	LEAQ (BX)(R10*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $20, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(SI*1), DI; MOVQ 784(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R11)(R9*1), CX; MOVQ $20, BX; MOVQ BX, 552(SP); JMP l1
 l58:
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	SUBQ 128(R14), R8; MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	SUBQ 128(R14), R8; MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
@@ -20970,32 +21050,32 @@ resume4:
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	ADDQ 128(R14), R8; MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	ADDQ 128(R14), R8; MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l54
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l54
 l59:
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
@@ -21004,32 +21084,32 @@ resume5:
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l49
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l49
 l60:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 128(R14), R14; SUBQ R14, 312(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 304(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 752(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
@@ -21038,26 +21118,26 @@ resume6:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 128(R14), R14; ADDQ R14, 312(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 304(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 752(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
 l73:
 #line 16 "matrix.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+160(SB), Y1; VMOVUPS 5568(R14), Y0; VPAND Y1, Y0, Y2; VMOVUPS 5504(R14), Y0; VPAND Y1, Y0, Y0
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+184(SB), Y1; VMOVUPS 4864(R14), Y0; VPAND Y1, Y0, Y2; VMOVUPS 4800(R14), Y0; VPAND Y1, Y0, Y0
 #line 16 "matrix.go"
-	VPACKUSDW Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VPACKUSDW Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+192(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 16 "matrix.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, R8
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, DI
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
@@ -21069,60 +21149,93 @@ l73:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 72(BX), DI
+	MOVQ 72(BX), R8
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 80(BX), CX; MOVQ 280(SP), BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 400(SP), BX
+	MOVQ 80(BX), CX; MOVQ 632(SP), BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX; LEAQ (BX)(DI*1), BX; LEAQ (BX)(SI*1), DI; MOVQ 648(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(DI*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 272(SP); JMP l1
+	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 552(SP); JMP l1
+l83:
+#line 47 "nw_tiled.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+184(SB), Y0; VPAND Y0, Y15, Y1; VPAND Y0, Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+192(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0
+#line 47 "nw_tiled.go"
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
+l85:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ DI, R13; SUBQ SI, R13; CMPQ R13, 280(SP); JCS l86
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 64(BX), DI
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), R8
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), DI; MOVQ 648(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX
+#line 47 "nw_tiled.go"
+	MOVQ $7, BX; MOVQ BX, 552(SP); JMP l1
+l86:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l85; JMP l84
+l87:
+#line 47 "nw_tiled.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+184(SB), Y0; VPAND Y0, Y15, Y1; VPAND Y0, Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+192(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0
+#line 47 "nw_tiled.go"
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8
 l89:
 #line 47 "nw_tiled.go"
-	VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
+	TZCNTQ R8, CX; MOVQ 448(SP), BX; LEAQ (BX)(DI*1), SI; MOVQ CX, BX; NEGQ BX; MOVBLZX (SI)(BX*1), BX; MOVB BX, 2752(R14)(CX*1); BLSRQ R8, BX
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
+	MOVQ BX, R8; CMPQ BX, $0; JNE l89; VMOVUPS 2752(R14), X0; VPMOVZXBD X0, Y5; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y4; JMP l88
 l91:
 #line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; MOVQ DI, R13; SUBQ SI, R13; CMPQ R13, 232(SP); JCS l92
+	VPAND 4096(R14), Y15, Y1; VPAND 4096(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4288(R14), Y0, Y1
 #line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 64(BX), DI
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 400(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX
-#line 47 "nw_tiled.go"
-	MOVQ $7, BX; MOVQ BX, 272(SP); JMP l1
-l92:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l91; JMP l90
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
 l93:
 #line 47 "nw_tiled.go"
-	VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
+	TZCNTQ CX, SI; MOVQ 144(SP), BX; LEAQ (BX)(SI*1), R13; CMPQ R13, 688(SP); JCS l94
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8
-l95:
+	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	TZCNTQ R8, CX; MOVQ 296(SP), BX; LEAQ (BX)(DI*1), SI; MOVQ CX, BX; NEGQ BX; MOVBLZX (SI)(BX*1), BX; MOVB BX, 2752(R14)(CX*1); BLSRQ R8, BX
+	MOVQ 32(BX), R9
 #line 47 "nw_tiled.go"
-	MOVQ BX, R8; CMPQ BX, $0; JNE l95; VMOVUPS 2752(R14), X0; VPMOVZXBD X0, Y5; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y4; JMP l94
-l97:
+	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
+	MOVQ 64(BX), DI
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), R8
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 688(SP), BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), DI; MOVQ 648(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $8, BX; MOVQ BX, 552(SP); JMP l1
+l94:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l93; JMP l92
 l99:
 #line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; LEAQ (DX)(SI*1), R13; CMPQ R13, 424(SP); JCS l100
+	VPAND 4096(R14), Y15, Y1; VPAND 4096(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4288(R14), Y0, Y1
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
+l101:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ R9, R13; SUBQ SI, R13; CMPQ R13, $17; JCS l102
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
@@ -21138,81 +21251,52 @@ l99:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ 424(SP), BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 400(SP), BX
+	MOVQ 80(BX), CX; MOVQ $17, BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), DI; MOVQ 648(SP), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $8, BX; MOVQ BX, 272(SP); JMP l1
-l100:
+	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 552(SP); JMP l1
+l102:
 #line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l99; JMP l98
-l105:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l101; JMP l100
+l104:
 #line 47 "nw_tiled.go"
-	VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
+	VPAND 4096(R14), Y15, Y1; VPAND 4096(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4288(R14), Y0, Y1
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
+l106:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ R9, BX; SUBQ SI, BX; LEAQ 1(BX), R13; CMPQ R13, $17; JCS l107
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 64(BX), DI
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), R8
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 80(BX), CX; MOVQ $17, BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), DI; MOVQ 648(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $13, BX; MOVQ BX, 552(SP); JMP l1
 l107:
 #line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; MOVQ R9, R13; SUBQ SI, R13; CMPQ R13, $17; JCS l108
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 64(BX), DI
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 400(SP), BX
-#line 47 "nw_tiled.go"
-	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 272(SP); JMP l1
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l106; JMP l105
 l108:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l107; JMP l106
-l110:
-#line 47 "nw_tiled.go"
-	VPAND 4160(R14), Y15, Y1; VPAND 4160(R14), Y14, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
-#line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX
-l112:
-#line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; MOVQ R9, BX; SUBQ SI, BX; LEAQ 1(BX), R13; CMPQ R13, $17; JCS l113
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 64(BX), DI
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 400(SP), BX
-#line 47 "nw_tiled.go"
-	LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $13, BX; MOVQ BX, 272(SP); JMP l1
-l113:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l112; JMP l111
-l114:
 #line 16 "matrix.go"
-	VSHUFPS $0x88, Y3, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VPAND 4160(R14), Y1, Y1
+	VSHUFPS $0x88, Y3, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VPAND 4096(R14), Y1, Y1
 #line 16 "matrix.go"
-	VPAND 4160(R14), Y0, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
+	VPAND 4096(R14), Y0, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4288(R14), Y0, Y1
 #line 16 "matrix.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, CX
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+368(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, CX
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 32(BX), R9
+	MOVQ 32(BX), R10
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
@@ -21220,28 +21304,20 @@ l114:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 72(BX), R8
+	MOVQ 72(BX), R9
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 80(BX), DI; VMOVUPS Y10, 1216(R14); VMOVUPS Y11, 1248(R14); VMOVUPS Y12, 1280(R14); VMOVUPS Y13, 1312(R14); MOVQ 1216(R14)(CX*8), R13
+	MOVQ 80(BX), R8; VMOVUPS Y10, 1216(R14); VMOVUPS Y11, 1248(R14); VMOVUPS Y12, 1280(R14); VMOVUPS Y13, 1312(R14); MOVQ 1216(R14)(CX*8), R13
 #line 16 "matrix.go"
-	MOVQ 328(SP), BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 400(SP), BX; LEAQ (BX)(R8*1), SI
+	MOVQ 296(SP), BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), DI; MOVQ 648(SP), BX; LEAQ (BX)(R9*1), SI
 #line 16 "matrix.go"
-	LEAQ (R9)(DI*1), CX; JMP l1
-l116:
+	LEAQ (R10)(R8*1), CX; JMP l1
+l110:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	SUBQ 72(R14), R10; SUBQ 16(R14), R11; MOVQ 128(R14), R14; SUBQ R14, 384(SP)
-#line 44 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 44 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 248(SP)
-#line 44 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
+	SUBQ 128(R14), DX; SUBQ 72(R14), R10; SUBQ 16(R14), R11; MOVQ 48(R14), R14; SUBQ R14, 448(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
@@ -21249,20 +21325,12 @@ l116:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 320(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 72(R14), R14; SUBQ R14, 568(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	ADDQ 72(R14), R10; ADDQ 16(R14), R11; MOVQ 128(R14), R14; ADDQ R14, 384(SP)
-#line 44 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 44 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 248(SP)
-#line 44 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
+	ADDQ 128(R14), DX; ADDQ 72(R14), R10; ADDQ 16(R14), R11; MOVQ 48(R14), R14; ADDQ R14, 448(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
@@ -21270,152 +21338,48 @@ resume7:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 320(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l82
-l124:
-#line 52 "nw_tiled.go"
-	VPAND 4160(R14), Y4, Y1; VPAND 4160(R14), Y3, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y1
-#line 52 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, R9
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 32(BX), R11
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 64(BX), SI
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ DI, R13; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 400(SP), BX
-#line 52 "nw_tiled.go"
-	LEAQ (BX)(R8*1), SI; LEAQ (R11)(CX*1), CX; MOVQ $18, BX; MOVQ BX, 272(SP); JMP l1
-l126:
-#line 19 "matrix.go"
-	VPAND 4160(R14), Y4, Y5; VPAND 4160(R14), Y3, Y0; VPACKUSDW Y0, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4608(R14), Y0, Y5
-#line 19 "matrix.go"
-	VMOVUPS volley_alignTilesKernel_AVX2Data<>+408(SB), Y0; VPERMD Y5, Y0, Y0; VPMOVMSKB X0, R10
-l128:
-#line 19 "matrix.go"
-	TZCNTQ R10, R11; LEAQ (SI)(R11*1), BX; LEAQ 1(BX), R13; CMPQ R13, 280(SP); JCS l129
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 32(BX), R8
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 64(BX), SI
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 72(BX), DI
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 80(BX), CX; MOVQ 280(SP), BX; MOVQ BX, 232(SP); MOVQ 216(SP), BX; LEAQ (BX)(R11*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 400(SP), BX
-#line 19 "matrix.go"
-	LEAQ (BX)(DI*1), SI; LEAQ (R8)(CX*1), CX; MOVQ $20, BX; MOVQ BX, 272(SP); JMP l1
-l129:
-#line 19 "matrix.go"
-	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l128; JMP l127
-l130:
-#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 568(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP); JMP l76
+l112:
+#line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	SUBQ 128(R14), R8; MOVQ 128(R14), R14; SUBQ R14, 384(SP)
-#line 51 "nw_tiled.go"
+#line 31 "nw_tiled.go"
+	SUBQ 128(R14), DX; MOVQ 48(R14), R14; SUBQ R14, 448(SP)
+#line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 248(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 320(SP); MOVQ $8, 16(SP); JMP pause
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 568(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	ADDQ 128(R14), R8; MOVQ 128(R14), R14; ADDQ R14, 384(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 248(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 320(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l122
-l131:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 384(SP)
+	ADDQ 128(R14), DX; MOVQ 48(R14), R14; ADDQ R14, 448(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 248(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 568(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP); JMP l64
+l113:
 #line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 320(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 384(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 248(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 320(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l64
-l132:
-#line 31 "nw_tiled.go"
-	MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 31 "nw_tiled.go"
-	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 312(SP); JMP l4
+	LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 696(SP); JMP l4
 pause:
 #line 31 "nw_tiled.go"
-	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ CX, 520(SP); MOVQ R13, 528(SP); MOVQ SI, 536(SP); MOVQ DI, 544(SP); MOVQ R8, 552(SP); MOVQ DX, 560(SP)
+	LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ CX, 816(SP); MOVQ R13, 824(SP); MOVQ SI, 832(SP); MOVQ DI, 840(SP); MOVQ R8, 848(SP); MOVQ DX, 856(SP)
 #line 31 "nw_tiled.go"
-	MOVQ R10, 568(SP); MOVQ AX, 576(SP); MOVQ R9, 584(SP); MOVQ R12, 592(SP); MOVQ R11, 600(SP); VMOVUPS Y4, 5632(R14); VMOVUPS Y3, 5696(R14)
+	MOVQ R10, 864(SP); MOVQ AX, 872(SP); MOVQ R9, 880(SP); MOVQ R12, 888(SP); MOVQ R11, 896(SP)
 #line 31 "nw_tiled.go"
 	MOVQ task+0(FP), AX
 #line 31 "nw_tiled.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ 520(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ 816(SP), CX
 #line 31 "nw_tiled.go"
-	MOVQ 528(SP), R13; MOVQ 536(SP), SI; MOVQ 544(SP), DI; MOVQ 552(SP), R8; MOVQ 560(SP), DX; MOVQ 568(SP), R10; MOVQ 576(SP), AX
+	MOVQ 824(SP), R13; MOVQ 832(SP), SI; MOVQ 840(SP), DI; MOVQ 848(SP), R8; MOVQ 856(SP), DX; MOVQ 864(SP), R10; MOVQ 872(SP), AX
 #line 31 "nw_tiled.go"
-	MOVQ 584(SP), R9; MOVQ 592(SP), R12; MOVQ 600(SP), R11; VMOVUPS 5632(R14), Y4; VMOVUPS 5696(R14), Y3; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 880(SP), R9; MOVQ 888(SP), R12; MOVQ 896(SP), R11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 31 "nw_tiled.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 31 "nw_tiled.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 31 "nw_tiled.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 31 "nw_tiled.go"
 	MOVQ $1, ret+16(FP); RET
@@ -21448,269 +21412,377 @@ DATA volley_alignTilesKernel_AVX512Data<>+192(SB)/8, $0x9900000088
 DATA volley_alignTilesKernel_AVX512Data<>+200(SB)/8, $0xbb000000aa
 DATA volley_alignTilesKernel_AVX512Data<>+208(SB)/8, $0xdd000000cc
 DATA volley_alignTilesKernel_AVX512Data<>+216(SB)/8, $0xff000000ee
-DATA volley_alignTilesKernel_AVX512Data<>+224(SB)/8, $0x0
-DATA volley_alignTilesKernel_AVX512Data<>+232(SB)/8, $0xffffffffffffffff
-DATA volley_alignTilesKernel_AVX512Data<>+240(SB)/8, $0xfffffffffffffffe
-DATA volley_alignTilesKernel_AVX512Data<>+248(SB)/8, $0xfffffffffffffffd
-DATA volley_alignTilesKernel_AVX512Data<>+256(SB)/8, $0xfffffffffffffffc
-DATA volley_alignTilesKernel_AVX512Data<>+264(SB)/8, $0xfffffffffffffffb
-DATA volley_alignTilesKernel_AVX512Data<>+272(SB)/8, $0xfffffffffffffffa
-DATA volley_alignTilesKernel_AVX512Data<>+280(SB)/8, $0xfffffffffffffff9
-DATA volley_alignTilesKernel_AVX512Data<>+288(SB)/8, $0xfffffffffffffff8
-DATA volley_alignTilesKernel_AVX512Data<>+296(SB)/8, $0xfffffffffffffff7
-DATA volley_alignTilesKernel_AVX512Data<>+304(SB)/8, $0xfffffffffffffff6
-DATA volley_alignTilesKernel_AVX512Data<>+312(SB)/8, $0xfffffffffffffff5
-DATA volley_alignTilesKernel_AVX512Data<>+320(SB)/8, $0xfffffffffffffff4
-DATA volley_alignTilesKernel_AVX512Data<>+328(SB)/8, $0xfffffffffffffff3
-DATA volley_alignTilesKernel_AVX512Data<>+336(SB)/8, $0xfffffffffffffff2
-DATA volley_alignTilesKernel_AVX512Data<>+344(SB)/8, $0xfffffffffffffff1
-DATA volley_alignTilesKernel_AVX512Data<>+352(SB)/8, $0xffffffff00000000
-DATA volley_alignTilesKernel_AVX512Data<>+360(SB)/8, $0xfffffffdfffffffe
-DATA volley_alignTilesKernel_AVX512Data<>+368(SB)/8, $0xfffffffbfffffffc
-DATA volley_alignTilesKernel_AVX512Data<>+376(SB)/8, $0xfffffff9fffffffa
-DATA volley_alignTilesKernel_AVX512Data<>+384(SB)/8, $0xfffffff7fffffff8
-DATA volley_alignTilesKernel_AVX512Data<>+392(SB)/8, $0xfffffff5fffffff6
-DATA volley_alignTilesKernel_AVX512Data<>+400(SB)/8, $0xfffffff3fffffff4
-DATA volley_alignTilesKernel_AVX512Data<>+408(SB)/8, $0xfffffff1fffffff2
-DATA volley_alignTilesKernel_AVX512Data<>+416(SB)/8, $0xfffffff000000000
-DATA volley_alignTilesKernel_AVX512Data<>+424(SB)/8, $0xffffffd0ffffffe0
-DATA volley_alignTilesKernel_AVX512Data<>+432(SB)/8, $0xffffffb0ffffffc0
-DATA volley_alignTilesKernel_AVX512Data<>+440(SB)/8, $0xffffff90ffffffa0
-DATA volley_alignTilesKernel_AVX512Data<>+448(SB)/8, $0xffffff70ffffff80
-DATA volley_alignTilesKernel_AVX512Data<>+456(SB)/8, $0xffffff50ffffff60
-DATA volley_alignTilesKernel_AVX512Data<>+464(SB)/8, $0xffffff30ffffff40
-DATA volley_alignTilesKernel_AVX512Data<>+472(SB)/8, $0xffffff10ffffff20
-DATA volley_alignTilesKernel_AVX512Data<>+480(SB)/8, $0xff000000ff
-GLOBL volley_alignTilesKernel_AVX512Data<>(SB), RODATA|NOPTR, $488
+DATA volley_alignTilesKernel_AVX512Data<>+224(SB)/8, $0xf9fafbfcfdfeff00
+DATA volley_alignTilesKernel_AVX512Data<>+232(SB)/8, $0xf1f2f3f4f5f6f7f8
+DATA volley_alignTilesKernel_AVX512Data<>+240(SB)/8, $0x1010101010101010
+DATA volley_alignTilesKernel_AVX512Data<>+248(SB)/8, $0xffffffff00000000
+DATA volley_alignTilesKernel_AVX512Data<>+256(SB)/8, $0xfffffffdfffffffe
+DATA volley_alignTilesKernel_AVX512Data<>+264(SB)/8, $0xfffffffbfffffffc
+DATA volley_alignTilesKernel_AVX512Data<>+272(SB)/8, $0xfffffff9fffffffa
+DATA volley_alignTilesKernel_AVX512Data<>+280(SB)/8, $0xfffffff7fffffff8
+DATA volley_alignTilesKernel_AVX512Data<>+288(SB)/8, $0xfffffff5fffffff6
+DATA volley_alignTilesKernel_AVX512Data<>+296(SB)/8, $0xfffffff3fffffff4
+DATA volley_alignTilesKernel_AVX512Data<>+304(SB)/8, $0xfffffff1fffffff2
+DATA volley_alignTilesKernel_AVX512Data<>+312(SB)/8, $0xfffffff000000000
+DATA volley_alignTilesKernel_AVX512Data<>+320(SB)/8, $0xffffffd0ffffffe0
+DATA volley_alignTilesKernel_AVX512Data<>+328(SB)/8, $0xffffffb0ffffffc0
+DATA volley_alignTilesKernel_AVX512Data<>+336(SB)/8, $0xffffff90ffffffa0
+DATA volley_alignTilesKernel_AVX512Data<>+344(SB)/8, $0xffffff70ffffff80
+DATA volley_alignTilesKernel_AVX512Data<>+352(SB)/8, $0xffffff50ffffff60
+DATA volley_alignTilesKernel_AVX512Data<>+360(SB)/8, $0xffffff30ffffff40
+DATA volley_alignTilesKernel_AVX512Data<>+368(SB)/8, $0xffffff10ffffff20
+DATA volley_alignTilesKernel_AVX512Data<>+376(SB)/8, $0xff000000ff
+GLOBL volley_alignTilesKernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 
 #line 31 "nw_tiled.go"
-TEXT ·volley_alignTilesKernel_AVX512(SB), 0, $5088-24
+TEXT ·volley_alignTilesKernel_AVX512(SB), 0, $5240-24
 #line 31 "nw_tiled.go"
-	NO_LOCAL_POINTERS; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP)
+	NO_LOCAL_POINTERS; LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 672(SP)
 #line 31 "nw_tiled.go"
 	MOVQ task+0(FP), CX
 #line 31 "nw_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 432(SP); MOVQ 24(CX), BX; MOVQ BX, 504(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 720(SP); MOVQ 24(CX), BX; MOVQ BX, 784(SP)
 l4:
 #line 31 "nw_tiled.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 31 "nw_tiled.go"
-	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 416(SP)
+	MOVQ (CX), BX; MOVQ BX, 576(SP); MOVQ 8(CX), BX; MOVQ BX, 696(SP)
 #line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), DI
 #line 31 "nw_tiled.go"
-	MOVQ 120(R8), DI; IMUL3Q $-16, DI, BX; MOVQ BX, 320(SP); MOVQ 104(R8), R9; MOVQ R9, BX; SHLQ $4, BX; MOVQ DI, CX; IMULQ R9, CX
+	MOVQ 104(DI), BX; MOVQ BX, 440(SP); IMUL3Q $-16, 440(SP), R10; MOVQ 80(DI), BX; LEAQ (R10)(BX*1), BX; MOVQ BX, 688(SP); MOVQ 440(SP), SI
 #line 31 "nw_tiled.go"
-	IMUL3Q $-16, CX, SI; LEAQ (BX)(SI*1), R10; MOVQ 96(R8), R11; MOVQ DI, SI; IMULQ R11, SI; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R10)(BX*1), R10
+	SHLQ $4, SI; MOVQ 96(DI), BX; MOVQ BX, 536(SP); IMUL3Q $-16, 536(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 56(DI), BX; LEAQ (CX)(BX*1), BX
 #line 31 "nw_tiled.go"
-	MOVQ DI, AX; SHLQ $4, AX; IMUL3Q $-16, R9, BX; SHLQ $4, CX; LEAQ (BX)(CX*1), CX; IMUL3Q $-16, SI, BX; LEAQ (CX)(BX*1), CX; MOVQ 136(R8), SI
+	MOVQ BX, 680(SP); MOVQ 120(DI), R9; IMUL3Q $-16, R9, BX; MOVQ BX, 656(SP); MOVQ 440(SP), CX; IMULQ R9, CX; IMUL3Q $-16, CX, BX
 #line 31 "nw_tiled.go"
-	LEAQ (CX)(SI*1), R13; LEAQ (DI)(R10*1), R8; MOVQ 320(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*1), CX; MOVQ $134217728, R12
+	LEAQ (SI)(BX*1), R8; MOVQ 536(SP), SI; IMULQ R9, SI; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R8)(BX*1), R8; MOVQ R9, 632(SP); MOVQ 632(SP), BX
 #line 31 "nw_tiled.go"
-	LEAQ 134217728(R9), BX; CMPQ BX, $268435456; SETLS SI; LEAQ 134217728(DI), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, SI
+	SHLQ $4, BX; MOVQ BX, 632(SP); SHLQ $4, CX; LEAQ (R10)(CX*1), CX; IMUL3Q $-16, SI, BX; LEAQ (CX)(BX*1), CX; MOVQ 136(DI), SI
 #line 31 "nw_tiled.go"
-	LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, SI; LEAQ -1(R8), BX; CMPQ R10, BX; CMOVQGT BX, R10; LEAQ 16(CX), BX
+	LEAQ (CX)(SI*1), BX; MOVQ BX, 608(SP); LEAQ (R9)(R8*1), BX; MOVQ BX, 640(SP); MOVQ 656(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*1), BX
 #line 31 "nw_tiled.go"
-	CMPQ R13, BX; CMOVQGT BX, R13; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; MOVQ $-134217728, BX; MOVQ DX, DI; CMPQ DI, BX; CMOVQLT BX, DI
+	MOVQ BX, 648(SP); MOVQ CX, BX; SUBQ R9, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 592(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (R8)(BX*1), BX
 #line 31 "nw_tiled.go"
-	MOVQ 416(SP), R9; CMPQ R9, R12; CMOVQGT R12, R9; MOVQ 320(SP), BX; LEAQ 16(BX), CX; MOVQ CX, BX; IMULQ DI, BX; LEAQ (R10)(BX*1), BX
+	MOVQ BX, 584(SP); IMUL3Q $-2, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 568(SP); IMUL3Q $3, R9, BX; LEAQ (R8)(BX*1), BX
 #line 31 "nw_tiled.go"
-	LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R9), R8; IMULQ R8, CX; LEAQ (R10)(CX*1), BX; LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX
+	MOVQ BX, 560(SP); IMUL3Q $-3, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 552(SP); MOVQ R9, BX; SHLQ $2, BX
 #line 31 "nw_tiled.go"
-	ANDQ BX, SI; LEAQ -16(AX), CX; MOVQ CX, BX; IMULQ DI, BX; LEAQ (R13)(BX*1), BX; LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 544(SP); IMUL3Q $-4, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 528(SP); IMUL3Q $5, R9, BX
 #line 31 "nw_tiled.go"
-	IMULQ R8, CX; LEAQ (R13)(CX*1), BX; LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R9, CX
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 520(SP); IMUL3Q $-5, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 512(SP); IMUL3Q $6, R9, BX
 #line 31 "nw_tiled.go"
-	MOVQ 416(SP), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 400(SP); MOVQ 416(SP), BX; MOVQ BX, 480(SP)
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 496(SP); IMUL3Q $-6, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 488(SP); IMUL3Q $7, R9, BX
 #line 31 "nw_tiled.go"
-	MOVQ 480(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 480(SP)
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 480(SP); IMUL3Q $-7, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 472(SP); MOVQ R9, BX
+#line 31 "nw_tiled.go"
+	SHLQ $3, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 464(SP); IMUL3Q $-8, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 456(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $9, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 448(SP); IMUL3Q $-9, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 424(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $10, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 416(SP); IMUL3Q $-10, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 408(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $11, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 392(SP); IMUL3Q $-11, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 384(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $12, R9, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 376(SP); IMUL3Q $-12, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 360(SP)
+#line 31 "nw_tiled.go"
+	IMUL3Q $13, R9, BX; LEAQ (R8)(BX*1), AX; IMUL3Q $-13, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), DX; IMUL3Q $14, R9, BX
+#line 31 "nw_tiled.go"
+	LEAQ (R8)(BX*1), R13; IMUL3Q $-14, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), DI; IMUL3Q $15, R9, BX; LEAQ (R8)(BX*1), R12
+#line 31 "nw_tiled.go"
+	IMUL3Q $-15, R9, BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 400(SP); MOVQ 632(SP), BX; LEAQ (R8)(BX*1), R11; MOVQ 440(SP), BX
+#line 31 "nw_tiled.go"
+	LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS R10; MOVQ 536(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, R10
+#line 31 "nw_tiled.go"
+	LEAQ 134217728(R9), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, R10; MOVQ 640(SP), BX; LEAQ -1(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8
+#line 31 "nw_tiled.go"
+	MOVQ 608(SP), BX; MOVQ 648(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 608(SP); MOVQ 592(SP), BX; MOVQ 608(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 592(SP); MOVQ 584(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 584(SP); MOVQ 568(SP), BX
+#line 31 "nw_tiled.go"
+	MOVQ 592(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 568(SP); MOVQ 560(SP), BX; MOVQ 584(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 560(SP); MOVQ 552(SP), BX; MOVQ 568(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 552(SP); MOVQ 544(SP), BX; MOVQ 560(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 544(SP); MOVQ 528(SP), BX; MOVQ 552(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 528(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 520(SP), BX; MOVQ 544(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 520(SP); MOVQ 512(SP), BX; MOVQ 528(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 512(SP); MOVQ 496(SP), BX; MOVQ 520(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 496(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 488(SP), BX; MOVQ 512(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 488(SP); MOVQ 480(SP), BX; MOVQ 496(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 480(SP); MOVQ 472(SP), BX; MOVQ 488(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 472(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 464(SP), BX; MOVQ 480(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 464(SP); MOVQ 456(SP), BX; MOVQ 472(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 456(SP); MOVQ 448(SP), BX; MOVQ 464(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 448(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 424(SP), BX; MOVQ 456(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 424(SP); MOVQ 416(SP), BX; MOVQ 448(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 416(SP); MOVQ 408(SP), BX; MOVQ 424(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 408(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 392(SP), BX; MOVQ 416(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 392(SP); MOVQ 384(SP), BX; MOVQ 408(SP), CX
+#line 31 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 384(SP); MOVQ 376(SP), BX; MOVQ 392(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 376(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 360(SP), BX; MOVQ 384(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 360(SP); MOVQ 376(SP), BX; CMPQ AX, BX; CMOVQGT BX, AX
+#line 31 "nw_tiled.go"
+	MOVQ 360(SP), BX; CMPQ DX, BX; CMOVQGT BX, DX; CMPQ R13, AX; CMOVQGT AX, R13; CMPQ DI, DX; CMOVQGT DX, DI; CMPQ R12, R13; CMOVQGT R13, R12
+#line 31 "nw_tiled.go"
+	MOVQ 400(SP), BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ BX, 400(SP); CMPQ R11, R12; CMOVQGT R12, R11; MOVQ 688(SP), BX; LEAQ -16(BX), BX
+#line 31 "nw_tiled.go"
+	SARQ $4, BX; LEAQ 1(BX), SI; MOVQ $134217728, BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 680(SP), BX; LEAQ -16(BX), BX; SARQ $4, BX; NEGQ BX
+#line 31 "nw_tiled.go"
+	MOVQ $-134217728, CX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R9, $0; SETGE CX; ANDQ CX, R10; MOVQ 576(SP), DI; CMPQ DI, BX; CMOVQLT BX, DI
+#line 31 "nw_tiled.go"
+	MOVQ 696(SP), R9; CMPQ R9, SI; CMOVQGT SI, R9; MOVQ 656(SP), BX; LEAQ 16(BX), CX; MOVQ CX, BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; LEAQ -1(R9), R8; IMULQ R8, CX; LEAQ (R11)(CX*1), BX; LEAQ 1(BX), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ 632(SP), BX; LEAQ -16(BX), SI; MOVQ SI, CX; IMULQ DI, CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; IMULQ R8, SI; MOVQ 400(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -17(BX), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ DI, CX; CMPB R10, $0; CMOVQNE R9, CX; MOVQ 696(SP), BX; MOVQ BX, 624(SP); MOVQ 624(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 624(SP); MOVQ 696(SP), BX; MOVQ BX, 768(SP); MOVQ 768(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 768(SP)
 l7:
 #line 31 "nw_tiled.go"
-	CMPQ DX, 400(SP); JLT l8
+	MOVQ 576(SP), BX; CMPQ BX, 624(SP); JLT l8
 l9:
 #line 31 "nw_tiled.go"
-	MOVQ 376(SP), BX; MOVQ BX, 88(SP); MOVQ DX, 248(SP); MOVQ 480(SP), BX; MOVQ BX, 352(SP); MOVQ 432(SP), BX; MOVQ BX, 368(SP); MOVQ 248(SP), BX
+	MOVQ 672(SP), BX; MOVQ BX, 224(SP); MOVQ 576(SP), BX; MOVQ BX, 288(SP); MOVQ 768(SP), BX; MOVQ BX, 368(SP); MOVQ 720(SP), BX; MOVQ BX, 504(SP)
 #line 31 "nw_tiled.go"
-	CMPQ BX, 352(SP); JGE l62; VPXORD X10, X10, X10; VPXORD X1, X1, X1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+0(SB), X0; VPADDB X1, X0, X18
+	MOVQ 288(SP), BX; CMPQ BX, 368(SP); JGE l62; VPXORD X13, X13, X13; VPXORD X17, X17, X17
 #line 31 "nw_tiled.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+16(SB), X0; VPCMPB $1, X0, X18, K7
+	VMOVUPS volley_alignTilesKernel_AVX512Data<>+0(SB), X0; VPADDB X17, X0, X1; VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+16(SB), X0
+#line 31 "nw_tiled.go"
+	VPCMPB $1, X0, X1, K6
 #line 32 "nw_tiled.go"
 	MOVQ args+8(FP), SI
 #line 32 "nw_tiled.go"
-	MOVQ 104(SI), BX; MOVQ BX, 296(SP)
+	MOVQ 104(SI), BX; MOVQ BX, 320(SP)
 #line 33 "nw_tiled.go"
 	MOVQ 96(SI), DI
 #line 16 "matrix.go"
-	SHLQ $4, DI; MOVQ 296(SP), BX; SHLQ $4, BX; MOVQ BX, 296(SP); MOVQ DI, 344(SP); MOVQ 344(SP), BX; SUBQ 296(SP), BX; MOVQ BX, 344(SP)
+	SHLQ $4, DI; MOVQ 320(SP), BX; SHLQ $4, BX; MOVQ BX, 320(SP); MOVQ DI, 352(SP); MOVQ 352(SP), BX; SUBQ 320(SP), BX; MOVQ BX, 352(SP)
 #line 16 "matrix.go"
-	MOVQ 120(SI), BX; MOVQ BX, 176(SP); MOVQ 136(SI), BX; MOVQ BX, 272(SP)
-#line 34 "nw_tiled.go"
-	MOVQ 80(SI), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; SUBQ 296(SP), BX; MOVQ BX, 336(SP); MOVQ 56(SI), BX
-#line 34 "nw_tiled.go"
-	MOVQ BX, 232(SP); MOVQ 296(SP), BX; MOVQ 232(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; SUBQ DI, BX; MOVQ BX, 328(SP)
+	MOVQ 120(SI), BX; MOVQ BX, 216(SP); MOVQ 136(SI), BX; MOVQ BX, 432(SP)
 #line 35 "nw_tiled.go"
-	VPCMPB $0, X1, X18, K1; KMOVQ K1, 3264(R14)
+	VPCMPB $0, X17, X1, K7
 #line 16 "matrix.go"
-	MOVQ 128(SI), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 256(SP)
+	MOVQ 128(SI), CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 144(SP); VMOVUPS volley_alignTilesKernel_AVX512Data<>+24(SB), Z1
 #line 16 "matrix.go"
-	VMOVUPS volley_alignTilesKernel_AVX512Data<>+24(SB), Z1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+88(SB), Z2; MOVQ 176(SP), BX
+	VMOVUPS volley_alignTilesKernel_AVX512Data<>+88(SB), Z2; MOVQ 216(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z20; VPMULLQ Z0, Z2, Z19
 #line 16 "matrix.go"
-	VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z21; VPMULLQ Z0, Z2, Z20
+	KXNORQ K0, K0, K5
 #line 42 "nw_tiled.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+152(SB), Z1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+160(SB), Z0; VPADDD Z1, Z0, Z19
+	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+152(SB), Z1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+160(SB), Z0; VPADDD Z1, Z0, Z18
 #line 46 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX512Data<>+224(SB), Z17; VMOVUPS volley_alignTilesKernel_AVX512Data<>+288(SB), Z16
+	VMOVUPS volley_alignTilesKernel_AVX512Data<>+224(SB), X16; VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+240(SB), X15
 #line 47 "nw_tiled.go"
-	MOVQ $15, BX; MOVQ BX, 280(SP); MOVQ 232(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ 280(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ 80(SI), BX; MOVQ BX, 616(SP); MOVQ 56(SI), BX; MOVQ BX, 272(SP); MOVQ $15, BX; MOVQ BX, 344(SP); MOVQ 272(SP), BX; MOVQ BX, 248(SP)
 #line 47 "nw_tiled.go"
-	MOVQ BX, 200(SP); MOVQ 200(SP), BX; SUBQ $15, BX; MOVQ BX, 200(SP); MOVQ 48(SI), BX; MOVQ BX, 288(SP)
+	MOVQ 248(SP), BX; MOVQ 344(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; SUBQ $15, BX; MOVQ BX, 248(SP)
 #line 47 "nw_tiled.go"
-	VMOVUPS volley_alignTilesKernel_AVX512Data<>+352(SB), Z14; MOVQ $3, CX; MOVQ 232(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
+	MOVQ 48(SI), BX; MOVQ BX, 312(SP); VMOVUPS volley_alignTilesKernel_AVX512Data<>+248(SB), Z12; MOVQ 320(SP), BX; MOVQ 272(SP), CX
 #line 47 "nw_tiled.go"
-	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ $3, BX; MOVQ BX, 192(SP); MOVQ 392(SP), BX; MOVQ BX, 184(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; SUBQ DI, BX; MOVQ BX, 328(SP); MOVQ $3, CX; MOVQ 272(SP), BX; MOVQ BX, 240(SP)
 #line 47 "nw_tiled.go"
-	MOVQ 184(SP), BX; MOVQ 280(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX; MOVQ BX, 184(SP)
+	MOVQ 240(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; SUBQ $3, BX; MOVQ BX, 240(SP); MOVQ 616(SP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 72(SI), BX; MOVQ BX, 312(SP); MOVQ 280(SP), BX; MOVQ BX, 512(SP); MOVQ $17, BX; MOVQ 512(SP), CX; CMPQ CX, BX; CMOVQCS BX, CX
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ 344(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; SUBQ $15, BX
 #line 47 "nw_tiled.go"
-	MOVQ CX, 512(SP); MOVQ 512(SP), BX; SUBQ $15, BX; MOVQ BX, 512(SP); VMOVUPS volley_alignTilesKernel_AVX512Data<>+416(SB), Z9
+	MOVQ BX, 232(SP); MOVQ 72(SI), BX; MOVQ BX, 336(SP); MOVQ 344(SP), BX; MOVQ BX, 792(SP); MOVQ $17, BX; MOVQ 792(SP), CX
+#line 47 "nw_tiled.go"
+	CMPQ CX, BX; CMOVQCS BX, CX; MOVQ CX, 792(SP); MOVQ 792(SP), BX; SUBQ $15, BX; MOVQ BX, 792(SP)
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX512Data<>+312(SB), Z8
 #line 16 "matrix.go"
-	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+480(SB), Z15; MOVQ 8(SI), BX; VPBROADCASTQ BX, Z13; MOVQ 24(SI), BX; MOVQ BX, 424(SP)
+	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+376(SB), Z14; MOVQ 8(SI), BX; VPBROADCASTQ BX, Z11; MOVQ 24(SI), BX; MOVQ BX, 704(SP)
 #line 16 "matrix.go"
-	MOVQ 424(SP), BX; VPBROADCASTQ BX, Z12; MOVQ 16(SI), AX
+	MOVQ 704(SP), BX; VPBROADCASTQ BX, Z10; MOVQ 16(SI), AX
 #line 46 "nw.go"
-	MOVL 40(SI), BX; VPBROADCASTD BX, Z11
-#line 19 "matrix.go"
-	MOVQ 272(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 280(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 19 "matrix.go"
-	SUBQ $15, BX; MOVQ BX, 160(SP)
+	MOVL 40(SI), BX; VPBROADCASTD BX, Z9
 l64:
 #line 31 "nw_tiled.go"
-	VMOVUPS Z10, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z10, 128(R14); VMOVUPS Z10, 192(R14); VMOVUPS Z10, 256(R14); VMOVUPS Z10, 320(R14)
+	VMOVUPS Z13, (R14); VMOVUPS Z13, 64(R14); VMOVUPS Z13, 128(R14); VMOVUPS Z13, 192(R14); VMOVUPS Z13, 256(R14); VMOVUPS Z13, 320(R14)
 #line 31 "nw_tiled.go"
-	VMOVUPS Z10, 384(R14); VMOVUPS Z10, 448(R14); VMOVUPS Z10, 512(R14); VMOVUPS Z10, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z10, 704(R14)
+	VMOVUPS Z13, 384(R14); VMOVUPS Z13, 448(R14); VMOVUPS Z13, 512(R14); VMOVUPS Z13, 576(R14); VMOVUPS Z13, 640(R14); VMOVUPS Z13, 704(R14)
 #line 31 "nw_tiled.go"
-	VMOVUPS Z10, 768(R14); VMOVUPS Z10, 832(R14); VMOVUPS Z10, 896(R14); VMOVUPS Z10, 960(R14); VMOVUPS Z10, 1024(R14); VMOVUPS Z10, 1088(R14)
+	VMOVUPS Z13, 768(R14); VMOVUPS Z13, 832(R14); VMOVUPS Z13, 896(R14); VMOVUPS Z13, 960(R14); VMOVUPS Z13, 1024(R14); VMOVUPS Z13, 1088(R14)
 #line 31 "nw_tiled.go"
-	KORTESTW K7, K7; JEQ l65; VMOVDQU32 Z10, K7, 1152(R14)
+	KORTESTW K6, K6; JEQ l65; VMOVDQU32 Z13, K6, 1152(R14)
 l65:
 #line 16 "matrix.go"
-	MOVQ 248(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; SHLQ $4, BX; MOVQ BX, 224(SP); MOVQ 344(SP), R10; SUBQ 224(SP), R10; MOVQ R10, SI
+	MOVQ 288(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SHLQ $4, BX; MOVQ BX, 96(SP); MOVQ 352(SP), R9; SUBQ 96(SP), R9; MOVQ R9, SI
 #line 16 "matrix.go"
-	IMULQ 176(SP), SI; MOVQ 296(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*1), R11; LEAQ (R11)(SI*1), R13
-#line 34 "nw_tiled.go"
-	MOVQ 336(SP), R8; SUBQ 224(SP), R8; MOVQ $16, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 328(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*1), BX
-#line 34 "nw_tiled.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP)
+	IMULQ 216(SP), SI; MOVQ 320(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), DX; LEAQ (DX)(SI*1), R13
 #line 35 "nw_tiled.go"
-	KMOVQ 3264(R14), K1; KORTESTW K1, K1; JEQ l72
+	KORTESTW K7, K7; JEQ l72
 #line 16 "matrix.go"
-	CMPQ R13, 272(SP); JCC l73; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 256(SP), BX; MOVL (BX)(CX*4), BX
+	CMPQ R13, 432(SP); JCC l73; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 144(SP), BX; MOVL (BX)(CX*4), BX
 #line 36 "nw_tiled.go"
 	MOVL BX, (R14)
 l72:
-#line 38 "nw_tiled.go"
-	MOVQ R8, CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X18, K1; KORTESTW K1, K1; JEQ l76
 #line 16 "matrix.go"
-	MOVQ 224(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 256(SP), BX; VMOVUPS 4(BX)(CX*4), Z0
+	MOVQ 96(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 144(SP), BX; VMOVUPS 4(BX)(CX*4), Z0
 #line 39 "nw_tiled.go"
-	VMOVDQU32 Z0, K1, 4(R14)
-l76:
-#line 41 "nw_tiled.go"
-	MOVQ 112(SP), CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X18, K2; KORTESTW K2, K2; JEQ l69
+	VMOVUPS Z0, 4(R14)
 #line 16 "matrix.go"
-	LEAQ 1(R10), BX; IMULQ 176(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z2; VPADDQ Z20, Z0, Z3; MOVQ 256(SP), BX; MOVQ 224(SP), CX
+	LEAQ 1(R9), BX; IMULQ 216(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z20, Z0, Z2; VPADDQ Z19, Z0, Z3; MOVQ 144(SP), BX; MOVQ 96(SP), CX
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*4), BX; KXNORQ K0, K0, K1; KMOVW K1, K3; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z2*4), K3, Y1; KXNORQ K0, K0, K1
+	LEAQ (BX)(CX*4), BX; KMOVW K5, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z2*4), K1, Y1
 #line 16 "matrix.go"
-	KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z3*4), K3, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
+	KMOVW K5, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z3*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
 #line 42 "nw_tiled.go"
-	KMOVW K2, K1; VPSCATTERDD Z0, K1, (R14)(Z19*4)
-l69:
+	KMOVW K5, K1; VPSCATTERDD Z0, K1, (R14)(Z18*4)
 #line 44 "nw_tiled.go"
-	MOVQ 112(SP), BX; LEAQ (R8)(BX*1), CX; MOVQ $0, BX; MOVQ BX, DI; LEAQ -1(CX), R9
-#line 38 "nw_tiled.go"
-	MOVQ $-1, BX; CMPQ R8, BX; CMOVQLT BX, R8; VPBROADCASTB R8, X0; VPCMPB $1, X0, X18, K5
-#line 46 "nw_tiled.go"
-	KSHIFTRQ $8, K5, K6; MOVQ 112(SP), BX; VPBROADCASTQ BX, Z8
+	MOVQ $0, BX; MOVQ BX, DI
 #line 47 "nw_tiled.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(R10*1), DX; MOVQ 312(SP), BX; LEAQ (BX)(R11*1), R12
-l81:
+	MOVQ 312(SP), BX; LEAQ (BX)(R9*1), R12; MOVQ 328(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R11; MOVQ 336(SP), BX; LEAQ (BX)(DX*1), R10
+l75:
 #line 44 "nw_tiled.go"
-	CMPQ DI, R9; JGE l80
+	CMPQ DI, $31; JGE l74
 #line 46 "nw_tiled.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z17, Z0, Z1; VPADDQ Z16, Z0, Z0; VPCMPQ $2, Z1, Z10, K5, K1; VPCMPQ $2, Z0, Z10, K6, K2; VPCMPQ $1, Z8, Z1, K1, K3
-#line 46 "nw_tiled.go"
-	VPCMPQ $1, Z8, Z0, K2, K1; KUNPCKBW K3, K1, K4; KORTESTW K4, K4; JEQ l83
+	VPBROADCASTB DI, X0; VPADDB X16, X0, X0; VPCMPB $2, X0, X17, K1; VPCMPB $1, X15, X0, K1, K4; KORTESTW K4, K4; JEQ l77
 #line 47 "nw_tiled.go"
-	LEAQ (R10)(DI*1), R8; LEAQ -15(R8), CX; MOVQ 200(SP), BX; CMPQ BX, CX; JLS l88
-l89:
+	LEAQ (R9)(DI*1), R8; LEAQ -15(R8), CX; MOVQ 248(SP), BX; CMPQ BX, CX; JLS l82
+l83:
 #line 47 "nw_tiled.go"
-	LEAQ (DX)(DI*1), SI; MOVQ 104(SP), BX; SUBQ DI, BX; LEAQ -4(BX), CX; MOVQ 192(SP), BX; CMPQ BX, $0; JLS l92; CMPQ CX, $-2147483648; JLT l92
+	LEAQ (R12)(DI*1), SI; MOVQ R11, BX; SUBQ DI, BX; LEAQ -4(BX), CX; MOVQ 240(SP), BX; CMPQ BX, $0; JLS l86; CMPQ CX, $-2147483648; JLT l86
 #line 47 "nw_tiled.go"
-	MOVQ $2147483647, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPMINSD Z0, Z14, Z0; VPSUBD Z0, Z14, Z1
+	MOVQ $2147483647, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPMINSD Z0, Z12, Z0; VPSUBD Z0, Z12, Z1
 #line 47 "nw_tiled.go"
 	KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERDD (SI)(Z0*1), K1, Z2; VPSLLD $3, Z1, Z0; VPSRLVD Z0, Z2, Z1
-l93:
+l87:
 #line 47 "nw_tiled.go"
-	MOVQ 184(SP), BX; CMPQ BX, R11; JLS l96
-l97:
+	MOVQ 232(SP), BX; CMPQ BX, DX; JLS l90
+l91:
 #line 47 "nw_tiled.go"
-	VMOVDQU8.Z (R12), K4, X5; LEAQ -15(DI), CX; MOVQ 512(SP), BX; CMPQ BX, CX; JLS l101
-l102:
+	VMOVDQU8.Z (R10), K4, X5; LEAQ -15(DI), CX; MOVQ 792(SP), BX; CMPQ BX, CX; JLS l95
+l96:
 #line 47 "nw_tiled.go"
-	IMUL3Q $17, DI, SI; VPBROADCASTD SI, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPXORD X7, X7, X7; VPGATHERDD (R14)(Z0*4), K1, Z7; LEAQ 1(SI), BX
+	IMUL3Q $17, DI, SI; VPBROADCASTD SI, Z0; VPADDD Z8, Z0, Z0; KMOVW K4, K1; VPXORD X7, X7, X7; VPGATHERDD (R14)(Z0*4), K1, Z7; LEAQ 1(SI), BX
 #line 47 "nw_tiled.go"
-	VPBROADCASTD BX, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPXORD X6, X6, X6; VPGATHERDD (R14)(Z0*4), K1, Z6; LEAQ -14(DI), CX; MOVQ 512(SP), BX
+	VPBROADCASTD BX, Z0; VPADDD Z8, Z0, Z0; KMOVW K4, K1; VPXORD X6, X6, X6; VPGATHERDD (R14)(Z0*4), K1, Z6; LEAQ -14(DI), CX; MOVQ 792(SP), BX
 #line 47 "nw_tiled.go"
-	CMPQ BX, CX; JLS l106
-l107:
+	CMPQ BX, CX; JLS l100
+l101:
 #line 47 "nw_tiled.go"
-	LEAQ 17(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDD (R14)(Z0*4), K1, Z4
+	LEAQ 17(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z8, Z0, Z0; KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDD (R14)(Z0*4), K1, Z4
 #line 16 "matrix.go"
-	VPANDD Z15, Z1, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ Z13, Z1, Z2; VPMULLQ Z13, Z0, Z3; VPMOVZXBQ X5, Z1
+	VPANDD Z14, Z1, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ Z11, Z1, Z2; VPMULLQ Z11, Z0, Z3; VPMOVZXBQ X5, Z1
 #line 16 "matrix.go"
-	VPSRLDQ $8, X5, X0; VPMOVZXBQ X0, Z0; VPADDQ Z2, Z1, Z2; VPADDQ Z3, Z0, Z3; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z12, Z2, K4, K3
+	VPSRLDQ $8, X5, X0; VPMOVZXBQ X0, Z0; VPADDQ Z2, Z1, Z2; VPADDQ Z3, Z0, Z3; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z10, Z2, K4, K3
 #line 16 "matrix.go"
-	VPCMPUQ $5, Z12, Z3, K1, K2; KORTESTB K3, K2; JNE l110; KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD (AX)(Z2*4), K2, Y1
+	VPCMPUQ $5, Z10, Z3, K1, K2; KORTESTB K3, K2; JNE l104; KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD (AX)(Z2*4), K2, Y1
 #line 16 "matrix.go"
 	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD (AX)(Z3*4), K2, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
 #line 46 "nw.go"
-	VPADDD Z0, Z7, Z2; VPSUBD Z11, Z6, Z0; VPSUBD Z11, Z4, Z1; VPMAXSD Z0, Z2, Z0; VPMAXSD Z0, Z1, Z1
+	VPADDD Z0, Z7, Z2; VPSUBD Z9, Z6, Z0; VPSUBD Z9, Z4, Z1; VPMAXSD Z0, Z2, Z0; VPMAXSD Z0, Z1, Z1
 #line 47 "nw_tiled.go"
-	LEAQ 18(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPSCATTERDD Z1, K1, (R14)(Z0*4)
-l83:
+	LEAQ 18(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z8, Z0, Z0; KMOVW K4, K1; VPSCATTERDD Z1, K1, (R14)(Z0*4)
+l77:
 #line 44 "nw_tiled.go"
-	LEAQ 1(DI), DI; SUBQ $1038, 88(SP); JGE l81; JMP l111
-l80:
-#line 50 "nw_tiled.go"
-	KORTESTW K5, K5; JEQ l112
-#line 51 "nw_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX
+	LEAQ 1(DI), DI; SUBQ $1018, 224(SP); JGE l75; JMP l105
+l74:
 #line 19 "matrix.go"
-	MOVQ 360(SP), BX; LEAQ (BX)(R11*4), R9
-l117:
-#line 51 "nw_tiled.go"
-	CMPQ CX, 112(SP); JGE l112
+	LEAQ 1(R9), BX; MOVQ 216(SP), SI; IMULQ BX, SI; LEAQ 2(R9), BX; MOVQ 216(SP), DI; IMULQ BX, DI; LEAQ 3(R9), BX; MOVQ 216(SP), R8; IMULQ BX, R8
+#line 19 "matrix.go"
+	LEAQ 4(R9), BX; MOVQ 216(SP), R10; IMULQ BX, R10; LEAQ 5(R9), BX; MOVQ 216(SP), R11; IMULQ BX, R11; LEAQ 6(R9), BX; MOVQ 216(SP), R12
+#line 19 "matrix.go"
+	IMULQ BX, R12; LEAQ 7(R9), BX; MOVQ 216(SP), R13; IMULQ BX, R13; LEAQ 8(R9), BX; MOVQ 216(SP), DX; IMULQ BX, DX; LEAQ 9(R9), CX
+#line 19 "matrix.go"
+	MOVQ 216(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; IMULQ CX, BX; MOVQ BX, 152(SP); LEAQ 10(R9), CX; MOVQ 216(SP), BX; MOVQ BX, 160(SP)
+#line 19 "matrix.go"
+	MOVQ 160(SP), BX; IMULQ CX, BX; MOVQ BX, 160(SP); LEAQ 11(R9), CX; MOVQ 216(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; IMULQ CX, BX
+#line 19 "matrix.go"
+	MOVQ BX, 168(SP); LEAQ 12(R9), CX; MOVQ 216(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; IMULQ CX, BX; MOVQ BX, 176(SP); LEAQ 13(R9), CX
+#line 19 "matrix.go"
+	MOVQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ CX, BX; MOVQ BX, 184(SP); LEAQ 14(R9), CX; MOVQ 216(SP), BX; MOVQ BX, 192(SP)
+#line 19 "matrix.go"
+	MOVQ 192(SP), BX; IMULQ CX, BX; MOVQ BX, 192(SP); LEAQ 15(R9), CX; MOVQ 216(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; IMULQ CX, BX
+#line 19 "matrix.go"
+	MOVQ BX, 200(SP); LEAQ 16(R9), BX; MOVQ 216(SP), R9; IMULQ BX, R9
 #line 52 "nw_tiled.go"
-	LEAQ (R10)(CX*1), SI; LEAQ 1(CX), R8; CMPQ R8, $17; JCC l119; IMUL3Q $17, CX, BX; VMOVDQU32.Z 72(R14)(BX*4), K5, Z0
+	VMOVUPS 72(R14), Z0
 #line 19 "matrix.go"
-	LEAQ 1(SI), BX; MOVQ 176(SP), SI; IMULQ BX, SI; LEAQ (R11)(SI*1), DI; LEAQ 1(DI), CX; MOVQ 160(SP), BX; CMPQ BX, CX; JLS l121
-l122:
+	MOVQ 96(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 140(R14), Z0
 #line 19 "matrix.go"
-	VMOVDQU32 Z0, K5, 4(R9)(SI*4)
-#line 51 "nw_tiled.go"
-	MOVQ R8, CX; SUBQ $43, 88(SP); JGE l117; JMP l125
-l112:
+	MOVQ 96(SP), BX; LEAQ (BX)(DI*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 208(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 276(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 344(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 412(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R12*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 480(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R13*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 548(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(DX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 616(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 684(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 160(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 752(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 168(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 820(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 888(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 184(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 956(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 1024(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 200(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
+#line 52 "nw_tiled.go"
+	VMOVUPS 1092(R14), Z0
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 144(SP), BX; VMOVUPS Z0, 4(BX)(CX*4)
 #line 31 "nw_tiled.go"
-	MOVQ 248(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; CMPQ BX, 352(SP); JGE l63; SUBQ $1589, 88(SP); JGE l64; JMP l126
+	MOVQ 288(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 368(SP); JGE l63; SUBQ $1658, 224(SP); JGE l64; JMP l107
 l63:
 l62:
 #line 31 "nw_tiled.go"
-	MOVQ 248(SP), DX; MOVQ 88(SP), BX; MOVQ BX, 376(SP); MOVQ 416(SP), BX; MOVQ BX, 400(SP); CMPQ DX, 416(SP); JLT l7
+	MOVQ 288(SP), BX; MOVQ BX, 576(SP); MOVQ 224(SP), BX; MOVQ BX, 672(SP); MOVQ 696(SP), BX; MOVQ BX, 624(SP); MOVQ 576(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, 696(SP); JLT l7
 l6:
 #line 31 "nw_tiled.go"
-	MOVQ 432(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; CMPQ BX, 504(SP); JGE l3; SUBQ $2049, 376(SP); JGE l4; JMP l127
+	MOVQ 720(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 720(SP); MOVQ 720(SP), BX; CMPQ BX, 784(SP); JGE l3; SUBQ $2320, 672(SP); JGE l4; JMP l108
 l3:
 #line 31 "nw_tiled.go"
 	MOVQ $0, BX
@@ -21720,34 +21792,34 @@ l1:
 #line 31 "nw_tiled.go"
 	MOVQ task+0(FP), SI
 #line 31 "nw_tiled.go"
-	MOVQ R13, 136(SI); MOVQ 232(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ DI, 128(SI); MOVQ CX, 152(SI); MOVQ 280(SP), BX
+	MOVQ R13, 136(SI); MOVQ 272(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ DI, 128(SI); MOVQ CX, 152(SI); MOVQ 344(SP), BX
 #line 31 "nw_tiled.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 31 "nw_tiled.go"
-	MOVQ 376(SP), BX; MOVQ BX, 56(SP); MOVQ DX, 408(SP); MOVQ 400(SP), BX; MOVQ BX, 488(SP); MOVQ 432(SP), BX; MOVQ BX, 496(SP); MOVQ 408(SP), BX
+	MOVQ 672(SP), BX; MOVQ BX, 56(SP); MOVQ 576(SP), BX; MOVQ BX, 664(SP); MOVQ 624(SP), BX; MOVQ BX, 760(SP); MOVQ 720(SP), BX; MOVQ BX, 776(SP)
 #line 31 "nw_tiled.go"
-	CMPQ BX, 488(SP); JGE l11
+	MOVQ 664(SP), BX; CMPQ BX, 760(SP); JGE l11
 #line 32 "nw_tiled.go"
 	MOVQ args+8(FP), SI
 #line 32 "nw_tiled.go"
-	MOVQ 104(SI), BX; MOVQ BX, 440(SP)
+	MOVQ 104(SI), BX; MOVQ BX, 712(SP)
 #line 33 "nw_tiled.go"
 	MOVQ 96(SI), DI
 #line 16 "matrix.go"
-	SHLQ $4, DI; MOVQ 440(SP), BX; SHLQ $4, BX; MOVQ BX, 440(SP); MOVQ DI, 472(SP); MOVQ 472(SP), BX; SUBQ 440(SP), BX; MOVQ BX, 472(SP)
+	SHLQ $4, DI; MOVQ 712(SP), BX; SHLQ $4, BX; MOVQ BX, 712(SP); MOVQ DI, 752(SP); MOVQ 752(SP), BX; SUBQ 712(SP), BX; MOVQ BX, 752(SP)
 #line 16 "matrix.go"
-	MOVQ 120(SI), BX; MOVQ BX, 128(SP); MOVQ 136(SI), BX; MOVQ BX, 144(SP)
+	MOVQ 120(SI), BX; MOVQ BX, 112(SP); MOVQ 136(SI), BX; MOVQ BX, 128(SP)
 #line 34 "nw_tiled.go"
-	MOVQ 80(SI), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; SUBQ 440(SP), BX; MOVQ BX, 456(SP); MOVQ 56(SI), BX
+	MOVQ 80(SI), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ BX, 736(SP); MOVQ 736(SP), BX; SUBQ 712(SP), BX; MOVQ BX, 736(SP); MOVQ 56(SI), BX
 #line 34 "nw_tiled.go"
-	MOVQ BX, 232(SP); MOVQ 440(SP), BX; MOVQ 232(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; SUBQ DI, BX; MOVQ BX, 448(SP)
+	MOVQ BX, 272(SP); MOVQ 712(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 728(SP); MOVQ 728(SP), BX; SUBQ DI, BX; MOVQ BX, 728(SP)
 #line 16 "matrix.go"
 	MOVQ 128(SI), BX; MOVQ BX, 304(SP)
 #line 47 "nw_tiled.go"
-	MOVQ 48(SI), BX; MOVQ BX, 264(SP); MOVQ 72(SI), BX; MOVQ BX, 464(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 296(SP); MOVQ 72(SI), BX; MOVQ BX, 744(SP)
 #line 16 "matrix.go"
-	MOVQ 8(SI), BX; MOVQ BX, 136(SP); MOVQ 24(SI), BX; MOVQ BX, 152(SP); MOVQ 16(SI), BX; MOVQ BX, 120(SP)
+	MOVQ 8(SI), BX; MOVQ BX, 120(SP); MOVQ 24(SI), BX; MOVQ BX, 136(SP); MOVQ 16(SI), BX; MOVQ BX, 104(SP)
 #line 46 "nw.go"
 	MOVL 40(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP)
 l13:
@@ -21771,15 +21843,15 @@ l16:
 	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l14; SUBQ $54, 56(SP); JGE l15; JMP l19
 l14:
 #line 16 "matrix.go"
-	MOVQ 408(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; SHLQ $4, BX; MOVQ BX, 384(SP); MOVQ 472(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
+	MOVQ 664(SP), BX; MOVQ BX, 600(SP); MOVQ 600(SP), BX; SHLQ $4, BX; MOVQ BX, 600(SP); MOVQ 752(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
 #line 16 "matrix.go"
-	SUBQ 384(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; IMULQ 128(SP), SI; MOVQ 440(SP), BX; MOVQ 384(SP), CX; LEAQ (BX)(CX*1), BX
+	SUBQ 600(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), SI; IMULQ 112(SP), SI; MOVQ 712(SP), BX; MOVQ 600(SP), CX; LEAQ (BX)(CX*1), BX
 #line 16 "matrix.go"
 	MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (BX)(SI*1), R13
 #line 34 "nw_tiled.go"
-	MOVQ 456(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 384(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $16, CX
+	MOVQ 736(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 600(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $16, CX
 #line 34 "nw_tiled.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 448(SP), BX; MOVQ 384(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 728(SP), BX; MOVQ 600(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 34 "nw_tiled.go"
 	MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP)
 #line 35 "nw_tiled.go"
@@ -21790,23 +21862,23 @@ l21:
 #line 35 "nw_tiled.go"
 	CMPQ SI, $0; JNE l23
 #line 16 "matrix.go"
-	CMPQ R13, 144(SP); JCC l25; MOVL (DI), BX
+	CMPQ R13, 128(SP); JCC l25; MOVL (DI), BX
 #line 36 "nw_tiled.go"
 	MOVL BX, (R14)
 l23:
 #line 38 "nw_tiled.go"
 	CMPQ SI, 64(SP); JGE l26
 #line 16 "matrix.go"
-	LEAQ (R13)(SI*1), BX; LEAQ 1(BX), BX; CMPQ BX, 144(SP); JCC l28; MOVL 4(DI)(SI*4), BX
+	LEAQ (R13)(SI*1), BX; LEAQ 1(BX), BX; CMPQ BX, 128(SP); JCC l28; MOVL 4(DI)(SI*4), BX
 #line 39 "nw_tiled.go"
 	MOVL BX, 4(R14)(SI*4)
 l26:
 #line 41 "nw_tiled.go"
 	CMPQ SI, 40(SP); JGE l22
 #line 42 "nw_tiled.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 88(SP), BX; LEAQ (BX)(SI*1), BX
 #line 16 "matrix.go"
-	LEAQ 1(BX), BX; MOVQ 128(SP), CX; IMULQ BX, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, 144(SP); JCC l31; MOVL (R8)(CX*4), CX
+	LEAQ 1(BX), BX; MOVQ 112(SP), CX; IMULQ BX, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, 128(SP); JCC l31; MOVL (R8)(CX*4), CX
 #line 42 "nw_tiled.go"
 	IMUL3Q $17, SI, BX; MOVL CX, 68(R14)(BX*4)
 l22:
@@ -21816,16 +21888,16 @@ l22:
 	SUBQ $57, 56(SP); JGE l21; JMP l32
 l20:
 #line 44 "nw_tiled.go"
-	MOVQ 64(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, DX; LEAQ -1(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 64(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, DX; LEAQ -1(CX), BX; MOVQ BX, 280(SP)
 #line 47 "nw_tiled.go"
-	MOVQ 464(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP)
+	MOVQ 744(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP)
 l34:
 #line 44 "nw_tiled.go"
-	CMPQ DX, 240(SP); JGE l33
+	CMPQ DX, 280(SP); JGE l33
 #line 46 "nw_tiled.go"
 	MOVQ $0, BX; MOVQ BX, R10
 #line 47 "nw_tiled.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(DX*1), AX; MOVQ 264(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 32(SP); IMUL3Q $17, DX, BX; MOVQ BX, 24(SP)
+	MOVQ 88(SP), BX; LEAQ (BX)(DX*1), AX; MOVQ 296(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 32(SP); IMUL3Q $17, DX, BX; MOVQ BX, 24(SP)
 l37:
 #line 46 "nw_tiled.go"
 	MOVQ DX, SI; SUBQ R10, SI
@@ -21834,13 +21906,13 @@ l37:
 #line 46 "nw_tiled.go"
 	CMPQ R10, 64(SP); JGE l38; CMPQ SI, $0; JLT l38; CMPQ SI, 40(SP); JGE l38
 #line 47 "nw_tiled.go"
-	MOVQ AX, R13; SUBQ R10, R13; CMPQ R13, 232(SP); JCC l41; MOVQ R10, CX; NEGQ CX; MOVQ 32(SP), BX; MOVBLZX (BX)(CX*1), DI
+	MOVQ AX, R13; SUBQ R10, R13; CMPQ R13, 272(SP); JCC l41; MOVQ R10, CX; NEGQ CX; MOVQ 32(SP), BX; MOVBLZX (BX)(CX*1), DI
 #line 47 "nw_tiled.go"
-	CMPQ R8, 168(SP); JCC l42; MOVQ 48(SP), BX; MOVBLZX (BX)(R10*1), R12; CMPQ SI, $17; JCC l43; MOVQ R10, BX; SHLQ $4, BX; MOVQ 24(SP), CX
+	CMPQ R8, 208(SP); JCC l42; MOVQ 48(SP), BX; MOVBLZX (BX)(R10*1), R12; CMPQ SI, $17; JCC l43; MOVQ R10, BX; SHLQ $4, BX; MOVQ 24(SP), CX
 #line 47 "nw_tiled.go"
 	SUBQ BX, CX; MOVL (R14)(CX*4), R8; MOVL 4(R14)(CX*4), R11; LEAQ 1(SI), R13; CMPQ R13, $17; JCC l44; MOVL 68(R14)(CX*4), R9
 #line 16 "matrix.go"
-	IMULQ 136(SP), DI; LEAQ (R12)(DI*1), R13; CMPQ R13, 152(SP); JCC l45; MOVQ 120(SP), BX; MOVL (BX)(R13*4), BX
+	IMULQ 120(SP), DI; LEAQ (R12)(DI*1), R13; CMPQ R13, 136(SP); JCC l45; MOVQ 104(SP), BX; MOVL (BX)(R13*4), BX
 #line 46 "nw.go"
 	LEAQ (R8)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R11*1), DI; MOVQ 80(SP), BX; LEAQ (BX)(R9*1), BX; CMPL SI, DI; CMOVQLT DI, SI
 #line 46 "nw.go"
@@ -21869,11 +21941,11 @@ l54:
 #line 51 "nw_tiled.go"
 	CMPQ CX, 40(SP); JGE l50
 #line 52 "nw_tiled.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(CX*1), SI; LEAQ 1(CX), R13; CMPQ R13, $17; JCC l56; IMUL3Q $17, CX, BX; LEAQ (R10)(BX*1), BX
+	MOVQ 88(SP), BX; LEAQ (BX)(CX*1), SI; LEAQ 1(CX), R13; CMPQ R13, $17; JCC l56; IMUL3Q $17, CX, BX; LEAQ (R10)(BX*1), BX
 #line 52 "nw_tiled.go"
 	MOVL 72(R14)(BX*4), DI
 #line 19 "matrix.go"
-	LEAQ 1(SI), CX; MOVQ 128(SP), BX; IMULQ CX, BX; LEAQ (R9)(BX*1), CX; LEAQ 1(CX), CX; CMPQ CX, 144(SP); JCC l57; MOVL DI, 4(R8)(BX*4)
+	LEAQ 1(SI), CX; MOVQ 112(SP), BX; IMULQ CX, BX; LEAQ (R9)(BX*1), CX; LEAQ 1(CX), CX; CMPQ CX, 128(SP); JCC l57; MOVL DI, 4(R8)(BX*4)
 #line 51 "nw_tiled.go"
 	MOVQ R13, CX; SUBQ $29, 56(SP); JGE l54; JMP l58
 l50:
@@ -21883,11 +21955,11 @@ l50:
 	SUBQ $48, 56(SP); JGE l49; JMP l59
 l48:
 #line 31 "nw_tiled.go"
-	MOVQ 408(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, 488(SP); JGE l12; SUBQ $279, 56(SP); JGE l13; JMP l60
+	MOVQ 664(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; CMPQ BX, 760(SP); JGE l12; SUBQ $279, 56(SP); JGE l13; JMP l60
 l12:
 l11:
 #line 31 "nw_tiled.go"
-	MOVQ 56(SP), BX; MOVQ BX, 376(SP); MOVQ 400(SP), DX; MOVQ 400(SP), BX; CMPQ BX, 416(SP); JEQ l6; JMP l9
+	MOVQ 56(SP), BX; MOVQ BX, 672(SP); MOVQ 624(SP), BX; MOVQ BX, 576(SP); MOVQ 624(SP), BX; CMPQ BX, 696(SP); JEQ l6; JMP l9
 l19:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -21896,15 +21968,15 @@ l19:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -21913,36 +21985,36 @@ resume0:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l15
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l15
 l25:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 144(SP), BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 128(SP), BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX; LEAQ (BX)(SI*1), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $2, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(CX*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(DI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $2, BX; MOVQ BX, 344(SP); JMP l1
 l28:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 16 "matrix.go"
-	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 144(SP), BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 128(SP), BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 344(SP); JMP l1
 l31:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 16 "matrix.go"
-	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 144(SP), BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 128(SP), BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 344(SP); JMP l1
 l32:
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -21951,15 +22023,15 @@ l32:
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -21968,50 +22040,50 @@ resume1:
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 35 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 35 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l21
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l21
 l41:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ 384(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ 600(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10
 #line 47 "nw_tiled.go"
-	MOVQ 496(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $7, BX; MOVQ BX, 280(SP); JMP l1
+	MOVQ 776(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $7, BX; MOVQ BX, 344(SP); JMP l1
 l42:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R9; MOVQ R8, R13; MOVQ 168(SP), BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R9; MOVQ R8, R13; MOVQ 208(SP), BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R11)(R9*1), CX; MOVQ $8, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R11)(R9*1), CX; MOVQ $8, BX; MOVQ BX, 344(SP); JMP l1
 l43:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ SI, R13; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ SI, R13; MOVQ $17, BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $9, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(DI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $9, BX; MOVQ BX, 344(SP); JMP l1
 l44:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX; LEAQ (BX)(R10*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX; LEAQ (BX)(R10*1), BX
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $13, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(CX*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $13, BX; MOVQ BX, 344(SP); JMP l1
 l45:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ 152(SP), BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX; LEAQ (BX)(R10*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ 136(SP), BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX; LEAQ (BX)(R10*1), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $15, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(CX*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $15, BX; MOVQ BX, 344(SP); JMP l1
 l46:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22020,7 +22092,7 @@ l46:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -22028,7 +22100,7 @@ l46:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -22036,7 +22108,7 @@ l46:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22045,7 +22117,7 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -22053,7 +22125,7 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
@@ -22061,7 +22133,7 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 46 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l37
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l37
 l47:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22070,11 +22142,11 @@ l47:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
@@ -22082,7 +22154,7 @@ l47:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22091,11 +22163,11 @@ resume3:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
@@ -22103,21 +22175,21 @@ resume3:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l34
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l34
 l56:
 #line 52 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 52 "nw_tiled.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX; LEAQ (BX)(R10*1), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX; LEAQ (BX)(R10*1), BX
 #line 52 "nw_tiled.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $18, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(CX*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(SI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $18, BX; MOVQ BX, 344(SP); JMP l1
 l57:
 #line 19 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 19 "matrix.go"
-	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ CX, R13; MOVQ 144(SP), BX; MOVQ BX, 232(SP); MOVQ 384(SP), BX
+	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ CX, R13; MOVQ 128(SP), BX; MOVQ BX, 272(SP); MOVQ 600(SP), BX
 #line 19 "matrix.go"
-	LEAQ (BX)(R10*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $20, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 776(SP), BX; LEAQ (BX)(DI*1), DI; LEAQ (R9)(R8*1), CX; MOVQ $20, BX; MOVQ BX, 344(SP); JMP l1
 l58:
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22126,15 +22198,15 @@ l58:
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22143,15 +22215,15 @@ resume4:
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 51 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 51 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l54
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l54
 l59:
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22160,15 +22232,15 @@ l59:
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22177,15 +22249,15 @@ resume5:
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 50 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 50 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l49
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l49
 l60:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22194,15 +22266,15 @@ l60:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 744(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
@@ -22211,18 +22283,18 @@ resume6:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 744(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
 l73:
 #line 16 "matrix.go"
-	KMOVQ 3264(R14), K1; KMOVW K1, BX; TZCNTQ BX, R8
+	KMOVW K7, BX; TZCNTQ BX, R8
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
@@ -22238,50 +22310,104 @@ l73:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 80(BX), CX; MOVQ 272(SP), BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 368(SP), BX
+	MOVQ 80(BX), CX; MOVQ 432(SP), BX; MOVQ BX, 272(SP); MOVQ 96(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 504(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(DI*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 280(SP); JMP l1
+	LEAQ (BX)(DI*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 344(SP); JMP l1
+l82:
+#line 47 "nw_tiled.go"
+	KMOVW K4, CX
+l84:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ R8, R13; SUBQ SI, R13; CMPQ R13, 272(SP); JCS l85
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 64(BX), DI
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), R8
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 504(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX
+#line 47 "nw_tiled.go"
+	MOVQ $7, BX; MOVQ BX, 344(SP); JMP l1
+l85:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l84; JMP l83
+l86:
+#line 47 "nw_tiled.go"
+	KMOVW K4, BX; MOVQ BX, 256(SP)
 l88:
 #line 47 "nw_tiled.go"
-	KMOVW K4, CX
+	TZCNTQ 256(SP), CX; MOVQ 312(SP), BX; LEAQ (BX)(R8*1), SI; MOVQ CX, BX; NEGQ BX; MOVBLZX (SI)(BX*1), BX; MOVB BX, 2752(R14)(CX*1)
+#line 47 "nw_tiled.go"
+	BLSRQ 256(SP), BX; MOVQ BX, 256(SP); CMPQ BX, $0; JNE l88; VMOVUPS 2752(R14), X0; VPMOVZXBD X0, Z1; JMP l87
 l90:
 #line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; MOVQ R8, R13; SUBQ SI, R13; CMPQ R13, 232(SP); JCS l91
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 64(BX), DI
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX
-#line 47 "nw_tiled.go"
-	MOVQ $7, BX; MOVQ BX, 280(SP); JMP l1
-l91:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l90; JMP l89
+	KMOVW K4, CX
 l92:
 #line 47 "nw_tiled.go"
-	KMOVW K4, BX; MOVQ BX, 208(SP)
-l94:
+	TZCNTQ CX, SI; LEAQ (DX)(SI*1), R13; CMPQ R13, 616(SP); JCS l93
 #line 47 "nw_tiled.go"
-	TZCNTQ 208(SP), CX; MOVQ 288(SP), BX; LEAQ (BX)(R8*1), SI; MOVQ CX, BX; NEGQ BX; MOVBLZX (SI)(BX*1), BX; MOVB BX, 2752(R14)(CX*1)
+	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l94; VMOVUPS 2752(R14), X0; VPMOVZXBD X0, Z1; JMP l93
-l96:
+	MOVQ 32(BX), R9
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 64(BX), DI
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), R8
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 616(SP), BX; MOVQ BX, 272(SP); MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 504(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $8, BX; MOVQ BX, 344(SP); JMP l1
+l93:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l92; JMP l91
+l95:
 #line 47 "nw_tiled.go"
 	KMOVW K4, CX
+l97:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ DI, R13; SUBQ SI, R13; CMPQ R13, $17; JCS l98
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 64(BX), DI
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 72(BX), R8
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 80(BX), CX; MOVQ $17, BX; MOVQ BX, 272(SP); MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 504(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 344(SP); JMP l1
 l98:
 #line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; LEAQ (R11)(SI*1), R13; CMPQ R13, 392(SP); JCS l99
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l97; JMP l96
+l100:
+#line 47 "nw_tiled.go"
+	KMOVW K4, CX
+l102:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, BX; MOVQ BX, 264(SP); MOVQ DI, BX; SUBQ 264(SP), BX; LEAQ 1(BX), R13; CMPQ R13, $17; JCS l103
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
@@ -22297,67 +22423,13 @@ l98:
 #line 47 "nw_tiled.go"
 	MOVQ task+0(FP), BX
 #line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ 392(SP), BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 368(SP), BX
+	MOVQ 80(BX), SI; MOVQ $17, BX; MOVQ BX, 272(SP); MOVQ 96(SP), BX; MOVQ 264(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), R10
 #line 47 "nw_tiled.go"
-	LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $8, BX; MOVQ BX, 280(SP); JMP l1
-l99:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l98; JMP l97
-l101:
-#line 47 "nw_tiled.go"
-	KMOVW K4, CX
+	MOVQ 504(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(SI*1), CX; MOVQ $13, BX; MOVQ BX, 344(SP); JMP l1
 l103:
 #line 47 "nw_tiled.go"
-	TZCNTQ CX, SI; MOVQ DI, R13; SUBQ SI, R13; CMPQ R13, $17; JCS l104
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 64(BX), DI
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 368(SP), BX
-#line 47 "nw_tiled.go"
-	LEAQ (BX)(R8*1), DI; LEAQ (R9)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 280(SP); JMP l1
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l102; JMP l101
 l104:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l103; JMP l102
-l106:
-#line 47 "nw_tiled.go"
-	KMOVW K4, CX
-l108:
-#line 47 "nw_tiled.go"
-	TZCNTQ CX, BX; MOVQ BX, 216(SP); MOVQ DI, BX; SUBQ 216(SP), BX; LEAQ 1(BX), R13; CMPQ R13, $17; JCS l109
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 32(BX), R9
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 64(BX), DI
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 72(BX), R8
-#line 47 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 47 "nw_tiled.go"
-	MOVQ 80(BX), SI; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), R10
-#line 47 "nw_tiled.go"
-	MOVQ 368(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(SI*1), CX; MOVQ $13, BX; MOVQ BX, 280(SP); JMP l1
-l109:
-#line 47 "nw_tiled.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l108; JMP l107
-l110:
 #line 16 "matrix.go"
 	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX
 #line 16 "matrix.go"
@@ -22375,194 +22447,96 @@ l110:
 #line 16 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 16 "matrix.go"
-	MOVQ 80(BX), SI; VMOVUPS Z2, 1216(R14); VMOVUPS Z3, 1280(R14); MOVQ 1216(R14)(CX*8), R13; MOVQ 424(SP), BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX
+	MOVQ 80(BX), SI; VMOVUPS Z2, 1216(R14); VMOVUPS Z3, 1280(R14); MOVQ 1216(R14)(CX*8), R13; MOVQ 704(SP), BX; MOVQ BX, 272(SP); MOVQ 96(SP), BX
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(SI*1), CX; JMP l1
-l111:
+	LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 504(SP), BX; LEAQ (BX)(R8*1), DI; LEAQ (R9)(SI*1), CX; JMP l1
+l105:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	SUBQ 48(R14), DX; SUBQ 72(R14), R12; SUBQ 16(R14), AX; MOVQ 128(R14), R14; SUBQ R14, 360(SP)
+	SUBQ 48(R14), R12; SUBQ 72(R14), R10; SUBQ 16(R14), AX; MOVQ 128(R14), R14; SUBQ R14, 144(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 312(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 288(SP)
-#line 44 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 312(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 72(R14), R14; SUBQ R14, 336(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	ADDQ 48(R14), DX; ADDQ 72(R14), R12; ADDQ 16(R14), AX; MOVQ 128(R14), R14; ADDQ R14, 360(SP)
+	ADDQ 48(R14), R12; ADDQ 72(R14), R10; ADDQ 16(R14), AX; MOVQ 128(R14), R14; ADDQ R14, 144(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 312(SP)
 #line 44 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 44 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 336(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 224(SP); JMP l75
+l107:
+#line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
-#line 44 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 312(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l81
-l119:
-#line 52 "nw_tiled.go"
-	KMOVW K5, BX; TZCNTQ BX, R9
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 32(BX), R11
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 64(BX), SI
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 72(BX), DI
-#line 52 "nw_tiled.go"
-	MOVQ task+0(FP), BX
-#line 52 "nw_tiled.go"
-	MOVQ 80(BX), CX; MOVQ R8, R13; MOVQ $17, BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 368(SP), BX
-#line 52 "nw_tiled.go"
-	LEAQ (BX)(DI*1), DI; LEAQ (R11)(CX*1), CX; MOVQ $18, BX; MOVQ BX, 280(SP); JMP l1
-l121:
-#line 19 "matrix.go"
-	KMOVW K5, CX
-l123:
-#line 19 "matrix.go"
-	TZCNTQ CX, R12; LEAQ (DI)(R12*1), BX; LEAQ 1(BX), R13; CMPQ R13, 272(SP); JCS l124
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 32(BX), R8
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 64(BX), SI
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 72(BX), DI
-#line 19 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 19 "matrix.go"
-	MOVQ 80(BX), CX; MOVQ 272(SP), BX; MOVQ BX, 232(SP); MOVQ 224(SP), BX; LEAQ (BX)(R12*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 368(SP), BX
-#line 19 "matrix.go"
-	LEAQ (BX)(DI*1), DI; LEAQ (R8)(CX*1), CX; MOVQ $20, BX; MOVQ BX, 280(SP); JMP l1
-l124:
-#line 19 "matrix.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l123; JMP l122
-l125:
-#line 51 "nw_tiled.go"
+#line 31 "nw_tiled.go"
+	SUBQ 16(R14), AX; MOVQ 128(R14), R14; SUBQ R14, 144(SP)
+#line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	SUBQ 16(R14), AX; SUBQ 128(R14), R9; MOVQ 128(R14), R14; SUBQ R14, 360(SP)
-#line 51 "nw_tiled.go"
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 312(SP)
+#line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 288(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 312(SP); MOVQ $8, 16(SP); JMP pause
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 336(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	ADDQ 16(R14), AX; ADDQ 128(R14), R9; MOVQ 128(R14), R14; ADDQ R14, 360(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 51 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 51 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 312(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l117
-l126:
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	SUBQ 16(R14), AX; MOVQ 128(R14), R14; SUBQ R14, 360(SP)
+	ADDQ 16(R14), AX; MOVQ 128(R14), R14; ADDQ R14, 144(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 312(SP)
 #line 31 "nw_tiled.go"
 	MOVQ args+8(FP), R14
 #line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; SUBQ R14, 288(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 336(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 224(SP); JMP l64
+l108:
 #line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; SUBQ R14, 312(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	ADDQ 16(R14), AX; MOVQ 128(R14), R14; ADDQ R14, 360(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 31 "nw_tiled.go"
-	MOVQ args+8(FP), R14
-#line 31 "nw_tiled.go"
-	MOVQ 72(R14), R14; ADDQ R14, 312(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l64
-l127:
-#line 31 "nw_tiled.go"
-	MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 31 "nw_tiled.go"
-	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l4
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 672(SP); JMP l4
 pause:
 #line 31 "nw_tiled.go"
-	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ CX, 520(SP); MOVQ R13, 528(SP); MOVQ SI, 536(SP); MOVQ DI, 544(SP); MOVQ R8, 552(SP); MOVQ DX, 560(SP)
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ CX, 800(SP); MOVQ R13, 808(SP); MOVQ SI, 816(SP); MOVQ DI, 824(SP); MOVQ R8, 832(SP); MOVQ DX, 840(SP)
 #line 31 "nw_tiled.go"
-	MOVQ R10, 568(SP); MOVQ AX, 576(SP); MOVQ R9, 584(SP); VMOVUPS Z10, 3328(R14); VMOVUPS X18, 3392(R14); KMOVQ K7, 3456(R14); MOVQ R11, 592(SP)
+	MOVQ R10, 848(SP); MOVQ AX, 856(SP); MOVQ R9, 864(SP); VMOVUPS Z13, 3264(R14); VMOVUPS X17, 3328(R14); KMOVQ K6, 3392(R14)
 #line 31 "nw_tiled.go"
-	VMOVUPS Z21, 3520(R14); VMOVUPS Z20, 3584(R14); VMOVUPS Z19, 3648(R14); KMOVQ K5, 3712(R14); VMOVUPS Z17, 3776(R14); VMOVUPS Z16, 3840(R14)
+	KMOVQ K7, 3456(R14); VMOVUPS Z20, 3520(R14); VMOVUPS Z19, 3584(R14); KMOVQ K5, 3648(R14); VMOVUPS Z18, 3712(R14); VMOVUPS X16, 3776(R14)
 #line 31 "nw_tiled.go"
-	KMOVQ K6, 3904(R14); VMOVUPS Z8, 3968(R14); VMOVUPS Z14, 4032(R14); MOVQ R12, 600(SP); VMOVUPS Z9, 4096(R14); VMOVUPS Z15, 4160(R14)
+	VMOVUPS X15, 3840(R14); MOVQ R12, 872(SP); VMOVUPS Z12, 3904(R14); MOVQ R11, 880(SP); VMOVUPS Z8, 3968(R14); VMOVUPS Z14, 4032(R14)
 #line 31 "nw_tiled.go"
-	VMOVUPS Z13, 4224(R14); VMOVUPS Z12, 4288(R14); VMOVUPS Z11, 4352(R14)
+	VMOVUPS Z11, 4096(R14); VMOVUPS Z10, 4160(R14); VMOVUPS Z9, 4224(R14)
 #line 31 "nw_tiled.go"
 	MOVQ task+0(FP), AX
 #line 31 "nw_tiled.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ 520(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ 800(SP), CX
 #line 31 "nw_tiled.go"
-	MOVQ 528(SP), R13; MOVQ 536(SP), SI; MOVQ 544(SP), DI; MOVQ 552(SP), R8; MOVQ 560(SP), DX; MOVQ 568(SP), R10; MOVQ 576(SP), AX
+	MOVQ 808(SP), R13; MOVQ 816(SP), SI; MOVQ 824(SP), DI; MOVQ 832(SP), R8; MOVQ 840(SP), DX; MOVQ 848(SP), R10; MOVQ 856(SP), AX
 #line 31 "nw_tiled.go"
-	MOVQ 584(SP), R9; VMOVUPS 3328(R14), Z10; VMOVUPS 3392(R14), X18; KMOVQ 3456(R14), K7; MOVQ 592(SP), R11; VMOVUPS 3520(R14), Z21
+	MOVQ 864(SP), R9; VMOVUPS 3264(R14), Z13; VMOVUPS 3328(R14), X17; KMOVQ 3392(R14), K6; KMOVQ 3456(R14), K7; VMOVUPS 3520(R14), Z20
 #line 31 "nw_tiled.go"
-	VMOVUPS 3584(R14), Z20; VMOVUPS 3648(R14), Z19; KMOVQ 3712(R14), K5; VMOVUPS 3776(R14), Z17; VMOVUPS 3840(R14), Z16; KMOVQ 3904(R14), K6
+	VMOVUPS 3584(R14), Z19; KMOVQ 3648(R14), K5; VMOVUPS 3712(R14), Z18; VMOVUPS 3776(R14), X16; VMOVUPS 3840(R14), X15; MOVQ 872(SP), R12
 #line 31 "nw_tiled.go"
-	VMOVUPS 3968(R14), Z8; VMOVUPS 4032(R14), Z14; MOVQ 600(SP), R12; VMOVUPS 4096(R14), Z9; VMOVUPS 4160(R14), Z15; VMOVUPS 4224(R14), Z13
+	VMOVUPS 3904(R14), Z12; MOVQ 880(SP), R11; VMOVUPS 3968(R14), Z8; VMOVUPS 4032(R14), Z14; VMOVUPS 4096(R14), Z11; VMOVUPS 4160(R14), Z10
 #line 31 "nw_tiled.go"
-	VMOVUPS 4288(R14), Z12; VMOVUPS 4352(R14), Z11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 4224(R14), Z9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 31 "nw_tiled.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 31 "nw_tiled.go"
-	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 31 "nw_tiled.go"
 	MOVQ $1, ret+16(FP); RET

@@ -11979,213 +11979,333 @@ stop:
 	RET
 
 #line 31 "nw_tiled.go"
-TEXT ·volley_alignTilesKernel_NEON(SB), 0, $1752-24
+TEXT ·volley_alignTilesKernel_NEON(SB), 0, $2024-24
 #line 31 "nw_tiled.go"
-	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $131072, R0; MOVD R0, 448(RSP)
 #line 31 "nw_tiled.go"
 	MOVD task+0(FP), R1
 #line 31 "nw_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 360(RSP)
+	MOVD 16(R1), R0; MOVD R0, 520(RSP); MOVD 24(R1), R0; MOVD R0, 592(RSP)
 l4:
 #line 31 "nw_tiled.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 31 "nw_tiled.go"
-	MOVD 0(R0), R11; MOVD 8(R0), R0; MOVD R0, 280(RSP)
+	MOVD 0(R1), R0; MOVD R0, 296(RSP); MOVD 8(R1), R0; MOVD R0, 512(RSP)
 #line 31 "nw_tiled.go"
-	MOVD args+8(FP), R4
+	MOVD args+8(FP), R3
 #line 31 "nw_tiled.go"
-	MOVD 120(R4), R5; MOVD $-16, R1; MUL R1, R5, R12; MOVD 104(R4), R7; LSL $4, R7, R2; MUL R7, R5, R6; MUL R1, R6, R0; ADD R0, R2, R3
+	MOVD 104(R3), R21; MOVD $-16, R4; MUL R4, R21, R7; MOVD 80(R3), R0; ADD R0, R7, R0; MOVD R0, 504(RSP); LSL $4, R21, R6; MOVD 96(R3), R0
 #line 31 "nw_tiled.go"
-	MOVD 96(R4), R9; MUL R9, R5, R2; LSL $4, R2, R0; ADD R0, R3, R8; LSL $4, R5, R14; MUL R1, R7, R3; LSL $4, R6, R0; ADD R0, R3, R3
+	MOVD R0, 344(RSP); MOVD 344(RSP), R0; MUL R4, R0, R0; ADD R0, R6, R1; MOVD 56(R3), R0; ADD R0, R1, R0; MOVD R0, 496(RSP); MOVD 120(R3), R5
 #line 31 "nw_tiled.go"
-	MUL R1, R2, R0; ADD R0, R3, R0; MOVD 136(R4), R1; ADD R1, R0, R4; ADD R8, R5, R6; ADD R0, R12, R0; ADD R0, R1, R10; MOVD $134217728, R1
+	MUL R4, R5, R0; MOVD R0, 480(RSP); MUL R5, R21, R2; MUL R4, R2, R0; ADD R0, R6, R6; MOVD 344(RSP), R0; MUL R5, R0, R1; LSL $4, R1, R0
 #line 31 "nw_tiled.go"
-	ADD R1, R7, R2; MOVD $268435456, R0; CMP R0, R2; CSET LS, R3; ADD R1, R5, R2; CMP R0, R2; CSET LS, R2; AND R2, R3, R3; ADD R1, R9, R2
+	ADD R0, R6, R6; LSL $4, R5, R0; MOVD R0, 488(RSP); LSL $4, R2, R0; ADD R0, R7, R2; MUL R4, R1, R0; ADD R0, R2, R1; MOVD 136(R3), R2
 #line 31 "nw_tiled.go"
-	CMP R0, R2; CSET LS, R0; AND R0, R3, R2; SUB $1, R6, R0; CMP R0, R8; CSEL LT, R8, R0, R6; ADD $16, R10, R0; CMP R0, R4; CSEL LT, R4, R0, R7
+	ADD R2, R1, R0; MOVD R0, 440(RSP); ADD R6, R5, R0; MOVD R0, 472(RSP); MOVD 480(RSP), R0; ADD R1, R0, R0; ADD R0, R2, R0; MOVD R0, 432(RSP)
 #line 31 "nw_tiled.go"
-	CMP $0, R5; CSET GE, R0; AND R0, R2, R3; MOVD $-134217728, R0; CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 280(RSP), R0; CMP R1, R0
+	SUB R5, R1, R0; ADD R0, R2, R0; MOVD R0, 424(RSP); LSL $1, R5, R0; ADD R0, R6, R0; MOVD R0, 416(RSP); MOVD $-2, R0; MUL R0, R5, R0
 #line 31 "nw_tiled.go"
-	CSEL LT, R0, R1, R5; ADD $16, R12, R1; MUL R2, R1, R0; ADD R0, R6, R0; ADD $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; SUB $1, R5, R4
+	ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 408(RSP); MOVD $3, R0; MUL R0, R5, R0; ADD R0, R6, R0; MOVD R0, 400(RSP); MOVD $-3, R0
 #line 31 "nw_tiled.go"
-	MUL R4, R1, R0; ADD R0, R6, R0; ADD $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; SUB $16, R14, R1; MUL R2, R1, R0; ADD R0, R7, R0
+	MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 384(RSP); LSL $2, R5, R0; ADD R0, R6, R0; MOVD R0, 376(RSP); MOVD $-4, R0
 #line 31 "nw_tiled.go"
-	SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R4, R1, R0; ADD R0, R7, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0
+	MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 368(RSP); MOVD $5, R0; MUL R0, R5, R0; ADD R0, R6, R0; MOVD R0, 360(RSP)
 #line 31 "nw_tiled.go"
-	AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R1; MOVD 280(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 264(RSP); MOVD 280(RSP), R0
+	MOVD $-5, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 352(RSP); MOVD $6, R0; MUL R0, R5, R0; ADD R0, R6, R0
 #line 31 "nw_tiled.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 344(RSP)
+	MOVD R0, 336(RSP); MOVD $-6, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD $7, R0; MUL R0, R5, R0
+#line 31 "nw_tiled.go"
+	ADD R0, R6, R0; MOVD R0, 320(RSP); MOVD $-7, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 312(RSP); LSL $3, R5, R0
+#line 31 "nw_tiled.go"
+	ADD R0, R6, R0; MOVD R0, 304(RSP); MOVD $-8, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 288(RSP); MOVD $9, R0
+#line 31 "nw_tiled.go"
+	MUL R0, R5, R0; ADD R0, R6, R0; MOVD R0, 616(RSP); MOVD $-9, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R23; MOVD $10, R0; MUL R0, R5, R0
+#line 31 "nw_tiled.go"
+	ADD R0, R6, R22; MOVD $-10, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R20; MOVD $11, R0; MUL R0, R5, R0; ADD R0, R6, R19; MOVD $-11, R0
+#line 31 "nw_tiled.go"
+	MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R15; MOVD $12, R0; MUL R0, R5, R0; ADD R0, R6, R14; MOVD $-12, R0; MUL R0, R5, R0; ADD R0, R1, R0
+#line 31 "nw_tiled.go"
+	ADD R0, R2, R13; MOVD $13, R0; MUL R0, R5, R0; ADD R0, R6, R12; MOVD $-13, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R11; MOVD $14, R0
+#line 31 "nw_tiled.go"
+	MUL R0, R5, R0; ADD R0, R6, R10; MOVD $-14, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R9; MOVD $15, R0; MUL R0, R5, R0; ADD R0, R6, R8
+#line 31 "nw_tiled.go"
+	MOVD $-15, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R7; MOVD 488(RSP), R0; ADD R0, R6, R4; MOVD $134217728, R3; ADD R3, R21, R0
+#line 31 "nw_tiled.go"
+	MOVD $268435456, R1; CMP R1, R0; CSET LS, R2; MOVD 344(RSP), R0; ADD R3, R0, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R2; ADD R3, R5, R0
+#line 31 "nw_tiled.go"
+	CMP R1, R0; CSET LS, R0; AND R0, R2, R21; MOVD 472(RSP), R0; SUB $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R2; MOVD 440(RSP), R0
+#line 31 "nw_tiled.go"
+	MOVD 432(RSP), R1; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 424(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 416(RSP), R0; CMP R2, R0
+#line 31 "nw_tiled.go"
+	CSEL LT, R0, R2, R2; MOVD 408(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 400(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 384(RSP), R0
+#line 31 "nw_tiled.go"
+	CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 376(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 368(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 31 "nw_tiled.go"
+	MOVD 360(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 352(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 336(RSP), R0; CMP R2, R0
+#line 31 "nw_tiled.go"
+	CSEL LT, R0, R2, R2; MOVD 328(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 320(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 312(RSP), R0
+#line 31 "nw_tiled.go"
+	CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 304(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 288(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 31 "nw_tiled.go"
+	MOVD 616(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; CMP R1, R23; CSEL LT, R23, R1, R1; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R1, R20
+#line 31 "nw_tiled.go"
+	CSEL LT, R20, R1, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R1, R15; CSEL LT, R15, R1, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R1, R13
+#line 31 "nw_tiled.go"
+	CSEL LT, R13, R1, R1; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R1, R11; CSEL LT, R11, R1, R1; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R1, R9
+#line 31 "nw_tiled.go"
+	CSEL LT, R9, R1, R1; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R1, R7; CSEL LT, R7, R1, R7; CMP R0, R4; CSEL LT, R4, R0, R6; MOVD 504(RSP), R0
+#line 31 "nw_tiled.go"
+	SUB $16, R0, R0; ASR $4, R0, R0; ADD $1, R0, R0; CMP R3, R0; CSEL LT, R0, R3, R3; MOVD 496(RSP), R0; SUB $16, R0, R0; ASR $4, R0, R0
+#line 31 "nw_tiled.go"
+	NEG R0, R1; MOVD $-134217728, R0; CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R21, R4; MOVD 296(RSP), R0; CMP R1, R0
+#line 31 "nw_tiled.go"
+	CSEL LT, R1, R0, R2; MOVD 512(RSP), R0; CMP R3, R0; CSEL LT, R0, R3, R5; MOVD 480(RSP), R0; ADD $16, R0, R1; MUL R2, R1, R0; ADD R0, R6, R0
+#line 31 "nw_tiled.go"
+	ADD $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R3; SUB $1, R5, R4; MUL R4, R1, R0; ADD R0, R6, R0; ADD $1, R0, R0; CMP $0, R0
+#line 31 "nw_tiled.go"
+	CSET GE, R0; AND R0, R3, R3; MOVD 488(RSP), R0; SUB $16, R0, R1; MUL R2, R1, R0; ADD R0, R7, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0
+#line 31 "nw_tiled.go"
+	AND R0, R3, R3; MUL R4, R1, R0; ADD R0, R7, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R1
+#line 31 "nw_tiled.go"
+	MOVD 512(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 456(RSP); MOVD 512(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 584(RSP)
 l7:
 #line 31 "nw_tiled.go"
-	MOVD 264(RSP), R0; CMP R0, R11; BLT l8
+	MOVD 296(RSP), R0; MOVD 456(RSP), R1; CMP R1, R0; BLT l8
 l9:
 #line 31 "nw_tiled.go"
-	MOVD R13, R8; MOVD R11, 168(RSP); MOVD 344(RSP), R0; MOVD R0, 216(RSP); MOVD 288(RSP), R0; MOVD R0, 240(RSP); MOVD 168(RSP), R0
+	MOVD 448(RSP), R14; MOVD 296(RSP), R0; MOVD R0, 224(RSP); MOVD 584(RSP), R0; MOVD R0, 264(RSP); MOVD 520(RSP), R0; MOVD R0, 280(RSP)
 #line 31 "nw_tiled.go"
-	MOVD 216(RSP), R1; CMP R1, R0; BGE l62; MOVD $0, R22
+	MOVD 224(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l62; MOVD $0, R20
 #line 32 "nw_tiled.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 32 "nw_tiled.go"
-	MOVD 104(R2), R1
+	MOVD 104(R1), R2
 #line 33 "nw_tiled.go"
-	MOVD 96(R2), R0
+	MOVD 96(R1), R0
 #line 16 "matrix.go"
-	LSL $4, R0, R3; LSL $4, R1, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; SUB R0, R3, R0; MOVD R0, 224(RSP); MOVD 120(R2), R0; MOVD R0, 32(RSP)
+	LSL $4, R0, R3; LSL $4, R2, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; SUB R0, R3, R0; MOVD R0, 272(RSP); MOVD 120(R1), R0; MOVD R0, 80(RSP)
 #line 16 "matrix.go"
-	MOVD 136(R2), R0; MOVD R0, 64(RSP)
-#line 34 "nw_tiled.go"
-	MOVD 80(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0; MOVD R0, 208(RSP); MOVD 56(R2), R0; MOVD R0, 80(RSP)
-#line 34 "nw_tiled.go"
-	MOVD 184(RSP), R0; MOVD 80(RSP), R1; ADD R1, R0, R0; SUB R3, R0, R0; MOVD R0, 200(RSP)
-#line 16 "matrix.go"
-	MOVD 128(R2), R0; MOVD R0, 104(RSP)
-#line 42 "nw_tiled.go"
-	MOVD $17, R24
+	MOVD 136(R1), R0; MOVD R0, 200(RSP); MOVD 128(R1), R0; MOVD R0, 88(RSP)
 #line 47 "nw_tiled.go"
-	MOVD 48(R2), R0; MOVD R0, 96(RSP); MOVD 72(R2), R0; MOVD R0, 192(RSP)
+	MOVD 80(R1), R24; MOVD 56(R1), R0; MOVD R0, 32(RSP); MOVD 48(R1), R0; MOVD R0, 96(RSP); MOVD 72(R1), R0; MOVD R0, 256(RSP)
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 56(RSP); MOVD 16(R2), R0; MOVD R0, 40(RSP)
+	MOVD 8(R1), R22; MOVD 24(R1), R23; MOVD 16(R1), R21
 #line 46 "nw.go"
-	MOVWU 40(R2), R0; NEG R0, R21
+	MOVWU 40(R1), R0; NEG R0, R19
 l64:
 #line 31 "nw_tiled.go"
-	MOVD R22, R0
+	MOVD R20, R0
 l66:
 #line 31 "nw_tiled.go"
-	ADD R0<<2, R26, R17; MOVW R22, 16(R17); ADD R0<<2, R26, R17; MOVW R22, 80(R17); ADD R0<<2, R26, R17; MOVW R22, 144(R17); ADD R0<<2, R26, R17
+	ADD R0<<2, R26, R17; MOVW R20, 16(R17); ADD R0<<2, R26, R17; MOVW R20, 80(R17); ADD R0<<2, R26, R17; MOVW R20, 144(R17); ADD R0<<2, R26, R17
 #line 31 "nw_tiled.go"
-	MOVW R22, 208(R17); ADD R0<<2, R26, R17; MOVW R22, 272(R17); ADD R0<<2, R26, R17; MOVW R22, 336(R17); ADD R0<<2, R26, R17; MOVW R22, 400(R17)
+	MOVW R20, 208(R17); ADD R0<<2, R26, R17; MOVW R20, 272(R17); ADD R0<<2, R26, R17; MOVW R20, 336(R17); ADD R0<<2, R26, R17; MOVW R20, 400(R17)
 #line 31 "nw_tiled.go"
-	ADD R0<<2, R26, R17; MOVW R22, 464(R17); ADD R0<<2, R26, R17; MOVW R22, 528(R17); ADD R0<<2, R26, R17; MOVW R22, 592(R17); ADD R0<<2, R26, R17
+	ADD R0<<2, R26, R17; MOVW R20, 464(R17); ADD R0<<2, R26, R17; MOVW R20, 528(R17); ADD R0<<2, R26, R17; MOVW R20, 592(R17); ADD R0<<2, R26, R17
 #line 31 "nw_tiled.go"
-	MOVW R22, 656(R17); ADD R0<<2, R26, R17; MOVW R22, 720(R17); ADD R0<<2, R26, R17; MOVW R22, 784(R17); ADD R0<<2, R26, R17; MOVW R22, 848(R17)
+	MOVW R20, 656(R17); ADD R0<<2, R26, R17; MOVW R20, 720(R17); ADD R0<<2, R26, R17; MOVW R20, 784(R17); ADD R0<<2, R26, R17; MOVW R20, 848(R17)
 #line 31 "nw_tiled.go"
-	ADD R0<<2, R26, R17; MOVW R22, 912(R17); ADD R0<<2, R26, R17; MOVW R22, 976(R17); ADD R0<<2, R26, R17; MOVW R22, 1040(R17)
+	ADD R0<<2, R26, R17; MOVW R20, 912(R17); ADD R0<<2, R26, R17; MOVW R20, 976(R17); ADD R0<<2, R26, R17; MOVW R20, 1040(R17)
 #line 31 "nw_tiled.go"
-	ADD R0<<2, R26, R17; MOVW R22, 1104(R17); CMP $1, R0; BGE l67; ADD R0<<2, R26, R17; MOVW R22, 1168(R17)
+	ADD R0<<2, R26, R17; MOVW R20, 1104(R17); CMP $1, R0; BGE l67; ADD R0<<2, R26, R17; MOVW R20, 1168(R17)
 l67:
 #line 31 "nw_tiled.go"
-	ADD $1, R0, R0; CMP $16, R0; BGE l65; SUB $73, R8, R8; TBZ $63, R8, l66; JMP l70
+	ADD $1, R0, R0; CMP $16, R0; BGE l65; SUB $73, R14, R14; TBZ $63, R14, l66; JMP l70
 l65:
 #line 16 "matrix.go"
-	MOVD 168(RSP), R0; LSL $4, R0, R0; MOVD R0, 160(RSP); MOVD 224(RSP), R0; MOVD 160(RSP), R1; SUB R1, R0, R23; MOVD 32(RSP), R0; MUL R0, R23, R2
+	MOVD 224(RSP), R0; LSL $4, R0, R0; MOVD R0, 208(RSP); MOVD 272(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R0; MOVD R0, 600(RSP)
 #line 16 "matrix.go"
-	MOVD 184(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R20; ADD R2, R20, R9
-#line 34 "nw_tiled.go"
-	MOVD 208(RSP), R0; MOVD 160(RSP), R1; SUB R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R19; MOVD 200(RSP), R0; MOVD 160(RSP), R1
-#line 34 "nw_tiled.go"
-	ADD R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R14
+	MOVD 80(RSP), R0; MOVD 600(RSP), R1; MUL R0, R1, R2; MOVD 248(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R15; ADD R2, R15, R9
 #line 35 "nw_tiled.go"
-	MOVD R22, R1
+	MOVD R20, R2
 #line 16 "matrix.go"
-	MOVD 104(RSP), R0; ADD R9<<2, R0, R3; MOVD 104(RSP), R0; ADD R20<<2, R0, R4
+	MOVD 88(RSP), R0; ADD R9<<2, R0, R3; MOVD 88(RSP), R0; ADD R15<<2, R0, R4
 l72:
 #line 35 "nw_tiled.go"
-	CBNZ R1, l74
+	CBNZ R2, l74
 #line 16 "matrix.go"
-	MOVD 64(RSP), R0; CMP R0, R9; BHS l76; MOVWU 0(R3), R0
+	MOVD 200(RSP), R0; CMP R0, R9; BHS l76; MOVWU 0(R3), R0
 #line 36 "nw_tiled.go"
 	MOVW R0, 16(R26)
 l74:
-#line 38 "nw_tiled.go"
-	CMP R19, R1; BGE l77
 #line 16 "matrix.go"
-	ADD R1<<2, R3, R0; MOVWU 4(R0), R0
+	ADD R2<<2, R3, R0; MOVWU 4(R0), R0
 #line 39 "nw_tiled.go"
-	ADD R1<<2, R26, R17; MOVW R0, 20(R17)
-l77:
-#line 41 "nw_tiled.go"
-	CMP R14, R1; BGE l73
+	ADD R2<<2, R26, R17; MOVW R0, 20(R17)
 #line 42 "nw_tiled.go"
-	ADD R1, R23, R0
+	MOVD 600(RSP), R0; ADD R2, R0, R0
 #line 16 "matrix.go"
-	ADD $1, R0, R2; MOVD 32(RSP), R0; MUL R2, R0, R0; MOVWU (R4)(R0<<2), R2
+	ADD $1, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVWU (R4)(R0<<2), R1
 #line 42 "nw_tiled.go"
-	MUL R24, R1, R0; ADD R0<<2, R26, R17; MOVW R2, 84(R17)
-l73:
+	MOVD $17, R0; MUL R0, R2, R0; ADD R0<<2, R26, R17; MOVW R1, 84(R17)
 #line 44 "nw_tiled.go"
-	ADD $1, R1, R1; CMP $16, R1; BGE l71
+	ADD $1, R2, R2; CMP $16, R2; BGE l71
 #line 35 "nw_tiled.go"
-	SUB $49, R8, R8; TBZ $63, R8, l72; JMP l81
+	SUB $37, R14, R14; TBZ $63, R14, l72; JMP l77
 l71:
 #line 44 "nw_tiled.go"
-	ADD R14, R19, R0; MOVD R22, R10; SUB $1, R0, R0; MOVD R0, 88(RSP)
+	MOVD R20, R8
 #line 47 "nw_tiled.go"
-	MOVD 192(RSP), R0; ADD R20, R0, R15
-l83:
+	MOVD 256(RSP), R0; ADD R15, R0, R13
+l79:
 #line 44 "nw_tiled.go"
-	MOVD 88(RSP), R0; CMP R0, R10; BGE l82
+	CMP $31, R8; BGE l78
 #line 46 "nw_tiled.go"
-	MOVD R22, R4
+	MOVD R20, R5
 #line 47 "nw_tiled.go"
-	ADD R10, R23, R11; MOVD 96(RSP), R0; ADD R11, R0, R13; MUL R24, R10, R12
-l86:
+	MOVD 600(RSP), R0; ADD R8, R0, R11; MOVD 96(RSP), R0; ADD R11, R0, R12; MOVD $17, R0; MUL R0, R8, R10
+l82:
 #line 46 "nw_tiled.go"
-	SUB R4, R10, R1
+	SUB R5, R8, R1
 #line 47 "nw_tiled.go"
-	ADD R4, R20, R2
+	ADD R5, R15, R2
 #line 46 "nw_tiled.go"
-	CMP R19, R4; BGE l87; CMP $0, R1; BLT l87; CMP R14, R1; BGE l87
+	CMP $0, R1; BLT l83; CMP $16, R1; BGE l83
 #line 47 "nw_tiled.go"
-	SUB R4, R11, R9; MOVD 80(RSP), R0; CMP R0, R9; BHS l90; NEG R4, R0; MOVBU (R13)(R0), R7; MOVD 72(RSP), R0; CMP R0, R2; BHS l91
+	SUB R5, R11, R9; MOVD 32(RSP), R0; CMP R0, R9; BHS l86; NEG R5, R0; MOVBU (R12)(R0), R7; CMP R24, R2; BHS l87; MOVBU (R13)(R5), R6
 #line 47 "nw_tiled.go"
-	MOVBU (R15)(R4), R2; CMP $17, R1; BHS l92; LSL $4, R4, R0; SUB R0, R12, R3; ADD R3<<2, R26, R17; MOVWU 16(R17), R5; ADD R3<<2, R26, R17
+	CMP $17, R1; BHS l88; LSL $4, R5, R0; SUB R0, R10, R3; ADD R3<<2, R26, R17; MOVWU 16(R17), R2; ADD R3<<2, R26, R17; MOVWU 20(R17), R4
 #line 47 "nw_tiled.go"
-	MOVWU 20(R17), R6; ADD $1, R1, R9; CMP $17, R9; BHS l93; ADD R3<<2, R26, R17; MOVWU 84(R17), R1
+	ADD $1, R1, R9; CMP $17, R9; BHS l89; ADD R3<<2, R26, R17; MOVWU 84(R17), R1
 #line 16 "matrix.go"
-	MOVD 48(RSP), R0; MUL R0, R7, R0; ADD R0, R2, R9; MOVD 56(RSP), R0; CMP R0, R9; BHS l94; MOVD 40(RSP), R0; MOVWU (R0)(R9<<2), R0
+	MUL R22, R7, R0; ADD R0, R6, R9; CMP R23, R9; BHS l90; MOVWU (R21)(R9<<2), R0
 #line 46 "nw.go"
-	ADD R0, R5, R2; ADD R6, R21, R0; ADD R1, R21, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R0
+	ADD R0, R2, R2; ADD R4, R19, R0; ADD R1, R19, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R0
 #line 47 "nw_tiled.go"
 	ADD R3<<2, R26, R17; MOVW R0, 88(R17)
-l87:
+l83:
 #line 44 "nw_tiled.go"
-	ADD $1, R4, R4; CMP $16, R4; BGE l85
+	ADD $1, R5, R5; CMP $16, R5; BGE l81
 #line 46 "nw_tiled.go"
-	SUB $80, R8, R8; TBZ $63, R8, l86; JMP l95
-l85:
+	SUB $75, R14, R14; TBZ $63, R14, l82; JMP l91
+l81:
 #line 44 "nw_tiled.go"
-	ADD $1, R10, R10; SUB $94, R8, R8; TBZ $63, R8, l83; JMP l96
-l82:
-#line 50 "nw_tiled.go"
-	MOVD R22, R6
-l98:
-#line 50 "nw_tiled.go"
-	CMP R19, R6; BGE l99
-#line 51 "nw_tiled.go"
-	MOVD R22, R1
+	ADD $1, R8, R8; SUB $89, R14, R14; TBZ $63, R14, l79; JMP l92
+l78:
 #line 19 "matrix.go"
-	ADD R6, R20, R5; MOVD 104(RSP), R0; ADD R5<<2, R0, R4
-l103:
-#line 51 "nw_tiled.go"
-	CMP R14, R1; BGE l99
+	MOVD 600(RSP), R0; ADD $1, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R2; MOVD 600(RSP), R0; ADD $2, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R6
+#line 19 "matrix.go"
+	MOVD 600(RSP), R0; ADD $3, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R7; MOVD 600(RSP), R0; ADD $4, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R8
+#line 19 "matrix.go"
+	MOVD 600(RSP), R0; ADD $5, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R9; MOVD 600(RSP), R0; ADD $6, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R10
+#line 19 "matrix.go"
+	MOVD 600(RSP), R0; ADD $7, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R5; MOVD 600(RSP), R0; ADD $8, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R4
+#line 19 "matrix.go"
+	MOVD 600(RSP), R0; ADD $9, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R3; MOVD 600(RSP), R0; ADD $10, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0
+#line 19 "matrix.go"
+	MOVD R0, 144(RSP); MOVD 600(RSP), R0; ADD $11, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 152(RSP); MOVD 600(RSP), R0; ADD $12, R0, R1
+#line 19 "matrix.go"
+	MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 160(RSP); MOVD 600(RSP), R0; ADD $13, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 168(RSP)
+#line 19 "matrix.go"
+	MOVD 600(RSP), R0; ADD $14, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 176(RSP); MOVD 600(RSP), R0; ADD $15, R0, R1; MOVD 80(RSP), R0
+#line 19 "matrix.go"
+	MUL R1, R0, R0; MOVD R0, 184(RSP); MOVD 600(RSP), R0; ADD $16, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 192(RSP)
+#line 50 "nw_tiled.go"
+	MOVD R20, R1
+#line 19 "matrix.go"
+	ADD R2, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 72(RSP); ADD R6, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 64(RSP)
+#line 19 "matrix.go"
+	ADD R7, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 56(RSP); ADD R8, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 48(RSP)
+#line 19 "matrix.go"
+	ADD R9, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 40(RSP); ADD R10, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R13
+#line 19 "matrix.go"
+	ADD R5, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R12; ADD R4, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R11; ADD R3, R15, R2
+#line 19 "matrix.go"
+	MOVD 88(RSP), R0; ADD R2<<2, R0, R10; MOVD 144(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R9; MOVD 152(RSP), R0
+#line 19 "matrix.go"
+	ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R8; MOVD 160(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R7
+#line 19 "matrix.go"
+	MOVD 168(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R6; MOVD 176(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0
+#line 19 "matrix.go"
+	ADD R2<<2, R0, R5; MOVD 184(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R4; MOVD 192(RSP), R0; ADD R0, R15, R2
+#line 19 "matrix.go"
+	MOVD 88(RSP), R0; ADD R2<<2, R0, R3
+l94:
 #line 52 "nw_tiled.go"
-	ADD R1, R23, R2; ADD $1, R1, R9; CMP $17, R9; BHS l105; MUL R24, R1, R0; ADD R0, R6, R0; ADD R0<<2, R26, R17; MOVWU 88(R17), R3
+	ADD R1<<2, R26, R17; MOVWU 88(R17), R2
 #line 19 "matrix.go"
-	ADD $1, R2, R1; MOVD 32(RSP), R0; MUL R1, R0, R1; ADD R1, R5, R0; ADD $1, R0, R2; MOVD 64(RSP), R0; CMP R0, R2; BHS l106; ADD R1<<2, R4, R0
+	MOVD 72(RSP), R0; ADD R1<<2, R0, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 156(R17), R2
 #line 19 "matrix.go"
-	MOVW R3, 4(R0)
-#line 51 "nw_tiled.go"
-	MOVD R9, R1; SUB $32, R8, R8; TBZ $63, R8, l103; JMP l107
-l99:
+	MOVD 64(RSP), R0; ADD R1<<2, R0, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 224(R17), R2
+#line 19 "matrix.go"
+	MOVD 56(RSP), R0; ADD R1<<2, R0, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 292(R17), R2
+#line 19 "matrix.go"
+	MOVD 48(RSP), R0; ADD R1<<2, R0, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 360(R17), R2
+#line 19 "matrix.go"
+	MOVD 40(RSP), R0; ADD R1<<2, R0, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 428(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R13, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 496(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R12, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 564(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R11, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 632(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R10, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 700(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R9, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 768(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R8, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 836(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R7, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 904(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R6, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 972(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R5, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 1040(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R4, R0; MOVW R2, 4(R0)
+#line 52 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVWU 1108(R17), R2
+#line 19 "matrix.go"
+	ADD R1<<2, R3, R0; MOVW R2, 4(R0)
 #line 31 "nw_tiled.go"
-	ADD $1, R6, R6; CMP $16, R6; BGE l97
+	ADD $1, R1, R1; CMP $16, R1; BGE l93
 #line 50 "nw_tiled.go"
-	SUB $54, R8, R8; TBZ $63, R8, l98; JMP l108
-l97:
+	SUB $90, R14, R14; TBZ $63, R14, l94; JMP l96
+l93:
 #line 31 "nw_tiled.go"
-	MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l63; SUB $323, R8, R8
+	MOVD 224(RSP), R0; ADD $1, R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l63; SUB $395, R14, R14
 #line 31 "nw_tiled.go"
-	TBZ $63, R8, l64; JMP l109
+	TBZ $63, R14, l64; JMP l97
 l63:
 l62:
 #line 31 "nw_tiled.go"
-	MOVD 168(RSP), R11; MOVD R8, R13; MOVD 280(RSP), R0; MOVD R0, 264(RSP); MOVD 280(RSP), R0; CMP R0, R11; BLT l7
+	MOVD 224(RSP), R0; MOVD R0, 296(RSP); MOVD R14, 448(RSP); MOVD 512(RSP), R0; MOVD R0, 456(RSP); MOVD 296(RSP), R0; MOVD 512(RSP), R1
+#line 31 "nw_tiled.go"
+	CMP R1, R0; BLT l7
 l6:
 #line 31 "nw_tiled.go"
-	MOVD 288(RSP), R0; ADD $1, R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BGE l3; SUB $856, R13, R13
+	MOVD 520(RSP), R0; ADD $1, R0, R0; MOVD R0, 520(RSP); MOVD 520(RSP), R0; MOVD 592(RSP), R1; CMP R1, R0; BGE l3; MOVD 448(RSP), R0
 #line 31 "nw_tiled.go"
-	TBZ $63, R13, l4; JMP l110
+	SUB $1220, R0, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; TBZ $63, R0, l4; JMP l98
 l3:
 #line 31 "nw_tiled.go"
 	MOVD $0, R0
@@ -12197,16 +12317,16 @@ l1:
 #line 31 "nw_tiled.go"
 	MOVD task+0(FP), R3
 #line 31 "nw_tiled.go"
-	MOVD R9, 136(R3); MOVD 80(RSP), R0; MOVD R0, 144(R3); MOVD R8, 120(R3); MOVD R7, 128(R3); MOVD R2, 152(R3)
+	MOVD R9, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R7, 120(R3); MOVD R5, 128(R3); MOVD R2, 152(R3)
 #line 31 "nw_tiled.go"
 	MOVD R1, ret+16(FP)
 #line 31 "nw_tiled.go"
 	RET
 l8:
 #line 31 "nw_tiled.go"
-	MOVD R13, R8; MOVD R11, 272(RSP); MOVD 264(RSP), R0; MOVD R0, 328(RSP); MOVD 288(RSP), R0; MOVD R0, 352(RSP); MOVD 272(RSP), R0
+	MOVD 448(RSP), R8; MOVD 296(RSP), R0; MOVD R0, 464(RSP); MOVD 456(RSP), R0; MOVD R0, 560(RSP); MOVD 520(RSP), R0; MOVD R0, 576(RSP)
 #line 31 "nw_tiled.go"
-	MOVD 328(RSP), R1; CMP R1, R0; BGE l11; MOVD $0, R22
+	MOVD 464(RSP), R0; MOVD 560(RSP), R1; CMP R1, R0; BGE l11; MOVD $0, R22
 #line 32 "nw_tiled.go"
 	MOVD args+8(FP), R2
 #line 32 "nw_tiled.go"
@@ -12214,21 +12334,21 @@ l8:
 #line 33 "nw_tiled.go"
 	MOVD 96(R2), R0
 #line 16 "matrix.go"
-	LSL $4, R0, R3; LSL $4, R1, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; SUB R0, R3, R0; MOVD R0, 336(RSP); MOVD 120(R2), R0; MOVD R0, 112(RSP)
+	LSL $4, R0, R3; LSL $4, R1, R0; MOVD R0, 528(RSP); MOVD 528(RSP), R0; SUB R0, R3, R0; MOVD R0, 568(RSP); MOVD 120(R2), R0; MOVD R0, 608(RSP)
 #line 16 "matrix.go"
-	MOVD 136(R2), R0; MOVD R0, 136(RSP)
+	MOVD 136(R2), R0; MOVD R0, 120(RSP)
 #line 34 "nw_tiled.go"
-	MOVD 80(R2), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 296(RSP), R1; SUB R1, R0, R0; MOVD R0, 320(RSP); MOVD 56(R2), R0; MOVD R0, 80(RSP)
+	MOVD 80(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 528(RSP), R1; SUB R1, R0, R0; MOVD R0, 552(RSP); MOVD 56(R2), R0; MOVD R0, 32(RSP)
 #line 34 "nw_tiled.go"
-	MOVD 296(RSP), R0; MOVD 80(RSP), R1; ADD R1, R0, R0; SUB R3, R0, R0; MOVD R0, 312(RSP)
+	MOVD 528(RSP), R0; MOVD 32(RSP), R1; ADD R1, R0, R0; SUB R3, R0, R0; MOVD R0, 544(RSP)
 #line 16 "matrix.go"
-	MOVD 128(R2), R0; MOVD R0, 248(RSP)
+	MOVD 128(R2), R0; MOVD R0, 240(RSP)
 #line 42 "nw_tiled.go"
 	MOVD $17, R24
 #line 47 "nw_tiled.go"
-	MOVD 48(R2), R0; MOVD R0, 232(RSP); MOVD 72(R2), R0; MOVD R0, 304(RSP)
+	MOVD 48(R2), R0; MOVD R0, 232(RSP); MOVD 72(R2), R0; MOVD R0, 536(RSP)
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 128(RSP); MOVD 24(R2), R0; MOVD R0, 144(RSP); MOVD 16(R2), R0; MOVD R0, 120(RSP)
+	MOVD 8(R2), R0; MOVD R0, 112(RSP); MOVD 24(R2), R0; MOVD R0, 128(RSP); MOVD 16(R2), R0; MOVD R0, 104(RSP)
 #line 46 "nw.go"
 	MOVWU 40(R2), R0; NEG R0, R21
 l13:
@@ -12252,29 +12372,29 @@ l16:
 	ADD $1, R0, R0; CMP $16, R0; BGE l14; SUB $73, R8, R8; TBZ $63, R8, l15; JMP l19
 l14:
 #line 16 "matrix.go"
-	MOVD 272(RSP), R0; LSL $4, R0, R0; MOVD R0, 256(RSP); MOVD 336(RSP), R0; MOVD 256(RSP), R1; SUB R1, R0, R23; MOVD 112(RSP), R0
+	MOVD 464(RSP), R0; LSL $4, R0, R0; MOVD R0, 392(RSP); MOVD 568(RSP), R0; MOVD 392(RSP), R1; SUB R1, R0, R23; MOVD 608(RSP), R0
 #line 16 "matrix.go"
-	MUL R0, R23, R2; MOVD 296(RSP), R0; MOVD 256(RSP), R1; ADD R1, R0, R20; ADD R2, R20, R9
+	MUL R0, R23, R2; MOVD 528(RSP), R0; MOVD 392(RSP), R1; ADD R1, R0, R20; ADD R2, R20, R9
 #line 34 "nw_tiled.go"
-	MOVD 320(RSP), R0; MOVD 256(RSP), R1; SUB R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R19; MOVD 312(RSP), R0; MOVD 256(RSP), R1
+	MOVD 552(RSP), R0; MOVD 392(RSP), R1; SUB R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R19; MOVD 544(RSP), R0; MOVD 392(RSP), R1
 #line 34 "nw_tiled.go"
 	ADD R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R14
 #line 35 "nw_tiled.go"
 	MOVD R22, R2
 #line 16 "matrix.go"
-	MOVD 248(RSP), R0; ADD R9<<2, R0, R4; MOVD 248(RSP), R0; ADD R20<<2, R0, R5
+	MOVD 240(RSP), R0; ADD R9<<2, R0, R4; MOVD 240(RSP), R0; ADD R20<<2, R0, R5
 l21:
 #line 35 "nw_tiled.go"
 	CBNZ R2, l23
 #line 16 "matrix.go"
-	MOVD 136(RSP), R0; CMP R0, R9; BHS l25; MOVWU 0(R4), R0
+	MOVD 120(RSP), R0; CMP R0, R9; BHS l25; MOVWU 0(R4), R0
 #line 36 "nw_tiled.go"
 	MOVW R0, 16(R26)
 l23:
 #line 38 "nw_tiled.go"
 	CMP R19, R2; BGE l26
 #line 16 "matrix.go"
-	ADD R2, R9, R0; ADD $1, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; BHS l28; ADD R2<<2, R4, R0; MOVWU 4(R0), R0
+	ADD R2, R9, R0; ADD $1, R0, R1; MOVD 120(RSP), R0; CMP R0, R1; BHS l28; ADD R2<<2, R4, R0; MOVWU 4(R0), R0
 #line 39 "nw_tiled.go"
 	ADD R2<<2, R26, R17; MOVW R0, 20(R17)
 l26:
@@ -12283,7 +12403,7 @@ l26:
 #line 42 "nw_tiled.go"
 	ADD R2, R23, R0
 #line 16 "matrix.go"
-	ADD $1, R0, R1; MOVD 112(RSP), R0; MUL R1, R0, R1; ADD R1, R20, R3; MOVD 136(RSP), R0; CMP R0, R3; BHS l31; MOVWU (R5)(R1<<2), R1
+	ADD $1, R0, R1; MOVD 608(RSP), R0; MUL R1, R0, R1; ADD R1, R20, R3; MOVD 120(RSP), R0; CMP R0, R3; BHS l31; MOVWU (R5)(R1<<2), R1
 #line 42 "nw_tiled.go"
 	MUL R24, R2, R0; ADD R0<<2, R26, R17; MOVW R1, 84(R17)
 l22:
@@ -12293,12 +12413,12 @@ l22:
 	SUB $60, R8, R8; TBZ $63, R8, l21; JMP l32
 l20:
 #line 44 "nw_tiled.go"
-	ADD R14, R19, R0; MOVD R22, R10; SUB $1, R0, R0; MOVD R0, 176(RSP)
+	ADD R14, R19, R0; MOVD R22, R10; SUB $1, R0, R0; MOVD R0, 216(RSP)
 #line 47 "nw_tiled.go"
-	MOVD 304(RSP), R0; ADD R20, R0, R15
+	MOVD 536(RSP), R0; ADD R20, R0, R15
 l34:
 #line 44 "nw_tiled.go"
-	MOVD 176(RSP), R0; CMP R0, R10; BGE l33
+	MOVD 216(RSP), R0; CMP R0, R10; BGE l33
 #line 46 "nw_tiled.go"
 	MOVD R22, R4
 #line 47 "nw_tiled.go"
@@ -12311,13 +12431,13 @@ l37:
 #line 46 "nw_tiled.go"
 	CMP R19, R4; BGE l38; CMP $0, R1; BLT l38; CMP R14, R1; BGE l38
 #line 47 "nw_tiled.go"
-	SUB R4, R11, R9; MOVD 80(RSP), R0; CMP R0, R9; BHS l41; NEG R4, R0; MOVBU (R13)(R0), R7; MOVD 152(RSP), R0; CMP R0, R2; BHS l42
+	SUB R4, R11, R9; MOVD 32(RSP), R0; CMP R0, R9; BHS l41; NEG R4, R0; MOVBU (R13)(R0), R7; MOVD 136(RSP), R0; CMP R0, R2; BHS l42
 #line 47 "nw_tiled.go"
 	MOVBU (R15)(R4), R2; CMP $17, R1; BHS l43; LSL $4, R4, R0; SUB R0, R12, R3; ADD R3<<2, R26, R17; MOVWU 16(R17), R5; ADD R3<<2, R26, R17
 #line 47 "nw_tiled.go"
 	MOVWU 20(R17), R6; ADD $1, R1, R9; CMP $17, R9; BHS l44; ADD R3<<2, R26, R17; MOVWU 84(R17), R1
 #line 16 "matrix.go"
-	MOVD 128(RSP), R0; MUL R0, R7, R0; ADD R0, R2, R9; MOVD 144(RSP), R0; CMP R0, R9; BHS l45; MOVD 120(RSP), R0; MOVWU (R0)(R9<<2), R0
+	MOVD 112(RSP), R0; MUL R0, R7, R0; ADD R0, R2, R9; MOVD 128(RSP), R0; CMP R0, R9; BHS l45; MOVD 104(RSP), R0; MOVWU (R0)(R9<<2), R0
 #line 46 "nw.go"
 	ADD R0, R5, R2; ADD R6, R21, R0; ADD R1, R21, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R0
 #line 47 "nw_tiled.go"
@@ -12339,14 +12459,14 @@ l49:
 #line 51 "nw_tiled.go"
 	MOVD R22, R1
 #line 19 "matrix.go"
-	ADD R6, R20, R5; MOVD 248(RSP), R0; ADD R5<<2, R0, R4
+	ADD R6, R20, R5; MOVD 240(RSP), R0; ADD R5<<2, R0, R4
 l54:
 #line 51 "nw_tiled.go"
 	CMP R14, R1; BGE l50
 #line 52 "nw_tiled.go"
 	ADD R1, R23, R2; ADD $1, R1, R9; CMP $17, R9; BHS l56; MUL R24, R1, R0; ADD R0, R6, R0; ADD R0<<2, R26, R17; MOVWU 88(R17), R3
 #line 19 "matrix.go"
-	ADD $1, R2, R1; MOVD 112(RSP), R0; MUL R1, R0, R1; ADD R1, R5, R0; ADD $1, R0, R2; MOVD 136(RSP), R0; CMP R0, R2; BHS l57; ADD R1<<2, R4, R0
+	ADD $1, R2, R1; MOVD 608(RSP), R0; MUL R1, R0, R1; ADD R1, R5, R0; ADD $1, R0, R2; MOVD 120(RSP), R0; CMP R0, R2; BHS l57; ADD R1<<2, R4, R0
 #line 19 "matrix.go"
 	MOVW R3, 4(R0)
 #line 51 "nw_tiled.go"
@@ -12358,18 +12478,18 @@ l50:
 	SUB $54, R8, R8; TBZ $63, R8, l49; JMP l59
 l48:
 #line 31 "nw_tiled.go"
-	MOVD 272(RSP), R0; ADD $1, R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l12; SUB $334, R8, R8
+	MOVD 464(RSP), R0; ADD $1, R0, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; MOVD 560(RSP), R1; CMP R1, R0; BGE l12; SUB $334, R8, R8
 #line 31 "nw_tiled.go"
 	TBZ $63, R8, l13; JMP l60
 l12:
 l11:
 #line 31 "nw_tiled.go"
-	MOVD R8, R13; MOVD 264(RSP), R11; MOVD 264(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R8, 448(RSP); MOVD 456(RSP), R0; MOVD R0, 296(RSP); MOVD 456(RSP), R0; MOVD 512(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
 l19:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
@@ -12377,16 +12497,16 @@ l19:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
@@ -12394,37 +12514,37 @@ resume0:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l15
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l15
 l25:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0; ADD R2, R0, R0
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD 120(RSP), R0; MOVD R0, 32(RSP); MOVD 392(RSP), R0; ADD R2, R0, R0
 #line 16 "matrix.go"
-	ADD R1, R0, R8; MOVD 352(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $2, R1; JMP l1
+	ADD R1, R0, R7; MOVD 576(RSP), R0; ADD R3, R0, R5; ADD R4, R6, R2; MOVD $2, R1; JMP l1
 l28:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R6; MOVD 64(R0), R3; MOVD 72(R0), R4; MOVD 80(R0), R5; MOVD R1, R9; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+	MOVD 32(R0), R8; MOVD 64(R0), R3; MOVD 72(R0), R4; MOVD 80(R0), R6; MOVD R1, R9; MOVD 120(RSP), R0; MOVD R0, 32(RSP); MOVD 392(RSP), R0
 #line 16 "matrix.go"
-	ADD R2, R0, R0; ADD R3, R0, R8; MOVD 352(RSP), R0; ADD R4, R0, R7; ADD R5, R6, R2; MOVD $3, R1; JMP l1
+	ADD R2, R0, R0; ADD R3, R0, R7; MOVD 576(RSP), R0; ADD R4, R0, R5; ADD R6, R8, R2; MOVD $3, R1; JMP l1
 l31:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R4; MOVD 80(R0), R5; MOVD R3, R9; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+	MOVD 32(R0), R8; MOVD 64(R0), R1; MOVD 72(R0), R4; MOVD 80(R0), R6; MOVD R3, R9; MOVD 120(RSP), R0; MOVD R0, 32(RSP); MOVD 392(RSP), R0
 #line 16 "matrix.go"
-	ADD R2, R0, R0; ADD R1, R0, R8; MOVD 352(RSP), R0; ADD R4, R0, R7; ADD R5, R6, R2; MOVD $5, R1; JMP l1
+	ADD R2, R0, R0; ADD R1, R0, R7; MOVD 576(RSP), R0; ADD R4, R0, R5; ADD R6, R8, R2; MOVD $5, R1; JMP l1
 l32:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; SUB R17, R5; MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; SUB R17, R5; MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
@@ -12432,16 +12552,16 @@ l32:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; ADD R17, R5; MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; ADD R17, R5; MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
@@ -12449,51 +12569,51 @@ resume1:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l21
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l21
 l41:
 #line 47 "nw_tiled.go"
 	MOVD task+0(FP), R0
 #line 47 "nw_tiled.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 256(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8; MOVD 352(RSP), R0
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 392(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R7; MOVD 576(RSP), R0
 #line 47 "nw_tiled.go"
-	ADD R2, R0, R7; ADD R3, R5, R2; MOVD $7, R1; JMP l1
+	ADD R2, R0, R5; ADD R3, R6, R2; MOVD $7, R1; JMP l1
 l42:
 #line 47 "nw_tiled.go"
 	MOVD task+0(FP), R0
 #line 47 "nw_tiled.go"
-	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R2, R9; MOVD 152(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+	MOVD 32(R0), R8; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R6; MOVD R2, R9; MOVD 136(RSP), R0; MOVD R0, 32(RSP); MOVD 392(RSP), R0
 #line 47 "nw_tiled.go"
-	ADD R4, R0, R0; ADD R1, R0, R8; MOVD 352(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $8, R1; JMP l1
+	ADD R4, R0, R0; ADD R1, R0, R7; MOVD 576(RSP), R0; ADD R3, R0, R5; ADD R6, R8, R2; MOVD $8, R1; JMP l1
 l43:
 #line 47 "nw_tiled.go"
 	MOVD task+0(FP), R0
 #line 47 "nw_tiled.go"
-	MOVD 32(R0), R6; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R1, R9; MOVD R24, 80(RSP); MOVD 256(RSP), R0; ADD R4, R0, R0
+	MOVD 32(R0), R8; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R6; MOVD R1, R9; MOVD R24, 32(RSP); MOVD 392(RSP), R0; ADD R4, R0, R0
 #line 47 "nw_tiled.go"
-	ADD R2, R0, R8; MOVD 352(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $9, R1; JMP l1
+	ADD R2, R0, R7; MOVD 576(RSP), R0; ADD R3, R0, R5; ADD R6, R8, R2; MOVD $9, R1; JMP l1
 l44:
 #line 47 "nw_tiled.go"
 	MOVD task+0(FP), R0
 #line 47 "nw_tiled.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 256(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 32(RSP); MOVD 392(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R7
 #line 47 "nw_tiled.go"
-	MOVD 352(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $13, R1; JMP l1
+	MOVD 576(RSP), R0; ADD R2, R0, R5; ADD R3, R6, R2; MOVD $13, R1; JMP l1
 l45:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 144(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0; ADD R4, R0, R0
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 128(RSP), R0; MOVD R0, 32(RSP); MOVD 392(RSP), R0; ADD R4, R0, R0
 #line 16 "matrix.go"
-	ADD R1, R0, R8; MOVD 352(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $15, R1; JMP l1
+	ADD R1, R0, R7; MOVD 576(RSP), R0; ADD R2, R0, R5; ADD R3, R6, R2; MOVD $15, R1; JMP l1
 l46:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 48(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R15; MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 48(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R15; MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
@@ -12501,16 +12621,16 @@ l46:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 48(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R15; MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 48(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R15; MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
@@ -12518,16 +12638,16 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l37
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l37
 l47:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; SUB R17, R15; MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 72(R16), R17; SUB R17, R15; MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
@@ -12535,16 +12655,16 @@ l47:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; ADD R17, R15; MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 72(R16), R17; ADD R17, R15; MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
@@ -12552,30 +12672,30 @@ resume3:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l34
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l34
 l56:
 #line 52 "nw_tiled.go"
 	MOVD task+0(FP), R0
 #line 52 "nw_tiled.go"
-	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 256(RSP), R0; ADD R6, R0, R0; ADD R1, R0, R8
+	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 32(RSP); MOVD 392(RSP), R0; ADD R6, R0, R0; ADD R1, R0, R7
 #line 52 "nw_tiled.go"
-	MOVD 352(RSP), R0; ADD R2, R0, R7; ADD R3, R4, R2; MOVD $18, R1; JMP l1
+	MOVD 576(RSP), R0; ADD R2, R0, R5; ADD R3, R4, R2; MOVD $18, R1; JMP l1
 l57:
 #line 19 "matrix.go"
 	MOVD task+0(FP), R0
 #line 19 "matrix.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R2, R9; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+	MOVD 32(R0), R8; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R2, R9; MOVD 120(RSP), R0; MOVD R0, 32(RSP); MOVD 392(RSP), R0
 #line 19 "matrix.go"
-	ADD R6, R0, R0; ADD R1, R0, R8; MOVD 352(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $20, R1; JMP l1
+	ADD R6, R0, R0; ADD R1, R0, R7; MOVD 576(RSP), R0; ADD R3, R0, R5; ADD R4, R8, R2; MOVD $20, R1; JMP l1
 l58:
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
@@ -12583,16 +12703,16 @@ l58:
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
@@ -12600,16 +12720,16 @@ resume4:
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l54
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l54
 l59:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
@@ -12617,16 +12737,16 @@ l59:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
@@ -12634,16 +12754,16 @@ resume5:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l49
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l49
 l60:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
@@ -12651,16 +12771,16 @@ l60:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; SUB R17, R16; MOVD R16, 536(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+	MOVD 128(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
@@ -12668,16 +12788,16 @@ resume6:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 536(RSP), R16; ADD R17, R16; MOVD R16, 536(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l13
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l13
 l70:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
@@ -12685,16 +12805,12 @@ l70:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
@@ -12702,23 +12818,21 @@ resume7:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l66
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l66
 l76:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0; ADD R1, R0, R0
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD 200(RSP), R0; MOVD R0, 32(RSP); MOVD 208(RSP), R0; ADD R2, R0, R0
 #line 16 "matrix.go"
-	ADD R2, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $2, R1; JMP l1
-l81:
+	ADD R1, R0, R7; MOVD 280(RSP), R0; ADD R3, R0, R5; ADD R4, R6, R2; MOVD $2, R1; JMP l1
+l77:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 128(R16), R17; SUB R17, R3; MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 128(R16), R17; SUB R17, R3; MOVD 128(R16), R17; SUB R17, R4; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17
+#line 35 "nw_tiled.go"
+	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
@@ -12726,16 +12840,14 @@ l81:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 35 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 35 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 128(R16), R17; ADD R17, R3; MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 128(R16), R17; ADD R17, R3; MOVD 128(R16), R17; ADD R17, R4; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17
+#line 35 "nw_tiled.go"
+	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
@@ -12743,51 +12855,49 @@ resume8:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 35 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 35 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l72
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l72
+l86:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 208(RSP), R0; ADD R5, R0, R0; ADD R1, R0, R7; MOVD 280(RSP), R0
+#line 47 "nw_tiled.go"
+	ADD R2, R0, R5; ADD R3, R4, R2; MOVD $7, R1; JMP l1
+l87:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R2, R9; MOVD R24, 32(RSP); MOVD 208(RSP), R0; ADD R5, R0, R0
+#line 47 "nw_tiled.go"
+	ADD R1, R0, R7; MOVD 280(RSP), R0; ADD R3, R0, R5; ADD R4, R6, R2; MOVD $8, R1; JMP l1
+l88:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R1, R9; MOVD $17, R0; MOVD R0, 32(RSP); MOVD 208(RSP), R0
+#line 47 "nw_tiled.go"
+	ADD R5, R0, R0; ADD R2, R0, R7; MOVD 280(RSP), R0; ADD R3, R0, R5; ADD R4, R6, R2; MOVD $9, R1; JMP l1
+l89:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD $17, R0; MOVD R0, 32(RSP); MOVD 208(RSP), R0; ADD R5, R0, R0
+#line 47 "nw_tiled.go"
+	ADD R1, R0, R7; MOVD 280(RSP), R0; ADD R2, R0, R5; ADD R3, R4, R2; MOVD $13, R1; JMP l1
 l90:
-#line 47 "nw_tiled.go"
+#line 16 "matrix.go"
 	MOVD task+0(FP), R0
-#line 47 "nw_tiled.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 160(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8; MOVD 240(RSP), R0
-#line 47 "nw_tiled.go"
-	ADD R2, R0, R7; ADD R3, R5, R2; MOVD $7, R1; JMP l1
+#line 16 "matrix.go"
+	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R23, 32(RSP); MOVD 208(RSP), R0; ADD R5, R0, R0; ADD R1, R0, R7
+#line 16 "matrix.go"
+	MOVD 280(RSP), R0; ADD R2, R0, R5; ADD R3, R4, R2; MOVD $15, R1; JMP l1
 l91:
-#line 47 "nw_tiled.go"
-	MOVD task+0(FP), R0
-#line 47 "nw_tiled.go"
-	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R2, R9; MOVD 72(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0
-#line 47 "nw_tiled.go"
-	ADD R4, R0, R0; ADD R1, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $8, R1; JMP l1
-l92:
-#line 47 "nw_tiled.go"
-	MOVD task+0(FP), R0
-#line 47 "nw_tiled.go"
-	MOVD 32(R0), R6; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R1, R9; MOVD R24, 80(RSP); MOVD 160(RSP), R0; ADD R4, R0, R0
-#line 47 "nw_tiled.go"
-	ADD R2, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $9, R1; JMP l1
-l93:
-#line 47 "nw_tiled.go"
-	MOVD task+0(FP), R0
-#line 47 "nw_tiled.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 160(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8
-#line 47 "nw_tiled.go"
-	MOVD 240(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $13, R1; JMP l1
-l94:
-#line 16 "matrix.go"
-	MOVD task+0(FP), R0
-#line 16 "matrix.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0; ADD R4, R0, R0
-#line 16 "matrix.go"
-	ADD R1, R0, R8; MOVD 240(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $15, R1; JMP l1
-l95:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 48(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R15; MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 48(R16), R17; SUB R17, R12; MOVD 72(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17
+#line 46 "nw_tiled.go"
+	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
@@ -12795,16 +12905,14 @@ l95:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 46 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 46 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 48(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R15; MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 48(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17
+#line 46 "nw_tiled.go"
+	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
@@ -12812,16 +12920,12 @@ resume9:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 46 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 46 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l86
-l96:
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l82
+l92:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; SUB R17, R15; MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 72(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
@@ -12829,16 +12933,12 @@ l96:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 44 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 44 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; ADD R17, R15; MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 72(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
@@ -12846,156 +12946,142 @@ resume10:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 44 "nw_tiled.go"
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l79
+l96:
+#line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 44 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l83
-l105:
-#line 52 "nw_tiled.go"
-	MOVD task+0(FP), R0
-#line 52 "nw_tiled.go"
-	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 160(RSP), R0; ADD R6, R0, R0; ADD R1, R0, R8
-#line 52 "nw_tiled.go"
-	MOVD 240(RSP), R0; ADD R2, R0, R7; ADD R3, R4, R2; MOVD $18, R1; JMP l1
-l106:
-#line 19 "matrix.go"
-	MOVD task+0(FP), R0
-#line 19 "matrix.go"
-	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R2, R9; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0
-#line 19 "matrix.go"
-	ADD R6, R0, R0; ADD R1, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $20, R1; JMP l1
-l107:
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; SUB R17, R13; MOVD 128(R16), R17; SUB R17, R12; MOVD 128(R16), R17; SUB R17, R11
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; SUB R17, R10; MOVD 128(R16), R17; SUB R17, R9; MOVD 128(R16), R17; SUB R17, R8; MOVD 128(R16), R17; SUB R17, R7
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; SUB R17, R6; MOVD 128(R16), R17; SUB R17, R5; MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; SUB R17, R3
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
-	MOVD 128(R16), R17; SUB R17, R4; MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
-#line 51 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
 	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+#line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
-	MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; ADD R17, R13; MOVD 128(R16), R17; ADD R17, R12; MOVD 128(R16), R17; ADD R17, R11
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; ADD R17, R10; MOVD 128(R16), R17; ADD R17, R9; MOVD 128(R16), R17; ADD R17, R8; MOVD 128(R16), R17; ADD R17, R7
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; ADD R17, R6; MOVD 128(R16), R17; ADD R17, R5; MOVD 128(R16), R17; ADD R17, R4; MOVD 128(R16), R17; ADD R17, R3
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
+#line 50 "nw_tiled.go"
 	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
-#line 51 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 51 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 51 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l103
-l108:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 50 "nw_tiled.go"
+	MOVD 128(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l94
+l97:
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 31 "nw_tiled.go"
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R16
+#line 31 "nw_tiled.go"
 	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 50 "nw_tiled.go"
+#line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 50 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 50 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+#line 31 "nw_tiled.go"
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
-#line 50 "nw_tiled.go"
+#line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 50 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
-#line 50 "nw_tiled.go"
+#line 31 "nw_tiled.go"
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
-#line 50 "nw_tiled.go"
+#line 31 "nw_tiled.go"
 	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
-#line 50 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 50 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 50 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l98
-l109:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l64
+l98:
 #line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 31 "nw_tiled.go"
-	MOVD args+8(FP), R16
-#line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $528, RSP, R26; MOVD $131072, R8; JMP l64
-l110:
-#line 31 "nw_tiled.go"
-	MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
-resume14:
-#line 31 "nw_tiled.go"
-	ADD $528, RSP, R26; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $800, RSP, R26; MOVD $131072, R0; MOVD R0, 448(RSP); JMP l4
 pause:
 #line 31 "nw_tiled.go"
-	ADD $528, RSP, R26; MOVD R22, 368(RSP); MOVD R0, 376(RSP); MOVD R24, 384(RSP); MOVD R21, 392(RSP); MOVD R9, 400(RSP); MOVD R23, 408(RSP)
+	ADD $800, RSP, R26; MOVD R22, 624(RSP); MOVD R0, 632(RSP); MOVD R24, 640(RSP); MOVD R21, 648(RSP); MOVD R9, 656(RSP); MOVD R23, 664(RSP)
 #line 31 "nw_tiled.go"
-	MOVD R20, 416(RSP); MOVD R19, 424(RSP); MOVD R14, 432(RSP); MOVD R2, 440(RSP); MOVD R4, 448(RSP); MOVD R5, 456(RSP); MOVD R10, 464(RSP)
+	MOVD R20, 672(RSP); MOVD R19, 680(RSP); MOVD R14, 688(RSP); MOVD R2, 696(RSP); MOVD R4, 704(RSP); MOVD R5, 712(RSP); MOVD R10, 720(RSP)
 #line 31 "nw_tiled.go"
-	MOVD R11, 472(RSP); MOVD R13, 480(RSP); MOVD R15, 488(RSP); MOVD R12, 496(RSP); MOVD R6, 504(RSP); MOVD R1, 512(RSP); MOVD R3, 520(RSP)
+	MOVD R11, 728(RSP); MOVD R13, 736(RSP); MOVD R15, 744(RSP); MOVD R12, 752(RSP); MOVD R6, 760(RSP); MOVD R1, 768(RSP); MOVD R3, 776(RSP)
+#line 31 "nw_tiled.go"
+	MOVD R8, 784(RSP); MOVD R7, 792(RSP)
 #line 31 "nw_tiled.go"
 	MOVD task+0(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26; MOVD 368(RSP), R22
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26; MOVD 624(RSP), R22
 #line 31 "nw_tiled.go"
-	MOVD 376(RSP), R0; MOVD 384(RSP), R24; MOVD 392(RSP), R21; MOVD 400(RSP), R9; MOVD 408(RSP), R23; MOVD 416(RSP), R20; MOVD 424(RSP), R19
+	MOVD 632(RSP), R0; MOVD 640(RSP), R24; MOVD 648(RSP), R21; MOVD 656(RSP), R9; MOVD 664(RSP), R23; MOVD 672(RSP), R20; MOVD 680(RSP), R19
 #line 31 "nw_tiled.go"
-	MOVD 432(RSP), R14; MOVD 440(RSP), R2; MOVD 448(RSP), R4; MOVD 456(RSP), R5; MOVD 464(RSP), R10; MOVD 472(RSP), R11; MOVD 480(RSP), R13
+	MOVD 688(RSP), R14; MOVD 696(RSP), R2; MOVD 704(RSP), R4; MOVD 712(RSP), R5; MOVD 720(RSP), R10; MOVD 728(RSP), R11; MOVD 736(RSP), R13
 #line 31 "nw_tiled.go"
-	MOVD 488(RSP), R15; MOVD 496(RSP), R12; MOVD 504(RSP), R6; MOVD 512(RSP), R1; MOVD 520(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 744(RSP), R15; MOVD 752(RSP), R12; MOVD 760(RSP), R6; MOVD 768(RSP), R1; MOVD 776(RSP), R3; MOVD 784(RSP), R8; MOVD 792(RSP), R7
 #line 31 "nw_tiled.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 31 "nw_tiled.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 #line 31 "nw_tiled.go"
-	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
 stop:
 #line 31 "nw_tiled.go"
 	MOVD $1, R16

@@ -251,20 +251,20 @@ l31:
 	MOVD args+8(FP), R1
 #line 33 "main.go"
 	MOVD 0(R1), R2; MOVD $-1, R0; UDIVW R2, R0, R0; MOVWU R0, R8; NEG R2, R7
-#line 36 "main.go"
-	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0
-#line 36 "main.go"
-	FMOVQ F0, 512(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 480(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 464(RSP)
-#line 36 "main.go"
-	FMOVQ 128(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 416(RSP)
-#line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 400(RSP)
-#line 36 "main.go"
-	FMOVQ 208(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 256(R25), F0
-#line 36 "main.go"
-	FMOVQ F0, 336(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 320(RSP); MOVD 8(R1), R4
 #line 35 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 304(RSP); WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 288(RSP)
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 528(RSP); WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 512(RSP)
+#line 36 "main.go"
+	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0
+#line 36 "main.go"
+	FMOVQ F0, 480(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 432(RSP)
+#line 36 "main.go"
+	FMOVQ 128(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 384(RSP)
+#line 36 "main.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 368(RSP)
+#line 36 "main.go"
+	FMOVQ 208(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 256(R25), F0
+#line 36 "main.go"
+	FMOVQ F0, 304(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 288(RSP); MOVD 8(R1), R4
 #line 33 "main.go"
 	MOVD $8366, R6
 l32:
@@ -272,21 +272,49 @@ l34:
 #line 33 "main.go"
 	MOVWU R3, R0; MUL R8, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0; SUB R0, R3, R0; ADD R0, R7, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0
 #line 33 "main.go"
-	ADD $16, R0, R1; CMP R2, R1; BGT l36
+	ADD $16, R0, R1; CMP R1, R2; BGE l36
 #line 35 "main.go"
-	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea0842c /* add v12.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4e21d881 /* scvtf v1.4s, v4.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
+	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; FMOVQ 528(RSP), F0
 #line 35 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
+	WORD $0x6eabc000 /* umull2 v0.2d, v0.4s, v11.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0
 #line 35 "main.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 608(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
+	WORD $0x2eacc001 /* umull v1.2d, v0.2s, v12.2s */; FMOVQ 528(RSP), F0; WORD $0x6eacc000 /* umull2 v0.2d, v0.4s, v12.4s */
 #line 35 "main.go"
-	FMOVQ F0, 624(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 640(RSP); FMOVQ 352(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; FMOVQ 528(RSP), F0
 #line 35 "main.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 656(RSP)
+	WORD $0x6eadc000 /* umull2 v0.2d, v0.4s, v13.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0
+#line 35 "main.go"
+	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 528(RSP), F0; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
+#line 35 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea29c02 /* mul v2.4s, v0.4s, v2.4s */; FMOVQ 512(RSP), F0
+#line 35 "main.go"
+	WORD $0x4ea39c03 /* mul v3.4s, v0.4s, v3.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea59c01 /* mul v1.4s, v0.4s, v5.4s */; FMOVQ 512(RSP), F0
+#line 35 "main.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea28562 /* sub v2.4s, v11.4s, v2.4s */
+#line 35 "main.go"
+	WORD $0x6ea38584 /* sub v4.4s, v12.4s, v3.4s */; WORD $0x6ea185a5 /* sub v5.4s, v13.4s, v1.4s */
+#line 35 "main.go"
+	WORD $0x6ea085c6 /* sub v6.4s, v14.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x6ea08441 /* sub v1.4s, v2.4s, v0.4s */; FMOVQ 512(RSP), F0
+#line 35 "main.go"
+	WORD $0x6ea08487 /* sub v7.4s, v4.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x6ea084a3 /* sub v3.4s, v5.4s, v0.4s */; FMOVQ 512(RSP), F0
+#line 35 "main.go"
+	WORD $0x6ea084c0 /* sub v0.4s, v6.4s, v0.4s */; WORD $0x6ea16c41 /* umin v1.4s, v2.4s, v1.4s */
+#line 35 "main.go"
+	WORD $0x6ea76c82 /* umin v2.4s, v4.4s, v7.4s */; WORD $0x6ea36ca3 /* umin v3.4s, v5.4s, v3.4s */
+#line 35 "main.go"
+	WORD $0x6ea06cc0 /* umin v0.4s, v6.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 35 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 544(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
+#line 35 "main.go"
+	FMOVQ F0, 560(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; FMOVQ F0, 576(RSP); FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 592(RSP)
 #line 36 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
@@ -302,37 +330,33 @@ l34:
 #line 36 "main.go"
 	WORD $0x6f600501 /* ushr v1.2d, v8.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4e8518e7 /* uzp1 v7.4s, v7.4s, v5.4s */; WORD $0x4e8318c6 /* uzp1 v6.4s, v6.4s, v3.4s */
+	WORD $0x4e8518e5 /* uzp1 v5.4s, v7.4s, v5.4s */; WORD $0x4e8318c3 /* uzp1 v3.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e811888 /* uzp1 v8.4s, v4.4s, v1.4s */; WORD $0x4e80184a /* uzp1 v10.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
+	WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */; WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 288(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
+	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
 #line 36 "main.go"
-	FMOVQ 320(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
+	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x4eb39c4f /* mul v15.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
+	WORD $0x6e201ca7 /* eor v7.16b, v5.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x4eb39c91 /* mul v17.4s, v4.4s, v19.4s */; WORD $0x4eb39cb2 /* mul v18.4s, v5.4s, v19.4s */; FMOVQ 496(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201cc9 /* eor v9.16b, v6.16b, v0.16b */; FMOVQ 496(R25), F0
+	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6e201d08 /* eor v8.16b, v8.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
+	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
+	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
+	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
+	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4eb39d1b /* mul v27.4s, v8.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
+	WORD $0x4eb39d3b /* mul v27.4s, v9.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
 #line 36 "main.go"
 	WORD $0x4eb49c55 /* mul v21.4s, v2.4s, v20.4s */; WORD $0x4eb49c76 /* mul v22.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -356,11 +380,11 @@ l34:
 #line 36 "main.go"
 	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */; WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */
+	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
 #line 36 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
 #line 36 "main.go"
@@ -712,11 +736,11 @@ l34:
 #line 36 "main.go"
 	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 528(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
+	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 496(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 528(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 528(RSP), F18; FMOVQ 784(R25), F0
+	FMOVQ 496(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 496(RSP), F18; FMOVQ 784(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f300500 /* ushr v0.4s, v8.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f3004c2 /* ushr v2.4s, v6.4s, #16 */
 #line 36 "main.go"
@@ -758,35 +782,35 @@ l34:
 #line 36 "main.go"
 	WORD $0x4f2904a3 /* sshr v3.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 512(RSP), F1; FMOVQ 864(R25), F0
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 480(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 512(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 512(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 512(RSP), F4; FMOVQ 864(R25), F0
+	FMOVQ 480(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 480(RSP), F4; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 496(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 496(RSP), F1
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 464(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 464(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 496(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 496(RSP), F3
+	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 464(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 464(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 480(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F0
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 448(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 448(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 480(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 480(RSP), F2
+	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 448(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 448(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 464(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 464(RSP), F4
+	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 432(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 432(RSP), F4
 #line 36 "main.go"
-	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 464(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 464(RSP), F1
+	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 432(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 432(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 448(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 448(RSP), F3
+	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 416(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 416(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 448(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 448(RSP), F0
+	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 416(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 416(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 432(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 432(RSP), F2
+	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 400(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 400(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 432(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 432(RSP), F4
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 400(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 400(RSP), F4
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 416(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 416(RSP), F6
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 384(RSP), F6
 #line 36 "main.go"
-	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 416(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 416(RSP), F0
+	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 384(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 384(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
 #line 36 "main.go"
@@ -866,21 +890,21 @@ l43:
 #line 36 "main.go"
 	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 400(RSP), F1
+	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
 #line 36 "main.go"
-	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 400(RSP), F2; FMOVQ 1056(R25), F0
+	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F2; FMOVQ 1056(R25), F0
 #line 36 "main.go"
-	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 400(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 368(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 400(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F0
+	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 352(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 384(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 384(RSP), F2
+	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 352(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 352(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 384(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 368(RSP), F7
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 336(RSP), F7
 #line 36 "main.go"
-	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 368(RSP), F5
+	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 336(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 368(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
 #line 36 "main.go"
 	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 256(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 256(RSP), F1
 #line 36 "main.go"
@@ -888,19 +912,19 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 352(RSP), F1; FMOVQ 1072(R25), F0
+	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F1; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 352(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 36 "main.go"
-	FMOVQ 352(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 352(RSP), F4; FMOVQ 1072(R25), F0
+	FMOVQ 320(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 320(RSP), F4; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 336(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 336(RSP), F1
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 336(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 336(RSP), F3
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 304(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 304(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 320(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F6
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 288(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F6
 #line 36 "main.go"
-	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 320(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 320(RSP), F11
+	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F11
 #line 36 "main.go"
 	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
 #line 36 "main.go"
@@ -962,13 +986,13 @@ l43:
 #line 36 "main.go"
 	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10720(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0
+	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 544(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0
+	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 624(RSP), F0
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 544(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 560(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 640(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 656(RSP), F0
+	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 576(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 592(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */
 #line 36 "main.go"
@@ -988,47 +1012,19 @@ l45:
 	FMOVQ F0, 112(R0); JMP l35
 l36:
 #line 35 "main.go"
-	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
+	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea0842c /* add v12.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; FMOVQ 304(RSP), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4e21d881 /* scvtf v1.4s, v4.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
 #line 35 "main.go"
-	WORD $0x6eabc000 /* umull2 v0.2d, v0.4s, v11.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 35 "main.go"
-	WORD $0x2eacc001 /* umull v1.2d, v0.2s, v12.2s */; FMOVQ 304(RSP), F0; WORD $0x6eacc000 /* umull2 v0.2d, v0.4s, v12.4s */
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 608(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
 #line 35 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; FMOVQ 304(RSP), F0
+	FMOVQ F0, 624(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 640(RSP); FMOVQ 352(R25), F0
 #line 35 "main.go"
-	WORD $0x6eadc000 /* umull2 v0.2d, v0.4s, v13.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 35 "main.go"
-	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 304(RSP), F0; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
-#line 35 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea29c02 /* mul v2.4s, v0.4s, v2.4s */; FMOVQ 288(RSP), F0
-#line 35 "main.go"
-	WORD $0x4ea39c03 /* mul v3.4s, v0.4s, v3.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea59c01 /* mul v1.4s, v0.4s, v5.4s */; FMOVQ 288(RSP), F0
-#line 35 "main.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea28562 /* sub v2.4s, v11.4s, v2.4s */
-#line 35 "main.go"
-	WORD $0x6ea38584 /* sub v4.4s, v12.4s, v3.4s */; WORD $0x6ea185a5 /* sub v5.4s, v13.4s, v1.4s */
-#line 35 "main.go"
-	WORD $0x6ea085c6 /* sub v6.4s, v14.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea08441 /* sub v1.4s, v2.4s, v0.4s */; FMOVQ 288(RSP), F0
-#line 35 "main.go"
-	WORD $0x6ea08487 /* sub v7.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea084a3 /* sub v3.4s, v5.4s, v0.4s */; FMOVQ 288(RSP), F0
-#line 35 "main.go"
-	WORD $0x6ea084c0 /* sub v0.4s, v6.4s, v0.4s */; WORD $0x6ea16c41 /* umin v1.4s, v2.4s, v1.4s */
-#line 35 "main.go"
-	WORD $0x6ea76c82 /* umin v2.4s, v4.4s, v7.4s */; WORD $0x6ea36ca3 /* umin v3.4s, v5.4s, v3.4s */
-#line 35 "main.go"
-	WORD $0x6ea06cc0 /* umin v0.4s, v6.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
-#line 35 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
-#line 35 "main.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 544(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
-#line 35 "main.go"
-	FMOVQ F0, 560(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; FMOVQ F0, 576(RSP); FMOVQ 352(R25), F0
-#line 35 "main.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 592(RSP)
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 656(RSP)
 #line 36 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
@@ -1044,33 +1040,37 @@ l36:
 #line 36 "main.go"
 	WORD $0x6f600501 /* ushr v1.2d, v8.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4e8518e5 /* uzp1 v5.4s, v7.4s, v5.4s */; WORD $0x4e8318c3 /* uzp1 v3.4s, v6.4s, v3.4s */
+	WORD $0x4e8518e7 /* uzp1 v7.4s, v7.4s, v5.4s */; WORD $0x4e8318c6 /* uzp1 v6.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */; WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */
+	WORD $0x4e811888 /* uzp1 v8.4s, v4.4s, v1.4s */; WORD $0x4e80184a /* uzp1 v10.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
 #line 36 "main.go"
-	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
+	FMOVQ 288(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */; FMOVQ 496(R25), F0
+	FMOVQ 320(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca7 /* eor v7.16b, v5.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 496(R25), F0
+	WORD $0x4eb39c4f /* mul v15.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
+	WORD $0x4eb39c91 /* mul v17.4s, v4.4s, v19.4s */; WORD $0x4eb39cb2 /* mul v18.4s, v5.4s, v19.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
+	WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201cc9 /* eor v9.16b, v6.16b, v0.16b */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
+	WORD $0x6e201d08 /* eor v8.16b, v8.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x4eb39d3b /* mul v27.4s, v9.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39d1b /* mul v27.4s, v8.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
 #line 36 "main.go"
 	WORD $0x4eb49c55 /* mul v21.4s, v2.4s, v20.4s */; WORD $0x4eb49c76 /* mul v22.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -1094,11 +1094,11 @@ l36:
 #line 36 "main.go"
 	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */; WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */
 #line 36 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
 #line 36 "main.go"
@@ -1450,11 +1450,11 @@ l36:
 #line 36 "main.go"
 	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 528(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
+	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 496(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 528(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 528(RSP), F18; FMOVQ 784(R25), F0
+	FMOVQ 496(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 496(RSP), F18; FMOVQ 784(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f300500 /* ushr v0.4s, v8.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f3004c2 /* ushr v2.4s, v6.4s, #16 */
 #line 36 "main.go"
@@ -1496,35 +1496,35 @@ l36:
 #line 36 "main.go"
 	WORD $0x4f2904a3 /* sshr v3.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 512(RSP), F1; FMOVQ 864(R25), F0
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 480(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 512(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 512(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 512(RSP), F4; FMOVQ 864(R25), F0
+	FMOVQ 480(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 480(RSP), F4; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 496(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 496(RSP), F1
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 464(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 464(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 496(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 496(RSP), F3
+	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 464(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 464(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 480(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F0
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 448(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 448(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 480(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 480(RSP), F2
+	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 448(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 448(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 464(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 464(RSP), F4
+	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 432(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 432(RSP), F4
 #line 36 "main.go"
-	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 464(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 464(RSP), F1
+	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 432(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 432(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 448(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 448(RSP), F3
+	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 416(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 416(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 448(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 448(RSP), F0
+	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 416(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 416(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 432(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 432(RSP), F2
+	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 400(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 400(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 432(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 432(RSP), F4
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 400(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 400(RSP), F4
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 416(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 416(RSP), F6
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 384(RSP), F6
 #line 36 "main.go"
-	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 416(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 416(RSP), F0
+	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 384(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 384(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
 #line 36 "main.go"
@@ -1604,21 +1604,21 @@ l52:
 #line 36 "main.go"
 	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 400(RSP), F1
+	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
 #line 36 "main.go"
-	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 400(RSP), F2; FMOVQ 1056(R25), F0
+	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F2; FMOVQ 1056(R25), F0
 #line 36 "main.go"
-	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 400(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 368(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 400(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F0
+	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 352(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 384(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 384(RSP), F2
+	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 352(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 352(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 384(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 368(RSP), F7
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 336(RSP), F7
 #line 36 "main.go"
-	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 368(RSP), F5
+	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 336(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 368(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
 #line 36 "main.go"
 	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 256(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 256(RSP), F1
 #line 36 "main.go"
@@ -1626,19 +1626,19 @@ l52:
 #line 36 "main.go"
 	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 352(RSP), F1; FMOVQ 1072(R25), F0
+	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F1; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 352(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 36 "main.go"
-	FMOVQ 352(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 352(RSP), F4; FMOVQ 1072(R25), F0
+	FMOVQ 320(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 320(RSP), F4; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 336(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 336(RSP), F1
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 336(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 336(RSP), F3
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 304(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 304(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 320(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F6
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 288(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F6
 #line 36 "main.go"
-	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 320(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 320(RSP), F11
+	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F11
 #line 36 "main.go"
 	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
 #line 36 "main.go"
@@ -1700,13 +1700,13 @@ l52:
 #line 36 "main.go"
 	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10736(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 544(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0
+	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
+	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 544(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 560(RSP), F0
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 624(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 576(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 592(RSP), F0
+	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 640(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 656(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */
 #line 36 "main.go"
@@ -5288,26 +5288,28 @@ stop:
 #line 33 "main.go"
 	RET
 
-DATA volley_assignKernel_NEONData<>+0(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+8(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+16(SB)/8, $0x300000003
-DATA volley_assignKernel_NEONData<>+24(SB)/8, $0x300000003
-DATA volley_assignKernel_NEONData<>+32(SB)/8, $0x4980000049800000
-DATA volley_assignKernel_NEONData<>+40(SB)/8, $0x4980000049800000
+DATA volley_assignKernel_NEONData<>+0(SB)/8, $0x300000003
+DATA volley_assignKernel_NEONData<>+8(SB)/8, $0x300000003
+DATA volley_assignKernel_NEONData<>+16(SB)/8, $0x4980000049800000
+DATA volley_assignKernel_NEONData<>+24(SB)/8, $0x4980000049800000
+DATA volley_assignKernel_NEONData<>+32(SB)/8, $0x4e0000004e000000
+DATA volley_assignKernel_NEONData<>+40(SB)/8, $0x4e0000004e000000
 DATA volley_assignKernel_NEONData<>+48(SB)/8, $0x0
 DATA volley_assignKernel_NEONData<>+56(SB)/8, $0x1
 DATA volley_assignKernel_NEONData<>+64(SB)/8, $0x2
 DATA volley_assignKernel_NEONData<>+72(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+80(SB)/8, $0x8040201
-DATA volley_assignKernel_NEONData<>+88(SB)/8, $0x0
-DATA volley_assignKernel_NEONData<>+96(SB)/8, $0x8040201008040201
-DATA volley_assignKernel_NEONData<>+104(SB)/8, $0x8040201008040201
-GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $112
+DATA volley_assignKernel_NEONData<>+80(SB)/8, $0x3
+DATA volley_assignKernel_NEONData<>+88(SB)/8, $0x3
+DATA volley_assignKernel_NEONData<>+96(SB)/8, $0x8040201
+DATA volley_assignKernel_NEONData<>+104(SB)/8, $0x0
+DATA volley_assignKernel_NEONData<>+112(SB)/8, $0x8040201008040201
+DATA volley_assignKernel_NEONData<>+120(SB)/8, $0x8040201008040201
+GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 41 "main.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $2888-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $2728-24
 #line 41 "main.go"
-	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
@@ -5328,236 +5330,175 @@ l7:
 	CMP R10, R1; BLT l8
 l9:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; SUB $15, R21, R0; MOVD R0, R11; MOVD R20, 40(RSP); CMP R11, R9; BGE l38; MOVD $524288, R15
+	MOVD R6, R5; MOVD R1, R9; SUB $15, R21, R0; MOVD R0, R12; MOVD R20, 40(RSP); CMP R12, R9; BGE l38
+#line 41 "main.go"
+	MOVD args+8(FP), R0
+#line 41 "main.go"
+	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l37; MOVD $524288, R15
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
 	MOVD 160(R0), R14
+#line 41 "main.go"
+	MOVD args+8(FP), R1
+#line 41 "main.go"
+	MOVD 32(R1), R0
 #line 42 "main.go"
-	MOVD args+8(FP), R0
-#line 42 "main.go"
-	MOVD 0(R0), R13
+	MOVD 0(R1), R13
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 288(RSP); MOVD $0, R12; MOVD 32(R0), R7; MOVD 24(R0), R6
+	MOVW R0, R7; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R11; MOVD 24(R1), R6
 #line 48 "main.go"
-	MOVD 56(R0), R24; WORD $0x4e080f00 /* dup v0.2d, x24 */; FMOVQ F0, 320(RSP); FMOVQ 0(R25), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	MOVD 56(R1), R22; MOVD $134217729, R0; CMP R0, R22; CSEL LT, R22, R0, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */; FMOVQ 0(R25), F28
 #line 48 "main.go"
-	FMOVQ F0, 304(RSP); MOVD $65535, R10; MOVD 48(R0), R4
+	FMOVQ 16(R25), F25; FMOVQ 32(R25), F27; MOVD $65535, R10; MOVD 48(R1), R4
 l40:
 #line 42 "main.go"
-	ADD R9<<3, R13, R8; FMOVQ 0(R8), F8; FMOVQ 16(R8), F7; WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; FMOVQ F0, 208(RSP); FMOVQ 32(R8), F6
+	ADD R9<<3, R13, R8; FMOVQ 0(R8), F7; FMOVQ 16(R8), F6; WORD $0x4e8618f4 /* uzp1 v20.4s, v7.4s, v6.4s */; FMOVQ 32(R8), F5; FMOVQ 48(R8), F4
 #line 42 "main.go"
-	FMOVQ 48(R8), F4; WORD $0x4e8418df /* uzp1 v31.4s, v6.4s, v4.4s */; FMOVQ 64(R8), F5; FMOVQ 80(R8), F2
+	WORD $0x4e8418b3 /* uzp1 v19.4s, v5.4s, v4.4s */; FMOVQ 64(R8), F3; FMOVQ 80(R8), F2; WORD $0x4e821872 /* uzp1 v18.4s, v3.4s, v2.4s */
 #line 42 "main.go"
-	WORD $0x4e8218be /* uzp1 v30.4s, v5.4s, v2.4s */; FMOVQ 96(R8), F3; FMOVQ 112(R8), F1; WORD $0x4e81187d /* uzp1 v29.4s, v3.4s, v1.4s */
+	FMOVQ 96(R8), F1; FMOVQ 112(R8), F0; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */; WORD $0x4e8658f5 /* uzp2 v21.4s, v7.4s, v6.4s */
 #line 42 "main.go"
-	WORD $0x4e875900 /* uzp2 v0.4s, v8.4s, v7.4s */; FMOVQ F0, 224(RSP); WORD $0x4e8458c0 /* uzp2 v0.4s, v6.4s, v4.4s */; FMOVQ F0, 240(RSP)
+	WORD $0x4e8458b6 /* uzp2 v22.4s, v5.4s, v4.4s */; WORD $0x4e825877 /* uzp2 v23.4s, v3.4s, v2.4s */
 #line 42 "main.go"
-	WORD $0x4e8258a0 /* uzp2 v0.4s, v5.4s, v2.4s */; FMOVQ F0, 256(RSP); WORD $0x4e815860 /* uzp2 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 272(RSP)
+	WORD $0x4e805838 /* uzp2 v24.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	FMOVQ 288(RSP), F21; FMOVQ 288(RSP), F22; FMOVQ 288(RSP), F23; FMOVQ 288(RSP), F24; FMOVQ 288(RSP), F25; FMOVQ 288(RSP), F26
+	VMOV V26.B16, V13.B16; VMOV V26.B16, V14.B16; VMOV V26.B16, V15.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
 #line 43 "main.go"
-	FMOVQ 288(RSP), F27; FMOVQ 288(RSP), F28; FMOVQ 288(RSP), F20; FMOVQ 288(RSP), F19; FMOVQ 288(RSP), F18; FMOVQ 288(RSP), F17; MOVD R12, R1
+	VMOV V26.B16, V10.B16; VMOV V26.B16, V9.B16; MOVD R11, R1
 l42:
 #line 43 "main.go"
 	CMP R7, R1; BGE l41; ADD R1<<3, R6, R0
 #line 44 "main.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 208(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */; WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */
 #line 44 "main.go"
-	WORD $0x4ea1d7e2 /* fsub v2.4s, v31.4s, v1.4s */; WORD $0x4ea1d7c3 /* fsub v3.4s, v30.4s, v1.4s */
+	WORD $0x4ea0d643 /* fsub v3.4s, v18.4s, v0.4s */; WORD $0x4ea0d620 /* fsub v0.4s, v17.4s, v0.4s */
 #line 44 "main.go"
-	WORD $0x4ea1d7a1 /* fsub v1.4s, v29.4s, v1.4s */; WORD $0x6e20dc05 /* fmul v5.4s, v0.4s, v0.4s */
+	WORD $0x6e21dc24 /* fmul v4.4s, v1.4s, v1.4s */; WORD $0x6e22dc46 /* fmul v6.4s, v2.4s, v2.4s */
 #line 44 "main.go"
-	WORD $0x6e22dc46 /* fmul v6.4s, v2.4s, v2.4s */; WORD $0x6e23dc67 /* fmul v7.4s, v3.4s, v3.4s */
+	WORD $0x6e23dc67 /* fmul v7.4s, v3.4s, v3.4s */; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; ADD $4, R0, R17
 #line 44 "main.go"
-	WORD $0x6e21dc28 /* fmul v8.4s, v1.4s, v1.4s */; ADD $4, R0, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; FMOVQ 224(RSP), F0
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d6a1 /* fsub v1.4s, v21.4s, v0.4s */; WORD $0x4ea0d6c2 /* fsub v2.4s, v22.4s, v0.4s */
 #line 44 "main.go"
-	WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4ea0d6e3 /* fsub v3.4s, v23.4s, v0.4s */; WORD $0x4ea0d700 /* fsub v0.4s, v24.4s, v0.4s */
 #line 44 "main.go"
-	WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */
 #line 44 "main.go"
-	WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */; WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */
+	WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 44 "main.go"
-	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
+	WORD $0x4e21d485 /* fadd v5.4s, v4.4s, v1.4s */; WORD $0x4e22d4c6 /* fadd v6.4s, v6.4s, v2.4s */
 #line 44 "main.go"
-	WORD $0x4e21d4ad /* fadd v13.4s, v5.4s, v1.4s */; WORD $0x4e23d4ce /* fadd v14.4s, v6.4s, v3.4s */
+	WORD $0x4e23d4e7 /* fadd v7.4s, v7.4s, v3.4s */; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; CMP $0, R1; CSET EQ, R0
 #line 44 "main.go"
-	WORD $0x4e22d4ef /* fadd v15.4s, v7.4s, v2.4s */; WORD $0x4e20d510 /* fadd v16.4s, v8.4s, v0.4s */; CMP $0, R1; CSET EQ, R0
+	WORD $0x6ea5e581 /* fcmgt v1.4s, v12.4s, v5.4s */; WORD $0x6ea6e562 /* fcmgt v2.4s, v11.4s, v6.4s */
 #line 44 "main.go"
-	WORD $0x6eade681 /* fcmgt v1.4s, v20.4s, v13.4s */; WORD $0x6eaee662 /* fcmgt v2.4s, v19.4s, v14.4s */
-#line 44 "main.go"
-	WORD $0x6eafe643 /* fcmgt v3.4s, v18.4s, v15.4s */; WORD $0x6eb0e624 /* fcmgt v4.4s, v17.4s, v16.4s */; SBFX $0, R0, $1, R0
+	WORD $0x6ea7e543 /* fcmgt v3.4s, v10.4s, v7.4s */; WORD $0x6ea8e524 /* fcmgt v4.4s, v9.4s, v8.4s */; SBFX $0, R0, $1, R0
 #line 44 "main.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
 #line 44 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 44 "main.go"
-	WORD $0x4f20a426 /* sxtl2 v6.2d, v1.4s */; WORD $0x0f20a447 /* sxtl v7.2d, v2.2s */; WORD $0x4f20a448 /* sxtl2 v8.2d, v2.4s */
+	WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; WORD $0x6ea21c0e /* bit v14.16b, v0.16b, v2.16b */
 #line 44 "main.go"
-	WORD $0x0f20a469 /* sxtl v9.2d, v3.2s */; WORD $0x4f20a46a /* sxtl2 v10.2d, v3.4s */; WORD $0x0f20a48b /* sxtl v11.2d, v4.2s */
+	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea41c10 /* bit v16.16b, v0.16b, v4.16b */
 #line 44 "main.go"
-	WORD $0x4f20a48c /* sxtl2 v12.2d, v4.4s */; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x6ea51c15 /* bit v21.16b, v0.16b, v5.16b */
+	WORD $0x6ea11cac /* bit v12.16b, v5.16b, v1.16b */; WORD $0x6ea21ccb /* bit v11.16b, v6.16b, v2.16b */
 #line 44 "main.go"
-	WORD $0x6ea61c16 /* bit v22.16b, v0.16b, v6.16b */; WORD $0x6ea71c17 /* bit v23.16b, v0.16b, v7.16b */
-#line 44 "main.go"
-	WORD $0x6ea81c18 /* bit v24.16b, v0.16b, v8.16b */; WORD $0x6ea91c19 /* bit v25.16b, v0.16b, v9.16b */
-#line 44 "main.go"
-	WORD $0x6eaa1c1a /* bit v26.16b, v0.16b, v10.16b */; WORD $0x6eab1c1b /* bit v27.16b, v0.16b, v11.16b */
-#line 44 "main.go"
-	WORD $0x6eac1c1c /* bit v28.16b, v0.16b, v12.16b */; WORD $0x6ea11db4 /* bit v20.16b, v13.16b, v1.16b */
-#line 44 "main.go"
-	WORD $0x6ea21dd3 /* bit v19.16b, v14.16b, v2.16b */; WORD $0x6ea31df2 /* bit v18.16b, v15.16b, v3.16b */
-#line 44 "main.go"
-	WORD $0x6ea41e11 /* bit v17.16b, v16.16b, v4.16b */
+	WORD $0x6ea31cea /* bit v10.16b, v7.16b, v3.16b */; WORD $0x6ea41d09 /* bit v9.16b, v8.16b, v4.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $157, R5, R5; TBZ $63, R5, l42; JMP l44
+	ADD $1, R1, R1; SUB $117, R5, R5; TBZ $63, R5, l42; JMP l44
 l41:
 #line 48 "main.go"
-	FMOVQ 320(RSP), F0; WORD $0x6ef53406 /* cmhi v6.2d, v0.2d, v21.2d */; FMOVQ 320(RSP), F0; WORD $0x6ef63407 /* cmhi v7.2d, v0.2d, v22.2d */
+	WORD $0x6ead37a1 /* cmhi v1.4s, v29.4s, v13.4s */; WORD $0x6eae37a2 /* cmhi v2.4s, v29.4s, v14.4s */
 #line 48 "main.go"
-	FMOVQ 320(RSP), F0; WORD $0x6ef73405 /* cmhi v5.2d, v0.2d, v23.2d */; FMOVQ 320(RSP), F0; WORD $0x6ef83403 /* cmhi v3.2d, v0.2d, v24.2d */
+	WORD $0x6eaf37a0 /* cmhi v0.4s, v29.4s, v15.4s */; WORD $0x6eb037a3 /* cmhi v3.4s, v29.4s, v16.4s */
 #line 48 "main.go"
-	FMOVQ 320(RSP), F0; WORD $0x6ef93402 /* cmhi v2.2d, v0.2d, v25.2d */; FMOVQ 320(RSP), F0; WORD $0x6efa3401 /* cmhi v1.2d, v0.2d, v26.2d */
+	WORD $0x6e205826 /* mvn v6.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */
 #line 48 "main.go"
-	FMOVQ 320(RSP), F0; WORD $0x6efb3404 /* cmhi v4.2d, v0.2d, v27.2d */; FMOVQ 320(RSP), F0; WORD $0x6efc3400 /* cmhi v0.2d, v0.2d, v28.2d */
+	WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
 #line 48 "main.go"
-	WORD $0x6e2058ce /* mvn v14.16b, v6.16b */; WORD $0x6e2058ea /* mvn v10.16b, v7.16b */; WORD $0x6e2058ad /* mvn v13.16b, v5.16b */
+	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x6e205869 /* mvn v9.16b, v3.16b */; WORD $0x6e20584c /* mvn v12.16b, v2.16b */; WORD $0x6e205828 /* mvn v8.16b, v1.16b */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45
 #line 48 "main.go"
-	WORD $0x6e20588b /* mvn v11.16b, v4.16b */; WORD $0x6e205807 /* mvn v7.16b, v0.16b */; WORD $0x4ee61d43 /* orn v3.16b, v10.16b, v6.16b */
+	WORD $0x4ebc9daa /* mul v10.4s, v13.4s, v28.4s */; WORD $0x4ebc9dcb /* mul v11.4s, v14.4s, v28.4s */
 #line 48 "main.go"
-	WORD $0x4ee51d21 /* orn v1.16b, v9.16b, v5.16b */; WORD $0x4ee21d02 /* orn v2.16b, v8.16b, v2.16b */
+	WORD $0x4ebc9dec /* mul v12.4s, v15.4s, v28.4s */; WORD $0x4ebc9e0d /* mul v13.4s, v16.4s, v28.4s */
 #line 48 "main.go"
-	WORD $0x4ee41ce0 /* orn v0.16b, v7.16b, v4.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+	WORD $0x6e39de85 /* fmul v5.4s, v20.4s, v25.4s */; WORD $0x6e39de66 /* fmul v6.4s, v19.4s, v25.4s */
 #line 48 "main.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6e39de47 /* fmul v7.4s, v18.4s, v25.4s */; WORD $0x6e39de28 /* fmul v8.4s, v17.4s, v25.4s */; WORD $0x4ea0f8a0 /* fabs v0.4s, v5.4s */
 #line 48 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; FMOVQ 304(RSP), F0
+	WORD $0x4ea0f8c1 /* fabs v1.4s, v6.4s */; WORD $0x4ea0f8e2 /* fabs v2.4s, v7.4s */; WORD $0x4ea0f903 /* fabs v3.4s, v8.4s */
 #line 48 "main.go"
-	WORD $0x4ea09ea0 /* mul v0.4s, v21.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12aa1 /* xtn v1.2s, v21.2d */
+	WORD $0x6ea0e764 /* fcmgt v4.4s, v27.4s, v0.4s */; WORD $0x6ea1e761 /* fcmgt v1.4s, v27.4s, v1.4s */
 #line 48 "main.go"
-	FMOVQ 16(R25), F0; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x6ea2e762 /* fcmgt v2.4s, v27.4s, v2.4s */; WORD $0x6ea3e760 /* fcmgt v0.4s, v27.4s, v3.4s */
 #line 48 "main.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09ec0 /* mul v0.4s, v22.4s, v0.4s */
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
 #line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12ac1 /* xtn v1.2s, v22.2d */; FMOVQ 16(R25), F0
+	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37
 #line 48 "main.go"
-	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */
+	WORD $0x4ea1b8a0 /* fcvtzs v0.4s, v5.4s */; WORD $0x4ea1b8c1 /* fcvtzs v1.4s, v6.4s */; WORD $0x4ea1b8e2 /* fcvtzs v2.4s, v7.4s */
 #line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12ae1 /* xtn v1.2s, v23.2d */; FMOVQ 16(R25), F0
+	WORD $0x4ea1b903 /* fcvtzs v3.4s, v8.4s */; FMOVQ F10, 80(R26); FMOVQ F11, 96(R26); FMOVQ F12, 112(R26); FMOVQ F13, 128(R26)
 #line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 48 "main.go"
-	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09f00 /* mul v0.4s, v24.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12b01 /* xtn v1.2s, v24.2d */; FMOVQ 16(R25), F0
-#line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 48 "main.go"
-	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09f20 /* mul v0.4s, v25.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12b21 /* xtn v1.2s, v25.2d */; FMOVQ 16(R25), F0
-#line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 48 "main.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09f40 /* mul v0.4s, v26.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12b41 /* xtn v1.2s, v26.2d */; FMOVQ 16(R25), F0
-#line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 48 "main.go"
-	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09f60 /* mul v0.4s, v27.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12b61 /* xtn v1.2s, v27.2d */; FMOVQ 16(R25), F0
-#line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 48 "main.go"
-	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ea09f80 /* mul v0.4s, v28.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12b81 /* xtn v1.2s, v28.2d */; FMOVQ 16(R25), F0
-#line 48 "main.go"
-	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 48 "main.go"
-	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 208(RSP), F0; FMOVQ 32(R25), F1; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */
-#line 48 "main.go"
-	FMOVQ 32(R25), F0; WORD $0x6e20dfe2 /* fmul v2.4s, v31.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x6e20dfc3 /* fmul v3.4s, v30.4s, v0.4s */
-#line 48 "main.go"
-	FMOVQ 32(R25), F0; WORD $0x6e20dfa4 /* fmul v4.4s, v29.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
-#line 48 "main.go"
-	WORD $0x4ee1b809 /* fcvtzs v9.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */
-#line 48 "main.go"
-	WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */; WORD $0x4ee1b807 /* fcvtzs v7.2d, v0.2d */; WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */
-#line 48 "main.go"
-	WORD $0x4ee1b806 /* fcvtzs v6.2d, v0.2d */; WORD $0x0e617860 /* fcvtl v0.2d, v3.2s */; WORD $0x4ee1b805 /* fcvtzs v5.2d, v0.2d */
-#line 48 "main.go"
-	WORD $0x4e617860 /* fcvtl2 v0.2d, v3.4s */; WORD $0x4ee1b802 /* fcvtzs v2.2d, v0.2d */; WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */
-#line 48 "main.go"
-	WORD $0x4ee1b801 /* fcvtzs v1.2d, v0.2d */; WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
-#line 48 "main.go"
-	FMOVQ F17, 80(R26); FMOVQ F16, 96(R26); FMOVQ F15, 112(R26); FMOVQ F14, 128(R26); FMOVQ F13, 144(R26); FMOVQ F12, 160(R26)
-#line 48 "main.go"
-	FMOVQ F11, 176(R26); FMOVQ F10, 192(R26); FMOVQ F9, 592(R26); FMOVQ F8, 608(R26); FMOVQ F7, 624(R26); FMOVQ F6, 640(R26); FMOVQ F5, 656(R26)
-#line 48 "main.go"
-	FMOVQ F2, 672(R26); FMOVQ F1, 688(R26); FMOVQ F0, 704(R26); MOVD R10, R2
-l46:
-#line 48 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R4)(R1<<3), R0; ADD R3, R0, R0
-#line 48 "main.go"
-	MOVD R0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46
-#line 49 "main.go"
-	FMOVQ 224(RSP), F0; FMOVQ 32(R25), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0; FMOVQ 32(R25), F1
-#line 49 "main.go"
-	WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; FMOVQ 32(R25), F1; WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */
-#line 49 "main.go"
-	FMOVQ 272(RSP), F0; FMOVQ 32(R25), F1; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */
-#line 49 "main.go"
-	WORD $0x4ee1b809 /* fcvtzs v9.2d, v0.2d */; WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */; WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */
-#line 49 "main.go"
-	WORD $0x0e617860 /* fcvtl v0.2d, v3.2s */; WORD $0x4ee1b807 /* fcvtzs v7.2d, v0.2d */; WORD $0x4e617860 /* fcvtl2 v0.2d, v3.4s */
-#line 49 "main.go"
-	WORD $0x4ee1b806 /* fcvtzs v6.2d, v0.2d */; WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; WORD $0x4ee1b805 /* fcvtzs v5.2d, v0.2d */
-#line 49 "main.go"
-	WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; WORD $0x4ee1b803 /* fcvtzs v3.2d, v0.2d */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
-#line 49 "main.go"
-	WORD $0x4ee1b802 /* fcvtzs v2.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
-#line 49 "main.go"
-	FMOVQ F17, 80(R26); FMOVQ F16, 96(R26); FMOVQ F15, 112(R26); FMOVQ F14, 128(R26); FMOVQ F13, 144(R26); FMOVQ F12, 160(R26)
-#line 49 "main.go"
-	FMOVQ F11, 176(R26); FMOVQ F10, 192(R26); FMOVQ F9, 592(R26); FMOVQ F8, 608(R26); FMOVQ F7, 624(R26); FMOVQ F6, 640(R26); FMOVQ F5, 656(R26)
-#line 49 "main.go"
-	FMOVQ F3, 672(R26); FMOVQ F2, 688(R26); FMOVQ F0, 704(R26); MOVD R10, R2
+	FMOVQ F0, 592(R26); FMOVQ F1, 608(R26); FMOVQ F2, 624(R26); FMOVQ F3, 640(R26); MOVD R10, R2
 l47:
+#line 48 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R1; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVD (R4)(R1<<3), R0; ADD R3, R0, R0
+#line 48 "main.go"
+	MOVD R0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R4, R0; MOVD 8(R0), R1
+	WORD $0x6e39dea1 /* fmul v1.4s, v21.4s, v25.4s */; WORD $0x6e39dec2 /* fmul v2.4s, v22.4s, v25.4s */
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47
-#line 50 "main.go"
-	FMOVQ F17, 80(R26); FMOVQ F16, 96(R26); FMOVQ F15, 112(R26); FMOVQ F14, 128(R26); FMOVQ F13, 144(R26); FMOVQ F12, 160(R26)
-#line 50 "main.go"
-	FMOVQ F11, 176(R26); FMOVQ F10, 192(R26); MOVD R10, R2
+	WORD $0x6e39dee3 /* fmul v3.4s, v23.4s, v25.4s */; WORD $0x6e39df04 /* fmul v4.4s, v24.4s, v25.4s */
+#line 49 "main.go"
+	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; WORD $0x4ee1b809 /* fcvtzs v9.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */
+#line 49 "main.go"
+	WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */; WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */; WORD $0x4ee1b807 /* fcvtzs v7.2d, v0.2d */
+#line 49 "main.go"
+	WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */; WORD $0x4ee1b806 /* fcvtzs v6.2d, v0.2d */; WORD $0x0e617860 /* fcvtl v0.2d, v3.2s */
+#line 49 "main.go"
+	WORD $0x4ee1b805 /* fcvtzs v5.2d, v0.2d */; WORD $0x4e617860 /* fcvtl2 v0.2d, v3.4s */; WORD $0x4ee1b802 /* fcvtzs v2.2d, v0.2d */
+#line 49 "main.go"
+	WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; WORD $0x4ee1b801 /* fcvtzs v1.2d, v0.2d */; WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */
+#line 49 "main.go"
+	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; FMOVQ F10, 80(R26); FMOVQ F11, 96(R26); FMOVQ F12, 112(R26); FMOVQ F13, 128(R26)
+#line 49 "main.go"
+	FMOVQ F9, 592(R26); FMOVQ F8, 608(R26); FMOVQ F7, 624(R26); FMOVQ F6, 640(R26); FMOVQ F5, 656(R26); FMOVQ F2, 672(R26); FMOVQ F1, 688(R26)
+#line 49 "main.go"
+	FMOVQ F0, 704(R26); MOVD R10, R2
 l48:
+#line 49 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R4, R0; MOVD 8(R0), R1
+#line 49 "main.go"
+	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48
 #line 50 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
-#line 50 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48
-#line 41 "main.go"
-	CMP R14, R15; BGE l49; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R8, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F10, 80(R26); FMOVQ F11, 96(R26); FMOVQ F12, 112(R26); FMOVQ F13, 128(R26); MOVD R10, R2
 l49:
+#line 50 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+#line 50 "main.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l49
 #line 41 "main.go"
-	ADD $16, R9, R9; CMP R11, R9; BGE l39; SUB $1429, R5, R5; TBZ $63, R5, l40; JMP l50
+	CMP R14, R15; BGE l50; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R8, R17; PRFM (R17), PLDL2KEEP
+l50:
+#line 41 "main.go"
+	ADD $16, R9, R9; CMP R12, R9; BGE l39; SUB $1214, R5, R5; TBZ $63, R5, l40; JMP l51
 l39:
 l38:
+l37:
 #line 41 "main.go"
-	MOVD R9, R1; MOVD R5, R6; CMP R21, R1; BLT l51
-l52:
+	MOVD R9, R1; MOVD R5, R6; CMP R21, R1; BLT l52
+l53:
 #line 41 "main.go"
 	MOVD R19, R10; CMP R19, R1; BLT l7
 l6:
 #line 41 "main.go"
-	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3700, R6, R6; TBZ $63, R6, l4; JMP l66
+	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3494, R6, R6; TBZ $63, R6, l4; JMP l67
 l3:
 #line 41 "main.go"
 	MOVD $0, R0
@@ -5569,35 +5510,35 @@ l1:
 #line 41 "main.go"
 	MOVD task+0(FP), R3
 #line 41 "main.go"
-	MOVD R2, 136(R3); MOVD R24, 144(R3); MOVD R1, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
+	MOVD R2, 136(R3); MOVD R22, 144(R3); MOVD R1, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
 #line 41 "main.go"
 	MOVD R0, ret+16(FP)
 #line 41 "main.go"
 	RET
 l8:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R20, 40(RSP); CMP R13, R9; BGE l11; MOVD $4, R23; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R20, 40(RSP); CMP R13, R9; BGE l11; MOVD $4, R24; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R1
 #line 42 "main.go"
-	MOVD 8(R1), R24; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R22; MOVD 0(R1), R15
+	MOVD 8(R1), R22; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R23; MOVD 0(R1), R15
 #line 43 "main.go"
 	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R14; MOVD 32(R1), R7; MOVD 24(R1), R6; MOVD $1, R12
 #line 48 "main.go"
-	MOVD 56(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 0(R25), F0
+	MOVD 56(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0
 #line 48 "main.go"
-	WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */; FMOVQ 16(R25), F15; FMOVQ 32(R25), F14
+	WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */; FMOVQ 0(R25), F15; FMOVQ 16(R25), F14
 #line 48 "main.go"
 	MOVD task+0(FP), R0
 #line 48 "main.go"
-	MOVBU 104(R0), R11; FMOVQ 80(R25), F12; MOVD 48(R1), R8
+	MOVBU 104(R0), R11; FMOVQ 96(R25), F12; MOVD 48(R1), R8
 l13:
 #line 41 "main.go"
-	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
+	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
 	WORD $0x4ef2340a /* cmgt v10.2d, v0.2d, v18.2d */
 #line 42 "main.go"
-	CMP R9, R22; BLS l15
+	CMP R9, R23; BLS l15
 l16:
 #line 42 "main.go"
 	ADD R9<<3, R15, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
@@ -5747,12 +5688,12 @@ l15:
 #line 42 "main.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 42 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 42 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R24, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R22, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
 l18:
 #line 42 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
@@ -5765,18 +5706,18 @@ resume0:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $768, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
 #line 43 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
 l23:
 #line 48 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 48 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
-	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R24; ADD R0, R9, R1; JMP l1
+	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R22; ADD R0, R9, R1; JMP l1
 l36:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
@@ -5786,7 +5727,7 @@ resume1:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $768, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
 #line 41 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l44:
@@ -5802,25 +5743,21 @@ resume2:
 #line 43 "main.go"
 	MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4
 #line 43 "main.go"
-	ADD $768, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l42
+	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l42
 l45:
 #line 48 "main.go"
-	WORD $0x4e8a19c3 /* uzp1 v3.4s, v14.4s, v10.4s */; WORD $0x4e8919a1 /* uzp1 v1.4s, v13.4s, v9.4s */
+	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
 #line 48 "main.go"
-	WORD $0x4e881982 /* uzp1 v2.4s, v12.4s, v8.4s */; WORD $0x4e871960 /* uzp1 v0.4s, v11.4s, v7.4s */
-#line 48 "main.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
-#line 48 "main.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F21, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 80(R26)
 #line 48 "main.go"
-	FMOVQ F22, 96(R26); FMOVQ F23, 112(R26); FMOVQ F24, 128(R26); FMOVQ F25, 144(R26); FMOVQ F26, 160(R26); FMOVQ F27, 176(R26)
+	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0
 #line 48 "main.go"
-	FMOVQ F28, 192(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
-l50:
+	MOVD R0, 48(RSP); JMP l1
+l51:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
@@ -5829,12 +5766,12 @@ resume3:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4; ADD $768, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4; ADD $608, RSP, R26
 #line 41 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
-l51:
+l52:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l54; MOVD $4, R13; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R9; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l55; MOVD $4, R13; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R0
 #line 42 "main.go"
@@ -5842,10 +5779,10 @@ l51:
 #line 43 "main.go"
 	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R11; MOVD 32(R0), R8; MOVD 24(R0), R7
 #line 48 "main.go"
-	MOVD 56(R0), R24; WORD $0x4e080f10 /* dup v16.2d, x24 */; FMOVQ 0(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; FMOVQ 16(R25), F14
+	MOVD 56(R0), R22; WORD $0x4e080ed0 /* dup v16.2d, x22 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; FMOVQ 0(R25), F14
 #line 48 "main.go"
-	FMOVQ 32(R25), F13; FMOVQ 80(R25), F17; MOVD 48(R0), R6
-l56:
+	FMOVQ 16(R25), F13; FMOVQ 96(R25), F17; MOVD 48(R0), R6
+l57:
 #line 41 "main.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
@@ -5862,9 +5799,9 @@ l56:
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
 	VMOV V12.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V12.B16, V5.B16; MOVD R11, R1
-l58:
+l59:
 #line 43 "main.go"
-	CMP R8, R1; BGE l57; ADD R1<<3, R7, R0
+	CMP R8, R1; BGE l58; ADD R1<<3, R7, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */
 #line 44 "main.go"
@@ -5880,8 +5817,8 @@ l58:
 #line 44 "main.go"
 	WORD $0x6ea11c85 /* bit v5.16b, v4.16b, v1.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l58; JMP l60
-l57:
+	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l59; JMP l61
+l58:
 #line 48 "main.go"
 	WORD $0x6ee63600 /* cmhi v0.2d, v16.2d, v6.2d */; WORD $0x6ee73601 /* cmhi v1.2d, v16.2d, v7.2d */
 #line 48 "main.go"
@@ -5889,7 +5826,7 @@ l57:
 #line 48 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
-	CBNZ R0, l61; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	CBNZ R0, l62; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 48 "main.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 48 "main.go"
@@ -5908,36 +5845,36 @@ l57:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R2
-l62:
+l63:
 #line 48 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R6)(R1<<3), R0; ADD R3, R0, R0
 #line 48 "main.go"
-	MOVD R0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l62
+	MOVD R0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l63
 #line 49 "main.go"
 	WORD $0x6e2ddd20 /* fmul v0.4s, v9.4s, v13.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
 #line 49 "main.go"
 	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26)
 #line 49 "main.go"
 	FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); MOVD R4, R2
-l63:
+l64:
 #line 49 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R6, R0; MOVD 8(R0), R1
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l63
+	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l64
 #line 50 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26)
-l64:
+l65:
 #line 50 "main.go"
 	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 50 "main.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l64
+	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l65
 #line 41 "main.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l55; SUB $450, R5, R5; TBZ $63, R5, l56; JMP l65
+	ADD $4, R9, R9; CMP R10, R9; BGE l56; SUB $450, R5, R5; TBZ $63, R5, l57; JMP l66
+l56:
 l55:
-l54:
 #line 41 "main.go"
-	MOVD R5, R6; MOVD R21, R1; JMP l52
-l60:
+	MOVD R5, R6; MOVD R21, R1; JMP l53
+l61:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
@@ -5946,19 +5883,19 @@ resume4:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $768, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $608, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l58
-l61:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l59
+l62:
 #line 48 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 48 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
 	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
-l65:
+l66:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
@@ -5967,54 +5904,50 @@ resume5:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $768, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $608, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l56
-l66:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
+l67:
 #line 41 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 41 "main.go"
-	ADD $768, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 41 "main.go"
-	ADD $768, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R24, 64(RSP); MOVD R20, 72(RSP); MOVD R19, 80(RSP); MOVD R21, 88(RSP)
+	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R22, 64(RSP); MOVD R20, 72(RSP); MOVD R19, 80(RSP); MOVD R21, 88(RSP)
 #line 41 "main.go"
-	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R23, 120(RSP); FMOVQ F19, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F11, 368(RSP)
+	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R24, 120(RSP); FMOVQ F19, 208(RSP); FMOVQ F18, 224(RSP); FMOVQ F11, 240(RSP)
 #line 41 "main.go"
-	FMOVQ F10, 384(RSP); MOVD R22, 128(RSP); MOVD R15, 136(RSP); FMOVQ F8, 400(RSP); FMOVQ F9, 416(RSP); FMOVQ F13, 432(RSP); FMOVQ F6, 448(RSP)
+	FMOVQ F10, 256(RSP); MOVD R23, 128(RSP); MOVD R15, 136(RSP); FMOVQ F8, 272(RSP); FMOVQ F9, 288(RSP); FMOVQ F13, 304(RSP); FMOVQ F6, 320(RSP)
 #line 41 "main.go"
-	FMOVQ F7, 464(RSP); MOVD R14, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 480(RSP); MOVD R12, 176(RSP)
+	FMOVQ F7, 336(RSP); MOVD R14, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 352(RSP); MOVD R12, 176(RSP)
 #line 41 "main.go"
-	FMOVQ F17, 496(RSP); FMOVQ F16, 512(RSP); FMOVQ F15, 528(RSP); FMOVQ F14, 544(RSP); MOVD R11, 184(RSP); FMOVQ F12, 560(RSP); MOVD R8, 192(RSP)
+	FMOVQ F17, 368(RSP); FMOVQ F16, 384(RSP); FMOVQ F15, 400(RSP); FMOVQ F14, 416(RSP); MOVD R11, 184(RSP); FMOVQ F12, 432(RSP); MOVD R8, 192(RSP)
 #line 41 "main.go"
-	FMOVQ F31, 576(RSP); FMOVQ F30, 592(RSP); FMOVQ F29, 608(RSP); FMOVQ F21, 624(RSP); FMOVQ F22, 640(RSP); FMOVQ F23, 656(RSP)
+	FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F22, 480(RSP); FMOVQ F23, 496(RSP); FMOVQ F24, 512(RSP); FMOVQ F26, 528(RSP)
 #line 41 "main.go"
-	FMOVQ F24, 672(RSP); FMOVQ F25, 688(RSP); FMOVQ F26, 704(RSP); FMOVQ F27, 720(RSP); FMOVQ F28, 736(RSP); FMOVQ F20, 752(RSP)
-#line 41 "main.go"
-	MOVD R4, 200(RSP)
+	FMOVQ F29, 544(RSP); FMOVQ F28, 560(RSP); FMOVQ F25, 576(RSP); FMOVQ F27, 592(RSP); MOVD R4, 200(RSP)
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R24; MOVD 72(RSP), R20; MOVD 80(RSP), R19; MOVD 88(RSP), R21; MOVD 96(RSP), R10
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R22; MOVD 72(RSP), R20; MOVD 80(RSP), R19; MOVD 88(RSP), R21; MOVD 96(RSP), R10
 #line 41 "main.go"
-	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R23; FMOVQ 336(RSP), F19; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F10
+	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R24; FMOVQ 208(RSP), F19; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F11; FMOVQ 256(RSP), F10
 #line 41 "main.go"
-	MOVD 128(RSP), R22; MOVD 136(RSP), R15; FMOVQ 400(RSP), F8; FMOVQ 416(RSP), F9; FMOVQ 432(RSP), F13; FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F7
+	MOVD 128(RSP), R23; MOVD 136(RSP), R15; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F7
 #line 41 "main.go"
-	MOVD 144(RSP), R14; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 480(RSP), F5; MOVD 176(RSP), R12; FMOVQ 496(RSP), F17
+	MOVD 144(RSP), R14; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 352(RSP), F5; MOVD 176(RSP), R12; FMOVQ 368(RSP), F17
 #line 41 "main.go"
-	FMOVQ 512(RSP), F16; FMOVQ 528(RSP), F15; FMOVQ 544(RSP), F14; MOVD 184(RSP), R11; FMOVQ 560(RSP), F12; MOVD 192(RSP), R8; FMOVQ 576(RSP), F31
+	FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F15; FMOVQ 416(RSP), F14; MOVD 184(RSP), R11; FMOVQ 432(RSP), F12; MOVD 192(RSP), R8; FMOVQ 448(RSP), F20
 #line 41 "main.go"
-	FMOVQ 592(RSP), F30; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F21; FMOVQ 640(RSP), F22; FMOVQ 656(RSP), F23; FMOVQ 672(RSP), F24
+	FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F22; FMOVQ 496(RSP), F23; FMOVQ 512(RSP), F24; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F29
 #line 41 "main.go"
-	FMOVQ 688(RSP), F25; FMOVQ 704(RSP), F26; FMOVQ 720(RSP), F27; FMOVQ 736(RSP), F28; FMOVQ 752(RSP), F20; MOVD 200(RSP), R4
+	FMOVQ 560(RSP), F28; FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F27; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 41 "main.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 41 "main.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 41 "main.go"
 	MOVD $1, R16

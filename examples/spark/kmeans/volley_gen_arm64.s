@@ -5,72 +5,82 @@
 
 DATA volley_assignKernel_NEONData<>+0(SB)/8, $0x7ff0000000000000
 DATA volley_assignKernel_NEONData<>+8(SB)/8, $0x7ff0000000000000
-DATA volley_assignKernel_NEONData<>+16(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+32(SB)/8, $0x300000003
-DATA volley_assignKernel_NEONData<>+40(SB)/8, $0x300000003
-DATA volley_assignKernel_NEONData<>+48(SB)/8, $0x1
-DATA volley_assignKernel_NEONData<>+56(SB)/8, $0x1
-DATA volley_assignKernel_NEONData<>+64(SB)/8, $0x2
-DATA volley_assignKernel_NEONData<>+72(SB)/8, $0x2
-DATA volley_assignKernel_NEONData<>+80(SB)/8, $0x3ff0000000000000
-DATA volley_assignKernel_NEONData<>+88(SB)/8, $0x3ff0000000000000
-DATA volley_assignKernel_NEONData<>+96(SB)/8, $0x0
-DATA volley_assignKernel_NEONData<>+104(SB)/8, $0x1
-DATA volley_assignKernel_NEONData<>+112(SB)/8, $0x2
+DATA volley_assignKernel_NEONData<>+16(SB)/8, $0x100000001
+DATA volley_assignKernel_NEONData<>+24(SB)/8, $0x100000001
+DATA volley_assignKernel_NEONData<>+32(SB)/8, $0x200000002
+DATA volley_assignKernel_NEONData<>+40(SB)/8, $0x200000002
+DATA volley_assignKernel_NEONData<>+48(SB)/8, $0x3ff0000000000000
+DATA volley_assignKernel_NEONData<>+56(SB)/8, $0x3ff0000000000000
+DATA volley_assignKernel_NEONData<>+64(SB)/8, $0x300000003
+DATA volley_assignKernel_NEONData<>+72(SB)/8, $0x300000003
+DATA volley_assignKernel_NEONData<>+80(SB)/8, $0x0
+DATA volley_assignKernel_NEONData<>+88(SB)/8, $0x1
+DATA volley_assignKernel_NEONData<>+96(SB)/8, $0x2
+DATA volley_assignKernel_NEONData<>+104(SB)/8, $0x3
+DATA volley_assignKernel_NEONData<>+112(SB)/8, $0x3
 DATA volley_assignKernel_NEONData<>+120(SB)/8, $0x3
 DATA volley_assignKernel_NEONData<>+128(SB)/8, $0x8040201
 DATA volley_assignKernel_NEONData<>+136(SB)/8, $0x0
-DATA volley_assignKernel_NEONData<>+144(SB)/8, $0x8040201008040201
-DATA volley_assignKernel_NEONData<>+152(SB)/8, $0x0
-GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $160
+DATA volley_assignKernel_NEONData<>+144(SB)/8, $0x1
+DATA volley_assignKernel_NEONData<>+152(SB)/8, $0x1
+DATA volley_assignKernel_NEONData<>+160(SB)/8, $0x2
+DATA volley_assignKernel_NEONData<>+168(SB)/8, $0x2
+DATA volley_assignKernel_NEONData<>+176(SB)/8, $0x8040201008040201
+DATA volley_assignKernel_NEONData<>+184(SB)/8, $0x0
+GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $192
 
 #line 31 "main.go"
 TEXT ·volley_assignKernel_NEON(SB), 0, $2776-24
 #line 31 "main.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R20; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 31 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 31 "main.go"
-	MOVD 0(R2), R1; MOVD 8(R2), R15; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
+	MOVD 0(R1), R9; MOVD 8(R1), R15; MOVD $0, R0; CMP $0, R9; CSEL LT, R0, R9, R3
 #line 31 "main.go"
 	MOVD args+8(FP), R0
 #line 31 "main.go"
-	MOVD 8(R0), R0; CMP R0, R15; CSEL LT, R15, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
+	MOVD 8(R0), R0; CMP R0, R15; CSEL LT, R15, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
 #line 31 "main.go"
-	CSEL NE, R4, R15, R10; TST $1, R0; CSEL NE, R3, R15, R20
+	CSEL NE, R3, R15, R10; TST $1, R0; CSEL NE, R2, R15, R21
 l7:
 #line 31 "main.go"
-	CMP R10, R1; BLT l8
+	CMP R10, R9; BLT l8
 l9:
 #line 31 "main.go"
-	MOVD R6, R3; MOVD R1, R8; SUB $7, R20, R0; MOVD R0, R10; MOVD R19, 40(RSP); CMP R10, R8; BGE l43; MOVD $262144, R14
+	MOVD R5, R3; SUB $7, R21, R0; MOVD R0, R12; MOVD R20, 40(RSP); CMP R12, R9; BGE l43
+#line 31 "main.go"
+	MOVD args+8(FP), R0
+#line 31 "main.go"
+	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l42; MOVD $262144, R14
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
 	MOVD 160(R0), R13
+#line 31 "main.go"
+	MOVD args+8(FP), R1
+#line 31 "main.go"
+	MOVD 32(R1), R0
 #line 32 "main.go"
-	MOVD args+8(FP), R0
-#line 32 "main.go"
-	MOVD 0(R0), R12
+	MOVD 0(R1), R11
 #line 33 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 208(RSP); FMOVQ 0(R25), F31; MOVD $0, R11; MOVD 32(R0), R6; MOVD 24(R0), R5
+	MOVW R0, R6; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 208(RSP); FMOVQ 0(R25), F26; MOVD $0, R10; MOVD 24(R1), R5
 #line 38 "main.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea0081e /* rev64 v30.4s, v0.4s */; FMOVQ 32(R25), F29; MOVD 56(R0), R23; WORD $0x4e080ef9 /* dup v25.2d, x23 */
+	MOVD 56(R1), R19; MOVD $402653185, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */; MOVD $255, R8
 #line 38 "main.go"
-	MOVD $255, R9; MOVD 48(R0), R4
+	MOVD 48(R1), R4
 #line 39 "main.go"
-	FMOVQ 48(R25), F28
+	FMOVQ 16(R25), F30; MOVD $402653186, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */
 #line 40 "main.go"
-	FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
+	FMOVQ 32(R25), F28; MOVD $402653187, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; FMOVQ 48(R25), F25
 l45:
 #line 32 "main.go"
-	LSL $1, R8, R0; ADD R0<<3, R12, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R7), F5
+	LSL $1, R9, R0; ADD R0<<3, R11, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R7), F5
 #line 32 "main.go"
 	FMOVQ 48(R7), F4; WORD $0x4ec418b3 /* uzp1 v19.2d, v5.2d, v4.2d */; FMOVQ 64(R7), F3; FMOVQ 80(R7), F2
 #line 32 "main.go"
@@ -80,9 +90,9 @@ l45:
 #line 32 "main.go"
 	WORD $0x4ec25877 /* uzp2 v23.2d, v3.2d, v2.2d */; WORD $0x4ec05838 /* uzp2 v24.2d, v1.2d, v0.2d */
 #line 33 "main.go"
-	FMOVQ 208(RSP), F13; FMOVQ 208(RSP), F14; FMOVQ 208(RSP), F15; FMOVQ 208(RSP), F16; VMOV V31.B16, V12.B16; VMOV V31.B16, V11.B16
+	FMOVQ 208(RSP), F15; FMOVQ 208(RSP), F16; VMOV V26.B16, V14.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
 #line 33 "main.go"
-	VMOV V31.B16, V10.B16; VMOV V31.B16, V9.B16; MOVD R11, R1
+	MOVD R10, R1
 l47:
 #line 33 "main.go"
 	CMP R6, R1; BGE l46; LSL $1, R1, R0; ADD R0<<3, R5, R0
@@ -91,9 +101,9 @@ l47:
 #line 34 "main.go"
 	WORD $0x4ee0d643 /* fsub v3.2d, v18.2d, v0.2d */; WORD $0x4ee0d620 /* fsub v0.2d, v17.2d, v0.2d */
 #line 34 "main.go"
-	WORD $0x6e61dc24 /* fmul v4.2d, v1.2d, v1.2d */; WORD $0x6e62dc46 /* fmul v6.2d, v2.2d, v2.2d */
+	WORD $0x6e61dc24 /* fmul v4.2d, v1.2d, v1.2d */; WORD $0x6e62dc45 /* fmul v5.2d, v2.2d, v2.2d */
 #line 34 "main.go"
-	WORD $0x6e63dc67 /* fmul v7.2d, v3.2d, v3.2d */; WORD $0x6e60dc08 /* fmul v8.2d, v0.2d, v0.2d */; ADD $8, R0, R17
+	WORD $0x6e63dc66 /* fmul v6.2d, v3.2d, v3.2d */; WORD $0x6e60dc0a /* fmul v10.2d, v0.2d, v0.2d */; ADD $8, R0, R17
 #line 34 "main.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4ee0d6a1 /* fsub v1.2d, v21.2d, v0.2d */; WORD $0x4ee0d6c2 /* fsub v2.2d, v22.2d, v0.2d */
 #line 34 "main.go"
@@ -103,120 +113,83 @@ l47:
 #line 34 "main.go"
 	WORD $0x6e63dc63 /* fmul v3.2d, v3.2d, v3.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
 #line 34 "main.go"
-	WORD $0x4e61d485 /* fadd v5.2d, v4.2d, v1.2d */; WORD $0x4e62d4c6 /* fadd v6.2d, v6.2d, v2.2d */
+	WORD $0x4e61d487 /* fadd v7.2d, v4.2d, v1.2d */; WORD $0x4e62d4a8 /* fadd v8.2d, v5.2d, v2.2d */
 #line 34 "main.go"
-	WORD $0x4e63d4e7 /* fadd v7.2d, v7.2d, v3.2d */; WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */
+	WORD $0x4e63d4c9 /* fadd v9.2d, v6.2d, v3.2d */; WORD $0x4e60d54a /* fadd v10.2d, v10.2d, v0.2d */
 #line 34 "main.go"
-	WORD $0x6ee5e581 /* fcmgt v1.2d, v12.2d, v5.2d */; WORD $0x6ee6e562 /* fcmgt v2.2d, v11.2d, v6.2d */
+	WORD $0x6ee7e5c3 /* fcmgt v3.2d, v14.2d, v7.2d */; WORD $0x6ee8e5a4 /* fcmgt v4.2d, v13.2d, v8.2d */
 #line 34 "main.go"
-	WORD $0x6ee7e543 /* fcmgt v3.2d, v10.2d, v7.2d */; WORD $0x6ee8e524 /* fcmgt v4.2d, v9.2d, v8.2d */; WORD $0x4e080c20 /* dup v0.2d, x1 */
+	WORD $0x6ee9e585 /* fcmgt v5.2d, v12.2d, v9.2d */; WORD $0x6eeae566 /* fcmgt v6.2d, v11.2d, v10.2d */
 #line 34 "main.go"
-	WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; WORD $0x6ea21c0e /* bit v14.16b, v0.16b, v2.16b */
+	WORD $0x4e841861 /* uzp1 v1.4s, v3.4s, v4.4s */; WORD $0x4e8618a2 /* uzp1 v2.4s, v5.4s, v6.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 34 "main.go"
-	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea41c10 /* bit v16.16b, v0.16b, v4.16b */
+	WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */; WORD $0x6ea21c10 /* bit v16.16b, v0.16b, v2.16b */
 #line 34 "main.go"
-	WORD $0x6ea11cac /* bit v12.16b, v5.16b, v1.16b */; WORD $0x6ea21ccb /* bit v11.16b, v6.16b, v2.16b */
+	WORD $0x6ea31cee /* bit v14.16b, v7.16b, v3.16b */; WORD $0x6ea41d0d /* bit v13.16b, v8.16b, v4.16b */
 #line 34 "main.go"
-	WORD $0x6ea31cea /* bit v10.16b, v7.16b, v3.16b */; WORD $0x6ea41d09 /* bit v9.16b, v8.16b, v4.16b */
+	WORD $0x6ea51d2c /* bit v12.16b, v9.16b, v5.16b */; WORD $0x6ea61d4b /* bit v11.16b, v10.16b, v6.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $103, R3, R3; TBZ $63, R3, l47; JMP l49
+	ADD $1, R1, R1; SUB $99, R3, R3; TBZ $63, R3, l47; JMP l49
 l46:
 #line 38 "main.go"
-	WORD $0x4ebe9da0 /* mul v0.4s, v13.4s, v30.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea129a0 /* xtn v0.2s, v13.2d */
+	FMOVQ 64(R25), F0; WORD $0x4ea09de2 /* mul v2.4s, v15.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e03 /* mul v3.4s, v16.4s, v0.4s */
 #line 38 "main.go"
-	WORD $0x2ebdc001 /* umull v1.2d, v0.2s, v29.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x6ea237e0 /* cmhi v0.4s, v31.4s, v2.4s */; WORD $0x6ea337e1 /* cmhi v1.4s, v31.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x4ebe9dc0 /* mul v0.4s, v14.4s, v30.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 38 "main.go"
-	WORD $0x0ea129c0 /* xtn v0.2s, v14.2d */; WORD $0x2ebdc001 /* umull v1.2d, v0.2s, v29.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); FMOVQ F20, 592(R26); FMOVQ F19, 608(R26)
 #line 38 "main.go"
-	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; WORD $0x4ebe9de0 /* mul v0.4s, v15.4s, v30.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 38 "main.go"
-	WORD $0x0ea129e0 /* xtn v0.2s, v15.2d */; WORD $0x2ebdc001 /* umull v1.2d, v0.2s, v29.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 38 "main.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ebe9e00 /* mul v0.4s, v16.4s, v30.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 38 "main.go"
-	WORD $0x0ea12a00 /* xtn v0.2s, v16.2d */; WORD $0x2ebdc001 /* umull v1.2d, v0.2s, v29.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 38 "main.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x6ee93721 /* cmhi v1.2d, v25.2d, v9.2d */
-#line 38 "main.go"
-	WORD $0x6ee83722 /* cmhi v2.2d, v25.2d, v8.2d */; WORD $0x6ee63720 /* cmhi v0.2d, v25.2d, v6.2d */
-#line 38 "main.go"
-	WORD $0x6ee53723 /* cmhi v3.2d, v25.2d, v5.2d */; WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */
-#line 38 "main.go"
-	WORD $0x6e205807 /* mvn v7.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
-#line 38 "main.go"
-	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
-#line 38 "main.go"
-	FMOVQ F6, 112(R26); FMOVQ F5, 128(R26); FMOVQ F20, 592(R26); FMOVQ F19, 608(R26); FMOVQ F18, 624(R26); FMOVQ F17, 640(R26); MOVD R9, R2
+	FMOVQ F18, 624(R26); FMOVQ F17, 640(R26); MOVD R8, R2
 l51:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R4)(R1<<3), F0
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R4)(R1<<3), F0
 #line 38 "main.go"
 	FADDD F1, F0, F0; FMOVD F0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l51
 #line 39 "main.go"
-	WORD $0x4efc852b /* add v11.2d, v9.2d, v28.2d */; WORD $0x4efc850c /* add v12.2d, v8.2d, v28.2d */
+	WORD $0x4ebe8444 /* add v4.4s, v2.4s, v30.4s */; WORD $0x4ebe8465 /* add v5.4s, v3.4s, v30.4s */
 #line 39 "main.go"
-	WORD $0x4efc84cd /* add v13.2d, v6.2d, v28.2d */; WORD $0x4efc84ae /* add v14.2d, v5.2d, v28.2d */
+	WORD $0x6ea437a0 /* cmhi v0.4s, v29.4s, v4.4s */; WORD $0x6ea537a1 /* cmhi v1.4s, v29.4s, v5.4s */; WORD $0x6e205806 /* mvn v6.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x6eeb3721 /* cmhi v1.2d, v25.2d, v11.2d */; WORD $0x6eec3722 /* cmhi v2.2d, v25.2d, v12.2d */
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 39 "main.go"
-	WORD $0x6eed3720 /* cmhi v0.2d, v25.2d, v13.2d */; WORD $0x6eee3723 /* cmhi v3.2d, v25.2d, v14.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); FMOVQ F21, 592(R26); FMOVQ F22, 608(R26)
 #line 39 "main.go"
-	WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205807 /* mvn v7.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
-#line 39 "main.go"
-	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
-#line 39 "main.go"
-	FMOVQ F6, 112(R26); FMOVQ F5, 128(R26); FMOVQ F21, 592(R26); FMOVQ F22, 608(R26); FMOVQ F23, 624(R26); FMOVQ F24, 640(R26); MOVD R9, R1
+	FMOVQ F23, 624(R26); FMOVQ F24, 640(R26); MOVD R8, R1
 l53:
 #line 39 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R4, R0; FMOVD 8(R0), F0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R4, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
 	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
 #line 40 "main.go"
-	WORD $0x4efb852b /* add v11.2d, v9.2d, v27.2d */; WORD $0x4efb850c /* add v12.2d, v8.2d, v27.2d */
+	WORD $0x4ebc8444 /* add v4.4s, v2.4s, v28.4s */; WORD $0x4ebc8465 /* add v5.4s, v3.4s, v28.4s */
 #line 40 "main.go"
-	WORD $0x4efb84cd /* add v13.2d, v6.2d, v27.2d */; WORD $0x4efb84ae /* add v14.2d, v5.2d, v27.2d */
+	WORD $0x6ea43760 /* cmhi v0.4s, v27.4s, v4.4s */; WORD $0x6ea53761 /* cmhi v1.4s, v27.4s, v5.4s */; WORD $0x6e205806 /* mvn v6.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x6eeb3721 /* cmhi v1.2d, v25.2d, v11.2d */; WORD $0x6eec3722 /* cmhi v2.2d, v25.2d, v12.2d */
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x6eed3720 /* cmhi v0.2d, v25.2d, v13.2d */; WORD $0x6eee3723 /* cmhi v3.2d, v25.2d, v14.2d */
-#line 40 "main.go"
-	WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205807 /* mvn v7.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
-#line 40 "main.go"
-	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
-#line 40 "main.go"
-	FMOVQ F6, 112(R26); FMOVQ F5, 128(R26); MOVD R9, R1
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); MOVD R8, R1
 l55:
 #line 40 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R4, R0; FMOVD 16(R0), F0; FADDD F26, F0, F0; FMOVD F0, 16(R0)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R0; ADD R0<<3, R4, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
 #line 40 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55
 #line 31 "main.go"
 	CMP R13, R14; BGE l56; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R7, R17; PRFM (R17), PLDL2KEEP
 l56:
 #line 31 "main.go"
-	ADD $8, R8, R8; CMP R10, R8; BGE l44; SUB $846, R3, R3; TBZ $63, R3, l45; JMP l57
+	ADD $8, R9, R9; CMP R12, R9; BGE l44; SUB $732, R3, R3; TBZ $63, R3, l45; JMP l57
 l44:
 l43:
+l42:
 #line 31 "main.go"
-	MOVD R8, R1; MOVD R3, R6; CMP R20, R1; BLT l58
+	MOVD R3, R5; CMP R21, R9; BLT l58
 l59:
 #line 31 "main.go"
-	MOVD R15, R10; CMP R15, R1; BLT l7
+	MOVD R15, R10; CMP R15, R9; BLT l7
 l6:
 #line 31 "main.go"
-	ADD $1, R19, R19; MOVD 32(RSP), R0; CMP R0, R19; BGE l3; SUB $3385, R6, R6; TBZ $63, R6, l4; JMP l75
+	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3280, R5, R5; TBZ $63, R5, l4; JMP l75
 l3:
 #line 31 "main.go"
 	MOVD $0, R0
@@ -228,22 +201,22 @@ l1:
 #line 31 "main.go"
 	MOVD task+0(FP), R2
 #line 31 "main.go"
-	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R0, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+	MOVD R1, 136(R2); MOVD R19, 144(R2); MOVD R0, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
 #line 31 "main.go"
 	MOVD R24, ret+16(FP)
 #line 31 "main.go"
 	RET
 l8:
 #line 31 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R10, R12; MOVD R19, 40(RSP); CMP R12, R9; BGE l11; MOVD $4, R22; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
+	MOVD R10, R12; MOVD R20, 40(RSP); CMP R12, R9; BGE l11; MOVD $4, R23; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24
 #line 32 "main.go"
 	MOVD args+8(FP), R1
 #line 32 "main.go"
-	MOVD 8(R1), R23; MOVD $3, R24; CMP $3, R23; CSEL LO, R24, R23, R0; SUB $3, R0, R21; MOVD 0(R1), R14
+	MOVD 8(R1), R19; MOVD $3, R24; CMP $3, R19; CSEL LO, R24, R19, R0; SUB $3, R0, R22; MOVD 0(R1), R14
 #line 33 "main.go"
 	WORD $0x4f00e417 /* movi v23.16b, #0 */; FMOVQ 0(R25), F22; MOVD $0, R13; MOVD 32(R1), R8; MOVD 24(R1), R7
 #line 38 "main.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 32(R25), F20; MOVD 56(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+	FMOVQ 112(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20; MOVD 56(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
 #line 38 "main.go"
 	WORD $0x4e080c0f /* dup v15.2d, x0 */
 #line 38 "main.go"
@@ -251,16 +224,16 @@ l8:
 #line 38 "main.go"
 	MOVBU 104(R0), R11; FMOVQ 128(R25), F17; MOVD 48(R1), R6
 #line 39 "main.go"
-	FMOVQ 48(R25), F19
+	FMOVQ 144(R25), F19
 #line 40 "main.go"
-	FMOVQ 64(R25), F18; FMOVQ 80(R25), F16
+	FMOVQ 160(R25), F18; FMOVQ 48(R25), F16
 l13:
 #line 31 "main.go"
-	SUB R9, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
+	SUB R9, R12, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
 #line 31 "main.go"
 	WORD $0x4ef8340d /* cmgt v13.2d, v0.2d, v24.2d */
 #line 32 "main.go"
-	CMP R9, R21; BLS l15
+	CMP R9, R22; BLS l15
 l16:
 #line 32 "main.go"
 	LSL $1, R9, R0; ADD R0<<3, R14, R0; WORD $0x4e083dc4 /* umov x4, v14.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
@@ -434,7 +407,7 @@ l37:
 l12:
 l11:
 #line 31 "main.go"
-	MOVD R5, R6; MOVD R10, R1; CMP R15, R10; BEQ l6; JMP l9
+	MOVD R10, R9; CMP R15, R10; BEQ l6; JMP l9
 l15:
 #line 32 "main.go"
 	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -444,7 +417,7 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 32 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R0; CMP R23, R0; BLO l18; MOVD R0, R1; MOVD $2, R24; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R24; JMP l1
 l18:
 #line 32 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
@@ -468,7 +441,7 @@ l23:
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 38 "main.go"
-	FMOVQ F5, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R23; ADD R0, R9, R0; JMP l1
+	FMOVQ F5, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R19; ADD R0, R9, R0; JMP l1
 l29:
 #line 39 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
@@ -477,7 +450,7 @@ l29:
 #line 39 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 39 "main.go"
-	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R23; ADD R0, R9, R0; MOVD R22, R24; JMP l1
+	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R19; ADD R0, R9, R0; MOVD R23, R24; JMP l1
 l35:
 #line 40 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
@@ -486,7 +459,7 @@ l35:
 #line 40 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 40 "main.go"
-	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R23; ADD R0, R9, R0; MOVD $5, R24; JMP l1
+	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R19; ADD R0, R9, R0; MOVD $5, R24; JMP l1
 l41:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
@@ -503,70 +476,64 @@ l49:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4
 #line 33 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
 #line 33 "main.go"
 	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
 l50:
 #line 38 "main.go"
-	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
-#line 38 "main.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 144(R25), F0
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 176(R25), F0
 #line 38 "main.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26); FMOVQ F6, 112(R26); FMOVQ F5, 128(R26)
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R1
 #line 38 "main.go"
-	ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R8, R0; MOVD $3, R24; JMP l1
+	ADD R0, R9, R0; MOVD $3, R24; JMP l1
 l52:
 #line 39 "main.go"
-	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
-#line 39 "main.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 144(R25), F0
+	WORD $0x4e4118c0 /* uzp1 v0.8h, v6.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 176(R25), F0
 #line 39 "main.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 80(R26); FMOVQ F12, 96(R26); FMOVQ F13, 112(R26)
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26); FMOVQ F5, 96(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R1
 #line 39 "main.go"
-	FMOVQ F14, 128(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R8, R0; MOVD $4, R24; JMP l1
+	ADD R0, R9, R0; MOVD $4, R24; JMP l1
 l54:
 #line 40 "main.go"
-	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
-#line 40 "main.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 144(R25), F0
+	WORD $0x4e4118c0 /* uzp1 v0.8h, v6.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 176(R25), F0
 #line 40 "main.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 80(R26); FMOVQ F12, 96(R26); FMOVQ F13, 112(R26)
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26); FMOVQ F5, 96(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R1
 #line 40 "main.go"
-	FMOVQ F14, 128(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R8, R0; MOVD $5, R24; JMP l1
+	ADD R0, R9, R0; MOVD $5, R24; JMP l1
 l57:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; ADD $656, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; ADD $656, RSP, R26
 #line 31 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
 l58:
 #line 31 "main.go"
-	MOVD R6, R4; MOVD R1, R9; MOVD R20, R10; MOVD R19, 40(RSP); CMP R10, R9; BGE l61; MOVD $4, R24; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
+	MOVD R5, R4; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l61; MOVD $4, R24; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
@@ -574,13 +541,13 @@ l58:
 #line 33 "main.go"
 	WORD $0x4f00e416 /* movi v22.16b, #0 */; FMOVQ 0(R25), F21; MOVD $0, R11; MOVD 32(R0), R8; MOVD 24(R0), R7
 #line 38 "main.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea00814 /* rev64 v20.4s, v0.4s */; FMOVQ 32(R25), F19; MOVD 56(R0), R23; WORD $0x4e080eef /* dup v15.2d, x23 */
+	FMOVQ 112(R25), F0; WORD $0x4ea00814 /* rev64 v20.4s, v0.4s */; FMOVQ 64(R25), F19; MOVD 56(R0), R19; WORD $0x4e080e6f /* dup v15.2d, x19 */
 #line 38 "main.go"
 	FMOVQ 128(R25), F23; MOVD 48(R0), R6
 #line 39 "main.go"
-	FMOVQ 48(R25), F18
+	FMOVQ 144(R25), F18
 #line 40 "main.go"
-	FMOVQ 64(R25), F17; FMOVQ 80(R25), F16
+	FMOVQ 160(R25), F17; FMOVQ 48(R25), F16
 l63:
 #line 31 "main.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340d /* cmgt v13.2d, v0.2d, v25.2d */
@@ -692,7 +659,7 @@ l73:
 l62:
 l61:
 #line 31 "main.go"
-	MOVD R4, R6; MOVD R20, R1; JMP l59
+	MOVD R4, R5; MOVD R21, R9; JMP l59
 l67:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
@@ -749,40 +716,40 @@ l75:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 31 "main.go"
-	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 31 "main.go"
-	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R23, 64(RSP); MOVD R19, 72(RSP); MOVD R15, 80(RSP)
+	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R15, 80(RSP)
 #line 31 "main.go"
-	MOVD R20, 88(RSP); MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R12, 112(RSP); MOVD R22, 120(RSP); FMOVQ F25, 224(RSP); FMOVQ F24, 240(RSP)
+	MOVD R21, 88(RSP); MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R12, 112(RSP); MOVD R23, 120(RSP); FMOVQ F25, 224(RSP); FMOVQ F24, 240(RSP)
 #line 31 "main.go"
-	FMOVQ F14, 256(RSP); FMOVQ F13, 272(RSP); MOVD R21, 128(RSP); MOVD R14, 136(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP); FMOVQ F11, 320(RSP)
+	FMOVQ F14, 256(RSP); FMOVQ F13, 272(RSP); MOVD R22, 128(RSP); MOVD R14, 136(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP); FMOVQ F11, 320(RSP)
 #line 31 "main.go"
 	FMOVQ F12, 336(RSP); FMOVQ F23, 352(RSP); FMOVQ F7, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F22, 400(RSP); MOVD R13, 144(RSP); MOVD R1, 152(RSP)
 #line 31 "main.go"
 	MOVD R8, 160(RSP); MOVD R7, 168(RSP); FMOVQ F6, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F21, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F15, 480(RSP)
 #line 31 "main.go"
-	MOVD R11, 176(RSP); FMOVQ F17, 496(RSP); MOVD R6, 184(RSP); FMOVQ F19, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F16, 544(RSP); FMOVQ F31, 560(RSP)
+	MOVD R11, 176(RSP); FMOVQ F17, 496(RSP); MOVD R6, 184(RSP); FMOVQ F19, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F16, 544(RSP); FMOVQ F26, 560(RSP)
 #line 31 "main.go"
-	MOVD R5, 192(RSP); FMOVQ F30, 576(RSP); FMOVQ F29, 592(RSP); MOVD R4, 200(RSP); FMOVQ F28, 608(RSP); FMOVQ F27, 624(RSP); FMOVQ F26, 640(RSP)
+	MOVD R5, 192(RSP); FMOVQ F31, 576(RSP); MOVD R4, 200(RSP); FMOVQ F30, 592(RSP); FMOVQ F29, 608(RSP); FMOVQ F28, 624(RSP); FMOVQ F27, 640(RSP)
 #line 31 "main.go"
 	MOVD task+0(FP), R16
 #line 31 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R23; MOVD 72(RSP), R19; MOVD 80(RSP), R15; MOVD 88(RSP), R20
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R19; MOVD 72(RSP), R20; MOVD 80(RSP), R15; MOVD 88(RSP), R21
 #line 31 "main.go"
-	MOVD 96(RSP), R10; MOVD 104(RSP), R9; MOVD 112(RSP), R12; MOVD 120(RSP), R22; FMOVQ 224(RSP), F25; FMOVQ 240(RSP), F24; FMOVQ 256(RSP), F14
+	MOVD 96(RSP), R10; MOVD 104(RSP), R9; MOVD 112(RSP), R12; MOVD 120(RSP), R23; FMOVQ 224(RSP), F25; FMOVQ 240(RSP), F24; FMOVQ 256(RSP), F14
 #line 31 "main.go"
-	FMOVQ 272(RSP), F13; MOVD 128(RSP), R21; MOVD 136(RSP), R14; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F12
+	FMOVQ 272(RSP), F13; MOVD 128(RSP), R22; MOVD 136(RSP), R14; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F12
 #line 31 "main.go"
 	FMOVQ 352(RSP), F23; FMOVQ 368(RSP), F7; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F22; MOVD 144(RSP), R13; MOVD 152(RSP), R1; MOVD 160(RSP), R8
 #line 31 "main.go"
 	MOVD 168(RSP), R7; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F15; MOVD 176(RSP), R11
 #line 31 "main.go"
-	FMOVQ 496(RSP), F17; MOVD 184(RSP), R6; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F16; FMOVQ 560(RSP), F31; MOVD 192(RSP), R5
+	FMOVQ 496(RSP), F17; MOVD 184(RSP), R6; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F16; FMOVQ 560(RSP), F26; MOVD 192(RSP), R5
 #line 31 "main.go"
-	FMOVQ 576(RSP), F30; FMOVQ 592(RSP), F29; MOVD 200(RSP), R4; FMOVQ 608(RSP), F28; FMOVQ 624(RSP), F27; FMOVQ 640(RSP), F26
+	FMOVQ 576(RSP), F31; MOVD 200(RSP), R4; FMOVQ 592(RSP), F30; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F28; FMOVQ 640(RSP), F27
 #line 31 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 31 "main.go"

@@ -2926,17 +2926,17 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpinKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10442, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18477, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3054, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7070, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpinKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14257, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23531, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2983,25 +2983,18 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 			{Name: "Spin", File: "kernels.go", Length: 252, Hash: 0x77082d36b7ec4790},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v1,v2,v4;u32 v3,v5;START(end)
+			Source: `ITEM(general){BEGIN bool v1,v2;u32 v3;START(end)
 #line 139 "go_file_0"
 CHECK(x!=a->scalar[1],0,0,0,end)
 #line 141
-v1=(i64)a->scalar[0]<=(i64)x;v2=x<a->len[0];for(;;){if(v1){CHECK(v2,1,x,a->len[0],end)v3=G(u32,0)[x];v4=0<=(i32)v3;}else{v4=false;}if(!v4){break;}
-CHECK(v2,2,x,a->len[0],end)v5=G(u32,0)[x];G(u32,0)[x]=(v5+1)&7;POLL(13,end)}END}
-ITEM(fast){BEGIN u32 v1;START(end)
-#line 139 "go_file_0"
-CHECK(x!=a->scalar[1],0,0,0,end)
-#line 141
-for(;;){v1=G(u32,0)[x];if(!(0<=(i32)v1)){break;}
-G(u32,0)[x]=(v1+1)&7;POLL(8,end)}END}
+v1=(i64)a->scalar[0]<=(i64)x;v2=x<a->len[0];for(;;){if(!v1){break;}CHECK(v2,1,x,a->len[0],end)v3=G(u32,0)[x];if(!(0<=(i32)v3)){break;}
+G(u32,0)[x]=(v3+1)&7;POLL(11,end)}END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
 			Buffers:    1,
 			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 const:0 scalar:0 sub:1,2 min:3,1 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1152921504606846976 const:576460752303423488 add:2,11 ltu:10,12 sub:9,13 end:0 len:0 min:15,16 select:14,17,8 const:132 results:8,18,19",
-			Cost:       214,
+			Interior:   "first:0 end:0 const:182 results:0,1,2",
+			Cost:       182,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,

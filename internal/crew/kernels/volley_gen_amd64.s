@@ -12296,125 +12296,130 @@ DATA volley_SpinKernel_AVX2Data<>+96(SB)/8, $0xc
 DATA volley_SpinKernel_AVX2Data<>+104(SB)/8, $0xd
 DATA volley_SpinKernel_AVX2Data<>+112(SB)/8, $0xe
 DATA volley_SpinKernel_AVX2Data<>+120(SB)/8, $0xf
-DATA volley_SpinKernel_AVX2Data<>+128(SB)/8, $0x10
-DATA volley_SpinKernel_AVX2Data<>+136(SB)/8, $0x11
-DATA volley_SpinKernel_AVX2Data<>+144(SB)/8, $0x12
-DATA volley_SpinKernel_AVX2Data<>+152(SB)/8, $0x13
-DATA volley_SpinKernel_AVX2Data<>+160(SB)/8, $0x14
-DATA volley_SpinKernel_AVX2Data<>+168(SB)/8, $0x15
-DATA volley_SpinKernel_AVX2Data<>+176(SB)/8, $0x16
-DATA volley_SpinKernel_AVX2Data<>+184(SB)/8, $0x17
-DATA volley_SpinKernel_AVX2Data<>+192(SB)/8, $0x18
-DATA volley_SpinKernel_AVX2Data<>+200(SB)/8, $0x19
-DATA volley_SpinKernel_AVX2Data<>+208(SB)/8, $0x1a
-DATA volley_SpinKernel_AVX2Data<>+216(SB)/8, $0x1b
-DATA volley_SpinKernel_AVX2Data<>+224(SB)/8, $0x1c
-DATA volley_SpinKernel_AVX2Data<>+232(SB)/8, $0x1d
-DATA volley_SpinKernel_AVX2Data<>+240(SB)/8, $0x1e
-DATA volley_SpinKernel_AVX2Data<>+248(SB)/8, $0x1f
-DATA volley_SpinKernel_AVX2Data<>+256(SB)/8, $0xffffffffffffffff
-DATA volley_SpinKernel_AVX2Data<>+264(SB)/8, $0x100000001
-DATA volley_SpinKernel_AVX2Data<>+272(SB)/8, $0x700000007
-DATA volley_SpinKernel_AVX2Data<>+280(SB)/8, $0x100000000
-DATA volley_SpinKernel_AVX2Data<>+288(SB)/8, $0x300000002
-DATA volley_SpinKernel_AVX2Data<>+296(SB)/8, $0x500000004
-DATA volley_SpinKernel_AVX2Data<>+304(SB)/8, $0x700000006
-DATA volley_SpinKernel_AVX2Data<>+312(SB)/8, $0xc0804000c080400
-DATA volley_SpinKernel_AVX2Data<>+320(SB)/8, $0xc0804000c080400
-DATA volley_SpinKernel_AVX2Data<>+328(SB)/8, $0xc0804000c080400
-DATA volley_SpinKernel_AVX2Data<>+336(SB)/8, $0xc0804000c080400
-DATA volley_SpinKernel_AVX2Data<>+344(SB)/8, $0x400000000
-DATA volley_SpinKernel_AVX2Data<>+352(SB)/8, $0x0
-DATA volley_SpinKernel_AVX2Data<>+360(SB)/8, $0x0
-DATA volley_SpinKernel_AVX2Data<>+368(SB)/8, $0x0
-DATA volley_SpinKernel_AVX2Data<>+376(SB)/8, $0xffff0000ffff
-DATA volley_SpinKernel_AVX2Data<>+384(SB)/8, $0xff00ff00ff00ff
-GLOBL volley_SpinKernel_AVX2Data<>(SB), RODATA|NOPTR, $392
+DATA volley_SpinKernel_AVX2Data<>+128(SB)/8, $0xffffffffffffffff
+DATA volley_SpinKernel_AVX2Data<>+136(SB)/8, $0x100000001
+DATA volley_SpinKernel_AVX2Data<>+144(SB)/8, $0x700000007
+DATA volley_SpinKernel_AVX2Data<>+152(SB)/8, $0xffff0000ffff
+DATA volley_SpinKernel_AVX2Data<>+160(SB)/8, $0xe0c0a0806040200
+DATA volley_SpinKernel_AVX2Data<>+168(SB)/8, $0xe0c0a0806040200
+DATA volley_SpinKernel_AVX2Data<>+176(SB)/8, $0xe0c0a0806040200
+DATA volley_SpinKernel_AVX2Data<>+184(SB)/8, $0xe0c0a0806040200
+DATA volley_SpinKernel_AVX2Data<>+192(SB)/8, $0x100000000
+DATA volley_SpinKernel_AVX2Data<>+200(SB)/8, $0x500000004
+DATA volley_SpinKernel_AVX2Data<>+208(SB)/8, $0x0
+DATA volley_SpinKernel_AVX2Data<>+216(SB)/8, $0x0
+DATA volley_SpinKernel_AVX2Data<>+224(SB)/8, $0x100000000
+DATA volley_SpinKernel_AVX2Data<>+232(SB)/8, $0x300000002
+DATA volley_SpinKernel_AVX2Data<>+240(SB)/8, $0x500000004
+DATA volley_SpinKernel_AVX2Data<>+248(SB)/8, $0x700000006
+DATA volley_SpinKernel_AVX2Data<>+256(SB)/8, $0xc0804000c080400
+DATA volley_SpinKernel_AVX2Data<>+264(SB)/8, $0xc0804000c080400
+DATA volley_SpinKernel_AVX2Data<>+272(SB)/8, $0xc0804000c080400
+DATA volley_SpinKernel_AVX2Data<>+280(SB)/8, $0xc0804000c080400
+DATA volley_SpinKernel_AVX2Data<>+288(SB)/8, $0x400000000
+DATA volley_SpinKernel_AVX2Data<>+296(SB)/8, $0x0
+DATA volley_SpinKernel_AVX2Data<>+304(SB)/8, $0x0
+DATA volley_SpinKernel_AVX2Data<>+312(SB)/8, $0x0
+GLOBL volley_SpinKernel_AVX2Data<>(SB), RODATA|NOPTR, $320
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_AVX2(SB), 0, $1672-24
+TEXT ·volley_SpinKernel_AVX2(SB), 0, $1808-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 138 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
 l4:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), R12
+	MOVQ (BX), CX; MOVQ 8(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 48(SP), BX; MOVQ BX, 64(SP)
 #line 138 "kernels.go"
-	MOVQ args+8(FP), R8
+	CMPQ CX, R13; JGE l7
 #line 138 "kernels.go"
-	MOVQ (R8), CX; MOVQ CX, BX; NEGQ BX; MOVQ $576460752303423488, SI; LEAQ (CX)(SI*1), R10; MOVQ $1152921504606846976, R9; MOVQ $0, CX
+	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; NEGQ BX; MOVQ $-576460752303423488, CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 138 "kernels.go"
-	MOVQ 24(R8), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, R9
-#line 138 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
-l7:
-#line 138 "kernels.go"
-	CMPQ DI, R9; JLT l8
+	MOVQ 160(BX), DX
+#line 140 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 576(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 512(R14)
+#line 140 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 448(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 384(R14)
+#line 140 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 140 "kernels.go"
+	MOVQ 8(SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 256(R14); VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y0
+#line 140 "kernels.go"
+	VMOVUPS Y0, 192(R14); MOVQ $0, AX
+#line 142 "kernels.go"
+	MOVQ (SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 128(R14); MOVQ 24(SI), BX; MOVQ BX, 24(SP)
+#line 143 "kernels.go"
+	MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHLQ $2, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHRQ $2, BX; MOVQ BX, 32(SP); MOVQ $15, BX
+#line 143 "kernels.go"
+	MOVQ 32(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 16(SI), R11
+#line 142 "kernels.go"
+	VPXOR X13, X13, X13; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 320(R14); MOVQ 24(SP), DI; CMPQ DI, BX; CMOVQCS BX, DI
+#line 142 "kernels.go"
+	SUBQ $15, DI
+#line 143 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 64(R14); VPBROADCASTQ volley_SpinKernel_AVX2Data<>+144(SB), Y15
+#line 142 "kernels.go"
+	MOVQ $1, SI
 l9:
-#line 138 "kernels.go"
-	MOVQ R11, SI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ DX, 40(SP); CMPQ DI, R9; JGE l33
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 512(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 448(R14)
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 576(R14), Y0, Y2; VPADDQ 512(R14), Y0, Y3; VPADDQ 448(R14), Y0, Y6; VPADDQ 384(R14), Y0, Y9
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 384(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
+	VPCMPEQQ 256(R14), Y2, Y7; VPCMPEQQ 256(R14), Y3, Y4; VPCMPEQQ 256(R14), Y6, Y8; VPCMPEQQ 256(R14), Y9, Y5; VPOR Y4, Y7, Y1; VPOR Y5, Y8, Y0
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 256(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 192(R14)
-#line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 128(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 64(R14)
-#line 140 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 140 "kernels.go"
-	MOVQ 8(CX), BX; VMOVQ BX, X15; VPBROADCASTQ X15, Y15; MOVQ $0, BX; MOVQ BX, 24(SP)
+	VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l10
 #line 142 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 0(R14); MOVQ 16(CX), R8; VPXOR X14, X14, X14
+	VMOVUPS 128(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VPXOR 192(R14), Y0, Y14; VMOVUPS 128(R14), Y0; VPCMPGTQ Y3, Y0, Y0; VPXOR 192(R14), Y0, Y4
+#line 142 "kernels.go"
+	VMOVUPS 128(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VPXOR 192(R14), Y0, Y5; VMOVUPS 128(R14), Y0; VPCMPGTQ Y9, Y0, Y0; VPXOR 192(R14), Y0, Y1
 #line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y13; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y12
-l35:
-#line 140 "kernels.go"
-	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ 448(R14), Y0, Y2; VPADDQ 384(R14), Y0, Y3; VPADDQ 320(R14), Y0, Y4
-#line 140 "kernels.go"
-	VPADDQ 256(R14), Y0, Y5; VPADDQ 192(R14), Y0, Y6; VPADDQ 128(R14), Y0, Y7; VPADDQ 64(R14), Y0, Y0; VPCMPEQQ Y15, Y1, Y9; VPCMPEQQ Y15, Y2, Y8
-#line 140 "kernels.go"
-	VPCMPEQQ Y15, Y3, Y10; VPCMPEQQ Y15, Y4, Y4; VPCMPEQQ Y15, Y5, Y11; VPCMPEQQ Y15, Y6, Y5; VPCMPEQQ Y15, Y7, Y7; VPCMPEQQ Y15, Y0, Y6
-#line 140 "kernels.go"
-	VPOR Y8, Y9, Y3; VPOR Y4, Y10, Y1; VPOR Y5, Y11, Y2; VPOR Y6, Y7, Y0; VPOR Y1, Y3, Y1; VPOR Y0, Y2, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX
-#line 140 "kernels.go"
-	CMPQ BX, $0; JNE l36
-#line 142 "kernels.go"
-	VMOVUPS 0(R14), Y11; VMOVUPS 0(R14), Y10; VMOVUPS 0(R14), Y9; VMOVUPS 0(R14), Y8; LEAQ (R8)(DI*4), CX
-l38:
-#line 142 "kernels.go"
-	VPMASKMOVD (CX), Y11, Y4; VPMASKMOVD 32(CX), Y10, Y5; VPMASKMOVD 64(CX), Y9, Y6; VPMASKMOVD 96(CX), Y8, Y7; VPCMPGTD Y4, Y14, Y0
-#line 142 "kernels.go"
-	VPCMPGTD Y5, Y14, Y1; VPCMPGTD Y6, Y14, Y2; VPCMPGTD Y7, Y14, Y3; VPANDN Y11, Y0, Y11; VPANDN Y10, Y1, Y10; VPANDN Y9, Y2, Y9
-#line 142 "kernels.go"
-	VPANDN Y8, Y3, Y8; VPOR Y10, Y11, Y1; VPOR Y8, Y9, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l37
+	CMPQ R12, CX; JLS l12
+l13:
 #line 143 "kernels.go"
-	VPADDD Y13, Y4, Y0; VPADDD Y13, Y5, Y1; VPADDD Y13, Y6, Y2; VPADDD Y13, Y7, Y3; VPAND Y12, Y0, Y0; VPAND Y12, Y1, Y1; VPAND Y12, Y2, Y2
-#line 143 "kernels.go"
-	VPAND Y12, Y3, Y3; VPMASKMOVD Y0, Y11, (CX); VPMASKMOVD Y1, Y10, 32(CX); VPMASKMOVD Y2, Y9, 64(CX); VPMASKMOVD Y3, Y8, 96(CX)
+	VMOVUPS (R11)(CX*4), Y8; VMOVUPS 32(R11)(CX*4), Y7
 #line 142 "kernels.go"
-	SUBQ $121, SI; JGE l38; JMP l39
-l37:
+	VMOVUPS Y13, Y11; VMOVUPS Y13, Y12; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10; MOVQ AX, BX; VMOVUPS 320(R14), Y3; VMOVUPS 320(R14), Y2
+#line 142 "kernels.go"
+	VSHUFPS $0x88, Y4, Y14, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 0(R14); VSHUFPS $0x88, Y1, Y5, Y0; VPERMQ $0xd8, Y0, Y14
+l17:
+#line 142 "kernels.go"
+	VBLENDVPS Y3, Y8, Y11, Y11; VBLENDVPS Y2, Y7, Y12, Y12; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6; VPAND Y3, Y6, Y1
+#line 142 "kernels.go"
+	VPANDN Y9, Y3, Y0; VPOR Y0, Y1, Y9; VPAND Y2, Y6, Y1; VPANDN Y10, Y2, Y0; VPOR Y0, Y1, Y10; VPAND 0(R14), Y3, Y3; VPAND Y14, Y2, Y2
+#line 142 "kernels.go"
+	VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16; CMPQ DI, CX; JLS l19
+l20:
+#line 142 "kernels.go"
+	VPCMPGTD Y8, Y13, Y4; VPCMPGTD Y7, Y13, Y5; VBLENDVPS Y3, Y8, Y11, Y11; VBLENDVPS Y2, Y7, Y12, Y12; VPAND Y3, Y6, Y1; VPANDN Y9, Y3, Y0
+#line 142 "kernels.go"
+	VPOR Y0, Y1, Y9; VPAND Y2, Y6, Y1; VPANDN Y10, Y2, Y0; VPOR Y0, Y1, Y10; VPANDN Y3, Y4, Y3; VPANDN Y2, Y5, Y2; VPOR Y2, Y3, Y0
+#line 142 "kernels.go"
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16
+#line 143 "kernels.go"
+	VPADDD 64(R14), Y8, Y0; VPADDD 64(R14), Y7, Y1; VPAND Y15, Y0, Y8; VPAND Y15, Y1, Y7
+#line 142 "kernels.go"
+	MOVQ SI, BX; SUBQ $111, R8; JGE l17; JMP l23
+l16:
+#line 143 "kernels.go"
+	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l26; VPMASKMOVD Y11, Y9, (R11)(CX*4); VPMASKMOVD Y12, Y10, 32(R11)(CX*4)
+l26:
 #line 138 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l34; SUBQ $208, SI; JGE l35; JMP l40
-l34:
-l33:
+	CMPQ DX, $1048576; JLE l27; PREFETCHT1 2048(R11)(CX*4)
+l27:
 #line 138 "kernels.go"
-	MOVQ SI, R11; CMPQ DI, R13; JLT l41
-l42:
-#line 138 "kernels.go"
-	MOVQ R12, R9; CMPQ DI, R12; JLT l7
+	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l8; SUBQ $280, R8; JGE l9; JMP l28
+l8:
+l7:
 l6:
 #line 138 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $569, R11; JGE l4; JMP l52
+	CMPQ CX, 40(SP); JLT l29
+l30:
+#line 138 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $463, R8; JGE l4; JMP l45
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -12422,226 +12427,166 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 138 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 138 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l8:
+l10:
+#line 140 "kernels.go"
+	VSHUFPS $0x88, Y4, Y7, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y5, Y8, Y0; VPERMQ $0xd8, Y0, Y2
+#line 140 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+152(SB), Y0; VPAND Y0, Y1, Y1; VPAND Y0, Y2, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 140 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0
+#line 140 "kernels.go"
+	VPMOVMSKB X0, BX; TZCNTQ BX, SI; MOVQ AX, BX; MOVQ AX, 24(SP); LEAQ (CX)(SI*1), R10; MOVQ $2, CX; JMP l1
+l12:
+#line 143 "kernels.go"
+	MOVQ $65535, R9
+l14:
+#line 143 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, 32(SP); JCS l15; JMP l6
+l15:
+#line 143 "kernels.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l14; JMP l13
+l19:
+#line 142 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+152(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 142 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0
+#line 142 "kernels.go"
+	VPMOVMSKB X0, R9
+l21:
+#line 142 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (CX)(BX*1), R10; CMPQ R10, 24(SP); JCS l22; MOVQ R10, BX; MOVQ $3, CX; JMP l1
+l22:
+#line 142 "kernels.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l21; JMP l20
+l23:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	SUBQ 16(R14), R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
+l28:
 #line 138 "kernels.go"
-	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l11; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y15
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	SUBQ 16(R14), R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
+l29:
+#line 138 "kernels.go"
+	MOVQ CX, DI; MOVQ 40(SP), R11; MOVQ 48(SP), BX; MOVQ BX, 64(SP); CMPQ DI, R11; JGE l30; MOVQ $8, R13
+#line 138 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX2Data<>+224(SB), Y15
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y14; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y13
 #line 140 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 140 "kernels.go"
-	MOVQ 8(CX), BX; VMOVQ BX, X12; VPBROADCASTQ X12, Y12; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+256(SB), Y11
+	MOVQ 8(CX), BX; VMOVQ BX, X12; VPBROADCASTQ X12, Y12; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y11; MOVQ $0, DX
 #line 142 "kernels.go"
-	MOVQ (CX), BX; VMOVQ BX, X10; VPBROADCASTQ X10, Y10; MOVQ 24(CX), BX; MOVQ BX, 24(SP); VPXOR X6, X6, X6; MOVQ $7, BX; MOVQ 24(SP), SI
+	MOVQ (CX), BX; VMOVQ BX, X10; VPBROADCASTQ X10, Y10; MOVQ 24(CX), BX; MOVQ BX, 24(SP); MOVQ $7, BX; MOVQ 24(SP), SI
 #line 142 "kernels.go"
-	CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $7, SI; MOVQ 16(CX), AX
+	CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $7, SI; MOVQ 16(CX), R12; VPXOR X6, X6, X6
 #line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y8; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y7
-l13:
+	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+136(SB), Y5; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+144(SB), Y4
+l34:
 #line 138 "kernels.go"
-	MOVQ R11, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y4
+	MOVQ R11, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y1
 #line 140 "kernels.go"
-	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y5; VPADDQ Y13, Y0, Y9; VPCMPEQQ Y12, Y5, Y2; VPCMPEQQ Y12, Y9, Y3; VPMOVSXDQ X4, Y1
+	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y8; VPADDQ Y13, Y0, Y9; VPCMPEQQ Y12, Y8, Y3; VPCMPEQQ Y12, Y9, Y7; VPMOVSXDQ X1, Y2
 #line 140 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y1, Y2; VPAND Y3, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l14
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y3; VPAND Y7, Y0, Y2; VPOR Y2, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l35
 #line 142 "kernels.go"
-	VPCMPGTQ Y5, Y10, Y0; VPXOR Y11, Y0, Y1; VPCMPGTQ Y9, Y10, Y0; VPXOR Y11, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y5
+	VPCMPGTQ Y8, Y10, Y0; VPXOR Y11, Y0, Y2; VPCMPGTQ Y9, Y10, Y0; VPXOR Y11, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y3
 #line 142 "kernels.go"
-	LEAQ (AX)(DI*4), CX
-l16:
+	LEAQ (R12)(DI*4), CX
+l37:
 #line 142 "kernels.go"
-	VMOVUPS Y6, Y3; VPAND Y5, Y4, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l19; CMPQ SI, DI; JLS l21
-l22:
+	VPAND Y3, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l36; CMPQ SI, DI; JLS l39
+l40:
 #line 142 "kernels.go"
-	VPMASKMOVD (CX), Y1, Y0; VPCMPGTD Y0, Y6, Y0; VPANDN Y1, Y0, Y2; VPANDN Y3, Y1, Y0; VPOR Y0, Y2, Y3
-l19:
-#line 142 "kernels.go"
-	VPAND Y3, Y4, Y4; VMOVMSKPS Y4, BX; CMPQ BX, $0; JEQ l15
+	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l36
 #line 143 "kernels.go"
-	CMPQ SI, DI; JLS l26
-l27:
-#line 143 "kernels.go"
-	VPMASKMOVD (CX), Y4, Y0; VPADDD Y8, Y0, Y0; VPAND Y7, Y0, Y0; VPMASKMOVD Y0, Y4, (CX)
+	VPADDD Y5, Y0, Y0; VPAND Y4, Y0, Y0; VPMASKMOVD Y0, Y1, (CX)
 #line 142 "kernels.go"
-	SUBQ $64, R8; JGE l16; JMP l30
-l15:
-#line 138 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $139, R8; JGE l13; JMP l31
-l12:
-l11:
-#line 138 "kernels.go"
-	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l6; JMP l9
-l14:
-#line 140 "kernels.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+312(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+344(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI
-#line 140 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), R10; MOVQ $2, CX; JMP l1
-l21:
-l23:
-#line 142 "kernels.go"
-	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l24; MOVQ R10, SI; MOVQ $3, CX; JMP l1
-l24:
-#line 142 "kernels.go"
-	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l23; JMP l22
-l26:
-l28:
-#line 143 "kernels.go"
-	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l29; MOVQ R10, SI; MOVQ $4, CX; JMP l1
-l29:
-#line 143 "kernels.go"
-	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l28; JMP l27
-l30:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	SUBQ 16(R14), AX; SUBQ 16(R14), CX; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	ADDQ 16(R14), AX; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
-l31:
-#line 138 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
-	SUBQ 16(R14), AX; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 138 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
-	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+	SUBQ $44, R8; JGE l37; JMP l43
 l36:
+#line 138 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l30; SUBQ $119, R8; JGE l34; JMP l44
+l35:
 #line 140 "kernels.go"
-	VSHUFPS $0x88, Y8, Y9, Y0; VPERMQ $0xd8, Y0, Y2; VSHUFPS $0x88, Y4, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y5, Y11, Y0
+	VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+256(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 140 "kernels.go"
-	VPERMQ $0xd8, Y0, Y5; VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y4; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+376(SB), Y0; VPAND Y0, Y2, Y2
+	VMOVUPS volley_SpinKernel_AVX2Data<>+288(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ DX, BX
 #line 140 "kernels.go"
-	VPAND Y0, Y1, Y1; VPACKUSDW Y1, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VPAND Y0, Y5, Y1; VPAND Y0, Y4, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y2
-#line 140 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+384(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
-#line 140 "kernels.go"
-	VPMOVMSKB Y0, BX; TZCNTQ BX, BX; MOVQ 24(SP), SI; LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
+	MOVQ DX, 24(SP); LEAQ (DI)(CX*1), R10; MOVQ $2, CX; JMP l1
 l39:
+l41:
+#line 142 "kernels.go"
+	TZCNTQ BX, R9; LEAQ (DI)(R9*1), R10; CMPQ R10, 24(SP); JCS l42; MOVQ R10, BX; MOVQ $3, CX; JMP l1
+l42:
+#line 142 "kernels.go"
+	BLSRQ BX, R9; MOVQ R9, BX; CMPQ R9, $0; JNE l41; JMP l40
+l43:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), R8; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 16(R14), R12; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R8; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l38
-l40:
+	ADDQ 16(R14), R12; ADDQ 16(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l37
+l44:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), R8; MOVQ $3, 16(SP); JMP pause
+	SUBQ 16(R14), R12; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l35
-l41:
-#line 138 "kernels.go"
-	MOVQ R11, SI; MOVQ R13, R8; MOVQ DX, 40(SP); CMPQ DI, R8; JGE l44; MOVQ $8, R10; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y11
-#line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y9
-#line 140 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 140 "kernels.go"
-	MOVQ 8(CX), BX; VMOVQ BX, X8; VPBROADCASTQ X8, Y8; MOVQ $0, BX; MOVQ BX, 24(SP)
-#line 142 "kernels.go"
-	MOVQ 16(CX), R9; VPXOR X5, X5, X5
-#line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y4; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y3
-l46:
-#line 138 "kernels.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y2
-#line 140 "kernels.go"
-	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y10, Y0, Y1; VPADDQ Y9, Y0, Y0; VPCMPEQQ Y8, Y1, Y6; VPCMPEQQ Y8, Y0, Y7; VPMOVSXDQ X2, Y1
-#line 140 "kernels.go"
-	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPAND Y6, Y1, Y6; VPAND Y7, Y0, Y1; VPOR Y1, Y6, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l47
-#line 142 "kernels.go"
-	LEAQ (R9)(DI*4), CX
-l49:
-#line 142 "kernels.go"
-	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y5, Y1; VPANDN Y2, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l48
-#line 143 "kernels.go"
-	VPADDD Y4, Y0, Y0; VPAND Y3, Y0, Y0; VPMASKMOVD Y0, Y2, (CX)
-#line 142 "kernels.go"
-	SUBQ $34, SI; JGE l49; JMP l50
-l48:
-#line 138 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l45; SUBQ $89, SI; JGE l46; JMP l51
+	ADDQ 16(R14), R12; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
 l45:
-l44:
 #line 138 "kernels.go"
-	MOVQ SI, R11; MOVQ R13, DI; JMP l42
-l47:
-#line 140 "kernels.go"
-	VSHUFPS $0x88, Y1, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+312(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+344(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ 24(SP), SI
-#line 140 "kernels.go"
-	LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
-l50:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	SUBQ 16(R14), R9; SUBQ 16(R14), CX; MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	ADDQ 16(R14), R9; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l49
-l51:
 #line 138 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
-	SUBQ 16(R14), R9; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 138 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
-	ADDQ 16(R14), R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l46
-l52:
-#line 138 "kernels.go"
-	MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 138 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 138 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R9, 72(SP); MOVQ DI, 80(SP); MOVQ R11, 88(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ CX, 72(SP); MOVQ R13, 80(SP); MOVQ DX, 88(SP); MOVQ AX, 96(SP); MOVQ R12, 104(SP); MOVQ R11, 112(SP)
 #line 138 "kernels.go"
-	VMOVUPS Y15, 576(R14); VMOVUPS Y14, 640(R14); VMOVUPS Y13, 704(R14); VMOVUPS Y12, 768(R14); VMOVUPS Y11, 832(R14); VMOVUPS Y10, 896(R14)
+	VMOVUPS Y13, 640(R14); VMOVUPS Y11, 704(R14); VMOVUPS Y12, 768(R14); VMOVUPS Y9, 832(R14); VMOVUPS Y10, 896(R14); VMOVUPS Y8, 960(R14)
 #line 138 "kernels.go"
-	VMOVUPS Y4, 960(R14); VMOVUPS Y6, 1024(R14); VMOVUPS Y5, 1088(R14); MOVQ SI, 96(SP); MOVQ AX, 104(SP); MOVQ CX, 112(SP); VMOVUPS Y8, 1152(R14)
+	VMOVUPS Y7, 1024(R14); MOVQ BX, 120(SP); VMOVUPS Y3, 1088(R14); VMOVUPS Y2, 1152(R14); VMOVUPS Y14, 1216(R14); MOVQ DI, 128(SP)
 #line 138 "kernels.go"
-	VMOVUPS Y7, 1216(R14); VMOVUPS Y9, 1280(R14); MOVQ R8, 120(SP); MOVQ R10, 128(SP); VMOVUPS Y2, 1344(R14); VMOVUPS Y3, 1408(R14)
+	VMOVUPS Y15, 1280(R14); MOVQ SI, 136(SP); VMOVUPS Y1, 1344(R14); VMOVUPS Y6, 1408(R14); VMOVUPS Y5, 1472(R14); VMOVUPS Y4, 1536(R14)
 #line 138 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 138 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), CX
 #line 138 "kernels.go"
-	MOVQ 56(SP), R12; MOVQ 64(SP), R13; MOVQ 72(SP), R9; MOVQ 80(SP), DI; MOVQ 88(SP), R11; VMOVUPS 576(R14), Y15; VMOVUPS 640(R14), Y14
+	MOVQ 80(SP), R13; MOVQ 88(SP), DX; MOVQ 96(SP), AX; MOVQ 104(SP), R12; MOVQ 112(SP), R11; VMOVUPS 640(R14), Y13; VMOVUPS 704(R14), Y11
 #line 138 "kernels.go"
-	VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y12; VMOVUPS 832(R14), Y11; VMOVUPS 896(R14), Y10; VMOVUPS 960(R14), Y4; VMOVUPS 1024(R14), Y6
+	VMOVUPS 768(R14), Y12; VMOVUPS 832(R14), Y9; VMOVUPS 896(R14), Y10; VMOVUPS 960(R14), Y8; VMOVUPS 1024(R14), Y7; MOVQ 120(SP), BX
 #line 138 "kernels.go"
-	VMOVUPS 1088(R14), Y5; MOVQ 96(SP), SI; MOVQ 104(SP), AX; MOVQ 112(SP), CX; VMOVUPS 1152(R14), Y8; VMOVUPS 1216(R14), Y7
+	VMOVUPS 1088(R14), Y3; VMOVUPS 1152(R14), Y2; VMOVUPS 1216(R14), Y14; MOVQ 128(SP), DI; VMOVUPS 1280(R14), Y15; MOVQ 136(SP), SI
 #line 138 "kernels.go"
-	VMOVUPS 1280(R14), Y9; MOVQ 120(SP), R8; MOVQ 128(SP), R10; VMOVUPS 1344(R14), Y2; VMOVUPS 1408(R14), Y3; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 1344(R14), Y1; VMOVUPS 1408(R14), Y6; VMOVUPS 1472(R14), Y5; VMOVUPS 1536(R14), Y4; CMPQ 16(SP), $0; JEQ resume0
 #line 138 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-#line 138 "kernels.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -12691,73 +12636,91 @@ DATA volley_SpinKernel_AVX512Data<>+328(SB)/8, $0xf0000000e
 GLOBL volley_SpinKernel_AVX512Data<>(SB), RODATA|NOPTR, $336
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_AVX512(SB), 0, $1288-24
+TEXT ·volley_SpinKernel_AVX512(SB), 0, $1616-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 138 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
 l4:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), R12
+	MOVQ (BX), CX; MOVQ 8(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 40(SP), BX; MOVQ BX, 56(SP)
 #line 138 "kernels.go"
-	MOVQ args+8(FP), R8
+	CMPQ CX, R13; JGE l7
 #line 138 "kernels.go"
-	MOVQ (R8), CX; MOVQ CX, BX; NEGQ BX; MOVQ $576460752303423488, SI; LEAQ (CX)(SI*1), R10; MOVQ $1152921504606846976, R9; MOVQ $0, CX
+	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; NEGQ BX; MOVQ $-576460752303423488, CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 138 "kernels.go"
-	MOVQ 24(R8), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, R9
-#line 138 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
-l7:
-#line 138 "kernels.go"
-	CMPQ DI, R9; JLT l8
+	MOVQ 160(BX), DX
+#line 140 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z12; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z11
+#line 140 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX512Data<>+128(SB), Z10; VMOVUPS volley_SpinKernel_AVX512Data<>+192(SB), Z9
+#line 140 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 140 "kernels.go"
+	MOVQ 8(SI), BX; VPBROADCASTQ BX, Z8
+#line 142 "kernels.go"
+	MOVQ (SI), BX; VPBROADCASTQ BX, Z7; MOVQ 24(SI), AX
+#line 143 "kernels.go"
+	MOVQ AX, 24(SP); MOVQ 24(SP), BX; SHLQ $2, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHRQ $2, BX; MOVQ BX, 24(SP); MOVQ $31, BX; MOVQ 24(SP), R11
+#line 143 "kernels.go"
+	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $31, R11; MOVQ 16(SI), R10
+#line 142 "kernels.go"
+	VPXORD X6, X6, X6; MOVQ $0, R12; MOVQ AX, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $31, DI
+#line 143 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z5; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z4
+#line 142 "kernels.go"
+	MOVQ $1, SI
 l9:
-#line 138 "kernels.go"
-	MOVQ R11, CX; MOVQ DI, SI; LEAQ -31(R13), R8; MOVQ DX, 40(SP); CMPQ SI, R8; JGE l33
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z11; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z10
+	VPBROADCASTQ CX, Z0; VPADDQ Z12, Z0, Z1; VPADDQ Z11, Z0, Z2; VPADDQ Z10, Z0, Z3; VPADDQ Z9, Z0, Z0; VPCMPQ $0, Z8, Z1, K6
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX512Data<>+128(SB), Z9; VMOVUPS volley_SpinKernel_AVX512Data<>+192(SB), Z8
-#line 140 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 140 "kernels.go"
-	MOVQ 8(BX), DI; VPBROADCASTQ DI, Z7
+	VPCMPQ $0, Z8, Z2, K4; VPCMPQ $0, Z8, Z3, K5; VPCMPQ $0, Z8, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l10
 #line 142 "kernels.go"
-	KXNORQ K0, K0, K7; MOVQ 16(BX), DI; VPXORD X4, X4, X4
+	VPCMPQ $2, Z1, Z7, K1; KMOVQ K1, 128(R14); VPCMPQ $2, Z2, Z7, K2; VPCMPQ $2, Z3, Z7, K1; KMOVQ K1, 192(R14); VPCMPQ $2, Z0, Z7, K5
 #line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z2
-l35:
-#line 140 "kernels.go"
-	VPBROADCASTQ SI, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z5; VPADDQ Z9, Z0, Z6; VPADDQ Z8, Z0, Z0; VPCMPQ $0, Z7, Z1, K6
-#line 140 "kernels.go"
-	VPCMPQ $0, Z7, Z5, K4; VPCMPQ $0, Z7, Z6, K5; VPCMPQ $0, Z7, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l36
-#line 142 "kernels.go"
-	KMOVQ K7, K2; KMOVQ K7, K1; LEAQ (DI)(SI*4), BX
-l38:
-#line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K2, Z0; VMOVDQU32.Z 64(BX), K1, Z1; VPCMPD $2, Z0, Z4, K2, K2; VPCMPD $2, Z1, Z4, K1, K1; KORTESTW K2, K1; JEQ l37
+	CMPQ R11, CX; JLS l12
+l13:
 #line 143 "kernels.go"
-	VPADDD Z3, Z0, Z0; VPADDD Z3, Z1, Z1; VPANDD Z2, Z0, Z0; VPANDD Z2, Z1, Z1; VMOVDQU32 Z0, K2, (BX); VMOVDQU32 Z1, K1, 64(BX)
+	VMOVUPS (R10)(CX*4), Z2; VMOVUPS 64(R10)(CX*4), Z3
 #line 142 "kernels.go"
-	SUBQ $37, CX; JGE l38; JMP l39
-l37:
+	KXORQ K0, K0, K1; KMOVQ K1, K7; KXORQ K0, K0, K1; KMOVQ K1, K6; MOVQ R12, BX; KXNORQ K0, K0, K1; KMOVQ K1, K4; KXNORQ K0, K0, K1; KMOVQ K1, K3
+#line 142 "kernels.go"
+	KMOVQ 128(R14), K1; KUNPCKBW K1, K2, K1; KMOVQ K1, 64(R14); KMOVQ 192(R14), K1; KUNPCKBW K1, K5, K1; KMOVQ K1, 0(R14)
+l17:
+#line 142 "kernels.go"
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K5; KANDW K5, K4, K2; KANDNW K7, K4, K1; KORW K2, K1, K7; KANDW K5, K3, K2; KANDNW K6, K3, K1
+#line 142 "kernels.go"
+	KORW K2, K1, K6; KMOVQ 64(R14), K1; KANDW K4, K1, K4; KMOVQ 0(R14), K1; KANDW K3, K1, K3; KORTESTW K4, K3; JEQ l16; CMPQ DI, CX; JLS l19
+l20:
+#line 142 "kernels.go"
+	KANDW K5, K4, K2; KANDNW K7, K4, K1; KORW K2, K1, K7; KANDW K5, K3, K2; KANDNW K6, K3, K1; KORW K2, K1, K6; VPCMPD $2, Z2, Z6, K4, K4
+#line 142 "kernels.go"
+	VPCMPD $2, Z3, Z6, K3, K3; KORTESTW K4, K3; JEQ l16
+#line 143 "kernels.go"
+	VPADDD Z5, Z2, Z0; VPADDD Z5, Z3, Z1; VPANDD Z4, Z0, Z0; VPANDD Z4, Z1, Z1
+#line 142 "kernels.go"
+	VPBLENDMD Z0, Z2, K4, Z2; VPBLENDMD Z1, Z3, K3, Z3; MOVQ SI, BX; SUBQ $81, R8; JGE l17; JMP l23
+l16:
+#line 143 "kernels.go"
+	KORTESTW K7, K6; JEQ l26; VMOVDQU32 Z2, K7, (R10)(CX*4); VMOVDQU32 Z3, K6, 64(R10)(CX*4)
+l26:
 #line 138 "kernels.go"
-	LEAQ 32(SI), SI; CMPQ SI, R8; JGE l34; SUBQ $86, CX; JGE l35; JMP l40
-l34:
-l33:
+	CMPQ DX, $1048576; JLE l27; PREFETCHT1 2048(R10)(CX*4); PREFETCHT1 2112(R10)(CX*4)
+l27:
 #line 138 "kernels.go"
-	MOVQ SI, DI; MOVQ CX, R11; CMPQ DI, R13; JLT l41
-l42:
-#line 138 "kernels.go"
-	MOVQ R12, R9; CMPQ DI, R12; JLT l7
+	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l8; SUBQ $195, R8; JGE l9; JMP l28
+l8:
+l7:
 l6:
 #line 138 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $384, R11; JGE l4; JMP l52
+	CMPQ CX, 32(SP); JLT l29
+l30:
+#line 138 "kernels.go"
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $339, R8; JGE l4; JMP l45
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -12767,214 +12730,156 @@ l1:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 138 "kernels.go"
-	MOVQ BX, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
+	MOVQ SI, 136(DI); MOVQ AX, 144(DI); MOVQ BX, 120(DI); MOVQ 56(SP), BX; MOVQ BX, 128(DI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l8:
-#line 138 "kernels.go"
-	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l11; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
+l10:
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z7
+	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; MOVQ $0, AX; MOVQ AX, SI; LEAQ (CX)(BX*1), BX
 #line 140 "kernels.go"
-	MOVQ args+8(FP), SI
-#line 140 "kernels.go"
-	MOVQ 8(SI), BX; VPBROADCASTQ BX, Z6
-#line 142 "kernels.go"
-	MOVQ (SI), BX; VPBROADCASTQ BX, Z5; MOVQ 24(SI), BX; MOVQ BX, 24(SP); KXORQ K0, K0, K6; MOVQ $15, BX; MOVQ 24(SP), CX
-#line 142 "kernels.go"
-	CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX; MOVQ 16(SI), AX; VPXORD X4, X4, X4
+	MOVQ $2, CX; JMP l1
+l12:
 #line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z2
-l13:
-#line 138 "kernels.go"
-	MOVQ R11, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI; VPBROADCASTD SI, Z0; VPCMPD $1, Z0, Z9, K4
-#line 140 "kernels.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z7, Z0, Z0; KSHIFTRQ $8, K4, K1; VPCMPQ $0, Z6, Z1, K4, K2; VPCMPQ $0, Z6, Z0, K1, K1
-#line 140 "kernels.go"
-	KORTESTB K2, K1; JNE l14
-#line 142 "kernels.go"
-	VPCMPQ $2, Z1, Z5, K2; VPCMPQ $2, Z0, Z5, K1; KUNPCKBW K2, K1, K5; LEAQ (AX)(DI*4), BX
-l16:
-#line 142 "kernels.go"
-	KMOVQ K6, K3; KANDW K4, K5, K1; KORTESTW K1, K1; JEQ l19; CMPQ CX, DI; JLS l21
-l22:
-#line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z4, K1, K2; KANDNW K3, K1, K1; KORW K2, K1, K3
+	MOVQ $4294967295, R9
+l14:
+#line 143 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, 24(SP); JCS l15; JMP l6
+l15:
+#line 143 "kernels.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l14; JMP l13
 l19:
 #line 142 "kernels.go"
-	KANDW K4, K3, K4; KORTESTW K4, K4; JEQ l15
-#line 143 "kernels.go"
-	CMPQ CX, DI; JLS l26
-l27:
-#line 143 "kernels.go"
-	VMOVDQU32.Z (BX), K4, Z0; VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K4, (BX)
-#line 142 "kernels.go"
-	SUBQ $44, R8; JGE l16; JMP l30
-l15:
-#line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $99, R8; JGE l13; JMP l31
-l12:
-l11:
-#line 138 "kernels.go"
-	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l6; JMP l9
-l14:
-#line 140 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (DI)(CX*1), SI; MOVQ $2, CX; JMP l1
+	KUNPCKWD K4, K3, K1; KMOVD K1, R9
 l21:
 #line 142 "kernels.go"
-	KMOVW K1, R10
+	TZCNTQ R9, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, AX; JCS l22; MOVQ BX, SI; MOVQ $3, CX; JMP l1
+l22:
+#line 142 "kernels.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l21; JMP l20
 l23:
-#line 142 "kernels.go"
-	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l24; MOVQ SI, BX; MOVQ $3, CX; JMP l1
-l24:
-#line 142 "kernels.go"
-	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l23; JMP l22
-l26:
-#line 143 "kernels.go"
-	KMOVW K4, R10
-l28:
-#line 143 "kernels.go"
-	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l29; MOVQ SI, BX; MOVQ $4, CX; JMP l1
-l29:
-#line 143 "kernels.go"
-	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l28; JMP l27
-l30:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), AX; SUBQ 16(R14), BX; MOVQ $0, 16(SP); JMP pause
+	SUBQ 16(R14), R10; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), AX; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
-l31:
+	ADDQ 16(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
+l28:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), AX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 16(R14), R10; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+	ADDQ 16(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
+l29:
+#line 138 "kernels.go"
+	MOVQ CX, DI; MOVQ 32(SP), R10; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l30; MOVQ $16, R12
+#line 138 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
+#line 140 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z7
+#line 140 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 140 "kernels.go"
+	MOVQ 8(BX), CX; VPBROADCASTQ CX, Z6
+#line 142 "kernels.go"
+	MOVQ (BX), CX; VPBROADCASTQ CX, Z5; MOVQ 24(BX), AX; MOVQ $15, CX; MOVQ AX, SI; CMPQ SI, CX; CMOVQCS CX, SI; SUBQ $15, SI; MOVQ 16(BX), R11
+#line 142 "kernels.go"
+	VPXORD X3, X3, X3
+#line 143 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z2; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z1
+l34:
+#line 138 "kernels.go"
+	MOVQ R10, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K1
+#line 140 "kernels.go"
+	VPBROADCASTQ DI, Z0; VPADDQ Z8, Z0, Z4; VPADDQ Z7, Z0, Z0; KSHIFTRQ $8, K1, K2; VPCMPQ $0, Z6, Z4, K1, K3; VPCMPQ $0, Z6, Z0, K2, K2
+#line 140 "kernels.go"
+	KORTESTB K3, K2; JNE l35
+#line 142 "kernels.go"
+	VPCMPQ $2, Z4, Z5, K3; VPCMPQ $2, Z0, Z5, K2; KUNPCKBW K3, K2, K2; LEAQ (R11)(DI*4), CX
+l37:
+#line 142 "kernels.go"
+	KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l36; CMPQ SI, DI; JLS l39
+l40:
+#line 142 "kernels.go"
+	VMOVDQU32.Z (CX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l36
+#line 143 "kernels.go"
+	VPADDD Z2, Z0, Z0; VPANDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (CX)
+#line 142 "kernels.go"
+	SUBQ $25, R8; JGE l37; JMP l43
 l36:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l30; SUBQ $80, R8; JGE l34; JMP l44
+l35:
 #line 140 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
-#line 140 "kernels.go"
-	LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
+	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; MOVQ $0, AX; MOVQ AX, SI; LEAQ (DI)(BX*1), BX; MOVQ $2, CX; JMP l1
 l39:
+#line 142 "kernels.go"
+	KMOVW K1, R9
+l41:
+#line 142 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, AX; JCS l42; MOVQ BX, SI; MOVQ $3, CX; JMP l1
+l42:
+#line 142 "kernels.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l41; JMP l40
+l43:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), DI; SUBQ 16(R14), BX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 16(R14), R11; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), DI; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l38
-l40:
+	ADDQ 16(R14), R11; ADDQ 16(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l37
+l44:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), DI; MOVQ $3, 16(SP); JMP pause
+	SUBQ 16(R14), R11; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l35
-l41:
-#line 138 "kernels.go"
-	MOVQ R11, CX; MOVQ R13, SI; MOVQ DX, 40(SP); CMPQ DI, SI; JGE l44; MOVQ $16, R9; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z8
-#line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z7; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z6
-#line 140 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 140 "kernels.go"
-	MOVQ 8(BX), R8; VPBROADCASTQ R8, Z5
-#line 142 "kernels.go"
-	MOVQ 16(BX), R8; VPXORD X3, X3, X3
-#line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z2; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z1
-l46:
-#line 138 "kernels.go"
-	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K1
-#line 140 "kernels.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z7, Z0, Z4; VPADDQ Z6, Z0, Z0; KSHIFTRQ $8, K1, K2; VPCMPQ $0, Z5, Z4, K1, K3; VPCMPQ $0, Z5, Z0, K2, K2
-#line 140 "kernels.go"
-	KORTESTB K3, K2; JNE l47
-#line 142 "kernels.go"
-	LEAQ (R8)(DI*4), BX
-l49:
-#line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l48
-#line 143 "kernels.go"
-	VPADDD Z2, Z0, Z0; VPANDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
-#line 142 "kernels.go"
-	SUBQ $19, CX; JGE l49; JMP l50
-l48:
-#line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l45; SUBQ $66, CX; JGE l46; JMP l51
+	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
 l45:
-l44:
 #line 138 "kernels.go"
-	MOVQ CX, R11; MOVQ R13, DI; JMP l42
-l47:
-#line 140 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (DI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l50:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	SUBQ 16(R14), R8; SUBQ 16(R14), BX; MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	ADDQ 16(R14), R8; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l49
-l51:
 #line 138 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
-	SUBQ 16(R14), R8; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 138 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l46
-l52:
-#line 138 "kernels.go"
-	MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 138 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 138 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R9, 72(SP); MOVQ DI, 80(SP); MOVQ R11, 88(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ AX, 64(SP); MOVQ CX, 72(SP); MOVQ R13, 80(SP); MOVQ DX, 88(SP); VMOVUPS Z12, 256(R14)
 #line 138 "kernels.go"
-	VMOVUPS Z9, 0(R14); VMOVUPS Z8, 64(R14); VMOVUPS Z7, 128(R14); VMOVUPS Z6, 192(R14); VMOVUPS Z5, 256(R14); KMOVQ K4, 320(R14)
+	VMOVUPS Z11, 320(R14); VMOVUPS Z10, 384(R14); VMOVUPS Z9, 448(R14); VMOVUPS Z8, 512(R14); VMOVUPS Z7, 576(R14); MOVQ R11, 96(SP)
 #line 138 "kernels.go"
-	KMOVQ K6, 384(R14); KMOVQ K5, 448(R14); MOVQ CX, 96(SP); MOVQ AX, 104(SP); MOVQ BX, 112(SP); VMOVUPS Z4, 512(R14); VMOVUPS Z3, 576(R14)
+	MOVQ R10, 104(SP); VMOVUPS Z6, 640(R14); KMOVQ K7, 704(R14); KMOVQ K6, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z3, 896(R14); MOVQ R12, 112(SP)
 #line 138 "kernels.go"
-	VMOVUPS Z2, 640(R14); MOVQ SI, 120(SP); MOVQ R8, 128(SP); VMOVUPS Z11, 704(R14); VMOVUPS Z10, 768(R14); KMOVQ K7, 832(R14); KMOVQ K2, 896(R14)
+	MOVQ BX, 120(SP); KMOVQ K4, 960(R14); KMOVQ K3, 1024(R14); MOVQ DI, 128(SP); VMOVUPS Z5, 1088(R14); VMOVUPS Z4, 1152(R14); MOVQ SI, 136(SP)
 #line 138 "kernels.go"
-	KMOVQ K1, 960(R14); VMOVUPS Z1, 1024(R14)
+	KMOVQ K1, 1216(R14); KMOVQ K2, 1280(R14); VMOVUPS Z1, 1344(R14)
 #line 138 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 138 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), AX
 #line 138 "kernels.go"
-	MOVQ 56(SP), R12; MOVQ 64(SP), R13; MOVQ 72(SP), R9; MOVQ 80(SP), DI; MOVQ 88(SP), R11; VMOVUPS 0(R14), Z9; VMOVUPS 64(R14), Z8
+	MOVQ 72(SP), CX; MOVQ 80(SP), R13; MOVQ 88(SP), DX; VMOVUPS 256(R14), Z12; VMOVUPS 320(R14), Z11; VMOVUPS 384(R14), Z10; VMOVUPS 448(R14), Z9
 #line 138 "kernels.go"
-	VMOVUPS 128(R14), Z7; VMOVUPS 192(R14), Z6; VMOVUPS 256(R14), Z5; KMOVQ 320(R14), K4; KMOVQ 384(R14), K6; KMOVQ 448(R14), K5; MOVQ 96(SP), CX
+	VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z7; MOVQ 96(SP), R11; MOVQ 104(SP), R10; VMOVUPS 640(R14), Z6; KMOVQ 704(R14), K7; KMOVQ 768(R14), K6
 #line 138 "kernels.go"
-	MOVQ 104(SP), AX; MOVQ 112(SP), BX; VMOVUPS 512(R14), Z4; VMOVUPS 576(R14), Z3; VMOVUPS 640(R14), Z2; MOVQ 120(SP), SI; MOVQ 128(SP), R8
+	VMOVUPS 832(R14), Z2; VMOVUPS 896(R14), Z3; MOVQ 112(SP), R12; MOVQ 120(SP), BX; KMOVQ 960(R14), K4; KMOVQ 1024(R14), K3; MOVQ 128(SP), DI
 #line 138 "kernels.go"
-	VMOVUPS 704(R14), Z11; VMOVUPS 768(R14), Z10; KMOVQ 832(R14), K7; KMOVQ 896(R14), K2; KMOVQ 960(R14), K1; VMOVUPS 1024(R14), Z1
+	VMOVUPS 1088(R14), Z5; VMOVUPS 1152(R14), Z4; MOVQ 136(SP), SI; KMOVQ 1216(R14), K1; KMOVQ 1280(R14), K2; VMOVUPS 1344(R14), Z1
 #line 138 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 138 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4
 stop:
 #line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

@@ -7765,63 +7765,229 @@ stop:
 #line 130 "kernels.go"
 	RET
 
+DATA volley_SpinKernel_NEONData<>+0(SB)/8, $0xe
+DATA volley_SpinKernel_NEONData<>+8(SB)/8, $0xf
+DATA volley_SpinKernel_NEONData<>+16(SB)/8, $0x100000001
+DATA volley_SpinKernel_NEONData<>+24(SB)/8, $0x100000001
+DATA volley_SpinKernel_NEONData<>+32(SB)/8, $0x700000007
+DATA volley_SpinKernel_NEONData<>+40(SB)/8, $0x700000007
+DATA volley_SpinKernel_NEONData<>+48(SB)/8, $0x0
+DATA volley_SpinKernel_NEONData<>+56(SB)/8, $0x1
+DATA volley_SpinKernel_NEONData<>+64(SB)/8, $0x2
+DATA volley_SpinKernel_NEONData<>+72(SB)/8, $0x3
+DATA volley_SpinKernel_NEONData<>+80(SB)/8, $0x4
+DATA volley_SpinKernel_NEONData<>+88(SB)/8, $0x5
+DATA volley_SpinKernel_NEONData<>+96(SB)/8, $0x6
+DATA volley_SpinKernel_NEONData<>+104(SB)/8, $0x7
+DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0x8
+DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0x9
+DATA volley_SpinKernel_NEONData<>+128(SB)/8, $0xa
+DATA volley_SpinKernel_NEONData<>+136(SB)/8, $0xb
+DATA volley_SpinKernel_NEONData<>+144(SB)/8, $0xc
+DATA volley_SpinKernel_NEONData<>+152(SB)/8, $0xd
+DATA volley_SpinKernel_NEONData<>+160(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+168(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+176(SB)/8, $0x100000000
+DATA volley_SpinKernel_NEONData<>+184(SB)/8, $0x300000002
+DATA volley_SpinKernel_NEONData<>+192(SB)/8, $0x8040201
+DATA volley_SpinKernel_NEONData<>+200(SB)/8, $0x0
+DATA volley_SpinKernel_NEONData<>+208(SB)/8, $0x200000001
+DATA volley_SpinKernel_NEONData<>+216(SB)/8, $0x800000004
+GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $224
+
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_NEON(SB), 0, $168-24
+TEXT ·volley_SpinKernel_NEON(SB), 0, $728-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R19; MOVD R19, R5
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R1
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 16(R0), R9; MOVD 24(R0), R14
+	MOVD 16(R0), R19; MOVD 24(R0), R20
 l4:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R8
+	MOVD 0(R0), R3; MOVD 8(R0), R15; SUB $15, R15, R0; MOVD R0, R9; MOVD R19, R21; CMP R9, R3; BGE l7; MOVD $1048576, R11
 #line 138 "kernels.go"
-	MOVD args+8(FP), R4
+	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R4), R0; NEG R0, R1; MOVD $576460752303423488, R2; ADD R2, R0, R6; MOVD $1152921504606846976, R2; MOVD $0, R0; CMP $0, R1
-#line 138 "kernels.go"
-	CSEL LT, R1, R0, R0; NEG R0, R1; MOVD $-576460752303423488, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP R0, R3; CSEL LT, R0, R3, R1
-#line 138 "kernels.go"
-	MOVD 24(R4), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R2, R6; CSEL LS, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R7; CMP R0, R1
-#line 138 "kernels.go"
-	CSEL LT, R0, R8, R13
-l7:
-#line 138 "kernels.go"
-	CMP R7, R3; BLT l8
-l9:
-#line 138 "kernels.go"
-	MOVD R5, R2; MOVD R13, R6; MOVD R9, R15; CMP R6, R3; BGE l25
+	MOVD 160(R0), R10
+#line 140 "kernels.go"
+	FMOVQ 0(R25), F31
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R5
+	MOVD 8(R0), R2; WORD $0x4e080c5d /* dup v29.2d, x2 */; MOVD $0, R12
 #line 142 "kernels.go"
-	MOVD 16(R0), R4
-l27:
-#line 140 "kernels.go"
-	CMP R5, R3; BEQ l28
-#line 142 "kernels.go"
-	ADD R3<<2, R4, R1
-l30:
-#line 142 "kernels.go"
-	MOVWU 0(R1), R0; CMPW $0, R0; BLT l29
+	MOVD 0(R0), R2; WORD $0x4e080c5c /* dup v28.2d, x2 */; MOVD 24(R0), R13
 #line 143 "kernels.go"
-	ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
+	LSL $2, R13, R2; LSR $2, R2, R14; MOVD $15, R4; CMP $15, R14; CSEL LO, R4, R14, R2; SUB $15, R2, R8; MOVD 16(R0), R7
 #line 142 "kernels.go"
-	SUB $10, R2, R2; TBZ $63, R2, l30; JMP l32
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; WORD $0x4f07e7fe /* movi v30.16b, #255 */; CMP $15, R13; CSEL LO, R4, R13, R0; SUB $15, R0, R5
+#line 143 "kernels.go"
+	FMOVQ 16(R25), F17; FMOVQ 32(R25), F16
+#line 142 "kernels.go"
+	MOVD $1, R4
+l9:
+#line 140 "kernels.go"
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 48(R25), F0; WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
+#line 140 "kernels.go"
+	WORD $0x4eff8425 /* add v5.2d, v1.2d, v31.2d */; WORD $0x6ef58fb6 /* cmeq v22.2d, v29.2d, v21.2d */
+#line 140 "kernels.go"
+	WORD $0x6ef48fb2 /* cmeq v18.2d, v29.2d, v20.2d */; WORD $0x6eef8fb3 /* cmeq v19.2d, v29.2d, v15.2d */
+#line 140 "kernels.go"
+	WORD $0x6eeb8fac /* cmeq v12.2d, v29.2d, v11.2d */; WORD $0x6eea8fae /* cmeq v14.2d, v29.2d, v10.2d */
+#line 140 "kernels.go"
+	WORD $0x6ee78fa8 /* cmeq v8.2d, v29.2d, v7.2d */; WORD $0x6ee48fa9 /* cmeq v9.2d, v29.2d, v4.2d */
+#line 140 "kernels.go"
+	WORD $0x6ee58fa6 /* cmeq v6.2d, v29.2d, v5.2d */; WORD $0x4eb21ec3 /* orr v3.16b, v22.16b, v18.16b */
+#line 140 "kernels.go"
+	WORD $0x4eac1e61 /* orr v1.16b, v19.16b, v12.16b */; WORD $0x4ea81dc2 /* orr v2.16b, v14.16b, v8.16b */
+#line 140 "kernels.go"
+	WORD $0x4ea61d20 /* orr v0.16b, v9.16b, v6.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 140 "kernels.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l10
+#line 142 "kernels.go"
+	WORD $0x4efc3eba /* cmge v26.2d, v21.2d, v28.2d */; WORD $0x4efc3e98 /* cmge v24.2d, v20.2d, v28.2d */
+#line 142 "kernels.go"
+	WORD $0x4efc3df9 /* cmge v25.2d, v15.2d, v28.2d */; WORD $0x4efc3d63 /* cmge v3.2d, v11.2d, v28.2d */
+#line 142 "kernels.go"
+	WORD $0x4efc3d48 /* cmge v8.2d, v10.2d, v28.2d */; WORD $0x4efc3ce1 /* cmge v1.2d, v7.2d, v28.2d */
+#line 142 "kernels.go"
+	WORD $0x4efc3c82 /* cmge v2.2d, v4.2d, v28.2d */; WORD $0x4efc3ca0 /* cmge v0.2d, v5.2d, v28.2d */
+#line 143 "kernels.go"
+	CMP R3, R8; BLS l12
+l13:
+#line 143 "kernels.go"
+	ADD R3<<2, R7, R2; FMOVQ 0(R2), F12; FMOVQ 16(R2), F11; FMOVQ 32(R2), F10; FMOVQ 48(R2), F9
+#line 142 "kernels.go"
+	VMOV V13.B16, V18.B16; VMOV V13.B16, V20.B16; VMOV V13.B16, V22.B16; VMOV V13.B16, V23.B16; VMOV V13.B16, V14.B16; VMOV V13.B16, V15.B16
+#line 142 "kernels.go"
+	VMOV V13.B16, V19.B16; VMOV V13.B16, V21.B16; MOVD R12, R0; VMOV V30.B16, V7.B16; VMOV V30.B16, V6.B16; VMOV V30.B16, V5.B16
+#line 142 "kernels.go"
+	VMOV V30.B16, V4.B16; WORD $0x4e981b5b /* uzp1 v27.4s, v26.4s, v24.4s */; WORD $0x4e831b3a /* uzp1 v26.4s, v25.4s, v3.4s */
+#line 142 "kernels.go"
+	WORD $0x4e811919 /* uzp1 v25.4s, v8.4s, v1.4s */; WORD $0x4e801858 /* uzp1 v24.4s, v2.4s, v0.4s */
+l17:
+#line 142 "kernels.go"
+	WORD $0x6ea71d92 /* bit v18.16b, v12.16b, v7.16b */; WORD $0x6ea61d74 /* bit v20.16b, v11.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea41d37 /* bit v23.16b, v9.16b, v4.16b */; SBFX $0, R0, $1, R0
+#line 142 "kernels.go"
+	WORD $0x4e040c02 /* dup v2.4s, w0 */; WORD $0x6ea71c4e /* bit v14.16b, v2.16b, v7.16b */; WORD $0x6ea61c4f /* bit v15.16b, v2.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51c53 /* bit v19.16b, v2.16b, v5.16b */; WORD $0x6ea41c55 /* bit v21.16b, v2.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x4e3b1ce7 /* and v7.16b, v7.16b, v27.16b */; WORD $0x4e3a1cc6 /* and v6.16b, v6.16b, v26.16b */
+#line 142 "kernels.go"
+	WORD $0x4e391ca5 /* and v5.16b, v5.16b, v25.16b */; WORD $0x4e381c88 /* and v8.16b, v4.16b, v24.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */; WORD $0x4ea81ca0 /* orr v0.16b, v5.16b, v8.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l16; CMP R3, R5; BLS l19
+l20:
+#line 142 "kernels.go"
+	WORD $0x4ead3d80 /* cmge v0.4s, v12.4s, v13.4s */; WORD $0x4ead3d61 /* cmge v1.4s, v11.4s, v13.4s */
+#line 142 "kernels.go"
+	WORD $0x4ead3d43 /* cmge v3.4s, v10.4s, v13.4s */; WORD $0x4ead3d24 /* cmge v4.4s, v9.4s, v13.4s */
+#line 142 "kernels.go"
+	WORD $0x6ea71d92 /* bit v18.16b, v12.16b, v7.16b */; WORD $0x6ea61d74 /* bit v20.16b, v11.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea81d37 /* bit v23.16b, v9.16b, v8.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea71c4e /* bit v14.16b, v2.16b, v7.16b */; WORD $0x6ea61c4f /* bit v15.16b, v2.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51c53 /* bit v19.16b, v2.16b, v5.16b */; WORD $0x6ea81c55 /* bit v21.16b, v2.16b, v8.16b */
+#line 142 "kernels.go"
+	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e211cc6 /* and v6.16b, v6.16b, v1.16b */
+#line 142 "kernels.go"
+	WORD $0x4e231ca5 /* and v5.16b, v5.16b, v3.16b */; WORD $0x4e241d04 /* and v4.16b, v8.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */; WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l16
+#line 143 "kernels.go"
+	WORD $0x4eb18580 /* add v0.4s, v12.4s, v17.4s */; WORD $0x4eb18561 /* add v1.4s, v11.4s, v17.4s */
+#line 143 "kernels.go"
+	WORD $0x4eb18542 /* add v2.4s, v10.4s, v17.4s */; WORD $0x4eb18523 /* add v3.4s, v9.4s, v17.4s */
+#line 143 "kernels.go"
+	WORD $0x4e301c0c /* and v12.16b, v0.16b, v16.16b */; WORD $0x4e301c2b /* and v11.16b, v1.16b, v16.16b */
+#line 143 "kernels.go"
+	WORD $0x4e301c4a /* and v10.16b, v2.16b, v16.16b */; WORD $0x4e301c69 /* and v9.16b, v3.16b, v16.16b */
+#line 142 "kernels.go"
+	MOVD R4, R0; SUB $156, R1, R1; TBZ $63, R1, l17; JMP l23
+l16:
+#line 143 "kernels.go"
+	WORD $0x6e2059e2 /* mvn v2.16b, v15.16b */; WORD $0x6e205aa3 /* mvn v3.16b, v21.16b */; WORD $0x4eaf1dc1 /* orr v1.16b, v14.16b, v15.16b */
+#line 143 "kernels.go"
+	WORD $0x4eb51e60 /* orr v0.16b, v19.16b, v21.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 143 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l26
+#line 143 "kernels.go"
+	WORD $0x4eee1c41 /* orn v1.16b, v2.16b, v14.16b */; WORD $0x4ef31c60 /* orn v0.16b, v3.16b, v19.16b */
+#line 143 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 143 "kernels.go"
+	CBNZ R0, l27; FMOVQ F18, 0(R2); FMOVQ F20, 16(R2); FMOVQ F22, 32(R2); FMOVQ F23, 48(R2); JMP l26
+l27:
+#line 143 "kernels.go"
+	WORD $0x4e083dc0 /* umov x0, v14.d[0] */; TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x0d008232 /* st1 {v18.s}[0], [x17] */; ADD $4, R2, R17
+#line 143 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009232 /* st1 {v18.s}[1], [x17] */; WORD $0x4e183dc0 /* umov x0, v14.d[1] */
+#line 143 "kernels.go"
+	ADD $8, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008232 /* st1 {v18.s}[2], [x17] */; ADD $12, R2, R17; TST $0x100000000, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009232 /* st1 {v18.s}[3], [x17] */; WORD $0x4e083de0 /* umov x0, v15.d[0] */; ADD $16, R2, R17; TST $0x1, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008234 /* st1 {v20.s}[0], [x17] */; ADD $20, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d009234 /* st1 {v20.s}[1], [x17] */; WORD $0x4e183de0 /* umov x0, v15.d[1] */; ADD $24, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d008234 /* st1 {v20.s}[2], [x17] */; ADD $28, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d009234 /* st1 {v20.s}[3], [x17] */; WORD $0x4e083e60 /* umov x0, v19.d[0] */; ADD $32, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d008236 /* st1 {v22.s}[0], [x17] */; ADD $36, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d009236 /* st1 {v22.s}[1], [x17] */; WORD $0x4e183e60 /* umov x0, v19.d[1] */; ADD $40, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d008236 /* st1 {v22.s}[2], [x17] */; ADD $44, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d009236 /* st1 {v22.s}[3], [x17] */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; ADD $48, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d008237 /* st1 {v23.s}[0], [x17] */; ADD $52, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d009237 /* st1 {v23.s}[1], [x17] */; WORD $0x4e183ea0 /* umov x0, v21.d[1] */; ADD $56, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d008237 /* st1 {v23.s}[2], [x17] */; ADD $60, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d009237 /* st1 {v23.s}[3], [x17] */
+l26:
+#line 138 "kernels.go"
+	CMP R10, R11; BGE l29; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l29:
 #line 138 "kernels.go"
-	ADD $1, R3, R3; CMP R6, R3; BGE l26; SUB $28, R2, R2; TBZ $63, R2, l27; JMP l33
-l26:
-l25:
-#line 138 "kernels.go"
-	MOVD R2, R5; MOVD R8, R7; CMP R8, R3; BLT l7
+	ADD $16, R3, R3; CMP R9, R3; BGE l8; SUB $504, R1, R1; TBZ $63, R1, l9; JMP l30
+l8:
+l7:
 l6:
 #line 138 "kernels.go"
-	ADD $1, R9, R9; CMP R14, R9; BGE l3; SUB $189, R5, R5; TBZ $63, R5, l4; JMP l34
+	CMP R15, R3; BLT l31
+l32:
+#line 138 "kernels.go"
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $754, R1, R1; TBZ $63, R1, l4; JMP l51
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -7833,120 +7999,238 @@ l1:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R2
 #line 138 "kernels.go"
-	MOVD R1, 136(R2); MOVD R4, 144(R2); MOVD R3, 120(R2); MOVD R15, 128(R2)
+	MOVD R1, 136(R2); MOVD R13, 144(R2); MOVD R0, 120(R2); MOVD R21, 128(R2)
 #line 138 "kernels.go"
-	MOVD R0, ret+16(FP)
+	MOVD R5, ret+16(FP)
 #line 138 "kernels.go"
 	RET
-l8:
-#line 138 "kernels.go"
-	MOVD R5, R2; MOVD R7, R12; MOVD R9, R15; CMP R12, R3; BGE l11
+l10:
 #line 140 "kernels.go"
-	MOVD args+8(FP), R0
+	WORD $0x4e921ac3 /* uzp1 v3.4s, v22.4s, v18.4s */; WORD $0x4e8c1a61 /* uzp1 v1.4s, v19.4s, v12.4s */
 #line 140 "kernels.go"
-	MOVD 8(R0), R11
-#line 142 "kernels.go"
-	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 16(R0), R10; MOVD $0, R6
-l13:
+	WORD $0x4e8819c2 /* uzp1 v2.4s, v14.4s, v8.4s */; WORD $0x4e861920 /* uzp1 v0.4s, v9.4s, v6.4s */
 #line 140 "kernels.go"
-	CMP R11, R3; BEQ l14
-#line 142 "kernels.go"
-	ADD R3<<2, R10, R1
-l16:
-#line 142 "kernels.go"
-	CMP R3, R5; BGT l18; CMP R4, R3; BHS l19; MOVWU 0(R1), R0; CMPW $0, R0; CSET GE, R0; JMP l17
-l18:
-#line 142 "kernels.go"
-	MOVD R6, R0
-l17:
-#line 142 "kernels.go"
-	TST $1, R0; BEQ l15
-#line 143 "kernels.go"
-	CMP R4, R3; BHS l21; MOVWU 0(R1), R0; ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
-#line 142 "kernels.go"
-	SUB $22, R2, R2; TBZ $63, R2, l16; JMP l22
-l15:
-#line 138 "kernels.go"
-	ADD $1, R3, R3; CMP R12, R3; BGE l12; SUB $44, R2, R2; TBZ $63, R2, l13; JMP l23
+	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 140 "kernels.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, R1
+#line 140 "kernels.go"
+	MOVD R12, R13; ADD R0, R3, R0; MOVD $2, R5; JMP l1
 l12:
-l11:
-#line 138 "kernels.go"
-	MOVD R2, R5; MOVD R7, R3; CMP R8, R7; BEQ l6; JMP l9
+#line 143 "kernels.go"
+	MOVD $65535, R2
 l14:
-#line 140 "kernels.go"
-	MOVD $0, R4; MOVD R4, R1; MOVD $2, R0; JMP l1
+#line 143 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l15; JMP l6
+l15:
+#line 143 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l14; JMP l13
 l19:
 #line 142 "kernels.go"
-	MOVD R3, R1; MOVD $3, R0; JMP l1
+	WORD $0x4e4618e1 /* uzp1 v1.8h, v7.8h, v6.8h */; WORD $0x4e4818a0 /* uzp1 v0.8h, v5.8h, v8.8h */
+#line 142 "kernels.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 142 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 142 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c06 /* umov w6, v0.h[0] */
 l21:
-#line 143 "kernels.go"
-	MOVD R3, R1; MOVD $4, R0; JMP l1
+#line 142 "kernels.go"
+	RBIT R6, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R13, R0; BLO l22; MOVD R0, R1; MOVD $3, R5; JMP l1
 l22:
+#line 142 "kernels.go"
+	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l21; JMP l20
+l23:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R1; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l16
-l23:
+	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R2; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+#line 142 "kernels.go"
+	MOVD $131072, R1; JMP l17
+l30:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R2; JMP l13
-l28:
+	MOVD 16(R16), R17; ADD R17, R7; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+l31:
+#line 138 "kernels.go"
+	MOVD R1, R2; MOVD R15, R6; MOVD R19, R21; CMP R6, R3; BGE l34; MOVD $4, R9; FMOVQ 176(R25), F14
 #line 140 "kernels.go"
-	MOVD $0, R4; MOVD R4, R1; MOVD $2, R0; JMP l1
-l32:
+	FMOVQ 48(R25), F13; FMOVQ 64(R25), F12
+#line 140 "kernels.go"
+	MOVD args+8(FP), R0
+#line 140 "kernels.go"
+	MOVD 8(R0), R1; WORD $0x4e080c2b /* dup v11.2d, x1 */; MOVD $0, R10
+#line 142 "kernels.go"
+	MOVD 0(R0), R1; WORD $0x4e080c2a /* dup v10.2d, x1 */; MOVD 24(R0), R13; MOVD $3, R5; CMP $3, R13; CSEL LO, R5, R13, R1; SUB $3, R1, R4
+#line 142 "kernels.go"
+	MOVD 16(R0), R8; WORD $0x4f00e409 /* movi v9.16b, #0 */
+#line 143 "kernels.go"
+	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+l36:
+#line 138 "kernels.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */
+#line 140 "kernels.go"
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4eed8407 /* add v7.2d, v0.2d, v13.2d */; WORD $0x4eec8408 /* add v8.2d, v0.2d, v12.2d */
+#line 140 "kernels.go"
+	WORD $0x6ee78d63 /* cmeq v3.2d, v11.2d, v7.2d */; WORD $0x6ee88d64 /* cmeq v4.2d, v11.2d, v8.2d */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 140 "kernels.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e231c03 /* and v3.16b, v0.16b, v3.16b */
+#line 140 "kernels.go"
+	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
+#line 140 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37
+#line 142 "kernels.go"
+	WORD $0x4eea3ce1 /* cmge v1.2d, v7.2d, v10.2d */; WORD $0x4eea3d00 /* cmge v0.2d, v8.2d, v10.2d */
+#line 142 "kernels.go"
+	WORD $0x4e801823 /* uzp1 v3.4s, v1.4s, v0.4s */; ADD R3<<2, R8, R1
+l39:
+#line 142 "kernels.go"
+	WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l38; CMP R3, R4; BLS l41
+l42:
+#line 142 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBNZ R0, l45; FMOVQ 0(R1), F1; JMP l46
+l45:
+#line 142 "kernels.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R1, R17
+#line 142 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 142 "kernels.go"
+	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
+#line 142 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l46:
+#line 142 "kernels.go"
+	WORD $0x4ea93c20 /* cmge v0.4s, v1.4s, v9.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l38
+#line 143 "kernels.go"
+	WORD $0x4ea68420 /* add v0.4s, v1.4s, v6.4s */; WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+#line 143 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l47; FMOVQ F1, 0(R1); JMP l48
+l47:
+#line 143 "kernels.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R1, R17
+#line 143 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 143 "kernels.go"
+	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l48:
+#line 142 "kernels.go"
+	SUB $111, R2, R2; TBZ $63, R2, l39; JMP l49
+l38:
+#line 138 "kernels.go"
+	ADD $4, R3, R3; CMP R6, R3; BGE l35; SUB $180, R2, R2; TBZ $63, R2, l36; JMP l50
+l35:
+l34:
+#line 138 "kernels.go"
+	MOVD R2, R1; JMP l32
+l37:
+#line 140 "kernels.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 140 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1
+#line 140 "kernels.go"
+	MOVD R10, R13; ADD R0, R3, R0; MOVD $2, R5; JMP l1
+l41:
+#line 142 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 142 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c07 /* umov w7, v0.b[0] */
+l43:
+#line 142 "kernels.go"
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R13, R0; BLO l44; MOVD R0, R1; JMP l1
+l44:
+#line 142 "kernels.go"
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l43; JMP l42
+l49:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R4; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R4; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l30
-l33:
+	MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R1; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+#line 142 "kernels.go"
+	MOVD $131072, R2; JMP l39
+l50:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R4; ADD $160, RSP, R26; MOVD $131072, R2; JMP l27
-l34:
+	MOVD 16(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l36
+l51:
 #line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	ADD $160, RSP, R26; MOVD R19, R5; JMP l4
+	ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R22, R1; JMP l4
 pause:
 #line 138 "kernels.go"
-	ADD $160, RSP, R26; MOVD R19, 32(RSP); MOVD R4, 40(RSP); MOVD R3, 48(RSP); MOVD R15, 56(RSP); MOVD R9, 64(RSP); MOVD R14, 72(RSP)
+	ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP); MOVD R19, 56(RSP)
 #line 138 "kernels.go"
-	MOVD R8, 80(RSP); MOVD R13, 88(RSP); MOVD R7, 96(RSP); MOVD R12, 104(RSP); MOVD R11, 112(RSP); MOVD R5, 120(RSP); MOVD R10, 128(RSP)
+	MOVD R20, 64(RSP); MOVD R15, 72(RSP); MOVD R3, 80(RSP); MOVD R9, 88(RSP); MOVD R11, 96(RSP); MOVD R10, 104(RSP); FMOVQ F31, 192(RSP)
 #line 138 "kernels.go"
-	MOVD R1, 136(RSP); MOVD R6, 144(RSP)
+	FMOVQ F29, 208(RSP); MOVD R12, 112(RSP); FMOVQ F28, 224(RSP); MOVD R14, 120(RSP); MOVD R8, 128(RSP); MOVD R7, 136(RSP); MOVD R2, 144(RSP)
+#line 138 "kernels.go"
+	FMOVQ F13, 240(RSP); FMOVQ F12, 256(RSP); FMOVQ F11, 272(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP); MOVD R0, 152(RSP); FMOVQ F30, 320(RSP)
+#line 138 "kernels.go"
+	FMOVQ F7, 336(RSP); FMOVQ F6, 352(RSP); FMOVQ F5, 368(RSP); FMOVQ F4, 384(RSP); FMOVQ F27, 400(RSP); FMOVQ F26, 416(RSP); FMOVQ F25, 432(RSP)
+#line 138 "kernels.go"
+	FMOVQ F24, 448(RSP); MOVD R5, 160(RSP); FMOVQ F18, 464(RSP); FMOVQ F20, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP)
+#line 138 "kernels.go"
+	FMOVQ F14, 528(RSP); FMOVQ F15, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F21, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP)
+#line 138 "kernels.go"
+	MOVD R4, 168(RSP); MOVD R6, 176(RSP); FMOVQ F2, 624(RSP); FMOVQ F3, 640(RSP); MOVD R1, 184(RSP)
 #line 138 "kernels.go"
 	MOVD task+0(FP), R16
 #line 138 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R19
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
 #line 138 "kernels.go"
-	MOVD 40(RSP), R4; MOVD 48(RSP), R3; MOVD 56(RSP), R15; MOVD 64(RSP), R9; MOVD 72(RSP), R14; MOVD 80(RSP), R8; MOVD 88(RSP), R13
+	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R19; MOVD 64(RSP), R20
 #line 138 "kernels.go"
-	MOVD 96(RSP), R7; MOVD 104(RSP), R12; MOVD 112(RSP), R11; MOVD 120(RSP), R5; MOVD 128(RSP), R10; MOVD 136(RSP), R1; MOVD 144(RSP), R6
+	MOVD 72(RSP), R15; MOVD 80(RSP), R3; MOVD 88(RSP), R9; MOVD 96(RSP), R11; MOVD 104(RSP), R10; FMOVQ 192(RSP), F31; FMOVQ 208(RSP), F29
 #line 138 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 112(RSP), R12; FMOVQ 224(RSP), F28; MOVD 120(RSP), R14; MOVD 128(RSP), R8; MOVD 136(RSP), R7; MOVD 144(RSP), R2; FMOVQ 240(RSP), F13
+#line 138 "kernels.go"
+	FMOVQ 256(RSP), F12; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; MOVD 152(RSP), R0; FMOVQ 320(RSP), F30; FMOVQ 336(RSP), F7
+#line 138 "kernels.go"
+	FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F5; FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F27; FMOVQ 416(RSP), F26; FMOVQ 432(RSP), F25; FMOVQ 448(RSP), F24
+#line 138 "kernels.go"
+	MOVD 160(RSP), R5; FMOVQ 464(RSP), F18; FMOVQ 480(RSP), F20; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F14
+#line 138 "kernels.go"
+	FMOVQ 544(RSP), F15; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F21; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F16; MOVD 168(RSP), R4; MOVD 176(RSP), R6
+#line 138 "kernels.go"
+	FMOVQ 624(RSP), F2; FMOVQ 640(RSP), F3; MOVD 184(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 138 "kernels.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 138 "kernels.go"
 	MOVD $1, R16

@@ -265,17 +265,17 @@ var volley_divideKernel = launch.Kernel[volley_divideKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 4200},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2312},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3552},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 832},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 4198},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3856},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -892,12 +892,12 @@ var volley_delayKernel = launch.Kernel[volley_delayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_delayKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2054},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2066},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_delayKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 756},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 760},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1660,17 +1660,17 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_collatzKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 95708, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 83620, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_collatzKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25835, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25704, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_collatzKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94261, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78656, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -559,14 +559,36 @@ l11:
 #line 14 "kernels.go"
 	LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
 
+DATA volley_divideKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
+DATA volley_divideKernel_AVX2Data<>+8(SB)/8, $0x7fefffff
+DATA volley_divideKernel_AVX2Data<>+16(SB)/8, $0xffdfffff
+DATA volley_divideKernel_AVX2Data<>+24(SB)/8, $0x8000000000000000
+DATA volley_divideKernel_AVX2Data<>+32(SB)/8, $0x0
+DATA volley_divideKernel_AVX2Data<>+40(SB)/8, $0x1
+DATA volley_divideKernel_AVX2Data<>+48(SB)/8, $0x2
+DATA volley_divideKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_divideKernel_AVX2Data<>+64(SB)/8, $0x4
+DATA volley_divideKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_divideKernel_AVX2Data<>+80(SB)/8, $0x6
+DATA volley_divideKernel_AVX2Data<>+88(SB)/8, $0x7
+DATA volley_divideKernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
+DATA volley_divideKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_divideKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
+DATA volley_divideKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
+DATA volley_divideKernel_AVX2Data<>+128(SB)/8, $0x400000000
+DATA volley_divideKernel_AVX2Data<>+136(SB)/8, $0x0
+DATA volley_divideKernel_AVX2Data<>+144(SB)/8, $0x0
+DATA volley_divideKernel_AVX2Data<>+152(SB)/8, $0x0
+GLOBL volley_divideKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
+
 #line 22 "kernels.go"
-TEXT ·volley_divideKernel_AVX2(SB), 0, $224-24
+TEXT ·volley_divideKernel_AVX2(SB), 0, $2800-24
 #line 22 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 22 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 22 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
 l4:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -579,292 +601,89 @@ l4:
 #line 22 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
 #line 22 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 24(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
-l7:
+	MOVQ 24(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 24(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 22 "kernels.go"
-	CMPQ R8, DI; JLT l8
-l9:
-#line 22 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ -3(BX), R12; MOVQ 40(SP), BX; MOVQ BX, 96(SP); CMPQ R8, R12; JGE l21
-#line 22 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 22 "kernels.go"
-	MOVQ 56(BX), R9; SHLQ $3, R9; MOVQ (BX), DI; MOVQ 48(BX), CX; MOVQ DI, SI; SUBQ CX, SI; MOVQ 8(BX), BX; SHLQ $3, BX; SUBQ DI, CX
-#line 22 "kernels.go"
-	CMPQ R9, SI; JHI l20; CMPQ BX, CX; JHI l20
-#line 22 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 22 "kernels.go"
-	MOVQ (CX), R11; MOVQ 48(CX), R10
-#line 23 "kernels.go"
-	MOVQ 24(CX), DI; MOVQ $0, BX; MOVQ BX, 80(SP)
-#line 24 "kernels.go"
-	MOVQ 72(CX), R9
-l23:
-#line 23 "kernels.go"
-	MOVQ (R11)(R8*8), CX; MOVQ (DI)(R8*8), BX; CMPQ BX, $0; JEQ l24
-#line 23 "kernels.go"
-	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
-#line 23 "kernels.go"
-	MOVQ BX, (R10)(R8*8)
-#line 24 "kernels.go"
-	MOVQ (DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, (R9)(R8*8)
-#line 23 "kernels.go"
-	MOVQ 8(R11)(R8*8), CX; MOVQ 8(DI)(R8*8), BX; CMPQ BX, $0; JEQ l26
-#line 23 "kernels.go"
-	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
-#line 23 "kernels.go"
-	MOVQ BX, 8(R10)(R8*8)
-#line 24 "kernels.go"
-	MOVQ 8(DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, 8(R9)(R8*8)
-#line 23 "kernels.go"
-	MOVQ 16(R11)(R8*8), CX; MOVQ 16(DI)(R8*8), BX; CMPQ BX, $0; JEQ l28
-#line 23 "kernels.go"
-	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
-#line 23 "kernels.go"
-	MOVQ BX, 16(R10)(R8*8)
-#line 24 "kernels.go"
-	MOVQ 16(DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, 16(R9)(R8*8)
-#line 23 "kernels.go"
-	MOVQ 24(R11)(R8*8), CX; MOVQ 24(DI)(R8*8), BX; CMPQ BX, $0; JEQ l30
-#line 23 "kernels.go"
-	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
-#line 23 "kernels.go"
-	MOVQ BX, 24(R10)(R8*8)
-#line 24 "kernels.go"
-	MOVQ 24(DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, 24(R9)(R8*8)
-#line 22 "kernels.go"
-	LEAQ 4(R8), R8; CMPQ R8, R12; JGE l22; SUBQ $197, R13; JGE l23; JMP l31
-l22:
-l21:
-l20:
-#line 22 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ R8, 24(SP); JLT l7
-l6:
-#line 22 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $388, R13; JGE l4; JMP l32
-l3:
-#line 22 "kernels.go"
-	MOVQ $0, BX
-#line 22 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 22 "kernels.go"
-	MOVQ task+0(FP), DI
-#line 22 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ R8, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
-#line 22 "kernels.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l8:
-#line 22 "kernels.go"
-	MOVQ R13, 64(SP); MOVQ DI, 56(SP); MOVQ 40(SP), BX; MOVQ BX, 96(SP); CMPQ R8, 56(SP); JGE l11
-#line 23 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 23 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ (CX), R11; MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), R10; MOVQ 56(CX), BX; MOVQ BX, 32(SP)
-#line 23 "kernels.go"
-	MOVQ 48(CX), R9
-#line 24 "kernels.go"
-	MOVQ 80(CX), R13; MOVQ 72(CX), R12
-l13:
-#line 23 "kernels.go"
-	CMPQ R8, 80(SP); JCC l14; MOVQ (R11)(R8*8), CX; CMPQ R8, 48(SP); JCC l15; MOVQ (R10)(R8*8), BX; CMPQ BX, $0; JEQ l16
-#line 23 "kernels.go"
-	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
-#line 23 "kernels.go"
-	CMPQ R8, 32(SP); JCC l17; MOVQ BX, (R9)(R8*8)
-#line 24 "kernels.go"
-	MOVQ (R11)(R8*8), SI; MOVQ (R9)(R8*8), BX; MOVQ (R10)(R8*8), CX; IMULQ CX, BX; SUBQ BX, SI; CMPQ R8, R13; JCC l18; MOVQ SI, (R12)(R8*8)
-#line 22 "kernels.go"
-	LEAQ 1(R8), R8; CMPQ R8, 56(SP); JGE l12; SUBQ $74, 64(SP); JGE l13; JMP l19
-l12:
-l11:
-#line 22 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ DI, R8; CMPQ DI, 24(SP); JEQ l6; JMP l9
-l14:
-#line 23 "kernels.go"
-	MOVQ R8, SI; MOVQ $2, CX; JMP l1
-l15:
-#line 23 "kernels.go"
-	MOVQ R8, SI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
-l16:
-#line 23 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $4, CX; JMP l1
-l17:
-#line 23 "kernels.go"
-	MOVQ R8, SI; MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ $5, CX; JMP l1
-l18:
-#line 24 "kernels.go"
-	MOVQ R8, SI; MOVQ R13, 80(SP); MOVQ $9, CX; JMP l1
-l19:
-#line 22 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 22 "kernels.go"
-	SUBQ 0(R14), R11; SUBQ 24(R14), R10; SUBQ 48(R14), R9; SUBQ 72(R14), R12; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 22 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 22 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP)
-#line 22 "kernels.go"
-	JMP l13
-l24:
-#line 23 "kernels.go"
-	MOVQ 80(SP), SI; MOVQ $4, CX; JMP l1
-l26:
-#line 23 "kernels.go"
-	MOVQ 80(SP), SI; LEAQ 1(R8), R8; MOVQ $4, CX; JMP l1
-l28:
-#line 23 "kernels.go"
-	MOVQ 80(SP), SI; LEAQ 2(R8), R8; MOVQ $4, CX; JMP l1
-l30:
-#line 23 "kernels.go"
-	MOVQ 80(SP), SI; LEAQ 3(R8), R8; MOVQ $4, CX; JMP l1
-l31:
-#line 22 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 22 "kernels.go"
-	SUBQ 0(R14), R11; SUBQ 48(R14), R10; SUBQ 24(R14), DI; SUBQ 72(R14), R9; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 22 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 22 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 48(R14), R10; ADDQ 24(R14), DI; ADDQ 72(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
-l32:
-#line 22 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 22 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
-pause:
-#line 22 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ R11, 120(SP); MOVQ R10, 128(SP); MOVQ R9, 136(SP)
-#line 22 "kernels.go"
-	MOVQ R13, 144(SP); MOVQ R12, 152(SP)
-#line 22 "kernels.go"
-	MOVQ task+0(FP), AX
-#line 22 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R8
-#line 22 "kernels.go"
-	MOVQ 112(SP), DI; MOVQ 120(SP), R11; MOVQ 128(SP), R10; MOVQ 136(SP), R9; MOVQ 144(SP), R13; MOVQ 152(SP), R12; CMPQ 16(SP), $0; JEQ resume0
-#line 22 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-stop:
-#line 22 "kernels.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_divideKernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_divideKernel_AVX512Data<>+8(SB)/8, $0x1
-DATA volley_divideKernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_divideKernel_AVX512Data<>+24(SB)/8, $0x3
-DATA volley_divideKernel_AVX512Data<>+32(SB)/8, $0x4
-DATA volley_divideKernel_AVX512Data<>+40(SB)/8, $0x5
-DATA volley_divideKernel_AVX512Data<>+48(SB)/8, $0x6
-DATA volley_divideKernel_AVX512Data<>+56(SB)/8, $0x7
-DATA volley_divideKernel_AVX512Data<>+64(SB)/8, $0x8
-DATA volley_divideKernel_AVX512Data<>+72(SB)/8, $0x9
-DATA volley_divideKernel_AVX512Data<>+80(SB)/8, $0xa
-DATA volley_divideKernel_AVX512Data<>+88(SB)/8, $0xb
-DATA volley_divideKernel_AVX512Data<>+96(SB)/8, $0xc
-DATA volley_divideKernel_AVX512Data<>+104(SB)/8, $0xd
-DATA volley_divideKernel_AVX512Data<>+112(SB)/8, $0xe
-DATA volley_divideKernel_AVX512Data<>+120(SB)/8, $0xf
-GLOBL volley_divideKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
-
-#line 22 "kernels.go"
-TEXT ·volley_divideKernel_AVX512(SB), 0, $2544-24
-#line 22 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
-#line 22 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 22 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP)
-l4:
-#line 22 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 22 "kernels.go"
-	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 56(SP)
-#line 22 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 22 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 80(BX), BX
-#line 22 "kernels.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
-#line 22 "kernels.go"
-	MOVQ 56(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
-#line 22 "kernels.go"
-	MOVQ BX, 80(SP)
+	MOVQ BX, 48(SP)
 l7:
 #line 22 "kernels.go"
 	CMPQ R8, R10; JLT l8
 l9:
 #line 22 "kernels.go"
-	MOVQ R9, 48(SP); MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, 40(SP); JGE l38
+	MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; MOVQ 64(SP), BX; MOVQ BX, 128(SP); CMPQ CX, R12; JGE l38
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
-	MOVQ 56(BX), R9; SHLQ $3, R9; MOVQ (BX), DI; MOVQ 48(BX), CX; MOVQ DI, SI; SUBQ CX, SI; MOVQ 8(BX), BX; SHLQ $3, BX; SUBQ DI, CX
+	MOVQ 56(BX), R9; SHLQ $3, R9; MOVQ (BX), R8; MOVQ 48(BX), SI; MOVQ R8, DI; SUBQ SI, DI; MOVQ 8(BX), BX; SHLQ $3, BX; SUBQ R8, SI
 #line 22 "kernels.go"
-	CMPQ R9, SI; JHI l37; CMPQ BX, CX; JHI l37
+	CMPQ R9, DI; JHI l37; CMPQ BX, SI; JHI l37; MOVQ $131072, DX
 #line 22 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
-	MOVQ 160(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, $2097152; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, SI
+	MOVQ 160(BX), R11; CMPQ R11, $2097152; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, SI; MOVQ $31, BX; MOVQ $-1, R10
 #line 22 "kernels.go"
-	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 24(SP)
+	CMPB SI, $0; CMOVQNE BX, R10
 #line 22 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), DI
 #line 22 "kernels.go"
-	MOVQ (BX), R12; MOVQ 48(BX), R11
+	MOVQ (DI), R9; MOVQ 48(DI), R8
 #line 23 "kernels.go"
-	MOVQ 24(BX), R9; VPXORD X6, X6, X6; MOVQ $65535, R13
+	MOVQ 24(DI), SI; VPXOR X12, X12, X12; VPBROADCASTQ volley_divideKernel_AVX2Data<>+0(SB), Y11; MOVQ $0, BX; MOVQ BX, 120(SP)
+#line 23 "kernels.go"
+	VPBROADCASTQ volley_divideKernel_AVX2Data<>+8(SB), Y10; VPBROADCASTQ volley_divideKernel_AVX2Data<>+16(SB), Y0
+#line 23 "kernels.go"
+	VPBROADCASTQ volley_divideKernel_AVX2Data<>+24(SB), Y8; VPXOR Y8, Y0, Y9
 #line 24 "kernels.go"
-	MOVQ 72(BX), R10
+	MOVQ 72(DI), DI
 l40:
 #line 23 "kernels.go"
-	VMOVUPS (R12)(R8*8), Z4; VMOVUPS 64(R12)(R8*8), Z5; VMOVUPS (R9)(R8*8), Z0; VMOVUPS 64(R9)(R8*8), Z1; VPCMPQ $0, Z6, Z0, K2
+	VMOVUPS (R9)(CX*8), Y6; VMOVUPS 32(R9)(CX*8), Y7; VMOVUPS (SI)(CX*8), Y5; VMOVUPS 32(SI)(CX*8), Y4; VPCMPEQQ Y12, Y5, Y2; VPCMPEQQ Y12, Y4, Y1
 #line 23 "kernels.go"
-	VPCMPQ $0, Z6, Z1, K1; KORTESTB K2, K1; JNE l41; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z1, 576(R14)
+	VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l41; VPADDQ Y10, Y6, Y0; VPADDQ Y10, Y7, Y1; VPXOR Y8, Y0, Y0; VPCMPGTQ Y0, Y9, Y0
 #line 23 "kernels.go"
-	MOVQ R13, DI
-l42:
+	VPXOR Y11, Y0, Y2; VPXOR Y8, Y1, Y0; VPCMPGTQ Y0, Y9, Y0; VPXOR Y11, Y0, Y0; VPOR Y0, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l37
 #line 23 "kernels.go"
-	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
+	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y3; VPADDQ Y10, Y5, Y0; VPADDQ Y10, Y4, Y1; VPXOR Y8, Y0, Y0; VPCMPGTQ Y0, Y9, Y0
 #line 23 "kernels.go"
-	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
+	VPXOR Y11, Y0, Y2; VPXOR Y8, Y1, Y0; VPCMPGTQ Y0, Y9, Y0; VPXOR Y11, Y0, Y0; VPOR Y0, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l37
 #line 23 "kernels.go"
-	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l42; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1
+	VSHUFPS $0x88, Y4, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VCVTDQ2PD X3, Y4; VEXTRACTI128 $1, Y3, X0; VCVTDQ2PD X0, Y3; VCVTDQ2PD X1, Y2
 #line 23 "kernels.go"
-	VMOVUPS Z0, (R11)(R8*8); VMOVUPS Z1, 64(R11)(R8*8)
+	VEXTRACTI128 $1, Y1, X0; VCVTDQ2PD X0, Y0; VDIVPD Y2, Y4, Y2; VDIVPD Y0, Y3, Y0; VCVTTPD2DQY Y2, X2; VCVTTPD2DQY Y0, X0
+#line 23 "kernels.go"
+	VINSERTI128 $1, X0, Y2, Y2; VPCMPEQD Y12, Y1, Y0; VPANDN Y2, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y3
+#line 23 "kernels.go"
+	VMOVUPS Y1, (R8)(CX*8); VMOVUPS Y3, 32(R8)(CX*8)
 #line 24 "kernels.go"
-	VMOVUPS (R9)(R8*8), Z2; VMOVUPS 64(R9)(R8*8), Z3; VPMULLQ Z2, Z0, Z0; VPMULLQ Z3, Z1, Z1; VPSUBQ Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1
+	VMOVUPS (SI)(CX*8), Y0; VMOVUPS 32(SI)(CX*8), Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y5; VPSRLQ $32, Y0, Y2; VPMULUDQ Y2, Y1, Y2
 #line 24 "kernels.go"
-	LEAQ (R10)(R8*8), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l43; VMOVUPS Z0, (R10)(R8*8); VMOVUPS Z1, 64(R10)(R8*8)
-l44:
-#line 22 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $131072; JLE l45; PREFETCHT1 2048(R12)(R8*8); PREFETCHT1 2112(R12)(R8*8); PREFETCHT1 2048(R9)(R8*8)
-#line 22 "kernels.go"
-	PREFETCHT1 2112(R9)(R8*8); PREFETCHT1 2048(R11)(R8*8); PREFETCHT1 2112(R11)(R8*8)
+	VPADDQ Y2, Y5, Y2; VPMULUDQ Y0, Y1, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y3, Y0; VPMULUDQ Y4, Y0, Y1; VPSRLQ $32, Y4, Y0
+#line 24 "kernels.go"
+	VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y4, Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y2, Y6, Y1; VPSUBQ Y0, Y7, Y0
+#line 24 "kernels.go"
+	LEAQ (DI)(CX*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l44; VMOVUPS Y1, (DI)(CX*8); VMOVUPS Y0, 32(DI)(CX*8)
 l45:
 #line 22 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 40(SP); JGE l39; SUBQ $811, 48(SP); JGE l40; JMP l46
+	CMPQ R11, $131072; JLE l46; PREFETCHT1 2048(R9)(CX*8); PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2048(R8)(CX*8)
+l46:
+#line 22 "kernels.go"
+	LEAQ 8(CX), CX; CMPQ CX, R12; JGE l39; SUBQ $241, R13; JGE l40; JMP l47
 l39:
 l38:
 l37:
 #line 22 "kernels.go"
-	MOVQ 48(SP), R9; CMPQ R8, 80(SP); JLT l47
-l48:
+	MOVQ CX, R8; CMPQ R8, 48(SP); JLT l48
+l49:
 #line 22 "kernels.go"
-	MOVQ 56(SP), R10; CMPQ R8, 56(SP); JLT l7
+	MOVQ 24(SP), R10; CMPQ R8, 24(SP); JLT l7
 l6:
 #line 22 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 144(SP); JGE l3; SUBQ $2624, R9; JGE l4; JMP l56
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $1522, R13; JGE l4; JMP l57
 l3:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
-l57:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
 #line 22 "kernels.go"
 	MOVQ $0, BX
 #line 22 "kernels.go"
@@ -873,38 +692,439 @@ l1:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 22 "kernels.go"
-	MOVQ DI, 136(R8); MOVQ 160(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 152(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 120(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 128(SP), BX; MOVQ BX, 128(R8)
 #line 22 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 22 "kernels.go"
-	MOVQ R9, 136(SP); MOVQ R10, 88(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, 88(SP); JGE l11
+	MOVQ R13, 104(SP); MOVQ R10, 40(SP); MOVQ 64(SP), BX; MOVQ BX, 128(SP); CMPQ R8, 40(SP); JGE l11
 #line 22 "kernels.go"
-	VMOVUPS volley_divideKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_divideKernel_AVX512Data<>+64(SB), Z7
+	VMOVUPS volley_divideKernel_AVX2Data<>+32(SB), Y14; VMOVUPS volley_divideKernel_AVX2Data<>+64(SB), Y13
 #line 23 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 23 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ $15, SI; MOVQ 160(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+	MOVQ 8(CX), BX; MOVQ BX, 120(SP); MOVQ $7, SI; MOVQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
 #line 23 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $15, BX; MOVQ BX, 128(SP); MOVQ (CX), R13; MOVQ 32(CX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
+	MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $7, BX; MOVQ BX, 96(SP); MOVQ (CX), R13; MOVQ 32(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
 #line 23 "kernels.go"
-	MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ $15, BX; MOVQ BX, 120(SP)
+	MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $7, BX; MOVQ BX, 88(SP)
 #line 23 "kernels.go"
-	MOVQ 24(CX), R12; VPXORD X6, X6, X6; MOVQ 56(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+	MOVQ 24(CX), R12; VPXOR X10, X10, X10; VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y12; VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y11
 #line 23 "kernels.go"
-	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $15, BX; MOVQ BX, 112(SP); MOVQ 48(CX), R11
+	MOVQ 56(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 80(SP)
+#line 23 "kernels.go"
+	MOVQ 80(SP), BX; SUBQ $7, BX; MOVQ BX, 80(SP); MOVQ 48(CX), R11
 #line 24 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 104(SP)
+	MOVQ 80(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 72(SP)
 #line 24 "kernels.go"
-	MOVQ 104(SP), BX; SUBQ $15, BX; MOVQ BX, 104(SP); MOVQ 72(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 72(SP), BX; SUBQ $7, BX; MOVQ BX, 72(SP); MOVQ 72(CX), BX; MOVQ BX, 32(SP)
 l13:
 #line 22 "kernels.go"
-	MOVQ 88(SP), CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K3; VPCMPQ $1, Z0, Z7, K4
+	MOVQ 40(SP), CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y14, Y0, Y6
+#line 22 "kernels.go"
+	VPCMPGTQ Y13, Y0, Y7
 #line 23 "kernels.go"
-	MOVQ 128(SP), BX; CMPQ BX, R8; JLS l15
+	MOVQ 96(SP), BX; CMPQ BX, R8; JLS l15
 l16:
 #line 23 "kernels.go"
-	VMOVDQU64.Z (R13)(R8*8), K3, Z2; VMOVDQU64.Z 64(R13)(R8*8), K4, Z3; MOVQ 120(SP), BX; CMPQ BX, R8; JLS l20
+	VPMASKMOVQ (R13)(R8*8), Y6, Y5; VPMASKMOVQ 32(R13)(R8*8), Y7, Y8; MOVQ 88(SP), BX; CMPQ BX, R8; JLS l20
+l21:
+#line 23 "kernels.go"
+	VPMASKMOVQ (R12)(R8*8), Y6, Y2; VPMASKMOVQ 32(R12)(R8*8), Y7, Y3; VPCMPEQQ Y10, Y2, Y0; VPCMPEQQ Y10, Y3, Y1; VPAND Y0, Y6, Y4
+#line 23 "kernels.go"
+	VPAND Y1, Y7, Y1; VPOR Y1, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l24; VMOVUPS Y5, (R14); VMOVUPS Y8, 32(R14); VMOVUPS Y2, 512(R14)
+#line 23 "kernels.go"
+	VMOVUPS Y3, 544(R14); VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB Y12, Y0, Y0; VPERMD Y0, Y11, Y0; VPMOVMSKB X0, R9
+#line 23 "kernels.go"
+	ANDQ $255, R9; MOVQ R9, DI
+l25:
+#line 23 "kernels.go"
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
+#line 23 "kernels.go"
+	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
+#line 23 "kernels.go"
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l25; VMOVUPS 1536(R14), Y0; VMOVUPS 1568(R14), Y1; MOVQ 80(SP), BX
+#line 23 "kernels.go"
+	CMPQ BX, R8; JLS l27
+l28:
+#line 23 "kernels.go"
+	VPMASKMOVQ Y0, Y6, (R11)(R8*8); VPMASKMOVQ Y1, Y7, 32(R11)(R8*8)
+#line 24 "kernels.go"
+	VPMASKMOVQ (R13)(R8*8), Y6, Y8; VPMASKMOVQ 32(R13)(R8*8), Y7, Y9; VPMASKMOVQ (R11)(R8*8), Y6, Y1; VPMASKMOVQ 32(R11)(R8*8), Y7, Y5
+#line 24 "kernels.go"
+	VPMASKMOVQ (R12)(R8*8), Y6, Y0; VPMASKMOVQ 32(R12)(R8*8), Y7, Y3; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y4; VPSRLQ $32, Y0, Y2
+#line 24 "kernels.go"
+	VPMULUDQ Y2, Y1, Y2; VPADDQ Y2, Y4, Y2; VPMULUDQ Y0, Y1, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y5, Y0; VPMULUDQ Y3, Y0, Y1
+#line 24 "kernels.go"
+	VPSRLQ $32, Y3, Y0; VPMULUDQ Y0, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y3, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y2, Y8, Y1
+#line 24 "kernels.go"
+	VPSUBQ Y0, Y9, Y0; MOVQ 72(SP), BX; CMPQ BX, R8; JLS l32
+l33:
+#line 24 "kernels.go"
+	MOVQ 32(SP), BX; VPMASKMOVQ Y1, Y6, (BX)(R8*8); MOVQ 32(SP), BX; VPMASKMOVQ Y0, Y7, 32(BX)(R8*8)
+#line 22 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, 40(SP); JGE l12; SUBQ $598, 104(SP); JGE l13; JMP l36
+l12:
+l11:
+#line 22 "kernels.go"
+	MOVQ 104(SP), R13; MOVQ R10, R8; CMPQ R10, 24(SP); JEQ l6; JMP l9
+l15:
+#line 23 "kernels.go"
+	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 23 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 23 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 23 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 23 "kernels.go"
+	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 23 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l22:
+#line 23 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 152(SP); JCS l23; MOVQ CX, DI; MOVQ 152(SP), BX; MOVQ BX, 120(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 23 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 23 "kernels.go"
+	VSHUFPS $0x88, Y1, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 23 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ $0, BX
+#line 23 "kernels.go"
+	MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 120(SP); LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
+l27:
+#line 23 "kernels.go"
+	MOVQ R9, SI
+l29:
+#line 23 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l30; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 120(SP); MOVQ $5, SI; JMP l1
+l30:
+#line 23 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; JMP l28
+l32:
+l34:
+#line 24 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 136(SP); JCS l35; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ $9, SI; JMP l1
+l35:
+#line 24 "kernels.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l34; JMP l33
+l36:
+#line 22 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 22 "kernels.go"
+	SUBQ 0(R14), R13; SUBQ 24(R14), R12; SUBQ 48(R14), R11; MOVQ 72(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 22 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 22 "kernels.go"
+	ADDQ 0(R14), R13; ADDQ 24(R14), R12; ADDQ 48(R14), R11; MOVQ 72(R14), R14; ADDQ R14, 32(SP); LEAQ 303(SP), R14; ANDQ $-64, R14
+#line 22 "kernels.go"
+	MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l13
+l41:
+#line 23 "kernels.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 23 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ 120(SP), DI
+#line 23 "kernels.go"
+	LEAQ (CX)(BX*1), CX; MOVQ $4, SI; JMP l1
+l44:
+#line 24 "kernels.go"
+	VMOVNTPS Y1, (DI)(CX*8); VMOVNTPS Y0, 32(DI)(CX*8); JMP l45
+l47:
+#line 22 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 22 "kernels.go"
+	SUBQ 0(R14), R9; SUBQ 48(R14), R8; SUBQ 24(R14), SI; SUBQ 72(R14), DI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 22 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 22 "kernels.go"
+	ADDQ 0(R14), R9; ADDQ 48(R14), R8; ADDQ 24(R14), SI; ADDQ 72(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ DX, R13; JMP l40
+l48:
+#line 22 "kernels.go"
+	MOVQ R13, 56(SP); MOVQ 48(SP), R13; MOVQ 64(SP), BX; MOVQ BX, 128(SP); CMPQ R8, R13; JGE l51
+#line 22 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+32(SB), Y14; VMOVUPS volley_divideKernel_AVX2Data<>+64(SB), Y13
+#line 23 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 23 "kernels.go"
+	MOVQ (CX), R11; MOVQ 24(CX), R10; VPXOR X10, X10, X10; MOVQ $0, BX; MOVQ BX, 120(SP); VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y12
+#line 23 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y11; MOVQ 48(CX), R9
+#line 24 "kernels.go"
+	MOVQ 72(CX), R12
+l53:
+#line 22 "kernels.go"
+	MOVQ R13, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y14, Y0, Y6
+#line 22 "kernels.go"
+	VPCMPGTQ Y13, Y0, Y7
+#line 23 "kernels.go"
+	VPMASKMOVQ (R11)(R8*8), Y6, Y5; VPMASKMOVQ 32(R11)(R8*8), Y7, Y8; VPMASKMOVQ (R10)(R8*8), Y6, Y2; VPMASKMOVQ 32(R10)(R8*8), Y7, Y3
+#line 23 "kernels.go"
+	VPCMPEQQ Y10, Y2, Y0; VPCMPEQQ Y10, Y3, Y1; VPAND Y0, Y6, Y4; VPAND Y1, Y7, Y1; VPOR Y1, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l54
+#line 23 "kernels.go"
+	VMOVUPS Y5, (R14); VMOVUPS Y8, 32(R14); VMOVUPS Y2, 512(R14); VMOVUPS Y3, 544(R14); VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y0
+#line 23 "kernels.go"
+	VPSHUFB Y12, Y0, Y0; VPERMD Y0, Y11, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+l55:
+#line 23 "kernels.go"
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
+#line 23 "kernels.go"
+	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
+#line 23 "kernels.go"
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l55; VMOVUPS 1536(R14), Y0; VMOVUPS 1568(R14), Y1
+#line 23 "kernels.go"
+	VPMASKMOVQ Y0, Y6, (R9)(R8*8); VPMASKMOVQ Y1, Y7, 32(R9)(R8*8)
+#line 24 "kernels.go"
+	VPMASKMOVQ (R11)(R8*8), Y6, Y8; VPMASKMOVQ 32(R11)(R8*8), Y7, Y9; VPMASKMOVQ (R9)(R8*8), Y6, Y1; VPMASKMOVQ 32(R9)(R8*8), Y7, Y5
+#line 24 "kernels.go"
+	VPMASKMOVQ (R10)(R8*8), Y6, Y0; VPMASKMOVQ 32(R10)(R8*8), Y7, Y3; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y4; VPSRLQ $32, Y0, Y2
+#line 24 "kernels.go"
+	VPMULUDQ Y2, Y1, Y2; VPADDQ Y2, Y4, Y2; VPMULUDQ Y0, Y1, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y5, Y0; VPMULUDQ Y3, Y0, Y1
+#line 24 "kernels.go"
+	VPSRLQ $32, Y3, Y0; VPMULUDQ Y0, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y3, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y2, Y8, Y1
+#line 24 "kernels.go"
+	VPSUBQ Y0, Y9, Y0; VPMASKMOVQ Y1, Y6, (R12)(R8*8); VPMASKMOVQ Y0, Y7, 32(R12)(R8*8)
+#line 22 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R13; JGE l52; SUBQ $538, 56(SP); JGE l53; JMP l56
+l52:
+l51:
+#line 22 "kernels.go"
+	MOVQ 56(SP), R13; MOVQ 48(SP), R8; JMP l49
+l54:
+#line 23 "kernels.go"
+	VSHUFPS $0x88, Y1, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_divideKernel_AVX2Data<>+96(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 23 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ 120(SP), DI
+#line 23 "kernels.go"
+	LEAQ (R8)(BX*1), CX; MOVQ $4, SI; JMP l1
+l56:
+#line 22 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 22 "kernels.go"
+	SUBQ 0(R14), R11; SUBQ 24(R14), R10; SUBQ 48(R14), R9; SUBQ 72(R14), R12; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 22 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 22 "kernels.go"
+	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP)
+#line 22 "kernels.go"
+	JMP l53
+l57:
+#line 22 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 22 "kernels.go"
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+pause:
+#line 22 "kernels.go"
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ R10, 160(SP); MOVQ R8, 168(SP); VMOVUPS Y14, 2048(R14); VMOVUPS Y13, 2112(R14); MOVQ R13, 176(SP)
+#line 22 "kernels.go"
+	MOVQ R12, 184(SP); VMOVUPS Y10, 2176(R14); VMOVUPS Y12, 2240(R14); VMOVUPS Y11, 2304(R14); MOVQ R11, 192(SP); MOVQ CX, 200(SP)
+#line 22 "kernels.go"
+	MOVQ DX, 208(SP); MOVQ R9, 216(SP); MOVQ SI, 224(SP); VMOVUPS Y8, 2368(R14); VMOVUPS Y9, 2432(R14); MOVQ DI, 232(SP)
+#line 22 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 22 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), R10
+#line 22 "kernels.go"
+	MOVQ 168(SP), R8; VMOVUPS 2048(R14), Y14; VMOVUPS 2112(R14), Y13; MOVQ 176(SP), R13; MOVQ 184(SP), R12; VMOVUPS 2176(R14), Y10
+#line 22 "kernels.go"
+	VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y11; MOVQ 192(SP), R11; MOVQ 200(SP), CX; MOVQ 208(SP), DX; MOVQ 216(SP), R9; MOVQ 224(SP), SI
+#line 22 "kernels.go"
+	VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), Y9; MOVQ 232(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 22 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 22 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_divideKernel_AVX512Data<>+0(SB)/8, $0x7fefffff
+DATA volley_divideKernel_AVX512Data<>+8(SB)/8, $0xffdfffff
+DATA volley_divideKernel_AVX512Data<>+16(SB)/8, $0x200000000
+DATA volley_divideKernel_AVX512Data<>+24(SB)/8, $0x600000004
+DATA volley_divideKernel_AVX512Data<>+32(SB)/8, $0xa00000008
+DATA volley_divideKernel_AVX512Data<>+40(SB)/8, $0xe0000000c
+DATA volley_divideKernel_AVX512Data<>+48(SB)/8, $0x1200000010
+DATA volley_divideKernel_AVX512Data<>+56(SB)/8, $0x1600000014
+DATA volley_divideKernel_AVX512Data<>+64(SB)/8, $0x1a00000018
+DATA volley_divideKernel_AVX512Data<>+72(SB)/8, $0x1e0000001c
+DATA volley_divideKernel_AVX512Data<>+80(SB)/8, $0x0
+DATA volley_divideKernel_AVX512Data<>+88(SB)/8, $0x1
+DATA volley_divideKernel_AVX512Data<>+96(SB)/8, $0x2
+DATA volley_divideKernel_AVX512Data<>+104(SB)/8, $0x3
+DATA volley_divideKernel_AVX512Data<>+112(SB)/8, $0x4
+DATA volley_divideKernel_AVX512Data<>+120(SB)/8, $0x5
+DATA volley_divideKernel_AVX512Data<>+128(SB)/8, $0x6
+DATA volley_divideKernel_AVX512Data<>+136(SB)/8, $0x7
+DATA volley_divideKernel_AVX512Data<>+144(SB)/8, $0x8
+DATA volley_divideKernel_AVX512Data<>+152(SB)/8, $0x9
+DATA volley_divideKernel_AVX512Data<>+160(SB)/8, $0xa
+DATA volley_divideKernel_AVX512Data<>+168(SB)/8, $0xb
+DATA volley_divideKernel_AVX512Data<>+176(SB)/8, $0xc
+DATA volley_divideKernel_AVX512Data<>+184(SB)/8, $0xd
+DATA volley_divideKernel_AVX512Data<>+192(SB)/8, $0xe
+DATA volley_divideKernel_AVX512Data<>+200(SB)/8, $0xf
+GLOBL volley_divideKernel_AVX512Data<>(SB), RODATA|NOPTR, $208
+
+#line 22 "kernels.go"
+TEXT ·volley_divideKernel_AVX512(SB), 0, $2800-24
+#line 22 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+#line 22 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 22 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
+l4:
+#line 22 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 22 "kernels.go"
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 32(SP)
+#line 22 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 22 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 80(BX), BX
+#line 22 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
+#line 22 "kernels.go"
+	MOVQ 32(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+#line 22 "kernels.go"
+	MOVQ BX, 56(SP)
+l7:
+#line 22 "kernels.go"
+	CMPQ R8, R10; JLT l8
+l9:
+#line 22 "kernels.go"
+	MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 64(SP), BX; MOVQ BX, 120(SP); CMPQ CX, R12; JGE l38
+#line 22 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 22 "kernels.go"
+	MOVQ 56(BX), R9; SHLQ $3, R9; MOVQ (BX), R8; MOVQ 48(BX), SI; MOVQ R8, DI; SUBQ SI, DI; MOVQ 8(BX), BX; SHLQ $3, BX; SUBQ R8, SI
+#line 22 "kernels.go"
+	CMPQ R9, DI; JHI l37; CMPQ BX, SI; JHI l37; MOVQ $131072, DX
+#line 22 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 22 "kernels.go"
+	MOVQ 160(BX), R11; CMPQ R11, $2097152; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, SI; MOVQ $63, BX; MOVQ $-1, R10
+#line 22 "kernels.go"
+	CMPB SI, $0; CMOVQNE BX, R10
+#line 22 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 22 "kernels.go"
+	MOVQ (BX), R9; MOVQ 48(BX), R8
+#line 23 "kernels.go"
+	MOVQ 24(BX), SI; VPXORD X13, X13, X13; VPBROADCASTQ volley_divideKernel_AVX512Data<>+0(SB), Z12
+#line 23 "kernels.go"
+	VPBROADCASTQ volley_divideKernel_AVX512Data<>+8(SB), Z11; VMOVUPS volley_divideKernel_AVX512Data<>+16(SB), Z18
+#line 24 "kernels.go"
+	MOVQ 72(BX), DI
+l40:
+#line 23 "kernels.go"
+	VMOVUPS (R9)(CX*8), Z14; VMOVUPS 64(R9)(CX*8), Z15; VMOVUPS 128(R9)(CX*8), Z16; VMOVUPS 192(R9)(CX*8), Z17; VMOVUPS (SI)(CX*8), Z9
+#line 23 "kernels.go"
+	VMOVUPS 64(SI)(CX*8), Z7; VMOVUPS 128(SI)(CX*8), Z8; VMOVUPS 192(SI)(CX*8), Z6; VPCMPQ $0, Z13, Z9, K6; VPCMPQ $0, Z13, Z7, K4
+#line 23 "kernels.go"
+	VPCMPQ $0, Z13, Z8, K5; VPCMPQ $0, Z13, Z6, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l41; VPADDQ Z12, Z14, Z0
+#line 23 "kernels.go"
+	VPADDQ Z12, Z15, Z1; VPADDQ Z12, Z16, Z2; VPADDQ Z12, Z17, Z3; VPCMPUQ $5, Z11, Z0, K4; VPCMPUQ $5, Z11, Z1, K2; VPCMPUQ $5, Z11, Z2, K3
+#line 23 "kernels.go"
+	VPCMPUQ $5, Z11, Z3, K1; KORB K4, K2, K2; KORB K3, K1, K1; KORTESTB K2, K1; JNE l37; VMOVUPS Z14, Z4; VPERMT2D Z15, Z18, Z4; VMOVUPS Z16, Z5
+#line 23 "kernels.go"
+	VPERMT2D Z17, Z18, Z5; VPADDQ Z12, Z9, Z0; VPADDQ Z12, Z7, Z1; VPADDQ Z12, Z8, Z2; VPADDQ Z12, Z6, Z3; VPCMPUQ $5, Z11, Z0, K4
+#line 23 "kernels.go"
+	VPCMPUQ $5, Z11, Z1, K2; VPCMPUQ $5, Z11, Z2, K3; VPCMPUQ $5, Z11, Z3, K1; KORB K4, K2, K2; KORB K3, K1, K1; KORTESTB K2, K1; JNE l37
+#line 23 "kernels.go"
+	VPERMT2D Z7, Z18, Z9; VPERMT2D Z6, Z18, Z8; VCVTDQ2PD Y4, Z10; VEXTRACTI64X4 $1, Z4, Y0; VCVTDQ2PD Y0, Z6; VCVTDQ2PD Y5, Z7
+#line 23 "kernels.go"
+	VEXTRACTI64X4 $1, Z5, Y0; VCVTDQ2PD Y0, Z4; VCVTDQ2PD Y9, Z1; VEXTRACTI64X4 $1, Z9, Y0; VCVTDQ2PD Y0, Z2; VCVTDQ2PD Y8, Z3
+#line 23 "kernels.go"
+	VEXTRACTI64X4 $1, Z8, Y0; VCVTDQ2PD Y0, Z0; VDIVPD Z1, Z10, Z1; VDIVPD Z2, Z6, Z2; VDIVPD Z3, Z7, Z3; VDIVPD Z0, Z4, Z0; VCVTTPD2DQ Z1, Y4
+#line 23 "kernels.go"
+	VCVTTPD2DQ Z2, Y1; VCVTTPD2DQ Z3, Y2; VCVTTPD2DQ Z0, Y0; VINSERTI64X4 $1, Y1, Z4, Z1; VINSERTI64X4 $1, Y0, Z2, Z2; VPCMPD $0, Z13, Z9, K1
+#line 23 "kernels.go"
+	VPCMPD $0, Z13, Z8, K2; VPBLENDMD Z13, Z1, K1, Z0; VPBLENDMD Z13, Z2, K2, Z1; VPMOVSXDQ Y0, Z7; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z5
+#line 23 "kernels.go"
+	VPMOVSXDQ Y1, Z6; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z4; VMOVUPS Z7, (R8)(CX*8); VMOVUPS Z5, 64(R8)(CX*8); VMOVUPS Z6, 128(R8)(CX*8)
+#line 23 "kernels.go"
+	VMOVUPS Z4, 192(R8)(CX*8)
+#line 24 "kernels.go"
+	VMOVUPS (SI)(CX*8), Z0; VMOVUPS 64(SI)(CX*8), Z1; VMOVUPS 128(SI)(CX*8), Z2; VMOVUPS 192(SI)(CX*8), Z3; VPMULLQ Z0, Z7, Z0; VPMULLQ Z1, Z5, Z1
+#line 24 "kernels.go"
+	VPMULLQ Z2, Z6, Z2; VPMULLQ Z3, Z4, Z3; VPSUBQ Z0, Z14, Z0; VPSUBQ Z1, Z15, Z1; VPSUBQ Z2, Z16, Z2; VPSUBQ Z3, Z17, Z3; LEAQ (DI)(CX*8), BX
+#line 24 "kernels.go"
+	ANDQ R10, BX; CMPQ BX, $0; JEQ l44; VMOVUPS Z0, (DI)(CX*8); VMOVUPS Z1, 64(DI)(CX*8); VMOVUPS Z2, 128(DI)(CX*8); VMOVUPS Z3, 192(DI)(CX*8)
+l45:
+#line 22 "kernels.go"
+	CMPQ R11, $131072; JLE l46; PREFETCHT1 2048(R9)(CX*8); PREFETCHT1 2112(R9)(CX*8); PREFETCHT1 2176(R9)(CX*8); PREFETCHT1 2240(R9)(CX*8)
+#line 22 "kernels.go"
+	PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2048(R8)(CX*8)
+#line 22 "kernels.go"
+	PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
+l46:
+#line 22 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l39; SUBQ $382, R13; JGE l40; JMP l47
+l39:
+l38:
+l37:
+#line 22 "kernels.go"
+	MOVQ CX, R8; CMPQ R8, 56(SP); JLT l48
+l49:
+#line 22 "kernels.go"
+	MOVQ 32(SP), R10; CMPQ R8, 32(SP); JLT l7
+l6:
+#line 22 "kernels.go"
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $2195, R13; JGE l4; JMP l57
+l3:
+#line 22 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 22 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
+#line 22 "kernels.go"
+	MOVQ $0, BX
+#line 22 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 22 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 22 "kernels.go"
+	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 120(SP), BX; MOVQ BX, 128(R8)
+#line 22 "kernels.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 22 "kernels.go"
+	MOVQ R13, 104(SP); MOVQ R10, 48(SP); MOVQ 64(SP), BX; MOVQ BX, 120(SP); CMPQ R8, 48(SP); JGE l11
+#line 22 "kernels.go"
+	VMOVUPS volley_divideKernel_AVX512Data<>+80(SB), Z8; VMOVUPS volley_divideKernel_AVX512Data<>+144(SB), Z7
+#line 23 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 23 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $15, SI; MOVQ 128(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 23 "kernels.go"
+	MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $15, BX; MOVQ BX, 96(SP); MOVQ (CX), R13; MOVQ 32(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
+#line 23 "kernels.go"
+	MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $15, BX; MOVQ BX, 88(SP)
+#line 23 "kernels.go"
+	MOVQ 24(CX), R12; VPXORD X6, X6, X6; MOVQ 56(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+#line 23 "kernels.go"
+	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ $15, BX; MOVQ BX, 80(SP); MOVQ 48(CX), R11
+#line 24 "kernels.go"
+	MOVQ 80(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 72(SP)
+#line 24 "kernels.go"
+	MOVQ 72(SP), BX; SUBQ $15, BX; MOVQ BX, 72(SP); MOVQ 72(CX), BX; MOVQ BX, 24(SP)
+l13:
+#line 22 "kernels.go"
+	MOVQ 48(SP), CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K3; VPCMPQ $1, Z0, Z7, K4
+#line 23 "kernels.go"
+	MOVQ 96(SP), BX; CMPQ BX, R8; JLS l15
+l16:
+#line 23 "kernels.go"
+	VMOVDQU64.Z (R13)(R8*8), K3, Z2; VMOVDQU64.Z 64(R13)(R8*8), K4, Z3; MOVQ 88(SP), BX; CMPQ BX, R8; JLS l20
 l21:
 #line 23 "kernels.go"
 	VMOVDQU64.Z (R12)(R8*8), K3, Z0; VMOVDQU64.Z 64(R12)(R8*8), K4, Z1; VPCMPQ $0, Z6, Z0, K3, K2; VPCMPQ $0, Z6, Z1, K4, K1
@@ -918,7 +1138,7 @@ l25:
 #line 23 "kernels.go"
 	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
 #line 23 "kernels.go"
-	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l25; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1; MOVQ 112(SP), BX
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l25; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1; MOVQ 80(SP), BX
 #line 23 "kernels.go"
 	CMPQ BX, R8; JLS l27
 l28:
@@ -929,22 +1149,22 @@ l28:
 #line 24 "kernels.go"
 	VMOVDQU64.Z (R12)(R8*8), K3, Z0; VMOVDQU64.Z 64(R12)(R8*8), K4, Z1; VPMULLQ Z0, Z2, Z0; VPMULLQ Z1, Z3, Z1; VPSUBQ Z0, Z4, Z0
 #line 24 "kernels.go"
-	VPSUBQ Z1, Z5, Z1; MOVQ 104(SP), BX; CMPQ BX, R8; JLS l32
+	VPSUBQ Z1, Z5, Z1; MOVQ 72(SP), BX; CMPQ BX, R8; JLS l32
 l33:
 #line 24 "kernels.go"
-	MOVQ 64(SP), BX; VMOVDQU64 Z0, K3, (BX)(R8*8); MOVQ 64(SP), BX; VMOVDQU64 Z1, K4, 64(BX)(R8*8)
+	MOVQ 24(SP), BX; VMOVDQU64 Z0, K3, (BX)(R8*8); MOVQ 24(SP), BX; VMOVDQU64 Z1, K4, 64(BX)(R8*8)
 #line 22 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 88(SP); JGE l12; SUBQ $854, 136(SP); JGE l13; JMP l36
+	LEAQ 16(R8), R8; CMPQ R8, 48(SP); JGE l12; SUBQ $854, 104(SP); JGE l13; JMP l36
 l12:
 l11:
 #line 22 "kernels.go"
-	MOVQ 136(SP), R9; MOVQ R10, R8; CMPQ R10, 56(SP); JEQ l6; JMP l9
+	MOVQ 104(SP), R13; MOVQ R10, R8; CMPQ R10, 32(SP); JEQ l6; JMP l9
 l15:
 #line 23 "kernels.go"
 	KUNPCKBW K3, K4, K1; KMOVW K1, SI
 l17:
 #line 23 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 160(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 23 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
@@ -953,26 +1173,26 @@ l20:
 	KUNPCKBW K3, K4, K1; KMOVW K1, SI
 l22:
 #line 23 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l23; MOVQ CX, DI; MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ $3, SI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 152(SP); JCS l23; MOVQ CX, DI; MOVQ 152(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 23 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
 l24:
 #line 23 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 160(SP); MOVQ 160(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 128(SP); MOVQ 128(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
 l27:
 #line 23 "kernels.go"
 	MOVQ R9, SI
 l29:
 #line 23 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l30; MOVQ CX, DI; MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ $5, SI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l30; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 128(SP); MOVQ $5, SI; JMP l1
 l30:
 #line 23 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; JMP l28
 l32:
 l34:
 #line 24 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l35; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ $9, SI; JMP l1
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 136(SP); JCS l35; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 128(SP); MOVQ $9, SI; JMP l1
 l35:
 #line 24 "kernels.go"
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l34; JMP l33
@@ -980,59 +1200,59 @@ l36:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	SUBQ 0(R14), R13; SUBQ 24(R14), R12; SUBQ 48(R14), R11; MOVQ 72(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 24(R14), R12; SUBQ 48(R14), R11; MOVQ 72(R14), R14; SUBQ R14, 24(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), R12; ADDQ 48(R14), R11; MOVQ 72(R14), R14; ADDQ R14, 64(SP); LEAQ 303(SP), R14; ANDQ $-64, R14
+	ADDQ 0(R14), R13; ADDQ 24(R14), R12; ADDQ 48(R14), R11; MOVQ 72(R14), R14; ADDQ R14, 24(SP); LEAQ 303(SP), R14; ANDQ $-64, R14
 #line 22 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l13
+	MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l13
 l41:
 #line 23 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 160(SP); MOVQ 160(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
-l43:
+	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, SI; MOVQ $0, BX; MOVQ BX, 128(SP); MOVQ 128(SP), DI
+#line 23 "kernels.go"
+	LEAQ (CX)(SI*1), CX; MOVQ $4, SI; JMP l1
+l44:
 #line 24 "kernels.go"
-	VMOVNTPS Z0, (R10)(R8*8); VMOVNTPS Z1, 64(R10)(R8*8); JMP l44
-l46:
+	VMOVNTPS Z0, (DI)(CX*8); VMOVNTPS Z1, 64(DI)(CX*8); VMOVNTPS Z2, 128(DI)(CX*8); VMOVNTPS Z3, 192(DI)(CX*8); JMP l45
+l47:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	SUBQ 0(R14), R12; SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 72(R14), R10; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 48(R14), R8; SUBQ 24(R14), SI; SUBQ 72(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R12; ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 72(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP)
+	ADDQ 0(R14), R9; ADDQ 48(R14), R8; ADDQ 24(R14), SI; ADDQ 72(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ DX, R13; JMP l40
+l48:
 #line 22 "kernels.go"
-	JMP l40
-l47:
+	MOVQ R13, 40(SP); MOVQ 56(SP), R13; MOVQ 64(SP), BX; MOVQ BX, 120(SP); CMPQ R8, R13; JGE l51
 #line 22 "kernels.go"
-	MOVQ R9, 72(SP); MOVQ 80(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, R13; JGE l50
-#line 22 "kernels.go"
-	VMOVUPS volley_divideKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_divideKernel_AVX512Data<>+64(SB), Z7
+	VMOVUPS volley_divideKernel_AVX512Data<>+80(SB), Z8; VMOVUPS volley_divideKernel_AVX512Data<>+144(SB), Z7
 #line 23 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 23 "kernels.go"
 	MOVQ (BX), R11; MOVQ 24(BX), R10; VPXORD X6, X6, X6; MOVQ 48(BX), R9
 #line 24 "kernels.go"
 	MOVQ 72(BX), R12
-l52:
+l53:
 #line 22 "kernels.go"
 	MOVQ R13, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K2; VPCMPQ $1, Z0, Z7, K3
 #line 23 "kernels.go"
 	VMOVDQU64.Z (R11)(R8*8), K2, Z2; VMOVDQU64.Z 64(R11)(R8*8), K3, Z3; VMOVDQU64.Z (R10)(R8*8), K2, Z0; VMOVDQU64.Z 64(R10)(R8*8), K3, Z1
 #line 23 "kernels.go"
-	VPCMPQ $0, Z6, Z0, K2, K4; VPCMPQ $0, Z6, Z1, K3, K1; KORTESTB K4, K1; JNE l53; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); VMOVUPS Z0, 512(R14)
+	VPCMPQ $0, Z6, Z0, K2, K4; VPCMPQ $0, Z6, Z1, K3, K1; KORTESTB K4, K1; JNE l54; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); VMOVUPS Z0, 512(R14)
 #line 23 "kernels.go"
 	VMOVUPS Z1, 576(R14); KUNPCKBW K2, K3, K1; KMOVW K1, DI
-l54:
+l55:
 #line 23 "kernels.go"
 	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
 #line 23 "kernels.go"
 	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
 #line 23 "kernels.go"
-	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l54; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l55; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1
 #line 23 "kernels.go"
 	VMOVDQU64 Z0, K2, (R9)(R8*8); VMOVDQU64 Z1, K3, 64(R9)(R8*8)
 #line 24 "kernels.go"
@@ -1042,15 +1262,15 @@ l54:
 #line 24 "kernels.go"
 	VPSUBQ Z1, Z5, Z1; VMOVDQU64 Z0, K2, (R12)(R8*8); VMOVDQU64 Z1, K3, 64(R12)(R8*8)
 #line 22 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l51; SUBQ $814, 72(SP); JGE l52; JMP l55
+	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l52; SUBQ $814, 40(SP); JGE l53; JMP l56
+l52:
 l51:
-l50:
 #line 22 "kernels.go"
-	MOVQ 72(SP), R9; MOVQ 80(SP), R8; JMP l48
-l53:
+	MOVQ 40(SP), R13; MOVQ 56(SP), R8; JMP l49
+l54:
 #line 23 "kernels.go"
-	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 160(SP); MOVQ 160(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
-l55:
+	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 128(SP); MOVQ 128(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
+l56:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1059,28 +1279,34 @@ resume2:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP)
+	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP)
 #line 22 "kernels.go"
-	JMP l52
-l56:
+	JMP l53
+l57:
 #line 22 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "kernels.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 22 "kernels.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ R10, 192(SP); MOVQ R8, 200(SP); VMOVUPS Z8, 2048(R14); VMOVUPS Z7, 2112(R14); MOVQ R13, 208(SP)
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ R10, 160(SP); MOVQ R8, 168(SP); VMOVUPS Z8, 2048(R14); VMOVUPS Z7, 2112(R14); MOVQ R13, 176(SP)
 #line 22 "kernels.go"
-	MOVQ R12, 216(SP); VMOVUPS Z6, 2176(R14); MOVQ R11, 224(SP); MOVQ R9, 232(SP)
+	MOVQ R12, 184(SP); VMOVUPS Z6, 2176(R14); MOVQ R11, 192(SP); MOVQ CX, 200(SP); MOVQ DX, 208(SP); MOVQ R9, 216(SP); MOVQ SI, 224(SP)
+#line 22 "kernels.go"
+	VMOVUPS Z13, 2240(R14); VMOVUPS Z12, 2304(R14); VMOVUPS Z11, 2368(R14); VMOVUPS Z18, 2432(R14); MOVQ DI, 232(SP)
 #line 22 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 22 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), R10
 #line 22 "kernels.go"
-	MOVQ 200(SP), R8; VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; MOVQ 208(SP), R13; MOVQ 216(SP), R12; VMOVUPS 2176(R14), Z6; MOVQ 224(SP), R11
+	MOVQ 168(SP), R8; VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; MOVQ 176(SP), R13; MOVQ 184(SP), R12; VMOVUPS 2176(R14), Z6; MOVQ 192(SP), R11
 #line 22 "kernels.go"
-	MOVQ 232(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 200(SP), CX; MOVQ 208(SP), DX; MOVQ 216(SP), R9; MOVQ 224(SP), SI; VMOVUPS 2240(R14), Z13; VMOVUPS 2304(R14), Z12; VMOVUPS 2368(R14), Z11
+#line 22 "kernels.go"
+	VMOVUPS 2432(R14), Z18; MOVQ 232(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 22 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 22 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7182,385 +7408,180 @@ stop:
 #line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_collatzKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
-DATA volley_collatzKernel_AVX2Data<>+8(SB)/8, $0x1
-DATA volley_collatzKernel_AVX2Data<>+16(SB)/8, $0x2
-DATA volley_collatzKernel_AVX2Data<>+24(SB)/8, $0xc0804000c080400
-DATA volley_collatzKernel_AVX2Data<>+32(SB)/8, $0xc0804000c080400
-DATA volley_collatzKernel_AVX2Data<>+40(SB)/8, $0xc0804000c080400
-DATA volley_collatzKernel_AVX2Data<>+48(SB)/8, $0xc0804000c080400
-DATA volley_collatzKernel_AVX2Data<>+56(SB)/8, $0x5
-DATA volley_collatzKernel_AVX2Data<>+64(SB)/8, $0x400000000
-DATA volley_collatzKernel_AVX2Data<>+72(SB)/8, $0x0
-DATA volley_collatzKernel_AVX2Data<>+80(SB)/8, $0x0
-DATA volley_collatzKernel_AVX2Data<>+88(SB)/8, $0x0
-DATA volley_collatzKernel_AVX2Data<>+96(SB)/8, $0x0
-DATA volley_collatzKernel_AVX2Data<>+104(SB)/8, $0x1
-DATA volley_collatzKernel_AVX2Data<>+112(SB)/8, $0x2
-DATA volley_collatzKernel_AVX2Data<>+120(SB)/8, $0x3
-DATA volley_collatzKernel_AVX2Data<>+128(SB)/8, $0x4
-DATA volley_collatzKernel_AVX2Data<>+136(SB)/8, $0x5
-DATA volley_collatzKernel_AVX2Data<>+144(SB)/8, $0x6
-DATA volley_collatzKernel_AVX2Data<>+152(SB)/8, $0x7
-GLOBL volley_collatzKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
-
 #line 74 "kernels.go"
-TEXT ·volley_collatzKernel_AVX2(SB), 0, $1320-24
+TEXT ·volley_collatzKernel_AVX2(SB), 0, $232-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 74 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 74 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), R12
+	MOVQ (BX), R11; MOVQ 8(BX), BX; MOVQ BX, 32(SP)
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R11, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), CX
 #line 74 "kernels.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, AX; CMPQ CX, BX; CMOVQLT BX, AX
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 32(SP), R13; CMPQ SI, CX; CMOVQLT SI, R13; MOVQ 32(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 74 "kernels.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l7:
 #line 74 "kernels.go"
-	CMPQ DI, R9; JLT l8
+	CMPQ R11, R13; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ R8, SI; LEAQ -7(AX), BX; MOVQ BX, R10; CMPQ DI, R10; JGE l29
-#line 74 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 74 "kernels.go"
-	MOVQ 160(BX), R11
+	MOVQ 40(SP), AX; CMPQ R11, AX; JGE l22
 #line 75 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 64(R14)
-#line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+8(SB), Y15
+	MOVQ (CX), BX; MOVQ BX, 24(SP)
 #line 76 "kernels.go"
-	MOVQ 24(BX), R9
+	MOVQ 32(CX), R13; SHLQ $3, R13; SHRQ $3, R13; MOVQ 24(CX), R12
 #line 75 "kernels.go"
-	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0
+	MOVQ $0, DX; MOVQ $1, R9
+l24:
 #line 75 "kernels.go"
-	VMOVUPS Y0, 0(R14); VPBROADCASTQ volley_collatzKernel_AVX2Data<>+56(SB), Y11; VPSRLQ $32, Y11, Y13
-l31:
-#line 75 "kernels.go"
-	VMOVUPS (R8)(DI*8), Y4; VMOVUPS 32(R8)(DI*8), Y5; VMOVUPS 64(R14), Y10; VMOVUPS 64(R14), Y9
+	MOVQ 24(SP), BX; MOVQ (BX)(R11*8), BX
 #line 76 "kernels.go"
-	LEAQ (R9)(DI*8), CX
-l33:
+	CMPQ R11, R13; JCC l21; MOVQ (R12)(R11*8), DI
 #line 75 "kernels.go"
-	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l32
+	MOVQ DX, CX
+l27:
+#line 75 "kernels.go"
+	MOVQ BX, SI; CMPQ SI, $1; JEQ l26; MOVQ SI, BX; SARQ $63, BX; MOVQ SI, DI; SUBQ BX, DI; SARQ $1, DI; MOVQ DI, CX; SHLQ $1, CX; MOVQ SI, BX
+#line 75 "kernels.go"
+	SUBQ CX, BX; MOVBQSX BX, R8; IMUL3Q $5, SI, BX; MOVQ BX, CX; SARQ $63, CX; SUBQ CX, BX; SARQ $1, BX; LEAQ 2(BX), BX; IMULQ BX, R8
+#line 75 "kernels.go"
+	LEAQ (DI)(R8*1), BX; MOVQ SI, DI; MOVQ R9, CX; SUBQ $27, R10; JGE l27; JMP l29
+l26:
 #line 76 "kernels.go"
-	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
-#line 75 "kernels.go"
-	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y5, Y12, Y0; VPXOR Y0, Y5, Y2; VPSRLQ $63, Y2, Y2
-#line 75 "kernels.go"
-	VPXOR Y0, Y2, Y0; VPXOR Y1, Y4, Y2; VPXOR Y0, Y5, Y3; VPSUBQ Y1, Y2, Y2; VPSUBQ Y0, Y3, Y3; VPSRLQ $1, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 75 "kernels.go"
-	VPXOR Y2, Y1, Y2; VPXOR Y3, Y0, Y3; VPSUBQ Y1, Y2, Y7; VPSUBQ Y0, Y3, Y8; VPSLLQ $1, Y7, Y0; VPSLLQ $1, Y8, Y1; VPSUBQ Y0, Y4, Y2
-#line 75 "kernels.go"
-	VPSUBQ Y1, Y5, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 0(R14), Y0, Y1; VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0
-#line 75 "kernels.go"
-	VPERMD Y1, Y0, Y6; VPSRLQ $32, Y4, Y0; VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y4, Y1; VPSLLQ $32, Y0, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y4; VPSRLQ $32, Y5, Y0; VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y5, Y1; VPSLLQ $32, Y0, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y2; VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y2, Y12, Y0; VPXOR Y0, Y2, Y3
-#line 75 "kernels.go"
-	VPSRLQ $63, Y3, Y3; VPXOR Y0, Y3, Y0; VPXOR Y1, Y4, Y3; VPXOR Y0, Y2, Y2; VPSUBQ Y1, Y3, Y3; VPSUBQ Y0, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 75 "kernels.go"
-	VPSRLQ $1, Y2, Y2; VPXOR Y3, Y1, Y3; VPXOR Y2, Y0, Y2; VPSUBQ Y1, Y3, Y1; VPSUBQ Y0, Y2, Y0; VPADDQ Y14, Y1, Y1; VPADDQ Y14, Y0, Y5
-#line 75 "kernels.go"
-	VPMOVSXBQ X6, Y0; VPSRLDQ $4, X6, X2; VPMOVSXBQ X2, Y3; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y2, Y0, Y2
-#line 75 "kernels.go"
-	VPADDQ Y2, Y4, Y2; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0
-#line 75 "kernels.go"
-	VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5
-#line 75 "kernels.go"
-	SUBQ $215, SI; JGE l33; JMP l34
-l32:
-#line 74 "kernels.go"
-	CMPQ R11, $262144; JLE l35; PREFETCHT1 2048(R8)(DI*8)
-l35:
-#line 74 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l30; SUBQ $237, SI; JGE l31; JMP l36
+	CMPB CX, $0; JEQ l30; MOVQ DI, (R12)(R11*8)
 l30:
-l29:
 #line 74 "kernels.go"
-	MOVQ SI, R8; CMPQ DI, AX; JLT l37
-l38:
+	LEAQ 1(R11), R11; CMPQ R11, AX; JGE l23; SUBQ $55, R10; JGE l24; JMP l32
+l23:
+l22:
+l21:
 #line 74 "kernels.go"
-	MOVQ R12, R9; CMPQ DI, R12; JLT l7
+	MOVQ 32(SP), R13; CMPQ R11, 32(SP); JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $885, R8; JGE l4; JMP l47
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $191, R10; JGE l4; JMP l33
 l3:
-#line 74 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 74 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l48; MFENCE
-l48:
 #line 74 "kernels.go"
 	MOVQ $0, BX
 #line 74 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 74 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 74 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ R11, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(SI); MOVQ R12, 144(SI); MOVQ R11, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI)
 #line 74 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 74 "kernels.go"
-	MOVQ R9, DX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); CMPQ DI, DX; JGE l11; VMOVUPS volley_collatzKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 448(R14)
-#line 74 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 384(R14)
+	MOVQ R13, 56(SP); MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R11, 56(SP); JGE l11
 #line 75 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, R10; MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, R10; CMOVQCS R10, BX
-#line 75 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ (CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ (CX), AX
 #line 76 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 48(SP)
-#line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+8(SB), Y15
-#line 76 "kernels.go"
-	MOVQ 48(SP), SI; CMPQ SI, R10; CMOVQCS R10, SI; SUBQ $7, SI; MOVQ 24(CX), BX; MOVQ BX, 32(SP)
-#line 75 "kernels.go"
-	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0
-#line 75 "kernels.go"
-	VMOVUPS Y0, 192(R14); VPBROADCASTQ volley_collatzKernel_AVX2Data<>+56(SB), Y11; VPSRLQ $32, Y11, Y13
+	MOVQ 32(CX), R12; MOVQ 24(CX), DX
 l13:
-#line 74 "kernels.go"
-	MOVQ DX, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 448(R14), Y0, Y10
-#line 74 "kernels.go"
-	VPCMPGTQ 384(R14), Y0, Y9
 #line 75 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, DI; JLS l15
+	CMPQ R11, 64(SP); JCC l14; MOVQ (AX)(R11*8), SI
+#line 76 "kernels.go"
+	LEAQ (DX)(R11*8), R9
 l16:
 #line 75 "kernels.go"
-	VPMASKMOVQ (R13)(DI*8), Y10, Y4; VPMASKMOVQ 32(R13)(DI*8), Y9, Y5
+	CMPQ SI, $1; JEQ l15
 #line 76 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ (BX)(DI*8), CX
-l20:
+	CMPQ R11, R12; JCC l18; MOVQ SI, (R9)
 #line 75 "kernels.go"
-	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l19
-#line 76 "kernels.go"
-	CMPQ SI, DI; JLS l22
-l23:
-#line 76 "kernels.go"
-	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
+	MOVQ SI, BX; SARQ $63, BX; MOVQ SI, DI; SUBQ BX, DI; SARQ $1, DI; MOVQ DI, CX; SHLQ $1, CX; MOVQ SI, BX; SUBQ CX, BX; MOVBQSX BX, R8
 #line 75 "kernels.go"
-	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y5, Y12, Y0; VPXOR Y0, Y5, Y2; VPSRLQ $63, Y2, Y2
+	IMUL3Q $5, SI, BX; MOVQ BX, CX; SARQ $63, CX; SUBQ CX, BX; SARQ $1, BX; LEAQ 2(BX), BX; IMULQ BX, R8; LEAQ (DI)(R8*1), SI
 #line 75 "kernels.go"
-	VPXOR Y0, Y2, Y0; VPXOR Y1, Y4, Y2; VPXOR Y0, Y5, Y3; VPSUBQ Y1, Y2, Y2; VPSUBQ Y0, Y3, Y3; VPSRLQ $1, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 75 "kernels.go"
-	VPXOR Y2, Y1, Y2; VPXOR Y3, Y0, Y3; VPSUBQ Y1, Y2, Y7; VPSUBQ Y0, Y3, Y8; VPSLLQ $1, Y7, Y0; VPSLLQ $1, Y8, Y1; VPSUBQ Y0, Y4, Y2
-#line 75 "kernels.go"
-	VPSUBQ Y1, Y5, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 192(R14), Y0, Y1
-#line 75 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0; VPERMD Y1, Y0, Y6; VPSRLQ $32, Y4, Y0; VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y4, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4; VPSRLQ $32, Y5, Y0; VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y5, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2; VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1
-#line 75 "kernels.go"
-	VPXOR Y0, Y1, Y1; VPCMPGTQ Y2, Y12, Y0; VPXOR Y0, Y2, Y3; VPSRLQ $63, Y3, Y3; VPXOR Y0, Y3, Y0; VPXOR Y1, Y4, Y3; VPXOR Y0, Y2, Y2
-#line 75 "kernels.go"
-	VPSUBQ Y1, Y3, Y3; VPSUBQ Y0, Y2, Y2; VPSRLQ $1, Y3, Y3; VPSRLQ $1, Y2, Y2; VPXOR Y3, Y1, Y3; VPXOR Y2, Y0, Y2; VPSUBQ Y1, Y3, Y1
-#line 75 "kernels.go"
-	VPSUBQ Y0, Y2, Y0; VPADDQ Y14, Y1, Y1; VPADDQ Y14, Y0, Y5; VPMOVSXBQ X6, Y0; VPSRLDQ $4, X6, X2; VPMOVSXBQ X2, Y3; VPSRLQ $32, Y0, Y2
-#line 75 "kernels.go"
-	VPMULUDQ Y1, Y2, Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y2, Y0, Y2; VPADDQ Y2, Y4, Y2; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2
-#line 75 "kernels.go"
-	VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $217, R8; JGE l20; JMP l26
-l19:
+	SUBQ $27, R10; JGE l16; JMP l19
+l15:
 #line 74 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, DX; JGE l12; SUBQ $281, R8; JGE l13; JMP l27
+	LEAQ 1(R11), R11; CMPQ R11, 56(SP); JGE l12; SUBQ $46, R10; JGE l13; JMP l20
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVQ R9, DI; CMPQ R9, R12; JEQ l6; JMP l9
-l15:
+	MOVQ R13, R11; CMPQ R13, 32(SP); JEQ l6; JMP l9
+l14:
 #line 75 "kernels.go"
-	VSHUFPS $0x88, Y9, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 75 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX; ANDQ $255, CX
-l17:
-#line 75 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 56(SP); JCS l18; MOVQ R11, CX; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, SI; JMP l1
+	MOVQ R11, BX; MOVQ 64(SP), R12; MOVQ $2, CX; JMP l1
 l18:
-#line 75 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
-l22:
 #line 76 "kernels.go"
-	VSHUFPS $0x88, Y9, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 76 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R10; ANDQ $255, R10
-l24:
-#line 76 "kernels.go"
-	TZCNTQ R10, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 48(SP); JCS l25; MOVQ R11, CX; MOVQ $3, SI; JMP l1
-l25:
-#line 76 "kernels.go"
-	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l24; JMP l23
-l26:
+	MOVQ R11, BX; MOVQ $3, CX; JMP l1
+l19:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	SUBQ 0(R14), R13; SUBQ 24(R14), CX; MOVQ 24(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), DX; SUBQ 24(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), CX; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l20
-l27:
+	ADDQ 0(R14), AX; ADDQ 24(R14), DX; ADDQ 24(R14), R9; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l16
+l20:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 0(R14), R13; MOVQ 24(R14), R14; SUBQ R14, 32(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), DX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R13; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
-l34:
+	ADDQ 0(R14), AX; ADDQ 24(R14), DX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l13
+l29:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), R9; SUBQ 24(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R9; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l33
-l36:
+	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l27
+l32:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), R9; MOVQ $3, 16(SP); JMP pause
+	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R9; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l31
-l37:
+	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l24
+l33:
 #line 74 "kernels.go"
-	MOVQ R8, SI; MOVQ AX, R9; CMPQ DI, R9; JGE l40; MOVQ $8, R11; VMOVUPS volley_collatzKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
-#line 74 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 256(R14)
-#line 75 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 75 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+8(SB), Y15
-#line 76 "kernels.go"
-	MOVQ 24(BX), R10
-#line 75 "kernels.go"
-	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0
-#line 75 "kernels.go"
-	VMOVUPS Y0, 128(R14); VPBROADCASTQ volley_collatzKernel_AVX2Data<>+56(SB), Y11; VPSRLQ $32, Y11, Y13
-l42:
-#line 74 "kernels.go"
-	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 320(R14), Y0, Y10
-#line 74 "kernels.go"
-	VPCMPGTQ 256(R14), Y0, Y9
-#line 75 "kernels.go"
-	VPMASKMOVQ (R8)(DI*8), Y10, Y4; VPMASKMOVQ 32(R8)(DI*8), Y9, Y5
-#line 76 "kernels.go"
-	LEAQ (R10)(DI*8), CX
-l44:
-#line 75 "kernels.go"
-	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l43
-#line 76 "kernels.go"
-	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
-#line 75 "kernels.go"
-	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y5, Y12, Y0; VPXOR Y0, Y5, Y2; VPSRLQ $63, Y2, Y2
-#line 75 "kernels.go"
-	VPXOR Y0, Y2, Y0; VPXOR Y1, Y4, Y2; VPXOR Y0, Y5, Y3; VPSUBQ Y1, Y2, Y2; VPSUBQ Y0, Y3, Y3; VPSRLQ $1, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 75 "kernels.go"
-	VPXOR Y2, Y1, Y2; VPXOR Y3, Y0, Y3; VPSUBQ Y1, Y2, Y7; VPSUBQ Y0, Y3, Y8; VPSLLQ $1, Y7, Y0; VPSLLQ $1, Y8, Y1; VPSUBQ Y0, Y4, Y2
-#line 75 "kernels.go"
-	VPSUBQ Y1, Y5, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 128(R14), Y0, Y1
-#line 75 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0; VPERMD Y1, Y0, Y6; VPSRLQ $32, Y4, Y0; VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y4, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4; VPSRLQ $32, Y5, Y0; VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y5, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2; VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1
-#line 75 "kernels.go"
-	VPXOR Y0, Y1, Y1; VPCMPGTQ Y2, Y12, Y0; VPXOR Y0, Y2, Y3; VPSRLQ $63, Y3, Y3; VPXOR Y0, Y3, Y0; VPXOR Y1, Y4, Y3; VPXOR Y0, Y2, Y2
-#line 75 "kernels.go"
-	VPSUBQ Y1, Y3, Y3; VPSUBQ Y0, Y2, Y2; VPSRLQ $1, Y3, Y3; VPSRLQ $1, Y2, Y2; VPXOR Y3, Y1, Y3; VPXOR Y2, Y0, Y2; VPSUBQ Y1, Y3, Y1
-#line 75 "kernels.go"
-	VPSUBQ Y0, Y2, Y0; VPADDQ Y14, Y1, Y1; VPADDQ Y14, Y0, Y5; VPMOVSXBQ X6, Y0; VPSRLDQ $4, X6, X2; VPMOVSXBQ X2, Y3; VPSRLQ $32, Y0, Y2
-#line 75 "kernels.go"
-	VPMULUDQ Y1, Y2, Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y2, Y0, Y2; VPADDQ Y2, Y4, Y2; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2
-#line 75 "kernels.go"
-	VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0
-#line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $215, SI; JGE l44; JMP l45
-l43:
-#line 74 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l41; SUBQ $247, SI; JGE l42; JMP l46
-l41:
-l40:
-#line 74 "kernels.go"
-	MOVQ SI, R8; MOVQ AX, DI; JMP l38
-l45:
-#line 75 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 75 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), R10; SUBQ 24(R14), CX; MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 75 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 75 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l44
-l46:
 #line 74 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 74 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), R10; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 74 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 74 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l42
-l47:
-#line 74 "kernels.go"
-	MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 74 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 74 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 80(SP); MOVQ AX, 88(SP); MOVQ R9, 96(SP); MOVQ DI, 104(SP); MOVQ DX, 112(SP); MOVQ R13, 120(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R11, 96(SP); MOVQ R13, 104(SP); MOVQ AX, 112(SP); MOVQ SI, 120(SP); MOVQ DX, 128(SP)
 #line 74 "kernels.go"
-	VMOVUPS Y4, 512(R14); VMOVUPS Y5, 576(R14); VMOVUPS Y10, 640(R14); VMOVUPS Y9, 704(R14); VMOVUPS Y15, 768(R14); MOVQ SI, 128(SP)
-#line 74 "kernels.go"
-	MOVQ CX, 136(SP); VMOVUPS Y12, 832(R14); VMOVUPS Y14, 896(R14); VMOVUPS Y11, 960(R14); VMOVUPS Y13, 1024(R14); MOVQ R10, 144(SP)
-#line 74 "kernels.go"
-	MOVQ R11, 152(SP); MOVQ R8, 160(SP)
+	MOVQ R9, 136(SP); MOVQ DI, 144(SP); MOVQ CX, 152(SP); MOVQ BX, 160(SP)
 #line 74 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 74 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 74 "kernels.go"
-	MOVQ 88(SP), AX; MOVQ 96(SP), R9; MOVQ 104(SP), DI; MOVQ 112(SP), DX; MOVQ 120(SP), R13; VMOVUPS 512(R14), Y4; VMOVUPS 576(R14), Y5
+	MOVQ 96(SP), R11; MOVQ 104(SP), R13; MOVQ 112(SP), AX; MOVQ 120(SP), SI; MOVQ 128(SP), DX; MOVQ 136(SP), R9; MOVQ 144(SP), DI
 #line 74 "kernels.go"
-	VMOVUPS 640(R14), Y10; VMOVUPS 704(R14), Y9; VMOVUPS 768(R14), Y15; MOVQ 128(SP), SI; MOVQ 136(SP), CX; VMOVUPS 832(R14), Y12
+	MOVQ 152(SP), CX; MOVQ 160(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 74 "kernels.go"
-	VMOVUPS 896(R14), Y14; VMOVUPS 960(R14), Y11; VMOVUPS 1024(R14), Y13; MOVQ 144(SP), R10; MOVQ 152(SP), R11; MOVQ 160(SP), R8
-#line 74 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 74 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
 #line 74 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7603,191 +7624,210 @@ DATA volley_collatzKernel_AVX512Data<>+272(SB)/8, $0xf
 GLOBL volley_collatzKernel_AVX512Data<>(SB), RODATA|NOPTR, $280
 
 #line 74 "kernels.go"
-TEXT ·volley_collatzKernel_AVX512(SB), 0, $1568-24
+TEXT ·volley_collatzKernel_AVX512(SB), 0, $2176-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 74 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 74 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ (BX), SI; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 24(SP), BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), CX
 #line 74 "kernels.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ 24(SP), R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ 24(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 48(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 74 "kernels.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l7:
 #line 74 "kernels.go"
-	CMPQ SI, R10; JLT l8
+	CMPQ R8, R10; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ R8, CX; LEAQ -31(AX), BX; MOVQ BX, R12; CMPQ SI, R12; JGE l29
+	MOVQ R9, DI; MOVQ R8, SI; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ SI, AX; JGE l29
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), DX
+	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
 #line 75 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
-	MOVQ (BX), DI; KXNORQ K0, K0, K7; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z19
+	MOVQ (CX), R9
 #line 76 "kernels.go"
-	MOVQ 24(BX), R13
+	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHLQ $3, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHRQ $3, BX; MOVQ BX, 32(SP); MOVQ $31, BX
+#line 76 "kernels.go"
+	MOVQ 32(SP), DX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $31, DX; MOVQ 24(CX), R8
 #line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z18; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z20
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z19; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z18
 #line 75 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX512Data<>+80(SB), Z21; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z17
+	VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z24; VMOVUPS volley_collatzKernel_AVX512Data<>+80(SB), Z25
+#line 75 "kernels.go"
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z17; MOVQ $1, CX
 l30:
 l32:
 #line 75 "kernels.go"
-	VMOVUPS (DI)(SI*8), Z11; VMOVUPS 64(DI)(SI*8), Z10; VMOVUPS 128(DI)(SI*8), Z9; VMOVUPS 192(DI)(SI*8), Z8; KMOVQ K7, K6; KMOVQ K7, K5
-#line 75 "kernels.go"
-	KMOVQ K7, K4; KMOVQ K7, K3
+	VMOVUPS (R9)(SI*8), Z4; VMOVUPS 64(R9)(SI*8), Z2; VMOVUPS 128(R9)(SI*8), Z1; VMOVUPS 192(R9)(SI*8), Z0
 #line 76 "kernels.go"
-	LEAQ (R13)(SI*8), BX
-l34:
-#line 75 "kernels.go"
-	VPCMPQ $4, Z19, Z11, K6, K6; VPCMPQ $4, Z19, Z10, K5, K5; VPCMPQ $4, Z19, Z9, K4, K4; VPCMPQ $4, Z19, Z8, K3, K3; KORB K6, K5, K2
-#line 75 "kernels.go"
-	KORB K4, K3, K1; KORTESTB K2, K1; JEQ l33
+	CMPQ DX, SI; JLS l34
+l35:
 #line 76 "kernels.go"
-	VMOVDQU64 Z11, K6, (BX); VMOVDQU64 Z10, K5, 64(BX); VMOVDQU64 Z9, K4, 128(BX); VMOVDQU64 Z8, K3, 192(BX)
+	VMOVUPS (R8)(SI*8), Z20; VMOVUPS 64(R8)(SI*8), Z21; VMOVUPS 128(R8)(SI*8), Z22; VMOVUPS 192(R8)(SI*8), Z23
 #line 75 "kernels.go"
-	VPSRAQ $63, Z11, Z0; VPSRAQ $63, Z10, Z1; VPSRAQ $63, Z9, Z2; VPSRAQ $63, Z8, Z3; VPXORD Z0, Z11, Z4; VPXORD Z1, Z10, Z5; VPXORD Z2, Z9, Z6
+	KXORQ K0, K0, K1; KMOVQ K1, 0(R14); KXORQ K0, K0, K1; KMOVQ K1, 64(R14); KXORQ K0, K0, K1; KMOVQ K1, 128(R14); KXORQ K0, K0, K1
 #line 75 "kernels.go"
-	VPXORD Z3, Z8, Z7; VPSUBQ Z0, Z4, Z4; VPSUBQ Z1, Z5, Z5; VPSUBQ Z2, Z6, Z6; VPSUBQ Z3, Z7, Z7; VPSRLQ $1, Z4, Z4; VPSRLQ $1, Z5, Z5
+	KMOVQ K1, 192(R14); MOVQ $0, BX; KXNORQ K0, K0, K1; KMOVQ K1, K7; KXNORQ K0, K0, K1; KMOVQ K1, K6; KXNORQ K0, K0, K1; KMOVQ K1, K5
 #line 75 "kernels.go"
-	VPSRLQ $1, Z6, Z6; VPSRLQ $1, Z7, Z7; VPXORD Z4, Z0, Z4; VPXORD Z5, Z1, Z5; VPXORD Z6, Z2, Z6; VPXORD Z7, Z3, Z7; VPSUBQ Z0, Z4, Z13
+	KXNORQ K0, K0, K1; KMOVQ K1, K4
+l39:
 #line 75 "kernels.go"
-	VPSUBQ Z1, Z5, Z14; VPSUBQ Z2, Z6, Z15; VPSUBQ Z3, Z7, Z16; VPSLLQ $1, Z13, Z0; VPSLLQ $1, Z14, Z1; VPSLLQ $1, Z15, Z2; VPSLLQ $1, Z16, Z4
+	VMOVUPS Z4, Z9; VMOVUPS Z2, Z10; VMOVUPS Z1, Z11; VMOVUPS Z0, Z12; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K2; KANDB K2, K7, K3; KMOVQ 0(R14), K1
 #line 75 "kernels.go"
-	VPSUBQ Z0, Z11, Z0; VPSUBQ Z1, Z10, Z3; VPSUBQ Z2, Z9, Z1; VPSUBQ Z4, Z8, Z2; VPERMT2D Z3, Z20, Z0; VPERMT2D Z2, Z20, Z1; VPERMT2W Z1, Z21, Z0
+	KANDNB K1, K7, K1; KORB K3, K1, K1; KMOVQ K1, 0(R14); KANDB K2, K6, K3; KMOVQ 64(R14), K1; KANDNB K1, K6, K1; KORB K3, K1, K1
 #line 75 "kernels.go"
-	VPMOVWB Z0, Y12; VPMULLQ Z17, Z11, Z0; VPMULLQ Z17, Z10, Z1; VPMULLQ Z17, Z9, Z2; VPMULLQ Z17, Z8, Z3; VPSRAQ $63, Z0, Z4; VPSRAQ $63, Z1, Z5
+	KMOVQ K1, 64(R14); KANDB K2, K5, K3; KMOVQ 128(R14), K1; KANDNB K1, K5, K1; KORB K3, K1, K1; KMOVQ K1, 128(R14); KANDB K2, K4, K2
 #line 75 "kernels.go"
-	VPSRAQ $63, Z2, Z6; VPSRAQ $63, Z3, Z7; VPXORD Z4, Z0, Z0; VPXORD Z5, Z1, Z1; VPXORD Z6, Z2, Z2; VPXORD Z7, Z3, Z3; VPSUBQ Z4, Z0, Z0
+	KMOVQ 192(R14), K1; KANDNB K1, K4, K1; KORB K2, K1, K1; KMOVQ K1, 192(R14); VPCMPQ $4, Z19, Z9, K7, K7; VPCMPQ $4, Z19, Z10, K6, K6
 #line 75 "kernels.go"
-	VPSUBQ Z5, Z1, Z1; VPSUBQ Z6, Z2, Z2; VPSUBQ Z7, Z3, Z3; VPSRLQ $1, Z0, Z0; VPSRLQ $1, Z1, Z1; VPSRLQ $1, Z2, Z2; VPSRLQ $1, Z3, Z3
+	VPCMPQ $4, Z19, Z11, K5, K5; VPCMPQ $4, Z19, Z12, K4, K4; KORB K7, K6, K2; KORB K5, K4, K1; KORTESTB K2, K1; JEQ l38; VPSRAQ $63, Z9, Z0
 #line 75 "kernels.go"
-	VPXORD Z0, Z4, Z0; VPXORD Z1, Z5, Z1; VPXORD Z2, Z6, Z2; VPXORD Z3, Z7, Z3; VPSUBQ Z4, Z0, Z0; VPSUBQ Z5, Z1, Z1; VPSUBQ Z6, Z2, Z2
+	VPSRAQ $63, Z10, Z1; VPSRAQ $63, Z11, Z2; VPSRAQ $63, Z12, Z3; VPSUBQ Z0, Z9, Z0; VPSUBQ Z1, Z10, Z1; VPSUBQ Z2, Z11, Z2; VPSUBQ Z3, Z12, Z3
 #line 75 "kernels.go"
-	VPSUBQ Z7, Z3, Z3; VPADDQ Z18, Z0, Z4; VPADDQ Z18, Z1, Z5; VPADDQ Z18, Z2, Z6; VPADDQ Z18, Z3, Z7; VPMOVSXBQ X12, Z1; VPSRLDQ $8, X12, X0
+	VPSRAQ $1, Z0, Z13; VPSRAQ $1, Z1, Z14; VPSRAQ $1, Z2, Z15; VPSRAQ $1, Z3, Z16; VPSLLQ $1, Z13, Z0; VPSLLQ $1, Z14, Z1; VPSLLQ $1, Z15, Z2
 #line 75 "kernels.go"
-	VPMOVSXBQ X0, Z2; VEXTRACTI32X4 $1, Y12, X0; VPMOVSXBQ X0, Z3; VPSRLDQ $8, X0, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z4, Z1, Z1; VPMULLQ Z5, Z2, Z2
+	VPSLLQ $1, Z16, Z4; VPSUBQ Z0, Z9, Z0; VPSUBQ Z1, Z10, Z3; VPSUBQ Z2, Z11, Z1; VPSUBQ Z4, Z12, Z2; VPERMT2D Z3, Z24, Z0; VPERMT2D Z2, Z24, Z1
 #line 75 "kernels.go"
-	VPMULLQ Z6, Z3, Z3; VPMULLQ Z7, Z0, Z0; VPADDQ Z1, Z13, Z11; VPADDQ Z2, Z14, Z10; VPADDQ Z3, Z15, Z9; VPADDQ Z0, Z16, Z8
+	VPERMT2W Z1, Z25, Z0; VPMOVWB Z0, Y8; VPMULLQ Z17, Z9, Z0; VPMULLQ Z17, Z10, Z1; VPMULLQ Z17, Z11, Z2; VPMULLQ Z17, Z12, Z3
 #line 75 "kernels.go"
-	SUBQ $250, CX; JGE l34; JMP l35
-l33:
+	VPSRAQ $63, Z0, Z4; VPSRAQ $63, Z1, Z5; VPSRAQ $63, Z2, Z6; VPSRAQ $63, Z3, Z7; VPSUBQ Z4, Z0, Z0; VPSUBQ Z5, Z1, Z1; VPSUBQ Z6, Z2, Z2
+#line 75 "kernels.go"
+	VPSUBQ Z7, Z3, Z3; VPSRAQ $1, Z0, Z0; VPSRAQ $1, Z1, Z1; VPSRAQ $1, Z2, Z2; VPSRAQ $1, Z3, Z3; VPADDQ Z18, Z0, Z4; VPADDQ Z18, Z1, Z5
+#line 75 "kernels.go"
+	VPADDQ Z18, Z2, Z6; VPADDQ Z18, Z3, Z7; VPMOVSXBQ X8, Z1; VPSRLDQ $8, X8, X0; VPMOVSXBQ X0, Z2; VEXTRACTI32X4 $1, Y8, X0; VPMOVSXBQ X0, Z3
+#line 75 "kernels.go"
+	VPSRLDQ $8, X0, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z4, Z1, Z1; VPMULLQ Z5, Z2, Z2; VPMULLQ Z6, Z3, Z3; VPMULLQ Z7, Z0, Z0; VPADDQ Z1, Z13, Z4
+#line 75 "kernels.go"
+	VPADDQ Z2, Z14, Z2; VPADDQ Z3, Z15, Z1; VPADDQ Z0, Z16, Z0; VPBLENDMQ Z9, Z20, K7, Z20; VPBLENDMQ Z10, Z21, K6, Z21
+#line 75 "kernels.go"
+	VPBLENDMQ Z11, Z22, K5, Z22; VPBLENDMQ Z12, Z23, K4, Z23; MOVQ CX, BX; SUBQ $240, DI; JGE l39; JMP l40
+l38:
+#line 76 "kernels.go"
+	KMOVQ 0(R14), K1; KMOVQ 64(R14), K2; KORB K1, K2, K3; KMOVQ 128(R14), K1; KMOVQ 192(R14), K2; KORB K1, K2, K1; KORTESTB K3, K1; JEQ l43
+#line 76 "kernels.go"
+	KMOVQ 0(R14), K1; VMOVDQU64 Z20, K1, (R8)(SI*8); KMOVQ 64(R14), K1; VMOVDQU64 Z21, K1, 64(R8)(SI*8); KMOVQ 128(R14), K1
+#line 76 "kernels.go"
+	VMOVDQU64 Z22, K1, 128(R8)(SI*8); KMOVQ 192(R14), K1; VMOVDQU64 Z23, K1, 192(R8)(SI*8)
+l43:
 #line 74 "kernels.go"
-	CMPQ DX, $262144; JLE l36; PREFETCHT1 2048(DI)(SI*8); PREFETCHT1 2112(DI)(SI*8); PREFETCHT1 2176(DI)(SI*8); PREFETCHT1 2240(DI)(SI*8)
-l36:
+	MOVQ 24(SP), BX; CMPQ BX, $262144; JLE l44; PREFETCHT1 2048(R9)(SI*8); PREFETCHT1 2112(R9)(SI*8); PREFETCHT1 2176(R9)(SI*8)
 #line 74 "kernels.go"
-	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l31; SUBQ $283, CX; JGE l32; JMP l37
+	PREFETCHT1 2240(R9)(SI*8); PREFETCHT1 2048(R8)(SI*8); PREFETCHT1 2112(R8)(SI*8); PREFETCHT1 2176(R8)(SI*8); PREFETCHT1 2240(R8)(SI*8)
+l44:
+#line 74 "kernels.go"
+	LEAQ 32(SI), SI; CMPQ SI, AX; JGE l31; SUBQ $364, DI; JGE l32; JMP l45
 l31:
 #line 74 "kernels.go"
-	LEAQ 4(SI), BX; CMPQ AX, BX; JLE l38
+	LEAQ 4(SI), R10; MOVQ 40(SP), BX; CMPQ BX, R10; JLE l46
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
-	MOVQ 8(BX), R10; SHLQ $3, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 32(BX), BX
+	MOVQ 8(BX), R12; SHLQ $3, R12; MOVQ 24(BX), R13; MOVQ (BX), R11; MOVQ R13, R10; SUBQ R11, R10; CMPQ R12, R10; SETLS R10; MOVQ 32(BX), BX
 #line 74 "kernels.go"
-	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l38; LEAQ -32(AX), SI; JMP l30
-l38:
+	SHLQ $3, BX; SUBQ R13, R11; CMPQ BX, R11; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; CMPB R10, $0; JEQ l46; MOVQ 40(SP), BX; LEAQ -32(BX), SI
+#line 74 "kernels.go"
+	JMP l30
+l46:
 l29:
+l28:
 #line 74 "kernels.go"
-	MOVQ CX, R8; CMPQ SI, AX; JLT l39
-l40:
+	MOVQ SI, R8; MOVQ DI, R9; CMPQ R8, 40(SP); JLT l47
+l48:
 #line 74 "kernels.go"
-	MOVQ 24(SP), R10; CMPQ SI, 24(SP); JLT l7
+	MOVQ 48(SP), R10; CMPQ R8, 48(SP); JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $767, R8; JGE l4; JMP l49
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $800, R9; JGE l4; JMP l57
 l3:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
-l50:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
 #line 74 "kernels.go"
 	MOVQ $0, BX
 #line 74 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 74 "kernels.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), DI
 #line 74 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 48(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ R8, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
 #line 74 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 74 "kernels.go"
-	MOVQ R10, R12; MOVQ 32(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R12; JGE l11; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z14
+	MOVQ R9, DI; MOVQ R8, CX; MOVQ R10, R12; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ CX, R12; JGE l11; MOVQ $16, AX
 #line 74 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z13
+	VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z12; VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z11
 #line 75 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), R8
 #line 75 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $15, R9; MOVQ 56(SP), R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $15, R13; MOVQ (CX), R11
+	MOVQ 8(R8), BX; MOVQ BX, 80(SP); MOVQ $15, R9; MOVQ 80(SP), R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $15, R13; MOVQ (R8), R11
 #line 76 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 32(R8), BX; MOVQ BX, 64(SP)
 #line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z11
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z9
 #line 76 "kernels.go"
-	MOVQ 48(SP), DI; CMPQ DI, R9; CMOVQCS R9, DI; SUBQ $15, DI; MOVQ 24(CX), DX
+	MOVQ 64(SP), SI; CMPQ SI, R9; CMOVQCS R9, SI; SUBQ $15, SI; MOVQ 24(R8), DX
 #line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z10; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z12
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z8; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z10
 #line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z9
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z7
 l13:
 #line 74 "kernels.go"
-	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z14, K2; VPCMPQ $1, Z0, Z13, K1
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VPCMPQ $1, Z0, Z11, K1
 #line 75 "kernels.go"
-	CMPQ R13, SI; JLS l15
+	CMPQ R13, CX; JLS l15
 l16:
 #line 75 "kernels.go"
-	VMOVDQU64.Z (R11)(SI*8), K2, Z5; VMOVDQU64.Z 64(R11)(SI*8), K1, Z4
+	VMOVDQU64.Z (R11)(CX*8), K2, Z3; VMOVDQU64.Z 64(R11)(CX*8), K1, Z2
 #line 76 "kernels.go"
-	LEAQ (DX)(SI*8), BX
+	LEAQ (DX)(CX*8), BX
 l20:
 #line 75 "kernels.go"
-	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l19
+	VPCMPQ $4, Z9, Z3, K2, K2; VPCMPQ $4, Z9, Z2, K1, K1; KORTESTB K2, K1; JEQ l19
 #line 76 "kernels.go"
-	CMPQ DI, SI; JLS l22
+	CMPQ SI, CX; JLS l22
 l23:
 #line 76 "kernels.go"
-	VMOVDQU64 Z5, K2, (BX); VMOVDQU64 Z4, K1, 64(BX)
+	VMOVDQU64 Z3, K2, (BX); VMOVDQU64 Z2, K1, 64(BX)
 #line 75 "kernels.go"
-	VPSRAQ $63, Z5, Z0; VPSRAQ $63, Z4, Z1; VPXORD Z0, Z5, Z2; VPXORD Z1, Z4, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2
+	VPSRAQ $63, Z3, Z0; VPSRAQ $63, Z2, Z1; VPSUBQ Z0, Z3, Z0; VPSUBQ Z1, Z2, Z1; VPSRAQ $1, Z0, Z5; VPSRAQ $1, Z1, Z6; VPSLLQ $1, Z5, Z0
 #line 75 "kernels.go"
-	VPSRLQ $1, Z3, Z3; VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z7; VPSUBQ Z1, Z3, Z8; VPSLLQ $1, Z7, Z0; VPSLLQ $1, Z8, Z1
+	VPSLLQ $1, Z6, Z1; VPSUBQ Z0, Z3, Z0; VPSUBQ Z1, Z2, Z1; VPERMT2D Z1, Z10, Z0; VPMOVDB Z0, X4; VPMULLQ Z7, Z3, Z0; VPMULLQ Z7, Z2, Z1
 #line 75 "kernels.go"
-	VPSUBQ Z0, Z5, Z0; VPSUBQ Z1, Z4, Z1; VPERMT2D Z1, Z12, Z0; VPMOVDB Z0, X6; VPMULLQ Z9, Z5, Z2; VPMULLQ Z9, Z4, Z3; VPSRAQ $63, Z2, Z0
+	VPSRAQ $63, Z0, Z2; VPSRAQ $63, Z1, Z3; VPSUBQ Z2, Z0, Z0; VPSUBQ Z3, Z1, Z1; VPSRAQ $1, Z0, Z0; VPSRAQ $1, Z1, Z1; VPADDQ Z8, Z0, Z2
 #line 75 "kernels.go"
-	VPSRAQ $63, Z3, Z1; VPXORD Z0, Z2, Z2; VPXORD Z1, Z3, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2; VPSRLQ $1, Z3, Z3
+	VPADDQ Z8, Z1, Z3; VPMOVSXBQ X4, Z1; VPSRLDQ $8, X4, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z5, Z3
 #line 75 "kernels.go"
-	VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1; VPADDQ Z10, Z0, Z2; VPADDQ Z10, Z1, Z3; VPMOVSXBQ X6, Z1
-#line 75 "kernels.go"
-	VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4; SUBQ $126, R8; JGE l20
-#line 75 "kernels.go"
-	JMP l26
+	VPADDQ Z0, Z6, Z2; SUBQ $102, DI; JGE l20; JMP l26
 l19:
 #line 74 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l12; SUBQ $176, R8; JGE l13; JMP l27
+	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l12; SUBQ $152, DI; JGE l13; JMP l27
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVQ R10, SI; CMPQ R10, 24(SP); JEQ l6; JMP l9
+	MOVQ DI, R9; MOVQ R10, R8; CMPQ R10, 48(SP); JEQ l6; JMP l9
 l15:
 #line 75 "kernels.go"
 	KUNPCKBW K2, K1, K3; KMOVW K3, R9
 l17:
 #line 75 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l18; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, DI; JMP l1
+	TZCNTQ R9, BX; LEAQ (CX)(BX*1), R8; CMPQ R8, 80(SP); JCS l18; MOVQ R8, CX; MOVQ 80(SP), BX; MOVQ BX, 64(SP); MOVQ $2, SI; JMP l1
 l18:
 #line 75 "kernels.go"
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l17; JMP l16
@@ -7796,10 +7836,10 @@ l22:
 	KUNPCKBW K2, K1, K3; KMOVW K3, R9
 l24:
 #line 76 "kernels.go"
-	TZCNTQ R9, CX; LEAQ (SI)(CX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ $3, DI; JMP l1
+	TZCNTQ R9, R8; LEAQ (CX)(R8*1), R8; CMPQ R8, 64(SP); JCS l25; MOVQ R8, CX; MOVQ $3, SI; JMP l1
 l25:
 #line 76 "kernels.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l24; JMP l23
+	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l24; JMP l23
 l26:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7809,7 +7849,7 @@ resume0:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), DX; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l20
+	ADDQ 0(R14), R11; ADDQ 24(R14), DX; ADDQ 24(R14), BX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l20
 l27:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7819,128 +7859,137 @@ resume1:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), DX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
-l35:
+	ADDQ 0(R14), R11; ADDQ 24(R14), DX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l13
+l34:
+#line 76 "kernels.go"
+	MOVQ $4294967295, R10
+l36:
+#line 76 "kernels.go"
+	TZCNTQ R10, BX; LEAQ (SI)(BX*1), BX; CMPQ BX, 32(SP); JCS l37; JMP l28
+l37:
+#line 76 "kernels.go"
+	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l36; JMP l35
+l40:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), R13; SUBQ 24(R14), BX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 24(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R13; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l34
-l37:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l39
+l45:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), R13; MOVQ $3, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 24(R14), R8; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R13; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l32
-l39:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l32
+l47:
 #line 74 "kernels.go"
-	MOVQ R8, CX; MOVQ AX, R8; CMPQ SI, R8; JGE l42; MOVQ $16, R10; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z14
+	MOVQ R9, CX; MOVQ 40(SP), DI; CMPQ R8, DI; JGE l50; MOVQ $16, R10; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z12
 #line 74 "kernels.go"
-	VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z13
+	VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z11
 #line 75 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 75 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z11
+	MOVQ (BX), SI; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z9
 #line 76 "kernels.go"
 	MOVQ 24(BX), R9
 #line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z10; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z12
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z8; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z10
 #line 75 "kernels.go"
-	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z9
-l44:
+	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z7
+l52:
 #line 74 "kernels.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z14, K2; VPCMPQ $1, Z0, Z13, K1
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VPCMPQ $1, Z0, Z11, K1
 #line 75 "kernels.go"
-	VMOVDQU64.Z (DI)(SI*8), K2, Z5; VMOVDQU64.Z 64(DI)(SI*8), K1, Z4
+	VMOVDQU64.Z (SI)(R8*8), K2, Z3; VMOVDQU64.Z 64(SI)(R8*8), K1, Z2
 #line 76 "kernels.go"
-	LEAQ (R9)(SI*8), BX
-l46:
+	LEAQ (R9)(R8*8), BX
+l54:
 #line 75 "kernels.go"
-	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l45
+	VPCMPQ $4, Z9, Z3, K2, K2; VPCMPQ $4, Z9, Z2, K1, K1; KORTESTB K2, K1; JEQ l53
 #line 76 "kernels.go"
-	VMOVDQU64 Z5, K2, (BX); VMOVDQU64 Z4, K1, 64(BX)
+	VMOVDQU64 Z3, K2, (BX); VMOVDQU64 Z2, K1, 64(BX)
 #line 75 "kernels.go"
-	VPSRAQ $63, Z5, Z0; VPSRAQ $63, Z4, Z1; VPXORD Z0, Z5, Z2; VPXORD Z1, Z4, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2
+	VPSRAQ $63, Z3, Z0; VPSRAQ $63, Z2, Z1; VPSUBQ Z0, Z3, Z0; VPSUBQ Z1, Z2, Z1; VPSRAQ $1, Z0, Z5; VPSRAQ $1, Z1, Z6; VPSLLQ $1, Z5, Z0
 #line 75 "kernels.go"
-	VPSRLQ $1, Z3, Z3; VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z7; VPSUBQ Z1, Z3, Z8; VPSLLQ $1, Z7, Z0; VPSLLQ $1, Z8, Z1
+	VPSLLQ $1, Z6, Z1; VPSUBQ Z0, Z3, Z0; VPSUBQ Z1, Z2, Z1; VPERMT2D Z1, Z10, Z0; VPMOVDB Z0, X4; VPMULLQ Z7, Z3, Z0; VPMULLQ Z7, Z2, Z1
 #line 75 "kernels.go"
-	VPSUBQ Z0, Z5, Z0; VPSUBQ Z1, Z4, Z1; VPERMT2D Z1, Z12, Z0; VPMOVDB Z0, X6; VPMULLQ Z9, Z5, Z2; VPMULLQ Z9, Z4, Z3; VPSRAQ $63, Z2, Z0
+	VPSRAQ $63, Z0, Z2; VPSRAQ $63, Z1, Z3; VPSUBQ Z2, Z0, Z0; VPSUBQ Z3, Z1, Z1; VPSRAQ $1, Z0, Z0; VPSRAQ $1, Z1, Z1; VPADDQ Z8, Z0, Z2
 #line 75 "kernels.go"
-	VPSRAQ $63, Z3, Z1; VPXORD Z0, Z2, Z2; VPXORD Z1, Z3, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2; VPSRLQ $1, Z3, Z3
+	VPADDQ Z8, Z1, Z3; VPMOVSXBQ X4, Z1; VPSRLDQ $8, X4, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z5, Z3
 #line 75 "kernels.go"
-	VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1; VPADDQ Z10, Z0, Z2; VPADDQ Z10, Z1, Z3; VPMOVSXBQ X6, Z1
-#line 75 "kernels.go"
-	VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4; SUBQ $124, CX; JGE l46
-#line 75 "kernels.go"
-	JMP l47
-l45:
+	VPADDQ Z0, Z6, Z2; SUBQ $100, CX; JGE l54; JMP l55
+l53:
 #line 74 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l43; SUBQ $154, CX; JGE l44; JMP l48
-l43:
-l42:
+	LEAQ 16(R8), R8; CMPQ R8, DI; JGE l51; SUBQ $130, CX; JGE l52; JMP l56
+l51:
+l50:
 #line 74 "kernels.go"
-	MOVQ CX, R8; MOVQ AX, SI; JMP l40
-l47:
+	MOVQ CX, R9; MOVQ 40(SP), R8; JMP l48
+l55:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), R9; SUBQ 24(R14), BX; MOVQ $4, 16(SP); JMP pause
+	SUBQ 0(R14), SI; SUBQ 24(R14), R9; SUBQ 24(R14), BX; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R9; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l46
-l48:
+	ADDQ 0(R14), SI; ADDQ 24(R14), R9; ADDQ 24(R14), BX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l54
+l56:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), R9; MOVQ $5, 16(SP); JMP pause
+	SUBQ 0(R14), SI; SUBQ 24(R14), R9; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l44
-l49:
+	ADDQ 0(R14), SI; ADDQ 24(R14), R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l52
+l57:
 #line 74 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 74 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 74 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ AX, 72(SP); MOVQ R10, 80(SP); MOVQ SI, 88(SP); MOVQ R12, 96(SP); VMOVUPS Z14, 0(R14)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R10, 96(SP); MOVQ CX, 104(SP); MOVQ R12, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z12, 256(R14)
 #line 74 "kernels.go"
-	VMOVUPS Z13, 64(R14); MOVQ R13, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z5, 128(R14); VMOVUPS Z4, 192(R14); KMOVQ K2, 256(R14); KMOVQ K1, 320(R14)
+	VMOVUPS Z11, 320(R14); MOVQ R13, 128(SP); MOVQ R11, 136(SP); VMOVUPS Z3, 384(R14); VMOVUPS Z2, 448(R14); KMOVQ K2, 512(R14)
 #line 74 "kernels.go"
-	VMOVUPS Z11, 384(R14); MOVQ DI, 120(SP); MOVQ DX, 128(SP); MOVQ BX, 136(SP); VMOVUPS Z10, 448(R14); VMOVUPS Z12, 512(R14)
+	KMOVQ K1, 576(R14); VMOVUPS Z9, 640(R14); MOVQ SI, 144(SP); MOVQ DX, 152(SP); MOVQ BX, 160(SP); VMOVUPS Z8, 704(R14); VMOVUPS Z10, 768(R14)
 #line 74 "kernels.go"
-	VMOVUPS Z9, 576(R14); VMOVUPS Z8, 640(R14); KMOVQ K7, 704(R14); KMOVQ K6, 768(R14); KMOVQ K5, 832(R14); KMOVQ K4, 896(R14); KMOVQ K3, 960(R14)
+	VMOVUPS Z7, 832(R14); MOVQ R9, 168(SP); MOVQ R8, 176(SP); VMOVUPS Z4, 896(R14); VMOVUPS Z1, 960(R14); VMOVUPS Z0, 1024(R14)
 #line 74 "kernels.go"
-	VMOVUPS Z19, 1024(R14); VMOVUPS Z18, 1088(R14); VMOVUPS Z20, 1152(R14); VMOVUPS Z21, 1216(R14); VMOVUPS Z17, 1280(R14); MOVQ R8, 144(SP)
+	VMOVUPS Z20, 1088(R14); VMOVUPS Z21, 1152(R14); VMOVUPS Z22, 1216(R14); VMOVUPS Z23, 1280(R14); KMOVQ K7, 1344(R14); KMOVQ K6, 1408(R14)
 #line 74 "kernels.go"
-	MOVQ R9, 152(SP)
+	KMOVQ K5, 1472(R14); KMOVQ K4, 1536(R14); VMOVUPS Z19, 1600(R14); VMOVUPS Z18, 1664(R14); VMOVUPS Z24, 1728(R14); VMOVUPS Z25, 1792(R14)
+#line 74 "kernels.go"
+	VMOVUPS Z17, 1856(R14); MOVQ DI, 184(SP)
 #line 74 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 74 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R10
 #line 74 "kernels.go"
-	MOVQ 80(SP), R10; MOVQ 88(SP), SI; MOVQ 96(SP), R12; VMOVUPS 0(R14), Z14; VMOVUPS 64(R14), Z13; MOVQ 104(SP), R13; MOVQ 112(SP), R11
+	MOVQ 104(SP), CX; MOVQ 112(SP), R12; MOVQ 120(SP), AX; VMOVUPS 256(R14), Z12; VMOVUPS 320(R14), Z11; MOVQ 128(SP), R13; MOVQ 136(SP), R11
 #line 74 "kernels.go"
-	VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), Z4; KMOVQ 256(R14), K2; KMOVQ 320(R14), K1; VMOVUPS 384(R14), Z11; MOVQ 120(SP), DI; MOVQ 128(SP), DX
+	VMOVUPS 384(R14), Z3; VMOVUPS 448(R14), Z2; KMOVQ 512(R14), K2; KMOVQ 576(R14), K1; VMOVUPS 640(R14), Z9; MOVQ 144(SP), SI; MOVQ 152(SP), DX
 #line 74 "kernels.go"
-	MOVQ 136(SP), BX; VMOVUPS 448(R14), Z10; VMOVUPS 512(R14), Z12; VMOVUPS 576(R14), Z9; VMOVUPS 640(R14), Z8; KMOVQ 704(R14), K7
+	MOVQ 160(SP), BX; VMOVUPS 704(R14), Z8; VMOVUPS 768(R14), Z10; VMOVUPS 832(R14), Z7; MOVQ 168(SP), R9; MOVQ 176(SP), R8; VMOVUPS 896(R14), Z4
 #line 74 "kernels.go"
-	KMOVQ 768(R14), K6; KMOVQ 832(R14), K5; KMOVQ 896(R14), K4; KMOVQ 960(R14), K3; VMOVUPS 1024(R14), Z19; VMOVUPS 1088(R14), Z18
+	VMOVUPS 960(R14), Z1; VMOVUPS 1024(R14), Z0; VMOVUPS 1088(R14), Z20; VMOVUPS 1152(R14), Z21; VMOVUPS 1216(R14), Z22; VMOVUPS 1280(R14), Z23
 #line 74 "kernels.go"
-	VMOVUPS 1152(R14), Z20; VMOVUPS 1216(R14), Z21; VMOVUPS 1280(R14), Z17; MOVQ 144(SP), R8; MOVQ 152(SP), R9; CMPQ 16(SP), $0; JEQ resume0
+	KMOVQ 1344(R14), K7; KMOVQ 1408(R14), K6; KMOVQ 1472(R14), K5; KMOVQ 1536(R14), K4; VMOVUPS 1600(R14), Z19; VMOVUPS 1664(R14), Z18
+#line 74 "kernels.go"
+	VMOVUPS 1728(R14), Z24; VMOVUPS 1792(R14), Z25; VMOVUPS 1856(R14), Z17; MOVQ 184(SP), DI; CMPQ 16(SP), $0; JEQ resume0
 #line 74 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 74 "kernels.go"

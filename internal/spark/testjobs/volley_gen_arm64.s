@@ -386,74 +386,184 @@ l15:
 #line 14 "kernels.go"
 	ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
 
+DATA volley_divideKernel_NEONData<>+0(SB)/8, $0x7fefffff
+DATA volley_divideKernel_NEONData<>+8(SB)/8, $0x7fefffff
+DATA volley_divideKernel_NEONData<>+16(SB)/8, $0xffdfffff
+DATA volley_divideKernel_NEONData<>+24(SB)/8, $0xffdfffff
+DATA volley_divideKernel_NEONData<>+32(SB)/8, $0x0
+DATA volley_divideKernel_NEONData<>+40(SB)/8, $0x1
+DATA volley_divideKernel_NEONData<>+48(SB)/8, $0x2
+DATA volley_divideKernel_NEONData<>+56(SB)/8, $0x3
+DATA volley_divideKernel_NEONData<>+64(SB)/8, $0x8040201
+DATA volley_divideKernel_NEONData<>+72(SB)/8, $0x0
+DATA volley_divideKernel_NEONData<>+80(SB)/8, $0x8040201008040201
+DATA volley_divideKernel_NEONData<>+88(SB)/8, $0x0
+GLOBL volley_divideKernel_NEONData<>(SB), RODATA|NOPTR, $96
+
 #line 22 "kernels.go"
-TEXT ·volley_divideKernel_NEON(SB), 0, $184-24
+TEXT ·volley_divideKernel_NEON(SB), 0, $2456-24
 #line 22 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R23; MOVD R23, R9
+	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R21
+	MOVD 16(R0), R14; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R14
+	MOVD 0(R0), R4; MOVD 8(R0), R13
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 8(R0), R2; MOVD 32(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 80(R0), R0
 #line 22 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1
+	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1
 #line 22 "kernels.go"
-	CSEL LT, R1, R14, R3; CMP R0, R1; CSEL LT, R0, R14, R20
+	CSEL LT, R1, R13, R6; CMP R0, R1; CSEL LT, R0, R13, R15
 l7:
 #line 22 "kernels.go"
-	CMP R3, R7; BLT l8
+	CMP R6, R4; BLT l8
 l9:
 #line 22 "kernels.go"
-	SUB $3, R20, R13; MOVD R15, R22; CMP R13, R7; BGE l21
+	SUB $7, R15, R0; MOVD R0, R12; MOVD R14, 56(RSP); CMP R12, R4; BGE l52
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
-	MOVD 56(R0), R1; LSL $3, R1, R5; MOVD 0(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R4; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R4, R5
+	MOVD 56(R0), R1; LSL $3, R1, R7; MOVD 0(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R6; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R6, R7
 #line 22 "kernels.go"
-	BHI l20; CMP R0, R3; BHI l20
+	BHI l51; CMP R0, R3; BHI l51; MOVD $131072, R11
 #line 22 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD task+0(FP), R0
 #line 22 "kernels.go"
-	MOVD 0(R0), R12; MOVD 48(R0), R11
-#line 23 "kernels.go"
-	MOVD 24(R0), R8; MOVD $0, R19
-#line 24 "kernels.go"
-	MOVD 72(R0), R10
-l23:
-#line 23 "kernels.go"
-	MOVD (R12)(R7<<3), R2; MOVD (R8)(R7<<3), R0; CBZ R0, l24; SDIV R0, R2, R0; MOVD R0, (R11)(R7<<3)
-#line 24 "kernels.go"
-	MOVD (R8)(R7<<3), R1; MUL R1, R0, R0; SUB R0, R2, R0; MOVD R0, (R10)(R7<<3)
-#line 23 "kernels.go"
-	ADD R7<<3, R12, R6; MOVD 8(R6), R3; ADD R7<<3, R8, R2; MOVD 8(R2), R0; CBZ R0, l26; SDIV R0, R3, R0; ADD R7<<3, R11, R5; MOVD R0, 8(R5)
-#line 24 "kernels.go"
-	MOVD 8(R2), R1; MUL R1, R0, R0; SUB R0, R3, R0; ADD R7<<3, R10, R4; MOVD R0, 8(R4)
-#line 23 "kernels.go"
-	MOVD 16(R6), R3; MOVD 16(R2), R0; CBZ R0, l28; SDIV R0, R3, R0; MOVD R0, 16(R5)
-#line 24 "kernels.go"
-	MOVD 16(R2), R1; MUL R1, R0, R0; SUB R0, R3, R0; MOVD R0, 16(R4)
-#line 23 "kernels.go"
-	MOVD 24(R6), R3; MOVD 24(R2), R0; CBZ R0, l30; SDIV R0, R3, R0; MOVD R0, 24(R5)
-#line 24 "kernels.go"
-	MOVD 24(R2), R1; MUL R1, R0, R0; SUB R0, R3, R0; MOVD R0, 24(R4)
+	MOVD 160(R0), R10
 #line 22 "kernels.go"
-	ADD $4, R7, R7; CMP R13, R7; BGE l22; SUB $197, R9, R9; TBZ $63, R9, l23; JMP l31
-l22:
-l21:
-l20:
+	MOVD args+8(FP), R1
 #line 22 "kernels.go"
-	MOVD R14, R3; CMP R14, R7; BLT l7
+	MOVD 0(R1), R9; MOVD 48(R1), R8
+#line 23 "kernels.go"
+	MOVD 24(R1), R7; WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD $0, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F14; FMOVQ 16(R25), F13
+#line 24 "kernels.go"
+	MOVD 72(R1), R6
+l54:
+#line 23 "kernels.go"
+	ADD R4<<3, R9, R3; FMOVQ 0(R3), F17; FMOVQ 16(R3), F18; FMOVQ 32(R3), F19; FMOVQ 48(R3), F20; ADD R4<<3, R7, R2; FMOVQ 0(R2), F10
+#line 23 "kernels.go"
+	FMOVQ 16(R2), F7; FMOVQ 32(R2), F9; FMOVQ 48(R2), F8; WORD $0x6eea8e05 /* cmeq v5.2d, v16.2d, v10.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee78e03 /* cmeq v3.2d, v16.2d, v7.2d */; WORD $0x6ee98e04 /* cmeq v4.2d, v16.2d, v9.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee88e02 /* cmeq v2.2d, v16.2d, v8.2d */; WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
+#line 23 "kernels.go"
+	WORD $0x4eee8620 /* add v0.2d, v17.2d, v14.2d */; WORD $0x4eee8641 /* add v1.2d, v18.2d, v14.2d */
+#line 23 "kernels.go"
+	WORD $0x4eee8662 /* add v2.2d, v19.2d, v14.2d */; WORD $0x4eee8683 /* add v3.2d, v20.2d, v14.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee035a4 /* cmhi v4.2d, v13.2d, v0.2d */; WORD $0x6ee135a1 /* cmhi v1.2d, v13.2d, v1.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee235a2 /* cmhi v2.2d, v13.2d, v2.2d */; WORD $0x6ee335a0 /* cmhi v0.2d, v13.2d, v3.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
+#line 23 "kernels.go"
+	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
+#line 23 "kernels.go"
+	WORD $0x4e921a25 /* uzp1 v5.4s, v17.4s, v18.4s */; WORD $0x4e941a66 /* uzp1 v6.4s, v19.4s, v20.4s */
+#line 23 "kernels.go"
+	WORD $0x4eee8540 /* add v0.2d, v10.2d, v14.2d */; WORD $0x4eee84e1 /* add v1.2d, v7.2d, v14.2d */
+#line 23 "kernels.go"
+	WORD $0x4eee8522 /* add v2.2d, v9.2d, v14.2d */; WORD $0x4eee8503 /* add v3.2d, v8.2d, v14.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee035a4 /* cmhi v4.2d, v13.2d, v0.2d */; WORD $0x6ee135a1 /* cmhi v1.2d, v13.2d, v1.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee235a2 /* cmhi v2.2d, v13.2d, v2.2d */; WORD $0x6ee335a0 /* cmhi v0.2d, v13.2d, v3.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
+#line 23 "kernels.go"
+	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
+#line 23 "kernels.go"
+	WORD $0x4e871947 /* uzp1 v7.4s, v10.4s, v7.4s */; WORD $0x4e881928 /* uzp1 v8.4s, v9.4s, v8.4s */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */
+#line 23 "kernels.go"
+	WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */; WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */; WORD $0x4e61d809 /* scvtf v9.2d, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */; WORD $0x4f20a4c0 /* sxtl2 v0.2d, v6.4s */
+#line 23 "kernels.go"
+	WORD $0x4e61d805 /* scvtf v5.2d, v0.2d */; WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x4f20a4e0 /* sxtl2 v0.2d, v7.4s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */
+#line 23 "kernels.go"
+	WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x6e61fd41 /* fdiv v1.2d, v10.2d, v1.2d */; WORD $0x6e63fd23 /* fdiv v3.2d, v9.2d, v3.2d */
+#line 23 "kernels.go"
+	WORD $0x6e62fc84 /* fdiv v4.2d, v4.2d, v2.2d */; WORD $0x6e60fca5 /* fdiv v5.2d, v5.2d, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
+#line 23 "kernels.go"
+	WORD $0x0ea14806 /* sqxtn v6.2s, v0.2d */; WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x4ee1b880 /* fcvtzs v0.2d, v4.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b8a0 /* fcvtzs v0.2d, v5.2d */
+#line 23 "kernels.go"
+	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec238c2 /* zip1 v2.2d, v6.2d, v2.2d */; WORD $0x4ec03824 /* zip1 v4.2d, v1.2d, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x6ea78e00 /* cmeq v0.4s, v16.4s, v7.4s */; WORD $0x6ea88e01 /* cmeq v1.4s, v16.4s, v8.4s */
+#line 23 "kernels.go"
+	WORD $0x4e601c43 /* bic v3.16b, v2.16b, v0.16b */; WORD $0x4e611c85 /* bic v5.16b, v4.16b, v1.16b */; WORD $0x0f20a462 /* sxtl v2.2d, v3.2s */
+#line 23 "kernels.go"
+	WORD $0x6e03406c /* ext v12.16b, v3.16b, v3.16b, #8 */; WORD $0x4f20a467 /* sxtl2 v7.2d, v3.4s */; WORD $0x0f20a4a9 /* sxtl v9.2d, v5.2s */
+#line 23 "kernels.go"
+	WORD $0x6e0540af /* ext v15.16b, v5.16b, v5.16b, #8 */; WORD $0x4f20a4aa /* sxtl2 v10.2d, v5.4s */; ADD R4<<3, R8, R1; FMOVQ F2, 0(R1)
+#line 23 "kernels.go"
+	FMOVQ F7, 16(R1); FMOVQ F9, 32(R1); FMOVQ F10, 48(R1)
+#line 24 "kernels.go"
+	FMOVQ 0(R2), F1; FMOVQ 16(R2), F4; FMOVQ 32(R2), F6; FMOVQ 48(R2), F8; WORD $0x4ea00820 /* rev64 v0.4s, v1.4s */
+#line 24 "kernels.go"
+	WORD $0x4ea09c40 /* mul v0.4s, v2.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
+#line 24 "kernels.go"
+	WORD $0x2ea0c061 /* umull v1.2d, v3.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 24 "kernels.go"
+	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */; WORD $0x4ea09ce0 /* mul v0.4s, v7.4s, v0.4s */
+#line 24 "kernels.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c181 /* umull v1.2d, v12.2s, v0.2s */
+#line 24 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4ea008c0 /* rev64 v0.4s, v6.4s */
+#line 24 "kernels.go"
+	WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
+#line 24 "kernels.go"
+	WORD $0x2ea0c0a1 /* umull v1.2d, v5.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x4ea00900 /* rev64 v0.4s, v8.4s */; WORD $0x4ea09d40 /* mul v0.4s, v10.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 24 "kernels.go"
+	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 24 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6eeb8621 /* sub v1.2d, v17.2d, v11.2d */
+#line 24 "kernels.go"
+	WORD $0x6ee48642 /* sub v2.2d, v18.2d, v4.2d */; WORD $0x6ee38663 /* sub v3.2d, v19.2d, v3.2d */
+#line 24 "kernels.go"
+	WORD $0x6ee08680 /* sub v0.2d, v20.2d, v0.2d */; ADD R4<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
+#line 22 "kernels.go"
+	CMP R10, R11; BGE l58; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+#line 22 "kernels.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l58:
+#line 22 "kernels.go"
+	ADD $8, R4, R4; CMP R12, R4; BGE l53; SUB $422, R5, R5; TBZ $63, R5, l54; JMP l59
+l53:
+l52:
+l51:
+#line 22 "kernels.go"
+	CMP R15, R4; BLT l60
+l61:
+#line 22 "kernels.go"
+	MOVD R13, R6; CMP R13, R4; BLT l7
 l6:
 #line 22 "kernels.go"
-	ADD $1, R15, R15; CMP R21, R15; BGE l3; SUB $403, R9, R9; TBZ $63, R9, l4; JMP l32
+	ADD $1, R14, R14; MOVD 40(RSP), R0; CMP R0, R14; BGE l3; SUB $1856, R5, R5; TBZ $63, R5, l4; JMP l83
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -463,113 +573,451 @@ l3:
 	RET
 l1:
 #line 22 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 22 "kernels.go"
-	MOVD R1, 136(R2); MOVD R19, 144(R2); MOVD R7, 120(R2); MOVD R22, 128(R2)
+	MOVD R2, 136(R3); MOVD 48(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3); MOVD 32(RSP), R0
 #line 22 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 22 "kernels.go"
 	RET
 l8:
 #line 22 "kernels.go"
-	MOVD R3, R13; MOVD R15, R22; CMP R13, R7; BGE l11
+	MOVD R5, R8; MOVD R6, R12; MOVD R14, 56(RSP); CMP R12, R4; BGE l11; MOVD $4, R24; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
 #line 23 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R2
 #line 23 "kernels.go"
-	MOVD 8(R0), R19; MOVD 0(R0), R6; MOVD 32(R0), R12; MOVD 24(R0), R5; MOVD $0, R24; MOVD 56(R0), R11; MOVD 48(R0), R4
+	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD $3, R0; MOVD R0, 32(RSP); MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 23 "kernels.go"
+	SUB $3, R0, R23; MOVD 0(R2), R11; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 32(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+#line 23 "kernels.go"
+	MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVD 24(R2), R10; FMOVQ 64(R25), F11; MOVD 56(R2), R0; MOVD R0, 72(RSP)
+#line 23 "kernels.go"
+	MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 48(R2), R9
 #line 24 "kernels.go"
-	MOVD 80(R0), R10; MOVD 72(R0), R8
+	MOVD 80(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R19
 l13:
-#line 23 "kernels.go"
-	CMP R19, R7; BHS l14; MOVD (R6)(R7<<3), R1; CMP R12, R7; BHS l15; MOVD (R5)(R7<<3), R0; CBZ R0, l16; SDIV R0, R1, R0; CMP R11, R7; BHS l17
-#line 23 "kernels.go"
-	MOVD R0, (R4)(R7<<3)
-#line 24 "kernels.go"
-	MOVD (R6)(R7<<3), R2; MOVD (R4)(R7<<3), R1; MOVD (R5)(R7<<3), R0; MUL R0, R1, R0; SUB R0, R2, R0; CMP R10, R7; BHS l18; MOVD R0, (R8)(R7<<3)
 #line 22 "kernels.go"
-	ADD $1, R7, R7; CMP R13, R7; BGE l12; SUB $73, R9, R9; TBZ $63, R9, l13; JMP l19
+	SUB R4, R12, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3406 /* cmgt v6.2d, v0.2d, v13.2d */
+#line 22 "kernels.go"
+	WORD $0x4eec3407 /* cmgt v7.2d, v0.2d, v12.2d */
+#line 23 "kernels.go"
+	CMP R4, R23; BLS l15
+l16:
+#line 23 "kernels.go"
+	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 23 "kernels.go"
+	WORD $0x4e083c05 /* umov x5, v0.d[0] */; CBNZ R5, l19; ADD R4<<3, R11, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F5; JMP l20
+l19:
+#line 23 "kernels.go"
+	ADD R4<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l20:
+#line 23 "kernels.go"
+	CMP R4, R22; BLS l22
+l23:
+#line 23 "kernels.go"
+	CBNZ R5, l26; ADD R4<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F2; JMP l27
+l26:
+#line 23 "kernels.go"
+	ADD R4<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l27:
+#line 23 "kernels.go"
+	WORD $0x6ee48d40 /* cmeq v0.2d, v10.2d, v4.2d */; WORD $0x6ee28d41 /* cmeq v1.2d, v10.2d, v2.2d */
+#line 23 "kernels.go"
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "kernels.go"
+	CBNZ R0, l28; FMOVQ F8, 80(R26); FMOVQ F5, 96(R26); FMOVQ F4, 592(R26); FMOVQ F2, 608(R26); WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */
+#line 23 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x0e013c07 /* umov w7, v0.b[0] */; MOVD R7, R1
+l29:
+#line 23 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; MOVD 592(R17), R2; SDIV R2, R3, R2; ADD R0<<3, R26, R17
+#line 23 "kernels.go"
+	MOVD R2, 1616(R17); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F1; CMP R4, R21; BLS l31
+l32:
+#line 23 "kernels.go"
+	CBNZ R5, l35; ADD R4<<3, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l36
+l35:
+#line 23 "kernels.go"
+	ADD R4<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+l36:
+#line 24 "kernels.go"
+	CBNZ R5, l37; ADD R4<<3, R11, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F8; JMP l38
+l37:
+#line 24 "kernels.go"
+	ADD R4<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+l38:
+#line 24 "kernels.go"
+	CBNZ R5, l39; ADD R4<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F5; JMP l40
+l39:
+#line 24 "kernels.go"
+	ADD R4<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l40:
+#line 24 "kernels.go"
+	CBNZ R5, l41; ADD R4<<3, R10, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l42
+l41:
+#line 24 "kernels.go"
+	ADD R4<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l42:
+#line 24 "kernels.go"
+	WORD $0x4ea00860 /* rev64 v0.4s, v3.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 24 "kernels.go"
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */
+#line 24 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */
+#line 24 "kernels.go"
+	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a1 /* xtn v1.2s, v5.2d */
+#line 24 "kernels.go"
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 24 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee38521 /* sub v1.2d, v9.2d, v3.2d */; WORD $0x6ee08500 /* sub v0.2d, v8.2d, v0.2d */
+#line 24 "kernels.go"
+	CMP R4, R20; BLS l44
+l45:
+#line 24 "kernels.go"
+	CBNZ R5, l48; ADD R4<<3, R19, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l49
+l48:
+#line 24 "kernels.go"
+	ADD R4<<3, R19, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+l49:
+#line 22 "kernels.go"
+	ADD $4, R4, R4; CMP R12, R4; BGE l12; SUB $655, R8, R8; TBZ $63, R8, l13; JMP l50
 l12:
 l11:
 #line 22 "kernels.go"
-	MOVD R3, R7; CMP R14, R3; BEQ l6; JMP l9
-l14:
-#line 23 "kernels.go"
-	MOVD R7, R1; MOVD $2, R0; JMP l1
+	MOVD R8, R5; MOVD R6, R4; CMP R13, R6; BEQ l6; JMP l9
 l15:
 #line 23 "kernels.go"
-	MOVD R7, R1; MOVD R12, R19; MOVD $3, R0; JMP l1
-l16:
+	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
-	MOVD R24, R1; MOVD R24, R19; MOVD $4, R0; JMP l1
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 23 "kernels.go"
-	MOVD R7, R1; MOVD R11, R19; MOVD $5, R0; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
 l18:
+#line 23 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
+#line 23 "kernels.go"
+	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 23 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l24:
+#line 23 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 80(RSP), R0; MOVD R0, 48(RSP); JMP l1
+l25:
+#line 23 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l24; JMP l23
+l28:
+#line 23 "kernels.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 23 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0; MOVD R0, R2
+#line 23 "kernels.go"
+	MOVD $0, R0; MOVD R0, 48(RSP); ADD R1, R4, R1; MOVD R24, 32(RSP); JMP l1
+l31:
+#line 23 "kernels.go"
+	MOVD R7, R2
+l33:
+#line 23 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD 72(RSP), R0; MOVD R0, 48(RSP); MOVD $5, R0
+#line 23 "kernels.go"
+	MOVD R0, 32(RSP); JMP l1
+l34:
+#line 23 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l33; JMP l32
+l44:
+l46:
 #line 24 "kernels.go"
-	MOVD R7, R1; MOVD R10, R19; MOVD $9, R0; JMP l1
-l19:
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l47; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 48(RSP); MOVD $9, R0
+#line 24 "kernels.go"
+	MOVD R0, 32(RSP); JMP l1
+l47:
+#line 24 "kernels.go"
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l46; JMP l45
+l50:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4; MOVD 72(R16), R17; SUB R17, R8
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R9; MOVD 72(R16), R17; SUB R17, R19
 #line 22 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; MOVD 72(R16), R17; ADD R17, R8
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R19
 #line 22 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R9; JMP l13
-l24:
+	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+l55:
 #line 23 "kernels.go"
-	MOVD R19, R1; MOVD $4, R0; JMP l1
-l26:
+	WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
 #line 23 "kernels.go"
-	MOVD R19, R1; ADD $1, R7, R7; MOVD $4, R0; JMP l1
-l28:
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 80(R25), F0
 #line 23 "kernels.go"
-	MOVD R19, R1; ADD $2, R7, R7; MOVD $4, R0; JMP l1
-l30:
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	MOVD R19, R1; ADD $3, R7, R7; MOVD $4, R0; JMP l1
-l31:
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD 48(RSP), R2; ADD R0, R4, R1; MOVD $4, R0; MOVD R0, 32(RSP); JMP l1
+l59:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R10
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R6
 #line 22 "kernels.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R10
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R6
 #line 22 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R9; JMP l23
-l32:
+	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R11, R5; JMP l54
+l60:
+#line 22 "kernels.go"
+	MOVD R5, R6; MOVD R4, R5; MOVD R15, R10; MOVD R14, 56(RSP); CMP R10, R5; BGE l63; MOVD $4, R0; MOVD R0, 32(RSP); FMOVQ 32(R25), F13
+#line 22 "kernels.go"
+	FMOVQ 48(R25), F12
+#line 23 "kernels.go"
+	MOVD args+8(FP), R1
+#line 23 "kernels.go"
+	MOVD 0(R1), R9; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $0, R0; MOVD R0, 48(RSP); MOVD 24(R1), R8; FMOVQ 64(R25), F11; MOVD 48(R1), R7
+#line 24 "kernels.go"
+	MOVD 72(R1), R11
+l65:
+#line 22 "kernels.go"
+	SUB R5, R10, R1; MOVD 32(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 22 "kernels.go"
+	WORD $0x4eed3406 /* cmgt v6.2d, v0.2d, v13.2d */; WORD $0x4eec3407 /* cmgt v7.2d, v0.2d, v12.2d */
+#line 23 "kernels.go"
+	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 23 "kernels.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l66; ADD R5<<3, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F5; JMP l67
+l66:
+#line 23 "kernels.go"
+	ADD R5<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l67:
+#line 23 "kernels.go"
+	CBNZ R4, l68; ADD R5<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F2; JMP l69
+l68:
+#line 23 "kernels.go"
+	ADD R5<<3, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l69:
+#line 23 "kernels.go"
+	WORD $0x6ee48d40 /* cmeq v0.2d, v10.2d, v4.2d */; WORD $0x6ee28d41 /* cmeq v1.2d, v10.2d, v2.2d */
+#line 23 "kernels.go"
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "kernels.go"
+	CBNZ R0, l70; FMOVQ F8, 80(R26); FMOVQ F5, 96(R26); FMOVQ F4, 592(R26); FMOVQ F2, 608(R26); WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */
+#line 23 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l71:
+#line 23 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; MOVD 592(R17), R2; SDIV R2, R3, R2; ADD R0<<3, R26, R17
+#line 23 "kernels.go"
+	MOVD R2, 1616(R17); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l71; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F1; CBNZ R4, l72
+#line 23 "kernels.go"
+	ADD R5<<3, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l73
+l72:
+#line 23 "kernels.go"
+	ADD R5<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+l73:
+#line 24 "kernels.go"
+	CBNZ R4, l74; ADD R5<<3, R9, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F8; JMP l75
+l74:
+#line 24 "kernels.go"
+	ADD R5<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+l75:
+#line 24 "kernels.go"
+	CBNZ R4, l76; ADD R5<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F5; JMP l77
+l76:
+#line 24 "kernels.go"
+	ADD R5<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l77:
+#line 24 "kernels.go"
+	CBNZ R4, l78; ADD R5<<3, R8, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l79
+l78:
+#line 24 "kernels.go"
+	ADD R5<<3, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l79:
+#line 24 "kernels.go"
+	WORD $0x4ea00860 /* rev64 v0.4s, v3.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 24 "kernels.go"
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */
+#line 24 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */
+#line 24 "kernels.go"
+	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a1 /* xtn v1.2s, v5.2d */
+#line 24 "kernels.go"
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 24 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee38521 /* sub v1.2d, v9.2d, v3.2d */; WORD $0x6ee08500 /* sub v0.2d, v8.2d, v0.2d */
+#line 24 "kernels.go"
+	CBNZ R4, l80; ADD R5<<3, R11, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l81
+l80:
+#line 24 "kernels.go"
+	ADD R5<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+l81:
+#line 22 "kernels.go"
+	ADD $4, R5, R5; CMP R10, R5; BGE l64; SUB $615, R6, R6; TBZ $63, R6, l65; JMP l82
+l64:
+l63:
+#line 22 "kernels.go"
+	MOVD R6, R5; MOVD R15, R4; JMP l61
+l70:
+#line 23 "kernels.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 23 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD 48(RSP), R2
+#line 23 "kernels.go"
+	ADD R0, R5, R1; JMP l1
+l82:
+#line 22 "kernels.go"
+	MOVD args+8(FP), R16
+#line 22 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R11
 #line 22 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 22 "kernels.go"
-	ADD $176, RSP, R26; MOVD R23, R9; JMP l4
+	MOVD args+8(FP), R16
+#line 22 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R11
+#line 22 "kernels.go"
+	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+l83:
+#line 22 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 22 "kernels.go"
+	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 22 "kernels.go"
-	ADD $176, RSP, R26; MOVD R23, 32(RSP); MOVD R19, 40(RSP); MOVD R7, 48(RSP); MOVD R22, 56(RSP); MOVD R15, 64(RSP); MOVD R21, 72(RSP)
+	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R14, 88(RSP); MOVD R13, 96(RSP); MOVD R15, 104(RSP); MOVD R6, 112(RSP)
 #line 22 "kernels.go"
-	MOVD R14, 80(RSP); MOVD R20, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP); MOVD R6, 112(RSP); MOVD R12, 120(RSP); MOVD R5, 128(RSP)
+	MOVD R4, 120(RSP); MOVD R12, 128(RSP); MOVD R24, 136(RSP); FMOVQ F13, 240(RSP); FMOVQ F12, 256(RSP); MOVD R23, 144(RSP); MOVD R11, 152(RSP)
 #line 22 "kernels.go"
-	MOVD R24, 136(RSP); MOVD R11, 144(RSP); MOVD R4, 152(RSP); MOVD R10, 160(RSP); MOVD R8, 168(RSP)
+	FMOVQ F10, 272(RSP); MOVD R22, 160(RSP); MOVD R10, 168(RSP); FMOVQ F11, 288(RSP); MOVD R21, 176(RSP); MOVD R9, 184(RSP); MOVD R20, 192(RSP)
+#line 22 "kernels.go"
+	MOVD R19, 200(RSP); MOVD R8, 208(RSP); MOVD R7, 216(RSP); FMOVQ F16, 304(RSP); FMOVQ F14, 320(RSP); MOVD R5, 224(RSP)
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R23
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
 #line 22 "kernels.go"
-	MOVD 40(RSP), R19; MOVD 48(RSP), R7; MOVD 56(RSP), R22; MOVD 64(RSP), R15; MOVD 72(RSP), R21; MOVD 80(RSP), R14; MOVD 88(RSP), R20
+	MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD 88(RSP), R14; MOVD 96(RSP), R13; MOVD 104(RSP), R15; MOVD 112(RSP), R6; MOVD 120(RSP), R4
 #line 22 "kernels.go"
-	MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R6; MOVD 120(RSP), R12; MOVD 128(RSP), R5; MOVD 136(RSP), R24; MOVD 144(RSP), R11
+	MOVD 128(RSP), R12; MOVD 136(RSP), R24; FMOVQ 240(RSP), F13; FMOVQ 256(RSP), F12; MOVD 144(RSP), R23; MOVD 152(RSP), R11; FMOVQ 272(RSP), F10
 #line 22 "kernels.go"
-	MOVD 152(RSP), R4; MOVD 160(RSP), R10; MOVD 168(RSP), R8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 160(RSP), R22; MOVD 168(RSP), R10; FMOVQ 288(RSP), F11; MOVD 176(RSP), R21; MOVD 184(RSP), R9; MOVD 192(RSP), R20; MOVD 200(RSP), R19
+#line 22 "kernels.go"
+	MOVD 208(RSP), R8; MOVD 216(RSP), R7; FMOVQ 304(RSP), F16; FMOVQ 320(RSP), F14; MOVD 224(RSP), R5; CMP $0, R16; BEQ resume0
+#line 22 "kernels.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 22 "kernels.go"
 	MOVD $1, R16
@@ -4270,64 +4718,66 @@ stop:
 	RET
 
 #line 74 "kernels.go"
-TEXT ·volley_collatzKernel_NEON(SB), 0, $168-24
+TEXT ·volley_collatzKernel_NEON(SB), 0, $200-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R21; MOVD R21, R4
+	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $131072, R21; MOVD R21, R5
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R20
+	MOVD 16(R0), R15; MOVD 24(R0), R20
 l4:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R11
+	MOVD 0(R0), R8; MOVD 8(R0), R14
 #line 74 "kernels.go"
 	MOVD args+8(FP), R0
 #line 74 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; CMP R0, R11
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R8; CSEL LT, R1, R8, R1; CMP R0, R14
 #line 74 "kernels.go"
-	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R9; CMP R0, R1; CSEL LT, R0, R11, R19
+	CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R9; CMP R0, R1; CSEL LT, R0, R14, R19
 l7:
 #line 74 "kernels.go"
-	CMP R9, R7; BLT l8
+	CMP R9, R8; BLT l8
 l9:
 #line 74 "kernels.go"
-	MOVD R19, R9; CMP R9, R7; BGE l22
+	MOVD R19, R12; CMP R12, R8; BGE l22
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 0(R0), R10
+	MOVD 0(R0), R13
 #line 76 "kernels.go"
-	MOVD 24(R0), R8
+	MOVD 32(R0), R1; LSL $3, R1, R1; LSR $3, R1, R11; MOVD 24(R0), R9
 #line 75 "kernels.go"
-	MOVD $5, R6
+	MOVD $0, R10; MOVD $1, R7; MOVD $5, R6
 l24:
 #line 75 "kernels.go"
-	MOVD (R10)(R7<<3), R1
+	MOVD (R13)(R8<<3), R1
 #line 76 "kernels.go"
-	ADD R7<<3, R8, R5
+	CMP R11, R8; BHS l21; MOVD (R9)(R8<<3), R3
+#line 75 "kernels.go"
+	MOVD R10, R2
+l27:
+#line 75 "kernels.go"
+	MOVD R1, R0; CMP $1, R0; BEQ l26; ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R3; LSL $1, R3, R1; SUB R1, R0, R1; MOVB R1, R4; MUL R6, R0, R1
+#line 75 "kernels.go"
+	ASR $63, R1, R2; SUB R2, R1, R1; ASR $1, R1, R1; ADD $2, R1, R1; MUL R1, R4, R1; ADD R1, R3, R1; MOVD R0, R3; MOVD R7, R2; SUB $28, R5, R5
+#line 75 "kernels.go"
+	TBZ $63, R5, l27; JMP l29
 l26:
-#line 75 "kernels.go"
-	CMP $1, R1; BEQ l25
 #line 76 "kernels.go"
-	MOVD R1, 0(R5)
-#line 75 "kernels.go"
-	ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; LSR $1, R2, R2; EOR R2, R0, R2; SUB R0, R2, R2; LSL $1, R2, R0; SUB R0, R1, R0; MOVB R0, R3
-#line 75 "kernels.go"
-	MUL R6, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $2, R0, R0
-#line 75 "kernels.go"
-	MUL R0, R3, R0; ADD R0, R2, R1; SUB $32, R4, R4; TBZ $63, R4, l26; JMP l28
-l25:
+	TST $1, R2; BEQ l30; MOVD R3, (R9)(R8<<3)
+l30:
 #line 74 "kernels.go"
-	ADD $1, R7, R7; CMP R9, R7; BGE l23; SUB $48, R4, R4; TBZ $63, R4, l24; JMP l29
+	ADD $1, R8, R8; CMP R12, R8; BGE l23; SUB $59, R5, R5; TBZ $63, R5, l24; JMP l32
 l23:
 l22:
+l21:
 #line 74 "kernels.go"
-	MOVD R11, R9; CMP R11, R7; BLT l7
+	MOVD R14, R9; CMP R14, R8; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R12, R12; CMP R20, R12; BGE l3; SUB $206, R4, R4; TBZ $63, R4, l4; JMP l30
+	ADD $1, R15, R15; CMP R20, R15; BGE l3; SUB $211, R5, R5; TBZ $63, R5, l4; JMP l33
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4346,41 +4796,39 @@ l1:
 	RET
 l8:
 #line 74 "kernels.go"
-	MOVD R9, R14; MOVD R12, R22; CMP R14, R7; BGE l11
+	MOVD R5, R4; MOVD R8, R7; MOVD R9, R12; MOVD R15, R22; CMP R12, R7; BGE l11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 8(R0), R15; MOVD 0(R0), R13
+	MOVD 8(R0), R13; MOVD 0(R0), R11
 #line 76 "kernels.go"
 	MOVD 32(R0), R8; MOVD 24(R0), R10
 #line 75 "kernels.go"
 	MOVD $5, R6
 l13:
 #line 75 "kernels.go"
-	CMP R15, R7; BHS l14; MOVD (R13)(R7<<3), R1
+	CMP R13, R7; BHS l14; MOVD (R11)(R7<<3), R0
 #line 76 "kernels.go"
 	ADD R7<<3, R10, R5
 l16:
 #line 75 "kernels.go"
-	CMP $1, R1; BEQ l15
+	CMP $1, R0; BEQ l15
 #line 76 "kernels.go"
-	CMP R8, R7; BHS l18; MOVD R1, 0(R5)
+	CMP R8, R7; BHS l18; MOVD R0, 0(R5)
 #line 75 "kernels.go"
-	ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; LSR $1, R2, R2; EOR R2, R0, R2; SUB R0, R2, R2; LSL $1, R2, R0; SUB R0, R1, R0; MOVB R0, R3
+	ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R2; LSL $1, R2, R1; SUB R1, R0, R1; MOVB R1, R3; MUL R6, R0, R0; ASR $63, R0, R1; SUB R1, R0, R0
 #line 75 "kernels.go"
-	MUL R6, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $2, R0, R0
-#line 75 "kernels.go"
-	MUL R0, R3, R0; ADD R0, R2, R1; SUB $34, R4, R4; TBZ $63, R4, l16; JMP l19
+	ASR $1, R0, R0; ADD $2, R0, R0; MUL R0, R3, R0; ADD R0, R2, R0; SUB $28, R4, R4; TBZ $63, R4, l16; JMP l19
 l15:
 #line 74 "kernels.go"
-	ADD $1, R7, R7; CMP R14, R7; BGE l12; SUB $56, R4, R4; TBZ $63, R4, l13; JMP l20
+	ADD $1, R7, R7; CMP R12, R7; BGE l12; SUB $50, R4, R4; TBZ $63, R4, l13; JMP l20
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVD R9, R7; CMP R11, R9; BEQ l6; JMP l9
+	MOVD R4, R5; MOVD R9, R8; CMP R14, R9; BEQ l6; JMP l9
 l14:
 #line 75 "kernels.go"
-	MOVD R7, R0; MOVD R15, R8; MOVD $2, R1; JMP l1
+	MOVD R7, R0; MOVD R13, R8; MOVD $2, R1; JMP l1
 l18:
 #line 76 "kernels.go"
 	MOVD R7, R0; MOVD $3, R1; JMP l1
@@ -4388,67 +4836,67 @@ l19:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l16
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $192, RSP, R26; MOVD $131072, R4; JMP l16
 l20:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R4; JMP l13
-l28:
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; ADD $192, RSP, R26; MOVD $131072, R4; JMP l13
+l29:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l26
-l29:
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R9; ADD $192, RSP, R26; MOVD $131072, R5; JMP l27
+l32:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R4; JMP l24
-l30:
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R9; ADD $192, RSP, R26; MOVD $131072, R5; JMP l24
+l33:
 #line 74 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 74 "kernels.go"
-	ADD $160, RSP, R26; MOVD R21, R4; JMP l4
+	ADD $192, RSP, R26; MOVD R21, R5; JMP l4
 pause:
 #line 74 "kernels.go"
-	ADD $160, RSP, R26; MOVD R21, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R22, 56(RSP); MOVD R12, 64(RSP); MOVD R20, 72(RSP)
+	ADD $192, RSP, R26; MOVD R21, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R22, 56(RSP); MOVD R15, 64(RSP); MOVD R20, 72(RSP)
 #line 74 "kernels.go"
-	MOVD R11, 80(RSP); MOVD R19, 88(RSP); MOVD R9, 96(RSP); MOVD R14, 104(RSP); MOVD R15, 112(RSP); MOVD R13, 120(RSP); MOVD R1, 128(RSP)
+	MOVD R14, 80(RSP); MOVD R19, 88(RSP); MOVD R9, 96(RSP); MOVD R12, 104(RSP); MOVD R13, 112(RSP); MOVD R11, 120(RSP); MOVD R0, 128(RSP)
 #line 74 "kernels.go"
-	MOVD R10, 136(RSP); MOVD R5, 144(RSP); MOVD R6, 152(RSP)
+	MOVD R10, 136(RSP); MOVD R5, 144(RSP); MOVD R6, 152(RSP); MOVD R3, 160(RSP); MOVD R2, 168(RSP); MOVD R1, 176(RSP)
 #line 74 "kernels.go"
 	MOVD task+0(FP), R16
 #line 74 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R21
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26; MOVD 32(RSP), R21
 #line 74 "kernels.go"
-	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R22; MOVD 64(RSP), R12; MOVD 72(RSP), R20; MOVD 80(RSP), R11; MOVD 88(RSP), R19
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R22; MOVD 64(RSP), R15; MOVD 72(RSP), R20; MOVD 80(RSP), R14; MOVD 88(RSP), R19
 #line 74 "kernels.go"
-	MOVD 96(RSP), R9; MOVD 104(RSP), R14; MOVD 112(RSP), R15; MOVD 120(RSP), R13; MOVD 128(RSP), R1; MOVD 136(RSP), R10; MOVD 144(RSP), R5
+	MOVD 96(RSP), R9; MOVD 104(RSP), R12; MOVD 112(RSP), R13; MOVD 120(RSP), R11; MOVD 128(RSP), R0; MOVD 136(RSP), R10; MOVD 144(RSP), R5
 #line 74 "kernels.go"
-	MOVD 152(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 152(RSP), R6; MOVD 160(RSP), R3; MOVD 168(RSP), R2; MOVD 176(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 74 "kernels.go"
-	CMP $4, R16; BEQ resume4
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 74 "kernels.go"
 	MOVD $1, R16
