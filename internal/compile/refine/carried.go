@@ -47,9 +47,10 @@ func (r *round) narrowCarried() {
 	isLeap := func(n *ir.Node) bool { return n.Op != ir.Param && n.Op != ir.Add && n.Op != ir.Sub } // mere steps may keep lanes side by side
 	isLongData := func(n *ir.Node) bool { return n.Op == ir.Load && r.isWide(n) }                   // which would cost more to narrow than it saves
 	ir.Walk(r.Func.Body, func(n *ir.Node) {
-		if n.Op == ir.Load {
+		switch n.Op {
+		case ir.Load:
 			w.follow(n.Args[0], breaks, passes)
-		} else if n.Op == ir.Div || n.Op == ir.Rem {
+		case ir.Div, ir.Rem:
 			w.follow(n.Args[1], breaks, passes)
 		}
 	})

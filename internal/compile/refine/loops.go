@@ -145,7 +145,7 @@ func (r *round) widenCounters() {
 	})
 }
 
-// countFromZero gives all items one counter in a loop over a window, whose ends move alike from item to item.
+// countFromZero gives all items one counter in a loop over a window, whose ends move a little, and alike, from item to item.
 func (r *round) countFromZero() {
 	followsX := func(n *ir.Node) bool { return r.inputs.Of(n)&(ir.FromX|ir.FromData) != 0 }
 	r.rebuild(func(loop *ir.Node, early bool) bool {
@@ -154,7 +154,8 @@ func (r *round) countFromZero() {
 		}
 		for _, c := range ir.Counters(loop) {
 			length := r.polys.Of(c.Limit).Sub(r.polys.Of(c.Start))
-			if c.Param.Type != ir.I64 || c.Offset != 0 || max(c.Step, -c.Step) > maxPart || !followsX(c.Start) || length.Find(followsX) != nil {
+			if c.Param.Type != ir.I64 || c.Offset != 0 || max(c.Step, -c.Step) > maxPart || !followsX(c.Start) || length.Find(followsX) != nil ||
+				slices.ContainsFunc(r.polys.Of(c.Start), func(t poly.Term) bool { return leaps(t, r.inputs) }) {
 				continue
 			}
 			limit := length.Build(r, func(atom *ir.Node) *ir.Node { return atom })

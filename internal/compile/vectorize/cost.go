@@ -1,10 +1,13 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/opt"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 // The cost model counts quarter cycles, and never times anything, so that the
@@ -15,6 +18,8 @@ const (
 	assumedRow        = 100 // items
 	// More items than this, each walking along a row of its own, crowd each other out of the cache.
 	maxRowsAtOnce, crowdingPenalty = 32, 1.5
+	// Rows a multiple of this many bytes apart share a few sets of the cache, and stores along them keep missing.
+	collidingBytes, collisionPenalty = 2048, 8
 	// windowNodes is about how much of a long body the processor looks ahead over.
 	windowNodes = 50
 )
@@ -40,6 +45,9 @@ func (b *body) estimate(target machine.Target) float64 {
 	if b.size.Lanes*b.size.Rows > maxRowsAtOnce && ir.Contains(b.Body, func(n *ir.Node) bool { return n.Trips > assumedTrips }) {
 		perStep *= crowdingPenalty
 	}
+	if b.size.Lanes > 1 && ir.Contains(b.Body, b.storesCollide) {
+		perStep *= collisionPenalty
+	}
 	if usesY(b.Func) && !b.of.OfGroups { // half of a row's last gang is wasted
 		waste := float64(b.step()) / (2 * assumedRow)
 		if b.gathers() { // or worse, left to masks, which rule out shuffles
@@ -48,6 +56,15 @@ func (b *body) estimate(target machine.Target) float64 {
 		perStep *= 1 + waste
 	}
 	return perStep / float64(b.step()*b.height())
+}
+
+// storesCollide reports whether n is a loop in which lanes store along rows that collide.
+func (l *layout) storesCollide(n *ir.Node) bool {
+	return isLoop(n) && l.strips[n] == nil && slices.ContainsFunc(n.Body, func(store *ir.Node) bool {
+		return store.Op == ir.Store && slices.ContainsFunc(l.polys.Bytes(store), func(t poly.Term) bool {
+			return len(t.Factors) == 1 && l.inputs.Of(t.Factors[0]) == ir.FromX && t.Coefficient%collidingBytes == 0
+		})
+	})
 }
 
 // stalls estimates the time that one pass through a body waits on latency and
