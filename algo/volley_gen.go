@@ -6674,17 +6674,17 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 47621, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28326, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36567, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6898,17 +6898,17 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49175, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 28802, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 50755, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7122,17 +7122,17 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56701, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 40646, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 72263, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7346,17 +7346,17 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 90435, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 68580, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 102937, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7570,17 +7570,17 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 65930, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213164, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 45069, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213164, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 84881, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 188672, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7794,17 +7794,17 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 99225, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213164, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 72714, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213164, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119477, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 188672, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

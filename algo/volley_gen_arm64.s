@@ -20574,23 +20574,19 @@ stop:
 #line 77 "reduce.go"
 	RET
 
-DATA volley_scanBlocksUint8Kernel_NEONData<>+0(SB)/8, $0x302010003020100
-DATA volley_scanBlocksUint8Kernel_NEONData<>+8(SB)/8, $0x302010003020100
-GLOBL volley_scanBlocksUint8Kernel_NEONData<>(SB), RODATA|NOPTR, $16
-
 #line 47 "scan.go"
-TEXT ·volley_scanBlocksUint8Kernel_NEON(SB), 0, $504-24
+TEXT ·volley_scanBlocksUint8Kernel_NEON(SB), 0, $232-24
 #line 47 "scan.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11
 #line 47 "scan.go"
 	MOVD task+0(FP), R1
 #line 47 "scan.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
 l4:
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R23
+	MOVD 0(R0), R14; MOVD 8(R0), R24
 #line 47 "scan.go"
 	MOVD args+8(FP), R2
 #line 47 "scan.go"
@@ -20598,559 +20594,69 @@ l4:
 #line 47 "scan.go"
 	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R3
 #line 47 "scan.go"
-	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R4; CSEL LT, R3, R4, R1; CMP R0, R23; CSEL LT, R23, R0, R0
+	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R14; CSEL LT, R3, R14, R1; CMP R0, R24; CSEL LT, R24, R0, R0
 #line 47 "scan.go"
-	CMP R0, R1; CSEL LT, R1, R23, R8; CMP R0, R1; CSEL LT, R0, R23, R0; MOVD R0, 32(RSP)
+	CMP R0, R1; CSEL LT, R1, R24, R7; CMP R0, R1; CSEL LT, R0, R24, R0; MOVD R0, 40(RSP)
 l7:
 #line 47 "scan.go"
-	CMP R8, R4; BLT l8
+	CMP R7, R14; BLT l8
 l9:
 #line 47 "scan.go"
-	MOVD R5, R2; MOVD R4, R8; MOVD 32(RSP), R0; SUB $15, R0, R0; MOVD R0, R13; CMP R13, R8; BGE l36
-#line 47 "scan.go"
+	MOVD 40(RSP), R0; SUB $3, R0, R0; MOVD R0, R22; CMP R22, R14; BGE l36
+#line 50 "scan.go"
 	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 48(R0), R5; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R4; SUB R3, R1, R0; CMP R0, R4
-#line 47 "scan.go"
-	CSET LS, R0; AND R0, R5, R4; CMP R1, R3; CSET EQ, R0; ORR R0, R4, R0; TST $1, R0; BEQ l35; MOVD $0, R12
-#line 47 "scan.go"
-	MOVD task+0(FP), R0
-#line 47 "scan.go"
-	MOVD 160(R0), R6
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 8(R0), R11; MOVD 32(R0), R10
 #line 50 "scan.go"
 	MOVD 56(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R14
+	MOVBU 0(R0), R23
 #line 55 "scan.go"
-	MOVD $4096, R5
-l37:
-l39:
-#line 50 "scan.go"
-	ADD R8, R15, R7; FMOVQ 0(R7), F0; FMOVQ F0, 304(RSP)
-#line 54 "scan.go"
-	TST $1, R14; BEQ l41
-#line 55 "scan.go"
-	MOVD R12, R1; LSL $12, R8, R0; ADD R0, R10, R3
+	MOVD $0, R21; MOVD $4096, R13; MOVD 32(R0), R20
 #line 56 "scan.go"
-	ADD R0, R11, R4
-l44:
-#line 55 "scan.go"
-	CMP $4081, R1; BGE l43; LSL $4, R1, R0; CMP $511, R6; BLE l46; ADD R0, R3, R0; ADD $65536, R0, R17; PRFM (R17), PLDL2KEEP; ADD $65600, R0, R17
-#line 55 "scan.go"
-	PRFM (R17), PLDL2KEEP; ADD $65664, R0, R17; PRFM (R17), PLDL2KEEP; ADD $65728, R0, R17; PRFM (R17), PLDL2KEEP
-l46:
-#line 55 "scan.go"
-	ADD R1, R3, R0; FMOVQ 0(R0), F23; FMOVQ 4096(R0), F21; FMOVQ 8192(R0), F22; FMOVQ 12288(R0), F20
-#line 55 "scan.go"
-	WORD $0x4e951ae0 /* uzp1 v0.4s, v23.4s, v21.4s */; FMOVQ F0, 384(RSP); WORD $0x4e941ac0 /* uzp1 v0.4s, v22.4s, v20.4s */; FMOVQ F0, 368(RSP)
-#line 55 "scan.go"
-	FMOVQ 384(RSP), F0; FMOVQ 368(RSP), F1; WORD $0x4e81180e /* uzp1 v14.4s, v0.4s, v1.4s */; FMOVQ 16384(R0), F19; FMOVQ 20480(R0), F17
-#line 55 "scan.go"
-	FMOVQ 24576(R0), F18; FMOVQ 28672(R0), F16; WORD $0x4e911a60 /* uzp1 v0.4s, v19.4s, v17.4s */; FMOVQ F0, 352(RSP)
-#line 55 "scan.go"
-	WORD $0x4e901a40 /* uzp1 v0.4s, v18.4s, v16.4s */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 336(RSP), F1
-#line 55 "scan.go"
-	WORD $0x4e811806 /* uzp1 v6.4s, v0.4s, v1.4s */; FMOVQ 32768(R0), F15; FMOVQ 36864(R0), F12; FMOVQ 40960(R0), F13; FMOVQ 45056(R0), F11
-#line 55 "scan.go"
-	WORD $0x4e8c19e0 /* uzp1 v0.4s, v15.4s, v12.4s */; FMOVQ F0, 320(RSP); WORD $0x4e8b19bf /* uzp1 v31.4s, v13.4s, v11.4s */; FMOVQ 320(RSP), F0
-#line 55 "scan.go"
-	WORD $0x4e9f1805 /* uzp1 v5.4s, v0.4s, v31.4s */; FMOVQ 49152(R0), F10; FMOVQ 53248(R0), F8; FMOVQ 57344(R0), F9; FMOVQ 61440(R0), F7
-#line 55 "scan.go"
-	WORD $0x4e88195a /* uzp1 v26.4s, v10.4s, v8.4s */; WORD $0x4e871939 /* uzp1 v25.4s, v9.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e991b44 /* uzp1 v4.4s, v26.4s, v25.4s */; WORD $0x4e4619c2 /* uzp1 v2.8h, v14.8h, v6.8h */
-#line 55 "scan.go"
-	WORD $0x4e4418a1 /* uzp1 v1.8h, v5.8h, v4.8h */; WORD $0x4e011843 /* uzp1 v3.16b, v2.16b, v1.16b */
-#line 57 "scan.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e23841d /* add v29.16b, v0.16b, v3.16b */
-#line 55 "scan.go"
-	WORD $0x4e015840 /* uzp2 v0.16b, v2.16b, v1.16b */
-#line 57 "scan.go"
-	WORD $0x4e2087be /* add v30.16b, v29.16b, v0.16b */
-#line 55 "scan.go"
-	WORD $0x4e4659c1 /* uzp2 v1.8h, v14.8h, v6.8h */; WORD $0x4e4458a0 /* uzp2 v0.8h, v5.8h, v4.8h */
-#line 55 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e2287db /* add v27.16b, v30.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e20877c /* add v28.16b, v27.16b, v0.16b */
-#line 55 "scan.go"
-	WORD $0x4e955af8 /* uzp2 v24.4s, v23.4s, v21.4s */; WORD $0x4e945ad7 /* uzp2 v23.4s, v22.4s, v20.4s */
-#line 55 "scan.go"
-	WORD $0x4e971b06 /* uzp1 v6.4s, v24.4s, v23.4s */; WORD $0x4e915a76 /* uzp2 v22.4s, v19.4s, v17.4s */
-#line 55 "scan.go"
-	WORD $0x4e905a55 /* uzp2 v21.4s, v18.4s, v16.4s */; WORD $0x4e951ac5 /* uzp1 v5.4s, v22.4s, v21.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c59f4 /* uzp2 v20.4s, v15.4s, v12.4s */; WORD $0x4e8b59ac /* uzp2 v12.4s, v13.4s, v11.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c1a84 /* uzp1 v4.4s, v20.4s, v12.4s */; WORD $0x4e885948 /* uzp2 v8.4s, v10.4s, v8.4s */
-#line 55 "scan.go"
-	WORD $0x4e875927 /* uzp2 v7.4s, v9.4s, v7.4s */; WORD $0x4e871903 /* uzp1 v3.4s, v8.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e4518c1 /* uzp1 v1.8h, v6.8h, v5.8h */; WORD $0x4e431880 /* uzp1 v0.8h, v4.8h, v3.8h */
-#line 55 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e22878e /* add v14.16b, v28.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e2085d3 /* add v19.16b, v14.16b, v0.16b */
-#line 55 "scan.go"
-	WORD $0x4e4558c1 /* uzp2 v1.8h, v6.8h, v5.8h */; WORD $0x4e435880 /* uzp2 v0.8h, v4.8h, v3.8h */
-#line 55 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e22866a /* add v10.16b, v19.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e208552 /* add v18.16b, v10.16b, v0.16b */
-#line 55 "scan.go"
-	FMOVQ 384(RSP), F0; FMOVQ 368(RSP), F1; WORD $0x4e815806 /* uzp2 v6.4s, v0.4s, v1.4s */; FMOVQ 352(RSP), F0; FMOVQ 336(RSP), F1
-#line 55 "scan.go"
-	WORD $0x4e815805 /* uzp2 v5.4s, v0.4s, v1.4s */; FMOVQ 320(RSP), F0; WORD $0x4e9f5804 /* uzp2 v4.4s, v0.4s, v31.4s */
-#line 55 "scan.go"
-	WORD $0x4e995b43 /* uzp2 v3.4s, v26.4s, v25.4s */; WORD $0x4e4518c1 /* uzp1 v1.8h, v6.8h, v5.8h */
-#line 55 "scan.go"
-	WORD $0x4e431880 /* uzp1 v0.8h, v4.8h, v3.8h */; WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e22864f /* add v15.16b, v18.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e2085f1 /* add v17.16b, v15.16b, v0.16b */
-#line 55 "scan.go"
-	WORD $0x4e4558c1 /* uzp2 v1.8h, v6.8h, v5.8h */; WORD $0x4e435880 /* uzp2 v0.8h, v4.8h, v3.8h */
-#line 55 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e22862b /* add v11.16b, v17.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e208570 /* add v16.16b, v11.16b, v0.16b */
-#line 55 "scan.go"
-	WORD $0x4e975b06 /* uzp2 v6.4s, v24.4s, v23.4s */; WORD $0x4e955ac4 /* uzp2 v4.4s, v22.4s, v21.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c5a85 /* uzp2 v5.4s, v20.4s, v12.4s */; WORD $0x4e875903 /* uzp2 v3.4s, v8.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */
-#line 55 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e228607 /* add v7.16b, v16.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e2084e8 /* add v8.16b, v7.16b, v0.16b */
-#line 55 "scan.go"
-	WORD $0x4e4458c1 /* uzp2 v1.8h, v6.8h, v4.8h */; WORD $0x4e4358a0 /* uzp2 v0.8h, v5.8h, v3.8h */
-#line 55 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 57 "scan.go"
-	WORD $0x4e228515 /* add v21.16b, v8.16b, v2.16b */
-#line 55 "scan.go"
-	WORD $0x4e005836 /* uzp2 v22.16b, v1.16b, v0.16b */
-#line 56 "scan.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e1d380c /* zip1 v12.16b, v0.16b, v29.16b */; FMOVQ 304(RSP), F0
-#line 56 "scan.go"
-	WORD $0x4e1d780d /* zip2 v13.16b, v0.16b, v29.16b */; WORD $0x4e1b3bc0 /* zip1 v0.16b, v30.16b, v27.16b */
-#line 56 "scan.go"
-	WORD $0x4e1b7bc3 /* zip2 v3.16b, v30.16b, v27.16b */; WORD $0x4e0e3b89 /* zip1 v9.16b, v28.16b, v14.16b */
-#line 56 "scan.go"
-	WORD $0x4e0e7b8e /* zip2 v14.16b, v28.16b, v14.16b */; WORD $0x4e0a3a61 /* zip1 v1.16b, v19.16b, v10.16b */
-#line 56 "scan.go"
-	WORD $0x4e0a7a65 /* zip2 v5.16b, v19.16b, v10.16b */; WORD $0x4e0f3a4a /* zip1 v10.16b, v18.16b, v15.16b */
-#line 56 "scan.go"
-	WORD $0x4e0f7a4f /* zip2 v15.16b, v18.16b, v15.16b */; WORD $0x4e0b3a22 /* zip1 v2.16b, v17.16b, v11.16b */
-#line 56 "scan.go"
-	WORD $0x4e0b7a26 /* zip2 v6.16b, v17.16b, v11.16b */; WORD $0x4e073a0b /* zip1 v11.16b, v16.16b, v7.16b */
-#line 56 "scan.go"
-	WORD $0x4e077a10 /* zip2 v16.16b, v16.16b, v7.16b */; WORD $0x4e153904 /* zip1 v4.16b, v8.16b, v21.16b */
-#line 56 "scan.go"
-	WORD $0x4e157907 /* zip2 v7.16b, v8.16b, v21.16b */; WORD $0x4e403988 /* zip1 v8.8h, v12.8h, v0.8h */
-#line 56 "scan.go"
-	WORD $0x4e407991 /* zip2 v17.8h, v12.8h, v0.8h */; WORD $0x4e4339b2 /* zip1 v18.8h, v13.8h, v3.8h */
-#line 56 "scan.go"
-	WORD $0x4e4379b4 /* zip2 v20.8h, v13.8h, v3.8h */; WORD $0x4e413923 /* zip1 v3.8h, v9.8h, v1.8h */
-#line 56 "scan.go"
-	WORD $0x4e41792c /* zip2 v12.8h, v9.8h, v1.8h */; WORD $0x4e4539cd /* zip1 v13.8h, v14.8h, v5.8h */
-#line 56 "scan.go"
-	WORD $0x4e4579d3 /* zip2 v19.8h, v14.8h, v5.8h */; WORD $0x4e423941 /* zip1 v1.8h, v10.8h, v2.8h */
-#line 56 "scan.go"
-	WORD $0x4e427949 /* zip2 v9.8h, v10.8h, v2.8h */; WORD $0x4e4639ea /* zip1 v10.8h, v15.8h, v6.8h */
-#line 56 "scan.go"
-	WORD $0x4e4679ee /* zip2 v14.8h, v15.8h, v6.8h */; WORD $0x4e443960 /* zip1 v0.8h, v11.8h, v4.8h */
-#line 56 "scan.go"
-	WORD $0x4e447965 /* zip2 v5.8h, v11.8h, v4.8h */; WORD $0x4e473a06 /* zip1 v6.8h, v16.8h, v7.8h */
-#line 56 "scan.go"
-	WORD $0x4e477a07 /* zip2 v7.8h, v16.8h, v7.8h */; WORD $0x4e803862 /* zip1 v2.4s, v3.4s, v0.4s */
-#line 56 "scan.go"
-	WORD $0x4e807863 /* zip2 v3.4s, v3.4s, v0.4s */; WORD $0x4e813900 /* zip1 v0.4s, v8.4s, v1.4s */
-#line 56 "scan.go"
-	WORD $0x4e817901 /* zip2 v1.4s, v8.4s, v1.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 56 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1, R4, R0; FMOVQ F4, 0(R0); FMOVQ F0, 4096(R0); FMOVQ F2, 8192(R0); FMOVQ F1, 12288(R0)
-#line 56 "scan.go"
-	WORD $0x4e853982 /* zip1 v2.4s, v12.4s, v5.4s */; WORD $0x4e857983 /* zip2 v3.4s, v12.4s, v5.4s */
-#line 56 "scan.go"
-	WORD $0x4e893a20 /* zip1 v0.4s, v17.4s, v9.4s */; WORD $0x4e897a21 /* zip2 v1.4s, v17.4s, v9.4s */
-#line 56 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 16384(R0); FMOVQ F0, 20480(R0)
-#line 56 "scan.go"
-	FMOVQ F2, 24576(R0); FMOVQ F1, 28672(R0); WORD $0x4e8639a2 /* zip1 v2.4s, v13.4s, v6.4s */; WORD $0x4e8679a3 /* zip2 v3.4s, v13.4s, v6.4s */
-#line 56 "scan.go"
-	WORD $0x4e8a3a40 /* zip1 v0.4s, v18.4s, v10.4s */; WORD $0x4e8a7a41 /* zip2 v1.4s, v18.4s, v10.4s */
-#line 56 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 32768(R0); FMOVQ F0, 36864(R0)
-#line 56 "scan.go"
-	FMOVQ F2, 40960(R0); FMOVQ F1, 45056(R0); WORD $0x4e873a62 /* zip1 v2.4s, v19.4s, v7.4s */; WORD $0x4e877a63 /* zip2 v3.4s, v19.4s, v7.4s */
-#line 56 "scan.go"
-	WORD $0x4e8e3a80 /* zip1 v0.4s, v20.4s, v14.4s */; WORD $0x4e8e7a81 /* zip2 v1.4s, v20.4s, v14.4s */
-#line 56 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 49152(R0); FMOVQ F0, 53248(R0)
-#line 56 "scan.go"
-	FMOVQ F2, 57344(R0); FMOVQ F1, 61440(R0)
-#line 57 "scan.go"
-	WORD $0x4e3686a0 /* add v0.16b, v21.16b, v22.16b */; FMOVQ F0, 304(RSP)
-#line 55 "scan.go"
-	ADD $16, R1, R1; SUB $372, R2, R2; TBZ $63, R2, l44; JMP l47
-l43:
-l49:
-#line 55 "scan.go"
-	CMP R5, R1; BGE l40; ADD R1, R3, R0; WORD $0x4d40c003 /* ld1r {v3.16b}, [x0] */; ADD $4096, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; ADD $8192, R0, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $12288, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */; ADD $16384, R0, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; ADD $20480, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $24576, R0, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $28672, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */; ADD $32768, R0, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $36864, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $40960, R0, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $45056, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */; ADD $49152, R0, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $53248, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $57344, R0, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $61440, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e823862 /* zip1 v2.4s, v3.4s, v2.4s */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
-#line 55 "scan.go"
-	WORD $0x4ec03841 /* zip1 v1.2d, v2.2d, v0.2d */
-#line 56 "scan.go"
-	ADD R1, R4, R0; FMOVQ 304(RSP), F0; WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; FMOVQ 304(RSP), F0; ADD $4096, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; FMOVQ 304(RSP), F0; ADD $8192, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */
-#line 56 "scan.go"
-	FMOVQ 304(RSP), F0; ADD $12288, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; FMOVQ 304(RSP), F0
-#line 56 "scan.go"
-	WORD $0x6e002000 /* ext v0.16b, v0.16b, v0.16b, #4 */; ADD $16384, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $20480, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $24576, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $28672, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; FMOVQ 304(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; ADD $32768, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $36864, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $40960, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $45056, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; FMOVQ 304(RSP), F0
-#line 56 "scan.go"
-	WORD $0x6e006000 /* ext v0.16b, v0.16b, v0.16b, #12 */; ADD $49152, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $53248, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $57344, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $61440, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 57 "scan.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; FMOVQ F0, 304(RSP)
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $152, R2, R2; TBZ $63, R2, l49; JMP l51
-l41:
-#line 61 "scan.go"
-	MOVD R12, R1; LSL $12, R8, R0; ADD R0, R10, R4
-#line 63 "scan.go"
-	ADD R0, R11, R3
-l53:
-#line 61 "scan.go"
-	CMP $4081, R1; BGE l52; ADD R1, R4, R0; FMOVQ 0(R0), F23; FMOVQ 4096(R0), F21; FMOVQ 8192(R0), F22; FMOVQ 12288(R0), F20
-#line 61 "scan.go"
-	WORD $0x4e951ae0 /* uzp1 v0.4s, v23.4s, v21.4s */; FMOVQ F0, 288(RSP); WORD $0x4e941ac0 /* uzp1 v0.4s, v22.4s, v20.4s */; FMOVQ F0, 272(RSP)
-#line 61 "scan.go"
-	FMOVQ 288(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x4e81180e /* uzp1 v14.4s, v0.4s, v1.4s */; FMOVQ 16384(R0), F19; FMOVQ 20480(R0), F17
-#line 61 "scan.go"
-	FMOVQ 24576(R0), F18; FMOVQ 28672(R0), F16; WORD $0x4e911a60 /* uzp1 v0.4s, v19.4s, v17.4s */; FMOVQ F0, 256(RSP)
-#line 61 "scan.go"
-	WORD $0x4e901a40 /* uzp1 v0.4s, v18.4s, v16.4s */; FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; FMOVQ 240(RSP), F1
-#line 61 "scan.go"
-	WORD $0x4e811806 /* uzp1 v6.4s, v0.4s, v1.4s */; FMOVQ 32768(R0), F15; FMOVQ 36864(R0), F12; FMOVQ 40960(R0), F13; FMOVQ 45056(R0), F11
-#line 61 "scan.go"
-	WORD $0x4e8c19ff /* uzp1 v31.4s, v15.4s, v12.4s */; WORD $0x4e8b19be /* uzp1 v30.4s, v13.4s, v11.4s */
-#line 61 "scan.go"
-	WORD $0x4e9e1be5 /* uzp1 v5.4s, v31.4s, v30.4s */; FMOVQ 49152(R0), F10; FMOVQ 53248(R0), F8; FMOVQ 57344(R0), F9; FMOVQ 61440(R0), F7
-#line 61 "scan.go"
-	WORD $0x4e88195a /* uzp1 v26.4s, v10.4s, v8.4s */; WORD $0x4e871938 /* uzp1 v24.4s, v9.4s, v7.4s */
-#line 61 "scan.go"
-	WORD $0x4e981b44 /* uzp1 v4.4s, v26.4s, v24.4s */; WORD $0x4e4619c2 /* uzp1 v2.8h, v14.8h, v6.8h */
-#line 61 "scan.go"
-	WORD $0x4e4418a1 /* uzp1 v1.8h, v5.8h, v4.8h */; WORD $0x4e011843 /* uzp1 v3.16b, v2.16b, v1.16b */
-#line 62 "scan.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e23841d /* add v29.16b, v0.16b, v3.16b */
-#line 61 "scan.go"
-	WORD $0x4e015840 /* uzp2 v0.16b, v2.16b, v1.16b */
-#line 62 "scan.go"
-	WORD $0x4e2087bc /* add v28.16b, v29.16b, v0.16b */
-#line 61 "scan.go"
-	WORD $0x4e4659c1 /* uzp2 v1.8h, v14.8h, v6.8h */; WORD $0x4e4458a0 /* uzp2 v0.8h, v5.8h, v4.8h */
-#line 61 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e22879b /* add v27.16b, v28.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e208779 /* add v25.16b, v27.16b, v0.16b */
-#line 61 "scan.go"
-	WORD $0x4e955af7 /* uzp2 v23.4s, v23.4s, v21.4s */; WORD $0x4e945ad6 /* uzp2 v22.4s, v22.4s, v20.4s */
-#line 61 "scan.go"
-	WORD $0x4e961ae6 /* uzp1 v6.4s, v23.4s, v22.4s */; WORD $0x4e915a75 /* uzp2 v21.4s, v19.4s, v17.4s */
-#line 61 "scan.go"
-	WORD $0x4e905a54 /* uzp2 v20.4s, v18.4s, v16.4s */; WORD $0x4e941aa5 /* uzp1 v5.4s, v21.4s, v20.4s */
-#line 61 "scan.go"
-	WORD $0x4e8c59ec /* uzp2 v12.4s, v15.4s, v12.4s */; WORD $0x4e8b59ab /* uzp2 v11.4s, v13.4s, v11.4s */
-#line 61 "scan.go"
-	WORD $0x4e8b1984 /* uzp1 v4.4s, v12.4s, v11.4s */; WORD $0x4e885948 /* uzp2 v8.4s, v10.4s, v8.4s */
-#line 61 "scan.go"
-	WORD $0x4e875927 /* uzp2 v7.4s, v9.4s, v7.4s */; WORD $0x4e871903 /* uzp1 v3.4s, v8.4s, v7.4s */
-#line 61 "scan.go"
-	WORD $0x4e4518c1 /* uzp1 v1.8h, v6.8h, v5.8h */; WORD $0x4e431880 /* uzp1 v0.8h, v4.8h, v3.8h */
-#line 61 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e228733 /* add v19.16b, v25.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e208670 /* add v16.16b, v19.16b, v0.16b */
-#line 61 "scan.go"
-	WORD $0x4e4558c1 /* uzp2 v1.8h, v6.8h, v5.8h */; WORD $0x4e435880 /* uzp2 v0.8h, v4.8h, v3.8h */
-#line 61 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e22860d /* add v13.16b, v16.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e2085a9 /* add v9.16b, v13.16b, v0.16b */
-#line 61 "scan.go"
-	FMOVQ 288(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x4e815806 /* uzp2 v6.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; FMOVQ 240(RSP), F1
-#line 61 "scan.go"
-	WORD $0x4e815804 /* uzp2 v4.4s, v0.4s, v1.4s */; WORD $0x4e9e5be5 /* uzp2 v5.4s, v31.4s, v30.4s */
-#line 61 "scan.go"
-	WORD $0x4e985b43 /* uzp2 v3.4s, v26.4s, v24.4s */; WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */
-#line 61 "scan.go"
-	WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */; WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e228532 /* add v18.16b, v9.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e208651 /* add v17.16b, v18.16b, v0.16b */
-#line 61 "scan.go"
-	WORD $0x4e4458c1 /* uzp2 v1.8h, v6.8h, v4.8h */; WORD $0x4e4358a0 /* uzp2 v0.8h, v5.8h, v3.8h */
-#line 61 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e22862e /* add v14.16b, v17.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e2085ca /* add v10.16b, v14.16b, v0.16b */
-#line 61 "scan.go"
-	WORD $0x4e965ae6 /* uzp2 v6.4s, v23.4s, v22.4s */; WORD $0x4e945aa4 /* uzp2 v4.4s, v21.4s, v20.4s */
-#line 61 "scan.go"
-	WORD $0x4e8b5985 /* uzp2 v5.4s, v12.4s, v11.4s */; WORD $0x4e875903 /* uzp2 v3.4s, v8.4s, v7.4s */
-#line 61 "scan.go"
-	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */
-#line 61 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e228548 /* add v8.16b, v10.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e208507 /* add v7.16b, v8.16b, v0.16b */
-#line 61 "scan.go"
-	WORD $0x4e4458c1 /* uzp2 v1.8h, v6.8h, v4.8h */; WORD $0x4e4358a0 /* uzp2 v0.8h, v5.8h, v3.8h */
-#line 61 "scan.go"
-	WORD $0x4e001822 /* uzp1 v2.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e2284e2 /* add v2.16b, v7.16b, v2.16b */
-#line 61 "scan.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */
-#line 62 "scan.go"
-	WORD $0x4e208440 /* add v0.16b, v2.16b, v0.16b */; FMOVQ F0, 304(RSP)
-#line 63 "scan.go"
-	WORD $0x4e1c3bab /* zip1 v11.16b, v29.16b, v28.16b */; WORD $0x4e1c7baf /* zip2 v15.16b, v29.16b, v28.16b */
-#line 63 "scan.go"
-	WORD $0x4e193b61 /* zip1 v1.16b, v27.16b, v25.16b */; WORD $0x4e197b63 /* zip2 v3.16b, v27.16b, v25.16b */
-#line 63 "scan.go"
-	WORD $0x4e103a6c /* zip1 v12.16b, v19.16b, v16.16b */; WORD $0x4e107a70 /* zip2 v16.16b, v19.16b, v16.16b */
-#line 63 "scan.go"
-	WORD $0x4e0939a5 /* zip1 v5.16b, v13.16b, v9.16b */; WORD $0x4e0979a9 /* zip2 v9.16b, v13.16b, v9.16b */
-#line 63 "scan.go"
-	WORD $0x4e113a4d /* zip1 v13.16b, v18.16b, v17.16b */; WORD $0x4e117a51 /* zip2 v17.16b, v18.16b, v17.16b */
-#line 63 "scan.go"
-	WORD $0x4e0a39c6 /* zip1 v6.16b, v14.16b, v10.16b */; WORD $0x4e0a79ca /* zip2 v10.16b, v14.16b, v10.16b */
-#line 63 "scan.go"
-	WORD $0x4e07390e /* zip1 v14.16b, v8.16b, v7.16b */; WORD $0x4e077908 /* zip2 v8.16b, v8.16b, v7.16b */; FMOVQ 304(RSP), F0
-#line 63 "scan.go"
-	WORD $0x4e003844 /* zip1 v4.16b, v2.16b, v0.16b */; FMOVQ 304(RSP), F0; WORD $0x4e007842 /* zip2 v2.16b, v2.16b, v0.16b */
-#line 63 "scan.go"
-	WORD $0x4e413967 /* zip1 v7.8h, v11.8h, v1.8h */; WORD $0x4e417972 /* zip2 v18.8h, v11.8h, v1.8h */
-#line 63 "scan.go"
-	WORD $0x4e4339f3 /* zip1 v19.8h, v15.8h, v3.8h */; WORD $0x4e4379f4 /* zip2 v20.8h, v15.8h, v3.8h */
-#line 63 "scan.go"
-	WORD $0x4e453983 /* zip1 v3.8h, v12.8h, v5.8h */; WORD $0x4e45798b /* zip2 v11.8h, v12.8h, v5.8h */
-#line 63 "scan.go"
-	WORD $0x4e493a0f /* zip1 v15.8h, v16.8h, v9.8h */; WORD $0x4e497a10 /* zip2 v16.8h, v16.8h, v9.8h */
-#line 63 "scan.go"
-	WORD $0x4e4639a1 /* zip1 v1.8h, v13.8h, v6.8h */; WORD $0x4e4679a6 /* zip2 v6.8h, v13.8h, v6.8h */
-#line 63 "scan.go"
-	WORD $0x4e4a3a2c /* zip1 v12.8h, v17.8h, v10.8h */; WORD $0x4e4a7a2a /* zip2 v10.8h, v17.8h, v10.8h */
-#line 63 "scan.go"
-	WORD $0x4e4439c0 /* zip1 v0.8h, v14.8h, v4.8h */; WORD $0x4e4479c5 /* zip2 v5.8h, v14.8h, v4.8h */
-#line 63 "scan.go"
-	WORD $0x4e423909 /* zip1 v9.8h, v8.8h, v2.8h */; WORD $0x4e427908 /* zip2 v8.8h, v8.8h, v2.8h */
-#line 63 "scan.go"
-	WORD $0x4e803862 /* zip1 v2.4s, v3.4s, v0.4s */; WORD $0x4e807863 /* zip2 v3.4s, v3.4s, v0.4s */
-#line 63 "scan.go"
-	WORD $0x4e8138e0 /* zip1 v0.4s, v7.4s, v1.4s */; WORD $0x4e8178e1 /* zip2 v1.4s, v7.4s, v1.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1, R3, R0; FMOVQ F4, 0(R0)
-#line 63 "scan.go"
-	FMOVQ F0, 4096(R0); FMOVQ F2, 8192(R0); FMOVQ F1, 12288(R0); WORD $0x4e853962 /* zip1 v2.4s, v11.4s, v5.4s */
-#line 63 "scan.go"
-	WORD $0x4e857963 /* zip2 v3.4s, v11.4s, v5.4s */; WORD $0x4e863a40 /* zip1 v0.4s, v18.4s, v6.4s */
-#line 63 "scan.go"
-	WORD $0x4e867a41 /* zip2 v1.4s, v18.4s, v6.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 63 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 16384(R0); FMOVQ F0, 20480(R0); FMOVQ F2, 24576(R0); FMOVQ F1, 28672(R0)
-#line 63 "scan.go"
-	WORD $0x4e8939e2 /* zip1 v2.4s, v15.4s, v9.4s */; WORD $0x4e8979e3 /* zip2 v3.4s, v15.4s, v9.4s */
-#line 63 "scan.go"
-	WORD $0x4e8c3a60 /* zip1 v0.4s, v19.4s, v12.4s */; WORD $0x4e8c7a61 /* zip2 v1.4s, v19.4s, v12.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 32768(R0); FMOVQ F0, 36864(R0)
-#line 63 "scan.go"
-	FMOVQ F2, 40960(R0); FMOVQ F1, 45056(R0); WORD $0x4e883a02 /* zip1 v2.4s, v16.4s, v8.4s */; WORD $0x4e887a03 /* zip2 v3.4s, v16.4s, v8.4s */
-#line 63 "scan.go"
-	WORD $0x4e8a3a80 /* zip1 v0.4s, v20.4s, v10.4s */; WORD $0x4e8a7a81 /* zip2 v1.4s, v20.4s, v10.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 49152(R0); FMOVQ F0, 53248(R0)
-#line 63 "scan.go"
-	FMOVQ F2, 57344(R0); FMOVQ F1, 61440(R0)
-#line 61 "scan.go"
-	ADD $16, R1, R1; SUB $364, R2, R2; TBZ $63, R2, l53; JMP l55
-l52:
-l57:
-#line 61 "scan.go"
-	CMP R5, R1; BGE l40; ADD R1, R4, R0; WORD $0x4d40c003 /* ld1r {v3.16b}, [x0] */; ADD $4096, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; ADD $8192, R0, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $12288, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */; ADD $16384, R0, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; ADD $20480, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $24576, R0, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $28672, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */; ADD $32768, R0, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $36864, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $40960, R0, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $45056, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */; ADD $49152, R0, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $53248, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $57344, R0, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $61440, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e823862 /* zip1 v2.4s, v3.4s, v2.4s */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
-#line 61 "scan.go"
-	WORD $0x4ec03841 /* zip1 v1.2d, v2.2d, v0.2d */
-#line 62 "scan.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; FMOVQ F0, 304(RSP)
-#line 63 "scan.go"
-	ADD R1, R3, R0; FMOVQ 304(RSP), F0; WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; FMOVQ 304(RSP), F0; ADD $4096, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; FMOVQ 304(RSP), F0; ADD $8192, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */
-#line 63 "scan.go"
-	FMOVQ 304(RSP), F0; ADD $12288, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; FMOVQ 304(RSP), F0
-#line 63 "scan.go"
-	WORD $0x6e002000 /* ext v0.16b, v0.16b, v0.16b, #4 */; ADD $16384, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $20480, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $24576, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $28672, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; FMOVQ 304(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; ADD $32768, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $36864, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $40960, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $45056, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; FMOVQ 304(RSP), F0
-#line 63 "scan.go"
-	WORD $0x6e006000 /* ext v0.16b, v0.16b, v0.16b, #12 */; ADD $49152, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $53248, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $57344, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $61440, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $152, R2, R2; TBZ $63, R2, l57; JMP l59
-l40:
-#line 47 "scan.go"
-	CMP $511, R6; BLE l60; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
-l60:
-#line 47 "scan.go"
-	ADD $16, R8, R8; CMP R13, R8; BGE l38; SUB $1094, R2, R2; TBZ $63, R2, l39; JMP l61
+	MOVD 8(R0), R19
 l38:
+#line 50 "scan.go"
+	MOVBU (R15)(R14), R9; ADD R14, R15, R0; MOVBU 1(R0), R8; MOVBU 2(R0), R7; MOVBU 3(R0), R6
+#line 54 "scan.go"
+	TST $1, R23; BEQ l40
+#line 55 "scan.go"
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0, R20, R12
+#line 56 "scan.go"
+	ADD R0, R19, R10
+l43:
+#line 55 "scan.go"
+	CMP R13, R1; BGE l39; MOVBU (R12)(R1), R5; ADD R1, R12, R0; MOVBU 4096(R0), R2; MOVBU 8192(R0), R3; MOVBU 12288(R0), R4
+#line 56 "scan.go"
+	MOVB R9, (R10)(R1); ADD R1, R10, R0; MOVB R8, 4096(R0); MOVB R7, 8192(R0); MOVB R6, 12288(R0)
+#line 57 "scan.go"
+	ADD R5, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R4, R6, R6
+#line 55 "scan.go"
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l43; JMP l45
+l40:
+#line 61 "scan.go"
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0, R20, R10
+#line 63 "scan.go"
+	ADD R0, R19, R5
+l47:
+#line 61 "scan.go"
+	CMP R13, R1; BGE l39; MOVBU (R10)(R1), R4; ADD R1, R10, R0; MOVBU 4096(R0), R2; MOVBU 8192(R0), R3; MOVBU 12288(R0), R0
+#line 62 "scan.go"
+	ADD R4, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R0, R6, R6
+#line 63 "scan.go"
+	MOVB R9, (R5)(R1); ADD R1, R5, R0; MOVB R8, 4096(R0); MOVB R7, 8192(R0); MOVB R6, 12288(R0)
+#line 61 "scan.go"
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l47; JMP l49
+l39:
 #line 47 "scan.go"
-	MOVD 32(RSP), R0; CMP R8, R0; BLE l62
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 64(R0), R7; MOVD 8(R0), R3; MOVD 56(R0), R1; SUB R1, R3, R4; CMP R4, R7; CSET LS, R4; MOVD 24(R0), R7; SUB R3, R1, R1; CMP R1, R7
-#line 47 "scan.go"
-	CSET LS, R1; AND R1, R4, R1; AND $1, R1, R9; MOVD 48(R0), R4; MOVD 32(R0), R0; SUB R0, R3, R1; CMP R1, R4; CSET LS, R1; SUB R3, R0, R0
-#line 47 "scan.go"
-	CMP R0, R7; CSET LS, R0; AND R0, R1, R0; AND R0, R9, R0; TST $1, R0; BEQ l62; MOVD 32(RSP), R0; SUB $16, R0, R8; JMP l37
-l62:
+	ADD $4, R14, R14; CMP R22, R14; BGE l37; SUB $107, R11, R11; TBZ $63, R11, l38; JMP l50
+l37:
 l36:
-l35:
 #line 47 "scan.go"
-	MOVD R8, R4; MOVD R2, R5; MOVD 32(RSP), R0; CMP R0, R4; BLT l63
-l64:
-#line 47 "scan.go"
-	MOVD R23, R8; CMP R23, R4; BLT l7
+	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $1605, R5, R5; TBZ $63, R5, l4
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
 #line 47 "scan.go"
-	JMP l83
+	TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -21162,51 +20668,51 @@ l1:
 #line 47 "scan.go"
 	MOVD task+0(FP), R3
 #line 47 "scan.go"
-	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R7, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R14, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
 #line 47 "scan.go"
 	MOVD R2, ret+16(FP)
 #line 47 "scan.go"
 	RET
 l8:
 #line 47 "scan.go"
-	MOVD R5, R3; MOVD R4, R7; MOVD R8, R21; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R21, R7; BGE l11
+	MOVD R11, R3; MOVD R7, R21; MOVD 32(RSP), R0; MOVD R0, 56(RSP); CMP R21, R14; BGE l11
 #line 49 "scan.go"
-	MOVD $0, R9
+	MOVD $0, R8
 #line 50 "scan.go"
 	MOVD args+8(FP), R0
 #line 50 "scan.go"
-	MOVD 64(R0), R24; MOVD 56(R0), R22
+	MOVD 64(R0), R23; MOVD 56(R0), R22
 #line 114 "step.go"
-	MOVD $4096, R10; MOVD 40(R0), R11; MOVD 48(R0), R19
+	MOVD $4096, R9; MOVD 40(R0), R10; MOVD 48(R0), R19
 #line 53 "scan.go"
 	MOVD 16(R0), R20; MOVD 24(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R14
+	MOVBU 0(R0), R13
 #line 55 "scan.go"
-	MOVD 32(R0), R13
+	MOVD 32(R0), R12
 #line 56 "scan.go"
-	MOVD 8(R0), R12
+	MOVD 8(R0), R11
 l13:
 #line 49 "scan.go"
-	CMP $0, R7; BLE l15
+	CMP $0, R14; BLE l15
 #line 50 "scan.go"
-	CMP R24, R7; BHS l16; MOVBU (R22)(R7), R2
+	CMP R23, R14; BHS l16; MOVBU (R22)(R14), R2
 #line 49 "scan.go"
 	JMP l14
 l15:
 #line 49 "scan.go"
-	MOVD R9, R2
+	MOVD R8, R2
 l14:
 #line 114 "step.go"
-	LSL $12, R7, R0; CMP R11, R0; BHI l17; SUB R0, R11, R1; SUB R0, R19, R5; CMP R10, R1; CSEL LT, R1, R10, R4; CMP R5, R4; BHI l18
+	LSL $12, R14, R0; CMP R10, R0; BHI l17; SUB R0, R10, R1; SUB R0, R19, R5; CMP R9, R1; CSEL LT, R1, R9, R4; CMP R5, R4; BHI l18
 #line 53 "scan.go"
 	CMP R20, R0; BHI l19; SUB R0, R15, R5; CMP R5, R4; BHI l20
 #line 54 "scan.go"
-	TST $1, R14; BEQ l22
+	TST $1, R13; BEQ l22
 #line 55 "scan.go"
-	MOVD R9, R1; ADD R0, R13, R6
+	MOVD R8, R1; ADD R0, R12, R6
 #line 56 "scan.go"
-	ADD R0, R12, R5
+	ADD R0, R11, R5
 l25:
 #line 55 "scan.go"
 	CMP R4, R1; BGE l21; MOVBU (R6)(R1), R0
@@ -21218,9 +20724,9 @@ l25:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l25; JMP l28
 l22:
 #line 61 "scan.go"
-	MOVD R9, R1; ADD R0, R13, R6
+	MOVD R8, R1; ADD R0, R12, R6
 #line 63 "scan.go"
-	ADD R0, R12, R5
+	ADD R0, R11, R5
 l30:
 #line 61 "scan.go"
 	CMP R4, R1; BGE l21; MOVBU (R6)(R1), R0
@@ -21232,17 +20738,17 @@ l30:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l30; JMP l33
 l21:
 #line 47 "scan.go"
-	ADD $1, R7, R7; CMP R21, R7; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
+	ADD $1, R14, R14; CMP R21, R14; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
 l12:
 l11:
 #line 47 "scan.go"
-	MOVD R3, R5; MOVD R8, R4; CMP R23, R8; BEQ l6; JMP l9
+	MOVD R3, R11; MOVD R7, R14; CMP R24, R7; BEQ l6; JMP l9
 l16:
 #line 50 "scan.go"
-	MOVD R7, R1; MOVD R24, R4; MOVD $2, R2; JMP l1
+	MOVD R14, R1; MOVD R23, R4; MOVD $2, R2; JMP l1
 l17:
 #line 114 "step.go"
-	MOVD R0, R1; MOVD R11, R4; MOVD $3, R2; JMP l1
+	MOVD R0, R1; MOVD R10, R4; MOVD $3, R2; JMP l1
 l18:
 #line 114 "step.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $4, R2; JMP l1
@@ -21259,16 +20765,16 @@ l28:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R12
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R11
 #line 55 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R12
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R11
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l25
 l32:
 #line 63 "scan.go"
 	MOVD $8, R2; JMP l1
@@ -21276,265 +20782,95 @@ l33:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R6
 #line 61 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R6
 #line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l30
 l34:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; ADD $432, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; ADD $224, RSP, R26; MOVD $131072, R3
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l47:
+	JMP l13
+l45:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R7
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R10; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R7
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l44
-l51:
-#line 55 "scan.go"
+	MOVD 8(R16), R17; ADD R17, R10; ADD $224, RSP, R26; MOVD $131072, R11; JMP l43
+l49:
+#line 61 "scan.go"
 	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R7
-#line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 61 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R10
+#line 61 "scan.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R7
-#line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l49
-l55:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R7
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R10
 #line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R11; JMP l47
+l50:
+#line 47 "scan.go"
+	MOVD args+8(FP), R16
+#line 47 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 61 "scan.go"
+#line 47 "scan.go"
 	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R7
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l53
-l59:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R7
-#line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 47 "scan.go"
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; ADD $224, RSP, R26; MOVD $131072, R11
+#line 47 "scan.go"
+	JMP l38
+l51:
+#line 47 "scan.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R7
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l57
-l61:
 #line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; ADD $432, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l39
-l63:
-#line 47 "scan.go"
-	MOVD R5, R3; MOVD R4, R7; MOVD 32(RSP), R8; CMP R8, R7; BGE l66; MOVD $4, R14; FMOVQ 0(R25), F3
-#line 50 "scan.go"
-	MOVD args+8(FP), R0
-#line 50 "scan.go"
-	MOVD 56(R0), R13; MOVD $0, R11
-#line 54 "scan.go"
-	MOVBU 0(R0), R12
-#line 55 "scan.go"
-	MOVD $4096, R6; MOVD 32(R0), R10
-#line 56 "scan.go"
-	MOVD 8(R0), R9
-l68:
-#line 47 "scan.go"
-	SUB R7, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
-#line 50 "scan.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l69; ADD R7, R13, R0; FMOVS 0(R0), F1; JMP l70
-l69:
-#line 50 "scan.go"
-	ADD R7, R13, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
-#line 50 "scan.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 50 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 50 "scan.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l70:
-#line 54 "scan.go"
-	TST $1, R12; BEQ l72
-#line 55 "scan.go"
-	MOVD R11, R2; LSL $12, R7, R0; ADD R0, R10, R5; WORD $0x4e083c41 /* umov x1, v2.d[0] */
-#line 56 "scan.go"
-	ADD R0, R9, R4
-l75:
-#line 55 "scan.go"
-	CMP R6, R2; BGE l71; ADD R2, R5, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $4096, R0, R17
-#line 55 "scan.go"
-	TST $0x100, R1; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $8192, R0, R17; TST $0x10000, R1
-#line 55 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $12288, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-#line 56 "scan.go"
-	ADD R2, R4, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $4096, R0, R17; TST $0x100, R1
-#line 56 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $8192, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $12288, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-#line 57 "scan.go"
-	WORD $0x4e208421 /* add v1.16b, v1.16b, v0.16b */
-#line 55 "scan.go"
-	ADD $1, R2, R2; SUB $60, R3, R3; TBZ $63, R3, l75; JMP l77
-l72:
-#line 61 "scan.go"
-	MOVD R11, R2; LSL $12, R7, R0; ADD R0, R10, R5; WORD $0x4e083c41 /* umov x1, v2.d[0] */
-#line 63 "scan.go"
-	ADD R0, R9, R4
-l79:
-#line 61 "scan.go"
-	CMP R6, R2; BGE l71; ADD R2, R5, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $4096, R0, R17
-#line 61 "scan.go"
-	TST $0x100, R1; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $8192, R0, R17; TST $0x10000, R1
-#line 61 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $12288, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-#line 62 "scan.go"
-	WORD $0x4e208421 /* add v1.16b, v1.16b, v0.16b */
-#line 63 "scan.go"
-	ADD R2, R4, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $4096, R0, R17; TST $0x100, R1
-#line 63 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $8192, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $12288, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R2, R2; SUB $60, R3, R3; TBZ $63, R3, l79; JMP l81
-l71:
-#line 47 "scan.go"
-	ADD $4, R7, R7; CMP R8, R7; BGE l67; SUB $196, R3, R3; TBZ $63, R3, l68; JMP l82
-l67:
-l66:
-#line 47 "scan.go"
-	MOVD R3, R5; MOVD 32(RSP), R4; JMP l64
-l77:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R9
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R9
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l75
-l81:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R5
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R5
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l79
-l82:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; ADD $432, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l68
-l83:
-#line 47 "scan.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 47 "scan.go"
-	ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 47 "scan.go"
-	ADD $432, RSP, R26; MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R7, 80(RSP)
+	ADD $224, RSP, R26; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R14, 80(RSP); MOVD R24, 88(RSP); MOVD R7, 96(RSP); MOVD R21, 104(RSP)
 #line 47 "scan.go"
-	MOVD R23, 88(RSP); MOVD R8, 96(RSP); MOVD R21, 104(RSP); MOVD R9, 112(RSP); MOVD R24, 120(RSP); MOVD R22, 128(RSP); MOVD R10, 136(RSP)
+	MOVD R8, 112(RSP); MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R9, 136(RSP); MOVD R10, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP)
 #line 47 "scan.go"
-	MOVD R11, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP); MOVD R15, 168(RSP); MOVD R14, 176(RSP); MOVD R2, 184(RSP); MOVD R13, 192(RSP)
-#line 47 "scan.go"
-	MOVD R6, 200(RSP); MOVD R12, 208(RSP); MOVD R5, 216(RSP); MOVD R3, 224(RSP); FMOVQ F3, 400(RSP); FMOVQ F1, 416(RSP)
+	MOVD R15, 168(RSP); MOVD R13, 176(RSP); MOVD R2, 184(RSP); MOVD R12, 192(RSP); MOVD R6, 200(RSP); MOVD R11, 208(RSP); MOVD R5, 216(RSP)
 #line 47 "scan.go"
 	MOVD task+0(FP), R16
 #line 47 "scan.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 64(RSP), R1
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint8Kernel_NEONData<>(SB), R25; MOVD 64(RSP), R1; MOVD 72(RSP), R4; MOVD 80(RSP), R7; MOVD 88(RSP), R23
+	MOVD 72(RSP), R4; MOVD 80(RSP), R14; MOVD 88(RSP), R24; MOVD 96(RSP), R7; MOVD 104(RSP), R21; MOVD 112(RSP), R8; MOVD 120(RSP), R23
 #line 47 "scan.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R21; MOVD 112(RSP), R9; MOVD 120(RSP), R24; MOVD 128(RSP), R22; MOVD 136(RSP), R10; MOVD 144(RSP), R11
+	MOVD 128(RSP), R22; MOVD 136(RSP), R9; MOVD 144(RSP), R10; MOVD 152(RSP), R19; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R13
 #line 47 "scan.go"
-	MOVD 152(RSP), R19; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R14; MOVD 184(RSP), R2; MOVD 192(RSP), R13; MOVD 200(RSP), R6
-#line 47 "scan.go"
-	MOVD 208(RSP), R12; MOVD 216(RSP), R5; MOVD 224(RSP), R3; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F1; CMP $0, R16; BEQ resume0
+	MOVD 184(RSP), R2; MOVD 192(RSP), R12; MOVD 200(RSP), R6; MOVD 208(RSP), R11; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0
 #line 47 "scan.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 47 "scan.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
-#line 47 "scan.go"
-	CMP $11, R16; BEQ resume11
+	CMP $6, R16; BEQ resume6
 stop:
 #line 47 "scan.go"
 	MOVD $1, R16
@@ -21543,23 +20879,19 @@ stop:
 #line 47 "scan.go"
 	RET
 
-DATA volley_scanBlocksUint16Kernel_NEONData<>+0(SB)/8, $0x3000200010000
-DATA volley_scanBlocksUint16Kernel_NEONData<>+8(SB)/8, $0x3000200010000
-GLOBL volley_scanBlocksUint16Kernel_NEONData<>(SB), RODATA|NOPTR, $16
-
 #line 47 "scan.go"
-TEXT ·volley_scanBlocksUint16Kernel_NEON(SB), 0, $360-24
+TEXT ·volley_scanBlocksUint16Kernel_NEON(SB), 0, $232-24
 #line 47 "scan.go"
-	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11
 #line 47 "scan.go"
 	MOVD task+0(FP), R1
 #line 47 "scan.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
 l4:
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 0(R0), R6; MOVD 8(R0), R15
+	MOVD 0(R0), R14; MOVD 8(R0), R24
 #line 47 "scan.go"
 	MOVD args+8(FP), R2
 #line 47 "scan.go"
@@ -21567,283 +20899,69 @@ l4:
 #line 47 "scan.go"
 	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R3
 #line 47 "scan.go"
-	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R6; CSEL LT, R3, R6, R1; CMP R0, R15; CSEL LT, R15, R0, R0
+	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R14; CSEL LT, R3, R14, R1; CMP R0, R24; CSEL LT, R24, R0, R0
 #line 47 "scan.go"
-	CMP R0, R1; CSEL LT, R1, R15, R8; CMP R0, R1; CSEL LT, R0, R15, R0; MOVD R0, 32(RSP)
+	CMP R0, R1; CSEL LT, R1, R24, R7; CMP R0, R1; CSEL LT, R0, R24, R0; MOVD R0, 40(RSP)
 l7:
 #line 47 "scan.go"
-	CMP R8, R6; BLT l8
+	CMP R7, R14; BLT l8
 l9:
 #line 47 "scan.go"
-	MOVD R4, R2; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; CMP R14, R6; BGE l36
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 48(R0), R1; LSL $1, R1, R5; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R0; LSL $1, R0, R4
-#line 47 "scan.go"
-	SUB R3, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R4; CMP R1, R3; CSET EQ, R0; ORR R0, R4, R0; TST $1, R0; BEQ l35
-#line 47 "scan.go"
-	MOVD task+0(FP), R0
-#line 47 "scan.go"
-	MOVD 160(R0), R5
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 8(R0), R11; MOVD 32(R0), R10
+	MOVD 40(RSP), R0; SUB $3, R0, R0; MOVD R0, R22; CMP R22, R14; BGE l36
 #line 50 "scan.go"
-	MOVD 56(R0), R13
+	MOVD args+8(FP), R0
+#line 50 "scan.go"
+	MOVD 56(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R12
+	MOVBU 0(R0), R23
 #line 55 "scan.go"
-	MOVD $0, R9; MOVD $4096, R7
+	MOVD $0, R21; MOVD $4096, R13; MOVD 32(R0), R20
+#line 56 "scan.go"
+	MOVD 8(R0), R19
 l38:
 #line 50 "scan.go"
-	ADD R6<<1, R13, R8; FMOVQ 0(R8), F17
+	MOVHU (R15)(R14<<1), R9; ADD R14<<1, R15, R0; MOVHU 2(R0), R8; MOVHU 4(R0), R7; MOVHU 6(R0), R6
 #line 54 "scan.go"
-	TST $1, R12; BEQ l40
+	TST $1, R23; BEQ l40
 #line 55 "scan.go"
-	MOVD R9, R1; LSL $12, R6, R0; ADD R0<<1, R10, R3
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0<<1, R20, R12
 #line 56 "scan.go"
-	ADD R0<<1, R11, R4
+	ADD R0<<1, R19, R10
 l43:
 #line 55 "scan.go"
-	CMP $4089, R1; BGE l42; LSL $3, R1, R0; CMP $255, R5; BLE l45; ADD R0<<1, R3, R0; ADD $65536, R0, R17; PRFM (R17), PLDL2KEEP
-#line 55 "scan.go"
-	ADD $65600, R0, R17; PRFM (R17), PLDL2KEEP
-l45:
-#line 55 "scan.go"
-	ADD R1<<1, R3, R0; FMOVQ 0(R0), F10; FMOVQ 8192(R0), F8; FMOVQ 16384(R0), F9; FMOVQ 24576(R0), F7
-#line 55 "scan.go"
-	WORD $0x4e881950 /* uzp1 v16.4s, v10.4s, v8.4s */; WORD $0x4e87192f /* uzp1 v15.4s, v9.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e8f1a02 /* uzp1 v2.4s, v16.4s, v15.4s */; FMOVQ 32768(R0), F6; FMOVQ 40960(R0), F4; FMOVQ 49152(R0), F5; FMOVQ 57344(R0), F3
-#line 55 "scan.go"
-	WORD $0x4e8418ce /* uzp1 v14.4s, v6.4s, v4.4s */; WORD $0x4e8318ad /* uzp1 v13.4s, v5.4s, v3.4s */
-#line 55 "scan.go"
-	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x4e401841 /* uzp1 v1.8h, v2.8h, v0.8h */
+	CMP R13, R1; BGE l39; MOVHU (R12)(R1<<1), R5; ADD R1<<1, R12, R0; MOVHU 8192(R0), R2; MOVHU 16384(R0), R3; MOVHU 24576(R0), R4
+#line 56 "scan.go"
+	MOVH R9, (R10)(R1<<1); ADD R1<<1, R10, R0; MOVH R8, 8192(R0); MOVH R7, 16384(R0); MOVH R6, 24576(R0)
 #line 57 "scan.go"
-	WORD $0x4e61862b /* add v11.8h, v17.8h, v1.8h */
+	ADD R5, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R4, R6, R6
 #line 55 "scan.go"
-	WORD $0x4e405840 /* uzp2 v0.8h, v2.8h, v0.8h */
-#line 57 "scan.go"
-	WORD $0x4e60856c /* add v12.8h, v11.8h, v0.8h */
-#line 55 "scan.go"
-	WORD $0x4e88594a /* uzp2 v10.4s, v10.4s, v8.4s */; WORD $0x4e875929 /* uzp2 v9.4s, v9.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e891942 /* uzp1 v2.4s, v10.4s, v9.4s */; WORD $0x4e8458c8 /* uzp2 v8.4s, v6.4s, v4.4s */
-#line 55 "scan.go"
-	WORD $0x4e8358a7 /* uzp2 v7.4s, v5.4s, v3.4s */; WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e401841 /* uzp1 v1.8h, v2.8h, v0.8h */
-#line 57 "scan.go"
-	WORD $0x4e618584 /* add v4.8h, v12.8h, v1.8h */
-#line 55 "scan.go"
-	WORD $0x4e405840 /* uzp2 v0.8h, v2.8h, v0.8h */
-#line 57 "scan.go"
-	WORD $0x4e608486 /* add v6.8h, v4.8h, v0.8h */
-#line 55 "scan.go"
-	WORD $0x4e8f5a01 /* uzp2 v1.4s, v16.4s, v15.4s */; WORD $0x4e8d59c0 /* uzp2 v0.4s, v14.4s, v13.4s */
-#line 55 "scan.go"
-	WORD $0x4e401822 /* uzp1 v2.8h, v1.8h, v0.8h */
-#line 57 "scan.go"
-	WORD $0x4e6284c3 /* add v3.8h, v6.8h, v2.8h */
-#line 55 "scan.go"
-	WORD $0x4e405820 /* uzp2 v0.8h, v1.8h, v0.8h */
-#line 57 "scan.go"
-	WORD $0x4e608465 /* add v5.8h, v3.8h, v0.8h */
-#line 55 "scan.go"
-	WORD $0x4e895941 /* uzp2 v1.4s, v10.4s, v9.4s */; WORD $0x4e875900 /* uzp2 v0.4s, v8.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e401822 /* uzp1 v2.8h, v1.8h, v0.8h */
-#line 57 "scan.go"
-	WORD $0x4e6284aa /* add v10.8h, v5.8h, v2.8h */
-#line 55 "scan.go"
-	WORD $0x4e40582d /* uzp2 v13.8h, v1.8h, v0.8h */
-#line 56 "scan.go"
-	WORD $0x4e4b3a27 /* zip1 v7.8h, v17.8h, v11.8h */; WORD $0x4e4b7a29 /* zip2 v9.8h, v17.8h, v11.8h */
-#line 56 "scan.go"
-	WORD $0x4e443981 /* zip1 v1.8h, v12.8h, v4.8h */; WORD $0x4e447988 /* zip2 v8.8h, v12.8h, v4.8h */
-#line 56 "scan.go"
-	WORD $0x4e4338c4 /* zip1 v4.8h, v6.8h, v3.8h */; WORD $0x4e4378c6 /* zip2 v6.8h, v6.8h, v3.8h */
-#line 56 "scan.go"
-	WORD $0x4e4a38a0 /* zip1 v0.8h, v5.8h, v10.8h */; WORD $0x4e4a78a5 /* zip2 v5.8h, v5.8h, v10.8h */
-#line 56 "scan.go"
-	WORD $0x4e803822 /* zip1 v2.4s, v1.4s, v0.4s */; WORD $0x4e807823 /* zip2 v3.4s, v1.4s, v0.4s */
-#line 56 "scan.go"
-	WORD $0x4e8438e0 /* zip1 v0.4s, v7.4s, v4.4s */; WORD $0x4e8478e1 /* zip2 v1.4s, v7.4s, v4.4s */
-#line 56 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1<<1, R4, R0; FMOVQ F4, 0(R0)
-#line 56 "scan.go"
-	FMOVQ F0, 8192(R0); FMOVQ F2, 16384(R0); FMOVQ F1, 24576(R0); WORD $0x4e853902 /* zip1 v2.4s, v8.4s, v5.4s */
-#line 56 "scan.go"
-	WORD $0x4e857903 /* zip2 v3.4s, v8.4s, v5.4s */; WORD $0x4e863920 /* zip1 v0.4s, v9.4s, v6.4s */
-#line 56 "scan.go"
-	WORD $0x4e867921 /* zip2 v1.4s, v9.4s, v6.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 56 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 32768(R0); FMOVQ F0, 40960(R0); FMOVQ F2, 49152(R0); FMOVQ F1, 57344(R0)
-#line 57 "scan.go"
-	WORD $0x4e6d8551 /* add v17.8h, v10.8h, v13.8h */
-#line 55 "scan.go"
-	ADD $8, R1, R1; SUB $162, R2, R2; TBZ $63, R2, l43; JMP l46
-l42:
-l48:
-#line 55 "scan.go"
-	CMP R7, R1; BGE l39; ADD R1<<1, R3, R0; WORD $0x4d40c401 /* ld1r {v1.8h}, [x0] */; ADD $8192, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */; ADD $16384, R0, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $24576, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */; ADD $32768, R0, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */; ADD $40960, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD $49152, R0, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $57344, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */
-#line 56 "scan.go"
-	ADD R1<<1, R4, R0; WORD $0x0d004011 /* st1 {v17.h}[0], [x0] */; ADD $8192, R0, R17; WORD $0x0d004a31 /* st1 {v17.h}[1], [x17] */
-#line 56 "scan.go"
-	ADD $16384, R0, R17; WORD $0x0d005231 /* st1 {v17.h}[2], [x17] */; ADD $24576, R0, R17; WORD $0x0d005a31 /* st1 {v17.h}[3], [x17] */
-#line 56 "scan.go"
-	WORD $0x6e114220 /* ext v0.16b, v17.16b, v17.16b, #8 */; ADD $32768, R0, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $40960, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $49152, R0, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $57344, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-#line 57 "scan.go"
-	WORD $0x4e618631 /* add v17.8h, v17.8h, v1.8h */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $80, R2, R2; TBZ $63, R2, l48; JMP l50
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l43; JMP l45
 l40:
 #line 61 "scan.go"
-	MOVD R9, R1; LSL $12, R6, R0; ADD R0<<1, R10, R4
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0<<1, R20, R10
 #line 63 "scan.go"
-	ADD R0<<1, R11, R3
-l52:
+	ADD R0<<1, R19, R5
+l47:
 #line 61 "scan.go"
-	CMP $4089, R1; BGE l51; ADD R1<<1, R4, R0; FMOVQ 0(R0), F11; FMOVQ 8192(R0), F8; FMOVQ 16384(R0), F9; FMOVQ 24576(R0), F7
-#line 61 "scan.go"
-	WORD $0x4e881970 /* uzp1 v16.4s, v11.4s, v8.4s */; WORD $0x4e87192f /* uzp1 v15.4s, v9.4s, v7.4s */
-#line 61 "scan.go"
-	WORD $0x4e8f1a02 /* uzp1 v2.4s, v16.4s, v15.4s */; FMOVQ 32768(R0), F6; FMOVQ 40960(R0), F4; FMOVQ 49152(R0), F5; FMOVQ 57344(R0), F3
-#line 61 "scan.go"
-	WORD $0x4e8418ce /* uzp1 v14.4s, v6.4s, v4.4s */; WORD $0x4e8318ac /* uzp1 v12.4s, v5.4s, v3.4s */
-#line 61 "scan.go"
-	WORD $0x4e8c19c0 /* uzp1 v0.4s, v14.4s, v12.4s */; WORD $0x4e401841 /* uzp1 v1.8h, v2.8h, v0.8h */
+	CMP R13, R1; BGE l39; MOVHU (R10)(R1<<1), R4; ADD R1<<1, R10, R0; MOVHU 8192(R0), R2; MOVHU 16384(R0), R3; MOVHU 24576(R0), R0
 #line 62 "scan.go"
-	WORD $0x4e61862d /* add v13.8h, v17.8h, v1.8h */
-#line 61 "scan.go"
-	WORD $0x4e405840 /* uzp2 v0.8h, v2.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e6085aa /* add v10.8h, v13.8h, v0.8h */
-#line 61 "scan.go"
-	WORD $0x4e88596b /* uzp2 v11.4s, v11.4s, v8.4s */; WORD $0x4e875929 /* uzp2 v9.4s, v9.4s, v7.4s */
-#line 61 "scan.go"
-	WORD $0x4e891962 /* uzp1 v2.4s, v11.4s, v9.4s */; WORD $0x4e8458c8 /* uzp2 v8.4s, v6.4s, v4.4s */
-#line 61 "scan.go"
-	WORD $0x4e8358a6 /* uzp2 v6.4s, v5.4s, v3.4s */; WORD $0x4e861900 /* uzp1 v0.4s, v8.4s, v6.4s */
-#line 61 "scan.go"
-	WORD $0x4e401841 /* uzp1 v1.8h, v2.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e618547 /* add v7.8h, v10.8h, v1.8h */
-#line 61 "scan.go"
-	WORD $0x4e405840 /* uzp2 v0.8h, v2.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e6084e4 /* add v4.8h, v7.8h, v0.8h */
-#line 61 "scan.go"
-	WORD $0x4e8f5a01 /* uzp2 v1.4s, v16.4s, v15.4s */; WORD $0x4e8c59c0 /* uzp2 v0.4s, v14.4s, v12.4s */
-#line 61 "scan.go"
-	WORD $0x4e401822 /* uzp1 v2.8h, v1.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e628485 /* add v5.8h, v4.8h, v2.8h */
-#line 61 "scan.go"
-	WORD $0x4e405820 /* uzp2 v0.8h, v1.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e6084a3 /* add v3.8h, v5.8h, v0.8h */
-#line 61 "scan.go"
-	WORD $0x4e895961 /* uzp2 v1.4s, v11.4s, v9.4s */; WORD $0x4e865900 /* uzp2 v0.4s, v8.4s, v6.4s */
-#line 61 "scan.go"
-	WORD $0x4e401822 /* uzp1 v2.8h, v1.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e628462 /* add v2.8h, v3.8h, v2.8h */
-#line 61 "scan.go"
-	WORD $0x4e405820 /* uzp2 v0.8h, v1.8h, v0.8h */
-#line 62 "scan.go"
-	WORD $0x4e608451 /* add v17.8h, v2.8h, v0.8h */
+	ADD R4, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R0, R6, R6
 #line 63 "scan.go"
-	WORD $0x4e4a39a6 /* zip1 v6.8h, v13.8h, v10.8h */; WORD $0x4e4a79a9 /* zip2 v9.8h, v13.8h, v10.8h */
-#line 63 "scan.go"
-	WORD $0x4e4438e1 /* zip1 v1.8h, v7.8h, v4.8h */; WORD $0x4e4478e7 /* zip2 v7.8h, v7.8h, v4.8h */
-#line 63 "scan.go"
-	WORD $0x4e4338a4 /* zip1 v4.8h, v5.8h, v3.8h */; WORD $0x4e4378a8 /* zip2 v8.8h, v5.8h, v3.8h */
-#line 63 "scan.go"
-	WORD $0x4e513840 /* zip1 v0.8h, v2.8h, v17.8h */; WORD $0x4e517845 /* zip2 v5.8h, v2.8h, v17.8h */
-#line 63 "scan.go"
-	WORD $0x4e803822 /* zip1 v2.4s, v1.4s, v0.4s */; WORD $0x4e807823 /* zip2 v3.4s, v1.4s, v0.4s */
-#line 63 "scan.go"
-	WORD $0x4e8438c0 /* zip1 v0.4s, v6.4s, v4.4s */; WORD $0x4e8478c1 /* zip2 v1.4s, v6.4s, v4.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1<<1, R3, R0; FMOVQ F4, 0(R0)
-#line 63 "scan.go"
-	FMOVQ F0, 8192(R0); FMOVQ F2, 16384(R0); FMOVQ F1, 24576(R0); WORD $0x4e8538e2 /* zip1 v2.4s, v7.4s, v5.4s */
-#line 63 "scan.go"
-	WORD $0x4e8578e3 /* zip2 v3.4s, v7.4s, v5.4s */; WORD $0x4e883920 /* zip1 v0.4s, v9.4s, v8.4s */
-#line 63 "scan.go"
-	WORD $0x4e887921 /* zip2 v1.4s, v9.4s, v8.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 63 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 32768(R0); FMOVQ F0, 40960(R0); FMOVQ F2, 49152(R0); FMOVQ F1, 57344(R0)
+	MOVH R9, (R5)(R1<<1); ADD R1<<1, R5, R0; MOVH R8, 8192(R0); MOVH R7, 16384(R0); MOVH R6, 24576(R0)
 #line 61 "scan.go"
-	ADD $8, R1, R1; SUB $156, R2, R2; TBZ $63, R2, l52; JMP l54
-l51:
-l56:
-#line 61 "scan.go"
-	CMP R7, R1; BGE l39; ADD R1<<1, R4, R0; WORD $0x4d40c401 /* ld1r {v1.8h}, [x0] */; ADD $8192, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */; ADD $16384, R0, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $24576, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */; ADD $32768, R0, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */; ADD $40960, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD $49152, R0, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $57344, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
-#line 62 "scan.go"
-	WORD $0x4e608631 /* add v17.8h, v17.8h, v0.8h */
-#line 63 "scan.go"
-	ADD R1<<1, R3, R0; WORD $0x0d004011 /* st1 {v17.h}[0], [x0] */; ADD $8192, R0, R17; WORD $0x0d004a31 /* st1 {v17.h}[1], [x17] */
-#line 63 "scan.go"
-	ADD $16384, R0, R17; WORD $0x0d005231 /* st1 {v17.h}[2], [x17] */; ADD $24576, R0, R17; WORD $0x0d005a31 /* st1 {v17.h}[3], [x17] */
-#line 63 "scan.go"
-	WORD $0x6e114220 /* ext v0.16b, v17.16b, v17.16b, #8 */; ADD $32768, R0, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $40960, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $49152, R0, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $57344, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $80, R2, R2; TBZ $63, R2, l56; JMP l58
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l47; JMP l49
 l39:
 #line 47 "scan.go"
-	CMP $255, R5; BLE l59; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
-l59:
-#line 47 "scan.go"
-	ADD $8, R6, R6; CMP R14, R6; BGE l37; SUB $532, R2, R2; TBZ $63, R2, l38; JMP l60
+	ADD $4, R14, R14; CMP R22, R14; BGE l37; SUB $107, R11, R11; TBZ $63, R11, l38; JMP l50
 l37:
 l36:
-l35:
 #line 47 "scan.go"
-	MOVD R2, R4; MOVD 32(RSP), R0; CMP R0, R6; BLT l61
-l62:
-#line 47 "scan.go"
-	MOVD R15, R8; CMP R15, R6; BLT l7
+	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $1007, R4, R4; TBZ $63, R4, l4
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
 #line 47 "scan.go"
-	JMP l81
+	TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -21855,51 +20973,51 @@ l1:
 #line 47 "scan.go"
 	MOVD task+0(FP), R3
 #line 47 "scan.go"
-	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R7, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R14, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
 #line 47 "scan.go"
 	MOVD R2, ret+16(FP)
 #line 47 "scan.go"
 	RET
 l8:
 #line 47 "scan.go"
-	MOVD R4, R3; MOVD R6, R7; MOVD R8, R22; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R22, R7; BGE l11
+	MOVD R11, R3; MOVD R7, R21; MOVD 32(RSP), R0; MOVD R0, 56(RSP); CMP R21, R14; BGE l11
 #line 49 "scan.go"
-	MOVD $0, R9
+	MOVD $0, R8
 #line 50 "scan.go"
 	MOVD args+8(FP), R0
 #line 50 "scan.go"
-	MOVD 64(R0), R24; MOVD 56(R0), R23
+	MOVD 64(R0), R23; MOVD 56(R0), R22
 #line 114 "step.go"
-	MOVD $4096, R10; MOVD 40(R0), R11; MOVD 48(R0), R20
+	MOVD $4096, R9; MOVD 40(R0), R10; MOVD 48(R0), R19
 #line 53 "scan.go"
-	MOVD 16(R0), R21; MOVD 24(R0), R19
+	MOVD 16(R0), R20; MOVD 24(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R14
+	MOVBU 0(R0), R13
 #line 55 "scan.go"
-	MOVD 32(R0), R13
+	MOVD 32(R0), R12
 #line 56 "scan.go"
-	MOVD 8(R0), R12
+	MOVD 8(R0), R11
 l13:
 #line 49 "scan.go"
-	CMP $0, R7; BLE l15
+	CMP $0, R14; BLE l15
 #line 50 "scan.go"
-	CMP R24, R7; BHS l16; MOVHU (R23)(R7<<1), R2
+	CMP R23, R14; BHS l16; MOVHU (R22)(R14<<1), R2
 #line 49 "scan.go"
 	JMP l14
 l15:
 #line 49 "scan.go"
-	MOVD R9, R2
+	MOVD R8, R2
 l14:
 #line 114 "step.go"
-	LSL $12, R7, R0; CMP R11, R0; BHI l17; SUB R0, R11, R1; SUB R0, R20, R5; CMP R10, R1; CSEL LT, R1, R10, R4; CMP R5, R4; BHI l18
+	LSL $12, R14, R0; CMP R10, R0; BHI l17; SUB R0, R10, R1; SUB R0, R19, R5; CMP R9, R1; CSEL LT, R1, R9, R4; CMP R5, R4; BHI l18
 #line 53 "scan.go"
-	CMP R21, R0; BHI l19; SUB R0, R19, R5; CMP R5, R4; BHI l20
+	CMP R20, R0; BHI l19; SUB R0, R15, R5; CMP R5, R4; BHI l20
 #line 54 "scan.go"
-	TST $1, R14; BEQ l22
+	TST $1, R13; BEQ l22
 #line 55 "scan.go"
-	MOVD R9, R1; ADD R0<<1, R13, R6
+	MOVD R8, R1; ADD R0<<1, R12, R6
 #line 56 "scan.go"
-	ADD R0<<1, R12, R5
+	ADD R0<<1, R11, R5
 l25:
 #line 55 "scan.go"
 	CMP R4, R1; BGE l21; MOVHU (R6)(R1<<1), R0
@@ -21911,9 +21029,9 @@ l25:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l25; JMP l28
 l22:
 #line 61 "scan.go"
-	MOVD R9, R1; ADD R0<<1, R13, R6
+	MOVD R8, R1; ADD R0<<1, R12, R6
 #line 63 "scan.go"
-	ADD R0<<1, R12, R5
+	ADD R0<<1, R11, R5
 l30:
 #line 61 "scan.go"
 	CMP R4, R1; BGE l21; MOVHU (R6)(R1<<1), R0
@@ -21925,23 +21043,23 @@ l30:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l30; JMP l33
 l21:
 #line 47 "scan.go"
-	ADD $1, R7, R7; CMP R22, R7; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
+	ADD $1, R14, R14; CMP R21, R14; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
 l12:
 l11:
 #line 47 "scan.go"
-	MOVD R3, R4; MOVD R8, R6; CMP R15, R8; BEQ l6; JMP l9
+	MOVD R3, R11; MOVD R7, R14; CMP R24, R7; BEQ l6; JMP l9
 l16:
 #line 50 "scan.go"
-	MOVD R7, R1; MOVD R24, R4; MOVD $2, R2; JMP l1
+	MOVD R14, R1; MOVD R23, R4; MOVD $2, R2; JMP l1
 l17:
 #line 114 "step.go"
-	MOVD R0, R1; MOVD R11, R4; MOVD $3, R2; JMP l1
+	MOVD R0, R1; MOVD R10, R4; MOVD $3, R2; JMP l1
 l18:
 #line 114 "step.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $4, R2; JMP l1
 l19:
 #line 53 "scan.go"
-	MOVD R0, R1; MOVD R21, R4; MOVD $5, R2; JMP l1
+	MOVD R0, R1; MOVD R20, R4; MOVD $5, R2; JMP l1
 l20:
 #line 53 "scan.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $6, R2; JMP l1
@@ -21952,16 +21070,16 @@ l28:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R12
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R11
 #line 55 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R12
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R11
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l25
 l32:
 #line 63 "scan.go"
 	MOVD $8, R2; JMP l1
@@ -21969,265 +21087,95 @@ l33:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R6
 #line 61 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R6
 #line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l30
 l34:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; ADD $288, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; ADD $224, RSP, R26; MOVD $131072, R3
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l46:
+	JMP l13
+l45:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R8
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R10; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R8
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l43
-l50:
-#line 55 "scan.go"
+	MOVD 8(R16), R17; ADD R17, R10; ADD $224, RSP, R26; MOVD $131072, R11; JMP l43
+l49:
+#line 61 "scan.go"
 	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R8
-#line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 61 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R10
+#line 61 "scan.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R8
-#line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l48
-l54:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R8
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R10
 #line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R11; JMP l47
+l50:
+#line 47 "scan.go"
+	MOVD args+8(FP), R16
+#line 47 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 61 "scan.go"
+#line 47 "scan.go"
 	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R8
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l52
-l58:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R8
-#line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 47 "scan.go"
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; ADD $224, RSP, R26; MOVD $131072, R11
+#line 47 "scan.go"
+	JMP l38
+l51:
+#line 47 "scan.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R8
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l56
-l60:
 #line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; ADD $288, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l61:
-#line 47 "scan.go"
-	MOVD R4, R3; MOVD R6, R7; MOVD 32(RSP), R8; CMP R8, R7; BGE l64; MOVD $4, R14; FMOVQ 0(R25), F3
-#line 50 "scan.go"
-	MOVD args+8(FP), R0
-#line 50 "scan.go"
-	MOVD 56(R0), R13; MOVD $0, R11
-#line 54 "scan.go"
-	MOVBU 0(R0), R12
-#line 55 "scan.go"
-	MOVD $4096, R6; MOVD 32(R0), R10
-#line 56 "scan.go"
-	MOVD 8(R0), R9
-l66:
-#line 47 "scan.go"
-	SUB R7, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
-#line 50 "scan.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l67; ADD R7<<1, R13, R0; FMOVD 0(R0), F1; JMP l68
-l67:
-#line 50 "scan.go"
-	ADD R7<<1, R13, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
-#line 50 "scan.go"
-	ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */; ADD $4, R1, R17; TST $0x100000000, R0
-#line 50 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
-#line 50 "scan.go"
-	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l68:
-#line 54 "scan.go"
-	TST $1, R12; BEQ l70
-#line 55 "scan.go"
-	MOVD R11, R2; LSL $12, R7, R0; ADD R0<<1, R10, R5; WORD $0x4e083c41 /* umov x1, v2.d[0] */
-#line 56 "scan.go"
-	ADD R0<<1, R9, R4
-l73:
-#line 55 "scan.go"
-	CMP R6, R2; BGE l69; ADD R2<<1, R5, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */; ADD $8192, R0, R17
-#line 55 "scan.go"
-	TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R1
-#line 55 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $24576, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-#line 56 "scan.go"
-	ADD R2<<1, R4, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $8192, R0, R17; TST $0x10000, R1
-#line 56 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x0d005221 /* st1 {v1.h}[2], [x17] */; ADD $24576, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */
-#line 57 "scan.go"
-	WORD $0x4e608421 /* add v1.8h, v1.8h, v0.8h */
-#line 55 "scan.go"
-	ADD $1, R2, R2; SUB $60, R3, R3; TBZ $63, R3, l73; JMP l75
-l70:
-#line 61 "scan.go"
-	MOVD R11, R2; LSL $12, R7, R0; ADD R0<<1, R10, R5; WORD $0x4e083c41 /* umov x1, v2.d[0] */
-#line 63 "scan.go"
-	ADD R0<<1, R9, R4
-l77:
-#line 61 "scan.go"
-	CMP R6, R2; BGE l69; ADD R2<<1, R5, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */; ADD $8192, R0, R17
-#line 61 "scan.go"
-	TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R1
-#line 61 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $24576, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-#line 62 "scan.go"
-	WORD $0x4e608421 /* add v1.8h, v1.8h, v0.8h */
-#line 63 "scan.go"
-	ADD R2<<1, R4, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $8192, R0, R17; TST $0x10000, R1
-#line 63 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x0d005221 /* st1 {v1.h}[2], [x17] */; ADD $24576, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R2, R2; SUB $60, R3, R3; TBZ $63, R3, l77; JMP l79
-l69:
-#line 47 "scan.go"
-	ADD $4, R7, R7; CMP R8, R7; BGE l65; SUB $196, R3, R3; TBZ $63, R3, l66; JMP l80
-l65:
-l64:
-#line 47 "scan.go"
-	MOVD R3, R4; MOVD 32(RSP), R6; JMP l62
-l75:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R9
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R9
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l73
-l79:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R5
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R5
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l77
-l80:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; ADD $288, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l66
-l81:
-#line 47 "scan.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 47 "scan.go"
-	ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 47 "scan.go"
-	ADD $288, RSP, R26; MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R7, 80(RSP)
+	ADD $224, RSP, R26; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R14, 80(RSP); MOVD R24, 88(RSP); MOVD R7, 96(RSP); MOVD R21, 104(RSP)
 #line 47 "scan.go"
-	MOVD R15, 88(RSP); MOVD R8, 96(RSP); MOVD R22, 104(RSP); MOVD R9, 112(RSP); MOVD R24, 120(RSP); MOVD R23, 128(RSP); MOVD R10, 136(RSP)
+	MOVD R8, 112(RSP); MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R9, 136(RSP); MOVD R10, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP)
 #line 47 "scan.go"
-	MOVD R11, 144(RSP); MOVD R20, 152(RSP); MOVD R21, 160(RSP); MOVD R19, 168(RSP); MOVD R14, 176(RSP); MOVD R2, 184(RSP); MOVD R13, 192(RSP)
-#line 47 "scan.go"
-	MOVD R6, 200(RSP); MOVD R12, 208(RSP); MOVD R5, 216(RSP); MOVD R3, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F3, 256(RSP); FMOVQ F1, 272(RSP)
+	MOVD R15, 168(RSP); MOVD R13, 176(RSP); MOVD R2, 184(RSP); MOVD R12, 192(RSP); MOVD R6, 200(RSP); MOVD R11, 208(RSP); MOVD R5, 216(RSP)
 #line 47 "scan.go"
 	MOVD task+0(FP), R16
 #line 47 "scan.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 64(RSP), R1
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint16Kernel_NEONData<>(SB), R25; MOVD 64(RSP), R1; MOVD 72(RSP), R4; MOVD 80(RSP), R7; MOVD 88(RSP), R15
+	MOVD 72(RSP), R4; MOVD 80(RSP), R14; MOVD 88(RSP), R24; MOVD 96(RSP), R7; MOVD 104(RSP), R21; MOVD 112(RSP), R8; MOVD 120(RSP), R23
 #line 47 "scan.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R22; MOVD 112(RSP), R9; MOVD 120(RSP), R24; MOVD 128(RSP), R23; MOVD 136(RSP), R10; MOVD 144(RSP), R11
+	MOVD 128(RSP), R22; MOVD 136(RSP), R9; MOVD 144(RSP), R10; MOVD 152(RSP), R19; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R13
 #line 47 "scan.go"
-	MOVD 152(RSP), R20; MOVD 160(RSP), R21; MOVD 168(RSP), R19; MOVD 176(RSP), R14; MOVD 184(RSP), R2; MOVD 192(RSP), R13; MOVD 200(RSP), R6
+	MOVD 184(RSP), R2; MOVD 192(RSP), R12; MOVD 200(RSP), R6; MOVD 208(RSP), R11; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0
 #line 47 "scan.go"
-	MOVD 208(RSP), R12; MOVD 216(RSP), R5; MOVD 224(RSP), R3; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F3; FMOVQ 272(RSP), F1
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 47 "scan.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 47 "scan.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
-#line 47 "scan.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $6, R16; BEQ resume6
 stop:
 #line 47 "scan.go"
 	MOVD $1, R16
@@ -22236,23 +21184,19 @@ stop:
 #line 47 "scan.go"
 	RET
 
-DATA volley_scanBlocksUint32Kernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_scanBlocksUint32Kernel_NEONData<>+8(SB)/8, $0x300000002
-GLOBL volley_scanBlocksUint32Kernel_NEONData<>(SB), RODATA|NOPTR, $16
-
 #line 47 "scan.go"
-TEXT ·volley_scanBlocksUint32Kernel_NEON(SB), 0, $376-24
+TEXT ·volley_scanBlocksUint32Kernel_NEON(SB), 0, $232-24
 #line 47 "scan.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11
 #line 47 "scan.go"
 	MOVD task+0(FP), R1
 #line 47 "scan.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
 l4:
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 0(R0), R6; MOVD 8(R0), R15
+	MOVD 0(R0), R14; MOVD 8(R0), R24
 #line 47 "scan.go"
 	MOVD args+8(FP), R2
 #line 47 "scan.go"
@@ -22260,219 +21204,69 @@ l4:
 #line 47 "scan.go"
 	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R3
 #line 47 "scan.go"
-	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R6; CSEL LT, R3, R6, R1; CMP R0, R15; CSEL LT, R15, R0, R0
+	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R14; CSEL LT, R3, R14, R1; CMP R0, R24; CSEL LT, R24, R0, R0
 #line 47 "scan.go"
-	CMP R0, R1; CSEL LT, R1, R15, R8; CMP R0, R1; CSEL LT, R0, R15, R0; MOVD R0, 32(RSP)
+	CMP R0, R1; CSEL LT, R1, R24, R7; CMP R0, R1; CSEL LT, R0, R24, R0; MOVD R0, 40(RSP)
 l7:
 #line 47 "scan.go"
-	CMP R8, R6; BLT l8
+	CMP R7, R14; BLT l8
 l9:
 #line 47 "scan.go"
-	MOVD R4, R2; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; CMP R14, R6; BGE l36
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 48(R0), R1; LSL $2, R1, R5; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R0; LSL $2, R0, R4
-#line 47 "scan.go"
-	SUB R3, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R4; CMP R1, R3; CSET EQ, R0; ORR R0, R4, R0; TST $1, R0; BEQ l35
-#line 47 "scan.go"
-	MOVD task+0(FP), R0
-#line 47 "scan.go"
-	MOVD 160(R0), R5
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 8(R0), R11; MOVD 32(R0), R10
+	MOVD 40(RSP), R0; SUB $3, R0, R0; MOVD R0, R22; CMP R22, R14; BGE l36
 #line 50 "scan.go"
-	MOVD 56(R0), R13
+	MOVD args+8(FP), R0
+#line 50 "scan.go"
+	MOVD 56(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R12
+	MOVBU 0(R0), R23
 #line 55 "scan.go"
-	MOVD $0, R9; MOVD $4096, R8
+	MOVD $0, R21; MOVD $4096, R13; MOVD 32(R0), R20
+#line 56 "scan.go"
+	MOVD 8(R0), R19
 l38:
 #line 50 "scan.go"
-	ADD R6<<2, R13, R7; FMOVQ 0(R7), F15; FMOVQ 16(R7), F16
+	MOVWU (R15)(R14<<2), R9; ADD R14<<2, R15, R0; MOVWU 4(R0), R8; MOVWU 8(R0), R7; MOVWU 12(R0), R6
 #line 54 "scan.go"
-	TST $1, R12; BEQ l40
+	TST $1, R23; BEQ l40
 #line 55 "scan.go"
-	MOVD R9, R1; LSL $12, R6, R0; ADD R0<<2, R10, R3
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0<<2, R20, R12
 #line 56 "scan.go"
-	ADD R0<<2, R11, R4
+	ADD R0<<2, R19, R10
 l43:
 #line 55 "scan.go"
-	CMP $4093, R1; BGE l42; LSL $3, R1, R0; CMP $127, R5; BLE l45; ADD R0<<2, R3, R0; ADD $131072, R0, R17; PRFM (R17), PLDL2KEEP
-#line 55 "scan.go"
-	ADD $131136, R0, R17; PRFM (R17), PLDL2KEEP
-l45:
-#line 55 "scan.go"
-	ADD R1<<2, R3, R0; FMOVQ 0(R0), F8; FMOVQ 16384(R0), F7; FMOVQ 32768(R0), F11; FMOVQ 49152(R0), F1
-#line 55 "scan.go"
-	WORD $0x4e87190e /* uzp1 v14.4s, v8.4s, v7.4s */; WORD $0x4e81196c /* uzp1 v12.4s, v11.4s, v1.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c19c5 /* uzp1 v5.4s, v14.4s, v12.4s */; FMOVQ 65536(R0), F4; FMOVQ 81920(R0), F3; FMOVQ 98304(R0), F6; FMOVQ 114688(R0), F2
-#line 55 "scan.go"
-	WORD $0x4e83188a /* uzp1 v10.4s, v4.4s, v3.4s */; WORD $0x4e8218c9 /* uzp1 v9.4s, v6.4s, v2.4s */
-#line 55 "scan.go"
-	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */
+	CMP R13, R1; BGE l39; MOVWU (R12)(R1<<2), R5; ADD R1<<2, R12, R0; MOVWU 16384(R0), R2; MOVWU 32768(R0), R3; MOVWU 49152(R0), R4
+#line 56 "scan.go"
+	MOVW R9, (R10)(R1<<2); ADD R1<<2, R10, R0; MOVW R8, 16384(R0); MOVW R7, 32768(R0); MOVW R6, 49152(R0)
 #line 57 "scan.go"
-	WORD $0x4ea585e5 /* add v5.4s, v15.4s, v5.4s */; WORD $0x4ea0860d /* add v13.4s, v16.4s, v0.4s */
+	ADD R5, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R4, R6, R6
 #line 55 "scan.go"
-	WORD $0x4e875908 /* uzp2 v8.4s, v8.4s, v7.4s */; WORD $0x4e815967 /* uzp2 v7.4s, v11.4s, v1.4s */
-#line 55 "scan.go"
-	WORD $0x4e871901 /* uzp1 v1.4s, v8.4s, v7.4s */; WORD $0x4e835884 /* uzp2 v4.4s, v4.4s, v3.4s */
-#line 55 "scan.go"
-	WORD $0x4e8258c3 /* uzp2 v3.4s, v6.4s, v2.4s */; WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */
-#line 57 "scan.go"
-	WORD $0x4ea184a1 /* add v1.4s, v5.4s, v1.4s */; WORD $0x4ea085a6 /* add v6.4s, v13.4s, v0.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c59c0 /* uzp2 v0.4s, v14.4s, v12.4s */; WORD $0x4e895942 /* uzp2 v2.4s, v10.4s, v9.4s */
-#line 57 "scan.go"
-	WORD $0x4ea08429 /* add v9.4s, v1.4s, v0.4s */; WORD $0x4ea284ca /* add v10.4s, v6.4s, v2.4s */
-#line 55 "scan.go"
-	WORD $0x4e875907 /* uzp2 v7.4s, v8.4s, v7.4s */; WORD $0x4e835888 /* uzp2 v8.4s, v4.4s, v3.4s */
-#line 56 "scan.go"
-	WORD $0x4e8938a2 /* zip1 v2.4s, v5.4s, v9.4s */; WORD $0x4e8978a3 /* zip2 v3.4s, v5.4s, v9.4s */
-#line 56 "scan.go"
-	WORD $0x4e8139e0 /* zip1 v0.4s, v15.4s, v1.4s */; WORD $0x4e8179e1 /* zip2 v1.4s, v15.4s, v1.4s */
-#line 56 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1<<2, R4, R0; FMOVQ F4, 0(R0)
-#line 56 "scan.go"
-	FMOVQ F0, 16384(R0); FMOVQ F2, 32768(R0); FMOVQ F1, 49152(R0); WORD $0x4e8a39a2 /* zip1 v2.4s, v13.4s, v10.4s */
-#line 56 "scan.go"
-	WORD $0x4e8a79a3 /* zip2 v3.4s, v13.4s, v10.4s */; WORD $0x4e863a00 /* zip1 v0.4s, v16.4s, v6.4s */
-#line 56 "scan.go"
-	WORD $0x4e867a01 /* zip2 v1.4s, v16.4s, v6.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 56 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 65536(R0); FMOVQ F0, 81920(R0); FMOVQ F2, 98304(R0); FMOVQ F1, 114688(R0)
-#line 57 "scan.go"
-	WORD $0x4ea7852f /* add v15.4s, v9.4s, v7.4s */; WORD $0x4ea88550 /* add v16.4s, v10.4s, v8.4s */
-#line 55 "scan.go"
-	ADD $4, R1, R1; SUB $132, R2, R2; TBZ $63, R2, l43; JMP l46
-l42:
-l48:
-#line 55 "scan.go"
-	CMP R8, R1; BGE l39; ADD R1<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD $16384, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $32768, R0, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $49152, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $81920, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $98304, R0, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $114688, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 56 "scan.go"
-	ADD R1<<2, R4, R0; WORD $0x0d00800f /* st1 {v15.s}[0], [x0] */; ADD $16384, R0, R17; WORD $0x0d00922f /* st1 {v15.s}[1], [x17] */
-#line 56 "scan.go"
-	ADD $32768, R0, R17; WORD $0x4d00822f /* st1 {v15.s}[2], [x17] */; ADD $49152, R0, R17; WORD $0x4d00922f /* st1 {v15.s}[3], [x17] */
-#line 56 "scan.go"
-	ADD $65536, R0, R17; WORD $0x0d008230 /* st1 {v16.s}[0], [x17] */; ADD $81920, R0, R17; WORD $0x0d009230 /* st1 {v16.s}[1], [x17] */
-#line 56 "scan.go"
-	ADD $98304, R0, R17; WORD $0x4d008230 /* st1 {v16.s}[2], [x17] */; ADD $114688, R0, R17; WORD $0x4d009230 /* st1 {v16.s}[3], [x17] */
-#line 57 "scan.go"
-	WORD $0x4ea185ef /* add v15.4s, v15.4s, v1.4s */; WORD $0x4ea08610 /* add v16.4s, v16.4s, v0.4s */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $80, R2, R2; TBZ $63, R2, l48; JMP l50
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l43; JMP l45
 l40:
 #line 61 "scan.go"
-	MOVD R9, R1; LSL $12, R6, R0; ADD R0<<2, R10, R4
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0<<2, R20, R10
 #line 63 "scan.go"
-	ADD R0<<2, R11, R3
-l52:
+	ADD R0<<2, R19, R5
+l47:
 #line 61 "scan.go"
-	CMP $4093, R1; BGE l51; ADD R1<<2, R4, R0; FMOVQ 0(R0), F11; FMOVQ 16384(R0), F6; FMOVQ 32768(R0), F10; FMOVQ 49152(R0), F5
-#line 61 "scan.go"
-	WORD $0x4e86196d /* uzp1 v13.4s, v11.4s, v6.4s */; WORD $0x4e85194c /* uzp1 v12.4s, v10.4s, v5.4s */
-#line 61 "scan.go"
-	WORD $0x4e8c19a8 /* uzp1 v8.4s, v13.4s, v12.4s */; FMOVQ 65536(R0), F4; FMOVQ 81920(R0), F2; FMOVQ 98304(R0), F3; FMOVQ 114688(R0), F1
-#line 61 "scan.go"
-	WORD $0x4e821889 /* uzp1 v9.4s, v4.4s, v2.4s */; WORD $0x4e811867 /* uzp1 v7.4s, v3.4s, v1.4s */
-#line 61 "scan.go"
-	WORD $0x4e871920 /* uzp1 v0.4s, v9.4s, v7.4s */
+	CMP R13, R1; BGE l39; MOVWU (R10)(R1<<2), R4; ADD R1<<2, R10, R0; MOVWU 16384(R0), R2; MOVWU 32768(R0), R3; MOVWU 49152(R0), R0
 #line 62 "scan.go"
-	WORD $0x4ea885e8 /* add v8.4s, v15.4s, v8.4s */; WORD $0x4ea0860e /* add v14.4s, v16.4s, v0.4s */
+	ADD R4, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R0, R6, R6
+#line 63 "scan.go"
+	MOVW R9, (R5)(R1<<2); ADD R1<<2, R5, R0; MOVW R8, 16384(R0); MOVW R7, 32768(R0); MOVW R6, 49152(R0)
 #line 61 "scan.go"
-	WORD $0x4e865966 /* uzp2 v6.4s, v11.4s, v6.4s */; WORD $0x4e855945 /* uzp2 v5.4s, v10.4s, v5.4s */
-#line 61 "scan.go"
-	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x4e825884 /* uzp2 v4.4s, v4.4s, v2.4s */
-#line 61 "scan.go"
-	WORD $0x4e815863 /* uzp2 v3.4s, v3.4s, v1.4s */; WORD $0x4e831881 /* uzp1 v1.4s, v4.4s, v3.4s */
-#line 62 "scan.go"
-	WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */; WORD $0x4ea185ca /* add v10.4s, v14.4s, v1.4s */
-#line 61 "scan.go"
-	WORD $0x4e8c59a1 /* uzp2 v1.4s, v13.4s, v12.4s */; WORD $0x4e875922 /* uzp2 v2.4s, v9.4s, v7.4s */
-#line 62 "scan.go"
-	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x4ea28547 /* add v7.4s, v10.4s, v2.4s */
-#line 61 "scan.go"
-	WORD $0x4e8558c2 /* uzp2 v2.4s, v6.4s, v5.4s */; WORD $0x4e835883 /* uzp2 v3.4s, v4.4s, v3.4s */
-#line 62 "scan.go"
-	WORD $0x4ea2842f /* add v15.4s, v1.4s, v2.4s */; WORD $0x4ea384f0 /* add v16.4s, v7.4s, v3.4s */
-#line 63 "scan.go"
-	WORD $0x4e8f3802 /* zip1 v2.4s, v0.4s, v15.4s */; WORD $0x4e8f7803 /* zip2 v3.4s, v0.4s, v15.4s */
-#line 63 "scan.go"
-	WORD $0x4e813900 /* zip1 v0.4s, v8.4s, v1.4s */; WORD $0x4e817901 /* zip2 v1.4s, v8.4s, v1.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1<<2, R3, R0; FMOVQ F4, 0(R0)
-#line 63 "scan.go"
-	FMOVQ F0, 16384(R0); FMOVQ F2, 32768(R0); FMOVQ F1, 49152(R0); WORD $0x4e903942 /* zip1 v2.4s, v10.4s, v16.4s */
-#line 63 "scan.go"
-	WORD $0x4e907943 /* zip2 v3.4s, v10.4s, v16.4s */; WORD $0x4e8739c0 /* zip1 v0.4s, v14.4s, v7.4s */
-#line 63 "scan.go"
-	WORD $0x4e8779c1 /* zip2 v1.4s, v14.4s, v7.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 63 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 65536(R0); FMOVQ F0, 81920(R0); FMOVQ F2, 98304(R0); FMOVQ F1, 114688(R0)
-#line 61 "scan.go"
-	ADD $4, R1, R1; SUB $126, R2, R2; TBZ $63, R2, l52; JMP l54
-l51:
-l56:
-#line 61 "scan.go"
-	CMP R8, R1; BGE l39; ADD R1<<2, R4, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD $16384, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $32768, R0, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $49152, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $81920, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $98304, R0, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $114688, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 62 "scan.go"
-	WORD $0x4ea185ef /* add v15.4s, v15.4s, v1.4s */; WORD $0x4ea08610 /* add v16.4s, v16.4s, v0.4s */
-#line 63 "scan.go"
-	ADD R1<<2, R3, R0; WORD $0x0d00800f /* st1 {v15.s}[0], [x0] */; ADD $16384, R0, R17; WORD $0x0d00922f /* st1 {v15.s}[1], [x17] */
-#line 63 "scan.go"
-	ADD $32768, R0, R17; WORD $0x4d00822f /* st1 {v15.s}[2], [x17] */; ADD $49152, R0, R17; WORD $0x4d00922f /* st1 {v15.s}[3], [x17] */
-#line 63 "scan.go"
-	ADD $65536, R0, R17; WORD $0x0d008230 /* st1 {v16.s}[0], [x17] */; ADD $81920, R0, R17; WORD $0x0d009230 /* st1 {v16.s}[1], [x17] */
-#line 63 "scan.go"
-	ADD $98304, R0, R17; WORD $0x4d008230 /* st1 {v16.s}[2], [x17] */; ADD $114688, R0, R17; WORD $0x4d009230 /* st1 {v16.s}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $80, R2, R2; TBZ $63, R2, l56; JMP l58
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l47; JMP l49
 l39:
 #line 47 "scan.go"
-	CMP $127, R5; BLE l59; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
-l59:
-#line 47 "scan.go"
-	ADD $8, R6, R6; CMP R14, R6; BGE l37; SUB $482, R2, R2; TBZ $63, R2, l38; JMP l60
+	ADD $4, R14, R14; CMP R22, R14; BGE l37; SUB $107, R11, R11; TBZ $63, R11, l38; JMP l50
 l37:
 l36:
-l35:
 #line 47 "scan.go"
-	MOVD R2, R4; MOVD 32(RSP), R0; CMP R0, R6; BLT l61
-l62:
-#line 47 "scan.go"
-	MOVD R15, R8; CMP R15, R6; BLT l7
+	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $961, R4, R4; TBZ $63, R4, l4
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
 #line 47 "scan.go"
-	JMP l81
+	TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -22484,51 +21278,51 @@ l1:
 #line 47 "scan.go"
 	MOVD task+0(FP), R3
 #line 47 "scan.go"
-	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R7, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R14, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
 #line 47 "scan.go"
 	MOVD R2, ret+16(FP)
 #line 47 "scan.go"
 	RET
 l8:
 #line 47 "scan.go"
-	MOVD R4, R3; MOVD R6, R7; MOVD R8, R22; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R22, R7; BGE l11
+	MOVD R11, R3; MOVD R7, R21; MOVD 32(RSP), R0; MOVD R0, 56(RSP); CMP R21, R14; BGE l11
 #line 49 "scan.go"
-	MOVD $0, R9
+	MOVD $0, R8
 #line 50 "scan.go"
 	MOVD args+8(FP), R0
 #line 50 "scan.go"
-	MOVD 64(R0), R24; MOVD 56(R0), R23
+	MOVD 64(R0), R23; MOVD 56(R0), R22
 #line 114 "step.go"
-	MOVD $4096, R10; MOVD 40(R0), R11; MOVD 48(R0), R20
+	MOVD $4096, R9; MOVD 40(R0), R10; MOVD 48(R0), R19
 #line 53 "scan.go"
-	MOVD 16(R0), R21; MOVD 24(R0), R19
+	MOVD 16(R0), R20; MOVD 24(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R14
+	MOVBU 0(R0), R13
 #line 55 "scan.go"
-	MOVD 32(R0), R13
+	MOVD 32(R0), R12
 #line 56 "scan.go"
-	MOVD 8(R0), R12
+	MOVD 8(R0), R11
 l13:
 #line 49 "scan.go"
-	CMP $0, R7; BLE l15
+	CMP $0, R14; BLE l15
 #line 50 "scan.go"
-	CMP R24, R7; BHS l16; MOVWU (R23)(R7<<2), R2
+	CMP R23, R14; BHS l16; MOVWU (R22)(R14<<2), R2
 #line 49 "scan.go"
 	JMP l14
 l15:
 #line 49 "scan.go"
-	MOVD R9, R2
+	MOVD R8, R2
 l14:
 #line 114 "step.go"
-	LSL $12, R7, R0; CMP R11, R0; BHI l17; SUB R0, R11, R1; SUB R0, R20, R5; CMP R10, R1; CSEL LT, R1, R10, R4; CMP R5, R4; BHI l18
+	LSL $12, R14, R0; CMP R10, R0; BHI l17; SUB R0, R10, R1; SUB R0, R19, R5; CMP R9, R1; CSEL LT, R1, R9, R4; CMP R5, R4; BHI l18
 #line 53 "scan.go"
-	CMP R21, R0; BHI l19; SUB R0, R19, R5; CMP R5, R4; BHI l20
+	CMP R20, R0; BHI l19; SUB R0, R15, R5; CMP R5, R4; BHI l20
 #line 54 "scan.go"
-	TST $1, R14; BEQ l22
+	TST $1, R13; BEQ l22
 #line 55 "scan.go"
-	MOVD R9, R1; ADD R0<<2, R13, R6
+	MOVD R8, R1; ADD R0<<2, R12, R6
 #line 56 "scan.go"
-	ADD R0<<2, R12, R5
+	ADD R0<<2, R11, R5
 l25:
 #line 55 "scan.go"
 	CMP R4, R1; BGE l21; MOVWU (R6)(R1<<2), R0
@@ -22540,9 +21334,9 @@ l25:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l25; JMP l28
 l22:
 #line 61 "scan.go"
-	MOVD R9, R1; ADD R0<<2, R13, R6
+	MOVD R8, R1; ADD R0<<2, R12, R6
 #line 63 "scan.go"
-	ADD R0<<2, R12, R5
+	ADD R0<<2, R11, R5
 l30:
 #line 61 "scan.go"
 	CMP R4, R1; BGE l21; MOVWU (R6)(R1<<2), R0
@@ -22554,23 +21348,23 @@ l30:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l30; JMP l33
 l21:
 #line 47 "scan.go"
-	ADD $1, R7, R7; CMP R22, R7; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
+	ADD $1, R14, R14; CMP R21, R14; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
 l12:
 l11:
 #line 47 "scan.go"
-	MOVD R3, R4; MOVD R8, R6; CMP R15, R8; BEQ l6; JMP l9
+	MOVD R3, R11; MOVD R7, R14; CMP R24, R7; BEQ l6; JMP l9
 l16:
 #line 50 "scan.go"
-	MOVD R7, R1; MOVD R24, R4; MOVD $2, R2; JMP l1
+	MOVD R14, R1; MOVD R23, R4; MOVD $2, R2; JMP l1
 l17:
 #line 114 "step.go"
-	MOVD R0, R1; MOVD R11, R4; MOVD $3, R2; JMP l1
+	MOVD R0, R1; MOVD R10, R4; MOVD $3, R2; JMP l1
 l18:
 #line 114 "step.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $4, R2; JMP l1
 l19:
 #line 53 "scan.go"
-	MOVD R0, R1; MOVD R21, R4; MOVD $5, R2; JMP l1
+	MOVD R0, R1; MOVD R20, R4; MOVD $5, R2; JMP l1
 l20:
 #line 53 "scan.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $6, R2; JMP l1
@@ -22581,16 +21375,16 @@ l28:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R12
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R11
 #line 55 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R12
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R11
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l25
 l32:
 #line 63 "scan.go"
 	MOVD $8, R2; JMP l1
@@ -22598,269 +21392,95 @@ l33:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R6
 #line 61 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R6
 #line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l30
 l34:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; ADD $304, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; ADD $224, RSP, R26; MOVD $131072, R3
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l46:
+	JMP l13
+l45:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R7
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R10; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R7
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l43
-l50:
-#line 55 "scan.go"
+	MOVD 8(R16), R17; ADD R17, R10; ADD $224, RSP, R26; MOVD $131072, R11; JMP l43
+l49:
+#line 61 "scan.go"
 	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R7
-#line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 61 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R10
+#line 61 "scan.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R7
-#line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l48
-l54:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R7
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R10
 #line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R11; JMP l47
+l50:
+#line 47 "scan.go"
+	MOVD args+8(FP), R16
+#line 47 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 61 "scan.go"
+#line 47 "scan.go"
 	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R7
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l52
-l58:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R7
-#line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 47 "scan.go"
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; ADD $224, RSP, R26; MOVD $131072, R11
+#line 47 "scan.go"
+	JMP l38
+l51:
+#line 47 "scan.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R7
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l56
-l60:
 #line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; ADD $304, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l61:
-#line 47 "scan.go"
-	MOVD R6, R8; MOVD 32(RSP), R9; CMP R9, R8; BGE l64; MOVD $4, R19; FMOVQ 0(R25), F3
-#line 50 "scan.go"
-	MOVD args+8(FP), R0
-#line 50 "scan.go"
-	MOVD 56(R0), R14; MOVD $0, R12
-#line 54 "scan.go"
-	MOVBU 0(R0), R13
-#line 55 "scan.go"
-	MOVD $4096, R7; MOVD 32(R0), R11
-#line 56 "scan.go"
-	MOVD 8(R0), R10
-l66:
-#line 47 "scan.go"
-	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
-#line 50 "scan.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 50 "scan.go"
-	CBNZ R0, l67; ADD R8<<2, R14, R0; FMOVQ 0(R0), F1; JMP l68
-l67:
-#line 50 "scan.go"
-	ADD R8<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 50 "scan.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 50 "scan.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 50 "scan.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l68:
-#line 54 "scan.go"
-	TST $1, R13; BEQ l70
-#line 55 "scan.go"
-	MOVD R12, R1; LSL $12, R8, R0; ADD R0<<2, R11, R6; WORD $0x4e083c43 /* umov x3, v2.d[0] */; WORD $0x4e183c42 /* umov x2, v2.d[1] */
-#line 56 "scan.go"
-	ADD R0<<2, R10, R5
-l73:
-#line 55 "scan.go"
-	CMP R7, R1; BGE l69; ADD R1<<2, R6, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $16384, R0, R17
-#line 55 "scan.go"
-	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2
-#line 55 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 56 "scan.go"
-	ADD R1<<2, R5, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R3
-#line 56 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-#line 57 "scan.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $60, R4, R4; TBZ $63, R4, l73; JMP l75
-l70:
-#line 61 "scan.go"
-	MOVD R12, R1; LSL $12, R8, R0; ADD R0<<2, R11, R6; WORD $0x4e083c43 /* umov x3, v2.d[0] */; WORD $0x4e183c42 /* umov x2, v2.d[1] */
-#line 63 "scan.go"
-	ADD R0<<2, R10, R5
-l77:
-#line 61 "scan.go"
-	CMP R7, R1; BGE l69; ADD R1<<2, R6, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $16384, R0, R17
-#line 61 "scan.go"
-	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2
-#line 61 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 62 "scan.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
-#line 63 "scan.go"
-	ADD R1<<2, R5, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R3
-#line 63 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $60, R4, R4; TBZ $63, R4, l77; JMP l79
-l69:
-#line 47 "scan.go"
-	ADD $4, R8, R8; CMP R9, R8; BGE l65; SUB $200, R4, R4; TBZ $63, R4, l66; JMP l80
-l65:
-l64:
-#line 47 "scan.go"
-	MOVD 32(RSP), R6; JMP l62
-l75:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R10
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R10
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l73
-l79:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R6
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l77
-l80:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; ADD $304, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l66
-l81:
-#line 47 "scan.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 47 "scan.go"
-	ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 47 "scan.go"
-	ADD $304, RSP, R26; MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R7, 80(RSP)
+	ADD $224, RSP, R26; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R14, 80(RSP); MOVD R24, 88(RSP); MOVD R7, 96(RSP); MOVD R21, 104(RSP)
 #line 47 "scan.go"
-	MOVD R15, 88(RSP); MOVD R8, 96(RSP); MOVD R22, 104(RSP); MOVD R9, 112(RSP); MOVD R24, 120(RSP); MOVD R23, 128(RSP); MOVD R10, 136(RSP)
+	MOVD R8, 112(RSP); MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R9, 136(RSP); MOVD R10, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP)
 #line 47 "scan.go"
-	MOVD R11, 144(RSP); MOVD R20, 152(RSP); MOVD R21, 160(RSP); MOVD R19, 168(RSP); MOVD R14, 176(RSP); MOVD R2, 184(RSP); MOVD R13, 192(RSP)
-#line 47 "scan.go"
-	MOVD R6, 200(RSP); MOVD R12, 208(RSP); MOVD R5, 216(RSP); MOVD R3, 224(RSP); FMOVQ F15, 240(RSP); FMOVQ F16, 256(RSP); FMOVQ F3, 272(RSP)
-#line 47 "scan.go"
-	FMOVQ F1, 288(RSP)
+	MOVD R15, 168(RSP); MOVD R13, 176(RSP); MOVD R2, 184(RSP); MOVD R12, 192(RSP); MOVD R6, 200(RSP); MOVD R11, 208(RSP); MOVD R5, 216(RSP)
 #line 47 "scan.go"
 	MOVD task+0(FP), R16
 #line 47 "scan.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 64(RSP), R1
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint32Kernel_NEONData<>(SB), R25; MOVD 64(RSP), R1; MOVD 72(RSP), R4; MOVD 80(RSP), R7; MOVD 88(RSP), R15
+	MOVD 72(RSP), R4; MOVD 80(RSP), R14; MOVD 88(RSP), R24; MOVD 96(RSP), R7; MOVD 104(RSP), R21; MOVD 112(RSP), R8; MOVD 120(RSP), R23
 #line 47 "scan.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R22; MOVD 112(RSP), R9; MOVD 120(RSP), R24; MOVD 128(RSP), R23; MOVD 136(RSP), R10; MOVD 144(RSP), R11
+	MOVD 128(RSP), R22; MOVD 136(RSP), R9; MOVD 144(RSP), R10; MOVD 152(RSP), R19; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R13
 #line 47 "scan.go"
-	MOVD 152(RSP), R20; MOVD 160(RSP), R21; MOVD 168(RSP), R19; MOVD 176(RSP), R14; MOVD 184(RSP), R2; MOVD 192(RSP), R13; MOVD 200(RSP), R6
+	MOVD 184(RSP), R2; MOVD 192(RSP), R12; MOVD 200(RSP), R6; MOVD 208(RSP), R11; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0
 #line 47 "scan.go"
-	MOVD 208(RSP), R12; MOVD 216(RSP), R5; MOVD 224(RSP), R3; FMOVQ 240(RSP), F15; FMOVQ 256(RSP), F16; FMOVQ 272(RSP), F3; FMOVQ 288(RSP), F1
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 47 "scan.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 47 "scan.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
-#line 47 "scan.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $6, R16; BEQ resume6
 stop:
 #line 47 "scan.go"
 	MOVD $1, R16
@@ -22869,25 +21489,19 @@ stop:
 #line 47 "scan.go"
 	RET
 
-DATA volley_scanBlocksUint64Kernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_scanBlocksUint64Kernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_scanBlocksUint64Kernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_scanBlocksUint64Kernel_NEONData<>+24(SB)/8, $0x3
-GLOBL volley_scanBlocksUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $32
-
 #line 47 "scan.go"
-TEXT ·volley_scanBlocksUint64Kernel_NEON(SB), 0, $440-24
+TEXT ·volley_scanBlocksUint64Kernel_NEON(SB), 0, $232-24
 #line 47 "scan.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11
 #line 47 "scan.go"
 	MOVD task+0(FP), R1
 #line 47 "scan.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
 l4:
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R15
+	MOVD 0(R0), R14; MOVD 8(R0), R24
 #line 47 "scan.go"
 	MOVD args+8(FP), R2
 #line 47 "scan.go"
@@ -22895,187 +21509,69 @@ l4:
 #line 47 "scan.go"
 	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R3
 #line 47 "scan.go"
-	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R7; CSEL LT, R3, R7, R1; CMP R0, R15; CSEL LT, R15, R0, R0
+	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R14; CSEL LT, R3, R14, R1; CMP R0, R24; CSEL LT, R24, R0, R0
 #line 47 "scan.go"
-	CMP R0, R1; CSEL LT, R1, R15, R8; CMP R0, R1; CSEL LT, R0, R15, R0; MOVD R0, 32(RSP)
+	CMP R0, R1; CSEL LT, R1, R24, R7; CMP R0, R1; CSEL LT, R0, R24, R0; MOVD R0, 40(RSP)
 l7:
 #line 47 "scan.go"
-	CMP R8, R7; BLT l8
+	CMP R7, R14; BLT l8
 l9:
 #line 47 "scan.go"
-	MOVD R6, R2; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; CMP R14, R7; BGE l36
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 48(R0), R1; LSL $3, R1, R5; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R0; LSL $3, R0, R4
-#line 47 "scan.go"
-	SUB R3, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R4; CMP R1, R3; CSET EQ, R0; ORR R0, R4, R0; TST $1, R0; BEQ l35
-#line 47 "scan.go"
-	MOVD task+0(FP), R0
-#line 47 "scan.go"
-	MOVD 160(R0), R5
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 8(R0), R11; MOVD 32(R0), R10
+	MOVD 40(RSP), R0; SUB $3, R0, R0; MOVD R0, R22; CMP R22, R14; BGE l36
 #line 50 "scan.go"
-	MOVD 56(R0), R13
+	MOVD args+8(FP), R0
+#line 50 "scan.go"
+	MOVD 56(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R12
+	MOVBU 0(R0), R23
 #line 55 "scan.go"
-	MOVD $0, R9; MOVD $4096, R8
+	MOVD $0, R21; MOVD $4096, R13; MOVD 32(R0), R20
+#line 56 "scan.go"
+	MOVD 8(R0), R19
 l38:
 #line 50 "scan.go"
-	ADD R7<<3, R13, R6; FMOVQ 0(R6), F13; FMOVQ 16(R6), F14; FMOVQ 32(R6), F15; FMOVQ 48(R6), F16
+	MOVD (R15)(R14<<3), R9; ADD R14<<3, R15, R0; MOVD 8(R0), R8; MOVD 16(R0), R7; MOVD 24(R0), R6
 #line 54 "scan.go"
-	TST $1, R12; BEQ l40
+	TST $1, R23; BEQ l40
 #line 55 "scan.go"
-	MOVD R9, R1; LSL $12, R7, R0; ADD R0<<3, R10, R3
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0<<3, R20, R12
 #line 56 "scan.go"
-	ADD R0<<3, R11, R4
+	ADD R0<<3, R19, R10
 l43:
 #line 55 "scan.go"
-	CMP $4095, R1; BGE l42; LSL $3, R1, R0; CMP $63, R5; BLE l45; ADD R0<<3, R3, R0; ADD $262144, R0, R17; PRFM (R17), PLDL2KEEP
-#line 55 "scan.go"
-	ADD $262208, R0, R17; PRFM (R17), PLDL2KEEP
-l45:
-#line 55 "scan.go"
-	ADD R1<<3, R3, R0; FMOVQ 0(R0), F10; FMOVQ 32768(R0), F8; WORD $0x4ec8194b /* uzp1 v11.2d, v10.2d, v8.2d */; FMOVQ 65536(R0), F7
-#line 55 "scan.go"
-	FMOVQ 98304(R0), F6; WORD $0x4ec618e9 /* uzp1 v9.2d, v7.2d, v6.2d */; FMOVQ 131072(R0), F4; FMOVQ 163840(R0), F3
-#line 55 "scan.go"
-	WORD $0x4ec31885 /* uzp1 v5.2d, v4.2d, v3.2d */; FMOVQ 196608(R0), F2; FMOVQ 229376(R0), F0; WORD $0x4ec01841 /* uzp1 v1.2d, v2.2d, v0.2d */
+	CMP R13, R1; BGE l39; MOVD (R12)(R1<<3), R5; ADD R1<<3, R12, R0; MOVD 32768(R0), R2; MOVD 65536(R0), R3; MOVD 98304(R0), R4
+#line 56 "scan.go"
+	MOVD R9, (R10)(R1<<3); ADD R1<<3, R10, R0; MOVD R8, 32768(R0); MOVD R7, 65536(R0); MOVD R6, 98304(R0)
 #line 57 "scan.go"
-	WORD $0x4eeb85ab /* add v11.2d, v13.2d, v11.2d */; WORD $0x4ee985c9 /* add v9.2d, v14.2d, v9.2d */
-#line 57 "scan.go"
-	WORD $0x4ee585e5 /* add v5.2d, v15.2d, v5.2d */; WORD $0x4ee1860c /* add v12.2d, v16.2d, v1.2d */
+	ADD R5, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R4, R6, R6
 #line 55 "scan.go"
-	WORD $0x4ec85948 /* uzp2 v8.2d, v10.2d, v8.2d */; WORD $0x4ec658e6 /* uzp2 v6.2d, v7.2d, v6.2d */
-#line 55 "scan.go"
-	WORD $0x4ec35883 /* uzp2 v3.2d, v4.2d, v3.2d */; WORD $0x4ec05842 /* uzp2 v2.2d, v2.2d, v0.2d */
-#line 56 "scan.go"
-	WORD $0x4ecb39a0 /* zip1 v0.2d, v13.2d, v11.2d */; WORD $0x4ecb79a1 /* zip2 v1.2d, v13.2d, v11.2d */; ADD R1<<3, R4, R0; FMOVQ F0, 0(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 32768(R0); WORD $0x4ec939c0 /* zip1 v0.2d, v14.2d, v9.2d */; WORD $0x4ec979c1 /* zip2 v1.2d, v14.2d, v9.2d */; FMOVQ F0, 65536(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 98304(R0); WORD $0x4ec539e0 /* zip1 v0.2d, v15.2d, v5.2d */; WORD $0x4ec579e1 /* zip2 v1.2d, v15.2d, v5.2d */; FMOVQ F0, 131072(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 163840(R0); WORD $0x4ecc3a00 /* zip1 v0.2d, v16.2d, v12.2d */; WORD $0x4ecc7a01 /* zip2 v1.2d, v16.2d, v12.2d */
-#line 56 "scan.go"
-	FMOVQ F0, 196608(R0); FMOVQ F1, 229376(R0)
-#line 57 "scan.go"
-	WORD $0x4ee8856d /* add v13.2d, v11.2d, v8.2d */; WORD $0x4ee6852e /* add v14.2d, v9.2d, v6.2d */
-#line 57 "scan.go"
-	WORD $0x4ee384af /* add v15.2d, v5.2d, v3.2d */; WORD $0x4ee28590 /* add v16.2d, v12.2d, v2.2d */
-#line 55 "scan.go"
-	ADD $2, R1, R1; SUB $104, R2, R2; TBZ $63, R2, l43; JMP l46
-l42:
-l48:
-#line 55 "scan.go"
-	CMP R8, R1; BGE l39; ADD R1<<3, R3, R0; WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; ADD $32768, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $98304, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $131072, R0, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $163840, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $196608, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $229376, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD R1<<3, R4, R0; WORD $0x0d00840d /* st1 {v13.d}[0], [x0] */; ADD $32768, R0, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD $65536, R0, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $98304, R0, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD $131072, R0, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; ADD $163840, R0, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD $196608, R0, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; ADD $229376, R0, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
-#line 57 "scan.go"
-	WORD $0x4ee385ad /* add v13.2d, v13.2d, v3.2d */; WORD $0x4ee285ce /* add v14.2d, v14.2d, v2.2d */
-#line 57 "scan.go"
-	WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $88, R2, R2; TBZ $63, R2, l48; JMP l50
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l43; JMP l45
 l40:
 #line 61 "scan.go"
-	MOVD R9, R1; LSL $12, R7, R0; ADD R0<<3, R10, R4
+	MOVD R21, R1; LSL $12, R14, R0; ADD R0<<3, R20, R10
 #line 63 "scan.go"
-	ADD R0<<3, R11, R3
-l52:
+	ADD R0<<3, R19, R5
+l47:
 #line 61 "scan.go"
-	CMP $4095, R1; BGE l51; ADD R1<<3, R4, R0; FMOVQ 0(R0), F12; FMOVQ 32768(R0), F10; WORD $0x4eca1980 /* uzp1 v0.2d, v12.2d, v10.2d */
-#line 61 "scan.go"
-	FMOVQ 65536(R0), F9; FMOVQ 98304(R0), F4; WORD $0x4ec41926 /* uzp1 v6.2d, v9.2d, v4.2d */; FMOVQ 131072(R0), F7; FMOVQ 163840(R0), F5
-#line 61 "scan.go"
-	WORD $0x4ec518e8 /* uzp1 v8.2d, v7.2d, v5.2d */; FMOVQ 196608(R0), F2; FMOVQ 229376(R0), F1; WORD $0x4ec11843 /* uzp1 v3.2d, v2.2d, v1.2d */
+	CMP R13, R1; BGE l39; MOVD (R10)(R1<<3), R4; ADD R1<<3, R10, R0; MOVD 32768(R0), R2; MOVD 65536(R0), R3; MOVD 98304(R0), R0
 #line 62 "scan.go"
-	WORD $0x4ee085a0 /* add v0.2d, v13.2d, v0.2d */; WORD $0x4ee685c6 /* add v6.2d, v14.2d, v6.2d */
-#line 62 "scan.go"
-	WORD $0x4ee885e8 /* add v8.2d, v15.2d, v8.2d */; WORD $0x4ee3860b /* add v11.2d, v16.2d, v3.2d */
-#line 61 "scan.go"
-	WORD $0x4eca5983 /* uzp2 v3.2d, v12.2d, v10.2d */; WORD $0x4ec45924 /* uzp2 v4.2d, v9.2d, v4.2d */
-#line 61 "scan.go"
-	WORD $0x4ec558e5 /* uzp2 v5.2d, v7.2d, v5.2d */; WORD $0x4ec15841 /* uzp2 v1.2d, v2.2d, v1.2d */
-#line 62 "scan.go"
-	WORD $0x4ee3840d /* add v13.2d, v0.2d, v3.2d */; WORD $0x4ee484ce /* add v14.2d, v6.2d, v4.2d */
-#line 62 "scan.go"
-	WORD $0x4ee5850f /* add v15.2d, v8.2d, v5.2d */; WORD $0x4ee18570 /* add v16.2d, v11.2d, v1.2d */
+	ADD R4, R9, R9; ADD R2, R8, R8; ADD R3, R7, R7; ADD R0, R6, R6
 #line 63 "scan.go"
-	WORD $0x4ecd3801 /* zip1 v1.2d, v0.2d, v13.2d */; WORD $0x4ecd7800 /* zip2 v0.2d, v0.2d, v13.2d */; ADD R1<<3, R3, R0; FMOVQ F1, 0(R0)
-#line 63 "scan.go"
-	FMOVQ F0, 32768(R0); WORD $0x4ece38c0 /* zip1 v0.2d, v6.2d, v14.2d */; WORD $0x4ece78c1 /* zip2 v1.2d, v6.2d, v14.2d */; FMOVQ F0, 65536(R0)
-#line 63 "scan.go"
-	FMOVQ F1, 98304(R0); WORD $0x4ecf3900 /* zip1 v0.2d, v8.2d, v15.2d */; WORD $0x4ecf7901 /* zip2 v1.2d, v8.2d, v15.2d */; FMOVQ F0, 131072(R0)
-#line 63 "scan.go"
-	FMOVQ F1, 163840(R0); WORD $0x4ed03960 /* zip1 v0.2d, v11.2d, v16.2d */; WORD $0x4ed07961 /* zip2 v1.2d, v11.2d, v16.2d */
-#line 63 "scan.go"
-	FMOVQ F0, 196608(R0); FMOVQ F1, 229376(R0)
+	MOVD R9, (R5)(R1<<3); ADD R1<<3, R5, R0; MOVD R8, 32768(R0); MOVD R7, 65536(R0); MOVD R6, 98304(R0)
 #line 61 "scan.go"
-	ADD $2, R1, R1; SUB $98, R2, R2; TBZ $63, R2, l52; JMP l54
-l51:
-l56:
-#line 61 "scan.go"
-	CMP R8, R1; BGE l39; ADD R1<<3, R4, R0; WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; ADD $32768, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $98304, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $131072, R0, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $163840, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $196608, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $229376, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 62 "scan.go"
-	WORD $0x4ee385ad /* add v13.2d, v13.2d, v3.2d */; WORD $0x4ee285ce /* add v14.2d, v14.2d, v2.2d */
-#line 62 "scan.go"
-	WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */
-#line 63 "scan.go"
-	ADD R1<<3, R3, R0; WORD $0x0d00840d /* st1 {v13.d}[0], [x0] */; ADD $32768, R0, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
-#line 63 "scan.go"
-	ADD $65536, R0, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $98304, R0, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
-#line 63 "scan.go"
-	ADD $131072, R0, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; ADD $163840, R0, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */
-#line 63 "scan.go"
-	ADD $196608, R0, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; ADD $229376, R0, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $88, R2, R2; TBZ $63, R2, l56; JMP l58
+	ADD $1, R1, R1; SUB $34, R11, R11; TBZ $63, R11, l47; JMP l49
 l39:
 #line 47 "scan.go"
-	CMP $63, R5; BLE l59; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
-l59:
-#line 47 "scan.go"
-	ADD $8, R7, R7; CMP R14, R7; BGE l37; SUB $462, R2, R2; TBZ $63, R2, l38; JMP l60
+	ADD $4, R14, R14; CMP R22, R14; BGE l37; SUB $107, R11, R11; TBZ $63, R11, l38; JMP l50
 l37:
 l36:
-l35:
 #line 47 "scan.go"
-	MOVD R2, R6; MOVD 32(RSP), R0; CMP R0, R7; BLT l61
-l62:
-#line 47 "scan.go"
-	MOVD R15, R8; CMP R15, R7; BLT l7
+	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $967, R6, R6; TBZ $63, R6, l4
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
 #line 47 "scan.go"
-	JMP l81
+	TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -23087,51 +21583,51 @@ l1:
 #line 47 "scan.go"
 	MOVD task+0(FP), R3
 #line 47 "scan.go"
-	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R7, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R4, 144(R3); MOVD R14, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
 #line 47 "scan.go"
 	MOVD R2, ret+16(FP)
 #line 47 "scan.go"
 	RET
 l8:
 #line 47 "scan.go"
-	MOVD R6, R3; MOVD R8, R22; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R22, R7; BGE l11
+	MOVD R11, R3; MOVD R7, R21; MOVD 32(RSP), R0; MOVD R0, 56(RSP); CMP R21, R14; BGE l11
 #line 49 "scan.go"
-	MOVD $0, R9
+	MOVD $0, R8
 #line 50 "scan.go"
 	MOVD args+8(FP), R0
 #line 50 "scan.go"
-	MOVD 64(R0), R24; MOVD 56(R0), R23
+	MOVD 64(R0), R23; MOVD 56(R0), R22
 #line 114 "step.go"
-	MOVD $4096, R10; MOVD 40(R0), R11; MOVD 48(R0), R20
+	MOVD $4096, R9; MOVD 40(R0), R10; MOVD 48(R0), R19
 #line 53 "scan.go"
-	MOVD 16(R0), R21; MOVD 24(R0), R19
+	MOVD 16(R0), R20; MOVD 24(R0), R15
 #line 54 "scan.go"
-	MOVBU 0(R0), R14
+	MOVBU 0(R0), R13
 #line 55 "scan.go"
-	MOVD 32(R0), R13
+	MOVD 32(R0), R12
 #line 56 "scan.go"
-	MOVD 8(R0), R12
+	MOVD 8(R0), R11
 l13:
 #line 49 "scan.go"
-	CMP $0, R7; BLE l15
+	CMP $0, R14; BLE l15
 #line 50 "scan.go"
-	CMP R24, R7; BHS l16; MOVD (R23)(R7<<3), R2
+	CMP R23, R14; BHS l16; MOVD (R22)(R14<<3), R2
 #line 49 "scan.go"
 	JMP l14
 l15:
 #line 49 "scan.go"
-	MOVD R9, R2
+	MOVD R8, R2
 l14:
 #line 114 "step.go"
-	LSL $12, R7, R0; CMP R11, R0; BHI l17; SUB R0, R11, R1; SUB R0, R20, R5; CMP R10, R1; CSEL LT, R1, R10, R4; CMP R5, R4; BHI l18
+	LSL $12, R14, R0; CMP R10, R0; BHI l17; SUB R0, R10, R1; SUB R0, R19, R5; CMP R9, R1; CSEL LT, R1, R9, R4; CMP R5, R4; BHI l18
 #line 53 "scan.go"
-	CMP R21, R0; BHI l19; SUB R0, R19, R5; CMP R5, R4; BHI l20
+	CMP R20, R0; BHI l19; SUB R0, R15, R5; CMP R5, R4; BHI l20
 #line 54 "scan.go"
-	TST $1, R14; BEQ l22
+	TST $1, R13; BEQ l22
 #line 55 "scan.go"
-	MOVD R9, R1; ADD R0<<3, R13, R6
+	MOVD R8, R1; ADD R0<<3, R12, R6
 #line 56 "scan.go"
-	ADD R0<<3, R12, R5
+	ADD R0<<3, R11, R5
 l25:
 #line 55 "scan.go"
 	CMP R4, R1; BGE l21; MOVD (R6)(R1<<3), R0
@@ -23143,9 +21639,9 @@ l25:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l25; JMP l28
 l22:
 #line 61 "scan.go"
-	MOVD R9, R1; ADD R0<<3, R13, R6
+	MOVD R8, R1; ADD R0<<3, R12, R6
 #line 63 "scan.go"
-	ADD R0<<3, R12, R5
+	ADD R0<<3, R11, R5
 l30:
 #line 61 "scan.go"
 	CMP R4, R1; BGE l21; MOVD (R6)(R1<<3), R0
@@ -23157,23 +21653,23 @@ l30:
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l30; JMP l33
 l21:
 #line 47 "scan.go"
-	ADD $1, R7, R7; CMP R22, R7; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
+	ADD $1, R14, R14; CMP R21, R14; BGE l12; SUB $102, R3, R3; TBZ $63, R3, l13; JMP l34
 l12:
 l11:
 #line 47 "scan.go"
-	MOVD R3, R6; MOVD R8, R7; CMP R15, R8; BEQ l6; JMP l9
+	MOVD R3, R11; MOVD R7, R14; CMP R24, R7; BEQ l6; JMP l9
 l16:
 #line 50 "scan.go"
-	MOVD R7, R1; MOVD R24, R4; MOVD $2, R2; JMP l1
+	MOVD R14, R1; MOVD R23, R4; MOVD $2, R2; JMP l1
 l17:
 #line 114 "step.go"
-	MOVD R0, R1; MOVD R11, R4; MOVD $3, R2; JMP l1
+	MOVD R0, R1; MOVD R10, R4; MOVD $3, R2; JMP l1
 l18:
 #line 114 "step.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $4, R2; JMP l1
 l19:
 #line 53 "scan.go"
-	MOVD R0, R1; MOVD R21, R4; MOVD $5, R2; JMP l1
+	MOVD R0, R1; MOVD R20, R4; MOVD $5, R2; JMP l1
 l20:
 #line 53 "scan.go"
 	MOVD R4, R1; MOVD R5, R4; MOVD $6, R2; JMP l1
@@ -23184,16 +21680,16 @@ l28:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R12
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R11
 #line 55 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R12
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R11
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l25
 l32:
 #line 63 "scan.go"
 	MOVD $8, R2; JMP l1
@@ -23201,275 +21697,95 @@ l33:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R6
 #line 61 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R6
 #line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R3; JMP l30
 l34:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; ADD $368, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; ADD $224, RSP, R26; MOVD $131072, R3
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l46:
+	JMP l13
+l45:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R10; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19
 #line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l43
-l50:
-#line 55 "scan.go"
+	MOVD 8(R16), R17; ADD R17, R10; ADD $224, RSP, R26; MOVD $131072, R11; JMP l43
+l49:
+#line 61 "scan.go"
 	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
-#line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 61 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R10
+#line 61 "scan.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
-#line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l48
-l54:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R10
 #line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R11; JMP l47
+l50:
+#line 47 "scan.go"
+	MOVD args+8(FP), R16
+#line 47 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 61 "scan.go"
+#line 47 "scan.go"
 	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l52
-l58:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 47 "scan.go"
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; ADD $224, RSP, R26; MOVD $131072, R11
+#line 47 "scan.go"
+	JMP l38
+l51:
+#line 47 "scan.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l56
-l60:
 #line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; ADD $368, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l61:
-#line 47 "scan.go"
-	MOVD R7, R10; MOVD 32(RSP), R11; CMP R11, R10; BGE l64; MOVD $4, R21; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
-#line 50 "scan.go"
-	MOVD args+8(FP), R0
-#line 50 "scan.go"
-	MOVD 56(R0), R20; MOVD $0, R14
-#line 54 "scan.go"
-	MOVBU 0(R0), R19
-#line 55 "scan.go"
-	MOVD $4096, R9; MOVD 32(R0), R13
-#line 56 "scan.go"
-	MOVD 8(R0), R12
-l66:
-#line 47 "scan.go"
-	SUB R10, R11, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
-#line 47 "scan.go"
-	WORD $0x4ee53404 /* cmgt v4.2d, v0.2d, v5.2d */
-#line 50 "scan.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 50 "scan.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l67; ADD R10<<3, R20, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l68
-l67:
-#line 50 "scan.go"
-	ADD R10<<3, R20, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
-#line 50 "scan.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-#line 50 "scan.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 50 "scan.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l68:
-#line 54 "scan.go"
-	TST $1, R19; BEQ l70
-#line 55 "scan.go"
-	MOVD R14, R1; LSL $12, R10, R0; ADD R0<<3, R13, R8; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c24 /* umov x4, v1.d[1] */
-#line 55 "scan.go"
-	WORD $0x4e083c83 /* umov x3, v4.d[0] */; WORD $0x4e183c82 /* umov x2, v4.d[1] */
-#line 56 "scan.go"
-	ADD R0<<3, R12, R7
-l73:
-#line 55 "scan.go"
-	CMP R9, R1; BGE l69; ADD R1<<3, R8, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $32768, R0, R17
-#line 55 "scan.go"
-	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD R1<<3, R7, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $32768, R0, R17; TST $0x1, R4
-#line 56 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-#line 57 "scan.go"
-	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee08442 /* add v2.2d, v2.2d, v0.2d */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $64, R6, R6; TBZ $63, R6, l73; JMP l75
-l70:
-#line 61 "scan.go"
-	MOVD R14, R1; LSL $12, R10, R0; ADD R0<<3, R13, R8; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c24 /* umov x4, v1.d[1] */
-#line 61 "scan.go"
-	WORD $0x4e083c83 /* umov x3, v4.d[0] */; WORD $0x4e183c82 /* umov x2, v4.d[1] */
-#line 63 "scan.go"
-	ADD R0<<3, R12, R7
-l77:
-#line 61 "scan.go"
-	CMP R9, R1; BGE l69; ADD R1<<3, R8, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $32768, R0, R17
-#line 61 "scan.go"
-	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 62 "scan.go"
-	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee08442 /* add v2.2d, v2.2d, v0.2d */
-#line 63 "scan.go"
-	ADD R1<<3, R7, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $32768, R0, R17; TST $0x1, R4
-#line 63 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $64, R6, R6; TBZ $63, R6, l77; JMP l79
-l69:
-#line 47 "scan.go"
-	ADD $4, R10, R10; CMP R11, R10; BGE l65; SUB $226, R6, R6; TBZ $63, R6, l66; JMP l80
-l65:
-l64:
-#line 47 "scan.go"
-	MOVD 32(RSP), R7; JMP l62
-l75:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R12
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R12
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l73
-l79:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R8
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R8
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l77
-l80:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; ADD $368, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l66
-l81:
-#line 47 "scan.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 47 "scan.go"
-	ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 47 "scan.go"
-	ADD $368, RSP, R26; MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R7, 80(RSP)
+	ADD $224, RSP, R26; MOVD R1, 64(RSP); MOVD R4, 72(RSP); MOVD R14, 80(RSP); MOVD R24, 88(RSP); MOVD R7, 96(RSP); MOVD R21, 104(RSP)
 #line 47 "scan.go"
-	MOVD R15, 88(RSP); MOVD R8, 96(RSP); MOVD R22, 104(RSP); MOVD R9, 112(RSP); MOVD R24, 120(RSP); MOVD R23, 128(RSP); MOVD R10, 136(RSP)
+	MOVD R8, 112(RSP); MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R9, 136(RSP); MOVD R10, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP)
 #line 47 "scan.go"
-	MOVD R11, 144(RSP); MOVD R20, 152(RSP); MOVD R21, 160(RSP); MOVD R19, 168(RSP); MOVD R14, 176(RSP); MOVD R2, 184(RSP); MOVD R13, 192(RSP)
-#line 47 "scan.go"
-	MOVD R6, 200(RSP); MOVD R12, 208(RSP); MOVD R5, 216(RSP); MOVD R3, 224(RSP); FMOVQ F13, 240(RSP); FMOVQ F14, 256(RSP); FMOVQ F15, 272(RSP)
-#line 47 "scan.go"
-	FMOVQ F16, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F5, 320(RSP); FMOVQ F3, 336(RSP); FMOVQ F2, 352(RSP)
+	MOVD R15, 168(RSP); MOVD R13, 176(RSP); MOVD R2, 184(RSP); MOVD R12, 192(RSP); MOVD R6, 200(RSP); MOVD R11, 208(RSP); MOVD R5, 216(RSP)
 #line 47 "scan.go"
 	MOVD task+0(FP), R16
 #line 47 "scan.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 64(RSP), R1
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksUint64Kernel_NEONData<>(SB), R25; MOVD 64(RSP), R1; MOVD 72(RSP), R4; MOVD 80(RSP), R7; MOVD 88(RSP), R15
+	MOVD 72(RSP), R4; MOVD 80(RSP), R14; MOVD 88(RSP), R24; MOVD 96(RSP), R7; MOVD 104(RSP), R21; MOVD 112(RSP), R8; MOVD 120(RSP), R23
 #line 47 "scan.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R22; MOVD 112(RSP), R9; MOVD 120(RSP), R24; MOVD 128(RSP), R23; MOVD 136(RSP), R10; MOVD 144(RSP), R11
+	MOVD 128(RSP), R22; MOVD 136(RSP), R9; MOVD 144(RSP), R10; MOVD 152(RSP), R19; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R13
 #line 47 "scan.go"
-	MOVD 152(RSP), R20; MOVD 160(RSP), R21; MOVD 168(RSP), R19; MOVD 176(RSP), R14; MOVD 184(RSP), R2; MOVD 192(RSP), R13; MOVD 200(RSP), R6
+	MOVD 184(RSP), R2; MOVD 192(RSP), R12; MOVD 200(RSP), R6; MOVD 208(RSP), R11; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0
 #line 47 "scan.go"
-	MOVD 208(RSP), R12; MOVD 216(RSP), R5; MOVD 224(RSP), R3; FMOVQ 240(RSP), F13; FMOVQ 256(RSP), F14; FMOVQ 272(RSP), F15; FMOVQ 288(RSP), F16
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 47 "scan.go"
-	FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F5; FMOVQ 336(RSP), F3; FMOVQ 352(RSP), F2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 47 "scan.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
-#line 47 "scan.go"
-	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $6, R16; BEQ resume6
 stop:
 #line 47 "scan.go"
 	MOVD $1, R16
@@ -23478,397 +21794,87 @@ stop:
 #line 47 "scan.go"
 	RET
 
-DATA volley_scanBlocksFloat32Kernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_scanBlocksFloat32Kernel_NEONData<>+8(SB)/8, $0x300000002
-GLOBL volley_scanBlocksFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $16
-
 #line 47 "scan.go"
-TEXT ·volley_scanBlocksFloat32Kernel_NEON(SB), 0, $408-24
+TEXT ·volley_scanBlocksFloat32Kernel_NEON(SB), 0, $328-24
 #line 47 "scan.go"
-	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R4
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R14; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R20
+	MOVD 0(R0), R6; MOVD 8(R0), R13
 #line 47 "scan.go"
 	MOVD args+8(FP), R2
 #line 47 "scan.go"
-	MOVD 40(R2), R1; MOVD 48(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 16(R2), R4; MOVD $4096, R0; ADD R0, R4, R0; CMP R0, R1
+	MOVD 40(R2), R1; MOVD 48(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 16(R2), R3; MOVD $4096, R0; ADD R0, R3, R0; CMP R0, R1
 #line 47 "scan.go"
-	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R4
+	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R3
 #line 47 "scan.go"
-	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R3; CSEL LT, R4, R3, R1; CMP R0, R20; CSEL LT, R20, R0, R0
+	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R6; CSEL LT, R3, R6, R1; CMP R0, R13; CSEL LT, R13, R0, R0
 #line 47 "scan.go"
-	CMP R0, R1; CSEL LT, R1, R20, R6; CMP R0, R1; CSEL LT, R0, R20, R23
+	CMP R0, R1; CSEL LT, R1, R13, R5; CMP R0, R1; CSEL LT, R0, R13, R22
 l7:
 #line 47 "scan.go"
-	CMP R6, R3; BLT l8
+	CMP R5, R6; BLT l8
 l9:
 #line 47 "scan.go"
-	MOVD R5, R2; MOVD R3, R7; SUB $15, R23, R0; MOVD R0, R13; CMP R13, R7; BGE l36
-#line 47 "scan.go"
+	SUB $3, R22, R0; MOVD R0, R11; CMP R11, R6; BGE l36
+#line 50 "scan.go"
 	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 48(R0), R1; LSL $2, R1, R5; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R0; LSL $2, R0, R4
-#line 47 "scan.go"
-	SUB R3, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R4; CMP R1, R3; CSET EQ, R0; ORR R0, R4, R0; TST $1, R0; BEQ l35; MOVD $0, R12
-#line 47 "scan.go"
-	MOVD task+0(FP), R0
-#line 47 "scan.go"
-	MOVD 160(R0), R5
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 8(R0), R11; MOVD 32(R0), R10
 #line 50 "scan.go"
-	MOVD 56(R0), R15
+	MOVD 56(R0), R7
 #line 54 "scan.go"
-	MOVBU 0(R0), R14
+	MOVBU 0(R0), R12
 #line 55 "scan.go"
-	MOVD $4096, R9
-l37:
-l39:
-#line 50 "scan.go"
-	ADD R7<<2, R15, R6; FMOVQ 0(R6), F0; FMOVQ F0, 272(RSP); FMOVQ 16(R6), F0; FMOVQ F0, 224(RSP); FMOVQ 32(R6), F0; FMOVQ F0, 240(RSP)
-#line 50 "scan.go"
-	FMOVQ 48(R6), F0; FMOVQ F0, 256(RSP)
-#line 54 "scan.go"
-	TST $1, R14; BEQ l41
-#line 55 "scan.go"
-	MOVD R12, R1; LSL $12, R7, R0; ADD R0<<2, R10, R3
+	MOVD $0, R10; MOVD $4096, R5; MOVD 32(R0), R9
 #line 56 "scan.go"
-	ADD R0<<2, R11, R4
-l44:
-#line 55 "scan.go"
-	CMP $4093, R1; BGE l43; LSL $4, R1, R0; CMP $127, R5; BLE l46; ADD R0<<2, R3, R0; ADD $262144, R0, R17; PRFM (R17), PLDL2KEEP
-#line 55 "scan.go"
-	ADD $262208, R0, R17; PRFM (R17), PLDL2KEEP; ADD $262272, R0, R17; PRFM (R17), PLDL2KEEP; ADD $262336, R0, R17; PRFM (R17), PLDL2KEEP
-l46:
-#line 55 "scan.go"
-	ADD R1<<2, R3, R0; FMOVQ 0(R0), F24; FMOVQ 16384(R0), F13; FMOVQ 32768(R0), F22; FMOVQ 49152(R0), F12
-#line 55 "scan.go"
-	WORD $0x4e8d1b1e /* uzp1 v30.4s, v24.4s, v13.4s */; WORD $0x4e8c1add /* uzp1 v29.4s, v22.4s, v12.4s */
-#line 55 "scan.go"
-	WORD $0x4e9d1bce /* uzp1 v14.4s, v30.4s, v29.4s */; FMOVQ 65536(R0), F20; FMOVQ 81920(R0), F10; FMOVQ 98304(R0), F19; FMOVQ 114688(R0), F9
-#line 55 "scan.go"
-	WORD $0x4e8a1a9b /* uzp1 v27.4s, v20.4s, v10.4s */; WORD $0x4e891a7a /* uzp1 v26.4s, v19.4s, v9.4s */
-#line 55 "scan.go"
-	WORD $0x4e9a1b63 /* uzp1 v3.4s, v27.4s, v26.4s */; FMOVQ 131072(R0), F16; FMOVQ 147456(R0), F8; FMOVQ 163840(R0), F15; FMOVQ 180224(R0), F7
-#line 55 "scan.go"
-	WORD $0x4e881a19 /* uzp1 v25.4s, v16.4s, v8.4s */; WORD $0x4e8719f7 /* uzp1 v23.4s, v15.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e971b22 /* uzp1 v2.4s, v25.4s, v23.4s */; FMOVQ 196608(R0), F6; FMOVQ 212992(R0), F5; FMOVQ 229376(R0), F11; FMOVQ 245760(R0), F4
-#line 55 "scan.go"
-	WORD $0x4e8518d2 /* uzp1 v18.4s, v6.4s, v5.4s */; WORD $0x4e841971 /* uzp1 v17.4s, v11.4s, v4.4s */
-#line 55 "scan.go"
-	WORD $0x4e911a41 /* uzp1 v1.4s, v18.4s, v17.4s */
-#line 57 "scan.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e2ed40e /* fadd v14.4s, v0.4s, v14.4s */; FMOVQ 224(RSP), F0; WORD $0x4e23d415 /* fadd v21.4s, v0.4s, v3.4s */
-#line 57 "scan.go"
-	FMOVQ 240(RSP), F0; WORD $0x4e22d41c /* fadd v28.4s, v0.4s, v2.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21d41f /* fadd v31.4s, v0.4s, v1.4s */
-#line 55 "scan.go"
-	WORD $0x4e8d5b0d /* uzp2 v13.4s, v24.4s, v13.4s */; WORD $0x4e8c5acc /* uzp2 v12.4s, v22.4s, v12.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c19a3 /* uzp1 v3.4s, v13.4s, v12.4s */; WORD $0x4e8a5a8a /* uzp2 v10.4s, v20.4s, v10.4s */
-#line 55 "scan.go"
-	WORD $0x4e895a69 /* uzp2 v9.4s, v19.4s, v9.4s */; WORD $0x4e891942 /* uzp1 v2.4s, v10.4s, v9.4s */
-#line 55 "scan.go"
-	WORD $0x4e885a08 /* uzp2 v8.4s, v16.4s, v8.4s */; WORD $0x4e8759e7 /* uzp2 v7.4s, v15.4s, v7.4s */
-#line 55 "scan.go"
-	WORD $0x4e871901 /* uzp1 v1.4s, v8.4s, v7.4s */; WORD $0x4e8558c6 /* uzp2 v6.4s, v6.4s, v5.4s */
-#line 55 "scan.go"
-	WORD $0x4e845965 /* uzp2 v5.4s, v11.4s, v4.4s */; WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
-#line 57 "scan.go"
-	WORD $0x4e23d5c4 /* fadd v4.4s, v14.4s, v3.4s */; WORD $0x4e22d6ab /* fadd v11.4s, v21.4s, v2.4s */
-#line 57 "scan.go"
-	WORD $0x4e21d78f /* fadd v15.4s, v28.4s, v1.4s */; WORD $0x4e20d7f0 /* fadd v16.4s, v31.4s, v0.4s */
-#line 55 "scan.go"
-	WORD $0x4e9d5bc0 /* uzp2 v0.4s, v30.4s, v29.4s */; WORD $0x4e9a5b61 /* uzp2 v1.4s, v27.4s, v26.4s */
-#line 55 "scan.go"
-	WORD $0x4e975b22 /* uzp2 v2.4s, v25.4s, v23.4s */; WORD $0x4e915a43 /* uzp2 v3.4s, v18.4s, v17.4s */
-#line 57 "scan.go"
-	WORD $0x4e20d491 /* fadd v17.4s, v4.4s, v0.4s */; WORD $0x4e21d572 /* fadd v18.4s, v11.4s, v1.4s */
-#line 57 "scan.go"
-	WORD $0x4e22d5f3 /* fadd v19.4s, v15.4s, v2.4s */; WORD $0x4e23d614 /* fadd v20.4s, v16.4s, v3.4s */
-#line 55 "scan.go"
-	WORD $0x4e8c59ac /* uzp2 v12.4s, v13.4s, v12.4s */; WORD $0x4e895949 /* uzp2 v9.4s, v10.4s, v9.4s */
-#line 55 "scan.go"
-	WORD $0x4e875907 /* uzp2 v7.4s, v8.4s, v7.4s */; WORD $0x4e8558c5 /* uzp2 v5.4s, v6.4s, v5.4s */
-#line 56 "scan.go"
-	WORD $0x4e9139c2 /* zip1 v2.4s, v14.4s, v17.4s */; WORD $0x4e9179c3 /* zip2 v3.4s, v14.4s, v17.4s */; FMOVQ 272(RSP), F0
-#line 56 "scan.go"
-	WORD $0x4e843801 /* zip1 v1.4s, v0.4s, v4.4s */; FMOVQ 272(RSP), F0; WORD $0x4e847800 /* zip2 v0.4s, v0.4s, v4.4s */
-#line 56 "scan.go"
-	WORD $0x4e823824 /* zip1 v4.4s, v1.4s, v2.4s */; WORD $0x4e827821 /* zip2 v1.4s, v1.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833802 /* zip1 v2.4s, v0.4s, v3.4s */; WORD $0x4e837800 /* zip2 v0.4s, v0.4s, v3.4s */; ADD R1<<2, R4, R0; FMOVQ F4, 0(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 16384(R0); FMOVQ F2, 32768(R0); FMOVQ F0, 49152(R0); WORD $0x4e923aa2 /* zip1 v2.4s, v21.4s, v18.4s */
-#line 56 "scan.go"
-	WORD $0x4e927aa3 /* zip2 v3.4s, v21.4s, v18.4s */; FMOVQ 224(RSP), F0; WORD $0x4e8b3801 /* zip1 v1.4s, v0.4s, v11.4s */; FMOVQ 224(RSP), F0
-#line 56 "scan.go"
-	WORD $0x4e8b7800 /* zip2 v0.4s, v0.4s, v11.4s */; WORD $0x4e823824 /* zip1 v4.4s, v1.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e827821 /* zip2 v1.4s, v1.4s, v2.4s */; WORD $0x4e833802 /* zip1 v2.4s, v0.4s, v3.4s */
-#line 56 "scan.go"
-	WORD $0x4e837800 /* zip2 v0.4s, v0.4s, v3.4s */; FMOVQ F4, 65536(R0); FMOVQ F1, 81920(R0); FMOVQ F2, 98304(R0); FMOVQ F0, 114688(R0)
-#line 56 "scan.go"
-	WORD $0x4e933b82 /* zip1 v2.4s, v28.4s, v19.4s */; WORD $0x4e937b83 /* zip2 v3.4s, v28.4s, v19.4s */; FMOVQ 240(RSP), F0
-#line 56 "scan.go"
-	WORD $0x4e8f3801 /* zip1 v1.4s, v0.4s, v15.4s */; FMOVQ 240(RSP), F0; WORD $0x4e8f7800 /* zip2 v0.4s, v0.4s, v15.4s */
-#line 56 "scan.go"
-	WORD $0x4e823824 /* zip1 v4.4s, v1.4s, v2.4s */; WORD $0x4e827821 /* zip2 v1.4s, v1.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e833802 /* zip1 v2.4s, v0.4s, v3.4s */; WORD $0x4e837800 /* zip2 v0.4s, v0.4s, v3.4s */; FMOVQ F4, 131072(R0); FMOVQ F1, 147456(R0)
-#line 56 "scan.go"
-	FMOVQ F2, 163840(R0); FMOVQ F0, 180224(R0); WORD $0x4e943be2 /* zip1 v2.4s, v31.4s, v20.4s */
-#line 56 "scan.go"
-	WORD $0x4e947be3 /* zip2 v3.4s, v31.4s, v20.4s */; FMOVQ 256(RSP), F0; WORD $0x4e903801 /* zip1 v1.4s, v0.4s, v16.4s */; FMOVQ 256(RSP), F0
-#line 56 "scan.go"
-	WORD $0x4e907800 /* zip2 v0.4s, v0.4s, v16.4s */; WORD $0x4e823824 /* zip1 v4.4s, v1.4s, v2.4s */
-#line 56 "scan.go"
-	WORD $0x4e827821 /* zip2 v1.4s, v1.4s, v2.4s */; WORD $0x4e833802 /* zip1 v2.4s, v0.4s, v3.4s */
-#line 56 "scan.go"
-	WORD $0x4e837800 /* zip2 v0.4s, v0.4s, v3.4s */; FMOVQ F4, 196608(R0); FMOVQ F1, 212992(R0); FMOVQ F2, 229376(R0); FMOVQ F0, 245760(R0)
-#line 57 "scan.go"
-	WORD $0x4e2cd620 /* fadd v0.4s, v17.4s, v12.4s */; FMOVQ F0, 272(RSP); WORD $0x4e29d640 /* fadd v0.4s, v18.4s, v9.4s */; FMOVQ F0, 224(RSP)
-#line 57 "scan.go"
-	WORD $0x4e27d660 /* fadd v0.4s, v19.4s, v7.4s */; FMOVQ F0, 240(RSP); WORD $0x4e25d680 /* fadd v0.4s, v20.4s, v5.4s */; FMOVQ F0, 256(RSP)
-#line 55 "scan.go"
-	ADD $4, R1, R1; SUB $250, R2, R2; TBZ $63, R2, l44; JMP l47
-l43:
-l49:
-#line 55 "scan.go"
-	CMP R9, R1; BGE l40; ADD R1<<2, R3, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; ADD $16384, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; ADD $32768, R0, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $49152, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $81920, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD $98304, R0, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD $114688, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; ADD $131072, R0, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $147456, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; ADD $163840, R0, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $180224, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; ADD $196608, R0, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $212992, R0, R17
-#line 55 "scan.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $229376, R0, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $245760, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-#line 56 "scan.go"
-	ADD R1<<2, R4, R0; FMOVQ 272(RSP), F0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; FMOVQ 272(RSP), F0; ADD $16384, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; FMOVQ 272(RSP), F0; ADD $32768, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 56 "scan.go"
-	FMOVQ 272(RSP), F0; ADD $49152, R0, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; FMOVQ 224(RSP), F0; ADD $65536, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 224(RSP), F0; ADD $81920, R0, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 56 "scan.go"
-	FMOVQ 224(RSP), F0; ADD $98304, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 224(RSP), F0; ADD $114688, R0, R17
-#line 56 "scan.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; FMOVQ 240(RSP), F0; ADD $131072, R0, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 56 "scan.go"
-	FMOVQ 240(RSP), F0; ADD $147456, R0, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; FMOVQ 240(RSP), F0; ADD $163840, R0, R17
-#line 56 "scan.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 240(RSP), F0; ADD $180224, R0, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 56 "scan.go"
-	FMOVQ 256(RSP), F0; ADD $196608, R0, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 256(RSP), F0; ADD $212992, R0, R17
-#line 56 "scan.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; FMOVQ 256(RSP), F0; ADD $229376, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 56 "scan.go"
-	FMOVQ 256(RSP), F0; ADD $245760, R0, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 57 "scan.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 272(RSP); FMOVQ 224(RSP), F0
-#line 57 "scan.go"
-	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 224(RSP); FMOVQ 240(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */
-#line 57 "scan.go"
-	FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 256(RSP)
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $152, R2, R2; TBZ $63, R2, l49; JMP l51
-l41:
-#line 61 "scan.go"
-	MOVD R12, R1; LSL $12, R7, R0; ADD R0<<2, R10, R4
-#line 63 "scan.go"
-	ADD R0<<2, R11, R3
-l53:
-#line 61 "scan.go"
-	CMP $4093, R1; BGE l52; ADD R1<<2, R4, R0; FMOVQ 0(R0), F23; FMOVQ 16384(R0), F13; FMOVQ 32768(R0), F21; FMOVQ 49152(R0), F12
-#line 61 "scan.go"
-	WORD $0x4e8d1afd /* uzp1 v29.4s, v23.4s, v13.4s */; WORD $0x4e8c1abc /* uzp1 v28.4s, v21.4s, v12.4s */
-#line 61 "scan.go"
-	WORD $0x4e9c1bb4 /* uzp1 v20.4s, v29.4s, v28.4s */; FMOVQ 65536(R0), F19; FMOVQ 81920(R0), F11; FMOVQ 98304(R0), F18; FMOVQ 114688(R0), F10
-#line 61 "scan.go"
-	WORD $0x4e8b1a7a /* uzp1 v26.4s, v19.4s, v11.4s */; WORD $0x4e8a1a59 /* uzp1 v25.4s, v18.4s, v10.4s */
-#line 61 "scan.go"
-	WORD $0x4e991b43 /* uzp1 v3.4s, v26.4s, v25.4s */; FMOVQ 131072(R0), F15; FMOVQ 147456(R0), F9; FMOVQ 163840(R0), F14; FMOVQ 180224(R0), F8
-#line 61 "scan.go"
-	WORD $0x4e8919f8 /* uzp1 v24.4s, v15.4s, v9.4s */; WORD $0x4e8819d6 /* uzp1 v22.4s, v14.4s, v8.4s */
-#line 61 "scan.go"
-	WORD $0x4e961b02 /* uzp1 v2.4s, v24.4s, v22.4s */; FMOVQ 196608(R0), F6; FMOVQ 212992(R0), F5; FMOVQ 229376(R0), F7; FMOVQ 245760(R0), F4
-#line 61 "scan.go"
-	WORD $0x4e8518d1 /* uzp1 v17.4s, v6.4s, v5.4s */; WORD $0x4e8418f0 /* uzp1 v16.4s, v7.4s, v4.4s */
-#line 61 "scan.go"
-	WORD $0x4e901a21 /* uzp1 v1.4s, v17.4s, v16.4s */
-#line 62 "scan.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e34d414 /* fadd v20.4s, v0.4s, v20.4s */; FMOVQ 224(RSP), F0; WORD $0x4e23d41b /* fadd v27.4s, v0.4s, v3.4s */
-#line 62 "scan.go"
-	FMOVQ 240(RSP), F0; WORD $0x4e22d41e /* fadd v30.4s, v0.4s, v2.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21d41f /* fadd v31.4s, v0.4s, v1.4s */
-#line 61 "scan.go"
-	WORD $0x4e8d5aed /* uzp2 v13.4s, v23.4s, v13.4s */; WORD $0x4e8c5aac /* uzp2 v12.4s, v21.4s, v12.4s */
-#line 61 "scan.go"
-	WORD $0x4e8c19a3 /* uzp1 v3.4s, v13.4s, v12.4s */; WORD $0x4e8b5a6b /* uzp2 v11.4s, v19.4s, v11.4s */
-#line 61 "scan.go"
-	WORD $0x4e8a5a4a /* uzp2 v10.4s, v18.4s, v10.4s */; WORD $0x4e8a1962 /* uzp1 v2.4s, v11.4s, v10.4s */
-#line 61 "scan.go"
-	WORD $0x4e8959e9 /* uzp2 v9.4s, v15.4s, v9.4s */; WORD $0x4e8859c8 /* uzp2 v8.4s, v14.4s, v8.4s */
-#line 61 "scan.go"
-	WORD $0x4e881921 /* uzp1 v1.4s, v9.4s, v8.4s */; WORD $0x4e8558c6 /* uzp2 v6.4s, v6.4s, v5.4s */
-#line 61 "scan.go"
-	WORD $0x4e8458e5 /* uzp2 v5.4s, v7.4s, v4.4s */; WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
-#line 62 "scan.go"
-	WORD $0x4e23d687 /* fadd v7.4s, v20.4s, v3.4s */; WORD $0x4e22d76f /* fadd v15.4s, v27.4s, v2.4s */
-#line 62 "scan.go"
-	WORD $0x4e21d7d2 /* fadd v18.4s, v30.4s, v1.4s */; WORD $0x4e20d7f3 /* fadd v19.4s, v31.4s, v0.4s */
-#line 61 "scan.go"
-	WORD $0x4e9c5ba0 /* uzp2 v0.4s, v29.4s, v28.4s */; WORD $0x4e995b41 /* uzp2 v1.4s, v26.4s, v25.4s */
-#line 61 "scan.go"
-	WORD $0x4e965b02 /* uzp2 v2.4s, v24.4s, v22.4s */; WORD $0x4e905a23 /* uzp2 v3.4s, v17.4s, v16.4s */
-#line 62 "scan.go"
-	WORD $0x4e20d4e4 /* fadd v4.4s, v7.4s, v0.4s */; WORD $0x4e21d5ee /* fadd v14.4s, v15.4s, v1.4s */
-#line 62 "scan.go"
-	WORD $0x4e22d650 /* fadd v16.4s, v18.4s, v2.4s */; WORD $0x4e23d671 /* fadd v17.4s, v19.4s, v3.4s */
-#line 61 "scan.go"
-	WORD $0x4e8c59a0 /* uzp2 v0.4s, v13.4s, v12.4s */; WORD $0x4e8a5961 /* uzp2 v1.4s, v11.4s, v10.4s */
-#line 61 "scan.go"
-	WORD $0x4e885922 /* uzp2 v2.4s, v9.4s, v8.4s */; WORD $0x4e8558c3 /* uzp2 v3.4s, v6.4s, v5.4s */
-#line 62 "scan.go"
-	WORD $0x4e20d480 /* fadd v0.4s, v4.4s, v0.4s */; FMOVQ F0, 272(RSP); WORD $0x4e21d5c0 /* fadd v0.4s, v14.4s, v1.4s */; FMOVQ F0, 224(RSP)
-#line 62 "scan.go"
-	WORD $0x4e22d600 /* fadd v0.4s, v16.4s, v2.4s */; FMOVQ F0, 240(RSP); WORD $0x4e23d620 /* fadd v0.4s, v17.4s, v3.4s */; FMOVQ F0, 256(RSP)
-#line 63 "scan.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e8038e2 /* zip1 v2.4s, v7.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4e8078e3 /* zip2 v3.4s, v7.4s, v0.4s */
-#line 63 "scan.go"
-	WORD $0x4e843a80 /* zip1 v0.4s, v20.4s, v4.4s */; WORD $0x4e847a81 /* zip2 v1.4s, v20.4s, v4.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R1<<2, R3, R0; FMOVQ F4, 0(R0)
-#line 63 "scan.go"
-	FMOVQ F0, 16384(R0); FMOVQ F2, 32768(R0); FMOVQ F1, 49152(R0); FMOVQ 224(RSP), F0; WORD $0x4e8039e2 /* zip1 v2.4s, v15.4s, v0.4s */
-#line 63 "scan.go"
-	FMOVQ 224(RSP), F0; WORD $0x4e8079e3 /* zip2 v3.4s, v15.4s, v0.4s */; WORD $0x4e8e3b60 /* zip1 v0.4s, v27.4s, v14.4s */
-#line 63 "scan.go"
-	WORD $0x4e8e7b61 /* zip2 v1.4s, v27.4s, v14.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 63 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 65536(R0); FMOVQ F0, 81920(R0); FMOVQ F2, 98304(R0); FMOVQ F1, 114688(R0)
-#line 63 "scan.go"
-	FMOVQ 240(RSP), F0; WORD $0x4e803a42 /* zip1 v2.4s, v18.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e807a43 /* zip2 v3.4s, v18.4s, v0.4s */
-#line 63 "scan.go"
-	WORD $0x4e903bc0 /* zip1 v0.4s, v30.4s, v16.4s */; WORD $0x4e907bc1 /* zip2 v1.4s, v30.4s, v16.4s */
-#line 63 "scan.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 131072(R0); FMOVQ F0, 147456(R0)
-#line 63 "scan.go"
-	FMOVQ F2, 163840(R0); FMOVQ F1, 180224(R0); FMOVQ 256(RSP), F0; WORD $0x4e803a62 /* zip1 v2.4s, v19.4s, v0.4s */; FMOVQ 256(RSP), F0
-#line 63 "scan.go"
-	WORD $0x4e807a63 /* zip2 v3.4s, v19.4s, v0.4s */; WORD $0x4e913be0 /* zip1 v0.4s, v31.4s, v17.4s */
-#line 63 "scan.go"
-	WORD $0x4e917be1 /* zip2 v1.4s, v31.4s, v17.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 63 "scan.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 63 "scan.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 196608(R0); FMOVQ F0, 212992(R0); FMOVQ F2, 229376(R0); FMOVQ F1, 245760(R0)
-#line 61 "scan.go"
-	ADD $4, R1, R1; SUB $242, R2, R2; TBZ $63, R2, l53; JMP l55
-l52:
-l57:
-#line 61 "scan.go"
-	CMP R9, R1; BGE l40; ADD R1<<2, R4, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; ADD $16384, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; ADD $32768, R0, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $49152, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $81920, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD $98304, R0, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD $114688, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; ADD $131072, R0, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $147456, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; ADD $163840, R0, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $180224, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; ADD $196608, R0, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $212992, R0, R17
-#line 61 "scan.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $229376, R0, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $245760, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-#line 62 "scan.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 272(RSP); FMOVQ 224(RSP), F0
-#line 62 "scan.go"
-	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 224(RSP); FMOVQ 240(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */
-#line 62 "scan.go"
-	FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 256(RSP)
-#line 63 "scan.go"
-	ADD R1<<2, R3, R0; FMOVQ 272(RSP), F0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; FMOVQ 272(RSP), F0; ADD $16384, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; FMOVQ 272(RSP), F0; ADD $32768, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 63 "scan.go"
-	FMOVQ 272(RSP), F0; ADD $49152, R0, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; FMOVQ 224(RSP), F0; ADD $65536, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 224(RSP), F0; ADD $81920, R0, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 63 "scan.go"
-	FMOVQ 224(RSP), F0; ADD $98304, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 224(RSP), F0; ADD $114688, R0, R17
-#line 63 "scan.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; FMOVQ 240(RSP), F0; ADD $131072, R0, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 63 "scan.go"
-	FMOVQ 240(RSP), F0; ADD $147456, R0, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; FMOVQ 240(RSP), F0; ADD $163840, R0, R17
-#line 63 "scan.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 240(RSP), F0; ADD $180224, R0, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 63 "scan.go"
-	FMOVQ 256(RSP), F0; ADD $196608, R0, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 256(RSP), F0; ADD $212992, R0, R17
-#line 63 "scan.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; FMOVQ 256(RSP), F0; ADD $229376, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 63 "scan.go"
-	FMOVQ 256(RSP), F0; ADD $245760, R0, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $152, R2, R2; TBZ $63, R2, l57; JMP l59
-l40:
-#line 47 "scan.go"
-	CMP $127, R5; BLE l60; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
-l60:
-#line 47 "scan.go"
-	ADD $16, R7, R7; CMP R13, R7; BGE l38; SUB $880, R2, R2; TBZ $63, R2, l39; JMP l61
+	MOVD 8(R0), R8
 l38:
+#line 50 "scan.go"
+	FMOVS (R7)(R6<<2), F7; ADD R6<<2, R7, R0; FMOVS 4(R0), F6; FMOVS 8(R0), F5; FMOVS 12(R0), F4
+#line 54 "scan.go"
+	TST $1, R12; BEQ l40
+#line 55 "scan.go"
+	MOVD R10, R1; LSL $12, R6, R0; ADD R0<<2, R9, R3
+#line 56 "scan.go"
+	ADD R0<<2, R8, R2
+l43:
+#line 55 "scan.go"
+	CMP R5, R1; BGE l39; FMOVS (R3)(R1<<2), F3; ADD R1<<2, R3, R0; FMOVS 16384(R0), F0; FMOVS 32768(R0), F1; FMOVS 49152(R0), F2
+#line 56 "scan.go"
+	FMOVS F7, (R2)(R1<<2); ADD R1<<2, R2, R0; FMOVS F6, 16384(R0); FMOVS F5, 32768(R0); FMOVS F4, 49152(R0)
+#line 57 "scan.go"
+	FADDS F3, F7, F7; FADDS F0, F6, F6; FADDS F1, F5, F5; FADDS F2, F4, F4
+#line 55 "scan.go"
+	ADD $1, R1, R1; SUB $42, R4, R4; TBZ $63, R4, l43; JMP l45
+l40:
+#line 61 "scan.go"
+	MOVD R10, R1; LSL $12, R6, R0; ADD R0<<2, R9, R3
+#line 63 "scan.go"
+	ADD R0<<2, R8, R2
+l47:
+#line 61 "scan.go"
+	CMP R5, R1; BGE l39; FMOVS (R3)(R1<<2), F3; ADD R1<<2, R3, R0; FMOVS 16384(R0), F0; FMOVS 32768(R0), F1; FMOVS 49152(R0), F2
+#line 62 "scan.go"
+	FADDS F3, F7, F7; FADDS F0, F6, F6; FADDS F1, F5, F5; FADDS F2, F4, F4
+#line 63 "scan.go"
+	FMOVS F7, (R2)(R1<<2); ADD R1<<2, R2, R0; FMOVS F6, 16384(R0); FMOVS F5, 32768(R0); FMOVS F4, 49152(R0)
+#line 61 "scan.go"
+	ADD $1, R1, R1; SUB $42, R4, R4; TBZ $63, R4, l47; JMP l49
+l39:
 #line 47 "scan.go"
-	CMP R7, R23; BLE l62
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 64(R0), R1; LSL $2, R1, R6; MOVD 8(R0), R4; MOVD 56(R0), R1; SUB R1, R4, R3; CMP R3, R6; CSET LS, R8; MOVD 24(R0), R3; LSL $2, R3, R6
-#line 47 "scan.go"
-	SUB R4, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R8, R1; AND $1, R1, R8; MOVD 48(R0), R1; LSL $2, R1, R3; MOVD 32(R0), R0; SUB R0, R4, R1
-#line 47 "scan.go"
-	CMP R1, R3; CSET LS, R1; SUB R4, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R8, R0; TST $1, R0; BEQ l62; SUB $16, R23, R7
-#line 47 "scan.go"
-	JMP l37
-l62:
+	ADD $4, R6, R6; CMP R11, R6; BGE l37; SUB $127, R4, R4; TBZ $63, R4, l38; JMP l50
+l37:
 l36:
-l35:
 #line 47 "scan.go"
-	MOVD R7, R3; MOVD R2, R5; CMP R23, R3; BLT l63
-l64:
-#line 47 "scan.go"
-	MOVD R20, R6; CMP R20, R3; BLT l7
+	MOVD R13, R5; CMP R13, R6; BLT l7
 l6:
 #line 47 "scan.go"
-	ADD $1, R24, R24; MOVD 32(RSP), R0; CMP R0, R24; BGE l3; SUB $1407, R5, R5; TBZ $63, R5, l4; JMP l83
+	ADD $1, R14, R14; MOVD 32(RSP), R0; CMP R0, R14; BGE l3; SUB $360, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -23880,26 +21886,26 @@ l1:
 #line 47 "scan.go"
 	MOVD task+0(FP), R3
 #line 47 "scan.go"
-	MOVD R0, 136(R3); MOVD R2, 144(R3); MOVD R5, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3)
+	MOVD R0, 136(R3); MOVD R2, 144(R3); MOVD R6, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3)
 #line 47 "scan.go"
 	MOVD R1, ret+16(FP)
 #line 47 "scan.go"
 	RET
 l8:
 #line 47 "scan.go"
-	MOVD R5, R1; MOVD R3, R5; MOVD R6, R19; MOVD R24, 40(RSP); CMP R19, R5; BGE l11
+	MOVD R4, R1; MOVD R5, R21; MOVD R14, 40(RSP); CMP R21, R6; BGE l11
 #line 49 "scan.go"
 	MOVD $0, R11
 #line 50 "scan.go"
 	MOVD args+8(FP), R0
 #line 50 "scan.go"
-	MOVD 64(R0), R22; MOVD 56(R0), R21
+	MOVD 64(R0), R24; MOVD 56(R0), R23
 #line 49 "scan.go"
 	WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 114 "step.go"
-	MOVD $4096, R7; MOVD 40(R0), R8; MOVD 48(R0), R14
+	MOVD $4096, R7; MOVD 40(R0), R8; MOVD 48(R0), R19
 #line 53 "scan.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R13
+	MOVD 16(R0), R20; MOVD 24(R0), R15
 #line 54 "scan.go"
 	MOVBU 0(R0), R12
 #line 55 "scan.go"
@@ -23908,9 +21914,9 @@ l8:
 	MOVD 8(R0), R9
 l13:
 #line 49 "scan.go"
-	CMP $0, R5; BLE l15
+	CMP $0, R6; BLE l15
 #line 50 "scan.go"
-	CMP R22, R5; BHS l16; FMOVS (R21)(R5<<2), F1
+	CMP R24, R6; BHS l16; FMOVS (R23)(R6<<2), F1
 #line 49 "scan.go"
 	JMP l14
 l15:
@@ -23918,9 +21924,9 @@ l15:
 	VMOV V2.B16, V1.B16
 l14:
 #line 114 "step.go"
-	LSL $12, R5, R3; CMP R8, R3; BHI l17; SUB R3, R8, R0; SUB R3, R14, R4; CMP R7, R0; CSEL LT, R0, R7, R2; CMP R4, R2; BHI l18
+	LSL $12, R6, R3; CMP R8, R3; BHI l17; SUB R3, R8, R0; SUB R3, R19, R4; CMP R7, R0; CSEL LT, R0, R7, R2; CMP R4, R2; BHI l18
 #line 53 "scan.go"
-	CMP R15, R3; BHI l19; SUB R3, R13, R4; CMP R4, R2; BHI l20
+	CMP R20, R3; BHI l19; SUB R3, R15, R4; CMP R4, R2; BHI l20
 #line 54 "scan.go"
 	TST $1, R12; BEQ l22
 #line 55 "scan.go"
@@ -23952,14 +21958,14 @@ l30:
 	ADD $1, R0, R0; SUB $20, R1, R1; TBZ $63, R1, l30; JMP l33
 l21:
 #line 47 "scan.go"
-	ADD $1, R5, R5; CMP R19, R5; BGE l12; SUB $107, R1, R1; TBZ $63, R1, l13; JMP l34
+	ADD $1, R6, R6; CMP R21, R6; BGE l12; SUB $107, R1, R1; TBZ $63, R1, l13; JMP l34
 l12:
 l11:
 #line 47 "scan.go"
-	MOVD R1, R5; MOVD R6, R3; CMP R20, R6; BEQ l6; JMP l9
+	MOVD R1, R4; MOVD R5, R6; CMP R13, R5; BEQ l6; JMP l9
 l16:
 #line 50 "scan.go"
-	MOVD R5, R0; MOVD R22, R2; MOVD $2, R1; JMP l1
+	MOVD R6, R0; MOVD R24, R2; MOVD $2, R1; JMP l1
 l17:
 #line 114 "step.go"
 	MOVD R3, R0; MOVD R8, R2; MOVD $3, R1; JMP l1
@@ -23968,7 +21974,7 @@ l18:
 	MOVD R2, R0; MOVD R4, R2; MOVD $4, R1; JMP l1
 l19:
 #line 53 "scan.go"
-	MOVD R3, R0; MOVD R15, R2; MOVD $5, R1; JMP l1
+	MOVD R3, R0; MOVD R20, R2; MOVD $5, R1; JMP l1
 l20:
 #line 53 "scan.go"
 	MOVD R2, R0; MOVD R4, R2; MOVD $6, R1; JMP l1
@@ -23979,16 +21985,16 @@ l28:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R9
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R9
 #line 55 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R3; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l25
+	MOVD 8(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $131072, R1; JMP l25
 l32:
 #line 63 "scan.go"
 	MOVD $8, R1; JMP l1
@@ -23996,269 +22002,97 @@ l33:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R4
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R4
 #line 61 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R4
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R4
 #line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l30
+	MOVD 8(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $131072, R1; JMP l30
 l34:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; ADD $336, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
-l47:
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; ADD $320, RSP, R26; MOVD $131072, R1; JMP l13
+l45:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R8
 #line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R8
 #line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l44
-l51:
-#line 55 "scan.go"
+	MOVD 8(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $131072, R4; JMP l43
+l49:
+#line 61 "scan.go"
 	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R6
-#line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 61 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R3
+#line 61 "scan.go"
+	MOVD 8(R16), R17; SUB R17, R2; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R6
-#line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l49
-l55:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R3
 #line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $131072, R4; JMP l47
+l50:
+#line 47 "scan.go"
+	MOVD args+8(FP), R16
+#line 47 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 61 "scan.go"
+#line 47 "scan.go"
 	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l53
-l59:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 47 "scan.go"
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $320, RSP, R26; MOVD $131072, R4; JMP l38
+l51:
+#line 47 "scan.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l57
-l61:
 #line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; ADD $336, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l39
-l63:
-#line 47 "scan.go"
-	MOVD R5, R4; MOVD R3, R8; MOVD R23, R9; CMP R9, R8; BGE l66; MOVD $4, R15; FMOVQ 0(R25), F3
-#line 50 "scan.go"
-	MOVD args+8(FP), R0
-#line 50 "scan.go"
-	MOVD 56(R0), R14; MOVD $0, R12
-#line 54 "scan.go"
-	MOVBU 0(R0), R13
-#line 55 "scan.go"
-	MOVD $4096, R7; MOVD 32(R0), R11
-#line 56 "scan.go"
-	MOVD 8(R0), R10
-l68:
-#line 47 "scan.go"
-	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
-#line 50 "scan.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 50 "scan.go"
-	CBNZ R0, l69; ADD R8<<2, R14, R0; FMOVQ 0(R0), F1; JMP l70
-l69:
-#line 50 "scan.go"
-	ADD R8<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 50 "scan.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 50 "scan.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 50 "scan.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l70:
-#line 54 "scan.go"
-	TST $1, R13; BEQ l72
-#line 55 "scan.go"
-	MOVD R12, R1; LSL $12, R8, R0; ADD R0<<2, R11, R6; WORD $0x4e083c43 /* umov x3, v2.d[0] */; WORD $0x4e183c42 /* umov x2, v2.d[1] */
-#line 56 "scan.go"
-	ADD R0<<2, R10, R5
-l75:
-#line 55 "scan.go"
-	CMP R7, R1; BGE l71; ADD R1<<2, R6, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $16384, R0, R17
-#line 55 "scan.go"
-	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2
-#line 55 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 56 "scan.go"
-	ADD R1<<2, R5, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R3
-#line 56 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-#line 57 "scan.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $60, R4, R4; TBZ $63, R4, l75; JMP l77
-l72:
-#line 61 "scan.go"
-	MOVD R12, R1; LSL $12, R8, R0; ADD R0<<2, R11, R6; WORD $0x4e083c43 /* umov x3, v2.d[0] */; WORD $0x4e183c42 /* umov x2, v2.d[1] */
-#line 63 "scan.go"
-	ADD R0<<2, R10, R5
-l79:
-#line 61 "scan.go"
-	CMP R7, R1; BGE l71; ADD R1<<2, R6, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $16384, R0, R17
-#line 61 "scan.go"
-	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2
-#line 61 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 62 "scan.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */
-#line 63 "scan.go"
-	ADD R1<<2, R5, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $16384, R0, R17; TST $0x100000000, R3
-#line 63 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $32768, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $49152, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $60, R4, R4; TBZ $63, R4, l79; JMP l81
-l71:
-#line 47 "scan.go"
-	ADD $4, R8, R8; CMP R9, R8; BGE l67; SUB $200, R4, R4; TBZ $63, R4, l68; JMP l82
-l67:
-l66:
-#line 47 "scan.go"
-	MOVD R4, R5; MOVD R23, R3; JMP l64
-l77:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R10
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R10
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l75
-l81:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R6
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l79
-l82:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; ADD $336, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l68
-l83:
-#line 47 "scan.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 47 "scan.go"
-	ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 47 "scan.go"
-	ADD $336, RSP, R26; MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD R0, 48(RSP); MOVD R2, 56(RSP); MOVD R5, 64(RSP)
+	ADD $320, RSP, R26; MOVD R0, 48(RSP); MOVD R2, 56(RSP); MOVD R6, 64(RSP); MOVD R14, 72(RSP); MOVD R13, 80(RSP); MOVD R22, 88(RSP)
 #line 47 "scan.go"
-	MOVD R24, 72(RSP); MOVD R20, 80(RSP); MOVD R23, 88(RSP); MOVD R6, 96(RSP); MOVD R19, 104(RSP); MOVD R11, 112(RSP); MOVD R22, 120(RSP)
+	MOVD R5, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R24, 120(RSP); MOVD R23, 128(RSP); FMOVQ F2, 224(RSP); MOVD R7, 136(RSP)
 #line 47 "scan.go"
-	MOVD R21, 128(RSP); FMOVQ F2, 288(RSP); MOVD R7, 136(RSP); MOVD R8, 144(RSP); MOVD R14, 152(RSP); MOVD R15, 160(RSP); MOVD R13, 168(RSP)
+	MOVD R8, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP); MOVD R15, 168(RSP); MOVD R12, 176(RSP); FMOVQ F1, 240(RSP); MOVD R10, 184(RSP)
 #line 47 "scan.go"
-	MOVD R12, 176(RSP); FMOVQ F1, 304(RSP); MOVD R10, 184(RSP); MOVD R4, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); MOVD R1, 216(RSP)
+	MOVD R4, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); FMOVQ F7, 256(RSP); FMOVQ F6, 272(RSP); FMOVQ F5, 288(RSP); FMOVQ F4, 304(RSP)
 #line 47 "scan.go"
-	FMOVQ F3, 320(RSP)
+	MOVD R1, 216(RSP)
 #line 47 "scan.go"
 	MOVD task+0(FP), R16
 #line 47 "scan.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26; MOVD 48(RSP), R0
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat32Kernel_NEONData<>(SB), R25; MOVD 48(RSP), R0; MOVD 56(RSP), R2; MOVD 64(RSP), R5; MOVD 72(RSP), R24
+	MOVD 56(RSP), R2; MOVD 64(RSP), R6; MOVD 72(RSP), R14; MOVD 80(RSP), R13; MOVD 88(RSP), R22; MOVD 96(RSP), R5; MOVD 104(RSP), R21
 #line 47 "scan.go"
-	MOVD 80(RSP), R20; MOVD 88(RSP), R23; MOVD 96(RSP), R6; MOVD 104(RSP), R19; MOVD 112(RSP), R11; MOVD 120(RSP), R22; MOVD 128(RSP), R21
+	MOVD 112(RSP), R11; MOVD 120(RSP), R24; MOVD 128(RSP), R23; FMOVQ 224(RSP), F2; MOVD 136(RSP), R7; MOVD 144(RSP), R8; MOVD 152(RSP), R19
 #line 47 "scan.go"
-	FMOVQ 288(RSP), F2; MOVD 136(RSP), R7; MOVD 144(RSP), R8; MOVD 152(RSP), R14; MOVD 160(RSP), R15; MOVD 168(RSP), R13; MOVD 176(RSP), R12
+	MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R12; FMOVQ 240(RSP), F1; MOVD 184(RSP), R10; MOVD 192(RSP), R4; MOVD 200(RSP), R9
 #line 47 "scan.go"
-	FMOVQ 304(RSP), F1; MOVD 184(RSP), R10; MOVD 192(RSP), R4; MOVD 200(RSP), R9; MOVD 208(RSP), R3; MOVD 216(RSP), R1; FMOVQ 320(RSP), F3
+	MOVD 208(RSP), R3; FMOVQ 256(RSP), F7; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F5; FMOVQ 304(RSP), F4; MOVD 216(RSP), R1; CMP $0, R16; BEQ resume0
 #line 47 "scan.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 47 "scan.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
-#line 47 "scan.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $6, R16; BEQ resume6
 stop:
 #line 47 "scan.go"
 	MOVD $1, R16
@@ -24267,25 +22101,19 @@ stop:
 #line 47 "scan.go"
 	RET
 
-DATA volley_scanBlocksFloat64Kernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_scanBlocksFloat64Kernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_scanBlocksFloat64Kernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_scanBlocksFloat64Kernel_NEONData<>+24(SB)/8, $0x3
-GLOBL volley_scanBlocksFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $32
-
 #line 47 "scan.go"
-TEXT ·volley_scanBlocksFloat64Kernel_NEON(SB), 0, $440-24
+TEXT ·volley_scanBlocksFloat64Kernel_NEON(SB), 0, $328-24
 #line 47 "scan.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R4
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R14; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 47 "scan.go"
 	MOVD task+0(FP), R0
 #line 47 "scan.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R15
+	MOVD 0(R0), R6; MOVD 8(R0), R13
 #line 47 "scan.go"
 	MOVD args+8(FP), R2
 #line 47 "scan.go"
@@ -24293,185 +22121,67 @@ l4:
 #line 47 "scan.go"
 	CSEL LT, R1, R0, R1; MOVD 24(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $-4096, R0; ADD R0, R1, R0; ASR $12, R0, R0; MOVD $1, R3
 #line 47 "scan.go"
-	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R7; CSEL LT, R3, R7, R1; CMP R0, R15; CSEL LT, R15, R0, R0
+	ADD $1, R0, R1; MOVD 64(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R6; CSEL LT, R3, R6, R1; CMP R0, R13; CSEL LT, R13, R0, R0
 #line 47 "scan.go"
-	CMP R0, R1; CSEL LT, R1, R15, R5; CMP R0, R1; CSEL LT, R0, R15, R23
+	CMP R0, R1; CSEL LT, R1, R13, R5; CMP R0, R1; CSEL LT, R0, R13, R22
 l7:
 #line 47 "scan.go"
-	CMP R5, R7; BLT l8
+	CMP R5, R6; BLT l8
 l9:
 #line 47 "scan.go"
-	MOVD R6, R2; SUB $7, R23, R0; MOVD R0, R14; CMP R14, R7; BGE l36
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 48(R0), R1; LSL $3, R1, R5; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R0; LSL $3, R0, R4
-#line 47 "scan.go"
-	SUB R3, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R4; CMP R1, R3; CSET EQ, R0; ORR R0, R4, R0; TST $1, R0; BEQ l35
-#line 47 "scan.go"
-	MOVD task+0(FP), R0
-#line 47 "scan.go"
-	MOVD 160(R0), R5
-#line 47 "scan.go"
-	MOVD args+8(FP), R0
-#line 47 "scan.go"
-	MOVD 8(R0), R11; MOVD 32(R0), R10
+	SUB $3, R22, R0; MOVD R0, R11; CMP R11, R6; BGE l36
 #line 50 "scan.go"
-	MOVD 56(R0), R13
+	MOVD args+8(FP), R0
+#line 50 "scan.go"
+	MOVD 56(R0), R7
 #line 54 "scan.go"
 	MOVBU 0(R0), R12
 #line 55 "scan.go"
-	MOVD $0, R9; MOVD $4096, R8
+	MOVD $0, R10; MOVD $4096, R5; MOVD 32(R0), R9
+#line 56 "scan.go"
+	MOVD 8(R0), R8
 l38:
 #line 50 "scan.go"
-	ADD R7<<3, R13, R6; FMOVQ 0(R6), F13; FMOVQ 16(R6), F14; FMOVQ 32(R6), F15; FMOVQ 48(R6), F16
+	FMOVD (R7)(R6<<3), F7; ADD R6<<3, R7, R0; FMOVD 8(R0), F6; FMOVD 16(R0), F5; FMOVD 24(R0), F4
 #line 54 "scan.go"
 	TST $1, R12; BEQ l40
 #line 55 "scan.go"
-	MOVD R9, R1; LSL $12, R7, R0; ADD R0<<3, R10, R3
+	MOVD R10, R1; LSL $12, R6, R0; ADD R0<<3, R9, R3
 #line 56 "scan.go"
-	ADD R0<<3, R11, R4
+	ADD R0<<3, R8, R2
 l43:
 #line 55 "scan.go"
-	CMP $4095, R1; BGE l42; LSL $3, R1, R0; CMP $63, R5; BLE l45; ADD R0<<3, R3, R0; ADD $262144, R0, R17; PRFM (R17), PLDL2KEEP
-#line 55 "scan.go"
-	ADD $262208, R0, R17; PRFM (R17), PLDL2KEEP
-l45:
-#line 55 "scan.go"
-	ADD R1<<3, R3, R0; FMOVQ 0(R0), F10; FMOVQ 32768(R0), F8; WORD $0x4ec8194b /* uzp1 v11.2d, v10.2d, v8.2d */; FMOVQ 65536(R0), F7
-#line 55 "scan.go"
-	FMOVQ 98304(R0), F6; WORD $0x4ec618e9 /* uzp1 v9.2d, v7.2d, v6.2d */; FMOVQ 131072(R0), F4; FMOVQ 163840(R0), F3
-#line 55 "scan.go"
-	WORD $0x4ec31885 /* uzp1 v5.2d, v4.2d, v3.2d */; FMOVQ 196608(R0), F2; FMOVQ 229376(R0), F0; WORD $0x4ec01841 /* uzp1 v1.2d, v2.2d, v0.2d */
+	CMP R5, R1; BGE l39; FMOVD (R3)(R1<<3), F3; ADD R1<<3, R3, R0; FMOVD 32768(R0), F0; FMOVD 65536(R0), F1; FMOVD 98304(R0), F2
+#line 56 "scan.go"
+	FMOVD F7, (R2)(R1<<3); ADD R1<<3, R2, R0; FMOVD F6, 32768(R0); FMOVD F5, 65536(R0); FMOVD F4, 98304(R0)
 #line 57 "scan.go"
-	WORD $0x4e6bd5ab /* fadd v11.2d, v13.2d, v11.2d */; WORD $0x4e69d5c9 /* fadd v9.2d, v14.2d, v9.2d */
-#line 57 "scan.go"
-	WORD $0x4e65d5e5 /* fadd v5.2d, v15.2d, v5.2d */; WORD $0x4e61d60c /* fadd v12.2d, v16.2d, v1.2d */
+	FADDD F3, F7, F7; FADDD F0, F6, F6; FADDD F1, F5, F5; FADDD F2, F4, F4
 #line 55 "scan.go"
-	WORD $0x4ec85948 /* uzp2 v8.2d, v10.2d, v8.2d */; WORD $0x4ec658e6 /* uzp2 v6.2d, v7.2d, v6.2d */
-#line 55 "scan.go"
-	WORD $0x4ec35883 /* uzp2 v3.2d, v4.2d, v3.2d */; WORD $0x4ec05842 /* uzp2 v2.2d, v2.2d, v0.2d */
-#line 56 "scan.go"
-	WORD $0x4ecb39a0 /* zip1 v0.2d, v13.2d, v11.2d */; WORD $0x4ecb79a1 /* zip2 v1.2d, v13.2d, v11.2d */; ADD R1<<3, R4, R0; FMOVQ F0, 0(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 32768(R0); WORD $0x4ec939c0 /* zip1 v0.2d, v14.2d, v9.2d */; WORD $0x4ec979c1 /* zip2 v1.2d, v14.2d, v9.2d */; FMOVQ F0, 65536(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 98304(R0); WORD $0x4ec539e0 /* zip1 v0.2d, v15.2d, v5.2d */; WORD $0x4ec579e1 /* zip2 v1.2d, v15.2d, v5.2d */; FMOVQ F0, 131072(R0)
-#line 56 "scan.go"
-	FMOVQ F1, 163840(R0); WORD $0x4ecc3a00 /* zip1 v0.2d, v16.2d, v12.2d */; WORD $0x4ecc7a01 /* zip2 v1.2d, v16.2d, v12.2d */
-#line 56 "scan.go"
-	FMOVQ F0, 196608(R0); FMOVQ F1, 229376(R0)
-#line 57 "scan.go"
-	WORD $0x4e68d56d /* fadd v13.2d, v11.2d, v8.2d */; WORD $0x4e66d52e /* fadd v14.2d, v9.2d, v6.2d */
-#line 57 "scan.go"
-	WORD $0x4e63d4af /* fadd v15.2d, v5.2d, v3.2d */; WORD $0x4e62d590 /* fadd v16.2d, v12.2d, v2.2d */
-#line 55 "scan.go"
-	ADD $2, R1, R1; SUB $104, R2, R2; TBZ $63, R2, l43; JMP l46
-l42:
-l48:
-#line 55 "scan.go"
-	CMP R8, R1; BGE l39; ADD R1<<3, R3, R0; WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; ADD $32768, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $98304, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $131072, R0, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $163840, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $196608, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $229376, R0, R17
-#line 55 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD R1<<3, R4, R0; WORD $0x0d00840d /* st1 {v13.d}[0], [x0] */; ADD $32768, R0, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD $65536, R0, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $98304, R0, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD $131072, R0, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; ADD $163840, R0, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD $196608, R0, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; ADD $229376, R0, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
-#line 57 "scan.go"
-	WORD $0x4e63d5ad /* fadd v13.2d, v13.2d, v3.2d */; WORD $0x4e62d5ce /* fadd v14.2d, v14.2d, v2.2d */
-#line 57 "scan.go"
-	WORD $0x4e61d5ef /* fadd v15.2d, v15.2d, v1.2d */; WORD $0x4e60d610 /* fadd v16.2d, v16.2d, v0.2d */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $88, R2, R2; TBZ $63, R2, l48; JMP l50
+	ADD $1, R1, R1; SUB $42, R4, R4; TBZ $63, R4, l43; JMP l45
 l40:
 #line 61 "scan.go"
-	MOVD R9, R1; LSL $12, R7, R0; ADD R0<<3, R10, R4
+	MOVD R10, R1; LSL $12, R6, R0; ADD R0<<3, R9, R3
 #line 63 "scan.go"
-	ADD R0<<3, R11, R3
-l52:
+	ADD R0<<3, R8, R2
+l47:
 #line 61 "scan.go"
-	CMP $4095, R1; BGE l51; ADD R1<<3, R4, R0; FMOVQ 0(R0), F12; FMOVQ 32768(R0), F10; WORD $0x4eca1980 /* uzp1 v0.2d, v12.2d, v10.2d */
-#line 61 "scan.go"
-	FMOVQ 65536(R0), F9; FMOVQ 98304(R0), F4; WORD $0x4ec41926 /* uzp1 v6.2d, v9.2d, v4.2d */; FMOVQ 131072(R0), F7; FMOVQ 163840(R0), F5
-#line 61 "scan.go"
-	WORD $0x4ec518e8 /* uzp1 v8.2d, v7.2d, v5.2d */; FMOVQ 196608(R0), F2; FMOVQ 229376(R0), F1; WORD $0x4ec11843 /* uzp1 v3.2d, v2.2d, v1.2d */
+	CMP R5, R1; BGE l39; FMOVD (R3)(R1<<3), F3; ADD R1<<3, R3, R0; FMOVD 32768(R0), F0; FMOVD 65536(R0), F1; FMOVD 98304(R0), F2
 #line 62 "scan.go"
-	WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */
-#line 62 "scan.go"
-	WORD $0x4e68d5e8 /* fadd v8.2d, v15.2d, v8.2d */; WORD $0x4e63d60b /* fadd v11.2d, v16.2d, v3.2d */
-#line 61 "scan.go"
-	WORD $0x4eca5983 /* uzp2 v3.2d, v12.2d, v10.2d */; WORD $0x4ec45924 /* uzp2 v4.2d, v9.2d, v4.2d */
-#line 61 "scan.go"
-	WORD $0x4ec558e5 /* uzp2 v5.2d, v7.2d, v5.2d */; WORD $0x4ec15841 /* uzp2 v1.2d, v2.2d, v1.2d */
-#line 62 "scan.go"
-	WORD $0x4e63d40d /* fadd v13.2d, v0.2d, v3.2d */; WORD $0x4e64d4ce /* fadd v14.2d, v6.2d, v4.2d */
-#line 62 "scan.go"
-	WORD $0x4e65d50f /* fadd v15.2d, v8.2d, v5.2d */; WORD $0x4e61d570 /* fadd v16.2d, v11.2d, v1.2d */
+	FADDD F3, F7, F7; FADDD F0, F6, F6; FADDD F1, F5, F5; FADDD F2, F4, F4
 #line 63 "scan.go"
-	WORD $0x4ecd3801 /* zip1 v1.2d, v0.2d, v13.2d */; WORD $0x4ecd7800 /* zip2 v0.2d, v0.2d, v13.2d */; ADD R1<<3, R3, R0; FMOVQ F1, 0(R0)
-#line 63 "scan.go"
-	FMOVQ F0, 32768(R0); WORD $0x4ece38c0 /* zip1 v0.2d, v6.2d, v14.2d */; WORD $0x4ece78c1 /* zip2 v1.2d, v6.2d, v14.2d */; FMOVQ F0, 65536(R0)
-#line 63 "scan.go"
-	FMOVQ F1, 98304(R0); WORD $0x4ecf3900 /* zip1 v0.2d, v8.2d, v15.2d */; WORD $0x4ecf7901 /* zip2 v1.2d, v8.2d, v15.2d */; FMOVQ F0, 131072(R0)
-#line 63 "scan.go"
-	FMOVQ F1, 163840(R0); WORD $0x4ed03960 /* zip1 v0.2d, v11.2d, v16.2d */; WORD $0x4ed07961 /* zip2 v1.2d, v11.2d, v16.2d */
-#line 63 "scan.go"
-	FMOVQ F0, 196608(R0); FMOVQ F1, 229376(R0)
+	FMOVD F7, (R2)(R1<<3); ADD R1<<3, R2, R0; FMOVD F6, 32768(R0); FMOVD F5, 65536(R0); FMOVD F4, 98304(R0)
 #line 61 "scan.go"
-	ADD $2, R1, R1; SUB $98, R2, R2; TBZ $63, R2, l52; JMP l54
-l51:
-l56:
-#line 61 "scan.go"
-	CMP R8, R1; BGE l39; ADD R1<<3, R4, R0; WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; ADD $32768, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $98304, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $131072, R0, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $163840, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $196608, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $229376, R0, R17
-#line 61 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 62 "scan.go"
-	WORD $0x4e63d5ad /* fadd v13.2d, v13.2d, v3.2d */; WORD $0x4e62d5ce /* fadd v14.2d, v14.2d, v2.2d */
-#line 62 "scan.go"
-	WORD $0x4e61d5ef /* fadd v15.2d, v15.2d, v1.2d */; WORD $0x4e60d610 /* fadd v16.2d, v16.2d, v0.2d */
-#line 63 "scan.go"
-	ADD R1<<3, R3, R0; WORD $0x0d00840d /* st1 {v13.d}[0], [x0] */; ADD $32768, R0, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
-#line 63 "scan.go"
-	ADD $65536, R0, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $98304, R0, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
-#line 63 "scan.go"
-	ADD $131072, R0, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; ADD $163840, R0, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */
-#line 63 "scan.go"
-	ADD $196608, R0, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; ADD $229376, R0, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $88, R2, R2; TBZ $63, R2, l56; JMP l58
+	ADD $1, R1, R1; SUB $42, R4, R4; TBZ $63, R4, l47; JMP l49
 l39:
 #line 47 "scan.go"
-	CMP $63, R5; BLE l59; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
-l59:
-#line 47 "scan.go"
-	ADD $8, R7, R7; CMP R14, R7; BGE l37; SUB $462, R2, R2; TBZ $63, R2, l38; JMP l60
+	ADD $4, R6, R6; CMP R11, R6; BGE l37; SUB $127, R4, R4; TBZ $63, R4, l38; JMP l50
 l37:
 l36:
-l35:
 #line 47 "scan.go"
-	MOVD R2, R6; CMP R23, R7; BLT l61
-l62:
-#line 47 "scan.go"
-	MOVD R15, R5; CMP R15, R7; BLT l7
+	MOVD R13, R5; CMP R13, R6; BLT l7
 l6:
 #line 47 "scan.go"
-	ADD $1, R24, R24; MOVD 32(RSP), R0; CMP R0, R24; BGE l3; SUB $972, R6, R6; TBZ $63, R6, l4; JMP l81
+	ADD $1, R14, R14; MOVD 32(RSP), R0; CMP R0, R14; BGE l3; SUB $360, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -24483,26 +22193,26 @@ l1:
 #line 47 "scan.go"
 	MOVD task+0(FP), R3
 #line 47 "scan.go"
-	MOVD R0, 136(R3); MOVD R2, 144(R3); MOVD R7, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3)
+	MOVD R0, 136(R3); MOVD R2, 144(R3); MOVD R6, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3)
 #line 47 "scan.go"
 	MOVD R1, ret+16(FP)
 #line 47 "scan.go"
 	RET
 l8:
 #line 47 "scan.go"
-	MOVD R6, R1; MOVD R5, R20; MOVD R24, 40(RSP); CMP R20, R7; BGE l11
+	MOVD R4, R1; MOVD R5, R21; MOVD R14, 40(RSP); CMP R21, R6; BGE l11
 #line 49 "scan.go"
 	MOVD $0, R11
 #line 50 "scan.go"
 	MOVD args+8(FP), R0
 #line 50 "scan.go"
-	MOVD 64(R0), R22; MOVD 56(R0), R21
+	MOVD 64(R0), R24; MOVD 56(R0), R23
 #line 49 "scan.go"
 	WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 114 "step.go"
-	MOVD $4096, R6; MOVD 40(R0), R8; MOVD 48(R0), R14
+	MOVD $4096, R7; MOVD 40(R0), R8; MOVD 48(R0), R19
 #line 53 "scan.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R13
+	MOVD 16(R0), R20; MOVD 24(R0), R15
 #line 54 "scan.go"
 	MOVBU 0(R0), R12
 #line 55 "scan.go"
@@ -24511,9 +22221,9 @@ l8:
 	MOVD 8(R0), R9
 l13:
 #line 49 "scan.go"
-	CMP $0, R7; BLE l15
+	CMP $0, R6; BLE l15
 #line 50 "scan.go"
-	CMP R22, R7; BHS l16; FMOVD (R21)(R7<<3), F1
+	CMP R24, R6; BHS l16; FMOVD (R23)(R6<<3), F1
 #line 49 "scan.go"
 	JMP l14
 l15:
@@ -24521,9 +22231,9 @@ l15:
 	VMOV V2.B16, V1.B16
 l14:
 #line 114 "step.go"
-	LSL $12, R7, R3; CMP R8, R3; BHI l17; SUB R3, R8, R0; SUB R3, R14, R4; CMP R6, R0; CSEL LT, R0, R6, R2; CMP R4, R2; BHI l18
+	LSL $12, R6, R3; CMP R8, R3; BHI l17; SUB R3, R8, R0; SUB R3, R19, R4; CMP R7, R0; CSEL LT, R0, R7, R2; CMP R4, R2; BHI l18
 #line 53 "scan.go"
-	CMP R19, R3; BHI l19; SUB R3, R13, R4; CMP R4, R2; BHI l20
+	CMP R20, R3; BHI l19; SUB R3, R15, R4; CMP R4, R2; BHI l20
 #line 54 "scan.go"
 	TST $1, R12; BEQ l22
 #line 55 "scan.go"
@@ -24555,14 +22265,14 @@ l30:
 	ADD $1, R0, R0; SUB $20, R1, R1; TBZ $63, R1, l30; JMP l33
 l21:
 #line 47 "scan.go"
-	ADD $1, R7, R7; CMP R20, R7; BGE l12; SUB $107, R1, R1; TBZ $63, R1, l13; JMP l34
+	ADD $1, R6, R6; CMP R21, R6; BGE l12; SUB $107, R1, R1; TBZ $63, R1, l13; JMP l34
 l12:
 l11:
 #line 47 "scan.go"
-	MOVD R1, R6; MOVD R5, R7; CMP R15, R5; BEQ l6; JMP l9
+	MOVD R1, R4; MOVD R5, R6; CMP R13, R5; BEQ l6; JMP l9
 l16:
 #line 50 "scan.go"
-	MOVD R7, R0; MOVD R22, R2; MOVD $2, R1; JMP l1
+	MOVD R6, R0; MOVD R24, R2; MOVD $2, R1; JMP l1
 l17:
 #line 114 "step.go"
 	MOVD R3, R0; MOVD R8, R2; MOVD $3, R1; JMP l1
@@ -24571,7 +22281,7 @@ l18:
 	MOVD R2, R0; MOVD R4, R2; MOVD $4, R1; JMP l1
 l19:
 #line 53 "scan.go"
-	MOVD R3, R0; MOVD R19, R2; MOVD $5, R1; JMP l1
+	MOVD R3, R0; MOVD R20, R2; MOVD $5, R1; JMP l1
 l20:
 #line 53 "scan.go"
 	MOVD R2, R0; MOVD R4, R2; MOVD $6, R1; JMP l1
@@ -24582,16 +22292,16 @@ l28:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R9
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R9
 #line 55 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R3; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l25
+	MOVD 8(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $131072, R1; JMP l25
 l32:
 #line 63 "scan.go"
 	MOVD $8, R1; JMP l1
@@ -24599,277 +22309,97 @@ l33:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R4
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R4
 #line 61 "scan.go"
 	MOVD 8(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R4
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R4
 #line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l30
+	MOVD 8(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $131072, R1; JMP l30
 l34:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "scan.go"
 	MOVD args+8(FP), R16
 #line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; ADD $368, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
-l46:
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; ADD $320, RSP, R26; MOVD $131072, R1; JMP l13
+l45:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R8
 #line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "scan.go"
 	MOVD args+8(FP), R16
 #line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R8
 #line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l43
-l50:
-#line 55 "scan.go"
+	MOVD 8(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $131072, R4; JMP l43
+l49:
+#line 61 "scan.go"
 	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
-#line 55 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 61 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R3
+#line 61 "scan.go"
+	MOVD 8(R16), R17; SUB R17, R2; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
-#line 55 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R4; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25
-#line 55 "scan.go"
-	MOVD $131072, R2; JMP l48
-l54:
 #line 61 "scan.go"
 	MOVD args+8(FP), R16
 #line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R3
 #line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $131072, R4; JMP l47
+l50:
+#line 47 "scan.go"
+	MOVD args+8(FP), R16
+#line 47 "scan.go"
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 61 "scan.go"
+#line 47 "scan.go"
 	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l52
-l58:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 47 "scan.go"
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $320, RSP, R26; MOVD $131072, R4; JMP l38
+l51:
+#line 47 "scan.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R6
-#line 61 "scan.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25
-#line 61 "scan.go"
-	MOVD $131072, R2; JMP l56
-l60:
 #line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; ADD $368, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l61:
-#line 47 "scan.go"
-	MOVD R7, R10; MOVD R23, R11; CMP R11, R10; BGE l64; MOVD $4, R21; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
-#line 50 "scan.go"
-	MOVD args+8(FP), R0
-#line 50 "scan.go"
-	MOVD 56(R0), R20; MOVD $0, R14
-#line 54 "scan.go"
-	MOVBU 0(R0), R19
-#line 55 "scan.go"
-	MOVD $4096, R9; MOVD 32(R0), R13
-#line 56 "scan.go"
-	MOVD 8(R0), R12
-l66:
-#line 47 "scan.go"
-	SUB R10, R11, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
-#line 47 "scan.go"
-	WORD $0x4ee53404 /* cmgt v4.2d, v0.2d, v5.2d */
-#line 50 "scan.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 50 "scan.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l67; ADD R10<<3, R20, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l68
-l67:
-#line 50 "scan.go"
-	ADD R10<<3, R20, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
-#line 50 "scan.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-#line 50 "scan.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 50 "scan.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l68:
-#line 54 "scan.go"
-	TST $1, R19; BEQ l70
-#line 55 "scan.go"
-	MOVD R14, R1; LSL $12, R10, R0; ADD R0<<3, R13, R8; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c24 /* umov x4, v1.d[1] */
-#line 55 "scan.go"
-	WORD $0x4e083c83 /* umov x3, v4.d[0] */; WORD $0x4e183c82 /* umov x2, v4.d[1] */
-#line 56 "scan.go"
-	ADD R0<<3, R12, R7
-l73:
-#line 55 "scan.go"
-	CMP R9, R1; BGE l69; ADD R1<<3, R8, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $32768, R0, R17
-#line 55 "scan.go"
-	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 55 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 56 "scan.go"
-	ADD R1<<3, R7, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $32768, R0, R17; TST $0x1, R4
-#line 56 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 56 "scan.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-#line 57 "scan.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */
-#line 55 "scan.go"
-	ADD $1, R1, R1; SUB $64, R6, R6; TBZ $63, R6, l73; JMP l75
-l70:
-#line 61 "scan.go"
-	MOVD R14, R1; LSL $12, R10, R0; ADD R0<<3, R13, R8; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c24 /* umov x4, v1.d[1] */
-#line 61 "scan.go"
-	WORD $0x4e083c83 /* umov x3, v4.d[0] */; WORD $0x4e183c82 /* umov x2, v4.d[1] */
-#line 63 "scan.go"
-	ADD R0<<3, R12, R7
-l77:
-#line 61 "scan.go"
-	CMP R9, R1; BGE l69; ADD R1<<3, R8, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $32768, R0, R17
-#line 61 "scan.go"
-	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 61 "scan.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 62 "scan.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */
-#line 63 "scan.go"
-	ADD R1<<3, R7, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $32768, R0, R17; TST $0x1, R4
-#line 63 "scan.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $65536, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $98304, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 63 "scan.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-#line 61 "scan.go"
-	ADD $1, R1, R1; SUB $64, R6, R6; TBZ $63, R6, l77; JMP l79
-l69:
-#line 47 "scan.go"
-	ADD $4, R10, R10; CMP R11, R10; BGE l65; SUB $226, R6, R6; TBZ $63, R6, l66; JMP l80
-l65:
-l64:
-#line 47 "scan.go"
-	MOVD R23, R7; JMP l62
-l75:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R12
-#line 55 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 55 "scan.go"
-	MOVD args+8(FP), R16
-#line 55 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R12
-#line 55 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l73
-l79:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R8
-#line 61 "scan.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 61 "scan.go"
-	MOVD args+8(FP), R16
-#line 61 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R8
-#line 61 "scan.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l77
-l80:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 47 "scan.go"
-	MOVD args+8(FP), R16
-#line 47 "scan.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; ADD $368, RSP, R26
-#line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l66
-l81:
-#line 47 "scan.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 47 "scan.go"
-	ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 47 "scan.go"
-	ADD $368, RSP, R26; MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD R0, 48(RSP); MOVD R2, 56(RSP); MOVD R7, 64(RSP)
+	ADD $320, RSP, R26; MOVD R0, 48(RSP); MOVD R2, 56(RSP); MOVD R6, 64(RSP); MOVD R14, 72(RSP); MOVD R13, 80(RSP); MOVD R22, 88(RSP)
 #line 47 "scan.go"
-	MOVD R24, 72(RSP); MOVD R15, 80(RSP); MOVD R23, 88(RSP); MOVD R5, 96(RSP); MOVD R20, 104(RSP); MOVD R11, 112(RSP); MOVD R22, 120(RSP)
+	MOVD R5, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R24, 120(RSP); MOVD R23, 128(RSP); FMOVQ F2, 224(RSP); MOVD R7, 136(RSP)
 #line 47 "scan.go"
-	MOVD R21, 128(RSP); FMOVQ F2, 224(RSP); MOVD R6, 136(RSP); MOVD R8, 144(RSP); MOVD R14, 152(RSP); MOVD R19, 160(RSP); MOVD R13, 168(RSP)
+	MOVD R8, 144(RSP); MOVD R19, 152(RSP); MOVD R20, 160(RSP); MOVD R15, 168(RSP); MOVD R12, 176(RSP); FMOVQ F1, 240(RSP); MOVD R10, 184(RSP)
 #line 47 "scan.go"
-	MOVD R12, 176(RSP); FMOVQ F1, 240(RSP); MOVD R10, 184(RSP); MOVD R4, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); FMOVQ F13, 256(RSP)
+	MOVD R4, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); FMOVQ F7, 256(RSP); FMOVQ F6, 272(RSP); FMOVQ F5, 288(RSP); FMOVQ F4, 304(RSP)
 #line 47 "scan.go"
-	FMOVQ F14, 272(RSP); FMOVQ F15, 288(RSP); FMOVQ F16, 304(RSP); MOVD R1, 216(RSP); FMOVQ F6, 320(RSP); FMOVQ F5, 336(RSP); FMOVQ F3, 352(RSP)
+	MOVD R1, 216(RSP)
 #line 47 "scan.go"
 	MOVD task+0(FP), R16
 #line 47 "scan.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26; MOVD 48(RSP), R0
 #line 47 "scan.go"
-	MOVD $volley_scanBlocksFloat64Kernel_NEONData<>(SB), R25; MOVD 48(RSP), R0; MOVD 56(RSP), R2; MOVD 64(RSP), R7; MOVD 72(RSP), R24
+	MOVD 56(RSP), R2; MOVD 64(RSP), R6; MOVD 72(RSP), R14; MOVD 80(RSP), R13; MOVD 88(RSP), R22; MOVD 96(RSP), R5; MOVD 104(RSP), R21
 #line 47 "scan.go"
-	MOVD 80(RSP), R15; MOVD 88(RSP), R23; MOVD 96(RSP), R5; MOVD 104(RSP), R20; MOVD 112(RSP), R11; MOVD 120(RSP), R22; MOVD 128(RSP), R21
+	MOVD 112(RSP), R11; MOVD 120(RSP), R24; MOVD 128(RSP), R23; FMOVQ 224(RSP), F2; MOVD 136(RSP), R7; MOVD 144(RSP), R8; MOVD 152(RSP), R19
 #line 47 "scan.go"
-	FMOVQ 224(RSP), F2; MOVD 136(RSP), R6; MOVD 144(RSP), R8; MOVD 152(RSP), R14; MOVD 160(RSP), R19; MOVD 168(RSP), R13; MOVD 176(RSP), R12
+	MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R12; FMOVQ 240(RSP), F1; MOVD 184(RSP), R10; MOVD 192(RSP), R4; MOVD 200(RSP), R9
 #line 47 "scan.go"
-	FMOVQ 240(RSP), F1; MOVD 184(RSP), R10; MOVD 192(RSP), R4; MOVD 200(RSP), R9; MOVD 208(RSP), R3; FMOVQ 256(RSP), F13; FMOVQ 272(RSP), F14
+	MOVD 208(RSP), R3; FMOVQ 256(RSP), F7; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F5; FMOVQ 304(RSP), F4; MOVD 216(RSP), R1; CMP $0, R16; BEQ resume0
 #line 47 "scan.go"
-	FMOVQ 288(RSP), F15; FMOVQ 304(RSP), F16; MOVD 216(RSP), R1; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F5; FMOVQ 352(RSP), F3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 47 "scan.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 47 "scan.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
-#line 47 "scan.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $6, R16; BEQ resume6
 stop:
 #line 47 "scan.go"
 	MOVD $1, R16

@@ -292,19 +292,19 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14658},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 144397, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
 			Fold:   volley_multiplyKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8419},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 109838, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 15196},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 151551, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

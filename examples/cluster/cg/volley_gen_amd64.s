@@ -2162,297 +2162,113 @@ DATA volley_multiplyKernel_AVX2Data<>+168(SB)/8, $0x100000000
 DATA volley_multiplyKernel_AVX2Data<>+176(SB)/8, $0x300000002
 DATA volley_multiplyKernel_AVX2Data<>+184(SB)/8, $0x500000004
 DATA volley_multiplyKernel_AVX2Data<>+192(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+200(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+208(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+216(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+224(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+232(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+240(SB)/8, $0x300000002
+DATA volley_multiplyKernel_AVX2Data<>+200(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+208(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+216(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+224(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+232(SB)/8, $0x400000000
+DATA volley_multiplyKernel_AVX2Data<>+240(SB)/8, $0x0
 DATA volley_multiplyKernel_AVX2Data<>+248(SB)/8, $0x0
 DATA volley_multiplyKernel_AVX2Data<>+256(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+264(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+272(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+280(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX2Data<>+288(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+296(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+304(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+312(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+320(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+328(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX2Data<>+336(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+344(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+352(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+360(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX2Data<>+368(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+376(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+384(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+392(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+400(SB)/8, $0x700000002
-DATA volley_multiplyKernel_AVX2Data<>+408(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+416(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+424(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+432(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+440(SB)/8, $0x4
-DATA volley_multiplyKernel_AVX2Data<>+448(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+456(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+464(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+472(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+480(SB)/8, $0x6
-DATA volley_multiplyKernel_AVX2Data<>+488(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+496(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+504(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+512(SB)/8, $0x300000000
-DATA volley_multiplyKernel_AVX2Data<>+520(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX2Data<>+528(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+536(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+544(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+552(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+560(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX2Data<>+568(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+576(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+584(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+592(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+600(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+608(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+616(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+624(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+632(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+640(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+648(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+656(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+664(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+672(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+680(SB)/8, $0x400000003
-DATA volley_multiplyKernel_AVX2Data<>+688(SB)/8, $0x600000005
-DATA volley_multiplyKernel_AVX2Data<>+696(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+704(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+712(SB)/8, $0x600000001
-DATA volley_multiplyKernel_AVX2Data<>+720(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+728(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+736(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+744(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+752(SB)/8, $0x3
-DATA volley_multiplyKernel_AVX2Data<>+760(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+768(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+776(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+784(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+792(SB)/8, $0x5
-DATA volley_multiplyKernel_AVX2Data<>+800(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+808(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+816(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+824(SB)/8, $0x200000000
-DATA volley_multiplyKernel_AVX2Data<>+832(SB)/8, $0x7
-DATA volley_multiplyKernel_AVX2Data<>+840(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+848(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+856(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+864(SB)/8, $0x400000000
-DATA volley_multiplyKernel_AVX2Data<>+872(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX2Data<>+880(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+888(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+896(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+904(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+912(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+920(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+928(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+936(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+944(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+952(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+960(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+968(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+976(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+984(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+992(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX2Data<>+1000(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX2Data<>+1008(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX2Data<>+1016(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+1024(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+1032(SB)/8, $0x700000002
-DATA volley_multiplyKernel_AVX2Data<>+1040(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1048(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1056(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1064(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1072(SB)/8, $0x4
-DATA volley_multiplyKernel_AVX2Data<>+1080(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1088(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1096(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1104(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+1112(SB)/8, $0x6
-DATA volley_multiplyKernel_AVX2Data<>+1120(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1128(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1136(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1144(SB)/8, $0x300000000
-DATA volley_multiplyKernel_AVX2Data<>+1152(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1160(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1168(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1176(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1184(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX2Data<>+1192(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX2Data<>+1200(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1208(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1216(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1224(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1232(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+1240(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1248(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1256(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1264(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1272(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX2Data<>+1280(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1288(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1296(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1304(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1312(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX2Data<>+1320(SB)/8, $0x200000001
-DATA volley_multiplyKernel_AVX2Data<>+1328(SB)/8, $0x400000003
-DATA volley_multiplyKernel_AVX2Data<>+1336(SB)/8, $0x600000005
-DATA volley_multiplyKernel_AVX2Data<>+1344(SB)/8, $0x700000007
-DATA volley_multiplyKernel_AVX2Data<>+1352(SB)/8, $0x3
-DATA volley_multiplyKernel_AVX2Data<>+1360(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1368(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1376(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1384(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1392(SB)/8, $0x5
-DATA volley_multiplyKernel_AVX2Data<>+1400(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1408(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1416(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1424(SB)/8, $0x200000000
-DATA volley_multiplyKernel_AVX2Data<>+1432(SB)/8, $0x7
-DATA volley_multiplyKernel_AVX2Data<>+1440(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1448(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1456(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1464(SB)/8, $0x400000000
-DATA volley_multiplyKernel_AVX2Data<>+1472(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1480(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1488(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1496(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1504(SB)/8, $0x600000001
-DATA volley_multiplyKernel_AVX2Data<>+1512(SB)/8, $0x4
-DATA volley_multiplyKernel_AVX2Data<>+1520(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1528(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1536(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1544(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX2Data<>+1552(SB)/8, $0x6
-DATA volley_multiplyKernel_AVX2Data<>+1560(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1568(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1576(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1584(SB)/8, $0x300000000
-DATA volley_multiplyKernel_AVX2Data<>+1592(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1600(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1608(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1616(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1624(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX2Data<>+1632(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1640(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1648(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1656(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1664(SB)/8, $0x700000002
-DATA volley_multiplyKernel_AVX2Data<>+1672(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+1680(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+1688(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+1696(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+1704(SB)/8, $0x400000000
-DATA volley_multiplyKernel_AVX2Data<>+1712(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1720(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+1728(SB)/8, $0x0
-GLOBL volley_multiplyKernel_AVX2Data<>(SB), RODATA|NOPTR, $1736
+GLOBL volley_multiplyKernel_AVX2Data<>(SB), RODATA|NOPTR, $264
 
 #line 44 "main.go"
-TEXT ·volley_multiplyKernel_AVX2(SB), 0, $6832-24
+TEXT ·volley_multiplyKernel_AVX2(SB), 0, $6640-24
 #line 44 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 344(SP); MOVQ 192(SP), BX; MOVQ BX, 304(SP); MOVQ 192(SP), BX; MOVQ BX, 328(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 344(SP); MOVQ 176(SP), BX; MOVQ BX, 312(SP); MOVQ 176(SP), BX; MOVQ BX, 336(SP)
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 8(CX), BX; MOVQ BX, 408(SP); MOVQ (CX), CX; MOVQ 408(SP), BX; SUBQ CX, BX; MOVQ BX, 408(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 8(CX), BX; MOVQ BX, 384(SP); MOVQ (CX), CX; MOVQ 384(SP), BX; SUBQ CX, BX; MOVQ BX, 384(SP)
 l4:
 #line 44 "main.go"
-	MOVQ 408(SP), BX; CMPQ BX, $64; JGT l6
+	MOVQ 384(SP), BX; CMPQ BX, $64; JGT l6
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ (BX), R8; MOVQ 8(BX), R9; MOVQ 328(SP), BX; CMPQ BX, 192(SP); JLE l7
+	MOVQ (BX), R8; MOVQ 8(BX), R9; MOVQ 336(SP), BX; CMPQ BX, 176(SP); JLE l7
 l8:
 #line 44 "main.go"
-	MOVQ 344(SP), BX; CMPQ BX, R8; JNE l6; MOVQ 304(SP), BX; CMPQ BX, R9; JNE l6; MOVQ R10, R12; MOVQ R8, 400(SP); MOVQ R9, 184(SP)
+	MOVQ 344(SP), BX; CMPQ BX, R8; JNE l6; MOVQ 312(SP), BX; CMPQ BX, R9; JNE l6; MOVQ R8, 416(SP); MOVQ R9, 208(SP); MOVQ 176(SP), BX
 #line 44 "main.go"
-	MOVQ 192(SP), BX; MOVQ BX, 288(SP); MOVQ 328(SP), BX; MOVQ BX, 392(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5184(R14); MOVQ $8, BX; MOVQ BX, 232(SP)
+	MOVQ BX, 296(SP); MOVQ 336(SP), BX; MOVQ BX, 408(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 4992(R14); MOVQ $8, BX; MOVQ BX, 248(SP)
 #line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5312(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5120(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 5248(R14)
+	VMOVUPS Y0, 5056(R14)
 #line 47 "main.go"
 	MOVQ task+0(FP), R8
 #line 47 "main.go"
-	MOVQ 32(R8), BX; MOVQ BX, 352(SP); MOVQ 48(R8), CX; MOVQ 352(SP), BX; IMULQ CX, BX; MOVQ BX, 352(SP); MOVQ 40(R8), BX; MOVQ BX, 384(SP)
+	MOVQ 32(R8), BX; MOVQ BX, 360(SP); MOVQ 48(R8), CX; MOVQ 360(SP), BX; IMULQ CX, BX; MOVQ BX, 360(SP); MOVQ 40(R8), BX; MOVQ BX, 400(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 248(SP); MOVQ $1099511627776, CX; MOVQ 248(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 264(SP); MOVQ $1099511627776, CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 256(SP); MOVQ 256(SP), BX; NEGQ BX; MOVQ BX, 256(SP)
+	MOVQ BX, 272(SP); MOVQ 272(SP), BX; NEGQ BX; MOVQ BX, 272(SP)
 #line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4160(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4224(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0
 #line 46 "main.go"
-	VMOVUPS Y0, 4096(R14)
+	VMOVUPS Y0, 4160(R14)
 #line 47 "main.go"
-	MOVQ 32(DI), R11; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 4224(R14); MOVQ 56(DI), R10
+	MOVQ 32(DI), R11; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 4288(R14); MOVQ 56(DI), R10
 #line 47 "main.go"
-	MOVQ 88(DI), BX; MOVQ BX, 280(SP); MOVQ $2147483648, CX; MOVQ 280(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+	MOVQ 88(DI), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3520(R14); MOVQ 80(DI), SI
+	VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3456(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
 	MOVQ 8(DI), AX
 #line 44 "main.go"
-	MOVQ 88(R8), BX; MOVQ BX, 368(SP); MOVQ 16(R8), BX; MOVQ BX, 360(SP)
+	MOVQ 88(R8), BX; MOVQ BX, 376(SP); MOVQ 16(R8), BX; MOVQ BX, 368(SP)
 l15:
 #line 44 "main.go"
-	VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5504(R14); VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5568(R14); VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5376(R14)
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5184(R14)
 #line 44 "main.go"
-	VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5440(R14); MOVQ 400(SP), R13
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5248(R14); MOVQ 416(SP), R13
 #line 47 "main.go"
-	MOVQ 352(SP), BX; MOVQ 288(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; IMULQ 384(SP), BX; MOVQ BX, 464(SP)
+	MOVQ 360(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; IMULQ 400(SP), BX; MOVQ BX, 464(SP)
 l17:
 #line 44 "main.go"
-	MOVQ 184(SP), CX; SUBQ R13, CX; MOVQ 232(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 5312(R14), Y1, Y0
+	MOVQ 208(SP), CX; SUBQ R13, CX; MOVQ 248(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 5120(R14), Y1, Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 4736(R14); VPCMPGTQ 5248(R14), Y1, Y0; VMOVUPS Y0, 4800(R14)
+	VMOVUPS Y0, 4544(R14); VPCMPGTQ 5056(R14), Y1, Y0; VMOVUPS Y0, 4608(R14)
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 464(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 256(SP), BX; LEAQ (BX)(DX*1), R8; MOVQ 248(SP), BX; LEAQ (BX)(DX*1), R9
+	MOVQ 464(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 272(SP), BX; LEAQ (BX)(DX*1), R8; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R9
 #line 46 "main.go"
-	VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 2688(R14); VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 2496(R14)
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2496(R14)
 #line 46 "main.go"
-	VMOVUPS 5184(R14), Y15; MOVQ DI, CX; VMOVUPS 4736(R14), Y8; VMOVUPS 4800(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS 4992(R14), Y15; MOVQ DI, CX; VMOVUPS 4544(R14), Y8; VMOVUPS 4608(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 4160(R14), Y1, Y0; VMOVUPS Y0, 3264(R14); VPADDQ 4096(R14), Y1, Y0; VMOVUPS Y0, 3200(R14)
+	VPADDQ 4224(R14), Y1, Y0; VMOVUPS Y0, 3328(R14); VPADDQ 4160(R14), Y1, Y0; VMOVUPS Y0, 3264(R14)
 #line 47 "main.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 5312(R14), Y0, Y12; VPADDQ 5248(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y12; VPADDQ 5056(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
-	VPADDQ 5312(R14), Y0, Y11; VPADDQ 5248(R14), Y0, Y14
+	VPADDQ 5120(R14), Y0, Y11; VPADDQ 5056(R14), Y0, Y14
 l19:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4160(R14), Y0, Y1; VPADDQ 4096(R14), Y0, Y2; VMOVUPS 3264(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4224(R14), Y0, Y1; VPADDQ 4160(R14), Y0, Y2; VMOVUPS 3328(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 3200(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2688(R14), Y0; VBLENDVPD Y8, 2496(R14), Y0, Y0; VMOVUPS Y0, 2688(R14)
+	VMOVUPS 3264(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2752(R14), Y0; VBLENDVPD Y8, 2496(R14), Y0, Y0; VMOVUPS Y0, 2752(R14)
 #line 46 "main.go"
-	VMOVUPS 2752(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2752(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 2816(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2816(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
 	CMPQ BX, $0; JEQ l18
 #line 47 "main.go"
 	LEAQ (R11)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
 #line 47 "main.go"
-	VMOVUPS 4224(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R10)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
+	VMOVUPS 4288(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R10)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
 #line 47 "main.go"
 	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
 #line 47 "main.go"
-	VMOVUPS 3584(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 3584(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l20
+	VMOVUPS 3520(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 3520(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l20
 #line 47 "main.go"
 	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4; VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0
 #line 47 "main.go"
-	VPXOR 3520(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 3520(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
+	VPXOR 3456(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 3456(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
 #line 47 "main.go"
 	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l21; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
 #line 47 "main.go"
@@ -2467,359 +2283,210 @@ l19:
 	LEAQ 1(CX), CX; SUBQ $324, R12; JGE l19; JMP l22
 l18:
 #line 49 "main.go"
-	VMOVUPS 2688(R14), Y0; VMOVUPS 4736(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 2752(R14), Y0; VMOVUPS 4800(R14), Y1
+	VMOVUPS 2752(R14), Y0; VMOVUPS 4544(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 2816(R14), Y0; VMOVUPS 4608(R14), Y1
 #line 49 "main.go"
 	VPMASKMOVQ Y0, Y1, 32(AX)(R13*8)
 #line 50 "main.go"
-	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 5312(R14), Y0, Y1; VPADDQ 5248(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
+	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y1; VPADDQ 5056(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
 #line 50 "main.go"
-	VPCMPGTQ Y11, Y1, Y1; VPXOR 3520(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 3520(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
+	VPCMPGTQ Y11, Y1, Y1; VPXOR 3456(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 3456(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
 #line 50 "main.go"
-	VPANDN 4736(R14), Y1, Y2; VPANDN 4800(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23; VMOVUPS 4736(R14), Y0
+	VPANDN 4544(R14), Y1, Y2; VPANDN 4608(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23; VMOVUPS 4544(R14), Y0
 #line 50 "main.go"
-	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4800(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 2688(R14), Y0; VMULPD Y1, Y0, Y1
+	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4608(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 2752(R14), Y0; VMULPD Y1, Y0, Y1
 #line 50 "main.go"
-	VMOVUPS 2752(R14), Y0; VMULPD Y2, Y0, Y0
+	VMOVUPS 2816(R14), Y0; VMULPD Y2, Y0, Y0
 #line 44 "main.go"
-	VPAND 4736(R14), Y1, Y1; VPAND 4800(R14), Y0, Y2; VMOVUPS 5504(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 5568(R14), Y0; VADDPD Y2, Y0, Y1
+	VPAND 4544(R14), Y1, Y1; VPAND 4608(R14), Y0, Y2; VMOVUPS 5312(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 5376(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
-	VMOVUPS 5376(R14), Y0; VMOVUPS Y0, 5504(R14); VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 5568(R14); VMOVUPS Y3, 5376(R14); VMOVUPS Y1, 5440(R14)
+	VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 5248(R14), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS Y3, 5184(R14); VMOVUPS Y1, 5248(R14)
 #line 44 "main.go"
-	LEAQ 8(R13), R13; CMPQ R13, 184(SP); JGE l16; SUBQ $454, R12; JGE l17; JMP l24
+	LEAQ 8(R13), R13; CMPQ R13, 208(SP); JGE l16; SUBQ $454, R12; JGE l17; JMP l24
 l16:
 #line 44 "main.go"
-	VMOVUPS 5504(R14), Y0; VADDPD 5376(R14), Y0, Y1; VMOVUPS 5568(R14), Y0; VADDPD 5440(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
+	VMOVUPS 5312(R14), Y0; VADDPD 5184(R14), Y0, Y1; VMOVUPS 5376(R14), Y0; VADDPD 5248(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 44 "main.go"
-	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; MOVQ 288(SP), CX; SUBQ 360(SP), CX; SHLQ $3, CX; MOVQ 368(SP), BX
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; MOVQ 296(SP), CX; SUBQ 368(SP), CX; SHLQ $3, CX; MOVQ 376(SP), BX
 #line 44 "main.go"
-	VMOVSD X0, (BX)(CX*1); MOVQ 288(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 392(SP); JGE l14
+	VMOVSD X0, (BX)(CX*1); MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 408(SP); JGE l14
 #line 44 "main.go"
 	SUBQ $504, R12; JGE l15; JMP l25
 l14:
 #line 44 "main.go"
-	MOVQ R12, R10; MOVQ 328(SP), BX; MOVQ BX, 192(SP); JMP l5
+	MOVQ 336(SP), BX; MOVQ BX, 176(SP); JMP l5
 l6:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ (BX), R12
+	MOVQ (BX), DI
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 8(BX), BX; MOVQ BX, 224(SP); MOVQ 328(SP), BX; CMPQ BX, 192(SP); JLE l26
+	MOVQ 8(BX), BX; MOVQ BX, 184(SP); MOVQ 336(SP), BX; CMPQ BX, 176(SP); JLE l26
 l27:
 #line 44 "main.go"
-	MOVQ 344(SP), BX; SUBQ R12, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 336(SP); MOVQ 304(SP), BX; SUBQ R12, BX
+	MOVQ 344(SP), BX; SUBQ DI, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 312(SP), BX; SUBQ DI, BX
 #line 44 "main.go"
-	ANDQ $-8, BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ 224(SP), CX; MOVQ 304(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+	ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; MOVQ 184(SP), CX; MOVQ 312(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
 #line 44 "main.go"
-	MOVQ BX, 296(SP); MOVQ $0, BX; MOVQ BX, 240(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
+	MOVQ BX, 304(SP); MOVQ $0, BX; MOVQ BX, 216(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 96(BX), BX; MOVQ BX, 320(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5632(R14)
+	MOVQ 96(BX), BX; MOVQ BX, 320(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5440(R14)
 l34:
 #line 44 "main.go"
-	MOVQ 320(SP), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 224(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP)
+	MOVQ 320(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 120(SP)
 #line 44 "main.go"
-	MOVQ 336(SP), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; CMPQ BX, R12; CMOVQLT R12, BX; MOVQ BX, 448(SP); MOVQ 112(SP), BX; MOVQ 448(SP), CX
+	MOVQ 328(SP), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 448(SP); MOVQ 120(SP), BX; MOVQ 448(SP), CX
 #line 44 "main.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 448(SP); MOVQ 296(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 448(SP), CX
+	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 448(SP); MOVQ 304(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ 448(SP), CX
 #line 44 "main.go"
-	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 160(SP)
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ 120(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 136(SP)
 #line 44 "main.go"
-	VMOVUPS 5632(R14), Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 5632(R14), Y0; VMOVUPS Y0, 4480(R14); VMOVUPS 5632(R14), Y0; VMOVUPS Y0, 4288(R14)
+	VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3776(R14)
 #line 44 "main.go"
-	VMOVUPS 5632(R14), Y0; VMOVUPS Y0, 4352(R14)
+	VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3840(R14)
 l36:
 #line 44 "main.go"
-	CMPQ R12, 448(SP); JLT l37
+	CMPQ DI, 448(SP); JLT l37
 l38:
 #line 44 "main.go"
-	MOVQ R10, 72(SP); MOVQ 160(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 64(SP); MOVQ 192(SP), BX; MOVQ BX, 288(SP); CMPQ R12, 64(SP); JGE l71
+	MOVQ R12, R13; MOVQ DI, DX; MOVQ 136(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 96(SP); MOVQ 176(SP), BX; MOVQ BX, 296(SP); CMPQ DX, 96(SP); JGE l71
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
-	MOVQ 160(SI), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
+	MOVQ 160(SI), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
 #line 44 "main.go"
-	MOVQ $31, DI; MOVQ $-1, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 48(SP)
+	MOVQ $31, DI; MOVQ $-1, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 80(SP)
 #line 47 "main.go"
-	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SI), CX; MOVQ 40(SP), BX
+	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 40(SI), CX; MOVQ 72(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 40(SP)
+	IMULQ CX, BX; MOVQ BX, 72(SP)
 #line 47 "main.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), R8
 #line 47 "main.go"
-	MOVQ (SI), BX; MOVQ BX, 24(SP); MOVQ $1099511627776, CX; MOVQ 24(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
+	MOVQ (R8), BX; MOVQ BX, 56(SP); MOVQ $1099511627776, CX; MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 32(SP); MOVQ 32(SP), BX; NEGQ BX; MOVQ BX, 32(SP)
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2240(R14)
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y15
 #line 46 "main.go"
-	VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y6; MOVQ $35, BX; MOVQ BX, 472(SP); MOVQ $2305843009213693953, BX; MOVQ 472(SP), CX
+	VPXOR X0, X0, X0; VMOVUPS Y0, 1856(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 1664(R14)
 #line 46 "main.go"
-	CMPQ CX, BX; CMOVQCS BX, CX; MOVQ CX, 472(SP); MOVQ 472(SP), BX; SUBQ $35, BX; MOVQ BX, 472(SP)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 1600(R14)
 #line 47 "main.go"
-	MOVQ 32(SI), R8; MOVQ 56(SI), R11; MOVQ 88(SI), BX; MOVQ BX, 280(SP); MOVQ $2147483648, CX; MOVQ 280(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 32(R8), R12; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 1728(R14); MOVQ 56(R8), R11
 #line 47 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1472(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3456(R14)
+	MOVQ 88(R8), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3392(R14); MOVQ $268435457, CX; MOVQ $7, BX; MOVQ BX, 232(SP)
+	VMOVUPS Y0, 1024(R14); MOVQ $268435457, BX; MOVQ $7, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $7, DI
 #line 47 "main.go"
-	MOVQ 232(SP), AX; CMPQ AX, CX; CMOVQCS CX, AX; SUBQ $7, AX; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3712(R14)
-#line 47 "main.go"
-	MOVQ 80(SI), R10; VPXOR X0, X0, X0; VMOVUPS Y0, 3648(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2688(R14); MOVQ 80(R8), SI
 #line 49 "main.go"
-	MOVQ 8(SI), R13
+	MOVQ 8(R8), BX; MOVQ BX, 40(SP)
 l73:
-#line 47 "main.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R12*1), DX; MOVQ 32(SP), BX; LEAQ (BX)(DX*1), DI; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), R9
 #line 46 "main.go"
-	IMUL3Q $5, R12, SI; MOVQ $1152921504606846976, BX; LEAQ (SI)(BX*1), CX; MOVQ 472(SP), BX; CMPQ BX, CX; JLS l75
-l76:
+	IMUL3Q $5, DX, R10
 #line 47 "main.go"
-	VMOVUPS (R8)(SI*8), Y0; VMOVUPS Y0, 1280(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD 1280(R14), Y0, Y1
+	MOVQ 72(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 48(SP); MOVQ 64(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP)
 #line 47 "main.go"
-	VMOVUPS 32(R8)(SI*8), Y0; VMOVUPS Y0, 2112(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD 2112(R14), Y0, Y0
+	MOVQ 56(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), AX; MOVQ 440(SP), BX; LEAQ 134217728(BX), R9; LEAQ 134217728(AX), R8
+#line 46 "main.go"
+	VMOVUPS 1856(R14), Y13; VMOVUPS 1856(R14), Y14; VMOVUPS 1856(R14), Y12; VMOVUPS 1856(R14), Y11; MOVQ R10, CX; VMOVUPS Y15, Y7; VMOVUPS Y15, Y6
+#line 46 "main.go"
+	LEAQ 5(R10), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1; VPADDQ 1664(R14), Y1, Y0; VMOVUPS Y0, 1280(R14); VPADDQ 1600(R14), Y1, Y0
+#line 46 "main.go"
+	VMOVUPS Y0, 1216(R14)
 #line 47 "main.go"
-	VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS 64(R8)(SI*8), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+264(SB), Y0
+	VMOVQ 440(SP), X1; VPBROADCASTQ X1, Y1; VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1408(R14); VPADDQ 2176(R14), Y1, Y0; VMOVUPS Y0, 1472(R14)
 #line 47 "main.go"
-	VPERMD 2048(R14), Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS 96(R8)(SI*8), Y0; VMOVUPS Y0, 1920(R14)
+	VMOVQ AX, X1; VPBROADCASTQ X1, Y1; VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); VPADDQ 2176(R14), Y1, Y0; VMOVUPS Y0, 1536(R14)
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+296(SB), Y0; VPERMD 1920(R14), Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8; VMOVUPS 160(R8)(SI*8), Y0
+	VMOVQ 440(SP), X0; VPBROADCASTD X0, Y0; VPADDD 2688(R14), Y0, Y0; VMOVUPS Y0, 1152(R14); VMOVQ AX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 1216(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD 1216(R14), Y0, Y1; VMOVUPS 192(R8)(SI*8), Y0
+	VPADDD 2688(R14), Y0, Y0; VMOVUPS Y0, 1088(R14)
+l75:
+#line 46 "main.go"
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1664(R14), Y0, Y1; VPADDQ 1600(R14), Y0, Y2; VMOVUPS 1280(R14), Y0; VPCMPGTQ Y1, Y0, Y1
+#line 46 "main.go"
+	VMOVUPS 1216(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VBLENDVPD Y7, Y12, Y13, Y13; VBLENDVPD Y6, Y11, Y14, Y14; VPAND Y1, Y7, Y7; VPAND Y0, Y6, Y6
+#line 46 "main.go"
+	VPOR Y6, Y7, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l74
 #line 47 "main.go"
-	VMOVUPS Y0, 1984(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD 1984(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	LEAQ (R12)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
 #line 47 "main.go"
-	VMOVUPS 224(R8)(SI*8), Y0; VMOVUPS Y0, 1856(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+264(SB), Y0; VPERMD 1856(R14), Y0, Y0
+	VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; VMOVUPS 1728(R14), X0
 #line 47 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS 256(R8)(SI*8), Y0; VMOVUPS Y0, 1792(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+296(SB), Y0
+	VMOVUPS Y6, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9; LEAQ (R11)(CX*4), BX; VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y8
 #line 47 "main.go"
-	VPERMD 1792(R14), Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y7; VMOVUPS (R11)(SI*4), Y0; VMOVUPS Y0, 1344(R14); VMOVUPS 32(R11)(SI*4), Y0
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X5, X5, X5; VPGATHERDD Y1, (BX)(Y0*4), Y5; VMOVUPS 1024(R14), Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 1408(R14); VMOVUPS 64(R11)(SI*4), Y0; VMOVUPS Y0, 1536(R14); VMOVUPS 96(R11)(SI*4), Y0; VMOVUPS Y0, 1600(R14)
+	VPMINUD Y5, Y0, Y0; VPCMPEQD 1024(R14), Y0, Y0; VPAND Y0, Y8, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l76; VPMOVSXDQ X5, Y1
 #line 47 "main.go"
-	VMOVUPS 112(R11)(SI*4), Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+328(SB), Y0; VPERMD Y1, Y0, Y2
+	VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y2; VMOVUPS 1408(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y2, Y0, Y3
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+360(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+392(SB), Y0
+	VPCMPGTQ 1344(R14), Y1, Y0; VPXOR Y15, Y0, Y1; VPCMPGTQ 1536(R14), Y2, Y0; VPXOR Y15, Y0, Y0; VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0
 #line 47 "main.go"
-	VPERMD 1408(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+424(SB), Y0; VPERMD 1536(R14), Y0, Y0
+	VPANDN Y7, Y1, Y2; VPANDN Y6, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l77; CMPQ DI, R9; JLS l79
+l80:
 #line 47 "main.go"
-	VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+456(SB), Y0; VPERMD 1600(R14), Y0, Y0; VPBLENDD $0x60, Y0, Y1, Y1
+	VMOVUPS 1152(R14), Y0; VPMAXSD Y5, Y0, Y1; CMPQ DI, R8; JLS l84
+l85:
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+488(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0x80, Y0, Y1, Y5; VMOVUPS 1472(R14), Y0; VPMINUD Y5, Y0, Y0
+	VMOVUPS 1088(R14), Y0; VPMINSD Y1, Y0, Y0; VMOVUPS Y7, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (SI)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
 #line 47 "main.go"
-	VPCMPEQD 1472(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l79; VMOVQ DI, X1; VPBROADCASTQ X1, Y1; VPADDQ 3456(R14), Y1, Y0
-#line 47 "main.go"
-	VMOVUPS Y0, 1088(R14); VPADDQ 3392(R14), Y1, Y0; VMOVUPS Y0, 1152(R14); VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y2
-#line 47 "main.go"
-	VMOVUPS 1088(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1152(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
-#line 47 "main.go"
-	VPADDQ 3456(R14), Y0, Y14; VPADDQ 3392(R14), Y0, Y15; VPCMPGTQ Y14, Y1, Y0; VPXOR Y6, Y0, Y1; VPCMPGTQ Y15, Y2, Y0; VPXOR Y6, Y0, Y0
-#line 47 "main.go"
-	VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y6, Y1, Y2; VPXOR Y6, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l80
-#line 47 "main.go"
-	LEAQ 134217728(DI), BX; CMPQ AX, BX; JLS l82
-l83:
-#line 47 "main.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 3712(R14), Y0, Y13; VPMAXSD Y13, Y5, Y1; LEAQ 134217728(R9), BX; CMPQ AX, BX; JLS l87
-l88:
-#line 47 "main.go"
-	VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD 3712(R14), Y0, Y12; VPMINSD Y12, Y1, Y0
-#line 47 "main.go"
-	VMOVUPS Y6, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (R10)(X0*8), Y10; VEXTRACTI128 $1, Y0, X0
-#line 47 "main.go"
-	VMOVUPS Y6, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (R10)(X0*8), Y9; VFMADD213PD 3648(R14), Y8, Y10; VFMADD213PD 3648(R14), Y7, Y9
-#line 47 "main.go"
-	VMOVUPS 128(R8)(SI*8), Y11; VMOVUPS volley_multiplyKernel_AVX2Data<>+520(SB), Y0; VPERMD 1280(R14), Y0, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+552(SB), Y0; VPERMD 2112(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+584(SB), Y0; VPERMD 2048(R14), Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+616(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8; VMOVUPS 264(R8)(SI*8), Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+648(SB), Y0; VPERMD Y1, Y0, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+520(SB), Y0
-#line 47 "main.go"
-	VPERMD 1216(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+552(SB), Y0; VPERMD 1984(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+584(SB), Y0; VPERMD 1856(R14), Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+616(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y7; VMOVUPS 116(R11)(SI*4), Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+680(SB), Y0; VPERMD Y1, Y0, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+712(SB), Y0
-#line 47 "main.go"
-	VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+744(SB), Y0; VPERMD 1408(R14), Y0, Y0; VPBLENDD $0x4, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+776(SB), Y0; VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x18, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+808(SB), Y0; VPERMD 1600(R14), Y0, Y0; VPBLENDD $0x60, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+840(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0x80, Y0, Y1, Y5; VMOVUPS 1472(R14), Y0; VPMINUD Y5, Y0, Y0
-#line 47 "main.go"
-	VPCMPEQD 1472(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l91; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y2
-#line 47 "main.go"
-	VMOVUPS 1088(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1152(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ Y14, Y1, Y0; VPXOR Y6, Y0, Y1
-#line 47 "main.go"
-	VPCMPGTQ Y15, Y2, Y0; VPXOR Y6, Y0, Y0; VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y6, Y1, Y2; VPXOR Y6, Y0, Y1; VPOR Y1, Y2, Y0
-#line 47 "main.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l92; VPMAXSD Y5, Y13, Y0; VPMINSD Y0, Y12, Y0
-#line 47 "main.go"
-	VMOVUPS Y6, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (R10)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
-#line 47 "main.go"
-	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (R10)(X0*8), Y1; VFMADD231PD Y2, Y8, Y10; VFMADD231PD Y1, Y7, Y9
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+872(SB), Y0; VPERMD 1280(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+904(SB), Y0
-#line 47 "main.go"
-	VPERMD 2112(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+936(SB), Y0; VPERMD 1920(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+968(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8
-#line 47 "main.go"
-	VMOVUPS 272(R8)(SI*8), Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+328(SB), Y0; VPERMD Y1, Y0, Y2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+872(SB), Y0; VPERMD 1216(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+904(SB), Y0
-#line 47 "main.go"
-	VPERMD 1984(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+936(SB), Y0; VPERMD 1792(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+968(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y7
-#line 47 "main.go"
-	VMOVUPS 120(R11)(SI*4), Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1000(SB), Y0; VPERMD Y1, Y0, Y2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1032(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1064(SB), Y0
-#line 47 "main.go"
-	VPERMD 1408(R14), Y0, Y0; VPBLENDD $0x4, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1096(SB), Y0; VPERMD 1536(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x18, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1128(SB), Y0; VPERMD 1600(R14), Y0, Y0; VPBLENDD $0x20, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1160(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y5; VMOVUPS 1472(R14), Y0
-#line 47 "main.go"
-	VPMINUD Y5, Y0, Y0; VPCMPEQD 1472(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l93; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0
-#line 47 "main.go"
-	VPMOVSXDQ X0, Y2; VMOVUPS 1088(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1152(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ Y14, Y1, Y0
-#line 47 "main.go"
-	VPXOR Y6, Y0, Y1; VPCMPGTQ Y15, Y2, Y0; VPXOR Y6, Y0, Y0; VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y6, Y1, Y2; VPXOR Y6, Y0, Y1
-#line 47 "main.go"
-	VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l94; VPMAXSD Y5, Y13, Y0; VPMINSD Y0, Y12, Y0
-#line 47 "main.go"
-	VMOVUPS Y6, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (R10)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
-#line 47 "main.go"
-	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (R10)(X0*8), Y1; VFMADD231PD Y2, Y8, Y10; VFMADD231PD Y1, Y7, Y9
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1192(SB), Y0; VPERMD 1280(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1224(SB), Y0
-#line 47 "main.go"
-	VPERMD 2048(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1256(SB), Y0; VPERMD 1920(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1288(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8
-#line 47 "main.go"
-	VMOVUPS 280(R8)(SI*8), Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1000(SB), Y0; VPERMD Y1, Y0, Y2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1192(SB), Y0; VPERMD 1216(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1224(SB), Y0
-#line 47 "main.go"
-	VPERMD 1856(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1256(SB), Y0; VPERMD 1792(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1288(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y7
-#line 47 "main.go"
-	VMOVUPS 124(R11)(SI*4), Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1320(SB), Y0; VPERMD Y1, Y0, Y2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1352(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1384(SB), Y0
-#line 47 "main.go"
-	VPERMD 1408(R14), Y0, Y0; VPBLENDD $0x6, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1416(SB), Y0; VPERMD 1536(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x18, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1448(SB), Y0; VPERMD 1600(R14), Y0, Y0; VPBLENDD $0x20, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1480(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y5; VMOVUPS 1472(R14), Y0
-#line 47 "main.go"
-	VPMINUD Y5, Y0, Y0; VPCMPEQD 1472(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l95; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0
-#line 47 "main.go"
-	VPMOVSXDQ X0, Y2; VMOVUPS 1088(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1152(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ Y14, Y1, Y0
-#line 47 "main.go"
-	VPXOR Y6, Y0, Y1; VPCMPGTQ Y15, Y2, Y0; VPXOR Y6, Y0, Y0; VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y6, Y1, Y2; VPXOR Y6, Y0, Y1
-#line 47 "main.go"
-	VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l96; VPMAXSD Y5, Y13, Y0; VPMINSD Y0, Y12, Y0
-#line 47 "main.go"
-	VMOVUPS Y6, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (R10)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
-#line 47 "main.go"
-	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (R10)(X0*8), Y1; VFMADD231PD Y2, Y8, Y10; VFMADD231PD Y1, Y7, Y9
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD 2112(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0
-#line 47 "main.go"
-	VPERMD 2048(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+264(SB), Y0; VPERMD 1920(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+296(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8
-#line 47 "main.go"
-	VMOVUPS 288(R8)(SI*8), Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD 1984(R14), Y0, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD 1856(R14), Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+264(SB), Y0; VPERMD 1792(R14), Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+296(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y7; VMOVUPS 128(R11)(SI*4), Y2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1512(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1544(SB), Y0
-#line 47 "main.go"
-	VPERMD 1408(R14), Y0, Y0; VPBLENDD $0x6, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1576(SB), Y0; VPERMD 1536(R14), Y0, Y0
-#line 47 "main.go"
-	VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1608(SB), Y0; VPERMD 1600(R14), Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1640(SB), Y0; VPERMD Y2, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y5; VMOVUPS 1472(R14), Y0
-#line 47 "main.go"
-	VPMINUD Y5, Y0, Y0; VPCMPEQD 1472(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l97; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0
-#line 47 "main.go"
-	VPMOVSXDQ X0, Y2; VMOVUPS 1088(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1152(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ Y14, Y1, Y0
-#line 47 "main.go"
-	VPXOR Y6, Y0, Y1; VPCMPGTQ Y15, Y2, Y0; VPXOR Y6, Y0, Y0; VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y6, Y1, Y2; VPXOR Y6, Y0, Y1
-#line 47 "main.go"
-	VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l98; VPMAXSD Y5, Y13, Y0; VPMINSD Y0, Y12, Y0
-#line 47 "main.go"
-	VMOVUPS Y6, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (R10)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
-#line 47 "main.go"
-	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (R10)(X0*8), Y1; VFMADD231PD Y2, Y8, Y10; VFMADD231PD Y1, Y7, Y9
+	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (SI)(X0*8), Y1; VFMADD231PD Y2, Y10, Y12; VFMADD231PD Y1, Y9, Y11
+#line 46 "main.go"
+	LEAQ 1(CX), CX; SUBQ $314, R13; JGE l75; JMP l88
+l74:
 #line 49 "main.go"
-	LEAQ (R13)(R12*8), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l99; VMOVUPS Y10, (R13)(R12*8); VMOVUPS Y9, 32(R13)(R12*8)
-l100:
+	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Y13, (BX)(DX*8); MOVQ 40(SP), BX
+#line 49 "main.go"
+	VMOVUPS Y14, 32(BX)(DX*8)
+l90:
 #line 50 "main.go"
-	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPADDQ 3456(R14), Y0, Y1; VPADDQ 3392(R14), Y0, Y2; VMOVUPS 1088(R14), Y0; VPCMPGTQ Y1, Y0, Y4
+	VMOVQ DX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2240(R14), Y0, Y1; VPADDQ 2176(R14), Y0, Y2; VMOVUPS 1408(R14), Y0; VPCMPGTQ Y1, Y0, Y4
 #line 50 "main.go"
-	VMOVUPS 1152(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ Y14, Y1, Y0; VPXOR Y6, Y0, Y1; VPCMPGTQ Y15, Y2, Y0; VPXOR Y6, Y0, Y0; VPANDN Y1, Y4, Y1
+	VMOVUPS 1472(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ 1344(R14), Y1, Y0; VPXOR Y15, Y0, Y1; VPCMPGTQ 1536(R14), Y2, Y0; VPXOR Y15, Y0, Y0
 #line 50 "main.go"
-	VPANDN Y0, Y3, Y0; VPXOR Y6, Y1, Y2; VPXOR Y6, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l101; VMOVUPS (R10)(R12*8), Y0
+	VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y15, Y1, Y2; VPXOR Y15, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l91
 #line 50 "main.go"
-	VMOVUPS 32(R10)(R12*8), Y1; VMULPD Y0, Y10, Y2; VMULPD Y1, Y9, Y1
+	VMOVUPS (SI)(DX*8), Y0; VMOVUPS 32(SI)(DX*8), Y1; VMULPD Y0, Y13, Y2; VMULPD Y1, Y14, Y1
 #line 44 "main.go"
-	VMOVUPS 4416(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 4480(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 4288(R14), Y0; VMOVUPS Y0, 4416(R14)
+	VMOVUPS 3904(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 3968(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14)
 #line 44 "main.go"
-	VMOVUPS 4352(R14), Y0; VMOVUPS Y0, 4480(R14); VMOVUPS Y2, 4288(R14); VMOVUPS Y1, 4352(R14); MOVQ 56(SP), BX; CMPQ BX, $49932; JLE l102
+	VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y2, 3776(R14); VMOVUPS Y1, 3840(R14); MOVQ 88(SP), BX; CMPQ BX, $49932; JLE l92
 #line 44 "main.go"
-	PREFETCHT1 2048(R11)(SI*4); PREFETCHT1 2112(R11)(SI*4); PREFETCHT1 2176(R11)(SI*4); PREFETCHT1 2048(R8)(SI*8); PREFETCHT1 2112(R8)(SI*8)
+	PREFETCHT1 2048(SI)(DX*8)
+l92:
 #line 44 "main.go"
-	PREFETCHT1 2176(R8)(SI*8); PREFETCHT1 2240(R8)(SI*8); PREFETCHT1 2304(R8)(SI*8); PREFETCHT1 2048(R10)(R12*8)
-l102:
-#line 44 "main.go"
-	LEAQ 8(R12), R12; CMPQ R12, 64(SP); JGE l72; SUBQ $1119, 72(SP); JGE l73; JMP l103
+	LEAQ 8(DX), DX; CMPQ DX, 96(SP); JGE l72; SUBQ $467, R13; JGE l73; JMP l93
 l72:
 l71:
 l70:
 #line 44 "main.go"
-	MOVQ 72(SP), R10; CMPQ R12, 160(SP); JLT l104
-l105:
+	MOVQ DX, DI; MOVQ R13, R12; CMPQ DI, 136(SP); JLT l94
+l95:
 #line 44 "main.go"
-	MOVQ 112(SP), BX; MOVQ BX, 448(SP); CMPQ R12, 112(SP); JLT l36
+	MOVQ 120(SP), BX; MOVQ BX, 448(SP); CMPQ DI, 120(SP); JLT l36
 l35:
 #line 44 "main.go"
-	VMOVUPS 4416(R14), Y0; VADDPD 4288(R14), Y0, Y1; VMOVUPS 4480(R14), Y0; VADDPD 4352(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
+	VMOVUPS 3904(R14), Y0; VADDPD 3776(R14), Y0, Y1; VMOVUPS 3968(R14), Y0; VADDPD 3840(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 44 "main.go"
-	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); TZCNTQ 240(SP), BX
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); TZCNTQ 216(SP), BX
 #line 44 "main.go"
-	MOVQ 104(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 112(SP), CX; CMPQ CX, 224(SP); CMOVQEQ BX, SI; CMPQ SI, 104(SP); JGE l117
-l118:
+	MOVQ 104(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 120(SP), CX; CMPQ CX, 184(SP); CMOVQEQ BX, SI; CMPQ SI, 104(SP); JGE l107
+l108:
 #line 44 "main.go"
 	MOVQ 104(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SHLQ $3, BX; VMOVSD 512(R14)(BX*1), X0; VADDSD X1, X0, X1
 #line 44 "main.go"
-	CMPQ SI, 104(SP); JLT l118
-l117:
+	CMPQ SI, 104(SP); JLT l108
+l107:
 #line 44 "main.go"
-	MOVQ 112(SP), BX; CMPQ BX, 224(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
+	MOVQ 120(SP), BX; CMPQ BX, 184(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
 #line 44 "main.go"
-	MOVQ 112(SP), R12; SUBQ $2278, R10; JGE l34; JMP l119
+	MOVQ 120(SP), DI; SUBQ $1626, R12; JGE l34; JMP l109
 l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
@@ -2828,16 +2495,16 @@ l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 16(BX), CX; MOVQ 192(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP)
+	MOVQ 16(BX), CX; MOVQ 176(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP)
 l5:
 #line 44 "main.go"
-	MOVQ 192(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $3049, R10; JGE l4; JMP l120
+	MOVQ 176(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2397, R12; JGE l4; JMP l110
 l3:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l121; MFENCE
-l121:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l111; MFENCE
+l111:
 #line 44 "main.go"
 	MOVQ $0, BX
 #line 44 "main.go"
@@ -2846,14 +2513,14 @@ l1:
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
-	MOVQ R9, 136(SI); MOVQ 280(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 288(SP), BX; MOVQ BX, 128(SI); MOVQ 232(SP), BX
+	MOVQ R9, 136(SI); MOVQ 256(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 296(SP), BX; MOVQ BX, 128(SI); MOVQ 248(SP), BX
 #line 44 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 264(SP); MOVQ 192(SP), R12; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R11; MOVQ (CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 280(SP); MOVQ 176(SP), R11; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
@@ -2863,31 +2530,31 @@ l7:
 #line 44 "main.go"
 	MOVQ $3689348814741910324, DI; MOVQ CX, DX; MULXQ DI, DI, DI; MOVQ BX, CX; XORQ DI, CX; SUBQ BX, CX; MOVQ $1, DI; LEAQ 1(CX), BX
 #line 44 "main.go"
-	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ $0, BX; CMPQ AX, BX; CMOVQLT BX, AX; MOVQ R11, BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ R11, CX
+	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ $0, BX; CMPQ AX, BX; CMOVQLT BX, AX; MOVQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ R10, CX
 #line 44 "main.go"
-	CMPQ AX, BX; CMOVQLT AX, CX; CMPQ AX, BX; CMOVQLT BX, R11
+	CMPQ AX, BX; CMOVQLT AX, CX; CMPQ AX, BX; CMOVQLT BX, R10
 l10:
 #line 44 "main.go"
-	CMPQ SI, $0; JNE l11; MOVQ CX, 344(SP); MOVQ R11, 304(SP)
+	CMPQ SI, $0; JNE l11; MOVQ CX, 344(SP); MOVQ R10, 312(SP)
 l11:
 #line 44 "main.go"
-	CMPQ CX, 344(SP); JNE l12; CMPQ R11, 304(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 328(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R11; JEQ l8
+	CMPQ CX, 344(SP); JNE l12; CMPQ R10, 312(SP); JNE l13; LEAQ 1(R11), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
 l13:
 l12:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 264(SP), R12; SUBQ SI, R12; MOVQ 192(SP), BX
+	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 280(SP), R11; SUBQ SI, R11; MOVQ 176(SP), BX
 #line 44 "main.go"
-	CMPQ BX, R12; JLT l10; JMP l8
+	CMPQ BX, R11; JLT l10; JMP l8
 l20:
 #line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y6, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
+	TZCNTQ BX, BX; VMOVUPS Y6, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
 l21:
 #line 47 "main.go"
-	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
 #line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 232(SP); JMP l1
+	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
 l22:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
@@ -2896,7 +2563,7 @@ l22:
 #line 46 "main.go"
 	MOVQ task+0(FP), R14
 #line 46 "main.go"
-	MOVQ 88(R14), R14; SUBQ R14, 368(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
@@ -2905,14 +2572,14 @@ resume0:
 #line 46 "main.go"
 	MOVQ task+0(FP), R14
 #line 46 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 368(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l19
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l19
 l23:
 #line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
 #line 50 "main.go"
-	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 280(SP); JMP l1
+	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 256(SP); JMP l1
 l24:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -2921,7 +2588,7 @@ l24:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; SUBQ R14, 368(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -2930,7 +2597,7 @@ resume1:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 368(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
 l25:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -2939,7 +2606,7 @@ l25:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; SUBQ R14, 368(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -2948,105 +2615,105 @@ resume2:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 368(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
 l26:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 272(SP); MOVQ 192(SP), R8; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R9; MOVQ (CX), R13
+	MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ 176(SP), R9; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R10; MOVQ (CX), R13
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
-	MOVQ 40(BX), CX; MOVQ 64(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 16(BX), R11; MOVQ 88(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11
+	MOVQ 40(BX), CX; MOVQ 64(BX), R8; CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 16(BX), R11; MOVQ 88(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11
 #line 44 "main.go"
 	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
 #line 44 "main.go"
-	MOVQ $3689348814741910324, DI; MOVQ CX, DX; MULXQ DI, DI, DI; MOVQ BX, CX; XORQ DI, CX; SUBQ BX, CX; MOVQ $1, DI; LEAQ 1(CX), BX
+	MOVQ $3689348814741910324, R8; MOVQ CX, DX; MULXQ R8, R8, R8; MOVQ BX, CX; XORQ R8, CX; SUBQ BX, CX; MOVQ $1, R8; LEAQ 1(CX), BX
 #line 44 "main.go"
-	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R9, CX
+	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R10, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R10, CX
 #line 44 "main.go"
-	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R9
+	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R10
 l29:
 #line 44 "main.go"
-	CMPQ SI, $0; JNE l30; MOVQ CX, 344(SP); MOVQ R9, 304(SP)
+	CMPQ SI, $0; JNE l30; MOVQ CX, 344(SP); MOVQ R10, 312(SP)
 l30:
 #line 44 "main.go"
-	CMPQ CX, 344(SP); JNE l31; CMPQ R9, 304(SP); JNE l32; LEAQ 1(R8), BX; MOVQ BX, 328(SP); CMPQ SI, $0; JNE l27; CMPQ CX, R9; JEQ l27
+	CMPQ CX, 344(SP); JNE l31; CMPQ R10, 312(SP); JNE l32; LEAQ 1(R9), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l27; CMPQ CX, R10; JEQ l27
 l32:
 l31:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l27; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 272(SP), R8; SUBQ SI, R8; MOVQ 192(SP), BX; CMPQ BX, R8; JLT l29
+	CMPQ SI, $4; JEQ l27; LEAQ (SI)(SI*1), SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 288(SP), R9; SUBQ SI, R9; MOVQ 176(SP), BX; CMPQ BX, R9; JLT l29
 #line 44 "main.go"
 	JMP l27
 l37:
 #line 44 "main.go"
-	MOVQ R10, DX; MOVQ R12, AX; MOVQ 448(SP), BX; MOVQ BX, 128(SP); MOVQ 192(SP), BX; MOVQ BX, 288(SP); CMPQ AX, 128(SP); JGE l40
+	MOVQ R12, DX; MOVQ DI, AX; MOVQ 448(SP), BX; MOVQ BX, 144(SP); MOVQ 176(SP), BX; MOVQ BX, 296(SP); CMPQ AX, 144(SP); JGE l40
 #line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5120(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4928(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 5056(R14)
+	VMOVUPS Y0, 4864(R14)
 #line 46 "main.go"
-	MOVQ $5, BX; MOVQ BX, 232(SP)
+	MOVQ $5, BX; MOVQ BX, 248(SP)
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 288(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 216(SP); MOVQ 40(CX), CX; MOVQ 216(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 296(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP); MOVQ 40(CX), CX; MOVQ 240(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 216(SP)
+	IMULQ CX, BX; MOVQ BX, 240(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 200(SP); MOVQ $1099511627776, CX; MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 224(SP); MOVQ $1099511627776, CX; MOVQ 224(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 208(SP); MOVQ 208(SP), BX; NEGQ BX; MOVQ BX, 208(SP)
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; NEGQ BX; MOVQ BX, 232(SP)
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 4992(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3840(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 4800(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3648(R14)
 #line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3776(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 47 "main.go"
-	MOVQ 40(DI), BX; MOVQ BX, 280(SP); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3008(R14); MOVQ $35, CX
+	MOVQ 40(DI), BX; MOVQ BX, 256(SP); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3072(R14); MOVQ $35, CX
 #line 47 "main.go"
-	MOVQ 280(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $35, R13; MOVQ 32(DI), R12; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
+	MOVQ 256(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $35, R13; MOVQ 32(DI), R12; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
 #line 47 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3904(R14); MOVQ 64(DI), BX; MOVQ BX, 312(SP); MOVQ 312(SP), R11; CMPQ R11, CX; CMOVQCS CX, R11
+	VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3712(R14); MOVQ 64(DI), BX; MOVQ BX, 352(SP); MOVQ 352(SP), R11; CMPQ R11, CX; CMOVQCS CX, R11
 #line 47 "main.go"
-	SUBQ $35, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 376(SP); MOVQ $2147483648, CX; MOVQ 376(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	SUBQ $35, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 392(SP); MOVQ $2147483648, CX; MOVQ 392(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 47 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2944(R14); MOVQ 80(DI), SI
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3008(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
-	MOVQ 16(DI), BX; MOVQ BX, 416(SP); MOVQ $7, CX; MOVQ 416(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ 16(DI), BX; MOVQ BX, 432(SP); MOVQ $7, CX; MOVQ 432(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 49 "main.go"
-	MOVQ BX, 176(SP); MOVQ 176(SP), BX; SUBQ $7, BX; MOVQ BX, 176(SP); MOVQ 8(DI), BX; MOVQ BX, 120(SP)
+	MOVQ BX, 200(SP); MOVQ 200(SP), BX; SUBQ $7, BX; MOVQ BX, 200(SP); MOVQ 8(DI), BX; MOVQ BX, 128(SP)
 #line 50 "main.go"
-	MOVQ 376(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; SUBQ $7, BX
+	MOVQ 392(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ $7, BX
 #line 50 "main.go"
-	MOVQ BX, 168(SP)
+	MOVQ BX, 192(SP)
 l42:
 #line 44 "main.go"
-	MOVQ 128(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 5120(R14), Y1, Y0
+	MOVQ 144(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 4928(R14), Y1, Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 4544(R14); VPCMPGTQ 5056(R14), Y1, Y0; VMOVUPS Y0, 4608(R14)
+	VMOVUPS Y0, 4352(R14); VPCMPGTQ 4864(R14), Y1, Y0; VMOVUPS Y0, 4416(R14)
 #line 46 "main.go"
 	IMUL3Q $5, AX, DI
 #line 47 "main.go"
-	MOVQ 216(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 96(SP); MOVQ 208(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 200(SP), BX
+	MOVQ 240(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 112(SP); MOVQ 232(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 224(SP), BX
 #line 47 "main.go"
-	MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R9
+	MOVQ 112(SP), CX; LEAQ (BX)(CX*1), R9
 #line 46 "main.go"
-	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2176(R14)
+	VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2048(R14)
 #line 46 "main.go"
-	VMOVUPS 4992(R14), Y15; MOVQ DI, CX; VMOVUPS 4544(R14), Y8; VMOVUPS 4608(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS 4800(R14), Y15; MOVQ DI, CX; VMOVUPS 4352(R14), Y8; VMOVUPS 4416(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 3840(R14), Y1, Y0; VMOVUPS Y0, 2880(R14); VPADDQ 3776(R14), Y1, Y0; VMOVUPS Y0, 2816(R14)
+	VPADDQ 3648(R14), Y1, Y0; VMOVUPS Y0, 2944(R14); VPADDQ 3584(R14), Y1, Y0; VMOVUPS Y0, 2880(R14)
 #line 47 "main.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y12; VPADDQ 5056(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y12; VPADDQ 4864(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
-	VPADDQ 5120(R14), Y0, Y11; VPADDQ 5056(R14), Y0, Y14
+	VPADDQ 4928(R14), Y0, Y11; VPADDQ 4864(R14), Y0, Y14
 l44:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3840(R14), Y0, Y1; VPADDQ 3776(R14), Y0, Y2; VMOVUPS 2880(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3648(R14), Y0, Y1; VPADDQ 3584(R14), Y0, Y2; VMOVUPS 2944(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 2816(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2560(R14), Y0; VBLENDVPD Y8, 2176(R14), Y0, Y0; VMOVUPS Y0, 2560(R14)
+	VMOVUPS 2880(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2560(R14), Y0; VBLENDVPD Y8, 2048(R14), Y0, Y0; VMOVUPS Y0, 2560(R14)
 #line 46 "main.go"
 	VMOVUPS 2624(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2624(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
@@ -3057,16 +2724,16 @@ l47:
 #line 47 "main.go"
 	LEAQ (R12)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
 #line 47 "main.go"
-	VMOVUPS 3904(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; CMPQ R11, CX; JLS l51
+	VMOVUPS 3712(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; CMPQ R11, CX; JLS l51
 l52:
 #line 47 "main.go"
 	LEAQ (R10)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
 #line 47 "main.go"
-	VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6; VMOVUPS 2944(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2944(R14), Y0, Y0
+	VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6; VMOVUPS 3008(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 3008(R14), Y0, Y0
 #line 47 "main.go"
 	VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l55; VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4
 #line 47 "main.go"
-	VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0; VPXOR 3008(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 3008(R14), Y0, Y0; VPANDN Y3, Y4, Y3
+	VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0; VPXOR 3072(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 3072(R14), Y0, Y0; VPANDN Y3, Y4, Y3
 #line 47 "main.go"
 	VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4; VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l56; VPCMPGTQ Y12, Y1, Y0
 #line 47 "main.go"
@@ -3074,107 +2741,107 @@ l52:
 #line 47 "main.go"
 	VPCMPGTQ Y14, Y1, Y0; VBLENDVPD Y0, Y14, Y1, Y0; VMOVUPS Y8, Y3; VPXOR X1, X1, X1; VPGATHERQQ Y3, (SI)(Y2*8), Y1
 #line 47 "main.go"
-	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2176(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2176(R14)
+	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2048(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2048(R14)
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
 	LEAQ 1(CX), CX; SUBQ $352, DX; JGE l44; JMP l57
 l43:
 #line 49 "main.go"
-	VMOVQ AX, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y4; VPADDQ 5056(R14), Y0, Y5; MOVQ 176(SP), BX; CMPQ BX, AX; JLS l59
+	VMOVQ AX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y4; VPADDQ 4864(R14), Y0, Y5; MOVQ 200(SP), BX; CMPQ BX, AX; JLS l59
 l60:
 #line 49 "main.go"
-	VMOVUPS 2560(R14), Y0; VMOVUPS 4544(R14), Y1; MOVQ 120(SP), BX; VPMASKMOVQ Y0, Y1, (BX)(AX*8); VMOVUPS 2624(R14), Y0; VMOVUPS 4608(R14), Y1
+	VMOVUPS 2560(R14), Y0; VMOVUPS 4352(R14), Y1; MOVQ 128(SP), BX; VPMASKMOVQ Y0, Y1, (BX)(AX*8); VMOVUPS 2624(R14), Y0; VMOVUPS 4416(R14), Y1
 #line 49 "main.go"
-	MOVQ 120(SP), BX; VPMASKMOVQ Y0, Y1, 32(BX)(AX*8)
+	MOVQ 128(SP), BX; VPMASKMOVQ Y0, Y1, 32(BX)(AX*8)
 #line 50 "main.go"
-	MOVQ 168(SP), BX; CMPQ BX, AX; JLS l64
+	MOVQ 192(SP), BX; CMPQ BX, AX; JLS l64
 l65:
 #line 50 "main.go"
-	VPCMPGTQ Y4, Y12, Y2; VPCMPGTQ Y5, Y13, Y3; VPCMPGTQ Y11, Y4, Y0; VPXOR 3008(R14), Y0, Y1; VPCMPGTQ Y14, Y5, Y0; VPXOR 3008(R14), Y0, Y0
+	VPCMPGTQ Y4, Y12, Y2; VPCMPGTQ Y5, Y13, Y3; VPCMPGTQ Y11, Y4, Y0; VPXOR 3072(R14), Y0, Y1; VPCMPGTQ Y14, Y5, Y0; VPXOR 3072(R14), Y0, Y0
 #line 50 "main.go"
-	VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0; VPANDN 4544(R14), Y1, Y2; VPANDN 4608(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX
+	VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0; VPANDN 4352(R14), Y1, Y2; VPANDN 4416(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX
 #line 50 "main.go"
-	CMPQ BX, $0; JNE l68; VMOVUPS 4544(R14), Y0; VPMASKMOVQ (SI)(AX*8), Y0, Y1; VMOVUPS 4608(R14), Y0; VPMASKMOVQ 32(SI)(AX*8), Y0, Y2
+	CMPQ BX, $0; JNE l68; VMOVUPS 4352(R14), Y0; VPMASKMOVQ (SI)(AX*8), Y0, Y1; VMOVUPS 4416(R14), Y0; VPMASKMOVQ 32(SI)(AX*8), Y0, Y2
 #line 50 "main.go"
 	VMOVUPS 2560(R14), Y0; VMULPD Y1, Y0, Y1; VMOVUPS 2624(R14), Y0; VMULPD Y2, Y0, Y0
 #line 44 "main.go"
-	VPAND 4544(R14), Y1, Y1; VPAND 4608(R14), Y0, Y2; VMOVUPS 4416(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 4480(R14), Y0; VADDPD Y2, Y0, Y1
+	VPAND 4352(R14), Y1, Y1; VPAND 4416(R14), Y0, Y2; VMOVUPS 3904(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3968(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
-	VMOVUPS 4288(R14), Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 4352(R14), Y0; VMOVUPS Y0, 4480(R14); VMOVUPS Y3, 4288(R14); VMOVUPS Y1, 4352(R14)
+	VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y3, 3776(R14); VMOVUPS Y1, 3840(R14)
 #line 44 "main.go"
-	LEAQ 8(AX), AX; CMPQ AX, 128(SP); JGE l41; SUBQ $510, DX; JGE l42; JMP l69
+	LEAQ 8(AX), AX; CMPQ AX, 144(SP); JGE l41; SUBQ $510, DX; JGE l42; JMP l69
 l41:
 l40:
 #line 44 "main.go"
-	MOVQ DX, R10; MOVQ 448(SP), R12; MOVQ 448(SP), BX; CMPQ BX, 112(SP); JEQ l35; JMP l38
+	MOVQ DX, R12; MOVQ 448(SP), DI; MOVQ 448(SP), BX; CMPQ BX, 120(SP); JEQ l35; JMP l38
 l46:
 #line 47 "main.go"
-	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
 l48:
 #line 47 "main.go"
-	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 280(SP); JCS l49; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 232(SP); JMP l1
+	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 256(SP); JCS l49; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 248(SP); JMP l1
 l49:
 #line 47 "main.go"
 	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l48; JMP l47
 l51:
 #line 47 "main.go"
-	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
 l53:
 #line 47 "main.go"
-	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 312(SP); JCS l54; MOVQ 312(SP), BX; MOVQ BX, 280(SP); LEAQ (AX)(DI*1), CX
+	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 352(SP); JCS l54; MOVQ 352(SP), BX; MOVQ BX, 256(SP); LEAQ (AX)(DI*1), CX
 #line 47 "main.go"
-	MOVQ $3, BX; MOVQ BX, 232(SP); JMP l1
+	MOVQ $3, BX; MOVQ BX, 248(SP); JMP l1
 l54:
 #line 47 "main.go"
 	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l53; JMP l52
 l55:
 #line 47 "main.go"
-	TZCNTQ BX, CX; VMOVUPS Y6, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 376(SP), BX; MOVQ BX, 280(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
+	TZCNTQ BX, CX; VMOVUPS Y6, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 392(SP), BX; MOVQ BX, 256(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
 #line 47 "main.go"
-	MOVQ BX, 232(SP); JMP l1
+	MOVQ BX, 248(SP); JMP l1
 l56:
 #line 47 "main.go"
-	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
 #line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 232(SP); JMP l1
+	MOVLQSX (R14)(CX*4), R9; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
 l57:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 128(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 128(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
 #line 46 "main.go"
 	MOVQ $131072, DX; JMP l44
 l59:
 #line 49 "main.go"
-	VMOVUPS 4544(R14), Y0; VSHUFPS $0x88, 4608(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0
+	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
 #line 49 "main.go"
-	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
 l61:
 #line 49 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 416(SP); JCS l62; MOVQ CX, R9; MOVQ 416(SP), BX; MOVQ BX, 280(SP); JMP l1
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 432(SP); JCS l62; MOVQ CX, R9; MOVQ 432(SP), BX; MOVQ BX, 256(SP); JMP l1
 l62:
 #line 49 "main.go"
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l61; JMP l60
 l64:
 #line 50 "main.go"
-	VMOVUPS 4544(R14), Y0; VSHUFPS $0x88, 4608(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0
+	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
 #line 50 "main.go"
-	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
 l66:
 #line 50 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 376(SP); JCS l67; MOVQ CX, R9; MOVQ 376(SP), BX; MOVQ BX, 280(SP); MOVQ $6, BX; MOVQ BX, 232(SP)
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 392(SP); JCS l67; MOVQ CX, R9; MOVQ 392(SP), BX; MOVQ BX, 256(SP); MOVQ $6, BX; MOVQ BX, 248(SP)
 #line 50 "main.go"
 	JMP l1
 l67:
@@ -3182,302 +2849,271 @@ l67:
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l66; JMP l65
 l68:
 #line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX
 #line 50 "main.go"
-	MOVQ CX, R9; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 280(SP); MOVQ $8, BX; MOVQ BX, 232(SP); JMP l1
+	MOVQ CX, R9; MOVQ 112(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 256(SP); MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
 l69:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 128(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 128(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
 #line 44 "main.go"
 	MOVQ $131072, DX; JMP l42
-l75:
-#line 46 "main.go"
-	MOVQ $255, BX; MOVQ BX, 88(SP)
+l76:
+#line 47 "main.go"
+	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (DX)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
 l77:
-#line 46 "main.go"
-	TZCNTQ 88(SP), BX; IMUL3Q $5, BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 432(SP); MOVQ $1152921504606846976, BX; MOVQ 432(SP), CX
-#line 46 "main.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 440(SP); MOVQ $2305843009213693953, BX; MOVQ 440(SP), CX; CMPQ CX, BX; JCS l78; JMP l70
-l78:
-#line 46 "main.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l77; JMP l76
+#line 47 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
+#line 47 "main.go"
+	MOVLQSX (R14)(CX*4), R9; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (DX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
 l79:
 #line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
-l80:
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y8, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0
 #line 47 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; ANDQ $255, BX; MOVQ BX, 24(SP)
+l81:
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
-#line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R12)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 232(SP); JMP l1
+	TZCNTQ 24(SP), R10; MOVQ 440(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l82; JMP l70
 l82:
 #line 47 "main.go"
-	MOVQ $255, BX; MOVQ BX, 80(SP)
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l81; JMP l80
 l84:
 #line 47 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l85; JMP l70
-l85:
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y8, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0
 #line 47 "main.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l84; JMP l83
+	VPERMD Y2, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; ANDQ $255, BX; MOVQ BX, 32(SP)
+l86:
+#line 47 "main.go"
+	TZCNTQ 32(SP), BX; LEAQ (AX)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l87; JMP l70
 l87:
 #line 47 "main.go"
-	MOVQ $255, CX
-l89:
-#line 47 "main.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l90; JMP l70
-l90:
-#line 47 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l89; JMP l88
-l91:
-#line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
-l92:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
-#line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R12)(CX*1), CX; JMP l1
-l93:
-#line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
-l94:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
-#line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R12)(CX*1), CX; JMP l1
-l95:
-#line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
-l96:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
-#line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R12)(CX*1), CX; JMP l1
-l97:
-#line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
-l98:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
-#line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R12)(CX*1), CX; JMP l1
-l99:
-#line 49 "main.go"
-	VMOVNTPS Y10, (R13)(R12*8); VMOVNTPS Y9, 32(R13)(R12*8); JMP l100
-l101:
-#line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX
-#line 50 "main.go"
-	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 280(SP); MOVQ $8, BX; MOVQ BX, 232(SP); JMP l1
-l103:
-#line 44 "main.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l86; JMP l85
+l88:
+#line 46 "main.go"
 	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), R8; SUBQ 56(R14), R11; SUBQ 80(R14), R10; SUBQ 8(R14), R13; MOVQ $5, 16(SP); JMP pause
+#line 46 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+#line 46 "main.go"
+	MOVQ $131072, R13; JMP l75
+l89:
+#line 49 "main.go"
+	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Y14, 32(BX)(DX*8); JMP l90
+l91:
+#line 50 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 50 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (DX)(SI*1), CX
+#line 50 "main.go"
+	MOVQ CX, R9; MOVQ 48(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 256(SP); MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
+l93:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), R8; ADDQ 56(R14), R11; ADDQ 80(R14), R10; ADDQ 8(R14), R13; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP)
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 44 "main.go"
-	JMP l73
-l104:
+	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	MOVQ R12, R13; MOVQ 160(SP), BX; MOVQ BX, 456(SP); MOVQ 192(SP), BX; MOVQ BX, 288(SP); CMPQ R13, 456(SP); JGE l107; MOVQ $8, BX
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
 #line 44 "main.go"
-	MOVQ BX, 232(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4928(R14)
+	MOVQ $131072, R13; JMP l73
+l94:
 #line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4864(R14)
+	MOVQ R12, R10; MOVQ DI, R13; MOVQ 136(SP), BX; MOVQ BX, 456(SP); MOVQ 176(SP), BX; MOVQ BX, 296(SP); CMPQ R13, 456(SP); JGE l97; MOVQ $8, BX
+#line 44 "main.go"
+	MOVQ BX, 248(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4736(R14)
+#line 44 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4672(R14)
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 288(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 152(SP); MOVQ 40(CX), CX; MOVQ 152(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 296(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 168(SP); MOVQ 40(CX), CX; MOVQ 168(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 152(SP)
+	IMULQ CX, BX; MOVQ BX, 168(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 136(SP); MOVQ $1099511627776, CX; MOVQ 136(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 152(SP); MOVQ $1099511627776, CX; MOVQ 152(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 144(SP); MOVQ 144(SP), BX; NEGQ BX; MOVQ BX, 144(SP)
+	MOVQ BX, 160(SP); MOVQ 160(SP), BX; NEGQ BX; MOVQ BX, 160(SP)
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 4672(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 4480(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3072(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 47 "main.go"
-	MOVQ 32(DI), R9; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3328(R14); MOVQ 56(DI), R8
+	MOVQ 32(DI), R9; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3392(R14); MOVQ 56(DI), R8
 #line 47 "main.go"
-	MOVQ 88(DI), BX; MOVQ BX, 280(SP); MOVQ $2147483648, CX; MOVQ 280(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+	MOVQ 88(DI), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2240(R14); MOVQ 80(DI), SI
+	VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2112(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
 	MOVQ 8(DI), AX
-l109:
+l99:
 #line 44 "main.go"
-	MOVQ 456(SP), CX; SUBQ R13, CX; MOVQ 232(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 4928(R14), Y1, Y0
+	MOVQ 456(SP), CX; SUBQ R13, CX; MOVQ 248(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 4736(R14), Y1, Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 3968(R14); VPCMPGTQ 4864(R14), Y1, Y0; VMOVUPS Y0, 4032(R14)
+	VMOVUPS Y0, 4032(R14); VPCMPGTQ 4672(R14), Y1, Y0; VMOVUPS Y0, 4096(R14)
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 144(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 136(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 168(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 160(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 152(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
-	VMOVUPS 4672(R14), Y0; VMOVUPS Y0, 1664(R14); VMOVUPS 4672(R14), Y0; VMOVUPS Y0, 1728(R14); VMOVUPS 4672(R14), Y0; VMOVUPS Y0, 1024(R14)
+	VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1792(R14)
 #line 46 "main.go"
-	VMOVUPS 4672(R14), Y15; MOVQ DI, CX; VMOVUPS 3968(R14), Y8; VMOVUPS 4032(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS 4480(R14), Y15; MOVQ DI, CX; VMOVUPS 4032(R14), Y8; VMOVUPS 4096(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 3136(R14), Y1, Y0; VMOVUPS Y0, 2432(R14); VPADDQ 3072(R14), Y1, Y0; VMOVUPS Y0, 2368(R14)
+	VPADDQ 3200(R14), Y1, Y0; VMOVUPS Y0, 2432(R14); VPADDQ 3136(R14), Y1, Y0; VMOVUPS Y0, 2368(R14)
 #line 47 "main.go"
-	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y12; VPADDQ 4864(R14), Y0, Y13; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
+	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y12; VPADDQ 4672(R14), Y0, Y13; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
-	VPADDQ 4928(R14), Y0, Y11; VPADDQ 4864(R14), Y0, Y14
-l111:
+	VPADDQ 4736(R14), Y0, Y11; VPADDQ 4672(R14), Y0, Y14
+l101:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3136(R14), Y0, Y1; VPADDQ 3072(R14), Y0, Y2; VMOVUPS 2432(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3200(R14), Y0, Y1; VPADDQ 3136(R14), Y0, Y2; VMOVUPS 2432(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 2368(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1664(R14), Y0; VBLENDVPD Y8, 1024(R14), Y0, Y0; VMOVUPS Y0, 1664(R14)
+	VMOVUPS 2368(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1920(R14), Y0; VBLENDVPD Y8, 1792(R14), Y0, Y0; VMOVUPS Y0, 1920(R14)
 #line 46 "main.go"
-	VMOVUPS 1728(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 1728(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 1984(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 1984(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
-	CMPQ BX, $0; JEQ l110
+	CMPQ BX, $0; JEQ l100
 #line 47 "main.go"
 	LEAQ (R9)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
 #line 47 "main.go"
-	VMOVUPS 3328(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R8)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
+	VMOVUPS 3392(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R8)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
 #line 47 "main.go"
 	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
 #line 47 "main.go"
-	VMOVUPS 2304(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2304(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l112
+	VMOVUPS 2304(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2304(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l102
 #line 47 "main.go"
 	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4; VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0
 #line 47 "main.go"
-	VPXOR 2240(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 2240(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
+	VPXOR 2112(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 2112(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
 #line 47 "main.go"
-	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l113; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
+	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l103; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
 #line 47 "main.go"
 	VPCMPGTQ Y13, Y2, Y1; VBLENDVPD Y1, Y2, Y13, Y1; VPCMPGTQ Y11, Y0, Y2; VBLENDVPD Y2, Y11, Y0, Y2; VPCMPGTQ Y14, Y1, Y0
 #line 47 "main.go"
 	VBLENDVPD Y0, Y14, Y1, Y0; VMOVUPS Y8, Y3; VPXOR X1, X1, X1; VPGATHERQQ Y3, (SI)(Y2*8), Y1
 #line 47 "main.go"
-	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 1024(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 1024(R14)
+	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 1792(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 1792(R14)
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $324, R10; JGE l111; JMP l114
-l110:
+	LEAQ 1(CX), CX; SUBQ $324, R10; JGE l101; JMP l104
+l100:
 #line 49 "main.go"
-	VMOVUPS 1664(R14), Y0; VMOVUPS 3968(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 1728(R14), Y0; VMOVUPS 4032(R14), Y1
+	VMOVUPS 1920(R14), Y0; VMOVUPS 4032(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 1984(R14), Y0; VMOVUPS 4096(R14), Y1
 #line 49 "main.go"
 	VPMASKMOVQ Y0, Y1, 32(AX)(R13*8)
 #line 50 "main.go"
-	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y1; VPADDQ 4864(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
+	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y1; VPADDQ 4672(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
 #line 50 "main.go"
-	VPCMPGTQ Y11, Y1, Y1; VPXOR 2240(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 2240(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
+	VPCMPGTQ Y11, Y1, Y1; VPXOR 2112(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 2112(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
 #line 50 "main.go"
-	VPANDN 3968(R14), Y1, Y2; VPANDN 4032(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l115; VMOVUPS 3968(R14), Y0
+	VPANDN 4032(R14), Y1, Y2; VPANDN 4096(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l105; VMOVUPS 4032(R14), Y0
 #line 50 "main.go"
-	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4032(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 1664(R14), Y0; VMULPD Y1, Y0, Y1
+	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4096(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 1920(R14), Y0; VMULPD Y1, Y0, Y1
 #line 50 "main.go"
-	VMOVUPS 1728(R14), Y0; VMULPD Y2, Y0, Y0
+	VMOVUPS 1984(R14), Y0; VMULPD Y2, Y0, Y0
 #line 44 "main.go"
-	VPAND 3968(R14), Y1, Y1; VPAND 4032(R14), Y0, Y2; VMOVUPS 4416(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 4480(R14), Y0; VADDPD Y2, Y0, Y1
+	VPAND 4032(R14), Y1, Y1; VPAND 4096(R14), Y0, Y2; VMOVUPS 3904(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3968(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
-	VMOVUPS 4288(R14), Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 4352(R14), Y0; VMOVUPS Y0, 4480(R14); VMOVUPS Y3, 4288(R14); VMOVUPS Y1, 4352(R14)
+	VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y3, 3776(R14); VMOVUPS Y1, 3840(R14)
 #line 44 "main.go"
-	LEAQ 8(R13), R13; CMPQ R13, 456(SP); JGE l108; SUBQ $454, R10; JGE l109; JMP l116
-l108:
-l107:
+	LEAQ 8(R13), R13; CMPQ R13, 456(SP); JGE l98; SUBQ $454, R10; JGE l99; JMP l106
+l98:
+l97:
 #line 44 "main.go"
-	MOVQ 160(SP), R12; JMP l105
-l112:
+	MOVQ R10, R12; MOVQ 136(SP), DI; JMP l95
+l102:
 #line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y6, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 232(SP); JMP l1
-l113:
+	TZCNTQ BX, BX; VMOVUPS Y6, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l103:
 #line 47 "main.go"
-	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
 #line 47 "main.go"
-	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 280(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 232(SP); JMP l1
-l114:
+	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l104:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l111
-l115:
-#line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+1672(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+1704(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
-#line 50 "main.go"
-	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 280(SP); JMP l1
-l116:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
 	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $7, 16(SP); JMP pause
 resume7:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l101
+l105:
+#line 50 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 50 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
+#line 50 "main.go"
+	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 256(SP); JMP l1
+l106:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l109
-l119:
-#line 44 "main.go"
-	MOVQ $8, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 44 "main.go"
-	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l120:
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l99
+l109:
 #line 44 "main.go"
 	MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 44 "main.go"
-	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
+l110:
+#line 44 "main.go"
+	MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 44 "main.go"
+	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 44 "main.go"
-	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ R13, 480(SP); MOVQ DX, 488(SP); MOVQ CX, 496(SP); VMOVUPS Y8, 5696(R14); VMOVUPS Y7, 5760(R14)
+	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ R13, 472(SP); MOVQ DX, 480(SP); MOVQ CX, 488(SP); VMOVUPS Y8, 5504(R14); VMOVUPS Y7, 5568(R14)
 #line 44 "main.go"
-	MOVQ R11, 504(SP); MOVQ R10, 512(SP); VMOVUPS Y12, 5824(R14); VMOVUPS Y13, 5888(R14); VMOVUPS Y11, 5952(R14); VMOVUPS Y14, 6016(R14)
+	MOVQ R11, 496(SP); MOVQ R10, 504(SP); VMOVUPS Y12, 5632(R14); VMOVUPS Y13, 5696(R14); VMOVUPS Y11, 5760(R14); VMOVUPS Y14, 5824(R14)
 #line 44 "main.go"
-	MOVQ SI, 520(SP); VMOVUPS Y15, 6080(R14); MOVQ AX, 528(SP); MOVQ R12, 536(SP); VMOVUPS Y6, 6144(R14); MOVQ R8, 544(SP); MOVQ R9, 552(SP)
+	MOVQ SI, 512(SP); VMOVUPS Y15, 5888(R14); MOVQ AX, 520(SP); MOVQ R12, 528(SP); MOVQ R9, 536(SP); MOVQ R8, 544(SP); VMOVUPS Y6, 5952(R14)
+#line 44 "main.go"
+	MOVQ DI, 552(SP)
 #line 44 "main.go"
 	MOVQ task+0(FP), AX
 #line 44 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ 480(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ 472(SP), R13
 #line 44 "main.go"
-	MOVQ 488(SP), DX; MOVQ 496(SP), CX; VMOVUPS 5696(R14), Y8; VMOVUPS 5760(R14), Y7; MOVQ 504(SP), R11; MOVQ 512(SP), R10; VMOVUPS 5824(R14), Y12
+	MOVQ 480(SP), DX; MOVQ 488(SP), CX; VMOVUPS 5504(R14), Y8; VMOVUPS 5568(R14), Y7; MOVQ 496(SP), R11; MOVQ 504(SP), R10; VMOVUPS 5632(R14), Y12
 #line 44 "main.go"
-	VMOVUPS 5888(R14), Y13; VMOVUPS 5952(R14), Y11; VMOVUPS 6016(R14), Y14; MOVQ 520(SP), SI; VMOVUPS 6080(R14), Y15; MOVQ 528(SP), AX
+	VMOVUPS 5696(R14), Y13; VMOVUPS 5760(R14), Y11; VMOVUPS 5824(R14), Y14; MOVQ 512(SP), SI; VMOVUPS 5888(R14), Y15; MOVQ 520(SP), AX
 #line 44 "main.go"
-	MOVQ 536(SP), R12; VMOVUPS 6144(R14), Y6; MOVQ 544(SP), R8; MOVQ 552(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 528(SP), R12; MOVQ 536(SP), R9; MOVQ 544(SP), R8; VMOVUPS 5952(R14), Y6; MOVQ 552(SP), DI; CMPQ 16(SP), $0; JEQ resume0
 #line 44 "main.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 44 "main.go"
-	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 44 "main.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 44 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3591,532 +3227,64 @@ DATA volley_multiplyKernel_AVX512Data<>+352(SB)/8, $0x900000008
 DATA volley_multiplyKernel_AVX512Data<>+360(SB)/8, $0xb0000000a
 DATA volley_multiplyKernel_AVX512Data<>+368(SB)/8, $0xd0000000c
 DATA volley_multiplyKernel_AVX512Data<>+376(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+384(SB)/8, $0x3c0
-DATA volley_multiplyKernel_AVX512Data<>+392(SB)/8, $0xf000
-DATA volley_multiplyKernel_AVX512Data<>+400(SB)/8, $0x3c
-DATA volley_multiplyKernel_AVX512Data<>+408(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+416(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+424(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+432(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+440(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+448(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+456(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+464(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+472(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+480(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+488(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+496(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+504(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+512(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+520(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+528(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+536(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+544(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+552(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+560(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+568(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+576(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+584(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+592(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+600(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+608(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+616(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+624(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+632(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+640(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+648(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+656(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+664(SB)/8, $0xf0
-DATA volley_multiplyKernel_AVX512Data<>+672(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+680(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+688(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+696(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+704(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+712(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+720(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+728(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+736(SB)/8, $0x300
-DATA volley_multiplyKernel_AVX512Data<>+744(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+752(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+760(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+768(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+776(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+784(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX512Data<>+792(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+800(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+808(SB)/8, $0x3c00
-DATA volley_multiplyKernel_AVX512Data<>+816(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+824(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+832(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+840(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+848(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+856(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+864(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+872(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+880(SB)/8, $0xc000
-DATA volley_multiplyKernel_AVX512Data<>+888(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+896(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+904(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+912(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+920(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+928(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+936(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+944(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+952(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+960(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+968(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+976(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+984(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+992(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+1000(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1008(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1016(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX512Data<>+1024(SB)/8, $0xf0000000a
-DATA volley_multiplyKernel_AVX512Data<>+1032(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1040(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1048(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1056(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1064(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1072(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1080(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1088(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1096(SB)/8, $0x900000004
-DATA volley_multiplyKernel_AVX512Data<>+1104(SB)/8, $0xe
-DATA volley_multiplyKernel_AVX512Data<>+1112(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1120(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1128(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1136(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1144(SB)/8, $0x70
-DATA volley_multiplyKernel_AVX512Data<>+1152(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1160(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1168(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1176(SB)/8, $0x300000000
-DATA volley_multiplyKernel_AVX512Data<>+1184(SB)/8, $0xd00000008
-DATA volley_multiplyKernel_AVX512Data<>+1192(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1200(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1208(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1216(SB)/8, $0x380
-DATA volley_multiplyKernel_AVX512Data<>+1224(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1232(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1240(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1248(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1256(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1264(SB)/8, $0x700000002
-DATA volley_multiplyKernel_AVX512Data<>+1272(SB)/8, $0xc
-DATA volley_multiplyKernel_AVX512Data<>+1280(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1288(SB)/8, $0x1c00
-DATA volley_multiplyKernel_AVX512Data<>+1296(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1304(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1312(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1320(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1328(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1336(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1344(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+1352(SB)/8, $0xb00000006
-DATA volley_multiplyKernel_AVX512Data<>+1360(SB)/8, $0xe000
-DATA volley_multiplyKernel_AVX512Data<>+1368(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX512Data<>+1376(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+1384(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1392(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1400(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1408(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1416(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1424(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1432(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1440(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1448(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+1456(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1464(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1472(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1480(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1488(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1496(SB)/8, $0x30
-DATA volley_multiplyKernel_AVX512Data<>+1504(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1512(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1520(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1528(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+1536(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+1544(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1552(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1560(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1568(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1576(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1584(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1592(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1600(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1608(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+1616(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+1624(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1632(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1640(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1648(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1656(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1664(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1672(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1680(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1688(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+1696(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+1704(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+1712(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+1720(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+1728(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+1736(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1744(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1752(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1760(SB)/8, $0x400000003
-DATA volley_multiplyKernel_AVX512Data<>+1768(SB)/8, $0x600000005
-DATA volley_multiplyKernel_AVX512Data<>+1776(SB)/8, $0x800000007
-DATA volley_multiplyKernel_AVX512Data<>+1784(SB)/8, $0xa00000009
-DATA volley_multiplyKernel_AVX512Data<>+1792(SB)/8, $0xc0000000b
-DATA volley_multiplyKernel_AVX512Data<>+1800(SB)/8, $0xe0000000d
-DATA volley_multiplyKernel_AVX512Data<>+1808(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1816(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+1824(SB)/8, $0x600000001
-DATA volley_multiplyKernel_AVX512Data<>+1832(SB)/8, $0xb
-DATA volley_multiplyKernel_AVX512Data<>+1840(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1848(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1856(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1864(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1872(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1880(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1888(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1896(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1904(SB)/8, $0xa00000005
-DATA volley_multiplyKernel_AVX512Data<>+1912(SB)/8, $0xf
-DATA volley_multiplyKernel_AVX512Data<>+1920(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1928(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1936(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1944(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1952(SB)/8, $0x78
-DATA volley_multiplyKernel_AVX512Data<>+1960(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1968(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1976(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+1984(SB)/8, $0x400000000
-DATA volley_multiplyKernel_AVX512Data<>+1992(SB)/8, $0xe00000009
-DATA volley_multiplyKernel_AVX512Data<>+2000(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2008(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2016(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2024(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2032(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2040(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2048(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2056(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2064(SB)/8, $0x800000003
-DATA volley_multiplyKernel_AVX512Data<>+2072(SB)/8, $0xd
-DATA volley_multiplyKernel_AVX512Data<>+2080(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2088(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2096(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2104(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2112(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2120(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2128(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2136(SB)/8, $0x200000000
-DATA volley_multiplyKernel_AVX512Data<>+2144(SB)/8, $0xc00000007
-DATA volley_multiplyKernel_AVX512Data<>+2152(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+2160(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+2168(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2176(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2184(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2192(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2200(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2208(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2216(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2224(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2232(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+2240(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2248(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2256(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2264(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2272(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2280(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2288(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2296(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2304(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX512Data<>+2312(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+2320(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2328(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2336(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2344(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2352(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2360(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2368(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2376(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2384(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+2392(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2400(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2408(SB)/8, $0xc00
-DATA volley_multiplyKernel_AVX512Data<>+2416(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2424(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2432(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2440(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2448(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2456(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2464(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+2472(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+2480(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX512Data<>+2488(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+2496(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+2504(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+2512(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+2520(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+2528(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+2536(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+2544(SB)/8, $0x700000002
-DATA volley_multiplyKernel_AVX512Data<>+2552(SB)/8, $0xc
-DATA volley_multiplyKernel_AVX512Data<>+2560(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2568(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2576(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2584(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2592(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2600(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2608(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2616(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+2624(SB)/8, $0xb00000006
-DATA volley_multiplyKernel_AVX512Data<>+2632(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2640(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2648(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2656(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2664(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2672(SB)/8, $0x38
-DATA volley_multiplyKernel_AVX512Data<>+2680(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2688(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2696(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2704(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX512Data<>+2712(SB)/8, $0xf0000000a
-DATA volley_multiplyKernel_AVX512Data<>+2720(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2728(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2736(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2744(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2752(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2760(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2768(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2776(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2784(SB)/8, $0x900000004
-DATA volley_multiplyKernel_AVX512Data<>+2792(SB)/8, $0xe
-DATA volley_multiplyKernel_AVX512Data<>+2800(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2808(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2816(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2824(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2832(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2840(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2848(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2856(SB)/8, $0x300000000
-DATA volley_multiplyKernel_AVX512Data<>+2864(SB)/8, $0xd00000008
-DATA volley_multiplyKernel_AVX512Data<>+2872(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+2880(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2888(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2896(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2904(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2912(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2920(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2928(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2936(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2944(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+2952(SB)/8, $0xb0000000a
-DATA volley_multiplyKernel_AVX512Data<>+2960(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2968(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2976(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2984(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+2992(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3000(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3008(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3016(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3024(SB)/8, $0x500000004
-DATA volley_multiplyKernel_AVX512Data<>+3032(SB)/8, $0xf0000000e
-DATA volley_multiplyKernel_AVX512Data<>+3040(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3048(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3056(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3064(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3072(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3080(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3088(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3096(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3104(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+3112(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3120(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3128(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3136(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3144(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3152(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3160(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3168(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3176(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX512Data<>+3184(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+3192(SB)/8, $0x200000001
-DATA volley_multiplyKernel_AVX512Data<>+3200(SB)/8, $0x400000003
-DATA volley_multiplyKernel_AVX512Data<>+3208(SB)/8, $0x600000005
-DATA volley_multiplyKernel_AVX512Data<>+3216(SB)/8, $0x800000007
-DATA volley_multiplyKernel_AVX512Data<>+3224(SB)/8, $0xa00000009
-DATA volley_multiplyKernel_AVX512Data<>+3232(SB)/8, $0xc0000000b
-DATA volley_multiplyKernel_AVX512Data<>+3240(SB)/8, $0xe0000000d
-DATA volley_multiplyKernel_AVX512Data<>+3248(SB)/8, $0xf0000000f
-DATA volley_multiplyKernel_AVX512Data<>+3256(SB)/8, $0x800000003
-DATA volley_multiplyKernel_AVX512Data<>+3264(SB)/8, $0xd
-DATA volley_multiplyKernel_AVX512Data<>+3272(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3280(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3288(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3296(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3304(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3312(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3320(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3328(SB)/8, $0x200000000
-DATA volley_multiplyKernel_AVX512Data<>+3336(SB)/8, $0xc00000007
-DATA volley_multiplyKernel_AVX512Data<>+3344(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3352(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3360(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3368(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3376(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3384(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3392(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3400(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3408(SB)/8, $0x600000001
-DATA volley_multiplyKernel_AVX512Data<>+3416(SB)/8, $0xb
-DATA volley_multiplyKernel_AVX512Data<>+3424(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3432(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3440(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3448(SB)/8, $0x1c0
-DATA volley_multiplyKernel_AVX512Data<>+3456(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3464(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3472(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3480(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3488(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3496(SB)/8, $0xa00000005
-DATA volley_multiplyKernel_AVX512Data<>+3504(SB)/8, $0xf
-DATA volley_multiplyKernel_AVX512Data<>+3512(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3520(SB)/8, $0x1e00
-DATA volley_multiplyKernel_AVX512Data<>+3528(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3536(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3544(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3552(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3560(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3568(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3576(SB)/8, $0x400000000
-DATA volley_multiplyKernel_AVX512Data<>+3584(SB)/8, $0xe00000009
-DATA volley_multiplyKernel_AVX512Data<>+3592(SB)/8, $0x900000008
-DATA volley_multiplyKernel_AVX512Data<>+3600(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3608(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3616(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3624(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3632(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3640(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3648(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3656(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3664(SB)/8, $0x300000002
-DATA volley_multiplyKernel_AVX512Data<>+3672(SB)/8, $0xd0000000c
-DATA volley_multiplyKernel_AVX512Data<>+3680(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3688(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3696(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3704(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3712(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3720(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3728(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3736(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3744(SB)/8, $0x700000006
-DATA volley_multiplyKernel_AVX512Data<>+3752(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3760(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3768(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3776(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3784(SB)/8, $0xc0
-DATA volley_multiplyKernel_AVX512Data<>+3792(SB)/8, $0xf00
-DATA volley_multiplyKernel_AVX512Data<>+3800(SB)/8, $0x900000004
-DATA volley_multiplyKernel_AVX512Data<>+3808(SB)/8, $0xe
-DATA volley_multiplyKernel_AVX512Data<>+3816(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3824(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3832(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3840(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3848(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3856(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3864(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3872(SB)/8, $0x300000000
-DATA volley_multiplyKernel_AVX512Data<>+3880(SB)/8, $0xd00000008
-DATA volley_multiplyKernel_AVX512Data<>+3888(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3896(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3904(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3912(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3920(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3928(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3936(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3944(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3952(SB)/8, $0x700000002
-DATA volley_multiplyKernel_AVX512Data<>+3960(SB)/8, $0xc
-DATA volley_multiplyKernel_AVX512Data<>+3968(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3976(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3984(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+3992(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4000(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4008(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4016(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4024(SB)/8, $0x100000000
-DATA volley_multiplyKernel_AVX512Data<>+4032(SB)/8, $0xb00000006
-DATA volley_multiplyKernel_AVX512Data<>+4040(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4048(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4056(SB)/8, $0xe00
-DATA volley_multiplyKernel_AVX512Data<>+4064(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4072(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4080(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4088(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4096(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4104(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+4112(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX512Data<>+4120(SB)/8, $0xf0000000a
-GLOBL volley_multiplyKernel_AVX512Data<>(SB), RODATA|NOPTR, $4128
+GLOBL volley_multiplyKernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 
 #line 44 "main.go"
-TEXT ·volley_multiplyKernel_AVX512(SB), 0, $3616-24
+TEXT ·volley_multiplyKernel_AVX512(SB), 0, $3304-24
 #line 44 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 336(SP); MOVQ 192(SP), BX; MOVQ BX, 304(SP); MOVQ 192(SP), BX; MOVQ BX, 328(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 344(SP); MOVQ 168(SP), BX; MOVQ BX, 328(SP); MOVQ 168(SP), BX; MOVQ BX, 336(SP)
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 416(SP); MOVQ 8(CX), BX; MOVQ BX, 408(SP); MOVQ (CX), CX; MOVQ 408(SP), BX; SUBQ CX, BX; MOVQ BX, 408(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 8(CX), BX; MOVQ BX, 384(SP); MOVQ (CX), CX; MOVQ 384(SP), BX; SUBQ CX, BX; MOVQ BX, 384(SP)
 l4:
 #line 44 "main.go"
-	MOVQ 408(SP), BX; CMPQ BX, $128; JGT l6
+	MOVQ 384(SP), BX; CMPQ BX, $128; JGT l6
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ (BX), R8; MOVQ 8(BX), R9; MOVQ 328(SP), BX; CMPQ BX, 192(SP); JLE l7
+	MOVQ (BX), R8; MOVQ 8(BX), R9; MOVQ 336(SP), BX; CMPQ BX, 168(SP); JLE l7
 l8:
 #line 44 "main.go"
-	MOVQ 336(SP), BX; CMPQ BX, R8; JNE l6; MOVQ 304(SP), BX; CMPQ BX, R9; JNE l6; MOVQ R8, 392(SP); MOVQ R9, 176(SP); MOVQ 192(SP), BX
+	MOVQ 344(SP), BX; CMPQ BX, R8; JNE l6; MOVQ 328(SP), BX; CMPQ BX, R9; JNE l6; MOVQ R8, 408(SP); MOVQ R9, 200(SP); MOVQ 168(SP), BX
 #line 44 "main.go"
-	MOVQ BX, 288(SP); MOVQ 328(SP), BX; MOVQ BX, 384(SP); VPXORD X22, X22, X22; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19
+	MOVQ BX, 272(SP); MOVQ 336(SP), BX; MOVQ BX, 400(SP); VPXORD X22, X22, X22; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19
 #line 44 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
 #line 47 "main.go"
 	MOVQ task+0(FP), DI
 #line 47 "main.go"
-	MOVQ 32(DI), BX; MOVQ BX, 352(SP); MOVQ 48(DI), CX; MOVQ 352(SP), BX; IMULQ CX, BX; MOVQ BX, 352(SP); MOVQ 40(DI), BX; MOVQ BX, 376(SP)
+	MOVQ 32(DI), BX; MOVQ BX, 360(SP); MOVQ 48(DI), CX; MOVQ 360(SP), BX; IMULQ CX, BX; MOVQ BX, 360(SP); MOVQ 40(DI), BX; MOVQ BX, 392(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), CX
 #line 47 "main.go"
-	MOVQ (CX), BX; MOVQ BX, 232(SP); MOVQ $1099511627776, SI; MOVQ 232(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX
+	MOVQ (CX), BX; MOVQ BX, 256(SP); MOVQ $1099511627776, SI; MOVQ 256(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 240(SP); MOVQ 240(SP), BX; NEGQ BX; MOVQ BX, 240(SP)
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; NEGQ BX; MOVQ BX, 264(SP)
 #line 46 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
 #line 47 "main.go"
 	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z13; VEXTRACTI64X4 $1, Z13, Y17; MOVQ 56(CX), R8; MOVQ 88(CX), BX
 #line 47 "main.go"
-	MOVQ BX, 264(SP); MOVQ $2147483648, SI; MOVQ 264(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
+	MOVQ BX, 240(SP); MOVQ $2147483648, SI; MOVQ 240(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
 #line 49 "main.go"
 	MOVQ 8(CX), AX
 #line 44 "main.go"
-	MOVQ 88(DI), BX; MOVQ BX, 368(SP); MOVQ 16(DI), BX; MOVQ BX, 360(SP)
+	MOVQ 88(DI), BX; MOVQ BX, 376(SP); MOVQ 16(DI), BX; MOVQ BX, 368(SP)
 l15:
 #line 44 "main.go"
-	VMOVUPS Z22, Z21; VMOVUPS Z22, Z20; MOVQ 392(SP), R13
+	VMOVUPS Z22, Z21; VMOVUPS Z22, Z20; MOVQ 408(SP), R13
 #line 47 "main.go"
-	MOVQ 352(SP), BX; MOVQ 288(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; IMULQ 376(SP), BX; MOVQ BX, 448(SP)
+	MOVQ 360(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; IMULQ 392(SP), BX; MOVQ BX, 456(SP)
 l17:
 #line 44 "main.go"
-	MOVQ 176(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
+	MOVQ 200(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 448(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 240(SP), BX; LEAQ (BX)(DX*1), R10; MOVQ 232(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 456(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R10; MOVQ 256(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
 	VMOVUPS Z22, Z11; VMOVUPS Z22, Z12; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
@@ -4150,339 +3318,166 @@ l18:
 #line 50 "main.go"
 	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
 #line 44 "main.go"
-	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R13), R13; CMPQ R13, 176(SP); JGE l16
+	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R13), R13; CMPQ R13, 200(SP); JGE l16
 #line 44 "main.go"
 	SUBQ $570, R11; JGE l17; JMP l24
 l16:
 #line 44 "main.go"
 	VADDPD Z20, Z21, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 44 "main.go"
-	VADDPD Z1, Z0, Z0; MOVQ 288(SP), CX; SUBQ 360(SP), CX; SHLQ $3, CX; MOVQ 368(SP), BX; VMOVSD X0, (BX)(CX*1); MOVQ 288(SP), BX; LEAQ 1(BX), BX
+	VADDPD Z1, Z0, Z0; MOVQ 272(SP), CX; SUBQ 368(SP), CX; SHLQ $3, CX; MOVQ 376(SP), BX; VMOVSD X0, (BX)(CX*1); MOVQ 272(SP), BX; LEAQ 1(BX), BX
 #line 44 "main.go"
-	MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 384(SP); JGE l14; SUBQ $606, R11; JGE l15; JMP l25
+	MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 400(SP); JGE l14; SUBQ $606, R11; JGE l15; JMP l25
 l14:
 #line 44 "main.go"
-	MOVQ 328(SP), BX; MOVQ BX, 192(SP); JMP l5
+	MOVQ 336(SP), BX; MOVQ BX, 168(SP); JMP l5
 l6:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ (BX), R12
+	MOVQ (BX), DI
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 8(BX), BX; MOVQ BX, 216(SP); MOVQ 328(SP), BX; CMPQ BX, 192(SP); JLE l26
+	MOVQ 8(BX), BX; MOVQ BX, 192(SP); MOVQ 336(SP), BX; CMPQ BX, 168(SP); JLE l26
 l27:
 #line 44 "main.go"
-	MOVQ 336(SP), BX; SUBQ R12, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 304(SP), BX; SUBQ R12, BX
+	MOVQ 344(SP), BX; SUBQ DI, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 328(SP), BX; SUBQ DI, BX
 #line 44 "main.go"
-	ANDQ $-16, BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ 216(SP), CX; MOVQ 304(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+	ANDQ $-16, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ 192(SP), CX; MOVQ 328(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
 #line 44 "main.go"
-	MOVQ BX, 296(SP); MOVQ $0, BX; MOVQ BX, 224(SP); MOVQ $0, BX; MOVQ BX, 96(SP)
+	MOVQ BX, 288(SP); MOVQ $0, BX; MOVQ BX, 216(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 96(BX), BX; MOVQ BX, 312(SP)
+	MOVQ 96(BX), BX; MOVQ BX, 312(SP); VPXORD X26, X26, X26
 l34:
 #line 44 "main.go"
-	MOVQ 312(SP), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 216(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP)
+	MOVQ 312(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 192(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP)
 #line 44 "main.go"
-	MOVQ 320(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; CMPQ BX, R12; CMOVQLT R12, BX; MOVQ BX, 432(SP); MOVQ 112(SP), BX; MOVQ 432(SP), CX
+	MOVQ 320(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 440(SP); MOVQ 112(SP), BX; MOVQ 440(SP), CX
 #line 44 "main.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 432(SP); MOVQ 296(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ 432(SP), CX
+	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 440(SP); MOVQ 288(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ 440(SP), CX
 #line 44 "main.go"
-	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 152(SP)
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 128(SP)
 #line 44 "main.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 1216(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 1152(R14)
+	VMOVUPS Z26, Z25; VMOVUPS Z26, Z24
 l36:
 #line 44 "main.go"
-	CMPQ R12, 432(SP); JLT l37
+	CMPQ DI, 440(SP); JLT l37
 l38:
 #line 44 "main.go"
-	MOVQ R11, 80(SP); MOVQ 152(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 72(SP); MOVQ 192(SP), BX; MOVQ BX, 288(SP); CMPQ R12, 72(SP); JGE l71
+	MOVQ R11, R13; MOVQ DI, DX; MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ DX, 88(SP); JGE l71
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
-	MOVQ 160(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
+	MOVQ 160(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
 #line 44 "main.go"
-	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 56(SP)
+	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 72(SP)
 #line 47 "main.go"
-	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 40(SI), CX; MOVQ 48(SP), BX
+	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 272(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 64(SP); MOVQ 40(SI), CX; MOVQ 64(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 48(SP)
+	IMULQ CX, BX; MOVQ BX, 64(SP)
 #line 47 "main.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), R8
 #line 47 "main.go"
-	MOVQ (SI), BX; MOVQ BX, 32(SP); MOVQ $1099511627776, CX; MOVQ 32(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
+	MOVQ (R8), BX; MOVQ BX, 48(SP); MOVQ $1099511627776, CX; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 40(SP); MOVQ 40(SP), BX; NEGQ BX; MOVQ BX, 40(SP)
+	MOVQ BX, 56(SP); MOVQ 56(SP), BX; NEGQ BX; MOVQ BX, 56(SP); VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z21
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z20
 #line 46 "main.go"
-	MOVQ $75, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ $2305843009213693953, CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
+	VPXORD X23, X23, X23; KXNORQ K0, K0, K7; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z18
 #line 46 "main.go"
-	SUBQ $75, BX; MOVQ BX, 24(SP)
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z16
 #line 47 "main.go"
-	MOVQ 32(SI), DI; MOVQ 56(SI), R11; MOVQ 88(SI), BX; MOVQ BX, 264(SP); MOVQ $2147483648, CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 32(R8), R12; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z9; VEXTRACTI64X4 $1, Z9, Y19; MOVQ 56(R8), R11; MOVQ 88(R8), BX
 #line 47 "main.go"
-	VPBROADCASTD BX, Z27; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z29; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z28
+	MOVQ BX, 240(SP); MOVQ $2147483648, CX; MOVQ 240(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z17; MOVQ $268435457, BX; MOVQ $15, DI
 #line 47 "main.go"
-	MOVQ $268435457, BX; MOVQ $15, AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; VMOVUPS volley_multiplyKernel_AVX512Data<>+320(SB), Z0
-#line 47 "main.go"
-	VMOVUPS Z0, 1088(R14); MOVQ 80(SI), R10; KXNORQ K0, K0, K4; VPXORD X0, X0, X0; VMOVUPS Z0, 1024(R14)
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+384(SB), K6; KMOVQ volley_multiplyKernel_AVX512Data<>+392(SB), K5
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+400(SB), K7; VMOVUPS volley_multiplyKernel_AVX512Data<>+408(SB), Z31
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+472(SB), Z30
+	CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $15, DI; VMOVUPS volley_multiplyKernel_AVX512Data<>+320(SB), Z22; MOVQ 80(R8), SI
 #line 49 "main.go"
-	MOVQ 8(SI), R13
+	MOVQ 8(R8), BX; MOVQ BX, 40(SP)
 l73:
-#line 47 "main.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R12*1), DX; MOVQ 40(SP), BX; LEAQ (BX)(DX*1), R8; MOVQ 32(SP), BX; LEAQ (BX)(DX*1), R9
 #line 46 "main.go"
-	IMUL3Q $5, R12, SI; MOVQ $1152921504606846976, BX; LEAQ (SI)(BX*1), CX; MOVQ 24(SP), BX; CMPQ BX, CX; JLS l75
-l76:
+	IMUL3Q $5, DX, R10
 #line 47 "main.go"
-	VMOVUPS (DI)(SI*8), Z22; VMOVUPS 64(DI)(SI*8), Z23; VMOVUPS 128(DI)(SI*8), Z24; VMOVUPS 192(DI)(SI*8), Z25; VMOVUPS 256(DI)(SI*8), Z26
+	MOVQ 64(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+536(SB), Z0; VPERMD Z22, Z0, Z5; VMOVUPS volley_multiplyKernel_AVX512Data<>+600(SB), Z0
+	MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 432(SP); MOVQ 24(SP), BX; LEAQ 134217728(BX), R9; MOVQ 432(SP), BX; LEAQ 134217728(BX), R8
+#line 46 "main.go"
+	VMOVUPS Z23, Z14; VMOVUPS Z23, Z15; MOVQ R10, CX; KMOVQ K7, K5; KMOVQ K7, K4; LEAQ 5(R10), BX; VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z8
+#line 46 "main.go"
+	VPADDQ Z16, Z0, Z7
 #line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+664(SB), K1; VPERMD Z23, Z0, K1, Z5; VMOVUPS volley_multiplyKernel_AVX512Data<>+672(SB), Z0
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z12; VPADDQ Z20, Z0, Z13; MOVQ 432(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z10
 #line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+736(SB), K1; VPERMD Z24, Z0, K1, Z5; VMOVUPS volley_multiplyKernel_AVX512Data<>+744(SB), Z0
+	VPADDQ Z20, Z0, Z11; MOVQ 24(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z6; MOVQ 432(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z5
+l75:
+#line 46 "main.go"
+	VPBROADCASTQ CX, Z0; VPADDQ Z18, Z0, Z1; VPADDQ Z16, Z0, Z0; VPCMPQ $1, Z8, Z1, K5, K5; VPCMPQ $1, Z7, Z0, K4, K4; KORTESTB K5, K4; JEQ l74
 #line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+808(SB), K1; VPERMD Z25, Z0, K1, Z5; VMOVUPS volley_multiplyKernel_AVX512Data<>+816(SB), Z0
+	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y9*8), K1, Z3
 #line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+880(SB), K1; VPERMD Z26, Z0, K1, Z5; VMOVUPS 320(DI)(SI*8), Z18; VMOVUPS 384(DI)(SI*8), Z19
+	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y19*8), K1, Z4; LEAQ (R11)(CX*4), BX; KUNPCKBW K5, K4, K6
 #line 47 "main.go"
-	VMOVUPS 448(DI)(SI*8), Z20; VMOVUPS 512(DI)(SI*8), Z21; VMOVUPS 544(DI)(SI*8), Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+888(SB), Z0
+	KMOVW K6, K1; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z9*4), K1, Z2; VPCMPUD $5, Z17, Z2, K6, K1; KORTESTW K1, K1; JNE l76; VPMOVSXDQ Y2, Z1
 #line 47 "main.go"
-	VPERMD Z1, Z0, Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+536(SB), Z0; VPERMD Z18, Z0, Z4
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+600(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+664(SB), K1; VPERMD Z19, Z0, K1, Z4
+	VPCMPQ $2, Z11, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l77; CMPQ DI, R9; JLS l79
+l80:
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+672(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+736(SB), K1; VPERMD Z20, Z0, K1, Z4
+	VPMAXSD Z2, Z6, Z0; CMPQ DI, R8; JLS l84
+l85:
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+744(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+808(SB), K1; VPERMD Z21, Z0, K1, Z4
+	VPMINSD Z0, Z5, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERDQ (SI)(Y0*8), K1, Z2; VEXTRACTI64X4 $1, Z0, Y0
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+816(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+880(SB), K1; VPERMD Z1, Z0, K1, Z4
-#line 47 "main.go"
-	VMOVUPS (R11)(SI*4), Z14; VMOVUPS 64(R11)(SI*4), Z15; VMOVUPS 128(R11)(SI*4), Z16; VMOVUPS 192(R11)(SI*4), Z17; VMOVUPS 240(R11)(SI*4), Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+952(SB), Z0; VPERMD Z1, Z0, Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+1016(SB), Z0
-#line 47 "main.go"
-	VPERMD Z14, Z0, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+1080(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1144(SB), K1
-#line 47 "main.go"
-	VPERMD Z15, Z0, K1, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+1152(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1216(SB), K1
-#line 47 "main.go"
-	VPERMD Z16, Z0, K1, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+1224(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1288(SB), K1
-#line 47 "main.go"
-	VPERMD Z17, Z0, K1, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+1296(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1360(SB), K1
-#line 47 "main.go"
-	VPERMD Z1, Z0, K1, Z3; VPCMPUD $5, Z27, Z3, K1; KORTESTW K1, K1; JNE l79; VPBROADCASTQ R8, Z0; VPADDQ Z29, Z0, Z12; VPADDQ Z28, Z0, Z13
-#line 47 "main.go"
-	VPMOVSXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z1; VPCMPQ $2, Z2, Z12, K1; VPCMPQ $2, Z1, Z13, K2; VPBROADCASTQ R9, Z0
-#line 47 "main.go"
-	VPADDQ Z29, Z0, Z10; VPADDQ Z28, Z0, Z11; VPCMPQ $2, Z10, Z2, K1, K1; VPCMPQ $2, Z11, Z1, K2, K2; KNOTB K1, K3; KNOTB K2, K1
-#line 47 "main.go"
-	KORTESTB K3, K1; JNE l80; LEAQ 134217728(R8), BX; CMPQ AX, BX; JLS l82
-l83:
-#line 47 "main.go"
-	VPBROADCASTD R8, Z0; VPADDD 1088(R14), Z0, Z9; VPMAXSD Z9, Z3, Z1; LEAQ 134217728(R9), BX; CMPQ AX, BX; JLS l87
-l88:
-#line 47 "main.go"
-	VPBROADCASTD R9, Z0; VPADDD 1088(R14), Z0, Z8; VPMINSD Z8, Z1, Z0; KMOVW K4, K1; VPXORD X7, X7, X7; VPGATHERDQ (R10)(Y0*8), K1, Z7
-#line 47 "main.go"
-	VEXTRACTI64X4 $1, Z0, Y0; KMOVW K4, K1; VPXORD X6, X6, X6; VPGATHERDQ (R10)(Y0*8), K1, Z6; VFMADD213PD 1024(R14), Z5, Z7
-#line 47 "main.go"
-	VFMADD213PD 1024(R14), Z4, Z6; VMOVUPS volley_multiplyKernel_AVX512Data<>+1368(SB), Z0; VPERMD Z22, Z0, Z4
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+1432(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1496(SB), K1; VPERMD Z23, Z0, K1, Z4
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+1504(SB), Z0; VPERMD Z24, Z0, K6, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+1568(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+808(SB), K1; VPERMD Z25, Z0, K1, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+1632(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+880(SB), K1; VPERMD Z26, Z0, K1, Z4; VMOVUPS 552(DI)(SI*8), Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+1696(SB), Z0; VPERMD Z1, Z0, Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+1368(SB), Z0
-#line 47 "main.go"
-	VPERMD Z18, Z0, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+1432(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1496(SB), K1
-#line 47 "main.go"
-	VPERMD Z19, Z0, K1, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+1504(SB), Z0; VPERMD Z20, Z0, K6, Z3
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+1568(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+808(SB), K1; VPERMD Z21, Z0, K1, Z3
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+1632(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+880(SB), K1; VPERMD Z1, Z0, K1, Z3
-#line 47 "main.go"
-	VMOVUPS 244(R11)(SI*4), Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+1760(SB), Z0; VPERMD Z1, Z0, Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+1824(SB), Z0; VPERMD Z14, Z0, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+1888(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+1952(SB), K1; VPERMD Z15, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+1960(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+1216(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+2024(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+1288(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+2088(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+1360(SB), K1; VPERMD Z1, Z0, K1, Z2; VPCMPUD $5, Z27, Z2, K1; KORTESTW K1, K1; JNE l91
-#line 47 "main.go"
-	VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
-#line 47 "main.go"
-	VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l92; VPMAXSD Z2, Z9, Z0; VPMINSD Z0, Z8, Z0
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERDQ (R10)(Y0*8), K1, Z2; VEXTRACTI64X4 $1, Z0, Y0
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (R10)(Y0*8), K1, Z1; VFMADD231PD Z2, Z4, Z7; VFMADD231PD Z1, Z3, Z6
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2152(SB), Z0; VPERMD Z22, Z0, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+2216(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+1496(SB), K1; VPERMD Z23, Z0, K1, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+2280(SB), Z0
-#line 47 "main.go"
-	VPERMD Z24, Z0, K6, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+2344(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+2408(SB), K1
-#line 47 "main.go"
-	VPERMD Z25, Z0, K1, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+2416(SB), Z0; VPERMD Z26, Z0, K5, Z4; VMOVUPS 560(DI)(SI*8), Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+952(SB), Z0; VPERMD Z1, Z0, Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+2152(SB), Z0
-#line 47 "main.go"
-	VPERMD Z18, Z0, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+2216(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1496(SB), K1
-#line 47 "main.go"
-	VPERMD Z19, Z0, K1, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+2280(SB), Z0; VPERMD Z20, Z0, K6, Z3
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2344(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+2408(SB), K1; VPERMD Z21, Z0, K1, Z3
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2416(SB), Z0; VPERMD Z1, Z0, K5, Z3; VMOVUPS 248(R11)(SI*4), Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2480(SB), Z0; VPERMD Z1, Z0, Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+2544(SB), Z0
-#line 47 "main.go"
-	VPERMD Z14, Z0, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+2608(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+2672(SB), K1
-#line 47 "main.go"
-	VPERMD Z15, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+2680(SB), Z0; VPERMD Z16, Z0, K6, Z2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2744(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1288(SB), K1; VPERMD Z17, Z0, K1, Z2
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2808(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+1360(SB), K1; VPERMD Z1, Z0, K1, Z2
-#line 47 "main.go"
-	VPCMPUD $5, Z27, Z2, K1; KORTESTW K1, K1; JNE l93; VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1
-#line 47 "main.go"
-	VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1; VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l94
-#line 47 "main.go"
-	VPMAXSD Z2, Z9, Z0; VPMINSD Z0, Z8, Z0; KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERDQ (R10)(Y0*8), K1, Z2; VEXTRACTI64X4 $1, Z0, Y0
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (R10)(Y0*8), K1, Z1; VFMADD231PD Z2, Z4, Z7; VFMADD231PD Z1, Z3, Z6
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2872(SB), Z0; VPERMD Z22, Z0, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+2936(SB), Z0
-#line 47 "main.go"
-	VPERMD Z23, Z0, K7, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+3000(SB), Z0; VPERMD Z24, Z0, K6, Z4
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+3064(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+2408(SB), K1; VPERMD Z25, Z0, K1, Z4
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+3128(SB), Z0; VPERMD Z26, Z0, K5, Z4; VMOVUPS 568(DI)(SI*8), Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+2480(SB), Z0; VPERMD Z1, Z0, Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+2872(SB), Z0
-#line 47 "main.go"
-	VPERMD Z18, Z0, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+2936(SB), Z0; VPERMD Z19, Z0, K7, Z3
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+3000(SB), Z0; VPERMD Z20, Z0, K6, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+3064(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+2408(SB), K1; VPERMD Z21, Z0, K1, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+3128(SB), Z0
-#line 47 "main.go"
-	VPERMD Z1, Z0, K5, Z3; VMOVUPS 252(R11)(SI*4), Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+3192(SB), Z0; VPERMD Z1, Z0, Z1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+3256(SB), Z0; VPERMD Z14, Z0, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3320(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+2672(SB), K1; VPERMD Z15, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3384(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+3448(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3456(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+3520(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3528(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+1360(SB), K1; VPERMD Z1, Z0, K1, Z2; VPCMPUD $5, Z27, Z2, K1; KORTESTW K1, K1; JNE l95
-#line 47 "main.go"
-	VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
-#line 47 "main.go"
-	VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l96; VPMAXSD Z2, Z9, Z0; VPMINSD Z0, Z8, Z0
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERDQ (R10)(Y0*8), K1, Z2; VEXTRACTI64X4 $1, Z0, Y0
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (R10)(Y0*8), K1, Z1; VFMADD231PD Z2, Z4, Z7; VFMADD231PD Z1, Z3, Z6
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+3592(SB), Z0; VPERMD Z22, Z0, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+3656(SB), Z0
-#line 47 "main.go"
-	VPERMD Z23, Z0, K7, Z4; VMOVUPS volley_multiplyKernel_AVX512Data<>+3720(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+3784(SB), K1
-#line 47 "main.go"
-	VPERMD Z24, Z0, K1, Z4; KMOVQ volley_multiplyKernel_AVX512Data<>+3792(SB), K1; VPERMD Z25, Z31, K1, Z4; VPERMD Z26, Z30, K5, Z4
-#line 47 "main.go"
-	VMOVUPS 576(DI)(SI*8), Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+3592(SB), Z0; VPERMD Z18, Z0, Z3
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+3656(SB), Z0; VPERMD Z19, Z0, K7, Z3; VMOVUPS volley_multiplyKernel_AVX512Data<>+3720(SB), Z0
-#line 47 "main.go"
-	KMOVQ volley_multiplyKernel_AVX512Data<>+3784(SB), K1; VPERMD Z20, Z0, K1, Z3; KMOVQ volley_multiplyKernel_AVX512Data<>+3792(SB), K1
-#line 47 "main.go"
-	VPERMD Z21, Z31, K1, Z3; VPERMD Z1, Z30, K5, Z3; VMOVUPS 256(R11)(SI*4), Z1; VMOVUPS volley_multiplyKernel_AVX512Data<>+3800(SB), Z0
-#line 47 "main.go"
-	VPERMD Z14, Z0, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3864(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+2672(SB), K1
-#line 47 "main.go"
-	VPERMD Z15, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3928(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+3448(SB), K1
-#line 47 "main.go"
-	VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+3992(SB), Z0; KMOVQ volley_multiplyKernel_AVX512Data<>+4056(SB), K1
-#line 47 "main.go"
-	VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_multiplyKernel_AVX512Data<>+4064(SB), Z0; VPERMD Z1, Z0, K5, Z2; VPCMPUD $5, Z27, Z2, K1
-#line 47 "main.go"
-	KORTESTW K1, K1; JNE l97; VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2
-#line 47 "main.go"
-	VPCMPQ $2, Z10, Z1, K1, K1; VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l98; VPMAXSD Z2, Z9, Z0
-#line 47 "main.go"
-	VPMINSD Z0, Z8, Z0; KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERDQ (R10)(Y0*8), K1, Z2; VEXTRACTI64X4 $1, Z0, Y0
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (R10)(Y0*8), K1, Z1; VFMADD231PD Z2, Z4, Z7; VFMADD231PD Z1, Z3, Z6
+	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (SI)(Y0*8), K1, Z1
+#line 46 "main.go"
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z14; VFMADD231PD Z1, Z4, K4, Z15; SUBQ $476, R13; JGE l75; JMP l88
+l74:
 #line 49 "main.go"
-	LEAQ (R13)(R12*8), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l99; VMOVUPS Z7, (R13)(R12*8); VMOVUPS Z6, 64(R13)(R12*8)
-l100:
+	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Z14, (BX)(DX*8); MOVQ 40(SP), BX
+#line 49 "main.go"
+	VMOVUPS Z15, 64(BX)(DX*8)
+l90:
 #line 50 "main.go"
-	VPBROADCASTQ R12, Z0; VPADDQ Z29, Z0, Z1; VPADDQ Z28, Z0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
+	VPBROADCASTQ DX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
 #line 50 "main.go"
-	VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l101; VMOVUPS (R10)(R12*8), Z0; VMOVUPS 64(R10)(R12*8), Z1
+	VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l91; VMOVUPS (SI)(DX*8), Z0; VMOVUPS 64(SI)(DX*8), Z1
 #line 50 "main.go"
-	VMULPD Z0, Z7, Z2; VMULPD Z1, Z6, Z1
+	VMULPD Z0, Z14, Z0; VMULPD Z1, Z15, Z1
 #line 44 "main.go"
-	VMOVUPS 1216(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 1152(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 1152(R14)
+	VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; MOVQ 80(SP), BX; CMPQ BX, $49932; JLE l92; PREFETCHT1 2048(SI)(DX*8); PREFETCHT1 2112(SI)(DX*8)
+l92:
 #line 44 "main.go"
-	MOVQ 64(SP), BX; CMPQ BX, $49932; JLE l102; PREFETCHT1 2048(DI)(SI*8); PREFETCHT1 2112(DI)(SI*8); PREFETCHT1 2176(DI)(SI*8)
-#line 44 "main.go"
-	PREFETCHT1 2240(DI)(SI*8); PREFETCHT1 2304(DI)(SI*8); PREFETCHT1 2368(DI)(SI*8); PREFETCHT1 2432(DI)(SI*8); PREFETCHT1 2496(DI)(SI*8)
-#line 44 "main.go"
-	PREFETCHT1 2560(DI)(SI*8); PREFETCHT1 2624(DI)(SI*8); PREFETCHT1 2048(R11)(SI*4); PREFETCHT1 2112(R11)(SI*4); PREFETCHT1 2176(R11)(SI*4)
-#line 44 "main.go"
-	PREFETCHT1 2240(R11)(SI*4); PREFETCHT1 2304(R11)(SI*4); PREFETCHT1 2048(R10)(R12*8); PREFETCHT1 2112(R10)(R12*8)
-l102:
-#line 44 "main.go"
-	LEAQ 16(R12), R12; CMPQ R12, 72(SP); JGE l72; SUBQ $1243, 80(SP); JGE l73; JMP l103
+	LEAQ 16(DX), DX; CMPQ DX, 88(SP); JGE l72; SUBQ $598, R13; JGE l73; JMP l93
 l72:
 l71:
 l70:
 #line 44 "main.go"
-	MOVQ 80(SP), R11; CMPQ R12, 152(SP); JLT l104
-l105:
+	MOVQ DX, DI; MOVQ R13, R11; CMPQ DI, 128(SP); JLT l94
+l95:
 #line 44 "main.go"
-	MOVQ 112(SP), BX; MOVQ BX, 432(SP); CMPQ R12, 112(SP); JLT l36
+	MOVQ 112(SP), BX; MOVQ BX, 440(SP); CMPQ DI, 112(SP); JLT l36
 l35:
 #line 44 "main.go"
-	VMOVUPS 1216(R14), Z0; VADDPD 1152(R14), Z0, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0
+	VADDPD Z24, Z25, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 44 "main.go"
-	VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z1; MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP); TZCNTQ 224(SP), BX; MOVQ 96(SP), SI; SUBQ BX, SI
+	VADDPD Z1, Z0, Z1; MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); TZCNTQ 216(SP), BX; MOVQ 104(SP), SI; SUBQ BX, SI; MOVQ $0, BX
 #line 44 "main.go"
-	MOVQ $0, BX; MOVQ 112(SP), CX; CMPQ CX, 216(SP); CMOVQEQ BX, SI; CMPQ SI, 96(SP); JGE l117
-l118:
+	MOVQ 112(SP), CX; CMPQ CX, 192(SP); CMOVQEQ BX, SI; CMPQ SI, 104(SP); JGE l107
+l108:
 #line 44 "main.go"
-	MOVQ 96(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SHLQ $3, BX; VMOVSD 512(R14)(BX*1), X0; VADDSD X1, X0, X1
+	MOVQ 104(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SHLQ $3, BX; VMOVSD 512(R14)(BX*1), X0; VADDSD X1, X0, X1
 #line 44 "main.go"
-	CMPQ SI, 96(SP); JLT l118
-l117:
+	CMPQ SI, 104(SP); JLT l108
+l107:
 #line 44 "main.go"
-	MOVQ 112(SP), BX; CMPQ BX, 216(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 96(SP)
+	MOVQ 112(SP), BX; CMPQ BX, 192(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
 #line 44 "main.go"
-	MOVQ 112(SP), R12; SUBQ $2596, R11; JGE l34; JMP l119
+	MOVQ 112(SP), DI; SUBQ $1951, R11; JGE l34; JMP l109
 l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
@@ -4491,16 +3486,16 @@ l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 16(BX), CX; MOVQ 192(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP)
+	MOVQ 16(BX), CX; MOVQ 168(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP)
 l5:
 #line 44 "main.go"
-	MOVQ 192(SP), BX; CMPQ BX, 416(SP); JGE l3; SUBQ $3469, R11; JGE l4; JMP l120
+	MOVQ 168(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2824, R11; JGE l4; JMP l110
 l3:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l121; MFENCE
-l121:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l111; MFENCE
+l111:
 #line 44 "main.go"
 	MOVQ $0, BX
 #line 44 "main.go"
@@ -4509,14 +3504,14 @@ l1:
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
-	MOVQ R9, 136(SI); MOVQ 264(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 288(SP), BX; MOVQ BX, 128(SI); MOVQ 256(SP), BX
+	MOVQ R9, 136(SI); MOVQ 240(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 272(SP), BX; MOVQ BX, 128(SI); MOVQ 248(SP), BX
 #line 44 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 272(SP); MOVQ 192(SP), R12; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 296(SP); MOVQ 168(SP), R12; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
@@ -4531,24 +3526,24 @@ l7:
 	CMPQ AX, BX; CMOVQLT AX, CX; CMPQ AX, BX; CMOVQLT BX, R10
 l10:
 #line 44 "main.go"
-	CMPQ SI, $0; JNE l11; MOVQ CX, 336(SP); MOVQ R10, 304(SP)
+	CMPQ SI, $0; JNE l11; MOVQ CX, 344(SP); MOVQ R10, 328(SP)
 l11:
 #line 44 "main.go"
-	CMPQ CX, 336(SP); JNE l12; CMPQ R10, 304(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 328(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
+	CMPQ CX, 344(SP); JNE l12; CMPQ R10, 328(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
 l13:
 l12:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 272(SP), R12; SUBQ SI, R12; MOVQ 192(SP), BX
+	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 296(SP), R12; SUBQ SI, R12; MOVQ 168(SP), BX
 #line 44 "main.go"
 	CMPQ BX, R12; JLT l10; JMP l8
 l20:
 #line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
 l21:
 #line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 240(SP)
 #line 47 "main.go"
-	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
+	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
 l22:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
@@ -4557,7 +3552,7 @@ l22:
 #line 46 "main.go"
 	MOVQ task+0(FP), R14
 #line 46 "main.go"
-	MOVQ 88(R14), R14; SUBQ R14, 368(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
@@ -4566,12 +3561,12 @@ resume0:
 #line 46 "main.go"
 	MOVQ task+0(FP), R14
 #line 46 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 368(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l19
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l19
 l23:
 #line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 264(SP); MOVQ $8, BX
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ $8, BX
 #line 50 "main.go"
-	MOVQ BX, 256(SP); JMP l1
+	MOVQ BX, 248(SP); JMP l1
 l24:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -4580,7 +3575,7 @@ l24:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; SUBQ R14, 368(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -4589,7 +3584,7 @@ resume1:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 368(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
 l25:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -4598,7 +3593,7 @@ l25:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; SUBQ R14, 368(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -4607,82 +3602,82 @@ resume2:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 368(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l15
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l15
 l26:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 280(SP); MOVQ 192(SP), R8; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R9; MOVQ (CX), R13
+	MOVQ 24(CX), BX; MOVQ BX, 304(SP); MOVQ 168(SP), R9; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R10; MOVQ (CX), R13
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
-	MOVQ 40(BX), CX; MOVQ 64(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 16(BX), R10; MOVQ 88(BX), BX; CMPQ R10, BX; CMOVQGT BX, R10
+	MOVQ 40(BX), CX; MOVQ 64(BX), R8; CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 16(BX), R12; MOVQ 88(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
 #line 44 "main.go"
 	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
 #line 44 "main.go"
-	MOVQ $3689348814741910324, DI; MOVQ CX, DX; MULXQ DI, DI, DI; MOVQ BX, CX; XORQ DI, CX; SUBQ BX, CX; MOVQ $1, DI; LEAQ 1(CX), BX
+	MOVQ $3689348814741910324, R8; MOVQ CX, DX; MULXQ R8, R8, R8; MOVQ BX, CX; XORQ R8, CX; SUBQ BX, CX; MOVQ $1, R8; LEAQ 1(CX), BX
 #line 44 "main.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; MOVQ R9, CX
+	CMPQ R12, BX; CMOVQGT BX, R12; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R10, BX; CMPQ BX, R12; CMOVQGT R12, BX; MOVQ R10, CX
 #line 44 "main.go"
-	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R9
+	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R10
 l29:
 #line 44 "main.go"
-	CMPQ SI, $0; JNE l30; MOVQ CX, 336(SP); MOVQ R9, 304(SP)
+	CMPQ SI, $0; JNE l30; MOVQ CX, 344(SP); MOVQ R10, 328(SP)
 l30:
 #line 44 "main.go"
-	CMPQ CX, 336(SP); JNE l31; CMPQ R9, 304(SP); JNE l32; LEAQ 1(R8), BX; MOVQ BX, 328(SP); CMPQ SI, $0; JNE l27; CMPQ CX, R9; JEQ l27
+	CMPQ CX, 344(SP); JNE l31; CMPQ R10, 328(SP); JNE l32; LEAQ 1(R9), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l27; CMPQ CX, R10; JEQ l27
 l32:
 l31:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l27; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 280(SP), R8; SUBQ SI, R8; MOVQ 192(SP), BX; CMPQ BX, R8; JLT l29
+	CMPQ SI, $4; JEQ l27; LEAQ (SI)(SI*1), SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 304(SP), R9; SUBQ SI, R9; MOVQ 168(SP), BX; CMPQ BX, R9; JLT l29
 #line 44 "main.go"
 	JMP l27
 l37:
 #line 44 "main.go"
-	MOVQ R11, DX; MOVQ R12, AX; MOVQ 432(SP), BX; MOVQ BX, 120(SP); MOVQ 192(SP), BX; MOVQ BX, 288(SP); CMPQ AX, 120(SP); JGE l40
+	MOVQ R11, DX; MOVQ DI, AX; MOVQ 440(SP), BX; MOVQ BX, 136(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ AX, 136(SP); JGE l40
 #line 44 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
 #line 46 "main.go"
-	MOVQ $5, BX; MOVQ BX, 256(SP)
+	MOVQ $5, BX; MOVQ BX, 248(SP)
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 288(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 208(SP); MOVQ 40(CX), CX; MOVQ 208(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 232(SP); MOVQ 40(CX), CX; MOVQ 232(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 208(SP)
+	IMULQ CX, BX; MOVQ BX, 232(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 184(SP); MOVQ $1099511627776, CX; MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 208(SP); MOVQ $1099511627776, CX; MOVQ 208(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 200(SP); MOVQ 200(SP), BX; NEGQ BX; MOVQ BX, 200(SP)
+	MOVQ BX, 224(SP); MOVQ 224(SP), BX; NEGQ BX; MOVQ BX, 224(SP)
 #line 46 "main.go"
 	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
 #line 47 "main.go"
-	MOVQ 40(DI), BX; MOVQ BX, 264(SP); MOVQ $75, CX; MOVQ 264(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $75, R13; MOVQ 32(DI), R12
+	MOVQ 40(DI), BX; MOVQ BX, 240(SP); MOVQ $75, CX; MOVQ 240(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $75, R13; MOVQ 32(DI), R12
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 64(DI), BX; MOVQ BX, 248(SP); MOVQ 248(SP), R11
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 64(DI), BX; MOVQ BX, 280(SP); MOVQ 280(SP), R11
 #line 47 "main.go"
-	CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $75, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 344(SP); MOVQ $2147483648, CX; MOVQ 344(SP), BX
+	CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $75, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 352(SP); MOVQ $2147483648, CX; MOVQ 352(SP), BX
 #line 47 "main.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z14; MOVQ 80(DI), SI
 #line 49 "main.go"
-	MOVQ 16(DI), BX; MOVQ BX, 400(SP); MOVQ $15, CX; MOVQ 400(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ 16(DI), BX; MOVQ BX, 416(SP); MOVQ $15, CX; MOVQ 416(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 49 "main.go"
-	MOVQ BX, 168(SP); MOVQ 168(SP), BX; SUBQ $15, BX; MOVQ BX, 168(SP); MOVQ 8(DI), BX; MOVQ BX, 104(SP)
+	MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX; MOVQ BX, 184(SP); MOVQ 8(DI), BX; MOVQ BX, 120(SP)
 #line 50 "main.go"
-	MOVQ 344(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; SUBQ $15, BX
+	MOVQ 352(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; SUBQ $15, BX
 #line 50 "main.go"
-	MOVQ BX, 160(SP)
+	MOVQ BX, 176(SP)
 l42:
 #line 44 "main.go"
-	MOVQ 120(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
+	MOVQ 136(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
 #line 46 "main.go"
 	IMUL3Q $5, AX, DI
 #line 47 "main.go"
-	MOVQ 208(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 88(SP); MOVQ 200(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 184(SP), BX
+	MOVQ 232(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 96(SP); MOVQ 224(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 208(SP), BX
 #line 47 "main.go"
-	MOVQ 88(SP), CX; LEAQ (BX)(CX*1), R9
+	MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R9
 #line 46 "main.go"
 	VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
@@ -4714,31 +3709,31 @@ l52:
 	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $490, DX; JGE l44; JMP l57
 l43:
 #line 49 "main.go"
-	VPBROADCASTQ AX, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; MOVQ 168(SP), BX; CMPQ BX, AX; JLS l59
+	VPBROADCASTQ AX, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; MOVQ 184(SP), BX; CMPQ BX, AX; JLS l59
 l60:
 #line 49 "main.go"
-	MOVQ 104(SP), BX; VMOVDQU64 Z12, K6, (BX)(AX*8); MOVQ 104(SP), BX; VMOVDQU64 Z13, K7, 64(BX)(AX*8)
+	MOVQ 120(SP), BX; VMOVDQU64 Z12, K6, (BX)(AX*8); MOVQ 120(SP), BX; VMOVDQU64 Z13, K7, 64(BX)(AX*8)
 #line 50 "main.go"
-	MOVQ 160(SP), BX; CMPQ BX, AX; JLS l64
+	MOVQ 176(SP), BX; CMPQ BX, AX; JLS l64
 l65:
 #line 50 "main.go"
 	VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1
 #line 50 "main.go"
 	KORTESTB K3, K1; JNE l68; VMOVDQU64.Z (SI)(AX*8), K6, Z0; VMOVDQU64.Z 64(SI)(AX*8), K7, Z1; VMULPD Z0, Z12, Z0; VMULPD Z1, Z13, Z1
 #line 44 "main.go"
-	VMOVDQU64.Z Z0, K6, Z2; VMOVDQU64.Z Z1, K7, Z1; VMOVUPS 1216(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 1152(R14), Z0
+	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; LEAQ 16(AX), AX; CMPQ AX, 136(SP); JGE l41
 #line 44 "main.go"
-	VADDPD Z1, Z0, Z0; VMOVUPS Z0, 1152(R14); LEAQ 16(AX), AX; CMPQ AX, 120(SP); JGE l41; SUBQ $602, DX; JGE l42; JMP l69
+	SUBQ $602, DX; JGE l42; JMP l69
 l41:
 l40:
 #line 44 "main.go"
-	MOVQ DX, R11; MOVQ 432(SP), R12; MOVQ 432(SP), BX; CMPQ BX, 112(SP); JEQ l35; JMP l38
+	MOVQ DX, R11; MOVQ 440(SP), DI; MOVQ 440(SP), BX; CMPQ BX, 112(SP); JEQ l35; JMP l38
 l46:
 #line 47 "main.go"
 	KUNPCKBW K5, K4, K1; KMOVW K1, R8
 l48:
 #line 47 "main.go"
-	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 264(SP); JCS l49; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 256(SP); JMP l1
+	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 240(SP); JCS l49; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 248(SP); JMP l1
 l49:
 #line 47 "main.go"
 	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l48; JMP l47
@@ -4747,32 +3742,32 @@ l51:
 	KUNPCKBW K5, K4, K1; KMOVW K1, R8
 l53:
 #line 47 "main.go"
-	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 248(SP); JCS l54; MOVQ 248(SP), BX; MOVQ BX, 264(SP); LEAQ (AX)(DI*1), CX
+	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 280(SP); JCS l54; MOVQ 280(SP), BX; MOVQ BX, 240(SP); LEAQ (AX)(DI*1), CX
 #line 47 "main.go"
-	MOVQ $3, BX; MOVQ BX, 256(SP); JMP l1
+	MOVQ $3, BX; MOVQ BX, 248(SP); JMP l1
 l54:
 #line 47 "main.go"
 	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l53; JMP l52
 l55:
 #line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 344(SP), BX; MOVQ BX, 264(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
+	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 352(SP), BX; MOVQ BX, 240(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
 #line 47 "main.go"
-	MOVQ BX, 256(SP); JMP l1
+	MOVQ BX, 248(SP); JMP l1
 l56:
 #line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), BX
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), BX
 #line 47 "main.go"
-	MOVQ BX, 264(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
+	MOVQ BX, 240(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
 l57:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 104(SP); MOVQ $3, 16(SP); JMP pause
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 104(SP); LEAQ 607(SP), R14; ANDQ $-64, R14
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
 #line 46 "main.go"
 	MOVQ $131072, DX; JMP l44
 l59:
@@ -4780,7 +3775,7 @@ l59:
 	KUNPCKBW K6, K7, K1; KMOVW K1, DI
 l61:
 #line 49 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 400(SP); JCS l62; MOVQ CX, R9; MOVQ 400(SP), BX; MOVQ BX, 264(SP); JMP l1
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 416(SP); JCS l62; MOVQ CX, R9; MOVQ 416(SP), BX; MOVQ BX, 240(SP); JMP l1
 l62:
 #line 49 "main.go"
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l61; JMP l60
@@ -4789,7 +3784,7 @@ l64:
 	KUNPCKBW K6, K7, K1; KMOVW K1, DI
 l66:
 #line 50 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 344(SP); JCS l67; MOVQ CX, R9; MOVQ 344(SP), BX; MOVQ BX, 264(SP); MOVQ $6, BX; MOVQ BX, 256(SP)
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 352(SP); JCS l67; MOVQ CX, R9; MOVQ 352(SP), BX; MOVQ BX, 240(SP); MOVQ $6, BX; MOVQ BX, 248(SP)
 #line 50 "main.go"
 	JMP l1
 l67:
@@ -4797,266 +3792,235 @@ l67:
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l66; JMP l65
 l68:
 #line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX; MOVQ CX, R9; MOVQ 88(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 264(SP)
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX; MOVQ CX, R9; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP)
 #line 50 "main.go"
-	MOVQ $8, BX; MOVQ BX, 256(SP); JMP l1
+	MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
 l69:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 104(SP); MOVQ $4, 16(SP); JMP pause
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 104(SP); LEAQ 607(SP), R14; ANDQ $-64, R14
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
 #line 44 "main.go"
 	MOVQ $131072, DX; JMP l42
-l75:
-#line 46 "main.go"
-	MOVQ $65535, BX; MOVQ BX, 424(SP)
+l76:
+#line 47 "main.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (DX)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
 l77:
-#line 46 "main.go"
-	TZCNTQ 424(SP), BX; IMUL3Q $5, BX, BX; LEAQ (SI)(BX*1), CX; MOVQ $1152921504606846976, BX; LEAQ (CX)(BX*1), CX; MOVQ $2305843009213693953, BX
-#line 46 "main.go"
-	CMPQ CX, BX; JCS l78; JMP l70
-l78:
-#line 46 "main.go"
-	BLSRQ 424(SP), BX; MOVQ BX, 424(SP); CMPQ BX, $0; JNE l77; JMP l76
+#line 47 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX
+#line 47 "main.go"
+	MOVQ BX, 240(SP); LEAQ (DX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
 l79:
 #line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
-l80:
+	KMOVW K6, AX
+l81:
 #line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z3, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
-#line 47 "main.go"
-	LEAQ (R12)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
+	TZCNTQ AX, R10; MOVQ 24(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l82; JMP l70
 l82:
 #line 47 "main.go"
-	MOVQ $65535, CX
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l81; JMP l80
 l84:
 #line 47 "main.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l85; JMP l70
-l85:
+	KMOVW K6, AX
+l86:
 #line 47 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l84; JMP l83
+	TZCNTQ AX, R10; MOVQ 432(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l87; JMP l70
 l87:
 #line 47 "main.go"
-	MOVQ $65535, CX
-l89:
-#line 47 "main.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l90; JMP l70
-l90:
-#line 47 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l89; JMP l88
-l91:
-#line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
-l92:
-#line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
-#line 47 "main.go"
-	LEAQ (R12)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
-l93:
-#line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
-l94:
-#line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
-#line 47 "main.go"
-	LEAQ (R12)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
-l95:
-#line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
-l96:
-#line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
-#line 47 "main.go"
-	LEAQ (R12)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
-l97:
-#line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R12)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
-l98:
-#line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
-#line 47 "main.go"
-	LEAQ (R12)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
-l99:
-#line 49 "main.go"
-	VMOVNTPS Z7, (R13)(R12*8); VMOVNTPS Z6, 64(R13)(R12*8); JMP l100
-l101:
-#line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 264(SP); MOVQ $8, BX
-#line 50 "main.go"
-	MOVQ BX, 256(SP); JMP l1
-l103:
-#line 44 "main.go"
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l86; JMP l85
+l88:
+#line 46 "main.go"
 	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), DI; SUBQ 56(R14), R11; SUBQ 80(R14), R10; SUBQ 8(R14), R13; MOVQ $5, 16(SP); JMP pause
+#line 46 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
+#line 46 "main.go"
+	MOVQ $131072, R13; JMP l75
+l89:
+#line 49 "main.go"
+	MOVQ 40(SP), BX; VMOVNTPS Z14, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Z15, 64(BX)(DX*8); JMP l90
+l91:
+#line 50 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (DX)(SI*1), CX; MOVQ CX, R9; MOVQ 32(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP)
+#line 50 "main.go"
+	MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
+l93:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), DI; ADDQ 56(R14), R11; ADDQ 80(R14), R10; ADDQ 8(R14), R13; LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP)
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 44 "main.go"
-	JMP l73
-l104:
+	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	MOVQ R11, R10; MOVQ R12, R13; MOVQ 152(SP), BX; MOVQ BX, 440(SP); MOVQ 192(SP), BX; MOVQ BX, 288(SP); CMPQ R13, 440(SP); JGE l107
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
+#line 44 "main.go"
+	MOVQ $131072, R13; JMP l73
+l94:
+#line 44 "main.go"
+	MOVQ R11, R10; MOVQ DI, R13; MOVQ 128(SP), BX; MOVQ BX, 448(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ R13, 448(SP); JGE l97
 #line 44 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 288(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 144(SP); MOVQ 40(CX), CX; MOVQ 144(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 160(SP); MOVQ 40(CX), CX; MOVQ 160(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 144(SP)
+	IMULQ CX, BX; MOVQ BX, 160(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), CX
 #line 47 "main.go"
-	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ $1099511627776, SI; MOVQ 128(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX
+	MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ $1099511627776, SI; MOVQ 144(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 136(SP); MOVQ 136(SP), BX; NEGQ BX; MOVQ BX, 136(SP)
+	MOVQ BX, 152(SP); MOVQ 152(SP), BX; NEGQ BX; MOVQ BX, 152(SP)
 #line 46 "main.go"
 	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
 #line 47 "main.go"
 	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 56(CX), R8; MOVQ 88(CX), BX
 #line 47 "main.go"
-	MOVQ BX, 264(SP); MOVQ $2147483648, SI; MOVQ 264(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
+	MOVQ BX, 240(SP); MOVQ $2147483648, SI; MOVQ 240(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
 #line 49 "main.go"
 	MOVQ 8(CX), AX
-l109:
+l99:
 #line 44 "main.go"
-	MOVQ 440(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
+	MOVQ 448(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 136(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 128(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 160(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 152(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 144(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
 	VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
 	VPADDQ Z15, Z0, Z9
 #line 47 "main.go"
 	VPBROADCASTQ R11, Z0; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z8; VPBROADCASTQ R12, Z0; VPADDQ Z19, Z0, Z5; VPADDQ Z18, Z0, Z6
-l111:
+l101:
 #line 46 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l110
+	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l100
 #line 47 "main.go"
 	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y11*8), K1, Z3
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y17*8), K1, Z4; LEAQ (R8)(CX*4), BX; KUNPCKBW K5, K4, K1
 #line 47 "main.go"
-	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1; KORTESTW K1, K1; JNE l112; VPMOVSXDQ Y2, Z1
+	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1; KORTESTW K1, K1; JNE l102; VPMOVSXDQ Y2, Z1
 #line 47 "main.go"
 	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2
 #line 47 "main.go"
-	KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l113; VPMAXSQ Z1, Z7, Z1; VPMAXSQ Z0, Z8, Z0; VPMINSQ Z1, Z5, Z1
+	KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l103; VPMAXSQ Z1, Z7, Z1; VPMAXSQ Z0, Z8, Z0; VPMINSQ Z1, Z5, Z1
 #line 47 "main.go"
 	VPMINSQ Z0, Z6, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
 #line 46 "main.go"
-	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $474, R10; JGE l111; JMP l114
-l110:
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $474, R10; JGE l101; JMP l104
+l100:
 #line 49 "main.go"
 	VMOVDQU64 Z12, K6, (AX)(R13*8); VMOVDQU64 Z13, K7, 64(AX)(R13*8)
 #line 50 "main.go"
 	VPBROADCASTQ R13, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1
 #line 50 "main.go"
-	VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1; KORTESTB K3, K1; JNE l115; VMOVDQU64.Z (SI)(R13*8), K6, Z0
+	VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1; KORTESTB K3, K1; JNE l105; VMOVDQU64.Z (SI)(R13*8), K6, Z0
 #line 50 "main.go"
 	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z12, Z0; VMULPD Z1, Z13, Z1
 #line 44 "main.go"
-	VMOVDQU64.Z Z0, K6, Z2; VMOVDQU64.Z Z1, K7, Z1; VMOVUPS 1216(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 1152(R14), Z0
+	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; LEAQ 16(R13), R13; CMPQ R13, 448(SP); JGE l98
 #line 44 "main.go"
-	VADDPD Z1, Z0, Z0; VMOVUPS Z0, 1152(R14); LEAQ 16(R13), R13; CMPQ R13, 440(SP); JGE l108; SUBQ $570, R10; JGE l109; JMP l116
-l108:
-l107:
+	SUBQ $570, R10; JGE l99; JMP l106
+l98:
+l97:
 #line 44 "main.go"
-	MOVQ R10, R11; MOVQ 152(SP), R12; JMP l105
-l112:
+	MOVQ R10, R11; MOVQ 128(SP), DI; JMP l95
+l102:
 #line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 256(SP); JMP l1
-l113:
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l103:
 #line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 264(SP)
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 240(SP)
 #line 47 "main.go"
-	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 256(SP); JMP l1
-l114:
+	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l104:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l111
-l115:
-#line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 264(SP); MOVQ $8, BX
-#line 50 "main.go"
-	MOVQ BX, 256(SP); JMP l1
-l116:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
 	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $7, 16(SP); JMP pause
 resume7:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l101
+l105:
+#line 50 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ $8, BX
+#line 50 "main.go"
+	MOVQ BX, 248(SP); JMP l1
+l106:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l109
-l119:
-#line 44 "main.go"
-	MOVQ $8, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 44 "main.go"
-	LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l120:
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l99
+l109:
 #line 44 "main.go"
 	MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 44 "main.go"
-	LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
+l110:
+#line 44 "main.go"
+	MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 44 "main.go"
+	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 44 "main.go"
-	LEAQ 607(SP), R14; ANDQ $-64, R14; VMOVUPS Z22, 1280(R14); VMOVUPS Z21, 1344(R14); VMOVUPS Z20, 1408(R14); MOVQ R13, 456(SP)
+	LEAQ 615(SP), R14; ANDQ $-64, R14; VMOVUPS Z22, 1024(R14); VMOVUPS Z21, 1088(R14); VMOVUPS Z20, 1152(R14); MOVQ R13, 464(SP)
 #line 44 "main.go"
-	VMOVUPS Z19, 1472(R14); VMOVUPS Z18, 1536(R14); KMOVQ K6, 1600(R14); KMOVQ K7, 1664(R14); MOVQ DX, 464(SP); MOVQ CX, 472(SP)
+	VMOVUPS Z19, 1216(R14); VMOVUPS Z18, 1280(R14); KMOVQ K6, 1344(R14); KMOVQ K7, 1408(R14); MOVQ DX, 472(SP); MOVQ CX, 480(SP)
 #line 44 "main.go"
-	KMOVQ K5, 1728(R14); KMOVQ K4, 1792(R14); VMOVUPS Z16, 1856(R14); VMOVUPS Z15, 1920(R14); VMOVUPS Z10, 1984(R14); VMOVUPS Z9, 2048(R14)
+	KMOVQ K5, 1472(R14); KMOVQ K4, 1536(R14); VMOVUPS Z16, 1600(R14); VMOVUPS Z15, 1664(R14); VMOVUPS Z10, 1728(R14); VMOVUPS Z9, 1792(R14)
 #line 44 "main.go"
-	MOVQ R9, 480(SP); VMOVUPS Z13, 2112(R14); VMOVUPS Y17, 2176(R14); MOVQ R8, 488(SP); VMOVUPS Z14, 2240(R14); VMOVUPS Z7, 2304(R14)
+	MOVQ R9, 488(SP); VMOVUPS Z13, 1856(R14); VMOVUPS Z17, 1920(R14); MOVQ R8, 496(SP); VMOVUPS Z14, 1984(R14); VMOVUPS Z7, 2048(R14)
 #line 44 "main.go"
-	VMOVUPS Z8, 2368(R14); VMOVUPS Z5, 2432(R14); VMOVUPS Z6, 2496(R14); MOVQ SI, 496(SP); VMOVUPS Z11, 2560(R14); VMOVUPS Z12, 2624(R14)
+	VMOVUPS Z8, 2112(R14); VMOVUPS Z5, 2176(R14); VMOVUPS Z6, 2240(R14); MOVQ SI, 504(SP); VMOVUPS Z11, 2304(R14); VMOVUPS Z12, 2368(R14)
 #line 44 "main.go"
-	MOVQ AX, 504(SP); MOVQ R12, 512(SP); MOVQ R11, 520(SP); MOVQ R10, 528(SP); MOVQ DI, 536(SP); VMOVUPS Z27, 2688(R14); VMOVUPS Z29, 2752(R14)
+	MOVQ AX, 512(SP); VMOVUPS Z26, 2432(R14); VMOVUPS Z25, 2496(R14); VMOVUPS Z24, 2560(R14); MOVQ R12, 520(SP); MOVQ R11, 528(SP)
 #line 44 "main.go"
-	VMOVUPS Z28, 2816(R14); VMOVUPS Z31, 2880(R14); VMOVUPS Z30, 2944(R14)
+	MOVQ R10, 536(SP); VMOVUPS Z23, 2624(R14); MOVQ DI, 544(SP)
 #line 44 "main.go"
 	MOVQ task+0(FP), AX
 #line 44 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 607(SP), R14; ANDQ $-64, R14; VMOVUPS 1280(R14), Z22
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 615(SP), R14; ANDQ $-64, R14; VMOVUPS 1024(R14), Z22
 #line 44 "main.go"
-	VMOVUPS 1344(R14), Z21; VMOVUPS 1408(R14), Z20; MOVQ 456(SP), R13; VMOVUPS 1472(R14), Z19; VMOVUPS 1536(R14), Z18; KMOVQ 1600(R14), K6
+	VMOVUPS 1088(R14), Z21; VMOVUPS 1152(R14), Z20; MOVQ 464(SP), R13; VMOVUPS 1216(R14), Z19; VMOVUPS 1280(R14), Z18; KMOVQ 1344(R14), K6
 #line 44 "main.go"
-	KMOVQ 1664(R14), K7; MOVQ 464(SP), DX; MOVQ 472(SP), CX; KMOVQ 1728(R14), K5; KMOVQ 1792(R14), K4; VMOVUPS 1856(R14), Z16
+	KMOVQ 1408(R14), K7; MOVQ 472(SP), DX; MOVQ 480(SP), CX; KMOVQ 1472(R14), K5; KMOVQ 1536(R14), K4; VMOVUPS 1600(R14), Z16
 #line 44 "main.go"
-	VMOVUPS 1920(R14), Z15; VMOVUPS 1984(R14), Z10; VMOVUPS 2048(R14), Z9; MOVQ 480(SP), R9; VMOVUPS 2112(R14), Z13; VMOVUPS 2176(R14), Y17
+	VMOVUPS 1664(R14), Z15; VMOVUPS 1728(R14), Z10; VMOVUPS 1792(R14), Z9; MOVQ 488(SP), R9; VMOVUPS 1856(R14), Z13; VMOVUPS 1920(R14), Z17
 #line 44 "main.go"
-	MOVQ 488(SP), R8; VMOVUPS 2240(R14), Z14; VMOVUPS 2304(R14), Z7; VMOVUPS 2368(R14), Z8; VMOVUPS 2432(R14), Z5; VMOVUPS 2496(R14), Z6
+	MOVQ 496(SP), R8; VMOVUPS 1984(R14), Z14; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z8; VMOVUPS 2176(R14), Z5; VMOVUPS 2240(R14), Z6
 #line 44 "main.go"
-	MOVQ 496(SP), SI; VMOVUPS 2560(R14), Z11; VMOVUPS 2624(R14), Z12; MOVQ 504(SP), AX; MOVQ 512(SP), R12; MOVQ 520(SP), R11; MOVQ 528(SP), R10
+	MOVQ 504(SP), SI; VMOVUPS 2304(R14), Z11; VMOVUPS 2368(R14), Z12; MOVQ 512(SP), AX; VMOVUPS 2432(R14), Z26; VMOVUPS 2496(R14), Z25
 #line 44 "main.go"
-	MOVQ 536(SP), DI; VMOVUPS 2688(R14), Z27; VMOVUPS 2752(R14), Z29; VMOVUPS 2816(R14), Z28; VMOVUPS 2880(R14), Z31; VMOVUPS 2944(R14), Z30
+	VMOVUPS 2560(R14), Z24; MOVQ 520(SP), R12; MOVQ 528(SP), R11; MOVQ 536(SP), R10; VMOVUPS 2624(R14), Z23; MOVQ 544(SP), DI
 #line 44 "main.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 44 "main.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 44 "main.go"
-	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 44 "main.go"
 	MOVQ $1, ret+16(FP); RET
