@@ -107,6 +107,32 @@ func sumToPlace(it volley.Item, dst, src []int32) {
 	dst[it.X] = sum
 }
 
+// sumFew has a loop that is unrolled by its second counter, after its load is known to be in bounds.
+//
+//volley:kernel
+func sumFew(it volley.Item, n int, dst, src []int32) {
+	var sum int32
+	for i, j := 0, it.X; i < n; i, j = i+1, j+1 {
+		if j >= it.X+3 {
+			break
+		}
+		sum += src[i]
+	}
+	dst[it.X] = sum
+}
+
+// appendPositive indexes by an element that its loop keeps storing to.
+//
+//volley:kernel
+func appendPositive(it volley.Item, n int, ends []int, dst, src []int32) {
+	for k := range n {
+		if v := src[it.X+k]; v > 0 {
+			dst[ends[it.X]] = v
+			ends[it.X]++
+		}
+	}
+}
+
 // clearSome stores under a condition that only its wide body does without.
 //
 //volley:kernel

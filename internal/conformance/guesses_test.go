@@ -189,6 +189,29 @@ func TestAnItemOfAGroupReadsNothingOnceItHasLeftItsLoop(t *testing.T) {
 	})
 }
 
+func TestAnUnrolledLoopReadsNoFurther(t *testing.T) {
+	src := fenced.Slice[int32](newRegion(t, 4), 1, true)
+	src[0] = 7
+	onVectorDevices(t, func(t target) {
+		got := make([]int32, 200)
+		t.must(sumFewKernel.Run(t.Context(), t.over(len(got)), len(src), got, src))
+		checkSame(t, got, slices.Repeat(src, len(got)), "sums")
+	})
+}
+
+func TestAnItemAppendsAtItsOwnEnd(t *testing.T) {
+	const items, n = 150, 6
+	src := tabulate(items+n, func(i int) int32 { return int32(i%7 - 2) })
+	onVectorDevices(t, func(t target) {
+		ends := tabulate(items, func(i int) int { return i * n })
+		got, want, wantEnds := make([]int32, items*n), make([]int32, items*n), slices.Clone(ends)
+		t.must(appendPositiveKernel.Run(t.Context(), t.over(items), n, ends, got, src))
+		loop(items, func(it volley.Item) { appendPositive(it, n, wantEnds, want, src) })
+		checkSame(t, got, want, "lists")
+		checkSame(t, ends, wantEnds, "ends")
+	})
+}
+
 func TestARowOfABandMayMakeNoStore(t *testing.T) {
 	const height, depth = 24, 9
 	onVectorDevices(t, func(t target) {

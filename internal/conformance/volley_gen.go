@@ -9242,6 +9242,359 @@ L(u32,16)[v2]=v10;}v15=0;v16=0;EACH(v14,16){v17=L(u32,16)[v14];G(u32,0)[v1+v14]=
 	},
 }
 
+// sumFewKernel launches the kernel sumFew.
+var sumFewKernel sumFewLauncher
+
+// sumFewLauncher is the type of sumFewKernel.
+type sumFewLauncher struct{}
+
+// Run runs sumFew for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumFewLauncher) Run(ctx context.Context, r volley.Range, n int, dst []int32, src []int32) error {
+	kernel := &volley_sumFewKernel
+	var args volley_sumFewKernel_args
+	args.n = n
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sumFew for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumFewLauncher) Call(n2 int, n int, dst []int32, src []int32) {
+	kernel := &volley_sumFewKernel
+	var args volley_sumFewKernel_args
+	args.n = n
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumFewKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumFewKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumFewKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sumFew(volley.Item{}, args.n, args.dst, args.src)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumFewLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dst *volley.Array[int32], src *volley.Array[int32]) volley.Event {
+	var args volley_sumFewKernel_args
+	args.n = n
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_sumFewKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sumFewKernel_args struct {
+	n   int
+	dst []int32
+	src []int32
+}
+
+var volley_sumFewKernel = launch.Kernel[volley_sumFewKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sumFewKernel_args) launch.None {
+		sumFew(it, args.n, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sumFewKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumFewKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 141},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumFewKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 71},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumFewKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumFew",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumFew",
+		Params:   []string{"n", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:116: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".src []int32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 2}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Add, A: 1, B: 4}, 8: {Op: footprint.Add, A: 1, B: 9},
+				9: {Op: footprint.Const, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"guesses.go:121", "guesses.go:119"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumFew", File: "guesses.go", Length: 260, Hash: 0x244792232d67be73},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v5,v6,v7;u64 v1,v3,v4,v8,v9;START(end)
+#line 116 "go_file_0"
+v1=x+3;
+#line 115
+v2=0;v3=0;v4=x;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v5=v2;break;}
+if((i64)v1<=(i64)v4){
+v5=v2;break;}
+#line 119
+CHECK(v3<a->len[1],0,v3,a->len[1],end)v6=G(u32,1)[v3];v7=v2+v6;
+#line 115
+v8=v3+1;v9=v4+1;POLL(13,end)v2=v7;v3=v8;v4=v9;}
+#line 121
+CHECK(x<a->len[0],1,x,a->len[0],end)G(u32,0)[x]=v5;END}
+ITEM(fast){BEGIN u32 v2,v5,v6,v7;u64 v1,v3,v4,v8,v9;
+#line 116 "go_file_0"
+v1=x+3;
+#line 115
+v2=0;v3=0;v4=x;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v5=v2;break;}
+if((i64)v1<=(i64)v4){
+v5=v2;break;}
+#line 119
+v6=G(u32,1)[v3];v7=v2+v6;
+#line 115
+v8=v3+1;v9=v4+1;v2=v7;v3=v8;v4=v9;}
+#line 121
+G(u32,0)[x]=v5;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:1 add:10,11 lt:12,1 sub:3,13 and:9,14 end:0 len:0 min:16,17 select:15,18,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:22,23 max:24,1 div:25,3 add:26,3 min:21,27 item:0 const:3 add:29,30 add:31,3 add:29,1 sub:32,33 max:34,1 div:35,3 add:36,3 min:28,37 const:11 mul:38,39 add:20,40 results:2,19,41",
+			Speculative: []int{1},
+			Cost:        214,
+			Polls:       true,
+		},
+	},
+}
+
+// appendPositiveKernel launches the kernel appendPositive.
+var appendPositiveKernel appendPositiveLauncher
+
+// appendPositiveLauncher is the type of appendPositiveKernel.
+type appendPositiveLauncher struct{}
+
+// Run runs appendPositive for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (appendPositiveLauncher) Run(ctx context.Context, r volley.Range, n int, ends []int, dst []int32, src []int32) error {
+	kernel := &volley_appendPositiveKernel
+	var args volley_appendPositiveKernel_args
+	args.n = n
+	args.ends = ends
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs appendPositive for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (appendPositiveLauncher) Call(n2 int, n int, ends []int, dst []int32, src []int32) {
+	kernel := &volley_appendPositiveKernel
+	var args volley_appendPositiveKernel_args
+	args.n = n
+	args.ends = ends
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_appendPositiveKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_appendPositiveKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_appendPositiveKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		appendPositive(volley.Item{}, args.n, args.ends, args.dst, args.src)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (appendPositiveLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, ends *volley.Array[int], dst *volley.Array[int32], src *volley.Array[int32]) volley.Event {
+	var args volley_appendPositiveKernel_args
+	args.n = n
+	args.ends = launch.Slice(ends)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_appendPositiveKernel.Enqueue(q, &r, &args)
+}
+
+type volley_appendPositiveKernel_args struct {
+	n    int
+	ends []int
+	dst  []int32
+	src  []int32
+}
+
+var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_appendPositiveKernel_args) launch.None {
+		appendPositive(it, args.n, args.ends, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_appendPositiveKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_appendPositiveKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21563, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_appendPositiveKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16593, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_appendPositiveKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25846, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "appendPositive",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "appendPositive",
+		Params:   []string{"n", "ends", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:129: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "ends",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".ends []int"},
+				Use:   launch.Read | launch.Written | launch.ByX,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".src []int32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Item}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 4, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"guesses.go:130", "guesses.go:131", "guesses.go:130", "guesses.go:129"},
+			ElemSizes: []int{8, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "appendPositive", File: "guesses.go", Length: 245, Hash: 0x81b938b79bd3a2b2},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1;u32 v4;u64 v2,v3,v5,v6,v7;START(end)
+#line 130 "go_file_0"
+v1=x<a->len[0];
+#line 128
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}
+v3=x+v2;CHECK(v3<a->len[2],0,v3,a->len[2],end)v4=G(u32,2)[v3];if(0<(i32)v4){
+CHECK(v1,1,x,a->len[0],end)v5=G(u64,0)[x];CHECK(v5<a->len[1],2,v5,a->len[1],end)G(u32,1)[v5]=v4;
+v6=G(u64,0)[x];G(u64,0)[x]=v6+1;}
+#line 128
+v7=v2+1;POLL(20,end)v2=v7;}END}
+ITEM(fast){BEGIN u32 v2;u64 v1,v3,v4,v5;
+#line 128 "go_file_0"
+v1=0;for(;;){if(!((i64)v1<(i64)a->scalar[0])){break;}
+v2=G(u32,2)[v1+x];if(0<(i32)v2){
+v3=G(u64,0)[x];CHECK(v3<a->len[1],2,v3,a->len[1],end)G(u32,1)[v3]=v2;
+v4=G(u64,0)[x];G(u64,0)[x]=v4+1;}
+#line 128
+v5=v1+1;v1=v5;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+			Buffers:     3,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 end:0 sub:1,5 len:2 add:11,12 len:0 const:-1 add:14,15 min:13,16 add:17,3 min:10,18 select:9,19,2 const:2 const:9223372036854775807 add:5,3 add:1,1 sub:23,24 max:25,1 div:26,3 add:27,3 min:22,28 const:17 mul:29,30 add:21,31 results:2,20,32",
+			Speculative: []int{0},
+			Cost:        323,
+			FastFaults:  true,
+			Polls:       true,
+		},
+	},
+}
+
 // clearSomeKernel launches the kernel clearSome.
 var clearSomeKernel clearSomeLauncher
 
@@ -9353,7 +9706,7 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "clearSome",
 		Params:   []string{"depth", "cleared", "a", "b", "pairs", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:115: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:141: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".depth int"},
 		},
@@ -9385,12 +9738,12 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 143, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 144, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 150, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9407,7 +9760,7 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"guesses.go:117", "guesses.go:122", "guesses.go:122", "guesses.go:116", "guesses.go:124"},
+			Lines:     []string{"guesses.go:143", "guesses.go:148", "guesses.go:148", "guesses.go:142", "guesses.go:150"},
 			ElemSizes: []int{1, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9419,34 +9772,34 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3;u32 v5,v7,v9,v11,v12;u64 v1,v2,v4,v6,v8,v10,v13;START(end)
-#line 115 "go_file_0"
+#line 141 "go_file_0"
 v1=(a->size[0]*y)+x;
 v2=v1*2;CHECK(v2<a->len[3],0,v2,a->len[3],end)G(u32,3)[v2]=7;
 CHECK(v1<a->len[0],1,v1,a->len[0],end)v3=G(u8,0)[v1];if(v3!=0){
 G(u32,3)[v2]=0;}
-#line 122
+#line 148
 v4=y*a->scalar[0];
-#line 121
+#line 147
 v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
 v8=v4+v6;CHECK(v8<a->len[1],3,v8,a->len[1],end)v9=G(u32,1)[v8];v10=x+(a->size[0]*v6);CHECK(v10<a->len[2],4,v10,a->len[2],end)v11=G(u32,2)[v10];v12=v5+(v9*v11);
-#line 121
+#line 147
 v13=v6+1;POLL(16,end)v5=v12;v6=v13;}
-#line 124
+#line 150
 CHECK(v1<a->len[4],5,v1,a->len[4],end)G(u32,4)[v1]=v7;END}
 ITEM(fast){BEGIN u8 v3;u32 v5,v7,v8,v9,v10;u64 v1,v2,v4,v6,v11;
-#line 115 "go_file_0"
+#line 141 "go_file_0"
 v1=(a->size[0]*y)+x;
 v2=v1*2;G(u32,3)[v2]=7;
 v3=G(u8,0)[v1];if(v3!=0){
 G(u32,3)[v2]=0;}
-#line 122
+#line 148
 v4=y*a->scalar[0];
-#line 121
+#line 147
 v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
 v8=G(u32,1)[v4+v6];v9=G(u32,2)[x+(a->size[0]*v6)];v10=v5+(v8*v9);
-#line 121
+#line 147
 v11=v6+1;v5=v10;v6=v11;}
-#line 124
+#line 150
 G(u32,4)[v1]=v7;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -25598,6 +25951,8 @@ func init() {
 		&volley_sumAheadKernel,
 		&volley_sumFromPlaceKernel,
 		&volley_sumToPlaceKernel,
+		&volley_sumFewKernel,
+		&volley_appendPositiveKernel,
 		&volley_clearSomeKernel,
 		&volley_moveUint8Kernel,
 		&volley_moveInt16Kernel,

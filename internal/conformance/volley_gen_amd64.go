@@ -622,6 +622,26 @@ func volley_sumToPlaceKernel_NEON(*launch.Task, *volley_sumToPlaceKernel_args) l
 }
 
 //go:noescape
+func volley_sumFewKernel_AVX2(task *launch.Task, args *volley_sumFewKernel_args) launch.Status
+
+//go:noescape
+func volley_sumFewKernel_AVX512(task *launch.Task, args *volley_sumFewKernel_args) launch.Status
+
+func volley_sumFewKernel_NEON(*launch.Task, *volley_sumFewKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_appendPositiveKernel_AVX2(task *launch.Task, args *volley_appendPositiveKernel_args) launch.Status
+
+//go:noescape
+func volley_appendPositiveKernel_AVX512(task *launch.Task, args *volley_appendPositiveKernel_args) launch.Status
+
+func volley_appendPositiveKernel_NEON(*launch.Task, *volley_appendPositiveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_clearSomeKernel_AVX2(task *launch.Task, args *volley_clearSomeKernel_args) launch.Status
 
 //go:noescape

@@ -683,6 +683,28 @@ func volley_sumToPlaceKernel_AVX512(*launch.Task, *volley_sumToPlaceKernel_args)
 //go:noescape
 func volley_sumToPlaceKernel_NEON(task *launch.Task, args *volley_sumToPlaceKernel_args) launch.Status
 
+func volley_sumFewKernel_AVX2(*launch.Task, *volley_sumFewKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumFewKernel_AVX512(*launch.Task, *volley_sumFewKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumFewKernel_NEON(task *launch.Task, args *volley_sumFewKernel_args) launch.Status
+
+func volley_appendPositiveKernel_AVX2(*launch.Task, *volley_appendPositiveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_appendPositiveKernel_AVX512(*launch.Task, *volley_appendPositiveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_appendPositiveKernel_NEON(task *launch.Task, args *volley_appendPositiveKernel_args) launch.Status
+
 func volley_clearSomeKernel_AVX2(*launch.Task, *volley_clearSomeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

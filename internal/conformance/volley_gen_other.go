@@ -746,6 +746,30 @@ func volley_sumToPlaceKernel_NEON(*launch.Task, *volley_sumToPlaceKernel_args) l
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sumFewKernel_AVX2(*launch.Task, *volley_sumFewKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumFewKernel_AVX512(*launch.Task, *volley_sumFewKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumFewKernel_NEON(*launch.Task, *volley_sumFewKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_appendPositiveKernel_AVX2(*launch.Task, *volley_appendPositiveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_appendPositiveKernel_AVX512(*launch.Task, *volley_appendPositiveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_appendPositiveKernel_NEON(*launch.Task, *volley_appendPositiveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_clearSomeKernel_AVX2(*launch.Task, *volley_clearSomeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -40,6 +40,7 @@ var idiomRules = []rule{
 	{1, 0, "for k := max(x-len($in)+9, 0); k <= min(x, h%9); k++ {\n$variable += $table[k] - $rows[x-k]\n}"},
 	{2, 0, "$variable += $in[y*w+(x+$small-3)&(w-1)] - $rows[(x+$small+505)&511%len($rows)]"},
 	{2, 0, "$variable += $rows[i>>7] - $table[i&127] + $rows[i/128*(w%21)]"},
+	{1, 0, "for k, j := 0, x; k < w%4; k, j = k+1, j+1 {\nif j >= x+$small {\nbreak\n}\n$variable += $table[256-w%4+k]\n}"},
 	{2, storing, "for k := range w % 9 {\n$outrows[$stride*i] = $outrows[$stride*i]/2 + $rows[i+k]\n}"},
 	{2, storing, "$outrows[$stride*i] = $arg\nfor j := range $bound {\nfor k := range h % 5 {\nif $rows[i+j+k] $compare $outrows[$stride*i] {\n" +
 		"$outrows[$stride*i] = $rows[i+k]\n$outrows[$stride*i+1] = $T(j)\nbreak\n}\n}\n}"},

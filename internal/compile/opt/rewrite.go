@@ -23,6 +23,7 @@ type Rewriter struct {
 	polys      poly.Reader // of new values
 	stretches  map[*ir.Node]int
 	unrollings map[*ir.Node]bool
+	unrolled   ir.InputsOf // of old values; nil outside a loop that is being unrolled
 	copies     map[*ir.Node]*ir.Node
 	breaks     map[*ir.Node]int // to each new construct
 	summaries  map[*ir.Node]summary
@@ -247,7 +248,8 @@ func (r *Rewriter) copyInstruction(n *ir.Node) {
 		key.imm, key.epoch = n.Imm, r.epoch
 		if r.known[key] == nil {
 			load := r.Load(n.Type, int(n.Imm), args[0])
-			load.Safe = n.Safe
+			// One that follows a counter is safe only past the loop's test, which nothing ties it to once the loop is gone.
+			load.Safe = n.Safe && (r.unrolled == nil || r.unrolled.Of(n.Args[0])&ir.FromLoop == 0)
 			r.bind(key, load)
 		}
 		r.copies[n] = r.known[key]

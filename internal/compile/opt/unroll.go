@@ -77,6 +77,10 @@ func (u *unrolling) measure(body []*ir.Node, t *trip) {
 // that ends it.
 func (r *Rewriter) unroll(loop *ir.Node) {
 	trips, _ := new(trip).run(loop)
+	if r.unrolled == nil {
+		r.unrolled = ir.InputsOf{}
+		defer func() { r.unrolled = nil }()
+	}
 	body, next := loop.Body, loop
 	if last := ir.Last(body); last.Op == ir.Continue {
 		body = body[:len(body)-1]

@@ -78,6 +78,8 @@ func (h *holder) hold(loop, store *ir.Node) []*ir.Node {
 	}
 	t := threader{h.round, h.touches(s), map[*ir.Node]bool{}}
 	last := t.construct(loop, element{h.Load(s.typ, int(s.buffer), index), h.Bool(false)})
+	ir.Walk(loop.Body, h.substitute) // a load that has gone may have been an index
+	clear(h.polys)
 	return h.Builder.Body(func() {
 		if stored {
 			h.Store(int(s.buffer), index, last.value)

@@ -162,7 +162,7 @@ func (r *round) narrowLimits() {
 			return true
 		}
 		for _, c := range ir.Counters(loop) {
-			if c.Limit.Type != ir.I64 || c.Limit.Op == ir.Load || !r.isWide(c.Limit) || r.isWide(c.Start) || c.Offset != 0 || !r.isComputed(c.Limit) && !chosen[c.Param] {
+			if c.Limit.Type != ir.I64 || c.Limit.Op == ir.Load || c.Limit.Op == ir.Const || !r.isWide(c.Limit) || r.isWide(c.Start) || c.Offset != 0 || !r.isComputed(c.Limit) && !chosen[c.Param] {
 				continue
 			}
 			retest(c, c.Param, r.shortened(c.Limit, upTo(maxPart)))
