@@ -946,7 +946,7 @@ v2=(u64)((i64)v1/32);CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v2
 v6=(u64)((i64)v1%32);CHECK(0<=(i64)v6,2,0,0,end)CHECK(0<=(i64)a->scalar[0],3,0,0,end)v7=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v6)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);CHECK(x<a->len[1],4,x,a->len[1],end)G(u32,1)[x]=v7;END}
 ITEM(fast){BEGIN u32 v3,v4,v5;u64 v1,v2;
 #line 64 "go_file_0"
-v1=within_u64(x*a->scalar[0],0,2147483647);v2=v1/32;v3=G(u32,0)[v2];v4=G(u32,0)[v2+1];
+v1=(u64)(u32)(x*a->scalar[0]);v2=v1/32;v3=G(u32,0)[v2];v4=G(u32,0)[v2+1];
 v5=((u32)(shru_u64(((u64)v3)|(((u64)v4)*(u64)0x100000000u),v1%32)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);G(u32,1)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
@@ -2622,7 +2622,7 @@ v63=v24+3;CHECK(v63<a->len[1],4,v63,a->len[1],end)G(u8,1)[v63]=floattouint_u8_f3
 ITEM(fast){BEGIN u8 v12,v15,v19,v22,v26,v29,v32,v35,v38,v41,v44,v47,v50,v53,v56,v59;u64 v4,v5,v6,v7,v10,v11,v14,v17,v18,v21,v24,v25,v28,v31,v34,v37,v40,v43,v46,v49,v52,v55,v58;f32 v1,v2,v3,v8,v9,v13,v16,v20,v23,v27,v30,v33,v36,v39,v42,v45,v48,v51,v54,v57,v60;
 #line 54 "go_file_0"
 v1=((f32)(i64)a->scalar[0])/((f32)(i64)a->scalar[1]);
-v2=v1*((f32)(i64)(within_u64(x,-2147483647,2147483647)));v3=v1*((f32)(i64)y);
+v2=v1*((f32)(i64)((u64)(i32)x));v3=v1*((f32)(i64)y);
 v4=floattoint_u64_f32(v2);v5=floattoint_u64_f32(v3);
 v6=a->scalar[0]-1;v7=min_u64(v4+1,v6);
 v8=v2-((f32)(i64)v4);v9=v3-((f32)(i64)v5);
@@ -2863,7 +2863,7 @@ v14=v10+2;CHECK(v14<a->len[3],5,v14,a->len[3],end)G(u8,3)[v14]=(u8)v13;
 v15=v10+3;CHECK(v15<a->len[3],6,v15,a->len[3],end)G(u8,3)[v15]=-1;END}
 ITEM(fast){BEGIN u8 v3,v5,v7;u64 v1,v2,v4,v6,v8,v9,v10,v11,v12;
 #line 74 "go_file_0"
-v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+((within_u64(x,0,2147483647))/2);
+v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+(((u64)(u32)x)/2);
 v3=G(u8,0)[v1];v4=((u64)v3)*298;v5=G(u8,1)[v2];v6=(u64)v5;v7=G(u8,2)[v2];v8=(u64)v7;
 #line 82
 v9=min_u64(max_u64((u64)((i64)((v4+(v8*409))-56992)>>8),0),255);

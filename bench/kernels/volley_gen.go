@@ -1519,7 +1519,7 @@ v13=x+(a->scalar[0]*y);CHECK(v13<a->len[0],0,v13,a->len[0],end)G(u32,0)[v13]=(u3
 ITEM(fast){BEGIN u64 v6,v9,v12;f32 v1,v2,v3,v4,v5,v7,v8,v10,v11;
 #line 9 "go_file_0"
 v1=3.0f/((f32)(i64)a->scalar[0]);
-v2=fma_f32((f32)(i64)(within_u64(x,-2147483647,2147483647)),v1,(-2.0f));v3=fma_f32((f32)(i64)y,v1,(-1.5f));
+v2=fma_f32((f32)(i64)((u64)(i32)x),v1,(-2.0f));v3=fma_f32((f32)(i64)y,v1,(-1.5f));
 #line 13
 v4=0.0f;v5=0.0f;v6=0;for(;;){v7=v4*v4;v8=v5*v5;if(!(((i64)v6<256)&((v7+v8)<=4.0f))){v9=v6;break;}
 v10=v2+(v7-v8);v11=fma_f32(v4*2.0f,v5,v3);

@@ -458,7 +458,7 @@ ITEM(general){BEGIN
 t->f0=(f64)(i64)(x+y);END}
 ITEM(fast){BEGIN 
 #line 23 "go_file_0"
-t->f0=(f64)(i64)(within_u64(x+y,-2147483647,2147483647));END}
+t->f0=(f64)(i64)((u64)(i32)(x+y));END}
 COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
 #line 23 "go_file_0"
 t->f0=v1+v2;END}

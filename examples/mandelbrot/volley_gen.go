@@ -155,7 +155,7 @@ v11=v5+1;v3=v9;v4=v10;v5=v11;}
 v12=x+(a->size[0]*y);CHECK(v12<a->len[0],0,v12,a->len[0],end)G(u8,0)[v12]=(u8)v6;END}
 ITEM(fast){BEGIN u64 v5,v6,v11;f32 v1,v2,v3,v4,v7,v8,v9,v10;
 #line 38 "go_file_0"
-v1=(((f32)(i64)(within_u64(x-(a->size[0]/2),-2147483647,2147483647)))*to_f32(a->scalar[0]))-0.7f;
+v1=(((f32)(i64)((u64)(i32)(x-(a->size[0]/2))))*to_f32(a->scalar[0]))-0.7f;
 v2=to_f32(a->scalar[0])*((f32)(i64)(y-(a->size[1]/2)));
 #line 42
 v3=0.0f;v4=0.0f;v5=0;for(;;){if(!((i64)v5<255)){v6=v5;break;}

@@ -174,7 +174,7 @@ func TestALoadBeforeTheLoopsTestReadsNoFurther(t *testing.T) {
 	})
 }
 
-func TestAnItemOfAGroupReadsNothingOnceItHasLeftItsLoop(t *testing.T) {
+func TestLoopsOfAGroupAgainstUnreadablePages(t *testing.T) {
 	const n = 32
 	onVectorDevices(t, func(t target) {
 		for _, atEnd := range []bool{false, true} {

@@ -820,7 +820,7 @@ v1=1.0/((f64)(i64)((((y*3)+x)+(z*7))+1));
 t->f0=v1;t->f1=v1*2.0;t->f2=v1*3.0;t->f3=v1*4.0;t->f4=v1*5.0;t->f5=v1*6.0;t->f6=v1*7.0;t->f7=v1*8.0;t->f8=v1*9.0;t->f9=v1*10.0;t->f10=v1*11.0;t->f11=v1*12.0;t->f12=v1*13.0;t->f13=v1*14.0;t->f14=v1*15.0;t->f15=v1*16.0;t->f16=v1*17.0;t->f17=v1*18.0;t->f18=v1*19.0;t->f19=v1*20.0;t->f20=v1*21.0;t->f21=v1*22.0;t->f22=v1*23.0;t->f23=v1*24.0;t->f24=v1*25.0;t->f25=v1*26.0;t->f26=v1*27.0;t->f27=v1*28.0;t->f28=v1*29.0;t->f29=v1*30.0;t->f30=v1*31.0;t->f31=v1*32.0;t->f32=v1*33.0;t->f33=v1*34.0;t->f34=v1*35.0;t->f35=v1*36.0;t->f36=v1*37.0;t->f37=v1*38.0;t->f38=v1*39.0;t->f39=v1*40.0;t->f40=v1*41.0;t->f41=v1*42.0;t->f42=v1*43.0;t->f43=v1*44.0;t->f44=v1*45.0;t->f45=v1*46.0;t->f46=v1*47.0;t->f47=v1*48.0;END}
 ITEM(fast){BEGIN f64 v1,v2;
 #line 77 "go_file_0"
-v1=(f64)(i64)(within_u64((((y*3)+x)+(z*7))+1,-2147483647,2147483647));v2=1.0/v1;
+v1=(f64)(i64)((u64)(i32)((((y*3)+x)+(z*7))+1));v2=1.0/v1;
 #line 76
 t->f0=v2;t->f1=v2*2.0;t->f2=v2*3.0;t->f3=v2*4.0;t->f4=v2*5.0;t->f5=v2*6.0;t->f6=v2*7.0;t->f7=v2*8.0;t->f8=v2*9.0;t->f9=v2*10.0;t->f10=v2*11.0;t->f11=v2*12.0;t->f12=v2*13.0;t->f13=v2*14.0;t->f14=v2*15.0;t->f15=v2*16.0;t->f16=v2*17.0;t->f17=v2*18.0;t->f18=v2*19.0;t->f19=v2*20.0;t->f20=v2*21.0;t->f21=v2*22.0;t->f22=v2*23.0;t->f23=v2*24.0;t->f24=v2*25.0;t->f25=v2*26.0;t->f26=v2*27.0;t->f27=v2*28.0;t->f28=v2*29.0;t->f29=v2*30.0;t->f30=v2*31.0;t->f31=v2*32.0;t->f32=v2*33.0;t->f33=v2*34.0;t->f34=v2*35.0;t->f35=v2*36.0;t->f36=v2*37.0;t->f37=v2*38.0;t->f38=v2*39.0;t->f39=v2*40.0;t->f40=v2*41.0;t->f41=v2*42.0;t->f42=v2*43.0;t->f43=v2*44.0;t->f44=v2*45.0;t->f45=v2*46.0;t->f46=v2*47.0;t->f47=v2*48.0;END}
 COMBINE{BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96;v1=t->f0;v2=t->f1;v3=t->f2;v4=t->f3;v5=t->f4;v6=t->f5;v7=t->f6;v8=t->f7;v9=t->f8;v10=t->f9;v11=t->f10;v12=t->f11;v13=t->f12;v14=t->f13;v15=t->f14;v16=t->f15;v17=t->f16;v18=t->f17;v19=t->f18;v20=t->f19;v21=t->f20;v22=t->f21;v23=t->f22;v24=t->f23;v25=t->f24;v26=t->f25;v27=t->f26;v28=t->f27;v29=t->f28;v30=t->f29;v31=t->f30;v32=t->f31;v33=t->f32;v34=t->f33;v35=t->f34;v36=t->f35;v37=t->f36;v38=t->f37;v39=t->f38;v40=t->f39;v41=t->f40;v42=t->f41;v43=t->f42;v44=t->f43;v45=t->f44;v46=t->f45;v47=t->f46;v48=t->f47;v49=u->f0;v50=u->f1;v51=u->f2;v52=u->f3;v53=u->f4;v54=u->f5;v55=u->f6;v56=u->f7;v57=u->f8;v58=u->f9;v59=u->f10;v60=u->f11;v61=u->f12;v62=u->f13;v63=u->f14;v64=u->f15;v65=u->f16;v66=u->f17;v67=u->f18;v68=u->f19;v69=u->f20;v70=u->f21;v71=u->f22;v72=u->f23;v73=u->f24;v74=u->f25;v75=u->f26;v76=u->f27;v77=u->f28;v78=u->f29;v79=u->f30;v80=u->f31;v81=u->f32;v82=u->f33;v83=u->f34;v84=u->f35;v85=u->f36;v86=u->f37;v87=u->f38;v88=u->f39;v89=u->f40;v90=u->f41;v91=u->f42;v92=u->f43;v93=u->f44;v94=u->f45;v95=u->f46;v96=u->f47;
@@ -1919,13 +1919,13 @@ v8=x+(y*a->scalar[2]);
 CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u32,1)[v8];v10=v8-1;CHECK(v10<a->len[1],1,v10,a->len[1],end)v11=G(u32,1)[v10];v12=v8+1;CHECK(v12<a->len[1],2,v12,a->len[1],end)v13=G(u32,1)[v12];v14=v8-a->scalar[2];CHECK(v14<a->len[1],3,v14,a->len[1],end)v15=G(u32,1)[v14];v16=a->scalar[2]+v8;CHECK(v16<a->len[1],4,v16,a->len[1],end)v17=G(u32,1)[v16];CHECK(v8<a->len[0],5,v8,a->len[0],end)G(u32,0)[v8]=(((v9+v11)+v13)+v15)+v17;L1:;END}
 ITEM(fast){BEGIN bool v3,v4,v5,v6,v7,v8;u32 v10,v11,v12,v13,v14;u64 v1,v2,v9;
 #line 28 "go_file_0"
-v1=x+y;v2=within_u64(v1,0,2147483647);v3=(((a->scalar[0]==0)&((v2%2)!=a->scalar[1]))|((a->scalar[0]==1)&(((v1+a->scalar[1])&1)!=0)))|((a->scalar[0]==2)&(a->scalar[1]!=((x^y)&1)));if(v3){v4=true;}else{
+v1=x+y;v2=(u64)(u32)v1;v3=(((a->scalar[0]==0)&((v2%2)!=a->scalar[1]))|((a->scalar[0]==1)&(((v1+a->scalar[1])&1)!=0)))|((a->scalar[0]==2)&(a->scalar[1]!=((x^y)&1)));if(v3){v4=true;}else{
 #line 31
-if(a->scalar[0]==3){v5=((within_u64(x,0,2147483647))%2)!=((u64)((i64)(y+a->scalar[1])%2));}else{v5=false;}
+if(a->scalar[0]==3){v5=(((u64)(u32)x)%2)!=((u64)((i64)(y+a->scalar[1])%2));}else{v5=false;}
 #line 28
 v4=v5;}if(v4|((a->scalar[0]==4)&(a->scalar[1]!=(v2%3)))){v6=true;}else{
 #line 33
-if(a->scalar[0]==5){v7=a->scalar[1]!=(((within_u64(x,0,2147483647))%2)+(((u64)((i64)y%2))*2));}else{v7=false;}
+if(a->scalar[0]==5){v7=a->scalar[1]!=((((u64)(u32)x)%2)+(((u64)((i64)y%2))*2));}else{v7=false;}
 #line 28
 v6=v7;}v8=v6|((a->scalar[0]==6)&(a->scalar[1]!=((u64)((i64)y%2))));
 #line 25
@@ -2113,7 +2113,7 @@ CHECK(a->scalar[1]!=0,0,0,0,end)v1=rem_u64(x,a->scalar[1]);v2=div_u64(x,a->scala
 CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(u32,1)[x];v4=x-1;CHECK(v4<a->len[1],3,v4,a->len[1],end)v5=G(u32,1)[v4];v6=x+1;CHECK(v6<a->len[1],4,v6,a->len[1],end)v7=G(u32,1)[v6];v8=x-a->scalar[1];CHECK(v8<a->len[1],5,v8,a->len[1],end)v9=G(u32,1)[v8];v10=a->scalar[1]+x;CHECK(v10<a->len[1],6,v10,a->len[1],end)v11=G(u32,1)[v10];CHECK(x<a->len[0],7,x,a->len[0],end)G(u32,0)[x]=(((v3+v5)+v7)+v9)+v11;}END}
 ITEM(fast){BEGIN u32 v5,v6,v7,v8,v9;u64 v1,v2,v3,v4;
 #line 44 "go_file_0"
-v1=within_u64(x,0,2147483647);v2=within_u64(a->scalar[1],0,2147483647);v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);if(((((0<(i64)v3)&(0<(i64)v4))&((i64)v3<(i64)(a->scalar[1]-1)))&((i64)v4<(i64)(a->scalar[2]-1)))&(((v3+v4)%2)==a->scalar[0])){
+v1=(u64)(u32)x;v2=(u64)(u32)a->scalar[1];v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);if(((((0<(i64)v3)&(0<(i64)v4))&((i64)v3<(i64)(a->scalar[1]-1)))&((i64)v4<(i64)(a->scalar[2]-1)))&(((v3+v4)%2)==a->scalar[0])){
 #line 19
 v5=G(u32,1)[x];v6=G(u32,1)[x-1];v7=G(u32,1)[x+1];v8=G(u32,1)[x-a->scalar[1]];v9=G(u32,1)[x+a->scalar[1]];G(u32,0)[x]=(((v5+v6)+v7)+v8)+v9;}END}
 `,
@@ -5864,7 +5864,7 @@ v9=L(u32,16)[0];if(v8==v9){v10=v7;break;}
 #line 80
 v11=v4+1;v3=v7;v4=v11;}
 #line 93
-v12=P(u32,3)[OPAQUE(u64,(within_u64(v1,0,2147483647))%9)];G(u32,1)[v1]=v10+v12;END}
+v12=P(u32,3)[OPAQUE(u64,((u64)(u32)v1)%9)];G(u32,1)[v1]=v10+v12;END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 			Buffers:       2,
@@ -5930,7 +5930,7 @@ v25=0;v26=0;EACH(v24,12){v27=L(u32,2000)[v24];L(u32,2064)[v24]=v27;}break;}
 #line 80
 v29=0;v30=0;EACH(v28,12){v31=L(u32,2000)[v28];L(u32,1952)[v28]=v31;}v32=v9+1;POLL(359,end)v9=v32;}
 #line 93
-v34=0;v35=0;EACH(v33,12){v36=v4+v33;v37=L(u32,32)[v33+((OPAQUE(u64,(within_u64(v36,0,2147483647))%9))*12)];v38=L(u32,2064)[v33];G(u32,1)[v36]=v37+v38;}END}
+v34=0;v35=0;EACH(v33,12){v36=v4+v33;v37=L(u32,32)[v33+((OPAQUE(u64,((u64)(u32)v36)%9))*12)];v38=L(u32,2064)[v33];G(u32,1)[v36]=v37+v38;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 				Buffers:     2,
@@ -6742,7 +6742,7 @@ v1=atomic_global_add_u64(G(u64,0),0,1,0);
 CHECK(v1<a->len[1],1,v1,a->len[1],end)G(u32,1)[v1]=(u32)x;}END}
 ITEM(fast){BEGIN u64 v1;
 #line 130 "go_file_0"
-if(((within_u64(x,0,2147483647))%3)!=0){
+if((((u64)(u32)x)%3)!=0){
 #line 128 "go_file_1"
 v1=atomic_global_add_u64(G(u64,0),0,1,0);
 #line 131 "go_file_0"
@@ -6940,7 +6940,7 @@ CHECK((u64)0<a->len[3],6,0,a->len[3],end)FENCE;v8=atomic_global_add_f32(G(f32,3)
 CHECK((u64)1<a->len[3],7,1,a->len[3],end)*(volatile GLOBAL f32*)&G(f32,3)[1]=1.0f;}END}
 ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6;u64 v1;f32 v7;START(end)
 #line 137 "go_file_0"
-v1=OPAQUE(u64,(within_u64(x,0,2147483647))%2);for(;;){
+v1=OPAQUE(u64,((u64)(u32)x)%2);for(;;){
 FENCE;v2=atomic_global_load_u32(G(u32,1),v1,0,0);FENCE;v3=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;v4=atomic_global_eq_u32(G(u32,1),v1,v2,v2*(v3|1));FENCE;if(v2==v4){break;}POLL(9,end)}
 #line 142
 FENCE;

@@ -175,7 +175,7 @@ v12=v9&((v2+1)<a->scalar[0]);
 v13=v3+4;CHECK(v13<a->len[0],2,v13,a->len[0],end)G(f64,0)[v13]=v12?(-1.0):0.0;CHECK(v13<a->len[1],3,v13,a->len[1],end)G(u32,1)[v13]=(u32)(v12?(a->scalar[0]+x):x);END}
 ITEM(fast){BEGIN bool v6,v7,v9,v11,v12,v14;u64 v1,v2,v3,v4,v5,v8,v10,v13,v15;
 #line 26 "go_file_0"
-v1=within_u64(x,0,2147483647);v2=within_u64(a->scalar[0],0,2147483647);v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);
+v1=(u64)(u32)x;v2=(u64)(u32)a->scalar[0];v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);
 #line 34
 v5=x*5;G(f64,0)[v5]=4.0;G(u32,1)[v5]=(u32)x;
 #line 31

@@ -140,7 +140,7 @@ func (b *bounds) operation(n *ir.Node) step {
 		return b.op(formula.Sub, b.constant(-1), x)
 	case n.Op == ir.Neg:
 		return b.fit(formula.Wrap, b.op(formula.Sub, b.constant(0), x), n.Type)
-	case n.Op == ir.SignExt, n.Op == ir.Trunc:
+	case n.Op == ir.SignExt, n.Op == ir.Trunc, n.Op == ir.Within:
 		return b.fit(formula.Wrap, x, n.Type)
 	case n.Op == ir.ZeroExt:
 		return b.op(formula.Unsigned, x, b.constant(1<<n.Args[0].Type.Bits()))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
 // mostDepth bounds the nesting of an expression.
@@ -182,6 +183,8 @@ func (w *writer) operation(n *ir.Node) string {
 	switch {
 	case n.Op.IsConversion():
 		return w.conversion(n)
+	case n.Op == ir.Within:
+		return w.within(n)
 	case n.Op == ir.Select:
 		return w.narrow(n.Type, w.value(x)+"?"+w.value(n.Args[1])+":"+w.value(y))
 	case n.Op == ir.Not && n.Type == ir.Bool:
@@ -202,6 +205,18 @@ func (w *writer) operation(n *ir.Node) string {
 		return fmt.Sprint(w.value(x), y.Int())
 	}
 	return w.value(x) + operator + w.right(y, x)
+}
+
+// within lets C's compiler see that a number has 32 bits, in which devices divide and convert far faster.
+func (w *writer) within(n *ir.Node) string {
+	x, promised := w.value(n.Args[0]), opt.Interval{Lo: n.Args[1].Int(), Hi: n.Args[2].Int()}
+	switch {
+	case n.Type != ir.I64 || !promised.Within(opt.Whole(ir.I32)):
+		return x
+	case promised.Lo >= 0:
+		return "(u64)(u32)" + x
+	}
+	return "(u64)(" + signedName(ir.I32) + ")" + x
 }
 
 // needsGuard reports whether C's operator may be undefined, or differ, for n's operands.

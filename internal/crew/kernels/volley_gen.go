@@ -1580,7 +1580,7 @@ CHECK(a->len[0]!=0,2,0,0,end)v2=rem_u64(x*a->scalar[0],a->len[0]);CHECK(v2<a->le
 ITEM(fast){BEGIN u32 v1;
 #line 79 "go_file_0"
 v1=G(u32,1)[x];if((v1&3)!=0){
-G(u32,0)[remu_u64(within_u64(x*a->scalar[0],0,2147483647),within_u64(a->len[0],0,2147483647))]=v1;}END}
+G(u32,0)[remu_u64((u64)(u32)(x*a->scalar[0]),(u64)(u32)a->len[0])]=v1;}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
 			Buffers:  2,
@@ -2707,7 +2707,7 @@ CHECK(a->len[0]!=0,0,0,0,end)v1=rem_u64(x,a->len[0]);CHECK(v1<a->len[0],1,v1,a->
 FENCE;atomic_global_add_u32(G(u32,0),v2+1,-2,0);FENCE;END}
 ITEM(fast){BEGIN u64 v1;
 #line 122 "go_file_0"
-v1=(remu_u64(within_u64(x,0,2147483647),within_u64(a->len[0],0,2147483647)))*3;FENCE;atomic_global_add_u32(G(u32,0),v1,1,0);FENCE;
+v1=(remu_u64((u64)(u32)x,(u64)(u32)a->len[0]))*3;FENCE;atomic_global_add_u32(G(u32,0),v1,1,0);FENCE;
 FENCE;atomic_global_add_u32(G(u32,0),v1+1,-2,0);FENCE;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
