@@ -82,10 +82,14 @@ func (l *byMPI) met() {}
 
 // finalize also says goodbye to Hydra, if the library has left that to C's atexit, as MPICH 5
 // does. Go never runs those handlers, and Hydra would kill the ranks that have yet to exit.
+// That goodbye is enough for a library that may hang: every message has arrived by now.
 func (l *byMPI) finalize() {
 	link := "/proc/self/fd/" + getenv("PMI_FD")
 	before, _ := os.Readlink(link)
-	l.world.Finalize()
+	l.world.CloseStreams()
+	if getenv("PMI_FD") == "" || !l.world.FinalizeMayHang() {
+		l.world.Finalize()
+	}
 	if after, err := os.Readlink(link); err == nil && after == before {
 		if conn, err := inherit("PMI_FD", fs.ModeSocket); err == nil {
 			newPMI(conn, l.given).finalize()

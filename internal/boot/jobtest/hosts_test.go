@@ -60,12 +60,16 @@ func (g grid) mpirun(l launcher, program []string) []string {
 	return g.on(gridHosts[0], l.run(2*len(gridHosts), program))
 }
 
+// onGrid keeps the MPI library off shared memory, which would join the emulated hosts.
+func onGrid(transport, scenario string) []string {
+	return append([]string{"env", "VOLLEY_TRANSPORT=" + transport, "UCX_NET_DEVICES=eth0", "UCX_TLS=tcp,self"}, program(scenario)...)
+}
+
 func TestLaunchersSpanHosts(t *testing.T) {
 	g := newGrid(t)
 	each(t, mpiLaunchers(t)[:2], func(t *testing.T, l launcher) {
 		for _, transport := range []string{"auto", "mpi"} {
-			rank := append([]string{"env", "VOLLEY_TRANSPORT=" + transport, "UCX_NET_DEVICES=eth0", "UCX_TLS=tcp,self"}, program("describe")...)
-			j := newJob(t).launch(g.mpirun(l, rank)...).succeeds(6)
+			j := newJob(t).launch(g.mpirun(l, onGrid(transport, "describe"))...).succeeds(6)
 			j.allSaid(6, "mpi", fmt.Sprint(transport == "mpi"))
 			for rank := range 6 {
 				if host := j.said(rank, "host"); host != strconv.Itoa(rank/2) {
@@ -74,6 +78,15 @@ func TestLaunchersSpanHosts(t *testing.T) {
 			}
 		}
 	})
+}
+
+// In MPI_Finalize, about one in ten of these jobs would hang under Debian 12's MPICH.
+func TestJobsThroughMPICHAlwaysEnd(t *testing.T) {
+	g := newGrid(t)
+	job := g.mpirun(mpiLaunchers(t)[0], onGrid("mpi", "work"))
+	for range 25 {
+		newJob(t).launch(job...).succeeds(6)
+	}
 }
 
 func TestAHostWhoseNameResolvesToLoopback(t *testing.T) {

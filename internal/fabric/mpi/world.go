@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"fmt"
+	"regexp"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -48,11 +49,13 @@ const (
 	wait
 	finalize
 	abort
+	libraryVersion
 )
 
 var functionNames = [...]string{
 	"MPI_Init_thread", "MPI_Comm_rank", "MPI_Comm_size", "MPI_Allgather", "MPI_Bcast",
 	"MPI_Isend", "MPI_Irecv", "MPI_Test", "MPI_Cancel", "MPI_Wait", "MPI_Finalize", "MPI_Abort",
+	"MPI_Get_library_version",
 }
 
 // A World is MPI_COMM_WORLD. A process can have one, once.
@@ -137,17 +140,28 @@ func (w *World) Broadcast(b []byte) error {
 	return w.call(broadcast, uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)), w.byteType, 0, w.commWorld)
 }
 
-// Finalize ends MPI, once the streams are out of use. The process is about to exit, so errors do not matter.
-func (w *World) Finalize() {
+// CloseStreams takes back the buffers that wait for messages, once the streams are out of use.
+func (w *World) CloseStreams() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.do(func() {
-		for _, s := range w.streams {
-			s.close()
-		}
-		_ = w.call(finalize)
-	})
+	for _, s := range w.streams {
+		s.close()
+	}
 }
+
+// Finalize ends MPI, after CloseStreams. The process is about to exit, so errors do not matter.
+func (w *World) Finalize() { w.do(func() { _ = w.call(finalize) }) }
+
+// FinalizeMayHang reports whether the library is MPICH before 4.2, over UCX. There a rank that has
+// closed its connections waits for the launcher, and no longer answers one that is still closing its own.
+func (w *World) FinalizeMayHang() bool {
+	const longestVersion = 8192 // MPI_MAX_LIBRARY_VERSION_STRING, where it is greatest
+	version, length := make([]byte, longestVersion), new(int32)
+	err := w.call(libraryVersion, uintptr(unsafe.Pointer(&version[0])), uintptr(unsafe.Pointer(length)))
+	return err == nil && hangsInFinalize.Match(version)
+}
+
+var hangsInFinalize = regexp.MustCompile(`(?s)^MPICH Version:\s*(3\.|4\.[01]\D).*MPICH Device:\s*ch4:ucx`)
 
 // Abort asks the launcher to end the job.
 func (w *World) Abort(status int) { _ = w.call(abort, w.commWorld, uintptr(status)) }
