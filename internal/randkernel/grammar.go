@@ -231,6 +231,7 @@ var statementRules = []rule{
 	{2, declared | scalar, "if i+$small+1 < len($in) {\n$variable = $in[i+1]\n}"},
 	{2, declared | scalar, "{\n$name := x + $k - 2\nif $name < 0 {\n$name = 0\n} else if $name >= w {\n$name = w - 1\n}\n$variable = $in[y*w+$name]\n}"},
 	{4, declared | number, "for $name := range min(n, 9) {\n$variable += $T($panel[y*9+$name] * $panel[$name*w+x])\n}"},
+	{4, declared | number, "for $name := $k; $name < min(n, 9); $name++ {\n$variable += $T($panel[y*9+$name] * $panel[x*9+$name])\n}"},
 	{2, declared | scalar, "if x > 0 && y+1 < h {\n$variable = $in[i+w-1]\n}"},
 	{2, declared | scalar, "if $name := int($integer); $name >= 0 && $name < len($in) {\n$variable = $in[$name]\n}"},
 	{2, declared | number, "switch $integer >> 2 {\ncase 0:\n$variable = $arg\ncase 1, 9:\n$variable = 5\ncase 2:\n$variable = $uniform\ncase 5:\n$variable = $constant\ndefault:\n$variable = $arg\n}"},
@@ -266,6 +267,7 @@ var statementRules = []rule{
 	{6, together | declared | number, "for $name := range place {\nif $variable < $arg {\n$variable += $in[place-1-$name]\n}\n}"},
 	{15, together | nested, "for range int($uniformInteger & 3) {\n$phases}"},
 	{8, together | nested, "if $uniformBool {\n$phases} else {\n$phases}"},
+	{30, together | declared | number, "{\nvar $name [4]$T\n$name[place&3] = $value\n$name[$integer&3] += $operand\nit.Barrier()\n$variable += $name[(place+$small)&3]\n}"},
 	{5, together | declared | number, "$variable += $T(it.Local().X + 3*it.Group().X - it.Local().Y*it.Group().Y)"},
 
 	{2, storing | number, "$fields[2*i], $fields[2*i+1] = $operand, $value"},
@@ -299,6 +301,9 @@ var statementRules = []rule{
 	{1, storing | integer, "$flags[$integer&15] |= $value"},
 	{1, storing | integer, "$peaks[x&7] = max($peaks[x&7], $value)"},
 	{1, storing | integer, "$sums[x] += $value"},
+	{2, storing | integer, "for k := range min(n, 9) {\n$cells[y*w+x] += $panel[y*9+k] * $panel[x*9+k]\n}"},
+	{1, storing | integer, "for k := range w % 4 {\n$cells[y*(w-h%2)+x] += $operand ^ $T(k)\n}"},
+	{1, storing | integer, "for range w % 5 {\n$cells[x*h+y] += $value\n}"},
 	{1, storing | integer, "$sums[y] += $value"},
 
 	{8, nested, "if $bool {\n$block}"},

@@ -25,6 +25,7 @@ var roles = map[string]func(w, h int) int{
 	"outrows": func(w, h int) int { return 20 * w * h },
 	"panel":   func(w, h int) int { return 9 * max(w, h) },
 	"sums":    func(w, h int) int { return max(w, h) },
+	"cells":   func(w, h int) int { return w * h },
 	"table":   func(int, int) int { return 256 },
 	"flags":   func(int, int) int { return 16 },
 	"peaks":   func(int, int) int { return 8 },
