@@ -1121,17 +1121,17 @@ var volley_multiplyPanelsFloat32Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyPanelsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1035, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1036, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyPanelsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 458, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 459, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyPanelsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1425, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1427, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1308,7 +1308,7 @@ var volley_multiplyPanelsFloat64Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyPanelsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1985, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1987, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1318,7 +1318,7 @@ var volley_multiplyPanelsFloat64Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyPanelsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2742, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2743, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -2203,9 +2203,9 @@ DATA volley_multiplyPanelsFloat32Kernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 34 "matmul.go"
-TEXT ·volley_multiplyPanelsFloat32Kernel_NEON(SB), 0, $1144-24
+TEXT ·volley_multiplyPanelsFloat32Kernel_NEON(SB), 0, $1160-24
 #line 34 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $1072, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 34 "matmul.go"
 	MOVD args+8(FP), R0
 #line 34 "matmul.go"
@@ -2213,36 +2213,36 @@ TEXT ·volley_multiplyPanelsFloat32Kernel_NEON(SB), 0, $1144-24
 #line 34 "matmul.go"
 	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 88(R0), R1; LSL $2, R1, R2; MOVD 80(R0), R0; SUB R0, R3, R1
 #line 34 "matmul.go"
-	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 280(RSP)
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 288(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD R0, 304(RSP); MOVD 216(RSP), R0; MOVD R0, 296(RSP); MOVD 216(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD R0, 312(RSP); MOVD 224(RSP), R0; MOVD R0, 304(RSP); MOVD 224(RSP), R0
 #line 34 "matmul.go"
-	MOVD R0, 272(RSP); MOVD 24(R1), R0; MOVD R0, 352(RSP); MOVD 0(R1), R0; MOVD R0, 400(RSP); MOVD 8(R1), R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0
+	MOVD R0, 280(RSP); MOVD 24(R1), R0; MOVD R0, 360(RSP); MOVD 0(R1), R0; MOVD R0, 416(RSP); MOVD 8(R1), R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0
 #line 34 "matmul.go"
-	MOVD 400(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0
+	MOVD 416(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0
 #line 34 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 424(RSP)
+	ADD R0, R0, R0; MOVD R0, 432(RSP)
 l4:
 #line 34 "matmul.go"
-	MOVD 216(RSP), R0; MOVD R0, 176(RSP); MOVD 272(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 224(RSP), R0; MOVD R0, 184(RSP); MOVD 280(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 34 "matmul.go"
-	MOVD 272(RSP), R0; MOVD 176(RSP), R1; SUB R1, R0, R3; MOVD 304(RSP), R0; MOVD R0, 168(RSP); MOVD 296(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 280(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R3; MOVD 312(RSP), R0; MOVD R0, 176(RSP); MOVD 304(RSP), R0; MOVD R0, 96(RSP)
 #line 34 "matmul.go"
-	MOVD 176(RSP), R0; MOVD 344(RSP), R1; ADD R1, R0, R2; MOVD 424(RSP), R0; MOVD 272(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 120(RSP)
+	MOVD 184(RSP), R0; MOVD 352(RSP), R1; ADD R1, R0, R2; MOVD 432(RSP), R0; MOVD 280(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 128(RSP)
 #line 34 "matmul.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 34 "matmul.go"
-	MOVD 120(RSP), R0; MOVD R0, 216(RSP); MOVD 400(RSP), R2; MOVD 168(RSP), R21; MOVD 120(RSP), R0; MOVD 176(RSP), R1; SUB R1, R0, R0
+	MOVD 128(RSP), R0; MOVD R0, 224(RSP); MOVD 416(RSP), R2; MOVD 176(RSP), R21; MOVD 128(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0
 #line 34 "matmul.go"
-	MOVD R0, 320(RSP); MOVD 120(RSP), R0; SUB $6, R0, R0; MOVD R0, 312(RSP)
+	MOVD R0, 328(RSP); MOVD 128(RSP), R0; SUB $6, R0, R0; MOVD R0, 320(RSP)
 l19:
 #line 34 "matmul.go"
-	CMP R21, R2; BGE l20; MOVD R2, 408(RSP); MOVD R21, 448(RSP); MOVD 176(RSP), R0; MOVD R0, 200(RSP); MOVD 120(RSP), R0; MOVD R0, 392(RSP)
+	CMP R21, R2; BGE l20; MOVD R2, 408(RSP); MOVD R21, 456(RSP); MOVD 184(RSP), R0; MOVD R0, 208(RSP); MOVD 128(RSP), R0; MOVD R0, 400(RSP)
 #line 34 "matmul.go"
 	FMOVQ 0(R25), F5
 #line 37 "matmul.go"
@@ -2252,35 +2252,35 @@ l19:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 208(RSP)
+	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 216(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 64(R2), R19; MOVD 56(R2), R0; MOVD R0, 384(RSP); MOVD 16(R2), R14; MOVD 88(R2), R0; MOVD R0, 416(RSP); MOVD $3, R0; MOVD R0, 440(RSP)
+	MOVD 64(R2), R19; MOVD 56(R2), R0; MOVD R0, 392(RSP); MOVD 16(R2), R14; MOVD 88(R2), R0; MOVD R0, 424(RSP); MOVD $3, R0; MOVD R0, 448(RSP)
 #line 37 "matmul.go"
-	MOVD 416(RSP), R0; MOVD 440(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 80(R2), R0; MOVD R0, 192(RSP)
+	MOVD 424(RSP), R0; MOVD 448(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 80(R2), R0; MOVD R0, 200(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R2), R0; MOVD R0, 376(RSP); LSL $6, R3, R0; MOVD R0, 368(RSP); MOVD 40(R2), R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; MOVD 440(RSP), R1
+	MOVD 0(R2), R0; MOVD R0, 384(RSP); LSL $6, R3, R0; MOVD R0, 376(RSP); MOVD 40(R2), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; MOVD 448(RSP), R1
 #line 39 "matmul.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 184(RSP); MOVD 32(R2), R0; MOVD R0, 360(RSP)
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 192(RSP); MOVD 32(R2), R0; MOVD R0, 368(RSP)
 l24:
 #line 34 "matmul.go"
 	MOVD 408(RSP), R20
 #line 37 "matmul.go"
-	MOVD 200(RSP), R0; MUL R15, R0, R12; MOVD 384(RSP), R0; ADD R12<<2, R0, R11
+	MOVD 208(RSP), R0; MUL R15, R0, R12; MOVD 392(RSP), R0; ADD R12<<2, R0, R11
 #line 39 "matmul.go"
-	MOVD 200(RSP), R0; MOVD 376(RSP), R1; MUL R1, R0, R1; MOVD 368(RSP), R0; ADD R1, R0, R24; MOVD 360(RSP), R0; ADD R24<<2, R0, R0
+	MOVD 208(RSP), R0; MOVD 384(RSP), R1; MUL R1, R0, R1; MOVD 376(RSP), R0; ADD R1, R0, R24; MOVD 368(RSP), R0; ADD R24<<2, R0, R0
 #line 39 "matmul.go"
-	MOVD R0, 136(RSP)
+	MOVD R0, 144(RSP)
 l26:
 #line 34 "matmul.go"
-	MOVD 448(RSP), R0; SUB R20, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 456(RSP), R0; SUB R20, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 34 "matmul.go"
 	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
 #line 36 "matmul.go"
 	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R2
 #line 37 "matmul.go"
-	MOVD 208(RSP), R0; ADD R20, R0, R5; MOVD 192(RSP), R0; ADD R5<<2, R0, R7; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
+	MOVD 216(RSP), R0; ADD R20, R0, R5; MOVD 200(RSP), R0; ADD R5<<2, R0, R7; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
 #line 37 "matmul.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */; WORD $0x4e083c69 /* umov x9, v3.d[0] */
 #line 37 "matmul.go"
@@ -2309,13 +2309,13 @@ l37:
 	ADD $1, R2, R2; SUB $71, R6, R6; TBZ $63, R6, l28; JMP l38
 l27:
 #line 39 "matmul.go"
-	ADD R20, R24, R1; MOVD 184(RSP), R0; CMP R1, R0; BLS l40
+	ADD R20, R24, R1; MOVD 192(RSP), R0; CMP R1, R0; BLS l40
 l41:
 #line 39 "matmul.go"
-	CBNZ R8, l44; MOVD 136(RSP), R0; ADD R20<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
+	CBNZ R8, l44; MOVD 144(RSP), R0; ADD R20<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
 l44:
 #line 39 "matmul.go"
-	MOVD 136(RSP), R0; ADD R20<<2, R0, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 144(RSP), R0; ADD R20<<2, R0, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 39 "matmul.go"
 	TST $0x100000000, R9; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10
 #line 39 "matmul.go"
@@ -2324,26 +2324,26 @@ l44:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l45:
 #line 34 "matmul.go"
-	ADD $4, R20, R20; MOVD 448(RSP), R0; CMP R0, R20; BGE l25; SUB $150, R6, R6; TBZ $63, R6, l26; JMP l46
+	ADD $4, R20, R20; MOVD 456(RSP), R0; CMP R0, R20; BGE l25; SUB $150, R6, R6; TBZ $63, R6, l26; JMP l46
 l25:
 #line 34 "matmul.go"
-	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 392(RSP), R1; CMP R1, R0; BGE l23; SUB $165, R6, R6
+	MOVD 208(RSP), R0; ADD $1, R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BGE l23; SUB $165, R6, R6
 #line 34 "matmul.go"
 	TBZ $63, R6, l24; JMP l47
 l23:
 l20:
 #line 34 "matmul.go"
-	MOVD 336(RSP), R0; CMP R0, R21; BEQ l18; MOVD 168(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l48; MOVD 176(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 344(RSP), R0; CMP R0, R21; BEQ l18; MOVD 176(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l48; MOVD 184(RSP), R0; MOVD R0, 112(RSP)
 l50:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R2; MOVD 168(RSP), R19; MOVD R2, 96(RSP); MOVD 120(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0
+	MOVD 112(RSP), R2; MOVD 176(RSP), R19; MOVD R2, 104(RSP); MOVD 128(RSP), R0; MOVD R0, 112(RSP); MOVD 96(RSP), R0; MOVD 176(RSP), R1
 #line 34 "matmul.go"
-	BLE l51; MOVD 120(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
+	CMP R1, R0; BLE l51; MOVD 128(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
 l53:
 #line 34 "matmul.go"
-	MOVD 96(RSP), R0; ADD $6, R0, R0; MOVD R0, 104(RSP); MOVD R6, R5; MOVD 88(RSP), R0; SUB $15, R0, R0; MOVD R0, 56(RSP); MOVD 96(RSP), R3
+	MOVD 104(RSP), R0; ADD $6, R0, R0; MOVD R0, 112(RSP); MOVD R6, R5; MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); MOVD 104(RSP), R3
 #line 34 "matmul.go"
-	MOVD 56(RSP), R0; CMP R0, R19; BGE l55
+	MOVD 64(RSP), R0; CMP R0, R19; BGE l55
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
@@ -2373,24 +2373,24 @@ l53:
 l56:
 l58:
 #line 34 "matmul.go"
-	MOVD 72(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3
+	MOVD 72(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3; MOVD $0, R0; MUL R0, R20, R0; MOVD R0, 88(RSP)
 #line 34 "matmul.go"
-	MOVD task+0(FP), R8
+	MOVD task+0(FP), R7
 #line 34 "matmul.go"
-	MOVD 176(R8), R0
+	MOVD 48(R7), R0; CMP $24, R0; BLT l59; MOVD 176(R7), R0
 #line 34 "matmul.go"
 	MOVD args+8(FP), R4
 #line 34 "matmul.go"
-	MOVD 80(R4), R7; SUB R7, R0, R6; CBZ R0, l59; AND $3, R6, R0; CBNZ R0, l59; CMP $0, R14; BLE l59; MOVD $16352, R4; SUB $0, R14, R0
+	MOVD 80(R4), R8; SUB R8, R0, R6; CBZ R0, l59; AND $3, R6, R0; CBNZ R0, l59; CMP $0, R14; BLE l59; MOVD $16352, R4; SUB $0, R14, R0
 #line 34 "matmul.go"
 	SUB $32, R0, R0; CMP R0, R4; BLO l59; ASR $2, R6, R3; MOVD $-16, R2; MOVD $0, R0; MUL R0, R2, R0; ADD R3, R0, R6; MOVD $16, R3; MOVD R6, R2
 #line 34 "matmul.go"
-	MOVD $0, R0; MUL R0, R20, R0; ADD R0, R1, R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 192(R8), R0; CMP R20, R0; BNE l60; MOVD 184(R8), R4
+	LSL $6, R1, R4; MOVD 88(RSP), R0; LSL $6, R0, R0; ADD R0, R4, R0; ADD $64, R0, R0; MOVD R0, 56(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l60
 #line 34 "matmul.go"
-	MOVD 64(RSP), R0; CMP R0, R4; BEQ l59
+	MOVD 184(R7), R4; MOVD 56(RSP), R0; CMP R0, R4; BEQ l59
 l60:
 #line 34 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R8); MOVD $0, R0; MOVD R0, R4; ADD R1<<2, R7, R1; ADD R6<<2, R7, R6
+	MOVD $0, R0; MOVD R0, 184(R7); MOVD $0, R0; MOVD R0, R4; ADD R1<<2, R8, R1; ADD R6<<2, R8, R6
 l62:
 #line 34 "matmul.go"
 	ADD $8, R4, R0; MUL R0, R20, R0; ADD R0<<2, R1, R0; PRFM (R0), PLDL2KEEP; MUL R4, R20, R0; ADD R0<<2, R1, R0; FMOVQ 0(R0), F0
@@ -2400,7 +2400,7 @@ l62:
 	FMOVQ F3, 48(R0); ADD $1, R4, R4; CMP R14, R4; BGE l61; SUB $37, R5, R5; TBZ $63, R5, l62; JMP l63
 l61:
 #line 34 "matmul.go"
-	MOVD 64(RSP), R0; MOVD R0, 184(R8); MOVD R20, 192(R8)
+	MOVD 56(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
 l59:
 #line 36 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
@@ -2464,28 +2464,28 @@ l64:
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 34 "matmul.go"
-	ADD $16, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l57; SUB $404, R5, R5; TBZ $63, R5, l58; JMP l69
+	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $412, R5, R5; TBZ $63, R5, l58; JMP l69
 l57:
 #line 34 "matmul.go"
-	MOVD 88(RSP), R0; CMP R19, R0; BLE l70; MOVD 280(RSP), R0; TST $1, R0; BEQ l70; MOVD 88(RSP), R0; SUB $16, R0, R19; JMP l56
+	MOVD 96(RSP), R0; CMP R19, R0; BLE l70; MOVD 288(RSP), R0; TST $1, R0; BEQ l70; MOVD 96(RSP), R0; SUB $16, R0, R19; JMP l56
 l70:
 l55:
 #line 34 "matmul.go"
-	MOVD R5, R6; MOVD 88(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R5, R6; MOVD 96(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l51:
 #line 34 "matmul.go"
-	MOVD 88(RSP), R0; CMP R0, R19; BLT l96
+	MOVD 96(RSP), R0; CMP R0, R19; BLT l96
 l97:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l49; SUB $989, R6, R6; TBZ $63, R6, l50; JMP l112
+	MOVD 112(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l49; SUB $997, R6, R6; TBZ $63, R6, l50; JMP l112
 l49:
 l48:
 #line 34 "matmul.go"
-	MOVD 88(RSP), R2; MOVD 336(RSP), R21; JMP l19
+	MOVD 96(RSP), R2; MOVD 344(RSP), R21; JMP l19
 l18:
 #line 34 "matmul.go"
-	MOVD 216(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l3; SUB $1570, R6, R6; TBZ $63, R6, l4; JMP l113
+	MOVD 224(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BGE l3; SUB $1578, R6, R6; TBZ $63, R6, l4; JMP l113
 l3:
 #line 34 "matmul.go"
 	MOVD $0, R0
@@ -2497,7 +2497,7 @@ l1:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD R4, 136(R2); MOVD 416(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 200(RSP), R0; MOVD R0, 128(R2); MOVD 440(RSP), R0
+	MOVD R4, 136(R2); MOVD 424(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 208(RSP), R0; MOVD R0, 128(R2); MOVD 448(RSP), R0
 #line 34 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 34 "matmul.go"
@@ -2506,57 +2506,57 @@ l5:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD 24(R2), R0; MOVD R0, 328(RSP); MOVD 176(RSP), R8; MOVD $0, R5; MOVD 8(R2), R9; MOVD 0(R2), R19
+	MOVD 24(R2), R0; MOVD R0, 336(RSP); MOVD 184(RSP), R8; MOVD $0, R5; MOVD 8(R2), R9; MOVD 0(R2), R19
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 288(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
+	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
 #line 34 "matmul.go"
 	MOVD 16(R1), R4; MUL R4, R12, R0; NEG R0, R0; SUB R11, R0, R0; ADD R0, R4, R2; MOVD 88(R1), R0; ADD R0, R2, R10; MOVD 0(R1), R21
 #line 34 "matmul.go"
-	LSL $6, R3, R0; MOVD R0, 264(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 256(RSP); MOVD $536870912, R2
+	LSL $6, R3, R0; MOVD R0, 272(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 264(RSP); MOVD $536870912, R2
 #line 34 "matmul.go"
-	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 248(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
+	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 256(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
 #line 34 "matmul.go"
-	CMP R1, R0; CSET LS, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; CMP R1, R0; CSET LS, R24; ADD R2, R7, R0; CMP R1, R0; CSET LS, R23
+	CMP R1, R0; CSET LS, R0; MOVD R0, 248(RSP); ADD R2, R3, R0; CMP R1, R0; CSET LS, R24; ADD R2, R7, R0; CMP R1, R0; CSET LS, R23
 #line 34 "matmul.go"
 	ADD R14, R21, R0; CMP R13, R0; CSET LS, R22; CMP $0, R4; CSET GE, R20; NEG R11, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
 	CSEL LT, R0, R1, R11; MOVD $18014398509481984, R0; CMP R0, R10; CSEL LT, R10, R0, R10; MOVD $1, R15
 l8:
 #line 34 "matmul.go"
-	MUL R8, R12, R2; NEG R2, R4; MUL R21, R8, R3; NEG R3, R7; ADD R14, R8, R0; CMP R13, R0; CSET LS, R1; MOVD 248(RSP), R0; AND R1, R0, R1
+	MUL R8, R12, R2; NEG R2, R4; MUL R21, R8, R3; NEG R3, R7; ADD R14, R8, R0; CMP R13, R0; CSET LS, R1; MOVD 256(RSP), R0; AND R1, R0, R1
 #line 34 "matmul.go"
-	MOVD 240(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
+	MOVD 248(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
 #line 34 "matmul.go"
-	MOVD 288(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 264(RSP), R0; ADD R3, R0, R0; NEG R0, R0
+	MOVD 296(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 272(RSP), R0; ADD R3, R0, R0; NEG R0, R0
 #line 34 "matmul.go"
-	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 256(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
+	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 264(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
 #line 34 "matmul.go"
 	CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1
 #line 34 "matmul.go"
-	CBNZ R5, l9; MOVD R2, 304(RSP); MOVD R1, 296(RSP)
+	CBNZ R5, l9; MOVD R2, 312(RSP); MOVD R1, 304(RSP)
 l9:
 #line 34 "matmul.go"
-	MOVD 304(RSP), R0; CMP R0, R2; BNE l10; MOVD 296(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 272(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 312(RSP), R0; CMP R0, R2; BNE l10; MOVD 304(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 280(RSP); CBNZ R5, l6; CMP R1, R2
 #line 34 "matmul.go"
 	BEQ l6
 l11:
 l10:
 #line 34 "matmul.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 328(RSP), R0; SUB R5, R0, R8; MOVD 176(RSP), R0; CMP R8, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 336(RSP), R0; SUB R5, R0, R8; MOVD 184(RSP), R0; CMP R8, R0; BLT l8
 #line 34 "matmul.go"
 	JMP l6
 l13:
 #line 34 "matmul.go"
-	MOVD 352(RSP), R0; MOVD 176(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 296(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 360(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 304(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BLE l12
 #line 34 "matmul.go"
-	MOVD 176(RSP), R0; ADD $6, R0, R7; MOVD 304(RSP), R5; MOVD 296(RSP), R8; MOVD 272(RSP), R2
+	MOVD 184(RSP), R0; ADD $6, R0, R7; MOVD 312(RSP), R5; MOVD 304(RSP), R8; MOVD 280(RSP), R2
 l16:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 160(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 152(RSP)
+	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 168(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 160(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R0
 #line 34 "matmul.go"
@@ -2570,7 +2570,7 @@ l16:
 #line 34 "matmul.go"
 	ADD R3, R11, R1; CMP R0, R1; CSET LS, R1; AND R1, R4, R4; ADD R3, R14, R1; CMP R0, R1; CSET LS, R0; AND R0, R4, R1; ADD R10, R13, R0
 #line 34 "matmul.go"
-	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 160(RSP), R0; MOVD 152(RSP), R1; ADD R1, R0, R0
+	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 168(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R0
 #line 34 "matmul.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R3, R1; CMP $0, R12; CSET GE, R0; AND R0, R1, R4; NEG R20, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
@@ -2581,20 +2581,20 @@ l16:
 	TST $1, R4; CSEL NE, R0, R5, R8; ADD $1, R2, R2; CMP R7, R2; BGE l15; SUB $121, R6, R6; TBZ $63, R6, l16; JMP l17
 l15:
 #line 34 "matmul.go"
-	CMP R5, R8; BLE l12; MOVD R5, 168(RSP); MOVD R8, 88(RSP); MOVD R7, 120(RSP); JMP l14
+	CMP R5, R8; BLE l12; MOVD R5, 176(RSP); MOVD R8, 96(RSP); MOVD R7, 128(RSP); JMP l14
 l17:
 #line 34 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 34 "matmul.go"
-	ADD $1072, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
 l30:
 #line 37 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 37 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 416(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 424(RSP)
 #line 37 "matmul.go"
-	ADD R0, R20, R1; MOVD $2, R0; MOVD R0, 440(RSP); JMP l1
+	ADD R0, R20, R1; MOVD $2, R0; MOVD R0, 448(RSP); JMP l1
 l32:
 #line 37 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -2602,7 +2602,7 @@ l32:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c17 /* umov w23, v0.b[0] */
 l34:
 #line 37 "matmul.go"
-	RBIT R23, R22; CLZ R22, R22; ADD R22, R3, R4; MOVD 416(RSP), R0; CMP R0, R4; BLO l35; ADD R22, R20, R1; JMP l1
+	RBIT R23, R22; CLZ R22, R22; ADD R22, R3, R4; MOVD 424(RSP), R0; CMP R0, R4; BLO l35; ADD R22, R20, R1; JMP l1
 l35:
 #line 37 "matmul.go"
 	SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l34; JMP l33
@@ -2610,36 +2610,36 @@ l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP)
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+	MOVD 80(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP)
+	MOVD 32(R16), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP)
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+	MOVD 80(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP)
+	MOVD 32(R16), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l28
 l40:
@@ -2649,9 +2649,9 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 39 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 432(RSP), R0; CMP R0, R4; BLO l43; MOVD 432(RSP), R0; MOVD R0, 416(RSP); ADD R3, R20, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l43; MOVD 440(RSP), R0; MOVD R0, 424(RSP); ADD R3, R20, R1
 #line 39 "matmul.go"
-	MOVD $4, R0; MOVD R0, 440(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 448(RSP); JMP l1
 l43:
 #line 39 "matmul.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -2659,74 +2659,74 @@ l46:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP)
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+	MOVD 80(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP)
+	MOVD 32(R16), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP)
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+	MOVD 80(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP)
+	MOVD 32(R16), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l26
 l47:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP)
+	MOVD 56(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+	MOVD 80(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP)
+	MOVD 56(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+	MOVD 80(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
 l52:
 #line 34 "matmul.go"
-	MOVD 320(RSP), R0; CMP $6, R0; BLT l51; MOVD 280(RSP), R0; TST $1, R0; BEQ l51; MOVD 312(RSP), R0; MOVD R0, 96(RSP); JMP l53
+	MOVD 328(RSP), R0; CMP $6, R0; BLT l51; MOVD 288(RSP), R0; TST $1, R0; BEQ l51; MOVD 320(RSP), R0; MOVD R0, 104(RSP); JMP l53
 l63:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
-	SUB R16, R8
+	SUB R16, R7
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2749,7 +2749,7 @@ resume4:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
-	ADD R16, R8
+	ADD R16, R7
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2767,7 +2767,7 @@ resume4:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l62
 l67:
@@ -2807,7 +2807,7 @@ resume5:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l65
 l69:
@@ -2843,12 +2843,12 @@ resume6:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l58
 l71:
 #line 34 "matmul.go"
-	MOVD R6, R3; MOVD 88(RSP), R15; MOVD 96(RSP), R4; CMP R15, R19; BGE l74; FMOVQ 0(R25), F9
+	MOVD R6, R3; MOVD 96(RSP), R15; MOVD 104(RSP), R4; CMP R15, R19; BGE l74; FMOVQ 0(R25), F9
 #line 37 "matmul.go"
 	MOVD args+8(FP), R5
 #line 37 "matmul.go"
@@ -2856,7 +2856,7 @@ l71:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R20; MOVD 24(R5), R0; MUL R0, R20, R0; MOVD R0, 144(RSP)
+	MOVD 32(R0), R20; MOVD 24(R5), R0; MUL R0, R20, R0; MOVD R0, 152(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 37 "matmul.go"
@@ -2864,9 +2864,9 @@ l71:
 #line 37 "matmul.go"
 	MUL R6, R14, R0; ADD R2, R0, R0; ADD R0<<2, R1, R10; LSL $2, R14, R0; ADD R2, R0, R0; ADD R0<<2, R1, R9; MOVD $5, R0; MUL R0, R14, R0
 #line 37 "matmul.go"
-	ADD R2, R0, R0; ADD R0<<2, R1, R8; MOVD 16(R5), R7; MOVD 80(R5), R0; MOVD R0, 128(RSP)
+	ADD R2, R0, R0; ADD R0<<2, R1, R8; MOVD 16(R5), R7; MOVD 80(R5), R0; MOVD R0, 136(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R20, R1; ADD R4, R1, R0; ADD R0<<2, R5, R0; MOVD R0, 112(RSP); ADD R2, R1, R0
+	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R20, R1; ADD R4, R1, R0; ADD R0<<2, R5, R0; MOVD R0, 120(RSP); ADD R2, R1, R0
 #line 39 "matmul.go"
 	ADD R4, R0, R0; ADD R0<<2, R5, R24; LSL $1, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<2, R5, R23; MUL R6, R2, R0; ADD R0, R1, R0
 #line 39 "matmul.go"
@@ -2883,7 +2883,7 @@ l76:
 #line 36 "matmul.go"
 	MOVD R0, R1
 #line 37 "matmul.go"
-	MOVD 144(RSP), R0; ADD R19, R0, R2; MOVD 128(RSP), R0; ADD R2<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
+	MOVD 152(RSP), R0; ADD R19, R0, R2; MOVD 136(RSP), R0; ADD R2<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
 #line 37 "matmul.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */
 #line 37 "matmul.go"
@@ -2919,10 +2919,10 @@ l81:
 	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l78; JMP l82
 l77:
 #line 39 "matmul.go"
-	CBNZ R4, l83; MOVD 112(RSP), R0; ADD R19<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
+	CBNZ R4, l83; MOVD 120(RSP), R0; ADD R19<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
 l83:
 #line 39 "matmul.go"
-	MOVD 112(RSP), R0; ADD R19<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 120(RSP), R0; ADD R19<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 39 "matmul.go"
 	TST $0x100000000, R5; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 39 "matmul.go"
@@ -2995,7 +2995,7 @@ l94:
 l75:
 l74:
 #line 34 "matmul.go"
-	MOVD R3, R6; MOVD 88(RSP), R19; JMP l72
+	MOVD R3, R6; MOVD 96(RSP), R19; JMP l72
 l82:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3006,11 +3006,11 @@ l82:
 #line 36 "matmul.go"
 	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 80(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3021,11 +3021,11 @@ resume7:
 #line 36 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 80(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
 l95:
@@ -3038,11 +3038,11 @@ l95:
 #line 34 "matmul.go"
 	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3053,16 +3053,16 @@ resume8:
 #line 34 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $1072, RSP, R26
+	MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l76
 l96:
 #line 34 "matmul.go"
-	MOVD R6, R2; MOVD R19, 232(RSP); MOVD 88(RSP), R11; MOVD 96(RSP), R13; MOVD 104(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R20; FMOVQ 0(R25), F4
+	MOVD R6, R2; MOVD R19, 240(RSP); MOVD 96(RSP), R11; MOVD 104(RSP), R13; MOVD 112(RSP), R0; MOVD R0, 232(RSP); MOVD $4, R20; FMOVQ 0(R25), F4
 #line 37 "matmul.go"
 	MOVD args+8(FP), R0
 #line 37 "matmul.go"
@@ -3079,7 +3079,7 @@ l96:
 	MOVD 0(R0), R23; MOVD 32(R0), R22; LSL $6, R3, R21
 l99:
 #line 34 "matmul.go"
-	MOVD 232(RSP), R10
+	MOVD 240(RSP), R10
 #line 37 "matmul.go"
 	MUL R9, R13, R0; ADD R0<<2, R24, R7
 #line 39 "matmul.go"
@@ -3129,7 +3129,7 @@ l109:
 	ADD $4, R10, R10; CMP R11, R10; BGE l100; SUB $111, R2, R2; TBZ $63, R2, l101; JMP l110
 l100:
 #line 34 "matmul.go"
-	ADD $1, R13, R13; MOVD 224(RSP), R0; CMP R0, R13; BGE l98; SUB $126, R2, R2; TBZ $63, R2, l99; JMP l111
+	ADD $1, R13, R13; MOVD 232(RSP), R0; CMP R0, R13; BGE l98; SUB $126, R2, R2; TBZ $63, R2, l99; JMP l111
 l98:
 #line 34 "matmul.go"
 	MOVD R2, R6; JMP l97
@@ -3146,7 +3146,7 @@ resume9:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R14; MOVD 80(R16), R17; ADD R17, R4
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; ADD $1072, RSP, R26
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R12; ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l103
 l110:
@@ -3162,7 +3162,7 @@ resume10:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R22
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R12; ADD $1072, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
+	MOVD 32(R16), R17; ADD R17, R12; ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
 l111:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3172,7 +3172,7 @@ resume11:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R24; MOVD 80(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R22; ADD $1072, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R24; MOVD 80(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R22; ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
 l112:
@@ -3180,50 +3180,50 @@ l112:
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 34 "matmul.go"
-	ADD $1072, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l50
+	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l50
 l113:
 #line 34 "matmul.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 34 "matmul.go"
-	ADD $1072, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 34 "matmul.go"
-	ADD $1072, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD R7, 456(RSP); MOVD R5, 464(RSP); MOVD R8, 472(RSP)
+	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD R7, 464(RSP); MOVD R5, 472(RSP); MOVD R8, 480(RSP)
 #line 34 "matmul.go"
-	MOVD R2, 480(RSP); MOVD R21, 488(RSP); MOVD R20, 496(RSP); FMOVQ F5, 624(RSP); FMOVQ F3, 640(RSP); MOVD R15, 504(RSP); MOVD R12, 512(RSP)
+	MOVD R2, 488(RSP); MOVD R21, 496(RSP); MOVD R20, 504(RSP); FMOVQ F5, 640(RSP); FMOVQ F3, 656(RSP); MOVD R15, 512(RSP); MOVD R12, 520(RSP)
 #line 34 "matmul.go"
-	FMOVQ F4, 656(RSP); FMOVQ F2, 672(RSP); MOVD R19, 520(RSP); MOVD R11, 528(RSP); MOVD R14, 536(RSP); MOVD R13, 544(RSP); MOVD R9, 552(RSP)
+	FMOVQ F4, 672(RSP); FMOVQ F2, 688(RSP); MOVD R19, 528(RSP); MOVD R11, 536(RSP); MOVD R14, 544(RSP); MOVD R13, 552(RSP); MOVD R9, 560(RSP)
 #line 34 "matmul.go"
-	MOVD R10, 560(RSP); MOVD R24, 568(RSP); MOVD R3, 576(RSP); MOVD R4, 584(RSP); MOVD R1, 592(RSP); MOVD R6, 600(RSP); FMOVQ F29, 688(RSP)
+	MOVD R10, 568(RSP); MOVD R24, 576(RSP); MOVD R3, 584(RSP); MOVD R4, 592(RSP); MOVD R1, 600(RSP); MOVD R6, 608(RSP); FMOVQ F29, 704(RSP)
 #line 34 "matmul.go"
-	MOVD R23, 608(RSP); MOVD R22, 616(RSP); FMOVQ F6, 704(RSP); FMOVQ F7, 720(RSP); FMOVQ F8, 736(RSP); FMOVQ F9, 752(RSP); FMOVQ F10, 768(RSP)
+	MOVD R23, 616(RSP); MOVD R22, 624(RSP); FMOVQ F6, 720(RSP); FMOVQ F7, 736(RSP); FMOVQ F8, 752(RSP); FMOVQ F9, 768(RSP); FMOVQ F10, 784(RSP)
 #line 34 "matmul.go"
-	FMOVQ F11, 784(RSP); FMOVQ F12, 800(RSP); FMOVQ F13, 816(RSP); FMOVQ F14, 832(RSP); FMOVQ F15, 848(RSP); FMOVQ F16, 864(RSP)
+	FMOVQ F11, 800(RSP); FMOVQ F12, 816(RSP); FMOVQ F13, 832(RSP); FMOVQ F14, 848(RSP); FMOVQ F15, 864(RSP); FMOVQ F16, 880(RSP)
 #line 34 "matmul.go"
-	FMOVQ F17, 880(RSP); FMOVQ F18, 896(RSP); FMOVQ F19, 912(RSP); FMOVQ F20, 928(RSP); FMOVQ F21, 944(RSP); FMOVQ F22, 960(RSP)
+	FMOVQ F17, 896(RSP); FMOVQ F18, 912(RSP); FMOVQ F19, 928(RSP); FMOVQ F20, 944(RSP); FMOVQ F21, 960(RSP); FMOVQ F22, 976(RSP)
 #line 34 "matmul.go"
-	FMOVQ F23, 976(RSP); FMOVQ F24, 992(RSP); FMOVQ F25, 1008(RSP); FMOVQ F26, 1024(RSP); FMOVQ F27, 1040(RSP); FMOVQ F28, 1056(RSP)
+	FMOVQ F23, 992(RSP); FMOVQ F24, 1008(RSP); FMOVQ F25, 1024(RSP); FMOVQ F26, 1040(RSP); FMOVQ F27, 1056(RSP); FMOVQ F28, 1072(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1072, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1088, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD 456(RSP), R7; MOVD 464(RSP), R5; MOVD 472(RSP), R8; MOVD 480(RSP), R2
+	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD 464(RSP), R7; MOVD 472(RSP), R5; MOVD 480(RSP), R8; MOVD 488(RSP), R2
 #line 34 "matmul.go"
-	MOVD 488(RSP), R21; MOVD 496(RSP), R20; FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F3; MOVD 504(RSP), R15; MOVD 512(RSP), R12; FMOVQ 656(RSP), F4
+	MOVD 496(RSP), R21; MOVD 504(RSP), R20; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F3; MOVD 512(RSP), R15; MOVD 520(RSP), R12; FMOVQ 672(RSP), F4
 #line 34 "matmul.go"
-	FMOVQ 672(RSP), F2; MOVD 520(RSP), R19; MOVD 528(RSP), R11; MOVD 536(RSP), R14; MOVD 544(RSP), R13; MOVD 552(RSP), R9; MOVD 560(RSP), R10
+	FMOVQ 688(RSP), F2; MOVD 528(RSP), R19; MOVD 536(RSP), R11; MOVD 544(RSP), R14; MOVD 552(RSP), R13; MOVD 560(RSP), R9; MOVD 568(RSP), R10
 #line 34 "matmul.go"
-	MOVD 568(RSP), R24; MOVD 576(RSP), R3; MOVD 584(RSP), R4; MOVD 592(RSP), R1; MOVD 600(RSP), R6; FMOVQ 688(RSP), F29; MOVD 608(RSP), R23
+	MOVD 576(RSP), R24; MOVD 584(RSP), R3; MOVD 592(RSP), R4; MOVD 600(RSP), R1; MOVD 608(RSP), R6; FMOVQ 704(RSP), F29; MOVD 616(RSP), R23
 #line 34 "matmul.go"
-	MOVD 616(RSP), R22; FMOVQ 704(RSP), F6; FMOVQ 720(RSP), F7; FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F9; FMOVQ 768(RSP), F10; FMOVQ 784(RSP), F11
+	MOVD 624(RSP), R22; FMOVQ 720(RSP), F6; FMOVQ 736(RSP), F7; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F9; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11
 #line 34 "matmul.go"
-	FMOVQ 800(RSP), F12; FMOVQ 816(RSP), F13; FMOVQ 832(RSP), F14; FMOVQ 848(RSP), F15; FMOVQ 864(RSP), F16; FMOVQ 880(RSP), F17
+	FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F13; FMOVQ 848(RSP), F14; FMOVQ 864(RSP), F15; FMOVQ 880(RSP), F16; FMOVQ 896(RSP), F17
 #line 34 "matmul.go"
-	FMOVQ 896(RSP), F18; FMOVQ 912(RSP), F19; FMOVQ 928(RSP), F20; FMOVQ 944(RSP), F21; FMOVQ 960(RSP), F22; FMOVQ 976(RSP), F23
+	FMOVQ 912(RSP), F18; FMOVQ 928(RSP), F19; FMOVQ 944(RSP), F20; FMOVQ 960(RSP), F21; FMOVQ 976(RSP), F22; FMOVQ 992(RSP), F23
 #line 34 "matmul.go"
-	FMOVQ 992(RSP), F24; FMOVQ 1008(RSP), F25; FMOVQ 1024(RSP), F26; FMOVQ 1040(RSP), F27; FMOVQ 1056(RSP), F28; CMP $0, R16; BEQ resume0
+	FMOVQ 1008(RSP), F24; FMOVQ 1024(RSP), F25; FMOVQ 1040(RSP), F26; FMOVQ 1056(RSP), F27; FMOVQ 1072(RSP), F28; CMP $0, R16; BEQ resume0
 #line 34 "matmul.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 34 "matmul.go"
@@ -3253,30 +3253,30 @@ TEXT ·volley_multiplyPanelsFloat64Kernel_NEON(SB), 0, $1160-24
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD R0, 344(RSP); MOVD 264(RSP), R0; MOVD R0, 336(RSP); MOVD 264(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD R0, 352(RSP); MOVD 272(RSP), R0; MOVD R0, 344(RSP); MOVD 272(RSP), R0
 #line 34 "matmul.go"
-	MOVD R0, 320(RSP); MOVD 24(R1), R0; MOVD R0, 376(RSP); MOVD 0(R1), R0; MOVD R0, 416(RSP); MOVD 8(R1), R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0
+	MOVD R0, 328(RSP); MOVD 24(R1), R0; MOVD R0, 384(RSP); MOVD 0(R1), R0; MOVD R0, 424(RSP); MOVD 8(R1), R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0
 #line 34 "matmul.go"
-	MOVD 416(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0
+	MOVD 424(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 376(RSP); MOVD 376(RSP), R0
 #line 34 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 448(RSP)
+	ADD R0, R0, R0; MOVD R0, 456(RSP)
 l4:
 #line 34 "matmul.go"
-	MOVD 264(RSP), R0; MOVD R0, 216(RSP); MOVD 320(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 272(RSP), R0; MOVD R0, 224(RSP); MOVD 328(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 34 "matmul.go"
-	MOVD 320(RSP), R0; MOVD 216(RSP), R1; SUB R1, R0, R3; MOVD 344(RSP), R0; MOVD R0, 200(RSP); MOVD 336(RSP), R0; MOVD R0, 96(RSP)
+	MOVD 328(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R3; MOVD 352(RSP), R0; MOVD R0, 208(RSP); MOVD 344(RSP), R0; MOVD R0, 104(RSP)
 #line 34 "matmul.go"
-	MOVD 216(RSP), R0; MOVD 368(RSP), R1; ADD R1, R0, R2; MOVD 448(RSP), R0; MOVD 320(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 160(RSP)
+	MOVD 224(RSP), R0; MOVD 376(RSP), R1; ADD R1, R0, R2; MOVD 456(RSP), R0; MOVD 328(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 176(RSP)
 #line 34 "matmul.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 34 "matmul.go"
-	MOVD 160(RSP), R0; MOVD R0, 264(RSP); MOVD 416(RSP), R0; MOVD 200(RSP), R23
+	MOVD 176(RSP), R0; MOVD R0, 272(RSP); MOVD 424(RSP), R0; MOVD 208(RSP), R23
 l19:
 #line 34 "matmul.go"
-	CMP R23, R0; BGE l20; MOVD R0, 432(RSP); MOVD R23, 112(RSP); MOVD 216(RSP), R0; MOVD R0, 232(RSP); MOVD 160(RSP), R0; MOVD R0, 424(RSP)
+	CMP R23, R0; BGE l20; MOVD R0, 440(RSP); MOVD R23, 120(RSP); MOVD 224(RSP), R0; MOVD R0, 240(RSP); MOVD 176(RSP), R0; MOVD R0, 432(RSP)
 #line 34 "matmul.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 37 "matmul.go"
@@ -3286,35 +3286,35 @@ l19:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 240(RSP)
+	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 248(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e407 /* movi v7.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 64(R2), R21; MOVD 56(R2), R0; MOVD R0, 408(RSP); MOVD 16(R2), R19; MOVD 88(R2), R0; MOVD R0, 440(RSP); MOVD $3, R0; MOVD R0, 464(RSP)
+	MOVD 64(R2), R21; MOVD 56(R2), R0; MOVD R0, 416(RSP); MOVD 16(R2), R19; MOVD 88(R2), R0; MOVD R0, 448(RSP); MOVD $3, R0; MOVD R0, 472(RSP)
 #line 37 "matmul.go"
-	MOVD 440(RSP), R0; MOVD 464(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 80(R2), R0; MOVD R0, 224(RSP)
+	MOVD 448(RSP), R0; MOVD 472(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 80(R2), R0; MOVD R0, 232(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R2), R0; MOVD R0, 400(RSP); LSL $6, R3, R0; MOVD R0, 392(RSP); MOVD 40(R2), R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; MOVD 464(RSP), R1
+	MOVD 0(R2), R0; MOVD R0, 408(RSP); LSL $6, R3, R0; MOVD R0, 400(RSP); MOVD 40(R2), R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; MOVD 472(RSP), R1
 #line 39 "matmul.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 208(RSP); MOVD 32(R2), R0; MOVD R0, 384(RSP)
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP); MOVD 32(R2), R0; MOVD R0, 392(RSP)
 l24:
 #line 34 "matmul.go"
-	MOVD 432(RSP), R22
+	MOVD 440(RSP), R22
 #line 37 "matmul.go"
-	MOVD 232(RSP), R0; MUL R20, R0, R9; MOVD 408(RSP), R0; ADD R9<<3, R0, R10
+	MOVD 240(RSP), R0; MUL R20, R0, R9; MOVD 416(RSP), R0; ADD R9<<3, R0, R10
 #line 39 "matmul.go"
-	MOVD 232(RSP), R0; MOVD 400(RSP), R1; MUL R1, R0, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; MOVD R0, 120(RSP); MOVD 384(RSP), R0
+	MOVD 240(RSP), R0; MOVD 408(RSP), R1; MUL R1, R0, R1; MOVD 400(RSP), R0; ADD R1, R0, R0; MOVD R0, 128(RSP); MOVD 392(RSP), R0
 #line 39 "matmul.go"
-	MOVD 120(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 168(RSP)
+	MOVD 128(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 168(RSP)
 l26:
 #line 34 "matmul.go"
-	MOVD 112(RSP), R0; SUB R22, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 120(RSP), R0; SUB R22, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 34 "matmul.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 36 "matmul.go"
 	VMOV V7.B16, V3.B16; VMOV V7.B16, V4.B16; MOVD $0, R0; MOVD R0, R1
 #line 37 "matmul.go"
-	MOVD 240(RSP), R0; ADD R22, R0, R6; MOVD 224(RSP), R0; ADD R6<<3, R0, R7; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */
+	MOVD 248(RSP), R0; ADD R22, R0, R6; MOVD 232(RSP), R0; ADD R6<<3, R0, R7; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */
 #line 37 "matmul.go"
 	WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 37 "matmul.go"
@@ -3347,7 +3347,7 @@ l37:
 	ADD $1, R1, R1; SUB $81, R5, R5; TBZ $63, R5, l28; JMP l38
 l27:
 #line 39 "matmul.go"
-	MOVD 120(RSP), R0; ADD R22, R0, R1; MOVD 208(RSP), R0; CMP R1, R0; BLS l40
+	MOVD 128(RSP), R0; ADD R22, R0, R1; MOVD 216(RSP), R0; CMP R1, R0; BLS l40
 l41:
 #line 39 "matmul.go"
 	CBNZ R8, l44; MOVD 168(RSP), R0; ADD R22<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l45
@@ -3362,23 +3362,23 @@ l44:
 	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l45:
 #line 34 "matmul.go"
-	ADD $4, R22, R22; MOVD 112(RSP), R0; CMP R0, R22; BGE l25; SUB $167, R5, R5; TBZ $63, R5, l26; JMP l46
+	ADD $4, R22, R22; MOVD 120(RSP), R0; CMP R0, R22; BGE l25; SUB $167, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 34 "matmul.go"
-	MOVD 232(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 424(RSP), R1; CMP R1, R0; BGE l23; SUB $182, R5, R5
+	MOVD 240(RSP), R0; ADD $1, R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 432(RSP), R1; CMP R1, R0; BGE l23; SUB $182, R5, R5
 #line 34 "matmul.go"
 	TBZ $63, R5, l24; JMP l47
 l23:
 l20:
 #line 34 "matmul.go"
-	MOVD 360(RSP), R0; CMP R0, R23; BEQ l18; MOVD 200(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l48; MOVD 216(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 368(RSP), R0; CMP R0, R23; BEQ l18; MOVD 208(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 224(RSP), R0; MOVD R0, 112(RSP)
 l50:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R0; MOVD R0, 88(RSP); MOVD 200(RSP), R19; MOVD 160(RSP), R0; MOVD R0, 104(RSP); MOVD 96(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0
+	MOVD 112(RSP), R0; MOVD R0, 96(RSP); MOVD 208(RSP), R19; MOVD 176(RSP), R0; MOVD R0, 112(RSP); MOVD 104(RSP), R0; MOVD 208(RSP), R1
 #line 34 "matmul.go"
-	BLE l51; MOVD 160(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l51; MOVD 88(RSP), R0; ADD $6, R0, R0; MOVD R0, 104(RSP)
+	CMP R1, R0; BLE l51; MOVD 176(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l51; MOVD 96(RSP), R0; ADD $6, R0, R0
 #line 34 "matmul.go"
-	MOVD R5, R4; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); MOVD 88(RSP), R3; MOVD 56(RSP), R0; CMP R0, R19; BGE l55
+	MOVD R0, 112(RSP); MOVD R5, R4; MOVD 104(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); MOVD 96(RSP), R3; MOVD 56(RSP), R0; CMP R0, R19; BGE l55
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
@@ -3407,24 +3407,24 @@ l50:
 	ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R5, R21
 l57:
 #line 34 "matmul.go"
-	MOVD 64(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3
+	MOVD 64(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3; MOVD $0, R0; MUL R0, R20, R0; MOVD R0, 88(RSP)
 #line 34 "matmul.go"
-	MOVD task+0(FP), R8
+	MOVD task+0(FP), R7
 #line 34 "matmul.go"
-	MOVD 176(R8), R0
+	MOVD 48(R7), R0; CMP $24, R0; BLT l58; MOVD 176(R7), R0
 #line 34 "matmul.go"
 	MOVD args+8(FP), R5
 #line 34 "matmul.go"
-	MOVD 80(R5), R7; SUB R7, R0, R6; CBZ R0, l58; AND $7, R6, R0; CBNZ R0, l58; CMP $0, R14; BLE l58; MOVD $16352, R5; SUB $0, R14, R0
+	MOVD 80(R5), R8; SUB R8, R0, R6; CBZ R0, l58; AND $7, R6, R0; CBNZ R0, l58; CMP $0, R14; BLE l58; MOVD $16352, R5; SUB $0, R14, R0
 #line 34 "matmul.go"
 	SUB $32, R0, R0; CMP R0, R5; BLO l58; ASR $3, R6, R3; MOVD $-8, R2; MOVD $0, R0; MUL R0, R2, R0; ADD R3, R0, R6; MOVD $8, R3; MOVD R6, R2
 #line 34 "matmul.go"
-	MOVD $0, R0; MUL R0, R20, R0; ADD R0, R1, R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 192(R8), R0; CMP R20, R0; BNE l59; MOVD 184(R8), R5
+	LSL $6, R1, R5; MOVD 88(RSP), R0; LSL $6, R0, R0; ADD R0, R5, R0; ADD $64, R0, R0; MOVD R0, 72(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l59
 #line 34 "matmul.go"
-	MOVD 72(RSP), R0; CMP R0, R5; BEQ l58
+	MOVD 184(R7), R5; MOVD 72(RSP), R0; CMP R0, R5; BEQ l58
 l59:
 #line 34 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R8); MOVD $0, R0; MOVD R0, R5; ADD R1<<3, R7, R1; ADD R6<<3, R7, R6
+	MOVD $0, R0; MOVD R0, 184(R7); MOVD $0, R0; MOVD R0, R5; ADD R1<<3, R8, R1; ADD R6<<3, R8, R6
 l61:
 #line 34 "matmul.go"
 	ADD $8, R5, R0; MUL R0, R20, R0; ADD R0<<3, R1, R0; PRFM (R0), PLDL2KEEP; MUL R5, R20, R0; ADD R0<<3, R1, R0; FMOVQ 0(R0), F0
@@ -3434,7 +3434,7 @@ l61:
 	FMOVQ F3, 48(R0); ADD $1, R5, R5; CMP R14, R5; BGE l60; SUB $37, R4, R4; TBZ $63, R4, l61; JMP l62
 l60:
 #line 34 "matmul.go"
-	MOVD 72(RSP), R0; MOVD R0, 184(R8); MOVD R20, 192(R8)
+	MOVD 72(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
 l58:
 #line 36 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
@@ -3498,25 +3498,25 @@ l63:
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l67:
 #line 34 "matmul.go"
-	ADD $8, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l56; SUB $404, R4, R4; TBZ $63, R4, l57; JMP l68
+	ADD $8, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l56; SUB $412, R4, R4; TBZ $63, R4, l57; JMP l68
 l56:
 l55:
 #line 34 "matmul.go"
-	MOVD R4, R5; MOVD 96(RSP), R0; CMP R0, R19; BLT l69
+	MOVD R4, R5; MOVD 104(RSP), R0; CMP R0, R19; BLT l69
 l70:
 l51:
 #line 34 "matmul.go"
-	MOVD 96(RSP), R0; CMP R0, R19; BLT l94
+	MOVD 104(RSP), R0; CMP R0, R19; BLT l94
 l95:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l49; SUB $1049, R5, R5; TBZ $63, R5, l50; JMP l110
+	MOVD 112(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l49; SUB $1057, R5, R5; TBZ $63, R5, l50; JMP l110
 l49:
 l48:
 #line 34 "matmul.go"
-	MOVD 96(RSP), R0; MOVD 360(RSP), R23; JMP l19
+	MOVD 104(RSP), R0; MOVD 368(RSP), R23; JMP l19
 l18:
 #line 34 "matmul.go"
-	MOVD 264(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BGE l3; SUB $1647, R5, R5; TBZ $63, R5, l4; JMP l111
+	MOVD 272(RSP), R0; MOVD 384(RSP), R1; CMP R1, R0; BGE l3; SUB $1655, R5, R5; TBZ $63, R5, l4; JMP l111
 l3:
 #line 34 "matmul.go"
 	MOVD $0, R0
@@ -3528,7 +3528,7 @@ l1:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD R4, 136(R2); MOVD 440(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 232(RSP), R0; MOVD R0, 128(R2); MOVD 464(RSP), R0
+	MOVD R4, 136(R2); MOVD 448(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 240(RSP), R0; MOVD R0, 128(R2); MOVD 472(RSP), R0
 #line 34 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 34 "matmul.go"
@@ -3537,57 +3537,57 @@ l5:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD 24(R2), R0; MOVD R0, 352(RSP); MOVD 216(RSP), R8; MOVD $0, R6; MOVD 8(R2), R9; MOVD 0(R2), R19
+	MOVD 24(R2), R0; MOVD R0, 360(RSP); MOVD 224(RSP), R8; MOVD $0, R6; MOVD 8(R2), R9; MOVD 0(R2), R19
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 328(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
+	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 336(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
 #line 34 "matmul.go"
 	MOVD 16(R1), R4; MUL R4, R12, R0; NEG R0, R0; SUB R11, R0, R0; ADD R0, R4, R2; MOVD 88(R1), R0; ADD R0, R2, R10; MOVD 0(R1), R21
 #line 34 "matmul.go"
-	LSL $6, R3, R0; MOVD R0, 312(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD $536870912, R2
+	LSL $6, R3, R0; MOVD R0, 320(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 312(RSP); MOVD $536870912, R2
 #line 34 "matmul.go"
-	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 296(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
+	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 304(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
 #line 34 "matmul.go"
-	CMP R1, R0; CSET LS, R0; MOVD R0, 272(RSP); ADD R2, R3, R0; CMP R1, R0; CSET LS, R24; ADD R2, R7, R0; CMP R1, R0; CSET LS, R23
+	CMP R1, R0; CSET LS, R0; MOVD R0, 280(RSP); ADD R2, R3, R0; CMP R1, R0; CSET LS, R24; ADD R2, R7, R0; CMP R1, R0; CSET LS, R23
 #line 34 "matmul.go"
 	ADD R14, R21, R0; CMP R13, R0; CSET LS, R22; CMP $0, R4; CSET GE, R20; NEG R11, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
 	CSEL LT, R0, R1, R11; MOVD $18014398509481984, R0; CMP R0, R10; CSEL LT, R10, R0, R10; MOVD $1, R15
 l8:
 #line 34 "matmul.go"
-	MUL R8, R12, R2; NEG R2, R4; MUL R21, R8, R3; NEG R3, R7; ADD R14, R8, R0; CMP R13, R0; CSET LS, R1; MOVD 296(RSP), R0; AND R1, R0, R1
+	MUL R8, R12, R2; NEG R2, R4; MUL R21, R8, R3; NEG R3, R7; ADD R14, R8, R0; CMP R13, R0; CSET LS, R1; MOVD 304(RSP), R0; AND R1, R0, R1
 #line 34 "matmul.go"
-	MOVD 272(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
+	MOVD 280(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
 #line 34 "matmul.go"
-	MOVD 328(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 312(RSP), R0; ADD R3, R0, R0; NEG R0, R0
+	MOVD 336(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 320(RSP), R0; ADD R3, R0, R0; NEG R0, R0
 #line 34 "matmul.go"
-	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 304(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
+	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 312(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
 #line 34 "matmul.go"
 	CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1
 #line 34 "matmul.go"
-	CBNZ R6, l9; MOVD R2, 344(RSP); MOVD R1, 336(RSP)
+	CBNZ R6, l9; MOVD R2, 352(RSP); MOVD R1, 344(RSP)
 l9:
 #line 34 "matmul.go"
-	MOVD 344(RSP), R0; CMP R0, R2; BNE l10; MOVD 336(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 320(RSP); CBNZ R6, l6; CMP R1, R2
+	MOVD 352(RSP), R0; CMP R0, R2; BNE l10; MOVD 344(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 328(RSP); CBNZ R6, l6; CMP R1, R2
 #line 34 "matmul.go"
 	BEQ l6
 l11:
 l10:
 #line 34 "matmul.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 352(RSP), R0; SUB R6, R0, R8; MOVD 216(RSP), R0; CMP R8, R0; BLT l8
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 360(RSP), R0; SUB R6, R0, R8; MOVD 224(RSP), R0; CMP R8, R0; BLT l8
 #line 34 "matmul.go"
 	JMP l6
 l13:
 #line 34 "matmul.go"
-	MOVD 376(RSP), R0; MOVD 216(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 336(RSP), R0; MOVD 344(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 384(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 344(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BLE l12
 #line 34 "matmul.go"
-	MOVD 216(RSP), R0; ADD $6, R0, R7; MOVD 344(RSP), R6; MOVD 336(RSP), R8; MOVD 320(RSP), R2
+	MOVD 224(RSP), R0; ADD $6, R0, R7; MOVD 352(RSP), R6; MOVD 344(RSP), R8; MOVD 328(RSP), R2
 l16:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 192(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 184(RSP)
+	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 200(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 192(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R0
 #line 34 "matmul.go"
@@ -3601,7 +3601,7 @@ l16:
 #line 34 "matmul.go"
 	ADD R3, R11, R1; CMP R0, R1; CSET LS, R1; AND R1, R4, R4; ADD R3, R14, R1; CMP R0, R1; CSET LS, R0; AND R0, R4, R1; ADD R10, R13, R0
 #line 34 "matmul.go"
-	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 192(RSP), R0; MOVD 184(RSP), R1; ADD R1, R0, R0
+	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 200(RSP), R0; MOVD 192(RSP), R1; ADD R1, R0, R0
 #line 34 "matmul.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R3, R1; CMP $0, R12; CSET GE, R0; AND R0, R1, R4; NEG R20, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
@@ -3612,7 +3612,7 @@ l16:
 	TST $1, R4; CSEL NE, R0, R6, R8; ADD $1, R2, R2; CMP R7, R2; BGE l15; SUB $121, R5, R5; TBZ $63, R5, l16; JMP l17
 l15:
 #line 34 "matmul.go"
-	CMP R6, R8; BLE l12; MOVD R6, 200(RSP); MOVD R8, 96(RSP); MOVD R7, 160(RSP); JMP l14
+	CMP R6, R8; BLE l12; MOVD R6, 208(RSP); MOVD R8, 104(RSP); MOVD R7, 176(RSP); JMP l14
 l17:
 #line 34 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
@@ -3625,35 +3625,35 @@ l30:
 #line 37 "matmul.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 37 "matmul.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 440(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 448(RSP)
 #line 37 "matmul.go"
-	ADD R0, R22, R1; MOVD $2, R0; MOVD R0, 464(RSP); JMP l1
+	ADD R0, R22, R1; MOVD $2, R0; MOVD R0, 472(RSP); JMP l1
 l32:
 #line 37 "matmul.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 37 "matmul.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 37 "matmul.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 472(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 480(RSP)
 l34:
 #line 37 "matmul.go"
-	MOVD 472(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24, R3, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l35; ADD R24, R22, R1; JMP l1
+	MOVD 480(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24, R3, R4; MOVD 448(RSP), R0; CMP R0, R4; BLO l35; ADD R24, R22, R1; JMP l1
 l35:
 #line 37 "matmul.go"
-	MOVD 472(RSP), R0; SUB $1, R0, R4; MOVD 472(RSP), R0; AND R4, R0, R0; MOVD R0, 472(RSP); CBNZ R0, l34; JMP l33
+	MOVD 480(RSP), R0; SUB $1, R0, R4; MOVD 480(RSP), R0; AND R4, R0, R0; MOVD R0, 480(RSP); CBNZ R0, l34; JMP l33
 l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 408(RSP), R16; SUB R17, R16; MOVD R16, 408(RSP)
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+	MOVD 80(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP)
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -3662,15 +3662,15 @@ resume1:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 408(RSP), R16; ADD R17, R16; MOVD R16, 408(RSP)
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+	MOVD 80(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP)
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -3686,9 +3686,9 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 39 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 456(RSP), R0; CMP R0, R4; BLO l43; MOVD 456(RSP), R0; MOVD R0, 440(RSP); ADD R3, R22, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 464(RSP), R0; CMP R0, R4; BLO l43; MOVD 464(RSP), R0; MOVD R0, 448(RSP); ADD R3, R22, R1
 #line 39 "matmul.go"
-	MOVD $4, R0; MOVD R0, 464(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 472(RSP); JMP l1
 l43:
 #line 39 "matmul.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -3696,15 +3696,15 @@ l46:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 408(RSP), R16; SUB R17, R16; MOVD R16, 408(RSP)
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+	MOVD 80(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP)
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3713,15 +3713,15 @@ resume2:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 408(RSP), R16; ADD R17, R16; MOVD R16, 408(RSP)
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+	MOVD 80(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP)
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3732,35 +3732,35 @@ l47:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 408(RSP), R16; SUB R17, R16; MOVD R16, 408(RSP)
+	MOVD 56(R16), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+	MOVD 80(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 408(RSP), R16; ADD R17, R16; MOVD R16, 408(RSP)
+	MOVD 56(R16), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+	MOVD 80(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
 l62:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
-	SUB R16, R8
+	SUB R16, R7
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3783,7 +3783,7 @@ resume4:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
-	ADD R16, R8
+	ADD R16, R7
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3882,7 +3882,7 @@ resume6:
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
 l69:
 #line 34 "matmul.go"
-	MOVD R5, R3; MOVD R19, R20; MOVD 96(RSP), R21; MOVD 88(RSP), R4; CMP R21, R20; BGE l72; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16
+	MOVD R5, R3; MOVD R19, R20; MOVD 104(RSP), R21; MOVD 96(RSP), R4; CMP R21, R20; BGE l72; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16
 #line 37 "matmul.go"
 	MOVD args+8(FP), R5
 #line 37 "matmul.go"
@@ -3890,7 +3890,7 @@ l69:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R6; MOVD 24(R5), R0; MUL R0, R6, R0; MOVD R0, 176(RSP)
+	MOVD 32(R0), R6; MOVD 24(R5), R0; MUL R0, R6, R0; MOVD R0, 184(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 37 "matmul.go"
@@ -3898,11 +3898,11 @@ l69:
 #line 37 "matmul.go"
 	MUL R7, R19, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; LSL $2, R19, R2; ADD R1, R2, R2; ADD R2<<3, R0, R11; MOVD $5, R8; MUL R8, R19, R2
 #line 37 "matmul.go"
-	ADD R1, R2, R1; ADD R1<<3, R0, R10; MOVD 16(R5), R9; MOVD 80(R5), R0; MOVD R0, 152(RSP)
+	ADD R1, R2, R1; ADD R1<<3, R0, R10; MOVD 16(R5), R9; MOVD 80(R5), R0; MOVD R0, 160(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R6, R1; ADD R4, R1, R0; ADD R0<<3, R5, R0; MOVD R0, 144(RSP); ADD R2, R1, R0
+	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R6, R1; ADD R4, R1, R0; ADD R0<<3, R5, R0; MOVD R0, 152(RSP); ADD R2, R1, R0
 #line 39 "matmul.go"
-	ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 136(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 128(RSP)
+	ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 144(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 136(RSP)
 #line 39 "matmul.go"
 	MUL R7, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R24; LSL $2, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R23
 #line 39 "matmul.go"
@@ -3919,7 +3919,7 @@ l74:
 #line 36 "matmul.go"
 	MOVD $0, R0; MOVD R0, R1
 #line 37 "matmul.go"
-	MOVD 176(RSP), R0; ADD R20, R0, R2; MOVD 152(RSP), R0; ADD R2<<3, R0, R2; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+	MOVD 184(RSP), R0; ADD R20, R0, R2; MOVD 160(RSP), R0; ADD R2<<3, R0, R2; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
 #line 37 "matmul.go"
 	WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 37 "matmul.go"
@@ -3961,10 +3961,10 @@ l79:
 	ADD $1, R1, R1; SUB $124, R3, R3; TBZ $63, R3, l76; JMP l80
 l75:
 #line 39 "matmul.go"
-	CBNZ R4, l81; MOVD 144(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l82
+	CBNZ R4, l81; MOVD 152(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l82
 l81:
 #line 39 "matmul.go"
-	MOVD 144(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 152(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -3973,10 +3973,10 @@ l81:
 	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l82:
 #line 39 "matmul.go"
-	CBNZ R4, l83; MOVD 136(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); JMP l84
+	CBNZ R4, l83; MOVD 144(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); JMP l84
 l83:
 #line 39 "matmul.go"
-	MOVD 136(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 144(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -3985,10 +3985,10 @@ l83:
 	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 l84:
 #line 39 "matmul.go"
-	CBNZ R4, l85; MOVD 128(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l86
+	CBNZ R4, l85; MOVD 136(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l86
 l85:
 #line 39 "matmul.go"
-	MOVD 128(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 136(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -4037,7 +4037,7 @@ l92:
 l73:
 l72:
 #line 34 "matmul.go"
-	MOVD R3, R5; MOVD 96(RSP), R19; JMP l70
+	MOVD R3, R5; MOVD 104(RSP), R19; JMP l70
 l80:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -4046,7 +4046,11 @@ l80:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10; MOVD 80(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 36 "matmul.go"
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -4054,11 +4058,7 @@ l80:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 36 "matmul.go"
-	MOVD args+8(FP), R16
-#line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -4067,7 +4067,11 @@ resume7:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10; MOVD 80(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 36 "matmul.go"
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -4075,11 +4079,7 @@ resume7:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 36 "matmul.go"
-	MOVD args+8(FP), R16
-#line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l76
 l93:
@@ -4090,7 +4090,11 @@ l93:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -4098,11 +4102,7 @@ l93:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 34 "matmul.go"
-	MOVD args+8(FP), R16
-#line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
@@ -4111,7 +4111,11 @@ resume8:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -4119,16 +4123,12 @@ resume8:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 34 "matmul.go"
-	MOVD args+8(FP), R16
-#line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l74
 l94:
 #line 34 "matmul.go"
-	MOVD R5, R2; MOVD R19, 288(RSP); MOVD 96(RSP), R13; MOVD 88(RSP), R15; MOVD 104(RSP), R0; MOVD R0, 280(RSP); MOVD $4, R22; FMOVQ 0(R25), F7
+	MOVD R5, R2; MOVD R19, 296(RSP); MOVD 104(RSP), R13; MOVD 96(RSP), R15; MOVD 112(RSP), R0; MOVD R0, 288(RSP); MOVD $4, R22; FMOVQ 0(R25), F7
 #line 34 "matmul.go"
 	FMOVQ 16(R25), F6
 #line 37 "matmul.go"
@@ -4142,16 +4142,16 @@ l94:
 #line 36 "matmul.go"
 	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R20
 #line 37 "matmul.go"
-	MOVD 56(R1), R0; MOVD R0, 256(RSP); MOVD 16(R1), R10; MOVD 80(R1), R19
+	MOVD 56(R1), R0; MOVD R0, 264(RSP); MOVD 16(R1), R10; MOVD 80(R1), R19
 #line 39 "matmul.go"
-	MOVD 0(R1), R0; MOVD R0, 248(RSP); MOVD 32(R1), R24; LSL $6, R3, R23
+	MOVD 0(R1), R0; MOVD R0, 256(RSP); MOVD 32(R1), R24; LSL $6, R3, R23
 l97:
 #line 34 "matmul.go"
-	MOVD 288(RSP), R12
+	MOVD 296(RSP), R12
 #line 37 "matmul.go"
-	MUL R11, R15, R1; MOVD 256(RSP), R0; ADD R1<<3, R0, R9
+	MUL R11, R15, R1; MOVD 264(RSP), R0; ADD R1<<3, R0, R9
 #line 39 "matmul.go"
-	MOVD 248(RSP), R0; MUL R0, R15, R0; ADD R0, R23, R0; ADD R0<<3, R24, R14
+	MOVD 256(RSP), R0; MUL R0, R15, R0; ADD R0, R23, R0; ADD R0<<3, R24, R14
 l99:
 #line 34 "matmul.go"
 	SUB R12, R13, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73401 /* cmgt v1.2d, v0.2d, v7.2d */
@@ -4203,7 +4203,7 @@ l107:
 	ADD $4, R12, R12; CMP R13, R12; BGE l98; SUB $128, R2, R2; TBZ $63, R2, l99; JMP l108
 l98:
 #line 34 "matmul.go"
-	ADD $1, R15, R15; MOVD 280(RSP), R0; CMP R0, R15; BGE l96; SUB $143, R2, R2; TBZ $63, R2, l97; JMP l109
+	ADD $1, R15, R15; MOVD 288(RSP), R0; CMP R0, R15; BGE l96; SUB $143, R2, R2; TBZ $63, R2, l97; JMP l109
 l96:
 #line 34 "matmul.go"
 	MOVD R2, R5; JMP l95
@@ -4213,7 +4213,7 @@ l105:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R19; MOVD 80(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
+	MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
 #line 36 "matmul.go"
 	JMP pause
 resume9:
@@ -4222,7 +4222,7 @@ resume9:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R19; MOVD 80(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
 l108:
@@ -4231,28 +4231,28 @@ l108:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R14
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R14
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1088, RSP, R26
+	MOVD 56(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
 l109:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 80(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 34 "matmul.go"
 	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 80(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 34 "matmul.go"
 	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l97
 l110:
@@ -4269,41 +4269,41 @@ resume13:
 	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD R7, 480(RSP); MOVD R6, 488(RSP); MOVD R8, 496(RSP)
+	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD R7, 488(RSP); MOVD R6, 496(RSP); MOVD R8, 504(RSP)
 #line 34 "matmul.go"
-	MOVD R2, 504(RSP); MOVD R23, 512(RSP); MOVD R22, 520(RSP); FMOVQ F9, 656(RSP); FMOVQ F8, 672(RSP); FMOVQ F6, 688(RSP); FMOVQ F5, 704(RSP)
+	MOVD R2, 512(RSP); MOVD R23, 520(RSP); MOVD R22, 528(RSP); FMOVQ F9, 656(RSP); FMOVQ F8, 672(RSP); FMOVQ F6, 688(RSP); FMOVQ F5, 704(RSP)
 #line 34 "matmul.go"
-	MOVD R20, 528(RSP); MOVD R9, 536(RSP); FMOVQ F7, 720(RSP); FMOVQ F3, 736(RSP); FMOVQ F4, 752(RSP); MOVD R1, 544(RSP); MOVD R21, 552(RSP)
+	MOVD R20, 536(RSP); MOVD R9, 544(RSP); FMOVQ F7, 720(RSP); FMOVQ F3, 736(RSP); FMOVQ F4, 752(RSP); MOVD R1, 552(RSP); MOVD R21, 560(RSP)
 #line 34 "matmul.go"
-	MOVD R10, 560(RSP); MOVD R19, 568(RSP); MOVD R15, 576(RSP); MOVD R11, 584(RSP); MOVD R12, 592(RSP); MOVD R13, 600(RSP); MOVD R14, 608(RSP)
+	MOVD R10, 568(RSP); MOVD R19, 576(RSP); MOVD R15, 584(RSP); MOVD R11, 592(RSP); MOVD R12, 600(RSP); MOVD R13, 608(RSP); MOVD R14, 616(RSP)
 #line 34 "matmul.go"
-	MOVD R3, 616(RSP); MOVD R5, 624(RSP); FMOVQ F29, 768(RSP); MOVD R24, 632(RSP); FMOVQ F10, 784(RSP); FMOVQ F11, 800(RSP); FMOVQ F12, 816(RSP)
+	MOVD R3, 624(RSP); MOVD R5, 632(RSP); FMOVQ F29, 768(RSP); MOVD R24, 640(RSP); FMOVQ F10, 784(RSP); FMOVQ F11, 800(RSP); FMOVQ F12, 816(RSP)
 #line 34 "matmul.go"
 	FMOVQ F13, 832(RSP); FMOVQ F14, 848(RSP); FMOVQ F15, 864(RSP); FMOVQ F16, 880(RSP); FMOVQ F17, 896(RSP); FMOVQ F18, 912(RSP)
 #line 34 "matmul.go"
 	FMOVQ F19, 928(RSP); FMOVQ F20, 944(RSP); FMOVQ F21, 960(RSP); FMOVQ F22, 976(RSP); FMOVQ F23, 992(RSP); FMOVQ F24, 1008(RSP)
 #line 34 "matmul.go"
-	FMOVQ F25, 1024(RSP); FMOVQ F26, 1040(RSP); FMOVQ F27, 1056(RSP); FMOVQ F28, 1072(RSP); MOVD R4, 640(RSP)
+	FMOVQ F25, 1024(RSP); FMOVQ F26, 1040(RSP); FMOVQ F27, 1056(RSP); FMOVQ F28, 1072(RSP); MOVD R4, 648(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1088, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD 480(RSP), R7; MOVD 488(RSP), R6; MOVD 496(RSP), R8; MOVD 504(RSP), R2
+	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD 488(RSP), R7; MOVD 496(RSP), R6; MOVD 504(RSP), R8; MOVD 512(RSP), R2
 #line 34 "matmul.go"
-	MOVD 512(RSP), R23; MOVD 520(RSP), R22; FMOVQ 656(RSP), F9; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F5; MOVD 528(RSP), R20
+	MOVD 520(RSP), R23; MOVD 528(RSP), R22; FMOVQ 656(RSP), F9; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F5; MOVD 536(RSP), R20
 #line 34 "matmul.go"
-	MOVD 536(RSP), R9; FMOVQ 720(RSP), F7; FMOVQ 736(RSP), F3; FMOVQ 752(RSP), F4; MOVD 544(RSP), R1; MOVD 552(RSP), R21; MOVD 560(RSP), R10
+	MOVD 544(RSP), R9; FMOVQ 720(RSP), F7; FMOVQ 736(RSP), F3; FMOVQ 752(RSP), F4; MOVD 552(RSP), R1; MOVD 560(RSP), R21; MOVD 568(RSP), R10
 #line 34 "matmul.go"
-	MOVD 568(RSP), R19; MOVD 576(RSP), R15; MOVD 584(RSP), R11; MOVD 592(RSP), R12; MOVD 600(RSP), R13; MOVD 608(RSP), R14; MOVD 616(RSP), R3
+	MOVD 576(RSP), R19; MOVD 584(RSP), R15; MOVD 592(RSP), R11; MOVD 600(RSP), R12; MOVD 608(RSP), R13; MOVD 616(RSP), R14; MOVD 624(RSP), R3
 #line 34 "matmul.go"
-	MOVD 624(RSP), R5; FMOVQ 768(RSP), F29; MOVD 632(RSP), R24; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11; FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F13
+	MOVD 632(RSP), R5; FMOVQ 768(RSP), F29; MOVD 640(RSP), R24; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11; FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F13
 #line 34 "matmul.go"
 	FMOVQ 848(RSP), F14; FMOVQ 864(RSP), F15; FMOVQ 880(RSP), F16; FMOVQ 896(RSP), F17; FMOVQ 912(RSP), F18; FMOVQ 928(RSP), F19
 #line 34 "matmul.go"
 	FMOVQ 944(RSP), F20; FMOVQ 960(RSP), F21; FMOVQ 976(RSP), F22; FMOVQ 992(RSP), F23; FMOVQ 1008(RSP), F24; FMOVQ 1024(RSP), F25
 #line 34 "matmul.go"
-	FMOVQ 1040(RSP), F26; FMOVQ 1056(RSP), F27; FMOVQ 1072(RSP), F28; MOVD 640(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 1040(RSP), F26; FMOVQ 1056(RSP), F27; FMOVQ 1072(RSP), F28; MOVD 648(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 34 "matmul.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 34 "matmul.go"

@@ -100,7 +100,7 @@ var volley_threeLoopsKernel = launch.Kernel[volley_threeLoopsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_threeLoopsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1031, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1032, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -10,85 +10,85 @@ DATA volley_threeLoopsKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_threeLoopsKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_AVX2(SB), 0, $1704-24
+TEXT ·volley_threeLoopsKernel_AVX2(SB), 0, $1712-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 448(SP)
+	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 456(SP)
 #line 11 "kernels.go"
-	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX
+	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 456(SP), BX; ANDQ CX, BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX
 #line 11 "kernels.go"
-	ANDQ $1, BX; MOVQ BX, 448(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
+	ANDQ $1, BX; MOVQ BX, 456(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
 #line 11 "kernels.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 456(SP), BX; ANDQ CX, BX; MOVQ BX, 456(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 512(SP); MOVQ 440(SP), BX; MOVQ BX, 504(SP); MOVQ 440(SP), BX; MOVQ BX, 472(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 520(SP); MOVQ 448(SP), BX; MOVQ BX, 512(SP); MOVQ 448(SP), BX; MOVQ BX, 480(SP)
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 576(SP); MOVQ (CX), BX; MOVQ BX, 608(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 608(SP), CX
+	MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), CX; SUBQ 616(SP), CX
 #line 11 "kernels.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX
 #line 11 "kernels.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
 l4:
 #line 11 "kernels.go"
-	MOVQ 440(SP), BX; MOVQ BX, 392(SP); MOVQ 472(SP), BX; CMPQ BX, 392(SP); JLE l5
+	MOVQ 448(SP), BX; MOVQ BX, 400(SP); MOVQ 480(SP), BX; CMPQ BX, 400(SP); JLE l5
 l6:
 #line 11 "kernels.go"
-	MOVQ 472(SP), SI; SUBQ 392(SP), SI; MOVQ 512(SP), BX; MOVQ BX, 376(SP); MOVQ 504(SP), BX; MOVQ BX, 264(SP); MOVQ 392(SP), BX; MOVQ 552(SP), CX
+	MOVQ 480(SP), SI; SUBQ 400(SP), SI; MOVQ 520(SP), BX; MOVQ BX, 384(SP); MOVQ 512(SP), BX; MOVQ BX, 272(SP); MOVQ 400(SP), BX; MOVQ 560(SP), CX
 #line 11 "kernels.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 472(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 344(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; MOVQ 480(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 352(SP)
 #line 11 "kernels.go"
 	CMPQ SI, $6; JLT l13
 l14:
 l12:
 #line 11 "kernels.go"
-	MOVQ 344(SP), BX; MOVQ BX, 440(SP); MOVQ 608(SP), CX; MOVQ 376(SP), BX; MOVQ BX, 216(SP); MOVQ 344(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX
+	MOVQ 352(SP), BX; MOVQ BX, 448(SP); MOVQ 616(SP), CX; MOVQ 384(SP), BX; MOVQ BX, 224(SP); MOVQ 352(SP), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX
 #line 11 "kernels.go"
-	SUBQ 392(SP), BX; MOVQ BX, 456(SP); MOVQ 344(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 520(SP)
+	SUBQ 400(SP), BX; MOVQ BX, 464(SP); MOVQ 352(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 528(SP)
 l19:
 #line 11 "kernels.go"
-	CMPQ CX, 216(SP); JGE l20; MOVQ CX, 600(SP); MOVQ 216(SP), BX; MOVQ BX, 336(SP); MOVQ 392(SP), BX; MOVQ BX, 408(SP); MOVQ 344(SP), BX
+	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 344(SP); MOVQ 400(SP), BX; MOVQ BX, 416(SP); MOVQ 352(SP), BX
 #line 11 "kernels.go"
-	MOVQ BX, 592(SP); VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
+	MOVQ BX, 600(SP); VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 648(SP)
+	MOVQ 80(CX), BX; MOVQ BX, 656(SP)
 #line 13 "kernels.go"
 	VPXOR X4, X4, X4
 #line 14 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 168(SP); MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ 72(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 616(SP); MOVQ $7, SI
+	MOVQ 32(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ 72(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 624(SP); MOVQ $7, SI
 #line 14 "kernels.go"
-	MOVQ 616(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 384(SP)
+	MOVQ 624(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 392(SP)
 #line 16 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 368(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 376(SP)
 #line 16 "kernels.go"
-	MOVQ 368(SP), BX; SUBQ $7, BX; MOVQ BX, 368(SP); MOVQ (CX), BX; MOVQ BX, 568(SP)
+	MOVQ 376(SP), BX; SUBQ $7, BX; MOVQ BX, 376(SP); MOVQ (CX), BX; MOVQ BX, 576(SP)
 l24:
 #line 11 "kernels.go"
-	MOVQ 600(SP), R10
+	MOVQ 608(SP), R10
 #line 14 "kernels.go"
-	MOVQ 408(SP), R12; IMULQ 648(SP), R12; MOVQ 584(SP), BX; LEAQ (BX)(R12*4), R11
+	MOVQ 416(SP), R12; IMULQ 656(SP), R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R11
 #line 16 "kernels.go"
-	MOVQ 408(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; IMULQ AX, BX; MOVQ BX, 296(SP); MOVQ 568(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*4), BX
+	MOVQ 416(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; IMULQ AX, BX; MOVQ BX, 304(SP); MOVQ 576(SP), BX; MOVQ 304(SP), CX; LEAQ (BX)(CX*4), BX
 #line 16 "kernels.go"
-	MOVQ BX, 352(SP)
+	MOVQ BX, 360(SP)
 l26:
 #line 11 "kernels.go"
-	MOVQ 336(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 344(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 13 "kernels.go"
 	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 384(SP), BX; LEAQ (BX)(R10*4), R9
+	MOVQ 392(SP), BX; LEAQ (BX)(R10*4), R9
 l28:
 #line 13 "kernels.go"
-	CMPQ SI, 648(SP); JGE l27
+	CMPQ SI, 656(SP); JGE l27
 #line 14 "kernels.go"
-	LEAQ (R12)(SI*1), R8; CMPQ R8, 168(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 176(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
 l33:
 #line 14 "kernels.go"
 	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (R11)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
@@ -96,29 +96,29 @@ l33:
 	LEAQ 1(SI), SI; SUBQ $52, DX; JGE l28; JMP l36
 l27:
 #line 16 "kernels.go"
-	MOVQ 296(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 368(SP), BX; CMPQ BX, CX; JLS l38
+	MOVQ 304(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 376(SP), BX; CMPQ BX, CX; JLS l38
 l39:
 #line 16 "kernels.go"
-	MOVQ 352(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R10*4)
+	MOVQ 360(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R10*4)
 #line 11 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, 336(SP); JGE l25; SUBQ $113, DX; JGE l26; JMP l42
+	LEAQ 8(R10), R10; CMPQ R10, 344(SP); JGE l25; SUBQ $113, DX; JGE l26; JMP l42
 l25:
 #line 11 "kernels.go"
-	MOVQ 408(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, 592(SP); JGE l23; SUBQ $125, DX; JGE l24; JMP l43
+	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $125, DX; JGE l24; JMP l43
 l23:
 l20:
 #line 11 "kernels.go"
-	MOVQ 216(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 376(SP), BX; CMPQ BX, 264(SP); JGE l44; MOVQ 392(SP), BX; MOVQ BX, 328(SP)
+	MOVQ 224(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 384(SP), BX; CMPQ BX, 272(SP); JGE l44; MOVQ 400(SP), BX; MOVQ BX, 336(SP)
 l46:
 #line 11 "kernels.go"
-	MOVQ 328(SP), CX; MOVQ 376(SP), SI; MOVQ CX, 312(SP); MOVQ 344(SP), BX; MOVQ BX, 328(SP); MOVQ 264(SP), BX; CMPQ BX, 376(SP); JLE l47
+	MOVQ 336(SP), CX; MOVQ 384(SP), SI; MOVQ CX, 320(SP); MOVQ 352(SP), BX; MOVQ BX, 336(SP); MOVQ 272(SP), BX; CMPQ BX, 384(SP); JLE l47
 #line 11 "kernels.go"
-	MOVQ 344(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+	MOVQ 352(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 11 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 328(SP); MOVQ DX, AX; MOVQ SI, R8; MOVQ 264(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 184(SP)
+	MOVQ 320(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 336(SP); MOVQ DX, AX; MOVQ SI, R8; MOVQ 272(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP)
 #line 11 "kernels.go"
-	MOVQ 312(SP), BX; MOVQ BX, 104(SP); CMPQ R8, 184(SP); JGE l51
+	MOVQ 320(SP), BX; MOVQ BX, 104(SP); CMPQ R8, 192(SP); JGE l51
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -138,7 +138,7 @@ l49:
 #line 14 "kernels.go"
 	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R12; IMUL3Q $3, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R11; MOVQ R13, BX; SHLQ $2, BX
 #line 14 "kernels.go"
-	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R10; IMUL3Q $5, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R9; MOVQ 48(DI), BX; MOVQ BX, 160(SP)
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R10; IMUL3Q $5, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R9; MOVQ 48(DI), BX; MOVQ BX, 168(SP)
 #line 16 "kernels.go"
 	MOVQ 104(SP), BX; IMULQ 128(SP), BX; MOVQ BX, 104(SP); MOVQ (DI), SI; MOVQ 104(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 128(SP), BX
 #line 16 "kernels.go"
@@ -152,7 +152,11 @@ l49:
 l52:
 l54:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ 128(SP), DI
+	MOVQ R8, SI; MOVQ 128(SP), DI; IMUL3Q $0, 128(SP), BX; MOVQ BX, 160(SP)
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 48(BX), BX; CMPQ BX, $24; JLT l55
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -160,13 +164,13 @@ l54:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), CX; SUBQ 136(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
+	MOVQ 48(BX), BX; MOVQ BX, 144(SP); MOVQ 88(SP), CX; SUBQ 144(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 11 "kernels.go"
 	CMPQ BX, $0; JNE l55; CMPQ R13, $0; JLE l55; MOVQ R13, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l55; SARQ $2, CX; MOVQ $-16, BX
 #line 11 "kernels.go"
-	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ $16, DI; MOVQ 112(SP), SI; IMUL3Q $0, 128(SP), BX; LEAQ (R8)(BX*1), BX
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 120(SP); MOVQ $16, DI; MOVQ 120(SP), SI; MOVQ R8, CX; SHLQ $6, CX; MOVQ 160(SP), BX
 #line 11 "kernels.go"
-	LEAQ 1(BX), BX; MOVQ BX, 176(SP)
+	SHLQ $6, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 184(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -174,28 +178,28 @@ l54:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+	MOVQ 184(BX), BX; CMPQ BX, 184(SP); JEQ l55
 l56:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 640(SP); MOVQ 136(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 120(SP); MOVQ 136(SP), BX; MOVQ 112(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 648(SP); MOVQ 144(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 112(SP); MOVQ 144(SP), BX; MOVQ 120(SP), CX
 #line 11 "kernels.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 144(SP)
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 136(SP)
 l58:
 #line 11 "kernels.go"
-	MOVQ 640(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 128(SP), CX; IMULQ 96(SP), CX; MOVQ 120(SP), BX; PREFETCHT1 (BX)(CX*4)
+	MOVQ 648(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 128(SP), CX; IMULQ 96(SP), CX; MOVQ 112(SP), BX; PREFETCHT1 (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 128(SP), CX; IMULQ 640(SP), CX; MOVQ 120(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 120(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 640(SP), CX
+	MOVQ 128(SP), CX; IMULQ 648(SP), CX; MOVQ 112(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 112(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 648(SP), CX
 #line 11 "kernels.go"
-	SHLQ $4, CX; MOVQ 144(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 144(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 640(SP), BX; LEAQ 1(BX), BX
+	SHLQ $4, CX; MOVQ 136(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 136(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 648(SP), BX; LEAQ 1(BX), BX
 #line 11 "kernels.go"
-	MOVQ BX, 640(SP); MOVQ 640(SP), BX; CMPQ BX, R13; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
+	MOVQ BX, 648(SP); MOVQ 648(SP), BX; CMPQ BX, R13; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
 l57:
 #line 11 "kernels.go"
-	MOVQ 176(SP), BX
+	MOVQ 184(SP), BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
@@ -210,7 +214,7 @@ l55:
 #line 13 "kernels.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 168(SP), BX; LEAQ (BX)(SI*4), SI
 l61:
 #line 13 "kernels.go"
 	CMPQ CX, R13; JGE l60
@@ -258,28 +262,28 @@ l73:
 	VMOVUPS Y14, 32(BX)(R8*4)
 l75:
 #line 11 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $371, AX; JGE l54; JMP l76
+	LEAQ 16(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $379, AX; JGE l54; JMP l76
 l53:
 #line 11 "kernels.go"
-	MOVQ 264(SP), BX; CMPQ BX, R8; JLE l77; CMPB 448(SP), $0; JEQ l77; MOVQ 264(SP), BX; LEAQ -16(BX), R8; JMP l52
+	MOVQ 272(SP), BX; CMPQ BX, R8; JLE l77; CMPB 456(SP), $0; JEQ l77; MOVQ 272(SP), BX; LEAQ -16(BX), R8; JMP l52
 l77:
 l51:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ AX, DX; CMPQ SI, 264(SP); JLT l78
+	MOVQ R8, SI; MOVQ AX, DX; CMPQ SI, 272(SP); JLT l78
 l79:
 l47:
 #line 11 "kernels.go"
-	CMPQ SI, 264(SP); JLT l89
+	CMPQ SI, 272(SP); JLT l89
 l90:
 #line 11 "kernels.go"
-	MOVQ 328(SP), BX; CMPQ BX, 344(SP); JGE l45; SUBQ $728, DX; JGE l46; JMP l101
+	MOVQ 336(SP), BX; CMPQ BX, 352(SP); JGE l45; SUBQ $736, DX; JGE l46; JMP l101
 l45:
 l44:
 #line 11 "kernels.go"
-	MOVQ 264(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 216(SP); JMP l19
+	MOVQ 272(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 224(SP); JMP l19
 l18:
 #line 11 "kernels.go"
-	MOVQ 440(SP), BX; CMPQ BX, 576(SP); JGE l3; SUBQ $1187, DX; JGE l4; JMP l102
+	MOVQ 448(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1195, DX; JGE l4; JMP l102
 l3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -294,135 +298,135 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 11 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 616(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 624(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 416(SP), BX; MOVQ BX, 128(DI)
 #line 11 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 392(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 536(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 400(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 544(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 528(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
+	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 536(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
 #line 11 "kernels.go"
-	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
+	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 504(SP)
 #line 11 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP)
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 488(SP)
 #line 11 "kernels.go"
-	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 464(SP)
+	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 472(SP)
 l8:
 #line 11 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; MOVQ CX, SI; NEGQ SI; MOVQ R10, R8; IMULQ R11, R8; NEGQ R8; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 488(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 528(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 504(SP), DI; ANDQ BX, DI; ANDQ 496(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 536(SP), BX
 #line 11 "kernels.go"
-	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 488(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
 #line 11 "kernels.go"
-	MOVQ 464(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 536(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
+	MOVQ 472(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 544(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
 #line 11 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 512(SP); MOVQ SI, 504(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 520(SP); MOVQ SI, 512(SP)
 l9:
 #line 11 "kernels.go"
-	CMPQ DI, 512(SP); JNE l10; CMPQ SI, 504(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 472(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 520(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 480(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 11 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 392(SP), BX
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 400(SP), BX
 #line 11 "kernels.go"
 	CMPQ BX, R10; JLT l8; JMP l6
 l13:
 #line 11 "kernels.go"
-	MOVQ 576(SP), BX; SUBQ 392(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 504(SP), BX; CMPQ BX, 512(SP); JLE l12; MOVQ 392(SP), BX; LEAQ 6(BX), DI
+	MOVQ 584(SP), BX; SUBQ 400(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 520(SP); JLE l12; MOVQ 400(SP), BX; LEAQ 6(BX), DI
 #line 11 "kernels.go"
-	MOVQ 512(SP), R11; MOVQ 504(SP), R9; MOVQ 472(SP), SI
+	MOVQ 520(SP), R11; MOVQ 512(SP), R9; MOVQ 480(SP), SI
 l16:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R13
 #line 11 "kernels.go"
-	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); MOVQ R10, BX; NEGQ BX
+	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, 312(SP); MOVQ 312(SP), BX; NEGQ BX; MOVQ BX, 312(SP); MOVQ R10, BX; NEGQ BX
 #line 11 "kernels.go"
-	MOVQ 32(R13), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 360(SP); MOVQ 72(R13), R8; MOVQ R10, BX; IMULQ R8, BX; NEGQ BX; LEAQ (R8)(BX*1), CX
+	MOVQ 32(R13), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 368(SP); MOVQ 72(R13), R8; MOVQ R10, BX; IMULQ R8, BX; NEGQ BX; LEAQ (R8)(BX*1), CX
 #line 11 "kernels.go"
-	MOVQ 56(R13), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 248(SP); MOVQ SI, R12; IMULQ R8, R12; NEGQ R12; LEAQ 536870912(R10), BX
+	MOVQ 56(R13), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 256(SP); MOVQ SI, R12; IMULQ R8, R12; NEGQ R12; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
 	CMPQ BX, $1073741824; SETLS R10; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 536870912(R8), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 304(SP), BX; MOVQ 360(SP), CX; LEAQ (BX)(CX*1), BX
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 312(SP), BX; MOVQ 368(SP), CX; LEAQ (BX)(CX*1), BX
 #line 11 "kernels.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, CX; MOVQ 248(SP), BX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, CX; MOVQ 256(SP), BX
 #line 11 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 248(SP); MOVQ R12, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), CX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); MOVQ R12, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), CX
 #line 11 "kernels.go"
-	MOVQ 248(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 248(SP); CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 248(SP), BX; CMPQ R9, BX; CMOVQGT BX, R9
+	MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 256(SP), BX; CMPQ R9, BX; CMOVQGT BX, R9
 #line 11 "kernels.go"
 	MOVQ R11, BX; CMPB R10, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI; CMPQ SI, DI; JGE l15; SUBQ $74, DX; JGE l16; JMP l17
 l15:
 #line 11 "kernels.go"
-	CMPQ R9, R11; JLE l12; MOVQ R11, 376(SP); MOVQ R9, 264(SP); MOVQ DI, 344(SP); JMP l14
+	CMPQ R9, R11; JLE l12; MOVQ R11, 384(SP); MOVQ R9, 272(SP); MOVQ DI, 352(SP); JMP l14
 l17:
 #line 11 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l30:
 #line 14 "kernels.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 168(SP), BX; MOVQ BX, 616(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 176(SP), BX; MOVQ BX, 624(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
 l32:
 #line 14 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 288(SP)
+	VMOVMSKPS Y3, BX; MOVQ BX, 296(SP)
 l34:
 #line 14 "kernels.go"
-	TZCNTQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 616(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R10)(BX*1), SI
+	TZCNTQ 296(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 624(SP); JCS l35; MOVQ 208(SP), BX; LEAQ (R10)(BX*1), SI
 #line 14 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l35:
 #line 14 "kernels.go"
-	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l34; JMP l33
+	BLSRQ 296(SP), BX; MOVQ BX, 296(SP); CMPQ BX, $0; JNE l34; JMP l33
 l36:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 392(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 568(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 392(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 568(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
+	MOVQ 0(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
 l38:
 #line 16 "kernels.go"
 	VMOVMSKPS Y3, DI
 l40:
 #line 16 "kernels.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 616(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 640(SP); JCS l41; MOVQ 640(SP), BX; MOVQ BX, 624(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 16 "kernels.go"
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
@@ -430,74 +434,74 @@ l42:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 568(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 568(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+	MOVQ 0(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
 l43:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 568(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 568(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
 l48:
 #line 11 "kernels.go"
-	MOVQ 456(SP), BX; CMPQ BX, $6; JLT l47; CMPB 448(SP), $0; JEQ l47; MOVQ 520(SP), BX; MOVQ BX, 312(SP); JMP l49
+	MOVQ 464(SP), BX; CMPQ BX, $6; JLT l47; CMPB 456(SP), $0; JEQ l47; MOVQ 528(SP), BX; MOVQ BX, 320(SP); JMP l49
 l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 120(SP)
+	SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 112(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 144(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 136(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -505,7 +509,7 @@ l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 168(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -534,11 +538,11 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 120(SP)
+	ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 112(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 144(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 136(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -546,7 +550,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 168(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -570,7 +574,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
 l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -581,7 +585,7 @@ l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 168(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -616,7 +620,7 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 168(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -640,7 +644,7 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
 l64:
 #line 16 "kernels.go"
 	MOVQ 80(SP), BX; VMOVNTPS Y3, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Y4, 32(BX)(R8*4); JMP l65
@@ -667,7 +671,7 @@ l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 168(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -700,7 +704,7 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 168(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -724,16 +728,16 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
 l78:
 #line 11 "kernels.go"
-	MOVQ SI, 152(SP); MOVQ 264(SP), BX; MOVQ BX, 192(SP); MOVQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ 152(SP), BX; CMPQ BX, 192(SP); JGE l81
+	MOVQ SI, 152(SP); MOVQ 272(SP), BX; MOVQ BX, 200(SP); MOVQ 320(SP), BX; MOVQ BX, 328(SP); MOVQ 152(SP), BX; CMPQ BX, 200(SP); JGE l81
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y10
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 80(BX), AX; MOVQ 320(SP), CX; IMULQ AX, CX
+	MOVQ 80(BX), AX; MOVQ 328(SP), CX; IMULQ AX, CX
 #line 13 "kernels.go"
 	VPXOR X9, X9, X9
 #line 14 "kernels.go"
@@ -751,26 +755,26 @@ l78:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 280(SP)
+	MOVQ 48(BX), BX; MOVQ BX, 288(SP)
 #line 16 "kernels.go"
-	MOVQ 320(SP), BX; IMULQ DI, BX; MOVQ BX, 320(SP)
+	MOVQ 328(SP), BX; IMULQ DI, BX; MOVQ BX, 328(SP)
 #line 16 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 16 "kernels.go"
-	MOVQ (BX), SI; MOVQ 320(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 272(SP); MOVQ 320(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ (SI)(BX*4), BX
+	MOVQ (BX), SI; MOVQ 328(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 280(SP); MOVQ 328(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ BX, 256(SP); MOVQ DI, CX; SHLQ $1, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 240(SP); IMUL3Q $3, DI, CX
+	MOVQ BX, 264(SP); MOVQ DI, CX; SHLQ $1, CX; MOVQ 328(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 248(SP); IMUL3Q $3, DI, CX
 #line 16 "kernels.go"
-	MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 232(SP); MOVQ DI, CX; SHLQ $2, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX
+	MOVQ 328(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 240(SP); MOVQ DI, CX; SHLQ $2, CX; MOVQ 328(SP), BX; LEAQ (CX)(BX*1), BX
 #line 16 "kernels.go"
-	LEAQ (SI)(BX*4), BX; MOVQ BX, 224(SP); IMUL3Q $5, DI, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 208(SP)
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 232(SP); IMUL3Q $5, DI, CX; MOVQ 328(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 216(SP)
 l83:
 #line 11 "kernels.go"
-	MOVQ 192(SP), CX; SUBQ 152(SP), CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y4
+	MOVQ 200(SP), CX; SUBQ 152(SP), CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y4
 #line 13 "kernels.go"
 	VMOVUPS Y9, Y2; VMOVUPS Y9, Y3; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 280(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*4), CX
+	MOVQ 288(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*4), CX
 l85:
 #line 13 "kernels.go"
 	CMPQ SI, AX; JGE l84
@@ -784,32 +788,36 @@ l85:
 	LEAQ 1(SI), SI; SUBQ $62, DX; JGE l85; JMP l87
 l84:
 #line 16 "kernels.go"
-	MOVQ 272(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y2, Y4, (BX)(CX*4); MOVQ 256(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y3, Y4, (BX)(CX*4)
+	MOVQ 280(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y2, Y4, (BX)(CX*4); MOVQ 264(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y3, Y4, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 240(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y5, Y4, (BX)(CX*4); MOVQ 232(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y6, Y4, (BX)(CX*4)
+	MOVQ 248(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y5, Y4, (BX)(CX*4); MOVQ 240(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y6, Y4, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 224(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y7, Y4, (BX)(CX*4); MOVQ 208(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y8, Y4, (BX)(CX*4)
+	MOVQ 232(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y7, Y4, (BX)(CX*4); MOVQ 216(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y8, Y4, (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 192(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
+	MOVQ 152(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 200(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 11 "kernels.go"
-	MOVQ 264(SP), SI; JMP l79
+	MOVQ 272(SP), SI; JMP l79
 l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 288(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 248(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -821,26 +829,26 @@ l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 224(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 216(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 288(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 248(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -852,26 +860,26 @@ resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 224(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 208(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 0(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	SUBQ R14, 280(SP)
+	SUBQ R14, 288(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 248(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -883,26 +891,26 @@ l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 224(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 208(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 216(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	ADDQ R14, 280(SP)
+	ADDQ R14, 288(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 248(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -914,14 +922,10 @@ resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 224(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 208(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 0(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
 #line 11 "kernels.go"
-	MOVQ DX, R8; MOVQ SI, 432(SP); MOVQ 264(SP), R13; MOVQ 312(SP), DX; MOVQ 328(SP), BX; MOVQ BX, 424(SP)
+	MOVQ DX, R8; MOVQ SI, 440(SP); MOVQ 272(SP), R13; MOVQ 320(SP), DX; MOVQ 336(SP), BX; MOVQ BX, 432(SP)
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
 #line 14 "kernels.go"
@@ -931,16 +935,16 @@ l89:
 #line 13 "kernels.go"
 	VPXOR X4, X4, X4
 #line 14 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 416(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
 #line 16 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 400(SP)
+	MOVQ (CX), BX; MOVQ BX, 408(SP)
 l92:
 #line 11 "kernels.go"
-	MOVQ 432(SP), R11
+	MOVQ 440(SP), R11
 #line 14 "kernels.go"
-	MOVQ DX, CX; IMULQ R10, CX; MOVQ 416(SP), BX; LEAQ (BX)(CX*4), DI
+	MOVQ DX, CX; IMULQ R10, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), DI
 #line 16 "kernels.go"
-	MOVQ DX, CX; IMULQ R9, CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*4), R12
+	MOVQ DX, CX; IMULQ R9, CX; MOVQ 408(SP), BX; LEAQ (BX)(CX*4), R12
 l94:
 #line 11 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
@@ -962,7 +966,7 @@ l95:
 	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l93; SUBQ $58, R8; JGE l94; JMP l99
 l93:
 #line 11 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 424(SP); JGE l91; SUBQ $70, R8; JGE l92; JMP l100
+	LEAQ 1(DX), DX; CMPQ DX, 432(SP); JGE l91; SUBQ $70, R8; JGE l92; JMP l100
 l91:
 #line 11 "kernels.go"
 	MOVQ R8, DX; JMP l90
@@ -970,91 +974,91 @@ l98:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 408(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
+	MOVQ 0(R14), R14; ADDQ R14, 408(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
 l99:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 408(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
+	MOVQ 0(R14), R14; ADDQ R14, 408(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
 l100:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $11, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 408(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
+	MOVQ 0(R14), R14; ADDQ R14, 408(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
 l101:
 #line 11 "kernels.go"
 	MOVQ $12, 16(SP); JMP pause
 resume12:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
 l102:
 #line 11 "kernels.go"
 	MOVQ $13, 16(SP); JMP pause
 resume13:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ DI, 656(SP); MOVQ SI, 664(SP); MOVQ R11, 672(SP); MOVQ R9, 680(SP); MOVQ R10, 688(SP)
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ DI, 664(SP); MOVQ SI, 672(SP); MOVQ R11, 680(SP); MOVQ R9, 688(SP); MOVQ R10, 696(SP)
 #line 11 "kernels.go"
-	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 696(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ AX, 704(SP); MOVQ R13, 712(SP)
+	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 704(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ AX, 712(SP); MOVQ R13, 720(SP)
 #line 11 "kernels.go"
-	MOVQ R8, 720(SP); VMOVUPS Y15, 256(R14); MOVQ DX, 728(SP); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
+	MOVQ R8, 728(SP); VMOVUPS Y15, 256(R14); MOVQ DX, 736(SP); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
 #line 11 "kernels.go"
 	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y12, 704(R14); VMOVUPS Y13, 768(R14); VMOVUPS Y14, 832(R14)
 #line 11 "kernels.go"
-	MOVQ CX, 736(SP)
+	MOVQ CX, 744(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ 656(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), DI
 #line 11 "kernels.go"
-	MOVQ 664(SP), SI; MOVQ 672(SP), R11; MOVQ 680(SP), R9; MOVQ 688(SP), R10; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 696(SP), R12
+	MOVQ 672(SP), SI; MOVQ 680(SP), R11; MOVQ 688(SP), R9; MOVQ 696(SP), R10; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 704(SP), R12
 #line 11 "kernels.go"
-	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 704(SP), AX; MOVQ 712(SP), R13; MOVQ 720(SP), R8; VMOVUPS 256(R14), Y15; MOVQ 728(SP), DX
+	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 712(SP), AX; MOVQ 720(SP), R13; MOVQ 728(SP), R8; VMOVUPS 256(R14), Y15; MOVQ 736(SP), DX
 #line 11 "kernels.go"
 	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
 #line 11 "kernels.go"
-	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 736(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 744(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 11 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 11 "kernels.go"
@@ -1078,85 +1082,85 @@ DATA volley_threeLoopsKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_threeLoopsKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_AVX512(SB), 0, $2664-24
+TEXT ·volley_threeLoopsKernel_AVX512(SB), 0, $2672-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 448(SP)
+	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 456(SP)
 #line 11 "kernels.go"
-	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX
+	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 456(SP), BX; ANDQ CX, BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX
 #line 11 "kernels.go"
-	ANDQ $1, BX; MOVQ BX, 448(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
+	ANDQ $1, BX; MOVQ BX, 456(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
 #line 11 "kernels.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 456(SP), BX; ANDQ CX, BX; MOVQ BX, 456(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 520(SP); MOVQ 440(SP), BX; MOVQ BX, 512(SP); MOVQ 440(SP), BX; MOVQ BX, 488(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 528(SP); MOVQ 448(SP), BX; MOVQ BX, 520(SP); MOVQ 448(SP), BX; MOVQ BX, 504(SP)
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 616(SP), CX
+	MOVQ 24(CX), BX; MOVQ BX, 600(SP); MOVQ (CX), BX; MOVQ BX, 624(SP); MOVQ 8(CX), BX; MOVQ BX, 576(SP); MOVQ 576(SP), CX; SUBQ 624(SP), CX
 #line 11 "kernels.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX
 #line 11 "kernels.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
 l4:
 #line 11 "kernels.go"
-	MOVQ 440(SP), BX; MOVQ BX, 400(SP); MOVQ 488(SP), BX; CMPQ BX, 400(SP); JLE l5
+	MOVQ 448(SP), BX; MOVQ BX, 408(SP); MOVQ 504(SP), BX; CMPQ BX, 408(SP); JLE l5
 l6:
 #line 11 "kernels.go"
-	MOVQ 488(SP), SI; SUBQ 400(SP), SI; MOVQ 520(SP), BX; MOVQ BX, 384(SP); MOVQ 512(SP), BX; MOVQ BX, 288(SP); MOVQ 400(SP), BX; MOVQ 552(SP), CX
+	MOVQ 504(SP), SI; SUBQ 408(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 392(SP); MOVQ 520(SP), BX; MOVQ BX, 296(SP); MOVQ 408(SP), BX; MOVQ 560(SP), CX
 #line 11 "kernels.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; MOVQ 488(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 360(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; MOVQ 504(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 368(SP)
 #line 11 "kernels.go"
 	CMPQ SI, $6; JLT l13
 l14:
 l12:
 #line 11 "kernels.go"
-	MOVQ 360(SP), BX; MOVQ BX, 440(SP); MOVQ 616(SP), CX; MOVQ 384(SP), BX; MOVQ BX, 224(SP); MOVQ 360(SP), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX
+	MOVQ 368(SP), BX; MOVQ BX, 448(SP); MOVQ 624(SP), CX; MOVQ 392(SP), BX; MOVQ BX, 232(SP); MOVQ 368(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
 #line 11 "kernels.go"
-	SUBQ 400(SP), BX; MOVQ BX, 464(SP); MOVQ 360(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
+	SUBQ 408(SP), BX; MOVQ BX, 472(SP); MOVQ 368(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 544(SP)
 l19:
 #line 11 "kernels.go"
-	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 320(SP); MOVQ 400(SP), BX; MOVQ BX, 408(SP); MOVQ 360(SP), BX
+	CMPQ CX, 232(SP); JGE l20; MOVQ CX, 616(SP); MOVQ 232(SP), BX; MOVQ BX, 328(SP); MOVQ 408(SP), BX; MOVQ BX, 416(SP); MOVQ 368(SP), BX
 #line 11 "kernels.go"
-	MOVQ BX, 600(SP); VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
+	MOVQ BX, 608(SP); VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 648(SP)
+	MOVQ 80(CX), BX; MOVQ BX, 656(SP)
 #line 13 "kernels.go"
 	VPXORD X3, X3, X3
 #line 14 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 160(SP); MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ 72(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 568(SP); MOVQ $15, SI
+	MOVQ 32(CX), BX; MOVQ BX, 168(SP); MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ 72(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 568(SP); MOVQ $15, SI
 #line 14 "kernels.go"
-	MOVQ 568(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), BX; MOVQ BX, 376(SP)
+	MOVQ 568(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), BX; MOVQ BX, 384(SP)
 #line 16 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 368(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 376(SP)
 #line 16 "kernels.go"
-	MOVQ 368(SP), BX; SUBQ $15, BX; MOVQ BX, 368(SP); MOVQ (CX), BX; MOVQ BX, 576(SP)
+	MOVQ 376(SP), BX; SUBQ $15, BX; MOVQ BX, 376(SP); MOVQ (CX), BX; MOVQ BX, 584(SP)
 l24:
 #line 11 "kernels.go"
-	MOVQ 608(SP), R10
+	MOVQ 616(SP), R10
 #line 14 "kernels.go"
-	MOVQ 408(SP), R12; IMULQ 648(SP), R12; MOVQ 584(SP), BX; LEAQ (BX)(R12*4), R11
+	MOVQ 416(SP), R12; IMULQ 656(SP), R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R11
 #line 16 "kernels.go"
-	MOVQ 408(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; IMULQ AX, BX; MOVQ BX, 296(SP); MOVQ 576(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*4), BX
+	MOVQ 416(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; IMULQ AX, BX; MOVQ BX, 304(SP); MOVQ 584(SP), BX; MOVQ 304(SP), CX; LEAQ (BX)(CX*4), BX
 #line 16 "kernels.go"
-	MOVQ BX, 344(SP)
+	MOVQ BX, 352(SP)
 l26:
 #line 11 "kernels.go"
-	MOVQ 320(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+	MOVQ 328(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 13 "kernels.go"
 	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 376(SP), BX; LEAQ (BX)(R10*4), R9
+	MOVQ 384(SP), BX; LEAQ (BX)(R10*4), R9
 l28:
 #line 13 "kernels.go"
-	CMPQ SI, 648(SP); JGE l27
+	CMPQ SI, 656(SP); JGE l27
 #line 14 "kernels.go"
-	LEAQ (R12)(SI*1), R8; CMPQ R8, 160(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 168(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
 l33:
 #line 14 "kernels.go"
 	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R11)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
@@ -1164,29 +1168,29 @@ l33:
 	LEAQ 1(SI), SI; SUBQ $43, DX; JGE l28; JMP l36
 l27:
 #line 16 "kernels.go"
-	MOVQ 296(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 368(SP), BX; CMPQ BX, CX; JLS l38
+	MOVQ 304(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 376(SP), BX; CMPQ BX, CX; JLS l38
 l39:
 #line 16 "kernels.go"
-	MOVQ 344(SP), BX; VMOVDQU32 Z2, K1, (BX)(R10*4)
+	MOVQ 352(SP), BX; VMOVDQU32 Z2, K1, (BX)(R10*4)
 #line 11 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, 320(SP); JGE l25; SUBQ $88, DX; JGE l26; JMP l42
+	LEAQ 16(R10), R10; CMPQ R10, 328(SP); JGE l25; SUBQ $88, DX; JGE l26; JMP l42
 l25:
 #line 11 "kernels.go"
-	MOVQ 408(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $100, DX; JGE l24; JMP l43
+	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, 608(SP); JGE l23; SUBQ $100, DX; JGE l24; JMP l43
 l23:
 l20:
 #line 11 "kernels.go"
-	MOVQ 224(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 384(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 400(SP), BX; MOVQ BX, 336(SP)
+	MOVQ 232(SP), BX; CMPQ BX, 576(SP); JEQ l18; MOVQ 392(SP), BX; CMPQ BX, 296(SP); JGE l44; MOVQ 408(SP), BX; MOVQ BX, 344(SP)
 l46:
 #line 11 "kernels.go"
-	MOVQ 336(SP), CX; MOVQ 384(SP), SI; MOVQ CX, 328(SP); MOVQ 360(SP), BX; MOVQ BX, 336(SP); MOVQ 288(SP), BX; CMPQ BX, 384(SP); JLE l47
+	MOVQ 344(SP), CX; MOVQ 392(SP), SI; MOVQ CX, 336(SP); MOVQ 368(SP), BX; MOVQ BX, 344(SP); MOVQ 296(SP), BX; CMPQ BX, 392(SP); JLE l47
 #line 11 "kernels.go"
-	MOVQ 360(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+	MOVQ 368(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 11 "kernels.go"
-	MOVQ 328(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 336(SP); MOVQ DX, R12; MOVQ SI, R8; MOVQ 288(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 184(SP)
+	MOVQ 336(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 344(SP); MOVQ DX, R12; MOVQ SI, R8; MOVQ 296(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 192(SP)
 #line 11 "kernels.go"
-	MOVQ 328(SP), BX; MOVQ BX, 112(SP); CMPQ R8, 184(SP); JGE l51
+	MOVQ 336(SP), BX; MOVQ BX, 112(SP); CMPQ R8, 192(SP); JGE l51
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -1196,17 +1200,17 @@ l49:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 11 "kernels.go"
-	MOVQ 80(DI), DX; MOVQ 72(DI), BX; MOVQ BX, 152(SP)
+	MOVQ 80(DI), R13; MOVQ 72(DI), BX; MOVQ BX, 152(SP)
 #line 14 "kernels.go"
-	MOVQ 112(SP), CX; IMULQ DX, CX
+	MOVQ 112(SP), CX; IMULQ R13, CX
 #line 13 "kernels.go"
 	VPXORD X29, X29, X29
 #line 14 "kernels.go"
-	MOVQ 24(DI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 24(SP); LEAQ (DX)(CX*1), BX; LEAQ (SI)(BX*4), AX; MOVQ DX, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX
+	MOVQ 24(DI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 24(SP); LEAQ (R13)(CX*1), BX; LEAQ (SI)(BX*4), AX; MOVQ R13, BX; SHLQ $1, BX
 #line 14 "kernels.go"
-	LEAQ (SI)(BX*4), R13; IMUL3Q $3, DX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R11; MOVQ DX, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), DX; IMUL3Q $3, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R11; MOVQ R13, BX; SHLQ $2, BX
 #line 14 "kernels.go"
-	LEAQ (SI)(BX*4), R10; IMUL3Q $5, DX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R9; MOVQ 48(DI), BX; MOVQ BX, 176(SP)
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R10; IMUL3Q $5, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R9; MOVQ 48(DI), BX; MOVQ BX, 184(SP)
 #line 16 "kernels.go"
 	MOVQ 112(SP), BX; IMULQ 152(SP), BX; MOVQ BX, 112(SP); MOVQ (DI), SI; MOVQ 112(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 152(SP), BX
 #line 16 "kernels.go"
@@ -1220,7 +1224,11 @@ l49:
 l52:
 l54:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ 152(SP), DI
+	MOVQ R8, SI; MOVQ 152(SP), DI; IMUL3Q $0, 152(SP), BX; MOVQ BX, 160(SP)
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 48(BX), BX; CMPQ BX, $24; JLT l55
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -1230,11 +1238,11 @@ l54:
 #line 11 "kernels.go"
 	MOVQ 48(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), CX; SUBQ 136(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 11 "kernels.go"
-	CMPQ BX, $0; JNE l55; CMPQ DX, $0; JLE l55; MOVQ DX, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55; SARQ $2, CX; MOVQ $-64, BX
+	CMPQ BX, $0; JNE l55; CMPQ R13, $0; JLE l55; MOVQ R13, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55; SARQ $2, CX; MOVQ $-64, BX
 #line 11 "kernels.go"
-	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ 128(SP), SI; IMUL3Q $0, 152(SP), BX; LEAQ (R8)(BX*1), BX
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ 128(SP), SI; MOVQ R8, CX; SHLQ $6, CX; MOVQ 160(SP), BX
 #line 11 "kernels.go"
-	LEAQ 1(BX), BX; MOVQ BX, 168(SP)
+	SHLQ $6, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 176(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -1242,34 +1250,34 @@ l54:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 184(BX), BX; CMPQ BX, 168(SP); JEQ l55
+	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
 l56:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 640(SP); MOVQ 136(SP), BX; MOVQ 128(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 648(SP); MOVQ 136(SP), BX; MOVQ 128(SP), CX
 #line 11 "kernels.go"
 	LEAQ (BX)(CX*4), BX; MOVQ BX, 120(SP)
 l58:
 #line 11 "kernels.go"
-	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 152(SP), CX; IMULQ 96(SP), CX; MOVQ 640(SP), BX; PREFETCHT1 (BX)(CX*4)
+	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 152(SP), CX; IMULQ 96(SP), CX; MOVQ 648(SP), BX; PREFETCHT1 (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 640(SP), BX; PREFETCHT1 64(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 192(BX)(CX*4)
+	MOVQ 648(SP), BX; PREFETCHT1 64(BX)(CX*4); MOVQ 648(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 648(SP), BX; PREFETCHT1 192(BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 152(SP), CX; IMULQ 104(SP), CX; MOVQ 640(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 640(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 640(SP), BX
+	MOVQ 152(SP), CX; IMULQ 104(SP), CX; MOVQ 648(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 648(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 648(SP), BX
 #line 11 "kernels.go"
-	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 640(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
+	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 648(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
 #line 11 "kernels.go"
 	VMOVUPS Z0, (BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z2, 128(BX)(CX*4); MOVQ 120(SP), BX
 #line 11 "kernels.go"
-	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, DX; JGE l57; SUBQ $45, R12; JGE l58
+	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R13; JGE l57; SUBQ $45, R12; JGE l58
 #line 11 "kernels.go"
 	JMP l59
 l57:
 #line 11 "kernels.go"
-	MOVQ 168(SP), BX
+	MOVQ 176(SP), BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
@@ -1288,10 +1296,10 @@ l55:
 #line 13 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 176(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 184(SP), BX; LEAQ (BX)(SI*4), SI
 l61:
 #line 13 "kernels.go"
-	CMPQ CX, DX; JGE l60
+	CMPQ CX, R13; JGE l60
 #line 14 "kernels.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
 #line 14 "kernels.go"
@@ -1299,7 +1307,7 @@ l61:
 #line 14 "kernels.go"
 	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
 #line 14 "kernels.go"
-	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
+	VPBROADCASTD (DX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
 #line 14 "kernels.go"
 	VPBROADCASTD (R11)(CX*4), Z0; VFMADD231PS Z1, Z0, Z17; VFMADD231PS Z2, Z0, Z18; VFMADD231PS Z3, Z0, Z19; VFMADD231PS Z4, Z0, Z20
 #line 14 "kernels.go"
@@ -1340,28 +1348,28 @@ l73:
 	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
 l75:
 #line 11 "kernels.go"
-	LEAQ 64(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $570, R12; JGE l54; JMP l76
+	LEAQ 64(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $577, R12; JGE l54; JMP l76
 l53:
 #line 11 "kernels.go"
-	LEAQ 8(R8), CX; MOVQ 288(SP), BX; CMPQ BX, CX; JLE l77; CMPB 448(SP), $0; JEQ l77; MOVQ 288(SP), BX; LEAQ -64(BX), R8; JMP l52
+	LEAQ 8(R8), CX; MOVQ 296(SP), BX; CMPQ BX, CX; JLE l77; CMPB 456(SP), $0; JEQ l77; MOVQ 296(SP), BX; LEAQ -64(BX), R8; JMP l52
 l77:
 l51:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ R12, DX; CMPQ SI, 288(SP); JLT l78
+	MOVQ R8, SI; MOVQ R12, DX; CMPQ SI, 296(SP); JLT l78
 l79:
 l47:
 #line 11 "kernels.go"
-	CMPQ SI, 288(SP); JLT l89
+	CMPQ SI, 296(SP); JLT l89
 l90:
 #line 11 "kernels.go"
-	MOVQ 336(SP), BX; CMPQ BX, 360(SP); JGE l45; SUBQ $871, DX; JGE l46; JMP l101
+	MOVQ 344(SP), BX; CMPQ BX, 368(SP); JGE l45; SUBQ $878, DX; JGE l46; JMP l101
 l45:
 l44:
 #line 11 "kernels.go"
-	MOVQ 288(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 224(SP); JMP l19
+	MOVQ 296(SP), CX; MOVQ 576(SP), BX; MOVQ BX, 232(SP); JMP l19
 l18:
 #line 11 "kernels.go"
-	MOVQ 440(SP), BX; CMPQ BX, 592(SP); JGE l3; SUBQ $1305, DX; JGE l4; JMP l102
+	MOVQ 448(SP), BX; CMPQ BX, 600(SP); JGE l3; SUBQ $1312, DX; JGE l4; JMP l102
 l3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -1376,135 +1384,135 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 11 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 568(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 568(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 416(SP), BX; MOVQ BX, 128(DI)
 #line 11 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 400(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 528(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 408(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 536(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
+	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
 #line 11 "kernels.go"
 	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
 #line 11 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 480(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 472(SP)
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP)
 #line 11 "kernels.go"
-	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 456(SP)
+	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 464(SP)
 l8:
 #line 11 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; MOVQ CX, SI; NEGQ SI; MOVQ R10, R8; IMULQ R11, R8; NEGQ R8; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 480(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 504(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 488(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX
 #line 11 "kernels.go"
-	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 472(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
 #line 11 "kernels.go"
-	MOVQ 456(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 528(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
+	MOVQ 464(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 536(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
 #line 11 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 520(SP); MOVQ SI, 512(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 528(SP); MOVQ SI, 520(SP)
 l9:
 #line 11 "kernels.go"
-	CMPQ DI, 520(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 488(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 520(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 504(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 11 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 400(SP), BX
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 408(SP), BX
 #line 11 "kernels.go"
 	CMPQ BX, R10; JLT l8; JMP l6
 l13:
 #line 11 "kernels.go"
-	MOVQ 592(SP), BX; SUBQ 400(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 520(SP); JLE l12; MOVQ 400(SP), BX; LEAQ 6(BX), DI
+	MOVQ 600(SP), BX; SUBQ 408(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 520(SP), BX; CMPQ BX, 528(SP); JLE l12; MOVQ 408(SP), BX; LEAQ 6(BX), DI
 #line 11 "kernels.go"
-	MOVQ 520(SP), R11; MOVQ 512(SP), R9; MOVQ 488(SP), SI
+	MOVQ 528(SP), R11; MOVQ 520(SP), R9; MOVQ 504(SP), SI
 l16:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R13
 #line 11 "kernels.go"
-	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); MOVQ R10, BX; NEGQ BX
+	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, 312(SP); MOVQ 312(SP), BX; NEGQ BX; MOVQ BX, 312(SP); MOVQ R10, BX; NEGQ BX
 #line 11 "kernels.go"
-	MOVQ 32(R13), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 72(R13), R8; MOVQ R10, BX; IMULQ R8, BX; NEGQ BX; LEAQ (R8)(BX*1), CX
+	MOVQ 32(R13), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 360(SP); MOVQ 72(R13), R8; MOVQ R10, BX; IMULQ R8, BX; NEGQ BX; LEAQ (R8)(BX*1), CX
 #line 11 "kernels.go"
-	MOVQ 56(R13), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 256(SP); MOVQ SI, R12; IMULQ R8, R12; NEGQ R12; LEAQ 536870912(R10), BX
+	MOVQ 56(R13), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 264(SP); MOVQ SI, R12; IMULQ R8, R12; NEGQ R12; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
 	CMPQ BX, $1073741824; SETLS R10; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 536870912(R8), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 304(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 312(SP), BX; MOVQ 360(SP), CX; LEAQ (BX)(CX*1), BX
 #line 11 "kernels.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, CX; MOVQ 256(SP), BX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, CX; MOVQ 264(SP), BX
 #line 11 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); MOVQ R12, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), CX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); MOVQ R12, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), CX
 #line 11 "kernels.go"
-	MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 256(SP), BX; CMPQ R9, BX; CMOVQGT BX, R9
+	MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 264(SP), BX; CMPQ R9, BX; CMOVQGT BX, R9
 #line 11 "kernels.go"
 	MOVQ R11, BX; CMPB R10, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI; CMPQ SI, DI; JGE l15; SUBQ $74, DX; JGE l16; JMP l17
 l15:
 #line 11 "kernels.go"
-	CMPQ R9, R11; JLE l12; MOVQ R11, 384(SP); MOVQ R9, 288(SP); MOVQ DI, 360(SP); JMP l14
+	CMPQ R9, R11; JLE l12; MOVQ R11, 392(SP); MOVQ R9, 296(SP); MOVQ DI, 368(SP); JMP l14
 l17:
 #line 11 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l30:
 #line 14 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 160(SP), BX; MOVQ BX, 568(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 168(SP), BX; MOVQ BX, 568(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
 l32:
 #line 14 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 200(SP)
+	KMOVW K1, BX; MOVQ BX, 208(SP)
 l34:
 #line 14 "kernels.go"
-	TZCNTQ 200(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 568(SP); JCS l35; MOVQ 192(SP), BX; LEAQ (R10)(BX*1), SI
+	TZCNTQ 208(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 568(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R10)(BX*1), SI
 #line 14 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l35:
 #line 14 "kernels.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l34; JMP l33
+	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l34; JMP l33
 l36:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 584(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 584(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
+	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
 l38:
 #line 16 "kernels.go"
 	KMOVW K1, DI
 l40:
 #line 16 "kernels.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 568(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 640(SP); JCS l41; MOVQ 640(SP), BX; MOVQ BX, 568(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 16 "kernels.go"
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
@@ -1512,70 +1520,70 @@ l42:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 584(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 584(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
 l43:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 584(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 592(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 576(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+	MOVQ 0(R14), R14; ADDQ R14, 584(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
 l48:
 #line 11 "kernels.go"
-	MOVQ 464(SP), BX; CMPQ BX, $6; JLT l47; CMPB 448(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 328(SP); JMP l49
+	MOVQ 472(SP), BX; CMPQ BX, $6; JLT l47; CMPB 456(SP), $0; JEQ l47; MOVQ 544(SP), BX; MOVQ BX, 336(SP); JMP l49
 l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 640(SP)
+	SUBQ 24(R14), AX; SUBQ 24(R14), DX; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 648(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1587,7 +1595,7 @@ l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1616,7 +1624,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 640(SP)
+	ADDQ 24(R14), AX; ADDQ 24(R14), DX; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 648(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1628,7 +1636,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1652,18 +1660,18 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l58
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l58
 l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), SI; MOVQ 24(R14), R14
+	SUBQ 24(R14), AX; SUBQ 24(R14), DX; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), SI; MOVQ 24(R14), R14
 #line 13 "kernels.go"
 	SUBQ R14, 24(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1692,13 +1700,13 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), SI; MOVQ 24(R14), R14
+	ADDQ 24(R14), AX; ADDQ 24(R14), DX; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), SI; MOVQ 24(R14), R14
 #line 13 "kernels.go"
 	ADDQ R14, 24(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1722,7 +1730,7 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l61
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l61
 l64:
 #line 16 "kernels.go"
 	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
@@ -1757,11 +1765,11 @@ l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 24(SP)
+	SUBQ 24(R14), AX; SUBQ 24(R14), DX; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 24(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1790,11 +1798,11 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 24(SP)
+	ADDQ 24(R14), AX; ADDQ 24(R14), DX; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 24(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1818,16 +1826,16 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l54
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l54
 l78:
 #line 11 "kernels.go"
-	MOVQ SI, 144(SP); MOVQ 288(SP), BX; MOVQ BX, 208(SP); MOVQ 328(SP), BX; MOVQ BX, 312(SP); MOVQ 144(SP), BX; CMPQ BX, 208(SP); JGE l81
+	MOVQ SI, 144(SP); MOVQ 296(SP), BX; MOVQ BX, 216(SP); MOVQ 336(SP), BX; MOVQ BX, 320(SP); MOVQ 144(SP), BX; CMPQ BX, 216(SP); JGE l81
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z9
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 80(BX), AX; MOVQ 312(SP), CX; IMULQ AX, CX
+	MOVQ 80(BX), AX; MOVQ 320(SP), CX; IMULQ AX, CX
 #line 13 "kernels.go"
 	VPXORD X8, X8, X8
 #line 14 "kernels.go"
@@ -1845,26 +1853,26 @@ l78:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 280(SP)
+	MOVQ 48(BX), BX; MOVQ BX, 288(SP)
 #line 16 "kernels.go"
-	MOVQ 312(SP), BX; IMULQ DI, BX; MOVQ BX, 312(SP)
+	MOVQ 320(SP), BX; IMULQ DI, BX; MOVQ BX, 320(SP)
 #line 16 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 16 "kernels.go"
-	MOVQ (BX), SI; MOVQ 312(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 272(SP); MOVQ 312(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ (SI)(BX*4), BX
+	MOVQ (BX), SI; MOVQ 320(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 280(SP); MOVQ 320(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ BX, 264(SP); MOVQ DI, CX; SHLQ $1, CX; MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 248(SP); IMUL3Q $3, DI, CX
+	MOVQ BX, 272(SP); MOVQ DI, CX; SHLQ $1, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 256(SP); IMUL3Q $3, DI, CX
 #line 16 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 240(SP); MOVQ DI, CX; SHLQ $2, CX; MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX
+	MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 248(SP); MOVQ DI, CX; SHLQ $2, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX
 #line 16 "kernels.go"
-	LEAQ (SI)(BX*4), BX; MOVQ BX, 232(SP); IMUL3Q $5, DI, CX; MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 216(SP)
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 240(SP); IMUL3Q $5, DI, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 224(SP)
 l83:
 #line 11 "kernels.go"
-	MOVQ 208(SP), CX; SUBQ 144(SP), CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
+	MOVQ 216(SP), CX; SUBQ 144(SP), CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
 #line 13 "kernels.go"
 	VMOVUPS Z8, Z2; VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z7; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 280(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*4), CX
+	MOVQ 288(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*4), CX
 l85:
 #line 13 "kernels.go"
 	CMPQ SI, AX; JGE l84
@@ -1878,24 +1886,28 @@ l85:
 	LEAQ 1(SI), SI; SUBQ $61, DX; JGE l85; JMP l87
 l84:
 #line 16 "kernels.go"
-	MOVQ 272(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z2, K1, (BX)(CX*4); MOVQ 264(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z3, K1, (BX)(CX*4)
+	MOVQ 280(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z2, K1, (BX)(CX*4); MOVQ 272(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z3, K1, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 248(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z4, K1, (BX)(CX*4); MOVQ 240(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z5, K1, (BX)(CX*4)
+	MOVQ 256(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z4, K1, (BX)(CX*4); MOVQ 248(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z5, K1, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 232(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z6, K1, (BX)(CX*4); MOVQ 216(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z7, K1, (BX)(CX*4)
+	MOVQ 240(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z6, K1, (BX)(CX*4); MOVQ 224(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z7, K1, (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 144(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 208(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
+	MOVQ 144(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 216(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 11 "kernels.go"
-	MOVQ 288(SP), SI; JMP l79
+	MOVQ 296(SP), SI; JMP l79
 l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 288(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1903,7 +1915,7 @@ l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1915,18 +1927,18 @@ l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 216(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 224(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 288(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1934,7 +1946,7 @@ resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1946,18 +1958,18 @@ resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 216(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 0(R14), R14; ADDQ R14, 224(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	SUBQ R14, 280(SP)
+	SUBQ R14, 288(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1965,7 +1977,7 @@ l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1977,18 +1989,18 @@ l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 216(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 224(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	ADDQ R14, 280(SP)
+	ADDQ R14, 288(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1996,7 +2008,7 @@ resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -2008,14 +2020,10 @@ resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 216(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 0(R14), R14; ADDQ R14, 224(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
 #line 11 "kernels.go"
-	MOVQ DX, R8; MOVQ SI, 432(SP); MOVQ 288(SP), R13; MOVQ 328(SP), DX; MOVQ 336(SP), BX; MOVQ BX, 424(SP)
+	MOVQ DX, R8; MOVQ SI, 440(SP); MOVQ 296(SP), R13; MOVQ 336(SP), DX; MOVQ 344(SP), BX; MOVQ BX, 432(SP)
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
 #line 14 "kernels.go"
@@ -2025,16 +2033,16 @@ l89:
 #line 13 "kernels.go"
 	VPXORD X3, X3, X3
 #line 14 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 416(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
 #line 16 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 392(SP)
+	MOVQ (CX), BX; MOVQ BX, 400(SP)
 l92:
 #line 11 "kernels.go"
-	MOVQ 432(SP), R11
+	MOVQ 440(SP), R11
 #line 14 "kernels.go"
-	MOVQ DX, CX; IMULQ R10, CX; MOVQ 416(SP), BX; LEAQ (BX)(CX*4), DI
+	MOVQ DX, CX; IMULQ R10, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), DI
 #line 16 "kernels.go"
-	MOVQ DX, CX; IMULQ R9, CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*4), R12
+	MOVQ DX, CX; IMULQ R9, CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*4), R12
 l94:
 #line 11 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
@@ -2056,7 +2064,7 @@ l95:
 	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l93; SUBQ $49, R8; JGE l94; JMP l99
 l93:
 #line 11 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 424(SP); JGE l91; SUBQ $61, R8; JGE l92; JMP l100
+	LEAQ 1(DX), DX; CMPQ DX, 432(SP); JGE l91; SUBQ $61, R8; JGE l92; JMP l100
 l91:
 #line 11 "kernels.go"
 	MOVQ R8, DX; JMP l90
@@ -2064,75 +2072,75 @@ l98:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 392(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 392(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
+	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
 l99:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 392(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 392(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
+	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
 l100:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 392(SP); MOVQ $11, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 392(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
+	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
 l101:
 #line 11 "kernels.go"
 	MOVQ $12, 16(SP); JMP pause
 resume12:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
 l102:
 #line 11 "kernels.go"
 	MOVQ $13, 16(SP); JMP pause
 resume13:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ DI, 656(SP); MOVQ SI, 664(SP); MOVQ R11, 672(SP); MOVQ R9, 680(SP); MOVQ R10, 688(SP)
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ DI, 664(SP); MOVQ SI, 672(SP); MOVQ R11, 680(SP); MOVQ R9, 688(SP); MOVQ R10, 696(SP)
 #line 11 "kernels.go"
-	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 696(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ AX, 704(SP); MOVQ R13, 712(SP)
+	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 704(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ AX, 712(SP); MOVQ R13, 720(SP)
 #line 11 "kernels.go"
-	MOVQ R8, 720(SP); MOVQ DX, 728(SP); VMOVUPS Z29, 256(R14); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
+	MOVQ R8, 728(SP); VMOVUPS Z29, 256(R14); MOVQ DX, 736(SP); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
 #line 11 "kernels.go"
 	VMOVUPS Z8, 512(R14); VMOVUPS Z9, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z11, 704(R14); VMOVUPS Z12, 768(R14); VMOVUPS Z13, 832(R14)
 #line 11 "kernels.go"
@@ -2140,15 +2148,15 @@ pause:
 #line 11 "kernels.go"
 	VMOVUPS Z20, 1280(R14); VMOVUPS Z21, 1344(R14); VMOVUPS Z22, 1408(R14); VMOVUPS Z23, 1472(R14); VMOVUPS Z24, 1536(R14); VMOVUPS Z25, 1600(R14)
 #line 11 "kernels.go"
-	VMOVUPS Z26, 1664(R14); VMOVUPS Z27, 1728(R14); VMOVUPS Z28, 1792(R14); MOVQ CX, 736(SP)
+	VMOVUPS Z26, 1664(R14); VMOVUPS Z27, 1728(R14); VMOVUPS Z28, 1792(R14); MOVQ CX, 744(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ 656(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), DI
 #line 11 "kernels.go"
-	MOVQ 664(SP), SI; MOVQ 672(SP), R11; MOVQ 680(SP), R9; MOVQ 688(SP), R10; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 696(SP), R12
+	MOVQ 672(SP), SI; MOVQ 680(SP), R11; MOVQ 688(SP), R9; MOVQ 696(SP), R10; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 704(SP), R12
 #line 11 "kernels.go"
-	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 704(SP), AX; MOVQ 712(SP), R13; MOVQ 720(SP), R8; MOVQ 728(SP), DX; VMOVUPS 256(R14), Z29
+	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 712(SP), AX; MOVQ 720(SP), R13; MOVQ 728(SP), R8; VMOVUPS 256(R14), Z29; MOVQ 736(SP), DX
 #line 11 "kernels.go"
 	VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z9; VMOVUPS 640(R14), Z10
 #line 11 "kernels.go"
@@ -2158,7 +2166,7 @@ pause:
 #line 11 "kernels.go"
 	VMOVUPS 1472(R14), Z23; VMOVUPS 1536(R14), Z24; VMOVUPS 1600(R14), Z25; VMOVUPS 1664(R14), Z26; VMOVUPS 1728(R14), Z27; VMOVUPS 1792(R14), Z28
 #line 11 "kernels.go"
-	MOVQ 736(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 744(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 11 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 11 "kernels.go"

@@ -172,24 +172,24 @@ l53:
 l56:
 l58:
 #line 11 "kernels.go"
-	MOVD R19, R2; MOVD R20, R3
+	MOVD R19, R2; MOVD R20, R3; MUL R24, R20, R8
 #line 11 "kernels.go"
-	MOVD task+0(FP), R7
+	MOVD task+0(FP), R6
 #line 11 "kernels.go"
-	MOVD 176(R7), R0
+	MOVD 48(R6), R0; CMP $24, R0; BLT l59; MOVD 176(R6), R0
 #line 11 "kernels.go"
 	MOVD args+8(FP), R1
 #line 11 "kernels.go"
-	MOVD 48(R1), R6; SUB R6, R0, R5; MOVD $0, R8; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R13; BLE l59; MOVD $16352, R1
+	MOVD 48(R1), R7; SUB R7, R0, R5; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R13; BLE l59; MOVD $16352, R1; SUB $0, R13, R0
 #line 11 "kernels.go"
-	SUB $0, R13, R0; SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R24, R0, R0; ADD R1, R0, R5; MOVD $16, R3
+	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R24, R0, R0; ADD R1, R0, R5; MOVD $16, R3; MOVD R5, R2
 #line 11 "kernels.go"
-	MOVD R5, R2; MUL R24, R20, R0; ADD R0, R19, R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l60; MOVD 184(R7), R1
+	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R0; MOVD R0, 80(RSP); MOVD 192(R6), R0; CMP R20, R0; BNE l60; MOVD 184(R6), R1
 #line 11 "kernels.go"
 	MOVD 80(RSP), R0; CMP R0, R1; BEQ l59
 l60:
 #line 11 "kernels.go"
-	MOVD R8, 184(R7); MOVD R24, R1; ADD R19<<2, R6, R8; ADD R5<<2, R6, R5
+	MOVD $0, R0; MOVD R0, 184(R6); MOVD R24, R1; ADD R19<<2, R7, R8; ADD R5<<2, R7, R5
 l62:
 #line 11 "kernels.go"
 	ADD $8, R1, R0; MUL R0, R20, R0; ADD R0<<2, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R20, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0
@@ -199,7 +199,7 @@ l62:
 	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R13, R1; BGE l61; SUB $37, R4, R4; TBZ $63, R4, l62; JMP l63
 l61:
 #line 11 "kernels.go"
-	MOVD 80(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
+	MOVD 80(RSP), R0; MOVD R0, 184(R6); MOVD R20, 192(R6)
 l59:
 #line 13 "kernels.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
@@ -263,7 +263,7 @@ l64:
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 11 "kernels.go"
-	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $403, R4, R4; TBZ $63, R4, l58; JMP l69
+	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $411, R4, R4; TBZ $63, R4, l58; JMP l69
 l57:
 #line 11 "kernels.go"
 	MOVD 88(RSP), R0; CMP R19, R0; BLE l70; MOVD 200(RSP), R0; TST $1, R0; BEQ l70; MOVD 88(RSP), R0; SUB $16, R0, R19; JMP l56
@@ -277,14 +277,14 @@ l51:
 	MOVD 88(RSP), R0; CMP R0, R19; BLT l96
 l97:
 #line 11 "kernels.go"
-	MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l49; SUB $988, R6, R6; TBZ $63, R6, l50; JMP l112
+	MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l49; SUB $996, R6, R6; TBZ $63, R6, l50; JMP l112
 l49:
 l48:
 #line 11 "kernels.go"
 	MOVD 88(RSP), R2; MOVD 240(RSP), R20; JMP l19
 l18:
 #line 11 "kernels.go"
-	MOVD 176(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $1522, R6, R6; TBZ $63, R6, l4; JMP l113
+	MOVD 176(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $1530, R6, R6; TBZ $63, R6, l4; JMP l113
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -505,7 +505,7 @@ l63:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
-	SUB R16, R7
+	SUB R16, R6
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
@@ -532,7 +532,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
-	ADD R16, R7
+	ADD R16, R6
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"

@@ -1618,7 +1618,7 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1029, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1030, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,

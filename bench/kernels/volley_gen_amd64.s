@@ -9802,50 +9802,50 @@ DATA volley_MatMulKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_MatMulKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1712-24
+TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1720-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
-	MOVQ 16(SI), DI; SHLQ $2, DI; MOVQ 56(SI), R8; MOVQ 8(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 464(SP)
+	MOVQ 16(SI), DI; SHLQ $2, DI; MOVQ 56(SI), R8; MOVQ 8(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 472(SP)
 #line 9 "matmul.go"
-	MOVQ 64(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 464(SP), BX; ANDQ CX, BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX
+	MOVQ 64(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 472(SP), BX; ANDQ CX, BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
 #line 9 "matmul.go"
-	ANDQ $1, BX; MOVQ BX, 464(SP); MOVQ 40(SI), DI; SHLQ $2, DI; MOVQ 32(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
+	ANDQ $1, BX; MOVQ BX, 472(SP); MOVQ 40(SI), DI; SHLQ $2, DI; MOVQ 32(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
 #line 9 "matmul.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 464(SP), BX; ANDQ CX, BX; MOVQ BX, 464(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 472(SP), BX; ANDQ CX, BX; MOVQ BX, 472(SP)
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 520(SP); MOVQ 448(SP), BX; MOVQ BX, 512(SP); MOVQ 448(SP), BX; MOVQ BX, 480(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 528(SP); MOVQ 456(SP), BX; MOVQ BX, 520(SP); MOVQ 456(SP), BX; MOVQ BX, 488(SP)
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 576(SP); MOVQ (CX), BX; MOVQ BX, 608(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 608(SP), CX
+	MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), CX; SUBQ 616(SP), CX
 #line 9 "matmul.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX
 #line 9 "matmul.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 448(SP), BX; MOVQ BX, 400(SP); MOVQ 480(SP), BX; CMPQ BX, 400(SP); JLE l5
+	MOVQ 456(SP), BX; MOVQ BX, 408(SP); MOVQ 488(SP), BX; CMPQ BX, 408(SP); JLE l5
 l6:
 #line 9 "matmul.go"
-	MOVQ 480(SP), SI; SUBQ 400(SP), SI; MOVQ 520(SP), BX; MOVQ BX, 392(SP); MOVQ 512(SP), BX; MOVQ BX, 280(SP); MOVQ 400(SP), BX; MOVQ 552(SP), CX
+	MOVQ 488(SP), SI; SUBQ 408(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 400(SP); MOVQ 520(SP), BX; MOVQ BX, 288(SP); MOVQ 408(SP), BX; MOVQ 560(SP), CX
 #line 9 "matmul.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; MOVQ 480(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 336(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 488(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 344(SP)
 #line 9 "matmul.go"
 	CMPQ SI, $6; JLT l13
 l14:
 l12:
 #line 9 "matmul.go"
-	MOVQ 336(SP), BX; MOVQ BX, 448(SP); MOVQ 608(SP), CX; MOVQ 392(SP), BX; MOVQ BX, 216(SP); MOVQ 336(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
+	MOVQ 344(SP), BX; MOVQ BX, 456(SP); MOVQ 616(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 224(SP); MOVQ 344(SP), BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX
 #line 9 "matmul.go"
-	SUBQ 400(SP), BX; MOVQ BX, 472(SP); MOVQ 336(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 528(SP)
+	SUBQ 408(SP), BX; MOVQ BX, 480(SP); MOVQ 344(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
 l19:
 #line 9 "matmul.go"
-	CMPQ CX, 216(SP); JGE l20; MOVQ CX, 600(SP); MOVQ 216(SP), BX; MOVQ BX, 344(SP); MOVQ 400(SP), BX; MOVQ BX, 456(SP); MOVQ 336(SP), BX
+	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 352(SP); MOVQ 408(SP), BX; MOVQ BX, 464(SP); MOVQ 344(SP), BX
 #line 9 "matmul.go"
-	MOVQ BX, 592(SP); VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
+	MOVQ BX, 600(SP); VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
 #line 12 "matmul.go"
 	MOVQ args+8(FP), CX
 #line 12 "matmul.go"
@@ -9853,32 +9853,32 @@ l19:
 #line 11 "matmul.go"
 	VPXOR X4, X4, X4
 #line 12 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 648(SP); MOVQ 8(CX), BX; MOVQ BX, 584(SP); MOVQ 40(CX), BX; MOVQ BX, 616(SP); MOVQ $7, SI; MOVQ 616(SP), DX
+	MOVQ 16(CX), BX; MOVQ BX, 656(SP); MOVQ 8(CX), BX; MOVQ BX, 592(SP); MOVQ 40(CX), BX; MOVQ BX, 624(SP); MOVQ $7, SI; MOVQ 624(SP), DX
 #line 12 "matmul.go"
-	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $7, DX; MOVQ 32(CX), BX; MOVQ BX, 408(SP)
+	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $7, DX; MOVQ 32(CX), BX; MOVQ BX, 416(SP)
 #line 14 "matmul.go"
-	MOVQ 64(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 384(SP)
+	MOVQ 64(CX), BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 392(SP)
 #line 14 "matmul.go"
-	MOVQ 384(SP), BX; SUBQ $7, BX; MOVQ BX, 384(SP); MOVQ 56(CX), BX; MOVQ BX, 568(SP)
+	MOVQ 392(SP), BX; SUBQ $7, BX; MOVQ BX, 392(SP); MOVQ 56(CX), BX; MOVQ BX, 576(SP)
 l24:
 #line 9 "matmul.go"
-	MOVQ 600(SP), R11
+	MOVQ 608(SP), R11
 #line 12 "matmul.go"
-	MOVQ 456(SP), R12; IMULQ R10, R12; MOVQ 584(SP), BX; LEAQ (BX)(R12*4), R13
+	MOVQ 464(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
 #line 14 "matmul.go"
-	MOVQ 568(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 360(SP)
+	MOVQ 576(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 368(SP)
 l26:
 #line 9 "matmul.go"
-	MOVQ 344(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 352(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 11 "matmul.go"
 	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
 #line 12 "matmul.go"
-	MOVQ 408(SP), BX; LEAQ (BX)(R11*4), R9
+	MOVQ 416(SP), BX; LEAQ (BX)(R11*4), R9
 l28:
 #line 11 "matmul.go"
 	CMPQ SI, R10; JGE l27
 #line 12 "matmul.go"
-	LEAQ (R12)(SI*1), R8; CMPQ R8, 648(SP); JCC l30; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ DX, DI; JLS l32
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 656(SP); JCC l30; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ DX, DI; JLS l32
 l33:
 #line 12 "matmul.go"
 	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (R13)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
@@ -9886,29 +9886,29 @@ l33:
 	LEAQ 1(SI), SI; SUBQ $52, AX; JGE l28; JMP l36
 l27:
 #line 14 "matmul.go"
-	LEAQ (R12)(R11*1), CX; MOVQ 384(SP), BX; CMPQ BX, CX; JLS l38
+	LEAQ (R12)(R11*1), CX; MOVQ 392(SP), BX; CMPQ BX, CX; JLS l38
 l39:
 #line 14 "matmul.go"
-	MOVQ 360(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
+	MOVQ 368(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
 #line 9 "matmul.go"
-	LEAQ 8(R11), R11; CMPQ R11, 344(SP); JGE l25; SUBQ $113, AX; JGE l26; JMP l42
+	LEAQ 8(R11), R11; CMPQ R11, 352(SP); JGE l25; SUBQ $113, AX; JGE l26; JMP l42
 l25:
 #line 9 "matmul.go"
-	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 592(SP); JGE l23; SUBQ $125, AX; JGE l24; JMP l43
+	MOVQ 464(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $125, AX; JGE l24; JMP l43
 l23:
 l20:
 #line 9 "matmul.go"
-	MOVQ 216(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 392(SP), BX; CMPQ BX, 280(SP); JGE l44; MOVQ 400(SP), BX; MOVQ BX, 320(SP)
+	MOVQ 224(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 400(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 408(SP), BX; MOVQ BX, 328(SP)
 l46:
 #line 9 "matmul.go"
-	MOVQ 320(SP), CX; MOVQ 392(SP), R8; MOVQ CX, 296(SP); MOVQ 336(SP), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; CMPQ BX, 392(SP); JLE l47
+	MOVQ 328(SP), CX; MOVQ 400(SP), R8; MOVQ CX, 304(SP); MOVQ 344(SP), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; CMPQ BX, 400(SP); JLE l47
 #line 9 "matmul.go"
-	MOVQ 336(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+	MOVQ 344(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 9 "matmul.go"
-	MOVQ 296(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 184(SP); MOVQ 296(SP), DI
+	MOVQ 304(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP); MOVQ 304(SP), DI
 #line 9 "matmul.go"
-	CMPQ R8, 184(SP); JGE l51
+	CMPQ R8, 192(SP); JGE l51
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
@@ -9930,25 +9930,29 @@ l49:
 #line 12 "matmul.go"
 	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $3, R9, BX
 #line 12 "matmul.go"
-	LEAQ (BX)(DI*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 104(SP)
+	LEAQ (BX)(DI*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 104(SP)
 #line 12 "matmul.go"
 	MOVQ 104(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 168(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 176(SP)
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
 	MOVQ 56(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 80(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 136(SP), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*4), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
 	MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
 l52:
 l54:
 #line 9 "matmul.go"
-	MOVQ R8, SI; MOVQ R9, DI
+	MOVQ R8, SI; MOVQ R9, DI; IMUL3Q $0, R9, BX; MOVQ BX, 168(SP)
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 48(BX), BX; CMPQ BX, $24; JLT l55
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
@@ -9956,13 +9960,13 @@ l54:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 152(SP); MOVQ 88(SP), CX; SUBQ 152(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
+	MOVQ 32(BX), BX; MOVQ BX, 160(SP); MOVQ 88(SP), CX; SUBQ 160(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 9 "matmul.go"
 	CMPQ BX, $0; JNE l55; CMPQ R9, $0; JLE l55; MOVQ R9, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l55; SARQ $2, CX; MOVQ $-16, BX
 #line 9 "matmul.go"
-	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ $16, DI; MOVQ 112(SP), SI; IMUL3Q $0, R9, BX; LEAQ (R8)(BX*1), BX
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $16, DI; MOVQ 128(SP), SI; MOVQ R8, CX; SHLQ $6, CX; MOVQ 168(SP), BX
 #line 9 "matmul.go"
-	LEAQ 1(BX), BX; MOVQ BX, 176(SP)
+	SHLQ $6, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 184(SP)
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
@@ -9970,28 +9974,28 @@ l54:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+	MOVQ 184(BX), BX; CMPQ BX, 184(SP); JEQ l55
 l56:
 #line 9 "matmul.go"
 	MOVQ $0, BX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 640(SP); MOVQ 152(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 128(SP); MOVQ 152(SP), BX; MOVQ 112(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 648(SP); MOVQ 160(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 120(SP); MOVQ 160(SP), BX; MOVQ 128(SP), CX
 #line 9 "matmul.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 160(SP)
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 152(SP)
 l58:
 #line 9 "matmul.go"
-	MOVQ 640(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 128(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ R9, CX
+	MOVQ 648(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 120(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ R9, CX
 #line 9 "matmul.go"
-	IMULQ 640(SP), CX; MOVQ 128(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 128(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 640(SP), CX; SHLQ $4, CX
+	IMULQ 648(SP), CX; MOVQ 120(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 120(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 648(SP), CX; SHLQ $4, CX
 #line 9 "matmul.go"
-	MOVQ 160(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 160(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 640(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 640(SP)
+	MOVQ 152(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 152(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 648(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 648(SP)
 #line 9 "matmul.go"
-	MOVQ 640(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
+	MOVQ 648(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
 l57:
 #line 9 "matmul.go"
-	MOVQ 176(SP), BX
+	MOVQ 184(SP), BX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
@@ -10006,7 +10010,7 @@ l55:
 #line 11 "matmul.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
-	MOVQ 168(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 176(SP), BX; LEAQ (BX)(SI*4), SI
 l61:
 #line 11 "matmul.go"
 	CMPQ CX, R9; JGE l60
@@ -10054,28 +10058,28 @@ l73:
 	VMOVUPS Y14, 32(BX)(R8*4)
 l75:
 #line 9 "matmul.go"
-	LEAQ 16(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $371, AX; JGE l54; JMP l76
+	LEAQ 16(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $379, AX; JGE l54; JMP l76
 l53:
 #line 9 "matmul.go"
-	MOVQ 280(SP), BX; CMPQ BX, R8; JLE l77; CMPB 464(SP), $0; JEQ l77; MOVQ 280(SP), BX; LEAQ -16(BX), R8; JMP l52
+	MOVQ 288(SP), BX; CMPQ BX, R8; JLE l77; CMPB 472(SP), $0; JEQ l77; MOVQ 288(SP), BX; LEAQ -16(BX), R8; JMP l52
 l77:
 l51:
 #line 9 "matmul.go"
-	CMPQ R8, 280(SP); JLT l78
+	CMPQ R8, 288(SP); JLT l78
 l79:
 l47:
 #line 9 "matmul.go"
-	CMPQ R8, 280(SP); JLT l89
+	CMPQ R8, 288(SP); JLT l89
 l90:
 #line 9 "matmul.go"
-	MOVQ 320(SP), BX; CMPQ BX, 336(SP); JGE l45; SUBQ $728, AX; JGE l46; JMP l101
+	MOVQ 328(SP), BX; CMPQ BX, 344(SP); JGE l45; SUBQ $736, AX; JGE l46; JMP l101
 l45:
 l44:
 #line 9 "matmul.go"
-	MOVQ 280(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 216(SP); JMP l19
+	MOVQ 288(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 224(SP); JMP l19
 l18:
 #line 9 "matmul.go"
-	MOVQ 448(SP), BX; CMPQ BX, 576(SP); JGE l3; SUBQ $1167, AX; JGE l4; JMP l102
+	MOVQ 456(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1175, AX; JGE l4; JMP l102
 l3:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
@@ -10090,49 +10094,49 @@ l1:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), DI
 #line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 616(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 456(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 624(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 464(SP), BX; MOVQ BX, 128(DI)
 #line 9 "matmul.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 400(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 536(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 408(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 544(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
-	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
+	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
 #line 9 "matmul.go"
-	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
+	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 504(SP)
 #line 9 "matmul.go"
-	CMPQ R11, $0; SETGE BX; MOVQ BX, 488(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 656(SP)
+	CMPQ R11, $0; SETGE BX; MOVQ BX, 496(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 664(SP)
 #line 9 "matmul.go"
 	MOVQ $1, DX
 l8:
 #line 9 "matmul.go"
-	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 496(SP), DI; ANDQ CX, DI
+	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 504(SP), DI; ANDQ CX, DI
 #line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 504(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 488(SP), DI; MOVQ SI, R8
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 496(SP), DI; MOVQ SI, R8
 #line 9 "matmul.go"
-	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 656(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 536(SP), CX
+	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 664(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 544(SP), CX
 #line 9 "matmul.go"
 	CMPQ CX, R8; CMOVQLT R8, CX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI
 #line 9 "matmul.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 520(SP); MOVQ SI, 512(SP)
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 528(SP); MOVQ SI, 520(SP)
 l9:
 #line 9 "matmul.go"
-	CMPQ DI, 520(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 480(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 520(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 488(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 9 "matmul.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 400(SP), BX; CMPQ BX, R10; JLT l8
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 408(SP), BX; CMPQ BX, R10; JLT l8
 #line 9 "matmul.go"
 	JMP l6
 l13:
 #line 9 "matmul.go"
-	MOVQ 576(SP), BX; SUBQ 400(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 520(SP); JLE l12; MOVQ 400(SP), BX; LEAQ 6(BX), DI
+	MOVQ 584(SP), BX; SUBQ 408(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 520(SP), BX; CMPQ BX, 528(SP); JLE l12; MOVQ 408(SP), BX; LEAQ 6(BX), DI
 #line 9 "matmul.go"
-	MOVQ 520(SP), R10; MOVQ 512(SP), R8; MOVQ 480(SP), CX
+	MOVQ 528(SP), R10; MOVQ 520(SP), R8; MOVQ 488(SP), CX
 l16:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
@@ -10141,13 +10145,13 @@ l16:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
-	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 312(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 320(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
 	MOVQ 40(BX), BX; LEAQ (SI)(BX*1), R13; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
 #line 9 "matmul.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 312(SP), BX; LEAQ (DX)(BX*1), BX
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 320(SP), BX; LEAQ (DX)(BX*1), BX
 #line 9 "matmul.go"
 	CMPQ BX, $0; SETGE BX; ANDQ BX, R11; CMPQ R9, $0; SETGE BX; ANDQ BX, R11; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
 #line 9 "matmul.go"
@@ -10160,67 +10164,67 @@ l16:
 	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
 l15:
 #line 9 "matmul.go"
-	CMPQ R8, R10; JLE l12; MOVQ R10, 392(SP); MOVQ R8, 280(SP); MOVQ DI, 336(SP); JMP l14
+	CMPQ R8, R10; JLE l12; MOVQ R10, 400(SP); MOVQ R8, 288(SP); MOVQ DI, 344(SP); JMP l14
 l17:
 #line 9 "matmul.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
 l30:
 #line 12 "matmul.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 648(SP), BX; MOVQ BX, 616(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 656(SP), BX; MOVQ BX, 624(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
 l32:
 #line 12 "matmul.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 288(SP)
+	VMOVMSKPS Y3, BX; MOVQ BX, 296(SP)
 l34:
 #line 12 "matmul.go"
-	TZCNTQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 616(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R11)(BX*1), SI
+	TZCNTQ 296(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 624(SP); JCS l35; MOVQ 208(SP), BX; LEAQ (R11)(BX*1), SI
 #line 12 "matmul.go"
 	MOVQ $3, CX; JMP l1
 l35:
 #line 12 "matmul.go"
-	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l34; JMP l33
+	BLSRQ 296(SP), BX; MOVQ BX, 296(SP); CMPQ BX, $0; JNE l34; JMP l33
 l36:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	SUBQ 8(R14), R13; SUBQ 32(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 584(SP)
+	SUBQ 8(R14), R13; SUBQ 32(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 416(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 568(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 576(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 368(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	ADDQ 8(R14), R13; ADDQ 32(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 584(SP)
+	ADDQ 8(R14), R13; ADDQ 32(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 416(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 568(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 576(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+	MOVQ 56(R14), R14; ADDQ R14, 368(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
 l38:
 #line 14 "matmul.go"
 	VMOVMSKPS Y3, DI
 l40:
 #line 14 "matmul.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 616(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 640(SP); JCS l41; MOVQ 640(SP), BX; MOVQ BX, 624(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 14 "matmul.go"
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
@@ -10228,74 +10232,74 @@ l42:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 584(SP)
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 416(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 568(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 576(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 368(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 584(SP)
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 416(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 568(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 576(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+	MOVQ 56(R14), R14; ADDQ R14, 368(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
 l43:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 8(R14), R14; SUBQ R14, 584(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 592(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 416(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 568(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 8(R14), R14; ADDQ R14, 584(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 592(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 416(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 568(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
+	MOVQ 56(R14), R14; ADDQ R14, 576(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
 l48:
 #line 9 "matmul.go"
-	MOVQ 472(SP), BX; CMPQ BX, $6; JLT l47; CMPB 464(SP), $0; JEQ l47; MOVQ 528(SP), BX; MOVQ BX, 296(SP); JMP l49
+	MOVQ 480(SP), BX; CMPQ BX, $6; JLT l47; CMPB 472(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 304(SP); JMP l49
 l59:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 120(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 152(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10303,7 +10307,7 @@ l59:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 176(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10332,11 +10336,11 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 120(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 152(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10344,7 +10348,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 176(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10368,7 +10372,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
 l63:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -10377,7 +10381,7 @@ l63:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 176(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -10410,7 +10414,7 @@ resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 176(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -10434,7 +10438,7 @@ resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
 l64:
 #line 14 "matmul.go"
 	MOVQ 80(SP), BX; VMOVNTPS Y3, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Y4, 32(BX)(R8*4); JMP l65
@@ -10461,7 +10465,7 @@ l76:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 176(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10494,7 +10498,7 @@ resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 176(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10518,10 +10522,10 @@ resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
 l78:
 #line 9 "matmul.go"
-	MOVQ AX, DX; MOVQ R8, AX; MOVQ 280(SP), BX; MOVQ BX, 192(SP); MOVQ 296(SP), SI; CMPQ AX, 192(SP); JGE l81
+	MOVQ AX, DX; MOVQ R8, AX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 304(SP), SI; CMPQ AX, 200(SP); JGE l81
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y10
 #line 12 "matmul.go"
@@ -10533,32 +10537,32 @@ l78:
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
+	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
 #line 12 "matmul.go"
-	LEAQ (BX)(SI*1), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 352(SP)
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 360(SP)
 #line 12 "matmul.go"
-	MOVQ 352(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; LEAQ (CX)(BX*4), R9
+	MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; LEAQ (CX)(BX*4), R9
 #line 12 "matmul.go"
-	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), R8
+	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), R8
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 272(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 280(SP)
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 256(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 368(SP), BX
+	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 264(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 376(SP), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); MOVQ 352(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 232(SP); MOVQ 328(SP), BX; LEAQ (CX)(BX*4), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); MOVQ 336(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	MOVQ BX, 224(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 208(SP)
+	MOVQ BX, 232(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 216(SP)
 l83:
 #line 9 "matmul.go"
-	MOVQ 192(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y2
+	MOVQ 200(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y2
 #line 11 "matmul.go"
 	VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(AX*4), SI
+	MOVQ 280(SP), BX; LEAQ (BX)(AX*4), SI
 l85:
 #line 11 "matmul.go"
 	CMPQ CX, DI; JGE l84
@@ -10572,1097 +10576,13 @@ l85:
 	LEAQ 1(CX), CX; SUBQ $62, DX; JGE l85; JMP l87
 l84:
 #line 14 "matmul.go"
-	MOVQ 256(SP), BX; VPMASKMOVD Y3, Y2, (BX)(AX*4); MOVQ 248(SP), BX; VPMASKMOVD Y4, Y2, (BX)(AX*4); MOVQ 240(SP), BX
+	MOVQ 264(SP), BX; VPMASKMOVD Y3, Y2, (BX)(AX*4); MOVQ 256(SP), BX; VPMASKMOVD Y4, Y2, (BX)(AX*4); MOVQ 248(SP), BX
 #line 14 "matmul.go"
-	VPMASKMOVD Y5, Y2, (BX)(AX*4); MOVQ 232(SP), BX; VPMASKMOVD Y6, Y2, (BX)(AX*4); MOVQ 224(SP), BX; VPMASKMOVD Y7, Y2, (BX)(AX*4)
+	VPMASKMOVD Y5, Y2, (BX)(AX*4); MOVQ 240(SP), BX; VPMASKMOVD Y6, Y2, (BX)(AX*4); MOVQ 232(SP), BX; VPMASKMOVD Y7, Y2, (BX)(AX*4)
 #line 14 "matmul.go"
-	MOVQ 208(SP), BX; VPMASKMOVD Y8, Y2, (BX)(AX*4)
+	MOVQ 216(SP), BX; VPMASKMOVD Y8, Y2, (BX)(AX*4)
 #line 9 "matmul.go"
-	LEAQ 8(AX), AX; CMPQ AX, 192(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
-l82:
-l81:
-#line 9 "matmul.go"
-	MOVQ DX, AX; MOVQ 280(SP), R8; JMP l79
-l87:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ 32(R14), R14
-#line 11 "matmul.go"
-	SUBQ R14, 272(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 224(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), SI; MOVQ 32(R14), R14
-#line 11 "matmul.go"
-	ADDQ R14, 272(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 224(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
-l88:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 224(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 224(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
-l89:
-#line 9 "matmul.go"
-	MOVQ AX, R9; MOVQ R8, 440(SP); MOVQ 280(SP), R12; MOVQ 296(SP), BX; MOVQ BX, 264(SP); MOVQ 320(SP), BX; MOVQ BX, 432(SP); MOVQ $8, AX
-#line 9 "matmul.go"
-	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
-#line 12 "matmul.go"
-	MOVQ args+8(FP), CX
-#line 12 "matmul.go"
-	MOVQ (CX), DI
-#line 11 "matmul.go"
-	VPXOR X4, X4, X4; MOVQ $0, DX
-#line 12 "matmul.go"
-	MOVQ 8(CX), BX; MOVQ BX, 424(SP); MOVQ 32(CX), R13
-#line 14 "matmul.go"
-	MOVQ 56(CX), BX; MOVQ BX, 416(SP)
-l92:
-#line 9 "matmul.go"
-	MOVQ 440(SP), R10
-#line 12 "matmul.go"
-	MOVQ 264(SP), CX; IMULQ DI, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R8
-#line 14 "matmul.go"
-	MOVQ 416(SP), BX; LEAQ (BX)(CX*4), R11
-l94:
-#line 9 "matmul.go"
-	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
-#line 11 "matmul.go"
-	VMOVUPS Y4, Y2; MOVQ DX, CX
-#line 12 "matmul.go"
-	LEAQ (R13)(R10*4), SI
-l96:
-#line 11 "matmul.go"
-	CMPQ CX, DI; JGE l95
-#line 12 "matmul.go"
-	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
-#line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l96; JMP l98
-l95:
-#line 14 "matmul.go"
-	VPMASKMOVD Y2, Y3, (R11)(R10*4)
-#line 9 "matmul.go"
-	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $58, R9; JGE l94; JMP l99
-l93:
-#line 9 "matmul.go"
-	MOVQ 264(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 432(SP); JGE l91; SUBQ $70, R9; JGE l92; JMP l100
-l91:
-#line 9 "matmul.go"
-	MOVQ R9, AX; JMP l90
-l98:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
-l99:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
-l100:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
-l101:
-#line 9 "matmul.go"
-	MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l46
-l102:
-#line 9 "matmul.go"
-	MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
-pause:
-#line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ DI, 664(SP); MOVQ CX, 672(SP); MOVQ R10, 680(SP); MOVQ R8, 688(SP); MOVQ R11, 696(SP)
-#line 9 "matmul.go"
-	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 704(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ SI, 712(SP); MOVQ R13, 720(SP)
-#line 9 "matmul.go"
-	MOVQ DX, 728(SP); MOVQ R9, 736(SP); VMOVUPS Y15, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
-#line 9 "matmul.go"
-	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y12, 704(R14); VMOVUPS Y13, 768(R14); VMOVUPS Y14, 832(R14)
-#line 9 "matmul.go"
-	MOVQ AX, 744(SP)
-#line 9 "matmul.go"
-	MOVQ task+0(FP), AX
-#line 9 "matmul.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), DI
-#line 9 "matmul.go"
-	MOVQ 672(SP), CX; MOVQ 680(SP), R10; MOVQ 688(SP), R8; MOVQ 696(SP), R11; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 704(SP), R12
-#line 9 "matmul.go"
-	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 712(SP), SI; MOVQ 720(SP), R13; MOVQ 728(SP), DX; MOVQ 736(SP), R9; VMOVUPS 256(R14), Y15
-#line 9 "matmul.go"
-	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
-#line 9 "matmul.go"
-	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 744(SP), AX; CMPQ 16(SP), $0; JEQ resume0
-#line 9 "matmul.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-#line 9 "matmul.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 9 "matmul.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
-#line 9 "matmul.go"
-	CMPQ 16(SP), $13; JEQ resume13
-stop:
-#line 9 "matmul.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_MatMulKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_MatMulKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_MatMulKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_MatMulKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_MatMulKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_MatMulKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_MatMulKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_MatMulKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-GLOBL volley_MatMulKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
-
-#line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_AVX512(SB), 0, $2672-24
-#line 9 "matmul.go"
-	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
-#line 9 "matmul.go"
-	MOVQ args+8(FP), SI
-#line 9 "matmul.go"
-	MOVQ 16(SI), DI; SHLQ $2, DI; MOVQ 56(SI), R8; MOVQ 8(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 464(SP)
-#line 9 "matmul.go"
-	MOVQ 64(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 464(SP), BX; ANDQ CX, BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX
-#line 9 "matmul.go"
-	ANDQ $1, BX; MOVQ BX, 464(SP); MOVQ 40(SI), DI; SHLQ $2, DI; MOVQ 32(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
-#line 9 "matmul.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 464(SP), BX; ANDQ CX, BX; MOVQ BX, 464(SP)
-#line 9 "matmul.go"
-	MOVQ task+0(FP), CX
-#line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 528(SP); MOVQ 456(SP), BX; MOVQ BX, 512(SP); MOVQ 456(SP), BX; MOVQ BX, 496(SP)
-#line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 616(SP), CX
-#line 9 "matmul.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
-#line 9 "matmul.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
-l4:
-#line 9 "matmul.go"
-	MOVQ 456(SP), BX; MOVQ BX, 408(SP); MOVQ 496(SP), BX; CMPQ BX, 408(SP); JLE l5
-l6:
-#line 9 "matmul.go"
-	MOVQ 496(SP), SI; SUBQ 408(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 392(SP); MOVQ 512(SP), BX; MOVQ BX, 288(SP); MOVQ 408(SP), BX; MOVQ 552(SP), CX
-#line 9 "matmul.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 496(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 344(SP)
-#line 9 "matmul.go"
-	CMPQ SI, $6; JLT l13
-l14:
-l12:
-#line 9 "matmul.go"
-	MOVQ 344(SP), BX; MOVQ BX, 456(SP); MOVQ 616(SP), CX; MOVQ 392(SP), BX; MOVQ BX, 224(SP); MOVQ 344(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
-#line 9 "matmul.go"
-	SUBQ 408(SP), BX; MOVQ BX, 472(SP); MOVQ 344(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
-l19:
-#line 9 "matmul.go"
-	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 328(SP); MOVQ 408(SP), BX; MOVQ BX, 448(SP); MOVQ 344(SP), BX
-#line 9 "matmul.go"
-	MOVQ BX, 600(SP); VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
-#line 12 "matmul.go"
-	MOVQ args+8(FP), CX
-#line 12 "matmul.go"
-	MOVQ (CX), R10
-#line 11 "matmul.go"
-	VPXORD X3, X3, X3
-#line 12 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 648(SP); MOVQ 8(CX), BX; MOVQ BX, 592(SP); MOVQ 40(CX), BX; MOVQ BX, 568(SP); MOVQ $15, SI; MOVQ 568(SP), DX
-#line 12 "matmul.go"
-	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 400(SP)
-#line 14 "matmul.go"
-	MOVQ 64(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 384(SP)
-#line 14 "matmul.go"
-	MOVQ 384(SP), BX; SUBQ $15, BX; MOVQ BX, 384(SP); MOVQ 56(CX), BX; MOVQ BX, 576(SP)
-l24:
-#line 9 "matmul.go"
-	MOVQ 608(SP), R11
-#line 12 "matmul.go"
-	MOVQ 448(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
-#line 14 "matmul.go"
-	MOVQ 576(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 360(SP)
-l26:
-#line 9 "matmul.go"
-	MOVQ 328(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 11 "matmul.go"
-	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
-#line 12 "matmul.go"
-	MOVQ 400(SP), BX; LEAQ (BX)(R11*4), R9
-l28:
-#line 11 "matmul.go"
-	CMPQ SI, R10; JGE l27
-#line 12 "matmul.go"
-	LEAQ (R12)(SI*1), R8; CMPQ R8, 648(SP); JCC l30; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ DX, DI; JLS l32
-l33:
-#line 12 "matmul.go"
-	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R13)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
-#line 11 "matmul.go"
-	LEAQ 1(SI), SI; SUBQ $43, AX; JGE l28; JMP l36
-l27:
-#line 14 "matmul.go"
-	LEAQ (R12)(R11*1), CX; MOVQ 384(SP), BX; CMPQ BX, CX; JLS l38
-l39:
-#line 14 "matmul.go"
-	MOVQ 360(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
-#line 9 "matmul.go"
-	LEAQ 16(R11), R11; CMPQ R11, 328(SP); JGE l25; SUBQ $88, AX; JGE l26; JMP l42
-l25:
-#line 9 "matmul.go"
-	MOVQ 448(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $100, AX; JGE l24; JMP l43
-l23:
-l20:
-#line 9 "matmul.go"
-	MOVQ 224(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 392(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 408(SP), BX; MOVQ BX, 336(SP)
-l46:
-#line 9 "matmul.go"
-	MOVQ 336(SP), CX; MOVQ 392(SP), R8; MOVQ CX, 320(SP); MOVQ 344(SP), BX; MOVQ BX, 336(SP); MOVQ 288(SP), BX; CMPQ BX, 392(SP); JLE l47
-#line 9 "matmul.go"
-	MOVQ 344(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
-l49:
-#line 9 "matmul.go"
-	MOVQ 320(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 336(SP); MOVQ AX, DX; MOVQ 288(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 184(SP); MOVQ 320(SP), DI
-#line 9 "matmul.go"
-	CMPQ R8, 184(SP); JGE l51
-#line 9 "matmul.go"
-	MOVQ task+0(FP), BX
-#line 9 "matmul.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
-#line 9 "matmul.go"
-	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 32(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 9 "matmul.go"
-	MOVQ (BX), R9
-#line 12 "matmul.go"
-	IMULQ R9, DI
-#line 11 "matmul.go"
-	VPXORD X29, X29, X29
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ 8(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 24(SP); LEAQ (R9)(DI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), AX
-#line 12 "matmul.go"
-	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $3, R9, BX
-#line 12 "matmul.go"
-	LEAQ (BX)(DI*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 112(SP)
-#line 12 "matmul.go"
-	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 168(SP)
-#line 14 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 14 "matmul.go"
-	MOVQ 56(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 80(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 144(SP), BX
-#line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX
-#line 14 "matmul.go"
-	MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
-l52:
-l54:
-#line 9 "matmul.go"
-	MOVQ R8, SI; MOVQ R9, DI
-#line 9 "matmul.go"
-	MOVQ task+0(FP), BX
-#line 9 "matmul.go"
-	MOVQ 176(BX), BX; MOVQ BX, 88(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 9 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 160(SP); MOVQ 88(SP), CX; SUBQ 160(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
-#line 9 "matmul.go"
-	CMPQ BX, $0; JNE l55; CMPQ R9, $0; JLE l55; MOVQ R9, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55; SARQ $2, CX; MOVQ $-64, BX
-#line 9 "matmul.go"
-	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ 128(SP), SI; IMUL3Q $0, R9, BX; LEAQ (R8)(BX*1), BX
-#line 9 "matmul.go"
-	LEAQ 1(BX), BX; MOVQ BX, 176(SP)
-#line 9 "matmul.go"
-	MOVQ task+0(FP), BX
-#line 9 "matmul.go"
-	MOVQ 192(BX), BX; CMPQ BX, R9; JNE l56
-#line 9 "matmul.go"
-	MOVQ task+0(FP), BX
-#line 9 "matmul.go"
-	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
-l56:
-#line 9 "matmul.go"
-	MOVQ $0, BX
-#line 9 "matmul.go"
-	MOVQ task+0(FP), CX
-#line 9 "matmul.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 160(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 640(SP); MOVQ 160(SP), BX; MOVQ 128(SP), CX
-#line 9 "matmul.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 120(SP)
-l58:
-#line 9 "matmul.go"
-	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 640(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ 640(SP), BX
-#line 9 "matmul.go"
-	PREFETCHT1 64(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 192(BX)(CX*4); MOVQ R9, CX
-#line 9 "matmul.go"
-	IMULQ 104(SP), CX; MOVQ 640(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 640(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 640(SP), BX
-#line 9 "matmul.go"
-	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 640(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
-#line 9 "matmul.go"
-	VMOVUPS Z0, (BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z2, 128(BX)(CX*4); MOVQ 120(SP), BX
-#line 9 "matmul.go"
-	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $45, DX; JGE l58
-#line 9 "matmul.go"
-	JMP l59
-l57:
-#line 9 "matmul.go"
-	MOVQ 176(SP), BX
-#line 9 "matmul.go"
-	MOVQ task+0(FP), CX
-#line 9 "matmul.go"
-	MOVQ BX, 184(CX)
-#line 9 "matmul.go"
-	MOVQ task+0(FP), BX
-#line 9 "matmul.go"
-	MOVQ R9, 192(BX)
-l55:
-#line 11 "matmul.go"
-	VMOVUPS Z29, Z5; VMOVUPS Z29, Z6; VMOVUPS Z29, Z7; VMOVUPS Z29, Z8; VMOVUPS Z29, Z9; VMOVUPS Z29, Z10; VMOVUPS Z29, Z11; VMOVUPS Z29, Z12
-#line 11 "matmul.go"
-	VMOVUPS Z29, Z13; VMOVUPS Z29, Z14; VMOVUPS Z29, Z15; VMOVUPS Z29, Z16; VMOVUPS Z29, Z17; VMOVUPS Z29, Z18; VMOVUPS Z29, Z19; VMOVUPS Z29, Z20
-#line 11 "matmul.go"
-	VMOVUPS Z29, Z21; VMOVUPS Z29, Z22; VMOVUPS Z29, Z23; VMOVUPS Z29, Z24; VMOVUPS Z29, Z25; VMOVUPS Z29, Z26; VMOVUPS Z29, Z27; VMOVUPS Z29, Z28
-#line 11 "matmul.go"
-	MOVQ $0, BX; MOVQ BX, CX
-#line 12 "matmul.go"
-	MOVQ 168(SP), BX; LEAQ (BX)(SI*4), SI
-l61:
-#line 11 "matmul.go"
-	CMPQ CX, R9; JGE l60
-#line 12 "matmul.go"
-	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
-#line 12 "matmul.go"
-	MOVQ 24(SP), BX; VPBROADCASTD (BX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
-#line 12 "matmul.go"
-	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
-#line 12 "matmul.go"
-	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
-#line 12 "matmul.go"
-	VPBROADCASTD (R12)(CX*4), Z0; VFMADD231PS Z1, Z0, Z17; VFMADD231PS Z2, Z0, Z18; VFMADD231PS Z3, Z0, Z19; VFMADD231PS Z4, Z0, Z20
-#line 12 "matmul.go"
-	VPBROADCASTD (R11)(CX*4), Z0; VFMADD231PS Z1, Z0, Z21; VFMADD231PS Z2, Z0, Z22; VFMADD231PS Z3, Z0, Z23; VFMADD231PS Z4, Z0, Z24
-#line 12 "matmul.go"
-	VPBROADCASTD (R10)(CX*4), Z0; VFMADD231PS Z1, Z0, Z25; VFMADD231PS Z2, Z0, Z26; VFMADD231PS Z3, Z0, Z27; VFMADD231PS Z4, Z0, Z28
-#line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $142, DX; JGE l61; JMP l63
-l60:
-#line 14 "matmul.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 80(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z7, 128(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z8, 192(BX)(R8*4)
-l65:
-#line 14 "matmul.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l66; MOVQ 72(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 72(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z12, 192(BX)(R8*4)
-l67:
-#line 14 "matmul.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l68; MOVQ 64(SP), BX; VMOVUPS Z13, (BX)(R8*4); MOVQ 64(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z15, 128(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z16, 192(BX)(R8*4)
-l69:
-#line 14 "matmul.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 56(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 56(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z19, 128(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z20, 192(BX)(R8*4)
-l71:
-#line 14 "matmul.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 48(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 48(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z24, 192(BX)(R8*4)
-l73:
-#line 14 "matmul.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 40(SP), BX; VMOVUPS Z25, (BX)(R8*4); MOVQ 40(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
-l75:
-#line 9 "matmul.go"
-	LEAQ 64(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $570, DX; JGE l54; JMP l76
-l53:
-#line 9 "matmul.go"
-	LEAQ 8(R8), CX; MOVQ 288(SP), BX; CMPQ BX, CX; JLE l77; CMPB 464(SP), $0; JEQ l77; MOVQ 288(SP), BX; LEAQ -64(BX), R8; JMP l52
-l77:
-l51:
-#line 9 "matmul.go"
-	MOVQ DX, AX; CMPQ R8, 288(SP); JLT l78
-l79:
-l47:
-#line 9 "matmul.go"
-	CMPQ R8, 288(SP); JLT l89
-l90:
-#line 9 "matmul.go"
-	MOVQ 336(SP), BX; CMPQ BX, 344(SP); JGE l45; SUBQ $871, AX; JGE l46; JMP l101
-l45:
-l44:
-#line 9 "matmul.go"
-	MOVQ 288(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 224(SP); JMP l19
-l18:
-#line 9 "matmul.go"
-	MOVQ 456(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1285, AX; JGE l4; JMP l102
-l3:
-#line 9 "matmul.go"
-	MOVQ task+0(FP), BX
-#line 9 "matmul.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
-l103:
-#line 9 "matmul.go"
-	MOVQ $0, BX
-#line 9 "matmul.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "matmul.go"
-	MOVQ task+0(FP), DI
-#line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 568(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 448(SP), BX; MOVQ BX, 128(DI)
-#line 9 "matmul.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
-#line 9 "matmul.go"
-	MOVQ task+0(FP), CX
-#line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 408(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 520(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), SI
-#line 9 "matmul.go"
-	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
-#line 9 "matmul.go"
-	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP)
-#line 9 "matmul.go"
-	CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 656(SP)
-#line 9 "matmul.go"
-	MOVQ $1, DX
-l8:
-#line 9 "matmul.go"
-	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 488(SP), DI; ANDQ CX, DI
-#line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 504(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ SI, R8
-#line 9 "matmul.go"
-	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 656(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 520(SP), CX
-#line 9 "matmul.go"
-	CMPQ CX, R8; CMOVQLT R8, CX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI
-#line 9 "matmul.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 528(SP); MOVQ SI, 512(SP)
-l9:
-#line 9 "matmul.go"
-	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 496(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
-l10:
-#line 9 "matmul.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 408(SP), BX; CMPQ BX, R10; JLT l8
-#line 9 "matmul.go"
-	JMP l6
-l13:
-#line 9 "matmul.go"
-	MOVQ 584(SP), BX; SUBQ 408(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 528(SP); JLE l12; MOVQ 408(SP), BX; LEAQ 6(BX), DI
-#line 9 "matmul.go"
-	MOVQ 528(SP), R10; MOVQ 512(SP), R8; MOVQ 496(SP), CX
-l16:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 9 "matmul.go"
-	MOVQ (BX), R9; MOVQ R9, R12; IMULQ CX, R12; MOVQ R12, DX; NEGQ DX; MOVQ R9, SI; NEGQ SI
-#line 9 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 9 "matmul.go"
-	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 304(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
-#line 9 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 9 "matmul.go"
-	MOVQ 40(BX), BX; LEAQ (SI)(BX*1), R13; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
-#line 9 "matmul.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 304(SP), BX; LEAQ (DX)(BX*1), BX
-#line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, R11; CMPQ R9, $0; SETGE BX; ANDQ BX, R11; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
-#line 9 "matmul.go"
-	MOVQ DX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 9 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 9 "matmul.go"
-	MOVQ 64(BX), BX; LEAQ (DX)(BX*1), BX; CMPQ R13, BX; CMOVQGT BX, R13; CMPQ R10, SI; CMOVQLT SI, R10; CMPQ R8, R13; CMOVQGT R13, R8
-#line 9 "matmul.go"
-	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
-l15:
-#line 9 "matmul.go"
-	CMPQ R8, R10; JLE l12; MOVQ R10, 392(SP); MOVQ R8, 288(SP); MOVQ DI, 344(SP); JMP l14
-l17:
-#line 9 "matmul.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
-l30:
-#line 12 "matmul.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 648(SP), BX; MOVQ BX, 568(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
-l32:
-#line 12 "matmul.go"
-	KMOVW K1, BX; MOVQ BX, 200(SP)
-l34:
-#line 12 "matmul.go"
-	TZCNTQ 200(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 568(SP); JCS l35; MOVQ 192(SP), BX; LEAQ (R11)(BX*1), SI
-#line 12 "matmul.go"
-	MOVQ $3, CX; JMP l1
-l35:
-#line 12 "matmul.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l34; JMP l33
-l36:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), R13; SUBQ 32(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 576(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), R13; ADDQ 32(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 576(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
-l38:
-#line 14 "matmul.go"
-	KMOVW K1, DI
-l40:
-#line 14 "matmul.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 568(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l41:
-#line 14 "matmul.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
-l42:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 576(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 576(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
-l43:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 8(R14), R14; SUBQ R14, 592(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 8(R14), R14; ADDQ R14, 592(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 576(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
-l48:
-#line 9 "matmul.go"
-	MOVQ 472(SP), BX; CMPQ BX, $6; JLT l47; CMPB 464(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 320(SP); JMP l49
-l59:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 640(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 8(R14), R14; SUBQ R14, 24(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 80(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 72(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 640(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 8(R14), R14; ADDQ R14, 24(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 80(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 72(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l58
-l63:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 80(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 72(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 80(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 72(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
-l64:
-#line 14 "matmul.go"
-	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 80(SP), BX; VMOVNTPS Z8, 192(BX)(R8*4); JMP l65
-l66:
-#line 14 "matmul.go"
-	MOVQ 72(SP), BX; VMOVNTPS Z9, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z11, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 72(SP), BX; VMOVNTPS Z12, 192(BX)(R8*4); JMP l67
-l68:
-#line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVNTPS Z13, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z15, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVNTPS Z16, 192(BX)(R8*4); JMP l69
-l70:
-#line 14 "matmul.go"
-	MOVQ 56(SP), BX; VMOVNTPS Z17, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z19, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 56(SP), BX; VMOVNTPS Z20, 192(BX)(R8*4); JMP l71
-l72:
-#line 14 "matmul.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z21, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z23, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z24, 192(BX)(R8*4); JMP l73
-l74:
-#line 14 "matmul.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z25, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z27, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z28, 192(BX)(R8*4); JMP l75
-l76:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 80(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 72(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 80(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 72(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
-l78:
-#line 9 "matmul.go"
-	MOVQ AX, DX; MOVQ R8, AX; MOVQ 288(SP), BX; MOVQ BX, 208(SP); MOVQ 320(SP), SI; CMPQ AX, 208(SP); JGE l81
-#line 9 "matmul.go"
-	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z9
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ (BX), DI; IMULQ DI, SI
-#line 11 "matmul.go"
-	VPXORD X8, X8, X8
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
-#line 12 "matmul.go"
-	LEAQ (BX)(SI*1), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 352(SP)
-#line 12 "matmul.go"
-	MOVQ 352(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), R9
-#line 12 "matmul.go"
-	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; LEAQ (CX)(BX*4), R8
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 280(SP)
-#line 14 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 14 "matmul.go"
-	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 264(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 368(SP), BX
-#line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 352(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), BX
-#line 14 "matmul.go"
-	MOVQ BX, 232(SP); MOVQ 296(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 216(SP)
-l83:
-#line 9 "matmul.go"
-	MOVQ 208(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
-#line 11 "matmul.go"
-	VMOVUPS Z8, Z2; VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z7; MOVQ $0, BX; MOVQ BX, CX
-#line 12 "matmul.go"
-	MOVQ 280(SP), BX; LEAQ (BX)(AX*4), SI
-l85:
-#line 11 "matmul.go"
-	CMPQ CX, DI; JGE l84
-#line 12 "matmul.go"
-	MOVQ DI, BX; IMULQ CX, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z0; VPBROADCASTD (R13)(CX*4), Z1; VFMADD231PS Z0, Z1, Z2; VPBROADCASTD (R12)(CX*4), Z1
-#line 12 "matmul.go"
-	VFMADD231PS Z0, Z1, Z3; VPBROADCASTD (R11)(CX*4), Z1; VFMADD231PS Z0, Z1, Z4; VPBROADCASTD (R10)(CX*4), Z1; VFMADD231PS Z0, Z1, Z5
-#line 12 "matmul.go"
-	VPBROADCASTD (R9)(CX*4), Z1; VFMADD231PS Z0, Z1, Z6; VPBROADCASTD (R8)(CX*4), Z1; VFMADD231PS Z0, Z1, Z7
-#line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $61, DX; JGE l85; JMP l87
-l84:
-#line 14 "matmul.go"
-	MOVQ 264(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 256(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 248(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
-#line 14 "matmul.go"
-	MOVQ 240(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 232(SP), BX; VMOVDQU32 Z6, K1, (BX)(AX*4); MOVQ 216(SP), BX; VMOVDQU32 Z7, K1, (BX)(AX*4)
-#line 9 "matmul.go"
-	LEAQ 16(AX), AX; CMPQ AX, 208(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
+	LEAQ 8(AX), AX; CMPQ AX, 200(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 9 "matmul.go"
@@ -11728,7 +10648,7 @@ resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11786,10 +10706,1098 @@ resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
 #line 9 "matmul.go"
-	MOVQ AX, R9; MOVQ R8, 440(SP); MOVQ 288(SP), R12; MOVQ 320(SP), BX; MOVQ BX, 272(SP); MOVQ 336(SP), BX; MOVQ BX, 432(SP); MOVQ $16, AX
+	MOVQ AX, R9; MOVQ R8, 448(SP); MOVQ 288(SP), R12; MOVQ 304(SP), BX; MOVQ BX, 272(SP); MOVQ 328(SP), BX; MOVQ BX, 440(SP); MOVQ $8, AX
+#line 9 "matmul.go"
+	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
+#line 12 "matmul.go"
+	MOVQ args+8(FP), CX
+#line 12 "matmul.go"
+	MOVQ (CX), DI
+#line 11 "matmul.go"
+	VPXOR X4, X4, X4; MOVQ $0, DX
+#line 12 "matmul.go"
+	MOVQ 8(CX), BX; MOVQ BX, 432(SP); MOVQ 32(CX), R13
+#line 14 "matmul.go"
+	MOVQ 56(CX), BX; MOVQ BX, 424(SP)
+l92:
+#line 9 "matmul.go"
+	MOVQ 448(SP), R10
+#line 12 "matmul.go"
+	MOVQ 272(SP), CX; IMULQ DI, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R8
+#line 14 "matmul.go"
+	MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R11
+l94:
+#line 9 "matmul.go"
+	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 11 "matmul.go"
+	VMOVUPS Y4, Y2; MOVQ DX, CX
+#line 12 "matmul.go"
+	LEAQ (R13)(R10*4), SI
+l96:
+#line 11 "matmul.go"
+	CMPQ CX, DI; JGE l95
+#line 12 "matmul.go"
+	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
+#line 11 "matmul.go"
+	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l96; JMP l98
+l95:
+#line 14 "matmul.go"
+	VPMASKMOVD Y2, Y3, (R11)(R10*4)
+#line 9 "matmul.go"
+	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $58, R9; JGE l94; JMP l99
+l93:
+#line 9 "matmul.go"
+	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 440(SP); JGE l91; SUBQ $70, R9; JGE l92; JMP l100
+l91:
+#line 9 "matmul.go"
+	MOVQ R9, AX; JMP l90
+l98:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 432(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 432(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
+l99:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 432(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 432(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
+l100:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 432(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 432(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
+l101:
+#line 9 "matmul.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 9 "matmul.go"
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l46
+l102:
+#line 9 "matmul.go"
+	MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 9 "matmul.go"
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+pause:
+#line 9 "matmul.go"
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ DI, 672(SP); MOVQ CX, 680(SP); MOVQ R10, 688(SP); MOVQ R8, 696(SP); MOVQ R11, 704(SP)
+#line 9 "matmul.go"
+	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 712(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ SI, 720(SP); MOVQ R13, 728(SP)
+#line 9 "matmul.go"
+	MOVQ DX, 736(SP); MOVQ R9, 744(SP); VMOVUPS Y15, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
+#line 9 "matmul.go"
+	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y12, 704(R14); VMOVUPS Y13, 768(R14); VMOVUPS Y14, 832(R14)
+#line 9 "matmul.go"
+	MOVQ AX, 752(SP)
+#line 9 "matmul.go"
+	MOVQ task+0(FP), AX
+#line 9 "matmul.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ 672(SP), DI
+#line 9 "matmul.go"
+	MOVQ 680(SP), CX; MOVQ 688(SP), R10; MOVQ 696(SP), R8; MOVQ 704(SP), R11; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 712(SP), R12
+#line 9 "matmul.go"
+	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 720(SP), SI; MOVQ 728(SP), R13; MOVQ 736(SP), DX; MOVQ 744(SP), R9; VMOVUPS 256(R14), Y15
+#line 9 "matmul.go"
+	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
+#line 9 "matmul.go"
+	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 752(SP), AX; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "matmul.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 9 "matmul.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 9 "matmul.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
+#line 9 "matmul.go"
+	CMPQ 16(SP), $13; JEQ resume13
+stop:
+#line 9 "matmul.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_MatMulKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_MatMulKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_MatMulKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_MatMulKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_MatMulKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_MatMulKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_MatMulKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_MatMulKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+GLOBL volley_MatMulKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+
+#line 9 "matmul.go"
+TEXT ·volley_MatMulKernel_AVX512(SB), 0, $2680-24
+#line 9 "matmul.go"
+	NO_LOCAL_POINTERS; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+#line 9 "matmul.go"
+	MOVQ args+8(FP), SI
+#line 9 "matmul.go"
+	MOVQ 16(SI), DI; SHLQ $2, DI; MOVQ 56(SI), R8; MOVQ 8(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 472(SP)
+#line 9 "matmul.go"
+	MOVQ 64(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 472(SP), BX; ANDQ CX, BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
+#line 9 "matmul.go"
+	ANDQ $1, BX; MOVQ BX, 472(SP); MOVQ 40(SI), DI; SHLQ $2, DI; MOVQ 32(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
+#line 9 "matmul.go"
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 472(SP), BX; ANDQ CX, BX; MOVQ BX, 472(SP)
+#line 9 "matmul.go"
+	MOVQ task+0(FP), CX
+#line 9 "matmul.go"
+	MOVQ 16(CX), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; MOVQ BX, 536(SP); MOVQ 464(SP), BX; MOVQ BX, 528(SP); MOVQ 464(SP), BX; MOVQ BX, 504(SP)
+#line 9 "matmul.go"
+	MOVQ 24(CX), BX; MOVQ BX, 600(SP); MOVQ (CX), BX; MOVQ BX, 624(SP); MOVQ 8(CX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), CX; SUBQ 624(SP), CX
+#line 9 "matmul.go"
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX
+#line 9 "matmul.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
+l4:
+#line 9 "matmul.go"
+	MOVQ 464(SP), BX; MOVQ BX, 416(SP); MOVQ 504(SP), BX; CMPQ BX, 416(SP); JLE l5
+l6:
+#line 9 "matmul.go"
+	MOVQ 504(SP), SI; SUBQ 416(SP), SI; MOVQ 536(SP), BX; MOVQ BX, 400(SP); MOVQ 528(SP), BX; MOVQ BX, 296(SP); MOVQ 416(SP), BX; MOVQ 560(SP), CX
+#line 9 "matmul.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; MOVQ 504(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 352(SP)
+#line 9 "matmul.go"
+	CMPQ SI, $6; JLT l13
+l14:
+l12:
+#line 9 "matmul.go"
+	MOVQ 352(SP), BX; MOVQ BX, 464(SP); MOVQ 624(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 232(SP); MOVQ 352(SP), BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX
+#line 9 "matmul.go"
+	SUBQ 416(SP), BX; MOVQ BX, 480(SP); MOVQ 352(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 544(SP)
+l19:
+#line 9 "matmul.go"
+	CMPQ CX, 232(SP); JGE l20; MOVQ CX, 616(SP); MOVQ 232(SP), BX; MOVQ BX, 336(SP); MOVQ 416(SP), BX; MOVQ BX, 456(SP); MOVQ 352(SP), BX
+#line 9 "matmul.go"
+	MOVQ BX, 608(SP); VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
+#line 12 "matmul.go"
+	MOVQ args+8(FP), CX
+#line 12 "matmul.go"
+	MOVQ (CX), R10
+#line 11 "matmul.go"
+	VPXORD X3, X3, X3
+#line 12 "matmul.go"
+	MOVQ 16(CX), BX; MOVQ BX, 656(SP); MOVQ 8(CX), BX; MOVQ BX, 592(SP); MOVQ 40(CX), BX; MOVQ BX, 576(SP); MOVQ $15, SI; MOVQ 576(SP), DX
+#line 12 "matmul.go"
+	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 408(SP)
+#line 14 "matmul.go"
+	MOVQ 64(CX), BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 392(SP)
+#line 14 "matmul.go"
+	MOVQ 392(SP), BX; SUBQ $15, BX; MOVQ BX, 392(SP); MOVQ 56(CX), BX; MOVQ BX, 584(SP)
+l24:
+#line 9 "matmul.go"
+	MOVQ 616(SP), R11
+#line 12 "matmul.go"
+	MOVQ 456(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
+#line 14 "matmul.go"
+	MOVQ 584(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 368(SP)
+l26:
+#line 9 "matmul.go"
+	MOVQ 336(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 11 "matmul.go"
+	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
+#line 12 "matmul.go"
+	MOVQ 408(SP), BX; LEAQ (BX)(R11*4), R9
+l28:
+#line 11 "matmul.go"
+	CMPQ SI, R10; JGE l27
+#line 12 "matmul.go"
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 656(SP); JCC l30; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ DX, DI; JLS l32
+l33:
+#line 12 "matmul.go"
+	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R13)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 11 "matmul.go"
+	LEAQ 1(SI), SI; SUBQ $43, AX; JGE l28; JMP l36
+l27:
+#line 14 "matmul.go"
+	LEAQ (R12)(R11*1), CX; MOVQ 392(SP), BX; CMPQ BX, CX; JLS l38
+l39:
+#line 14 "matmul.go"
+	MOVQ 368(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
+#line 9 "matmul.go"
+	LEAQ 16(R11), R11; CMPQ R11, 336(SP); JGE l25; SUBQ $88, AX; JGE l26; JMP l42
+l25:
+#line 9 "matmul.go"
+	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 608(SP); JGE l23; SUBQ $100, AX; JGE l24; JMP l43
+l23:
+l20:
+#line 9 "matmul.go"
+	MOVQ 232(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 400(SP), BX; CMPQ BX, 296(SP); JGE l44; MOVQ 416(SP), BX; MOVQ BX, 344(SP)
+l46:
+#line 9 "matmul.go"
+	MOVQ 344(SP), CX; MOVQ 400(SP), R8; MOVQ CX, 328(SP); MOVQ 352(SP), BX; MOVQ BX, 344(SP); MOVQ 296(SP), BX; CMPQ BX, 400(SP); JLE l47
+#line 9 "matmul.go"
+	MOVQ 352(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+l49:
+#line 9 "matmul.go"
+	MOVQ 328(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 344(SP); MOVQ AX, DX; MOVQ 296(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 192(SP); MOVQ 328(SP), DI
+#line 9 "matmul.go"
+	CMPQ R8, 192(SP); JGE l51
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
+#line 9 "matmul.go"
+	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 32(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ (BX), R9
+#line 12 "matmul.go"
+	IMULQ R9, DI
+#line 11 "matmul.go"
+	VPXORD X29, X29, X29
+#line 12 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 12 "matmul.go"
+	MOVQ 8(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 24(SP); LEAQ (R9)(DI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), AX
+#line 12 "matmul.go"
+	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $3, R9, BX
+#line 12 "matmul.go"
+	LEAQ (BX)(DI*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 112(SP)
+#line 12 "matmul.go"
+	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
+#line 12 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 12 "matmul.go"
+	MOVQ 32(BX), BX; MOVQ BX, 184(SP)
+#line 14 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 14 "matmul.go"
+	MOVQ 56(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 80(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 144(SP), BX
+#line 14 "matmul.go"
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX
+#line 14 "matmul.go"
+	MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
+l52:
+l54:
+#line 9 "matmul.go"
+	MOVQ R8, SI; MOVQ R9, DI; IMUL3Q $0, R9, BX; MOVQ BX, 168(SP)
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 48(BX), BX; CMPQ BX, $24; JLT l55
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 176(BX), BX; MOVQ BX, 88(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 32(BX), BX; MOVQ BX, 160(SP); MOVQ 88(SP), CX; SUBQ 160(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
+#line 9 "matmul.go"
+	CMPQ BX, $0; JNE l55; CMPQ R9, $0; JLE l55; MOVQ R9, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55; SARQ $2, CX; MOVQ $-64, BX
+#line 9 "matmul.go"
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP); MOVQ $64, DI; MOVQ 136(SP), SI; MOVQ R8, CX; SHLQ $6, CX; MOVQ 168(SP), BX
+#line 9 "matmul.go"
+	SHLQ $6, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 176(SP)
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 192(BX), BX; CMPQ BX, R9; JNE l56
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+l56:
+#line 9 "matmul.go"
+	MOVQ $0, BX
+#line 9 "matmul.go"
+	MOVQ task+0(FP), CX
+#line 9 "matmul.go"
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 160(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 648(SP); MOVQ 160(SP), BX; MOVQ 136(SP), CX
+#line 9 "matmul.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 120(SP)
+l58:
+#line 9 "matmul.go"
+	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 648(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ 648(SP), BX
+#line 9 "matmul.go"
+	PREFETCHT1 64(BX)(CX*4); MOVQ 648(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 648(SP), BX; PREFETCHT1 192(BX)(CX*4); MOVQ R9, CX
+#line 9 "matmul.go"
+	IMULQ 104(SP), CX; MOVQ 648(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 648(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 648(SP), BX
+#line 9 "matmul.go"
+	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 648(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
+#line 9 "matmul.go"
+	VMOVUPS Z0, (BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z2, 128(BX)(CX*4); MOVQ 120(SP), BX
+#line 9 "matmul.go"
+	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $45, DX; JGE l58
+#line 9 "matmul.go"
+	JMP l59
+l57:
+#line 9 "matmul.go"
+	MOVQ 176(SP), BX
+#line 9 "matmul.go"
+	MOVQ task+0(FP), CX
+#line 9 "matmul.go"
+	MOVQ BX, 184(CX)
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ R9, 192(BX)
+l55:
+#line 11 "matmul.go"
+	VMOVUPS Z29, Z5; VMOVUPS Z29, Z6; VMOVUPS Z29, Z7; VMOVUPS Z29, Z8; VMOVUPS Z29, Z9; VMOVUPS Z29, Z10; VMOVUPS Z29, Z11; VMOVUPS Z29, Z12
+#line 11 "matmul.go"
+	VMOVUPS Z29, Z13; VMOVUPS Z29, Z14; VMOVUPS Z29, Z15; VMOVUPS Z29, Z16; VMOVUPS Z29, Z17; VMOVUPS Z29, Z18; VMOVUPS Z29, Z19; VMOVUPS Z29, Z20
+#line 11 "matmul.go"
+	VMOVUPS Z29, Z21; VMOVUPS Z29, Z22; VMOVUPS Z29, Z23; VMOVUPS Z29, Z24; VMOVUPS Z29, Z25; VMOVUPS Z29, Z26; VMOVUPS Z29, Z27; VMOVUPS Z29, Z28
+#line 11 "matmul.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 12 "matmul.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(SI*4), SI
+l61:
+#line 11 "matmul.go"
+	CMPQ CX, R9; JGE l60
+#line 12 "matmul.go"
+	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
+#line 12 "matmul.go"
+	MOVQ 24(SP), BX; VPBROADCASTD (BX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
+#line 12 "matmul.go"
+	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
+#line 12 "matmul.go"
+	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
+#line 12 "matmul.go"
+	VPBROADCASTD (R12)(CX*4), Z0; VFMADD231PS Z1, Z0, Z17; VFMADD231PS Z2, Z0, Z18; VFMADD231PS Z3, Z0, Z19; VFMADD231PS Z4, Z0, Z20
+#line 12 "matmul.go"
+	VPBROADCASTD (R11)(CX*4), Z0; VFMADD231PS Z1, Z0, Z21; VFMADD231PS Z2, Z0, Z22; VFMADD231PS Z3, Z0, Z23; VFMADD231PS Z4, Z0, Z24
+#line 12 "matmul.go"
+	VPBROADCASTD (R10)(CX*4), Z0; VFMADD231PS Z1, Z0, Z25; VFMADD231PS Z2, Z0, Z26; VFMADD231PS Z3, Z0, Z27; VFMADD231PS Z4, Z0, Z28
+#line 11 "matmul.go"
+	LEAQ 1(CX), CX; SUBQ $142, DX; JGE l61; JMP l63
+l60:
+#line 14 "matmul.go"
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 80(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z7, 128(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z8, 192(BX)(R8*4)
+l65:
+#line 14 "matmul.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l66; MOVQ 72(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 72(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z12, 192(BX)(R8*4)
+l67:
+#line 14 "matmul.go"
+	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l68; MOVQ 64(SP), BX; VMOVUPS Z13, (BX)(R8*4); MOVQ 64(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z15, 128(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z16, 192(BX)(R8*4)
+l69:
+#line 14 "matmul.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 56(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 56(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z19, 128(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z20, 192(BX)(R8*4)
+l71:
+#line 14 "matmul.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 48(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 48(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z24, 192(BX)(R8*4)
+l73:
+#line 14 "matmul.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 40(SP), BX; VMOVUPS Z25, (BX)(R8*4); MOVQ 40(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
+l75:
+#line 9 "matmul.go"
+	LEAQ 64(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $577, DX; JGE l54; JMP l76
+l53:
+#line 9 "matmul.go"
+	LEAQ 8(R8), CX; MOVQ 296(SP), BX; CMPQ BX, CX; JLE l77; CMPB 472(SP), $0; JEQ l77; MOVQ 296(SP), BX; LEAQ -64(BX), R8; JMP l52
+l77:
+l51:
+#line 9 "matmul.go"
+	MOVQ DX, AX; CMPQ R8, 296(SP); JLT l78
+l79:
+l47:
+#line 9 "matmul.go"
+	CMPQ R8, 296(SP); JLT l89
+l90:
+#line 9 "matmul.go"
+	MOVQ 344(SP), BX; CMPQ BX, 352(SP); JGE l45; SUBQ $878, AX; JGE l46; JMP l101
+l45:
+l44:
+#line 9 "matmul.go"
+	MOVQ 296(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 232(SP); JMP l19
+l18:
+#line 9 "matmul.go"
+	MOVQ 464(SP), BX; CMPQ BX, 600(SP); JGE l3; SUBQ $1292, AX; JGE l4; JMP l102
+l3:
+#line 9 "matmul.go"
+	MOVQ task+0(FP), BX
+#line 9 "matmul.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
+#line 9 "matmul.go"
+	MOVQ $0, BX
+#line 9 "matmul.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "matmul.go"
+	MOVQ task+0(FP), DI
+#line 9 "matmul.go"
+	MOVQ R8, 136(DI); MOVQ 576(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 456(SP), BX; MOVQ BX, 128(DI)
+#line 9 "matmul.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 9 "matmul.go"
+	MOVQ task+0(FP), CX
+#line 9 "matmul.go"
+	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 416(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 520(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), SI
+#line 9 "matmul.go"
+	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
+#line 9 "matmul.go"
+	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
+#line 9 "matmul.go"
+	CMPQ R11, $0; SETGE BX; MOVQ BX, 488(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 664(SP)
+#line 9 "matmul.go"
+	MOVQ $1, DX
+l8:
+#line 9 "matmul.go"
+	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 496(SP), DI; ANDQ CX, DI
+#line 9 "matmul.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 488(SP), DI; MOVQ SI, R8
+#line 9 "matmul.go"
+	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 664(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 520(SP), CX
+#line 9 "matmul.go"
+	CMPQ CX, R8; CMOVQLT R8, CX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI
+#line 9 "matmul.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 536(SP); MOVQ SI, 528(SP)
+l9:
+#line 9 "matmul.go"
+	CMPQ DI, 536(SP); JNE l10; CMPQ SI, 528(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 504(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 9 "matmul.go"
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 416(SP), BX; CMPQ BX, R10; JLT l8
+#line 9 "matmul.go"
+	JMP l6
+l13:
+#line 9 "matmul.go"
+	MOVQ 600(SP), BX; SUBQ 416(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 528(SP), BX; CMPQ BX, 536(SP); JLE l12; MOVQ 416(SP), BX; LEAQ 6(BX), DI
+#line 9 "matmul.go"
+	MOVQ 536(SP), R10; MOVQ 528(SP), R8; MOVQ 504(SP), CX
+l16:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ (BX), R9; MOVQ R9, R12; IMULQ CX, R12; MOVQ R12, DX; NEGQ DX; MOVQ R9, SI; NEGQ SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 312(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 40(BX), BX; LEAQ (SI)(BX*1), R13; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
+#line 9 "matmul.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 312(SP), BX; LEAQ (DX)(BX*1), BX
+#line 9 "matmul.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R11; CMPQ R9, $0; SETGE BX; ANDQ BX, R11; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
+#line 9 "matmul.go"
+	MOVQ DX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 64(BX), BX; LEAQ (DX)(BX*1), BX; CMPQ R13, BX; CMOVQGT BX, R13; CMPQ R10, SI; CMOVQLT SI, R10; CMPQ R8, R13; CMOVQGT R13, R8
+#line 9 "matmul.go"
+	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
+l15:
+#line 9 "matmul.go"
+	CMPQ R8, R10; JLE l12; MOVQ R10, 400(SP); MOVQ R8, 296(SP); MOVQ DI, 352(SP); JMP l14
+l17:
+#line 9 "matmul.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "matmul.go"
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
+l30:
+#line 12 "matmul.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 656(SP), BX; MOVQ BX, 576(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
+l32:
+#line 12 "matmul.go"
+	KMOVW K1, BX; MOVQ BX, 208(SP)
+l34:
+#line 12 "matmul.go"
+	TZCNTQ 208(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 576(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R11)(BX*1), SI
+#line 12 "matmul.go"
+	MOVQ $3, CX; JMP l1
+l35:
+#line 12 "matmul.go"
+	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l34; JMP l33
+l36:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	SUBQ 8(R14), R13; SUBQ 32(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 584(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 368(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	ADDQ 8(R14), R13; ADDQ 32(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 584(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 368(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l38:
+#line 14 "matmul.go"
+	KMOVW K1, DI
+l40:
+#line 14 "matmul.go"
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 640(SP); JCS l41; MOVQ 640(SP), BX; MOVQ BX, 576(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+l41:
+#line 14 "matmul.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+l42:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 584(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 368(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 584(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 368(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+l43:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; SUBQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 584(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; ADDQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 584(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
+l48:
+#line 9 "matmul.go"
+	MOVQ 480(SP), BX; CMPQ BX, $6; JLT l47; CMPB 472(SP), $0; JEQ l47; MOVQ 544(SP), BX; MOVQ BX, 328(SP); JMP l49
+l59:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 648(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 184(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 72(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 648(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 184(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 72(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l58
+l63:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 184(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 72(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 184(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 72(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
+l64:
+#line 14 "matmul.go"
+	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 80(SP), BX; VMOVNTPS Z8, 192(BX)(R8*4); JMP l65
+l66:
+#line 14 "matmul.go"
+	MOVQ 72(SP), BX; VMOVNTPS Z9, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z11, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 72(SP), BX; VMOVNTPS Z12, 192(BX)(R8*4); JMP l67
+l68:
+#line 14 "matmul.go"
+	MOVQ 64(SP), BX; VMOVNTPS Z13, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z15, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 64(SP), BX; VMOVNTPS Z16, 192(BX)(R8*4); JMP l69
+l70:
+#line 14 "matmul.go"
+	MOVQ 56(SP), BX; VMOVNTPS Z17, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z19, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 56(SP), BX; VMOVNTPS Z20, 192(BX)(R8*4); JMP l71
+l72:
+#line 14 "matmul.go"
+	MOVQ 48(SP), BX; VMOVNTPS Z21, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z23, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 48(SP), BX; VMOVNTPS Z24, 192(BX)(R8*4); JMP l73
+l74:
+#line 14 "matmul.go"
+	MOVQ 40(SP), BX; VMOVNTPS Z25, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z27, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 40(SP), BX; VMOVNTPS Z28, 192(BX)(R8*4); JMP l75
+l76:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 184(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 72(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 184(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 72(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
+l78:
+#line 9 "matmul.go"
+	MOVQ AX, DX; MOVQ R8, AX; MOVQ 296(SP), BX; MOVQ BX, 216(SP); MOVQ 328(SP), SI; CMPQ AX, 216(SP); JGE l81
+#line 9 "matmul.go"
+	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z9
+#line 12 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 12 "matmul.go"
+	MOVQ (BX), DI; IMULQ DI, SI
+#line 11 "matmul.go"
+	VPXORD X8, X8, X8
+#line 12 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 12 "matmul.go"
+	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
+#line 12 "matmul.go"
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 360(SP)
+#line 12 "matmul.go"
+	MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*4), R9
+#line 12 "matmul.go"
+	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), R8
+#line 12 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 12 "matmul.go"
+	MOVQ 32(BX), BX; MOVQ BX, 288(SP)
+#line 14 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 14 "matmul.go"
+	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 272(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 264(SP); MOVQ 376(SP), BX
+#line 14 "matmul.go"
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*4), BX
+#line 14 "matmul.go"
+	MOVQ BX, 240(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 224(SP)
+l83:
+#line 9 "matmul.go"
+	MOVQ 216(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
+#line 11 "matmul.go"
+	VMOVUPS Z8, Z2; VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z7; MOVQ $0, BX; MOVQ BX, CX
+#line 12 "matmul.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(AX*4), SI
+l85:
+#line 11 "matmul.go"
+	CMPQ CX, DI; JGE l84
+#line 12 "matmul.go"
+	MOVQ DI, BX; IMULQ CX, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z0; VPBROADCASTD (R13)(CX*4), Z1; VFMADD231PS Z0, Z1, Z2; VPBROADCASTD (R12)(CX*4), Z1
+#line 12 "matmul.go"
+	VFMADD231PS Z0, Z1, Z3; VPBROADCASTD (R11)(CX*4), Z1; VFMADD231PS Z0, Z1, Z4; VPBROADCASTD (R10)(CX*4), Z1; VFMADD231PS Z0, Z1, Z5
+#line 12 "matmul.go"
+	VPBROADCASTD (R9)(CX*4), Z1; VFMADD231PS Z0, Z1, Z6; VPBROADCASTD (R8)(CX*4), Z1; VFMADD231PS Z0, Z1, Z7
+#line 11 "matmul.go"
+	LEAQ 1(CX), CX; SUBQ $61, DX; JGE l85; JMP l87
+l84:
+#line 14 "matmul.go"
+	MOVQ 272(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 264(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 256(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
+#line 14 "matmul.go"
+	MOVQ 248(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 240(SP), BX; VMOVDQU32 Z6, K1, (BX)(AX*4); MOVQ 224(SP), BX; VMOVDQU32 Z7, K1, (BX)(AX*4)
+#line 9 "matmul.go"
+	LEAQ 16(AX), AX; CMPQ AX, 216(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
+l82:
+l81:
+#line 9 "matmul.go"
+	MOVQ DX, AX; MOVQ 296(SP), R8; JMP l79
+l87:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ 32(R14), R14
+#line 11 "matmul.go"
+	SUBQ R14, 288(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 272(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), SI; MOVQ 32(R14), R14
+#line 11 "matmul.go"
+	ADDQ R14, 288(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 272(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+l88:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 288(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 272(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 288(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 272(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+l89:
+#line 9 "matmul.go"
+	MOVQ AX, R9; MOVQ R8, 448(SP); MOVQ 296(SP), R12; MOVQ 328(SP), BX; MOVQ BX, 280(SP); MOVQ 344(SP), BX; MOVQ BX, 440(SP); MOVQ $16, AX
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
 #line 12 "matmul.go"
@@ -11799,16 +11807,16 @@ l89:
 #line 11 "matmul.go"
 	VPXORD X3, X3, X3; MOVQ $0, DX
 #line 12 "matmul.go"
-	MOVQ 8(CX), BX; MOVQ BX, 424(SP); MOVQ 32(CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 432(SP); MOVQ 32(CX), R13
 #line 14 "matmul.go"
-	MOVQ 56(CX), BX; MOVQ BX, 416(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 424(SP)
 l92:
 #line 9 "matmul.go"
-	MOVQ 440(SP), R10
+	MOVQ 448(SP), R10
 #line 12 "matmul.go"
-	MOVQ 272(SP), CX; IMULQ DI, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R8
+	MOVQ 280(SP), CX; IMULQ DI, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R8
 #line 14 "matmul.go"
-	MOVQ 416(SP), BX; LEAQ (BX)(CX*4), R11
+	MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R11
 l94:
 #line 9 "matmul.go"
 	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
@@ -11830,7 +11838,7 @@ l95:
 	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $49, R9; JGE l94; JMP l99
 l93:
 #line 9 "matmul.go"
-	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 432(SP); JGE l91; SUBQ $61, R9; JGE l92; JMP l100
+	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 440(SP); JGE l91; SUBQ $61, R9; JGE l92; JMP l100
 l91:
 #line 9 "matmul.go"
 	MOVQ R9, AX; JMP l90
@@ -11838,75 +11846,75 @@ l98:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 432(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 432(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
+	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
 l99:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 432(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 432(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
+	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
 l100:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 432(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $11, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 432(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
+	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
 l101:
 #line 9 "matmul.go"
 	MOVQ $12, 16(SP); JMP pause
 resume12:
 #line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l46
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l46
 l102:
 #line 9 "matmul.go"
 	MOVQ $13, 16(SP); JMP pause
 resume13:
 #line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 9 "matmul.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ DI, 664(SP); MOVQ CX, 672(SP); MOVQ R10, 680(SP); MOVQ R8, 688(SP); MOVQ R11, 696(SP)
+	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ DI, 672(SP); MOVQ CX, 680(SP); MOVQ R10, 688(SP); MOVQ R8, 696(SP); MOVQ R11, 704(SP)
 #line 9 "matmul.go"
-	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 704(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ SI, 712(SP); MOVQ R13, 720(SP)
+	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 712(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ SI, 720(SP); MOVQ R13, 728(SP)
 #line 9 "matmul.go"
-	MOVQ DX, 728(SP); MOVQ R9, 736(SP); VMOVUPS Z29, 256(R14); MOVQ AX, 744(SP); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
+	MOVQ DX, 736(SP); MOVQ R9, 744(SP); VMOVUPS Z29, 256(R14); MOVQ AX, 752(SP); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
 #line 9 "matmul.go"
 	VMOVUPS Z8, 512(R14); VMOVUPS Z9, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z11, 704(R14); VMOVUPS Z12, 768(R14); VMOVUPS Z13, 832(R14)
 #line 9 "matmul.go"
@@ -11918,13 +11926,13 @@ pause:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), AX
 #line 9 "matmul.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ 672(SP), DI
 #line 9 "matmul.go"
-	MOVQ 672(SP), CX; MOVQ 680(SP), R10; MOVQ 688(SP), R8; MOVQ 696(SP), R11; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 704(SP), R12
+	MOVQ 680(SP), CX; MOVQ 688(SP), R10; MOVQ 696(SP), R8; MOVQ 704(SP), R11; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 712(SP), R12
 #line 9 "matmul.go"
-	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 712(SP), SI; MOVQ 720(SP), R13; MOVQ 728(SP), DX; MOVQ 736(SP), R9; VMOVUPS 256(R14), Z29
+	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 720(SP), SI; MOVQ 728(SP), R13; MOVQ 736(SP), DX; MOVQ 744(SP), R9; VMOVUPS 256(R14), Z29
 #line 9 "matmul.go"
-	MOVQ 744(SP), AX; VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z9
+	MOVQ 752(SP), AX; VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z9
 #line 9 "matmul.go"
 	VMOVUPS 640(R14), Z10; VMOVUPS 704(R14), Z11; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z13; VMOVUPS 896(R14), Z14; VMOVUPS 960(R14), Z15
 #line 9 "matmul.go"

@@ -58,6 +58,26 @@ func multiply(it volley.Item, depth int, a, b, dst []float32) {
 	dst[cell(it)] = total
 }
 
+// multiplyRows has a row of b for each X, and leaves out the first few of each.
+//
+//volley:kernel types=float32,float64,int32
+func multiplyRows[T float32 | float64 | int32](it volley.Item, skipped, depth int, a, b, dst []T) {
+	var total T
+	for k := skipped; k < depth; k++ {
+		total += a[it.Y*depth+k] * b[(it.Z*it.Size().X+it.X)*depth+k]
+	}
+	dst[cell(it)] = total
+}
+
+// addProducts lets rows of dst overlap, where pitch is less than the width.
+//
+//volley:kernel
+func addProducts(it volley.Item, pitch, depth int, a, b, dst []int32) {
+	for k := range depth {
+		dst[it.Y*pitch+it.X] += a[it.Y*depth+k] * b[it.X*depth+k]
+	}
+}
+
 //volley:kernel reduce=sum
 func dotBytes(it volley.Item, a []int8, b []uint8) [3]int32 {
 	x, y := int32(a[it.X]), int32(b[it.X])

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"testing"
@@ -116,6 +117,53 @@ func TestMatrixProductsOfAwkwardSizes(t *testing.T) {
 				}
 				checkSame(t, got, want, "%v", size)
 			}
+		}
+	})
+}
+
+func TestProductsWithATranspose(t *testing.T) {
+	onVectorDevices(t, func(t target) {
+		checkRowProducts(t, multiplyRowsFloat32Kernel.Run)
+		checkRowProducts(t, multiplyRowsFloat64Kernel.Run)
+		checkRowProducts(t, multiplyRowsInt32Kernel.Run)
+	})
+}
+
+func checkRowProducts[T float32 | float64 | int32](t target, run func(ctx context.Context, r volley.Range, skipped, depth int, a, b, dst []T) error) {
+	sizes := [][5]int{{128, 24, 1, 0, 64}, {171, 29, 2, 3, 38}, {200, 50, 1, 0, 3}, {150, 70, 1, 1, 6}, {70, 5, 3, 0, 33}, {10, 300, 2, 1, 50}, {65, 7, 1, 2, scaled(4200, 31)}}
+	for _, size := range sizes {
+		width, height, planes, skipped, depth := size[0], size[1], size[2], size[3], size[4]
+		a, b := tabulate(height*depth, func(i int) T { return T(i % 5) }), make([]T, planes*width*depth)
+		got, want, r := make([]T, width*height*planes), make([]T, width*height*planes), t.over(width, height, planes)
+		for round := range 2 { // the second must not find the first's rows
+			for i := range b {
+				b[i] = T((i + round) % 7)
+			}
+			t.must(run(t.Context(), r, skipped, depth, a, b, got))
+			for i := range want {
+				multiplyRows(r.Item(i%width, i/width%height, i/width/height), skipped, depth, a, b, want)
+			}
+			checkSame(t, got, want, "%v", size)
+		}
+		if err := run(t.Context(), r, skipped, depth, a, b[:len(b)-1], got); !errors.As(err, new(*volley.Fault)) {
+			t.Errorf("%v with b too short: got %v, want a fault", size, err)
+		}
+	}
+}
+
+func TestALoopHoldsOnlyASumOfItsOwn(t *testing.T) {
+	const width, height = 150, 20
+	onVectorDevices(t, func(t target) {
+		for _, size := range [][2]int{{width, 9}, {width + 3, 9}, {width - 1, 9}, {63, 9}, {5, 9}, {0, 9}, {width, 0}} {
+			pitch, depth := size[0], size[1]
+			a, b := tabulate(height*depth, func(i int) int32 { return int32(i % 5) }), tabulate(width*depth, func(i int) int32 { return int32(i % 7) })
+			got := tabulate(min(depth, 1)*(height*pitch+width), func(i int) int32 { return int32(i) })
+			want, r := slices.Clone(got), t.over(width, height)
+			t.must(addProductsKernel.Run(t.Context(), r, pitch, depth, a, b, got))
+			for i := range width * height {
+				addProducts(r.Item(i%width, i/width, 0), pitch, depth, a, b, want)
+			}
+			checkSame(t, got, want, "pitch %d, depth %d", pitch, depth)
 		}
 	})
 }

@@ -8398,12 +8398,12 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1048, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1049, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 458, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 459, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8500,6 +8500,763 @@ G(f32,2)[x+(a->size[0]*(y+(z*a->size[1])))]=v5;END}
 			Interior: "first:0 const:0 scalar:0 item:2 mul:2,3 size:0 mul:4,5 sub:1,6 const:-288230376151711744 max:7,8 item:1 mul:10,5 mul:3,5 size:1 mul:12,13 add:11,14 sub:1,15 max:9,16 max:0,17 const:1 const:1048576 const:524288 add:2,21 ltu:20,22 sub:19,23 const:1073741824 const:536870912 add:10,26 ltu:25,27 sub:19,28 and:24,29 add:5,21 ltu:20,31 sub:19,32 and:30,33 add:3,21 ltu:20,35 sub:19,36 and:34,37 add:13,21 ltu:20,39 sub:19,40 and:38,41 mul:2,10 lt:43,1 sub:19,44 and:42,45 sub:1,43 sub:1,2 len:0 add:48,49 add:47,50 lt:51,1 sub:19,52 and:46,53 end:0 mul:2,5 sub:7,56 add:5,57 len:1 add:58,59 const:288230376151711744 min:60,61 sub:1,11 sub:1,14 len:2 add:64,65 add:63,66 min:62,67 min:55,68 select:54,69,18 const:9 const:9223372036854775807 add:2,19 add:1,1 sub:73,74 max:75,1 div:76,19 add:77,19 min:72,78 const:12 mul:79,80 add:71,81 results:18,70,82",
 			Cost:     267,
 			Polls:    true,
+		},
+	},
+}
+
+// multiplyRowsFloat32Kernel launches the kernel multiplyRows.
+var multiplyRowsFloat32Kernel multiplyRowsFloat32Launcher
+
+// multiplyRowsFloat32Launcher is the type of multiplyRowsFloat32Kernel.
+type multiplyRowsFloat32Launcher struct{}
+
+// Run runs multiplyRows for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (multiplyRowsFloat32Launcher) Run(ctx context.Context, r volley.Range, skipped int, depth int, a []float32, b []float32, dst []float32) error {
+	kernel := &volley_multiplyRowsFloat32Kernel
+	var args volley_multiplyRowsFloat32Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs multiplyRows for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (multiplyRowsFloat32Launcher) Call(n int, skipped int, depth int, a []float32, b []float32, dst []float32) {
+	kernel := &volley_multiplyRowsFloat32Kernel
+	var args volley_multiplyRowsFloat32Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_multiplyRowsFloat32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_multiplyRowsFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_multiplyRowsFloat32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		multiplyRows[float32](volley.Item{}, args.skipped, args.depth, args.a, args.b, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (multiplyRowsFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, skipped int, depth int, a *volley.Array[float32], b *volley.Array[float32], dst *volley.Array[float32]) volley.Event {
+	var args volley_multiplyRowsFloat32Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.dst = launch.Slice(dst)
+	return volley_multiplyRowsFloat32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_multiplyRowsFloat32Kernel_args struct {
+	skipped int
+	depth   int
+	a       []float32
+	b       []float32
+	dst     []float32
+}
+
+var volley_multiplyRowsFloat32Kernel = launch.Kernel[volley_multiplyRowsFloat32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyRowsFloat32Kernel_args) launch.None {
+		multiplyRows[float32](it, args.skipped, args.depth, args.a, args.b, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_multiplyRowsFloat32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_multiplyRowsFloat32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6669, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_multiplyRowsFloat32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 2985, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_multiplyRowsFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 10281, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "multiplyRows",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "multiplyRowsFloat32",
+		Params:   []string{"skipped", "depth", "a", "b", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:67: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".skipped int"},
+			{Path: []int{1}, Offset: 8, Shape: ".depth int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".a []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".b []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".dst []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Trips, A: 1}, 5: {Op: footprint.Scalar, Imm: 1},
+				6: {Op: footprint.Add, A: 7, B: 2}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 2}, 10: {Op: footprint.Mul, A: 11, B: 5}, 11: {Op: footprint.Add, A: 12, B: 15},
+				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Item, Imm: 2}, 14: {Op: footprint.Size},
+				15: {Op: footprint.Item}, 16: {Op: footprint.Add, A: 15, B: 17}, 17: {Op: footprint.Mul, A: 18, B: 14},
+				18: {Op: footprint.Add, A: 8, B: 19}, 19: {Op: footprint.Mul, A: 13, B: 20}, 20: {Op: footprint.Size, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"guesses.go:67", "guesses.go:67", "guesses.go:69"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "multiplyRows", File: "guesses.go", Length: 369, Hash: 0xb80898071021ffbb},
+			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8,v11,v12;f32 v3,v5,v7,v9,v10;START(end)
+#line 67 "go_file_0"
+v1=a->scalar[1]*y;v2=a->scalar[1]*((a->size[0]*z)+x);
+#line 66
+v3=0.0f;v4=a->scalar[0];for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
+v6=v1+v4;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(f32,0)[v6];v8=v2+v4;CHECK(v8<a->len[1],1,v8,a->len[1],end)v9=G(f32,1)[v8];v10=fma_f32(v7,v9,v3);
+#line 66
+v11=v4+1;POLL(14,end)v3=v10;v4=v11;}
+#line 10 "go_file_1"
+v12=x+(a->size[0]*(y+(z*a->size[1])));
+#line 69 "go_file_0"
+CHECK(v12<a->len[2],2,v12,a->len[2],end)G(f32,2)[v12]=v5;END}
+ITEM(fast){BEGIN u64 v1,v2,v4,v9;f32 v3,v5,v6,v7,v8;
+#line 67 "go_file_0"
+v1=a->scalar[1]*y;v2=a->scalar[1]*((a->size[0]*z)+x);
+#line 66
+v3=0.0f;v4=a->scalar[0];for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
+v6=G(f32,0)[v1+v4];v7=G(f32,1)[v2+v4];v8=fma_f32(v6,v7,v3);
+#line 66
+v9=v4+1;v3=v8;v4=v9;}
+#line 69
+G(f32,2)[x+(a->size[0]*(y+(z*a->size[1])))]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go", "github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 size:0 mul:2,3 item:2 mul:3,5 size:1 mul:6,7 add:4,8 sub:1,9 const:-536870912 max:10,11 max:0,12 const:1 const:1048576 scalar:1 const:524288 add:16,17 ltu:15,18 sub:14,19 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:14,24 and:20,25 const:1152921504606846976 scalar:0 const:576460752303423488 add:28,29 ltu:27,30 sub:14,31 and:26,32 add:3,17 ltu:15,34 sub:14,35 and:33,36 add:5,17 ltu:15,38 sub:14,39 and:37,40 add:7,17 ltu:15,42 sub:14,43 and:41,44 mul:16,2 add:46,28 lt:47,1 sub:14,48 and:45,49 sub:1,46 sub:1,16 len:0 add:52,53 add:51,54 lt:55,1 sub:14,56 and:50,57 mul:16,3 mul:59,5 add:60,28 mul:16,13 add:61,62 lt:63,1 sub:14,64 and:58,65 end:0 sub:1,4 sub:1,8 len:2 add:69,70 add:68,71 min:72,22 min:67,73 const:-1 add:74,75 mul:16,76 add:61,77 lt:78,1 sub:14,79 and:66,80 sub:52,60 len:1 add:82,83 mul:52,13 add:84,85 lt:86,1 sub:14,87 and:81,88 mul:52,76 add:84,90 lt:91,1 sub:14,92 and:89,93 select:94,74,13 const:11 const:9223372036854775807 add:16,14 add:28,1 sub:98,99 max:100,1 div:101,14 add:102,14 min:97,103 const:10 mul:104,105 add:96,106 results:13,95,107",
+			Cost:     237,
+			Polls:    true,
+		},
+	},
+}
+
+// multiplyRowsFloat64Kernel launches the kernel multiplyRows.
+var multiplyRowsFloat64Kernel multiplyRowsFloat64Launcher
+
+// multiplyRowsFloat64Launcher is the type of multiplyRowsFloat64Kernel.
+type multiplyRowsFloat64Launcher struct{}
+
+// Run runs multiplyRows for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (multiplyRowsFloat64Launcher) Run(ctx context.Context, r volley.Range, skipped int, depth int, a []float64, b []float64, dst []float64) error {
+	kernel := &volley_multiplyRowsFloat64Kernel
+	var args volley_multiplyRowsFloat64Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs multiplyRows for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (multiplyRowsFloat64Launcher) Call(n int, skipped int, depth int, a []float64, b []float64, dst []float64) {
+	kernel := &volley_multiplyRowsFloat64Kernel
+	var args volley_multiplyRowsFloat64Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_multiplyRowsFloat64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_multiplyRowsFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_multiplyRowsFloat64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		multiplyRows[float64](volley.Item{}, args.skipped, args.depth, args.a, args.b, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (multiplyRowsFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, skipped int, depth int, a *volley.Array[float64], b *volley.Array[float64], dst *volley.Array[float64]) volley.Event {
+	var args volley_multiplyRowsFloat64Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.dst = launch.Slice(dst)
+	return volley_multiplyRowsFloat64Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_multiplyRowsFloat64Kernel_args struct {
+	skipped int
+	depth   int
+	a       []float64
+	b       []float64
+	dst     []float64
+}
+
+var volley_multiplyRowsFloat64Kernel = launch.Kernel[volley_multiplyRowsFloat64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyRowsFloat64Kernel_args) launch.None {
+		multiplyRows[float64](it, args.skipped, args.depth, args.a, args.b, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_multiplyRowsFloat64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_multiplyRowsFloat64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 12831, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_multiplyRowsFloat64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5244, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_multiplyRowsFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 19796, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "multiplyRows",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "multiplyRowsFloat64",
+		Params:   []string{"skipped", "depth", "a", "b", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:67: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".skipped int"},
+			{Path: []int{1}, Offset: 8, Shape: ".depth int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".a []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".b []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".dst []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Trips, A: 1}, 5: {Op: footprint.Scalar, Imm: 1},
+				6: {Op: footprint.Add, A: 7, B: 2}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 2}, 10: {Op: footprint.Mul, A: 11, B: 5}, 11: {Op: footprint.Add, A: 12, B: 15},
+				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Item, Imm: 2}, 14: {Op: footprint.Size},
+				15: {Op: footprint.Item}, 16: {Op: footprint.Add, A: 15, B: 17}, 17: {Op: footprint.Mul, A: 18, B: 14},
+				18: {Op: footprint.Add, A: 8, B: 19}, 19: {Op: footprint.Mul, A: 13, B: 20}, 20: {Op: footprint.Size, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"guesses.go:67", "guesses.go:67", "guesses.go:69"},
+			ElemSizes: []int{8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "multiplyRows", File: "guesses.go", Length: 369, Hash: 0xb80898071021ffbb},
+			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8,v11,v12;f64 v3,v5,v7,v9,v10;START(end)
+#line 67 "go_file_0"
+v1=a->scalar[1]*y;v2=a->scalar[1]*((a->size[0]*z)+x);
+#line 66
+v3=0.0;v4=a->scalar[0];for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
+v6=v1+v4;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(f64,0)[v6];v8=v2+v4;CHECK(v8<a->len[1],1,v8,a->len[1],end)v9=G(f64,1)[v8];v10=fma_f64(v7,v9,v3);
+#line 66
+v11=v4+1;POLL(14,end)v3=v10;v4=v11;}
+#line 10 "go_file_1"
+v12=x+(a->size[0]*(y+(z*a->size[1])));
+#line 69 "go_file_0"
+CHECK(v12<a->len[2],2,v12,a->len[2],end)G(f64,2)[v12]=v5;END}
+ITEM(fast){BEGIN u64 v1,v2,v4,v9;f64 v3,v5,v6,v7,v8;
+#line 67 "go_file_0"
+v1=a->scalar[1]*y;v2=a->scalar[1]*((a->size[0]*z)+x);
+#line 66
+v3=0.0;v4=a->scalar[0];for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
+v6=G(f64,0)[v1+v4];v7=G(f64,1)[v2+v4];v8=fma_f64(v6,v7,v3);
+#line 66
+v9=v4+1;v3=v8;v4=v9;}
+#line 69
+G(f64,2)[x+(a->size[0]*(y+(z*a->size[1])))]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go", "github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 size:0 mul:2,3 item:2 mul:3,5 size:1 mul:6,7 add:4,8 sub:1,9 const:-536870912 max:10,11 max:0,12 const:1 const:1048576 scalar:1 const:524288 add:16,17 ltu:15,18 sub:14,19 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:14,24 and:20,25 const:1152921504606846976 scalar:0 const:576460752303423488 add:28,29 ltu:27,30 sub:14,31 and:26,32 add:3,17 ltu:15,34 sub:14,35 and:33,36 add:5,17 ltu:15,38 sub:14,39 and:37,40 add:7,17 ltu:15,42 sub:14,43 and:41,44 mul:16,2 add:46,28 lt:47,1 sub:14,48 and:45,49 sub:1,46 sub:1,16 len:0 add:52,53 add:51,54 lt:55,1 sub:14,56 and:50,57 mul:16,3 mul:59,5 add:60,28 mul:16,13 add:61,62 lt:63,1 sub:14,64 and:58,65 end:0 sub:1,4 sub:1,8 len:2 add:69,70 add:68,71 min:72,22 min:67,73 const:-1 add:74,75 mul:16,76 add:61,77 lt:78,1 sub:14,79 and:66,80 sub:52,60 len:1 add:82,83 mul:52,13 add:84,85 lt:86,1 sub:14,87 and:81,88 mul:52,76 add:84,90 lt:91,1 sub:14,92 and:89,93 select:94,74,13 const:11 const:9223372036854775807 add:16,14 add:28,1 sub:98,99 max:100,1 div:101,14 add:102,14 min:97,103 const:10 mul:104,105 add:96,106 results:13,95,107",
+			Cost:     237,
+			Polls:    true,
+		},
+	},
+}
+
+// multiplyRowsInt32Kernel launches the kernel multiplyRows.
+var multiplyRowsInt32Kernel multiplyRowsInt32Launcher
+
+// multiplyRowsInt32Launcher is the type of multiplyRowsInt32Kernel.
+type multiplyRowsInt32Launcher struct{}
+
+// Run runs multiplyRows for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (multiplyRowsInt32Launcher) Run(ctx context.Context, r volley.Range, skipped int, depth int, a []int32, b []int32, dst []int32) error {
+	kernel := &volley_multiplyRowsInt32Kernel
+	var args volley_multiplyRowsInt32Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs multiplyRows for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (multiplyRowsInt32Launcher) Call(n int, skipped int, depth int, a []int32, b []int32, dst []int32) {
+	kernel := &volley_multiplyRowsInt32Kernel
+	var args volley_multiplyRowsInt32Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_multiplyRowsInt32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_multiplyRowsInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_multiplyRowsInt32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		multiplyRows[int32](volley.Item{}, args.skipped, args.depth, args.a, args.b, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (multiplyRowsInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, skipped int, depth int, a *volley.Array[int32], b *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_multiplyRowsInt32Kernel_args
+	args.skipped = skipped
+	args.depth = depth
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.dst = launch.Slice(dst)
+	return volley_multiplyRowsInt32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_multiplyRowsInt32Kernel_args struct {
+	skipped int
+	depth   int
+	a       []int32
+	b       []int32
+	dst     []int32
+}
+
+var volley_multiplyRowsInt32Kernel = launch.Kernel[volley_multiplyRowsInt32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyRowsInt32Kernel_args) launch.None {
+		multiplyRows[int32](it, args.skipped, args.depth, args.a, args.b, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_multiplyRowsInt32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_multiplyRowsInt32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11966, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_multiplyRowsInt32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5349, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_multiplyRowsInt32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22276, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "multiplyRows",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "multiplyRowsInt32",
+		Params:   []string{"skipped", "depth", "a", "b", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:67: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".skipped int"},
+			{Path: []int{1}, Offset: 8, Shape: ".depth int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".a []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".b []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Trips, A: 1}, 5: {Op: footprint.Scalar, Imm: 1},
+				6: {Op: footprint.Add, A: 7, B: 2}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 2}, 10: {Op: footprint.Mul, A: 11, B: 5}, 11: {Op: footprint.Add, A: 12, B: 15},
+				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Item, Imm: 2}, 14: {Op: footprint.Size},
+				15: {Op: footprint.Item}, 16: {Op: footprint.Add, A: 15, B: 17}, 17: {Op: footprint.Mul, A: 18, B: 14},
+				18: {Op: footprint.Add, A: 8, B: 19}, 19: {Op: footprint.Mul, A: 13, B: 20}, 20: {Op: footprint.Size, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"guesses.go:67", "guesses.go:67", "guesses.go:69"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "multiplyRows", File: "guesses.go", Length: 369, Hash: 0xb80898071021ffbb},
+			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v3,v5,v7,v9,v10;u64 v1,v2,v4,v6,v8,v11,v12;START(end)
+#line 67 "go_file_0"
+v1=a->scalar[1]*y;v2=a->scalar[1]*((a->size[0]*z)+x);
+#line 66
+v3=0;v4=a->scalar[0];for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
+v6=v1+v4;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(u32,0)[v6];v8=v2+v4;CHECK(v8<a->len[1],1,v8,a->len[1],end)v9=G(u32,1)[v8];v10=v3+(v7*v9);
+#line 66
+v11=v4+1;POLL(15,end)v3=v10;v4=v11;}
+#line 10 "go_file_1"
+v12=x+(a->size[0]*(y+(z*a->size[1])));
+#line 69 "go_file_0"
+CHECK(v12<a->len[2],2,v12,a->len[2],end)G(u32,2)[v12]=v5;END}
+ITEM(fast){BEGIN u32 v3,v5,v6,v7,v8;u64 v1,v2,v4,v9;
+#line 67 "go_file_0"
+v1=a->scalar[1]*y;v2=a->scalar[1]*((a->size[0]*z)+x);
+#line 66
+v3=0;v4=a->scalar[0];for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
+v6=G(u32,0)[v1+v4];v7=G(u32,1)[v2+v4];v8=v3+(v6*v7);
+#line 66
+v9=v4+1;v3=v8;v4=v9;}
+#line 69
+G(u32,2)[x+(a->size[0]*(y+(z*a->size[1])))]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go", "github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 size:0 mul:2,3 item:2 mul:3,5 size:1 mul:6,7 add:4,8 sub:1,9 const:-536870912 max:10,11 max:0,12 const:1 const:1048576 scalar:1 const:524288 add:16,17 ltu:15,18 sub:14,19 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:14,24 and:20,25 const:1152921504606846976 scalar:0 const:576460752303423488 add:28,29 ltu:27,30 sub:14,31 and:26,32 add:3,17 ltu:15,34 sub:14,35 and:33,36 add:5,17 ltu:15,38 sub:14,39 and:37,40 add:7,17 ltu:15,42 sub:14,43 and:41,44 mul:16,2 add:46,28 lt:47,1 sub:14,48 and:45,49 sub:1,46 sub:1,16 len:0 add:52,53 add:51,54 lt:55,1 sub:14,56 and:50,57 mul:16,3 mul:59,5 add:60,28 mul:16,13 add:61,62 lt:63,1 sub:14,64 and:58,65 end:0 sub:1,4 sub:1,8 len:2 add:69,70 add:68,71 min:72,22 min:67,73 const:-1 add:74,75 mul:16,76 add:61,77 lt:78,1 sub:14,79 and:66,80 sub:52,60 len:1 add:82,83 mul:52,13 add:84,85 lt:86,1 sub:14,87 and:81,88 mul:52,76 add:84,90 lt:91,1 sub:14,92 and:89,93 select:94,74,13 const:11 const:9223372036854775807 add:16,14 add:28,1 sub:98,99 max:100,1 div:101,14 add:102,14 min:97,103 mul:104,96 add:96,105 results:13,95,106",
+			Cost:     253,
+			Polls:    true,
+		},
+	},
+}
+
+// addProductsKernel launches the kernel addProducts.
+var addProductsKernel addProductsLauncher
+
+// addProductsLauncher is the type of addProductsKernel.
+type addProductsLauncher struct{}
+
+// Run runs addProducts for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (addProductsLauncher) Run(ctx context.Context, r volley.Range, pitch int, depth int, a []int32, b []int32, dst []int32) error {
+	kernel := &volley_addProductsKernel
+	var args volley_addProductsKernel_args
+	args.pitch = pitch
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs addProducts for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (addProductsLauncher) Call(n int, pitch int, depth int, a []int32, b []int32, dst []int32) {
+	kernel := &volley_addProductsKernel
+	var args volley_addProductsKernel_args
+	args.pitch = pitch
+	args.depth = depth
+	args.a = a
+	args.b = b
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_addProductsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_addProductsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_addProductsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		addProducts(volley.Item{}, args.pitch, args.depth, args.a, args.b, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (addProductsLauncher) Enqueue(q *volley.Queue, r volley.Range, pitch int, depth int, a *volley.Array[int32], b *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_addProductsKernel_args
+	args.pitch = pitch
+	args.depth = depth
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.dst = launch.Slice(dst)
+	return volley_addProductsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_addProductsKernel_args struct {
+	pitch int
+	depth int
+	a     []int32
+	b     []int32
+	dst   []int32
+}
+
+var volley_addProductsKernel = launch.Kernel[volley_addProductsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_addProductsKernel_args) launch.None {
+		addProducts(it, args.pitch, args.depth, args.a, args.b, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_addProductsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_addProductsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11939, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_addProductsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5348, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_addProductsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22280, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "addProducts",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "addProducts",
+		Params:   []string{"pitch", "depth", "a", "b", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:77: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".pitch int"},
+			{Path: []int{1}, Offset: 8, Shape: ".depth int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".a []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".b []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:   "dst",
+				Field:  launch.Field{Path: []int{4}, Offset: 64, Shape: ".dst []int32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 2}, 5: {Op: footprint.Mul, A: 6, B: 3},
+				6: {Op: footprint.Item, Imm: 1}, 7: {Op: footprint.Add, A: 8, B: 2}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Add, A: 11, B: 9}, 11: {Op: footprint.Mul, A: 6, B: 12},
+				12: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 10, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"guesses.go:77", "guesses.go:77", "guesses.go:77"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "addProducts", File: "guesses.go", Length: 244, Hash: 0x6d027bb5f1933dc6},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN bool v2;u32 v7,v9;u64 v1,v3,v4,v5,v6,v8,v10;START(end)
+#line 77 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=v1<a->len[2];v3=y*a->scalar[1];v4=x*a->scalar[1];
+#line 76
+v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){break;}
+CHECK(v2,0,v1,a->len[2],end)v6=v3+v5;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=G(u32,0)[v6];v8=v4+v5;CHECK(v8<a->len[1],2,v8,a->len[1],end)v9=G(u32,1)[v8];IN_COPY(0,add_u32,u32,v1,v7*v9,0)ACCUMULATE(2,add_u32,u32,v1,v7*v9,0)
+#line 76
+v10=v5+1;POLL(16,end)v5=v10;}END}
+ITEM(fast){BEGIN u32 v5,v6;u64 v1,v2,v3,v4,v7;
+#line 77 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=y*a->scalar[1];v3=x*a->scalar[1];
+#line 76
+v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[1])){break;}
+v5=G(u32,0)[v2+v4];v6=G(u32,1)[v3+v4];IN_COPY(0,add_u32,u32,v1,v5*v6,0)ACCUMULATE(2,add_u32,u32,v1,v5*v6,0)
+#line 76
+v7=v4+1;v4=v7;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+			Buffers:     3,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 scalar:1 add:19,11 ltu:10,20 sub:9,21 and:18,22 mul:2,19 lt:24,1 sub:9,25 and:23,26 sub:1,24 sub:1,19 len:0 add:29,30 add:28,31 lt:32,1 sub:9,33 and:27,34 mul:19,8 lt:36,1 sub:9,37 and:35,38 end:0 len:2 add:5,41 min:42,11 min:40,43 const:-1 add:44,45 mul:19,46 lt:47,1 sub:9,48 and:39,49 len:1 add:29,51 mul:29,8 add:52,53 lt:54,1 sub:9,55 and:50,56 mul:29,46 add:52,58 lt:59,1 sub:9,60 and:57,61 select:62,44,8 const:6 const:9223372036854775807 add:19,9 add:1,1 sub:66,67 max:68,1 div:69,9 add:70,9 min:65,71 const:11 mul:72,73 add:64,74 results:8,63,75",
+			Cost:        263,
+			Polls:       true,
+			Copies:      []int{2},
+			CopiedSizes: []int{4},
 		},
 	},
 }
@@ -8624,8 +9381,8 @@ var volley_dotBytesKernel = launch.Kernel[volley_dotBytesKernel_args, [3]int32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8635,7 +9392,7 @@ var volley_dotBytesKernel = launch.Kernel[volley_dotBytesKernel_args, [3]int32]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"guesses.go:63", "guesses.go:63"},
+			Lines:     []string{"guesses.go:83", "guesses.go:83"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "[3]int32",
@@ -8650,17 +9407,17 @@ var volley_dotBytesKernel = launch.Kernel[volley_dotBytesKernel_args, [3]int32]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u8 v1,v3;u32 v2,v4;
-#line 63 "go_file_0"
+#line 83 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u32)(i8)v1;CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(u8,1)[x];v4=(u32)v3;
-#line 62
+#line 82
 t->f0=v2*v2;t->f1=v2*v4;t->f2=v4*v4;END}
 ITEM(fast){BEGIN u8 v1,v3;u32 v2,v4;
-#line 63 "go_file_0"
+#line 83 "go_file_0"
 v1=G(u8,0)[x];v2=(u32)(i8)v1;v3=G(u8,1)[x];v4=(u32)v3;
-#line 62
+#line 82
 t->f0=v2*v2;t->f1=v2*v4;t->f2=v4*v4;END}
 COMBINE{BEGIN u32 v1,v2,v3,v4,v5,v6;v1=t->f0;v2=t->f1;v3=t->f2;v4=u->f0;v5=u->f1;v6=u->f2;
-#line 62 "go_file_0"
+#line 82 "go_file_0"
 t->f0=v1+v4;t->f1=v2+v5;t->f2=v3+v6;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -8770,7 +9527,7 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "sumAhead",
 		Params:   []string{"pitch", "last", "dst", "src"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:73: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:93: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".pitch int"},
 			{Path: []int{1}, Offset: 8, Shape: ".last int"},
@@ -8788,9 +9545,9 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 81, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 101, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8804,7 +9561,7 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 6, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"guesses.go:81", "guesses.go:73", "guesses.go:78"},
+			Lines:     []string{"guesses.go:101", "guesses.go:93", "guesses.go:98"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -8815,37 +9572,37 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v2,v5,v6,v7,v9,v10;u64 v1,v3,v4,v8,v11;START(end)
-#line 73 "go_file_0"
+#line 93 "go_file_0"
 v1=x*a->scalar[0];
-#line 72
+#line 92
 v2=0;v3=0;for(;;){
 v4=v1+v3;CHECK(v4<a->len[1],0,v4,a->len[1],end)v5=G(u32,1)[v4];
 v6=v2+v5;if((i64)a->scalar[1]<=(i64)v3){
 v7=v6;break;}
-#line 77
+#line 97
 if(0<(i32)v5){
 v8=v4+3;CHECK(v8<a->len[1],1,v8,a->len[1],end)v9=G(u32,1)[v8];
-#line 77
+#line 97
 v10=v6+v9;}else{v10=v6;}
-#line 72
+#line 92
 v11=v3+1;POLL(18,end)v2=v10;v3=v11;}
-#line 81
+#line 101
 CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=v7;END}
 ITEM(fast){BEGIN u32 v2,v5,v6,v7,v8,v9;u64 v1,v3,v4,v10;
-#line 73 "go_file_0"
+#line 93 "go_file_0"
 v1=x*a->scalar[0];
-#line 72
+#line 92
 v2=0;v3=0;for(;;){
 v4=v1+v3;CHECK(v4<a->len[1],0,v4,a->len[1],end)v5=G(u32,1)[v4];
 v6=v2+v5;if((i64)a->scalar[1]<=(i64)v3){
 v7=v6;break;}
-#line 78
+#line 98
 v8=G(u32,1)[v4+3];
-#line 77
+#line 97
 v9=(0<(i32)v5)?(v6+v8):v6;
-#line 72
+#line 92
 v10=v3+1;v2=v9;v3=v10;}
-#line 81
+#line 101
 G(u32,0)[x]=v7;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -8937,7 +9694,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		Dir:      launch.Here(),
 		Launcher: "sumFromPlace",
 		Params:   []string{"n", "dst", "src"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:87: it has work-groups",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:107: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -8955,9 +9712,9 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		},
 		Group: [3]int{16, 1, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 88, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 95, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 111, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 115, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8971,7 +9728,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 3, Guard: 2, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"guesses.go:88", "guesses.go:95", "guesses.go:91"},
+			Lines:     []string{"guesses.go:108", "guesses.go:115", "guesses.go:111"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -8982,29 +9739,29 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v3;u32 v2,v4,v6,v7,v8;u64 v1,v5,v9;START(L1)
-#line 88 "go_file_0"
+#line 108 "go_file_0"
 v1=((x*16)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];v3=0<(i32)v2;
 v4=0;v5=IN_GROUP(0);for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
 if(v3){
 CHECK(v5<a->len[1],1,v5,a->len[1],L1)v7=G(u32,1)[v5];
-#line 90
+#line 110
 v8=v4+v7;}else{v8=v4;}
-#line 89
+#line 109
 v9=v5+1;POLL(11,L1)v4=v8;v5=v9;}
-#line 94
+#line 114
 L1:;AGREE;
 G(u32,0)[v1]=v6;END}
 ITEM(fast){BEGIN bool v3;u32 v2,v4,v6,v7,v8;u64 v1,v5,v9;
-#line 88 "go_file_0"
+#line 108 "go_file_0"
 v1=((x*16)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];v3=0<(i32)v2;
 v4=0;v5=IN_GROUP(0);for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
 if(v3){
 v7=G(u32,1)[v5];
-#line 90
+#line 110
 v8=v4+v7;}else{v8=v4;}
-#line 89
+#line 109
 v9=v5+1;v4=v8;v5=v9;}
-#line 94
+#line 114
 BARRIER;
 G(u32,0)[v1]=v6;END}
 `,
@@ -9019,28 +9776,28 @@ G(u32,0)[v1]=v6;END}
 			Polls:       true,
 			Serial: &launch.Text{
 				Source: `ITEM(general){BEGIN bool v7;u32 v6,v8,v10,v11,v12,v17;u64 v1,v2,v3,v4,v5,v9,v13,v14,v15,v16;START(end)
-#line 88 "go_file_0"
+#line 108 "go_file_0"
 v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=v1+v2;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];v7=0<(i32)v6;
 v8=0;v9=v2;for(;;){if(!((i64)v9<(i64)a->scalar[0])){v10=v8;break;}
 if(v7){
 CHECK(v9<a->len[1],1,v9,a->len[1],L1)v11=G(u32,1)[v9];
-#line 90
+#line 110
 v12=v8+v11;}else{v12=v8;}
-#line 89
+#line 109
 v13=v9+1;POLL(11,L1)v8=v12;v9=v13;}
-#line 95
+#line 115
 L(u32,16)[v2]=v10;if(0){L1:rank=MEMBER(v2,v3,v4);goto end;}}v15=0;v16=0;EACH(v14,16){v17=L(u32,16)[v14];G(u32,0)[v1+v14]=v17;}END}
 ITEM(fast){BEGIN bool v6;u32 v5,v7,v9,v10,v11,v16;u64 v1,v2,v3,v4,v8,v12,v13,v14,v15;
-#line 88 "go_file_0"
+#line 108 "go_file_0"
 v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=G(u32,0)[v1+v2];v6=0<(i32)v5;
 v7=0;v8=v2;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}
 if(v6){
 v10=G(u32,1)[v8];
-#line 90
+#line 110
 v11=v7+v10;}else{v11=v7;}
-#line 89
+#line 109
 v12=v8+1;v7=v11;v8=v12;}
-#line 95
+#line 115
 L(u32,16)[v2]=v9;}v14=0;v15=0;EACH(v13,16){v16=L(u32,16)[v13];G(u32,0)[v1+v13]=v16;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -9129,7 +9886,7 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		Dir:      launch.Here(),
 		Launcher: "sumToPlace",
 		Params:   []string{"dst", "src"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:99: it has work-groups",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:119: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -9144,9 +9901,9 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		},
 		Group: [3]int{16, 1, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 103, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9160,7 +9917,7 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 2, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"guesses.go:100", "guesses.go:107", "guesses.go:103"},
+			Lines:     []string{"guesses.go:120", "guesses.go:127", "guesses.go:123"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9171,29 +9928,29 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v3;u32 v2,v4,v6,v8,v9;u64 v1,v5,v7,v10;
-#line 100 "go_file_0"
+#line 120 "go_file_0"
 v1=((x*16)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];v3=0<(i32)v2;
 v4=0;v5=0;for(;;){if(!((i64)v5<(i64)IN_GROUP(0))){v6=v4;break;}
 if(v3){
 v7=(v1-v5)-1;CHECK(v7<a->len[1],1,v7,a->len[1],L1)v8=G(u32,1)[v7];
-#line 102
+#line 122
 v9=v4+v8;}else{v9=v4;}
-#line 101
+#line 121
 v10=v5+1;v4=v9;v5=v10;}
-#line 106
+#line 126
 L1:;AGREE;
 G(u32,0)[v1]=v6;END}
 ITEM(fast){BEGIN bool v3;u32 v2,v4,v6,v7,v8;u64 v1,v5,v9;
-#line 100 "go_file_0"
+#line 120 "go_file_0"
 v1=((x*16)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];v3=0<(i32)v2;
 v4=0;v5=0;for(;;){if(!((i64)v5<(i64)IN_GROUP(0))){v6=v4;break;}
 if(v3){
 v7=G(u32,1)[(v1-v5)-1];
-#line 102
+#line 122
 v8=v4+v7;}else{v8=v4;}
-#line 101
+#line 121
 v9=v5+1;v4=v8;v5=v9;}
-#line 106
+#line 126
 BARRIER;
 G(u32,0)[v1]=v6;END}
 `,
@@ -9206,28 +9963,28 @@ G(u32,0)[v1]=v6;END}
 			Cost:        219,
 			Serial: &launch.Text{
 				Source: `ITEM(general){BEGIN bool v7;u32 v6,v8,v10,v12,v13,v18;u64 v1,v2,v3,v4,v5,v9,v11,v14,v15,v16,v17;
-#line 100 "go_file_0"
+#line 120 "go_file_0"
 v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=v1+v2;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];v7=0<(i32)v6;
 v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v2)){v10=v8;break;}
 if(v7){
 v11=(v5-v9)-1;CHECK(v11<a->len[1],1,v11,a->len[1],L1)v12=G(u32,1)[v11];
-#line 102
+#line 122
 v13=v8+v12;}else{v13=v8;}
-#line 101
+#line 121
 v14=v9+1;v8=v13;v9=v14;}
-#line 107
+#line 127
 L(u32,16)[v2]=v10;if(0){L1:rank=MEMBER(v2,v3,v4);goto end;}}v16=0;v17=0;EACH(v15,16){v18=L(u32,16)[v15];G(u32,0)[v1+v15]=v18;}END}
 ITEM(fast){BEGIN bool v7;u32 v6,v8,v10,v11,v12,v17;u64 v1,v2,v3,v4,v5,v9,v13,v14,v15,v16;
-#line 100 "go_file_0"
+#line 120 "go_file_0"
 v1=(x*16)+a->origin[0];v3=0;v4=0;EACH(v2,16){v5=v1+v2;v6=G(u32,0)[v5];v7=0<(i32)v6;
 v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v2)){v10=v8;break;}
 if(v7){
 v11=G(u32,1)[(v5-v9)-1];
-#line 102
+#line 122
 v12=v8+v11;}else{v12=v8;}
-#line 101
+#line 121
 v13=v9+1;v8=v12;v9=v13;}
-#line 107
+#line 127
 L(u32,16)[v2]=v10;}v15=0;v16=0;EACH(v14,16){v17=L(u32,16)[v14];G(u32,0)[v1+v14]=v17;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -9335,7 +10092,7 @@ var volley_sumFewKernel = launch.Kernel[volley_sumFewKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "sumFew",
 		Params:   []string{"n", "dst", "src"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:116: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:136: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -9352,8 +10109,8 @@ var volley_sumFewKernel = launch.Kernel[volley_sumFewKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 141, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9366,7 +10123,7 @@ var volley_sumFewKernel = launch.Kernel[volley_sumFewKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 2, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"guesses.go:121", "guesses.go:119"},
+			Lines:     []string{"guesses.go:141", "guesses.go:139"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9377,30 +10134,30 @@ var volley_sumFewKernel = launch.Kernel[volley_sumFewKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v2,v5,v6,v7;u64 v1,v3,v4,v8,v9;START(end)
-#line 116 "go_file_0"
+#line 136 "go_file_0"
 v1=x+3;
-#line 115
+#line 135
 v2=0;v3=0;v4=x;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v5=v2;break;}
 if((i64)v1<=(i64)v4){
 v5=v2;break;}
-#line 119
+#line 139
 CHECK(v3<a->len[1],0,v3,a->len[1],end)v6=G(u32,1)[v3];v7=v2+v6;
-#line 115
+#line 135
 v8=v3+1;v9=v4+1;POLL(13,end)v2=v7;v3=v8;v4=v9;}
-#line 121
+#line 141
 CHECK(x<a->len[0],1,x,a->len[0],end)G(u32,0)[x]=v5;END}
 ITEM(fast){BEGIN u32 v2,v5,v6,v7;u64 v1,v3,v4,v8,v9;
-#line 116 "go_file_0"
+#line 136 "go_file_0"
 v1=x+3;
-#line 115
+#line 135
 v2=0;v3=0;v4=x;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v5=v2;break;}
 if((i64)v1<=(i64)v4){
 v5=v2;break;}
-#line 119
+#line 139
 v6=G(u32,1)[v3];v7=v2+v6;
-#line 115
+#line 135
 v8=v3+1;v9=v4+1;v2=v7;v3=v8;v4=v9;}
-#line 121
+#line 141
 G(u32,0)[x]=v5;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -9514,7 +10271,7 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		Dir:      launch.Here(),
 		Launcher: "appendPositive",
 		Params:   []string{"n", "ends", "dst", "src"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:129: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:149: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -9536,10 +10293,10 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 150, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 150, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9553,7 +10310,7 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"guesses.go:130", "guesses.go:131", "guesses.go:130", "guesses.go:129"},
+			Lines:     []string{"guesses.go:150", "guesses.go:151", "guesses.go:150", "guesses.go:149"},
 			ElemSizes: []int{8, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9564,22 +10321,22 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v1;u32 v4;u64 v2,v3,v5,v6,v7;START(end)
-#line 130 "go_file_0"
+#line 150 "go_file_0"
 v1=x<a->len[0];
-#line 128
+#line 148
 v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}
 v3=x+v2;CHECK(v3<a->len[2],0,v3,a->len[2],end)v4=G(u32,2)[v3];if(0<(i32)v4){
 CHECK(v1,1,x,a->len[0],end)v5=G(u64,0)[x];CHECK(v5<a->len[1],2,v5,a->len[1],end)G(u32,1)[v5]=v4;
 v6=G(u64,0)[x];G(u64,0)[x]=v6+1;}
-#line 128
+#line 148
 v7=v2+1;POLL(20,end)v2=v7;}END}
 ITEM(fast){BEGIN u32 v2;u64 v1,v3,v4,v5;
-#line 128 "go_file_0"
+#line 148 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<(i64)a->scalar[0])){break;}
 v2=G(u32,2)[v1+x];if(0<(i32)v2){
 v3=G(u64,0)[x];CHECK(v3<a->len[1],2,v3,a->len[1],end)G(u32,1)[v3]=v2;
 v4=G(u64,0)[x];G(u64,0)[x]=v4+1;}
-#line 128
+#line 148
 v5=v1+1;v1=v5;}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -9687,12 +10444,12 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_clearSomeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2462, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2468, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_clearSomeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1174, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1175, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9706,7 +10463,7 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "clearSome",
 		Params:   []string{"depth", "cleared", "a", "b", "pairs", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:141: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/guesses.go:161: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".depth int"},
 		},
@@ -9738,12 +10495,12 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 143, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 144, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 150, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 162, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 163, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 164, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 168, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 168, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 170, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9760,7 +10517,7 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"guesses.go:143", "guesses.go:148", "guesses.go:148", "guesses.go:142", "guesses.go:150"},
+			Lines:     []string{"guesses.go:163", "guesses.go:168", "guesses.go:168", "guesses.go:162", "guesses.go:170"},
 			ElemSizes: []int{1, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9772,34 +10529,34 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3;u32 v5,v7,v9,v11,v12;u64 v1,v2,v4,v6,v8,v10,v13;START(end)
-#line 141 "go_file_0"
+#line 161 "go_file_0"
 v1=(a->size[0]*y)+x;
 v2=v1*2;CHECK(v2<a->len[3],0,v2,a->len[3],end)G(u32,3)[v2]=7;
 CHECK(v1<a->len[0],1,v1,a->len[0],end)v3=G(u8,0)[v1];if(v3!=0){
 G(u32,3)[v2]=0;}
-#line 148
+#line 168
 v4=y*a->scalar[0];
-#line 147
+#line 167
 v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
 v8=v4+v6;CHECK(v8<a->len[1],3,v8,a->len[1],end)v9=G(u32,1)[v8];v10=x+(a->size[0]*v6);CHECK(v10<a->len[2],4,v10,a->len[2],end)v11=G(u32,2)[v10];v12=v5+(v9*v11);
-#line 147
+#line 167
 v13=v6+1;POLL(16,end)v5=v12;v6=v13;}
-#line 150
+#line 170
 CHECK(v1<a->len[4],5,v1,a->len[4],end)G(u32,4)[v1]=v7;END}
 ITEM(fast){BEGIN u8 v3;u32 v5,v7,v8,v9,v10;u64 v1,v2,v4,v6,v11;
-#line 141 "go_file_0"
+#line 161 "go_file_0"
 v1=(a->size[0]*y)+x;
 v2=v1*2;G(u32,3)[v2]=7;
 v3=G(u8,0)[v1];if(v3!=0){
 G(u32,3)[v2]=0;}
-#line 148
+#line 168
 v4=y*a->scalar[0];
-#line 147
+#line 167
 v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
 v8=G(u32,1)[v4+v6];v9=G(u32,2)[x+(a->size[0]*v6)];v10=v5+(v8*v9);
-#line 147
+#line 167
 v11=v6+1;v5=v10;v6=v11;}
-#line 150
+#line 170
 G(u32,4)[v1]=v7;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
@@ -25947,6 +26704,10 @@ func init() {
 		&volley_sampleAtKernel,
 		&volley_sparseRowsKernel,
 		&volley_multiplyKernel,
+		&volley_multiplyRowsFloat32Kernel,
+		&volley_multiplyRowsFloat64Kernel,
+		&volley_multiplyRowsInt32Kernel,
+		&volley_addProductsKernel,
 		&volley_dotBytesKernel,
 		&volley_sumAheadKernel,
 		&volley_sumFromPlaceKernel,

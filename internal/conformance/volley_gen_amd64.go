@@ -562,6 +562,46 @@ func volley_multiplyKernel_NEON(*launch.Task, *volley_multiplyKernel_args) launc
 }
 
 //go:noescape
+func volley_multiplyRowsFloat32Kernel_AVX2(task *launch.Task, args *volley_multiplyRowsFloat32Kernel_args) launch.Status
+
+//go:noescape
+func volley_multiplyRowsFloat32Kernel_AVX512(task *launch.Task, args *volley_multiplyRowsFloat32Kernel_args) launch.Status
+
+func volley_multiplyRowsFloat32Kernel_NEON(*launch.Task, *volley_multiplyRowsFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_multiplyRowsFloat64Kernel_AVX2(task *launch.Task, args *volley_multiplyRowsFloat64Kernel_args) launch.Status
+
+//go:noescape
+func volley_multiplyRowsFloat64Kernel_AVX512(task *launch.Task, args *volley_multiplyRowsFloat64Kernel_args) launch.Status
+
+func volley_multiplyRowsFloat64Kernel_NEON(*launch.Task, *volley_multiplyRowsFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_multiplyRowsInt32Kernel_AVX2(task *launch.Task, args *volley_multiplyRowsInt32Kernel_args) launch.Status
+
+//go:noescape
+func volley_multiplyRowsInt32Kernel_AVX512(task *launch.Task, args *volley_multiplyRowsInt32Kernel_args) launch.Status
+
+func volley_multiplyRowsInt32Kernel_NEON(*launch.Task, *volley_multiplyRowsInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_addProductsKernel_AVX2(task *launch.Task, args *volley_addProductsKernel_args) launch.Status
+
+//go:noescape
+func volley_addProductsKernel_AVX512(task *launch.Task, args *volley_addProductsKernel_args) launch.Status
+
+func volley_addProductsKernel_NEON(*launch.Task, *volley_addProductsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_dotBytesKernel_AVX2(task *launch.Task, args *volley_dotBytesKernel_args) launch.Status
 
 //go:noescape

@@ -617,6 +617,50 @@ func volley_multiplyKernel_AVX512(*launch.Task, *volley_multiplyKernel_args) lau
 //go:noescape
 func volley_multiplyKernel_NEON(task *launch.Task, args *volley_multiplyKernel_args) launch.Status
 
+func volley_multiplyRowsFloat32Kernel_AVX2(*launch.Task, *volley_multiplyRowsFloat32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsFloat32Kernel_AVX512(*launch.Task, *volley_multiplyRowsFloat32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_multiplyRowsFloat32Kernel_NEON(task *launch.Task, args *volley_multiplyRowsFloat32Kernel_args) launch.Status
+
+func volley_multiplyRowsFloat64Kernel_AVX2(*launch.Task, *volley_multiplyRowsFloat64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsFloat64Kernel_AVX512(*launch.Task, *volley_multiplyRowsFloat64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_multiplyRowsFloat64Kernel_NEON(task *launch.Task, args *volley_multiplyRowsFloat64Kernel_args) launch.Status
+
+func volley_multiplyRowsInt32Kernel_AVX2(*launch.Task, *volley_multiplyRowsInt32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsInt32Kernel_AVX512(*launch.Task, *volley_multiplyRowsInt32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_multiplyRowsInt32Kernel_NEON(task *launch.Task, args *volley_multiplyRowsInt32Kernel_args) launch.Status
+
+func volley_addProductsKernel_AVX2(*launch.Task, *volley_addProductsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_addProductsKernel_AVX512(*launch.Task, *volley_addProductsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_addProductsKernel_NEON(task *launch.Task, args *volley_addProductsKernel_args) launch.Status
+
 func volley_dotBytesKernel_AVX2(*launch.Task, *volley_dotBytesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -674,6 +674,54 @@ func volley_multiplyKernel_NEON(*launch.Task, *volley_multiplyKernel_args) launc
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_multiplyRowsFloat32Kernel_AVX2(*launch.Task, *volley_multiplyRowsFloat32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsFloat32Kernel_AVX512(*launch.Task, *volley_multiplyRowsFloat32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsFloat32Kernel_NEON(*launch.Task, *volley_multiplyRowsFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_multiplyRowsFloat64Kernel_AVX2(*launch.Task, *volley_multiplyRowsFloat64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsFloat64Kernel_AVX512(*launch.Task, *volley_multiplyRowsFloat64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsFloat64Kernel_NEON(*launch.Task, *volley_multiplyRowsFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_multiplyRowsInt32Kernel_AVX2(*launch.Task, *volley_multiplyRowsInt32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsInt32Kernel_AVX512(*launch.Task, *volley_multiplyRowsInt32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyRowsInt32Kernel_NEON(*launch.Task, *volley_multiplyRowsInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_addProductsKernel_AVX2(*launch.Task, *volley_addProductsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_addProductsKernel_AVX512(*launch.Task, *volley_addProductsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_addProductsKernel_NEON(*launch.Task, *volley_addProductsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_dotBytesKernel_AVX2(*launch.Task, *volley_dotBytesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

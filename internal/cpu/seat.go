@@ -8,9 +8,6 @@ import (
 	"github.com/volley-hpc/volley/internal/abi"
 )
 
-// leastPanelBands is the height, in gangs, from which copying columns to a panel pays.
-const leastPanelBands = 4
-
 // A seat is one thread's place in a job.
 type seat struct {
 	share  share
@@ -34,7 +31,7 @@ func (s *seat) sit() {
 	s.runner.start(j.ctx, &j.launch, j.entry)
 	s.runner.seat = s
 	s.runner.task.Atomic = j.plan.atomic
-	if _, height, _ := grid(&j.launch); j.tiling.byColumn && height >= leastPanelBands*j.entry.GangY {
+	if j.tiling.byColumn {
 		memory := start(s.panel.reserve(abi.PanelBytes + cacheLine))
 		s.runner.task.Panel = unsafe.Add(memory, -uintptr(memory)%cacheLine)
 	}

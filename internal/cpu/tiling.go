@@ -12,7 +12,7 @@ import (
 type tile struct{ x0, x1, row0, row1 int }
 
 // A tiling cuts a range into a grid of tiles. Rows are first grouped into bands,
-// which tiles do not divide.
+// which tiles do not divide. A plane's last band takes the rows that are left over, so that a gang can overlap them.
 type tiling struct {
 	width, height             int // of the range
 	bandHeight, bandsPerPlane int
@@ -36,7 +36,7 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 	if foldsRows {
 		t.bandHeight = 1
 	}
-	t.bandsPerPlane = ceilDiv(t.height, t.bandHeight)
+	t.bandsPerPlane = max(t.height/t.bandHeight, 1)
 	t.bands = t.bandsPerPlane * depth
 
 	if t.byColumn = inStrips(l, traits); t.byColumn {

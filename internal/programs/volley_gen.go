@@ -3175,17 +3175,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106517, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 42525, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91947, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24645, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mvtKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 80189, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56877, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4514,17 +4514,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2356, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2358, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 999, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1000, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gemmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3563, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3567, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4709,17 +4709,17 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3519, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1955, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 1890, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 809, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_productKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 4677, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2781, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{

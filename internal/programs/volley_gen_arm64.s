@@ -9890,23 +9890,31 @@ DATA volley_mvtKernel_NEONData<>+32(SB)/8, $0x4
 DATA volley_mvtKernel_NEONData<>+40(SB)/8, $0x5
 DATA volley_mvtKernel_NEONData<>+48(SB)/8, $0x6
 DATA volley_mvtKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_mvtKernel_NEONData<>+64(SB)/8, $0x8040201
-DATA volley_mvtKernel_NEONData<>+72(SB)/8, $0x0
-GLOBL volley_mvtKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_mvtKernel_NEONData<>+64(SB)/8, $0x8
+DATA volley_mvtKernel_NEONData<>+72(SB)/8, $0x9
+DATA volley_mvtKernel_NEONData<>+80(SB)/8, $0xa
+DATA volley_mvtKernel_NEONData<>+88(SB)/8, $0xb
+DATA volley_mvtKernel_NEONData<>+96(SB)/8, $0xc
+DATA volley_mvtKernel_NEONData<>+104(SB)/8, $0xd
+DATA volley_mvtKernel_NEONData<>+112(SB)/8, $0xe
+DATA volley_mvtKernel_NEONData<>+120(SB)/8, $0xf
+DATA volley_mvtKernel_NEONData<>+128(SB)/8, $0x8040201
+DATA volley_mvtKernel_NEONData<>+136(SB)/8, $0x0
+GLOBL volley_mvtKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 51 "matvec.go"
-TEXT ·volley_mvtKernel_NEON(SB), 0, $2520-24
+TEXT ·volley_mvtKernel_NEON(SB), 0, $2888-24
 #line 51 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
 #line 51 "matvec.go"
 	MOVD task+0(FP), R1
 #line 51 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
+	MOVD 16(R1), R0; MOVD R0, 168(RSP); MOVD 24(R1), R0; MOVD R0, 176(RSP)
 l4:
 #line 51 "matvec.go"
 	MOVD task+0(FP), R11
 #line 51 "matvec.go"
-	MOVD 0(R11), R9; MOVD 8(R11), R0; MOVD R0, 88(RSP); MOVD 40(R11), R2; NEG R2, R8
+	MOVD 0(R11), R9; MOVD 8(R11), R0; MOVD R0, 128(RSP); MOVD 40(R11), R2; NEG R2, R8
 #line 51 "matvec.go"
 	MOVD args+8(FP), R0
 #line 51 "matvec.go"
@@ -9916,7 +9924,7 @@ l4:
 #line 51 "matvec.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; CMP R7, R2; CSEL LT, R2, R7, R1; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R1, R5; CSEL LT, R5, R1, R4; CMP R3, R0
 #line 51 "matvec.go"
-	CSEL LT, R0, R3, R1; MOVD $0, R3; CMP $0, R4; CSET GE, R0; AND R0, R10, R4; CMP $0, R9; CSEL LT, R3, R9, R3; MOVD 88(RSP), R0; CMP R1, R0
+	CSEL LT, R0, R3, R1; MOVD $0, R3; CMP $0, R4; CSET GE, R0; AND R0, R10, R4; CMP $0, R9; CSEL LT, R3, R9, R3; MOVD 128(RSP), R0; CMP R1, R0
 #line 51 "matvec.go"
 	CSEL LT, R0, R1, R5; MUL R3, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; SUB $1, R5, R1; MUL R1, R2, R0; CMP $0, R0; CSET GE, R0
 #line 51 "matvec.go"
@@ -9924,154 +9932,253 @@ l4:
 #line 51 "matvec.go"
 	CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R2; CMP R2, R3; CSET LT, R1; MOVBU 104(R11), R0; EOR $1, R0, R0; AND R0, R1, R1
 #line 51 "matvec.go"
-	MOVD 88(RSP), R0; TST $1, R1; CSEL NE, R3, R0, R20; MOVD 88(RSP), R0; TST $1, R1; CSEL NE, R2, R0, R0; MOVD R0, 104(RSP)
+	MOVD 128(RSP), R0; TST $1, R1; CSEL NE, R3, R0, R20; MOVD 128(RSP), R0; TST $1, R1; CSEL NE, R2, R0, R0; MOVD R0, 160(RSP)
 l7:
 #line 51 "matvec.go"
 	CMP R20, R9; BLT l8
 l9:
 #line 51 "matvec.go"
-	MOVD R13, R11; MOVD R9, 56(RSP); MOVD 104(RSP), R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l36
+	MOVD R13, R6; MOVD R9, 80(RSP); MOVD 160(RSP), R0; SUB $15, R0, R0; MOVD R0, 120(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0
+#line 51 "matvec.go"
+	BGE l36
+#line 51 "matvec.go"
+	MOVD args+8(FP), R0
+#line 51 "matvec.go"
+	MOVD 32(R0), R1; LSL $3, R1, R4; MOVD 0(R0), R2; MOVD 24(R0), R1; SUB R1, R2, R8; MOVD 8(R0), R3; LSL $3, R3, R7; SUB R2, R1, R5
+#line 51 "matvec.go"
+	MOVD 80(R0), R2; LSL $3, R2, R3; MOVD 72(R0), R0; SUB R0, R1, R2; SUB R1, R0, R1
 #line 51 "matvec.go"
 	MOVD task+0(FP), R0
+#line 51 "matvec.go"
+	MOVD 40(R0), R0; CMP R8, R4; BHI l35; CMP R5, R7; BHI l35; CMP R2, R3; BHI l35; CMP R1, R4; BHI l35; CMP $0, R0; BLE l35
+#line 51 "matvec.go"
+	MOVD task+0(FP), R1
+#line 51 "matvec.go"
+	MOVD 160(R1), R10
+#line 51 "matvec.go"
+	MOVD args+8(FP), R3
+#line 51 "matvec.go"
+	MOVD 0(R3), R0; MOVD R0, 88(RSP); MOVD 24(R3), R0; MOVD R0, 112(RSP); MOVD 72(R3), R9; MOVD 40(R1), R11
 #line 54 "matvec.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 40(R0), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0
+	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
 #line 54 "matvec.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
+	FMOVQ 112(R25), F11; WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 54 "matvec.go"
-	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
+	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
 #line 54 "matvec.go"
-	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 54 "matvec.go"
-	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 624(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 54 "matvec.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 54 "matvec.go"
-	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP)
 #line 54 "matvec.go"
-	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 54 "matvec.go"
-	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	FMOVQ F0, 592(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 54 "matvec.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 54 "matvec.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 576(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+#line 54 "matvec.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 54 "matvec.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP)
+#line 54 "matvec.go"
+	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
+#line 54 "matvec.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	FMOVQ F0, 544(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 54 "matvec.go"
+	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 54 "matvec.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+#line 54 "matvec.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 54 "matvec.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP)
 #line 53 "matvec.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 32(RSP)
+	SUB $1, R11, R7
 #line 54 "matvec.go"
-	MOVD args+8(FP), R1
-#line 54 "matvec.go"
-	MOVD 0(R1), R23; MOVD 72(R1), R24; MOVD 24(R1), R0; MOVD R0, 72(RSP)
+	LSL $4, R11, R0; MOVD R0, 104(RSP); LSL $3, R11, R2; MOVD $24, R0; MUL R0, R11, R4
 #line 57 "matvec.go"
-	MOVD 96(R1), R0; MOVD R0, 48(RSP); MOVD 48(R1), R0; MOVD R0, 64(RSP)
+	MOVD 96(R3), R13; MOVD 48(R3), R0; MOVD R0, 96(RSP)
 l38:
 #line 54 "matvec.go"
-	MOVD 56(RSP), R0; MOVD 40(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */
+	MOVD 80(RSP), R0; MUL R11, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 624(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4eeb8402 /* add v2.2d, v0.2d, v11.2d */; WORD $0x4eea8403 /* add v3.2d, v0.2d, v10.2d */
+	FMOVQ F0, 384(RSP); FMOVQ 608(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 400(RSP); FMOVQ 592(RSP), F0
 #line 54 "matvec.go"
-	WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP); FMOVQ 576(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	FMOVQ F0, 432(RSP); FMOVQ 560(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); FMOVQ 544(RSP), F0
+#line 54 "matvec.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); FMOVQ 528(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	FMOVQ F0, 480(RSP); FMOVQ 512(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); MOVD 112(RSP), R0
+#line 54 "matvec.go"
+	MOVD 80(RSP), R1; ADD R1<<3, R0, R12; FMOVQ 0(R12), F25; FMOVQ 16(R12), F26; FMOVQ 32(R12), F27; FMOVQ 48(R12), F28; FMOVQ 64(R12), F29
+#line 54 "matvec.go"
+	FMOVQ 80(R12), F30; FMOVQ 96(R12), F31; FMOVQ 112(R12), F0; FMOVQ F0, 368(RSP)
 #line 53 "matvec.go"
-	MOVD $0, R0; MOVD R0, R10
+	MOVD $0, R0; MOVD R0, R3
 #line 54 "matvec.go"
-	WORD $0x4e083c36 /* umov x22, v1.d[0] */; WORD $0x4e183c35 /* umov x21, v1.d[1] */; WORD $0x4e083c54 /* umov x20, v2.d[0] */
-#line 54 "matvec.go"
-	WORD $0x4e183c53 /* umov x19, v2.d[1] */; WORD $0x4e083c6f /* umov x15, v3.d[0] */; WORD $0x4e183c6e /* umov x14, v3.d[1] */
-#line 54 "matvec.go"
-	WORD $0x4e083c0d /* umov x13, v0.d[0] */; WORD $0x4e183c0c /* umov x12, v0.d[1] */; MOVD 72(RSP), R0; MOVD 56(RSP), R1; ADD R1<<3, R0, R1
+	MOVD 80(RSP), R0; MUL R0, R11, R1; MOVD 104(RSP), R0; ADD R1, R0, R5; MOVD 88(RSP), R0; ADD R5<<3, R0, R8; MOVD 88(RSP), R0; ADD R1<<3, R0, R5
 l40:
 #line 53 "matvec.go"
-	MOVD 32(RSP), R0; CMP R0, R10; BGE l39
+	CMP R7, R3; BGE l39
 #line 54 "matvec.go"
-	ADD R10<<3, R23, R0; ADD R22<<3, R0, R9; WORD $0x4d40cd28 /* ld1r {v8.2d}, [x9] */; ADD R21<<3, R0, R8
+	LSL $4, R3, R0; CMP $4032, R10; BLE l42; ADD R0<<3, R8, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 54 "matvec.go"
-	WORD $0x4d408508 /* ld1 {v8.d}[1], [x8] */; ADD R20<<3, R0, R7; WORD $0x4d40cce7 /* ld1r {v7.2d}, [x7] */; ADD R19<<3, R0, R6
+	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 54 "matvec.go"
-	WORD $0x4d4084c7 /* ld1 {v7.d}[1], [x6] */; ADD R15<<3, R0, R5; WORD $0x4d40cca6 /* ld1r {v6.2d}, [x5] */; ADD R14<<3, R0, R4
+	ADD R3<<3, R5, R0; FMOVQ 0(R0), F22; ADD R2, R0, R1; FMOVQ 0(R1), F20; WORD $0x4ed41ad8 /* uzp1 v24.2d, v22.2d, v20.2d */; ADD R2<<1, R0, R1
 #line 54 "matvec.go"
-	WORD $0x4d408486 /* ld1 {v6.d}[1], [x4] */; ADD R13<<3, R0, R3; WORD $0x4d40cc65 /* ld1r {v5.2d}, [x3] */; ADD R12<<3, R0, R2
+	FMOVQ 0(R1), F19; ADD R4, R0, R1; FMOVQ 0(R1), F18; WORD $0x4ed21a77 /* uzp1 v23.2d, v19.2d, v18.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F16
 #line 54 "matvec.go"
-	WORD $0x4d408445 /* ld1 {v5.d}[1], [x2] */; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; ADD R10<<3, R24, R0
+	ADD R2, R0, R1; FMOVQ 0(R1), F15; WORD $0x4ecf1a15 /* uzp1 v21.2d, v16.2d, v15.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F14; ADD R4, R0, R1
 #line 54 "matvec.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */
+	FMOVQ 0(R1), F4; WORD $0x4ec419d1 /* uzp1 v17.2d, v14.2d, v4.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F12; ADD R2, R0, R1; FMOVQ 0(R1), F5
 #line 54 "matvec.go"
-	WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1)
+	WORD $0x4ec5198d /* uzp1 v13.2d, v12.2d, v5.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F11; ADD R4, R0, R1; FMOVQ 0(R1), F6
 #line 54 "matvec.go"
-	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1); ADD $8, R9, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; ADD $8, R8, R17
+	WORD $0x4ec61963 /* uzp1 v3.2d, v11.2d, v6.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F10; ADD R2, R0, R1; FMOVQ 0(R1), F7
 #line 54 "matvec.go"
-	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; ADD $8, R7, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; ADD $8, R6, R17
+	WORD $0x4ec71940 /* uzp1 v0.2d, v10.2d, v7.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F9; ADD R4, R0, R0; FMOVQ 0(R0), F8
 #line 54 "matvec.go"
-	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; ADD $8, R5, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */; ADD $8, R4, R17
+	WORD $0x4ec81922 /* uzp1 v2.2d, v9.2d, v8.2d */; ADD R3<<3, R9, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */
 #line 54 "matvec.go"
-	WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD $8, R3, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD $8, R2, R17
+	WORD $0x4e61cf19 /* fmla v25.2d, v24.2d, v1.2d */; WORD $0x4e61cefa /* fmla v26.2d, v23.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; ADD $8, R0, R17
+	WORD $0x4e61cebb /* fmla v27.2d, v21.2d, v1.2d */; WORD $0x4e61ce3c /* fmla v28.2d, v17.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */
+	WORD $0x4e61cdbd /* fmla v29.2d, v13.2d, v1.2d */; WORD $0x4e61cc7e /* fmla v30.2d, v3.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1)
+	WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP)
 #line 54 "matvec.go"
-	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1)
+	WORD $0x4ed45ac0 /* uzp2 v0.2d, v22.2d, v20.2d */; WORD $0x4ed25a62 /* uzp2 v2.2d, v19.2d, v18.2d */
+#line 54 "matvec.go"
+	WORD $0x4ecf5a03 /* uzp2 v3.2d, v16.2d, v15.2d */; WORD $0x4ec459c4 /* uzp2 v4.2d, v14.2d, v4.2d */
+#line 54 "matvec.go"
+	WORD $0x4ec55985 /* uzp2 v5.2d, v12.2d, v5.2d */; WORD $0x4ec65966 /* uzp2 v6.2d, v11.2d, v6.2d */
+#line 54 "matvec.go"
+	WORD $0x4ec75947 /* uzp2 v7.2d, v10.2d, v7.2d */; WORD $0x4ec85928 /* uzp2 v8.2d, v9.2d, v8.2d */; ADD $8, R0, R17
+#line 54 "matvec.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e61cc19 /* fmla v25.2d, v0.2d, v1.2d */; WORD $0x4e61cc5a /* fmla v26.2d, v2.2d, v1.2d */
+#line 54 "matvec.go"
+	WORD $0x4e61cc7b /* fmla v27.2d, v3.2d, v1.2d */; WORD $0x4e61cc9c /* fmla v28.2d, v4.2d, v1.2d */
+#line 54 "matvec.go"
+	WORD $0x4e61ccbd /* fmla v29.2d, v5.2d, v1.2d */; WORD $0x4e61ccde /* fmla v30.2d, v6.2d, v1.2d */
+#line 54 "matvec.go"
+	WORD $0x4e61ccff /* fmla v31.2d, v7.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 368(RSP)
 #line 53 "matvec.go"
-	ADD $2, R10, R10; SUB $135, R11, R11; TBZ $63, R11, l40; JMP l42
+	ADD $2, R3, R3; SUB $190, R6, R6; TBZ $63, R6, l40; JMP l43
 l39:
+#line 54 "matvec.go"
+	FMOVQ 384(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 72(RSP); FMOVQ 384(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 54 "matvec.go"
+	MOVD R0, 64(RSP); FMOVQ 400(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 56(RSP); FMOVQ 400(RSP), F0
+#line 54 "matvec.go"
+	WORD $0x4e183c00 /* umov x0, v0.d[1] */; MOVD R0, 48(RSP); FMOVQ 416(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 40(RSP)
+#line 54 "matvec.go"
+	FMOVQ 416(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; MOVD R0, 32(RSP); FMOVQ 432(RSP), F0; WORD $0x4e083c18 /* umov x24, v0.d[0] */
+#line 54 "matvec.go"
+	FMOVQ 432(RSP), F0; WORD $0x4e183c17 /* umov x23, v0.d[1] */; FMOVQ 448(RSP), F0; WORD $0x4e083c16 /* umov x22, v0.d[0] */; FMOVQ 448(RSP), F0
+#line 54 "matvec.go"
+	WORD $0x4e183c15 /* umov x21, v0.d[1] */; FMOVQ 464(RSP), F0; WORD $0x4e083c14 /* umov x20, v0.d[0] */; FMOVQ 464(RSP), F0
+#line 54 "matvec.go"
+	WORD $0x4e183c13 /* umov x19, v0.d[1] */; FMOVQ 480(RSP), F0; WORD $0x4e083c0f /* umov x15, v0.d[0] */; FMOVQ 480(RSP), F0
+#line 54 "matvec.go"
+	WORD $0x4e183c0e /* umov x14, v0.d[1] */; FMOVQ 496(RSP), F0; WORD $0x4e083c08 /* umov x8, v0.d[0] */; FMOVQ 496(RSP), F0
+#line 54 "matvec.go"
+	WORD $0x4e183c05 /* umov x5, v0.d[1] */
+l45:
+#line 53 "matvec.go"
+	CMP R11, R3; BGE l44
+#line 54 "matvec.go"
+	MOVD 88(RSP), R0; ADD R3<<3, R0, R1; MOVD 72(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d40cc08 /* ld1r {v8.2d}, [x0] */; MOVD 64(RSP), R0
+#line 54 "matvec.go"
+	ADD R0<<3, R1, R0; WORD $0x4d408408 /* ld1 {v8.d}[1], [x0] */; MOVD 56(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d40cc07 /* ld1r {v7.2d}, [x0] */
+#line 54 "matvec.go"
+	MOVD 48(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d408407 /* ld1 {v7.d}[1], [x0] */; MOVD 40(RSP), R0; ADD R0<<3, R1, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc06 /* ld1r {v6.2d}, [x0] */; MOVD 32(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d408406 /* ld1 {v6.d}[1], [x0] */; ADD R24<<3, R1, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc05 /* ld1r {v5.2d}, [x0] */; ADD R23<<3, R1, R0; WORD $0x4d408405 /* ld1 {v5.d}[1], [x0] */; ADD R22<<3, R1, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */; ADD R21<<3, R1, R0; WORD $0x4d408404 /* ld1 {v4.d}[1], [x0] */; ADD R20<<3, R1, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; ADD R19<<3, R1, R0; WORD $0x4d408403 /* ld1 {v3.d}[1], [x0] */; ADD R15<<3, R1, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; ADD R14<<3, R1, R0; WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; ADD R8<<3, R1, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; ADD R5<<3, R1, R0; WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; ADD R3<<3, R9, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e61cd19 /* fmla v25.2d, v8.2d, v1.2d */; WORD $0x4e61ccfa /* fmla v26.2d, v7.2d, v1.2d */
+#line 54 "matvec.go"
+	WORD $0x4e61ccdb /* fmla v27.2d, v6.2d, v1.2d */; WORD $0x4e61ccbc /* fmla v28.2d, v5.2d, v1.2d */
+#line 54 "matvec.go"
+	WORD $0x4e61cc9d /* fmla v29.2d, v4.2d, v1.2d */; WORD $0x4e61cc7e /* fmla v30.2d, v3.2d, v1.2d */
+#line 54 "matvec.go"
+	WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP)
+#line 53 "matvec.go"
+	ADD $1, R3, R3; SUB $114, R6, R6; TBZ $63, R6, l45; JMP l47
 l44:
-#line 53 "matvec.go"
-	MOVD 40(RSP), R0; CMP R0, R10; BGE l43
 #line 54 "matvec.go"
-	ADD R10<<3, R23, R0; ADD R22<<3, R0, R2; WORD $0x4d40cc48 /* ld1r {v8.2d}, [x2] */; ADD R21<<3, R0, R2
+	FMOVQ F25, 0(R12); FMOVQ F26, 16(R12); FMOVQ F27, 32(R12); FMOVQ F28, 48(R12); FMOVQ F29, 64(R12); FMOVQ F30, 80(R12); FMOVQ F31, 96(R12)
 #line 54 "matvec.go"
-	WORD $0x4d408448 /* ld1 {v8.d}[1], [x2] */; ADD R20<<3, R0, R2; WORD $0x4d40cc47 /* ld1r {v7.2d}, [x2] */; ADD R19<<3, R0, R2
-#line 54 "matvec.go"
-	WORD $0x4d408447 /* ld1 {v7.d}[1], [x2] */; ADD R15<<3, R0, R2; WORD $0x4d40cc46 /* ld1r {v6.2d}, [x2] */; ADD R14<<3, R0, R2
-#line 54 "matvec.go"
-	WORD $0x4d408446 /* ld1 {v6.d}[1], [x2] */; ADD R13<<3, R0, R2; WORD $0x4d40cc45 /* ld1r {v5.2d}, [x2] */; ADD R12<<3, R0, R0
-#line 54 "matvec.go"
-	WORD $0x4d408405 /* ld1 {v5.d}[1], [x0] */; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; ADD R10<<3, R24, R0
-#line 54 "matvec.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */
-#line 54 "matvec.go"
-	WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1)
-#line 54 "matvec.go"
-	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1)
-#line 53 "matvec.go"
-	ADD $1, R10, R10; SUB $74, R11, R11; TBZ $63, R11, l44; JMP l46
-l43:
+	FMOVQ 368(RSP), F0; FMOVQ F0, 112(R12)
 #line 56 "matvec.go"
-	MOVD $0, R0; MOVD R0, R2
+	MOVD $0, R0; MOVD R0, R3
 #line 57 "matvec.go"
-	MOVD 56(RSP), R0; ADD R0<<3, R23, R3; MOVD 64(RSP), R0; MOVD 56(RSP), R1; ADD R1<<3, R0, R1
+	MOVD 88(RSP), R0; MOVD 80(RSP), R1; ADD R1<<3, R0, R5; MOVD 96(RSP), R0; MOVD 80(RSP), R1; ADD R1<<3, R0, R1
+l49:
+#line 56 "matvec.go"
+	CMP R11, R3; BGE l48
+#line 57 "matvec.go"
+	MUL R3, R11, R0; ADD R0<<3, R5, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; FMOVQ 32(R0), F11; FMOVQ 48(R0), F12; FMOVQ 64(R0), F13
+#line 57 "matvec.go"
+	FMOVQ 80(R0), F14; FMOVQ 96(R0), F15; FMOVQ 112(R0), F16; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4
+#line 57 "matvec.go"
+	FMOVQ 64(R1), F5; FMOVQ 80(R1), F6; FMOVQ 96(R1), F7; FMOVQ 112(R1), F8; ADD R3<<3, R13, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+#line 57 "matvec.go"
+	WORD $0x4e60cd21 /* fmla v1.2d, v9.2d, v0.2d */; WORD $0x4e60cd42 /* fmla v2.2d, v10.2d, v0.2d */
+#line 57 "matvec.go"
+	WORD $0x4e60cd63 /* fmla v3.2d, v11.2d, v0.2d */; WORD $0x4e60cd84 /* fmla v4.2d, v12.2d, v0.2d */
+#line 57 "matvec.go"
+	WORD $0x4e60cda5 /* fmla v5.2d, v13.2d, v0.2d */; WORD $0x4e60cdc6 /* fmla v6.2d, v14.2d, v0.2d */
+#line 57 "matvec.go"
+	WORD $0x4e60cde7 /* fmla v7.2d, v15.2d, v0.2d */; WORD $0x4e60ce08 /* fmla v8.2d, v16.2d, v0.2d */; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1)
+#line 57 "matvec.go"
+	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1); FMOVQ F5, 64(R1); FMOVQ F6, 80(R1); FMOVQ F7, 96(R1); FMOVQ F8, 112(R1)
+#line 56 "matvec.go"
+	ADD $1, R3, R3; SUB $81, R6, R6; TBZ $63, R6, l49; JMP l51
 l48:
-#line 56 "matvec.go"
-	MOVD 40(RSP), R0; CMP R0, R2; BGE l47
-#line 57 "matvec.go"
-	MOVD 40(RSP), R0; MUL R2, R0, R0; ADD R0<<3, R3, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F6; FMOVQ 32(R0), F7; FMOVQ 48(R0), F8; FMOVQ 0(R1), F1
-#line 57 "matvec.go"
-	FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; MOVD 48(RSP), R0; ADD R2<<3, R0, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
-#line 57 "matvec.go"
-	WORD $0x4e60cca1 /* fmla v1.2d, v5.2d, v0.2d */; WORD $0x4e60ccc2 /* fmla v2.2d, v6.2d, v0.2d */
-#line 57 "matvec.go"
-	WORD $0x4e60cce3 /* fmla v3.2d, v7.2d, v0.2d */; WORD $0x4e60cd04 /* fmla v4.2d, v8.2d, v0.2d */; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1)
-#line 57 "matvec.go"
-	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1)
-#line 56 "matvec.go"
-	ADD $1, R2, R2; SUB $49, R11, R11; TBZ $63, R11, l48; JMP l50
-l47:
 #line 51 "matvec.go"
-	MOVD 56(RSP), R0; ADD $8, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l37; SUB $301, R11, R11
+	CMP $4032, R10; BLE l52; ADD $2048, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R12, R17; PRFM (R17), PLDL2KEEP
+l52:
 #line 51 "matvec.go"
-	TBZ $63, R11, l38; JMP l51
+	MOVD 80(RSP), R0; ADD $16, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l37; SUB $521, R6, R6
+#line 51 "matvec.go"
+	TBZ $63, R6, l38; JMP l53
 l37:
 l36:
+l35:
 #line 51 "matvec.go"
-	MOVD 56(RSP), R9; MOVD R11, R13; MOVD 104(RSP), R0; CMP R0, R9; BLT l52
-l53:
+	MOVD 80(RSP), R9; MOVD R6, R13; MOVD 160(RSP), R0; CMP R0, R9; BLT l54
+l55:
 #line 51 "matvec.go"
-	MOVD 88(RSP), R20; MOVD 88(RSP), R0; CMP R0, R9; BLT l7
+	MOVD 128(RSP), R20; MOVD 128(RSP), R0; CMP R0, R9; BLT l7
 l6:
 #line 51 "matvec.go"
-	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1103, R13, R13
+	MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l3; SUB $1365, R13, R13
 #line 51 "matvec.go"
-	TBZ $63, R13, l4; JMP l75
+	TBZ $63, R13, l4; JMP l77
 l3:
 #line 51 "matvec.go"
 	MOVD $0, R0
@@ -10083,14 +10190,14 @@ l1:
 #line 51 "matvec.go"
 	MOVD task+0(FP), R3
 #line 51 "matvec.go"
-	MOVD R2, 136(R3); MOVD R19, 144(R3); MOVD R8, 120(R3); MOVD 144(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R3); MOVD R19, 144(R3); MOVD R8, 120(R3); MOVD 184(RSP), R0; MOVD R0, 128(R3)
 #line 51 "matvec.go"
 	MOVD R1, ret+16(FP)
 #line 51 "matvec.go"
 	RET
 l8:
 #line 51 "matvec.go"
-	MOVD R13, R3; MOVD R9, R8; MOVD R20, 96(RSP); MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 96(RSP), R0; CMP R0, R8; BGE l11
+	MOVD R13, R3; MOVD R9, R8; MOVD R20, 136(RSP); MOVD 168(RSP), R0; MOVD R0, 184(RSP); MOVD 136(RSP), R0; CMP R0, R8; BGE l11
 #line 54 "matvec.go"
 	MOVD args+8(FP), R0
 #line 54 "matvec.go"
@@ -10151,11 +10258,11 @@ l31:
 	ADD $1, R1, R1; SUB $126, R3, R3; TBZ $63, R3, l25; JMP l33
 l24:
 #line 51 "matvec.go"
-	ADD $1, R8, R8; MOVD 96(RSP), R0; CMP R0, R8; BGE l12; SUB $277, R3, R3; TBZ $63, R3, l13; JMP l34
+	ADD $1, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l12; SUB $277, R3, R3; TBZ $63, R3, l13; JMP l34
 l12:
 l11:
 #line 51 "matvec.go"
-	MOVD R3, R13; MOVD R20, R9; MOVD 88(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
+	MOVD R3, R13; MOVD R20, R9; MOVD 128(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
 l17:
 #line 54 "matvec.go"
 	MOVD R8, R2; MOVD $2, R1; JMP l1
@@ -10178,7 +10285,7 @@ resume0:
 #line 53 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R24
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; ADD R17, R4; MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; ADD $464, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R4; MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; ADD $832, RSP, R26
 #line 53 "matvec.go"
 	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
 l27:
@@ -10203,7 +10310,7 @@ resume1:
 #line 56 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R6
 #line 56 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 48(R16), R17; ADD R17, R4; ADD $464, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 48(R16), R17; ADD R17, R4; ADD $832, RSP, R26
 #line 56 "matvec.go"
 	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
 l34:
@@ -10219,134 +10326,134 @@ resume2:
 #line 51 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R11
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; ADD R17, R23; ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l42:
+	MOVD 48(R16), R17; ADD R17, R23; ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l43:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R1; MOVD 24(R16), R17
+	MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R5
 #line 53 "matvec.go"
-	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 96(R16), R17; SUB R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 53 "matvec.go"
+	MOVD args+8(FP), R16
+#line 53 "matvec.go"
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R1; MOVD 24(R16), R17
+	MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R5
 #line 53 "matvec.go"
-	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 96(R16), R17; ADD R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
-#line 53 "matvec.go"
-	MOVD $131072, R11; JMP l40
-l46:
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R1; MOVD 24(R16), R17
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 53 "matvec.go"
-	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD $131072, R6; JMP l40
+l47:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 96(R16), R17; SUB R17, R13; MOVD 0(R16), R17
+#line 53 "matvec.go"
+	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 53 "matvec.go"
+	MOVD args+8(FP), R16
+#line 53 "matvec.go"
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 53 "matvec.go"
+	MOVD args+8(FP), R16
+#line 53 "matvec.go"
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R1; MOVD 24(R16), R17
+	MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 96(R16), R17; ADD R17, R13; MOVD 0(R16), R17
 #line 53 "matvec.go"
-	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 53 "matvec.go"
-	MOVD $131072, R11; JMP l44
-l50:
+	MOVD args+8(FP), R16
+#line 53 "matvec.go"
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+#line 53 "matvec.go"
+	MOVD $131072, R6; JMP l45
+l51:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R3; MOVD 48(R16), R17; SUB R17, R1
+	MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R13
 #line 56 "matvec.go"
-	MOVD 24(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 56 "matvec.go"
-	MOVD args+8(FP), R16
-#line 56 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 48(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 56 "matvec.go"
+	MOVD args+8(FP), R16
+#line 56 "matvec.go"
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R1
+	MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R13
 #line 56 "matvec.go"
-	MOVD 24(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 56 "matvec.go"
-	MOVD args+8(FP), R16
-#line 56 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 48(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 56 "matvec.go"
-	MOVD $131072, R11; JMP l48
-l51:
+	MOVD args+8(FP), R16
+#line 56 "matvec.go"
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+#line 56 "matvec.go"
+	MOVD $131072, R6; JMP l49
+l53:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 72(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 72(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 51 "matvec.go"
-	MOVD $131072, R11; JMP l38
-l52:
+	MOVD $131072, R6; JMP l38
+l54:
 #line 51 "matvec.go"
-	MOVD R13, R4; MOVD R9, R22; MOVD 104(RSP), R24; CMP R24, R22; BGE l55; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R13, R4; MOVD R9, R22; MOVD 160(RSP), R24; CMP R24, R22; BGE l57; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 54 "matvec.go"
 	MOVD task+0(FP), R0
 #line 54 "matvec.go"
@@ -10366,10 +10473,10 @@ l52:
 #line 54 "matvec.go"
 	MOVD args+8(FP), R1
 #line 54 "matvec.go"
-	MOVD 0(R1), R21; MOVD 72(R1), R20; MOVD 24(R1), R0; MOVD R0, 120(RSP); FMOVQ 64(R25), F5
+	MOVD 0(R1), R21; MOVD 72(R1), R20; MOVD 24(R1), R0; MOVD R0, 152(RSP); FMOVQ 128(R25), F5
 #line 57 "matvec.go"
-	MOVD 96(R1), R19; MOVD 48(R1), R0; MOVD R0, 112(RSP)
-l57:
+	MOVD 96(R1), R19; MOVD 48(R1), R0; MOVD R0, 144(RSP)
+l59:
 #line 51 "matvec.go"
 	SUB R22, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 51 "matvec.go"
@@ -10389,14 +10496,14 @@ l57:
 #line 54 "matvec.go"
 	WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
 #line 54 "matvec.go"
-	MOVD 120(RSP), R0; ADD R22<<3, R0, R2; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	MOVD 152(RSP), R0; ADD R22<<3, R0, R2; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 54 "matvec.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 54 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
-l59:
+l61:
 #line 53 "matvec.go"
-	CMP R7, R3; BGE l58
+	CMP R7, R3; BGE l60
 #line 54 "matvec.go"
 	ADD R3<<3, R21, R0; ADD R10<<3, R0, R1; TST $0x1, R14; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R9<<3, R0, R1
 #line 54 "matvec.go"
@@ -10404,33 +10511,33 @@ l59:
 #line 54 "matvec.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R6<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17
 #line 54 "matvec.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; FMOVD (R20)(R3<<3), F3; CBNZ R5, l61; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R20, R0
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; FMOVD (R20)(R3<<3), F3; CBNZ R5, l63; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R20, R0
 #line 54 "matvec.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cc43 /* fmla v3.2d, v2.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l62
-l61:
+	FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l64
+l63:
 #line 54 "matvec.go"
 	FMOVQ F2, 528(R26); FMOVQ F1, 544(R26); MOVD R15, R1
-l63:
+l65:
 #line 54 "matvec.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F3, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
 #line 54 "matvec.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l63
-l62:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l65
+l64:
 #line 53 "matvec.go"
-	ADD $1, R3, R3; SUB $133, R4, R4; TBZ $63, R4, l59; JMP l64
-l58:
+	ADD $1, R3, R3; SUB $133, R4, R4; TBZ $63, R4, l61; JMP l66
+l60:
 #line 56 "matvec.go"
 	MOVD R23, R3
 #line 57 "matvec.go"
-	ADD R22<<3, R21, R6; MOVD 112(RSP), R0; ADD R22<<3, R0, R2
-l66:
-#line 56 "matvec.go"
-	CMP R7, R3; BGE l65
-#line 57 "matvec.go"
-	MUL R3, R7, R0; CBNZ R5, l68; ADD R0<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F1; JMP l69
+	ADD R22<<3, R21, R6; MOVD 144(RSP), R0; ADD R22<<3, R0, R2
 l68:
+#line 56 "matvec.go"
+	CMP R7, R3; BGE l67
+#line 57 "matvec.go"
+	MUL R3, R7, R0; CBNZ R5, l70; ADD R0<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F1; JMP l71
+l70:
 #line 57 "matvec.go"
 	ADD R0<<3, R6, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
 #line 57 "matvec.go"
@@ -10439,136 +10546,140 @@ l68:
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
 #line 57 "matvec.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l69:
+l71:
 #line 57 "matvec.go"
-	FMOVD (R19)(R3<<3), F2; CBNZ R5, l70; FMOVQ 0(R2), F2; FMOVQ 16(R2), F4; ADD R3<<3, R19, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	FMOVD (R19)(R3<<3), F2; CBNZ R5, l72; FMOVQ 0(R2), F2; FMOVQ 16(R2), F4; ADD R3<<3, R19, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 57 "matvec.go"
-	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R2); FMOVQ F4, 16(R2); JMP l71
-l70:
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R2); FMOVQ F4, 16(R2); JMP l73
+l72:
 #line 57 "matvec.go"
 	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); MOVD R15, R1
-l72:
+l74:
 #line 57 "matvec.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F2, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
 #line 57 "matvec.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72
-l71:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74
+l73:
 #line 56 "matvec.go"
-	ADD $1, R3, R3; SUB $142, R4, R4; TBZ $63, R4, l66; JMP l73
-l65:
+	ADD $1, R3, R3; SUB $142, R4, R4; TBZ $63, R4, l68; JMP l75
+l67:
 #line 51 "matvec.go"
-	ADD $4, R22, R22; CMP R24, R22; BGE l56; SUB $320, R4, R4; TBZ $63, R4, l57; JMP l74
-l56:
-l55:
+	ADD $4, R22, R22; CMP R24, R22; BGE l58; SUB $320, R4, R4; TBZ $63, R4, l59; JMP l76
+l58:
+l57:
 #line 51 "matvec.go"
-	MOVD R4, R13; MOVD 104(RSP), R9; JMP l53
-l64:
+	MOVD R4, R13; MOVD 160(RSP), R9; JMP l55
+l66:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
 	MOVD 0(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R2; MOVD 96(R16), R17; SUB R17, R19
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R2; MOVD 96(R16), R17; ADD R17, R19
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 53 "matvec.go"
-	MOVD $131072, R4; JMP l59
-l73:
+	MOVD $131072, R4; JMP l61
+l75:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
 	MOVD 0(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R6; MOVD 96(R16), R17; SUB R17, R19
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; SUB R17, R2; MOVD 24(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 48(R16), R17; SUB R17, R2; MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R6; MOVD 96(R16), R17; ADD R17, R19
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; ADD R17, R2; MOVD 24(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 48(R16), R17; ADD R17, R2; MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 56 "matvec.go"
-	MOVD $131072, R4; JMP l66
-l74:
+	MOVD $131072, R4; JMP l68
+l76:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
 	MOVD 0(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 96(R16), R17; SUB R17, R19; MOVD 24(R16), R17
 #line 51 "matvec.go"
-	MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 96(R16), R17; ADD R17, R19; MOVD 24(R16), R17
 #line 51 "matvec.go"
-	MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 51 "matvec.go"
-	MOVD $131072, R4; JMP l57
-l75:
+	MOVD $131072, R4; JMP l59
+l77:
 #line 51 "matvec.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 51 "matvec.go"
-	ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
 pause:
 #line 51 "matvec.go"
-	ADD $464, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD R19, 152(RSP); MOVD R8, 160(RSP); MOVD R20, 168(RSP); MOVD R5, 176(RSP)
+	ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD R19, 192(RSP); MOVD R8, 200(RSP); MOVD R20, 208(RSP); MOVD R5, 216(RSP)
 #line 51 "matvec.go"
-	MOVD R6, 184(RSP); MOVD R22, 192(RSP); MOVD R0, 200(RSP); MOVD R10, 208(RSP); MOVD R21, 216(RSP); MOVD R7, 224(RSP); MOVD R15, 232(RSP)
+	MOVD R6, 224(RSP); MOVD R22, 232(RSP); MOVD R0, 240(RSP); MOVD R10, 248(RSP); MOVD R21, 256(RSP); MOVD R7, 264(RSP); MOVD R15, 272(RSP)
 #line 51 "matvec.go"
-	MOVD R14, 240(RSP); MOVD R9, 248(RSP); MOVD R24, 256(RSP); MOVD R4, 264(RSP); MOVD R13, 272(RSP); MOVD R12, 280(RSP); MOVD R11, 288(RSP)
+	MOVD R14, 280(RSP); MOVD R9, 288(RSP); MOVD R24, 296(RSP); MOVD R4, 304(RSP); MOVD R13, 312(RSP); MOVD R12, 320(RSP); MOVD R11, 328(RSP)
 #line 51 "matvec.go"
-	MOVD R23, 296(RSP); MOVD R1, 304(RSP); FMOVQ F12, 336(RSP); FMOVQ F11, 352(RSP); FMOVQ F10, 368(RSP); FMOVQ F9, 384(RSP); MOVD R2, 312(RSP)
+	MOVD R23, 336(RSP); MOVD R1, 344(RSP); MOVD R2, 352(RSP); FMOVQ F25, 640(RSP); FMOVQ F26, 656(RSP); FMOVQ F27, 672(RSP); FMOVQ F28, 688(RSP)
 #line 51 "matvec.go"
-	MOVD R3, 320(RSP); FMOVQ F7, 400(RSP); FMOVQ F6, 416(RSP); FMOVQ F8, 432(RSP); FMOVQ F5, 448(RSP)
+	FMOVQ F29, 704(RSP); FMOVQ F30, 720(RSP); FMOVQ F31, 736(RSP); MOVD R3, 360(RSP); FMOVQ F7, 752(RSP); FMOVQ F6, 768(RSP); FMOVQ F9, 784(RSP)
+#line 51 "matvec.go"
+	FMOVQ F8, 800(RSP); FMOVQ F5, 816(RSP)
 #line 51 "matvec.go"
 	MOVD task+0(FP), R16
 #line 51 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
 #line 51 "matvec.go"
-	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD 152(RSP), R19; MOVD 160(RSP), R8; MOVD 168(RSP), R20; MOVD 176(RSP), R5; MOVD 184(RSP), R6
+	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD 192(RSP), R19; MOVD 200(RSP), R8; MOVD 208(RSP), R20; MOVD 216(RSP), R5; MOVD 224(RSP), R6
 #line 51 "matvec.go"
-	MOVD 192(RSP), R22; MOVD 200(RSP), R0; MOVD 208(RSP), R10; MOVD 216(RSP), R21; MOVD 224(RSP), R7; MOVD 232(RSP), R15; MOVD 240(RSP), R14
+	MOVD 232(RSP), R22; MOVD 240(RSP), R0; MOVD 248(RSP), R10; MOVD 256(RSP), R21; MOVD 264(RSP), R7; MOVD 272(RSP), R15; MOVD 280(RSP), R14
 #line 51 "matvec.go"
-	MOVD 248(RSP), R9; MOVD 256(RSP), R24; MOVD 264(RSP), R4; MOVD 272(RSP), R13; MOVD 280(RSP), R12; MOVD 288(RSP), R11; MOVD 296(RSP), R23
+	MOVD 288(RSP), R9; MOVD 296(RSP), R24; MOVD 304(RSP), R4; MOVD 312(RSP), R13; MOVD 320(RSP), R12; MOVD 328(RSP), R11; MOVD 336(RSP), R23
 #line 51 "matvec.go"
-	MOVD 304(RSP), R1; FMOVQ 336(RSP), F12; FMOVQ 352(RSP), F11; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F9; MOVD 312(RSP), R2; MOVD 320(RSP), R3
+	MOVD 344(RSP), R1; MOVD 352(RSP), R2; FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F26; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F29
 #line 51 "matvec.go"
-	FMOVQ 400(RSP), F7; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 720(RSP), F30; FMOVQ 736(RSP), F31; MOVD 360(RSP), R3; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F6; FMOVQ 784(RSP), F9; FMOVQ 800(RSP), F8
 #line 51 "matvec.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	FMOVQ 816(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 51 "matvec.go"
-	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
+#line 51 "matvec.go"
+	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 stop:
 #line 51 "matvec.go"
 	MOVD $1, R16
@@ -13599,30 +13710,30 @@ TEXT ·volley_gemmKernel_NEON(SB), 0, $2024-24
 #line 16 "products.go"
 	MOVD task+0(FP), R1
 #line 16 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD R0, 264(RSP); MOVD 240(RSP), R0; MOVD R0, 256(RSP); MOVD 240(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD R0, 272(RSP); MOVD 248(RSP), R0; MOVD R0, 264(RSP); MOVD 248(RSP), R0
 #line 16 "products.go"
-	MOVD R0, 248(RSP); MOVD 24(R1), R0; MOVD R0, 288(RSP); MOVD 0(R1), R0; MOVD R0, 336(RSP); MOVD 8(R1), R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0
+	MOVD R0, 256(RSP); MOVD 24(R1), R0; MOVD R0, 296(RSP); MOVD 0(R1), R0; MOVD R0, 344(RSP); MOVD 8(R1), R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0
 #line 16 "products.go"
-	MOVD 336(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0
+	MOVD 344(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0
 #line 16 "products.go"
-	ADD R0, R0, R0; MOVD R0, 352(RSP)
+	ADD R0, R0, R0; MOVD R0, 360(RSP)
 l4:
 #line 16 "products.go"
-	MOVD 240(RSP), R0; MOVD R0, 200(RSP); MOVD 248(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 248(RSP), R0; MOVD R0, 208(RSP); MOVD 256(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 16 "products.go"
-	MOVD 248(RSP), R0; MOVD 200(RSP), R1; SUB R1, R0, R3; MOVD 264(RSP), R0; MOVD R0, 160(RSP); MOVD 256(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 256(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R3; MOVD 272(RSP), R0; MOVD R0, 168(RSP); MOVD 264(RSP), R0; MOVD R0, 120(RSP)
 #line 16 "products.go"
-	MOVD 200(RSP), R0; MOVD 280(RSP), R1; ADD R1, R0, R2; MOVD 352(RSP), R0; MOVD 248(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 152(RSP)
+	MOVD 208(RSP), R0; MOVD 288(RSP), R1; ADD R1, R0, R2; MOVD 360(RSP), R0; MOVD 256(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 160(RSP)
 #line 16 "products.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 16 "products.go"
-	MOVD 152(RSP), R0; MOVD R0, 240(RSP); MOVD 336(RSP), R0; MOVD 160(RSP), R22
+	MOVD 160(RSP), R0; MOVD R0, 248(RSP); MOVD 344(RSP), R0; MOVD 168(RSP), R22
 l19:
 #line 16 "products.go"
-	CMP R22, R0; BGE l20; MOVD R0, 328(RSP); MOVD R22, 128(RSP); MOVD 200(RSP), R0; MOVD R0, 192(RSP); MOVD 152(RSP), R0; MOVD R0, 320(RSP)
+	CMP R22, R0; BGE l20; MOVD R0, 336(RSP); MOVD R22, 136(RSP); MOVD 208(RSP), R0; MOVD R0, 200(RSP); MOVD 160(RSP), R0; MOVD R0, 328(RSP)
 #line 16 "products.go"
 	FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 16 "matrix.go"
@@ -13632,31 +13743,31 @@ l19:
 #line 19 "products.go"
 	WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 16 "matrix.go"
-	MOVD 32(R2), R21; MOVD 24(R2), R0; MOVD R0, 312(RSP); MOVD 56(R2), R19; MOVD 72(R2), R0; MOVD R0, 344(RSP); MOVD $3, R0; MOVD R0, 368(RSP)
+	MOVD 32(R2), R21; MOVD 24(R2), R0; MOVD R0, 320(RSP); MOVD 56(R2), R19; MOVD 72(R2), R0; MOVD R0, 352(RSP); MOVD $3, R0; MOVD R0, 376(RSP)
 #line 16 "matrix.go"
-	MOVD 344(RSP), R0; MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 64(R2), R0; MOVD R0, 184(RSP); MOVD 104(R2), R0
+	MOVD 352(RSP), R0; MOVD 376(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 64(R2), R0; MOVD R0, 192(RSP); MOVD 104(R2), R0
 #line 16 "matrix.go"
-	MOVD R0, 304(RSP); MOVD 120(R2), R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
+	MOVD R0, 312(RSP); MOVD 120(R2), R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0; MOVD 376(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
 #line 16 "matrix.go"
-	MOVD R0, 176(RSP); MOVD 112(R2), R0; MOVD R0, 296(RSP)
+	MOVD R0, 184(RSP); MOVD 112(R2), R0; MOVD R0, 304(RSP)
 #line 22 "products.go"
 	FMOVD 0(R2), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */; FMOVD 88(R2), F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */
 l24:
 #line 16 "products.go"
-	MOVD 328(RSP), R8
+	MOVD 336(RSP), R8
 #line 16 "matrix.go"
-	MOVD 192(RSP), R0; MUL R20, R0, R9; MOVD 312(RSP), R0; ADD R9<<3, R0, R10; MOVD 192(RSP), R0; MOVD 304(RSP), R1; MUL R1, R0, R0
+	MOVD 200(RSP), R0; MUL R20, R0, R9; MOVD 320(RSP), R0; ADD R9<<3, R0, R10; MOVD 200(RSP), R0; MOVD 312(RSP), R1; MUL R1, R0, R0
 #line 16 "matrix.go"
-	MOVD R0, 144(RSP); MOVD 296(RSP), R0; MOVD 144(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 376(RSP)
+	MOVD R0, 152(RSP); MOVD 304(RSP), R0; MOVD 152(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 384(RSP)
 l26:
 #line 16 "products.go"
-	MOVD 128(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 136(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 16 "products.go"
 	WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 19 "products.go"
 	VMOV V9.B16, V3.B16; VMOV V9.B16, V4.B16; MOVD $0, R0; MOVD R0, R2
 #line 16 "matrix.go"
-	MOVD 184(RSP), R0; ADD R8<<3, R0, R5; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
+	MOVD 192(RSP), R0; ADD R8<<3, R0, R5; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083ccb /* umov x11, v6.d[0] */
 #line 16 "matrix.go"
@@ -13687,13 +13798,13 @@ l37:
 	ADD $1, R2, R2; SUB $81, R6, R6; TBZ $63, R6, l28; JMP l38
 l27:
 #line 16 "matrix.go"
-	MOVD 144(RSP), R0; ADD R8, R0, R1; MOVD 176(RSP), R0; CMP R1, R0; BLS l40
+	MOVD 152(RSP), R0; ADD R8, R0, R1; MOVD 184(RSP), R0; CMP R1, R0; BLS l40
 l41:
 #line 16 "matrix.go"
-	CBNZ R7, l44; MOVD 376(RSP), R0; ADD R8<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l45
+	CBNZ R7, l44; MOVD 384(RSP), R0; ADD R8<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l45
 l44:
 #line 16 "matrix.go"
-	MOVD 376(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17
+	MOVD 384(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17
 #line 16 "matrix.go"
 	TST $0x1, R12; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
@@ -13708,10 +13819,10 @@ l45:
 #line 22 "products.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R7, l46; MOVD 376(RSP), R0; ADD R8<<3, R0, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l47
+	CBNZ R7, l46; MOVD 384(RSP), R0; ADD R8<<3, R0, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l47
 l46:
 #line 19 "matrix.go"
-	MOVD 376(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 384(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
 	TST $0x1, R12; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
@@ -13720,31 +13831,31 @@ l46:
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l47:
 #line 16 "products.go"
-	ADD $4, R8, R8; MOVD 128(RSP), R0; CMP R0, R8; BGE l25; SUB $214, R6, R6; TBZ $63, R6, l26; JMP l48
+	ADD $4, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l25; SUB $214, R6, R6; TBZ $63, R6, l26; JMP l48
 l25:
 #line 16 "products.go"
-	MOVD 192(RSP), R0; ADD $1, R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BGE l23; SUB $229, R6, R6
+	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l23; SUB $229, R6, R6
 #line 16 "products.go"
 	TBZ $63, R6, l24; JMP l49
 l23:
 l20:
 #line 16 "products.go"
-	MOVD 272(RSP), R0; CMP R0, R22; BEQ l18; MOVD 160(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l50; MOVD 200(RSP), R0; MOVD R0, 136(RSP)
+	MOVD 280(RSP), R0; CMP R0, R22; BEQ l18; MOVD 168(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l50; MOVD 208(RSP), R0; MOVD R0, 144(RSP)
 l52:
 #line 16 "products.go"
-	MOVD 136(RSP), R0; MOVD R0, 120(RSP); MOVD 160(RSP), R19; MOVD 152(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R0; MOVD 160(RSP), R1
+	MOVD 144(RSP), R0; MOVD R0, 128(RSP); MOVD 168(RSP), R19; MOVD 160(RSP), R0; MOVD R0, 144(RSP); MOVD 120(RSP), R0; MOVD 168(RSP), R1
 #line 16 "products.go"
-	CMP R1, R0; BLE l53; MOVD 152(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l53; MOVD 120(RSP), R0; ADD $6, R0, R0
+	CMP R1, R0; BLE l53; MOVD 160(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l53; MOVD 128(RSP), R0; ADD $6, R0, R0
 #line 16 "products.go"
-	MOVD R0, 136(RSP); MOVD R6, R4; MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 72(RSP); MOVD 120(RSP), R3; MOVD 72(RSP), R0; CMP R0, R19; BGE l57
+	MOVD R0, 144(RSP); MOVD R6, R4; MOVD 120(RSP), R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 128(RSP), R3; MOVD 80(RSP), R0; CMP R0, R19; BGE l57
 #line 16 "products.go"
 	MOVD task+0(FP), R0
 #line 16 "products.go"
-	MOVD 160(R0), R0; MOVD R0, 80(RSP); MOVD $0, R22
+	MOVD 160(R0), R0; MOVD R0, 88(RSP); MOVD $0, R23
 #line 16 "products.go"
 	MOVD args+8(FP), R5
 #line 16 "products.go"
-	MOVD 16(R5), R11; MOVD 56(R5), R21
+	MOVD 16(R5), R11; MOVD 56(R5), R22
 #line 16 "matrix.go"
 	MUL R11, R3, R1
 #line 19 "products.go"
@@ -13754,43 +13865,45 @@ l52:
 #line 16 "matrix.go"
 	MUL R6, R11, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; LSL $2, R11, R2; ADD R1, R2, R2; ADD R2<<3, R0, R10; MOVD $5, R7; MUL R7, R11, R2
 #line 16 "matrix.go"
-	ADD R1, R2, R1; ADD R1<<3, R0, R9; MOVD 64(R5), R0; MOVD R0, 64(RSP); MOVD 104(R5), R1; MUL R1, R3, R2; MOVD 112(R5), R3; ADD R2<<3, R3, R0
+	ADD R1, R2, R1; ADD R1<<3, R0, R9; MOVD 64(R5), R0; MOVD R0, 72(RSP); MOVD 104(R5), R1; MUL R1, R3, R2; MOVD 112(R5), R3; ADD R2<<3, R3, R0
 #line 16 "matrix.go"
-	MOVD R0, 56(RSP); ADD R2, R1, R0; ADD R0<<3, R3, R0; MOVD R0, 48(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 40(RSP)
+	MOVD R0, 64(RSP); ADD R2, R1, R0; ADD R0<<3, R3, R0; MOVD R0, 56(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 48(RSP)
 #line 16 "matrix.go"
-	MUL R6, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 32(RSP); LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R24; MUL R7, R1, R0
+	MUL R6, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 40(RSP); LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 32(RSP)
 #line 16 "matrix.go"
-	ADD R2, R0, R0; ADD R0<<3, R3, R23
+	MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R24
 #line 22 "products.go"
 	FMOVD 0(R5), F0; WORD $0x4e08041e /* dup v30.2d, v0.d[0] */; FMOVD 88(R5), F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */
 l59:
 #line 16 "products.go"
-	MOVD R19, R2; MOVD R21, R3
+	MOVD R19, R2; MOVD R22, R3; MUL R23, R22, R8
 #line 16 "products.go"
-	MOVD task+0(FP), R7
+	MOVD task+0(FP), R6
 #line 16 "products.go"
-	MOVD 176(R7), R0
+	MOVD 48(R6), R0; CMP $24, R0; BLT l60; MOVD 176(R6), R0
 #line 16 "products.go"
 	MOVD args+8(FP), R1
 #line 16 "products.go"
-	MOVD 64(R1), R6; SUB R6, R0, R5; MOVD $0, R8; CBZ R0, l60; AND $7, R5, R0; CBNZ R0, l60; CMP $0, R11; BLE l60; MOVD $16352, R1
+	MOVD 64(R1), R7; SUB R7, R0, R5; MOVD $0, R21; CBZ R0, l60; AND $7, R5, R0; CBNZ R0, l60; CMP $0, R11; BLE l60; MOVD $16352, R1
 #line 16 "products.go"
-	SUB $0, R11, R0; SUB $32, R0, R0; CMP R0, R1; BLO l60; ASR $3, R5, R1; MOVD $-8, R0; MUL R22, R0, R0; ADD R1, R0, R5; MOVD $8, R3; MOVD R5, R2
+	SUB $0, R11, R0; SUB $32, R0, R0; CMP R0, R1; BLO l60; ASR $3, R5, R1; MOVD $-8, R0; MUL R23, R0, R0; ADD R1, R0, R5; MOVD $8, R3; MOVD R5, R2
 #line 16 "products.go"
-	MUL R22, R21, R0; ADD R0, R19, R0; ADD $1, R0, R20; MOVD 192(R7), R0; CMP R21, R0; BNE l61; MOVD 184(R7), R0; CMP R20, R0; BEQ l60
+	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R20; MOVD 192(R6), R0; CMP R22, R0; BNE l61; MOVD 184(R6), R0; CMP R20, R0
+#line 16 "products.go"
+	BEQ l60
 l61:
 #line 16 "products.go"
-	MOVD R8, 184(R7); MOVD R22, R1; ADD R19<<3, R6, R8; ADD R5<<3, R6, R5
+	MOVD R21, 184(R6); MOVD R23, R1; ADD R19<<3, R7, R8; ADD R5<<3, R7, R5
 l63:
 #line 16 "products.go"
-	ADD $8, R1, R0; MUL R0, R21, R0; ADD R0<<3, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R21, R0; ADD R0<<3, R8, R0; FMOVQ 0(R0), F0
+	ADD $8, R1, R0; MUL R0, R22, R0; ADD R0<<3, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R22, R0; ADD R0<<3, R8, R0; FMOVQ 0(R0), F0
 #line 16 "products.go"
 	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $3, R1, R0; ADD R0<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
 #line 16 "products.go"
 	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R11, R1; BGE l62; SUB $37, R4, R4; TBZ $63, R4, l63; JMP l64
 l62:
 #line 16 "products.go"
-	MOVD R20, 184(R7); MOVD R21, 192(R7)
+	MOVD R20, 184(R6); MOVD R22, 192(R6)
 l60:
 #line 19 "products.go"
 	VMOV V31.B16, V5.B16; VMOV V31.B16, V6.B16; VMOV V31.B16, V7.B16; VMOV V31.B16, V8.B16; VMOV V31.B16, V9.B16; VMOV V31.B16, V10.B16
@@ -13801,9 +13914,9 @@ l60:
 #line 19 "products.go"
 	VMOV V31.B16, V23.B16; VMOV V31.B16, V24.B16; VMOV V31.B16, V25.B16; VMOV V31.B16, V26.B16; VMOV V31.B16, V27.B16; VMOV V31.B16, V28.B16
 #line 19 "products.go"
-	MOVD R22, R1
+	MOVD R23, R1
 #line 16 "matrix.go"
-	MOVD 64(RSP), R0; ADD R2<<3, R0, R2
+	MOVD 72(RSP), R0; ADD R2<<3, R0, R2
 l66:
 #line 19 "products.go"
 	CMP R11, R1; BGE l65
@@ -13839,21 +13952,21 @@ l66:
 	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l66; JMP l68
 l65:
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; ADD R19<<3, R0, R8; FMOVQ 0(R8), F1; FMOVQ 16(R8), F2; FMOVQ 32(R8), F3; FMOVQ 48(R8), F0; FMOVQ F0, 1408(RSP)
+	MOVD 64(RSP), R0; ADD R19<<3, R0, R8; FMOVQ 0(R8), F1; FMOVQ 16(R8), F2; FMOVQ 32(R8), F3; FMOVQ 48(R8), F0; FMOVQ F0, 1408(RSP)
 #line 16 "matrix.go"
-	MOVD 48(RSP), R0; ADD R19<<3, R0, R7; FMOVQ 0(R7), F0; FMOVQ F0, 1456(RSP); FMOVQ 16(R7), F0; FMOVQ F0, 1120(RSP); FMOVQ 32(R7), F0
+	MOVD 56(RSP), R0; ADD R19<<3, R0, R7; FMOVQ 0(R7), F0; FMOVQ F0, 1456(RSP); FMOVQ 16(R7), F0; FMOVQ F0, 1120(RSP); FMOVQ 32(R7), F0
 #line 16 "matrix.go"
-	FMOVQ F0, 1136(RSP); FMOVQ 48(R7), F0; FMOVQ F0, 1152(RSP); MOVD 40(RSP), R0; ADD R19<<3, R0, R6; FMOVQ 0(R6), F0; FMOVQ F0, 1056(RSP)
+	FMOVQ F0, 1136(RSP); FMOVQ 48(R7), F0; FMOVQ F0, 1152(RSP); MOVD 48(RSP), R0; ADD R19<<3, R0, R6; FMOVQ 0(R6), F0; FMOVQ F0, 1056(RSP)
 #line 16 "matrix.go"
-	FMOVQ 16(R6), F0; FMOVQ F0, 1072(RSP); FMOVQ 32(R6), F0; FMOVQ F0, 1088(RSP); FMOVQ 48(R6), F0; FMOVQ F0, 1104(RSP); MOVD 32(RSP), R0
+	FMOVQ 16(R6), F0; FMOVQ F0, 1072(RSP); FMOVQ 32(R6), F0; FMOVQ F0, 1088(RSP); FMOVQ 48(R6), F0; FMOVQ F0, 1104(RSP); MOVD 40(RSP), R0
 #line 16 "matrix.go"
 	ADD R19<<3, R0, R5; FMOVQ 0(R5), F0; FMOVQ F0, 992(RSP); FMOVQ 16(R5), F0; FMOVQ F0, 1008(RSP); FMOVQ 32(R5), F0; FMOVQ F0, 1024(RSP)
 #line 16 "matrix.go"
-	FMOVQ 48(R5), F0; FMOVQ F0, 1040(RSP); ADD R19<<3, R24, R3; FMOVQ 0(R3), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 944(RSP)
+	FMOVQ 48(R5), F0; FMOVQ F0, 1040(RSP); MOVD 32(RSP), R0; ADD R19<<3, R0, R3; FMOVQ 0(R3), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R3), F0
 #line 16 "matrix.go"
-	FMOVQ 32(R3), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 976(RSP); ADD R19<<3, R23, R2; FMOVQ 0(R2), F0; FMOVQ F0, 560(RSP)
+	FMOVQ F0, 944(RSP); FMOVQ 32(R3), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 976(RSP); ADD R19<<3, R24, R2; FMOVQ 0(R2), F0
 #line 16 "matrix.go"
-	FMOVQ 16(R2), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R2), F0; FMOVQ F0, 592(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 608(RSP)
+	FMOVQ F0, 560(RSP); FMOVQ 16(R2), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R2), F0; FMOVQ F0, 592(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 608(RSP)
 #line 22 "products.go"
 	WORD $0x6e7edca0 /* fmul v0.2d, v5.2d, v30.2d */; FMOVQ F0, 624(RSP); WORD $0x6e7edcc0 /* fmul v0.2d, v6.2d, v30.2d */; FMOVQ F0, 640(RSP)
 #line 22 "products.go"
@@ -13941,32 +14054,32 @@ l65:
 #line 19 "matrix.go"
 	FMOVQ F2, 32(R2); FMOVQ F0, 48(R2)
 #line 16 "products.go"
-	MOVD $262144, R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l69; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
+	MOVD $262144, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l69; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 16 "products.go"
 	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 16 "products.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l69:
 #line 16 "products.go"
-	ADD $8, R19, R19; MOVD 72(RSP), R0; CMP R0, R19; BGE l58; SUB $595, R4, R4; TBZ $63, R4, l59; JMP l70
+	ADD $8, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l58; SUB $603, R4, R4; TBZ $63, R4, l59; JMP l70
 l58:
 l57:
 #line 16 "products.go"
-	MOVD R4, R6; MOVD 112(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R4, R6; MOVD 120(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l53:
 #line 16 "products.go"
-	MOVD 112(RSP), R0; CMP R0, R19; BLT l108
+	MOVD 120(RSP), R0; CMP R0, R19; BLT l108
 l109:
 #line 16 "products.go"
-	MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l51; SUB $1569, R6, R6; TBZ $63, R6, l52; JMP l126
+	MOVD 144(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l51; SUB $1577, R6, R6; TBZ $63, R6, l52; JMP l126
 l51:
 l50:
 #line 16 "products.go"
-	MOVD 112(RSP), R0; MOVD 272(RSP), R22; JMP l19
+	MOVD 120(RSP), R0; MOVD 280(RSP), R22; JMP l19
 l18:
 #line 16 "products.go"
-	MOVD 240(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BGE l3; SUB $2174, R6, R6; TBZ $63, R6, l4; JMP l127
+	MOVD 248(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l3; SUB $2182, R6, R6; TBZ $63, R6, l4; JMP l127
 l3:
 #line 16 "products.go"
 	MOVD $0, R0
@@ -13978,7 +14091,7 @@ l1:
 #line 16 "products.go"
 	MOVD task+0(FP), R2
 #line 16 "products.go"
-	MOVD R4, 136(R2); MOVD 344(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 192(RSP), R0; MOVD R0, 128(R2); MOVD 368(RSP), R0
+	MOVD R4, 136(R2); MOVD 352(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 200(RSP), R0; MOVD R0, 128(R2); MOVD 376(RSP), R0
 #line 16 "products.go"
 	MOVD R0, ret+16(FP)
 #line 16 "products.go"
@@ -13987,11 +14100,11 @@ l5:
 #line 16 "products.go"
 	MOVD task+0(FP), R1
 #line 16 "products.go"
-	MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 200(RSP), R7; MOVD $0, R23; MOVD R23, R5; MOVD 8(R1), R8; MOVD 0(R1), R13
+	MOVD 24(R1), R0; MOVD R0, 240(RSP); MOVD 208(RSP), R7; MOVD $0, R23; MOVD R23, R5; MOVD 8(R1), R8; MOVD 0(R1), R13
 #line 16 "products.go"
 	MOVD args+8(FP), R1
 #line 16 "products.go"
-	MOVD 16(R1), R12; NEG R12, R2; MOVD 32(R1), R0; ADD R0, R2, R0; MOVD R0, 208(RSP); MOVD 56(R1), R2; MUL R2, R12, R0; NEG R0, R0
+	MOVD 16(R1), R12; NEG R12, R2; MOVD 32(R1), R0; ADD R0, R2, R0; MOVD R0, 216(RSP); MOVD 56(R1), R2; MUL R2, R12, R0; NEG R0, R0
 #line 16 "products.go"
 	ADD R0, R2, R3; MOVD 72(R1), R0; ADD R0, R3, R3; MOVD 104(R1), R14; MOVD $536870912, R10; ADD R10, R12, R0; MOVD $1073741824, R9; CMP R9, R0
 #line 16 "products.go"
@@ -14002,29 +14115,29 @@ l8:
 #line 16 "products.go"
 	MUL R7, R12, R2; NEG R2, R4; MUL R14, R7, R0; NEG R0, R3; ADD R10, R7, R0; CMP R9, R0; CSET LS, R0; AND R0, R24, R0; AND R22, R0, R0
 #line 16 "products.go"
-	AND R21, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1; MOVD 208(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0
+	AND R21, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1; MOVD 216(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0
 #line 16 "products.go"
 	AND R20, R0, R4; CMP $0, R3; CSEL LT, R23, R3, R2; ADD R3, R19, R0; CMP R0, R11; CSEL LT, R11, R0, R1; CMP R2, R13; CSEL LT, R2, R13, R0
 #line 16 "products.go"
 	CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1
 #line 16 "products.go"
-	CBNZ R5, l9; MOVD R2, 264(RSP); MOVD R1, 256(RSP)
+	CBNZ R5, l9; MOVD R2, 272(RSP); MOVD R1, 264(RSP)
 l9:
 #line 16 "products.go"
-	MOVD 264(RSP), R0; CMP R0, R2; BNE l10; MOVD 256(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 248(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 272(RSP), R0; CMP R0, R2; BNE l10; MOVD 264(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 256(RSP); CBNZ R5, l6; CMP R1, R2
 #line 16 "products.go"
 	BEQ l6
 l11:
 l10:
 #line 16 "products.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 232(RSP), R0; SUB R5, R0, R7; MOVD 200(RSP), R0; CMP R7, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 240(RSP), R0; SUB R5, R0, R7; MOVD 208(RSP), R0; CMP R7, R0; BLT l8
 #line 16 "products.go"
 	JMP l6
 l13:
 #line 16 "products.go"
-	MOVD 288(RSP), R0; MOVD 200(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 256(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 296(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 264(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BLE l12
 #line 16 "products.go"
-	MOVD 200(RSP), R0; ADD $6, R0, R5; MOVD 264(RSP), R4; MOVD 256(RSP), R7; MOVD 248(RSP), R1
+	MOVD 208(RSP), R0; ADD $6, R0, R5; MOVD 272(RSP), R4; MOVD 264(RSP), R7; MOVD 256(RSP), R1
 l16:
 #line 16 "products.go"
 	MOVD args+8(FP), R9
@@ -14046,7 +14159,7 @@ l16:
 	TBZ $63, R6, l16; JMP l17
 l15:
 #line 16 "products.go"
-	CMP R4, R7; BLE l12; MOVD R4, 160(RSP); MOVD R7, 112(RSP); MOVD R5, 152(RSP); JMP l14
+	CMP R4, R7; BLE l12; MOVD R4, 168(RSP); MOVD R7, 120(RSP); MOVD R5, 160(RSP); JMP l14
 l17:
 #line 16 "products.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
@@ -14059,9 +14172,9 @@ l30:
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 344(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 352(RSP)
 #line 16 "matrix.go"
-	ADD R0, R8, R1; MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
+	ADD R0, R8, R1; MOVD $2, R0; MOVD R0, 376(RSP); JMP l1
 l32:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -14071,7 +14184,7 @@ l32:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
 l34:
 #line 16 "matrix.go"
-	RBIT R24, R23; CLZ R23, R23; ADD R23, R3, R4; MOVD 344(RSP), R0; CMP R0, R4; BLO l35; ADD R23, R8, R1; JMP l1
+	RBIT R24, R23; CLZ R23, R23; ADD R23, R3, R4; MOVD 352(RSP), R0; CMP R0, R4; BLO l35; ADD R23, R8, R1; JMP l1
 l35:
 #line 16 "matrix.go"
 	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l34; JMP l33
@@ -14079,36 +14192,36 @@ l38:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 24(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R5; MOVD 24(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R5; MOVD 24(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 64(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
+	MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 376(RSP), R16; SUB R17, R16; MOVD R16, 376(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 24(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R5; MOVD 24(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R5; MOVD 24(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 64(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
+	MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R6; JMP l28
 l40:
@@ -14120,9 +14233,9 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 16 "matrix.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 360(RSP), R0; CMP R0, R4; BLO l43; MOVD 360(RSP), R0; MOVD R0, 344(RSP); ADD R3, R8, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 368(RSP), R0; CMP R0, R4; BLO l43; MOVD 368(RSP), R0; MOVD R0, 352(RSP); ADD R3, R8, R1
 #line 16 "matrix.go"
-	MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
 l43:
 #line 16 "matrix.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -14130,71 +14243,71 @@ l48:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 64(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
+	MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 376(RSP), R16; SUB R17, R16; MOVD R16, 376(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 64(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
+	MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R6; JMP l26
 l49:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 24(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+	MOVD 24(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 64(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
+	MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 24(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+	MOVD 24(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 64(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
+	MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R6; JMP l24
 l64:
 #line 16 "products.go"
 	MOVD task+0(FP), R16
 #line 16 "products.go"
-	SUB R16, R7
+	SUB R16, R6
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
@@ -14202,7 +14315,11 @@ l64:
 #line 16 "products.go"
 	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9
 #line 16 "products.go"
-	MOVD 112(R16), R17; SUB R17, R24; MOVD 112(R16), R17; SUB R17, R23; MOVD 64(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+	MOVD 112(R16), R17; SUB R17, R24; MOVD 64(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 16 "products.go"
+	MOVD args+8(FP), R16
+#line 16 "products.go"
+	MOVD 112(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
@@ -14223,7 +14340,7 @@ resume4:
 #line 16 "products.go"
 	MOVD task+0(FP), R16
 #line 16 "products.go"
-	ADD R16, R7
+	ADD R16, R6
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
@@ -14231,7 +14348,11 @@ resume4:
 #line 16 "products.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9
 #line 16 "products.go"
-	MOVD 112(R16), R17; ADD R17, R24; MOVD 112(R16), R17; ADD R17, R23; MOVD 64(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+	MOVD 112(R16), R17; ADD R17, R24; MOVD 64(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 16 "products.go"
+	MOVD args+8(FP), R16
+#line 16 "products.go"
+	MOVD 112(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
@@ -14258,7 +14379,11 @@ l68:
 #line 19 "products.go"
 	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R2; MOVD 112(R16), R17; SUB R17, R24
 #line 19 "products.go"
-	MOVD 112(R16), R17; SUB R17, R23; MOVD 64(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+	MOVD 64(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 19 "products.go"
+	MOVD args+8(FP), R16
+#line 19 "products.go"
+	MOVD 112(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
@@ -14283,7 +14408,11 @@ resume5:
 #line 19 "products.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R2; MOVD 112(R16), R17; ADD R17, R24
 #line 19 "products.go"
-	MOVD 112(R16), R17; ADD R17, R23; MOVD 64(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+	MOVD 64(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 19 "products.go"
+	MOVD args+8(FP), R16
+#line 19 "products.go"
+	MOVD 112(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
@@ -14308,9 +14437,13 @@ l70:
 #line 16 "products.go"
 	MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12
 #line 16 "products.go"
-	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD 112(R16), R17; SUB R17, R24; MOVD 112(R16), R17; SUB R17, R23
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD 112(R16), R17; SUB R17, R24; MOVD 64(R16), R17
 #line 16 "products.go"
-	MOVD 64(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 16 "products.go"
+	MOVD args+8(FP), R16
+#line 16 "products.go"
+	MOVD 112(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
@@ -14333,9 +14466,13 @@ resume6:
 #line 16 "products.go"
 	MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12
 #line 16 "products.go"
-	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 112(R16), R17; ADD R17, R24; MOVD 112(R16), R17; ADD R17, R23
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 112(R16), R17; ADD R17, R24; MOVD 64(R16), R17
 #line 16 "products.go"
-	MOVD 64(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 16 "products.go"
+	MOVD args+8(FP), R16
+#line 16 "products.go"
+	MOVD 112(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
@@ -14356,7 +14493,7 @@ resume6:
 	MOVD $131072, R4; JMP l59
 l71:
 #line 16 "products.go"
-	MOVD R6, R3; MOVD 112(RSP), R0; MOVD R0, 104(RSP); MOVD 120(RSP), R4; MOVD 104(RSP), R0; CMP R0, R19; BGE l74
+	MOVD R6, R3; MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R4; MOVD 112(RSP), R0; CMP R0, R19; BGE l74
 #line 16 "matrix.go"
 	MOVD args+8(FP), R5
 #line 16 "matrix.go"
@@ -14368,9 +14505,9 @@ l71:
 #line 16 "matrix.go"
 	MUL R7, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; LSL $2, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R11; MOVD $5, R6; MUL R6, R14, R2
 #line 16 "matrix.go"
-	ADD R1, R2, R1; ADD R1<<3, R0, R10; MOVD 56(R5), R9; MOVD 64(R5), R0; MOVD R0, 168(RSP); MOVD 104(R5), R1; MUL R1, R4, R2; MOVD 112(R5), R4
+	ADD R1, R2, R1; ADD R1<<3, R0, R10; MOVD 56(R5), R9; MOVD 64(R5), R0; MOVD R0, 176(RSP); MOVD 104(R5), R1; MUL R1, R4, R2; MOVD 112(R5), R4
 #line 16 "matrix.go"
-	ADD R2<<3, R4, R0; MOVD R0, 96(RSP); ADD R2, R1, R0; ADD R0<<3, R4, R0; MOVD R0, 88(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R24
+	ADD R2<<3, R4, R0; MOVD R0, 104(RSP); ADD R2, R1, R0; ADD R0<<3, R4, R0; MOVD R0, 96(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R24
 #line 16 "matrix.go"
 	MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R23; LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R22; MUL R6, R1, R0; ADD R2, R0, R0
 #line 16 "matrix.go"
@@ -14379,7 +14516,7 @@ l71:
 	FMOVD 0(R5), F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */; FMOVD 88(R5), F0; WORD $0x4e08041c /* dup v28.2d, v0.d[0] */
 l76:
 #line 16 "products.go"
-	MOVD 104(RSP), R0; SUB R19, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
+	MOVD 112(RSP), R0; SUB R19, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
 #line 16 "products.go"
 	WORD $0x4ee03422 /* cmgt v2.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee03421 /* cmgt v1.2d, v1.2d, v0.2d */
 #line 19 "products.go"
@@ -14389,7 +14526,7 @@ l76:
 #line 19 "products.go"
 	MOVD R0, R1
 #line 16 "matrix.go"
-	MOVD 168(RSP), R0; ADD R19<<3, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+	MOVD 176(RSP), R0; ADD R19<<3, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c45 /* umov x5, v2.d[0] */
 #line 16 "matrix.go"
@@ -14429,10 +14566,10 @@ l81:
 	ADD $1, R1, R1; SUB $124, R3, R3; TBZ $63, R3, l78; JMP l82
 l77:
 #line 16 "matrix.go"
-	CBNZ R4, l83; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ F0, 1424(RSP); FMOVQ 16(R0), F31; JMP l84
+	CBNZ R4, l83; MOVD 104(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ F0, 1424(RSP); FMOVQ 16(R0), F31; JMP l84
 l83:
 #line 16 "matrix.go"
-	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; FMOVQ F0, 1424(RSP)
+	MOVD 104(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; FMOVQ F0, 1424(RSP)
 #line 16 "matrix.go"
 	FMOVQ 1424(RSP), F0; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; FMOVQ F0, 1424(RSP)
 #line 16 "matrix.go"
@@ -14441,10 +14578,10 @@ l83:
 	CSEL NE, R17, R26, R17; WORD $0x4d40863f /* ld1 {v31.d}[1], [x17] */
 l84:
 #line 16 "matrix.go"
-	CBNZ R4, l85; MOVD 88(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F30; FMOVQ 16(R0), F0; FMOVQ F0, 1216(RSP); JMP l86
+	CBNZ R4, l85; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F30; FMOVQ 16(R0), F0; FMOVQ F0, 1216(RSP); JMP l86
 l85:
 #line 16 "matrix.go"
-	MOVD 88(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce3e /* ld1r {v30.2d}, [x17] */; ADD $8, R0, R17
+	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce3e /* ld1r {v30.2d}, [x17] */; ADD $8, R0, R17
 #line 16 "matrix.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d40863e /* ld1 {v30.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
@@ -14537,10 +14674,10 @@ l94:
 #line 22 "products.go"
 	WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */; WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */
 #line 19 "matrix.go"
-	CBNZ R4, l95; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); JMP l96
+	CBNZ R4, l95; MOVD 104(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); JMP l96
 l95:
 #line 19 "matrix.go"
-	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 104(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
@@ -14549,10 +14686,10 @@ l95:
 	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 l96:
 #line 19 "matrix.go"
-	CBNZ R4, l97; MOVD 88(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F11, 0(R0); FMOVQ F8, 16(R0); JMP l98
+	CBNZ R4, l97; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F11, 0(R0); FMOVQ F8, 16(R0); JMP l98
 l97:
 #line 19 "matrix.go"
-	MOVD 88(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
@@ -14609,11 +14746,11 @@ l105:
 	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 l106:
 #line 16 "products.go"
-	ADD $4, R19, R19; MOVD 104(RSP), R0; CMP R0, R19; BGE l75; SUB $680, R3, R3; TBZ $63, R3, l76; JMP l107
+	ADD $4, R19, R19; MOVD 112(RSP), R0; CMP R0, R19; BGE l75; SUB $680, R3, R3; TBZ $63, R3, l76; JMP l107
 l75:
 l74:
 #line 16 "products.go"
-	MOVD R3, R6; MOVD 112(RSP), R19; JMP l72
+	MOVD R3, R6; MOVD 120(RSP), R19; JMP l72
 l82:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
@@ -14624,15 +14761,15 @@ l82:
 #line 19 "products.go"
 	MOVD 112(R16), R17; SUB R17, R23; MOVD 112(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R21; MOVD 64(R16), R17
 #line 19 "products.go"
-	MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 112(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
@@ -14643,15 +14780,15 @@ resume7:
 #line 19 "products.go"
 	MOVD 112(R16), R17; ADD R17, R23; MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R21; MOVD 64(R16), R17
 #line 19 "products.go"
-	MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 112(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R3; JMP l78
 l107:
@@ -14662,15 +14799,15 @@ l107:
 #line 16 "products.go"
 	MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD 112(R16), R17; SUB R17, R24; MOVD 112(R16), R17; SUB R17, R23
 #line 16 "products.go"
-	MOVD 112(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R21; MOVD 64(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 112(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R21; MOVD 64(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 112(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
@@ -14679,20 +14816,20 @@ resume8:
 #line 16 "products.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 112(R16), R17; ADD R17, R24; MOVD 112(R16), R17; ADD R17, R23
 #line 16 "products.go"
-	MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R21; MOVD 64(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R21; MOVD 64(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 112(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R3; JMP l76
 l108:
 #line 16 "products.go"
-	MOVD R6, R2; MOVD R19, 224(RSP); MOVD 112(RSP), R14; MOVD 120(RSP), R15; MOVD 136(RSP), R0; MOVD R0, 216(RSP); MOVD $4, R21; FMOVQ 0(R25), F9
+	MOVD R6, R2; MOVD R19, 232(RSP); MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 144(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 0(R25), F9
 #line 16 "products.go"
 	FMOVQ 16(R25), F8
 #line 16 "matrix.go"
@@ -14707,7 +14844,7 @@ l108:
 	FMOVD 0(R0), F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */; FMOVD 88(R0), F0; WORD $0x4e080405 /* dup v5.2d, v0.d[0] */
 l111:
 #line 16 "products.go"
-	MOVD 224(RSP), R12
+	MOVD 232(RSP), R12
 #line 16 "matrix.go"
 	MUL R11, R15, R0; ADD R0<<3, R24, R5; MUL R23, R15, R0; ADD R0<<3, R22, R13
 l113:
@@ -14779,7 +14916,7 @@ l123:
 	ADD $4, R12, R12; CMP R14, R12; BGE l112; SUB $175, R2, R2; TBZ $63, R2, l113; JMP l124
 l112:
 #line 16 "products.go"
-	ADD $1, R15, R15; MOVD 216(RSP), R0; CMP R0, R15; BGE l110; SUB $190, R2, R2; TBZ $63, R2, l111; JMP l125
+	ADD $1, R15, R15; MOVD 224(RSP), R0; CMP R0, R15; BGE l110; SUB $190, R2, R2; TBZ $63, R2, l111; JMP l125
 l110:
 #line 16 "products.go"
 	MOVD R2, R6; JMP l109
@@ -14841,15 +14978,15 @@ resume13:
 	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 16 "products.go"
-	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R5, 384(RSP); MOVD R4, 392(RSP); MOVD R7, 400(RSP); MOVD R1, 408(RSP)
+	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R7, 408(RSP); MOVD R1, 416(RSP)
 #line 16 "products.go"
-	MOVD R22, 416(RSP); MOVD R8, 424(RSP); FMOVQ F11, 1488(RSP); FMOVQ F10, 1504(RSP); FMOVQ F6, 1520(RSP); FMOVQ F5, 1536(RSP)
+	MOVD R22, 424(RSP); MOVD R8, 432(RSP); FMOVQ F11, 1488(RSP); FMOVQ F10, 1504(RSP); FMOVQ F6, 1520(RSP); FMOVQ F5, 1536(RSP)
 #line 16 "products.go"
-	MOVD R20, 432(RSP); MOVD R9, 440(RSP); FMOVQ F9, 1552(RSP); FMOVQ F3, 1568(RSP); FMOVQ F4, 1584(RSP); MOVD R2, 448(RSP); MOVD R21, 456(RSP)
+	MOVD R20, 440(RSP); MOVD R9, 448(RSP); FMOVQ F9, 1552(RSP); FMOVQ F3, 1568(RSP); FMOVQ F4, 1584(RSP); MOVD R2, 456(RSP); MOVD R21, 464(RSP)
 #line 16 "products.go"
-	MOVD R10, 464(RSP); MOVD R19, 472(RSP); MOVD R15, 480(RSP); MOVD R11, 488(RSP); MOVD R12, 496(RSP); MOVD R13, 504(RSP); MOVD R14, 512(RSP)
+	MOVD R10, 472(RSP); MOVD R19, 480(RSP); MOVD R15, 488(RSP); MOVD R11, 496(RSP); MOVD R12, 504(RSP); MOVD R13, 512(RSP); MOVD R14, 520(RSP)
 #line 16 "products.go"
-	FMOVQ F8, 1600(RSP); FMOVQ F7, 1616(RSP); MOVD R3, 520(RSP); FMOVQ F31, 1632(RSP); MOVD R24, 528(RSP); MOVD R23, 536(RSP)
+	FMOVQ F8, 1600(RSP); FMOVQ F7, 1616(RSP); MOVD R23, 528(RSP); MOVD R3, 536(RSP); MOVD R6, 544(RSP); FMOVQ F31, 1632(RSP); MOVD R24, 552(RSP)
 #line 16 "products.go"
 	FMOVQ F30, 1648(RSP); FMOVQ F29, 1664(RSP); FMOVQ F12, 1680(RSP); FMOVQ F13, 1696(RSP); FMOVQ F14, 1712(RSP); FMOVQ F15, 1728(RSP)
 #line 16 "products.go"
@@ -14857,33 +14994,33 @@ pause:
 #line 16 "products.go"
 	FMOVQ F22, 1840(RSP); FMOVQ F23, 1856(RSP); FMOVQ F24, 1872(RSP); FMOVQ F25, 1888(RSP); FMOVQ F26, 1904(RSP); FMOVQ F27, 1920(RSP)
 #line 16 "products.go"
-	FMOVQ F28, 1936(RSP); MOVD R6, 544(RSP)
+	FMOVQ F28, 1936(RSP)
 #line 16 "products.go"
 	MOVD task+0(FP), R16
 #line 16 "products.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1952, RSP, R26
 #line 16 "products.go"
-	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD 384(RSP), R5; MOVD 392(RSP), R4; MOVD 400(RSP), R7; MOVD 408(RSP), R1; MOVD 416(RSP), R22
+	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R7; MOVD 416(RSP), R1; MOVD 424(RSP), R22
 #line 16 "products.go"
-	MOVD 424(RSP), R8; FMOVQ 1488(RSP), F11; FMOVQ 1504(RSP), F10; FMOVQ 1520(RSP), F6; FMOVQ 1536(RSP), F5; MOVD 432(RSP), R20; MOVD 440(RSP), R9
+	MOVD 432(RSP), R8; FMOVQ 1488(RSP), F11; FMOVQ 1504(RSP), F10; FMOVQ 1520(RSP), F6; FMOVQ 1536(RSP), F5; MOVD 440(RSP), R20; MOVD 448(RSP), R9
 #line 16 "products.go"
-	FMOVQ 1552(RSP), F9; FMOVQ 1568(RSP), F3; FMOVQ 1584(RSP), F4; MOVD 448(RSP), R2; MOVD 456(RSP), R21; MOVD 464(RSP), R10; MOVD 472(RSP), R19
+	FMOVQ 1552(RSP), F9; FMOVQ 1568(RSP), F3; FMOVQ 1584(RSP), F4; MOVD 456(RSP), R2; MOVD 464(RSP), R21; MOVD 472(RSP), R10; MOVD 480(RSP), R19
 #line 16 "products.go"
-	MOVD 480(RSP), R15; MOVD 488(RSP), R11; MOVD 496(RSP), R12; MOVD 504(RSP), R13; MOVD 512(RSP), R14; FMOVQ 1600(RSP), F8; FMOVQ 1616(RSP), F7
+	MOVD 488(RSP), R15; MOVD 496(RSP), R11; MOVD 504(RSP), R12; MOVD 512(RSP), R13; MOVD 520(RSP), R14; FMOVQ 1600(RSP), F8; FMOVQ 1616(RSP), F7
 #line 16 "products.go"
-	MOVD 520(RSP), R3; FMOVQ 1632(RSP), F31; MOVD 528(RSP), R24; MOVD 536(RSP), R23; FMOVQ 1648(RSP), F30; FMOVQ 1664(RSP), F29
+	MOVD 528(RSP), R23; MOVD 536(RSP), R3; MOVD 544(RSP), R6; FMOVQ 1632(RSP), F31; MOVD 552(RSP), R24; FMOVQ 1648(RSP), F30; FMOVQ 1664(RSP), F29
 #line 16 "products.go"
 	FMOVQ 1680(RSP), F12; FMOVQ 1696(RSP), F13; FMOVQ 1712(RSP), F14; FMOVQ 1728(RSP), F15; FMOVQ 1744(RSP), F16; FMOVQ 1760(RSP), F17
 #line 16 "products.go"
 	FMOVQ 1776(RSP), F18; FMOVQ 1792(RSP), F19; FMOVQ 1808(RSP), F20; FMOVQ 1824(RSP), F21; FMOVQ 1840(RSP), F22; FMOVQ 1856(RSP), F23
 #line 16 "products.go"
-	FMOVQ 1872(RSP), F24; FMOVQ 1888(RSP), F25; FMOVQ 1904(RSP), F26; FMOVQ 1920(RSP), F27; FMOVQ 1936(RSP), F28; MOVD 544(RSP), R6
+	FMOVQ 1872(RSP), F24; FMOVQ 1888(RSP), F25; FMOVQ 1904(RSP), F26; FMOVQ 1920(RSP), F27; FMOVQ 1936(RSP), F28; CMP $0, R16; BEQ resume0
 #line 16 "products.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 16 "products.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 #line 16 "products.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
 stop:
 #line 16 "products.go"
 	MOVD $1, R16
@@ -14901,92 +15038,92 @@ DATA volley_productKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_productKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 35 "products.go"
-TEXT ·volley_productKernel_NEON(SB), 0, $2952-24
+TEXT ·volley_productKernel_NEON(SB), 0, $3176-24
 #line 35 "products.go"
-	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 35 "products.go"
 	MOVD task+0(FP), R1
 #line 35 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 376(RSP); MOVD 376(RSP), R0; MOVD R0, 456(RSP); MOVD 376(RSP), R0; MOVD R0, 448(RSP); MOVD 376(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0; MOVD R0, 392(RSP); MOVD 328(RSP), R0; MOVD R0, 384(RSP); MOVD 328(RSP), R0
 #line 35 "products.go"
-	MOVD R0, 424(RSP); MOVD 24(R1), R0; MOVD R0, 480(RSP); MOVD 0(R1), R0; MOVD R0, 488(RSP); MOVD 8(R1), R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0
+	MOVD R0, 360(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP); MOVD 0(R1), R0; MOVD R0, 424(RSP); MOVD 8(R1), R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0
 #line 35 "products.go"
-	MOVD 488(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 472(RSP); MOVD 472(RSP), R0
+	MOVD 424(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
 #line 35 "products.go"
-	ADD R0, R0, R0; MOVD R0, 520(RSP)
+	ADD R0, R0, R0; MOVD R0, 456(RSP)
 l4:
 #line 35 "products.go"
-	MOVD 376(RSP), R0; MOVD R0, 288(RSP); MOVD 424(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 328(RSP), R0; MOVD R0, 224(RSP); MOVD 360(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 35 "products.go"
-	MOVD 424(RSP), R0; MOVD 288(RSP), R1; SUB R1, R0, R3; MOVD 456(RSP), R0; MOVD R0, 280(RSP); MOVD 448(RSP), R0; MOVD R0, 152(RSP)
+	MOVD 360(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R3; MOVD 392(RSP), R0; MOVD R0, 208(RSP); MOVD 384(RSP), R0; MOVD R0, 112(RSP)
 #line 35 "products.go"
-	MOVD 288(RSP), R0; MOVD 472(RSP), R1; ADD R1, R0, R2; MOVD 520(RSP), R0; MOVD 424(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 264(RSP)
+	MOVD 224(RSP), R0; MOVD 408(RSP), R1; ADD R1, R0, R2; MOVD 456(RSP), R0; MOVD 360(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 200(RSP)
 #line 35 "products.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 35 "products.go"
-	MOVD 264(RSP), R0; MOVD R0, 376(RSP); MOVD 488(RSP), R1; MOVD 280(RSP), R0; MOVD R0, 136(RSP)
+	MOVD 200(RSP), R0; MOVD R0, 328(RSP); MOVD 424(RSP), R1; MOVD 208(RSP), R0; MOVD R0, 104(RSP)
 l19:
 #line 35 "products.go"
-	MOVD 136(RSP), R0; CMP R0, R1; BGE l20; MOVD R1, 512(RSP); MOVD 136(RSP), R0; MOVD R0, 208(RSP); MOVD 288(RSP), R0; MOVD R0, 416(RSP)
+	MOVD 104(RSP), R0; CMP R0, R1; BGE l20; MOVD R1, 448(RSP); MOVD 104(RSP), R0; MOVD R0, 184(RSP); MOVD 224(RSP), R0; MOVD R0, 352(RSP)
 #line 35 "products.go"
-	MOVD 264(RSP), R0; MOVD R0, 504(RSP); MOVD $4, R0; MOVD R0, 352(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
+	MOVD 200(RSP), R0; MOVD R0, 440(RSP); MOVD $4, R0; MOVD R0, 288(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
-	MOVD 88(R1), R0; MOVD R0, 440(RSP); MOVD 112(R1), R0; MOVD R0, 384(RSP); MOVD 8(R1), R20; MOVD 32(R1), R0; MOVD R0, 368(RSP)
+	MOVD 88(R1), R0; MOVD R0, 376(RSP); MOVD 112(R1), R0; MOVD R0, 312(RSP); MOVD 8(R1), R20; MOVD 32(R1), R0; MOVD R0, 304(RSP)
 #line 38 "products.go"
 	MOVD 48(R1), R9
 #line 37 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 496(RSP)
+	MOVD 16(R1), R0; MOVD R0, 432(RSP)
 #line 22 "matrix.go"
 	MOVD 72(R1), R21
 #line 38 "products.go"
-	MOVD $3, R2; MOVD 440(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R19; CMP $3, R9; CSEL LO, R2, R9, R0; SUB $3, R0, R15
+	MOVD $3, R2; MOVD 376(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R19; CMP $3, R9; CSEL LO, R2, R9, R0; SUB $3, R0, R15
 #line 38 "products.go"
-	MOVD 56(R1), R0; MOVD R0, 312(RSP)
+	MOVD 56(R1), R0; MOVD R0, 248(RSP)
 #line 38 "products.go"
 	MOVD task+0(FP), R0
 #line 38 "products.go"
-	MOVBU 104(R0), R14; MOVD 96(R1), R0; MOVD R0, 304(RSP); FMOVQ 32(R25), F7
+	MOVBU 104(R0), R14; MOVD 96(R1), R0; MOVD R0, 240(RSP); FMOVQ 32(R25), F7
 l24:
 #line 35 "products.go"
-	MOVD 512(RSP), R10
+	MOVD 448(RSP), R10
 #line 22 "matrix.go"
-	MOVD 416(RSP), R0; MOVD 440(RSP), R1; MUL R1, R0, R0; MOVD R0, 168(RSP); MOVD 416(RSP), R0; ADD $1, R0, R0; MOVD R0, 296(RSP)
+	MOVD 352(RSP), R0; MOVD 376(RSP), R1; MUL R1, R0, R0; MOVD R0, 152(RSP); MOVD 352(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP)
 #line 22 "matrix.go"
-	MOVD 440(RSP), R0; MOVD 296(RSP), R1; MUL R1, R0, R0; MOVD R0, 192(RSP); MOVD 416(RSP), R0; MUL R20, R0, R0; MOVD R0, 272(RSP)
+	MOVD 376(RSP), R0; MOVD 232(RSP), R1; MUL R1, R0, R0; MOVD R0, 168(RSP); MOVD 352(RSP), R0; MUL R20, R0, R0; MOVD R0, 192(RSP)
 #line 22 "matrix.go"
-	MOVD 296(RSP), R0; MUL R20, R0, R0; MOVD R0, 184(RSP)
+	MOVD 232(RSP), R0; MUL R20, R0, R0; MOVD R0, 160(RSP)
 #line 37 "products.go"
-	MOVD 496(RSP), R0; MOVD 272(RSP), R1; ADD R1<<3, R0, R12
+	MOVD 432(RSP), R0; MOVD 192(RSP), R1; ADD R1<<3, R0, R12
 l26:
 #line 35 "products.go"
-	MOVD 208(RSP), R0; SUB R10, R0, R1; MOVD 352(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 184(RSP), R0; SUB R10, R0, R1; MOVD 288(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 22 "matrix.go"
-	MOVD 192(RSP), R0; MOVD 384(RSP), R1; CMP R1, R0; BHI l27; MOVD 168(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BHI l28; MOVD 184(RSP), R0
+	MOVD 168(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BHI l27; MOVD 152(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BHI l28; MOVD 160(RSP), R0
 #line 22 "matrix.go"
-	MOVD 368(RSP), R1; CMP R1, R0; BHI l29; MOVD 272(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BHI l30
+	MOVD 304(RSP), R1; CMP R1, R0; BHI l29; MOVD 192(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BHI l30
 #line 37 "products.go"
 	MOVD $0, R0; MOVD R0, R2
 #line 38 "products.go"
-	MOVD 312(RSP), R0; ADD R10<<3, R0, R11; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
+	MOVD 248(RSP), R0; ADD R10<<3, R0, R11; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
 #line 38 "products.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */
 #line 38 "products.go"
-	MOVD R0, 120(RSP); WORD $0x4e183cd8 /* umov x24, v6.d[1] */; WORD $0x4e083cb7 /* umov x23, v5.d[0] */
+	MOVD R0, 96(RSP); WORD $0x4e183cd8 /* umov x24, v6.d[1] */; WORD $0x4e083cb7 /* umov x23, v5.d[0] */; WORD $0x4e183cb6 /* umov x22, v5.d[1] */
 #line 38 "products.go"
-	WORD $0x4e183cb6 /* umov x22, v5.d[1] */; MOVD 168(RSP), R0; ADD R10, R0, R1; MOVD 304(RSP), R0; ADD R1<<3, R0, R5
+	MOVD 152(RSP), R0; ADD R10, R0, R1; MOVD 240(RSP), R0; ADD R1<<3, R0, R5; WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
 #line 38 "products.go"
-	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
 #line 38 "products.go"
-	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "products.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
+	WORD $0x0e013c0d /* umov w13, v0.b[0] */
 l32:
 #line 37 "products.go"
 	CMP R20, R2; BGE l31; FMOVD (R12)(R2<<3), F2
@@ -15002,7 +15139,7 @@ l43:
 	CBNZ R8, l46; ADD R1<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l47
 l46:
 #line 38 "products.go"
-	ADD R1<<3, R11, R1; MOVD 120(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R1, R17
+	ADD R1<<3, R11, R1; MOVD 96(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R1, R17
 #line 38 "products.go"
 	TST $0x1, R24; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R1, R17; TST $0x1, R23; CSEL NE, R17, R26, R17
 #line 38 "products.go"
@@ -15038,186 +15175,170 @@ l49:
 	MOVD R6, R2; SUB $577, R7, R7; TBZ $63, R7, l32; JMP l55
 l31:
 #line 35 "products.go"
-	ADD $4, R10, R10; MOVD 208(RSP), R0; CMP R0, R10; BGE l25; SUB $629, R7, R7; TBZ $63, R7, l26; JMP l56
+	ADD $4, R10, R10; MOVD 184(RSP), R0; CMP R0, R10; BGE l25; SUB $629, R7, R7; TBZ $63, R7, l26; JMP l56
 l25:
 #line 35 "products.go"
-	MOVD 296(RSP), R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0; MOVD 504(RSP), R1; CMP R1, R0; BGE l23; SUB $643, R7, R7; TBZ $63, R7, l24; JMP l57
+	MOVD 232(RSP), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; MOVD 440(RSP), R1; CMP R1, R0; BGE l23; SUB $643, R7, R7; TBZ $63, R7, l24; JMP l57
 l23:
 l20:
 #line 35 "products.go"
-	MOVD 136(RSP), R0; MOVD 464(RSP), R1; CMP R1, R0; BEQ l18; MOVD 280(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l58; MOVD 288(RSP), R0
+	MOVD 104(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BEQ l18; MOVD 208(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l58; MOVD 224(RSP), R0
 #line 35 "products.go"
 	MOVD R0, 176(RSP)
 l60:
 #line 35 "products.go"
-	MOVD 176(RSP), R0; MOVD R0, 160(RSP); MOVD 280(RSP), R21; MOVD 264(RSP), R0; MOVD R0, 176(RSP); MOVD 152(RSP), R0; MOVD 280(RSP), R1
+	MOVD 176(RSP), R0; MOVD R0, 136(RSP); MOVD 208(RSP), R21; MOVD 200(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 208(RSP), R1
 #line 35 "products.go"
-	CMP R1, R0; BLE l61; MOVD 264(RSP), R0; MOVD 160(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l61; MOVD 160(RSP), R0; ADD $6, R0, R0
+	CMP R1, R0; BLE l61; MOVD 200(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l61; MOVD 136(RSP), R0; ADD $6, R0, R0
 #line 35 "products.go"
-	MOVD R0, 176(RSP); MOVD R7, R8; MOVD 152(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); MOVD 160(RSP), R1; MOVD 80(RSP), R0; CMP R0, R21
+	MOVD R0, 176(RSP); MOVD R7, R3; MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 136(RSP), R12; MOVD 88(RSP), R0; CMP R0, R21
 #line 35 "products.go"
 	BGE l65
 #line 35 "products.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R1
 #line 35 "products.go"
-	MOVD 8(R3), R14; MOVD 48(R3), R24
+	MOVD 112(R1), R0; LSL $3, R0, R5; MOVD 16(R1), R2; MOVD 96(R1), R0; SUB R0, R2, R11; MOVD 32(R1), R4; LSL $3, R4, R10; SUB R2, R0, R9
+#line 35 "products.go"
+	MOVD 56(R1), R2; SUB R0, R2, R8; MOVD 72(R1), R4; LSL $3, R4, R7; SUB R2, R0, R6; MOVD 88(R1), R0; LSL $3, R0, R4
+#line 35 "products.go"
+	MOVD task+0(FP), R0
+#line 35 "products.go"
+	MOVD 40(R0), R0; MOVD $64, R2; CMP $64, R0; CSEL LT, R0, R2, R0; LSL $3, R0, R0; SUB R0, R4, R2; MOVD $1099511627776, R0; MOVD 8(R1), R1
+#line 35 "products.go"
+	CMP R11, R5; BHI l64; CMP R9, R10; BHI l64; CMP R8, R5; BHI l64; CMP R6, R7; BHI l64; CMP R0, R2; BHS l64; CMP $0, R1; BLE l64
+#line 35 "products.go"
+	MOVD task+0(FP), R0
+#line 35 "products.go"
+	MOVD 160(R0), R0; MOVD R0, 80(RSP); MOVD $0, R23
+#line 35 "products.go"
+	MOVD args+8(FP), R1
+#line 35 "products.go"
+	MOVD 8(R1), R20; MOVD 48(R1), R22; MOVD 16(R1), R6; MOVD 96(R1), R4; MOVD 56(R1), R0; MOVD R0, 72(RSP); MOVD 88(R1), R1
 #line 22 "matrix.go"
-	MOVD 88(R3), R4; MUL R4, R1, R23; MUL R14, R1, R0
-#line 37 "products.go"
-	MOVD 16(R3), R1; ADD R0<<3, R1, R20; ADD R0, R14, R2; ADD R2<<3, R1, R19; LSL $1, R14, R2; ADD R0, R2, R2; ADD R2<<3, R1, R15; MOVD $3, R6
-#line 37 "products.go"
-	MUL R6, R14, R2; ADD R0, R2, R2; ADD R2<<3, R1, R13; LSL $2, R14, R2; ADD R0, R2, R2; ADD R2<<3, R1, R12; MOVD $5, R5; MUL R5, R14, R2
-#line 37 "products.go"
-	ADD R0, R2, R0; ADD R0<<3, R1, R11
+	MUL R1, R12, R2; MUL R20, R12, R5
 #line 38 "products.go"
-	MOVD 56(R3), R0; MOVD R0, 72(RSP); MOVD 96(R3), R22; ADD R23, R4, R0; MOVD R0, 64(RSP); LSL $1, R4, R0; ADD R23, R0, R0; MOVD R0, 56(RSP)
+	ADD R2<<3, R4, R0; MOVD R0, 64(RSP); ADD R2, R1, R0; ADD R0<<3, R4, R0; MOVD R0, 56(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0
 #line 38 "products.go"
-	MUL R6, R4, R0; ADD R23, R0, R0; MOVD R0, 48(RSP); LSL $2, R4, R0; ADD R23, R0, R0; MOVD R0, 40(RSP); MUL R5, R4, R0; ADD R23, R0, R0
+	MOVD R0, 48(RSP); MOVD $3, R8; MUL R8, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 40(RSP); LSL $2, R1, R0; ADD R2, R0, R0
 #line 38 "products.go"
-	MOVD R0, 32(RSP)
+	ADD R0<<3, R4, R0; MOVD R0, 32(RSP); MOVD $5, R7; MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R24
+#line 37 "products.go"
+	ADD R5<<3, R6, R19; ADD R5, R20, R0; ADD R0<<3, R6, R15; LSL $1, R20, R0; ADD R5, R0, R0; ADD R0<<3, R6, R14; MUL R8, R20, R0; ADD R5, R0, R0
+#line 37 "products.go"
+	ADD R0<<3, R6, R12; LSL $2, R20, R0; ADD R5, R0, R0; ADD R0<<3, R6, R11; MUL R7, R20, R0; ADD R5, R0, R0; ADD R0<<3, R6, R10
 l67:
 #line 35 "products.go"
-	MOVD R21, R1; MOVD R24, R10
+	MOVD R21, R2; MOVD R22, R4; MUL R23, R22, R8
 #line 35 "products.go"
-	MOVD task+0(FP), R5
+	MOVD task+0(FP), R6
 #line 35 "products.go"
-	MOVD 176(R5), R0
+	MOVD 48(R6), R0; CMP $24, R0; BLT l68; MOVD 176(R6), R0
 #line 35 "products.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 35 "products.go"
-	MOVD 56(R2), R4; SUB R4, R0, R3; MOVD $0, R6; CBZ R0, l68; AND $7, R3, R0; CBNZ R0, l68; CMP $0, R14; BLE l68; MOVD $8160, R2; SUB $0, R14, R0
+	MOVD 56(R1), R7; SUB R7, R0, R5; MOVD $0, R13; CBZ R0, l68; AND $7, R5, R0; CBNZ R0, l68; CMP $0, R20; BLE l68; MOVD $16352, R1
 #line 35 "products.go"
-	SUB $32, R0, R0; CMP R0, R2; BLO l68; ASR $3, R3, R2; MOVD $-16, R1; MOVD $0, R0; MUL R0, R1, R0; ADD R2, R0, R3; MOVD $16, R10; MOVD R3, R1
+	SUB $0, R20, R0; SUB $32, R0, R0; CMP R0, R1; BLO l68; ASR $3, R5, R1; MOVD $-8, R0; MUL R23, R0, R0; ADD R1, R0, R5; MOVD $8, R4; MOVD R5, R2
 #line 35 "products.go"
-	MOVD $0, R0; MUL R0, R24, R0; ADD R0, R21, R0; ADD $1, R0, R7; MOVD 192(R5), R0; CMP R24, R0; BNE l69; MOVD 184(R5), R0; CMP R7, R0; BEQ l68
+	LSL $6, R21, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R9; MOVD 192(R6), R0; CMP R22, R0; BNE l69; MOVD 184(R6), R0; CMP R9, R0
+#line 35 "products.go"
+	BEQ l68
 l69:
 #line 35 "products.go"
-	MOVD R6, 184(R5); MOVD $0, R0; MOVD R0, R2; ADD R21<<3, R4, R6; ADD R3<<3, R4, R3
+	MOVD R13, 184(R6); MOVD R23, R1; ADD R21<<3, R7, R8; ADD R5<<3, R7, R5
 l71:
 #line 35 "products.go"
-	ADD $8, R2, R0; MUL R0, R24, R0; ADD R0<<3, R6, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; MUL R2, R24, R0
+	ADD $8, R1, R0; MUL R0, R22, R0; ADD R0<<3, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R22, R0; ADD R0<<3, R8, R0; FMOVQ 0(R0), F0
 #line 35 "products.go"
-	ADD R0<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $3, R1, R0; ADD R0<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
 #line 35 "products.go"
-	FMOVQ 112(R0), F7; LSL $4, R2, R0; ADD R0<<3, R3, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0)
-#line 35 "products.go"
-	FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); ADD $1, R2, R2; CMP R14, R2; BGE l70; SUB $54, R8, R8; TBZ $63, R8, l71; JMP l72
+	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R20, R1; BGE l70; SUB $37, R3, R3; TBZ $63, R3, l71; JMP l72
 l70:
 #line 35 "products.go"
-	MOVD R7, 184(R5); MOVD R24, 192(R5)
+	MOVD R9, 184(R6); MOVD R22, 192(R6)
 l68:
+#line 38 "products.go"
+	MOVD 64(RSP), R0; ADD R21<<3, R0, R13; FMOVQ 0(R13), F25; FMOVQ 16(R13), F26; FMOVQ 32(R13), F27; FMOVQ 48(R13), F28; MOVD 56(RSP), R0
+#line 38 "products.go"
+	ADD R21<<3, R0, R9; FMOVQ 0(R9), F21; FMOVQ 16(R9), F22; FMOVQ 32(R9), F23; FMOVQ 48(R9), F24; MOVD 48(RSP), R0; ADD R21<<3, R0, R8
+#line 38 "products.go"
+	FMOVQ 0(R8), F17; FMOVQ 16(R8), F18; FMOVQ 32(R8), F19; FMOVQ 48(R8), F20; MOVD 40(RSP), R0; ADD R21<<3, R0, R7; FMOVQ 0(R7), F13
+#line 38 "products.go"
+	FMOVQ 16(R7), F14; FMOVQ 32(R7), F15; FMOVQ 48(R7), F16; MOVD 32(RSP), R0; ADD R21<<3, R0, R6; FMOVQ 0(R6), F9; FMOVQ 16(R6), F10
+#line 38 "products.go"
+	FMOVQ 32(R6), F11; FMOVQ 48(R6), F12; ADD R21<<3, R24, R5; FMOVQ 0(R5), F5; FMOVQ 16(R5), F6; FMOVQ 32(R5), F7; FMOVQ 48(R5), F8
 #line 37 "products.go"
-	MOVD $0, R0; MOVD R0, R7
+	MOVD R23, R1
 #line 38 "products.go"
-	MOVD 72(RSP), R0; ADD R1<<3, R0, R9; ADD R21, R23, R0; ADD R0<<3, R22, R6; MOVD 64(RSP), R0; ADD R21, R0, R0; ADD R0<<3, R22, R5
-#line 38 "products.go"
-	MOVD 56(RSP), R0; ADD R21, R0, R0; ADD R0<<3, R22, R4; MOVD 48(RSP), R0; ADD R21, R0, R0; ADD R0<<3, R22, R3; MOVD 40(RSP), R0
-#line 38 "products.go"
-	ADD R21, R0, R0; ADD R0<<3, R22, R2; MOVD 32(RSP), R0; ADD R21, R0, R0; ADD R0<<3, R22, R1
+	MOVD 72(RSP), R0; ADD R2<<3, R0, R2
 l74:
 #line 37 "products.go"
-	CMP R14, R7; BGE l73; FMOVD (R19)(R7<<3), F17; FMOVD (R15)(R7<<3), F18; FMOVD (R13)(R7<<3), F19; FMOVD (R12)(R7<<3), F20
+	CMP R20, R1; BGE l73
+#line 38 "products.go"
+	MUL R1, R4, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R19, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc19 /* fmla v25.2d, v0.2d, v1.2d */; WORD $0x4e62cc1a /* fmla v26.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc1b /* fmla v27.2d, v0.2d, v3.2d */; WORD $0x4e64cc1c /* fmla v28.2d, v0.2d, v4.2d */; ADD R1<<3, R15, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc15 /* fmla v21.2d, v0.2d, v1.2d */; WORD $0x4e62cc16 /* fmla v22.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc17 /* fmla v23.2d, v0.2d, v3.2d */; WORD $0x4e64cc18 /* fmla v24.2d, v0.2d, v4.2d */; ADD R1<<3, R14, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e64cc14 /* fmla v20.2d, v0.2d, v4.2d */; ADD R1<<3, R12, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; WORD $0x4e62cc0e /* fmla v14.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc0f /* fmla v15.2d, v0.2d, v3.2d */; WORD $0x4e64cc10 /* fmla v16.2d, v0.2d, v4.2d */; ADD R1<<3, R11, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc0b /* fmla v11.2d, v0.2d, v3.2d */; WORD $0x4e64cc0c /* fmla v12.2d, v0.2d, v4.2d */; ADD R1<<3, R10, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e62cc06 /* fmla v6.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc07 /* fmla v7.2d, v0.2d, v3.2d */; WORD $0x4e64cc08 /* fmla v8.2d, v0.2d, v4.2d */
 #line 37 "products.go"
-	FMOVD (R11)(R7<<3), F21
-#line 38 "products.go"
-	MUL R7, R10, R0; ADD R0<<3, R9, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; FMOVQ 32(R0), F11; FMOVQ 48(R0), F12; FMOVQ 64(R0), F13
-#line 38 "products.go"
-	FMOVQ 80(R0), F14; FMOVQ 96(R0), F15; FMOVQ 112(R0), F16; FMOVQ 0(R6), F1; FMOVQ 16(R6), F2; FMOVQ 32(R6), F3; FMOVQ 48(R6), F4
-#line 38 "products.go"
-	FMOVQ 64(R6), F5; FMOVQ 80(R6), F6; FMOVQ 96(R6), F7; FMOVQ 112(R6), F8; ADD R7<<3, R20, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
-#line 38 "products.go"
-	WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
-#line 38 "products.go"
-	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
-#line 38 "products.go"
-	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
-#line 38 "products.go"
-	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R6); FMOVQ F2, 16(R6)
-#line 38 "products.go"
-	FMOVQ F3, 32(R6); FMOVQ F4, 48(R6); FMOVQ F5, 64(R6); FMOVQ F6, 80(R6); FMOVQ F7, 96(R6); FMOVQ F8, 112(R6); FMOVQ 0(R5), F1; FMOVQ 16(R5), F2
-#line 38 "products.go"
-	FMOVQ 32(R5), F3; FMOVQ 48(R5), F4; FMOVQ 64(R5), F5; FMOVQ 80(R5), F6; FMOVQ 96(R5), F7; FMOVQ 112(R5), F8
-#line 38 "products.go"
-	WORD $0x4e080620 /* dup v0.2d, v17.d[0] */; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
-#line 38 "products.go"
-	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
-#line 38 "products.go"
-	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
-#line 38 "products.go"
-	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R5); FMOVQ F2, 16(R5)
-#line 38 "products.go"
-	FMOVQ F3, 32(R5); FMOVQ F4, 48(R5); FMOVQ F5, 64(R5); FMOVQ F6, 80(R5); FMOVQ F7, 96(R5); FMOVQ F8, 112(R5); FMOVQ 0(R4), F1; FMOVQ 16(R4), F2
-#line 38 "products.go"
-	FMOVQ 32(R4), F3; FMOVQ 48(R4), F4; FMOVQ 64(R4), F5; FMOVQ 80(R4), F6; FMOVQ 96(R4), F7; FMOVQ 112(R4), F8
-#line 38 "products.go"
-	WORD $0x4e080640 /* dup v0.2d, v18.d[0] */; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
-#line 38 "products.go"
-	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
-#line 38 "products.go"
-	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
-#line 38 "products.go"
-	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R4); FMOVQ F2, 16(R4)
-#line 38 "products.go"
-	FMOVQ F3, 32(R4); FMOVQ F4, 48(R4); FMOVQ F5, 64(R4); FMOVQ F6, 80(R4); FMOVQ F7, 96(R4); FMOVQ F8, 112(R4); FMOVQ 0(R3), F1; FMOVQ 16(R3), F2
-#line 38 "products.go"
-	FMOVQ 32(R3), F3; FMOVQ 48(R3), F4; FMOVQ 64(R3), F5; FMOVQ 80(R3), F6; FMOVQ 96(R3), F7; FMOVQ 112(R3), F8
-#line 38 "products.go"
-	WORD $0x4e080660 /* dup v0.2d, v19.d[0] */; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
-#line 38 "products.go"
-	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
-#line 38 "products.go"
-	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
-#line 38 "products.go"
-	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R3); FMOVQ F2, 16(R3)
-#line 38 "products.go"
-	FMOVQ F3, 32(R3); FMOVQ F4, 48(R3); FMOVQ F5, 64(R3); FMOVQ F6, 80(R3); FMOVQ F7, 96(R3); FMOVQ F8, 112(R3); FMOVQ 0(R2), F1; FMOVQ 16(R2), F2
-#line 38 "products.go"
-	FMOVQ 32(R2), F3; FMOVQ 48(R2), F4; FMOVQ 64(R2), F5; FMOVQ 80(R2), F6; FMOVQ 96(R2), F7; FMOVQ 112(R2), F8
-#line 38 "products.go"
-	WORD $0x4e080680 /* dup v0.2d, v20.d[0] */; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
-#line 38 "products.go"
-	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
-#line 38 "products.go"
-	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
-#line 38 "products.go"
-	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R2); FMOVQ F2, 16(R2)
-#line 38 "products.go"
-	FMOVQ F3, 32(R2); FMOVQ F4, 48(R2); FMOVQ F5, 64(R2); FMOVQ F6, 80(R2); FMOVQ F7, 96(R2); FMOVQ F8, 112(R2); FMOVQ 0(R1), F1; FMOVQ 16(R1), F2
-#line 38 "products.go"
-	FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; FMOVQ 64(R1), F5; FMOVQ 80(R1), F6; FMOVQ 96(R1), F7; FMOVQ 112(R1), F8
-#line 38 "products.go"
-	WORD $0x4e0806a0 /* dup v0.2d, v21.d[0] */; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
-#line 38 "products.go"
-	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
-#line 38 "products.go"
-	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
-#line 38 "products.go"
-	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1)
-#line 38 "products.go"
-	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1); FMOVQ F5, 64(R1); FMOVQ F6, 80(R1); FMOVQ F7, 96(R1); FMOVQ F8, 112(R1)
-#line 37 "products.go"
-	ADD $1, R7, R7; SUB $344, R8, R8; TBZ $63, R8, l74; JMP l76
+	ADD $1, R1, R1; SUB $149, R3, R3; TBZ $63, R3, l74; JMP l76
 l73:
+#line 38 "products.go"
+	FMOVQ F25, 0(R13); FMOVQ F26, 16(R13); FMOVQ F27, 32(R13); FMOVQ F28, 48(R13); FMOVQ F21, 0(R9); FMOVQ F22, 16(R9); FMOVQ F23, 32(R9)
+#line 38 "products.go"
+	FMOVQ F24, 48(R9); FMOVQ F17, 0(R8); FMOVQ F18, 16(R8); FMOVQ F19, 32(R8); FMOVQ F20, 48(R8); FMOVQ F13, 0(R7); FMOVQ F14, 16(R7)
+#line 38 "products.go"
+	FMOVQ F15, 32(R7); FMOVQ F16, 48(R7); FMOVQ F9, 0(R6); FMOVQ F10, 16(R6); FMOVQ F11, 32(R6); FMOVQ F12, 48(R6); FMOVQ F5, 0(R5)
+#line 38 "products.go"
+	FMOVQ F6, 16(R5); FMOVQ F7, 32(R5); FMOVQ F8, 48(R5)
 #line 35 "products.go"
-	ADD $16, R21, R21; MOVD 80(RSP), R0; CMP R0, R21; BGE l66; SUB $481, R8, R8; TBZ $63, R8, l67; JMP l77
+	MOVD $262144, R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l77; ADD $2048, R13, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP
+#line 35 "products.go"
+	ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+#line 35 "products.go"
+	ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+l77:
+#line 35 "products.go"
+	ADD $8, R21, R21; MOVD 88(RSP), R0; CMP R0, R21; BGE l66; SUB $459, R3, R3; TBZ $63, R3, l67; JMP l78
 l66:
 l65:
+l64:
 #line 35 "products.go"
-	MOVD R8, R7; MOVD 152(RSP), R0; CMP R0, R21; BLT l78
-l79:
+	MOVD R3, R7; MOVD 112(RSP), R0; CMP R0, R21; BLT l79
+l80:
 l61:
 #line 35 "products.go"
-	MOVD 152(RSP), R0; CMP R0, R21; BLT l109
-l110:
+	MOVD 112(RSP), R0; CMP R0, R21; BLT l116
+l117:
 #line 35 "products.go"
-	MOVD 176(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l59; SUB $1415, R7, R7; TBZ $63, R7, l60; JMP l126
+	MOVD 176(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l59; SUB $1537, R7, R7; TBZ $63, R7, l60; JMP l133
 l59:
 l58:
 #line 35 "products.go"
-	MOVD 152(RSP), R1; MOVD 464(RSP), R0; MOVD R0, 136(RSP); JMP l19
+	MOVD 112(RSP), R1; MOVD 400(RSP), R0; MOVD R0, 104(RSP); JMP l19
 l18:
 #line 35 "products.go"
-	MOVD 376(RSP), R0; MOVD 480(RSP), R1; CMP R1, R0; BGE l3; SUB $2445, R7, R7; TBZ $63, R7, l4; JMP l127
+	MOVD 328(RSP), R0; MOVD 416(RSP), R1; CMP R1, R0; BGE l3; SUB $2567, R7, R7; TBZ $63, R7, l4; JMP l134
 l3:
 #line 35 "products.go"
 	MOVD $0, R0
@@ -15229,7 +15350,7 @@ l1:
 #line 35 "products.go"
 	MOVD task+0(FP), R2
 #line 35 "products.go"
-	MOVD R1, 136(R2); MOVD 440(RSP), R0; MOVD R0, 144(R2); MOVD R4, 120(R2); MOVD 416(RSP), R0; MOVD R0, 128(R2); MOVD 352(RSP), R0
+	MOVD R1, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R4, 120(R2); MOVD 352(RSP), R0; MOVD R0, 128(R2); MOVD 288(RSP), R0
 #line 35 "products.go"
 	MOVD R0, ret+16(FP)
 #line 35 "products.go"
@@ -15238,17 +15359,17 @@ l5:
 #line 35 "products.go"
 	MOVD task+0(FP), R6
 #line 35 "products.go"
-	MOVD 24(R6), R0; MOVD R0, 432(RSP); MOVD 288(RSP), R8; MOVD $0, R4; MOVD R4, R5; MOVD 8(R6), R14; MOVD 0(R6), R10
+	MOVD 24(R6), R0; MOVD R0, 368(RSP); MOVD 224(RSP), R8; MOVD $0, R4; MOVD R4, R5; MOVD 8(R6), R14; MOVD 0(R6), R10
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
-	MOVD 88(R1), R9; NEG R9, R2; MOVD 112(R1), R0; ADD R0, R2, R0; MOVD R0, 408(RSP); MOVD 8(R1), R11; NEG R11, R2; MOVD 32(R1), R0
+	MOVD 88(R1), R9; NEG R9, R2; MOVD 112(R1), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 8(R1), R11; NEG R11, R2; MOVD 32(R1), R0
 #line 35 "products.go"
-	ADD R0, R2, R0; MOVD R0, 400(RSP); MOVD 48(R1), R2; MUL R2, R11, R0; NEG R0, R3; MOVD 72(R1), R0; ADD R0, R3, R1; MOVD $536870912, R13
+	ADD R0, R2, R0; MOVD R0, 336(RSP); MOVD 48(R1), R2; MUL R2, R11, R0; NEG R0, R3; MOVD 72(R1), R0; ADD R0, R3, R1; MOVD $536870912, R13
 #line 35 "products.go"
-	MOVD $1073741824, R12; ADD R13, R9, R0; CMP R12, R0; CSET LS, R0; MOVD R0, 344(RSP); ADD R13, R11, R0; CMP R12, R0; CSET LS, R0
+	MOVD $1073741824, R12; ADD R13, R9, R0; CMP R12, R0; CSET LS, R0; MOVD R0, 280(RSP); ADD R13, R11, R0; CMP R12, R0; CSET LS, R0
 #line 35 "products.go"
-	MOVD R0, 328(RSP); ADD R13, R2, R0; CMP R12, R0; CSET LS, R24; CMP $0, R9; CSEL LT, R9, R4, R23; CMP $0, R11; CSEL LT, R11, R4, R22
+	MOVD R0, 264(RSP); ADD R13, R2, R0; CMP R12, R0; CSET LS, R24; CMP $0, R9; CSEL LT, R9, R4, R23; CMP $0, R11; CSEL LT, R11, R4, R22
 #line 35 "products.go"
 	CMP R11, R9; CSEL LT, R9, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R9; CSEL LT, R9, R2, R1
 #line 35 "products.go"
@@ -15257,31 +15378,31 @@ l5:
 	CSEL LT, R14, R0, R20; MOVBU 104(R6), R0; EOR $1, R0, R19; MOVD $1, R15
 l8:
 #line 35 "products.go"
-	MUL R9, R8, R2; NEG R2, R4; MUL R11, R8, R3; NEG R3, R6; ADD R13, R8, R0; CMP R12, R0; CSET LS, R1; MOVD 344(RSP), R0; AND R0, R1, R1
+	MUL R9, R8, R2; NEG R2, R4; MUL R11, R8, R3; NEG R3, R6; ADD R13, R8, R0; CMP R12, R0; CSET LS, R1; MOVD 280(RSP), R0; AND R0, R1, R1
 #line 35 "products.go"
-	MOVD 328(RSP), R0; AND R0, R1, R0; AND R24, R0, R1; ADD R2, R23, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 408(RSP), R0
+	MOVD 264(RSP), R0; AND R0, R1, R0; AND R24, R0, R1; ADD R2, R23, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 344(RSP), R0
 #line 35 "products.go"
 	ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R21, R0, R1; ADD R3, R22, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
 #line 35 "products.go"
-	MOVD 400(RSP), R0; ADD R6, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R20, R10, R1; CMP R1, R10; CSET LT, R0
+	MOVD 336(RSP), R0; ADD R6, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R20, R10, R1; CMP R1, R10; CSET LT, R0
 #line 35 "products.go"
-	AND R19, R0, R0; TST $1, R0; CSEL NE, R10, R14, R2; TST $1, R0; CSEL NE, R1, R14, R1; CBNZ R5, l9; MOVD R2, 456(RSP); MOVD R1, 448(RSP)
+	AND R19, R0, R0; TST $1, R0; CSEL NE, R10, R14, R2; TST $1, R0; CSEL NE, R1, R14, R1; CBNZ R5, l9; MOVD R2, 392(RSP); MOVD R1, 384(RSP)
 l9:
 #line 35 "products.go"
-	MOVD 456(RSP), R0; CMP R0, R2; BNE l10; MOVD 448(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 424(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 392(RSP), R0; CMP R0, R2; BNE l10; MOVD 384(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 360(RSP); CBNZ R5, l6; CMP R1, R2
 #line 35 "products.go"
 	BEQ l6
 l11:
 l10:
 #line 35 "products.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 432(RSP), R0; SUB R5, R0, R8; MOVD 288(RSP), R0; CMP R8, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 368(RSP), R0; SUB R5, R0, R8; MOVD 224(RSP), R0; CMP R8, R0; BLT l8
 #line 35 "products.go"
 	JMP l6
 l13:
 #line 35 "products.go"
-	MOVD 480(RSP), R0; MOVD 288(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 448(RSP), R0; MOVD 456(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 416(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R1, R0; BLE l12
 #line 35 "products.go"
-	MOVD 288(RSP), R0; ADD $6, R0, R9; MOVD 456(RSP), R8; MOVD 448(RSP), R10; MOVD 424(RSP), R1
+	MOVD 224(RSP), R0; ADD $6, R0, R9; MOVD 392(RSP), R8; MOVD 384(RSP), R10; MOVD 360(RSP), R1
 l16:
 #line 35 "products.go"
 	MOVD args+8(FP), R0
@@ -15307,23 +15428,14 @@ l16:
 	SUB $114, R7, R7; TBZ $63, R7, l16; JMP l17
 l15:
 #line 35 "products.go"
-	CMP R8, R10; BLE l12; MOVD R8, 280(RSP); MOVD R10, 152(RSP); MOVD R9, 264(RSP); JMP l14
+	CMP R8, R10; BLE l12; MOVD R8, 208(RSP); MOVD R10, 112(RSP); MOVD R9, 200(RSP); JMP l14
 l17:
 #line 35 "products.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 35 "products.go"
-	ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
+	ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
 l27:
-#line 22 "matrix.go"
-	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 22 "matrix.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 192(RSP), R1
-#line 22 "matrix.go"
-	MOVD 384(RSP), R0; MOVD R0, 440(RSP); ADD R2, R10, R4; MOVD $2, R0; MOVD R0, 352(RSP); JMP l1
-l28:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
@@ -15331,25 +15443,34 @@ l28:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 168(RSP), R1
 #line 22 "matrix.go"
-	MOVD 192(RSP), R0; MOVD R0, 440(RSP); ADD R2, R10, R4; MOVD $3, R0; MOVD R0, 352(RSP); JMP l1
+	MOVD 312(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $2, R0; MOVD R0, 288(RSP); JMP l1
+l28:
+#line 22 "matrix.go"
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 22 "matrix.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 152(RSP), R1
+#line 22 "matrix.go"
+	MOVD 168(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $3, R0; MOVD R0, 288(RSP); JMP l1
 l29:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 184(RSP), R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 160(RSP), R1
 #line 22 "matrix.go"
-	MOVD 368(RSP), R0; MOVD R0, 440(RSP); ADD R2, R10, R4; JMP l1
+	MOVD 304(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; JMP l1
 l30:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 272(RSP), R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 192(RSP), R1
 #line 22 "matrix.go"
-	MOVD 184(RSP), R0; MOVD R0, 440(RSP); ADD R2, R10, R4; MOVD $5, R0; MOVD R0, 352(RSP); JMP l1
+	MOVD 160(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $5, R0; MOVD R0, 288(RSP); JMP l1
 l34:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -15358,16 +15479,16 @@ l34:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; RBIT R1, R2; CLZ R2, R2; MOVD R0, R1
 #line 22 "matrix.go"
-	MOVD R21, 440(RSP); ADD R2, R10, R4; MOVD $6, R0; MOVD R0, 352(RSP); JMP l1
+	MOVD R21, 376(RSP); ADD R2, R10, R4; MOVD $6, R0; MOVD R0, 288(RSP); JMP l1
 l35:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; RBIT R2, R2; CLZ R2, R2; MOVD R0, 440(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; RBIT R2, R2; CLZ R2, R2; MOVD R0, 376(RSP)
 #line 22 "matrix.go"
-	ADD R2, R10, R4; MOVD $7, R0; MOVD R0, 352(RSP); JMP l1
+	ADD R2, R10, R4; MOVD $7, R0; MOVD R0, 288(RSP); JMP l1
 l37:
 #line 38 "products.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -15377,7 +15498,7 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l39:
 #line 38 "products.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R10, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l40; MOVD R4, R1; MOVD $8, R0; MOVD R0, 352(RSP); JMP l1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R10, R4; MOVD 376(RSP), R0; CMP R0, R4; BLO l40; MOVD R4, R1; MOVD $8, R0; MOVD R0, 288(RSP); JMP l1
 l40:
 #line 38 "products.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l39; JMP l38
@@ -15390,7 +15511,7 @@ l42:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l44:
 #line 38 "products.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R10, R4; CMP R9, R4; BLO l45; MOVD R4, R1; MOVD R9, 440(RSP); MOVD $9, R0; MOVD R0, 352(RSP); JMP l1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R10, R4; CMP R9, R4; BLO l45; MOVD R4, R1; MOVD R9, 376(RSP); MOVD $9, R0; MOVD R0, 288(RSP); JMP l1
 l45:
 #line 38 "products.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l44; JMP l43
@@ -15400,405 +15521,618 @@ l55:
 #line 37 "products.go"
 	MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R5; MOVD 16(R16), R17
 #line 37 "products.go"
-	MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+	MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 56(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 96(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
 	MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R5; MOVD 16(R16), R17
 #line 37 "products.go"
-	MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+	MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 56(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 96(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
 #line 37 "products.go"
 	MOVD $131072, R7; JMP l32
 l56:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
 #line 35 "products.go"
 	MOVD $131072, R7; JMP l26
 l57:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+	MOVD 16(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+	MOVD 16(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
 #line 35 "products.go"
 	MOVD $131072, R7; JMP l24
 l72:
 #line 35 "products.go"
 	MOVD task+0(FP), R16
 #line 35 "products.go"
-	SUB R16, R5
+	SUB R16, R6
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R3; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R19
+	MOVD 56(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R19
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
 #line 35 "products.go"
-	MOVD 96(R16), R17; SUB R17, R22; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 35 "products.go"
 	MOVD task+0(FP), R16
 #line 35 "products.go"
-	ADD R16, R5
+	ADD R16, R6
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R3; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R19
+	MOVD 56(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R19
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
 #line 35 "products.go"
-	MOVD 96(R16), R17; ADD R17, R22; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $832, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
-	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l71
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+#line 35 "products.go"
+	MOVD $131072, R3; JMP l71
 l76:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R13
+	MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R8; MOVD 96(R16), R17; SUB R17, R7
 #line 37 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R22
+	MOVD 96(R16), R17; SUB R17, R6; MOVD 96(R16), R17; SUB R17, R24; MOVD 96(R16), R17; SUB R17, R5; MOVD 16(R16), R17; SUB R17, R19
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R6; MOVD 96(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R4; MOVD 96(R16), R17; SUB R17, R3
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R2; MOVD 96(R16), R17; SUB R17, R1; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R2; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 37 "products.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13
+	MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R8; MOVD 96(R16), R17; ADD R17, R7
 #line 37 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R22
+	MOVD 96(R16), R17; ADD R17, R6; MOVD 96(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R19
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R6; MOVD 96(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R4; MOVD 96(R16), R17; ADD R17, R3
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R2; MOVD 96(R16), R17; ADD R17, R1; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R2; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 37 "products.go"
-	ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l74
-l77:
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+#line 37 "products.go"
+	MOVD $131072, R3; JMP l74
+l78:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R13
+	MOVD 96(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R22; MOVD 56(R16), R17
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17
 #line 35 "products.go"
-	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13
+	MOVD 96(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R22; MOVD 56(R16), R17
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17
 #line 35 "products.go"
-	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R8
+	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
-	JMP l67
-l78:
+	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD R7, R11; MOVD R21, 112(RSP); MOVD 152(RSP), R0; MOVD R0, 144(RSP); MOVD 160(RSP), R2; MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 35 "products.go"
-	BGE l81; FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+#line 35 "products.go"
+	MOVD $131072, R3; JMP l67
+l79:
+#line 35 "products.go"
+	MOVD R7, R3; MOVD 112(RSP), R0; MOVD R0, 144(RSP); MOVD 136(RSP), R12; MOVD 144(RSP), R0; CMP R0, R21; BGE l82
+#line 35 "products.go"
+	MOVD args+8(FP), R1
+#line 35 "products.go"
+	MOVD 112(R1), R0; LSL $3, R0, R5; MOVD 16(R1), R2; MOVD 96(R1), R0; SUB R0, R2, R11; MOVD 32(R1), R4; LSL $3, R4, R10; SUB R2, R0, R9
+#line 35 "products.go"
+	MOVD 56(R1), R2; SUB R0, R2, R8; MOVD 72(R1), R4; LSL $3, R4, R7; SUB R2, R0, R6; MOVD 88(R1), R0; LSL $3, R0, R4
+#line 35 "products.go"
+	MOVD task+0(FP), R0
+#line 35 "products.go"
+	MOVD 40(R0), R0; MOVD $64, R2; CMP $64, R0; CSEL LT, R0, R2, R0; LSL $3, R0, R0; SUB R0, R4, R2; MOVD $1099511627776, R0; MOVD 8(R1), R1
+#line 35 "products.go"
+	CMP R11, R5; BHI l81; CMP R9, R10; BHI l81; CMP R8, R5; BHI l81; CMP R6, R7; BHI l81; CMP R0, R2; BHS l81; CMP $0, R1; BLE l81
+#line 35 "products.go"
+	FMOVQ 0(R25), F16; FMOVQ 16(R25), F15
+#line 35 "products.go"
+	MOVD args+8(FP), R7
+#line 35 "products.go"
+	MOVD 16(R7), R6; MOVD 96(R7), R4; MOVD 56(R7), R0; MOVD R0, 216(RSP); MOVD 88(R7), R2; MOVD 8(R7), R19
 #line 22 "matrix.go"
-	MOVD args+8(FP), R3
+	MUL R2, R12, R1; MUL R19, R12, R5
+#line 38 "products.go"
+	ADD R1<<3, R4, R0; MOVD R0, 128(RSP); ADD R1, R2, R0; ADD R0<<3, R4, R0; MOVD R0, 120(RSP); LSL $1, R2, R0; ADD R1, R0, R0; ADD R0<<3, R4, R24
+#line 38 "products.go"
+	MOVD $3, R9; MUL R9, R2, R0; ADD R1, R0, R0; ADD R0<<3, R4, R23; LSL $2, R2, R0; ADD R1, R0, R0; ADD R0<<3, R4, R22; MOVD $5, R8
+#line 38 "products.go"
+	MUL R8, R2, R0; ADD R1, R0, R0; ADD R0<<3, R4, R20
+#line 37 "products.go"
+	ADD R5<<3, R6, R15; ADD R5, R19, R0; ADD R0<<3, R6, R14; LSL $1, R19, R0; ADD R5, R0, R0; ADD R0<<3, R6, R13; MUL R9, R19, R0; ADD R5, R0, R0
+#line 37 "products.go"
+	ADD R0<<3, R6, R12; LSL $2, R19, R0; ADD R5, R0, R0; ADD R0<<3, R6, R11; MUL R8, R19, R0; ADD R5, R0, R0; ADD R0<<3, R6, R10
 #line 22 "matrix.go"
-	MOVD 88(R3), R4; MUL R4, R2, R0; MOVD R0, 200(RSP); MOVD 8(R3), R22; MUL R22, R2, R0
-#line 37 "products.go"
-	MOVD 16(R3), R1; ADD R0<<3, R1, R12; ADD R0, R22, R2; ADD R2<<3, R1, R23; LSL $1, R22, R2; ADD R0, R2, R2; ADD R2<<3, R1, R21; MOVD $3, R5
-#line 37 "products.go"
-	MUL R5, R22, R2; ADD R0, R2, R2; ADD R2<<3, R1, R20; LSL $2, R22, R2; ADD R0, R2, R2; ADD R2<<3, R1, R19; MOVD $5, R6; MUL R6, R22, R2
-#line 37 "products.go"
-	ADD R0, R2, R0; ADD R0<<3, R1, R15
-#line 22 "matrix.go"
-	MOVD 48(R3), R14
-#line 38 "products.go"
-	MOVD 56(R3), R0; MOVD R0, 256(RSP); MOVD 96(R3), R0; MOVD R0, 128(RSP); FMOVQ 32(R25), F10; MOVD 200(RSP), R0; ADD R0, R4, R0
-#line 38 "products.go"
-	MOVD R0, 248(RSP); LSL $1, R4, R1; MOVD 200(RSP), R0; ADD R0, R1, R0; MOVD R0, 240(RSP); MUL R5, R4, R1; MOVD 200(RSP), R0; ADD R0, R1, R0
-#line 38 "products.go"
-	MOVD R0, 232(RSP); LSL $2, R4, R1; MOVD 200(RSP), R0; ADD R0, R1, R0; MOVD R0, 224(RSP); MUL R6, R4, R1; MOVD 200(RSP), R0; ADD R0, R1, R0
-#line 38 "products.go"
-	MOVD R0, 216(RSP)
-l83:
-#line 35 "products.go"
-	MOVD 144(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 35 "products.go"
-	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; WORD $0x4eeb3401 /* cmgt v1.2d, v0.2d, v11.2d */
-#line 37 "products.go"
-	MOVD $0, R0; MOVD R0, R2
-#line 38 "products.go"
-	MOVD 256(RSP), R0; MOVD 112(RSP), R1; ADD R1<<3, R0, R13; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
-#line 38 "products.go"
-	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
-#line 38 "products.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 104(RSP); WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 96(RSP)
-#line 38 "products.go"
-	WORD $0x4e083c20 /* umov x0, v1.d[0] */; MOVD R0, 88(RSP); WORD $0x4e183c38 /* umov x24, v1.d[1] */; MOVD 200(RSP), R0; MOVD 112(RSP), R1
-#line 38 "products.go"
-	ADD R1, R0, R1; MOVD 128(RSP), R0; ADD R1<<3, R0, R9; WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 38 "products.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
-#line 38 "products.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "products.go"
-	WORD $0x0e013c0a /* umov w10, v0.b[0] */; MOVD 248(RSP), R0; MOVD 112(RSP), R1; ADD R1, R0, R1; MOVD 128(RSP), R0; ADD R1<<3, R0, R8
-#line 38 "products.go"
-	MOVD 240(RSP), R0; MOVD 112(RSP), R1; ADD R1, R0, R1; MOVD 128(RSP), R0; ADD R1<<3, R0, R7; MOVD 232(RSP), R0; MOVD 112(RSP), R1
-#line 38 "products.go"
-	ADD R1, R0, R1; MOVD 128(RSP), R0; ADD R1<<3, R0, R5; MOVD 224(RSP), R0; MOVD 112(RSP), R1; ADD R1, R0, R1; MOVD 128(RSP), R0
-#line 38 "products.go"
-	ADD R1<<3, R0, R4; MOVD 216(RSP), R0; MOVD 112(RSP), R1; ADD R1, R0, R1; MOVD 128(RSP), R0; ADD R1<<3, R0, R3
-l85:
-#line 37 "products.go"
-	CMP R22, R2; BGE l84; FMOVD (R12)(R2<<3), F2; FMOVD (R23)(R2<<3), F5; FMOVD (R21)(R2<<3), F6; FMOVD (R20)(R2<<3), F7; FMOVD (R19)(R2<<3), F8
-#line 37 "products.go"
-	FMOVD (R15)(R2<<3), F9
-#line 22 "matrix.go"
-	MUL R14, R2, R0
-#line 38 "products.go"
-	CBNZ R6, l87; ADD R0<<3, R13, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l88
-l87:
-#line 38 "products.go"
-	ADD R0<<3, R13, R1; MOVD 104(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; MOVD 96(RSP), R0
-#line 38 "products.go"
-	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; MOVD 88(RSP), R0; ADD $16, R1, R17
-#line 38 "products.go"
-	TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $24, R1, R17; TST $0x1, R24; CSEL NE, R17, R26, R17
-#line 38 "products.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l88:
-#line 38 "products.go"
-	CBNZ R6, l89; FMOVQ 0(R9), F1; FMOVQ 16(R9), F2; ADD R2<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
-#line 38 "products.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R9); FMOVQ F2, 16(R9); JMP l90
-l89:
-#line 38 "products.go"
-	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); MOVD R10, R1
-l91:
-#line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R9)(R0<<3), F0; FMADDD F1, F0, F2, F0; FMOVD F0, (R9)(R0<<3)
-#line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l91
-l90:
-#line 38 "products.go"
-	CBNZ R6, l92; FMOVQ 0(R8), F1; FMOVQ 16(R8), F2; WORD $0x4e0804a0 /* dup v0.2d, v5.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R8); FMOVQ F2, 16(R8); JMP l93
-l92:
-#line 38 "products.go"
-	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); MOVD R10, R1
-l94:
-#line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R8)(R0<<3), F0; FMADDD F1, F0, F5, F0; FMOVD F0, (R8)(R0<<3)
-#line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l94
-l93:
-#line 38 "products.go"
-	CBNZ R6, l95; FMOVQ 0(R7), F1; FMOVQ 16(R7), F2; WORD $0x4e0804c0 /* dup v0.2d, v6.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R7); FMOVQ F2, 16(R7); JMP l96
-l95:
-#line 38 "products.go"
-	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); MOVD R10, R1
-l97:
-#line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R7)(R0<<3), F0; FMADDD F1, F0, F6, F0; FMOVD F0, (R7)(R0<<3)
-#line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l97
-l96:
-#line 38 "products.go"
-	CBNZ R6, l98; FMOVQ 0(R5), F1; FMOVQ 16(R5), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R5); FMOVQ F2, 16(R5); JMP l99
-l98:
-#line 38 "products.go"
-	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); MOVD R10, R1
-l100:
-#line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R5)(R0<<3), F0; FMADDD F1, F0, F7, F0; FMOVD F0, (R5)(R0<<3)
-#line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l100
-l99:
-#line 38 "products.go"
-	CBNZ R6, l101; FMOVQ 0(R4), F1; FMOVQ 16(R4), F2; WORD $0x4e080500 /* dup v0.2d, v8.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R4); FMOVQ F2, 16(R4); JMP l102
-l101:
-#line 38 "products.go"
-	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); MOVD R10, R1
-l103:
-#line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R4)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R4)(R0<<3)
-#line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l103
-l102:
-#line 38 "products.go"
-	CBNZ R6, l104; FMOVQ 0(R3), F1; FMOVQ 16(R3), F2; WORD $0x4e080520 /* dup v0.2d, v9.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R3); FMOVQ F2, 16(R3); JMP l105
-l104:
-#line 38 "products.go"
-	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); MOVD R10, R1
-l106:
-#line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R3)(R0<<3), F0; FMADDD F1, F0, F9, F0; FMOVD F0, (R3)(R0<<3)
-#line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l106
-l105:
-#line 37 "products.go"
-	ADD $1, R2, R2; SUB $617, R11, R11; TBZ $63, R11, l85; JMP l107
+	MOVD 48(R7), R9
 l84:
 #line 35 "products.go"
-	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l82; SUB $645, R11, R11
+	MOVD 144(RSP), R0; SUB R21, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
-	TBZ $63, R11, l83; JMP l108
+	WORD $0x4ef03401 /* cmgt v1.2d, v0.2d, v16.2d */; WORD $0x4eef3402 /* cmgt v2.2d, v0.2d, v15.2d */
+#line 38 "products.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 38 "products.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l85; MOVD 128(RSP), R0; ADD R21<<3, R0, R0; FMOVQ 0(R0), F14; FMOVQ 16(R0), F13; JMP l86
+l85:
+#line 38 "products.go"
+	MOVD 128(RSP), R0; ADD R21<<3, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
+l86:
+#line 38 "products.go"
+	CBNZ R4, l87; MOVD 120(RSP), R0; ADD R21<<3, R0, R0; FMOVQ 0(R0), F12; FMOVQ 16(R0), F11; JMP l88
+l87:
+#line 38 "products.go"
+	MOVD 120(RSP), R0; ADD R21<<3, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */
+l88:
+#line 38 "products.go"
+	CBNZ R4, l89; ADD R21<<3, R24, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F9; JMP l90
+l89:
+#line 38 "products.go"
+	ADD R21<<3, R24, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */
+#line 38 "products.go"
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+l90:
+#line 38 "products.go"
+	CBNZ R4, l91; ADD R21<<3, R23, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l92
+l91:
+#line 38 "products.go"
+	ADD R21<<3, R23, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 38 "products.go"
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
+l92:
+#line 38 "products.go"
+	CBNZ R4, l93; ADD R21<<3, R22, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F5; JMP l94
+l93:
+#line 38 "products.go"
+	ADD R21<<3, R22, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
+#line 38 "products.go"
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l94:
+#line 38 "products.go"
+	CBNZ R4, l95; ADD R21<<3, R20, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l96
+l95:
+#line 38 "products.go"
+	ADD R21<<3, R20, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+#line 38 "products.go"
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 38 "products.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l96:
+#line 37 "products.go"
+	MOVD $0, R0; MOVD R0, R1
+#line 38 "products.go"
+	MOVD 216(RSP), R0; ADD R21<<3, R0, R2; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
+#line 38 "products.go"
+	WORD $0x4e083c47 /* umov x7, v2.d[0] */; WORD $0x4e183c48 /* umov x8, v2.d[1] */
+l98:
+#line 37 "products.go"
+	CMP R19, R1; BGE l97
+#line 22 "matrix.go"
+	MUL R9, R1, R0
+#line 38 "products.go"
+	CBNZ R4, l100; ADD R0<<3, R2, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l101
+l100:
+#line 38 "products.go"
+	ADD R0<<3, R2, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
+#line 38 "products.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l101:
+#line 38 "products.go"
+	ADD R1<<3, R15, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc0e /* fmla v14.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; ADD R1<<3, R14, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+#line 38 "products.go"
+	WORD $0x4e62cc0c /* fmla v12.2d, v0.2d, v2.2d */; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; ADD R1<<3, R13, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */
+#line 38 "products.go"
+	ADD R1<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc08 /* fmla v8.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; ADD R1<<3, R11, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+#line 38 "products.go"
+	WORD $0x4e62cc06 /* fmla v6.2d, v0.2d, v2.2d */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; ADD R1<<3, R10, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc04 /* fmla v4.2d, v0.2d, v2.2d */; WORD $0x4e61cc03 /* fmla v3.2d, v0.2d, v1.2d */
+#line 37 "products.go"
+	ADD $1, R1, R1; SUB $124, R3, R3; TBZ $63, R3, l98; JMP l102
+l97:
+#line 38 "products.go"
+	CBNZ R4, l103; MOVD 128(RSP), R0; ADD R21<<3, R0, R0; FMOVQ F14, 0(R0); FMOVQ F13, 16(R0); JMP l104
+l103:
+#line 38 "products.go"
+	MOVD 128(RSP), R0; ADD R21<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $8, R0, R17
+#line 38 "products.go"
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
+l104:
+#line 38 "products.go"
+	CBNZ R4, l105; MOVD 120(RSP), R0; ADD R21<<3, R0, R0; FMOVQ F12, 0(R0); FMOVQ F11, 16(R0); JMP l106
+l105:
+#line 38 "products.go"
+	MOVD 120(RSP), R0; ADD R21<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */; ADD $8, R0, R17
+#line 38 "products.go"
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
+l106:
+#line 38 "products.go"
+	CBNZ R4, l107; ADD R21<<3, R24, R0; FMOVQ F10, 0(R0); FMOVQ F9, 16(R0); JMP l108
+l107:
+#line 38 "products.go"
+	ADD R21<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+#line 38 "products.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+l108:
+#line 38 "products.go"
+	CBNZ R4, l109; ADD R21<<3, R23, R0; FMOVQ F8, 0(R0); FMOVQ F7, 16(R0); JMP l110
+l109:
+#line 38 "products.go"
+	ADD R21<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+#line 38 "products.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
+l110:
+#line 38 "products.go"
+	CBNZ R4, l111; ADD R21<<3, R22, R0; FMOVQ F6, 0(R0); FMOVQ F5, 16(R0); JMP l112
+l111:
+#line 38 "products.go"
+	ADD R21<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+#line 38 "products.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
+l112:
+#line 38 "products.go"
+	CBNZ R4, l113; ADD R21<<3, R20, R0; FMOVQ F4, 0(R0); FMOVQ F3, 16(R0); JMP l114
+l113:
+#line 38 "products.go"
+	ADD R21<<3, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+#line 38 "products.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 38 "products.go"
+	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+l114:
+#line 35 "products.go"
+	ADD $4, R21, R21; MOVD 144(RSP), R0; CMP R0, R21; BGE l83; SUB $668, R3, R3; TBZ $63, R3, l84; JMP l115
+l83:
 l82:
 l81:
 #line 35 "products.go"
-	MOVD R11, R7; MOVD 152(RSP), R21; JMP l79
-l107:
+	MOVD R3, R7; MOVD 112(RSP), R0; CMP R0, R21; CSEL LT, R21, R0, R21; JMP l80
+l102:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20
+	MOVD 96(R16), R17; SUB R17, R24; MOVD 96(R16), R17; SUB R17, R23; MOVD 96(R16), R17; SUB R17, R22; MOVD 96(R16), R17; SUB R17, R20
 #line 37 "products.go"
-	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R9
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R8; MOVD 96(R16), R17; SUB R17, R7; MOVD 96(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R4
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R2; MOVD 56(R16), R17
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R3; MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+#line 37 "products.go"
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20
+	MOVD 96(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R23; MOVD 96(R16), R17; ADD R17, R22; MOVD 96(R16), R17; ADD R17, R20
 #line 37 "products.go"
-	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R9
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R8; MOVD 96(R16), R17; ADD R17, R7; MOVD 96(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R4
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R2; MOVD 56(R16), R17
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R3; MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
 #line 37 "products.go"
-	MOVD $131072, R11; JMP l85
-l108:
+	MOVD args+8(FP), R16
+#line 37 "products.go"
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+#line 37 "products.go"
+	MOVD $131072, R3; JMP l98
+l115:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20
+	MOVD 96(R16), R17; SUB R17, R24; MOVD 96(R16), R17; SUB R17, R23; MOVD 96(R16), R17; SUB R17, R22; MOVD 96(R16), R17; SUB R17, R20
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12
+#line 35 "products.go"
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+#line 35 "products.go"
+	MOVD args+8(FP), R16
+#line 35 "products.go"
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20
+	MOVD 96(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R23; MOVD 96(R16), R17; ADD R17, R22; MOVD 96(R16), R17; ADD R17, R20
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12
+#line 35 "products.go"
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
 #line 35 "products.go"
-	MOVD $131072, R11; JMP l83
-l109:
+	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD R7, R5; MOVD R21, 392(RSP); MOVD 152(RSP), R19; MOVD 160(RSP), R21; MOVD 176(RSP), R0; MOVD R0, 360(RSP); FMOVQ 0(R25), F7
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+#line 35 "products.go"
+	MOVD $131072, R3; JMP l84
+l116:
+#line 35 "products.go"
+	MOVD R7, R5; MOVD R21, 320(RSP); MOVD 112(RSP), R19; MOVD 136(RSP), R21; MOVD 176(RSP), R0; MOVD R0, 296(RSP); FMOVQ 0(R25), F7
 #line 35 "products.go"
 	FMOVQ 16(R25), F6
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
-	MOVD 88(R1), R0; MOVD R0, 336(RSP); MOVD 8(R1), R10
+	MOVD 88(R1), R0; MOVD R0, 272(RSP); MOVD 8(R1), R10
 #line 37 "products.go"
-	MOVD $0, R24; MOVD 16(R1), R0; MOVD R0, 320(RSP)
+	MOVD $0, R24; MOVD 16(R1), R0; MOVD R0, 256(RSP)
 #line 22 "matrix.go"
 	MOVD 48(R1), R9
 #line 38 "products.go"
 	MOVD 56(R1), R23; MOVD 96(R1), R22; FMOVQ 32(R25), F5
-l112:
+l119:
 #line 35 "products.go"
-	MOVD 392(RSP), R15
+	MOVD 320(RSP), R15
 #line 22 "matrix.go"
-	MOVD 336(RSP), R0; MUL R0, R21, R20; MUL R10, R21, R1
+	MOVD 272(RSP), R0; MUL R0, R21, R20; MUL R10, R21, R1
 #line 37 "products.go"
-	MOVD 320(RSP), R0; ADD R1<<3, R0, R6
-l114:
+	MOVD 256(RSP), R0; ADD R1<<3, R0, R6
+l121:
 #line 35 "products.go"
 	SUB R15, R19, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
@@ -15817,14 +16151,14 @@ l114:
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "products.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c08 /* umov w8, v0.b[0] */
-l116:
+l123:
 #line 37 "products.go"
-	CMP R10, R3; BGE l115; FMOVD (R6)(R3<<3), F3
+	CMP R10, R3; BGE l122; FMOVD (R6)(R3<<3), F3
 #line 22 "matrix.go"
 	MUL R9, R3, R0
 #line 38 "products.go"
-	CBNZ R4, l118; ADD R0<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l119
-l118:
+	CBNZ R4, l125; ADD R0<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l126
+l125:
 #line 38 "products.go"
 	ADD R0<<3, R7, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
 #line 38 "products.go"
@@ -15833,38 +16167,38 @@ l118:
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
 #line 38 "products.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l119:
+l126:
 #line 38 "products.go"
-	CBNZ R4, l120; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	CBNZ R4, l127; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 38 "products.go"
-	WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l121
-l120:
+	WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l128
+l127:
 #line 38 "products.go"
 	FMOVQ F2, 1104(R26); FMOVQ F1, 1120(R26); MOVD R8, R1
-l122:
+l129:
 #line 38 "products.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F3, F0; FMOVD F0, (R2)(R0<<3)
 #line 38 "products.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l122
-l121:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l129
+l128:
 #line 37 "products.go"
-	ADD $1, R3, R3; SUB $142, R5, R5; TBZ $63, R5, l116; JMP l123
-l115:
+	ADD $1, R3, R3; SUB $142, R5, R5; TBZ $63, R5, l123; JMP l130
+l122:
 #line 35 "products.go"
-	ADD $4, R15, R15; CMP R19, R15; BGE l113; SUB $170, R5, R5; TBZ $63, R5, l114; JMP l124
-l113:
+	ADD $4, R15, R15; CMP R19, R15; BGE l120; SUB $170, R5, R5; TBZ $63, R5, l121; JMP l131
+l120:
 #line 35 "products.go"
-	ADD $1, R21, R21; MOVD 360(RSP), R0; CMP R0, R21; BGE l111; SUB $185, R5, R5; TBZ $63, R5, l112; JMP l125
-l111:
+	ADD $1, R21, R21; MOVD 296(RSP), R0; CMP R0, R21; BGE l118; SUB $185, R5, R5; TBZ $63, R5, l119; JMP l132
+l118:
 #line 35 "products.go"
-	MOVD R5, R7; JMP l110
-l123:
+	MOVD R5, R7; JMP l117
+l130:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
 	MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R7; MOVD 96(R16), R17; SUB R17, R22
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R2; MOVD 16(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
+	MOVD 96(R16), R17; SUB R17, R2; MOVD 16(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
 #line 37 "products.go"
 	JMP pause
 resume9:
@@ -15873,76 +16207,88 @@ resume9:
 #line 37 "products.go"
 	MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R7; MOVD 96(R16), R17; ADD R17, R22
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R2; MOVD 16(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP); ADD $832, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R2; MOVD 16(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1056, RSP, R26
 #line 37 "products.go"
-	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l116
-l124:
+	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l123
+l131:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
 	MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R23; MOVD 96(R16), R17; SUB R17, R22; MOVD 16(R16), R17
 #line 35 "products.go"
-	MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
 	MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R23; MOVD 96(R16), R17; ADD R17, R22; MOVD 16(R16), R17
 #line 35 "products.go"
-	MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP); ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 35 "products.go"
-	JMP l114
-l125:
+	JMP l121
+l132:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; SUB R17, R23; MOVD 96(R16), R17; SUB R17, R22; MOVD 16(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+	MOVD 56(R16), R17; SUB R17, R23; MOVD 96(R16), R17; SUB R17, R22; MOVD 16(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
 #line 35 "products.go"
 	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; ADD R17, R23; MOVD 96(R16), R17; ADD R17, R22; MOVD 16(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+	MOVD 56(R16), R17; ADD R17, R23; MOVD 96(R16), R17; ADD R17, R22; MOVD 16(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 35 "products.go"
-	ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l112
-l126:
+	ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l119
+l133:
 #line 35 "products.go"
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 35 "products.go"
-	ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l60
-l127:
+	ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l60
+l134:
 #line 35 "products.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 35 "products.go"
-	ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 35 "products.go"
-	ADD $832, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD R9, 528(RSP); MOVD R8, 536(RSP); MOVD R10, 544(RSP)
+	ADD $1056, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD R9, 464(RSP); MOVD R8, 472(RSP); MOVD R10, 480(RSP)
 #line 35 "products.go"
-	MOVD R1, 552(RSP); FMOVQ F9, 704(RSP); FMOVQ F8, 720(RSP); FMOVQ F6, 736(RSP); FMOVQ F5, 752(RSP); MOVD R20, 560(RSP); MOVD R2, 568(RSP)
+	MOVD R1, 488(RSP); FMOVQ F9, 640(RSP); FMOVQ F8, 656(RSP); FMOVQ F6, 672(RSP); FMOVQ F5, 688(RSP); MOVD R20, 496(RSP); MOVD R2, 504(RSP)
 #line 35 "products.go"
-	MOVD R12, 576(RSP); MOVD R21, 584(RSP); MOVD R19, 592(RSP); MOVD R15, 600(RSP); MOVD R11, 608(RSP); MOVD R24, 616(RSP); MOVD R23, 624(RSP)
+	MOVD R12, 512(RSP); MOVD R21, 520(RSP); MOVD R19, 528(RSP); MOVD R15, 536(RSP); MOVD R11, 544(RSP); MOVD R24, 552(RSP); MOVD R23, 560(RSP)
 #line 35 "products.go"
-	MOVD R22, 632(RSP); MOVD R14, 640(RSP); MOVD R5, 648(RSP); FMOVQ F7, 768(RSP); MOVD R13, 656(RSP); MOVD R7, 664(RSP); MOVD R6, 672(RSP)
+	MOVD R22, 568(RSP); MOVD R14, 576(RSP); MOVD R5, 584(RSP); FMOVQ F7, 704(RSP); MOVD R13, 592(RSP); MOVD R4, 600(RSP); MOVD R6, 608(RSP)
 #line 35 "products.go"
-	MOVD R3, 680(RSP); MOVD R4, 688(RSP); FMOVQ F12, 784(RSP); FMOVQ F11, 800(RSP); FMOVQ F10, 816(RSP)
+	MOVD R7, 616(RSP); FMOVQ F25, 720(RSP); FMOVQ F26, 736(RSP); FMOVQ F27, 752(RSP); FMOVQ F28, 768(RSP); FMOVQ F21, 784(RSP)
+#line 35 "products.go"
+	FMOVQ F22, 800(RSP); FMOVQ F23, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F17, 848(RSP); FMOVQ F18, 864(RSP); FMOVQ F19, 880(RSP)
+#line 35 "products.go"
+	FMOVQ F20, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP); FMOVQ F15, 944(RSP); FMOVQ F16, 960(RSP); FMOVQ F10, 976(RSP)
+#line 35 "products.go"
+	FMOVQ F11, 992(RSP); FMOVQ F12, 1008(RSP); FMOVQ F4, 1024(RSP); FMOVQ F3, 1040(RSP); MOVD R3, 624(RSP)
 #line 35 "products.go"
 	MOVD task+0(FP), R16
 #line 35 "products.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1056, RSP, R26
 #line 35 "products.go"
-	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD 528(RSP), R9; MOVD 536(RSP), R8; MOVD 544(RSP), R10; MOVD 552(RSP), R1
+	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD 464(RSP), R9; MOVD 472(RSP), R8; MOVD 480(RSP), R10; MOVD 488(RSP), R1
 #line 35 "products.go"
-	FMOVQ 704(RSP), F9; FMOVQ 720(RSP), F8; FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F5; MOVD 560(RSP), R20; MOVD 568(RSP), R2; MOVD 576(RSP), R12
+	FMOVQ 640(RSP), F9; FMOVQ 656(RSP), F8; FMOVQ 672(RSP), F6; FMOVQ 688(RSP), F5; MOVD 496(RSP), R20; MOVD 504(RSP), R2; MOVD 512(RSP), R12
 #line 35 "products.go"
-	MOVD 584(RSP), R21; MOVD 592(RSP), R19; MOVD 600(RSP), R15; MOVD 608(RSP), R11; MOVD 616(RSP), R24; MOVD 624(RSP), R23; MOVD 632(RSP), R22
+	MOVD 520(RSP), R21; MOVD 528(RSP), R19; MOVD 536(RSP), R15; MOVD 544(RSP), R11; MOVD 552(RSP), R24; MOVD 560(RSP), R23; MOVD 568(RSP), R22
 #line 35 "products.go"
-	MOVD 640(RSP), R14; MOVD 648(RSP), R5; FMOVQ 768(RSP), F7; MOVD 656(RSP), R13; MOVD 664(RSP), R7; MOVD 672(RSP), R6; MOVD 680(RSP), R3
+	MOVD 576(RSP), R14; MOVD 584(RSP), R5; FMOVQ 704(RSP), F7; MOVD 592(RSP), R13; MOVD 600(RSP), R4; MOVD 608(RSP), R6; MOVD 616(RSP), R7
 #line 35 "products.go"
-	MOVD 688(RSP), R4; FMOVQ 784(RSP), F12; FMOVQ 800(RSP), F11; FMOVQ 816(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 720(RSP), F25; FMOVQ 736(RSP), F26; FMOVQ 752(RSP), F27; FMOVQ 768(RSP), F28; FMOVQ 784(RSP), F21; FMOVQ 800(RSP), F22
+#line 35 "products.go"
+	FMOVQ 816(RSP), F23; FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F17; FMOVQ 864(RSP), F18; FMOVQ 880(RSP), F19; FMOVQ 896(RSP), F20
+#line 35 "products.go"
+	FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14; FMOVQ 944(RSP), F15; FMOVQ 960(RSP), F16; FMOVQ 976(RSP), F10; FMOVQ 992(RSP), F11
+#line 35 "products.go"
+	FMOVQ 1008(RSP), F12; FMOVQ 1024(RSP), F4; FMOVQ 1040(RSP), F3; MOVD 624(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 35 "products.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 35 "products.go"

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Inputs is the set of things, other than the launch's scalars, lengths and
 // range, that a value is computed from.
 type Inputs uint8
@@ -43,4 +45,11 @@ func (known InputsOf) Of(n *Node) Inputs {
 	}
 	known[n] = in
 	return in
+}
+
+// UsesY reports whether f reads its item's Y.
+func UsesY(f *Func) bool {
+	return Contains(f.Body, func(n *Node) bool {
+		return slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Op == Item && arg.Imm == 1 })
+	})
 }

@@ -248,3 +248,11 @@ func (n *Node) Accessed() Type {
 	}
 	return n.Args[1].Type
 }
+
+// WithElement orders the arguments of an accumulation's operation.
+func WithElement[T any](op Op, element T, taken []T) []T {
+	if op == FMA {
+		return append(taken, element)
+	}
+	return []T{element, taken[0]}
+}

@@ -72,7 +72,7 @@ func (h *holder) steadyStore(loop *ir.Node) (store *ir.Node) {
 func (h *holder) hold(loop, store *ir.Node) []*ir.Node {
 	s, index := h.spotOf(store), store.Args[0]
 	h.Pos, h.changed = store.Pos, true
-	stored := h.wasStored(s)
+	stored := h.wasStored(s) || h.guessStored(loop, store)
 	if !stored {
 		h.guessInBounds(s.buffer, s.typ, index)
 	}
@@ -92,6 +92,17 @@ func (h *holder) hold(loop, store *ir.Node) []*ir.Node {
 		})
 		test.Else = h.Builder.Body(func() { h.Exit(ir.Break, test) })
 	})
+}
+
+// guessStored guesses that a loop makes a trip, if the launch decides that and every trip makes the store, unchecked.
+func (h *holder) guessStored(loop, store *ir.Node) bool {
+	c, plain := ir.Stepping(loop)
+	if !plain || h.inputs.Of(c.Start)|h.inputs.Of(c.Limit) != 0 || !slices.Contains(loop.Body, store) ||
+		ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Check }) {
+		return false
+	}
+	h.guess(h.Op(ir.Lt, c.Start, c.Limit))
+	return true
 }
 
 // An element is the value that memory would have, and whether a trip has stored it.

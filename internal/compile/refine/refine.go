@@ -7,6 +7,7 @@
 package refine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -15,24 +16,33 @@ import (
 )
 
 // Wide holds the functions for gangs of one lane and of several.
-type Wide struct{ Scalar, Vector *ir.Func }
+type Wide struct {
+	Scalar, Vector *ir.Func
+	// Stepwise is Vector with its loops along rows left as written. It is nil if there are none.
+	Stepwise *ir.Func
+}
 
 // Of refines the fast function of k.
 func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
-		return Wide{fast, fast}
+		return Wide{Scalar: fast, Vector: fast}
 	}
-	shared := apply(k, fast, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).markRows)
+	shared := apply(k, fast, (*round).ownElements, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).markRows)
 	narrow := apply(k, shared, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
-	return Wide{
-		Scalar: apply(k, shared, (*round).gatherPremises),
-		Vector: apply(k, stretchRows(narrow), (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises),
+	forVectors := func(f *ir.Func) *ir.Func {
+		return apply(k, f, (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
 	}
+	stretched := stretchRows(narrow)
+	w := Wide{Scalar: apply(k, shared, (*round).gatherPremises), Vector: forVectors(stretched)}
+	if stretched != narrow {
+		w.Stepwise = forVectors(narrow)
+	}
+	return w
 }
 
-// Verify checks the IR of both functions.
+// Verify checks the IR of the functions.
 func (w Wide) Verify(k *ir.Kernel) error {
-	for _, f := range []*ir.Func{w.Scalar, w.Vector} {
+	for _, f := range []*ir.Func{w.Scalar, w.Vector, cmp.Or(w.Stepwise, w.Vector)} {
 		refined := *k
 		refined.Func = f
 		if err := refined.Verify(); err != nil {

@@ -5,14 +5,6 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
 
-// withElement orders the arguments of an accumulation's operation.
-func withElement[T any](op ir.Op, element T, taken []T) []T {
-	if op == ir.FMA {
-		return append(taken, element)
-	}
-	return []T{element, taken[0]}
-}
-
 // taken returns the values that an accumulation brings to its elements.
 func (a access) taken() (all []bundle) {
 	for _, arg := range a.node.Args[1:] {
@@ -29,7 +21,7 @@ func (g *gang) accumulateRows(n *ir.Node) bool {
 	}
 	v := a.loadLanes()
 	for row := range g.size.Rows {
-		v = a.apply(op, withElement(op, v, g.access(n, row).taken())...)
+		v = a.apply(op, ir.WithElement(op, v, g.access(n, row).taken())...)
 	}
 	a.storeLanes(v)
 	return true
@@ -42,7 +34,7 @@ func (a access) accumulate() {
 	case !a.contiguous() || !a.supports(op):
 		a.accumulateEachLane()
 	case a.inRun():
-		a.storeLanes(a.apply(op, withElement(op, a.loadLanes(), a.taken())...))
+		a.storeLanes(a.apply(op, ir.WithElement(op, a.loadLanes(), a.taken())...))
 	default:
 		a.ifAllLanes(access.accumulate, a.accumulateEachLane)
 	}
@@ -100,7 +92,7 @@ func (a access) accumulateEachLane() {
 		if op == ir.Add && a.typ.IsInt() {
 			a.e.AddTo(a.typ, at, taken[0])
 		} else {
-			a.e.Store(s, at, a.e.Op(op, s, withElement(op, a.e.Load(s, at, 0), taken)...), 0)
+			a.e.Store(s, at, a.e.Op(op, s, ir.WithElement(op, a.e.Load(s, at, 0), taken)...), 0)
 		}
 	})
 }

@@ -45,7 +45,7 @@ func (a access) atomicStep(at machine.Address, taken []reg) (old reg) {
 		case ir.Eq:
 			return a.e.Select(asInt, a.e.Compare(ir.Eq, asInt, bits, recast(asInt, s, taken[0])), recast(asInt, s, taken[1]), bits)
 		}
-		return recast(asInt, s, a.e.Op(op, s, withElement(op, recast(s, asInt, bits), taken)...))
+		return recast(asInt, s, a.e.Op(op, s, ir.WithElement(op, recast(s, asInt, bits), taken)...))
 	}
 	switch {
 	case a.space != ir.Global: // a group runs on one thread

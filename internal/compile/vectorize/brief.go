@@ -14,7 +14,7 @@ const maxBriefNodes = 24
 func (c Choice) Brief() *machine.Func {
 	k, plan, target := c.wide.of, c.plan, c.target
 	unfit := func(n *ir.Node) bool { return n.Op == ir.Check || isLoop(n) || n.Op == ir.Atomic }
-	if k.OfGroups || c.wide.size.Lanes == 1 || plan.Borders || usesY(k.Func) || ir.Count(plan.Fast.Body) > maxBriefNodes || ir.Contains(plan.Fast.Body, unfit) ||
+	if k.OfGroups || c.wide.size.Lanes == 1 || plan.Borders || ir.UsesY(k.Func) || ir.Count(plan.Fast.Body) > maxBriefNodes || ir.Contains(plan.Fast.Body, unfit) ||
 		k.Reduction != nil && ir.Contains(k.Reduction.Combine.Body, unfit) {
 		return nil
 	}

@@ -3,7 +3,6 @@ package vectorize
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -48,14 +47,33 @@ func narrowGang(k *ir.Kernel, wide Gang, target machine.Target) Gang {
 	return Gang{Lanes: min(lanes, wide.Lanes, widest(k, target)), Rows: 1}
 }
 
+// wideBody transposes rows into the panel if it can.
 func wideBody(k *ir.Kernel, plan Plan, size Gang, target machine.Target) *body {
-	f := byFlatRows(k, plan.wide(size), size)
+	if f := plan.Wide.Stepwise; f != nil && size.Lanes > 1 && size.Rows > 1 {
+		if b := fullBody(k, f, size, target); b.transposes() {
+			return b
+		}
+	}
+	return inPlaceBody(k, plan, size, target)
+}
+
+// inPlaceBody is a wide body that needs no panel.
+func inPlaceBody(k *ir.Kernel, plan Plan, size Gang, target machine.Target) *body {
+	b := fullBody(k, plan.wide(size), size, target)
+	if b.transposes() {
+		b.column = nil
+	}
+	return b
+}
+
+func fullBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body {
+	f = byFlatRows(k, f, size)
 	b := &body{layout: layOut(k, f, size, target), copies: 1, share: 1, isWide: true}
 	if size == oneItem && !k.OfGroups && ir.Count(f.Body) <= maxCopiedNodes && !ir.Contains(f.Body, isLoop) {
 		b.copies = scalarCopies
 	}
 	_, twice := repeatable(k)
-	b.slotted, b.overlaps = b.slots(), size.Lanes > minLanes && twice
+	b.slotted, b.column, b.overlaps = b.slots(), b.findColumn(), size.Lanes > minLanes && twice
 	return b
 }
 
@@ -83,12 +101,6 @@ func (l *layout) gathers() bool {
 }
 
 func isLoop(n *ir.Node) bool { return n.Op == ir.Loop }
-
-func usesY(f *ir.Func) bool {
-	return ir.Contains(f.Body, func(n *ir.Node) bool {
-		return slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Op == ir.Item && arg.Imm == 1 })
-	})
-}
 
 // candidates lists the wide gangs that a kernel can have, smaller first.
 func candidates(k *ir.Kernel, plan Plan, target machine.Target) (gangs []Gang) {

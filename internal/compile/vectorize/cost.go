@@ -42,15 +42,15 @@ func (b *body) estimate(target machine.Target) float64 {
 	if ir.ContainsUsually(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
 		perStep *= divergencePenalty
 	}
-	if b.size.Lanes*b.size.Rows > maxRowsAtOnce && ir.Contains(b.Body, func(n *ir.Node) bool { return n.Trips > assumedTrips }) {
+	if b.size.Lanes*b.size.Rows > maxRowsAtOnce && !b.transposes() && ir.Contains(b.Body, func(n *ir.Node) bool { return n.Trips > assumedTrips }) {
 		perStep *= crowdingPenalty
 	}
 	if b.size.Lanes > 1 && ir.Contains(b.Body, b.storesCollide) {
 		perStep *= collisionPenalty
 	}
-	if usesY(b.Func) && !b.of.OfGroups { // half of a row's last gang is wasted
+	if ir.UsesY(b.Func) && !b.of.OfGroups { // half of a row's last gang is wasted
 		waste := float64(b.step()) / (2 * assumedRow)
-		if b.gathers() { // or worse, left to masks, which rule out shuffles
+		if b.gathers() && !b.transposes() { // or worse, left to masks, which rule out shuffles
 			waste *= 3
 		}
 		perStep *= 1 + waste

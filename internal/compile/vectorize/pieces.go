@@ -44,20 +44,24 @@ func pieceAddresses(address func(lane int) machine.Address, each machine.Shape, 
 	return all
 }
 
-// fixedAddresses is addresses for lanes that are known. Evenly spaced rows take few registers:
-// a base for each four, and one and three strides.
+// fixedAddresses is addresses for lanes that are known.
 func (a access) fixedAddresses() func(lane int) machine.Address {
 	first, stride, even := a.progression(a.scattered)
 	if !even {
 		address := a.addresses()
 		return func(lane int) machine.Address { return address(linear{offset: int64(lane)}) }
 	}
-	start, size := a.based(a.at(a.first.add(first))), int64(a.typ.Size())
-	once, thrice := a.compute(ir.I64, stride.scaled(size)), a.compute(ir.I64, stride.scaled(3*size))
+	return a.evenlySpaced(a.at(a.first.add(first)), stride.scaled(int64(a.typ.Size())))
+}
+
+// evenlySpaced gives addresses some bytes apart with few registers: a base for each four, and one and three strides.
+func (c coder) evenlySpaced(start machine.Address, bytes linear) func(lane int) machine.Address {
+	start = c.based(start)
+	once, thrice := c.compute(ir.I64, bytes), c.compute(ir.I64, bytes.scaled(3))
 	return func(lane int) machine.Address {
 		at := start
 		for range lane / 4 {
-			at.Base = a.e.Advance(at.Base, once, 4)
+			at.Base = c.e.Advance(at.Base, once, 4)
 		}
 		at.Index, at.Scale = [4]reg{0, once, once, thrice}[lane%4], [4]int{1, 1, 2, 1}[lane%4]
 		return at

@@ -48,7 +48,7 @@ func (n *entry) sharedUntil(all bodies, top reg) reg {
 	switch {
 	case all.known != nil:
 		return n.b.Get(all.known.until)
-	case all.interior != nil && usesY(all.interior.Func):
+	case all.interior != nil && ir.UsesY(all.interior.Func):
 		return n.offsetBy(top, 1)
 	}
 	return n.task(abi.TaskY1)
@@ -79,7 +79,7 @@ func (n *entry) interiorFrom(all bodies, top reg) rectangle {
 // unlessRoomy goes to the label if a band would do nothing between lo and hi.
 func (n *entry) unlessRoomy(all bodies, lo, hi reg, to machine.Label) {
 	n.branchIf(ir.Le, hi, lo, to)
-	if all.bandTail == nil {
+	if all.bandRest == nil {
 		n.branchIf(ir.LtU, n.wordOp(ir.Sub, hi, lo), n.number(int64(all.wide.step())), to)
 	}
 }
@@ -111,14 +111,27 @@ func (n *entry) runInterior(all bodies, r rectangle) {
 			top := n.b.Get(start)
 			n.b.Set(y, n.offsetBy(top, rows))
 			n.sweep(all.wide, x, r.right, top)
-			if all.bandTail != nil {
-				n.seldom(ir.Lt, n.b.Get(x), r.right, func() { n.sweep(all.bandTail, x, r.right, top) })
+			for _, b := range all.bandRest {
+				n.seldom(ir.Lt, n.b.Get(x), r.right, func() { n.sweep(b, x, r.right, top) })
 			}
 		})
 		n.b.Mark(narrow)
 		n.seldom(ir.Lt, n.b.Get(x), r.right, func() {
-			n.cover(all.tail, rectangle{n.b.Get(x), r.right, n.b.Get(start), n.b.Get(y)})
+			n.runRest(all, rectangle{n.b.Get(x), r.right, n.b.Get(start), n.b.Get(y)})
 		})
+	})
+}
+
+// runRest runs a part of the interior that no band has taken.
+func (n *entry) runRest(all bodies, r rectangle) {
+	if all.loneRow == nil {
+		n.cover(all.tail, r)
+		return
+	}
+	n.countOnce(outerTrips, n.b.NewVar(r.top), 1, r.bottom, func(y reg) {
+		x := n.b.NewVar(r.left)
+		n.sweep(all.loneRow, x, r.right, y)
+		n.sweep(all.tail, x, r.right, y)
 	})
 }
 

@@ -9,7 +9,8 @@ import (
 // bodies are the copies of the kernel in one entry. Only the wide one is always there.
 type bodies struct {
 	wide     *body   // whole gangs in the interior
-	bandTail *body   // what is left of a band's interior, if the items have loops
+	bandRest []*body // in turn, what is left of a band's interior, if the items have loops
+	loneRow  *body   // whole narrow gangs of a row that is in no band, where the tail would gather in a loop
 	tail     *body   // what is left of a row's interior
 	edge     *body   // a few items of a border
 	general  *body   // everything else
@@ -124,7 +125,7 @@ func (n *entry) runRows(all bodies) {
 	y := n.b.NewVar(n.task(abi.TaskY0))
 	n.countOnce(outerTrips, y, 0, n.task(abi.TaskY1), func(top reg) {
 		done := n.b.NewLabel()
-		if n.totals != nil && all.tail != nil && all.tail.size.Lanes > 1 && usesY(n.kernel.Func) {
+		if n.totals != nil && all.tail != nil && all.tail.size.Lanes > 1 && ir.UsesY(n.kernel.Func) {
 			n.reduceShortRows(all, y, done)
 		}
 		n.b.Scope(1, func() { n.runRow(all, top) })
@@ -135,7 +136,7 @@ func (n *entry) runRows(all bodies) {
 
 func (n *entry) runRow(all bodies, y reg) {
 	var s stretch
-	if all.interior != nil && usesY(all.interior.Func) {
+	if all.interior != nil && ir.UsesY(all.interior.Func) {
 		s = n.row(all, y)
 	}
 	n.b.Apart(1, func() { // what left the loop over rows would only be spilled, and many tasks have one row

@@ -14,6 +14,7 @@ type body struct {
 	partial  bool // it takes a last gang that is not full
 	isWide   bool
 	slotted  *slotted
+	column   *column
 	overlaps bool    // it may finish with a gang that runs some items again
 	mayShare bool    // see gang
 	share    float64 // of the time, roughly
@@ -34,6 +35,9 @@ func (b *body) height() int {
 	}
 	return b.size.Rows
 }
+
+// mayStop reports whether the body may leave a gang to the next, for a failed guess or for want of a panel.
+func (b *body) mayStop() bool { return b.transposes() || ir.Contains(b.Body, (*ir.Node).IsRetry) }
 
 // sweep runs a body along row y, from x while its gangs fit below end and its guesses hold, and advances x.
 func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
@@ -63,7 +67,9 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 		n.b.Mark(stop)
 		n.b.Set(x, n.b.Split(n.b.Get(at)))
 	})
-	if b.partial {
+	if b.partial && b.mayStop() {
+		n.b.Set(x, n.wordOp(ir.Min, n.b.Get(x), end))
+	} else if b.partial {
 		n.b.Set(x, end)
 	}
 }
@@ -95,9 +101,9 @@ func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.
 		}
 		if b.isWide && b.size.Lanes > 1 {
 			g.flow = n.newFlow(b.layout)
-			if c, ok := b.column(n.written); ok {
-				g.packs = map[*ir.Node]packing{c.load: g.fillPanel(c)}
-			}
+		}
+		if b.column != nil {
+			g.packs = map[*ir.Node]packing{b.column.load: g.fillPanel(b.column)}
 		}
 		g.run(b.Body)
 		n.b.Pos = n.kernel.Pos

@@ -8,6 +8,8 @@
 package vectorize
 
 import (
+	"cmp"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/refine"
@@ -41,24 +43,26 @@ func (c Choice) Entry() *machine.Func {
 		all.general = generalBody(k, narrow, target)
 		all.general.mayShare = shares
 	}
-	inRectangles := usesY(k.Func) && size.Lanes > 1 && k.Reduction == nil && !k.OfGroups
+	inRectangles := ir.UsesY(k.Func) && size.Lanes > 1 && k.Reduction == nil && !k.OfGroups
 	if plan.Borders && inRectangles && all.general != nil && all.general.size != oneItem && ir.Count(k.Func.Body) <= maxEdgeNodes {
 		all.edge = narrowBody(k, k.Func, oneItem, target)
 		all.edge.mayShare = shares
 	}
-	leaves := wide.step() > 1 || wide.slotted != nil || ir.Contains(wide.Body, (*ir.Node).IsRetry)
+	leaves := wide.step() > 1 || wide.slotted != nil || wide.mayStop()
 	if leaves && (narrow != oneItem || all.general == nil) { // one item at a time, the general body is nearly as fast
 		all.tail = narrowBody(k, plan.Fast, narrow, target)
 	}
-	// The fast function may still mask stores that the wide one has joined.
-	if band := (Gang{narrow.Lanes, size.Rows}); wide.height() > 1 && ir.ContainsUsually(wide.Body, isLoop) && !spreadOut(k, plan.Fast, band).masksEffects(plan.Fast.Body) {
-		all.bandTail = narrowBody(k, plan.Fast, band, target)
+	if wide.height() > 1 && ir.ContainsUsually(wide.Body, isLoop) {
+		all.bandRest = c.bandBodies(Gang{narrow.Lanes, size.Rows})
+		if wide.gathers() {
+			all.loneRow = inPlaceBody(k, plan, narrow, target)
+		}
 	}
 	n := newEntry(k, target, size)
-	if pairs, _ := repeatable(k); wide.overlaps && usesY(k.Func) {
+	if pairs, _ := repeatable(k); wide.overlaps && ir.UsesY(k.Func) {
 		n.apart = n.allApart(pairs)
 	}
-	if all.interior != nil && plan.Convex && usesY(k.Func) {
+	if all.interior != nil && plan.Convex && ir.UsesY(k.Func) {
 		all.known = n.newKnownRows()
 	}
 	if k.Reduction != nil {
@@ -77,6 +81,22 @@ func (c Choice) Entry() *machine.Func {
 		}
 	})
 	return n.finish()
+}
+
+// bandBodies returns those that finish a band. Any that needs a panel has one after it that does not.
+func (c Choice) bandBodies(band Gang) []*body {
+	masked := func() *body {
+		return narrowBody(c.wide.of, cmp.Or(c.plan.Wide.Stepwise, c.plan.Wide.Vector), band, c.target)
+	}
+	if !c.wide.transposes() {
+		return []*body{masked()}
+	}
+	whole, packed := inPlaceBody(c.wide.of, c.plan, band, c.target), masked()
+	whole.column, packed.column = nil, packed.findColumn() // the panel has no room for a second load's columns
+	if !packed.transposes() {
+		return []*body{whole, masked()}
+	}
+	return []*body{whole, packed, masked()}
 }
 
 // Fold compiles a reducing kernel's fold entry.

@@ -57,6 +57,29 @@ func matmul(it volley.Item, n int, a, b, c []float32) {
 	c[it.Y*n+it.X] = sum
 }
 
+// avx512 has gang 64x6
+// avx2 has gang 16x6
+// avx2 has MOVQ \w+, 184\(\w+\)
+//
+//volley:kernel
+func productWithTranspose(it volley.Item, n int, a, b, c []float32) {
+	var sum float32
+	for k := range n {
+		sum += a[it.Y*n+k] * b[it.X*n+k]
+	}
+	c[it.Y*n+it.X] = sum
+}
+
+// wide lacks (?s)(store|accumulate).*continue
+// avx2 has MOVQ \w+, 184\(\w+\)
+//
+//volley:kernel
+func addProduct(it volley.Item, n int, a, b, c []float32) {
+	for k := range n {
+		c[it.Y*n+it.X] += a[it.Y*n+k] * b[k*n+it.X]
+	}
+}
+
 // optimised lacks loop
 // fast lacks check|(min|max) v\d+ item.X
 // avx2 has VPADDW
