@@ -76,3 +76,14 @@ func layernorm(it volley.Item, dim int, gain, bias, in, out []float32) {
 		out[it.X*dim+k] = (x-mean)*scale*gain[k] + bias[k]
 	}
 }
+
+// dense is a fully connected layer with a ReLU. X is the neuron, which has a row of weights, and Y is the sample.
+//
+//volley:kernel
+func dense(it volley.Item, inputs, outputs int, weights, bias, in, out []float32) {
+	sum := bias[it.X]
+	for k := range inputs {
+		sum += weights[it.X*inputs+k] * in[it.Y*inputs+k]
+	}
+	out[it.Y*outputs+it.X] = max(sum, 0)
+}

@@ -159,6 +159,11 @@ var All = []p.Problem{
 		const dim = 512
 		return p.Launch(layernormKernel, p.Over(n), p.Value(dim), p.Between(1, dim, 0.5, 1.5), p.Between(2, dim, -1, 1), p.Between(3, n*dim, -1, 1), p.Floats(n*dim))
 	}),
+	p.New("neural", "dense", 16, 2048, func(n int) p.Job {
+		const inputs, outputs = 512, 256
+		return p.Launch(denseKernel, p.Over(outputs, n), p.Value(inputs), p.Value(outputs),
+			p.Between(1, outputs*inputs, -0.05, 0.05), p.Between(2, outputs, -0.1, 0.1), p.Between(3, n*inputs, 0, 1), p.Floats(n*outputs))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

@@ -4025,6 +4025,207 @@ v23=v18+1;v18=v23;}END}
 	},
 }
 
+// denseKernel launches the kernel dense.
+var denseKernel denseLauncher
+
+// denseLauncher is the type of denseKernel.
+type denseLauncher struct{}
+
+// Run runs dense for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (denseLauncher) Run(ctx context.Context, r volley.Range, inputs int, outputs int, weights []float32, bias []float32, in []float32, out []float32) error {
+	kernel := &volley_denseKernel
+	var args volley_denseKernel_args
+	args.inputs = inputs
+	args.outputs = outputs
+	args.weights = weights
+	args.bias = bias
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs dense for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (denseLauncher) Call(n int, inputs int, outputs int, weights []float32, bias []float32, in []float32, out []float32) {
+	kernel := &volley_denseKernel
+	var args volley_denseKernel_args
+	args.inputs = inputs
+	args.outputs = outputs
+	args.weights = weights
+	args.bias = bias
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_denseKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_denseKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_denseKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		dense(volley.Item{}, args.inputs, args.outputs, args.weights, args.bias, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (denseLauncher) Enqueue(q *volley.Queue, r volley.Range, inputs int, outputs int, weights *volley.Array[float32], bias *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_denseKernel_args
+	args.inputs = inputs
+	args.outputs = outputs
+	args.weights = launch.Slice(weights)
+	args.bias = launch.Slice(bias)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_denseKernel.Enqueue(q, &r, &args)
+}
+
+type volley_denseKernel_args struct {
+	inputs  int
+	outputs int
+	weights []float32
+	bias    []float32
+	in      []float32
+	out     []float32
+}
+
+var volley_denseKernel = launch.Kernel[volley_denseKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_denseKernel_args) launch.None {
+		dense(it, args.inputs, args.outputs, args.weights, args.bias, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_denseKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_denseKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6718, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_denseKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 3015, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_denseKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 10325, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "dense",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "dense",
+		Params:   []string{"inputs", "outputs", "weights", "bias", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:86: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".inputs int"},
+			{Path: []int{1}, Offset: 8, Shape: ".outputs int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "weights",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".weights []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "bias",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".bias []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 88, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 2}, 5: {Op: footprint.Mul, A: 6, B: 3},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Add, A: 8, B: 2}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Add, A: 6, B: 11}, 11: {Op: footprint.Mul, A: 9, B: 12},
+				12: {Op: footprint.Scalar, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:86", "neural.go:84", "neural.go:86", "neural.go:88"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "dense", File: "neural.go", Length: 318, Hash: 0xbd10ae6a7a8c66b4},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2,v3,v5,v7,v9,v12,v13;f32 v1,v4,v6,v8,v10,v11;START(end)
+#line 84 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];
+#line 86
+v2=x*a->scalar[0];v3=a->scalar[0]*y;
+#line 85
+v4=v1;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+v7=v2+v5;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];v9=v3+v5;CHECK(v9<a->len[2],2,v9,a->len[2],end)v10=G(f32,2)[v9];v11=fma_f32(v8,v10,v4);
+#line 85
+v12=v5+1;POLL(14,end)v4=v11;v5=v12;}
+#line 88
+v13=x+(y*a->scalar[1]);CHECK(v13<a->len[3],3,v13,a->len[3],end)G(f32,3)[v13]=max_f32(v6,0.0f);END}
+ITEM(fast){BEGIN u64 v2,v3,v5,v10;f32 v1,v4,v6,v7,v8,v9;
+#line 84 "go_file_0"
+v1=G(f32,1)[x];
+#line 86
+v2=x*a->scalar[0];v3=a->scalar[0]*y;
+#line 85
+v4=v1;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+v7=G(f32,0)[v2+v5];v8=G(f32,2)[v3+v5];v9=fma_f32(v7,v8,v4);
+#line 85
+v10=v5+1;v4=v9;v5=v10;}
+#line 88
+G(f32,3)[x+(y*a->scalar[1])]=max_f32(v6,0.0f);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 scalar:0 const:536870912 add:10,11 ltu:9,12 sub:8,13 add:2,11 ltu:9,15 sub:8,16 and:14,17 add:3,11 ltu:9,19 sub:8,20 and:18,21 mul:10,2 lt:23,1 sub:8,24 and:22,25 sub:1,23 sub:1,10 len:2 add:28,29 add:27,30 lt:31,1 sub:8,32 and:26,33 mul:10,7 lt:35,1 sub:8,36 and:34,37 end:0 len:1 min:40,11 len:3 add:5,42 min:41,43 min:39,44 const:-1 add:45,46 mul:10,47 lt:48,1 sub:8,49 and:38,50 len:0 add:28,52 mul:28,7 add:53,54 lt:55,1 sub:8,56 and:51,57 mul:28,47 add:53,59 lt:60,1 sub:8,61 and:58,62 select:63,45,7 const:9 const:9223372036854775807 add:10,8 add:1,1 sub:67,68 max:69,1 div:70,8 add:71,8 min:66,72 const:10 mul:73,74 add:65,75 results:7,64,76",
+			Cost:     237,
+			Polls:    true,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -6193,6 +6394,7 @@ func init() {
 		&volley_convKernel,
 		&volley_maxpoolKernel,
 		&volley_layernormKernel,
+		&volley_denseKernel,
 		&volley_particlesKernel,
 		&volley_jacobiKernel,
 		&volley_lifeKernel,

@@ -252,6 +252,16 @@ func volley_layernormKernel_NEON(*launch.Task, *volley_layernormKernel_args) lau
 }
 
 //go:noescape
+func volley_denseKernel_AVX2(task *launch.Task, args *volley_denseKernel_args) launch.Status
+
+//go:noescape
+func volley_denseKernel_AVX512(task *launch.Task, args *volley_denseKernel_args) launch.Status
+
+func volley_denseKernel_NEON(*launch.Task, *volley_denseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape

@@ -29472,6 +29472,4985 @@ stop:
 #line 65 "neural.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_denseKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_denseKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_denseKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_denseKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_denseKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_denseKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_denseKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_denseKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_denseKernel_AVX2Data<>+64(SB)/8, $0xffffffffffffffff
+DATA volley_denseKernel_AVX2Data<>+72(SB)/8, $0x100000000
+DATA volley_denseKernel_AVX2Data<>+80(SB)/8, $0x300000002
+DATA volley_denseKernel_AVX2Data<>+88(SB)/8, $0x500000004
+DATA volley_denseKernel_AVX2Data<>+96(SB)/8, $0x700000006
+GLOBL volley_denseKernel_AVX2Data<>(SB), RODATA|NOPTR, $104
+
+#line 84 "neural.go"
+TEXT ·volley_denseKernel_AVX2(SB), 0, $2440-24
+#line 84 "neural.go"
+	NO_LOCAL_POINTERS; LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+#line 84 "neural.go"
+	MOVQ args+8(FP), DI
+#line 84 "neural.go"
+	MOVQ 48(DI), SI; SHLQ $2, SI; MOVQ 88(DI), R8; MOVQ 40(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 896(SP)
+#line 84 "neural.go"
+	MOVQ 96(DI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 896(SP), BX; ANDQ CX, BX; MOVQ BX, 896(SP); MOVQ 896(SP), BX
+#line 84 "neural.go"
+	ANDQ $1, BX; MOVQ BX, 896(SP); MOVQ 24(DI), SI; SHLQ $2, SI; MOVQ 16(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
+#line 84 "neural.go"
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 896(SP), BX; ANDQ CX, BX; MOVQ BX, 896(SP); MOVQ 72(DI), SI; SHLQ $2, SI; MOVQ 64(DI), BX
+#line 84 "neural.go"
+	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 896(SP), BX; ANDQ CX, BX
+#line 84 "neural.go"
+	MOVQ BX, 896(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 16(CX), BX; MOVQ BX, 944(SP); MOVQ 944(SP), BX; MOVQ BX, 992(SP); MOVQ 944(SP), BX; MOVQ BX, 984(SP); MOVQ 944(SP), BX; MOVQ BX, 960(SP)
+#line 84 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 1024(SP); MOVQ (CX), BX; MOVQ BX, 1048(SP); MOVQ 8(CX), BX; MOVQ BX, 1016(SP); MOVQ 1016(SP), CX; SUBQ 1048(SP), CX
+#line 84 "neural.go"
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 1008(SP); MOVQ 1008(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 1008(SP); MOVQ 1008(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 1056(SP)
+l4:
+#line 84 "neural.go"
+	MOVQ 944(SP), BX; MOVQ BX, 816(SP); MOVQ 960(SP), BX; CMPQ BX, 816(SP); JLE l5
+l6:
+#line 84 "neural.go"
+	MOVQ 960(SP), SI; SUBQ 816(SP), SI; MOVQ 992(SP), BX; MOVQ BX, 808(SP); MOVQ 984(SP), BX; MOVQ BX, 600(SP); MOVQ 816(SP), BX
+#line 84 "neural.go"
+	MOVQ 1008(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 776(SP); MOVQ 776(SP), BX; MOVQ 960(SP), CX; CMPQ SI, 1056(SP); CMOVQLT CX, BX
+#line 84 "neural.go"
+	MOVQ BX, 776(SP); CMPQ SI, $6; JLT l13
+l14:
+l12:
+#line 84 "neural.go"
+	MOVQ 776(SP), BX; MOVQ BX, 944(SP); MOVQ 1048(SP), CX; MOVQ 808(SP), AX; MOVQ 776(SP), BX; MOVQ BX, 968(SP); MOVQ 968(SP), BX
+#line 84 "neural.go"
+	SUBQ 816(SP), BX; MOVQ BX, 968(SP); MOVQ 776(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 1000(SP)
+l19:
+#line 84 "neural.go"
+	CMPQ CX, AX; JGE l20; MOVQ CX, 928(SP); MOVQ AX, 712(SP); MOVQ 816(SP), BX; MOVQ BX, 744(SP); MOVQ 776(SP), BX; MOVQ BX, 912(SP)
+#line 85 "neural.go"
+	MOVQ args+8(FP), CX
+#line 85 "neural.go"
+	MOVQ 48(CX), BX; MOVQ BX, 704(SP); MOVQ 40(CX), BX; MOVQ BX, 680(SP)
+#line 87 "neural.go"
+	MOVQ (CX), R10; MOVQ 24(CX), R13; MOVQ 16(CX), BX; MOVQ BX, 648(SP); MOVQ 72(CX), R12; MOVQ 64(CX), BX; MOVQ BX, 872(SP)
+#line 89 "neural.go"
+	VPXOR X3, X3, X3; MOVQ 8(CX), BX; MOVQ BX, 856(SP); MOVQ 96(CX), BX; MOVQ BX, 632(SP); MOVQ 88(CX), BX; MOVQ BX, 840(SP)
+l24:
+#line 84 "neural.go"
+	MOVQ 928(SP), DX
+#line 87 "neural.go"
+	MOVQ 744(SP), R9; IMULQ R10, R9; MOVQ 872(SP), BX; LEAQ (BX)(R9*4), R8
+#line 89 "neural.go"
+	MOVQ 744(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; IMULQ 856(SP), BX; MOVQ BX, 432(SP); MOVQ 840(SP), BX; MOVQ 432(SP), CX
+#line 89 "neural.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 496(SP)
+l26:
+#line 85 "neural.go"
+	CMPQ DX, 704(SP); JCC l27; MOVQ 680(SP), BX; VMOVSS (BX)(DX*4), X2
+#line 87 "neural.go"
+	MOVQ DX, DI; IMULQ R10, DI
+#line 86 "neural.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 87 "neural.go"
+	MOVQ 648(SP), BX; LEAQ (BX)(DI*4), SI
+l29:
+#line 86 "neural.go"
+	CMPQ CX, R10; JGE l28
+#line 87 "neural.go"
+	LEAQ (DI)(CX*1), BX; CMPQ BX, R13; JCC l31; VMOVSS (SI)(CX*4), X1; LEAQ (R9)(CX*1), BX; CMPQ BX, R12; JCC l32; VMOVSS (R8)(CX*4), X0
+#line 87 "neural.go"
+	VFMADD231SS X0, X1, X2
+#line 86 "neural.go"
+	LEAQ 1(CX), CX; SUBQ $26, R11; JGE l29; JMP l33
+l28:
+#line 89 "neural.go"
+	VMAXSS X2, X3, X0; VADDSS X3, X0, X0; MOVQ 432(SP), BX; LEAQ (BX)(DX*1), BX; CMPQ BX, 632(SP); JCC l34; MOVQ 496(SP), BX
+#line 89 "neural.go"
+	VMOVSS X0, (BX)(DX*4)
+#line 84 "neural.go"
+	LEAQ 1(DX), DX; CMPQ DX, 712(SP); JGE l25; SUBQ $62, R11; JGE l26; JMP l35
+l25:
+#line 84 "neural.go"
+	MOVQ 744(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; CMPQ BX, 912(SP); JGE l23; SUBQ $74, R11; JGE l24; JMP l36
+l23:
+l20:
+#line 84 "neural.go"
+	CMPQ AX, 1016(SP); JEQ l18; MOVQ 808(SP), BX; CMPQ BX, 600(SP); JGE l37; MOVQ 816(SP), BX; MOVQ BX, 768(SP)
+l39:
+#line 84 "neural.go"
+	MOVQ 768(SP), CX; MOVQ 808(SP), BX; MOVQ BX, 376(SP); MOVQ CX, 576(SP); MOVQ 776(SP), BX; MOVQ BX, 768(SP); MOVQ 600(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, 808(SP); JLE l40; MOVQ 776(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l41
+l42:
+#line 84 "neural.go"
+	MOVQ 576(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 768(SP); MOVQ R11, DX; MOVQ 376(SP), AX; MOVQ 600(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 352(SP)
+#line 84 "neural.go"
+	MOVQ 576(SP), BX; MOVQ BX, 200(SP); CMPQ AX, 352(SP); JGE l44
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 160(CX), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+#line 84 "neural.go"
+	MOVQ $31, CX; MOVQ $-1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 104(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ (BX), R13
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 288(SP)
+#line 87 "neural.go"
+	MOVQ 200(SP), SI; IMULQ R13, SI
+#line 86 "neural.go"
+	VPXOR X15, X15, X15
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 360(SP)
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R12; LEAQ (R13)(SI*1), BX; LEAQ (CX)(BX*4), R11; MOVQ R13, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R10; IMUL3Q $3, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R9; MOVQ R13, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R8; IMUL3Q $5, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), DI
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), BX; MOVQ BX, 1064(SP); MOVQ 200(SP), BX; IMULQ 1064(SP), BX; MOVQ BX, 200(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), SI; MOVQ 200(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 192(SP); MOVQ 200(SP), BX; MOVQ 1064(SP), CX; LEAQ (CX)(BX*1), BX
+#line 89 "neural.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 184(SP); MOVQ 1064(SP), CX; SHLQ $1, CX; MOVQ 200(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX
+#line 89 "neural.go"
+	MOVQ BX, 176(SP); IMUL3Q $3, 1064(SP), CX; MOVQ 200(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 168(SP); MOVQ 1064(SP), CX
+#line 89 "neural.go"
+	SHLQ $2, CX; MOVQ 200(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 160(SP); IMUL3Q $5, 1064(SP), CX; MOVQ 200(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 152(SP)
+l45:
+l47:
+#line 84 "neural.go"
+	MOVQ AX, 1072(SP); MOVQ 1072(SP), BX; IMULQ R13, BX; MOVQ BX, 1072(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 176(BX), BX; MOVQ BX, 136(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 392(SP); MOVQ 136(SP), CX; SUBQ 392(SP), CX; MOVQ $0, BX; MOVQ BX, 336(SP); MOVQ 136(SP), BX; CMPQ BX, $0; JEQ l43
+#line 84 "neural.go"
+	MOVQ CX, BX; ANDQ $3, BX; CMPQ BX, $0; JNE l43; CMPQ R13, $0; JLE l43; MOVQ R13, 208(SP); MOVQ 208(SP), BX; SUBQ $0, BX; MOVQ BX, 208(SP)
+#line 84 "neural.go"
+	MOVQ 208(SP), BX; LEAQ -1(BX), BX; CMPQ BX, $16383; JHI l43; SARQ $2, CX; MOVQ $-16, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX
+#line 84 "neural.go"
+	MOVQ BX, 416(SP); MOVQ 416(SP), BX; MOVQ BX, 216(SP); MOVQ $64, BX; IMUL3Q $0, BX, CX; MOVQ 1072(SP), BX; SHLQ $6, BX; LEAQ (CX)(BX*1), BX
+#line 84 "neural.go"
+	LEAQ 64(BX), BX; MOVQ BX, 408(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 192(BX), BX; CMPQ BX, R13; JNE l49
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 184(BX), BX; CMPQ BX, 408(SP); JEQ l48
+l49:
+#line 84 "neural.go"
+	MOVQ 336(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX); MOVQ 208(SP), BX; CMPQ BX, $4; JLT l51; LEAQ -4(R13), BX; MOVQ BX, 400(SP); MOVQ R13, 264(SP); MOVQ 264(SP), BX; SHLQ $2, BX
+#line 84 "neural.go"
+	MOVQ BX, 264(SP); IMUL3Q $12, R13, BX; MOVQ BX, 368(SP)
+l53:
+#line 84 "neural.go"
+	MOVQ R13, CX; IMULQ 336(SP), CX; MOVQ 1072(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, 296(SP); MOVQ 392(SP), BX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 384(SP); MOVQ 416(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 240(SP)
+l55:
+#line 84 "neural.go"
+	MOVQ 296(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ 400(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 120(SP); MOVQ 384(SP), BX
+#line 84 "neural.go"
+	MOVQ 120(SP), CX; LEAQ (BX)(CX*4), CX; MOVQ 264(SP), BX; LEAQ (CX)(BX*4), SI; VMOVUPS (CX), X0; VINSERTF128 $1, (SI), Y0, Y6; MOVQ 264(SP), BX
+#line 84 "neural.go"
+	VMOVUPS (CX)(BX*1), X0; MOVQ 264(SP), BX; VINSERTF128 $1, (SI)(BX*1), Y0, Y2; MOVQ 264(SP), BX; VMOVUPS (CX)(BX*2), X0; MOVQ 264(SP), BX
+#line 84 "neural.go"
+	VINSERTF128 $1, (SI)(BX*2), Y0, Y5; MOVQ 368(SP), BX; VMOVUPS (CX)(BX*1), X0; MOVQ 368(SP), BX; VINSERTF128 $1, (SI)(BX*1), Y0, Y1
+#line 84 "neural.go"
+	MOVQ 120(SP), BX; SHLQ $4, BX; MOVQ BX, 120(SP); VSHUFPS $0x88, Y2, Y6, Y4; VSHUFPS $0x88, Y1, Y5, Y3; VSHUFPS $0x88, Y3, Y4, Y0
+#line 84 "neural.go"
+	MOVQ 240(SP), BX; MOVQ 120(SP), CX; VMOVUPS Y0, (BX)(CX*4); VSHUFPS $0xdd, Y2, Y6, Y2; VSHUFPS $0xdd, Y1, Y5, Y1; VSHUFPS $0x88, Y1, Y2, Y0
+#line 84 "neural.go"
+	MOVQ 240(SP), BX; MOVQ 120(SP), CX; VMOVUPS Y0, 64(BX)(CX*4); VSHUFPS $0xdd, Y3, Y4, Y0; MOVQ 240(SP), BX; MOVQ 120(SP), CX
+#line 84 "neural.go"
+	VMOVUPS Y0, 128(BX)(CX*4); VSHUFPS $0xdd, Y1, Y2, Y0; MOVQ 240(SP), BX; MOVQ 120(SP), CX; VMOVUPS Y0, 192(BX)(CX*4); MOVQ 296(SP), BX
+#line 84 "neural.go"
+	LEAQ 4(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, R13; JGE l54; SUBQ $58, DX; JGE l55; JMP l56
+l54:
+#line 84 "neural.go"
+	MOVQ 336(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; CMPQ BX, $16; JGE l50; SUBQ $74, DX; JGE l53; JMP l57
+l51:
+l59:
+#line 84 "neural.go"
+	MOVQ R13, CX; IMULQ 336(SP), CX; MOVQ 1072(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, 1080(SP); MOVQ 392(SP), BX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 608(SP); MOVQ 416(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 536(SP)
+l61:
+#line 84 "neural.go"
+	MOVQ 608(SP), BX; MOVQ 1080(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 424(SP); MOVQ 1080(SP), SI; SHLQ $4, SI; MOVQ 424(SP), BX; MOVQ 536(SP), CX
+#line 84 "neural.go"
+	MOVL BX, (CX)(SI*4); MOVQ 1080(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 1080(SP); MOVQ 1080(SP), BX; CMPQ BX, R13; JGE l60; SUBQ $13, DX; JGE l61
+#line 84 "neural.go"
+	JMP l62
+l60:
+#line 84 "neural.go"
+	MOVQ 336(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; CMPQ BX, $16; JGE l58; SUBQ $29, DX; JGE l59; JMP l63
+l58:
+l50:
+#line 84 "neural.go"
+	MOVQ 408(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ R13, 192(BX)
+l48:
+#line 85 "neural.go"
+	MOVQ 288(SP), BX; VMOVUPS (BX)(AX*4), Y13; MOVQ 288(SP), BX; VMOVUPS 32(BX)(AX*4), Y14
+#line 86 "neural.go"
+	VMOVUPS Y13, Y3; VMOVUPS Y14, Y4; VMOVUPS Y13, Y5; VMOVUPS Y14, Y6; VMOVUPS Y13, Y7; VMOVUPS Y14, Y8; VMOVUPS Y13, Y9; VMOVUPS Y14, Y10
+#line 86 "neural.go"
+	VMOVUPS Y13, Y11; VMOVUPS Y14, Y12; MOVQ $0, BX; MOVQ BX, SI
+#line 87 "neural.go"
+	MOVQ 360(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*4), CX
+l65:
+#line 86 "neural.go"
+	CMPQ SI, R13; JGE l64
+#line 87 "neural.go"
+	MOVQ SI, BX; SHLQ $4, BX; VMOVUPS (CX)(BX*4), Y1; VMOVUPS 32(CX)(BX*4), Y2; VPBROADCASTD (R12)(SI*4), Y0; VFMADD231PS Y0, Y1, Y3
+#line 87 "neural.go"
+	VFMADD231PS Y0, Y2, Y4; VPBROADCASTD (R11)(SI*4), Y0; VFMADD231PS Y0, Y1, Y5; VFMADD231PS Y0, Y2, Y6; VPBROADCASTD (R10)(SI*4), Y0
+#line 87 "neural.go"
+	VFMADD231PS Y0, Y1, Y7; VFMADD231PS Y0, Y2, Y8; VPBROADCASTD (R9)(SI*4), Y0; VFMADD231PS Y0, Y1, Y9; VFMADD231PS Y0, Y2, Y10
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(SI*4), Y0; VFMADD231PS Y0, Y1, Y11; VFMADD231PS Y0, Y2, Y12; VPBROADCASTD (DI)(SI*4), Y0; VFMADD231PS Y0, Y1, Y13
+#line 87 "neural.go"
+	VFMADD231PS Y0, Y2, Y14
+#line 86 "neural.go"
+	LEAQ 1(SI), SI; SUBQ $97, DX; JGE l65; JMP l67
+l64:
+#line 89 "neural.go"
+	VMAXPS Y3, Y15, Y0; VADDPS Y15, Y0, Y1; VMAXPS Y4, Y15, Y0; VADDPS Y15, Y0, Y2; VMAXPS Y5, Y15, Y0; VADDPS Y15, Y0, Y3; VMAXPS Y6, Y15, Y0
+#line 89 "neural.go"
+	VADDPS Y15, Y0, Y4; VMAXPS Y7, Y15, Y0; VADDPS Y15, Y0, Y5; VMAXPS Y8, Y15, Y0; VADDPS Y15, Y0, Y6; VMAXPS Y9, Y15, Y0; VADDPS Y15, Y0, Y7
+#line 89 "neural.go"
+	VMAXPS Y10, Y15, Y0; VADDPS Y15, Y0, Y8; VMAXPS Y11, Y15, Y0; VADDPS Y15, Y0, Y9; VMAXPS Y12, Y15, Y0; VADDPS Y15, Y0, Y10
+#line 89 "neural.go"
+	VMAXPS Y13, Y15, Y0; VADDPS Y15, Y0, Y11; VMAXPS Y14, Y15, Y0; VADDPS Y15, Y0, Y0; MOVQ 192(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 104(SP), BX
+#line 89 "neural.go"
+	CMPQ BX, $0; JEQ l68; MOVQ 192(SP), BX; VMOVUPS Y1, (BX)(AX*4); MOVQ 192(SP), BX; VMOVUPS Y2, 32(BX)(AX*4)
+l69:
+#line 89 "neural.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 104(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 184(SP), BX; VMOVUPS Y3, (BX)(AX*4); MOVQ 184(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Y4, 32(BX)(AX*4)
+l71:
+#line 89 "neural.go"
+	MOVQ 176(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 104(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 176(SP), BX; VMOVUPS Y5, (BX)(AX*4); MOVQ 176(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Y6, 32(BX)(AX*4)
+l73:
+#line 89 "neural.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 104(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 168(SP), BX; VMOVUPS Y7, (BX)(AX*4); MOVQ 168(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Y8, 32(BX)(AX*4)
+l75:
+#line 89 "neural.go"
+	MOVQ 160(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 104(SP), BX; CMPQ BX, $0; JEQ l76; MOVQ 160(SP), BX; VMOVUPS Y9, (BX)(AX*4); MOVQ 160(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Y10, 32(BX)(AX*4)
+l77:
+#line 89 "neural.go"
+	MOVQ 152(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 104(SP), BX; CMPQ BX, $0; JEQ l78; MOVQ 152(SP), BX; VMOVUPS Y11, (BX)(AX*4); MOVQ 152(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Y0, 32(BX)(AX*4)
+l79:
+#line 84 "neural.go"
+	MOVQ 344(SP), BX; CMPQ BX, $2040; JLE l80; MOVQ 288(SP), BX; PREFETCHT1 2048(BX)(AX*4)
+l80:
+#line 84 "neural.go"
+	LEAQ 16(AX), AX; CMPQ AX, 352(SP); JGE l46; SUBQ $532, DX; JGE l47; JMP l81
+l46:
+#line 84 "neural.go"
+	MOVQ 600(SP), BX; CMPQ BX, AX; JLE l82; CMPB 896(SP), $0; JEQ l82; MOVQ 600(SP), BX; LEAQ -16(BX), AX; JMP l45
+l82:
+l44:
+l43:
+#line 84 "neural.go"
+	MOVQ AX, 376(SP); MOVQ DX, R11; MOVQ 376(SP), BX; CMPQ BX, 600(SP); JLT l83
+l84:
+#line 84 "neural.go"
+	MOVQ 376(SP), BX; CMPQ BX, 600(SP); JLT l100
+l101:
+#line 84 "neural.go"
+	MOVQ 376(SP), BX; CMPQ BX, 600(SP); JLT l120
+l121:
+l40:
+#line 84 "neural.go"
+	MOVQ 376(SP), BX; CMPQ BX, 600(SP); JLT l131
+l132:
+#line 84 "neural.go"
+	MOVQ 768(SP), BX; CMPQ BX, 776(SP); JGE l38; SUBQ $2187, R11; JGE l39; JMP l160
+l38:
+l37:
+#line 84 "neural.go"
+	MOVQ 600(SP), CX; MOVQ 1016(SP), AX; JMP l19
+l18:
+#line 84 "neural.go"
+	MOVQ 944(SP), BX; CMPQ BX, 1024(SP); JGE l3; SUBQ $2666, R11; JGE l4; JMP l161
+l3:
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l162; MFENCE
+l162:
+#line 84 "neural.go"
+	MOVQ $0, BX
+#line 84 "neural.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 84 "neural.go"
+	MOVQ task+0(FP), SI
+#line 84 "neural.go"
+	MOVQ BX, 136(SI); MOVQ R13, 144(SI); MOVQ DX, 120(SI); MOVQ 744(SP), BX; MOVQ BX, 128(SI)
+#line 84 "neural.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 952(SP); MOVQ 816(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 920(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), CX
+#line 84 "neural.go"
+	MOVQ (CX), R12; MOVQ R12, R13; NEGQ R13; MOVQ 24(CX), BX; LEAQ (R13)(BX*1), AX; MOVQ 72(CX), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 888(SP)
+#line 84 "neural.go"
+	MOVQ 8(CX), BX; MOVQ BX, 800(SP); MOVQ $536870912, SI; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 880(SP)
+#line 84 "neural.go"
+	MOVQ 800(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 864(SP); MOVQ 48(CX), BX; MOVQ BX, 792(SP)
+#line 84 "neural.go"
+	MOVQ 792(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 792(SP); MOVQ 96(CX), BX; MOVQ BX, 848(SP)
+l8:
+#line 84 "neural.go"
+	MOVQ R12, SI; IMULQ R10, SI; MOVQ SI, R8; NEGQ R8; MOVQ R10, DI; IMULQ 800(SP), DI; NEGQ DI; LEAQ 536870912(R10), BX
+#line 84 "neural.go"
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 880(SP), CX; ANDQ BX, CX; ANDQ 864(SP), CX; CMPQ SI, $0; SETGE BX; ANDQ BX, CX; MOVQ 888(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(R8*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 848(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(DI*1), SI; MOVQ 792(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 920(SP), DI; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ DX, R8
+#line 84 "neural.go"
+	CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R12, BX; IMULQ DI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; LEAQ -1(R8), SI; MOVQ R12, BX; IMULQ SI, BX
+#line 84 "neural.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R13, BX; IMULQ DI, BX; LEAQ (AX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R13, BX
+#line 84 "neural.go"
+	IMULQ SI, BX; LEAQ (AX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ DX, SI
+#line 84 "neural.go"
+	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ DX, CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R9, $0; JNE l9; MOVQ SI, 992(SP); MOVQ CX, 984(SP)
+l9:
+#line 84 "neural.go"
+	CMPQ SI, 992(SP); JNE l10; CMPQ CX, 984(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 960(SP); CMPQ R9, $0; JNE l6; CMPQ SI, CX; JEQ l6
+l11:
+l10:
+#line 84 "neural.go"
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 952(SP), R10; SUBQ R9, R10; MOVQ 816(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, R10; JLT l8; JMP l6
+l13:
+#line 84 "neural.go"
+	MOVQ 1024(SP), BX; SUBQ 816(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 984(SP), BX; CMPQ BX, 992(SP); JLE l12; MOVQ 816(SP), BX; LEAQ 6(BX), R12
+#line 84 "neural.go"
+	MOVQ 992(SP), R10; MOVQ 984(SP), R9; MOVQ 960(SP), SI
+l16:
+#line 84 "neural.go"
+	MOVQ args+8(FP), DX
+#line 84 "neural.go"
+	MOVQ (DX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; NEGQ BX; MOVQ BX, 464(SP); MOVQ 24(DX), CX
+#line 84 "neural.go"
+	MOVQ 464(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 728(SP); MOVQ 456(SP), BX; MOVQ BX, 1096(SP); MOVQ 1096(SP), BX; IMULQ SI, BX
+#line 84 "neural.go"
+	MOVQ BX, 1096(SP); MOVQ 1096(SP), BX; MOVQ BX, 520(SP); MOVQ 520(SP), BX; NEGQ BX; MOVQ BX, 520(SP); MOVQ 72(DX), CX; MOVQ 464(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 624(SP); MOVQ 8(DX), CX; MOVQ SI, R13; IMULQ CX, R13; NEGQ R13; MOVQ 456(SP), BX; LEAQ 536870912(BX), BX
+#line 84 "neural.go"
+	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 536870912(CX), BX
+#line 84 "neural.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 48(DX), R8; MOVQ $536870912, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, AX; MOVQ 1096(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 520(SP), BX; MOVQ 624(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R13, BX
+#line 84 "neural.go"
+	CMPQ BX, AX; CMOVQLT AX, BX; MOVQ 96(DX), CX; LEAQ (R13)(CX*1), CX; CMPQ R8, CX; CMOVQGT CX, R8; CMPQ R10, BX; CMOVQLT BX, R10
+#line 84 "neural.go"
+	CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 456(SP), BX; IMULQ R10, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R9), R8; MOVQ 456(SP), BX
+#line 84 "neural.go"
+	IMULQ R8, BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 464(SP), CX; IMULQ R10, CX; MOVQ 728(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 464(SP), BX; IMULQ R8, BX; MOVQ BX, 464(SP); MOVQ 728(SP), BX; MOVQ 464(SP), CX
+#line 84 "neural.go"
+	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, BX; CMPB DI, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI
+#line 84 "neural.go"
+	CMPQ SI, R12; JGE l15; SUBQ $93, R11; JGE l16; JMP l17
+l15:
+#line 84 "neural.go"
+	CMPQ R9, R10; JLE l12; MOVQ R10, 808(SP); MOVQ R9, 600(SP); MOVQ R12, 776(SP); JMP l14
+l17:
+#line 84 "neural.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 84 "neural.go"
+	LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l16
+l27:
+#line 85 "neural.go"
+	MOVQ DX, BX; MOVQ 704(SP), R13; MOVQ $2, CX; JMP l1
+l31:
+#line 87 "neural.go"
+	MOVQ $3, CX; JMP l1
+l32:
+#line 87 "neural.go"
+	MOVQ R12, R13; MOVQ $4, CX; JMP l1
+l33:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), SI; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 680(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 648(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 872(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 840(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 496(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), SI; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 680(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 648(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 872(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 840(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 496(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l34:
+#line 89 "neural.go"
+	MOVQ 632(SP), R13; MOVQ $5, CX; JMP l1
+l35:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 680(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 648(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 872(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 840(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 496(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 680(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 648(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 872(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 840(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 496(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l26
+l36:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 680(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 648(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 872(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 840(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 680(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 648(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 872(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 840(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l24
+l41:
+#line 84 "neural.go"
+	MOVQ 968(SP), BX; CMPQ BX, $6; JLT l40; CMPB 896(SP), $0; JEQ l40; MOVQ 1000(SP), BX; MOVQ BX, 576(SP); JMP l42
+l56:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 384(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 240(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 152(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 384(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 240(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 152(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l55
+l57:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 152(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 152(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
+l62:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 608(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 536(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 152(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 608(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 536(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 152(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
+l63:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 152(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 392(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 152(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l59
+l67:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), CX; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 360(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 192(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 152(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), CX; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 360(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 192(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 152(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l65
+l68:
+#line 89 "neural.go"
+	MOVQ 192(SP), BX; VMOVNTPS Y1, (BX)(AX*4); MOVQ 192(SP), BX; VMOVNTPS Y2, 32(BX)(AX*4); JMP l69
+l70:
+#line 89 "neural.go"
+	MOVQ 184(SP), BX; VMOVNTPS Y3, (BX)(AX*4); MOVQ 184(SP), BX; VMOVNTPS Y4, 32(BX)(AX*4); JMP l71
+l72:
+#line 89 "neural.go"
+	MOVQ 176(SP), BX; VMOVNTPS Y5, (BX)(AX*4); MOVQ 176(SP), BX; VMOVNTPS Y6, 32(BX)(AX*4); JMP l73
+l74:
+#line 89 "neural.go"
+	MOVQ 168(SP), BX; VMOVNTPS Y7, (BX)(AX*4); MOVQ 168(SP), BX; VMOVNTPS Y8, 32(BX)(AX*4); JMP l75
+l76:
+#line 89 "neural.go"
+	MOVQ 160(SP), BX; VMOVNTPS Y9, (BX)(AX*4); MOVQ 160(SP), BX; VMOVNTPS Y10, 32(BX)(AX*4); JMP l77
+l78:
+#line 89 "neural.go"
+	MOVQ 152(SP), BX; VMOVNTPS Y11, (BX)(AX*4); MOVQ 152(SP), BX; VMOVNTPS Y0, 32(BX)(AX*4); JMP l79
+l81:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 152(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 288(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 360(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 192(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 152(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l47
+l83:
+#line 84 "neural.go"
+	MOVQ R11, 40(SP); MOVQ 376(SP), BX; MOVQ BX, 64(SP); MOVQ 600(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 328(SP); MOVQ 576(SP), BX; MOVQ BX, 304(SP)
+#line 84 "neural.go"
+	MOVQ 64(SP), BX; CMPQ BX, 328(SP); JGE l86
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 160(BX), BX; MOVQ BX, 48(SP)
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 312(SP)
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y2; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ (BX), BX; MOVQ BX, 144(SP); VMOVQ 144(SP), X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y2, Y0; VPMULUDQ Y1, Y0, Y3; VPSRLQ $32, Y1, Y4
+#line 87 "neural.go"
+	VPMULUDQ Y4, Y2, Y0; VPADDQ Y0, Y3, Y0; VPMULUDQ Y1, Y2, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 128(R14); VPSRLQ $32, Y5, Y0
+#line 87 "neural.go"
+	VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y4, Y5, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 64(R14)
+#line 87 "neural.go"
+	MOVQ 304(SP), SI; IMULQ 144(SP), SI
+#line 86 "neural.go"
+	MOVQ $-9223372036854775805, CX; MOVQ 144(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; VPXOR X14, X14, X14; LEAQ -3(BX), BX; MOVQ BX, 32(SP)
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 128(SP); MOVQ 144(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; SHLQ $3, BX; MOVQ BX, 320(SP); MOVQ 144(SP), DI
+#line 87 "neural.go"
+	SHLQ $2, DI; IMUL3Q $12, 144(SP), AX
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R13; MOVQ 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R12; MOVQ 144(SP), BX; SHLQ $1, BX
+#line 87 "neural.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R10; LEAQ (DI)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R9; IMUL3Q $5, 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R8
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), DX; MOVQ 304(SP), BX; IMULQ DX, BX; MOVQ BX, 304(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), SI; MOVQ 304(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 280(SP); MOVQ 304(SP), BX; LEAQ (DX)(BX*1), BX; LEAQ (SI)(BX*4), BX
+#line 89 "neural.go"
+	MOVQ BX, 272(SP); MOVQ DX, CX; SHLQ $1, CX; MOVQ 304(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 256(SP); IMUL3Q $3, DX, CX
+#line 89 "neural.go"
+	MOVQ 304(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 248(SP); MOVQ DX, CX; SHLQ $2, CX; MOVQ 304(SP), BX; LEAQ (CX)(BX*1), BX
+#line 89 "neural.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 232(SP); IMUL3Q $5, DX, CX; MOVQ 304(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 224(SP)
+l88:
+#line 85 "neural.go"
+	MOVQ 312(SP), BX; MOVQ 64(SP), CX; VMOVUPS (BX)(CX*4), Y13
+#line 87 "neural.go"
+	MOVQ 64(SP), DX; IMULQ 144(SP), DX; VMOVQ DX, X1; VPBROADCASTQ X1, Y1; VPADDQ 128(R14), Y1, Y0; VMOVUPS Y0, 0(R14); VPADDQ 64(R14), Y1, Y15
+#line 86 "neural.go"
+	VMOVUPS Y13, Y8; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10; VMOVUPS Y13, Y11; VMOVUPS Y13, Y12; MOVQ $0, BX; MOVQ BX, SI
+#line 87 "neural.go"
+	MOVQ 320(SP), BX; LEAQ (BX)(DX*1), CX; MOVQ 128(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 128(SP), BX; LEAQ (BX)(DX*4), DX
+l90:
+#line 86 "neural.go"
+	CMPQ SI, 32(SP); JGE l89
+#line 87 "neural.go"
+	MOVQ SI, CX; SHLQ $3, CX; MOVQ 48(SP), BX; CMPQ BX, $8065; JLE l92; MOVQ 24(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ 24(SP), BX
+#line 87 "neural.go"
+	PREFETCHT1 64(BX)(CX*4)
+l92:
+#line 87 "neural.go"
+	LEAQ (DX)(SI*4), BX; LEAQ (BX)(DI*4), CX; VMOVUPS (BX), X0; VINSERTF128 $1, (CX), Y0, Y5; VMOVUPS (BX)(DI*1), X0
+#line 87 "neural.go"
+	VINSERTF128 $1, (CX)(DI*1), Y0, Y4; VMOVUPS (BX)(DI*2), X0; VINSERTF128 $1, (CX)(DI*2), Y0, Y3; VMOVUPS (BX)(AX*1), X0
+#line 87 "neural.go"
+	VINSERTF128 $1, (CX)(AX*1), Y0, Y2; VSHUFPS $0x88, Y4, Y5, Y7; VSHUFPS $0x88, Y2, Y3, Y6; VSHUFPS $0x88, Y6, Y7, Y0
+#line 87 "neural.go"
+	VPBROADCASTD (R13)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD (R12)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD (R11)(SI*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y10; VPBROADCASTD (R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11; VPBROADCASTD (R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y12
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y13; VSHUFPS $0xdd, Y4, Y5, Y4; VSHUFPS $0xdd, Y2, Y3, Y2; VSHUFPS $0x88, Y2, Y4, Y0
+#line 87 "neural.go"
+	VPBROADCASTD 4(R13)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD 4(R12)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD 4(R11)(SI*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y10; VPBROADCASTD 4(R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11; VPBROADCASTD 4(R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y12
+#line 87 "neural.go"
+	VPBROADCASTD 4(R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y13; VSHUFPS $0xdd, Y6, Y7, Y0; VPBROADCASTD 8(R13)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8
+#line 87 "neural.go"
+	VPBROADCASTD 8(R12)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD 8(R11)(SI*4), Y1; VFMADD231PS Y1, Y0, Y10; VPBROADCASTD 8(R10)(SI*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y11; VPBROADCASTD 8(R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y12; VPBROADCASTD 8(R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y13
+#line 87 "neural.go"
+	VSHUFPS $0xdd, Y2, Y4, Y0; VPBROADCASTD 12(R13)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD 12(R12)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9
+#line 87 "neural.go"
+	VPBROADCASTD 12(R11)(SI*4), Y1; VFMADD231PS Y1, Y0, Y10; VPBROADCASTD 12(R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11
+#line 87 "neural.go"
+	VPBROADCASTD 12(R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y12; VPBROADCASTD 12(R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y13
+#line 86 "neural.go"
+	LEAQ 4(SI), SI; SUBQ $219, 40(SP); JGE l90; JMP l93
+l89:
+l95:
+#line 86 "neural.go"
+	CMPQ SI, 144(SP); JGE l94
+#line 87 "neural.go"
+	MOVQ 128(SP), BX; LEAQ (BX)(SI*4), BX; VPBROADCASTQ volley_denseKernel_AVX2Data<>+64(SB), X0; VMOVUPS 0(R14), Y1
+#line 87 "neural.go"
+	VMOVUPS X0, X3; VPXOR X2, X2, X2; VPGATHERQD X3, (BX)(Y1*4), X2; VPBROADCASTQ volley_denseKernel_AVX2Data<>+64(SB), X0
+#line 87 "neural.go"
+	VMOVUPS X0, X3; VPXOR X1, X1, X1; VPGATHERQD X3, (BX)(Y15*4), X1; VINSERTI128 $1, X1, Y2, Y0; VPBROADCASTD (R13)(SI*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y8; VPBROADCASTD (R12)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD (R11)(SI*4), Y1; VFMADD231PS Y1, Y0, Y10
+#line 87 "neural.go"
+	VPBROADCASTD (R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11; VPBROADCASTD (R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y12; VPBROADCASTD (R8)(SI*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y13
+#line 86 "neural.go"
+	LEAQ 1(SI), SI; SUBQ $131, 40(SP); JGE l95; JMP l97
+l94:
+#line 89 "neural.go"
+	VMAXPS Y8, Y14, Y0; VADDPS Y14, Y0, Y1; VMAXPS Y9, Y14, Y0; VADDPS Y14, Y0, Y2; VMAXPS Y10, Y14, Y0; VADDPS Y14, Y0, Y3; VMAXPS Y11, Y14, Y0
+#line 89 "neural.go"
+	VADDPS Y14, Y0, Y4; VMAXPS Y12, Y14, Y0; VADDPS Y14, Y0, Y5; VMAXPS Y13, Y14, Y0; VADDPS Y14, Y0, Y0; MOVQ 280(SP), BX; MOVQ 64(SP), CX
+#line 89 "neural.go"
+	VMOVUPS Y1, (BX)(CX*4); MOVQ 272(SP), BX; MOVQ 64(SP), CX; VMOVUPS Y2, (BX)(CX*4); MOVQ 256(SP), BX; MOVQ 64(SP), CX; VMOVUPS Y3, (BX)(CX*4)
+#line 89 "neural.go"
+	MOVQ 248(SP), BX; MOVQ 64(SP), CX; VMOVUPS Y4, (BX)(CX*4); MOVQ 232(SP), BX; MOVQ 64(SP), CX; VMOVUPS Y5, (BX)(CX*4); MOVQ 224(SP), BX
+#line 89 "neural.go"
+	MOVQ 64(SP), CX; VMOVUPS Y0, (BX)(CX*4)
+#line 84 "neural.go"
+	MOVQ 48(SP), BX; CMPQ BX, $8065; JLE l98; MOVQ 312(SP), BX; MOVQ 64(SP), CX; PREFETCHT1 2048(BX)(CX*4); MOVQ 280(SP), BX; MOVQ 64(SP), CX
+#line 84 "neural.go"
+	PREFETCHT1 2048(BX)(CX*4); MOVQ 272(SP), BX; MOVQ 64(SP), CX; PREFETCHT1 2048(BX)(CX*4); MOVQ 256(SP), BX; MOVQ 64(SP), CX
+#line 84 "neural.go"
+	PREFETCHT1 2048(BX)(CX*4); MOVQ 248(SP), BX; MOVQ 64(SP), CX; PREFETCHT1 2048(BX)(CX*4); MOVQ 232(SP), BX; MOVQ 64(SP), CX
+#line 84 "neural.go"
+	PREFETCHT1 2048(BX)(CX*4); MOVQ 224(SP), BX; MOVQ 64(SP), CX; PREFETCHT1 2048(BX)(CX*4)
+l98:
+#line 84 "neural.go"
+	MOVQ 64(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 328(SP); JGE l87; SUBQ $472, 40(SP); JGE l88; JMP l99
+l87:
+l86:
+#line 84 "neural.go"
+	MOVQ 64(SP), BX; MOVQ BX, 376(SP); MOVQ 40(SP), R11; JMP l84
+l93:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 24(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 280(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 272(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 256(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 232(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 280(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 272(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 256(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 232(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l90
+l97:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 64(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; MOVQ 40(R14), R14
+#line 86 "neural.go"
+	SUBQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 280(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 272(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 256(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 232(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 64(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; MOVQ 40(R14), R14
+#line 86 "neural.go"
+	ADDQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 280(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 272(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 256(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 232(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l95
+l99:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 312(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 128(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 280(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 272(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 256(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 248(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 312(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 128(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 280(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 272(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 256(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 248(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l88
+l100:
+#line 84 "neural.go"
+	MOVQ R11, DX; MOVQ 376(SP), AX; MOVQ 600(SP), BX; MOVQ BX, 592(SP); MOVQ 576(SP), BX; MOVQ BX, 616(SP); CMPQ AX, 592(SP); JGE l103
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+72(SB), Y10
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ (BX), R13
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 760(SP)
+#line 87 "neural.go"
+	MOVQ 616(SP), SI; IMULQ R13, SI
+#line 86 "neural.go"
+	VPXOR X9, X9, X9
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 752(SP)
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R12; LEAQ (R13)(SI*1), BX; LEAQ (CX)(BX*4), R11; MOVQ R13, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R10; IMUL3Q $3, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R9; MOVQ R13, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R8; IMUL3Q $5, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), DI
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), BX; MOVQ BX, 1104(SP); MOVQ 616(SP), BX; IMULQ 1104(SP), BX; MOVQ BX, 616(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), SI; MOVQ 616(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 736(SP); MOVQ 616(SP), BX; MOVQ 1104(SP), CX; LEAQ (CX)(BX*1), BX
+#line 89 "neural.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 720(SP); MOVQ 1104(SP), CX; SHLQ $1, CX; MOVQ 616(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX
+#line 89 "neural.go"
+	MOVQ BX, 696(SP); IMUL3Q $3, 1104(SP), CX; MOVQ 616(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 688(SP); MOVQ 1104(SP), CX
+#line 89 "neural.go"
+	SHLQ $2, CX; MOVQ 616(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 672(SP); IMUL3Q $5, 1104(SP), CX; MOVQ 616(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 664(SP)
+l105:
+#line 84 "neural.go"
+	MOVQ 592(SP), BX; MOVQ BX, 1128(SP); MOVQ 1128(SP), BX; SUBQ AX, BX; MOVQ BX, 1128(SP); MOVQ $8, BX; MOVQ 1128(SP), CX
+#line 84 "neural.go"
+	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 1128(SP); VMOVQ 1128(SP), X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y8; MOVQ AX, 1088(SP)
+#line 84 "neural.go"
+	MOVQ 1088(SP), BX; IMULQ R13, BX; MOVQ BX, 1088(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 176(BX), BX; MOVQ BX, 488(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 904(SP); MOVQ 488(SP), BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX; SUBQ 904(SP), BX; MOVQ BX, 480(SP); MOVQ $0, BX
+#line 84 "neural.go"
+	MOVQ BX, 832(SP); MOVQ 488(SP), BX; CMPQ BX, $0; JEQ l102; MOVQ 480(SP), BX; ANDQ $3, BX; CMPQ BX, $0; JNE l102; CMPQ R13, $0; JLE l102
+#line 84 "neural.go"
+	MOVQ R13, BX; SUBQ $0, BX; LEAQ -1(BX), BX; CMPQ BX, $32767; JHI l102; MOVQ 480(SP), BX; SARQ $2, BX; MOVQ BX, 480(SP); MOVQ $-8, BX
+#line 84 "neural.go"
+	IMUL3Q $0, BX, CX; MOVQ 480(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 824(SP); MOVQ 824(SP), BX; MOVQ BX, 448(SP); MOVQ $64, BX
+#line 84 "neural.go"
+	IMUL3Q $0, BX, BX; MOVQ BX, 560(SP); MOVQ 1088(SP), CX; SHLQ $6, CX; MOVQ 560(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 1128(SP), BX
+#line 84 "neural.go"
+	LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 784(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 192(BX), BX; CMPQ BX, R13; JNE l107
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 184(BX), BX; CMPQ BX, 784(SP); JEQ l106
+l107:
+#line 84 "neural.go"
+	MOVQ 832(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX)
+l110:
+#line 84 "neural.go"
+	MOVQ R13, CX; IMULQ 832(SP), CX; MOVQ 1088(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, 936(SP); MOVQ 904(SP), BX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 1040(SP); MOVQ 824(SP), BX; MOVQ 832(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 904(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 1032(SP)
+l112:
+#line 84 "neural.go"
+	MOVQ 1040(SP), BX; MOVQ 936(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 976(SP); MOVQ 936(SP), BX; MOVQ BX, 1120(SP); MOVQ 1120(SP), BX
+#line 84 "neural.go"
+	SHLQ $3, BX; MOVQ BX, 1120(SP); MOVQ 976(SP), BX; MOVQ 1032(SP), CX; MOVQ 1120(SP), SI; MOVL BX, (CX)(SI*4); MOVQ 936(SP), BX; LEAQ 1(BX), BX
+#line 84 "neural.go"
+	MOVQ BX, 936(SP); MOVQ 936(SP), BX; CMPQ BX, R13; JGE l111; SUBQ $13, DX; JGE l112; JMP l113
+l111:
+#line 84 "neural.go"
+	MOVQ 832(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 832(SP); MOVQ 832(SP), BX; CMPQ BX, 1128(SP); JGE l109; SUBQ $29, DX; JGE l110; JMP l114
+l109:
+#line 84 "neural.go"
+	MOVQ 784(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ R13, 192(BX)
+l106:
+#line 85 "neural.go"
+	MOVQ 760(SP), BX; VPMASKMOVD (BX)(AX*4), Y8, Y7
+#line 86 "neural.go"
+	VMOVUPS Y7, Y2; VMOVUPS Y7, Y3; VMOVUPS Y7, Y4; VMOVUPS Y7, Y5; VMOVUPS Y7, Y6; MOVQ $0, BX; MOVQ BX, SI
+#line 87 "neural.go"
+	MOVQ 752(SP), BX; MOVQ 448(SP), CX; LEAQ (BX)(CX*4), CX
+l116:
+#line 86 "neural.go"
+	CMPQ SI, R13; JGE l115
+#line 87 "neural.go"
+	MOVQ SI, BX; SHLQ $3, BX; VPMASKMOVD (CX)(BX*4), Y8, Y0; VPBROADCASTD (R12)(SI*4), Y1; VFMADD231PS Y1, Y0, Y2; VPBROADCASTD (R11)(SI*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y3; VPBROADCASTD (R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y4; VPBROADCASTD (R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y5
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y6; VPBROADCASTD (DI)(SI*4), Y1; VFMADD231PS Y1, Y0, Y7
+#line 86 "neural.go"
+	LEAQ 1(SI), SI; SUBQ $68, DX; JGE l116; JMP l118
+l115:
+#line 89 "neural.go"
+	VMAXPS Y2, Y9, Y0; VADDPS Y9, Y0, Y1; VMAXPS Y3, Y9, Y0; VADDPS Y9, Y0, Y2; VMAXPS Y4, Y9, Y0; VADDPS Y9, Y0, Y3; VMAXPS Y5, Y9, Y0
+#line 89 "neural.go"
+	VADDPS Y9, Y0, Y4; VMAXPS Y6, Y9, Y0; VADDPS Y9, Y0, Y5; VMAXPS Y7, Y9, Y0; VADDPS Y9, Y0, Y0; MOVQ 736(SP), BX; VPMASKMOVD Y1, Y8, (BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 720(SP), BX; VPMASKMOVD Y2, Y8, (BX)(AX*4); MOVQ 696(SP), BX; VPMASKMOVD Y3, Y8, (BX)(AX*4); MOVQ 688(SP), BX
+#line 89 "neural.go"
+	VPMASKMOVD Y4, Y8, (BX)(AX*4); MOVQ 672(SP), BX; VPMASKMOVD Y5, Y8, (BX)(AX*4); MOVQ 664(SP), BX; VPMASKMOVD Y0, Y8, (BX)(AX*4)
+#line 84 "neural.go"
+	LEAQ 8(AX), AX; CMPQ AX, 592(SP); JGE l104; SUBQ $312, DX; JGE l105; JMP l119
+l104:
+l103:
+l102:
+#line 84 "neural.go"
+	MOVQ AX, 376(SP); MOVQ DX, R11; MOVQ 376(SP), BX; MOVQ 600(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 376(SP); JMP l101
+l113:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 1040(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 1032(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 760(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 688(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 664(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 1040(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 1032(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 760(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 688(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 664(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l112
+l114:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 760(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 688(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 664(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 760(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 688(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 664(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l110
+l118:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), CX; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 760(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 752(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 688(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 672(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 664(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), CX; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 760(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 752(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 688(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 672(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 664(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l116
+l119:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 760(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 688(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 664(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 760(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 688(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 664(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l105
+l120:
+#line 84 "neural.go"
+	MOVQ R11, DX; MOVQ 376(SP), AX; MOVQ 600(SP), BX; MOVQ BX, 472(SP); MOVQ 576(SP), BX; MOVQ BX, 640(SP); CMPQ AX, 472(SP); JGE l123
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 192(R14)
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 656(SP)
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y1; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ (BX), R13; VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2
+#line 87 "neural.go"
+	VPADDQ Y2, Y3, Y2; VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y15; VPSRLQ $32, Y5, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y5, Y1
+#line 87 "neural.go"
+	VPADDQ Y1, Y2, Y1; VPMULUDQ Y0, Y5, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y14; MOVQ 640(SP), SI; IMULQ R13, SI
+#line 86 "neural.go"
+	VPXOR X13, X13, X13
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), R12
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R11; LEAQ (R13)(SI*1), BX; LEAQ (CX)(BX*4), R10; MOVQ R13, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R9; IMUL3Q $3, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R8; MOVQ R13, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), DI; IMUL3Q $5, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), SI
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), BX; MOVQ BX, 1112(SP); MOVQ 640(SP), BX; IMULQ 1112(SP), BX; MOVQ BX, 640(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ 640(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 584(SP); MOVQ 640(SP), BX
+#line 89 "neural.go"
+	MOVQ 1112(SP), CX; LEAQ (CX)(BX*1), CX; MOVQ 440(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 568(SP); MOVQ 1112(SP), CX; SHLQ $1, CX
+#line 89 "neural.go"
+	MOVQ 640(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ 440(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 552(SP); IMUL3Q $3, 1112(SP), CX; MOVQ 640(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), CX; MOVQ 440(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 528(SP); MOVQ 1112(SP), CX; SHLQ $2, CX; MOVQ 640(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), CX; MOVQ 440(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 512(SP); IMUL3Q $5, 1112(SP), CX; MOVQ 640(SP), BX; LEAQ (CX)(BX*1), CX
+#line 89 "neural.go"
+	MOVQ 440(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 504(SP)
+l125:
+#line 84 "neural.go"
+	MOVQ 472(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 192(R14), Y0, Y12
+#line 85 "neural.go"
+	MOVQ 656(SP), BX; VPMASKMOVD (BX)(AX*4), Y12, Y11
+#line 87 "neural.go"
+	MOVQ AX, BX; IMULQ R13, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y5; VPADDQ Y14, Y0, Y4
+#line 86 "neural.go"
+	VMOVUPS Y11, Y6; VMOVUPS Y11, Y7; VMOVUPS Y11, Y8; VMOVUPS Y11, Y9; VMOVUPS Y11, Y10; MOVQ $0, BX; MOVQ BX, CX
+#line 87 "neural.go"
+	VEXTRACTI128 $1, Y12, X3
+l127:
+#line 86 "neural.go"
+	CMPQ CX, R13; JGE l126
+#line 87 "neural.go"
+	LEAQ (R12)(CX*4), BX; VMOVUPS X12, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y5*4), X1
+#line 87 "neural.go"
+	VMOVUPS X3, X2; VMOVUPS Y4, Y0; VMOVUPS Y2, Y4; VMOVUPS Y0, Y2; VPXOR X0, X0, X0; VPGATHERQD X4, (BX)(Y2*4), X0; VMOVUPS Y2, Y4
+#line 87 "neural.go"
+	VINSERTI128 $1, X0, Y1, Y0; VPBROADCASTD (R11)(CX*4), Y1; VFMADD231PS Y1, Y0, Y6; VPBROADCASTD (R10)(CX*4), Y1; VFMADD231PS Y1, Y0, Y7
+#line 87 "neural.go"
+	VPBROADCASTD (R9)(CX*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD (R8)(CX*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD (DI)(CX*4), Y1
+#line 87 "neural.go"
+	VFMADD231PS Y1, Y0, Y10; VPBROADCASTD (SI)(CX*4), Y1; VFMADD231PS Y1, Y0, Y11
+#line 86 "neural.go"
+	LEAQ 1(CX), CX; SUBQ $131, DX; JGE l127; JMP l129
+l126:
+#line 89 "neural.go"
+	VMAXPS Y6, Y13, Y0; VADDPS Y13, Y0, Y1; VMAXPS Y7, Y13, Y0; VADDPS Y13, Y0, Y2; VMAXPS Y8, Y13, Y0; VADDPS Y13, Y0, Y3; VMAXPS Y9, Y13, Y0
+#line 89 "neural.go"
+	VADDPS Y13, Y0, Y4; VMAXPS Y10, Y13, Y0; VADDPS Y13, Y0, Y5; VMAXPS Y11, Y13, Y0; VADDPS Y13, Y0, Y0; MOVQ 584(SP), BX
+#line 89 "neural.go"
+	VPMASKMOVD Y1, Y12, (BX)(AX*4); MOVQ 568(SP), BX; VPMASKMOVD Y2, Y12, (BX)(AX*4); MOVQ 552(SP), BX; VPMASKMOVD Y3, Y12, (BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 528(SP), BX; VPMASKMOVD Y4, Y12, (BX)(AX*4); MOVQ 512(SP), BX; VPMASKMOVD Y5, Y12, (BX)(AX*4); MOVQ 504(SP), BX
+#line 89 "neural.go"
+	VPMASKMOVD Y0, Y12, (BX)(AX*4)
+#line 84 "neural.go"
+	LEAQ 8(AX), AX; CMPQ AX, 472(SP); JGE l124; SUBQ $280, DX; JGE l125; JMP l130
+l124:
+l123:
+#line 84 "neural.go"
+	MOVQ DX, R11; MOVQ 600(SP), BX; MOVQ BX, 376(SP); JMP l121
+l129:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 656(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 584(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 568(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 552(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 528(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 512(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 504(SP); MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 656(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 584(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 568(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 552(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 528(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 512(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 504(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l127
+l130:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 16(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 656(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 584(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 568(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 552(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 528(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 512(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 504(SP); MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 16(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 656(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 584(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 568(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 552(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 528(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 512(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 504(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l125
+l131:
+l134:
+#line 84 "neural.go"
+	MOVQ 376(SP), AX; MOVQ R11, R13; MOVQ 600(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 112(SP); MOVQ 576(SP), R9; CMPQ AX, 112(SP); JGE l136
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 160(BX), DX
+#line 85 "neural.go"
+	MOVQ args+8(FP), SI
+#line 85 "neural.go"
+	MOVQ 40(SI), BX; MOVQ BX, 96(SP)
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y1; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5; MOVQ (SI), BX; MOVQ BX, 72(SP)
+#line 87 "neural.go"
+	VMOVQ 72(SP), X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2; VPADDQ Y2, Y3, Y2
+#line 87 "neural.go"
+	VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y14; VPSRLQ $32, Y5, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y5, Y1; VPADDQ Y1, Y2, Y1
+#line 87 "neural.go"
+	VPMULUDQ Y0, Y5, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y13; MOVQ R9, R8; IMULQ 72(SP), R8
+#line 86 "neural.go"
+	MOVQ $-9223372036854775805, CX; MOVQ 72(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; VPXOR X12, X12, X12; LEAQ -3(BX), R12
+#line 87 "neural.go"
+	MOVQ 16(SI), BX; MOVQ BX, 56(SP); MOVQ 72(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SHLQ $3, BX; MOVQ BX, 88(SP); MOVQ 72(SP), DI
+#line 87 "neural.go"
+	SHLQ $2, DI; IMUL3Q $12, 72(SP), R10; MOVQ 64(SI), BX; LEAQ (BX)(R8*4), R8; VPBROADCASTQ volley_denseKernel_AVX2Data<>+64(SB), X11
+#line 89 "neural.go"
+	MOVQ 8(SI), BX; IMULQ BX, R9; MOVQ 88(SI), BX; LEAQ (BX)(R9*4), BX; MOVQ BX, 80(SP)
+l138:
+#line 85 "neural.go"
+	MOVQ 96(SP), BX; VMOVUPS (BX)(AX*4), Y8
+#line 87 "neural.go"
+	MOVQ AX, CX; IMULQ 72(SP), CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y10; VPADDQ Y13, Y0, Y9
+#line 86 "neural.go"
+	MOVQ $0, BX; MOVQ BX, SI
+#line 87 "neural.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 56(SP), BX; LEAQ (BX)(R9*4), R11; MOVQ 56(SP), BX; LEAQ (BX)(CX*4), R9
+l140:
+#line 86 "neural.go"
+	CMPQ SI, R12; JGE l139
+#line 87 "neural.go"
+	MOVQ SI, BX; SHLQ $3, BX; CMPQ DX, $8065; JLE l142; PREFETCHT1 (R11)(BX*4); PREFETCHT1 64(R11)(BX*4)
+l142:
+#line 87 "neural.go"
+	LEAQ (R9)(SI*4), BX; LEAQ (BX)(DI*4), CX; VMOVUPS (BX), X0; VINSERTF128 $1, (CX), Y0, Y7; VMOVUPS (BX)(DI*1), X0
+#line 87 "neural.go"
+	VINSERTF128 $1, (CX)(DI*1), Y0, Y3; VMOVUPS (BX)(DI*2), X0; VINSERTF128 $1, (CX)(DI*2), Y0, Y4; VMOVUPS (BX)(R10*1), X0
+#line 87 "neural.go"
+	VINSERTF128 $1, (CX)(R10*1), Y0, Y1; VSHUFPS $0x88, Y3, Y7, Y6; VSHUFPS $0x88, Y1, Y4, Y5; VSHUFPS $0x88, Y5, Y6, Y2
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(SI*4), Y0; VFMADD231PS Y0, Y2, Y8; VSHUFPS $0xdd, Y3, Y7, Y3; VSHUFPS $0xdd, Y1, Y4, Y1; VSHUFPS $0x88, Y1, Y3, Y2
+#line 87 "neural.go"
+	VPBROADCASTD 4(R8)(SI*4), Y0; VFMADD231PS Y0, Y2, Y8; VSHUFPS $0xdd, Y5, Y6, Y2; VPBROADCASTD 8(R8)(SI*4), Y0; VFMADD231PS Y0, Y2, Y8
+#line 87 "neural.go"
+	VSHUFPS $0xdd, Y1, Y3, Y1; VPBROADCASTD 12(R8)(SI*4), Y0; VFMADD231PS Y0, Y1, Y8
+#line 86 "neural.go"
+	LEAQ 4(SI), SI; SUBQ $89, R13; JGE l140; JMP l143
+l139:
+l145:
+#line 86 "neural.go"
+	CMPQ SI, 72(SP); JGE l144
+#line 87 "neural.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(SI*4), BX; VMOVUPS X11, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y10*4), X1
+#line 87 "neural.go"
+	VMOVUPS X11, X2; VPXOR X0, X0, X0; VPGATHERQD X2, (BX)(Y9*4), X0; VINSERTI128 $1, X0, Y1, Y1; VPBROADCASTD (R8)(SI*4), Y0
+#line 87 "neural.go"
+	VFMADD231PS Y0, Y1, Y8
+#line 86 "neural.go"
+	LEAQ 1(SI), SI; SUBQ $91, R13; JGE l145; JMP l147
+l144:
+#line 89 "neural.go"
+	VMAXPS Y8, Y12, Y0; VADDPS Y12, Y0, Y0; MOVQ 80(SP), BX; VMOVUPS Y0, (BX)(AX*4)
+#line 84 "neural.go"
+	CMPQ DX, $8065; JLE l148; MOVQ 96(SP), BX; PREFETCHT1 2048(BX)(AX*4); MOVQ 80(SP), BX; PREFETCHT1 2048(BX)(AX*4)
+l148:
+#line 84 "neural.go"
+	LEAQ 8(AX), AX; CMPQ AX, 112(SP); JGE l137; SUBQ $227, R13; JGE l138; JMP l149
+l137:
+l136:
+#line 84 "neural.go"
+	MOVQ R13, R11; MOVQ R11, R9; MOVQ 600(SP), R10; MOVQ 576(SP), BX; MOVQ BX, 544(SP); CMPQ AX, R10; JGE l151; MOVQ $8, DX
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+72(SB), Y11
+#line 85 "neural.go"
+	MOVQ args+8(FP), R11
+#line 85 "neural.go"
+	MOVQ 40(R11), R13
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y1; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5; MOVQ (R11), R8
+#line 87 "neural.go"
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2; VPADDQ Y2, Y3, Y2
+#line 87 "neural.go"
+	VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y10; VPSRLQ $32, Y5, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y5, Y1; VPADDQ Y1, Y2, Y1
+#line 87 "neural.go"
+	VPMULUDQ Y0, Y5, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y9; MOVQ 544(SP), CX; IMULQ R8, CX
+#line 86 "neural.go"
+	VPXOR X8, X8, X8; MOVQ $0, R12
+#line 87 "neural.go"
+	MOVQ 16(R11), DI; MOVQ 64(R11), BX; LEAQ (BX)(CX*4), SI
+#line 89 "neural.go"
+	MOVQ 8(R11), CX; MOVQ 544(SP), BX; IMULQ CX, BX; MOVQ BX, 544(SP); MOVQ 88(R11), CX; MOVQ 544(SP), BX; LEAQ (CX)(BX*4), R11
+l153:
+#line 84 "neural.go"
+	MOVQ R10, BX; SUBQ AX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y6
+#line 85 "neural.go"
+	VPMASKMOVD (R13)(AX*4), Y6, Y7
+#line 87 "neural.go"
+	MOVQ AX, BX; IMULQ R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y10, Y0, Y5; VPADDQ Y9, Y0, Y4
+#line 86 "neural.go"
+	MOVQ R12, CX
+#line 87 "neural.go"
+	VEXTRACTI128 $1, Y6, X3
+l155:
+#line 86 "neural.go"
+	CMPQ CX, R8; JGE l154
+#line 87 "neural.go"
+	LEAQ (DI)(CX*4), BX; VMOVUPS X6, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y5*4), X1
+#line 87 "neural.go"
+	VMOVUPS X3, X2; VMOVUPS Y4, Y0; VMOVUPS Y2, Y4; VMOVUPS Y0, Y2; VPXOR X0, X0, X0; VPGATHERQD X4, (BX)(Y2*4), X0; VMOVUPS Y2, Y4
+#line 87 "neural.go"
+	VINSERTI128 $1, X0, Y1, Y1; VPBROADCASTD (SI)(CX*4), Y0; VFMADD231PS Y0, Y1, Y7
+#line 86 "neural.go"
+	LEAQ 1(CX), CX; SUBQ $91, R9; JGE l155; JMP l157
+l154:
+#line 89 "neural.go"
+	VMAXPS Y7, Y8, Y0; VADDPS Y8, Y0, Y0; VPMASKMOVD Y0, Y6, (R11)(AX*4)
+#line 84 "neural.go"
+	LEAQ 8(AX), AX; CMPQ AX, R10; JGE l152; SUBQ $145, R9; JGE l153; JMP l158
+l152:
+l151:
+#line 84 "neural.go"
+	MOVQ R9, R11; MOVQ 576(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; CMPQ BX, 768(SP); JGE l132; SUBQ $427, R11; JGE l134
+#line 84 "neural.go"
+	JMP l159
+l143:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), R11; SUBQ 16(R14), R9; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 56(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $19, 16(SP); JMP pause
+resume19:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), R11; ADDQ 16(R14), R9; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 56(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l140
+l147:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 56(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $20, 16(SP); JMP pause
+resume20:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 56(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l145
+l149:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 96(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 56(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $21, 16(SP); JMP pause
+resume21:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 96(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 56(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l138
+l157:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 40(R14), R13; SUBQ 16(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R11; MOVQ $22, 16(SP); JMP pause
+resume22:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 40(R14), R13; ADDQ 16(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R11; LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l155
+l158:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 40(R14), R13; SUBQ 16(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R11; MOVQ $23, 16(SP); JMP pause
+resume23:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 40(R14), R13; ADDQ 16(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R11; LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l153
+l159:
+#line 84 "neural.go"
+	MOVQ $24, 16(SP); JMP pause
+resume24:
+#line 84 "neural.go"
+	LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l134
+l160:
+#line 84 "neural.go"
+	MOVQ $25, 16(SP); JMP pause
+resume25:
+#line 84 "neural.go"
+	LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l39
+l161:
+#line 84 "neural.go"
+	MOVQ $26, 16(SP); JMP pause
+resume26:
+#line 84 "neural.go"
+	LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+pause:
+#line 84 "neural.go"
+	LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ R12, 1136(SP); MOVQ SI, 1144(SP); MOVQ R10, 1152(SP); MOVQ R9, 1160(SP); MOVQ R13, 1168(SP)
+#line 84 "neural.go"
+	MOVQ DX, 1176(SP); MOVQ AX, 1184(SP); MOVQ DI, 1192(SP); VMOVUPS Y2, 256(R14); MOVQ CX, 1200(SP); MOVQ R8, 1208(SP); VMOVUPS Y3, 320(R14)
+#line 84 "neural.go"
+	VMOVUPS Y15, 384(R14); MOVQ R11, 1216(SP); VMOVUPS Y4, 448(R14); VMOVUPS Y5, 512(R14); VMOVUPS Y6, 576(R14); VMOVUPS Y7, 640(R14)
+#line 84 "neural.go"
+	VMOVUPS Y8, 704(R14); VMOVUPS Y9, 768(R14); VMOVUPS Y10, 832(R14); VMOVUPS Y11, 896(R14); VMOVUPS Y12, 960(R14); VMOVUPS Y13, 1024(R14)
+#line 84 "neural.go"
+	VMOVUPS Y14, 1088(R14)
+#line 84 "neural.go"
+	MOVQ task+0(FP), AX
+#line 84 "neural.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 1287(SP), R14; ANDQ $-64, R14; MOVQ 1136(SP), R12
+#line 84 "neural.go"
+	MOVQ 1144(SP), SI; MOVQ 1152(SP), R10; MOVQ 1160(SP), R9; MOVQ 1168(SP), R13; MOVQ 1176(SP), DX; MOVQ 1184(SP), AX; MOVQ 1192(SP), DI
+#line 84 "neural.go"
+	VMOVUPS 256(R14), Y2; MOVQ 1200(SP), CX; MOVQ 1208(SP), R8; VMOVUPS 320(R14), Y3; VMOVUPS 384(R14), Y15; MOVQ 1216(SP), R11
+#line 84 "neural.go"
+	VMOVUPS 448(R14), Y4; VMOVUPS 512(R14), Y5; VMOVUPS 576(R14), Y6; VMOVUPS 640(R14), Y7; VMOVUPS 704(R14), Y8; VMOVUPS 768(R14), Y9
+#line 84 "neural.go"
+	VMOVUPS 832(R14), Y10; VMOVUPS 896(R14), Y11; VMOVUPS 960(R14), Y12; VMOVUPS 1024(R14), Y13; VMOVUPS 1088(R14), Y14
+#line 84 "neural.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 84 "neural.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 84 "neural.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+#line 84 "neural.go"
+	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15
+#line 84 "neural.go"
+	CMPQ 16(SP), $16; JEQ resume16; CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19
+#line 84 "neural.go"
+	CMPQ 16(SP), $20; JEQ resume20; CMPQ 16(SP), $21; JEQ resume21; CMPQ 16(SP), $22; JEQ resume22; CMPQ 16(SP), $23; JEQ resume23
+#line 84 "neural.go"
+	CMPQ 16(SP), $24; JEQ resume24; CMPQ 16(SP), $25; JEQ resume25; CMPQ 16(SP), $26; JEQ resume26
+stop:
+#line 84 "neural.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_denseKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_denseKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_denseKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_denseKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_denseKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_denseKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_denseKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_denseKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_denseKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_denseKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_denseKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_denseKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_denseKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_denseKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_denseKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_denseKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_denseKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_denseKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_denseKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_denseKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_denseKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_denseKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_denseKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_denseKernel_AVX512Data<>+184(SB)/8, $0xf
+GLOBL volley_denseKernel_AVX512Data<>(SB), RODATA|NOPTR, $192
+
+#line 84 "neural.go"
+TEXT ·volley_denseKernel_AVX512(SB), 0, $3960-24
+#line 84 "neural.go"
+	NO_LOCAL_POINTERS; LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+#line 84 "neural.go"
+	MOVQ args+8(FP), DI
+#line 84 "neural.go"
+	MOVQ 48(DI), SI; SHLQ $2, SI; MOVQ 88(DI), R8; MOVQ 40(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 816(SP)
+#line 84 "neural.go"
+	MOVQ 96(DI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 816(SP), BX; ANDQ CX, BX; MOVQ BX, 816(SP); MOVQ 816(SP), BX
+#line 84 "neural.go"
+	ANDQ $1, BX; MOVQ BX, 816(SP); MOVQ 24(DI), SI; SHLQ $2, SI; MOVQ 16(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
+#line 84 "neural.go"
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 816(SP), BX; ANDQ CX, BX; MOVQ BX, 816(SP); MOVQ 72(DI), SI; SHLQ $2, SI; MOVQ 64(DI), BX
+#line 84 "neural.go"
+	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 816(SP), BX; ANDQ CX, BX
+#line 84 "neural.go"
+	MOVQ BX, 816(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 16(CX), BX; MOVQ BX, 944(SP); MOVQ 944(SP), BX; MOVQ BX, 1040(SP); MOVQ 944(SP), BX; MOVQ BX, 1032(SP); MOVQ 944(SP), BX
+#line 84 "neural.go"
+	MOVQ BX, 1000(SP); MOVQ 24(CX), BX; MOVQ BX, 1080(SP); MOVQ (CX), BX; MOVQ BX, 1120(SP); MOVQ 8(CX), BX; MOVQ BX, 1064(SP); MOVQ 1064(SP), CX
+#line 84 "neural.go"
+	SUBQ 1120(SP), CX; MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 1056(SP); MOVQ 1056(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 1056(SP)
+#line 84 "neural.go"
+	MOVQ 1056(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 1128(SP)
+l4:
+#line 84 "neural.go"
+	MOVQ 944(SP), BX; MOVQ BX, 864(SP); MOVQ 1000(SP), BX; CMPQ BX, 864(SP); JLE l5
+l6:
+#line 84 "neural.go"
+	MOVQ 1000(SP), SI; SUBQ 864(SP), SI; MOVQ 1040(SP), BX; MOVQ BX, 856(SP); MOVQ 1032(SP), BX; MOVQ BX, 544(SP); MOVQ 864(SP), BX
+#line 84 "neural.go"
+	MOVQ 1056(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 808(SP); MOVQ 808(SP), BX; MOVQ 1000(SP), CX; CMPQ SI, 1128(SP); CMOVQLT CX, BX
+#line 84 "neural.go"
+	MOVQ BX, 808(SP); CMPQ SI, $6; JLT l13
+l14:
+l12:
+#line 84 "neural.go"
+	MOVQ 808(SP), BX; MOVQ BX, 944(SP); MOVQ 1120(SP), CX; MOVQ 856(SP), DX; MOVQ 808(SP), BX; MOVQ BX, 1008(SP); MOVQ 1008(SP), BX
+#line 84 "neural.go"
+	SUBQ 864(SP), BX; MOVQ BX, 1008(SP); MOVQ 808(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 1048(SP)
+l19:
+#line 84 "neural.go"
+	CMPQ CX, DX; JGE l20; MOVQ CX, 1024(SP); MOVQ DX, 1216(SP); MOVQ 864(SP), BX; MOVQ BX, 800(SP); MOVQ 808(SP), BX; MOVQ BX, 1016(SP)
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z9
+#line 85 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2
+#line 85 "neural.go"
+	MOVQ args+8(FP), CX
+#line 85 "neural.go"
+	MOVQ 48(CX), BX; MOVQ BX, 1104(SP); MOVQ $15, SI; MOVQ 1104(SP), BX; MOVQ BX, 768(SP); MOVQ 768(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 85 "neural.go"
+	MOVQ BX, 768(SP); MOVQ 768(SP), BX; SUBQ $15, BX; MOVQ BX, 768(SP); MOVQ 40(CX), BX; MOVQ BX, 784(SP)
+#line 87 "neural.go"
+	MOVQ (CX), R9; VPBROADCASTQ R9, Z0; VPMULLQ Z0, Z1, Z8; VPMULLQ Z0, Z2, Z7
+#line 86 "neural.go"
+	VPXORD X6, X6, X6
+#line 87 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 1112(SP); MOVQ 1112(SP), BX; VPBROADCASTQ BX, Z5; MOVQ 16(CX), R10; MOVQ 72(CX), R11; MOVQ 64(CX), BX
+#line 87 "neural.go"
+	MOVQ BX, 984(SP)
+#line 89 "neural.go"
+	MOVQ 8(CX), BX; MOVQ BX, 976(SP); MOVQ 96(CX), BX; MOVQ BX, 1088(SP); MOVQ 1088(SP), BX; MOVQ BX, 760(SP); MOVQ 760(SP), BX
+#line 89 "neural.go"
+	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 760(SP); MOVQ 760(SP), BX; SUBQ $15, BX; MOVQ BX, 760(SP); MOVQ 88(CX), BX; MOVQ BX, 968(SP)
+l24:
+#line 84 "neural.go"
+	MOVQ 1024(SP), R13
+#line 87 "neural.go"
+	MOVQ 800(SP), DI; IMULQ R9, DI; MOVQ 984(SP), BX; LEAQ (BX)(DI*4), R8
+#line 89 "neural.go"
+	MOVQ 800(SP), AX; IMULQ 976(SP), AX; MOVQ 968(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 688(SP)
+l26:
+#line 84 "neural.go"
+	MOVQ 1216(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K4
+#line 85 "neural.go"
+	MOVQ 768(SP), BX; CMPQ BX, R13; JLS l28
+l29:
+#line 85 "neural.go"
+	MOVQ 784(SP), BX; VMOVDQU32.Z (BX)(R13*4), K4, Z4
+#line 87 "neural.go"
+	MOVQ R13, BX; IMULQ R9, BX; VPBROADCASTQ BX, Z0; VPADDQ Z8, Z0, Z3; VPADDQ Z7, Z0, Z2
+#line 86 "neural.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 87 "neural.go"
+	KSHIFTRQ $8, K4, K3
+l33:
+#line 86 "neural.go"
+	CMPQ CX, R9; JGE l32
+#line 87 "neural.go"
+	VPBROADCASTQ CX, Z0; VPADDQ Z0, Z3, Z1; VPADDQ Z0, Z2, Z0; VPCMPUQ $5, Z5, Z1, K4, K2; VPCMPUQ $5, Z5, Z0, K3, K1; KORTESTB K2, K1; JNE l35
+#line 87 "neural.go"
+	LEAQ (R10)(CX*4), BX; KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z3*4), K1, Y1
+#line 87 "neural.go"
+	KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; LEAQ (DI)(CX*1), SI; CMPQ SI, R11; JCC l36
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z0, Z1, Z4
+#line 86 "neural.go"
+	LEAQ 1(CX), CX; SUBQ $176, R12; JGE l33; JMP l37
+l32:
+#line 89 "neural.go"
+	VMAXPS Z4, Z6, Z0; VADDPS Z6, Z0, Z0; LEAQ (AX)(R13*1), CX; MOVQ 760(SP), BX; CMPQ BX, CX; JLS l39
+l40:
+#line 89 "neural.go"
+	MOVQ 688(SP), BX; VMOVDQU32 Z0, K4, (BX)(R13*4)
+#line 84 "neural.go"
+	LEAQ 16(R13), R13; CMPQ R13, 1216(SP); JGE l25; SUBQ $254, R12; JGE l26; JMP l43
+l25:
+#line 84 "neural.go"
+	MOVQ 800(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 800(SP); MOVQ 800(SP), BX; CMPQ BX, 1016(SP); JGE l23; SUBQ $266, R12; JGE l24; JMP l44
+l23:
+l20:
+#line 84 "neural.go"
+	CMPQ DX, 1064(SP); JEQ l18; MOVQ 856(SP), BX; CMPQ BX, 544(SP); JGE l45; MOVQ 864(SP), BX; MOVQ BX, 776(SP)
+l47:
+#line 84 "neural.go"
+	MOVQ 776(SP), CX; MOVQ 856(SP), BX; MOVQ BX, 408(SP); MOVQ CX, 648(SP); MOVQ 808(SP), BX; MOVQ BX, 776(SP); MOVQ 544(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, 856(SP); JLE l48; MOVQ 808(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l49
+l50:
+#line 84 "neural.go"
+	MOVQ 648(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 776(SP); MOVQ R12, DX; MOVQ 408(SP), AX; MOVQ 544(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 424(SP)
+#line 84 "neural.go"
+	MOVQ 648(SP), BX; MOVQ BX, 288(SP); CMPQ AX, 424(SP); JGE l52
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 160(CX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+#line 84 "neural.go"
+	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 152(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ (BX), R13
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 232(SP)
+#line 87 "neural.go"
+	MOVQ 288(SP), SI; IMULQ R13, SI
+#line 86 "neural.go"
+	VPXORD X29, X29, X29
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 432(SP)
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R12; LEAQ (R13)(SI*1), BX; LEAQ (CX)(BX*4), R11; MOVQ R13, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R10; IMUL3Q $3, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R9; MOVQ R13, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R8; IMUL3Q $5, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), DI
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), BX; MOVQ BX, 1144(SP); MOVQ 288(SP), BX; IMULQ 1144(SP), BX; MOVQ BX, 288(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), SI; MOVQ 288(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 224(SP); MOVQ 288(SP), BX; MOVQ 1144(SP), CX; LEAQ (CX)(BX*1), BX
+#line 89 "neural.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 208(SP); MOVQ 1144(SP), CX; SHLQ $1, CX; MOVQ 288(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX
+#line 89 "neural.go"
+	MOVQ BX, 200(SP); IMUL3Q $3, 1144(SP), CX; MOVQ 288(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 184(SP); MOVQ 1144(SP), CX
+#line 89 "neural.go"
+	SHLQ $2, CX; MOVQ 288(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 176(SP); IMUL3Q $5, 1144(SP), CX; MOVQ 288(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 168(SP)
+l53:
+l55:
+#line 84 "neural.go"
+	MOVQ AX, 1232(SP); MOVQ 1232(SP), BX; IMULQ R13, BX; MOVQ BX, 1232(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 176(BX), BX; MOVQ BX, 216(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 448(SP); MOVQ 216(SP), CX; SUBQ 448(SP), CX; MOVQ $0, BX; MOVQ BX, 400(SP); MOVQ 216(SP), BX; CMPQ BX, $0; JEQ l51
+#line 84 "neural.go"
+	MOVQ CX, BX; ANDQ $3, BX; CMPQ BX, $0; JNE l51; CMPQ R13, $0; JLE l51; MOVQ R13, 320(SP); MOVQ 320(SP), BX; SUBQ $0, BX; MOVQ BX, 320(SP)
+#line 84 "neural.go"
+	MOVQ 320(SP), BX; LEAQ -1(BX), BX; CMPQ BX, $4095; JHI l51; SARQ $2, CX; MOVQ $-64, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX
+#line 84 "neural.go"
+	MOVQ BX, 464(SP); MOVQ $64, CX; MOVQ 464(SP), BX; MOVQ BX, 344(SP); IMUL3Q $0, CX, CX; MOVQ 1232(SP), BX; SHLQ $6, BX; LEAQ (CX)(BX*1), BX
+#line 84 "neural.go"
+	LEAQ 64(BX), BX; MOVQ BX, 472(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 192(BX), BX; CMPQ BX, R13; JNE l57
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 184(BX), BX; CMPQ BX, 472(SP); JEQ l56
+l57:
+#line 84 "neural.go"
+	MOVQ 400(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX); MOVQ 320(SP), BX; CMPQ BX, $4; JLT l59; LEAQ -4(R13), BX; MOVQ BX, 456(SP); MOVQ R13, 264(SP); MOVQ 264(SP), BX; SHLQ $2, BX
+#line 84 "neural.go"
+	MOVQ BX, 264(SP); IMUL3Q $12, R13, BX; MOVQ BX, 376(SP)
+l61:
+#line 84 "neural.go"
+	MOVQ R13, CX; IMULQ 400(SP), CX; MOVQ 1232(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, 360(SP); MOVQ 448(SP), BX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 440(SP); MOVQ 464(SP), BX; MOVQ 400(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 448(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 352(SP)
+l63:
+#line 84 "neural.go"
+	MOVQ 360(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ 456(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); MOVQ 440(SP), BX
+#line 84 "neural.go"
+	MOVQ 256(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 1152(SP); MOVQ 264(SP), BX; MOVQ 1152(SP), CX; LEAQ (CX)(BX*4), BX; MOVQ BX, 1160(SP)
+#line 84 "neural.go"
+	MOVQ 264(SP), BX; MOVQ 1160(SP), CX; LEAQ (CX)(BX*4), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 264(SP), CX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 240(SP); MOVQ 1152(SP), BX; VMOVUPS (BX), X0; MOVQ 1160(SP), BX; VINSERTF32X4 $1, (BX), Y0, Y1; MOVQ 160(SP), BX; VMOVUPS (BX), X0
+#line 84 "neural.go"
+	MOVQ 240(SP), BX; VINSERTF32X4 $1, (BX), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z6; MOVQ 264(SP), BX; MOVQ 1152(SP), CX; VMOVUPS (CX)(BX*1), X0
+#line 84 "neural.go"
+	MOVQ 264(SP), BX; MOVQ 1160(SP), CX; VINSERTF32X4 $1, (CX)(BX*1), Y0, Y1; MOVQ 160(SP), BX; MOVQ 264(SP), CX; VMOVUPS (BX)(CX*1), X0
+#line 84 "neural.go"
+	MOVQ 240(SP), BX; MOVQ 264(SP), CX; VINSERTF32X4 $1, (BX)(CX*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z2; MOVQ 264(SP), BX; MOVQ 1152(SP), CX
+#line 84 "neural.go"
+	VMOVUPS (CX)(BX*2), X0; MOVQ 264(SP), BX; MOVQ 1160(SP), CX; VINSERTF32X4 $1, (CX)(BX*2), Y0, Y1; MOVQ 160(SP), BX; MOVQ 264(SP), CX
+#line 84 "neural.go"
+	VMOVUPS (BX)(CX*2), X0; MOVQ 240(SP), BX; MOVQ 264(SP), CX; VINSERTF32X4 $1, (BX)(CX*2), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z5; MOVQ 376(SP), BX
+#line 84 "neural.go"
+	MOVQ 1152(SP), CX; VMOVUPS (CX)(BX*1), X0; MOVQ 376(SP), BX; MOVQ 1160(SP), CX; VINSERTF32X4 $1, (CX)(BX*1), Y0, Y1; MOVQ 160(SP), BX
+#line 84 "neural.go"
+	MOVQ 376(SP), CX; VMOVUPS (BX)(CX*1), X0; MOVQ 240(SP), BX; MOVQ 376(SP), CX; VINSERTF32X4 $1, (BX)(CX*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z1
+#line 84 "neural.go"
+	MOVQ 256(SP), BX; SHLQ $6, BX; MOVQ BX, 256(SP); VSHUFPS $0x88, Z2, Z6, Z4; VSHUFPS $0x88, Z1, Z5, Z3; VSHUFPS $0x88, Z3, Z4, Z0
+#line 84 "neural.go"
+	MOVQ 352(SP), BX; MOVQ 256(SP), CX; VMOVUPS Z0, (BX)(CX*4); VSHUFPS $0xdd, Z2, Z6, Z2; VSHUFPS $0xdd, Z1, Z5, Z1; VSHUFPS $0x88, Z1, Z2, Z0
+#line 84 "neural.go"
+	MOVQ 352(SP), BX; MOVQ 256(SP), CX; VMOVUPS Z0, 256(BX)(CX*4); VSHUFPS $0xdd, Z3, Z4, Z0; MOVQ 352(SP), BX; MOVQ 256(SP), CX
+#line 84 "neural.go"
+	VMOVUPS Z0, 512(BX)(CX*4); VSHUFPS $0xdd, Z1, Z2, Z0; MOVQ 352(SP), BX; MOVQ 256(SP), CX; VMOVUPS Z0, 768(BX)(CX*4); MOVQ 360(SP), BX
+#line 84 "neural.go"
+	LEAQ 4(BX), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; CMPQ BX, R13; JGE l62; SUBQ $80, DX; JGE l63; JMP l64
+l62:
+#line 84 "neural.go"
+	MOVQ 400(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; CMPQ BX, $64; JGE l58; SUBQ $96, DX; JGE l61; JMP l65
+l59:
+l67:
+#line 84 "neural.go"
+	MOVQ R13, CX; IMULQ 400(SP), CX; MOVQ 1232(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, 1176(SP); MOVQ 448(SP), BX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 632(SP); MOVQ 464(SP), BX; MOVQ 400(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 448(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 584(SP)
+l69:
+#line 84 "neural.go"
+	MOVQ 632(SP), BX; MOVQ 1176(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 480(SP); MOVQ 1176(SP), BX; MOVQ BX, 1168(SP); MOVQ 1168(SP), BX
+#line 84 "neural.go"
+	SHLQ $6, BX; MOVQ BX, 1168(SP); MOVQ 480(SP), BX; MOVQ 584(SP), CX; MOVQ 1168(SP), SI; MOVL BX, (CX)(SI*4); MOVQ 1176(SP), BX; LEAQ 1(BX), BX
+#line 84 "neural.go"
+	MOVQ BX, 1176(SP); MOVQ 1176(SP), BX; CMPQ BX, R13; JGE l68; SUBQ $13, DX; JGE l69; JMP l70
+l68:
+#line 84 "neural.go"
+	MOVQ 400(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; CMPQ BX, $64; JGE l66; SUBQ $29, DX; JGE l67; JMP l71
+l66:
+l58:
+#line 84 "neural.go"
+	MOVQ 472(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ R13, 192(BX)
+l56:
+#line 85 "neural.go"
+	MOVQ 232(SP), BX; VMOVUPS (BX)(AX*4), Z25; MOVQ 232(SP), BX; VMOVUPS 64(BX)(AX*4), Z26; MOVQ 232(SP), BX; VMOVUPS 128(BX)(AX*4), Z27
+#line 85 "neural.go"
+	MOVQ 232(SP), BX; VMOVUPS 192(BX)(AX*4), Z28
+#line 86 "neural.go"
+	VMOVUPS Z25, Z5; VMOVUPS Z26, Z6; VMOVUPS Z27, Z7; VMOVUPS Z28, Z8; VMOVUPS Z25, Z9; VMOVUPS Z26, Z10; VMOVUPS Z27, Z11; VMOVUPS Z28, Z12
+#line 86 "neural.go"
+	VMOVUPS Z25, Z13; VMOVUPS Z26, Z14; VMOVUPS Z27, Z15; VMOVUPS Z28, Z16; VMOVUPS Z25, Z17; VMOVUPS Z26, Z18; VMOVUPS Z27, Z19; VMOVUPS Z28, Z20
+#line 86 "neural.go"
+	VMOVUPS Z25, Z21; VMOVUPS Z26, Z22; VMOVUPS Z27, Z23; VMOVUPS Z28, Z24; MOVQ $0, BX; MOVQ BX, SI
+#line 87 "neural.go"
+	MOVQ 432(SP), BX; MOVQ 344(SP), CX; LEAQ (BX)(CX*4), CX
+l73:
+#line 86 "neural.go"
+	CMPQ SI, R13; JGE l72
+#line 87 "neural.go"
+	MOVQ SI, BX; SHLQ $6, BX; VMOVUPS (CX)(BX*4), Z1; VMOVUPS 64(CX)(BX*4), Z2; VMOVUPS 128(CX)(BX*4), Z3; VMOVUPS 192(CX)(BX*4), Z4
+#line 87 "neural.go"
+	VPBROADCASTD (R12)(SI*4), Z0; VFMADD231PS Z0, Z1, Z5; VFMADD231PS Z0, Z2, Z6; VFMADD231PS Z0, Z3, Z7; VFMADD231PS Z0, Z4, Z8
+#line 87 "neural.go"
+	VPBROADCASTD (R11)(SI*4), Z0; VFMADD231PS Z0, Z1, Z9; VFMADD231PS Z0, Z2, Z10; VFMADD231PS Z0, Z3, Z11; VFMADD231PS Z0, Z4, Z12
+#line 87 "neural.go"
+	VPBROADCASTD (R10)(SI*4), Z0; VFMADD231PS Z0, Z1, Z13; VFMADD231PS Z0, Z2, Z14; VFMADD231PS Z0, Z3, Z15; VFMADD231PS Z0, Z4, Z16
+#line 87 "neural.go"
+	VPBROADCASTD (R9)(SI*4), Z0; VFMADD231PS Z0, Z1, Z17; VFMADD231PS Z0, Z2, Z18; VFMADD231PS Z0, Z3, Z19; VFMADD231PS Z0, Z4, Z20
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(SI*4), Z0; VFMADD231PS Z0, Z1, Z21; VFMADD231PS Z0, Z2, Z22; VFMADD231PS Z0, Z3, Z23; VFMADD231PS Z0, Z4, Z24
+#line 87 "neural.go"
+	VPBROADCASTD (DI)(SI*4), Z0; VFMADD231PS Z0, Z1, Z25; VFMADD231PS Z0, Z2, Z26; VFMADD231PS Z0, Z3, Z27; VFMADD231PS Z0, Z4, Z28
+#line 86 "neural.go"
+	LEAQ 1(SI), SI; SUBQ $157, DX; JGE l73; JMP l75
+l72:
+#line 89 "neural.go"
+	VMAXPS Z5, Z29, Z0; VADDPS Z29, Z0, Z1; VMAXPS Z6, Z29, Z0; VADDPS Z29, Z0, Z2; VMAXPS Z7, Z29, Z0; VADDPS Z29, Z0, Z3; VMAXPS Z8, Z29, Z0
+#line 89 "neural.go"
+	VADDPS Z29, Z0, Z4; VMAXPS Z9, Z29, Z0; VADDPS Z29, Z0, Z5; VMAXPS Z10, Z29, Z0; VADDPS Z29, Z0, Z6; VMAXPS Z11, Z29, Z0; VADDPS Z29, Z0, Z7
+#line 89 "neural.go"
+	VMAXPS Z12, Z29, Z0; VADDPS Z29, Z0, Z8; VMAXPS Z13, Z29, Z0; VADDPS Z29, Z0, Z9; VMAXPS Z14, Z29, Z0; VADDPS Z29, Z0, Z10
+#line 89 "neural.go"
+	VMAXPS Z15, Z29, Z0; VADDPS Z29, Z0, Z11; VMAXPS Z16, Z29, Z0; VADDPS Z29, Z0, Z12; VMAXPS Z17, Z29, Z0; VADDPS Z29, Z0, Z13
+#line 89 "neural.go"
+	VMAXPS Z18, Z29, Z0; VADDPS Z29, Z0, Z14; VMAXPS Z19, Z29, Z0; VADDPS Z29, Z0, Z15; VMAXPS Z20, Z29, Z0; VADDPS Z29, Z0, Z16
+#line 89 "neural.go"
+	VMAXPS Z21, Z29, Z0; VADDPS Z29, Z0, Z17; VMAXPS Z22, Z29, Z0; VADDPS Z29, Z0, Z18; VMAXPS Z23, Z29, Z0; VADDPS Z29, Z0, Z19
+#line 89 "neural.go"
+	VMAXPS Z24, Z29, Z0; VADDPS Z29, Z0, Z20; VMAXPS Z25, Z29, Z0; VADDPS Z29, Z0, Z21; VMAXPS Z26, Z29, Z0; VADDPS Z29, Z0, Z22
+#line 89 "neural.go"
+	VMAXPS Z27, Z29, Z0; VADDPS Z29, Z0, Z23; VMAXPS Z28, Z29, Z0; VADDPS Z29, Z0, Z0; MOVQ 224(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 152(SP), BX
+#line 89 "neural.go"
+	CMPQ BX, $0; JEQ l76; MOVQ 224(SP), BX; VMOVUPS Z1, (BX)(AX*4); MOVQ 224(SP), BX; VMOVUPS Z2, 64(BX)(AX*4); MOVQ 224(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Z3, 128(BX)(AX*4); MOVQ 224(SP), BX; VMOVUPS Z4, 192(BX)(AX*4)
+l77:
+#line 89 "neural.go"
+	MOVQ 208(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 152(SP), BX; CMPQ BX, $0; JEQ l78; MOVQ 208(SP), BX; VMOVUPS Z5, (BX)(AX*4); MOVQ 208(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Z6, 64(BX)(AX*4); MOVQ 208(SP), BX; VMOVUPS Z7, 128(BX)(AX*4); MOVQ 208(SP), BX; VMOVUPS Z8, 192(BX)(AX*4)
+l79:
+#line 89 "neural.go"
+	MOVQ 200(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 152(SP), BX; CMPQ BX, $0; JEQ l80; MOVQ 200(SP), BX; VMOVUPS Z9, (BX)(AX*4); MOVQ 200(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Z10, 64(BX)(AX*4); MOVQ 200(SP), BX; VMOVUPS Z11, 128(BX)(AX*4); MOVQ 200(SP), BX; VMOVUPS Z12, 192(BX)(AX*4)
+l81:
+#line 89 "neural.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 152(SP), BX; CMPQ BX, $0; JEQ l82; MOVQ 184(SP), BX; VMOVUPS Z13, (BX)(AX*4); MOVQ 184(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Z14, 64(BX)(AX*4); MOVQ 184(SP), BX; VMOVUPS Z15, 128(BX)(AX*4); MOVQ 184(SP), BX; VMOVUPS Z16, 192(BX)(AX*4)
+l83:
+#line 89 "neural.go"
+	MOVQ 176(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 152(SP), BX; CMPQ BX, $0; JEQ l84; MOVQ 176(SP), BX; VMOVUPS Z17, (BX)(AX*4); MOVQ 176(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Z18, 64(BX)(AX*4); MOVQ 176(SP), BX; VMOVUPS Z19, 128(BX)(AX*4); MOVQ 176(SP), BX; VMOVUPS Z20, 192(BX)(AX*4)
+l85:
+#line 89 "neural.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(AX*4), BX; ANDQ 152(SP), BX; CMPQ BX, $0; JEQ l86; MOVQ 168(SP), BX; VMOVUPS Z21, (BX)(AX*4); MOVQ 168(SP), BX
+#line 89 "neural.go"
+	VMOVUPS Z22, 64(BX)(AX*4); MOVQ 168(SP), BX; VMOVUPS Z23, 128(BX)(AX*4); MOVQ 168(SP), BX; VMOVUPS Z0, 192(BX)(AX*4)
+l87:
+#line 84 "neural.go"
+	MOVQ 416(SP), BX; CMPQ BX, $2040; JLE l88; MOVQ 232(SP), BX; PREFETCHT1 2048(BX)(AX*4); MOVQ 232(SP), BX; PREFETCHT1 2112(BX)(AX*4)
+#line 84 "neural.go"
+	MOVQ 232(SP), BX; PREFETCHT1 2176(BX)(AX*4); MOVQ 232(SP), BX; PREFETCHT1 2240(BX)(AX*4)
+l88:
+#line 84 "neural.go"
+	LEAQ 64(AX), AX; CMPQ AX, 424(SP); JGE l54; SUBQ $808, DX; JGE l55; JMP l89
+l54:
+#line 84 "neural.go"
+	MOVQ 544(SP), BX; CMPQ BX, AX; JLE l90; CMPB 816(SP), $0; JEQ l90; MOVQ 544(SP), BX; LEAQ -64(BX), AX; JMP l53
+l90:
+l52:
+l51:
+#line 84 "neural.go"
+	MOVQ AX, 408(SP); MOVQ DX, R12; MOVQ 408(SP), BX; CMPQ BX, 544(SP); JLT l91
+l92:
+#line 84 "neural.go"
+	MOVQ 408(SP), BX; CMPQ BX, 544(SP); JLT l122
+l123:
+#line 84 "neural.go"
+	MOVQ 408(SP), BX; CMPQ BX, 544(SP); JLT l142
+l143:
+l48:
+#line 84 "neural.go"
+	MOVQ 408(SP), BX; CMPQ BX, 544(SP); JLT l153
+l154:
+#line 84 "neural.go"
+	MOVQ 776(SP), BX; CMPQ BX, 808(SP); JGE l46; SUBQ $2759, R12; JGE l47; JMP l186
+l46:
+l45:
+#line 84 "neural.go"
+	MOVQ 544(SP), CX; MOVQ 1064(SP), DX; JMP l19
+l18:
+#line 84 "neural.go"
+	MOVQ 944(SP), BX; CMPQ BX, 1080(SP); JGE l3; SUBQ $3430, R12; JGE l4; JMP l187
+l3:
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l188; MFENCE
+l188:
+#line 84 "neural.go"
+	MOVQ $0, BX
+#line 84 "neural.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 84 "neural.go"
+	MOVQ task+0(FP), R8
+#line 84 "neural.go"
+	MOVQ SI, 136(R8); MOVQ 1104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 800(SP), BX; MOVQ BX, 128(R8)
+#line 84 "neural.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 936(SP); MOVQ 864(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 912(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), CX
+#line 84 "neural.go"
+	MOVQ (CX), R11; MOVQ R11, R13; NEGQ R13; MOVQ 24(CX), BX; LEAQ (R13)(BX*1), AX; MOVQ 72(CX), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 896(SP)
+#line 84 "neural.go"
+	MOVQ 8(CX), BX; MOVQ BX, 832(SP); MOVQ $536870912, SI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 888(SP)
+#line 84 "neural.go"
+	MOVQ 832(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 880(SP); MOVQ 48(CX), BX; MOVQ BX, 824(SP)
+#line 84 "neural.go"
+	MOVQ 824(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 824(SP); MOVQ 96(CX), BX; MOVQ BX, 872(SP)
+l8:
+#line 84 "neural.go"
+	MOVQ R11, SI; IMULQ R10, SI; MOVQ SI, R8; NEGQ R8; MOVQ R10, DI; IMULQ 832(SP), DI; NEGQ DI; LEAQ 536870912(R10), BX
+#line 84 "neural.go"
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 888(SP), CX; ANDQ BX, CX; ANDQ 880(SP), CX; CMPQ SI, $0; SETGE BX; ANDQ BX, CX; MOVQ 896(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(R8*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 872(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(DI*1), SI; MOVQ 824(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 912(SP), DI; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ DX, R8
+#line 84 "neural.go"
+	CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R11, BX; IMULQ DI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; LEAQ -1(R8), SI; MOVQ R11, BX; IMULQ SI, BX
+#line 84 "neural.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R13, BX; IMULQ DI, BX; LEAQ (AX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R13, BX
+#line 84 "neural.go"
+	IMULQ SI, BX; LEAQ (AX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ DX, SI
+#line 84 "neural.go"
+	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ DX, CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R9, $0; JNE l9; MOVQ SI, 1040(SP); MOVQ CX, 1032(SP)
+l9:
+#line 84 "neural.go"
+	CMPQ SI, 1040(SP); JNE l10; CMPQ CX, 1032(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 1000(SP); CMPQ R9, $0; JNE l6; CMPQ SI, CX; JEQ l6
+l11:
+l10:
+#line 84 "neural.go"
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 936(SP), R10; SUBQ R9, R10; MOVQ 864(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, R10; JLT l8; JMP l6
+l13:
+#line 84 "neural.go"
+	MOVQ 1080(SP), BX; SUBQ 864(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 1032(SP), BX; CMPQ BX, 1040(SP); JLE l12; MOVQ 864(SP), BX; LEAQ 6(BX), R11
+#line 84 "neural.go"
+	MOVQ 1040(SP), R10; MOVQ 1032(SP), R9; MOVQ 1000(SP), SI
+l16:
+#line 84 "neural.go"
+	MOVQ args+8(FP), DX
+#line 84 "neural.go"
+	MOVQ (DX), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; MOVQ BX, 520(SP); MOVQ 520(SP), BX; NEGQ BX; MOVQ BX, 520(SP); MOVQ 24(DX), CX
+#line 84 "neural.go"
+	MOVQ 520(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 728(SP); MOVQ 504(SP), BX; MOVQ BX, 1192(SP); MOVQ 1192(SP), BX; IMULQ SI, BX
+#line 84 "neural.go"
+	MOVQ BX, 1192(SP); MOVQ 1192(SP), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; NEGQ BX; MOVQ BX, 568(SP); MOVQ 72(DX), CX; MOVQ 520(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 656(SP); MOVQ 8(DX), CX; MOVQ SI, R13; IMULQ CX, R13; NEGQ R13; MOVQ 504(SP), BX; LEAQ 536870912(BX), BX
+#line 84 "neural.go"
+	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 536870912(CX), BX
+#line 84 "neural.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 48(DX), R8; MOVQ $536870912, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, AX; MOVQ 1192(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 568(SP), BX; MOVQ 656(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R13, BX
+#line 84 "neural.go"
+	CMPQ BX, AX; CMOVQLT AX, BX; MOVQ 96(DX), CX; LEAQ (R13)(CX*1), CX; CMPQ R8, CX; CMOVQGT CX, R8; CMPQ R10, BX; CMOVQLT BX, R10
+#line 84 "neural.go"
+	CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 504(SP), BX; IMULQ R10, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R9), R8; MOVQ 504(SP), BX
+#line 84 "neural.go"
+	IMULQ R8, BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 520(SP), CX; IMULQ R10, CX; MOVQ 728(SP), BX
+#line 84 "neural.go"
+	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 520(SP), BX; IMULQ R8, BX; MOVQ BX, 520(SP); MOVQ 728(SP), BX; MOVQ 520(SP), CX
+#line 84 "neural.go"
+	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, BX; CMPB DI, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI
+#line 84 "neural.go"
+	CMPQ SI, R11; JGE l15; SUBQ $93, R12; JGE l16; JMP l17
+l15:
+#line 84 "neural.go"
+	CMPQ R9, R10; JLE l12; MOVQ R10, 856(SP); MOVQ R9, 544(SP); MOVQ R11, 808(SP); JMP l14
+l17:
+#line 84 "neural.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 84 "neural.go"
+	LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l16
+l28:
+#line 85 "neural.go"
+	KMOVW K4, BX; MOVQ BX, 952(SP)
+l30:
+#line 85 "neural.go"
+	TZCNTQ 952(SP), BX; LEAQ (R13)(BX*1), CX; CMPQ CX, 1104(SP); JCS l31; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l31:
+#line 85 "neural.go"
+	BLSRQ 952(SP), BX; MOVQ BX, 952(SP); CMPQ BX, $0; JNE l30; JMP l29
+l35:
+#line 87 "neural.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(CX*8), SI; MOVQ 1112(SP), BX
+#line 87 "neural.go"
+	MOVQ BX, 1104(SP); LEAQ (R13)(CX*1), CX; MOVQ $3, DI; JMP l1
+l36:
+#line 87 "neural.go"
+	KMOVW K4, BX; TZCNTQ BX, BX; MOVQ R11, 1104(SP); LEAQ (R13)(BX*1), CX; MOVQ $4, DI; JMP l1
+l37:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), R10; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 784(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 984(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 968(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 688(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), R10; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 784(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 984(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 968(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 688(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l39:
+#line 89 "neural.go"
+	KMOVW K4, BX; MOVQ BX, 960(SP)
+l41:
+#line 89 "neural.go"
+	TZCNTQ 960(SP), BX; MOVQ BX, 920(SP); MOVQ 920(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 1088(SP); JCS l42; MOVQ 1088(SP), BX; MOVQ BX, 1104(SP)
+#line 89 "neural.go"
+	MOVQ 920(SP), BX; LEAQ (R13)(BX*1), CX; MOVQ $5, DI; JMP l1
+l42:
+#line 89 "neural.go"
+	BLSRQ 960(SP), BX; MOVQ BX, 960(SP); CMPQ BX, $0; JNE l41; JMP l40
+l43:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 16(R14), R10; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 784(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 984(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 968(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 688(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 16(R14), R10; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 784(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 984(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 968(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 688(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
+l44:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 16(R14), R10; MOVQ 40(R14), R14; SUBQ R14, 784(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 984(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 968(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 16(R14), R10; MOVQ 40(R14), R14; ADDQ R14, 784(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 984(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 968(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l24
+l49:
+#line 84 "neural.go"
+	MOVQ 1008(SP), BX; CMPQ BX, $6; JLT l48; CMPB 816(SP), $0; JEQ l48; MOVQ 1048(SP), BX; MOVQ BX, 648(SP); JMP l50
+l64:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 440(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 352(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 440(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 352(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l63
+l65:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
+l70:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 632(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 584(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 632(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 584(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l69
+l71:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 448(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l67
+l75:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), CX; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 232(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 432(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 208(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 200(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), CX; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 232(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 432(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 208(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 200(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l73
+l76:
+#line 89 "neural.go"
+	MOVQ 224(SP), BX; VMOVNTPS Z1, (BX)(AX*4); MOVQ 224(SP), BX; VMOVNTPS Z2, 64(BX)(AX*4); MOVQ 224(SP), BX; VMOVNTPS Z3, 128(BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 224(SP), BX; VMOVNTPS Z4, 192(BX)(AX*4); JMP l77
+l78:
+#line 89 "neural.go"
+	MOVQ 208(SP), BX; VMOVNTPS Z5, (BX)(AX*4); MOVQ 208(SP), BX; VMOVNTPS Z6, 64(BX)(AX*4); MOVQ 208(SP), BX; VMOVNTPS Z7, 128(BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 208(SP), BX; VMOVNTPS Z8, 192(BX)(AX*4); JMP l79
+l80:
+#line 89 "neural.go"
+	MOVQ 200(SP), BX; VMOVNTPS Z9, (BX)(AX*4); MOVQ 200(SP), BX; VMOVNTPS Z10, 64(BX)(AX*4); MOVQ 200(SP), BX; VMOVNTPS Z11, 128(BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 200(SP), BX; VMOVNTPS Z12, 192(BX)(AX*4); JMP l81
+l82:
+#line 89 "neural.go"
+	MOVQ 184(SP), BX; VMOVNTPS Z13, (BX)(AX*4); MOVQ 184(SP), BX; VMOVNTPS Z14, 64(BX)(AX*4); MOVQ 184(SP), BX; VMOVNTPS Z15, 128(BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 184(SP), BX; VMOVNTPS Z16, 192(BX)(AX*4); JMP l83
+l84:
+#line 89 "neural.go"
+	MOVQ 176(SP), BX; VMOVNTPS Z17, (BX)(AX*4); MOVQ 176(SP), BX; VMOVNTPS Z18, 64(BX)(AX*4); MOVQ 176(SP), BX; VMOVNTPS Z19, 128(BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 176(SP), BX; VMOVNTPS Z20, 192(BX)(AX*4); JMP l85
+l86:
+#line 89 "neural.go"
+	MOVQ 168(SP), BX; VMOVNTPS Z21, (BX)(AX*4); MOVQ 168(SP), BX; VMOVNTPS Z22, 64(BX)(AX*4); MOVQ 168(SP), BX; VMOVNTPS Z23, 128(BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 168(SP), BX; VMOVNTPS Z0, 192(BX)(AX*4); JMP l87
+l89:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 232(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 432(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 224(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 208(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 200(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 184(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 176(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l55
+l91:
+#line 84 "neural.go"
+	MOVQ R12, 64(SP); MOVQ 408(SP), BX; MOVQ BX, 88(SP); MOVQ 544(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 392(SP); MOVQ 648(SP), R8; MOVQ 88(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, 392(SP); JGE l94
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 160(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+#line 84 "neural.go"
+	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 120(SP)
+#line 85 "neural.go"
+	MOVQ args+8(FP), DI
+#line 85 "neural.go"
+	MOVQ 40(DI), BX; MOVQ BX, 368(SP)
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2; MOVQ (DI), BX; MOVQ BX, 272(SP)
+#line 87 "neural.go"
+	MOVQ 272(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z18; VPMULLQ Z0, Z2, Z17; MOVQ R8, SI; IMULQ 272(SP), SI
+#line 86 "neural.go"
+	MOVQ $-9223372036854775805, CX; MOVQ 272(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; VPXORD X14, X14, X14; LEAQ -3(BX), BX; MOVQ BX, 56(SP)
+#line 87 "neural.go"
+	MOVQ 16(DI), BX; MOVQ BX, 248(SP); MOVQ 272(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; SHLQ $4, BX; MOVQ BX, 384(SP); MOVQ 272(SP), R10
+#line 87 "neural.go"
+	SHLQ $2, R10; IMUL3Q $12, 272(SP), BX; MOVQ BX, 24(SP); MOVQ 64(DI), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 1136(SP); MOVQ 272(SP), BX
+#line 87 "neural.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), AX; MOVQ 272(SP), BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), DX; IMUL3Q $3, 272(SP), BX
+#line 87 "neural.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R13; LEAQ (R10)(SI*1), BX; LEAQ (CX)(BX*4), R12; IMUL3Q $5, 272(SP), BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R11; KXNORQ K0, K0, K2
+#line 89 "neural.go"
+	MOVQ 8(DI), CX; IMULQ CX, R8; MOVQ 88(DI), SI; LEAQ (SI)(R8*4), BX; MOVQ BX, 336(SP); LEAQ (CX)(R8*1), BX; LEAQ (SI)(BX*4), BX
+#line 89 "neural.go"
+	MOVQ BX, 328(SP); MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R8*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 312(SP); IMUL3Q $3, CX, BX; LEAQ (BX)(R8*1), BX
+#line 89 "neural.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 304(SP); MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R8*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 296(SP); IMUL3Q $5, CX, BX
+#line 89 "neural.go"
+	LEAQ (BX)(R8*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 280(SP)
+l95:
+l97:
+#line 85 "neural.go"
+	MOVQ 368(SP), BX; MOVQ 88(SP), CX; VMOVUPS (BX)(CX*4), Z13
+#line 87 "neural.go"
+	MOVQ 88(SP), SI; IMULQ 272(SP), SI; VPBROADCASTQ SI, Z0; VPADDQ Z18, Z0, Z16; VPADDQ Z17, Z0, Z15
+#line 86 "neural.go"
+	VMOVUPS Z13, Z8; VMOVUPS Z13, Z9; VMOVUPS Z13, Z10; VMOVUPS Z13, Z11; VMOVUPS Z13, Z12; MOVQ $0, BX; MOVQ BX, R8
+#line 87 "neural.go"
+	MOVQ 384(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 248(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 48(SP); MOVQ 248(SP), BX; LEAQ (BX)(SI*4), BX
+#line 87 "neural.go"
+	MOVQ BX, 40(SP)
+l99:
+#line 86 "neural.go"
+	CMPQ R8, 56(SP); JGE l98
+#line 87 "neural.go"
+	MOVQ R8, CX; SHLQ $4, CX; MOVQ 72(SP), BX; CMPQ BX, $8065; JLE l101; MOVQ 48(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ 48(SP), BX
+#line 87 "neural.go"
+	PREFETCHT1 64(BX)(CX*4); MOVQ 48(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 48(SP), BX; PREFETCHT1 192(BX)(CX*4)
+l101:
+#line 87 "neural.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), CX; LEAQ (CX)(R10*4), SI; LEAQ (SI)(R10*4), DI; LEAQ (DI)(R10*4), R9; VMOVUPS (CX), X0
+#line 87 "neural.go"
+	VINSERTF32X4 $1, (SI), Y0, Y1; VMOVUPS (DI), X0; VINSERTF32X4 $1, (R9), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z7; VMOVUPS (CX)(R10*1), X0
+#line 87 "neural.go"
+	VINSERTF32X4 $1, (SI)(R10*1), Y0, Y1; VMOVUPS (DI)(R10*1), X0; VINSERTF32X4 $1, (R9)(R10*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z4
+#line 87 "neural.go"
+	VMOVUPS (CX)(R10*2), X0; VINSERTF32X4 $1, (SI)(R10*2), Y0, Y1; VMOVUPS (DI)(R10*2), X0; VINSERTF32X4 $1, (R9)(R10*2), Y0, Y0
+#line 87 "neural.go"
+	VINSERTI64X4 $1, Y0, Z1, Z3; MOVQ 24(SP), BX; VMOVUPS (CX)(BX*1), X0; MOVQ 24(SP), BX; VINSERTF32X4 $1, (SI)(BX*1), Y0, Y1; MOVQ 24(SP), BX
+#line 87 "neural.go"
+	VMOVUPS (DI)(BX*1), X0; MOVQ 24(SP), BX; VINSERTF32X4 $1, (R9)(BX*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z2; VSHUFPS $0x88, Z4, Z7, Z6
+#line 87 "neural.go"
+	VSHUFPS $0x88, Z2, Z3, Z5; VSHUFPS $0x88, Z5, Z6, Z0; MOVQ 1136(SP), BX; VPBROADCASTD (BX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z8
+#line 87 "neural.go"
+	VPBROADCASTD (AX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z9; VPBROADCASTD (DX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z10; VPBROADCASTD (R13)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z11; VPBROADCASTD (R12)(R8*4), Z1; VFMADD231PS Z1, Z0, Z12; VPBROADCASTD (R11)(R8*4), Z1; VFMADD231PS Z1, Z0, Z13
+#line 87 "neural.go"
+	VSHUFPS $0xdd, Z4, Z7, Z4; VSHUFPS $0xdd, Z2, Z3, Z2; VSHUFPS $0x88, Z2, Z4, Z0; MOVQ 1136(SP), BX; VPBROADCASTD 4(BX)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z8; VPBROADCASTD 4(AX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z9; VPBROADCASTD 4(DX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z10
+#line 87 "neural.go"
+	VPBROADCASTD 4(R13)(R8*4), Z1; VFMADD231PS Z1, Z0, Z11; VPBROADCASTD 4(R12)(R8*4), Z1; VFMADD231PS Z1, Z0, Z12; VPBROADCASTD 4(R11)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z13; VSHUFPS $0xdd, Z5, Z6, Z0; MOVQ 1136(SP), BX; VPBROADCASTD 8(BX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z8
+#line 87 "neural.go"
+	VPBROADCASTD 8(AX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z9; VPBROADCASTD 8(DX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z10; VPBROADCASTD 8(R13)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z11; VPBROADCASTD 8(R12)(R8*4), Z1; VFMADD231PS Z1, Z0, Z12; VPBROADCASTD 8(R11)(R8*4), Z1; VFMADD231PS Z1, Z0, Z13
+#line 87 "neural.go"
+	VSHUFPS $0xdd, Z2, Z4, Z0; MOVQ 1136(SP), BX; VPBROADCASTD 12(BX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z8; VPBROADCASTD 12(AX)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z9; VPBROADCASTD 12(DX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z10; VPBROADCASTD 12(R13)(R8*4), Z1; VFMADD231PS Z1, Z0, Z11
+#line 87 "neural.go"
+	VPBROADCASTD 12(R12)(R8*4), Z1; VFMADD231PS Z1, Z0, Z12; VPBROADCASTD 12(R11)(R8*4), Z1; VFMADD231PS Z1, Z0, Z13
+#line 86 "neural.go"
+	LEAQ 4(R8), R8; SUBQ $243, 64(SP); JGE l99; JMP l102
+l98:
+l104:
+#line 86 "neural.go"
+	CMPQ R8, 272(SP); JGE l103
+#line 87 "neural.go"
+	MOVQ 248(SP), BX; LEAQ (BX)(R8*4), BX; KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z16*4), K1, Y1
+#line 87 "neural.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z15*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; MOVQ 1136(SP), BX; VPBROADCASTD (BX)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z8; VPBROADCASTD (AX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z9; VPBROADCASTD (DX)(R8*4), Z1; VFMADD231PS Z1, Z0, Z10
+#line 87 "neural.go"
+	VPBROADCASTD (R13)(R8*4), Z1; VFMADD231PS Z1, Z0, Z11; VPBROADCASTD (R12)(R8*4), Z1; VFMADD231PS Z1, Z0, Z12; VPBROADCASTD (R11)(R8*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z13
+#line 86 "neural.go"
+	LEAQ 1(R8), R8; SUBQ $195, 64(SP); JGE l104; JMP l106
+l103:
+#line 89 "neural.go"
+	VMAXPS Z8, Z14, Z0; VADDPS Z14, Z0, Z1; VMAXPS Z9, Z14, Z0; VADDPS Z14, Z0, Z2; VMAXPS Z10, Z14, Z0; VADDPS Z14, Z0, Z3; VMAXPS Z11, Z14, Z0
+#line 89 "neural.go"
+	VADDPS Z14, Z0, Z4; VMAXPS Z12, Z14, Z0; VADDPS Z14, Z0, Z5; VMAXPS Z13, Z14, Z0; VADDPS Z14, Z0, Z0; MOVQ 336(SP), BX; MOVQ 88(SP), CX
+#line 89 "neural.go"
+	LEAQ (BX)(CX*4), BX; ANDQ 120(SP), BX; CMPQ BX, $0; JEQ l107; MOVQ 336(SP), BX; MOVQ 88(SP), CX; VMOVUPS Z1, (BX)(CX*4)
+l108:
+#line 89 "neural.go"
+	MOVQ 328(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 120(SP), BX; CMPQ BX, $0; JEQ l109; MOVQ 328(SP), BX; MOVQ 88(SP), CX
+#line 89 "neural.go"
+	VMOVUPS Z2, (BX)(CX*4)
+l110:
+#line 89 "neural.go"
+	MOVQ 312(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 120(SP), BX; CMPQ BX, $0; JEQ l111; MOVQ 312(SP), BX; MOVQ 88(SP), CX
+#line 89 "neural.go"
+	VMOVUPS Z3, (BX)(CX*4)
+l112:
+#line 89 "neural.go"
+	MOVQ 304(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 120(SP), BX; CMPQ BX, $0; JEQ l113; MOVQ 304(SP), BX; MOVQ 88(SP), CX
+#line 89 "neural.go"
+	VMOVUPS Z4, (BX)(CX*4)
+l114:
+#line 89 "neural.go"
+	MOVQ 296(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 120(SP), BX; CMPQ BX, $0; JEQ l115; MOVQ 296(SP), BX; MOVQ 88(SP), CX
+#line 89 "neural.go"
+	VMOVUPS Z5, (BX)(CX*4)
+l116:
+#line 89 "neural.go"
+	MOVQ 280(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 120(SP), BX; CMPQ BX, $0; JEQ l117; MOVQ 280(SP), BX; MOVQ 88(SP), CX
+#line 89 "neural.go"
+	VMOVUPS Z0, (BX)(CX*4)
+l118:
+#line 84 "neural.go"
+	MOVQ 72(SP), BX; CMPQ BX, $8065; JLE l119; MOVQ 368(SP), BX; MOVQ 88(SP), CX; PREFETCHT1 2048(BX)(CX*4)
+l119:
+#line 84 "neural.go"
+	MOVQ 88(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 392(SP); JGE l96; SUBQ $620, 64(SP); JGE l97; JMP l120
+l96:
+#line 84 "neural.go"
+	MOVQ 544(SP), BX; CMPQ BX, 88(SP); JLE l121; CMPB 816(SP), $0; JEQ l121; MOVQ 544(SP), BX; LEAQ -16(BX), BX; MOVQ BX, 88(SP); JMP l95
+l121:
+l94:
+#line 84 "neural.go"
+	MOVQ 88(SP), BX; MOVQ BX, 408(SP); MOVQ 64(SP), R12; JMP l92
+l102:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 64(R14), AX; SUBQ 64(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; MOVQ 40(R14), R14; SUBQ R14, 368(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 48(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 40(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 1136(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 336(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 328(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 304(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 296(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 280(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 64(R14), AX; ADDQ 64(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; MOVQ 40(R14), R14; ADDQ R14, 368(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 48(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 40(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 1136(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 336(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 328(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 304(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 296(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 280(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l99
+l106:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 64(R14), AX; SUBQ 64(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; MOVQ 40(R14), R14; SUBQ R14, 368(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 1136(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 336(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 328(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 304(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 296(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 280(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 64(R14), AX; ADDQ 64(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; MOVQ 40(R14), R14; ADDQ R14, 368(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 248(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 1136(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 336(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 328(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 312(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 304(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 296(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 280(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l104
+l107:
+#line 89 "neural.go"
+	MOVQ 336(SP), BX; MOVQ 88(SP), CX; VMOVNTPS Z1, (BX)(CX*4); JMP l108
+l109:
+#line 89 "neural.go"
+	MOVQ 328(SP), BX; MOVQ 88(SP), CX; VMOVNTPS Z2, (BX)(CX*4); JMP l110
+l111:
+#line 89 "neural.go"
+	MOVQ 312(SP), BX; MOVQ 88(SP), CX; VMOVNTPS Z3, (BX)(CX*4); JMP l112
+l113:
+#line 89 "neural.go"
+	MOVQ 304(SP), BX; MOVQ 88(SP), CX; VMOVNTPS Z4, (BX)(CX*4); JMP l114
+l115:
+#line 89 "neural.go"
+	MOVQ 296(SP), BX; MOVQ 88(SP), CX; VMOVNTPS Z5, (BX)(CX*4); JMP l116
+l117:
+#line 89 "neural.go"
+	MOVQ 280(SP), BX; MOVQ 88(SP), CX; VMOVNTPS Z0, (BX)(CX*4); JMP l118
+l120:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), AX; SUBQ 64(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; MOVQ 40(R14), R14; SUBQ R14, 368(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 248(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; SUBQ R14, 1136(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 336(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 328(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 312(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 304(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 296(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 280(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), AX; ADDQ 64(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; MOVQ 40(R14), R14; ADDQ R14, 368(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 248(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 64(R14), R14; ADDQ R14, 1136(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 336(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 328(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 312(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 304(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 296(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 280(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l97
+l122:
+#line 84 "neural.go"
+	MOVQ R12, DX; MOVQ 408(SP), AX; MOVQ 544(SP), BX; MOVQ BX, 624(SP); MOVQ 648(SP), BX; MOVQ BX, 640(SP); CMPQ AX, 624(SP); JGE l125
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z9
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ (BX), R13
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 752(SP)
+#line 87 "neural.go"
+	MOVQ 640(SP), SI; IMULQ R13, SI
+#line 86 "neural.go"
+	VPXORD X8, X8, X8
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 744(SP)
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R12; LEAQ (R13)(SI*1), BX; LEAQ (CX)(BX*4), R11; MOVQ R13, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R10; IMUL3Q $3, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R9; MOVQ R13, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R8; IMUL3Q $5, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), DI
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), BX; MOVQ BX, 1200(SP); MOVQ 640(SP), BX; IMULQ 1200(SP), BX; MOVQ BX, 640(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), SI; MOVQ 640(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 736(SP); MOVQ 640(SP), BX; MOVQ 1200(SP), CX; LEAQ (CX)(BX*1), BX
+#line 89 "neural.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 720(SP); MOVQ 1200(SP), CX; SHLQ $1, CX; MOVQ 640(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX
+#line 89 "neural.go"
+	MOVQ BX, 712(SP); IMUL3Q $3, 1200(SP), CX; MOVQ 640(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 704(SP); MOVQ 1200(SP), CX
+#line 89 "neural.go"
+	SHLQ $2, CX; MOVQ 640(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 696(SP); IMUL3Q $5, 1200(SP), CX; MOVQ 640(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 680(SP)
+l127:
+#line 84 "neural.go"
+	MOVQ 624(SP), BX; MOVQ BX, 1240(SP); MOVQ 1240(SP), BX; SUBQ AX, BX; MOVQ BX, 1240(SP); MOVQ $16, BX; MOVQ 1240(SP), CX
+#line 84 "neural.go"
+	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 1240(SP); MOVQ 1240(SP), BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K1; MOVQ AX, 1184(SP)
+#line 84 "neural.go"
+	MOVQ 1184(SP), BX; IMULQ R13, BX; MOVQ BX, 1184(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 176(BX), BX; MOVQ BX, 536(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), BX
+#line 84 "neural.go"
+	MOVQ 16(BX), BX; MOVQ BX, 904(SP); MOVQ 536(SP), BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; SUBQ 904(SP), BX; MOVQ BX, 528(SP); MOVQ $0, BX
+#line 84 "neural.go"
+	MOVQ BX, 848(SP); MOVQ 536(SP), BX; CMPQ BX, $0; JEQ l124; MOVQ 528(SP), BX; ANDQ $3, BX; CMPQ BX, $0; JNE l124; CMPQ R13, $0; JLE l124
+#line 84 "neural.go"
+	MOVQ R13, BX; SUBQ $0, BX; LEAQ -1(BX), BX; CMPQ BX, $16383; JHI l124; MOVQ 528(SP), BX; SARQ $2, BX; MOVQ BX, 528(SP); MOVQ $-16, BX
+#line 84 "neural.go"
+	IMUL3Q $0, BX, CX; MOVQ 528(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 840(SP); MOVQ 840(SP), BX; MOVQ BX, 496(SP); MOVQ $64, BX
+#line 84 "neural.go"
+	IMUL3Q $0, BX, BX; MOVQ BX, 600(SP); MOVQ 1184(SP), CX; SHLQ $6, CX; MOVQ 600(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 1240(SP), BX
+#line 84 "neural.go"
+	LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 792(SP)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 192(BX), BX; CMPQ BX, R13; JNE l129
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ 184(BX), BX; CMPQ BX, 792(SP); JEQ l128
+l129:
+#line 84 "neural.go"
+	MOVQ 848(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX)
+l132:
+#line 84 "neural.go"
+	MOVQ R13, CX; IMULQ 848(SP), CX; MOVQ 1184(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, 928(SP); MOVQ 904(SP), BX; LEAQ (BX)(CX*4), BX
+#line 84 "neural.go"
+	MOVQ BX, 1096(SP); MOVQ 840(SP), BX; MOVQ 848(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 904(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 1072(SP)
+l134:
+#line 84 "neural.go"
+	MOVQ 1096(SP), BX; MOVQ 928(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 992(SP); MOVQ 928(SP), BX; MOVQ BX, 1224(SP); MOVQ 1224(SP), BX
+#line 84 "neural.go"
+	SHLQ $4, BX; MOVQ BX, 1224(SP); MOVQ 992(SP), BX; MOVQ 1072(SP), CX; MOVQ 1224(SP), SI; MOVL BX, (CX)(SI*4); MOVQ 928(SP), BX; LEAQ 1(BX), BX
+#line 84 "neural.go"
+	MOVQ BX, 928(SP); MOVQ 928(SP), BX; CMPQ BX, R13; JGE l133; SUBQ $13, DX; JGE l134; JMP l135
+l133:
+#line 84 "neural.go"
+	MOVQ 848(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 848(SP); MOVQ 848(SP), BX; CMPQ BX, 1240(SP); JGE l131; SUBQ $29, DX; JGE l132; JMP l136
+l131:
+#line 84 "neural.go"
+	MOVQ 792(SP), BX
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ BX, 184(CX)
+#line 84 "neural.go"
+	MOVQ task+0(FP), BX
+#line 84 "neural.go"
+	MOVQ R13, 192(BX)
+l128:
+#line 85 "neural.go"
+	MOVQ 752(SP), BX; VMOVDQU32.Z (BX)(AX*4), K1, Z7
+#line 86 "neural.go"
+	VMOVUPS Z7, Z2; VMOVUPS Z7, Z3; VMOVUPS Z7, Z4; VMOVUPS Z7, Z5; VMOVUPS Z7, Z6; MOVQ $0, BX; MOVQ BX, SI
+#line 87 "neural.go"
+	MOVQ 744(SP), BX; MOVQ 496(SP), CX; LEAQ (BX)(CX*4), CX
+l138:
+#line 86 "neural.go"
+	CMPQ SI, R13; JGE l137
+#line 87 "neural.go"
+	MOVQ SI, BX; SHLQ $4, BX; VMOVDQU32.Z (CX)(BX*4), K1, Z0; VPBROADCASTD (R12)(SI*4), Z1; VFMADD231PS Z1, Z0, Z2; VPBROADCASTD (R11)(SI*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z3; VPBROADCASTD (R10)(SI*4), Z1; VFMADD231PS Z1, Z0, Z4; VPBROADCASTD (R9)(SI*4), Z1; VFMADD231PS Z1, Z0, Z5
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(SI*4), Z1; VFMADD231PS Z1, Z0, Z6; VPBROADCASTD (DI)(SI*4), Z1; VFMADD231PS Z1, Z0, Z7
+#line 86 "neural.go"
+	LEAQ 1(SI), SI; SUBQ $67, DX; JGE l138; JMP l140
+l137:
+#line 89 "neural.go"
+	VMAXPS Z2, Z8, Z0; VADDPS Z8, Z0, Z1; VMAXPS Z3, Z8, Z0; VADDPS Z8, Z0, Z2; VMAXPS Z4, Z8, Z0; VADDPS Z8, Z0, Z3; VMAXPS Z5, Z8, Z0
+#line 89 "neural.go"
+	VADDPS Z8, Z0, Z4; VMAXPS Z6, Z8, Z0; VADDPS Z8, Z0, Z5; VMAXPS Z7, Z8, Z0; VADDPS Z8, Z0, Z0; MOVQ 736(SP), BX; VMOVDQU32 Z1, K1, (BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 720(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 712(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 704(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
+#line 89 "neural.go"
+	MOVQ 696(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 680(SP), BX; VMOVDQU32 Z0, K1, (BX)(AX*4)
+#line 84 "neural.go"
+	LEAQ 16(AX), AX; CMPQ AX, 624(SP); JGE l126; SUBQ $262, DX; JGE l127; JMP l141
+l126:
+l125:
+l124:
+#line 84 "neural.go"
+	MOVQ AX, 408(SP); MOVQ DX, R12; MOVQ 408(SP), BX; MOVQ 544(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 408(SP); JMP l123
+l135:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 1096(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 1072(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 744(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 712(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 704(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 680(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 1096(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 1072(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 744(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 712(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 704(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 680(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l134
+l136:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 744(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 712(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 704(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 680(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 16(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 904(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 744(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 712(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 704(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 680(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l132
+l140:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), CX; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 752(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 744(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 712(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 704(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 680(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), CX; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 752(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 744(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 712(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 704(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 680(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l138
+l141:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	SUBQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 744(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 712(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 704(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 680(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; MOVQ 40(R14), R14
+#line 84 "neural.go"
+	ADDQ R14, 752(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 744(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 736(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 720(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 712(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 704(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 696(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 680(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l127
+l142:
+#line 84 "neural.go"
+	MOVQ R12, DX; MOVQ 408(SP), AX; MOVQ 544(SP), BX; MOVQ BX, 512(SP); MOVQ 648(SP), BX; MOVQ BX, 664(SP); CMPQ AX, 512(SP); JGE l145
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z13
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), BX; MOVQ BX, 672(SP)
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ (BX), R13; VPBROADCASTQ R13, Z0; VPMULLQ Z0, Z1, Z12; VPMULLQ Z0, Z2, Z11; MOVQ 664(SP), SI; IMULQ R13, SI
+#line 86 "neural.go"
+	VPXORD X10, X10, X10
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 16(BX), R12
+#line 87 "neural.go"
+	MOVQ args+8(FP), BX
+#line 87 "neural.go"
+	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R11; LEAQ (R13)(SI*1), BX; LEAQ (CX)(BX*4), R10; MOVQ R13, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), R9; IMUL3Q $3, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R8; MOVQ R13, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
+#line 87 "neural.go"
+	LEAQ (CX)(BX*4), DI; IMUL3Q $5, R13, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), SI
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 8(BX), BX; MOVQ BX, 1208(SP); MOVQ 664(SP), BX; IMULQ 1208(SP), BX; MOVQ BX, 664(SP)
+#line 89 "neural.go"
+	MOVQ args+8(FP), BX
+#line 89 "neural.go"
+	MOVQ 88(BX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; MOVQ 664(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 616(SP); MOVQ 664(SP), BX
+#line 89 "neural.go"
+	MOVQ 1208(SP), CX; LEAQ (CX)(BX*1), CX; MOVQ 488(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 608(SP); MOVQ 1208(SP), CX; SHLQ $1, CX
+#line 89 "neural.go"
+	MOVQ 664(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ 488(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 592(SP); IMUL3Q $3, 1208(SP), CX; MOVQ 664(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), CX; MOVQ 488(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 576(SP); MOVQ 1208(SP), CX; SHLQ $2, CX; MOVQ 664(SP), BX
+#line 89 "neural.go"
+	LEAQ (CX)(BX*1), CX; MOVQ 488(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 560(SP); IMUL3Q $5, 1208(SP), CX; MOVQ 664(SP), BX; LEAQ (CX)(BX*1), CX
+#line 89 "neural.go"
+	MOVQ 488(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 552(SP)
+l147:
+#line 84 "neural.go"
+	MOVQ 512(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z13, K3
+#line 85 "neural.go"
+	MOVQ 672(SP), BX; VMOVDQU32.Z (BX)(AX*4), K3, Z9
+#line 87 "neural.go"
+	MOVQ AX, BX; IMULQ R13, BX; VPBROADCASTQ BX, Z0; VPADDQ Z12, Z0, Z3; VPADDQ Z11, Z0, Z2
+#line 86 "neural.go"
+	VMOVUPS Z9, Z4; VMOVUPS Z9, Z5; VMOVUPS Z9, Z6; VMOVUPS Z9, Z7; VMOVUPS Z9, Z8; MOVQ $0, BX; MOVQ BX, CX
+#line 87 "neural.go"
+	KSHIFTRQ $8, K3, K2
+l149:
+#line 86 "neural.go"
+	CMPQ CX, R13; JGE l148
+#line 87 "neural.go"
+	LEAQ (R12)(CX*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z3*4), K1, Y1
+#line 87 "neural.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VPBROADCASTD (R11)(CX*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z4; VPBROADCASTD (R10)(CX*4), Z1; VFMADD231PS Z1, Z0, Z5; VPBROADCASTD (R9)(CX*4), Z1; VFMADD231PS Z1, Z0, Z6
+#line 87 "neural.go"
+	VPBROADCASTD (R8)(CX*4), Z1; VFMADD231PS Z1, Z0, Z7; VPBROADCASTD (DI)(CX*4), Z1; VFMADD231PS Z1, Z0, Z8; VPBROADCASTD (SI)(CX*4), Z1
+#line 87 "neural.go"
+	VFMADD231PS Z1, Z0, Z9
+#line 86 "neural.go"
+	LEAQ 1(CX), CX; SUBQ $195, DX; JGE l149; JMP l151
+l148:
+#line 89 "neural.go"
+	VMAXPS Z4, Z10, Z0; VADDPS Z10, Z0, Z1; VMAXPS Z5, Z10, Z0; VADDPS Z10, Z0, Z2; VMAXPS Z6, Z10, Z0; VADDPS Z10, Z0, Z3; VMAXPS Z7, Z10, Z0
+#line 89 "neural.go"
+	VADDPS Z10, Z0, Z4; VMAXPS Z8, Z10, Z0; VADDPS Z10, Z0, Z5; VMAXPS Z9, Z10, Z0; VADDPS Z10, Z0, Z0; MOVQ 616(SP), BX
+#line 89 "neural.go"
+	VMOVDQU32 Z1, K3, (BX)(AX*4); MOVQ 608(SP), BX; VMOVDQU32 Z2, K3, (BX)(AX*4); MOVQ 592(SP), BX; VMOVDQU32 Z3, K3, (BX)(AX*4); MOVQ 576(SP), BX
+#line 89 "neural.go"
+	VMOVDQU32 Z4, K3, (BX)(AX*4); MOVQ 560(SP), BX; VMOVDQU32 Z5, K3, (BX)(AX*4); MOVQ 552(SP), BX; VMOVDQU32 Z0, K3, (BX)(AX*4)
+#line 84 "neural.go"
+	LEAQ 16(AX), AX; CMPQ AX, 512(SP); JGE l146; SUBQ $295, DX; JGE l147; JMP l152
+l146:
+l145:
+#line 84 "neural.go"
+	MOVQ DX, R12; MOVQ 544(SP), BX; MOVQ BX, 408(SP); JMP l143
+l151:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 672(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 616(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 608(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 592(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 576(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 560(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 552(SP); MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI
+#line 86 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 672(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 616(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 608(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 592(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 576(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 560(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 552(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l149
+l152:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 16(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; SUBQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 616(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 608(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 592(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 576(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 560(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 552(SP); MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 16(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI
+#line 84 "neural.go"
+	MOVQ 40(R14), R14; ADDQ R14, 672(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 616(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 608(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 592(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 576(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 560(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 552(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l147
+l153:
+l156:
+#line 84 "neural.go"
+	MOVQ 408(SP), BX; MOVQ R12, AX; MOVQ BX, 80(SP); MOVQ 544(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP); MOVQ 648(SP), R8; MOVQ 80(SP), BX
+#line 84 "neural.go"
+	CMPQ BX, 192(SP); JGE l158
+#line 84 "neural.go"
+	MOVQ task+0(FP), CX
+#line 84 "neural.go"
+	MOVQ 160(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+#line 84 "neural.go"
+	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 144(SP)
+#line 85 "neural.go"
+	MOVQ args+8(FP), SI
+#line 85 "neural.go"
+	MOVQ 40(SI), BX; MOVQ BX, 128(SP)
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2; MOVQ (SI), BX; MOVQ BX, 112(SP)
+#line 87 "neural.go"
+	MOVQ 112(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z13; VPMULLQ Z0, Z2, Z12; MOVQ R8, DI; IMULQ 112(SP), DI
+#line 86 "neural.go"
+	MOVQ $-9223372036854775805, CX; MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; VPXORD X11, X11, X11; LEAQ -3(BX), DX
+#line 87 "neural.go"
+	MOVQ 16(SI), BX; MOVQ BX, 96(SP); MOVQ 112(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SHLQ $4, BX; MOVQ BX, 136(SP); MOVQ 112(SP), R9
+#line 87 "neural.go"
+	SHLQ $2, R9; IMUL3Q $12, 112(SP), R11; MOVQ 64(SI), BX; LEAQ (BX)(DI*4), R10; KXNORQ K0, K0, K2
+#line 89 "neural.go"
+	MOVQ 8(SI), BX; IMULQ BX, R8; MOVQ 88(SI), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 104(SP)
+l159:
+l161:
+#line 85 "neural.go"
+	MOVQ 128(SP), BX; MOVQ 80(SP), CX; VMOVUPS (BX)(CX*4), Z8
+#line 87 "neural.go"
+	MOVQ 80(SP), CX; IMULQ 112(SP), CX; VPBROADCASTQ CX, Z0; VPADDQ Z13, Z0, Z10; VPADDQ Z12, Z0, Z9
+#line 86 "neural.go"
+	MOVQ $0, BX; MOVQ BX, R8
+#line 87 "neural.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*4), R13; MOVQ 96(SP), BX; LEAQ (BX)(CX*4), R12
+l163:
+#line 86 "neural.go"
+	CMPQ R8, DX; JGE l162
+#line 87 "neural.go"
+	MOVQ R8, CX; SHLQ $4, CX; MOVQ 32(SP), BX; CMPQ BX, $8065; JLE l165; PREFETCHT1 (R13)(CX*4); PREFETCHT1 64(R13)(CX*4)
+#line 87 "neural.go"
+	PREFETCHT1 128(R13)(CX*4); PREFETCHT1 192(R13)(CX*4)
+l165:
+#line 87 "neural.go"
+	LEAQ (R12)(R8*4), BX; LEAQ (BX)(R9*4), CX; LEAQ (CX)(R9*4), SI; LEAQ (SI)(R9*4), DI; VMOVUPS (BX), X0; VINSERTF32X4 $1, (CX), Y0, Y1
+#line 87 "neural.go"
+	VMOVUPS (SI), X0; VINSERTF32X4 $1, (DI), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z7; VMOVUPS (BX)(R9*1), X0; VINSERTF32X4 $1, (CX)(R9*1), Y0, Y1
+#line 87 "neural.go"
+	VMOVUPS (SI)(R9*1), X0; VINSERTF32X4 $1, (DI)(R9*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z3; VMOVUPS (BX)(R9*2), X0
+#line 87 "neural.go"
+	VINSERTF32X4 $1, (CX)(R9*2), Y0, Y1; VMOVUPS (SI)(R9*2), X0; VINSERTF32X4 $1, (DI)(R9*2), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z6
+#line 87 "neural.go"
+	VMOVUPS (BX)(R11*1), X0; VINSERTF32X4 $1, (CX)(R11*1), Y0, Y1; VMOVUPS (SI)(R11*1), X0; VINSERTF32X4 $1, (DI)(R11*1), Y0, Y0
+#line 87 "neural.go"
+	VINSERTI64X4 $1, Y0, Z1, Z1; VSHUFPS $0x88, Z3, Z7, Z5; VSHUFPS $0x88, Z1, Z6, Z4; VSHUFPS $0x88, Z4, Z5, Z2; VPBROADCASTD (R10)(R8*4), Z0
+#line 87 "neural.go"
+	VFMADD231PS Z0, Z2, Z8; VSHUFPS $0xdd, Z3, Z7, Z3; VSHUFPS $0xdd, Z1, Z6, Z1; VSHUFPS $0x88, Z1, Z3, Z2; VPBROADCASTD 4(R10)(R8*4), Z0
+#line 87 "neural.go"
+	VFMADD231PS Z0, Z2, Z8; VSHUFPS $0xdd, Z4, Z5, Z2; VPBROADCASTD 8(R10)(R8*4), Z0; VFMADD231PS Z0, Z2, Z8; VSHUFPS $0xdd, Z1, Z3, Z1
+#line 87 "neural.go"
+	VPBROADCASTD 12(R10)(R8*4), Z0; VFMADD231PS Z0, Z1, Z8
+#line 86 "neural.go"
+	LEAQ 4(R8), R8; SUBQ $113, AX; JGE l163; JMP l166
+l162:
+l168:
+#line 86 "neural.go"
+	CMPQ R8, 112(SP); JGE l167
+#line 87 "neural.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R8*4), BX; KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z10*4), K1, Y1
+#line 87 "neural.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z9*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; VPBROADCASTD (R10)(R8*4), Z0
+#line 87 "neural.go"
+	VFMADD231PS Z0, Z1, Z8
+#line 86 "neural.go"
+	LEAQ 1(R8), R8; SUBQ $155, AX; JGE l168; JMP l170
+l167:
+#line 89 "neural.go"
+	VMAXPS Z8, Z11, Z0; VADDPS Z11, Z0, Z0; MOVQ 104(SP), BX; MOVQ 80(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 144(SP), BX; CMPQ BX, $0; JEQ l171
+#line 89 "neural.go"
+	MOVQ 104(SP), BX; MOVQ 80(SP), CX; VMOVUPS Z0, (BX)(CX*4)
+l172:
+#line 84 "neural.go"
+	MOVQ 32(SP), BX; CMPQ BX, $8065; JLE l173; MOVQ 128(SP), BX; MOVQ 80(SP), CX; PREFETCHT1 2048(BX)(CX*4)
+l173:
+#line 84 "neural.go"
+	MOVQ 80(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 192(SP); JGE l160; SUBQ $325, AX; JGE l161; JMP l174
+l160:
+#line 84 "neural.go"
+	MOVQ 544(SP), BX; CMPQ BX, 80(SP); JLE l175; CMPB 816(SP), $0; JEQ l175; MOVQ 544(SP), BX; LEAQ -16(BX), BX; MOVQ BX, 80(SP); JMP l159
+l175:
+l158:
+#line 84 "neural.go"
+	MOVQ 80(SP), BX; MOVQ AX, R12; MOVQ R12, R9; MOVQ BX, R10; MOVQ 544(SP), R11; MOVQ 648(SP), R12; CMPQ R10, R11; JGE l177; MOVQ $16, AX
+#line 84 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z8
+#line 85 "neural.go"
+	MOVQ args+8(FP), BX
+#line 85 "neural.go"
+	MOVQ 40(BX), DX
+#line 87 "neural.go"
+	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2; MOVQ (BX), R8; VPBROADCASTQ R8, Z0
+#line 87 "neural.go"
+	VPMULLQ Z0, Z1, Z7; VPMULLQ Z0, Z2, Z6; MOVQ R12, SI; IMULQ R8, SI
+#line 86 "neural.go"
+	VPXORD X5, X5, X5; MOVQ $0, R13
+#line 87 "neural.go"
+	MOVQ 16(BX), DI; MOVQ 64(BX), CX; LEAQ (CX)(SI*4), SI
+#line 89 "neural.go"
+	MOVQ 8(BX), CX; IMULQ CX, R12; MOVQ 88(BX), BX; LEAQ (BX)(R12*4), R12
+l179:
+#line 84 "neural.go"
+	MOVQ R11, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K3
+#line 85 "neural.go"
+	VMOVDQU32.Z (DX)(R10*4), K3, Z4
+#line 87 "neural.go"
+	MOVQ R10, BX; IMULQ R8, BX; VPBROADCASTQ BX, Z0; VPADDQ Z7, Z0, Z3; VPADDQ Z6, Z0, Z2
+#line 86 "neural.go"
+	MOVQ R13, CX
+#line 87 "neural.go"
+	KSHIFTRQ $8, K3, K2
+l181:
+#line 86 "neural.go"
+	CMPQ CX, R8; JGE l180
+#line 87 "neural.go"
+	LEAQ (DI)(CX*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z3*4), K1, Y1
+#line 87 "neural.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; VPBROADCASTD (SI)(CX*4), Z0
+#line 87 "neural.go"
+	VFMADD231PS Z0, Z1, Z4
+#line 86 "neural.go"
+	LEAQ 1(CX), CX; SUBQ $155, R9; JGE l181; JMP l183
+l180:
+#line 89 "neural.go"
+	VMAXPS Z4, Z5, Z0; VADDPS Z5, Z0, Z0; VMOVDQU32 Z0, K3, (R12)(R10*4)
+#line 84 "neural.go"
+	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l178; SUBQ $200, R9; JGE l179; JMP l184
+l178:
+l177:
+#line 84 "neural.go"
+	MOVQ R9, R12; MOVQ 648(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; CMPQ BX, 776(SP); JGE l154; SUBQ $595, R12; JGE l156
+#line 84 "neural.go"
+	JMP l185
+l166:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 16(R14), R13; SUBQ 16(R14), R12; SUBQ 64(R14), R10; MOVQ 40(R14), R14; SUBQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 104(SP); MOVQ $19, 16(SP); JMP pause
+resume19:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 16(R14), R13; ADDQ 16(R14), R12; ADDQ 64(R14), R10; MOVQ 40(R14), R14; ADDQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 104(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l163
+l170:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 64(R14), R10; MOVQ 40(R14), R14; SUBQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 104(SP); MOVQ $20, 16(SP); JMP pause
+resume20:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 64(R14), R10; MOVQ 40(R14), R14; ADDQ R14, 128(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP)
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 104(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l168
+l171:
+#line 89 "neural.go"
+	MOVQ 104(SP), BX; MOVQ 80(SP), CX; VMOVNTPS Z0, (BX)(CX*4); JMP l172
+l174:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 64(R14), R10; MOVQ 40(R14), R14; SUBQ R14, 128(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; SUBQ R14, 96(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; SUBQ R14, 104(SP); MOVQ $21, 16(SP); JMP pause
+resume21:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 64(R14), R10; MOVQ 40(R14), R14; ADDQ R14, 128(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 16(R14), R14; ADDQ R14, 96(SP)
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	MOVQ 88(R14), R14; ADDQ R14, 104(SP); LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l161
+l183:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	SUBQ 40(R14), DX; SUBQ 16(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R12; MOVQ $22, 16(SP); JMP pause
+resume22:
+#line 86 "neural.go"
+	MOVQ args+8(FP), R14
+#line 86 "neural.go"
+	ADDQ 40(R14), DX; ADDQ 16(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R12; LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l181
+l184:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	SUBQ 40(R14), DX; SUBQ 16(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R12; MOVQ $23, 16(SP); JMP pause
+resume23:
+#line 84 "neural.go"
+	MOVQ args+8(FP), R14
+#line 84 "neural.go"
+	ADDQ 40(R14), DX; ADDQ 16(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R12; LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l179
+l185:
+#line 84 "neural.go"
+	MOVQ $24, 16(SP); JMP pause
+resume24:
+#line 84 "neural.go"
+	LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l156
+l186:
+#line 84 "neural.go"
+	MOVQ $25, 16(SP); JMP pause
+resume25:
+#line 84 "neural.go"
+	LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l47
+l187:
+#line 84 "neural.go"
+	MOVQ $26, 16(SP); JMP pause
+resume26:
+#line 84 "neural.go"
+	LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+pause:
+#line 84 "neural.go"
+	LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ R11, 1248(SP); MOVQ SI, 1256(SP); MOVQ R10, 1264(SP); MOVQ R9, 1272(SP); MOVQ DX, 1280(SP)
+#line 84 "neural.go"
+	MOVQ R13, 1288(SP); VMOVUPS Z9, 512(R14); KMOVQ K4, 576(R14); VMOVUPS Z8, 640(R14); VMOVUPS Z7, 704(R14); VMOVUPS Z3, 768(R14)
+#line 84 "neural.go"
+	VMOVUPS Z2, 832(R14); MOVQ DI, 1296(SP); VMOVUPS Z6, 896(R14); VMOVUPS Z4, 960(R14); MOVQ CX, 1304(SP); VMOVUPS Z5, 1024(R14)
+#line 84 "neural.go"
+	KMOVQ K3, 1088(R14); MOVQ R8, 1312(SP); MOVQ AX, 1320(SP); VMOVUPS Z29, 1152(R14); MOVQ R12, 1328(SP); VMOVUPS Z10, 1216(R14)
+#line 84 "neural.go"
+	VMOVUPS Z11, 1280(R14); VMOVUPS Z12, 1344(R14); VMOVUPS Z13, 1408(R14); VMOVUPS Z14, 1472(R14); VMOVUPS Z15, 1536(R14); VMOVUPS Z16, 1600(R14)
+#line 84 "neural.go"
+	VMOVUPS Z17, 1664(R14); VMOVUPS Z18, 1728(R14); VMOVUPS Z19, 1792(R14); VMOVUPS Z20, 1856(R14); VMOVUPS Z21, 1920(R14); VMOVUPS Z22, 1984(R14)
+#line 84 "neural.go"
+	VMOVUPS Z23, 2048(R14); VMOVUPS Z24, 2112(R14); VMOVUPS Z25, 2176(R14); VMOVUPS Z26, 2240(R14); VMOVUPS Z27, 2304(R14); VMOVUPS Z28, 2368(R14)
+#line 84 "neural.go"
+	KMOVQ K2, 2432(R14); KMOVQ K1, 2496(R14)
+#line 84 "neural.go"
+	MOVQ task+0(FP), AX
+#line 84 "neural.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 1399(SP), R14; ANDQ $-64, R14; MOVQ 1248(SP), R11
+#line 84 "neural.go"
+	MOVQ 1256(SP), SI; MOVQ 1264(SP), R10; MOVQ 1272(SP), R9; MOVQ 1280(SP), DX; MOVQ 1288(SP), R13; VMOVUPS 512(R14), Z9; KMOVQ 576(R14), K4
+#line 84 "neural.go"
+	VMOVUPS 640(R14), Z8; VMOVUPS 704(R14), Z7; VMOVUPS 768(R14), Z3; VMOVUPS 832(R14), Z2; MOVQ 1296(SP), DI; VMOVUPS 896(R14), Z6
+#line 84 "neural.go"
+	VMOVUPS 960(R14), Z4; MOVQ 1304(SP), CX; VMOVUPS 1024(R14), Z5; KMOVQ 1088(R14), K3; MOVQ 1312(SP), R8; MOVQ 1320(SP), AX
+#line 84 "neural.go"
+	VMOVUPS 1152(R14), Z29; MOVQ 1328(SP), R12; VMOVUPS 1216(R14), Z10; VMOVUPS 1280(R14), Z11; VMOVUPS 1344(R14), Z12; VMOVUPS 1408(R14), Z13
+#line 84 "neural.go"
+	VMOVUPS 1472(R14), Z14; VMOVUPS 1536(R14), Z15; VMOVUPS 1600(R14), Z16; VMOVUPS 1664(R14), Z17; VMOVUPS 1728(R14), Z18; VMOVUPS 1792(R14), Z19
+#line 84 "neural.go"
+	VMOVUPS 1856(R14), Z20; VMOVUPS 1920(R14), Z21; VMOVUPS 1984(R14), Z22; VMOVUPS 2048(R14), Z23; VMOVUPS 2112(R14), Z24; VMOVUPS 2176(R14), Z25
+#line 84 "neural.go"
+	VMOVUPS 2240(R14), Z26; VMOVUPS 2304(R14), Z27; VMOVUPS 2368(R14), Z28; KMOVQ 2432(R14), K2; KMOVQ 2496(R14), K1; CMPQ 16(SP), $0; JEQ resume0
+#line 84 "neural.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 84 "neural.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 84 "neural.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
+#line 84 "neural.go"
+	CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15; CMPQ 16(SP), $16; JEQ resume16
+#line 84 "neural.go"
+	CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19; CMPQ 16(SP), $20; JEQ resume20
+#line 84 "neural.go"
+	CMPQ 16(SP), $21; JEQ resume21; CMPQ 16(SP), $22; JEQ resume22; CMPQ 16(SP), $23; JEQ resume23; CMPQ 16(SP), $24; JEQ resume24
+#line 84 "neural.go"
+	CMPQ 16(SP), $25; JEQ resume25; CMPQ 16(SP), $26; JEQ resume26
+stop:
+#line 84 "neural.go"
+	MOVQ $1, ret+16(FP); RET
+
 DATA volley_particlesKernel_AVX2Data<>+0(SB)/8, $0x8000000080000000
 DATA volley_particlesKernel_AVX2Data<>+8(SB)/8, $0x0
 DATA volley_particlesKernel_AVX2Data<>+16(SB)/8, $0x0

@@ -276,6 +276,17 @@ func volley_layernormKernel_AVX512(*launch.Task, *volley_layernormKernel_args) l
 //go:noescape
 func volley_layernormKernel_NEON(task *launch.Task, args *volley_layernormKernel_args) launch.Status
 
+func volley_denseKernel_AVX2(*launch.Task, *volley_denseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_denseKernel_AVX512(*launch.Task, *volley_denseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_denseKernel_NEON(task *launch.Task, args *volley_denseKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

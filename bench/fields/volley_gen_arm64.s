@@ -16622,6 +16622,2285 @@ stop:
 #line 65 "neural.go"
 	RET
 
+DATA volley_denseKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_denseKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_denseKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_denseKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_denseKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_denseKernel_NEONData<>+40(SB)/8, $0x300000002
+GLOBL volley_denseKernel_NEONData<>(SB), RODATA|NOPTR, $48
+
+#line 84 "neural.go"
+TEXT ·volley_denseKernel_NEON(SB), 0, $1320-24
+#line 84 "neural.go"
+	NO_LOCAL_POINTERS; ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+#line 84 "neural.go"
+	MOVD args+8(FP), R0
+#line 84 "neural.go"
+	MOVD 48(R0), R1; LSL $2, R1, R4; MOVD 88(R0), R3; MOVD 40(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 96(R0), R2; LSL $2, R2, R5
+#line 84 "neural.go"
+	SUB R3, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R4, R1; AND $1, R1, R6; MOVD 24(R0), R1; LSL $2, R1, R4; MOVD 16(R0), R1; SUB R1, R3, R2
+#line 84 "neural.go"
+	CMP R2, R4; CSET LS, R2; SUB R3, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R2, R1; AND R1, R6, R4; MOVD 72(R0), R1; LSL $2, R1, R2
+#line 84 "neural.go"
+	MOVD 64(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0
+#line 84 "neural.go"
+	MOVD R0, 480(RSP)
+#line 84 "neural.go"
+	MOVD task+0(FP), R1
+#line 84 "neural.go"
+	MOVD 16(R1), R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; MOVD R0, 496(RSP); MOVD 448(RSP), R0; MOVD R0, 488(RSP); MOVD 448(RSP), R0
+#line 84 "neural.go"
+	MOVD R0, 472(RSP); MOVD 24(R1), R0; MOVD R0, 536(RSP); MOVD 0(R1), R0; MOVD R0, 560(RSP); MOVD 8(R1), R0; MOVD R0, 520(RSP); MOVD 520(RSP), R0
+#line 84 "neural.go"
+	MOVD 560(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 528(RSP); MOVD 528(RSP), R0
+#line 84 "neural.go"
+	ADD R0, R0, R0; MOVD R0, 568(RSP)
+l4:
+#line 84 "neural.go"
+	MOVD 448(RSP), R0; MOVD R0, 368(RSP); MOVD 472(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BLE l5
+l6:
+#line 84 "neural.go"
+	MOVD 472(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R3; MOVD 496(RSP), R0; MOVD R0, 376(RSP); MOVD 488(RSP), R0; MOVD R0, 240(RSP)
+#line 84 "neural.go"
+	MOVD 368(RSP), R0; MOVD 528(RSP), R1; ADD R1, R0, R2; MOVD 568(RSP), R0; MOVD 472(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 336(RSP)
+#line 84 "neural.go"
+	CMP $6, R3; BLT l13
+l14:
+l12:
+#line 84 "neural.go"
+	MOVD 336(RSP), R0; MOVD R0, 448(RSP); MOVD 560(RSP), R3; MOVD 376(RSP), R11; MOVD 336(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R0
+#line 84 "neural.go"
+	MOVD R0, 512(RSP); MOVD 336(RSP), R0; SUB $6, R0, R0; MOVD R0, 504(RSP)
+l19:
+#line 84 "neural.go"
+	CMP R11, R3; BGE l20; MOVD R8, R2; MOVD R3, 424(RSP); MOVD R11, R22; MOVD 368(RSP), R23; MOVD 336(RSP), R0; MOVD R0, 416(RSP)
+#line 85 "neural.go"
+	MOVD args+8(FP), R1
+#line 85 "neural.go"
+	MOVD 48(R1), R21; MOVD 40(R1), R20
+#line 87 "neural.go"
+	MOVD 0(R1), R7
+#line 86 "neural.go"
+	MOVD $0, R19
+#line 87 "neural.go"
+	MOVD 24(R1), R9; MOVD 16(R1), R15; MOVD 72(R1), R8; MOVD 64(R1), R0; MOVD R0, 392(RSP)
+#line 89 "neural.go"
+	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD 8(R1), R0; MOVD R0, 384(RSP); MOVD 96(R1), R14; MOVD 88(R1), R24
+l24:
+#line 84 "neural.go"
+	MOVD 424(RSP), R10
+#line 87 "neural.go"
+	MUL R7, R23, R6; MOVD 392(RSP), R0; ADD R6<<2, R0, R5
+#line 89 "neural.go"
+	MOVD 384(RSP), R0; MUL R0, R23, R12; ADD R12<<2, R24, R13
+l26:
+#line 85 "neural.go"
+	CMP R21, R10; BHS l27; FMOVS (R20)(R10<<2), F2
+#line 87 "neural.go"
+	MUL R7, R10, R4
+#line 86 "neural.go"
+	MOVD R19, R0
+#line 87 "neural.go"
+	ADD R4<<2, R15, R3
+l29:
+#line 86 "neural.go"
+	CMP R7, R0; BGE l28
+#line 87 "neural.go"
+	ADD R0, R4, R1; CMP R9, R1; BHS l31; FMOVS (R3)(R0<<2), F1; ADD R0, R6, R1; CMP R8, R1; BHS l32; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2
+#line 86 "neural.go"
+	ADD $1, R0, R0; SUB $26, R2, R2; TBZ $63, R2, l29; JMP l33
+l28:
+#line 89 "neural.go"
+	FMAXS F3, F2, F0; ADD R10, R12, R1; CMP R14, R1; BHS l34; FMOVS F0, (R13)(R10<<2)
+#line 84 "neural.go"
+	ADD $1, R10, R10; CMP R22, R10; BGE l25; SUB $61, R2, R2; TBZ $63, R2, l26; JMP l35
+l25:
+#line 84 "neural.go"
+	ADD $1, R23, R23; MOVD 416(RSP), R0; CMP R0, R23; BGE l23; SUB $76, R2, R2; TBZ $63, R2, l24; JMP l36
+l23:
+#line 84 "neural.go"
+	MOVD R2, R8
+l20:
+#line 84 "neural.go"
+	MOVD 520(RSP), R0; CMP R0, R11; BEQ l18; MOVD 376(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l37; MOVD 368(RSP), R0; MOVD R0, 304(RSP)
+l39:
+#line 84 "neural.go"
+	MOVD 304(RSP), R2; MOVD 376(RSP), R0; MOVD R0, 184(RSP); MOVD R2, 248(RSP); MOVD 336(RSP), R0; MOVD R0, 304(RSP); MOVD 240(RSP), R0
+#line 84 "neural.go"
+	MOVD 376(RSP), R1; CMP R1, R0; BLE l40; MOVD 336(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l41
+l42:
+#line 84 "neural.go"
+	MOVD 248(RSP), R0; ADD $6, R0, R0; MOVD R0, 304(RSP); MOVD R8, R3; MOVD 184(RSP), R19; MOVD 240(RSP), R0; SUB $15, R0, R0; MOVD R0, 128(RSP)
+#line 84 "neural.go"
+	MOVD 248(RSP), R14; MOVD 128(RSP), R0; CMP R0, R19; BGE l44; MOVD $0, R20
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD 160(R0), R0; MOVD R0, 152(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R11
+#line 84 "neural.go"
+	MOVD 0(R11), R10
+#line 85 "neural.go"
+	MOVD 40(R11), R0; MOVD R0, 144(RSP)
+#line 87 "neural.go"
+	MUL R10, R14, R1
+#line 86 "neural.go"
+	WORD $0x4f00e41d /* movi v29.16b, #0 */
+#line 87 "neural.go"
+	MOVD 16(R11), R0; MOVD R0, 136(RSP); MOVD 64(R11), R0; ADD R1<<2, R0, R9; ADD R1, R10, R2; ADD R2<<2, R0, R8; LSL $1, R10, R2; ADD R1, R2, R2
+#line 87 "neural.go"
+	ADD R2<<2, R0, R7; MOVD $3, R13; MUL R13, R10, R2; ADD R1, R2, R2; ADD R2<<2, R0, R6; LSL $2, R10, R2; ADD R1, R2, R2; ADD R2<<2, R0, R5
+#line 87 "neural.go"
+	MOVD $5, R12; MUL R12, R10, R2; ADD R1, R2, R1; ADD R1<<2, R0, R4
+#line 89 "neural.go"
+	MOVD 8(R11), R1; MUL R1, R14, R2; MOVD 88(R11), R11; ADD R2<<2, R11, R0; MOVD R0, 120(RSP); ADD R2, R1, R0; ADD R0<<2, R11, R0
+#line 89 "neural.go"
+	MOVD R0, 576(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<2, R11, R24; MUL R13, R1, R0; ADD R2, R0, R0; ADD R0<<2, R11, R23; LSL $2, R1, R0
+#line 89 "neural.go"
+	ADD R2, R0, R0; ADD R0<<2, R11, R22; MUL R12, R1, R0; ADD R2, R0, R0; ADD R0<<2, R11, R21
+l45:
+l47:
+#line 84 "neural.go"
+	MUL R10, R19, R11
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD 176(R0), R1
+#line 84 "neural.go"
+	MOVD args+8(FP), R0
+#line 84 "neural.go"
+	MOVD 16(R0), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; SUB R0, R1, R2; MOVD $0, R14; CBZ R1, l43; AND $3, R2, R0; CBNZ R0, l43; CMP $0, R10
+#line 84 "neural.go"
+	BLE l43; MOVD $16383, R1; SUB $0, R10, R12; SUB $1, R12, R0; CMP R0, R1; BLO l43; ASR $2, R2, R1; MOVD $-16, R0; MUL R20, R0, R0
+#line 84 "neural.go"
+	ADD R1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R13; MOVD $64, R0; MUL R20, R0, R1; LSL $6, R11, R0; ADD R0, R1, R0; ADD $64, R0, R0
+#line 84 "neural.go"
+	MOVD R0, 224(RSP)
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD 192(R0), R0; CMP R10, R0; BNE l49
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD 184(R0), R1; MOVD 224(RSP), R0; CMP R0, R1; BEQ l48
+l49:
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD R14, 184(R0); CMP $4, R12; BLT l51; SUB $4, R10, R0; MOVD R0, 168(RSP); LSL $2, R10, R0; MOVD R0, 160(RSP); MOVD $12, R0; MUL R0, R10, R0
+#line 84 "neural.go"
+	MOVD R0, 208(RSP)
+l53:
+#line 84 "neural.go"
+	MUL R14, R10, R0; ADD R0, R11, R1; MOVD R20, R12; MOVD 200(RSP), R0; ADD R1<<2, R0, R0; MOVD R0, 192(RSP); MOVD 216(RSP), R0; ADD R14, R0, R1
+#line 84 "neural.go"
+	MOVD 200(RSP), R0; ADD R1<<2, R0, R0; MOVD R0, 176(RSP)
+l55:
+#line 84 "neural.go"
+	MOVD 168(RSP), R0; CMP R0, R12; CSEL LT, R12, R0, R2; MOVD 192(RSP), R0; ADD R2<<2, R0, R1; FMOVQ 0(R1), F6; MOVD 160(RSP), R0; ADD R0, R1, R0
+#line 84 "neural.go"
+	FMOVQ 0(R0), F2; MOVD 160(RSP), R0; ADD R0<<1, R1, R0; FMOVQ 0(R0), F5; MOVD 208(RSP), R0; ADD R0, R1, R0; FMOVQ 0(R0), F1; LSL $4, R2, R1
+#line 84 "neural.go"
+	WORD $0x4e8218c4 /* uzp1 v4.4s, v6.4s, v2.4s */; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 84 "neural.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; MOVD 176(RSP), R0; ADD R1<<2, R0, R0; FMOVQ F0, 0(R0)
+#line 84 "neural.go"
+	WORD $0x4e8258c2 /* uzp2 v2.4s, v6.4s, v2.4s */; WORD $0x4e8158a0 /* uzp2 v0.4s, v5.4s, v1.4s */
+#line 84 "neural.go"
+	WORD $0x4e801841 /* uzp1 v1.4s, v2.4s, v0.4s */; FMOVQ F1, 64(R0); WORD $0x4e835881 /* uzp2 v1.4s, v4.4s, v3.4s */; FMOVQ F1, 128(R0)
+#line 84 "neural.go"
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 192(R0); ADD $4, R12, R12; CMP R10, R12; BGE l54; SUB $51, R3, R3; TBZ $63, R3, l55
+#line 84 "neural.go"
+	JMP l56
+l54:
+#line 84 "neural.go"
+	ADD $4, R14, R14; CMP $16, R14; BGE l50; SUB $70, R3, R3; TBZ $63, R3, l53; JMP l57
+l51:
+l59:
+#line 84 "neural.go"
+	MUL R14, R10, R0; ADD R0, R11, R2; MOVD R20, R1; MOVD 200(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 232(RSP); MOVD 216(RSP), R0; ADD R14, R0, R2
+#line 84 "neural.go"
+	MOVD 200(RSP), R0; ADD R2<<2, R0, R12
+l61:
+#line 84 "neural.go"
+	MOVD 232(RSP), R0; MOVWU (R0)(R1<<2), R2; LSL $4, R1, R0; MOVW R2, (R12)(R0<<2); ADD $1, R1, R1; CMP R10, R1; BGE l60; SUB $13, R3, R3
+#line 84 "neural.go"
+	TBZ $63, R3, l61; JMP l62
+l60:
+#line 84 "neural.go"
+	ADD $1, R14, R14; CMP $16, R14; BGE l58; SUB $32, R3, R3; TBZ $63, R3, l59; JMP l63
+l58:
+l50:
+#line 84 "neural.go"
+	MOVD 224(RSP), R0
+#line 84 "neural.go"
+	MOVD task+0(FP), R1
+#line 84 "neural.go"
+	MOVD R0, 184(R1)
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD R10, 192(R0)
+l48:
+#line 85 "neural.go"
+	MOVD 144(RSP), R0; ADD R19<<2, R0, R15; FMOVQ 0(R15), F25; FMOVQ 16(R15), F26; FMOVQ 32(R15), F27; FMOVQ 48(R15), F28
+#line 86 "neural.go"
+	VMOV V25.B16, V5.B16; VMOV V26.B16, V6.B16; VMOV V27.B16, V7.B16; VMOV V28.B16, V8.B16; VMOV V25.B16, V9.B16; VMOV V26.B16, V10.B16
+#line 86 "neural.go"
+	VMOV V27.B16, V11.B16; VMOV V28.B16, V12.B16; VMOV V25.B16, V13.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V28.B16, V16.B16
+#line 86 "neural.go"
+	VMOV V25.B16, V17.B16; VMOV V26.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V28.B16, V20.B16; VMOV V25.B16, V21.B16; VMOV V26.B16, V22.B16
+#line 86 "neural.go"
+	VMOV V27.B16, V23.B16; VMOV V28.B16, V24.B16; MOVD R20, R1
+#line 87 "neural.go"
+	MOVD 136(RSP), R0; ADD R13<<2, R0, R2
+l65:
+#line 86 "neural.go"
+	CMP R10, R1; BGE l64
+#line 87 "neural.go"
+	LSL $4, R1, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R9, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; ADD R1<<2, R8, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; WORD $0x4e20cc4a /* fmla v10.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */; WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; ADD R1<<2, R7, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc2d /* fmla v13.4s, v1.4s, v0.4s */; WORD $0x4e20cc4e /* fmla v14.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e20cc6f /* fmla v15.4s, v3.4s, v0.4s */; WORD $0x4e20cc90 /* fmla v16.4s, v4.4s, v0.4s */; ADD R1<<2, R6, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc31 /* fmla v17.4s, v1.4s, v0.4s */; WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e20cc73 /* fmla v19.4s, v3.4s, v0.4s */; WORD $0x4e20cc94 /* fmla v20.4s, v4.4s, v0.4s */; ADD R1<<2, R5, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */; WORD $0x4e20cc56 /* fmla v22.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e20cc77 /* fmla v23.4s, v3.4s, v0.4s */; WORD $0x4e20cc98 /* fmla v24.4s, v4.4s, v0.4s */; ADD R1<<2, R4, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */; WORD $0x4e20cc5a /* fmla v26.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e20cc7b /* fmla v27.4s, v3.4s, v0.4s */; WORD $0x4e20cc9c /* fmla v28.4s, v4.4s, v0.4s */
+#line 86 "neural.go"
+	ADD $1, R1, R1; SUB $164, R3, R3; TBZ $63, R3, l65; JMP l67
+l64:
+#line 89 "neural.go"
+	WORD $0x4e3df4a0 /* fmax v0.4s, v5.4s, v29.4s */; WORD $0x4e3df4c1 /* fmax v1.4s, v6.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df4e2 /* fmax v2.4s, v7.4s, v29.4s */; WORD $0x4e3df503 /* fmax v3.4s, v8.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df524 /* fmax v4.4s, v9.4s, v29.4s */; WORD $0x4e3df545 /* fmax v5.4s, v10.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df566 /* fmax v6.4s, v11.4s, v29.4s */; WORD $0x4e3df587 /* fmax v7.4s, v12.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df5a8 /* fmax v8.4s, v13.4s, v29.4s */; WORD $0x4e3df5c9 /* fmax v9.4s, v14.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df5ea /* fmax v10.4s, v15.4s, v29.4s */; WORD $0x4e3df60b /* fmax v11.4s, v16.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df62c /* fmax v12.4s, v17.4s, v29.4s */; WORD $0x4e3df64d /* fmax v13.4s, v18.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df66e /* fmax v14.4s, v19.4s, v29.4s */; WORD $0x4e3df68f /* fmax v15.4s, v20.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df6b0 /* fmax v16.4s, v21.4s, v29.4s */; WORD $0x4e3df6d1 /* fmax v17.4s, v22.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df6f2 /* fmax v18.4s, v23.4s, v29.4s */; WORD $0x4e3df713 /* fmax v19.4s, v24.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df734 /* fmax v20.4s, v25.4s, v29.4s */; WORD $0x4e3df755 /* fmax v21.4s, v26.4s, v29.4s */
+#line 89 "neural.go"
+	WORD $0x4e3df776 /* fmax v22.4s, v27.4s, v29.4s */; WORD $0x4e3df797 /* fmax v23.4s, v28.4s, v29.4s */; MOVD 120(RSP), R0; ADD R19<<2, R0, R14
+#line 89 "neural.go"
+	FMOVQ F0, 0(R14); FMOVQ F1, 16(R14); FMOVQ F2, 32(R14); FMOVQ F3, 48(R14); MOVD 576(RSP), R0; ADD R19<<2, R0, R13; FMOVQ F4, 0(R13)
+#line 89 "neural.go"
+	FMOVQ F5, 16(R13); FMOVQ F6, 32(R13); FMOVQ F7, 48(R13); ADD R19<<2, R24, R12; FMOVQ F8, 0(R12); FMOVQ F9, 16(R12); FMOVQ F10, 32(R12)
+#line 89 "neural.go"
+	FMOVQ F11, 48(R12); ADD R19<<2, R23, R11; FMOVQ F12, 0(R11); FMOVQ F13, 16(R11); FMOVQ F14, 32(R11); FMOVQ F15, 48(R11); ADD R19<<2, R22, R2
+#line 89 "neural.go"
+	FMOVQ F16, 0(R2); FMOVQ F17, 16(R2); FMOVQ F18, 32(R2); FMOVQ F19, 48(R2); ADD R19<<2, R21, R1; FMOVQ F20, 0(R1); FMOVQ F21, 16(R1)
+#line 89 "neural.go"
+	FMOVQ F22, 32(R1); FMOVQ F23, 48(R1)
+#line 84 "neural.go"
+	MOVD 152(RSP), R0; CMP $2040, R0; BLE l68; ADD $2048, R15, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R14, R17; PRFM (R17), PLDL2KEEP
+#line 84 "neural.go"
+	ADD $2048, R13, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP
+#line 84 "neural.go"
+	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l68:
+#line 84 "neural.go"
+	ADD $16, R19, R19; MOVD 128(RSP), R0; CMP R0, R19; BGE l46; SUB $578, R3, R3; TBZ $63, R3, l47; JMP l69
+l46:
+#line 84 "neural.go"
+	MOVD 240(RSP), R0; CMP R19, R0; BLE l70; MOVD 480(RSP), R0; TST $1, R0; BEQ l70; MOVD 240(RSP), R0; SUB $16, R0, R19; JMP l45
+l70:
+l44:
+l43:
+#line 84 "neural.go"
+	MOVD R19, 184(RSP); MOVD R3, R8; MOVD 184(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BLT l71
+l72:
+#line 84 "neural.go"
+	MOVD 184(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BLT l88
+l89:
+#line 84 "neural.go"
+	MOVD 184(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BLT l124
+l125:
+l40:
+#line 84 "neural.go"
+	MOVD 184(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BLT l149
+l150:
+#line 84 "neural.go"
+	MOVD 304(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l38; SUB $2523, R8, R8; TBZ $63, R8, l39; JMP l182
+l38:
+l37:
+#line 84 "neural.go"
+	MOVD 240(RSP), R3; MOVD 520(RSP), R11; JMP l19
+l18:
+#line 84 "neural.go"
+	MOVD 448(RSP), R0; MOVD 536(RSP), R1; CMP R1, R0; BGE l3; SUB $3039, R8, R8; TBZ $63, R8, l4; JMP l183
+l3:
+#line 84 "neural.go"
+	MOVD $0, R0
+#line 84 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 84 "neural.go"
+	RET
+l1:
+#line 84 "neural.go"
+	MOVD task+0(FP), R2
+#line 84 "neural.go"
+	MOVD R1, 136(R2); MOVD R9, 144(R2); MOVD R10, 120(R2); MOVD R23, 128(R2)
+#line 84 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 84 "neural.go"
+	RET
+l5:
+#line 84 "neural.go"
+	MOVD task+0(FP), R1
+#line 84 "neural.go"
+	MOVD 24(R1), R0; MOVD R0, 400(RSP); MOVD 368(RSP), R6; MOVD $0, R20; MOVD R20, R5; MOVD 8(R1), R9; MOVD 0(R1), R15
+#line 84 "neural.go"
+	MOVD args+8(FP), R1
+#line 84 "neural.go"
+	MOVD 0(R1), R7; NEG R7, R11; MOVD 24(R1), R0; ADD R0, R11, R14; MOVD 72(R1), R0; ADD R0, R11, R0; MOVD R0, 344(RSP); MOVD 8(R1), R19
+#line 84 "neural.go"
+	MOVD $536870912, R10; ADD R10, R7, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R24; ADD R10, R19, R0; CMP R13, R0; CSET LS, R23
+#line 84 "neural.go"
+	MOVD 48(R1), R0; CMP R10, R0; CSEL LT, R0, R10, R12; MOVD 96(R1), R22; MOVD $1, R21
+l8:
+#line 84 "neural.go"
+	MUL R6, R7, R3; NEG R3, R4; MUL R19, R6, R0; NEG R0, R2; ADD R10, R6, R0; CMP R13, R0; CSET LS, R0; AND R0, R24, R0; AND R23, R0, R1
+#line 84 "neural.go"
+	CMP $0, R3; CSET GE, R0; AND R0, R1, R1; MOVD 344(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; CMP $0, R2
+#line 84 "neural.go"
+	CSEL LT, R20, R2, R1; ADD R2, R22, R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R1, R15; CSEL LT, R1, R15, R1; CMP R0, R9; CSEL LT, R9, R0, R4
+#line 84 "neural.go"
+	MUL R1, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; SUB $1, R4, R2; MUL R2, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3
+#line 84 "neural.go"
+	MUL R1, R11, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R11, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0
+#line 84 "neural.go"
+	AND R0, R3, R0; TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R9, R2; CMP R0, R1; CSEL LT, R0, R9, R1; CBNZ R5, l9
+#line 84 "neural.go"
+	MOVD R2, 496(RSP); MOVD R1, 488(RSP)
+l9:
+#line 84 "neural.go"
+	MOVD 496(RSP), R0; CMP R0, R2; BNE l10; MOVD 488(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 472(RSP); CBNZ R5, l6; CMP R1, R2
+#line 84 "neural.go"
+	BEQ l6
+l11:
+l10:
+#line 84 "neural.go"
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R21, R0, R5; MOVD 400(RSP), R0; SUB R5, R0, R6; MOVD 368(RSP), R0; CMP R6, R0; BLT l8
+#line 84 "neural.go"
+	JMP l6
+l13:
+#line 84 "neural.go"
+	MOVD 536(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 488(RSP), R0; MOVD 496(RSP), R1; CMP R1, R0; BLE l12
+#line 84 "neural.go"
+	MOVD 368(RSP), R0; ADD $6, R0, R6; MOVD 496(RSP), R4; MOVD 488(RSP), R3; MOVD 472(RSP), R1
+l16:
+#line 84 "neural.go"
+	MOVD args+8(FP), R9
+#line 84 "neural.go"
+	MOVD 0(R9), R12; NEG R12, R14; MOVD 24(R9), R0; ADD R0, R14, R20; MUL R1, R12, R13; NEG R13, R19; MOVD 72(R9), R0; ADD R0, R14, R15
+#line 84 "neural.go"
+	MOVD 8(R9), R10; MUL R10, R1, R0; NEG R0, R11; MOVD $536870912, R2; ADD R2, R12, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R7
+#line 84 "neural.go"
+	ADD R2, R1, R5; CMP R0, R5; CSET LS, R5; AND R5, R7, R7; ADD R2, R10, R5; CMP R0, R5; CSET LS, R0; AND R0, R7, R7; MOVD 48(R9), R0; CMP R2, R0
+#line 84 "neural.go"
+	CSEL LT, R0, R2, R5; MOVD $0, R10; CMP $0, R13; CSET GE, R0; AND R0, R7, R2; ADD R15, R19, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R7
+#line 84 "neural.go"
+	CMP $0, R11; CSEL LT, R10, R11, R2; MOVD 96(R9), R0; ADD R0, R11, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R2, R4; CSEL LT, R2, R4, R4
+#line 84 "neural.go"
+	CMP R0, R3; CSEL LT, R3, R0, R5; MUL R4, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R3; SUB $1, R5, R2; MUL R2, R12, R0; CMP $0, R0
+#line 84 "neural.go"
+	CSET GE, R0; AND R0, R3, R3; MUL R4, R14, R0; ADD R0, R20, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R14, R0; ADD R0, R20, R0
+#line 84 "neural.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R4, R3; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $103, R8, R8
+#line 84 "neural.go"
+	TBZ $63, R8, l16; JMP l17
+l15:
+#line 84 "neural.go"
+	CMP R4, R3; BLE l12; MOVD R4, 376(RSP); MOVD R3, 240(RSP); MOVD R6, 336(RSP); JMP l14
+l17:
+#line 84 "neural.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l16
+l27:
+#line 85 "neural.go"
+	MOVD R10, R1; MOVD R21, R9; MOVD $2, R0; JMP l1
+l31:
+#line 87 "neural.go"
+	MOVD $3, R0; JMP l1
+l32:
+#line 87 "neural.go"
+	MOVD R8, R9; MOVD $4, R0; JMP l1
+l33:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R5
+#line 86 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R13; MOVD 64(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+#line 86 "neural.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R5
+#line 86 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R13; MOVD 64(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+#line 86 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l29
+l34:
+#line 89 "neural.go"
+	MOVD R14, R9; MOVD $5, R0; JMP l1
+l35:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R5; MOVD 88(R16), R17; SUB R17, R24
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R13; MOVD 64(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+#line 84 "neural.go"
+	JMP pause
+resume2:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R5; MOVD 88(R16), R17; ADD R17, R24
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R13; MOVD 64(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1248, RSP, R26
+#line 84 "neural.go"
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
+l36:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 88(R16), R17; SUB R17, R24; MOVD 64(R16), R17
+#line 84 "neural.go"
+	MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 88(R16), R17; ADD R17, R24; MOVD 64(R16), R17
+#line 84 "neural.go"
+	MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2
+#line 84 "neural.go"
+	JMP l24
+l41:
+#line 84 "neural.go"
+	MOVD 512(RSP), R0; CMP $6, R0; BLT l40; MOVD 480(RSP), R0; TST $1, R0; BEQ l40; MOVD 504(RSP), R0; MOVD R0, 248(RSP); JMP l42
+l56:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R4; MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21; MOVD 16(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; SUB R17, R16; MOVD R16, 576(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R4; MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21; MOVD 16(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; ADD R17, R16; MOVD R16, 576(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l55
+l57:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R4; MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21; MOVD 16(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; SUB R17, R16; MOVD R16, 576(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R4; MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21; MOVD 16(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; ADD R17, R16; MOVD R16, 576(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l53
+l62:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R6; MOVD 64(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R4; MOVD 88(R16), R17; SUB R17, R24
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21; MOVD 16(R16), R17
+#line 84 "neural.go"
+	MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; SUB R17, R16; MOVD R16, 576(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R6; MOVD 64(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R4; MOVD 88(R16), R17; ADD R17, R24
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21; MOVD 16(R16), R17
+#line 84 "neural.go"
+	MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; ADD R17, R16; MOVD R16, 576(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l61
+l63:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R4; MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21; MOVD 16(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; SUB R17, R16; MOVD R16, 576(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R4; MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21; MOVD 16(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; ADD R17, R16; MOVD R16, 576(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l59
+l67:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R2; MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8
+#line 86 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R6; MOVD 64(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R4
+#line 86 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; SUB R17, R16; MOVD R16, 576(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R2; MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8
+#line 86 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R6; MOVD 64(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R4
+#line 86 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; ADD R17, R16; MOVD R16, 576(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 86 "neural.go"
+	MOVD $131072, R3; JMP l65
+l69:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R4; MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21; MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; SUB R17, R16; MOVD R16, 576(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R6
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R4; MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21; MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 576(RSP), R16; ADD R17, R16; MOVD R16, 576(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l47
+l71:
+#line 84 "neural.go"
+	MOVD 184(RSP), R24; MOVD 240(RSP), R0; SUB $3, R0, R0; MOVD R0, 104(RSP); MOVD 248(RSP), R6; MOVD 104(RSP), R0; CMP R0, R24; BGE l74
+#line 84 "neural.go"
+	MOVD $8065, R22
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD 160(R0), R21
+#line 85 "neural.go"
+	MOVD args+8(FP), R3
+#line 85 "neural.go"
+	MOVD 40(R3), R0; MOVD R0, 112(RSP)
+#line 87 "neural.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R3), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 87 "neural.go"
+	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
+#line 87 "neural.go"
+	WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */
+#line 87 "neural.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */
+#line 87 "neural.go"
+	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+#line 87 "neural.go"
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; MOVD 48(RSP), R0; MUL R0, R6, R2
+#line 86 "neural.go"
+	MOVD $-9223372036854775805, R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; WORD $0x4f00e410 /* movi v16.16b, #0 */; SUB $3, R0, R20
+#line 87 "neural.go"
+	MOVD 16(R3), R0; MOVD R0, 32(RSP); MOVD 48(RSP), R0; LSL $2, R0, R9; MOVD $12, R1; MOVD 48(RSP), R0; MUL R1, R0, R19; MOVD 64(R3), R1
+#line 87 "neural.go"
+	ADD R2<<2, R1, R15; MOVD 48(RSP), R0; ADD R2, R0, R0; ADD R0<<2, R1, R14; MOVD 48(RSP), R0; LSL $1, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R13
+#line 87 "neural.go"
+	MOVD $3, R4; MOVD 48(RSP), R0; MUL R4, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R12; ADD R2, R9, R0; ADD R0<<2, R1, R11; MOVD $5, R5
+#line 87 "neural.go"
+	MOVD 48(RSP), R0; MUL R5, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R10
+#line 89 "neural.go"
+	MOVD 8(R3), R1; MUL R1, R6, R2; MOVD 88(R3), R3; ADD R2<<2, R3, R0; MOVD R0, 96(RSP); ADD R2, R1, R0; ADD R0<<2, R3, R0; MOVD R0, 88(RSP)
+#line 89 "neural.go"
+	LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 80(RSP); MUL R4, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 72(RSP)
+#line 89 "neural.go"
+	LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 64(RSP); MUL R5, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 56(RSP)
+l76:
+#line 85 "neural.go"
+	MOVD 112(RSP), R0; ADD R24<<2, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; FMOVQ 0(R0), F13
+#line 87 "neural.go"
+	MOVD 48(RSP), R0; MUL R0, R24, R2; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef2840e /* add v14.2d, v0.2d, v18.2d */
+#line 87 "neural.go"
+	WORD $0x4ef1840f /* add v15.2d, v0.2d, v17.2d */
+#line 86 "neural.go"
+	VMOV V13.B16, V8.B16; VMOV V13.B16, V9.B16; VMOV V13.B16, V10.B16; VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; MOVD $0, R0; MOVD R0, R6
+#line 87 "neural.go"
+	ADD R2, R9, R1; MOVD 32(RSP), R0; ADD R1<<2, R0, R23; MOVD 32(RSP), R0; ADD R2<<2, R0, R7
+l78:
+#line 86 "neural.go"
+	CMP R20, R6; BGE l77
+#line 87 "neural.go"
+	LSL $2, R6, R0; CMP R21, R22; BGE l80; ADD R0<<2, R23, R0; PRFM (R0), PLDL2KEEP
+l80:
+#line 87 "neural.go"
+	ADD R6<<2, R7, R0; FMOVQ 0(R0), F5; ADD R9, R0, R1; FMOVQ 0(R1), F4; ADD R9<<1, R0, R1; FMOVQ 0(R1), F3; ADD R19, R0, R0; FMOVQ 0(R0), F2
+#line 87 "neural.go"
+	WORD $0x4e8418a7 /* uzp1 v7.4s, v5.4s, v4.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 87 "neural.go"
+	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; ADD R6<<2, R15, R5; WORD $0x4d40c8a1 /* ld1r {v1.4s}, [x5] */
+#line 87 "neural.go"
+	WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; ADD R6<<2, R14, R4; WORD $0x4d40c881 /* ld1r {v1.4s}, [x4] */
+#line 87 "neural.go"
+	WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; ADD R6<<2, R13, R3; WORD $0x4d40c861 /* ld1r {v1.4s}, [x3] */
+#line 87 "neural.go"
+	WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; ADD R6<<2, R12, R2; WORD $0x4d40c841 /* ld1r {v1.4s}, [x2] */
+#line 87 "neural.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; ADD R6<<2, R11, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */
+#line 87 "neural.go"
+	WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; ADD R6<<2, R10, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
+#line 87 "neural.go"
+	WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; WORD $0x4e8458a4 /* uzp2 v4.4s, v5.4s, v4.4s */
+#line 87 "neural.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; ADD $4, R5, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; ADD $4, R4, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; ADD $4, R3, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; ADD $4, R2, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; ADD $4, R1, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; ADD $4, R0, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; WORD $0x4e8658e0 /* uzp2 v0.4s, v7.4s, v6.4s */
+#line 87 "neural.go"
+	ADD $8, R5, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; ADD $8, R4, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; ADD $8, R3, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; ADD $8, R2, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; ADD $8, R1, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; ADD $8, R0, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; WORD $0x4e825880 /* uzp2 v0.4s, v4.4s, v2.4s */
+#line 87 "neural.go"
+	ADD $12, R5, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; ADD $12, R4, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; ADD $12, R3, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; ADD $12, R2, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; ADD $12, R1, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; ADD $12, R0, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */
+#line 86 "neural.go"
+	ADD $4, R6, R6; SUB $241, R8, R8; TBZ $63, R8, l78; JMP l81
+l77:
+#line 87 "neural.go"
+	WORD $0x4e083dc5 /* umov x5, v14.d[0] */; WORD $0x4e183dc4 /* umov x4, v14.d[1] */; WORD $0x4e083de3 /* umov x3, v15.d[0] */
+#line 87 "neural.go"
+	WORD $0x4e183de2 /* umov x2, v15.d[1] */
+l83:
+#line 86 "neural.go"
+	MOVD 48(RSP), R0; CMP R0, R6; BGE l82
+#line 87 "neural.go"
+	MOVD 32(RSP), R0; ADD R6<<2, R0, R0; ADD R5<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */; ADD R4<<2, R0, R1
+#line 87 "neural.go"
+	WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R3<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */; ADD R2<<2, R0, R0
+#line 87 "neural.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; ADD R6<<2, R15, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; ADD R6<<2, R14, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; ADD R6<<2, R13, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; ADD R6<<2, R12, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; ADD R6<<2, R11, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; ADD R6<<2, R10, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */
+#line 86 "neural.go"
+	ADD $1, R6, R6; SUB $85, R8, R8; TBZ $63, R8, l83; JMP l85
+l82:
+#line 89 "neural.go"
+	WORD $0x4e30f500 /* fmax v0.4s, v8.4s, v16.4s */; WORD $0x4e30f521 /* fmax v1.4s, v9.4s, v16.4s */
+#line 89 "neural.go"
+	WORD $0x4e30f542 /* fmax v2.4s, v10.4s, v16.4s */; WORD $0x4e30f563 /* fmax v3.4s, v11.4s, v16.4s */
+#line 89 "neural.go"
+	WORD $0x4e30f584 /* fmax v4.4s, v12.4s, v16.4s */; WORD $0x4e30f5a5 /* fmax v5.4s, v13.4s, v16.4s */; MOVD 96(RSP), R0; ADD R24<<2, R0, R6
+#line 89 "neural.go"
+	FMOVQ F0, 0(R6); MOVD 88(RSP), R0; ADD R24<<2, R0, R5; FMOVQ F1, 0(R5); MOVD 80(RSP), R0; ADD R24<<2, R0, R4; FMOVQ F2, 0(R4)
+#line 89 "neural.go"
+	MOVD 72(RSP), R0; ADD R24<<2, R0, R3; FMOVQ F3, 0(R3); MOVD 64(RSP), R0; ADD R24<<2, R0, R2; FMOVQ F4, 0(R2); MOVD 56(RSP), R0
+#line 89 "neural.go"
+	ADD R24<<2, R0, R1; FMOVQ F5, 0(R1)
+#line 84 "neural.go"
+	CMP R21, R22; BGE l86; MOVD 40(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+#line 84 "neural.go"
+	ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+#line 84 "neural.go"
+	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l86:
+#line 84 "neural.go"
+	ADD $4, R24, R24; MOVD 104(RSP), R0; CMP R0, R24; BGE l75; SUB $437, R8, R8; TBZ $63, R8, l76; JMP l87
+l75:
+l74:
+#line 84 "neural.go"
+	MOVD R24, 184(RSP); JMP l72
+l81:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14
+#line 86 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14
+#line 86 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 86 "neural.go"
+	MOVD $131072, R8; JMP l78
+l85:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12
+#line 86 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 40(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12
+#line 86 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 40(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 86 "neural.go"
+	MOVD $131072, R8; JMP l83
+l87:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 40(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 40(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R8; JMP l76
+l88:
+#line 84 "neural.go"
+	MOVD R8, R3; MOVD 184(RSP), R14; MOVD 240(RSP), R19; MOVD 248(RSP), R15; CMP R19, R14; BGE l91; FMOVQ 32(R25), F9; MOVD $0, R24
+#line 84 "neural.go"
+	MOVD args+8(FP), R4
+#line 84 "neural.go"
+	MOVD 0(R4), R13
+#line 85 "neural.go"
+	MOVD 40(R4), R0; MOVD R0, 328(RSP); WORD $0x4f00e408 /* movi v8.16b, #0 */
+#line 87 "neural.go"
+	MUL R13, R15, R1; MOVD 16(R4), R0; MOVD R0, 320(RSP); MOVD 64(R4), R0; ADD R1<<2, R0, R12; ADD R1, R13, R2; ADD R2<<2, R0, R11
+#line 87 "neural.go"
+	LSL $1, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R10; MOVD $3, R6; MUL R6, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R9; LSL $2, R13, R2
+#line 87 "neural.go"
+	ADD R1, R2, R2; ADD R2<<2, R0, R8; MOVD $5, R5; MUL R5, R13, R2; ADD R1, R2, R1; ADD R1<<2, R0, R7
+#line 89 "neural.go"
+	MOVD 8(R4), R1; MUL R1, R15, R2; MOVD 88(R4), R4; ADD R2<<2, R4, R0; MOVD R0, 312(RSP); ADD R2, R1, R0; ADD R0<<2, R4, R0; MOVD R0, 584(RSP)
+#line 89 "neural.go"
+	LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<2, R4, R23; MUL R6, R1, R0; ADD R2, R0, R0; ADD R0<<2, R4, R22; LSL $2, R1, R0; ADD R2, R0, R0
+#line 89 "neural.go"
+	ADD R0<<2, R4, R21; MUL R5, R1, R0; ADD R2, R0, R0; ADD R0<<2, R4, R20
+l93:
+#line 84 "neural.go"
+	SUB R14, R19, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R4; WORD $0x4e040c80 /* dup v0.4s, w4 */
+#line 84 "neural.go"
+	WORD $0x4ea93401 /* cmgt v1.4s, v0.4s, v9.4s */; MUL R13, R14, R5
+#line 84 "neural.go"
+	MOVD task+0(FP), R6
+#line 84 "neural.go"
+	MOVD 176(R6), R1
+#line 84 "neural.go"
+	MOVD args+8(FP), R0
+#line 84 "neural.go"
+	MOVD 16(R0), R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0; SUB R0, R1, R2; MOVD $0, R0; MOVD R0, 352(RSP); CBZ R1, l90; AND $3, R2, R0
+#line 84 "neural.go"
+	CBNZ R0, l90; CMP $0, R13; BLE l90; MOVD $65535, R1; SUB $0, R13, R0; SUB $1, R0, R0; CMP R0, R1; BLO l90; ASR $2, R2, R1; MOVD $-4, R0
+#line 84 "neural.go"
+	MUL R24, R0, R0; ADD R1, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R15; MOVD $64, R0; MUL R24, R0, R1; LSL $6, R5, R0; ADD R0, R1, R0
+#line 84 "neural.go"
+	ADD R4, R0, R0; ADD $64, R0, R0; MOVD R0, 592(RSP); MOVD 192(R6), R0; CMP R13, R0; BNE l95; MOVD 184(R6), R1; MOVD 592(RSP), R0; CMP R0, R1
+#line 84 "neural.go"
+	BEQ l94
+l95:
+#line 84 "neural.go"
+	MOVD 352(RSP), R0; MOVD R0, 184(R6)
+l98:
+#line 84 "neural.go"
+	MOVD 352(RSP), R0; MUL R0, R13, R0; ADD R0, R5, R0; MOVD R0, 456(RSP); MOVD R24, 600(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 84 "neural.go"
+	ADD R1<<2, R0, R0; MOVD R0, 552(RSP); MOVD 360(RSP), R0; MOVD 352(RSP), R1; ADD R1, R0, R0; MOVD R0, 432(RSP); MOVD 408(RSP), R0
+#line 84 "neural.go"
+	MOVD 432(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 544(RSP)
+l100:
+#line 84 "neural.go"
+	MOVD 552(RSP), R0; MOVD 600(RSP), R1; MOVWU (R0)(R1<<2), R0; MOVD R0, 464(RSP); MOVD 600(RSP), R0; LSL $2, R0, R0; MOVD R0, 440(RSP)
+#line 84 "neural.go"
+	MOVD 464(RSP), R0; MOVD 544(RSP), R1; MOVD 440(RSP), R2; MOVW R0, (R1)(R2<<2); MOVD 600(RSP), R0; ADD $1, R0, R0; MOVD R0, 600(RSP)
+#line 84 "neural.go"
+	MOVD 600(RSP), R0; CMP R13, R0; BGE l99; SUB $13, R3, R3; TBZ $63, R3, l100; JMP l101
+l99:
+#line 84 "neural.go"
+	MOVD 352(RSP), R0; ADD $1, R0, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; CMP R4, R0; BGE l97; SUB $32, R3, R3; TBZ $63, R3, l98; JMP l102
+l97:
+#line 84 "neural.go"
+	MOVD 592(RSP), R0; MOVD R0, 184(R6); MOVD R13, 192(R6)
+l94:
+#line 85 "neural.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
+#line 85 "neural.go"
+	CBNZ R6, l103; MOVD 328(RSP), R0; ADD R14<<2, R0, R0; FMOVQ 0(R0), F7; JMP l104
+l103:
+#line 85 "neural.go"
+	MOVD 328(RSP), R0; ADD R14<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 85 "neural.go"
+	WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 85 "neural.go"
+	WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 85 "neural.go"
+	WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 85 "neural.go"
+	WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+l104:
+#line 86 "neural.go"
+	VMOV V7.B16, V2.B16; VMOV V7.B16, V3.B16; VMOV V7.B16, V4.B16; VMOV V7.B16, V5.B16; VMOV V7.B16, V6.B16; MOVD R24, R1
+#line 87 "neural.go"
+	MOVD 320(RSP), R0; ADD R15<<2, R0, R2; WORD $0x4e083c24 /* umov x4, v1.d[0] */; WORD $0x4e183c25 /* umov x5, v1.d[1] */
+l106:
+#line 86 "neural.go"
+	CMP R13, R1; BGE l105
+#line 87 "neural.go"
+	LSL $2, R1, R0; CBNZ R6, l108; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; JMP l109
+l108:
+#line 87 "neural.go"
+	ADD R0<<2, R2, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 87 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 87 "neural.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 87 "neural.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l109:
+#line 87 "neural.go"
+	ADD R1<<2, R12, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R11, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; ADD R1<<2, R10, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; ADD R1<<2, R9, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; ADD R1<<2, R8, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc06 /* fmla v6.4s, v0.4s, v1.4s */; ADD R1<<2, R7, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */
+#line 86 "neural.go"
+	ADD $1, R1, R1; SUB $100, R3, R3; TBZ $63, R3, l106; JMP l110
+l105:
+#line 89 "neural.go"
+	WORD $0x4e28f440 /* fmax v0.4s, v2.4s, v8.4s */; WORD $0x4e28f461 /* fmax v1.4s, v3.4s, v8.4s */
+#line 89 "neural.go"
+	WORD $0x4e28f482 /* fmax v2.4s, v4.4s, v8.4s */; WORD $0x4e28f4a3 /* fmax v3.4s, v5.4s, v8.4s */
+#line 89 "neural.go"
+	WORD $0x4e28f4c4 /* fmax v4.4s, v6.4s, v8.4s */; WORD $0x4e28f4e5 /* fmax v5.4s, v7.4s, v8.4s */; CBNZ R6, l111; MOVD 312(RSP), R0
+#line 89 "neural.go"
+	ADD R14<<2, R0, R0; FMOVQ F0, 0(R0); JMP l112
+l111:
+#line 89 "neural.go"
+	MOVD 312(RSP), R0; ADD R14<<2, R0, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l112:
+#line 89 "neural.go"
+	CBNZ R6, l113; MOVD 584(RSP), R0; ADD R14<<2, R0, R0; FMOVQ F1, 0(R0); JMP l114
+l113:
+#line 89 "neural.go"
+	MOVD 584(RSP), R0; ADD R14<<2, R0, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l114:
+#line 89 "neural.go"
+	CBNZ R6, l115; ADD R14<<2, R23, R0; FMOVQ F2, 0(R0); JMP l116
+l115:
+#line 89 "neural.go"
+	ADD R14<<2, R23, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l116:
+#line 89 "neural.go"
+	CBNZ R6, l117; ADD R14<<2, R22, R0; FMOVQ F3, 0(R0); JMP l118
+l117:
+#line 89 "neural.go"
+	ADD R14<<2, R22, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l118:
+#line 89 "neural.go"
+	CBNZ R6, l119; ADD R14<<2, R21, R0; FMOVQ F4, 0(R0); JMP l120
+l119:
+#line 89 "neural.go"
+	ADD R14<<2, R21, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
+l120:
+#line 89 "neural.go"
+	CBNZ R6, l121; ADD R14<<2, R20, R0; FMOVQ F5, 0(R0); JMP l122
+l121:
+#line 89 "neural.go"
+	ADD R14<<2, R20, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+l122:
+#line 84 "neural.go"
+	ADD $4, R14, R14; CMP R19, R14; BGE l92; SUB $507, R3, R3; TBZ $63, R3, l93; JMP l123
+l92:
+l91:
+l90:
+#line 84 "neural.go"
+	MOVD R14, 184(RSP); MOVD R3, R8; MOVD 184(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; CSEL LT, R0, R1, R0; MOVD R0, 184(RSP); JMP l89
+l101:
+#line 84 "neural.go"
+	MOVD task+0(FP), R16
+#line 84 "neural.go"
+	SUB R16, R6
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R9
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R21; MOVD 88(R16), R17; SUB R17, R20; MOVD 16(R16), R17; MOVD 408(RSP), R16; SUB R17, R16; MOVD R16, 408(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 552(RSP), R16; SUB R17, R16; MOVD R16, 552(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 544(RSP), R16; SUB R17, R16; MOVD R16, 544(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; SUB R17, R16; MOVD R16, 584(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 84 "neural.go"
+	MOVD task+0(FP), R16
+#line 84 "neural.go"
+	ADD R16, R6
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R9
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R21; MOVD 88(R16), R17; ADD R17, R20; MOVD 16(R16), R17; MOVD 408(RSP), R16; ADD R17, R16; MOVD R16, 408(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 552(RSP), R16; ADD R17, R16; MOVD R16, 552(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 544(RSP), R16; ADD R17, R16; MOVD R16, 544(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; ADD R17, R16; MOVD R16, 584(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l100
+l102:
+#line 84 "neural.go"
+	MOVD task+0(FP), R16
+#line 84 "neural.go"
+	SUB R16, R6
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R9
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R21; MOVD 88(R16), R17; SUB R17, R20; MOVD 16(R16), R17; MOVD 408(RSP), R16; SUB R17, R16; MOVD R16, 408(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; SUB R17, R16; MOVD R16, 584(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 84 "neural.go"
+	MOVD task+0(FP), R16
+#line 84 "neural.go"
+	ADD R16, R6
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R9
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R21; MOVD 88(R16), R17; ADD R17, R20; MOVD 16(R16), R17; MOVD 408(RSP), R16; ADD R17, R16; MOVD R16, 408(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; ADD R17, R16; MOVD R16, 584(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l98
+l110:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R2; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10
+#line 86 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R23
+#line 86 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21; MOVD 88(R16), R17; SUB R17, R20; MOVD 40(R16), R17
+#line 86 "neural.go"
+	MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; SUB R17, R16; MOVD R16, 584(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R2; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10
+#line 86 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R23
+#line 86 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21; MOVD 88(R16), R17; ADD R17, R20; MOVD 40(R16), R17
+#line 86 "neural.go"
+	MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; ADD R17, R16; MOVD R16, 584(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 86 "neural.go"
+	MOVD $131072, R3; JMP l106
+l123:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R9
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22
+#line 84 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R21; MOVD 88(R16), R17; SUB R17, R20; MOVD 40(R16), R17; MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; SUB R17, R16; MOVD R16, 584(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R9
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22
+#line 84 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R21; MOVD 88(R16), R17; ADD R17, R20; MOVD 40(R16), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 584(RSP), R16; ADD R17, R16; MOVD R16, 584(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R3; JMP l93
+l124:
+#line 84 "neural.go"
+	MOVD R8, R9; MOVD 184(RSP), R22; MOVD 240(RSP), R23; MOVD 248(RSP), R6; CMP R23, R22; BGE l127; FMOVQ 32(R25), F13
+#line 85 "neural.go"
+	MOVD args+8(FP), R3
+#line 85 "neural.go"
+	MOVD 40(R3), R0; MOVD R0, 296(RSP); WORD $0x4f00e40a /* movi v10.16b, #0 */
+#line 87 "neural.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R3), R20; WORD $0x4e080e80 /* dup v0.2d, x20 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 87 "neural.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 87 "neural.go"
+	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 87 "neural.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 87 "neural.go"
+	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; MUL R20, R6, R1; MOVD 16(R3), R19; MOVD 64(R3), R0; ADD R1<<2, R0, R15; ADD R1, R20, R2
+#line 87 "neural.go"
+	ADD R2<<2, R0, R14; LSL $1, R20, R2; ADD R1, R2, R2; ADD R2<<2, R0, R13; MOVD $3, R4; MUL R4, R20, R2; ADD R1, R2, R2; ADD R2<<2, R0, R12
+#line 87 "neural.go"
+	LSL $2, R20, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; MOVD $5, R5; MUL R5, R20, R2; ADD R1, R2, R1; ADD R1<<2, R0, R10
+#line 89 "neural.go"
+	MOVD 8(R3), R1; MUL R1, R6, R2; MOVD 88(R3), R3; ADD R2<<2, R3, R0; MOVD R0, 288(RSP); ADD R2, R1, R0; ADD R0<<2, R3, R0; MOVD R0, 280(RSP)
+#line 89 "neural.go"
+	LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 272(RSP); MUL R4, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 264(RSP)
+#line 89 "neural.go"
+	LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 256(RSP); MUL R5, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R24
+l129:
+#line 84 "neural.go"
+	SUB R22, R23, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 84 "neural.go"
+	WORD $0x4ead3409 /* cmgt v9.4s, v0.4s, v13.4s */
+#line 85 "neural.go"
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c15 /* umov x21, v0.d[0] */
+#line 85 "neural.go"
+	CBNZ R21, l130; MOVD 296(RSP), R0; ADD R22<<2, R0, R0; FMOVQ 0(R0), F7; JMP l131
+l130:
+#line 85 "neural.go"
+	MOVD 296(RSP), R0; ADD R22<<2, R0, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 85 "neural.go"
+	WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 85 "neural.go"
+	WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 85 "neural.go"
+	WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 85 "neural.go"
+	WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+l131:
+#line 87 "neural.go"
+	MUL R20, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */
+#line 87 "neural.go"
+	WORD $0x4eeb8408 /* add v8.2d, v0.2d, v11.2d */
+#line 86 "neural.go"
+	VMOV V7.B16, V2.B16; VMOV V7.B16, V3.B16; VMOV V7.B16, V4.B16; VMOV V7.B16, V5.B16; VMOV V7.B16, V6.B16; MOVD $0, R0; MOVD R0, R2
+#line 87 "neural.go"
+	WORD $0x4e083c27 /* umov x7, v1.d[0] */; WORD $0x4e083d28 /* umov x8, v9.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
+#line 87 "neural.go"
+	WORD $0x6e094120 /* ext v0.16b, v9.16b, v9.16b, #8 */; WORD $0x4e083d05 /* umov x5, v8.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 87 "neural.go"
+	WORD $0x4e183d04 /* umov x4, v8.d[1] */
+l133:
+#line 86 "neural.go"
+	CMP R20, R2; BGE l132
+#line 87 "neural.go"
+	ADD R2<<2, R19, R0; ADD R7<<2, R0, R1; TST $0x1, R8; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R6<<2, R0, R1
+#line 87 "neural.go"
+	TST $0x100000000, R8; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R5<<2, R0, R1; TST $0x1, R3
+#line 87 "neural.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R4<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 87 "neural.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; ADD R2<<2, R15, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R2<<2, R14, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; ADD R2<<2, R13, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; ADD R2<<2, R12, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; ADD R2<<2, R11, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc06 /* fmla v6.4s, v0.4s, v1.4s */; ADD R2<<2, R10, R0
+#line 87 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */
+#line 86 "neural.go"
+	ADD $1, R2, R2; SUB $93, R9, R9; TBZ $63, R9, l133; JMP l135
+l132:
+#line 89 "neural.go"
+	WORD $0x4e2af440 /* fmax v0.4s, v2.4s, v10.4s */; WORD $0x4e2af461 /* fmax v1.4s, v3.4s, v10.4s */
+#line 89 "neural.go"
+	WORD $0x4e2af482 /* fmax v2.4s, v4.4s, v10.4s */; WORD $0x4e2af4a3 /* fmax v3.4s, v5.4s, v10.4s */
+#line 89 "neural.go"
+	WORD $0x4e2af4c4 /* fmax v4.4s, v6.4s, v10.4s */; WORD $0x4e2af4e5 /* fmax v5.4s, v7.4s, v10.4s */; CBNZ R21, l136; MOVD 288(RSP), R0
+#line 89 "neural.go"
+	ADD R22<<2, R0, R0; FMOVQ F0, 0(R0); JMP l137
+l136:
+#line 89 "neural.go"
+	MOVD 288(RSP), R0; ADD R22<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */
+#line 89 "neural.go"
+	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l137:
+#line 89 "neural.go"
+	CBNZ R21, l138; MOVD 280(RSP), R0; ADD R22<<2, R0, R0; FMOVQ F1, 0(R0); JMP l139
+l138:
+#line 89 "neural.go"
+	MOVD 280(RSP), R0; ADD R22<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */
+#line 89 "neural.go"
+	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l139:
+#line 89 "neural.go"
+	CBNZ R21, l140; MOVD 272(RSP), R0; ADD R22<<2, R0, R0; FMOVQ F2, 0(R0); JMP l141
+l140:
+#line 89 "neural.go"
+	MOVD 272(RSP), R0; ADD R22<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */
+#line 89 "neural.go"
+	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l141:
+#line 89 "neural.go"
+	CBNZ R21, l142; MOVD 264(RSP), R0; ADD R22<<2, R0, R0; FMOVQ F3, 0(R0); JMP l143
+l142:
+#line 89 "neural.go"
+	MOVD 264(RSP), R0; ADD R22<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */
+#line 89 "neural.go"
+	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l143:
+#line 89 "neural.go"
+	CBNZ R21, l144; MOVD 256(RSP), R0; ADD R22<<2, R0, R0; FMOVQ F4, 0(R0); JMP l145
+l144:
+#line 89 "neural.go"
+	MOVD 256(RSP), R0; ADD R22<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17
+#line 89 "neural.go"
+	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */
+#line 89 "neural.go"
+	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
+l145:
+#line 89 "neural.go"
+	CBNZ R21, l146; ADD R22<<2, R24, R0; FMOVQ F5, 0(R0); JMP l147
+l146:
+#line 89 "neural.go"
+	ADD R22<<2, R24, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R8
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+l147:
+#line 84 "neural.go"
+	ADD $4, R22, R22; CMP R23, R22; BGE l128; SUB $411, R9, R9; TBZ $63, R9, l129; JMP l148
+l128:
+l127:
+#line 84 "neural.go"
+	MOVD R9, R8; MOVD 240(RSP), R0; MOVD R0, 184(RSP); JMP l125
+l135:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 64(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13
+#line 86 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 64(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13
+#line 86 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24
+#line 86 "neural.go"
+	MOVD 40(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 88(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 86 "neural.go"
+	MOVD $131072, R9; JMP l133
+l148:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 64(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13
+#line 84 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 64(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13
+#line 84 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24
+#line 84 "neural.go"
+	MOVD 40(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 88(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 84 "neural.go"
+	MOVD $131072, R9; JMP l129
+l149:
+l152:
+#line 84 "neural.go"
+	MOVD 184(RSP), R14; MOVD R8, R3; MOVD 240(RSP), R0; SUB $3, R0, R0; MOVD R0, R23; MOVD 248(RSP), R4; CMP R23, R14; BGE l154; MOVD $8065, R10
+#line 84 "neural.go"
+	MOVD task+0(FP), R0
+#line 84 "neural.go"
+	MOVD 160(R0), R9
+#line 85 "neural.go"
+	MOVD args+8(FP), R2
+#line 85 "neural.go"
+	MOVD 40(R2), R24
+#line 87 "neural.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R2), R20; WORD $0x4e080e80 /* dup v0.2d, x20 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 87 "neural.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 87 "neural.go"
+	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 87 "neural.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 87 "neural.go"
+	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; MUL R20, R4, R1
+#line 86 "neural.go"
+	MOVD $-9223372036854775805, R0; CMP R0, R20; CSEL LT, R0, R20, R0; WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD $0, R22; SUB $3, R0, R8
+#line 87 "neural.go"
+	MOVD 16(R2), R15; LSL $2, R20, R5; MOVD $12, R0; MUL R0, R20, R7; MOVD 64(R2), R0; ADD R1<<2, R0, R6
+#line 89 "neural.go"
+	MOVD 8(R2), R0; MUL R0, R4, R1; MOVD 88(R2), R0; ADD R1<<2, R0, R21
+l156:
+#line 85 "neural.go"
+	ADD R14<<2, R24, R19; FMOVQ 0(R19), F8
+#line 87 "neural.go"
+	MUL R20, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8409 /* add v9.2d, v0.2d, v13.2d */
+#line 87 "neural.go"
+	WORD $0x4eec840a /* add v10.2d, v0.2d, v12.2d */
+#line 86 "neural.go"
+	MOVD R22, R2
+#line 87 "neural.go"
+	ADD R0, R5, R1; ADD R1<<2, R15, R11; ADD R0<<2, R15, R4
+l158:
+#line 86 "neural.go"
+	CMP R8, R2; BGE l157
+#line 87 "neural.go"
+	LSL $2, R2, R0; CMP R9, R10; BGE l160; ADD R0<<2, R11, R0; PRFM (R0), PLDL2KEEP
+l160:
+#line 87 "neural.go"
+	ADD R2<<2, R4, R0; FMOVQ 0(R0), F7; ADD R5, R0, R1; FMOVQ 0(R1), F3; ADD R5<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R0; FMOVQ 0(R0), F1
+#line 87 "neural.go"
+	WORD $0x4e8318e6 /* uzp1 v6.4s, v7.4s, v3.4s */; WORD $0x4e811885 /* uzp1 v5.4s, v4.4s, v1.4s */
+#line 87 "neural.go"
+	WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; ADD R2<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 87 "neural.go"
+	WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; WORD $0x4e8358e3 /* uzp2 v3.4s, v7.4s, v3.4s */
+#line 87 "neural.go"
+	WORD $0x4e815881 /* uzp2 v1.4s, v4.4s, v1.4s */; WORD $0x4e811862 /* uzp1 v2.4s, v3.4s, v1.4s */; ADD $4, R0, R17
+#line 87 "neural.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; WORD $0x4e8558c2 /* uzp2 v2.4s, v6.4s, v5.4s */
+#line 87 "neural.go"
+	ADD $8, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4e815861 /* uzp2 v1.4s, v3.4s, v1.4s */; ADD $12, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 87 "neural.go"
+	WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */
+#line 86 "neural.go"
+	ADD $4, R2, R2; SUB $91, R3, R3; TBZ $63, R3, l158; JMP l161
+l157:
+#line 87 "neural.go"
+	WORD $0x4e083d2d /* umov x13, v9.d[0] */; WORD $0x4e183d2c /* umov x12, v9.d[1] */; WORD $0x4e083d4b /* umov x11, v10.d[0] */
+#line 87 "neural.go"
+	WORD $0x4e183d44 /* umov x4, v10.d[1] */
+l163:
+#line 86 "neural.go"
+	CMP R20, R2; BGE l162
+#line 87 "neural.go"
+	ADD R2<<2, R15, R0; ADD R13<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */; ADD R12<<2, R0, R1
+#line 87 "neural.go"
+	WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R11<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */; ADD R4<<2, R0, R0
+#line 87 "neural.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; ADD R2<<2, R6, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */
+#line 86 "neural.go"
+	ADD $1, R2, R2; SUB $40, R3, R3; TBZ $63, R3, l163; JMP l165
+l162:
+#line 89 "neural.go"
+	WORD $0x4e2bf500 /* fmax v0.4s, v8.4s, v11.4s */; ADD R14<<2, R21, R0; FMOVQ F0, 0(R0)
+#line 84 "neural.go"
+	CMP R9, R10; BGE l166; ADD $2048, R19, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l166:
+#line 84 "neural.go"
+	ADD $4, R14, R14; CMP R23, R14; BGE l155; SUB $182, R3, R3; TBZ $63, R3, l156; JMP l167
+l155:
+l154:
+#line 84 "neural.go"
+	MOVD R3, R8; MOVD R8, R9; MOVD 240(RSP), R15; MOVD 248(RSP), R3; CMP R15, R14; BGE l169; MOVD $4, R22; FMOVQ 32(R25), F8
+#line 85 "neural.go"
+	MOVD args+8(FP), R2
+#line 85 "neural.go"
+	MOVD 40(R2), R21; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R20
+#line 87 "neural.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R2), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 87 "neural.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 87 "neural.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 87 "neural.go"
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 87 "neural.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 87 "neural.go"
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MUL R12, R3, R1; MOVD 16(R2), R11; MOVD 64(R2), R0; ADD R1<<2, R0, R10
+#line 89 "neural.go"
+	MOVD 8(R2), R0; MUL R0, R3, R1; MOVD 88(R2), R0; ADD R1<<2, R0, R19
+l171:
+#line 84 "neural.go"
+	SUB R14, R15, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83404 /* cmgt v4.4s, v0.4s, v8.4s */
+#line 85 "neural.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c0d /* umov x13, v0.d[0] */
+#line 85 "neural.go"
+	CBNZ R13, l172; ADD R14<<2, R21, R0; FMOVQ 0(R0), F2; JMP l173
+l172:
+#line 85 "neural.go"
+	ADD R14<<2, R21, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 85 "neural.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
+#line 85 "neural.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 85 "neural.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l173:
+#line 87 "neural.go"
+	MUL R12, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+#line 87 "neural.go"
+	WORD $0x4ee58403 /* add v3.2d, v0.2d, v5.2d */
+#line 86 "neural.go"
+	MOVD R20, R2
+#line 87 "neural.go"
+	WORD $0x4e083c28 /* umov x8, v1.d[0] */; WORD $0x4e083c84 /* umov x4, v4.d[0] */; WORD $0x4e183c27 /* umov x7, v1.d[1] */
+#line 87 "neural.go"
+	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c66 /* umov x6, v3.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 87 "neural.go"
+	WORD $0x4e183c65 /* umov x5, v3.d[1] */
+l175:
+#line 86 "neural.go"
+	CMP R12, R2; BGE l174
+#line 87 "neural.go"
+	ADD R2<<2, R11, R0; ADD R8<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R7<<2, R0, R1
+#line 87 "neural.go"
+	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R6<<2, R0, R1; TST $0x1, R3
+#line 87 "neural.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R5<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 87 "neural.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; ADD R2<<2, R10, R0
+#line 87 "neural.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+#line 86 "neural.go"
+	ADD $1, R2, R2; SUB $48, R9, R9; TBZ $63, R9, l175; JMP l177
+l174:
+#line 89 "neural.go"
+	WORD $0x4e27f440 /* fmax v0.4s, v2.4s, v7.4s */; CBNZ R13, l178; ADD R14<<2, R19, R0; FMOVQ F0, 0(R0); JMP l179
+l178:
+#line 89 "neural.go"
+	ADD R14<<2, R19, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 89 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 89 "neural.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l179:
+#line 84 "neural.go"
+	ADD $4, R14, R14; CMP R15, R14; BGE l170; SUB $166, R9, R9; TBZ $63, R9, l171; JMP l180
+l170:
+l169:
+#line 84 "neural.go"
+	MOVD R9, R8; MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BGE l150
+#line 84 "neural.go"
+	SUB $409, R8, R8; TBZ $63, R8, l152; JMP l181
+l161:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R24; MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R11
+#line 86 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R4; MOVD 64(R16), R17; SUB R17, R6; MOVD 88(R16), R17; SUB R17, R21; MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R24; MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R11
+#line 86 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R4; MOVD 64(R16), R17; ADD R17, R6; MOVD 88(R16), R17; ADD R17, R21; ADD $1248, RSP, R26
+#line 86 "neural.go"
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l158
+l165:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R24; MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R6
+#line 86 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R21; MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
+resume20:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R24; MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R6
+#line 86 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R21; ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l163
+l167:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R6; MOVD 88(R16), R17; SUB R17, R21
+#line 84 "neural.go"
+	MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
+resume21:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R6; MOVD 88(R16), R17; ADD R17, R21
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l156
+l177:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R19
+#line 86 "neural.go"
+	MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
+resume22:
+#line 86 "neural.go"
+	MOVD args+8(FP), R16
+#line 86 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R19
+#line 86 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l175
+l180:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R19
+#line 84 "neural.go"
+	MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
+resume23:
+#line 84 "neural.go"
+	MOVD args+8(FP), R16
+#line 84 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R19
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l171
+l181:
+#line 84 "neural.go"
+	MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
+resume24:
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l152
+l182:
+#line 84 "neural.go"
+	MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
+resume25:
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l39
+l183:
+#line 84 "neural.go"
+	MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
+resume26:
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+pause:
+#line 84 "neural.go"
+	ADD $1248, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD R6, 608(RSP); MOVD R4, 616(RSP); MOVD R3, 624(RSP); MOVD R1, 632(RSP)
+#line 84 "neural.go"
+	MOVD R9, 640(RSP); MOVD R10, 648(RSP); MOVD R23, 656(RSP); MOVD R11, 664(RSP); MOVD R22, 672(RSP); MOVD R21, 680(RSP); MOVD R20, 688(RSP)
+#line 84 "neural.go"
+	MOVD R7, 696(RSP); FMOVQ F2, 784(RSP); MOVD R19, 704(RSP); MOVD R0, 712(RSP); MOVD R15, 720(RSP); MOVD R8, 728(RSP); MOVD R5, 736(RSP)
+#line 84 "neural.go"
+	FMOVQ F3, 800(RSP); MOVD R12, 744(RSP); MOVD R14, 752(RSP); MOVD R24, 760(RSP); MOVD R13, 768(RSP); FMOVQ F29, 816(RSP); FMOVQ F5, 832(RSP)
+#line 84 "neural.go"
+	FMOVQ F6, 848(RSP); FMOVQ F7, 864(RSP); FMOVQ F8, 880(RSP); FMOVQ F9, 896(RSP); FMOVQ F10, 912(RSP); FMOVQ F11, 928(RSP); FMOVQ F12, 944(RSP)
+#line 84 "neural.go"
+	FMOVQ F13, 960(RSP); FMOVQ F14, 976(RSP); FMOVQ F15, 992(RSP); FMOVQ F16, 1008(RSP); FMOVQ F17, 1024(RSP); FMOVQ F18, 1040(RSP)
+#line 84 "neural.go"
+	FMOVQ F19, 1056(RSP); FMOVQ F20, 1072(RSP); FMOVQ F21, 1088(RSP); FMOVQ F22, 1104(RSP); FMOVQ F23, 1120(RSP); FMOVQ F24, 1136(RSP)
+#line 84 "neural.go"
+	FMOVQ F25, 1152(RSP); FMOVQ F26, 1168(RSP); FMOVQ F27, 1184(RSP); FMOVQ F28, 1200(RSP); MOVD R2, 776(RSP); FMOVQ F1, 1216(RSP)
+#line 84 "neural.go"
+	FMOVQ F4, 1232(RSP)
+#line 84 "neural.go"
+	MOVD task+0(FP), R16
+#line 84 "neural.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1248, RSP, R26
+#line 84 "neural.go"
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD 608(RSP), R6; MOVD 616(RSP), R4; MOVD 624(RSP), R3; MOVD 632(RSP), R1; MOVD 640(RSP), R9
+#line 84 "neural.go"
+	MOVD 648(RSP), R10; MOVD 656(RSP), R23; MOVD 664(RSP), R11; MOVD 672(RSP), R22; MOVD 680(RSP), R21; MOVD 688(RSP), R20; MOVD 696(RSP), R7
+#line 84 "neural.go"
+	FMOVQ 784(RSP), F2; MOVD 704(RSP), R19; MOVD 712(RSP), R0; MOVD 720(RSP), R15; MOVD 728(RSP), R8; MOVD 736(RSP), R5; FMOVQ 800(RSP), F3
+#line 84 "neural.go"
+	MOVD 744(RSP), R12; MOVD 752(RSP), R14; MOVD 760(RSP), R24; MOVD 768(RSP), R13; FMOVQ 816(RSP), F29; FMOVQ 832(RSP), F5; FMOVQ 848(RSP), F6
+#line 84 "neural.go"
+	FMOVQ 864(RSP), F7; FMOVQ 880(RSP), F8; FMOVQ 896(RSP), F9; FMOVQ 912(RSP), F10; FMOVQ 928(RSP), F11; FMOVQ 944(RSP), F12; FMOVQ 960(RSP), F13
+#line 84 "neural.go"
+	FMOVQ 976(RSP), F14; FMOVQ 992(RSP), F15; FMOVQ 1008(RSP), F16; FMOVQ 1024(RSP), F17; FMOVQ 1040(RSP), F18; FMOVQ 1056(RSP), F19
+#line 84 "neural.go"
+	FMOVQ 1072(RSP), F20; FMOVQ 1088(RSP), F21; FMOVQ 1104(RSP), F22; FMOVQ 1120(RSP), F23; FMOVQ 1136(RSP), F24; FMOVQ 1152(RSP), F25
+#line 84 "neural.go"
+	FMOVQ 1168(RSP), F26; FMOVQ 1184(RSP), F27; FMOVQ 1200(RSP), F28; MOVD 776(RSP), R2; FMOVQ 1216(RSP), F1; FMOVQ 1232(RSP), F4
+#line 84 "neural.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 84 "neural.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+#line 84 "neural.go"
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+#line 84 "neural.go"
+	CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
+#line 84 "neural.go"
+	CMP $20, R16; BEQ resume20; CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24
+#line 84 "neural.go"
+	CMP $25, R16; BEQ resume25; CMP $26, R16; BEQ resume26
+stop:
+#line 84 "neural.go"
+	MOVD $1, R16
+#line 84 "neural.go"
+	MOVD R16, ret+16(FP)
+#line 84 "neural.go"
+	RET
+
 DATA volley_particlesKernel_NEONData<>+0(SB)/8, $0xfffefdfc0b0a0908
 DATA volley_particlesKernel_NEONData<>+8(SB)/8, $0xfffefdfcfffefdfc
 DATA volley_particlesKernel_NEONData<>+16(SB)/8, $0x7060504fffefdfc

@@ -302,6 +302,18 @@ func volley_layernormKernel_NEON(*launch.Task, *volley_layernormKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_denseKernel_AVX2(*launch.Task, *volley_denseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_denseKernel_AVX512(*launch.Task, *volley_denseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_denseKernel_NEON(*launch.Task, *volley_denseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

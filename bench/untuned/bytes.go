@@ -65,3 +65,11 @@ func spread(coordinate float32) uint32 {
 	v = (v | v<<4) & 0x030C30C3
 	return (v | v<<2) & 0x09249249
 }
+
+// zigzag codes the steps between timestamps so that small ones, of either sign, have few bits.
+//
+//volley:kernel
+func zigzag(it volley.Item, times []int64, codes []uint32) {
+	step := times[it.X+1] - times[it.X]
+	codes[it.X] = uint32(step<<1 ^ step>>63)
+}

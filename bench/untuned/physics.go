@@ -32,3 +32,14 @@ func deposit(it volley.Item, n int, particles []particle, density []float64) {
 	density[i+n+1] += p.Charge * (1 - fx) * fy
 	density[i+n+2] += p.Charge * fx * fy
 }
+
+// fir filters a signal with a finite impulse response.
+//
+//volley:kernel
+func fir(it volley.Item, length int, taps, signal, out []float32) {
+	var sum float32
+	for k := range length {
+		sum += taps[k] * signal[it.X+k]
+	}
+	out[it.X] = sum
+}

@@ -61,10 +61,18 @@ var All = []p.Problem{
 		})
 		return p.Launch(binomialKernel, p.Over(n), p.Value(0.04), p.In(options), p.Exact[float64](n).Within(1e-10))
 	}),
-	p.New("untuned", "dense", 16, 2048, func(n int) p.Job {
-		const inputs, outputs = 512, 256
-		return p.Launch(denseKernel, p.Over(outputs, n), p.Value(inputs), p.Value(outputs),
-			p.Between(1, outputs*inputs, -0.05, 0.05), p.Between(2, outputs, -0.1, 0.1), p.Between(3, n*inputs, 0, 1), p.Floats(n*outputs))
+	p.New("untuned", "fir", 1<<14, 4_000_000, func(n int) p.Job {
+		const length = 47
+		return p.Launch(firKernel, p.Over(n), p.Value(length), p.Between(1, length, -0.1, 0.1), p.Between(2, n+length-1, -1, 1), p.Floats(n))
+	}),
+	p.New("untuned", "zigzag", 1<<16, 8_000_000, func(n int) p.Job {
+		times := workload.Fill(n+1, func(i int) int64 { return 1.7e12 + 1000*int64(i) + int64(workload.Hash(1, i)%3000) })
+		return p.Launch(zigzagKernel, p.Over(n), p.In(times), p.Exact[uint32](n))
+	}),
+	p.New("untuned", "rope", 512, 60_000, func(tokens int) p.Job {
+		const dim = 128
+		return p.Launch(ropeKernel, p.Over(dim/2, tokens), p.Value(dim), p.Between(1, tokens*dim/2, -1, 1), p.Between(2, tokens*dim/2, -1, 1),
+			p.Between(3, tokens*dim, -1, 1), p.Floats(tokens*dim))
 	}),
 	p.New("untuned", "adam", 1<<16, 6_000_000, func(n int) p.Job {
 		state := func(stream uint32) p.Arg { return p.Out(workload.Units(stream, n)).Within(1e-6) }

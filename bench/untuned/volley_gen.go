@@ -596,6 +596,164 @@ v17=((v16|(v16*4))&153391689)|((((v8|(v8*4))&153391689)*4)|(((v12|(v12*4))&15339
 	},
 }
 
+// zigzagKernel launches the kernel zigzag.
+var zigzagKernel zigzagLauncher
+
+// zigzagLauncher is the type of zigzagKernel.
+type zigzagLauncher struct{}
+
+// Run runs zigzag for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (zigzagLauncher) Run(ctx context.Context, r volley.Range, times []int64, codes []uint32) error {
+	kernel := &volley_zigzagKernel
+	var args volley_zigzagKernel_args
+	args.times = times
+	args.codes = codes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs zigzag for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (zigzagLauncher) Call(n int, times []int64, codes []uint32) {
+	kernel := &volley_zigzagKernel
+	var args volley_zigzagKernel_args
+	args.times = times
+	args.codes = codes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_zigzagKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_zigzagKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_zigzagKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_zigzagKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_zigzagKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_zigzagKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		zigzag(volley.Item{}, args.times, args.codes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (zigzagLauncher) Enqueue(q *volley.Queue, r volley.Range, times *volley.Array[int64], codes *volley.Array[uint32]) volley.Event {
+	var args volley_zigzagKernel_args
+	args.times = launch.Slice(times)
+	args.codes = launch.Slice(codes)
+	return volley_zigzagKernel.Enqueue(q, &r, &args)
+}
+
+type volley_zigzagKernel_args struct {
+	times []int64
+	codes []uint32
+}
+
+var volley_zigzagKernel = launch.Kernel[volley_zigzagKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_zigzagKernel_args) launch.None {
+		zigzag(it, args.times, args.codes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_zigzagKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_zigzagKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 521},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_zigzagKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 174},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_zigzagKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 606},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "zigzag",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "zigzag",
+		Params:   []string{"times", "codes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bytes.go:73: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "times",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".times []int64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bytes.go:73", "bytes.go:74"},
+			ElemSizes: []int{8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "zigzag", File: "bytes.go", Length: 223, Hash: 0x0be5e2ac12807e04},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4;
+#line 73 "go_file_0"
+v1=x+1;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)v3=G(u64,0)[x];v4=v2-v3;
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=(u32)((v4*2)^((u64)((i64)v4>>63)));END}
+ITEM(fast){BEGIN u64 v1,v2,v3;
+#line 73 "go_file_0"
+v1=G(u64,0)[x+1];v2=G(u64,0)[x];v3=v1-v2;
+G(u32,1)[x]=(u32)((v3*2)^((u64)((i64)v3>>63)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/bytes.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:10 results:2,11,12",
+			Cost:     16,
+		},
+	},
+}
+
 // binomialKernel launches the kernel binomial.
 var binomialKernel binomialLauncher
 
@@ -1146,207 +1304,6 @@ v1=((((a->scalar[1]-x)-1)*a->scalar[0])+y)*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=
 	},
 }
 
-// denseKernel launches the kernel dense.
-var denseKernel denseLauncher
-
-// denseLauncher is the type of denseKernel.
-type denseLauncher struct{}
-
-// Run runs dense for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (denseLauncher) Run(ctx context.Context, r volley.Range, inputs int, outputs int, weights []float32, bias []float32, in []float32, out []float32) error {
-	kernel := &volley_denseKernel
-	var args volley_denseKernel_args
-	args.inputs = inputs
-	args.outputs = outputs
-	args.weights = weights
-	args.bias = bias
-	args.in = in
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs dense for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (denseLauncher) Call(n int, inputs int, outputs int, weights []float32, bias []float32, in []float32, out []float32) {
-	kernel := &volley_denseKernel
-	var args volley_denseKernel_args
-	args.inputs = inputs
-	args.outputs = outputs
-	args.weights = weights
-	args.bias = bias
-	args.in = in
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_denseKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_denseKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_denseKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		dense(volley.Item{}, args.inputs, args.outputs, args.weights, args.bias, args.in, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (denseLauncher) Enqueue(q *volley.Queue, r volley.Range, inputs int, outputs int, weights *volley.Array[float32], bias *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
-	var args volley_denseKernel_args
-	args.inputs = inputs
-	args.outputs = outputs
-	args.weights = launch.Slice(weights)
-	args.bias = launch.Slice(bias)
-	args.in = launch.Slice(in)
-	args.out = launch.Slice(out)
-	return volley_denseKernel.Enqueue(q, &r, &args)
-}
-
-type volley_denseKernel_args struct {
-	inputs  int
-	outputs int
-	weights []float32
-	bias    []float32
-	in      []float32
-	out     []float32
-}
-
-var volley_denseKernel = launch.Kernel[volley_denseKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_denseKernel_args) launch.None {
-		dense(it, args.inputs, args.outputs, args.weights, args.bias, args.in, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_denseKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_denseKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 13454, Loops: true, Columns: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_denseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 9640, Loops: true, Columns: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_denseKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 19317, Loops: true, Columns: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "dense",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "dense",
-		Params:   []string{"inputs", "outputs", "weights", "bias", "in", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:15: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".inputs int"},
-			{Path: []int{1}, Offset: 8, Shape: ".outputs int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "weights",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".weights []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "bias",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".bias []float32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "in",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".in []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".out []float32"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 2}, 5: {Op: footprint.Mul, A: 6, B: 3},
-				6: {Op: footprint.Item}, 7: {Op: footprint.Add, A: 8, B: 2}, 8: {Op: footprint.Mul, A: 9, B: 3},
-				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Add, A: 6, B: 11}, 11: {Op: footprint.Mul, A: 9, B: 12},
-				12: {Op: footprint.Scalar, Imm: 1},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"neural.go:15", "neural.go:13", "neural.go:15", "neural.go:17"},
-			ElemSizes: []int{4, 4, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "dense", File: "neural.go", Length: 318, Hash: 0xbd10ae6a7a8c66b4},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v2,v3,v5,v7,v9,v12,v13;f32 v1,v4,v6,v8,v10,v11;START(end)
-#line 13 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];
-#line 15
-v2=x*a->scalar[0];v3=a->scalar[0]*y;
-#line 14
-v4=v1;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
-v7=v2+v5;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];v9=v3+v5;CHECK(v9<a->len[2],2,v9,a->len[2],end)v10=G(f32,2)[v9];v11=fma_f32(v8,v10,v4);
-#line 14
-v12=v5+1;POLL(14,end)v4=v11;v5=v12;}
-#line 17
-v13=x+(y*a->scalar[1]);CHECK(v13<a->len[3],3,v13,a->len[3],end)G(f32,3)[v13]=max_f32(v6,0.0f);END}
-ITEM(fast){BEGIN u64 v2,v3,v5,v10;f32 v1,v4,v6,v7,v8,v9;
-#line 13 "go_file_0"
-v1=G(f32,1)[x];
-#line 15
-v2=x*a->scalar[0];v3=a->scalar[0]*y;
-#line 14
-v4=v1;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
-v7=G(f32,0)[v2+v5];v8=G(f32,2)[v3+v5];v9=fma_f32(v7,v8,v4);
-#line 14
-v10=v5+1;v4=v9;v5=v10;}
-#line 17
-G(f32,3)[x+(y*a->scalar[1])]=max_f32(v6,0.0f);END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
-			Buffers:  4,
-			Scalars:  2,
-			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 scalar:0 const:536870912 add:10,11 ltu:9,12 sub:8,13 add:2,11 ltu:9,15 sub:8,16 and:14,17 add:3,11 ltu:9,19 sub:8,20 and:18,21 mul:10,2 lt:23,1 sub:8,24 and:22,25 sub:1,23 sub:1,10 len:2 add:28,29 add:27,30 lt:31,1 sub:8,32 and:26,33 mul:10,7 lt:35,1 sub:8,36 and:34,37 end:0 len:1 min:40,11 len:3 add:5,42 min:41,43 min:39,44 const:-1 add:45,46 mul:10,47 lt:48,1 sub:8,49 and:38,50 len:0 add:28,52 mul:28,7 add:53,54 lt:55,1 sub:8,56 and:51,57 mul:28,47 add:53,59 lt:60,1 sub:8,61 and:58,62 select:63,45,7 const:9 const:9223372036854775807 add:10,8 add:1,1 sub:67,68 max:69,1 div:70,8 add:71,8 min:66,72 const:10 mul:73,74 add:65,75 results:7,64,76",
-			Cost:     237,
-			Polls:    true,
-		},
-	},
-}
-
 // adamKernel launches the kernel adam.
 var adamKernel adamLauncher
 
@@ -1505,14 +1462,14 @@ var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1526,7 +1483,7 @@ var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"neural.go:26", "neural.go:27", "neural.go:27", "neural.go:28", "neural.go:28", "neural.go:29"},
+			Lines:     []string{"neural.go:15", "neural.go:16", "neural.go:16", "neural.go:17", "neural.go:17", "neural.go:18"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Accumulations: 1,
@@ -1539,13 +1496,13 @@ var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 		Text: &launch.Text{
 			Source: `UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
 ITEM(general){BEGIN f32 v1,v2,v3,v4,v5;
-#line 26 "go_file_0"
+#line 15 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];
 CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];G(f32,1)[x]=(v2*0.9f)+(v1*0.1f);
 CHECK(x<a->len[2],3,x,a->len[2],end)v3=G(f32,2)[x];G(f32,2)[x]=(v3*0.999f)+(v1*(v1*0.001f));
 CHECK(x<a->len[3],5,x,a->len[3],end)v4=G(f32,1)[x];v5=G(f32,2)[x];ACCUMULATE(3,add_f32,f32,x,-(((v4/to_f32(a->scalar[1]))*to_f32(a->scalar[0]))/((sqrt_f32(v5/to_f32(a->scalar[2])))+1e-08f)),0)END}
 ITEM(fast){BEGIN f32 v1,v2,v3,v4,v5;
-#line 26 "go_file_0"
+#line 15 "go_file_0"
 v1=G(f32,0)[x];
 v2=G(f32,1)[x];G(f32,1)[x]=(v2*0.9f)+(v1*0.1f);
 v3=G(f32,2)[x];G(f32,2)[x]=(v3*0.999f)+(v1*(v1*0.001f));
@@ -1557,6 +1514,191 @@ v4=G(f32,1)[x];v5=G(f32,2)[x];ACCUMULATE(3,add_f32,f32,x,-(((v4/to_f32(a->scalar
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 min:3,10 const:23 results:2,11,12",
 			Cost:     31,
+		},
+	},
+}
+
+// ropeKernel launches the kernel rope.
+var ropeKernel ropeLauncher
+
+// ropeLauncher is the type of ropeKernel.
+type ropeLauncher struct{}
+
+// Run runs rope for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ropeLauncher) Run(ctx context.Context, r volley.Range, dim int, cos []float32, sin []float32, in []float32, out []float32) error {
+	kernel := &volley_ropeKernel
+	var args volley_ropeKernel_args
+	args.dim = dim
+	args.cos = cos
+	args.sin = sin
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rope for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ropeLauncher) Call(n int, dim int, cos []float32, sin []float32, in []float32, out []float32) {
+	kernel := &volley_ropeKernel
+	var args volley_ropeKernel_args
+	args.dim = dim
+	args.cos = cos
+	args.sin = sin
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ropeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ropeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ropeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rope(volley.Item{}, args.dim, args.cos, args.sin, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ropeLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, cos *volley.Array[float32], sin *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_ropeKernel_args
+	args.dim = dim
+	args.cos = launch.Slice(cos)
+	args.sin = launch.Slice(sin)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_ropeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_ropeKernel_args struct {
+	dim int
+	cos []float32
+	sin []float32
+	in  []float32
+	out []float32
+}
+
+var volley_ropeKernel = launch.Kernel[volley_ropeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ropeKernel_args) launch.None {
+		rope(it, args.dim, args.cos, args.sin, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_ropeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ropeKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 706},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ropeKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 404},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ropeKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 863},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rope",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "rope",
+		Params:   []string{"dim", "cos", "sin", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:25: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cos",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cos []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "sin",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sin []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Div, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: 2}, 8: {Op: footprint.Add, A: 9, B: 11},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Mul, A: 2, B: 7}, 11: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 8, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:27", "neural.go:27", "neural.go:26", "neural.go:27"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "rope", File: "neural.go", Length: 336, Hash: 0x6fc7b1a630db5c88},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5;f32 v4,v6,v7,v8,v9,v10;
+#line 25 "go_file_0"
+v1=y*a->scalar[0];v2=v1+(x*2);v3=x+((u64)((i64)v1/2));
+CHECK(v2<a->len[2],0,v2,a->len[2],end)v4=G(f32,2)[v2];v5=v2+1;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];
+CHECK(v3<a->len[0],2,v3,a->len[0],end)v7=G(f32,0)[v3];CHECK(v3<a->len[1],3,v3,a->len[1],end)v8=G(f32,1)[v3];CHECK(v2<a->len[3],4,v2,a->len[3],end)G(f32,3)[v2]=(v4*v7)-(v6*v8);
+v9=G(f32,1)[v3];v10=G(f32,0)[v3];CHECK(v5<a->len[3],7,v5,a->len[3],end)G(f32,3)[v5]=(v4*v9)+(v6*v10);END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v5;f32 v4,v6,v7,v8,v9,v10;
+#line 25 "go_file_0"
+v1=y*a->scalar[0];v2=v1+(x*2);v3=x+((u64)((i64)v1/2));
+v4=G(f32,2)[v2];v5=v2+1;v6=G(f32,2)[v5];
+v7=G(f32,0)[v3];v8=G(f32,1)[v3];G(f32,3)[v2]=(v4*v7)-(v6*v8);
+v9=G(f32,1)[v3];v10=G(f32,0)[v3];G(f32,3)[v5]=(v4*v9)+(v6*v10);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:1 shr:4,5 sub:1,6 const:-288230376151711744 max:7,8 const:2 div:4,10 sub:1,11 max:9,12 max:0,13 const:1073741824 const:536870912 add:2,16 ltu:15,17 sub:5,18 add:3,16 ltu:15,20 sub:5,21 and:19,22 const:1152921504606846976 const:576460752303423488 add:11,25 ltu:24,26 sub:5,27 and:23,28 end:0 sub:1,4 len:2 len:3 min:32,33 add:31,34 const:-2 add:35,36 shr:37,5 add:38,5 const:288230376151711744 min:39,40 len:0 len:1 min:42,43 add:12,44 min:41,45 min:30,46 select:29,47,14 const:21 results:14,48,49",
+			Cost:     33,
 		},
 	},
 }
@@ -1981,6 +2123,178 @@ v16=v14+2;CHECK(v16<a->len[1],4,v16,a->len[1],end)IN_COPY(0,fma_f64,f64,v16,v13,
 	},
 }
 
+// firKernel launches the kernel fir.
+var firKernel firLauncher
+
+// firLauncher is the type of firKernel.
+type firLauncher struct{}
+
+// Run runs fir for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (firLauncher) Run(ctx context.Context, r volley.Range, length int, taps []float32, signal []float32, out []float32) error {
+	kernel := &volley_firKernel
+	var args volley_firKernel_args
+	args.length = length
+	args.taps = taps
+	args.signal = signal
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs fir for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (firLauncher) Call(n int, length int, taps []float32, signal []float32, out []float32) {
+	kernel := &volley_firKernel
+	var args volley_firKernel_args
+	args.length = length
+	args.taps = taps
+	args.signal = signal
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_firKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_firKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_firKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		fir(volley.Item{}, args.length, args.taps, args.signal, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (firLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, taps *volley.Array[float32], signal *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_firKernel_args
+	args.length = length
+	args.taps = launch.Slice(taps)
+	args.signal = launch.Slice(signal)
+	args.out = launch.Slice(out)
+	return volley_firKernel.Enqueue(q, &r, &args)
+}
+
+type volley_firKernel_args struct {
+	length int
+	taps   []float32
+	signal []float32
+	out    []float32
+}
+
+var volley_firKernel = launch.Kernel[volley_firKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_firKernel_args) launch.None {
+		fir(it, args.length, args.taps, args.signal, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_firKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_firKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1442, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_firKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 721, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_firKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "fir",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "fir",
+		Params:   []string{"length", "taps", "signal", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/physics.go:42: the length of taps is used, or taps is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "taps",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".taps []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "signal",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".signal []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 2, B: 5}, 5: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"physics.go:42", "physics.go:42", "physics.go:44"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fir", File: "physics.go", Length: 236, Hash: 0x577ef101a8fda84b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2,v5,v8;f32 v1,v3,v4,v6,v7;START(end)
+#line 41 "go_file_0"
+v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+CHECK(v2<a->len[0],0,v2,a->len[0],end)v4=G(f32,0)[v2];v5=v2+x;CHECK(v5<a->len[1],1,v5,a->len[1],end)v6=G(f32,1)[v5];v7=fma_f32(v4,v6,v1);
+#line 41
+v8=v2+1;POLL(13,end)v1=v7;v2=v8;}
+#line 44
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=v3;END}
+ITEM(fast){BEGIN u64 v2,v7;f32 v1,v3,v4,v5,v6;
+#line 41 "go_file_0"
+v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+v4=G(f32,0)[v2];v5=G(f32,1)[v2+x];v6=fma_f32(v4,v5,v1);
+#line 41
+v7=v2+1;v1=v6;v2=v7;}
+#line 44
+G(f32,2)[x]=v3;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/physics.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 lt:12,1 sub:3,13 and:9,14 end:0 len:1 add:10,17 len:2 const:-1 add:19,20 min:18,21 add:22,3 min:16,23 select:15,24,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:28,29 max:30,1 div:31,3 add:32,3 min:27,33 const:9 mul:34,35 add:26,36 results:2,25,37",
+			Cost:     213,
+			Polls:    true,
+		},
+	},
+}
+
 // absmaxKernel launches the kernel absmax.
 var absmaxKernel absmaxLauncher
 
@@ -2375,13 +2689,15 @@ func init() {
 		&volley_bloomKernel,
 		&volley_decimalsKernel,
 		&volley_mortonKernel,
+		&volley_zigzagKernel,
 		&volley_binomialKernel,
 		&volley_curvesKernel,
 		&volley_turnKernel,
-		&volley_denseKernel,
 		&volley_adamKernel,
+		&volley_ropeKernel,
 		&volley_grayScottKernel,
 		&volley_depositKernel,
+		&volley_firKernel,
 		&volley_absmaxKernel,
 		&volley_haversineKernel,
 	)

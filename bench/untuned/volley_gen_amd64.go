@@ -39,6 +39,26 @@ func volley_mortonKernel_NEON(*launch.Task, *volley_mortonKernel_args) launch.St
 }
 
 //go:noescape
+func volley_zigzagKernel_AVX2(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_BriefAVX2(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_AVX512(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_BriefAVX512(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
+
+func volley_zigzagKernel_NEON(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_zigzagKernel_BriefNEON(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_binomialKernel_AVX2(task *launch.Task, args *volley_binomialKernel_args) launch.Status
 
 //go:noescape
@@ -72,16 +92,6 @@ func volley_turnKernel_NEON(*launch.Task, *volley_turnKernel_args) launch.Status
 }
 
 //go:noescape
-func volley_denseKernel_AVX2(task *launch.Task, args *volley_denseKernel_args) launch.Status
-
-//go:noescape
-func volley_denseKernel_AVX512(task *launch.Task, args *volley_denseKernel_args) launch.Status
-
-func volley_denseKernel_NEON(*launch.Task, *volley_denseKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
 func volley_adamKernel_AVX2(task *launch.Task, args *volley_adamKernel_args) launch.Status
 
 //go:noescape
@@ -102,6 +112,16 @@ func volley_adamKernel_BriefNEON(unsafe.Pointer, *volley_adamKernel_args) launch
 }
 
 //go:noescape
+func volley_ropeKernel_AVX2(task *launch.Task, args *volley_ropeKernel_args) launch.Status
+
+//go:noescape
+func volley_ropeKernel_AVX512(task *launch.Task, args *volley_ropeKernel_args) launch.Status
+
+func volley_ropeKernel_NEON(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_grayScottKernel_AVX2(task *launch.Task, args *volley_grayScottKernel_args) launch.Status
 
 //go:noescape
@@ -118,6 +138,16 @@ func volley_depositKernel_AVX2(task *launch.Task, args *volley_depositKernel_arg
 func volley_depositKernel_AVX512(task *launch.Task, args *volley_depositKernel_args) launch.Status
 
 func volley_depositKernel_NEON(*launch.Task, *volley_depositKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
+
+//go:noescape
+func volley_firKernel_AVX512(task *launch.Task, args *volley_firKernel_args) launch.Status
+
+func volley_firKernel_NEON(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

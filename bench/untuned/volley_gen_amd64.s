@@ -3489,6 +3489,746 @@ stop:
 #line 56 "bytes.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_zigzagKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_zigzagKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_zigzagKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_zigzagKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_zigzagKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_zigzagKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_zigzagKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_zigzagKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_zigzagKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
+DATA volley_zigzagKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
+DATA volley_zigzagKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
+DATA volley_zigzagKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
+DATA volley_zigzagKernel_AVX2Data<>+96(SB)/8, $0x400000000
+DATA volley_zigzagKernel_AVX2Data<>+104(SB)/8, $0x0
+DATA volley_zigzagKernel_AVX2Data<>+112(SB)/8, $0x0
+DATA volley_zigzagKernel_AVX2Data<>+120(SB)/8, $0x0
+GLOBL volley_zigzagKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
+
+#line 73 "bytes.go"
+TEXT ·volley_zigzagKernel_AVX2(SB), 0, $512-24
+#line 73 "bytes.go"
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+l4:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ (BX), DI; MOVQ 8(BX), R10
+#line 73 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 73 "bytes.go"
+	MOVQ 32(BX), CX; LEAQ 1(CX), SI; MOVQ 8(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 73 "bytes.go"
+	LEAQ -1(SI), SI; MOVQ R10, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R10, R12
+#line 73 "bytes.go"
+	CMPQ CX, BX; CMOVQLT BX, R12
+l7:
+#line 73 "bytes.go"
+	CMPQ DI, SI; JLT l8
+l9:
+#line 73 "bytes.go"
+	MOVQ DI, BX; LEAQ -7(R12), R8; CMPQ BX, R8; JGE l31
+#line 73 "bytes.go"
+	MOVQ task+0(FP), CX
+#line 73 "bytes.go"
+	MOVQ 160(CX), DI
+#line 74 "bytes.go"
+	MOVQ args+8(FP), SI
+#line 74 "bytes.go"
+	MOVQ (SI), CX
+#line 75 "bytes.go"
+	VPXOR X6, X6, X6; MOVQ 24(SI), SI
+l33:
+#line 74 "bytes.go"
+	VMOVUPS 8(CX)(BX*8), Y2; VMOVUPS 40(CX)(BX*8), Y3; VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y1; VPSUBQ Y0, Y2, Y0; VPSUBQ Y1, Y3, Y2
+#line 75 "bytes.go"
+	VPSLLQ $1, Y0, Y4; VPSLLQ $1, Y2, Y5; VPCMPGTQ Y0, Y6, Y1; VPXOR Y1, Y0, Y0; VPSRLQ $63, Y0, Y0; VPXOR Y1, Y0, Y3; VPCMPGTQ Y2, Y6, Y0
+#line 75 "bytes.go"
+	VPXOR Y0, Y2, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y0; VPXOR Y3, Y4, Y1; VPXOR Y0, Y5, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
+#line 75 "bytes.go"
+	VMOVUPS Y0, (SI)(BX*4)
+#line 73 "bytes.go"
+	CMPQ DI, $349525; JLE l34; PREFETCHT1 2056(CX)(BX*8); PREFETCHT1 2048(SI)(BX*4)
+l34:
+#line 73 "bytes.go"
+	LEAQ 8(BX), BX; CMPQ BX, R8; JGE l32; SUBQ $57, R9; JGE l33; JMP l35
+l32:
+l31:
+#line 73 "bytes.go"
+	MOVQ BX, DI; CMPQ DI, R12; JLT l36
+l37:
+#line 73 "bytes.go"
+	MOVQ R10, SI; CMPQ DI, R10; JLT l7
+l6:
+#line 73 "bytes.go"
+	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $402, R9; JGE l4; JMP l43
+l3:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
+#line 73 "bytes.go"
+	MOVQ $0, BX
+#line 73 "bytes.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), DI
+#line 73 "bytes.go"
+	MOVQ 32(SP), BX; MOVQ BX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+#line 73 "bytes.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 73 "bytes.go"
+	MOVQ R9, 88(SP); MOVQ SI, R11; MOVQ R13, 80(SP); CMPQ DI, R11; JGE l11; VMOVUPS volley_zigzagKernel_AVX2Data<>+0(SB), Y10
+#line 73 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX2Data<>+32(SB), Y9
+#line 74 "bytes.go"
+	MOVQ args+8(FP), CX
+#line 74 "bytes.go"
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, DX; MOVQ 72(SP), R9; CMPQ R9, DX; CMOVQCS DX, R9; SUBQ $7, R9; MOVQ (CX), R8
+#line 75 "bytes.go"
+	VPXOR X8, X8, X8; MOVQ 32(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), AX; CMPQ AX, DX; CMOVQCS DX, AX; SUBQ $7, AX; MOVQ 24(CX), DX
+l13:
+#line 73 "bytes.go"
+	MOVQ R11, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y7
+#line 73 "bytes.go"
+	VPCMPGTQ Y9, Y0, Y6
+#line 74 "bytes.go"
+	LEAQ 1(DI), BX; CMPQ R9, BX; JLS l15
+l16:
+#line 74 "bytes.go"
+	VPMASKMOVQ 8(R8)(DI*8), Y7, Y2; VPMASKMOVQ 40(R8)(DI*8), Y6, Y3; CMPQ R9, DI; JLS l20
+l21:
+#line 74 "bytes.go"
+	VPMASKMOVQ (R8)(DI*8), Y7, Y0; VPMASKMOVQ 32(R8)(DI*8), Y6, Y1; VPSUBQ Y0, Y2, Y0; VPSUBQ Y1, Y3, Y2
+#line 75 "bytes.go"
+	VPSLLQ $1, Y0, Y4; VPSLLQ $1, Y2, Y5; VPCMPGTQ Y0, Y8, Y1; VPXOR Y1, Y0, Y0; VPSRLQ $63, Y0, Y0; VPXOR Y1, Y0, Y3; VPCMPGTQ Y2, Y8, Y0
+#line 75 "bytes.go"
+	VPXOR Y0, Y2, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y0; VPXOR Y3, Y4, Y1; VPXOR Y0, Y5, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 75 "bytes.go"
+	CMPQ AX, DI; JLS l25
+l26:
+#line 75 "bytes.go"
+	VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VPMASKMOVD Y1, Y0, (DX)(DI*4)
+#line 73 "bytes.go"
+	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $141, 88(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 73 "bytes.go"
+	MOVQ 88(SP), R9; MOVQ SI, DI; CMPQ SI, R10; JEQ l6; JMP l9
+l15:
+#line 74 "bytes.go"
+	VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_zigzagKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 74 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; ANDQ $255, BX
+#line 74 "bytes.go"
+	MOVQ BX, 56(SP)
+l17:
+#line 74 "bytes.go"
+	TZCNTQ 56(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ 1(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 72(SP); JCS l18; MOVQ $2, SI; JMP l1
+l18:
+#line 74 "bytes.go"
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 74 "bytes.go"
+	VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_zigzagKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 74 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
+#line 74 "bytes.go"
+	MOVQ BX, 40(SP)
+l22:
+#line 74 "bytes.go"
+	TZCNTQ 40(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l23; MOVQ CX, 32(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 74 "bytes.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 75 "bytes.go"
+	VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS volley_zigzagKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y2, Y2
+#line 75 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX2Data<>+96(SB), Y0; VPERMD Y2, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; ANDQ $255, BX
+#line 75 "bytes.go"
+	MOVQ BX, 48(SP)
+l27:
+#line 75 "bytes.go"
+	TZCNTQ 48(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l28; MOVQ CX, 32(SP); MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $4, SI; JMP l1
+l28:
+#line 75 "bytes.go"
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	SUBQ 0(R14), R8; SUBQ 24(R14), DX; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	ADDQ 0(R14), R8; ADDQ 24(R14), DX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l13
+l35:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	SUBQ 0(R14), CX; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	ADDQ 0(R14), CX; ADDQ 24(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
+l36:
+#line 73 "bytes.go"
+	MOVQ R12, SI; CMPQ DI, SI; JGE l39; MOVQ $8, R11; VMOVUPS volley_zigzagKernel_AVX2Data<>+0(SB), Y10
+#line 73 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX2Data<>+32(SB), Y9
+#line 74 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 74 "bytes.go"
+	MOVQ (BX), CX
+#line 75 "bytes.go"
+	VPXOR X8, X8, X8; MOVQ 24(BX), R8
+l41:
+#line 73 "bytes.go"
+	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y4
+#line 74 "bytes.go"
+	VPMASKMOVQ 8(CX)(DI*8), Y5, Y2; VPMASKMOVQ 40(CX)(DI*8), Y4, Y3; VPMASKMOVQ (CX)(DI*8), Y5, Y0; VPMASKMOVQ 32(CX)(DI*8), Y4, Y1
+#line 74 "bytes.go"
+	VPSUBQ Y0, Y2, Y0; VPSUBQ Y1, Y3, Y2
+#line 75 "bytes.go"
+	VPSLLQ $1, Y0, Y6; VPSLLQ $1, Y2, Y7; VPCMPGTQ Y0, Y8, Y1; VPXOR Y1, Y0, Y0; VPSRLQ $63, Y0, Y0; VPXOR Y1, Y0, Y3; VPCMPGTQ Y2, Y8, Y0
+#line 75 "bytes.go"
+	VPXOR Y0, Y2, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y7, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 75 "bytes.go"
+	VSHUFPS $0x88, Y4, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VPMASKMOVD Y1, Y0, (R8)(DI*4)
+#line 73 "bytes.go"
+	LEAQ 8(DI), DI; CMPQ DI, SI; JGE l40; SUBQ $80, R9; JGE l41; JMP l42
+l40:
+l39:
+#line 73 "bytes.go"
+	MOVQ R12, DI; JMP l37
+l42:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	SUBQ 0(R14), CX; SUBQ 24(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	ADDQ 0(R14), CX; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
+l43:
+#line 73 "bytes.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 73 "bytes.go"
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+pause:
+#line 73 "bytes.go"
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R12, 112(SP); MOVQ SI, 120(SP); MOVQ DI, 128(SP)
+#line 73 "bytes.go"
+	MOVQ R11, 136(SP); VMOVUPS Y10, 0(R14); VMOVUPS Y9, 64(R14); MOVQ R9, 144(SP); MOVQ R8, 152(SP); VMOVUPS Y8, 128(R14); MOVQ AX, 160(SP)
+#line 73 "bytes.go"
+	MOVQ DX, 168(SP); MOVQ BX, 176(SP); MOVQ CX, 184(SP); VMOVUPS Y6, 192(R14)
+#line 73 "bytes.go"
+	MOVQ task+0(FP), AX
+#line 73 "bytes.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+#line 73 "bytes.go"
+	MOVQ 104(SP), R10; MOVQ 112(SP), R12; MOVQ 120(SP), SI; MOVQ 128(SP), DI; MOVQ 136(SP), R11; VMOVUPS 0(R14), Y10; VMOVUPS 64(R14), Y9
+#line 73 "bytes.go"
+	MOVQ 144(SP), R9; MOVQ 152(SP), R8; VMOVUPS 128(R14), Y8; MOVQ 160(SP), AX; MOVQ 168(SP), DX; MOVQ 176(SP), BX; MOVQ 184(SP), CX
+#line 73 "bytes.go"
+	VMOVUPS 192(R14), Y6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 73 "bytes.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_zigzagKernel_BriefAVX2Data<>+0(SB)/8, $0x0
+DATA volley_zigzagKernel_BriefAVX2Data<>+8(SB)/8, $0x1
+DATA volley_zigzagKernel_BriefAVX2Data<>+16(SB)/8, $0x2
+DATA volley_zigzagKernel_BriefAVX2Data<>+24(SB)/8, $0x3
+DATA volley_zigzagKernel_BriefAVX2Data<>+32(SB)/8, $0x4
+DATA volley_zigzagKernel_BriefAVX2Data<>+40(SB)/8, $0x5
+DATA volley_zigzagKernel_BriefAVX2Data<>+48(SB)/8, $0x6
+DATA volley_zigzagKernel_BriefAVX2Data<>+56(SB)/8, $0x7
+GLOBL volley_zigzagKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $64
+
+#line 73 "bytes.go"
+TEXT ·volley_zigzagKernel_BriefAVX2(SB), NOSPLIT, $0-24
+#line 73 "bytes.go"
+	MOVQ $0, R9
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ (BX), R8
+#line 73 "bytes.go"
+	MOVQ args+8(FP), CX
+#line 73 "bytes.go"
+	MOVQ 32(CX), BX; MOVQ $1, SI; LEAQ 1(BX), BX; MOVQ 8(CX), CX; CMPQ BX, CX; CMOVQGT CX, BX; LEAQ -1(BX), BX; CMPQ R8, BX; JGT l3; MOVQ R9, BX
+#line 73 "bytes.go"
+	LEAQ -15(R8), DI; CMPQ BX, DI; JGE l5
+#line 74 "bytes.go"
+	MOVQ args+8(FP), SI
+#line 74 "bytes.go"
+	MOVQ (SI), CX
+#line 75 "bytes.go"
+	VPXOR X8, X8, X8; MOVQ 24(SI), SI
+l6:
+#line 74 "bytes.go"
+	VMOVUPS 8(CX)(BX*8), Y1; VMOVUPS 40(CX)(BX*8), Y5; VMOVUPS 72(CX)(BX*8), Y6; VMOVUPS 104(CX)(BX*8), Y7; VMOVUPS (CX)(BX*8), Y0
+#line 74 "bytes.go"
+	VMOVUPS 32(CX)(BX*8), Y2; VMOVUPS 64(CX)(BX*8), Y3; VMOVUPS 96(CX)(BX*8), Y4; VPSUBQ Y0, Y1, Y1; VPSUBQ Y2, Y5, Y2; VPSUBQ Y3, Y6, Y3
+#line 74 "bytes.go"
+	VPSUBQ Y4, Y7, Y4
+#line 75 "bytes.go"
+	VPSLLQ $1, Y1, Y7; VPSLLQ $1, Y2, Y9; VPSLLQ $1, Y3, Y10; VPSLLQ $1, Y4, Y11; VPCMPGTQ Y1, Y8, Y0; VPXOR Y0, Y1, Y1; VPSRLQ $63, Y1, Y1
+#line 75 "bytes.go"
+	VPXOR Y0, Y1, Y6; VPCMPGTQ Y2, Y8, Y0; VPXOR Y0, Y2, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y5; VPCMPGTQ Y3, Y8, Y0; VPXOR Y0, Y3, Y1
+#line 75 "bytes.go"
+	VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y3; VPCMPGTQ Y4, Y8, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPXOR Y6, Y7, Y2
+#line 75 "bytes.go"
+	VPXOR Y5, Y9, Y0; VPXOR Y3, Y10, Y3; VPXOR Y1, Y11, Y1; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y2; VSHUFPS $0x88, Y1, Y3, Y0
+#line 75 "bytes.go"
+	VPERMQ $0xd8, Y0, Y0; VMOVUPS Y2, (SI)(BX*4); VMOVUPS Y0, 32(SI)(BX*4)
+#line 73 "bytes.go"
+	LEAQ 16(BX), BX; CMPQ BX, DI; JLT l6
+l5:
+#line 73 "bytes.go"
+	CMPQ BX, R8; JLT l7
+l8:
+#line 73 "bytes.go"
+	MOVQ R9, ret+16(FP); VZEROUPPER; RET
+l3:
+#line 73 "bytes.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 73 "bytes.go"
+	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $8, R10; VMOVUPS volley_zigzagKernel_BriefAVX2Data<>+0(SB), Y10
+#line 73 "bytes.go"
+	VMOVUPS volley_zigzagKernel_BriefAVX2Data<>+32(SB), Y9
+#line 74 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 74 "bytes.go"
+	MOVQ (BX), SI
+#line 75 "bytes.go"
+	VPXOR X8, X8, X8; MOVQ 24(BX), DI
+l11:
+#line 73 "bytes.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y4
+#line 74 "bytes.go"
+	VPMASKMOVQ 8(SI)(CX*8), Y5, Y2; VPMASKMOVQ 40(SI)(CX*8), Y4, Y3; VPMASKMOVQ (SI)(CX*8), Y5, Y0; VPMASKMOVQ 32(SI)(CX*8), Y4, Y1
+#line 74 "bytes.go"
+	VPSUBQ Y0, Y2, Y0; VPSUBQ Y1, Y3, Y2
+#line 75 "bytes.go"
+	VPSLLQ $1, Y0, Y6; VPSLLQ $1, Y2, Y7; VPCMPGTQ Y0, Y8, Y1; VPXOR Y1, Y0, Y0; VPSRLQ $63, Y0, Y0; VPXOR Y1, Y0, Y3; VPCMPGTQ Y2, Y8, Y0
+#line 75 "bytes.go"
+	VPXOR Y0, Y2, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y7, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
+#line 75 "bytes.go"
+	VSHUFPS $0x88, Y4, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VPMASKMOVD Y1, Y0, (DI)(CX*4)
+#line 73 "bytes.go"
+	LEAQ 8(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+
+DATA volley_zigzagKernel_AVX512Data<>+0(SB)/8, $0x200000000
+DATA volley_zigzagKernel_AVX512Data<>+8(SB)/8, $0x600000004
+DATA volley_zigzagKernel_AVX512Data<>+16(SB)/8, $0xa00000008
+DATA volley_zigzagKernel_AVX512Data<>+24(SB)/8, $0xe0000000c
+DATA volley_zigzagKernel_AVX512Data<>+32(SB)/8, $0x1200000010
+DATA volley_zigzagKernel_AVX512Data<>+40(SB)/8, $0x1600000014
+DATA volley_zigzagKernel_AVX512Data<>+48(SB)/8, $0x1a00000018
+DATA volley_zigzagKernel_AVX512Data<>+56(SB)/8, $0x1e0000001c
+DATA volley_zigzagKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_zigzagKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_zigzagKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_zigzagKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_zigzagKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_zigzagKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_zigzagKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_zigzagKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_zigzagKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_zigzagKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_zigzagKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_zigzagKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_zigzagKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_zigzagKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_zigzagKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_zigzagKernel_AVX512Data<>+184(SB)/8, $0xf
+GLOBL volley_zigzagKernel_AVX512Data<>(SB), RODATA|NOPTR, $192
+
+#line 73 "bytes.go"
+TEXT ·volley_zigzagKernel_AVX512(SB), 0, $504-24
+#line 73 "bytes.go"
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+#line 73 "bytes.go"
+	MOVQ task+0(FP), CX
+#line 73 "bytes.go"
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+l4:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
+#line 73 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 73 "bytes.go"
+	MOVQ 32(BX), CX; LEAQ 1(CX), CX; MOVQ 8(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI
+#line 73 "bytes.go"
+	LEAQ -1(CX), BX; MOVQ 40(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP)
+#line 73 "bytes.go"
+	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
+l7:
+#line 73 "bytes.go"
+	CMPQ DI, R8; JLT l8
+l9:
+#line 73 "bytes.go"
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R8
+#line 73 "bytes.go"
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 192(CX), SI
+#line 73 "bytes.go"
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+#line 73 "bytes.go"
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, DX
+#line 73 "bytes.go"
+	MOVQ R9, 48(SP)
+l32:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ 160(BX), R13; CMPQ R13, $4194304; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $63, BX; MOVQ $-1, R12
+#line 73 "bytes.go"
+	CMPB SI, $0; CMOVQNE BX, R12
+#line 74 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 74 "bytes.go"
+	MOVQ (BX), SI
+#line 75 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX512Data<>+0(SB), Z17; MOVQ 24(BX), DI
+l33:
+l35:
+#line 74 "bytes.go"
+	VMOVUPS 8(SI)(CX*8), Z8; VMOVUPS 72(SI)(CX*8), Z9; VMOVUPS 136(SI)(CX*8), Z10; VMOVUPS 200(SI)(CX*8), Z11; VMOVUPS 264(SI)(CX*8), Z12
+#line 74 "bytes.go"
+	VMOVUPS 328(SI)(CX*8), Z13; VMOVUPS 392(SI)(CX*8), Z14; VMOVUPS 456(SI)(CX*8), Z15; VMOVUPS (SI)(CX*8), Z0; VMOVUPS 64(SI)(CX*8), Z1
+#line 74 "bytes.go"
+	VMOVUPS 128(SI)(CX*8), Z2; VMOVUPS 192(SI)(CX*8), Z3; VMOVUPS 256(SI)(CX*8), Z4; VMOVUPS 320(SI)(CX*8), Z5; VMOVUPS 384(SI)(CX*8), Z6
+#line 74 "bytes.go"
+	VMOVUPS 448(SI)(CX*8), Z7; VPSUBQ Z0, Z8, Z0; VPSUBQ Z1, Z9, Z1; VPSUBQ Z2, Z10, Z2; VPSUBQ Z3, Z11, Z3; VPSUBQ Z4, Z12, Z4
+#line 74 "bytes.go"
+	VPSUBQ Z5, Z13, Z5; VPSUBQ Z6, Z14, Z6; VPSUBQ Z7, Z15, Z7
+#line 75 "bytes.go"
+	VPSLLQ $1, Z0, Z9; VPSLLQ $1, Z1, Z10; VPSLLQ $1, Z2, Z11; VPSLLQ $1, Z3, Z12; VPSLLQ $1, Z4, Z13; VPSLLQ $1, Z5, Z14; VPSLLQ $1, Z6, Z15
+#line 75 "bytes.go"
+	VPSLLQ $1, Z7, Z16; VPSRAQ $63, Z0, Z0; VPSRAQ $63, Z1, Z1; VPSRAQ $63, Z2, Z2; VPSRAQ $63, Z3, Z8; VPSRAQ $63, Z4, Z4; VPSRAQ $63, Z5, Z5
+#line 75 "bytes.go"
+	VPSRAQ $63, Z6, Z6; VPSRAQ $63, Z7, Z7; VPXORD Z0, Z9, Z9; VPXORD Z1, Z10, Z3; VPXORD Z2, Z11, Z10; VPXORD Z8, Z12, Z2; VPXORD Z4, Z13, Z4
+#line 75 "bytes.go"
+	VPXORD Z5, Z14, Z1; VPXORD Z6, Z15, Z5; VPXORD Z7, Z16, Z0; VPERMT2D Z3, Z17, Z9; VPERMT2D Z2, Z17, Z10; VPERMT2D Z1, Z17, Z4
+#line 75 "bytes.go"
+	VPERMT2D Z0, Z17, Z5; LEAQ (DI)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z9, (DI)(CX*4); VMOVUPS Z10, 64(DI)(CX*4)
+#line 75 "bytes.go"
+	VMOVUPS Z4, 128(DI)(CX*4); VMOVUPS Z5, 192(DI)(CX*4)
+l37:
+#line 73 "bytes.go"
+	CMPQ R13, $349525; JLE l38; PREFETCHT1 2056(SI)(CX*8); PREFETCHT1 2120(SI)(CX*8); PREFETCHT1 2184(SI)(CX*8); PREFETCHT1 2248(SI)(CX*8)
+#line 73 "bytes.go"
+	PREFETCHT1 2312(SI)(CX*8); PREFETCHT1 2376(SI)(CX*8); PREFETCHT1 2440(SI)(CX*8); PREFETCHT1 2504(SI)(CX*8)
+l38:
+#line 73 "bytes.go"
+	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l34; SUBQ $166, AX; JGE l35; JMP l39
+l34:
+#line 73 "bytes.go"
+	CMPQ DX, 24(SP); JEQ l40; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l33
+l40:
+#line 73 "bytes.go"
+	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l41
+#line 73 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 73 "bytes.go"
+	MOVQ 8(BX), R10; SHLQ $3, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 32(BX), BX
+#line 73 "bytes.go"
+	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l41; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
+#line 73 "bytes.go"
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l42
+l43:
+#line 73 "bytes.go"
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
+#line 73 "bytes.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $524, AX; JGE l4; JMP l49
+l3:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
+#line 73 "bytes.go"
+	MOVQ $0, BX
+#line 73 "bytes.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 73 "bytes.go"
+	MOVQ task+0(FP), SI
+#line 73 "bytes.go"
+	MOVQ DX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ R12, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
+#line 73 "bytes.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 73 "bytes.go"
+	MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R9; JGE l11; MOVQ $16, R13; VMOVUPS volley_zigzagKernel_AVX512Data<>+64(SB), Z6
+#line 73 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX512Data<>+128(SB), Z5
+#line 74 "bytes.go"
+	MOVQ args+8(FP), R10
+#line 74 "bytes.go"
+	MOVQ 8(R10), BX; MOVQ BX, 80(SP); MOVQ $15, R12; MOVQ 80(SP), SI; CMPQ SI, R12; CMOVQCS R12, SI; SUBQ $15, SI; MOVQ (R10), CX
+#line 75 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX512Data<>+0(SB), Z4; MOVQ 32(R10), BX; MOVQ BX, 72(SP); MOVQ 72(SP), R11; CMPQ R11, R12; CMOVQCS R12, R11
+#line 75 "bytes.go"
+	SUBQ $15, R11; MOVQ 24(R10), R10
+l13:
+#line 73 "bytes.go"
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z6, K2; VPCMPQ $1, Z0, Z5, K1
+#line 74 "bytes.go"
+	LEAQ 1(DI), BX; CMPQ SI, BX; JLS l15
+l16:
+#line 74 "bytes.go"
+	VMOVDQU64.Z 8(CX)(DI*8), K2, Z2; VMOVDQU64.Z 72(CX)(DI*8), K1, Z3; CMPQ SI, DI; JLS l20
+l21:
+#line 74 "bytes.go"
+	VMOVDQU64.Z (CX)(DI*8), K2, Z0; VMOVDQU64.Z 64(CX)(DI*8), K1, Z1; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1
+#line 75 "bytes.go"
+	VPSLLQ $1, Z0, Z2; VPSLLQ $1, Z1, Z3; VPSRAQ $63, Z0, Z0; VPSRAQ $63, Z1, Z1; VPXORD Z0, Z2, Z2; VPXORD Z1, Z3, Z0; VPERMT2D Z0, Z4, Z2
+#line 75 "bytes.go"
+	CMPQ R11, DI; JLS l25
+l26:
+#line 75 "bytes.go"
+	KUNPCKBW K2, K1, K1; VMOVDQU32 Z2, K1, (R10)(DI*4)
+#line 73 "bytes.go"
+	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $94, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 73 "bytes.go"
+	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
+#line 74 "bytes.go"
+	KUNPCKBW K2, K1, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l17:
+#line 74 "bytes.go"
+	TZCNTQ 96(SP), BX; LEAQ (DI)(BX*1), R12; LEAQ 1(R12), DX; CMPQ DX, 80(SP); JCS l18; MOVQ $2, CX; JMP l1
+l18:
+#line 74 "bytes.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 74 "bytes.go"
+	KUNPCKBW K2, K1, K3; KMOVW K3, DX
+l22:
+#line 74 "bytes.go"
+	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R12; CMPQ R12, 80(SP); JCS l23; MOVQ R12, DX; MOVQ $3, CX; JMP l1
+l23:
+#line 74 "bytes.go"
+	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 75 "bytes.go"
+	KUNPCKBW K2, K1, K3; KMOVW K3, DX
+l27:
+#line 75 "bytes.go"
+	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R12; CMPQ R12, 72(SP); JCS l28; MOVQ R12, DX; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 75 "bytes.go"
+	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	SUBQ 0(R14), CX; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	ADDQ 0(R14), CX; ADDQ 24(R14), R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
+#line 75 "bytes.go"
+	VMOVNTPS Z9, (DI)(CX*4); VMOVNTPS Z10, 64(DI)(CX*4); VMOVNTPS Z4, 128(DI)(CX*4); VMOVNTPS Z5, 192(DI)(CX*4); JMP l37
+l39:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	SUBQ 0(R14), SI; SUBQ 24(R14), DI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
+l42:
+#line 73 "bytes.go"
+	MOVQ 32(SP), SI; CMPQ DI, SI; JGE l45; MOVQ $16, R9; VMOVUPS volley_zigzagKernel_AVX512Data<>+64(SB), Z6
+#line 73 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX512Data<>+128(SB), Z5
+#line 74 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 74 "bytes.go"
+	MOVQ (BX), CX
+#line 75 "bytes.go"
+	VMOVUPS volley_zigzagKernel_AVX512Data<>+0(SB), Z4; MOVQ 24(BX), R8
+l47:
+#line 73 "bytes.go"
+	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z6, K2; VPCMPQ $1, Z0, Z5, K1
+#line 74 "bytes.go"
+	VMOVDQU64.Z 8(CX)(DI*8), K2, Z2; VMOVDQU64.Z 72(CX)(DI*8), K1, Z3; VMOVDQU64.Z (CX)(DI*8), K2, Z0; VMOVDQU64.Z 64(CX)(DI*8), K1, Z1
+#line 74 "bytes.go"
+	VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1
+#line 75 "bytes.go"
+	VPSLLQ $1, Z0, Z2; VPSLLQ $1, Z1, Z3; VPSRAQ $63, Z0, Z0; VPSRAQ $63, Z1, Z1; VPXORD Z0, Z2, Z0; VPXORD Z1, Z3, Z1; VPERMT2D Z1, Z4, Z0
+#line 75 "bytes.go"
+	KUNPCKBW K2, K1, K1; VMOVDQU32 Z0, K1, (R8)(DI*4)
+#line 73 "bytes.go"
+	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l46; SUBQ $53, AX; JGE l47; JMP l48
+l46:
+l45:
+#line 73 "bytes.go"
+	MOVQ 32(SP), DI; JMP l43
+l48:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	SUBQ 0(R14), CX; SUBQ 24(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 73 "bytes.go"
+	MOVQ args+8(FP), R14
+#line 73 "bytes.go"
+	ADDQ 0(R14), CX; ADDQ 24(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l47
+l49:
+#line 73 "bytes.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 73 "bytes.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+pause:
+#line 73 "bytes.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ R9, 120(SP); MOVQ R13, 128(SP); VMOVUPS Z6, 0(R14)
+#line 73 "bytes.go"
+	VMOVUPS Z5, 64(R14); MOVQ SI, 136(SP); MOVQ CX, 144(SP); VMOVUPS Z4, 128(R14); MOVQ R11, 152(SP); MOVQ R10, 160(SP); MOVQ DX, 168(SP)
+#line 73 "bytes.go"
+	MOVQ R12, 176(SP); VMOVUPS Z17, 192(R14)
+#line 73 "bytes.go"
+	MOVQ task+0(FP), AX
+#line 73 "bytes.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R8
+#line 73 "bytes.go"
+	MOVQ 112(SP), DI; MOVQ 120(SP), R9; MOVQ 128(SP), R13; VMOVUPS 0(R14), Z6; VMOVUPS 64(R14), Z5; MOVQ 136(SP), SI; MOVQ 144(SP), CX
+#line 73 "bytes.go"
+	VMOVUPS 128(R14), Z4; MOVQ 152(SP), R11; MOVQ 160(SP), R10; MOVQ 168(SP), DX; MOVQ 176(SP), R12; VMOVUPS 192(R14), Z17
+#line 73 "bytes.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 73 "bytes.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_zigzagKernel_BriefAVX512Data<>+0(SB)/8, $0x200000000
+DATA volley_zigzagKernel_BriefAVX512Data<>+8(SB)/8, $0x600000004
+DATA volley_zigzagKernel_BriefAVX512Data<>+16(SB)/8, $0xa00000008
+DATA volley_zigzagKernel_BriefAVX512Data<>+24(SB)/8, $0xe0000000c
+DATA volley_zigzagKernel_BriefAVX512Data<>+32(SB)/8, $0x1200000010
+DATA volley_zigzagKernel_BriefAVX512Data<>+40(SB)/8, $0x1600000014
+DATA volley_zigzagKernel_BriefAVX512Data<>+48(SB)/8, $0x1a00000018
+DATA volley_zigzagKernel_BriefAVX512Data<>+56(SB)/8, $0x1e0000001c
+DATA volley_zigzagKernel_BriefAVX512Data<>+64(SB)/8, $0x0
+DATA volley_zigzagKernel_BriefAVX512Data<>+72(SB)/8, $0x1
+DATA volley_zigzagKernel_BriefAVX512Data<>+80(SB)/8, $0x2
+DATA volley_zigzagKernel_BriefAVX512Data<>+88(SB)/8, $0x3
+DATA volley_zigzagKernel_BriefAVX512Data<>+96(SB)/8, $0x4
+DATA volley_zigzagKernel_BriefAVX512Data<>+104(SB)/8, $0x5
+DATA volley_zigzagKernel_BriefAVX512Data<>+112(SB)/8, $0x6
+DATA volley_zigzagKernel_BriefAVX512Data<>+120(SB)/8, $0x7
+DATA volley_zigzagKernel_BriefAVX512Data<>+128(SB)/8, $0x8
+DATA volley_zigzagKernel_BriefAVX512Data<>+136(SB)/8, $0x9
+DATA volley_zigzagKernel_BriefAVX512Data<>+144(SB)/8, $0xa
+DATA volley_zigzagKernel_BriefAVX512Data<>+152(SB)/8, $0xb
+DATA volley_zigzagKernel_BriefAVX512Data<>+160(SB)/8, $0xc
+DATA volley_zigzagKernel_BriefAVX512Data<>+168(SB)/8, $0xd
+DATA volley_zigzagKernel_BriefAVX512Data<>+176(SB)/8, $0xe
+DATA volley_zigzagKernel_BriefAVX512Data<>+184(SB)/8, $0xf
+GLOBL volley_zigzagKernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $192
+
+#line 73 "bytes.go"
+TEXT ·volley_zigzagKernel_BriefAVX512(SB), NOSPLIT, $0-24
+#line 73 "bytes.go"
+	MOVQ $0, R9
+#line 73 "bytes.go"
+	MOVQ task+0(FP), BX
+#line 73 "bytes.go"
+	MOVQ (BX), R8
+#line 73 "bytes.go"
+	MOVQ args+8(FP), CX
+#line 73 "bytes.go"
+	MOVQ 32(CX), BX; MOVQ $1, SI; LEAQ 1(BX), BX; MOVQ 8(CX), CX; CMPQ BX, CX; CMOVQGT CX, BX; LEAQ -1(BX), BX; CMPQ R8, BX; JGT l3; MOVQ R9, BX
+#line 73 "bytes.go"
+	LEAQ -31(R8), DI; CMPQ BX, DI; JGE l5
+#line 74 "bytes.go"
+	MOVQ args+8(FP), SI
+#line 74 "bytes.go"
+	MOVQ (SI), CX
+#line 75 "bytes.go"
+	VMOVUPS volley_zigzagKernel_BriefAVX512Data<>+0(SB), Z10; MOVQ 24(SI), SI
+l6:
+#line 74 "bytes.go"
+	VMOVUPS 8(CX)(BX*8), Z4; VMOVUPS 72(CX)(BX*8), Z5; VMOVUPS 136(CX)(BX*8), Z6; VMOVUPS 200(CX)(BX*8), Z7; VMOVUPS (CX)(BX*8), Z0
+#line 74 "bytes.go"
+	VMOVUPS 64(CX)(BX*8), Z1; VMOVUPS 128(CX)(BX*8), Z2; VMOVUPS 192(CX)(BX*8), Z3; VPSUBQ Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z2, Z6, Z2
+#line 74 "bytes.go"
+	VPSUBQ Z3, Z7, Z3
+#line 75 "bytes.go"
+	VPSLLQ $1, Z0, Z6; VPSLLQ $1, Z1, Z7; VPSLLQ $1, Z2, Z8; VPSLLQ $1, Z3, Z9; VPSRAQ $63, Z0, Z0; VPSRAQ $63, Z1, Z4; VPSRAQ $63, Z2, Z2
+#line 75 "bytes.go"
+	VPSRAQ $63, Z3, Z5; VPXORD Z0, Z6, Z1; VPXORD Z4, Z7, Z3; VPXORD Z2, Z8, Z0; VPXORD Z5, Z9, Z2; VPERMT2D Z3, Z10, Z1; VPERMT2D Z2, Z10, Z0
+#line 75 "bytes.go"
+	VMOVUPS Z1, (SI)(BX*4); VMOVUPS Z0, 64(SI)(BX*4)
+#line 73 "bytes.go"
+	LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
+l5:
+#line 73 "bytes.go"
+	CMPQ BX, R8; JLT l7
+l8:
+#line 73 "bytes.go"
+	MOVQ R9, ret+16(FP); VZEROUPPER; RET
+l3:
+#line 73 "bytes.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 73 "bytes.go"
+	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $16, R10; VMOVUPS volley_zigzagKernel_BriefAVX512Data<>+64(SB), Z6
+#line 73 "bytes.go"
+	VMOVUPS volley_zigzagKernel_BriefAVX512Data<>+128(SB), Z5
+#line 74 "bytes.go"
+	MOVQ args+8(FP), BX
+#line 74 "bytes.go"
+	MOVQ (BX), SI
+#line 75 "bytes.go"
+	VMOVUPS volley_zigzagKernel_BriefAVX512Data<>+0(SB), Z4; MOVQ 24(BX), DI
+l11:
+#line 73 "bytes.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z6, K2; VPCMPQ $1, Z0, Z5, K1
+#line 74 "bytes.go"
+	VMOVDQU64.Z 8(SI)(CX*8), K2, Z2; VMOVDQU64.Z 72(SI)(CX*8), K1, Z3; VMOVDQU64.Z (SI)(CX*8), K2, Z0; VMOVDQU64.Z 64(SI)(CX*8), K1, Z1
+#line 74 "bytes.go"
+	VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1
+#line 75 "bytes.go"
+	VPSLLQ $1, Z0, Z2; VPSLLQ $1, Z1, Z3; VPSRAQ $63, Z0, Z0; VPSRAQ $63, Z1, Z1; VPXORD Z0, Z2, Z0; VPXORD Z1, Z3, Z1; VPERMT2D Z1, Z4, Z0
+#line 75 "bytes.go"
+	KUNPCKBW K2, K1, K1; VMOVDQU32 Z0, K1, (DI)(CX*4)
+#line 73 "bytes.go"
+	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+
 DATA volley_binomialKernel_AVX2Data<>+0(SB)/8, $0x4059000000000000
 DATA volley_binomialKernel_AVX2Data<>+8(SB)/8, $0x3ff71547652b82fe
 DATA volley_binomialKernel_AVX2Data<>+16(SB)/8, $0x4338000000000000
@@ -10255,2187 +10995,6 @@ stop:
 #line 24 "images.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_denseKernel_AVX2Data<>+0(SB)/8, $0x0
-DATA volley_denseKernel_AVX2Data<>+8(SB)/8, $0x1
-DATA volley_denseKernel_AVX2Data<>+16(SB)/8, $0x2
-DATA volley_denseKernel_AVX2Data<>+24(SB)/8, $0x3
-DATA volley_denseKernel_AVX2Data<>+32(SB)/8, $0x4
-DATA volley_denseKernel_AVX2Data<>+40(SB)/8, $0x5
-DATA volley_denseKernel_AVX2Data<>+48(SB)/8, $0x6
-DATA volley_denseKernel_AVX2Data<>+56(SB)/8, $0x7
-DATA volley_denseKernel_AVX2Data<>+64(SB)/8, $0xffffffffffffffff
-DATA volley_denseKernel_AVX2Data<>+72(SB)/8, $0x100000000
-DATA volley_denseKernel_AVX2Data<>+80(SB)/8, $0x300000002
-DATA volley_denseKernel_AVX2Data<>+88(SB)/8, $0x500000004
-DATA volley_denseKernel_AVX2Data<>+96(SB)/8, $0x700000006
-GLOBL volley_denseKernel_AVX2Data<>(SB), RODATA|NOPTR, $104
-
-#line 13 "neural.go"
-TEXT ·volley_denseKernel_AVX2(SB), 0, $1720-24
-#line 13 "neural.go"
-	NO_LOCAL_POINTERS; LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
-#line 13 "neural.go"
-	MOVQ task+0(FP), CX
-#line 13 "neural.go"
-	MOVQ 16(CX), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; MOVQ BX, 392(SP); MOVQ 336(SP), BX; MOVQ BX, 384(SP); MOVQ 336(SP), BX; MOVQ BX, 352(SP)
-#line 13 "neural.go"
-	MOVQ 24(CX), BX; MOVQ BX, 504(SP); MOVQ (CX), BX; MOVQ BX, 512(SP); MOVQ 8(CX), BX; MOVQ BX, 472(SP); MOVQ 472(SP), CX; SUBQ 512(SP), CX
-#line 13 "neural.go"
-	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 520(SP)
-l4:
-#line 13 "neural.go"
-	MOVQ 336(SP), BX; MOVQ BX, 304(SP); MOVQ 352(SP), BX; CMPQ BX, 304(SP); JLE l5
-l6:
-#line 13 "neural.go"
-	MOVQ 352(SP), SI; SUBQ 304(SP), SI; MOVQ 392(SP), BX; MOVQ BX, 296(SP); MOVQ 384(SP), BX; MOVQ BX, 192(SP); MOVQ 304(SP), BX; MOVQ 464(SP), CX
-#line 13 "neural.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; MOVQ 352(SP), CX; CMPQ SI, 520(SP); CMOVQLT CX, BX; MOVQ BX, 224(SP)
-#line 13 "neural.go"
-	CMPQ SI, $4; JLT l13
-l14:
-l12:
-#line 13 "neural.go"
-	MOVQ 224(SP), BX; MOVQ BX, 336(SP); MOVQ 512(SP), BX; MOVQ 296(SP), AX
-l19:
-#line 13 "neural.go"
-	CMPQ BX, AX; JGE l20; MOVQ R13, R11; MOVQ BX, 488(SP); MOVQ AX, 272(SP); MOVQ 304(SP), BX; MOVQ BX, 288(SP); MOVQ 224(SP), BX
-#line 13 "neural.go"
-	MOVQ BX, 456(SP)
-#line 14 "neural.go"
-	MOVQ args+8(FP), CX
-#line 14 "neural.go"
-	MOVQ 48(CX), BX; MOVQ BX, 264(SP); MOVQ 40(CX), BX; MOVQ BX, 256(SP)
-#line 16 "neural.go"
-	MOVQ (CX), R10; MOVQ 24(CX), R13; MOVQ 16(CX), BX; MOVQ BX, 240(SP); MOVQ 72(CX), R12; MOVQ 64(CX), BX; MOVQ BX, 432(SP)
-#line 18 "neural.go"
-	VPXOR X3, X3, X3; MOVQ 8(CX), BX; MOVQ BX, 416(SP); MOVQ 96(CX), BX; MOVQ BX, 232(SP); MOVQ 88(CX), BX; MOVQ BX, 400(SP)
-l24:
-#line 13 "neural.go"
-	MOVQ 488(SP), DX
-#line 16 "neural.go"
-	MOVQ 288(SP), R9; IMULQ R10, R9; MOVQ 432(SP), BX; LEAQ (BX)(R9*4), R8
-#line 18 "neural.go"
-	MOVQ 288(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ 416(SP), BX; MOVQ BX, 120(SP); MOVQ 400(SP), BX; MOVQ 120(SP), CX
-#line 18 "neural.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 168(SP)
-l26:
-#line 14 "neural.go"
-	CMPQ DX, 264(SP); JCC l27; MOVQ 256(SP), BX; VMOVSS (BX)(DX*4), X2
-#line 16 "neural.go"
-	MOVQ DX, DI; IMULQ R10, DI
-#line 15 "neural.go"
-	MOVQ $0, BX; MOVQ BX, CX
-#line 16 "neural.go"
-	MOVQ 240(SP), BX; LEAQ (BX)(DI*4), SI
-l29:
-#line 15 "neural.go"
-	CMPQ CX, R10; JGE l28
-#line 16 "neural.go"
-	LEAQ (DI)(CX*1), BX; CMPQ BX, R13; JCC l31; VMOVSS (SI)(CX*4), X1; LEAQ (R9)(CX*1), BX; CMPQ BX, R12; JCC l32; VMOVSS (R8)(CX*4), X0
-#line 16 "neural.go"
-	VFMADD231SS X0, X1, X2
-#line 15 "neural.go"
-	LEAQ 1(CX), CX; SUBQ $26, R11; JGE l29; JMP l33
-l28:
-#line 18 "neural.go"
-	VMAXSS X2, X3, X0; VADDSS X3, X0, X0; MOVQ 120(SP), BX; LEAQ (BX)(DX*1), BX; CMPQ BX, 232(SP); JCC l34; MOVQ 168(SP), BX
-#line 18 "neural.go"
-	VMOVSS X0, (BX)(DX*4)
-#line 13 "neural.go"
-	LEAQ 1(DX), DX; CMPQ DX, 272(SP); JGE l25; SUBQ $62, R11; JGE l26; JMP l35
-l25:
-#line 13 "neural.go"
-	MOVQ 288(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 456(SP); JGE l23; SUBQ $74, R11; JGE l24; JMP l36
-l23:
-#line 13 "neural.go"
-	MOVQ R11, R13
-l20:
-#line 13 "neural.go"
-	CMPQ AX, 472(SP); JEQ l18; MOVQ 296(SP), BX; CMPQ BX, 192(SP); JGE l37; MOVQ 304(SP), BX; MOVQ BX, 200(SP)
-l39:
-#line 13 "neural.go"
-	MOVQ 200(SP), BX; MOVQ BX, 184(SP); MOVQ 296(SP), CX; MOVQ 224(SP), BX; MOVQ BX, 200(SP); MOVQ 192(SP), BX; CMPQ BX, 296(SP); JLE l40
-#line 13 "neural.go"
-	MOVQ 224(SP), BX; SUBQ 184(SP), BX; CMPQ BX, $4; JLT l40; MOVQ 184(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 200(SP); MOVQ R13, 24(SP)
-#line 13 "neural.go"
-	MOVQ CX, 40(SP); MOVQ 192(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 112(SP); MOVQ 184(SP), DX; MOVQ 40(SP), BX; CMPQ BX, 112(SP); JGE l44
-#line 13 "neural.go"
-	MOVQ task+0(FP), BX
-#line 13 "neural.go"
-	MOVQ 160(BX), BX; MOVQ BX, 32(SP)
-#line 14 "neural.go"
-	MOVQ args+8(FP), R12
-#line 14 "neural.go"
-	MOVQ 40(R12), BX; MOVQ BX, 104(SP)
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y0; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5; MOVQ (R12), BX; MOVQ BX, 56(SP)
-#line 16 "neural.go"
-	VMOVQ 56(SP), X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y3; VPSRLQ $32, Y1, Y4; VPMULUDQ Y4, Y0, Y2; VPADDQ Y2, Y3, Y2
-#line 16 "neural.go"
-	VPMULUDQ Y1, Y0, Y3; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y3, Y0; VMOVUPS Y0, 64(R14); VPSRLQ $32, Y5, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y4, Y5, Y0
-#line 16 "neural.go"
-	VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 0(R14); MOVQ DX, SI; IMULQ 56(SP), SI
-#line 15 "neural.go"
-	MOVQ $-9223372036854775805, CX; MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; VPXOR X12, X12, X12; LEAQ -3(BX), AX
-#line 16 "neural.go"
-	MOVQ 16(R12), BX; MOVQ BX, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SHLQ $3, BX; MOVQ BX, 96(SP); MOVQ 56(SP), DI
-#line 16 "neural.go"
-	SHLQ $2, DI; IMUL3Q $12, 56(SP), R13; MOVQ 64(R12), CX; LEAQ (CX)(SI*4), R11; MOVQ 56(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R10
-#line 16 "neural.go"
-	MOVQ 56(SP), BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R9; IMUL3Q $3, 56(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R8
-#line 16 "neural.go"
-	VPBROADCASTQ volley_denseKernel_AVX2Data<>+64(SB), X15
-#line 18 "neural.go"
-	MOVQ 8(R12), CX; IMULQ CX, DX; MOVQ 88(R12), SI; LEAQ (SI)(DX*4), BX; MOVQ BX, 88(SP); LEAQ (CX)(DX*1), BX; LEAQ (SI)(BX*4), BX
-#line 18 "neural.go"
-	MOVQ BX, 80(SP); MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(DX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 72(SP); IMUL3Q $3, CX, BX; LEAQ (BX)(DX*1), BX
-#line 18 "neural.go"
-	LEAQ (SI)(BX*4), BX; MOVQ BX, 64(SP)
-l46:
-#line 14 "neural.go"
-	MOVQ 104(SP), BX; MOVQ 40(SP), CX; VMOVUPS (BX)(CX*4), Y11
-#line 16 "neural.go"
-	MOVQ 40(SP), CX; IMULQ 56(SP), CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 64(R14), Y0, Y14; VPADDQ 0(R14), Y0, Y13
-#line 15 "neural.go"
-	VMOVUPS Y11, Y8; VMOVUPS Y11, Y9; VMOVUPS Y11, Y10; MOVQ $0, BX; MOVQ BX, SI
-#line 16 "neural.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(CX*1), R12; MOVQ 48(SP), BX; LEAQ (BX)(R12*4), DX; MOVQ 48(SP), BX; LEAQ (BX)(CX*4), R12
-l48:
-#line 15 "neural.go"
-	CMPQ SI, AX; JGE l47
-#line 16 "neural.go"
-	MOVQ SI, CX; SHLQ $3, CX; MOVQ 32(SP), BX; CMPQ BX, $8065; JLE l50; PREFETCHT1 (DX)(CX*4); PREFETCHT1 64(DX)(CX*4)
-l50:
-#line 16 "neural.go"
-	LEAQ (R12)(SI*4), BX; LEAQ (BX)(DI*4), CX; VMOVUPS (BX), X0; VINSERTF128 $1, (CX), Y0, Y5; VMOVUPS (BX)(DI*1), X0
-#line 16 "neural.go"
-	VINSERTF128 $1, (CX)(DI*1), Y0, Y4; VMOVUPS (BX)(DI*2), X0; VINSERTF128 $1, (CX)(DI*2), Y0, Y3; VMOVUPS (BX)(R13*1), X0
-#line 16 "neural.go"
-	VINSERTF128 $1, (CX)(R13*1), Y0, Y2; VSHUFPS $0x88, Y4, Y5, Y7; VSHUFPS $0x88, Y2, Y3, Y6; VSHUFPS $0x88, Y6, Y7, Y0
-#line 16 "neural.go"
-	VPBROADCASTD (R11)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD (R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD (R9)(SI*4), Y1
-#line 16 "neural.go"
-	VFMADD231PS Y1, Y0, Y10; VPBROADCASTD (R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11; VSHUFPS $0xdd, Y4, Y5, Y4; VSHUFPS $0xdd, Y2, Y3, Y2
-#line 16 "neural.go"
-	VSHUFPS $0x88, Y2, Y4, Y0; VPBROADCASTD 4(R11)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD 4(R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9
-#line 16 "neural.go"
-	VPBROADCASTD 4(R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y10; VPBROADCASTD 4(R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11; VSHUFPS $0xdd, Y6, Y7, Y0
-#line 16 "neural.go"
-	VPBROADCASTD 8(R11)(SI*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD 8(R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD 8(R9)(SI*4), Y1
-#line 16 "neural.go"
-	VFMADD231PS Y1, Y0, Y10; VPBROADCASTD 8(R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11; VSHUFPS $0xdd, Y2, Y4, Y0; VPBROADCASTD 12(R11)(SI*4), Y1
-#line 16 "neural.go"
-	VFMADD231PS Y1, Y0, Y8; VPBROADCASTD 12(R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD 12(R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y10
-#line 16 "neural.go"
-	VPBROADCASTD 12(R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11
-#line 15 "neural.go"
-	LEAQ 4(SI), SI; SUBQ $167, 24(SP); JGE l48; JMP l51
-l47:
-l53:
-#line 15 "neural.go"
-	CMPQ SI, 56(SP); JGE l52
-#line 16 "neural.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(SI*4), BX; VMOVUPS X15, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y14*4), X1
-#line 16 "neural.go"
-	VMOVUPS X15, X2; VPXOR X0, X0, X0; VPGATHERQD X2, (BX)(Y13*4), X0; VINSERTI128 $1, X0, Y1, Y0; VPBROADCASTD (R11)(SI*4), Y1
-#line 16 "neural.go"
-	VFMADD231PS Y1, Y0, Y8; VPBROADCASTD (R10)(SI*4), Y1; VFMADD231PS Y1, Y0, Y9; VPBROADCASTD (R9)(SI*4), Y1; VFMADD231PS Y1, Y0, Y10
-#line 16 "neural.go"
-	VPBROADCASTD (R8)(SI*4), Y1; VFMADD231PS Y1, Y0, Y11
-#line 15 "neural.go"
-	LEAQ 1(SI), SI; SUBQ $115, 24(SP); JGE l53; JMP l55
-l52:
-#line 18 "neural.go"
-	VMAXPS Y8, Y12, Y0; VADDPS Y12, Y0, Y1; VMAXPS Y9, Y12, Y0; VADDPS Y12, Y0, Y2; VMAXPS Y10, Y12, Y0; VADDPS Y12, Y0, Y3; VMAXPS Y11, Y12, Y0
-#line 18 "neural.go"
-	VADDPS Y12, Y0, Y0; MOVQ 88(SP), BX; MOVQ 40(SP), CX; VMOVUPS Y1, (BX)(CX*4); MOVQ 80(SP), BX; MOVQ 40(SP), CX; VMOVUPS Y2, (BX)(CX*4)
-#line 18 "neural.go"
-	MOVQ 72(SP), BX; MOVQ 40(SP), CX; VMOVUPS Y3, (BX)(CX*4); MOVQ 64(SP), BX; MOVQ 40(SP), CX; VMOVUPS Y0, (BX)(CX*4)
-#line 13 "neural.go"
-	MOVQ 32(SP), BX; CMPQ BX, $8065; JLE l56; MOVQ 104(SP), BX; MOVQ 40(SP), CX; PREFETCHT1 2048(BX)(CX*4); MOVQ 88(SP), BX; MOVQ 40(SP), CX
-#line 13 "neural.go"
-	PREFETCHT1 2048(BX)(CX*4); MOVQ 80(SP), BX; MOVQ 40(SP), CX; PREFETCHT1 2048(BX)(CX*4); MOVQ 72(SP), BX; MOVQ 40(SP), CX
-#line 13 "neural.go"
-	PREFETCHT1 2048(BX)(CX*4); MOVQ 64(SP), BX; MOVQ 40(SP), CX; PREFETCHT1 2048(BX)(CX*4)
-l56:
-#line 13 "neural.go"
-	MOVQ 40(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 112(SP); JGE l45; SUBQ $374, 24(SP); JGE l46; JMP l57
-l45:
-l44:
-#line 13 "neural.go"
-	MOVQ 40(SP), CX; MOVQ 24(SP), R13; CMPQ CX, 192(SP); JLT l58
-l59:
-l40:
-#line 13 "neural.go"
-	CMPQ CX, 192(SP); JLT l69
-l70:
-#line 13 "neural.go"
-	MOVQ 200(SP), BX; CMPQ BX, 224(SP); JGE l38; SUBQ $852, R13; JGE l39; JMP l81
-l38:
-l37:
-#line 13 "neural.go"
-	MOVQ 192(SP), BX; MOVQ 472(SP), AX; JMP l19
-l18:
-#line 13 "neural.go"
-	MOVQ 336(SP), BX; CMPQ BX, 504(SP); JGE l3; SUBQ $1331, R13; JGE l4; JMP l82
-l3:
-#line 13 "neural.go"
-	MOVQ task+0(FP), BX
-#line 13 "neural.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l83; MFENCE
-l83:
-#line 13 "neural.go"
-	MOVQ $0, BX
-#line 13 "neural.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 13 "neural.go"
-	MOVQ task+0(FP), SI
-#line 13 "neural.go"
-	MOVQ BX, 136(SI); MOVQ R13, 144(SI); MOVQ DX, 120(SI); MOVQ 288(SP), BX; MOVQ BX, 128(SI)
-#line 13 "neural.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
-#line 13 "neural.go"
-	MOVQ task+0(FP), CX
-#line 13 "neural.go"
-	MOVQ 24(CX), BX; MOVQ BX, 496(SP); MOVQ 304(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 480(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), CX
-#line 13 "neural.go"
-	MOVQ (CX), R11; MOVQ R11, R12; NEGQ R12; MOVQ 24(CX), BX; LEAQ (R12)(BX*1), AX; MOVQ 72(CX), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 448(SP)
-#line 13 "neural.go"
-	MOVQ 8(CX), BX; MOVQ BX, 376(SP); MOVQ $536870912, SI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 440(SP)
-#line 13 "neural.go"
-	MOVQ 376(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 424(SP); MOVQ 48(CX), BX; MOVQ BX, 368(SP)
-#line 13 "neural.go"
-	MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 368(SP); MOVQ 96(CX), BX; MOVQ BX, 408(SP)
-l8:
-#line 13 "neural.go"
-	MOVQ R11, SI; IMULQ R10, SI; MOVQ SI, R8; NEGQ R8; MOVQ R10, DI; IMULQ 376(SP), DI; NEGQ DI; LEAQ 536870912(R10), BX
-#line 13 "neural.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 440(SP), CX; ANDQ BX, CX; ANDQ 424(SP), CX; CMPQ SI, $0; SETGE BX; ANDQ BX, CX; MOVQ 448(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(R8*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 408(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(DI*1), SI; MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 480(SP), DI; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ DX, R8
-#line 13 "neural.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R11, BX; IMULQ DI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; LEAQ -1(R8), SI; MOVQ R11, BX; IMULQ SI, BX
-#line 13 "neural.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R12, BX; IMULQ DI, BX; LEAQ (AX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R12, BX
-#line 13 "neural.go"
-	IMULQ SI, BX; LEAQ (AX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ DX, SI
-#line 13 "neural.go"
-	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ DX, CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R9, $0; JNE l9; MOVQ SI, 392(SP); MOVQ CX, 384(SP)
-l9:
-#line 13 "neural.go"
-	CMPQ SI, 392(SP); JNE l10; CMPQ CX, 384(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 352(SP); CMPQ R9, $0; JNE l6; CMPQ SI, CX; JEQ l6
-l11:
-l10:
-#line 13 "neural.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 496(SP), R10; SUBQ R9, R10; MOVQ 304(SP), BX
-#line 13 "neural.go"
-	CMPQ BX, R10; JLT l8; JMP l6
-l13:
-#line 13 "neural.go"
-	MOVQ 504(SP), BX; SUBQ 304(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 384(SP), BX; CMPQ BX, 392(SP); JLE l12; MOVQ 304(SP), BX; LEAQ 4(BX), R11
-#line 13 "neural.go"
-	MOVQ 392(SP), R10; MOVQ 384(SP), R9; MOVQ 352(SP), SI
-l16:
-#line 13 "neural.go"
-	MOVQ args+8(FP), DX
-#line 13 "neural.go"
-	MOVQ (DX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; NEGQ BX; MOVQ BX, 144(SP); MOVQ 24(DX), CX
-#line 13 "neural.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 280(SP); MOVQ 128(SP), BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; IMULQ SI, BX; MOVQ BX, 528(SP)
-#line 13 "neural.go"
-	MOVQ 528(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; NEGQ BX; MOVQ BX, 176(SP); MOVQ 72(DX), CX; MOVQ 144(SP), BX; LEAQ (BX)(CX*1), BX
-#line 13 "neural.go"
-	MOVQ BX, 208(SP); MOVQ 8(DX), CX; MOVQ SI, R12; IMULQ CX, R12; NEGQ R12; MOVQ 128(SP), BX; LEAQ 536870912(BX), BX
-#line 13 "neural.go"
-	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 536870912(CX), BX
-#line 13 "neural.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 48(DX), R8; MOVQ $536870912, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, AX; MOVQ 528(SP), BX
-#line 13 "neural.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 176(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R12, BX
-#line 13 "neural.go"
-	CMPQ BX, AX; CMOVQLT AX, BX; MOVQ 96(DX), CX; LEAQ (R12)(CX*1), CX; CMPQ R8, CX; CMOVQGT CX, R8; CMPQ R10, BX; CMOVQLT BX, R10
-#line 13 "neural.go"
-	CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 128(SP), BX; IMULQ R10, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R9), R8; MOVQ 128(SP), BX
-#line 13 "neural.go"
-	IMULQ R8, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 144(SP), CX; IMULQ R10, CX; MOVQ 280(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 144(SP), BX; IMULQ R8, BX; MOVQ BX, 144(SP); MOVQ 280(SP), BX; MOVQ 144(SP), CX
-#line 13 "neural.go"
-	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, BX; CMPB DI, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI
-#line 13 "neural.go"
-	CMPQ SI, R11; JGE l15; SUBQ $93, R13; JGE l16; JMP l17
-l15:
-#line 13 "neural.go"
-	CMPQ R9, R10; JLE l12; MOVQ R10, 296(SP); MOVQ R9, 192(SP); MOVQ R11, 224(SP); JMP l14
-l17:
-#line 13 "neural.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 13 "neural.go"
-	LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
-l27:
-#line 14 "neural.go"
-	MOVQ DX, BX; MOVQ 264(SP), R13; MOVQ $2, CX; JMP l1
-l31:
-#line 16 "neural.go"
-	MOVQ $3, CX; JMP l1
-l32:
-#line 16 "neural.go"
-	MOVQ R12, R13; MOVQ $4, CX; JMP l1
-l33:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 16(R14), SI; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 256(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 240(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 432(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 400(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 16(R14), SI; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 256(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 240(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 432(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 400(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
-l34:
-#line 18 "neural.go"
-	MOVQ 232(SP), R13; MOVQ $5, CX; JMP l1
-l35:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 256(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 240(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 432(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 400(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 168(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 256(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 240(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 432(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 400(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 168(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l26
-l36:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 40(R14), R14; SUBQ R14, 256(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 240(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 432(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 400(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 40(R14), R14; ADDQ R14, 256(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 240(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 432(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 400(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l24
-l51:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 16(R14), DX; SUBQ 16(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; MOVQ 40(R14), R14
-#line 15 "neural.go"
-	SUBQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 48(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 88(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 80(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 72(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 16(R14), DX; ADDQ 16(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; MOVQ 40(R14), R14
-#line 15 "neural.go"
-	ADDQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 48(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 88(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 80(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 72(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l48
-l55:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 48(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 88(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 80(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 72(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 48(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 88(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 80(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 72(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l53
-l57:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 64(R14), R11; SUBQ 64(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 104(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 48(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 88(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 80(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 72(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 64(R14), R11; ADDQ 64(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 104(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 48(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 88(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 80(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 72(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l46
-l58:
-#line 13 "neural.go"
-	MOVQ R13, R12; MOVQ CX, R13; MOVQ 192(SP), DX; MOVQ 184(SP), BX; MOVQ BX, 248(SP); CMPQ R13, DX; JGE l61
-#line 13 "neural.go"
-	VMOVUPS volley_denseKernel_AVX2Data<>+72(SB), Y14
-#line 14 "neural.go"
-	MOVQ args+8(FP), AX
-#line 14 "neural.go"
-	MOVQ 40(AX), BX; MOVQ BX, 216(SP)
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y1; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5; MOVQ (AX), R11
-#line 16 "neural.go"
-	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2; VPADDQ Y2, Y3, Y2
-#line 16 "neural.go"
-	VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y13; VPSRLQ $32, Y5, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y5, Y1; VPADDQ Y1, Y2, Y1
-#line 16 "neural.go"
-	VPMULUDQ Y0, Y5, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y12; MOVQ 248(SP), CX; IMULQ R11, CX
-#line 15 "neural.go"
-	VPXOR X11, X11, X11
-#line 16 "neural.go"
-	MOVQ 16(AX), R10; MOVQ 64(AX), SI; LEAQ (SI)(CX*4), R9; LEAQ (R11)(CX*1), BX; LEAQ (SI)(BX*4), R8; MOVQ R11, BX; SHLQ $1, BX
-#line 16 "neural.go"
-	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), DI; IMUL3Q $3, R11, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), SI
-#line 18 "neural.go"
-	MOVQ 8(AX), BX; MOVQ BX, 536(SP); MOVQ 248(SP), BX; IMULQ 536(SP), BX; MOVQ BX, 248(SP); MOVQ 88(AX), AX; MOVQ 248(SP), BX
-#line 18 "neural.go"
-	LEAQ (AX)(BX*4), BX; MOVQ BX, 160(SP); MOVQ 248(SP), BX; MOVQ 536(SP), CX; LEAQ (CX)(BX*1), BX; LEAQ (AX)(BX*4), BX; MOVQ BX, 152(SP)
-#line 18 "neural.go"
-	MOVQ 536(SP), CX; SHLQ $1, CX; MOVQ 248(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (AX)(BX*4), BX; MOVQ BX, 136(SP); IMUL3Q $3, 536(SP), CX
-#line 18 "neural.go"
-	MOVQ 248(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (AX)(BX*4), AX
-l63:
-#line 13 "neural.go"
-	MOVQ DX, CX; SUBQ R13, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y10
-#line 14 "neural.go"
-	MOVQ 216(SP), BX; VPMASKMOVD (BX)(R13*4), Y10, Y9
-#line 16 "neural.go"
-	MOVQ R13, BX; IMULQ R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y13, Y0, Y6; VPADDQ Y12, Y0, Y4
-#line 15 "neural.go"
-	VMOVUPS Y9, Y5; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX; MOVQ BX, CX
-#line 16 "neural.go"
-	VEXTRACTI128 $1, Y10, X3
-l65:
-#line 15 "neural.go"
-	CMPQ CX, R11; JGE l64
-#line 16 "neural.go"
-	LEAQ (R10)(CX*4), BX; VMOVUPS X10, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y6*4), X1
-#line 16 "neural.go"
-	VMOVUPS X3, X2; VMOVUPS Y4, Y0; VMOVUPS Y2, Y4; VMOVUPS Y0, Y2; VPXOR X0, X0, X0; VPGATHERQD X4, (BX)(Y2*4), X0; VMOVUPS Y2, Y4
-#line 16 "neural.go"
-	VINSERTI128 $1, X0, Y1, Y0; VPBROADCASTD (R9)(CX*4), Y1; VFMADD231PS Y1, Y0, Y5; VPBROADCASTD (R8)(CX*4), Y1; VFMADD231PS Y1, Y0, Y7
-#line 16 "neural.go"
-	VPBROADCASTD (DI)(CX*4), Y1; VFMADD231PS Y1, Y0, Y8; VPBROADCASTD (SI)(CX*4), Y1; VFMADD231PS Y1, Y0, Y9
-#line 15 "neural.go"
-	LEAQ 1(CX), CX; SUBQ $115, R12; JGE l65; JMP l67
-l64:
-#line 18 "neural.go"
-	VMAXPS Y5, Y11, Y0; VADDPS Y11, Y0, Y1; VMAXPS Y7, Y11, Y0; VADDPS Y11, Y0, Y2; VMAXPS Y8, Y11, Y0; VADDPS Y11, Y0, Y3; VMAXPS Y9, Y11, Y0
-#line 18 "neural.go"
-	VADDPS Y11, Y0, Y0; MOVQ 160(SP), BX; VPMASKMOVD Y1, Y10, (BX)(R13*4); MOVQ 152(SP), BX; VPMASKMOVD Y2, Y10, (BX)(R13*4); MOVQ 136(SP), BX
-#line 18 "neural.go"
-	VPMASKMOVD Y3, Y10, (BX)(R13*4); VPMASKMOVD Y0, Y10, (AX)(R13*4)
-#line 13 "neural.go"
-	LEAQ 8(R13), R13; CMPQ R13, DX; JGE l62; SUBQ $226, R12; JGE l63; JMP l68
-l62:
-l61:
-#line 13 "neural.go"
-	MOVQ R12, R13; MOVQ 192(SP), CX; JMP l59
-l67:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 16(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), AX; MOVQ 40(R14), R14
-#line 15 "neural.go"
-	SUBQ R14, 216(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 152(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 16(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), AX; MOVQ 40(R14), R14
-#line 15 "neural.go"
-	ADDQ R14, 216(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 152(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l65
-l68:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 16(R14), R10; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), AX; MOVQ 40(R14), R14
-#line 13 "neural.go"
-	SUBQ R14, 216(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 160(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 152(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 16(R14), R10; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), AX; MOVQ 40(R14), R14
-#line 13 "neural.go"
-	ADDQ R14, 216(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 160(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 152(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l63
-l69:
-#line 13 "neural.go"
-	MOVQ R13, R9; MOVQ CX, 360(SP); MOVQ 192(SP), R12; MOVQ 184(SP), DX; MOVQ 200(SP), BX; MOVQ BX, 344(SP)
-#line 13 "neural.go"
-	VMOVUPS volley_denseKernel_AVX2Data<>+72(SB), Y11
-#line 14 "neural.go"
-	MOVQ args+8(FP), CX
-#line 14 "neural.go"
-	MOVQ 40(CX), AX
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX2Data<>+0(SB), Y1; VMOVUPS volley_denseKernel_AVX2Data<>+32(SB), Y5; MOVQ (CX), R8
-#line 16 "neural.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2; VPADDQ Y2, Y3, Y2
-#line 16 "neural.go"
-	VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y10; VPSRLQ $32, Y5, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y5, Y1; VPADDQ Y1, Y2, Y1
-#line 16 "neural.go"
-	VPMULUDQ Y0, Y5, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y9
-#line 15 "neural.go"
-	VPXOR X8, X8, X8; MOVQ $0, R13
-#line 16 "neural.go"
-	MOVQ 16(CX), DI; MOVQ 64(CX), BX; MOVQ BX, 328(SP)
-#line 18 "neural.go"
-	MOVQ 8(CX), BX; MOVQ BX, 320(SP); MOVQ 88(CX), BX; MOVQ BX, 312(SP)
-l72:
-#line 13 "neural.go"
-	MOVQ 360(SP), R10
-#line 16 "neural.go"
-	MOVQ DX, CX; IMULQ R8, CX; MOVQ 328(SP), BX; LEAQ (BX)(CX*4), SI
-#line 18 "neural.go"
-	MOVQ DX, CX; IMULQ 320(SP), CX; MOVQ 312(SP), BX; LEAQ (BX)(CX*4), R11
-l74:
-#line 13 "neural.go"
-	MOVQ R12, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y6
-#line 14 "neural.go"
-	VPMASKMOVD (AX)(R10*4), Y6, Y7
-#line 16 "neural.go"
-	MOVQ R10, BX; IMULQ R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y10, Y0, Y5; VPADDQ Y9, Y0, Y4
-#line 15 "neural.go"
-	MOVQ R13, CX
-#line 16 "neural.go"
-	VEXTRACTI128 $1, Y6, X3
-l76:
-#line 15 "neural.go"
-	CMPQ CX, R8; JGE l75
-#line 16 "neural.go"
-	LEAQ (DI)(CX*4), BX; VMOVUPS X6, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y5*4), X1
-#line 16 "neural.go"
-	VMOVUPS X3, X2; VMOVUPS Y4, Y0; VMOVUPS Y2, Y4; VMOVUPS Y0, Y2; VPXOR X0, X0, X0; VPGATHERQD X4, (BX)(Y2*4), X0; VMOVUPS Y2, Y4
-#line 16 "neural.go"
-	VINSERTI128 $1, X0, Y1, Y1; VPBROADCASTD (SI)(CX*4), Y0; VFMADD231PS Y0, Y1, Y7
-#line 15 "neural.go"
-	LEAQ 1(CX), CX; SUBQ $91, R9; JGE l76; JMP l78
-l75:
-#line 18 "neural.go"
-	VMAXPS Y7, Y8, Y0; VADDPS Y8, Y0, Y0; VPMASKMOVD Y0, Y6, (R11)(R10*4)
-#line 13 "neural.go"
-	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l73; SUBQ $145, R9; JGE l74; JMP l79
-l73:
-#line 13 "neural.go"
-	LEAQ 1(DX), DX; CMPQ DX, 344(SP); JGE l71; SUBQ $157, R9; JGE l72; JMP l80
-l71:
-#line 13 "neural.go"
-	MOVQ R9, R13; JMP l70
-l78:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 40(R14), AX; SUBQ 16(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R11; MOVQ 64(R14), R14; SUBQ R14, 328(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 312(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 40(R14), AX; ADDQ 16(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R11; MOVQ 64(R14), R14; ADDQ R14, 328(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 312(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l76
-l79:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 40(R14), AX; SUBQ 16(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R11; MOVQ 64(R14), R14; SUBQ R14, 328(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 312(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 40(R14), AX; ADDQ 16(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R11; MOVQ 64(R14), R14; ADDQ R14, 328(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 312(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l74
-l80:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 40(R14), AX; SUBQ 16(R14), DI; MOVQ 64(R14), R14; SUBQ R14, 328(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 312(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 40(R14), AX; ADDQ 16(R14), DI; MOVQ 64(R14), R14; ADDQ R14, 328(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 312(SP); LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l72
-l81:
-#line 13 "neural.go"
-	MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 13 "neural.go"
-	LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l39
-l82:
-#line 13 "neural.go"
-	MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 13 "neural.go"
-	LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
-pause:
-#line 13 "neural.go"
-	LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ R11, 544(SP); MOVQ SI, 552(SP); MOVQ R10, 560(SP); MOVQ R9, 568(SP); MOVQ R13, 576(SP)
-#line 13 "neural.go"
-	MOVQ DX, 584(SP); MOVQ AX, 592(SP); MOVQ DI, 600(SP); VMOVUPS X2, 128(R14); MOVQ CX, 608(SP); MOVQ R12, 616(SP); MOVQ R8, 624(SP)
-#line 13 "neural.go"
-	VMOVUPS X3, 192(R14); VMOVUPS Y14, 256(R14); VMOVUPS Y13, 320(R14); VMOVUPS Y12, 384(R14); VMOVUPS Y8, 448(R14); VMOVUPS Y9, 512(R14)
-#line 13 "neural.go"
-	VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS X15, 704(R14); VMOVUPS Y6, 768(R14); VMOVUPS Y4, 832(R14); VMOVUPS Y5, 896(R14)
-#line 13 "neural.go"
-	VMOVUPS Y7, 960(R14)
-#line 13 "neural.go"
-	MOVQ task+0(FP), AX
-#line 13 "neural.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 695(SP), R14; ANDQ $-64, R14; MOVQ 544(SP), R11
-#line 13 "neural.go"
-	MOVQ 552(SP), SI; MOVQ 560(SP), R10; MOVQ 568(SP), R9; MOVQ 576(SP), R13; MOVQ 584(SP), DX; MOVQ 592(SP), AX; MOVQ 600(SP), DI
-#line 13 "neural.go"
-	VMOVUPS 128(R14), X2; MOVQ 608(SP), CX; MOVQ 616(SP), R12; MOVQ 624(SP), R8; VMOVUPS 192(R14), X3; VMOVUPS 256(R14), Y14
-#line 13 "neural.go"
-	VMOVUPS 320(R14), Y13; VMOVUPS 384(R14), Y12; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
-#line 13 "neural.go"
-	VMOVUPS 704(R14), X15; VMOVUPS 768(R14), Y6; VMOVUPS 832(R14), Y4; VMOVUPS 896(R14), Y5; VMOVUPS 960(R14), Y7; CMPQ 16(SP), $0; JEQ resume0
-#line 13 "neural.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-#line 13 "neural.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 13 "neural.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
-#line 13 "neural.go"
-	CMPQ 16(SP), $13; JEQ resume13
-stop:
-#line 13 "neural.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_denseKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_denseKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_denseKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_denseKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_denseKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_denseKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_denseKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_denseKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_denseKernel_AVX512Data<>+64(SB)/8, $0x0
-DATA volley_denseKernel_AVX512Data<>+72(SB)/8, $0x1
-DATA volley_denseKernel_AVX512Data<>+80(SB)/8, $0x2
-DATA volley_denseKernel_AVX512Data<>+88(SB)/8, $0x3
-DATA volley_denseKernel_AVX512Data<>+96(SB)/8, $0x4
-DATA volley_denseKernel_AVX512Data<>+104(SB)/8, $0x5
-DATA volley_denseKernel_AVX512Data<>+112(SB)/8, $0x6
-DATA volley_denseKernel_AVX512Data<>+120(SB)/8, $0x7
-DATA volley_denseKernel_AVX512Data<>+128(SB)/8, $0x8
-DATA volley_denseKernel_AVX512Data<>+136(SB)/8, $0x9
-DATA volley_denseKernel_AVX512Data<>+144(SB)/8, $0xa
-DATA volley_denseKernel_AVX512Data<>+152(SB)/8, $0xb
-DATA volley_denseKernel_AVX512Data<>+160(SB)/8, $0xc
-DATA volley_denseKernel_AVX512Data<>+168(SB)/8, $0xd
-DATA volley_denseKernel_AVX512Data<>+176(SB)/8, $0xe
-DATA volley_denseKernel_AVX512Data<>+184(SB)/8, $0xf
-DATA volley_denseKernel_AVX512Data<>+192(SB)/8, $0x10
-DATA volley_denseKernel_AVX512Data<>+200(SB)/8, $0x11
-DATA volley_denseKernel_AVX512Data<>+208(SB)/8, $0x12
-DATA volley_denseKernel_AVX512Data<>+216(SB)/8, $0x13
-DATA volley_denseKernel_AVX512Data<>+224(SB)/8, $0x14
-DATA volley_denseKernel_AVX512Data<>+232(SB)/8, $0x15
-DATA volley_denseKernel_AVX512Data<>+240(SB)/8, $0x16
-DATA volley_denseKernel_AVX512Data<>+248(SB)/8, $0x17
-DATA volley_denseKernel_AVX512Data<>+256(SB)/8, $0x18
-DATA volley_denseKernel_AVX512Data<>+264(SB)/8, $0x19
-DATA volley_denseKernel_AVX512Data<>+272(SB)/8, $0x1a
-DATA volley_denseKernel_AVX512Data<>+280(SB)/8, $0x1b
-DATA volley_denseKernel_AVX512Data<>+288(SB)/8, $0x1c
-DATA volley_denseKernel_AVX512Data<>+296(SB)/8, $0x1d
-DATA volley_denseKernel_AVX512Data<>+304(SB)/8, $0x1e
-DATA volley_denseKernel_AVX512Data<>+312(SB)/8, $0x1f
-GLOBL volley_denseKernel_AVX512Data<>(SB), RODATA|NOPTR, $320
-
-#line 13 "neural.go"
-TEXT ·volley_denseKernel_AVX512(SB), 0, $3664-24
-#line 13 "neural.go"
-	NO_LOCAL_POINTERS; LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 672(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), DI
-#line 13 "neural.go"
-	MOVQ 48(DI), SI; SHLQ $2, SI; MOVQ 88(DI), R8; MOVQ 40(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 432(SP)
-#line 13 "neural.go"
-	MOVQ 96(DI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 432(SP), BX; ANDQ CX, BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX
-#line 13 "neural.go"
-	ANDQ $1, BX; MOVQ BX, 432(SP); MOVQ 24(DI), SI; SHLQ $2, SI; MOVQ 16(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
-#line 13 "neural.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 432(SP), BX; ANDQ CX, BX; MOVQ BX, 432(SP); MOVQ 72(DI), SI; SHLQ $2, SI; MOVQ 64(DI), BX
-#line 13 "neural.go"
-	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 432(SP), BX; ANDQ CX, BX
-#line 13 "neural.go"
-	MOVQ BX, 432(SP)
-#line 13 "neural.go"
-	MOVQ task+0(FP), CX
-#line 13 "neural.go"
-	MOVQ 16(CX), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 528(SP); MOVQ 440(SP), BX; MOVQ BX, 520(SP); MOVQ 440(SP), BX; MOVQ BX, 472(SP)
-#line 13 "neural.go"
-	MOVQ 24(CX), BX; MOVQ BX, 608(SP); MOVQ (CX), BX; MOVQ BX, 632(SP); MOVQ 8(CX), BX; MOVQ BX, 584(SP); MOVQ 584(SP), CX; SUBQ 632(SP), CX
-#line 13 "neural.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 640(SP)
-l4:
-#line 13 "neural.go"
-	MOVQ 440(SP), BX; MOVQ BX, 392(SP); MOVQ 472(SP), BX; CMPQ BX, 392(SP); JLE l5
-l6:
-#line 13 "neural.go"
-	MOVQ 472(SP), SI; SUBQ 392(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 376(SP); MOVQ 520(SP), BX; MOVQ BX, 264(SP); MOVQ 392(SP), BX; MOVQ 576(SP), CX
-#line 13 "neural.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; MOVQ 472(SP), CX; CMPQ SI, 640(SP); CMOVQLT CX, BX; MOVQ BX, 320(SP)
-#line 13 "neural.go"
-	CMPQ SI, $6; JLT l13
-l14:
-l12:
-#line 13 "neural.go"
-	MOVQ 320(SP), BX; MOVQ BX, 440(SP); MOVQ 632(SP), CX; MOVQ 376(SP), DX; MOVQ 320(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; SUBQ 392(SP), BX
-#line 13 "neural.go"
-	MOVQ BX, 456(SP); MOVQ 320(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 544(SP)
-l19:
-#line 13 "neural.go"
-	CMPQ CX, DX; JGE l20; MOVQ 672(SP), R12; MOVQ CX, 624(SP); MOVQ DX, 688(SP); MOVQ 392(SP), BX; MOVQ BX, 400(SP); MOVQ 320(SP), BX
-#line 13 "neural.go"
-	MOVQ BX, 616(SP); VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z9
-#line 14 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2
-#line 14 "neural.go"
-	MOVQ args+8(FP), CX
-#line 14 "neural.go"
-	MOVQ 48(CX), BX; MOVQ BX, 656(SP); MOVQ $15, SI; MOVQ 656(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
-#line 14 "neural.go"
-	MOVQ BX, 344(SP); MOVQ 344(SP), BX; SUBQ $15, BX; MOVQ BX, 344(SP); MOVQ 40(CX), BX; MOVQ BX, 384(SP)
-#line 16 "neural.go"
-	MOVQ (CX), R9; VPBROADCASTQ R9, Z0; VPMULLQ Z0, Z1, Z8; VPMULLQ Z0, Z2, Z7
-#line 15 "neural.go"
-	VPXORD X6, X6, X6
-#line 16 "neural.go"
-	MOVQ 24(CX), BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; VPBROADCASTQ BX, Z5; MOVQ 16(CX), R10; MOVQ 72(CX), R11; MOVQ 64(CX), BX
-#line 16 "neural.go"
-	MOVQ BX, 600(SP)
-#line 18 "neural.go"
-	MOVQ 8(CX), BX; MOVQ BX, 592(SP); MOVQ 96(CX), BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX
-#line 18 "neural.go"
-	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; SUBQ $15, BX; MOVQ BX, 336(SP); MOVQ 88(CX), BX; MOVQ BX, 568(SP)
-l24:
-#line 13 "neural.go"
-	MOVQ 624(SP), R13
-#line 16 "neural.go"
-	MOVQ 400(SP), DI; IMULQ R9, DI; MOVQ 600(SP), BX; LEAQ (BX)(DI*4), R8
-#line 18 "neural.go"
-	MOVQ 400(SP), AX; IMULQ 592(SP), AX; MOVQ 568(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 296(SP)
-l26:
-#line 13 "neural.go"
-	MOVQ 688(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K4
-#line 14 "neural.go"
-	MOVQ 344(SP), BX; CMPQ BX, R13; JLS l28
-l29:
-#line 14 "neural.go"
-	MOVQ 384(SP), BX; VMOVDQU32.Z (BX)(R13*4), K4, Z4
-#line 16 "neural.go"
-	MOVQ R13, BX; IMULQ R9, BX; VPBROADCASTQ BX, Z0; VPADDQ Z8, Z0, Z3; VPADDQ Z7, Z0, Z2
-#line 15 "neural.go"
-	MOVQ $0, BX; MOVQ BX, CX
-#line 16 "neural.go"
-	KSHIFTRQ $8, K4, K3
-l33:
-#line 15 "neural.go"
-	CMPQ CX, R9; JGE l32
-#line 16 "neural.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z0, Z3, Z1; VPADDQ Z0, Z2, Z0; VPCMPUQ $5, Z5, Z1, K4, K2; VPCMPUQ $5, Z5, Z0, K3, K1; KORTESTB K2, K1; JNE l35
-#line 16 "neural.go"
-	LEAQ (R10)(CX*4), BX; KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z3*4), K1, Y1
-#line 16 "neural.go"
-	KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; LEAQ (DI)(CX*1), SI; CMPQ SI, R11; JCC l36
-#line 16 "neural.go"
-	VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z0, Z1, Z4
-#line 15 "neural.go"
-	LEAQ 1(CX), CX; SUBQ $176, R12; JGE l33; JMP l37
-l32:
-#line 18 "neural.go"
-	VMAXPS Z4, Z6, Z0; VADDPS Z6, Z0, Z0; LEAQ (AX)(R13*1), CX; MOVQ 336(SP), BX; CMPQ BX, CX; JLS l39
-l40:
-#line 18 "neural.go"
-	MOVQ 296(SP), BX; VMOVDQU32 Z0, K4, (BX)(R13*4)
-#line 13 "neural.go"
-	LEAQ 16(R13), R13; CMPQ R13, 688(SP); JGE l25; SUBQ $254, R12; JGE l26; JMP l43
-l25:
-#line 13 "neural.go"
-	MOVQ 400(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; CMPQ BX, 616(SP); JGE l23; SUBQ $266, R12; JGE l24; JMP l44
-l23:
-#line 13 "neural.go"
-	MOVQ R12, 672(SP)
-l20:
-#line 13 "neural.go"
-	CMPQ DX, 584(SP); JEQ l18; MOVQ 376(SP), BX; CMPQ BX, 264(SP); JGE l45; MOVQ 392(SP), BX; MOVQ BX, 312(SP)
-l47:
-#line 13 "neural.go"
-	MOVQ 312(SP), CX; MOVQ 376(SP), SI; MOVQ CX, 304(SP); MOVQ 320(SP), BX; MOVQ BX, 312(SP); MOVQ 264(SP), BX; CMPQ BX, 376(SP); JLE l48
-#line 13 "neural.go"
-	MOVQ 320(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l49
-l50:
-#line 13 "neural.go"
-	MOVQ 304(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 312(SP); MOVQ 672(SP), BX; MOVQ BX, 56(SP); MOVQ SI, 72(SP); MOVQ 264(SP), BX; LEAQ -31(BX), BX
-#line 13 "neural.go"
-	MOVQ BX, 168(SP); MOVQ 304(SP), R8; MOVQ 72(SP), BX; CMPQ BX, 168(SP); JGE l52
-#line 13 "neural.go"
-	MOVQ task+0(FP), CX
-#line 13 "neural.go"
-	MOVQ 160(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
-#line 13 "neural.go"
-	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 80(SP)
-#line 14 "neural.go"
-	MOVQ args+8(FP), DI
-#line 14 "neural.go"
-	MOVQ 40(DI), BX; MOVQ BX, 152(SP)
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z0; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+192(SB), Z3; VMOVUPS volley_denseKernel_AVX512Data<>+256(SB), Z4; MOVQ (DI), BX; MOVQ BX, 144(SP)
-#line 16 "neural.go"
-	MOVQ 144(SP), BX; VPBROADCASTQ BX, Z1; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 704(R14); VPMULLQ Z1, Z2, Z0; VMOVUPS Z0, 640(R14); VPMULLQ Z1, Z3, Z0
-#line 16 "neural.go"
-	VMOVUPS Z0, 576(R14); VPMULLQ Z1, Z4, Z0; VMOVUPS Z0, 512(R14); MOVQ R8, SI; IMULQ 144(SP), SI
-#line 15 "neural.go"
-	MOVQ $-9223372036854775805, CX; MOVQ 144(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; VPXORD X27, X27, X27; LEAQ -3(BX), BX; MOVQ BX, 48(SP)
-#line 16 "neural.go"
-	MOVQ 16(DI), BX; MOVQ BX, 136(SP); MOVQ 144(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; SHLQ $5, BX; MOVQ BX, 160(SP); MOVQ 144(SP), R9
-#line 16 "neural.go"
-	SHLQ $2, R9; IMUL3Q $12, 144(SP), R10; MOVQ 64(DI), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 32(SP); MOVQ 144(SP), BX; LEAQ (BX)(SI*1), BX
-#line 16 "neural.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 24(SP); MOVQ 144(SP), BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), AX; IMUL3Q $3, 144(SP), BX
-#line 16 "neural.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), DX; LEAQ (R9)(SI*1), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $5, 144(SP), BX; LEAQ (BX)(SI*1), BX
-#line 16 "neural.go"
-	LEAQ (CX)(BX*4), R12; KXNORQ K0, K0, K2
-#line 18 "neural.go"
-	MOVQ 8(DI), CX; IMULQ CX, R8; MOVQ 88(DI), SI; LEAQ (SI)(R8*4), BX; MOVQ BX, 128(SP); LEAQ (CX)(R8*1), BX; LEAQ (SI)(BX*4), BX
-#line 18 "neural.go"
-	MOVQ BX, 120(SP); MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R8*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 112(SP); IMUL3Q $3, CX, BX; LEAQ (BX)(R8*1), BX
-#line 18 "neural.go"
-	LEAQ (SI)(BX*4), BX; MOVQ BX, 104(SP); MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R8*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 96(SP); IMUL3Q $5, CX, BX
-#line 18 "neural.go"
-	LEAQ (BX)(R8*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 88(SP)
-l53:
-l55:
-#line 14 "neural.go"
-	MOVQ 152(SP), BX; MOVQ 72(SP), CX; VMOVUPS (BX)(CX*4), Z26; MOVQ 152(SP), BX; MOVQ 72(SP), CX; VMOVUPS 64(BX)(CX*4), Z25
-#line 16 "neural.go"
-	MOVQ 72(SP), SI; IMULQ 144(SP), SI; VPBROADCASTQ SI, Z0; VPADDQ 704(R14), Z0, Z31; VPADDQ 640(R14), Z0, Z30; VPADDQ 576(R14), Z0, Z29
-#line 16 "neural.go"
-	VPADDQ 512(R14), Z0, Z28
-#line 15 "neural.go"
-	VMOVUPS Z26, Z15; VMOVUPS Z25, Z16; VMOVUPS Z26, Z17; VMOVUPS Z25, Z18; VMOVUPS Z26, Z19; VMOVUPS Z25, Z20; VMOVUPS Z26, Z21; VMOVUPS Z25, Z22
-#line 15 "neural.go"
-	VMOVUPS Z26, Z23; VMOVUPS Z25, Z24; MOVQ $0, BX; MOVQ BX, R8
-#line 16 "neural.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 136(SP), BX; LEAQ (BX)(CX*4), R11; MOVQ 136(SP), BX; LEAQ (BX)(SI*4), BX; MOVQ BX, 40(SP)
-l57:
-#line 15 "neural.go"
-	CMPQ R8, 48(SP); JGE l56
-#line 16 "neural.go"
-	MOVQ R8, CX; SHLQ $5, CX; MOVQ 64(SP), BX; CMPQ BX, $8065; JLE l59; PREFETCHT1 (R11)(CX*4); PREFETCHT1 64(R11)(CX*4)
-#line 16 "neural.go"
-	PREFETCHT1 128(R11)(CX*4); PREFETCHT1 192(R11)(CX*4); PREFETCHT1 256(R11)(CX*4); PREFETCHT1 320(R11)(CX*4); PREFETCHT1 384(R11)(CX*4)
-#line 16 "neural.go"
-	PREFETCHT1 448(R11)(CX*4)
-l59:
-#line 16 "neural.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; LEAQ (BX)(R9*4), CX; LEAQ (CX)(R9*4), SI; LEAQ (SI)(R9*4), DI; VMOVUPS (BX), X0
-#line 16 "neural.go"
-	VINSERTF32X4 $1, (CX), Y0, Y1; VMOVUPS (SI), X0; VINSERTF32X4 $1, (DI), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z12; VMOVUPS (BX)(R9*1), X0
-#line 16 "neural.go"
-	VINSERTF32X4 $1, (CX)(R9*1), Y0, Y1; VMOVUPS (SI)(R9*1), X0; VINSERTF32X4 $1, (DI)(R9*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z8
-#line 16 "neural.go"
-	VMOVUPS (BX)(R9*2), X0; VINSERTF32X4 $1, (CX)(R9*2), Y0, Y1; VMOVUPS (SI)(R9*2), X0; VINSERTF32X4 $1, (DI)(R9*2), Y0, Y0
-#line 16 "neural.go"
-	VINSERTI64X4 $1, Y0, Z1, Z11; VMOVUPS (BX)(R10*1), X0; VINSERTF32X4 $1, (CX)(R10*1), Y0, Y1; VMOVUPS (SI)(R10*1), X0
-#line 16 "neural.go"
-	VINSERTF32X4 $1, (DI)(R10*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z7; VSHUFPS $0x88, Z8, Z12, Z14; VSHUFPS $0x88, Z7, Z11, Z13
-#line 16 "neural.go"
-	VSHUFPS $0x88, Z13, Z14, Z2; LEAQ (DI)(R9*4), BX; LEAQ (BX)(R9*4), CX; LEAQ (CX)(R9*4), SI; LEAQ (SI)(R9*4), DI; VMOVUPS (BX), X0
-#line 16 "neural.go"
-	VINSERTF32X4 $1, (CX), Y0, Y1; VMOVUPS (SI), X0; VINSERTF32X4 $1, (DI), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z6; VMOVUPS (BX)(R9*1), X0
-#line 16 "neural.go"
-	VINSERTF32X4 $1, (CX)(R9*1), Y0, Y1; VMOVUPS (SI)(R9*1), X0; VINSERTF32X4 $1, (DI)(R9*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z5
-#line 16 "neural.go"
-	VMOVUPS (BX)(R9*2), X0; VINSERTF32X4 $1, (CX)(R9*2), Y0, Y1; VMOVUPS (SI)(R9*2), X0; VINSERTF32X4 $1, (DI)(R9*2), Y0, Y0
-#line 16 "neural.go"
-	VINSERTI64X4 $1, Y0, Z1, Z4; VMOVUPS (BX)(R10*1), X0; VINSERTF32X4 $1, (CX)(R10*1), Y0, Y1; VMOVUPS (SI)(R10*1), X0
-#line 16 "neural.go"
-	VINSERTF32X4 $1, (DI)(R10*1), Y0, Y0; VINSERTI64X4 $1, Y0, Z1, Z3; VSHUFPS $0x88, Z5, Z6, Z10; VSHUFPS $0x88, Z3, Z4, Z9
-#line 16 "neural.go"
-	VSHUFPS $0x88, Z9, Z10, Z1; MOVQ 32(SP), BX; VPBROADCASTD (BX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z15; VFMADD231PS Z0, Z1, Z16; MOVQ 24(SP), BX
-#line 16 "neural.go"
-	VPBROADCASTD (BX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z17; VFMADD231PS Z0, Z1, Z18; VPBROADCASTD (AX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z19
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z1, Z20; VPBROADCASTD (DX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z21; VFMADD231PS Z0, Z1, Z22; VPBROADCASTD (R13)(R8*4), Z0
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z2, Z23; VFMADD231PS Z0, Z1, Z24; VPBROADCASTD (R12)(R8*4), Z0; VFMADD231PS Z0, Z2, Z26; VFMADD231PS Z0, Z1, Z25
-#line 16 "neural.go"
-	VSHUFPS $0xdd, Z8, Z12, Z8; VSHUFPS $0xdd, Z7, Z11, Z7; VSHUFPS $0x88, Z7, Z8, Z2; VSHUFPS $0xdd, Z5, Z6, Z5; VSHUFPS $0xdd, Z3, Z4, Z3
-#line 16 "neural.go"
-	VSHUFPS $0x88, Z3, Z5, Z1; MOVQ 32(SP), BX; VPBROADCASTD 4(BX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z15; VFMADD231PS Z0, Z1, Z16; MOVQ 24(SP), BX
-#line 16 "neural.go"
-	VPBROADCASTD 4(BX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z17; VFMADD231PS Z0, Z1, Z18; VPBROADCASTD 4(AX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z19
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z1, Z20; VPBROADCASTD 4(DX)(R8*4), Z0; VFMADD231PS Z0, Z2, Z21; VFMADD231PS Z0, Z1, Z22; VPBROADCASTD 4(R13)(R8*4), Z0
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z2, Z23; VFMADD231PS Z0, Z1, Z24; VPBROADCASTD 4(R12)(R8*4), Z0; VFMADD231PS Z0, Z2, Z26; VFMADD231PS Z0, Z1, Z25
-#line 16 "neural.go"
-	VSHUFPS $0xdd, Z13, Z14, Z1; VSHUFPS $0xdd, Z9, Z10, Z2; MOVQ 32(SP), BX; VPBROADCASTD 8(BX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z15
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z2, Z16; MOVQ 24(SP), BX; VPBROADCASTD 8(BX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z17; VFMADD231PS Z0, Z2, Z18
-#line 16 "neural.go"
-	VPBROADCASTD 8(AX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z19; VFMADD231PS Z0, Z2, Z20; VPBROADCASTD 8(DX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z21
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z2, Z22; VPBROADCASTD 8(R13)(R8*4), Z0; VFMADD231PS Z0, Z1, Z23; VFMADD231PS Z0, Z2, Z24; VPBROADCASTD 8(R12)(R8*4), Z0
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z1, Z26; VFMADD231PS Z0, Z2, Z25; VSHUFPS $0xdd, Z7, Z8, Z1; VSHUFPS $0xdd, Z3, Z5, Z2; MOVQ 32(SP), BX
-#line 16 "neural.go"
-	VPBROADCASTD 12(BX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z15; VFMADD231PS Z0, Z2, Z16; MOVQ 24(SP), BX; VPBROADCASTD 12(BX)(R8*4), Z0
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z1, Z17; VFMADD231PS Z0, Z2, Z18; VPBROADCASTD 12(AX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z19; VFMADD231PS Z0, Z2, Z20
-#line 16 "neural.go"
-	VPBROADCASTD 12(DX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z21; VFMADD231PS Z0, Z2, Z22; VPBROADCASTD 12(R13)(R8*4), Z0; VFMADD231PS Z0, Z1, Z23
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z2, Z24; VPBROADCASTD 12(R12)(R8*4), Z0; VFMADD231PS Z0, Z1, Z26; VFMADD231PS Z0, Z2, Z25
-#line 15 "neural.go"
-	LEAQ 4(R8), R8; SUBQ $375, 56(SP); JGE l57; JMP l60
-l56:
-l62:
-#line 15 "neural.go"
-	CMPQ R8, 144(SP); JGE l61
-#line 16 "neural.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(R8*4), BX; KMOVW K2, K1; VPXORD X3, X3, X3; VPGATHERQD (BX)(Z31*4), K1, Y3
-#line 16 "neural.go"
-	KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z30*4), K1, Y1; KMOVW K2, K1; VPXORD X2, X2, X2; VPGATHERQD (BX)(Z29*4), K1, Y2
-#line 16 "neural.go"
-	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z28*4), K1, Y0; VINSERTI64X4 $1, Y1, Z3, Z1; VINSERTI64X4 $1, Y0, Z2, Z2; MOVQ 32(SP), BX
-#line 16 "neural.go"
-	VPBROADCASTD (BX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z15; VFMADD231PS Z0, Z2, Z16; MOVQ 24(SP), BX; VPBROADCASTD (BX)(R8*4), Z0
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z1, Z17; VFMADD231PS Z0, Z2, Z18; VPBROADCASTD (AX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z19; VFMADD231PS Z0, Z2, Z20
-#line 16 "neural.go"
-	VPBROADCASTD (DX)(R8*4), Z0; VFMADD231PS Z0, Z1, Z21; VFMADD231PS Z0, Z2, Z22; VPBROADCASTD (R13)(R8*4), Z0; VFMADD231PS Z0, Z1, Z23
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z2, Z24; VPBROADCASTD (R12)(R8*4), Z0; VFMADD231PS Z0, Z1, Z26; VFMADD231PS Z0, Z2, Z25
-#line 15 "neural.go"
-	LEAQ 1(R8), R8; SUBQ $353, 56(SP); JGE l62; JMP l64
-l61:
-#line 18 "neural.go"
-	VMAXPS Z15, Z27, Z0; VADDPS Z27, Z0, Z1; VMAXPS Z16, Z27, Z0; VADDPS Z27, Z0, Z2; VMAXPS Z17, Z27, Z0; VADDPS Z27, Z0, Z3; VMAXPS Z18, Z27, Z0
-#line 18 "neural.go"
-	VADDPS Z27, Z0, Z4; VMAXPS Z19, Z27, Z0; VADDPS Z27, Z0, Z5; VMAXPS Z20, Z27, Z0; VADDPS Z27, Z0, Z6; VMAXPS Z21, Z27, Z0; VADDPS Z27, Z0, Z7
-#line 18 "neural.go"
-	VMAXPS Z22, Z27, Z0; VADDPS Z27, Z0, Z8; VMAXPS Z23, Z27, Z0; VADDPS Z27, Z0, Z9; VMAXPS Z24, Z27, Z0; VADDPS Z27, Z0, Z10
-#line 18 "neural.go"
-	VMAXPS Z26, Z27, Z0; VADDPS Z27, Z0, Z11; VMAXPS Z25, Z27, Z0; VADDPS Z27, Z0, Z0; MOVQ 128(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), BX
-#line 18 "neural.go"
-	ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l65; MOVQ 128(SP), BX; MOVQ 72(SP), CX; VMOVUPS Z1, (BX)(CX*4); MOVQ 128(SP), BX; MOVQ 72(SP), CX
-#line 18 "neural.go"
-	VMOVUPS Z2, 64(BX)(CX*4)
-l66:
-#line 18 "neural.go"
-	MOVQ 120(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l67; MOVQ 120(SP), BX; MOVQ 72(SP), CX
-#line 18 "neural.go"
-	VMOVUPS Z3, (BX)(CX*4); MOVQ 120(SP), BX; MOVQ 72(SP), CX; VMOVUPS Z4, 64(BX)(CX*4)
-l68:
-#line 18 "neural.go"
-	MOVQ 112(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l69; MOVQ 112(SP), BX; MOVQ 72(SP), CX
-#line 18 "neural.go"
-	VMOVUPS Z5, (BX)(CX*4); MOVQ 112(SP), BX; MOVQ 72(SP), CX; VMOVUPS Z6, 64(BX)(CX*4)
-l70:
-#line 18 "neural.go"
-	MOVQ 104(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l71; MOVQ 104(SP), BX; MOVQ 72(SP), CX
-#line 18 "neural.go"
-	VMOVUPS Z7, (BX)(CX*4); MOVQ 104(SP), BX; MOVQ 72(SP), CX; VMOVUPS Z8, 64(BX)(CX*4)
-l72:
-#line 18 "neural.go"
-	MOVQ 96(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l73; MOVQ 96(SP), BX; MOVQ 72(SP), CX
-#line 18 "neural.go"
-	VMOVUPS Z9, (BX)(CX*4); MOVQ 96(SP), BX; MOVQ 72(SP), CX; VMOVUPS Z10, 64(BX)(CX*4)
-l74:
-#line 18 "neural.go"
-	MOVQ 88(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l75; MOVQ 88(SP), BX; MOVQ 72(SP), CX
-#line 18 "neural.go"
-	VMOVUPS Z11, (BX)(CX*4); MOVQ 88(SP), BX; MOVQ 72(SP), CX; VMOVUPS Z0, 64(BX)(CX*4)
-l76:
-#line 13 "neural.go"
-	MOVQ 64(SP), BX; CMPQ BX, $8065; JLE l77; MOVQ 152(SP), BX; MOVQ 72(SP), CX; PREFETCHT1 2048(BX)(CX*4); MOVQ 152(SP), BX; MOVQ 72(SP), CX
-#line 13 "neural.go"
-	PREFETCHT1 2112(BX)(CX*4)
-l77:
-#line 13 "neural.go"
-	MOVQ 72(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 168(SP); JGE l54; SUBQ $1025, 56(SP); JGE l55; JMP l78
-l54:
-#line 13 "neural.go"
-	MOVQ 264(SP), BX; CMPQ BX, 72(SP); JLE l79; CMPB 432(SP), $0; JEQ l79; MOVQ 264(SP), BX; LEAQ -32(BX), BX; MOVQ BX, 72(SP); JMP l53
-l79:
-l52:
-#line 13 "neural.go"
-	MOVQ 72(SP), SI; MOVQ 56(SP), BX; MOVQ BX, 672(SP); CMPQ SI, 264(SP); JLT l80
-l81:
-l48:
-#line 13 "neural.go"
-	CMPQ SI, 264(SP); JLT l91
-l92:
-#line 13 "neural.go"
-	MOVQ 312(SP), BX; CMPQ BX, 320(SP); JGE l46; SUBQ $1646, 672(SP); JGE l47; JMP l103
-l46:
-l45:
-#line 13 "neural.go"
-	MOVQ 264(SP), CX; MOVQ 584(SP), DX; JMP l19
-l18:
-#line 13 "neural.go"
-	MOVQ 440(SP), BX; CMPQ BX, 608(SP); JGE l3; SUBQ $2317, 672(SP); JGE l4; JMP l104
-l3:
-#line 13 "neural.go"
-	MOVQ task+0(FP), BX
-#line 13 "neural.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l105; MFENCE
-l105:
-#line 13 "neural.go"
-	MOVQ $0, BX
-#line 13 "neural.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 13 "neural.go"
-	MOVQ task+0(FP), R8
-#line 13 "neural.go"
-	MOVQ SI, 136(R8); MOVQ 656(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 400(SP), BX; MOVQ BX, 128(R8)
-#line 13 "neural.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l5:
-#line 13 "neural.go"
-	MOVQ task+0(FP), CX
-#line 13 "neural.go"
-	MOVQ 24(CX), BX; MOVQ BX, 536(SP); MOVQ 392(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 504(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), CX
-#line 13 "neural.go"
-	MOVQ (CX), R11; MOVQ R11, R12; NEGQ R12; MOVQ 24(CX), BX; LEAQ (R12)(BX*1), DX; MOVQ 72(CX), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 496(SP)
-#line 13 "neural.go"
-	MOVQ 8(CX), BX; MOVQ BX, 448(SP); MOVQ $536870912, SI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP)
-#line 13 "neural.go"
-	MOVQ 448(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 480(SP); MOVQ 48(CX), BX; MOVQ BX, 424(SP)
-#line 13 "neural.go"
-	MOVQ 424(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 424(SP); MOVQ 96(CX), BX; MOVQ BX, 464(SP)
-l8:
-#line 13 "neural.go"
-	MOVQ R11, SI; IMULQ R10, SI; MOVQ SI, R8; NEGQ R8; MOVQ R10, DI; IMULQ 448(SP), DI; NEGQ DI; LEAQ 536870912(R10), BX
-#line 13 "neural.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 488(SP), CX; ANDQ BX, CX; ANDQ 480(SP), CX; CMPQ SI, $0; SETGE BX; ANDQ BX, CX; MOVQ 496(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(R8*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 464(SP), BX
-#line 13 "neural.go"
-	LEAQ (BX)(DI*1), SI; MOVQ 424(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 504(SP), DI; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ R13, R8
-#line 13 "neural.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R11, BX; IMULQ DI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; LEAQ -1(R8), SI; MOVQ R11, BX; IMULQ SI, BX
-#line 13 "neural.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R12, BX; IMULQ DI, BX; LEAQ (DX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ R12, BX
-#line 13 "neural.go"
-	IMULQ SI, BX; LEAQ (DX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; MOVQ DI, BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ R13, SI
-#line 13 "neural.go"
-	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ R13, CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R9, $0; JNE l9; MOVQ SI, 528(SP); MOVQ CX, 520(SP)
-l9:
-#line 13 "neural.go"
-	CMPQ SI, 528(SP); JNE l10; CMPQ CX, 520(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 472(SP); CMPQ R9, $0; JNE l6; CMPQ SI, CX; JEQ l6
-l11:
-l10:
-#line 13 "neural.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 536(SP), R10; SUBQ R9, R10; MOVQ 392(SP), BX
-#line 13 "neural.go"
-	CMPQ BX, R10; JLT l8; JMP l6
-l13:
-#line 13 "neural.go"
-	MOVQ 608(SP), BX; SUBQ 392(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 520(SP), BX; CMPQ BX, 528(SP); JLE l12; MOVQ 392(SP), BX; LEAQ 6(BX), R11
-#line 13 "neural.go"
-	MOVQ 528(SP), R10; MOVQ 520(SP), R9; MOVQ 472(SP), SI
-l16:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R13
-#line 13 "neural.go"
-	MOVQ (R13), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; NEGQ BX; MOVQ BX, 200(SP); MOVQ 24(R13), CX
-#line 13 "neural.go"
-	MOVQ 200(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 328(SP); MOVQ 184(SP), AX; IMULQ SI, AX; MOVQ AX, 224(SP); MOVQ 224(SP), BX; NEGQ BX
-#line 13 "neural.go"
-	MOVQ BX, 224(SP); MOVQ 72(R13), CX; MOVQ 200(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 272(SP); MOVQ 8(R13), CX; MOVQ SI, R12; IMULQ CX, R12
-#line 13 "neural.go"
-	NEGQ R12; MOVQ 184(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX
-#line 13 "neural.go"
-	ANDQ BX, DI; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 48(R13), R8; MOVQ $536870912, BX
-#line 13 "neural.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, DX; CMPQ AX, $0; SETGE BX; ANDQ BX, DI; MOVQ 224(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*1), BX
-#line 13 "neural.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R12, BX; CMPQ BX, DX; CMOVQLT DX, BX; MOVQ 96(R13), CX; LEAQ (R12)(CX*1), CX
-#line 13 "neural.go"
-	CMPQ R8, CX; CMOVQGT CX, R8; CMPQ R10, BX; CMOVQLT BX, R10; CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 184(SP), BX; IMULQ R10, BX
-#line 13 "neural.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R9), R8; MOVQ 184(SP), BX; IMULQ R8, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, $0; SETGE BX
-#line 13 "neural.go"
-	ANDQ BX, DI; MOVQ 200(SP), CX; IMULQ R10, CX; MOVQ 328(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 200(SP), BX
-#line 13 "neural.go"
-	IMULQ R8, BX; MOVQ BX, 200(SP); MOVQ 328(SP), BX; MOVQ 200(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, BX
-#line 13 "neural.go"
-	CMPB DI, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI; CMPQ SI, R11; JGE l15; SUBQ $93, 672(SP); JGE l16; JMP l17
-l15:
-#line 13 "neural.go"
-	CMPQ R9, R10; JLE l12; MOVQ R10, 376(SP); MOVQ R9, 264(SP); MOVQ R11, 320(SP); JMP l14
-l17:
-#line 13 "neural.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 13 "neural.go"
-	LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 672(SP); JMP l16
-l28:
-#line 14 "neural.go"
-	KMOVW K4, BX; MOVQ BX, 552(SP)
-l30:
-#line 14 "neural.go"
-	TZCNTQ 552(SP), BX; LEAQ (R13)(BX*1), CX; CMPQ CX, 656(SP); JCS l31; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l31:
-#line 14 "neural.go"
-	BLSRQ 552(SP), BX; MOVQ BX, 552(SP); CMPQ BX, $0; JNE l30; JMP l29
-l35:
-#line 16 "neural.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(CX*8), SI; MOVQ 664(SP), BX
-#line 16 "neural.go"
-	MOVQ BX, 656(SP); LEAQ (R13)(CX*1), CX; MOVQ $3, DI; JMP l1
-l36:
-#line 16 "neural.go"
-	KMOVW K4, BX; TZCNTQ BX, BX; MOVQ R11, 656(SP); LEAQ (R13)(BX*1), CX; MOVQ $4, DI; JMP l1
-l37:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 16(R14), R10; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 384(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 600(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 568(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 296(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 16(R14), R10; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 384(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 600(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 568(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 296(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
-l39:
-#line 18 "neural.go"
-	KMOVW K4, BX; MOVQ BX, 560(SP)
-l41:
-#line 18 "neural.go"
-	TZCNTQ 560(SP), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 648(SP); JCS l42; MOVQ 648(SP), BX; MOVQ BX, 656(SP)
-#line 18 "neural.go"
-	MOVQ 512(SP), BX; LEAQ (R13)(BX*1), CX; MOVQ $5, DI; JMP l1
-l42:
-#line 18 "neural.go"
-	BLSRQ 560(SP), BX; MOVQ BX, 560(SP); CMPQ BX, $0; JNE l41; JMP l40
-l43:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 16(R14), R10; SUBQ 64(R14), R8; MOVQ 40(R14), R14; SUBQ R14, 384(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 600(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 568(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 296(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 16(R14), R10; ADDQ 64(R14), R8; MOVQ 40(R14), R14; ADDQ R14, 384(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 600(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 568(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 296(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l44:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 16(R14), R10; MOVQ 40(R14), R14; SUBQ R14, 384(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 600(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 568(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 16(R14), R10; MOVQ 40(R14), R14; ADDQ R14, 384(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 600(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 568(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l24
-l49:
-#line 13 "neural.go"
-	MOVQ 456(SP), BX; CMPQ BX, $6; JLT l48; CMPB 432(SP), $0; JEQ l48; MOVQ 544(SP), BX; MOVQ BX, 304(SP); JMP l50
-l60:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 16(R14), R11; SUBQ 64(R14), AX; SUBQ 64(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; MOVQ 40(R14), R14; SUBQ R14, 152(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 136(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 40(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 32(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 24(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 128(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 120(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 112(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 16(R14), R11; ADDQ 64(R14), AX; ADDQ 64(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; MOVQ 40(R14), R14; ADDQ R14, 152(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 136(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 40(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 32(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 24(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 128(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 120(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 112(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l57
-l64:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 64(R14), AX; SUBQ 64(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; MOVQ 40(R14), R14; SUBQ R14, 152(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 136(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 32(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 24(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 128(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 120(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 112(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 64(R14), AX; ADDQ 64(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; MOVQ 40(R14), R14; ADDQ R14, 152(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 136(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 32(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 24(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 128(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 120(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 112(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 104(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l62
-l65:
-#line 18 "neural.go"
-	MOVQ 128(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z1, (BX)(CX*4); MOVQ 128(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z2, 64(BX)(CX*4); JMP l66
-l67:
-#line 18 "neural.go"
-	MOVQ 120(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z3, (BX)(CX*4); MOVQ 120(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z4, 64(BX)(CX*4); JMP l68
-l69:
-#line 18 "neural.go"
-	MOVQ 112(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z5, (BX)(CX*4); MOVQ 112(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z6, 64(BX)(CX*4); JMP l70
-l71:
-#line 18 "neural.go"
-	MOVQ 104(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z7, (BX)(CX*4); MOVQ 104(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z8, 64(BX)(CX*4); JMP l72
-l73:
-#line 18 "neural.go"
-	MOVQ 96(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z9, (BX)(CX*4); MOVQ 96(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z10, 64(BX)(CX*4); JMP l74
-l75:
-#line 18 "neural.go"
-	MOVQ 88(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z11, (BX)(CX*4); MOVQ 88(SP), BX; MOVQ 72(SP), CX; VMOVNTPS Z0, 64(BX)(CX*4); JMP l76
-l78:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 64(R14), AX; SUBQ 64(R14), DX; SUBQ 64(R14), R13; SUBQ 64(R14), R12; MOVQ 40(R14), R14; SUBQ R14, 152(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; SUBQ R14, 136(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 32(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; SUBQ R14, 24(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 128(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 120(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 112(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 104(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 64(R14), AX; ADDQ 64(R14), DX; ADDQ 64(R14), R13; ADDQ 64(R14), R12; MOVQ 40(R14), R14; ADDQ R14, 152(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 16(R14), R14; ADDQ R14, 136(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 32(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 64(R14), R14; ADDQ R14, 24(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 128(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 120(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 112(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 104(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l55
-l80:
-#line 13 "neural.go"
-	MOVQ 672(SP), DX; MOVQ SI, AX; MOVQ 264(SP), BX; MOVQ BX, 192(SP); MOVQ 304(SP), BX; MOVQ BX, 280(SP); CMPQ AX, 192(SP); JGE l83
-#line 13 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z13
-#line 14 "neural.go"
-	MOVQ args+8(FP), BX
-#line 14 "neural.go"
-	MOVQ 40(BX), BX; MOVQ BX, 288(SP)
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2
-#line 16 "neural.go"
-	MOVQ args+8(FP), BX
-#line 16 "neural.go"
-	MOVQ (BX), R10; VPBROADCASTQ R10, Z0; VPMULLQ Z0, Z1, Z12; VPMULLQ Z0, Z2, Z11; MOVQ 280(SP), SI; IMULQ R10, SI
-#line 15 "neural.go"
-	VPXORD X10, X10, X10
-#line 16 "neural.go"
-	MOVQ args+8(FP), BX
-#line 16 "neural.go"
-	MOVQ 16(BX), R13
-#line 16 "neural.go"
-	MOVQ args+8(FP), BX
-#line 16 "neural.go"
-	MOVQ 64(BX), CX; LEAQ (CX)(SI*4), R12; LEAQ (R10)(SI*1), BX; LEAQ (CX)(BX*4), R11; MOVQ R10, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX
-#line 16 "neural.go"
-	LEAQ (CX)(BX*4), R9; IMUL3Q $3, R10, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), R8; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX
-#line 16 "neural.go"
-	LEAQ (CX)(BX*4), DI; IMUL3Q $5, R10, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), SI
-#line 18 "neural.go"
-	MOVQ args+8(FP), BX
-#line 18 "neural.go"
-	MOVQ 8(BX), BX; MOVQ BX, 680(SP); MOVQ 280(SP), BX; IMULQ 680(SP), BX; MOVQ BX, 280(SP)
-#line 18 "neural.go"
-	MOVQ args+8(FP), BX
-#line 18 "neural.go"
-	MOVQ 88(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 256(SP); MOVQ 280(SP), BX
-#line 18 "neural.go"
-	MOVQ 680(SP), CX; LEAQ (CX)(BX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 248(SP); MOVQ 680(SP), CX; SHLQ $1, CX
-#line 18 "neural.go"
-	MOVQ 280(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 240(SP); IMUL3Q $3, 680(SP), CX; MOVQ 280(SP), BX
-#line 18 "neural.go"
-	LEAQ (CX)(BX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 232(SP); MOVQ 680(SP), CX; SHLQ $2, CX; MOVQ 280(SP), BX
-#line 18 "neural.go"
-	LEAQ (CX)(BX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 216(SP); IMUL3Q $5, 680(SP), CX; MOVQ 280(SP), BX; LEAQ (CX)(BX*1), CX
-#line 18 "neural.go"
-	MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 208(SP)
-l85:
-#line 13 "neural.go"
-	MOVQ 192(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z13, K3
-#line 14 "neural.go"
-	MOVQ 288(SP), BX; VMOVDQU32.Z (BX)(AX*4), K3, Z7
-#line 16 "neural.go"
-	MOVQ AX, BX; IMULQ R10, BX; VPBROADCASTQ BX, Z0; VPADDQ Z12, Z0, Z4; VPADDQ Z11, Z0, Z2
-#line 15 "neural.go"
-	VMOVUPS Z7, Z3; VMOVUPS Z7, Z5; VMOVUPS Z7, Z6; VMOVUPS Z7, Z8; VMOVUPS Z7, Z9; MOVQ $0, BX; MOVQ BX, CX
-#line 16 "neural.go"
-	KSHIFTRQ $8, K3, K2
-l87:
-#line 15 "neural.go"
-	CMPQ CX, R10; JGE l86
-#line 16 "neural.go"
-	LEAQ (R13)(CX*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z4*4), K1, Y1
-#line 16 "neural.go"
-	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VPBROADCASTD (R12)(CX*4), Z1
-#line 16 "neural.go"
-	VFMADD231PS Z1, Z0, Z3; VPBROADCASTD (R11)(CX*4), Z1; VFMADD231PS Z1, Z0, Z5; VPBROADCASTD (R9)(CX*4), Z1; VFMADD231PS Z1, Z0, Z6
-#line 16 "neural.go"
-	VPBROADCASTD (R8)(CX*4), Z1; VFMADD231PS Z1, Z0, Z8; VPBROADCASTD (DI)(CX*4), Z1; VFMADD231PS Z1, Z0, Z9; VPBROADCASTD (SI)(CX*4), Z1
-#line 16 "neural.go"
-	VFMADD231PS Z1, Z0, Z7
-#line 15 "neural.go"
-	LEAQ 1(CX), CX; SUBQ $195, DX; JGE l87; JMP l89
-l86:
-#line 18 "neural.go"
-	VMAXPS Z3, Z10, Z0; VADDPS Z10, Z0, Z1; VMAXPS Z5, Z10, Z0; VADDPS Z10, Z0, Z2; VMAXPS Z6, Z10, Z0; VADDPS Z10, Z0, Z3; VMAXPS Z8, Z10, Z0
-#line 18 "neural.go"
-	VADDPS Z10, Z0, Z4; VMAXPS Z9, Z10, Z0; VADDPS Z10, Z0, Z5; VMAXPS Z7, Z10, Z0; VADDPS Z10, Z0, Z0; MOVQ 256(SP), BX
-#line 18 "neural.go"
-	VMOVDQU32 Z1, K3, (BX)(AX*4); MOVQ 248(SP), BX; VMOVDQU32 Z2, K3, (BX)(AX*4); MOVQ 240(SP), BX; VMOVDQU32 Z3, K3, (BX)(AX*4); MOVQ 232(SP), BX
-#line 18 "neural.go"
-	VMOVDQU32 Z4, K3, (BX)(AX*4); MOVQ 216(SP), BX; VMOVDQU32 Z5, K3, (BX)(AX*4); MOVQ 208(SP), BX; VMOVDQU32 Z0, K3, (BX)(AX*4)
-#line 13 "neural.go"
-	LEAQ 16(AX), AX; CMPQ AX, 192(SP); JGE l84; SUBQ $295, DX; JGE l85; JMP l90
-l84:
-l83:
-#line 13 "neural.go"
-	MOVQ DX, 672(SP); MOVQ 264(SP), SI; JMP l81
-l89:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 16(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI
-#line 15 "neural.go"
-	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 256(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 248(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 240(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 232(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 216(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 16(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI
-#line 15 "neural.go"
-	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 256(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 248(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 240(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 232(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 216(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 208(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l87
-l90:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 16(R14), R13; SUBQ 64(R14), R12; SUBQ 64(R14), R11; SUBQ 64(R14), R9; SUBQ 64(R14), R8; SUBQ 64(R14), DI; SUBQ 64(R14), SI
-#line 13 "neural.go"
-	MOVQ 40(R14), R14; SUBQ R14, 288(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 256(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 248(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 240(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 232(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 216(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 208(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 16(R14), R13; ADDQ 64(R14), R12; ADDQ 64(R14), R11; ADDQ 64(R14), R9; ADDQ 64(R14), R8; ADDQ 64(R14), DI; ADDQ 64(R14), SI
-#line 13 "neural.go"
-	MOVQ 40(R14), R14; ADDQ R14, 288(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 256(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 248(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 240(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 232(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 216(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 208(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
-l91:
-#line 13 "neural.go"
-	MOVQ 672(SP), R9; MOVQ SI, 416(SP); MOVQ 264(SP), R12; MOVQ 304(SP), R13; MOVQ 312(SP), BX; MOVQ BX, 408(SP)
-#line 13 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+0(SB), Z8
-#line 14 "neural.go"
-	MOVQ args+8(FP), CX
-#line 14 "neural.go"
-	MOVQ 40(CX), AX
-#line 16 "neural.go"
-	VMOVUPS volley_denseKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_denseKernel_AVX512Data<>+128(SB), Z2; MOVQ (CX), DI; VPBROADCASTQ DI, Z0
-#line 16 "neural.go"
-	VPMULLQ Z0, Z1, Z7; VPMULLQ Z0, Z2, Z6
-#line 15 "neural.go"
-	VPXORD X5, X5, X5; MOVQ $0, DX
-#line 16 "neural.go"
-	MOVQ 16(CX), R8; MOVQ 64(CX), BX; MOVQ BX, 368(SP)
-#line 18 "neural.go"
-	MOVQ 8(CX), BX; MOVQ BX, 360(SP); MOVQ 88(CX), BX; MOVQ BX, 352(SP)
-l94:
-#line 13 "neural.go"
-	MOVQ 416(SP), R10
-#line 16 "neural.go"
-	MOVQ R13, CX; IMULQ DI, CX; MOVQ 368(SP), BX; LEAQ (BX)(CX*4), SI
-#line 18 "neural.go"
-	MOVQ R13, CX; IMULQ 360(SP), CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*4), R11
-l96:
-#line 13 "neural.go"
-	MOVQ R12, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K3
-#line 14 "neural.go"
-	VMOVDQU32.Z (AX)(R10*4), K3, Z4
-#line 16 "neural.go"
-	MOVQ R10, BX; IMULQ DI, BX; VPBROADCASTQ BX, Z0; VPADDQ Z7, Z0, Z3; VPADDQ Z6, Z0, Z2
-#line 15 "neural.go"
-	MOVQ DX, CX
-#line 16 "neural.go"
-	KSHIFTRQ $8, K3, K2
-l98:
-#line 15 "neural.go"
-	CMPQ CX, DI; JGE l97
-#line 16 "neural.go"
-	LEAQ (R8)(CX*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z3*4), K1, Y1
-#line 16 "neural.go"
-	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; VPBROADCASTD (SI)(CX*4), Z0
-#line 16 "neural.go"
-	VFMADD231PS Z0, Z1, Z4
-#line 15 "neural.go"
-	LEAQ 1(CX), CX; SUBQ $155, R9; JGE l98; JMP l100
-l97:
-#line 18 "neural.go"
-	VMAXPS Z4, Z5, Z0; VADDPS Z5, Z0, Z0; VMOVDQU32 Z0, K3, (R11)(R10*4)
-#line 13 "neural.go"
-	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l95; SUBQ $200, R9; JGE l96; JMP l101
-l95:
-#line 13 "neural.go"
-	LEAQ 1(R13), R13; CMPQ R13, 408(SP); JGE l93; SUBQ $212, R9; JGE l94; JMP l102
-l93:
-#line 13 "neural.go"
-	MOVQ R9, 672(SP); JMP l92
-l100:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	SUBQ 40(R14), AX; SUBQ 16(R14), R8; SUBQ 64(R14), SI; SUBQ 88(R14), R11; MOVQ 64(R14), R14; SUBQ R14, 368(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 352(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	ADDQ 40(R14), AX; ADDQ 16(R14), R8; ADDQ 64(R14), SI; ADDQ 88(R14), R11; MOVQ 64(R14), R14; ADDQ R14, 368(SP)
-#line 15 "neural.go"
-	MOVQ args+8(FP), R14
-#line 15 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 352(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l98
-l101:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 40(R14), AX; SUBQ 16(R14), R8; SUBQ 64(R14), SI; SUBQ 88(R14), R11; MOVQ 64(R14), R14; SUBQ R14, 368(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 352(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 40(R14), AX; ADDQ 16(R14), R8; ADDQ 64(R14), SI; ADDQ 88(R14), R11; MOVQ 64(R14), R14; ADDQ R14, 368(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 352(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
-l102:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	SUBQ 40(R14), AX; SUBQ 16(R14), R8; MOVQ 64(R14), R14; SUBQ R14, 368(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; SUBQ R14, 352(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	ADDQ 40(R14), AX; ADDQ 16(R14), R8; MOVQ 64(R14), R14; ADDQ R14, 368(SP)
-#line 13 "neural.go"
-	MOVQ args+8(FP), R14
-#line 13 "neural.go"
-	MOVQ 88(R14), R14; ADDQ R14, 352(SP); LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
-l103:
-#line 13 "neural.go"
-	MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 13 "neural.go"
-	LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 672(SP); JMP l47
-l104:
-#line 13 "neural.go"
-	MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 13 "neural.go"
-	LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 672(SP); JMP l4
-pause:
-#line 13 "neural.go"
-	LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ R11, 696(SP); MOVQ SI, 704(SP); MOVQ R10, 712(SP); MOVQ R9, 720(SP); MOVQ DX, 728(SP)
-#line 13 "neural.go"
-	MOVQ R13, 736(SP); VMOVUPS Z9, 768(R14); KMOVQ K4, 832(R14); VMOVUPS Z8, 896(R14); VMOVUPS Z7, 960(R14); VMOVUPS Z3, 1024(R14)
-#line 13 "neural.go"
-	VMOVUPS Z2, 1088(R14); MOVQ DI, 744(SP); VMOVUPS Z6, 1152(R14); VMOVUPS Z4, 1216(R14); MOVQ CX, 752(SP); VMOVUPS Z5, 1280(R14)
-#line 13 "neural.go"
-	KMOVQ K3, 1344(R14); MOVQ R8, 760(SP); MOVQ AX, 768(SP); VMOVUPS Z31, 1408(R14); VMOVUPS Z30, 1472(R14); VMOVUPS Z29, 1536(R14)
-#line 13 "neural.go"
-	VMOVUPS Z28, 1600(R14); VMOVUPS Z27, 1664(R14); MOVQ R12, 776(SP); VMOVUPS Z15, 1728(R14); VMOVUPS Z16, 1792(R14); VMOVUPS Z17, 1856(R14)
-#line 13 "neural.go"
-	VMOVUPS Z18, 1920(R14); VMOVUPS Z19, 1984(R14); VMOVUPS Z20, 2048(R14); VMOVUPS Z21, 2112(R14); VMOVUPS Z22, 2176(R14); VMOVUPS Z23, 2240(R14)
-#line 13 "neural.go"
-	VMOVUPS Z24, 2304(R14); VMOVUPS Z26, 2368(R14); VMOVUPS Z25, 2432(R14); KMOVQ K2, 2496(R14); VMOVUPS Z13, 2560(R14); VMOVUPS Z12, 2624(R14)
-#line 13 "neural.go"
-	VMOVUPS Z11, 2688(R14); VMOVUPS Z10, 2752(R14)
-#line 13 "neural.go"
-	MOVQ task+0(FP), AX
-#line 13 "neural.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 847(SP), R14; ANDQ $-64, R14; MOVQ 696(SP), R11
-#line 13 "neural.go"
-	MOVQ 704(SP), SI; MOVQ 712(SP), R10; MOVQ 720(SP), R9; MOVQ 728(SP), DX; MOVQ 736(SP), R13; VMOVUPS 768(R14), Z9; KMOVQ 832(R14), K4
-#line 13 "neural.go"
-	VMOVUPS 896(R14), Z8; VMOVUPS 960(R14), Z7; VMOVUPS 1024(R14), Z3; VMOVUPS 1088(R14), Z2; MOVQ 744(SP), DI; VMOVUPS 1152(R14), Z6
-#line 13 "neural.go"
-	VMOVUPS 1216(R14), Z4; MOVQ 752(SP), CX; VMOVUPS 1280(R14), Z5; KMOVQ 1344(R14), K3; MOVQ 760(SP), R8; MOVQ 768(SP), AX
-#line 13 "neural.go"
-	VMOVUPS 1408(R14), Z31; VMOVUPS 1472(R14), Z30; VMOVUPS 1536(R14), Z29; VMOVUPS 1600(R14), Z28; VMOVUPS 1664(R14), Z27; MOVQ 776(SP), R12
-#line 13 "neural.go"
-	VMOVUPS 1728(R14), Z15; VMOVUPS 1792(R14), Z16; VMOVUPS 1856(R14), Z17; VMOVUPS 1920(R14), Z18; VMOVUPS 1984(R14), Z19; VMOVUPS 2048(R14), Z20
-#line 13 "neural.go"
-	VMOVUPS 2112(R14), Z21; VMOVUPS 2176(R14), Z22; VMOVUPS 2240(R14), Z23; VMOVUPS 2304(R14), Z24; VMOVUPS 2368(R14), Z26; VMOVUPS 2432(R14), Z25
-#line 13 "neural.go"
-	KMOVQ 2496(R14), K2; VMOVUPS 2560(R14), Z13; VMOVUPS 2624(R14), Z12; VMOVUPS 2688(R14), Z11; VMOVUPS 2752(R14), Z10
-#line 13 "neural.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 13 "neural.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
-#line 13 "neural.go"
-	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
-#line 13 "neural.go"
-	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13
-stop:
-#line 13 "neural.go"
-	MOVQ $1, ret+16(FP); RET
-
 DATA volley_adamKernel_AVX2Data<>+0(SB)/8, $0x3f6666663f666666
 DATA volley_adamKernel_AVX2Data<>+8(SB)/8, $0x3dcccccd3dcccccd
 DATA volley_adamKernel_AVX2Data<>+16(SB)/8, $0x3f7fbe773f7fbe77
@@ -12448,353 +11007,353 @@ DATA volley_adamKernel_AVX2Data<>+64(SB)/8, $0x500000004
 DATA volley_adamKernel_AVX2Data<>+72(SB)/8, $0x700000006
 GLOBL volley_adamKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 
-#line 24 "neural.go"
+#line 13 "neural.go"
 TEXT ·volley_adamKernel_AVX2(SB), 0, $3576-24
-#line 24 "neural.go"
+#line 13 "neural.go"
 	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), CX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), R9
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ (R9), R8; MOVQ 8(R9), R13
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 24(BX), CX; MOVQ 48(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 72(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 96(BX), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, DI; CMPQ DI, CX; CMOVQGT CX, DI
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R13, R10; CMPB CX, $0; CMOVQNE SI, R10; MOVQ R13, 32(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 32(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 32(SP)
 l7:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ R8, R10; JLT l8
 l9:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l40
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 72(BX), R9; SHLQ $2, R9; MOVQ 40(BX), R8; MOVQ 64(BX), SI; MOVQ R8, DI; SUBQ SI, DI; MOVQ 48(BX), BX; SHLQ $2, BX; SUBQ R8, SI
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ R9, DI; JHI l39; CMPQ BX, SI; JHI l39
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 160(BX), R9
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 40(BX), DI; MOVQ 64(BX), SI
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(BX), R8
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2560(R14); VPBROADCASTQ volley_adamKernel_AVX2Data<>+8(SB), Y0
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS Y0, 2496(R14)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_adamKernel_AVX2Data<>+24(SB), Y0
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS Y0, 2368(R14)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(BX), X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2304(R14); VMOVSS (BX), X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2240(R14); VMOVSS 8(BX), X0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTD X0, Y0; VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_adamKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2048(R14); MOVQ 88(BX), BX
 l42:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVUPS (R8)(CX*4), Y8; VMOVUPS 32(R8)(CX*4), Y9; VMOVUPS 64(R8)(CX*4), Y10; VMOVUPS 96(R8)(CX*4), Y11
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS (DI)(CX*4), Y0; VMOVUPS 32(DI)(CX*4), Y1; VMOVUPS 64(DI)(CX*4), Y2; VMOVUPS 96(DI)(CX*4), Y3; VMULPS 2560(R14), Y0, Y4
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMULPS 2560(R14), Y1, Y5; VMULPS 2560(R14), Y2, Y6; VMULPS 2560(R14), Y3, Y7; VMULPS 2496(R14), Y8, Y0; VMULPS 2496(R14), Y9, Y1
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMULPS 2496(R14), Y10, Y2; VMULPS 2496(R14), Y11, Y3; VADDPS Y0, Y4, Y12; VADDPS Y1, Y5, Y13; VADDPS Y2, Y6, Y14; VADDPS Y3, Y7, Y15
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS (SI)(CX*4), Y0; VMOVUPS 32(SI)(CX*4), Y1; VMOVUPS 64(SI)(CX*4), Y2; VMOVUPS 96(SI)(CX*4), Y3; VMULPS 2432(R14), Y0, Y4
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMULPS 2432(R14), Y1, Y5; VMULPS 2432(R14), Y2, Y6; VMULPS 2432(R14), Y3, Y7; VMULPS 2368(R14), Y8, Y0; VMULPS 2368(R14), Y9, Y1
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMULPS 2368(R14), Y10, Y2; VMULPS 2368(R14), Y11, Y3; VMULPS Y0, Y8, Y0; VMULPS Y1, Y9, Y1; VMULPS Y2, Y10, Y2; VMULPS Y3, Y11, Y3
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS Y12, (DI)(CX*4); VMOVUPS Y13, 32(DI)(CX*4); VMOVUPS Y14, 64(DI)(CX*4); VMOVUPS Y15, 96(DI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VDIVPS 2304(R14), Y12, Y0; VDIVPS 2304(R14), Y13, Y1; VDIVPS 2304(R14), Y14, Y2; VDIVPS 2304(R14), Y15, Y3; VMULPS 2240(R14), Y0, Y8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMULPS 2240(R14), Y1, Y9; VMULPS 2240(R14), Y2, Y10; VMULPS 2240(R14), Y3, Y11
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS Y4, (SI)(CX*4); VMOVUPS Y5, 32(SI)(CX*4); VMOVUPS Y6, 64(SI)(CX*4); VMOVUPS Y7, 96(SI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VDIVPS 2176(R14), Y4, Y0; VDIVPS 2176(R14), Y5, Y1; VDIVPS 2176(R14), Y6, Y2; VDIVPS 2176(R14), Y7, Y3; VSQRTPS Y0, Y0; VSQRTPS Y1, Y1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VSQRTPS Y2, Y2; VSQRTPS Y3, Y3; VADDPS 2112(R14), Y0, Y0; VADDPS 2112(R14), Y1, Y1; VADDPS 2112(R14), Y2, Y2; VADDPS 2112(R14), Y3, Y3
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VDIVPS Y0, Y8, Y0; VDIVPS Y1, Y9, Y1; VDIVPS Y2, Y10, Y2; VDIVPS Y3, Y11, Y3; VPXOR 2048(R14), Y0, Y4; VPXOR 2048(R14), Y1, Y5
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPXOR 2048(R14), Y2, Y6; VPXOR 2048(R14), Y3, Y7; VMOVUPS (BX)(CX*4), Y0; VMOVUPS 32(BX)(CX*4), Y1; VMOVUPS 64(BX)(CX*4), Y2
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS 96(BX)(CX*4), Y3; VADDPS Y4, Y0, Y0; VADDPS Y5, Y1, Y1; VADDPS Y6, Y2, Y2; VADDPS Y7, Y3, Y3; VMOVUPS Y0, (BX)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS Y1, 32(BX)(CX*4); VMOVUPS Y2, 64(BX)(CX*4); VMOVUPS Y3, 96(BX)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ R9, $262144; JLE l43; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
 l43:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l41; SUBQ $427, R11; JGE l42; JMP l44
 l41:
 l40:
 l39:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l45
 l46:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R13, R10; CMPQ R8, R13; JLT l7
 l6:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1753, R11; JGE l4; JMP l52
 l3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $0, BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), DI
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ SI, 136(DI); MOVQ 144(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 152(SP), BX; MOVQ BX, 128(DI); MOVQ 112(SP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R11, 96(SP); MOVQ R8, R9; MOVQ R10, DX; MOVQ 64(SP), BX; MOVQ BX, 152(SP); CMPQ R9, DX; JGE l11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS volley_adamKernel_AVX2Data<>+48(SB), Y13
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), SI
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 24(SI), BX; MOVQ BX, 144(SP); MOVQ $7, BX; MOVQ BX, 112(SP); MOVQ 144(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ 112(SP), CX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ $7, BX; MOVQ BX, 80(SP); MOVQ 16(SI), BX; MOVQ BX, 88(SP)
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 48(SI), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ BX, 72(SP); MOVQ 72(SP), BX; SUBQ $7, BX; MOVQ BX, 72(SP); MOVQ 40(SI), R12; VPBROADCASTQ volley_adamKernel_AVX2Data<>+0(SB), Y12
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+8(SB), Y11
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 72(SI), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ $7, BX; MOVQ BX, 56(SP); MOVQ 64(SI), R11; VPBROADCASTQ volley_adamKernel_AVX2Data<>+16(SB), Y10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+24(SB), Y9
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ 96(SI), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $7, BX; MOVQ BX, 40(SP); VMOVSS 4(SI), X0; VPBROADCASTD X0, Y8; VMOVSS (SI), X0; VPBROADCASTD X0, Y7
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 8(SI), X0; VPBROADCASTD X0, Y6; VPBROADCASTQ volley_adamKernel_AVX2Data<>+32(SB), Y5
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+40(SB), Y4
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ task+0(FP), BX
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 48(SP); MOVQ 88(SI), BX; MOVQ BX, 24(SP)
 l13:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y2
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 80(SP), BX; CMPQ BX, R9; JLS l15
 l16:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 88(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y3
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 72(SP), BX; CMPQ BX, R9; JLS l20
 l21:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPMASKMOVD (R12)(R9*4), Y2, Y0; VMULPS Y12, Y0, Y1; VMULPS Y11, Y3, Y0; VADDPS Y0, Y1, Y0; VPMASKMOVD Y0, Y2, (R12)(R9*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 56(SP), BX; CMPQ BX, R9; JLS l25
 l26:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPMASKMOVD (R11)(R9*4), Y2, Y0; VMULPS Y10, Y0, Y1; VMULPS Y9, Y3, Y0; VMULPS Y0, Y3, Y0; VADDPS Y0, Y1, Y0; VPMASKMOVD Y0, Y2, (R11)(R9*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l30
 l31:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPMASKMOVD (R12)(R9*4), Y2, Y0; VDIVPS Y8, Y0, Y0; VMULPS Y7, Y0, Y1; VPMASKMOVD (R11)(R9*4), Y2, Y0; VDIVPS Y6, Y0, Y0; VSQRTPS Y0, Y0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Y5, Y0, Y0; VDIVPS Y0, Y1, Y0; VPXOR Y4, Y0, Y0; CMPB 48(SP), $0; JNE l34; MOVQ 24(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Y0, Y1, Y0; MOVQ 24(SP), BX; VPMASKMOVD Y0, Y2, (BX)(R9*4); JMP l35
 l34:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, DI; MOVQ 24(SP), BX; LEAQ (BX)(R9*4), R8
 l36:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X1
 l37:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VADDSS X1, X0, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l37; BLSRQ DI, BX
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ BX, DI; CMPQ BX, $0; JNE l36
 l35:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $1024, 96(SP); JGE l13; JMP l38
 l12:
 l11:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 96(SP), R11; MOVQ R10, R8; CMPQ R10, R13; JEQ l6; JMP l9
 l15:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVMSKPS Y2, SI
 l17:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 144(SP); JCS l18; MOVQ CX, SI; MOVQ $2, BX; MOVQ BX, 112(SP); JMP l1
 l18:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
 l20:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVMSKPS Y2, SI
 l22:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 136(SP); JCS l23; MOVQ CX, SI; MOVQ 136(SP), BX; MOVQ BX, 144(SP); MOVQ $3, BX; MOVQ BX, 112(SP)
-#line 28 "neural.go"
+#line 17 "neural.go"
 	JMP l1
 l23:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
 l25:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVMSKPS Y2, SI
 l27:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 128(SP); JCS l28; MOVQ CX, SI; MOVQ 128(SP), BX; MOVQ BX, 144(SP); MOVQ $5, BX; MOVQ BX, 112(SP)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	JMP l1
 l28:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27; JMP l26
 l30:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVMSKPS Y2, SI
 l32:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 120(SP); JCS l33; MOVQ CX, SI; MOVQ 120(SP), BX; MOVQ BX, 144(SP); JMP l1
 l33:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l32; JMP l31
 l38:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUBQ 40(R14), R12; SUBQ 64(R14), R11; MOVQ 16(R14), R14; SUBQ R14, 88(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 88(R14), R14; SUBQ R14, 24(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADDQ 40(R14), R12; ADDQ 64(R14), R11; MOVQ 16(R14), R14; ADDQ R14, 88(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 88(R14), R14; ADDQ R14, 24(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
 l44:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUBQ 40(R14), DI; SUBQ 64(R14), SI; SUBQ 16(R14), R8; SUBQ 88(R14), BX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADDQ 40(R14), DI; ADDQ 64(R14), SI; ADDQ 16(R14), R8; ADDQ 88(R14), BX; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l42
 l45:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R8, CX; MOVQ 32(SP), R9; CMPQ CX, R9; JGE l48; MOVQ $8, R12; VMOVUPS volley_adamKernel_AVX2Data<>+48(SB), Y13
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), BX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(BX), R10
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 40(BX), DI; VPBROADCASTQ volley_adamKernel_AVX2Data<>+0(SB), Y12; VPBROADCASTQ volley_adamKernel_AVX2Data<>+8(SB), Y11
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 64(BX), SI; VPBROADCASTQ volley_adamKernel_AVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_adamKernel_AVX2Data<>+24(SB), Y9
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(BX), X0; VPBROADCASTD X0, Y8; VMOVSS (BX), X0; VPBROADCASTD X0, Y7; VMOVSS 8(BX), X0; VPBROADCASTD X0, Y6
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX2Data<>+32(SB), Y5; VPBROADCASTQ volley_adamKernel_AVX2Data<>+40(SB), Y4; MOVQ 88(BX), R8
 l50:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y0
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VPMASKMOVD (R10)(CX*4), Y0, Y1
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPMASKMOVD (DI)(CX*4), Y0, Y2; VMULPS Y12, Y2, Y3; VMULPS Y11, Y1, Y2; VADDPS Y2, Y3, Y2; VPMASKMOVD Y2, Y0, (DI)(CX*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPMASKMOVD (SI)(CX*4), Y0, Y2; VMULPS Y10, Y2, Y3; VMULPS Y9, Y1, Y2; VMULPS Y2, Y1, Y1; VADDPS Y1, Y3, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPMASKMOVD (DI)(CX*4), Y0, Y1; VDIVPS Y8, Y1, Y1; VMULPS Y7, Y1, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VDIVPS Y6, Y1, Y1; VSQRTPS Y1, Y1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Y5, Y1, Y1; VDIVPS Y1, Y2, Y1; VPXOR Y4, Y1, Y2; VPMASKMOVD (R8)(CX*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l49; SUBQ $154, R11; JGE l50; JMP l51
 l49:
 l48:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 32(SP), R8; JMP l46
 l51:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUBQ 16(R14), R10; SUBQ 40(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADDQ 16(R14), R10; ADDQ 40(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R8; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
 l52:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R13, 160(SP); MOVQ R10, 168(SP); MOVQ R9, 176(SP); MOVQ DX, 184(SP); VMOVUPS Y13, 2624(R14)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R12, 192(SP); VMOVUPS Y12, 2688(R14); VMOVUPS Y11, 2752(R14); MOVQ R11, 200(SP); VMOVUPS Y10, 2816(R14); VMOVUPS Y9, 2880(R14)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS Y8, 2944(R14); VMOVUPS Y7, 3008(R14); VMOVUPS Y6, 3072(R14); VMOVUPS Y5, 3136(R14); VMOVUPS Y4, 3200(R14); MOVQ CX, 208(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ DI, 216(SP); MOVQ SI, 224(SP); MOVQ R8, 232(SP); MOVQ BX, 240(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), AX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), R13
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 168(SP), R10; MOVQ 176(SP), R9; MOVQ 184(SP), DX; VMOVUPS 2624(R14), Y13; MOVQ 192(SP), R12; VMOVUPS 2688(R14), Y12
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS 2752(R14), Y11; MOVQ 200(SP), R11; VMOVUPS 2816(R14), Y10; VMOVUPS 2880(R14), Y9; VMOVUPS 2944(R14), Y8; VMOVUPS 3008(R14), Y7
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS 3072(R14), Y6; VMOVUPS 3136(R14), Y5; VMOVUPS 3200(R14), Y4; MOVQ 208(SP), CX; MOVQ 216(SP), DI; MOVQ 224(SP), SI; MOVQ 232(SP), R8
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 240(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_adamKernel_BriefAVX2Data<>+0(SB)/8, $0x3f6666663f666666
@@ -12809,93 +11368,93 @@ DATA volley_adamKernel_BriefAVX2Data<>+64(SB)/8, $0x500000004
 DATA volley_adamKernel_BriefAVX2Data<>+72(SB)/8, $0x700000006
 GLOBL volley_adamKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $80
 
-#line 24 "neural.go"
+#line 13 "neural.go"
 TEXT ·volley_adamKernel_BriefAVX2(SB), NOSPLIT, $0-24
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $0, R11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ (BX), R10
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 24(BX), CX; MOVQ 48(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 72(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 96(BX), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R10, CX; JGT l3; MOVQ R11, BX; LEAQ -15(R10), R9; CMPQ BX, R9; JGE l5
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), DI
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(DI), R8
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 40(DI), SI; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+0(SB), Y14; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+8(SB), Y13
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 64(DI), CX; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+16(SB), Y12; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+24(SB), Y11
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(DI), X0; VPBROADCASTD X0, Y10; VMOVSS (DI), X0; VPBROADCASTD X0, Y9; VMOVSS 8(DI), X0; VPBROADCASTD X0, Y8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+32(SB), Y7; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+40(SB), Y6; MOVQ 88(DI), DI
 l6:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVUPS (R8)(BX*4), Y4; VMOVUPS 32(R8)(BX*4), Y5
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS (SI)(BX*4), Y0; VMOVUPS 32(SI)(BX*4), Y1; VMULPS Y14, Y0, Y2; VMULPS Y14, Y1, Y3; VMULPS Y13, Y4, Y0; VMULPS Y13, Y5, Y1
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VADDPS Y0, Y2, Y0; VADDPS Y1, Y3, Y1; VMOVUPS Y0, (SI)(BX*4); VMOVUPS Y1, 32(SI)(BX*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VMULPS Y12, Y0, Y2; VMULPS Y12, Y1, Y3; VMULPS Y11, Y4, Y0; VMULPS Y11, Y5, Y1
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMULPS Y0, Y4, Y0; VMULPS Y1, Y5, Y1; VADDPS Y0, Y2, Y0; VADDPS Y1, Y3, Y1; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS (SI)(BX*4), Y0; VMOVUPS 32(SI)(BX*4), Y1; VDIVPS Y10, Y0, Y0; VDIVPS Y10, Y1, Y1; VMULPS Y9, Y0, Y2; VMULPS Y9, Y1, Y3
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VDIVPS Y8, Y0, Y0; VDIVPS Y8, Y1, Y1; VSQRTPS Y0, Y0; VSQRTPS Y1, Y1; VADDPS Y7, Y0, Y0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Y7, Y1, Y1; VDIVPS Y0, Y2, Y0; VDIVPS Y1, Y3, Y1; VPXOR Y6, Y0, Y2; VPXOR Y6, Y1, Y3; VMOVUPS (DI)(BX*4), Y0; VMOVUPS 32(DI)(BX*4), Y1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Y2, Y0, Y0; VADDPS Y3, Y1, Y1; VMOVUPS Y0, (DI)(BX*4); VMOVUPS Y1, 32(DI)(BX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 16(BX), BX; CMPQ BX, R9; JLT l6
 l5:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ BX, R10; JLT l7
 l8:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R11, ret+16(FP); VZEROUPPER; RET
 l3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $1, BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, CX; CMPQ CX, R10; JGE l8; MOVQ $8, R12; VMOVUPS volley_adamKernel_BriefAVX2Data<>+48(SB), Y13
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), BX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(BX), R9
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 40(BX), DI; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+0(SB), Y12; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+8(SB), Y11
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 64(BX), SI; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+24(SB), Y9
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(BX), X0; VPBROADCASTD X0, Y8; VMOVSS (BX), X0; VPBROADCASTD X0, Y7; VMOVSS 8(BX), X0; VPBROADCASTD X0, Y6
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+32(SB), Y5; VPBROADCASTQ volley_adamKernel_BriefAVX2Data<>+40(SB), Y4; MOVQ 88(BX), R8
 l11:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y0
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VPMASKMOVD (R9)(CX*4), Y0, Y1
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPMASKMOVD (DI)(CX*4), Y0, Y2; VMULPS Y12, Y2, Y3; VMULPS Y11, Y1, Y2; VADDPS Y2, Y3, Y2; VPMASKMOVD Y2, Y0, (DI)(CX*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPMASKMOVD (SI)(CX*4), Y0, Y2; VMULPS Y10, Y2, Y3; VMULPS Y9, Y1, Y2; VMULPS Y2, Y1, Y1; VADDPS Y1, Y3, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPMASKMOVD (DI)(CX*4), Y0, Y1; VDIVPS Y8, Y1, Y1; VMULPS Y7, Y1, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VDIVPS Y6, Y1, Y1; VSQRTPS Y1, Y1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Y5, Y1, Y1; VDIVPS Y1, Y2, Y1; VPXOR Y4, Y1, Y2; VPMASKMOVD (R8)(CX*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 8(CX), CX; CMPQ CX, R10; JLT l11; JMP l8
 
 DATA volley_adamKernel_AVX512Data<>+0(SB)/8, $0x3f6666663f666666
@@ -12914,349 +11473,349 @@ DATA volley_adamKernel_AVX512Data<>+96(SB)/8, $0xd0000000c
 DATA volley_adamKernel_AVX512Data<>+104(SB)/8, $0xf0000000e
 GLOBL volley_adamKernel_AVX512Data<>(SB), RODATA|NOPTR, $112
 
-#line 24 "neural.go"
+#line 13 "neural.go"
 TEXT ·volley_adamKernel_AVX512(SB), 0, $3568-24
-#line 24 "neural.go"
+#line 13 "neural.go"
 	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), CX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), R9
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ (R9), R8; MOVQ 8(R9), R13
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 24(BX), CX; MOVQ 48(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 72(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 96(BX), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, DI; CMPQ DI, CX; CMOVQGT CX, DI
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R13, R10; CMPB CX, $0; CMOVQNE SI, R10; MOVQ R13, 32(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 32(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 32(SP)
 l7:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ R8, R10; JLT l8
 l9:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l40
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 72(BX), R9; SHLQ $2, R9; MOVQ 40(BX), R8; MOVQ 64(BX), SI; MOVQ R8, DI; SUBQ SI, DI; MOVQ 48(BX), BX; SHLQ $2, BX; SUBQ R8, SI
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ R9, DI; JHI l39; CMPQ BX, SI; JHI l39
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 160(BX), R9
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 40(BX), DI; MOVQ 64(BX), SI
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(BX), R8
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX512Data<>+0(SB), Z24; VPBROADCASTQ volley_adamKernel_AVX512Data<>+8(SB), Z23
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX512Data<>+16(SB), Z22; VPBROADCASTQ volley_adamKernel_AVX512Data<>+24(SB), Z21
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(BX), X0; VPBROADCASTD X0, Z20; VMOVSS (BX), X0; VPBROADCASTD X0, Z19; VMOVSS 8(BX), X0; VPBROADCASTD X0, Z18
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX512Data<>+32(SB), Z17; VPBROADCASTQ volley_adamKernel_AVX512Data<>+40(SB), Z16; MOVQ 88(BX), BX
 l42:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVUPS (R8)(CX*4), Z8; VMOVUPS 64(R8)(CX*4), Z9; VMOVUPS 128(R8)(CX*4), Z10; VMOVUPS 192(R8)(CX*4), Z11
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS (DI)(CX*4), Z0; VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VMULPS Z24, Z0, Z4; VMULPS Z24, Z1, Z5
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMULPS Z24, Z2, Z6; VMULPS Z24, Z3, Z7; VMULPS Z23, Z8, Z0; VMULPS Z23, Z9, Z1; VMULPS Z23, Z10, Z2; VMULPS Z23, Z11, Z3; VADDPS Z0, Z4, Z12
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VADDPS Z1, Z5, Z13; VADDPS Z2, Z6, Z14; VADDPS Z3, Z7, Z15
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS (SI)(CX*4), Z0; VMOVUPS 64(SI)(CX*4), Z1; VMOVUPS 128(SI)(CX*4), Z2; VMOVUPS 192(SI)(CX*4), Z3; VMULPS Z22, Z0, Z4; VMULPS Z22, Z1, Z5
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMULPS Z22, Z2, Z6; VMULPS Z22, Z3, Z7; VMULPS Z21, Z8, Z0; VMULPS Z21, Z9, Z1; VMULPS Z21, Z10, Z2; VMULPS Z21, Z11, Z3; VMULPS Z0, Z8, Z0
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMULPS Z1, Z9, Z1; VMULPS Z2, Z10, Z2; VMULPS Z3, Z11, Z3; VADDPS Z0, Z4, Z4; VADDPS Z1, Z5, Z5; VADDPS Z2, Z6, Z6; VADDPS Z3, Z7, Z7
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS Z12, (DI)(CX*4); VMOVUPS Z13, 64(DI)(CX*4); VMOVUPS Z14, 128(DI)(CX*4); VMOVUPS Z15, 192(DI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VDIVPS Z20, Z12, Z0; VDIVPS Z20, Z13, Z1; VDIVPS Z20, Z14, Z2; VDIVPS Z20, Z15, Z3; VMULPS Z19, Z0, Z8; VMULPS Z19, Z1, Z9
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMULPS Z19, Z2, Z10; VMULPS Z19, Z3, Z11
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS Z4, (SI)(CX*4); VMOVUPS Z5, 64(SI)(CX*4); VMOVUPS Z6, 128(SI)(CX*4); VMOVUPS Z7, 192(SI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VDIVPS Z18, Z4, Z0; VDIVPS Z18, Z5, Z1; VDIVPS Z18, Z6, Z2; VDIVPS Z18, Z7, Z3; VSQRTPS Z0, Z0; VSQRTPS Z1, Z1; VSQRTPS Z2, Z2; VSQRTPS Z3, Z3
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z17, Z0, Z0; VADDPS Z17, Z1, Z1; VADDPS Z17, Z2, Z2; VADDPS Z17, Z3, Z3; VDIVPS Z0, Z8, Z0; VDIVPS Z1, Z9, Z1; VDIVPS Z2, Z10, Z2
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VDIVPS Z3, Z11, Z3; VPXORD Z16, Z0, Z4; VPXORD Z16, Z1, Z5; VPXORD Z16, Z2, Z6; VPXORD Z16, Z3, Z7; VMOVUPS (BX)(CX*4), Z0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS 64(BX)(CX*4), Z1; VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z3; VADDPS Z4, Z0, Z0; VADDPS Z5, Z1, Z1; VADDPS Z6, Z2, Z2
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z7, Z3, Z3; VMOVUPS Z0, (BX)(CX*4); VMOVUPS Z1, 64(BX)(CX*4); VMOVUPS Z2, 128(BX)(CX*4); VMOVUPS Z3, 192(BX)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ R9, $262144; JLE l43; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4); PREFETCHT1 2048(SI)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4); PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	PREFETCHT1 2176(BX)(CX*4); PREFETCHT1 2240(BX)(CX*4)
 l43:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 64(CX), CX; CMPQ CX, R10; JGE l41; SUBQ $435, R11; JGE l42; JMP l44
 l41:
 l40:
 l39:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l45
 l46:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R13, R10; CMPQ R8, R13; JLT l7
 l6:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $2480, R11; JGE l4; JMP l52
 l3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $0, BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), R8
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ DI, 136(R8); MOVQ 120(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 144(SP), BX; MOVQ BX, 128(R8)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R11, 96(SP); MOVQ R8, R9; MOVQ R10, DX; MOVQ 64(SP), BX; MOVQ BX, 144(SP); CMPQ R9, DX; JGE l11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS volley_adamKernel_AVX512Data<>+48(SB), Z12
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), CX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ $15, SI; MOVQ 120(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ $15, BX; MOVQ BX, 80(SP); MOVQ 16(CX), BX; MOVQ BX, 88(SP)
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 48(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 72(SP)
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 72(SP), BX; SUBQ $15, BX; MOVQ BX, 72(SP); MOVQ 40(CX), R12; VPBROADCASTQ volley_adamKernel_AVX512Data<>+0(SB), Z11
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX512Data<>+8(SB), Z10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 72(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 56(SP)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ 64(CX), R11; VPBROADCASTQ volley_adamKernel_AVX512Data<>+16(SB), Z9
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX512Data<>+24(SB), Z8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ 96(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 40(SP)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ 40(SP), BX; SUBQ $15, BX; MOVQ BX, 40(SP); VMOVSS 4(CX), X0; VPBROADCASTD X0, Z7; VMOVSS (CX), X0; VPBROADCASTD X0, Z6; VMOVSS 8(CX), X0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTD X0, Z5; VPBROADCASTQ volley_adamKernel_AVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_adamKernel_AVX512Data<>+40(SB), Z3
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ task+0(FP), BX
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 48(SP); MOVQ 88(CX), BX; MOVQ BX, 24(SP)
 l13:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z12, K1
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 80(SP), BX; CMPQ BX, R9; JLS l15
 l16:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z2
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 72(SP), BX; CMPQ BX, R9; JLS l20
 l21:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVDQU32.Z (R12)(R9*4), K1, Z0; VMULPS Z11, Z0, Z1; VMULPS Z10, Z2, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R12)(R9*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 56(SP), BX; CMPQ BX, R9; JLS l25
 l26:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVDQU32.Z (R11)(R9*4), K1, Z0; VMULPS Z9, Z0, Z1; VMULPS Z8, Z2, Z0; VMULPS Z0, Z2, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R11)(R9*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l30
 l31:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVDQU32.Z (R12)(R9*4), K1, Z0; VDIVPS Z7, Z0, Z0; VMULPS Z6, Z0, Z1; VMOVDQU32.Z (R11)(R9*4), K1, Z0; VDIVPS Z5, Z0, Z0; VSQRTPS Z0, Z0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z4, Z0, Z0; VDIVPS Z0, Z1, Z0; VPXORD Z3, Z0, Z0; CMPB 48(SP), $0; JNE l34; MOVQ 24(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z0, Z1, Z0; MOVQ 24(SP), BX; VMOVDQU32 Z0, K1, (BX)(R9*4); JMP l35
 l34:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS Z0, 512(R14); KMOVW K1, DI; MOVQ 24(SP), BX; LEAQ (BX)(R9*4), R8
 l36:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X1
 l37:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VADDSS X1, X0, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l37; BLSRQ DI, BX
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVQ BX, DI; CMPQ BX, $0; JNE l36
 l35:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $1773, 96(SP); JGE l13; JMP l38
 l12:
 l11:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 96(SP), R11; MOVQ R10, R8; CMPQ R10, R13; JEQ l6; JMP l9
 l15:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	KMOVW K1, SI
 l17:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 120(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
 l20:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	KMOVW K1, SI
 l22:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 136(SP); JCS l23; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ $3, SI; JMP l1
 l23:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
 l25:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	KMOVW K1, SI
 l27:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 128(SP); JCS l28; MOVQ CX, DI; MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ $5, SI; JMP l1
 l28:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27; JMP l26
 l30:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	KMOVW K1, SI
 l32:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 112(SP); JCS l33; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 120(SP); MOVQ $7, SI; JMP l1
 l33:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l32; JMP l31
 l38:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUBQ 40(R14), R12; SUBQ 64(R14), R11; MOVQ 16(R14), R14; SUBQ R14, 88(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 88(R14), R14; SUBQ R14, 24(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADDQ 40(R14), R12; ADDQ 64(R14), R11; MOVQ 16(R14), R14; ADDQ R14, 88(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 88(R14), R14; ADDQ R14, 24(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
 l44:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUBQ 40(R14), DI; SUBQ 64(R14), SI; SUBQ 16(R14), R8; SUBQ 88(R14), BX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADDQ 40(R14), DI; ADDQ 64(R14), SI; ADDQ 16(R14), R8; ADDQ 88(R14), BX; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l42
 l45:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R8, CX; MOVQ 32(SP), R9; CMPQ CX, R9; JGE l48; MOVQ $16, R12; VMOVUPS volley_adamKernel_AVX512Data<>+48(SB), Z12
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), BX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(BX), R10
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 40(BX), DI; VPBROADCASTQ volley_adamKernel_AVX512Data<>+0(SB), Z11; VPBROADCASTQ volley_adamKernel_AVX512Data<>+8(SB), Z10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 64(BX), SI; VPBROADCASTQ volley_adamKernel_AVX512Data<>+16(SB), Z9; VPBROADCASTQ volley_adamKernel_AVX512Data<>+24(SB), Z8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(BX), X0; VPBROADCASTD X0, Z7; VMOVSS (BX), X0; VPBROADCASTD X0, Z6; VMOVSS 8(BX), X0; VPBROADCASTD X0, Z5
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_AVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_adamKernel_AVX512Data<>+40(SB), Z3; MOVQ 88(BX), R8
 l50:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K1
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVDQU32.Z (R10)(CX*4), K1, Z0
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z1; VMULPS Z11, Z1, Z2; VMULPS Z10, Z0, Z1; VADDPS Z1, Z2, Z1; VMOVDQU32 Z1, K1, (DI)(CX*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVDQU32.Z (SI)(CX*4), K1, Z1; VMULPS Z9, Z1, Z2; VMULPS Z8, Z0, Z1; VMULPS Z1, Z0, Z0; VADDPS Z0, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z0; VDIVPS Z7, Z0, Z0; VMULPS Z6, Z0, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VDIVPS Z5, Z0, Z0; VSQRTPS Z0, Z0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z4, Z0, Z0; VDIVPS Z0, Z1, Z0; VPXORD Z3, Z0, Z1; VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (R8)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l49; SUBQ $124, R11; JGE l50; JMP l51
 l49:
 l48:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 32(SP), R8; JMP l46
 l51:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUBQ 16(R14), R10; SUBQ 40(R14), DI; SUBQ 64(R14), SI; SUBQ 88(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), R14
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADDQ 16(R14), R10; ADDQ 40(R14), DI; ADDQ 64(R14), SI; ADDQ 88(R14), R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
 l52:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ R13, 152(SP); MOVQ R10, 160(SP); MOVQ R9, 168(SP); MOVQ DX, 176(SP); VMOVUPS Z12, 2048(R14)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R12, 184(SP); VMOVUPS Z11, 2112(R14); VMOVUPS Z10, 2176(R14); MOVQ R11, 192(SP); VMOVUPS Z9, 2240(R14); VMOVUPS Z8, 2304(R14)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS Z7, 2368(R14); VMOVUPS Z6, 2432(R14); VMOVUPS Z5, 2496(R14); VMOVUPS Z4, 2560(R14); VMOVUPS Z3, 2624(R14); MOVQ CX, 200(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ DI, 208(SP); MOVQ SI, 216(SP); MOVQ R8, 224(SP); VMOVUPS Z24, 2688(R14); VMOVUPS Z23, 2752(R14); VMOVUPS Z22, 2816(R14)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS Z21, 2880(R14); VMOVUPS Z20, 2944(R14); VMOVUPS Z19, 3008(R14); VMOVUPS Z18, 3072(R14); VMOVUPS Z17, 3136(R14); VMOVUPS Z16, 3200(R14)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, 232(SP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), AX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), R13
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 160(SP), R10; MOVQ 168(SP), R9; MOVQ 176(SP), DX; VMOVUPS 2048(R14), Z12; MOVQ 184(SP), R12; VMOVUPS 2112(R14), Z11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS 2176(R14), Z10; MOVQ 192(SP), R11; VMOVUPS 2240(R14), Z9; VMOVUPS 2304(R14), Z8; VMOVUPS 2368(R14), Z7; VMOVUPS 2432(R14), Z6
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS 2496(R14), Z5; VMOVUPS 2560(R14), Z4; VMOVUPS 2624(R14), Z3; MOVQ 200(SP), CX; MOVQ 208(SP), DI; MOVQ 216(SP), SI; MOVQ 224(SP), R8
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS 2688(R14), Z24; VMOVUPS 2752(R14), Z23; VMOVUPS 2816(R14), Z22; VMOVUPS 2880(R14), Z21; VMOVUPS 2944(R14), Z20; VMOVUPS 3008(R14), Z19
-#line 24 "neural.go"
+#line 13 "neural.go"
 	VMOVUPS 3072(R14), Z18; VMOVUPS 3136(R14), Z17; VMOVUPS 3200(R14), Z16; MOVQ 232(SP), BX; CMPQ 16(SP), $0; JEQ resume0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_adamKernel_BriefAVX512Data<>+0(SB)/8, $0x3f6666663f666666
@@ -13275,94 +11834,1156 @@ DATA volley_adamKernel_BriefAVX512Data<>+96(SB)/8, $0xd0000000c
 DATA volley_adamKernel_BriefAVX512Data<>+104(SB)/8, $0xf0000000e
 GLOBL volley_adamKernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $112
 
-#line 24 "neural.go"
+#line 13 "neural.go"
 TEXT ·volley_adamKernel_BriefAVX512(SB), NOSPLIT, $0-24
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $0, R11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ task+0(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ (BX), R10
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ args+8(FP), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ 24(BX), CX; MOVQ 48(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 72(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 96(BX), BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R10, CX; JGT l3; MOVQ R11, BX; LEAQ -31(R10), R9; CMPQ BX, R9; JGE l5
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), DI
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(DI), R8
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 40(DI), SI; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+0(SB), Z14; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+8(SB), Z13
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 64(DI), CX; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+16(SB), Z12; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+24(SB), Z11
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(DI), X0; VPBROADCASTD X0, Z10; VMOVSS (DI), X0; VPBROADCASTD X0, Z9; VMOVSS 8(DI), X0; VPBROADCASTD X0, Z8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+32(SB), Z7; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+40(SB), Z6; MOVQ 88(DI), DI
 l6:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVUPS (R8)(BX*4), Z4; VMOVUPS 64(R8)(BX*4), Z5
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z1; VMULPS Z14, Z0, Z2; VMULPS Z14, Z1, Z3; VMULPS Z13, Z4, Z0; VMULPS Z13, Z5, Z1
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VADDPS Z0, Z2, Z0; VADDPS Z1, Z3, Z1; VMOVUPS Z0, (SI)(BX*4); VMOVUPS Z1, 64(SI)(BX*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VMULPS Z12, Z0, Z2; VMULPS Z12, Z1, Z3; VMULPS Z11, Z4, Z0; VMULPS Z11, Z5, Z1
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VADDPS Z0, Z2, Z0; VADDPS Z1, Z3, Z1; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z1; VDIVPS Z10, Z0, Z0; VDIVPS Z10, Z1, Z1; VMULPS Z9, Z0, Z2; VMULPS Z9, Z1, Z3
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VDIVPS Z8, Z0, Z0; VDIVPS Z8, Z1, Z1; VSQRTPS Z0, Z0; VSQRTPS Z1, Z1; VADDPS Z7, Z0, Z0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z7, Z1, Z1; VDIVPS Z0, Z2, Z0; VDIVPS Z1, Z3, Z1; VPXORD Z6, Z0, Z2; VPXORD Z6, Z1, Z3; VMOVUPS (DI)(BX*4), Z0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVUPS 64(DI)(BX*4), Z1; VADDPS Z2, Z0, Z0; VADDPS Z3, Z1, Z1; VMOVUPS Z0, (DI)(BX*4); VMOVUPS Z1, 64(DI)(BX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 32(BX), BX; CMPQ BX, R9; JLT l6
 l5:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMPQ BX, R10; JLT l7
 l8:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R11, ret+16(FP); VZEROUPPER; RET
 l3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ $1, BX
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ BX, CX; CMPQ CX, R10; JGE l8; MOVQ $16, R12; VMOVUPS volley_adamKernel_BriefAVX512Data<>+48(SB), Z12
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ args+8(FP), BX
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVQ 16(BX), R9
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVQ 40(BX), DI; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+0(SB), Z11; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+8(SB), Z10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVQ 64(BX), SI; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+16(SB), Z9; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+24(SB), Z8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVSS 4(BX), X0; VPBROADCASTD X0, Z7; VMOVSS (BX), X0; VPBROADCASTD X0, Z6; VMOVSS 8(BX), X0; VPBROADCASTD X0, Z5
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_adamKernel_BriefAVX512Data<>+40(SB), Z3; MOVQ 88(BX), R8
 l11:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K1
-#line 27 "neural.go"
+#line 16 "neural.go"
 	VMOVDQU32.Z (R9)(CX*4), K1, Z0
-#line 28 "neural.go"
+#line 17 "neural.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z1; VMULPS Z11, Z1, Z2; VMULPS Z10, Z0, Z1; VADDPS Z1, Z2, Z1; VMOVDQU32 Z1, K1, (DI)(CX*4)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	VMOVDQU32.Z (SI)(CX*4), K1, Z1; VMULPS Z9, Z1, Z2; VMULPS Z8, Z0, Z1; VMULPS Z1, Z0, Z0; VADDPS Z0, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z0; VDIVPS Z7, Z0, Z0; VMULPS Z6, Z0, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VDIVPS Z5, Z0, Z0; VSQRTPS Z0, Z0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	VADDPS Z4, Z0, Z0; VDIVPS Z0, Z1, Z0; VPXORD Z3, Z0, Z1; VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (R8)(CX*4)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	LEAQ 16(CX), CX; CMPQ CX, R10; JLT l11; JMP l8
+
+DATA volley_ropeKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_ropeKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_ropeKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_ropeKernel_AVX2Data<>+24(SB)/8, $0x700000006
+GLOBL volley_ropeKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
+
+#line 25 "neural.go"
+TEXT ·volley_ropeKernel_AVX2(SB), 0, $1648-24
+#line 25 "neural.go"
+	NO_LOCAL_POINTERS; LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+#line 25 "neural.go"
+	MOVQ task+0(FP), CX
+#line 25 "neural.go"
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 208(SP); MOVQ 176(SP), BX; MOVQ BX, 200(SP); MOVQ 176(SP), BX; MOVQ BX, 216(SP)
+#line 25 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 328(SP); MOVQ (CX), BX; MOVQ BX, 384(SP); MOVQ 8(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), CX; SUBQ 384(SP), CX
+#line 25 "neural.go"
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX
+#line 25 "neural.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 392(SP)
+l4:
+#line 25 "neural.go"
+	MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ 216(SP), BX; CMPQ BX, 160(SP); JLE l5
+l6:
+#line 25 "neural.go"
+	MOVQ 216(SP), SI; SUBQ 160(SP), SI; MOVQ 208(SP), BX; MOVQ BX, 120(SP); MOVQ 200(SP), BX; MOVQ BX, 88(SP); MOVQ 160(SP), BX; MOVQ 280(SP), CX
+#line 25 "neural.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ 216(SP), CX; CMPQ SI, 392(SP); CMOVQLT CX, BX; MOVQ BX, 96(SP)
+#line 25 "neural.go"
+	CMPQ SI, $2; JLT l13
+l14:
+l12:
+#line 25 "neural.go"
+	MOVQ 96(SP), BX; MOVQ BX, 176(SP); MOVQ 384(SP), CX; MOVQ 120(SP), DX; MOVQ 88(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ 120(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, 184(SP)
+l19:
+#line 25 "neural.go"
+	CMPQ CX, DX; JGE l20; MOVQ R12, 136(SP); MOVQ CX, 376(SP); MOVQ DX, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 192(SP); MOVQ 96(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, 368(SP)
+#line 26 "neural.go"
+	MOVQ args+8(FP), CX
+#line 26 "neural.go"
+	MOVQ (CX), BX; MOVQ BX, 360(SP)
+#line 27 "neural.go"
+	MOVQ $2, BX; MOVQ BX, 400(SP); MOVQ 64(CX), BX; MOVQ BX, 104(SP); MOVQ 56(CX), BX; MOVQ BX, 352(SP)
+#line 28 "neural.go"
+	MOVQ 16(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 336(SP); MOVQ 40(CX), BX; MOVQ BX, 144(SP); MOVQ 32(CX), BX; MOVQ BX, 320(SP)
+#line 28 "neural.go"
+	MOVQ 88(CX), AX; MOVQ 80(CX), BX; MOVQ BX, 304(SP)
+l24:
+#line 25 "neural.go"
+	MOVQ 376(SP), CX
+#line 26 "neural.go"
+	MOVQ 192(SP), R12; IMULQ 360(SP), R12; MOVQ R12, BX; SARQ $63, BX; MOVQ R12, R13; SUBQ BX, R13; SARQ $1, R13
+#line 27 "neural.go"
+	MOVQ 352(SP), BX; LEAQ (BX)(R12*4), R11
+#line 28 "neural.go"
+	MOVQ 336(SP), BX; LEAQ (BX)(R13*4), R10; MOVQ 320(SP), BX; LEAQ (BX)(R13*4), R9; MOVQ 304(SP), BX; LEAQ (BX)(R12*4), R8
+l26:
+#line 27 "neural.go"
+	MOVQ CX, BX; SHLQ $1, BX; LEAQ (R12)(BX*1), DI; CMPQ DI, 104(SP); JCC l1; VMOVSS (R11)(CX*8), X3; LEAQ 1(DI), SI; CMPQ SI, 104(SP); JCC l28
+#line 27 "neural.go"
+	VMOVSS 4(R11)(CX*8), X2
+#line 28 "neural.go"
+	LEAQ (R13)(CX*1), BX; CMPQ BX, 152(SP); JCC l29; VMOVSS (R10)(CX*4), X0; VMULSS X0, X3, X1; CMPQ BX, 144(SP); JCC l30; VMOVSS (R9)(CX*4), X0
+#line 28 "neural.go"
+	VMULSS X0, X2, X0; VSUBSS X0, X1, X0; CMPQ DI, AX; JCC l31; VMOVSS X0, (R8)(CX*8)
+#line 29 "neural.go"
+	VMOVSS (R9)(CX*4), X0; VMULSS X0, X3, X1; VMOVSS (R10)(CX*4), X0; VMULSS X0, X2, X0; VADDSS X0, X1, X0; CMPQ SI, AX; JCC l32
+#line 29 "neural.go"
+	VMOVSS X0, 4(R8)(CX*8)
+#line 25 "neural.go"
+	LEAQ 1(CX), CX; CMPQ CX, 168(SP); JGE l25; SUBQ $69, 136(SP); JGE l26; JMP l33
+l25:
+#line 25 "neural.go"
+	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 368(SP); JGE l23; SUBQ $81, 136(SP); JGE l24; JMP l34
+l23:
+#line 25 "neural.go"
+	MOVQ 136(SP), R12
+l20:
+#line 25 "neural.go"
+	CMPQ DX, 288(SP); JEQ l18; MOVQ 120(SP), BX; CMPQ BX, 88(SP); JGE l35; MOVQ 160(SP), BX; MOVQ BX, 80(SP)
+l37:
+#line 25 "neural.go"
+	MOVQ 80(SP), BX; MOVQ BX, 72(SP); MOVQ 120(SP), SI; MOVQ 96(SP), BX; MOVQ BX, 80(SP); MOVQ 88(SP), BX; CMPQ BX, 120(SP); JLE l38
+#line 25 "neural.go"
+	MOVQ 184(SP), BX; CMPQ BX, $8; JCS l38; MOVQ 96(SP), BX; SUBQ 72(SP), BX; CMPQ BX, $2; JLT l38; MOVQ 72(SP), BX; LEAQ 2(BX), BX
+#line 25 "neural.go"
+	MOVQ BX, 80(SP); MOVQ R12, 40(SP); MOVQ 88(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 32(SP); MOVQ 72(SP), BX; MOVQ BX, 48(SP)
+#line 25 "neural.go"
+	CMPQ SI, 32(SP); JGE l42
+#line 25 "neural.go"
+	MOVQ args+8(FP), BX
+#line 25 "neural.go"
+	MOVQ 88(BX), R11; SHLQ $2, R11; MOVQ 32(BX), DI; MOVQ 80(BX), CX; MOVQ DI, R12; SUBQ CX, R12; MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ CX, R9
+#line 25 "neural.go"
+	SUBQ DI, R9; MOVQ 8(BX), DI; MOVQ DI, R8; SUBQ CX, R8; MOVQ 16(BX), BX; SHLQ $2, BX; SUBQ DI, CX; CMPQ R11, R12; JHI l41
+#line 25 "neural.go"
+	CMPQ R10, R9; JHI l41; CMPQ R11, R8; JHI l41; CMPQ BX, CX; JHI l41
+#line 25 "neural.go"
+	MOVQ task+0(FP), CX
+#line 25 "neural.go"
+	MOVQ 160(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, $2097152; SETGT DI; MOVQ 168(CX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, DI
+#line 25 "neural.go"
+	MOVQ $31, BX; MOVQ $-1, R10; CMPB DI, $0; CMOVQNE BX, R10
+#line 25 "neural.go"
+	MOVQ args+8(FP), CX
+#line 25 "neural.go"
+	MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 80(CX), BX; MOVQ BX, 64(SP); MOVQ 8(CX), R12
+#line 26 "neural.go"
+	MOVQ (CX), DI; MOVQ 48(SP), BX; IMULQ DI, BX; MOVQ BX, 48(SP); MOVQ 48(SP), R8; SARQ $63, R8; MOVQ 48(SP), BX; LEAQ (DI)(BX*1), AX
+#line 26 "neural.go"
+	MOVQ AX, BX; SARQ $63, BX; MOVQ 48(SP), DI; SUBQ R8, DI; MOVQ AX, R11; SUBQ BX, R11; SARQ $1, DI; SARQ $1, R11
+#line 27 "neural.go"
+	MOVQ 56(CX), CX; MOVQ 48(SP), BX; LEAQ (CX)(BX*4), R9; LEAQ (CX)(AX*4), R8
+#line 28 "neural.go"
+	LEAQ (R12)(DI*4), DX; LEAQ (R12)(R11*4), R13; MOVQ 56(SP), BX; LEAQ (BX)(DI*4), R12; MOVQ 56(SP), BX; LEAQ (BX)(R11*4), R11
+#line 29 "neural.go"
+	MOVQ 64(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*4), DI; MOVQ 64(SP), BX; LEAQ (BX)(AX*4), CX
+l44:
+#line 27 "neural.go"
+	VMOVUPS (R9)(SI*8), Y4; VMOVUPS 32(R9)(SI*8), Y3; VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y11; VMOVUPS (R8)(SI*8), Y2
+#line 27 "neural.go"
+	VMOVUPS 32(R8)(SI*8), Y0; VSHUFPS $0x88, Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y10; VSHUFPS $0xdd, Y3, Y4, Y1; VPERMQ $0xd8, Y1, Y9
+#line 27 "neural.go"
+	VSHUFPS $0xdd, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y8
+#line 28 "neural.go"
+	VMOVUPS (DX)(SI*4), Y5; VMOVUPS (R13)(SI*4), Y6; VMULPS Y5, Y11, Y4; VMULPS Y6, Y10, Y7; VMOVUPS (R12)(SI*4), Y0; VMOVUPS (R11)(SI*4), Y1
+#line 28 "neural.go"
+	VMULPS Y0, Y9, Y2; VMULPS Y1, Y8, Y3; VSUBPS Y2, Y4, Y2; VSUBPS Y3, Y7, Y7
+#line 29 "neural.go"
+	VMULPS Y0, Y11, Y3; VMULPS Y1, Y10, Y4; VMULPS Y5, Y9, Y0; VMULPS Y6, Y8, Y1; VADDPS Y0, Y3, Y0; VADDPS Y1, Y4, Y3; VPUNPCKLDQ Y0, Y2, Y1
+#line 29 "neural.go"
+	VPUNPCKHDQ Y0, Y2, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0; LEAQ (DI)(SI*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l45
+#line 29 "neural.go"
+	VMOVUPS Y2, (DI)(SI*8); VMOVUPS Y0, 32(DI)(SI*8)
+l46:
+#line 29 "neural.go"
+	VPUNPCKLDQ Y3, Y7, Y1; VPUNPCKHDQ Y3, Y7, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0; LEAQ (CX)(SI*8), BX; ANDQ R10, BX
+#line 29 "neural.go"
+	CMPQ BX, $0; JEQ l47; VMOVUPS Y2, (CX)(SI*8); VMOVUPS Y0, 32(CX)(SI*8)
+l48:
+#line 25 "neural.go"
+	MOVQ 24(SP), BX; CMPQ BX, $174762; JLE l49; PREFETCHT1 2048(R9)(SI*8); PREFETCHT1 2048(R8)(SI*8); PREFETCHT1 2048(DX)(SI*4)
+#line 25 "neural.go"
+	PREFETCHT1 2048(R13)(SI*4); PREFETCHT1 2048(R12)(SI*4); PREFETCHT1 2048(R11)(SI*4)
+l49:
+#line 25 "neural.go"
+	LEAQ 8(SI), SI; CMPQ SI, 32(SP); JGE l43; SUBQ $135, 40(SP); JGE l44; JMP l50
+l43:
+l42:
+l41:
+#line 25 "neural.go"
+	MOVQ 40(SP), R12
+l38:
+#line 25 "neural.go"
+	CMPQ SI, 88(SP); JLT l51
+l52:
+#line 25 "neural.go"
+	MOVQ 80(SP), BX; CMPQ BX, 96(SP); JGE l36; SUBQ $556, R12; JGE l37; JMP l61
+l36:
+l35:
+#line 25 "neural.go"
+	MOVQ 88(SP), CX; MOVQ 288(SP), DX; JMP l19
+l18:
+#line 25 "neural.go"
+	MOVQ 176(SP), BX; CMPQ BX, 328(SP); JGE l3; SUBQ $990, R12; JGE l4; JMP l62
+l3:
+#line 25 "neural.go"
+	MOVQ task+0(FP), BX
+#line 25 "neural.go"
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l63; MFENCE
+l63:
+#line 25 "neural.go"
+	MOVQ $0, BX
+#line 25 "neural.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 25 "neural.go"
+	MOVQ task+0(FP), SI
+#line 25 "neural.go"
+	MOVQ DI, 136(SI); MOVQ 104(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 192(SP), BX; MOVQ BX, 128(SI); MOVQ 400(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 25 "neural.go"
+	MOVQ task+0(FP), CX
+#line 25 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 344(SP); MOVQ 160(SP), R11; MOVQ $0, R10; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 312(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), CX
+#line 25 "neural.go"
+	MOVQ (CX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 296(SP); MOVQ 16(CX), AX
+#line 25 "neural.go"
+	MOVQ 40(CX), BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 64(CX), DX; MOVQ 88(CX), BX; CMPQ DX, BX; CMOVQGT BX, DX
+l8:
+#line 25 "neural.go"
+	MOVQ R11, SI; IMULQ 264(SP), SI; MOVQ SI, DI; NEGQ DI; MOVQ SI, BX; SARQ $63, BX; MOVQ SI, CX; SUBQ BX, CX; SARQ $1, CX; MOVQ CX, R8; NEGQ R8
+#line 25 "neural.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 296(SP), R9; MOVQ $576460752303423488, BX; LEAQ (CX)(BX*1), CX
+#line 25 "neural.go"
+	MOVQ $1152921504606846976, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R9; SARQ $1, SI; NEGQ SI; MOVQ $-288230376151711744, BX
+#line 25 "neural.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(DI*1), BX; LEAQ -2(BX), BX; SARQ $1, BX; LEAQ 1(BX), DI; MOVQ $288230376151711744, BX
+#line 25 "neural.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; CMPQ SI, R8; CMOVQLT R8, SI; LEAQ (AX)(R8*1), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 312(SP), CX
+#line 25 "neural.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ R13, DI
+#line 25 "neural.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 208(SP); MOVQ SI, 200(SP)
+l9:
+#line 25 "neural.go"
+	CMPQ DI, 208(SP); JNE l10; CMPQ SI, 200(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 216(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 25 "neural.go"
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 344(SP), R11; SUBQ R10, R11; MOVQ 160(SP), BX
+#line 25 "neural.go"
+	CMPQ BX, R11; JLT l8; JMP l6
+l13:
+#line 25 "neural.go"
+	MOVQ 328(SP), BX; SUBQ 160(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 200(SP), BX; CMPQ BX, 208(SP); JLE l12; MOVQ 200(SP), BX; SUBQ 208(SP), BX
+#line 25 "neural.go"
+	CMPQ BX, $8; JCS l12; MOVQ 160(SP), BX; LEAQ 2(BX), R9; MOVQ 208(SP), R8; MOVQ 200(SP), DI; MOVQ 216(SP), CX
+l16:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R11
+#line 25 "neural.go"
+	MOVQ (R11), R13; MOVQ CX, R10; IMULQ R13, R10; MOVQ R10, 128(SP); MOVQ 128(SP), BX; NEGQ BX; MOVQ BX, 128(SP); MOVQ R10, BX; SARQ $63, BX
+#line 25 "neural.go"
+	MOVQ R10, SI; SUBQ BX, SI; SARQ $1, SI; MOVQ SI, DX; NEGQ DX; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS AX; LEAQ 536870912(R13), BX
+#line 25 "neural.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, AX; MOVQ $576460752303423488, BX; LEAQ (SI)(BX*1), SI; MOVQ $1152921504606846976, BX
+#line 25 "neural.go"
+	CMPQ SI, BX; SETLS BX; ANDQ BX, AX; MOVQ 16(R11), R13; MOVQ 40(R11), BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(R11), SI; MOVQ 88(R11), BX
+#line 25 "neural.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; SARQ $1, R10; NEGQ R10; MOVQ $-288230376151711744, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 128(SP), BX
+#line 25 "neural.go"
+	LEAQ (BX)(SI*1), BX; LEAQ -2(BX), BX; SARQ $1, BX; LEAQ 1(BX), BX; MOVQ $288230376151711744, SI; CMPQ BX, SI; CMOVQGT SI, BX
+#line 25 "neural.go"
+	CMPQ R10, DX; CMOVQLT DX, R10; LEAQ (DX)(R13*1), SI; CMPQ BX, SI; CMOVQGT SI, BX; CMPQ R8, R10; CMOVQLT R10, R8; CMPQ DI, BX; CMOVQGT BX, DI
+#line 25 "neural.go"
+	MOVQ R8, BX; CMPB AX, $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $73, R12; JGE l16; JMP l17
+l15:
+#line 25 "neural.go"
+	CMPQ DI, R8; JLE l12; MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, $8; JCS l12; MOVQ R8, 120(SP); MOVQ DI, 88(SP); MOVQ R9, 96(SP); JMP l14
+l17:
+#line 25 "neural.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 25 "neural.go"
+	LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l16
+l28:
+#line 27 "neural.go"
+	MOVQ SI, DI; MOVQ $3, BX; MOVQ BX, 400(SP); JMP l1
+l29:
+#line 28 "neural.go"
+	MOVQ BX, DI; MOVQ 152(SP), BX; MOVQ BX, 104(SP); MOVQ $4, BX; MOVQ BX, 400(SP); JMP l1
+l30:
+#line 28 "neural.go"
+	MOVQ BX, DI; MOVQ 144(SP), BX; MOVQ BX, 104(SP); MOVQ $5, BX; MOVQ BX, 400(SP); JMP l1
+l31:
+#line 28 "neural.go"
+	MOVQ AX, 104(SP); MOVQ $6, BX; MOVQ BX, 400(SP); JMP l1
+l32:
+#line 29 "neural.go"
+	MOVQ SI, DI; MOVQ AX, 104(SP); MOVQ $9, BX; MOVQ BX, 400(SP); JMP l1
+l33:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 56(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), R9; SUBQ 80(R14), R8; MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 336(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; SUBQ R14, 320(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; SUBQ R14, 304(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 56(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), R9; ADDQ 80(R14), R8; MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 336(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; ADDQ R14, 320(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; ADDQ R14, 304(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l26
+l34:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 336(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; SUBQ R14, 320(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; SUBQ R14, 304(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 336(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; ADDQ R14, 320(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; ADDQ R14, 304(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l24
+l45:
+#line 29 "neural.go"
+	VMOVNTPS Y2, (DI)(SI*8); VMOVNTPS Y0, 32(DI)(SI*8); JMP l46
+l47:
+#line 29 "neural.go"
+	VMOVNTPS Y2, (CX)(SI*8); VMOVNTPS Y0, 32(CX)(SI*8); JMP l48
+l50:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 56(R14), R9; SUBQ 56(R14), R8; SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 32(R14), R12; SUBQ 32(R14), R11; SUBQ 80(R14), DI
+#line 25 "neural.go"
+	SUBQ 80(R14), CX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 56(R14), R9; ADDQ 56(R14), R8; ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 32(R14), R12; ADDQ 32(R14), R11; ADDQ 80(R14), DI
+#line 25 "neural.go"
+	ADDQ 80(R14), CX; LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l44
+l51:
+#line 25 "neural.go"
+	MOVQ R12, DX; MOVQ SI, 272(SP); MOVQ 88(SP), R13; MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 80(SP), BX; MOVQ BX, 256(SP)
+#line 25 "neural.go"
+	VMOVUPS volley_ropeKernel_AVX2Data<>+0(SB), Y5
+#line 26 "neural.go"
+	MOVQ args+8(FP), CX
+#line 26 "neural.go"
+	MOVQ (CX), BX; MOVQ BX, 248(SP)
+#line 27 "neural.go"
+	MOVQ 56(CX), BX; MOVQ BX, 240(SP)
+#line 28 "neural.go"
+	MOVQ 8(CX), BX; MOVQ BX, 232(SP); MOVQ 32(CX), BX; MOVQ BX, 224(SP); MOVQ 80(CX), AX
+l54:
+#line 25 "neural.go"
+	MOVQ 272(SP), R8
+#line 26 "neural.go"
+	MOVQ 112(SP), R12; IMULQ 248(SP), R12; MOVQ R12, BX; SARQ $63, BX; MOVQ R12, CX; SUBQ BX, CX; SARQ $1, CX
+#line 27 "neural.go"
+	MOVQ 240(SP), BX; LEAQ (BX)(R12*4), R11
+#line 28 "neural.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(CX*4), R10; MOVQ 224(SP), BX; LEAQ (BX)(CX*4), R9
+l56:
+#line 25 "neural.go"
+	MOVQ R13, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 27 "neural.go"
+	SHLQ $1, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0; VPMASKMOVD (R11)(R8*8), Y0, Y2; LEAQ -8(CX), BX
+#line 27 "neural.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0; VPMASKMOVD 32(R11)(R8*8), Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y4
+#line 27 "neural.go"
+	VSHUFPS $0xdd, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y2
+#line 28 "neural.go"
+	VPMASKMOVD (R10)(R8*4), Y3, Y0; VMULPS Y0, Y4, Y1; VPMASKMOVD (R9)(R8*4), Y3, Y0; VMULPS Y0, Y2, Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 512(R14)
+#line 28 "neural.go"
+	VMOVMSKPS Y3, SI; MOVQ SI, CX; MOVQ R8, BX; SHLQ $1, BX; LEAQ (R12)(BX*1), BX; LEAQ (AX)(BX*4), DI
+l57:
+#line 28 "neural.go"
+	TZCNTQ CX, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l57
+#line 29 "neural.go"
+	VPMASKMOVD (R9)(R8*4), Y3, Y0; VMULPS Y0, Y4, Y1; VPMASKMOVD (R10)(R8*4), Y3, Y0; VMULPS Y0, Y2, Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 512(R14)
+l58:
+#line 29 "neural.go"
+	TZCNTQ SI, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, 4(DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58
+#line 25 "neural.go"
+	LEAQ 8(R8), R8; CMPQ R8, R13; JGE l55; SUBQ $306, DX; JGE l56; JMP l59
+l55:
+#line 25 "neural.go"
+	MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 256(SP); JGE l53; SUBQ $318, DX; JGE l54; JMP l60
+l53:
+#line 25 "neural.go"
+	MOVQ DX, R12; JMP l52
+l59:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 56(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), R9; SUBQ 80(R14), AX; MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 56(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), R9; ADDQ 80(R14), AX; MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l60:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 80(R14), AX; MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 80(R14), AX; MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
+l61:
+#line 25 "neural.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 25 "neural.go"
+	LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l37
+l62:
+#line 25 "neural.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 25 "neural.go"
+	LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+pause:
+#line 25 "neural.go"
+	LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ R9, 408(SP); MOVQ CX, 416(SP); MOVQ R8, 424(SP); MOVQ DI, 432(SP); MOVQ DX, 440(SP); MOVQ R12, 448(SP)
+#line 25 "neural.go"
+	MOVQ R13, 456(SP); MOVQ R11, 464(SP); MOVQ R10, 472(SP); MOVQ AX, 480(SP); MOVQ SI, 488(SP); VMOVUPS Y5, 1024(R14)
+#line 25 "neural.go"
+	MOVQ task+0(FP), AX
+#line 25 "neural.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ 408(SP), R9
+#line 25 "neural.go"
+	MOVQ 416(SP), CX; MOVQ 424(SP), R8; MOVQ 432(SP), DI; MOVQ 440(SP), DX; MOVQ 448(SP), R12; MOVQ 456(SP), R13; MOVQ 464(SP), R11
+#line 25 "neural.go"
+	MOVQ 472(SP), R10; MOVQ 480(SP), AX; MOVQ 488(SP), SI; VMOVUPS 1024(R14), Y5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 25 "neural.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 25 "neural.go"
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+stop:
+#line 25 "neural.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_ropeKernel_AVX512Data<>+0(SB)/8, $0x200000000
+DATA volley_ropeKernel_AVX512Data<>+8(SB)/8, $0x600000004
+DATA volley_ropeKernel_AVX512Data<>+16(SB)/8, $0xa00000008
+DATA volley_ropeKernel_AVX512Data<>+24(SB)/8, $0xe0000000c
+DATA volley_ropeKernel_AVX512Data<>+32(SB)/8, $0x1200000010
+DATA volley_ropeKernel_AVX512Data<>+40(SB)/8, $0x1600000014
+DATA volley_ropeKernel_AVX512Data<>+48(SB)/8, $0x1a00000018
+DATA volley_ropeKernel_AVX512Data<>+56(SB)/8, $0x1e0000001c
+DATA volley_ropeKernel_AVX512Data<>+64(SB)/8, $0x300000001
+DATA volley_ropeKernel_AVX512Data<>+72(SB)/8, $0x700000005
+DATA volley_ropeKernel_AVX512Data<>+80(SB)/8, $0xb00000009
+DATA volley_ropeKernel_AVX512Data<>+88(SB)/8, $0xf0000000d
+DATA volley_ropeKernel_AVX512Data<>+96(SB)/8, $0x1300000011
+DATA volley_ropeKernel_AVX512Data<>+104(SB)/8, $0x1700000015
+DATA volley_ropeKernel_AVX512Data<>+112(SB)/8, $0x1b00000019
+DATA volley_ropeKernel_AVX512Data<>+120(SB)/8, $0x1f0000001d
+DATA volley_ropeKernel_AVX512Data<>+128(SB)/8, $0x1000000000
+DATA volley_ropeKernel_AVX512Data<>+136(SB)/8, $0x1100000001
+DATA volley_ropeKernel_AVX512Data<>+144(SB)/8, $0x1200000002
+DATA volley_ropeKernel_AVX512Data<>+152(SB)/8, $0x1300000003
+DATA volley_ropeKernel_AVX512Data<>+160(SB)/8, $0x1400000004
+DATA volley_ropeKernel_AVX512Data<>+168(SB)/8, $0x1500000005
+DATA volley_ropeKernel_AVX512Data<>+176(SB)/8, $0x1600000006
+DATA volley_ropeKernel_AVX512Data<>+184(SB)/8, $0x1700000007
+DATA volley_ropeKernel_AVX512Data<>+192(SB)/8, $0x1800000008
+DATA volley_ropeKernel_AVX512Data<>+200(SB)/8, $0x1900000009
+DATA volley_ropeKernel_AVX512Data<>+208(SB)/8, $0x1a0000000a
+DATA volley_ropeKernel_AVX512Data<>+216(SB)/8, $0x1b0000000b
+DATA volley_ropeKernel_AVX512Data<>+224(SB)/8, $0x1c0000000c
+DATA volley_ropeKernel_AVX512Data<>+232(SB)/8, $0x1d0000000d
+DATA volley_ropeKernel_AVX512Data<>+240(SB)/8, $0x1e0000000e
+DATA volley_ropeKernel_AVX512Data<>+248(SB)/8, $0x1f0000000f
+DATA volley_ropeKernel_AVX512Data<>+256(SB)/8, $0x100000000
+DATA volley_ropeKernel_AVX512Data<>+264(SB)/8, $0x300000002
+DATA volley_ropeKernel_AVX512Data<>+272(SB)/8, $0x500000004
+DATA volley_ropeKernel_AVX512Data<>+280(SB)/8, $0x700000006
+DATA volley_ropeKernel_AVX512Data<>+288(SB)/8, $0x900000008
+DATA volley_ropeKernel_AVX512Data<>+296(SB)/8, $0xb0000000a
+DATA volley_ropeKernel_AVX512Data<>+304(SB)/8, $0xd0000000c
+DATA volley_ropeKernel_AVX512Data<>+312(SB)/8, $0xf0000000e
+GLOBL volley_ropeKernel_AVX512Data<>(SB), RODATA|NOPTR, $320
+
+#line 25 "neural.go"
+TEXT ·volley_ropeKernel_AVX512(SB), 0, $1032-24
+#line 25 "neural.go"
+	NO_LOCAL_POINTERS; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+#line 25 "neural.go"
+	MOVQ args+8(FP), DI
+#line 25 "neural.go"
+	MOVQ 64(DI), SI; SHLQ $2, SI; MOVQ 80(DI), R8; MOVQ 56(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 184(SP)
+#line 25 "neural.go"
+	MOVQ 88(DI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 184(SP), BX; ANDQ CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
+#line 25 "neural.go"
+	ANDQ $1, BX; MOVQ BX, 184(SP); MOVQ 16(DI), SI; SHLQ $2, SI; MOVQ 8(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
+#line 25 "neural.go"
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 184(SP), BX; ANDQ CX, BX; MOVQ BX, 184(SP); MOVQ 40(DI), SI; SHLQ $2, SI; MOVQ 32(DI), BX
+#line 25 "neural.go"
+	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 184(SP), BX; ANDQ CX, BX
+#line 25 "neural.go"
+	MOVQ BX, 184(SP)
+#line 25 "neural.go"
+	MOVQ task+0(FP), CX
+#line 25 "neural.go"
+	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 256(SP); MOVQ 192(SP), BX; MOVQ BX, 248(SP); MOVQ 192(SP), BX; MOVQ BX, 272(SP)
+#line 25 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 392(SP); MOVQ (CX), BX; MOVQ BX, 408(SP); MOVQ 8(CX), BX; MOVQ BX, 320(SP); MOVQ 320(SP), CX; SUBQ 408(SP), CX
+#line 25 "neural.go"
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX
+#line 25 "neural.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 416(SP)
+l4:
+#line 25 "neural.go"
+	MOVQ 192(SP), BX; MOVQ BX, 168(SP); MOVQ 272(SP), BX; CMPQ BX, 168(SP); JLE l5
+l6:
+#line 25 "neural.go"
+	MOVQ 272(SP), SI; SUBQ 168(SP), SI; MOVQ 256(SP), BX; MOVQ BX, 144(SP); MOVQ 248(SP), BX; MOVQ BX, 80(SP); MOVQ 168(SP), BX; MOVQ 312(SP), CX
+#line 25 "neural.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 272(SP), CX; CMPQ SI, 416(SP); CMOVQLT CX, BX; MOVQ BX, 112(SP)
+#line 25 "neural.go"
+	CMPQ SI, $2; JLT l13
+l14:
+l12:
+#line 25 "neural.go"
+	MOVQ 112(SP), BX; MOVQ BX, 192(SP); MOVQ 408(SP), CX; MOVQ 144(SP), DX; MOVQ 80(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; SUBQ 144(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, 216(SP); MOVQ 112(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; SUBQ 168(SP), BX; MOVQ BX, 208(SP); MOVQ 112(SP), BX; LEAQ -2(BX), BX
+#line 25 "neural.go"
+	MOVQ BX, 288(SP)
+l19:
+#line 25 "neural.go"
+	CMPQ CX, DX; JGE l20; MOVQ R13, 136(SP); MOVQ CX, 400(SP); MOVQ DX, 176(SP); MOVQ 168(SP), BX; MOVQ BX, 200(SP); MOVQ 112(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, 384(SP)
+#line 26 "neural.go"
+	MOVQ args+8(FP), CX
+#line 26 "neural.go"
+	MOVQ (CX), BX; MOVQ BX, 376(SP)
+#line 27 "neural.go"
+	MOVQ $2, BX; MOVQ BX, 424(SP); MOVQ 64(CX), BX; MOVQ BX, 120(SP); MOVQ 56(CX), BX; MOVQ BX, 368(SP)
+#line 28 "neural.go"
+	MOVQ 16(CX), BX; MOVQ BX, 160(SP); MOVQ 8(CX), BX; MOVQ BX, 352(SP); MOVQ 40(CX), BX; MOVQ BX, 152(SP); MOVQ 32(CX), BX; MOVQ BX, 344(SP)
+#line 28 "neural.go"
+	MOVQ 88(CX), AX; MOVQ 80(CX), BX; MOVQ BX, 328(SP)
+l24:
+#line 25 "neural.go"
+	MOVQ 400(SP), CX
+#line 26 "neural.go"
+	MOVQ 200(SP), R12; IMULQ 376(SP), R12; MOVQ R12, BX; SARQ $63, BX; MOVQ R12, R13; SUBQ BX, R13; SARQ $1, R13
+#line 27 "neural.go"
+	MOVQ 368(SP), BX; LEAQ (BX)(R12*4), R11
+#line 28 "neural.go"
+	MOVQ 352(SP), BX; LEAQ (BX)(R13*4), R10; MOVQ 344(SP), BX; LEAQ (BX)(R13*4), R9; MOVQ 328(SP), BX; LEAQ (BX)(R12*4), R8
+l26:
+#line 27 "neural.go"
+	MOVQ CX, BX; SHLQ $1, BX; LEAQ (R12)(BX*1), DI; CMPQ DI, 120(SP); JCC l1; VMOVSS (R11)(CX*8), X3; LEAQ 1(DI), SI; CMPQ SI, 120(SP); JCC l28
+#line 27 "neural.go"
+	VMOVSS 4(R11)(CX*8), X2
+#line 28 "neural.go"
+	LEAQ (R13)(CX*1), BX; CMPQ BX, 160(SP); JCC l29; VMOVSS (R10)(CX*4), X0; VMULSS X0, X3, X1; CMPQ BX, 152(SP); JCC l30; VMOVSS (R9)(CX*4), X0
+#line 28 "neural.go"
+	VMULSS X0, X2, X0; VSUBSS X0, X1, X0; CMPQ DI, AX; JCC l31; VMOVSS X0, (R8)(CX*8)
+#line 29 "neural.go"
+	VMOVSS (R9)(CX*4), X0; VMULSS X0, X3, X1; VMOVSS (R10)(CX*4), X0; VMULSS X0, X2, X0; VADDSS X0, X1, X0; CMPQ SI, AX; JCC l32
+#line 29 "neural.go"
+	VMOVSS X0, 4(R8)(CX*8)
+#line 25 "neural.go"
+	LEAQ 1(CX), CX; CMPQ CX, 176(SP); JGE l25; SUBQ $69, 136(SP); JGE l26; JMP l33
+l25:
+#line 25 "neural.go"
+	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 384(SP); JGE l23; SUBQ $81, 136(SP); JGE l24; JMP l34
+l23:
+#line 25 "neural.go"
+	MOVQ 136(SP), R13
+l20:
+#line 25 "neural.go"
+	CMPQ DX, 320(SP); JEQ l18; MOVQ 144(SP), BX; CMPQ BX, 80(SP); JGE l35; MOVQ 168(SP), BX; MOVQ BX, 104(SP)
+l37:
+#line 25 "neural.go"
+	MOVQ 104(SP), CX; MOVQ 144(SP), SI; MOVQ CX, 88(SP); MOVQ 112(SP), BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX; CMPQ BX, 144(SP); JLE l38
+#line 25 "neural.go"
+	MOVQ 216(SP), BX; CMPQ BX, $32; JCS l38; MOVQ 112(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l39
+l40:
+#line 25 "neural.go"
+	MOVQ 88(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 104(SP); MOVQ R13, 64(SP); MOVQ 80(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 72(SP); MOVQ 88(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, 48(SP); CMPQ SI, 72(SP); JGE l42
+#line 25 "neural.go"
+	MOVQ args+8(FP), BX
+#line 25 "neural.go"
+	MOVQ 88(BX), R11; SHLQ $2, R11; MOVQ 32(BX), DI; MOVQ 80(BX), CX; MOVQ DI, R12; SUBQ CX, R12; MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ CX, R9
+#line 25 "neural.go"
+	SUBQ DI, R9; MOVQ 8(BX), DI; MOVQ DI, R8; SUBQ CX, R8; MOVQ 16(BX), BX; SHLQ $2, BX; SUBQ DI, CX; CMPQ R11, R12; JHI l41
+#line 25 "neural.go"
+	CMPQ R10, R9; JHI l41; CMPQ R11, R8; JHI l41; CMPQ BX, CX; JHI l41; MOVQ 72(SP), BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, 96(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), CX
+#line 25 "neural.go"
+	MOVQ (CX), DI; MOVQ 48(SP), BX; IMULQ DI, BX; MOVQ 80(CX), DI; MOVQ SI, CX; SHLQ $3, CX; SHLQ $2, BX; LEAQ (CX)(BX*1), BX; LEAQ (BX)(DI*1), CX
+#line 25 "neural.go"
+	ANDQ $63, CX; SHRQ $3, CX; CMPQ CX, $0; JEQ l43; LEAQ 96(SI), DI; MOVQ 80(SP), BX; CMPQ BX, DI; JLT l43; CMPB 184(SP), $0; JEQ l43
+#line 25 "neural.go"
+	MOVQ SI, 32(SP); MOVQ CX, 96(SP)
+l43:
+#line 25 "neural.go"
+	MOVQ task+0(FP), CX
+#line 25 "neural.go"
+	MOVQ 160(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, $2097152; SETGT DI; MOVQ 168(CX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, DI
+#line 25 "neural.go"
+	MOVQ $63, BX; MOVQ $-1, DX; CMPB DI, $0; CMOVQNE BX, DX
+#line 25 "neural.go"
+	MOVQ args+8(FP), CX
+#line 25 "neural.go"
+	MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ 80(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), R11
+#line 26 "neural.go"
+	MOVQ (CX), DI; MOVQ 48(SP), BX; IMULQ DI, BX; MOVQ BX, 48(SP); MOVQ 48(SP), R8; SARQ $63, R8; MOVQ 48(SP), BX; LEAQ (DI)(BX*1), AX
+#line 26 "neural.go"
+	MOVQ AX, BX; SARQ $63, BX; MOVQ 48(SP), DI; SUBQ R8, DI; MOVQ AX, R10; SUBQ BX, R10; SARQ $1, DI; SARQ $1, R10
+#line 27 "neural.go"
+	MOVQ 56(CX), CX; MOVQ 48(SP), BX; LEAQ (CX)(BX*4), R9; VMOVUPS volley_ropeKernel_AVX512Data<>+0(SB), Z27; LEAQ (CX)(AX*4), R8
+#line 27 "neural.go"
+	VMOVUPS volley_ropeKernel_AVX512Data<>+64(SB), Z26
+#line 28 "neural.go"
+	LEAQ (R11)(DI*4), R13; LEAQ (R11)(R10*4), R12; MOVQ 40(SP), BX; LEAQ (BX)(DI*4), R11; MOVQ 40(SP), BX; LEAQ (BX)(R10*4), R10
+#line 29 "neural.go"
+	VMOVUPS volley_ropeKernel_AVX512Data<>+128(SB), Z25; VMOVUPS volley_ropeKernel_AVX512Data<>+192(SB), Z24; MOVQ 56(SP), BX; MOVQ 48(SP), CX
+#line 29 "neural.go"
+	LEAQ (BX)(CX*4), DI; MOVQ 56(SP), BX; LEAQ (BX)(AX*4), CX
+l44:
+l46:
+#line 27 "neural.go"
+	VMOVUPS (R9)(SI*8), Z17; VMOVUPS 64(R9)(SI*8), Z3; VMOVUPS Z17, Z23; VPERMT2D Z3, Z27, Z23; VMOVUPS 128(R9)(SI*8), Z12
+#line 27 "neural.go"
+	VMOVUPS 192(R9)(SI*8), Z2; VMOVUPS Z12, Z22; VPERMT2D Z2, Z27, Z22; VMOVUPS (R8)(SI*8), Z9; VMOVUPS 64(R8)(SI*8), Z1; VMOVUPS Z9, Z14
+#line 27 "neural.go"
+	VPERMT2D Z1, Z27, Z14; VMOVUPS 128(R8)(SI*8), Z8; VMOVUPS 192(R8)(SI*8), Z0; VMOVUPS Z8, Z11; VPERMT2D Z0, Z27, Z11; VPERMT2D Z3, Z26, Z17
+#line 27 "neural.go"
+	VPERMT2D Z2, Z26, Z12; VPERMT2D Z1, Z26, Z9; VPERMT2D Z0, Z26, Z8
+#line 28 "neural.go"
+	VMOVUPS (R13)(SI*4), Z18; VMOVUPS 64(R13)(SI*4), Z19; VMOVUPS (R12)(SI*4), Z20; VMOVUPS 64(R12)(SI*4), Z21; VMULPS Z18, Z23, Z10
+#line 28 "neural.go"
+	VMULPS Z19, Z22, Z13; VMULPS Z20, Z14, Z15; VMULPS Z21, Z11, Z16; VMOVUPS (R11)(SI*4), Z4; VMOVUPS 64(R11)(SI*4), Z5; VMOVUPS (R10)(SI*4), Z6
+#line 28 "neural.go"
+	VMOVUPS 64(R10)(SI*4), Z7; VMULPS Z4, Z17, Z0; VMULPS Z5, Z12, Z1; VMULPS Z6, Z9, Z2; VMULPS Z7, Z8, Z3; VSUBPS Z0, Z10, Z10
+#line 28 "neural.go"
+	VSUBPS Z1, Z13, Z13; VSUBPS Z2, Z15, Z15; VSUBPS Z3, Z16, Z16
+#line 29 "neural.go"
+	VMULPS Z4, Z23, Z4; VMULPS Z5, Z22, Z5; VMULPS Z6, Z14, Z6; VMULPS Z7, Z11, Z7; VMULPS Z18, Z17, Z0; VMULPS Z19, Z12, Z1; VMULPS Z20, Z9, Z2
+#line 29 "neural.go"
+	VMULPS Z21, Z8, Z3; VADDPS Z0, Z4, Z0; VADDPS Z1, Z5, Z1; VADDPS Z2, Z6, Z4; VADDPS Z3, Z7, Z3; VMOVUPS Z10, Z2; VPERMT2D Z0, Z25, Z2
+#line 29 "neural.go"
+	VPERMT2D Z0, Z24, Z10; VMOVUPS Z13, Z0; VPERMT2D Z1, Z25, Z0; VPERMT2D Z1, Z24, Z13; LEAQ (DI)(SI*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l47
+#line 29 "neural.go"
+	VMOVUPS Z2, (DI)(SI*8); VMOVUPS Z10, 64(DI)(SI*8); VMOVUPS Z0, 128(DI)(SI*8); VMOVUPS Z13, 192(DI)(SI*8)
+l48:
+#line 29 "neural.go"
+	VMOVUPS Z15, Z0; VPERMT2D Z4, Z25, Z0; VPERMT2D Z4, Z24, Z15; VMOVUPS Z16, Z1; VPERMT2D Z3, Z25, Z1; VPERMT2D Z3, Z24, Z16
+#line 29 "neural.go"
+	LEAQ (CX)(SI*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l49; VMOVUPS Z0, (CX)(SI*8); VMOVUPS Z15, 64(CX)(SI*8); VMOVUPS Z1, 128(CX)(SI*8)
+#line 29 "neural.go"
+	VMOVUPS Z16, 192(CX)(SI*8)
+l50:
+#line 25 "neural.go"
+	MOVQ 24(SP), BX; CMPQ BX, $174762; JLE l51; PREFETCHT1 2048(R9)(SI*8); PREFETCHT1 2112(R9)(SI*8); PREFETCHT1 2176(R9)(SI*8)
+#line 25 "neural.go"
+	PREFETCHT1 2240(R9)(SI*8); PREFETCHT1 2048(R8)(SI*8); PREFETCHT1 2112(R8)(SI*8); PREFETCHT1 2176(R8)(SI*8); PREFETCHT1 2240(R8)(SI*8)
+#line 25 "neural.go"
+	PREFETCHT1 2048(R13)(SI*4); PREFETCHT1 2112(R13)(SI*4); PREFETCHT1 2048(R12)(SI*4); PREFETCHT1 2112(R12)(SI*4); PREFETCHT1 2048(R11)(SI*4)
+#line 25 "neural.go"
+	PREFETCHT1 2112(R11)(SI*4); PREFETCHT1 2048(R10)(SI*4); PREFETCHT1 2112(R10)(SI*4)
+l51:
+#line 25 "neural.go"
+	LEAQ 32(SI), SI; CMPQ SI, 32(SP); JGE l45; SUBQ $233, 64(SP); JGE l46; JMP l52
+l45:
+#line 25 "neural.go"
+	MOVQ 32(SP), BX; CMPQ BX, 72(SP); JEQ l53; SUBQ 96(SP), SI; MOVQ 72(SP), BX; MOVQ BX, 32(SP); JMP l44
+l53:
+#line 25 "neural.go"
+	MOVQ 80(SP), BX; CMPQ BX, SI; JLE l54; CMPB 184(SP), $0; JEQ l54; MOVQ 80(SP), BX; LEAQ -32(BX), SI; JMP l44
+l54:
+l42:
+l41:
+#line 25 "neural.go"
+	MOVQ 64(SP), R13
+l38:
+#line 25 "neural.go"
+	CMPQ SI, 80(SP); JLT l55
+l56:
+#line 25 "neural.go"
+	MOVQ 104(SP), BX; CMPQ BX, 112(SP); JGE l36; SUBQ $859, R13; JGE l37; JMP l63
+l36:
+l35:
+#line 25 "neural.go"
+	MOVQ 80(SP), CX; MOVQ 320(SP), DX; JMP l19
+l18:
+#line 25 "neural.go"
+	MOVQ 192(SP), BX; CMPQ BX, 392(SP); JGE l3; SUBQ $1293, R13; JGE l4; JMP l64
+l3:
+#line 25 "neural.go"
+	MOVQ task+0(FP), BX
+#line 25 "neural.go"
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
+l65:
+#line 25 "neural.go"
+	MOVQ $0, BX
+#line 25 "neural.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 25 "neural.go"
+	MOVQ task+0(FP), SI
+#line 25 "neural.go"
+	MOVQ DI, 136(SI); MOVQ 120(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 200(SP), BX; MOVQ BX, 128(SI); MOVQ 424(SP), BX
+#line 25 "neural.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 25 "neural.go"
+	MOVQ task+0(FP), CX
+#line 25 "neural.go"
+	MOVQ 24(CX), BX; MOVQ BX, 360(SP); MOVQ 168(SP), R11; MOVQ $0, R10; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 336(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), CX
+#line 25 "neural.go"
+	MOVQ (CX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 304(SP); MOVQ 16(CX), AX
+#line 25 "neural.go"
+	MOVQ 40(CX), BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 64(CX), DX; MOVQ 88(CX), BX; CMPQ DX, BX; CMOVQGT BX, DX
+l8:
+#line 25 "neural.go"
+	MOVQ R11, SI; IMULQ 296(SP), SI; MOVQ SI, DI; NEGQ DI; MOVQ SI, BX; SARQ $63, BX; MOVQ SI, CX; SUBQ BX, CX; SARQ $1, CX; MOVQ CX, R8; NEGQ R8
+#line 25 "neural.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 304(SP), R9; MOVQ $576460752303423488, BX; LEAQ (CX)(BX*1), CX
+#line 25 "neural.go"
+	MOVQ $1152921504606846976, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R9; SARQ $1, SI; NEGQ SI; MOVQ $-288230376151711744, BX
+#line 25 "neural.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(DI*1), BX; LEAQ -2(BX), BX; SARQ $1, BX; LEAQ 1(BX), DI; MOVQ $288230376151711744, BX
+#line 25 "neural.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; CMPQ SI, R8; CMOVQLT R8, SI; LEAQ (AX)(R8*1), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 336(SP), CX
+#line 25 "neural.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ R12, DI
+#line 25 "neural.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 256(SP); MOVQ SI, 248(SP)
+l9:
+#line 25 "neural.go"
+	CMPQ DI, 256(SP); JNE l10; CMPQ SI, 248(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 272(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 25 "neural.go"
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 360(SP), R11; SUBQ R10, R11; MOVQ 168(SP), BX
+#line 25 "neural.go"
+	CMPQ BX, R11; JLT l8; JMP l6
+l13:
+#line 25 "neural.go"
+	MOVQ 392(SP), BX; SUBQ 168(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 248(SP), BX; CMPQ BX, 256(SP); JLE l12; MOVQ 248(SP), BX; SUBQ 256(SP), BX
+#line 25 "neural.go"
+	CMPQ BX, $32; JCS l12; MOVQ 168(SP), BX; LEAQ 2(BX), R9; MOVQ 256(SP), R8; MOVQ 248(SP), DI; MOVQ 272(SP), CX
+l16:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R11
+#line 25 "neural.go"
+	MOVQ (R11), R12; MOVQ CX, R10; IMULQ R12, R10; MOVQ R10, 128(SP); MOVQ 128(SP), BX; NEGQ BX; MOVQ BX, 128(SP); MOVQ R10, BX; SARQ $63, BX
+#line 25 "neural.go"
+	MOVQ R10, SI; SUBQ BX, SI; SARQ $1, SI; MOVQ SI, DX; NEGQ DX; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS AX; LEAQ 536870912(R12), BX
+#line 25 "neural.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, AX; MOVQ $576460752303423488, BX; LEAQ (SI)(BX*1), SI; MOVQ $1152921504606846976, BX
+#line 25 "neural.go"
+	CMPQ SI, BX; SETLS BX; ANDQ BX, AX; MOVQ 16(R11), R12; MOVQ 40(R11), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 64(R11), SI; MOVQ 88(R11), BX
+#line 25 "neural.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; SARQ $1, R10; NEGQ R10; MOVQ $-288230376151711744, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 128(SP), BX
+#line 25 "neural.go"
+	LEAQ (BX)(SI*1), BX; LEAQ -2(BX), BX; SARQ $1, BX; LEAQ 1(BX), BX; MOVQ $288230376151711744, SI; CMPQ BX, SI; CMOVQGT SI, BX
+#line 25 "neural.go"
+	CMPQ R10, DX; CMOVQLT DX, R10; LEAQ (DX)(R12*1), SI; CMPQ BX, SI; CMOVQGT SI, BX; CMPQ R8, R10; CMOVQLT R10, R8; CMPQ DI, BX; CMOVQGT BX, DI
+#line 25 "neural.go"
+	MOVQ R8, BX; CMPB AX, $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $73, R13; JGE l16; JMP l17
+l15:
+#line 25 "neural.go"
+	CMPQ DI, R8; JLE l12; MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, $32; JCS l12; MOVQ R8, 144(SP); MOVQ DI, 80(SP); MOVQ R9, 112(SP); JMP l14
+l17:
+#line 25 "neural.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 25 "neural.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l28:
+#line 27 "neural.go"
+	MOVQ SI, DI; MOVQ $3, BX; MOVQ BX, 424(SP); JMP l1
+l29:
+#line 28 "neural.go"
+	MOVQ BX, DI; MOVQ 160(SP), BX; MOVQ BX, 120(SP); MOVQ $4, BX; MOVQ BX, 424(SP); JMP l1
+l30:
+#line 28 "neural.go"
+	MOVQ BX, DI; MOVQ 152(SP), BX; MOVQ BX, 120(SP); MOVQ $5, BX; MOVQ BX, 424(SP); JMP l1
+l31:
+#line 28 "neural.go"
+	MOVQ AX, 120(SP); MOVQ $6, BX; MOVQ BX, 424(SP); JMP l1
+l32:
+#line 29 "neural.go"
+	MOVQ SI, DI; MOVQ AX, 120(SP); MOVQ $9, BX; MOVQ BX, 424(SP); JMP l1
+l33:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 56(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), R9; SUBQ 80(R14), R8; MOVQ 56(R14), R14; SUBQ R14, 368(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; SUBQ R14, 344(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; SUBQ R14, 328(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 56(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), R9; ADDQ 80(R14), R8; MOVQ 56(R14), R14; ADDQ R14, 368(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; ADDQ R14, 344(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; ADDQ R14, 328(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l26
+l34:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 56(R14), R14; SUBQ R14, 368(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; SUBQ R14, 344(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; SUBQ R14, 328(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 56(R14), R14; ADDQ R14, 368(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 352(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 32(R14), R14; ADDQ R14, 344(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 80(R14), R14; ADDQ R14, 328(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l24
+l39:
+#line 25 "neural.go"
+	MOVQ 208(SP), BX; CMPQ BX, $2; JLT l38; CMPB 184(SP), $0; JEQ l38; MOVQ 288(SP), BX; MOVQ BX, 88(SP); JMP l40
+l47:
+#line 29 "neural.go"
+	VMOVNTPS Z2, (DI)(SI*8); VMOVNTPS Z10, 64(DI)(SI*8); VMOVNTPS Z0, 128(DI)(SI*8); VMOVNTPS Z13, 192(DI)(SI*8); JMP l48
+l49:
+#line 29 "neural.go"
+	VMOVNTPS Z0, (CX)(SI*8); VMOVNTPS Z15, 64(CX)(SI*8); VMOVNTPS Z1, 128(CX)(SI*8); VMOVNTPS Z16, 192(CX)(SI*8); JMP l50
+l52:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 56(R14), R9; SUBQ 56(R14), R8; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 32(R14), R11; SUBQ 32(R14), R10; SUBQ 80(R14), DI
+#line 25 "neural.go"
+	SUBQ 80(R14), CX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 56(R14), R9; ADDQ 56(R14), R8; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 32(R14), R11; ADDQ 32(R14), R10; ADDQ 80(R14), DI
+#line 25 "neural.go"
+	ADDQ 80(R14), CX; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l46
+l55:
+#line 25 "neural.go"
+	MOVQ R13, R11; MOVQ SI, 280(SP); MOVQ 80(SP), R10; MOVQ 88(SP), R13; MOVQ 104(SP), BX; MOVQ BX, 264(SP); MOVQ $16, R12
+#line 25 "neural.go"
+	VMOVUPS volley_ropeKernel_AVX512Data<>+256(SB), Z5
+#line 26 "neural.go"
+	MOVQ args+8(FP), CX
+#line 26 "neural.go"
+	MOVQ (CX), BX; MOVQ BX, 240(SP)
+#line 27 "neural.go"
+	MOVQ 56(CX), BX; MOVQ BX, 232(SP); VMOVUPS volley_ropeKernel_AVX512Data<>+0(SB), Z4; VMOVUPS volley_ropeKernel_AVX512Data<>+64(SB), Z6
+#line 28 "neural.go"
+	MOVQ 8(CX), BX; MOVQ BX, 224(SP); MOVQ 32(CX), AX; MOVQ 80(CX), DX
+l58:
+#line 25 "neural.go"
+	MOVQ 280(SP), CX
+#line 26 "neural.go"
+	MOVQ R13, DI; IMULQ 240(SP), DI; MOVQ DI, BX; SARQ $63, BX; MOVQ DI, SI; SUBQ BX, SI; SARQ $1, SI
+#line 27 "neural.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(DI*4), R9
+#line 28 "neural.go"
+	MOVQ 224(SP), BX; LEAQ (BX)(SI*4), R8; LEAQ (AX)(SI*4), SI; LEAQ (DX)(DI*4), DI
+l60:
+#line 25 "neural.go"
+	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K2
+#line 27 "neural.go"
+	SHLQ $1, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU32.Z (R9)(CX*8), K1, Z2; LEAQ -16(BX), BX; VPBROADCASTD BX, Z0
+#line 27 "neural.go"
+	VPCMPD $1, Z0, Z5, K1; VMOVDQU32.Z 64(R9)(CX*8), K1, Z0; VMOVUPS Z2, Z1; VPERMT2D Z0, Z4, Z1; VPERMT2D Z0, Z6, Z2
+#line 28 "neural.go"
+	VMOVDQU32.Z (R8)(CX*4), K2, Z0; VMULPS Z0, Z1, Z3; VMOVDQU32.Z (SI)(CX*4), K2, Z0; VMULPS Z0, Z2, Z0; VSUBPS Z0, Z3, Z0; LEAQ (DI)(CX*8), BX
+#line 28 "neural.go"
+	KMOVW K2, K1; VPSCATTERDD Z0, K1, (BX)(Z4*4)
+#line 29 "neural.go"
+	VMOVDQU32.Z (SI)(CX*4), K2, Z0; VMULPS Z0, Z1, Z1; VMOVDQU32.Z (R8)(CX*4), K2, Z0; VMULPS Z0, Z2, Z0; VADDPS Z0, Z1, Z0
+#line 29 "neural.go"
+	KMOVW K2, K1; VPSCATTERDD Z0, K1, 4(BX)(Z4*4)
+#line 25 "neural.go"
+	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l59; SUBQ $447, R11; JGE l60; JMP l61
+l59:
+#line 25 "neural.go"
+	LEAQ 1(R13), R13; CMPQ R13, 264(SP); JGE l57; SUBQ $459, R11; JGE l58; JMP l62
+l57:
+#line 25 "neural.go"
+	MOVQ R11, R13; JMP l56
+l61:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 56(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), AX; SUBQ 32(R14), SI; SUBQ 80(R14), DX; SUBQ 80(R14), DI; MOVQ 56(R14), R14
+#line 25 "neural.go"
+	SUBQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 224(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 56(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), AX; ADDQ 32(R14), SI; ADDQ 80(R14), DX; ADDQ 80(R14), DI; MOVQ 56(R14), R14
+#line 25 "neural.go"
+	ADDQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 224(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l60
+l62:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	SUBQ 32(R14), AX; SUBQ 80(R14), DX; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; SUBQ R14, 224(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	ADDQ 32(R14), AX; ADDQ 80(R14), DX; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+#line 25 "neural.go"
+	MOVQ args+8(FP), R14
+#line 25 "neural.go"
+	MOVQ 8(R14), R14; ADDQ R14, 224(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l58
+l63:
+#line 25 "neural.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 25 "neural.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l37
+l64:
+#line 25 "neural.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 25 "neural.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+pause:
+#line 25 "neural.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ R9, 432(SP); MOVQ CX, 440(SP); MOVQ R8, 448(SP); MOVQ DI, 456(SP); MOVQ DX, 464(SP); MOVQ R12, 472(SP)
+#line 25 "neural.go"
+	MOVQ R13, 480(SP); MOVQ R11, 488(SP); MOVQ R10, 496(SP); MOVQ AX, 504(SP); VMOVUPS Z27, 0(R14); VMOVUPS Z26, 64(R14); VMOVUPS Z25, 128(R14)
+#line 25 "neural.go"
+	VMOVUPS Z24, 192(R14); MOVQ SI, 512(SP); VMOVUPS Z5, 256(R14); VMOVUPS Z4, 320(R14); VMOVUPS Z6, 384(R14)
+#line 25 "neural.go"
+	MOVQ task+0(FP), AX
+#line 25 "neural.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ 432(SP), R9
+#line 25 "neural.go"
+	MOVQ 440(SP), CX; MOVQ 448(SP), R8; MOVQ 456(SP), DI; MOVQ 464(SP), DX; MOVQ 472(SP), R12; MOVQ 480(SP), R13; MOVQ 488(SP), R11
+#line 25 "neural.go"
+	MOVQ 496(SP), R10; MOVQ 504(SP), AX; VMOVUPS 0(R14), Z27; VMOVUPS 64(R14), Z26; VMOVUPS 128(R14), Z25; VMOVUPS 192(R14), Z24; MOVQ 512(SP), SI
+#line 25 "neural.go"
+	VMOVUPS 256(R14), Z5; VMOVUPS 320(R14), Z4; VMOVUPS 384(R14), Z6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 25 "neural.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 25 "neural.go"
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+stop:
+#line 25 "neural.go"
+	MOVQ $1, ret+16(FP); RET
 
 DATA volley_grayScottKernel_AVX2Data<>+0(SB)/8, $0xc0800000c0800000
 DATA volley_grayScottKernel_AVX2Data<>+8(SB)/8, $0x3e23d70a3e23d70a
@@ -16645,6 +16266,676 @@ pause:
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 26 "physics.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_firKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_firKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_firKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_firKernel_AVX2Data<>+24(SB)/8, $0x700000006
+GLOBL volley_firKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
+
+#line 40 "physics.go"
+TEXT ·volley_firKernel_AVX2(SB), 0, $816-24
+#line 40 "physics.go"
+	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+#line 40 "physics.go"
+	MOVQ task+0(FP), CX
+#line 40 "physics.go"
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+l4:
+#line 40 "physics.go"
+	MOVQ task+0(FP), BX
+#line 40 "physics.go"
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+#line 40 "physics.go"
+	MOVQ args+8(FP), CX
+#line 40 "physics.go"
+	MOVQ (CX), DI; MOVQ DI, BX; NEGQ BX; MOVQ 16(CX), SI; LEAQ (BX)(SI*1), R10; MOVQ 40(CX), SI; LEAQ (BX)(SI*1), R8; MOVQ $576460752303423488, BX
+#line 40 "physics.go"
+	LEAQ (DI)(BX*1), SI; MOVQ $1152921504606846976, BX; CMPQ SI, BX; SETLS DI; MOVQ 64(CX), BX; LEAQ -1(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8
+#line 40 "physics.go"
+	MOVQ $0, CX; CMPQ R10, $0; SETGE BX; ANDQ BX, DI; MOVQ R9, SI; CMPQ SI, CX; CMOVQLT CX, SI; LEAQ 1(R8), CX; MOVQ 48(SP), BX
+#line 40 "physics.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 48(SP), DX; CMPQ SI, CX; CMOVQLT SI, DX; MOVQ 48(SP), BX
+#line 40 "physics.go"
+	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
+l7:
+#line 40 "physics.go"
+	CMPQ R9, DX; JLT l8
+l9:
+#line 40 "physics.go"
+	MOVQ R11, R8; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); CMPQ R9, 32(SP); JGE l31
+#line 40 "physics.go"
+	MOVQ task+0(FP), BX
+#line 40 "physics.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $31, SI; MOVQ $-1, BX
+#line 40 "physics.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 24(SP)
+#line 42 "physics.go"
+	VPXOR X9, X9, X9
+#line 42 "physics.go"
+	MOVQ args+8(FP), BX
+#line 42 "physics.go"
+	MOVQ (BX), DI
+#line 43 "physics.go"
+	MOVQ 8(BX), SI; MOVQ 32(BX), AX
+#line 45 "physics.go"
+	MOVQ 56(BX), R10
+l32:
+l34:
+#line 42 "physics.go"
+	VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX
+#line 43 "physics.go"
+	LEAQ (AX)(R9*4), CX
+l36:
+#line 42 "physics.go"
+	CMPQ BX, DI; JGE l35
+#line 43 "physics.go"
+	VMOVUPS (CX)(BX*4), Y1; VMOVUPS 32(CX)(BX*4), Y2; VMOVUPS 64(CX)(BX*4), Y3; VMOVUPS 96(CX)(BX*4), Y4; VPBROADCASTD (SI)(BX*4), Y0
+#line 43 "physics.go"
+	VFMADD231PS Y1, Y0, Y5; VFMADD231PS Y2, Y0, Y6; VFMADD231PS Y3, Y0, Y7; VFMADD231PS Y4, Y0, Y8
+#line 42 "physics.go"
+	LEAQ 1(BX), BX; SUBQ $36, R8; JGE l36; JMP l38
+l35:
+#line 45 "physics.go"
+	LEAQ (R10)(R9*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l39; VMOVUPS Y5, (R10)(R9*4); VMOVUPS Y6, 32(R10)(R9*4); VMOVUPS Y7, 64(R10)(R9*4)
+#line 45 "physics.go"
+	VMOVUPS Y8, 96(R10)(R9*4)
+l40:
+#line 40 "physics.go"
+	LEAQ 32(R9), R9; CMPQ R9, 32(SP); JGE l33; SUBQ $99, R8; JGE l34; JMP l41
+l33:
+#line 40 "physics.go"
+	MOVQ 40(SP), BX; CMPQ BX, R9; JLE l42
+#line 40 "physics.go"
+	MOVQ args+8(FP), CX
+#line 40 "physics.go"
+	MOVQ 16(CX), R12; SHLQ $2, R12; MOVQ 56(CX), R13; MOVQ 8(CX), R11; MOVQ R13, BX; SUBQ R11, BX; CMPQ R12, BX; SETLS R12; MOVQ 64(CX), DX
+#line 40 "physics.go"
+	SHLQ $2, DX; SUBQ R13, R11; CMPQ DX, R11; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 40(CX), R11; SHLQ $2, R11; MOVQ 32(CX), BX; MOVQ R13, CX
+#line 40 "physics.go"
+	SUBQ BX, CX; CMPQ R11, CX; SETLS CX; SUBQ R13, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R12; CMPB R12, $0; JEQ l42; MOVQ 40(SP), BX
+#line 40 "physics.go"
+	LEAQ -32(BX), R9; JMP l32
+l42:
+l31:
+#line 40 "physics.go"
+	MOVQ R8, R11; CMPQ R9, 40(SP); JLT l43
+l44:
+#line 40 "physics.go"
+	MOVQ 48(SP), DX; CMPQ R9, 48(SP); JLT l7
+l6:
+#line 40 "physics.go"
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $444, R11; JGE l4; JMP l54
+l3:
+#line 40 "physics.go"
+	MOVQ task+0(FP), BX
+#line 40 "physics.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l55; MFENCE
+l55:
+#line 40 "physics.go"
+	MOVQ $0, BX
+#line 40 "physics.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 40 "physics.go"
+	MOVQ task+0(FP), DI
+#line 40 "physics.go"
+	MOVQ 88(SP), BX; MOVQ BX, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 128(SP), BX; MOVQ BX, 128(DI)
+#line 40 "physics.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 40 "physics.go"
+	MOVQ R11, R10; MOVQ R9, R8; MOVQ DX, 56(SP); MOVQ 96(SP), BX; MOVQ BX, 128(SP); CMPQ R8, 56(SP); JGE l11
+#line 40 "physics.go"
+	VMOVUPS volley_firKernel_AVX2Data<>+0(SB), Y5
+#line 42 "physics.go"
+	VPXOR X4, X4, X4
+#line 42 "physics.go"
+	MOVQ args+8(FP), CX
+#line 42 "physics.go"
+	MOVQ (CX), R12
+#line 43 "physics.go"
+	MOVQ 16(CX), R13; MOVQ 8(CX), R11; MOVQ 40(CX), BX; MOVQ BX, 112(SP); MOVQ $7, SI; MOVQ 112(SP), R9; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $7, R9
+#line 43 "physics.go"
+	MOVQ 32(CX), BX; MOVQ BX, 80(SP)
+#line 45 "physics.go"
+	MOVQ 64(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 64(SP)
+#line 45 "physics.go"
+	MOVQ 64(SP), BX; SUBQ $7, BX; MOVQ BX, 64(SP); MOVQ 56(CX), BX; MOVQ BX, 72(SP)
+l13:
+#line 40 "physics.go"
+	MOVQ 56(SP), CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 42 "physics.go"
+	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, CX
+#line 43 "physics.go"
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), DI
+l15:
+#line 42 "physics.go"
+	CMPQ CX, R12; JGE l14
+#line 43 "physics.go"
+	CMPQ CX, R13; JCC l17; LEAQ (R8)(CX*1), SI; CMPQ R9, SI; JLS l19
+l20:
+#line 43 "physics.go"
+	VPMASKMOVD (DI)(CX*4), Y3, Y1; VPBROADCASTD (R11)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
+#line 42 "physics.go"
+	LEAQ 1(CX), CX; SUBQ $48, R10; JGE l15; JMP l23
+l14:
+#line 45 "physics.go"
+	MOVQ 64(SP), BX; CMPQ BX, R8; JLS l25
+l26:
+#line 45 "physics.go"
+	MOVQ 72(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R8*4)
+#line 40 "physics.go"
+	LEAQ 8(R8), R8; CMPQ R8, 56(SP); JGE l12; SUBQ $108, R10; JGE l13; JMP l29
+l12:
+l11:
+#line 40 "physics.go"
+	MOVQ R10, R11; MOVQ DX, R9; CMPQ DX, 48(SP); JEQ l6; JMP l9
+l17:
+#line 43 "physics.go"
+	VMOVMSKPS Y3, BX; TZCNTQ BX, BX; MOVQ CX, 88(SP); MOVQ R13, 112(SP); LEAQ (R8)(BX*1), SI; MOVQ $2, CX; JMP l1
+l19:
+#line 43 "physics.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 136(SP)
+l21:
+#line 43 "physics.go"
+	TZCNTQ 136(SP), AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 112(SP); JCS l22; LEAQ (R8)(AX*1), SI; MOVQ $3, CX; JMP l1
+l22:
+#line 43 "physics.go"
+	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l21; JMP l20
+l23:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	SUBQ 8(R14), R11; SUBQ 32(R14), DI; MOVQ 32(R14), R14; SUBQ R14, 80(SP)
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	MOVQ 56(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	ADDQ 8(R14), R11; ADDQ 32(R14), DI; MOVQ 32(R14), R14; ADDQ R14, 80(SP)
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	MOVQ 56(R14), R14; ADDQ R14, 72(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l15
+l25:
+#line 45 "physics.go"
+	VMOVMSKPS Y3, CX
+l27:
+#line 45 "physics.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), SI; CMPQ SI, 120(SP); JCS l28; MOVQ SI, 88(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 45 "physics.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	SUBQ 8(R14), R11; MOVQ 32(R14), R14; SUBQ R14, 80(SP)
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	MOVQ 56(R14), R14; SUBQ R14, 72(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	ADDQ 8(R14), R11; MOVQ 32(R14), R14; ADDQ R14, 80(SP)
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	MOVQ 56(R14), R14; ADDQ R14, 72(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l13
+l38:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), AX; SUBQ 32(R14), CX; SUBQ 56(R14), R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), AX; ADDQ 32(R14), CX; ADDQ 56(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l36
+l39:
+#line 45 "physics.go"
+	VMOVNTPS Y5, (R10)(R9*4); VMOVNTPS Y6, 32(R10)(R9*4); VMOVNTPS Y7, 64(R10)(R9*4); VMOVNTPS Y8, 96(R10)(R9*4); JMP l40
+l41:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), AX; SUBQ 56(R14), R10; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), AX; ADDQ 56(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l43:
+#line 40 "physics.go"
+	MOVQ R11, R8; MOVQ 40(SP), R10; CMPQ R9, R10; JGE l46; MOVQ $8, DX; VMOVUPS volley_firKernel_AVX2Data<>+0(SB), Y5
+#line 42 "physics.go"
+	VPXOR X4, X4, X4; MOVQ $0, R13
+#line 42 "physics.go"
+	MOVQ args+8(FP), BX
+#line 42 "physics.go"
+	MOVQ (BX), DI
+#line 43 "physics.go"
+	MOVQ 8(BX), SI; MOVQ 32(BX), R12
+#line 45 "physics.go"
+	MOVQ 56(BX), R11
+l48:
+#line 40 "physics.go"
+	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 42 "physics.go"
+	VMOVUPS Y4, Y2; MOVQ R13, BX
+#line 43 "physics.go"
+	LEAQ (R12)(R9*4), CX
+l50:
+#line 42 "physics.go"
+	CMPQ BX, DI; JGE l49
+#line 43 "physics.go"
+	VPMASKMOVD (CX)(BX*4), Y3, Y1; VPBROADCASTD (SI)(BX*4), Y0; VFMADD231PS Y1, Y0, Y2
+#line 42 "physics.go"
+	LEAQ 1(BX), BX; SUBQ $19, R8; JGE l50; JMP l52
+l49:
+#line 45 "physics.go"
+	VPMASKMOVD Y2, Y3, (R11)(R9*4)
+#line 40 "physics.go"
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l47; SUBQ $55, R8; JGE l48; JMP l53
+l47:
+l46:
+#line 40 "physics.go"
+	MOVQ R8, R11; MOVQ 40(SP), R9; JMP l44
+l52:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), R12; SUBQ 32(R14), CX; SUBQ 56(R14), R11; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), R12; ADDQ 32(R14), CX; ADDQ 56(R14), R11; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l50
+l53:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), R12; SUBQ 56(R14), R11; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), R12; ADDQ 56(R14), R11; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l54:
+#line 40 "physics.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 40 "physics.go"
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+pause:
+#line 40 "physics.go"
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ DX, 144(SP); MOVQ R8, 152(SP); VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); VMOVUPS Y4, 128(R14)
+#line 40 "physics.go"
+	VMOVUPS Y2, 192(R14); MOVQ CX, 160(SP); MOVQ R12, 168(SP); MOVQ R13, 176(SP); MOVQ R11, 184(SP); MOVQ R9, 192(SP); MOVQ DI, 200(SP)
+#line 40 "physics.go"
+	VMOVUPS Y9, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14); MOVQ BX, 208(SP); MOVQ SI, 216(SP); MOVQ AX, 224(SP)
+#line 40 "physics.go"
+	MOVQ R10, 232(SP)
+#line 40 "physics.go"
+	MOVQ task+0(FP), AX
+#line 40 "physics.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), DX
+#line 40 "physics.go"
+	MOVQ 152(SP), R8; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 160(SP), CX; MOVQ 168(SP), R12
+#line 40 "physics.go"
+	MOVQ 176(SP), R13; MOVQ 184(SP), R11; MOVQ 192(SP), R9; MOVQ 200(SP), DI; VMOVUPS 256(R14), Y9; VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7
+#line 40 "physics.go"
+	VMOVUPS 448(R14), Y8; MOVQ 208(SP), BX; MOVQ 216(SP), SI; MOVQ 224(SP), AX; MOVQ 232(SP), R10; CMPQ 16(SP), $0; JEQ resume0
+#line 40 "physics.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 40 "physics.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+stop:
+#line 40 "physics.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_firKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_firKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_firKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_firKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_firKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_firKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_firKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_firKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+GLOBL volley_firKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+
+#line 40 "physics.go"
+TEXT ·volley_firKernel_AVX512(SB), 0, $880-24
+#line 40 "physics.go"
+	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+#line 40 "physics.go"
+	MOVQ task+0(FP), CX
+#line 40 "physics.go"
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+l4:
+#line 40 "physics.go"
+	MOVQ task+0(FP), BX
+#line 40 "physics.go"
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+#line 40 "physics.go"
+	MOVQ args+8(FP), CX
+#line 40 "physics.go"
+	MOVQ (CX), DI; MOVQ DI, BX; NEGQ BX; MOVQ 16(CX), SI; LEAQ (BX)(SI*1), R10; MOVQ 40(CX), SI; LEAQ (BX)(SI*1), R8; MOVQ $576460752303423488, BX
+#line 40 "physics.go"
+	LEAQ (DI)(BX*1), SI; MOVQ $1152921504606846976, BX; CMPQ SI, BX; SETLS DI; MOVQ 64(CX), BX; LEAQ -1(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8
+#line 40 "physics.go"
+	MOVQ $0, CX; CMPQ R10, $0; SETGE BX; ANDQ BX, DI; MOVQ R9, SI; CMPQ SI, CX; CMOVQLT CX, SI; LEAQ 1(R8), CX; MOVQ 48(SP), BX
+#line 40 "physics.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 48(SP), AX; CMPQ SI, CX; CMOVQLT SI, AX; MOVQ 48(SP), BX
+#line 40 "physics.go"
+	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
+l7:
+#line 40 "physics.go"
+	CMPQ R9, AX; JLT l8
+l9:
+#line 40 "physics.go"
+	MOVQ R11, R8; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP); CMPQ R9, 32(SP); JGE l31
+#line 40 "physics.go"
+	MOVQ task+0(FP), BX
+#line 40 "physics.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
+#line 40 "physics.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 24(SP)
+#line 42 "physics.go"
+	VPXORD X9, X9, X9
+#line 42 "physics.go"
+	MOVQ args+8(FP), BX
+#line 42 "physics.go"
+	MOVQ (BX), DI
+#line 43 "physics.go"
+	MOVQ 8(BX), SI; MOVQ 32(BX), AX
+#line 45 "physics.go"
+	MOVQ 56(BX), R10
+l32:
+l34:
+#line 42 "physics.go"
+	VMOVUPS Z9, Z5; VMOVUPS Z9, Z6; VMOVUPS Z9, Z7; VMOVUPS Z9, Z8; MOVQ $0, BX
+#line 43 "physics.go"
+	LEAQ (AX)(R9*4), CX
+l36:
+#line 42 "physics.go"
+	CMPQ BX, DI; JGE l35
+#line 43 "physics.go"
+	VMOVUPS (CX)(BX*4), Z1; VMOVUPS 64(CX)(BX*4), Z2; VMOVUPS 128(CX)(BX*4), Z3; VMOVUPS 192(CX)(BX*4), Z4; VPBROADCASTD (SI)(BX*4), Z0
+#line 43 "physics.go"
+	VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
+#line 42 "physics.go"
+	LEAQ 1(BX), BX; SUBQ $36, R8; JGE l36; JMP l38
+l35:
+#line 45 "physics.go"
+	LEAQ (R10)(R9*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z5, (R10)(R9*4); VMOVUPS Z6, 64(R10)(R9*4); VMOVUPS Z7, 128(R10)(R9*4)
+#line 45 "physics.go"
+	VMOVUPS Z8, 192(R10)(R9*4)
+l40:
+#line 40 "physics.go"
+	LEAQ 64(R9), R9; CMPQ R9, 32(SP); JGE l33; SUBQ $99, R8; JGE l34; JMP l41
+l33:
+#line 40 "physics.go"
+	LEAQ 8(R9), CX; MOVQ 40(SP), BX; CMPQ BX, CX; JLE l42
+#line 40 "physics.go"
+	MOVQ args+8(FP), CX
+#line 40 "physics.go"
+	MOVQ 16(CX), R12; SHLQ $2, R12; MOVQ 56(CX), R13; MOVQ 8(CX), R11; MOVQ R13, BX; SUBQ R11, BX; CMPQ R12, BX; SETLS R12; MOVQ 64(CX), DX
+#line 40 "physics.go"
+	SHLQ $2, DX; SUBQ R13, R11; CMPQ DX, R11; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 40(CX), R11; SHLQ $2, R11; MOVQ 32(CX), BX; MOVQ R13, CX
+#line 40 "physics.go"
+	SUBQ BX, CX; CMPQ R11, CX; SETLS CX; SUBQ R13, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R12; CMPB R12, $0; JEQ l42; MOVQ 40(SP), BX
+#line 40 "physics.go"
+	LEAQ -64(BX), R9; JMP l32
+l42:
+l31:
+#line 40 "physics.go"
+	MOVQ R8, R11; CMPQ R9, 40(SP); JLT l43
+l44:
+#line 40 "physics.go"
+	MOVQ 48(SP), AX; CMPQ R9, 48(SP); JLT l7
+l6:
+#line 40 "physics.go"
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $412, R11; JGE l4; JMP l54
+l3:
+#line 40 "physics.go"
+	MOVQ task+0(FP), BX
+#line 40 "physics.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l55; MFENCE
+l55:
+#line 40 "physics.go"
+	MOVQ $0, BX
+#line 40 "physics.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 40 "physics.go"
+	MOVQ task+0(FP), DI
+#line 40 "physics.go"
+	MOVQ 64(SP), BX; MOVQ BX, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 128(SP), BX; MOVQ BX, 128(DI)
+#line 40 "physics.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 40 "physics.go"
+	MOVQ R11, R10; MOVQ R9, R8; MOVQ AX, 56(SP); MOVQ 96(SP), BX; MOVQ BX, 128(SP); CMPQ R8, 56(SP); JGE l11
+#line 40 "physics.go"
+	VMOVUPS volley_firKernel_AVX512Data<>+0(SB), Z4
+#line 42 "physics.go"
+	VPXORD X3, X3, X3
+#line 42 "physics.go"
+	MOVQ args+8(FP), CX
+#line 42 "physics.go"
+	MOVQ (CX), R12
+#line 43 "physics.go"
+	MOVQ 16(CX), R13; MOVQ 8(CX), R11; MOVQ 40(CX), BX; MOVQ BX, 112(SP); MOVQ $15, SI; MOVQ 112(SP), R9; CMPQ R9, SI; CMOVQCS SI, R9
+#line 43 "physics.go"
+	SUBQ $15, R9; MOVQ 32(CX), BX; MOVQ BX, 88(SP)
+#line 45 "physics.go"
+	MOVQ 64(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 72(SP)
+#line 45 "physics.go"
+	MOVQ 72(SP), BX; SUBQ $15, BX; MOVQ BX, 72(SP); MOVQ 56(CX), BX; MOVQ BX, 80(SP)
+l13:
+#line 40 "physics.go"
+	MOVQ 56(SP), CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 42 "physics.go"
+	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, CX
+#line 43 "physics.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(R8*4), DI
+l15:
+#line 42 "physics.go"
+	CMPQ CX, R12; JGE l14
+#line 43 "physics.go"
+	CMPQ CX, R13; JCC l17; LEAQ (R8)(CX*1), SI; CMPQ R9, SI; JLS l19
+l20:
+#line 43 "physics.go"
+	VMOVDQU32.Z (DI)(CX*4), K1, Z1; VPBROADCASTD (R11)(CX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 42 "physics.go"
+	LEAQ 1(CX), CX; SUBQ $39, R10; JGE l15; JMP l23
+l14:
+#line 45 "physics.go"
+	MOVQ 72(SP), BX; CMPQ BX, R8; JLS l25
+l26:
+#line 45 "physics.go"
+	MOVQ 80(SP), BX; VMOVDQU32 Z2, K1, (BX)(R8*4)
+#line 40 "physics.go"
+	LEAQ 16(R8), R8; CMPQ R8, 56(SP); JGE l12; SUBQ $83, R10; JGE l13; JMP l29
+l12:
+l11:
+#line 40 "physics.go"
+	MOVQ R10, R11; MOVQ AX, R9; CMPQ AX, 48(SP); JEQ l6; JMP l9
+l17:
+#line 43 "physics.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; MOVQ CX, 64(SP); MOVQ R13, 112(SP); LEAQ (R8)(BX*1), SI; MOVQ $2, CX; JMP l1
+l19:
+#line 43 "physics.go"
+	KMOVW K1, BX; MOVQ BX, 136(SP)
+l21:
+#line 43 "physics.go"
+	TZCNTQ 136(SP), DX; LEAQ (SI)(DX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 112(SP); JCS l22; LEAQ (R8)(DX*1), SI; MOVQ $3, CX; JMP l1
+l22:
+#line 43 "physics.go"
+	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l21; JMP l20
+l23:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	SUBQ 8(R14), R11; SUBQ 32(R14), DI; MOVQ 32(R14), R14; SUBQ R14, 88(SP)
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	ADDQ 8(R14), R11; ADDQ 32(R14), DI; MOVQ 32(R14), R14; ADDQ R14, 88(SP)
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l15
+l25:
+#line 45 "physics.go"
+	KMOVW K1, CX
+l27:
+#line 45 "physics.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), SI; CMPQ SI, 120(SP); JCS l28; MOVQ SI, 64(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 45 "physics.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	SUBQ 8(R14), R11; MOVQ 32(R14), R14; SUBQ R14, 88(SP)
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	ADDQ 8(R14), R11; MOVQ 32(R14), R14; ADDQ R14, 88(SP)
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l13
+l38:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), AX; SUBQ 32(R14), CX; SUBQ 56(R14), R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), AX; ADDQ 32(R14), CX; ADDQ 56(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l36
+l39:
+#line 45 "physics.go"
+	VMOVNTPS Z5, (R10)(R9*4); VMOVNTPS Z6, 64(R10)(R9*4); VMOVNTPS Z7, 128(R10)(R9*4); VMOVNTPS Z8, 192(R10)(R9*4); JMP l40
+l41:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), AX; SUBQ 56(R14), R10; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), AX; ADDQ 56(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l43:
+#line 40 "physics.go"
+	MOVQ R11, R8; MOVQ 40(SP), R10; CMPQ R9, R10; JGE l46; MOVQ $16, DX; VMOVUPS volley_firKernel_AVX512Data<>+0(SB), Z4
+#line 42 "physics.go"
+	VPXORD X3, X3, X3; MOVQ $0, R13
+#line 42 "physics.go"
+	MOVQ args+8(FP), BX
+#line 42 "physics.go"
+	MOVQ (BX), DI
+#line 43 "physics.go"
+	MOVQ 8(BX), SI; MOVQ 32(BX), R12
+#line 45 "physics.go"
+	MOVQ 56(BX), R11
+l48:
+#line 40 "physics.go"
+	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 42 "physics.go"
+	VMOVUPS Z3, Z2; MOVQ R13, BX
+#line 43 "physics.go"
+	LEAQ (R12)(R9*4), CX
+l50:
+#line 42 "physics.go"
+	CMPQ BX, DI; JGE l49
+#line 43 "physics.go"
+	VMOVDQU32.Z (CX)(BX*4), K1, Z1; VPBROADCASTD (SI)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 42 "physics.go"
+	LEAQ 1(BX), BX; SUBQ $18, R8; JGE l50; JMP l52
+l49:
+#line 45 "physics.go"
+	VMOVDQU32 Z2, K1, (R11)(R9*4)
+#line 40 "physics.go"
+	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l47; SUBQ $46, R8; JGE l48; JMP l53
+l47:
+l46:
+#line 40 "physics.go"
+	MOVQ R8, R11; MOVQ 40(SP), R9; JMP l44
+l52:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), R12; SUBQ 32(R14), CX; SUBQ 56(R14), R11; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 42 "physics.go"
+	MOVQ args+8(FP), R14
+#line 42 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), R12; ADDQ 32(R14), CX; ADDQ 56(R14), R11; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l50
+l53:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	SUBQ 8(R14), SI; SUBQ 32(R14), R12; SUBQ 56(R14), R11; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 40 "physics.go"
+	MOVQ args+8(FP), R14
+#line 40 "physics.go"
+	ADDQ 8(R14), SI; ADDQ 32(R14), R12; ADDQ 56(R14), R11; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l54:
+#line 40 "physics.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 40 "physics.go"
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+pause:
+#line 40 "physics.go"
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R8, 152(SP); VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); VMOVUPS Z3, 128(R14)
+#line 40 "physics.go"
+	VMOVUPS Z2, 192(R14); MOVQ CX, 160(SP); MOVQ R12, 168(SP); MOVQ R13, 176(SP); MOVQ R11, 184(SP); MOVQ R9, 192(SP); MOVQ DI, 200(SP)
+#line 40 "physics.go"
+	VMOVUPS Z9, 256(R14); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z8, 512(R14); MOVQ BX, 208(SP)
+#line 40 "physics.go"
+	MOVQ SI, 216(SP); MOVQ R10, 224(SP); MOVQ DX, 232(SP)
+#line 40 "physics.go"
+	MOVQ task+0(FP), AX
+#line 40 "physics.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+#line 40 "physics.go"
+	MOVQ 152(SP), R8; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 160(SP), CX; MOVQ 168(SP), R12
+#line 40 "physics.go"
+	MOVQ 176(SP), R13; MOVQ 184(SP), R11; MOVQ 192(SP), R9; MOVQ 200(SP), DI; VMOVUPS 256(R14), Z9; VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6
+#line 40 "physics.go"
+	VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; MOVQ 208(SP), BX; MOVQ 216(SP), SI; MOVQ 224(SP), R10; MOVQ 232(SP), DX
+#line 40 "physics.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 40 "physics.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+stop:
+#line 40 "physics.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_absmaxKernel_AVX2Data<>+0(SB)/8, $0x0

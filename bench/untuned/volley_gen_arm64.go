@@ -41,6 +41,28 @@ func volley_mortonKernel_AVX512(*launch.Task, *volley_mortonKernel_args) launch.
 //go:noescape
 func volley_mortonKernel_NEON(task *launch.Task, args *volley_mortonKernel_args) launch.Status
 
+func volley_zigzagKernel_AVX2(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_BriefAVX2(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_AVX512(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_BriefAVX512(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_zigzagKernel_NEON(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_BriefNEON(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
+
 func volley_binomialKernel_AVX2(*launch.Task, *volley_binomialKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -78,17 +100,6 @@ func volley_turnKernel_AVX512(*launch.Task, *volley_turnKernel_args) launch.Stat
 //go:noescape
 func volley_turnKernel_NEON(task *launch.Task, args *volley_turnKernel_args) launch.Status
 
-func volley_denseKernel_AVX2(*launch.Task, *volley_denseKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_denseKernel_AVX512(*launch.Task, *volley_denseKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_denseKernel_NEON(task *launch.Task, args *volley_denseKernel_args) launch.Status
-
 func volley_adamKernel_AVX2(*launch.Task, *volley_adamKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -111,6 +122,17 @@ func volley_adamKernel_NEON(task *launch.Task, args *volley_adamKernel_args) lau
 //go:noescape
 func volley_adamKernel_BriefNEON(task unsafe.Pointer, args *volley_adamKernel_args) launch.Status
 
+func volley_ropeKernel_AVX2(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ropeKernel_AVX512(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ropeKernel_NEON(task *launch.Task, args *volley_ropeKernel_args) launch.Status
+
 func volley_grayScottKernel_AVX2(*launch.Task, *volley_grayScottKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -132,6 +154,17 @@ func volley_depositKernel_AVX512(*launch.Task, *volley_depositKernel_args) launc
 
 //go:noescape
 func volley_depositKernel_NEON(task *launch.Task, args *volley_depositKernel_args) launch.Status
+
+func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firKernel_AVX512(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_firKernel_NEON(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 func volley_absmaxKernel_AVX2(*launch.Task, *volley_absmaxKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

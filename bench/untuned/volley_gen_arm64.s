@@ -1290,6 +1290,531 @@ stop:
 #line 56 "bytes.go"
 	RET
 
+DATA volley_zigzagKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_zigzagKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_zigzagKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_zigzagKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_zigzagKernel_NEONData<>+32(SB)/8, $0x8040201
+DATA volley_zigzagKernel_NEONData<>+40(SB)/8, $0x0
+GLOBL volley_zigzagKernel_NEONData<>(SB), RODATA|NOPTR, $48
+
+#line 73 "bytes.go"
+TEXT ·volley_zigzagKernel_NEON(SB), 0, $280-24
+#line 73 "bytes.go"
+	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_zigzagKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R4
+#line 73 "bytes.go"
+	MOVD task+0(FP), R0
+#line 73 "bytes.go"
+	MOVD 16(R0), R19; MOVD 24(R0), R20
+l4:
+#line 73 "bytes.go"
+	MOVD task+0(FP), R0
+#line 73 "bytes.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R14
+#line 73 "bytes.go"
+	MOVD args+8(FP), R0
+#line 73 "bytes.go"
+	MOVD 32(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1; SUB $1, R3, R0
+#line 73 "bytes.go"
+	CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
+l7:
+#line 73 "bytes.go"
+	CMP R5, R2; BLT l8
+l9:
+#line 73 "bytes.go"
+	MOVD R4, R3; SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l37; MOVD R12, R11; MOVD $0, R13
+#line 73 "bytes.go"
+	MOVD args+8(FP), R1
+#line 73 "bytes.go"
+	MOVD 24(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l38; ADD $48, R2, R0; CMP R0, R15; BLT l38
+#line 73 "bytes.go"
+	MOVD 8(R1), R0; LSL $3, R0, R5; MOVD 0(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
+#line 73 "bytes.go"
+	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l38; MOVD R2, R11; MOVD R7, R13
+l38:
+#line 73 "bytes.go"
+	MOVD $349525, R10
+#line 73 "bytes.go"
+	MOVD task+0(FP), R0
+#line 73 "bytes.go"
+	MOVD 160(R0), R9
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 0(R0), R8
+#line 75 "bytes.go"
+	MOVD 24(R0), R7
+l39:
+l41:
+#line 74 "bytes.go"
+	ADD R2<<3, R8, R1; FMOVQ 8(R1), F8; FMOVQ 24(R1), F9; FMOVQ 40(R1), F10; FMOVQ 56(R1), F11; FMOVQ 72(R1), F12; FMOVQ 88(R1), F13
+#line 74 "bytes.go"
+	FMOVQ 104(R1), F14; FMOVQ 120(R1), F15; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4
+#line 74 "bytes.go"
+	FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x6ee08500 /* sub v0.2d, v8.2d, v0.2d */
+#line 74 "bytes.go"
+	WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */; WORD $0x6ee28542 /* sub v2.2d, v10.2d, v2.2d */
+#line 74 "bytes.go"
+	WORD $0x6ee38563 /* sub v3.2d, v11.2d, v3.2d */; WORD $0x6ee48584 /* sub v4.2d, v12.2d, v4.2d */
+#line 74 "bytes.go"
+	WORD $0x6ee585a5 /* sub v5.2d, v13.2d, v5.2d */; WORD $0x6ee685c6 /* sub v6.2d, v14.2d, v6.2d */
+#line 74 "bytes.go"
+	WORD $0x6ee785e7 /* sub v7.2d, v15.2d, v7.2d */
+#line 75 "bytes.go"
+	WORD $0x4f41540c /* shl v12.2d, v0.2d, #1 */; WORD $0x4f41542d /* shl v13.2d, v1.2d, #1 */; WORD $0x4f41544e /* shl v14.2d, v2.2d, #1 */
+#line 75 "bytes.go"
+	WORD $0x4f41546f /* shl v15.2d, v3.2d, #1 */; WORD $0x4f415490 /* shl v16.2d, v4.2d, #1 */; WORD $0x4f4154b1 /* shl v17.2d, v5.2d, #1 */
+#line 75 "bytes.go"
+	WORD $0x4f4154d2 /* shl v18.2d, v6.2d, #1 */; WORD $0x4f4154f3 /* shl v19.2d, v7.2d, #1 */; WORD $0x4f410400 /* sshr v0.2d, v0.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f410421 /* sshr v1.2d, v1.2d, #63 */; WORD $0x4f410442 /* sshr v2.2d, v2.2d, #63 */; WORD $0x4f410468 /* sshr v8.2d, v3.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f410489 /* sshr v9.2d, v4.2d, #63 */; WORD $0x4f4104aa /* sshr v10.2d, v5.2d, #63 */; WORD $0x4f4104cb /* sshr v11.2d, v6.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f4104e7 /* sshr v7.2d, v7.2d, #63 */; WORD $0x6e201d8c /* eor v12.16b, v12.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x6e211da3 /* eor v3.16b, v13.16b, v1.16b */; WORD $0x6e221dc6 /* eor v6.16b, v14.16b, v2.16b */
+#line 75 "bytes.go"
+	WORD $0x6e281de4 /* eor v4.16b, v15.16b, v8.16b */; WORD $0x6e291e05 /* eor v5.16b, v16.16b, v9.16b */
+#line 75 "bytes.go"
+	WORD $0x6e2a1e21 /* eor v1.16b, v17.16b, v10.16b */; WORD $0x6e2b1e42 /* eor v2.16b, v18.16b, v11.16b */
+#line 75 "bytes.go"
+	WORD $0x6e271e60 /* eor v0.16b, v19.16b, v7.16b */; WORD $0x4e831983 /* uzp1 v3.4s, v12.4s, v3.4s */
+#line 75 "bytes.go"
+	WORD $0x4e8418c4 /* uzp1 v4.4s, v6.4s, v4.4s */; WORD $0x4e8118a1 /* uzp1 v1.4s, v5.4s, v1.4s */
+#line 75 "bytes.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
+#line 73 "bytes.go"
+	CMP R9, R10; BGE l42; ADD $2056, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2120, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+#line 73 "bytes.go"
+	PRFM (R17), PLDL2KEEP
+l42:
+#line 73 "bytes.go"
+	ADD $16, R2, R2; CMP R11, R2; BGE l40; SUB $128, R3, R3; TBZ $63, R3, l41; JMP l43
+l40:
+#line 73 "bytes.go"
+	CMP R12, R11; BEQ l44; SUB R13, R2, R2; MOVD R12, R11; JMP l39
+l44:
+#line 73 "bytes.go"
+	CMP R2, R15; BLE l45
+#line 73 "bytes.go"
+	MOVD args+8(FP), R0
+#line 73 "bytes.go"
+	MOVD 8(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R5; MOVD 0(R0), R1; SUB R1, R5, R4; CMP R4, R6; CSET LS, R6; MOVD 32(R0), R0; LSL $2, R0, R4
+#line 73 "bytes.go"
+	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l45; SUB $16, R15, R2; JMP l39
+l45:
+l37:
+#line 73 "bytes.go"
+	MOVD R3, R4; CMP R15, R2; BLT l46
+l47:
+#line 73 "bytes.go"
+	MOVD R14, R5; CMP R14, R2; BLT l7
+l6:
+#line 73 "bytes.go"
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $749, R4, R4; TBZ $63, R4, l4; JMP l59
+l3:
+#line 73 "bytes.go"
+	MOVD $0, R0
+#line 73 "bytes.go"
+	MOVD R0, ret+16(FP)
+#line 73 "bytes.go"
+	RET
+l1:
+#line 73 "bytes.go"
+	MOVD task+0(FP), R1
+#line 73 "bytes.go"
+	MOVD R3, 136(R1); MOVD R13, 144(R1); MOVD R0, 120(R1); MOVD R23, 128(R1)
+#line 73 "bytes.go"
+	MOVD R22, ret+16(FP)
+#line 73 "bytes.go"
+	RET
+l8:
+#line 73 "bytes.go"
+	MOVD R5, R8; MOVD R19, R23; CMP R8, R2; BGE l11; MOVD $4, R11; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 8(R0), R13; MOVD $3, R22; CMP $3, R13; CSEL LO, R22, R13, R1; SUB $3, R1, R7; MOVD 0(R0), R6
+#line 75 "bytes.go"
+	MOVD 32(R0), R12; CMP $3, R12; CSEL LO, R22, R12, R1; SUB $3, R1, R10; MOVD 24(R0), R9
+l13:
+#line 73 "bytes.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
+#line 73 "bytes.go"
+	WORD $0x4ee63404 /* cmgt v4.2d, v0.2d, v6.2d */
+#line 74 "bytes.go"
+	ADD $1, R2, R0; CMP R0, R7; BLS l15
+l16:
+#line 74 "bytes.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 74 "bytes.go"
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R6, R0; FMOVQ 8(R0), F3; FMOVQ 24(R0), F2; JMP l20
+l19:
+#line 74 "bytes.go"
+	ADD R2<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l20:
+#line 74 "bytes.go"
+	CMP R2, R7; BLS l22
+l23:
+#line 74 "bytes.go"
+	CBNZ R3, l26; ADD R2<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l27
+l26:
+#line 74 "bytes.go"
+	ADD R2<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l27:
+#line 74 "bytes.go"
+	WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */; WORD $0x6ee18441 /* sub v1.2d, v2.2d, v1.2d */
+#line 75 "bytes.go"
+	WORD $0x4f415402 /* shl v2.2d, v0.2d, #1 */; WORD $0x4f415423 /* shl v3.2d, v1.2d, #1 */; WORD $0x4f410400 /* sshr v0.2d, v0.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f410421 /* sshr v1.2d, v1.2d, #63 */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; WORD $0x4e801841 /* uzp1 v1.4s, v2.4s, v0.4s */; CMP R2, R10; BLS l29
+l30:
+#line 75 "bytes.go"
+	CBNZ R3, l33; ADD R2<<2, R9, R0; FMOVQ F1, 0(R0); JMP l34
+l33:
+#line 75 "bytes.go"
+	ADD R2<<2, R9, R0; WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
+#line 75 "bytes.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l34:
+#line 73 "bytes.go"
+	ADD $4, R2, R2; CMP R8, R2; BGE l12; SUB $219, R4, R4; TBZ $63, R4, l13; JMP l35
+l12:
+l11:
+#line 73 "bytes.go"
+	MOVD R5, R2; CMP R14, R5; BEQ l6; JMP l9
+l15:
+#line 74 "bytes.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 74 "bytes.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 74 "bytes.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 74 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; ADD $1, R0, R3; CMP R13, R3; BLO l18; MOVD $2, R22; JMP l1
+l18:
+#line 74 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
+#line 74 "bytes.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 74 "bytes.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 74 "bytes.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l24:
+#line 74 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l25; MOVD R0, R3; JMP l1
+l25:
+#line 74 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l29:
+#line 75 "bytes.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
+#line 75 "bytes.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l31:
+#line 75 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l32; MOVD R0, R3; MOVD R12, R13; MOVD R11, R22; JMP l1
+l32:
+#line 75 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
+l35:
+#line 73 "bytes.go"
+	MOVD args+8(FP), R16
+#line 73 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 73 "bytes.go"
+	MOVD args+8(FP), R16
+#line 73 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R9; ADD $208, RSP, R26; MOVD $volley_zigzagKernel_NEONData<>(SB), R25
+#line 73 "bytes.go"
+	MOVD $131072, R4; JMP l13
+l43:
+#line 73 "bytes.go"
+	MOVD args+8(FP), R16
+#line 73 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 73 "bytes.go"
+	MOVD args+8(FP), R16
+#line 73 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_zigzagKernel_NEONData<>(SB), R25
+#line 73 "bytes.go"
+	MOVD $131072, R3; JMP l41
+l46:
+#line 73 "bytes.go"
+	MOVD R2, R3; MOVD R15, R6; CMP R6, R3; BGE l49; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 0(R0), R5
+#line 75 "bytes.go"
+	MOVD 24(R0), R7
+l51:
+#line 73 "bytes.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
+#line 73 "bytes.go"
+	WORD $0x4ee63404 /* cmgt v4.2d, v0.2d, v6.2d */
+#line 74 "bytes.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 74 "bytes.go"
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R5, R0; FMOVQ 8(R0), F3; FMOVQ 24(R0), F2; JMP l53
+l52:
+#line 74 "bytes.go"
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l53:
+#line 74 "bytes.go"
+	CBNZ R2, l54; ADD R3<<3, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l55
+l54:
+#line 74 "bytes.go"
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l55:
+#line 74 "bytes.go"
+	WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */; WORD $0x6ee18441 /* sub v1.2d, v2.2d, v1.2d */
+#line 75 "bytes.go"
+	WORD $0x4f415402 /* shl v2.2d, v0.2d, #1 */; WORD $0x4f415423 /* shl v3.2d, v1.2d, #1 */; WORD $0x4f410400 /* sshr v0.2d, v0.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f410421 /* sshr v1.2d, v1.2d, #63 */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R7, R0
+#line 75 "bytes.go"
+	FMOVQ F0, 0(R0); JMP l57
+l56:
+#line 75 "bytes.go"
+	ADD R3<<2, R7, R0; WORD $0x4e8418a1 /* uzp1 v1.4s, v5.4s, v4.4s */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1
+#line 75 "bytes.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l57:
+#line 73 "bytes.go"
+	ADD $4, R3, R3; CMP R6, R3; BGE l50; SUB $178, R4, R4; TBZ $63, R4, l51; JMP l58
+l50:
+l49:
+#line 73 "bytes.go"
+	MOVD R15, R2; JMP l47
+l58:
+#line 73 "bytes.go"
+	MOVD args+8(FP), R16
+#line 73 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 73 "bytes.go"
+	MOVD args+8(FP), R16
+#line 73 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_zigzagKernel_NEONData<>(SB), R25
+#line 73 "bytes.go"
+	MOVD $131072, R4; JMP l51
+l59:
+#line 73 "bytes.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 73 "bytes.go"
+	ADD $208, RSP, R26; MOVD $volley_zigzagKernel_NEONData<>(SB), R25; MOVD R21, R4; JMP l4
+pause:
+#line 73 "bytes.go"
+	ADD $208, RSP, R26; MOVD $volley_zigzagKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R13, 48(RSP); MOVD R23, 56(RSP)
+#line 73 "bytes.go"
+	MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R14, 80(RSP); MOVD R15, 88(RSP); MOVD R5, 96(RSP); MOVD R2, 104(RSP); MOVD R8, 112(RSP)
+#line 73 "bytes.go"
+	MOVD R11, 120(RSP); FMOVQ F7, 176(RSP); FMOVQ F6, 192(RSP); MOVD R7, 128(RSP); MOVD R6, 136(RSP); MOVD R12, 144(RSP); MOVD R10, 152(RSP)
+#line 73 "bytes.go"
+	MOVD R9, 160(RSP); MOVD R3, 168(RSP)
+#line 73 "bytes.go"
+	MOVD task+0(FP), R16
+#line 73 "bytes.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
+#line 73 "bytes.go"
+	MOVD $volley_zigzagKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R13; MOVD 56(RSP), R23; MOVD 64(RSP), R19
+#line 73 "bytes.go"
+	MOVD 72(RSP), R20; MOVD 80(RSP), R14; MOVD 88(RSP), R15; MOVD 96(RSP), R5; MOVD 104(RSP), R2; MOVD 112(RSP), R8; MOVD 120(RSP), R11
+#line 73 "bytes.go"
+	FMOVQ 176(RSP), F7; FMOVQ 192(RSP), F6; MOVD 128(RSP), R7; MOVD 136(RSP), R6; MOVD 144(RSP), R12; MOVD 152(RSP), R10; MOVD 160(RSP), R9
+#line 73 "bytes.go"
+	MOVD 168(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 73 "bytes.go"
+	MOVD $1, R16
+#line 73 "bytes.go"
+	MOVD R16, ret+16(FP)
+#line 73 "bytes.go"
+	RET
+
+DATA volley_zigzagKernel_BriefNEONData<>+0(SB)/8, $0x0
+DATA volley_zigzagKernel_BriefNEONData<>+8(SB)/8, $0x1
+DATA volley_zigzagKernel_BriefNEONData<>+16(SB)/8, $0x2
+DATA volley_zigzagKernel_BriefNEONData<>+24(SB)/8, $0x3
+GLOBL volley_zigzagKernel_BriefNEONData<>(SB), RODATA|NOPTR, $32
+
+#line 73 "bytes.go"
+TEXT ·volley_zigzagKernel_BriefNEON(SB), 0, $104-24
+#line 73 "bytes.go"
+	NO_LOCAL_POINTERS; ADD $32, RSP, R26; MOVD $volley_zigzagKernel_BriefNEONData<>(SB), R25; MOVD $0, R6
+#line 73 "bytes.go"
+	MOVD task+0(FP), R0
+#line 73 "bytes.go"
+	MOVD 0(R0), R5
+#line 73 "bytes.go"
+	MOVD args+8(FP), R0
+#line 73 "bytes.go"
+	MOVD 32(R0), R1; MOVD $1, R2; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; SUB $1, R0, R0; CMP R0, R5; BGT l3; MOVD R6, R1
+#line 73 "bytes.go"
+	SUB $7, R5, R4; CMP R4, R1; BGE l5
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 0(R0), R3
+#line 75 "bytes.go"
+	MOVD 24(R0), R2
+l6:
+#line 74 "bytes.go"
+	ADD R1<<3, R3, R0; FMOVQ 8(R0), F4; FMOVQ 24(R0), F5; FMOVQ 40(R0), F6; FMOVQ 56(R0), F7; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2
+#line 74 "bytes.go"
+	FMOVQ 48(R0), F3; WORD $0x6ee08480 /* sub v0.2d, v4.2d, v0.2d */; WORD $0x6ee184a1 /* sub v1.2d, v5.2d, v1.2d */
+#line 74 "bytes.go"
+	WORD $0x6ee284c2 /* sub v2.2d, v6.2d, v2.2d */; WORD $0x6ee384e3 /* sub v3.2d, v7.2d, v3.2d */
+#line 75 "bytes.go"
+	WORD $0x4f415404 /* shl v4.2d, v0.2d, #1 */; WORD $0x4f415425 /* shl v5.2d, v1.2d, #1 */; WORD $0x4f415446 /* shl v6.2d, v2.2d, #1 */
+#line 75 "bytes.go"
+	WORD $0x4f415467 /* shl v7.2d, v3.2d, #1 */; WORD $0x4f410400 /* sshr v0.2d, v0.2d, #63 */; WORD $0x4f410421 /* sshr v1.2d, v1.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f410442 /* sshr v2.2d, v2.2d, #63 */; WORD $0x4f410463 /* sshr v3.2d, v3.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e211ca1 /* eor v1.16b, v5.16b, v1.16b */
+#line 75 "bytes.go"
+	WORD $0x6e221cc2 /* eor v2.16b, v6.16b, v2.16b */; WORD $0x6e231ce0 /* eor v0.16b, v7.16b, v3.16b */
+#line 75 "bytes.go"
+	WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0)
+#line 75 "bytes.go"
+	FMOVQ F0, 16(R0)
+#line 73 "bytes.go"
+	ADD $8, R1, R1; CMP R4, R1; BLT l6
+l5:
+#line 73 "bytes.go"
+	CMP R5, R1; BLT l7
+l8:
+#line 73 "bytes.go"
+	MOVD R6, ret+16(FP)
+#line 73 "bytes.go"
+	RET
+l3:
+#line 73 "bytes.go"
+	MOVD R2, ret+16(FP)
+#line 73 "bytes.go"
+	RET
+l7:
+#line 73 "bytes.go"
+	MOVD R1, R2; CMP R5, R2; BGE l8; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 0(R0), R4
+#line 75 "bytes.go"
+	MOVD 24(R0), R7
+l11:
+#line 73 "bytes.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
+#line 73 "bytes.go"
+	WORD $0x4ee63404 /* cmgt v4.2d, v0.2d, v6.2d */
+#line 74 "bytes.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 74 "bytes.go"
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l12; ADD R2<<3, R4, R0; FMOVQ 8(R0), F3; FMOVQ 24(R0), F2; JMP l13
+l12:
+#line 74 "bytes.go"
+	ADD R2<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l13:
+#line 74 "bytes.go"
+	CBNZ R3, l14; ADD R2<<3, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l15
+l14:
+#line 74 "bytes.go"
+	ADD R2<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l15:
+#line 74 "bytes.go"
+	WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */; WORD $0x6ee18441 /* sub v1.2d, v2.2d, v1.2d */
+#line 75 "bytes.go"
+	WORD $0x4f415402 /* shl v2.2d, v0.2d, #1 */; WORD $0x4f415423 /* shl v3.2d, v1.2d, #1 */; WORD $0x4f410400 /* sshr v0.2d, v0.2d, #63 */
+#line 75 "bytes.go"
+	WORD $0x4f410421 /* sshr v1.2d, v1.2d, #63 */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; CBNZ R3, l16; ADD R2<<2, R7, R0
+#line 75 "bytes.go"
+	FMOVQ F0, 0(R0); JMP l17
+l16:
+#line 75 "bytes.go"
+	ADD R2<<2, R7, R0; WORD $0x4e8418a1 /* uzp1 v1.4s, v5.4s, v4.4s */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1
+#line 75 "bytes.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "bytes.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l17:
+#line 73 "bytes.go"
+	ADD $4, R2, R2; CMP R5, R2; BLT l11; JMP l8
+
 DATA volley_binomialKernel_NEONData<>+0(SB)/8, $0x4338000000000000
 DATA volley_binomialKernel_NEONData<>+8(SB)/8, $0x4338000000000000
 DATA volley_binomialKernel_NEONData<>+16(SB)/8, $0x3e928a2d86e5d081
@@ -5564,1044 +6089,6 @@ stop:
 #line 24 "images.go"
 	RET
 
-DATA volley_denseKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_denseKernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_denseKernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_denseKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_denseKernel_NEONData<>+32(SB)/8, $0x4
-DATA volley_denseKernel_NEONData<>+40(SB)/8, $0x5
-DATA volley_denseKernel_NEONData<>+48(SB)/8, $0x6
-DATA volley_denseKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_denseKernel_NEONData<>+64(SB)/8, $0x100000000
-DATA volley_denseKernel_NEONData<>+72(SB)/8, $0x300000002
-GLOBL volley_denseKernel_NEONData<>(SB), RODATA|NOPTR, $80
-
-#line 13 "neural.go"
-TEXT ·volley_denseKernel_NEON(SB), 0, $1016-24
-#line 13 "neural.go"
-	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
-#line 13 "neural.go"
-	MOVD task+0(FP), R1
-#line 13 "neural.go"
-	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD R0, 264(RSP); MOVD 176(RSP), R0; MOVD R0, 256(RSP); MOVD 176(RSP), R0
-#line 13 "neural.go"
-	MOVD R0, 208(RSP); MOVD 24(R1), R0; MOVD R0, 304(RSP); MOVD 0(R1), R0; MOVD R0, 312(RSP); MOVD 8(R1), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0
-#line 13 "neural.go"
-	MOVD 312(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0
-#line 13 "neural.go"
-	ADD R0, R0, R0; MOVD R0, 320(RSP)
-l4:
-#line 13 "neural.go"
-	MOVD 176(RSP), R0; MOVD R0, 168(RSP); MOVD 208(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLE l5
-l6:
-#line 13 "neural.go"
-	MOVD 208(RSP), R0; MOVD 168(RSP), R1; SUB R1, R0, R3; MOVD 264(RSP), R0; MOVD R0, 160(RSP); MOVD 256(RSP), R0; MOVD R0, 112(RSP)
-#line 13 "neural.go"
-	MOVD 168(RSP), R0; MOVD 296(RSP), R1; ADD R1, R0, R2; MOVD 320(RSP), R0; MOVD 208(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 152(RSP)
-#line 13 "neural.go"
-	CMP $4, R3; BLT l13
-l14:
-l12:
-#line 13 "neural.go"
-	MOVD 152(RSP), R0; MOVD R0, 176(RSP); MOVD 312(RSP), R0; MOVD 160(RSP), R11
-l19:
-#line 13 "neural.go"
-	CMP R11, R0; BGE l20; MOVD R6, R2; MOVD R0, 280(RSP); MOVD R11, R22; MOVD 168(RSP), R23; MOVD 152(RSP), R0; MOVD R0, 272(RSP)
-#line 14 "neural.go"
-	MOVD args+8(FP), R1
-#line 14 "neural.go"
-	MOVD 48(R1), R21; MOVD 40(R1), R20
-#line 16 "neural.go"
-	MOVD 0(R1), R7
-#line 15 "neural.go"
-	MOVD $0, R19
-#line 16 "neural.go"
-	MOVD 24(R1), R9; MOVD 16(R1), R15; MOVD 72(R1), R8; MOVD 64(R1), R0; MOVD R0, 232(RSP)
-#line 18 "neural.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD 8(R1), R0; MOVD R0, 216(RSP); MOVD 96(R1), R14; MOVD 88(R1), R24
-l24:
-#line 13 "neural.go"
-	MOVD 280(RSP), R10
-#line 16 "neural.go"
-	MUL R7, R23, R6; MOVD 232(RSP), R0; ADD R6<<2, R0, R5
-#line 18 "neural.go"
-	MOVD 216(RSP), R0; MUL R0, R23, R12; ADD R12<<2, R24, R13
-l26:
-#line 14 "neural.go"
-	CMP R21, R10; BHS l27; FMOVS (R20)(R10<<2), F2
-#line 16 "neural.go"
-	MUL R7, R10, R4
-#line 15 "neural.go"
-	MOVD R19, R0
-#line 16 "neural.go"
-	ADD R4<<2, R15, R3
-l29:
-#line 15 "neural.go"
-	CMP R7, R0; BGE l28
-#line 16 "neural.go"
-	ADD R0, R4, R1; CMP R9, R1; BHS l31; FMOVS (R3)(R0<<2), F1; ADD R0, R6, R1; CMP R8, R1; BHS l32; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2
-#line 15 "neural.go"
-	ADD $1, R0, R0; SUB $26, R2, R2; TBZ $63, R2, l29; JMP l33
-l28:
-#line 18 "neural.go"
-	FMAXS F3, F2, F0; ADD R10, R12, R1; CMP R14, R1; BHS l34; FMOVS F0, (R13)(R10<<2)
-#line 13 "neural.go"
-	ADD $1, R10, R10; CMP R22, R10; BGE l25; SUB $61, R2, R2; TBZ $63, R2, l26; JMP l35
-l25:
-#line 13 "neural.go"
-	ADD $1, R23, R23; MOVD 272(RSP), R0; CMP R0, R23; BGE l23; SUB $76, R2, R2; TBZ $63, R2, l24; JMP l36
-l23:
-#line 13 "neural.go"
-	MOVD R2, R6
-l20:
-#line 13 "neural.go"
-	MOVD 288(RSP), R0; CMP R0, R11; BEQ l18; MOVD 160(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l37; MOVD 168(RSP), R0; MOVD R0, 136(RSP)
-l39:
-#line 13 "neural.go"
-	MOVD 136(RSP), R0; MOVD R0, 120(RSP); MOVD 160(RSP), R24; MOVD 152(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R0; MOVD 160(RSP), R1
-#line 13 "neural.go"
-	CMP R1, R0; BLE l40; MOVD 152(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l40; MOVD 120(RSP), R0; ADD $4, R0, R0
-#line 13 "neural.go"
-	MOVD R0, 136(RSP); MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); MOVD 120(RSP), R7; MOVD 96(RSP), R0; CMP R0, R24; BGE l44
-#line 13 "neural.go"
-	MOVD $8065, R15
-#line 13 "neural.go"
-	MOVD task+0(FP), R0
-#line 13 "neural.go"
-	MOVD 160(R0), R14
-#line 14 "neural.go"
-	MOVD args+8(FP), R3
-#line 14 "neural.go"
-	MOVD 40(R3), R0; MOVD R0, 104(RSP)
-#line 16 "neural.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 0(R3), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
-#line 16 "neural.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
-#line 16 "neural.go"
-	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
-#line 16 "neural.go"
-	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 16 "neural.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 16 "neural.go"
-	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 16 "neural.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; MOVD 48(RSP), R0; MUL R0, R7, R2
-#line 15 "neural.go"
-	MOVD $-9223372036854775805, R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; WORD $0x4f00e417 /* movi v23.16b, #0 */; SUB $3, R0, R13
-#line 16 "neural.go"
-	MOVD 16(R3), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; LSL $3, R0, R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; LSL $2, R0, R5; MOVD $12, R1
-#line 16 "neural.go"
-	MOVD 48(RSP), R0; MUL R1, R0, R8; MOVD 64(R3), R1; ADD R2<<2, R1, R12; MOVD 48(RSP), R0; ADD R2, R0, R0; ADD R0<<2, R1, R11; MOVD 48(RSP), R0
-#line 16 "neural.go"
-	LSL $1, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R10; MOVD $3, R4; MOVD 48(RSP), R0; MUL R4, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R9
-#line 18 "neural.go"
-	MOVD 8(R3), R1; MUL R1, R7, R2; MOVD 88(R3), R3; ADD R2<<2, R3, R0; MOVD R0, 80(RSP); ADD R2, R1, R0; ADD R0<<2, R3, R0; MOVD R0, 72(RSP)
-#line 18 "neural.go"
-	LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 64(RSP); MUL R4, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 56(RSP)
-l46:
-#line 14 "neural.go"
-	MOVD 104(RSP), R0; ADD R24<<2, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; FMOVQ 0(R0), F22; MOVD 32(RSP), R0; FMOVQ 16(R0), F21
-#line 16 "neural.go"
-	MOVD 48(RSP), R0; MUL R0, R24, R2; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eff8418 /* add v24.2d, v0.2d, v31.2d */
-#line 16 "neural.go"
-	WORD $0x4efe8419 /* add v25.2d, v0.2d, v30.2d */; WORD $0x4efd841a /* add v26.2d, v0.2d, v29.2d */
-#line 16 "neural.go"
-	WORD $0x4efc841b /* add v27.2d, v0.2d, v28.2d */
-#line 15 "neural.go"
-	VMOV V22.B16, V15.B16; VMOV V21.B16, V16.B16; VMOV V22.B16, V17.B16; VMOV V21.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V21.B16, V20.B16
-#line 15 "neural.go"
-	MOVD $0, R0; MOVD R0, R4
-#line 16 "neural.go"
-	MOVD 88(RSP), R0; ADD R2, R0, R1; MOVD 40(RSP), R0; ADD R1<<2, R0, R19; MOVD 40(RSP), R0; ADD R2<<2, R0, R7
-l48:
-#line 15 "neural.go"
-	CMP R13, R4; BGE l47
-#line 16 "neural.go"
-	LSL $3, R4, R0; CMP R14, R15; BGE l50; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
-l50:
-#line 16 "neural.go"
-	ADD R4<<2, R7, R0; FMOVQ 0(R0), F10; ADD R5, R0, R1; FMOVQ 0(R1), F8; ADD R5<<1, R0, R1; FMOVQ 0(R1), F9; ADD R8, R0, R1; FMOVQ 0(R1), F7
-#line 16 "neural.go"
-	WORD $0x4e88194e /* uzp1 v14.4s, v10.4s, v8.4s */; WORD $0x4e87192d /* uzp1 v13.4s, v9.4s, v7.4s */
-#line 16 "neural.go"
-	WORD $0x4e8d19c2 /* uzp1 v2.4s, v14.4s, v13.4s */; ADD R5<<2, R0, R0; FMOVQ 0(R0), F6; ADD R5, R0, R1; FMOVQ 0(R1), F5; ADD R5<<1, R0, R1
-#line 16 "neural.go"
-	FMOVQ 0(R1), F4; ADD R8, R0, R0; FMOVQ 0(R0), F3; WORD $0x4e8518cc /* uzp1 v12.4s, v6.4s, v5.4s */
-#line 16 "neural.go"
-	WORD $0x4e83188b /* uzp1 v11.4s, v4.4s, v3.4s */; WORD $0x4e8b1981 /* uzp1 v1.4s, v12.4s, v11.4s */; ADD R4<<2, R12, R3
-#line 16 "neural.go"
-	WORD $0x4d40c860 /* ld1r {v0.4s}, [x3] */; WORD $0x4e20cc4f /* fmla v15.4s, v2.4s, v0.4s */; WORD $0x4e20cc30 /* fmla v16.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	ADD R4<<2, R11, R2; WORD $0x4d40c840 /* ld1r {v0.4s}, [x2] */; WORD $0x4e20cc51 /* fmla v17.4s, v2.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; ADD R4<<2, R10, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */
-#line 16 "neural.go"
-	WORD $0x4e20cc53 /* fmla v19.4s, v2.4s, v0.4s */; WORD $0x4e20cc34 /* fmla v20.4s, v1.4s, v0.4s */; ADD R4<<2, R9, R0
-#line 16 "neural.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc56 /* fmla v22.4s, v2.4s, v0.4s */; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e885948 /* uzp2 v8.4s, v10.4s, v8.4s */; WORD $0x4e875927 /* uzp2 v7.4s, v9.4s, v7.4s */
-#line 16 "neural.go"
-	WORD $0x4e871902 /* uzp1 v2.4s, v8.4s, v7.4s */; WORD $0x4e8558c5 /* uzp2 v5.4s, v6.4s, v5.4s */
-#line 16 "neural.go"
-	WORD $0x4e835883 /* uzp2 v3.4s, v4.4s, v3.4s */; WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */; ADD $4, R3, R17
-#line 16 "neural.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc4f /* fmla v15.4s, v2.4s, v0.4s */; WORD $0x4e20cc30 /* fmla v16.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	ADD $4, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc51 /* fmla v17.4s, v2.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; ADD $4, R1, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 16 "neural.go"
-	WORD $0x4e20cc53 /* fmla v19.4s, v2.4s, v0.4s */; WORD $0x4e20cc34 /* fmla v20.4s, v1.4s, v0.4s */; ADD $4, R0, R17
-#line 16 "neural.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc56 /* fmla v22.4s, v2.4s, v0.4s */; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e8d59c1 /* uzp2 v1.4s, v14.4s, v13.4s */; WORD $0x4e8b5982 /* uzp2 v2.4s, v12.4s, v11.4s */; ADD $8, R3, R17
-#line 16 "neural.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; WORD $0x4e20cc50 /* fmla v16.4s, v2.4s, v0.4s */
-#line 16 "neural.go"
-	ADD $8, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc31 /* fmla v17.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; ADD $8, R1, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 16 "neural.go"
-	WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; WORD $0x4e20cc54 /* fmla v20.4s, v2.4s, v0.4s */; ADD $8, R0, R17
-#line 16 "neural.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e875901 /* uzp2 v1.4s, v8.4s, v7.4s */; WORD $0x4e8358a2 /* uzp2 v2.4s, v5.4s, v3.4s */; ADD $12, R3, R17
-#line 16 "neural.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; WORD $0x4e20cc50 /* fmla v16.4s, v2.4s, v0.4s */
-#line 16 "neural.go"
-	ADD $12, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc31 /* fmla v17.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; ADD $12, R1, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 16 "neural.go"
-	WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; WORD $0x4e20cc54 /* fmla v20.4s, v2.4s, v0.4s */; ADD $12, R0, R17
-#line 16 "neural.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
-#line 15 "neural.go"
-	ADD $4, R4, R4; SUB $266, R6, R6; TBZ $63, R6, l48; JMP l51
-l47:
-#line 16 "neural.go"
-	WORD $0x4e083f17 /* umov x23, v24.d[0] */; WORD $0x4e183f16 /* umov x22, v24.d[1] */; WORD $0x4e083f35 /* umov x21, v25.d[0] */
-#line 16 "neural.go"
-	WORD $0x4e183f34 /* umov x20, v25.d[1] */; WORD $0x4e083f53 /* umov x19, v26.d[0] */; WORD $0x4e183f47 /* umov x7, v26.d[1] */
-#line 16 "neural.go"
-	WORD $0x4e083f63 /* umov x3, v27.d[0] */; WORD $0x4e183f62 /* umov x2, v27.d[1] */
-l53:
-#line 15 "neural.go"
-	MOVD 48(RSP), R0; CMP R0, R4; BGE l52
-#line 16 "neural.go"
-	MOVD 40(RSP), R0; ADD R4<<2, R0, R0; ADD R23<<2, R0, R1; WORD $0x4d40c823 /* ld1r {v3.4s}, [x1] */; ADD R22<<2, R0, R1
-#line 16 "neural.go"
-	WORD $0x0d409023 /* ld1 {v3.s}[1], [x1] */; ADD R21<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */; ADD R20<<2, R0, R1
-#line 16 "neural.go"
-	WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R19<<2, R0, R1; WORD $0x4d40c822 /* ld1r {v2.4s}, [x1] */; ADD R7<<2, R0, R1
-#line 16 "neural.go"
-	WORD $0x0d409022 /* ld1 {v2.s}[1], [x1] */; ADD R3<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */; ADD R2<<2, R0, R0
-#line 16 "neural.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
-#line 16 "neural.go"
-	ADD R4<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e20cc50 /* fmla v16.4s, v2.4s, v0.4s */; ADD R4<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
-#line 16 "neural.go"
-	WORD $0x4e20cc31 /* fmla v17.4s, v1.4s, v0.4s */; WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; ADD R4<<2, R10, R0
-#line 16 "neural.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; WORD $0x4e20cc54 /* fmla v20.4s, v2.4s, v0.4s */
-#line 16 "neural.go"
-	ADD R4<<2, R9, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
-#line 15 "neural.go"
-	ADD $1, R4, R4; SUB $101, R6, R6; TBZ $63, R6, l53; JMP l55
-l52:
-#line 18 "neural.go"
-	WORD $0x4e37f5e0 /* fmax v0.4s, v15.4s, v23.4s */; WORD $0x4e37f601 /* fmax v1.4s, v16.4s, v23.4s */
-#line 18 "neural.go"
-	WORD $0x4e37f622 /* fmax v2.4s, v17.4s, v23.4s */; WORD $0x4e37f643 /* fmax v3.4s, v18.4s, v23.4s */
-#line 18 "neural.go"
-	WORD $0x4e37f664 /* fmax v4.4s, v19.4s, v23.4s */; WORD $0x4e37f685 /* fmax v5.4s, v20.4s, v23.4s */
-#line 18 "neural.go"
-	WORD $0x4e37f6c6 /* fmax v6.4s, v22.4s, v23.4s */; WORD $0x4e37f6a7 /* fmax v7.4s, v21.4s, v23.4s */; MOVD 80(RSP), R0; ADD R24<<2, R0, R4
-#line 18 "neural.go"
-	FMOVQ F0, 0(R4); FMOVQ F1, 16(R4); MOVD 72(RSP), R0; ADD R24<<2, R0, R3; FMOVQ F2, 0(R3); FMOVQ F3, 16(R3); MOVD 64(RSP), R0
-#line 18 "neural.go"
-	ADD R24<<2, R0, R2; FMOVQ F4, 0(R2); FMOVQ F5, 16(R2); MOVD 56(RSP), R0; ADD R24<<2, R0, R1; FMOVQ F6, 0(R1); FMOVQ F7, 16(R1)
-#line 13 "neural.go"
-	CMP R14, R15; BGE l56; MOVD 32(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-#line 13 "neural.go"
-	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l56:
-#line 13 "neural.go"
-	ADD $8, R24, R24; MOVD 96(RSP), R0; CMP R0, R24; BGE l45; SUB $500, R6, R6; TBZ $63, R6, l46; JMP l57
-l45:
-l44:
-#line 13 "neural.go"
-	MOVD 112(RSP), R0; CMP R0, R24; BLT l58
-l59:
-l40:
-#line 13 "neural.go"
-	MOVD 112(RSP), R0; CMP R0, R24; BLT l79
-l80:
-#line 13 "neural.go"
-	MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l38; SUB $1098, R6, R6; TBZ $63, R6, l39; JMP l95
-l38:
-l37:
-#line 13 "neural.go"
-	MOVD 112(RSP), R0; MOVD 288(RSP), R11; JMP l19
-l18:
-#line 13 "neural.go"
-	MOVD 176(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BGE l3; SUB $1614, R6, R6; TBZ $63, R6, l4; JMP l96
-l3:
-#line 13 "neural.go"
-	MOVD $0, R0
-#line 13 "neural.go"
-	MOVD R0, ret+16(FP)
-#line 13 "neural.go"
-	RET
-l1:
-#line 13 "neural.go"
-	MOVD task+0(FP), R2
-#line 13 "neural.go"
-	MOVD R1, 136(R2); MOVD R9, 144(R2); MOVD R10, 120(R2); MOVD R23, 128(R2)
-#line 13 "neural.go"
-	MOVD R0, ret+16(FP)
-#line 13 "neural.go"
-	RET
-l5:
-#line 13 "neural.go"
-	MOVD task+0(FP), R1
-#line 13 "neural.go"
-	MOVD 24(R1), R0; MOVD R0, 248(RSP); MOVD 168(RSP), R7; MOVD $0, R20; MOVD R20, R5; MOVD 8(R1), R9; MOVD 0(R1), R15
-#line 13 "neural.go"
-	MOVD args+8(FP), R1
-#line 13 "neural.go"
-	MOVD 0(R1), R8; NEG R8, R11; MOVD 24(R1), R0; ADD R0, R11, R14; MOVD 72(R1), R0; ADD R0, R11, R0; MOVD R0, 200(RSP); MOVD 8(R1), R19
-#line 13 "neural.go"
-	MOVD $536870912, R10; ADD R10, R8, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R24; ADD R10, R19, R0; CMP R13, R0; CSET LS, R23
-#line 13 "neural.go"
-	MOVD 48(R1), R0; CMP R10, R0; CSEL LT, R0, R10, R12; MOVD 96(R1), R22; MOVD $1, R21
-l8:
-#line 13 "neural.go"
-	MUL R7, R8, R3; NEG R3, R4; MUL R19, R7, R0; NEG R0, R2; ADD R10, R7, R0; CMP R13, R0; CSET LS, R0; AND R0, R24, R0; AND R23, R0, R1
-#line 13 "neural.go"
-	CMP $0, R3; CSET GE, R0; AND R0, R1, R1; MOVD 200(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; CMP $0, R2
-#line 13 "neural.go"
-	CSEL LT, R20, R2, R1; ADD R2, R22, R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R1, R15; CSEL LT, R1, R15, R1; CMP R0, R9; CSEL LT, R9, R0, R4
-#line 13 "neural.go"
-	MUL R1, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; SUB $1, R4, R2; MUL R2, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3
-#line 13 "neural.go"
-	MUL R1, R11, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R11, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0
-#line 13 "neural.go"
-	AND R0, R3, R0; TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R9, R2; CMP R0, R1; CSEL LT, R0, R9, R1; CBNZ R5, l9
-#line 13 "neural.go"
-	MOVD R2, 264(RSP); MOVD R1, 256(RSP)
-l9:
-#line 13 "neural.go"
-	MOVD 264(RSP), R0; CMP R0, R2; BNE l10; MOVD 256(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 208(RSP); CBNZ R5, l6; CMP R1, R2
-#line 13 "neural.go"
-	BEQ l6
-l11:
-l10:
-#line 13 "neural.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R21, R0, R5; MOVD 248(RSP), R0; SUB R5, R0, R7; MOVD 168(RSP), R0; CMP R7, R0; BLT l8
-#line 13 "neural.go"
-	JMP l6
-l13:
-#line 13 "neural.go"
-	MOVD 304(RSP), R0; MOVD 168(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 256(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BLE l12
-#line 13 "neural.go"
-	MOVD 168(RSP), R0; ADD $4, R0, R7; MOVD 264(RSP), R4; MOVD 256(RSP), R3; MOVD 208(RSP), R1
-l16:
-#line 13 "neural.go"
-	MOVD args+8(FP), R9
-#line 13 "neural.go"
-	MOVD 0(R9), R12; NEG R12, R14; MOVD 24(R9), R0; ADD R0, R14, R20; MUL R1, R12, R13; NEG R13, R19; MOVD 72(R9), R0; ADD R0, R14, R15
-#line 13 "neural.go"
-	MOVD 8(R9), R10; MUL R10, R1, R0; NEG R0, R11; MOVD $536870912, R2; ADD R2, R12, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R8
-#line 13 "neural.go"
-	ADD R2, R1, R5; CMP R0, R5; CSET LS, R5; AND R5, R8, R8; ADD R2, R10, R5; CMP R0, R5; CSET LS, R0; AND R0, R8, R8; MOVD 48(R9), R0; CMP R2, R0
-#line 13 "neural.go"
-	CSEL LT, R0, R2, R5; MOVD $0, R10; CMP $0, R13; CSET GE, R0; AND R0, R8, R2; ADD R15, R19, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R8
-#line 13 "neural.go"
-	CMP $0, R11; CSEL LT, R10, R11, R2; MOVD 96(R9), R0; ADD R0, R11, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R2, R4; CSEL LT, R2, R4, R4
-#line 13 "neural.go"
-	CMP R0, R3; CSEL LT, R3, R0, R5; MUL R4, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R3; SUB $1, R5, R2; MUL R2, R12, R0; CMP $0, R0
-#line 13 "neural.go"
-	CSET GE, R0; AND R0, R3, R3; MUL R4, R14, R0; ADD R0, R20, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R14, R0; ADD R0, R20, R0
-#line 13 "neural.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R4, R3; ADD $1, R1, R1; CMP R7, R1; BGE l15; SUB $103, R6, R6
-#line 13 "neural.go"
-	TBZ $63, R6, l16; JMP l17
-l15:
-#line 13 "neural.go"
-	CMP R4, R3; BLE l12; MOVD R4, 160(RSP); MOVD R3, 112(RSP); MOVD R7, 152(RSP); JMP l14
-l17:
-#line 13 "neural.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 13 "neural.go"
-	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
-l27:
-#line 14 "neural.go"
-	MOVD R10, R1; MOVD R21, R9; MOVD $2, R0; JMP l1
-l31:
-#line 16 "neural.go"
-	MOVD $3, R0; JMP l1
-l32:
-#line 16 "neural.go"
-	MOVD R8, R9; MOVD $4, R0; JMP l1
-l33:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R5
-#line 15 "neural.go"
-	MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
-#line 15 "neural.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R5
-#line 15 "neural.go"
-	MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
-#line 15 "neural.go"
-	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l29
-l34:
-#line 18 "neural.go"
-	MOVD R14, R9; MOVD $5, R0; JMP l1
-l35:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R5; MOVD 88(R16), R17; SUB R17, R24
-#line 13 "neural.go"
-	MOVD 88(R16), R17; SUB R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
-#line 13 "neural.go"
-	JMP pause
-resume2:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R5; MOVD 88(R16), R17; ADD R17, R24
-#line 13 "neural.go"
-	MOVD 88(R16), R17; ADD R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $944, RSP, R26
-#line 13 "neural.go"
-	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
-l36:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 88(R16), R17; SUB R17, R24; MOVD 64(R16), R17
-#line 13 "neural.go"
-	MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 88(R16), R17; ADD R17, R24; MOVD 64(R16), R17
-#line 13 "neural.go"
-	MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2
-#line 13 "neural.go"
-	JMP l24
-l51:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
-#line 15 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R9; MOVD 40(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
-#line 15 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R9; MOVD 40(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 15 "neural.go"
-	MOVD $131072, R6; JMP l48
-l55:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R9
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R9
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 15 "neural.go"
-	MOVD $131072, R6; JMP l53
-l57:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R9
-#line 13 "neural.go"
-	MOVD 40(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R9
-#line 13 "neural.go"
-	MOVD 40(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 13 "neural.go"
-	MOVD $131072, R6; JMP l46
-l58:
-#line 13 "neural.go"
-	MOVD R6, R9; MOVD 112(RSP), R20; MOVD 120(RSP), R5; CMP R20, R24; BGE l61; FMOVQ 64(R25), F11
-#line 14 "neural.go"
-	MOVD args+8(FP), R3
-#line 14 "neural.go"
-	MOVD 40(R3), R0; MOVD R0, 144(RSP); WORD $0x4f00e408 /* movi v8.16b, #0 */
-#line 16 "neural.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R3), R15; WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
-#line 16 "neural.go"
-	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 16 "neural.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; MUL R15, R5, R1; MOVD 16(R3), R14; MOVD 64(R3), R0; ADD R1<<2, R0, R13; ADD R1, R15, R2
-#line 16 "neural.go"
-	ADD R2<<2, R0, R12; LSL $1, R15, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; MOVD $3, R4; MUL R4, R15, R2; ADD R1, R2, R1; ADD R1<<2, R0, R10
-#line 18 "neural.go"
-	MOVD 8(R3), R1; MUL R1, R5, R2; MOVD 88(R3), R3; ADD R2<<2, R3, R0; MOVD R0, 128(RSP); ADD R2, R1, R0; ADD R0<<2, R3, R23; LSL $1, R1, R0
-#line 18 "neural.go"
-	ADD R2, R0, R0; ADD R0<<2, R3, R22; MUL R4, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R21
-l63:
-#line 13 "neural.go"
-	SUB R24, R20, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 13 "neural.go"
-	WORD $0x4eab3407 /* cmgt v7.4s, v0.4s, v11.4s */
-#line 14 "neural.go"
-	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c13 /* umov x19, v0.d[0] */
-#line 14 "neural.go"
-	CBNZ R19, l64; MOVD 144(RSP), R0; ADD R24<<2, R0, R0; FMOVQ 0(R0), F5; JMP l65
-l64:
-#line 14 "neural.go"
-	MOVD 144(RSP), R0; ADD R24<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
-#line 14 "neural.go"
-	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 14 "neural.go"
-	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 14 "neural.go"
-	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 14 "neural.go"
-	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l65:
-#line 16 "neural.go"
-	MUL R15, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */
-#line 16 "neural.go"
-	WORD $0x4ee98406 /* add v6.2d, v0.2d, v9.2d */
-#line 15 "neural.go"
-	VMOV V5.B16, V2.B16; VMOV V5.B16, V3.B16; VMOV V5.B16, V4.B16; MOVD $0, R0; MOVD R0, R2
-#line 16 "neural.go"
-	WORD $0x4e083c28 /* umov x8, v1.d[0] */; WORD $0x4e083ce6 /* umov x6, v7.d[0] */; WORD $0x4e183c27 /* umov x7, v1.d[1] */
-#line 16 "neural.go"
-	WORD $0x6e0740e0 /* ext v0.16b, v7.16b, v7.16b, #8 */; WORD $0x4e083cc5 /* umov x5, v6.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 16 "neural.go"
-	WORD $0x4e183cc4 /* umov x4, v6.d[1] */
-l67:
-#line 15 "neural.go"
-	CMP R15, R2; BGE l66
-#line 16 "neural.go"
-	ADD R2<<2, R14, R0; ADD R8<<2, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R7<<2, R0, R1
-#line 16 "neural.go"
-	TST $0x100000000, R6; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R5<<2, R0, R1; TST $0x1, R3
-#line 16 "neural.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R4<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
-#line 16 "neural.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; ADD R2<<2, R13, R0
-#line 16 "neural.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R2<<2, R12, R0
-#line 16 "neural.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; ADD R2<<2, R11, R0
-#line 16 "neural.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; ADD R2<<2, R10, R0
-#line 16 "neural.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */
-#line 15 "neural.go"
-	ADD $1, R2, R2; SUB $75, R9, R9; TBZ $63, R9, l67; JMP l69
-l66:
-#line 18 "neural.go"
-	WORD $0x4e28f440 /* fmax v0.4s, v2.4s, v8.4s */; WORD $0x4e28f461 /* fmax v1.4s, v3.4s, v8.4s */
-#line 18 "neural.go"
-	WORD $0x4e28f482 /* fmax v2.4s, v4.4s, v8.4s */; WORD $0x4e28f4a3 /* fmax v3.4s, v5.4s, v8.4s */; CBNZ R19, l70; MOVD 128(RSP), R0
-#line 18 "neural.go"
-	ADD R24<<2, R0, R0; FMOVQ F0, 0(R0); JMP l71
-l70:
-#line 18 "neural.go"
-	MOVD 128(RSP), R0; ADD R24<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
-#line 18 "neural.go"
-	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */
-#line 18 "neural.go"
-	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l71:
-#line 18 "neural.go"
-	CBNZ R19, l72; ADD R24<<2, R23, R0; FMOVQ F1, 0(R0); JMP l73
-l72:
-#line 18 "neural.go"
-	ADD R24<<2, R23, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 18 "neural.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l73:
-#line 18 "neural.go"
-	CBNZ R19, l74; ADD R24<<2, R22, R0; FMOVQ F2, 0(R0); JMP l75
-l74:
-#line 18 "neural.go"
-	ADD R24<<2, R22, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 18 "neural.go"
-	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l75:
-#line 18 "neural.go"
-	CBNZ R19, l76; ADD R24<<2, R21, R0; FMOVQ F3, 0(R0); JMP l77
-l76:
-#line 18 "neural.go"
-	ADD R24<<2, R21, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 18 "neural.go"
-	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l77:
-#line 13 "neural.go"
-	ADD $4, R24, R24; CMP R20, R24; BGE l62; SUB $313, R9, R9; TBZ $63, R9, l63; JMP l78
-l62:
-l61:
-#line 13 "neural.go"
-	MOVD R9, R6; MOVD 112(RSP), R24; JMP l59
-l69:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
-#line 15 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
-#line 15 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 15 "neural.go"
-	MOVD $131072, R9; JMP l67
-l78:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 16(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
-#line 13 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21
-#line 13 "neural.go"
-	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
-#line 13 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21
-#line 13 "neural.go"
-	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 13 "neural.go"
-	MOVD $131072, R9; JMP l63
-l79:
-#line 13 "neural.go"
-	MOVD R6, R9; MOVD R24, 240(RSP); MOVD 112(RSP), R15; MOVD 120(RSP), R20; MOVD 136(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R23; FMOVQ 64(R25), F8
-#line 14 "neural.go"
-	MOVD args+8(FP), R1
-#line 14 "neural.go"
-	MOVD 40(R1), R22; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R21
-#line 16 "neural.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R1), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
-#line 16 "neural.go"
-	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
-#line 16 "neural.go"
-	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 16 "neural.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 16 "neural.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 16(R1), R11; MOVD 64(R1), R0; MOVD R0, 192(RSP)
-#line 18 "neural.go"
-	MOVD 8(R1), R0; MOVD R0, 184(RSP); MOVD 88(R1), R24
-l82:
-#line 13 "neural.go"
-	MOVD 240(RSP), R13
-#line 16 "neural.go"
-	MUL R12, R20, R1; MOVD 192(RSP), R0; ADD R1<<2, R0, R10
-#line 18 "neural.go"
-	MOVD 184(RSP), R0; MUL R0, R20, R0; ADD R0<<2, R24, R19
-l84:
-#line 13 "neural.go"
-	SUB R13, R15, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83404 /* cmgt v4.4s, v0.4s, v8.4s */
-#line 14 "neural.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c0e /* umov x14, v0.d[0] */
-#line 14 "neural.go"
-	CBNZ R14, l85; ADD R13<<2, R22, R0; FMOVQ 0(R0), F2; JMP l86
-l85:
-#line 14 "neural.go"
-	ADD R13<<2, R22, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 14 "neural.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
-#line 14 "neural.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
-#line 14 "neural.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l86:
-#line 16 "neural.go"
-	MUL R12, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
-#line 16 "neural.go"
-	WORD $0x4ee58403 /* add v3.2d, v0.2d, v5.2d */
-#line 15 "neural.go"
-	MOVD R21, R2
-#line 16 "neural.go"
-	WORD $0x4e083c28 /* umov x8, v1.d[0] */; WORD $0x4e083c84 /* umov x4, v4.d[0] */; WORD $0x4e183c27 /* umov x7, v1.d[1] */
-#line 16 "neural.go"
-	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c66 /* umov x6, v3.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 16 "neural.go"
-	WORD $0x4e183c65 /* umov x5, v3.d[1] */
-l88:
-#line 15 "neural.go"
-	CMP R12, R2; BGE l87
-#line 16 "neural.go"
-	ADD R2<<2, R11, R0; ADD R8<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R7<<2, R0, R1
-#line 16 "neural.go"
-	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R6<<2, R0, R1; TST $0x1, R3
-#line 16 "neural.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R5<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
-#line 16 "neural.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; ADD R2<<2, R10, R0
-#line 16 "neural.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
-#line 15 "neural.go"
-	ADD $1, R2, R2; SUB $48, R9, R9; TBZ $63, R9, l88; JMP l90
-l87:
-#line 18 "neural.go"
-	WORD $0x4e27f440 /* fmax v0.4s, v2.4s, v7.4s */; CBNZ R14, l91; ADD R13<<2, R19, R0; FMOVQ F0, 0(R0); JMP l92
-l91:
-#line 18 "neural.go"
-	ADD R13<<2, R19, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 18 "neural.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 18 "neural.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l92:
-#line 13 "neural.go"
-	ADD $4, R13, R13; CMP R15, R13; BGE l83; SUB $166, R9, R9; TBZ $63, R9, l84; JMP l93
-l83:
-#line 13 "neural.go"
-	ADD $1, R20, R20; MOVD 224(RSP), R0; CMP R0, R20; BGE l81; SUB $181, R9, R9; TBZ $63, R9, l82; JMP l94
-l81:
-#line 13 "neural.go"
-	MOVD R9, R6; JMP l80
-l90:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24
-#line 15 "neural.go"
-	MOVD 88(R16), R17; SUB R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
-#line 15 "neural.go"
-	JMP pause
-resume9:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24
-#line 15 "neural.go"
-	MOVD 88(R16), R17; ADD R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $944, RSP, R26
-#line 15 "neural.go"
-	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l88
-l93:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24
-#line 13 "neural.go"
-	MOVD 88(R16), R17; SUB R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $10, R16; MOVD R16, 24(RSP)
-#line 13 "neural.go"
-	JMP pause
-resume10:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24
-#line 13 "neural.go"
-	MOVD 88(R16), R17; ADD R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $944, RSP, R26
-#line 13 "neural.go"
-	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l84
-l94:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R24; MOVD 64(R16), R17
-#line 13 "neural.go"
-	MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R24; MOVD 64(R16), R17
-#line 13 "neural.go"
-	MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9
-#line 13 "neural.go"
-	JMP l82
-l95:
-#line 13 "neural.go"
-	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
-resume12:
-#line 13 "neural.go"
-	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l39
-l96:
-#line 13 "neural.go"
-	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
-resume13:
-#line 13 "neural.go"
-	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
-pause:
-#line 13 "neural.go"
-	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD R7, 328(RSP); MOVD R4, 336(RSP); MOVD R3, 344(RSP); MOVD R1, 352(RSP)
-#line 13 "neural.go"
-	MOVD R9, 360(RSP); MOVD R10, 368(RSP); MOVD R23, 376(RSP); MOVD R11, 384(RSP); MOVD R22, 392(RSP); MOVD R21, 400(RSP); MOVD R20, 408(RSP)
-#line 13 "neural.go"
-	MOVD R6, 416(RSP); FMOVQ F2, 512(RSP); MOVD R19, 424(RSP); MOVD R0, 432(RSP); MOVD R15, 440(RSP); MOVD R8, 448(RSP); MOVD R5, 456(RSP)
-#line 13 "neural.go"
-	FMOVQ F3, 528(RSP); MOVD R12, 464(RSP); MOVD R14, 472(RSP); MOVD R24, 480(RSP); MOVD R13, 488(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP)
-#line 13 "neural.go"
-	FMOVQ F29, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F24, 608(RSP); FMOVQ F25, 624(RSP); FMOVQ F26, 640(RSP); FMOVQ F27, 656(RSP)
-#line 13 "neural.go"
-	FMOVQ F23, 672(RSP); FMOVQ F15, 688(RSP); FMOVQ F16, 704(RSP); FMOVQ F17, 720(RSP); FMOVQ F18, 736(RSP); FMOVQ F19, 752(RSP)
-#line 13 "neural.go"
-	FMOVQ F20, 768(RSP); FMOVQ F22, 784(RSP); FMOVQ F21, 800(RSP); MOVD R2, 496(RSP); FMOVQ F11, 816(RSP); FMOVQ F7, 832(RSP); FMOVQ F8, 848(RSP)
-#line 13 "neural.go"
-	FMOVQ F10, 864(RSP); FMOVQ F9, 880(RSP); FMOVQ F4, 896(RSP); FMOVQ F5, 912(RSP); FMOVQ F6, 928(RSP)
-#line 13 "neural.go"
-	MOVD task+0(FP), R16
-#line 13 "neural.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
-#line 13 "neural.go"
-	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD 328(RSP), R7; MOVD 336(RSP), R4; MOVD 344(RSP), R3; MOVD 352(RSP), R1; MOVD 360(RSP), R9
-#line 13 "neural.go"
-	MOVD 368(RSP), R10; MOVD 376(RSP), R23; MOVD 384(RSP), R11; MOVD 392(RSP), R22; MOVD 400(RSP), R21; MOVD 408(RSP), R20; MOVD 416(RSP), R6
-#line 13 "neural.go"
-	FMOVQ 512(RSP), F2; MOVD 424(RSP), R19; MOVD 432(RSP), R0; MOVD 440(RSP), R15; MOVD 448(RSP), R8; MOVD 456(RSP), R5; FMOVQ 528(RSP), F3
-#line 13 "neural.go"
-	MOVD 464(RSP), R12; MOVD 472(RSP), R14; MOVD 480(RSP), R24; MOVD 488(RSP), R13; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F29
-#line 13 "neural.go"
-	FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F24; FMOVQ 624(RSP), F25; FMOVQ 640(RSP), F26; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F23
-#line 13 "neural.go"
-	FMOVQ 688(RSP), F15; FMOVQ 704(RSP), F16; FMOVQ 720(RSP), F17; FMOVQ 736(RSP), F18; FMOVQ 752(RSP), F19; FMOVQ 768(RSP), F20
-#line 13 "neural.go"
-	FMOVQ 784(RSP), F22; FMOVQ 800(RSP), F21; MOVD 496(RSP), R2; FMOVQ 816(RSP), F11; FMOVQ 832(RSP), F7; FMOVQ 848(RSP), F8; FMOVQ 864(RSP), F10
-#line 13 "neural.go"
-	FMOVQ 880(RSP), F9; FMOVQ 896(RSP), F4; FMOVQ 912(RSP), F5; FMOVQ 928(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 13 "neural.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
-#line 13 "neural.go"
-	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
-#line 13 "neural.go"
-	CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
-stop:
-#line 13 "neural.go"
-	MOVD $1, R16
-#line 13 "neural.go"
-	MOVD R16, ret+16(FP)
-#line 13 "neural.go"
-	RET
-
 DATA volley_adamKernel_NEONData<>+0(SB)/8, $0x3f6666663f666666
 DATA volley_adamKernel_NEONData<>+8(SB)/8, $0x3f6666663f666666
 DATA volley_adamKernel_NEONData<>+16(SB)/8, $0x3dcccccd3dcccccd
@@ -6618,602 +6105,602 @@ DATA volley_adamKernel_NEONData<>+96(SB)/8, $0x200000001
 DATA volley_adamKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_adamKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
-#line 24 "neural.go"
+#line 13 "neural.go"
 TEXT ·volley_adamKernel_NEON(SB), 0, $2648-24
-#line 24 "neural.go"
+#line 13 "neural.go"
 	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD task+0(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 16(R0), R15; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD task+0(FP), R5
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 0(R5), R4; MOVD 8(R5), R13
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 24(R0), R2; MOVD 48(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 72(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 96(R0), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R13; CSEL LT, R13, R0, R2; CMP R2, R1; CSET LT, R3
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVBU 104(R5), R0; EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R13, R7; TST $1, R0; CSEL NE, R2, R13, R14
 l7:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMP R7, R4; BLT l8
 l9:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R6, R5; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R4; BGE l57
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 72(R0), R1; LSL $2, R1, R7; MOVD 40(R0), R2; MOVD 64(R0), R1; SUB R1, R2, R6; MOVD 48(R0), R0; LSL $2, R0, R3; SUB R2, R1, R0; CMP R6, R7
-#line 24 "neural.go"
+#line 13 "neural.go"
 	BHI l56; CMP R0, R3; BHI l56; MOVD $262144, R11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD task+0(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 160(R0), R10
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 40(R0), R9; MOVD 64(R0), R8
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD 16(R0), R7
-#line 28 "neural.go"
+#line 17 "neural.go"
 	FMOVQ 0(R25), F23; FMOVQ 16(R25), F22
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ 32(R25), F21; FMOVQ 48(R25), F20
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVS 4(R0), F0; WORD $0x4e040413 /* dup v19.4s, v0.s[0] */; FMOVS 0(R0), F0; WORD $0x4e040412 /* dup v18.4s, v0.s[0] */; FMOVS 8(R0), F0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e040411 /* dup v17.4s, v0.s[0] */; FMOVQ 64(R25), F16; MOVD 88(R0), R6
 l59:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD R4<<2, R7, R3; FMOVQ 0(R3), F8; FMOVQ 16(R3), F9; FMOVQ 32(R3), F10; FMOVQ 48(R3), F11
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R4<<2, R9, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F3; WORD $0x6e37dc04 /* fmul v4.4s, v0.4s, v23.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e37dc25 /* fmul v5.4s, v1.4s, v23.4s */; WORD $0x6e37dc46 /* fmul v6.4s, v2.4s, v23.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e37dc67 /* fmul v7.4s, v3.4s, v23.4s */; WORD $0x6e36dd00 /* fmul v0.4s, v8.4s, v22.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e36dd21 /* fmul v1.4s, v9.4s, v22.4s */; WORD $0x6e36dd42 /* fmul v2.4s, v10.4s, v22.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e36dd63 /* fmul v3.4s, v11.4s, v22.4s */; WORD $0x4e20d48c /* fadd v12.4s, v4.4s, v0.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e21d4ad /* fadd v13.4s, v5.4s, v1.4s */; WORD $0x4e22d4ce /* fadd v14.4s, v6.4s, v2.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e23d4ef /* fadd v15.4s, v7.4s, v3.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R4<<2, R8, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x6e35dc04 /* fmul v4.4s, v0.4s, v21.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e35dc25 /* fmul v5.4s, v1.4s, v21.4s */; WORD $0x6e35dc46 /* fmul v6.4s, v2.4s, v21.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e35dc67 /* fmul v7.4s, v3.4s, v21.4s */; WORD $0x6e34dd00 /* fmul v0.4s, v8.4s, v20.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e34dd21 /* fmul v1.4s, v9.4s, v20.4s */; WORD $0x6e34dd42 /* fmul v2.4s, v10.4s, v20.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e34dd63 /* fmul v3.4s, v11.4s, v20.4s */; WORD $0x6e20dd00 /* fmul v0.4s, v8.4s, v0.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e21dd21 /* fmul v1.4s, v9.4s, v1.4s */; WORD $0x6e22dd42 /* fmul v2.4s, v10.4s, v2.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e23dd63 /* fmul v3.4s, v11.4s, v3.4s */; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e21d4a5 /* fadd v5.4s, v5.4s, v1.4s */; WORD $0x4e22d4c6 /* fadd v6.4s, v6.4s, v2.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e23d4e7 /* fadd v7.4s, v7.4s, v3.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	FMOVQ F12, 0(R2); FMOVQ F13, 16(R2); FMOVQ F14, 32(R2); FMOVQ F15, 48(R2)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e33fd80 /* fdiv v0.4s, v12.4s, v19.4s */; WORD $0x6e33fda1 /* fdiv v1.4s, v13.4s, v19.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e33fdc2 /* fdiv v2.4s, v14.4s, v19.4s */; WORD $0x6e33fde3 /* fdiv v3.4s, v15.4s, v19.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e32dc08 /* fmul v8.4s, v0.4s, v18.4s */; WORD $0x6e32dc29 /* fmul v9.4s, v1.4s, v18.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e32dc4a /* fmul v10.4s, v2.4s, v18.4s */; WORD $0x6e32dc6b /* fmul v11.4s, v3.4s, v18.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F6, 32(R1); FMOVQ F7, 48(R1)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e31fc80 /* fdiv v0.4s, v4.4s, v17.4s */; WORD $0x6e31fca1 /* fdiv v1.4s, v5.4s, v17.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e31fcc2 /* fdiv v2.4s, v6.4s, v17.4s */; WORD $0x6e31fce3 /* fdiv v3.4s, v7.4s, v17.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6ea1f821 /* fsqrt v1.4s, v1.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e30d400 /* fadd v0.4s, v0.4s, v16.4s */; WORD $0x4e30d421 /* fadd v1.4s, v1.4s, v16.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e30d442 /* fadd v2.4s, v2.4s, v16.4s */; WORD $0x4e30d463 /* fadd v3.4s, v3.4s, v16.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e20fd00 /* fdiv v0.4s, v8.4s, v0.4s */; WORD $0x6e21fd21 /* fdiv v1.4s, v9.4s, v1.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e22fd42 /* fdiv v2.4s, v10.4s, v2.4s */; WORD $0x6e23fd63 /* fdiv v3.4s, v11.4s, v3.4s */; WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6ea0f825 /* fneg v5.4s, v1.4s */; WORD $0x6ea0f846 /* fneg v6.4s, v2.4s */; WORD $0x6ea0f867 /* fneg v7.4s, v3.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R4<<2, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e25d421 /* fadd v1.4s, v1.4s, v5.4s */; WORD $0x4e26d442 /* fadd v2.4s, v2.4s, v6.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e27d463 /* fadd v3.4s, v3.4s, v7.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMP R10, R11; BGE l60; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
-#line 24 "neural.go"
+#line 13 "neural.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l60:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $16, R4, R4; CMP R12, R4; BGE l58; SUB $355, R5, R5; TBZ $63, R5, l59; JMP l61
 l58:
 l57:
 l56:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R5, R6; CMP R14, R4; BLT l62
 l63:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R13, R7; CMP R13, R4; BLT l7
 l6:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $1842, R6, R6; TBZ $63, R6, l4; JMP l86
 l3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $0, R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R0, ret+16(FP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	RET
 l1:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD task+0(FP), R3
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R2, 136(R3); MOVD 72(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R0, ret+16(FP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	RET
 l8:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R6, R10; MOVD R4, R6; MOVD R7, R11; MOVD R15, 80(RSP); CMP R11, R6; BGE l11; FMOVQ 80(R25), F12
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD args+8(FP), R2
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD 24(R2), R0; MOVD R0, 72(RSP); MOVD $3, R0; MOVD R0, 40(RSP); MOVD 72(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 27 "neural.go"
+#line 16 "neural.go"
 	SUB $3, R0, R24; MOVD 16(R2), R23
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVD 48(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVD 40(R2), R9
-#line 28 "neural.go"
+#line 17 "neural.go"
 	FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVD 72(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 64(R2), R8
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ 32(R25), F9; FMOVQ 48(R25), F8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVD 96(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; FMOVS 4(R2), F0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e040407 /* dup v7.4s, v0.s[0] */; FMOVS 0(R2), F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */; FMOVS 8(R2), F0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e040405 /* dup v5.4s, v0.s[0] */; FMOVQ 64(R25), F4
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVD task+0(FP), R0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVBU 104(R0), R19; MOVD 88(R2), R12; FMOVQ 96(R25), F13
 l13:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUB R6, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 24 "neural.go"
+#line 13 "neural.go"
 	WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	CMP R6, R24; BLS l15
 l16:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	CBNZ R2, l19; ADD R6<<2, R23, R0; FMOVQ 0(R0), F2; JMP l20
 l19:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD R6<<2, R23, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l20:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	CMP R6, R22; BLS l22
 l23:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	CBNZ R2, l26; ADD R6<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
 l26:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R6<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l27:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */; WORD $0x6e2adc40 /* fmul v0.4s, v2.4s, v10.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l28; ADD R6<<2, R9, R0; FMOVQ F0, 0(R0); JMP l29
 l28:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R6<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l29:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	CMP R6, R21; BLS l31
 l32:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	CBNZ R2, l35; ADD R6<<2, R8, R0; FMOVQ 0(R0), F0; JMP l36
 l35:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R6<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l36:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e29dc01 /* fmul v1.4s, v0.4s, v9.4s */; WORD $0x6e28dc40 /* fmul v0.4s, v2.4s, v8.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l37; ADD R6<<2, R8, R0
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ F0, 0(R0); JMP l38
 l37:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R6<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l38:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	CMP R6, R20; BLS l40
 l41:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	CBNZ R2, l44; ADD R6<<2, R9, R0; FMOVQ 0(R0), F0; JMP l45
 l44:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R6<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l45:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l46; ADD R6<<2, R8, R0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ 0(R0), F0; JMP l47
 l46:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R6<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l47:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; TST $1, R19; BNE l48; CBNZ R2, l50
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R6<<2, R12, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l49
 l50:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R12, R2
 l52:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l49
 l48:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R12, R5
 l53:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 592(R17), F1; ADD R1<<2, R5, R4
 l54:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l54; STLXRW R2, (R4), R16
-#line 30 "neural.go"
+#line 19 "neural.go"
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l53
 l49:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $4, R6, R6; CMP R11, R6; BGE l12; SUB $893, R10, R10; TBZ $63, R10, l13; JMP l55
 l12:
 l11:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R10, R6; MOVD R7, R4; CMP R13, R7; BEQ l6; JMP l9
 l15:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
 l22:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l24:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 72(RSP); JMP l1
 l25:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l24; JMP l23
 l31:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l33:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD $5, R0
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVD R0, 40(RSP); JMP l1
 l34:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l33; JMP l32
 l40:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l42:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 72(RSP); MOVD $7, R0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	MOVD R0, 40(RSP); JMP l1
 l43:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l42; JMP l41
 l55:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 16(R16), R17; SUB R17, R23; MOVD 40(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 88(R16), R17; SUB R17, R12
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 16(R16), R17; ADD R17, R23; MOVD 40(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 88(R16), R17; ADD R17, R12
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l13
 l61:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 40(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R6
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 40(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R6
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l59
 l62:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R14, R7; CMP R7, R4; BGE l65; MOVD $4, R10; FMOVQ 80(R25), F12
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD args+8(FP), R0
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD 16(R0), R9
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVD 40(R0), R5; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVD 64(R0), R3; FMOVQ 32(R25), F9; FMOVQ 48(R25), F8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVS 4(R0), F0; WORD $0x4e040407 /* dup v7.4s, v0.s[0] */; FMOVS 0(R0), F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */; FMOVS 8(R0), F0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e040405 /* dup v5.4s, v0.s[0] */; FMOVQ 64(R25), F4; MOVD 88(R0), R8; FMOVQ 96(R25), F13
 l67:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	CBNZ R2, l68; ADD R4<<2, R9, R0; FMOVQ 0(R0), F2; JMP l69
 l68:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l69:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	CBNZ R2, l70; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l71
 l70:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l71:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */; WORD $0x6e2adc40 /* fmul v0.4s, v2.4s, v10.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l72; ADD R4<<2, R5, R0; FMOVQ F0, 0(R0); JMP l73
 l72:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l73:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	CBNZ R2, l74; ADD R4<<2, R3, R0; FMOVQ 0(R0), F0; JMP l75
 l74:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l75:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e29dc01 /* fmul v1.4s, v0.4s, v9.4s */; WORD $0x6e28dc40 /* fmul v0.4s, v2.4s, v8.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l76; ADD R4<<2, R3, R0
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ F0, 0(R0); JMP l77
 l76:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l77:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	CBNZ R2, l78; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l79
 l78:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l79:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l80; ADD R4<<2, R3, R0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ 0(R0), F0; JMP l81
 l80:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l81:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; CBNZ R2, l82; ADD R4<<2, R8, R0; FMOVQ 0(R0), F1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l83
 l82:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R4<<2, R8, R2
 l84:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l84
 l83:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $4, R4, R4; CMP R7, R4; BGE l66; SUB $427, R6, R6; TBZ $63, R6, l67; JMP l85
 l66:
 l65:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R14, R4; JMP l63
 l85:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 16(R16), R17; SUB R17, R9; MOVD 40(R16), R17; SUB R17, R5; MOVD 64(R16), R17; SUB R17, R3; MOVD 88(R16), R17; SUB R17, R8
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 40(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R3; MOVD 88(R16), R17; ADD R17, R8
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l67
 l86:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD R15, 88(RSP); MOVD R13, 96(RSP); MOVD R14, 104(RSP); MOVD R7, 112(RSP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R6, 120(RSP); MOVD R11, 128(RSP); FMOVQ F12, 240(RSP); MOVD R24, 136(RSP); MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R9, 160(RSP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); MOVD R21, 168(RSP); MOVD R8, 176(RSP); FMOVQ F9, 288(RSP); FMOVQ F8, 304(RSP); MOVD R20, 184(RSP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F4, 368(RSP); MOVD R19, 192(RSP); MOVD R12, 200(RSP); FMOVQ F13, 384(RSP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R4, 208(RSP); MOVD R10, 216(RSP); FMOVQ F23, 400(RSP); FMOVQ F22, 416(RSP); FMOVQ F21, 432(RSP); FMOVQ F20, 448(RSP); FMOVQ F19, 464(RSP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	FMOVQ F18, 480(RSP); FMOVQ F17, 496(RSP); FMOVQ F16, 512(RSP); MOVD R5, 224(RSP); MOVD R3, 232(RSP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD task+0(FP), R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD 88(RSP), R15; MOVD 96(RSP), R13; MOVD 104(RSP), R14; MOVD 112(RSP), R7; MOVD 120(RSP), R6
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 128(RSP), R11; FMOVQ 240(RSP), F12; MOVD 136(RSP), R24; MOVD 144(RSP), R23; MOVD 152(RSP), R22; MOVD 160(RSP), R9; FMOVQ 256(RSP), F11
-#line 24 "neural.go"
+#line 13 "neural.go"
 	FMOVQ 272(RSP), F10; MOVD 168(RSP), R21; MOVD 176(RSP), R8; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8; MOVD 184(RSP), R20; FMOVQ 320(RSP), F7
-#line 24 "neural.go"
+#line 13 "neural.go"
 	FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F4; MOVD 192(RSP), R19; MOVD 200(RSP), R12; FMOVQ 384(RSP), F13; MOVD 208(RSP), R4
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 216(RSP), R10; FMOVQ 400(RSP), F23; FMOVQ 416(RSP), F22; FMOVQ 432(RSP), F21; FMOVQ 448(RSP), F20; FMOVQ 464(RSP), F19
-#line 24 "neural.go"
+#line 13 "neural.go"
 	FMOVQ 480(RSP), F18; FMOVQ 496(RSP), F17; FMOVQ 512(RSP), F16; MOVD 224(RSP), R5; MOVD 232(RSP), R3; CMP $0, R16; BEQ resume0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $1, R16
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R16, ret+16(FP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	RET
 
 DATA volley_adamKernel_BriefNEONData<>+0(SB)/8, $0x3f6666663f666666
@@ -7232,215 +6719,728 @@ DATA volley_adamKernel_BriefNEONData<>+96(SB)/8, $0x200000001
 DATA volley_adamKernel_BriefNEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_adamKernel_BriefNEONData<>(SB), RODATA|NOPTR, $112
 
-#line 24 "neural.go"
+#line 13 "neural.go"
 TEXT ·volley_adamKernel_BriefNEON(SB), 0, $1128-24
-#line 24 "neural.go"
+#line 13 "neural.go"
 	NO_LOCAL_POINTERS; ADD $32, RSP, R26; MOVD $volley_adamKernel_BriefNEONData<>(SB), R25; MOVD $0, R9
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD task+0(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 0(R0), R8
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD args+8(FP), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD 24(R0), R2; MOVD 48(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 72(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 96(R0), R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; CMP R0, R8; BGT l3; MOVD R9, R2; SUB $7, R8, R5; CMP R5, R2; BGE l5
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD args+8(FP), R0
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD 16(R0), R7
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVD 40(R0), R6; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVD 64(R0), R4; FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVS 4(R0), F0; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */; FMOVS 0(R0), F0; WORD $0x4e040408 /* dup v8.4s, v0.s[0] */; FMOVS 8(R0), F0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e040407 /* dup v7.4s, v0.s[0] */; FMOVQ 64(R25), F6; MOVD 88(R0), R3
 l6:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R2<<2, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; WORD $0x6e2ddc02 /* fmul v2.4s, v0.4s, v13.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e2ddc23 /* fmul v3.4s, v1.4s, v13.4s */; WORD $0x6e2cdc80 /* fmul v0.4s, v4.4s, v12.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e2cdca1 /* fmul v1.4s, v5.4s, v12.4s */; WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1)
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e2bdc02 /* fmul v2.4s, v0.4s, v11.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e2bdc23 /* fmul v3.4s, v1.4s, v11.4s */; WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e21dca1 /* fmul v1.4s, v5.4s, v1.4s */; WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; WORD $0x6e29fc00 /* fdiv v0.4s, v0.4s, v9.4s */; WORD $0x6e29fc21 /* fdiv v1.4s, v1.4s, v9.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e28dc02 /* fmul v2.4s, v0.4s, v8.4s */; WORD $0x6e28dc23 /* fmul v3.4s, v1.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e27fc21 /* fdiv v1.4s, v1.4s, v7.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6ea1f821 /* fsqrt v1.4s, v1.4s */; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; WORD $0x4e26d421 /* fadd v1.4s, v1.4s, v6.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e20fc40 /* fdiv v0.4s, v2.4s, v0.4s */; WORD $0x6e21fc61 /* fdiv v1.4s, v3.4s, v1.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6ea0f823 /* fneg v3.4s, v1.4s */; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $8, R2, R2; CMP R5, R2; BLT l6
 l5:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	CMP R8, R2; BLT l7
 l8:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R9, ret+16(FP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	RET
 l3:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD $1, R0
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R0, ret+16(FP)
-#line 24 "neural.go"
+#line 13 "neural.go"
 	RET
 l7:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	MOVD R2, R3; CMP R8, R3; BGE l8; MOVD $4, R10; FMOVQ 80(R25), F12
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD args+8(FP), R0
-#line 27 "neural.go"
+#line 16 "neural.go"
 	MOVD 16(R0), R7
-#line 28 "neural.go"
+#line 17 "neural.go"
 	MOVD 40(R0), R5; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
-#line 29 "neural.go"
+#line 18 "neural.go"
 	MOVD 64(R0), R4; FMOVQ 32(R25), F9; FMOVQ 48(R25), F8
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVS 4(R0), F0; WORD $0x4e040407 /* dup v7.4s, v0.s[0] */; FMOVS 0(R0), F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */; FMOVS 8(R0), F0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e040405 /* dup v5.4s, v0.s[0] */; FMOVQ 64(R25), F4; MOVD 88(R0), R6; FMOVQ 96(R25), F13
 l11:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	CBNZ R2, l12; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l13
 l12:
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
-#line 27 "neural.go"
+#line 16 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l13:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	CBNZ R2, l14; ADD R3<<2, R5, R0; FMOVQ 0(R0), F0; JMP l15
 l14:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l15:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */; WORD $0x6e2adc40 /* fmul v0.4s, v2.4s, v10.4s */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l16; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0); JMP l17
 l16:
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 28 "neural.go"
+#line 17 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l17:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	CBNZ R2, l18; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l19
 l18:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l19:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e29dc01 /* fmul v1.4s, v0.4s, v9.4s */; WORD $0x6e28dc40 /* fmul v0.4s, v2.4s, v8.4s */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l20; ADD R3<<2, R4, R0
-#line 29 "neural.go"
+#line 18 "neural.go"
 	FMOVQ F0, 0(R0); JMP l21
 l20:
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 29 "neural.go"
+#line 18 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l21:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	CBNZ R2, l22; ADD R3<<2, R5, R0; FMOVQ 0(R0), F0; JMP l23
 l22:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l23:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l24; ADD R3<<2, R4, R0
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ 0(R0), F0; JMP l25
 l24:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l25:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; CBNZ R2, l26; ADD R3<<2, R6, R0; FMOVQ 0(R0), F1
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l27
 l26:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 30 "neural.go"
+#line 19 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R6, R2
 l28:
-#line 30 "neural.go"
+#line 19 "neural.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
-#line 30 "neural.go"
+#line 19 "neural.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28
 l27:
-#line 24 "neural.go"
+#line 13 "neural.go"
 	ADD $4, R3, R3; CMP R8, R3; BLT l11; JMP l8
+
+DATA volley_ropeKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_ropeKernel_NEONData<>+8(SB)/8, $0x300000002
+GLOBL volley_ropeKernel_NEONData<>(SB), RODATA|NOPTR, $16
+
+#line 25 "neural.go"
+TEXT ·volley_ropeKernel_NEON(SB), 0, $440-24
+#line 25 "neural.go"
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
+#line 25 "neural.go"
+	MOVD task+0(FP), R1
+#line 25 "neural.go"
+	MOVD 16(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD R0, 88(RSP); MOVD 72(RSP), R0; MOVD R0, 80(RSP); MOVD 72(RSP), R0; MOVD R0, 96(RSP)
+#line 25 "neural.go"
+	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 168(RSP); MOVD 8(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 168(RSP), R1
+#line 25 "neural.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
+#line 25 "neural.go"
+	MOVD R0, 176(RSP)
+l4:
+#line 25 "neural.go"
+	MOVD 72(RSP), R0; MOVD R0, 64(RSP); MOVD 96(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+l6:
+#line 25 "neural.go"
+	MOVD 96(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 88(RSP), R0; MOVD R0, 56(RSP); MOVD 80(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R0
+#line 25 "neural.go"
+	MOVD 128(RSP), R1; ADD R1, R0, R2; MOVD 176(RSP), R0; MOVD 96(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP); CMP $2, R3; BLT l13
+l14:
+l12:
+#line 25 "neural.go"
+	MOVD 48(RSP), R0; MOVD R0, 72(RSP); MOVD 168(RSP), R2; MOVD 56(RSP), R7; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 104(RSP)
+l19:
+#line 25 "neural.go"
+	CMP R7, R2; BGE l20; MOVD R2, 160(RSP); MOVD R7, R19; MOVD 64(RSP), R20; MOVD 48(RSP), R0; MOVD R0, 152(RSP)
+#line 26 "neural.go"
+	MOVD args+8(FP), R1
+#line 26 "neural.go"
+	MOVD 0(R1), R0; MOVD R0, 144(RSP)
+#line 27 "neural.go"
+	MOVD $2, R0; MOVD R0, 184(RSP); MOVD 64(R1), R13; MOVD 56(R1), R24
+#line 28 "neural.go"
+	MOVD 16(R1), R15; MOVD 8(R1), R23; MOVD 40(R1), R14; MOVD 32(R1), R22; MOVD 88(R1), R10; MOVD 80(R1), R21
+l24:
+#line 25 "neural.go"
+	MOVD 160(RSP), R1
+#line 26 "neural.go"
+	MOVD 144(RSP), R0; MUL R0, R20, R6; ASR $63, R6, R0; SUB R0, R6, R0; ASR $1, R0, R8
+#line 27 "neural.go"
+	ADD R6<<2, R24, R12
+#line 28 "neural.go"
+	ADD R8<<2, R23, R5; ADD R8<<2, R22, R4; ADD R6<<2, R21, R11
+l26:
+#line 27 "neural.go"
+	LSL $1, R1, R0; ADD R0, R6, R3; CMP R13, R3; BHS l1; ADD R1<<3, R12, R0; FMOVS 0(R0), F3; ADD $1, R3, R2; CMP R13, R2; BHS l28
+#line 27 "neural.go"
+	FMOVS 4(R0), F2
+#line 28 "neural.go"
+	ADD R1, R8, R0; CMP R15, R0; BHS l29; FMOVS (R5)(R1<<2), F0; FMULS F0, F3, F1; CMP R14, R0; BHS l30; FMOVS (R4)(R1<<2), F0; FMULS F0, F2, F0
+#line 28 "neural.go"
+	FSUBS F0, F1, F0; CMP R10, R3; BHS l31; ADD R1<<3, R11, R0; FMOVS F0, 0(R0)
+#line 29 "neural.go"
+	FMOVS (R4)(R1<<2), F0; FMULS F0, F3, F1; FMOVS (R5)(R1<<2), F0; FMULS F0, F2, F0; FADDS F0, F1, F0; CMP R10, R2; BHS l32; FMOVS F0, 4(R0)
+#line 25 "neural.go"
+	ADD $1, R1, R1; CMP R19, R1; BGE l25; SUB $67, R9, R9; TBZ $63, R9, l26; JMP l33
+l25:
+#line 25 "neural.go"
+	ADD $1, R20, R20; MOVD 152(RSP), R0; CMP R0, R20; BGE l23; SUB $82, R9, R9; TBZ $63, R9, l24; JMP l34
+l23:
+l20:
+#line 25 "neural.go"
+	MOVD 112(RSP), R0; CMP R0, R7; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l35; MOVD 64(RSP), R0; MOVD R0, 32(RSP)
+l37:
+#line 25 "neural.go"
+	MOVD 32(RSP), R24; MOVD 56(RSP), R2; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l38
+#line 25 "neural.go"
+	MOVD 104(RSP), R0; CMP $8, R0; BLO l38; MOVD 48(RSP), R0; SUB R24, R0, R0; CMP $2, R0; BLT l38; ADD $2, R24, R0; MOVD R0, 32(RSP)
+#line 25 "neural.go"
+	MOVD 40(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; MOVD R24, R11; CMP R23, R2; BGE l42
+#line 25 "neural.go"
+	MOVD args+8(FP), R0
+#line 25 "neural.go"
+	MOVD 88(R0), R1; LSL $2, R1, R6; MOVD 32(R0), R3; MOVD 80(R0), R1; SUB R1, R3, R10; MOVD 40(R0), R4; LSL $2, R4, R8; SUB R3, R1, R7
+#line 25 "neural.go"
+	MOVD 8(R0), R3; SUB R1, R3, R5; MOVD 16(R0), R0; LSL $2, R0, R4; SUB R3, R1, R0; CMP R10, R6; BHI l41; CMP R7, R8; BHI l41; CMP R5, R6
+#line 25 "neural.go"
+	BHI l41; CMP R0, R4; BHI l41; MOVD $174762, R22
+#line 25 "neural.go"
+	MOVD task+0(FP), R0
+#line 25 "neural.go"
+	MOVD 160(R0), R21
+#line 25 "neural.go"
+	MOVD args+8(FP), R0
+#line 25 "neural.go"
+	MOVD 32(R0), R7; MOVD 80(R0), R8; MOVD 8(R0), R6
+#line 26 "neural.go"
+	MOVD 0(R0), R1; MUL R1, R11, R3; ASR $63, R3, R5; ADD R3, R1, R1; ASR $63, R1, R4; SUB R5, R3, R5; SUB R4, R1, R4; ASR $1, R5, R5
+#line 26 "neural.go"
+	ASR $1, R4, R4
+#line 27 "neural.go"
+	MOVD 56(R0), R0; ADD R3<<2, R0, R20; ADD R1<<2, R0, R19
+#line 28 "neural.go"
+	ADD R5<<2, R6, R15; ADD R4<<2, R6, R14; ADD R5<<2, R7, R13; ADD R4<<2, R7, R12
+#line 29 "neural.go"
+	ADD R3<<2, R8, R11; ADD R1<<2, R8, R10
+l44:
+#line 27 "neural.go"
+	ADD R2<<3, R20, R4; FMOVQ 0(R4), F7; FMOVQ 16(R4), F6; WORD $0x4e8618f7 /* uzp1 v23.4s, v7.4s, v6.4s */; FMOVQ 32(R4), F5; FMOVQ 48(R4), F4
+#line 27 "neural.go"
+	WORD $0x4e8418b6 /* uzp1 v22.4s, v5.4s, v4.4s */; ADD R2<<3, R19, R3; FMOVQ 0(R3), F3; FMOVQ 16(R3), F2
+#line 27 "neural.go"
+	WORD $0x4e821875 /* uzp1 v21.4s, v3.4s, v2.4s */; FMOVQ 32(R3), F1; FMOVQ 48(R3), F0; WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */
+#line 27 "neural.go"
+	WORD $0x4e8658f1 /* uzp2 v17.4s, v7.4s, v6.4s */; WORD $0x4e8458b2 /* uzp2 v18.4s, v5.4s, v4.4s */
+#line 27 "neural.go"
+	WORD $0x4e825873 /* uzp2 v19.4s, v3.4s, v2.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */
+#line 28 "neural.go"
+	ADD R2<<2, R15, R8; FMOVQ 0(R8), F14; FMOVQ 16(R8), F15; ADD R2<<2, R14, R7; FMOVQ 0(R7), F12; FMOVQ 16(R7), F13
+#line 28 "neural.go"
+	WORD $0x6e2edee8 /* fmul v8.4s, v23.4s, v14.4s */; WORD $0x6e2fdec9 /* fmul v9.4s, v22.4s, v15.4s */
+#line 28 "neural.go"
+	WORD $0x6e2cdeaa /* fmul v10.4s, v21.4s, v12.4s */; WORD $0x6e2dde0b /* fmul v11.4s, v16.4s, v13.4s */; ADD R2<<2, R13, R6; FMOVQ 0(R6), F6
+#line 28 "neural.go"
+	FMOVQ 16(R6), F7; ADD R2<<2, R12, R5; FMOVQ 0(R5), F4; FMOVQ 16(R5), F5; WORD $0x6e26de20 /* fmul v0.4s, v17.4s, v6.4s */
+#line 28 "neural.go"
+	WORD $0x6e27de41 /* fmul v1.4s, v18.4s, v7.4s */; WORD $0x6e24de62 /* fmul v2.4s, v19.4s, v4.4s */
+#line 28 "neural.go"
+	WORD $0x6e25de83 /* fmul v3.4s, v20.4s, v5.4s */; WORD $0x4ea0d508 /* fsub v8.4s, v8.4s, v0.4s */
+#line 28 "neural.go"
+	WORD $0x4ea1d529 /* fsub v9.4s, v9.4s, v1.4s */; WORD $0x4ea2d54a /* fsub v10.4s, v10.4s, v2.4s */
+#line 28 "neural.go"
+	WORD $0x4ea3d56b /* fsub v11.4s, v11.4s, v3.4s */
+#line 29 "neural.go"
+	WORD $0x6e26dee6 /* fmul v6.4s, v23.4s, v6.4s */; WORD $0x6e27dec7 /* fmul v7.4s, v22.4s, v7.4s */
+#line 29 "neural.go"
+	WORD $0x6e24dea4 /* fmul v4.4s, v21.4s, v4.4s */; WORD $0x6e25de05 /* fmul v5.4s, v16.4s, v5.4s */
+#line 29 "neural.go"
+	WORD $0x6e2ede20 /* fmul v0.4s, v17.4s, v14.4s */; WORD $0x6e2fde41 /* fmul v1.4s, v18.4s, v15.4s */
+#line 29 "neural.go"
+	WORD $0x6e2cde62 /* fmul v2.4s, v19.4s, v12.4s */; WORD $0x6e2dde83 /* fmul v3.4s, v20.4s, v13.4s */
+#line 29 "neural.go"
+	WORD $0x4e20d4c0 /* fadd v0.4s, v6.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */
+#line 29 "neural.go"
+	WORD $0x4e22d484 /* fadd v4.4s, v4.4s, v2.4s */; WORD $0x4e23d4a5 /* fadd v5.4s, v5.4s, v3.4s */
+#line 29 "neural.go"
+	WORD $0x4e803902 /* zip1 v2.4s, v8.4s, v0.4s */; WORD $0x4e807900 /* zip2 v0.4s, v8.4s, v0.4s */
+#line 29 "neural.go"
+	WORD $0x4e813923 /* zip1 v3.4s, v9.4s, v1.4s */; WORD $0x4e817921 /* zip2 v1.4s, v9.4s, v1.4s */; ADD R2<<3, R11, R1; FMOVQ F2, 0(R1)
+#line 29 "neural.go"
+	FMOVQ F0, 16(R1); FMOVQ F3, 32(R1); FMOVQ F1, 48(R1); WORD $0x4e843940 /* zip1 v0.4s, v10.4s, v4.4s */
+#line 29 "neural.go"
+	WORD $0x4e847941 /* zip2 v1.4s, v10.4s, v4.4s */; WORD $0x4e853962 /* zip1 v2.4s, v11.4s, v5.4s */
+#line 29 "neural.go"
+	WORD $0x4e857963 /* zip2 v3.4s, v11.4s, v5.4s */; ADD R2<<3, R10, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 25 "neural.go"
+	CMP R21, R22; BGE l45; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17
+#line 25 "neural.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+#line 25 "neural.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l45:
+#line 25 "neural.go"
+	ADD $8, R2, R2; CMP R23, R2; BGE l43; SUB $155, R9, R9; TBZ $63, R9, l44; JMP l46
+l43:
+l42:
+l41:
+l38:
+#line 25 "neural.go"
+	MOVD 40(RSP), R0; CMP R0, R2; BLT l47
+l48:
+#line 25 "neural.go"
+	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l36; SUB $541, R9, R9; TBZ $63, R9, l37; JMP l63
+l36:
+l35:
+#line 25 "neural.go"
+	MOVD 40(RSP), R2; MOVD 112(RSP), R7; JMP l19
+l18:
+#line 25 "neural.go"
+	MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1025, R9, R9; TBZ $63, R9, l4; JMP l64
+l3:
+#line 25 "neural.go"
+	MOVD $0, R0
+#line 25 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 25 "neural.go"
+	RET
+l1:
+#line 25 "neural.go"
+	MOVD task+0(FP), R0
+#line 25 "neural.go"
+	MOVD R3, 136(R0); MOVD R13, 144(R0); MOVD R1, 120(R0); MOVD R20, 128(R0); MOVD 184(RSP), R0
+#line 25 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 25 "neural.go"
+	RET
+l5:
+#line 25 "neural.go"
+	MOVD task+0(FP), R1
+#line 25 "neural.go"
+	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 64(RSP), R7; MOVD $0, R4; MOVD 8(R1), R8; MOVD 0(R1), R12
+#line 25 "neural.go"
+	MOVD args+8(FP), R2
+#line 25 "neural.go"
+	MOVD 0(R2), R15; MOVD $1, R24; MOVD $536870912, R14; MOVD $1073741824, R13; ADD R14, R15, R0; CMP R13, R0; CSET LS, R23
+#line 25 "neural.go"
+	MOVD $576460752303423488, R22; MOVD $1152921504606846976, R21; MOVD 16(R2), R1; MOVD 40(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R20
+#line 25 "neural.go"
+	MOVD 64(R2), R1; MOVD 88(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R19; MOVD $-288230376151711744, R11; MOVD $288230376151711744, R10
+l8:
+#line 25 "neural.go"
+	MUL R15, R7, R0; NEG R0, R5; ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R1; NEG R1, R3; ADD R14, R7, R2; CMP R13, R2; CSET LS, R2
+#line 25 "neural.go"
+	AND R23, R2, R2; ADD R22, R1, R1; CMP R21, R1; CSET LS, R1; AND R1, R2, R6; ASR $1, R0, R0; NEG R0, R0; CMP R11, R0; CSEL LT, R11, R0, R2
+#line 25 "neural.go"
+	ADD R5, R19, R0; SUB $2, R0, R0; ASR $1, R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R1; CMP R3, R2; CSEL LT, R3, R2, R2
+#line 25 "neural.go"
+	ADD R3, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R6
+#line 25 "neural.go"
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R4, l9; MOVD R2, 88(RSP); MOVD R1, 80(RSP)
+l9:
+#line 25 "neural.go"
+	MOVD 88(RSP), R0; CMP R0, R2; BNE l10; MOVD 80(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 96(RSP); CBNZ R4, l6; CMP R1, R2
+#line 25 "neural.go"
+	BEQ l6
+l11:
+l10:
+#line 25 "neural.go"
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R24, R0, R4; MOVD 120(RSP), R0; SUB R4, R0, R7; MOVD 64(RSP), R0; CMP R7, R0; BLT l8
+#line 25 "neural.go"
+	JMP l6
+l13:
+#line 25 "neural.go"
+	MOVD 136(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l12
+#line 25 "neural.go"
+	MOVD 80(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R6; MOVD 88(RSP), R3; MOVD 80(RSP), R4
+#line 25 "neural.go"
+	MOVD 96(RSP), R1
+l16:
+#line 25 "neural.go"
+	MOVD args+8(FP), R7
+#line 25 "neural.go"
+	MOVD 0(R7), R10; MUL R10, R1, R11; NEG R11, R13; ASR $63, R11, R0; SUB R0, R11, R0; ASR $1, R0, R8; NEG R8, R12; MOVD $536870912, R2
+#line 25 "neural.go"
+	ADD R2, R1, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R5; ADD R2, R10, R2; CMP R0, R2; CSET LS, R0; AND R0, R5, R5
+#line 25 "neural.go"
+	MOVD $576460752303423488, R0; ADD R0, R8, R2; MOVD $1152921504606846976, R0; CMP R0, R2; CSET LS, R0; AND R0, R5, R10; MOVD 16(R7), R2
+#line 25 "neural.go"
+	MOVD 40(R7), R0; CMP R0, R2; CSEL LT, R2, R0, R8; MOVD 64(R7), R2; MOVD 88(R7), R0; CMP R0, R2; CSEL LT, R2, R0, R7; ASR $1, R11, R0
+#line 25 "neural.go"
+	NEG R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R5; ADD R7, R13, R0; SUB $2, R0, R0; ASR $1, R0, R0; ADD $1, R0, R2
+#line 25 "neural.go"
+	MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R2; CMP R12, R5; CSEL LT, R12, R5, R5; ADD R8, R12, R0; CMP R0, R2
+#line 25 "neural.go"
+	CSEL LT, R2, R0, R0; CMP R5, R3; CSEL LT, R5, R3, R3; CMP R0, R4; CSEL LT, R4, R0, R0; TST $1, R10; CSEL NE, R0, R3, R4; ADD $1, R1, R1
+#line 25 "neural.go"
+	CMP R6, R1; BGE l15; SUB $89, R9, R9; TBZ $63, R9, l16; JMP l17
+l15:
+#line 25 "neural.go"
+	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $8, R0; BLO l12; MOVD R3, 56(RSP); MOVD R4, 40(RSP); MOVD R6, 48(RSP); JMP l14
+l17:
+#line 25 "neural.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l16
+l28:
+#line 27 "neural.go"
+	MOVD R2, R3; MOVD $3, R0; MOVD R0, 184(RSP); JMP l1
+l29:
+#line 28 "neural.go"
+	MOVD R0, R3; MOVD R15, R13; MOVD $4, R0; MOVD R0, 184(RSP); JMP l1
+l30:
+#line 28 "neural.go"
+	MOVD R0, R3; MOVD R14, R13; MOVD $5, R0; MOVD R0, 184(RSP); JMP l1
+l31:
+#line 28 "neural.go"
+	MOVD R10, R13; MOVD $6, R0; MOVD R0, 184(RSP); JMP l1
+l32:
+#line 29 "neural.go"
+	MOVD R2, R3; MOVD R10, R13; MOVD $9, R0; MOVD R0, 184(RSP); JMP l1
+l33:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R5
+#line 25 "neural.go"
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R11
+#line 25 "neural.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R5
+#line 25 "neural.go"
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R11
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l26
+l34:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; SUB R17, R21
+#line 25 "neural.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; ADD R17, R21
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l24
+l46:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
+#line 25 "neural.go"
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R10
+#line 25 "neural.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
+#line 25 "neural.go"
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R10
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l44
+l47:
+#line 25 "neural.go"
+	MOVD R2, R22; MOVD 40(RSP), R8; MOVD 32(RSP), R21; MOVD $4, R12; FMOVQ 0(R25), F5
+#line 26 "neural.go"
+	MOVD args+8(FP), R0
+#line 26 "neural.go"
+	MOVD 0(R0), R20
+#line 27 "neural.go"
+	MOVD 56(R0), R19
+#line 28 "neural.go"
+	MOVD 8(R0), R15; MOVD 32(R0), R14; MOVD 80(R0), R13
+l50:
+#line 25 "neural.go"
+	MOVD R22, R4
+#line 26 "neural.go"
+	MUL R20, R24, R0; ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R1
+#line 27 "neural.go"
+	ADD R0<<2, R19, R11
+#line 28 "neural.go"
+	ADD R1<<2, R15, R7; ADD R1<<2, R14, R6; ADD R0<<2, R13, R10
+l52:
+#line 25 "neural.go"
+	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+#line 27 "neural.go"
+	ADD R4<<3, R11, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
+#line 27 "neural.go"
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 27 "neural.go"
+	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 27 "neural.go"
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 27 "neural.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 27 "neural.go"
+	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 28 "neural.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
+#line 28 "neural.go"
+	CBNZ R5, l53; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l54
+l53:
+#line 28 "neural.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 28 "neural.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 28 "neural.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 28 "neural.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l54:
+#line 28 "neural.go"
+	WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */; CBNZ R5, l55; ADD R4<<2, R6, R0; FMOVQ 0(R0), F0; JMP l56
+l55:
+#line 28 "neural.go"
+	ADD R4<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 28 "neural.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 28 "neural.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 28 "neural.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l56:
+#line 28 "neural.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; ADD R4<<3, R10, R0
+#line 28 "neural.go"
+	WORD $0x4e083c63 /* umov x3, v3.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R0, R17
+#line 28 "neural.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c62 /* umov x2, v3.d[1] */
+#line 28 "neural.go"
+	ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $24, R0, R17; TST $0x100000000, R2
+#line 28 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 29 "neural.go"
+	CBNZ R5, l57; ADD R4<<2, R6, R1; FMOVQ 0(R1), F0; JMP l58
+l57:
+#line 29 "neural.go"
+	ADD R4<<2, R6, R1; TST $0x1, R3; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R1, R17; TST $0x100000000, R3
+#line 29 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $8, R1, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l58:
+#line 29 "neural.go"
+	WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */; CBNZ R5, l59; ADD R4<<2, R7, R1; FMOVQ 0(R1), F0; JMP l60
+l59:
+#line 29 "neural.go"
+	ADD R4<<2, R7, R1; TST $0x1, R3; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R1, R17; TST $0x100000000, R3
+#line 29 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $8, R1, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l60:
+#line 29 "neural.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; ADD $4, R0, R17; TST $0x1, R3
+#line 29 "neural.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $20, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 29 "neural.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 25 "neural.go"
+	ADD $4, R4, R4; CMP R8, R4; BGE l51; SUB $262, R9, R9; TBZ $63, R9, l52; JMP l61
+l51:
+#line 25 "neural.go"
+	ADD $1, R24, R24; CMP R21, R24; BGE l48; SUB $277, R9, R9; TBZ $63, R9, l50; JMP l62
+l61:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R7
+#line 25 "neural.go"
+	MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R13; MOVD 80(R16), R17; SUB R17, R10
+#line 25 "neural.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R7
+#line 25 "neural.go"
+	MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R13; MOVD 80(R16), R17; ADD R17, R10
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l52
+l62:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14; MOVD 80(R16), R17; SUB R17, R13
+#line 25 "neural.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 25 "neural.go"
+	MOVD args+8(FP), R16
+#line 25 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14; MOVD 80(R16), R17; ADD R17, R13
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l50
+l63:
+#line 25 "neural.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l37
+l64:
+#line 25 "neural.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
+pause:
+#line 25 "neural.go"
+	ADD $368, RSP, R26; MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD R6, 192(RSP); MOVD R3, 200(RSP); MOVD R4, 208(RSP); MOVD R1, 216(RSP)
+#line 25 "neural.go"
+	MOVD R13, 224(RSP); MOVD R20, 232(RSP); MOVD R7, 240(RSP); MOVD R19, 248(RSP); MOVD R8, 256(RSP); MOVD R24, 264(RSP); MOVD R12, 272(RSP)
+#line 25 "neural.go"
+	MOVD R15, 280(RSP); MOVD R23, 288(RSP); MOVD R5, 296(RSP); MOVD R14, 304(RSP); MOVD R22, 312(RSP); MOVD R10, 320(RSP); MOVD R21, 328(RSP)
+#line 25 "neural.go"
+	MOVD R11, 336(RSP); MOVD R2, 344(RSP); FMOVQ F5, 352(RSP)
+#line 25 "neural.go"
+	MOVD task+0(FP), R16
+#line 25 "neural.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+#line 25 "neural.go"
+	MOVD $volley_ropeKernel_NEONData<>(SB), R25; MOVD 192(RSP), R6; MOVD 200(RSP), R3; MOVD 208(RSP), R4; MOVD 216(RSP), R1; MOVD 224(RSP), R13
+#line 25 "neural.go"
+	MOVD 232(RSP), R20; MOVD 240(RSP), R7; MOVD 248(RSP), R19; MOVD 256(RSP), R8; MOVD 264(RSP), R24; MOVD 272(RSP), R12; MOVD 280(RSP), R15
+#line 25 "neural.go"
+	MOVD 288(RSP), R23; MOVD 296(RSP), R5; MOVD 304(RSP), R14; MOVD 312(RSP), R22; MOVD 320(RSP), R10; MOVD 328(RSP), R21; MOVD 336(RSP), R11
+#line 25 "neural.go"
+	MOVD 344(RSP), R2; FMOVQ 352(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 25 "neural.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+stop:
+#line 25 "neural.go"
+	MOVD $1, R16
+#line 25 "neural.go"
+	MOVD R16, ret+16(FP)
+#line 25 "neural.go"
+	RET
 
 DATA volley_grayScottKernel_NEONData<>+0(SB)/8, $0xc0800000c0800000
 DATA volley_grayScottKernel_NEONData<>+8(SB)/8, $0xc0800000c0800000
@@ -8528,6 +8528,417 @@ stop:
 #line 26 "physics.go"
 	MOVD R16, ret+16(FP)
 #line 26 "physics.go"
+	RET
+
+DATA volley_firKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_firKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_firKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_firKernel_NEONData<>+24(SB)/8, $0x800000004
+GLOBL volley_firKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 40 "physics.go"
+TEXT ·volley_firKernel_NEON(SB), 0, $536-24
+#line 40 "physics.go"
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+#line 40 "physics.go"
+	MOVD task+0(FP), R1
+#line 40 "physics.go"
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 40(RSP)
+l4:
+#line 40 "physics.go"
+	MOVD task+0(FP), R0
+#line 40 "physics.go"
+	MOVD 0(R0), R6; MOVD 8(R0), R19
+#line 40 "physics.go"
+	MOVD args+8(FP), R0
+#line 40 "physics.go"
+	MOVD 0(R0), R3; NEG R3, R1; MOVD 16(R0), R2; ADD R2, R1, R5; MOVD 40(R0), R2; ADD R2, R1, R2; MOVD $576460752303423488, R1; ADD R1, R3, R3
+#line 40 "physics.go"
+	MOVD $1152921504606846976, R1; CMP R1, R3; CSET LS, R4; MOVD 64(R0), R0; SUB $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R3; MOVD $0, R1
+#line 40 "physics.go"
+	CMP $0, R5; CSET GE, R0; AND R0, R4, R2; CMP $0, R6; CSEL LT, R1, R6, R1; ADD $1, R3, R0; CMP R0, R19; CSEL LT, R19, R0, R0; TST $1, R2
+#line 40 "physics.go"
+	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R19, R14; CMP R0, R1; CSEL LT, R0, R19, R20
+l7:
+#line 40 "physics.go"
+	CMP R14, R6; BLT l8
+l9:
+#line 40 "physics.go"
+	MOVD R7, R2; SUB $31, R20, R0; MOVD R0, R11; CMP R11, R6; BGE l35; MOVD $0, R14; MOVD $524288, R13
+#line 40 "physics.go"
+	MOVD task+0(FP), R0
+#line 40 "physics.go"
+	MOVD 160(R0), R12
+#line 42 "physics.go"
+	WORD $0x4f00e411 /* movi v17.16b, #0 */
+#line 42 "physics.go"
+	MOVD args+8(FP), R0
+#line 42 "physics.go"
+	MOVD 0(R0), R5
+#line 43 "physics.go"
+	MOVD 8(R0), R4; MOVD 32(R0), R10
+#line 45 "physics.go"
+	MOVD 56(R0), R8
+l36:
+l38:
+#line 42 "physics.go"
+	VMOV V17.B16, V9.B16; VMOV V17.B16, V10.B16; VMOV V17.B16, V11.B16; VMOV V17.B16, V12.B16; VMOV V17.B16, V13.B16; VMOV V17.B16, V14.B16
+#line 42 "physics.go"
+	VMOV V17.B16, V15.B16; VMOV V17.B16, V16.B16; MOVD R14, R1
+#line 43 "physics.go"
+	ADD R6<<2, R10, R3
+l40:
+#line 42 "physics.go"
+	CMP R5, R1; BGE l39
+#line 43 "physics.go"
+	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
+#line 43 "physics.go"
+	FMOVQ 112(R0), F8; ADD R1<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */
+#line 43 "physics.go"
+	WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */; WORD $0x4e23cc0b /* fmla v11.4s, v0.4s, v3.4s */
+#line 43 "physics.go"
+	WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; WORD $0x4e25cc0d /* fmla v13.4s, v0.4s, v5.4s */
+#line 43 "physics.go"
+	WORD $0x4e26cc0e /* fmla v14.4s, v0.4s, v6.4s */; WORD $0x4e27cc0f /* fmla v15.4s, v0.4s, v7.4s */
+#line 43 "physics.go"
+	WORD $0x4e28cc10 /* fmla v16.4s, v0.4s, v8.4s */
+#line 42 "physics.go"
+	ADD $1, R1, R1; SUB $62, R2, R2; TBZ $63, R2, l40; JMP l42
+l39:
+#line 45 "physics.go"
+	ADD R6<<2, R8, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0)
+#line 45 "physics.go"
+	FMOVQ F15, 96(R0); FMOVQ F16, 112(R0)
+#line 40 "physics.go"
+	CMP R12, R13; BGE l43; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l43:
+#line 40 "physics.go"
+	ADD $32, R6, R6; CMP R11, R6; BGE l37; SUB $122, R2, R2; TBZ $63, R2, l38; JMP l44
+l37:
+#line 40 "physics.go"
+	CMP R6, R20; BLE l45
+#line 40 "physics.go"
+	MOVD args+8(FP), R0
+#line 40 "physics.go"
+	MOVD 16(R0), R1; LSL $2, R1, R9; MOVD 56(R0), R7; MOVD 8(R0), R1; SUB R1, R7, R3; CMP R3, R9; CSET LS, R15; MOVD 64(R0), R3; LSL $2, R3, R9
+#line 40 "physics.go"
+	SUB R7, R1, R1; CMP R1, R9; CSET LS, R1; AND R1, R15, R1; AND $1, R1, R15; MOVD 40(R0), R1; LSL $2, R1, R3; MOVD 32(R0), R0; SUB R0, R7, R1
+#line 40 "physics.go"
+	CMP R1, R3; CSET LS, R1; SUB R7, R0, R0; CMP R0, R9; CSET LS, R0; AND R0, R1, R0; AND R0, R15, R0; TST $1, R0; BEQ l45; SUB $32, R20, R6
+#line 40 "physics.go"
+	JMP l36
+l45:
+l35:
+#line 40 "physics.go"
+	MOVD R2, R7; CMP R20, R6; BLT l46
+l47:
+#line 40 "physics.go"
+	MOVD R19, R14; CMP R19, R6; BLT l7
+l6:
+#line 40 "physics.go"
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 40(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BGE l3; SUB $572, R7, R7; TBZ $63, R7, l4
+#line 40 "physics.go"
+	JMP l61
+l3:
+#line 40 "physics.go"
+	MOVD $0, R0
+#line 40 "physics.go"
+	MOVD R0, ret+16(FP)
+#line 40 "physics.go"
+	RET
+l1:
+#line 40 "physics.go"
+	MOVD task+0(FP), R2
+#line 40 "physics.go"
+	MOVD 32(RSP), R0; MOVD R0, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+#line 40 "physics.go"
+	MOVD R0, ret+16(FP)
+#line 40 "physics.go"
+	RET
+l8:
+#line 40 "physics.go"
+	MOVD R7, R4; MOVD R6, R9; MOVD R14, R15; MOVD 80(RSP), R0; MOVD R0, 72(RSP); CMP R15, R9; BGE l11; FMOVQ 0(R25), F5
+#line 42 "physics.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 42 "physics.go"
+	MOVD args+8(FP), R2
+#line 42 "physics.go"
+	MOVD 0(R2), R12
+#line 43 "physics.go"
+	MOVD 16(R2), R13; MOVD 8(R2), R11; MOVD 40(R2), R0; MOVD R0, 48(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1
+#line 43 "physics.go"
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; MOVD 32(R2), R0; MOVD R0, 88(RSP)
+#line 45 "physics.go"
+	MOVD 64(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R24; MOVD 56(R2), R23
+l13:
+#line 40 "physics.go"
+	SUB R9, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 40 "physics.go"
+	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+#line 42 "physics.go"
+	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R2
+#line 43 "physics.go"
+	MOVD 88(RSP), R0; ADD R9<<2, R0, R5; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 43 "physics.go"
+	WORD $0x4e083c06 /* umov x6, v0.d[0] */; WORD $0x4e083c67 /* umov x7, v3.d[0] */; WORD $0x4e183c68 /* umov x8, v3.d[1] */
+l15:
+#line 42 "physics.go"
+	CMP R12, R2; BGE l14
+#line 43 "physics.go"
+	CMP R13, R2; BHS l17; ADD R2, R9, R3; CMP R3, R10; BLS l19
+l20:
+#line 43 "physics.go"
+	CBNZ R6, l23; ADD R2<<2, R5, R0; FMOVQ 0(R0), F1; JMP l24
+l23:
+#line 43 "physics.go"
+	ADD R2<<2, R5, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R7
+#line 43 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 43 "physics.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+#line 43 "physics.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l24:
+#line 43 "physics.go"
+	ADD R2<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 42 "physics.go"
+	ADD $1, R2, R2; SUB $67, R4, R4; TBZ $63, R4, l15; JMP l25
+l14:
+#line 45 "physics.go"
+	CMP R9, R24; BLS l27
+l28:
+#line 45 "physics.go"
+	CBNZ R6, l31; ADD R9<<2, R23, R0; FMOVQ F2, 0(R0); JMP l32
+l31:
+#line 45 "physics.go"
+	ADD R9<<2, R23, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R7
+#line 45 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 45 "physics.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+#line 45 "physics.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l32:
+#line 40 "physics.go"
+	ADD $4, R9, R9; CMP R15, R9; BGE l12; SUB $145, R4, R4; TBZ $63, R4, l13; JMP l33
+l12:
+l11:
+#line 40 "physics.go"
+	MOVD R4, R7; MOVD R14, R6; CMP R19, R14; BEQ l6; JMP l9
+l17:
+#line 43 "physics.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 43 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R2, 32(RSP)
+#line 43 "physics.go"
+	MOVD R13, 48(RSP); ADD R0, R9, R1; MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+l19:
+#line 43 "physics.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 43 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+l21:
+#line 43 "physics.go"
+	RBIT R21, R22; CLZ R22, R22; ADD R22, R3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLO l22; ADD R22, R9, R1
+#line 43 "physics.go"
+	JMP l1
+l22:
+#line 43 "physics.go"
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l21; JMP l20
+l25:
+#line 42 "physics.go"
+	MOVD args+8(FP), R16
+#line 42 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17
+#line 42 "physics.go"
+	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 42 "physics.go"
+	MOVD args+8(FP), R16
+#line 42 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17
+#line 42 "physics.go"
+	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
+l27:
+#line 45 "physics.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 45 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l29:
+#line 45 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l30; MOVD R1, 32(RSP); MOVD 56(RSP), R0; MOVD R0, 48(RSP)
+#line 45 "physics.go"
+	MOVD $4, R0; MOVD R0, 64(RSP); JMP l1
+l30:
+#line 45 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l29; JMP l28
+l33:
+#line 40 "physics.go"
+	MOVD args+8(FP), R16
+#line 40 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 40 "physics.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 40 "physics.go"
+	MOVD args+8(FP), R16
+#line 40 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 40 "physics.go"
+	ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
+#line 42 "physics.go"
+	MOVD args+8(FP), R16
+#line 42 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R3; MOVD 56(R16), R17; SUB R17, R8
+#line 42 "physics.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 42 "physics.go"
+	MOVD args+8(FP), R16
+#line 42 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R3; MOVD 56(R16), R17; ADD R17, R8
+#line 42 "physics.go"
+	ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l40
+l44:
+#line 40 "physics.go"
+	MOVD args+8(FP), R16
+#line 40 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 40 "physics.go"
+	MOVD args+8(FP), R16
+#line 40 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R8; ADD $464, RSP, R26
+#line 40 "physics.go"
+	MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
+l46:
+#line 40 "physics.go"
+	MOVD R7, R2; MOVD R6, R9; MOVD R20, R10; CMP R10, R9; BGE l49; MOVD $4, R14; FMOVQ 0(R25), F4
+#line 42 "physics.go"
+	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R13
+#line 42 "physics.go"
+	MOVD args+8(FP), R0
+#line 42 "physics.go"
+	MOVD 0(R0), R8
+#line 43 "physics.go"
+	MOVD 8(R0), R7; MOVD 32(R0), R12
+#line 45 "physics.go"
+	MOVD 56(R0), R11
+l51:
+#line 40 "physics.go"
+	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+#line 42 "physics.go"
+	VMOV V3.B16, V2.B16; MOVD R13, R1
+#line 43 "physics.go"
+	ADD R9<<2, R12, R4; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 43 "physics.go"
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
+l53:
+#line 42 "physics.go"
+	CMP R8, R1; BGE l52
+#line 43 "physics.go"
+	CBNZ R3, l55; ADD R1<<2, R4, R0; FMOVQ 0(R0), F1; JMP l56
+l55:
+#line 43 "physics.go"
+	ADD R1<<2, R4, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+#line 43 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 43 "physics.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 43 "physics.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l56:
+#line 43 "physics.go"
+	ADD R1<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 42 "physics.go"
+	ADD $1, R1, R1; SUB $46, R2, R2; TBZ $63, R2, l53; JMP l57
+l52:
+#line 45 "physics.go"
+	CBNZ R3, l58; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l59
+l58:
+#line 45 "physics.go"
+	ADD R9<<2, R11, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+#line 45 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 45 "physics.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 45 "physics.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l59:
+#line 40 "physics.go"
+	ADD $4, R9, R9; CMP R10, R9; BGE l50; SUB $108, R2, R2; TBZ $63, R2, l51; JMP l60
+l50:
+l49:
+#line 40 "physics.go"
+	MOVD R2, R7; MOVD R20, R6; JMP l47
+l57:
+#line 42 "physics.go"
+	MOVD args+8(FP), R16
+#line 42 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4; MOVD 56(R16), R17; SUB R17, R11
+#line 42 "physics.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 42 "physics.go"
+	MOVD args+8(FP), R16
+#line 42 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4; MOVD 56(R16), R17; ADD R17, R11
+#line 42 "physics.go"
+	ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l53
+l60:
+#line 40 "physics.go"
+	MOVD args+8(FP), R16
+#line 40 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 40 "physics.go"
+	MOVD args+8(FP), R16
+#line 40 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; ADD $464, RSP, R26
+#line 40 "physics.go"
+	MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l51
+l61:
+#line 40 "physics.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 40 "physics.go"
+	ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+pause:
+#line 40 "physics.go"
+	ADD $464, RSP, R26; MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD R19, 96(RSP); MOVD R20, 104(RSP); MOVD R14, 112(RSP); MOVD R9, 120(RSP)
+#line 40 "physics.go"
+	MOVD R15, 128(RSP); FMOVQ F5, 256(RSP); FMOVQ F3, 272(RSP); FMOVQ F4, 288(RSP); FMOVQ F2, 304(RSP); MOVD R2, 136(RSP); MOVD R12, 144(RSP)
+#line 40 "physics.go"
+	MOVD R13, 152(RSP); MOVD R11, 160(RSP); MOVD R10, 168(RSP); MOVD R5, 176(RSP); MOVD R6, 184(RSP); MOVD R7, 192(RSP); MOVD R8, 200(RSP)
+#line 40 "physics.go"
+	MOVD R24, 208(RSP); MOVD R23, 216(RSP); FMOVQ F17, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F10, 352(RSP); FMOVQ F11, 368(RSP); FMOVQ F12, 384(RSP)
+#line 40 "physics.go"
+	FMOVQ F13, 400(RSP); FMOVQ F14, 416(RSP); FMOVQ F15, 432(RSP); FMOVQ F16, 448(RSP); MOVD R1, 224(RSP); MOVD R4, 232(RSP); MOVD R3, 240(RSP)
+#line 40 "physics.go"
+	MOVD task+0(FP), R16
+#line 40 "physics.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+#line 40 "physics.go"
+	MOVD $volley_firKernel_NEONData<>(SB), R25; MOVD 96(RSP), R19; MOVD 104(RSP), R20; MOVD 112(RSP), R14; MOVD 120(RSP), R9; MOVD 128(RSP), R15
+#line 40 "physics.go"
+	FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F3; FMOVQ 288(RSP), F4; FMOVQ 304(RSP), F2; MOVD 136(RSP), R2; MOVD 144(RSP), R12; MOVD 152(RSP), R13
+#line 40 "physics.go"
+	MOVD 160(RSP), R11; MOVD 168(RSP), R10; MOVD 176(RSP), R5; MOVD 184(RSP), R6; MOVD 192(RSP), R7; MOVD 200(RSP), R8; MOVD 208(RSP), R24
+#line 40 "physics.go"
+	MOVD 216(RSP), R23; FMOVQ 320(RSP), F17; FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F12
+#line 40 "physics.go"
+	FMOVQ 400(RSP), F13; FMOVQ 416(RSP), F14; FMOVQ 432(RSP), F15; FMOVQ 448(RSP), F16; MOVD 224(RSP), R1; MOVD 232(RSP), R4; MOVD 240(RSP), R3
+#line 40 "physics.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 40 "physics.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+stop:
+#line 40 "physics.go"
+	MOVD $1, R16
+#line 40 "physics.go"
+	MOVD R16, ret+16(FP)
+#line 40 "physics.go"
 	RET
 
 DATA volley_absmaxKernel_NEONData<>+0(SB)/8, $0x0

@@ -46,6 +46,30 @@ func volley_mortonKernel_NEON(*launch.Task, *volley_mortonKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_zigzagKernel_AVX2(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_BriefAVX2(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_AVX512(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_BriefAVX512(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_NEON(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_zigzagKernel_BriefNEON(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_binomialKernel_AVX2(*launch.Task, *volley_binomialKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -86,18 +110,6 @@ func volley_turnKernel_NEON(*launch.Task, *volley_turnKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_denseKernel_AVX2(*launch.Task, *volley_denseKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_denseKernel_AVX512(*launch.Task, *volley_denseKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_denseKernel_NEON(*launch.Task, *volley_denseKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
 func volley_adamKernel_AVX2(*launch.Task, *volley_adamKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -122,6 +134,18 @@ func volley_adamKernel_BriefNEON(unsafe.Pointer, *volley_adamKernel_args) launch
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_ropeKernel_AVX2(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ropeKernel_AVX512(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ropeKernel_NEON(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_grayScottKernel_AVX2(*launch.Task, *volley_grayScottKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -143,6 +167,18 @@ func volley_depositKernel_AVX512(*launch.Task, *volley_depositKernel_args) launc
 }
 
 func volley_depositKernel_NEON(*launch.Task, *volley_depositKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firKernel_AVX512(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firKernel_NEON(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

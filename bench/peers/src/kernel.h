@@ -6,6 +6,7 @@
 #define OUT(type) uniform type *uniform
 typedef int8 i8;
 typedef int16 i16;
+typedef int64 i64;
 typedef unsigned int8 u8;
 typedef unsigned int16 u16;
 typedef unsigned int32 u32;
@@ -20,6 +21,7 @@ typedef unsigned int64 u64;
 #define OUT(type) type *restrict
 typedef int8_t i8;
 typedef int16_t i16;
+typedef int64_t i64;
 typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;

@@ -59,3 +59,19 @@ void layernorm(RANGE, int dim, IN(float) gain, IN(float) bias, IN(float) in, OUT
         for (long k = 0; k < dim; k++) out[i * dim + k] = (row[k] - mean) * scale * gain[k] + bias[k];
     }
 }
+
+// Four neurons at a time share the loads of the sample. The layer's size is a multiple of four.
+void dense(RANGE, long inputs, long outputs, IN(float) weights, IN(float) bias, IN(float) in, OUT(float) out) {
+    for (long y = lo; y < hi; y++)
+        for (long x = 0; x < outputs; x += 4) {
+            const float *sample = in + y * inputs, *w = weights + x * inputs;
+            float a = 0, b = 0, c = 0, d = 0;
+#pragma omp simd reduction(+ : a, b, c, d)
+            for (long k = 0; k < inputs; k++) {
+                a += w[k] * sample[k], b += w[inputs + k] * sample[k];
+                c += w[2 * inputs + k] * sample[k], d += w[3 * inputs + k] * sample[k];
+            }
+            float sums[4] = {a, b, c, d};
+            for (int l = 0; l < 4; l++) out[y * outputs + x + l] = MAX(sums[l] + bias[x + l], 0);
+        }
+}

@@ -60,3 +60,19 @@ export void layernorm(RANGE, uniform int dim, IN(float) gain, IN(float) bias, IN
         foreach (k = 0 ... dim) out[i * dim + k] = (row[k] - mean) * scale * gain[k] + bias[k];
     }
 }
+
+// Four neurons at a time share the loads of the sample. The layer's size is a multiple of four.
+export void dense(RANGE, uniform int inputs, uniform int outputs, IN(float) weights, IN(float) bias, IN(float) src, OUT(float) out) {
+    for (uniform int y = lo; y < hi; y++)
+        for (uniform int x = 0; x < outputs; x += 4) {
+            IN(float) sample = src + y * inputs;
+            IN(float) w = weights + x * inputs;
+            float sums[4] = {0, 0, 0, 0};
+            foreach (k = 0 ... inputs) {
+#pragma unroll
+                for (uniform int l = 0; l < 4; l++) sums[l] += w[l * inputs + k] * sample[k];
+            }
+#pragma unroll
+            for (uniform int l = 0; l < 4; l++) out[y * outputs + x + l] = max(reduce_add(sums[l]) + bias[x + l], 0.0f);
+        }
+}

@@ -96,22 +96,6 @@ void deposit(RANGE, long n, IN(Particle) particles, OUT(double) density) {
     }
 }
 
-// Four neurons at a time share the loads of the sample. The layer's size is a multiple of four.
-void dense(RANGE, long inputs, long outputs, IN(float) weights, IN(float) bias, IN(float) in, OUT(float) out) {
-    for (long y = lo; y < hi; y++)
-        for (long x = 0; x < outputs; x += 4) {
-            const float *sample = in + y * inputs, *w = weights + x * inputs;
-            float a = 0, b = 0, c = 0, d = 0;
-#pragma omp simd reduction(+ : a, b, c, d)
-            for (long k = 0; k < inputs; k++) {
-                a += w[k] * sample[k], b += w[inputs + k] * sample[k];
-                c += w[2 * inputs + k] * sample[k], d += w[3 * inputs + k] * sample[k];
-            }
-            float sums[4] = {a, b, c, d};
-            for (int l = 0; l < 4; l++) out[y * outputs + x + l] = MAX(sums[l] + bias[x + l], 0);
-        }
-}
-
 // The corrections are inverted once, which leaves one division for each weight.
 void adam(RANGE, float rate, float correction1, float correction2, IN(float) gradients, OUT(float) m, OUT(float) v, OUT(float) weights) {
     float step = rate / correction1, inverse = 1 / correction2;
@@ -120,5 +104,38 @@ void adam(RANGE, float rate, float correction1, float correction2, IN(float) gra
         m[i] = 0.9f * m[i] + 0.1f * g;
         v[i] = 0.999f * v[i] + 0.001f * g * g;
         weights[i] -= step * m[i] / (sqrtf(v[i] * inverse) + 1e-8f);
+    }
+}
+
+// A strip of outputs stays in registers.
+void fir(RANGE, long length, IN(float) taps, IN(float) signal, OUT(float) out) {
+    enum { STRIP = 64 };
+    long i = lo;
+    for (; i + STRIP <= hi; i += STRIP) {
+        float sums[STRIP] = {0};
+        for (long k = 0; k < length; k++)
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) sums[l] += taps[k] * signal[i + k + l];
+        for (int l = 0; l < STRIP; l++) out[i + l] = sums[l];
+    }
+    for (; i < hi; i++) {
+        float sum = 0;
+        for (long k = 0; k < length; k++) sum += taps[k] * signal[i + k];
+        out[i] = sum;
+    }
+}
+
+void zigzag(RANGE, IN(i64) times, OUT(u32) codes) {
+    for (long i = lo; i < hi; i++) {
+        i64 step = times[i + 1] - times[i];
+        codes[i] = (u64)step << 1 ^ step >> 63;
+    }
+}
+
+void rope(RANGE, long dim, IN(float) cosines, IN(float) sines, IN(float) in, OUT(float) out) {
+    for (long i = lo * dim / 2; i < hi * dim / 2; i++) {
+        float a = in[2 * i], b = in[2 * i + 1];
+        out[2 * i] = a * cosines[i] - b * sines[i];
+        out[2 * i + 1] = a * sines[i] + b * cosines[i];
     }
 }

@@ -117,22 +117,6 @@ export void deposit(RANGE, uniform int n, IN(Particle) particles, OUT(double) de
     }
 }
 
-// Four neurons at a time share the loads of the sample. The layer's size is a multiple of four.
-export void dense(RANGE, uniform int inputs, uniform int outputs, IN(float) weights, IN(float) bias, IN(float) src, OUT(float) out) {
-    for (uniform int y = lo; y < hi; y++)
-        for (uniform int x = 0; x < outputs; x += 4) {
-            IN(float) sample = src + y * inputs;
-            IN(float) w = weights + x * inputs;
-            float sums[4] = {0, 0, 0, 0};
-            foreach (k = 0 ... inputs) {
-#pragma unroll
-                for (uniform int l = 0; l < 4; l++) sums[l] += w[l * inputs + k] * sample[k];
-            }
-#pragma unroll
-            for (uniform int l = 0; l < 4; l++) out[y * outputs + x + l] = max(reduce_add(sums[l]) + bias[x + l], 0.0f);
-        }
-}
-
 // The corrections are inverted once, which leaves one division for each weight.
 export void adam(RANGE, uniform float rate, uniform float correction1, uniform float correction2, IN(float) gradients, OUT(float) m, OUT(float) v, OUT(float) weights) {
     uniform float step = rate / correction1, inverse = 1 / correction2;
@@ -141,5 +125,40 @@ export void adam(RANGE, uniform float rate, uniform float correction1, uniform f
         float mean = 0.9f * m[i] + 0.1f * g, square = 0.999f * v[i] + 0.001f * g * g;
         m[i] = mean, v[i] = square;
         weights[i] -= step * mean / (sqrt(square * inverse) + 1e-8f);
+    }
+}
+
+// Four gangs of outputs hide the latency of the sum.
+export void fir(RANGE, uniform int length, IN(float) taps, IN(float) signal, OUT(float) out) {
+    uniform int first = lo;
+    for (; first + 4 * programCount <= hi; first += 4 * programCount) {
+        float sums[4] = {0, 0, 0, 0};
+        for (uniform int k = 0; k < length; k++) {
+#pragma unroll
+            for (uniform int l = 0; l < 4; l++) sums[l] += taps[k] * signal[first + l * programCount + k + programIndex];
+        }
+#pragma unroll
+        for (uniform int l = 0; l < 4; l++) out[first + l * programCount + programIndex] = sums[l];
+    }
+    foreach (i = first ... hi) {
+        float sum = 0;
+        for (uniform int k = 0; k < length; k++) sum += taps[k] * signal[i + k];
+        out[i] = sum;
+    }
+}
+
+export void zigzag(RANGE, IN(i64) times, OUT(u32) codes) {
+    foreach (i = lo ... hi) {
+        i64 step = times[i + 1] - times[i];
+        codes[i] = (u32)(step << 1 ^ step >> 63);
+    }
+}
+
+// A pair is one 64-bit word, which avoids gathers.
+export void rope(RANGE, uniform int dim, IN(float) cosines, IN(float) sines, IN(u64) src, OUT(u64) out) {
+    foreach (i = lo * dim / 2 ... hi * dim / 2) {
+        u64 pair = src[i];
+        float a = floatbits((u32)pair), b = floatbits((u32)(pair >> 32));
+        out[i] = intbits(a * cosines[i] - b * sines[i]) | (u64)intbits(a * sines[i] + b * cosines[i]) << 32;
     }
 }
