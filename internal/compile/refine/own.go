@@ -16,6 +16,7 @@ const (
 
 // ownElements turns accumulations into loads and stores, which a loop can then hold, where no two items of a gang
 // share an element. Other threads need no thought: the wide body never accumulates into memory that they share.
+// Nor do other buffers: a launch is refused if one item's element is another's through a second slice.
 func (r *round) ownElements() {
 	updates, repeated := make([][]*ir.Node, len(r.kernel.Buffers)), map[uint64]bool{}
 	ir.Walk(r.Func.Body, func(n *ir.Node) {
