@@ -267,7 +267,7 @@ var statementRules = []rule{
 	{6, together | declared | number, "for $name := range place {\nif $variable < $arg {\n$variable += $in[place-1-$name]\n}\n}"},
 	{15, together | nested, "for range int($uniformInteger & 3) {\n$phases}"},
 	{8, together | nested, "if $uniformBool {\n$phases} else {\n$phases}"},
-	{30, together | declared | number, "{\nvar $name [4]$T\n$name[place&3] = $value\n$name[$integer&3] += $operand\nit.Barrier()\n$variable += $name[(place+$small)&3]\n}"},
+	{20, together | declared | number, "{\nvar $name [20]$T\n$name[place&3] = $value\n$name[$integer&15] += $operand\nit.Barrier()\n$variable += $name[(place+$small)&3] - $name[place&3]\n}"},
 	{5, together | declared | number, "$variable += $T(it.Local().X + 3*it.Group().X - it.Local().Y*it.Group().Y)"},
 
 	{2, storing | number, "$fields[2*i], $fields[2*i+1] = $operand, $value"},
