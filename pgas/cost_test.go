@@ -40,7 +40,6 @@ func TestTheSteadyStateAllocatesNothing(t *testing.T) {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the race detector makes pools forget")
 	}
-	t.Setenv("VOLLEY_ENCRYPT", "off") // crypto/tls allocates for each record
 	for _, j := range jobs[1:4] {
 		pgastest.Run(t, j.ranks, func(ctx context.Context, world *pgas.Team) error {
 			next, previous := (world.Rank()+1)%world.Size(), (world.Rank()+world.Size()-1)%world.Size()

@@ -1,96 +1,31 @@
 package fabric
 
-import (
-	"errors"
-	"os"
-
-	"github.com/volley-hpc/volley/internal/fabric/auth"
-)
-
-// Records are sealed and opened this many bytes at a time, which stay in the cache.
-const cipherBatch = 128 << 10
+import "github.com/volley-hpc/volley/internal/fabric/auth"
 
 // An encrypted socket runs a TLS session over another socket.
 type encrypted struct {
-	conn *auth.Conn
-	cipherText
-	// pending says that the session may hold bytes which the socket has already given up.
-	pending bool
-}
-
-// A cipherText is the stream that TLS sees. Writing to it always succeeds, since TLS cannot
-// resume a write; a read with nothing there times out, which TLS can recover from.
-type cipherText struct {
+	conn   *auth.Conn
 	socket socket
-	out    []byte
+	out    []byte // sealed, and written up to sent
 	sent   int
-	in     []byte
-	unread []byte
 }
 
-func encrypt(conn *auth.Conn, s socket) *encrypted {
-	e := &encrypted{conn: conn, cipherText: cipherText{socket: s, in: make([]byte, readAhead)}, pending: true}
-	conn.Divert(&e.cipherText)
-	return e
-}
+// A cipherText is the records that come to an encrypted socket.
+type cipherText encrypted
 
-func (c *cipherText) Write(p []byte) (int, error) {
-	c.out = append(c.out, p...)
-	return len(p), nil
-}
+func (c *cipherText) Read(p []byte) (int, error) { return c.socket.read(p) }
 
-func (c *cipherText) Read(p []byte) (int, error) {
-	if len(c.unread) == 0 {
-		return 0, os.ErrDeadlineExceeded
-	}
-	n := copy(p, c.unread)
-	c.unread = c.unread[n:]
-	return n, nil
-}
+func (e *encrypted) read(p []byte) (int, error) { return e.conn.Open((*cipherText)(e), p) }
 
-func (e *encrypted) read(p []byte) (int, error) {
-	if !e.pending {
-		if len(p) > len(e.in) && len(e.in) < cipherBatch {
-			e.in = make([]byte, cipherBatch)
-		}
-		n, err := e.socket.read(e.in)
-		if n == 0 {
-			return 0, err
-		}
-		e.unread, e.pending = e.in[:n], true
-	}
-	total := 0
-	for total < len(p) {
-		n, err := e.conn.Read(p[total:])
-		total += n
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			e.pending = false
-			if total == 0 {
-				return e.read(p) // reading nothing must mean that the socket is empty
-			}
-			break
-		}
-		if err != nil {
-			return total, err
-		}
-	}
-	return total, nil
-}
-
-func (e *encrypted) write(first, second []byte) (int, error) {
+func (e *encrypted) write(first, second []byte) (n int, err error) {
 	if flushed, err := e.drain(); !flushed {
 		return 0, err
 	}
-	second = second[:min(len(second), cipherBatch)]
-	for _, part := range [...][]byte{first, second} {
-		if len(part) == 0 {
-			continue
-		}
-		if _, err := e.conn.Write(part); err != nil {
-			return 0, err
-		}
+	second = second[:min(len(second), auth.Batch)]
+	if e.out, err = e.conn.Seal(e.out, first, second); err != nil {
+		return 0, err
 	}
-	_, err := e.drain()
+	_, err = e.drain()
 	return len(first) + len(second), err
 }
 
@@ -113,5 +48,5 @@ func (e *encrypted) flush() (bool, error) {
 	return e.socket.flush()
 }
 
-func (e *encrypted) arm(room bool) bool { return e.socket.arm(room) || e.pending }
+func (e *encrypted) arm(room bool) bool { return e.socket.arm(room) || e.conn.CanOpen() }
 func (e *encrypted) close()             { e.socket.close() }

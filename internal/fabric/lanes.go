@@ -121,16 +121,16 @@ func (e *Endpoint) addressesOf(peer int) []auth.Address {
 }
 
 func (e *Endpoint) encrypts(conn *auth.Conn) bool {
-	_, tcp := conn.Socket().(*net.TCPConn)
+	_, tcp := conn.NetConn().(*net.TCPConn)
 	return tcp && e.roster.Encrypt
 }
 
 // inside returns what carries a connection's bytes after the hello.
 func (e *Endpoint) inside(conn *auth.Conn) net.Conn {
 	if e.encrypts(conn) {
-		return conn.Conn
+		return conn
 	}
-	return conn.Socket()
+	return conn.NetConn()
 }
 
 func writeHeader(w io.Writer, h header) error {
@@ -192,7 +192,7 @@ func (e *Endpoint) install(conn *auth.Conn, peer int, l lane, answered bool) err
 	var near *direct
 	err := conn.SetDeadline(time.Now().Add(e.patience()))
 	if err == nil && l == dataLane && e.SharesMemory(peer) {
-		near, err = e.shareRings(conn.Socket(), answered)
+		near, err = e.shareRings(conn.NetConn(), answered)
 	}
 	if err = errors.Join(err, conn.SetDeadline(time.Time{})); err == nil && l == dataLane {
 		w, err = e.newWire(conn, peer, near)
@@ -237,12 +237,12 @@ func (e *Endpoint) newWire(conn *auth.Conn, peer int, near *direct) (wire, error
 		conn.Drop()
 	} else {
 		var err error
-		if s, err = e.bell.adopt(conn.Socket()); err != nil {
+		if s, err = e.bell.adopt(conn.NetConn()); err != nil {
 			return nil, err
 		}
 	}
 	if e.encrypts(conn) {
-		s = encrypt(conn, s)
+		s = &encrypted{conn: conn, socket: s}
 	}
 	return newStream(s, func(err error) { go func() { _ = e.Suspect(peer, err) }() }), nil
 }

@@ -65,7 +65,7 @@ func (e *Endpoint) serviceLocked(peer int) *service {
 func (s *service) attach(conn *auth.Conn) {
 	s.conn = conn
 	s.attached.Store(true)
-	go s.write(s.e.inside(conn), conn.Socket())
+	go s.write(s.e.inside(conn), conn.NetConn())
 	go func() {
 		files := newFileReader(s.e.inside(conn))
 		err := s.read(files)

@@ -12,6 +12,8 @@ import (
 	"time"
 )
 
+const patience = time.Hour
+
 func key(t *testing.T, secret string) *Key {
 	k, err := NewKey(secret)
 	if err != nil {
@@ -32,7 +34,7 @@ func listen(t *testing.T) (net.Listener, Address) {
 // gate answers each member with its name.
 func gate(t *testing.T, k *Key, name string) Address {
 	l, address := listen(t)
-	go Gate{Key: k, Name: name, Patience: time.Hour, Admit: func(c *Conn) {
+	go Gate{Key: k, Name: name, Patience: patience, Admit: func(c *Conn) {
 		_, _ = c.Write([]byte(name))
 		_ = c.Close()
 	}}.Serve(l)
@@ -48,7 +50,7 @@ func TestDialPassesOverWrongAddresses(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer conn.Drop()
-	if name, err := io.ReadAll(conn); string(name) != "wanted" || conn.ConnectionState().Version != tls.VersionTLS13 {
+	if name, err := io.ReadAll(conn); string(name) != "wanted" {
 		t.Errorf("reached %q, %v", name, err)
 	}
 	if _, err := key(t, secret).Dial(t.Context(), "wanted", addresses[1:2]); !errors.Is(err, ErrStranger) {

@@ -2,7 +2,7 @@ package auth
 
 import (
 	"container/list"
-	"crypto/tls"
+	"context"
 	"errors"
 	"net"
 	"sync"
@@ -43,14 +43,12 @@ func (g Gate) Serve(listener net.Listener) {
 		}
 		seat := waiting.enter(socket)
 		go func() {
-			conn := newConn(socket, config, tls.Server)
-			err := errors.Join(socket.SetDeadline(time.Now().Add(g.Patience)), conn.Handshake())
+			_ = socket.SetDeadline(time.Now().Add(g.Patience)) // fails only once it is closed
+			conn, err := handshake(context.Background(), socket, config, false)
 			waiting.leave(seat)
-			if err != nil {
-				conn.Drop()
-				return
+			if err == nil {
+				g.Admit(conn)
 			}
-			g.Admit(conn)
 		}()
 	}
 }
