@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
-	"github.com/volley-hpc/volley/internal/socket"
 	"github.com/volley-hpc/volley/internal/wide"
 )
 
@@ -151,7 +150,7 @@ func (e *Engine) Close() {
 	e.leaving = true
 	e.alarm.Stop()
 	for _, conn := range e.conns {
-		socket.HangUp(conn)
+		_ = conn.Close()
 	}
 	e.mu.Unlock()
 	e.workers.Wait()

@@ -36,7 +36,7 @@ func (e *Engine) Adopt(peer int, conn net.Conn) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.ctx.Err() != nil {
-		socket.HangUp(conn)
+		_ = conn.Close()
 		return
 	}
 	socket.Limit(conn, mostUnsent, e.network.Timeout())

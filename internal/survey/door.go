@@ -9,7 +9,6 @@ import (
 	"github.com/volley-hpc/volley/internal/fabric"
 	"github.com/volley-hpc/volley/internal/relay"
 	"github.com/volley-hpc/volley/internal/sites"
-	"github.com/volley-hpc/volley/internal/socket"
 )
 
 // A door takes a rank's side connections. It answers the probes on each, and passes
@@ -38,7 +37,7 @@ func openDoor(ep *fabric.Endpoint) *door {
 }
 
 func (d *door) answer(ctx context.Context, from int, conn net.Conn) {
-	keep := context.AfterFunc(ctx, func() { socket.HangUp(conn) })
+	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	if sites.Answer(conn) == nil {
 		select {
 		case <-d.ready:
@@ -47,7 +46,7 @@ func (d *door) answer(ctx context.Context, from int, conn net.Conn) {
 		case <-ctx.Done():
 		}
 	} else if keep() {
-		socket.HangUp(conn)
+		_ = conn.Close()
 	}
 }
 
@@ -67,7 +66,7 @@ func (d *door) Dial(ctx context.Context, rank int) (net.Conn, error) {
 		return nil, err
 	}
 	if err := sites.HandOver(conn); err != nil {
-		socket.HangUp(conn)
+		_ = conn.Close()
 		return nil, err
 	}
 	return conn, nil

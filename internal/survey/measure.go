@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/volley-hpc/volley/internal/sites"
-	"github.com/volley-hpc/volley/internal/socket"
 	"github.com/volley-hpc/volley/internal/wide"
 )
 
@@ -35,7 +34,7 @@ func (s *survey) dial(ctx context.Context, peer int) (*line, error) {
 
 // use runs some probes on a line. They end with the context, the job or the timeout.
 func (s *survey) use(ctx context.Context, l *line, probes func() error) error {
-	hangUp := func() { socket.HangUp(l.Conn) }
+	hangUp := func() { _ = l.Close() }
 	defer context.AfterFunc(ctx, hangUp)()
 	defer context.AfterFunc(s.ep.Context(), hangUp)()
 	defer time.AfterFunc(s.ep.Timeout(), hangUp).Stop()
@@ -83,7 +82,7 @@ func (s *survey) read(ctx context.Context, p sites.Probe, cable *sync.Mutex) (r 
 	if err != nil {
 		return r, err
 	}
-	defer socket.HangUp(l.Conn)
+	defer func() { _ = l.Close() }()
 	err = s.use(ctx, l, func() (err error) { r.Trip, err = l.gauge.Trip(); return err })
 	if err == nil && p.Aim != sites.TripOnly && r.Trip < sites.NearTrip {
 		cable.Lock()
@@ -99,7 +98,7 @@ type lines []*line
 func (ls lines) close() {
 	for _, l := range ls {
 		if l != nil {
-			socket.HangUp(l.Conn)
+			_ = l.Close()
 		}
 	}
 }
