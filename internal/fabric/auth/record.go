@@ -118,7 +118,7 @@ func (o *opener) fill(stream io.Reader) (int, error) {
 	return n, err
 }
 
-// open takes one record. Data go straight to p if they fit, and then it returns their length.
+// open takes one record. Data go straight to p if they fit, and then it returns their length. It may use all of p as scratch space.
 func (o *opener) open(p []byte) int {
 	size := recordSize(o.sealed)
 	if size > recordHeader+maxSealed {
@@ -132,7 +132,8 @@ func (o *opener) open(p []byte) int {
 		into = p
 	}
 	inner, err := o.keys.aead.Open(into[:0], o.keys.nextNonce(), body, header)
-	if inner = bytes.TrimRight(inner, "\x00"); err != nil || len(inner) == 0 {
+	tooLong := len(inner) > maxContent+1
+	if inner = bytes.TrimRight(inner, "\x00"); err != nil || tooLong || len(inner) == 0 {
 		o.err = errBadRecord
 		return 0
 	}

@@ -134,6 +134,13 @@ func TestAlteredRecordsAreRefused(t *testing.T) {
 	}
 }
 
+func TestARecordWithTooMuchContentIsRefused(t *testing.T) {
+	s, o := pair(t)
+	if got, err := readAll(o, bytes.NewReader(s.record(nil, typeData, message(maxContent+1), nil)), Batch); len(got) > 0 || !errors.Is(err, errBadRecord) {
+		t.Errorf("got %d bytes and %v", len(got), err)
+	}
+}
+
 func FuzzOpen(f *testing.F) {
 	want := message(3 * maxContent)
 	s, _ := pair(f)
