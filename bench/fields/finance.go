@@ -51,3 +51,114 @@ func asian(it volley.Item, steps int, drift, volatility, strike float32) float64
 	}
 	return float64(max(total/float32(steps)-strike, 0))
 }
+
+type option struct{ Spot, Strike, Years, Volatility float64 }
+
+// binomial prices American puts on a Cox-Ross-Rubinstein tree.
+//
+//volley:kernel
+func binomial(it volley.Item, rate float64, options []option, out []float64) {
+	const steps = 100
+	o := options[it.X]
+	dt := o.Years / steps
+	up, discount := math.Exp(o.Volatility*math.Sqrt(dt)), math.Exp(-rate*dt)
+	p := (1/discount - 1/up) / (up - 1/up)
+	var prices, values [steps + 1]float64
+	for j := range values {
+		prices[j] = o.Spot * math.Pow(up, float64(2*j-steps))
+		values[j] = max(o.Strike-prices[j], 0)
+	}
+	for t := steps; t > 0; t-- {
+		for j := range t {
+			prices[j] *= up
+			hold := discount * (p*values[j+1] + (1-p)*values[j])
+			values[j] = max(hold, o.Strike-prices[j])
+		}
+	}
+	out[it.X] = values[0]
+}
+
+// A strategy holds a stock while its fast exponential average is above its slow one. The fields are their smoothing factors.
+type strategy struct{ Fast, Slow float64 }
+
+type outcome struct{ Equity, Drawdown float64 }
+
+// backtest runs each strategy over one history of prices, with a fee for each trade.
+//
+//volley:kernel
+func backtest(it volley.Item, days int, fee float64, prices []float64, strategies []strategy, outcomes []outcome) {
+	s := strategies[it.X]
+	fast, slow := prices[0], prices[0]
+	equity, peak, drawdown := 1.0, 1.0, 0.0
+	holding := false
+	for day := 1; day < days; day++ {
+		if holding {
+			equity *= prices[day] / prices[day-1]
+		}
+		fast += s.Fast * (prices[day] - fast)
+		slow += s.Slow * (prices[day] - slow)
+		if want := fast > slow; want != holding {
+			holding = want
+			equity *= 1 - fee
+		}
+		peak = max(peak, equity)
+		drawdown = max(drawdown, 1-equity/peak)
+	}
+	outcomes[it.X] = outcome{equity, drawdown}
+}
+
+// irr finds the internal rate of return of each series of cash flows, by Newton's method.
+//
+//volley:kernel
+func irr(it volley.Item, periods int, flows, rates []float64) {
+	rate := 0.01
+	for range 50 {
+		factor, discount := 1/(1+rate), 1.0
+		var value, slope float64
+		for t, flow := range flows[it.X*periods : (it.X+1)*periods] {
+			value += flow * discount
+			discount *= factor
+			slope -= float64(t) * flow * discount
+		}
+		step := value / slope
+		rate -= step
+		if math.Abs(step) < 1e-10 {
+			break
+		}
+	}
+	rates[it.X] = rate
+}
+
+type quote struct{ Forward, Strike, Years, Price float64 }
+
+// impliedVol finds the volatility at which Black's formula gives each call's undiscounted price.
+// Newton's method starts near the point of inflection, from where it converges.
+//
+//volley:kernel
+func impliedVol(it volley.Item, quotes []quote, volatilities []float64) {
+	q := quotes[it.X]
+	moneyness, root := math.Log(q.Forward/q.Strike), math.Sqrt(q.Years)
+	vol := max(math.Sqrt(2*math.Abs(moneyness))/root, 0.05)
+	for range 30 {
+		d1 := moneyness/(vol*root) + vol*root/2
+		price := q.Forward*cumulative(d1) - q.Strike*cumulative(d1-vol*root)
+		step := (price - q.Price) / (q.Forward * density(d1) * root)
+		vol -= step
+		if math.Abs(step) < 1e-7 {
+			break
+		}
+	}
+	volatilities[it.X] = vol
+}
+
+func density(x float64) float64 { return math.Exp(-x*x/2) * (1 / (math.Sqrt2 * math.SqrtPi)) }
+
+// cumulative is the normal distribution, by Abramowitz and Stegun's polynomial.
+func cumulative(x float64) float64 {
+	t := 1 / (1 + 0.2316419*math.Abs(x))
+	tail := density(x) * t * (0.319381530 + t*(-0.356563782+t*(1.781477937+t*(-1.821255978+t*1.330274429))))
+	if x > 0 {
+		return 1 - tail
+	}
+	return tail
+}

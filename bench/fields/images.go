@@ -2,6 +2,7 @@ package fields
 
 import (
 	"image/color"
+	"math"
 
 	"github.com/volley-hpc/volley"
 )
@@ -95,3 +96,123 @@ func median(it volley.Item, n int, in, out []uint8) {
 }
 
 func middleOf(a, b, c uint8) uint8 { return max(min(a, b), min(max(a, b), c)) }
+
+// curves maps the colours in the Pix of an image.NRGBA through a table, as for gamma or contrast.
+//
+//volley:kernel
+func curves(it volley.Item, table, src, dst []uint8) {
+	i := 4 * it.X
+	dst[i] = table[src[i]]
+	dst[i+1] = table[src[i+1]]
+	dst[i+2] = table[src[i+2]]
+	dst[i+3] = src[i+3]
+}
+
+// turn rotates an image of the given size by 90 degrees clockwise. The items are the pixels of the result.
+//
+//volley:kernel
+func turn(it volley.Item, width, height int, src, dst []color.RGBA) {
+	dst[it.Y*height+it.X] = src[(height-1-it.X)*width+it.Y]
+}
+
+// demosaic gives colour to a camera's RGGB mosaic, by bilinear interpolation. The mosaic has a margin of one pixel.
+//
+//volley:kernel
+func demosaic(it volley.Item, width int, raw []uint8, out []color.RGBA) {
+	at := func(dx, dy int) int { return int(raw[(it.Y+1+dy)*(width+2)+it.X+1+dx]) }
+	here, across, upright := at(0, 0), at(-1, 0)+at(1, 0), at(0, -1)+at(0, 1)
+	corners := at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1)
+	var r, g, b int
+	switch {
+	case it.Y%2 == 0 && it.X%2 == 0:
+		r, g, b = here, (across+upright)/4, corners/4
+	case it.Y%2 == 0:
+		r, g, b = across/2, here, upright/2
+	case it.X%2 == 0:
+		r, g, b = upright/2, here, across/2
+	default:
+		r, g, b = corners/4, (across+upright)/4, here
+	}
+	out[it.Y*width+it.X] = color.RGBA{R: uint8(r), G: uint8(g), B: uint8(b), A: 255}
+}
+
+const macroblock = 16
+
+type match struct{ DX, DY, Cost int32 }
+
+// motion finds where each block of a video frame was in the previous one, which has a margin as wide as the reach.
+//
+//volley:kernel
+func motion(it volley.Item, width, reach int, previous, frame []uint8, matches []match) {
+	x, y, stride := it.X*macroblock, it.Y*macroblock, width+2*reach
+	best := match{Cost: math.MaxInt32}
+	for dy := -reach; dy <= reach; dy++ {
+		for dx := -reach; dx <= reach; dx++ {
+			cost := sad(frame[y*width+x:], width, previous[(y+reach+dy)*stride+x+reach+dx:], stride)
+			if cost < int(best.Cost) {
+				best = match{int32(dx), int32(dy), int32(cost)}
+			}
+		}
+	}
+	matches[it.Y*(width/macroblock)+it.X] = best
+}
+
+// sad is the sum of the absolute differences between two blocks.
+func sad(a []uint8, strideA int, b []uint8, strideB int) int {
+	sum := 0
+	for y := range macroblock {
+		for x := range macroblock {
+			d := int(a[y*strideA+x]) - int(b[y*strideB+x])
+			if d < 0 {
+				d = -d
+			}
+			sum += d
+		}
+	}
+	return sum
+}
+
+// dct transforms and quantises each 8 by 8 block of a plane, as a JPEG encoder does. Row u of the basis is the cosine of frequency u.
+//
+//volley:kernel
+func dct(it volley.Item, width int, basis, steps []float32, plane []uint8, coefficients []int16) {
+	var rows [8][8]float32
+	for y := range 8 {
+		pixels := plane[(8*it.Y+y)*width+8*it.X:]
+		for u := range 8 {
+			for x := range 8 {
+				rows[y][u] += basis[8*u+x] * (float32(pixels[x]) - 128)
+			}
+		}
+	}
+	block := coefficients[64*(it.Y*(width/8)+it.X):]
+	for v := range 8 {
+		for u := range 8 {
+			var sum float32
+			for y := range 8 {
+				sum += basis[8*v+y] * rows[y][u]
+			}
+			block[8*v+u] = int16(math.Round(float64(sum / steps[8*v+u])))
+		}
+	}
+}
+
+// bilateral smooths a plane and keeps its edges, over 5 by 5 pixels. The input has a margin of two.
+//
+//volley:kernel
+func bilateral(it volley.Item, width int, sigmaSpace, sigmaRange float32, in, out []uint8) {
+	stride := width + 4
+	middle := (it.Y+2)*stride + it.X + 2
+	space, tone := 1/(2*sigmaSpace*sigmaSpace), 1/(2*sigmaRange*sigmaRange)
+	var sum, total float32
+	for dy := -2; dy <= 2; dy++ {
+		for dx := -2; dx <= 2; dx++ {
+			v := float32(in[middle+dy*stride+dx])
+			d := v - float32(in[middle])
+			weight := float32(math.Exp(float64(-float32(dx*dx+dy*dy)*space - d*d*tone)))
+			sum += weight * v
+			total += weight
+		}
+	}
+	out[it.Y*width+it.X] = uint8(sum/total + 0.5)
+}

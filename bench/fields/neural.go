@@ -87,3 +87,94 @@ func dense(it volley.Item, inputs, outputs int, weights, bias, in, out []float32
 	}
 	out[it.Y*outputs+it.X] = max(sum, 0)
 }
+
+// adam is one step of the Adam optimiser. The corrections are 1 less each beta to the power of the step.
+//
+//volley:kernel
+func adam(it volley.Item, rate, correction1, correction2 float32, gradients, m, v, weights []float32) {
+	const beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+	i := it.X
+	g := gradients[i]
+	m[i] = beta1*m[i] + (1-beta1)*g
+	v[i] = beta2*v[i] + (1-beta2)*g*g
+	weights[i] -= rate * (m[i] / correction1) / (float32(math.Sqrt(float64(v[i]/correction2))) + epsilon)
+}
+
+// rope turns each pair of a token's features by an angle that encodes its position. X is the pair, and Y the token.
+//
+//volley:kernel
+func rope(it volley.Item, dim int, cos, sin, in, out []float32) {
+	i, angle := it.Y*dim+2*it.X, it.Y*dim/2+it.X
+	a, b := in[i], in[i+1]
+	out[i] = a*cos[angle] - b*sin[angle]
+	out[i+1] = a*sin[angle] + b*cos[angle]
+}
+
+// A q4Block holds 32 weights of four bits: the first 16 in the low halves of its bytes, and the rest in the high.
+type q4Block struct {
+	Scale   float32
+	Nibbles [16]uint8
+}
+
+// q4MatVec multiplies a language model's 4-bit matrix by a vector.
+//
+//volley:kernel
+func q4MatVec(it volley.Item, columns int, matrix []q4Block, in, out []float32) {
+	blocks := columns / 32
+	var total float32
+	for b, block := range matrix[it.X*blocks : (it.X+1)*blocks] {
+		var sum float32
+		for k, pair := range block.Nibbles {
+			sum += float32(int(pair&15)-8) * in[32*b+k]
+			sum += float32(int(pair>>4)-8) * in[32*b+16+k]
+		}
+		total += block.Scale * sum
+	}
+	out[it.X] = total
+}
+
+const headSize, longestContext = 64, 512
+
+// attention is scaled dot-product attention for one new token. Each item is a head of a sequence, with its own cache of keys and values.
+//
+//volley:kernel
+func attention(it volley.Item, length int, queries, keys, values, out []float32) {
+	query := queries[it.X*headSize : (it.X+1)*headSize]
+	var scores [longestContext]float32
+	top := float32(-math.MaxFloat32)
+	for t := range length {
+		scores[t] = dot(query, keys[(it.X*length+t)*headSize:]) / float32(math.Sqrt(headSize))
+		top = max(top, scores[t])
+	}
+	var total float32
+	for t := range length {
+		scores[t] = float32(math.Exp(float64(scores[t] - top)))
+		total += scores[t]
+	}
+	var sums [headSize]float32
+	for t := range length {
+		for k := range sums {
+			sums[k] += scores[t] * values[(it.X*length+t)*headSize+k]
+		}
+	}
+	for k, sum := range sums {
+		out[it.X*headSize+k] = sum / total
+	}
+}
+
+// embeddingBag is the mean of the rows of a table that each bag names. No bag is empty.
+//
+//volley:kernel
+func embeddingBag(it volley.Item, dim int, table []float32, offsets, ids []int32, out []float32) {
+	bag, mean := ids[offsets[it.X]:offsets[it.X+1]], out[it.X*dim:(it.X+1)*dim]
+	clear(mean)
+	for _, id := range bag {
+		row := table[int(id)*dim:]
+		for k := range mean {
+			mean[k] += row[k]
+		}
+	}
+	for k := range mean {
+		mean[k] /= float32(len(bag))
+	}
+}

@@ -99,3 +99,131 @@ func centroids(it volley.Item, points []point, cluster []int32, totals []centroi
 	total.Z += p.Z
 	total.Count++
 }
+
+// absmax quantises each embedding to int8, with a scale of its own.
+//
+//volley:kernel
+func absmax(it volley.Item, dim int, vectors []float32, codes []int8, scales []float32) {
+	v := vectors[it.X*dim : (it.X+1)*dim]
+	largest := float32(1e-12)
+	for _, x := range v {
+		largest = max(largest, float32(math.Abs(float64(x))))
+	}
+	scale := largest / 127
+	for k, x := range v {
+		codes[it.X*dim+k] = int8(math.Round(float64(x / scale)))
+	}
+	scales[it.X] = scale
+}
+
+// A place is in degrees.
+type place struct{ Lat, Lon float64 }
+
+// haversine is the distance over the Earth from one place to each of many.
+//
+//volley:kernel
+func haversine(it volley.Item, lat, lon float64, places []place, km []float64) {
+	const radius, radians = 6371, math.Pi / 180
+	to := places[it.X]
+	sinLat, sinLon := math.Sin((to.Lat-lat)*radians/2), math.Sin((to.Lon-lon)*radians/2)
+	a := sinLat*sinLat + math.Cos(lat*radians)*math.Cos(to.Lat*radians)*sinLon*sinLon
+	km[it.X] = 2 * radius * math.Asin(math.Sqrt(a))
+}
+
+type term struct {
+	ID     int32
+	Weight float32
+}
+
+// sparseDot scores each sparse embedding against a query, by merging their sorted terms.
+//
+//volley:kernel
+func sparseDot(it volley.Item, length int, query []term, offsets []int32, terms []term, scores []float32) {
+	document := terms[offsets[it.X]:offsets[it.X+1]]
+	var score float32
+	for i, j := 0, 0; i < length && j < len(document); {
+		switch {
+		case query[i].ID < document[j].ID:
+			i++
+		case query[i].ID > document[j].ID:
+			j++
+		default:
+			score += query[i].Weight * document[j].Weight
+			i++
+			j++
+		}
+	}
+	scores[it.X] = score
+}
+
+// maxSim scores documents as ColBERT does: each token of the query adds its greatest product with a token of the document.
+//
+//volley:kernel
+func maxSim(it volley.Item, dim, queryTokens int, query []float32, offsets []int32, tokens, scores []float32) {
+	var score float32
+	for q := range queryTokens {
+		best := float32(-math.MaxFloat32)
+		for t := int(offsets[it.X]); t < int(offsets[it.X+1]); t++ {
+			best = max(best, dot(query[q*dim:(q+1)*dim], tokens[t*dim:(t+1)*dim]))
+		}
+		score += best
+	}
+	scores[it.X] = score
+}
+
+func dot(a, b []float32) float32 {
+	var sum float32
+	for k := range a {
+		sum += a[k] * b[k]
+	}
+	return sum
+}
+
+const longestWord = 32
+
+// levenshtein is the edit distance from a query to each word of a column. The query has at most longestWord bytes.
+//
+//volley:kernel
+func levenshtein(it volley.Item, length int, query []byte, offsets []int32, text []byte, distances []int32) {
+	var row [longestWord + 1]int
+	for j := range length + 1 {
+		row[j] = j
+	}
+	for i, c := range text[offsets[it.X]:offsets[it.X+1]] {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range length {
+			cost := diagonal
+			if c != query[j] {
+				cost++
+			}
+			diagonal = row[j+1]
+			row[j+1] = min(cost, row[j]+1, row[j+1]+1)
+		}
+	}
+	distances[it.X] = int32(row[length])
+}
+
+const kept = 10
+
+// topK finds the positions of the greatest scores of each query, best first. The earlier wins a tie.
+//
+//volley:kernel
+func topK(it volley.Item, candidates int, scores []float32, ids []int32) {
+	var best [kept]float32
+	var where [kept]int32
+	for k := range best {
+		best[k] = -math.MaxFloat32
+	}
+	for i, score := range scores[it.X*candidates : (it.X+1)*candidates] {
+		if score <= best[kept-1] {
+			continue
+		}
+		k := kept - 1
+		for ; k > 0 && best[k-1] < score; k-- {
+			best[k], where[k] = best[k-1], where[k-1]
+		}
+		best[k], where[k] = score, int32(i)
+	}
+	copy(ids[it.X*kept:], where[:])
+}

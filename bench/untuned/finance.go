@@ -6,28 +6,19 @@ import (
 	"github.com/volley-hpc/volley"
 )
 
-type option struct{ Spot, Strike, Years, Volatility float64 }
+type contract struct{ Forward, Strike, Years float64 }
 
-// binomial prices American puts on a Cox-Ross-Rubinstein tree.
+// sabr is the Black volatility of each option under the SABR model, by Hagan's formula.
 //
 //volley:kernel
-func binomial(it volley.Item, rate float64, options []option, out []float64) {
-	const steps = 100
-	o := options[it.X]
-	dt := o.Years / steps
-	up, discount := math.Exp(o.Volatility*math.Sqrt(dt)), math.Exp(-rate*dt)
-	p := (1/discount - 1/up) / (up - 1/up)
-	var prices, values [steps + 1]float64
-	for j := range values {
-		prices[j] = o.Spot * math.Pow(up, float64(2*j-steps))
-		values[j] = max(o.Strike-prices[j], 0)
+func sabr(it volley.Item, alpha, beta, rho, nu float64, contracts []contract, volatilities []float64) {
+	c := contracts[it.X]
+	moneyness, level := math.Log(c.Forward/c.Strike), math.Pow(c.Forward*c.Strike, (1-beta)/2)
+	z, smile := nu/alpha*level*moneyness, 1.0
+	if math.Abs(z) > 1e-6 {
+		smile = z / math.Log((math.Sqrt(1-2*rho*z+z*z)+z-rho)/(1-rho))
 	}
-	for t := steps; t > 0; t-- {
-		for j := range t {
-			prices[j] *= up
-			hold := discount * (p*values[j+1] + (1-p)*values[j])
-			values[j] = max(hold, o.Strike-prices[j])
-		}
-	}
-	out[it.X] = values[0]
+	skew := square((1 - beta) * moneyness)
+	drift := square((1-beta)*alpha/level)/24 + rho*beta*nu*alpha/(4*level) + (2-3*rho*rho)*nu*nu/24
+	volatilities[it.X] = alpha / (level * (1 + skew/24 + skew*skew/1920)) * smile * (1 + drift*c.Years)
 }

@@ -6,24 +6,17 @@ import (
 	"github.com/volley-hpc/volley"
 )
 
-// adam is one step of the Adam optimiser. The corrections are 1 less each beta to the power of the step.
+// lstm advances the cells of a batch by one step. A row of gates holds the inputs, forgets, candidates and outputs, before activation.
 //
 //volley:kernel
-func adam(it volley.Item, rate, correction1, correction2 float32, gradients, m, v, weights []float32) {
-	const beta1, beta2, epsilon = 0.9, 0.999, 1e-8
-	i := it.X
-	g := gradients[i]
-	m[i] = beta1*m[i] + (1-beta1)*g
-	v[i] = beta2*v[i] + (1-beta2)*g*g
-	weights[i] -= rate * (m[i] / correction1) / (float32(math.Sqrt(float64(v[i]/correction2))) + epsilon)
+func lstm(it volley.Item, units int, gates, cells, nextCells, hidden []float32) {
+	row, i := gates[it.Y*4*units:(it.Y+1)*4*units], it.Y*units+it.X
+	input, forget := sigmoid(row[it.X]), sigmoid(row[units+it.X])
+	candidate, output := tanh(row[2*units+it.X]), sigmoid(row[3*units+it.X])
+	cell := forget*cells[i] + input*candidate
+	nextCells[i], hidden[i] = cell, output*tanh(cell)
 }
 
-// rope turns each pair of a token's features by an angle that encodes its position. X is the pair, and Y the token.
-//
-//volley:kernel
-func rope(it volley.Item, dim int, cos, sin, in, out []float32) {
-	i, angle := it.Y*dim+2*it.X, it.Y*dim/2+it.X
-	a, b := in[i], in[i+1]
-	out[i] = a*cos[angle] - b*sin[angle]
-	out[i+1] = a*sin[angle] + b*cos[angle]
-}
+func sigmoid(x float32) float32 { return 1 / (1 + float32(math.Exp(float64(-x)))) }
+
+func tanh(x float32) float32 { return float32(math.Tanh(float64(x))) }

@@ -63,3 +63,137 @@ void asian(RANGE, int steps, float drift, float volatility, float strike, OUT(do
         for (int l = 0; l < MIN(STRIP, hi - i); l++) *sum += MAX(total[l] / steps - strike, 0);
     }
 }
+
+// More of glibc's vector functions, declared as kernel.h does.
+#ifdef __x86_64__
+__attribute__((simd("notinbranch"))) double pow(double, double);
+#endif
+
+typedef struct {
+    double spot, strike, years, volatility;
+} Option;
+
+// The options advance in strips, since gcc does not vectorise a loop around another. The last may repeat to fill one.
+void binomial(RANGE, double rate, IN(Option) options, OUT(double) out) {
+    enum { STEPS = 100, STRIP = 8 };
+    for (long i = lo; i < hi; i += STRIP) {
+        double spot[STRIP], strike[STRIP], up[STRIP], rise[STRIP], fall[STRIP];
+        _Alignas(64) double prices[STEPS + 1][STRIP], values[STEPS + 1][STRIP];
+        for (int l = 0; l < STRIP; l++) {
+            Option o = options[MIN(i + l, hi - 1)];
+            double dt = o.years / STEPS, u = exp(o.volatility * sqrt(dt)), discount = exp(-rate * dt), p = (1 / discount - 1 / u) / (u - 1 / u);
+            spot[l] = o.spot, strike[l] = o.strike, up[l] = u, rise[l] = discount * p, fall[l] = discount * (1 - p);
+        }
+        for (int j = 0; j <= STEPS; j++)
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) {
+                prices[j][l] = spot[l] * pow(up[l], 2 * j - STEPS);
+                values[j][l] = MAX(strike[l] - prices[j][l], 0);
+            }
+        for (int t = STEPS; t > 0; t--)
+            for (int j = 0; j < t; j++)
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) {
+                    double price = prices[j][l] * up[l], hold = rise[l] * values[j + 1][l] + fall[l] * values[j][l], exercise = strike[l] - price;
+                    prices[j][l] = price, values[j][l] = MAX(hold, exercise);
+                }
+        for (int l = 0; l < MIN(STRIP, hi - i); l++) out[i + l] = values[0][l];
+    }
+}
+
+// The strategies advance in strips, and the last may repeat to fill one.
+void backtest(RANGE, long days, double fee, IN(double) prices, IN(double) strategies, OUT(double) outcomes) {
+    enum { STRIP = 32 };
+    for (long i = lo; i < hi; i += STRIP) {
+        _Alignas(64) double quick[STRIP], gentle[STRIP], fast[STRIP], slow[STRIP], equity[STRIP], peak[STRIP], drawdown[STRIP];
+        for (int l = 0; l < STRIP; l++) {
+            const double *s = strategies + 2 * MIN(i + l, hi - 1);
+            quick[l] = s[0], gentle[l] = s[1], fast[l] = slow[l] = prices[0], equity[l] = peak[l] = 1, drawdown[l] = 0;
+        }
+        for (long day = 1; day < days; day++) {
+            double price = prices[day], growth = price / prices[day - 1];
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) {
+                double f = fast[l] + quick[l] * (price - fast[l]), s = slow[l] + gentle[l] * (price - slow[l]);
+                double held = fast[l] > slow[l] ? growth : 1, charged = (f > s) != (fast[l] > slow[l]) ? 1 - fee : 1;
+                double e = equity[l] * held * charged, top = MAX(peak[l], e), fall = 1 - e / top;
+                fast[l] = f, slow[l] = s, equity[l] = e, peak[l] = top, drawdown[l] = MAX(drawdown[l], fall);
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - i); l++) outcomes[2 * (i + l)] = equity[l], outcomes[2 * (i + l) + 1] = drawdown[l];
+    }
+}
+
+// A strip of series is transposed once, and advances until all have converged. The last may repeat to fill one.
+void irr(RANGE, long periods, IN(double) flows, OUT(double) rates) {
+    enum { STRIP = 16 };
+    _Alignas(64) double tile[periods][STRIP];
+    for (long i = lo; i < hi; i += STRIP) {
+        double rate[STRIP];
+        long going[STRIP], any = 1;
+        for (int l = 0; l < STRIP; l++) {
+            rate[l] = 0.01, going[l] = 1;
+            for (long t = 0; t < periods; t++) tile[t][l] = flows[MIN(i + l, hi - 1) * periods + t];
+        }
+        for (int round = 0; round < 50 && any; round++) {
+            double factor[STRIP], discount[STRIP], value[STRIP] = {0}, slope[STRIP] = {0};
+            for (int l = 0; l < STRIP; l++) factor[l] = 1 / (1 + rate[l]), discount[l] = 1;
+            for (long t = 0; t < periods; t++)
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) {
+                    value[l] += tile[t][l] * discount[l];
+                    discount[l] *= factor[l];
+                    slope[l] -= t * tile[t][l] * discount[l];
+                }
+            any = 0;
+#pragma omp simd reduction(| : any)
+            for (int l = 0; l < STRIP; l++) {
+                double step = going[l] ? value[l] / slope[l] : 0;
+                rate[l] -= step, going[l] = fabs(step) >= 1e-10, any |= going[l];
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - i); l++) rates[i + l] = rate[l];
+    }
+}
+
+enum { SOLVED = 16 };
+
+static inline double density(double x) { return exp(-0.5 * x * x) * 0.3989422804014327; }
+
+static inline double cumulative(double x, double height) {
+    double t = 1 / (1 + 0.2316419 * fabs(x));
+    double tail = height * t * (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))));
+    return x > 0 ? 1 - tail : tail;
+}
+
+typedef struct {
+    double forward, strike, years, price;
+} Quote;
+
+// A strip of quotes advances until all have converged. The last may repeat to fill one.
+void impliedvol(RANGE, IN(Quote) quotes, OUT(double) volatilities) {
+    for (long i = lo; i < hi; i += SOLVED) {
+        _Alignas(64) double forward[SOLVED], strike[SOLVED], root[SOLVED], price[SOLVED], moneyness[SOLVED], vol[SOLVED];
+        for (int l = 0; l < SOLVED; l++) {
+            Quote q = quotes[MIN(i + l, hi - 1)];
+            forward[l] = q.forward, strike[l] = q.strike, root[l] = q.years, price[l] = q.price;
+        }
+#pragma omp simd
+        for (int l = 0; l < SOLVED; l++) {
+            moneyness[l] = log(forward[l] / strike[l]), root[l] = sqrt(root[l]);
+            double start = sqrt(2 * fabs(moneyness[l])) / root[l];
+            vol[l] = MAX(start, 0.05);
+        }
+        for (long round = 0, any = 1; round < 30 && any; round++) {
+            any = 0;
+#pragma omp simd reduction(| : any)
+            for (int l = 0; l < SOLVED; l++) {
+                double deviation = vol[l] * root[l], d1 = moneyness[l] / deviation + deviation / 2, d2 = d1 - deviation, height = density(d1);
+                double value = forward[l] * cumulative(d1, height) - strike[l] * cumulative(d2, density(d2));
+                double step = (value - price[l]) / (forward[l] * height * root[l]);
+                vol[l] -= step, any |= fabs(step) >= 1e-7;
+            }
+        }
+        for (int l = 0; l < MIN(SOLVED, hi - i); l++) volatilities[i + l] = vol[l];
+    }
+}

@@ -44,3 +44,99 @@ export void asian(RANGE, uniform int steps, uniform float drift, uniform float v
     }
     *sum = reduce_add(sums);
 }
+
+struct Option {
+    double spot, strike, years, volatility;
+};
+
+#define STEPS 100
+export void binomial(RANGE, uniform double rate, IN(Option) options, OUT(double) out) {
+    foreach (i = lo ... hi) {
+        Option o = options[i];
+        double dt = o.years / STEPS;
+        double up = exp(o.volatility * sqrt(dt)), discount = exp(-rate * dt);
+        double p = (1 / discount - 1 / up) / (up - 1 / up);
+        double rise = discount * p, fall = discount * (1 - p);
+        double prices[STEPS + 1], values[STEPS + 1];
+        for (uniform int j = 0; j <= STEPS; j++) {
+            prices[j] = o.spot * pow(up, (varying double)(2 * j - STEPS));
+            values[j] = max(o.strike - prices[j], 0.0d);
+        }
+        for (uniform int t = STEPS; t > 0; t--)
+            for (uniform int j = 0; j < t; j++) {
+                prices[j] *= up;
+                values[j] = max(rise * values[j + 1] + fall * values[j], o.strike - prices[j]);
+            }
+        out[i] = values[0];
+    }
+}
+
+export void backtest(RANGE, uniform int days, uniform double fee, IN(double) prices, IN(double) strategies, OUT(double) outcomes) {
+    foreach (i = lo ... hi) {
+        double quick = strategies[2 * i], gentle = strategies[2 * i + 1];
+        double fast = prices[0], slow = prices[0], equity = 1, peak = 1, drawdown = 0;
+        for (uniform int day = 1; day < days; day++) {
+            uniform double price = prices[day];
+            bool holding = fast > slow;
+            equity = select(holding, equity * (price / prices[day - 1]), equity);
+            fast += quick * (price - fast), slow += gentle * (price - slow);
+            equity = select((fast > slow) != holding, equity * (1 - fee), equity);
+            peak = max(peak, equity);
+            drawdown = max(drawdown, 1 - equity / peak);
+        }
+        outcomes[2 * i] = equity, outcomes[2 * i + 1] = drawdown;
+    }
+}
+
+// Each lane has a series, which is gathered once.
+export void irr(RANGE, uniform int periods, IN(double) flows, OUT(double) rates) {
+    varying double *uniform tile = uniform new varying double[periods];
+    foreach (i = lo ... hi) {
+        for (uniform int t = 0; t < periods; t++) tile[t] = flows[i * periods + t];
+        double rate = 0.01d;
+        bool going = true;
+        for (uniform int turn = 0; turn < 50 && any(going); turn++) {
+            double factor = 1 / (1 + rate), discount = 1, value = 0, slope = 0;
+            for (uniform int t = 0; t < periods; t++) {
+                value += tile[t] * discount;
+                discount *= factor;
+                slope -= t * tile[t] * discount;
+            }
+            double step = select(going, value / slope, 0.0d);
+            rate -= step, going = abs(step) >= 1d-10;
+        }
+        rates[i] = rate;
+    }
+    delete[] tile;
+}
+
+static inline double density(double x) { return exp(-0.5d * x * x) * 0.3989422804014327d; }
+
+static inline double cumulative(double x, double height) {
+    double t = 1 / (1 + 0.2316419d * abs(x));
+    double tail = height * t * (0.319381530d + t * (-0.356563782d + t * (1.781477937d + t * (-1.821255978d + t * 1.330274429d))));
+    return select(x > 0, 1 - tail, tail);
+}
+
+struct Quote {
+    double forward, strike, years, price;
+};
+
+// A gang advances until all of its quotes have converged.
+export void impliedvol(RANGE, IN(Quote) quotes, OUT(double) volatilities) {
+    foreach (i = lo ... hi) {
+        Quote q = quotes[i];
+        double moneyness = log(q.forward / q.strike), root = sqrt(q.years);
+        double vol = max(sqrt(2 * abs(moneyness)) / root, 0.05d);
+        for (uniform int turn = 0; turn < 30; turn++) {
+            double deviation = vol * root;
+            double d1 = moneyness / deviation + deviation * 0.5d;
+            double d2 = d1 - deviation, height = density(d1);
+            double value = q.forward * cumulative(d1, height) - q.strike * cumulative(d2, density(d2));
+            double step = (value - q.price) / (q.forward * height * root);
+            vol -= step;
+            if (all(abs(step) < 1d-7)) break;
+        }
+        volatilities[i] = vol;
+    }
+}

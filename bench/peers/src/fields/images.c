@@ -97,3 +97,96 @@ void median(RANGE, long n, IN(u8) in, OUT(u8) out) {
         out[y * n + n - 1] = window(rows, n - 2, n - 1, n - 1);
     }
 }
+
+void curves(RANGE, IN(u8) table, IN(u32) src, OUT(u32) dst) {
+    for (long i = lo; i < hi; i++) {
+        u32 p = src[i];
+        dst[i] = table[p & 255] | table[p >> 8 & 255] << 8 | table[p >> 16 & 255] << 16 | (p & 0xFF000000);
+    }
+}
+
+// In tiles, so that a cache line of the source is used up before it is dropped.
+void turn(RANGE, long width, long height, IN(u32) src, OUT(u32) dst) {
+    enum { TILE = 64 };
+    for (long top = lo; top < hi; top += TILE)
+        for (long left = 0; left < height; left += TILE)
+            for (long y = top; y < MIN(top + TILE, hi); y++)
+                for (long x = left; x < MIN(left + TILE, height); x++) dst[y * height + x] = src[(height - 1 - x) * width + y];
+}
+
+// A row has green and one other colour, its own. Selecting by column keeps the loads contiguous.
+void demosaic(RANGE, long width, IN(u8) raw, OUT(u32) out) {
+    for (long y = lo; y < hi; y++) {
+        const u8 *above = raw + y * (width + 2), *row = above + width + 2, *below = row + width + 2;
+        int own_shift = y & 1 ? 16 : 0;
+        u16 diagonal = y;
+        for (long x = 0; x < width; x++, diagonal++) {
+            u16 here = row[x + 1], across = row[x] + row[x + 2], upright = above[x + 1] + below[x + 1];
+            u16 corners = above[x] + above[x + 2] + below[x] + below[x + 2], cross = across + upright;
+            u16 green = diagonal & 1, own = green ? across / 2 : here, g = green ? here : cross / 4, other = green ? upright / 2 : corners / 4;
+            out[y * width + x] = (u32)own << own_shift | (u32)g << 8 | (u32)other << (16 - own_shift) | 0xFF000000;
+        }
+    }
+}
+
+typedef struct {
+    int dx, dy, cost;
+} Match;
+
+// The block and each strip of candidates are copied, so that a comparison is one run of 256 bytes.
+void motion(RANGE, long width, long reach, IN(u8) previous, IN(u8) frame, OUT(Match) matches) {
+    long stride = width + 2 * reach, rows = 16 + 2 * reach;
+    _Alignas(64) u8 block[256], strips[2 * reach + 1][16 * rows];
+    for (long y = 16 * lo; y < 16 * hi; y += 16)
+        for (long x = 0; x < width; x += 16) {
+            for (long row = 0; row < 16; row++) memcpy(block + 16 * row, frame + (y + row) * width + x, 16);
+            for (long s = 0; s <= 2 * reach; s++)
+                for (long row = 0; row < rows; row++) memcpy(strips[s] + 16 * row, previous + (y + row) * stride + x + s, 16);
+            Match best = {0, 0, INT32_MAX};
+            for (int dy = -reach; dy <= reach; dy++)
+                for (int dx = -reach; dx <= reach; dx++) {
+                    const u8 *candidate = strips[reach + dx] + 16 * (reach + dy);
+                    int cost = 0;
+                    for (int k = 0; k < 256; k++) cost += abs(block[k] - candidate[k]);
+                    if (cost < best.cost) best = (Match){dx, dy, cost};
+                }
+            matches[y / 16 * (width / 16) + x / 16] = best;
+        }
+}
+
+// A row of a block is computed twice, side by side, so that a vector of 16 then gives two rows of coefficients.
+// The steps are inverted once. Adding just under a half and truncating rounds as roundf does.
+void dct(RANGE, long width, IN(float) basis, IN(float) steps, IN(u8) plane, OUT(i16) coefficients) {
+    _Alignas(64) float across[8][16], down[8][64], inverse[64];
+    for (int k = 0; k < 64; k++) {
+        across[k % 8][k / 8] = across[k % 8][8 + k / 8] = basis[k], inverse[k] = 1 / steps[k];
+        for (int y = 0; y < 8; y++) down[y][k] = basis[k / 8 * 8 + y];
+    }
+    for (long top = 8 * lo; top < 8 * hi; top += 8) {
+        float pixels[8][width];
+        for (int y = 0; y < 8; y++)
+            for (long x = 0; x < width; x++) pixels[y][x] = plane[(top + y) * width + x] - 128;
+        for (long left = 0; left < width; left += 8) {
+            _Alignas(64) float rows[8][16];
+            for (int y = 0; y < 8; y++)
+#pragma omp simd
+                for (int u = 0; u < 16; u++) {
+                    float sum = 0;
+#pragma GCC unroll 8
+                    for (int x = 0; x < 8; x++) sum += across[x][u] * pixels[y][left + x];
+                    rows[y][u] = sum;
+                }
+            i16 *block = coefficients + top * width + 8 * left;
+            _Alignas(64) int rounded[64];
+            for (int k = 0; k < 64; k += 16)
+#pragma omp simd
+                for (int u = 0; u < 16; u++) {
+                    float sum = 0;
+#pragma GCC unroll 8
+                    for (int y = 0; y < 8; y++) sum += down[y][k + u] * rows[y][u];
+                    rounded[k + u] = sum * inverse[k + u] + copysignf(0.49999997f, sum);
+                }
+            for (int k = 0; k < 64; k++) block[k] = rounded[k];
+        }
+    }
+}

@@ -94,3 +94,101 @@ export void median(RANGE, uniform int n, IN(u8) src, OUT(u8) out) {
         out[y * n + n - 1] = WINDOW(n - 2, n - 1, n - 1);
     }
 }
+
+// Scalar on purpose: a gather of bytes is done lane by lane.
+export void curves(RANGE, IN(u8) table, IN(u32) src, OUT(u32) dst) {
+    for (uniform int i = lo; i < hi; i++) {
+        uniform u32 p = src[i];
+        dst[i] = (uniform u32)table[p & 255] | (uniform u32)table[p >> 8 & 255] << 8 | (uniform u32)table[p >> 16 & 255] << 16 | (p & 0xFF000000);
+    }
+}
+
+// In tiles, so that a cache line of the source is used up before it is dropped.
+export void turn(RANGE, uniform int width, uniform int height, IN(u32) src, OUT(u32) dst) {
+    const uniform int tile = 64;
+    for (uniform int top = lo; top < hi; top += tile)
+        for (uniform int left = 0; left < height; left += tile)
+            for (uniform int y = top; y < min(top + tile, hi); y++)
+                foreach (x = left ... min(left + tile, height)) dst[y * height + x] = src[(height - 1 - x) * width + y];
+}
+
+// A row has green and one other colour, its own. Selecting by column keeps the loads contiguous.
+export void demosaic(RANGE, uniform int width, IN(u8) raw, OUT(u32) out) {
+    for (uniform int y = lo; y < hi; y++) {
+        IN(u8) above = raw + y * (width + 2);
+        IN(u8) row = above + width + 2;
+        IN(u8) below = row + width + 2;
+        uniform int own_shift = y & 1 ? 16 : 0;
+        foreach (x = 0 ... width) {
+            u16 here = row[x + 1], across = (u16)row[x] + row[x + 2], upright = (u16)above[x + 1] + below[x + 1];
+            u16 corners = (u16)above[x] + above[x + 2] + below[x] + below[x + 2];
+            bool green = ((x + y) & 1) != 0;
+            u16 own = green ? across >> 1 : here, g = green ? here : (across + upright) >> 2, other = green ? upright >> 1 : corners >> 2;
+            out[y * width + x] = (u32)own << own_shift | (u32)g << 8 | (u32)other << (16 - own_shift) | 0xFF000000;
+        }
+    }
+}
+
+struct Match {
+    int dx, dy, cost;
+};
+
+// The block and each strip of candidates are copied, so that a comparison is one run of 256 bytes.
+export void motion(RANGE, uniform int width, uniform int reach, IN(u8) previous, IN(u8) frame, OUT(Match) matches) {
+    uniform int stride = width + 2 * reach, rows = 16 + 2 * reach;
+    uniform u8 block[256];
+    OUT(u8) strips = uniform new uniform u8[(2 * reach + 1) * 16 * rows];
+    for (uniform int y = 16 * lo; y < 16 * hi; y += 16)
+        for (uniform int x = 0; x < width; x += 16) {
+            for (uniform int row = 0; row < 16; row++) memcpy(&block[16 * row], (void *uniform)(frame + (y + row) * width + x), 16);
+            for (uniform int s = 0; s <= 2 * reach; s++)
+                for (uniform int row = 0; row < rows; row++) memcpy(strips + 16 * (s * rows + row), (void *uniform)(previous + (y + row) * stride + x + s), 16);
+            uniform Match best = {0, 0, 0x7FFFFFFF};
+            for (uniform int dy = -reach; dy <= reach; dy++)
+                for (uniform int dx = -reach; dx <= reach; dx++) {
+                    IN(u8) candidate = strips + 16 * ((reach + dx) * rows + reach + dy);
+                    u16 sums = 0;
+                    foreach (k = 0 ... 256) sums += (u8)(max(block[k], candidate[k]) - min(block[k], candidate[k]));
+                    uniform int cost = reduce_add((int)sums);
+                    if (cost < best.cost) best.dx = dx, best.dy = dy, best.cost = cost;
+                }
+            matches[y / 16 * (width / 16) + x / 16] = best;
+        }
+    delete[] strips;
+}
+
+// Each lane has a block, whose rows are loaded as words and whose coefficients are stored in fours. The steps are inverted once.
+// ISPC's round goes to even. Adding just under a half and truncating rounds as Go does.
+export void dct(RANGE, uniform int width, IN(float) basis, IN(float) steps, IN(u64) plane, OUT(u64) coefficients) {
+    uniform int across = width / 8;
+    uniform float inverse[64];
+    foreach (k = 0 ... 64) inverse[k] = 1 / steps[k];
+    for (uniform int row = lo; row < hi; row++)
+        foreach (column = 0 ... across) {
+            float rows[8][8];
+            for (uniform int y = 0; y < 8; y++) {
+                u64 eight = plane[(8 * row + y) * across + column];
+                float pixels[8];
+#pragma unroll
+                for (uniform int x = 0; x < 8; x++) pixels[x] = ((int)(eight >> (x & 4) * 8) >> (x & 3) * 8 & 255) - 128;
+#pragma unroll
+                for (uniform int u = 0; u < 8; u++) {
+                    float sum = 0;
+#pragma unroll
+                    for (uniform int x = 0; x < 8; x++) sum += basis[8 * u + x] * pixels[x];
+                    rows[y][u] = sum;
+                }
+            }
+            for (uniform int k = 0; k < 64; k += 4) {
+                u32 c[4];
+#pragma unroll
+                for (uniform int u = 0; u < 4; u++) {
+                    float sum = 0;
+#pragma unroll
+                    for (uniform int y = 0; y < 8; y++) sum += basis[(k & 56) + y] * rows[y][(k & 4) + u];
+                    c[u] = (int)(sum * inverse[k + u] + floatbits(intbits(0.49999997f) | signbits(sum)));
+                }
+                coefficients[16 * (row * across + column) + k / 4] = ((c[0] & 0xFFFF) | c[1] << 16) | (u64)((c[2] & 0xFFFF) | c[3] << 16) << 32;
+            }
+        }
+}

@@ -75,3 +75,76 @@ void dense(RANGE, long inputs, long outputs, IN(float) weights, IN(float) bias, 
             for (int l = 0; l < 4; l++) out[y * outputs + x + l] = MAX(sums[l] + bias[x + l], 0);
         }
 }
+
+void rope(RANGE, long dim, IN(float) cosines, IN(float) sines, IN(float) in, OUT(float) out) {
+    for (long i = lo * dim / 2; i < hi * dim / 2; i++) {
+        float a = in[2 * i], b = in[2 * i + 1];
+        out[2 * i] = a * cosines[i] - b * sines[i];
+        out[2 * i + 1] = a * sines[i] + b * cosines[i];
+    }
+}
+
+typedef struct {
+    float scale;
+    u8 nibbles[16];
+} Q4Block;
+
+// Sixteen sums run along the row, and are added at its end. The bytes are widened first, or gcc would use narrow vectors.
+void q4matvec(RANGE, long columns, IN(Q4Block) matrix, IN(float) in, OUT(float) out) {
+    for (long i = lo; i < hi; i++) {
+        const Q4Block *block = matrix + i * (columns / 32);
+        float sums[16] = {0}, total = 0;
+        for (const float *x = in; x < in + columns; x += 32, block++) {
+            int pairs[16];
+            for (int k = 0; k < 16; k++) pairs[k] = block->nibbles[k];
+#pragma omp simd
+            for (int k = 0; k < 16; k++) sums[k] += block->scale * (((pairs[k] & 15) - 8) * x[k] + ((pairs[k] >> 4) - 8) * x[k + 16]);
+        }
+#pragma omp simd reduction(+ : total)
+        for (int k = 0; k < 16; k++) total += sums[k];
+        out[i] = total;
+    }
+}
+
+// The sum of 16 products is halved in steps, since gcc would add the lanes of an omp reduction one by one.
+void attention(RANGE, long length, IN(float) queries, IN(float) keys, IN(float) values, OUT(float) out) {
+    enum { HEAD = 64, LONGEST = 512 };
+    for (long i = lo; i < hi; i++) {
+        const float *q = queries + i * HEAD, *key = keys + i * length * HEAD, *value = values + i * length * HEAD;
+        _Alignas(64) float scores[LONGEST], quarters[LONGEST][4], sums[HEAD] = {0};
+        float top = -INFINITY, total = 0;
+        for (long t = 0; t < length; t++, key += HEAD) {
+            float s[16];
+#pragma omp simd
+            for (int k = 0; k < 16; k++) s[k] = q[k] * key[k] + q[k + 16] * key[k + 16] + q[k + 32] * key[k + 32] + q[k + 48] * key[k + 48];
+#pragma omp simd
+            for (int k = 0; k < 4; k++) quarters[t][k] = (s[k] + s[k + 8]) + (s[k + 4] + s[k + 12]);
+        }
+#pragma omp simd reduction(max : top)
+        for (long t = 0; t < length; t++) {
+            scores[t] = (quarters[t][0] + quarters[t][1] + quarters[t][2] + quarters[t][3]) / 8;
+            top = MAX(top, scores[t]);
+        }
+#pragma omp simd reduction(+ : total)
+        for (long t = 0; t < length; t++) total += scores[t] = expf(scores[t] - top);
+        for (long t = 0; t < length; t++, value += HEAD)
+#pragma omp simd
+            for (int k = 0; k < HEAD; k++) sums[k] += scores[t] * value[k];
+        for (int k = 0; k < HEAD; k++) out[i * HEAD + k] = sums[k] / total;
+    }
+}
+
+// A strip of sums stays in registers; dim is a multiple of 64.
+void embeddingbag(RANGE, long dim, IN(float) table, IN(int) offsets, IN(int) ids, OUT(float) out) {
+    enum { STRIP = 64 };
+    for (long i = lo; i < hi; i++)
+        for (long first = 0; first < dim; first += STRIP) {
+            float sums[STRIP] = {0}, scale = 1.0f / (offsets[i + 1] - offsets[i]);
+            for (long j = offsets[i]; j < offsets[i + 1]; j++) {
+                const float *row = table + ids[j] * dim + first;
+#pragma omp simd
+                for (int k = 0; k < STRIP; k++) sums[k] += row[k];
+            }
+            for (int k = 0; k < STRIP; k++) out[i * dim + first + k] = sums[k] * scale;
+        }
+}

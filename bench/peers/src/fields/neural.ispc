@@ -76,3 +76,79 @@ export void dense(RANGE, uniform int inputs, uniform int outputs, IN(float) weig
             for (uniform int l = 0; l < 4; l++) out[y * outputs + x + l] = max(reduce_add(sums[l]) + bias[x + l], 0.0f);
         }
 }
+
+// A pair is one 64-bit word, which avoids gathers.
+export void rope(RANGE, uniform int dim, IN(float) cosines, IN(float) sines, IN(u64) src, OUT(u64) out) {
+    foreach (i = lo * dim / 2 ... hi * dim / 2) {
+        u64 pair = src[i];
+        float a = floatbits((u32)pair), b = floatbits((u32)(pair >> 32));
+        out[i] = intbits(a * cosines[i] - b * sines[i]) | (u64)intbits(a * sines[i] + b * cosines[i]) << 32;
+    }
+}
+
+struct Q4Block {
+    float scale;
+    u8 nibbles[16];
+};
+
+// The lanes lie across a block, and their sums are added at the end of the row.
+export void q4matvec(RANGE, uniform int columns, IN(Q4Block) matrix, IN(float) src, OUT(float) out) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(Q4Block) block = matrix + i * (columns / 32);
+        float sums = 0;
+        for (IN(float) x = src; x < src + columns; x += 32, block++)
+            foreach (k = 0 ... 16) {
+                int pair = block->nibbles[k];
+                sums += block->scale * (((pair & 15) - 8) * x[k] + ((pair >> 4) - 8) * x[k + 16]);
+            }
+        out[i] = reduce_add(sums);
+    }
+}
+
+// The lanes lie across a head, and along the context for the softmax.
+#define HEAD 64
+#define GANGS (HEAD / TARGET_WIDTH)
+export void attention(RANGE, uniform int length, IN(float) queries, IN(float) keys, IN(float) values, OUT(float) out) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(float) key = keys + i * length * HEAD;
+        IN(float) value = values + i * length * HEAD;
+        uniform float scores[512];
+        float query[GANGS], sums[GANGS], top = -3e38f, total = 0;
+        for (uniform int g = 0; g < GANGS; g++) query[g] = queries[i * HEAD + g * programCount + programIndex] * 0.125f, sums[g] = 0;
+        for (uniform int t = 0; t < length; t++, key += HEAD) {
+            float sum = 0;
+#pragma unroll
+            for (uniform int g = 0; g < GANGS; g++) sum += query[g] * key[g * programCount + programIndex];
+            scores[t] = reduce_add(sum);
+        }
+        foreach (t = 0 ... length) top = max(top, scores[t]);
+        uniform float greatest = reduce_max(top);
+        foreach (t = 0 ... length) {
+            float weight = exp(scores[t] - greatest);
+            scores[t] = weight, total += weight;
+        }
+        for (uniform int t = 0; t < length; t++, value += HEAD) {
+#pragma unroll
+            for (uniform int g = 0; g < GANGS; g++) sums[g] += scores[t] * value[g * programCount + programIndex];
+        }
+        uniform float divisor = reduce_add(total);
+        for (uniform int g = 0; g < GANGS; g++) out[i * HEAD + g * programCount + programIndex] = sums[g] / divisor;
+    }
+}
+
+// The lanes lie along a row, and 64 sums stay in registers; dim is a multiple of 64.
+#define BAG_GANGS (64 / TARGET_WIDTH)
+export void embeddingbag(RANGE, uniform int dim, IN(float) table, IN(int) offsets, IN(int) ids, OUT(float) out) {
+    for (uniform int i = lo; i < hi; i++)
+        for (uniform int first = 0; first < dim; first += 64) {
+            float sums[BAG_GANGS];
+            for (uniform int g = 0; g < BAG_GANGS; g++) sums[g] = 0;
+            for (uniform int j = offsets[i]; j < offsets[i + 1]; j++) {
+                IN(float) row = table + ids[j] * dim + first;
+#pragma unroll
+                for (uniform int g = 0; g < BAG_GANGS; g++) sums[g] += row[g * programCount + programIndex];
+            }
+            uniform float scale = 1.0f / (offsets[i + 1] - offsets[i]);
+            for (uniform int g = 0; g < BAG_GANGS; g++) out[i * dim + first + g * programCount + programIndex] = sums[g] * scale;
+        }
+}

@@ -72,3 +72,126 @@ void centroids(RANGE, IN(Point) points, IN(int) cluster, OUT(double) totals) {
         total[0] += points[i].x, total[1] += points[i].y, total[2] += points[i].z, total[3] += 1;
     }
 }
+
+// Adding just under a half and truncating rounds as roundf does, and gcc vectorises it.
+void absmax(RANGE, int dim, IN(float) vectors, OUT(i8) codes, OUT(float) scales) {
+    for (long i = lo; i < hi; i++) {
+        const float *v = vectors + i * dim;
+        float largest = 1e-12f;
+#pragma omp simd reduction(max : largest)
+        for (long k = 0; k < dim; k++) largest = MAX(largest, fabsf(v[k]));
+        float scale = scales[i] = largest / 127;
+        for (long k = 0; k < dim; k++) codes[i * dim + k] = (int)(v[k] / scale + copysignf(0.49999997f, v[k]));
+    }
+}
+
+typedef struct {
+    int id;
+    float weight;
+} Term;
+
+// Which list advances cannot be predicted, so it is not a branch. A match is rare enough to be one.
+void sparsedot(RANGE, long length, IN(Term) query, IN(int) offsets, IN(Term) terms, OUT(float) scores) {
+    for (long d = lo; d < hi; d++) {
+        float score = 0;
+        for (long i = 0, j = offsets[d], end = offsets[d + 1]; i < length && j < end;) {
+            int a = query[i].id, b = terms[j].id;
+            if (a == b) score += query[i++].weight * terms[j++].weight;
+            else i += a < b, j += a > b;
+        }
+        scores[d] = score;
+    }
+}
+
+// The query is transposed once, so that its tokens lie across the lanes; their number is a multiple of 32.
+// Four tokens of a document share its loads, and the last may repeat.
+void maxsim(RANGE, long dim, long query_tokens, IN(float) query, IN(int) offsets, IN(float) tokens, OUT(float) scores) {
+    enum { STRIP = 32 };
+    _Alignas(64) float columns[query_tokens / STRIP][dim][STRIP];
+    for (long q = 0; q < query_tokens; q++)
+        for (long k = 0; k < dim; k++) columns[q / STRIP][k][q % STRIP] = query[q * dim + k];
+    for (long i = lo; i < hi; i++) {
+        float score = 0;
+        for (long s = 0; s < query_tokens / STRIP; s++) {
+            float best[STRIP];
+            for (int l = 0; l < STRIP; l++) best[l] = -INFINITY;
+            for (long t = offsets[i], last = offsets[i + 1] - 1; t <= last; t += 4) {
+                const float *w = tokens + t * dim, *x = tokens + MIN(t + 1, last) * dim, *y = tokens + MIN(t + 2, last) * dim, *z = tokens + MIN(t + 3, last) * dim;
+                float a[STRIP] = {0}, b[STRIP] = {0}, c[STRIP] = {0}, d[STRIP] = {0};
+                for (long k = 0; k < dim; k++)
+#pragma omp simd
+                    for (int l = 0; l < STRIP; l++) {
+                        float q = columns[s][k][l];
+                        a[l] += q * w[k], b[l] += q * x[k], c[l] += q * y[k], d[l] += q * z[k];
+                    }
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) {
+                    float ab = MAX(a[l], b[l]), cd = MAX(c[l], d[l]), top = MAX(ab, cd);
+                    best[l] = MAX(best[l], top);
+                }
+            }
+#pragma omp simd reduction(+ : score)
+            for (int l = 0; l < STRIP; l++) score += best[l];
+        }
+        scores[i] = score;
+    }
+}
+
+// A strip of words advances together, to the end of its longest. Words have at most 32 bytes, so a distance fits in one.
+// A load may pass the end of the text, which the harness pads.
+void levenshtein(RANGE, int length, IN(u8) query, IN(int) offsets, IN(u8) text, OUT(int) distances) {
+    enum { LONGEST = 32, STRIP = 64 };
+    _Alignas(64) u8 row[LONGEST + 1][STRIP], letters[STRIP], diagonal[STRIP], sizes[STRIP], found[STRIP];
+    int starts[STRIP];
+    for (long first = lo; first < hi; first += STRIP) {
+        u8 longest = 0;
+        for (int l = 0; l < STRIP; l++) {
+            long i = MIN(first + l, hi - 1);
+            starts[l] = offsets[i], sizes[l] = offsets[i + 1] - offsets[i], found[l] = length, longest = MAX(longest, sizes[l]);
+        }
+        for (int j = 0; j <= length; j++) memset(row[j], j, STRIP);
+        for (u8 i = 0; i < longest; i++) {
+            for (int l = 0; l < STRIP; l++) letters[l] = text[starts[l] + i];
+            memset(diagonal, i, STRIP), memset(row[0], i + 1, STRIP);
+            for (long j = 0; j < length; j++)
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) {
+                    u8 above = row[j + 1][l], left = row[j][l], cost = diagonal[l] + (letters[l] != query[j]), gap = MIN(above, left) + 1;
+                    diagonal[l] = above, row[j + 1][l] = MIN(cost, gap);
+                }
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) {
+                u8 now = row[length][l], before = found[l];
+                found[l] = i < sizes[l] ? now : before;
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) distances[first + l] = found[l];
+    }
+}
+
+// A strip of scores is compared at once with the worst that is kept, and only those above it are visited.
+void topk(RANGE, long candidates, IN(float) scores, OUT(int) ids) {
+    enum { KEPT = 10, STRIP = 32 };
+    u32 bit[STRIP];
+    for (int l = 0; l < STRIP; l++) bit[l] = 1u << l;
+    for (long q = lo; q < hi; q++) {
+        const float *row = scores + q * candidates;
+        float best[KEPT];
+        int *where = ids + q * KEPT;
+        for (int k = 0; k < KEPT; k++) best[k] = -INFINITY, where[k] = 0;
+        for (long first = 0; first < candidates; first += STRIP) {
+            float worst = best[KEPT - 1];
+            u32 above = 0;
+            if (first + STRIP > candidates) above = (1u << (candidates - first)) - 1;
+            else
+#pragma GCC unroll 1
+                for (int l = 0; l < STRIP; l++) above |= bit[l] & -(u32)(row[first + l] > worst);
+            for (; above; above &= above - 1) {
+                int i = first + __builtin_ctz(above), k = KEPT - 1;
+                if (row[i] <= best[k]) continue;
+                for (; k > 0 && best[k - 1] < row[i]; k--) best[k] = best[k - 1], where[k] = where[k - 1];
+                best[k] = row[i], where[k] = i;
+            }
+        }
+    }
+}

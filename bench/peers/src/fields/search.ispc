@@ -79,3 +79,103 @@ export void centroids(RANGE, IN(Point) points, IN(int) cluster, OUT(double) tota
         total[0] += points[i].x, total[1] += points[i].y, total[2] += points[i].z, total[3] += 1;
     }
 }
+
+// ISPC's round goes to even. Adding just under a half and truncating rounds as Go does.
+export void absmax(RANGE, uniform int dim, IN(float) vectors, OUT(i8) codes, OUT(float) scales) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(float) v = vectors + i * dim;
+        float largest = 1e-12f;
+        foreach (k = 0 ... dim) largest = max(largest, abs(v[k]));
+        uniform float scale = scales[i] = reduce_max(largest) / 127;
+        foreach (k = 0 ... dim) codes[i * dim + k] = (int)(v[k] / scale + floatbits(intbits(0.49999997f) | signbits(v[k])));
+    }
+}
+
+struct Term {
+    int id;
+    float weight;
+};
+
+export void sparsedot(RANGE, uniform int length, IN(Term) query, IN(int) offsets, IN(Term) terms, OUT(float) scores) {
+    foreach (d = lo ... hi) {
+        float score = 0;
+        int i = 0, j = offsets[d], end = offsets[d + 1];
+        while (and(i < length, j < end)) {
+            int a = query[i].id, b = terms[j].id;
+            if (a == b) score += query[i].weight * terms[j].weight;
+            i += select(a <= b, 1, 0), j += select(a >= b, 1, 0);
+        }
+        scores[d] = score;
+    }
+}
+
+// The query is transposed once, so that its tokens lie across the lanes. Four tokens of a document share its loads, and the last may repeat.
+export void maxsim(RANGE, uniform int dim, uniform int query_tokens, IN(float) query, IN(int) offsets, IN(float) tokens, OUT(float) scores) {
+    OUT(float) columns = uniform new uniform float[dim * query_tokens];
+    for (uniform int k = 0; k < dim; k++)
+        foreach (q = 0 ... query_tokens) columns[k * query_tokens + q] = query[q * dim + k];
+    for (uniform int i = lo; i < hi; i++) {
+        float score = 0;
+        foreach (q = 0 ... query_tokens) {
+            float best = -3e38f;
+            for (uniform int t = offsets[i], last = offsets[i + 1] - 1; t <= last; t += 4) {
+                IN(float) w = tokens + t * dim;
+                IN(float) x = tokens + min(t + 1, last) * dim;
+                IN(float) y = tokens + min(t + 2, last) * dim;
+                IN(float) z = tokens + min(t + 3, last) * dim;
+                IN(float) column = columns;
+                float a = 0, b = 0, c = 0, d = 0;
+                for (uniform i64 k = 0; k < dim; k++, column += query_tokens) {
+                    float v = column[q];
+                    a += v * w[k], b += v * x[k], c += v * y[k], d += v * z[k];
+                }
+                best = max(best, max(max(a, b), max(c, d)));
+            }
+            score += best;
+        }
+        scores[i] = reduce_add(score);
+    }
+    delete[] columns;
+}
+
+// Each lane has a word, of at most 32 bytes, so a distance fits in one. One gather brings four letters.
+// It may pass the end of the text, which the harness pads.
+export void levenshtein(RANGE, uniform int length, IN(u8) query, IN(int) offsets, IN(u8) text, OUT(int) distances) {
+    foreach (w = lo ... hi) {
+        int start = offsets[w];
+        int size = offsets[w + 1] - start, four;
+        u8 row[33], found = length;
+        for (uniform int j = 0; j < length; j++) row[j] = j + 1;
+        for (uniform int i = 0, longest = reduce_max(size); i < longest; i++, four >>= 8) {
+            if ((i & 3) == 0) four = *((const uniform int *)(text + start + min(i, size)));
+            u8 letter = four, diagonal = i, left = i + 1;
+            for (uniform int j = 0; j < length; j++) {
+                u8 above = row[j];
+                left = min(letter == query[j] ? diagonal : (u8)(diagonal + (u8)1), (u8)(min(above, left) + (u8)1));
+                diagonal = above, row[j] = left;
+            }
+            found = i < size ? left : found;
+        }
+        distances[w] = found;
+    }
+}
+
+// The lanes compare scores with the worst that is kept, and only those above it are visited.
+#define KEPT 10
+export void topk(RANGE, uniform int candidates, IN(float) scores, OUT(int) ids) {
+    for (uniform int q = lo; q < hi; q++) {
+        IN(float) row = scores + q * candidates;
+        OUT(int) where = ids + q * KEPT;
+        uniform float best[KEPT];
+        for (uniform int k = 0; k < KEPT; k++) best[k] = -3e38f, where[k] = 0;
+        foreach (j = 0 ... candidates)
+            for (uniform u64 above = packmask(row[j] > best[KEPT - 1]); above != 0; above &= above - 1) {
+                uniform int i = extract(j, 0) + count_trailing_zeros(above), k = KEPT - 1;
+                uniform float score = row[i];
+                if (score > best[k]) {
+                    for (; k > 0 && best[k - 1] < score; k--) best[k] = best[k - 1], where[k] = where[k - 1];
+                    best[k] = score, where[k] = i;
+                }
+            }
+    }
+}

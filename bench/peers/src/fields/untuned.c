@@ -1,141 +1,209 @@
 #include "../kernel.h"
 
-void curves(RANGE, IN(u8) table, IN(u32) src, OUT(u32) dst) {
-    for (long i = lo; i < hi; i++) {
-        u32 p = src[i];
-        dst[i] = table[p & 255] | table[p >> 8 & 255] << 8 | table[p >> 16 & 255] << 16 | (p & 0xFF000000);
-    }
-}
+// More of glibc's vector functions, declared as kernel.h does.
+#ifdef __x86_64__
+__attribute__((simd("notinbranch"))) double atan2(double, double);
+#endif
 
-// In tiles, so that a cache line of the source is used up before it is dropped.
-void turn(RANGE, long width, long height, IN(u32) src, OUT(u32) dst) {
-    enum { TILE = 64 };
-    for (long top = lo; top < hi; top += TILE)
-        for (long left = 0; left < height; left += TILE)
-            for (long y = top; y < MIN(top + TILE, hi); y++)
-                for (long x = left; x < MIN(left + TILE, height); x++) dst[y * height + x] = src[(height - 1 - x) * width + y];
-}
-
-// Adding just under a half and truncating rounds as roundf does, and gcc vectorises it.
-void absmax(RANGE, int dim, IN(float) vectors, OUT(i8) codes, OUT(float) scales) {
-    for (long i = lo; i < hi; i++) {
-        const float *v = vectors + i * dim;
-        float largest = 1e-12f;
-#pragma omp simd reduction(max : largest)
-        for (long k = 0; k < dim; k++) largest = MAX(largest, fabsf(v[k]));
-        float scale = scales[i] = largest / 127;
-        for (long k = 0; k < dim; k++) codes[i * dim + k] = (int)(v[k] / scale + copysignf(0.49999997f, v[k]));
-    }
-}
-
-// Every probe is made, since an early exit cannot be predicted.
-void bloom(RANGE, u32 size, int probes, IN(u64) filter, IN(u64) keys, OUT(u8) found) {
-    for (long i = lo; i < hi; i++) {
-        u64 h = keys[i], all = 1;
-        h = (h ^ h >> 33) * 0xFF51AFD7ED558CCD;
-        h = (h ^ h >> 33) * 0xC4CEB9FE1A85EC53;
-        h ^= h >> 33;
-        u32 bit = h, step = h >> 32;
-        for (int k = 0; k < probes; k++, bit += step) all &= filter[(bit & (size - 1)) / 64] >> bit % 64;
-        found[i] = all;
-    }
-}
-
-// The sign, the whole part and the fraction are taken in turn.
-void decimals(RANGE, IN(int) offsets, IN(u8) text, OUT(double) values) {
-    for (long i = lo; i < hi; i++) {
-        const u8 *c = text + offsets[i], *end = text + offsets[i + 1];
-        long negative = *c == '-', value = 0, divisor = 1 - 2 * negative;
-        for (c += negative; c < end && *c != '.'; c++) value = value * 10 + (*c - '0');
-        for (c++; c < end; c++) value = value * 10 + (*c - '0'), divisor *= 10;
-        values[i] = (double)value / divisor;
-    }
-}
-
-static inline u32 spread(float coordinate) {
-    float above = MAX(coordinate * 1024, 0.0f);
-    u32 v = (int)MIN(above, 1023.0f);
-    v = (v | v << 16) & 0x030000FF;
-    v = (v | v << 8) & 0x0300F00F;
-    v = (v | v << 4) & 0x030C30C3;
-    return (v | v << 2) & 0x09249249;
-}
-
-void morton(RANGE, IN(Point) points, OUT(u32) codes) {
-    for (long i = lo; i < hi; i++) codes[i] = spread(points[i].x) << 2 | spread(points[i].y) << 1 | spread(points[i].z);
-}
-
-#define LAPLACIAN(f, i, left, right) (f[left] + f[right] + f[i + up] + f[i + down] - 4 * f[i])
-#define REACT(i, left, right)                                                                      \
-    {                                                                                              \
-        float reaction = u[i] * v[i] * v[i];                                                       \
-        next_u[i] = u[i] + 0.16f * LAPLACIAN(u, i, left, right) - reaction + feed * (1 - u[i]);    \
-        next_v[i] = v[i] + 0.08f * LAPLACIAN(v, i, left, right) + reaction - (feed + kill) * v[i]; \
-    }
-void grayscott(RANGE, long n, float feed, float kill, IN(float) u, IN(float) v, OUT(float) next_u, OUT(float) next_v) {
+// Pixels are loaded as words. Two neighbouring windows share the sums of a column of words.
+void ssim(RANGE, long width, IN(u32) first, IN(u32) second, OUT(float) out) {
+    const float c1 = 6.5025f * 4096, c2 = 58.5225f * 4096;
+    long words = width / 4;
+    _Alignas(64) int sum_a[words], sum_b[words], squares[words], products[words];
     for (long y = lo; y < hi; y++) {
-        long first = y * n, last = first + n - 1, up = y ? -n : (n - 1) * n, down = y < n - 1 ? n : -first;
-        REACT(first, last, first + 1)
 #pragma omp simd
-        for (long i = first + 1; i < last; i++) REACT(i, i - 1, i + 1)
-        REACT(last, last - 1, first)
+        for (long x = 0; x < words; x++) {
+            u32 sa = 0, sb = 0, square = 0, product = 0;
+#pragma GCC unroll 8
+            for (int r = 0; r < 8; r++) {
+                u32 p = first[(4 * y + r) * words + x], q = second[(4 * y + r) * words + x];
+                sa += (p & 0xFF00FF) + (p >> 8 & 0xFF00FF), sb += (q & 0xFF00FF) + (q >> 8 & 0xFF00FF);
+#pragma GCC unroll 4
+                for (int s = 0; s < 32; s += 8) {
+                    u32 a = p >> s & 255, b = q >> s & 255;
+                    square += a * a + b * b, product += a * b;
+                }
+            }
+            sum_a[x] = (sa & 0xFFFF) + (sa >> 16), sum_b[x] = (sb & 0xFFFF) + (sb >> 16), squares[x] = square, products[x] = product;
+        }
+        for (long x = 0; x < words - 1; x++) {
+            int a = sum_a[x] + sum_a[x + 1], b = sum_b[x] + sum_b[x + 1], means = a * a + b * b;
+            int variances = 64 * (squares[x] + squares[x + 1]) - means, covariance = 64 * (products[x] + products[x + 1]) - a * b;
+            out[y * (words - 1) + x] = (2 * a * b + c1) * (2 * covariance + c2) / ((means + c1) * (variances + c2));
+        }
+    }
+}
+
+// A candidate's counts are loaded as two words.
+void bm25(RANGE, float mean_length, IN(float) idf, IN(u32) counts, IN(int) lengths, OUT(float) scores) {
+    float slope = 1.2f * 0.75f / mean_length;
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        float norm = 1.2f * 0.25f + slope * lengths[i], score = 0;
+#pragma GCC unroll 8
+        for (int t = 0; t < 8; t++) {
+            float tf = (int)(counts[2 * i + t / 4] >> t % 4 * 8 & 255);
+            score += idf[t] * tf / (tf + norm);
+        }
+        scores[i] = 2.2f * score;
+    }
+}
+
+// A strip of keys advances until all have left the buckets, which stay in doubles. The last may repeat to fill one.
+void jumphash(RANGE, long buckets, IN(u64) keys, OUT(int) out) {
+    enum { STRIP = 16 };
+    double limit = buckets;
+    for (long i = lo; i < hi; i += STRIP) {
+        _Alignas(64) u64 key[STRIP];
+        _Alignas(64) double bucket[STRIP], next[STRIP];
+        for (int l = 0; l < STRIP; l++) key[l] = keys[MIN(i + l, hi - 1)], bucket[l] = next[l] = 0;
+        for (long any = 1; any;) {
+            any = 0;
+#pragma GCC unroll 1
+            for (int l = 0; l < STRIP; l++) {
+                key[l] = key[l] * 2862933555777941757 + 1;
+                double jump = trunc((next[l] + 1) * (0x1p31 / ((int)(key[l] >> 33) + 1.0))), before = bucket[l];
+                bucket[l] = jump < limit ? jump : before, next[l] = jump, any |= jump < limit;
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - i); l++) out[i + l] = bucket[l];
+    }
+}
+
+// A strip of bytes is compared at once, and only commas and quotes are visited. It may pass the end of the text, which the harness pads.
+void csv(RANGE, long columns, IN(int) offsets, IN(u8) text, OUT(int) ends, OUT(int) counts) {
+    enum { STRIP = 32 };
+    u32 bit[STRIP];
+    for (int l = 0; l < STRIP; l++) bit[l] = 1u << l;
+    for (long i = lo; i < hi; i++) {
+        const u8 *record = text + offsets[i];
+        int length = offsets[i + 1] - offsets[i], field = 0, quoted = 0, *row = ends + i * columns;
+        for (long first = 0; first < length; first += STRIP) {
+            u32 marks = 0;
+#pragma GCC unroll 1
+            for (int l = 0; l < STRIP; l++) marks |= bit[l] & -(u32)((record[first + l] == ',') | (record[first + l] == '"'));
+            for (marks &= (1ull << MIN(length - first, STRIP)) - 1; marks; marks &= marks - 1) {
+                int at = first + __builtin_ctz(marks), quote = record[at] == '"';
+                if (field < columns) row[field] = at;
+                quoted ^= quote, field += !(quoted | quote);
+            }
+        }
+        if (field < columns) row[field] = length;
+        counts[i] = field + 1;
+    }
+}
+
+// A block's rows are loaded as words. The inverse of the span gives exact quotients of such small numbers.
+void bc4(RANGE, long width, IN(u32) plane, OUT(u32) blocks) {
+    long side = width / 4;
+    for (long y = lo; y < hi; y++)
+#pragma omp simd
+        for (long x = 0; x < side; x++) {
+            int least = 255, greatest = 0;
+#pragma GCC unroll 16
+            for (int i = 0; i < 16; i++) {
+                int v = plane[(4 * y + i / 4) * side + x] >> i % 4 * 8 & 255;
+                least = MIN(least, v), greatest = MAX(greatest, v);
+            }
+            int span = MAX(greatest - least, 1);
+            float inverse = 1.0f / span, scale = 7 * inverse, start = ((span >> 1) - 7 * least + 0.5f) * inverse;
+            u32 low = 0, high = 0;
+#pragma GCC unroll 16
+            for (int i = 0; i < 16; i++) {
+                int v = plane[(4 * y + i / 4) * side + x] >> i % 4 * 8 & 255, level = v * scale + start;
+                u32 code = 0x02345671 >> 4 * level & 7;
+                if (i < 8) low |= code << 3 * i;
+                else high |= code << 3 * (i - 8);
+            }
+            blocks[2 * (y * side + x)] = greatest | least << 8 | low << 16, blocks[2 * (y * side + x) + 1] = low >> 16 | high << 8;
+        }
+}
+
+static inline double square(double x) { return x * x; }
+
+// Each face is computed once, for both of its cells.
+void weno(RANGE, double courant, IN(double) u, OUT(double) next) {
+    enum { STRIP = 512 };
+    _Alignas(64) double faces[STRIP];
+    for (long first = lo; first < hi; first += STRIP - 1) {
+        long count = MIN(STRIP - 1, hi - first);
+        const double *v = u + first;
+#pragma omp simd
+        for (long l = 0; l < count + 1; l++) {
+            double a = v[l], b = v[l + 1], c = v[l + 2], d = v[l + 3], e = v[l + 4];
+            double w0 = 0.1 / square(1e-6 + 13.0 / 12 * square(a - 2 * b + c) + 0.25 * square(a - 4 * b + 3 * c));
+            double w1 = 0.6 / square(1e-6 + 13.0 / 12 * square(b - 2 * c + d) + 0.25 * square(b - d));
+            double w2 = 0.3 / square(1e-6 + 13.0 / 12 * square(c - 2 * d + e) + 0.25 * square(3 * c - 4 * d + e));
+            faces[l] = (w0 * (2 * a - 7 * b + 11 * c) + w1 * (5 * c + 2 * d - b) + w2 * (2 * c + 5 * d - e)) / (6 * (w0 + w1 + w2));
+        }
+        for (long l = 0; l < count; l++) next[first + l] = v[l + 3] - courant * (faces[l + 1] - faces[l]);
     }
 }
 
 typedef struct {
-    double x, y, charge;
-} Particle;
+    double forward, strike, years;
+} Contract;
 
-void deposit(RANGE, long n, IN(Particle) particles, OUT(double) density) {
-    for (const Particle *p = particles + lo; p < particles + hi; p++) {
-        long x = p->x, y = p->y;
-        double fx = p->x - x, fy = p->y - y, left = p->charge * (1 - fx), right = p->charge * fx;
-        double *corner = density + y * (n + 1) + x;
-        corner[0] += left * (1 - fy), corner[1] += right * (1 - fy);
-        corner[n + 1] += left * fy, corner[n + 2] += right * fy;
-    }
-}
-
-// The corrections are inverted once, which leaves one division for each weight.
-void adam(RANGE, float rate, float correction1, float correction2, IN(float) gradients, OUT(float) m, OUT(float) v, OUT(float) weights) {
-    float step = rate / correction1, inverse = 1 / correction2;
-    for (long i = lo; i < hi; i++) {
-        float g = gradients[i];
-        m[i] = 0.9f * m[i] + 0.1f * g;
-        v[i] = 0.999f * v[i] + 0.001f * g * g;
-        weights[i] -= step * m[i] / (sqrtf(v[i] * inverse) + 1e-8f);
-    }
-}
-
-// A strip of outputs stays in registers.
-void fir(RANGE, long length, IN(float) taps, IN(float) signal, OUT(float) out) {
-    enum { STRIP = 64 };
-    long i = lo;
-    for (; i + STRIP <= hi; i += STRIP) {
-        float sums[STRIP] = {0};
-        for (long k = 0; k < length; k++)
+// Invariant factors are computed once, and the power comes from the two logarithms.
+void sabr(RANGE, double alpha, double beta, double rho, double nu, IN(Contract) contracts, OUT(double) volatilities) {
+    double ratio = nu / alpha, inverse = 1 / (1 - rho);
+    double d2 = square(1 - beta) / 24, d1 = rho * beta * nu / 4, d0 = (2 - 3 * rho * rho) * nu * nu / 24;
 #pragma omp simd
-            for (int l = 0; l < STRIP; l++) sums[l] += taps[k] * signal[i + k + l];
-        for (int l = 0; l < STRIP; l++) out[i + l] = sums[l];
-    }
-    for (; i < hi; i++) {
-        float sum = 0;
-        for (long k = 0; k < length; k++) sum += taps[k] * signal[i + k];
-        out[i] = sum;
-    }
-}
-
-void zigzag(RANGE, IN(i64) times, OUT(u32) codes) {
     for (long i = lo; i < hi; i++) {
-        i64 step = times[i + 1] - times[i];
-        codes[i] = (u64)step << 1 ^ step >> 63;
+        double f = log(contracts[i].forward), k = log(contracts[i].strike), level = exp((1 - beta) / 2 * (f + k));
+        double z = ratio * level * (f - k), x = log((sqrt(1 - 2 * rho * z + z * z) + z - rho) * inverse);
+        double skew = square((1 - beta) * (f - k)), base = alpha / level, drift = (d2 * base + d1) * base + d0;
+        double above = fabs(z) > 1e-6 ? z : 1, below = fabs(z) > 1e-6 ? x : 1;
+        volatilities[i] = base * above * (1 + drift * contracts[i].years) / (below * (1 + skew * (1.0 / 24 + skew * (1.0 / 1920))));
     }
 }
 
-void rope(RANGE, long dim, IN(float) cosines, IN(float) sines, IN(float) in, OUT(float) out) {
-    for (long i = lo * dim / 2; i < hi * dim / 2; i++) {
-        float a = in[2 * i], b = in[2 * i + 1];
-        out[2 * i] = a * cosines[i] - b * sines[i];
-        out[2 * i + 1] = a * sines[i] + b * cosines[i];
+#define BOND(k, axis) (atoms[3 * chains[4 * i + k + 1] + axis] - atoms[3 * chains[4 * i + k] + axis])
+void dihedrals(RANGE, IN(double) atoms, IN(int) chains, OUT(double) angles) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        double ax = BOND(0, 0), ay = BOND(0, 1), az = BOND(0, 2), bx = BOND(1, 0), by = BOND(1, 1), bz = BOND(1, 2);
+        double cx = BOND(2, 0), cy = BOND(2, 1), cz = BOND(2, 2);
+        double nx = by * cz - bz * cy, ny = bz * cx - bx * cz, nz = bx * cy - by * cx;
+        angles[i] = atan2(sqrt(bx * bx + by * by + bz * bz) * (ax * nx + ay * ny + az * nz),
+                          (ay * bz - az * by) * nx + (az * bx - ax * bz) * ny + (ax * by - ay * bx) * nz);
+    }
+}
+
+static inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
+
+void lstm(RANGE, long units, IN(float) gates, IN(float) cells, OUT(float) next_cells, OUT(float) hidden) {
+    for (long y = lo; y < hi; y++) {
+        const float *row = gates + y * 4 * units;
+#pragma omp simd
+        for (long x = 0; x < units; x++) {
+            float cell = sigmoid(row[units + x]) * cells[y * units + x] + sigmoid(row[x]) * tanhf(row[2 * units + x]);
+            next_cells[y * units + x] = cell, hidden[y * units + x] = sigmoid(row[3 * units + x]) * tanhf(cell);
+        }
+    }
+}
+
+static inline float fade(float t) { return t * t * t * (t * (t * 6 - 15) + 10); }
+static inline float lerp(float a, float b, float t) { return a + (b - a) * t; }
+static inline float slope(int hash, float x, float y) { return (hash & 1 ? -x : x) + (hash & 2 ? -y : y); }
+
+// Each octave runs along a whole row, whose cells' four hashes are first joined, so that one gather brings them.
+void perlin(RANGE, int width, long octaves, float frequency, IN(u8) table, OUT(float) heights) {
+    int corners[256];
+    for (long j = lo; j < hi; j++) {
+        float *out = heights + j * width, scale = frequency, amplitude = 1;
+        memset(out, 0, width * sizeof *out);
+        for (long o = 0; o < octaves; o++, scale *= 2, amplitude /= 2) {
+            float top = floorf(j * scale), y = j * scale - top, v = fade(y);
+            const u8 *row = table + ((int)top & 255);
+            for (int c = 0; c <= MIN((int)(width * scale), 255); c++)
+                corners[c] = row[table[c]] | row[table[c] + 1] << 8 | row[table[c + 1]] << 16 | (u32)row[table[c + 1] + 1] << 24;
+#pragma omp simd
+            for (int i = 0; i < width; i++) {
+                int left = i * scale, h = corners[left & 255];
+                float x = i * scale - left, u = fade(x);
+                out[i] += amplitude * lerp(lerp(slope(h, x, y), slope(h >> 16, x - 1, y), u), lerp(slope(h >> 8, x, y - 1), slope(h >> 24, x - 1, y - 1), u), v);
+            }
+        }
     }
 }

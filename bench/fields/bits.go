@@ -1,0 +1,119 @@
+package fields
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/volley-hpc/volley"
+)
+
+// unpack reads integers of the given width in bits, packed end to end as in Parquet. A spare word follows the last.
+//
+//volley:kernel
+func unpack(it volley.Item, width int, packed, values []uint32) {
+	bit := it.X * width
+	pair := uint64(packed[bit/32]) | uint64(packed[bit/32+1])<<32
+	values[it.X] = uint32(pair>>(bit%32)) & (1<<width - 1)
+}
+
+// bitmap sets a bit for each value of a column that is below a limit.
+//
+//volley:kernel
+func bitmap(it volley.Item, limit float32, values []float32, out []uint8) {
+	var set uint8
+	for bit := range 8 {
+		if values[8*it.X+bit] < limit {
+			set |= 1 << bit
+		}
+	}
+	out[it.X] = set
+}
+
+// morton packs each point of the unit cube into 30 interleaved bits, so that near points sort together.
+//
+//volley:kernel
+func morton(it volley.Item, points []point, codes []uint32) {
+	p := points[it.X]
+	codes[it.X] = spread(p.X)<<2 | spread(p.Y)<<1 | spread(p.Z)
+}
+
+// spread gives ten bits of a coordinate, with two zeros between each and the next.
+func spread(coordinate float32) uint32 {
+	v := uint32(min(max(coordinate*1024, 0), 1023))
+	v = (v | v<<16) & 0x030000FF
+	v = (v | v<<8) & 0x0300F00F
+	v = (v | v<<4) & 0x030C30C3
+	return (v | v<<2) & 0x09249249
+}
+
+// zigzag codes the steps between timestamps so that small ones, of either sign, have few bits.
+//
+//volley:kernel
+func zigzag(it volley.Item, times []int64, codes []uint32) {
+	step := times[it.X+1] - times[it.X]
+	codes[it.X] = uint32(step<<1 ^ step>>63)
+}
+
+const packLength = 128
+
+type header struct{ Base, Width uint32 }
+
+// pack stores each run of a column as offsets from its least value, in as few bits as they need. Each run has room for the worst case.
+//
+//volley:kernel
+func pack(it volley.Item, column []uint32, headers []header, packed []uint32) {
+	values := column[it.X*packLength : (it.X+1)*packLength]
+	base := slices.Min(values)
+	width := bits.Len32(slices.Max(values) - base)
+	headers[it.X] = header{base, uint32(width)}
+	var pending uint64
+	filled, next := 0, it.X*packLength
+	for _, v := range values {
+		pending |= uint64(v-base) << filled
+		filled += width
+		if filled >= 32 {
+			packed[next] = uint32(pending)
+			next++
+			pending >>= 32
+			filled -= 32
+		}
+	}
+}
+
+const postingsPerBlock = 128
+
+// varints decodes each block of a posting list, which holds the gaps between IDs in seven bits to a byte.
+//
+//volley:kernel
+func varints(it volley.Item, offsets []int32, data []byte, ids []uint32) {
+	block := data[offsets[it.X]:offsets[it.X+1]]
+	var id uint32
+	for k := range postingsPerBlock {
+		gap, size := binary.Uvarint(block)
+		block = block[size:]
+		id += uint32(gap)
+		ids[it.X*postingsPerBlock+k] = id
+	}
+}
+
+// toHalf packs each number into an IEEE 754 binary16, rounding to the nearest and ties to even.
+//
+//volley:kernel
+func toHalf(it volley.Item, values []float32, halves []uint16) {
+	b := math.Float32bits(values[it.X])
+	sign, size := b>>16&0x8000, b&0x7FFFFFFF
+	var h uint32
+	switch {
+	case size > 0x7F800000: // NaN
+		h = 0x7E00
+	case size >= (127+16)<<23: // too large
+		h = 0x7C00
+	case size < (127-14)<<23: // subnormal: the addition shifts and rounds
+		h = math.Float32bits(math.Float32frombits(size)+0.5) - math.Float32bits(0.5)
+	default:
+		h = (size - (127-15)<<23 + 0xFFF + size>>13&1) >> 13
+	}
+	halves[it.X] = uint16(sign | h)
+}

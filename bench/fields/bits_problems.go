@@ -1,0 +1,57 @@
+package fields
+
+import (
+	"encoding/binary"
+	"math"
+
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var bitProblems = []p.Problem{
+	p.New("bits", "unpack", 1<<16, 1<<24, func(n int) p.Job {
+		const width = 11
+		packed := workload.Fill(n*width/32+2, func(i int) uint32 { return workload.Hash(1, i) })
+		return p.Launch(unpackKernel, p.Over(n), p.Value(width), p.In(packed), p.Exact[uint32](n))
+	}),
+	p.New("bits", "bitmap", 1<<15, 3_000_000, func(n int) p.Job {
+		return p.Launch(bitmapKernel, p.Over(n), p.Value[float32](0.25), p.Between(1, 8*n, 0, 1), p.Exact[uint8](n))
+	}),
+	p.New("bits", "morton", 1<<16, 6_000_000, func(n int) p.Job {
+		points := workload.Fill(n, func(i int) point { return point{workload.Unit(1, i), workload.Unit(2, i), workload.Unit(3, i)} })
+		return p.Launch(mortonKernel, p.Over(n), p.In(points), p.Exact[uint32](n))
+	}),
+	p.New("bits", "zigzag", 1<<16, 8_000_000, func(n int) p.Job {
+		times := workload.Fill(n+1, func(i int) int64 { return 1.7e12 + 1000*int64(i) + int64(workload.Hash(1, i)%3000) })
+		return p.Launch(zigzagKernel, p.Over(n), p.In(times), p.Exact[uint32](n))
+	}),
+	p.New("bits", "pack", 512, 100_000, func(runs int) p.Job {
+		column := workload.Fill(runs*packLength, func(i int) uint32 {
+			run := i / packLength
+			return workload.Hash(1, run)/2 + workload.Hash(2, i)%(8<<(workload.Hash(3, run)%18))
+		})
+		return p.Launch(packKernel, p.Over(runs), p.In(column), p.Exact[header](runs), p.Exact[uint32](len(column)))
+	}),
+	p.New("bits", "varints", 512, 80_000, func(blocks int) p.Job {
+		offsets, data := postings(blocks)
+		return p.Launch(varintsKernel, p.Over(blocks), p.In(offsets), p.In(data), p.Exact[uint32](blocks*postingsPerBlock))
+	}),
+	p.New("bits", "tohalf", 1<<16, 40_000_000, func(n int) p.Job {
+		values := workload.Fill(n, func(i int) float32 { return float32(math.Ldexp(between(1, i, -1, 1), int(workload.Hash(2, i)%28)-10)) })
+		return p.Launch(toHalfKernel, p.Over(n), p.In(values), p.Exact[uint16](n))
+	}),
+}
+
+// postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.
+func postings(blocks int) (offsets []int32, data []byte) {
+	offsets = make([]int32, blocks+1)
+	for b := range blocks {
+		mean := float64(int(4) << (workload.Hash(1, b) % 12))
+		for k := range postingsPerBlock {
+			gap := 1 - mean*math.Log(1-float64(workload.Unit(2, b*postingsPerBlock+k)))
+			data = binary.AppendUvarint(data, uint64(gap))
+		}
+		offsets[b+1] = int32(len(data))
+	}
+	return offsets, data
+}

@@ -1,0 +1,62 @@
+package fields
+
+import (
+	"math"
+
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var financeProblems = []p.Problem{
+	p.New("finance", "bonds", 5000, 1_000_000, func(n int) p.Job {
+		all := workload.Fill(n, func(i int) bond {
+			return bond{1000, 0.04 * float64(workload.Unit(1, i)), 0.05 * float64(workload.Unit(2, i)), 1 + int64(workload.Hash(3, i)%60)}
+		})
+		return p.Launch(bondsKernel, p.Over(n), p.In(all), p.Exact[float64](n).Within(1e-13))
+	}),
+	p.New("finance", "average", 1<<15, 1<<22, func(n int) p.Job {
+		const window = 20
+		prices := workload.Fill(n+window-1, func(i int) float64 { return 100 + float64(workload.Unit(1, i)) })
+		return p.Launch(averageKernel, p.Over(n), p.Value(window), p.In(prices), p.Exact[float64](n).Within(1e-13))
+	}),
+	p.New("finance", "asian", 2048, 1<<18, func(n int) p.Job {
+		return p.Launch(asianKernel, p.Over(n), p.Value(52), p.Value[float32](0.001), p.Value[float32](0.05), p.Value[float32](100), p.Result[float64]().Within(1e-4))
+	}),
+	p.New("finance", "binomial", 256, 20_000, func(n int) p.Job {
+		options := workload.Fill(n, func(i int) option {
+			return option{between(1, i, 80, 120), between(2, i, 80, 120), between(3, i, 0.1, 2), between(4, i, 0.1, 0.5)}
+		})
+		return p.Launch(binomialKernel, p.Over(n), p.Value(0.04), p.In(options), p.Exact[float64](n).Within(1e-10))
+	}),
+	p.New("finance", "backtest", 256, 80_000, func(n int) p.Job {
+		const days = 252
+		prices := []float64{100}
+		for day := 1; day < days; day++ {
+			prices = append(prices, prices[day-1]*between(1, day, 0.975, 1.026))
+		}
+		strategies := workload.Fill(n, func(i int) strategy { return strategy{2 / between(2, i, 3, 20), 2 / between(3, i, 25, 100)} })
+		return p.Launch(backtestKernel, p.Over(n), p.Value(days), p.Value(0.001), p.In(prices), p.In(strategies), p.Exact[outcome](n).Within(1e-12))
+	}),
+	p.New("finance", "irr", 1024, 150_000, func(n int) p.Job {
+		const periods = 61
+		flows := workload.Fill(n*periods, func(i int) float64 {
+			if i%periods == 0 {
+				return -2000 - 3500*float64(workload.Unit(1, i))
+			}
+			return 50 + 100*float64(workload.Unit(2, i))
+		})
+		return p.Launch(irrKernel, p.Over(n), p.Value(periods), p.In(flows), p.Exact[float64](n).Within(1e-12))
+	}),
+	p.New("finance", "impliedvol", 2048, 600_000, func(n int) p.Job {
+		return p.Launch(impliedVolKernel, p.Over(n), p.In(workload.Fill(n, call)), p.Exact[float64](n).Within(1e-7))
+	}),
+}
+
+// call returns quote i, priced at a volatility of 15 to 60%.
+func call(i int) quote {
+	const forward = 100
+	strike, years := between(1, i, 80, 125), between(2, i, 0.25, 2)
+	deviation := between(3, i, 0.15, 0.6) * math.Sqrt(years)
+	d1 := math.Log(forward/strike)/deviation + deviation/2
+	return quote{forward, strike, years, forward*cumulative(d1) - strike*cumulative(d1-deviation)}
+}

@@ -1,0 +1,177 @@
+package fields
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/volley-hpc/volley"
+)
+
+// shard sends each key to one of a number of shards, by SplitMix64's mixer.
+//
+//volley:kernel
+func shard(it volley.Item, shards int, keys []uint64, out []uint32) {
+	h := keys[it.X] + 0x9E3779B97F4A7C15
+	h = (h ^ h>>30) * 0xBF58476D1CE4E5B9
+	h = (h ^ h>>27) * 0x94D049BB133111EB
+	out[it.X] = uint32(h^h>>31) % uint32(shards)
+}
+
+// fnv is the FNV-1a hash of each string of a column, which is stored as Arrow does.
+//
+//volley:kernel
+func fnv(it volley.Item, offsets []int32, text []byte, hashes []uint32) {
+	h := uint32(2166136261)
+	for _, c := range text[offsets[it.X]:offsets[it.X+1]] {
+		h = (h ^ uint32(c)) * 16777619
+	}
+	hashes[it.X] = h
+}
+
+// murmur is MurmurHash3 of each record of four words.
+//
+//volley:kernel
+func murmur(it volley.Item, records [][4]uint32, hashes []uint32) {
+	var h uint32
+	for _, k := range records[it.X] {
+		h ^= bits.RotateLeft32(k*0xCC9E2D51, 15) * 0x1B873593
+		h = bits.RotateLeft32(h, 13)*5 + 0xE6546B64
+	}
+	h ^= 16
+	h = (h ^ h>>16) * 0x85EBCA6B
+	h = (h ^ h>>13) * 0xC2B2AE35
+	hashes[it.X] = h ^ h>>16
+}
+
+// bloom looks up each key in a Bloom filter, whose size in bits is a power of two.
+//
+//volley:kernel
+func bloom(it volley.Item, size, probes int, filter, keys []uint64, found []bool) {
+	h1, h2 := hashes(keys[it.X])
+	for i := range probes {
+		bit := (h1 + uint32(i)*h2) & uint32(size-1)
+		if filter[bit/64]&(1<<(bit%64)) == 0 {
+			found[it.X] = false
+			return
+		}
+	}
+	found[it.X] = true
+}
+
+// hashes are the halves of MurmurHash3's 64-bit finaliser.
+func hashes(key uint64) (h1, h2 uint32) {
+	key = (key ^ key>>33) * 0xFF51AFD7ED558CCD
+	key = (key ^ key>>33) * 0xC4CEB9FE1A85EC53
+	key ^= key >> 33
+	return uint32(key), uint32(key >> 32)
+}
+
+// merkle makes one level of a Merkle tree. Each parent is the SHA-256 of its two children.
+//
+//volley:kernel
+func merkle(it volley.Item, children, parents []byte) {
+	state := [8]uint32{0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A, 0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19}
+	var block [16]uint32
+	for i := range block {
+		block[i] = binary.BigEndian.Uint32(children[64*it.X+4*i:])
+	}
+	compress(&state, block)
+	compress(&state, [16]uint32{0: 1 << 31, 15: 512}) // the padding
+	for i, word := range state {
+		binary.BigEndian.PutUint32(parents[32*it.X+4*i:], word)
+	}
+}
+
+// compress adds one block to the state of SHA-256.
+func compress(state *[8]uint32, block [16]uint32) {
+	var w [64]uint32
+	copy(w[:], block[:])
+	for i := 16; i < 64; i++ {
+		s0 := rotateRight(w[i-15], 7) ^ rotateRight(w[i-15], 18) ^ w[i-15]>>3
+		s1 := rotateRight(w[i-2], 17) ^ rotateRight(w[i-2], 19) ^ w[i-2]>>10
+		w[i] = w[i-16] + s0 + w[i-7] + s1
+	}
+	a, b, c, d, e, f, g, h := state[0], state[1], state[2], state[3], state[4], state[5], state[6], state[7]
+	for i := range 64 {
+		t1 := h + (rotateRight(e, 6) ^ rotateRight(e, 11) ^ rotateRight(e, 25)) + (e&f ^ ^e&g) + roundConstants[i] + w[i]
+		t2 := (rotateRight(a, 2) ^ rotateRight(a, 13) ^ rotateRight(a, 22)) + (a&b ^ a&c ^ b&c)
+		a, b, c, d, e, f, g, h = t1+t2, a, b, c, d+t1, e, f, g
+	}
+	for i, word := range [8]uint32{a, b, c, d, e, f, g, h} {
+		state[i] += word
+	}
+}
+
+func rotateRight(x uint32, n int) uint32 { return bits.RotateLeft32(x, -n) }
+
+var roundConstants = [64]uint32{
+	0x428A2F98, 0x71374491, 0xB5C0FBCF, 0xE9B5DBA5, 0x3956C25B, 0x59F111F1, 0x923F82A4, 0xAB1C5ED5,
+	0xD807AA98, 0x12835B01, 0x243185BE, 0x550C7DC3, 0x72BE5D74, 0x80DEB1FE, 0x9BDC06A7, 0xC19BF174,
+	0xE49B69C1, 0xEFBE4786, 0x0FC19DC6, 0x240CA1CC, 0x2DE92C6F, 0x4A7484AA, 0x5CB0A9DC, 0x76F988DA,
+	0x983E5152, 0xA831C66D, 0xB00327C8, 0xBF597FC7, 0xC6E00BF3, 0xD5A79147, 0x06CA6351, 0x14292967,
+	0x27B70A85, 0x2E1B2138, 0x4D2C6DFC, 0x53380D13, 0x650A7354, 0x766A0ABB, 0x81C2C92E, 0x92722C85,
+	0xA2BFE8A1, 0xA81A664B, 0xC24B8B70, 0xC76C51A3, 0xD192E819, 0xD6990624, 0xF40E3585, 0x106AA070,
+	0x19A4C116, 0x1E376C08, 0x2748774C, 0x34B0BCB5, 0x391C0CB3, 0x4ED8AA4A, 0x5B9CCA4F, 0x682E6FF3,
+	0x748F82EE, 0x78A5636F, 0x84C87814, 0x8CC70208, 0x90BEFFFA, 0xA4506CEB, 0xBEF9A3F7, 0xC67178F2,
+}
+
+const (
+	prime1 = 0x9E3779B185EBCA87
+	prime2 = 0xC2B2AE3D27D4EB4F
+	prime3 = 0x165667B19E3779F9
+	prime4 = 0x85EBCA77C2B2AE63
+	prime5 = 0x27D4EB2F165667C5
+)
+
+// xxhash is the XXH64 of each string of a column.
+//
+//volley:kernel
+func xxhash(it volley.Item, seed int, offsets []int32, text []byte, hashes []uint64) {
+	b := text[offsets[it.X]:offsets[it.X+1]]
+	length, start := uint64(len(b)), uint64(seed)
+	h := start + prime5
+	if len(b) >= 32 {
+		v := [4]uint64{start + prime1 + prime2, start + prime2, start, start - prime1}
+		for ; len(b) >= 32; b = b[32:] {
+			for k := range v {
+				v[k] = absorb(v[k], binary.LittleEndian.Uint64(b[8*k:]))
+			}
+		}
+		h = bits.RotateLeft64(v[0], 1) + bits.RotateLeft64(v[1], 7) + bits.RotateLeft64(v[2], 12) + bits.RotateLeft64(v[3], 18)
+		for _, x := range v {
+			h = (h^absorb(0, x))*prime1 + prime4
+		}
+	}
+	h += length
+	for ; len(b) >= 8; b = b[8:] {
+		h = bits.RotateLeft64(h^absorb(0, binary.LittleEndian.Uint64(b)), 27)*prime1 + prime4
+	}
+	if len(b) >= 4 {
+		h = bits.RotateLeft64(h^uint64(binary.LittleEndian.Uint32(b))*prime1, 23)*prime2 + prime3
+		b = b[4:]
+	}
+	for _, c := range b {
+		h = bits.RotateLeft64(h^uint64(c)*prime5, 11) * prime1
+	}
+	h = (h ^ h>>33) * prime2
+	h = (h ^ h>>29) * prime3
+	hashes[it.X] = h ^ h>>32
+}
+
+func absorb(state, word uint64) uint64 { return bits.RotateLeft64(state+word*prime2, 31) * prime1 }
+
+const signatureLength = 64
+
+// minHash gives each document a signature: the least of its shingles under each multiply-shift hash.
+//
+//volley:kernel
+func minHash(it volley.Item, factors, addends []uint64, offsets []int32, shingles, signatures []uint32) {
+	for k := range signatureLength {
+		least := uint32(math.MaxUint32)
+		for _, s := range shingles[offsets[it.X]:offsets[it.X+1]] {
+			least = min(least, uint32((factors[k]*uint64(s)+addends[k])>>32))
+		}
+		signatures[it.X*signatureLength+k] = least
+	}
+}

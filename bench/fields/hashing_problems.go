@@ -1,0 +1,60 @@
+package fields
+
+import (
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var hashingProblems = []p.Problem{
+	p.New("hashing", "shard", 1<<15, 1<<23, func(n int) p.Job {
+		return p.Launch(shardKernel, p.Over(n), p.Value(1009), p.Words(1, n), p.Exact[uint32](n))
+	}),
+	p.New("hashing", "fnv", 10_000, 2_000_000, func(n int) p.Job {
+		offsets := make([]int32, n+1)
+		for i := range n {
+			offsets[i+1] = offsets[i] + 4 + int32(workload.Hash(1, i)%29)
+		}
+		return p.Launch(fnvKernel, p.Over(n), p.In(offsets), p.Bytes(2, int(offsets[n])), p.Exact[uint32](n))
+	}),
+	p.New("hashing", "murmur", 1<<16, 5_000_000, func(n int) p.Job {
+		records := workload.Fill(n, func(i int) [4]uint32 {
+			return [4]uint32{workload.Hash(1, i), workload.Hash(2, i), workload.Hash(3, i), workload.Hash(4, i)}
+		})
+		return p.Launch(murmurKernel, p.Over(n), p.In(records), p.Exact[uint32](n))
+	}),
+	p.New("hashing", "bloom", 1<<15, 1<<22, func(n int) p.Job {
+		const probes = 7
+		size := 4 * n // ten bits for each member
+		keys := workload.Fill(n, func(i int) uint64 { return p.Word(1, i) })
+		return p.Launch(bloomKernel, p.Over(n), p.Value(size), p.Value(probes), p.In(filterOfSome(keys, size, probes)), p.In(keys), p.Exact[bool](n))
+	}),
+	p.New("hashing", "merkle", 512, 1<<18, func(n int) p.Job {
+		return p.Launch(merkleKernel, p.Over(n), p.Bytes(1, 64*n), p.Exact[byte](32*n))
+	}),
+	p.New("hashing", "xxhash", 8192, 1_500_000, func(n int) p.Job {
+		offsets := ragged(1, n, 8, 100)
+		return p.Launch(xxhashKernel, p.Over(n), p.Value(2024), p.In(offsets), p.Bytes(2, int(offsets[n])), p.Exact[uint64](n))
+	}),
+	p.New("hashing", "minhash", 256, 20_000, func(n int) p.Job {
+		offsets := ragged(1, n, 40, 200)
+		shingles := workload.Fill(int(offsets[n]), func(i int) uint32 { return workload.Hash(2, i) })
+		return p.Launch(minHashKernel, p.Over(n), p.Words(3, signatureLength), p.Words(4, signatureLength), p.In(offsets), p.In(shingles),
+			p.Exact[uint32](n*signatureLength))
+	}),
+}
+
+// filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.
+func filterOfSome(keys []uint64, size, probes int) []uint64 {
+	filter := make([]uint64, size/64)
+	for k, key := range keys {
+		if workload.Unit(2, k) >= 0.4 {
+			continue
+		}
+		h1, h2 := hashes(key)
+		for i := range probes {
+			bit := (h1 + uint32(i)*h2) & uint32(size-1)
+			filter[bit/64] |= 1 << (bit % 64)
+		}
+	}
+	return filter
+}

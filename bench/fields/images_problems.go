@@ -1,0 +1,94 @@
+package fields
+
+import (
+	"image/color"
+	"math"
+
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var imageProblems = []p.Problem{
+	p.New("images", "grayscale", 1<<17, 1<<24, func(n int) p.Job {
+		return p.Launch(grayscaleKernel, p.Over(n), p.Bytes(1, 4*n), p.Exact[uint8](n))
+	}),
+	p.New("images", "blend", 1<<16, 1<<23, func(n int) p.Job {
+		return p.Launch(blendKernel, p.Over(n), p.In(pixels(1, n)), p.In(pixels(2, n)), p.Exact[color.NRGBA](n))
+	}),
+	p.New("images", "sobel", 600, 6000, func(n int) p.Job {
+		return p.Launch(sobelKernel, p.Over(n, n), p.Value(n), p.Value(n), p.Bytes(1, n*n), p.Exact[uint8](n*n))
+	}),
+	p.New("images", "resize", 160, 2000, func(n int) p.Job {
+		from := n * 11 / 8
+		return p.Launch(resizeKernel, p.Over(n, n), p.Value(from), p.Value(n),
+			p.Bytes(1, 4*from*from), p.Exact[uint8](4*n*n).Within(1))
+	}),
+	p.New("images", "yuv", 360, 4000, func(n int) p.Job {
+		return p.Launch(yuvKernel, p.Over(n, n), p.Value(n), p.Bytes(1, n*n), p.Bytes(2, n*n/4), p.Bytes(3, n*n/4), p.Exact[uint8](4*n*n))
+	}),
+	p.New("images", "median", 640, 6000, func(n int) p.Job {
+		return p.Launch(medianKernel, p.Over(n, n), p.Value(n), p.Bytes(1, n*n), p.Exact[uint8](n*n))
+	}),
+	p.New("images", "curves", 1<<16, 12_000_000, func(n int) p.Job {
+		gamma := workload.Fill(256, func(i int) uint8 { return uint8(255*math.Pow(float64(i)/255, 1/2.2) + 0.5) })
+		return p.Launch(curvesKernel, p.Over(n), p.In(gamma), p.Bytes(1, 4*n), p.Exact[uint8](4*n))
+	}),
+	p.New("images", "turn", 400, 4000, func(width int) p.Job {
+		height := width * 3 / 4
+		pixels := workload.Fill(width*height, func(i int) color.RGBA {
+			h := workload.Hash(1, i)
+			return color.RGBA{R: uint8(h), G: uint8(h >> 8), B: uint8(h >> 16), A: 255}
+		})
+		return p.Launch(turnKernel, p.Over(height, width), p.Value(width), p.Value(height), p.In(pixels), p.Exact[color.RGBA](width*height))
+	}),
+	p.New("images", "demosaic", 400, 4000, func(width int) p.Job {
+		height := width * 3 / 4
+		return p.Launch(demosaicKernel, p.Over(width, height), p.Value(width), p.Bytes(1, (width+2)*(height+2)), p.Exact[color.RGBA](width*height))
+	}),
+	p.New("images", "motion", 12, 160, func(across int) p.Job {
+		const reach = 4
+		down := across * 3 / 4
+		width, height := across*macroblock, down*macroblock
+		previous, frame := movingFrames(width, height, reach)
+		return p.Launch(motionKernel, p.Over(across, down), p.Value(width), p.Value(reach), p.In(previous), p.In(frame), p.Exact[match](across*down))
+	}),
+	p.New("images", "dct", 48, 640, func(across int) p.Job {
+		down := across * 3 / 4
+		steps := workload.Fill(64, func(i int) float32 { return float32(4 + 3*(i/8+i%8)) })
+		return p.Launch(dctKernel, p.Over(across, down), p.Value(8*across), p.In(workload.Fill(64, dctBasis)), p.In(steps),
+			p.Bytes(1, 64*across*down), p.Exact[int16](64*across*down).Within(1))
+	}),
+	p.New("images_svml", "bilateral", 128, 1600, func(width int) p.Job {
+		height := width * 3 / 4
+		return p.Launch(bilateralKernel, p.Over(width, height), p.Value(width), p.Value[float32](1.5), p.Value[float32](30),
+			p.Bytes(1, (width+4)*(height+4)), p.Exact[uint8](width*height).Within(1))
+	}),
+}
+
+func pixels(stream uint32, n int) []color.NRGBA {
+	return workload.Fill(n, func(i int) color.NRGBA {
+		h := workload.Hash(stream, i)
+		return color.NRGBA{R: uint8(h), G: uint8(h >> 8), B: uint8(h >> 16), A: uint8(h >> 24)}
+	})
+}
+
+// movingFrames returns a frame with a margin, and a next one in which each block has moved and gained noise.
+func movingFrames(width, height, reach int) (previous, frame []uint8) {
+	stride := width + 2*reach
+	previous = workload.Bytes(1, stride*(height+2*reach))
+	return previous, workload.Fill(width*height, func(i int) uint8 {
+		x, y := i%width, i/width
+		block, span := y/macroblock*width+x/macroblock, uint32(2*reach+1)
+		dx, dy := int(workload.Hash(2, block)%span), int(workload.Hash(3, block)%span)
+		return previous[(y+dy)*stride+x+dx] ^ uint8(workload.Hash(4, i)%8)
+	})
+}
+
+// dctBasis is element i of the orthonormal basis of the 8-point DCT.
+func dctBasis(i int) float32 {
+	u, x := i/8, i%8
+	if u == 0 {
+		return float32(math.Sqrt(0.125))
+	}
+	return float32(math.Cos(float64((2*x+1)*u)*math.Pi/16) / 2)
+}

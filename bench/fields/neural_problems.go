@@ -1,0 +1,61 @@
+package fields
+
+import (
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var neuralProblems = []p.Problem{
+	p.New("neural", "gelu", 1<<16, 1<<23, func(n int) p.Job {
+		return p.Launch(geluKernel, p.Over(n), p.Between(1, n, -4, 4), p.Floats(n))
+	}),
+	p.New("neural", "softmax", 256, 32768, func(n int) p.Job {
+		const classes = 250
+		return p.Launch(softmaxKernel, p.Over(n), p.Value(classes), p.Between(1, n*classes, -8, 8), p.Floats(n*classes))
+	}),
+	p.New("neural", "conv", 28, 224, func(n int) p.Job {
+		const channels = 16
+		return p.Launch(convKernel, p.Over(n, n, channels), p.Value(n), p.Value(channels),
+			p.Between(1, channels*channels*9, -0.25, 0.25), p.Between(2, channels*(n+2)*(n+2), 0, 1), p.Floats(channels*n*n))
+	}),
+	p.New("neural", "maxpool", 256, 2240, func(n int) p.Job {
+		return p.Launch(maxpoolKernel, p.Over(n, n), p.Value(n), p.Between(1, 4*n*n, -1, 1), p.Exact[float32](n*n))
+	}),
+	p.New("neural", "layernorm", 256, 25_000, func(n int) p.Job {
+		const dim = 512
+		return p.Launch(layernormKernel, p.Over(n), p.Value(dim), p.Between(1, dim, 0.5, 1.5), p.Between(2, dim, -1, 1), p.Between(3, n*dim, -1, 1), p.Floats(n*dim))
+	}),
+	p.New("neural", "dense", 16, 2048, func(n int) p.Job {
+		const inputs, outputs = 512, 256
+		return p.Launch(denseKernel, p.Over(outputs, n), p.Value(inputs), p.Value(outputs),
+			p.Between(1, outputs*inputs, -0.05, 0.05), p.Between(2, outputs, -0.1, 0.1), p.Between(3, n*inputs, 0, 1), p.Floats(n*outputs))
+	}),
+	p.New("neural", "rope", 512, 60_000, func(tokens int) p.Job {
+		const dim = 128
+		return p.Launch(ropeKernel, p.Over(dim/2, tokens), p.Value(dim), p.Between(1, tokens*dim/2, -1, 1), p.Between(2, tokens*dim/2, -1, 1),
+			p.Between(3, tokens*dim, -1, 1), p.Floats(tokens*dim))
+	}),
+	p.New("neural_nosvml", "adam", 1<<16, 6_000_000, func(n int) p.Job {
+		state := func(stream uint32) p.Arg { return p.Out(workload.Units(stream, n)).Within(1e-6) }
+		return p.Launch(adamKernel, p.Over(n), p.Value[float32](0.001), p.Value[float32](0.65), p.Value[float32](0.01),
+			p.Between(1, n, -1, 1), state(2), state(3), state(4))
+	}),
+	p.New("neural", "q4matvec", 256, 50_000, func(rows int) p.Job {
+		const columns = 2048
+		nibbles := workload.Bytes(1, rows*columns/2)
+		matrix := workload.Fill(rows*columns/32, func(i int) q4Block { return q4Block{0.01 * workload.Unit(2, i), [16]uint8(nibbles[16*i:])} })
+		return p.Launch(q4MatVecKernel, p.Over(rows), p.Value(columns), p.In(matrix), p.Between(3, columns, -1, 1), p.Floats(rows))
+	}),
+	p.New("neural", "attention", 128, 1280, func(heads int) p.Job {
+		length := heads / 5 // the context grows too, so that the small size fits
+		cache := heads * length * headSize
+		return p.Launch(attentionKernel, p.Over(heads), p.Value(length), p.Between(1, heads*headSize, -2, 2),
+			p.Between(2, cache, -2, 2), p.Between(3, cache, -1, 1), p.Floats(heads*headSize))
+	}),
+	p.New("neural", "embeddingbag", 256, 20_000, func(bags int) p.Job {
+		const dim = 64
+		rows, offsets := 8*bags, ragged(1, bags, 5, 40)
+		ids := workload.Fill(int(offsets[bags]), func(i int) int32 { return int32(workload.Hash(2, i) % uint32(rows)) })
+		return p.Launch(embeddingBagKernel, p.Over(bags), p.Value(dim), p.Between(3, rows*dim, -1, 1), p.In(offsets), p.In(ids), p.Floats(bags*dim))
+	}),
+}

@@ -1,0 +1,144 @@
+package fields
+
+import (
+	"unicode/utf8"
+
+	"github.com/volley-hpc/volley"
+)
+
+// digits parses fields of eight decimal digits. A field that holds anything else gives -1.
+//
+//volley:kernel
+func digits(it volley.Item, text []byte, values []int32) {
+	const width = 8
+	var value int32
+	for _, c := range text[it.X*width : (it.X+1)*width] {
+		if c < '0' || c > '9' {
+			value = -1
+			break
+		}
+		value = value*10 + int32(c-'0')
+	}
+	values[it.X] = value
+}
+
+// base64 encodes each three bytes as four letters.
+//
+//volley:kernel
+func base64(it volley.Item, src, dst []byte) {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	i, o := 3*it.X, 4*it.X
+	v := uint32(src[i])<<16 | uint32(src[i+1])<<8 | uint32(src[i+2])
+	dst[o] = alphabet[v>>18&63]
+	dst[o+1] = alphabet[v>>12&63]
+	dst[o+2] = alphabet[v>>6&63]
+	dst[o+3] = alphabet[v&63]
+}
+
+// unhex decodes pairs of hexadecimal digits. What is no digit counts as 0.
+//
+//volley:kernel
+func unhex(it volley.Item, text, out []byte) {
+	out[it.X] = nibble(text[2*it.X])<<4 | nibble(text[2*it.X+1])
+}
+
+func nibble(c byte) byte {
+	switch {
+	case '0' <= c && c <= '9':
+		return c - '0'
+	case 'a' <= c && c <= 'f':
+		return c - 'a' + 10
+	case 'A' <= c && c <= 'F':
+		return c - 'A' + 10
+	}
+	return 0
+}
+
+// decimals parses a column of well-formed numbers such as -12.75, which is stored as Arrow does.
+//
+//volley:kernel
+func decimals(it volley.Item, offsets []int32, text []byte, values []float64) {
+	value, divisor := 0.0, 1.0
+	fraction := false
+	for _, c := range text[offsets[it.X]:offsets[it.X+1]] {
+		switch c {
+		case '-':
+			divisor = -1
+		case '.':
+			fraction = true
+		default:
+			value = value*10 + float64(c-'0')
+			if fraction {
+				divisor *= 10
+			}
+		}
+	}
+	values[it.X] = value / divisor
+}
+
+// validUTF8 checks the encoding of each string of a column, which is stored as Arrow does.
+//
+//volley:kernel
+func validUTF8(it volley.Item, offsets []int32, text []byte, valid []bool) {
+	valid[it.X] = utf8.Valid(text[offsets[it.X]:offsets[it.X+1]])
+}
+
+const stampLength = len("2006-01-02T15:04:05Z")
+
+// timestamps turns well-formed RFC 3339 times, in UTC and from the year 1 on, into Unix seconds.
+//
+//volley:kernel
+func timestamps(it volley.Item, text []byte, seconds []int64) {
+	s := text[it.X*stampLength : (it.X+1)*stampLength]
+	days := daysSince1970(number(s[0:4]), number(s[5:7]), number(s[8:10]))
+	seconds[it.X] = int64(days*86400 + number(s[11:13])*3600 + number(s[14:16])*60 + number(s[17:19]))
+}
+
+func number(digits []byte) int {
+	n := 0
+	for _, c := range digits {
+		n = n*10 + int(c-'0')
+	}
+	return n
+}
+
+// daysSince1970 starts each year in March, so that a leap day is its last.
+func daysSince1970(year, month, day int) int {
+	if month <= 2 {
+		year--
+		month += 12
+	}
+	return 365*year + year/4 - year/100 + year/400 + (153*(month-3)+2)/5 + day - 719469
+}
+
+// ipv4 parses a column of dotted addresses. A malformed one gives 0.
+//
+//volley:kernel
+func ipv4(it volley.Item, offsets []int32, text []byte, addresses []uint32) {
+	addresses[it.X] = parseAddress(text[offsets[it.X]:offsets[it.X+1]])
+}
+
+func parseAddress(s []byte) uint32 {
+	var address, octet uint32
+	dots, digits := 0, 0
+	for _, c := range s {
+		switch {
+		case '0' <= c && c <= '9':
+			octet = octet*10 + uint32(c-'0')
+			digits++
+			if digits > 3 || octet > 255 {
+				return 0
+			}
+		case c == '.' && digits > 0:
+			address = address<<8 | octet
+			octet, digits = 0, 0
+			dots++
+		default:
+			return 0
+		}
+	}
+	if dots != 3 || digits == 0 {
+		return 0
+	}
+	return address<<8 | octet
+}

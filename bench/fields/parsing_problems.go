@@ -1,0 +1,97 @@
+package fields
+
+import (
+	"math"
+	"net/netip"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var parsingProblems = []p.Problem{
+	p.New("parsing", "digits", 1<<16, 1<<23, func(n int) p.Job {
+		text := workload.Fill(8*n, func(i int) byte {
+			if h := workload.Hash(1, i); h>>22 != 0 {
+				return '0' + byte(h%10)
+			}
+			return '?'
+		})
+		return p.Launch(digitsKernel, p.Over(n), p.In(text), p.Exact[int32](n))
+	}),
+	p.New("parsing", "base64", 1<<16, 1<<23, func(n int) p.Job {
+		return p.Launch(base64Kernel, p.Over(n), p.Bytes(1, 3*n), p.Exact[byte](4*n))
+	}),
+	p.New("parsing", "unhex", 1<<18, 1<<25, func(n int) p.Job {
+		const letters = "0123456789abcdef0123456789ABCDE?"
+		text := workload.Fill(2*n, func(i int) byte { return letters[workload.Hash(1, i)>>27] })
+		return p.Launch(unhexKernel, p.Over(n), p.In(text), p.Exact[byte](n))
+	}),
+	p.New("parsing", "decimals", 1<<14, 4_000_000, func(n int) p.Job {
+		offsets, text := decimalColumn(n)
+		return p.Launch(decimalsKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[float64](n))
+	}),
+	p.New("parsing", "validutf8", 2048, 1_000_000, func(n int) p.Job {
+		offsets, text := textColumn(n)
+		return p.Launch(validUTF8Kernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[bool](n))
+	}),
+	p.New("parsing", "timestamps", 1<<14, 4_000_000, func(n int) p.Job {
+		var text []byte
+		for i := range n {
+			text = time.Unix(int64(workload.Hash(1, i)), 0).UTC().AppendFormat(text, time.RFC3339)
+		}
+		return p.Launch(timestampsKernel, p.Over(n), p.In(text), p.Exact[int64](n))
+	}),
+	p.New("parsing", "ipv4", 1<<14, 3_000_000, func(n int) p.Job {
+		offsets, text := addressColumn(n)
+		return p.Launch(ipv4Kernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[uint32](n))
+	}),
+}
+
+// decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
+func decimalColumn(n int) (offsets []int32, text []byte) {
+	offsets = make([]int32, n+1)
+	for i := range n {
+		cents := math.Round(between(1, i, -0.25, 1) * math.Pow10(3+int(workload.Hash(2, i)%5)))
+		text = strconv.AppendFloat(text, cents/100, 'f', -1, 64)
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, text
+}
+
+// textColumn returns strings of 4 to 35 characters. Five in eight are ASCII, the rest are mixed with longer characters, and one in 50 is damaged.
+func textColumn(n int) (offsets []int32, text []byte) {
+	scripts := []rune{'a', 'a', 'a', 'a', 'a', 'α', '一', '😀'}
+	offsets = make([]int32, n+1)
+	for i := range n {
+		script := scripts[workload.Hash(1, i)%8]
+		for range 4 + workload.Hash(2, i)%32 {
+			first := script
+			if workload.Unit(3, len(text)) < 0.5 {
+				first = 'a'
+			}
+			text = utf8.AppendRune(text, first+rune(workload.Hash(4, len(text))%24))
+		}
+		if workload.Hash(5, i)%50 == 0 {
+			text[len(text)-1-int(workload.Hash(6, i)%4)] = byte(workload.Hash(7, i)) | 0x80
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, text
+}
+
+// addressColumn returns random addresses. In one of 50, a character is replaced.
+func addressColumn(n int) (offsets []int32, text []byte) {
+	offsets = make([]int32, n+1)
+	for i := range n {
+		h := workload.Hash(1, i)
+		text = netip.AddrFrom4([4]byte{byte(h), byte(h >> 8), byte(h >> 16), byte(h >> 24)}).AppendTo(text)
+		if workload.Hash(2, i)%50 == 0 {
+			text[len(text)-1-int(workload.Hash(3, i)%7)] = ".9x"[workload.Hash(4, i)%3]
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, text
+}

@@ -1,0 +1,139 @@
+package fields
+
+import (
+	"math"
+
+	"github.com/volley-hpc/volley"
+)
+
+type particle struct{ Position, Velocity point }
+
+// particles moves each particle under gravity for one step, and bounces it off the floor.
+//
+//volley:kernel
+func particles(it volley.Item, dt float32, all []particle) {
+	p := &all[it.X]
+	p.Velocity.Y -= 9.75 * dt
+	p.Position.X += p.Velocity.X * dt
+	p.Position.Y += p.Velocity.Y * dt
+	p.Position.Z += p.Velocity.Z * dt
+	if p.Position.Y < 0 {
+		p.Position.Y, p.Velocity.Y = -p.Position.Y, -p.Velocity.Y
+	}
+}
+
+// forces sums a softened Lennard-Jones force on each atom, from its list of neighbours.
+//
+//volley:kernel
+func forces(it volley.Item, each int, atoms []point, neighbours []int32, out []point) {
+	const cutoff = 1
+	p := atoms[it.X]
+	var f point
+	for _, j := range neighbours[it.X*each : (it.X+1)*each] {
+		q := atoms[j]
+		dx, dy, dz := p.X-q.X, p.Y-q.Y, p.Z-q.Z
+		if r2 := dx*dx + dy*dy + dz*dz; r2 < cutoff {
+			inverse := 1 / (r2 + 1)
+			sixth := inverse * inverse * inverse
+			s := inverse * sixth * (sixth - 0.5)
+			f = point{f.X + s*dx, f.Y + s*dy, f.Z + s*dz}
+		}
+	}
+	out[it.X] = f
+}
+
+type chargedParticle struct{ X, Y, Charge float64 }
+
+// deposit shares each particle's charge among the corners of its cell, in a grid of n by n cells.
+//
+//volley:kernel
+func deposit(it volley.Item, n int, particles []chargedParticle, density []float64) {
+	p := particles[it.X]
+	x, y := int(p.X), int(p.Y)
+	fx, fy := p.X-float64(x), p.Y-float64(y)
+	i := y*(n+1) + x
+	density[i] += p.Charge * (1 - fx) * (1 - fy)
+	density[i+1] += p.Charge * fx * (1 - fy)
+	density[i+n+1] += p.Charge * (1 - fx) * fy
+	density[i+n+2] += p.Charge * fx * fy
+}
+
+type vector struct{ X, Y, Z float64 }
+
+func (a vector) plus(b vector) vector   { return vector{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
+func (a vector) times(s float64) vector { return vector{a.X * s, a.Y * s, a.Z * s} }
+func (a vector) dot(b vector) float64   { return a.X*b.X + a.Y*b.Y + a.Z*b.Z }
+func (a vector) cross(b vector) vector {
+	return vector{a.Y*b.Z - a.Z*b.Y, a.Z*b.X - a.X*b.Z, a.X*b.Y - a.Y*b.X}
+}
+
+type ion struct{ Position, Velocity vector }
+
+type field struct{ E, B vector }
+
+// boris pushes each ion of a plasma through electric and magnetic fields, which are known at the corners of n by n cells.
+//
+//volley:kernel
+func boris(it volley.Item, n int, dt float64, fields []field, ions, next []ion) {
+	p := ions[it.X]
+	x, y := int(p.Position.X), int(p.Position.Y)
+	fx, fy := p.Position.X-float64(x), p.Position.Y-float64(y)
+	var e, b vector
+	for dy, wy := range [2]float64{1 - fy, fy} {
+		for dx, wx := range [2]float64{1 - fx, fx} {
+			corner := fields[(y+dy)*(n+1)+x+dx]
+			e, b = e.plus(corner.E.times(wx*wy)), b.plus(corner.B.times(wx*wy))
+		}
+	}
+	kick, t := e.times(dt/2), b.times(dt/2)
+	v := p.Velocity.plus(kick)
+	v = v.plus(v.plus(v.cross(t)).cross(t.times(2 / (1 + t.dot(t))))).plus(kick)
+	next[it.X] = ion{p.Position.plus(v.times(dt)), v}
+}
+
+// sph is the density at each particle of a fluid, by the poly6 kernel. The particles are sorted into n by n by n cells,
+// whose side of 1 is the smoothing radius.
+//
+//volley:kernel
+func sph(it volley.Item, n int, scale float32, starts []int32, particles []point, density []float32) {
+	p := particles[it.X]
+	cx, cy, cz := int(p.X), int(p.Y), int(p.Z)
+	var sum float32
+	for z := max(cz-1, 0); z <= min(cz+1, n-1); z++ {
+		for y := max(cy-1, 0); y <= min(cy+1, n-1); y++ {
+			for x := max(cx-1, 0); x <= min(cx+1, n-1); x++ {
+				cell := (z*n+y)*n + x
+				for _, q := range particles[starts[cell]:starts[cell+1]] {
+					dx, dy, dz := p.X-q.X, p.Y-q.Y, p.Z-q.Z
+					if w := 1 - (dx*dx + dy*dy + dz*dz); w > 0 {
+						sum += w * w * w
+					}
+				}
+			}
+		}
+	}
+	density[it.X] = scale * sum
+}
+
+type orbit struct{ Axis, Eccentricity, Anomaly, Motion float64 }
+
+type position struct{ X, Y float64 }
+
+// kepler places each body in the plane of its orbit at a time, solving Kepler's equation by Newton's method.
+//
+//volley:kernel
+func kepler(it volley.Item, time float64, orbits []orbit, positions []position) {
+	o := orbits[it.X]
+	e, mean := o.Eccentricity, o.Anomaly+o.Motion*time
+	anomaly := mean + e*math.Sin(mean)
+	for range 20 {
+		sin, cos := math.Sincos(anomaly)
+		step := (anomaly - e*sin - mean) / (1 - e*cos)
+		anomaly -= step
+		if math.Abs(step) < 1e-10 {
+			break
+		}
+	}
+	sin, cos := math.Sincos(anomaly)
+	positions[it.X] = position{o.Axis * (cos - e), o.Axis * math.Sqrt(1-e*e) * sin}
+}

@@ -1,0 +1,61 @@
+package fields
+
+import (
+	"math"
+
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var particleProblems = []p.Problem{
+	p.New("particles", "particles", 1<<15, 1<<22, func(n int) p.Job {
+		all := workload.Fill(n, func(i int) particle { return particle{coarsePoint(1, i), coarsePoint(2, i)} })
+		return p.Launch(particlesKernel, p.Over(n), p.Value[float32](1.0/32), p.Out(all))
+	}),
+	p.New("particles", "forces", 2000, 400_000, func(n int) p.Job {
+		const each = 32
+		neighbours := workload.Fill(n*each, func(i int) int32 { return int32((i/each + int(workload.Hash(2, i)%1024)) % n) })
+		return p.Launch(forcesKernel, p.Over(n), p.Value(each), points(1, n), p.In(neighbours), p.Exact[point](n).Within(1e-5))
+	}),
+	p.New("particles", "deposit", 50, 500, func(n int) p.Job {
+		all := workload.Fill(16*n*n, func(i int) chargedParticle {
+			return chargedParticle{between(1, i, 0, float64(n)), between(2, i, 0, float64(n)), between(3, i, -1, 1)}
+		})
+		return p.Launch(depositKernel, p.Over(len(all)), p.Value(n), p.In(all), p.Sums(make([]float64, (n+1)*(n+1))).Within(1e-12))
+	}),
+	p.New("particles", "boris", 16, 250, func(n int) p.Job {
+		fields := workload.Fill((n+1)*(n+1), func(i int) field { return field{vectorBetween(1, i, -1, 1), vectorBetween(2, i, -1, 1)} })
+		ions := workload.Fill(16*n*n, func(i int) ion { return ion{vectorBetween(3, i, 0, float64(n)), vectorBetween(4, i, -1, 1)} })
+		return p.Launch(borisKernel, p.Over(len(ions)), p.Value(n), p.Value(0.1), p.In(fields), p.In(ions), p.Exact[ion](len(ions)).Within(1e-12))
+	}),
+	p.New("particles", "sph", 7, 28, func(n int) p.Job {
+		starts, particles := fluid(n)
+		return p.Launch(sphKernel, p.Over(len(particles)), p.Value(n), p.Value[float32](315/(64*math.Pi)), p.In(starts), p.In(particles),
+			p.Floats(len(particles)))
+	}),
+	p.New("particles_svml", "kepler", 4096, 1_000_000, func(n int) p.Job {
+		orbits := workload.Fill(n, func(i int) orbit {
+			axis := between(1, i, 1, 5)
+			return orbit{axis, between(2, i, 0, 0.8), between(3, i, 0, 2*math.Pi), 2 * math.Pi / math.Pow(axis, 1.5)}
+		})
+		return p.Launch(keplerKernel, p.Over(n), p.Value(2.5), p.In(orbits), p.Exact[position](n).Within(1e-11))
+	}),
+}
+
+func vectorBetween(stream uint32, i int, least, limit float64) vector {
+	return vector{between(stream, 3*i, least, limit), between(stream, 3*i+1, least, limit), between(stream, 3*i+2, least, limit)}
+}
+
+// fluid returns 4 to 12 particles for each of n by n by n cells, and where each cell's begin.
+func fluid(n int) (starts []int32, particles []point) {
+	starts = ragged(1, n*n*n, 4, 12)
+	within := func(stream uint32, cell int) float32 {
+		return float32(cell) + 0.999*workload.Unit(stream, len(particles))
+	}
+	for cell, end := range starts[1:] {
+		for len(particles) < int(end) {
+			particles = append(particles, point{within(2, cell%n), within(3, cell/n%n), within(4, cell/(n*n))})
+		}
+	}
+	return starts, particles
+}

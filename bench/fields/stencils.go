@@ -1,0 +1,124 @@
+package fields
+
+import "github.com/volley-hpc/volley"
+
+// jacobi is one sweep of a seven-point stencil over the inside of a cube.
+//
+//volley:kernel
+func jacobi(it volley.Item, n int, u, next []float32) {
+	if it.X == 0 || it.Y == 0 || it.Z == 0 || it.X == n-1 || it.Y == n-1 || it.Z == n-1 {
+		return
+	}
+	i := (it.Z*n+it.Y)*n + it.X
+	next[i] = (u[i-1] + u[i+1] + u[i-n] + u[i+n] + u[i-n*n] + u[i+n*n]) / 6
+}
+
+// life is one generation of Conway's game on a torus.
+//
+//volley:kernel
+func life(it volley.Item, n int, cells, next []uint8) {
+	neighbours := 0
+	for dy := -1; dy <= 1; dy++ {
+		for dx := -1; dx <= 1; dx++ {
+			if dx != 0 || dy != 0 {
+				neighbours += int(cells[(it.Y+dy+n)%n*n+(it.X+dx+n)%n])
+			}
+		}
+	}
+	i := it.Y*n + it.X
+	if neighbours == 3 || neighbours == 2 && cells[i] == 1 {
+		next[i] = 1
+	} else {
+		next[i] = 0
+	}
+}
+
+// wave is one step of the wave equation, to fourth order in space. The grids have a margin of two cells around n by n.
+//
+//volley:kernel
+func wave(it volley.Item, n int, speed, before, now, next []float32) {
+	w := n + 4
+	i := (it.Y+2)*w + it.X + 2
+	near := now[i-1] + now[i+1] + now[i-w] + now[i+w]
+	far := now[i-2] + now[i+2] + now[i-2*w] + now[i+2*w]
+	next[i] = 2*now[i] - before[i] + speed[i]*(4.0/3*near-far*(1.0/12)-5*now[i])
+}
+
+// grayScott is one step of two chemicals that react and diffuse, on a square whose edges wrap.
+//
+//volley:kernel
+func grayScott(it volley.Item, n int, feed, kill float32, u, v, nextU, nextV []float32) {
+	x, y := it.X, it.Y
+	left, right, up, down := (x+n-1)%n, (x+1)%n, (y+n-1)%n, (y+1)%n
+	i := y*n + x
+	laplacian := func(f []float32) float32 {
+		return f[y*n+left] + f[y*n+right] + f[up*n+x] + f[down*n+x] - 4*f[i]
+	}
+	reaction := u[i] * v[i] * v[i]
+	nextU[i] = u[i] + 0.16*laplacian(u) - reaction + feed*(1-u[i])
+	nextV[i] = v[i] + 0.08*laplacian(v) + reaction - (feed+kill)*v[i]
+}
+
+// directions are those of the D2Q9 lattice.
+var directions = [9]struct {
+	X, Y, Opposite int
+	Weight         float32
+}{
+	{0, 0, 0, 4.0 / 9},
+	{1, 0, 3, 1.0 / 9}, {0, 1, 4, 1.0 / 9}, {-1, 0, 1, 1.0 / 9}, {0, -1, 2, 1.0 / 9},
+	{1, 1, 7, 1.0 / 36}, {-1, 1, 8, 1.0 / 36}, {-1, -1, 5, 1.0 / 36}, {1, -1, 6, 1.0 / 36},
+}
+
+// boltzmann is one step of a lattice Boltzmann fluid around obstacles. Each direction has a plane, with a margin of one cell around n by n.
+//
+//volley:kernel
+func boltzmann(it volley.Item, n int, omega float32, solid []bool, now, next []float32) {
+	w := n + 2
+	cell, plane := (it.Y+1)*w+it.X+1, w*w
+	var f [9]float32
+	var density, ux, uy float32
+	for k, d := range directions {
+		f[k] = now[k*plane+cell-d.Y*w-d.X]
+		density += f[k]
+		ux += float32(d.X) * f[k]
+		uy += float32(d.Y) * f[k]
+	}
+	ux, uy = ux/density, uy/density
+	for k, d := range directions {
+		if solid[cell] {
+			next[k*plane+cell] = f[d.Opposite]
+			continue
+		}
+		along := float32(d.X)*ux + float32(d.Y)*uy
+		equilibrium := d.Weight * density * (1 + 3*along + 4.5*along*along - 1.5*(ux*ux+uy*uy))
+		next[k*plane+cell] = f[k] + omega*(equilibrium-f[k])
+	}
+}
+
+// redBlack over-relaxes the cells of one colour of a chequerboard, in place, for Poisson's equation.
+// The grid has a margin of one cell around n by n, and X counts a row's cells of that colour.
+//
+//volley:kernel
+func redBlack(it volley.Item, n, colour int, omega float64, source, u []float64) {
+	w := n + 2
+	x, y := 1+2*it.X+(it.Y+colour)%2, 1+it.Y
+	i := y*w + x
+	u[i] += omega * ((u[i-1]+u[i+1]+u[i-w]+u[i+w]-source[i])/4 - u[i])
+}
+
+const gravity = 9.81
+
+// shallowWater takes a Lax-Friedrichs step of depth h and momenta hu and hv. The ratio is the time step over the cell's side.
+// The grids have a margin of one cell around n by n.
+//
+//volley:kernel
+func shallowWater(it volley.Item, n int, ratio float32, h, hu, hv, nextH, nextHU, nextHV []float32) {
+	i := (it.Y+1)*(n+2) + it.X + 1
+	west, east, south, north := i-1, i+1, i-(n+2), i+(n+2)
+	mean := func(f []float32) float32 { return (f[west] + f[east] + f[south] + f[north]) / 4 }
+	along := func(m []float32, j int) float32 { return m[j]*m[j]/h[j] + gravity/2*h[j]*h[j] }
+	across := func(j int) float32 { return hu[j] * hv[j] / h[j] }
+	nextH[i] = mean(h) - ratio/2*(hu[east]-hu[west]+hv[north]-hv[south])
+	nextHU[i] = mean(hu) - ratio/2*(along(hu, east)-along(hu, west)+across(north)-across(south))
+	nextHV[i] = mean(hv) - ratio/2*(across(east)-across(west)+along(hv, north)-along(hv, south))
+}

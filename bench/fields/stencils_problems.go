@@ -1,0 +1,43 @@
+package fields
+
+import (
+	"math"
+
+	p "github.com/volley-hpc/volley/bench/problem"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+var stencilProblems = []p.Problem{
+	p.New("stencils", "jacobi", 50, 250, func(n int) p.Job {
+		return p.Launch(jacobiKernel, p.Over(n, n, n), p.Value(n), p.Between(1, n*n*n, 0, 1), p.Floats(n*n*n))
+	}),
+	p.New("stencils", "life", 600, 4000, func(n int) p.Job {
+		cells := workload.Fill(n*n, func(i int) uint8 { return uint8(workload.Hash(1, i) & 1) })
+		return p.Launch(lifeKernel, p.Over(n, n), p.Value(n), p.In(cells), p.Exact[uint8](n*n))
+	}),
+	p.New("stencils", "wave", 250, 2500, func(n int) p.Job {
+		cells := (n + 4) * (n + 4)
+		return p.Launch(waveKernel, p.Over(n, n), p.Value(n), p.Between(1, cells, 0.1, 0.2), p.Between(2, cells, -1, 1), p.Between(3, cells, -1, 1), p.Floats(cells))
+	}),
+	p.New("stencils", "grayscott", 256, 2500, func(n int) p.Job {
+		return p.Launch(grayScottKernel, p.Over(n, n), p.Value(n), p.Value[float32](0.035), p.Value[float32](0.065),
+			p.Between(1, n*n, 0, 1), p.Between(2, n*n, 0, 0.5), p.Floats(n*n), p.Floats(n*n))
+	}),
+	p.New("stencils", "boltzmann", 112, 1200, func(n int) p.Job {
+		w := n + 2
+		discs := workload.Fill(w*w, func(i int) bool { return math.Hypot(float64(i%w%50-25), float64(i/w%50-25)) < 9 })
+		now := workload.Fill(9*w*w, func(i int) float32 { return directions[i/(w*w)].Weight * (0.9 + 0.2*workload.Unit(1, i)) })
+		return p.Launch(boltzmannKernel, p.Over(n, n), p.Value(n), p.Value[float32](1.7), p.In(discs), p.In(now), p.Floats(len(now)))
+	}),
+	p.New("stencils", "redblack", 200, 3000, func(n int) p.Job {
+		grid := func(stream uint32) []float64 {
+			return workload.Fill((n+2)*(n+2), func(i int) float64 { return float64(workload.Unit(stream, i)) })
+		}
+		return p.Launch(redBlackKernel, p.Over(n/2, n), p.Value(n), p.Value(1), p.Value(1.8), p.In(grid(1)), p.Out(grid(2)).Within(1e-13))
+	}),
+	p.New("stencils", "shallowwater", 160, 2400, func(n int) p.Job {
+		cells := (n + 2) * (n + 2)
+		return p.Launch(shallowWaterKernel, p.Over(n, n), p.Value(n), p.Value[float32](0.1),
+			p.Between(1, cells, 1, 2), p.Between(2, cells, -1, 1), p.Between(3, cells, -1, 1), p.Floats(cells), p.Floats(cells), p.Floats(cells))
+	}),
+}

@@ -1,0 +1,94 @@
+#include "../kernel.h"
+
+void unpack(RANGE, int width, IN(u32) packed, OUT(u32) values) {
+    u32 mask = (1ull << width) - 1;
+    for (long i = lo; i < hi; i++) {
+        u64 bit = i * width, pair;
+        memcpy(&pair, packed + bit / 32, 8);
+        values[i] = pair >> bit % 32 & mask;
+    }
+}
+
+void bitmap(RANGE, float limit, IN(float) values, OUT(u8) out) {
+    for (long i = lo; i < hi; i++) {
+        u32 set = 0;
+        for (int bit = 0; bit < 8; bit++) set |= (values[8 * i + bit] < limit) << bit;
+        out[i] = set;
+    }
+}
+
+static inline u32 spread(float coordinate) {
+    float above = MAX(coordinate * 1024, 0.0f);
+    u32 v = (int)MIN(above, 1023.0f);
+    v = (v | v << 16) & 0x030000FF;
+    v = (v | v << 8) & 0x0300F00F;
+    v = (v | v << 4) & 0x030C30C3;
+    return (v | v << 2) & 0x09249249;
+}
+
+void morton(RANGE, IN(Point) points, OUT(u32) codes) {
+    for (long i = lo; i < hi; i++) codes[i] = spread(points[i].x) << 2 | spread(points[i].y) << 1 | spread(points[i].z);
+}
+
+void zigzag(RANGE, IN(i64) times, OUT(u32) codes) {
+    for (long i = lo; i < hi; i++) {
+        i64 step = times[i + 1] - times[i];
+        codes[i] = (u64)step << 1 ^ step >> 63;
+    }
+}
+
+static inline __attribute__((always_inline)) void pack_unrolled(int width, u32 base, IN(u32) values, OUT(u32) out) {
+    u64 pending = 0;
+#pragma GCC unroll 32
+    for (int k = 0; k < 32; k++) {
+        pending |= (u64)(values[k] - base) << k * width % 32;
+        if (k * width % 32 + width >= 32) *out++ = pending, pending >>= 32;
+    }
+}
+
+// Each width has its own unrolled code for 32 values, whose shifts are constants.
+#define WIDTH(w) case w: pack_unrolled(w, base, values, out); break;
+#define WIDTHS(w) WIDTH(w) WIDTH(w + 1) WIDTH(w + 2) WIDTH(w + 3) WIDTH(w + 4) WIDTH(w + 5) WIDTH(w + 6) WIDTH(w + 7)
+static __attribute__((noinline)) void pack32(int width, u32 base, IN(u32) values, OUT(u32) out) {
+    switch (width) { WIDTHS(1) WIDTHS(9) WIDTHS(17) WIDTHS(25) }
+}
+
+void pack(RANGE, IN(u32) column, OUT(u32) headers, OUT(u32) packed) {
+    for (long i = lo; i < hi; i++) {
+        const u32 *values = column + 128 * i;
+        u32 base = UINT32_MAX, top = 0;
+        for (int k = 0; k < 128; k++) base = MIN(base, values[k]), top = MAX(top, values[k]);
+        int width = top > base ? 32 - __builtin_clz(top - base) : 0;
+        headers[2 * i] = base, headers[2 * i + 1] = width;
+        for (int k = 0; k < 4; k++) pack32(width, base, values + 32 * k, packed + 128 * i + width * k);
+    }
+}
+
+// The data are trusted, and gaps of one and two bytes have no loop.
+void varints(RANGE, IN(int) offsets, IN(u8) data, OUT(u32) ids) {
+    for (long i = lo; i < hi; i++) {
+        const u8 *at = data + offsets[i];
+        u32 id = 0;
+        for (int k = 0; k < 128; k++) {
+            u32 byte = *at++, gap = byte & 127;
+            if (byte > 127) {
+                byte = *at++, gap |= (byte & 127) << 7;
+                for (int shift = 14; byte > 127; shift += 7) byte = *at++, gap |= (byte & 127) << shift;
+            }
+            ids[128 * i + k] = id += gap;
+        }
+    }
+}
+
+// gcc vectorises conversions to _Float16 only with AVX512-FP16, so every case is computed and one is chosen.
+void tohalf(RANGE, IN(u32) values, OUT(u16) halves) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        int size = values[i] & 0x7FFFFFFF;
+        union { int bits; float value; } tiny = {size};
+        tiny.value += 0.5f;
+        int normal = (size - (112 << 23) + 0xFFF + (size >> 13 & 1)) >> 13;
+        int h = size < 113 << 23 ? tiny.bits - 0x3F000000 : MIN(normal, 0x7C00);
+        halves[i] = (values[i] >> 16 & 0x8000) | (size > 0x7F800000 ? 0x7E00 : h);
+    }
+}

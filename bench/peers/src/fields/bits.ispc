@@ -1,0 +1,103 @@
+#include "../kernel.h"
+
+export void unpack(RANGE, uniform int width, IN(u32) packed, OUT(u32) values) {
+    uniform u32 mask = (1ull << width) - 1;
+    foreach (i = lo ... hi) {
+        int bit = i * width;
+        u64 pair = *((const uniform u64 *)(packed + (bit >> 5)));
+        values[i] = (u32)(pair >> (bit & 31)) & mask;
+    }
+}
+
+// The lanes run along the values, and their mask is the result.
+export void bitmap(RANGE, uniform float limit, IN(float) values, OUT(u8) out) {
+    uniform int i = lo, step = programCount / 8;
+    for (; step && i + step <= hi; i += step) {
+        uniform u64 set = packmask(values[8 * i + programIndex] < limit);
+        for (uniform int k = 0; k < programCount / 8; k++) out[i + k] = set >> 8 * k;
+    }
+    for (; i < hi; i++) {
+        out[i] = 0;
+        for (uniform int bit = 0; bit < 8; bit++) out[i] |= values[8 * i + bit] < limit ? 1 << bit : 0;
+    }
+}
+
+static inline u32 spread(float coordinate) {
+    u32 v = (int)clamp(coordinate * 1024, 0.0f, 1023.0f);
+    v = (v | v << 16) & 0x030000FF;
+    v = (v | v << 8) & 0x0300F00F;
+    v = (v | v << 4) & 0x030C30C3;
+    return (v | v << 2) & 0x09249249;
+}
+
+static inline u32 interleave(float x, float y, float z) { return spread(x) << 2 | spread(y) << 1 | spread(z); }
+
+export void morton(RANGE, uniform Point *uniform points, OUT(u32) codes) {
+    uniform int i = lo;
+    for (; i + programCount <= hi; i += programCount) {
+        float x, y, z;
+        aos_to_soa3(&points[i].x, &x, &y, &z);
+        codes[i + programIndex] = interleave(x, y, z);
+    }
+    foreach (j = i ... hi) codes[j] = interleave(points[j].x, points[j].y, points[j].z);
+}
+
+export void zigzag(RANGE, IN(i64) times, OUT(u32) codes) {
+    foreach (i = lo ... hi) {
+        i64 step = times[i + 1] - times[i];
+        codes[i] = (u32)(step << 1 ^ step >> 63);
+    }
+}
+
+static inline void pack_run(uniform int width, uniform u32 base, IN(u32) values, OUT(u32) out) {
+    for (uniform int first = 0; first < 128; first += 32) {
+        uniform u64 pending = 0;
+#pragma unroll
+        for (uniform int k = 0; k < 32; k++) {
+            pending |= (uniform u64)(values[first + k] - base) << (k * width & 31);
+            if ((k * width & 31) + width >= 32) *out++ = pending, pending >>= 32;
+        }
+    }
+}
+
+// The lanes find the range. Packing is scalar on purpose: each width has its own unrolled code, whose shifts are constants.
+#define WIDTH(w) case w: pack_run(w, base, values, packed + 128 * i); break;
+#define WIDTHS(w) WIDTH(w) WIDTH(w + 1) WIDTH(w + 2) WIDTH(w + 3) WIDTH(w + 4) WIDTH(w + 5) WIDTH(w + 6) WIDTH(w + 7)
+export void pack(RANGE, IN(u32) column, OUT(u32) headers, OUT(u32) packed) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(u32) values = column + 128 * i;
+        u32 least = 0xFFFFFFFF, most = 0;
+        foreach (k = 0 ... 128) least = min(least, values[k]), most = max(most, values[k]);
+        uniform u32 base = reduce_min(least), top = reduce_max(most);
+        uniform int width = top > base ? 32 - count_leading_zeros(top - base) : 0;
+        headers[2 * i] = base, headers[2 * i + 1] = width;
+        switch (width) { WIDTHS(1) WIDTHS(9) WIDTHS(17) WIDTHS(25) }
+    }
+}
+
+// Each lane has a block, and one gather brings a gap of up to four bytes. It may pass the end of the data, which the harness pads.
+export void varints(RANGE, IN(int) offsets, IN(u8) data, OUT(u64) ids) {
+    foreach (i = lo ... hi) {
+        int at = offsets[i];
+        u32 id = 0;
+        for (uniform int k = 0; k < 64; k++) {
+            u32 pair[2];
+#pragma unroll
+            for (uniform int h = 0; h < 2; h++) {
+                u32 four = *((const uniform u32 *)(data + at));
+                u32 ends = ~four & 0x80808080;
+                u32 own = ends ^ (ends - 1);
+                four &= own;
+                id += (four & 127) | (four >> 1 & 0x3F80) | (four >> 2 & 0x1FC000) | (four >> 3 & 0xFE00000);
+                at += 1 + (own >> 8 & 1) + (own >> 16 & 1) + (own >> 24 & 1);
+                cif (ends == 0) id += (u32)data[at++] << 28;
+                pair[h] = id;
+            }
+            ids[64 * i + k] = pair[0] | (u64)pair[1] << 32;
+        }
+    }
+}
+
+export void tohalf(RANGE, IN(float) values, OUT(float16) halves) {
+    foreach (i = lo ... hi) halves[i] = (float16)values[i];
+}

@@ -1,0 +1,151 @@
+#include "../kernel.h"
+
+void shard(RANGE, u32 shards, IN(u64) keys, OUT(u32) out) {
+    for (long i = lo; i < hi; i++) {
+        u64 h = keys[i] + 0x9E3779B97F4A7C15;
+        h = (h ^ h >> 30) * 0xBF58476D1CE4E5B9;
+        h = (h ^ h >> 27) * 0x94D049BB133111EB;
+        out[i] = (u32)(h ^ h >> 31) % shards;
+    }
+}
+
+void fnv(RANGE, IN(int) offsets, IN(u8) text, OUT(u32) hashes) {
+    for (long i = lo; i < hi; i++) {
+        u32 h = 2166136261u;
+        for (long k = offsets[i]; k < offsets[i + 1]; k++) h = (h ^ text[k]) * 16777619u;
+        hashes[i] = h;
+    }
+}
+
+static inline u32 rotate(u32 x, int by) { return x << by | x >> (32 - by); }
+
+void murmur(RANGE, IN(u32) records, OUT(u32) hashes) {
+    for (long i = lo; i < hi; i++) {
+        u32 h = 0;
+        for (int k = 0; k < 4; k++) h = rotate(h ^ rotate(records[4 * i + k] * 0xCC9E2D51u, 15) * 0x1B873593u, 13) * 5 + 0xE6546B64u;
+        h ^= 16;
+        h = (h ^ h >> 16) * 0x85EBCA6Bu;
+        h = (h ^ h >> 13) * 0xC2B2AE35u;
+        hashes[i] = h ^ h >> 16;
+    }
+}
+
+// Every probe is made, since an early exit cannot be predicted.
+void bloom(RANGE, u32 size, int probes, IN(u64) filter, IN(u64) keys, OUT(u8) found) {
+    for (long i = lo; i < hi; i++) {
+        u64 h = keys[i], all = 1;
+        h = (h ^ h >> 33) * 0xFF51AFD7ED558CCD;
+        h = (h ^ h >> 33) * 0xC4CEB9FE1A85EC53;
+        h ^= h >> 33;
+        u32 bit = h, step = h >> 32;
+        for (int k = 0; k < probes; k++, bit += step) all &= filter[(bit & (size - 1)) / 64] >> bit % 64;
+        found[i] = all;
+    }
+}
+
+static const u32 sha_start[8] = {0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A, 0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19};
+static const u32 sha_rounds[64] = {
+    0x428A2F98, 0x71374491, 0xB5C0FBCF, 0xE9B5DBA5, 0x3956C25B, 0x59F111F1, 0x923F82A4, 0xAB1C5ED5,
+    0xD807AA98, 0x12835B01, 0x243185BE, 0x550C7DC3, 0x72BE5D74, 0x80DEB1FE, 0x9BDC06A7, 0xC19BF174,
+    0xE49B69C1, 0xEFBE4786, 0x0FC19DC6, 0x240CA1CC, 0x2DE92C6F, 0x4A7484AA, 0x5CB0A9DC, 0x76F988DA,
+    0x983E5152, 0xA831C66D, 0xB00327C8, 0xBF597FC7, 0xC6E00BF3, 0xD5A79147, 0x06CA6351, 0x14292967,
+    0x27B70A85, 0x2E1B2138, 0x4D2C6DFC, 0x53380D13, 0x650A7354, 0x766A0ABB, 0x81C2C92E, 0x92722C85,
+    0xA2BFE8A1, 0xA81A664B, 0xC24B8B70, 0xC76C51A3, 0xD192E819, 0xD6990624, 0xF40E3585, 0x106AA070,
+    0x19A4C116, 0x1E376C08, 0x2748774C, 0x34B0BCB5, 0x391C0CB3, 0x4ED8AA4A, 0x5B9CCA4F, 0x682E6FF3,
+    0x748F82EE, 0x78A5636F, 0x84C87814, 0x8CC70208, 0x90BEFFFA, 0xA4506CEB, 0xBEF9A3F7, 0xC67178F2,
+};
+
+enum { HASHES = 16 };
+#define ROTATE(x, n) ((x) >> n | (x) << (32 - n))
+
+static inline void schedule(u32 w[restrict 64][HASHES]) {
+    for (int i = 16; i < 64; i++)
+#pragma omp simd
+        for (int l = 0; l < HASHES; l++) {
+            u32 x = w[i - 15][l], y = w[i - 2][l];
+            w[i][l] = w[i - 16][l] + (ROTATE(x, 7) ^ ROTATE(x, 18) ^ x >> 3) + w[i - 7][l] + (ROTATE(y, 17) ^ ROTATE(y, 19) ^ y >> 10);
+        }
+}
+
+static inline void compress(u32 s[restrict 8][HASHES], u32 w[restrict 64][HASHES]) {
+#pragma omp simd
+    for (int l = 0; l < HASHES; l++) {
+        u32 a = s[0][l], b = s[1][l], c = s[2][l], d = s[3][l], e = s[4][l], f = s[5][l], g = s[6][l], h = s[7][l];
+#pragma GCC unroll 64
+        for (int i = 0; i < 64; i++) {
+            u32 t1 = h + (ROTATE(e, 6) ^ ROTATE(e, 11) ^ ROTATE(e, 25)) + (g ^ (e & (f ^ g))) + sha_rounds[i] + w[i][l];
+            u32 t2 = (ROTATE(a, 2) ^ ROTATE(a, 13) ^ ROTATE(a, 22)) + (b ^ ((a ^ b) & (b ^ c)));
+            h = g, g = f, f = e, e = d + t1, d = c, c = b, b = a, a = t1 + t2;
+        }
+        s[0][l] += a, s[1][l] += b, s[2][l] += c, s[3][l] += d, s[4][l] += e, s[5][l] += f, s[6][l] += g, s[7][l] += h;
+    }
+}
+
+// A strip of hashes advances together, and the padding is scheduled once.
+void merkle(RANGE, IN(u32) children, OUT(u32) parents) {
+    _Alignas(64) u32 state[8][HASHES], w[64][HASHES] = {0}, padding[64][HASHES] = {0};
+    for (int l = 0; l < HASHES; l++) padding[0][l] = 1u << 31, padding[15][l] = 512;
+    schedule(padding);
+    for (long i = lo; i < hi; i += HASHES) {
+        long count = MIN(HASHES, hi - i);
+        for (long l = 0; l < count; l++)
+            for (int k = 0; k < 16; k++) w[k][l] = __builtin_bswap32(children[16 * (i + l) + k]);
+        for (int k = 0; k < 8; k++)
+            for (int l = 0; l < HASHES; l++) state[k][l] = sha_start[k];
+        schedule(w);
+        compress(state, w);
+        compress(state, padding);
+        for (long l = 0; l < count; l++)
+            for (int k = 0; k < 8; k++) parents[8 * (i + l) + k] = __builtin_bswap32(state[k][l]);
+    }
+}
+
+static const u64 prime1 = 0x9E3779B185EBCA87, prime2 = 0xC2B2AE3D27D4EB4F, prime3 = 0x165667B19E3779F9, prime4 = 0x85EBCA77C2B2AE63,
+                 prime5 = 0x27D4EB2F165667C5;
+
+static inline u64 roll(u64 x, int by) { return x << by | x >> (64 - by); }
+static inline u64 absorb(u64 state, u64 word) { return roll(state + word * prime2, 31) * prime1; }
+static inline u64 merge(u64 h, u64 v) { return (h ^ absorb(0, v)) * prime1 + prime4; }
+
+static inline u64 word_at(const u8 *c) {
+    u64 word;
+    memcpy(&word, c, 8);
+    return word;
+}
+
+// A load may pass the end of the text, which the harness pads.
+void xxhash(RANGE, u64 seed, IN(int) offsets, IN(u8) text, OUT(u64) hashes) {
+    for (long i = lo; i < hi; i++) {
+        const u8 *at = text + offsets[i], *end = text + offsets[i + 1];
+        u64 length = end - at, h = seed + prime5;
+        if (length >= 32) {
+            u64 a = seed + prime1 + prime2, b = seed + prime2, c = seed, d = seed - prime1;
+            for (; end - at >= 32; at += 32)
+                a = absorb(a, word_at(at)), b = absorb(b, word_at(at + 8)), c = absorb(c, word_at(at + 16)), d = absorb(d, word_at(at + 24));
+            h = merge(merge(merge(merge(roll(a, 1) + roll(b, 7) + roll(c, 12) + roll(d, 18), a), b), c), d);
+        }
+        h += length;
+        for (; end - at >= 8; at += 8) h = roll(h ^ absorb(0, word_at(at)), 27) * prime1 + prime4;
+        if (end - at >= 4) h = roll(h ^ (u32)word_at(at) * prime1, 23) * prime2 + prime3, at += 4;
+        for (; at < end; at++) h = roll(h ^ *at * prime5, 11) * prime1;
+        h = (h ^ h >> 33) * prime2;
+        h = (h ^ h >> 29) * prime3;
+        hashes[i] = h ^ h >> 32;
+    }
+}
+
+// The hashes lie across the lanes. The least is found before the shift, which keeps their order.
+void minhash(RANGE, IN(u64) factors, IN(u64) addends, IN(int) offsets, IN(u32) shingles, OUT(u32) signatures) {
+    enum { LENGTH = 64 };
+    for (long i = lo; i < hi; i++) {
+        _Alignas(64) u64 least[LENGTH];
+        for (int k = 0; k < LENGTH; k++) least[k] = UINT64_MAX;
+        for (long j = offsets[i]; j < offsets[i + 1]; j++)
+#pragma omp simd
+            for (int k = 0; k < LENGTH; k++) {
+                u64 h = factors[k] * shingles[j] + addends[k], before = least[k];
+                least[k] = MIN(before, h);
+            }
+        for (int k = 0; k < LENGTH; k++) signatures[i * LENGTH + k] = least[k] >> 32;
+    }
+}

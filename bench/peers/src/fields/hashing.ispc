@@ -1,0 +1,154 @@
+#include "../kernel.h"
+
+export void shard(RANGE, uniform u32 shards, IN(u64) keys, OUT(u32) out) {
+    foreach (i = lo ... hi) {
+        u64 h = keys[i] + 0x9E3779B97F4A7C15ull;
+        h = (h ^ h >> 30) * 0xBF58476D1CE4E5B9ull;
+        h = (h ^ h >> 27) * 0x94D049BB133111EBull;
+        out[i] = (u32)(h ^ h >> 31) % shards;
+    }
+}
+
+// One gather brings four bytes. It may pass the end of the text, which the harness pads.
+export void fnv(RANGE, IN(int) offsets, IN(u8) text, OUT(u32) hashes) {
+    foreach (i = lo ... hi) {
+        u32 h = 2166136261u;
+        int end = offsets[i + 1];
+        for (int k = offsets[i]; k < end; k += 4) {
+            u32 four = *((const uniform u32 *)(text + k));
+#pragma unroll
+            for (uniform int b = 0; b < 4; b++) h = k + b < end ? (h ^ (four >> 8 * b & 255)) * 16777619u : h;
+        }
+        hashes[i] = h;
+    }
+}
+
+static inline u32 roll(u32 x, uniform int by) { return x << by | x >> (32 - by); }
+
+static inline u32 absorb(u32 h, u32 k) { return roll(h ^ roll(k * 0xCC9E2D51u, 15) * 0x1B873593u, 13) * 5 + 0xE6546B64u; }
+
+static inline u32 hash(u32 a, u32 b, u32 c, u32 d) {
+    u32 h = absorb(absorb(absorb(absorb(0, a), b), c), d) ^ 16;
+    h = (h ^ h >> 16) * 0x85EBCA6Bu;
+    h = (h ^ h >> 13) * 0xC2B2AE35u;
+    return h ^ h >> 16;
+}
+
+export void murmur(RANGE, uniform int *uniform records, OUT(u32) hashes) {
+    uniform int i = lo;
+    for (; i + programCount <= hi; i += programCount) {
+        int a, b, c, d;
+        aos_to_soa4(records + 4 * i, &a, &b, &c, &d);
+        hashes[i + programIndex] = hash(a, b, c, d);
+    }
+    foreach (j = i ... hi) hashes[j] = hash(records[4 * j], records[4 * j + 1], records[4 * j + 2], records[4 * j + 3]);
+}
+
+// Every probe is made, since some lane nearly always needs it. The filter is read in halves of words.
+export void bloom(RANGE, uniform u32 size, uniform int probes, IN(u32) filter, IN(u64) keys, OUT(u8) found) {
+    foreach (i = lo ... hi) {
+        u64 h = keys[i];
+        h = (h ^ h >> 33) * 0xFF51AFD7ED558CCDull;
+        h = (h ^ h >> 33) * 0xC4CEB9FE1A85EC53ull;
+        h ^= h >> 33;
+        u32 bit = h, step = h >> 32, every = 1;
+        for (uniform int k = 0; k < probes; k++, bit += step) every &= filter[(int)((bit & (size - 1)) >> 5)] >> (bit & 31);
+        found[i] = every;
+    }
+}
+
+static const uniform u32 sha_start[8] = {0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A, 0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19};
+static const uniform u32 sha_rounds[64] = {
+    0x428A2F98, 0x71374491, 0xB5C0FBCF, 0xE9B5DBA5, 0x3956C25B, 0x59F111F1, 0x923F82A4, 0xAB1C5ED5,
+    0xD807AA98, 0x12835B01, 0x243185BE, 0x550C7DC3, 0x72BE5D74, 0x80DEB1FE, 0x9BDC06A7, 0xC19BF174,
+    0xE49B69C1, 0xEFBE4786, 0x0FC19DC6, 0x240CA1CC, 0x2DE92C6F, 0x4A7484AA, 0x5CB0A9DC, 0x76F988DA,
+    0x983E5152, 0xA831C66D, 0xB00327C8, 0xBF597FC7, 0xC6E00BF3, 0xD5A79147, 0x06CA6351, 0x14292967,
+    0x27B70A85, 0x2E1B2138, 0x4D2C6DFC, 0x53380D13, 0x650A7354, 0x766A0ABB, 0x81C2C92E, 0x92722C85,
+    0xA2BFE8A1, 0xA81A664B, 0xC24B8B70, 0xC76C51A3, 0xD192E819, 0xD6990624, 0xF40E3585, 0x106AA070,
+    0x19A4C116, 0x1E376C08, 0x2748774C, 0x34B0BCB5, 0x391C0CB3, 0x4ED8AA4A, 0x5B9CCA4F, 0x682E6FF3,
+    0x748F82EE, 0x78A5636F, 0x84C87814, 0x8CC70208, 0x90BEFFFA, 0xA4506CEB, 0xBEF9A3F7, 0xC67178F2,
+};
+
+#define ROTATE(x, n) ((x) >> n | (x) << (32 - n))
+
+static inline u32 swap_bytes(u32 x) { return x << 24 | (x & 0xFF00) << 8 | (x >> 8 & 0xFF00) | x >> 24; }
+
+static inline void schedule(u32 w[64]) {
+#pragma unroll
+    for (uniform int i = 16; i < 64; i++) {
+        u32 x = w[i - 15], y = w[i - 2];
+        w[i] = w[i - 16] + (ROTATE(x, 7) ^ ROTATE(x, 18) ^ x >> 3) + w[i - 7] + (ROTATE(y, 17) ^ ROTATE(y, 19) ^ y >> 10);
+    }
+}
+
+static inline void compress(u32 s[8], const u32 w[64]) {
+    u32 a = s[0], b = s[1], c = s[2], d = s[3], e = s[4], f = s[5], g = s[6], h = s[7];
+#pragma unroll 8
+    for (uniform int i = 0; i < 64; i++) {
+        u32 t1 = h + (ROTATE(e, 6) ^ ROTATE(e, 11) ^ ROTATE(e, 25)) + (g ^ (e & (f ^ g))) + sha_rounds[i] + w[i];
+        u32 t2 = (ROTATE(a, 2) ^ ROTATE(a, 13) ^ ROTATE(a, 22)) + (b ^ ((a ^ b) & (b ^ c)));
+        h = g, g = f, f = e, e = d + t1, d = c, c = b, b = a, a = t1 + t2;
+    }
+    s[0] += a, s[1] += b, s[2] += c, s[3] += d, s[4] += e, s[5] += f, s[6] += g, s[7] += h;
+}
+
+// The padding is scheduled once.
+export void merkle(RANGE, IN(u32) children, OUT(u32) parents) {
+    u32 padding[64];
+    for (uniform int k = 0; k < 16; k++) padding[k] = 0;
+    padding[0] = 0x80000000, padding[15] = 512;
+    schedule(padding);
+    foreach (i = lo ... hi) {
+        u32 state[8], w[64];
+        for (uniform int k = 0; k < 16; k++) w[k] = swap_bytes(children[16 * i + k]);
+        for (uniform int k = 0; k < 8; k++) state[k] = sha_start[k];
+        schedule(w);
+        compress(state, w);
+        compress(state, padding);
+        for (uniform int k = 0; k < 8; k++) parents[8 * i + k] = swap_bytes(state[k]);
+    }
+}
+
+static const uniform u64 prime1 = 0x9E3779B185EBCA87ull, prime2 = 0xC2B2AE3D27D4EB4Full, prime3 = 0x165667B19E3779F9ull,
+                         prime4 = 0x85EBCA77C2B2AE63ull, prime5 = 0x27D4EB2F165667C5ull;
+
+static inline u64 roll64(u64 x, uniform int by) { return x << by | x >> (64 - by); }
+static inline u64 absorb64(u64 state, u64 word) { return roll64(state + word * prime2, 31) * prime1; }
+static inline u64 merge(u64 h, u64 v) { return (h ^ absorb64(0, v)) * prime1 + prime4; }
+static inline u64 word_at(IN(u8) text, int at) { return *((const uniform u64 *)(text + at)); }
+
+// One gather brings the last seven bytes or fewer. It may pass the end of the text, which the harness pads.
+export void xxhash(RANGE, uniform u64 seed, IN(int) offsets, IN(u8) text, OUT(u64) hashes) {
+    foreach (i = lo ... hi) {
+        int at = offsets[i], end = offsets[i + 1];
+        int length = end - at;
+        u64 h = seed + prime5;
+        if (length >= 32) {
+            u64 a = seed + prime1 + prime2, b = seed + prime2, c = seed, d = seed - prime1;
+            for (; end - at >= 32; at += 32) {
+                a = absorb64(a, word_at(text, at)), b = absorb64(b, word_at(text, at + 8));
+                c = absorb64(c, word_at(text, at + 16)), d = absorb64(d, word_at(text, at + 24));
+            }
+            h = merge(merge(merge(merge(roll64(a, 1) + roll64(b, 7) + roll64(c, 12) + roll64(d, 18), a), b), c), d);
+        }
+        h += length;
+        for (; end - at >= 8; at += 8) h = roll64(h ^ absorb64(0, word_at(text, at)), 27) * prime1 + prime4;
+        u64 rest = word_at(text, at);
+        if ((length & 4) != 0) h = roll64(h ^ (u64)(u32)rest * prime1, 23) * prime2 + prime3, rest >>= 32;
+        for (uniform int k = 0; k < 3; k++, rest >>= 8)
+            if (k < (length & 3)) h = roll64(h ^ (rest & 255) * prime5, 11) * prime1;
+        h = (h ^ h >> 33) * prime2;
+        h = (h ^ h >> 29) * prime3;
+        hashes[i] = h ^ h >> 32;
+    }
+}
+
+// The hashes lie across the lanes. The least is found before the shift, which keeps their order.
+export void minhash(RANGE, IN(u64) factors, IN(u64) addends, IN(int) offsets, IN(u32) shingles, OUT(u32) signatures) {
+    for (uniform int i = lo; i < hi; i++)
+        foreach (k = 0 ... 64) {
+            u64 factor = factors[k], addend = addends[k], least = 0xFFFFFFFFFFFFFFFFull;
+            for (uniform int j = offsets[i], end = offsets[i + 1]; j < end; j++) least = min(least, factor * shingles[j] + addend);
+            signatures[64 * i + k] = least >> 32;
+        }
+}

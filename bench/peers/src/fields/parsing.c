@@ -1,0 +1,112 @@
+#include "../kernel.h"
+
+// Without the early exit, gcc vectorises it.
+void digits(RANGE, IN(u8) text, OUT(int) values) {
+    for (long i = lo; i < hi; i++) {
+        u32 value = 0;
+        u8 greatest = 0;
+        for (int k = 0; k < 8; k++) {
+            u8 digit = text[8 * i + k] - '0';
+            value = value * 10 + digit, greatest = MAX(greatest, digit);
+        }
+        values[i] = greatest > 9 ? -1 : value;
+    }
+}
+
+void base64(RANGE, IN(u8) src, OUT(u8) dst) {
+    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (long i = lo; i < hi; i++) {
+        u32 v = src[3 * i] << 16 | src[3 * i + 1] << 8 | src[3 * i + 2];
+        for (int k = 0; k < 4; k++) dst[4 * i + k] = alphabet[v >> (18 - 6 * k) & 63];
+    }
+}
+
+static inline u8 nibble(u8 c) {
+    u8 digit = c - '0', letter = (c | 32) - 'a', value = letter + 10;
+    return digit < 10 ? digit : letter < 6 ? value : 0;
+}
+
+void unhex(RANGE, IN(u8) text, OUT(u8) out) {
+    for (long i = lo; i < hi; i++) out[i] = nibble(text[2 * i]) << 4 | nibble(text[2 * i + 1]);
+}
+
+// The sign, the whole part and the fraction are taken in turn.
+void decimals(RANGE, IN(int) offsets, IN(u8) text, OUT(double) values) {
+    for (long i = lo; i < hi; i++) {
+        const u8 *c = text + offsets[i], *end = text + offsets[i + 1];
+        long negative = *c == '-', value = 0, divisor = 1 - 2 * negative;
+        for (c += negative; c < end && *c != '.'; c++) value = value * 10 + (*c - '0');
+        for (c++; c < end; c++) value = value * 10 + (*c - '0'), divisor *= 10;
+        values[i] = (double)value / divisor;
+    }
+}
+
+// ASCII is skipped up to eight bytes at a time. A load may pass the end of the text, which the harness pads.
+static inline int well_formed(const u8 *c, const u8 *end) {
+    while (c < end) {
+        u64 high;
+        memcpy(&high, c, 8);
+        high &= 0x8080808080808080;
+        if (!high) {
+            c += 8;
+            continue;
+        }
+        c += __builtin_ctzll(high) / 8;
+        if (c >= end) break;
+        int lead = c[0], least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80, most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+        int size = 2 + (lead >= 0xE0) + (lead >= 0xF0);
+        if (lead < 0xC2 || lead > 0xF4 || c + size > end || c[1] < least || c[1] > most) return 0;
+        if ((size > 2 && c[2] >> 6 != 2) || (size > 3 && c[3] >> 6 != 2)) return 0;
+        c += size;
+    }
+    return 1;
+}
+
+void validutf8(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) valid) {
+    for (long i = lo; i < hi; i++) valid[i] = well_formed(text + offsets[i], text + offsets[i + 1]);
+}
+
+static inline u32 two_digits(u32 tens, u32 units) { return (tens & 15) * 10 + (units & 15); }
+
+// A time is five words, which a strip transposes: gcc does not vectorise loads at a stride of five.
+void timestamps(RANGE, IN(u32) text, OUT(i64) seconds) {
+    enum { STRIP = 64 };
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+        _Alignas(64) u32 w[5][STRIP];
+        for (long l = 0; l < count; l++)
+            for (int k = 0; k < 5; k++) w[k][l] = text[5 * (first + l) + k];
+        for (long l = 0; l < count; l++) {
+            u32 a = w[0][l], b = w[1][l], c = w[2][l], d = w[3][l], e = w[4][l];
+            u32 month = two_digits(b >> 8, b >> 16), year = two_digits(a, a >> 8) * 100 + two_digits(a >> 16, a >> 24) - (month <= 2);
+            month += month <= 2 ? 9 : -3;
+            int days = 365 * year + year / 4 - year / 100 + year / 100 / 4 + (153 * month + 2) / 5 + two_digits(c, c >> 8) - 719469;
+            seconds[first + l] = (i64)days * 86400 + (two_digits(c >> 24, d) * 3600 + two_digits(d >> 16, d >> 24) * 60 + two_digits(e >> 8, e >> 16));
+        }
+    }
+}
+
+// A strip of addresses advances together, without branches. A load may pass the end of the text, which the harness pads.
+void ipv4(RANGE, IN(int) offsets, IN(u8) text, OUT(u32) addresses) {
+    enum { STRIP = 64 };
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+        _Alignas(64) u32 words[4][STRIP];
+        for (long l = 0; l < count; l++)
+            for (int k = 0; k < 4; k++) memcpy(&words[k][l], text + offsets[first + l] + 4 * k, 4);
+        for (long l = 0; l < count; l++) {
+            int length = offsets[first + l + 1] - offsets[first + l], octet = 0, dots = 0, digits = 0, bad = -(length > 15);
+            u32 address = 0;
+#pragma GCC unroll 15
+            for (int k = 0; k < 15; k++) {
+                int c = (int)(words[k / 4][l] >> k % 4 * 8 & 255) - '0', inside = (k - length) >> 31;
+                int digit = inside & -((u32)c < 10), dot = inside & -(c == '.' - '0');
+                bad |= (inside & ~(digit | dot)) | (dot & (digits - 1));
+                address = dot ? address << 8 | octet : address;
+                octet = (octet + (digit & (octet * 9 + c))) & ~dot, digits = (digits - digit) & ~dot, dots -= dot;
+                bad |= (3 - digits) | (255 - octet);
+            }
+            addresses[first + l] = (bad < 0) | (dots != 3) | (digits == 0) ? 0 : address << 8 | octet;
+        }
+    }
+}

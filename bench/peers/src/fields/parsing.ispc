@@ -1,0 +1,111 @@
+#include "../kernel.h"
+
+// A field is loaded as one word, to avoid gathers of bytes.
+export void digits(RANGE, IN(u64) text, OUT(int) values) {
+    foreach (i = lo ... hi) {
+        u64 field = text[i];
+        u32 halves[2] = {(u32)field, (u32)(field >> 32)}, value = 0, greatest = 0;
+#pragma unroll
+        for (uniform int k = 0; k < 8; k++) {
+            u32 digit = (halves[k / 4] >> k % 4 * 8 & 255) - 48;
+            value = value * 10 + digit, greatest = max(greatest, digit);
+        }
+        values[i] = greatest > 9 ? -1 : (int)value;
+    }
+}
+
+// Comparisons stand in for the alphabet, to avoid gathers of bytes.
+static inline u32 letter(int v) { return v + (v < 26 ? 65 : v < 52 ? 71 : v < 62 ? -4 : v == 62 ? -19 : -16); }
+
+export void base64(RANGE, IN(u8) src, OUT(u32) dst) {
+    foreach (i = lo ... hi) {
+        u32 four = *((const uniform u32 *)(src + 3 * i));
+        u32 v = (four & 255) << 16 | (four & 0xFF00) | (four >> 16 & 255);
+        dst[i] = letter(v >> 18) | letter(v >> 12 & 63) << 8 | letter(v >> 6 & 63) << 16 | letter(v & 63) << 24;
+    }
+}
+
+static inline u8 nibble(u8 c) {
+    u8 digit = c - (u8)48, letter = (c | (u8)32) - (u8)97;
+    return digit < (u8)10 ? digit : letter < (u8)6 ? letter + (u8)10 : (u8)0;
+}
+
+export void unhex(RANGE, IN(u16) text, OUT(u8) out) {
+    foreach (i = lo ... hi) out[i] = nibble((u8)text[i]) * (u8)16 | nibble((u8)(text[i] >> 8));
+}
+
+// One gather brings four bytes. It may pass the end of the text, which the harness pads.
+export void decimals(RANGE, IN(int) offsets, IN(u8) text, OUT(double) values) {
+    foreach (i = lo ... hi) {
+        int start = offsets[i];
+        int length = offsets[i + 1] - start, fraction = 0;
+        double value = 0, divisor = 1;
+        uniform int longest = reduce_max(length);
+        for (uniform int k = 0; k < longest; k += 4) {
+            int four = *((const uniform int *)(text + start + min(k, length)));
+#pragma unroll
+            for (uniform int b = 0; b < 4; b++) {
+                int c = select(k + b < length, four >> 8 * b & 255, 0);
+                value = select(c >= 48, value * 10 + (c - 48), value);
+                divisor *= select(c == 45, -1, select(c >= 48, 1 + fraction, 1));
+                fraction = select(c == 46, 9, fraction);
+            }
+        }
+        values[i] = value / divisor;
+    }
+}
+
+// One gather brings four bytes, which hold a whole character or a run of ASCII. It may pass the end of the text, which the harness pads.
+export void validutf8(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) valid) {
+    foreach (i = lo ... hi) {
+        int at = offsets[i], end = offsets[i + 1], good = 1;
+        while (at < end) {
+            int four = *((const uniform int *)(text + at));
+            int lead = four & 255, second = four >> 8 & 255;
+            int run = select((four & 0x8000) != 0, 1, select((four & 0x800000) != 0, 2, select(four < 0, 3, 4)));
+            int size = select(lead < 0xE0, 2, select(lead < 0xF0, 3, 4));
+            int least = (int)0x80 + select(lead == 0xE0, 0x20, select(lead == 0xF0, 0x10, 0));
+            int most = (int)0xBF - select(lead == 0xED, 0x20, select(lead == 0xF4, 0x30, 0));
+            int tails = ((four >> 16) ^ 0x8080) & select(lead < 0xE0, 0, select(lead < 0xF0, (int)0xC0, (int)0xC0C0));
+            bool bad = or(or(or(lead < 0xC2, lead > 0xF4), or(second < least, second > most)), or(tails != 0, at + size > end));
+            good = select(and(lead >= 0x80, bad), 0, good);
+            at += select(lead < 0x80, run, size);
+        }
+        valid[i] = good;
+    }
+}
+
+static inline u32 two_digits(u32 tens, u32 units) { return (tens & 15) * 10 + (units & 15); }
+
+// A time is loaded as five words, to avoid gathers of bytes.
+export void timestamps(RANGE, IN(u32) text, OUT(i64) seconds) {
+    foreach (i = lo ... hi) {
+        u32 a = text[5 * i], b = text[5 * i + 1], c = text[5 * i + 2], d = text[5 * i + 3], e = text[5 * i + 4];
+        u32 month = two_digits(b >> 8, b >> 16);
+        u32 year = two_digits(a, a >> 8) * 100 + two_digits(a >> 16, a >> 24) - (month <= 2 ? 1 : 0);
+        month = month <= 2 ? month + 9 : month - 3;
+        u32 century = year / 100;
+        int days = 365 * year + (year >> 2) - century + (century >> 2) + (153 * month + 2) / 5 + two_digits(c, c >> 8) - 719469;
+        seconds[i] = (i64)days * 86400 + (two_digits(c >> 24, d) * 3600 + two_digits(d >> 16, d >> 24) * 60 + two_digits(e >> 8, e >> 16));
+    }
+}
+
+// One gather brings four bytes. It may pass the end of the text, which the harness pads.
+export void ipv4(RANGE, IN(int) offsets, IN(u8) text, OUT(u32) addresses) {
+    foreach (i = lo ... hi) {
+        int start = offsets[i];
+        int length = offsets[i + 1] - start, address = 0, octet = 0, dots = 0, digits = 0, four;
+        bool bad = length > 15;
+#pragma unroll
+        for (uniform int k = 0; k < 15; k++) {
+            if ((k & 3) == 0) four = *((const uniform int *)(text + k + start));
+            int c = (four >> (k & 3) * 8 & 255) - 48;
+            bool inside = k < length;
+            bool digit = and(inside, (u32)c < 10), dot = and(inside, and(c == -2, digits > 0));
+            address = select(dot, address << 8 | octet, address), dots = select(dot, dots + 1, dots);
+            octet = select(digit, octet * 10 + c, select(dot, 0, octet)), digits = select(digit, digits + 1, select(dot, 0, digits));
+            bad = or(or(bad, and(inside, !or(digit, dot))), or(digits > 3, octet > 255));
+        }
+        addresses[i] = select(or(bad, or(dots != 3, digits == 0)), 0, address << 8 | octet);
+    }
+}

@@ -1,0 +1,108 @@
+#include "../kernel.h"
+
+typedef struct {
+    float x, y, z, vx, vy, vz;
+} Particle;
+
+void particles(RANGE, float dt, OUT(Particle) all) {
+    for (Particle *p = all + lo; p < all + hi; p++) {
+        float vy = p->vy - 9.75f * dt, y = p->y + vy * dt;
+        p->x += p->vx * dt, p->z += p->vz * dt;
+        p->y = fabsf(y), p->vy = y < 0 ? -vy : vy;
+    }
+}
+
+void forces(RANGE, int each, IN(float) atoms, IN(int) neighbours, OUT(Point) out) {
+    for (long i = lo; i < hi; i++) {
+        float x = 0, y = 0, z = 0;
+#pragma omp simd reduction(+ : x, y, z)
+        for (long k = i * each; k < (i + 1) * each; k++) {
+            int j = 3 * neighbours[k];
+            float dx = atoms[3 * i] - atoms[j], dy = atoms[3 * i + 1] - atoms[j + 1], dz = atoms[3 * i + 2] - atoms[j + 2];
+            float r2 = dx * dx + dy * dy + dz * dz, inverse = 1 / (r2 + 1), sixth = inverse * inverse * inverse;
+            float s = r2 < 1 ? inverse * sixth * (sixth - 0.5f) : 0;
+            x += s * dx, y += s * dy, z += s * dz;
+        }
+        out[i] = (Point){x, y, z};
+    }
+}
+
+typedef struct {
+    double x, y, charge;
+} ChargedParticle;
+
+void deposit(RANGE, long n, IN(ChargedParticle) particles, OUT(double) density) {
+    for (const ChargedParticle *p = particles + lo; p < particles + hi; p++) {
+        long x = p->x, y = p->y;
+        double fx = p->x - x, fy = p->y - y, left = p->charge * (1 - fx), right = p->charge * fx;
+        double *corner = density + y * (n + 1) + x;
+        corner[0] += left * (1 - fy), corner[1] += right * (1 - fy);
+        corner[n + 1] += left * fy, corner[n + 2] += right * fy;
+    }
+}
+
+typedef struct {
+    double x, y, z;
+} Vector;
+
+typedef struct {
+    Vector position, velocity;
+} Ion;
+
+static inline Vector plus(Vector a, Vector b) { return (Vector){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static inline Vector times(Vector a, double s) { return (Vector){a.x * s, a.y * s, a.z * s}; }
+static inline Vector cross(Vector a, Vector b) { return (Vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+
+// The six numbers of a corner are interpolated side by side, for a strip of ions. Then the strip is pushed.
+void boris(RANGE, long n, double dt, IN(double) fields, IN(Ion) ions, OUT(Ion) next) {
+    enum { STRIP = 64 };
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+        double felt[STRIP][6];
+        for (long l = 0; l < count; l++) {
+            Vector at = ions[first + l].position;
+            long x = at.x, y = at.y;
+            double fx = at.x - x, fy = at.y - y;
+            const double *low = fields + 6 * (y * (n + 1) + x), *high = low + 6 * (n + 1);
+            for (int k = 0; k < 6; k++)
+                felt[l][k] = (1 - fx) * (1 - fy) * low[k] + fx * (1 - fy) * low[k + 6] + (1 - fx) * fy * high[k] + fx * fy * high[k + 6];
+        }
+        for (long l = 0; l < count; l++) {
+            const Ion *p = ions + first + l;
+            Vector kick = times((Vector){felt[l][0], felt[l][1], felt[l][2]}, dt / 2), t = times((Vector){felt[l][3], felt[l][4], felt[l][5]}, dt / 2);
+            Vector v = plus(p->velocity, kick);
+            v = plus(plus(v, cross(plus(v, cross(v, t)), times(t, 2 / (1 + t.x * t.x + t.y * t.y + t.z * t.z)))), kick);
+            next[first + l] = (Ion){plus(p->position, times(v, dt)), v};
+        }
+    }
+}
+
+// The particles of a cell have the same neighbours, which are copied once into an array for each axis.
+// Three cells in a row are one run. Far points fill the last vector.
+void sph(RANGE, int n, float scale, IN(int) starts, IN(Point) particles, OUT(float) density) {
+    for (long i = lo; i < hi;) {
+        int cx = particles[i].x, cy = particles[i].y, cz = particles[i].z, from[9], to[9], runs = 0, room = 16, count = 0;
+        for (int z = MAX(cz - 1, 0); z <= MIN(cz + 1, n - 1); z++)
+            for (int y = MAX(cy - 1, 0); y <= MIN(cy + 1, n - 1); y++, runs++) {
+                const int *row = starts + (z * n + y) * n;
+                from[runs] = row[MAX(cx - 1, 0)], to[runs] = row[MIN(cx + 2, n)], room += to[runs] - from[runs];
+            }
+        _Alignas(64) float xs[room], ys[room], zs[room];
+        for (int r = 0; r < runs; r++)
+            for (long j = from[r]; j < to[r]; j++, count++) xs[count] = particles[j].x, ys[count] = particles[j].y, zs[count] = particles[j].z;
+        for (; count % 16; count++) xs[count] = ys[count] = zs[count] = -2;
+        for (long end = MIN(hi, starts[(cz * n + cy) * n + cx + 1]); i < end; i++) {
+            Point p = particles[i];
+            float sums[16] = {0}, sum = 0;
+            for (long j = 0; j < count; j += 16)
+#pragma omp simd
+                for (int l = 0; l < 16; l++) {
+                    float dx = p.x - xs[j + l], dy = p.y - ys[j + l], dz = p.z - zs[j + l], w = 1 - dx * dx - dy * dy - dz * dz;
+                    w = MAX(w, 0.0f);
+                    sums[l] += w * w * w;
+                }
+            for (int l = 0; l < 8; l++) sum += sums[l] + sums[l + 8];
+            density[i] = scale * sum;
+        }
+    }
+}

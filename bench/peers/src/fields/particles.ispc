@@ -1,0 +1,106 @@
+#include "../kernel.h"
+
+struct Particle {
+    float x, y, z, vx, vy, vz;
+};
+
+// Scalar on purpose: the library has no transpose for six fields, and gathers and scatters are slower.
+export void particles(RANGE, uniform float dt, OUT(Particle) all) {
+    for (OUT(Particle) p = all + lo; p < all + hi; p++) {
+        uniform float vy = p->vy - 9.75f * dt;
+        uniform float y = p->y + vy * dt;
+        p->x += p->vx * dt, p->z += p->vz * dt;
+        p->y = abs(y), p->vy = select(y < 0, -vy, vy);
+    }
+}
+
+export void forces(RANGE, uniform int each, IN(Point) atoms, IN(int) neighbours, OUT(Point) out) {
+    for (uniform int i = lo; i < hi; i++) {
+        float x = 0, y = 0, z = 0;
+        foreach (k = i * each ... (i + 1) * each) {
+            int j = neighbours[k];
+            float dx = atoms[i].x - atoms[j].x, dy = atoms[i].y - atoms[j].y, dz = atoms[i].z - atoms[j].z;
+            float r2 = dx * dx + dy * dy + dz * dz;
+            float inverse = 1 / (r2 + 1);
+            float sixth = inverse * inverse * inverse;
+            float s = r2 < 1 ? inverse * sixth * (sixth - 0.5f) : 0;
+            x += s * dx, y += s * dy, z += s * dz;
+        }
+        out[i].x = reduce_add(x), out[i].y = reduce_add(y), out[i].z = reduce_add(z);
+    }
+}
+
+struct ChargedParticle {
+    double x, y, charge;
+};
+
+// Scalar on purpose: lanes would collide.
+export void deposit(RANGE, uniform int n, IN(ChargedParticle) particles, OUT(double) density) {
+    for (IN(ChargedParticle) p = particles + lo; p < particles + hi; p++) {
+        uniform int x = p->x, y = p->y;
+        uniform double fx = p->x - x, fy = p->y - y;
+        uniform double left = p->charge * (1 - fx), right = p->charge * fx;
+        OUT(double) corner = density + y * (n + 1) + x;
+        corner[0] += left * (1 - fy), corner[1] += right * (1 - fy);
+        corner[n + 1] += left * fy, corner[n + 2] += right * fy;
+    }
+}
+
+typedef uniform double<3> Vector;
+
+static inline Vector vector_at(IN(double) p) {
+    Vector v = {p[0], p[1], p[2]};
+    return v;
+}
+
+static inline Vector cross(Vector a, Vector b) {
+    Vector v = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    return v;
+}
+
+// Short vectors on purpose: with an ion in each lane, a step would take 30 gathers and 6 scatters.
+export void boris(RANGE, uniform int n, uniform double dt, IN(double) fields, IN(double) ions, OUT(double) next) {
+    for (uniform int i = lo; i < hi; i++) {
+        Vector at = vector_at(ions + 6 * i);
+        uniform int x = at.x, y = at.y;
+        uniform double fx = at.x - x, fy = at.y - y;
+        IN(double) low = fields + 6 * (y * (n + 1) + x);
+        IN(double) high = low + 6 * (n + 1);
+#define FELT(k) ((1 - fx) * (1 - fy) * vector_at(low + k) + fx * (1 - fy) * vector_at(low + k + 6) + (1 - fx) * fy * vector_at(high + k) + fx * fy * vector_at(high + k + 6))
+        Vector kick = FELT(0) * (dt / 2), t = FELT(3) * (dt / 2);
+        Vector v = vector_at(ions + 6 * i + 3) + kick;
+        v = v + cross(v + cross(v, t), t * (2 / (1 + t.x * t.x + t.y * t.y + t.z * t.z))) + kick;
+        at = at + v * dt;
+        for (uniform int k = 0; k < 3; k++) next[6 * i + k] = at[k], next[6 * i + 3 + k] = v[k];
+    }
+}
+
+// The particles of a cell have the same neighbours, which are copied once into an array for each axis. Three cells in a row are one run.
+export void sph(RANGE, uniform int n, uniform float scale, IN(int) starts, IN(Point) particles, OUT(float) density) {
+    uniform int room = starts[n * n * n];
+    OUT(float) xs = uniform new uniform float[3 * room];
+    OUT(float) ys = xs + room;
+    OUT(float) zs = ys + room;
+    for (uniform int i = lo; i < hi;) {
+        uniform int cx = particles[i].x, cy = particles[i].y, cz = particles[i].z, count = 0;
+        for (uniform int z = max(cz - 1, 0); z <= min(cz + 1, n - 1); z++)
+            for (uniform int y = max(cy - 1, 0); y <= min(cy + 1, n - 1); y++) {
+                IN(int) row = starts + (z * n + y) * n;
+                uniform int from = row[max(cx - 1, 0)], to = row[min(cx + 2, n)];
+                IN(Point) run = particles + from;
+                foreach (j = 0 ... to - from) xs[count + j] = run[j].x, ys[count + j] = run[j].y, zs[count + j] = run[j].z;
+                count += to - from;
+            }
+        for (uniform int end = min(hi, starts[(cz * n + cy) * n + cx + 1]); i < end; i++) {
+            uniform Point p = particles[i];
+            float sum = 0;
+            foreach (j = 0 ... count) {
+                float dx = p.x - xs[j], dy = p.y - ys[j], dz = p.z - zs[j];
+                float w = max(1 - dx * dx - dy * dy - dz * dz, 0.0f);
+                sum += w * w * w;
+            }
+            density[i] = scale * reduce_add(sum);
+        }
+    }
+    delete[] xs;
+}

@@ -1,0 +1,49 @@
+#include "../kernel.h"
+
+// More of glibc's vector functions, declared as kernel.h does.
+#ifdef __x86_64__
+__attribute__((simd("notinbranch"))) double sin(double), cos(double);
+#endif
+
+enum { SOLVED = 16 };
+
+// Two loops, since gcc would join the calls into a sincos that it cannot vectorise.
+static __attribute__((noinline)) void sines_and_cosines(IN(double) angles, OUT(double) sines, OUT(double) cosines) {
+#pragma omp simd
+    for (int l = 0; l < SOLVED; l++) sines[l] = sin(angles[l]);
+#pragma omp simd
+    for (int l = 0; l < SOLVED; l++) cosines[l] = cos(angles[l]);
+}
+
+typedef struct {
+    double axis, eccentricity, anomaly, motion;
+} Orbit;
+
+// A strip of orbits advances until all have converged. The last may repeat to fill one.
+void kepler(RANGE, double time, IN(Orbit) orbits, OUT(double) positions) {
+    for (long i = lo; i < hi; i += SOLVED) {
+        _Alignas(64) double e[SOLVED], mean[SOLVED], anomaly[SOLVED], s[SOLVED], c[SOLVED];
+        for (int l = 0; l < SOLVED; l++) {
+            Orbit o = orbits[MIN(i + l, hi - 1)];
+            e[l] = o.eccentricity, mean[l] = o.anomaly + o.motion * time;
+        }
+#pragma omp simd
+        for (int l = 0; l < SOLVED; l++) anomaly[l] = mean[l] + e[l] * sin(mean[l]);
+        sines_and_cosines(anomaly, s, c);
+        for (long round = 0, any = 1; round < 20 && any; round++) {
+            any = 0;
+#pragma omp simd reduction(| : any)
+            for (int l = 0; l < SOLVED; l++) {
+                double step = (anomaly[l] - e[l] * s[l] - mean[l]) / (1 - e[l] * c[l]);
+                anomaly[l] -= step, any |= fabs(step) >= 1e-10;
+            }
+            sines_and_cosines(anomaly, s, c);
+        }
+        long count = MIN(SOLVED, hi - i);
+#pragma omp simd
+        for (long l = 0; l < count; l++) {
+            double axis = orbits[i + l].axis;
+            positions[2 * (i + l)] = axis * (c[l] - e[l]), positions[2 * (i + l) + 1] = axis * sqrt(1 - e[l] * e[l]) * s[l];
+        }
+    }
+}

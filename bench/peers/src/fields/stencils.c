@@ -1,0 +1,104 @@
+#include "../kernel.h"
+
+void jacobi(RANGE, long n, IN(float) u, OUT(float) next) {
+    for (long z = MAX(lo, 1); z < MIN(hi, n - 1); z++)
+        for (long y = 1; y < n - 1; y++) {
+            long row = (z * n + y) * n;
+#pragma omp simd
+            for (long i = row + 1; i < row + n - 1; i++)
+                next[i] = (u[i - 1] + u[i + 1] + u[i - n] + u[i + n] + u[i - n * n] + u[i + n * n]) / 6;
+        }
+}
+
+static inline u8 fate(const u8 *a, const u8 *b, const u8 *c, long left, long x, long right) {
+    u8 neighbours = a[left] + a[x] + a[right] + b[left] + b[right] + c[left] + c[x] + c[right];
+    return (neighbours == 3) | ((neighbours == 2) & (b[x] == 1));
+}
+
+void life(RANGE, long n, IN(u8) cells, OUT(u8) next) {
+    for (long y = lo; y < hi; y++) {
+        const u8 *a = cells + (y ? y - 1 : n - 1) * n, *b = cells + y * n, *c = cells + (y < n - 1 ? y + 1 : 0) * n;
+        next[y * n] = fate(a, b, c, n - 1, 0, 1);
+#pragma omp simd
+        for (long x = 1; x < n - 1; x++) next[y * n + x] = fate(a, b, c, x - 1, x, x + 1);
+        next[y * n + n - 1] = fate(a, b, c, n - 2, n - 1, 0);
+    }
+}
+
+void wave(RANGE, long n, IN(float) speed, IN(float) before, IN(float) now, OUT(float) next) {
+    long w = n + 4;
+    for (long y = lo; y < hi; y++)
+        for (long i = (y + 2) * w + 2; i < (y + 3) * w - 2; i++) {
+            float near = now[i - 1] + now[i + 1] + now[i - w] + now[i + w];
+            float far = now[i - 2] + now[i + 2] + now[i - 2 * w] + now[i + 2 * w];
+            next[i] = 2 * now[i] - before[i] + speed[i] * (4.0f / 3 * near - far * (1.0f / 12) - 5 * now[i]);
+        }
+}
+
+#define LAPLACIAN(f, i, left, right) (f[left] + f[right] + f[i + up] + f[i + down] - 4 * f[i])
+#define REACT(i, left, right)                                                                      \
+    {                                                                                              \
+        float reaction = u[i] * v[i] * v[i];                                                       \
+        next_u[i] = u[i] + 0.16f * LAPLACIAN(u, i, left, right) - reaction + feed * (1 - u[i]);    \
+        next_v[i] = v[i] + 0.08f * LAPLACIAN(v, i, left, right) + reaction - (feed + kill) * v[i]; \
+    }
+void grayscott(RANGE, long n, float feed, float kill, IN(float) u, IN(float) v, OUT(float) next_u, OUT(float) next_v) {
+    for (long y = lo; y < hi; y++) {
+        long first = y * n, last = first + n - 1, up = y ? -n : (n - 1) * n, down = y < n - 1 ? n : -first;
+        REACT(first, last, first + 1)
+#pragma omp simd
+        for (long i = first + 1; i < last; i++) REACT(i, i - 1, i + 1)
+        REACT(last, last - 1, first)
+    }
+}
+
+// The nine directions are written out, without their products by zero and one.
+#define PULL(k, dx, dy) f##k = now[k * plane + i - (dy) * w - (dx)]
+#define RELAX(k, opposite, weight, along)                                                                \
+    {                                                                                                    \
+        float relaxed = f##k + omega * (weight * density * (rest + (along) * (3 + 4.5f * (along))) - f##k); \
+        next[k * plane + i] = wall ? f##opposite : relaxed;                                              \
+    }
+void boltzmann(RANGE, long n, float omega, IN(u8) solid, IN(float) now, OUT(float) next) {
+    long w = n + 2, plane = w * w;
+    for (long y = lo + 1; y <= hi; y++)
+#pragma omp simd simdlen(16)
+        for (long i = y * w + 1; i <= y * w + n; i++) {
+            int wall = solid[i];
+            float PULL(0, 0, 0), PULL(1, 1, 0), PULL(2, 0, 1), PULL(3, -1, 0), PULL(4, 0, -1);
+            float PULL(5, 1, 1), PULL(6, -1, 1), PULL(7, -1, -1), PULL(8, 1, -1);
+            float density = f0 + f1 + f2 + f3 + f4 + f5 + f6 + f7 + f8;
+            float ux = (f1 - f3 + f5 - f6 - f7 + f8) / density, uy = (f2 - f4 + f5 + f6 - f7 - f8) / density;
+            float rest = 1 - 1.5f * (ux * ux + uy * uy);
+            RELAX(0, 0, 4.0f / 9, 0)
+            RELAX(1, 3, 1.0f / 9, ux) RELAX(2, 4, 1.0f / 9, uy) RELAX(3, 1, 1.0f / 9, -ux) RELAX(4, 2, 1.0f / 9, -uy)
+            RELAX(5, 7, 1.0f / 36, ux + uy) RELAX(6, 8, 1.0f / 36, uy - ux) RELAX(7, 5, 1.0f / 36, -ux - uy) RELAX(8, 6, 1.0f / 36, ux - uy)
+        }
+}
+
+void redblack(RANGE, long n, long colour, double omega, IN(double) source, OUT(double) u) {
+    long w = n + 2;
+    for (long y = lo; y < hi; y++) {
+        long first = (y + 1) * w + 1 + (y + colour) % 2;
+#pragma omp simd
+        for (long x = 0; x < n / 2; x++) {
+            long i = first + 2 * x;
+            u[i] += omega * ((u[i - 1] + u[i + 1] + u[i - w] + u[i + w] - source[i]) / 4 - u[i]);
+        }
+    }
+}
+
+// The two fluxes from a neighbour share one division.
+#define MEAN(f) (f[w] + f[e] + f[s] + f[t]) * 0.25f
+void shallowwater(RANGE, long n, float ratio, IN(float) h, IN(float) hu, IN(float) hv, OUT(float) next_h, OUT(float) next_hu, OUT(float) next_hv) {
+    float half = ratio / 2, g = 9.81f / 2;
+    for (long y = lo; y < hi; y++)
+#pragma omp simd
+        for (long x = 0; x < n; x++) {
+            long i = (y + 1) * (n + 2) + x + 1, w = i - 1, e = i + 1, s = i - (n + 2), t = i + (n + 2);
+            float uw = hu[w] / h[w], ue = hu[e] / h[e], vs = hv[s] / h[s], vt = hv[t] / h[t];
+            next_h[i] = MEAN(h) - half * (hu[e] - hu[w] + hv[t] - hv[s]);
+            next_hu[i] = MEAN(hu) - half * (hu[e] * ue - hu[w] * uw + g * (h[e] * h[e] - h[w] * h[w]) + hu[t] * vt - hu[s] * vs);
+            next_hv[i] = MEAN(hv) - half * (hv[e] * ue - hv[w] * uw + g * (h[t] * h[t] - h[s] * h[s]) + hv[t] * vt - hv[s] * vs);
+        }
+}

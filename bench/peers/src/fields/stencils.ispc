@@ -1,0 +1,109 @@
+#include "../kernel.h"
+
+export void jacobi(RANGE, uniform int n, IN(float) from, OUT(float) to) {
+    for (uniform int z = max(lo, 1); z < min(hi, n - 1); z++)
+        for (uniform int y = 1; y < n - 1; y++) {
+            IN(float) u = from + (z * n + y) * n;
+            OUT(float) next = to + (z * n + y) * n;
+            foreach (x = 1 ... n - 1) next[x] = (u[x - 1] + u[x + 1] + u[x - n] + u[x + n] + u[x - n * n] + u[x + n * n]) / 6;
+        }
+}
+
+#define NEIGHBOURS(left, x, right) (a[left] + a[x] + a[right] + b[left] + b[right] + c[left] + c[x] + c[right])
+#define FATE(left, x, right) (u8)((NEIGHBOURS(left, x, right) | b[x]) == (u8)3)
+export void life(RANGE, uniform int n, IN(u8) cells, OUT(u8) next) {
+    for (uniform int y = lo; y < hi; y++) {
+        IN(u8) a = cells + (y ? y - 1 : n - 1) * n;
+        IN(u8) b = cells + y * n;
+        IN(u8) c = cells + (y < n - 1 ? y + 1 : 0) * n;
+        OUT(u8) out = next + y * n;
+        out[0] = FATE(n - 1, 0, 1);
+        foreach (x = 1 ... n - 1) out[x] = FATE(x - 1, x, x + 1) & (u8)1;
+        out[n - 1] = FATE(n - 2, n - 1, 0);
+    }
+}
+
+export void wave(RANGE, uniform int n, IN(float) speed, IN(float) before, IN(float) now, OUT(float) next) {
+    uniform int w = n + 4;
+    for (uniform int y = lo; y < hi; y++)
+        foreach (i = (y + 2) * w + 2 ... (y + 3) * w - 2) {
+            float near = now[i - 1] + now[i + 1] + now[i - w] + now[i + w];
+            float far = now[i - 2] + now[i + 2] + now[i - 2 * w] + now[i + 2 * w];
+            next[i] = 2 * now[i] - before[i] + speed[i] * (4.0f / 3 * near - far * (1.0f / 12) - 5 * now[i]);
+        }
+}
+
+#define LAPLACIAN(f, i, left, right) (f[left] + f[right] + f[i + up] + f[i + down] - 4 * f[i])
+#define REACT(kind, i, left, right)                                                                  \
+    {                                                                                                \
+        kind float a = u[i], b = v[i];                                                               \
+        kind float reaction = a * b * b;                                                             \
+        kind float around_a = LAPLACIAN(u, i, left, right), around_b = LAPLACIAN(v, i, left, right); \
+        next_u[i] = a + 0.16f * around_a - reaction + feed * (1 - a);                                \
+        next_v[i] = b + 0.08f * around_b + reaction - (feed + kill) * b;                             \
+    }
+export void grayscott(RANGE, uniform int n, uniform float feed, uniform float kill, IN(float) u, IN(float) v, OUT(float) next_u, OUT(float) next_v) {
+    for (uniform int y = lo; y < hi; y++) {
+        uniform int first = y * n;
+        uniform int last = first + n - 1, up = y ? -n : (n - 1) * n, down = y < n - 1 ? n : -first;
+        REACT(uniform, first, last, first + 1)
+        foreach (i = first + 1 ... last) REACT(varying, i, i - 1, i + 1)
+        REACT(uniform, last, last - 1, first)
+    }
+}
+
+// The nine directions are written out, without their products by zero and one.
+#define PULL(k, dx, dy) f##k = (now + k * plane - (dy) * w - (dx))[i]
+#define RELAX(k, opposite, weight, along) \
+    (next + k * plane)[i] = select(wall, f##opposite, f##k + omega * (weight * density * (rest + (along) * (3 + 4.5f * (along))) - f##k));
+export void boltzmann(RANGE, uniform int n, uniform float omega, IN(u8) solid, IN(float) now, OUT(float) next) {
+    uniform int w = n + 2;
+    uniform int plane = w * w;
+    for (uniform int y = lo + 1; y <= hi; y++)
+        foreach (i = y * w + 1 ... y * w + n + 1) {
+            bool wall = solid[i] != 0;
+            float PULL(0, 0, 0), PULL(1, 1, 0), PULL(2, 0, 1), PULL(3, -1, 0), PULL(4, 0, -1);
+            float PULL(5, 1, 1), PULL(6, -1, 1), PULL(7, -1, -1), PULL(8, 1, -1);
+            float density = f0 + f1 + f2 + f3 + f4 + f5 + f6 + f7 + f8;
+            float ux = (f1 - f3 + f5 - f6 - f7 + f8) / density, uy = (f2 - f4 + f5 + f6 - f7 - f8) / density;
+            float rest = 1 - 1.5f * (ux * ux + uy * uy);
+            RELAX(0, 0, 4.0f / 9, 0)
+            RELAX(1, 3, 1.0f / 9, ux) RELAX(2, 4, 1.0f / 9, uy) RELAX(3, 1, 1.0f / 9, -ux) RELAX(4, 2, 1.0f / 9, -uy)
+            RELAX(5, 7, 1.0f / 36, ux + uy) RELAX(6, 8, 1.0f / 36, uy - ux) RELAX(7, 5, 1.0f / 36, -ux - uy) RELAX(8, 6, 1.0f / 36, ux - uy)
+        }
+}
+
+// The lanes cover both colours, so that every access is contiguous, and only one colour is stored.
+// A row is finished before it is stored, since a load that overlaps a recent store stalls.
+export void redblack(RANGE, uniform int n, uniform int colour, uniform double omega, IN(double) source, OUT(double) u) {
+    uniform int w = n + 2;
+    OUT(double) relaxed = uniform new uniform double[n];
+    for (uniform int y = lo; y < hi; y++) {
+        OUT(double) row = u + (y + 1) * w + 1;
+        IN(double) load = source + (y + 1) * w + 1;
+        foreach (x = 0 ... n) relaxed[x] = row[x] + omega * ((row[x - 1] + row[x + 1] + row[x - w] + row[x + w] - load[x]) * 0.25d - row[x]);
+        foreach (x = 0 ... n) {
+            double value = relaxed[x];
+            if (((x + y + colour) & 1) == 0) row[x] = value;
+        }
+    }
+    delete[] relaxed;
+}
+
+// The two fluxes from a neighbour share one division.
+#define MEAN(f) (f[w] + f[e] + f[s] + f[t]) * 0.25f
+export void shallowwater(RANGE, uniform int n, uniform float ratio, IN(float) h, IN(float) hu, IN(float) hv,
+                         OUT(float) next_h, OUT(float) next_hu, OUT(float) next_hv) {
+    uniform float step = ratio / 2, g = 9.81f / 2;
+    for (uniform int y = lo; y < hi; y++) {
+        uniform int first = (y + 1) * (n + 2) + 1;
+        foreach (i = first ... first + n) {
+            int w = i - 1, e = i + 1, s = i - (n + 2), t = i + (n + 2);
+            float uw = hu[w] / h[w], ue = hu[e] / h[e], vs = hv[s] / h[s], vt = hv[t] / h[t];
+            float depth = MEAN(h) - step * (hu[e] - hu[w] + hv[t] - hv[s]);
+            float u = MEAN(hu) - step * (hu[e] * ue - hu[w] * uw + g * (h[e] * h[e] - h[w] * h[w]) + hu[t] * vt - hu[s] * vs);
+            float v = MEAN(hv) - step * (hv[e] * ue - hv[w] * uw + g * (h[t] * h[t] - h[s] * h[s]) + hv[t] * vt - hv[s] * vs);
+            next_h[i] = depth, next_hu[i] = u, next_hv[i] = v;
+        }
+    }
+}
