@@ -136,9 +136,12 @@ func makeAccumulation(store, load *ir.Node) {
 	case at >= 0:
 		store.Args[1] = value.Args[1-at]
 	default:
-		t := load.Type
-		identity := map[ir.Op]int64{ir.Mul: 1, ir.And: -1, ir.MinU: -1, ir.Min: Whole(t).Hi, ir.Max: Whole(t).Lo}[store.Combine]
-		constant := &ir.Node{Op: ir.Const, Type: t, Imm: uint64(identity)}
+		constant := &ir.Node{Op: ir.Const, Type: load.Type, Imm: uint64(Identity(store.Combine, load.Type))}
 		load.Op, load.Args, load.Imm = ir.Or, []*ir.Node{constant, constant}, 0
 	}
+}
+
+// Identity returns the integer that an associative operation ignores.
+func Identity(op ir.Op, t ir.Type) int64 {
+	return map[ir.Op]int64{ir.Mul: 1, ir.And: -1, ir.MinU: -1, ir.Min: Whole(t).Hi, ir.Max: Whole(t).Lo}[op]
 }

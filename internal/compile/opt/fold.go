@@ -89,7 +89,7 @@ func (r *Rewriter) foldFloat(op ir.Op, a, b *ir.Node) *ir.Node {
 		return nil
 	}
 	v := ir.FloatValue(b.Type, b.Imm)
-	if op == ir.Mul && v == 1 {
+	if op == ir.Mul && v == 1 || op == ir.Min && math.IsInf(v, 1) || op == ir.Max && math.IsInf(v, -1) {
 		return a
 	}
 	if fraction, exponent := math.Frexp(math.Abs(v)); op == ir.Div && fraction == 0.5 && exponent > -100 && exponent < 100 {
@@ -196,6 +196,11 @@ func (r *Rewriter) foldCompare(op ir.Op, a, b *ir.Node) *ir.Node {
 	if at := slices.Index(b.Args, a); op == ir.Eq && b.Op == ir.Min && at >= 0 {
 		return r.Op(ir.Le, a, b.Args[1-at])
 	}
+	if a.Op == ir.Const || b.Op == ir.Const {
+		if known := r.settled(op, a, b); known != nil {
+			return known
+		}
+	}
 	if op >= ir.LtU && (x.Lo < 0 || y.Lo < 0) {
 		if op == ir.LeU && a.IsConst(0) || op == ir.LtU && b.IsConst(0) {
 			return r.Bool(op == ir.LeU)
@@ -275,12 +280,33 @@ func (r *Rewriter) foldInt(op ir.Op, a, b *ir.Node) *ir.Node {
 		if x.Lo >= 0 && y.Lo >= 0 {
 			return r.Op(op+ir.DivU-ir.Div, a, b)
 		}
+	case ir.DivU:
+		if b.Op == ir.Const && y.Lo > 0 {
+			return r.divideMultiple(a, y.Lo)
+		}
+	case ir.ShrU:
+		if b.Op == ir.Const && y.Within(Interval{0, 32}) {
+			return r.divideMultiple(a, 1<<y.Lo)
+		}
 	case ir.And:
 		if b.Op == ir.Const && x.Lo >= 0 && allOnesAbove(x.Hi)&^y.Lo == 0 {
 			return a
 		}
 	}
 	return nil
+}
+
+// divideMultiple returns (x*m + c) / d without a division if d divides m, and nothing is negative or wraps. Otherwise it returns nil.
+func (r *Rewriter) divideMultiple(n *ir.Node, d int64) *ir.Node {
+	product, c := ir.SplitOffset(n)
+	if product.Op != ir.Mul || product.Args[1].Op != ir.Const {
+		return nil
+	}
+	x, m := product.Args[0], product.Args[1].Int()
+	if m <= 0 || m%d != 0 || c < 0 || !r.Ranges.Of(x).Within(Interval{0, (Whole(n.Type).Hi - c) / m}) {
+		return nil
+	}
+	return r.Op(ir.Add, r.Op(ir.Mul, x, r.Int(n.Type, m/d)), r.Int(n.Type, c/d))
 }
 
 // foldSum moves constants to the outside of a sum, where they meet and cancel.

@@ -34,7 +34,7 @@ type Rewriter struct {
 }
 
 // A valueKey identifies a computation. With op Invalid, it stands for what is
-// known of the condition args[0].
+// known of the condition args[0]; see also [floorKey].
 type valueKey struct {
 	op    ir.Op
 	typ   ir.Type
@@ -182,31 +182,6 @@ func (r *Rewriter) scope(fill func()) []*ir.Node {
 	}
 	r.undo = r.undo[:mark]
 	return body
-}
-
-// decided returns the constant that a condition is known to be here, or else n.
-func (r *Rewriter) decided(n *ir.Node) *ir.Node {
-	if n.Type == ir.Bool {
-		if fact := r.known[keyOf(ir.Invalid, ir.Bool, n)]; fact != nil {
-			return fact
-		}
-	}
-	return n
-}
-
-// learn records that cond has the given value for the rest of the open body.
-func (r *Rewriter) learn(cond *ir.Node, value bool) {
-	if r.noFacts || cond.Op == ir.Const {
-		return
-	}
-	r.bind(keyOf(ir.Invalid, ir.Bool, cond), r.Bool(value))
-	ir.Conjuncts(cond, value, func(cond *ir.Node, value bool) {
-		r.bind(keyOf(ir.Invalid, ir.Bool, cond), r.Bool(value))
-		if cond.Op.IsCompare() && cond.Args[0].Type.IsInt() {
-			op, a, b := opposite(cond)
-			r.bind(keyOf(op, ir.Bool, a, b), r.Bool(!value))
-		}
-	})
 }
 
 // copyBody copies nodes until the open body is terminated.

@@ -35,36 +35,6 @@ func (r *round) dropTableChecks() {
 	})
 }
 
-// hoistLoopChecks tests, before a loop whose bounds come from data, all the indexes that follow its counter.
-func (r *round) hoistLoopChecks() {
-	r.rebuild(func(loop *ir.Node, early bool) bool {
-		c, plain := ir.Stepping(loop)
-		if !plain || !early {
-			return true
-		}
-		inside := nodesOf(loop)
-		fixed := func(n *ir.Node) bool { return !inside[n] && !inside[n.Target] }
-		wide := func(n *ir.Node) *ir.Node {
-			if n.Type == ir.I64 {
-				return n
-			}
-			return r.Convert(ir.SignExt, ir.I64, n)
-		}
-		_, rest := c.Parts()
-		for _, n := range slices.Clone(rest) {
-			if !isBoundsCheck(n) || !fixed(n.Args[0].Args[1]) || !followsCounter(n.Args[0].Args[0], c.Param, fixed) {
-				continue
-			}
-			first := r.firstValue(n.Args[0].Args[0], c, fixed)
-			length, trips := n.Args[0].Args[1], r.Op(ir.Sub, wide(c.Limit), wide(c.Start))
-			fits := r.Op(ir.And, r.Op(ir.LtU, first, length), r.Op(ir.LeU, trips, r.Op(ir.Sub, length, first)))
-			r.guess(r.Op(ir.Or, r.Op(ir.Le, c.Limit, c.Start), fits))
-			loop.Body = slices.DeleteFunc(loop.Body, func(other *ir.Node) bool { return other == n })
-		}
-		return true
-	})
-}
-
 // nodesOf returns a construct and all within it.
 func nodesOf(construct *ir.Node) map[*ir.Node]bool {
 	inside := map[*ir.Node]bool{}
@@ -72,35 +42,10 @@ func nodesOf(construct *ir.Node) map[*ir.Node]bool {
 	return inside
 }
 
-// followsCounter reports whether the I64 n is the counter plus what is fixed.
-func followsCounter(n, counter *ir.Node, fixed func(*ir.Node) bool) bool {
-	if n.Op != ir.Add {
-		return n == counter || n.Op == ir.SignExt && n.Args[0] == counter
-	}
-	return fixed(n.Args[1]) && followsCounter(n.Args[0], counter, fixed) || fixed(n.Args[0]) && followsCounter(n.Args[1], counter, fixed)
-}
-
-// firstValue appends what a value that follows a counter is in the loop's first trip.
-func (r *round) firstValue(n *ir.Node, c ir.Counter, fixed func(*ir.Node) bool) *ir.Node {
-	switch {
-	case fixed(n):
-		return n
-	case n == c.Param:
-		return c.Start
-	case n.Op == ir.SignExt:
-		return r.Convert(ir.SignExt, ir.I64, c.Start)
-	}
-	return r.Op(ir.Add, r.firstValue(n.Args[0], c, fixed), r.firstValue(n.Args[1], c, fixed))
-}
-
 // mergeChecks tests neighbouring indexes at once, and as early as it can, so that nothing
 // stands between their loads.
 func (r *round) mergeChecks() {
-	early := map[*ir.Node]bool{}
-	r.rebuild(func(n *ir.Node, isEarly bool) bool {
-		early[n] = isEarly
-		return true
-	})
+	early := r.earlyNodes()
 	var merged func(body []*ir.Node) []*ir.Node
 	merged = func(body []*ir.Node) []*ir.Node {
 		return r.Builder.Body(func() {

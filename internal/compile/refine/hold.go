@@ -97,8 +97,7 @@ func (h *holder) hold(loop, store *ir.Node) []*ir.Node {
 // guessStored guesses that a loop makes a trip, if the launch decides that and every trip makes the store, unchecked.
 func (h *holder) guessStored(loop, store *ir.Node) bool {
 	c, plain := ir.Stepping(loop)
-	if !plain || h.inputs.Of(c.Start)|h.inputs.Of(c.Limit) != 0 || !slices.Contains(loop.Body, store) ||
-		ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Check }) {
+	if !plain || h.inputs.Of(c.Start)|h.inputs.Of(c.Limit) != 0 || !slices.Contains(loop.Body, store) || checks(loop) {
 		return false
 	}
 	h.guess(h.Op(ir.Lt, c.Start, c.Limit))

@@ -9,18 +9,25 @@ import (
 )
 
 const (
-	// The trips to expect of a loop along a row, if the launch sets its length and if the data does.
-	rowTrips, raggedTrips = 128, 16
+	// The least trips and bytes to expect of a loop along a row if the launch sets its length, and the trips if the data does.
+	rowTrips, rowBytes, raggedTrips = 128, 512, 16
 	// pieceBytes is how much of its row each lane loads at once, and wordBytes how much under a mask.
-	pieceBytes, wordBytes = 16, 4
-	maxStretchedNodes     = 800
+	pieceBytes, wordBytes               = 16, 4
+	maxStretchedNodes, maxStretchedStep = 800, 4
+	lineBytes                           = 64
 )
 
-// rowStep returns the bytes by which an innermost loop moves along a row that is its item's own, or else 0.
-func rowStep(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf) (bytes int) {
+// A rowAccess moves along a row that is its item's own, by so many bytes in each trip.
+type rowAccess struct {
+	*ir.Node
+	step int
+}
+
+// rowAccesses returns those of an innermost loop. Steps of over so many elements, and over half a piece, do not count.
+func rowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (found []rowAccess) {
 	c, plain := ir.Stepping(loop)
 	if !plain || ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Loop }) {
-		return 0
+		return nil
 	}
 	inside := nodesOf(loop)
 	for _, n := range loop.Body {
@@ -29,12 +36,21 @@ func rowStep(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf) (bytes int) {
 		}
 		slope, rest := polys.Of(n.Args[0]).Split(c.Param)
 		step, constant := slope.Constant()
-		if !constant || step < 1 || step > 4 || rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil {
+		if step = max(step, -step); !constant || step < 1 || step > mostElements && step*int64(n.Accessed().Size()) > pieceBytes/2 || rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil {
 			continue
 		}
-		if (inputs.Of(c.Start)&ir.FromData != 0 || slices.ContainsFunc(rest, func(t poly.Term) bool { return leaps(t, inputs) })) &&
-			(bytes == 0 || int(step)*n.Accessed().Size() < bytes) {
-			bytes = int(step) * n.Accessed().Size()
+		if inputs.Of(c.Start)&ir.FromData != 0 || slices.ContainsFunc(rest, func(t poly.Term) bool { return leaps(t, inputs) }) {
+			found = append(found, rowAccess{n, int(step) * n.Accessed().Size()})
+		}
+	}
+	return found
+}
+
+// rowStep returns the least step of rowAccesses, or 0 if there are none.
+func rowStep(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (bytes int) {
+	for _, a := range rowAccesses(loop, polys, inputs, mostElements) {
+		if bytes == 0 || a.step < bytes {
+			bytes = a.step
 		}
 	}
 	return bytes
@@ -58,8 +74,8 @@ func isRagged(loop *ir.Node, inputs ir.InputsOf) bool {
 // markRows tells the cost model how long the loops along rows are.
 func (r *round) markRows() {
 	ir.Walk(r.Func.Body, func(n *ir.Node) {
-		if rowStep(n, r.polys, r.inputs) > 0 {
-			if n.Trips, r.changed = rowTrips, true; isRagged(n, r.inputs) {
+		if step := rowStep(n, r.polys, r.inputs, lineBytes); step > 0 {
+			if n.Trips, r.changed = max(rowTrips, rowBytes/step), true; isRagged(n, r.inputs) {
 				n.Trips = raggedTrips
 			}
 		}
@@ -69,9 +85,12 @@ func (r *round) markRows() {
 // MaxStep bounds the steps of loads that vectors along a loop can make with shuffles.
 const MaxStep = 8
 
-// Steps returns a plain loop's accesses, and by how many elements each moves in a trip. It fails unless
-// vectors along the loop suit them all.
-func Steps(c ir.Counter, polys poly.Reader) (accesses []*ir.Node, steps map[*ir.Node]int64, ok bool) {
+// maxTableIndex is the last index of a table that vectors along a loop may look up.
+const maxTableIndex = 255
+
+// Steps returns a plain loop's accesses, and by how many elements each moves in a trip; a lookup in a small table has 0.
+// It fails unless vectors along the loop suit them all.
+func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges) (accesses []*ir.Node, steps map[*ir.Node]int64, ok bool) {
 	inside, steps := nodesOf(c.Param.Target), map[*ir.Node]int64{}
 	irregular := ir.Contains(c.Param.Target.Body, func(n *ir.Node) bool {
 		if !n.Op.IsAccess() {
@@ -79,26 +98,43 @@ func Steps(c ir.Counter, polys poly.Reader) (accesses []*ir.Node, steps map[*ir.
 		}
 		slope, rest := polys.Of(n.Args[0]).Split(c.Param)
 		step, constant := slope.Constant()
-		steps[n], accesses, ok = step, append(accesses, n), ok || step != 0
-		return !constant || step < -1 || step > MaxStep || n.Op.IsWrite() && (n.Op == ir.Atomic || step != 1) ||
-			rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil
+		if accesses = append(accesses, n); !constant || rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil {
+			return n.Op != ir.Load || !ranges.Of(n.Args[0]).Within(opt.Interval{Hi: maxTableIndex})
+		}
+		steps[n], ok = step, ok || step != 0
+		return step < -1 || step > MaxStep || n.Op.IsWrite() && (n.Op == ir.Atomic || step == 0 || step != 1 && n.Op != ir.Store)
 	})
 	return accesses, steps, ok && !irregular
 }
 
 // isElementwise reports whether a plain loop carries nothing and checks nothing, so that each item can run it in vectors.
-func isElementwise(loop *ir.Node, polys poly.Reader) bool {
+func isElementwise(loop *ir.Node, polys poly.Reader, ranges opt.Ranges) bool {
 	c, _ := ir.Stepping(loop)
-	_, _, regular := Steps(c, polys)
-	return regular && len(loop.Params) == 1 && !ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Check })
+	_, _, regular := Steps(c, polys, ranges)
+	return regular && len(loop.Params) == 1 && !checks(loop)
+}
+
+func isCheck(n *ir.Node) bool   { return n.Op == ir.Check }
+func checks(loop *ir.Node) bool { return ir.Contains(loop.Body, isCheck) }
+
+// onlyWalks reports whether a plain loop writes nothing and moves by single elements, so that its lanes can read ahead by themselves.
+func onlyWalks(loop *ir.Node, polys poly.Reader) bool {
+	c, _ := ir.Stepping(loop)
+	return !ir.Contains(loop.Body, func(n *ir.Node) bool {
+		if n.Op != ir.Load {
+			return n.Op.ChangesMemory()
+		}
+		slope, _ := polys.Of(n.Args[0]).Split(c.Param)
+		return len(slope) > 0 && len(slope.Plus(-1)) > 0
+	})
 }
 
 // stretchRows has each trip of a loop along a row take several neighbouring elements, which one load can bring.
 func stretchRows(f *ir.Func) *ir.Func {
-	factors, polys, inputs := map[*ir.Node]int{}, poly.Reader{}, ir.InputsOf{}
+	factors, polys, inputs, ranges := map[*ir.Node]int{}, poly.Reader{}, ir.InputsOf{}, opt.RangesOf(f)
 	ir.Walk(f.Body, func(n *ir.Node) {
-		step := rowStep(n, polys, inputs)
-		if step == 0 || isElementwise(n, polys) && !isRagged(n, inputs) {
+		step := rowStep(n, polys, inputs, maxStretchedStep)
+		if step == 0 || isElementwise(n, polys, ranges) && !isRagged(n, inputs) || (isRagged(n, inputs) || checks(n)) && onlyWalks(n, polys) {
 			return
 		}
 		for _, bytes := range []int{wordBytes, pieceBytes} {
@@ -112,72 +148,4 @@ func stretchRows(f *ir.Func) *ir.Func {
 		return f
 	}
 	return opt.Stretch(f, factors)
-}
-
-// widenCounters counts in 64 bits where a narrower counter would be extended in every trip.
-func (r *round) widenCounters() {
-	r.rebuild(func(loop *ir.Node, _ bool) bool {
-		c, plain := ir.Stepping(loop)
-		if !plain || c.Param.Type == ir.I64 {
-			return true
-		}
-		var wide *ir.Node
-		ir.Walk(loop.Body, func(n *ir.Node) {
-			if n.Op == ir.SignExt && n.Type == ir.I64 && n.Args[0] == c.Param {
-				if wide == nil {
-					wide = r.AddLoopParam(loop, r.Convert(ir.SignExt, ir.I64, c.Start))
-				}
-				r.same[n], r.changed = wide, true
-			}
-		})
-		if wide == nil {
-			return true
-		}
-		limit, next := r.Convert(ir.SignExt, ir.I64, c.Limit), ir.Last(loop.Body)
-		_, leaves, _ := ir.Exits(c.Test)
-		loop.Body = slices.Concat(r.Builder.Body(func() {
-			if c.Test.Args[0] = r.Op(ir.Lt, wide, limit); leaves {
-				c.Test.Args[0] = r.Op(ir.Le, limit, wide)
-			}
-			next.Args = append(next.Args, r.with(ir.Add, wide, 1))
-		}), loop.Body)
-		return true
-	})
-}
-
-// countFromZero gives all items one counter in a loop over a window, whose ends move a little, and alike, from item to item.
-func (r *round) countFromZero() {
-	followsX := func(n *ir.Node) bool { return r.inputs.Of(n)&(ir.FromX|ir.FromData) != 0 }
-	r.rebuild(func(loop *ir.Node, early bool) bool {
-		if loop.Op != ir.Loop || !early {
-			return true
-		}
-		for _, c := range ir.Counters(loop) {
-			length := r.polys.Of(c.Limit).Sub(r.polys.Of(c.Start))
-			if c.Param.Type != ir.I64 || c.Offset != 0 || max(c.Step, -c.Step) > maxPart || !followsX(c.Start) || length.Find(followsX) != nil ||
-				slices.ContainsFunc(r.polys.Of(c.Start), func(t poly.Term) bool { return leaps(t, r.inputs) }) {
-				continue
-			}
-			limit := length.Build(r, func(atom *ir.Node) *ir.Node { return atom })
-			r.guessSmall(c.Start, r.Int(ir.I64, farFromWrapping))
-			r.guessSmall(limit, r.Int(ir.I64, farFromWrapping))
-			count, next := r.AddLoopParam(loop, r.Int(ir.I64, 0)), ir.Last(loop.Body)
-			retest(c, count, limit)
-			loop.Body = slices.Concat(r.Builder.Body(func() {
-				r.same[c.Param] = r.Op(ir.Add, c.Start, count)
-				next.Args = append(next.Args, r.with(ir.Add, count, c.Step))
-			}), loop.Body)
-			break
-		}
-		return true
-	})
-}
-
-// retest has a loop compare another value with another limit, wherever it compares a counter with its own.
-func retest(c ir.Counter, value, limit *ir.Node) {
-	ir.Walk(c.Param.Target.Body, func(n *ir.Node) {
-		if at := slices.Index(n.Args, c.Limit); at >= 0 && (n.Op == ir.Lt || n.Op == ir.Le) && n.Args[1-at] == c.Param {
-			n.Args[at], n.Args[1-at] = limit, value
-		}
-	})
 }

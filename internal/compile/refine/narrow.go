@@ -94,8 +94,10 @@ func (r *round) within(x *ir.Node, most int64) *ir.Node {
 }
 
 // guessSmall appends the test that x has at most the given magnitude, which is not negative.
-func (r *round) guessSmall(x, most *ir.Node) {
-	r.guess(r.Op(ir.LtU, r.Op(ir.Add, x, most), r.with(ir.Add, r.Op(ir.Add, most, most), 1)))
+func (r *round) guessSmall(x, most *ir.Node) { r.guess(r.isSmall(x, most)) }
+
+func (r *round) isSmall(x, most *ir.Node) *ir.Node {
+	return r.Op(ir.LtU, r.Op(ir.Add, x, most), r.with(ir.Add, r.Op(ir.Add, most, most), 1))
 }
 
 // guessed appends the test that an I64 has at most some magnitude, and returns it with that range.

@@ -27,13 +27,13 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
 		return Wide{Scalar: fast, Vector: fast}
 	}
-	shared := apply(k, fast, (*round).ownElements, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).markRows)
+	shared := apply(k, fast, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
 	narrow := apply(k, shared, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	forVectors := func(f *ir.Func) *ir.Func {
-		return apply(k, f, (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
+		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
 	}
-	stretched := stretchRows(narrow)
-	w := Wide{Scalar: apply(k, shared, (*round).gatherPremises), Vector: forVectors(stretched)}
+	stretched := stretchRows(fuseRows(k, narrow))
+	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).gatherPremises), Vector: forVectors(stretched)}
 	if stretched != narrow {
 		w.Stepwise = forVectors(narrow)
 	}
@@ -104,6 +104,16 @@ func (r *round) rebuild(visit func(n *ir.Node, early bool) (keep bool)) {
 		})
 	}
 	r.Func.Body = rebuilt(r.Func.Body)
+}
+
+// earlyNodes returns the nodes that are early, as [round.rebuild] has it.
+func (r *round) earlyNodes() map[*ir.Node]bool {
+	early := map[*ir.Node]bool{}
+	r.rebuild(func(n *ir.Node, isEarly bool) bool {
+		early[n] = isEarly
+		return true
+	})
+	return early
 }
 
 func (r *round) writesSlice(n *ir.Node) bool {
