@@ -116,6 +116,12 @@ var _ context.Context`,
 	goCommand(t, "vet", "./...")
 }
 
+func TestASplitDirectiveMayNameASmallTable(t *testing.T) {
+	enterModule(t, map[string]string{"k.go": "package p\n\nimport \"" + modulePath + "\"\n\nvar weights [20]float32\n\n" +
+		"//volley:split x=block weights=all\n//volley:kernel\nfunc k(it volley.Item, x []float32) { x[it.X] = weights[19] }\n"})
+	volley(t, cli.Success, "gen")
+}
+
 func TestBadSplitDirectivesAreRefused(t *testing.T) {
 	files, wants := map[string]string{}, []string{}
 	for i, c := range [][2]string{

@@ -121,4 +121,6 @@ type Traits struct {
 	// Columns is set when a loop reads data that depends on X but not on Y. Tall,
 	// narrow tasks then keep that data in the cache.
 	Columns bool
+	// Turns is set when some memory is contiguous along Y, as in a transpose. Tasks that are not wide then use each of its lines while it is in the cache.
+	Turns bool
 }

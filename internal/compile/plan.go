@@ -23,7 +23,7 @@ func Plan(k *ir.Kernel) (Planned, error) {
 			return Planned{}, err
 		}
 	}
-	plan := speculate.On(k)
+	plan := speculate.WithUsualScalars(k)
 	if err := plan.Verify(k); err != nil {
 		return Planned{}, internalError(k, "speculating on", err)
 	}

@@ -169,3 +169,14 @@ func clearSome(it volley.Item, depth int, cleared []bool, a, b, pairs, dst []uin
 	}
 	dst[i] = sum
 }
+
+// taps looks constant: only a test changes it.
+var taps = [2]struct {
+	at     int
+	weight float32
+}{{0, 1}, {1, 0}}
+
+//volley:kernel
+func tapped(it volley.Item, dst, src []float32) {
+	dst[it.X] = src[it.X+taps[0].at]*taps[0].weight + taps[1].weight/src[it.X+taps[1].at]
+}

@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"testing"
 
@@ -273,6 +274,27 @@ func TestARowOfABandMayMakeNoStore(t *testing.T) {
 				clearSome(r.Item(i%width, i/width), depth, cleared, factors, factors, want, products)
 			}
 			checkSame(t, got, want, "%d wide", width)
+		}
+	})
+}
+
+func TestAPackageVariableIsReadAtEachLaunch(t *testing.T) {
+	const n = pastFourGangs
+	src, initial := tabulate(n+5, func(i int) float32 { return float32(int(1) << (i % 4)) }), taps
+	onEveryDevice(t, func(t target) {
+		for name, change := range map[string]func(){
+			"nothing":        func() {},
+			"an offset":      func() { taps[0].at = 5 },
+			"a weight":       func() { taps[1].weight = 8 },
+			"a zero's signs": func() { taps[0].weight, taps[1].weight = float32(math.Copysign(0, -1)), float32(math.Copysign(0, -1)) },
+		} {
+			change()
+			got, want := make([]float32, n), make([]float32, n)
+			err := tappedKernel.Run(t.Context(), t.over(n), got, src)
+			loop(n, func(it volley.Item) { tapped(it, want, src) })
+			taps = initial
+			t.must(err)
+			checkSame(t, got, want, "after changing %s", name)
 		}
 	})
 }

@@ -61,10 +61,15 @@ func (r *runner) start(ctx context.Context, l *driver.Launch, entry *driver.Entr
 
 // runTile runs a tile of a kernel that returns nothing.
 func (r *runner) runTile(t tile) bool {
-	if !inStrips(r.launch, &r.entry.Traits) {
+	const turningWidth = 128
+	width := r.entry.GangX
+	switch {
+	case inStrips(r.launch, &r.entry.Traits):
+	case r.entry.Turns && !r.launch.Kernel.HasGroups():
+		width = turningWidth
+	default:
 		return r.runRows(t, nil)
 	}
-	width := r.entry.GangX
 	for x := t.x0; x < t.x1; x += width {
 		if !r.runRows(tile{x, min(x+width, t.x1), t.row0, t.row1}, nil) {
 			return false

@@ -160,6 +160,10 @@ var valueRules = []rule{
 
 	{3, integer | deep | floats | unportable, "$T(min(max($float, -$small), 1)*($small*40) + 0.5)"},
 	{2, integer | deep | floats | unportable, "$T(math.Max(0, math.Min(300, math.Round(float64($float)))))"},
+	{3, integer | deep | floats | unportable, "$T(min(max($float, 0), 1000*$small+0.5))"},
+	{2, integer | deep | floats | unportable, "$T(sampleLevel(float32($float)))"},
+	{2, float | deep, "$T(float64(float32($value))*float64(float32($float)) - float64(float32($float))*float64(float32($value)))"},
+	{2, integer | deep, "($value&$operand ^ ^$in[$k&0]&$operand | $arg&^$value)"},
 	{2, integer | deep | floats | unportable, "$T(min(max(int($float), -$small), 200))"},
 	{2, integer | deep | floats, "$T(int(float32(uint8($integer))/255*100) - int(float64(int8($integer))/($small+3)))"},
 	{1, number | deep, "$T([6]int{3, w, 4, h, $small, 9}[uint8($integer)%6])"},
@@ -384,3 +388,20 @@ const clampByte = `func sampleByte(v int32) uint8 {
 	}
 	return uint8(v)
 }`
+
+// clampFloat is the same for a float.
+const clampFloat = `func sampleLevel(v float32) float32 {
+	if v < 0 {
+		v = 0
+	}
+	if v > 300 {
+		v = 300
+	}
+	return v
+}`
+
+// taps is a table that nothing changes.
+const taps = `var sampleTaps = [3]struct {
+	at     int
+	weight uint8
+}{{2, 1}, {0, 0}, {7, 6}}`

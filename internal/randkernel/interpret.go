@@ -26,7 +26,11 @@ func interpret(k *frontend.Kernel, code *ir.Kernel, l *launch) *outcome {
 	}
 	m := ir.Machine{Size: widen(l.Size), Origin: widen(l.Origin), Group: code.Group}
 	for _, s := range code.Scalars {
-		m.Scalars = append(m.Scalars, decode(s.Type, o.Args[s.Path[0]], 0))
+		if s.Usual != nil {
+			m.Scalars = append(m.Scalars, *s.Usual)
+		} else {
+			m.Scalars = append(m.Scalars, decode(s.Type, o.Args[s.Path[0]], 0))
+		}
 	}
 	for _, b := range code.Buffers {
 		bytes := make([]byte, b.Count*b.ElemSize)

@@ -137,14 +137,20 @@ func (e *emitter) Swap(s shape, a reg, distance int) reg {
 func (e *emitter) Permute(s shape, a reg, from []int, rest reg) reg {
 	words, per := withType(s, ir.I32), s.Type.Size()/4
 	table, taken := make([]uint64, words.Lanes), uint64(0)
+	moves := false
 	for i := range table {
 		if lane := from[i/per]; lane >= 0 {
 			table[i], taken = uint64(lane*per+i%per), taken|1<<i
+			moves = moves || lane != i/per
 		}
 	}
 	switch order := e.Table(words, table); {
 	case rest == 0:
 		return e.binary(s, "VPERMD", order, a)
+	case !moves && e.evex:
+		return e.Select(words, e.fixedMask(taken), a, rest)
+	case !moves:
+		return e.binary(s, fmt.Sprintf("VPBLENDD $%#x,", taken), rest, a)
 	case e.evex:
 		return e.value(s, inst{text: "VPERMD %v2?, %v1, %3, %v0", start: rest}, order, a, e.fixedMask(taken))
 	default:

@@ -129,6 +129,11 @@ func (e *emitter) Select(s shape, cond, a, b reg) reg {
 	if r := e.updateUnder(s, cond, a, b); r != 0 {
 		return r
 	}
+	if _, compares := e.comparison(s, cond); compares {
+		if r := e.updateUnder(s, e.maskNot(s.AsMask(), cond), b, a); r != 0 {
+			return r
+		}
+	}
 	switch {
 	case e.evex && e.isZero(b):
 		return e.simple(s, fmt.Sprintf("VMOVDQU%d.Z %%v1?, %%2, %%v0", s.Type.Bits()), a, cond)

@@ -107,6 +107,30 @@ func (e *emitter) StorePieces(s shape, at []machine.Address, value reg) {
 	}
 }
 
+func (e *emitter) LoadLanes(s shape, at func(lane int) machine.Address) (r reg) {
+	if half := (shape{Type: s.Type, Lanes: s.Lanes / 2}); s.Bytes() > machine.PieceBytes {
+		low := e.LoadLanes(half, at)
+		return e.Join(half, low, e.LoadLanes(half, func(lane int) machine.Address { return at(half.Lanes + lane) }))
+	}
+	r = e.value(s, inst{text: vectorMove(machine.Scalar(s.Type)) + " @, %x0", at: new(at(0)), cost: 1})
+	for lane := 1; lane < s.Lanes; lane++ {
+		name := map[int]string{4: fmt.Sprintf("VINSERTPS $%#x,", lane<<4), 8: "VMOVHPS"}[s.Type.Size()]
+		r = e.value(s, inst{text: name + " @, %x1, %x0", at: new(at(lane))}, r)
+	}
+	return r
+}
+
+func (e *emitter) StoreLanes(s shape, at func(lane int) machine.Address, value reg) {
+	piece := shape{Type: s.Type, Lanes: machine.PieceBytes / s.Type.Size()}
+	for lane := range s.Lanes {
+		name := vectorMove(machine.Scalar(s.Type))
+		if place := lane % piece.Lanes; place > 0 {
+			name = map[int]string{4: fmt.Sprintf("VEXTRACTPS $%d,", place), 8: "VMOVHPS"}[s.Type.Size()]
+		}
+		e.effect(machine.Effect, 0, inst{text: name + " %x0, @", at: new(at(lane)), cost: 4}, e.Part(s, value, lane-lane%piece.Lanes, piece.Lanes))
+	}
+}
+
 // popCount looks up each half of each byte, and adds the bytes of each lane.
 func (e *emitter) popCount(s shape, a reg) reg {
 	if e.vnni && s.Type >= ir.I32 {

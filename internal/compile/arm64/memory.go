@@ -170,24 +170,40 @@ func (e *emitter) lanePointer(in *inst, first int, s shape, at machine.Address, 
 	return cursor
 }
 
-// Gather loads one lane at a time. The first fills the register, so as not to wait for its old value.
-func (e *emitter) Gather(s shape, at machine.Address, index ir.Type, mask reg) (lanes reg) {
+// loadEach loads one lane at a time. The first fills the register, so as not to wait for its old value.
+func (e *emitter) loadEach(s shape, pointer func(in *inst, lane int) string) (lanes reg) {
 	for lane := range s.Lanes {
 		in := inst{reads: true, start: lanes}
-		from := e.lanePointer(&in, 1, s, at, index, mask, lane)
+		from := pointer(&in, lane)
 		in.text += pick(lane == 0, "ld1r {%v0.T}, "+indirect(from), laneAccess("ld1", s.Type, lane, from))
 		lanes = e.value(s, in)
 	}
 	return lanes
 }
 
-func (e *emitter) Scatter(s shape, at machine.Address, index ir.Type, value, mask reg) {
+func (e *emitter) storeEach(s shape, value reg, pointer func(in *inst, lane int) string) {
 	for lane := range s.Lanes {
 		in := inst{uses: []reg{value}, cost: 2}
-		to := e.lanePointer(&in, 0, s, at, index, mask, lane)
+		to := pointer(&in, lane)
 		in.text += laneAccess("st1", s.Type, lane, to)
 		e.write(in)
 	}
+}
+
+func (e *emitter) Gather(s shape, at machine.Address, index ir.Type, mask reg) reg {
+	return e.loadEach(s, func(in *inst, lane int) string { return e.lanePointer(in, 1, s, at, index, mask, lane) })
+}
+
+func (e *emitter) Scatter(s shape, at machine.Address, index ir.Type, value, mask reg) {
+	e.storeEach(s, value, func(in *inst, lane int) string { return e.lanePointer(in, 0, s, at, index, mask, lane) })
+}
+
+func (e *emitter) LoadLanes(s shape, at func(lane int) machine.Address) reg {
+	return e.loadEach(s, func(in *inst, lane int) string { return e.pointer(in, 1, at(lane)) })
+}
+
+func (e *emitter) StoreLanes(s shape, at func(lane int) machine.Address, value reg) {
+	e.storeEach(s, value, func(in *inst, lane int) string { return e.pointer(in, 0, at(lane)) })
 }
 
 func (e *emitter) AddTo(t ir.Type, at machine.Address, value reg) {

@@ -95,13 +95,19 @@ func (l *lowerer) bindArg(part argPart, arg Arg) value {
 	return v
 }
 
+// maxScalarTable is the most numbers in a package-level array that is copied for each launch, if constants index it.
+const maxScalarTable = 64
+
 // bindObject passes a package variable, or what a pointer argument refers to.
 func (l *lowerer) bindObject(name string, arg Arg) *region {
 	s := l.shapeOf(arg.Type)
-	if s.kind == arrayKind && s.plain && (arg.Deref || s.numbers > maxAlwaysScalar) {
+	if s.kind == arrayKind && s.plain && (arg.Deref || s.boxed || s.numbers > maxScalarTable) {
 		arg.Type, arg.Slice = types.NewSlice(s.elem), true
 		r := l.newBuffer(l.addArg(name, arg), s.elem)
 		r.isArray = true
+		if !arg.Deref {
+			r.table = s
+		}
 		return r
 	}
 	r := l.newRegion(fixedRegion, name)
@@ -226,7 +232,9 @@ func (l *lowerer) packageVariable(v *types.Var) *region {
 	}
 	var r *region
 	if v.Pkg() == l.kernel.Func.Pkg() || v.Exported() && CanImport(l.kernel.Func.Pkg(), v.Pkg()) {
+		scalars, block := len(l.kernel.IR.Scalars), len(l.kernel.Args)
 		r = l.bindObject(name, Arg{Type: v.Type(), Variable: v})
+		l.guessUnchanged(v, l.kernel.IR.Scalars[scalars:], l.kernel.Args[block].Offset)
 	} else if r = l.constantTable(v); r == nil {
 		l.refuse("the launcher cannot read the variable %s from this package; pass its value as an argument, or export it from a package that this one may import", name)
 		return l.newRegion(foreignRegion, name)

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"go/types"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -42,7 +43,7 @@ func (l *lowerer) bufferOf(accessed *region) int {
 	default:
 		r.buffer = l.addBuffer(l.addArg(r.name, Arg{Type: stringType, Param: -1, Text: r.text}), byteType)
 	}
-	if s := accessed.holds; s != nil && accessed.space != ir.Local {
+	if s := cmp.Or(accessed.holds, accessed.table); s != nil && accessed.space != ir.Local {
 		if l.boxesIn[r.buffer] == nil {
 			l.boxesIn[r.buffer] = map[arrayClass]bool{}
 		}

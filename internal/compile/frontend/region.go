@@ -69,6 +69,7 @@ type region struct {
 	space  ir.Space
 	text   string // a buffer's constant contents
 	holds  *shape // what a box, or local memory, is the memory of
+	table  *shape // of a package-level array that is passed by reference
 	// A Global box lies start bytes into a field of the argument block.
 	field, start int
 	lender       *region // what a box stands for, while it is not written

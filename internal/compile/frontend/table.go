@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/stale"
 )
 
@@ -16,24 +17,46 @@ const maxTableBytes = 1 << 20
 // constantTable returns a copy of a variable that launchers cannot name, if it
 // is unexported, starts as a constant and is never changed. Otherwise it returns nil.
 func (l *lowerer) constantTable(v *types.Var) *region {
-	d, s := l.program.decls[v.Pos()], l.shapeOf(v.Type())
-	spec := d.node.(*ast.ValueSpec)
-	if v.Exported() || !s.plain || s.size > maxTableBytes || len(spec.Values) != len(spec.Names) {
-		return nil
-	}
-	// Package math takes the addresses of its tables only to read them.
-	if s.hasPointerMethods() || v.Pkg().Path() != "math" && d.source.mayChange(v.Name()) {
-		return nil
-	}
-	initial := spec.Values[slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return name.Pos() == v.Pos() })]
-	bytes := make([]byte, s.size)
-	if !l.encode(bytes, initial, s) || !l.uses.within(d.source, initial) {
+	d := l.program.decls[v.Pos()]
+	initial, bytes := l.unchanged(v)
+	if initial == nil || !l.uses.within(d.source, initial) {
 		return nil
 	}
 	l.uses.survey(d.source, stale.Mentions(v.Name()))
 	r := l.newRegion(bufferRegion, v.Pkg().Name()+"."+v.Name())
 	r.text, r.buffer, r.isArray = string(bytes), -1, true
 	return r
+}
+
+// unchanged returns the initial value of a variable, also as it lies in memory, if it is such as constantTable needs.
+func (l *lowerer) unchanged(v *types.Var) (initial ast.Expr, bytes []byte) {
+	d, s := l.program.decls[v.Pos()], l.shapeOf(v.Type())
+	if v.Exported() || !s.plain || s.size > maxTableBytes {
+		return nil, nil
+	}
+	// Package math takes the addresses of its tables only to read them.
+	spec := d.node.(*ast.ValueSpec)
+	if len(spec.Values) != len(spec.Names) || s.hasPointerMethods() || v.Pkg().Path() != "math" && d.source.mayChange(v.Name()) {
+		return nil, nil
+	}
+	initial, bytes = spec.Values[slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return name.Pos() == v.Pos() })], make([]byte, s.size)
+	if !l.encode(bytes, initial, s) {
+		return nil, nil
+	}
+	return initial, bytes
+}
+
+// guessUnchanged notes the usual values of the scalars of a variable that lies at some offset in the argument block.
+func (l *lowerer) guessUnchanged(v *types.Var, scalars []ir.Scalar, offset int) {
+	if len(scalars) == 0 {
+		return
+	}
+	initial, bytes := l.unchanged(v)
+	for i := 0; initial != nil && i < len(scalars); i++ {
+		var word [8]byte
+		copy(word[:scalars[i].Type.Size()], bytes[scalars[i].Offset-offset:])
+		scalars[i].Usual = new(ir.Canonical(scalars[i].Type, binary.LittleEndian.Uint64(word[:])))
+	}
 }
 
 // encode writes a constant, or a literal of constants, as it lies in memory.

@@ -99,14 +99,18 @@ func Stepping(loop *Node) (c Counter, ok bool) {
 		return c, false
 	}
 	for _, c = range Counters(loop) {
-		head, rest := c.Parts()
-		if cond := c.Test.Args[0]; c.Step != 1 || c.Offset != 0 || c.Inclusive || !cond.Op.IsCompare() {
-			continue
+		if c.Step == 1 && c.Offset == 0 && !c.Inclusive && c.Test.Args[0].Op.IsCompare() {
+			return c, c.IsOnlyWayOut()
 		}
-		exit, _, _ := Exits(c.Test)
-		return c, exit.Target == loop && !slices.ContainsFunc(head, func(n *Node) bool { return !n.Op.IsPure() }) && !Escapes(rest)
 	}
 	return c, false
+}
+
+// IsOnlyWayOut reports whether nothing but the limit ends a Loop, and it is tested before all else that has an effect.
+func (c Counter) IsOnlyWayOut() bool {
+	head, rest := c.Parts()
+	exit, _, _ := Exits(c.Test)
+	return c.Test.Args[0].Op.IsCompare() && exit.Target == c.Param.Target && !slices.ContainsFunc(head, func(n *Node) bool { return !n.Op.IsPure() }) && !Escapes(rest)
 }
 
 // Parts returns the loop's nodes before its Test, and those after it, less the Continue.

@@ -27,6 +27,8 @@ type Scalar struct {
 	Type   Type
 	Offset int
 	Path   []int // the field or element number at each level of the block
+	// Usual holds the bits that a part of a package variable starts with, if nothing seems to change it. It is only a guess.
+	Usual *uint64
 }
 
 // Space is where a buffer lies.

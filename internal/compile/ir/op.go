@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // Op is what a node does.
 type Op uint8
 
@@ -125,6 +127,9 @@ const Retry = -1
 
 // IsRetry reports whether n is a Check at the site Retry.
 func (n *Node) IsRetry() bool { return n.Op == Check && n.Int() == Retry }
+
+// MakeRetry turns a Check into the test of a guess.
+func (n *Node) MakeRetry() { n.Imm, n.Args = Retry&math.MaxUint64, n.Args[:1] }
 
 // typeSet is a set of Types.
 type typeSet uint8

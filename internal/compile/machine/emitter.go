@@ -141,6 +141,9 @@ type Emitter interface {
 	// LoadPieces and StorePieces take an address for each Piece of a full register.
 	LoadPieces(s Shape, at []Address) Reg
 	StorePieces(s Shape, at []Address, value Reg)
+	// LoadLanes and StoreLanes move each lane of a full register of 32- or 64-bit lanes by itself. They ask for the addresses in order.
+	LoadLanes(s Shape, at func(lane int) Address) Reg
+	StoreLanes(s Shape, at func(lane int) Address, value Reg)
 	// Stream stores a full register at an aligned address, past the caches. A Fence must follow in time.
 	Stream(s Shape, at Address, value Reg)
 	// Prefetch asks for a line in the second-level cache, at any address, and never faults.

@@ -66,6 +66,15 @@ func (in *interior) requireThat(given []condition, c condition) {
 	in.implies(in.all(given), in.all([]condition{c}))
 }
 
+// requireBits assumes the bits of a value that is the same for all items.
+func (in *interior) requireBits(n *ir.Node, bits uint64) {
+	v := in.Copy(n)
+	if v.Type.IsFloat() {
+		v = in.Convert(ir.Bitcast, ir.IntOfSize(v.Type.Size()), v)
+	}
+	in.holds, in.used = in.Op(ir.And, in.holds, in.Op(ir.Eq, v, in.Const(v.Type, bits))), true
+}
+
 // requireMask assumes that a value which is the same for all items is one less than a power of two.
 func (in *interior) requireMask(mask *ir.Node) {
 	m := in.Copy(mask)

@@ -40,15 +40,35 @@ func (p Plan) Verify(k *ir.Kernel) error {
 const maxRounds = 4
 
 // On plans a simplified kernel.
-func On(k *ir.Kernel) Plan {
-	in, f := newInterior(), k.Func
+func On(k *ir.Kernel) Plan { return plan(k, k.Func, newInterior()) }
+
+// WithUsualScalars is On, but also guesses that package variables have their usual values, which are then constants.
+func WithUsualScalars(k *ir.Kernel) Plan {
+	in, r := newInterior(), opt.NewRewriter()
+	r.Replace = func(n *ir.Node) *ir.Node {
+		if n.Op != ir.Arg || k.Scalars[n.Imm].Usual == nil {
+			return nil
+		}
+		in.requireBits(n, *k.Scalars[n.Imm].Usual)
+		return r.Const(n.Type, *k.Scalars[n.Imm].Usual)
+	}
+	f := r.Rewrite(k.Func)
+	if !in.used {
+		return On(k)
+	}
+	opt.Prune(f)
+	return plan(k, opt.Simplify(f), in)
+}
+
+func plan(k *ir.Kernel, whole *ir.Func, in *interior) Plan {
+	f := whole
 	for range maxRounds {
 		next, changed := apply(k, f, in, (*round).straighten)
 		if f = next; !changed {
 			break
 		}
 	}
-	borders := f != k.Func
+	borders := f != whole
 	f, _ = apply(k, f, in, (*round).prove)
 	return Plan{Fast: opt.Regroup(f), Interior: in.finish(), Convex: !in.bent, Borders: borders}
 }

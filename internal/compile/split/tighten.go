@@ -34,6 +34,9 @@ func Apply(k *frontend.Kernel, files *token.FileSet) (err error) {
 
 func apply(k *frontend.Kernel, s frontend.Split) error {
 	buffer := slices.IndexFunc(k.Inferred, func(t frontend.Split) bool { return t.Name == s.Name })
+	if buffer < 0 && s.Way == frontend.All && slices.ContainsFunc(k.Args, func(a frontend.Arg) bool { return a.Variable != nil && a.Variable.Name() == s.Name }) {
+		return nil // a small table goes to every rank among the scalars
+	}
 	if buffer < 0 {
 		var names []string
 		for _, t := range k.Inferred {

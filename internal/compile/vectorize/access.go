@@ -94,15 +94,21 @@ func (n *entry) pointer(buffer uint64) reg {
 	return n.e.InputPointer(machine.Input{Param: machine.Args, Offset: n.kernel.Buffers[buffer].Offset})
 }
 
-// addresses prepares to find each lane's address in turn.
-func (a access) addresses() func(lane linear) machine.Address {
+// indexReader prepares to find each lane's index in turn.
+func (a access) indexReader() func(lane linear) linear {
 	scattered := func(linear) linear { return linear{} }
 	if a.scattered != nil {
 		scattered = a.reader(a.scattered, a.row, 0)
 	}
-	return func(lane linear) machine.Address {
-		return a.at(a.first.add(lane.scaled(a.stride)).add(scattered(lane).scaled(a.apart)))
+	return func(lane linear) linear {
+		return a.first.add(lane.scaled(a.stride)).add(scattered(lane).scaled(a.apart))
 	}
+}
+
+// addresses is indexReader for addresses.
+func (a access) addresses() func(lane linear) machine.Address {
+	index := a.indexReader()
+	return func(lane linear) machine.Address { return a.at(index(lane)) }
 }
 
 // vectorAddress returns a scalar address, and a vector of indexes from there.

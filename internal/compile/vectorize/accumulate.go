@@ -76,7 +76,7 @@ func (a access) eachElement(do func(lane linear, at machine.Address, taken []reg
 	for i, arg := range a.node.Args[1:] {
 		readers = append(readers, a.reader(arg, a.row, 1+i))
 	}
-	a.eachLane(a.mask, func(lane linear) {
+	a.eachLaneUnrolled(a.mask, func(lane linear) {
 		at := address(lane)
 		var taken []reg
 		for _, read := range readers {

@@ -122,13 +122,20 @@ func (g *gang) shuffleTogether(loads []*ir.Node, row int) (sum bundle) {
 	if !shared {
 		return sum
 	}
-	for _, s := range shares {
-		v, size := s.words, len(s.from)
-		if !slices.Equal(s.from, eachRow(size, func(i int) int { return i })) {
-			v = v.like(func(j int) reg {
-				return g.shuffleBytes(s.words.regs[j], func(i int) int { return i - i%size + s.from[i%size] })
-			})
+	ordered := eachRow(len(shares), func(i int) bundle {
+		s, size := shares[i], len(shares[i].from)
+		if slices.Equal(s.from, eachRow(size, func(i int) int { return i })) {
+			return s.words
 		}
+		return s.words.like(func(j int) reg {
+			return g.shuffleBytes(s.words.regs[j], func(i int) int { return i - i%size + s.from[i%size] })
+		})
+	})
+	if half := len(loads) / 2; len(shares) == 2 && shares[0].place == 0 && shares[1].place == half && len(shares[0].from) == half && len(shares[1].from) == half {
+		return retyped(g.interleave(ordered), ir.IntOfSize(len(loads)))
+	}
+	for i, s := range shares {
+		v := ordered[i]
 		if v = g.with(ir.Shl, g.resize(ir.ZeroExt, ir.IntOfSize(len(loads)), v), 8*s.place); sum.regs != nil {
 			v = g.apply(ir.Or, sum, v)
 		}

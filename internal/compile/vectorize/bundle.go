@@ -295,3 +295,11 @@ func (c coder) get(from variable) bundle {
 	}
 	return v
 }
+
+// split is [machine.Builder.Split] for lanes.
+func (c coder) split(v bundle) bundle {
+	if v.each.Lanes == 0 {
+		return v
+	}
+	return v.like(func(i int) reg { return c.b.Split(v.regs[i]) })
+}

@@ -18,6 +18,7 @@ const (
 	maxGangBytes = 32 << 10
 	// Small scalar bodies are repeated, to thin out the loop's own instructions.
 	scalarCopies, maxCopiedNodes  = 4, 24
+	tinyCopies, maxTinyNodes      = 16, 6
 	itemsAbreast, maxAbreastNodes = 4, 100
 
 	// A border of so few items runs one by one, if the kernel has so few nodes.
@@ -70,7 +71,9 @@ func fullBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body 
 	f = byFlatRows(k, f, size)
 	b := &body{layout: layOut(k, f, size, target), copies: 1, share: 1, isWide: true}
 	if size == oneItem && !k.OfGroups && ir.Count(f.Body) <= maxCopiedNodes && !ir.Contains(f.Body, isLoop) {
-		b.copies = scalarCopies
+		if b.copies = scalarCopies; ir.Count(f.Body) <= maxTinyNodes {
+			b.copies = tinyCopies
+		}
 	}
 	_, twice := repeatable(k)
 	b.slotted, b.column, b.overlaps = b.slots(), b.findColumn(), size.Lanes > minLanes && twice
@@ -178,6 +181,6 @@ func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
 func (c Choice) Traits() abi.Traits {
 	return abi.Traits{
 		GangX: c.wide.step(), GangY: c.wide.height(), Cost: int(min(max(c.Cost*picosecondsPerUnit, 1), math.MaxInt32)),
-		Loops: ir.ContainsUsually(c.wide.Body, isLoop), Columns: c.wide.readsColumns(),
+		Loops: ir.ContainsUsually(c.wide.Body, isLoop), Columns: c.wide.readsColumns(), Turns: c.wide.turns(),
 	}
 }

@@ -52,7 +52,7 @@ func (g *gang) run(body []*ir.Node) {
 		case n.Op == ir.Fence:
 			g.e.Fence()
 		case n.Op == ir.Store && (g.merge(body[i:]) || g.storeTransposed(n)):
-		case n.Op == ir.Accumulate && g.accumulateRows(n):
+		case n.Op == ir.Accumulate && (g.splat(body[i:]) || g.accumulateRows(n)):
 		case n.Op.IsWrite():
 			for row := range g.size.Rows {
 				g.write(n, row)
@@ -126,6 +126,11 @@ func (g *gang) construct(n *ir.Node) {
 		g.branchAny(false, g.innermostDivergent().next, g.active...)
 	}
 	g.defineFrom(n.Results, c.results)
+	for i := 0; n.Op == ir.Loop && i < len(n.Results); i++ {
+		for row, v := range g.values[n.Results[i]] {
+			g.values[n.Results[i]][row].lanes = g.split(v.lanes)
+		}
+	}
 }
 
 // arm emits an arm of an If, which unless it is rare runs the given share of the time.
@@ -333,7 +338,7 @@ func (g *gang) loop(c *construct) {
 	n := c.node
 	params := make([][]variable, len(n.Params))
 	for i, param := range n.Params {
-		params[i] = eachRow(g.rows(param), func(row int) variable { return g.newVariable(g.held(param, n.Args[i], row)) })
+		params[i] = eachRow(g.rows(param), func(row int) variable { return g.newVariable(g.split(g.held(param, n.Args[i], row))) })
 	}
 	if s := g.strips[n]; s != nil {
 		g.runStrip(s, params)
@@ -349,6 +354,8 @@ func (g *gang) loop(c *construct) {
 	if g.divergent[n] {
 		looping = eachRow(g.size.Rows, func(row int) variable { return g.newVariable(g.mask(row)) })
 	}
+	g.prefetchRagged(n)
+	g.startCursors(n)
 	g.repeat(g.trips(n), func() {
 		g.defineFrom(n.Params, params)
 		if looping != nil {

@@ -14,10 +14,14 @@ import (
 // output is the same on every machine.
 const (
 	mispredictCost    = 20  // of a scalar branch on data, on average
+	forwardingCost    = 3   // of a scalar that is read back from a vector just stored
+	gatherLatency     = 40  // in cycles
 	divergencePenalty = 2.5 // for the lanes that idle in a divergent loop
+	scatteredPenalty  = 1.5 // on top, if it wanders
 	assumedRow        = 100 // items
-	// More items than this, each walking along a row of its own, crowd each other out of the cache.
-	maxRowsAtOnce, crowdingPenalty = 32, 1.5
+	// Items that each walk along a row of their own hinder the processor's prefetching. More than so many crowd each other out of the cache.
+	rowsPenalty                    = 1.25
+	maxRowsAtOnce, crowdingPenalty = 16, 1.5
 	// Rows a multiple of this many bytes apart share a few sets of the cache, and stores along them keep missing.
 	collidingBytes, collisionPenalty = 2048, 8
 	// windowNodes is about how much of a long body the processor looks ahead over.
@@ -38,12 +42,20 @@ func (b *body) estimate(target machine.Target) float64 {
 	if n.totals != nil {
 		n.totals.write(n.totals.output(), n.totals.collapse())
 	}
-	perStep := n.finish().Cost()/(rowWeight*assumedTrips) + float64(float64(b.copies)*b.stalls(nil, b.Body))
-	if ir.ContainsUsually(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
-		perStep *= divergencePenalty
+	stalls := float64(float64(b.copies) * b.stalls(nil, b.Body))
+	if b.slotted != nil {
+		stalls /= slotCount
 	}
-	if b.size.Lanes*b.size.Rows > maxRowsAtOnce && !b.transposes() && ir.Contains(b.Body, func(n *ir.Node) bool { return n.Trips > assumedTrips }) {
-		perStep *= crowdingPenalty
+	perStep := n.finish().Cost()/(rowWeight*assumedTrips) + stalls
+	if ir.ContainsUsually(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
+		if perStep *= divergencePenalty; ir.Contains(b.Body, b.wanders) {
+			perStep *= scatteredPenalty
+		}
+	}
+	if b.size.Lanes > 1 && !b.transposes() && ir.Contains(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.trips(n) > assumedTrips }) {
+		if perStep *= rowsPenalty; b.size.Lanes*b.size.Rows > maxRowsAtOnce {
+			perStep *= crowdingPenalty
+		}
 	}
 	if b.size.Lanes > 1 && ir.Contains(b.Body, b.storesCollide) {
 		perStep *= collisionPenalty
@@ -56,6 +68,17 @@ func (b *body) estimate(target machine.Target) float64 {
 		perStep *= 1 + waste
 	}
 	return perStep / float64(b.step()*b.height())
+}
+
+// wanders reports whether n is a divergent loop in which each lane loads from places that it could not read ahead.
+func (l *layout) wanders(n *ir.Node) bool {
+	if !isLoop(n) || !l.divergent[n] {
+		return false
+	}
+	walks := l.walks(n)
+	return slices.ContainsFunc(n.Body, func(load *ir.Node) bool {
+		return load.Op == ir.Load && l.spread(load.Args[0]).varying && !slices.Contains(walks, load)
+	})
 }
 
 // storesCollide reports whether n is a loop in which lanes store along rows that collide.
@@ -119,7 +142,7 @@ func (w *waiter) follow(n *ir.Node) {
 	for _, source := range opt.Sources(n, w.breaks) {
 		w.ready[n] = max(w.ready[n], w.ready[source]+latency(n))
 		if from := w.carried[source]; from > 0 && (n.Op != ir.Load || w.inputs.Of(source)&ir.FromLoop == 0) { // a counter runs ahead of its loads
-			w.carried[n] = max(w.carried[n], from+latency(n))
+			w.carried[n] = max(w.carried[n], from+w.chainLatency(n))
 		}
 	}
 	w.longest = max(w.longest, w.ready[n])
@@ -138,6 +161,10 @@ func (w *waiter) visit(body []*ir.Node) {
 			gangs := (int(n.Args[0].Int()) + w.size.Lanes - 1) / w.size.Lanes * int(n.Args[1].Int()*n.Args[2].Int()) / w.size.Rows
 			w.total += float64(float64(gangs) * w.stalls(nil, n.Body))
 			continue
+		case ir.Accumulate:
+			if w.spread(n.Args[0]).varying {
+				w.total += float64(forwardingCost * w.size.Lanes * w.size.Rows)
+			}
 		case ir.If:
 			if n.Rare {
 				w.visit(n.Else)
@@ -159,6 +186,14 @@ func (w *waiter) visit(body []*ir.Node) {
 func endsLoop(n *ir.Node) bool {
 	exit, _, ok := ir.Exits(n)
 	return ok && isLoop(exit.Target)
+}
+
+// chainLatency is latency for a node that the next trip waits for, which shows that of a gather in full.
+func (l *layout) chainLatency(n *ir.Node) int {
+	if n.Op == ir.Load && l.spread(n.Args[0]).varying {
+		return gatherLatency
+	}
+	return latency(n)
 }
 
 // latency is about how many cycles a node takes.

@@ -23,7 +23,7 @@ func Patterns(k *ir.Kernel, f *ir.Func) map[*ir.Node]Pattern {
 	return patterns
 }
 
-// WorksOnBits reports whether f counts bits, looks up bytes or multiplies them, which newer CPUs do faster.
+// WorksOnBits reports whether f counts bits, looks up bytes, multiplies them or finds their distances, which newer CPUs do faster.
 func WorksOnBits(f *ir.Func) bool {
 	isByte := func(n *ir.Node) bool { return (n.Op == ir.SignExt || n.Op == ir.ZeroExt) && n.Args[0].Type == ir.I8 }
 	ranges := opt.RangesOf(f)
@@ -32,6 +32,7 @@ func WorksOnBits(f *ir.Func) bool {
 			index, _ := ir.SplitOffset(n.Args[0])
 			return index.Op != ir.Const && ranges.Of(index).Within(opt.Interval{Hi: maxTableEntries})
 		}
-		return n.Op == ir.PopCount || n.Op == ir.Mul && isByte(n.Args[0]) && isByte(n.Args[1])
+		isDistance := n.Op == ir.Neg && n.Args[0].Op == ir.Sub && isByte(n.Args[0].Args[0])
+		return n.Op == ir.PopCount || isDistance || n.Op == ir.Mul && isByte(n.Args[0]) && isByte(n.Args[1])
 	})
 }

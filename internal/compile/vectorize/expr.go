@@ -21,6 +21,11 @@ func (g *gang) pure(n *ir.Node, row int) value {
 		}
 		return value{lanes: g.lookUpCase(n, table, row)}
 	}
+	if n.Op == ir.Add {
+		if sum := g.addQuad(n, row); sum.lanes.regs != nil {
+			return sum
+		}
+	}
 	if x := n.Args[0]; n.Op == ir.SignExt || n.Op == ir.ZeroExt {
 		if v := g.value(x, row); g.spread(x).varying && g.widths[n] == x.Type.Size() && g.widths[x] == g.widths[n] {
 			return v // n's range says how to extend it
@@ -122,7 +127,7 @@ func (g *gang) vectorOp(n *ir.Node, row int) bundle {
 	case g.rotates(n):
 		x, count := rotation(n)
 		return g.with(machine.Rotate, g.vector(x, row, t), count)
-	case g.absorbs(n) != nil:
+	case g.logicInputs(n) != nil:
 		return g.logic(n, row)
 	case n.Op == ir.Mul && t == ir.I64:
 		return g.multiply(n, row)
@@ -158,31 +163,6 @@ func rotation(n *ir.Node) (x *ir.Node, count int) {
 func (g *gang) rotates(n *ir.Node) bool {
 	x, _ := rotation(n)
 	return x != nil && g.laneType(n) == n.Type && g.widths[x] == g.widths[n] && g.target.Supports(machine.Rotate, n.Type, true)
-}
-
-func isBitwise(n *ir.Node) bool { return n.Type.IsInt() && n.Op >= ir.And && n.Op <= ir.Xor }
-
-// absorbs returns an argument of a bitwise operation that the same instruction can compute, or nil.
-func (g *gang) absorbs(n *ir.Node) *ir.Node {
-	if !isBitwise(n) || !g.target.Supports(machine.Logic, g.laneType(n), true) {
-		return nil
-	}
-	for _, arg := range n.Args {
-		if isBitwise(arg) && !g.rotates(arg) && g.uses[arg] == 1 && g.widths[arg] == g.widths[n] && g.rows(arg) == g.rows(n) && g.b.Depth(g.value(arg, 0).lanes.regs[0]) == g.b.Here() {
-			return arg
-		}
-	}
-	return nil
-}
-
-func (g *gang) logic(n *ir.Node, row int) bundle {
-	inner, other, t := g.absorbs(n), n.Args[0], g.laneType(n)
-	if other == inner {
-		other = n.Args[1]
-	}
-	table := ir.Eval(n.Op, ir.I8, ir.I8, ir.Eval(inner.Op, ir.I8, ir.I8, 0xf0, 0xcc, 0), 0xaa, 0)
-	a, b, c := g.vector(inner.Args[0], row, t), g.vector(inner.Args[1], row, t), g.vector(other, row, t)
-	return a.like(func(i int) reg { return g.e.Logic(a.each, uint8(table), a.regs[i], b.regs[i], c.regs[i]) })
 }
 
 // ordering returns n's operation, made unsigned if it orders numbers that fit

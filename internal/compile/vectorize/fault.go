@@ -84,7 +84,7 @@ func (g *gang) checkRun(n *ir.Node, row int) {
 
 // fault ends the entry, or gives up a guess, for a Check that failed in the given lane.
 func (g *gang) fault(n *ir.Node, row int, lane linear) {
-	if n.IsRetry() {
+	if n.IsRetry() || g.retriesFaults {
 		g.b.Jump(g.retry)
 		return
 	}

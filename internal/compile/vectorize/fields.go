@@ -50,7 +50,36 @@ func (c coder) column(each machine.Shape, records []reg, j int, over machine.Ext
 	if len(records) == 1 {
 		return records[0]
 	}
-	return c.pick(each, records, func(lane int) int { return lane*len(records) + j })
+	source := func(lane int) int { return lane*len(records) + j }
+	if !c.prefersBlends() {
+		return c.pick(each, records, source)
+	}
+	owners := make([]int, each.Lanes) // an odd stride takes each lane from just one register
+	for lane := range owners {
+		owners[source(lane)%each.Lanes] = source(lane) / each.Lanes
+	}
+	mixed := c.mix(each, records, func(lane int) int { return owners[lane] })
+	return c.pick(each, []reg{mixed}, func(lane int) int { return source(lane) % each.Lanes })
+}
+
+// prefersBlends reports whether lanes that stay in place cost less than those that move.
+func (c coder) prefersBlends() bool { return c.target.VectorBytes() > machine.PieceBytes }
+
+// mix takes each lane of a full register from the same lane of the one that owner names.
+func (c coder) mix(each machine.Shape, regs []reg, owner func(lane int) int) reg {
+	out := regs[0]
+	for i := 1; i < len(regs); i++ {
+		from := slices.Repeat([]int{-1}, each.Lanes)
+		for lane := range from {
+			if owner(lane) == i {
+				from[lane] = lane
+			}
+		}
+		if slices.Max(from) >= 0 {
+			out = c.e.Permute(each, regs[i], from, out)
+		}
+	}
+	return out
 }
 
 // records is the inverse of column, for all the columns.
@@ -59,6 +88,17 @@ func (c coder) records(each machine.Shape, columns []reg, over machine.Extent) (
 	switch {
 	case count == 1:
 		return columns
+	case count%2 == 1 && c.prefersBlends(): // a column's elements all go to different lanes
+		placed := eachRow(count, func(j int) reg {
+			elements := make([]int, each.Lanes)
+			for i := range elements {
+				elements[(i*count+j)%each.Lanes] = i
+			}
+			return c.e.Permute(each, columns[j], elements, 0)
+		})
+		return eachRow(count, func(i int) reg {
+			return c.mix(each, placed, func(lane int) int { return (i*each.Lanes + lane) % count })
+		})
 	case count%2 == 1:
 		for i := range count {
 			out = append(out, c.pick(each, columns, func(lane int) int {
@@ -113,6 +153,9 @@ func (a access) pack(fields []*ir.Node, word ir.Type) (words []bundle) {
 	if words = a.reshuffled(fields, word); words != nil {
 		return words
 	}
+	if words = a.takenApart(fields, word); words != nil {
+		return words
+	}
 	for _, field := range fields { // fields in narrow lanes are cheaper to zip than to widen
 		if field = untruncated(field); a.spread(field).varying && a.size.Lanes >= a.lanesIn(a.laneType(field)) {
 			unit = min(unit, max(a.laneType(field), a.typ))
@@ -132,11 +175,7 @@ func (a access) pack(fields []*ir.Node, word ir.Type) (words []bundle) {
 	for ; unit < word; unit++ {
 		var zipped []bundle
 		for pair := range slices.Chunk(words, 2) {
-			v := bundle{each: pair[0].each}
-			for i, r := range pair[0].regs {
-				v.regs = append(v.regs, a.records(v.each, []reg{r, pair[1].regs[i]}, machine.Whole)...)
-			}
-			zipped = append(zipped, retyped(v, unit+1))
+			zipped = append(zipped, retyped(a.interleave(pair), unit+1))
 		}
 		words = zipped
 	}
@@ -156,6 +195,44 @@ func (a access) reshuffled(fields []*ir.Node, word ir.Type) (words []bundle) {
 		words = append(words, v)
 	}
 	return words
+}
+
+// takenApart is pack for words that are each the bytes of one number, in any order. It returns nil for any others.
+func (a access) takenApart(fields []*ir.Node, word ir.Type) (words []bundle) {
+	if a.typ != ir.I8 || word != ir.I32 {
+		return nil
+	}
+	for some := range slices.Chunk(fields, word.Size()) {
+		number, first := byteOf(some[0])
+		first -= first % word.Size()
+		places := make([]int, len(some))
+		for i, field := range some {
+			of, place := byteOf(field)
+			if places[i] = place - first; of != number || places[i] < 0 || places[i] >= word.Size() {
+				return nil
+			}
+		}
+		if number.Type < word || !a.spread(number).varying {
+			return nil
+		}
+		v := a.vector(number, a.row, word)
+		if first > 0 {
+			v = a.halves(a.vector(number, a.row, ir.I64), true)
+		}
+		if !slices.Equal(places, []int{0, 1, 2, 3}) {
+			v = v.like(func(j int) reg { return a.shuffleBytes(v.regs[j], func(i int) int { return i - i%4 + places[i%4] }) })
+		}
+		words = append(words, v)
+	}
+	return words
+}
+
+// byteOf returns the number that a byte was cut from, and its place there.
+func byteOf(n *ir.Node) (number *ir.Node, place int) {
+	if n = untruncated(n); (n.Op == ir.ShrU || n.Op == ir.Shr) && n.Args[1].Op == ir.Const && n.Args[1].Imm%8 == 0 && n.Args[1].Imm < uint64(n.Type.Bits()) {
+		return n.Args[0], int(n.Args[1].Imm / 8)
+	}
+	return n, 0
 }
 
 func untruncated(n *ir.Node) *ir.Node {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
@@ -62,17 +63,46 @@ func (l *legalizer) toInteger(n *ir.Node) *ir.Node {
 	if !fits || !r.Within(limits) {
 		return nil
 	}
-	x := l.Copy(n.Args[0])
+	x, isNumber := l.Copy(n.Args[0]), false
+	if !l.supports(ir.FloatToInt, ir.I32) {
+		x, isNumber = l.withoutNaN(x)
+	}
 	v := l.Convert(ir.FloatToIntInRange, ir.I32, x)
 	switch {
 	case n.Type < ir.I32: // it loses the only bit that a NaN may set
 		return l.Convert(ir.Trunc, n.Type, v)
+	case isNumber:
 	case r.Lo == 0:
 		v = l.with(ir.And, v, math.MaxInt32)
 	default:
 		v = l.Op(ir.Select, l.Op(ir.Eq, x, x), v, l.Int(ir.I32, 0))
 	}
 	return l.Op(ir.Within, l.Convert(ir.SignExt, n.Type, v), l.Int(n.Type, r.Lo), l.Int(n.Type, r.Hi))
+}
+
+// withoutNaN returns a float that is no NaN and converts to the same integer, if x has been raised to zero. Otherwise it returns x.
+func (l *legalizer) withoutNaN(x *ir.Node) (_ *ir.Node, ok bool) {
+	op, inner, limit := floatClamp(x)
+	switch {
+	case op == ir.Max && ir.FloatValue(x.Type, limit.Imm) == 0:
+		return l.Op(ir.Select, l.Op(ir.Lt, limit, inner), inner, limit), true
+	case op == ir.Min && ir.FloatValue(x.Type, limit.Imm) >= 0:
+		if inner, ok = l.withoutNaN(inner); ok {
+			return l.Op(ir.Select, l.Op(ir.Lt, inner, limit), inner, limit), true
+		}
+	}
+	return x, false
+}
+
+// floatClamp recognises Min or Max with a constant, or an if that does the same but for the sign of a zero.
+func floatClamp(n *ir.Node) (op ir.Op, x, limit *ir.Node) {
+	switch raw, _, _ := extremum(n); {
+	case (n.Op == ir.Min || n.Op == ir.Max) && n.Args[1].Op == ir.Const:
+		return n.Op, n.Args[0], n.Args[1]
+	case raw != ir.Invalid && n.Args[1].Op == ir.Const:
+		return map[ir.Op]ir.Op{machine.Lesser: ir.Min, machine.Greater: ir.Max}[raw], n.Args[2], n.Args[1]
+	}
+	return ir.Invalid, nil, nil
 }
 
 // saturate lowers FloatToInt and FloatToUint.
@@ -101,4 +131,19 @@ func (l *legalizer) saturate(signed bool, t ir.Type, x *ir.Node) *ir.Node {
 		return result
 	}
 	return l.Op(ir.Select, l.Op(ir.Eq, x, x), result, l.Int(t, 0))
+}
+
+// fuseExactProduct fuses a sum with a product of two widened float32s, which was not rounded anyway. Those of complex64s are such.
+func (l *legalizer) fuseExactProduct(n *ir.Node) *ir.Node {
+	for i, product := range n.Args {
+		if product.Op != ir.Mul || l.uses[product] > 1 || product.Args[0].Op != ir.FloatToFloat || product.Args[1].Op != ir.FloatToFloat {
+			continue
+		}
+		args := []*ir.Node{l.Copy(product.Args[0]), l.Copy(product.Args[1]), l.Copy(n.Args[1-i])}
+		if negated := 2 - 2*i; n.Op == ir.Sub {
+			args[negated] = l.Op(ir.Neg, args[negated])
+		}
+		return l.Op(ir.FMA, args...)
+	}
+	return nil
 }

@@ -159,6 +159,60 @@ func (a access) prefetchRows() {
 	a.fetch(eachRow(max(a.size.Lanes*machine.PieceBytes/lineBytes, 1), func(i int) machine.Address { return at.Plus(i * lineBytes) }))
 }
 
+// prefetchRagged precedes a loop in which each item goes on from an offset of its own, as through a
+// string of a column. It guesses that the next gang's follow this one's, and are about as long.
+func (g *gang) prefetchRagged(loop *ir.Node) {
+	const mostBytes = 16 << 10
+	ir.Walk(loop.Body, func(n *ir.Node) {
+		stream := stream{n.Imm, 0}
+		if g.flow == nil || n.Op != ir.Load || g.kernel.Buffers[n.Imm].Space != ir.Global || g.flow.fetched[stream] {
+			return
+		}
+		offsets, bytes := g.offsetsOf(n, loop)
+		if offsets == nil {
+			return
+		}
+		g.flow.fetched[stream] = true
+		skip := g.b.NewLabel()
+		g.e.Branch(g.flow.large, false, skip)
+		g.b.Scope(0.25, func() {
+			offset := g.reader(offsets, 0, 0)
+			last := g.compute(ir.I64, offset(linear{offset: int64(g.size.Lanes - 1)}).scaled(bytes))
+			length := g.wordOp(ir.Sub, last, g.compute(ir.I64, offset(linear{}).scaled(bytes)))
+			g.branchIf(ir.LtU, g.number(mostBytes), length, skip)
+			ahead, next := g.b.NewVar(g.number(0)), g.e.Advance(g.pointer(n.Imm), g.wordOp(ir.Add, last, g.wordOp(ir.ShrU, length, g.number(2))), 1)
+			g.b.ShortLoop(assumedTrips, func(top machine.Label) {
+				for _, line := range [...]int{0, lineBytes} {
+					g.e.Prefetch(machine.Address{Base: next, Index: g.b.Get(ahead), Scale: 1, Offset: line})
+				}
+				g.b.Set(ahead, g.offsetBy(g.b.Get(ahead), 2*lineBytes))
+				g.branchIf(ir.Le, g.b.Get(ahead), g.wordOp(ir.Add, length, g.wordOp(ir.ShrU, length, g.number(2))), top)
+			})
+		})
+		g.b.Mark(skip)
+	})
+}
+
+// offsetsOf returns the Load, of one element for each item, from which a loop's access starts, and the bytes that it counts in. Otherwise it returns nil.
+func (g *gang) offsetsOf(access, loop *ir.Node) (offsets *ir.Node, bytes int64) {
+	for _, t := range g.polys.Bytes(access) {
+		if len(t.Factors) != 1 {
+			continue
+		}
+		start := t.Factors[0]
+		if start.Op == ir.Param && start.Target == loop {
+			start = loop.Args[start.Imm]
+		}
+		if start.Op == ir.SignExt || start.Op == ir.ZeroExt {
+			start = start.Args[0]
+		}
+		if start.Op == ir.Load && start.Type >= ir.I32 && g.values[start] != nil && g.spread(start.Args[0]).stride == 1 && t.Coefficient > 0 {
+			return start, t.Coefficient
+		}
+	}
+	return nil, 0
+}
+
 // storeWhole stores registers one after another, past the caches where that pays.
 func (a access) storeWhole(v bundle, at machine.Address) {
 	cached := func() { a.storeRun(v, at, bundle{}) }

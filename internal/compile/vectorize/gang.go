@@ -33,20 +33,23 @@ type gang struct {
 	active  []bundle
 	// mayShare is set if accumulations must heed the task's Atomic.
 	mayShare bool
-	// retry is where a failed guess goes.
-	retry machine.Label
-	flow  *flow                // of a wide body
-	packs map[*ir.Node]packing // the loads that may come from the panel
+	// retry is where a failed guess goes, and with retriesFaults any failed check.
+	retry         machine.Label
+	retriesFaults bool
+	flow          *flow                // of a wide body
+	packs         map[*ir.Node]packing // the loads that may come from the panel
 
 	values    map[*ir.Node][]value // by row
 	words     map[wordsKey]bundle  // gathered for several loads
+	cursors   map[*ir.Node]cursor  // of the loads that read ahead
 	open      []*construct
-	postponed map[*ir.Node][]*ir.Node // stores that wait for the last of their kind, which lists them all
+	postponed map[*ir.Node][]*ir.Node // writes that wait for the last of their kind, which lists them all
 }
 
 // A value is one row of an IR value: lanes if it is varying, and otherwise the
 // scalar that its first lane holds.
 type value struct {
+	quads  bundle // a sum of quads, before it was cut to narrower lanes
 	scalar linear
 	lanes  bundle
 	source *source
@@ -62,7 +65,10 @@ type source struct {
 }
 
 func (n *entry) newGang(l *layout, x, y linear) *gang {
-	return &gang{entry: n, layout: l, x: x, y: y, values: map[*ir.Node][]value{}, postponed: map[*ir.Node][]*ir.Node{}, words: map[wordsKey]bundle{}}
+	return &gang{
+		entry: n, layout: l, x: x, y: y,
+		values: map[*ir.Node][]value{}, postponed: map[*ir.Node][]*ir.Node{}, words: map[wordsKey]bundle{}, cursors: map[*ir.Node]cursor{},
+	}
 }
 
 func (g *gang) whole(t ir.Type) machine.Shape { return machine.Shape{Type: t, Lanes: g.size.Lanes} }
@@ -213,65 +219,4 @@ func fromHeld(v bundle) value {
 		return value{scalar: inReg(v.regs[0])}
 	}
 	return value{lanes: v}
-}
-
-// reader prepares to read n one lane at a time, using the given buffer if it
-// must. An integer comes back in full only if its type is I64.
-func (g *gang) reader(n *ir.Node, row, buffer int) func(lane linear) linear {
-	v, s := g.value(n, row), g.spread(n)
-	if !s.varying {
-		return func(lane linear) linear { return v.scalar.add(lane.scaled(s.stride)) }
-	}
-	t, at := v.lanes.each.Type, g.laneBuffer(buffer)
-	g.storeRun(v.lanes, at, bundle{})
-	return func(lane linear) linear {
-		at := g.laneAt(at, t, lane)
-		if t.IsInt() && t < n.Type {
-			return inReg(g.e.LoadExtended(g.extension(n), word, t, at))
-		}
-		return inReg(g.e.Load(machine.Scalar(t), at, 0))
-	}
-}
-
-func (g *gang) laneAt(buffer machine.Address, t ir.Type, lane linear) machine.Address {
-	buffer.Index, buffer.Scale = g.compute(ir.I64, lane), t.Size()
-	return buffer
-}
-
-// laneBits has a bit for each lane of a mask, or for all if there is none.
-func (g *gang) laneBits(mask bundle) reg {
-	if mask.regs == nil {
-		return g.number(int64(uint64(1)<<g.size.Lanes - 1))
-	}
-	return g.maskBits(mask)
-}
-
-// eachLane emits a loop over the lanes of a mask, in order. Some lane must be on.
-func (g *gang) eachLane(mask bundle, do func(lane linear)) { g.overLanes(g.b.ShortLoop, mask, do) }
-
-// eachLaneAtLength is eachLane for code with loops, which charge the budget themselves.
-func (g *gang) eachLaneAtLength(mask bundle, do func(lane linear)) { g.overLanes(g.b.Loop, mask, do) }
-
-func (g *gang) overLanes(loop func(trips int, fill func(top machine.Label)), mask bundle, do func(lane linear)) {
-	if g.size.Lanes == 1 {
-		do(linear{})
-		return
-	}
-	left := g.b.NewVar(g.laneBits(mask))
-	loop(g.size.Lanes, func(top machine.Label) {
-		bits := g.b.Get(left)
-		do(inReg(g.e.Op(machine.LowestBit, word, bits)))
-		bits = g.e.Op(machine.ClearLowest, word, bits)
-		g.b.Set(left, bits)
-		g.branchIf(ir.Ne, bits, g.number(0), top)
-	})
-}
-
-// fromLanes builds a bundle out of one scalar for each lane of a mask.
-func (g *gang) fromLanes(t ir.Type, mask bundle, scalar func(lane linear) reg) bundle {
-	buffer := g.laneBuffer(laneBuffers - 1)
-	g.eachLane(mask, func(lane linear) {
-		g.e.Store(machine.Scalar(t), g.laneAt(buffer, t, lane), scalar(lane), 0)
-	})
-	return g.loadRun(g.whole(t), buffer, bundle{})
 }

@@ -29,12 +29,17 @@ func (a access) loadScattered() value {
 	if entries := a.tableEntries(); entries > 0 {
 		return value{lanes: a.lookUp(entries)}
 	}
+	if c, walks := a.cursors[a.node]; walks {
+		return a.loadAhead(c)
+	}
 	k, size := a.kin[a.node], a.typ.Size()
 	span, bytes := (k.hi-k.lo+1)*size, 4
 	switch {
 	case a.isNearby():
 	case span >= machine.PieceBytes && a.inPieces():
 		bytes = machine.PieceBytes
+	case (span > 8 && size >= 4 || span >= machine.PieceBytes) && a.size.Lanes >= a.lanesIn(a.wordType()) && a.target.Supports(machine.Gather, a.wordType(), true):
+		bytes = min(span, machine.PieceBytes)
 	case span >= 8:
 		bytes = 8
 	}
@@ -44,15 +49,41 @@ func (a access) loadScattered() value {
 	start := min((k.offset-k.lo)*size/bytes*bytes, span-bytes)
 	offset := (k.offset-k.lo)*size - start
 	a.first = a.first.plus(int64(-offset / size))
-	if word := a.wordType().Size(); bytes == machine.PieceBytes {
+	word, key := a.wordType().Size(), wordsKey{k.family, k.run, a.row, k.lo*size + start, bytes, a.node.Safe}
+	if bytes == machine.PieceBytes && a.inPieces() && (a.scattered == nil || a.progresses(a.scattered)) {
 		a.prefetchRows()
 		return a.field(a.loadPieces(offset/word), offset%word, a.typ)
 	}
-	key := wordsKey{k.family, k.run, a.row, k.lo*size + start, bytes, a.node.Safe}
+	if bytes > 8 {
+		if a.words[key].regs == nil {
+			a.fillWords(key, start, span)
+		}
+		return a.field(a.slice(a.words[key], offset/word*a.size.Lanes, a.size.Lanes), offset%word, a.typ)
+	}
 	if a.words[key].regs == nil {
 		a.words[key] = a.tryNearby(true, func() bundle { return a.gatherAs(ir.IntOfSize(bytes)) })
 	}
 	return a.field(a.words[key], offset, a.typ)
+}
+
+// fillWords loads the words of a key that has over 8 bytes, from some way into a span. While
+// it has the lanes' addresses, it takes the next pieces of the span too.
+func (a access) fillWords(key wordsKey, start, span int) {
+	const mostPieces = 4
+	if key.bytes < machine.PieceBytes || !a.inPieces() {
+		a.words[key] = a.gatherRecords(key.bytes / a.wordType().Size())
+		return
+	}
+	var offsets []int
+	for at := start; at < span && len(offsets) < mostPieces; at += machine.PieceBytes {
+		offsets = append(offsets, min(at, span-machine.PieceBytes)-start)
+	}
+	words := a.wordsOfPieces(a.fixedAddresses(), offsets...)
+	for i, offset := range offsets {
+		next := key
+		next.start += offset
+		a.words[next] = a.concat(words[i*a.wordsInPiece():][:a.wordsInPiece()]...)
+	}
 }
 
 // gatherElements returns lanes that start with the elements.
@@ -74,6 +105,10 @@ func (a access) gather() bundle {
 
 // gatherAs loads a value of type t from each lane's address.
 func (a access) gatherAs(t ir.Type) bundle {
+	if a.hasPlainAddresses() && a.size.Lanes >= a.lanesIn(t) {
+		address := a.fixedAddresses()
+		return a.build(a.whole(t), func(each machine.Shape, i int) reg { return a.e.LoadLanes(each, laneAddresses(address, each, i)) })
+	}
 	at, indexes := a.vectorAddress()
 	return a.gatherAt(t, at, indexes)
 }
@@ -117,6 +152,21 @@ func (c coder) either(usually func(fail machine.Label) bundle, otherwise func() 
 	return c.get(result)
 }
 
+// indexesWithRoom is vectorAddress, and gives in every lane the last index from which so many elements are
+// within the slice. It goes to the label if the lanes could not be compared with that.
+func (a access) indexesWithRoom(count int, fail machine.Label) (at machine.Address, indexes, last bundle) {
+	at, indexes = a.vectorAddress()
+	greatest := a.compute(ir.I64, inReg(a.length()).add(a.first.scaled(-1)).plus(int64(-count)))
+	a.unlessHolds(linear{}, count, fail)
+	if indexes.each.Type == ir.I32 {
+		a.branchIf(ir.Lt, greatest, a.number(math.MinInt32), fail)
+		greatest = a.wordOp(ir.Min, greatest, a.number(math.MaxInt32))
+	} else if len(a.first.terms) > 0 || a.first.offset != int64(int32(a.first.offset)) { // the slice's indexes must not wrap round
+		a.branchIf(ir.Lt, a.wordOp(ir.Add, greatest, a.number(1<<62)), a.number(0), fail)
+	}
+	return at, indexes, a.broadcast(a.whole(indexes.each.Type), greatest)
+}
+
 // gatherInWords returns words that start with the elements. Near the slice's end it loads the last word, and shifts.
 func (a access) gatherInWords() bundle {
 	size := a.typ.Size()
@@ -124,14 +174,8 @@ func (a access) gatherInWords() bundle {
 		return a.gatherAs(a.wordType())
 	}
 	return a.either(func(fail machine.Label) bundle {
-		at, indexes := a.vectorAddress()
-		last := a.compute(ir.I64, inReg(a.length()).add(a.first.scaled(-1)).plus(int64(-4/size)))
-		a.unlessHolds(linear{}, 4/size, fail)
-		if indexes.each.Type == ir.I32 {
-			a.branchIf(ir.Lt, last, a.number(math.MinInt32), fail)
-			last = a.wordOp(ir.Min, last, a.number(math.MaxInt32))
-		}
-		held := a.apply(ir.Min, indexes, a.broadcast(a.whole(indexes.each.Type), last))
+		at, indexes, last := a.indexesWithRoom(4/size, fail)
+		held := a.apply(ir.Min, indexes, last)
 		past := a.resize(ir.ZeroExt, ir.I32, a.apply(ir.Sub, indexes, held))
 		return a.apply(ir.ShrU, a.gatherAt(ir.I32, at, held), a.with(ir.Mul, past, 8*size))
 	}, func() bundle { return a.resize(ir.ZeroExt, ir.I32, a.loadEachLane()) })

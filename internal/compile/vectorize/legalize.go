@@ -60,6 +60,16 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 		if between := l.fuseBounds(n); between != nil {
 			return between
 		}
+	case ir.Add, ir.Sub:
+		if n.Type == ir.F64 {
+			return l.fuseExactProduct(n)
+		}
+	case ir.Select:
+		return l.joinSelects(n)
+	case ir.Max:
+		if n.Args[1].Op == ir.Neg && n.Args[1].Args[0] == n.Args[0] {
+			return l.distance(n.Args[0])
+		}
 	case ir.FloatToInt, ir.FloatToUint:
 		if n.Type != ir.I32 || !l.supports(n.Op, n.Type) {
 			if fitting := l.toInteger(n); fitting != nil {
@@ -128,6 +138,42 @@ func (l *legalizer) upperProduct(a, b *ir.Node) *ir.Node {
 	middle := l.Op(ir.Add, l.Op(ir.Mul, high(a), low(b)), high(l.Op(ir.Mul, low(a), low(b))))
 	carry := l.Op(ir.Add, l.Op(ir.Mul, low(a), high(b)), low(middle))
 	return l.Op(ir.Add, l.Op(ir.Add, l.Op(ir.Mul, high(a), high(b)), high(middle)), high(carry))
+}
+
+// joinSelects makes one choice of two that both may leave a value as it is, since masks combine more cheaply than lanes blend.
+func (l *legalizer) joinSelects(n *ir.Node) *ir.Node {
+	for side := 1; side <= 2 && l.vector && n.Type != ir.Bool; side++ {
+		kept, inner := n.Args[side], n.Args[3-side]
+		if inner.Op != ir.Select || l.uses[inner] > 1 || l.old.spread(kept).uniform() || !slices.Contains(inner.Args[1:], kept) {
+			continue
+		}
+		if op, _, _ := extremum(inner); op != ir.Invalid {
+			continue
+		}
+		changes := func(choice *ir.Node) *ir.Node {
+			if choice.Args[1] == kept {
+				return l.Op(ir.Not, l.Copy(choice.Args[0]))
+			}
+			return l.Copy(choice.Args[0])
+		}
+		return l.Op(ir.Select, l.Op(ir.And, changes(n), changes(inner)), l.Copy(inner.Args[3-slices.Index(inner.Args, kept)]), l.Copy(kept))
+	}
+	return nil
+}
+
+// distance returns the magnitude of a difference of two extended numbers, computed in lanes as narrow as theirs. For any other value it returns nil.
+func (l *legalizer) distance(d *ir.Node) *ir.Node {
+	if !l.vector || d.Op != ir.Sub || l.uses[d] > 2 {
+		return nil
+	}
+	a, b := d.Args[0], d.Args[1]
+	if a.Op != b.Op || a.Op != ir.ZeroExt && a.Op != ir.SignExt || a.Args[0].Type != b.Args[0].Type {
+		return nil
+	}
+	narrow, a, b := a.Args[0].Type, l.Copy(a), l.Copy(b)
+	gap := l.Convert(ir.ZeroExt, d.Type, l.Convert(ir.Trunc, narrow, l.Op(ir.Sub, l.Op(ir.Max, a, b), l.Op(ir.Min, a, b))))
+	r := l.old.ranges.Of(d)
+	return l.Op(ir.Within, gap, l.Int(d.Type, 0), l.Int(d.Type, max(r.Hi, -r.Lo)))
 }
 
 // fuseBounds makes one comparison of two that keep a varying integer between constants.

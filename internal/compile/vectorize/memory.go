@@ -110,11 +110,18 @@ func (a access) store() {
 }
 
 func (a access) scatter() {
-	if !a.supports(machine.Scatter) {
+	if !a.supports(machine.Scatter) && (a.typ.Size() < 4 || !a.hasPlainAddresses()) {
 		a.storeEachLane()
 		return
 	}
 	lanes := a.vector(a.node.Args[1], a.row, a.typ)
+	if a.hasPlainAddresses() {
+		address := a.fixedAddresses()
+		for i, r := range lanes.regs {
+			a.e.StoreLanes(lanes.each, laneAddresses(address, lanes.each, i), r)
+		}
+		return
+	}
 	at, indexes := a.vectorAddress()
 	a.eachIndexed(a.typ, at, indexes, func(each machine.Shape, first int, at machine.Address, mask reg) {
 		a.e.Scatter(each, at, indexes.each.Type, a.slice(lanes, first, each.Lanes).regs[0], mask)
@@ -131,7 +138,7 @@ func (a access) storeLanes(v bundle) {
 
 func (a access) storeEachLane() {
 	address, read := a.addresses(), a.reader(a.node.Args[1], a.row, 1)
-	a.eachLane(a.mask, func(lane linear) {
+	a.eachLaneUnrolled(a.mask, func(lane linear) {
 		a.e.Store(machine.Scalar(a.typ), address(lane), a.compute(a.typ, read(lane)), 0)
 	})
 }

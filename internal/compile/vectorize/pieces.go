@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -13,14 +15,57 @@ func (a access) inPieces() bool {
 }
 
 // loadPieces returns the given word of the piece at each lane's address.
-func (a access) loadPieces(word int) bundle {
-	address, count := a.fixedAddresses(), machine.PieceBytes/a.wordType().Size()
-	return a.build(a.whole(a.wordType()), func(each machine.Shape, i int) reg {
-		records := make([]reg, count)
-		for j := range records {
-			records[j] = a.e.LoadPieces(each, pieceAddresses(address, each, i, j))
+func (a access) loadPieces(word int) bundle { return a.wordsOfPieces(a.fixedAddresses(), 0)[word] }
+
+// wordsOfPieces returns the first word of the piece at each address, then the second of each, and so on. It does that for each offset in turn.
+func (a access) wordsOfPieces(address func(lane int) machine.Address, offsets ...int) []bundle {
+	each, count := a.full(a.wordType()), a.wordsInPiece()
+	words := slices.Repeat([]bundle{{each: each}}, count*len(offsets))
+	for i := range a.size.Lanes / each.Lanes {
+		records := make([][]reg, len(offsets))
+		for j := range count {
+			places := pieceAddresses(address, each, i, j)
+			for p, offset := range offsets {
+				records[p] = append(records[p], a.e.LoadPieces(each, eachRow(len(places), func(i int) machine.Address { return places[i].Plus(offset) })))
+			}
 		}
-		return a.column(each, records, word, machine.Piece)
+		for j := range words {
+			words[j].regs = append(words[j].regs, a.column(each, records[j/count], j%count, machine.Piece))
+		}
+	}
+	return words
+}
+
+func (a access) wordsInPiece() int { return machine.PieceBytes / a.wordType().Size() }
+
+// gatherPieces is wordsOfPieces, in one bundle, for the piece at each index. It has no mask.
+func (a access) gatherPieces(base machine.Address, indexes bundle) bundle {
+	read := a.spilled(indexes, ir.SignExt, a.laneBuffer(0))
+	address := func(lane int) machine.Address {
+		return machine.Address{Base: base.Base, Index: read(linear{offset: int64(lane)}), Scale: a.typ.Size(), Offset: base.Offset}
+	}
+	return a.concat(a.wordsOfPieces(address, 0)...)
+}
+
+// gatherRecords is gatherPieces for the active lanes' records of so many words, which may be one short of a piece.
+func (a access) gatherRecords(words int) bundle {
+	lanes, size := a.size.Lanes, a.wordType().Size()
+	return a.either(func(fail machine.Label) bundle {
+		base, indexes, last := a.indexesWithRoom(machine.PieceBytes/a.typ.Size(), fail)
+		indexes = a.blend(a.mask, indexes, last)
+		if words == a.wordsInPiece() {
+			return a.gatherPieces(base, indexes)
+		}
+		early, all := a.compare(ir.Lt, last, indexes), a.gatherPieces(base, a.apply(ir.Min, indexes, last)) // the slice's last record ends its piece
+		return a.concat(eachRow(words, func(j int) bundle {
+			return a.blend(early, a.slice(all, (j+1)*lanes, lanes), a.slice(all, j*lanes, lanes))
+		})...)
+	}, func() bundle {
+		return a.concat(eachRow(words, func(j int) bundle {
+			word := a
+			word.first = a.first.plus(int64(j * size / a.typ.Size()))
+			return word.gatherAs(a.wordType())
+		})...)
 	})
 }
 
@@ -42,6 +87,16 @@ func pieceAddresses(address func(lane int) machine.Address, each machine.Shape, 
 		all = append(all, address(i*each.Lanes+lane))
 	}
 	return all
+}
+
+// hasPlainAddresses reports whether every lane is on, and scalars can find its address with no help from a vector.
+func (a access) hasPlainAddresses() bool {
+	return a.inPieces() && (a.scattered == nil || a.progresses(a.scattered) || a.rereader(a.scattered, a.row) != nil)
+}
+
+// laneAddresses returns those of the lanes of register i.
+func laneAddresses(address func(lane int) machine.Address, each machine.Shape, i int) func(lane int) machine.Address {
+	return func(lane int) machine.Address { return address(i*each.Lanes + lane) }
 }
 
 // fixedAddresses is addresses for lanes that are known.
@@ -108,32 +163,53 @@ func (l *layout) progresses(n *ir.Node) bool {
 	return within(n, maxDepth)
 }
 
-// rowsInPiece returns how many of the gang's rows share each piece of a transposed access, as to a[X*n+Y], or else 0.
-func (l *layout) rowsInPiece(n *ir.Node) int {
-	rows, index := machine.PieceBytes/n.Accessed().Size(), l.polys.Of(n.Args[0])
-	y := index.Find(func(atom *ir.Node) bool { return l.spread(atom).perRow })
-	if s := l.spread(n.Args[0]); y == nil || y.Op != ir.Item || y.Imm != 1 || l.size.Rows%rows != 0 || !s.varying && magnitude(s.stride) < uint64(rows) {
+// rowStep returns the bytes from one row's element to the next's in a transposed access, as to a[X*n+Y],
+// if the gang's rows fill whole pieces. Otherwise it is 0.
+func (l *layout) rowStep(n *ir.Node) int {
+	perRow, index := func(atom *ir.Node) bool { return l.spread(atom).perRow }, l.polys.Bytes(n)
+	y := index.Find(perRow)
+	if s := l.spread(n.Args[0]); y == nil || y.Op != ir.Item || y.Imm != 1 || !s.varying && int(magnitude(s.stride))*n.Accessed().Size() < machine.PieceBytes {
 		return 0
 	}
-	if slope, rest := index.Split(y); len(slope.Plus(-1)) > 0 || rest.Find(func(atom *ir.Node) bool { return l.spread(atom).perRow }) != nil {
+	slope, rest := index.Split(y)
+	step, constant := slope.Constant()
+	if bytes := magnitude(step); !constant || bytes != 4 && bytes != 8 || l.size.Rows*int(bytes)%machine.PieceBytes != 0 || rest.Find(perRow) != nil {
 		return 0
 	}
-	return rows
+	return int(step)
 }
 
-// loadTransposed loads the access's row together with its neighbours, if it can.
+// loadTransposed loads the access's row together with its neighbours, if it can. They may be records.
 func (a access) loadTransposed() (v value, ok bool) {
-	rows := a.rowsInPiece(a.node)
-	if rows == 0 || !a.inPieces() {
+	step, k, size := a.rowStep(a.node), a.kin[a.node], a.typ.Size()
+	bytes := max(step, -step)
+	if step == 0 || !a.inPieces() {
 		return v, false
 	}
-	return a.field(a.access(a.node, a.row-a.row%rows).loadPieces(a.row%rows), 0, a.typ), true
+	rows, place := machine.PieceBytes/bytes, (k.offset-k.lo)*size%bytes
+	if (k.hi-k.offset+1)*size+place < bytes {
+		return v, false
+	}
+	record, lowest := a.row%rows, a.row-a.row%rows
+	if step < 0 {
+		record, lowest = rows-1-record, lowest+rows-1
+	}
+	first, word := a.access(a.node, lowest), a.wordType().Size()
+	first.first, place = first.first.plus(int64(-place/size)), place+record*bytes
+	return a.field(first.loadPieces(place/word), place%word, a.typ), true
+}
+
+// turns reports whether neighbouring rows of the gang share cache lines that neighbouring lanes do not.
+func (l *layout) turns() bool {
+	return ir.Contains(l.Body, func(n *ir.Node) bool {
+		return n.Op.IsAccess() && l.of.Buffers[n.Imm].Space == ir.Global && l.size.Lanes > 1 && l.rowStep(n) != 0
+	})
 }
 
 // storeTransposed makes a Store for all rows at once, if it can.
 func (g *gang) storeTransposed(n *ir.Node) bool {
-	rows := g.rowsInPiece(n)
-	if rows == 0 || !g.access(n, 0).inPieces() {
+	rows := machine.PieceBytes / n.Accessed().Size()
+	if g.rowStep(n) != n.Accessed().Size() || !g.access(n, 0).inPieces() {
 		return false
 	}
 	for first := 0; first < g.size.Rows; first += rows {

@@ -126,10 +126,7 @@ func (a access) storeRecords(fields []*ir.Node) {
 	if triples {
 		fields = append(fields, ir.Last(fields))
 	}
-	words, out := mapBundles(a.pack(fields, word), a.inOrder), bundle{each: a.full(word)}
-	for i := range words[0].regs {
-		out.regs = append(out.regs, a.records(out.each, nth(words, i), machine.Whole)...)
-	}
+	out := a.interleave(mapBundles(a.pack(fields, word), a.inOrder))
 	if triples {
 		out = a.squeeze(out)
 	}
@@ -140,6 +137,15 @@ func (a access) storeRecords(fields []*ir.Node) {
 	for i, r := range out.regs {
 		a.e.Store(a.full(a.typ), a.at(a.first).Plus(i*out.each.Bytes()), r, a.presentElements(i, 0))
 	}
+}
+
+// interleave returns the first lane of each of some bundles of full registers, then the second of each, and so on.
+func (c coder) interleave(columns []bundle) bundle {
+	out := bundle{each: columns[0].each}
+	for i := range columns[0].regs {
+		out.regs = append(out.regs, c.records(out.each, nth(columns, i), machine.Whole)...)
+	}
+	return out
 }
 
 // nth returns register i of each bundle.

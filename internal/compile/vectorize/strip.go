@@ -11,19 +11,19 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
-// A strip is a loop of one item whose trips can run side by side: it only moves along
-// slices and adds up integers. It is compiled as a kernel whose X is the counter. That
+// A strip is a loop of one item whose trips can run side by side: it only moves along slices,
+// and carries totals whose order does not matter. It is compiled as a kernel whose X is the counter. That
 // runs first, for each lane in turn, and the loop itself takes any trips that are left.
 type strip struct {
 	ir.Counter
 	kernel   *ir.Kernel
 	captured []*ir.Node // the values from outside, which are Args after the kernel's own
-	sums     []*ir.Node // parameters of the loop
-	bodies   []*body    // widest first
+	totals   []total
+	bodies   []*body // widest first
 	// Its trips are independent if the buffers of each pair lie apart, and the accesses of each pair
 	// are at one address or far enough from each other.
 	buffers  [][2]uint64
-	accesses [][2]*ir.Node
+	accesses []nearPair
 }
 
 const (
@@ -40,53 +40,33 @@ func (l *layout) findStrips(target machine.Target) {
 		if !plain || c.Param.Type != ir.I64 || ir.Count(n.Body) > maxStripNodes {
 			return
 		}
-		if s := (&strip{Counter: c}); s.findSums() && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l) {
+		if s := (&strip{Counter: c}); s.findTotals() && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l) {
 			s.extract(l.of, target)
 			l.strips[n] = s
 		}
 	})
 }
 
-// findSums reports whether the loop carries nothing but its counter and integers that it only adds to.
-func (s *strip) findSums() bool {
-	loop, carries := s.Param.Target, map[*ir.Node]*ir.Node{} // the sum that each value is part of
-	s.sums = slices.DeleteFunc(slices.Clone(loop.Params), func(param *ir.Node) bool { return param == s.Param })
-	for _, param := range s.sums {
-		carries[param] = param
-	}
-	misuses := ir.Contains(slices.Concat(s.Parts()), func(n *ir.Node) bool {
-		of := func(i int) *ir.Node { return carries[n.Args[i]] }
-		switch {
-		case !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return carries[arg] != nil }):
-			return n.Op == ir.Loop || n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
-		case n.Op == ir.Add && (of(0) == nil || of(1) == nil), n.Op == ir.Sub && of(1) == nil:
-			carries[n] = cmp.Or(of(0), of(1))
-		case n.Op == ir.Select && of(1) == of(2):
-			carries[n] = of(1)
-		}
-		return carries[n] == nil
-	})
-	return !misuses && !slices.ContainsFunc(s.sums, func(param *ir.Node) bool {
-		return !param.Type.IsInt() || carries[ir.Last(loop.Body).Args[param.Imm]] != param
-	})
-}
-
 // findConflicts reports whether the accesses suit vectors, and lists what must be tested of them.
 func (s *strip) findConflicts(l *layout) bool {
-	accesses, steps, regular := refine.Steps(s.Counter, l.polys)
+	accesses, steps, regular := refine.Steps(s.Counter, l.polys, l.ranges)
 	if !regular {
 		return false
 	}
 	for i, a := range accesses {
 		for _, b := range accesses[:i] {
 			global := l.of.Buffers[a.Imm].Space == ir.Global && l.of.Buffers[b.Imm].Space == ir.Global
+			size := int64(a.Accessed().Size())
+			alike, reach := steps[a] == steps[b] && a.Accessed().Size() == b.Accessed().Size(), maxStripLanes*size*max(steps[a], 1)
+			distance, known := l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Constant()
 			switch pair := [2]uint64{a.Imm, b.Imm}; {
 			case a.Op == ir.Load && b.Op == ir.Load, a.Imm != b.Imm && !global:
-			case a.Imm == b.Imm && l.areClose(a, b):
+			case a.Imm == b.Imm && alike && known && distance%(steps[a]*size) != 0 && distance%size == 0: // two fields of records
+			case a.Imm == b.Imm && known && distance != 0 && magnitude(distance) < uint64(reach):
 				return false
-			case steps[a] == steps[b] && a.Accessed().Size() == b.Accessed().Size() && l.evenlyApart(a, b):
+			case alike && l.evenlyApart(a, b) && (a.Imm == b.Imm || steps[a] == 1):
 				if a.Imm != b.Imm || a.Args[0] != b.Args[0] {
-					s.accesses = append(s.accesses, [2]*ir.Node{a, b})
+					s.accesses = append(s.accesses, nearPair{a, b, reach})
 				}
 			case a.Imm == b.Imm:
 				return false
@@ -98,10 +78,10 @@ func (s *strip) findConflicts(l *layout) bool {
 	return len(s.buffers)+len(s.accesses) <= maxStripPairs
 }
 
-// areClose reports whether two accesses of a buffer are known to lie within a gang of each other, but not together.
-func (l *layout) areClose(a, b *ir.Node) bool {
-	bytes, known := l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Constant()
-	return known && bytes != 0 && magnitude(bytes) < uint64(maxStripLanes*a.Accessed().Size())
+// A nearPair is two accesses that one gang's trips may both make to an element, if they are within so many bytes.
+type nearPair struct {
+	a, b  *ir.Node
+	reach int64
 }
 
 // evenlyApart reports whether two accesses lie the same distance apart in every lane.
@@ -114,7 +94,7 @@ func (l *layout) evenlyApart(a, b *ir.Node) bool {
 func (s *strip) suitsLanes(l *layout) bool {
 	const maxCloseStride = 4
 	body, inside := s.Param.Target.Body, map[*ir.Node]bool{}
-	return len(s.sums) == 0 && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
+	return len(s.totals) == 0 && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
 		ir.Contains(body, func(n *ir.Node) bool {
 			return n.Op == ir.Accumulate && l.spread(n.Args[0]).uniform() && l.spread(ir.Last(n.Args)).varying && s.Param.Target.Trips > 0 ||
 				n.Op.IsWrite() && (l.spread(n.Args[0]).varying || magnitude(l.spread(n.Args[0]).stride) > maxCloseStride)
@@ -134,11 +114,8 @@ func (s *strip) extract(outer *ir.Kernel, target machine.Target) {
 	for i := range k.Buffers {
 		k.Buffers[i].Space = min(k.Buffers[i].Space, ir.Local) // the lanes share the item's own
 	}
-	if len(s.sums) > 0 {
-		k.Reduction = &ir.Reduction{Sum: true}
-		for _, param := range s.sums {
-			k.Reduction.Fields = append(k.Reduction.Fields, ir.Field{Type: param.Type})
-		}
+	if len(s.totals) > 0 {
+		k.Reduction = s.reduction()
 	}
 	f, narrowest, masks := s.function(), 8, true
 	ir.Walk(f.Body, func(n *ir.Node) {
@@ -153,13 +130,13 @@ func (s *strip) extract(outer *ir.Kernel, target machine.Target) {
 	s.bodies = append(s.bodies, &body{layout: layOut(&k, f, Gang{narrow, 1}, target), partial: masks})
 }
 
-// function returns one trip, which gives what it adds to each sum.
+// function returns one trip, which gives what it brings to each total.
 func (s *strip) function() *ir.Func {
 	r, trip := opt.NewRewriter(), slices.Concat(s.Parts())
 	end := &ir.Node{Op: ir.Return}
-	for _, param := range s.sums {
-		r.Bind(param, r.Int(param.Type, 0))
-		end.Args = append(end.Args, ir.Last(s.Param.Target.Body).Args[param.Imm])
+	for _, t := range s.totals {
+		r.Bind(t.param, r.Const(t.param.Type, t.identity()))
+		end.Args = append(end.Args, ir.Last(s.Param.Target.Body).Args[t.param.Imm])
 	}
 	r.Bind(s.Param, r.Leaf(ir.Item, ir.I64, 0))
 	trip = append(trip, end)
@@ -211,19 +188,32 @@ func (g *gang) runStrip(s *strip, params [][]variable) {
 
 // runItem runs a strip for one item.
 func (n *entry) runItem(s *strip, params [][]variable, end reg) {
-	if len(s.sums) > 0 {
+	if len(s.totals) > 0 {
 		n.totals = n.newTotals(s.bodies[0].size.Lanes, 0)
+		n.totals.at = stretch{first: end, y: end} // its Combine cannot fault
 		n.totals.start()
 	}
+	counter := params[s.Param.Imm][0].vars[0]
+	start := n.b.Get(counter)
 	for i, b := range s.bodies {
-		n.runTrips(b, params[s.Param.Imm][0].vars[0], end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1))
+		n.runTrips(b, counter, end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1))
 	}
-	if n.totals != nil {
-		for i, total := range n.totals.collapse() {
-			sum := params[s.sums[i].Imm][0]
-			n.set(sum, n.apply(ir.Add, n.get(sum), total))
+	if n.totals == nil {
+		return
+	}
+	var carried []variable
+	found, again, done := n.totals.collapse(), n.b.NewLabel(), n.b.NewLabel()
+	for i, t := range s.totals {
+		if carried = append(carried, params[t.param.Imm][0]); t.favoursFirst() {
+			n.e.Branch(n.e.Compare(ir.Eq, found[i].each, found[i].regs[0], n.e.Const(found[i].each, 0)), true, again)
 		}
 	}
+	n.b.Scope(1, func() { n.totals.setAll(carried, n.totals.combine(n.totals.getAll(carried), found)) })
+	n.b.Cold(again, func() {
+		n.b.Set(counter, start)
+		n.b.Jump(done)
+	})
+	n.b.Mark(done)
 }
 
 // runTrips moves a counter towards its end, a gang at a time.
@@ -263,7 +253,7 @@ func (g *gang) unlessIndependent(s *strip, to machine.Label) {
 		return g.polys.Bytes(n).Add(poly.Atom(&ir.Node{ID: -1 - int(n.Imm), Op: ir.Address, Type: ir.I64, Imm: n.Imm}))
 	}
 	for _, pair := range s.accesses {
-		distance, reach := g.evaluate(address(pair[0]).Sub(address(pair[1]))), int64(maxStripLanes*pair[0].Accessed().Size())
+		distance, reach := g.evaluate(address(pair.a).Sub(address(pair.b))), pair.reach
 		g.when(ir.Ne, g.compute(ir.I64, distance), g.number(0), func() {
 			g.branchIf(ir.LtU, g.compute(ir.I64, distance.plus(reach)), g.number(2*reach), to)
 		})

@@ -21,8 +21,7 @@ func (g *gang) partialSums(n *ir.Node) bundle {
 		case whole && t == ir.I8 && bounds.Lo >= 0: // the sums are small enough to read as any wider type
 			v = retyped(g.apply(machine.SumBytes, v), n.Type)
 		case whole && t == ir.I16 && bounds.Within(int16Range):
-			ones := v.like(func(int) reg { return g.e.Const(v.each, 1) })
-			v, bounds = retyped(g.apply(machine.MulAddPairs, v, ones), ir.I32), doubled()
+			v, bounds = g.pairProducts(v, g.ones(v)), doubled()
 		case whole && bounds.Lo >= 0:
 			pairs := retyped(v, t+1)
 			v, bounds = g.apply(ir.Add, g.with(ir.And, pairs, 1<<t.Bits()-1), g.with(ir.ShrU, pairs, t.Bits())), doubled()
@@ -54,15 +53,18 @@ func (g *gang) summands(n *ir.Node) (bundle, opt.Interval) {
 	}
 	if n.Op == ir.Mul && n.Type >= ir.I32 && g.operandRange(n).Within(int16Range) {
 		if pair := (opt.Interval{Lo: 2 * bounds.Lo, Hi: 2 * bounds.Hi}); n.Type == ir.I32 || pair.Within(int32Range) {
-			return retyped(g.apply(machine.MulAddPairs, present(n.Args[0], ir.I16), g.vector(n.Args[1], 0, ir.I16)), ir.I32), pair
+			return g.pairProducts(present(n.Args[0], ir.I16), g.vector(n.Args[1], 0, ir.I16)), pair
 		}
 	}
 	return present(n, g.laneType(n)), bounds
 }
 
-// byteProducts returns sums of four products. The instruction takes one factor as unsigned and the other
+// byteProducts returns sums of four products. An instruction for that takes one factor as unsigned and the other
 // as signed. Where they are alike, one is moved by 128, and what that adds is taken off again.
 func (c coder) byteProducts(a, b bundle, aSigned, bSigned bool) bundle {
+	if !c.target.Supports(machine.MulAddBytes, ir.I8, true) {
+		return c.apply(ir.Add, c.pairProducts(c.everyOther(a, 0, aSigned), c.everyOther(b, 0, bSigned)), c.pairProducts(c.everyOther(a, 1, aSigned), c.everyOther(b, 1, bSigned)))
+	}
 	products := func(unsigned, signed bundle) bundle {
 		return retyped(c.apply(machine.MulAddBytes, unsigned, signed), ir.I32)
 	}
@@ -76,6 +78,29 @@ func (c coder) byteProducts(a, b bundle, aSigned, bSigned bool) bundle {
 		return products(a, b)
 	}
 	return c.apply(ir.Sub, products(a, c.apply(ir.Xor, b, bias)), products(a, bias))
+}
+
+// byteSums returns sums of four bytes.
+func (c coder) byteSums(v bundle, signed bool) bundle {
+	if c.target.Supports(machine.MulAddBytes, ir.I8, true) {
+		return c.byteProducts(v, c.ones(v), signed, !signed)
+	}
+	pairs := c.apply(ir.Add, c.everyOther(v, 0, signed), c.everyOther(v, 1, signed))
+	return c.pairProducts(pairs, c.ones(pairs))
+}
+
+// everyOther returns the even or the odd bytes in 16-bit lanes.
+func (c coder) everyOther(v bundle, first int, signed bool) bundle {
+	return c.unpack(packed{retyped(v, ir.I16), first, ir.I8}, map[bool]ir.Op{false: ir.ZeroExt, true: ir.SignExt}[signed], ir.I16)
+}
+
+// pairProducts returns sums of two products of 16-bit lanes.
+func (c coder) pairProducts(a, b bundle) bundle {
+	return retyped(c.apply(machine.MulAddPairs, a, b), ir.I32)
+}
+
+func (c coder) ones(like bundle) bundle {
+	return like.like(func(int) reg { return c.e.Const(like.each, 1) })
 }
 
 // retyped reads the same registers as lanes of another type.

@@ -57,7 +57,7 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 				})
 			}
 			if b.slotted != nil {
-				slotRunner{n, b.slotted, b, y}.run(at, end, stop)
+				slotRunner{entry: n, slotted: b.slotted, body: b, y: y}.run(at, end, stop)
 			} else if b.overlaps {
 				n.overlap(b, at, limit, end, y, pass)
 			} else {

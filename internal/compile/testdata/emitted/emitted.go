@@ -130,7 +130,7 @@ func pairs(it volley.Item, n int, x, out []float32) {
 	out[it.X] = sum
 }
 
-// avx2 has gang 4x1
+// avx2 has gang 16x1
 // avx512 has ADDL \$1, \(
 //
 //volley:kernel
@@ -731,4 +731,229 @@ func productInPlace(it volley.Item, n int, a, b, c []float32) {
 	for k := range n {
 		c[it.Y*n+it.X] += a[it.Y*n+k] * b[k*n+it.X]
 	}
+}
+
+// avx512 has VPBLENDMD
+//
+//volley:kernel
+func triples(it volley.Item, in []int32, out []int32) {
+	out[it.X] = in[3*it.X]*in[3*it.X+1] + in[3*it.X+2]
+}
+
+// avx512 lacks VPANDD
+//
+//volley:kernel
+func level(it volley.Item, in []float32, out []int32) { out[it.X] = int32(min(max(in[it.X], 0), 255)) }
+
+// avx512 has gang 1x1
+// avx512 has VMAXPS .*Z\d+
+//
+//volley:kernel
+func rowPeak(it volley.Item, n int, in, out []float32) {
+	var peak float32
+	for _, v := range in[it.X*n:][:n] {
+		if v > peak {
+			peak = v
+		}
+	}
+	out[it.X] = peak
+}
+
+// avx512 has VINSERT[IF]32X4
+// avx512 has PREFETCH
+//
+//volley:kernel
+func hashString(it volley.Item, offsets []int32, text []byte, out []uint32) {
+	hash := uint32(2166136261)
+	for _, c := range text[offsets[it.X]:offsets[it.X+1]] {
+		hash = (hash ^ uint32(c)) * 16777619
+	}
+	out[it.X] = hash
+}
+
+// avx512 has VINSERT[IF]32X4
+//
+//volley:kernel
+func chosenPoint(it volley.Item, chosen []int32, points [][3]float32, out []float32) {
+	p := points[chosen[it.X]&0xffff]
+	out[it.X] = float32(math.Sqrt(float64(p[0]*p[0] + p[1]*p[1] + p[2]*p[2])))
+}
+
+// avx2 has VINSERTPS
+//
+//volley:kernel
+func firstColumn(it volley.Item, n int, in, out []float32) {
+	v := in[it.X*n]
+	out[it.X] = float32(math.Sqrt(float64(v*v+1))) / (v + 2)
+}
+
+// avx512 has VFMADD\d+PS .*X\d+
+//
+//volley:kernel
+func spread(it volley.Item, at, grid []float32) {
+	cell := int(at[it.X])
+	part := at[it.X] - float32(cell)
+	grid[cell] += (1 - part) * at[it.X]
+	grid[cell+1] += part * at[it.X]
+}
+
+// avx512 has VPTERNLOGD
+// avx512 lacks VPAND
+//
+//volley:kernel
+func majority(it volley.Item, a, b, c, out []uint32) {
+	x, y, z := a[it.X], b[it.X], c[it.X]
+	out[it.X] = x&y ^ x&z ^ y&z
+}
+
+// avx512 has VPSHUFB
+// avx512 lacks VPSRLD
+//
+//volley:kernel
+func putBigEndian(it volley.Item, in []uint32, out []byte) {
+	binary.BigEndian.PutUint32(out[4*it.X:], in[it.X]*7)
+}
+
+// avx2 has VFN?M(ADD|SUB)\d+PD
+//
+//volley:kernel
+func complexProduct(it volley.Item, a, b, out []complex64) { out[it.X] = a[it.X] * b[it.X] }
+
+// avx512 has gang \d+x([2-9]|\d\d)
+// avx512 has VINSERT[IF]32X4
+//
+//volley:kernel
+func quarterTurn(it volley.Item, w, h int, in, out []uint32) { out[it.Y*h+it.X] = in[it.X*w+w-1-it.Y] }
+
+var taps = [3]struct {
+	at     int
+	weight float32
+}{{0, 0.25}, {1, 0.5}, {2, 0.25}}
+
+// fast lacks arg
+// interior has arg
+//
+//volley:kernel
+func tabled(it volley.Item, in, out []float32) {
+	var sum float32
+	for _, tap := range taps {
+		sum += tap.weight * in[it.X+tap.at]
+	}
+	out[it.X] = sum
+}
+
+// avx512vnni has VPDPBUSD
+// avx2 has VPMAXUB
+// avx2 lacks VPABSW
+//
+//volley:kernel
+func blockDistance(it volley.Item, a, b []uint8, out []int32) {
+	var sum int32
+	for k := range 8 {
+		d := int32(a[8*it.X+k]) - int32(b[8*it.X+k])
+		sum += max(d, -d)
+	}
+	out[it.X] = sum
+}
+
+// optimised lacks (?s)loop.*check.*check
+//
+//volley:kernel
+func xorWords(it volley.Item, offsets []int, text []byte, out []uint32) {
+	var sum uint32
+	for b := text[offsets[it.X]:]; len(b) >= 8; b = b[8:] {
+		sum ^= binary.LittleEndian.Uint32(b) + binary.LittleEndian.Uint32(b[4:])
+	}
+	out[it.X] = sum
+}
+
+// wide has loop L\d+ \((v\d+ \w+, ){4}v\d+ f32\)
+//
+//volley:kernel
+func bestProduct(it volley.Item, dim, count int, rows, others, out []float32) {
+	var best float32
+	for j := range count {
+		var sum float32
+		for k := range dim {
+			sum += rows[it.X*dim+k] * others[j*dim+k]
+		}
+		best = max(best, sum)
+	}
+	out[it.X] = best
+}
+
+// wide has loop L\d+ \((v\d+ \w+, ){2}v\d+ f32\)
+//
+//volley:kernel
+func twoLoops(it volley.Item, dim int, rows, query, out []float32) {
+	var dot, norm float32
+	for k := range dim {
+		dot += rows[it.X*dim+k] * query[k]
+	}
+	for k := range dim {
+		norm += rows[it.X*dim+k] * rows[it.X*dim+k]
+	}
+	out[it.X] = dot / norm
+}
+
+// wide lacks (?s)loop.*load buf1
+//
+//volley:kernel
+func runningSum(it volley.Item, n int, in, out []float32) {
+	for k := 1; k < n; k++ {
+		out[it.X*n+k] = out[it.X*n+k-1] + in[it.X*n+k]
+	}
+}
+
+// avx512 has VPADDB .*Z\d+
+//
+//volley:kernel
+func limitInMemory(it volley.Item, ends []int32, text, out []byte) {
+	for i := ends[it.X]; i < ends[it.X+1]; i++ {
+		out[i] = text[i] + 32
+	}
+}
+
+// avx512 has gang 1x1
+// avx512 has VFMADD\d+PS .*Z\d+
+//
+//volley:kernel
+func checksAfterAWrite(it volley.Item, dim int, ends, ids []int32, weights, table, out []float32) {
+	clear(out[it.X*dim:][:dim])
+	for j := ends[it.X]; j < ends[it.X+1]; j++ {
+		for k := range dim {
+			out[it.X*dim+k] += weights[j] * table[int(ids[j])*dim+k]
+		}
+	}
+}
+
+// wide lacks (?s)loop.*check
+//
+//volley:kernel
+func stepsOfFour(it volley.Item, w int, pixels, out []uint8) {
+	row, at := pixels[it.X*w*4:][:w*4], 0
+	for i := 0; i < len(row); i += 4 {
+		out[it.X*w+at] = row[i]/2 + row[i+1]/2
+		at++
+	}
+}
+
+type branching struct {
+	limit       float32
+	left, right int32
+}
+
+// wide lacks (?s)load.*load.*load.*load.*load.*load.*load.*load
+//
+//volley:kernel
+func descend(it volley.Item, nodes []branching, in, out []float32) {
+	n, v := nodes[0], in[it.X]
+	for n.left > 0 {
+		if v < n.limit {
+			n = nodes[n.left]
+		} else {
+			n = nodes[n.right]
+		}
+	}
+	out[it.X] = n.limit
 }

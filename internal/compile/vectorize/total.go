@@ -1,0 +1,109 @@
+package vectorize
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/opt"
+)
+
+// A total is a parameter of a strip's loop that takes in a value in each trip.
+type total struct {
+	param *ir.Node
+	op    ir.Op // or [machine.Lesser] and [machine.Greater], for an if that keeps the better float
+}
+
+// favoursFirst reports whether the order matters if the total is zero, of which there are two. The strip then leaves it to the loop.
+func (t total) favoursFirst() bool { return t.op == machine.Lesser || t.op == machine.Greater }
+
+func (t total) identity() uint64 {
+	switch typ := t.param.Type; {
+	case typ.IsFloat() && (t.op == ir.Min || t.op == machine.Lesser):
+		return ir.FloatBits(typ, math.Inf(1))
+	case typ.IsFloat():
+		return ir.FloatBits(typ, math.Inf(-1))
+	default:
+		return ir.Canonical(typ, uint64(opt.Identity(t.op, typ)))
+	}
+}
+
+// taking returns the operation by which n brings a value into the total that argument i is part of, or Invalid.
+func taking(n *ir.Node, i int) ir.Op {
+	switch raw, _, _ := extremum(n); {
+	case raw != ir.Invalid && i == 2:
+		return raw
+	case n.Op == ir.Min, n.Op == ir.Max:
+		return n.Op
+	case !n.Type.IsInt():
+	case n.Op == ir.Add, n.Op == ir.Sub && i == 0:
+		return ir.Add
+	case n.Op >= ir.MinU && n.Op <= ir.Xor:
+		return n.Op
+	}
+	return ir.Invalid
+}
+
+// findTotals reports whether the loop carries nothing but its counter and totals, which nothing else in it sees.
+func (s *strip) findTotals() bool {
+	loop, trip := s.Param.Target, slices.Concat(s.Parts())
+	s.totals = make([]total, 0, len(loop.Params))
+	carries, uses := map[*ir.Node]*total{}, ir.Uses(loop.Body) // the total that each value is part of
+	for _, param := range loop.Params {
+		if param != s.Param {
+			s.totals = append(s.totals, total{param: param})
+			carries[param] = &s.totals[len(s.totals)-1]
+		}
+	}
+	inner := map[*ir.Node]bool{} // comparisons that are only part of a Lesser or a Greater
+	ir.Walk(trip, func(n *ir.Node) {
+		if raw, _, _ := extremum(n); raw != ir.Invalid && uses[n.Args[0]] == 1 {
+			inner[n.Args[0]] = true
+		}
+	})
+	misuses := ir.Contains(trip, func(n *ir.Node) bool {
+		carried := func(arg *ir.Node) bool { return carries[arg] != nil }
+		switch at := slices.IndexFunc(n.Args, carried); {
+		case at < 0 || inner[n]:
+			return n.Op == ir.Loop || n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
+		case n.Op == ir.Select && carries[n.Args[1]] == carries[n.Args[2]] && !inner[n.Args[0]]:
+			carries[n] = carries[n.Args[1]]
+		case !slices.ContainsFunc(n.Args[at+1:], carried):
+			t, op := carries[n.Args[at]], taking(n, at)
+			if t.op = cmp.Or(t.op, op); op != ir.Invalid && t.op == op {
+				carries[n] = t
+			}
+		}
+		return carries[n] == nil
+	})
+	writes := ir.Contains(trip, func(n *ir.Node) bool { return n.Op.IsWrite() })
+	return !misuses && !slices.ContainsFunc(s.totals, func(t total) bool {
+		next := carries[ir.Last(loop.Body).Args[t.param.Imm]]
+		return t.op == ir.Invalid || next == nil || next.param != t.param || writes && t.favoursFirst()
+	})
+}
+
+// reduction returns that of the strip's kernel.
+func (s *strip) reduction() *ir.Reduction {
+	r, b := &ir.Reduction{Sum: true, Combine: &ir.Func{}}, new(ir.Builder)
+	for _, t := range slices.Concat(s.totals, s.totals) {
+		b.AddParam(r.Combine, t.param.Type)
+	}
+	var results []*ir.Node
+	for i, t := range s.totals {
+		r.Fields, r.Sum = append(r.Fields, ir.Field{Type: t.param.Type, Identity: t.identity()}), r.Sum && t.op == ir.Add
+		switch earlier, later := r.Combine.Params[i], r.Combine.Params[len(s.totals)+i]; t.op {
+		case machine.Lesser:
+			results = append(results, b.Op(ir.Select, b.Op(ir.Lt, later, earlier), later, earlier))
+		case machine.Greater:
+			results = append(results, b.Op(ir.Select, b.Op(ir.Lt, earlier, later), later, earlier))
+		default:
+			results = append(results, b.Op(t.op, earlier, later))
+		}
+	}
+	b.Exit(ir.Return, nil, results...)
+	r.Combine.Body = b.Open()
+	return r
+}
