@@ -91,17 +91,17 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 954},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1179},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 788},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1013},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1272},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1497},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -266,17 +266,17 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1061},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1286},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 841},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1066},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1413},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1638},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -441,17 +441,17 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1576},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1801},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1020},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1245},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1950},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2175},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -616,12 +616,12 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3214},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3439},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1426},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1651},
 		},
 		{
 			ISA:    launch.NEON,
@@ -790,17 +790,17 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countFloatsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1288},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1513},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 897},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1122},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countFloatsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1791},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2016},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -953,17 +953,17 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countFloatsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2003},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2228},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1208},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1433},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countFloatsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3192},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3417},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1131,7 +1131,7 @@ var volley_multiplyPanelsFloat32Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyPanelsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1427, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1428, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1318,7 +1318,7 @@ var volley_multiplyPanelsFloat64Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyPanelsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2743, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2745, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3318,17 +3318,17 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58619209, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57811456, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59194864, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58393322, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56007560, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55301183, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3773,17 +3773,17 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51214606, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50423389, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51789268, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51002737, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53839650, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53135985, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6674,17 +6674,17 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463896, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463896, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 495821, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6898,17 +6898,17 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232520, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232520, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 248125, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -12,13 +12,13 @@ DATA volley_countIntegersUint8Kernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_countIntegersUint8Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 31 "histogram.go"
-TEXT ·volley_countIntegersUint8Kernel_NEON(SB), 0, $2600-24
+TEXT ·volley_countIntegersUint8Kernel_NEON(SB), 0, $2536-24
 #line 31 "histogram.go"
 	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R23
+	MOVD 16(R0), R21; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 31 "histogram.go"
 	MOVD task+0(FP), R4
@@ -31,13 +31,13 @@ l4:
 #line 31 "histogram.go"
 	MOVD 56(R2), R0; CMP R0, R11; CSEL LT, R11, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVBU 104(R4), R0
 #line 31 "histogram.go"
-	EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R11, R6; TST $1, R0; CSEL NE, R2, R11, R13
+	EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0; CSEL NE, R2, R11, R22
 l7:
 #line 31 "histogram.go"
-	CMP R6, R5; BLT l8
+	CMP R3, R5; BLT l8
 l9:
 #line 31 "histogram.go"
-	MOVD R7, R6; SUB $31, R13, R0; MOVD R0, R7; MOVD R12, R24; CMP R7, R5; BGE l34; MOVD $4194304, R10
+	MOVD R7, R6; SUB $31, R22, R0; MOVD R0, R7; MOVD R21, 40(RSP); CMP R7, R5; BGE l25; MOVD $4194304, R10
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
@@ -55,10 +55,10 @@ l9:
 #line 33 "histogram.go"
 	SBFX $0, R4, $1, R0; WORD $0x4e010c16 /* dup v22.16b, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R2), R14; MOVD $256, R0; CMP $256, R14; CSEL LT, R14, R0, R0; WORD $0x4e020c12 /* dup v18.8h, w0 */; FMOVQ 0(R25), F20
+	MOVD 32(R2), R19; MOVD $256, R0; CMP $256, R19; CSEL LT, R19, R0, R0; WORD $0x4e020c12 /* dup v18.8h, w0 */; FMOVQ 0(R25), F20
 #line 36 "histogram.go"
 	MOVD 24(R2), R3
-l36:
+l27:
 #line 32 "histogram.go"
 	ADD R5, R8, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; WORD $0x6e37840c /* sub v12.16b, v0.16b, v23.16b */
 #line 32 "histogram.go"
@@ -66,7 +66,7 @@ l36:
 #line 32 "histogram.go"
 	WORD $0x6e2d3eaf /* cmhs v15.16b, v21.16b, v13.16b */; WORD $0x4eaf1dc0 /* orr v0.16b, v14.16b, v15.16b */
 #line 32 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l39
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
 #line 34 "histogram.go"
 	WORD $0x2f08a584 /* uxtl v4.8h, v12.8b */; WORD $0x6f08a585 /* uxtl2 v5.8h, v12.16b */; WORD $0x2f08a5a6 /* uxtl v6.8h, v13.8b */
 #line 34 "histogram.go"
@@ -122,9 +122,9 @@ l36:
 #line 36 "histogram.go"
 	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40; FMOVQ F12, 80(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31; FMOVQ F12, 16(R26)
 #line 36 "histogram.go"
-	FMOVQ F13, 96(R26); WORD $0x4e341dc0 /* and v0.16b, v14.16b, v20.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ F13, 32(R26); WORD $0x4e341dc0 /* and v0.16b, v14.16b, v20.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
@@ -133,27 +133,27 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
-l41:
+l32:
 #line 36 "histogram.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 80(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l41
-l39:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
+l30:
 #line 31 "histogram.go"
-	CMP R9, R10; BGE l42; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l42:
+	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l33:
 #line 31 "histogram.go"
-	ADD $32, R5, R5; CMP R7, R5; BGE l35; SUB $700, R6, R6; TBZ $63, R6, l36; JMP l43
-l35:
-l34:
+	ADD $32, R5, R5; CMP R7, R5; BGE l26; SUB $700, R6, R6; TBZ $63, R6, l27; JMP l34
+l26:
+l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; CMP R13, R5; BLT l44
-l45:
+	MOVD R6, R7; CMP R22, R5; BLT l35
+l36:
 #line 31 "histogram.go"
-	MOVD R11, R6; CMP R11, R5; BLT l7
+	MOVD R11, R3; CMP R11, R5; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R12, R12; CMP R23, R12; BGE l3; SUB $1616, R7, R7; TBZ $63, R7, l4; JMP l58
+	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $1164, R7, R7; TBZ $63, R7, l4; JMP l49
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -163,139 +163,76 @@ l3:
 	RET
 l1:
 #line 31 "histogram.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R2
 #line 31 "histogram.go"
-	MOVD R2, 136(R0); MOVD R14, 144(R0); MOVD R1, 120(R0); MOVD R24, 128(R0)
+	MOVD R1, 136(R2); MOVD R19, 144(R2); MOVD R5, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
 #line 31 "histogram.go"
-	MOVD R15, ret+16(FP)
+	MOVD R8, ret+16(FP)
 #line 31 "histogram.go"
 	RET
 l8:
 #line 31 "histogram.go"
-	MOVD R6, R9; MOVD R12, R24; CMP R9, R5; BGE l11; MOVD $4, R15; FMOVQ 16(R25), F10
+	MOVD R3, R13; MOVD R21, 40(RSP); CMP R13, R5; BGE l11
 #line 32 "histogram.go"
 	MOVD args+8(FP), R1
 #line 32 "histogram.go"
-	MOVD 56(R1), R14; MOVD $3, R0; CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R21; MOVD 48(R1), R20; MOVD 0(R1), R0
-#line 32 "histogram.go"
-	WORD $0x4e010c09 /* dup v9.16b, w0 */; MOVD 16(R1), R0; WORD $0x4e010c08 /* dup v8.16b, w0 */
+	MOVD 56(R1), R19; MOVD 48(R1), R12; MOVD 0(R1), R0; NEG R0, R10; MOVD 16(R1), R0; MOVBU R0, R9
 #line 33 "histogram.go"
-	MOVD 8(R1), R19; MOVD $1, R8
+	MOVD 8(R1), R20
 #line 34 "histogram.go"
-	MOVBU R19, R22; MOVD $65535, R0; UDIVW R22, R0, R0; WORD $0x4e020c05 /* dup v5.8h, w0 */; WORD $0x4e020ec4 /* dup v4.8h, w22 */; MOVH R22, R0
+	MOVBU R20, R8; MOVD $65535, R0; UDIVW R8, R0, R0; MOVHU R0, R0; MOVD R0, 48(RSP); MOVHU R8, R24; MOVH R8, R2; MOVD $1, R0; CMPW $1, R2
 #line 34 "histogram.go"
-	CMPW $1, R0; CSEL LT, R22, R8, R0; WORD $0x4e020c0b /* dup v11.8h, w0 */
+	CSEL LT, R8, R0, R23
 #line 36 "histogram.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $256, R2; MOVD 32(RSP), R0; CMP $256, R0; CSEL LT, R0, R2, R0; WORD $0x4e020c07 /* dup v7.8h, w0 */
+	MOVD 32(R1), R15
 #line 36 "histogram.go"
 	MOVD task+0(FP), R0
 #line 36 "histogram.go"
-	MOVBU 104(R0), R10; FMOVQ 32(R25), F6; MOVD 24(R1), R4
+	MOVBU 104(R0), R14; MOVD 24(R1), R6
 l13:
-#line 31 "histogram.go"
-	SUB R5, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2a3401 /* cmgt v1.16b, v0.16b, v10.16b */
 #line 32 "histogram.go"
-	CMP R5, R21; BLS l15
-l16:
-#line 32 "histogram.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R5, R20, R0; FMOVS 0(R0), F0; JMP l20
-l19:
-#line 32 "histogram.go"
-	ADD R5, R20, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 32 "histogram.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 32 "histogram.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 32 "histogram.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l20:
-#line 32 "histogram.go"
-	WORD $0x6e298402 /* sub v2.16b, v0.16b, v9.16b */; WORD $0x6e223d00 /* cmhs v0.16b, v8.16b, v2.16b */
-#line 32 "histogram.go"
-	WORD $0x4e201c23 /* and v3.16b, v1.16b, v0.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */; CBZ R0, l23
+	CMP R19, R5; BHS l14; MOVBU (R12)(R5), R0; ADD R0, R10, R0; MOVBU R0, R1; CMPW R9, R1; BHI l15
 #line 33 "histogram.go"
-	CMP $1, R19; BEQ l25
+	CMP $1, R20; BEQ l18
 #line 34 "histogram.go"
-	CBZW R22, l26; WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x2e65c002 /* umull v2.4s, v0.4h, v5.4h */
+	CBZW R8, l19; MOVD 48(RSP), R0; MUL R0, R1, R0; LSRW $16, R0, R2; MUL R2, R8, R0; SUB R0, R1, R0; MOVHU R0, R1; MOVD $0, R0; CMPW R1, R24
 #line 34 "histogram.go"
-	WORD $0x6e65c001 /* umull2 v1.4s, v0.8h, v5.8h */; WORD $0x4e415841 /* uzp2 v1.8h, v2.8h, v1.8h */
-#line 34 "histogram.go"
-	WORD $0x4e619c82 /* mul v2.8h, v4.8h, v1.8h */; WORD $0x6e628400 /* sub v0.8h, v0.8h, v2.8h */
-#line 34 "histogram.go"
-	WORD $0x6e643c00 /* cmhs v0.8h, v0.8h, v4.8h */; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */
-#line 34 "histogram.go"
-	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
-l25:
+	CSEL LS, R23, R0, R0; ADD R0, R2, R0
+l18:
 #line 36 "histogram.go"
-	WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x6e6034e1 /* cmhi v1.8h, v7.8h, v0.8h */; WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */
+	MOVBU R0, R1; CMP R15, R1; BHS l20; TST $1, R14; BNE l21; MOVD (R6)(R1<<3), R0; ADD $1, R0, R0; MOVD R0, (R6)(R1<<3); JMP l15
+l21:
 #line 36 "histogram.go"
-	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l27; TST $1, R10; BNE l28
-#line 36 "histogram.go"
-	FMOVS F2, 80(R26); WORD $0x4e261c60 /* and v0.16b, v3.16b, v6.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l30:
-#line 36 "histogram.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 80(R17), R0; MOVD (R4)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R4)(R0<<3); SUB $1, R1, R0
-#line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l23
-l28:
-#line 36 "histogram.go"
-	FMOVS F2, 80(R26); WORD $0x4e261c60 /* and v0.16b, v3.16b, v6.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l31:
-#line 36 "histogram.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 80(R17), R0; ADD R0<<3, R4, R0; LDAXR (R0), R2; ADD R8, R2, R3; STLXR R3, (R0), R16
-#line 36 "histogram.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
-l23:
+	ADD R1<<3, R6, R1; MOVD $1, R0; LDAXR (R1), R2; ADD R0, R2, R4; STLXR R4, (R1), R16; CBNZ R16, -3(PC)
+l15:
 #line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R9, R5; BGE l12; SUB $589, R7, R7; TBZ $63, R7, l13; JMP l32
+	ADD $1, R5, R5; CMP R13, R5; BGE l12; SUB $137, R7, R7; TBZ $63, R7, l13; JMP l23
 l12:
 l11:
 #line 31 "histogram.go"
-	MOVD R6, R5; CMP R11, R6; BEQ l6; JMP l9
-l15:
+	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
+l14:
 #line 32 "histogram.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 32 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l17:
-#line 32 "histogram.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; CMP R14, R1; BLO l18; MOVD R1, R2; MOVD $2, R15; JMP l1
-l18:
-#line 32 "histogram.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
-l26:
+	MOVD R5, R1; MOVD $2, R8; JMP l1
+l19:
 #line 34 "histogram.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 34 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0; MOVD R0, R2
-#line 34 "histogram.go"
-	MOVD $0, R0; MOVD R0, R14; ADD R1, R5, R1; MOVD $3, R0; MOVD R0, R15; JMP l1
-l27:
+	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R19; MOVD $3, R8; JMP l1
+l20:
 #line 36 "histogram.go"
-	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 36 "histogram.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R2; MOVD 32(RSP), R14
-#line 36 "histogram.go"
-	ADD R0, R5, R1; JMP l1
-l32:
+	MOVD R15, R19; MOVD $4, R8; JMP l1
+l23:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R4; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R6; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R7; JMP l13
-l40:
+l31:
 #line 36 "histogram.go"
 	WORD $0x4e041900 /* uzp1 v0.16b, v8.16b, v4.16b */; WORD $0x4e0218a2 /* uzp1 v2.16b, v5.16b, v2.16b */; FMOVQ 0(R25), F1
 #line 36 "histogram.go"
@@ -307,10 +244,10 @@ l40:
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F12, 80(R26); FMOVQ F13, 96(R26)
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F12, 16(R26); FMOVQ F13, 32(R26)
 #line 36 "histogram.go"
-	ADD R0, R26, R17; MOVBU 80(R17), R2; ADD R0, R5, R1; MOVD $4, R15; JMP l1
-l43:
+	ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+l34:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -321,30 +258,30 @@ resume1:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R6; JMP l36
-l44:
+	MOVD $131072, R6; JMP l27
+l35:
 #line 31 "histogram.go"
-	MOVD R13, R4; MOVD R12, R24; CMP R4, R5; BGE l47; MOVD $4, R15; FMOVQ 16(R25), F13
+	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 16(R25), F13
 #line 32 "histogram.go"
 	MOVD args+8(FP), R2
 #line 32 "histogram.go"
 	MOVD 48(R2), R6; MOVD 0(R2), R0; WORD $0x4e010c0c /* dup v12.16b, w0 */; MOVD 16(R2), R0; WORD $0x4e010c0b /* dup v11.16b, w0 */
 #line 33 "histogram.go"
-	MOVD 8(R2), R0; MOVD $1, R3; CMP $1, R0; CSET NE, R8
+	MOVD 8(R2), R0; MOVD $1, R3; CMP $1, R0; CSET NE, R9
 #line 34 "histogram.go"
 	MOVBU R0, R0; MOVD $65535, R1; UDIVW R0, R1, R1; WORD $0x4e020c26 /* dup v6.8h, w1 */; WORD $0x4e020c05 /* dup v5.8h, w0 */; MOVH R0, R1
 #line 34 "histogram.go"
 	CMPW $1, R1; CSEL LT, R0, R3, R0; WORD $0x4e020c0a /* dup v10.8h, w0 */
 #line 33 "histogram.go"
-	SBFX $0, R8, $1, R0; WORD $0x4e010c09 /* dup v9.16b, w0 */
+	SBFX $0, R9, $1, R0; WORD $0x4e010c09 /* dup v9.16b, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R2), R14; MOVD $256, R0; CMP $256, R14; CSEL LT, R14, R0, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */; FMOVQ 32(R25), F7; MOVD 24(R2), R3
-l49:
+	MOVD 32(R2), R19; MOVD $256, R0; CMP $256, R19; CSEL LT, R19, R0, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */; FMOVQ 32(R25), F7; MOVD 24(R2), R3
+l40:
 #line 31 "histogram.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3401 /* cmgt v1.16b, v0.16b, v13.16b */
+	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3401 /* cmgt v1.16b, v0.16b, v13.16b */
 #line 32 "histogram.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l50; ADD R5, R6, R0; FMOVS 0(R0), F0; JMP l51
-l50:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l41; ADD R5, R6, R0; FMOVS 0(R0), F0; JMP l42
+l41:
 #line 32 "histogram.go"
 	ADD R5, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 32 "histogram.go"
@@ -353,11 +290,11 @@ l50:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "histogram.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l51:
+l42:
 #line 32 "histogram.go"
 	WORD $0x6e2c8403 /* sub v3.16b, v0.16b, v12.16b */; WORD $0x6e233d60 /* cmhs v0.16b, v11.16b, v3.16b */
 #line 32 "histogram.go"
-	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l54
+	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l45
 #line 34 "histogram.go"
 	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x2e66c002 /* umull v2.4s, v0.4h, v6.4h */; WORD $0x6e66c001 /* umull2 v1.4s, v0.8h, v6.8h */
 #line 34 "histogram.go"
@@ -371,33 +308,33 @@ l51:
 #line 36 "histogram.go"
 	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x6e603501 /* cmhi v1.8h, v8.8h, v0.8h */; WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */
 #line 36 "histogram.go"
-	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55; FMOVS F3, 80(R26)
+	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVS F3, 16(R26)
 #line 36 "histogram.go"
 	WORD $0x4e271c80 /* and v0.16b, v4.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l56:
-#line 36 "histogram.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 80(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
-#line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l56
-l54:
-#line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l48; SUB $184, R7, R7; TBZ $63, R7, l49; JMP l57
-l48:
 l47:
+#line 36 "histogram.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
+#line 36 "histogram.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
+l45:
 #line 31 "histogram.go"
-	MOVD R13, R5; JMP l45
-l55:
+	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $184, R7, R7; TBZ $63, R7, l40; JMP l48
+l39:
+l38:
+#line 31 "histogram.go"
+	MOVD R22, R5; JMP l36
+l46:
 #line 36 "histogram.go"
 	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F3, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R2; ADD R0, R5, R1
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F3, 16(R26); ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R5, R5
 #line 36 "histogram.go"
 	JMP l1
-l57:
+l48:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -408,8 +345,8 @@ resume2:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l49
-l58:
+	MOVD $131072, R7; JMP l40
+l49:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -417,35 +354,35 @@ resume3:
 	ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 31 "histogram.go"
-	ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD R15, 40(RSP); MOVD R14, 48(RSP); MOVD R24, 56(RSP)
+	ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD R19, 56(RSP); MOVD R5, 64(RSP); MOVD R21, 72(RSP)
 #line 31 "histogram.go"
-	MOVD R12, 64(RSP); MOVD R23, 72(RSP); MOVD R11, 80(RSP); MOVD R13, 88(RSP); MOVD R6, 96(RSP); MOVD R5, 104(RSP); MOVD R9, 112(RSP)
+	MOVD R11, 80(RSP); MOVD R22, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP); MOVD R12, 112(RSP); MOVD R10, 120(RSP); MOVD R9, 128(RSP)
 #line 31 "histogram.go"
-	FMOVQ F10, 192(RSP); MOVD R21, 120(RSP); MOVD R20, 128(RSP); FMOVQ F9, 208(RSP); FMOVQ F8, 224(RSP); MOVD R19, 136(RSP); MOVD R8, 144(RSP)
+	MOVD R20, 136(RSP); MOVD R8, 144(RSP); MOVD R24, 152(RSP); MOVD R23, 160(RSP); MOVD R15, 168(RSP); MOVD R14, 176(RSP); MOVD R6, 184(RSP)
 #line 31 "histogram.go"
-	MOVD R22, 152(RSP); FMOVQ F5, 240(RSP); FMOVQ F4, 256(RSP); FMOVQ F11, 272(RSP); FMOVQ F7, 288(RSP); MOVD R10, 160(RSP); FMOVQ F6, 304(RSP)
+	MOVD R7, 192(RSP); FMOVQ F23, 208(RSP); FMOVQ F21, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F16, 256(RSP); FMOVQ F19, 272(RSP)
 #line 31 "histogram.go"
-	MOVD R4, 168(RSP); MOVD R7, 176(RSP); FMOVQ F23, 320(RSP); FMOVQ F21, 336(RSP); FMOVQ F17, 352(RSP); FMOVQ F16, 368(RSP); FMOVQ F19, 384(RSP)
+	FMOVQ F22, 288(RSP); FMOVQ F18, 304(RSP); FMOVQ F20, 320(RSP); MOVD R4, 200(RSP); FMOVQ F13, 336(RSP); FMOVQ F12, 352(RSP)
 #line 31 "histogram.go"
-	FMOVQ F22, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F20, 432(RSP); MOVD R3, 184(RSP); FMOVQ F13, 448(RSP); FMOVQ F12, 464(RSP)
+	FMOVQ F11, 368(RSP); FMOVQ F6, 384(RSP); FMOVQ F5, 400(RSP); FMOVQ F10, 416(RSP); FMOVQ F9, 432(RSP); FMOVQ F8, 448(RSP); FMOVQ F7, 464(RSP)
 #line 31 "histogram.go"
 	MOVD task+0(FP), R16
 #line 31 "histogram.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
 #line 31 "histogram.go"
-	MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD 40(RSP), R15; MOVD 48(RSP), R14; MOVD 56(RSP), R24; MOVD 64(RSP), R12
+	MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R19; MOVD 64(RSP), R5; MOVD 72(RSP), R21; MOVD 80(RSP), R11
 #line 31 "histogram.go"
-	MOVD 72(RSP), R23; MOVD 80(RSP), R11; MOVD 88(RSP), R13; MOVD 96(RSP), R6; MOVD 104(RSP), R5; MOVD 112(RSP), R9; FMOVQ 192(RSP), F10
+	MOVD 88(RSP), R22; MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R10; MOVD 128(RSP), R9; MOVD 136(RSP), R20
 #line 31 "histogram.go"
-	MOVD 120(RSP), R21; MOVD 128(RSP), R20; FMOVQ 208(RSP), F9; FMOVQ 224(RSP), F8; MOVD 136(RSP), R19; MOVD 144(RSP), R8; MOVD 152(RSP), R22
+	MOVD 144(RSP), R8; MOVD 152(RSP), R24; MOVD 160(RSP), R23; MOVD 168(RSP), R15; MOVD 176(RSP), R14; MOVD 184(RSP), R6; MOVD 192(RSP), R7
 #line 31 "histogram.go"
-	FMOVQ 240(RSP), F5; FMOVQ 256(RSP), F4; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F7; MOVD 160(RSP), R10; FMOVQ 304(RSP), F6; MOVD 168(RSP), R4
+	FMOVQ 208(RSP), F23; FMOVQ 224(RSP), F21; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F16; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F22
 #line 31 "histogram.go"
-	MOVD 176(RSP), R7; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F21; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F16; FMOVQ 384(RSP), F19
+	FMOVQ 304(RSP), F18; FMOVQ 320(RSP), F20; MOVD 200(RSP), R4; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F6
 #line 31 "histogram.go"
-	FMOVQ 400(RSP), F22; FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F20; MOVD 184(RSP), R3; FMOVQ 448(RSP), F13; FMOVQ 464(RSP), F12
+	FMOVQ 400(RSP), F5; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F9; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F7; CMP $0, R16; BEQ resume0
 #line 31 "histogram.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 31 "histogram.go"
 	MOVD $1, R16
@@ -2213,36 +2150,36 @@ TEXT ·volley_multiplyPanelsFloat32Kernel_NEON(SB), 0, $1160-24
 #line 34 "matmul.go"
 	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 88(R0), R1; LSL $2, R1, R2; MOVD 80(R0), R0; SUB R0, R3, R1
 #line 34 "matmul.go"
-	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 288(RSP)
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 296(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD R0, 312(RSP); MOVD 224(RSP), R0; MOVD R0, 304(RSP); MOVD 224(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD R0, 320(RSP); MOVD 232(RSP), R0; MOVD R0, 312(RSP); MOVD 232(RSP), R0
 #line 34 "matmul.go"
-	MOVD R0, 280(RSP); MOVD 24(R1), R0; MOVD R0, 360(RSP); MOVD 0(R1), R0; MOVD R0, 416(RSP); MOVD 8(R1), R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0
+	MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 368(RSP); MOVD 0(R1), R0; MOVD R0, 424(RSP); MOVD 8(R1), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0
 #line 34 "matmul.go"
-	MOVD 416(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0
+	MOVD 424(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0
 #line 34 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 432(RSP)
+	ADD R0, R0, R0; MOVD R0, 448(RSP)
 l4:
 #line 34 "matmul.go"
-	MOVD 224(RSP), R0; MOVD R0, 184(RSP); MOVD 280(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 232(RSP), R0; MOVD R0, 192(RSP); MOVD 288(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 34 "matmul.go"
-	MOVD 280(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R3; MOVD 312(RSP), R0; MOVD R0, 176(RSP); MOVD 304(RSP), R0; MOVD R0, 96(RSP)
+	MOVD 288(RSP), R0; MOVD 192(RSP), R1; SUB R1, R0, R3; MOVD 320(RSP), R0; MOVD R0, 184(RSP); MOVD 312(RSP), R0; MOVD R0, 104(RSP)
 #line 34 "matmul.go"
-	MOVD 184(RSP), R0; MOVD 352(RSP), R1; ADD R1, R0, R2; MOVD 432(RSP), R0; MOVD 280(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 128(RSP)
+	MOVD 192(RSP), R0; MOVD 360(RSP), R1; ADD R1, R0, R2; MOVD 448(RSP), R0; MOVD 288(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 136(RSP)
 #line 34 "matmul.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 34 "matmul.go"
-	MOVD 128(RSP), R0; MOVD R0, 224(RSP); MOVD 416(RSP), R2; MOVD 176(RSP), R21; MOVD 128(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0
+	MOVD 136(RSP), R0; MOVD R0, 232(RSP); MOVD 424(RSP), R2; MOVD 184(RSP), R21; MOVD 136(RSP), R0; MOVD 192(RSP), R1; SUB R1, R0, R0
 #line 34 "matmul.go"
-	MOVD R0, 328(RSP); MOVD 128(RSP), R0; SUB $6, R0, R0; MOVD R0, 320(RSP)
+	MOVD R0, 344(RSP); MOVD 136(RSP), R0; SUB $6, R0, R0; MOVD R0, 336(RSP)
 l19:
 #line 34 "matmul.go"
-	CMP R21, R2; BGE l20; MOVD R2, 408(RSP); MOVD R21, 456(RSP); MOVD 184(RSP), R0; MOVD R0, 208(RSP); MOVD 128(RSP), R0; MOVD R0, 400(RSP)
+	CMP R21, R2; BGE l20; MOVD R2, 416(RSP); MOVD R21, 464(RSP); MOVD 192(RSP), R0; MOVD R0, 216(RSP); MOVD 136(RSP), R0; MOVD R0, 408(RSP)
 #line 34 "matmul.go"
 	FMOVQ 0(R25), F5
 #line 37 "matmul.go"
@@ -2252,35 +2189,35 @@ l19:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 216(RSP)
+	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 224(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 64(R2), R19; MOVD 56(R2), R0; MOVD R0, 392(RSP); MOVD 16(R2), R14; MOVD 88(R2), R0; MOVD R0, 424(RSP); MOVD $3, R0; MOVD R0, 448(RSP)
+	MOVD 64(R2), R19; MOVD 56(R2), R0; MOVD R0, 400(RSP); MOVD 16(R2), R14; MOVD 88(R2), R0; MOVD R0, 432(RSP); MOVD $3, R0; MOVD R0, 456(RSP)
 #line 37 "matmul.go"
-	MOVD 424(RSP), R0; MOVD 448(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 80(R2), R0; MOVD R0, 200(RSP)
+	MOVD 432(RSP), R0; MOVD 456(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 80(R2), R0; MOVD R0, 208(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R2), R0; MOVD R0, 384(RSP); LSL $6, R3, R0; MOVD R0, 376(RSP); MOVD 40(R2), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; MOVD 448(RSP), R1
+	MOVD 0(R2), R0; MOVD R0, 392(RSP); LSL $6, R3, R0; MOVD R0, 384(RSP); MOVD 40(R2), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; MOVD 456(RSP), R1
 #line 39 "matmul.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 192(RSP); MOVD 32(R2), R0; MOVD R0, 368(RSP)
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 200(RSP); MOVD 32(R2), R0; MOVD R0, 376(RSP)
 l24:
 #line 34 "matmul.go"
-	MOVD 408(RSP), R20
+	MOVD 416(RSP), R20
 #line 37 "matmul.go"
-	MOVD 208(RSP), R0; MUL R15, R0, R12; MOVD 392(RSP), R0; ADD R12<<2, R0, R11
+	MOVD 216(RSP), R0; MUL R15, R0, R11; MOVD 400(RSP), R0; ADD R11<<2, R0, R12
 #line 39 "matmul.go"
-	MOVD 208(RSP), R0; MOVD 384(RSP), R1; MUL R1, R0, R1; MOVD 376(RSP), R0; ADD R1, R0, R24; MOVD 368(RSP), R0; ADD R24<<2, R0, R0
+	MOVD 216(RSP), R0; MOVD 392(RSP), R1; MUL R1, R0, R1; MOVD 384(RSP), R0; ADD R1, R0, R24; MOVD 376(RSP), R0; ADD R24<<2, R0, R0
 #line 39 "matmul.go"
-	MOVD R0, 144(RSP)
+	MOVD R0, 152(RSP)
 l26:
 #line 34 "matmul.go"
-	MOVD 456(RSP), R0; SUB R20, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 464(RSP), R0; SUB R20, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 34 "matmul.go"
 	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
 #line 36 "matmul.go"
 	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R2
 #line 37 "matmul.go"
-	MOVD 216(RSP), R0; ADD R20, R0, R5; MOVD 200(RSP), R0; ADD R5<<2, R0, R7; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
+	MOVD 224(RSP), R0; ADD R20, R0, R5; MOVD 208(RSP), R0; ADD R5<<2, R0, R7; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
 #line 37 "matmul.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */; WORD $0x4e083c69 /* umov x9, v3.d[0] */
 #line 37 "matmul.go"
@@ -2289,7 +2226,7 @@ l28:
 #line 36 "matmul.go"
 	CMP R15, R2; BGE l27
 #line 37 "matmul.go"
-	ADD R2, R12, R4; CMP R19, R4; BHS l30; MUL R14, R2, R1; ADD R1, R5, R3; CMP R3, R13; BLS l32
+	ADD R2, R11, R4; CMP R19, R4; BHS l30; MUL R14, R2, R1; ADD R1, R5, R3; CMP R3, R13; BLS l32
 l33:
 #line 37 "matmul.go"
 	CBNZ R8, l36; ADD R1<<2, R7, R0; FMOVQ 0(R0), F1; JMP l37
@@ -2304,18 +2241,18 @@ l36:
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l37:
 #line 37 "matmul.go"
-	ADD R2<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 36 "matmul.go"
 	ADD $1, R2, R2; SUB $71, R6, R6; TBZ $63, R6, l28; JMP l38
 l27:
 #line 39 "matmul.go"
-	ADD R20, R24, R1; MOVD 192(RSP), R0; CMP R1, R0; BLS l40
+	ADD R20, R24, R1; MOVD 200(RSP), R0; CMP R1, R0; BLS l40
 l41:
 #line 39 "matmul.go"
-	CBNZ R8, l44; MOVD 144(RSP), R0; ADD R20<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
+	CBNZ R8, l44; MOVD 152(RSP), R0; ADD R20<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
 l44:
 #line 39 "matmul.go"
-	MOVD 144(RSP), R0; ADD R20<<2, R0, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 152(RSP), R0; ADD R20<<2, R0, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 39 "matmul.go"
 	TST $0x100000000, R9; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10
 #line 39 "matmul.go"
@@ -2324,34 +2261,34 @@ l44:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l45:
 #line 34 "matmul.go"
-	ADD $4, R20, R20; MOVD 456(RSP), R0; CMP R0, R20; BGE l25; SUB $150, R6, R6; TBZ $63, R6, l26; JMP l46
+	ADD $4, R20, R20; MOVD 464(RSP), R0; CMP R0, R20; BGE l25; SUB $152, R6, R6; TBZ $63, R6, l26; JMP l46
 l25:
 #line 34 "matmul.go"
-	MOVD 208(RSP), R0; ADD $1, R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BGE l23; SUB $165, R6, R6
+	MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 408(RSP), R1; CMP R1, R0; BGE l23; SUB $167, R6, R6
 #line 34 "matmul.go"
 	TBZ $63, R6, l24; JMP l47
 l23:
 l20:
 #line 34 "matmul.go"
-	MOVD 344(RSP), R0; CMP R0, R21; BEQ l18; MOVD 176(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l48; MOVD 184(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 352(RSP), R0; CMP R0, R21; BEQ l18; MOVD 184(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 192(RSP), R0; MOVD R0, 120(RSP)
 l50:
 #line 34 "matmul.go"
-	MOVD 112(RSP), R2; MOVD 176(RSP), R19; MOVD R2, 104(RSP); MOVD 128(RSP), R0; MOVD R0, 112(RSP); MOVD 96(RSP), R0; MOVD 176(RSP), R1
+	MOVD 120(RSP), R2; MOVD 184(RSP), R19; MOVD R2, 112(RSP); MOVD 136(RSP), R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 184(RSP), R1
 #line 34 "matmul.go"
-	CMP R1, R0; BLE l51; MOVD 128(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
+	CMP R1, R0; BLE l51; MOVD 136(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
 l53:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R0; ADD $6, R0, R0; MOVD R0, 112(RSP); MOVD R6, R5; MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); MOVD 104(RSP), R3
+	MOVD 112(RSP), R0; ADD $6, R0, R0; MOVD R0, 120(RSP); MOVD R6, R5; MOVD 104(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); MOVD 112(RSP), R3
 #line 34 "matmul.go"
-	MOVD 64(RSP), R0; CMP R0, R19; BGE l55
+	MOVD 80(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R24
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 160(R1), R0; MOVD R0, 80(RSP)
+	MOVD 160(R1), R0; MOVD R0, 96(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R4
 #line 34 "matmul.go"
-	MOVD 8(R4), R14; MOVD 32(R1), R8; MOVD 24(R4), R0; MUL R0, R8, R0; MOVD R0, 72(RSP); MOVD 16(R4), R20
+	MOVD 8(R4), R14; MOVD 32(R1), R7; MOVD 24(R4), R0; MUL R0, R7, R0; MOVD R0, 88(RSP); MOVD 16(R4), R20
 #line 37 "matmul.go"
 	MUL R14, R3, R1
 #line 36 "matmul.go"
@@ -2359,21 +2296,21 @@ l53:
 #line 37 "matmul.go"
 	MOVD 56(R4), R0; ADD R1<<2, R0, R15; ADD R1, R14, R2; ADD R2<<2, R0, R13; LSL $1, R14, R2; ADD R1, R2, R2; ADD R2<<2, R0, R12; MOVD $3, R6
 #line 37 "matmul.go"
-	MUL R6, R14, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; LSL $2, R14, R2; ADD R1, R2, R2; ADD R2<<2, R0, R10; MOVD $5, R7; MUL R7, R14, R2
+	MUL R6, R14, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; LSL $2, R14, R2; ADD R1, R2, R2; ADD R2<<2, R0, R10; MOVD $5, R8; MUL R8, R14, R2
 #line 37 "matmul.go"
-	ADD R1, R2, R1; ADD R1<<2, R0, R9; MOVD 80(R4), R0; MOVD R0, 48(RSP)
+	ADD R1, R2, R1; ADD R1<<2, R0, R9; MOVD 80(R4), R0; MOVD R0, 64(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R4), R2; MUL R2, R3, R3; MOVD 32(R4), R4; LSL $6, R8, R1; ADD R3, R1, R0; ADD R0<<2, R4, R0; MOVD R0, 40(RSP); ADD R2, R1, R0
+	MOVD 0(R4), R2; MUL R2, R3, R3; MOVD 32(R4), R4; LSL $6, R7, R1; ADD R3, R1, R0; ADD R0<<2, R4, R0; MOVD R0, 56(RSP); ADD R2, R1, R0
 #line 39 "matmul.go"
-	ADD R3, R0, R0; ADD R0<<2, R4, R0; MOVD R0, 32(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R24; MUL R6, R2, R0
+	ADD R3, R0, R0; ADD R0<<2, R4, R0; MOVD R0, 40(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R0; MOVD R0, 32(RSP)
 #line 39 "matmul.go"
-	ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R23; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R22; MUL R7, R2, R0
+	MUL R6, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R23; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R22
 #line 39 "matmul.go"
-	ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R21
+	MUL R8, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<2, R4, R21
 l56:
 l58:
 #line 34 "matmul.go"
-	MOVD 72(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3; MOVD $0, R0; MUL R0, R20, R0; MOVD R0, 88(RSP)
+	MOVD 88(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3; MUL R24, R20, R0; MOVD R0, 72(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R7
 #line 34 "matmul.go"
@@ -2383,14 +2320,14 @@ l58:
 #line 34 "matmul.go"
 	MOVD 80(R4), R8; SUB R8, R0, R6; CBZ R0, l59; AND $3, R6, R0; CBNZ R0, l59; CMP $0, R14; BLE l59; MOVD $16352, R4; SUB $0, R14, R0
 #line 34 "matmul.go"
-	SUB $32, R0, R0; CMP R0, R4; BLO l59; ASR $2, R6, R3; MOVD $-16, R2; MOVD $0, R0; MUL R0, R2, R0; ADD R3, R0, R6; MOVD $16, R3; MOVD R6, R2
+	SUB $32, R0, R0; CMP R0, R4; BLO l59; ASR $2, R6, R2; MOVD $-16, R0; MUL R24, R0, R0; ADD R2, R0, R6; MOVD $16, R3; MOVD R6, R2
 #line 34 "matmul.go"
-	LSL $6, R1, R4; MOVD 88(RSP), R0; LSL $6, R0, R0; ADD R0, R4, R0; ADD $64, R0, R0; MOVD R0, 56(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l60
+	LSL $6, R1, R4; MOVD 72(RSP), R0; LSL $6, R0, R0; ADD R0, R4, R0; ADD $64, R0, R0; MOVD R0, 48(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l60
 #line 34 "matmul.go"
-	MOVD 184(R7), R4; MOVD 56(RSP), R0; CMP R0, R4; BEQ l59
+	MOVD 184(R7), R4; MOVD 48(RSP), R0; CMP R0, R4; BEQ l59
 l60:
 #line 34 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R7); MOVD $0, R0; MOVD R0, R4; ADD R1<<2, R8, R1; ADD R6<<2, R8, R6
+	MOVD $0, R0; MOVD R0, 184(R7); MOVD R24, R4; ADD R1<<2, R8, R1; ADD R6<<2, R8, R6
 l62:
 #line 34 "matmul.go"
 	ADD $8, R4, R0; MUL R0, R20, R0; ADD R0<<2, R1, R0; PRFM (R0), PLDL2KEEP; MUL R4, R20, R0; ADD R0<<2, R1, R0; FMOVQ 0(R0), F0
@@ -2400,7 +2337,7 @@ l62:
 	FMOVQ F3, 48(R0); ADD $1, R4, R4; CMP R14, R4; BGE l61; SUB $37, R5, R5; TBZ $63, R5, l62; JMP l63
 l61:
 #line 34 "matmul.go"
-	MOVD 56(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
+	MOVD 48(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
 l59:
 #line 36 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
@@ -2411,9 +2348,9 @@ l59:
 #line 36 "matmul.go"
 	VMOV V29.B16, V23.B16; VMOV V29.B16, V24.B16; VMOV V29.B16, V25.B16; VMOV V29.B16, V26.B16; VMOV V29.B16, V27.B16; VMOV V29.B16, V28.B16
 #line 36 "matmul.go"
-	MOVD $0, R0; MOVD R0, R1
+	MOVD R24, R1
 #line 37 "matmul.go"
-	MOVD 48(RSP), R0; ADD R2<<2, R0, R2
+	MOVD 64(RSP), R0; ADD R2<<2, R0, R2
 l65:
 #line 36 "matmul.go"
 	CMP R14, R1; BGE l64
@@ -2447,45 +2384,45 @@ l65:
 	ADD $1, R1, R1; SUB $149, R5, R5; TBZ $63, R5, l65; JMP l67
 l64:
 #line 39 "matmul.go"
-	MOVD 40(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 32(RSP), R0
+	MOVD 56(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 40(RSP), R0
 #line 39 "matmul.go"
-	ADD R19<<2, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); ADD R19<<2, R24, R6; FMOVQ F13, 0(R6)
+	ADD R19<<2, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); MOVD 32(RSP), R0; ADD R19<<2, R0, R6
 #line 39 "matmul.go"
-	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R4; FMOVQ F17, 0(R4); FMOVQ F18, 16(R4); FMOVQ F19, 32(R4)
+	FMOVQ F13, 0(R6); FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R4; FMOVQ F17, 0(R4); FMOVQ F18, 16(R4)
 #line 39 "matmul.go"
-	FMOVQ F20, 48(R4); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R21, R2
+	FMOVQ F19, 32(R4); FMOVQ F20, 48(R4); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3)
 #line 39 "matmul.go"
-	FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
+	ADD R19<<2, R21, R2; FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 34 "matmul.go"
-	MOVD $524288, R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 34 "matmul.go"
 	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 34 "matmul.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 34 "matmul.go"
-	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $412, R5, R5; TBZ $63, R5, l58; JMP l69
+	ADD $16, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l57; SUB $460, R5, R5; TBZ $63, R5, l58; JMP l69
 l57:
 #line 34 "matmul.go"
-	MOVD 96(RSP), R0; CMP R19, R0; BLE l70; MOVD 288(RSP), R0; TST $1, R0; BEQ l70; MOVD 96(RSP), R0; SUB $16, R0, R19; JMP l56
+	MOVD 104(RSP), R0; CMP R19, R0; BLE l70; MOVD 296(RSP), R0; TST $1, R0; BEQ l70; MOVD 104(RSP), R0; SUB $16, R0, R19; JMP l56
 l70:
 l55:
 #line 34 "matmul.go"
-	MOVD R5, R6; MOVD 96(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R5, R6; MOVD 104(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l51:
 #line 34 "matmul.go"
-	MOVD 96(RSP), R0; CMP R0, R19; BLT l96
+	MOVD 104(RSP), R0; CMP R0, R19; BLT l96
 l97:
 #line 34 "matmul.go"
-	MOVD 112(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l49; SUB $997, R6, R6; TBZ $63, R6, l50; JMP l112
+	MOVD 120(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l49; SUB $1059, R6, R6; TBZ $63, R6, l50; JMP l112
 l49:
 l48:
 #line 34 "matmul.go"
-	MOVD 96(RSP), R2; MOVD 344(RSP), R21; JMP l19
+	MOVD 104(RSP), R2; MOVD 352(RSP), R21; JMP l19
 l18:
 #line 34 "matmul.go"
-	MOVD 224(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BGE l3; SUB $1578, R6, R6; TBZ $63, R6, l4; JMP l113
+	MOVD 232(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BGE l3; SUB $1642, R6, R6; TBZ $63, R6, l4; JMP l113
 l3:
 #line 34 "matmul.go"
 	MOVD $0, R0
@@ -2497,7 +2434,7 @@ l1:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD R4, 136(R2); MOVD 424(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 208(RSP), R0; MOVD R0, 128(R2); MOVD 448(RSP), R0
+	MOVD R4, 136(R2); MOVD 432(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 216(RSP), R0; MOVD R0, 128(R2); MOVD 456(RSP), R0
 #line 34 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 34 "matmul.go"
@@ -2506,57 +2443,57 @@ l5:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD 24(R2), R0; MOVD R0, 336(RSP); MOVD 184(RSP), R8; MOVD $0, R5; MOVD 8(R2), R9; MOVD 0(R2), R19
+	MOVD 24(R2), R0; MOVD R0, 328(RSP); MOVD 192(RSP), R8; MOVD $0, R5; MOVD 8(R2), R9; MOVD 0(R2), R19
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
+	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 304(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
 #line 34 "matmul.go"
 	MOVD 16(R1), R4; MUL R4, R12, R0; NEG R0, R0; SUB R11, R0, R0; ADD R0, R4, R2; MOVD 88(R1), R0; ADD R0, R2, R10; MOVD 0(R1), R21
 #line 34 "matmul.go"
-	LSL $6, R3, R0; MOVD R0, 272(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 264(RSP); MOVD $536870912, R2
+	LSL $6, R3, R0; MOVD R0, 280(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 272(RSP); MOVD $536870912, R2
 #line 34 "matmul.go"
-	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 256(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
+	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 264(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
 #line 34 "matmul.go"
-	CMP R1, R0; CSET LS, R0; MOVD R0, 248(RSP); ADD R2, R3, R0; CMP R1, R0; CSET LS, R24; ADD R2, R7, R0; CMP R1, R0; CSET LS, R23
+	CMP R1, R0; CSET LS, R0; MOVD R0, 256(RSP); ADD R2, R3, R0; CMP R1, R0; CSET LS, R24; ADD R2, R7, R0; CMP R1, R0; CSET LS, R23
 #line 34 "matmul.go"
 	ADD R14, R21, R0; CMP R13, R0; CSET LS, R22; CMP $0, R4; CSET GE, R20; NEG R11, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
 	CSEL LT, R0, R1, R11; MOVD $18014398509481984, R0; CMP R0, R10; CSEL LT, R10, R0, R10; MOVD $1, R15
 l8:
 #line 34 "matmul.go"
-	MUL R8, R12, R2; NEG R2, R4; MUL R21, R8, R3; NEG R3, R7; ADD R14, R8, R0; CMP R13, R0; CSET LS, R1; MOVD 256(RSP), R0; AND R1, R0, R1
+	MUL R8, R12, R2; NEG R2, R4; MUL R21, R8, R3; NEG R3, R7; ADD R14, R8, R0; CMP R13, R0; CSET LS, R1; MOVD 264(RSP), R0; AND R1, R0, R1
 #line 34 "matmul.go"
-	MOVD 248(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
+	MOVD 256(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
 #line 34 "matmul.go"
-	MOVD 296(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 272(RSP), R0; ADD R3, R0, R0; NEG R0, R0
+	MOVD 304(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 280(RSP), R0; ADD R3, R0, R0; NEG R0, R0
 #line 34 "matmul.go"
-	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 264(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
+	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 272(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
 #line 34 "matmul.go"
 	CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1
 #line 34 "matmul.go"
-	CBNZ R5, l9; MOVD R2, 312(RSP); MOVD R1, 304(RSP)
+	CBNZ R5, l9; MOVD R2, 320(RSP); MOVD R1, 312(RSP)
 l9:
 #line 34 "matmul.go"
-	MOVD 312(RSP), R0; CMP R0, R2; BNE l10; MOVD 304(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 280(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 320(RSP), R0; CMP R0, R2; BNE l10; MOVD 312(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 288(RSP); CBNZ R5, l6; CMP R1, R2
 #line 34 "matmul.go"
 	BEQ l6
 l11:
 l10:
 #line 34 "matmul.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 336(RSP), R0; SUB R5, R0, R8; MOVD 184(RSP), R0; CMP R8, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 328(RSP), R0; SUB R5, R0, R8; MOVD 192(RSP), R0; CMP R8, R0; BLT l8
 #line 34 "matmul.go"
 	JMP l6
 l13:
 #line 34 "matmul.go"
-	MOVD 360(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 304(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 368(RSP), R0; MOVD 192(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 312(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BLE l12
 #line 34 "matmul.go"
-	MOVD 184(RSP), R0; ADD $6, R0, R7; MOVD 312(RSP), R5; MOVD 304(RSP), R8; MOVD 280(RSP), R2
+	MOVD 192(RSP), R0; ADD $6, R0, R7; MOVD 320(RSP), R5; MOVD 312(RSP), R8; MOVD 288(RSP), R2
 l16:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 168(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 160(RSP)
+	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 176(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 168(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R0
 #line 34 "matmul.go"
@@ -2570,7 +2507,7 @@ l16:
 #line 34 "matmul.go"
 	ADD R3, R11, R1; CMP R0, R1; CSET LS, R1; AND R1, R4, R4; ADD R3, R14, R1; CMP R0, R1; CSET LS, R0; AND R0, R4, R1; ADD R10, R13, R0
 #line 34 "matmul.go"
-	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 168(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R0
+	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 176(RSP), R0; MOVD 168(RSP), R1; ADD R1, R0, R0
 #line 34 "matmul.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R3, R1; CMP $0, R12; CSET GE, R0; AND R0, R1, R4; NEG R20, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
@@ -2581,7 +2518,7 @@ l16:
 	TST $1, R4; CSEL NE, R0, R5, R8; ADD $1, R2, R2; CMP R7, R2; BGE l15; SUB $121, R6, R6; TBZ $63, R6, l16; JMP l17
 l15:
 #line 34 "matmul.go"
-	CMP R5, R8; BLE l12; MOVD R5, 176(RSP); MOVD R8, 96(RSP); MOVD R7, 128(RSP); JMP l14
+	CMP R5, R8; BLE l12; MOVD R5, 184(RSP); MOVD R8, 104(RSP); MOVD R7, 136(RSP); JMP l14
 l17:
 #line 34 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
@@ -2592,9 +2529,9 @@ l30:
 #line 37 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 37 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 424(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 432(RSP)
 #line 37 "matmul.go"
-	ADD R0, R20, R1; MOVD $2, R0; MOVD R0, 448(RSP); JMP l1
+	ADD R0, R20, R1; MOVD $2, R0; MOVD R0, 456(RSP); JMP l1
 l32:
 #line 37 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -2602,7 +2539,7 @@ l32:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c17 /* umov w23, v0.b[0] */
 l34:
 #line 37 "matmul.go"
-	RBIT R23, R22; CLZ R22, R22; ADD R22, R3, R4; MOVD 424(RSP), R0; CMP R0, R4; BLO l35; ADD R22, R20, R1; JMP l1
+	RBIT R23, R22; CLZ R22, R22; ADD R22, R3, R4; MOVD 432(RSP), R0; CMP R0, R4; BLO l35; ADD R22, R20, R1; JMP l1
 l35:
 #line 37 "matmul.go"
 	SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l34; JMP l33
@@ -2610,36 +2547,36 @@ l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+	MOVD 56(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+	MOVD 80(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP)
+	MOVD 32(R16), R17; MOVD 376(RSP), R16; SUB R17, R16; MOVD R16, 376(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+	MOVD 56(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+	MOVD 80(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP)
+	MOVD 32(R16), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l28
 l40:
@@ -2649,9 +2586,9 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 39 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l43; MOVD 440(RSP), R0; MOVD R0, 424(RSP); ADD R3, R20, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l43; MOVD 440(RSP), R0; MOVD R0, 432(RSP); ADD R3, R20, R1
 #line 39 "matmul.go"
-	MOVD $4, R0; MOVD R0, 448(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 456(RSP); JMP l1
 l43:
 #line 39 "matmul.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -2659,69 +2596,69 @@ l46:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+	MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+	MOVD 80(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP)
+	MOVD 32(R16), R17; MOVD 376(RSP), R16; SUB R17, R16; MOVD R16, 376(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+	MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+	MOVD 80(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP)
+	MOVD 32(R16), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l26
 l47:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+	MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
+	MOVD 80(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 376(RSP), R16; SUB R17, R16; MOVD R16, 376(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+	MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
+	MOVD 80(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
 l52:
 #line 34 "matmul.go"
-	MOVD 328(RSP), R0; CMP $6, R0; BLT l51; MOVD 288(RSP), R0; TST $1, R0; BEQ l51; MOVD 320(RSP), R0; MOVD R0, 104(RSP); JMP l53
+	MOVD 344(RSP), R0; CMP $6, R0; BLT l51; MOVD 296(RSP), R0; TST $1, R0; BEQ l51; MOVD 336(RSP), R0; MOVD R0, 112(RSP); JMP l53
 l63:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
@@ -2734,9 +2671,13 @@ l63:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21
+	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2757,9 +2698,13 @@ resume4:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21
+	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2776,11 +2721,13 @@ l67:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R24
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R23
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 36 "matmul.go"
-	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -2795,11 +2742,13 @@ resume5:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R24
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R23
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 36 "matmul.go"
-	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -2816,9 +2765,13 @@ l69:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2833,9 +2786,13 @@ resume6:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2848,7 +2805,7 @@ resume6:
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l58
 l71:
 #line 34 "matmul.go"
-	MOVD R6, R3; MOVD 96(RSP), R15; MOVD 104(RSP), R4; CMP R15, R19; BGE l74; FMOVQ 0(R25), F9
+	MOVD R6, R3; MOVD 104(RSP), R15; MOVD 112(RSP), R4; CMP R15, R19; BGE l74; FMOVQ 0(R25), F9
 #line 37 "matmul.go"
 	MOVD args+8(FP), R5
 #line 37 "matmul.go"
@@ -2856,7 +2813,7 @@ l71:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R20; MOVD 24(R5), R0; MUL R0, R20, R0; MOVD R0, 152(RSP)
+	MOVD 32(R0), R20; MOVD 24(R5), R0; MUL R0, R20, R0; MOVD R0, 160(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 37 "matmul.go"
@@ -2864,9 +2821,9 @@ l71:
 #line 37 "matmul.go"
 	MUL R6, R14, R0; ADD R2, R0, R0; ADD R0<<2, R1, R10; LSL $2, R14, R0; ADD R2, R0, R0; ADD R0<<2, R1, R9; MOVD $5, R0; MUL R0, R14, R0
 #line 37 "matmul.go"
-	ADD R2, R0, R0; ADD R0<<2, R1, R8; MOVD 16(R5), R7; MOVD 80(R5), R0; MOVD R0, 136(RSP)
+	ADD R2, R0, R0; ADD R0<<2, R1, R8; MOVD 16(R5), R7; MOVD 80(R5), R0; MOVD R0, 144(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R20, R1; ADD R4, R1, R0; ADD R0<<2, R5, R0; MOVD R0, 120(RSP); ADD R2, R1, R0
+	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R20, R1; ADD R4, R1, R0; ADD R0<<2, R5, R0; MOVD R0, 128(RSP); ADD R2, R1, R0
 #line 39 "matmul.go"
 	ADD R4, R0, R0; ADD R0<<2, R5, R24; LSL $1, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<2, R5, R23; MUL R6, R2, R0; ADD R0, R1, R0
 #line 39 "matmul.go"
@@ -2883,7 +2840,7 @@ l76:
 #line 36 "matmul.go"
 	MOVD R0, R1
 #line 37 "matmul.go"
-	MOVD 152(RSP), R0; ADD R19, R0, R2; MOVD 136(RSP), R0; ADD R2<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
+	MOVD 160(RSP), R0; ADD R19, R0, R2; MOVD 144(RSP), R0; ADD R2<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
 #line 37 "matmul.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */
 #line 37 "matmul.go"
@@ -2919,10 +2876,10 @@ l81:
 	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l78; JMP l82
 l77:
 #line 39 "matmul.go"
-	CBNZ R4, l83; MOVD 120(RSP), R0; ADD R19<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
+	CBNZ R4, l83; MOVD 128(RSP), R0; ADD R19<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
 l83:
 #line 39 "matmul.go"
-	MOVD 120(RSP), R0; ADD R19<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 128(RSP), R0; ADD R19<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 39 "matmul.go"
 	TST $0x100000000, R5; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 39 "matmul.go"
@@ -2991,11 +2948,11 @@ l93:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l94:
 #line 34 "matmul.go"
-	ADD $4, R19, R19; CMP R15, R19; BGE l75; SUB $336, R3, R3; TBZ $63, R3, l76; JMP l95
+	ADD $4, R19, R19; CMP R15, R19; BGE l75; SUB $348, R3, R3; TBZ $63, R3, l76; JMP l95
 l75:
 l74:
 #line 34 "matmul.go"
-	MOVD R3, R6; MOVD 96(RSP), R19; JMP l72
+	MOVD R3, R6; MOVD 104(RSP), R19; JMP l72
 l82:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3006,11 +2963,11 @@ l82:
 #line 36 "matmul.go"
 	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 80(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3021,11 +2978,11 @@ resume7:
 #line 36 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20
 #line 36 "matmul.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 80(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
 l95:
@@ -3038,11 +2995,11 @@ l95:
 #line 34 "matmul.go"
 	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3053,16 +3010,16 @@ resume8:
 #line 34 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l76
 l96:
 #line 34 "matmul.go"
-	MOVD R6, R2; MOVD R19, 240(RSP); MOVD 96(RSP), R11; MOVD 104(RSP), R13; MOVD 112(RSP), R0; MOVD R0, 232(RSP); MOVD $4, R20; FMOVQ 0(R25), F4
+	MOVD R6, R2; MOVD R19, 248(RSP); MOVD 104(RSP), R11; MOVD 112(RSP), R13; MOVD 120(RSP), R0; MOVD R0, 240(RSP); MOVD $4, R20; FMOVQ 0(R25), F4
 #line 37 "matmul.go"
 	MOVD args+8(FP), R0
 #line 37 "matmul.go"
@@ -3079,7 +3036,7 @@ l96:
 	MOVD 0(R0), R23; MOVD 32(R0), R22; LSL $6, R3, R21
 l99:
 #line 34 "matmul.go"
-	MOVD 240(RSP), R10
+	MOVD 248(RSP), R10
 #line 37 "matmul.go"
 	MUL R9, R13, R0; ADD R0<<2, R24, R7
 #line 39 "matmul.go"
@@ -3126,10 +3083,10 @@ l108:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l109:
 #line 34 "matmul.go"
-	ADD $4, R10, R10; CMP R11, R10; BGE l100; SUB $111, R2, R2; TBZ $63, R2, l101; JMP l110
+	ADD $4, R10, R10; CMP R11, R10; BGE l100; SUB $113, R2, R2; TBZ $63, R2, l101; JMP l110
 l100:
 #line 34 "matmul.go"
-	ADD $1, R13, R13; MOVD 232(RSP), R0; CMP R0, R13; BGE l98; SUB $126, R2, R2; TBZ $63, R2, l99; JMP l111
+	ADD $1, R13, R13; MOVD 240(RSP), R0; CMP R0, R13; BGE l98; SUB $128, R2, R2; TBZ $63, R2, l99; JMP l111
 l98:
 #line 34 "matmul.go"
 	MOVD R2, R6; JMP l97
@@ -3189,15 +3146,15 @@ resume13:
 	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD R7, 464(RSP); MOVD R5, 472(RSP); MOVD R8, 480(RSP)
+	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD R7, 472(RSP); MOVD R5, 480(RSP); MOVD R8, 488(RSP)
 #line 34 "matmul.go"
-	MOVD R2, 488(RSP); MOVD R21, 496(RSP); MOVD R20, 504(RSP); FMOVQ F5, 640(RSP); FMOVQ F3, 656(RSP); MOVD R15, 512(RSP); MOVD R12, 520(RSP)
+	MOVD R2, 496(RSP); MOVD R21, 504(RSP); MOVD R20, 512(RSP); FMOVQ F5, 640(RSP); FMOVQ F3, 656(RSP); MOVD R15, 520(RSP); MOVD R11, 528(RSP)
 #line 34 "matmul.go"
-	FMOVQ F4, 672(RSP); FMOVQ F2, 688(RSP); MOVD R19, 528(RSP); MOVD R11, 536(RSP); MOVD R14, 544(RSP); MOVD R13, 552(RSP); MOVD R9, 560(RSP)
+	FMOVQ F4, 672(RSP); FMOVQ F2, 688(RSP); MOVD R19, 536(RSP); MOVD R12, 544(RSP); MOVD R14, 552(RSP); MOVD R13, 560(RSP); MOVD R9, 568(RSP)
 #line 34 "matmul.go"
-	MOVD R10, 568(RSP); MOVD R24, 576(RSP); MOVD R3, 584(RSP); MOVD R4, 592(RSP); MOVD R1, 600(RSP); MOVD R6, 608(RSP); FMOVQ F29, 704(RSP)
+	MOVD R10, 576(RSP); MOVD R24, 584(RSP); MOVD R3, 592(RSP); MOVD R4, 600(RSP); MOVD R1, 608(RSP); MOVD R6, 616(RSP); FMOVQ F29, 704(RSP)
 #line 34 "matmul.go"
-	MOVD R23, 616(RSP); MOVD R22, 624(RSP); FMOVQ F6, 720(RSP); FMOVQ F7, 736(RSP); FMOVQ F8, 752(RSP); FMOVQ F9, 768(RSP); FMOVQ F10, 784(RSP)
+	MOVD R23, 624(RSP); MOVD R22, 632(RSP); FMOVQ F6, 720(RSP); FMOVQ F7, 736(RSP); FMOVQ F8, 752(RSP); FMOVQ F9, 768(RSP); FMOVQ F10, 784(RSP)
 #line 34 "matmul.go"
 	FMOVQ F11, 800(RSP); FMOVQ F12, 816(RSP); FMOVQ F13, 832(RSP); FMOVQ F14, 848(RSP); FMOVQ F15, 864(RSP); FMOVQ F16, 880(RSP)
 #line 34 "matmul.go"
@@ -3209,15 +3166,15 @@ pause:
 #line 34 "matmul.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1088, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD 464(RSP), R7; MOVD 472(RSP), R5; MOVD 480(RSP), R8; MOVD 488(RSP), R2
+	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD 472(RSP), R7; MOVD 480(RSP), R5; MOVD 488(RSP), R8; MOVD 496(RSP), R2
 #line 34 "matmul.go"
-	MOVD 496(RSP), R21; MOVD 504(RSP), R20; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F3; MOVD 512(RSP), R15; MOVD 520(RSP), R12; FMOVQ 672(RSP), F4
+	MOVD 504(RSP), R21; MOVD 512(RSP), R20; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F3; MOVD 520(RSP), R15; MOVD 528(RSP), R11; FMOVQ 672(RSP), F4
 #line 34 "matmul.go"
-	FMOVQ 688(RSP), F2; MOVD 528(RSP), R19; MOVD 536(RSP), R11; MOVD 544(RSP), R14; MOVD 552(RSP), R13; MOVD 560(RSP), R9; MOVD 568(RSP), R10
+	FMOVQ 688(RSP), F2; MOVD 536(RSP), R19; MOVD 544(RSP), R12; MOVD 552(RSP), R14; MOVD 560(RSP), R13; MOVD 568(RSP), R9; MOVD 576(RSP), R10
 #line 34 "matmul.go"
-	MOVD 576(RSP), R24; MOVD 584(RSP), R3; MOVD 592(RSP), R4; MOVD 600(RSP), R1; MOVD 608(RSP), R6; FMOVQ 704(RSP), F29; MOVD 616(RSP), R23
+	MOVD 584(RSP), R24; MOVD 592(RSP), R3; MOVD 600(RSP), R4; MOVD 608(RSP), R1; MOVD 616(RSP), R6; FMOVQ 704(RSP), F29; MOVD 624(RSP), R23
 #line 34 "matmul.go"
-	MOVD 624(RSP), R22; FMOVQ 720(RSP), F6; FMOVQ 736(RSP), F7; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F9; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11
+	MOVD 632(RSP), R22; FMOVQ 720(RSP), F6; FMOVQ 736(RSP), F7; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F9; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11
 #line 34 "matmul.go"
 	FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F13; FMOVQ 848(RSP), F14; FMOVQ 864(RSP), F15; FMOVQ 880(RSP), F16; FMOVQ 896(RSP), F17
 #line 34 "matmul.go"
@@ -3247,36 +3204,36 @@ DATA volley_multiplyPanelsFloat64Kernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 34 "matmul.go"
-TEXT ·volley_multiplyPanelsFloat64Kernel_NEON(SB), 0, $1160-24
+TEXT ·volley_multiplyPanelsFloat64Kernel_NEON(SB), 0, $1176-24
 #line 34 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $1104, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD R0, 352(RSP); MOVD 272(RSP), R0; MOVD R0, 344(RSP); MOVD 272(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; MOVD R0, 368(RSP); MOVD 288(RSP), R0; MOVD R0, 360(RSP); MOVD 288(RSP), R0
 #line 34 "matmul.go"
-	MOVD R0, 328(RSP); MOVD 24(R1), R0; MOVD R0, 384(RSP); MOVD 0(R1), R0; MOVD R0, 424(RSP); MOVD 8(R1), R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0
+	MOVD R0, 336(RSP); MOVD 24(R1), R0; MOVD R0, 392(RSP); MOVD 0(R1), R0; MOVD R0, 432(RSP); MOVD 8(R1), R0; MOVD R0, 376(RSP); MOVD 376(RSP), R0
 #line 34 "matmul.go"
-	MOVD 424(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 376(RSP); MOVD 376(RSP), R0
+	MOVD 432(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
 #line 34 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 456(RSP)
+	ADD R0, R0, R0; MOVD R0, 464(RSP)
 l4:
 #line 34 "matmul.go"
-	MOVD 272(RSP), R0; MOVD R0, 224(RSP); MOVD 328(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 288(RSP), R0; MOVD R0, 240(RSP); MOVD 336(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 34 "matmul.go"
-	MOVD 328(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R3; MOVD 352(RSP), R0; MOVD R0, 208(RSP); MOVD 344(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 336(RSP), R0; MOVD 240(RSP), R1; SUB R1, R0, R3; MOVD 368(RSP), R0; MOVD R0, 216(RSP); MOVD 360(RSP), R0; MOVD R0, 104(RSP)
 #line 34 "matmul.go"
-	MOVD 224(RSP), R0; MOVD 376(RSP), R1; ADD R1, R0, R2; MOVD 456(RSP), R0; MOVD 328(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 176(RSP)
+	MOVD 240(RSP), R0; MOVD 384(RSP), R1; ADD R1, R0, R2; MOVD 464(RSP), R0; MOVD 336(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 192(RSP)
 #line 34 "matmul.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 34 "matmul.go"
-	MOVD 176(RSP), R0; MOVD R0, 272(RSP); MOVD 424(RSP), R0; MOVD 208(RSP), R23
+	MOVD 192(RSP), R0; MOVD R0, 288(RSP); MOVD 432(RSP), R0; MOVD 216(RSP), R23
 l19:
 #line 34 "matmul.go"
-	CMP R23, R0; BGE l20; MOVD R0, 440(RSP); MOVD R23, 120(RSP); MOVD 224(RSP), R0; MOVD R0, 240(RSP); MOVD 176(RSP), R0; MOVD R0, 432(RSP)
+	CMP R23, R0; BGE l20; MOVD R0, 448(RSP); MOVD R23, 128(RSP); MOVD 240(RSP), R0; MOVD R0, 248(RSP); MOVD 192(RSP), R0; MOVD R0, 440(RSP)
 #line 34 "matmul.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 37 "matmul.go"
@@ -3286,35 +3243,35 @@ l19:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 248(RSP)
+	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 256(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e407 /* movi v7.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 64(R2), R21; MOVD 56(R2), R0; MOVD R0, 416(RSP); MOVD 16(R2), R19; MOVD 88(R2), R0; MOVD R0, 448(RSP); MOVD $3, R0; MOVD R0, 472(RSP)
+	MOVD 64(R2), R21; MOVD 56(R2), R0; MOVD R0, 424(RSP); MOVD 16(R2), R19; MOVD 88(R2), R0; MOVD R0, 456(RSP); MOVD $3, R0; MOVD R0, 480(RSP)
 #line 37 "matmul.go"
-	MOVD 448(RSP), R0; MOVD 472(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 80(R2), R0; MOVD R0, 232(RSP)
+	MOVD 456(RSP), R0; MOVD 480(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 80(R2), R0; MOVD R0, 232(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R2), R0; MOVD R0, 408(RSP); LSL $6, R3, R0; MOVD R0, 400(RSP); MOVD 40(R2), R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; MOVD 472(RSP), R1
+	MOVD 0(R2), R0; MOVD R0, 416(RSP); LSL $6, R3, R0; MOVD R0, 408(RSP); MOVD 40(R2), R0; MOVD R0, 472(RSP); MOVD 472(RSP), R0; MOVD 480(RSP), R1
 #line 39 "matmul.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP); MOVD 32(R2), R0; MOVD R0, 392(RSP)
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 224(RSP); MOVD 32(R2), R0; MOVD R0, 400(RSP)
 l24:
 #line 34 "matmul.go"
-	MOVD 440(RSP), R22
+	MOVD 448(RSP), R22
 #line 37 "matmul.go"
-	MOVD 240(RSP), R0; MUL R20, R0, R9; MOVD 416(RSP), R0; ADD R9<<3, R0, R10
+	MOVD 248(RSP), R0; MUL R20, R0, R9; MOVD 424(RSP), R0; ADD R9<<3, R0, R10
 #line 39 "matmul.go"
-	MOVD 240(RSP), R0; MOVD 408(RSP), R1; MUL R1, R0, R1; MOVD 400(RSP), R0; ADD R1, R0, R0; MOVD R0, 128(RSP); MOVD 392(RSP), R0
+	MOVD 248(RSP), R0; MOVD 416(RSP), R1; MUL R1, R0, R1; MOVD 408(RSP), R0; ADD R1, R0, R0; MOVD R0, 136(RSP); MOVD 400(RSP), R0
 #line 39 "matmul.go"
-	MOVD 128(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 168(RSP)
+	MOVD 136(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 176(RSP)
 l26:
 #line 34 "matmul.go"
-	MOVD 120(RSP), R0; SUB R22, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 128(RSP), R0; SUB R22, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 34 "matmul.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 36 "matmul.go"
 	VMOV V7.B16, V3.B16; VMOV V7.B16, V4.B16; MOVD $0, R0; MOVD R0, R1
 #line 37 "matmul.go"
-	MOVD 248(RSP), R0; ADD R22, R0, R6; MOVD 232(RSP), R0; ADD R6<<3, R0, R7; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */
+	MOVD 256(RSP), R0; ADD R22, R0, R6; MOVD 232(RSP), R0; ADD R6<<3, R0, R7; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */
 #line 37 "matmul.go"
 	WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 37 "matmul.go"
@@ -3347,13 +3304,13 @@ l37:
 	ADD $1, R1, R1; SUB $81, R5, R5; TBZ $63, R5, l28; JMP l38
 l27:
 #line 39 "matmul.go"
-	MOVD 128(RSP), R0; ADD R22, R0, R1; MOVD 216(RSP), R0; CMP R1, R0; BLS l40
+	MOVD 136(RSP), R0; ADD R22, R0, R1; MOVD 224(RSP), R0; CMP R1, R0; BLS l40
 l41:
 #line 39 "matmul.go"
-	CBNZ R8, l44; MOVD 168(RSP), R0; ADD R22<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l45
+	CBNZ R8, l44; MOVD 176(RSP), R0; ADD R22<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l45
 l44:
 #line 39 "matmul.go"
-	MOVD 168(RSP), R0; ADD R22<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 176(RSP), R0; ADD R22<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R12; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -3362,79 +3319,79 @@ l44:
 	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l45:
 #line 34 "matmul.go"
-	ADD $4, R22, R22; MOVD 120(RSP), R0; CMP R0, R22; BGE l25; SUB $167, R5, R5; TBZ $63, R5, l26; JMP l46
+	ADD $4, R22, R22; MOVD 128(RSP), R0; CMP R0, R22; BGE l25; SUB $171, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 34 "matmul.go"
-	MOVD 240(RSP), R0; ADD $1, R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 432(RSP), R1; CMP R1, R0; BGE l23; SUB $182, R5, R5
+	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 440(RSP), R1; CMP R1, R0; BGE l23; SUB $186, R5, R5
 #line 34 "matmul.go"
 	TBZ $63, R5, l24; JMP l47
 l23:
 l20:
 #line 34 "matmul.go"
-	MOVD 368(RSP), R0; CMP R0, R23; BEQ l18; MOVD 208(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 224(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 376(RSP), R0; CMP R0, R23; BEQ l18; MOVD 216(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 240(RSP), R0; MOVD R0, 120(RSP)
 l50:
 #line 34 "matmul.go"
-	MOVD 112(RSP), R0; MOVD R0, 96(RSP); MOVD 208(RSP), R19; MOVD 176(RSP), R0; MOVD R0, 112(RSP); MOVD 104(RSP), R0; MOVD 208(RSP), R1
+	MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 216(RSP), R19; MOVD 192(RSP), R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 216(RSP), R1
 #line 34 "matmul.go"
-	CMP R1, R0; BLE l51; MOVD 176(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l51; MOVD 96(RSP), R0; ADD $6, R0, R0
+	CMP R1, R0; BLE l51; MOVD 192(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l51; MOVD 112(RSP), R0; ADD $6, R0, R0
 #line 34 "matmul.go"
-	MOVD R0, 112(RSP); MOVD R5, R4; MOVD 104(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); MOVD 96(RSP), R3; MOVD 56(RSP), R0; CMP R0, R19; BGE l55
+	MOVD R0, 120(RSP); MOVD 104(RSP), R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 112(RSP), R3; MOVD 80(RSP), R0; CMP R0, R19; BGE l55
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 160(R1), R0; MOVD R0, 80(RSP)
+	MOVD 160(R1), R0; MOVD R0, 96(RSP); MOVD $0, R24
 #line 34 "matmul.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R4
 #line 34 "matmul.go"
-	MOVD 8(R5), R14; MOVD 32(R1), R8; MOVD 24(R5), R0; MUL R0, R8, R0; MOVD R0, 64(RSP); MOVD 16(R5), R20
+	MOVD 8(R4), R14; MOVD 32(R1), R7; MOVD 24(R4), R0; MUL R0, R7, R0; MOVD R0, 88(RSP); MOVD 16(R4), R20
 #line 37 "matmul.go"
 	MUL R14, R3, R1
 #line 36 "matmul.go"
 	WORD $0x4f00e41d /* movi v29.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 56(R5), R0; ADD R1<<3, R0, R15; ADD R1, R14, R2; ADD R2<<3, R0, R13; LSL $1, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; MOVD $3, R6
+	MOVD 56(R4), R0; ADD R1<<3, R0, R15; ADD R1, R14, R2; ADD R2<<3, R0, R13; LSL $1, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; MOVD $3, R6
 #line 37 "matmul.go"
-	MUL R6, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R11; LSL $2, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R10; MOVD $5, R7; MUL R7, R14, R2
+	MUL R6, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R11; LSL $2, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R10; MOVD $5, R8; MUL R8, R14, R2
 #line 37 "matmul.go"
-	ADD R1, R2, R1; ADD R1<<3, R0, R9; MOVD 80(R5), R0; MOVD R0, 48(RSP)
+	ADD R1, R2, R1; ADD R1<<3, R0, R9; MOVD 80(R4), R0; MOVD R0, 64(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R5), R2; MUL R2, R3, R3; MOVD 32(R5), R5; LSL $6, R8, R1; ADD R3, R1, R0; ADD R0<<3, R5, R0; MOVD R0, 40(RSP); ADD R2, R1, R0
+	MOVD 0(R4), R2; MUL R2, R3, R3; MOVD 32(R4), R4; LSL $6, R7, R1; ADD R3, R1, R0; ADD R0<<3, R4, R0; MOVD R0, 48(RSP); ADD R2, R1, R0
 #line 39 "matmul.go"
-	ADD R3, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 32(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R5, R24; MUL R6, R2, R0
+	ADD R3, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 40(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 32(RSP)
 #line 39 "matmul.go"
-	ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R5, R23; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R5, R22; MUL R7, R2, R0
+	MUL R6, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R4, R23; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R4, R22
 #line 39 "matmul.go"
-	ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R5, R21
+	MUL R8, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; ADD R0<<3, R4, R21
 l57:
 #line 34 "matmul.go"
-	MOVD 64(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3; MOVD $0, R0; MUL R0, R20, R0; MOVD R0, 88(RSP)
+	MOVD 88(RSP), R0; ADD R19, R0, R1; MOVD R1, R2; MOVD R20, R3; MUL R24, R20, R0; MOVD R0, 72(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R7
 #line 34 "matmul.go"
 	MOVD 48(R7), R0; CMP $24, R0; BLT l58; MOVD 176(R7), R0
 #line 34 "matmul.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R4
 #line 34 "matmul.go"
-	MOVD 80(R5), R8; SUB R8, R0, R6; CBZ R0, l58; AND $7, R6, R0; CBNZ R0, l58; CMP $0, R14; BLE l58; MOVD $16352, R5; SUB $0, R14, R0
+	MOVD 80(R4), R8; SUB R8, R0, R6; CBZ R0, l58; AND $7, R6, R0; CBNZ R0, l58; CMP $0, R14; BLE l58; MOVD $16352, R4; SUB $0, R14, R0
 #line 34 "matmul.go"
-	SUB $32, R0, R0; CMP R0, R5; BLO l58; ASR $3, R6, R3; MOVD $-8, R2; MOVD $0, R0; MUL R0, R2, R0; ADD R3, R0, R6; MOVD $8, R3; MOVD R6, R2
+	SUB $32, R0, R0; CMP R0, R4; BLO l58; ASR $3, R6, R2; MOVD $-8, R0; MUL R24, R0, R0; ADD R2, R0, R6; MOVD $8, R3; MOVD R6, R2; LSL $6, R1, R4
 #line 34 "matmul.go"
-	LSL $6, R1, R5; MOVD 88(RSP), R0; LSL $6, R0, R0; ADD R0, R5, R0; ADD $64, R0, R0; MOVD R0, 72(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l59
+	MOVD 72(RSP), R0; LSL $6, R0, R0; ADD R0, R4, R0; ADD $64, R0, R0; MOVD R0, 56(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l59; MOVD 184(R7), R4
 #line 34 "matmul.go"
-	MOVD 184(R7), R5; MOVD 72(RSP), R0; CMP R0, R5; BEQ l58
+	MOVD 56(RSP), R0; CMP R0, R4; BEQ l58
 l59:
 #line 34 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R7); MOVD $0, R0; MOVD R0, R5; ADD R1<<3, R8, R1; ADD R6<<3, R8, R6
+	MOVD $0, R0; MOVD R0, 184(R7); MOVD R24, R4; ADD R1<<3, R8, R1; ADD R6<<3, R8, R6
 l61:
 #line 34 "matmul.go"
-	ADD $8, R5, R0; MUL R0, R20, R0; ADD R0<<3, R1, R0; PRFM (R0), PLDL2KEEP; MUL R5, R20, R0; ADD R0<<3, R1, R0; FMOVQ 0(R0), F0
+	ADD $8, R4, R0; MUL R0, R20, R0; ADD R0<<3, R1, R0; PRFM (R0), PLDL2KEEP; MUL R4, R20, R0; ADD R0<<3, R1, R0; FMOVQ 0(R0), F0
 #line 34 "matmul.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $3, R5, R0; ADD R0<<3, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $3, R4, R0; ADD R0<<3, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
 #line 34 "matmul.go"
-	FMOVQ F3, 48(R0); ADD $1, R5, R5; CMP R14, R5; BGE l60; SUB $37, R4, R4; TBZ $63, R4, l61; JMP l62
+	FMOVQ F3, 48(R0); ADD $1, R4, R4; CMP R14, R4; BGE l60; SUB $37, R5, R5; TBZ $63, R5, l61; JMP l62
 l60:
 #line 34 "matmul.go"
-	MOVD 72(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
+	MOVD 56(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
 l58:
 #line 36 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
@@ -3445,9 +3402,9 @@ l58:
 #line 36 "matmul.go"
 	VMOV V29.B16, V23.B16; VMOV V29.B16, V24.B16; VMOV V29.B16, V25.B16; VMOV V29.B16, V26.B16; VMOV V29.B16, V27.B16; VMOV V29.B16, V28.B16
 #line 36 "matmul.go"
-	MOVD $0, R0; MOVD R0, R1
+	MOVD R24, R1
 #line 37 "matmul.go"
-	MOVD 48(RSP), R0; ADD R2<<3, R0, R2
+	MOVD 64(RSP), R0; ADD R2<<3, R0, R2
 l64:
 #line 36 "matmul.go"
 	CMP R14, R1; BGE l63
@@ -3478,45 +3435,45 @@ l64:
 #line 37 "matmul.go"
 	WORD $0x4e63cc1b /* fmla v27.2d, v0.2d, v3.2d */; WORD $0x4e64cc1c /* fmla v28.2d, v0.2d, v4.2d */
 #line 36 "matmul.go"
-	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l64; JMP l66
+	ADD $1, R1, R1; SUB $149, R5, R5; TBZ $63, R5, l64; JMP l66
 l63:
 #line 39 "matmul.go"
-	MOVD 40(RSP), R0; ADD R19<<3, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 32(RSP), R0
+	MOVD 48(RSP), R0; ADD R19<<3, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 40(RSP), R0
 #line 39 "matmul.go"
-	ADD R19<<3, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); ADD R19<<3, R24, R6; FMOVQ F13, 0(R6)
+	ADD R19<<3, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); MOVD 32(RSP), R0; ADD R19<<3, R0, R6
 #line 39 "matmul.go"
-	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<3, R23, R5; FMOVQ F17, 0(R5); FMOVQ F18, 16(R5); FMOVQ F19, 32(R5)
+	FMOVQ F13, 0(R6); FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<3, R23, R4; FMOVQ F17, 0(R4); FMOVQ F18, 16(R4)
 #line 39 "matmul.go"
-	FMOVQ F20, 48(R5); ADD R19<<3, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<3, R21, R2
+	FMOVQ F19, 32(R4); FMOVQ F20, 48(R4); ADD R19<<3, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3)
 #line 39 "matmul.go"
-	FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
+	ADD R19<<3, R21, R2; FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 34 "matmul.go"
-	MOVD $262144, R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l67; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
+	MOVD $262144, R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l67; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 34 "matmul.go"
-	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 34 "matmul.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l67:
 #line 34 "matmul.go"
-	ADD $8, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l56; SUB $412, R4, R4; TBZ $63, R4, l57; JMP l68
+	ADD $8, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l56; SUB $460, R5, R5; TBZ $63, R5, l57; JMP l68
 l56:
 l55:
 #line 34 "matmul.go"
-	MOVD R4, R5; MOVD 104(RSP), R0; CMP R0, R19; BLT l69
+	MOVD 104(RSP), R0; CMP R0, R19; BLT l69
 l70:
 l51:
 #line 34 "matmul.go"
 	MOVD 104(RSP), R0; CMP R0, R19; BLT l94
 l95:
 #line 34 "matmul.go"
-	MOVD 112(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l49; SUB $1057, R5, R5; TBZ $63, R5, l50; JMP l110
+	MOVD 120(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l49; SUB $1133, R5, R5; TBZ $63, R5, l50; JMP l110
 l49:
 l48:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R0; MOVD 368(RSP), R23; JMP l19
+	MOVD 104(RSP), R0; MOVD 376(RSP), R23; JMP l19
 l18:
 #line 34 "matmul.go"
-	MOVD 272(RSP), R0; MOVD 384(RSP), R1; CMP R1, R0; BGE l3; SUB $1655, R5, R5; TBZ $63, R5, l4; JMP l111
+	MOVD 288(RSP), R0; MOVD 392(RSP), R1; CMP R1, R0; BGE l3; SUB $1735, R5, R5; TBZ $63, R5, l4; JMP l111
 l3:
 #line 34 "matmul.go"
 	MOVD $0, R0
@@ -3528,7 +3485,7 @@ l1:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD R4, 136(R2); MOVD 448(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 240(RSP), R0; MOVD R0, 128(R2); MOVD 472(RSP), R0
+	MOVD R4, 136(R2); MOVD 456(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 248(RSP), R0; MOVD R0, 128(R2); MOVD 480(RSP), R0
 #line 34 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 34 "matmul.go"
@@ -3537,15 +3494,15 @@ l5:
 #line 34 "matmul.go"
 	MOVD task+0(FP), R2
 #line 34 "matmul.go"
-	MOVD 24(R2), R0; MOVD R0, 360(RSP); MOVD 224(RSP), R8; MOVD $0, R6; MOVD 8(R2), R9; MOVD 0(R2), R19
+	MOVD 24(R2), R0; MOVD R0, 352(RSP); MOVD 240(RSP), R8; MOVD $0, R6; MOVD 8(R2), R9; MOVD 0(R2), R19
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 336(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
+	MOVD 8(R1), R12; NEG R12, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 344(RSP); MOVD 32(R2), R3; MOVD 24(R1), R7; MUL R7, R3, R11
 #line 34 "matmul.go"
 	MOVD 16(R1), R4; MUL R4, R12, R0; NEG R0, R0; SUB R11, R0, R0; ADD R0, R4, R2; MOVD 88(R1), R0; ADD R0, R2, R10; MOVD 0(R1), R21
 #line 34 "matmul.go"
-	LSL $6, R3, R0; MOVD R0, 320(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 312(RSP); MOVD $536870912, R2
+	LSL $6, R3, R0; MOVD R0, 328(RSP); MOVD $-64, R0; MUL R0, R3, R2; MOVD 40(R1), R0; ADD R0, R2, R0; MOVD R0, 320(RSP); MOVD $536870912, R2
 #line 34 "matmul.go"
 	ADD R2, R12, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 304(RSP); MOVD $134217728, R14; MOVD $268435456, R13; ADD R2, R4, R0
 #line 34 "matmul.go"
@@ -3560,34 +3517,34 @@ l8:
 #line 34 "matmul.go"
 	MOVD 280(RSP), R0; AND R0, R1, R0; AND R24, R0, R0; AND R23, R0, R0; AND R22, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1
 #line 34 "matmul.go"
-	MOVD 336(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 320(RSP), R0; ADD R3, R0, R0; NEG R0, R0
+	MOVD 344(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R20, R0, R4; MOVD 328(RSP), R0; ADD R3, R0, R0; NEG R0, R0
 #line 34 "matmul.go"
-	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 312(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
+	CMP R0, R11; CSEL LT, R0, R11, R2; MOVD 320(RSP), R0; ADD R7, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0
 #line 34 "matmul.go"
 	CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1
 #line 34 "matmul.go"
-	CBNZ R6, l9; MOVD R2, 352(RSP); MOVD R1, 344(RSP)
+	CBNZ R6, l9; MOVD R2, 368(RSP); MOVD R1, 360(RSP)
 l9:
 #line 34 "matmul.go"
-	MOVD 352(RSP), R0; CMP R0, R2; BNE l10; MOVD 344(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 328(RSP); CBNZ R6, l6; CMP R1, R2
+	MOVD 368(RSP), R0; CMP R0, R2; BNE l10; MOVD 360(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 336(RSP); CBNZ R6, l6; CMP R1, R2
 #line 34 "matmul.go"
 	BEQ l6
 l11:
 l10:
 #line 34 "matmul.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 360(RSP), R0; SUB R6, R0, R8; MOVD 224(RSP), R0; CMP R8, R0; BLT l8
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 352(RSP), R0; SUB R6, R0, R8; MOVD 240(RSP), R0; CMP R8, R0; BLT l8
 #line 34 "matmul.go"
 	JMP l6
 l13:
 #line 34 "matmul.go"
-	MOVD 384(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 344(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 392(RSP), R0; MOVD 240(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BLE l12
 #line 34 "matmul.go"
-	MOVD 224(RSP), R0; ADD $6, R0, R7; MOVD 352(RSP), R6; MOVD 344(RSP), R8; MOVD 328(RSP), R2
+	MOVD 240(RSP), R0; ADD $6, R0, R7; MOVD 368(RSP), R6; MOVD 360(RSP), R8; MOVD 336(RSP), R2
 l16:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
 #line 34 "matmul.go"
-	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 200(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 192(RSP)
+	MOVD 8(R1), R4; MUL R2, R4, R21; NEG R21, R0; MOVD R0, 208(RSP); NEG R4, R3; MOVD 64(R1), R0; ADD R0, R3, R0; MOVD R0, 184(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R0
 #line 34 "matmul.go"
@@ -3601,7 +3558,7 @@ l16:
 #line 34 "matmul.go"
 	ADD R3, R11, R1; CMP R0, R1; CSET LS, R1; AND R1, R4, R4; ADD R3, R14, R1; CMP R0, R1; CSET LS, R0; AND R0, R4, R1; ADD R10, R13, R0
 #line 34 "matmul.go"
-	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 200(RSP), R0; MOVD 192(RSP), R1; ADD R1, R0, R0
+	CMP R9, R0; CSET LS, R0; AND R0, R1, R1; CMP $0, R21; CSET GE, R0; AND R0, R1, R3; MOVD 208(RSP), R0; MOVD 184(RSP), R1; ADD R1, R0, R0
 #line 34 "matmul.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R3, R1; CMP $0, R12; CSET GE, R0; AND R0, R1, R4; NEG R20, R1; MOVD $-18014398509481984, R0; CMP R0, R1
 #line 34 "matmul.go"
@@ -3612,40 +3569,40 @@ l16:
 	TST $1, R4; CSEL NE, R0, R6, R8; ADD $1, R2, R2; CMP R7, R2; BGE l15; SUB $121, R5, R5; TBZ $63, R5, l16; JMP l17
 l15:
 #line 34 "matmul.go"
-	CMP R6, R8; BLE l12; MOVD R6, 208(RSP); MOVD R8, 104(RSP); MOVD R7, 176(RSP); JMP l14
+	CMP R6, R8; BLE l12; MOVD R6, 216(RSP); MOVD R8, 104(RSP); MOVD R7, 192(RSP); JMP l14
 l17:
 #line 34 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
+	ADD $1104, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l30:
 #line 37 "matmul.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 37 "matmul.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 37 "matmul.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 448(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 456(RSP)
 #line 37 "matmul.go"
-	ADD R0, R22, R1; MOVD $2, R0; MOVD R0, 472(RSP); JMP l1
+	ADD R0, R22, R1; MOVD $2, R0; MOVD R0, 480(RSP); JMP l1
 l32:
 #line 37 "matmul.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 37 "matmul.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 37 "matmul.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 480(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 488(RSP)
 l34:
 #line 37 "matmul.go"
-	MOVD 480(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24, R3, R4; MOVD 448(RSP), R0; CMP R0, R4; BLO l35; ADD R24, R22, R1; JMP l1
+	MOVD 488(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24, R3, R4; MOVD 456(RSP), R0; CMP R0, R4; BLO l35; ADD R24, R22, R1; JMP l1
 l35:
 #line 37 "matmul.go"
-	MOVD 480(RSP), R0; SUB $1, R0, R4; MOVD 480(RSP), R0; AND R4, R0, R0; MOVD R0, 480(RSP); CBNZ R0, l34; JMP l33
+	MOVD 488(RSP), R0; SUB $1, R0, R4; MOVD 488(RSP), R0; AND R4, R0, R0; MOVD R0, 488(RSP); CBNZ R0, l34; JMP l33
 l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -3653,16 +3610,16 @@ l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+	MOVD 32(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -3670,11 +3627,11 @@ resume1:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+	MOVD 32(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1104, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l28
 l40:
@@ -3686,9 +3643,9 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 39 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 464(RSP), R0; CMP R0, R4; BLO l43; MOVD 464(RSP), R0; MOVD R0, 448(RSP); ADD R3, R22, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 472(RSP), R0; CMP R0, R4; BLO l43; MOVD 472(RSP), R0; MOVD R0, 456(RSP); ADD R3, R22, R1
 #line 39 "matmul.go"
-	MOVD $4, R0; MOVD R0, 472(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 480(RSP); JMP l1
 l43:
 #line 39 "matmul.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -3696,7 +3653,7 @@ l46:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3704,16 +3661,16 @@ l46:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+	MOVD 32(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3721,18 +3678,18 @@ resume2:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+	MOVD 32(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1104, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
 l47:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
+	MOVD 56(R16), R17; MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3740,12 +3697,12 @@ l47:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
+	MOVD 56(R16), R17; MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3753,7 +3710,7 @@ resume3:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP); ADD $1104, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
 l62:
@@ -3768,9 +3725,13 @@ l62:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21
+	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3791,9 +3752,13 @@ resume4:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21
+	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3801,20 +3766,22 @@ resume4:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1104, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l61
+	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l61
 l66:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R24
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R23
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 36 "matmul.go"
-	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -3829,11 +3796,13 @@ resume5:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R24
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R23
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 36 "matmul.go"
-	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -3841,18 +3810,22 @@ resume5:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1104, RSP, R26
 #line 36 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l64
+	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l64
 l68:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 32(R16), R17; SUB R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3867,9 +3840,13 @@ resume6:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 32(R16), R17; ADD R17, R21; MOVD 80(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -3877,12 +3854,12 @@ resume6:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1104, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
+	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
 l69:
 #line 34 "matmul.go"
-	MOVD R5, R3; MOVD R19, R20; MOVD 104(RSP), R21; MOVD 96(RSP), R4; CMP R21, R20; BGE l72; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16
+	MOVD R5, R3; MOVD R19, R20; MOVD 104(RSP), R21; MOVD 112(RSP), R4; CMP R21, R20; BGE l72; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16
 #line 37 "matmul.go"
 	MOVD args+8(FP), R5
 #line 37 "matmul.go"
@@ -3890,7 +3867,7 @@ l69:
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R6; MOVD 24(R5), R0; MUL R0, R6, R0; MOVD R0, 184(RSP)
+	MOVD 32(R0), R6; MOVD 24(R5), R0; MUL R0, R6, R0; MOVD R0, 200(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 37 "matmul.go"
@@ -3898,11 +3875,11 @@ l69:
 #line 37 "matmul.go"
 	MUL R7, R19, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; LSL $2, R19, R2; ADD R1, R2, R2; ADD R2<<3, R0, R11; MOVD $5, R8; MUL R8, R19, R2
 #line 37 "matmul.go"
-	ADD R1, R2, R1; ADD R1<<3, R0, R10; MOVD 16(R5), R9; MOVD 80(R5), R0; MOVD R0, 160(RSP)
+	ADD R1, R2, R1; ADD R1<<3, R0, R10; MOVD 16(R5), R9; MOVD 80(R5), R0; MOVD R0, 168(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R6, R1; ADD R4, R1, R0; ADD R0<<3, R5, R0; MOVD R0, 152(RSP); ADD R2, R1, R0
+	MOVD 0(R5), R2; MUL R2, R4, R4; MOVD 32(R5), R5; LSL $6, R6, R1; ADD R4, R1, R0; ADD R0<<3, R5, R0; MOVD R0, 160(RSP); ADD R2, R1, R0
 #line 39 "matmul.go"
-	ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 144(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 136(RSP)
+	ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 152(RSP); LSL $1, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R0; MOVD R0, 144(RSP)
 #line 39 "matmul.go"
 	MUL R7, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R24; LSL $2, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; ADD R0<<3, R5, R23
 #line 39 "matmul.go"
@@ -3919,7 +3896,7 @@ l74:
 #line 36 "matmul.go"
 	MOVD $0, R0; MOVD R0, R1
 #line 37 "matmul.go"
-	MOVD 184(RSP), R0; ADD R20, R0, R2; MOVD 160(RSP), R0; ADD R2<<3, R0, R2; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+	MOVD 200(RSP), R0; ADD R20, R0, R2; MOVD 168(RSP), R0; ADD R2<<3, R0, R2; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
 #line 37 "matmul.go"
 	WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 37 "matmul.go"
@@ -3961,10 +3938,10 @@ l79:
 	ADD $1, R1, R1; SUB $124, R3, R3; TBZ $63, R3, l76; JMP l80
 l75:
 #line 39 "matmul.go"
-	CBNZ R4, l81; MOVD 152(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l82
+	CBNZ R4, l81; MOVD 160(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l82
 l81:
 #line 39 "matmul.go"
-	MOVD 152(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 160(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -3973,10 +3950,10 @@ l81:
 	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l82:
 #line 39 "matmul.go"
-	CBNZ R4, l83; MOVD 144(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); JMP l84
+	CBNZ R4, l83; MOVD 152(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); JMP l84
 l83:
 #line 39 "matmul.go"
-	MOVD 144(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 152(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -3985,10 +3962,10 @@ l83:
 	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 l84:
 #line 39 "matmul.go"
-	CBNZ R4, l85; MOVD 136(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l86
+	CBNZ R4, l85; MOVD 144(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l86
 l85:
 #line 39 "matmul.go"
-	MOVD 136(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 144(RSP), R0; ADD R20<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
 #line 39 "matmul.go"
 	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 39 "matmul.go"
@@ -4033,7 +4010,7 @@ l91:
 	WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
 l92:
 #line 34 "matmul.go"
-	ADD $4, R20, R20; CMP R21, R20; BGE l73; SUB $398, R3, R3; TBZ $63, R3, l74; JMP l93
+	ADD $4, R20, R20; CMP R21, R20; BGE l73; SUB $422, R3, R3; TBZ $63, R3, l74; JMP l93
 l73:
 l72:
 #line 34 "matmul.go"
@@ -4046,7 +4023,11 @@ l80:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10; MOVD 80(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+	MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 36 "matmul.go"
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -4054,11 +4035,7 @@ l80:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 36 "matmul.go"
-	MOVD args+8(FP), R16
-#line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -4067,7 +4044,11 @@ resume7:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10; MOVD 80(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+	MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 36 "matmul.go"
+	MOVD args+8(FP), R16
+#line 36 "matmul.go"
+	MOVD 32(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -4075,11 +4056,7 @@ resume7:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 36 "matmul.go"
-	MOVD args+8(FP), R16
-#line 36 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1104, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l76
 l93:
@@ -4090,7 +4067,11 @@ l93:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -4098,11 +4079,7 @@ l93:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 34 "matmul.go"
-	MOVD args+8(FP), R16
-#line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
@@ -4111,7 +4088,11 @@ resume8:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 34 "matmul.go"
+	MOVD args+8(FP), R16
+#line 34 "matmul.go"
+	MOVD 32(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -4119,16 +4100,12 @@ resume8:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 34 "matmul.go"
-	MOVD args+8(FP), R16
-#line 34 "matmul.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1104, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l74
 l94:
 #line 34 "matmul.go"
-	MOVD R5, R2; MOVD R19, 296(RSP); MOVD 104(RSP), R13; MOVD 96(RSP), R15; MOVD 112(RSP), R0; MOVD R0, 288(RSP); MOVD $4, R22; FMOVQ 0(R25), F7
+	MOVD R5, R2; MOVD R19, 312(RSP); MOVD 104(RSP), R13; MOVD 112(RSP), R15; MOVD 120(RSP), R0; MOVD R0, 296(RSP); MOVD $4, R22; FMOVQ 0(R25), F7
 #line 34 "matmul.go"
 	FMOVQ 16(R25), F6
 #line 37 "matmul.go"
@@ -4142,16 +4119,16 @@ l94:
 #line 36 "matmul.go"
 	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R20
 #line 37 "matmul.go"
-	MOVD 56(R1), R0; MOVD R0, 264(RSP); MOVD 16(R1), R10; MOVD 80(R1), R19
+	MOVD 56(R1), R0; MOVD R0, 272(RSP); MOVD 16(R1), R10; MOVD 80(R1), R19
 #line 39 "matmul.go"
-	MOVD 0(R1), R0; MOVD R0, 256(RSP); MOVD 32(R1), R24; LSL $6, R3, R23
+	MOVD 0(R1), R0; MOVD R0, 264(RSP); MOVD 32(R1), R24; LSL $6, R3, R23
 l97:
 #line 34 "matmul.go"
-	MOVD 296(RSP), R12
+	MOVD 312(RSP), R12
 #line 37 "matmul.go"
-	MUL R11, R15, R1; MOVD 264(RSP), R0; ADD R1<<3, R0, R9
+	MUL R11, R15, R1; MOVD 272(RSP), R0; ADD R1<<3, R0, R9
 #line 39 "matmul.go"
-	MOVD 256(RSP), R0; MUL R0, R15, R0; ADD R0, R23, R0; ADD R0<<3, R24, R14
+	MOVD 264(RSP), R0; MUL R0, R15, R0; ADD R0, R23, R0; ADD R0<<3, R24, R14
 l99:
 #line 34 "matmul.go"
 	SUB R12, R13, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73401 /* cmgt v1.2d, v0.2d, v7.2d */
@@ -4200,10 +4177,10 @@ l106:
 	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l107:
 #line 34 "matmul.go"
-	ADD $4, R12, R12; CMP R13, R12; BGE l98; SUB $128, R2, R2; TBZ $63, R2, l99; JMP l108
+	ADD $4, R12, R12; CMP R13, R12; BGE l98; SUB $132, R2, R2; TBZ $63, R2, l99; JMP l108
 l98:
 #line 34 "matmul.go"
-	ADD $1, R15, R15; MOVD 288(RSP), R0; CMP R0, R15; BGE l96; SUB $143, R2, R2; TBZ $63, R2, l97; JMP l109
+	ADD $1, R15, R15; MOVD 296(RSP), R0; CMP R0, R15; BGE l96; SUB $147, R2, R2; TBZ $63, R2, l97; JMP l109
 l96:
 #line 34 "matmul.go"
 	MOVD R2, R5; JMP l95
@@ -4213,7 +4190,7 @@ l105:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R19; MOVD 80(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
+	MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
 #line 36 "matmul.go"
 	JMP pause
 resume9:
@@ -4222,7 +4199,7 @@ resume9:
 #line 36 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R19; MOVD 80(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R24
 #line 36 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $1088, RSP, R26
+	MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP); ADD $1104, RSP, R26
 #line 36 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
 l108:
@@ -4231,79 +4208,79 @@ l108:
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R14
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R14
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $1088, RSP, R26
+	MOVD 56(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP); ADD $1104, RSP, R26
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
 l109:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+	MOVD 80(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 34 "matmul.go"
 	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 80(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+	MOVD 80(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l97
+	ADD $1104, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l97
 l110:
 #line 34 "matmul.go"
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l50
+	ADD $1104, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l50
 l111:
 #line 34 "matmul.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $1104, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 34 "matmul.go"
-	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD R7, 488(RSP); MOVD R6, 496(RSP); MOVD R8, 504(RSP)
+	ADD $1104, RSP, R26; MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD R7, 496(RSP); MOVD R6, 504(RSP); MOVD R8, 512(RSP)
 #line 34 "matmul.go"
-	MOVD R2, 512(RSP); MOVD R23, 520(RSP); MOVD R22, 528(RSP); FMOVQ F9, 656(RSP); FMOVQ F8, 672(RSP); FMOVQ F6, 688(RSP); FMOVQ F5, 704(RSP)
+	MOVD R2, 520(RSP); MOVD R23, 528(RSP); MOVD R22, 536(RSP); FMOVQ F9, 672(RSP); FMOVQ F8, 688(RSP); FMOVQ F6, 704(RSP); FMOVQ F5, 720(RSP)
 #line 34 "matmul.go"
-	MOVD R20, 536(RSP); MOVD R9, 544(RSP); FMOVQ F7, 720(RSP); FMOVQ F3, 736(RSP); FMOVQ F4, 752(RSP); MOVD R1, 552(RSP); MOVD R21, 560(RSP)
+	MOVD R20, 544(RSP); MOVD R9, 552(RSP); FMOVQ F7, 736(RSP); FMOVQ F3, 752(RSP); FMOVQ F4, 768(RSP); MOVD R1, 560(RSP); MOVD R21, 568(RSP)
 #line 34 "matmul.go"
-	MOVD R10, 568(RSP); MOVD R19, 576(RSP); MOVD R15, 584(RSP); MOVD R11, 592(RSP); MOVD R12, 600(RSP); MOVD R13, 608(RSP); MOVD R14, 616(RSP)
+	MOVD R10, 576(RSP); MOVD R19, 584(RSP); MOVD R15, 592(RSP); MOVD R11, 600(RSP); MOVD R12, 608(RSP); MOVD R13, 616(RSP); MOVD R14, 624(RSP)
 #line 34 "matmul.go"
-	MOVD R3, 624(RSP); MOVD R5, 632(RSP); FMOVQ F29, 768(RSP); MOVD R24, 640(RSP); FMOVQ F10, 784(RSP); FMOVQ F11, 800(RSP); FMOVQ F12, 816(RSP)
+	MOVD R24, 632(RSP); MOVD R3, 640(RSP); MOVD R4, 648(RSP); FMOVQ F29, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F11, 816(RSP); FMOVQ F12, 832(RSP)
 #line 34 "matmul.go"
-	FMOVQ F13, 832(RSP); FMOVQ F14, 848(RSP); FMOVQ F15, 864(RSP); FMOVQ F16, 880(RSP); FMOVQ F17, 896(RSP); FMOVQ F18, 912(RSP)
+	FMOVQ F13, 848(RSP); FMOVQ F14, 864(RSP); FMOVQ F15, 880(RSP); FMOVQ F16, 896(RSP); FMOVQ F17, 912(RSP); FMOVQ F18, 928(RSP)
 #line 34 "matmul.go"
-	FMOVQ F19, 928(RSP); FMOVQ F20, 944(RSP); FMOVQ F21, 960(RSP); FMOVQ F22, 976(RSP); FMOVQ F23, 992(RSP); FMOVQ F24, 1008(RSP)
+	FMOVQ F19, 944(RSP); FMOVQ F20, 960(RSP); FMOVQ F21, 976(RSP); FMOVQ F22, 992(RSP); FMOVQ F23, 1008(RSP); FMOVQ F24, 1024(RSP)
 #line 34 "matmul.go"
-	FMOVQ F25, 1024(RSP); FMOVQ F26, 1040(RSP); FMOVQ F27, 1056(RSP); FMOVQ F28, 1072(RSP); MOVD R4, 648(RSP)
+	FMOVQ F25, 1040(RSP); FMOVQ F26, 1056(RSP); FMOVQ F27, 1072(RSP); FMOVQ F28, 1088(RSP); MOVD R5, 656(RSP)
 #line 34 "matmul.go"
 	MOVD task+0(FP), R16
 #line 34 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1088, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1104, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD 488(RSP), R7; MOVD 496(RSP), R6; MOVD 504(RSP), R8; MOVD 512(RSP), R2
+	MOVD $volley_multiplyPanelsFloat64Kernel_NEONData<>(SB), R25; MOVD 496(RSP), R7; MOVD 504(RSP), R6; MOVD 512(RSP), R8; MOVD 520(RSP), R2
 #line 34 "matmul.go"
-	MOVD 520(RSP), R23; MOVD 528(RSP), R22; FMOVQ 656(RSP), F9; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F5; MOVD 536(RSP), R20
+	MOVD 528(RSP), R23; MOVD 536(RSP), R22; FMOVQ 672(RSP), F9; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F6; FMOVQ 720(RSP), F5; MOVD 544(RSP), R20
 #line 34 "matmul.go"
-	MOVD 544(RSP), R9; FMOVQ 720(RSP), F7; FMOVQ 736(RSP), F3; FMOVQ 752(RSP), F4; MOVD 552(RSP), R1; MOVD 560(RSP), R21; MOVD 568(RSP), R10
+	MOVD 552(RSP), R9; FMOVQ 736(RSP), F7; FMOVQ 752(RSP), F3; FMOVQ 768(RSP), F4; MOVD 560(RSP), R1; MOVD 568(RSP), R21; MOVD 576(RSP), R10
 #line 34 "matmul.go"
-	MOVD 576(RSP), R19; MOVD 584(RSP), R15; MOVD 592(RSP), R11; MOVD 600(RSP), R12; MOVD 608(RSP), R13; MOVD 616(RSP), R14; MOVD 624(RSP), R3
+	MOVD 584(RSP), R19; MOVD 592(RSP), R15; MOVD 600(RSP), R11; MOVD 608(RSP), R12; MOVD 616(RSP), R13; MOVD 624(RSP), R14; MOVD 632(RSP), R24
 #line 34 "matmul.go"
-	MOVD 632(RSP), R5; FMOVQ 768(RSP), F29; MOVD 640(RSP), R24; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11; FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F13
+	MOVD 640(RSP), R3; MOVD 648(RSP), R4; FMOVQ 784(RSP), F29; FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F11; FMOVQ 832(RSP), F12; FMOVQ 848(RSP), F13
 #line 34 "matmul.go"
-	FMOVQ 848(RSP), F14; FMOVQ 864(RSP), F15; FMOVQ 880(RSP), F16; FMOVQ 896(RSP), F17; FMOVQ 912(RSP), F18; FMOVQ 928(RSP), F19
+	FMOVQ 864(RSP), F14; FMOVQ 880(RSP), F15; FMOVQ 896(RSP), F16; FMOVQ 912(RSP), F17; FMOVQ 928(RSP), F18; FMOVQ 944(RSP), F19
 #line 34 "matmul.go"
-	FMOVQ 944(RSP), F20; FMOVQ 960(RSP), F21; FMOVQ 976(RSP), F22; FMOVQ 992(RSP), F23; FMOVQ 1008(RSP), F24; FMOVQ 1024(RSP), F25
+	FMOVQ 960(RSP), F20; FMOVQ 976(RSP), F21; FMOVQ 992(RSP), F22; FMOVQ 1008(RSP), F23; FMOVQ 1024(RSP), F24; FMOVQ 1040(RSP), F25
 #line 34 "matmul.go"
-	FMOVQ 1040(RSP), F26; FMOVQ 1056(RSP), F27; FMOVQ 1072(RSP), F28; MOVD 648(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 1056(RSP), F26; FMOVQ 1072(RSP), F27; FMOVQ 1088(RSP), F28; MOVD 656(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 34 "matmul.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 34 "matmul.go"
@@ -8636,7 +8613,7 @@ l37:
 	MOVD R10, R12; MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $485, R12, R12
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $486, R12, R12
 #line 72 "passes.go"
 	TBZ $63, R12, l4; JMP l53
 l3:
@@ -8718,7 +8695,7 @@ l30:
 	ADD $1, R2, R2; SUB $21, R4, R4; TBZ $63, R4, l30; JMP l34
 l29:
 #line 72 "passes.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l12; SUB $131, R4, R4; TBZ $63, R4, l13; JMP l35
+	ADD $1, R23, R23; CMP R24, R23; BGE l12; SUB $132, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
 l11:
 #line 72 "passes.go"
@@ -9024,7 +9001,7 @@ l37:
 	MOVD R10, R12; MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $480, R12, R12
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $481, R12, R12
 #line 72 "passes.go"
 	TBZ $63, R12, l4; JMP l53
 l3:
@@ -9106,7 +9083,7 @@ l30:
 	ADD $1, R3, R3; SUB $21, R4, R4; TBZ $63, R4, l30; JMP l34
 l29:
 #line 72 "passes.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l12; SUB $130, R4, R4; TBZ $63, R4, l13; JMP l35
+	ADD $1, R23, R23; CMP R24, R23; BGE l12; SUB $131, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
 l11:
 #line 72 "passes.go"
@@ -9434,7 +9411,7 @@ l38:
 	MOVD 112(RSP), R11; MOVD 128(RSP), R19; MOVD 128(RSP), R0; CMP R0, R11; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l3; SUB $523, R15, R15
+	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l3; SUB $524, R15, R15
 #line 89 "passes.go"
 	TBZ $63, R15, l4; JMP l58
 l3:
@@ -9526,7 +9503,7 @@ l32:
 	ADD $1, R3, R3; SUB $27, R4, R4; TBZ $63, R4, l32; JMP l35
 l31:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l12; SUB $143, R4, R4
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l12; SUB $144, R4, R4
 #line 89 "passes.go"
 	TBZ $63, R4, l13; JMP l36
 l12:
@@ -9895,7 +9872,7 @@ l38:
 	MOVD 112(RSP), R11; MOVD 128(RSP), R19; MOVD 128(RSP), R0; CMP R0, R11; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l3; SUB $518, R15, R15
+	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l3; SUB $519, R15, R15
 #line 89 "passes.go"
 	TBZ $63, R15, l4; JMP l58
 l3:
@@ -9987,7 +9964,7 @@ l32:
 	ADD $1, R3, R3; SUB $26, R4, R4; TBZ $63, R4, l32; JMP l35
 l31:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l12; SUB $142, R4, R4
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l12; SUB $143, R4, R4
 #line 89 "passes.go"
 	TBZ $63, R4, l13; JMP l36
 l12:
@@ -10218,47 +10195,55 @@ stop:
 #line 89 "passes.go"
 	RET
 
+DATA volley_sortBucketsUint32Kernel_NEONData<>+0(SB)/8, $0xb0a09080f0e0d0c
+DATA volley_sortBucketsUint32Kernel_NEONData<>+8(SB)/8, $0x302010007060504
+GLOBL volley_sortBucketsUint32Kernel_NEONData<>(SB), RODATA|NOPTR, $16
+
 #line 62 "passes.go"
-TEXT ·volley_sortBucketsUint32Kernel_NEON(SB), 0, $16952-24
+TEXT ·volley_sortBucketsUint32Kernel_NEON(SB), 0, $17000-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $560, RSP, R26
+	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25
 #line 127 "passes.go"
 	MOVD $131072, R0; MOVD R0, R7
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP)
+	MOVD 16(R1), R0; MOVD R0, 280(RSP); MOVD 24(R1), R0; MOVD R0, 344(RSP)
 l4:
 #line 127 "passes.go"
 	MOVD task+0(FP), R0
 #line 127 "passes.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 240(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 256(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R0
 #line 127 "passes.go"
-	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1; MOVD 240(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1; MOVD 256(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 127 "passes.go"
-	MOVD 240(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 232(RSP); MOVD 240(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 328(RSP)
+	MOVD 256(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 240(RSP); MOVD 256(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 336(RSP)
 l7:
 #line 127 "passes.go"
-	MOVD 232(RSP), R0; CMP R0, R3; BLT l8
+	MOVD 240(RSP), R0; CMP R0, R3; BLT l8
 l9:
 #line 127 "passes.go"
-	MOVD R3, 152(RSP); MOVD 328(RSP), R0; MOVD R0, 184(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); MOVD 152(RSP), R0; MOVD 184(RSP), R1
+	MOVD R3, 152(RSP); MOVD 336(RSP), R0; MOVD R0, 200(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); MOVD 152(RSP), R0; MOVD 200(RSP), R1
 #line 127 "passes.go"
-	CMP R1, R0; BGE l109
+	CMP R1, R0; BGE l114
 #line 128 "passes.go"
 	MOVD args+8(FP), R2
 #line 128 "passes.go"
 	MOVD 80(R2), R0; MOVD R0, 168(RSP)
 #line 129 "passes.go"
-	MOVD 48(R2), R0; MOVD R0, 208(RSP); MOVD 72(R2), R0; MOVD R0, 200(RSP)
+	MOVD 48(R2), R0; MOVD R0, 192(RSP); MOVD 72(R2), R0; MOVD R0, 184(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 192(RSP)
+	MOVBU 24(R2), R0; MOVD R0, 208(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 136(RSP); MOVD 56(R2), R0; MOVD R0, 128(RSP); MOVD $0, R11; MOVD 136(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0
+	MOVD 32(R2), R0; MOVD R0, 136(RSP); MOVD 56(R2), R0; MOVD R0, 128(RSP); MOVD $0, R11; MOVD 184(RSP), R0; LSL $2, R0, R3; MOVD 136(RSP), R0
 #line 131 "passes.go"
-	MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD $256, R0, R0; MOVD R0, 224(RSP); MOVD $-7, R3
+	MOVD 128(RSP), R1; SUB R1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; CMP R0, R3; CSET LS, R4; MOVD 192(RSP), R0; LSL $2, R0, R3
+#line 131 "passes.go"
+	MOVD 128(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 232(RSP); MOVD $-7, R3
+#line 131 "passes.go"
+	FMOVQ 0(R25), F4; MOVD 216(RSP), R0; ADD $256, R0, R0; MOVD R0, 224(RSP)
 #line 134 "passes.go"
 	MOVD 16(R2), R0; MOVD R0, 40(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP)
 #line 62 "passes.go"
@@ -10270,55 +10255,71 @@ l9:
 #line 142 "passes.go"
 	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 32(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R15; SUB $0, R15, R24; MOVD $-15, R0; ADD R15, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R15, R3, R22
+	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 384(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R3, R23
 #line 62 "passes.go"
 	NEG R2, R12
-#line 102 "passes.go"
-	MOVD $27, R0; MOVD R0, 112(RSP)
+#line 161 "passes.go"
+	MOVD $24, R0; MOVD R0, 120(RSP)
 #line 173 "passes.go"
 	SUB $1, R1, R0; MOVD R0, 48(RSP)
-l111:
+l116:
 #line 128 "passes.go"
-	MOVD 168(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R5; MOVD 168(RSP), R0; MOVD 152(RSP), R1; ADD R1<<3, R0, R0; MOVD 8(R0), R9
+	MOVD 168(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 168(RSP), R0; MOVD 152(RSP), R1; ADD R1<<3, R0, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
-	MOVD 208(RSP), R0; CMP R0, R9; BHI l112; CMP R9, R5; BHI l113; MOVD 200(RSP), R0; CMP R0, R9; BHI l114
+	MOVD 192(RSP), R0; CMP R0, R4; BHI l117; CMP R4, R8; BHI l118; MOVD 184(RSP), R0; CMP R0, R4; BHI l119
 #line 130 "passes.go"
-	MOVD 192(RSP), R0; TST $1, R0; BEQ l115
+	MOVD 208(RSP), R0; TST $1, R0; BEQ l120
 #line 131 "passes.go"
-	LSL $2, R5, R1; MOVD 136(RSP), R0; ADD R1, R0, R2; MOVD 128(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R9, R2; SUB R1, R2, R1
+	LSL $2, R8, R1; MOVD 136(RSP), R0; ADD R1, R0, R2; MOVD 128(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R4, R2; SUB R1, R2, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l118; CMP R1, R0; BGE l118; MOVD R11, R2; SUB R5, R9, R6; MOVD 128(RSP), R0; ADD R9<<2, R0, R4; MOVD 136(RSP), R0
+	CMP $0, R0; BLE l123; CMP R1, R0; BGE l123; MOVD R11, R2; SUB R8, R4, R6; CMP $0, R6; BLE l125; SUB $0, R6, R0; CMP $8, R0; BLO l125
 #line 131 "passes.go"
-	ADD R9<<2, R0, R3
-l120:
+	MOVD 232(RSP), R0; TST $1, R0; BEQ l125; MOVD R11, R2; SUB $7, R6, R9; SUB R2, R6, R0; CMP $7, R0; BLS l126; MOVD 128(RSP), R0
 #line 131 "passes.go"
-	CMP R6, R2; BGE l115; NEG R2, R0; ADD R0<<2, R4, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R7, R7
+	ADD R4<<2, R0, R5; MOVD 136(RSP), R0; ADD R4<<2, R0, R3
+l128:
 #line 131 "passes.go"
-	TBZ $63, R7, l120; JMP l122
-l118:
+	NEG R2, R1; ADD R1<<2, R5, R0; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1; WORD $0x4e040023 /* tbl v3.16b, {v1.16b}, v4.16b */
 #line 131 "passes.go"
-	MOVD R11, R1; SUB R5, R9, R4; CMP $0, R4; BLE l124; SUB $0, R4, R0; CMP $8, R0; BLO l124; MOVD 216(RSP), R0; CBZ R0, l125; MOVD 224(RSP), R0
+	WORD $0x4e040041 /* tbl v1.16b, {v2.16b}, v4.16b */; WORD $0x4e040021 /* tbl v1.16b, {v1.16b}, v4.16b */
 #line 131 "passes.go"
-	CMP $512, R0; BLO l124
+	WORD $0x4e040062 /* tbl v2.16b, {v3.16b}, v4.16b */; ADD R1<<2, R3, R0; FMOVQ F1, -32(R0); FMOVQ F2, -16(R0); ADD $8, R2, R2; CMP R9, R2
+#line 131 "passes.go"
+	BGE l127; SUB $28, R7, R7; TBZ $63, R7, l128; JMP l129
+l127:
+l126:
 l125:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R4, R6; SUB R1, R4, R0; CMP $7, R0; BLS l126; MOVD 128(RSP), R0; ADD R5<<2, R0, R3; MOVD 136(RSP), R0; ADD R5<<2, R0, R2
-l128:
+	MOVD 128(RSP), R0; ADD R4<<2, R0, R5; MOVD 136(RSP), R0; ADD R4<<2, R0, R3
+l130:
+#line 131 "passes.go"
+	CMP R6, R2; BGE l120; NEG R2, R0; ADD R0<<2, R5, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R7, R7
+#line 131 "passes.go"
+	TBZ $63, R7, l130; JMP l132
+l123:
+#line 131 "passes.go"
+	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l134; SUB $0, R5, R0; CMP $8, R0; BLO l134; MOVD 216(RSP), R0; CBZ R0, l135; MOVD 224(RSP), R0
+#line 131 "passes.go"
+	CMP $512, R0; BLO l134
+l135:
+#line 131 "passes.go"
+	MOVD R11, R1; SUB $7, R5, R6; SUB R1, R5, R0; CMP $7, R0; BLS l136; MOVD 128(RSP), R0; ADD R8<<2, R0, R3; MOVD 136(RSP), R0; ADD R8<<2, R0, R2
+l138:
 #line 131 "passes.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R6, R1
 #line 131 "passes.go"
-	BGE l127; SUB $19, R7, R7; TBZ $63, R7, l128; JMP l129
-l127:
-l126:
-l124:
+	BGE l137; SUB $19, R7, R7; TBZ $63, R7, l138; JMP l139
+l137:
+l136:
+l134:
 #line 131 "passes.go"
-	MOVD 128(RSP), R0; ADD R5<<2, R0, R3; MOVD 136(RSP), R0; ADD R5<<2, R0, R2
-l130:
+	MOVD 128(RSP), R0; ADD R8<<2, R0, R3; MOVD 136(RSP), R0; ADD R8<<2, R0, R2
+l140:
 #line 131 "passes.go"
-	CMP R4, R1; BGE l115; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l130; JMP l132
-l115:
+	CMP R5, R1; BGE l120; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l140; JMP l142
+l120:
 #line 307 "math/bits/bits.go"
-	SUB R5, R9, R8; LSR $32, R8, R1; CMP $0, R1; CSEL NE, R1, R8, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	SUB R8, R4, R13; LSR $32, R13, R1; CMP $0, R1; CSEL NE, R1, R13, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
 #line 307 "math/bits/bits.go"
 	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
 #line 307 "math/bits/bits.go"
@@ -10328,82 +10329,82 @@ l115:
 #line 134 "passes.go"
 	MOVD 64(RSP), R0; LSL $1, R0, R1; MOVD 40(RSP), R0; SUB R1, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
 #line 135 "passes.go"
-	MOVD 40(RSP), R0; CMP $32, R8; CSEL LE, R0, R1, R0; MOVD R0, 56(RSP)
+	MOVD 40(RSP), R0; CMP $32, R13; CSEL LE, R0, R1, R0; MOVD R0, 56(RSP)
 #line 171 "passes.go"
-	LSL $1, R9, R1; LSL $1, R5, R0; SUB R0, R1, R1
+	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
-	MOVD 136(RSP), R0; ADD R5<<2, R0, R10
+	MOVD 136(RSP), R0; ADD R8<<2, R0, R10
 #line 106 "passes.go"
-	MOVD 128(RSP), R0; ADD R5<<2, R0, R13
+	MOVD 128(RSP), R0; ADD R8<<2, R0, R14
 #line 172 "passes.go"
 	ADD $512, R1, R0; MOVD R0, 88(RSP)
-l135:
+l145:
 #line 139 "passes.go"
-	MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
 #line 141 "passes.go"
-	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
+	AND $63, R21, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R20, R21; MOVD 56(RSP), R19
+	LSL $1, R21, R22; MOVD 56(RSP), R19
 #line 161 "passes.go"
-	ADD $1, R9, R14
-l137:
-#line 140 "passes.go"
-	MOVD 40(RSP), R0; CMP R0, R19; BGE l136
-#line 142 "passes.go"
-	ADD R19, R20, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
-#line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l140; CMP $8, R24; BLO l140; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l141
-l143:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l142; SUB $15, R7, R7
-#line 155 "passes.go"
-	TBZ $63, R7, l143; JMP l144
-l142:
-l141:
-#line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l145
+	ADD $1, R9, R15
 l147:
+#line 140 "passes.go"
+	MOVD 40(RSP), R0; CMP R0, R19; BGE l146
+#line 142 "passes.go"
+	ADD R19, R21, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l146; SUB $12, R7, R7; TBZ $63, R7, l147; JMP l148
-l146:
-l145:
-l140:
+	MOVD R11, R1; CMP $0, R20; BLE l150; MOVD 384(RSP), R0; CMP $8, R0; BLO l150; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l151
+l153:
+#line 155 "passes.go"
+	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD R1<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R1, R1; CMP R24, R1; BGE l152; SUB $15, R7, R7
+#line 155 "passes.go"
+	TBZ $63, R7, l153; JMP l154
+l152:
+l151:
+#line 155 "passes.go"
+	SUB R1, R20, R0; CMP $7, R0; BLS l155
+l157:
+#line 155 "passes.go"
+	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R1, R1; CMP R23, R1; BGE l156; SUB $12, R7, R7; TBZ $63, R7, l157; JMP l158
+l156:
+l155:
+l150:
+l159:
+#line 155 "passes.go"
+	CMP R20, R1; BGE l149; ADD R1<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l159; JMP l161
 l149:
 #line 155 "passes.go"
-	CMP R15, R0; BGE l139; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l149; JMP l151
-l139:
+	MOVD R11, R1; CMP $0, R20; BLE l163; MOVD 384(RSP), R0; CMP $8, R0; BLO l163; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l164
+l166:
 #line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l153; CMP $8, R24; BLO l153; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l154
-l156:
+	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R1<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R1, R1; CMP R24, R1; BGE l165; SUB $15, R7, R7
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l155; SUB $15, R7, R7
+	TBZ $63, R7, l166; JMP l167
+l165:
+l164:
 #line 155 "passes.go"
-	TBZ $63, R7, l156; JMP l157
-l155:
-l154:
+	SUB R1, R20, R0; CMP $7, R0; BLS l168
+l170:
 #line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l158
-l160:
+	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R1, R1; CMP R23, R1; BGE l169; SUB $12, R7, R7; TBZ $63, R7, l170; JMP l171
+l169:
+l168:
+l163:
+l172:
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l159; SUB $12, R7, R7; TBZ $63, R7, l160; JMP l161
-l159:
-l158:
-l153:
+	CMP R20, R1; BGE l162; ADD R1<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l172; JMP l174
 l162:
-#line 155 "passes.go"
-	CMP R15, R0; BGE l152; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l162; JMP l164
-l152:
 #line 62 "passes.go"
-	AND $63, R19, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R4; AND $63, R2, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R6
+	AND $63, R19, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R5; AND $63, R2, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R6
 #line 156 "passes.go"
 	MOVD R11, R3
-l166:
+l176:
 #line 156 "passes.go"
-	CMP R8, R3; BGE l165; MOVWU (R10)(R3<<2), R0
+	CMP R13, R3; BGE l175; MOVWU (R10)(R3<<2), R0
 #line 62 "passes.go"
-	ADD R0, R12, R2; LSRW R4, R2, R0; CMPW $31, R4; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
+	ADD R0, R12, R2; LSRW R5, R2, R0; CMPW $31, R5; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 157 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 62 "passes.go"
@@ -10411,106 +10412,106 @@ l166:
 #line 158 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 156 "passes.go"
-	ADD $1, R3, R3; SUB $32, R7, R7; TBZ $63, R7, l166; JMP l168
-l165:
-#line 161 "passes.go"
-	MOVD R11, R2; MOVD R11, R3; MOVD R11, R5
-l170:
-#line 161 "passes.go"
-	CMP R14, R5; BGE l169
-#line 162 "passes.go"
-	CMP R15, R5; BHS l172; ADD R5<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R5<<1, R26, R17; MOVH R2, 16(R17)
-#line 163 "passes.go"
-	ADD R5<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R5<<1, R26, R17; MOVH R3, 8208(R17)
-#line 161 "passes.go"
-	ADD $1, R5, R5; MOVD R1, R2; MOVD R0, R3; SUB $28, R7, R7; TBZ $63, R7, l170; JMP l173
-l169:
-#line 102 "passes.go"
-	MOVD R11, R3
+	ADD $1, R3, R3; SUB $32, R7, R7; TBZ $63, R7, l176; JMP l178
 l175:
-#line 102 "passes.go"
-	CMP R8, R3; BGE l174; MOVWU (R10)(R3<<2), R2
-#line 62 "passes.go"
-	ADD R2, R12, R0; LSRW R4, R0, R0; CMPW $31, R4; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
-#line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 16(R17), R5
-#line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
-#line 106 "passes.go"
-	CMP R8, R5; BHS l177; MOVW R2, (R13)(R5<<2)
-#line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l175; JMP l178
-l174:
+#line 161 "passes.go"
+	MOVD R11, R3; MOVD R11, R4; MOVD R11, R0
+l180:
+#line 161 "passes.go"
+	CMP R15, R0; BGE l179
+#line 162 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R1, R3, R2; ADD R0<<1, R26, R17; MOVH R3, 16(R17)
+#line 163 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD R1, R4, R1; ADD R0<<1, R26, R17; MOVH R4, 8208(R17)
+#line 161 "passes.go"
+	ADD $1, R0, R0; MOVD R2, R3; MOVD R1, R4; SUB $24, R7, R7; TBZ $63, R7, l180; JMP l182
+l179:
 #line 102 "passes.go"
 	MOVD R11, R3
-l180:
+l184:
 #line 102 "passes.go"
-	CMP R8, R3; BGE l179; MOVWU (R13)(R3<<2), R2
+	CMP R13, R3; BGE l183; MOVWU (R10)(R3<<2), R2
+#line 62 "passes.go"
+	ADD R2, R12, R0; LSRW R5, R0, R0; CMPW $31, R5; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
+#line 104 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R8
+#line 105 "passes.go"
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
+#line 106 "passes.go"
+	CMP R13, R8; BHS l186; MOVW R2, (R14)(R8<<2)
+#line 102 "passes.go"
+	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l184; JMP l187
+l183:
+#line 102 "passes.go"
+	MOVD R11, R3
+l189:
+#line 102 "passes.go"
+	CMP R13, R3; BGE l188; MOVWU (R14)(R3<<2), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSRW R6, R0, R0; CMPW $31, R6; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 8208(R17), R5
+	ADD R0<<1, R26, R17; MOVHU 8208(R17), R8
 #line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 106 "passes.go"
-	CMP R8, R5; BHS l182; MOVW R2, (R10)(R5<<2)
+	CMP R13, R8; BHS l1; MOVW R2, (R10)(R8<<2)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l180; JMP l183
-l179:
-#line 140 "passes.go"
-	ADD R19, R21, R19; SUB $305, R7, R7; TBZ $63, R7, l137; JMP l184
-l136:
-#line 144 "passes.go"
-	MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BNE l186; MOVD $1, R0; JMP l185
-l186:
-#line 172 "passes.go"
-	MOVD 88(RSP), R3; MOVD R11, R6
-l189:
-#line 172 "passes.go"
-	CMP R8, R6; BGE l188; MOVWU (R10)(R6<<2), R9
-#line 173 "passes.go"
-	ADD R9, R12, R1; MOVD 48(RSP), R0; ORR R1, R0, R4; MOVD R6, R2
-l192:
-#line 173 "passes.go"
-	CMP $0, R2; BLE l191
-#line 174 "passes.go"
-	SUB $1, R2, R5; CMP R8, R5; BHS l194; ADD R2<<2, R10, R0; MOVWU -4(R0), R0
-#line 175 "passes.go"
-	ADD R0, R12, R1; CMPW R4, R1; BLS l191
-#line 178 "passes.go"
-	CMP R8, R2; BHS l196; MOVW R0, (R10)(R2<<2)
-#line 173 "passes.go"
-	SUB $1, R3, R3; MOVD R5, R2; SUB $28, R7, R7; TBZ $63, R7, l192; JMP l197
-l191:
-#line 181 "passes.go"
-	CMP R8, R2; BHS l198; MOVW R9, (R10)(R2<<2)
-#line 182 "passes.go"
-	CMP $0, R3; BLT l199
-#line 172 "passes.go"
-	ADD $1, R6, R6; SUB $60, R7, R7; TBZ $63, R7, l189; JMP l200
+	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l189; JMP l192
 l188:
+#line 140 "passes.go"
+	ADD R19, R22, R19; SUB $303, R7, R7; TBZ $63, R7, l147; JMP l193
+l146:
+#line 144 "passes.go"
+	MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BNE l195; MOVD $1, R0; JMP l194
+l195:
+#line 172 "passes.go"
+	MOVD 88(RSP), R3; MOVD R11, R5
+l198:
+#line 172 "passes.go"
+	CMP R13, R5; BGE l197; MOVWU (R10)(R5<<2), R6
+#line 173 "passes.go"
+	ADD R6, R12, R1; MOVD 48(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
+l201:
+#line 173 "passes.go"
+	CMP $0, R2; BLE l200
+#line 174 "passes.go"
+	SUB $1, R2, R8; CMP R13, R8; BHS l203; ADD R2<<2, R10, R0; MOVWU -4(R0), R0
+#line 175 "passes.go"
+	ADD R0, R12, R1; CMPW R4, R1; BLS l200
+#line 178 "passes.go"
+	CMP R13, R2; BHS l205; MOVW R0, (R10)(R2<<2)
+#line 173 "passes.go"
+	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R7, R7; TBZ $63, R7, l201; JMP l206
+l200:
+#line 181 "passes.go"
+	CMP R13, R2; BHS l207; MOVW R6, (R10)(R2<<2)
+#line 182 "passes.go"
+	CMP $0, R3; BLT l208
+#line 172 "passes.go"
+	ADD $1, R5, R5; SUB $60, R7, R7; TBZ $63, R7, l198; JMP l209
+l197:
 #line 186 "passes.go"
 	MOVD $1, R0
-l187:
-l185:
+l196:
+l194:
 #line 144 "passes.go"
-	TST $1, R0; BNE l133
+	TST $1, R0; BNE l143
 #line 138 "passes.go"
-	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $411, R7, R7; TBZ $63, R7, l135; JMP l202
-l133:
+	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $409, R7, R7; TBZ $63, R7, l145; JMP l211
+l143:
 #line 127 "passes.go"
-	MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l110; SUB $591, R7, R7
+	MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l115; SUB $644, R7, R7
 #line 127 "passes.go"
-	TBZ $63, R7, l111; JMP l203
-l110:
-l109:
+	TBZ $63, R7, l116; JMP l212
+l115:
+l114:
 #line 127 "passes.go"
-	MOVD 152(RSP), R3; MOVD 240(RSP), R0; MOVD R0, 232(RSP); MOVD 240(RSP), R0; CMP R0, R3; BLT l7
+	MOVD 152(RSP), R3; MOVD 256(RSP), R0; MOVD R0, 240(RSP); MOVD 256(RSP), R0; CMP R0, R3; BLT l7
 l6:
 #line 127 "passes.go"
-	MOVD 272(RSP), R0; ADD $1, R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l3; SUB $1289, R7, R7
+	MOVD 280(RSP), R0; ADD $1, R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; MOVD 344(RSP), R1; CMP R1, R0; BGE l3; SUB $1399, R7, R7
 #line 127 "passes.go"
-	TBZ $63, R7, l4; JMP l204
+	TBZ $63, R7, l4; JMP l213
 l3:
 #line 127 "passes.go"
 	MOVD $0, R0
@@ -10522,28 +10523,32 @@ l1:
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD R5, 136(R1); MOVD R15, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 360(RSP), R0; MOVD R0, 128(R1); MOVD 112(RSP), R0
+	MOVD R8, 136(R1); MOVD R13, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 376(RSP), R0; MOVD R0, 128(R1); MOVD 120(RSP), R0
 #line 127 "passes.go"
 	MOVD R0, ret+16(FP)
 #line 127 "passes.go"
 	RET
 l8:
 #line 127 "passes.go"
-	MOVD R3, 152(RSP); MOVD 232(RSP), R0; MOVD R0, 296(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); MOVD 152(RSP), R0; MOVD 296(RSP), R1
+	MOVD R7, R6; MOVD R3, 152(RSP); MOVD 240(RSP), R0; MOVD R0, 320(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); MOVD 152(RSP), R0
 #line 127 "passes.go"
-	CMP R1, R0; BGE l11
+	MOVD 320(RSP), R1; CMP R1, R0; BGE l11
 #line 128 "passes.go"
 	MOVD args+8(FP), R2
 #line 128 "passes.go"
-	MOVD 88(R2), R0; MOVD R0, 288(RSP); MOVD 80(R2), R0; MOVD R0, 280(RSP)
+	MOVD 88(R2), R0; MOVD R0, 296(RSP); MOVD 80(R2), R0; MOVD R0, 288(RSP)
 #line 129 "passes.go"
-	MOVD 48(R2), R0; MOVD R0, 320(RSP); MOVD 72(R2), R0; MOVD R0, 312(RSP)
+	MOVD 48(R2), R0; MOVD R0, 312(RSP); MOVD 72(R2), R0; MOVD R0, 304(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 304(RSP)
+	MOVBU 24(R2), R0; MOVD R0, 328(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 256(RSP); MOVD 56(R2), R0; MOVD R0, 248(RSP); MOVD $0, R11; MOVD 256(RSP), R0; MOVD 248(RSP), R1; SUB R1, R0, R0
+	MOVD 32(R2), R0; MOVD R0, 264(RSP); MOVD 56(R2), R0; MOVD R0, 248(RSP); MOVD $0, R11; MOVD 304(RSP), R0; LSL $2, R0, R3; MOVD 264(RSP), R0
 #line 131 "passes.go"
-	MOVD R0, 344(RSP); MOVD 344(RSP), R0; ADD $256, R0, R0; MOVD R0, 352(RSP); MOVD $-7, R3
+	MOVD 248(RSP), R1; SUB R1, R0, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; CMP R0, R3; CSET LS, R4; MOVD 312(RSP), R0; LSL $2, R0, R3
+#line 131 "passes.go"
+	MOVD 248(RSP), R0; MOVD 264(RSP), R1; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 368(RSP); MOVD $-7, R3
+#line 131 "passes.go"
+	FMOVQ 0(R25), F4; MOVD 352(RSP), R0; ADD $256, R0, R0; MOVD R0, 360(RSP)
 #line 134 "passes.go"
 	MOVD 16(R2), R0; MOVD R0, 96(RSP); MOVD 8(R2), R0; MOVD R0, 160(RSP)
 #line 62 "passes.go"
@@ -10555,59 +10560,75 @@ l8:
 #line 142 "passes.go"
 	MOVD 96(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R15; SUB $0, R15, R24; MOVD $-15, R0; ADD R15, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R15, R3, R22
+	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R3, R22
 #line 62 "passes.go"
 	NEG R2, R12
 #line 102 "passes.go"
-	MOVD $27, R0; MOVD R0, 112(RSP)
+	MOVD $27, R0; MOVD R0, 120(RSP)
 #line 173 "passes.go"
 	SUB $1, R1, R0; MOVD R0, 104(RSP)
 l13:
 #line 128 "passes.go"
-	MOVD 152(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BHS l14; MOVD 280(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R5; MOVD 152(RSP), R0
+	MOVD 152(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BHS l14; MOVD 288(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 152(RSP), R0
 #line 128 "passes.go"
-	ADD $1, R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BHS l15; MOVD 280(RSP), R0; MOVD 152(RSP), R1
+	ADD $1, R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BHS l15; MOVD 288(RSP), R0; MOVD 152(RSP), R1
 #line 128 "passes.go"
-	ADD R1<<3, R0, R0; MOVD 8(R0), R9
+	ADD R1<<3, R0, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
-	MOVD 320(RSP), R0; CMP R0, R9; BHI l16; CMP R9, R5; BHI l17; MOVD 312(RSP), R0; CMP R0, R9; BHI l18
+	MOVD 312(RSP), R0; CMP R0, R4; BHI l16; CMP R4, R8; BHI l17; MOVD 304(RSP), R0; CMP R0, R4; BHI l18
 #line 130 "passes.go"
-	MOVD 304(RSP), R0; TST $1, R0; BEQ l19
+	MOVD 328(RSP), R0; TST $1, R0; BEQ l19
 #line 131 "passes.go"
-	LSL $2, R5, R1; MOVD 256(RSP), R0; ADD R1, R0, R2; MOVD 248(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R9, R2; SUB R1, R2, R1
+	LSL $2, R8, R1; MOVD 264(RSP), R0; ADD R1, R0, R2; MOVD 248(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R4, R2; SUB R1, R2, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD R11, R2; SUB R5, R9, R6; MOVD 248(RSP), R0; ADD R9<<2, R0, R4; MOVD 256(RSP), R0
+	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD R11, R2; SUB R8, R4, R7; CMP $0, R7; BLE l24; SUB $0, R7, R0; CMP $8, R0; BLO l24
 #line 131 "passes.go"
-	ADD R9<<2, R0, R3
+	MOVD 368(RSP), R0; TST $1, R0; BEQ l24; MOVD R11, R2; SUB $7, R7, R9; SUB R2, R7, R0; CMP $7, R0; BLS l25; MOVD 248(RSP), R0
+#line 131 "passes.go"
+	ADD R4<<2, R0, R5; MOVD 264(RSP), R0; ADD R4<<2, R0, R3
+l27:
+#line 131 "passes.go"
+	NEG R2, R1; ADD R1<<2, R5, R0; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1; WORD $0x4e040023 /* tbl v3.16b, {v1.16b}, v4.16b */
+#line 131 "passes.go"
+	WORD $0x4e040041 /* tbl v1.16b, {v2.16b}, v4.16b */; WORD $0x4e040021 /* tbl v1.16b, {v1.16b}, v4.16b */
+#line 131 "passes.go"
+	WORD $0x4e040062 /* tbl v2.16b, {v3.16b}, v4.16b */; ADD R1<<2, R3, R0; FMOVQ F1, -32(R0); FMOVQ F2, -16(R0); ADD $8, R2, R2; CMP R9, R2
+#line 131 "passes.go"
+	BGE l26; SUB $28, R6, R6; TBZ $63, R6, l27; JMP l28
+l26:
+l25:
 l24:
 #line 131 "passes.go"
-	CMP R6, R2; BGE l19; NEG R2, R0; ADD R0<<2, R4, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R7, R7
-#line 131 "passes.go"
-	TBZ $63, R7, l24; JMP l26
-l22:
-#line 131 "passes.go"
-	MOVD R11, R1; SUB R5, R9, R4; CMP $0, R4; BLE l28; SUB $0, R4, R0; CMP $8, R0; BLO l28; MOVD 344(RSP), R0; CBZ R0, l29; MOVD 352(RSP), R0
-#line 131 "passes.go"
-	CMP $512, R0; BLO l28
+	MOVD 248(RSP), R0; ADD R4<<2, R0, R5; MOVD 264(RSP), R0; ADD R4<<2, R0, R3
 l29:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R4, R6; SUB R1, R4, R0; CMP $7, R0; BLS l30; MOVD 248(RSP), R0; ADD R5<<2, R0, R3; MOVD 256(RSP), R0; ADD R5<<2, R0, R2
-l32:
+	CMP R7, R2; BGE l19; NEG R2, R0; ADD R0<<2, R5, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R6, R6
 #line 131 "passes.go"
-	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R6, R1
+	TBZ $63, R6, l29; JMP l31
+l22:
 #line 131 "passes.go"
-	BGE l31; SUB $19, R7, R7; TBZ $63, R7, l32; JMP l33
-l31:
-l30:
-l28:
+	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l33; SUB $0, R5, R0; CMP $8, R0; BLO l33; MOVD 352(RSP), R0; CBZ R0, l34; MOVD 360(RSP), R0
 #line 131 "passes.go"
-	MOVD 248(RSP), R0; ADD R5<<2, R0, R3; MOVD 256(RSP), R0; ADD R5<<2, R0, R2
+	CMP $512, R0; BLO l33
 l34:
 #line 131 "passes.go"
-	CMP R4, R1; BGE l19; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l34; JMP l36
+	MOVD R11, R1; SUB $7, R5, R7; SUB R1, R5, R0; CMP $7, R0; BLS l35; MOVD 248(RSP), R0; ADD R8<<2, R0, R3; MOVD 264(RSP), R0; ADD R8<<2, R0, R2
+l37:
+#line 131 "passes.go"
+	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R7, R1
+#line 131 "passes.go"
+	BGE l36; SUB $19, R6, R6; TBZ $63, R6, l37; JMP l38
+l36:
+l35:
+l33:
+#line 131 "passes.go"
+	MOVD 248(RSP), R0; ADD R8<<2, R0, R3; MOVD 264(RSP), R0; ADD R8<<2, R0, R2
+l39:
+#line 131 "passes.go"
+	CMP R5, R1; BGE l19; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R6, R6; TBZ $63, R6, l39; JMP l41
 l19:
 #line 307 "math/bits/bits.go"
-	SUB R5, R9, R8; LSR $32, R8, R1; CMP $0, R1; CSEL NE, R1, R8, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	SUB R8, R4, R7; LSR $32, R7, R1; CMP $0, R1; CSEL NE, R1, R7, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
 #line 307 "math/bits/bits.go"
 	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
 #line 307 "math/bits/bits.go"
@@ -10617,206 +10638,206 @@ l19:
 #line 134 "passes.go"
 	MOVD 144(RSP), R0; LSL $1, R0, R1; MOVD 96(RSP), R0; SUB R1, R0, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
 #line 135 "passes.go"
-	MOVD 96(RSP), R0; CMP $32, R8; CSEL LE, R0, R1, R0; MOVD R0, 120(RSP)
+	MOVD 96(RSP), R0; CMP $32, R7; CSEL LE, R0, R1, R0; MOVD R0, 112(RSP)
 #line 171 "passes.go"
-	LSL $1, R9, R1; LSL $1, R5, R0; SUB R0, R1, R1
+	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
-	MOVD 256(RSP), R0; ADD R5<<2, R0, R10
+	MOVD 264(RSP), R0; ADD R8<<2, R0, R10
 #line 106 "passes.go"
-	MOVD 248(RSP), R0; ADD R5<<2, R0, R13
+	MOVD 248(RSP), R0; ADD R8<<2, R0, R14
 #line 172 "passes.go"
 	ADD $512, R1, R0; MOVD R0, 176(RSP)
-l39:
+l44:
 #line 139 "passes.go"
-	MOVD 96(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 96(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
 #line 141 "passes.go"
 	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R20, R21; MOVD 120(RSP), R19
+	LSL $1, R20, R21; MOVD 112(RSP), R19
 #line 161 "passes.go"
-	ADD $1, R9, R14
-l41:
+	ADD $1, R9, R15
+l46:
 #line 140 "passes.go"
-	MOVD 96(RSP), R0; CMP R0, R19; BGE l40
+	MOVD 96(RSP), R0; CMP R0, R19; BGE l45
 #line 142 "passes.go"
 	ADD R19, R20, R1; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l44; CMP $8, R24; BLO l44; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l45
-l47:
+	MOVD R11, R0; CMP $0, R13; BLE l49; CMP $8, R24; BLO l49; MOVD R11, R0; SUB R0, R13, R1; CMP $15, R1; BLS l50
+l52:
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l46; SUB $15, R7, R7
+	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l51; SUB $15, R6, R6
 #line 155 "passes.go"
-	TBZ $63, R7, l47; JMP l48
-l46:
-l45:
-#line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l49
+	TBZ $63, R6, l52; JMP l53
 l51:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l50; SUB $12, R7, R7; TBZ $63, R7, l51; JMP l52
 l50:
+#line 155 "passes.go"
+	SUB R0, R13, R1; CMP $7, R1; BLS l54
+l56:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l55; SUB $12, R6, R6; TBZ $63, R6, l56; JMP l57
+l55:
+l54:
 l49:
-l44:
-l53:
-#line 155 "passes.go"
-	CMP R15, R0; BGE l43; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l53; JMP l55
-l43:
-#line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l57; CMP $8, R24; BLO l57; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l58
-l60:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l59; SUB $15, R7, R7
-#line 155 "passes.go"
-	TBZ $63, R7, l60; JMP l61
-l59:
 l58:
 #line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l62
+	CMP R13, R0; BGE l48; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l58; JMP l60
+l48:
+#line 155 "passes.go"
+	MOVD R11, R0; CMP $0, R13; BLE l62; CMP $8, R24; BLO l62; MOVD R11, R0; SUB R0, R13, R1; CMP $15, R1; BLS l63
+l65:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l64; SUB $15, R6, R6
+#line 155 "passes.go"
+	TBZ $63, R6, l65; JMP l66
 l64:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l63; SUB $12, R7, R7; TBZ $63, R7, l64; JMP l65
 l63:
-l62:
-l57:
-l66:
 #line 155 "passes.go"
-	CMP R15, R0; BGE l56; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l66; JMP l68
-l56:
+	SUB R0, R13, R1; CMP $7, R1; BLS l67
+l69:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l68; SUB $12, R6, R6; TBZ $63, R6, l69; JMP l70
+l68:
+l67:
+l62:
+l71:
+#line 155 "passes.go"
+	CMP R13, R0; BGE l61; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l71; JMP l73
+l61:
 #line 62 "passes.go"
-	AND $63, R19, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R4; AND $63, R2, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R6
+	AND $63, R19, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R4; AND $63, R2, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R5
 #line 156 "passes.go"
 	MOVD R11, R3
-l70:
+l75:
 #line 156 "passes.go"
-	CMP R8, R3; BGE l69; MOVWU (R10)(R3<<2), R0
+	CMP R7, R3; BGE l74; MOVWU (R10)(R3<<2), R0
 #line 62 "passes.go"
 	ADD R0, R12, R2; LSRW R4, R2, R0; CMPW $31, R4; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 157 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 62 "passes.go"
-	LSRW R6, R2, R0; CMPW $31, R6; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
+	LSRW R5, R2, R0; CMPW $31, R5; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 158 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 156 "passes.go"
-	ADD $1, R3, R3; SUB $32, R7, R7; TBZ $63, R7, l70; JMP l72
-l69:
-#line 161 "passes.go"
-	MOVD R11, R2; MOVD R11, R3; MOVD R11, R5
+	ADD $1, R3, R3; SUB $32, R6, R6; TBZ $63, R6, l75; JMP l77
 l74:
 #line 161 "passes.go"
-	CMP R14, R5; BGE l73
-#line 162 "passes.go"
-	CMP R15, R5; BHS l76; ADD R5<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R5<<1, R26, R17; MOVH R2, 16(R17)
-#line 163 "passes.go"
-	ADD R5<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R5<<1, R26, R17; MOVH R3, 8208(R17)
-#line 161 "passes.go"
-	ADD $1, R5, R5; MOVD R1, R2; MOVD R0, R3; SUB $28, R7, R7; TBZ $63, R7, l74; JMP l77
-l73:
-#line 102 "passes.go"
-	MOVD R11, R3
+	MOVD R11, R2; MOVD R11, R3; MOVD R11, R8
 l79:
-#line 102 "passes.go"
-	CMP R8, R3; BGE l78; MOVWU (R10)(R3<<2), R2
-#line 62 "passes.go"
-	ADD R2, R12, R0; LSRW R4, R0, R0; CMPW $31, R4; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
-#line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 16(R17), R5
-#line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
-#line 106 "passes.go"
-	CMP R8, R5; BHS l81; MOVW R2, (R13)(R5<<2)
-#line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l79; JMP l82
+#line 161 "passes.go"
+	CMP R15, R8; BGE l78
+#line 162 "passes.go"
+	CMP R13, R8; BHS l81; ADD R8<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R8<<1, R26, R17; MOVH R2, 16(R17)
+#line 163 "passes.go"
+	ADD R8<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R8<<1, R26, R17; MOVH R3, 8208(R17)
+#line 161 "passes.go"
+	ADD $1, R8, R8; MOVD R1, R2; MOVD R0, R3; SUB $28, R6, R6; TBZ $63, R6, l79; JMP l82
 l78:
 #line 102 "passes.go"
 	MOVD R11, R3
 l84:
 #line 102 "passes.go"
-	CMP R8, R3; BGE l83; MOVWU (R13)(R3<<2), R2
+	CMP R7, R3; BGE l83; MOVWU (R10)(R3<<2), R2
 #line 62 "passes.go"
-	ADD R2, R12, R0; LSRW R6, R0, R0; CMPW $31, R6; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
+	ADD R2, R12, R0; LSRW R4, R0, R0; CMPW $31, R4; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 8208(R17), R5
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R8
 #line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 106 "passes.go"
-	CMP R8, R5; BHS l86; MOVW R2, (R10)(R5<<2)
+	CMP R7, R8; BHS l86; MOVW R2, (R14)(R8<<2)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l84; JMP l87
+	ADD $1, R3, R3; SUB $27, R6, R6; TBZ $63, R6, l84; JMP l87
 l83:
+#line 102 "passes.go"
+	MOVD R11, R3
+l89:
+#line 102 "passes.go"
+	CMP R7, R3; BGE l88; MOVWU (R14)(R3<<2), R2
+#line 62 "passes.go"
+	ADD R2, R12, R0; LSRW R5, R0, R0; CMPW $31, R5; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
+#line 104 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 8208(R17), R8
+#line 105 "passes.go"
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
+#line 106 "passes.go"
+	CMP R7, R8; BHS l91; MOVW R2, (R10)(R8<<2)
+#line 102 "passes.go"
+	ADD $1, R3, R3; SUB $27, R6, R6; TBZ $63, R6, l89; JMP l92
+l88:
 #line 140 "passes.go"
-	ADD R19, R21, R19; SUB $305, R7, R7; TBZ $63, R7, l41; JMP l88
-l40:
+	ADD R19, R21, R19; SUB $307, R6, R6; TBZ $63, R6, l46; JMP l93
+l45:
 #line 144 "passes.go"
-	MOVD 160(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BNE l90; MOVD $1, R0; JMP l89
-l90:
-#line 172 "passes.go"
-	MOVD 176(RSP), R3; MOVD R11, R6
-l93:
-#line 172 "passes.go"
-	CMP R8, R6; BGE l92; MOVWU (R10)(R6<<2), R9
-#line 173 "passes.go"
-	ADD R9, R12, R1; MOVD 104(RSP), R0; ORR R1, R0, R4; MOVD R6, R2
-l96:
-#line 173 "passes.go"
-	CMP $0, R2; BLE l95
-#line 174 "passes.go"
-	SUB $1, R2, R5; CMP R8, R5; BHS l98; ADD R2<<2, R10, R0; MOVWU -4(R0), R0
-#line 175 "passes.go"
-	ADD R0, R12, R1; CMPW R4, R1; BLS l95
-#line 178 "passes.go"
-	CMP R8, R2; BHS l100; MOVW R0, (R10)(R2<<2)
-#line 173 "passes.go"
-	SUB $1, R3, R3; MOVD R5, R2; SUB $28, R7, R7; TBZ $63, R7, l96; JMP l101
+	MOVD 160(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BNE l95; MOVD $1, R0; JMP l94
 l95:
-#line 181 "passes.go"
-	CMP R8, R2; BHS l102; MOVW R9, (R10)(R2<<2)
-#line 182 "passes.go"
-	CMP $0, R3; BLT l103
 #line 172 "passes.go"
-	ADD $1, R6, R6; SUB $60, R7, R7; TBZ $63, R7, l93; JMP l104
-l92:
+	MOVD 176(RSP), R3; MOVD R11, R5
+l98:
+#line 172 "passes.go"
+	CMP R7, R5; BGE l97; MOVWU (R10)(R5<<2), R9
+#line 173 "passes.go"
+	ADD R9, R12, R1; MOVD 104(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
+l101:
+#line 173 "passes.go"
+	CMP $0, R2; BLE l100
+#line 174 "passes.go"
+	SUB $1, R2, R8; CMP R7, R8; BHS l103; ADD R2<<2, R10, R0; MOVWU -4(R0), R0
+#line 175 "passes.go"
+	ADD R0, R12, R1; CMPW R4, R1; BLS l100
+#line 178 "passes.go"
+	CMP R7, R2; BHS l105; MOVW R0, (R10)(R2<<2)
+#line 173 "passes.go"
+	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R6, R6; TBZ $63, R6, l101; JMP l106
+l100:
+#line 181 "passes.go"
+	CMP R7, R2; BHS l107; MOVW R9, (R10)(R2<<2)
+#line 182 "passes.go"
+	CMP $0, R3; BLT l108
+#line 172 "passes.go"
+	ADD $1, R5, R5; SUB $60, R6, R6; TBZ $63, R6, l98; JMP l109
+l97:
 #line 186 "passes.go"
 	MOVD $1, R0
-l91:
-l89:
+l96:
+l94:
 #line 144 "passes.go"
-	TST $1, R0; BNE l37
+	TST $1, R0; BNE l42
 #line 138 "passes.go"
-	MOVD 160(RSP), R0; MOVD R0, 120(RSP); SUB $411, R7, R7; TBZ $63, R7, l39; JMP l106
-l37:
+	MOVD 160(RSP), R0; MOVD R0, 112(RSP); SUB $413, R6, R6; TBZ $63, R6, l44; JMP l111
+l42:
 #line 127 "passes.go"
-	MOVD 264(RSP), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l12; SUB $599, R7, R7; TBZ $63, R7, l13; JMP l107
+	MOVD 272(RSP), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BGE l12; SUB $656, R6, R6; TBZ $63, R6, l13; JMP l112
 l12:
 l11:
 #line 127 "passes.go"
-	MOVD 232(RSP), R3; MOVD 232(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R6, R7; MOVD 240(RSP), R3; MOVD 240(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
-	MOVD 152(RSP), R5; MOVD 288(RSP), R15; MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD 152(RSP), R8; MOVD 296(RSP), R13; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
 l15:
 #line 128 "passes.go"
-	MOVD 264(RSP), R5; MOVD 288(RSP), R15; MOVD $3, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD 272(RSP), R8; MOVD 296(RSP), R13; MOVD $3, R0; MOVD R0, 120(RSP); JMP l1
 l16:
 #line 129 "passes.go"
-	MOVD R9, R5; MOVD 320(RSP), R15; MOVD $4, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R4, R8; MOVD 312(RSP), R13; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
 l17:
 #line 129 "passes.go"
-	MOVD R9, R15; MOVD $5, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R4, R13; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
 l18:
 #line 129 "passes.go"
-	MOVD R9, R5; MOVD 312(RSP), R15; MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
-l26:
+	MOVD R4, R8; MOVD 304(RSP), R13; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
+l28:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -10825,24 +10846,26 @@ resume0:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l24
-l33:
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l27
+l31:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -10851,24 +10874,26 @@ resume1:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l32
-l36:
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
+l38:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -10877,50 +10902,54 @@ resume2:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l34
-l48:
-#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l37
+l41:
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l39
+l53:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l47
-l52:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -10929,24 +10958,26 @@ resume4:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l51
-l55:
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l52
+l57:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -10955,24 +10986,26 @@ resume5:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l53
-l61:
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l56
+l60:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -10981,24 +11014,26 @@ resume6:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l60
-l65:
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
+l66:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11007,24 +11042,26 @@ resume7:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l64
-l68:
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+l70:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11033,111 +11070,116 @@ resume8:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l66
-l72:
-#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
+l73:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l70
-l76:
-#line 162 "passes.go"
-	MOVD $13, R0; MOVD R0, 112(RSP); JMP l1
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l71
 l77:
-#line 161 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
+#line 156 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
-#line 161 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l74
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 156 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l75
 l81:
-#line 106 "passes.go"
-	MOVD R8, R15; MOVD $20, R0; MOVD R0, 112(RSP); JMP l1
+#line 162 "passes.go"
+	MOVD $13, R0; MOVD R0, 120(RSP); JMP l1
 l82:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l79
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 161 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l79
 l86:
 #line 106 "passes.go"
-	MOVD R8, R15; MOVD $24, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R7, R13; MOVD $20, R0; MOVD R0, 120(RSP); JMP l1
 l87:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -11146,197 +11188,214 @@ resume12:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l84
-l88:
-#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l84
+l91:
+#line 106 "passes.go"
+	MOVD R7, R13; MOVD $24, R0; MOVD R0, 120(RSP); JMP l1
+l92:
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l89
+l93:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l41
-l98:
-#line 174 "passes.go"
-	MOVD R8, R15; MOVD $26, R0; MOVD R0, 112(RSP); JMP l1
-l100:
-#line 178 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; JMP l1
-l101:
-#line 173 "passes.go"
-	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 173 "passes.go"
-	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 173 "passes.go"
-	MOVD args+8(FP), R16
-#line 173 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
 resume14:
-#line 173 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 173 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 173 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l96
-l102:
-#line 181 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; MOVD $28, R0; MOVD R0, 112(RSP); JMP l1
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 140 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l46
 l103:
-#line 182 "passes.go"
-	MOVD R11, R0; JMP l91
-l104:
-#line 172 "passes.go"
+#line 174 "passes.go"
+	MOVD R7, R13; MOVD $26, R0; MOVD R0, 120(RSP); JMP l1
+l105:
+#line 178 "passes.go"
+	MOVD R2, R8; MOVD R7, R13; JMP l1
+l106:
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 172 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 172 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
+#line 173 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
 resume15:
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 173 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l101
+l107:
+#line 181 "passes.go"
+	MOVD R2, R8; MOVD R7, R13; MOVD $28, R0; MOVD R0, 120(RSP); JMP l1
+l108:
+#line 182 "passes.go"
+	MOVD R11, R0; JMP l96
+l109:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l93
-l106:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
 resume16:
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 172 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l98
+l111:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l39
-l107:
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
 	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
 resume17:
-#line 127 "passes.go"
+#line 138 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 127 "passes.go"
+#line 138 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 138 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 127 "passes.go"
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 138 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l13
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 138 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l44
 l112:
-#line 129 "passes.go"
-	MOVD R9, R5; MOVD 208(RSP), R15; MOVD $4, R0; MOVD R0, 112(RSP); JMP l1
-l113:
-#line 129 "passes.go"
-	MOVD R9, R15; MOVD $5, R0; MOVD R0, 112(RSP); JMP l1
-l114:
-#line 129 "passes.go"
-	MOVD R9, R5; MOVD 200(RSP), R15; MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
-l122:
-#line 131 "passes.go"
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
 resume18:
-#line 131 "passes.go"
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l120
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+#line 127 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l117:
+#line 129 "passes.go"
+	MOVD R4, R8; MOVD 192(RSP), R13; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
+l118:
+#line 129 "passes.go"
+	MOVD R4, R13; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
+l119:
+#line 129 "passes.go"
+	MOVD R4, R8; MOVD 184(RSP), R13; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
 l129:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11349,7 +11408,7 @@ resume19:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11357,12 +11416,14 @@ resume19:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l128
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l128
 l132:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11375,6 +11436,34 @@ resume20:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l130
+l139:
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
+resume21:
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
 	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
@@ -11383,64 +11472,42 @@ resume20:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l130
-l144:
-#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l138
+l142:
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
-resume21:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l143
-l148:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
 resume22:
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l140
+l154:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l147
-l151:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11453,7 +11520,7 @@ resume23:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11461,12 +11528,14 @@ resume23:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l149
-l157:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l153
+l158:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11479,7 +11548,7 @@ resume24:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11487,12 +11556,14 @@ resume24:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l156
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l157
 l161:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11505,7 +11576,7 @@ resume25:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11513,12 +11584,14 @@ resume25:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l160
-l164:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l159
+l167:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11531,7 +11604,7 @@ resume26:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -11539,202 +11612,266 @@ resume26:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l162
-l168:
-#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l166
+l171:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
 resume27:
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l166
-l172:
-#line 162 "passes.go"
-	MOVD $13, R0; MOVD R0, 112(RSP); JMP l1
-l173:
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l170
+l174:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
 resume28:
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l170
-l177:
-#line 106 "passes.go"
-	MOVD R8, R15; MOVD $20, R0; MOVD R0, 112(RSP); JMP l1
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l172
 l178:
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
 resume29:
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l175
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 156 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l176
 l182:
-#line 106 "passes.go"
-	MOVD R8, R15; MOVD $24, R0; MOVD R0, 112(RSP); JMP l1
-l183:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
 resume30:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 161 "passes.go"
+	MOVD args+8(FP), R16
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 161 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l180
+l186:
+#line 106 "passes.go"
+	MOVD $20, R0; MOVD R0, 120(RSP); JMP l1
+l187:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l180
-l184:
-#line 140 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
 resume31:
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l137
-l194:
-#line 174 "passes.go"
-	MOVD R8, R15; MOVD $26, R0; MOVD R0, 112(RSP); JMP l1
-l196:
-#line 178 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; JMP l1
-l197:
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l184
+l192:
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
 resume32:
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l192
-l198:
-#line 181 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; MOVD $28, R0; MOVD R0, 112(RSP); JMP l1
-l199:
-#line 182 "passes.go"
-	MOVD R11, R0; JMP l187
-l200:
-#line 172 "passes.go"
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l189
+l193:
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 172 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
+#line 140 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 172 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
+#line 140 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
 resume33:
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 140 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l147
+l203:
+#line 174 "passes.go"
+	MOVD $26, R0; MOVD R0, 120(RSP); JMP l1
+l205:
+#line 178 "passes.go"
+	MOVD R2, R8; MOVD $27, R0; MOVD R0, 120(RSP); JMP l1
+l206:
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
+resume34:
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 173 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l201
+l207:
+#line 181 "passes.go"
+	MOVD R2, R8; MOVD $28, R0; MOVD R0, 120(RSP); JMP l1
+l208:
+#line 182 "passes.go"
+	MOVD R11, R0; JMP l196
+l209:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
+resume35:
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
@@ -11742,12 +11879,14 @@ resume33:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l189
-l202:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 172 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l198
+l211:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
@@ -11755,12 +11894,12 @@ l202:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
-resume34:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
+resume36:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
@@ -11768,8 +11907,10 @@ resume34:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l135
-l203:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+#line 138 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l145
+l212:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
@@ -11781,8 +11922,8 @@ l203:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
-resume35:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $37, R16; MOVD R16, 24(RSP); JMP pause
+resume37:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
@@ -11794,48 +11935,52 @@ resume35:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l111
-l204:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
 #line 127 "passes.go"
-	MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
-resume36:
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l116
+l213:
 #line 127 "passes.go"
-	ADD $560, RSP, R26; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	MOVD $38, R16; MOVD R16, 24(RSP); JMP pause
+resume38:
+#line 127 "passes.go"
+	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 127 "passes.go"
-	ADD $560, RSP, R26; MOVD R5, 368(RSP); MOVD R15, 376(RSP); MOVD R9, 384(RSP); MOVD R11, 392(RSP); MOVD R2, 400(RSP); MOVD R6, 408(RSP)
+	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD R8, 392(RSP); MOVD R13, 400(RSP); MOVD R4, 408(RSP)
 #line 127 "passes.go"
-	MOVD R4, 416(RSP); MOVD R3, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); FMOVQ F0, 544(RSP); MOVD R22, 448(RSP); MOVD R12, 456(RSP)
+	MOVD R11, 416(RSP); MOVD R2, 424(RSP); MOVD R7, 432(RSP); MOVD R9, 440(RSP); MOVD R5, 448(RSP); FMOVQ F4, 576(RSP); MOVD R3, 456(RSP)
 #line 127 "passes.go"
-	MOVD R1, 464(RSP); MOVD R8, 472(RSP); MOVD R20, 480(RSP); MOVD R21, 488(RSP); MOVD R19, 496(RSP); MOVD R0, 504(RSP); MOVD R10, 512(RSP)
+	MOVD R24, 464(RSP); MOVD R23, 472(RSP); FMOVQ F0, 592(RSP); MOVD R22, 480(RSP); MOVD R12, 488(RSP); MOVD R1, 496(RSP); MOVD R20, 504(RSP)
 #line 127 "passes.go"
-	MOVD R14, 520(RSP); MOVD R13, 528(RSP)
+	MOVD R21, 512(RSP); MOVD R19, 520(RSP); MOVD R0, 528(RSP); MOVD R10, 536(RSP); MOVD R15, 544(RSP); MOVD R14, 552(RSP); MOVD R6, 560(RSP)
 #line 127 "passes.go"
 	MOVD task+0(FP), R16
 #line 127 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26; MOVD 368(RSP), R5
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 127 "passes.go"
-	MOVD 376(RSP), R15; MOVD 384(RSP), R9; MOVD 392(RSP), R11; MOVD 400(RSP), R2; MOVD 408(RSP), R6; MOVD 416(RSP), R4; MOVD 424(RSP), R3
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD 392(RSP), R8; MOVD 400(RSP), R13; MOVD 408(RSP), R4; MOVD 416(RSP), R11
 #line 127 "passes.go"
-	MOVD 432(RSP), R24; MOVD 440(RSP), R23; FMOVQ 544(RSP), F0; MOVD 448(RSP), R22; MOVD 456(RSP), R12; MOVD 464(RSP), R1; MOVD 472(RSP), R8
+	MOVD 424(RSP), R2; MOVD 432(RSP), R7; MOVD 440(RSP), R9; MOVD 448(RSP), R5; FMOVQ 576(RSP), F4; MOVD 456(RSP), R3; MOVD 464(RSP), R24
 #line 127 "passes.go"
-	MOVD 480(RSP), R20; MOVD 488(RSP), R21; MOVD 496(RSP), R19; MOVD 504(RSP), R0; MOVD 512(RSP), R10; MOVD 520(RSP), R14; MOVD 528(RSP), R13
+	MOVD 472(RSP), R23; FMOVQ 592(RSP), F0; MOVD 480(RSP), R22; MOVD 488(RSP), R12; MOVD 496(RSP), R1; MOVD 504(RSP), R20; MOVD 512(RSP), R21
 #line 127 "passes.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 520(RSP), R19; MOVD 528(RSP), R0; MOVD 536(RSP), R10; MOVD 544(RSP), R15; MOVD 552(RSP), R14; MOVD 560(RSP), R6; CMP $0, R16; BEQ resume0
 #line 127 "passes.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 127 "passes.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 #line 127 "passes.go"
-	CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15
 #line 127 "passes.go"
-	CMP $20, R16; BEQ resume20; CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24
+	CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19; CMP $20, R16; BEQ resume20
 #line 127 "passes.go"
-	CMP $25, R16; BEQ resume25; CMP $26, R16; BEQ resume26; CMP $27, R16; BEQ resume27; CMP $28, R16; BEQ resume28; CMP $29, R16; BEQ resume29
+	CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24; CMP $25, R16; BEQ resume25
 #line 127 "passes.go"
-	CMP $30, R16; BEQ resume30; CMP $31, R16; BEQ resume31; CMP $32, R16; BEQ resume32; CMP $33, R16; BEQ resume33; CMP $34, R16; BEQ resume34
+	CMP $26, R16; BEQ resume26; CMP $27, R16; BEQ resume27; CMP $28, R16; BEQ resume28; CMP $29, R16; BEQ resume29; CMP $30, R16; BEQ resume30
 #line 127 "passes.go"
-	CMP $35, R16; BEQ resume35; CMP $36, R16; BEQ resume36
+	CMP $31, R16; BEQ resume31; CMP $32, R16; BEQ resume32; CMP $33, R16; BEQ resume33; CMP $34, R16; BEQ resume34; CMP $35, R16; BEQ resume35
+#line 127 "passes.go"
+	CMP $36, R16; BEQ resume36; CMP $37, R16; BEQ resume37; CMP $38, R16; BEQ resume38
 stop:
 #line 127 "passes.go"
 	MOVD $1, R16
@@ -11844,188 +11989,216 @@ stop:
 #line 127 "passes.go"
 	RET
 
+DATA volley_sortBucketsUint64Kernel_NEONData<>+0(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_sortBucketsUint64Kernel_NEONData<>+8(SB)/8, $0x706050403020100
+GLOBL volley_sortBucketsUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $16
+
 #line 62 "passes.go"
-TEXT ·volley_sortBucketsUint64Kernel_NEON(SB), 0, $16952-24
+TEXT ·volley_sortBucketsUint64Kernel_NEON(SB), 0, $17000-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $560, RSP, R26
+	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25
 #line 127 "passes.go"
 	MOVD $131072, R0; MOVD R0, R7
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP)
+	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 352(RSP)
 l4:
 #line 127 "passes.go"
 	MOVD task+0(FP), R0
 #line 127 "passes.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 240(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 264(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R0
 #line 127 "passes.go"
-	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1; MOVD 240(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1; MOVD 264(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 127 "passes.go"
-	MOVD 240(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 232(RSP); MOVD 240(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 328(RSP)
+	MOVD 264(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 248(RSP); MOVD 264(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 344(RSP)
 l7:
 #line 127 "passes.go"
-	MOVD 232(RSP), R0; CMP R0, R3; BLT l8
+	MOVD 248(RSP), R0; CMP R0, R3; BLT l8
 l9:
 #line 127 "passes.go"
-	MOVD R3, 152(RSP); MOVD 328(RSP), R0; MOVD R0, 184(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); MOVD 152(RSP), R0; MOVD 184(RSP), R1
+	MOVD R3, 160(RSP); MOVD 344(RSP), R0; MOVD R0, 208(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); MOVD 160(RSP), R0; MOVD 208(RSP), R1
 #line 127 "passes.go"
-	CMP R1, R0; BGE l109
+	CMP R1, R0; BGE l114
 #line 128 "passes.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 128 "passes.go"
-	MOVD 80(R2), R0; MOVD R0, 168(RSP)
+	MOVD 80(R3), R0; MOVD R0, 176(RSP)
 #line 129 "passes.go"
-	MOVD 48(R2), R0; MOVD R0, 208(RSP); MOVD 72(R2), R0; MOVD R0, 200(RSP)
+	MOVD 48(R3), R0; MOVD R0, 200(RSP); MOVD 72(R3), R0; MOVD R0, 192(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 192(RSP)
+	MOVBU 24(R3), R0; MOVD R0, 216(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 136(RSP); MOVD 56(R2), R0; MOVD R0, 128(RSP); MOVD $0, R11; MOVD 136(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0
+	MOVD 32(R3), R0; MOVD R0, 144(RSP); MOVD 56(R3), R0; MOVD R0, 136(RSP); MOVD $0, R11; MOVD 192(RSP), R0; LSL $3, R0, R2; MOVD 144(RSP), R0
 #line 131 "passes.go"
-	MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD $512, R0, R0; MOVD R0, 224(RSP); MOVD $-7, R3
+	MOVD 136(RSP), R1; SUB R1, R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; CMP R0, R2; CSET LS, R4; MOVD 200(RSP), R0; LSL $3, R0, R2
+#line 131 "passes.go"
+	MOVD 136(RSP), R0; MOVD 144(RSP), R1; SUB R1, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 240(RSP); MOVD $-7, R2
+#line 131 "passes.go"
+	FMOVQ 0(R25), F7; MOVD 224(RSP), R0; ADD $512, R0, R0; MOVD R0, 232(RSP)
 #line 134 "passes.go"
-	MOVD 16(R2), R0; MOVD R0, 40(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP)
+	MOVD 16(R3), R0; MOVD R0, 48(RSP); MOVD 8(R3), R0; MOVD R0, 80(RSP)
 #line 144 "passes.go"
-	MOVD 72(RSP), R0; AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
+	MOVD 80(RSP), R0; AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 32(RSP)
+	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 40(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R15; SUB $0, R15, R24; MOVD $-15, R0; ADD R15, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R15, R3, R22
+	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 32(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R2, R23
 #line 62 "passes.go"
-	MOVD 0(R2), R0; NEG R0, R12
-#line 102 "passes.go"
-	MOVD $26, R0; MOVD R0, 112(RSP)
+	MOVD 0(R3), R0; NEG R0, R12
+#line 161 "passes.go"
+	MOVD $24, R0; MOVD R0, 128(RSP)
 #line 173 "passes.go"
-	SUB $1, R1, R0; MOVD R0, 48(RSP)
-l111:
+	SUB $1, R1, R0; MOVD R0, 56(RSP)
+l116:
 #line 128 "passes.go"
-	MOVD 168(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R5; MOVD 168(RSP), R0; MOVD 152(RSP), R1; ADD R1<<3, R0, R0; MOVD 8(R0), R9
+	MOVD 176(RSP), R0; MOVD 160(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 176(RSP), R0; MOVD 160(RSP), R1; ADD R1<<3, R0, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
-	MOVD 208(RSP), R0; CMP R0, R9; BHI l112; CMP R9, R5; BHI l113; MOVD 200(RSP), R0; CMP R0, R9; BHI l114
+	MOVD 200(RSP), R0; CMP R0, R4; BHI l117; CMP R4, R8; BHI l118; MOVD 192(RSP), R0; CMP R0, R4; BHI l119
 #line 130 "passes.go"
-	MOVD 192(RSP), R0; TST $1, R0; BEQ l115
+	MOVD 216(RSP), R0; TST $1, R0; BEQ l120
 #line 131 "passes.go"
-	LSL $3, R5, R1; MOVD 136(RSP), R0; ADD R1, R0, R2; MOVD 128(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R9, R2; SUB R1, R2, R1
+	LSL $3, R8, R1; MOVD 144(RSP), R0; ADD R1, R0, R2; MOVD 136(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R4, R2; SUB R1, R2, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l118; CMP R1, R0; BGE l118; MOVD R11, R2; SUB R5, R9, R6; MOVD 128(RSP), R0; ADD R9<<3, R0, R4; MOVD 136(RSP), R0
+	CMP $0, R0; BLE l123; CMP R1, R0; BGE l123; MOVD R11, R2; SUB R8, R4, R5; CMP $0, R5; BLE l125; SUB $0, R5, R0; CMP $8, R0; BLO l125
 #line 131 "passes.go"
-	ADD R9<<3, R0, R3
-l120:
+	MOVD 240(RSP), R0; TST $1, R0; BEQ l125; MOVD R11, R2; SUB $7, R5, R9; SUB R2, R5, R0; CMP $7, R0; BLS l126; MOVD 136(RSP), R0
 #line 131 "passes.go"
-	CMP R6, R2; BGE l115; NEG R2, R0; ADD R0<<3, R4, R1; MOVD -8(R1), R1; ADD R0<<3, R3, R0; MOVD R1, -8(R0); ADD $1, R2, R2; SUB $14, R7, R7
+	ADD R4<<3, R0, R6; MOVD 144(RSP), R0; ADD R4<<3, R0, R3
+l128:
 #line 131 "passes.go"
-	TBZ $63, R7, l120; JMP l122
-l118:
+	NEG R2, R1; ADD R1<<3, R6, R0; FMOVQ -64(R0), F5; FMOVQ -48(R0), F3; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1
 #line 131 "passes.go"
-	MOVD R11, R1; SUB R5, R9, R4; CMP $0, R4; BLE l124; SUB $0, R4, R0; CMP $8, R0; BLO l124; MOVD 216(RSP), R0; CBZ R0, l125; MOVD 224(RSP), R0
+	WORD $0x4e070026 /* tbl v6.16b, {v1.16b}, v7.16b */; WORD $0x4e070044 /* tbl v4.16b, {v2.16b}, v7.16b */
 #line 131 "passes.go"
-	CMP $1024, R0; BLO l124
+	WORD $0x4e070062 /* tbl v2.16b, {v3.16b}, v7.16b */; WORD $0x4e0700a1 /* tbl v1.16b, {v5.16b}, v7.16b */
+#line 131 "passes.go"
+	WORD $0x4e070021 /* tbl v1.16b, {v1.16b}, v7.16b */; WORD $0x4e070042 /* tbl v2.16b, {v2.16b}, v7.16b */
+#line 131 "passes.go"
+	WORD $0x4e070083 /* tbl v3.16b, {v4.16b}, v7.16b */; WORD $0x4e0700c4 /* tbl v4.16b, {v6.16b}, v7.16b */; ADD R1<<3, R3, R0; FMOVQ F1, -64(R0)
+#line 131 "passes.go"
+	FMOVQ F2, -48(R0); FMOVQ F3, -32(R0); FMOVQ F4, -16(R0); ADD $8, R2, R2; CMP R9, R2; BGE l127; SUB $44, R7, R7; TBZ $63, R7, l128; JMP l129
+l127:
+l126:
 l125:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R4, R6; SUB R1, R4, R0; CMP $7, R0; BLS l126; MOVD 128(RSP), R0; ADD R5<<3, R0, R3; MOVD 136(RSP), R0; ADD R5<<3, R0, R2
-l128:
+	MOVD 136(RSP), R0; ADD R4<<3, R0, R6; MOVD 144(RSP), R0; ADD R4<<3, R0, R3
+l130:
+#line 131 "passes.go"
+	CMP R5, R2; BGE l120; NEG R2, R0; ADD R0<<3, R6, R1; MOVD -8(R1), R1; ADD R0<<3, R3, R0; MOVD R1, -8(R0); ADD $1, R2, R2; SUB $14, R7, R7
+#line 131 "passes.go"
+	TBZ $63, R7, l130; JMP l132
+l123:
+#line 131 "passes.go"
+	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l134; SUB $0, R5, R0; CMP $8, R0; BLO l134; MOVD 224(RSP), R0; CBZ R0, l135; MOVD 232(RSP), R0
+#line 131 "passes.go"
+	CMP $1024, R0; BLO l134
+l135:
+#line 131 "passes.go"
+	MOVD R11, R1; SUB $7, R5, R6; SUB R1, R5, R0; CMP $7, R0; BLS l136; MOVD 136(RSP), R0; ADD R8<<3, R0, R3; MOVD 144(RSP), R0; ADD R8<<3, R0, R2
+l138:
 #line 131 "passes.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 131 "passes.go"
-	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R6, R1; BGE l127; SUB $27, R7, R7; TBZ $63, R7, l128; JMP l129
-l127:
-l126:
-l124:
+	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R6, R1; BGE l137; SUB $27, R7, R7; TBZ $63, R7, l138; JMP l139
+l137:
+l136:
+l134:
 #line 131 "passes.go"
-	MOVD 128(RSP), R0; ADD R5<<3, R0, R3; MOVD 136(RSP), R0; ADD R5<<3, R0, R2
-l130:
+	MOVD 136(RSP), R0; ADD R8<<3, R0, R3; MOVD 144(RSP), R0; ADD R8<<3, R0, R2
+l140:
 #line 131 "passes.go"
-	CMP R4, R1; BGE l115; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l130; JMP l132
-l115:
+	CMP R5, R1; BGE l120; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l140; JMP l142
+l120:
 #line 307 "math/bits/bits.go"
-	SUB R5, R9, R8; LSR $32, R8, R1; CMP $0, R1; CSEL NE, R1, R8, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	SUB R8, R4, R13; LSR $32, R13, R1; CMP $0, R1; CSEL NE, R1, R13, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
 #line 307 "math/bits/bits.go"
 	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
 #line 307 "math/bits/bits.go"
 	CSEL LT, R11, R0, R1; MOVD $1, R0; CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
 #line 133 "passes.go"
-	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP)
+	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 72(RSP)
 #line 134 "passes.go"
-	MOVD 64(RSP), R0; LSL $1, R0, R1; MOVD 40(RSP), R0; SUB R1, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	MOVD 72(RSP), R0; LSL $1, R0, R1; MOVD 48(RSP), R0; SUB R1, R0, R1; MOVD 80(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
 #line 135 "passes.go"
-	MOVD 40(RSP), R0; CMP $32, R8; CSEL LE, R0, R1, R0; MOVD R0, 56(RSP)
+	MOVD 48(RSP), R0; CMP $32, R13; CSEL LE, R0, R1, R0; MOVD R0, 64(RSP)
 #line 171 "passes.go"
-	LSL $1, R9, R1; LSL $1, R5, R0; SUB R0, R1, R1
+	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
-	MOVD 136(RSP), R0; ADD R5<<3, R0, R10
+	MOVD 144(RSP), R0; ADD R8<<3, R0, R10
 #line 106 "passes.go"
-	MOVD 128(RSP), R0; ADD R5<<3, R0, R13
+	MOVD 136(RSP), R0; ADD R8<<3, R0, R14
 #line 172 "passes.go"
-	ADD $512, R1, R0; MOVD R0, 88(RSP)
-l135:
+	ADD $512, R1, R0; MOVD R0, 96(RSP)
+l145:
 #line 139 "passes.go"
-	MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
 #line 141 "passes.go"
-	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
+	AND $63, R21, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R20, R21; MOVD 56(RSP), R19
+	LSL $1, R21, R22; MOVD 64(RSP), R19
 #line 161 "passes.go"
-	ADD $1, R9, R14
-l137:
-#line 140 "passes.go"
-	MOVD 40(RSP), R0; CMP R0, R19; BGE l136
-#line 142 "passes.go"
-	ADD R19, R20, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
-#line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l140; CMP $8, R24; BLO l140; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l141
-l143:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l142; SUB $15, R7, R7
-#line 155 "passes.go"
-	TBZ $63, R7, l143; JMP l144
-l142:
-l141:
-#line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l145
+	ADD $1, R9, R15
 l147:
+#line 140 "passes.go"
+	MOVD 48(RSP), R0; CMP R0, R19; BGE l146
+#line 142 "passes.go"
+	ADD R19, R21, R1; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l146; SUB $12, R7, R7; TBZ $63, R7, l147; JMP l148
-l146:
-l145:
-l140:
+	MOVD R11, R1; CMP $0, R20; BLE l150; MOVD 32(RSP), R0; CMP $8, R0; BLO l150; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l151
+l153:
+#line 155 "passes.go"
+	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD R1<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R1, R1; CMP R24, R1; BGE l152; SUB $15, R7, R7
+#line 155 "passes.go"
+	TBZ $63, R7, l153; JMP l154
+l152:
+l151:
+#line 155 "passes.go"
+	SUB R1, R20, R0; CMP $7, R0; BLS l155
+l157:
+#line 155 "passes.go"
+	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R1, R1; CMP R23, R1; BGE l156; SUB $12, R7, R7; TBZ $63, R7, l157; JMP l158
+l156:
+l155:
+l150:
+l159:
+#line 155 "passes.go"
+	CMP R20, R1; BGE l149; ADD R1<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l159; JMP l161
 l149:
 #line 155 "passes.go"
-	CMP R15, R0; BGE l139; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l149; JMP l151
-l139:
+	MOVD R11, R1; CMP $0, R20; BLE l163; MOVD 32(RSP), R0; CMP $8, R0; BLO l163; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l164
+l166:
 #line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l153; CMP $8, R24; BLO l153; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l154
-l156:
+	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R1<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R1, R1; CMP R24, R1; BGE l165; SUB $15, R7, R7
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l155; SUB $15, R7, R7
+	TBZ $63, R7, l166; JMP l167
+l165:
+l164:
 #line 155 "passes.go"
-	TBZ $63, R7, l156; JMP l157
-l155:
-l154:
+	SUB R1, R20, R0; CMP $7, R0; BLS l168
+l170:
 #line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l158
-l160:
+	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R1, R1; CMP R23, R1; BGE l169; SUB $12, R7, R7; TBZ $63, R7, l170; JMP l171
+l169:
+l168:
+l163:
+l172:
 #line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l159; SUB $12, R7, R7; TBZ $63, R7, l160; JMP l161
-l159:
-l158:
-l153:
+	CMP R20, R1; BGE l162; ADD R1<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l172; JMP l174
 l162:
-#line 155 "passes.go"
-	CMP R15, R0; BGE l152; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l162; JMP l164
-l152:
 #line 62 "passes.go"
-	AND $63, R19, R4; AND $63, R2, R6
+	AND $63, R19, R5; AND $63, R2, R6
 #line 156 "passes.go"
 	MOVD R11, R3
-l166:
+l176:
 #line 156 "passes.go"
-	CMP R8, R3; BGE l165; MOVD (R10)(R3<<3), R0
+	CMP R13, R3; BGE l175; MOVD (R10)(R3<<3), R0
 #line 62 "passes.go"
-	ADD R0, R12, R2; LSR R4, R2, R0; CMP $63, R4; CSEL LS, R0, R11, R0; AND R0, R9, R0
+	ADD R0, R12, R2; LSR R5, R2, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 157 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 62 "passes.go"
@@ -12033,106 +12206,106 @@ l166:
 #line 158 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 156 "passes.go"
-	ADD $1, R3, R3; SUB $30, R7, R7; TBZ $63, R7, l166; JMP l168
-l165:
-#line 161 "passes.go"
-	MOVD R11, R2; MOVD R11, R3; MOVD R11, R5
-l170:
-#line 161 "passes.go"
-	CMP R14, R5; BGE l169
-#line 162 "passes.go"
-	CMP R15, R5; BHS l172; ADD R5<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R5<<1, R26, R17; MOVH R2, 16(R17)
-#line 163 "passes.go"
-	ADD R5<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R5<<1, R26, R17; MOVH R3, 8208(R17)
-#line 161 "passes.go"
-	ADD $1, R5, R5; MOVD R1, R2; MOVD R0, R3; SUB $28, R7, R7; TBZ $63, R7, l170; JMP l173
-l169:
-#line 102 "passes.go"
-	MOVD R11, R3
+	ADD $1, R3, R3; SUB $30, R7, R7; TBZ $63, R7, l176; JMP l178
 l175:
-#line 102 "passes.go"
-	CMP R8, R3; BGE l174; MOVD (R10)(R3<<3), R2
-#line 62 "passes.go"
-	ADD R2, R12, R0; LSR R4, R0, R0; CMP $63, R4; CSEL LS, R0, R11, R0; AND R0, R9, R0
-#line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 16(R17), R5
-#line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
-#line 106 "passes.go"
-	CMP R8, R5; BHS l177; MOVD R2, (R13)(R5<<3)
-#line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l175; JMP l178
-l174:
+#line 161 "passes.go"
+	MOVD R11, R3; MOVD R11, R4; MOVD R11, R0
+l180:
+#line 161 "passes.go"
+	CMP R15, R0; BGE l179
+#line 162 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R1, R3, R2; ADD R0<<1, R26, R17; MOVH R3, 16(R17)
+#line 163 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD R1, R4, R1; ADD R0<<1, R26, R17; MOVH R4, 8208(R17)
+#line 161 "passes.go"
+	ADD $1, R0, R0; MOVD R2, R3; MOVD R1, R4; SUB $24, R7, R7; TBZ $63, R7, l180; JMP l182
+l179:
 #line 102 "passes.go"
 	MOVD R11, R3
-l180:
+l184:
 #line 102 "passes.go"
-	CMP R8, R3; BGE l179; MOVD (R13)(R3<<3), R2
+	CMP R13, R3; BGE l183; MOVD (R10)(R3<<3), R2
+#line 62 "passes.go"
+	ADD R2, R12, R0; LSR R5, R0, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
+#line 104 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R8
+#line 105 "passes.go"
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
+#line 106 "passes.go"
+	CMP R13, R8; BHS l186; MOVD R2, (R14)(R8<<3)
+#line 102 "passes.go"
+	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l184; JMP l187
+l183:
+#line 102 "passes.go"
+	MOVD R11, R3
+l189:
+#line 102 "passes.go"
+	CMP R13, R3; BGE l188; MOVD (R14)(R3<<3), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSR R6, R0, R0; CMP $63, R6; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 8208(R17), R5
+	ADD R0<<1, R26, R17; MOVHU 8208(R17), R8
 #line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 106 "passes.go"
-	CMP R8, R5; BHS l182; MOVD R2, (R10)(R5<<3)
+	CMP R13, R8; BHS l1; MOVD R2, (R10)(R8<<3)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l180; JMP l183
-l179:
-#line 140 "passes.go"
-	ADD R19, R21, R19; SUB $293, R7, R7; TBZ $63, R7, l137; JMP l184
-l136:
-#line 144 "passes.go"
-	MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BNE l186; MOVD $1, R0; JMP l185
-l186:
-#line 172 "passes.go"
-	MOVD 88(RSP), R3; MOVD R11, R6
-l189:
-#line 172 "passes.go"
-	CMP R8, R6; BGE l188; MOVD (R10)(R6<<3), R9
-#line 173 "passes.go"
-	ADD R9, R12, R1; MOVD 48(RSP), R0; ORR R1, R0, R4; MOVD R6, R2
-l192:
-#line 173 "passes.go"
-	CMP $0, R2; BLE l191
-#line 174 "passes.go"
-	SUB $1, R2, R5; CMP R8, R5; BHS l194; ADD R2<<3, R10, R0; MOVD -8(R0), R0
-#line 175 "passes.go"
-	ADD R0, R12, R1; CMP R4, R1; BLS l191
-#line 178 "passes.go"
-	CMP R8, R2; BHS l196; MOVD R0, (R10)(R2<<3)
-#line 173 "passes.go"
-	SUB $1, R3, R3; MOVD R5, R2; SUB $28, R7, R7; TBZ $63, R7, l192; JMP l197
-l191:
-#line 181 "passes.go"
-	CMP R8, R2; BHS l198; MOVD R9, (R10)(R2<<3)
-#line 182 "passes.go"
-	CMP $0, R3; BLT l199
-#line 172 "passes.go"
-	ADD $1, R6, R6; SUB $60, R7, R7; TBZ $63, R7, l189; JMP l200
+	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l189; JMP l192
 l188:
+#line 140 "passes.go"
+	ADD R19, R22, R19; SUB $291, R7, R7; TBZ $63, R7, l147; JMP l193
+l146:
+#line 144 "passes.go"
+	MOVD 80(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BNE l195; MOVD $1, R0; JMP l194
+l195:
+#line 172 "passes.go"
+	MOVD 96(RSP), R3; MOVD R11, R5
+l198:
+#line 172 "passes.go"
+	CMP R13, R5; BGE l197; MOVD (R10)(R5<<3), R6
+#line 173 "passes.go"
+	ADD R6, R12, R1; MOVD 56(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
+l201:
+#line 173 "passes.go"
+	CMP $0, R2; BLE l200
+#line 174 "passes.go"
+	SUB $1, R2, R8; CMP R13, R8; BHS l203; ADD R2<<3, R10, R0; MOVD -8(R0), R0
+#line 175 "passes.go"
+	ADD R0, R12, R1; CMP R4, R1; BLS l200
+#line 178 "passes.go"
+	CMP R13, R2; BHS l205; MOVD R0, (R10)(R2<<3)
+#line 173 "passes.go"
+	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R7, R7; TBZ $63, R7, l201; JMP l206
+l200:
+#line 181 "passes.go"
+	CMP R13, R2; BHS l207; MOVD R6, (R10)(R2<<3)
+#line 182 "passes.go"
+	CMP $0, R3; BLT l208
+#line 172 "passes.go"
+	ADD $1, R5, R5; SUB $60, R7, R7; TBZ $63, R7, l198; JMP l209
+l197:
 #line 186 "passes.go"
 	MOVD $1, R0
-l187:
-l185:
+l196:
+l194:
 #line 144 "passes.go"
-	TST $1, R0; BNE l133
+	TST $1, R0; BNE l143
 #line 138 "passes.go"
-	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $399, R7, R7; TBZ $63, R7, l135; JMP l202
-l133:
+	MOVD 80(RSP), R0; MOVD R0, 64(RSP); SUB $397, R7, R7; TBZ $63, R7, l145; JMP l211
+l143:
 #line 127 "passes.go"
-	MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l110; SUB $587, R7, R7
+	MOVD 160(RSP), R0; ADD $1, R0, R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l115; SUB $656, R7, R7
 #line 127 "passes.go"
-	TBZ $63, R7, l111; JMP l203
-l110:
-l109:
+	TBZ $63, R7, l116; JMP l212
+l115:
+l114:
 #line 127 "passes.go"
-	MOVD 152(RSP), R3; MOVD 240(RSP), R0; MOVD R0, 232(RSP); MOVD 240(RSP), R0; CMP R0, R3; BLT l7
+	MOVD 160(RSP), R3; MOVD 264(RSP), R0; MOVD R0, 248(RSP); MOVD 264(RSP), R0; CMP R0, R3; BLT l7
 l6:
 #line 127 "passes.go"
-	MOVD 272(RSP), R0; ADD $1, R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l3; SUB $1281, R7, R7
+	MOVD 288(RSP), R0; ADD $1, R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l3; SUB $1423, R7, R7
 #line 127 "passes.go"
-	TBZ $63, R7, l4; JMP l204
+	TBZ $63, R7, l4; JMP l213
 l3:
 #line 127 "passes.go"
 	MOVD $0, R0
@@ -12144,109 +12317,133 @@ l1:
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD R5, 136(R1); MOVD R15, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 360(RSP), R0; MOVD R0, 128(R1); MOVD 112(RSP), R0
+	MOVD R8, 136(R1); MOVD R13, 144(R1); MOVD 160(RSP), R0; MOVD R0, 120(R1); MOVD 384(RSP), R0; MOVD R0, 128(R1); MOVD 128(RSP), R0
 #line 127 "passes.go"
 	MOVD R0, ret+16(FP)
 #line 127 "passes.go"
 	RET
 l8:
 #line 127 "passes.go"
-	MOVD R3, 152(RSP); MOVD 232(RSP), R0; MOVD R0, 296(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); MOVD 152(RSP), R0; MOVD 296(RSP), R1
+	MOVD R7, R6; MOVD R3, 160(RSP); MOVD 248(RSP), R0; MOVD R0, 328(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); MOVD 160(RSP), R0
 #line 127 "passes.go"
-	CMP R1, R0; BGE l11
+	MOVD 328(RSP), R1; CMP R1, R0; BGE l11
 #line 128 "passes.go"
 	MOVD args+8(FP), R2
 #line 128 "passes.go"
-	MOVD 88(R2), R0; MOVD R0, 288(RSP); MOVD 80(R2), R0; MOVD R0, 280(RSP)
+	MOVD 88(R2), R0; MOVD R0, 304(RSP); MOVD 80(R2), R0; MOVD R0, 296(RSP)
 #line 129 "passes.go"
 	MOVD 48(R2), R0; MOVD R0, 320(RSP); MOVD 72(R2), R0; MOVD R0, 312(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 304(RSP)
+	MOVBU 24(R2), R0; MOVD R0, 336(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 256(RSP); MOVD 56(R2), R0; MOVD R0, 248(RSP); MOVD $0, R11; MOVD 256(RSP), R0; MOVD 248(RSP), R1; SUB R1, R0, R0
+	MOVD 32(R2), R0; MOVD R0, 272(RSP); MOVD 56(R2), R0; MOVD R0, 256(RSP); MOVD $0, R11; MOVD 312(RSP), R0; LSL $3, R0, R3; MOVD 272(RSP), R0
 #line 131 "passes.go"
-	MOVD R0, 344(RSP); MOVD 344(RSP), R0; ADD $512, R0, R0; MOVD R0, 352(RSP); MOVD $-7, R3
+	MOVD 256(RSP), R1; SUB R1, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0; CMP R0, R3; CSET LS, R4; MOVD 320(RSP), R0; LSL $3, R0, R3
+#line 131 "passes.go"
+	MOVD 256(RSP), R0; MOVD 272(RSP), R1; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 376(RSP); MOVD $-7, R3
+#line 131 "passes.go"
+	FMOVQ 0(R25), F7; MOVD 360(RSP), R0; ADD $512, R0, R0; MOVD R0, 368(RSP)
 #line 134 "passes.go"
-	MOVD 16(R2), R0; MOVD R0, 96(RSP); MOVD 8(R2), R0; MOVD R0, 160(RSP)
+	MOVD 16(R2), R0; MOVD R0, 104(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP)
 #line 144 "passes.go"
-	MOVD 160(RSP), R0; AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
+	MOVD 168(RSP), R0; AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
+	MOVD 104(RSP), R0; SUB $1, R0, R0; MOVD R0, 88(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R15; SUB $0, R15, R24; MOVD $-15, R0; ADD R15, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R15, R3, R22
+	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R3, R22
 #line 62 "passes.go"
 	MOVD 0(R2), R0; NEG R0, R12
 #line 102 "passes.go"
-	MOVD $26, R0; MOVD R0, 112(RSP)
+	MOVD $26, R0; MOVD R0, 128(RSP)
 #line 173 "passes.go"
-	SUB $1, R1, R0; MOVD R0, 104(RSP)
+	SUB $1, R1, R0; MOVD R0, 112(RSP)
 l13:
 #line 128 "passes.go"
-	MOVD 152(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BHS l14; MOVD 280(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R5; MOVD 152(RSP), R0
+	MOVD 160(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BHS l14; MOVD 296(RSP), R0; MOVD 160(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 160(RSP), R0
 #line 128 "passes.go"
-	ADD $1, R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BHS l15; MOVD 280(RSP), R0; MOVD 152(RSP), R1
+	ADD $1, R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BHS l15; MOVD 296(RSP), R0; MOVD 160(RSP), R1
 #line 128 "passes.go"
-	ADD R1<<3, R0, R0; MOVD 8(R0), R9
+	ADD R1<<3, R0, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
-	MOVD 320(RSP), R0; CMP R0, R9; BHI l16; CMP R9, R5; BHI l17; MOVD 312(RSP), R0; CMP R0, R9; BHI l18
+	MOVD 320(RSP), R0; CMP R0, R4; BHI l16; CMP R4, R8; BHI l17; MOVD 312(RSP), R0; CMP R0, R4; BHI l18
 #line 130 "passes.go"
-	MOVD 304(RSP), R0; TST $1, R0; BEQ l19
+	MOVD 336(RSP), R0; TST $1, R0; BEQ l19
 #line 131 "passes.go"
-	LSL $3, R5, R1; MOVD 256(RSP), R0; ADD R1, R0, R2; MOVD 248(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R9, R2; SUB R1, R2, R1
+	LSL $3, R8, R1; MOVD 272(RSP), R0; ADD R1, R0, R2; MOVD 256(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R4, R2; SUB R1, R2, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD R11, R2; SUB R5, R9, R6; MOVD 248(RSP), R0; ADD R9<<3, R0, R4; MOVD 256(RSP), R0
+	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD R11, R2; SUB R8, R4, R5; CMP $0, R5; BLE l24; SUB $0, R5, R0; CMP $8, R0; BLO l24
 #line 131 "passes.go"
-	ADD R9<<3, R0, R3
+	MOVD 376(RSP), R0; TST $1, R0; BEQ l24; MOVD R11, R2; SUB $7, R5, R9; SUB R2, R5, R0; CMP $7, R0; BLS l25; MOVD 256(RSP), R0
+#line 131 "passes.go"
+	ADD R4<<3, R0, R7; MOVD 272(RSP), R0; ADD R4<<3, R0, R3
+l27:
+#line 131 "passes.go"
+	NEG R2, R1; ADD R1<<3, R7, R0; FMOVQ -64(R0), F5; FMOVQ -48(R0), F3; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1
+#line 131 "passes.go"
+	WORD $0x4e070026 /* tbl v6.16b, {v1.16b}, v7.16b */; WORD $0x4e070044 /* tbl v4.16b, {v2.16b}, v7.16b */
+#line 131 "passes.go"
+	WORD $0x4e070062 /* tbl v2.16b, {v3.16b}, v7.16b */; WORD $0x4e0700a1 /* tbl v1.16b, {v5.16b}, v7.16b */
+#line 131 "passes.go"
+	WORD $0x4e070021 /* tbl v1.16b, {v1.16b}, v7.16b */; WORD $0x4e070042 /* tbl v2.16b, {v2.16b}, v7.16b */
+#line 131 "passes.go"
+	WORD $0x4e070083 /* tbl v3.16b, {v4.16b}, v7.16b */; WORD $0x4e0700c4 /* tbl v4.16b, {v6.16b}, v7.16b */; ADD R1<<3, R3, R0; FMOVQ F1, -64(R0)
+#line 131 "passes.go"
+	FMOVQ F2, -48(R0); FMOVQ F3, -32(R0); FMOVQ F4, -16(R0); ADD $8, R2, R2; CMP R9, R2; BGE l26; SUB $44, R6, R6; TBZ $63, R6, l27; JMP l28
+l26:
+l25:
 l24:
 #line 131 "passes.go"
-	CMP R6, R2; BGE l19; NEG R2, R0; ADD R0<<3, R4, R1; MOVD -8(R1), R1; ADD R0<<3, R3, R0; MOVD R1, -8(R0); ADD $1, R2, R2; SUB $14, R7, R7
-#line 131 "passes.go"
-	TBZ $63, R7, l24; JMP l26
-l22:
-#line 131 "passes.go"
-	MOVD R11, R1; SUB R5, R9, R4; CMP $0, R4; BLE l28; SUB $0, R4, R0; CMP $8, R0; BLO l28; MOVD 344(RSP), R0; CBZ R0, l29; MOVD 352(RSP), R0
-#line 131 "passes.go"
-	CMP $1024, R0; BLO l28
+	MOVD 256(RSP), R0; ADD R4<<3, R0, R7; MOVD 272(RSP), R0; ADD R4<<3, R0, R3
 l29:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R4, R6; SUB R1, R4, R0; CMP $7, R0; BLS l30; MOVD 248(RSP), R0; ADD R5<<3, R0, R3; MOVD 256(RSP), R0; ADD R5<<3, R0, R2
-l32:
+	CMP R5, R2; BGE l19; NEG R2, R0; ADD R0<<3, R7, R1; MOVD -8(R1), R1; ADD R0<<3, R3, R0; MOVD R1, -8(R0); ADD $1, R2, R2; SUB $14, R6, R6
+#line 131 "passes.go"
+	TBZ $63, R6, l29; JMP l31
+l22:
+#line 131 "passes.go"
+	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l33; SUB $0, R5, R0; CMP $8, R0; BLO l33; MOVD 360(RSP), R0; CBZ R0, l34; MOVD 368(RSP), R0
+#line 131 "passes.go"
+	CMP $1024, R0; BLO l33
+l34:
+#line 131 "passes.go"
+	MOVD R11, R1; SUB $7, R5, R7; SUB R1, R5, R0; CMP $7, R0; BLS l35; MOVD 256(RSP), R0; ADD R8<<3, R0, R3; MOVD 272(RSP), R0; ADD R8<<3, R0, R2
+l37:
 #line 131 "passes.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 131 "passes.go"
-	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R6, R1; BGE l31; SUB $27, R7, R7; TBZ $63, R7, l32; JMP l33
-l31:
-l30:
-l28:
+	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R7, R1; BGE l36; SUB $27, R6, R6; TBZ $63, R6, l37; JMP l38
+l36:
+l35:
+l33:
 #line 131 "passes.go"
-	MOVD 248(RSP), R0; ADD R5<<3, R0, R3; MOVD 256(RSP), R0; ADD R5<<3, R0, R2
-l34:
+	MOVD 256(RSP), R0; ADD R8<<3, R0, R3; MOVD 272(RSP), R0; ADD R8<<3, R0, R2
+l39:
 #line 131 "passes.go"
-	CMP R4, R1; BGE l19; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l34; JMP l36
+	CMP R5, R1; BGE l19; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R6, R6; TBZ $63, R6, l39; JMP l41
 l19:
 #line 307 "math/bits/bits.go"
-	SUB R5, R9, R8; LSR $32, R8, R1; CMP $0, R1; CSEL NE, R1, R8, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	SUB R8, R4, R7; LSR $32, R7, R1; CMP $0, R1; CSEL NE, R1, R7, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
 #line 307 "math/bits/bits.go"
 	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
 #line 307 "math/bits/bits.go"
 	CSEL LT, R11, R0, R1; MOVD $1, R0; CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
 #line 133 "passes.go"
-	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
+	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 152(RSP)
 #line 134 "passes.go"
-	MOVD 144(RSP), R0; LSL $1, R0, R1; MOVD 96(RSP), R0; SUB R1, R0, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	MOVD 152(RSP), R0; LSL $1, R0, R1; MOVD 104(RSP), R0; SUB R1, R0, R1; MOVD 168(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
 #line 135 "passes.go"
-	MOVD 96(RSP), R0; CMP $32, R8; CSEL LE, R0, R1, R0; MOVD R0, 120(RSP)
+	MOVD 104(RSP), R0; CMP $32, R7; CSEL LE, R0, R1, R0; MOVD R0, 120(RSP)
 #line 171 "passes.go"
-	LSL $1, R9, R1; LSL $1, R5, R0; SUB R0, R1, R1
+	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
-	MOVD 256(RSP), R0; ADD R5<<3, R0, R10
+	MOVD 272(RSP), R0; ADD R8<<3, R0, R10
 #line 106 "passes.go"
-	MOVD 248(RSP), R0; ADD R5<<3, R0, R13
+	MOVD 256(RSP), R0; ADD R8<<3, R0, R14
 #line 172 "passes.go"
-	ADD $512, R1, R0; MOVD R0, 176(RSP)
-l39:
+	ADD $512, R1, R0; MOVD R0, 184(RSP)
+l44:
 #line 139 "passes.go"
-	MOVD 96(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 104(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 152(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
 #line 141 "passes.go"
 	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
@@ -12254,1206 +12451,1330 @@ l39:
 #line 140 "passes.go"
 	LSL $1, R20, R21; MOVD 120(RSP), R19
 #line 161 "passes.go"
-	ADD $1, R9, R14
-l41:
-#line 140 "passes.go"
-	MOVD 96(RSP), R0; CMP R0, R19; BGE l40
-#line 142 "passes.go"
-	ADD R19, R20, R1; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
-#line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l44; CMP $8, R24; BLO l44; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l45
-l47:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l46; SUB $15, R7, R7
-#line 155 "passes.go"
-	TBZ $63, R7, l47; JMP l48
+	ADD $1, R9, R15
 l46:
-l45:
+#line 140 "passes.go"
+	MOVD 104(RSP), R0; CMP R0, R19; BGE l45
+#line 142 "passes.go"
+	ADD R19, R20, R1; MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l49
+	MOVD R11, R0; CMP $0, R13; BLE l49; CMP $8, R24; BLO l49; MOVD R11, R0; SUB R0, R13, R1; CMP $15, R1; BLS l50
+l52:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l51; SUB $15, R6, R6
+#line 155 "passes.go"
+	TBZ $63, R6, l52; JMP l53
 l51:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l50; SUB $12, R7, R7; TBZ $63, R7, l51; JMP l52
 l50:
+#line 155 "passes.go"
+	SUB R0, R13, R1; CMP $7, R1; BLS l54
+l56:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l55; SUB $12, R6, R6; TBZ $63, R6, l56; JMP l57
+l55:
+l54:
 l49:
-l44:
-l53:
-#line 155 "passes.go"
-	CMP R15, R0; BGE l43; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l53; JMP l55
-l43:
-#line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R15; BLE l57; CMP $8, R24; BLO l57; MOVD R11, R0; SUB R0, R15, R1; CMP $15, R1; BLS l58
-l60:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l59; SUB $15, R7, R7
-#line 155 "passes.go"
-	TBZ $63, R7, l60; JMP l61
-l59:
 l58:
 #line 155 "passes.go"
-	SUB R0, R15, R1; CMP $7, R1; BLS l62
+	CMP R13, R0; BGE l48; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l58; JMP l60
+l48:
+#line 155 "passes.go"
+	MOVD R11, R0; CMP $0, R13; BLE l62; CMP $8, R24; BLO l62; MOVD R11, R0; SUB R0, R13, R1; CMP $15, R1; BLS l63
+l65:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l64; SUB $15, R6, R6
+#line 155 "passes.go"
+	TBZ $63, R6, l65; JMP l66
 l64:
-#line 155 "passes.go"
-	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l63; SUB $12, R7, R7; TBZ $63, R7, l64; JMP l65
 l63:
-l62:
-l57:
-l66:
 #line 155 "passes.go"
-	CMP R15, R0; BGE l56; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l66; JMP l68
-l56:
+	SUB R0, R13, R1; CMP $7, R1; BLS l67
+l69:
+#line 155 "passes.go"
+	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l68; SUB $12, R6, R6; TBZ $63, R6, l69; JMP l70
+l68:
+l67:
+l62:
+l71:
+#line 155 "passes.go"
+	CMP R13, R0; BGE l61; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l71; JMP l73
+l61:
 #line 62 "passes.go"
-	AND $63, R19, R4; AND $63, R2, R6
+	AND $63, R19, R4; AND $63, R2, R5
 #line 156 "passes.go"
 	MOVD R11, R3
-l70:
+l75:
 #line 156 "passes.go"
-	CMP R8, R3; BGE l69; MOVD (R10)(R3<<3), R0
+	CMP R7, R3; BGE l74; MOVD (R10)(R3<<3), R0
 #line 62 "passes.go"
 	ADD R0, R12, R2; LSR R4, R2, R0; CMP $63, R4; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 157 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 62 "passes.go"
-	LSR R6, R2, R0; CMP $63, R6; CSEL LS, R0, R11, R0; AND R0, R9, R0
+	LSR R5, R2, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 158 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 156 "passes.go"
-	ADD $1, R3, R3; SUB $30, R7, R7; TBZ $63, R7, l70; JMP l72
-l69:
-#line 161 "passes.go"
-	MOVD R11, R2; MOVD R11, R3; MOVD R11, R5
+	ADD $1, R3, R3; SUB $30, R6, R6; TBZ $63, R6, l75; JMP l77
 l74:
 #line 161 "passes.go"
-	CMP R14, R5; BGE l73
-#line 162 "passes.go"
-	CMP R15, R5; BHS l76; ADD R5<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R5<<1, R26, R17; MOVH R2, 16(R17)
-#line 163 "passes.go"
-	ADD R5<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R5<<1, R26, R17; MOVH R3, 8208(R17)
-#line 161 "passes.go"
-	ADD $1, R5, R5; MOVD R1, R2; MOVD R0, R3; SUB $28, R7, R7; TBZ $63, R7, l74; JMP l77
-l73:
-#line 102 "passes.go"
-	MOVD R11, R3
+	MOVD R11, R2; MOVD R11, R3; MOVD R11, R8
 l79:
-#line 102 "passes.go"
-	CMP R8, R3; BGE l78; MOVD (R10)(R3<<3), R2
-#line 62 "passes.go"
-	ADD R2, R12, R0; LSR R4, R0, R0; CMP $63, R4; CSEL LS, R0, R11, R0; AND R0, R9, R0
-#line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 16(R17), R5
-#line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
-#line 106 "passes.go"
-	CMP R8, R5; BHS l81; MOVD R2, (R13)(R5<<3)
-#line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l79; JMP l82
+#line 161 "passes.go"
+	CMP R15, R8; BGE l78
+#line 162 "passes.go"
+	CMP R13, R8; BHS l81; ADD R8<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R8<<1, R26, R17; MOVH R2, 16(R17)
+#line 163 "passes.go"
+	ADD R8<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R8<<1, R26, R17; MOVH R3, 8208(R17)
+#line 161 "passes.go"
+	ADD $1, R8, R8; MOVD R1, R2; MOVD R0, R3; SUB $28, R6, R6; TBZ $63, R6, l79; JMP l82
 l78:
 #line 102 "passes.go"
 	MOVD R11, R3
 l84:
 #line 102 "passes.go"
-	CMP R8, R3; BGE l83; MOVD (R13)(R3<<3), R2
+	CMP R7, R3; BGE l83; MOVD (R10)(R3<<3), R2
 #line 62 "passes.go"
-	ADD R2, R12, R0; LSR R6, R0, R0; CMP $63, R6; CSEL LS, R0, R11, R0; AND R0, R9, R0
+	ADD R2, R12, R0; LSR R4, R0, R0; CMP $63, R4; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 104 "passes.go"
-	ADD R0<<1, R26, R17; MOVHU 8208(R17), R5
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R8
 #line 105 "passes.go"
-	ADD $1, R5, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 106 "passes.go"
-	CMP R8, R5; BHS l86; MOVD R2, (R10)(R5<<3)
+	CMP R7, R8; BHS l86; MOVD R2, (R14)(R8<<3)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l84; JMP l87
+	ADD $1, R3, R3; SUB $26, R6, R6; TBZ $63, R6, l84; JMP l87
 l83:
+#line 102 "passes.go"
+	MOVD R11, R3
+l89:
+#line 102 "passes.go"
+	CMP R7, R3; BGE l88; MOVD (R14)(R3<<3), R2
+#line 62 "passes.go"
+	ADD R2, R12, R0; LSR R5, R0, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
+#line 104 "passes.go"
+	ADD R0<<1, R26, R17; MOVHU 8208(R17), R8
+#line 105 "passes.go"
+	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
+#line 106 "passes.go"
+	CMP R7, R8; BHS l91; MOVD R2, (R10)(R8<<3)
+#line 102 "passes.go"
+	ADD $1, R3, R3; SUB $26, R6, R6; TBZ $63, R6, l89; JMP l92
+l88:
 #line 140 "passes.go"
-	ADD R19, R21, R19; SUB $293, R7, R7; TBZ $63, R7, l41; JMP l88
-l40:
+	ADD R19, R21, R19; SUB $295, R6, R6; TBZ $63, R6, l46; JMP l93
+l45:
 #line 144 "passes.go"
-	MOVD 160(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BNE l90; MOVD $1, R0; JMP l89
-l90:
-#line 172 "passes.go"
-	MOVD 176(RSP), R3; MOVD R11, R6
-l93:
-#line 172 "passes.go"
-	CMP R8, R6; BGE l92; MOVD (R10)(R6<<3), R9
-#line 173 "passes.go"
-	ADD R9, R12, R1; MOVD 104(RSP), R0; ORR R1, R0, R4; MOVD R6, R2
-l96:
-#line 173 "passes.go"
-	CMP $0, R2; BLE l95
-#line 174 "passes.go"
-	SUB $1, R2, R5; CMP R8, R5; BHS l98; ADD R2<<3, R10, R0; MOVD -8(R0), R0
-#line 175 "passes.go"
-	ADD R0, R12, R1; CMP R4, R1; BLS l95
-#line 178 "passes.go"
-	CMP R8, R2; BHS l100; MOVD R0, (R10)(R2<<3)
-#line 173 "passes.go"
-	SUB $1, R3, R3; MOVD R5, R2; SUB $28, R7, R7; TBZ $63, R7, l96; JMP l101
+	MOVD 168(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BNE l95; MOVD $1, R0; JMP l94
 l95:
-#line 181 "passes.go"
-	CMP R8, R2; BHS l102; MOVD R9, (R10)(R2<<3)
-#line 182 "passes.go"
-	CMP $0, R3; BLT l103
 #line 172 "passes.go"
-	ADD $1, R6, R6; SUB $60, R7, R7; TBZ $63, R7, l93; JMP l104
-l92:
+	MOVD 184(RSP), R3; MOVD R11, R5
+l98:
+#line 172 "passes.go"
+	CMP R7, R5; BGE l97; MOVD (R10)(R5<<3), R9
+#line 173 "passes.go"
+	ADD R9, R12, R1; MOVD 112(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
+l101:
+#line 173 "passes.go"
+	CMP $0, R2; BLE l100
+#line 174 "passes.go"
+	SUB $1, R2, R8; CMP R7, R8; BHS l103; ADD R2<<3, R10, R0; MOVD -8(R0), R0
+#line 175 "passes.go"
+	ADD R0, R12, R1; CMP R4, R1; BLS l100
+#line 178 "passes.go"
+	CMP R7, R2; BHS l105; MOVD R0, (R10)(R2<<3)
+#line 173 "passes.go"
+	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R6, R6; TBZ $63, R6, l101; JMP l106
+l100:
+#line 181 "passes.go"
+	CMP R7, R2; BHS l107; MOVD R9, (R10)(R2<<3)
+#line 182 "passes.go"
+	CMP $0, R3; BLT l108
+#line 172 "passes.go"
+	ADD $1, R5, R5; SUB $60, R6, R6; TBZ $63, R6, l98; JMP l109
+l97:
 #line 186 "passes.go"
 	MOVD $1, R0
-l91:
-l89:
+l96:
+l94:
 #line 144 "passes.go"
-	TST $1, R0; BNE l37
+	TST $1, R0; BNE l42
 #line 138 "passes.go"
-	MOVD 160(RSP), R0; MOVD R0, 120(RSP); SUB $399, R7, R7; TBZ $63, R7, l39; JMP l106
-l37:
+	MOVD 168(RSP), R0; MOVD R0, 120(RSP); SUB $401, R6, R6; TBZ $63, R6, l44; JMP l111
+l42:
 #line 127 "passes.go"
-	MOVD 264(RSP), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l12; SUB $595, R7, R7; TBZ $63, R7, l13; JMP l107
+	MOVD 280(RSP), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l12; SUB $668, R6, R6; TBZ $63, R6, l13; JMP l112
 l12:
 l11:
 #line 127 "passes.go"
-	MOVD 232(RSP), R3; MOVD 232(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R6, R7; MOVD 248(RSP), R3; MOVD 248(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
-	MOVD 152(RSP), R5; MOVD 288(RSP), R15; MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD 160(RSP), R8; MOVD 304(RSP), R13; MOVD $2, R0; MOVD R0, 128(RSP); JMP l1
 l15:
 #line 128 "passes.go"
-	MOVD 264(RSP), R5; MOVD 288(RSP), R15; MOVD $3, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD 280(RSP), R8; MOVD 304(RSP), R13; MOVD $3, R0; MOVD R0, 128(RSP); JMP l1
 l16:
 #line 129 "passes.go"
-	MOVD R9, R5; MOVD 320(RSP), R15; MOVD $4, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R4, R8; MOVD 320(RSP), R13; MOVD $4, R0; MOVD R0, 128(RSP); JMP l1
 l17:
 #line 129 "passes.go"
-	MOVD R9, R15; MOVD $5, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R4, R13; MOVD $5, R0; MOVD R0, 128(RSP); JMP l1
 l18:
 #line 129 "passes.go"
-	MOVD R9, R5; MOVD 312(RSP), R15; MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
-l26:
+	MOVD R4, R8; MOVD 312(RSP), R13; MOVD $6, R0; MOVD R0, 128(RSP); JMP l1
+l28:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l24
-l33:
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l27
+l31:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l32
-l36:
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
+l38:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l34
-l48:
-#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l37
+l41:
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l39
+l53:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l47
-l52:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l51
-l55:
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l52
+l57:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l53
-l61:
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l56
+l60:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l60
-l65:
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
+l66:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l64
-l68:
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+l70:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l66
-l72:
-#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
+l73:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l70
-l76:
-#line 162 "passes.go"
-	MOVD $13, R0; MOVD R0, 112(RSP); JMP l1
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l71
 l77:
-#line 161 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
-#line 161 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 161 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l74
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 156 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l75
 l81:
-#line 106 "passes.go"
-	MOVD R8, R15; MOVD $20, R0; MOVD R0, 112(RSP); JMP l1
+#line 162 "passes.go"
+	MOVD $13, R0; MOVD R0, 128(RSP); JMP l1
 l82:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l79
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 161 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l79
 l86:
 #line 106 "passes.go"
-	MOVD R8, R15; MOVD $24, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R7, R13; MOVD $20, R0; MOVD R0, 128(RSP); JMP l1
 l87:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l84
-l88:
-#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l84
+l91:
+#line 106 "passes.go"
+	MOVD R7, R13; MOVD $24, R0; MOVD R0, 128(RSP); JMP l1
+l92:
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l89
+l93:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l41
-l98:
-#line 174 "passes.go"
-	MOVD R8, R15; JMP l1
-l100:
-#line 178 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; MOVD $27, R0; MOVD R0, 112(RSP); JMP l1
-l101:
-#line 173 "passes.go"
-	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 173 "passes.go"
-	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 173 "passes.go"
-	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
 resume14:
-#line 173 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 173 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 173 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l96
-l102:
-#line 181 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; MOVD $28, R0; MOVD R0, 112(RSP); JMP l1
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 140 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l46
 l103:
-#line 182 "passes.go"
-	MOVD R11, R0; JMP l91
-l104:
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
-resume15:
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l93
+#line 174 "passes.go"
+	MOVD R7, R13; JMP l1
+l105:
+#line 178 "passes.go"
+	MOVD R2, R8; MOVD R7, R13; MOVD $27, R0; MOVD R0, 128(RSP); JMP l1
 l106:
-#line 138 "passes.go"
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 138 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 138 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
-resume16:
-#line 138 "passes.go"
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 138 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 138 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l39
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 173 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l101
 l107:
-#line 127 "passes.go"
+#line 181 "passes.go"
+	MOVD R2, R8; MOVD R7, R13; MOVD $28, R0; MOVD R0, 128(RSP); JMP l1
+l108:
+#line 182 "passes.go"
+	MOVD R11, R0; JMP l96
+l109:
+#line 172 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 127 "passes.go"
+#line 172 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 172 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
-#line 127 "passes.go"
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 172 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 172 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l98
+l111:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
 resume17:
-#line 127 "passes.go"
+#line 138 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 127 "passes.go"
+#line 138 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 138 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
-#line 127 "passes.go"
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 138 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l13
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 138 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l44
 l112:
-#line 129 "passes.go"
-	MOVD R9, R5; MOVD 208(RSP), R15; MOVD $4, R0; MOVD R0, 112(RSP); JMP l1
-l113:
-#line 129 "passes.go"
-	MOVD R9, R15; MOVD $5, R0; MOVD R0, 112(RSP); JMP l1
-l114:
-#line 129 "passes.go"
-	MOVD R9, R5; MOVD 200(RSP), R15; MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
-l122:
-#line 131 "passes.go"
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
 resume18:
-#line 131 "passes.go"
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 127 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l120
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+#line 127 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l117:
+#line 129 "passes.go"
+	MOVD R4, R8; MOVD 200(RSP), R13; MOVD $4, R0; MOVD R0, 128(RSP); JMP l1
+l118:
+#line 129 "passes.go"
+	MOVD R4, R13; MOVD $5, R0; MOVD R0, 128(RSP); JMP l1
+l119:
+#line 129 "passes.go"
+	MOVD R4, R8; MOVD 192(RSP), R13; MOVD $6, R0; MOVD R0, 128(RSP); JMP l1
 l129:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
 resume19:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l128
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l128
 l132:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
 resume20:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l130
-l144:
-#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l130
+l139:
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
 resume21:
-#line 155 "passes.go"
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l143
-l148:
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l138
+l142:
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 131 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
 resume22:
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 131 "passes.go"
+	MOVD args+8(FP), R16
+#line 131 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 131 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l140
+l154:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l147
-l151:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
 resume23:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l149
-l157:
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l153
+l158:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
 resume24:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l156
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l157
 l161:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
 resume25:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l160
-l164:
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l159
+l167:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
 resume26:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l162
-l168:
-#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l166
+l171:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
 resume27:
-#line 156 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 156 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l166
-l172:
-#line 162 "passes.go"
-	MOVD $13, R0; MOVD R0, 112(RSP); JMP l1
-l173:
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l170
+l174:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
 resume28:
-#line 161 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 161 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l170
-l177:
-#line 106 "passes.go"
-	MOVD R8, R15; MOVD $20, R0; MOVD R0, 112(RSP); JMP l1
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l172
 l178:
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
 resume29:
-#line 102 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l175
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 156 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l176
 l182:
-#line 106 "passes.go"
-	MOVD R8, R15; MOVD $24, R0; MOVD R0, 112(RSP); JMP l1
-l183:
-#line 102 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
 resume30:
+#line 161 "passes.go"
+	MOVD args+8(FP), R16
+#line 161 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 161 "passes.go"
+	MOVD args+8(FP), R16
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 161 "passes.go"
+	MOVD args+8(FP), R16
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 161 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l180
+l186:
+#line 106 "passes.go"
+	MOVD $20, R0; MOVD R0, 128(RSP); JMP l1
+l187:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l180
-l184:
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
 resume31:
-#line 140 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 140 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l137
-l194:
-#line 174 "passes.go"
-	MOVD R8, R15; JMP l1
-l196:
-#line 178 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; MOVD $27, R0; MOVD R0, 112(RSP); JMP l1
-l197:
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l184
+l192:
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
 resume32:
-#line 173 "passes.go"
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 173 "passes.go"
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 102 "passes.go"
 	MOVD args+8(FP), R16
-#line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l192
-l198:
-#line 181 "passes.go"
-	MOVD R2, R5; MOVD R8, R15; MOVD $28, R0; MOVD R0, 112(RSP); JMP l1
-l199:
-#line 182 "passes.go"
-	MOVD R11, R0; JMP l187
-l200:
-#line 172 "passes.go"
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l189
+l193:
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 172 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 172 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
 resume33:
-#line 172 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 172 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 172 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l189
-l202:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
-resume34:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l135
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 140 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l147
 l203:
-#line 127 "passes.go"
+#line 174 "passes.go"
+	MOVD $26, R0; MOVD R0, 128(RSP); JMP l1
+l205:
+#line 178 "passes.go"
+	MOVD R2, R8; MOVD $27, R0; MOVD R0, 128(RSP); JMP l1
+l206:
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 127 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 127 "passes.go"
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 173 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
+resume34:
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 173 "passes.go"
+	MOVD args+8(FP), R16
+#line 173 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 173 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l201
+l207:
+#line 181 "passes.go"
+	MOVD R2, R8; MOVD $28, R0; MOVD R0, 128(RSP); JMP l1
+l208:
+#line 182 "passes.go"
+	MOVD R11, R0; JMP l196
+l209:
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
 resume35:
-#line 127 "passes.go"
+#line 172 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 127 "passes.go"
+#line 172 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 172 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 127 "passes.go"
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 172 "passes.go"
 	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $560, RSP, R26; MOVD $131072, R7; JMP l111
-l204:
-#line 127 "passes.go"
-	MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 172 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l198
+l211:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
 resume36:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 138 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l145
+l212:
 #line 127 "passes.go"
-	ADD $560, RSP, R26; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $37, R16; MOVD R16, 24(RSP); JMP pause
+resume37:
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+#line 127 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l116
+l213:
+#line 127 "passes.go"
+	MOVD $38, R16; MOVD R16, 24(RSP); JMP pause
+resume38:
+#line 127 "passes.go"
+	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 127 "passes.go"
-	ADD $560, RSP, R26; MOVD R5, 368(RSP); MOVD R15, 376(RSP); MOVD R9, 384(RSP); MOVD R11, 392(RSP); MOVD R2, 400(RSP); MOVD R6, 408(RSP)
+	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD R8, 392(RSP); MOVD R13, 400(RSP); MOVD R4, 408(RSP)
 #line 127 "passes.go"
-	MOVD R4, 416(RSP); MOVD R3, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); FMOVQ F0, 544(RSP); MOVD R22, 448(RSP); MOVD R12, 456(RSP)
+	MOVD R11, 416(RSP); MOVD R2, 424(RSP); MOVD R5, 432(RSP); MOVD R9, 440(RSP); MOVD R7, 448(RSP); FMOVQ F7, 576(RSP); MOVD R3, 456(RSP)
 #line 127 "passes.go"
-	MOVD R1, 464(RSP); MOVD R8, 472(RSP); MOVD R20, 480(RSP); MOVD R21, 488(RSP); MOVD R19, 496(RSP); MOVD R0, 504(RSP); MOVD R10, 512(RSP)
+	MOVD R24, 464(RSP); MOVD R23, 472(RSP); FMOVQ F0, 592(RSP); MOVD R22, 480(RSP); MOVD R12, 488(RSP); MOVD R1, 496(RSP); MOVD R20, 504(RSP)
 #line 127 "passes.go"
-	MOVD R14, 520(RSP); MOVD R13, 528(RSP)
+	MOVD R21, 512(RSP); MOVD R19, 520(RSP); MOVD R0, 528(RSP); MOVD R10, 536(RSP); MOVD R15, 544(RSP); MOVD R14, 552(RSP); MOVD R6, 560(RSP)
 #line 127 "passes.go"
 	MOVD task+0(FP), R16
 #line 127 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26; MOVD 368(RSP), R5
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 127 "passes.go"
-	MOVD 376(RSP), R15; MOVD 384(RSP), R9; MOVD 392(RSP), R11; MOVD 400(RSP), R2; MOVD 408(RSP), R6; MOVD 416(RSP), R4; MOVD 424(RSP), R3
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD 392(RSP), R8; MOVD 400(RSP), R13; MOVD 408(RSP), R4; MOVD 416(RSP), R11
 #line 127 "passes.go"
-	MOVD 432(RSP), R24; MOVD 440(RSP), R23; FMOVQ 544(RSP), F0; MOVD 448(RSP), R22; MOVD 456(RSP), R12; MOVD 464(RSP), R1; MOVD 472(RSP), R8
+	MOVD 424(RSP), R2; MOVD 432(RSP), R5; MOVD 440(RSP), R9; MOVD 448(RSP), R7; FMOVQ 576(RSP), F7; MOVD 456(RSP), R3; MOVD 464(RSP), R24
 #line 127 "passes.go"
-	MOVD 480(RSP), R20; MOVD 488(RSP), R21; MOVD 496(RSP), R19; MOVD 504(RSP), R0; MOVD 512(RSP), R10; MOVD 520(RSP), R14; MOVD 528(RSP), R13
+	MOVD 472(RSP), R23; FMOVQ 592(RSP), F0; MOVD 480(RSP), R22; MOVD 488(RSP), R12; MOVD 496(RSP), R1; MOVD 504(RSP), R20; MOVD 512(RSP), R21
 #line 127 "passes.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 520(RSP), R19; MOVD 528(RSP), R0; MOVD 536(RSP), R10; MOVD 544(RSP), R15; MOVD 552(RSP), R14; MOVD 560(RSP), R6; CMP $0, R16; BEQ resume0
 #line 127 "passes.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 127 "passes.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 #line 127 "passes.go"
-	CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15
 #line 127 "passes.go"
-	CMP $20, R16; BEQ resume20; CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24
+	CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19; CMP $20, R16; BEQ resume20
 #line 127 "passes.go"
-	CMP $25, R16; BEQ resume25; CMP $26, R16; BEQ resume26; CMP $27, R16; BEQ resume27; CMP $28, R16; BEQ resume28; CMP $29, R16; BEQ resume29
+	CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24; CMP $25, R16; BEQ resume25
 #line 127 "passes.go"
-	CMP $30, R16; BEQ resume30; CMP $31, R16; BEQ resume31; CMP $32, R16; BEQ resume32; CMP $33, R16; BEQ resume33; CMP $34, R16; BEQ resume34
+	CMP $26, R16; BEQ resume26; CMP $27, R16; BEQ resume27; CMP $28, R16; BEQ resume28; CMP $29, R16; BEQ resume29; CMP $30, R16; BEQ resume30
 #line 127 "passes.go"
-	CMP $35, R16; BEQ resume35; CMP $36, R16; BEQ resume36
+	CMP $31, R16; BEQ resume31; CMP $32, R16; BEQ resume32; CMP $33, R16; BEQ resume33; CMP $34, R16; BEQ resume34; CMP $35, R16; BEQ resume35
+#line 127 "passes.go"
+	CMP $36, R16; BEQ resume36; CMP $37, R16; BEQ resume37; CMP $38, R16; BEQ resume38
 stop:
 #line 127 "passes.go"
 	MOVD $1, R16

@@ -110,7 +110,7 @@ var volley_threeLoopsKernel = launch.Kernel[volley_threeLoopsKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_threeLoopsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1415, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1417, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -4,6 +4,7 @@ package fields
 
 import (
 	"context"
+	"encoding/binary"
 	"image/color"
 	"unsafe"
 
@@ -17,791 +18,6 @@ const _ = launch.Version1
 
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
-
-// shardKernel launches the kernel shard.
-var shardKernel shardLauncher
-
-// shardLauncher is the type of shardKernel.
-type shardLauncher struct{}
-
-// Run runs shard for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (shardLauncher) Run(ctx context.Context, r volley.Range, shards int, keys []uint64, out []uint32) error {
-	kernel := &volley_shardKernel
-	var args volley_shardKernel_args
-	args.shards = shards
-	args.keys = keys
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs shard for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (shardLauncher) Call(n int, shards int, keys []uint64, out []uint32) {
-	kernel := &volley_shardKernel
-	var args volley_shardKernel_args
-	args.shards = shards
-	args.keys = keys
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
-		if n <= launch.MaxBrief {
-			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
-			switch isa {
-			case launch.AVX2:
-				status = volley_shardKernel_BriefAVX2(unsafe.Pointer(&task), &args)
-			case launch.AVX512:
-				status = volley_shardKernel_BriefAVX512(unsafe.Pointer(&task), &args)
-			case launch.NEON:
-				status = volley_shardKernel_BriefNEON(unsafe.Pointer(&task), &args)
-			}
-			if status == launch.Done {
-				return
-			}
-		}
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_shardKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_shardKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_shardKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		shard(volley.Item{}, args.shards, args.keys, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (shardLauncher) Enqueue(q *volley.Queue, r volley.Range, shards int, keys *volley.Array[uint64], out *volley.Array[uint32]) volley.Event {
-	var args volley_shardKernel_args
-	args.shards = shards
-	args.keys = launch.Slice(keys)
-	args.out = launch.Slice(out)
-	return volley_shardKernel.Enqueue(q, &r, &args)
-}
-
-type volley_shardKernel_args struct {
-	shards int
-	keys   []uint64
-	out    []uint32
-}
-
-var volley_shardKernel = launch.Kernel[volley_shardKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_shardKernel_args) launch.None {
-		shard(it, args.shards, args.keys, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_shardKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_shardKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1269},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_shardKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 403},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_shardKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2176},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "shard",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "shard",
-		Params:   []string{"shards", "keys", "out"},
-		Inputs:   []int{1},
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".shards int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "keys",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".keys []uint64"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []uint32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 16, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"bytes.go:13", "bytes.go:16"},
-			ElemSizes: []int{8, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "shard", File: "bytes.go", Length: 320, Hash: 0x8f2d22418316c550},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v5;u64 v1,v2,v3,v4;
-#line 13 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];v2=v1+(u64)0x9e3779b97f4a7c15u;
-v3=(v2^(v2>>30))*(u64)0xbf58476d1ce4e5b9u;
-v4=(v3^(v3>>27))*(u64)0x94d049bb133111ebu;
-v5=(u32)a->scalar[0];CHECK(v5!=0,1,0,0,end)CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=remu_u32((u32)(v4^(v4>>31)),v5);END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4;
-#line 13 "go_file_0"
-v1=G(u64,0)[x];v2=v1+(u64)0x9e3779b97f4a7c15u;
-v3=(v2^(v2>>30))*(u64)0xbf58476d1ce4e5b9u;
-v4=(v3^(v3>>27))*(u64)0x94d049bb133111ebu;
-G(u32,1)[x]=remu_u32((u32)(v4^(v4>>31)),(u32)a->scalar[0]);END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
-			Buffers:  2,
-			Scalars:  1,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 len:1 min:12,13 min:11,14 select:10,15,2 const:15 results:2,16,17",
-			Cost:     21,
-		},
-	},
-}
-
-// fnvKernel launches the kernel fnv.
-var fnvKernel fnvLauncher
-
-// fnvLauncher is the type of fnvKernel.
-type fnvLauncher struct{}
-
-// Run runs fnv for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (fnvLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, hashes []uint32) error {
-	kernel := &volley_fnvKernel
-	var args volley_fnvKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.hashes = hashes
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs fnv for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (fnvLauncher) Call(n int, offsets []int32, text []byte, hashes []uint32) {
-	kernel := &volley_fnvKernel
-	var args volley_fnvKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.hashes = hashes
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_fnvKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_fnvKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_fnvKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		fnv(volley.Item{}, args.offsets, args.text, args.hashes)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (fnvLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], hashes *volley.Array[uint32]) volley.Event {
-	var args volley_fnvKernel_args
-	args.offsets = launch.Slice(offsets)
-	args.text = launch.Slice(text)
-	args.hashes = launch.Slice(hashes)
-	return volley_fnvKernel.Enqueue(q, &r, &args)
-}
-
-type volley_fnvKernel_args struct {
-	offsets []int32
-	text    []byte
-	hashes  []uint32
-}
-
-var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_fnvKernel_args) launch.None {
-		fnv(it, args.offsets, args.text, args.hashes)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_fnvKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21715, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12357, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_fnvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 27248, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "fnv",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "fnv",
-		Params:   []string{"offsets", "text", "hashes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:24: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "offsets",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "text",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "hashes",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".hashes []uint32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
-				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
-				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"bytes.go:24", "bytes.go:24", "bytes.go:27"},
-			ElemSizes: []int{4, 1, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "fnv", File: "bytes.go", Length: 301, Hash: 0x30859151d82f9477},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v10;u32 v1,v4,v7,v9,v11;u64 v2,v3,v5,v6,v8,v12;START(end)
-#line 24 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=-2128831035;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u8,1)[v2+v8];
-v11=(v7^((u32)v10))*16777619;
-#line 24
-v12=v8+1;POLL(10,end)v7=v11;v8=v12;}
-#line 27
-CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v9;END}
-ITEM(fast){BEGIN u8 v9;u32 v1,v3,v6,v8,v10;u64 v2,v4,v5,v7,v11;START(end)
-#line 24 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=-2128831035;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u8,1)[v2+v7];
-v10=(v6^((u32)v9))*16777619;
-#line 24
-v11=v7+1;POLL(10,end)v6=v10;v7=v11;}
-#line 27
-G(u32,2)[x]=v8;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
-			Buffers:    3,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:173 results:2,11,12",
-			Cost:       179,
-			FastFaults: true,
-			Polls:      true,
-			FastPolls:  true,
-		},
-	},
-}
-
-// digitsKernel launches the kernel digits.
-var digitsKernel digitsLauncher
-
-// digitsLauncher is the type of digitsKernel.
-type digitsLauncher struct{}
-
-// Run runs digits for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (digitsLauncher) Run(ctx context.Context, r volley.Range, text []byte, values []int32) error {
-	kernel := &volley_digitsKernel
-	var args volley_digitsKernel_args
-	args.text = text
-	args.values = values
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs digits for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (digitsLauncher) Call(n int, text []byte, values []int32) {
-	kernel := &volley_digitsKernel
-	var args volley_digitsKernel_args
-	args.text = text
-	args.values = values
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_digitsKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_digitsKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_digitsKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		digits(volley.Item{}, args.text, args.values)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (digitsLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], values *volley.Array[int32]) volley.Event {
-	var args volley_digitsKernel_args
-	args.text = launch.Slice(text)
-	args.values = launch.Slice(values)
-	return volley_digitsKernel.Enqueue(q, &r, &args)
-}
-
-type volley_digitsKernel_args struct {
-	text   []byte
-	values []int32
-}
-
-var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_digitsKernel_args) launch.None {
-		digits(it, args.text, args.values)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_digitsKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_digitsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1940},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_digitsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 680},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_digitsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2453},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "digits",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "digits",
-		Params:   []string{"text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:36: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "text",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "values",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".values []int32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 36, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 36, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
-				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
-				6: {Op: footprint.Const, Imm: 8}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
-				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 7},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"bytes.go:36", "bytes.go:43"},
-			ElemSizes: []int{1, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "digits", File: "bytes.go", Length: 341, Hash: 0xe77649c6565441a8},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
-#line 36 "go_file_0"
-v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
-v4=(v3<48)|((u8)57<v3);
-#line 36
-
-if(v4){
-#line 39
-v5=-1;goto L1;}
-#line 36
-v6=G(u8,0)[v1+1];
-if((v6<48)|((u8)57<v6)){
-#line 39
-v5=-1;goto L1;}
-#line 36
-v7=G(u8,0)[v1+2];
-if((v7<48)|((u8)57<v7)){
-#line 39
-v5=-1;goto L1;}
-#line 41
-v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
-#line 36
-v9=G(u8,0)[v1+3];
-if((v9<48)|((u8)57<v9)){
-#line 39
-v5=-1;goto L1;}
-#line 36
-v10=G(u8,0)[v1+4];
-if((v10<48)|((u8)57<v10)){
-#line 39
-v5=-1;goto L1;}
-#line 36
-v11=G(u8,0)[v1+5];
-if((v11<48)|((u8)57<v11)){
-#line 39
-v5=-1;goto L1;}
-#line 41
-v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
-#line 36
-v13=G(u8,0)[v1+6];
-if((v13<48)|((u8)57<v13)){
-#line 39
-v5=-1;goto L1;}
-#line 36
-v14=G(u8,0)[v1+7];
-if((v14<48)|((u8)57<v14)){
-#line 39
-v5=-1;goto L1;}
-#line 41
-v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
-#line 36
-v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
-#line 43
-CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
-ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
-#line 36 "go_file_0"
-v1=x*8;v2=G(u8,0)[v1];
-v3=(v2<48)|((u8)57<v2);
-#line 36
-
-if(v3){
-#line 39
-v4=-1;goto L1;}
-#line 36
-v5=G(u8,0)[v1+1];
-if((v5<48)|((u8)57<v5)){
-#line 39
-v4=-1;goto L1;}
-#line 36
-v6=G(u8,0)[v1+2];
-if((v6<48)|((u8)57<v6)){
-#line 39
-v4=-1;goto L1;}
-#line 41
-v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
-#line 36
-v8=G(u8,0)[v1+3];
-if((v8<48)|((u8)57<v8)){
-#line 39
-v4=-1;goto L1;}
-#line 36
-v9=G(u8,0)[v1+4];
-if((v9<48)|((u8)57<v9)){
-#line 39
-v4=-1;goto L1;}
-#line 36
-v10=G(u8,0)[v1+5];
-if((v10<48)|((u8)57<v10)){
-#line 39
-v4=-1;goto L1;}
-#line 41
-v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
-#line 36
-v12=G(u8,0)[v1+6];
-if((v12<48)|((u8)57<v12)){
-#line 39
-v4=-1;goto L1;}
-#line 36
-v13=G(u8,0)[v1+7];
-if((v13<48)|((u8)57<v13)){
-#line 39
-v4=-1;goto L1;}
-#line 41
-v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
-#line 36
-v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
-#line 43
-G(u32,1)[x]=v4;END}
-`,
-			Files:       []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
-			Buffers:     2,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 end:0 cap:0 len:0 min:4,5 const:-8 add:6,7 const:3 shr:8,9 const:1 add:10,11 len:1 min:12,13 min:3,14 const:90 results:2,15,16",
-			Speculative: []int{0},
-			Cost:        97,
-		},
-	},
-}
-
-// base64Kernel launches the kernel base64.
-var base64Kernel base64Launcher
-
-// base64Launcher is the type of base64Kernel.
-type base64Launcher struct{}
-
-// Run runs base64 for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (base64Launcher) Run(ctx context.Context, r volley.Range, src []byte, dst []byte) error {
-	kernel := &volley_base64Kernel
-	var args volley_base64Kernel_args
-	args.src = src
-	args.dst = dst
-	args.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs base64 for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (base64Launcher) Call(n int, src []byte, dst []byte) {
-	kernel := &volley_base64Kernel
-	var args volley_base64Kernel_args
-	args.src = src
-	args.dst = dst
-	args.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_base64Kernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_base64Kernel_AVX512(&task, &args)
-		case launch.AVX512VNNI:
-			status = volley_base64Kernel_AVX512VNNI(&task, &args)
-		case launch.NEON:
-			status = volley_base64Kernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		base64(volley.Item{}, args.src, args.dst)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (base64Launcher) Enqueue(q *volley.Queue, r volley.Range, src *volley.Array[byte], dst *volley.Array[byte]) volley.Event {
-	var args volley_base64Kernel_args
-	args.src = launch.Slice(src)
-	args.dst = launch.Slice(dst)
-	return volley_base64Kernel.Enqueue(q, &r, &args)
-}
-
-type volley_base64Kernel_args struct {
-	src  []byte
-	dst  []byte
-	text string
-}
-
-var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_base64Kernel_args) launch.None {
-		base64(it, args.src, args.dst)
-		return launch.None{}
-	}),
-	Hidden: func(args *volley_base64Kernel_args) bool {
-		followed := true
-		args.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-		return followed
-	},
-	Entries: []launch.Entry[volley_base64Kernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_base64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1111},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_base64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 441},
-		},
-		{
-			ISA:    launch.AVX512VNNI,
-			Run:    volley_base64Kernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 275},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_base64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1246},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "base64",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "base64",
-		Params:   []string{"src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:52: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "src",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".src []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "dst",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".dst []uint8"},
-				Use:   launch.Written,
-			},
-			{
-				Name:  "constant 1",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".text string"},
-				Use:   launch.Read | launch.Indirect,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
-				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 3}, 5: {Op: footprint.Choice, Imm: 2},
-				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 3, B: 8}, 8: {Op: footprint.Const, Imm: 4},
-				9: {Op: footprint.Choice, Imm: 3}, 10: {Op: footprint.Unsigned, A: 11, Imm: 32}, 11: {Op: footprint.Shr, A: 12, B: 29},
-				12: {Op: footprint.Unsigned, A: 13, Imm: 32}, 13: {Op: footprint.BitOr, A: 14, B: 26}, 14: {Op: footprint.Unsigned, A: 15, Imm: 32},
-				15: {Op: footprint.BitOr, A: 16, B: 21}, 16: {Op: footprint.Unsigned, A: 17, Imm: 32}, 17: {Op: footprint.Mul, A: 18, B: 20},
-				18: {Op: footprint.Unsigned, A: 19, Imm: 8}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Const, Imm: 65536},
-				21: {Op: footprint.Unsigned, A: 22, Imm: 32}, 22: {Op: footprint.Mul, A: 23, B: 25}, 23: {Op: footprint.Unsigned, A: 24, Imm: 8},
-				24: {Op: footprint.Unknown}, 25: {Op: footprint.Const, Imm: 256}, 26: {Op: footprint.Unsigned, A: 27, Imm: 32},
-				27: {Op: footprint.Unsigned, A: 28, Imm: 8}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.Const, Imm: 18},
-				30: {Op: footprint.Unsigned, A: 31, Imm: 32}, 31: {Op: footprint.BitAnd, A: 32, B: 35}, 32: {Op: footprint.Unsigned, A: 33, Imm: 32},
-				33: {Op: footprint.Shr, A: 12, B: 34}, 34: {Op: footprint.Const, Imm: 12}, 35: {Op: footprint.Const, Imm: 63},
-				36: {Op: footprint.Unsigned, A: 37, Imm: 32}, 37: {Op: footprint.BitAnd, A: 38, B: 35}, 38: {Op: footprint.Unsigned, A: 39, Imm: 32},
-				39: {Op: footprint.Shr, A: 12, B: 40}, 40: {Op: footprint.Const, Imm: 6}, 41: {Op: footprint.Unsigned, A: 42, Imm: 32},
-				42: {Op: footprint.BitAnd, A: 12, B: 35},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 1, Size: 1, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 10, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 30, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
-			},
-			Lines:     []string{"bytes.go:52", "bytes.go:53", "bytes.go:53", "bytes.go:54", "bytes.go:55", "bytes.go:56"},
-			ElemSizes: []int{1, 1, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "base64", File: "bytes.go", Length: 481, Hash: 0x4ddaa54e73cd3136},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
-#line 51 "go_file_0"
-v1=x*3;v2=x*4;
-CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
-v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
-v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a->len[1],end)G(u8,1)[v11]=v10;
-v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
-v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
-ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
-#line 51 "go_file_0"
-v1=x*3;v2=x*4;
-v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
-v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
-v8=G(u8,2)[(u64)(OPAQUE(u32,(v6>>12)&63))];G(u8,1)[v2+1]=v8;
-v9=G(u8,2)[(u64)(OPAQUE(u32,(v6>>6)&63))];G(u8,1)[v2+2]=v9;
-v10=G(u8,2)[(u64)(OPAQUE(u32,v6&63))];G(u8,1)[v2+3]=v10;END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
-			Buffers:  3,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-3 add:4,5 const:63 shr:6,7 const:2 and:8,9 sub:4,10 add:11,5 const:3 div:12,13 const:1 add:14,15 len:1 const:-4 add:17,18 shr:19,9 add:20,15 min:16,21 min:3,22 const:36 results:2,23,24",
-			Cost:     50,
-		},
-	},
-}
 
 // unpackKernel launches the kernel unpack.
 var unpackKernel unpackLauncher
@@ -896,7 +112,7 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "unpack",
 		Params:   []string{"width", "packed", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:63: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:16: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 		},
@@ -913,11 +129,11 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 65, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 65, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 18, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 18, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -929,333 +145,32 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bytes.go:64", "bytes.go:65"},
+			Lines:     []string{"bits.go:17", "bits.go:18"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "unpack", File: "bytes.go", Length: 305, Hash: 0xbd8dc0e66b580e1a},
+			{Name: "unpack", File: "bits.go", Length: 305, Hash: 0xbd8dc0e66b580e1a},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v3,v5,v7;u64 v1,v2,v4,v6;
-#line 63 "go_file_0"
+#line 16 "go_file_0"
 v1=x*a->scalar[0];
 v2=(u64)((i64)v1/32);CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v2+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u32,0)[v4];
 v6=(u64)((i64)v1%32);CHECK(0<=(i64)v6,2,0,0,end)CHECK(0<=(i64)a->scalar[0],3,0,0,end)v7=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v6)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);CHECK(x<a->len[1],4,x,a->len[1],end)G(u32,1)[x]=v7;END}
 ITEM(fast){BEGIN u32 v3,v4,v5;u64 v1,v2;
-#line 64 "go_file_0"
+#line 17 "go_file_0"
 v1=(u64)(u32)(x*a->scalar[0]);v2=v1/32;v3=G(u32,0)[v2];v4=G(u32,0)[v2+1];
 v5=((u32)(shru_u64(((u64)v3)|(((u64)v4)*(u64)0x100000000u),v1%32)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);G(u32,1)[x]=v5;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 lt:4,1 sub:3,5 const:268435456 const:134217728 add:4,8 ltu:7,9 sub:3,10 and:6,11 mul:4,2 lt:13,1 sub:3,14 and:12,15 end:0 len:1 min:18,8 min:17,19 const:-1 add:20,21 mul:4,22 lt:23,1 sub:3,24 and:16,25 len:0 const:32 mul:27,28 const:-2147483680 add:29,30 min:31,1 sub:1,4 mul:33,2 add:32,34 const:2147483647 add:35,36 lt:37,1 sub:3,38 and:26,39 mul:33,22 add:32,41 add:42,36 lt:43,1 sub:3,44 and:40,45 select:46,20,2 const:20 results:2,47,48",
 			Cost:     29,
-		},
-	},
-}
-
-// murmurKernel launches the kernel murmur.
-var murmurKernel murmurLauncher
-
-// murmurLauncher is the type of murmurKernel.
-type murmurLauncher struct{}
-
-// Run runs murmur for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (murmurLauncher) Run(ctx context.Context, r volley.Range, records [][4]uint32, hashes []uint32) error {
-	kernel := &volley_murmurKernel
-	var args volley_murmurKernel_args
-	args.records = records
-	args.hashes = hashes
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs murmur for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (murmurLauncher) Call(n int, records [][4]uint32, hashes []uint32) {
-	kernel := &volley_murmurKernel
-	var args volley_murmurKernel_args
-	args.records = records
-	args.hashes = hashes
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 16).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_murmurKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_murmurKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_murmurKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		murmur(volley.Item{}, args.records, args.hashes)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (murmurLauncher) Enqueue(q *volley.Queue, r volley.Range, records *volley.Array[[4]uint32], hashes *volley.Array[uint32]) volley.Event {
-	var args volley_murmurKernel_args
-	args.records = launch.Slice(records)
-	args.hashes = launch.Slice(hashes)
-	return volley_murmurKernel.Enqueue(q, &r, &args)
-}
-
-type volley_murmurKernel_args struct {
-	records [][4]uint32
-	hashes  []uint32
-}
-
-var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_murmurKernel_args) launch.None {
-		murmur(it, args.records, args.hashes)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_murmurKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_murmurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2302},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_murmurKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 980},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_murmurKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3996},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "murmur",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "murmur",
-		Params:   []string{"records", "hashes"},
-		Inputs:   []int{0},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "records",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".records [][4]uint32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "hashes",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".hashes []uint32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"bytes.go:73", "bytes.go:80"},
-			ElemSizes: []int{16, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "murmur", File: "bytes.go", Length: 439, Hash: 0xb3b888baffad4617},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;u64 v1;
-#line 73 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u32,0)[v1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1+2];v5=G(u32,0)[v1+3];
-#line 210 "go_file_1"
-v6=(v2*380141568)|((v2*(u32)-862048943)>>17);
-#line 74 "go_file_0"
-v7=((((v6*(u32)-424517632)|((v6*461845907)>>19))*5)-430675100)^(((v3*380141568)|((v3*(u32)-862048943)>>17))*461845907);v8=((((v7*8192)|(v7>>19))*5)-430675100)^(((v4*380141568)|((v4*(u32)-862048943)>>17))*461845907);v9=((((v8*8192)|(v8>>19))*5)-430675100)^(((v5*380141568)|((v5*(u32)-862048943)>>17))*461845907);
-#line 77
-v10=((((v9*8192)|(v9>>19))*5)-430675100)^16;
-v11=(v10^(v10>>16))*(u32)-2048144789;
-v12=(v11^(v11>>13))*(u32)-1028477387;
-CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v12^(v12>>16);END}
-ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;u64 v1;
-#line 73 "go_file_0"
-v1=x*4;v2=G(u32,0)[v1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1+2];v5=G(u32,0)[v1+3];
-#line 210 "go_file_1"
-v6=(v2*380141568)|((v2*(u32)-862048943)>>17);
-#line 74 "go_file_0"
-v7=((((v6*(u32)-424517632)|((v6*461845907)>>19))*5)-430675100)^(((v3*380141568)|((v3*(u32)-862048943)>>17))*461845907);v8=((((v7*8192)|(v7>>19))*5)-430675100)^(((v4*380141568)|((v4*(u32)-862048943)>>17))*461845907);v9=((((v8*8192)|(v8>>19))*5)-430675100)^(((v5*380141568)|((v5*(u32)-862048943)>>17))*461845907);
-#line 77
-v10=((((v9*8192)|(v9>>19))*5)-430675100)^16;
-v11=(v10^(v10>>16))*(u32)-2048144789;
-v12=(v11^(v11>>13))*(u32)-1028477387;
-G(u32,1)[x]=v12^(v12>>16);END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go", "math/bits/bits.go"},
-			Buffers:  2,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:62 results:2,7,8",
-			Cost:     66,
-		},
-	},
-}
-
-// unhexKernel launches the kernel unhex.
-var unhexKernel unhexLauncher
-
-// unhexLauncher is the type of unhexKernel.
-type unhexLauncher struct{}
-
-// Run runs unhex for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (unhexLauncher) Run(ctx context.Context, r volley.Range, text []byte, out []byte) error {
-	kernel := &volley_unhexKernel
-	var args volley_unhexKernel_args
-	args.text = text
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs unhex for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (unhexLauncher) Call(n int, text []byte, out []byte) {
-	kernel := &volley_unhexKernel
-	var args volley_unhexKernel_args
-	args.text = text
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_unhexKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_unhexKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_unhexKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		unhex(volley.Item{}, args.text, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (unhexLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], out *volley.Array[byte]) volley.Event {
-	var args volley_unhexKernel_args
-	args.text = launch.Slice(text)
-	args.out = launch.Slice(out)
-	return volley_unhexKernel.Enqueue(q, &r, &args)
-}
-
-type volley_unhexKernel_args struct {
-	text []byte
-	out  []byte
-}
-
-var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_unhexKernel_args) launch.None {
-		unhex(it, args.text, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_unhexKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_unhexKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 272},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_unhexKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_unhexKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 328},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "unhex",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "unhex",
-		Params:   []string{"text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:87: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "text",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []uint8"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
-				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 2}, 5: {Op: footprint.Choice, Imm: 1},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
-			},
-			Lines:     []string{"bytes.go:87", "bytes.go:87"},
-			ElemSizes: []int{1, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "nibble", File: "bytes.go", Length: 197, Hash: 0x295e2184e8820edb},
-			{Name: "unhex", File: "bytes.go", Length: 194, Hash: 0x9be6bfd527b6846e},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
-#line 87 "go_file_0"
-v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
-ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
-#line 87 "go_file_0"
-v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
-			Buffers:  2,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-2 add:4,5 const:1 shr:6,7 add:8,7 len:1 min:9,10 min:3,11 const:38 results:2,12,13",
-			Cost:     44,
 		},
 	},
 }
@@ -1353,7 +268,7 @@ var volley_bitmapKernel = launch.Kernel[volley_bitmapKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "bitmap",
 		Params:   []string{"limit", "values", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:108: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:27: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".limit float32"},
 		},
@@ -1370,9 +285,9 @@ var volley_bitmapKernel = launch.Kernel[volley_bitmapKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 109, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 28, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1383,33 +298,984 @@ var volley_bitmapKernel = launch.Kernel[volley_bitmapKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"bytes.go:108", "bytes.go:112"},
+			Lines:     []string{"bits.go:27", "bits.go:31"},
 			ElemSizes: []int{4, 1},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "bitmap", File: "bytes.go", Length: 257, Hash: 0xf35d2c375a2de816},
+			{Name: "bitmap", File: "bits.go", Length: 257, Hash: 0xf35d2c375a2de816},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v6,v9,v12,v15,v18,v21;u64 v1,v4,v7,v10,v13,v16,v19,v22;f32 v2,v5,v8,v11,v14,v17,v20,v23;
-#line 108 "go_file_0"
+#line 27 "go_file_0"
 v1=x*8;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];v3=(u8)((v2<to_f32(a->scalar[0]))?(u8)1:(u8)0);v4=v1+1;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f32,0)[v4];v6=(u8)((v5<to_f32(a->scalar[0]))?((u8)((u32)v3|2)):v3);v7=v1+2;CHECK(v7<a->len[0],0,v7,a->len[0],end)v8=G(f32,0)[v7];v9=(u8)((v8<to_f32(a->scalar[0]))?((u8)((u32)v6|4)):v6);v10=v1+3;CHECK(v10<a->len[0],0,v10,a->len[0],end)v11=G(f32,0)[v10];v12=(u8)((v11<to_f32(a->scalar[0]))?((u8)((u32)v9|8)):v9);v13=v1+4;CHECK(v13<a->len[0],0,v13,a->len[0],end)v14=G(f32,0)[v13];v15=(u8)((v14<to_f32(a->scalar[0]))?((u8)((u32)v12|16)):v12);v16=v1+5;CHECK(v16<a->len[0],0,v16,a->len[0],end)v17=G(f32,0)[v16];v18=(u8)((v17<to_f32(a->scalar[0]))?((u8)((u32)v15|32)):v15);v19=v1+6;CHECK(v19<a->len[0],0,v19,a->len[0],end)v20=G(f32,0)[v19];v21=(u8)((v20<to_f32(a->scalar[0]))?((u8)((u32)v18|64)):v18);v22=v1+7;CHECK(v22<a->len[0],0,v22,a->len[0],end)v23=G(f32,0)[v22];
-#line 112
+#line 31
 CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=(u8)((v23<to_f32(a->scalar[0]))?((u8)((u32)v21|(u8)-128)):v21);END}
 ITEM(fast){BEGIN u8 v3,v5,v7,v9,v11,v13,v15;u64 v1;f32 v2,v4,v6,v8,v10,v12,v14,v16;
-#line 108 "go_file_0"
+#line 27 "go_file_0"
 v1=x*8;v2=G(f32,0)[v1];v3=(u8)((v2<to_f32(a->scalar[0]))?(u8)1:(u8)0);v4=G(f32,0)[v1+1];v5=(u8)((v4<to_f32(a->scalar[0]))?((u8)((u32)v3|2)):v3);v6=G(f32,0)[v1+2];v7=(u8)((v6<to_f32(a->scalar[0]))?((u8)((u32)v5|4)):v5);v8=G(f32,0)[v1+3];v9=(u8)((v8<to_f32(a->scalar[0]))?((u8)((u32)v7|8)):v7);v10=G(f32,0)[v1+4];v11=(u8)((v10<to_f32(a->scalar[0]))?((u8)((u32)v9|16)):v9);v12=G(f32,0)[v1+5];v13=(u8)((v12<to_f32(a->scalar[0]))?((u8)((u32)v11|32)):v11);v14=G(f32,0)[v1+6];v15=(u8)((v14<to_f32(a->scalar[0]))?((u8)((u32)v13|64)):v13);v16=G(f32,0)[v1+7];
-#line 112
+#line 31
 G(u8,1)[x]=(u8)((v16<to_f32(a->scalar[0]))?((u8)((u32)v15|(u8)-128)):v15);END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-8 add:4,5 const:3 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:41 results:2,13,14",
 			Cost:     59,
+		},
+	},
+}
+
+// mortonKernel launches the kernel morton.
+var mortonKernel mortonLauncher
+
+// mortonLauncher is the type of mortonKernel.
+type mortonLauncher struct{}
+
+// Run runs morton for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (mortonLauncher) Run(ctx context.Context, r volley.Range, points2 []point, codes []uint32) error {
+	kernel := &volley_mortonKernel
+	var args volley_mortonKernel_args
+	args.points2 = points2
+	args.codes = codes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs morton for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (mortonLauncher) Call(n int, points2 []point, codes []uint32) {
+	kernel := &volley_mortonKernel
+	var args volley_mortonKernel_args
+	args.points2 = points2
+	args.codes = codes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 12).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_mortonKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_mortonKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mortonKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		morton(volley.Item{}, args.points2, args.codes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (mortonLauncher) Enqueue(q *volley.Queue, r volley.Range, points2 *volley.Array[point], codes *volley.Array[uint32]) volley.Event {
+	var args volley_mortonKernel_args
+	args.points2 = launch.Slice(points2)
+	args.codes = launch.Slice(codes)
+	return volley_mortonKernel.Enqueue(q, &r, &args)
+}
+
+type volley_mortonKernel_args struct {
+	points2 []point
+	codes   []uint32
+}
+
+var volley_mortonKernel = launch.Kernel[volley_mortonKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mortonKernel_args) launch.None {
+		morton(it, args.points2, args.codes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_mortonKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_mortonKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1879},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_mortonKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 646},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mortonKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3187},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "morton",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "morton",
+		Params:   []string{"points", "codes"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "points",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".points2 []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bits.go:38", "bits.go:39"},
+			ElemSizes: []int{12, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "morton", File: "bits.go", Length: 230, Hash: 0x94648af5df684688},
+			{Name: "spread", File: "bits.go", Length: 247, Hash: 0x4df12d845740395d},
+			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;u64 v1;f32 v2,v3,v4;
+#line 38 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
+#line 44
+v5=floattouint_u32_f32(min_f32(max_f32(v2*1024.0f,0.0f),1023.0f));
+v6=(v5|(v5*65536))&50331903;
+v7=(v6|(v6*256))&50393103;
+v8=(v7|(v7*16))&51130563;
+#line 44
+v9=floattouint_u32_f32(min_f32(max_f32(v3*1024.0f,0.0f),1023.0f));
+v10=(v9|(v9*65536))&50331903;
+v11=(v10|(v10*256))&50393103;
+v12=(v11|(v11*16))&51130563;
+#line 44
+v13=floattouint_u32_f32(min_f32(max_f32(v4*1024.0f,0.0f),1023.0f));
+v14=(v13|(v13*65536))&50331903;
+v15=(v14|(v14*256))&50393103;
+v16=(v15|(v15*16))&51130563;
+#line 39
+v17=((v16|(v16*4))&153391689)|((((v8|(v8*4))&153391689)*4)|(((v12|(v12*4))&153391689)*2));CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v17;END}
+ITEM(fast){BEGIN u32 v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;u64 v1;f32 v2,v3,v4;
+#line 38 "go_file_0"
+v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
+#line 44
+v5=floattouint_u32_f32(min_f32(max_f32(v2*1024.0f,0.0f),1023.0f));
+v6=(v5|(v5*65536))&50331903;
+v7=(v6|(v6*256))&50393103;
+v8=(v7|(v7*16))&51130563;
+#line 44
+v9=floattouint_u32_f32(min_f32(max_f32(v3*1024.0f,0.0f),1023.0f));
+v10=(v9|(v9*65536))&50331903;
+v11=(v10|(v10*256))&50393103;
+v12=(v11|(v11*16))&51130563;
+#line 44
+v13=floattouint_u32_f32(min_f32(max_f32(v4*1024.0f,0.0f),1023.0f));
+v14=(v13|(v13*65536))&50331903;
+v15=(v14|(v14*256))&50393103;
+v16=(v15|(v15*16))&51130563;
+#line 39
+v17=((v16|(v16*4))&153391689)|((((v8|(v8*4))&153391689)*4)|(((v12|(v12*4))&153391689)*2));G(u32,1)[x]=v17;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:60 results:2,7,8",
+			Cost:     64,
+		},
+	},
+}
+
+// zigzagKernel launches the kernel zigzag.
+var zigzagKernel zigzagLauncher
+
+// zigzagLauncher is the type of zigzagKernel.
+type zigzagLauncher struct{}
+
+// Run runs zigzag for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (zigzagLauncher) Run(ctx context.Context, r volley.Range, times []int64, codes []uint32) error {
+	kernel := &volley_zigzagKernel
+	var args volley_zigzagKernel_args
+	args.times = times
+	args.codes = codes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs zigzag for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (zigzagLauncher) Call(n int, times []int64, codes []uint32) {
+	kernel := &volley_zigzagKernel
+	var args volley_zigzagKernel_args
+	args.times = times
+	args.codes = codes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_zigzagKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_zigzagKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_zigzagKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_zigzagKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_zigzagKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_zigzagKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		zigzag(volley.Item{}, args.times, args.codes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (zigzagLauncher) Enqueue(q *volley.Queue, r volley.Range, times *volley.Array[int64], codes *volley.Array[uint32]) volley.Event {
+	var args volley_zigzagKernel_args
+	args.times = launch.Slice(times)
+	args.codes = launch.Slice(codes)
+	return volley_zigzagKernel.Enqueue(q, &r, &args)
+}
+
+type volley_zigzagKernel_args struct {
+	times []int64
+	codes []uint32
+}
+
+var volley_zigzagKernel = launch.Kernel[volley_zigzagKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_zigzagKernel_args) launch.None {
+		zigzag(it, args.times, args.codes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_zigzagKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_zigzagKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 521},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_zigzagKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 174},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_zigzagKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 606},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "zigzag",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "zigzag",
+		Params:   []string{"times", "codes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:55: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "times",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".times []int64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bits.go:55", "bits.go:56"},
+			ElemSizes: []int{8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "zigzag", File: "bits.go", Length: 223, Hash: 0x0be5e2ac12807e04},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4;
+#line 55 "go_file_0"
+v1=x+1;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)v3=G(u64,0)[x];v4=v2-v3;
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=(u32)((v4*2)^((u64)((i64)v4>>63)));END}
+ITEM(fast){BEGIN u64 v1,v2,v3;
+#line 55 "go_file_0"
+v1=G(u64,0)[x+1];v2=G(u64,0)[x];v3=v1-v2;
+G(u32,1)[x]=(u32)((v3*2)^((u64)((i64)v3>>63)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:10 results:2,11,12",
+			Cost:     16,
+		},
+	},
+}
+
+// packKernel launches the kernel pack.
+var packKernel packLauncher
+
+// packLauncher is the type of packKernel.
+type packLauncher struct{}
+
+// Run runs pack for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (packLauncher) Run(ctx context.Context, r volley.Range, column []uint32, headers []header, packed []uint32) error {
+	kernel := &volley_packKernel
+	var args volley_packKernel_args
+	args.column = column
+	args.headers = headers
+	args.packed = packed
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs pack for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (packLauncher) Call(n int, column []uint32, headers []header, packed []uint32) {
+	kernel := &volley_packKernel
+	var args volley_packKernel_args
+	args.column = column
+	args.headers = headers
+	args.packed = packed
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_packKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_packKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_packKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		pack(volley.Item{}, args.column, args.headers, args.packed)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (packLauncher) Enqueue(q *volley.Queue, r volley.Range, column *volley.Array[uint32], headers *volley.Array[header], packed *volley.Array[uint32]) volley.Event {
+	var args volley_packKernel_args
+	args.column = launch.Slice(column)
+	args.headers = launch.Slice(headers)
+	args.packed = launch.Slice(packed)
+	return volley_packKernel.Enqueue(q, &r, &args)
+}
+
+type volley_packKernel_args struct {
+	column  []uint32
+	headers []header
+	packed  []uint32
+}
+
+var volley_packKernel = launch.Kernel[volley_packKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_packKernel_args) launch.None {
+		pack(it, args.column, args.headers, args.packed)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_packKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_packKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 389916, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_packKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 235390, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_packKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 637102, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "pack",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "pack",
+		Params:   []string{"column", "headers", "packed"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:67: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "column",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".column []uint32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "headers",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".headers []struct{Base uint32; Width uint32}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "packed",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".packed []uint32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 67, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 67, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "slices/sort.go", Line: 67, Format: "slices.Min: empty list"},
+			{File: "slices/sort.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "slices/sort.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "slices/sort.go", Line: 97, Format: "slices.Max: empty list"},
+			{File: "slices/sort.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "slices/sort.go", Line: 101, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 74, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 128}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.And, A: 10, B: 16}, 10: {Op: footprint.And, A: 11, B: 8}, 11: {Op: footprint.And, A: 12, B: 2},
+				12: {Op: footprint.Lt, A: 13, B: 6}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Trips, A: 12},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.LtU, A: 13, B: 6}, 17: {Op: footprint.Add, A: 18, B: 15},
+				18: {Op: footprint.Add, A: 4, B: 14}, 19: {Op: footprint.And, A: 20, B: 25}, 20: {Op: footprint.And, A: 21, B: 8},
+				21: {Op: footprint.And, A: 22, B: 2}, 22: {Op: footprint.Lt, A: 23, B: 6}, 23: {Op: footprint.Add, A: 24, B: 15},
+				24: {Op: footprint.Trips, A: 22}, 25: {Op: footprint.LtU, A: 23, B: 6}, 26: {Op: footprint.Add, A: 27, B: 15},
+				27: {Op: footprint.Add, A: 4, B: 24}, 28: {Op: footprint.And, A: 29, B: 33}, 29: {Op: footprint.And, A: 30, B: 8},
+				30: {Op: footprint.And, A: 31, B: 2}, 31: {Op: footprint.Lt, A: 32, B: 6}, 32: {Op: footprint.Trips, A: 31},
+				33: {Op: footprint.LtU, A: 5, B: 34}, 34: {Op: footprint.Len, Imm: 1}, 35: {Op: footprint.Add, A: 4, B: 32},
+				36: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 9, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Guard: 19, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 36, Guard: 31, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"sort.go:69", "sort.go:71", "sort.go:101", "bits.go:73", "bits.go:70", "bits.go:77"},
+			ElemSizes: []int{4, 8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "header", File: "bits.go", Length: 43, Hash: 0x5ee922325b885169},
+			{Name: "pack", File: "bits.go", Length: 647, Hash: 0xc639141b46fc970d},
+			{Name: "packLength", File: "bits.go", Length: 23, Hash: 0x4497577586816d09},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v3,v4,v6,v7,v8,v10,v12,v13,v14,v16,v17,v18,v19,v26;u64 v1,v2,v5,v9,v11,v15,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32;
+#line 67 "go_file_0"
+v1=x*128;v2=v1+128;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 69 "go_file_1"
+v3=G(u32,0)[v1];
+v4=v3;v5=1;for(;;){if(!((i64)v5<128)){v6=v4;break;}
+CHECK(v5<128,4,v5,128,end)v7=G(u32,0)[v1+v5];v8=minu_u32(v4,v7);
+#line 70
+v9=v5+1;v4=v8;v5=v9;}
+#line 100
+v10=v3;v11=1;for(;;){if(!((i64)v11<128)){v12=v10;break;}
+CHECK(v11<128,7,v11,128,end)v13=G(u32,0)[v1+v11];v14=maxu_u32(v10,v13);
+#line 100
+v15=v11+1;v10=v14;v11=v15;}
+#line 69 "go_file_0"
+v16=v12-v6;v17=v16>>1;v18=(bits_f32((f32)(i32)(v17&(~(v17>>8)))))>>23;v19=(max_u32(v18-126,0))+(minu_u32(v16,1));v20=(u64)(i32)v19;
+CHECK(x<a->len[1],8,x,a->len[1],end)v21=x*2;G(u32,1)[v21]=v6;G(u32,1)[v21+1]=v19;
+#line 73
+v22=0;v23=0;v24=v1;v25=0;for(;;){if(!((i64)v25<128)){break;}v26=G(u32,0)[v1+v25];
+CHECK(0<=(i64)v23,9,0,0,end)v27=v22|(shl_u64((u64)(v26-v6),v23));
+v28=v20+v23;
+if(32<=(i64)v28){
+CHECK(v24<a->len[2],10,v24,a->len[2],end)G(u32,2)[v24]=(u32)v27;
+#line 76
+v29=v27>>32;v30=v28-32;v31=v24+1;}else{v29=v27;v30=v28;v31=v24;}
+#line 73
+v32=v25+1;v22=v29;v23=v30;v24=v31;v25=v32;}END}
+ITEM(fast){BEGIN u32 v2,v3,v5,v6,v7,v9,v11,v12,v13,v15,v16,v17,v18,v25;u64 v1,v4,v8,v10,v14,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v30,v31;
+#line 67 "go_file_0"
+v1=x*128;
+#line 69 "go_file_1"
+v2=G(u32,0)[v1];
+v3=v2;v4=1;for(;;){if(!((i64)v4<128)){v5=v3;break;}
+v6=G(u32,0)[v1+v4];v7=minu_u32(v3,v6);
+#line 70
+v8=v4+1;v3=v7;v4=v8;}
+#line 100
+v9=v2;v10=1;for(;;){if(!((i64)v10<128)){v11=v9;break;}
+v12=G(u32,0)[v1+v10];v13=maxu_u32(v9,v12);
+#line 100
+v14=v10+1;v9=v13;v10=v14;}
+#line 69 "go_file_0"
+v15=v11-v5;v16=v15>>1;v17=(bits_f32((f32)(i32)(v16&(~(v16>>8)))))>>23;v18=(max_u32(v17-126,0))+(minu_u32(v15,1));v19=(u64)(i32)v18;
+v20=x*2;G(u32,1)[v20]=v5;G(u32,1)[v20+1]=v18;
+#line 73
+v21=0;v22=0;v23=v1;v24=0;for(;;){if(!((i64)v24<128)){break;}v25=G(u32,0)[v1+v24];
+CHECK(0<=(i64)v22,9,0,0,end)v26=v21|(shl_u64((u64)(v25-v5),v22));
+v27=v19+v22;
+if(32<=(i64)v27){
+CHECK(v23<a->len[2],10,v23,a->len[2],end)G(u32,2)[v23]=(u32)v26;
+#line 76
+v28=v26>>32;v29=v27-32;v30=v23+1;}else{v28=v26;v29=v27;v30=v23;}
+#line 73
+v31=v24+1;v21=v28;v22=v29;v23=v30;v24=v31;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go", "slices/sort.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 cap:0 const:-128 add:4,5 const:7 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:5207 results:2,13,14",
+			Cost:       734,
+			FastFaults: true,
+		},
+	},
+}
+
+// varintsKernel launches the kernel varints.
+var varintsKernel varintsLauncher
+
+// varintsLauncher is the type of varintsKernel.
+type varintsLauncher struct{}
+
+// Run runs varints for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (varintsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, data []byte, ids []uint32) error {
+	kernel := &volley_varintsKernel
+	var args volley_varintsKernel_args
+	args.offsets = offsets
+	args.data = data
+	args.ids = ids
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs varints for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (varintsLauncher) Call(n int, offsets []int32, data []byte, ids []uint32) {
+	kernel := &volley_varintsKernel
+	var args volley_varintsKernel_args
+	args.offsets = offsets
+	args.data = data
+	args.ids = ids
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_varintsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_varintsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_varintsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		varints(volley.Item{}, args.offsets, args.data, args.ids)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (varintsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], data *volley.Array[byte], ids *volley.Array[uint32]) volley.Event {
+	var args volley_varintsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.data = launch.Slice(data)
+	args.ids = launch.Slice(ids)
+	return volley_varintsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_varintsKernel_args struct {
+	offsets []int32
+	data    []byte
+	ids     []uint32
+}
+
+var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_varintsKernel_args) launch.None {
+		varints(it, args.offsets, args.data, args.ids)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_varintsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_varintsKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1451507, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_varintsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 410213, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_varintsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1623799, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "varints",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "varints",
+		Params:   []string{"offsets", "data", "ids"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:91: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".data []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "ids",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".ids []uint32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 91, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 91, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 4},
+				6: {Op: footprint.Const, Imm: 128}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Trips, A: 10}, 10: {Op: footprint.And, A: 11, B: 13}, 11: {Op: footprint.Lt, A: 9, B: 12},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Ne, A: 14, B: 9}, 14: {Op: footprint.Const, Imm: 10},
+				15: {Op: footprint.Add, A: 16, B: 5}, 16: {Op: footprint.Mul, A: 2, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 7, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 15, Guard: 4, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bits.go:91", "varint.go:71", "bits.go:97"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "postingsPerBlock", File: "bits.go", Length: 29, Hash: 0x8b1e7488cf484e43},
+			{Name: "varints", File: "bits.go", Length: 406, Hash: 0x0fe7f330b1f75ce6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v14;u32 v1,v4,v9,v22;u64 v2,v3,v5,v6,v7,v8,v10,v11,v12,v13,v15,v16,v17,v18,v19,v20,v21,v23,v24;START(end)
+#line 91 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)
+#line 97
+v6=x*128;
+#line 93
+v7=v2;v8=v5-v2;v9=0;v10=0;for(;;){if(!((i64)v10<128)){break;}
+#line 68 "go_file_1"
+
+#line 71
+v11=0;v12=0;v13=0;for(;;){if(!((i64)v13<(i64)v8)){break;}v14=G(u8,1)[v7+v13];
+if(v13==10){
+#line 75
+v15=0;v16=-(v13+1);goto L1;}
+#line 77
+if(v14<(u8)-128){
+if((v13==9)&((u8)1<v14)){
+v15=0;v16=-(v13+1);goto L1;}
+#line 81
+v15=v11|(shl_u64((u64)v14,v12));v16=v13+1;goto L1;}
+#line 83
+v17=v11|(shl_u64((u64)((u8)((u32)v14&127)),v12));
+v18=v12+7;
+#line 71
+v19=v13+1;POLL(31,end)v11=v17;v12=v18;v13=v19;}
+#line 86
+v15=0;v16=0;L1:;
+#line 95 "go_file_0"
+CHECK(v16<=v8,4,v16,v8,end)v20=v8-v16;v21=v7+v16;
+v22=v9+((u32)v15);
+v23=v6+v10;CHECK(v23<a->len[2],5,v23,a->len[2],end)G(u32,2)[v23]=v22;
+#line 93
+v24=v10+1;POLL(18,end)v7=v21;v8=v20;v9=v22;v10=v24;}END}
+ITEM(fast){BEGIN u8 v13;u32 v1,v3,v8,v21;u64 v2,v4,v5,v6,v7,v9,v10,v11,v12,v14,v15,v16,v17,v18,v19,v20,v22;START(end)
+#line 91 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)
+#line 97
+v5=x*128;
+#line 93
+v6=v2;v7=v4-v2;v8=0;v9=0;for(;;){if(!((i64)v9<128)){break;}
+#line 68 "go_file_1"
+
+#line 71
+v10=0;v11=0;v12=0;for(;;){if(!((i64)v12<(i64)v7)){break;}v13=G(u8,1)[v6+v12];
+if(v12==10){
+#line 75
+v14=0;v15=-(v12+1);goto L1;}
+#line 77
+if(v13<(u8)-128){
+if((v12==9)&((u8)1<v13)){
+v14=0;v15=-(v12+1);goto L1;}
+#line 81
+v14=v10|(shl_u64((u64)v13,v11));v15=v12+1;goto L1;}
+#line 83
+v16=v10|(shl_u64((u64)((u8)((u32)v13&127)),v11));
+v17=v11+7;
+#line 71
+v18=v12+1;POLL(31,end)v10=v16;v11=v17;v12=v18;}
+#line 86
+v14=0;v15=0;L1:;
+#line 95 "go_file_0"
+CHECK(v15<=v7,4,v15,v7,end)v19=v7-v15;v20=v6+v15;
+v21=v8+((u32)v14);
+G(u32,2)[v5+v9]=v21;
+#line 93
+v22=v9+1;POLL(16,end)v6=v20;v7=v19;v8=v21;v9=v22;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go", "encoding/binary/varint.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 len:2 const:-128 add:7,8 const:7 shr:9,10 const:1 add:11,12 min:6,13 min:3,14 const:8205 results:2,15,16",
+			Cost:       8241,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// toHalfKernel launches the kernel toHalf.
+var toHalfKernel toHalfLauncher
+
+// toHalfLauncher is the type of toHalfKernel.
+type toHalfLauncher struct{}
+
+// Run runs toHalf for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (toHalfLauncher) Run(ctx context.Context, r volley.Range, values []float32, halves []uint16) error {
+	kernel := &volley_toHalfKernel
+	var args volley_toHalfKernel_args
+	args.values = values
+	args.halves = halves
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs toHalf for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (toHalfLauncher) Call(n int, values []float32, halves []uint16) {
+	kernel := &volley_toHalfKernel
+	var args volley_toHalfKernel_args
+	args.values = values
+	args.halves = halves
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_toHalfKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_toHalfKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_toHalfKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_toHalfKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_toHalfKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_toHalfKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		toHalf(volley.Item{}, args.values, args.halves)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (toHalfLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32], halves *volley.Array[uint16]) volley.Event {
+	var args volley_toHalfKernel_args
+	args.values = launch.Slice(values)
+	args.halves = launch.Slice(halves)
+	return volley_toHalfKernel.Enqueue(q, &r, &args)
+}
+
+type volley_toHalfKernel_args struct {
+	values []float32
+	halves []uint16
+}
+
+var volley_toHalfKernel = launch.Kernel[volley_toHalfKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_toHalfKernel_args) launch.None {
+		toHalf(it, args.values, args.halves)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_toHalfKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_toHalfKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 696},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_toHalfKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_toHalfKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 928},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "toHalf",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "toHalf",
+		Params:   []string{"values", "halves"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".values []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "halves",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".halves []uint16"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
+			},
+			Lines:     []string{"bits.go:105", "bits.go:118"},
+			ElemSizes: []int{4, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "toHalf", File: "bits.go", Length: 604, Hash: 0xa168a915d119831b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v3,v4;f32 v1;
+#line 105 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];v2=bits_f32(v1);
+v3=v2&2147483647;
+#line 113
+v4=(v3<947912704)?((bits_f32((to_f32(v3))+0.5f))-1056964608):(((v3+((v3>>13)&1))-939520001)>>13);
+#line 118
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u16,1)[x]=(u16)(((v2>>16)&32768)|(((u32)2139095040<v3)?(u32)32256:(((u32)1199570944<=v3)?(u32)31744:v4)));END}
+ITEM(fast){BEGIN u32 v2,v3,v4;f32 v1;
+#line 105 "go_file_0"
+v1=G(f32,0)[x];v2=bits_f32(v1);
+v3=v2&2147483647;
+#line 113
+v4=(v3<947912704)?((bits_f32((to_f32(v3))+0.5f))-1056964608):(((v3+((v3>>13)&1))-939520001)>>13);
+#line 118
+G(u16,1)[x]=(u16)(((v2>>16)&32768)|(((u32)2139095040<v3)?(u32)32256:(((u32)1199570944<=v3)?(u32)31744:v4)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:24 results:2,7,8",
+			Cost:     28,
 		},
 	},
 }
@@ -1484,7 +1350,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bondsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 30780, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24617, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1494,7 +1360,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bondsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 42800, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23699, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1822,19 +1688,19 @@ var volley_asianKernel = launch.Kernel[volley_asianKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_asianKernel_AVX2,
 			Fold:   volley_asianKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18741, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18750, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_asianKernel_AVX512,
 			Fold:   volley_asianKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7695, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7578, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_asianKernel_NEON,
 			Fold:   volley_asianKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 35182, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 35201, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1909,6 +1775,2766 @@ t->f0=v1+v2;END}
 			Cost:      618,
 			Polls:     true,
 			Staged:    true,
+		},
+	},
+}
+
+// binomialKernel launches the kernel binomial.
+var binomialKernel binomialLauncher
+
+// binomialLauncher is the type of binomialKernel.
+type binomialLauncher struct{}
+
+// Run runs binomial for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (binomialLauncher) Run(ctx context.Context, r volley.Range, rate float64, options []option, out []float64) error {
+	kernel := &volley_binomialKernel
+	var args volley_binomialKernel_args
+	args.rate = rate
+	args.options = options
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs binomial for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (binomialLauncher) Call(n int, rate float64, options []option, out []float64) {
+	kernel := &volley_binomialKernel
+	var args volley_binomialKernel_args
+	args.rate = rate
+	args.options = options
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 32).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_binomialKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_binomialKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_binomialKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		binomial(volley.Item{}, args.rate, args.options, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (binomialLauncher) Enqueue(q *volley.Queue, r volley.Range, rate float64, options *volley.Array[option], out *volley.Array[float64]) volley.Event {
+	var args volley_binomialKernel_args
+	args.rate = rate
+	args.options = launch.Slice(options)
+	args.out = launch.Slice(out)
+	return volley_binomialKernel.Enqueue(q, &r, &args)
+}
+
+type volley_binomialKernel_args struct {
+	rate    float64
+	options []option
+	out     []float64
+}
+
+var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_binomialKernel_args) launch.None {
+		binomial(it, args.rate, args.options, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_binomialKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_binomialKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 364317, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_binomialKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 164132, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_binomialKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 618648, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "binomial",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "binomial",
+		Params:   []string{"rate", "options", "out"},
+		Inputs:   []int{1},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".rate float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "options",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".options []struct{Spot float64; Strike float64; Years float64; Volatility float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Size: 32},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:62", "finance.go:78"},
+			ElemSizes: []int{32, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "binomial", File: "finance.go", Length: 821, Hash: 0xfe612310a01f52f7},
+			{Name: "option", File: "finance.go", Length: 66, Hash: 0x8aa30d383facad82},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v46,v73,v74,v75,v76,v79,v96;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v47,v48,v77,v80,v93,v101,v103,v104,v106,v110;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v78,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v97,v98,v99,v100,v102,v105,v107,v108,v109,v111;f64 p2[101];f64 p3[101];START(end)
+#line 62 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
+v6=v4/100.0;
+v7=v5*(sqrt_f64(v6));v8=fma_f64(v7,1.4426950408889634,6.755399441055744e+15);v9=v8-6.755399441055744e+15;v10=fma_f64(v9,(-2.3190468138462996e-17),fma_f64(v9,(-0.6931471805599453),v7));v11=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v10,2.762639103239486e-07),v10,2.7557388827935453e-06),v10,2.480150431737288e-05),v10,0.00019841269738953067),v10,0.001388888893245413),v10,0.008333333333380861);v12=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v11,v10,0.0416666666665735),v10,0.16666666666666602),v10,0.5000000000000006),v10,1.0),v10,1.0));v13=to_f64(v12+((bits_f64(v8))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v7))&(u64)0x7fffffffffffffffu))){v14=min_f64(max_f64(v7,(-746.0)),746.0);v15=fma_f64(v14,1.4426950408889634,6.755399441055744e+15);v16=v15-6.755399441055744e+15;v17=fma_f64(v16,(-2.3190468138462996e-17),fma_f64(v16,(-0.6931471805599453),v14));v18=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v17,2.762639103239486e-07),v17,2.7557388827935453e-06),v17,2.480150431737288e-05),v17,0.00019841269738953067),v17,0.001388888893245413),v17,0.008333333333380861);v19=fma_f64(v16,0.5,6.755399441055744e+15);v20=((bits_f64(v15+(-(v19-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v21=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v18,v17,0.0416666666665735),v17,0.16666666666666602),v17,0.5000000000000006),v17,1.0),v17,1.0))*(to_f64(((bits_f64(v19))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v22=(to_f64(v20))*v21;}else{v22=v13;}v23=v6*(-to_f64(a->scalar[0]));v24=fma_f64(v23,1.4426950408889634,6.755399441055744e+15);v25=v24-6.755399441055744e+15;v26=fma_f64(v25,(-2.3190468138462996e-17),fma_f64(v25,(-0.6931471805599453),v23));v27=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v26,2.762639103239486e-07),v26,2.7557388827935453e-06),v26,2.480150431737288e-05),v26,0.00019841269738953067),v26,0.001388888893245413),v26,0.008333333333380861);v28=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v27,v26,0.0416666666665735),v26,0.16666666666666602),v26,0.5000000000000006),v26,1.0),v26,1.0));v29=to_f64(v28+((bits_f64(v24))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v23))&(u64)0x7fffffffffffffffu))){v30=min_f64(max_f64(v23,(-746.0)),746.0);v31=fma_f64(v30,1.4426950408889634,6.755399441055744e+15);v32=v31-6.755399441055744e+15;v33=fma_f64(v32,(-2.3190468138462996e-17),fma_f64(v32,(-0.6931471805599453),v30));v34=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v33,2.762639103239486e-07),v33,2.7557388827935453e-06),v33,2.480150431737288e-05),v33,0.00019841269738953067),v33,0.001388888893245413),v33,0.008333333333380861);v35=fma_f64(v32,0.5,6.755399441055744e+15);v36=((bits_f64(v31+(-(v35-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v37=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v34,v33,0.0416666666665735),v33,0.16666666666666602),v33,0.5000000000000006),v33,1.0),v33,1.0))*(to_f64(((bits_f64(v35))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v38=(to_f64(v36))*v37;}else{v38=v29;}
+v39=1.0/v22;v40=((1.0/v38)-v39)/(v22-v39);
+v41=0;for(;;){if(!((i64)v41<101)){break;}P(f64,2)[v41]=0.0;v42=v41+1;v41=v42;}v43=0;for(;;){if(!((i64)v43<101)){break;}P(f64,3)[v43]=0.0;v44=v43+1;v43=v44;}
+#line 68
+v45=abs_f64(v22);v46=v45<2.2250738585072014e-308;v47=bits_f64(v46?(v45*1.152921504606847e+18):v45);v48=v47+(u64)0xc0195f619980c433u;v49=(to_f64(v47-(v48&(u64)0xfff0000000000000u)))-1.0;v50=(to_f64(((v48^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v51=v46?(v50-60.0):v50;v52=v49+2.0;v53=1.0/v52;v54=v49*v53;v55=-v54;v56=v53*(fma_f64(v55,v49-(v52-2.0),(fma_f64(v55,v52,v49))+0.0));v57=v54*v54;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v57,0.11673312471499288),v57,0.13336397592626678),v57,0.15384554593757754),v57,0.18181818907312003),v57,0.22222222217196),v57,0.28571428571446733);v59=fma_f64(v58,v57,0.39999999999999974);v60=v57*v59;v61=v60+0.6666666666666666;v62=v54*2.0;v63=v54*v57;v64=fma_f64(v57,v56,fma_f64(fma_f64(v54,v56,fma_f64(v56,v54,fma_f64(v54,v54,-v57))),v54,fma_f64(v57,v54,-v63)));v65=v61*v63;v66=v62+v65;v67=(fma_f64(v63,(fma_f64(v57,v59,-v60))+((v60-(v61-0.6666666666666666))+3.700743415417188e-17),fma_f64(v64,v61,fma_f64(v63,v61,-v65))))+((v56*2.0)+(v65-(v66-v62)));v68=v51*0.6931471805599453;v69=v66+v68;v70=v67+((fma_f64(2.3190468138462996e-17,v51,fma_f64(0.6931471805599453,v51,-v68)))+(v66-(v69-v68)));v71=v69+v70;v72=v70-(v71-v69);v73=(0.0<v22)&(v22<to_f64(0x7ff0000000000000u));v74=v22!=v22;v75=v22==0.0;v76=v75|(v45==to_f64(0x7ff0000000000000u));v77=(bits_f64(v22))&(u64)0x8000000000000000u;v78=v22*v22;v79=v22==1.0;
+#line 67
+v80=0;for(;;){if(!((i64)v80<101)){break;}
+v81=(f64)(i64)((v80*2)-100);v82=min_f64(max_f64(v81,(-1.1805916207174113e+21)),1.1805916207174113e+21);v83=v71*v82;v84=min_f64(max_f64(v83,(-746.0)),746.0);v85=fma_f64(v84,1.4426950408889634,6.755399441055744e+15);v86=v85-6.755399441055744e+15;v87=fma_f64(v86,(-0.6931471805599453),v84);v88=fma_f64(v86,(-2.3190468138462996e-17),(v83==v84)?(fma_f64(v72,v82,fma_f64(v71,v82,-v83))):0.0);v89=v87+v88;v90=v89+1.0;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v92=fma_f64(v86,0.5,6.755399441055744e+15);v93=((bits_f64(v85+(-(v92-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v94=(v90+(fma_f64(v89*v89,fma_f64(fma_f64(fma_f64(v91,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),fma_f64(v88-(v89-v87),v90,v89-(v90-1.0)))))*(to_f64(((bits_f64(v92))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v95=(to_f64(v93))*v94;v96=v81==(roundtozero_f64(v81));v97=v81*0.5;v98=(v74|(v81!=v81))?to_f64(0x7ff8000000000001u):(v76?((v75^(v81<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v96?v95:to_f64(0x7ff8000000000001u)));v99=(v81==1.0)?v22:(v73?v95:((v96&(v97!=(roundtozero_f64(v97))))?(to_f64(v77^(bits_f64(v98)))):v98));CHECK(v80<101,1,v80,101,end)P(f64,2)[v80]=v2*((v81==2.0)?v78:((v79|(v81==0.0))?1.0:v99));
+v100=P(f64,2)[v80];P(f64,3)[v80]=max_f64(v3-v100,0.0);
+#line 67
+v101=v80+1;v80=v101;}
+#line 74
+v102=1.0-v40;
+#line 71
+v103=100;for(;;){if(!(0<(i64)v103)){break;}
+v104=0;for(;;){if(!((i64)v104<(i64)v103)){break;}
+v105=P(f64,2)[v104];P(f64,2)[v104]=v22*v105;
+v106=v104+1;CHECK(v106<101,5,v106,101,end)v107=P(f64,3)[v106];v108=P(f64,3)[v104];
+v109=P(f64,2)[v104];P(f64,3)[v104]=max_f64(v38*((v40*v107)+(v102*v108)),v3-v109);
+#line 72
+v104=v106;}
+#line 71
+v110=v103-1;POLL(2046,end)v103=v110;}
+#line 78
+v111=P(f64,3)[0];CHECK(x<a->len[1],9,x,a->len[1],end)G(f64,1)[x]=v111;END}
+ITEM(fast){BEGIN bool v46,v73,v74,v75,v76,v79,v96;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v47,v48,v77,v80,v93,v101,v103,v104,v106,v110;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v78,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v97,v98,v99,v100,v102,v105,v107,v108,v109,v111;f64 p2[101];f64 p3[101];
+#line 62 "go_file_0"
+v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
+v6=v4/100.0;
+v7=v5*(sqrt_f64(v6));v8=fma_f64(v7,1.4426950408889634,6.755399441055744e+15);v9=v8-6.755399441055744e+15;v10=fma_f64(v9,(-2.3190468138462996e-17),fma_f64(v9,(-0.6931471805599453),v7));v11=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v10,2.762639103239486e-07),v10,2.7557388827935453e-06),v10,2.480150431737288e-05),v10,0.00019841269738953067),v10,0.001388888893245413),v10,0.008333333333380861);v12=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v11,v10,0.0416666666665735),v10,0.16666666666666602),v10,0.5000000000000006),v10,1.0),v10,1.0));v13=to_f64(v12+((bits_f64(v8))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v7))&(u64)0x7fffffffffffffffu))){v14=min_f64(max_f64(v7,(-746.0)),746.0);v15=fma_f64(v14,1.4426950408889634,6.755399441055744e+15);v16=v15-6.755399441055744e+15;v17=fma_f64(v16,(-2.3190468138462996e-17),fma_f64(v16,(-0.6931471805599453),v14));v18=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v17,2.762639103239486e-07),v17,2.7557388827935453e-06),v17,2.480150431737288e-05),v17,0.00019841269738953067),v17,0.001388888893245413),v17,0.008333333333380861);v19=fma_f64(v16,0.5,6.755399441055744e+15);v20=((bits_f64(v15+(-(v19-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v21=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v18,v17,0.0416666666665735),v17,0.16666666666666602),v17,0.5000000000000006),v17,1.0),v17,1.0))*(to_f64(((bits_f64(v19))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v22=(to_f64(v20))*v21;}else{v22=v13;}v23=v6*(-to_f64(a->scalar[0]));v24=fma_f64(v23,1.4426950408889634,6.755399441055744e+15);v25=v24-6.755399441055744e+15;v26=fma_f64(v25,(-2.3190468138462996e-17),fma_f64(v25,(-0.6931471805599453),v23));v27=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v26,2.762639103239486e-07),v26,2.7557388827935453e-06),v26,2.480150431737288e-05),v26,0.00019841269738953067),v26,0.001388888893245413),v26,0.008333333333380861);v28=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v27,v26,0.0416666666665735),v26,0.16666666666666602),v26,0.5000000000000006),v26,1.0),v26,1.0));v29=to_f64(v28+((bits_f64(v24))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v23))&(u64)0x7fffffffffffffffu))){v30=min_f64(max_f64(v23,(-746.0)),746.0);v31=fma_f64(v30,1.4426950408889634,6.755399441055744e+15);v32=v31-6.755399441055744e+15;v33=fma_f64(v32,(-2.3190468138462996e-17),fma_f64(v32,(-0.6931471805599453),v30));v34=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v33,2.762639103239486e-07),v33,2.7557388827935453e-06),v33,2.480150431737288e-05),v33,0.00019841269738953067),v33,0.001388888893245413),v33,0.008333333333380861);v35=fma_f64(v32,0.5,6.755399441055744e+15);v36=((bits_f64(v31+(-(v35-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v37=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v34,v33,0.0416666666665735),v33,0.16666666666666602),v33,0.5000000000000006),v33,1.0),v33,1.0))*(to_f64(((bits_f64(v35))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v38=(to_f64(v36))*v37;}else{v38=v29;}
+v39=1.0/v22;v40=((1.0/v38)-v39)/(v22-v39);
+v41=0;for(;;){if(!((i64)v41<101)){break;}P(f64,2)[v41]=0.0;v42=v41+1;v41=v42;}v43=0;for(;;){if(!((i64)v43<101)){break;}P(f64,3)[v43]=0.0;v44=v43+1;v43=v44;}
+#line 68
+v45=abs_f64(v22);v46=v45<2.2250738585072014e-308;v47=bits_f64(v46?(v45*1.152921504606847e+18):v45);v48=v47+(u64)0xc0195f619980c433u;v49=(to_f64(v47-(v48&(u64)0xfff0000000000000u)))-1.0;v50=(to_f64(((v48^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v51=v46?(v50-60.0):v50;v52=v49+2.0;v53=1.0/v52;v54=v49*v53;v55=-v54;v56=v53*(fma_f64(v55,v49-(v52-2.0),(fma_f64(v55,v52,v49))+0.0));v57=v54*v54;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v57,0.11673312471499288),v57,0.13336397592626678),v57,0.15384554593757754),v57,0.18181818907312003),v57,0.22222222217196),v57,0.28571428571446733);v59=fma_f64(v58,v57,0.39999999999999974);v60=v57*v59;v61=v60+0.6666666666666666;v62=v54*2.0;v63=v54*v57;v64=fma_f64(v57,v56,fma_f64(fma_f64(v54,v56,fma_f64(v56,v54,fma_f64(v54,v54,-v57))),v54,fma_f64(v57,v54,-v63)));v65=v61*v63;v66=v62+v65;v67=(fma_f64(v63,(fma_f64(v57,v59,-v60))+((v60-(v61-0.6666666666666666))+3.700743415417188e-17),fma_f64(v64,v61,fma_f64(v63,v61,-v65))))+((v56*2.0)+(v65-(v66-v62)));v68=v51*0.6931471805599453;v69=v66+v68;v70=v67+((fma_f64(2.3190468138462996e-17,v51,fma_f64(0.6931471805599453,v51,-v68)))+(v66-(v69-v68)));v71=v69+v70;v72=v70-(v71-v69);v73=(0.0<v22)&(v22<to_f64(0x7ff0000000000000u));v74=v22!=v22;v75=v22==0.0;v76=v75|(v45==to_f64(0x7ff0000000000000u));v77=(bits_f64(v22))&(u64)0x8000000000000000u;v78=v22*v22;v79=v22==1.0;
+#line 67
+v80=0;for(;;){if(!((i64)v80<101)){break;}
+v81=(f64)(i64)((v80*2)-100);v82=min_f64(max_f64(v81,(-1.1805916207174113e+21)),1.1805916207174113e+21);v83=v71*v82;v84=min_f64(max_f64(v83,(-746.0)),746.0);v85=fma_f64(v84,1.4426950408889634,6.755399441055744e+15);v86=v85-6.755399441055744e+15;v87=fma_f64(v86,(-0.6931471805599453),v84);v88=fma_f64(v86,(-2.3190468138462996e-17),(v83==v84)?(fma_f64(v72,v82,fma_f64(v71,v82,-v83))):0.0);v89=v87+v88;v90=v89+1.0;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v92=fma_f64(v86,0.5,6.755399441055744e+15);v93=((bits_f64(v85+(-(v92-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v94=(v90+(fma_f64(v89*v89,fma_f64(fma_f64(fma_f64(v91,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),fma_f64(v88-(v89-v87),v90,v89-(v90-1.0)))))*(to_f64(((bits_f64(v92))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v95=(to_f64(v93))*v94;v96=v81==(roundtozero_f64(v81));v97=v81*0.5;v98=(v74|(v81!=v81))?to_f64(0x7ff8000000000001u):(v76?((v75^(v81<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v96?v95:to_f64(0x7ff8000000000001u)));v99=(v81==1.0)?v22:(v73?v95:((v96&(v97!=(roundtozero_f64(v97))))?(to_f64(v77^(bits_f64(v98)))):v98));P(f64,2)[v80]=v2*((v81==2.0)?v78:((v79|(v81==0.0))?1.0:v99));
+v100=P(f64,2)[v80];P(f64,3)[v80]=max_f64(v3-v100,0.0);
+#line 67
+v101=v80+1;v80=v101;}
+#line 74
+v102=1.0-v40;
+#line 71
+v103=100;for(;;){if(!(0<(i64)v103)){break;}
+v104=0;for(;;){if(!((i64)v104<(i64)v103)){break;}
+v105=P(f64,2)[v104];P(f64,2)[v104]=v22*v105;
+v106=v104+1;v107=P(f64,3)[v106];v108=P(f64,3)[v104];
+v109=P(f64,2)[v104];P(f64,3)[v104]=max_f64(v38*((v40*v107)+(v102*v108)),v3-v109);
+#line 72
+v104=v106;}
+#line 71
+v110=v103-1;v103=v110;}
+#line 78
+v111=P(f64,3)[0];G(f64,1)[x]=v111;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:       2,
+			Scalars:       1,
+			Float64:       true,
+			PrivateMemory: 1632,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:161 const:32 const:1 max:9,10 add:8,11 add:12,11 const:9223372036854775807 const:101 add:15,10 add:1,1 sub:16,17 max:18,1 div:19,10 add:20,10 min:14,21 const:6 mul:22,23 add:13,24 add:25,24 const:87 mul:22,27 add:26,28 const:100 add:30,1 const:-1 add:1,32 sub:31,33 max:34,1 div:35,10 add:36,10 min:14,37 const:1842 mul:38,39 add:29,40 results:2,7,41",
+			Cost:          6999,
+			Polls:         true,
+		},
+	},
+}
+
+// backtestKernel launches the kernel backtest.
+var backtestKernel backtestLauncher
+
+// backtestLauncher is the type of backtestKernel.
+type backtestLauncher struct{}
+
+// Run runs backtest for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (backtestLauncher) Run(ctx context.Context, r volley.Range, days int, fee float64, prices []float64, strategies []strategy, outcomes []outcome) error {
+	kernel := &volley_backtestKernel
+	var args volley_backtestKernel_args
+	args.days = days
+	args.fee = fee
+	args.prices = prices
+	args.strategies = strategies
+	args.outcomes = outcomes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs backtest for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (backtestLauncher) Call(n int, days int, fee float64, prices []float64, strategies []strategy, outcomes []outcome) {
+	kernel := &volley_backtestKernel
+	var args volley_backtestKernel_args
+	args.days = days
+	args.fee = fee
+	args.prices = prices
+	args.strategies = strategies
+	args.outcomes = outcomes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 16).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_backtestKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_backtestKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_backtestKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		backtest(volley.Item{}, args.days, args.fee, args.prices, args.strategies, args.outcomes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (backtestLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, fee float64, prices *volley.Array[float64], strategies *volley.Array[strategy], outcomes *volley.Array[outcome]) volley.Event {
+	var args volley_backtestKernel_args
+	args.days = days
+	args.fee = fee
+	args.prices = launch.Slice(prices)
+	args.strategies = launch.Slice(strategies)
+	args.outcomes = launch.Slice(outcomes)
+	return volley_backtestKernel.Enqueue(q, &r, &args)
+}
+
+type volley_backtestKernel_args struct {
+	days       int
+	fee        float64
+	prices     []float64
+	strategies []strategy
+	outcomes   []outcome
+}
+
+var volley_backtestKernel = launch.Kernel[volley_backtestKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_backtestKernel_args) launch.None {
+		backtest(it, args.days, args.fee, args.prices, args.strategies, args.outcomes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_backtestKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_backtestKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49748, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_backtestKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 17516, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_backtestKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 64646, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "backtest",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "backtest",
+		Params:   []string{"days", "fee", "prices", "strategies", "outcomes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:91: the length of prices is used, or prices is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+			{Path: []int{1}, Offset: 8, Shape: ".fee float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "prices",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".prices []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "strategies",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".strategies []struct{Fast float64; Slow float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "outcomes",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".outcomes []struct{Equity float64; Drawdown float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Const}, 2: {Op: footprint.Lt, A: 3, B: 6},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 2}, 5: {Op: footprint.Const, Imm: 1},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Add, A: 4, B: 8}, 8: {Op: footprint.Choice, Imm: 1},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"finance.go:91", "finance.go:96", "finance.go:90", "finance.go:107"},
+			ElemSizes: []int{8, 16, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "backtest", File: "finance.go", Length: 730, Hash: 0x2766e879e65939f9},
+			{Name: "outcome", File: "finance.go", Length: 50, Hash: 0x69a3f42fd09831d9},
+			{Name: "strategy", File: "finance.go", Length: 45, Hash: 0x7b3f32e6e582ee2a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v12,v23,v24,v26;u64 v1,v3,v13,v17,v29;f64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v18,v19,v20,v21,v22,v25,v27,v28;START(end)
+#line 90 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];
+CHECK((u64)0<a->len[0],1,0,a->len[0],end)v5=G(f64,0)[0];
+#line 102
+v6=1.0-to_f64(a->scalar[1]);
+#line 94
+v7=v5;v8=v5;v9=1.0;v10=1.0;v11=0.0;v12=false;v13=1;for(;;){if(!((i64)v13<(i64)a->scalar[0])){v14=v9;v15=v11;break;}
+if(v12){
+CHECK(v13<a->len[0],3,v13,a->len[0],end)v16=G(f64,0)[v13];v17=v13-1;CHECK(v17<a->len[0],4,v17,a->len[0],end)v18=G(f64,0)[v17];
+#line 95
+v19=v9*(v16/v18);}else{v19=v9;}
+#line 98
+CHECK(v13<a->len[0],5,v13,a->len[0],end)v20=G(f64,0)[v13];v21=fma_f64(v2,v20-v7,v7);
+v22=fma_f64(v4,v20-v8,v8);
+v23=v22<v21;v24=v12^v23;v25=v24?(v6*v19):v19;v26=v24?v23:v12;
+#line 104
+v27=max_f64(v10,v25);
+v28=max_f64(v11,1.0-(v25/v27));
+#line 94
+v29=v13+1;POLL(32,end)v7=v21;v8=v22;v9=v25;v10=v27;v11=v28;v12=v26;v13=v29;}
+#line 107
+CHECK(x<a->len[2],7,x,a->len[2],end)G(f64,2)[v1]=v14;G(f64,2)[v3]=v15;END}
+ITEM(fast){BEGIN bool v12,v21,v22,v24;u64 v1,v3,v13,v27;f64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v17,v18,v19,v20,v23,v25,v26;
+#line 90 "go_file_0"
+v1=x*2;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];
+v5=G(f64,0)[0];
+#line 102
+v6=1.0-to_f64(a->scalar[1]);
+#line 94
+v7=v5;v8=v5;v9=1.0;v10=1.0;v11=0.0;v12=false;v13=1;for(;;){if(!((i64)v13<(i64)a->scalar[0])){v14=v9;v15=v11;break;}
+#line 96
+v16=G(f64,0)[v13];v17=G(f64,0)[v13-1];
+#line 95
+v18=v12?(v9*(v16/v17)):v9;
+#line 98
+v19=fma_f64(v2,v16-v7,v7);
+v20=fma_f64(v4,v16-v8,v8);
+v21=v20<v19;v22=v12^v21;v23=v22?(v6*v18):v18;v24=v22?v21:v12;
+#line 104
+v25=max_f64(v10,v23);
+v26=max_f64(v11,1.0-(v23/v25));
+#line 94
+v27=v13+1;v7=v19;v8=v20;v9=v23;v10=v25;v11=v26;v12=v24;v13=v27;}
+#line 107
+G(f64,2)[v1]=v14;G(f64,2)[v3]=v15;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:     3,
+			Scalars:     2,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:7,8 ltu:6,9 sub:5,10 and:4,11 sub:3,7 sub:1,7 add:3,14 min:13,15 lt:16,1 sub:5,17 and:12,18 end:0 len:1 len:2 min:21,22 min:20,23 select:19,24,2 const:10 const:9223372036854775807 add:7,5 add:5,1 sub:28,29 max:30,1 div:31,5 add:32,5 min:27,33 const:24 mul:34,35 add:26,36 results:2,25,37",
+			Speculative: []int{0},
+			Cost:        528,
+			Polls:       true,
+		},
+	},
+}
+
+// irrKernel launches the kernel irr.
+var irrKernel irrLauncher
+
+// irrLauncher is the type of irrKernel.
+type irrLauncher struct{}
+
+// Run runs irr for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (irrLauncher) Run(ctx context.Context, r volley.Range, periods int, flows []float64, rates []float64) error {
+	kernel := &volley_irrKernel
+	var args volley_irrKernel_args
+	args.periods = periods
+	args.flows = flows
+	args.rates = rates
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs irr for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (irrLauncher) Call(n int, periods int, flows []float64, rates []float64) {
+	kernel := &volley_irrKernel
+	var args volley_irrKernel_args
+	args.periods = periods
+	args.flows = flows
+	args.rates = rates
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_irrKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_irrKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_irrKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		irr(volley.Item{}, args.periods, args.flows, args.rates)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (irrLauncher) Enqueue(q *volley.Queue, r volley.Range, periods int, flows *volley.Array[float64], rates *volley.Array[float64]) volley.Event {
+	var args volley_irrKernel_args
+	args.periods = periods
+	args.flows = launch.Slice(flows)
+	args.rates = launch.Slice(rates)
+	return volley_irrKernel.Enqueue(q, &r, &args)
+}
+
+type volley_irrKernel_args struct {
+	periods int
+	flows   []float64
+	rates   []float64
+}
+
+var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_irrKernel_args) launch.None {
+		irr(it, args.periods, args.flows, args.rates)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_irrKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_irrKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3944370, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_irrKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2304843, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_irrKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5504742, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "irr",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "irr",
+		Params:   []string{"periods", "flows", "rates"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:118: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".periods int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "flows",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".flows []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "rates",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".rates []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 9}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Const, Imm: 50},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.LeU, A: 10, B: 12}, 10: {Op: footprint.Mul, A: 11, B: 8}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Mul, A: 13, B: 8}, 13: {Op: footprint.Add, A: 11, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.Add, A: 10, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:118", "finance.go:129"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "irr", File: "finance.go", Length: 511, Hash: 0xa83a3f6f25c42bc8},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v4;u64 v1,v2,v6,v12,v19,v22;f64 v5,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v20,v21;START(end)
+#line 118 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);v3=v2<=a->cap[0];v4=v1<=v2;
+#line 115
+v5=0.01;v6=0;for(;;){if(!((i64)v6<50)){v7=v5;break;}
+v8=1.0/(v5+1.0);
+#line 118
+CHECK(v3,0,v2,a->cap[0],end)CHECK(v4,1,v1,v2,end)v9=1.0;v10=0.0;v11=0.0;v12=0;for(;;){if(!((i64)v12<(i64)a->scalar[0])){v13=v10;v14=v11;break;}v15=G(f64,0)[v1+v12];
+v16=fma_f64(v15,v9,v10);
+v17=v8*v9;
+v18=fma_f64(-(v15*((f64)(i64)v12)),v17,v11);
+#line 118
+v19=v12+1;POLL(13,end)v9=v17;v10=v16;v11=v18;v12=v19;}
+#line 123
+v20=v13/v14;
+v21=v5-v20;
+if((abs_f64(v20))<1e-10){
+v7=v21;break;}
+#line 115
+v22=v6+1;POLL(16,end)v5=v21;v6=v22;}
+#line 129
+CHECK(x<a->len[1],2,x,a->len[1],end)G(f64,1)[x]=v7;END}
+ITEM(fast){BEGIN u64 v1,v3,v9,v16,v19;f64 v2,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18;
+#line 118 "go_file_0"
+v1=x*a->scalar[0];
+#line 115
+v2=0.01;v3=0;for(;;){if(!((i64)v3<50)){v4=v2;break;}
+v5=1.0/(v2+1.0);
+#line 118
+v6=1.0;v7=0.0;v8=0.0;v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){v10=v7;v11=v8;break;}v12=G(f64,0)[v1+v9];
+v13=fma_f64(v12,v6,v7);
+v14=v5*v6;
+v15=fma_f64(-(v12*((f64)(i64)v9)),v14,v8);
+#line 118
+v16=v9+1;v6=v14;v7=v13;v8=v15;v9=v16;}
+#line 123
+v17=v10/v11;
+v18=v2-v17;
+if((abs_f64(v17))<1e-10){
+v4=v18;break;}
+#line 115
+v19=v3+1;v2=v18;v3=v19;}
+#line 129
+G(f64,1)[x]=v4;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:0 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:4 const:9223372036854775807 const:50 add:49,3 add:1,1 sub:50,51 max:52,1 div:53,3 add:54,3 min:48,55 const:12 max:3,3 add:57,58 add:5,3 sub:60,51 max:61,1 div:62,3 add:63,3 min:48,64 const:13 mul:65,66 add:59,67 add:68,58 mul:56,69 add:47,70 results:2,46,71",
+			Speculative: []int{0},
+			Cost:        3594,
+			Polls:       true,
+		},
+	},
+}
+
+// impliedVolKernel launches the kernel impliedVol.
+var impliedVolKernel impliedVolLauncher
+
+// impliedVolLauncher is the type of impliedVolKernel.
+type impliedVolLauncher struct{}
+
+// Run runs impliedVol for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (impliedVolLauncher) Run(ctx context.Context, r volley.Range, quotes []quote, volatilities []float64) error {
+	kernel := &volley_impliedVolKernel
+	var args volley_impliedVolKernel_args
+	args.quotes = quotes
+	args.volatilities = volatilities
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs impliedVol for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (impliedVolLauncher) Call(n int, quotes []quote, volatilities []float64) {
+	kernel := &volley_impliedVolKernel
+	var args volley_impliedVolKernel_args
+	args.quotes = quotes
+	args.volatilities = volatilities
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 32).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_impliedVolKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_impliedVolKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_impliedVolKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		impliedVol(volley.Item{}, args.quotes, args.volatilities)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (impliedVolLauncher) Enqueue(q *volley.Queue, r volley.Range, quotes *volley.Array[quote], volatilities *volley.Array[float64]) volley.Event {
+	var args volley_impliedVolKernel_args
+	args.quotes = launch.Slice(quotes)
+	args.volatilities = launch.Slice(volatilities)
+	return volley_impliedVolKernel.Enqueue(q, &r, &args)
+}
+
+type volley_impliedVolKernel_args struct {
+	quotes       []quote
+	volatilities []float64
+}
+
+var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_impliedVolKernel_args) launch.None {
+		impliedVol(it, args.quotes, args.volatilities)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_impliedVolKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_impliedVolKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 466179, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_impliedVolKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 203327, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_impliedVolKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 901721, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "impliedVol",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "impliedVol",
+		Params:   []string{"quotes", "volatilities"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "quotes",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".quotes []struct{Forward float64; Strike float64; Years float64; Price float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "volatilities",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".volatilities []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Size: 32},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:139", "finance.go:151"},
+			ElemSizes: []int{32, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "cumulative", File: "finance.go", Length: 273, Hash: 0x06dd6a2473b958e1},
+			{Name: "density", File: "finance.go", Length: 134, Hash: 0xf889058a1b0ba6eb},
+			{Name: "impliedVol", File: "finance.go", Length: 672, Hash: 0x1c57b3582421a7d3},
+			{Name: "quote", File: "finance.go", Length: 63, Hash: 0x723646b49d73ae54},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v15,v40;u64 v1,v7,v8,v16,v17,v28,v38,v47,v58,v66,v76,v81;f64 v2,v3,v4,v5,v6,v9,v10,v11,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v36,v37,v39,v41,v42,v43,v44,v45,v46,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v75,v77,v78,v79,v80;
+#line 139 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
+v6=v2/v3;v7=bits_f64(v6);v8=v7+(u64)0xc0195f619980c433u;v9=(to_f64(v7-(v8&(u64)0xfff0000000000000u)))-1.0;v10=(to_f64(((v8^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v11=v9/(v9+2.0);v12=v11*v11;v13=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v12,0.1531379089766422),v12,0.18183573692758473),v12,0.22222198408862884),v12,0.2857142874382364),v12,0.39999999999409025),v12,0.6666666666666735);v14=fma_f64(v10,0.6931471805599453,fma_f64(v10,2.3190468138462996e-17,fma_f64(v11,fma_f64(v12,v13,-v9),v9)));if(RARELY((i64)(v7+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v15=v6<2.2250738585072014e-308;v16=bits_f64(v15?(v6*1.152921504606847e+18):v6);v17=v16+(u64)0xc0195f619980c433u;v18=(to_f64(v16-(v17&(u64)0xfff0000000000000u)))-1.0;v19=(to_f64(((v17^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v20=v15?(v19-60.0):v19;v21=v18/(v18+2.0);v22=v21*v21;v23=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v22,0.1531379089766422),v22,0.18183573692758473),v22,0.22222198408862884),v22,0.2857142874382364),v22,0.39999999999409025),v22,0.6666666666666735);v24=(v6==to_f64(0x7ff0000000000000u))?v6:(fma_f64(v20,0.6931471805599453,fma_f64(v20,2.3190468138462996e-17,fma_f64(v21,fma_f64(v22,v23,-v18),v18))));v25=(0.0<v6)?v24:((v6==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v25=v14;}v26=sqrt_f64(v4);
+#line 142
+v27=max_f64((sqrt_f64((abs_f64(v25))*2.0))/v26,0.05);v28=0;for(;;){if(!((i64)v28<30)){v29=v27;break;}
+v30=v26*v27;v31=(v25/v30)+(v30*0.5);
+#line 158
+v32=1.0/(fma_f64(0.2316419,abs_f64(v31),1.0));
+#line 154
+v33=(v31*(-v31))*0.5;v34=fma_f64(v33,1.4426950408889634,6.755399441055744e+15);v35=v34-6.755399441055744e+15;v36=fma_f64(v35,(-2.3190468138462996e-17),fma_f64(v35,(-0.6931471805599453),v33));v37=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v36,2.762639103239486e-07),v36,2.7557388827935453e-06),v36,2.480150431737288e-05),v36,0.00019841269738953067),v36,0.001388888893245413),v36,0.008333333333380861);v38=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v37,v36,0.0416666666665735),v36,0.16666666666666602),v36,0.5000000000000006),v36,1.0),v36,1.0));v39=to_f64(v38+((bits_f64(v34))*(u64)0x10000000000000u));v40=(i64)(u64)0x4086180000000000u<(i64)((bits_f64(v33))&(u64)0x7fffffffffffffffu);if(RARELY(v40)){v41=min_f64(max_f64(v33,(-746.0)),746.0);v42=fma_f64(v41,1.4426950408889634,6.755399441055744e+15);v43=v42-6.755399441055744e+15;v44=fma_f64(v43,(-2.3190468138462996e-17),fma_f64(v43,(-0.6931471805599453),v41));v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v44,2.762639103239486e-07),v44,2.7557388827935453e-06),v44,2.480150431737288e-05),v44,0.00019841269738953067),v44,0.001388888893245413),v44,0.008333333333380861);v46=fma_f64(v43,0.5,6.755399441055744e+15);v47=((bits_f64(v42+(-(v46-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v48=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v45,v44,0.0416666666665735),v44,0.16666666666666602),v44,0.5000000000000006),v44,1.0),v44,1.0))*(to_f64(((bits_f64(v46))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v49=(to_f64(v47))*v48;}else{v49=v39;}
+#line 159
+v50=(v32*(v49*0.3989422804014327))*(fma_f64(v32,fma_f64(v32,fma_f64(v32,fma_f64(v32,1.330274429,(-1.821255978)),1.781477937),(-0.356563782)),0.31938153));
+#line 144
+v51=fma_f64(-v27,v26,v31);
+#line 158
+v52=1.0/(fma_f64(0.2316419,abs_f64(v51),1.0));
+#line 154
+v53=(v51*(-v51))*0.5;v54=fma_f64(v53,1.4426950408889634,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-2.3190468138462996e-17),fma_f64(v55,(-0.6931471805599453),v53));v57=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v56,2.762639103239486e-07),v56,2.7557388827935453e-06),v56,2.480150431737288e-05),v56,0.00019841269738953067),v56,0.001388888893245413),v56,0.008333333333380861);v58=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v57,v56,0.0416666666665735),v56,0.16666666666666602),v56,0.5000000000000006),v56,1.0),v56,1.0));v59=to_f64(v58+((bits_f64(v54))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v60=min_f64(max_f64(v53,(-746.0)),746.0);v61=fma_f64(v60,1.4426950408889634,6.755399441055744e+15);v62=v61-6.755399441055744e+15;v63=fma_f64(v62,(-2.3190468138462996e-17),fma_f64(v62,(-0.6931471805599453),v60));v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v63,2.762639103239486e-07),v63,2.7557388827935453e-06),v63,2.480150431737288e-05),v63,0.00019841269738953067),v63,0.001388888893245413),v63,0.008333333333380861);v65=fma_f64(v62,0.5,6.755399441055744e+15);v66=((bits_f64(v61+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v64,v63,0.0416666666665735),v63,0.16666666666666602),v63,0.5000000000000006),v63,1.0),v63,1.0))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;}else{v68=v59;}
+#line 159
+v69=(v52*(v68*0.3989422804014327))*(fma_f64(v52,fma_f64(v52,fma_f64(v52,fma_f64(v52,1.330274429,(-1.821255978)),1.781477937),(-0.356563782)),0.31938153));
+#line 154
+if(RARELY(v40)){v70=min_f64(max_f64(v33,(-746.0)),746.0);v71=fma_f64(v70,1.4426950408889634,6.755399441055744e+15);v72=v71-6.755399441055744e+15;v73=fma_f64(v72,(-2.3190468138462996e-17),fma_f64(v72,(-0.6931471805599453),v70));v74=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v73,2.762639103239486e-07),v73,2.7557388827935453e-06),v73,2.480150431737288e-05),v73,0.00019841269738953067),v73,0.001388888893245413),v73,0.008333333333380861);v75=fma_f64(v72,0.5,6.755399441055744e+15);v76=((bits_f64(v71+(-(v75-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v77=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v74,v73,0.0416666666665735),v73,0.16666666666666602),v73,0.5000000000000006),v73,1.0),v73,1.0))*(to_f64(((bits_f64(v75))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v78=(to_f64(v76))*v77;}else{v78=v39;}
+#line 145
+v79=(((v2*((0.0<v31)?(1.0-v50):v50))-(v3*((0.0<v51)?(1.0-v69):v69)))-v5)/(v26*(v2*(v78*0.3989422804014327)));
+v80=v27-v79;
+if((abs_f64(v79))<1e-07){
+v29=v80;break;}
+#line 142
+v81=v28+1;v27=v80;v28=v81;}
+#line 151
+CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=v29;END}
+ITEM(fast){BEGIN bool v15,v40;u64 v1,v7,v8,v16,v17,v28,v38,v47,v58,v66,v76,v81;f64 v2,v3,v4,v5,v6,v9,v10,v11,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v36,v37,v39,v41,v42,v43,v44,v45,v46,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v75,v77,v78,v79,v80;
+#line 139 "go_file_0"
+v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
+v6=v2/v3;v7=bits_f64(v6);v8=v7+(u64)0xc0195f619980c433u;v9=(to_f64(v7-(v8&(u64)0xfff0000000000000u)))-1.0;v10=(to_f64(((v8^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v11=v9/(v9+2.0);v12=v11*v11;v13=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v12,0.1531379089766422),v12,0.18183573692758473),v12,0.22222198408862884),v12,0.2857142874382364),v12,0.39999999999409025),v12,0.6666666666666735);v14=fma_f64(v10,0.6931471805599453,fma_f64(v10,2.3190468138462996e-17,fma_f64(v11,fma_f64(v12,v13,-v9),v9)));if(RARELY((i64)(v7+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v15=v6<2.2250738585072014e-308;v16=bits_f64(v15?(v6*1.152921504606847e+18):v6);v17=v16+(u64)0xc0195f619980c433u;v18=(to_f64(v16-(v17&(u64)0xfff0000000000000u)))-1.0;v19=(to_f64(((v17^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v20=v15?(v19-60.0):v19;v21=v18/(v18+2.0);v22=v21*v21;v23=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v22,0.1531379089766422),v22,0.18183573692758473),v22,0.22222198408862884),v22,0.2857142874382364),v22,0.39999999999409025),v22,0.6666666666666735);v24=(v6==to_f64(0x7ff0000000000000u))?v6:(fma_f64(v20,0.6931471805599453,fma_f64(v20,2.3190468138462996e-17,fma_f64(v21,fma_f64(v22,v23,-v18),v18))));v25=(0.0<v6)?v24:((v6==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v25=v14;}v26=sqrt_f64(v4);
+#line 142
+v27=max_f64((sqrt_f64((abs_f64(v25))*2.0))/v26,0.05);v28=0;for(;;){if(!((i64)v28<30)){v29=v27;break;}
+v30=v26*v27;v31=(v25/v30)+(v30*0.5);
+#line 158
+v32=1.0/(fma_f64(0.2316419,abs_f64(v31),1.0));
+#line 154
+v33=(v31*(-v31))*0.5;v34=fma_f64(v33,1.4426950408889634,6.755399441055744e+15);v35=v34-6.755399441055744e+15;v36=fma_f64(v35,(-2.3190468138462996e-17),fma_f64(v35,(-0.6931471805599453),v33));v37=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v36,2.762639103239486e-07),v36,2.7557388827935453e-06),v36,2.480150431737288e-05),v36,0.00019841269738953067),v36,0.001388888893245413),v36,0.008333333333380861);v38=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v37,v36,0.0416666666665735),v36,0.16666666666666602),v36,0.5000000000000006),v36,1.0),v36,1.0));v39=to_f64(v38+((bits_f64(v34))*(u64)0x10000000000000u));v40=(i64)(u64)0x4086180000000000u<(i64)((bits_f64(v33))&(u64)0x7fffffffffffffffu);if(RARELY(v40)){v41=min_f64(max_f64(v33,(-746.0)),746.0);v42=fma_f64(v41,1.4426950408889634,6.755399441055744e+15);v43=v42-6.755399441055744e+15;v44=fma_f64(v43,(-2.3190468138462996e-17),fma_f64(v43,(-0.6931471805599453),v41));v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v44,2.762639103239486e-07),v44,2.7557388827935453e-06),v44,2.480150431737288e-05),v44,0.00019841269738953067),v44,0.001388888893245413),v44,0.008333333333380861);v46=fma_f64(v43,0.5,6.755399441055744e+15);v47=((bits_f64(v42+(-(v46-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v48=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v45,v44,0.0416666666665735),v44,0.16666666666666602),v44,0.5000000000000006),v44,1.0),v44,1.0))*(to_f64(((bits_f64(v46))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v49=(to_f64(v47))*v48;}else{v49=v39;}
+#line 159
+v50=(v32*(v49*0.3989422804014327))*(fma_f64(v32,fma_f64(v32,fma_f64(v32,fma_f64(v32,1.330274429,(-1.821255978)),1.781477937),(-0.356563782)),0.31938153));
+#line 144
+v51=fma_f64(-v27,v26,v31);
+#line 158
+v52=1.0/(fma_f64(0.2316419,abs_f64(v51),1.0));
+#line 154
+v53=(v51*(-v51))*0.5;v54=fma_f64(v53,1.4426950408889634,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-2.3190468138462996e-17),fma_f64(v55,(-0.6931471805599453),v53));v57=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v56,2.762639103239486e-07),v56,2.7557388827935453e-06),v56,2.480150431737288e-05),v56,0.00019841269738953067),v56,0.001388888893245413),v56,0.008333333333380861);v58=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v57,v56,0.0416666666665735),v56,0.16666666666666602),v56,0.5000000000000006),v56,1.0),v56,1.0));v59=to_f64(v58+((bits_f64(v54))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v60=min_f64(max_f64(v53,(-746.0)),746.0);v61=fma_f64(v60,1.4426950408889634,6.755399441055744e+15);v62=v61-6.755399441055744e+15;v63=fma_f64(v62,(-2.3190468138462996e-17),fma_f64(v62,(-0.6931471805599453),v60));v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v63,2.762639103239486e-07),v63,2.7557388827935453e-06),v63,2.480150431737288e-05),v63,0.00019841269738953067),v63,0.001388888893245413),v63,0.008333333333380861);v65=fma_f64(v62,0.5,6.755399441055744e+15);v66=((bits_f64(v61+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v64,v63,0.0416666666665735),v63,0.16666666666666602),v63,0.5000000000000006),v63,1.0),v63,1.0))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;}else{v68=v59;}
+#line 159
+v69=(v52*(v68*0.3989422804014327))*(fma_f64(v52,fma_f64(v52,fma_f64(v52,fma_f64(v52,1.330274429,(-1.821255978)),1.781477937),(-0.356563782)),0.31938153));
+#line 154
+if(RARELY(v40)){v70=min_f64(max_f64(v33,(-746.0)),746.0);v71=fma_f64(v70,1.4426950408889634,6.755399441055744e+15);v72=v71-6.755399441055744e+15;v73=fma_f64(v72,(-2.3190468138462996e-17),fma_f64(v72,(-0.6931471805599453),v70));v74=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v73,2.762639103239486e-07),v73,2.7557388827935453e-06),v73,2.480150431737288e-05),v73,0.00019841269738953067),v73,0.001388888893245413),v73,0.008333333333380861);v75=fma_f64(v72,0.5,6.755399441055744e+15);v76=((bits_f64(v71+(-(v75-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v77=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v74,v73,0.0416666666665735),v73,0.16666666666666602),v73,0.5000000000000006),v73,1.0),v73,1.0))*(to_f64(((bits_f64(v75))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v78=(to_f64(v76))*v77;}else{v78=v39;}
+#line 145
+v79=(((v2*((0.0<v31)?(1.0-v50):v50))-(v3*((0.0<v51)?(1.0-v69):v69)))-v5)/(v26*(v2*(v78*0.3989422804014327)));
+v80=v27-v79;
+if((abs_f64(v79))<1e-07){
+v29=v80;break;}
+#line 142
+v81=v28+1;v27=v80;v28=v81;}
+#line 151
+G(f64,1)[x]=v29;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6515 results:2,7,8",
+			Cost:     1779,
+		},
+	},
+}
+
+// shardKernel launches the kernel shard.
+var shardKernel shardLauncher
+
+// shardLauncher is the type of shardKernel.
+type shardLauncher struct{}
+
+// Run runs shard for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (shardLauncher) Run(ctx context.Context, r volley.Range, shards int, keys []uint64, out []uint32) error {
+	kernel := &volley_shardKernel
+	var args volley_shardKernel_args
+	args.shards = shards
+	args.keys = keys
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs shard for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (shardLauncher) Call(n int, shards int, keys []uint64, out []uint32) {
+	kernel := &volley_shardKernel
+	var args volley_shardKernel_args
+	args.shards = shards
+	args.keys = keys
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_shardKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_shardKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_shardKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_shardKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_shardKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_shardKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		shard(volley.Item{}, args.shards, args.keys, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (shardLauncher) Enqueue(q *volley.Queue, r volley.Range, shards int, keys *volley.Array[uint64], out *volley.Array[uint32]) volley.Event {
+	var args volley_shardKernel_args
+	args.shards = shards
+	args.keys = launch.Slice(keys)
+	args.out = launch.Slice(out)
+	return volley_shardKernel.Enqueue(q, &r, &args)
+}
+
+type volley_shardKernel_args struct {
+	shards int
+	keys   []uint64
+	out    []uint32
+}
+
+var volley_shardKernel = launch.Kernel[volley_shardKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_shardKernel_args) launch.None {
+		shard(it, args.shards, args.keys, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_shardKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_shardKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1269},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_shardKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 403},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_shardKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2176},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "shard",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "shard",
+		Params:   []string{"shards", "keys", "out"},
+		Inputs:   []int{1},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".shards int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".keys []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 18, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:15", "hashing.go:18"},
+			ElemSizes: []int{8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "shard", File: "hashing.go", Length: 320, Hash: 0x8f2d22418316c550},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v5;u64 v1,v2,v3,v4;
+#line 15 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];v2=v1+(u64)0x9e3779b97f4a7c15u;
+v3=(v2^(v2>>30))*(u64)0xbf58476d1ce4e5b9u;
+v4=(v3^(v3>>27))*(u64)0x94d049bb133111ebu;
+v5=(u32)a->scalar[0];CHECK(v5!=0,1,0,0,end)CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=remu_u32((u32)(v4^(v4>>31)),v5);END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4;
+#line 15 "go_file_0"
+v1=G(u64,0)[x];v2=v1+(u64)0x9e3779b97f4a7c15u;
+v3=(v2^(v2>>30))*(u64)0xbf58476d1ce4e5b9u;
+v4=(v3^(v3>>27))*(u64)0x94d049bb133111ebu;
+G(u32,1)[x]=remu_u32((u32)(v4^(v4>>31)),(u32)a->scalar[0]);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 len:1 min:12,13 min:11,14 select:10,15,2 const:15 results:2,16,17",
+			Cost:     21,
+		},
+	},
+}
+
+// fnvKernel launches the kernel fnv.
+var fnvKernel fnvLauncher
+
+// fnvLauncher is the type of fnvKernel.
+type fnvLauncher struct{}
+
+// Run runs fnv for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (fnvLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, hashes2 []uint32) error {
+	kernel := &volley_fnvKernel
+	var args volley_fnvKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.hashes2 = hashes2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs fnv for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (fnvLauncher) Call(n int, offsets []int32, text []byte, hashes2 []uint32) {
+	kernel := &volley_fnvKernel
+	var args volley_fnvKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.hashes2 = hashes2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_fnvKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_fnvKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_fnvKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		fnv(volley.Item{}, args.offsets, args.text, args.hashes2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (fnvLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], hashes2 *volley.Array[uint32]) volley.Event {
+	var args volley_fnvKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.hashes2 = launch.Slice(hashes2)
+	return volley_fnvKernel.Enqueue(q, &r, &args)
+}
+
+type volley_fnvKernel_args struct {
+	offsets []int32
+	text    []byte
+	hashes2 []uint32
+}
+
+var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_fnvKernel_args) launch.None {
+		fnv(it, args.offsets, args.text, args.hashes2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_fnvKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_fnvKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 19011, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_fnvKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6992, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_fnvKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21777, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "fnv",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "fnv",
+		Params:   []string{"offsets", "text", "hashes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:26: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "hashes",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".hashes2 []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 26, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 26, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:26", "hashing.go:26", "hashing.go:29"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fnv", File: "hashing.go", Length: 301, Hash: 0x30859151d82f9477},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v10;u32 v1,v4,v7,v9,v11;u64 v2,v3,v5,v6,v8,v12;START(end)
+#line 26 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=-2128831035;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u8,1)[v2+v8];
+v11=(v7^((u32)v10))*16777619;
+#line 26
+v12=v8+1;POLL(10,end)v7=v11;v8=v12;}
+#line 29
+CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v9;END}
+ITEM(fast){BEGIN u8 v9;u32 v1,v3,v6,v8,v10;u64 v2,v4,v5,v7,v11;START(end)
+#line 26 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=-2128831035;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u8,1)[v2+v7];
+v10=(v6^((u32)v9))*16777619;
+#line 26
+v11=v7+1;POLL(10,end)v6=v10;v7=v11;}
+#line 29
+G(u32,2)[x]=v8;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:173 results:2,11,12",
+			Cost:       179,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// murmurKernel launches the kernel murmur.
+var murmurKernel murmurLauncher
+
+// murmurLauncher is the type of murmurKernel.
+type murmurLauncher struct{}
+
+// Run runs murmur for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (murmurLauncher) Run(ctx context.Context, r volley.Range, records [][4]uint32, hashes2 []uint32) error {
+	kernel := &volley_murmurKernel
+	var args volley_murmurKernel_args
+	args.records = records
+	args.hashes2 = hashes2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs murmur for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (murmurLauncher) Call(n int, records [][4]uint32, hashes2 []uint32) {
+	kernel := &volley_murmurKernel
+	var args volley_murmurKernel_args
+	args.records = records
+	args.hashes2 = hashes2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 16).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_murmurKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_murmurKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_murmurKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		murmur(volley.Item{}, args.records, args.hashes2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (murmurLauncher) Enqueue(q *volley.Queue, r volley.Range, records *volley.Array[[4]uint32], hashes2 *volley.Array[uint32]) volley.Event {
+	var args volley_murmurKernel_args
+	args.records = launch.Slice(records)
+	args.hashes2 = launch.Slice(hashes2)
+	return volley_murmurKernel.Enqueue(q, &r, &args)
+}
+
+type volley_murmurKernel_args struct {
+	records [][4]uint32
+	hashes2 []uint32
+}
+
+var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_murmurKernel_args) launch.None {
+		murmur(it, args.records, args.hashes2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_murmurKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_murmurKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2302},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_murmurKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 980},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_murmurKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3996},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "murmur",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "murmur",
+		Params:   []string{"records", "hashes"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "records",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".records [][4]uint32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hashes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".hashes2 []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:37", "hashing.go:44"},
+			ElemSizes: []int{16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "murmur", File: "hashing.go", Length: 439, Hash: 0xb3b888baffad4617},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;u64 v1;
+#line 37 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u32,0)[v1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1+2];v5=G(u32,0)[v1+3];
+#line 210 "go_file_1"
+v6=(v2*380141568)|((v2*(u32)-862048943)>>17);
+#line 38 "go_file_0"
+v7=((((v6*(u32)-424517632)|((v6*461845907)>>19))*5)-430675100)^(((v3*380141568)|((v3*(u32)-862048943)>>17))*461845907);v8=((((v7*8192)|(v7>>19))*5)-430675100)^(((v4*380141568)|((v4*(u32)-862048943)>>17))*461845907);v9=((((v8*8192)|(v8>>19))*5)-430675100)^(((v5*380141568)|((v5*(u32)-862048943)>>17))*461845907);
+#line 41
+v10=((((v9*8192)|(v9>>19))*5)-430675100)^16;
+v11=(v10^(v10>>16))*(u32)-2048144789;
+v12=(v11^(v11>>13))*(u32)-1028477387;
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v12^(v12>>16);END}
+ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;u64 v1;
+#line 37 "go_file_0"
+v1=x*4;v2=G(u32,0)[v1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1+2];v5=G(u32,0)[v1+3];
+#line 210 "go_file_1"
+v6=(v2*380141568)|((v2*(u32)-862048943)>>17);
+#line 38 "go_file_0"
+v7=((((v6*(u32)-424517632)|((v6*461845907)>>19))*5)-430675100)^(((v3*380141568)|((v3*(u32)-862048943)>>17))*461845907);v8=((((v7*8192)|(v7>>19))*5)-430675100)^(((v4*380141568)|((v4*(u32)-862048943)>>17))*461845907);v9=((((v8*8192)|(v8>>19))*5)-430675100)^(((v5*380141568)|((v5*(u32)-862048943)>>17))*461845907);
+#line 41
+v10=((((v9*8192)|(v9>>19))*5)-430675100)^16;
+v11=(v10^(v10>>16))*(u32)-2048144789;
+v12=(v11^(v11>>13))*(u32)-1028477387;
+G(u32,1)[x]=v12^(v12>>16);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "math/bits/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:62 results:2,7,8",
+			Cost:     66,
+		},
+	},
+}
+
+// bloomKernel launches the kernel bloom.
+var bloomKernel bloomLauncher
+
+// bloomLauncher is the type of bloomKernel.
+type bloomLauncher struct{}
+
+// Run runs bloom for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bloomLauncher) Run(ctx context.Context, r volley.Range, size int, probes int, filter []uint64, keys []uint64, found []bool) error {
+	kernel := &volley_bloomKernel
+	var args volley_bloomKernel_args
+	args.size = size
+	args.probes = probes
+	args.filter = filter
+	args.keys = keys
+	args.found = found
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bloom for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bloomLauncher) Call(n int, size int, probes int, filter []uint64, keys []uint64, found []bool) {
+	kernel := &volley_bloomKernel
+	var args volley_bloomKernel_args
+	args.size = size
+	args.probes = probes
+	args.filter = filter
+	args.keys = keys
+	args.found = found
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bloomKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bloomKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bloomKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bloom(volley.Item{}, args.size, args.probes, args.filter, args.keys, args.found)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bloomLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, probes int, filter *volley.Array[uint64], keys *volley.Array[uint64], found *volley.Array[bool]) volley.Event {
+	var args volley_bloomKernel_args
+	args.size = size
+	args.probes = probes
+	args.filter = launch.Slice(filter)
+	args.keys = launch.Slice(keys)
+	args.found = launch.Slice(found)
+	return volley_bloomKernel.Enqueue(q, &r, &args)
+}
+
+type volley_bloomKernel_args struct {
+	size   int
+	probes int
+	filter []uint64
+	keys   []uint64
+	found  []bool
+}
+
+var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bloomKernel_args) launch.None {
+		bloom(it, args.size, args.probes, args.filter, args.keys, args.found)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_bloomKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bloomKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 76232, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bloomKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 55614, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bloomKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "bloom",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "bloom",
+		Params:   []string{"size", "probes", "filter", "keys", "found"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:54: the length of filter is used, or filter is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+			{Path: []int{1}, Offset: 8, Shape: ".probes int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "filter",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".filter []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".keys []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "found",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".found []bool"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Unsigned, A: 5, Imm: 32}, 5: {Op: footprint.Div, A: 6, B: 29},
+				6: {Op: footprint.Unsigned, A: 7, Imm: 32}, 7: {Op: footprint.BitAnd, A: 8, B: 12}, 8: {Op: footprint.Unsigned, A: 9, Imm: 32},
+				9: {Op: footprint.Add, A: 10, B: 11}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Const, Imm: -1},
+				12: {Op: footprint.Unsigned, A: 13, Imm: 32}, 13: {Op: footprint.Add, A: 14, B: 26}, 14: {Op: footprint.BitXor, A: 15, B: 25},
+				15: {Op: footprint.Mul, A: 16, B: 24}, 16: {Op: footprint.BitXor, A: 17, B: 23}, 17: {Op: footprint.Mul, A: 18, B: 22},
+				18: {Op: footprint.BitXor, A: 19, B: 20}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.ShrU, A: 19, B: 21},
+				21: {Op: footprint.Const, Imm: 33}, 22: {Op: footprint.Const, Imm: -49064778989728563}, 23: {Op: footprint.ShrU, A: 17, B: 21},
+				24: {Op: footprint.Const, Imm: -4265267296055464877}, 25: {Op: footprint.ShrU, A: 15, B: 21}, 26: {Op: footprint.Mul, A: 27, B: 2},
+				27: {Op: footprint.ShrU, A: 14, B: 28}, 28: {Op: footprint.Const, Imm: 32}, 29: {Op: footprint.Const, Imm: 64},
+				30: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"hashing.go:54", "hashing.go:51", "hashing.go:55", "hashing.go:59"},
+			ElemSizes: []int{8, 8, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bloom", File: "hashing.go", Length: 386, Hash: 0x74f19f6c17c38852},
+			{Name: "hashes", File: "hashing.go", Length: 212, Hash: 0xd35e4a347f11ebe0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v8;u32 v5,v6,v7,v10;u64 v1,v2,v3,v4,v9,v11,v12,v13;START(end)
+#line 51 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
+#line 64
+v2=(v1^(v1>>33))*(u64)0xff51afd7ed558ccdu;
+v3=(v2^(v2>>33))*(u64)0xc4ceb9fe1a85ec53u;
+v4=v3^(v3>>33);
+v5=(u32)v4;v6=(u32)(v4>>32);
+#line 53
+v7=(u32)(a->scalar[0]-1);
+#line 55
+v8=x<a->len[2];
+#line 50
+
+#line 52
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[1])){break;}
+v10=v7&(v5+(v6*((u32)v9)));
+v11=(u64)(v10/64);CHECK(v11<a->len[0],1,v11,a->len[0],end)v12=G(u64,0)[v11];if((v12&(shl_u64(1,(u64)(v10%64))))==0){
+CHECK(v8,2,x,a->len[2],end)G(u8,2)[x]=0;goto L1;}
+#line 52
+v13=v9+1;POLL(23,end)v9=v13;}
+#line 59
+CHECK(v8,3,x,a->len[2],end)G(u8,2)[x]=1;L1:;END}
+ITEM(fast){BEGIN u32 v5,v6,v7,v9;u64 v1,v2,v3,v4,v8,v10,v11,v12;
+#line 51 "go_file_0"
+v1=G(u64,1)[x];
+#line 64
+v2=(v1^(v1>>33))*(u64)0xff51afd7ed558ccdu;
+v3=(v2^(v2>>33))*(u64)0xc4ceb9fe1a85ec53u;
+v4=v3^(v3>>33);
+v5=(u32)v4;v6=(u32)(v4>>32);
+#line 53
+v7=(u32)(a->scalar[0]-1);
+#line 50
+
+#line 52
+v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[1])){break;}
+v9=v7&(v5+(v6*((u32)v8)));
+v10=(u64)(v9/64);CHECK(v10<a->len[0],1,v10,a->len[0],end)v11=G(u64,0)[v10];if((v11&(shl_u64(1,(u64)(v9%64))))==0){
+G(u8,2)[x]=0;goto L1;}
+#line 52
+v12=v8+1;v8=v12;}
+#line 59
+G(u8,2)[x]=1;L1:;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:16 const:3 const:9223372036854775807 scalar:1 const:1 add:11,12 add:1,1 sub:13,14 max:15,1 div:16,12 add:17,12 min:10,18 const:22 mul:19,20 add:9,21 max:22,1 add:8,23 results:2,7,24",
+			Cost:       391,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
+// merkleKernel launches the kernel merkle.
+var merkleKernel merkleLauncher
+
+// merkleLauncher is the type of merkleKernel.
+type merkleLauncher struct{}
+
+// Run runs merkle for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (merkleLauncher) Run(ctx context.Context, r volley.Range, children []byte, parents []byte) error {
+	kernel := &volley_merkleKernel
+	var args volley_merkleKernel_args
+	args.children = children
+	args.parents = parents
+	args.BigEndianValue = (struct{})(binary.BigEndian)
+	args.roundConstantsValue = roundConstants[:]
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs merkle for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (merkleLauncher) Call(n int, children []byte, parents []byte) {
+	kernel := &volley_merkleKernel
+	var args volley_merkleKernel_args
+	args.children = children
+	args.parents = parents
+	args.BigEndianValue = (struct{})(binary.BigEndian)
+	args.roundConstantsValue = roundConstants[:]
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_merkleKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_merkleKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_merkleKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		merkle(volley.Item{}, args.children, args.parents)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (merkleLauncher) Enqueue(q *volley.Queue, r volley.Range, children *volley.Array[byte], parents *volley.Array[byte]) volley.Event {
+	var args volley_merkleKernel_args
+	args.children = launch.Slice(children)
+	args.parents = launch.Slice(parents)
+	return volley_merkleKernel.Enqueue(q, &r, &args)
+}
+
+type volley_merkleKernel_args struct {
+	children            []byte
+	parents             []byte
+	BigEndianValue      struct{}
+	roundConstantsValue []uint32
+}
+
+var volley_merkleKernel = launch.Kernel[volley_merkleKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_merkleKernel_args) launch.None {
+		merkle(it, args.children, args.parents)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_merkleKernel_args) bool {
+		followed := true
+		args.BigEndianValue = (struct{})(binary.BigEndian)
+		args.roundConstantsValue = roundConstants[:]
+		return followed
+	},
+	Entries: []launch.Entry[volley_merkleKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_merkleKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75866, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_merkleKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23583, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_merkleKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 122395, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "merkle",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "merkle",
+		Params:    []string{"children", "parents"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/hashing.go:77: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "children",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".children []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "parents",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".parents []uint8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "roundConstants",
+				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".roundConstantsValue []uint32"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Arrays: []launch.Array{
+			{Compiled: 64, Actual: launch.ArrayLength(&roundConstants)},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 77, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 82, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 187, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.LeU, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 64}, 5: {Op: footprint.Len},
+				6: {Op: footprint.Add, A: 2, B: 7}, 7: {Op: footprint.Const, Imm: 3}, 8: {Op: footprint.Add, A: 2, B: 9},
+				9: {Op: footprint.Choice, Imm: 2}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 5},
+				12: {Op: footprint.Add, A: 2, B: 13}, 13: {Op: footprint.Const, Imm: 4}, 14: {Op: footprint.Add, A: 2, B: 15},
+				15: {Op: footprint.Const, Imm: 7}, 16: {Op: footprint.Add, A: 8, B: 13}, 17: {Op: footprint.And, A: 10, B: 18},
+				18: {Op: footprint.LeU, A: 19, B: 5}, 19: {Op: footprint.Add, A: 2, B: 20}, 20: {Op: footprint.Const, Imm: 8},
+				21: {Op: footprint.Add, A: 2, B: 22}, 22: {Op: footprint.Const, Imm: 11}, 23: {Op: footprint.Add, A: 8, B: 20},
+				24: {Op: footprint.And, A: 17, B: 25}, 25: {Op: footprint.LeU, A: 26, B: 5}, 26: {Op: footprint.Add, A: 2, B: 27},
+				27: {Op: footprint.Const, Imm: 12}, 28: {Op: footprint.Add, A: 2, B: 29}, 29: {Op: footprint.Const, Imm: 15},
+				30: {Op: footprint.Add, A: 8, B: 27}, 31: {Op: footprint.And, A: 24, B: 32}, 32: {Op: footprint.LeU, A: 33, B: 5},
+				33: {Op: footprint.Add, A: 2, B: 34}, 34: {Op: footprint.Const, Imm: 16}, 35: {Op: footprint.Add, A: 2, B: 36},
+				36: {Op: footprint.Const, Imm: 19}, 37: {Op: footprint.Add, A: 8, B: 34}, 38: {Op: footprint.And, A: 31, B: 39},
+				39: {Op: footprint.LeU, A: 40, B: 5}, 40: {Op: footprint.Add, A: 2, B: 41}, 41: {Op: footprint.Const, Imm: 20},
+				42: {Op: footprint.Add, A: 2, B: 43}, 43: {Op: footprint.Const, Imm: 23}, 44: {Op: footprint.Add, A: 8, B: 41},
+				45: {Op: footprint.And, A: 38, B: 46}, 46: {Op: footprint.LeU, A: 47, B: 5}, 47: {Op: footprint.Add, A: 2, B: 48},
+				48: {Op: footprint.Const, Imm: 24}, 49: {Op: footprint.Add, A: 2, B: 50}, 50: {Op: footprint.Const, Imm: 27},
+				51: {Op: footprint.Add, A: 8, B: 48}, 52: {Op: footprint.And, A: 45, B: 53}, 53: {Op: footprint.LeU, A: 54, B: 5},
+				54: {Op: footprint.Add, A: 2, B: 55}, 55: {Op: footprint.Const, Imm: 28}, 56: {Op: footprint.Add, A: 2, B: 57},
+				57: {Op: footprint.Const, Imm: 31}, 58: {Op: footprint.Add, A: 8, B: 55}, 59: {Op: footprint.And, A: 52, B: 60},
+				60: {Op: footprint.LeU, A: 61, B: 5}, 61: {Op: footprint.Add, A: 2, B: 62}, 62: {Op: footprint.Const, Imm: 32},
+				63: {Op: footprint.Add, A: 2, B: 64}, 64: {Op: footprint.Const, Imm: 35}, 65: {Op: footprint.Add, A: 8, B: 62},
+				66: {Op: footprint.And, A: 59, B: 67}, 67: {Op: footprint.LeU, A: 68, B: 5}, 68: {Op: footprint.Add, A: 2, B: 69},
+				69: {Op: footprint.Const, Imm: 36}, 70: {Op: footprint.Add, A: 2, B: 71}, 71: {Op: footprint.Const, Imm: 39},
+				72: {Op: footprint.Add, A: 8, B: 69}, 73: {Op: footprint.And, A: 66, B: 74}, 74: {Op: footprint.LeU, A: 75, B: 5},
+				75: {Op: footprint.Add, A: 2, B: 76}, 76: {Op: footprint.Const, Imm: 40}, 77: {Op: footprint.Add, A: 2, B: 78},
+				78: {Op: footprint.Const, Imm: 43}, 79: {Op: footprint.Add, A: 8, B: 76}, 80: {Op: footprint.And, A: 73, B: 81},
+				81: {Op: footprint.LeU, A: 82, B: 5}, 82: {Op: footprint.Add, A: 2, B: 83}, 83: {Op: footprint.Const, Imm: 44},
+				84: {Op: footprint.Add, A: 2, B: 85}, 85: {Op: footprint.Const, Imm: 47}, 86: {Op: footprint.Add, A: 8, B: 83},
+				87: {Op: footprint.And, A: 80, B: 88}, 88: {Op: footprint.LeU, A: 89, B: 5}, 89: {Op: footprint.Add, A: 2, B: 90},
+				90: {Op: footprint.Const, Imm: 48}, 91: {Op: footprint.Add, A: 2, B: 92}, 92: {Op: footprint.Const, Imm: 51},
+				93: {Op: footprint.Add, A: 8, B: 90}, 94: {Op: footprint.And, A: 87, B: 95}, 95: {Op: footprint.LeU, A: 96, B: 5},
+				96: {Op: footprint.Add, A: 2, B: 97}, 97: {Op: footprint.Const, Imm: 52}, 98: {Op: footprint.Add, A: 2, B: 99},
+				99: {Op: footprint.Const, Imm: 55}, 100: {Op: footprint.Add, A: 8, B: 97}, 101: {Op: footprint.And, A: 94, B: 102},
+				102: {Op: footprint.LeU, A: 103, B: 5}, 103: {Op: footprint.Add, A: 2, B: 104}, 104: {Op: footprint.Const, Imm: 56},
+				105: {Op: footprint.Add, A: 2, B: 106}, 106: {Op: footprint.Const, Imm: 59}, 107: {Op: footprint.Add, A: 8, B: 104},
+				108: {Op: footprint.And, A: 101, B: 109}, 109: {Op: footprint.LeU, A: 110, B: 5}, 110: {Op: footprint.Add, A: 2, B: 111},
+				111: {Op: footprint.Const, Imm: 60}, 112: {Op: footprint.Add, A: 2, B: 113}, 113: {Op: footprint.Const, Imm: 63},
+				114: {Op: footprint.Add, A: 8, B: 111}, 115: {Op: footprint.LeU, A: 116, B: 117}, 116: {Op: footprint.Mul, A: 3, B: 62},
+				117: {Op: footprint.Len, Imm: 1}, 118: {Op: footprint.Add, A: 116, B: 9}, 119: {Op: footprint.Add, A: 116, B: 7},
+				120: {Op: footprint.And, A: 115, B: 121}, 121: {Op: footprint.LeU, A: 122, B: 117}, 122: {Op: footprint.Add, A: 116, B: 13},
+				123: {Op: footprint.Add, A: 118, B: 13}, 124: {Op: footprint.Add, A: 116, B: 15}, 125: {Op: footprint.And, A: 120, B: 126},
+				126: {Op: footprint.LeU, A: 127, B: 117}, 127: {Op: footprint.Add, A: 116, B: 20}, 128: {Op: footprint.Add, A: 118, B: 20},
+				129: {Op: footprint.Add, A: 116, B: 22}, 130: {Op: footprint.And, A: 125, B: 131}, 131: {Op: footprint.LeU, A: 132, B: 117},
+				132: {Op: footprint.Add, A: 116, B: 27}, 133: {Op: footprint.Add, A: 118, B: 27}, 134: {Op: footprint.Add, A: 116, B: 29},
+				135: {Op: footprint.And, A: 130, B: 136}, 136: {Op: footprint.LeU, A: 137, B: 117}, 137: {Op: footprint.Add, A: 116, B: 34},
+				138: {Op: footprint.Add, A: 118, B: 34}, 139: {Op: footprint.Add, A: 116, B: 36}, 140: {Op: footprint.And, A: 135, B: 141},
+				141: {Op: footprint.LeU, A: 142, B: 117}, 142: {Op: footprint.Add, A: 116, B: 41}, 143: {Op: footprint.Add, A: 118, B: 41},
+				144: {Op: footprint.Add, A: 116, B: 43}, 145: {Op: footprint.And, A: 140, B: 146}, 146: {Op: footprint.LeU, A: 147, B: 117},
+				147: {Op: footprint.Add, A: 116, B: 48}, 148: {Op: footprint.Add, A: 118, B: 48}, 149: {Op: footprint.Add, A: 116, B: 50},
+				150: {Op: footprint.And, A: 145, B: 151}, 151: {Op: footprint.LeU, A: 152, B: 117}, 152: {Op: footprint.Add, A: 116, B: 55},
+				153: {Op: footprint.Add, A: 118, B: 55}, 154: {Op: footprint.Add, A: 116, B: 57}, 155: {Op: footprint.And, A: 156, B: 158},
+				156: {Op: footprint.Lt, A: 157, B: 4}, 157: {Op: footprint.Trips, A: 156}, 158: {Op: footprint.LtU, A: 157, B: 4},
+				159: {Op: footprint.And, A: 160, B: 162}, 160: {Op: footprint.Lt, A: 161, B: 4}, 161: {Op: footprint.Trips, A: 160},
+				162: {Op: footprint.LtU, A: 161, B: 4},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 10, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 10, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 17, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Guard: 17, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 28, Guard: 24, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 24, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Guard: 31, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 42, Guard: 38, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 44, Guard: 38, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 49, Guard: 45, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 51, Guard: 45, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 56, Guard: 52, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 58, Guard: 52, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 63, Guard: 59, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 65, Guard: 59, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 70, Guard: 66, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 72, Guard: 66, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 77, Guard: 73, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 79, Guard: 73, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 84, Guard: 80, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 86, Guard: 80, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 91, Guard: 87, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 93, Guard: 87, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 94, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 100, Guard: 94, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 105, Guard: 101, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 101, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 108, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 114, Guard: 108, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 118, Guard: 115, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 119, Guard: 115, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 123, Guard: 120, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 124, Guard: 120, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 128, Guard: 125, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 129, Guard: 125, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 133, Guard: 130, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 134, Guard: 130, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 138, Guard: 135, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 139, Guard: 135, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 143, Guard: 140, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 144, Guard: 140, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 148, Guard: 145, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 149, Guard: 145, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 153, Guard: 150, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 154, Guard: 150, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 157, Guard: 155, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 161, Guard: 159, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:177", "binary.go:178", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "binary.go:184", "binary.go:187", "hashing.go:97", "hashing.go:97"},
+			ElemSizes: []int{1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of copy", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "compress", File: "hashing.go", Length: 984, Hash: 0xd4b5c02dd30b4532},
+			{Name: "merkle", File: "hashing.go", Length: 616, Hash: 0x5c883116b10a8ff1},
+			{Name: "rotateRight", File: "hashing.go", Length: 99, Hash: 0x1a97c073080a36d2},
+			{Name: "roundConstants", File: "hashing.go", Length: 33, Hash: 0x209ee1c84bcc68f4},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v4,v5,v6,v9,v10,v11,v12,v15,v16,v17,v18,v21,v22,v23,v24,v27,v28,v29,v30,v33,v34,v35,v36,v39,v40,v41,v42,v45,v46,v47,v48,v51,v52,v53,v54,v57,v58,v59,v60,v63,v64,v65,v66,v69,v70,v71,v72,v75,v76,v77,v78,v81,v82,v83,v84,v87,v88,v89,v90,v93,v94,v95,v96;u32 v98,v99,v100,v101,v102,v104,v105,v106,v107,v108,v109,v110,v111,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v128,v129,v130,v131,v132,v133,v135,v136,v137,v138,v139,v141,v142,v143,v144,v145,v146,v147,v148,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178;u64 v1,v2,v7,v8,v13,v14,v19,v20,v25,v26,v31,v32,v37,v38,v43,v44,v49,v50,v55,v56,v61,v62,v67,v68,v73,v74,v79,v80,v85,v86,v91,v92,v97,v103,v112,v127,v134,v140,v149,v164,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194;u32 p3[64];u32 p4[64];
+#line 77 "go_file_0"
+v1=x*64;CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->len[0]-v1;
+#line 177 "go_file_1"
+CHECK((u64)3<v2,1,3,v2,end)v3=G(u8,0)[v1+3];
+v4=G(u8,0)[v1+2];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1];
+#line 77 "go_file_0"
+v7=v1+4;CHECK(v7<=a->len[0],0,v7,a->len[0],end)v8=v2-4;
+#line 177 "go_file_1"
+CHECK((u64)3<v8,1,3,v8,end)v9=G(u8,0)[v1+7];
+v10=G(u8,0)[v1+6];v11=G(u8,0)[v1+5];v12=G(u8,0)[v7];
+#line 77 "go_file_0"
+v13=v1+8;CHECK(v13<=a->len[0],0,v13,a->len[0],end)v14=v2-8;
+#line 177 "go_file_1"
+CHECK((u64)3<v14,1,3,v14,end)v15=G(u8,0)[v1+11];
+v16=G(u8,0)[v1+10];v17=G(u8,0)[v1+9];v18=G(u8,0)[v13];
+#line 77 "go_file_0"
+v19=v1+12;CHECK(v19<=a->len[0],0,v19,a->len[0],end)v20=v2-12;
+#line 177 "go_file_1"
+CHECK((u64)3<v20,1,3,v20,end)v21=G(u8,0)[v1+15];
+v22=G(u8,0)[v1+14];v23=G(u8,0)[v1+13];v24=G(u8,0)[v19];
+#line 77 "go_file_0"
+v25=v1+16;CHECK(v25<=a->len[0],0,v25,a->len[0],end)v26=v2-16;
+#line 177 "go_file_1"
+CHECK((u64)3<v26,1,3,v26,end)v27=G(u8,0)[v1+19];
+v28=G(u8,0)[v1+18];v29=G(u8,0)[v1+17];v30=G(u8,0)[v25];
+#line 77 "go_file_0"
+v31=v1+20;CHECK(v31<=a->len[0],0,v31,a->len[0],end)v32=v2-20;
+#line 177 "go_file_1"
+CHECK((u64)3<v32,1,3,v32,end)v33=G(u8,0)[v1+23];
+v34=G(u8,0)[v1+22];v35=G(u8,0)[v1+21];v36=G(u8,0)[v31];
+#line 77 "go_file_0"
+v37=v1+24;CHECK(v37<=a->len[0],0,v37,a->len[0],end)v38=v2-24;
+#line 177 "go_file_1"
+CHECK((u64)3<v38,1,3,v38,end)v39=G(u8,0)[v1+27];
+v40=G(u8,0)[v1+26];v41=G(u8,0)[v1+25];v42=G(u8,0)[v37];
+#line 77 "go_file_0"
+v43=v1+28;CHECK(v43<=a->len[0],0,v43,a->len[0],end)v44=v2-28;
+#line 177 "go_file_1"
+CHECK((u64)3<v44,1,3,v44,end)v45=G(u8,0)[v1+31];
+v46=G(u8,0)[v1+30];v47=G(u8,0)[v1+29];v48=G(u8,0)[v43];
+#line 77 "go_file_0"
+v49=v1+32;CHECK(v49<=a->len[0],0,v49,a->len[0],end)v50=v2-32;
+#line 177 "go_file_1"
+CHECK((u64)3<v50,1,3,v50,end)v51=G(u8,0)[v1+35];
+v52=G(u8,0)[v1+34];v53=G(u8,0)[v1+33];v54=G(u8,0)[v49];
+#line 77 "go_file_0"
+v55=v1+36;CHECK(v55<=a->len[0],0,v55,a->len[0],end)v56=v2-36;
+#line 177 "go_file_1"
+CHECK((u64)3<v56,1,3,v56,end)v57=G(u8,0)[v1+39];
+v58=G(u8,0)[v1+38];v59=G(u8,0)[v1+37];v60=G(u8,0)[v55];
+#line 77 "go_file_0"
+v61=v1+40;CHECK(v61<=a->len[0],0,v61,a->len[0],end)v62=v2-40;
+#line 177 "go_file_1"
+CHECK((u64)3<v62,1,3,v62,end)v63=G(u8,0)[v1+43];
+v64=G(u8,0)[v1+42];v65=G(u8,0)[v1+41];v66=G(u8,0)[v61];
+#line 77 "go_file_0"
+v67=v1+44;CHECK(v67<=a->len[0],0,v67,a->len[0],end)v68=v2-44;
+#line 177 "go_file_1"
+CHECK((u64)3<v68,1,3,v68,end)v69=G(u8,0)[v1+47];
+v70=G(u8,0)[v1+46];v71=G(u8,0)[v1+45];v72=G(u8,0)[v67];
+#line 77 "go_file_0"
+v73=v1+48;CHECK(v73<=a->len[0],0,v73,a->len[0],end)v74=v2-48;
+#line 177 "go_file_1"
+CHECK((u64)3<v74,1,3,v74,end)v75=G(u8,0)[v1+51];
+v76=G(u8,0)[v1+50];v77=G(u8,0)[v1+49];v78=G(u8,0)[v73];
+#line 77 "go_file_0"
+v79=v1+52;CHECK(v79<=a->len[0],0,v79,a->len[0],end)v80=v2-52;
+#line 177 "go_file_1"
+CHECK((u64)3<v80,1,3,v80,end)v81=G(u8,0)[v1+55];
+v82=G(u8,0)[v1+54];v83=G(u8,0)[v1+53];v84=G(u8,0)[v79];
+#line 77 "go_file_0"
+v85=v1+56;CHECK(v85<=a->len[0],0,v85,a->len[0],end)v86=v2-56;
+#line 177 "go_file_1"
+CHECK((u64)3<v86,1,3,v86,end)v87=G(u8,0)[v1+59];
+v88=G(u8,0)[v1+58];v89=G(u8,0)[v1+57];v90=G(u8,0)[v85];
+#line 77 "go_file_0"
+v91=v1+60;CHECK(v91<=a->len[0],0,v91,a->len[0],end)v92=v2-60;
+#line 177 "go_file_1"
+CHECK((u64)3<v92,1,3,v92,end)v93=G(u8,0)[v1+63];
+v94=G(u8,0)[v1+62];v95=G(u8,0)[v1+61];v96=G(u8,0)[v91];
+#line 88 "go_file_0"
+P(u32,3)[0]=0;P(u32,3)[1]=0;P(u32,3)[2]=0;P(u32,3)[3]=0;P(u32,3)[4]=0;P(u32,3)[5]=0;P(u32,3)[6]=0;P(u32,3)[7]=0;P(u32,3)[8]=0;P(u32,3)[9]=0;P(u32,3)[10]=0;P(u32,3)[11]=0;P(u32,3)[12]=0;P(u32,3)[13]=0;P(u32,3)[14]=0;P(u32,3)[15]=0;P(u32,3)[16]=0;P(u32,3)[17]=0;P(u32,3)[18]=0;P(u32,3)[19]=0;P(u32,3)[20]=0;P(u32,3)[21]=0;P(u32,3)[22]=0;P(u32,3)[23]=0;P(u32,3)[24]=0;P(u32,3)[25]=0;P(u32,3)[26]=0;P(u32,3)[27]=0;P(u32,3)[28]=0;P(u32,3)[29]=0;P(u32,3)[30]=0;P(u32,3)[31]=0;P(u32,3)[32]=0;P(u32,3)[33]=0;P(u32,3)[34]=0;P(u32,3)[35]=0;P(u32,3)[36]=0;P(u32,3)[37]=0;P(u32,3)[38]=0;P(u32,3)[39]=0;P(u32,3)[40]=0;P(u32,3)[41]=0;P(u32,3)[42]=0;P(u32,3)[43]=0;P(u32,3)[44]=0;P(u32,3)[45]=0;P(u32,3)[46]=0;P(u32,3)[47]=0;P(u32,3)[48]=0;P(u32,3)[49]=0;P(u32,3)[50]=0;P(u32,3)[51]=0;P(u32,3)[52]=0;P(u32,3)[53]=0;P(u32,3)[54]=0;P(u32,3)[55]=0;P(u32,3)[56]=0;P(u32,3)[57]=0;P(u32,3)[58]=0;P(u32,3)[59]=0;P(u32,3)[60]=0;P(u32,3)[61]=0;P(u32,3)[62]=0;P(u32,3)[63]=0;
+P(u32,3)[0]=((((u32)v3)|(((u32)v4)*256))|(((u32)v5)*65536))|(((u32)v6)*16777216);P(u32,3)[1]=((((u32)v9)|(((u32)v10)*256))|(((u32)v11)*65536))|(((u32)v12)*16777216);P(u32,3)[2]=((((u32)v15)|(((u32)v16)*256))|(((u32)v17)*65536))|(((u32)v18)*16777216);P(u32,3)[3]=((((u32)v21)|(((u32)v22)*256))|(((u32)v23)*65536))|(((u32)v24)*16777216);P(u32,3)[4]=((((u32)v27)|(((u32)v28)*256))|(((u32)v29)*65536))|(((u32)v30)*16777216);P(u32,3)[5]=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v36)*16777216);P(u32,3)[6]=((((u32)v39)|(((u32)v40)*256))|(((u32)v41)*65536))|(((u32)v42)*16777216);P(u32,3)[7]=((((u32)v45)|(((u32)v46)*256))|(((u32)v47)*65536))|(((u32)v48)*16777216);P(u32,3)[8]=((((u32)v51)|(((u32)v52)*256))|(((u32)v53)*65536))|(((u32)v54)*16777216);P(u32,3)[9]=((((u32)v57)|(((u32)v58)*256))|(((u32)v59)*65536))|(((u32)v60)*16777216);P(u32,3)[10]=((((u32)v63)|(((u32)v64)*256))|(((u32)v65)*65536))|(((u32)v66)*16777216);P(u32,3)[11]=((((u32)v69)|(((u32)v70)*256))|(((u32)v71)*65536))|(((u32)v72)*16777216);P(u32,3)[12]=((((u32)v75)|(((u32)v76)*256))|(((u32)v77)*65536))|(((u32)v78)*16777216);P(u32,3)[13]=((((u32)v81)|(((u32)v82)*256))|(((u32)v83)*65536))|(((u32)v84)*16777216);P(u32,3)[14]=((((u32)v87)|(((u32)v88)*256))|(((u32)v89)*65536))|(((u32)v90)*16777216);P(u32,3)[15]=((((u32)v93)|(((u32)v94)*256))|(((u32)v95)*65536))|(((u32)v96)*16777216);
+v97=16;for(;;){if(!((i64)v97<64)){break;}
+v98=P(u32,3)[v97-15];
+v99=P(u32,3)[v97-2];
+v100=P(u32,3)[v97-16];v101=P(u32,3)[v97-7];v102=(((((v98*33554432)|(v98>>7))^((v98*16384)|(v98>>18)))^(v98>>3))+v100)+v101;CHECK(v97<64,15,v97,64,end)P(u32,3)[v97]=((((v99*32768)|(v99>>17))^((v99*8192)|(v99>>19)))^(v99>>10))+v102;
+#line 90
+v103=v97+1;v97=v103;}
+#line 96
+v104=1779033703;v105=-1150833019;v106=1013904242;v107=-1521486534;v108=1359893119;v109=-1694144372;v110=528734635;v111=1541459225;v112=0;for(;;){if(!((i64)v112<64)){v113=v104;v114=v105;v115=v106;v116=v107;v117=v108;v118=v109;v119=v110;v120=v111;break;}
+v121=(v111+(((v108*128)|(v108>>25))^(((v108*67108864)|(v108>>6))^((v108*2097152)|(v108>>11)))))+((v108&v109)^(v110&(~v108)));CHECK(v112<64,16,v112,64,end)v122=G(u32,2)[v112];v123=P(u32,3)[v112];v124=(v121+v122)+v123;
+#line 99
+v125=v124+((((v104*1024)|(v104>>22))^(((v104*1073741824)|(v104>>2))^((v104*524288)|(v104>>13))))+(((v104&v105)^(v104&v106))^(v105&v106)));v126=v107+v124;
+#line 96
+v127=v112+1;v128=v104;v129=v105;v130=v106;v131=v108;v132=v109;v133=v110;v104=v125;v105=v128;v106=v129;v107=v130;v108=v126;v109=v131;v110=v132;v111=v133;v112=v127;}
+#line 88
+P(u32,4)[0]=0;P(u32,4)[1]=0;P(u32,4)[2]=0;P(u32,4)[3]=0;P(u32,4)[4]=0;P(u32,4)[5]=0;P(u32,4)[6]=0;P(u32,4)[7]=0;P(u32,4)[8]=0;P(u32,4)[9]=0;P(u32,4)[10]=0;P(u32,4)[11]=0;P(u32,4)[12]=0;P(u32,4)[13]=0;P(u32,4)[14]=0;P(u32,4)[15]=0;P(u32,4)[16]=0;P(u32,4)[17]=0;P(u32,4)[18]=0;P(u32,4)[19]=0;P(u32,4)[20]=0;P(u32,4)[21]=0;P(u32,4)[22]=0;P(u32,4)[23]=0;P(u32,4)[24]=0;P(u32,4)[25]=0;P(u32,4)[26]=0;P(u32,4)[27]=0;P(u32,4)[28]=0;P(u32,4)[29]=0;P(u32,4)[30]=0;P(u32,4)[31]=0;P(u32,4)[32]=0;P(u32,4)[33]=0;P(u32,4)[34]=0;P(u32,4)[35]=0;P(u32,4)[36]=0;P(u32,4)[37]=0;P(u32,4)[38]=0;P(u32,4)[39]=0;P(u32,4)[40]=0;P(u32,4)[41]=0;P(u32,4)[42]=0;P(u32,4)[43]=0;P(u32,4)[44]=0;P(u32,4)[45]=0;P(u32,4)[46]=0;P(u32,4)[47]=0;P(u32,4)[48]=0;P(u32,4)[49]=0;P(u32,4)[50]=0;P(u32,4)[51]=0;P(u32,4)[52]=0;P(u32,4)[53]=0;P(u32,4)[54]=0;P(u32,4)[55]=0;P(u32,4)[56]=0;P(u32,4)[57]=0;P(u32,4)[58]=0;P(u32,4)[59]=0;P(u32,4)[60]=0;P(u32,4)[61]=0;P(u32,4)[62]=0;P(u32,4)[63]=0;
+P(u32,4)[0]=(u32)0x80000000u;P(u32,4)[1]=0;P(u32,4)[2]=0;P(u32,4)[3]=0;P(u32,4)[4]=0;P(u32,4)[5]=0;P(u32,4)[6]=0;P(u32,4)[7]=0;P(u32,4)[8]=0;P(u32,4)[9]=0;P(u32,4)[10]=0;P(u32,4)[11]=0;P(u32,4)[12]=0;P(u32,4)[13]=0;P(u32,4)[14]=0;P(u32,4)[15]=512;
+v134=16;for(;;){if(!((i64)v134<64)){break;}
+v135=P(u32,4)[v134-15];
+v136=P(u32,4)[v134-2];
+v137=P(u32,4)[v134-16];v138=P(u32,4)[v134-7];v139=(((((v135*33554432)|(v135>>7))^((v135*16384)|(v135>>18)))^(v135>>3))+v137)+v138;CHECK(v134<64,27,v134,64,end)P(u32,4)[v134]=((((v136*32768)|(v136>>17))^((v136*8192)|(v136>>19)))^(v136>>10))+v139;
+#line 90
+v140=v134+1;v134=v140;}
+#line 96
+v141=v113+1779033703;v142=v114-1150833019;v143=v115+1013904242;v144=v116-1521486534;v145=v117+1359893119;v146=v118-1694144372;v147=v119+528734635;v148=v120+1541459225;v149=0;for(;;){if(!((i64)v149<64)){v150=v141;v151=v142;v152=v143;v153=v144;v154=v145;v155=v146;v156=v147;v157=v148;break;}
+v158=(v148+(((v145*128)|(v145>>25))^(((v145*67108864)|(v145>>6))^((v145*2097152)|(v145>>11)))))+((v145&v146)^(v147&(~v145)));CHECK(v149<64,28,v149,64,end)v159=G(u32,2)[v149];v160=P(u32,4)[v149];v161=(v158+v159)+v160;
+#line 99
+v162=v161+((((v141*1024)|(v141>>22))^(((v141*1073741824)|(v141>>2))^((v141*524288)|(v141>>13))))+(((v141&v142)^(v141&v143))^(v142&v143)));v163=v144+v161;
+#line 96
+v164=v149+1;v165=v141;v166=v142;v167=v143;v168=v145;v169=v146;v170=v147;v141=v162;v142=v165;v143=v166;v144=v167;v145=v163;v146=v168;v147=v169;v148=v170;v149=v164;}
+#line 102
+v171=(v113+v150)+1779033703;v172=(v114+v151)-1150833019;v173=(v115+v152)+1013904242;v174=(v116+v153)-1521486534;v175=(v117+v154)+1359893119;v176=(v118+v155)-1694144372;v177=(v119+v156)+528734635;v178=(v120+v157)+1541459225;
+#line 82
+v179=x*32;CHECK(v179<=a->len[1],31,v179,a->len[1],end)v180=a->len[1]-v179;
+#line 183 "go_file_1"
+CHECK((u64)3<v180,32,3,v180,end)
+G(u8,1)[v179]=(u8)(v171>>24);
+G(u8,1)[v179+1]=(u8)(v171>>16);
+G(u8,1)[v179+2]=(u8)(v171>>8);
+G(u8,1)[v179+3]=(u8)v171;
+#line 82 "go_file_0"
+v181=v179+4;CHECK(v181<=a->len[1],31,v181,a->len[1],end)v182=v180-4;
+#line 183 "go_file_1"
+CHECK((u64)3<v182,32,3,v182,end)
+G(u8,1)[v181]=(u8)(v172>>24);
+G(u8,1)[v179+5]=(u8)(v172>>16);
+G(u8,1)[v179+6]=(u8)(v172>>8);
+G(u8,1)[v179+7]=(u8)v172;
+#line 82 "go_file_0"
+v183=v179+8;CHECK(v183<=a->len[1],31,v183,a->len[1],end)v184=v180-8;
+#line 183 "go_file_1"
+CHECK((u64)3<v184,32,3,v184,end)
+G(u8,1)[v183]=(u8)(v173>>24);
+G(u8,1)[v179+9]=(u8)(v173>>16);
+G(u8,1)[v179+10]=(u8)(v173>>8);
+G(u8,1)[v179+11]=(u8)v173;
+#line 82 "go_file_0"
+v185=v179+12;CHECK(v185<=a->len[1],31,v185,a->len[1],end)v186=v180-12;
+#line 183 "go_file_1"
+CHECK((u64)3<v186,32,3,v186,end)
+G(u8,1)[v185]=(u8)(v174>>24);
+G(u8,1)[v179+13]=(u8)(v174>>16);
+G(u8,1)[v179+14]=(u8)(v174>>8);
+G(u8,1)[v179+15]=(u8)v174;
+#line 82 "go_file_0"
+v187=v179+16;CHECK(v187<=a->len[1],31,v187,a->len[1],end)v188=v180-16;
+#line 183 "go_file_1"
+CHECK((u64)3<v188,32,3,v188,end)
+G(u8,1)[v187]=(u8)(v175>>24);
+G(u8,1)[v179+17]=(u8)(v175>>16);
+G(u8,1)[v179+18]=(u8)(v175>>8);
+G(u8,1)[v179+19]=(u8)v175;
+#line 82 "go_file_0"
+v189=v179+20;CHECK(v189<=a->len[1],31,v189,a->len[1],end)v190=v180-20;
+#line 183 "go_file_1"
+CHECK((u64)3<v190,32,3,v190,end)
+G(u8,1)[v189]=(u8)(v176>>24);
+G(u8,1)[v179+21]=(u8)(v176>>16);
+G(u8,1)[v179+22]=(u8)(v176>>8);
+G(u8,1)[v179+23]=(u8)v176;
+#line 82 "go_file_0"
+v191=v179+24;CHECK(v191<=a->len[1],31,v191,a->len[1],end)v192=v180-24;
+#line 183 "go_file_1"
+CHECK((u64)3<v192,32,3,v192,end)
+G(u8,1)[v191]=(u8)(v177>>24);
+G(u8,1)[v179+25]=(u8)(v177>>16);
+G(u8,1)[v179+26]=(u8)(v177>>8);
+G(u8,1)[v179+27]=(u8)v177;
+#line 82 "go_file_0"
+v193=v179+28;CHECK(v193<=a->len[1],31,v193,a->len[1],end)v194=v180-28;
+#line 183 "go_file_1"
+CHECK((u64)3<v194,32,3,v194,end)
+G(u8,1)[v193]=(u8)(v178>>24);
+G(u8,1)[v179+29]=(u8)(v178>>16);
+G(u8,1)[v179+30]=(u8)(v178>>8);
+G(u8,1)[v179+31]=(u8)v178;END}
+ITEM(fast){BEGIN u8 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65;u32 v67,v68,v69,v70,v71,v73,v74,v75,v76,v77,v78,v79,v80,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v97,v98,v99,v100,v101,v102,v104,v105,v106,v107,v108,v110,v111,v112,v113,v114,v115,v116,v117,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147;u64 v1,v66,v72,v81,v96,v103,v109,v118,v133,v148;u32 p3[64];u32 p4[64];
+#line 77 "go_file_0"
+v1=x*64;
+#line 177 "go_file_1"
+v2=G(u8,0)[v1+3];
+v3=G(u8,0)[v1+2];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1];
+#line 177
+v6=G(u8,0)[v1+7];
+v7=G(u8,0)[v1+6];v8=G(u8,0)[v1+5];v9=G(u8,0)[v1+4];
+#line 177
+v10=G(u8,0)[v1+11];
+v11=G(u8,0)[v1+10];v12=G(u8,0)[v1+9];v13=G(u8,0)[v1+8];
+#line 177
+v14=G(u8,0)[v1+15];
+v15=G(u8,0)[v1+14];v16=G(u8,0)[v1+13];v17=G(u8,0)[v1+12];
+#line 177
+v18=G(u8,0)[v1+19];
+v19=G(u8,0)[v1+18];v20=G(u8,0)[v1+17];v21=G(u8,0)[v1+16];
+#line 177
+v22=G(u8,0)[v1+23];
+v23=G(u8,0)[v1+22];v24=G(u8,0)[v1+21];v25=G(u8,0)[v1+20];
+#line 177
+v26=G(u8,0)[v1+27];
+v27=G(u8,0)[v1+26];v28=G(u8,0)[v1+25];v29=G(u8,0)[v1+24];
+#line 177
+v30=G(u8,0)[v1+31];
+v31=G(u8,0)[v1+30];v32=G(u8,0)[v1+29];v33=G(u8,0)[v1+28];
+#line 177
+v34=G(u8,0)[v1+35];
+v35=G(u8,0)[v1+34];v36=G(u8,0)[v1+33];v37=G(u8,0)[v1+32];
+#line 177
+v38=G(u8,0)[v1+39];
+v39=G(u8,0)[v1+38];v40=G(u8,0)[v1+37];v41=G(u8,0)[v1+36];
+#line 177
+v42=G(u8,0)[v1+43];
+v43=G(u8,0)[v1+42];v44=G(u8,0)[v1+41];v45=G(u8,0)[v1+40];
+#line 177
+v46=G(u8,0)[v1+47];
+v47=G(u8,0)[v1+46];v48=G(u8,0)[v1+45];v49=G(u8,0)[v1+44];
+#line 177
+v50=G(u8,0)[v1+51];
+v51=G(u8,0)[v1+50];v52=G(u8,0)[v1+49];v53=G(u8,0)[v1+48];
+#line 177
+v54=G(u8,0)[v1+55];
+v55=G(u8,0)[v1+54];v56=G(u8,0)[v1+53];v57=G(u8,0)[v1+52];
+#line 177
+v58=G(u8,0)[v1+59];
+v59=G(u8,0)[v1+58];v60=G(u8,0)[v1+57];v61=G(u8,0)[v1+56];
+#line 177
+v62=G(u8,0)[v1+63];
+v63=G(u8,0)[v1+62];v64=G(u8,0)[v1+61];v65=G(u8,0)[v1+60];
+#line 88 "go_file_0"
+P(u32,3)[0]=0;P(u32,3)[1]=0;P(u32,3)[2]=0;P(u32,3)[3]=0;P(u32,3)[4]=0;P(u32,3)[5]=0;P(u32,3)[6]=0;P(u32,3)[7]=0;P(u32,3)[8]=0;P(u32,3)[9]=0;P(u32,3)[10]=0;P(u32,3)[11]=0;P(u32,3)[12]=0;P(u32,3)[13]=0;P(u32,3)[14]=0;P(u32,3)[15]=0;P(u32,3)[16]=0;P(u32,3)[17]=0;P(u32,3)[18]=0;P(u32,3)[19]=0;P(u32,3)[20]=0;P(u32,3)[21]=0;P(u32,3)[22]=0;P(u32,3)[23]=0;P(u32,3)[24]=0;P(u32,3)[25]=0;P(u32,3)[26]=0;P(u32,3)[27]=0;P(u32,3)[28]=0;P(u32,3)[29]=0;P(u32,3)[30]=0;P(u32,3)[31]=0;P(u32,3)[32]=0;P(u32,3)[33]=0;P(u32,3)[34]=0;P(u32,3)[35]=0;P(u32,3)[36]=0;P(u32,3)[37]=0;P(u32,3)[38]=0;P(u32,3)[39]=0;P(u32,3)[40]=0;P(u32,3)[41]=0;P(u32,3)[42]=0;P(u32,3)[43]=0;P(u32,3)[44]=0;P(u32,3)[45]=0;P(u32,3)[46]=0;P(u32,3)[47]=0;P(u32,3)[48]=0;P(u32,3)[49]=0;P(u32,3)[50]=0;P(u32,3)[51]=0;P(u32,3)[52]=0;P(u32,3)[53]=0;P(u32,3)[54]=0;P(u32,3)[55]=0;P(u32,3)[56]=0;P(u32,3)[57]=0;P(u32,3)[58]=0;P(u32,3)[59]=0;P(u32,3)[60]=0;P(u32,3)[61]=0;P(u32,3)[62]=0;P(u32,3)[63]=0;
+P(u32,3)[0]=((((u32)v2)|(((u32)v3)*256))|(((u32)v4)*65536))|(((u32)v5)*16777216);P(u32,3)[1]=((((u32)v6)|(((u32)v7)*256))|(((u32)v8)*65536))|(((u32)v9)*16777216);P(u32,3)[2]=((((u32)v10)|(((u32)v11)*256))|(((u32)v12)*65536))|(((u32)v13)*16777216);P(u32,3)[3]=((((u32)v14)|(((u32)v15)*256))|(((u32)v16)*65536))|(((u32)v17)*16777216);P(u32,3)[4]=((((u32)v18)|(((u32)v19)*256))|(((u32)v20)*65536))|(((u32)v21)*16777216);P(u32,3)[5]=((((u32)v22)|(((u32)v23)*256))|(((u32)v24)*65536))|(((u32)v25)*16777216);P(u32,3)[6]=((((u32)v26)|(((u32)v27)*256))|(((u32)v28)*65536))|(((u32)v29)*16777216);P(u32,3)[7]=((((u32)v30)|(((u32)v31)*256))|(((u32)v32)*65536))|(((u32)v33)*16777216);P(u32,3)[8]=((((u32)v34)|(((u32)v35)*256))|(((u32)v36)*65536))|(((u32)v37)*16777216);P(u32,3)[9]=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v41)*16777216);P(u32,3)[10]=((((u32)v42)|(((u32)v43)*256))|(((u32)v44)*65536))|(((u32)v45)*16777216);P(u32,3)[11]=((((u32)v46)|(((u32)v47)*256))|(((u32)v48)*65536))|(((u32)v49)*16777216);P(u32,3)[12]=((((u32)v50)|(((u32)v51)*256))|(((u32)v52)*65536))|(((u32)v53)*16777216);P(u32,3)[13]=((((u32)v54)|(((u32)v55)*256))|(((u32)v56)*65536))|(((u32)v57)*16777216);P(u32,3)[14]=((((u32)v58)|(((u32)v59)*256))|(((u32)v60)*65536))|(((u32)v61)*16777216);P(u32,3)[15]=((((u32)v62)|(((u32)v63)*256))|(((u32)v64)*65536))|(((u32)v65)*16777216);
+v66=16;for(;;){if(!((i64)v66<64)){break;}
+v67=P(u32,3)[v66-15];
+v68=P(u32,3)[v66-2];
+v69=P(u32,3)[v66-16];v70=P(u32,3)[v66-7];v71=(((((v67*33554432)|(v67>>7))^((v67*16384)|(v67>>18)))^(v67>>3))+v69)+v70;P(u32,3)[v66]=((((v68*32768)|(v68>>17))^((v68*8192)|(v68>>19)))^(v68>>10))+v71;
+#line 90
+v72=v66+1;v66=v72;}
+#line 96
+v73=1779033703;v74=-1150833019;v75=1013904242;v76=-1521486534;v77=1359893119;v78=-1694144372;v79=528734635;v80=1541459225;v81=0;for(;;){if(!((i64)v81<64)){v82=v73;v83=v74;v84=v75;v85=v76;v86=v77;v87=v78;v88=v79;v89=v80;break;}
+v90=(v80+(((v77*128)|(v77>>25))^(((v77*67108864)|(v77>>6))^((v77*2097152)|(v77>>11)))))+((v77&v78)^(v79&(~v77)));v91=G(u32,2)[v81];v92=P(u32,3)[v81];v93=(v90+v91)+v92;
+#line 99
+v94=v93+((((v73*1024)|(v73>>22))^(((v73*1073741824)|(v73>>2))^((v73*524288)|(v73>>13))))+(((v73&v74)^(v73&v75))^(v74&v75)));v95=v76+v93;
+#line 96
+v96=v81+1;v97=v73;v98=v74;v99=v75;v100=v77;v101=v78;v102=v79;v73=v94;v74=v97;v75=v98;v76=v99;v77=v95;v78=v100;v79=v101;v80=v102;v81=v96;}
+#line 88
+P(u32,4)[0]=0;P(u32,4)[1]=0;P(u32,4)[2]=0;P(u32,4)[3]=0;P(u32,4)[4]=0;P(u32,4)[5]=0;P(u32,4)[6]=0;P(u32,4)[7]=0;P(u32,4)[8]=0;P(u32,4)[9]=0;P(u32,4)[10]=0;P(u32,4)[11]=0;P(u32,4)[12]=0;P(u32,4)[13]=0;P(u32,4)[14]=0;P(u32,4)[15]=0;P(u32,4)[16]=0;P(u32,4)[17]=0;P(u32,4)[18]=0;P(u32,4)[19]=0;P(u32,4)[20]=0;P(u32,4)[21]=0;P(u32,4)[22]=0;P(u32,4)[23]=0;P(u32,4)[24]=0;P(u32,4)[25]=0;P(u32,4)[26]=0;P(u32,4)[27]=0;P(u32,4)[28]=0;P(u32,4)[29]=0;P(u32,4)[30]=0;P(u32,4)[31]=0;P(u32,4)[32]=0;P(u32,4)[33]=0;P(u32,4)[34]=0;P(u32,4)[35]=0;P(u32,4)[36]=0;P(u32,4)[37]=0;P(u32,4)[38]=0;P(u32,4)[39]=0;P(u32,4)[40]=0;P(u32,4)[41]=0;P(u32,4)[42]=0;P(u32,4)[43]=0;P(u32,4)[44]=0;P(u32,4)[45]=0;P(u32,4)[46]=0;P(u32,4)[47]=0;P(u32,4)[48]=0;P(u32,4)[49]=0;P(u32,4)[50]=0;P(u32,4)[51]=0;P(u32,4)[52]=0;P(u32,4)[53]=0;P(u32,4)[54]=0;P(u32,4)[55]=0;P(u32,4)[56]=0;P(u32,4)[57]=0;P(u32,4)[58]=0;P(u32,4)[59]=0;P(u32,4)[60]=0;P(u32,4)[61]=0;P(u32,4)[62]=0;P(u32,4)[63]=0;
+P(u32,4)[0]=(u32)0x80000000u;P(u32,4)[1]=0;P(u32,4)[2]=0;P(u32,4)[3]=0;P(u32,4)[4]=0;P(u32,4)[5]=0;P(u32,4)[6]=0;P(u32,4)[7]=0;P(u32,4)[8]=0;P(u32,4)[9]=0;P(u32,4)[10]=0;P(u32,4)[11]=0;P(u32,4)[12]=0;P(u32,4)[13]=0;P(u32,4)[14]=0;P(u32,4)[15]=512;
+v103=16;for(;;){if(!((i64)v103<64)){break;}
+v104=P(u32,4)[v103-15];
+v105=P(u32,4)[v103-2];
+v106=P(u32,4)[v103-16];v107=P(u32,4)[v103-7];v108=(((((v104*33554432)|(v104>>7))^((v104*16384)|(v104>>18)))^(v104>>3))+v106)+v107;P(u32,4)[v103]=((((v105*32768)|(v105>>17))^((v105*8192)|(v105>>19)))^(v105>>10))+v108;
+#line 90
+v109=v103+1;v103=v109;}
+#line 96
+v110=v82+1779033703;v111=v83-1150833019;v112=v84+1013904242;v113=v85-1521486534;v114=v86+1359893119;v115=v87-1694144372;v116=v88+528734635;v117=v89+1541459225;v118=0;for(;;){if(!((i64)v118<64)){v119=v110;v120=v111;v121=v112;v122=v113;v123=v114;v124=v115;v125=v116;v126=v117;break;}
+v127=(v117+(((v114*128)|(v114>>25))^(((v114*67108864)|(v114>>6))^((v114*2097152)|(v114>>11)))))+((v114&v115)^(v116&(~v114)));v128=G(u32,2)[v118];v129=P(u32,4)[v118];v130=(v127+v128)+v129;
+#line 99
+v131=v130+((((v110*1024)|(v110>>22))^(((v110*1073741824)|(v110>>2))^((v110*524288)|(v110>>13))))+(((v110&v111)^(v110&v112))^(v111&v112)));v132=v113+v130;
+#line 96
+v133=v118+1;v134=v110;v135=v111;v136=v112;v137=v114;v138=v115;v139=v116;v110=v131;v111=v134;v112=v135;v113=v136;v114=v132;v115=v137;v116=v138;v117=v139;v118=v133;}
+#line 102
+v140=(v82+v119)+1779033703;v141=(v83+v120)-1150833019;v142=(v84+v121)+1013904242;v143=(v85+v122)-1521486534;v144=(v86+v123)+1359893119;v145=(v87+v124)-1694144372;v146=(v88+v125)+528734635;v147=(v89+v126)+1541459225;
+#line 82
+v148=x*32;
+#line 184 "go_file_1"
+G(u8,1)[v148]=(u8)(v140>>24);
+G(u8,1)[v148+1]=(u8)(v140>>16);
+G(u8,1)[v148+2]=(u8)(v140>>8);
+G(u8,1)[v148+3]=(u8)v140;
+#line 184
+G(u8,1)[v148+4]=(u8)(v141>>24);
+G(u8,1)[v148+5]=(u8)(v141>>16);
+G(u8,1)[v148+6]=(u8)(v141>>8);
+G(u8,1)[v148+7]=(u8)v141;
+#line 184
+G(u8,1)[v148+8]=(u8)(v142>>24);
+G(u8,1)[v148+9]=(u8)(v142>>16);
+G(u8,1)[v148+10]=(u8)(v142>>8);
+G(u8,1)[v148+11]=(u8)v142;
+#line 184
+G(u8,1)[v148+12]=(u8)(v143>>24);
+G(u8,1)[v148+13]=(u8)(v143>>16);
+G(u8,1)[v148+14]=(u8)(v143>>8);
+G(u8,1)[v148+15]=(u8)v143;
+#line 184
+G(u8,1)[v148+16]=(u8)(v144>>24);
+G(u8,1)[v148+17]=(u8)(v144>>16);
+G(u8,1)[v148+18]=(u8)(v144>>8);
+G(u8,1)[v148+19]=(u8)v144;
+#line 184
+G(u8,1)[v148+20]=(u8)(v145>>24);
+G(u8,1)[v148+21]=(u8)(v145>>16);
+G(u8,1)[v148+22]=(u8)(v145>>8);
+G(u8,1)[v148+23]=(u8)v145;
+#line 184
+G(u8,1)[v148+24]=(u8)(v146>>24);
+G(u8,1)[v148+25]=(u8)(v146>>16);
+G(u8,1)[v148+26]=(u8)(v146>>8);
+G(u8,1)[v148+27]=(u8)v146;
+#line 184
+G(u8,1)[v148+28]=(u8)(v147>>24);
+G(u8,1)[v148+29]=(u8)(v147>>16);
+G(u8,1)[v148+30]=(u8)(v147>>8);
+G(u8,1)[v148+31]=(u8)v147;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "encoding/binary/binary.go"},
+			Buffers:       3,
+			PrivateMemory: 512,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:0 const:-64 add:4,5 const:6 shr:6,7 const:1 add:8,9 len:1 const:-32 add:11,12 const:5 shr:13,14 add:15,9 min:10,16 min:3,17 const:10037 results:2,18,19",
+			Cost:          3405,
+		},
+	},
+}
+
+// xxhashKernel launches the kernel xxhash.
+var xxhashKernel xxhashLauncher
+
+// xxhashLauncher is the type of xxhashKernel.
+type xxhashLauncher struct{}
+
+// Run runs xxhash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (xxhashLauncher) Run(ctx context.Context, r volley.Range, seed int, offsets []int32, text []byte, hashes2 []uint64) error {
+	kernel := &volley_xxhashKernel
+	var args volley_xxhashKernel_args
+	args.seed = seed
+	args.offsets = offsets
+	args.text = text
+	args.hashes2 = hashes2
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs xxhash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (xxhashLauncher) Call(n int, seed int, offsets []int32, text []byte, hashes2 []uint64) {
+	kernel := &volley_xxhashKernel
+	var args volley_xxhashKernel_args
+	args.seed = seed
+	args.offsets = offsets
+	args.text = text
+	args.hashes2 = hashes2
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_xxhashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_xxhashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_xxhashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		xxhash(volley.Item{}, args.seed, args.offsets, args.text, args.hashes2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (xxhashLauncher) Enqueue(q *volley.Queue, r volley.Range, seed int, offsets *volley.Array[int32], text *volley.Array[byte], hashes2 *volley.Array[uint64]) volley.Event {
+	var args volley_xxhashKernel_args
+	args.seed = seed
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.hashes2 = launch.Slice(hashes2)
+	return volley_xxhashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_xxhashKernel_args struct {
+	seed              int
+	offsets           []int32
+	text              []byte
+	hashes2           []uint64
+	LittleEndianValue struct{}
+}
+
+var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_xxhashKernel_args) launch.None {
+		xxhash(it, args.seed, args.offsets, args.text, args.hashes2)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_xxhashKernel_args) bool {
+		followed := true
+		args.LittleEndianValue = (struct{})(binary.LittleEndian)
+		return followed
+	},
+	Entries: []launch.Entry[volley_xxhashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_xxhashKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 421971, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_xxhashKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 256557, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_xxhashKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410221, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "xxhash",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "xxhash",
+		Params:    []string{"seed", "offsets", "text", "hashes"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/hashing.go:131: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".seed int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "hashes",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".hashes2 []uint64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 131, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 131, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 138, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 136, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 147, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 152, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 159, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 18}, 5: {Op: footprint.And, A: 6, B: 13},
+				6: {Op: footprint.Le, A: 7, B: 8}, 7: {Op: footprint.Const, Imm: 32}, 8: {Op: footprint.Sub, A: 9, B: 11},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Le, A: 7, B: 14}, 14: {Op: footprint.Add, A: 8, B: 15},
+				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Trips, A: 13}, 17: {Op: footprint.Const, Imm: -32},
+				18: {Op: footprint.LeU, A: 11, B: 9}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Add, A: 11, B: 21},
+				21: {Op: footprint.Mul, A: 16, B: 7}, 22: {Op: footprint.Choice, Imm: 31}, 23: {Op: footprint.And, A: 24, B: 18},
+				24: {Op: footprint.And, A: 25, B: 35}, 25: {Op: footprint.Le, A: 26, B: 27}, 26: {Op: footprint.Const, Imm: 8},
+				27: {Op: footprint.Add, A: 28, B: 32}, 28: {Op: footprint.Either, A: 29, B: 30}, 29: {Op: footprint.When, A: 6, B: 14},
+				30: {Op: footprint.When, A: 31, B: 8}, 31: {Op: footprint.Lt, A: 8, B: 7}, 32: {Op: footprint.Mul, A: 33, B: 34},
+				33: {Op: footprint.Trips, A: 25}, 34: {Op: footprint.Const, Imm: -8}, 35: {Op: footprint.LeU, A: 9, B: 36},
+				36: {Op: footprint.Cap, Imm: 1}, 37: {Op: footprint.Add, A: 38, B: 43}, 38: {Op: footprint.Add, A: 39, B: 42},
+				39: {Op: footprint.Either, A: 40, B: 41}, 40: {Op: footprint.When, A: 6, B: 20}, 41: {Op: footprint.When, A: 31, B: 11},
+				42: {Op: footprint.Mul, A: 33, B: 26}, 43: {Op: footprint.Choice, Imm: 7}, 44: {Op: footprint.And, A: 45, B: 18},
+				45: {Op: footprint.And, A: 46, B: 35}, 46: {Op: footprint.Le, A: 47, B: 27}, 47: {Op: footprint.Const, Imm: 4},
+				48: {Op: footprint.Add, A: 38, B: 49}, 49: {Op: footprint.Choice, Imm: 3}, 50: {Op: footprint.And, A: 51, B: 18},
+				51: {Op: footprint.And, A: 52, B: 35}, 52: {Op: footprint.Lt, A: 53, B: 54}, 53: {Op: footprint.Trips, A: 52},
+				54: {Op: footprint.Either, A: 55, B: 58}, 55: {Op: footprint.When, A: 46, B: 56}, 56: {Op: footprint.Add, A: 27, B: 57},
+				57: {Op: footprint.Const, Imm: -4}, 58: {Op: footprint.When, A: 59, B: 27}, 59: {Op: footprint.Lt, A: 27, B: 47},
+				60: {Op: footprint.Add, A: 61, B: 53}, 61: {Op: footprint.Either, A: 62, B: 64}, 62: {Op: footprint.When, A: 46, B: 63},
+				63: {Op: footprint.Add, A: 38, B: 47}, 64: {Op: footprint.When, A: 59, B: 38},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 19, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 37, Guard: 23, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 60, Guard: 50, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"hashing.go:131", "binary.go:116", "binary.go:116", "binary.go:91", "hashing.go:154", "hashing.go:159"},
+			ElemSizes: []int{4, 1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "absorb", File: "hashing.go", Length: 125, Hash: 0xd8399e8c54e13bd5},
+			{Name: "prime1", File: "hashing.go", Length: 34, Hash: 0xca19c62161ff7939},
+			{Name: "prime2", File: "hashing.go", Length: 34, Hash: 0x762e2cbe02168ade},
+			{Name: "prime3", File: "hashing.go", Length: 34, Hash: 0x01a8fbe33d79c70a},
+			{Name: "prime4", File: "hashing.go", Length: 34, Hash: 0xa6bd5631ef06394c},
+			{Name: "prime5", File: "hashing.go", Length: 34, Hash: 0x268d4f80c862de60},
+			{Name: "xxhash", File: "hashing.go", Length: 1415, Hash: 0xbdb339944082f9d2},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v20,v21,v22,v23,v24,v25,v27,v28,v32,v33,v34,v35,v36,v37,v39,v40,v44,v45,v46,v47,v48,v49,v51,v52,v56,v57,v58,v59,v60,v61,v63,v64,v83,v84,v85,v86,v87,v88,v90,v91,v97,v98,v99,v100,v109;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v26,v29,v30,v31,v38,v41,v42,v43,v50,v53,v54,v55,v62,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v89,v92,v93,v94,v95,v96,v101,v102,v103,v104,v105,v106,v107,v108,v110,v111,v112,v113,v114;START(end)
+#line 131 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 133
+v7=a->scalar[0]+(u64)0x27d4eb2f165667c5u;
+if(32<=(i64)v6){
+#line 136
+v8=v2;v9=v6;v10=a->scalar[0]+(u64)0x60ea27eeadc0b5d6u;v11=a->scalar[0]+(u64)0xc2b2ae3d27d4eb4fu;v12=a->scalar[0];v13=a->scalar[0]+(u64)0x61c8864e7a143579u;for(;;){if(!(32<=(i64)v9)){v14=v8;v15=v9;v16=v10;v17=v11;v18=v12;v19=v13;break;}
+#line 116 "go_file_1"
+v20=G(u8,1)[v8+7];
+v21=G(u8,1)[v8];v22=G(u8,1)[v8+1];v23=G(u8,1)[v8+2];v24=G(u8,1)[v8+3];
+v25=G(u8,1)[v8+4];
+#line 117
+v26=(((((u64)v21)|(((u64)v22)*256))|(((u64)v23)*65536))|(((u64)v24)*16777216))|(((u64)v25)*(u64)0x100000000u);
+v27=G(u8,1)[v8+5];v28=G(u8,1)[v8+6];
+#line 162 "go_file_0"
+v29=(((v26|(((u64)v27)*(u64)0x10000000000u))|(((u64)v28)*(u64)0x1000000000000u))|(((u64)v20)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v30=v10+v29;v31=((v30*(u64)0x80000000u)|(v30>>33))*(u64)0x9e3779b185ebca87u;
+#line 116 "go_file_1"
+v32=G(u8,1)[v8+15];
+v33=G(u8,1)[v8+8];v34=G(u8,1)[v8+9];v35=G(u8,1)[v8+10];v36=G(u8,1)[v8+11];
+v37=G(u8,1)[v8+12];
+#line 117
+v38=(((((u64)v33)|(((u64)v34)*256))|(((u64)v35)*65536))|(((u64)v36)*16777216))|(((u64)v37)*(u64)0x100000000u);
+v39=G(u8,1)[v8+13];v40=G(u8,1)[v8+14];
+#line 162 "go_file_0"
+v41=(((v38|(((u64)v39)*(u64)0x10000000000u))|(((u64)v40)*(u64)0x1000000000000u))|(((u64)v32)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v42=v11+v41;v43=((v42*(u64)0x80000000u)|(v42>>33))*(u64)0x9e3779b185ebca87u;
+#line 116 "go_file_1"
+v44=G(u8,1)[v8+23];
+v45=G(u8,1)[v8+16];v46=G(u8,1)[v8+17];v47=G(u8,1)[v8+18];v48=G(u8,1)[v8+19];
+v49=G(u8,1)[v8+20];
+#line 117
+v50=(((((u64)v45)|(((u64)v46)*256))|(((u64)v47)*65536))|(((u64)v48)*16777216))|(((u64)v49)*(u64)0x100000000u);
+v51=G(u8,1)[v8+21];v52=G(u8,1)[v8+22];
+#line 162 "go_file_0"
+v53=(((v50|(((u64)v51)*(u64)0x10000000000u))|(((u64)v52)*(u64)0x1000000000000u))|(((u64)v44)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v54=v12+v53;v55=((v54*(u64)0x80000000u)|(v54>>33))*(u64)0x9e3779b185ebca87u;
+#line 116 "go_file_1"
+v56=G(u8,1)[v8+31];
+v57=G(u8,1)[v8+24];v58=G(u8,1)[v8+25];v59=G(u8,1)[v8+26];v60=G(u8,1)[v8+27];
+v61=G(u8,1)[v8+28];
+#line 117
+v62=(((((u64)v57)|(((u64)v58)*256))|(((u64)v59)*65536))|(((u64)v60)*16777216))|(((u64)v61)*(u64)0x100000000u);
+v63=G(u8,1)[v8+29];v64=G(u8,1)[v8+30];
+#line 162 "go_file_0"
+v65=(((v62|(((u64)v63)*(u64)0x10000000000u))|(((u64)v64)*(u64)0x1000000000000u))|(((u64)v56)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v66=v13+v65;v67=((v66*(u64)0x80000000u)|(v66>>33))*(u64)0x9e3779b185ebca87u;
+#line 136
+v68=v9-32;v69=v8+32;POLL(181,end)v8=v69;v9=v68;v10=v31;v11=v43;v12=v55;v13=v67;}
+#line 143
+v70=(((v19*262144)|(v19>>46))+(((v18*4096)|(v18>>52))+(((v16*2)|(v16>>63))+((v17*128)|(v17>>57)))))^(((v16*(u64)0x93ea75a780000000u)|((v16*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u);v71=(((v70*(u64)0x9e3779b185ebca87u)+(u64)0x85ebca77c2b2ae63u)^(((v17*(u64)0x93ea75a780000000u)|((v17*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u))*(u64)0x9e3779b185ebca87u;v72=((v71+(u64)0x85ebca77c2b2ae63u)^(((v18*(u64)0x93ea75a780000000u)|((v18*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u))*(u64)0x9e3779b185ebca87u;v73=((v72+(u64)0x85ebca77c2b2ae63u)^(((v19*(u64)0x93ea75a780000000u)|((v19*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u))*(u64)0x9e3779b185ebca87u;
+#line 134
+v74=v14;v75=v15;v76=v73+(u64)0x85ebca77c2b2ae63u;}else{v74=v2;v75=v6;v76=v7;}
+#line 147
+v77=v74;v78=v75;v79=v6+v76;for(;;){if(!(8<=(i64)v78)){v80=v77;v81=v78;v82=v79;break;}
+#line 116 "go_file_1"
+v83=G(u8,1)[v77+7];
+v84=G(u8,1)[v77];v85=G(u8,1)[v77+1];v86=G(u8,1)[v77+2];v87=G(u8,1)[v77+3];
+v88=G(u8,1)[v77+4];
+#line 117
+v89=(((((u64)v84)|(((u64)v85)*256))|(((u64)v86)*65536))|(((u64)v87)*16777216))|(((u64)v88)*(u64)0x100000000u);
+v90=G(u8,1)[v77+5];v91=G(u8,1)[v77+6];v92=((v89|(((u64)v90)*(u64)0x10000000000u))|(((u64)v91)*(u64)0x1000000000000u))|(((u64)v83)*(u64)0x100000000000000u);
+#line 148 "go_file_0"
+v93=v79^(((v92*(u64)0x93ea75a780000000u)|((v92*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u);v94=(((v93*134217728)|(v93>>37))*(u64)0x9e3779b185ebca87u)+(u64)0x85ebca77c2b2ae63u;
+#line 147
+v95=v78-8;v96=v77+8;POLL(54,end)v77=v96;v78=v95;v79=v94;}
+#line 150
+if(4<=(i64)v81){
+#line 91 "go_file_1"
+v97=G(u8,1)[v80+3];
+v98=G(u8,1)[v80];v99=G(u8,1)[v80+1];v100=G(u8,1)[v80+2];
+#line 151 "go_file_0"
+v101=(u64)(((((u32)v98)|(((u32)v99)*256))|(((u32)v100)*65536))|(((u32)v97)*16777216));v102=v82^(v101*(u64)0x9e3779b185ebca87u);
+#line 150
+v103=v80+4;v104=v81-4;v105=(((v102*8388608)|(v102>>41))*(u64)0xc2b2ae3d27d4eb4fu)+(u64)0x165667b19e3779f9u;}else{v103=v80;v104=v81;v105=v82;}
+#line 154
+v106=v105;v107=0;for(;;){if(!((i64)v107<(i64)v104)){v108=v106;break;}v109=G(u8,1)[v103+v107];
+v110=v106^(((u64)v109)*(u64)0x27d4eb2f165667c5u);v111=((v110*2048)|(v110>>53))*(u64)0x9e3779b185ebca87u;
+#line 154
+v112=v107+1;POLL(14,end)v106=v111;v107=v112;}
+#line 157
+v113=(v108^(v108>>33))*(u64)0xc2b2ae3d27d4eb4fu;
+v114=(v113^(v113>>29))*(u64)0x165667b19e3779f9u;
+CHECK(x<a->len[2],33,x,a->len[2],end)G(u64,2)[x]=v114^(v114>>32);END}
+ITEM(fast){BEGIN u8 v19,v20,v21,v22,v23,v24,v26,v27,v31,v32,v33,v34,v35,v36,v38,v39,v43,v44,v45,v46,v47,v48,v50,v51,v55,v56,v57,v58,v59,v60,v62,v63,v82,v83,v84,v85,v86,v87,v89,v90,v96,v97,v98,v99,v108;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v25,v28,v29,v30,v37,v40,v41,v42,v49,v52,v53,v54,v61,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v88,v91,v92,v93,v94,v95,v100,v101,v102,v103,v104,v105,v106,v107,v109,v110,v111,v112,v113;START(end)
+#line 131 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 133
+v6=a->scalar[0]+(u64)0x27d4eb2f165667c5u;
+if(32<=(i64)v5){
+#line 136
+v7=v2;v8=v5;v9=a->scalar[0]+(u64)0x60ea27eeadc0b5d6u;v10=a->scalar[0]+(u64)0xc2b2ae3d27d4eb4fu;v11=a->scalar[0];v12=a->scalar[0]+(u64)0x61c8864e7a143579u;for(;;){if(!(32<=(i64)v8)){v13=v7;v14=v8;v15=v9;v16=v10;v17=v11;v18=v12;break;}
+#line 116 "go_file_1"
+v19=G(u8,1)[v7+7];
+v20=G(u8,1)[v7];v21=G(u8,1)[v7+1];v22=G(u8,1)[v7+2];v23=G(u8,1)[v7+3];
+v24=G(u8,1)[v7+4];
+#line 117
+v25=(((((u64)v20)|(((u64)v21)*256))|(((u64)v22)*65536))|(((u64)v23)*16777216))|(((u64)v24)*(u64)0x100000000u);
+v26=G(u8,1)[v7+5];v27=G(u8,1)[v7+6];
+#line 162 "go_file_0"
+v28=(((v25|(((u64)v26)*(u64)0x10000000000u))|(((u64)v27)*(u64)0x1000000000000u))|(((u64)v19)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v29=v9+v28;v30=((v29*(u64)0x80000000u)|(v29>>33))*(u64)0x9e3779b185ebca87u;
+#line 116 "go_file_1"
+v31=G(u8,1)[v7+15];
+v32=G(u8,1)[v7+8];v33=G(u8,1)[v7+9];v34=G(u8,1)[v7+10];v35=G(u8,1)[v7+11];
+v36=G(u8,1)[v7+12];
+#line 117
+v37=(((((u64)v32)|(((u64)v33)*256))|(((u64)v34)*65536))|(((u64)v35)*16777216))|(((u64)v36)*(u64)0x100000000u);
+v38=G(u8,1)[v7+13];v39=G(u8,1)[v7+14];
+#line 162 "go_file_0"
+v40=(((v37|(((u64)v38)*(u64)0x10000000000u))|(((u64)v39)*(u64)0x1000000000000u))|(((u64)v31)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v41=v10+v40;v42=((v41*(u64)0x80000000u)|(v41>>33))*(u64)0x9e3779b185ebca87u;
+#line 116 "go_file_1"
+v43=G(u8,1)[v7+23];
+v44=G(u8,1)[v7+16];v45=G(u8,1)[v7+17];v46=G(u8,1)[v7+18];v47=G(u8,1)[v7+19];
+v48=G(u8,1)[v7+20];
+#line 117
+v49=(((((u64)v44)|(((u64)v45)*256))|(((u64)v46)*65536))|(((u64)v47)*16777216))|(((u64)v48)*(u64)0x100000000u);
+v50=G(u8,1)[v7+21];v51=G(u8,1)[v7+22];
+#line 162 "go_file_0"
+v52=(((v49|(((u64)v50)*(u64)0x10000000000u))|(((u64)v51)*(u64)0x1000000000000u))|(((u64)v43)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v53=v11+v52;v54=((v53*(u64)0x80000000u)|(v53>>33))*(u64)0x9e3779b185ebca87u;
+#line 116 "go_file_1"
+v55=G(u8,1)[v7+31];
+v56=G(u8,1)[v7+24];v57=G(u8,1)[v7+25];v58=G(u8,1)[v7+26];v59=G(u8,1)[v7+27];
+v60=G(u8,1)[v7+28];
+#line 117
+v61=(((((u64)v56)|(((u64)v57)*256))|(((u64)v58)*65536))|(((u64)v59)*16777216))|(((u64)v60)*(u64)0x100000000u);
+v62=G(u8,1)[v7+29];v63=G(u8,1)[v7+30];
+#line 162 "go_file_0"
+v64=(((v61|(((u64)v62)*(u64)0x10000000000u))|(((u64)v63)*(u64)0x1000000000000u))|(((u64)v55)*(u64)0x100000000000000u))*(u64)0xc2b2ae3d27d4eb4fu;v65=v12+v64;v66=((v65*(u64)0x80000000u)|(v65>>33))*(u64)0x9e3779b185ebca87u;
+#line 136
+v67=v8-32;v68=v7+32;POLL(181,end)v7=v68;v8=v67;v9=v30;v10=v42;v11=v54;v12=v66;}
+#line 143
+v69=(((v18*262144)|(v18>>46))+(((v17*4096)|(v17>>52))+(((v15*2)|(v15>>63))+((v16*128)|(v16>>57)))))^(((v15*(u64)0x93ea75a780000000u)|((v15*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u);v70=(((v69*(u64)0x9e3779b185ebca87u)+(u64)0x85ebca77c2b2ae63u)^(((v16*(u64)0x93ea75a780000000u)|((v16*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u))*(u64)0x9e3779b185ebca87u;v71=((v70+(u64)0x85ebca77c2b2ae63u)^(((v17*(u64)0x93ea75a780000000u)|((v17*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u))*(u64)0x9e3779b185ebca87u;v72=((v71+(u64)0x85ebca77c2b2ae63u)^(((v18*(u64)0x93ea75a780000000u)|((v18*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u))*(u64)0x9e3779b185ebca87u;
+#line 134
+v73=v13;v74=v14;v75=v72+(u64)0x85ebca77c2b2ae63u;}else{v73=v2;v74=v5;v75=v6;}
+#line 147
+v76=v73;v77=v74;v78=v5+v75;for(;;){if(!(8<=(i64)v77)){v79=v76;v80=v77;v81=v78;break;}
+#line 116 "go_file_1"
+v82=G(u8,1)[v76+7];
+v83=G(u8,1)[v76];v84=G(u8,1)[v76+1];v85=G(u8,1)[v76+2];v86=G(u8,1)[v76+3];
+v87=G(u8,1)[v76+4];
+#line 117
+v88=(((((u64)v83)|(((u64)v84)*256))|(((u64)v85)*65536))|(((u64)v86)*16777216))|(((u64)v87)*(u64)0x100000000u);
+v89=G(u8,1)[v76+5];v90=G(u8,1)[v76+6];v91=((v88|(((u64)v89)*(u64)0x10000000000u))|(((u64)v90)*(u64)0x1000000000000u))|(((u64)v82)*(u64)0x100000000000000u);
+#line 148 "go_file_0"
+v92=v78^(((v91*(u64)0x93ea75a780000000u)|((v91*(u64)0xc2b2ae3d27d4eb4fu)>>33))*(u64)0x9e3779b185ebca87u);v93=(((v92*134217728)|(v92>>37))*(u64)0x9e3779b185ebca87u)+(u64)0x85ebca77c2b2ae63u;
+#line 147
+v94=v77-8;v95=v76+8;POLL(54,end)v76=v95;v77=v94;v78=v93;}
+#line 150
+if(4<=(i64)v80){
+#line 91 "go_file_1"
+v96=G(u8,1)[v79+3];
+v97=G(u8,1)[v79];v98=G(u8,1)[v79+1];v99=G(u8,1)[v79+2];
+#line 151 "go_file_0"
+v100=(u64)(((((u32)v97)|(((u32)v98)*256))|(((u32)v99)*65536))|(((u32)v96)*16777216));v101=v81^(v100*(u64)0x9e3779b185ebca87u);
+#line 150
+v102=v79+4;v103=v80-4;v104=(((v101*8388608)|(v101>>41))*(u64)0xc2b2ae3d27d4eb4fu)+(u64)0x165667b19e3779f9u;}else{v102=v79;v103=v80;v104=v81;}
+#line 154
+v105=v104;v106=0;for(;;){if(!((i64)v106<(i64)v103)){v107=v105;break;}v108=G(u8,1)[v102+v106];
+v109=v105^(((u64)v108)*(u64)0x27d4eb2f165667c5u);v110=((v109*2048)|(v109>>53))*(u64)0x9e3779b185ebca87u;
+#line 154
+v111=v106+1;POLL(14,end)v105=v110;v106=v111;}
+#line 157
+v112=(v107^(v107>>33))*(u64)0xc2b2ae3d27d4eb4fu;
+v113=(v112^(v112>>29))*(u64)0x165667b19e3779f9u;
+G(u64,2)[x]=v113^(v113>>32);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "encoding/binary/binary.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:4092 results:2,11,12",
+			Cost:       4098,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// minHashKernel launches the kernel minHash.
+var minHashKernel minHashLauncher
+
+// minHashLauncher is the type of minHashKernel.
+type minHashLauncher struct{}
+
+// Run runs minHash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (minHashLauncher) Run(ctx context.Context, r volley.Range, factors []uint64, addends []uint64, offsets []int32, shingles []uint32, signatures []uint32) error {
+	kernel := &volley_minHashKernel
+	var args volley_minHashKernel_args
+	args.factors = factors
+	args.addends = addends
+	args.offsets = offsets
+	args.shingles = shingles
+	args.signatures = signatures
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs minHash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (minHashLauncher) Call(n int, factors []uint64, addends []uint64, offsets []int32, shingles []uint32, signatures []uint32) {
+	kernel := &volley_minHashKernel
+	var args volley_minHashKernel_args
+	args.factors = factors
+	args.addends = addends
+	args.offsets = offsets
+	args.shingles = shingles
+	args.signatures = signatures
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_minHashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_minHashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_minHashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		minHash(volley.Item{}, args.factors, args.addends, args.offsets, args.shingles, args.signatures)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (minHashLauncher) Enqueue(q *volley.Queue, r volley.Range, factors *volley.Array[uint64], addends *volley.Array[uint64], offsets *volley.Array[int32], shingles *volley.Array[uint32], signatures *volley.Array[uint32]) volley.Event {
+	var args volley_minHashKernel_args
+	args.factors = launch.Slice(factors)
+	args.addends = launch.Slice(addends)
+	args.offsets = launch.Slice(offsets)
+	args.shingles = launch.Slice(shingles)
+	args.signatures = launch.Slice(signatures)
+	return volley_minHashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_minHashKernel_args struct {
+	factors    []uint64
+	addends    []uint64
+	offsets    []int32
+	shingles   []uint32
+	signatures []uint32
+}
+
+var volley_minHashKernel = launch.Kernel[volley_minHashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_minHashKernel_args) launch.None {
+		minHash(it, args.factors, args.addends, args.offsets, args.shingles, args.signatures)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_minHashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_minHashKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 167132, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_minHashKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 48638, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_minHashKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 257639, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "minHash",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "minHash",
+		Params:   []string{"factors", "addends", "offsets", "shingles", "signatures"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:172: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "factors",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".factors []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "addends",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".addends []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "shingles",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".shingles []uint32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "signatures",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".signatures []uint32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 172, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 172, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 172, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 172, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Const, Imm: 64}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Choice, Imm: 1}, 7: {Op: footprint.And, A: 8, B: 16}, 8: {Op: footprint.And, A: 1, B: 9},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Sub, A: 12, B: 14},
+				12: {Op: footprint.Signed, A: 13, Imm: 32}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Signed, A: 15, Imm: 32},
+				15: {Op: footprint.Unknown}, 16: {Op: footprint.LeU, A: 14, B: 12}, 17: {Op: footprint.Add, A: 14, B: 10},
+				18: {Op: footprint.Add, A: 19, B: 2}, 19: {Op: footprint.Mul, A: 5, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 17, Guard: 7, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"hashing.go:173", "hashing.go:173", "hashing.go:172", "hashing.go:172", "hashing.go:175"},
+			ElemSizes: []int{8, 8, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "minHash", File: "hashing.go", Length: 474, Hash: 0x9831931381a27528},
+			{Name: "signatureLength", File: "hashing.go", Length: 27, Hash: 0xcaedb880e676bd53},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1,v3,v11,v12;u32 v6,v8,v13,v15,v16,v19;u64 v2,v4,v5,v7,v9,v10,v14,v17,v18,v20,v21,v22;START(end)
+#line 172 "go_file_0"
+v1=x<a->len[2];v2=x+1;v3=v2<a->len[2];
+#line 175
+v4=x*64;
+#line 170
+v5=0;for(;;){if(!((i64)v5<64)){break;}
+#line 172
+CHECK(v1,0,x,a->len[2],end)v6=G(u32,2)[x];v7=(u64)(i32)v6;CHECK(v3,1,v2,a->len[2],end)v8=G(u32,2)[v2];v9=(u64)(i32)v8;CHECK(v9<=a->cap[3],2,v9,a->cap[3],end)CHECK(v7<=v9,3,v7,v9,end)v10=v9-v7;
+v11=v5<a->len[0];v12=v5<a->len[1];
+#line 172
+v13=-1;v14=0;for(;;){if(!((i64)v14<(i64)v10)){v15=v13;break;}v16=G(u32,3)[v7+v14];
+CHECK(v11,4,v5,a->len[0],end)v17=G(u64,0)[v5];CHECK(v12,5,v5,a->len[1],end)v18=G(u64,1)[v5];v19=minu_u32(v13,(u32)(((v17*((u64)v16))+v18)>>32));
+#line 172
+v20=v14+1;POLL(17,end)v13=v19;v14=v20;}
+#line 175
+v21=v4+v5;CHECK(v21<a->len[4],6,v21,a->len[4],end)G(u32,4)[v21]=v15;
+#line 170
+v22=v5+1;POLL(23,end)v5=v22;}END}
+ITEM(fast){BEGIN u32 v3,v5,v10,v12,v13,v14;u64 v1,v2,v4,v6,v7,v8,v9,v11,v15,v16;START(end)
+#line 175 "go_file_0"
+v1=x*64;
+#line 170
+v2=0;for(;;){if(!((i64)v2<64)){break;}
+#line 172
+v3=G(u32,2)[x];v4=(u64)(i32)v3;v5=G(u32,2)[x+1];v6=(u64)(i32)v5;CHECK(v6<=a->cap[3],2,v6,a->cap[3],end)CHECK(v4<=v6,3,v4,v6,end)v7=v6-v4;
+v8=G(u64,0)[v2];v9=G(u64,1)[v2];
+#line 172
+v10=-1;v11=0;for(;;){if(!((i64)v11<(i64)v7)){v12=v10;break;}v13=G(u32,3)[v4+v11];
+v14=minu_u32(v10,(u32)((v9+(v8*((u64)v13)))>>32));
+#line 172
+v15=v11+1;POLL(13,end)v10=v14;v11=v15;}
+#line 175
+G(u32,4)[v1+v2]=v12;
+#line 170
+v16=v2+1;POLL(19,end)v2=v16;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:     5,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 len:0 len:1 min:4,5 const:-64 add:6,7 lt:8,1 sub:3,9 end:0 len:2 const:-1 add:12,13 len:4 add:15,7 const:6 shr:16,17 add:18,3 min:14,19 min:11,20 select:10,21,2 const:3636 results:2,22,23",
+			Speculative: []int{2, 0, 1},
+			Cost:        4726,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
 		},
 	},
 }
@@ -2002,7 +4628,7 @@ var volley_grayscaleKernel = launch.Kernel[volley_grayscaleKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "grayscale",
 		Params:   []string{"pix", "gray"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:13: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:14: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "pix",
@@ -2016,10 +4642,10 @@ var volley_grayscaleKernel = launch.Kernel[volley_grayscaleKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2030,7 +4656,7 @@ var volley_grayscaleKernel = launch.Kernel[volley_grayscaleKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"images.go:13", "images.go:14"},
+			Lines:     []string{"images.go:14", "images.go:15"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -2041,11 +4667,11 @@ var volley_grayscaleKernel = launch.Kernel[volley_grayscaleKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v2,v4,v6;u64 v1,v3,v5,v7;
-#line 13 "go_file_0"
+#line 14 "go_file_0"
 v1=x*4;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=v1+2;CHECK(v5<a->len[0],2,v5,a->len[0],end)v6=G(u8,0)[v5];
 v7=((((((u64)v2)*77)+(((u64)v4)*150))+(((u64)v6)*29))+128)>>8;CHECK(x<a->len[1],3,x,a->len[1],end)G(u8,1)[x]=(u8)v7;END}
 ITEM(fast){BEGIN u8 v2,v3,v4;u64 v1,v5;
-#line 13 "go_file_0"
+#line 14 "go_file_0"
 v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
 v5=((((((u64)v2)*77)+(((u64)v3)*150))+(((u64)v4)*29))+128)>>8;G(u8,1)[x]=(u8)v5;END}
 `,
@@ -2171,9 +4797,9 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2184,7 +4810,7 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"images.go:21", "images.go:21", "images.go:25"},
+			Lines:     []string{"images.go:22", "images.go:22", "images.go:26"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -2195,18 +4821,18 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v8,v9,v10,v11,v12;u32 v13,v14;u64 v1,v3,v5,v7;
-#line 21 "go_file_0"
+#line 22 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=v1+1;v4=G(u8,0)[v3];v5=v1+2;v6=G(u8,0)[v5];v7=v1+3;v8=G(u8,0)[v7];CHECK(x<a->len[1],1,x,a->len[1],end)v9=G(u8,1)[v1];v10=G(u8,1)[v3];v11=G(u8,1)[v5];v12=G(u8,1)[v7];
-#line 23
+#line 24
 v13=(u32)v8;v14=(u32)((u8)((u32)(u8)-1-v8));
-#line 25
+#line 26
 CHECK(x<a->len[2],2,x,a->len[2],end)G(u8,2)[v1]=(u8)(((((u32)v2)*v13)+(((u32)v9)*v14))/255);G(u8,2)[v3]=(u8)(((v13*((u32)v4))+(v14*((u32)v10)))/255);G(u8,2)[v5]=(u8)(((v13*((u32)v6))+(v14*((u32)v11)))/255);G(u8,2)[v7]=(u8)(((v13*255)+(v14*((u32)v12)))/255);END}
 ITEM(fast){BEGIN u8 v2,v4,v6,v8,v9,v10,v11,v12;u32 v13,v14;u64 v1,v3,v5,v7;
-#line 21 "go_file_0"
+#line 22 "go_file_0"
 v1=x*4;v2=G(u8,0)[v1];v3=v1+1;v4=G(u8,0)[v3];v5=v1+2;v6=G(u8,0)[v5];v7=v1+3;v8=G(u8,0)[v7];v9=G(u8,1)[v1];v10=G(u8,1)[v3];v11=G(u8,1)[v5];v12=G(u8,1)[v7];
-#line 23
+#line 24
 v13=(u32)v8;v14=(u32)((u8)((u32)(u8)-1-v8));
-#line 25
+#line 26
 G(u8,2)[v1]=(u8)(((((u32)v2)*v13)+(((u32)v9)*v14))/255);G(u8,2)[v3]=(u8)(((v13*((u32)v4))+(v14*((u32)v10)))/255);G(u8,2)[v5]=(u8)(((v13*((u32)v6))+(v14*((u32)v11)))/255);G(u8,2)[v7]=(u8)(((v13*255)+(v14*((u32)v12)))/255);END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
@@ -2315,7 +4941,7 @@ var volley_sobelKernel = launch.Kernel[volley_sobelKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "sobel",
 		Params:   []string{"width", "height", "in", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:33: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:34: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 			{Path: []int{1}, Offset: 8, Shape: ".height int"},
@@ -2333,20 +4959,20 @@ var volley_sobelKernel = launch.Kernel[volley_sobelKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2369,7 +4995,7 @@ var volley_sobelKernel = launch.Kernel[volley_sobelKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 29, Guard: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 24, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"images.go:37", "images.go:37", "images.go:37", "images.go:34"},
+			Lines:     []string{"images.go:38", "images.go:38", "images.go:38", "images.go:35"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -2382,28 +5008,28 @@ var volley_sobelKernel = launch.Kernel[volley_sobelKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v1;u8 v5,v9,v12,v15,v18,v20,v24,v25;u64 v2,v3,v4,v6,v7,v8,v10,v11,v13,v14,v16,v17,v19,v21,v22,v23,v26,v27;
-#line 33 "go_file_0"
+#line 34 "go_file_0"
 v1=(((x==0)|(y==0))|(x==(a->scalar[0]-1)))|(y==(a->scalar[1]-1));
-#line 31
+#line 32
 
-#line 33
+#line 34
 if(v1){
 v2=x+(y*a->scalar[0]);CHECK(v2<a->len[1],0,v2,a->len[1],end)G(u8,1)[v2]=0;goto L1;}
-#line 37
+#line 38
 v3=x+(a->scalar[0]*(y-1));v4=v3+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=(u64)v5;v7=x+(y*a->scalar[0]);v8=v7+1;CHECK(v8<a->len[0],2,v8,a->len[0],end)v9=G(u8,0)[v8];v10=x+(a->scalar[0]*(y+1));v11=v10+1;CHECK(v11<a->len[0],3,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(u64)v12;v14=v3-1;CHECK(v14<a->len[0],4,v14,a->len[0],end)v15=G(u8,0)[v14];v16=(u64)v15;v17=v7-1;CHECK(v17<a->len[0],5,v17,a->len[0],end)v18=G(u8,0)[v17];v19=v10-1;CHECK(v19<a->len[0],6,v19,a->len[0],end)v20=G(u8,0)[v19];v21=(u64)v20;
 v22=((v13+(v6+(((u64)v9)*2)))-v16)-(((u64)v18)*2);v23=v22-v21;
-#line 37
+#line 38
 CHECK(v10<a->len[0],8,v10,a->len[0],end)v24=G(u8,0)[v10];CHECK(v3<a->len[0],11,v3,a->len[0],end)v25=G(u8,0)[v3];
-#line 39
+#line 40
 v26=((v13+(v21+(((u64)v24)*2)))-v16)-(((u64)v25)*2);v27=v26-v6;
 CHECK(v7<a->len[1],13,v7,a->len[1],end)G(u8,1)[v7]=(u8)(min_u64((max_u64(v23,-v23))+(max_u64(v27,-v27)),255));L1:;END}
 ITEM(fast){BEGIN u8 v2,v5,v7,v9,v11,v12,v15,v16;u64 v1,v3,v4,v6,v8,v10,v13,v14,v17;
-#line 37 "go_file_0"
+#line 38 "go_file_0"
 v1=((y-1)*a->scalar[0])+x;v2=G(u8,0)[v1+1];v3=(u64)v2;v4=x+(y*a->scalar[0]);v5=G(u8,0)[v4+1];v6=x+(a->scalar[0]*(y+1));v7=G(u8,0)[v6+1];v8=(u64)v7;v9=G(u8,0)[v1-1];v10=(u64)v9;v11=G(u8,0)[v4-1];v12=G(u8,0)[v6-1];v13=(u64)v12;
 v14=(((v3+v8)-v10)-v13)+((((u64)v5)-((u64)v11))*2);
-#line 37
+#line 38
 v15=G(u8,0)[v6];v16=G(u8,0)[v1];
-#line 39
+#line 40
 v17=((((u64)v15)*2)+(v8+v13))-((((u64)v16)*2)+(v3+v10));
 G(u8,1)[v4]=(u8)(min_u64((max_u64(v14,-v14))+(max_u64(v17,-v17)),255));END}
 `,
@@ -2514,7 +5140,7 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "resize",
 		Params:   []string{"from", "to", "src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:55: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:56: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".from int"},
 			{Path: []int{1}, Offset: 8, Shape: ".to int"},
@@ -2532,11 +5158,11 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2560,7 +5186,7 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 24, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 27, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"images.go:60", "images.go:60", "images.go:60", "images.go:60", "images.go:62"},
+			Lines:     []string{"images.go:61", "images.go:61", "images.go:61", "images.go:61", "images.go:63"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -2573,98 +5199,98 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v12,v15,v19,v22,v26,v29,v32,v35,v39,v42,v45,v48,v52,v55,v58,v61;u64 v4,v5,v6,v7,v10,v11,v14,v17,v18,v21,v24,v25,v28,v31,v34,v37,v38,v41,v44,v47,v50,v51,v54,v57,v60,v63;f32 v1,v2,v3,v8,v9,v13,v16,v20,v23,v27,v30,v33,v36,v40,v43,v46,v49,v53,v56,v59,v62;
-#line 54 "go_file_0"
+#line 55 "go_file_0"
 v1=((f32)(i64)a->scalar[0])/((f32)(i64)a->scalar[1]);
 v2=v1*((f32)(i64)x);v3=v1*((f32)(i64)y);
 v4=floattoint_u64_f32(v2);v5=floattoint_u64_f32(v3);
 v6=a->scalar[0]-1;v7=min_u64(v4+1,v6);
 v8=v2-((f32)(i64)v4);v9=v3-((f32)(i64)v5);
-#line 60
+#line 61
 v10=a->scalar[0]*v5;v11=(v4+v10)*4;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(f32)(i32)((u32)v12);v14=(v7+v10)*4;CHECK(v14<a->len[0],1,v14,a->len[0],end)v15=G(u8,0)[v14];
-#line 67
+#line 68
 v16=fma_f32(((f32)(i32)((u32)v15))-v13,v8,v13);
-#line 60
+#line 61
 v17=a->scalar[0]*(min_u64(v6,v5+1));v18=(v4+v17)*4;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(f32)(i32)((u32)v19);v21=(v7+v17)*4;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(u8,0)[v21];
-#line 67
+#line 68
 v23=fma_f32((fma_f32(((f32)(i32)((u32)v22))-v20,v8,v20))-v16,v9,v16);
-#line 62
+#line 63
 v24=(x+(a->scalar[1]*y))*4;CHECK(v24<a->len[1],4,v24,a->len[1],end)G(u8,1)[v24]=floattouint_u8_f32(v23+0.5f);
-#line 60
+#line 61
 v25=v11+1;CHECK(v25<a->len[0],0,v25,a->len[0],end)v26=G(u8,0)[v25];v27=(f32)(i32)((u32)v26);v28=v14+1;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(u8,0)[v28];
-#line 67
+#line 68
 v30=fma_f32(((f32)(i32)((u32)v29))-v27,v8,v27);
-#line 60
+#line 61
 v31=v18+1;CHECK(v31<a->len[0],2,v31,a->len[0],end)v32=G(u8,0)[v31];v33=(f32)(i32)((u32)v32);v34=v21+1;CHECK(v34<a->len[0],3,v34,a->len[0],end)v35=G(u8,0)[v34];
-#line 67
+#line 68
 v36=fma_f32((fma_f32(((f32)(i32)((u32)v35))-v33,v8,v33))-v30,v9,v30);
-#line 62
+#line 63
 v37=v24+1;CHECK(v37<a->len[1],4,v37,a->len[1],end)G(u8,1)[v37]=floattouint_u8_f32(v36+0.5f);
-#line 60
+#line 61
 v38=v11+2;CHECK(v38<a->len[0],0,v38,a->len[0],end)v39=G(u8,0)[v38];v40=(f32)(i32)((u32)v39);v41=v14+2;CHECK(v41<a->len[0],1,v41,a->len[0],end)v42=G(u8,0)[v41];
-#line 67
+#line 68
 v43=fma_f32(((f32)(i32)((u32)v42))-v40,v8,v40);
-#line 60
+#line 61
 v44=v18+2;CHECK(v44<a->len[0],2,v44,a->len[0],end)v45=G(u8,0)[v44];v46=(f32)(i32)((u32)v45);v47=v21+2;CHECK(v47<a->len[0],3,v47,a->len[0],end)v48=G(u8,0)[v47];
-#line 67
+#line 68
 v49=fma_f32((fma_f32(((f32)(i32)((u32)v48))-v46,v8,v46))-v43,v9,v43);
-#line 62
+#line 63
 v50=v24+2;CHECK(v50<a->len[1],4,v50,a->len[1],end)G(u8,1)[v50]=floattouint_u8_f32(v49+0.5f);
-#line 60
+#line 61
 v51=v11+3;CHECK(v51<a->len[0],0,v51,a->len[0],end)v52=G(u8,0)[v51];v53=(f32)(i32)((u32)v52);v54=v14+3;CHECK(v54<a->len[0],1,v54,a->len[0],end)v55=G(u8,0)[v54];
-#line 67
+#line 68
 v56=fma_f32(((f32)(i32)((u32)v55))-v53,v8,v53);
-#line 60
+#line 61
 v57=v18+3;CHECK(v57<a->len[0],2,v57,a->len[0],end)v58=G(u8,0)[v57];v59=(f32)(i32)((u32)v58);v60=v21+3;CHECK(v60<a->len[0],3,v60,a->len[0],end)v61=G(u8,0)[v60];
-#line 67
+#line 68
 v62=fma_f32((fma_f32(((f32)(i32)((u32)v61))-v59,v8,v59))-v56,v9,v56);
-#line 62
+#line 63
 v63=v24+3;CHECK(v63<a->len[1],4,v63,a->len[1],end)G(u8,1)[v63]=floattouint_u8_f32(v62+0.5f);END}
 ITEM(fast){BEGIN u8 v12,v15,v19,v22,v26,v29,v32,v35,v38,v41,v44,v47,v50,v53,v56,v59;u64 v4,v5,v6,v7,v10,v11,v14,v17,v18,v21,v24,v25,v28,v31,v34,v37,v40,v43,v46,v49,v52,v55,v58;f32 v1,v2,v3,v8,v9,v13,v16,v20,v23,v27,v30,v33,v36,v39,v42,v45,v48,v51,v54,v57,v60;
-#line 54 "go_file_0"
+#line 55 "go_file_0"
 v1=((f32)(i64)a->scalar[0])/((f32)(i64)a->scalar[1]);
 v2=v1*((f32)(i64)((u64)(i32)x));v3=v1*((f32)(i64)y);
 v4=floattoint_u64_f32(v2);v5=floattoint_u64_f32(v3);
 v6=a->scalar[0]-1;v7=min_u64(v4+1,v6);
 v8=v2-((f32)(i64)v4);v9=v3-((f32)(i64)v5);
-#line 60
+#line 61
 v10=a->scalar[0]*v5;v11=(v4+v10)*4;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=(f32)(i32)((u32)v12);v14=(v7+v10)*4;CHECK(v14<a->len[0],1,v14,a->len[0],end)v15=G(u8,0)[v14];
-#line 67
+#line 68
 v16=fma_f32(((f32)(i32)((u32)v15))-v13,v8,v13);
-#line 60
+#line 61
 v17=a->scalar[0]*(min_u64(v6,v5+1));v18=(v4+v17)*4;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(f32)(i32)((u32)v19);v21=(v7+v17)*4;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(u8,0)[v21];
-#line 67
+#line 68
 v23=fma_f32((fma_f32(((f32)(i32)((u32)v22))-v20,v8,v20))-v16,v9,v16);
-#line 62
+#line 63
 v24=(x+(a->scalar[1]*y))*4;G(u8,1)[v24]=floattouint_u8_f32(v23+0.5f);
-#line 60
+#line 61
 v25=v11+1;CHECK(v25<a->len[0],0,v25,a->len[0],end)v26=G(u8,0)[v25];v27=(f32)(i32)((u32)v26);v28=v14+1;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(u8,0)[v28];
-#line 67
+#line 68
 v30=fma_f32(((f32)(i32)((u32)v29))-v27,v8,v27);
-#line 60
+#line 61
 v31=v18+1;CHECK(v31<a->len[0],2,v31,a->len[0],end)v32=G(u8,0)[v31];v33=(f32)(i32)((u32)v32);v34=v21+1;CHECK(v34<a->len[0],3,v34,a->len[0],end)v35=G(u8,0)[v34];
-#line 67
+#line 68
 v36=fma_f32((fma_f32(((f32)(i32)((u32)v35))-v33,v8,v33))-v30,v9,v30);
-#line 62
+#line 63
 G(u8,1)[v24+1]=floattouint_u8_f32(v36+0.5f);
-#line 60
+#line 61
 v37=v11+2;CHECK(v37<a->len[0],0,v37,a->len[0],end)v38=G(u8,0)[v37];v39=(f32)(i32)((u32)v38);v40=v14+2;CHECK(v40<a->len[0],1,v40,a->len[0],end)v41=G(u8,0)[v40];
-#line 67
+#line 68
 v42=fma_f32(((f32)(i32)((u32)v41))-v39,v8,v39);
-#line 60
+#line 61
 v43=v18+2;CHECK(v43<a->len[0],2,v43,a->len[0],end)v44=G(u8,0)[v43];v45=(f32)(i32)((u32)v44);v46=v21+2;CHECK(v46<a->len[0],3,v46,a->len[0],end)v47=G(u8,0)[v46];
-#line 67
+#line 68
 v48=fma_f32((fma_f32(((f32)(i32)((u32)v47))-v45,v8,v45))-v42,v9,v42);
-#line 62
+#line 63
 G(u8,1)[v24+2]=floattouint_u8_f32(v48+0.5f);
-#line 60
+#line 61
 v49=v11+3;CHECK(v49<a->len[0],0,v49,a->len[0],end)v50=G(u8,0)[v49];v51=(f32)(i32)((u32)v50);v52=v14+3;CHECK(v52<a->len[0],1,v52,a->len[0],end)v53=G(u8,0)[v52];
-#line 67
+#line 68
 v54=fma_f32(((f32)(i32)((u32)v53))-v51,v8,v51);
-#line 60
+#line 61
 v55=v18+3;CHECK(v55<a->len[0],2,v55,a->len[0],end)v56=G(u8,0)[v55];v57=(f32)(i32)((u32)v56);v58=v21+3;CHECK(v58<a->len[0],3,v58,a->len[0],end)v59=G(u8,0)[v58];
-#line 67
+#line 68
 v60=fma_f32((fma_f32(((f32)(i32)((u32)v59))-v57,v8,v57))-v54,v9,v54);
-#line 62
+#line 63
 G(u8,1)[v24+3]=floattouint_u8_f32(v60+0.5f);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
@@ -2781,7 +5407,7 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "yuv",
 		Params:   []string{"n", "luma", "blue", "red", "pix"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:74: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:75: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -2808,13 +5434,13 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2831,7 +5457,7 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 6, Stride: 1, Size: 1},
 				{Buffer: 3, Kind: footprint.Write, Index: 12, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"images.go:75", "images.go:75", "images.go:75", "images.go:76"},
+			Lines:     []string{"images.go:76", "images.go:76", "images.go:76", "images.go:77"},
 			ElemSizes: []int{1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -2845,34 +5471,34 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7;u64 v1,v2,v4,v6,v8,v9,v10,v11,v12,v13,v14,v15;
-#line 74 "go_file_0"
+#line 75 "go_file_0"
 v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+((u64)((i64)x/2));
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=((u64)v3)*298;CHECK(v2<a->len[1],1,v2,a->len[1],end)v5=G(u8,1)[v2];v6=(u64)v5;CHECK(v2<a->len[2],2,v2,a->len[2],end)v7=G(u8,2)[v2];v8=(u64)v7;
-#line 82
+#line 83
 v9=min_u64(max_u64((u64)((i64)((v4+(v8*409))-56992)>>8),0),255);
-#line 76
-v10=v1*4;CHECK(v10<a->len[3],3,v10,a->len[3],end)G(u8,3)[v10]=(u8)v9;
-#line 82
-v11=max_u64((u64)((i64)(((v4-(v6*100))-(v8*208))+34784)>>8),0);
 #line 77
-v12=v10+1;CHECK(v12<a->len[3],4,v12,a->len[3],end)G(u8,3)[v12]=(u8)(min_u64(v11,255));
-#line 82
-v13=min_u64(max_u64((u64)((i64)((v4+(v6*516))-70688)>>8),0),255);
+v10=v1*4;CHECK(v10<a->len[3],3,v10,a->len[3],end)G(u8,3)[v10]=(u8)v9;
+#line 83
+v11=max_u64((u64)((i64)(((v4-(v6*100))-(v8*208))+34784)>>8),0);
 #line 78
+v12=v10+1;CHECK(v12<a->len[3],4,v12,a->len[3],end)G(u8,3)[v12]=(u8)(min_u64(v11,255));
+#line 83
+v13=min_u64(max_u64((u64)((i64)((v4+(v6*516))-70688)>>8),0),255);
+#line 79
 v14=v10+2;CHECK(v14<a->len[3],5,v14,a->len[3],end)G(u8,3)[v14]=(u8)v13;
 v15=v10+3;CHECK(v15<a->len[3],6,v15,a->len[3],end)G(u8,3)[v15]=-1;END}
 ITEM(fast){BEGIN u8 v3,v5,v7;u64 v1,v2,v4,v6,v8,v9,v10,v11,v12;
-#line 74 "go_file_0"
+#line 75 "go_file_0"
 v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+(((u64)(u32)x)/2);
 v3=G(u8,0)[v1];v4=((u64)v3)*298;v5=G(u8,1)[v2];v6=(u64)v5;v7=G(u8,2)[v2];v8=(u64)v7;
-#line 82
+#line 83
 v9=min_u64(max_u64((u64)((i64)((v4+(v8*409))-56992)>>8),0),255);
-#line 76
+#line 77
 v10=v1*4;G(u8,3)[v10]=(u8)v9;
 v11=(u64)((i64)((v4-(((v6*25)+(v8*52))*4))+34784)>>8);G(u8,3)[v10+1]=(u8)(min_u64(max_u64(v11,0),255));
-#line 82
+#line 83
 v12=min_u64(max_u64((u64)((i64)((v4+(v6*516))-70688)>>8),0),255);
-#line 78
+#line 79
 G(u8,3)[v10+2]=(u8)v12;
 G(u8,3)[v10+3]=-1;END}
 `,
@@ -2979,7 +5605,7 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "median",
 		Params:   []string{"n", "in", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:90: the length of in is used, or in is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:91: the length of in is used, or in is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -2996,14 +5622,14 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 90, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 95, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3045,7 +5671,7 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 71, Guard: 65, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 72, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:94"},
+			Lines:     []string{"images.go:92", "images.go:92", "images.go:92", "images.go:92", "images.go:92", "images.go:92", "images.go:92", "images.go:92", "images.go:92", "images.go:95"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -3059,38 +5685,38 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v5,v6,v8,v9,v10,v11,v14,v15,v16,v17,v18,v19,v22,v23,v24,v25,v26,v27,v28;u64 v1,v2,v3,v4,v7,v12,v13,v20,v21,v29;
-#line 90 "go_file_0"
+#line 91 "go_file_0"
 v1=a->scalar[0]-1;v2=a->scalar[0]*(min_u64(max_u64(y-1,0),v1));CHECK(v2<=a->len[0],0,v2,a->len[0],end)v3=a->len[0]-v2;
 v4=max_u64(x-1,0);CHECK(v4<v3,1,v4,v3,end)v5=G(u8,0)[v2+v4];CHECK(x<v3,2,x,v3,end)v6=G(u8,0)[v2+x];v7=min_u64(v1,x+1);CHECK(v7<v3,3,v7,v3,end)v8=G(u8,0)[v2+v7];
-#line 97
+#line 98
 v9=minu_u8(v5,v6);v10=maxu_u8(v5,v6);v11=maxu_u8(v9,minu_u8(v8,v10));
-#line 90
+#line 91
 v12=a->scalar[0]*(min_u64(v1,max_u64(y,0)));CHECK(v12<=a->len[0],0,v12,a->len[0],end)v13=a->len[0]-v12;
 CHECK(v4<v13,1,v4,v13,end)v14=G(u8,0)[v4+v12];CHECK(x<v13,2,x,v13,end)v15=G(u8,0)[x+v12];CHECK(v7<v13,3,v7,v13,end)v16=G(u8,0)[v7+v12];
-#line 97
+#line 98
 v17=minu_u8(v14,v15);v18=maxu_u8(v14,v15);v19=maxu_u8(v17,minu_u8(v16,v18));
-#line 90
+#line 91
 v20=a->scalar[0]*(min_u64(v1,max_u64(y+1,0)));CHECK(v20<=a->len[0],0,v20,a->len[0],end)v21=a->len[0]-v20;
 CHECK(v4<v21,1,v4,v21,end)v22=G(u8,0)[v4+v20];CHECK(x<v21,2,x,v21,end)v23=G(u8,0)[x+v20];CHECK(v7<v21,3,v7,v21,end)v24=G(u8,0)[v7+v20];
-#line 97
+#line 98
 v25=minu_u8(v22,v23);v26=maxu_u8(v22,v23);v27=maxu_u8(minu_u8(v11,v19),minu_u8(maxu_u8(v25,minu_u8(v24,v26)),maxu_u8(v11,v19)));
-#line 94
+#line 95
 v28=maxu_u8(minu_u8(v24,v25),maxu_u8(minu_u8(v8,v9),minu_u8(v16,v17)));v29=x+(y*a->scalar[0]);CHECK(v29<a->len[1],7,v29,a->len[1],end)G(u8,1)[v29]=maxu_u8(minu_u8(v27,v28),minu_u8(minu_u8(maxu_u8(v24,v26),minu_u8(maxu_u8(v8,v10),maxu_u8(v16,v18))),maxu_u8(v27,v28)));END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23;u64 v1,v2,v9,v16;
-#line 90 "go_file_0"
+#line 91 "go_file_0"
 v1=a->scalar[0]-1;
 v2=(a->scalar[0]*(min_u64(max_u64(y-1,0),v1)))+x;v3=G(u8,0)[v2-1];v4=G(u8,0)[v2];v5=G(u8,0)[v2+1];
-#line 97
+#line 98
 v6=minu_u8(v3,v4);v7=maxu_u8(v3,v4);v8=maxu_u8(v6,minu_u8(v5,v7));
-#line 91
+#line 92
 v9=x+(a->scalar[0]*(min_u64(v1,max_u64(y,0))));v10=G(u8,0)[v9-1];v11=G(u8,0)[v9];v12=G(u8,0)[v9+1];
-#line 97
+#line 98
 v13=minu_u8(v10,v11);v14=maxu_u8(v10,v11);v15=maxu_u8(v13,minu_u8(v12,v14));
-#line 91
+#line 92
 v16=x+(a->scalar[0]*(min_u64(v1,max_u64(y+1,0))));v17=G(u8,0)[v16-1];v18=G(u8,0)[v16];v19=G(u8,0)[v16+1];
-#line 97
+#line 98
 v20=minu_u8(v17,v18);v21=maxu_u8(v17,v18);v22=maxu_u8(minu_u8(v8,v15),minu_u8(maxu_u8(v20,minu_u8(v19,v21)),maxu_u8(v8,v15)));
-#line 94
+#line 95
 v23=maxu_u8(minu_u8(v19,v20),maxu_u8(minu_u8(v5,v6),minu_u8(v12,v13)));G(u8,1)[x+(y*a->scalar[0])]=maxu_u8(minu_u8(v22,v23),minu_u8(minu_u8(maxu_u8(v19,v21),minu_u8(maxu_u8(v5,v7),maxu_u8(v12,v14))),maxu_u8(v22,v23)));END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
@@ -3099,6 +5725,1437 @@ v23=maxu_u8(minu_u8(v19,v20),maxu_u8(minu_u8(v5,v6),minu_u8(v12,v13)));G(u8,1)[x
 			Fast:     true,
 			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 const:1073741824 const:536870912 add:3,10 ltu:9,11 sub:6,12 add:2,10 ltu:9,14 sub:6,15 and:13,16 const:2305843009213693952 const:-1 add:2,19 max:20,1 const:1152921504606846976 add:21,22 ltu:18,23 sub:6,24 and:17,25 add:3,19 min:21,27 add:28,10 ltu:9,29 sub:6,30 and:26,31 max:2,1 add:33,22 ltu:18,34 sub:6,35 and:32,36 min:27,33 add:38,10 ltu:9,39 sub:6,40 and:37,41 add:2,6 max:43,1 add:44,22 ltu:18,45 sub:6,46 and:42,47 min:27,44 add:49,10 ltu:9,50 sub:6,51 and:48,52 mul:3,28 lt:54,1 sub:6,55 and:53,56 sub:1,54 len:0 add:58,59 lt:60,1 sub:6,61 and:57,62 mul:3,38 lt:64,1 sub:6,65 and:63,66 sub:1,64 add:68,59 lt:69,1 sub:6,70 and:67,71 mul:3,49 lt:73,1 sub:6,74 and:72,75 sub:1,73 add:77,59 lt:78,1 sub:6,79 and:76,80 end:0 const:576460752303423488 min:27,83 add:60,19 min:84,85 add:69,19 min:86,87 add:78,19 min:88,89 len:1 add:5,91 min:90,92 min:82,93 select:81,94,8 const:64 results:8,95,96",
 			Cost:     97,
+		},
+	},
+}
+
+// curvesKernel launches the kernel curves.
+var curvesKernel curvesLauncher
+
+// curvesLauncher is the type of curvesKernel.
+type curvesLauncher struct{}
+
+// Run runs curves for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (curvesLauncher) Run(ctx context.Context, r volley.Range, table []uint8, src []uint8, dst []uint8) error {
+	kernel := &volley_curvesKernel
+	var args volley_curvesKernel_args
+	args.table = table
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs curves for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (curvesLauncher) Call(n int, table []uint8, src []uint8, dst []uint8) {
+	kernel := &volley_curvesKernel
+	var args volley_curvesKernel_args
+	args.table = table
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_curvesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_curvesKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_curvesKernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_curvesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		curves(volley.Item{}, args.table, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (curvesLauncher) Enqueue(q *volley.Queue, r volley.Range, table *volley.Array[uint8], src *volley.Array[uint8], dst *volley.Array[uint8]) volley.Event {
+	var args volley_curvesKernel_args
+	args.table = launch.Slice(table)
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_curvesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_curvesKernel_args struct {
+	table []uint8
+	src   []uint8
+	dst   []uint8
+}
+
+var volley_curvesKernel = launch.Kernel[volley_curvesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_curvesKernel_args) launch.None {
+		curves(it, args.table, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_curvesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_curvesKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1804},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_curvesKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 608},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_curvesKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 218},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_curvesKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1641},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "curves",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "curves",
+		Params:   []string{"table", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:105: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".table []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unsigned, A: 2, Imm: 8}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Unsigned, A: 4, Imm: 8}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Unsigned, A: 6, Imm: 8},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Add, A: 8, B: 11}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 4}, 11: {Op: footprint.Choice, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 7, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:105", "images.go:106", "images.go:107", "images.go:105", "images.go:105"},
+			ElemSizes: []int{1, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "curves", File: "images.go", Length: 279, Hash: 0xbe6e5dd47ed5ddf9},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v8,v10,v12,v14;u64 v1,v3,v5,v7,v9,v11,v13;
+#line 104 "go_file_0"
+v1=x*4;
+CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u8,1)[v1];v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];CHECK(v1<a->len[2],2,v1,a->len[2],end)G(u8,2)[v1]=v4;
+v5=v1+1;CHECK(v5<a->len[1],3,v5,a->len[1],end)v6=G(u8,1)[v5];v7=(u64)v6;CHECK(v7<a->len[0],4,v7,a->len[0],end)v8=G(u8,0)[v7];CHECK(v5<a->len[2],5,v5,a->len[2],end)G(u8,2)[v5]=v8;
+v9=v1+2;CHECK(v9<a->len[1],6,v9,a->len[1],end)v10=G(u8,1)[v9];v11=(u64)v10;CHECK(v11<a->len[0],7,v11,a->len[0],end)v12=G(u8,0)[v11];CHECK(v9<a->len[2],8,v9,a->len[2],end)G(u8,2)[v9]=v12;
+v13=v1+3;CHECK(v13<a->len[1],9,v13,a->len[1],end)v14=G(u8,1)[v13];CHECK(v13<a->len[2],10,v13,a->len[2],end)G(u8,2)[v13]=v14;END}
+ITEM(fast){BEGIN u8 v2,v4,v6,v8,v10,v12,v14;u64 v1,v3,v5,v7,v9,v11,v13;
+#line 104 "go_file_0"
+v1=x*4;
+v2=G(u8,1)[v1];v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];G(u8,2)[v1]=v4;
+v5=v1+1;v6=G(u8,1)[v5];v7=(u64)v6;CHECK(v7<a->len[0],4,v7,a->len[0],end)v8=G(u8,0)[v7];G(u8,2)[v5]=v8;
+v9=v1+2;v10=G(u8,1)[v9];v11=(u64)v10;CHECK(v11<a->len[0],7,v11,a->len[0],end)v12=G(u8,0)[v11];G(u8,2)[v9]=v12;
+v13=v1+3;v14=G(u8,1)[v13];G(u8,2)[v13]=v14;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 const:-4 add:6,7 const:2 shr:8,9 const:1 add:10,11 min:3,12 const:25 results:2,13,14",
+			Cost:       41,
+			FastFaults: true,
+		},
+	},
+}
+
+// turnKernel launches the kernel turn.
+var turnKernel turnLauncher
+
+// turnLauncher is the type of turnKernel.
+type turnLauncher struct{}
+
+// Run runs turn for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (turnLauncher) Run(ctx context.Context, r volley.Range, width int, height int, src []color.RGBA, dst []color.RGBA) error {
+	kernel := &volley_turnKernel
+	var args volley_turnKernel_args
+	args.width = width
+	args.height = height
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs turn for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (turnLauncher) Call(n int, width int, height int, src []color.RGBA, dst []color.RGBA) {
+	kernel := &volley_turnKernel
+	var args volley_turnKernel_args
+	args.width = width
+	args.height = height
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_turnKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_turnKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_turnKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		turn(volley.Item{}, args.width, args.height, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (turnLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, src *volley.Array[color.RGBA], dst *volley.Array[color.RGBA]) volley.Event {
+	var args volley_turnKernel_args
+	args.width = width
+	args.height = height
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_turnKernel.Enqueue(q, &r, &args)
+}
+
+type volley_turnKernel_args struct {
+	width  int
+	height int
+	src    []color.RGBA
+	dst    []color.RGBA
+}
+
+var volley_turnKernel = launch.Kernel[volley_turnKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_turnKernel_args) launch.None {
+		turn(it, args.width, args.height, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_turnKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_turnKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 198, Turns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_turnKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 167, Turns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_turnKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 263, Turns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "turn",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "turn",
+		Params:   []string{"width", "height", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:115: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".src []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".dst []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 115, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 115, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Mul, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Sub, A: 5, B: 6}, 5: {Op: footprint.Scalar, Imm: 1},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Const, Imm: -1}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Add, A: 6, B: 11}, 11: {Op: footprint.Mul, A: 9, B: 5},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"images.go:115", "images.go:115"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "turn", File: "images.go", Length: 228, Hash: 0xb1dc88596bf9290d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v4,v5,v6;u64 v1,v2,v7,v8;
+#line 115 "go_file_0"
+v1=(((a->scalar[1]-x)-1)*a->scalar[0])+y;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=v1*4;v3=G(u8,0)[v2];v4=G(u8,0)[v2+1];v5=G(u8,0)[v2+2];v6=G(u8,0)[v2+3];v7=x+(a->scalar[1]*y);CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=v7*4;G(u8,1)[v8]=v3;G(u8,1)[v8+1]=v4;G(u8,1)[v8+2]=v5;G(u8,1)[v8+3]=v6;END}
+ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1,v6;
+#line 115 "go_file_0"
+v1=((((a->scalar[1]-x)-1)*a->scalar[0])+y)*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];v5=G(u8,0)[v1+3];v6=(x+(a->scalar[1]*y))*4;G(u8,1)[v6]=v2;G(u8,1)[v6+1]=v3;G(u8,1)[v6+2]=v4;G(u8,1)[v6+3]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:1 item:1 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 scalar:0 add:15,11 ltu:10,16 sub:9,17 and:14,18 add:3,11 ltu:10,20 sub:9,21 and:19,22 sub:1,15 mul:24,8 mul:15,2 sub:26,15 add:27,3 add:25,28 lt:29,1 sub:9,30 and:23,31 end:0 len:1 add:5,34 min:35,11 min:33,36 const:-1 add:37,38 mul:24,39 add:28,40 lt:41,1 sub:9,42 and:32,43 mul:15,8 sub:1,3 sub:1,26 add:15,47 len:0 add:48,49 add:46,50 add:45,51 add:52,38 lt:53,1 sub:9,54 and:44,55 mul:15,39 add:51,57 add:58,38 lt:59,1 sub:9,60 and:56,61 select:62,37,8 const:23 results:8,63,64",
+			Cost:     27,
+		},
+	},
+}
+
+// demosaicKernel launches the kernel demosaic.
+var demosaicKernel demosaicLauncher
+
+// demosaicLauncher is the type of demosaicKernel.
+type demosaicLauncher struct{}
+
+// Run runs demosaic for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (demosaicLauncher) Run(ctx context.Context, r volley.Range, width int, raw []uint8, out []color.RGBA) error {
+	kernel := &volley_demosaicKernel
+	var args volley_demosaicKernel_args
+	args.width = width
+	args.raw = raw
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs demosaic for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (demosaicLauncher) Call(n int, width int, raw []uint8, out []color.RGBA) {
+	kernel := &volley_demosaicKernel
+	var args volley_demosaicKernel_args
+	args.width = width
+	args.raw = raw
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_demosaicKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_demosaicKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_demosaicKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		demosaic(volley.Item{}, args.width, args.raw, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (demosaicLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, raw *volley.Array[uint8], out *volley.Array[color.RGBA]) volley.Event {
+	var args volley_demosaicKernel_args
+	args.width = width
+	args.raw = launch.Slice(raw)
+	args.out = launch.Slice(out)
+	return volley_demosaicKernel.Enqueue(q, &r, &args)
+}
+
+type volley_demosaicKernel_args struct {
+	width int
+	raw   []uint8
+	out   []color.RGBA
+}
+
+var volley_demosaicKernel = launch.Kernel[volley_demosaicKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_demosaicKernel_args) launch.None {
+		demosaic(it, args.width, args.raw, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_demosaicKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_demosaicKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 925},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_demosaicKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 403},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_demosaicKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1225},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "demosaic",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "demosaic",
+		Params:   []string{"width", "raw", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:122: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "raw",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".raw []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 136, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 1}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Item}, 11: {Op: footprint.Choice, Imm: 2},
+				12: {Op: footprint.Add, A: 13, B: 11}, 13: {Op: footprint.Add, A: 10, B: 14}, 14: {Op: footprint.Mul, A: 5, B: 7},
+				15: {Op: footprint.Add, A: 16, B: 11}, 16: {Op: footprint.Add, A: 10, B: 17}, 17: {Op: footprint.Mul, A: 7, B: 18},
+				18: {Op: footprint.Add, A: 5, B: 9}, 19: {Op: footprint.Add, A: 10, B: 20}, 20: {Op: footprint.Mul, A: 5, B: 8},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"images.go:122", "images.go:122", "images.go:122", "images.go:136"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "demosaic", File: "images.go", Length: 915, Hash: 0x765789c3e1c86a63},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v24,v25;u8 v4,v6,v8,v11,v14,v17,v19,v20,v22;u64 v1,v2,v3,v5,v7,v9,v10,v12,v13,v15,v16,v18,v21,v23,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36;
+#line 122 "go_file_0"
+v1=a->scalar[0]+2;v2=((y+1)*v1)+x;v3=v2+1;CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u64)v4;CHECK(v2<a->len[0],1,v2,a->len[0],end)v6=G(u8,0)[v2];v7=v2+2;CHECK(v7<a->len[0],2,v7,a->len[0],end)v8=G(u8,0)[v7];v9=x+(y*v1);v10=v9+1;CHECK(v10<a->len[0],3,v10,a->len[0],end)v11=G(u8,0)[v10];v12=x+(v1*(y+2));v13=v12+1;CHECK(v13<a->len[0],4,v13,a->len[0],end)v14=G(u8,0)[v13];
+v15=((u64)v6)+((u64)v8);v16=((u64)v11)+((u64)v14);
+#line 122
+CHECK(v9<a->len[0],5,v9,a->len[0],end)v17=G(u8,0)[v9];v18=v9+2;CHECK(v18<a->len[0],6,v18,a->len[0],end)v19=G(u8,0)[v18];CHECK(v12<a->len[0],7,v12,a->len[0],end)v20=G(u8,0)[v12];v21=v12+2;CHECK(v21<a->len[0],8,v21,a->len[0],end)v22=G(u8,0)[v21];
+#line 124
+v23=((u64)v22)+(((u64)v20)+(((u64)v17)+((u64)v19)));
+#line 127
+v24=((u64)((i64)y%2))==0;v25=((u64)((i64)x%2))==0;if(v24&v25){v26=v5;v27=(v15+v16)/4;v28=v23/4;}else{
+#line 129
+if(v24){v29=v15/2;v30=v5;v31=v16/2;}else{
+#line 131
+if(v25){v32=v16/2;v33=v5;v34=v15/2;}else{v32=v23/4;v33=(v15+v16)/4;v34=v5;}
+#line 129
+v29=v32;v30=v33;v31=v34;}
+#line 127
+v26=v29;v27=v30;v28=v31;}
+#line 136
+v35=x+(y*a->scalar[0]);CHECK(v35<a->len[1],9,v35,a->len[1],end)v36=v35*4;G(u8,1)[v36]=(u8)v26;G(u8,1)[v36+1]=(u8)v27;G(u8,1)[v36+2]=(u8)v28;G(u8,1)[v36+3]=-1;END}
+ITEM(fast){BEGIN bool v18,v19;u8 v3,v5,v6,v8,v10,v13,v14,v15,v16;u64 v1,v2,v4,v7,v9,v11,v12,v17,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29;
+#line 122 "go_file_0"
+v1=a->scalar[0]+2;v2=((y+1)*v1)+x;v3=G(u8,0)[v2+1];v4=(u64)v3;v5=G(u8,0)[v2];v6=G(u8,0)[v2+2];v7=x+(y*v1);v8=G(u8,0)[v7+1];v9=x+(v1*(y+2));v10=G(u8,0)[v9+1];
+v11=((u64)v5)+((u64)v6);v12=((u64)v8)+((u64)v10);
+#line 122
+v13=G(u8,0)[v7];v14=G(u8,0)[v7+2];v15=G(u8,0)[v9];v16=G(u8,0)[v9+2];
+#line 124
+v17=((u64)v16)+(((u64)v15)+(((u64)v13)+((u64)v14)));
+#line 127
+v18=((u64)((i64)y%2))==0;v19=(((u64)(u32)x)%2)==0;if(v18&v19){v20=v4;v21=(v11+v12)/4;v22=v17/4;}else{
+#line 129
+if(v18){v23=v11/2;v24=v4;v25=v12/2;}else{
+#line 131
+if(v19){v26=v12/2;v27=v4;v28=v11/2;}else{v26=v17/4;v27=(v11+v12)/4;v28=v4;}
+#line 129
+v23=v26;v24=v27;v25=v28;}
+#line 127
+v20=v23;v21=v24;v22=v25;}
+#line 136
+v29=(x+(y*a->scalar[0]))*4;G(u8,1)[v29]=(u8)v20;G(u8,1)[v29+1]=(u8)v21;G(u8,1)[v29+2]=(u8)v22;G(u8,1)[v29+3]=-1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 const:2 mul:2,3 scalar:0 mul:2,5 add:4,6 const:-2 min:5,8 mul:5,3 add:10,3 min:9,11 add:7,12 add:13,3 sub:1,14 max:15,1 sub:1,6 max:16,17 max:0,18 const:1 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:20,24 add:5,22 ltu:21,26 sub:20,27 and:25,28 end:0 mul:2,8 sub:31,6 sub:1,5 len:0 add:33,34 add:34,3 min:35,36 mul:5,8 add:34,38 add:39,8 min:37,40 add:32,41 const:-4 add:42,43 const:2147483648 min:44,45 len:1 add:17,47 min:46,48 min:30,49 select:29,50,19 const:67 results:19,51,52",
+			Cost:     86,
+		},
+	},
+}
+
+// motionKernel launches the kernel motion.
+var motionKernel motionLauncher
+
+// motionLauncher is the type of motionKernel.
+type motionLauncher struct{}
+
+// Run runs motion for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (motionLauncher) Run(ctx context.Context, r volley.Range, width int, reach int, previous []uint8, frame []uint8, matches []match) error {
+	kernel := &volley_motionKernel
+	var args volley_motionKernel_args
+	args.width = width
+	args.reach = reach
+	args.previous = previous
+	args.frame = frame
+	args.matches = matches
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs motion for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (motionLauncher) Call(n int, width int, reach int, previous []uint8, frame []uint8, matches []match) {
+	kernel := &volley_motionKernel
+	var args volley_motionKernel_args
+	args.width = width
+	args.reach = reach
+	args.previous = previous
+	args.frame = frame
+	args.matches = matches
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 64, 12)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 1).Apart(launch.Length(unsafe.Pointer(&args), 64, 12)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_motionKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_motionKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_motionKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		motion(volley.Item{}, args.width, args.reach, args.previous, args.frame, args.matches)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (motionLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, reach int, previous *volley.Array[uint8], frame *volley.Array[uint8], matches *volley.Array[match]) volley.Event {
+	var args volley_motionKernel_args
+	args.width = width
+	args.reach = reach
+	args.previous = launch.Slice(previous)
+	args.frame = launch.Slice(frame)
+	args.matches = launch.Slice(matches)
+	return volley_motionKernel.Enqueue(q, &r, &args)
+}
+
+type volley_motionKernel_args struct {
+	width    int
+	reach    int
+	previous []uint8
+	frame    []uint8
+	matches  []match
+}
+
+var volley_motionKernel = launch.Kernel[volley_motionKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_motionKernel_args) launch.None {
+		motion(it, args.width, args.reach, args.previous, args.frame, args.matches)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_motionKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_motionKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12428136, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_motionKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 5301144, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_motionKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 15064060, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "motion",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "motion",
+		Params:   []string{"width", "reach", "previous", "frame", "matches"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:151: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".reach int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "previous",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".previous []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "frame",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".frame []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "matches",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".matches []struct{DX int32; DY int32; Cost int32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 151, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 151, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 165, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 165, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 33}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 14}, 4: {Op: footprint.And, A: 5, B: 11}, 5: {Op: footprint.Le, A: 6, B: 8},
+				6: {Op: footprint.Add, A: 7, B: 10}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Scalar, Imm: 1},
+				9: {Op: footprint.Const, Imm: -1}, 10: {Op: footprint.Trips, A: 5}, 11: {Op: footprint.Le, A: 12, B: 8},
+				12: {Op: footprint.Add, A: 7, B: 13}, 13: {Op: footprint.Trips, A: 11}, 14: {Op: footprint.Lt, A: 15, B: 16},
+				15: {Op: footprint.Trips, A: 14}, 16: {Op: footprint.Const, Imm: 16}, 17: {Op: footprint.LeU, A: 18, B: 32},
+				18: {Op: footprint.Add, A: 19, B: 12}, 19: {Op: footprint.Add, A: 8, B: 20}, 20: {Op: footprint.Add, A: 21, B: 23},
+				21: {Op: footprint.Mul, A: 22, B: 16}, 22: {Op: footprint.Item}, 23: {Op: footprint.Mul, A: 24, B: 28},
+				24: {Op: footprint.Add, A: 25, B: 27}, 25: {Op: footprint.Mul, A: 8, B: 26}, 26: {Op: footprint.Const, Imm: 2},
+				27: {Op: footprint.Scalar}, 28: {Op: footprint.Add, A: 29, B: 6}, 29: {Op: footprint.Add, A: 30, B: 8},
+				30: {Op: footprint.Mul, A: 31, B: 16}, 31: {Op: footprint.Item, Imm: 1}, 32: {Op: footprint.Len},
+				33: {Op: footprint.LtU, A: 34, B: 35}, 34: {Op: footprint.Mul, A: 24, B: 15}, 35: {Op: footprint.Sub, A: 32, B: 18},
+				36: {Op: footprint.Add, A: 18, B: 34}, 37: {Op: footprint.And, A: 1, B: 38}, 38: {Op: footprint.LtU, A: 39, B: 35},
+				39: {Op: footprint.Add, A: 34, B: 40}, 40: {Op: footprint.Const, Imm: 1}, 41: {Op: footprint.Add, A: 36, B: 40},
+				42: {Op: footprint.And, A: 37, B: 43}, 43: {Op: footprint.LtU, A: 44, B: 35}, 44: {Op: footprint.Add, A: 34, B: 26},
+				45: {Op: footprint.Add, A: 36, B: 26}, 46: {Op: footprint.And, A: 42, B: 47}, 47: {Op: footprint.LtU, A: 48, B: 35},
+				48: {Op: footprint.Add, A: 34, B: 49}, 49: {Op: footprint.Const, Imm: 3}, 50: {Op: footprint.Add, A: 36, B: 49},
+				51: {Op: footprint.And, A: 46, B: 52}, 52: {Op: footprint.LtU, A: 53, B: 35}, 53: {Op: footprint.Add, A: 34, B: 54},
+				54: {Op: footprint.Const, Imm: 4}, 55: {Op: footprint.Add, A: 36, B: 54}, 56: {Op: footprint.And, A: 51, B: 57},
+				57: {Op: footprint.LtU, A: 58, B: 35}, 58: {Op: footprint.Add, A: 34, B: 59}, 59: {Op: footprint.Const, Imm: 5},
+				60: {Op: footprint.Add, A: 36, B: 59}, 61: {Op: footprint.And, A: 56, B: 62}, 62: {Op: footprint.LtU, A: 63, B: 35},
+				63: {Op: footprint.Add, A: 34, B: 64}, 64: {Op: footprint.Const, Imm: 6}, 65: {Op: footprint.Add, A: 36, B: 64},
+				66: {Op: footprint.And, A: 61, B: 67}, 67: {Op: footprint.LtU, A: 68, B: 35}, 68: {Op: footprint.Add, A: 34, B: 69},
+				69: {Op: footprint.Const, Imm: 7}, 70: {Op: footprint.Add, A: 36, B: 69}, 71: {Op: footprint.And, A: 66, B: 72},
+				72: {Op: footprint.LtU, A: 73, B: 35}, 73: {Op: footprint.Add, A: 34, B: 74}, 74: {Op: footprint.Const, Imm: 8},
+				75: {Op: footprint.Add, A: 36, B: 74}, 76: {Op: footprint.And, A: 71, B: 77}, 77: {Op: footprint.LtU, A: 78, B: 35},
+				78: {Op: footprint.Add, A: 34, B: 79}, 79: {Op: footprint.Const, Imm: 9}, 80: {Op: footprint.Add, A: 36, B: 79},
+				81: {Op: footprint.And, A: 76, B: 82}, 82: {Op: footprint.LtU, A: 83, B: 35}, 83: {Op: footprint.Add, A: 34, B: 84},
+				84: {Op: footprint.Const, Imm: 10}, 85: {Op: footprint.Add, A: 36, B: 84}, 86: {Op: footprint.And, A: 81, B: 87},
+				87: {Op: footprint.LtU, A: 88, B: 35}, 88: {Op: footprint.Add, A: 34, B: 89}, 89: {Op: footprint.Const, Imm: 11},
+				90: {Op: footprint.Add, A: 36, B: 89}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 35},
+				93: {Op: footprint.Add, A: 34, B: 94}, 94: {Op: footprint.Const, Imm: 12}, 95: {Op: footprint.Add, A: 36, B: 94},
+				96: {Op: footprint.And, A: 91, B: 97}, 97: {Op: footprint.LtU, A: 98, B: 35}, 98: {Op: footprint.Add, A: 34, B: 99},
+				99: {Op: footprint.Const, Imm: 13}, 100: {Op: footprint.Add, A: 101, B: 99}, 101: {Op: footprint.Add, A: 36, B: 102},
+				102: {Op: footprint.Choice, Imm: 2}, 103: {Op: footprint.And, A: 104, B: 109}, 104: {Op: footprint.And, A: 3, B: 105},
+				105: {Op: footprint.LeU, A: 106, B: 108}, 106: {Op: footprint.Add, A: 21, B: 107}, 107: {Op: footprint.Mul, A: 30, B: 27},
+				108: {Op: footprint.Len, Imm: 1}, 109: {Op: footprint.LtU, A: 110, B: 111}, 110: {Op: footprint.Mul, A: 15, B: 27},
+				111: {Op: footprint.Sub, A: 108, B: 106}, 112: {Op: footprint.Add, A: 106, B: 110}, 113: {Op: footprint.And, A: 103, B: 114},
+				114: {Op: footprint.LtU, A: 115, B: 111}, 115: {Op: footprint.Add, A: 110, B: 40}, 116: {Op: footprint.Add, A: 112, B: 40},
+				117: {Op: footprint.And, A: 113, B: 118}, 118: {Op: footprint.LtU, A: 119, B: 111}, 119: {Op: footprint.Add, A: 110, B: 26},
+				120: {Op: footprint.Add, A: 112, B: 26}, 121: {Op: footprint.And, A: 117, B: 122}, 122: {Op: footprint.LtU, A: 123, B: 111},
+				123: {Op: footprint.Add, A: 110, B: 49}, 124: {Op: footprint.Add, A: 112, B: 49}, 125: {Op: footprint.And, A: 121, B: 126},
+				126: {Op: footprint.LtU, A: 127, B: 111}, 127: {Op: footprint.Add, A: 110, B: 54}, 128: {Op: footprint.Add, A: 112, B: 54},
+				129: {Op: footprint.And, A: 125, B: 130}, 130: {Op: footprint.LtU, A: 131, B: 111}, 131: {Op: footprint.Add, A: 110, B: 59},
+				132: {Op: footprint.Add, A: 112, B: 59}, 133: {Op: footprint.And, A: 129, B: 134}, 134: {Op: footprint.LtU, A: 135, B: 111},
+				135: {Op: footprint.Add, A: 110, B: 64}, 136: {Op: footprint.Add, A: 112, B: 64}, 137: {Op: footprint.And, A: 133, B: 138},
+				138: {Op: footprint.LtU, A: 139, B: 111}, 139: {Op: footprint.Add, A: 110, B: 69}, 140: {Op: footprint.Add, A: 112, B: 69},
+				141: {Op: footprint.And, A: 137, B: 142}, 142: {Op: footprint.LtU, A: 143, B: 111}, 143: {Op: footprint.Add, A: 110, B: 74},
+				144: {Op: footprint.Add, A: 112, B: 74}, 145: {Op: footprint.And, A: 141, B: 146}, 146: {Op: footprint.LtU, A: 147, B: 111},
+				147: {Op: footprint.Add, A: 110, B: 79}, 148: {Op: footprint.Add, A: 112, B: 79}, 149: {Op: footprint.And, A: 145, B: 150},
+				150: {Op: footprint.LtU, A: 151, B: 111}, 151: {Op: footprint.Add, A: 110, B: 84}, 152: {Op: footprint.Add, A: 112, B: 84},
+				153: {Op: footprint.And, A: 149, B: 154}, 154: {Op: footprint.LtU, A: 155, B: 111}, 155: {Op: footprint.Add, A: 110, B: 89},
+				156: {Op: footprint.Add, A: 112, B: 89}, 157: {Op: footprint.And, A: 153, B: 158}, 158: {Op: footprint.LtU, A: 159, B: 111},
+				159: {Op: footprint.Add, A: 110, B: 94}, 160: {Op: footprint.Add, A: 112, B: 94}, 161: {Op: footprint.And, A: 157, B: 162},
+				162: {Op: footprint.LtU, A: 163, B: 111}, 163: {Op: footprint.Add, A: 110, B: 99}, 164: {Op: footprint.Add, A: 112, B: 99},
+				165: {Op: footprint.And, A: 161, B: 166}, 166: {Op: footprint.LtU, A: 167, B: 111}, 167: {Op: footprint.Add, A: 110, B: 168},
+				168: {Op: footprint.Const, Imm: 14}, 169: {Op: footprint.Add, A: 112, B: 168}, 170: {Op: footprint.And, A: 165, B: 171},
+				171: {Op: footprint.LtU, A: 172, B: 111}, 172: {Op: footprint.Add, A: 110, B: 173}, 173: {Op: footprint.Const, Imm: 15},
+				174: {Op: footprint.Add, A: 112, B: 173}, 175: {Op: footprint.Add, A: 22, B: 176}, 176: {Op: footprint.Mul, A: 31, B: 177},
+				177: {Op: footprint.Div, A: 27, B: 16},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 36, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 41, Guard: 37, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 45, Guard: 42, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 50, Guard: 46, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 55, Guard: 51, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 60, Guard: 56, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 65, Guard: 61, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 70, Guard: 66, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 75, Guard: 71, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 80, Guard: 76, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 81, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 90, Guard: 86, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 95, Guard: 91, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 100, Guard: 96, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 112, Guard: 103, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 120, Guard: 117, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 121, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 125, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 129, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 133, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 140, Guard: 137, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 144, Guard: 141, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 148, Guard: 145, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 152, Guard: 149, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 156, Guard: 153, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 160, Guard: 157, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 164, Guard: 161, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 169, Guard: 165, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 174, Guard: 170, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 175, Stride: 12, Size: 12, Certain: true},
+			},
+			Lines:     []string{"images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:165", "images.go:157"},
+			ElemSizes: []int{1, 1, 12},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "macroblock", File: "images.go", Length: 22, Hash: 0x2acbc92544b0bd6b},
+			{Name: "match", File: "images.go", Length: 43, Hash: 0x52810651fce9e4a5},
+			{Name: "motion", File: "images.go", Length: 652, Hash: 0xeb7e8b90dfa11f19},
+			{Name: "sad", File: "images.go", Length: 260, Hash: 0xc9df5008b425ce73},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v6,v117;u8 v32,v35,v38,v40,v43,v45,v48,v50,v54,v56,v59,v61,v64,v66,v69,v71,v75,v77,v80,v82,v85,v87,v90,v92,v96,v98,v101,v103,v106,v108,v111,v113;u32 v9,v10,v11,v13,v14,v15,v17,v18,v19,v20,v22,v23,v24,v118,v119,v120;u64 v1,v2,v3,v4,v5,v7,v8,v12,v16,v21,v25,v26,v27,v28,v29,v30,v31,v33,v34,v36,v37,v39,v41,v42,v44,v46,v47,v49,v51,v52,v53,v55,v57,v58,v60,v62,v63,v65,v67,v68,v70,v72,v73,v74,v76,v78,v79,v81,v83,v84,v86,v88,v89,v91,v93,v94,v95,v97,v99,v100,v102,v104,v105,v107,v109,v110,v112,v114,v115,v116,v121,v122,v123,v124;START(end)
+#line 147 "go_file_0"
+v1=x*16;v2=y*16;v3=(a->scalar[1]*2)+a->scalar[0];
+#line 149
+v4=-a->scalar[1];
+#line 151
+v5=v1+(v2*a->scalar[0]);v6=v5<=a->len[1];v7=a->len[1]-v5;v8=v2+a->scalar[1];
+#line 149
+v9=0;v10=0;v11=2147483647;v12=v4;for(;;){if(!((i64)v12<=(i64)a->scalar[1])){v13=v9;v14=v10;v15=v11;break;}
+#line 151
+v16=a->scalar[1]+(v1+(v3*(v8+v12)));
+#line 153
+v17=(u32)v12;
+#line 150
+v18=v9;v19=v10;v20=v11;v21=v4;for(;;){if(!((i64)v21<=(i64)a->scalar[1])){v22=v18;v23=v19;v24=v20;break;}
+CHECK(v6,0,v5,a->len[1],end)v25=v16+v21;CHECK(v25<=a->len[0],1,v25,a->len[0],end)v26=a->len[0]-v25;
+#line 163
+v27=0;v28=0;for(;;){if(!((i64)v28<16)){v29=v27;break;}
+#line 165
+v30=a->scalar[0]*v28;CHECK(v30<v7,2,v30,v7,end)v31=v5+v30;v32=G(u8,1)[v31];v33=v3*v28;CHECK(v33<v26,3,v33,v26,end)v34=v25+v33;v35=G(u8,0)[v34];v36=((u64)v32)-((u64)v35);v37=v30+1;CHECK(v37<v7,2,v37,v7,end)v38=G(u8,1)[v31+1];v39=v33+1;CHECK(v39<v26,3,v39,v26,end)v40=G(u8,0)[v34+1];v41=((u64)v38)-((u64)v40);v42=v30+2;CHECK(v42<v7,2,v42,v7,end)v43=G(u8,1)[v31+2];v44=v33+2;CHECK(v44<v26,3,v44,v26,end)v45=G(u8,0)[v34+2];v46=((u64)v43)-((u64)v45);v47=v30+3;CHECK(v47<v7,2,v47,v7,end)v48=G(u8,1)[v31+3];v49=v33+3;CHECK(v49<v26,3,v49,v26,end)v50=G(u8,0)[v34+3];v51=((u64)v48)-((u64)v50);
+#line 169
+v52=(((v27+(max_u64(v36,-v36)))+(max_u64(v41,-v41)))+(max_u64(v46,-v46)))+(max_u64(v51,-v51));
+#line 165
+v53=v30+4;CHECK(v53<v7,2,v53,v7,end)v54=G(u8,1)[v31+4];v55=v33+4;CHECK(v55<v26,3,v55,v26,end)v56=G(u8,0)[v34+4];v57=((u64)v54)-((u64)v56);v58=v30+5;CHECK(v58<v7,2,v58,v7,end)v59=G(u8,1)[v31+5];v60=v33+5;CHECK(v60<v26,3,v60,v26,end)v61=G(u8,0)[v34+5];v62=((u64)v59)-((u64)v61);v63=v30+6;CHECK(v63<v7,2,v63,v7,end)v64=G(u8,1)[v31+6];v65=v33+6;CHECK(v65<v26,3,v65,v26,end)v66=G(u8,0)[v34+6];v67=((u64)v64)-((u64)v66);v68=v30+7;CHECK(v68<v7,2,v68,v7,end)v69=G(u8,1)[v31+7];v70=v33+7;CHECK(v70<v26,3,v70,v26,end)v71=G(u8,0)[v34+7];v72=((u64)v69)-((u64)v71);
+#line 169
+v73=(((v52+(max_u64(v57,-v57)))+(max_u64(v62,-v62)))+(max_u64(v67,-v67)))+(max_u64(v72,-v72));
+#line 165
+v74=v30+8;CHECK(v74<v7,2,v74,v7,end)v75=G(u8,1)[v31+8];v76=v33+8;CHECK(v76<v26,3,v76,v26,end)v77=G(u8,0)[v34+8];v78=((u64)v75)-((u64)v77);v79=v30+9;CHECK(v79<v7,2,v79,v7,end)v80=G(u8,1)[v31+9];v81=v33+9;CHECK(v81<v26,3,v81,v26,end)v82=G(u8,0)[v34+9];v83=((u64)v80)-((u64)v82);v84=v30+10;CHECK(v84<v7,2,v84,v7,end)v85=G(u8,1)[v31+10];v86=v33+10;CHECK(v86<v26,3,v86,v26,end)v87=G(u8,0)[v34+10];v88=((u64)v85)-((u64)v87);v89=v30+11;CHECK(v89<v7,2,v89,v7,end)v90=G(u8,1)[v31+11];v91=v33+11;CHECK(v91<v26,3,v91,v26,end)v92=G(u8,0)[v34+11];v93=((u64)v90)-((u64)v92);
+#line 169
+v94=(((v73+(max_u64(v78,-v78)))+(max_u64(v83,-v83)))+(max_u64(v88,-v88)))+(max_u64(v93,-v93));
+#line 165
+v95=v30+12;CHECK(v95<v7,2,v95,v7,end)v96=G(u8,1)[v31+12];v97=v33+12;CHECK(v97<v26,3,v97,v26,end)v98=G(u8,0)[v34+12];v99=((u64)v96)-((u64)v98);v100=v30+13;CHECK(v100<v7,2,v100,v7,end)v101=G(u8,1)[v31+13];v102=v33+13;CHECK(v102<v26,3,v102,v26,end)v103=G(u8,0)[v34+13];v104=((u64)v101)-((u64)v103);v105=v30+14;CHECK(v105<v7,2,v105,v7,end)v106=G(u8,1)[v31+14];v107=v33+14;CHECK(v107<v26,3,v107,v26,end)v108=G(u8,0)[v34+14];v109=((u64)v106)-((u64)v108);v110=v30+15;CHECK(v110<v7,2,v110,v7,end)v111=G(u8,1)[v31+15];v112=v33+15;CHECK(v112<v26,3,v112,v26,end)v113=G(u8,0)[v34+15];v114=((u64)v111)-((u64)v113);
+#line 169
+v115=(((v94+(max_u64(v99,-v99)))+(max_u64(v104,-v104)))+(max_u64(v109,-v109)))+(max_u64(v114,-v114));
+#line 163
+v116=v28+1;v27=v115;v28=v116;}
+#line 152
+v117=(i64)v29<(i64)((u64)(i32)v20);v118=v117?((u32)v21):v18;v119=v117?v17:v19;v120=v117?((u32)v29):v20;
+#line 150
+v121=v21+1;POLL(4716,end)v18=v118;v19=v119;v20=v120;v21=v121;}
+#line 149
+v122=v12+1;POLL(11,end)v9=v22;v10=v23;v11=v24;v12=v122;}
+#line 157
+v123=x+(y*((u64)((i64)a->scalar[0]/16)));CHECK(v123<a->len[2],4,v123,a->len[2],end)v124=v123*3;G(u32,2)[v124]=v13;G(u32,2)[v124+1]=v14;G(u32,2)[v124+2]=v15;END}
+ITEM(fast){BEGIN bool v82;u8 v28,v30,v32,v33,v35,v36,v38,v39,v42,v43,v45,v46,v48,v49,v51,v52,v55,v56,v58,v59,v61,v62,v64,v65,v68,v69,v71,v72,v74,v75,v77,v78;u32 v7,v8,v9,v11,v12,v13,v15,v16,v17,v18,v20,v21,v22,v83,v84,v85;u64 v1,v2,v3,v4,v5,v6,v10,v14,v19,v23,v24,v25,v26,v27,v29,v31,v34,v37,v40,v41,v44,v47,v50,v53,v54,v57,v60,v63,v66,v67,v70,v73,v76,v79,v80,v81,v86,v87,v88;
+#line 147 "go_file_0"
+v1=x*16;v2=y*16;v3=(a->scalar[1]*2)+a->scalar[0];
+#line 149
+v4=-a->scalar[1];
+#line 151
+v5=v1+(v2*a->scalar[0]);v6=v2+a->scalar[1];
+#line 149
+v7=0;v8=0;v9=2147483647;v10=v4;for(;;){if(!((i64)v10<=(i64)a->scalar[1])){v11=v7;v12=v8;v13=v9;break;}
+#line 151
+v14=a->scalar[1]+(v1+(v3*(v6+v10)));
+#line 153
+v15=(u32)v10;
+#line 150
+v16=v7;v17=v8;v18=v9;v19=v4;for(;;){if(!((i64)v19<=(i64)a->scalar[1])){v20=v16;v21=v17;v22=v18;break;}
+v23=v14+v19;
+#line 163
+v24=0;v25=0;for(;;){if(!((i64)v25<16)){v26=v24;break;}
+#line 165
+v27=v5+(a->scalar[0]*v25);v28=G(u8,1)[v27];v29=v23+(v3*v25);v30=G(u8,0)[v29];v31=((u64)v28)-((u64)v30);v32=G(u8,1)[v27+1];v33=G(u8,0)[v29+1];v34=((u64)v32)-((u64)v33);v35=G(u8,1)[v27+2];v36=G(u8,0)[v29+2];v37=((u64)v35)-((u64)v36);v38=G(u8,1)[v27+3];v39=G(u8,0)[v29+3];v40=((u64)v38)-((u64)v39);
+#line 169
+v41=(((v24+(max_u64(v31,-v31)))+(max_u64(v34,-v34)))+(max_u64(v37,-v37)))+(max_u64(v40,-v40));
+#line 165
+v42=G(u8,1)[v27+4];v43=G(u8,0)[v29+4];v44=((u64)v42)-((u64)v43);v45=G(u8,1)[v27+5];v46=G(u8,0)[v29+5];v47=((u64)v45)-((u64)v46);v48=G(u8,1)[v27+6];v49=G(u8,0)[v29+6];v50=((u64)v48)-((u64)v49);v51=G(u8,1)[v27+7];v52=G(u8,0)[v29+7];v53=((u64)v51)-((u64)v52);
+#line 169
+v54=(((v41+(max_u64(v44,-v44)))+(max_u64(v47,-v47)))+(max_u64(v50,-v50)))+(max_u64(v53,-v53));
+#line 165
+v55=G(u8,1)[v27+8];v56=G(u8,0)[v29+8];v57=((u64)v55)-((u64)v56);v58=G(u8,1)[v27+9];v59=G(u8,0)[v29+9];v60=((u64)v58)-((u64)v59);v61=G(u8,1)[v27+10];v62=G(u8,0)[v29+10];v63=((u64)v61)-((u64)v62);v64=G(u8,1)[v27+11];v65=G(u8,0)[v29+11];v66=((u64)v64)-((u64)v65);
+#line 169
+v67=(((v54+(max_u64(v57,-v57)))+(max_u64(v60,-v60)))+(max_u64(v63,-v63)))+(max_u64(v66,-v66));
+#line 165
+v68=G(u8,1)[v27+12];v69=G(u8,0)[v29+12];v70=((u64)v68)-((u64)v69);v71=G(u8,1)[v27+13];v72=G(u8,0)[v29+13];v73=((u64)v71)-((u64)v72);v74=G(u8,1)[v27+14];v75=G(u8,0)[v29+14];v76=((u64)v74)-((u64)v75);v77=G(u8,1)[v27+15];v78=G(u8,0)[v29+15];v79=((u64)v77)-((u64)v78);
+#line 169
+v80=(((v67+(max_u64(v70,-v70)))+(max_u64(v73,-v73)))+(max_u64(v76,-v76)))+(max_u64(v79,-v79));
+#line 163
+v81=v25+1;v24=v80;v25=v81;}
+#line 152
+v82=(i64)v26<(i64)((u64)(i32)v18);v83=v82?((u32)v19):v16;v84=v82?v15:v17;v85=v82?((u32)v26):v18;
+#line 150
+v86=v19+1;v16=v83;v17=v84;v18=v85;v19=v86;}
+#line 149
+v87=v10+1;v7=v20;v8=v21;v9=v22;v10=v87;}
+#line 157
+v88=(x+(y*((u64)((i64)a->scalar[0]/16))))*3;G(u32,2)[v88]=v11;G(u32,2)[v88+1]=v12;G(u32,2)[v88+2]=v13;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:16 mul:4,5 const:4 shr:6,7 sub:1,8 const:-18014398509481984 max:9,10 scalar:1 mul:2,12 const:32 mul:13,14 add:6,15 shr:16,7 sub:1,17 max:11,18 div:3,5 mul:2,20 sub:1,21 max:19,22 max:0,23 const:1 const:268435456 const:134217728 add:2,27 ltu:26,28 sub:25,29 add:3,27 ltu:26,31 sub:25,32 and:30,33 add:12,27 ltu:26,35 sub:25,36 and:34,37 const:1073741824 const:536870912 add:20,40 ltu:39,41 sub:25,42 and:38,43 const:2 mul:12,45 add:3,46 min:3,47 lt:48,1 sub:25,49 and:44,50 end:0 const:-16 mul:4,53 len:1 const:-15 mul:3,56 add:57,55 add:58,53 min:55,59 add:54,60 shr:61,7 add:62,25 const:18014398509481984 min:63,64 const:-32 mul:13,66 add:54,67 const:-2 mul:12,69 mul:12,12 const:-4 mul:71,72 add:70,73 mul:3,12 mul:75,69 add:74,76 len:0 add:77,78 mul:12,66 add:73,80 add:76,81 add:57,82 add:78,83 add:84,53 min:79,85 add:68,86 shr:87,7 add:88,25 min:65,89 len:2 add:22,91 min:90,92 min:52,93 select:51,94,24 const:19 const:9223372036854775807 add:12,25 sub:1,12 add:99,1 sub:98,100 max:101,1 div:102,25 add:103,25 min:97,104 const:10 max:25,25 add:106,107 const:3020 mul:105,109 add:108,110 mul:105,111 add:96,112 results:24,95,113",
+			Cost:     1073863,
+			Polls:    true,
+		},
+	},
+}
+
+// dctKernel launches the kernel dct.
+var dctKernel dctLauncher
+
+// dctLauncher is the type of dctKernel.
+type dctLauncher struct{}
+
+// Run runs dct for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (dctLauncher) Run(ctx context.Context, r volley.Range, width int, basis []float32, steps []float32, plane []uint8, coefficients []int16) error {
+	kernel := &volley_dctKernel
+	var args volley_dctKernel_args
+	args.width = width
+	args.basis = basis
+	args.steps = steps
+	args.plane = plane
+	args.coefficients = coefficients
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs dct for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (dctLauncher) Call(n int, width int, basis []float32, steps []float32, plane []uint8, coefficients []int16) {
+	kernel := &volley_dctKernel
+	var args volley_dctKernel_args
+	args.width = width
+	args.basis = basis
+	args.steps = steps
+	args.plane = plane
+	args.coefficients = coefficients
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_dctKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_dctKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_dctKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		dct(volley.Item{}, args.width, args.basis, args.steps, args.plane, args.coefficients)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (dctLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, basis *volley.Array[float32], steps *volley.Array[float32], plane *volley.Array[uint8], coefficients *volley.Array[int16]) volley.Event {
+	var args volley_dctKernel_args
+	args.width = width
+	args.basis = launch.Slice(basis)
+	args.steps = launch.Slice(steps)
+	args.plane = launch.Slice(plane)
+	args.coefficients = launch.Slice(coefficients)
+	return volley_dctKernel.Enqueue(q, &r, &args)
+}
+
+type volley_dctKernel_args struct {
+	width        int
+	basis        []float32
+	steps        []float32
+	plane        []uint8
+	coefficients []int16
+}
+
+var volley_dctKernel = launch.Kernel[volley_dctKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_dctKernel_args) launch.None {
+		dct(it, args.width, args.basis, args.steps, args.plane, args.coefficients)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_dctKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_dctKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1372480, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_dctKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 810840, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_dctKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 2409919, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "dct",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "dct",
+		Params:   []string{"width", "basis", "steps", "plane", "coefficients"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:184: the length of basis is used, or basis is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "basis",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".basis []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "steps",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".steps []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "plane",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".plane []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "coefficients",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".coefficients []int16"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 181, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 188, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Const, Imm: 8}, 4: {Op: footprint.Choice, Imm: 63}, 5: {Op: footprint.Lt, A: 6, B: 3},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Mul, A: 6, B: 3},
+				9: {Op: footprint.Choice, Imm: 7}, 10: {Op: footprint.And, A: 11, B: 22}, 11: {Op: footprint.And, A: 1, B: 12},
+				12: {Op: footprint.LeU, A: 13, B: 21}, 13: {Op: footprint.Add, A: 14, B: 16}, 14: {Op: footprint.Mul, A: 15, B: 3},
+				15: {Op: footprint.Item}, 16: {Op: footprint.Mul, A: 17, B: 20}, 17: {Op: footprint.Add, A: 18, B: 2},
+				18: {Op: footprint.Mul, A: 19, B: 3}, 19: {Op: footprint.Item, Imm: 1}, 20: {Op: footprint.Scalar},
+				21: {Op: footprint.Len, Imm: 2}, 22: {Op: footprint.LtU, A: 2, B: 3}, 23: {Op: footprint.Add, A: 13, B: 9},
+				24: {Op: footprint.And, A: 25, B: 67}, 25: {Op: footprint.And, A: 26, B: 65}, 26: {Op: footprint.And, A: 27, B: 62},
+				27: {Op: footprint.And, A: 28, B: 59}, 28: {Op: footprint.And, A: 29, B: 56}, 29: {Op: footprint.And, A: 30, B: 53},
+				30: {Op: footprint.And, A: 31, B: 50}, 31: {Op: footprint.And, A: 32, B: 47}, 32: {Op: footprint.And, A: 33, B: 44},
+				33: {Op: footprint.And, A: 34, B: 42}, 34: {Op: footprint.And, A: 5, B: 35}, 35: {Op: footprint.LeU, A: 36, B: 41},
+				36: {Op: footprint.Mul, A: 37, B: 40}, 37: {Op: footprint.Add, A: 15, B: 38}, 38: {Op: footprint.Mul, A: 19, B: 39},
+				39: {Op: footprint.Div, A: 20, B: 3}, 40: {Op: footprint.Const, Imm: 64}, 41: {Op: footprint.Len, Imm: 3},
+				42: {Op: footprint.LtU, A: 8, B: 43}, 43: {Op: footprint.Len}, 44: {Op: footprint.LtU, A: 45, B: 43},
+				45: {Op: footprint.Add, A: 8, B: 46}, 46: {Op: footprint.Const, Imm: 1}, 47: {Op: footprint.LtU, A: 48, B: 43},
+				48: {Op: footprint.Add, A: 8, B: 49}, 49: {Op: footprint.Const, Imm: 2}, 50: {Op: footprint.LtU, A: 51, B: 43},
+				51: {Op: footprint.Add, A: 8, B: 52}, 52: {Op: footprint.Const, Imm: 3}, 53: {Op: footprint.LtU, A: 54, B: 43},
+				54: {Op: footprint.Add, A: 8, B: 55}, 55: {Op: footprint.Const, Imm: 4}, 56: {Op: footprint.LtU, A: 57, B: 43},
+				57: {Op: footprint.Add, A: 8, B: 58}, 58: {Op: footprint.Const, Imm: 5}, 59: {Op: footprint.LtU, A: 60, B: 43},
+				60: {Op: footprint.Add, A: 8, B: 61}, 61: {Op: footprint.Const, Imm: 6}, 62: {Op: footprint.LtU, A: 63, B: 43},
+				63: {Op: footprint.Add, A: 8, B: 64}, 64: {Op: footprint.Const, Imm: 7}, 65: {Op: footprint.LtU, A: 8, B: 66},
+				66: {Op: footprint.Len, Imm: 1}, 67: {Op: footprint.LtU, A: 8, B: 68}, 68: {Op: footprint.Sub, A: 41, B: 36},
+				69: {Op: footprint.Add, A: 36, B: 8}, 70: {Op: footprint.And, A: 71, B: 73}, 71: {Op: footprint.And, A: 24, B: 72},
+				72: {Op: footprint.LtU, A: 45, B: 66}, 73: {Op: footprint.LtU, A: 45, B: 68}, 74: {Op: footprint.Add, A: 69, B: 46},
+				75: {Op: footprint.And, A: 76, B: 78}, 76: {Op: footprint.And, A: 70, B: 77}, 77: {Op: footprint.LtU, A: 48, B: 66},
+				78: {Op: footprint.LtU, A: 48, B: 68}, 79: {Op: footprint.Add, A: 69, B: 49}, 80: {Op: footprint.And, A: 81, B: 83},
+				81: {Op: footprint.And, A: 75, B: 82}, 82: {Op: footprint.LtU, A: 51, B: 66}, 83: {Op: footprint.LtU, A: 51, B: 68},
+				84: {Op: footprint.Add, A: 69, B: 52}, 85: {Op: footprint.And, A: 86, B: 88}, 86: {Op: footprint.And, A: 80, B: 87},
+				87: {Op: footprint.LtU, A: 54, B: 66}, 88: {Op: footprint.LtU, A: 54, B: 68}, 89: {Op: footprint.Add, A: 69, B: 55},
+				90: {Op: footprint.And, A: 91, B: 93}, 91: {Op: footprint.And, A: 85, B: 92}, 92: {Op: footprint.LtU, A: 57, B: 66},
+				93: {Op: footprint.LtU, A: 57, B: 68}, 94: {Op: footprint.Add, A: 69, B: 58}, 95: {Op: footprint.And, A: 96, B: 98},
+				96: {Op: footprint.And, A: 90, B: 97}, 97: {Op: footprint.LtU, A: 60, B: 66}, 98: {Op: footprint.LtU, A: 60, B: 68},
+				99: {Op: footprint.Add, A: 69, B: 61}, 100: {Op: footprint.And, A: 101, B: 103}, 101: {Op: footprint.And, A: 95, B: 102},
+				102: {Op: footprint.LtU, A: 63, B: 66}, 103: {Op: footprint.LtU, A: 63, B: 68}, 104: {Op: footprint.Add, A: 69, B: 64},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Guard: 5, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 7, Guard: 5, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 23, Guard: 10, Stride: 1, Size: 1},
+				{Buffer: 3, Kind: footprint.Write, Index: 69, Guard: 24, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 74, Guard: 70, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 79, Guard: 75, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 84, Guard: 80, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 89, Guard: 85, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 94, Guard: 90, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 2, Size: 2},
+				{Buffer: 3, Kind: footprint.Write, Index: 104, Guard: 100, Stride: 2, Size: 2},
+			},
+			Lines:     []string{"images.go:184", "images.go:193", "images.go:195", "images.go:184", "images.go:195", "images.go:195", "images.go:195", "images.go:195", "images.go:195", "images.go:195", "images.go:195", "images.go:195"},
+			ElemSizes: []int{4, 4, 1, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "dct", File: "images.go", Length: 693, Hash: 0xc94546a7f3133bd6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66;u8 v79,v82,v85,v88,v91,v94,v97,v100,v104,v107,v110,v113,v116,v119,v122,v125,v129,v132,v135,v138,v141,v144,v147,v150,v154,v157,v160,v163,v166,v169,v172,v175,v179,v182,v185,v188,v191,v194,v197,v200,v204,v207,v210,v213,v216,v219,v222,v225,v229,v232,v235,v238,v241,v244,v247,v250,v254,v257,v260,v263,v266,v269,v272,v275;u64 v1,v2,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v102,v127,v152,v177,v202,v227,v252,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v309,v450;f32 v78,v80,v81,v83,v84,v86,v87,v89,v90,v92,v93,v95,v96,v98,v99,v101,v103,v105,v106,v108,v109,v111,v112,v114,v115,v117,v118,v120,v121,v123,v124,v126,v128,v130,v131,v133,v134,v136,v137,v139,v140,v142,v143,v145,v146,v148,v149,v151,v153,v155,v156,v158,v159,v161,v162,v164,v165,v167,v168,v170,v171,v173,v174,v176,v178,v180,v181,v183,v184,v186,v187,v189,v190,v192,v193,v195,v196,v198,v199,v201,v203,v205,v206,v208,v209,v211,v212,v214,v215,v217,v218,v220,v221,v223,v224,v226,v228,v230,v231,v233,v234,v236,v237,v239,v240,v242,v243,v245,v246,v248,v249,v251,v253,v255,v256,v258,v259,v261,v262,v264,v265,v267,v268,v270,v271,v273,v274,v276,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v308,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383,v384,v385,v386,v387,v388,v389,v390,v391,v392,v393,v394,v395,v396,v397,v398,v399,v400,v401,v402,v403,v404,v405,v406,v407,v408,v409,v410,v411,v412,v413,v414,v415,v416,v417,v418,v419,v420,v421,v422,v423,v424,v425,v426,v427,v428,v429,v430,v431,v432,v433,v434,v435,v436,v437,v438,v439,v440,v441,v442,v443,v444,v445,v446,v447,v448,v449;f32 p4[64];
+#line 179 "go_file_0"
+P(f32,4)[0]=0.0f;P(f32,4)[1]=0.0f;P(f32,4)[2]=0.0f;P(f32,4)[3]=0.0f;P(f32,4)[4]=0.0f;P(f32,4)[5]=0.0f;P(f32,4)[6]=0.0f;P(f32,4)[7]=0.0f;P(f32,4)[8]=0.0f;P(f32,4)[9]=0.0f;P(f32,4)[10]=0.0f;P(f32,4)[11]=0.0f;P(f32,4)[12]=0.0f;P(f32,4)[13]=0.0f;P(f32,4)[14]=0.0f;P(f32,4)[15]=0.0f;P(f32,4)[16]=0.0f;P(f32,4)[17]=0.0f;P(f32,4)[18]=0.0f;P(f32,4)[19]=0.0f;P(f32,4)[20]=0.0f;P(f32,4)[21]=0.0f;P(f32,4)[22]=0.0f;P(f32,4)[23]=0.0f;P(f32,4)[24]=0.0f;P(f32,4)[25]=0.0f;P(f32,4)[26]=0.0f;P(f32,4)[27]=0.0f;P(f32,4)[28]=0.0f;P(f32,4)[29]=0.0f;P(f32,4)[30]=0.0f;P(f32,4)[31]=0.0f;P(f32,4)[32]=0.0f;P(f32,4)[33]=0.0f;P(f32,4)[34]=0.0f;P(f32,4)[35]=0.0f;P(f32,4)[36]=0.0f;P(f32,4)[37]=0.0f;P(f32,4)[38]=0.0f;P(f32,4)[39]=0.0f;P(f32,4)[40]=0.0f;P(f32,4)[41]=0.0f;P(f32,4)[42]=0.0f;P(f32,4)[43]=0.0f;P(f32,4)[44]=0.0f;P(f32,4)[45]=0.0f;P(f32,4)[46]=0.0f;P(f32,4)[47]=0.0f;P(f32,4)[48]=0.0f;P(f32,4)[49]=0.0f;P(f32,4)[50]=0.0f;P(f32,4)[51]=0.0f;P(f32,4)[52]=0.0f;P(f32,4)[53]=0.0f;P(f32,4)[54]=0.0f;P(f32,4)[55]=0.0f;P(f32,4)[56]=0.0f;P(f32,4)[57]=0.0f;P(f32,4)[58]=0.0f;P(f32,4)[59]=0.0f;P(f32,4)[60]=0.0f;P(f32,4)[61]=0.0f;P(f32,4)[62]=0.0f;P(f32,4)[63]=0.0f;
+#line 181
+v1=y*8;v2=x*8;
+#line 184
+v3=(u64)0<a->len[0];v4=(u64)1<a->len[0];v5=(u64)2<a->len[0];v6=(u64)3<a->len[0];v7=(u64)4<a->len[0];v8=(u64)5<a->len[0];v9=(u64)6<a->len[0];v10=(u64)7<a->len[0];v11=(u64)8<a->len[0];v12=(u64)9<a->len[0];v13=(u64)10<a->len[0];v14=(u64)11<a->len[0];v15=(u64)12<a->len[0];v16=(u64)13<a->len[0];v17=(u64)14<a->len[0];v18=(u64)15<a->len[0];v19=(u64)16<a->len[0];v20=(u64)17<a->len[0];v21=(u64)18<a->len[0];v22=(u64)19<a->len[0];v23=(u64)20<a->len[0];v24=(u64)21<a->len[0];v25=(u64)22<a->len[0];v26=(u64)23<a->len[0];v27=(u64)24<a->len[0];v28=(u64)25<a->len[0];v29=(u64)26<a->len[0];v30=(u64)27<a->len[0];v31=(u64)28<a->len[0];v32=(u64)29<a->len[0];v33=(u64)30<a->len[0];v34=(u64)31<a->len[0];v35=(u64)32<a->len[0];v36=(u64)33<a->len[0];v37=(u64)34<a->len[0];v38=(u64)35<a->len[0];v39=(u64)36<a->len[0];v40=(u64)37<a->len[0];v41=(u64)38<a->len[0];v42=(u64)39<a->len[0];v43=(u64)40<a->len[0];v44=(u64)41<a->len[0];v45=(u64)42<a->len[0];v46=(u64)43<a->len[0];v47=(u64)44<a->len[0];v48=(u64)45<a->len[0];v49=(u64)46<a->len[0];v50=(u64)47<a->len[0];v51=(u64)48<a->len[0];v52=(u64)49<a->len[0];v53=(u64)50<a->len[0];v54=(u64)51<a->len[0];v55=(u64)52<a->len[0];v56=(u64)53<a->len[0];v57=(u64)54<a->len[0];v58=(u64)55<a->len[0];v59=(u64)56<a->len[0];v60=(u64)57<a->len[0];v61=(u64)58<a->len[0];v62=(u64)59<a->len[0];v63=(u64)60<a->len[0];v64=(u64)61<a->len[0];v65=(u64)62<a->len[0];v66=(u64)63<a->len[0];
+#line 180
+v67=0;for(;;){if(!((i64)v67<8)){break;}
+v68=v2+((v1+v67)*a->scalar[0]);CHECK(v68<=a->len[2],0,v68,a->len[2],end)v69=a->len[2]-v68;
+#line 184
+v70=v67*8;v71=v68+1;v72=v68+2;v73=v68+3;v74=v68+4;v75=v68+5;v76=v68+6;v77=v68+7;CHECK(v67<8,1,v67,8,end)CHECK(v3,3,0,a->len[0],end)v78=G(f32,0)[0];CHECK((u64)0<v69,4,0,v69,end)v79=G(u8,2)[v68];v80=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v78,((f32)(i32)((u32)v79))-128.0f,v80);CHECK(v4,3,1,a->len[0],end)v81=G(f32,0)[1];CHECK((u64)1<v69,4,1,v69,end)v82=G(u8,2)[v71];v83=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v81,((f32)(i32)((u32)v82))-128.0f,v83);CHECK(v5,3,2,a->len[0],end)v84=G(f32,0)[2];CHECK((u64)2<v69,4,2,v69,end)v85=G(u8,2)[v72];v86=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v84,((f32)(i32)((u32)v85))-128.0f,v86);CHECK(v6,3,3,a->len[0],end)v87=G(f32,0)[3];CHECK((u64)3<v69,4,3,v69,end)v88=G(u8,2)[v73];v89=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v87,((f32)(i32)((u32)v88))-128.0f,v89);CHECK(v7,3,4,a->len[0],end)v90=G(f32,0)[4];CHECK((u64)4<v69,4,4,v69,end)v91=G(u8,2)[v74];v92=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v90,((f32)(i32)((u32)v91))-128.0f,v92);CHECK(v8,3,5,a->len[0],end)v93=G(f32,0)[5];CHECK((u64)5<v69,4,5,v69,end)v94=G(u8,2)[v75];v95=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v93,((f32)(i32)((u32)v94))-128.0f,v95);CHECK(v9,3,6,a->len[0],end)v96=G(f32,0)[6];CHECK((u64)6<v69,4,6,v69,end)v97=G(u8,2)[v76];v98=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v96,((f32)(i32)((u32)v97))-128.0f,v98);CHECK(v10,3,7,a->len[0],end)v99=G(f32,0)[7];CHECK((u64)7<v69,4,7,v69,end)v100=G(u8,2)[v77];v101=P(f32,4)[v70];P(f32,4)[v70]=fma_f32(v99,((f32)(i32)((u32)v100))-128.0f,v101);v102=v70+1;CHECK(v11,3,8,a->len[0],end)v103=G(f32,0)[8];v104=G(u8,2)[v68];v105=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v103,((f32)(i32)((u32)v104))-128.0f,v105);CHECK(v12,3,9,a->len[0],end)v106=G(f32,0)[9];v107=G(u8,2)[v71];v108=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v106,((f32)(i32)((u32)v107))-128.0f,v108);CHECK(v13,3,10,a->len[0],end)v109=G(f32,0)[10];v110=G(u8,2)[v72];v111=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v109,((f32)(i32)((u32)v110))-128.0f,v111);CHECK(v14,3,11,a->len[0],end)v112=G(f32,0)[11];v113=G(u8,2)[v73];v114=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v112,((f32)(i32)((u32)v113))-128.0f,v114);CHECK(v15,3,12,a->len[0],end)v115=G(f32,0)[12];v116=G(u8,2)[v74];v117=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v115,((f32)(i32)((u32)v116))-128.0f,v117);CHECK(v16,3,13,a->len[0],end)v118=G(f32,0)[13];v119=G(u8,2)[v75];v120=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v118,((f32)(i32)((u32)v119))-128.0f,v120);CHECK(v17,3,14,a->len[0],end)v121=G(f32,0)[14];v122=G(u8,2)[v76];v123=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v121,((f32)(i32)((u32)v122))-128.0f,v123);CHECK(v18,3,15,a->len[0],end)v124=G(f32,0)[15];v125=G(u8,2)[v77];v126=P(f32,4)[v102];P(f32,4)[v102]=fma_f32(v124,((f32)(i32)((u32)v125))-128.0f,v126);v127=v70+2;CHECK(v19,3,16,a->len[0],end)v128=G(f32,0)[16];v129=G(u8,2)[v68];v130=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v128,((f32)(i32)((u32)v129))-128.0f,v130);CHECK(v20,3,17,a->len[0],end)v131=G(f32,0)[17];v132=G(u8,2)[v71];v133=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v131,((f32)(i32)((u32)v132))-128.0f,v133);CHECK(v21,3,18,a->len[0],end)v134=G(f32,0)[18];v135=G(u8,2)[v72];v136=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v134,((f32)(i32)((u32)v135))-128.0f,v136);CHECK(v22,3,19,a->len[0],end)v137=G(f32,0)[19];v138=G(u8,2)[v73];v139=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v137,((f32)(i32)((u32)v138))-128.0f,v139);CHECK(v23,3,20,a->len[0],end)v140=G(f32,0)[20];v141=G(u8,2)[v74];v142=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v140,((f32)(i32)((u32)v141))-128.0f,v142);CHECK(v24,3,21,a->len[0],end)v143=G(f32,0)[21];v144=G(u8,2)[v75];v145=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v143,((f32)(i32)((u32)v144))-128.0f,v145);CHECK(v25,3,22,a->len[0],end)v146=G(f32,0)[22];v147=G(u8,2)[v76];v148=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v146,((f32)(i32)((u32)v147))-128.0f,v148);CHECK(v26,3,23,a->len[0],end)v149=G(f32,0)[23];v150=G(u8,2)[v77];v151=P(f32,4)[v127];P(f32,4)[v127]=fma_f32(v149,((f32)(i32)((u32)v150))-128.0f,v151);v152=v70+3;CHECK(v27,3,24,a->len[0],end)v153=G(f32,0)[24];v154=G(u8,2)[v68];v155=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v153,((f32)(i32)((u32)v154))-128.0f,v155);CHECK(v28,3,25,a->len[0],end)v156=G(f32,0)[25];v157=G(u8,2)[v71];v158=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v156,((f32)(i32)((u32)v157))-128.0f,v158);CHECK(v29,3,26,a->len[0],end)v159=G(f32,0)[26];v160=G(u8,2)[v72];v161=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v159,((f32)(i32)((u32)v160))-128.0f,v161);CHECK(v30,3,27,a->len[0],end)v162=G(f32,0)[27];v163=G(u8,2)[v73];v164=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v162,((f32)(i32)((u32)v163))-128.0f,v164);CHECK(v31,3,28,a->len[0],end)v165=G(f32,0)[28];v166=G(u8,2)[v74];v167=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v165,((f32)(i32)((u32)v166))-128.0f,v167);CHECK(v32,3,29,a->len[0],end)v168=G(f32,0)[29];v169=G(u8,2)[v75];v170=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v168,((f32)(i32)((u32)v169))-128.0f,v170);CHECK(v33,3,30,a->len[0],end)v171=G(f32,0)[30];v172=G(u8,2)[v76];v173=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v171,((f32)(i32)((u32)v172))-128.0f,v173);CHECK(v34,3,31,a->len[0],end)v174=G(f32,0)[31];v175=G(u8,2)[v77];v176=P(f32,4)[v152];P(f32,4)[v152]=fma_f32(v174,((f32)(i32)((u32)v175))-128.0f,v176);v177=v70+4;CHECK(v35,3,32,a->len[0],end)v178=G(f32,0)[32];v179=G(u8,2)[v68];v180=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v178,((f32)(i32)((u32)v179))-128.0f,v180);CHECK(v36,3,33,a->len[0],end)v181=G(f32,0)[33];v182=G(u8,2)[v71];v183=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v181,((f32)(i32)((u32)v182))-128.0f,v183);CHECK(v37,3,34,a->len[0],end)v184=G(f32,0)[34];v185=G(u8,2)[v72];v186=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v184,((f32)(i32)((u32)v185))-128.0f,v186);CHECK(v38,3,35,a->len[0],end)v187=G(f32,0)[35];v188=G(u8,2)[v73];v189=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v187,((f32)(i32)((u32)v188))-128.0f,v189);CHECK(v39,3,36,a->len[0],end)v190=G(f32,0)[36];v191=G(u8,2)[v74];v192=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v190,((f32)(i32)((u32)v191))-128.0f,v192);CHECK(v40,3,37,a->len[0],end)v193=G(f32,0)[37];v194=G(u8,2)[v75];v195=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v193,((f32)(i32)((u32)v194))-128.0f,v195);CHECK(v41,3,38,a->len[0],end)v196=G(f32,0)[38];v197=G(u8,2)[v76];v198=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v196,((f32)(i32)((u32)v197))-128.0f,v198);CHECK(v42,3,39,a->len[0],end)v199=G(f32,0)[39];v200=G(u8,2)[v77];v201=P(f32,4)[v177];P(f32,4)[v177]=fma_f32(v199,((f32)(i32)((u32)v200))-128.0f,v201);v202=v70+5;CHECK(v43,3,40,a->len[0],end)v203=G(f32,0)[40];v204=G(u8,2)[v68];v205=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v203,((f32)(i32)((u32)v204))-128.0f,v205);CHECK(v44,3,41,a->len[0],end)v206=G(f32,0)[41];v207=G(u8,2)[v71];v208=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v206,((f32)(i32)((u32)v207))-128.0f,v208);CHECK(v45,3,42,a->len[0],end)v209=G(f32,0)[42];v210=G(u8,2)[v72];v211=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v209,((f32)(i32)((u32)v210))-128.0f,v211);CHECK(v46,3,43,a->len[0],end)v212=G(f32,0)[43];v213=G(u8,2)[v73];v214=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v212,((f32)(i32)((u32)v213))-128.0f,v214);CHECK(v47,3,44,a->len[0],end)v215=G(f32,0)[44];v216=G(u8,2)[v74];v217=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v215,((f32)(i32)((u32)v216))-128.0f,v217);CHECK(v48,3,45,a->len[0],end)v218=G(f32,0)[45];v219=G(u8,2)[v75];v220=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v218,((f32)(i32)((u32)v219))-128.0f,v220);CHECK(v49,3,46,a->len[0],end)v221=G(f32,0)[46];v222=G(u8,2)[v76];v223=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v221,((f32)(i32)((u32)v222))-128.0f,v223);CHECK(v50,3,47,a->len[0],end)v224=G(f32,0)[47];v225=G(u8,2)[v77];v226=P(f32,4)[v202];P(f32,4)[v202]=fma_f32(v224,((f32)(i32)((u32)v225))-128.0f,v226);v227=v70+6;CHECK(v51,3,48,a->len[0],end)v228=G(f32,0)[48];v229=G(u8,2)[v68];v230=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v228,((f32)(i32)((u32)v229))-128.0f,v230);CHECK(v52,3,49,a->len[0],end)v231=G(f32,0)[49];v232=G(u8,2)[v71];v233=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v231,((f32)(i32)((u32)v232))-128.0f,v233);CHECK(v53,3,50,a->len[0],end)v234=G(f32,0)[50];v235=G(u8,2)[v72];v236=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v234,((f32)(i32)((u32)v235))-128.0f,v236);CHECK(v54,3,51,a->len[0],end)v237=G(f32,0)[51];v238=G(u8,2)[v73];v239=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v237,((f32)(i32)((u32)v238))-128.0f,v239);CHECK(v55,3,52,a->len[0],end)v240=G(f32,0)[52];v241=G(u8,2)[v74];v242=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v240,((f32)(i32)((u32)v241))-128.0f,v242);CHECK(v56,3,53,a->len[0],end)v243=G(f32,0)[53];v244=G(u8,2)[v75];v245=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v243,((f32)(i32)((u32)v244))-128.0f,v245);CHECK(v57,3,54,a->len[0],end)v246=G(f32,0)[54];v247=G(u8,2)[v76];v248=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v246,((f32)(i32)((u32)v247))-128.0f,v248);CHECK(v58,3,55,a->len[0],end)v249=G(f32,0)[55];v250=G(u8,2)[v77];v251=P(f32,4)[v227];P(f32,4)[v227]=fma_f32(v249,((f32)(i32)((u32)v250))-128.0f,v251);v252=v70+7;CHECK(v59,3,56,a->len[0],end)v253=G(f32,0)[56];v254=G(u8,2)[v68];v255=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v253,((f32)(i32)((u32)v254))-128.0f,v255);CHECK(v60,3,57,a->len[0],end)v256=G(f32,0)[57];v257=G(u8,2)[v71];v258=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v256,((f32)(i32)((u32)v257))-128.0f,v258);CHECK(v61,3,58,a->len[0],end)v259=G(f32,0)[58];v260=G(u8,2)[v72];v261=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v259,((f32)(i32)((u32)v260))-128.0f,v261);CHECK(v62,3,59,a->len[0],end)v262=G(f32,0)[59];v263=G(u8,2)[v73];v264=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v262,((f32)(i32)((u32)v263))-128.0f,v264);CHECK(v63,3,60,a->len[0],end)v265=G(f32,0)[60];v266=G(u8,2)[v74];v267=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v265,((f32)(i32)((u32)v266))-128.0f,v267);CHECK(v64,3,61,a->len[0],end)v268=G(f32,0)[61];v269=G(u8,2)[v75];v270=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v268,((f32)(i32)((u32)v269))-128.0f,v270);CHECK(v65,3,62,a->len[0],end)v271=G(f32,0)[62];v272=G(u8,2)[v76];v273=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v271,((f32)(i32)((u32)v272))-128.0f,v273);CHECK(v66,3,63,a->len[0],end)v274=G(f32,0)[63];v275=G(u8,2)[v77];v276=P(f32,4)[v252];P(f32,4)[v252]=fma_f32(v274,((f32)(i32)((u32)v275))-128.0f,v276);
+#line 180
+v277=v67+1;v67=v277;}
+#line 188
+v278=(x+(y*((u64)((i64)a->scalar[0]/8))))*64;CHECK(v278<=a->len[3],5,v278,a->len[3],end)v279=a->len[3]-v278;
+v280=0;for(;;){if(!((i64)v280<8)){break;}
+#line 193
+v281=v280*8;v282=v281+1;v283=v281+2;v284=v281+3;v285=v281+4;v286=v281+5;v287=v281+6;v288=v281+7;CHECK(v281<a->len[0],6,v281,a->len[0],end)v289=G(f32,0)[v281];v290=P(f32,4)[0];CHECK(v282<a->len[0],6,v282,a->len[0],end)v291=G(f32,0)[v282];v292=P(f32,4)[8];CHECK(v283<a->len[0],6,v283,a->len[0],end)v293=G(f32,0)[v283];v294=P(f32,4)[16];CHECK(v284<a->len[0],6,v284,a->len[0],end)v295=G(f32,0)[v284];v296=P(f32,4)[24];CHECK(v285<a->len[0],6,v285,a->len[0],end)v297=G(f32,0)[v285];v298=P(f32,4)[32];CHECK(v286<a->len[0],6,v286,a->len[0],end)v299=G(f32,0)[v286];v300=P(f32,4)[40];v301=fma_f32(v299,v300,fma_f32(v297,v298,fma_f32(v295,v296,fma_f32(v293,v294,fma_f32(v291,v292,fma_f32(v289,v290,0.0f))))));CHECK(v287<a->len[0],6,v287,a->len[0],end)v302=G(f32,0)[v287];v303=P(f32,4)[48];CHECK(v288<a->len[0],6,v288,a->len[0],end)v304=G(f32,0)[v288];v305=P(f32,4)[56];
+#line 195
+CHECK(v281<a->len[1],9,v281,a->len[1],end)v306=G(f32,1)[v281];v307=(fma_f32(v304,v305,fma_f32(v302,v303,v301)))/v306;v308=roundtozero_f32(v307+(to_f32(((bits_f32(v307))&(u32)0x80000000u)^1056964607)));CHECK(v281<v279,10,v281,v279,end)v309=v278+v281;G(u16,3)[v309]=floattoint_u16_f32(v308);
+#line 193
+v310=G(f32,0)[v281];v311=P(f32,4)[1];v312=G(f32,0)[v282];v313=P(f32,4)[9];v314=G(f32,0)[v283];v315=P(f32,4)[17];v316=G(f32,0)[v284];v317=P(f32,4)[25];v318=G(f32,0)[v285];v319=P(f32,4)[33];v320=G(f32,0)[v286];v321=P(f32,4)[41];v322=fma_f32(v320,v321,fma_f32(v318,v319,fma_f32(v316,v317,fma_f32(v314,v315,fma_f32(v312,v313,fma_f32(v310,v311,0.0f))))));v323=G(f32,0)[v287];v324=P(f32,4)[49];v325=G(f32,0)[v288];v326=P(f32,4)[57];
+#line 195
+CHECK(v282<a->len[1],9,v282,a->len[1],end)v327=G(f32,1)[v282];v328=(fma_f32(v325,v326,fma_f32(v323,v324,v322)))/v327;v329=roundtozero_f32(v328+(to_f32(((bits_f32(v328))&(u32)0x80000000u)^1056964607)));CHECK(v282<v279,10,v282,v279,end)G(u16,3)[v309+1]=floattoint_u16_f32(v329);
+#line 193
+v330=G(f32,0)[v281];v331=P(f32,4)[2];v332=G(f32,0)[v282];v333=P(f32,4)[10];v334=G(f32,0)[v283];v335=P(f32,4)[18];v336=G(f32,0)[v284];v337=P(f32,4)[26];v338=G(f32,0)[v285];v339=P(f32,4)[34];v340=G(f32,0)[v286];v341=P(f32,4)[42];v342=fma_f32(v340,v341,fma_f32(v338,v339,fma_f32(v336,v337,fma_f32(v334,v335,fma_f32(v332,v333,fma_f32(v330,v331,0.0f))))));v343=G(f32,0)[v287];v344=P(f32,4)[50];v345=G(f32,0)[v288];v346=P(f32,4)[58];
+#line 195
+CHECK(v283<a->len[1],9,v283,a->len[1],end)v347=G(f32,1)[v283];v348=(fma_f32(v345,v346,fma_f32(v343,v344,v342)))/v347;v349=roundtozero_f32(v348+(to_f32(((bits_f32(v348))&(u32)0x80000000u)^1056964607)));CHECK(v283<v279,10,v283,v279,end)G(u16,3)[v309+2]=floattoint_u16_f32(v349);
+#line 193
+v350=G(f32,0)[v281];v351=P(f32,4)[3];v352=G(f32,0)[v282];v353=P(f32,4)[11];v354=G(f32,0)[v283];v355=P(f32,4)[19];v356=G(f32,0)[v284];v357=P(f32,4)[27];v358=G(f32,0)[v285];v359=P(f32,4)[35];v360=G(f32,0)[v286];v361=P(f32,4)[43];v362=fma_f32(v360,v361,fma_f32(v358,v359,fma_f32(v356,v357,fma_f32(v354,v355,fma_f32(v352,v353,fma_f32(v350,v351,0.0f))))));v363=G(f32,0)[v287];v364=P(f32,4)[51];v365=G(f32,0)[v288];v366=P(f32,4)[59];
+#line 195
+CHECK(v284<a->len[1],9,v284,a->len[1],end)v367=G(f32,1)[v284];v368=(fma_f32(v365,v366,fma_f32(v363,v364,v362)))/v367;v369=roundtozero_f32(v368+(to_f32(((bits_f32(v368))&(u32)0x80000000u)^1056964607)));CHECK(v284<v279,10,v284,v279,end)G(u16,3)[v309+3]=floattoint_u16_f32(v369);
+#line 193
+v370=G(f32,0)[v281];v371=P(f32,4)[4];v372=G(f32,0)[v282];v373=P(f32,4)[12];v374=G(f32,0)[v283];v375=P(f32,4)[20];v376=G(f32,0)[v284];v377=P(f32,4)[28];v378=G(f32,0)[v285];v379=P(f32,4)[36];v380=G(f32,0)[v286];v381=P(f32,4)[44];v382=fma_f32(v380,v381,fma_f32(v378,v379,fma_f32(v376,v377,fma_f32(v374,v375,fma_f32(v372,v373,fma_f32(v370,v371,0.0f))))));v383=G(f32,0)[v287];v384=P(f32,4)[52];v385=G(f32,0)[v288];v386=P(f32,4)[60];
+#line 195
+CHECK(v285<a->len[1],9,v285,a->len[1],end)v387=G(f32,1)[v285];v388=(fma_f32(v385,v386,fma_f32(v383,v384,v382)))/v387;v389=roundtozero_f32(v388+(to_f32(((bits_f32(v388))&(u32)0x80000000u)^1056964607)));CHECK(v285<v279,10,v285,v279,end)G(u16,3)[v309+4]=floattoint_u16_f32(v389);
+#line 193
+v390=G(f32,0)[v281];v391=P(f32,4)[5];v392=G(f32,0)[v282];v393=P(f32,4)[13];v394=G(f32,0)[v283];v395=P(f32,4)[21];v396=G(f32,0)[v284];v397=P(f32,4)[29];v398=G(f32,0)[v285];v399=P(f32,4)[37];v400=G(f32,0)[v286];v401=P(f32,4)[45];v402=fma_f32(v400,v401,fma_f32(v398,v399,fma_f32(v396,v397,fma_f32(v394,v395,fma_f32(v392,v393,fma_f32(v390,v391,0.0f))))));v403=G(f32,0)[v287];v404=P(f32,4)[53];v405=G(f32,0)[v288];v406=P(f32,4)[61];
+#line 195
+CHECK(v286<a->len[1],9,v286,a->len[1],end)v407=G(f32,1)[v286];v408=(fma_f32(v405,v406,fma_f32(v403,v404,v402)))/v407;v409=roundtozero_f32(v408+(to_f32(((bits_f32(v408))&(u32)0x80000000u)^1056964607)));CHECK(v286<v279,10,v286,v279,end)G(u16,3)[v309+5]=floattoint_u16_f32(v409);
+#line 193
+v410=G(f32,0)[v281];v411=P(f32,4)[6];v412=G(f32,0)[v282];v413=P(f32,4)[14];v414=G(f32,0)[v283];v415=P(f32,4)[22];v416=G(f32,0)[v284];v417=P(f32,4)[30];v418=G(f32,0)[v285];v419=P(f32,4)[38];v420=G(f32,0)[v286];v421=P(f32,4)[46];v422=fma_f32(v420,v421,fma_f32(v418,v419,fma_f32(v416,v417,fma_f32(v414,v415,fma_f32(v412,v413,fma_f32(v410,v411,0.0f))))));v423=G(f32,0)[v287];v424=P(f32,4)[54];v425=G(f32,0)[v288];v426=P(f32,4)[62];
+#line 195
+CHECK(v287<a->len[1],9,v287,a->len[1],end)v427=G(f32,1)[v287];v428=(fma_f32(v425,v426,fma_f32(v423,v424,v422)))/v427;v429=roundtozero_f32(v428+(to_f32(((bits_f32(v428))&(u32)0x80000000u)^1056964607)));CHECK(v287<v279,10,v287,v279,end)G(u16,3)[v309+6]=floattoint_u16_f32(v429);
+#line 193
+v430=G(f32,0)[v281];v431=P(f32,4)[7];v432=G(f32,0)[v282];v433=P(f32,4)[15];v434=G(f32,0)[v283];v435=P(f32,4)[23];v436=G(f32,0)[v284];v437=P(f32,4)[31];v438=G(f32,0)[v285];v439=P(f32,4)[39];v440=G(f32,0)[v286];v441=P(f32,4)[47];v442=fma_f32(v440,v441,fma_f32(v438,v439,fma_f32(v436,v437,fma_f32(v434,v435,fma_f32(v432,v433,fma_f32(v430,v431,0.0f))))));v443=G(f32,0)[v287];v444=P(f32,4)[55];v445=G(f32,0)[v288];v446=P(f32,4)[63];
+#line 195
+CHECK(v288<a->len[1],9,v288,a->len[1],end)v447=G(f32,1)[v288];v448=(fma_f32(v445,v446,fma_f32(v443,v444,v442)))/v447;v449=roundtozero_f32(v448+(to_f32(((bits_f32(v448))&(u32)0x80000000u)^1056964607)));CHECK(v288<v279,10,v288,v279,end)G(u16,3)[v309+7]=floattoint_u16_f32(v449);
+#line 189
+v450=v280+1;v280=v450;}END}
+ITEM(fast){BEGIN u8 v14,v17,v20,v23,v26,v29,v32,v35,v39,v42,v45,v48,v51,v54,v57,v60,v64,v67,v70,v73,v76,v79,v82,v85,v89,v92,v95,v98,v101,v104,v107,v110,v114,v117,v120,v123,v126,v129,v132,v135,v139,v142,v145,v148,v151,v154,v157,v160,v164,v167,v170,v173,v176,v179,v182,v185,v189,v192,v195,v198,v201,v204,v207,v210;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v37,v62,v87,v112,v137,v162,v187,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v243,v384;f32 v13,v15,v16,v18,v19,v21,v22,v24,v25,v27,v28,v30,v31,v33,v34,v36,v38,v40,v41,v43,v44,v46,v47,v49,v50,v52,v53,v55,v56,v58,v59,v61,v63,v65,v66,v68,v69,v71,v72,v74,v75,v77,v78,v80,v81,v83,v84,v86,v88,v90,v91,v93,v94,v96,v97,v99,v100,v102,v103,v105,v106,v108,v109,v111,v113,v115,v116,v118,v119,v121,v122,v124,v125,v127,v128,v130,v131,v133,v134,v136,v138,v140,v141,v143,v144,v146,v147,v149,v150,v152,v153,v155,v156,v158,v159,v161,v163,v165,v166,v168,v169,v171,v172,v174,v175,v177,v178,v180,v181,v183,v184,v186,v188,v190,v191,v193,v194,v196,v197,v199,v200,v202,v203,v205,v206,v208,v209,v211,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383;f32 p4[64];
+#line 179 "go_file_0"
+P(f32,4)[0]=0.0f;P(f32,4)[1]=0.0f;P(f32,4)[2]=0.0f;P(f32,4)[3]=0.0f;P(f32,4)[4]=0.0f;P(f32,4)[5]=0.0f;P(f32,4)[6]=0.0f;P(f32,4)[7]=0.0f;P(f32,4)[8]=0.0f;P(f32,4)[9]=0.0f;P(f32,4)[10]=0.0f;P(f32,4)[11]=0.0f;P(f32,4)[12]=0.0f;P(f32,4)[13]=0.0f;P(f32,4)[14]=0.0f;P(f32,4)[15]=0.0f;P(f32,4)[16]=0.0f;P(f32,4)[17]=0.0f;P(f32,4)[18]=0.0f;P(f32,4)[19]=0.0f;P(f32,4)[20]=0.0f;P(f32,4)[21]=0.0f;P(f32,4)[22]=0.0f;P(f32,4)[23]=0.0f;P(f32,4)[24]=0.0f;P(f32,4)[25]=0.0f;P(f32,4)[26]=0.0f;P(f32,4)[27]=0.0f;P(f32,4)[28]=0.0f;P(f32,4)[29]=0.0f;P(f32,4)[30]=0.0f;P(f32,4)[31]=0.0f;P(f32,4)[32]=0.0f;P(f32,4)[33]=0.0f;P(f32,4)[34]=0.0f;P(f32,4)[35]=0.0f;P(f32,4)[36]=0.0f;P(f32,4)[37]=0.0f;P(f32,4)[38]=0.0f;P(f32,4)[39]=0.0f;P(f32,4)[40]=0.0f;P(f32,4)[41]=0.0f;P(f32,4)[42]=0.0f;P(f32,4)[43]=0.0f;P(f32,4)[44]=0.0f;P(f32,4)[45]=0.0f;P(f32,4)[46]=0.0f;P(f32,4)[47]=0.0f;P(f32,4)[48]=0.0f;P(f32,4)[49]=0.0f;P(f32,4)[50]=0.0f;P(f32,4)[51]=0.0f;P(f32,4)[52]=0.0f;P(f32,4)[53]=0.0f;P(f32,4)[54]=0.0f;P(f32,4)[55]=0.0f;P(f32,4)[56]=0.0f;P(f32,4)[57]=0.0f;P(f32,4)[58]=0.0f;P(f32,4)[59]=0.0f;P(f32,4)[60]=0.0f;P(f32,4)[61]=0.0f;P(f32,4)[62]=0.0f;P(f32,4)[63]=0.0f;
+#line 181
+v1=y*8;v2=x*8;
+#line 180
+v3=0;for(;;){if(!((i64)v3<8)){break;}
+v4=v2+((v1+v3)*a->scalar[0]);
+#line 184
+v5=v3*8;v6=v4+1;v7=v4+2;v8=v4+3;v9=v4+4;v10=v4+5;v11=v4+6;v12=v4+7;v13=G(f32,0)[0];v14=G(u8,2)[v4];v15=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v13,((f32)(i32)((u32)v14))-128.0f,v15);v16=G(f32,0)[1];v17=G(u8,2)[v6];v18=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v16,((f32)(i32)((u32)v17))-128.0f,v18);v19=G(f32,0)[2];v20=G(u8,2)[v7];v21=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v19,((f32)(i32)((u32)v20))-128.0f,v21);v22=G(f32,0)[3];v23=G(u8,2)[v8];v24=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v22,((f32)(i32)((u32)v23))-128.0f,v24);v25=G(f32,0)[4];v26=G(u8,2)[v9];v27=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v25,((f32)(i32)((u32)v26))-128.0f,v27);v28=G(f32,0)[5];v29=G(u8,2)[v10];v30=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v28,((f32)(i32)((u32)v29))-128.0f,v30);v31=G(f32,0)[6];v32=G(u8,2)[v11];v33=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v31,((f32)(i32)((u32)v32))-128.0f,v33);v34=G(f32,0)[7];v35=G(u8,2)[v12];v36=P(f32,4)[v5];P(f32,4)[v5]=fma_f32(v34,((f32)(i32)((u32)v35))-128.0f,v36);v37=v5+1;v38=G(f32,0)[8];v39=G(u8,2)[v4];v40=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v38,((f32)(i32)((u32)v39))-128.0f,v40);v41=G(f32,0)[9];v42=G(u8,2)[v6];v43=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v41,((f32)(i32)((u32)v42))-128.0f,v43);v44=G(f32,0)[10];v45=G(u8,2)[v7];v46=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v44,((f32)(i32)((u32)v45))-128.0f,v46);v47=G(f32,0)[11];v48=G(u8,2)[v8];v49=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v47,((f32)(i32)((u32)v48))-128.0f,v49);v50=G(f32,0)[12];v51=G(u8,2)[v9];v52=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v50,((f32)(i32)((u32)v51))-128.0f,v52);v53=G(f32,0)[13];v54=G(u8,2)[v10];v55=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v53,((f32)(i32)((u32)v54))-128.0f,v55);v56=G(f32,0)[14];v57=G(u8,2)[v11];v58=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v56,((f32)(i32)((u32)v57))-128.0f,v58);v59=G(f32,0)[15];v60=G(u8,2)[v12];v61=P(f32,4)[v37];P(f32,4)[v37]=fma_f32(v59,((f32)(i32)((u32)v60))-128.0f,v61);v62=v5+2;v63=G(f32,0)[16];v64=G(u8,2)[v4];v65=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v63,((f32)(i32)((u32)v64))-128.0f,v65);v66=G(f32,0)[17];v67=G(u8,2)[v6];v68=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v66,((f32)(i32)((u32)v67))-128.0f,v68);v69=G(f32,0)[18];v70=G(u8,2)[v7];v71=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v69,((f32)(i32)((u32)v70))-128.0f,v71);v72=G(f32,0)[19];v73=G(u8,2)[v8];v74=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v72,((f32)(i32)((u32)v73))-128.0f,v74);v75=G(f32,0)[20];v76=G(u8,2)[v9];v77=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v75,((f32)(i32)((u32)v76))-128.0f,v77);v78=G(f32,0)[21];v79=G(u8,2)[v10];v80=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v78,((f32)(i32)((u32)v79))-128.0f,v80);v81=G(f32,0)[22];v82=G(u8,2)[v11];v83=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v81,((f32)(i32)((u32)v82))-128.0f,v83);v84=G(f32,0)[23];v85=G(u8,2)[v12];v86=P(f32,4)[v62];P(f32,4)[v62]=fma_f32(v84,((f32)(i32)((u32)v85))-128.0f,v86);v87=v5+3;v88=G(f32,0)[24];v89=G(u8,2)[v4];v90=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v88,((f32)(i32)((u32)v89))-128.0f,v90);v91=G(f32,0)[25];v92=G(u8,2)[v6];v93=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v91,((f32)(i32)((u32)v92))-128.0f,v93);v94=G(f32,0)[26];v95=G(u8,2)[v7];v96=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v94,((f32)(i32)((u32)v95))-128.0f,v96);v97=G(f32,0)[27];v98=G(u8,2)[v8];v99=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v97,((f32)(i32)((u32)v98))-128.0f,v99);v100=G(f32,0)[28];v101=G(u8,2)[v9];v102=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v100,((f32)(i32)((u32)v101))-128.0f,v102);v103=G(f32,0)[29];v104=G(u8,2)[v10];v105=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v103,((f32)(i32)((u32)v104))-128.0f,v105);v106=G(f32,0)[30];v107=G(u8,2)[v11];v108=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v106,((f32)(i32)((u32)v107))-128.0f,v108);v109=G(f32,0)[31];v110=G(u8,2)[v12];v111=P(f32,4)[v87];P(f32,4)[v87]=fma_f32(v109,((f32)(i32)((u32)v110))-128.0f,v111);v112=v5+4;v113=G(f32,0)[32];v114=G(u8,2)[v4];v115=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v113,((f32)(i32)((u32)v114))-128.0f,v115);v116=G(f32,0)[33];v117=G(u8,2)[v6];v118=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v116,((f32)(i32)((u32)v117))-128.0f,v118);v119=G(f32,0)[34];v120=G(u8,2)[v7];v121=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v119,((f32)(i32)((u32)v120))-128.0f,v121);v122=G(f32,0)[35];v123=G(u8,2)[v8];v124=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v122,((f32)(i32)((u32)v123))-128.0f,v124);v125=G(f32,0)[36];v126=G(u8,2)[v9];v127=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v125,((f32)(i32)((u32)v126))-128.0f,v127);v128=G(f32,0)[37];v129=G(u8,2)[v10];v130=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v128,((f32)(i32)((u32)v129))-128.0f,v130);v131=G(f32,0)[38];v132=G(u8,2)[v11];v133=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v131,((f32)(i32)((u32)v132))-128.0f,v133);v134=G(f32,0)[39];v135=G(u8,2)[v12];v136=P(f32,4)[v112];P(f32,4)[v112]=fma_f32(v134,((f32)(i32)((u32)v135))-128.0f,v136);v137=v5+5;v138=G(f32,0)[40];v139=G(u8,2)[v4];v140=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v138,((f32)(i32)((u32)v139))-128.0f,v140);v141=G(f32,0)[41];v142=G(u8,2)[v6];v143=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v141,((f32)(i32)((u32)v142))-128.0f,v143);v144=G(f32,0)[42];v145=G(u8,2)[v7];v146=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v144,((f32)(i32)((u32)v145))-128.0f,v146);v147=G(f32,0)[43];v148=G(u8,2)[v8];v149=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v147,((f32)(i32)((u32)v148))-128.0f,v149);v150=G(f32,0)[44];v151=G(u8,2)[v9];v152=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v150,((f32)(i32)((u32)v151))-128.0f,v152);v153=G(f32,0)[45];v154=G(u8,2)[v10];v155=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v153,((f32)(i32)((u32)v154))-128.0f,v155);v156=G(f32,0)[46];v157=G(u8,2)[v11];v158=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v156,((f32)(i32)((u32)v157))-128.0f,v158);v159=G(f32,0)[47];v160=G(u8,2)[v12];v161=P(f32,4)[v137];P(f32,4)[v137]=fma_f32(v159,((f32)(i32)((u32)v160))-128.0f,v161);v162=v5+6;v163=G(f32,0)[48];v164=G(u8,2)[v4];v165=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v163,((f32)(i32)((u32)v164))-128.0f,v165);v166=G(f32,0)[49];v167=G(u8,2)[v6];v168=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v166,((f32)(i32)((u32)v167))-128.0f,v168);v169=G(f32,0)[50];v170=G(u8,2)[v7];v171=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v169,((f32)(i32)((u32)v170))-128.0f,v171);v172=G(f32,0)[51];v173=G(u8,2)[v8];v174=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v172,((f32)(i32)((u32)v173))-128.0f,v174);v175=G(f32,0)[52];v176=G(u8,2)[v9];v177=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v175,((f32)(i32)((u32)v176))-128.0f,v177);v178=G(f32,0)[53];v179=G(u8,2)[v10];v180=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v178,((f32)(i32)((u32)v179))-128.0f,v180);v181=G(f32,0)[54];v182=G(u8,2)[v11];v183=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v181,((f32)(i32)((u32)v182))-128.0f,v183);v184=G(f32,0)[55];v185=G(u8,2)[v12];v186=P(f32,4)[v162];P(f32,4)[v162]=fma_f32(v184,((f32)(i32)((u32)v185))-128.0f,v186);v187=v5+7;v188=G(f32,0)[56];v189=G(u8,2)[v4];v190=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v188,((f32)(i32)((u32)v189))-128.0f,v190);v191=G(f32,0)[57];v192=G(u8,2)[v6];v193=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v191,((f32)(i32)((u32)v192))-128.0f,v193);v194=G(f32,0)[58];v195=G(u8,2)[v7];v196=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v194,((f32)(i32)((u32)v195))-128.0f,v196);v197=G(f32,0)[59];v198=G(u8,2)[v8];v199=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v197,((f32)(i32)((u32)v198))-128.0f,v199);v200=G(f32,0)[60];v201=G(u8,2)[v9];v202=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v200,((f32)(i32)((u32)v201))-128.0f,v202);v203=G(f32,0)[61];v204=G(u8,2)[v10];v205=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v203,((f32)(i32)((u32)v204))-128.0f,v205);v206=G(f32,0)[62];v207=G(u8,2)[v11];v208=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v206,((f32)(i32)((u32)v207))-128.0f,v208);v209=G(f32,0)[63];v210=G(u8,2)[v12];v211=P(f32,4)[v187];P(f32,4)[v187]=fma_f32(v209,((f32)(i32)((u32)v210))-128.0f,v211);
+#line 180
+v212=v3+1;v3=v212;}
+#line 188
+v213=(x+(y*((u64)((i64)a->scalar[0]/8))))*64;
+v214=0;for(;;){if(!((i64)v214<8)){break;}
+#line 193
+v215=v214*8;v216=v215+1;v217=v215+2;v218=v215+3;v219=v215+4;v220=v215+5;v221=v215+6;v222=v215+7;v223=G(f32,0)[v215];v224=P(f32,4)[0];v225=G(f32,0)[v216];v226=P(f32,4)[8];v227=G(f32,0)[v217];v228=P(f32,4)[16];v229=G(f32,0)[v218];v230=P(f32,4)[24];v231=G(f32,0)[v219];v232=P(f32,4)[32];v233=G(f32,0)[v220];v234=P(f32,4)[40];v235=fma_f32(v233,v234,fma_f32(v231,v232,fma_f32(v229,v230,fma_f32(v227,v228,fma_f32(v225,v226,fma_f32(v223,v224,0.0f))))));v236=G(f32,0)[v221];v237=P(f32,4)[48];v238=G(f32,0)[v222];v239=P(f32,4)[56];
+#line 195
+v240=G(f32,1)[v215];v241=(fma_f32(v238,v239,fma_f32(v236,v237,v235)))/v240;v242=roundtozero_f32(v241+(to_f32(((bits_f32(v241))&(u32)0x80000000u)^1056964607)));v243=v213+v215;G(u16,3)[v243]=floattoint_u16_f32(v242);
+#line 193
+v244=G(f32,0)[v215];v245=P(f32,4)[1];v246=G(f32,0)[v216];v247=P(f32,4)[9];v248=G(f32,0)[v217];v249=P(f32,4)[17];v250=G(f32,0)[v218];v251=P(f32,4)[25];v252=G(f32,0)[v219];v253=P(f32,4)[33];v254=G(f32,0)[v220];v255=P(f32,4)[41];v256=fma_f32(v254,v255,fma_f32(v252,v253,fma_f32(v250,v251,fma_f32(v248,v249,fma_f32(v246,v247,fma_f32(v244,v245,0.0f))))));v257=G(f32,0)[v221];v258=P(f32,4)[49];v259=G(f32,0)[v222];v260=P(f32,4)[57];
+#line 195
+v261=G(f32,1)[v216];v262=(fma_f32(v259,v260,fma_f32(v257,v258,v256)))/v261;v263=roundtozero_f32(v262+(to_f32(((bits_f32(v262))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+1]=floattoint_u16_f32(v263);
+#line 193
+v264=G(f32,0)[v215];v265=P(f32,4)[2];v266=G(f32,0)[v216];v267=P(f32,4)[10];v268=G(f32,0)[v217];v269=P(f32,4)[18];v270=G(f32,0)[v218];v271=P(f32,4)[26];v272=G(f32,0)[v219];v273=P(f32,4)[34];v274=G(f32,0)[v220];v275=P(f32,4)[42];v276=fma_f32(v274,v275,fma_f32(v272,v273,fma_f32(v270,v271,fma_f32(v268,v269,fma_f32(v266,v267,fma_f32(v264,v265,0.0f))))));v277=G(f32,0)[v221];v278=P(f32,4)[50];v279=G(f32,0)[v222];v280=P(f32,4)[58];
+#line 195
+v281=G(f32,1)[v217];v282=(fma_f32(v279,v280,fma_f32(v277,v278,v276)))/v281;v283=roundtozero_f32(v282+(to_f32(((bits_f32(v282))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+2]=floattoint_u16_f32(v283);
+#line 193
+v284=G(f32,0)[v215];v285=P(f32,4)[3];v286=G(f32,0)[v216];v287=P(f32,4)[11];v288=G(f32,0)[v217];v289=P(f32,4)[19];v290=G(f32,0)[v218];v291=P(f32,4)[27];v292=G(f32,0)[v219];v293=P(f32,4)[35];v294=G(f32,0)[v220];v295=P(f32,4)[43];v296=fma_f32(v294,v295,fma_f32(v292,v293,fma_f32(v290,v291,fma_f32(v288,v289,fma_f32(v286,v287,fma_f32(v284,v285,0.0f))))));v297=G(f32,0)[v221];v298=P(f32,4)[51];v299=G(f32,0)[v222];v300=P(f32,4)[59];
+#line 195
+v301=G(f32,1)[v218];v302=(fma_f32(v299,v300,fma_f32(v297,v298,v296)))/v301;v303=roundtozero_f32(v302+(to_f32(((bits_f32(v302))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+3]=floattoint_u16_f32(v303);
+#line 193
+v304=G(f32,0)[v215];v305=P(f32,4)[4];v306=G(f32,0)[v216];v307=P(f32,4)[12];v308=G(f32,0)[v217];v309=P(f32,4)[20];v310=G(f32,0)[v218];v311=P(f32,4)[28];v312=G(f32,0)[v219];v313=P(f32,4)[36];v314=G(f32,0)[v220];v315=P(f32,4)[44];v316=fma_f32(v314,v315,fma_f32(v312,v313,fma_f32(v310,v311,fma_f32(v308,v309,fma_f32(v306,v307,fma_f32(v304,v305,0.0f))))));v317=G(f32,0)[v221];v318=P(f32,4)[52];v319=G(f32,0)[v222];v320=P(f32,4)[60];
+#line 195
+v321=G(f32,1)[v219];v322=(fma_f32(v319,v320,fma_f32(v317,v318,v316)))/v321;v323=roundtozero_f32(v322+(to_f32(((bits_f32(v322))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+4]=floattoint_u16_f32(v323);
+#line 193
+v324=G(f32,0)[v215];v325=P(f32,4)[5];v326=G(f32,0)[v216];v327=P(f32,4)[13];v328=G(f32,0)[v217];v329=P(f32,4)[21];v330=G(f32,0)[v218];v331=P(f32,4)[29];v332=G(f32,0)[v219];v333=P(f32,4)[37];v334=G(f32,0)[v220];v335=P(f32,4)[45];v336=fma_f32(v334,v335,fma_f32(v332,v333,fma_f32(v330,v331,fma_f32(v328,v329,fma_f32(v326,v327,fma_f32(v324,v325,0.0f))))));v337=G(f32,0)[v221];v338=P(f32,4)[53];v339=G(f32,0)[v222];v340=P(f32,4)[61];
+#line 195
+v341=G(f32,1)[v220];v342=(fma_f32(v339,v340,fma_f32(v337,v338,v336)))/v341;v343=roundtozero_f32(v342+(to_f32(((bits_f32(v342))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+5]=floattoint_u16_f32(v343);
+#line 193
+v344=G(f32,0)[v215];v345=P(f32,4)[6];v346=G(f32,0)[v216];v347=P(f32,4)[14];v348=G(f32,0)[v217];v349=P(f32,4)[22];v350=G(f32,0)[v218];v351=P(f32,4)[30];v352=G(f32,0)[v219];v353=P(f32,4)[38];v354=G(f32,0)[v220];v355=P(f32,4)[46];v356=fma_f32(v354,v355,fma_f32(v352,v353,fma_f32(v350,v351,fma_f32(v348,v349,fma_f32(v346,v347,fma_f32(v344,v345,0.0f))))));v357=G(f32,0)[v221];v358=P(f32,4)[54];v359=G(f32,0)[v222];v360=P(f32,4)[62];
+#line 195
+v361=G(f32,1)[v221];v362=(fma_f32(v359,v360,fma_f32(v357,v358,v356)))/v361;v363=roundtozero_f32(v362+(to_f32(((bits_f32(v362))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+6]=floattoint_u16_f32(v363);
+#line 193
+v364=G(f32,0)[v215];v365=P(f32,4)[7];v366=G(f32,0)[v216];v367=P(f32,4)[15];v368=G(f32,0)[v217];v369=P(f32,4)[23];v370=G(f32,0)[v218];v371=P(f32,4)[31];v372=G(f32,0)[v219];v373=P(f32,4)[39];v374=G(f32,0)[v220];v375=P(f32,4)[47];v376=fma_f32(v374,v375,fma_f32(v372,v373,fma_f32(v370,v371,fma_f32(v368,v369,fma_f32(v366,v367,fma_f32(v364,v365,0.0f))))));v377=G(f32,0)[v221];v378=P(f32,4)[55];v379=G(f32,0)[v222];v380=P(f32,4)[63];
+#line 195
+v381=G(f32,1)[v222];v382=(fma_f32(v379,v380,fma_f32(v377,v378,v376)))/v381;v383=roundtozero_f32(v382+(to_f32(((bits_f32(v382))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+7]=floattoint_u16_f32(v383);
+#line 189
+v384=v214+1;v214=v384;}END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:       4,
+			Scalars:       1,
+			PrivateMemory: 256,
+			Fast:          true,
+			Interior:      "first:0 const:0 scalar:0 item:1 mul:2,3 const:8 mul:4,5 const:3 shr:6,7 sub:1,8 const:-9007199254740992 max:9,10 div:2,5 mul:3,12 const:64 mul:13,14 const:6 shr:15,16 sub:1,17 max:11,18 max:0,19 len:0 ltu:1,21 const:1 ltu:23,21 and:22,24 const:2 ltu:26,21 and:25,27 ltu:7,21 and:28,29 const:4 ltu:31,21 and:30,32 const:5 ltu:34,21 and:33,35 ltu:16,21 and:36,37 const:7 ltu:39,21 and:38,40 ltu:5,21 and:41,42 const:9 ltu:44,21 and:43,45 const:10 ltu:47,21 and:46,48 const:11 ltu:50,21 and:49,51 const:12 ltu:53,21 and:52,54 const:13 ltu:56,21 and:55,57 const:14 ltu:59,21 and:58,60 const:15 ltu:62,21 and:61,63 const:16 ltu:65,21 and:64,66 const:17 ltu:68,21 and:67,69 const:18 ltu:71,21 and:70,72 const:19 ltu:74,21 and:73,75 const:20 ltu:77,21 and:76,78 const:21 ltu:80,21 and:79,81 const:22 ltu:83,21 and:82,84 const:23 ltu:86,21 and:85,87 const:24 ltu:89,21 and:88,90 const:25 ltu:92,21 and:91,93 const:26 ltu:95,21 and:94,96 const:27 ltu:98,21 and:97,99 const:28 ltu:101,21 and:100,102 const:29 ltu:104,21 and:103,105 const:30 ltu:107,21 and:106,108 const:31 ltu:110,21 and:109,111 const:32 ltu:113,21 and:112,114 const:33 ltu:116,21 and:115,117 const:34 ltu:119,21 and:118,120 const:35 ltu:122,21 and:121,123 const:36 ltu:125,21 and:124,126 const:37 ltu:128,21 and:127,129 const:38 ltu:131,21 and:130,132 const:39 ltu:134,21 and:133,135 const:40 ltu:137,21 and:136,138 const:41 ltu:140,21 and:139,141 const:42 ltu:143,21 and:142,144 const:43 ltu:146,21 and:145,147 const:44 ltu:149,21 and:148,150 const:45 ltu:152,21 and:151,153 const:46 ltu:155,21 and:154,156 const:47 ltu:158,21 and:157,159 const:48 ltu:161,21 and:160,162 const:49 ltu:164,21 and:163,165 const:50 ltu:167,21 and:166,168 const:51 ltu:170,21 and:169,171 const:52 ltu:173,21 and:172,174 const:53 ltu:176,21 and:175,177 const:54 ltu:179,21 and:178,180 const:55 ltu:182,21 and:181,183 const:56 ltu:185,21 and:184,186 const:57 ltu:188,21 and:187,189 const:58 ltu:191,21 and:190,192 const:59 ltu:194,21 and:193,195 const:60 ltu:197,21 and:196,198 const:61 ltu:200,21 and:199,201 const:62 ltu:203,21 and:202,204 const:63 ltu:206,21 and:205,207 const:536870912 const:268435456 add:2,210 ltu:209,211 sub:23,212 and:208,213 const:134217728 const:67108864 add:3,216 ltu:215,217 sub:23,218 and:214,219 add:12,216 ltu:215,221 sub:23,222 and:220,223 const:-64 add:21,225 min:2,226 len:1 add:228,225 min:227,229 lt:230,1 sub:23,231 and:224,232 end:0 const:-8 mul:4,235 const:-7 mul:2,237 len:2 add:238,239 add:236,240 add:241,235 shr:242,7 add:243,23 const:9007199254740992 min:244,245 mul:13,225 len:3 add:247,248 add:249,225 shr:250,16 add:251,23 min:246,252 min:234,253 select:233,254,20 const:8353 results:20,255,256",
+			Speculative:   []int{0},
+			Cost:          15516,
+		},
+	},
+}
+
+// bilateralKernel launches the kernel bilateral.
+var bilateralKernel bilateralLauncher
+
+// bilateralLauncher is the type of bilateralKernel.
+type bilateralLauncher struct{}
+
+// Run runs bilateral for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bilateralLauncher) Run(ctx context.Context, r volley.Range, width int, sigmaSpace float32, sigmaRange float32, in []uint8, out []uint8) error {
+	kernel := &volley_bilateralKernel
+	var args volley_bilateralKernel_args
+	args.width = width
+	args.sigmaSpace = sigmaSpace
+	args.sigmaRange = sigmaRange
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bilateral for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bilateralLauncher) Call(n int, width int, sigmaSpace float32, sigmaRange float32, in []uint8, out []uint8) {
+	kernel := &volley_bilateralKernel
+	var args volley_bilateralKernel_args
+	args.width = width
+	args.sigmaSpace = sigmaSpace
+	args.sigmaRange = sigmaRange
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 40, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bilateralKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bilateralKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bilateralKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bilateral(volley.Item{}, args.width, args.sigmaSpace, args.sigmaRange, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bilateralLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, sigmaSpace float32, sigmaRange float32, in *volley.Array[uint8], out *volley.Array[uint8]) volley.Event {
+	var args volley_bilateralKernel_args
+	args.width = width
+	args.sigmaSpace = sigmaSpace
+	args.sigmaRange = sigmaRange
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_bilateralKernel.Enqueue(q, &r, &args)
+}
+
+type volley_bilateralKernel_args struct {
+	width      int
+	sigmaSpace float32
+	sigmaRange float32
+	in         []uint8
+	out        []uint8
+}
+
+var volley_bilateralKernel = launch.Kernel[volley_bilateralKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bilateralKernel_args) launch.None {
+		bilateral(it, args.width, args.sigmaSpace, args.sigmaRange, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_bilateralKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bilateralKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 83078, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bilateralKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 33308, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bilateralKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 144057, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "bilateral",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "bilateral",
+		Params:   []string{"width", "sigmaSpace", "sigmaRange", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:205: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".sigmaSpace float32"},
+			{Path: []int{2}, Offset: 12, Shape: ".sigmaRange float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".in []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".out []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 210, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 211, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 1}, 4: {Op: footprint.Const, Imm: -2}, 5: {Op: footprint.Const, Imm: 2},
+				6: {Op: footprint.Add, A: 7, B: 17}, 7: {Op: footprint.Add, A: 8, B: 16}, 8: {Op: footprint.Add, A: 9, B: 15},
+				9: {Op: footprint.Mul, A: 10, B: 13}, 10: {Op: footprint.Add, A: 11, B: 12}, 11: {Op: footprint.Scalar},
+				12: {Op: footprint.Const, Imm: 4}, 13: {Op: footprint.Add, A: 14, B: 5}, 14: {Op: footprint.Item, Imm: 1},
+				15: {Op: footprint.Item}, 16: {Op: footprint.Mul, A: 10, B: 2}, 17: {Op: footprint.Choice, Imm: 4},
+				18: {Op: footprint.Add, A: 8, B: 5}, 19: {Op: footprint.Add, A: 15, B: 20}, 20: {Op: footprint.Mul, A: 14, B: 11},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 19, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:210", "images.go:211", "images.go:217"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bilateral", File: "images.go", Length: 715, Hash: 0x9552c74abb7548c7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v6;u8 v14,v16,v36,v56,v75,v94;u32 v32,v52,v71,v90,v109;u64 v1,v2,v3,v9,v12,v13,v35,v55,v74,v93,v114,v115;f32 v4,v5,v7,v8,v10,v11,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v53,v54,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v72,v73,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v91,v92,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v110,v111,v112,v113;
+#line 204 "go_file_0"
+v1=a->scalar[0]+4;
+v2=(v1*(y+2))+x;v3=v2+2;
+v4=1.0f/(to_f32(a->scalar[1])*(to_f32(a->scalar[1])*2.0f));v5=1.0f/(to_f32(a->scalar[2])*(to_f32(a->scalar[2])*2.0f));
+#line 211
+v6=v3<a->len[0];
+#line 208
+v7=0.0f;v8=0.0f;v9=-2;for(;;){if(!((i64)v9<=2)){v10=v7;v11=v8;break;}
+#line 210
+v12=v2+(v1*v9);
+#line 212
+v13=v9*v9;
+#line 210
+CHECK(v12<a->len[0],0,v12,a->len[0],end)v14=G(u8,0)[v12];v15=(f32)(i32)((u32)v14);
+CHECK(v6,1,v3,a->len[0],end)v16=G(u8,0)[v3];v17=(f32)(i32)((u32)v16);v18=v15-v17;
+v19=v4*(-((f32)(i64)(v13+4)));v20=v19-(v5*(v18*v18));v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}
+#line 210
+v35=v12+1;CHECK(v35<a->len[0],0,v35,a->len[0],end)v36=G(u8,0)[v35];v37=(f32)(i32)((u32)v36);
+v38=v37-v17;
+v39=v4*(-((f32)(i64)(v13+1)));v40=v39-(v5*(v38*v38));v41=fma_f32(v40,1.442695f,1.2582912e+07f);v42=v41-1.2582912e+07f;v43=fma_f32(v42,1.9046542e-09f,fma_f32(v42,(-0.6931472f),v40));v44=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v43,0.008366556f),v43,0.041667506f),v43,0.16666543f),v43,0.49999997f),v43,1.0f),v43,1.0f);v45=to_f32((bits_f32(v44))+((bits_f32(v41))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v40))&2147483647))){v46=min_f32(max_f32(v40,(-105.0f)),105.0f);v47=fma_f32(v46,1.442695f,1.2582912e+07f);v48=v47-1.2582912e+07f;v49=fma_f32(v48,1.9046542e-09f,fma_f32(v48,(-0.6931472f),v46));v50=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v49,0.008366556f),v49,0.041667506f),v49,0.16666543f),v49,0.49999997f),v49,1.0f),v49,1.0f);v51=fma_f32(v48,0.5f,1.2582912e+07f);v52=((bits_f32(v47+(-(v51-1.2582912e+07f))))*8388608)+1065353216;v53=(to_f32(v52))*(v50*(to_f32(((bits_f32(v51))*8388608)+1065353216)));v54=v53;}else{v54=v45;}
+#line 210
+v55=v12+2;CHECK(v55<a->len[0],0,v55,a->len[0],end)v56=G(u8,0)[v55];v57=(f32)(i32)((u32)v56);
+v58=v57-v17;
+v59=(v4*(-((f32)(i64)v13)))-(v5*(v58*v58));v60=fma_f32(v59,1.442695f,1.2582912e+07f);v61=v60-1.2582912e+07f;v62=fma_f32(v61,1.9046542e-09f,fma_f32(v61,(-0.6931472f),v59));v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v62,0.008366556f),v62,0.041667506f),v62,0.16666543f),v62,0.49999997f),v62,1.0f),v62,1.0f);v64=to_f32((bits_f32(v63))+((bits_f32(v60))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v59))&2147483647))){v65=min_f32(max_f32(v59,(-105.0f)),105.0f);v66=fma_f32(v65,1.442695f,1.2582912e+07f);v67=v66-1.2582912e+07f;v68=fma_f32(v67,1.9046542e-09f,fma_f32(v67,(-0.6931472f),v65));v69=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v68,0.008366556f),v68,0.041667506f),v68,0.16666543f),v68,0.49999997f),v68,1.0f),v68,1.0f);v70=fma_f32(v67,0.5f,1.2582912e+07f);v71=((bits_f32(v66+(-(v70-1.2582912e+07f))))*8388608)+1065353216;v72=(to_f32(v71))*(v69*(to_f32(((bits_f32(v70))*8388608)+1065353216)));v73=v72;}else{v73=v64;}
+#line 210
+v74=v12+3;CHECK(v74<a->len[0],0,v74,a->len[0],end)v75=G(u8,0)[v74];v76=(f32)(i32)((u32)v75);
+v77=v76-v17;
+v78=v39-(v5*(v77*v77));v79=fma_f32(v78,1.442695f,1.2582912e+07f);v80=v79-1.2582912e+07f;v81=fma_f32(v80,1.9046542e-09f,fma_f32(v80,(-0.6931472f),v78));v82=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v81,0.008366556f),v81,0.041667506f),v81,0.16666543f),v81,0.49999997f),v81,1.0f),v81,1.0f);v83=to_f32((bits_f32(v82))+((bits_f32(v79))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v78))&2147483647))){v84=min_f32(max_f32(v78,(-105.0f)),105.0f);v85=fma_f32(v84,1.442695f,1.2582912e+07f);v86=v85-1.2582912e+07f;v87=fma_f32(v86,1.9046542e-09f,fma_f32(v86,(-0.6931472f),v84));v88=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v87,0.008366556f),v87,0.041667506f),v87,0.16666543f),v87,0.49999997f),v87,1.0f),v87,1.0f);v89=fma_f32(v86,0.5f,1.2582912e+07f);v90=((bits_f32(v85+(-(v89-1.2582912e+07f))))*8388608)+1065353216;v91=(to_f32(v90))*(v88*(to_f32(((bits_f32(v89))*8388608)+1065353216)));v92=v91;}else{v92=v83;}
+#line 210
+v93=v12+4;CHECK(v93<a->len[0],0,v93,a->len[0],end)v94=G(u8,0)[v93];v95=(f32)(i32)((u32)v94);
+v96=v95-v17;
+v97=v19-(v5*(v96*v96));v98=fma_f32(v97,1.442695f,1.2582912e+07f);v99=v98-1.2582912e+07f;v100=fma_f32(v99,1.9046542e-09f,fma_f32(v99,(-0.6931472f),v97));v101=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v100,0.008366556f),v100,0.041667506f),v100,0.16666543f),v100,0.49999997f),v100,1.0f),v100,1.0f);v102=to_f32((bits_f32(v101))+((bits_f32(v98))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v97))&2147483647))){v103=min_f32(max_f32(v97,(-105.0f)),105.0f);v104=fma_f32(v103,1.442695f,1.2582912e+07f);v105=v104-1.2582912e+07f;v106=fma_f32(v105,1.9046542e-09f,fma_f32(v105,(-0.6931472f),v103));v107=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v106,0.008366556f),v106,0.041667506f),v106,0.16666543f),v106,0.49999997f),v106,1.0f),v106,1.0f);v108=fma_f32(v105,0.5f,1.2582912e+07f);v109=((bits_f32(v104+(-(v108-1.2582912e+07f))))*8388608)+1065353216;v110=(to_f32(v109))*(v107*(to_f32(((bits_f32(v108))*8388608)+1065353216)));v111=v110;}else{v111=v102;}
+v112=fma_f32(v111,v95,fma_f32(v92,v76,fma_f32(v73,v57,fma_f32(v54,v37,fma_f32(v34,v15,v7)))));
+v113=((((v8+v34)+v54)+v73)+v92)+v111;
+#line 208
+v114=v9+1;v7=v112;v8=v113;v9=v114;}
+#line 217
+v115=x+(a->scalar[0]*y);CHECK(v115<a->len[1],2,v115,a->len[1],end)G(u8,1)[v115]=floattouint_u8_f32((v10/v11)+0.5f);END}
+ITEM(fast){BEGIN u8 v5,v14,v33,v52,v70,v88;u32 v30,v49,v67,v85,v103;u64 v1,v2,v9,v12,v13,v108;f32 v3,v4,v6,v7,v8,v10,v11,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v31,v32,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v68,v69,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v86,v87,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v104,v105,v106,v107;
+#line 204 "go_file_0"
+v1=a->scalar[0]+4;
+v2=(v1*(y+2))+x;
+v3=1.0f/(to_f32(a->scalar[1])*(to_f32(a->scalar[1])*2.0f));v4=1.0f/(to_f32(a->scalar[2])*(to_f32(a->scalar[2])*2.0f));
+#line 211
+v5=G(u8,0)[v2+2];v6=(f32)(i32)((u32)v5);
+#line 208
+v7=0.0f;v8=0.0f;v9=-2;for(;;){if(!((i64)v9<=2)){v10=v7;v11=v8;break;}
+#line 210
+v12=v2+(v1*v9);
+#line 212
+v13=v9*v9;
+#line 210
+v14=G(u8,0)[v12];v15=(f32)(i32)((u32)v14);
+v16=v15-v6;
+v17=v3*(-((f32)(i64)(v13+4)));v18=v17-(v4*(v16*v16));v19=fma_f32(v18,1.442695f,1.2582912e+07f);v20=v19-1.2582912e+07f;v21=fma_f32(v20,1.9046542e-09f,fma_f32(v20,(-0.6931472f),v18));v22=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v21,0.008366556f),v21,0.041667506f),v21,0.16666543f),v21,0.49999997f),v21,1.0f),v21,1.0f);v23=to_f32((bits_f32(v22))+((bits_f32(v19))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v18))&2147483647))){v24=min_f32(max_f32(v18,(-105.0f)),105.0f);v25=fma_f32(v24,1.442695f,1.2582912e+07f);v26=v25-1.2582912e+07f;v27=fma_f32(v26,1.9046542e-09f,fma_f32(v26,(-0.6931472f),v24));v28=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v27,0.008366556f),v27,0.041667506f),v27,0.16666543f),v27,0.49999997f),v27,1.0f),v27,1.0f);v29=fma_f32(v26,0.5f,1.2582912e+07f);v30=((bits_f32(v25+(-(v29-1.2582912e+07f))))*8388608)+1065353216;v31=(to_f32(v30))*(v28*(to_f32(((bits_f32(v29))*8388608)+1065353216)));v32=v31;}else{v32=v23;}
+#line 210
+v33=G(u8,0)[v12+1];v34=(f32)(i32)((u32)v33);
+v35=v34-v6;
+v36=v3*(-((f32)(i64)(v13+1)));v37=v36-(v4*(v35*v35));v38=fma_f32(v37,1.442695f,1.2582912e+07f);v39=v38-1.2582912e+07f;v40=fma_f32(v39,1.9046542e-09f,fma_f32(v39,(-0.6931472f),v37));v41=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v40,0.008366556f),v40,0.041667506f),v40,0.16666543f),v40,0.49999997f),v40,1.0f),v40,1.0f);v42=to_f32((bits_f32(v41))+((bits_f32(v38))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v37))&2147483647))){v43=min_f32(max_f32(v37,(-105.0f)),105.0f);v44=fma_f32(v43,1.442695f,1.2582912e+07f);v45=v44-1.2582912e+07f;v46=fma_f32(v45,1.9046542e-09f,fma_f32(v45,(-0.6931472f),v43));v47=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v46,0.008366556f),v46,0.041667506f),v46,0.16666543f),v46,0.49999997f),v46,1.0f),v46,1.0f);v48=fma_f32(v45,0.5f,1.2582912e+07f);v49=((bits_f32(v44+(-(v48-1.2582912e+07f))))*8388608)+1065353216;v50=(to_f32(v49))*(v47*(to_f32(((bits_f32(v48))*8388608)+1065353216)));v51=v50;}else{v51=v42;}
+#line 210
+v52=G(u8,0)[v12+2];v53=(f32)(i32)((u32)v52);
+v54=v53-v6;
+v55=(v3*(-((f32)(i64)v13)))-(v4*(v54*v54));v56=fma_f32(v55,1.442695f,1.2582912e+07f);v57=v56-1.2582912e+07f;v58=fma_f32(v57,1.9046542e-09f,fma_f32(v57,(-0.6931472f),v55));v59=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v58,0.008366556f),v58,0.041667506f),v58,0.16666543f),v58,0.49999997f),v58,1.0f),v58,1.0f);v60=to_f32((bits_f32(v59))+((bits_f32(v56))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v55))&2147483647))){v61=min_f32(max_f32(v55,(-105.0f)),105.0f);v62=fma_f32(v61,1.442695f,1.2582912e+07f);v63=v62-1.2582912e+07f;v64=fma_f32(v63,1.9046542e-09f,fma_f32(v63,(-0.6931472f),v61));v65=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v64,0.008366556f),v64,0.041667506f),v64,0.16666543f),v64,0.49999997f),v64,1.0f),v64,1.0f);v66=fma_f32(v63,0.5f,1.2582912e+07f);v67=((bits_f32(v62+(-(v66-1.2582912e+07f))))*8388608)+1065353216;v68=(to_f32(v67))*(v65*(to_f32(((bits_f32(v66))*8388608)+1065353216)));v69=v68;}else{v69=v60;}
+#line 210
+v70=G(u8,0)[v12+3];v71=(f32)(i32)((u32)v70);
+v72=v71-v6;
+v73=v36-(v4*(v72*v72));v74=fma_f32(v73,1.442695f,1.2582912e+07f);v75=v74-1.2582912e+07f;v76=fma_f32(v75,1.9046542e-09f,fma_f32(v75,(-0.6931472f),v73));v77=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v76,0.008366556f),v76,0.041667506f),v76,0.16666543f),v76,0.49999997f),v76,1.0f),v76,1.0f);v78=to_f32((bits_f32(v77))+((bits_f32(v74))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v73))&2147483647))){v79=min_f32(max_f32(v73,(-105.0f)),105.0f);v80=fma_f32(v79,1.442695f,1.2582912e+07f);v81=v80-1.2582912e+07f;v82=fma_f32(v81,1.9046542e-09f,fma_f32(v81,(-0.6931472f),v79));v83=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v82,0.008366556f),v82,0.041667506f),v82,0.16666543f),v82,0.49999997f),v82,1.0f),v82,1.0f);v84=fma_f32(v81,0.5f,1.2582912e+07f);v85=((bits_f32(v80+(-(v84-1.2582912e+07f))))*8388608)+1065353216;v86=(to_f32(v85))*(v83*(to_f32(((bits_f32(v84))*8388608)+1065353216)));v87=v86;}else{v87=v78;}
+#line 210
+v88=G(u8,0)[v12+4];v89=(f32)(i32)((u32)v88);
+v90=v89-v6;
+v91=v17-(v4*(v90*v90));v92=fma_f32(v91,1.442695f,1.2582912e+07f);v93=v92-1.2582912e+07f;v94=fma_f32(v93,1.9046542e-09f,fma_f32(v93,(-0.6931472f),v91));v95=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v94,0.008366556f),v94,0.041667506f),v94,0.16666543f),v94,0.49999997f),v94,1.0f),v94,1.0f);v96=to_f32((bits_f32(v95))+((bits_f32(v92))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v91))&2147483647))){v97=min_f32(max_f32(v91,(-105.0f)),105.0f);v98=fma_f32(v97,1.442695f,1.2582912e+07f);v99=v98-1.2582912e+07f;v100=fma_f32(v99,1.9046542e-09f,fma_f32(v99,(-0.6931472f),v97));v101=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v100,0.008366556f),v100,0.041667506f),v100,0.16666543f),v100,0.49999997f),v100,1.0f),v100,1.0f);v102=fma_f32(v99,0.5f,1.2582912e+07f);v103=((bits_f32(v98+(-(v102-1.2582912e+07f))))*8388608)+1065353216;v104=(to_f32(v103))*(v101*(to_f32(((bits_f32(v102))*8388608)+1065353216)));v105=v104;}else{v105=v96;}
+v106=fma_f32(v105,v89,fma_f32(v87,v71,fma_f32(v69,v53,fma_f32(v51,v34,fma_f32(v32,v15,v7)))));
+v107=((((v8+v32)+v51)+v69)+v87)+v105;
+#line 208
+v108=v9+1;v7=v106;v8=v107;v9=v108;}
+#line 217
+G(u8,1)[x+(a->scalar[0]*y)]=floattouint_u8_f32((v10/v11)+0.5f);END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:     2,
+			Scalars:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:10 add:9,10 min:11,1 add:7,12 sub:1,13 const:-144115188075855872 max:14,15 sub:1,4 max:16,17 max:0,18 const:1 const:536870912 const:268435456 add:2,22 ltu:21,23 sub:20,24 add:3,22 ltu:21,26 sub:20,27 and:25,28 add:2,5 lt:30,1 sub:20,31 and:29,32 end:0 const:-4 mul:3,35 add:17,36 mul:2,35 len:0 add:38,39 const:-2 mul:2,41 add:39,42 add:43,10 min:40,44 add:37,45 const:-20 add:46,47 const:144115188075855872 min:48,49 len:1 add:17,51 min:50,52 min:34,53 select:33,54,19 const:1810 results:19,55,56",
+			Speculative: []int{0},
+			Cost:        2934,
 		},
 	},
 }
@@ -3321,17 +7378,17 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_softmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 199910, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225354, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_softmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 99801, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 134109, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_softmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 313386, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 353004, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3893,17 +7950,17 @@ var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_layernormKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 82123, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94644, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_layernormKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 48920, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70527, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_layernormKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 124670, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143852, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4123,7 +8180,7 @@ var volley_denseKernel = launch.Kernel[volley_denseKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_denseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 10325, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 10329, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4226,6 +8283,2834 @@ G(f32,3)[x+(y*a->scalar[1])]=max_f32(v6,0.0f);END}
 	},
 }
 
+// adamKernel launches the kernel adam.
+var adamKernel adamLauncher
+
+// adamLauncher is the type of adamKernel.
+type adamLauncher struct{}
+
+// Run runs adam for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (adamLauncher) Run(ctx context.Context, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients []float32, m []float32, v []float32, weights []float32) error {
+	kernel := &volley_adamKernel
+	var args volley_adamKernel_args
+	args.rate = rate
+	args.correction1 = correction1
+	args.correction2 = correction2
+	args.gradients = gradients
+	args.m = m
+	args.v = v
+	args.weights = weights
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs adam for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (adamLauncher) Call(n int, rate float32, correction1 float32, correction2 float32, gradients []float32, m []float32, v []float32, weights []float32) {
+	kernel := &volley_adamKernel
+	var args volley_adamKernel_args
+	args.rate = rate
+	args.correction1 = correction1
+	args.correction2 = correction2
+	args.gradients = gradients
+	args.m = m
+	args.v = v
+	args.weights = weights
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 40, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_adamKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_adamKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_adamKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_adamKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_adamKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_adamKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		adam(volley.Item{}, args.rate, args.correction1, args.correction2, args.gradients, args.m, args.v, args.weights)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (adamLauncher) Enqueue(q *volley.Queue, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients *volley.Array[float32], m *volley.Array[float32], v *volley.Array[float32], weights *volley.Array[float32]) volley.Event {
+	var args volley_adamKernel_args
+	args.rate = rate
+	args.correction1 = correction1
+	args.correction2 = correction2
+	args.gradients = launch.Slice(gradients)
+	args.m = launch.Slice(m)
+	args.v = launch.Slice(v)
+	args.weights = launch.Slice(weights)
+	return volley_adamKernel.Enqueue(q, &r, &args)
+}
+
+type volley_adamKernel_args struct {
+	rate        float32
+	correction1 float32
+	correction2 float32
+	gradients   []float32
+	m           []float32
+	v           []float32
+	weights     []float32
+}
+
+var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_adamKernel_args) launch.None {
+		adam(it, args.rate, args.correction1, args.correction2, args.gradients, args.m, args.v, args.weights)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_adamKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_adamKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1167},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_adamKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 541},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_adamKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1831},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "adam",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "adam",
+		Params:   []string{"rate", "correction1", "correction2", "gradients", "m", "v", "weights"},
+		Inputs:   []int{3, 4, 5, 6},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".rate float32"},
+			{Path: []int{1}, Offset: 4, Shape: ".correction1 float32"},
+			{Path: []int{2}, Offset: 8, Shape: ".correction2 float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gradients",
+				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".gradients []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "m",
+				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".m []float32"},
+				Use:   launch.Read | launch.Written | launch.ByX,
+			},
+			{
+				Name:  "v",
+				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".v []float32"},
+				Use:   launch.Read | launch.Written | launch.ByX,
+			},
+			{
+				Name:   "weights",
+				Field:  launch.Field{Path: []int{6}, Offset: 88, Shape: ".weights []float32"},
+				Use:    launch.Written | launch.Accumulated | launch.ByX,
+				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:97", "neural.go:98", "neural.go:98", "neural.go:99", "neural.go:99", "neural.go:100"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "adam", File: "neural.go", Length: 490, Hash: 0x540c3a49b8f50f5f},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+ITEM(general){BEGIN f32 v1,v2,v3,v4,v5;
+#line 97 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];
+CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];G(f32,1)[x]=(v2*0.9f)+(v1*0.1f);
+CHECK(x<a->len[2],3,x,a->len[2],end)v3=G(f32,2)[x];G(f32,2)[x]=(v3*0.999f)+(v1*(v1*0.001f));
+CHECK(x<a->len[3],5,x,a->len[3],end)v4=G(f32,1)[x];v5=G(f32,2)[x];ACCUMULATE(3,add_f32,f32,x,-(((v4/to_f32(a->scalar[1]))*to_f32(a->scalar[0]))/((sqrt_f32(v5/to_f32(a->scalar[2])))+1e-08f)),0)END}
+ITEM(fast){BEGIN f32 v1,v2,v3,v4,v5;
+#line 97 "go_file_0"
+v1=G(f32,0)[x];
+v2=G(f32,1)[x];G(f32,1)[x]=(v2*0.9f)+(v1*0.1f);
+v3=G(f32,2)[x];G(f32,2)[x]=(v3*0.999f)+(v1*(v1*0.001f));
+v4=G(f32,1)[x];v5=G(f32,2)[x];ACCUMULATE(3,add_f32,f32,x,-(((v4/to_f32(a->scalar[1]))*to_f32(a->scalar[0]))/((sqrt_f32(v5/to_f32(a->scalar[2])))+1e-08f)),0)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 min:3,10 const:23 results:2,11,12",
+			Cost:     31,
+		},
+	},
+}
+
+// ropeKernel launches the kernel rope.
+var ropeKernel ropeLauncher
+
+// ropeLauncher is the type of ropeKernel.
+type ropeLauncher struct{}
+
+// Run runs rope for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ropeLauncher) Run(ctx context.Context, r volley.Range, dim int, cos []float32, sin []float32, in []float32, out []float32) error {
+	kernel := &volley_ropeKernel
+	var args volley_ropeKernel_args
+	args.dim = dim
+	args.cos = cos
+	args.sin = sin
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rope for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ropeLauncher) Call(n int, dim int, cos []float32, sin []float32, in []float32, out []float32) {
+	kernel := &volley_ropeKernel
+	var args volley_ropeKernel_args
+	args.dim = dim
+	args.cos = cos
+	args.sin = sin
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ropeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ropeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ropeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rope(volley.Item{}, args.dim, args.cos, args.sin, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ropeLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, cos *volley.Array[float32], sin *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_ropeKernel_args
+	args.dim = dim
+	args.cos = launch.Slice(cos)
+	args.sin = launch.Slice(sin)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_ropeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_ropeKernel_args struct {
+	dim int
+	cos []float32
+	sin []float32
+	in  []float32
+	out []float32
+}
+
+var volley_ropeKernel = launch.Kernel[volley_ropeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ropeKernel_args) launch.None {
+		rope(it, args.dim, args.cos, args.sin, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_ropeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ropeKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 706},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ropeKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 404},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ropeKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 863},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rope",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rope",
+		Params:   []string{"dim", "cos", "sin", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:107: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cos",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cos []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "sin",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sin []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Div, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: 2}, 8: {Op: footprint.Add, A: 9, B: 11},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Mul, A: 2, B: 7}, 11: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 8, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:109", "neural.go:109", "neural.go:108", "neural.go:109"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "rope", File: "neural.go", Length: 336, Hash: 0x6fc7b1a630db5c88},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5;f32 v4,v6,v7,v8,v9,v10;
+#line 107 "go_file_0"
+v1=y*a->scalar[0];v2=v1+(x*2);v3=x+((u64)((i64)v1/2));
+CHECK(v2<a->len[2],0,v2,a->len[2],end)v4=G(f32,2)[v2];v5=v2+1;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];
+CHECK(v3<a->len[0],2,v3,a->len[0],end)v7=G(f32,0)[v3];CHECK(v3<a->len[1],3,v3,a->len[1],end)v8=G(f32,1)[v3];CHECK(v2<a->len[3],4,v2,a->len[3],end)G(f32,3)[v2]=(v4*v7)-(v6*v8);
+v9=G(f32,1)[v3];v10=G(f32,0)[v3];CHECK(v5<a->len[3],7,v5,a->len[3],end)G(f32,3)[v5]=(v4*v9)+(v6*v10);END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v5;f32 v4,v6,v7,v8,v9,v10;
+#line 107 "go_file_0"
+v1=y*a->scalar[0];v2=v1+(x*2);v3=x+((u64)((i64)v1/2));
+v4=G(f32,2)[v2];v5=v2+1;v6=G(f32,2)[v5];
+v7=G(f32,0)[v3];v8=G(f32,1)[v3];G(f32,3)[v2]=(v4*v7)-(v6*v8);
+v9=G(f32,1)[v3];v10=G(f32,0)[v3];G(f32,3)[v5]=(v4*v9)+(v6*v10);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:1 shr:4,5 sub:1,6 const:-288230376151711744 max:7,8 const:2 div:4,10 sub:1,11 max:9,12 max:0,13 const:1073741824 const:536870912 add:2,16 ltu:15,17 sub:5,18 add:3,16 ltu:15,20 sub:5,21 and:19,22 const:1152921504606846976 const:576460752303423488 add:11,25 ltu:24,26 sub:5,27 and:23,28 end:0 sub:1,4 len:2 len:3 min:32,33 add:31,34 const:-2 add:35,36 shr:37,5 add:38,5 const:288230376151711744 min:39,40 len:0 len:1 min:42,43 add:12,44 min:41,45 min:30,46 select:29,47,14 const:21 results:14,48,49",
+			Cost:     33,
+		},
+	},
+}
+
+// q4MatVecKernel launches the kernel q4MatVec.
+var q4MatVecKernel q4MatVecLauncher
+
+// q4MatVecLauncher is the type of q4MatVecKernel.
+type q4MatVecLauncher struct{}
+
+// Run runs q4MatVec for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (q4MatVecLauncher) Run(ctx context.Context, r volley.Range, columns int, matrix []q4Block, in []float32, out []float32) error {
+	kernel := &volley_q4MatVecKernel
+	var args volley_q4MatVecKernel_args
+	args.columns = columns
+	args.matrix = matrix
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs q4MatVec for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (q4MatVecLauncher) Call(n int, columns int, matrix []q4Block, in []float32, out []float32) {
+	kernel := &volley_q4MatVecKernel
+	var args volley_q4MatVecKernel_args
+	args.columns = columns
+	args.matrix = matrix
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 20).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_q4MatVecKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_q4MatVecKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_q4MatVecKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		q4MatVec(volley.Item{}, args.columns, args.matrix, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (q4MatVecLauncher) Enqueue(q *volley.Queue, r volley.Range, columns int, matrix *volley.Array[q4Block], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_q4MatVecKernel_args
+	args.columns = columns
+	args.matrix = launch.Slice(matrix)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_q4MatVecKernel.Enqueue(q, &r, &args)
+}
+
+type volley_q4MatVecKernel_args struct {
+	columns int
+	matrix  []q4Block
+	in      []float32
+	out     []float32
+}
+
+var volley_q4MatVecKernel = launch.Kernel[volley_q4MatVecKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_q4MatVecKernel_args) launch.None {
+		q4MatVec(it, args.columns, args.matrix, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_q4MatVecKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_q4MatVecKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1136959, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_q4MatVecKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 644115, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_q4MatVecKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1409249, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "q4MatVec",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "q4MatVec",
+		Params:   []string{"columns", "matrix", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:125: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "matrix",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".matrix []struct{Scale float32; Nibbles [16]uint8}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 125, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 125, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 133, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 7}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Div, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 32}, 7: {Op: footprint.LeU, A: 8, B: 10}, 8: {Op: footprint.Mul, A: 4, B: 9},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Mul, A: 4, B: 11}, 11: {Op: footprint.Add, A: 9, B: 12},
+				12: {Op: footprint.Const, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 16}, 14: {Op: footprint.Mul, A: 8, B: 15},
+				15: {Op: footprint.Const, Imm: 5}, 16: {Op: footprint.Mul, A: 3, B: 15}, 17: {Op: footprint.Add, A: 18, B: 20},
+				18: {Op: footprint.Add, A: 19, B: 21}, 19: {Op: footprint.Mul, A: 13, B: 20}, 20: {Op: footprint.Const, Imm: 4},
+				21: {Op: footprint.Choice, Imm: 15}, 22: {Op: footprint.Add, A: 23, B: 24}, 23: {Op: footprint.Mul, A: 3, B: 6},
+				24: {Op: footprint.Choice, Imm: 31},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:125", "neural.go:125", "neural.go:128", "neural.go:133"},
+			ElemSizes: []int{20, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "q4Block", File: "neural.go", Length: 61, Hash: 0x03cf5cc65fc666fa},
+			{Name: "q4MatVec", File: "neural.go", Length: 513, Hash: 0x0c163af7e82718b6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26;u64 v1,v2,v3,v4,v6,v8,v10,v27,v29,v32,v34,v37,v39,v42,v44,v47,v49,v52,v54,v57,v59,v62,v64,v67,v69,v72,v74,v77,v79,v82,v84,v87,v89,v92,v94,v97,v99,v102,v104,v108;f32 v5,v7,v9,v28,v30,v31,v33,v35,v36,v38,v40,v41,v43,v45,v46,v48,v50,v51,v53,v55,v56,v58,v60,v61,v63,v65,v66,v68,v70,v71,v73,v75,v76,v78,v80,v81,v83,v85,v86,v88,v90,v91,v93,v95,v96,v98,v100,v101,v103,v105,v106,v107;START(end)
+#line 123 "go_file_0"
+v1=(u64)((i64)a->scalar[0]/32);
+#line 125
+v2=v1*x;v3=v1*(x+1);CHECK(v3<=a->cap[0],0,v3,a->cap[0],end)CHECK(v2<=v3,1,v2,v3,end)v4=v2*5;v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)v1)){v7=v5;break;}v8=v4+(v6*5);v9=G(f32,0)[v8];v10=v8*4;v11=G(u8,0)[v10+4];v12=G(u8,0)[v10+5];v13=G(u8,0)[v10+6];v14=G(u8,0)[v10+7];v15=G(u8,0)[v10+8];v16=G(u8,0)[v10+9];v17=G(u8,0)[v10+10];v18=G(u8,0)[v10+11];v19=G(u8,0)[v10+12];v20=G(u8,0)[v10+13];v21=G(u8,0)[v10+14];v22=G(u8,0)[v10+15];v23=G(u8,0)[v10+16];v24=G(u8,0)[v10+17];v25=G(u8,0)[v10+18];v26=G(u8,0)[v10+19];
+#line 128
+v27=v6*32;CHECK(v27<a->len[1],2,v27,a->len[1],end)v28=G(f32,1)[v27];
+v29=v27+16;CHECK(v29<a->len[1],3,v29,a->len[1],end)v30=G(f32,1)[v29];v31=fma_f32((f32)(i64)(((u64)((u8)((u32)v11>>4)))-8),v30,fma_f32((f32)(i64)(((u64)((u8)((u32)v11&15)))-8),v28,0.0f));
+#line 128
+v32=v27+1;CHECK(v32<a->len[1],2,v32,a->len[1],end)v33=G(f32,1)[v32];
+v34=v27+17;CHECK(v34<a->len[1],3,v34,a->len[1],end)v35=G(f32,1)[v34];v36=fma_f32((f32)(i64)(((u64)((u8)((u32)v12>>4)))-8),v35,fma_f32((f32)(i64)(((u64)((u8)((u32)v12&15)))-8),v33,v31));
+#line 128
+v37=v27+2;CHECK(v37<a->len[1],2,v37,a->len[1],end)v38=G(f32,1)[v37];
+v39=v27+18;CHECK(v39<a->len[1],3,v39,a->len[1],end)v40=G(f32,1)[v39];v41=fma_f32((f32)(i64)(((u64)((u8)((u32)v13>>4)))-8),v40,fma_f32((f32)(i64)(((u64)((u8)((u32)v13&15)))-8),v38,v36));
+#line 128
+v42=v27+3;CHECK(v42<a->len[1],2,v42,a->len[1],end)v43=G(f32,1)[v42];
+v44=v27+19;CHECK(v44<a->len[1],3,v44,a->len[1],end)v45=G(f32,1)[v44];v46=fma_f32((f32)(i64)(((u64)((u8)((u32)v14>>4)))-8),v45,fma_f32((f32)(i64)(((u64)((u8)((u32)v14&15)))-8),v43,v41));
+#line 128
+v47=v27+4;CHECK(v47<a->len[1],2,v47,a->len[1],end)v48=G(f32,1)[v47];
+v49=v27+20;CHECK(v49<a->len[1],3,v49,a->len[1],end)v50=G(f32,1)[v49];v51=fma_f32((f32)(i64)(((u64)((u8)((u32)v15>>4)))-8),v50,fma_f32((f32)(i64)(((u64)((u8)((u32)v15&15)))-8),v48,v46));
+#line 128
+v52=v27+5;CHECK(v52<a->len[1],2,v52,a->len[1],end)v53=G(f32,1)[v52];
+v54=v27+21;CHECK(v54<a->len[1],3,v54,a->len[1],end)v55=G(f32,1)[v54];v56=fma_f32((f32)(i64)(((u64)((u8)((u32)v16>>4)))-8),v55,fma_f32((f32)(i64)(((u64)((u8)((u32)v16&15)))-8),v53,v51));
+#line 128
+v57=v27+6;CHECK(v57<a->len[1],2,v57,a->len[1],end)v58=G(f32,1)[v57];
+v59=v27+22;CHECK(v59<a->len[1],3,v59,a->len[1],end)v60=G(f32,1)[v59];v61=fma_f32((f32)(i64)(((u64)((u8)((u32)v17>>4)))-8),v60,fma_f32((f32)(i64)(((u64)((u8)((u32)v17&15)))-8),v58,v56));
+#line 128
+v62=v27+7;CHECK(v62<a->len[1],2,v62,a->len[1],end)v63=G(f32,1)[v62];
+v64=v27+23;CHECK(v64<a->len[1],3,v64,a->len[1],end)v65=G(f32,1)[v64];v66=fma_f32((f32)(i64)(((u64)((u8)((u32)v18>>4)))-8),v65,fma_f32((f32)(i64)(((u64)((u8)((u32)v18&15)))-8),v63,v61));
+#line 128
+v67=v27+8;CHECK(v67<a->len[1],2,v67,a->len[1],end)v68=G(f32,1)[v67];
+v69=v27+24;CHECK(v69<a->len[1],3,v69,a->len[1],end)v70=G(f32,1)[v69];v71=fma_f32((f32)(i64)(((u64)((u8)((u32)v19>>4)))-8),v70,fma_f32((f32)(i64)(((u64)((u8)((u32)v19&15)))-8),v68,v66));
+#line 128
+v72=v27+9;CHECK(v72<a->len[1],2,v72,a->len[1],end)v73=G(f32,1)[v72];
+v74=v27+25;CHECK(v74<a->len[1],3,v74,a->len[1],end)v75=G(f32,1)[v74];v76=fma_f32((f32)(i64)(((u64)((u8)((u32)v20>>4)))-8),v75,fma_f32((f32)(i64)(((u64)((u8)((u32)v20&15)))-8),v73,v71));
+#line 128
+v77=v27+10;CHECK(v77<a->len[1],2,v77,a->len[1],end)v78=G(f32,1)[v77];
+v79=v27+26;CHECK(v79<a->len[1],3,v79,a->len[1],end)v80=G(f32,1)[v79];v81=fma_f32((f32)(i64)(((u64)((u8)((u32)v21>>4)))-8),v80,fma_f32((f32)(i64)(((u64)((u8)((u32)v21&15)))-8),v78,v76));
+#line 128
+v82=v27+11;CHECK(v82<a->len[1],2,v82,a->len[1],end)v83=G(f32,1)[v82];
+v84=v27+27;CHECK(v84<a->len[1],3,v84,a->len[1],end)v85=G(f32,1)[v84];v86=fma_f32((f32)(i64)(((u64)((u8)((u32)v22>>4)))-8),v85,fma_f32((f32)(i64)(((u64)((u8)((u32)v22&15)))-8),v83,v81));
+#line 128
+v87=v27+12;CHECK(v87<a->len[1],2,v87,a->len[1],end)v88=G(f32,1)[v87];
+v89=v27+28;CHECK(v89<a->len[1],3,v89,a->len[1],end)v90=G(f32,1)[v89];v91=fma_f32((f32)(i64)(((u64)((u8)((u32)v23>>4)))-8),v90,fma_f32((f32)(i64)(((u64)((u8)((u32)v23&15)))-8),v88,v86));
+#line 128
+v92=v27+13;CHECK(v92<a->len[1],2,v92,a->len[1],end)v93=G(f32,1)[v92];
+v94=v27+29;CHECK(v94<a->len[1],3,v94,a->len[1],end)v95=G(f32,1)[v94];v96=fma_f32((f32)(i64)(((u64)((u8)((u32)v24>>4)))-8),v95,fma_f32((f32)(i64)(((u64)((u8)((u32)v24&15)))-8),v93,v91));
+#line 128
+v97=v27+14;CHECK(v97<a->len[1],2,v97,a->len[1],end)v98=G(f32,1)[v97];
+v99=v27+30;CHECK(v99<a->len[1],3,v99,a->len[1],end)v100=G(f32,1)[v99];v101=fma_f32((f32)(i64)(((u64)((u8)((u32)v25>>4)))-8),v100,fma_f32((f32)(i64)(((u64)((u8)((u32)v25&15)))-8),v98,v96));
+#line 128
+v102=v27+15;CHECK(v102<a->len[1],2,v102,a->len[1],end)v103=G(f32,1)[v102];
+v104=v27+31;CHECK(v104<a->len[1],3,v104,a->len[1],end)v105=G(f32,1)[v104];v106=fma_f32((f32)(i64)(((u64)((u8)((u32)v26>>4)))-8),v105,fma_f32((f32)(i64)(((u64)((u8)((u32)v26&15)))-8),v103,v101));
+#line 131
+v107=fma_f32(v9,v106,v5);
+#line 125
+v108=v6+1;POLL(330,end)v5=v107;v6=v108;}
+#line 133
+CHECK(x<a->len[2],4,x,a->len[2],end)G(f32,2)[x]=v7;END}
+ITEM(fast){BEGIN u8 v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24;u64 v1,v2,v4,v6,v8,v25,v75;f32 v3,v5,v7,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74;
+#line 123 "go_file_0"
+v1=(u64)((i64)a->scalar[0]/32);
+#line 125
+v2=(v1*x)*5;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)v1)){v5=v3;break;}v6=v2+(v4*5);v7=G(f32,0)[v6];v8=v6*4;v9=G(u8,0)[v8+4];v10=G(u8,0)[v8+5];v11=G(u8,0)[v8+6];v12=G(u8,0)[v8+7];v13=G(u8,0)[v8+8];v14=G(u8,0)[v8+9];v15=G(u8,0)[v8+10];v16=G(u8,0)[v8+11];v17=G(u8,0)[v8+12];v18=G(u8,0)[v8+13];v19=G(u8,0)[v8+14];v20=G(u8,0)[v8+15];v21=G(u8,0)[v8+16];v22=G(u8,0)[v8+17];v23=G(u8,0)[v8+18];v24=G(u8,0)[v8+19];
+#line 128
+v25=v4*32;v26=G(f32,1)[v25];
+v27=G(f32,1)[v25+16];v28=fma_f32((f32)(i64)(((u64)((u8)((u32)v9>>4)))-8),v27,fma_f32((f32)(i64)(((u64)((u8)((u32)v9&15)))-8),v26,0.0f));
+#line 128
+v29=G(f32,1)[v25+1];
+v30=G(f32,1)[v25+17];v31=fma_f32((f32)(i64)(((u64)((u8)((u32)v10>>4)))-8),v30,fma_f32((f32)(i64)(((u64)((u8)((u32)v10&15)))-8),v29,v28));
+#line 128
+v32=G(f32,1)[v25+2];
+v33=G(f32,1)[v25+18];v34=fma_f32((f32)(i64)(((u64)((u8)((u32)v11>>4)))-8),v33,fma_f32((f32)(i64)(((u64)((u8)((u32)v11&15)))-8),v32,v31));
+#line 128
+v35=G(f32,1)[v25+3];
+v36=G(f32,1)[v25+19];v37=fma_f32((f32)(i64)(((u64)((u8)((u32)v12>>4)))-8),v36,fma_f32((f32)(i64)(((u64)((u8)((u32)v12&15)))-8),v35,v34));
+#line 128
+v38=G(f32,1)[v25+4];
+v39=G(f32,1)[v25+20];v40=fma_f32((f32)(i64)(((u64)((u8)((u32)v13>>4)))-8),v39,fma_f32((f32)(i64)(((u64)((u8)((u32)v13&15)))-8),v38,v37));
+#line 128
+v41=G(f32,1)[v25+5];
+v42=G(f32,1)[v25+21];v43=fma_f32((f32)(i64)(((u64)((u8)((u32)v14>>4)))-8),v42,fma_f32((f32)(i64)(((u64)((u8)((u32)v14&15)))-8),v41,v40));
+#line 128
+v44=G(f32,1)[v25+6];
+v45=G(f32,1)[v25+22];v46=fma_f32((f32)(i64)(((u64)((u8)((u32)v15>>4)))-8),v45,fma_f32((f32)(i64)(((u64)((u8)((u32)v15&15)))-8),v44,v43));
+#line 128
+v47=G(f32,1)[v25+7];
+v48=G(f32,1)[v25+23];v49=fma_f32((f32)(i64)(((u64)((u8)((u32)v16>>4)))-8),v48,fma_f32((f32)(i64)(((u64)((u8)((u32)v16&15)))-8),v47,v46));
+#line 128
+v50=G(f32,1)[v25+8];
+v51=G(f32,1)[v25+24];v52=fma_f32((f32)(i64)(((u64)((u8)((u32)v17>>4)))-8),v51,fma_f32((f32)(i64)(((u64)((u8)((u32)v17&15)))-8),v50,v49));
+#line 128
+v53=G(f32,1)[v25+9];
+v54=G(f32,1)[v25+25];v55=fma_f32((f32)(i64)(((u64)((u8)((u32)v18>>4)))-8),v54,fma_f32((f32)(i64)(((u64)((u8)((u32)v18&15)))-8),v53,v52));
+#line 128
+v56=G(f32,1)[v25+10];
+v57=G(f32,1)[v25+26];v58=fma_f32((f32)(i64)(((u64)((u8)((u32)v19>>4)))-8),v57,fma_f32((f32)(i64)(((u64)((u8)((u32)v19&15)))-8),v56,v55));
+#line 128
+v59=G(f32,1)[v25+11];
+v60=G(f32,1)[v25+27];v61=fma_f32((f32)(i64)(((u64)((u8)((u32)v20>>4)))-8),v60,fma_f32((f32)(i64)(((u64)((u8)((u32)v20&15)))-8),v59,v58));
+#line 128
+v62=G(f32,1)[v25+12];
+v63=G(f32,1)[v25+28];v64=fma_f32((f32)(i64)(((u64)((u8)((u32)v21>>4)))-8),v63,fma_f32((f32)(i64)(((u64)((u8)((u32)v21&15)))-8),v62,v61));
+#line 128
+v65=G(f32,1)[v25+13];
+v66=G(f32,1)[v25+29];v67=fma_f32((f32)(i64)(((u64)((u8)((u32)v22>>4)))-8),v66,fma_f32((f32)(i64)(((u64)((u8)((u32)v22&15)))-8),v65,v64));
+#line 128
+v68=G(f32,1)[v25+14];
+v69=G(f32,1)[v25+30];v70=fma_f32((f32)(i64)(((u64)((u8)((u32)v23>>4)))-8),v69,fma_f32((f32)(i64)(((u64)((u8)((u32)v23&15)))-8),v68,v67));
+#line 128
+v71=G(f32,1)[v25+15];
+v72=G(f32,1)[v25+31];v73=fma_f32((f32)(i64)(((u64)((u8)((u32)v24>>4)))-8),v72,fma_f32((f32)(i64)(((u64)((u8)((u32)v24&15)))-8),v71,v70));
+#line 131
+v74=fma_f32(v7,v73,v3);
+#line 125
+v75=v4+1;v3=v74;v4=v75;}
+#line 133
+G(f32,2)[x]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:32 div:5,6 const:536870912 add:7,8 ltu:4,9 sub:3,10 const:-32 mul:7,12 len:1 add:13,14 min:7,15 lt:16,1 sub:3,17 and:11,18 min:7,1 mul:7,2 add:20,21 lt:22,1 sub:3,23 and:19,24 end:0 len:2 min:27,8 min:26,28 const:-1 add:29,30 mul:7,31 add:20,32 lt:33,1 sub:3,34 and:25,35 sub:1,7 cap:0 add:37,38 mul:37,2 add:39,40 lt:41,1 sub:3,42 and:36,43 mul:37,31 add:39,45 lt:46,1 sub:3,47 and:44,48 select:49,29,2 const:6 const:9223372036854775807 add:7,3 add:1,1 sub:53,54 max:55,1 div:56,3 add:57,3 min:52,58 const:266 mul:59,60 add:51,61 results:2,50,62",
+			Cost:     5294,
+			Polls:    true,
+		},
+	},
+}
+
+// attentionKernel launches the kernel attention.
+var attentionKernel attentionLauncher
+
+// attentionLauncher is the type of attentionKernel.
+type attentionLauncher struct{}
+
+// Run runs attention for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (attentionLauncher) Run(ctx context.Context, r volley.Range, length int, queries []float32, keys []float32, values []float32, out []float32) error {
+	kernel := &volley_attentionKernel
+	var args volley_attentionKernel_args
+	args.length = length
+	args.queries = queries
+	args.keys = keys
+	args.values = values
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs attention for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (attentionLauncher) Call(n int, length int, queries []float32, keys []float32, values []float32, out []float32) {
+	kernel := &volley_attentionKernel
+	var args volley_attentionKernel_args
+	args.length = length
+	args.queries = queries
+	args.keys = keys
+	args.values = values
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_attentionKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_attentionKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_attentionKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		attention(volley.Item{}, args.length, args.queries, args.keys, args.values, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (attentionLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, queries *volley.Array[float32], keys *volley.Array[float32], values *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_attentionKernel_args
+	args.length = length
+	args.queries = launch.Slice(queries)
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.out = launch.Slice(out)
+	return volley_attentionKernel.Enqueue(q, &r, &args)
+}
+
+type volley_attentionKernel_args struct {
+	length  int
+	queries []float32
+	keys    []float32
+	values  []float32
+	out     []float32
+}
+
+var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_attentionKernel_args) launch.None {
+		attention(it, args.length, args.queries, args.keys, args.values, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_attentionKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_attentionKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3267399, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_attentionKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2340279, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_attentionKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5408219, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "attention",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "attention",
+		Params:   []string{"length", "queries", "keys", "values", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:142: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "queries",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".queries []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".keys []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".values []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 142, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 142, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 146, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 161, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.LeU, A: 7, B: 11}, 7: {Op: footprint.Add, A: 8, B: 10}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 64}, 11: {Op: footprint.Cap},
+				12: {Op: footprint.LeU, A: 8, B: 7}, 13: {Op: footprint.Add, A: 8, B: 14}, 14: {Op: footprint.Choice, Imm: 63},
+				15: {Op: footprint.And, A: 3, B: 16}, 16: {Op: footprint.LeU, A: 17, B: 20}, 17: {Op: footprint.Mul, A: 18, B: 10},
+				18: {Op: footprint.Add, A: 19, B: 4}, 19: {Op: footprint.Mul, A: 9, B: 5}, 20: {Op: footprint.Len, Imm: 1},
+				21: {Op: footprint.Add, A: 17, B: 14}, 22: {Op: footprint.Lt, A: 23, B: 5}, 23: {Op: footprint.Trips, A: 22},
+				24: {Op: footprint.Add, A: 25, B: 14}, 25: {Op: footprint.Mul, A: 26, B: 10}, 26: {Op: footprint.Add, A: 19, B: 23},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Guard: 15, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:177", "search.go:177", "neural.go:157", "neural.go:161"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "attention", File: "neural.go", Length: 872, Hash: 0x8c9b1140d7cb28aa},
+			{Name: "headSize", File: "neural.go", Length: 43, Hash: 0xddb44d73b3efa165},
+			{Name: "longestContext", File: "neural.go", Length: 43, Hash: 0xddb44d73b3efa165},
+			{Name: "dot", File: "search.go", Length: 120, Hash: 0x399a40a65e974c47},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v231;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v70,v72,v73,v214,v216,v236,v301,v367,v370,v373,v376,v379,v382,v385,v388,v391,v394,v397,v400,v403,v406,v409,v412,v415,v418,v421,v424,v427,v430,v433,v436,v439,v442,v445,v448,v451,v454,v457,v460,v463,v466,v469,v472,v475,v478,v481,v484,v487,v490,v493,v496,v499,v502,v505,v508,v511,v514,v517,v520,v523,v526,v529,v532,v535,v538,v541,v544,v547,v550,v553,v556,v559;f32 v69,v71,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v215,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v232,v233,v234,v235,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v302,v303,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v368,v369,v371,v372,v374,v375,v377,v378,v380,v381,v383,v384,v386,v387,v389,v390,v392,v393,v395,v396,v398,v399,v401,v402,v404,v405,v407,v408,v410,v411,v413,v414,v416,v417,v419,v420,v422,v423,v425,v426,v428,v429,v431,v432,v434,v435,v437,v438,v440,v441,v443,v444,v446,v447,v449,v450,v452,v453,v455,v456,v458,v459,v461,v462,v464,v465,v467,v468,v470,v471,v473,v474,v476,v477,v479,v480,v482,v483,v485,v486,v488,v489,v491,v492,v494,v495,v497,v498,v500,v501,v503,v504,v506,v507,v509,v510,v512,v513,v515,v516,v518,v519,v521,v522,v524,v525,v527,v528,v530,v531,v533,v534,v536,v537,v539,v540,v542,v543,v545,v546,v548,v549,v551,v552,v554,v555,v557,v558;f32 p4[512];START(end)
+#line 142 "go_file_0"
+v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+v3=0;for(;;){if(!((i64)v3<512)){break;}P(f32,4)[v3]=0.0f;v4=v3+1;v3=v4;}
+#line 146
+v5=x*a->scalar[0];
+#line 177 "go_file_1"
+v6=v1+1;v7=v1+2;v8=v1+3;v9=v1+4;v10=v1+5;v11=v1+6;v12=v1+7;v13=v1+8;v14=v1+9;v15=v1+10;v16=v1+11;v17=v1+12;v18=v1+13;v19=v1+14;v20=v1+15;v21=v1+16;v22=v1+17;v23=v1+18;v24=v1+19;v25=v1+20;v26=v1+21;v27=v1+22;v28=v1+23;v29=v1+24;v30=v1+25;v31=v1+26;v32=v1+27;v33=v1+28;v34=v1+29;v35=v1+30;v36=v1+31;v37=v1+32;v38=v1+33;v39=v1+34;v40=v1+35;v41=v1+36;v42=v1+37;v43=v1+38;v44=v1+39;v45=v1+40;v46=v1+41;v47=v1+42;v48=v1+43;v49=v1+44;v50=v1+45;v51=v1+46;v52=v1+47;v53=v1+48;v54=v1+49;v55=v1+50;v56=v1+51;v57=v1+52;v58=v1+53;v59=v1+54;v60=v1+55;v61=v1+56;v62=v1+57;v63=v1+58;v64=v1+59;v65=v1+60;v66=v1+61;v67=v1+62;v68=v1+63;
+#line 145 "go_file_0"
+v69=(-3.4028235e+38f);v70=0;for(;;){if(!((i64)v70<(i64)a->scalar[0])){v71=v69;break;}
+v72=(v5+v70)*64;CHECK(v72<=a->len[1],2,v72,a->len[1],end)v73=a->len[1]-v72;
+#line 177 "go_file_1"
+v74=G(f32,0)[v1];CHECK((u64)0<v73,4,0,v73,end)v75=G(f32,1)[v72];v76=G(f32,0)[v6];CHECK((u64)1<v73,4,1,v73,end)v77=G(f32,1)[v72+1];v78=G(f32,0)[v7];CHECK((u64)2<v73,4,2,v73,end)v79=G(f32,1)[v72+2];v80=G(f32,0)[v8];CHECK((u64)3<v73,4,3,v73,end)v81=G(f32,1)[v72+3];v82=G(f32,0)[v9];CHECK((u64)4<v73,4,4,v73,end)v83=G(f32,1)[v72+4];v84=G(f32,0)[v10];CHECK((u64)5<v73,4,5,v73,end)v85=G(f32,1)[v72+5];v86=fma_f32(v84,v85,fma_f32(v82,v83,fma_f32(v80,v81,fma_f32(v78,v79,fma_f32(v76,v77,fma_f32(v74,v75,0.0f))))));v87=G(f32,0)[v11];CHECK((u64)6<v73,4,6,v73,end)v88=G(f32,1)[v72+6];v89=G(f32,0)[v12];CHECK((u64)7<v73,4,7,v73,end)v90=G(f32,1)[v72+7];v91=G(f32,0)[v13];CHECK((u64)8<v73,4,8,v73,end)v92=G(f32,1)[v72+8];v93=G(f32,0)[v14];CHECK((u64)9<v73,4,9,v73,end)v94=G(f32,1)[v72+9];v95=G(f32,0)[v15];CHECK((u64)10<v73,4,10,v73,end)v96=G(f32,1)[v72+10];v97=G(f32,0)[v16];CHECK((u64)11<v73,4,11,v73,end)v98=G(f32,1)[v72+11];v99=fma_f32(v97,v98,fma_f32(v95,v96,fma_f32(v93,v94,fma_f32(v91,v92,fma_f32(v89,v90,fma_f32(v87,v88,v86))))));v100=G(f32,0)[v17];CHECK((u64)12<v73,4,12,v73,end)v101=G(f32,1)[v72+12];v102=G(f32,0)[v18];CHECK((u64)13<v73,4,13,v73,end)v103=G(f32,1)[v72+13];v104=G(f32,0)[v19];CHECK((u64)14<v73,4,14,v73,end)v105=G(f32,1)[v72+14];v106=G(f32,0)[v20];CHECK((u64)15<v73,4,15,v73,end)v107=G(f32,1)[v72+15];v108=G(f32,0)[v21];CHECK((u64)16<v73,4,16,v73,end)v109=G(f32,1)[v72+16];v110=G(f32,0)[v22];CHECK((u64)17<v73,4,17,v73,end)v111=G(f32,1)[v72+17];v112=fma_f32(v110,v111,fma_f32(v108,v109,fma_f32(v106,v107,fma_f32(v104,v105,fma_f32(v102,v103,fma_f32(v100,v101,v99))))));v113=G(f32,0)[v23];CHECK((u64)18<v73,4,18,v73,end)v114=G(f32,1)[v72+18];v115=G(f32,0)[v24];CHECK((u64)19<v73,4,19,v73,end)v116=G(f32,1)[v72+19];v117=G(f32,0)[v25];CHECK((u64)20<v73,4,20,v73,end)v118=G(f32,1)[v72+20];v119=G(f32,0)[v26];CHECK((u64)21<v73,4,21,v73,end)v120=G(f32,1)[v72+21];v121=G(f32,0)[v27];CHECK((u64)22<v73,4,22,v73,end)v122=G(f32,1)[v72+22];v123=G(f32,0)[v28];CHECK((u64)23<v73,4,23,v73,end)v124=G(f32,1)[v72+23];v125=fma_f32(v123,v124,fma_f32(v121,v122,fma_f32(v119,v120,fma_f32(v117,v118,fma_f32(v115,v116,fma_f32(v113,v114,v112))))));v126=G(f32,0)[v29];CHECK((u64)24<v73,4,24,v73,end)v127=G(f32,1)[v72+24];v128=G(f32,0)[v30];CHECK((u64)25<v73,4,25,v73,end)v129=G(f32,1)[v72+25];v130=G(f32,0)[v31];CHECK((u64)26<v73,4,26,v73,end)v131=G(f32,1)[v72+26];v132=G(f32,0)[v32];CHECK((u64)27<v73,4,27,v73,end)v133=G(f32,1)[v72+27];v134=G(f32,0)[v33];CHECK((u64)28<v73,4,28,v73,end)v135=G(f32,1)[v72+28];v136=G(f32,0)[v34];CHECK((u64)29<v73,4,29,v73,end)v137=G(f32,1)[v72+29];v138=fma_f32(v136,v137,fma_f32(v134,v135,fma_f32(v132,v133,fma_f32(v130,v131,fma_f32(v128,v129,fma_f32(v126,v127,v125))))));v139=G(f32,0)[v35];CHECK((u64)30<v73,4,30,v73,end)v140=G(f32,1)[v72+30];v141=G(f32,0)[v36];CHECK((u64)31<v73,4,31,v73,end)v142=G(f32,1)[v72+31];v143=G(f32,0)[v37];CHECK((u64)32<v73,4,32,v73,end)v144=G(f32,1)[v72+32];v145=G(f32,0)[v38];CHECK((u64)33<v73,4,33,v73,end)v146=G(f32,1)[v72+33];v147=G(f32,0)[v39];CHECK((u64)34<v73,4,34,v73,end)v148=G(f32,1)[v72+34];v149=G(f32,0)[v40];CHECK((u64)35<v73,4,35,v73,end)v150=G(f32,1)[v72+35];v151=fma_f32(v149,v150,fma_f32(v147,v148,fma_f32(v145,v146,fma_f32(v143,v144,fma_f32(v141,v142,fma_f32(v139,v140,v138))))));v152=G(f32,0)[v41];CHECK((u64)36<v73,4,36,v73,end)v153=G(f32,1)[v72+36];v154=G(f32,0)[v42];CHECK((u64)37<v73,4,37,v73,end)v155=G(f32,1)[v72+37];v156=G(f32,0)[v43];CHECK((u64)38<v73,4,38,v73,end)v157=G(f32,1)[v72+38];v158=G(f32,0)[v44];CHECK((u64)39<v73,4,39,v73,end)v159=G(f32,1)[v72+39];v160=G(f32,0)[v45];CHECK((u64)40<v73,4,40,v73,end)v161=G(f32,1)[v72+40];v162=G(f32,0)[v46];CHECK((u64)41<v73,4,41,v73,end)v163=G(f32,1)[v72+41];v164=fma_f32(v162,v163,fma_f32(v160,v161,fma_f32(v158,v159,fma_f32(v156,v157,fma_f32(v154,v155,fma_f32(v152,v153,v151))))));v165=G(f32,0)[v47];CHECK((u64)42<v73,4,42,v73,end)v166=G(f32,1)[v72+42];v167=G(f32,0)[v48];CHECK((u64)43<v73,4,43,v73,end)v168=G(f32,1)[v72+43];v169=G(f32,0)[v49];CHECK((u64)44<v73,4,44,v73,end)v170=G(f32,1)[v72+44];v171=G(f32,0)[v50];CHECK((u64)45<v73,4,45,v73,end)v172=G(f32,1)[v72+45];v173=G(f32,0)[v51];CHECK((u64)46<v73,4,46,v73,end)v174=G(f32,1)[v72+46];v175=G(f32,0)[v52];CHECK((u64)47<v73,4,47,v73,end)v176=G(f32,1)[v72+47];v177=fma_f32(v175,v176,fma_f32(v173,v174,fma_f32(v171,v172,fma_f32(v169,v170,fma_f32(v167,v168,fma_f32(v165,v166,v164))))));v178=G(f32,0)[v53];CHECK((u64)48<v73,4,48,v73,end)v179=G(f32,1)[v72+48];v180=G(f32,0)[v54];CHECK((u64)49<v73,4,49,v73,end)v181=G(f32,1)[v72+49];v182=G(f32,0)[v55];CHECK((u64)50<v73,4,50,v73,end)v183=G(f32,1)[v72+50];v184=G(f32,0)[v56];CHECK((u64)51<v73,4,51,v73,end)v185=G(f32,1)[v72+51];v186=G(f32,0)[v57];CHECK((u64)52<v73,4,52,v73,end)v187=G(f32,1)[v72+52];v188=G(f32,0)[v58];CHECK((u64)53<v73,4,53,v73,end)v189=G(f32,1)[v72+53];v190=fma_f32(v188,v189,fma_f32(v186,v187,fma_f32(v184,v185,fma_f32(v182,v183,fma_f32(v180,v181,fma_f32(v178,v179,v177))))));v191=G(f32,0)[v59];CHECK((u64)54<v73,4,54,v73,end)v192=G(f32,1)[v72+54];v193=G(f32,0)[v60];CHECK((u64)55<v73,4,55,v73,end)v194=G(f32,1)[v72+55];v195=G(f32,0)[v61];CHECK((u64)56<v73,4,56,v73,end)v196=G(f32,1)[v72+56];v197=G(f32,0)[v62];CHECK((u64)57<v73,4,57,v73,end)v198=G(f32,1)[v72+57];v199=G(f32,0)[v63];CHECK((u64)58<v73,4,58,v73,end)v200=G(f32,1)[v72+58];v201=G(f32,0)[v64];CHECK((u64)59<v73,4,59,v73,end)v202=G(f32,1)[v72+59];v203=fma_f32(v201,v202,fma_f32(v199,v200,fma_f32(v197,v198,fma_f32(v195,v196,fma_f32(v193,v194,fma_f32(v191,v192,v190))))));v204=G(f32,0)[v65];CHECK((u64)60<v73,4,60,v73,end)v205=G(f32,1)[v72+60];v206=G(f32,0)[v66];CHECK((u64)61<v73,4,61,v73,end)v207=G(f32,1)[v72+61];v208=G(f32,0)[v67];CHECK((u64)62<v73,4,62,v73,end)v209=G(f32,1)[v72+62];v210=G(f32,0)[v68];CHECK((u64)63<v73,4,63,v73,end)v211=G(f32,1)[v72+63];
+#line 146 "go_file_0"
+CHECK(v70<512,5,v70,512,end)P(f32,4)[v70]=(fma_f32(v210,v211,fma_f32(v208,v209,fma_f32(v206,v207,fma_f32(v204,v205,v203)))))*0.125f;
+v212=P(f32,4)[v70];v213=max_f32(v69,v212);
+#line 145
+v214=v70+1;POLL(399,end)v69=v213;v70=v214;}
+#line 150
+v215=0.0f;v216=0;for(;;){if(!((i64)v216<(i64)a->scalar[0])){v217=v215;break;}
+CHECK(v216<512,7,v216,512,end)v218=P(f32,4)[v216];v219=v218-v71;v220=fma_f32(v219,1.442695f,1.2582912e+07f);v221=v220-1.2582912e+07f;v222=fma_f32(v221,1.9046542e-09f,fma_f32(v221,(-0.6931472f),v219));v223=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v222,0.008366556f),v222,0.041667506f),v222,0.16666543f),v222,0.49999997f),v222,1.0f),v222,1.0f);v224=to_f32((bits_f32(v223))+((bits_f32(v220))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v219))&2147483647))){v225=min_f32(max_f32(v219,(-105.0f)),105.0f);v226=fma_f32(v225,1.442695f,1.2582912e+07f);v227=v226-1.2582912e+07f;v228=fma_f32(v227,1.9046542e-09f,fma_f32(v227,(-0.6931472f),v225));v229=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v228,0.008366556f),v228,0.041667506f),v228,0.16666543f),v228,0.49999997f),v228,1.0f),v228,1.0f);v230=fma_f32(v227,0.5f,1.2582912e+07f);v231=((bits_f32(v226+(-(v230-1.2582912e+07f))))*8388608)+1065353216;v232=(to_f32(v231))*(v229*(to_f32(((bits_f32(v230))*8388608)+1065353216)));v233=v232;}else{v233=v224;}P(f32,4)[v216]=v233;
+v234=P(f32,4)[v216];v235=v215+v234;
+#line 150
+v236=v216+1;POLL(58,end)v215=v235;v216=v236;}
+#line 155
+v237=0.0f;v238=0.0f;v239=0.0f;v240=0.0f;v241=0.0f;v242=0.0f;v243=0.0f;v244=0.0f;v245=0.0f;v246=0.0f;v247=0.0f;v248=0.0f;v249=0.0f;v250=0.0f;v251=0.0f;v252=0.0f;v253=0.0f;v254=0.0f;v255=0.0f;v256=0.0f;v257=0.0f;v258=0.0f;v259=0.0f;v260=0.0f;v261=0.0f;v262=0.0f;v263=0.0f;v264=0.0f;v265=0.0f;v266=0.0f;v267=0.0f;v268=0.0f;v269=0.0f;v270=0.0f;v271=0.0f;v272=0.0f;v273=0.0f;v274=0.0f;v275=0.0f;v276=0.0f;v277=0.0f;v278=0.0f;v279=0.0f;v280=0.0f;v281=0.0f;v282=0.0f;v283=0.0f;v284=0.0f;v285=0.0f;v286=0.0f;v287=0.0f;v288=0.0f;v289=0.0f;v290=0.0f;v291=0.0f;v292=0.0f;v293=0.0f;v294=0.0f;v295=0.0f;v296=0.0f;v297=0.0f;v298=0.0f;v299=0.0f;v300=0.0f;v301=0;for(;;){if(!((i64)v301<(i64)a->scalar[0])){v302=v237;v303=v238;v304=v239;v305=v240;v306=v241;v307=v242;v308=v243;v309=v244;v310=v245;v311=v246;v312=v247;v313=v248;v314=v249;v315=v250;v316=v251;v317=v252;v318=v253;v319=v254;v320=v255;v321=v256;v322=v257;v323=v258;v324=v259;v325=v260;v326=v261;v327=v262;v328=v263;v329=v264;v330=v265;v331=v266;v332=v267;v333=v268;v334=v269;v335=v270;v336=v271;v337=v272;v338=v273;v339=v274;v340=v275;v341=v276;v342=v277;v343=v278;v344=v279;v345=v280;v346=v281;v347=v282;v348=v283;v349=v284;v350=v285;v351=v286;v352=v287;v353=v288;v354=v289;v355=v290;v356=v291;v357=v292;v358=v293;v359=v294;v360=v295;v361=v296;v362=v297;v363=v298;v364=v299;v365=v300;break;}
+#line 157
+CHECK(v301<512,11,v301,512,end)v366=P(f32,4)[v301];v367=(v5+v301)*64;CHECK(v367<a->len[2],12,v367,a->len[2],end)v368=G(f32,2)[v367];v369=fma_f32(v366,v368,v237);v370=v367+1;CHECK(v370<a->len[2],12,v370,a->len[2],end)v371=G(f32,2)[v370];v372=fma_f32(v366,v371,v238);v373=v367+2;CHECK(v373<a->len[2],12,v373,a->len[2],end)v374=G(f32,2)[v373];v375=fma_f32(v366,v374,v239);v376=v367+3;CHECK(v376<a->len[2],12,v376,a->len[2],end)v377=G(f32,2)[v376];v378=fma_f32(v366,v377,v240);v379=v367+4;CHECK(v379<a->len[2],12,v379,a->len[2],end)v380=G(f32,2)[v379];v381=fma_f32(v366,v380,v241);v382=v367+5;CHECK(v382<a->len[2],12,v382,a->len[2],end)v383=G(f32,2)[v382];v384=fma_f32(v366,v383,v242);v385=v367+6;CHECK(v385<a->len[2],12,v385,a->len[2],end)v386=G(f32,2)[v385];v387=fma_f32(v366,v386,v243);v388=v367+7;CHECK(v388<a->len[2],12,v388,a->len[2],end)v389=G(f32,2)[v388];v390=fma_f32(v366,v389,v244);v391=v367+8;CHECK(v391<a->len[2],12,v391,a->len[2],end)v392=G(f32,2)[v391];v393=fma_f32(v366,v392,v245);v394=v367+9;CHECK(v394<a->len[2],12,v394,a->len[2],end)v395=G(f32,2)[v394];v396=fma_f32(v366,v395,v246);v397=v367+10;CHECK(v397<a->len[2],12,v397,a->len[2],end)v398=G(f32,2)[v397];v399=fma_f32(v366,v398,v247);v400=v367+11;CHECK(v400<a->len[2],12,v400,a->len[2],end)v401=G(f32,2)[v400];v402=fma_f32(v366,v401,v248);v403=v367+12;CHECK(v403<a->len[2],12,v403,a->len[2],end)v404=G(f32,2)[v403];v405=fma_f32(v366,v404,v249);v406=v367+13;CHECK(v406<a->len[2],12,v406,a->len[2],end)v407=G(f32,2)[v406];v408=fma_f32(v366,v407,v250);v409=v367+14;CHECK(v409<a->len[2],12,v409,a->len[2],end)v410=G(f32,2)[v409];v411=fma_f32(v366,v410,v251);v412=v367+15;CHECK(v412<a->len[2],12,v412,a->len[2],end)v413=G(f32,2)[v412];v414=fma_f32(v366,v413,v252);v415=v367+16;CHECK(v415<a->len[2],12,v415,a->len[2],end)v416=G(f32,2)[v415];v417=fma_f32(v366,v416,v253);v418=v367+17;CHECK(v418<a->len[2],12,v418,a->len[2],end)v419=G(f32,2)[v418];v420=fma_f32(v366,v419,v254);v421=v367+18;CHECK(v421<a->len[2],12,v421,a->len[2],end)v422=G(f32,2)[v421];v423=fma_f32(v366,v422,v255);v424=v367+19;CHECK(v424<a->len[2],12,v424,a->len[2],end)v425=G(f32,2)[v424];v426=fma_f32(v366,v425,v256);v427=v367+20;CHECK(v427<a->len[2],12,v427,a->len[2],end)v428=G(f32,2)[v427];v429=fma_f32(v366,v428,v257);v430=v367+21;CHECK(v430<a->len[2],12,v430,a->len[2],end)v431=G(f32,2)[v430];v432=fma_f32(v366,v431,v258);v433=v367+22;CHECK(v433<a->len[2],12,v433,a->len[2],end)v434=G(f32,2)[v433];v435=fma_f32(v366,v434,v259);v436=v367+23;CHECK(v436<a->len[2],12,v436,a->len[2],end)v437=G(f32,2)[v436];v438=fma_f32(v366,v437,v260);v439=v367+24;CHECK(v439<a->len[2],12,v439,a->len[2],end)v440=G(f32,2)[v439];v441=fma_f32(v366,v440,v261);v442=v367+25;CHECK(v442<a->len[2],12,v442,a->len[2],end)v443=G(f32,2)[v442];v444=fma_f32(v366,v443,v262);v445=v367+26;CHECK(v445<a->len[2],12,v445,a->len[2],end)v446=G(f32,2)[v445];v447=fma_f32(v366,v446,v263);v448=v367+27;CHECK(v448<a->len[2],12,v448,a->len[2],end)v449=G(f32,2)[v448];v450=fma_f32(v366,v449,v264);v451=v367+28;CHECK(v451<a->len[2],12,v451,a->len[2],end)v452=G(f32,2)[v451];v453=fma_f32(v366,v452,v265);v454=v367+29;CHECK(v454<a->len[2],12,v454,a->len[2],end)v455=G(f32,2)[v454];v456=fma_f32(v366,v455,v266);v457=v367+30;CHECK(v457<a->len[2],12,v457,a->len[2],end)v458=G(f32,2)[v457];v459=fma_f32(v366,v458,v267);v460=v367+31;CHECK(v460<a->len[2],12,v460,a->len[2],end)v461=G(f32,2)[v460];v462=fma_f32(v366,v461,v268);v463=v367+32;CHECK(v463<a->len[2],12,v463,a->len[2],end)v464=G(f32,2)[v463];v465=fma_f32(v366,v464,v269);v466=v367+33;CHECK(v466<a->len[2],12,v466,a->len[2],end)v467=G(f32,2)[v466];v468=fma_f32(v366,v467,v270);v469=v367+34;CHECK(v469<a->len[2],12,v469,a->len[2],end)v470=G(f32,2)[v469];v471=fma_f32(v366,v470,v271);v472=v367+35;CHECK(v472<a->len[2],12,v472,a->len[2],end)v473=G(f32,2)[v472];v474=fma_f32(v366,v473,v272);v475=v367+36;CHECK(v475<a->len[2],12,v475,a->len[2],end)v476=G(f32,2)[v475];v477=fma_f32(v366,v476,v273);v478=v367+37;CHECK(v478<a->len[2],12,v478,a->len[2],end)v479=G(f32,2)[v478];v480=fma_f32(v366,v479,v274);v481=v367+38;CHECK(v481<a->len[2],12,v481,a->len[2],end)v482=G(f32,2)[v481];v483=fma_f32(v366,v482,v275);v484=v367+39;CHECK(v484<a->len[2],12,v484,a->len[2],end)v485=G(f32,2)[v484];v486=fma_f32(v366,v485,v276);v487=v367+40;CHECK(v487<a->len[2],12,v487,a->len[2],end)v488=G(f32,2)[v487];v489=fma_f32(v366,v488,v277);v490=v367+41;CHECK(v490<a->len[2],12,v490,a->len[2],end)v491=G(f32,2)[v490];v492=fma_f32(v366,v491,v278);v493=v367+42;CHECK(v493<a->len[2],12,v493,a->len[2],end)v494=G(f32,2)[v493];v495=fma_f32(v366,v494,v279);v496=v367+43;CHECK(v496<a->len[2],12,v496,a->len[2],end)v497=G(f32,2)[v496];v498=fma_f32(v366,v497,v280);v499=v367+44;CHECK(v499<a->len[2],12,v499,a->len[2],end)v500=G(f32,2)[v499];v501=fma_f32(v366,v500,v281);v502=v367+45;CHECK(v502<a->len[2],12,v502,a->len[2],end)v503=G(f32,2)[v502];v504=fma_f32(v366,v503,v282);v505=v367+46;CHECK(v505<a->len[2],12,v505,a->len[2],end)v506=G(f32,2)[v505];v507=fma_f32(v366,v506,v283);v508=v367+47;CHECK(v508<a->len[2],12,v508,a->len[2],end)v509=G(f32,2)[v508];v510=fma_f32(v366,v509,v284);v511=v367+48;CHECK(v511<a->len[2],12,v511,a->len[2],end)v512=G(f32,2)[v511];v513=fma_f32(v366,v512,v285);v514=v367+49;CHECK(v514<a->len[2],12,v514,a->len[2],end)v515=G(f32,2)[v514];v516=fma_f32(v366,v515,v286);v517=v367+50;CHECK(v517<a->len[2],12,v517,a->len[2],end)v518=G(f32,2)[v517];v519=fma_f32(v366,v518,v287);v520=v367+51;CHECK(v520<a->len[2],12,v520,a->len[2],end)v521=G(f32,2)[v520];v522=fma_f32(v366,v521,v288);v523=v367+52;CHECK(v523<a->len[2],12,v523,a->len[2],end)v524=G(f32,2)[v523];v525=fma_f32(v366,v524,v289);v526=v367+53;CHECK(v526<a->len[2],12,v526,a->len[2],end)v527=G(f32,2)[v526];v528=fma_f32(v366,v527,v290);v529=v367+54;CHECK(v529<a->len[2],12,v529,a->len[2],end)v530=G(f32,2)[v529];v531=fma_f32(v366,v530,v291);v532=v367+55;CHECK(v532<a->len[2],12,v532,a->len[2],end)v533=G(f32,2)[v532];v534=fma_f32(v366,v533,v292);v535=v367+56;CHECK(v535<a->len[2],12,v535,a->len[2],end)v536=G(f32,2)[v535];v537=fma_f32(v366,v536,v293);v538=v367+57;CHECK(v538<a->len[2],12,v538,a->len[2],end)v539=G(f32,2)[v538];v540=fma_f32(v366,v539,v294);v541=v367+58;CHECK(v541<a->len[2],12,v541,a->len[2],end)v542=G(f32,2)[v541];v543=fma_f32(v366,v542,v295);v544=v367+59;CHECK(v544<a->len[2],12,v544,a->len[2],end)v545=G(f32,2)[v544];v546=fma_f32(v366,v545,v296);v547=v367+60;CHECK(v547<a->len[2],12,v547,a->len[2],end)v548=G(f32,2)[v547];v549=fma_f32(v366,v548,v297);v550=v367+61;CHECK(v550<a->len[2],12,v550,a->len[2],end)v551=G(f32,2)[v550];v552=fma_f32(v366,v551,v298);v553=v367+62;CHECK(v553<a->len[2],12,v553,a->len[2],end)v554=G(f32,2)[v553];v555=fma_f32(v366,v554,v299);v556=v367+63;CHECK(v556<a->len[2],12,v556,a->len[2],end)v557=G(f32,2)[v556];v558=fma_f32(v366,v557,v300);
+#line 155
+v559=v301+1;POLL(329,end)v237=v369;v238=v372;v239=v375;v240=v378;v241=v381;v242=v384;v243=v387;v244=v390;v245=v393;v246=v396;v247=v399;v248=v402;v249=v405;v250=v408;v251=v411;v252=v414;v253=v417;v254=v420;v255=v423;v256=v426;v257=v429;v258=v432;v259=v435;v260=v438;v261=v441;v262=v444;v263=v447;v264=v450;v265=v453;v266=v456;v267=v459;v268=v462;v269=v465;v270=v468;v271=v471;v272=v474;v273=v477;v274=v480;v275=v483;v276=v486;v277=v489;v278=v492;v279=v495;v280=v498;v281=v501;v282=v504;v283=v507;v284=v510;v285=v513;v286=v516;v287=v519;v288=v522;v289=v525;v290=v528;v291=v531;v292=v534;v293=v537;v294=v540;v295=v543;v296=v546;v297=v549;v298=v552;v299=v555;v300=v558;v301=v559;}
+#line 161
+CHECK(v1<a->len[3],13,v1,a->len[3],end)G(f32,3)[v1]=v302/v217;CHECK(v6<a->len[3],13,v6,a->len[3],end)G(f32,3)[v6]=v303/v217;CHECK(v7<a->len[3],13,v7,a->len[3],end)G(f32,3)[v7]=v304/v217;CHECK(v8<a->len[3],13,v8,a->len[3],end)G(f32,3)[v8]=v305/v217;CHECK(v9<a->len[3],13,v9,a->len[3],end)G(f32,3)[v9]=v306/v217;CHECK(v10<a->len[3],13,v10,a->len[3],end)G(f32,3)[v10]=v307/v217;CHECK(v11<a->len[3],13,v11,a->len[3],end)G(f32,3)[v11]=v308/v217;CHECK(v12<a->len[3],13,v12,a->len[3],end)G(f32,3)[v12]=v309/v217;CHECK(v13<a->len[3],13,v13,a->len[3],end)G(f32,3)[v13]=v310/v217;CHECK(v14<a->len[3],13,v14,a->len[3],end)G(f32,3)[v14]=v311/v217;CHECK(v15<a->len[3],13,v15,a->len[3],end)G(f32,3)[v15]=v312/v217;CHECK(v16<a->len[3],13,v16,a->len[3],end)G(f32,3)[v16]=v313/v217;CHECK(v17<a->len[3],13,v17,a->len[3],end)G(f32,3)[v17]=v314/v217;CHECK(v18<a->len[3],13,v18,a->len[3],end)G(f32,3)[v18]=v315/v217;CHECK(v19<a->len[3],13,v19,a->len[3],end)G(f32,3)[v19]=v316/v217;CHECK(v20<a->len[3],13,v20,a->len[3],end)G(f32,3)[v20]=v317/v217;CHECK(v21<a->len[3],13,v21,a->len[3],end)G(f32,3)[v21]=v318/v217;CHECK(v22<a->len[3],13,v22,a->len[3],end)G(f32,3)[v22]=v319/v217;CHECK(v23<a->len[3],13,v23,a->len[3],end)G(f32,3)[v23]=v320/v217;CHECK(v24<a->len[3],13,v24,a->len[3],end)G(f32,3)[v24]=v321/v217;CHECK(v25<a->len[3],13,v25,a->len[3],end)G(f32,3)[v25]=v322/v217;CHECK(v26<a->len[3],13,v26,a->len[3],end)G(f32,3)[v26]=v323/v217;CHECK(v27<a->len[3],13,v27,a->len[3],end)G(f32,3)[v27]=v324/v217;CHECK(v28<a->len[3],13,v28,a->len[3],end)G(f32,3)[v28]=v325/v217;CHECK(v29<a->len[3],13,v29,a->len[3],end)G(f32,3)[v29]=v326/v217;CHECK(v30<a->len[3],13,v30,a->len[3],end)G(f32,3)[v30]=v327/v217;CHECK(v31<a->len[3],13,v31,a->len[3],end)G(f32,3)[v31]=v328/v217;CHECK(v32<a->len[3],13,v32,a->len[3],end)G(f32,3)[v32]=v329/v217;CHECK(v33<a->len[3],13,v33,a->len[3],end)G(f32,3)[v33]=v330/v217;CHECK(v34<a->len[3],13,v34,a->len[3],end)G(f32,3)[v34]=v331/v217;CHECK(v35<a->len[3],13,v35,a->len[3],end)G(f32,3)[v35]=v332/v217;CHECK(v36<a->len[3],13,v36,a->len[3],end)G(f32,3)[v36]=v333/v217;CHECK(v37<a->len[3],13,v37,a->len[3],end)G(f32,3)[v37]=v334/v217;CHECK(v38<a->len[3],13,v38,a->len[3],end)G(f32,3)[v38]=v335/v217;CHECK(v39<a->len[3],13,v39,a->len[3],end)G(f32,3)[v39]=v336/v217;CHECK(v40<a->len[3],13,v40,a->len[3],end)G(f32,3)[v40]=v337/v217;CHECK(v41<a->len[3],13,v41,a->len[3],end)G(f32,3)[v41]=v338/v217;CHECK(v42<a->len[3],13,v42,a->len[3],end)G(f32,3)[v42]=v339/v217;CHECK(v43<a->len[3],13,v43,a->len[3],end)G(f32,3)[v43]=v340/v217;CHECK(v44<a->len[3],13,v44,a->len[3],end)G(f32,3)[v44]=v341/v217;CHECK(v45<a->len[3],13,v45,a->len[3],end)G(f32,3)[v45]=v342/v217;CHECK(v46<a->len[3],13,v46,a->len[3],end)G(f32,3)[v46]=v343/v217;CHECK(v47<a->len[3],13,v47,a->len[3],end)G(f32,3)[v47]=v344/v217;CHECK(v48<a->len[3],13,v48,a->len[3],end)G(f32,3)[v48]=v345/v217;CHECK(v49<a->len[3],13,v49,a->len[3],end)G(f32,3)[v49]=v346/v217;CHECK(v50<a->len[3],13,v50,a->len[3],end)G(f32,3)[v50]=v347/v217;CHECK(v51<a->len[3],13,v51,a->len[3],end)G(f32,3)[v51]=v348/v217;CHECK(v52<a->len[3],13,v52,a->len[3],end)G(f32,3)[v52]=v349/v217;CHECK(v53<a->len[3],13,v53,a->len[3],end)G(f32,3)[v53]=v350/v217;CHECK(v54<a->len[3],13,v54,a->len[3],end)G(f32,3)[v54]=v351/v217;CHECK(v55<a->len[3],13,v55,a->len[3],end)G(f32,3)[v55]=v352/v217;CHECK(v56<a->len[3],13,v56,a->len[3],end)G(f32,3)[v56]=v353/v217;CHECK(v57<a->len[3],13,v57,a->len[3],end)G(f32,3)[v57]=v354/v217;CHECK(v58<a->len[3],13,v58,a->len[3],end)G(f32,3)[v58]=v355/v217;CHECK(v59<a->len[3],13,v59,a->len[3],end)G(f32,3)[v59]=v356/v217;CHECK(v60<a->len[3],13,v60,a->len[3],end)G(f32,3)[v60]=v357/v217;CHECK(v61<a->len[3],13,v61,a->len[3],end)G(f32,3)[v61]=v358/v217;CHECK(v62<a->len[3],13,v62,a->len[3],end)G(f32,3)[v62]=v359/v217;CHECK(v63<a->len[3],13,v63,a->len[3],end)G(f32,3)[v63]=v360/v217;CHECK(v64<a->len[3],13,v64,a->len[3],end)G(f32,3)[v64]=v361/v217;CHECK(v65<a->len[3],13,v65,a->len[3],end)G(f32,3)[v65]=v362/v217;CHECK(v66<a->len[3],13,v66,a->len[3],end)G(f32,3)[v66]=v363/v217;CHECK(v67<a->len[3],13,v67,a->len[3],end)G(f32,3)[v67]=v364/v217;CHECK(v68<a->len[3],13,v68,a->len[3],end)G(f32,3)[v68]=v365/v217;END}
+ITEM(fast){BEGIN u32 v229;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v71,v212,v214,v234,v299,v365,v494;f32 v68,v70,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v213,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v230,v231,v232,v233,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v300,v301,v302,v303,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383,v384,v385,v386,v387,v388,v389,v390,v391,v392,v393,v394,v395,v396,v397,v398,v399,v400,v401,v402,v403,v404,v405,v406,v407,v408,v409,v410,v411,v412,v413,v414,v415,v416,v417,v418,v419,v420,v421,v422,v423,v424,v425,v426,v427,v428,v429,v430,v431,v432,v433,v434,v435,v436,v437,v438,v439,v440,v441,v442,v443,v444,v445,v446,v447,v448,v449,v450,v451,v452,v453,v454,v455,v456,v457,v458,v459,v460,v461,v462,v463,v464,v465,v466,v467,v468,v469,v470,v471,v472,v473,v474,v475,v476,v477,v478,v479,v480,v481,v482,v483,v484,v485,v486,v487,v488,v489,v490,v491,v492,v493;f32 p4[512];
+#line 142 "go_file_0"
+v1=x*64;
+v2=0;for(;;){if(!((i64)v2<512)){break;}P(f32,4)[v2]=0.0f;v3=v2+1;v2=v3;}
+#line 146
+v4=x*a->scalar[0];
+#line 177 "go_file_1"
+v5=v1+1;v6=v1+2;v7=v1+3;v8=v1+4;v9=v1+5;v10=v1+6;v11=v1+7;v12=v1+8;v13=v1+9;v14=v1+10;v15=v1+11;v16=v1+12;v17=v1+13;v18=v1+14;v19=v1+15;v20=v1+16;v21=v1+17;v22=v1+18;v23=v1+19;v24=v1+20;v25=v1+21;v26=v1+22;v27=v1+23;v28=v1+24;v29=v1+25;v30=v1+26;v31=v1+27;v32=v1+28;v33=v1+29;v34=v1+30;v35=v1+31;v36=v1+32;v37=v1+33;v38=v1+34;v39=v1+35;v40=v1+36;v41=v1+37;v42=v1+38;v43=v1+39;v44=v1+40;v45=v1+41;v46=v1+42;v47=v1+43;v48=v1+44;v49=v1+45;v50=v1+46;v51=v1+47;v52=v1+48;v53=v1+49;v54=v1+50;v55=v1+51;v56=v1+52;v57=v1+53;v58=v1+54;v59=v1+55;v60=v1+56;v61=v1+57;v62=v1+58;v63=v1+59;v64=v1+60;v65=v1+61;v66=v1+62;v67=v1+63;
+#line 145 "go_file_0"
+v68=(-3.4028235e+38f);v69=0;for(;;){if(!((i64)v69<(i64)a->scalar[0])){v70=v68;break;}
+v71=(v4+v69)*64;
+#line 177 "go_file_1"
+v72=G(f32,0)[v1];v73=G(f32,1)[v71];v74=G(f32,0)[v5];v75=G(f32,1)[v71+1];v76=G(f32,0)[v6];v77=G(f32,1)[v71+2];v78=G(f32,0)[v7];v79=G(f32,1)[v71+3];v80=G(f32,0)[v8];v81=G(f32,1)[v71+4];v82=G(f32,0)[v9];v83=G(f32,1)[v71+5];v84=fma_f32(v82,v83,fma_f32(v80,v81,fma_f32(v78,v79,fma_f32(v76,v77,fma_f32(v74,v75,fma_f32(v72,v73,0.0f))))));v85=G(f32,0)[v10];v86=G(f32,1)[v71+6];v87=G(f32,0)[v11];v88=G(f32,1)[v71+7];v89=G(f32,0)[v12];v90=G(f32,1)[v71+8];v91=G(f32,0)[v13];v92=G(f32,1)[v71+9];v93=G(f32,0)[v14];v94=G(f32,1)[v71+10];v95=G(f32,0)[v15];v96=G(f32,1)[v71+11];v97=fma_f32(v95,v96,fma_f32(v93,v94,fma_f32(v91,v92,fma_f32(v89,v90,fma_f32(v87,v88,fma_f32(v85,v86,v84))))));v98=G(f32,0)[v16];v99=G(f32,1)[v71+12];v100=G(f32,0)[v17];v101=G(f32,1)[v71+13];v102=G(f32,0)[v18];v103=G(f32,1)[v71+14];v104=G(f32,0)[v19];v105=G(f32,1)[v71+15];v106=G(f32,0)[v20];v107=G(f32,1)[v71+16];v108=G(f32,0)[v21];v109=G(f32,1)[v71+17];v110=fma_f32(v108,v109,fma_f32(v106,v107,fma_f32(v104,v105,fma_f32(v102,v103,fma_f32(v100,v101,fma_f32(v98,v99,v97))))));v111=G(f32,0)[v22];v112=G(f32,1)[v71+18];v113=G(f32,0)[v23];v114=G(f32,1)[v71+19];v115=G(f32,0)[v24];v116=G(f32,1)[v71+20];v117=G(f32,0)[v25];v118=G(f32,1)[v71+21];v119=G(f32,0)[v26];v120=G(f32,1)[v71+22];v121=G(f32,0)[v27];v122=G(f32,1)[v71+23];v123=fma_f32(v121,v122,fma_f32(v119,v120,fma_f32(v117,v118,fma_f32(v115,v116,fma_f32(v113,v114,fma_f32(v111,v112,v110))))));v124=G(f32,0)[v28];v125=G(f32,1)[v71+24];v126=G(f32,0)[v29];v127=G(f32,1)[v71+25];v128=G(f32,0)[v30];v129=G(f32,1)[v71+26];v130=G(f32,0)[v31];v131=G(f32,1)[v71+27];v132=G(f32,0)[v32];v133=G(f32,1)[v71+28];v134=G(f32,0)[v33];v135=G(f32,1)[v71+29];v136=fma_f32(v134,v135,fma_f32(v132,v133,fma_f32(v130,v131,fma_f32(v128,v129,fma_f32(v126,v127,fma_f32(v124,v125,v123))))));v137=G(f32,0)[v34];v138=G(f32,1)[v71+30];v139=G(f32,0)[v35];v140=G(f32,1)[v71+31];v141=G(f32,0)[v36];v142=G(f32,1)[v71+32];v143=G(f32,0)[v37];v144=G(f32,1)[v71+33];v145=G(f32,0)[v38];v146=G(f32,1)[v71+34];v147=G(f32,0)[v39];v148=G(f32,1)[v71+35];v149=fma_f32(v147,v148,fma_f32(v145,v146,fma_f32(v143,v144,fma_f32(v141,v142,fma_f32(v139,v140,fma_f32(v137,v138,v136))))));v150=G(f32,0)[v40];v151=G(f32,1)[v71+36];v152=G(f32,0)[v41];v153=G(f32,1)[v71+37];v154=G(f32,0)[v42];v155=G(f32,1)[v71+38];v156=G(f32,0)[v43];v157=G(f32,1)[v71+39];v158=G(f32,0)[v44];v159=G(f32,1)[v71+40];v160=G(f32,0)[v45];v161=G(f32,1)[v71+41];v162=fma_f32(v160,v161,fma_f32(v158,v159,fma_f32(v156,v157,fma_f32(v154,v155,fma_f32(v152,v153,fma_f32(v150,v151,v149))))));v163=G(f32,0)[v46];v164=G(f32,1)[v71+42];v165=G(f32,0)[v47];v166=G(f32,1)[v71+43];v167=G(f32,0)[v48];v168=G(f32,1)[v71+44];v169=G(f32,0)[v49];v170=G(f32,1)[v71+45];v171=G(f32,0)[v50];v172=G(f32,1)[v71+46];v173=G(f32,0)[v51];v174=G(f32,1)[v71+47];v175=fma_f32(v173,v174,fma_f32(v171,v172,fma_f32(v169,v170,fma_f32(v167,v168,fma_f32(v165,v166,fma_f32(v163,v164,v162))))));v176=G(f32,0)[v52];v177=G(f32,1)[v71+48];v178=G(f32,0)[v53];v179=G(f32,1)[v71+49];v180=G(f32,0)[v54];v181=G(f32,1)[v71+50];v182=G(f32,0)[v55];v183=G(f32,1)[v71+51];v184=G(f32,0)[v56];v185=G(f32,1)[v71+52];v186=G(f32,0)[v57];v187=G(f32,1)[v71+53];v188=fma_f32(v186,v187,fma_f32(v184,v185,fma_f32(v182,v183,fma_f32(v180,v181,fma_f32(v178,v179,fma_f32(v176,v177,v175))))));v189=G(f32,0)[v58];v190=G(f32,1)[v71+54];v191=G(f32,0)[v59];v192=G(f32,1)[v71+55];v193=G(f32,0)[v60];v194=G(f32,1)[v71+56];v195=G(f32,0)[v61];v196=G(f32,1)[v71+57];v197=G(f32,0)[v62];v198=G(f32,1)[v71+58];v199=G(f32,0)[v63];v200=G(f32,1)[v71+59];v201=fma_f32(v199,v200,fma_f32(v197,v198,fma_f32(v195,v196,fma_f32(v193,v194,fma_f32(v191,v192,fma_f32(v189,v190,v188))))));v202=G(f32,0)[v64];v203=G(f32,1)[v71+60];v204=G(f32,0)[v65];v205=G(f32,1)[v71+61];v206=G(f32,0)[v66];v207=G(f32,1)[v71+62];v208=G(f32,0)[v67];v209=G(f32,1)[v71+63];
+#line 146 "go_file_0"
+P(f32,4)[v69]=(fma_f32(v208,v209,fma_f32(v206,v207,fma_f32(v204,v205,fma_f32(v202,v203,v201)))))*0.125f;
+v210=P(f32,4)[v69];v211=max_f32(v68,v210);
+#line 145
+v212=v69+1;v68=v211;v69=v212;}
+#line 150
+v213=0.0f;v214=0;for(;;){if(!((i64)v214<(i64)a->scalar[0])){v215=v213;break;}
+v216=P(f32,4)[v214];v217=v216-v70;v218=fma_f32(v217,1.442695f,1.2582912e+07f);v219=v218-1.2582912e+07f;v220=fma_f32(v219,1.9046542e-09f,fma_f32(v219,(-0.6931472f),v217));v221=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v220,0.008366556f),v220,0.041667506f),v220,0.16666543f),v220,0.49999997f),v220,1.0f),v220,1.0f);v222=to_f32((bits_f32(v221))+((bits_f32(v218))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v217))&2147483647))){v223=min_f32(max_f32(v217,(-105.0f)),105.0f);v224=fma_f32(v223,1.442695f,1.2582912e+07f);v225=v224-1.2582912e+07f;v226=fma_f32(v225,1.9046542e-09f,fma_f32(v225,(-0.6931472f),v223));v227=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v226,0.008366556f),v226,0.041667506f),v226,0.16666543f),v226,0.49999997f),v226,1.0f),v226,1.0f);v228=fma_f32(v225,0.5f,1.2582912e+07f);v229=((bits_f32(v224+(-(v228-1.2582912e+07f))))*8388608)+1065353216;v230=(to_f32(v229))*(v227*(to_f32(((bits_f32(v228))*8388608)+1065353216)));v231=v230;}else{v231=v222;}P(f32,4)[v214]=v231;
+v232=P(f32,4)[v214];v233=v213+v232;
+#line 150
+v234=v214+1;v213=v233;v214=v234;}
+#line 155
+v235=0.0f;v236=0.0f;v237=0.0f;v238=0.0f;v239=0.0f;v240=0.0f;v241=0.0f;v242=0.0f;v243=0.0f;v244=0.0f;v245=0.0f;v246=0.0f;v247=0.0f;v248=0.0f;v249=0.0f;v250=0.0f;v251=0.0f;v252=0.0f;v253=0.0f;v254=0.0f;v255=0.0f;v256=0.0f;v257=0.0f;v258=0.0f;v259=0.0f;v260=0.0f;v261=0.0f;v262=0.0f;v263=0.0f;v264=0.0f;v265=0.0f;v266=0.0f;v267=0.0f;v268=0.0f;v269=0.0f;v270=0.0f;v271=0.0f;v272=0.0f;v273=0.0f;v274=0.0f;v275=0.0f;v276=0.0f;v277=0.0f;v278=0.0f;v279=0.0f;v280=0.0f;v281=0.0f;v282=0.0f;v283=0.0f;v284=0.0f;v285=0.0f;v286=0.0f;v287=0.0f;v288=0.0f;v289=0.0f;v290=0.0f;v291=0.0f;v292=0.0f;v293=0.0f;v294=0.0f;v295=0.0f;v296=0.0f;v297=0.0f;v298=0.0f;v299=0;for(;;){if(!((i64)v299<(i64)a->scalar[0])){v300=v235;v301=v236;v302=v237;v303=v238;v304=v239;v305=v240;v306=v241;v307=v242;v308=v243;v309=v244;v310=v245;v311=v246;v312=v247;v313=v248;v314=v249;v315=v250;v316=v251;v317=v252;v318=v253;v319=v254;v320=v255;v321=v256;v322=v257;v323=v258;v324=v259;v325=v260;v326=v261;v327=v262;v328=v263;v329=v264;v330=v265;v331=v266;v332=v267;v333=v268;v334=v269;v335=v270;v336=v271;v337=v272;v338=v273;v339=v274;v340=v275;v341=v276;v342=v277;v343=v278;v344=v279;v345=v280;v346=v281;v347=v282;v348=v283;v349=v284;v350=v285;v351=v286;v352=v287;v353=v288;v354=v289;v355=v290;v356=v291;v357=v292;v358=v293;v359=v294;v360=v295;v361=v296;v362=v297;v363=v298;break;}
+#line 157
+v364=P(f32,4)[v299];v365=(v4+v299)*64;v366=G(f32,2)[v365];v367=fma_f32(v364,v366,v235);v368=G(f32,2)[v365+1];v369=fma_f32(v364,v368,v236);v370=G(f32,2)[v365+2];v371=fma_f32(v364,v370,v237);v372=G(f32,2)[v365+3];v373=fma_f32(v364,v372,v238);v374=G(f32,2)[v365+4];v375=fma_f32(v364,v374,v239);v376=G(f32,2)[v365+5];v377=fma_f32(v364,v376,v240);v378=G(f32,2)[v365+6];v379=fma_f32(v364,v378,v241);v380=G(f32,2)[v365+7];v381=fma_f32(v364,v380,v242);v382=G(f32,2)[v365+8];v383=fma_f32(v364,v382,v243);v384=G(f32,2)[v365+9];v385=fma_f32(v364,v384,v244);v386=G(f32,2)[v365+10];v387=fma_f32(v364,v386,v245);v388=G(f32,2)[v365+11];v389=fma_f32(v364,v388,v246);v390=G(f32,2)[v365+12];v391=fma_f32(v364,v390,v247);v392=G(f32,2)[v365+13];v393=fma_f32(v364,v392,v248);v394=G(f32,2)[v365+14];v395=fma_f32(v364,v394,v249);v396=G(f32,2)[v365+15];v397=fma_f32(v364,v396,v250);v398=G(f32,2)[v365+16];v399=fma_f32(v364,v398,v251);v400=G(f32,2)[v365+17];v401=fma_f32(v364,v400,v252);v402=G(f32,2)[v365+18];v403=fma_f32(v364,v402,v253);v404=G(f32,2)[v365+19];v405=fma_f32(v364,v404,v254);v406=G(f32,2)[v365+20];v407=fma_f32(v364,v406,v255);v408=G(f32,2)[v365+21];v409=fma_f32(v364,v408,v256);v410=G(f32,2)[v365+22];v411=fma_f32(v364,v410,v257);v412=G(f32,2)[v365+23];v413=fma_f32(v364,v412,v258);v414=G(f32,2)[v365+24];v415=fma_f32(v364,v414,v259);v416=G(f32,2)[v365+25];v417=fma_f32(v364,v416,v260);v418=G(f32,2)[v365+26];v419=fma_f32(v364,v418,v261);v420=G(f32,2)[v365+27];v421=fma_f32(v364,v420,v262);v422=G(f32,2)[v365+28];v423=fma_f32(v364,v422,v263);v424=G(f32,2)[v365+29];v425=fma_f32(v364,v424,v264);v426=G(f32,2)[v365+30];v427=fma_f32(v364,v426,v265);v428=G(f32,2)[v365+31];v429=fma_f32(v364,v428,v266);v430=G(f32,2)[v365+32];v431=fma_f32(v364,v430,v267);v432=G(f32,2)[v365+33];v433=fma_f32(v364,v432,v268);v434=G(f32,2)[v365+34];v435=fma_f32(v364,v434,v269);v436=G(f32,2)[v365+35];v437=fma_f32(v364,v436,v270);v438=G(f32,2)[v365+36];v439=fma_f32(v364,v438,v271);v440=G(f32,2)[v365+37];v441=fma_f32(v364,v440,v272);v442=G(f32,2)[v365+38];v443=fma_f32(v364,v442,v273);v444=G(f32,2)[v365+39];v445=fma_f32(v364,v444,v274);v446=G(f32,2)[v365+40];v447=fma_f32(v364,v446,v275);v448=G(f32,2)[v365+41];v449=fma_f32(v364,v448,v276);v450=G(f32,2)[v365+42];v451=fma_f32(v364,v450,v277);v452=G(f32,2)[v365+43];v453=fma_f32(v364,v452,v278);v454=G(f32,2)[v365+44];v455=fma_f32(v364,v454,v279);v456=G(f32,2)[v365+45];v457=fma_f32(v364,v456,v280);v458=G(f32,2)[v365+46];v459=fma_f32(v364,v458,v281);v460=G(f32,2)[v365+47];v461=fma_f32(v364,v460,v282);v462=G(f32,2)[v365+48];v463=fma_f32(v364,v462,v283);v464=G(f32,2)[v365+49];v465=fma_f32(v364,v464,v284);v466=G(f32,2)[v365+50];v467=fma_f32(v364,v466,v285);v468=G(f32,2)[v365+51];v469=fma_f32(v364,v468,v286);v470=G(f32,2)[v365+52];v471=fma_f32(v364,v470,v287);v472=G(f32,2)[v365+53];v473=fma_f32(v364,v472,v288);v474=G(f32,2)[v365+54];v475=fma_f32(v364,v474,v289);v476=G(f32,2)[v365+55];v477=fma_f32(v364,v476,v290);v478=G(f32,2)[v365+56];v479=fma_f32(v364,v478,v291);v480=G(f32,2)[v365+57];v481=fma_f32(v364,v480,v292);v482=G(f32,2)[v365+58];v483=fma_f32(v364,v482,v293);v484=G(f32,2)[v365+59];v485=fma_f32(v364,v484,v294);v486=G(f32,2)[v365+60];v487=fma_f32(v364,v486,v295);v488=G(f32,2)[v365+61];v489=fma_f32(v364,v488,v296);v490=G(f32,2)[v365+62];v491=fma_f32(v364,v490,v297);v492=G(f32,2)[v365+63];v493=fma_f32(v364,v492,v298);
+#line 155
+v494=v299+1;v235=v367;v236=v369;v237=v371;v238=v373;v239=v375;v240=v377;v241=v379;v242=v381;v243=v383;v244=v385;v245=v387;v246=v389;v247=v391;v248=v393;v249=v395;v250=v397;v251=v399;v252=v401;v253=v403;v254=v405;v255=v407;v256=v409;v257=v411;v258=v413;v259=v415;v260=v417;v261=v419;v262=v421;v263=v423;v264=v425;v265=v427;v266=v429;v267=v431;v268=v433;v269=v435;v270=v437;v271=v439;v272=v441;v273=v443;v274=v445;v275=v447;v276=v449;v277=v451;v278=v453;v279=v455;v280=v457;v281=v459;v282=v461;v283=v463;v284=v465;v285=v467;v286=v469;v287=v471;v288=v473;v289=v475;v290=v477;v291=v479;v292=v481;v293=v483;v294=v485;v295=v487;v296=v489;v297=v491;v298=v493;v299=v494;}
+#line 161
+G(f32,3)[v1]=v300/v215;G(f32,3)[v5]=v301/v215;G(f32,3)[v6]=v302/v215;G(f32,3)[v7]=v303/v215;G(f32,3)[v8]=v304/v215;G(f32,3)[v9]=v305/v215;G(f32,3)[v10]=v306/v215;G(f32,3)[v11]=v307/v215;G(f32,3)[v12]=v308/v215;G(f32,3)[v13]=v309/v215;G(f32,3)[v14]=v310/v215;G(f32,3)[v15]=v311/v215;G(f32,3)[v16]=v312/v215;G(f32,3)[v17]=v313/v215;G(f32,3)[v18]=v314/v215;G(f32,3)[v19]=v315/v215;G(f32,3)[v20]=v316/v215;G(f32,3)[v21]=v317/v215;G(f32,3)[v22]=v318/v215;G(f32,3)[v23]=v319/v215;G(f32,3)[v24]=v320/v215;G(f32,3)[v25]=v321/v215;G(f32,3)[v26]=v322/v215;G(f32,3)[v27]=v323/v215;G(f32,3)[v28]=v324/v215;G(f32,3)[v29]=v325/v215;G(f32,3)[v30]=v326/v215;G(f32,3)[v31]=v327/v215;G(f32,3)[v32]=v328/v215;G(f32,3)[v33]=v329/v215;G(f32,3)[v34]=v330/v215;G(f32,3)[v35]=v331/v215;G(f32,3)[v36]=v332/v215;G(f32,3)[v37]=v333/v215;G(f32,3)[v38]=v334/v215;G(f32,3)[v39]=v335/v215;G(f32,3)[v40]=v336/v215;G(f32,3)[v41]=v337/v215;G(f32,3)[v42]=v338/v215;G(f32,3)[v43]=v339/v215;G(f32,3)[v44]=v340/v215;G(f32,3)[v45]=v341/v215;G(f32,3)[v46]=v342/v215;G(f32,3)[v47]=v343/v215;G(f32,3)[v48]=v344/v215;G(f32,3)[v49]=v345/v215;G(f32,3)[v50]=v346/v215;G(f32,3)[v51]=v347/v215;G(f32,3)[v52]=v348/v215;G(f32,3)[v53]=v349/v215;G(f32,3)[v54]=v350/v215;G(f32,3)[v55]=v351/v215;G(f32,3)[v56]=v352/v215;G(f32,3)[v57]=v353/v215;G(f32,3)[v58]=v354/v215;G(f32,3)[v59]=v355/v215;G(f32,3)[v60]=v356/v215;G(f32,3)[v61]=v357/v215;G(f32,3)[v62]=v358/v215;G(f32,3)[v63]=v359/v215;G(f32,3)[v64]=v360/v215;G(f32,3)[v65]=v361/v215;G(f32,3)[v66]=v362/v215;G(f32,3)[v67]=v363/v215;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/neural.go", "github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:       4,
+			Scalars:       1,
+			PrivateMemory: 2048,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 const:1 const:134217728 scalar:0 const:67108864 add:5,6 ltu:4,7 sub:3,8 sub:1,5 const:512 add:10,11 lt:12,1 sub:3,13 and:9,14 const:64 mul:5,16 mul:17,2 lt:18,1 sub:3,19 and:15,20 end:0 cap:0 len:0 min:23,24 len:3 min:25,26 const:-64 add:27,28 const:6 shr:29,30 add:31,3 min:32,6 min:22,33 const:-1 add:34,35 mul:17,36 lt:37,1 sub:3,38 and:21,39 mul:5,28 len:1 add:41,42 len:2 add:41,44 min:43,45 mul:41,2 add:46,47 lt:48,1 sub:3,49 and:40,50 mul:41,36 add:46,52 lt:53,1 sub:3,54 and:51,55 select:56,34,2 const:198 const:9223372036854775807 add:11,3 add:1,1 sub:60,61 max:62,1 div:63,3 add:64,3 min:59,65 mul:66,30 add:58,67 add:5,3 sub:69,61 max:70,1 div:71,3 add:72,3 min:59,73 const:266 mul:74,75 add:68,76 const:56 mul:74,78 add:77,79 const:199 mul:74,81 add:80,82 results:2,57,83",
+			Speculative:   []int{0},
+			Cost:          12587,
+			Polls:         true,
+		},
+	},
+}
+
+// embeddingBagKernel launches the kernel embeddingBag.
+var embeddingBagKernel embeddingBagLauncher
+
+// embeddingBagLauncher is the type of embeddingBagKernel.
+type embeddingBagLauncher struct{}
+
+// Run runs embeddingBag for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (embeddingBagLauncher) Run(ctx context.Context, r volley.Range, dim int, table []float32, offsets []int32, ids []int32, out []float32) error {
+	kernel := &volley_embeddingBagKernel
+	var args volley_embeddingBagKernel_args
+	args.dim = dim
+	args.table = table
+	args.offsets = offsets
+	args.ids = ids
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs embeddingBag for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (embeddingBagLauncher) Call(n int, dim int, table []float32, offsets []int32, ids []int32, out []float32) {
+	kernel := &volley_embeddingBagKernel
+	var args volley_embeddingBagKernel_args
+	args.dim = dim
+	args.table = table
+	args.offsets = offsets
+	args.ids = ids
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_embeddingBagKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_embeddingBagKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_embeddingBagKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		embeddingBag(volley.Item{}, args.dim, args.table, args.offsets, args.ids, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (embeddingBagLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, table *volley.Array[float32], offsets *volley.Array[int32], ids *volley.Array[int32], out *volley.Array[float32]) volley.Event {
+	var args volley_embeddingBagKernel_args
+	args.dim = dim
+	args.table = launch.Slice(table)
+	args.offsets = launch.Slice(offsets)
+	args.ids = launch.Slice(ids)
+	args.out = launch.Slice(out)
+	return volley_embeddingBagKernel.Enqueue(q, &r, &args)
+}
+
+type volley_embeddingBagKernel_args struct {
+	dim     int
+	table   []float32
+	offsets []int32
+	ids     []int32
+	out     []float32
+}
+
+var volley_embeddingBagKernel = launch.Kernel[volley_embeddingBagKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_embeddingBagKernel_args) launch.None {
+		embeddingBag(it, args.dim, args.table, args.offsets, args.ids, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_embeddingBagKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_embeddingBagKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3387025, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_embeddingBagKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3271202, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_embeddingBagKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3270109, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "embeddingBag",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "embeddingBag",
+		Params:   []string{"dim", "table", "offsets", "ids", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:169: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "ids",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".ids []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".out []float32"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 169, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 169, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 169, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 169, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 172, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 13}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 4},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.LeU, A: 8, B: 11}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Len},
+				12: {Op: footprint.LtU, A: 5, B: 6}, 13: {Op: footprint.LtU, A: 5, B: 14}, 14: {Op: footprint.Sub, A: 11, B: 8},
+				15: {Op: footprint.Add, A: 8, B: 5}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Item},
+				18: {Op: footprint.Choice, Imm: 1}, 19: {Op: footprint.And, A: 20, B: 27}, 20: {Op: footprint.Lt, A: 21, B: 22},
+				21: {Op: footprint.Trips, A: 20}, 22: {Op: footprint.Sub, A: 23, B: 25}, 23: {Op: footprint.Signed, A: 24, Imm: 32},
+				24: {Op: footprint.Unknown}, 25: {Op: footprint.Signed, A: 26, Imm: 32}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.LeU, A: 25, B: 23}, 28: {Op: footprint.Add, A: 25, B: 21}, 29: {Op: footprint.And, A: 30, B: 39},
+				30: {Op: footprint.And, A: 31, B: 36}, 31: {Op: footprint.And, A: 32, B: 34}, 32: {Op: footprint.Lt, A: 33, B: 6},
+				33: {Op: footprint.Trips, A: 32}, 34: {Op: footprint.LtU, A: 17, B: 35}, 35: {Op: footprint.Len, Imm: 1},
+				36: {Op: footprint.LtU, A: 37, B: 35}, 37: {Op: footprint.Add, A: 17, B: 38}, 38: {Op: footprint.Const, Imm: 1},
+				39: {Op: footprint.LeU, A: 40, B: 41}, 40: {Op: footprint.Mul, A: 17, B: 6}, 41: {Op: footprint.Mul, A: 37, B: 6},
+				42: {Op: footprint.Add, A: 40, B: 33}, 43: {Op: footprint.And, A: 44, B: 13}, 44: {Op: footprint.And, A: 45, B: 12},
+				45: {Op: footprint.And, A: 46, B: 39}, 46: {Op: footprint.And, A: 47, B: 36}, 47: {Op: footprint.And, A: 4, B: 34},
+				48: {Op: footprint.Add, A: 40, B: 5}, 49: {Op: footprint.And, A: 50, B: 55}, 50: {Op: footprint.And, A: 51, B: 39},
+				51: {Op: footprint.And, A: 52, B: 36}, 52: {Op: footprint.And, A: 53, B: 34}, 53: {Op: footprint.Lt, A: 54, B: 6},
+				54: {Op: footprint.Trips, A: 53}, 55: {Op: footprint.LtU, A: 54, B: 6}, 56: {Op: footprint.Add, A: 40, B: 54},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 28, Guard: 19, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 42, Guard: 29, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 48, Guard: 43, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 48, Guard: 43, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 56, Guard: 49, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 56, Guard: 49, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"neural.go:174", "neural.go:169", "neural.go:171", "neural.go:170", "neural.go:174", "neural.go:174", "neural.go:178", "neural.go:178"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of clear", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "embeddingBag", File: "neural.go", Length: 472, Hash: 0xcf318119bd8dab21},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4,v12;u64 v2,v3,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v19,v20,v22,v23,v25;f32 v17,v18,v21,v24;START(end)
+#line 169 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=G(u32,1)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[2],2,v5,a->cap[2],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[3],4,v8,a->cap[3],end)CHECK(v7<=v8,5,v7,v8,end)
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}G(f32,3)[v7+v9]=0.0f;v10=v9+1;POLL(7,end)v9=v10;}
+v11=0;for(;;){if(!((i64)v11<(i64)v6)){break;}v12=G(u32,2)[v2+v11];
+v13=a->scalar[0]*((u64)(i32)v12);CHECK(v13<=a->len[0],6,v13,a->len[0],end)v14=a->len[0]-v13;
+v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){break;}
+CHECK(v15<a->scalar[0],7,v15,a->scalar[0],end)v16=v7+v15;CHECK(v15<v14,8,v15,v14,end)v17=G(f32,0)[v13+v15];v18=G(f32,3)[v16];G(f32,3)[v16]=v17+v18;
+#line 173
+v19=v15+1;POLL(15,end)v15=v19;}
+#line 171
+v20=v11+1;POLL(13,end)v11=v20;}
+#line 178
+v21=(f32)(i64)v6;
+#line 177
+v22=0;for(;;){if(!((i64)v22<(i64)a->scalar[0])){break;}
+CHECK(v22<a->scalar[0],9,v22,a->scalar[0],end)v23=v7+v22;v24=G(f32,3)[v23];G(f32,3)[v23]=v24/v21;
+#line 177
+v25=v22+1;POLL(11,end)v22=v25;}END}
+ITEM(fast){BEGIN u32 v1,v3,v10;u64 v2,v4,v5,v6,v7,v8,v9,v11,v12,v13,v14,v17,v18,v20,v21,v23;f32 v15,v16,v19,v22;START(end)
+#line 169 "go_file_0"
+v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=G(u32,1)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[2],2,v4,a->cap[2],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
+v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){break;}G(f32,3)[v6+v7]=0.0f;v8=v7+1;POLL(7,end)v7=v8;}
+v9=0;for(;;){if(!((i64)v9<(i64)v5)){break;}v10=G(u32,2)[v2+v9];
+v11=a->scalar[0]*((u64)(i32)v10);CHECK(v11<=a->len[0],6,v11,a->len[0],end)v12=a->len[0]-v11;
+v13=0;for(;;){if(!((i64)v13<(i64)a->scalar[0])){break;}
+v14=v6+v13;CHECK(v13<v12,8,v13,v12,end)v15=G(f32,0)[v11+v13];v16=G(f32,3)[v14];G(f32,3)[v14]=v15+v16;
+#line 173
+v17=v13+1;POLL(13,end)v13=v17;}
+#line 171
+v18=v9+1;POLL(13,end)v9=v18;}
+#line 178
+v19=(f32)(i64)v5;
+#line 177
+v20=0;for(;;){if(!((i64)v20<(i64)a->scalar[0])){break;}
+v21=v6+v20;v22=G(f32,3)[v21];G(f32,3)[v21]=v22/v19;
+#line 177
+v23=v20+1;POLL(9,end)v20=v23;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:     4,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 const:-1 add:20,21 min:22,6 min:19,23 add:24,21 mul:5,25 add:13,26 lt:27,1 sub:3,28 and:18,29 sub:1,5 cap:3 add:31,32 len:3 add:31,34 min:33,35 mul:31,2 add:36,37 lt:38,1 sub:3,39 and:30,40 mul:31,25 add:36,42 lt:43,1 sub:3,44 and:41,45 select:46,24,2 const:3808 results:2,47,48",
+			Speculative: []int{3},
+			Cost:        4361,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+		},
+	},
+}
+
+// digitsKernel launches the kernel digits.
+var digitsKernel digitsLauncher
+
+// digitsLauncher is the type of digitsKernel.
+type digitsLauncher struct{}
+
+// Run runs digits for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (digitsLauncher) Run(ctx context.Context, r volley.Range, text []byte, values []int32) error {
+	kernel := &volley_digitsKernel
+	var args volley_digitsKernel_args
+	args.text = text
+	args.values = values
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs digits for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (digitsLauncher) Call(n int, text []byte, values []int32) {
+	kernel := &volley_digitsKernel
+	var args volley_digitsKernel_args
+	args.text = text
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_digitsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_digitsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_digitsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		digits(volley.Item{}, args.text, args.values)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (digitsLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], values *volley.Array[int32]) volley.Event {
+	var args volley_digitsKernel_args
+	args.text = launch.Slice(text)
+	args.values = launch.Slice(values)
+	return volley_digitsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_digitsKernel_args struct {
+	text   []byte
+	values []int32
+}
+
+var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_digitsKernel_args) launch.None {
+		digits(it, args.text, args.values)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_digitsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_digitsKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1940},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_digitsKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 680},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_digitsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2453},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "digits",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "digits",
+		Params:   []string{"text", "values"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:15: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".values []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 8}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"parsing.go:15", "parsing.go:22"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "digits", File: "parsing.go", Length: 341, Hash: 0xe77649c6565441a8},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
+#line 15 "go_file_0"
+v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
+v4=(v3<48)|((u8)57<v3);
+#line 15
+
+if(v4){
+#line 18
+v5=-1;goto L1;}
+#line 15
+v6=G(u8,0)[v1+1];
+if((v6<48)|((u8)57<v6)){
+#line 18
+v5=-1;goto L1;}
+#line 15
+v7=G(u8,0)[v1+2];
+if((v7<48)|((u8)57<v7)){
+#line 18
+v5=-1;goto L1;}
+#line 20
+v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
+#line 15
+v9=G(u8,0)[v1+3];
+if((v9<48)|((u8)57<v9)){
+#line 18
+v5=-1;goto L1;}
+#line 15
+v10=G(u8,0)[v1+4];
+if((v10<48)|((u8)57<v10)){
+#line 18
+v5=-1;goto L1;}
+#line 15
+v11=G(u8,0)[v1+5];
+if((v11<48)|((u8)57<v11)){
+#line 18
+v5=-1;goto L1;}
+#line 20
+v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
+#line 15
+v13=G(u8,0)[v1+6];
+if((v13<48)|((u8)57<v13)){
+#line 18
+v5=-1;goto L1;}
+#line 15
+v14=G(u8,0)[v1+7];
+if((v14<48)|((u8)57<v14)){
+#line 18
+v5=-1;goto L1;}
+#line 20
+v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
+#line 15
+v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
+#line 22
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
+ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
+#line 15 "go_file_0"
+v1=x*8;v2=G(u8,0)[v1];
+v3=(v2<48)|((u8)57<v2);
+#line 15
+
+if(v3){
+#line 18
+v4=-1;goto L1;}
+#line 15
+v5=G(u8,0)[v1+1];
+if((v5<48)|((u8)57<v5)){
+#line 18
+v4=-1;goto L1;}
+#line 15
+v6=G(u8,0)[v1+2];
+if((v6<48)|((u8)57<v6)){
+#line 18
+v4=-1;goto L1;}
+#line 20
+v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
+#line 15
+v8=G(u8,0)[v1+3];
+if((v8<48)|((u8)57<v8)){
+#line 18
+v4=-1;goto L1;}
+#line 15
+v9=G(u8,0)[v1+4];
+if((v9<48)|((u8)57<v9)){
+#line 18
+v4=-1;goto L1;}
+#line 15
+v10=G(u8,0)[v1+5];
+if((v10<48)|((u8)57<v10)){
+#line 18
+v4=-1;goto L1;}
+#line 20
+v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
+#line 15
+v12=G(u8,0)[v1+6];
+if((v12<48)|((u8)57<v12)){
+#line 18
+v4=-1;goto L1;}
+#line 15
+v13=G(u8,0)[v1+7];
+if((v13<48)|((u8)57<v13)){
+#line 18
+v4=-1;goto L1;}
+#line 20
+v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
+#line 15
+v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
+#line 22
+G(u32,1)[x]=v4;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 cap:0 len:0 min:4,5 const:-8 add:6,7 const:3 shr:8,9 const:1 add:10,11 len:1 min:12,13 min:3,14 const:90 results:2,15,16",
+			Speculative: []int{0},
+			Cost:        97,
+		},
+	},
+}
+
+// base64Kernel launches the kernel base64.
+var base64Kernel base64Launcher
+
+// base64Launcher is the type of base64Kernel.
+type base64Launcher struct{}
+
+// Run runs base64 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (base64Launcher) Run(ctx context.Context, r volley.Range, src []byte, dst []byte) error {
+	kernel := &volley_base64Kernel
+	var args volley_base64Kernel_args
+	args.src = src
+	args.dst = dst
+	args.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs base64 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (base64Launcher) Call(n int, src []byte, dst []byte) {
+	kernel := &volley_base64Kernel
+	var args volley_base64Kernel_args
+	args.src = src
+	args.dst = dst
+	args.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_base64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_base64Kernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_base64Kernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_base64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		base64(volley.Item{}, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (base64Launcher) Enqueue(q *volley.Queue, r volley.Range, src *volley.Array[byte], dst *volley.Array[byte]) volley.Event {
+	var args volley_base64Kernel_args
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_base64Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_base64Kernel_args struct {
+	src  []byte
+	dst  []byte
+	text string
+}
+
+var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_base64Kernel_args) launch.None {
+		base64(it, args.src, args.dst)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_base64Kernel_args) bool {
+		followed := true
+		args.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+		return followed
+	},
+	Entries: []launch.Entry[volley_base64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_base64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1111},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_base64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 441},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_base64Kernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 275},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_base64Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1246},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "base64",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "base64",
+		Params:   []string{"src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:31: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".src []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".dst []uint8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "constant 1",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 3}, 5: {Op: footprint.Choice, Imm: 2},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 3, B: 8}, 8: {Op: footprint.Const, Imm: 4},
+				9: {Op: footprint.Choice, Imm: 3}, 10: {Op: footprint.Unsigned, A: 11, Imm: 32}, 11: {Op: footprint.Shr, A: 12, B: 29},
+				12: {Op: footprint.Unsigned, A: 13, Imm: 32}, 13: {Op: footprint.BitOr, A: 14, B: 26}, 14: {Op: footprint.Unsigned, A: 15, Imm: 32},
+				15: {Op: footprint.BitOr, A: 16, B: 21}, 16: {Op: footprint.Unsigned, A: 17, Imm: 32}, 17: {Op: footprint.Mul, A: 18, B: 20},
+				18: {Op: footprint.Unsigned, A: 19, Imm: 8}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Const, Imm: 65536},
+				21: {Op: footprint.Unsigned, A: 22, Imm: 32}, 22: {Op: footprint.Mul, A: 23, B: 25}, 23: {Op: footprint.Unsigned, A: 24, Imm: 8},
+				24: {Op: footprint.Unknown}, 25: {Op: footprint.Const, Imm: 256}, 26: {Op: footprint.Unsigned, A: 27, Imm: 32},
+				27: {Op: footprint.Unsigned, A: 28, Imm: 8}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.Const, Imm: 18},
+				30: {Op: footprint.Unsigned, A: 31, Imm: 32}, 31: {Op: footprint.BitAnd, A: 32, B: 35}, 32: {Op: footprint.Unsigned, A: 33, Imm: 32},
+				33: {Op: footprint.Shr, A: 12, B: 34}, 34: {Op: footprint.Const, Imm: 12}, 35: {Op: footprint.Const, Imm: 63},
+				36: {Op: footprint.Unsigned, A: 37, Imm: 32}, 37: {Op: footprint.BitAnd, A: 38, B: 35}, 38: {Op: footprint.Unsigned, A: 39, Imm: 32},
+				39: {Op: footprint.Shr, A: 12, B: 40}, 40: {Op: footprint.Const, Imm: 6}, 41: {Op: footprint.Unsigned, A: 42, Imm: 32},
+				42: {Op: footprint.BitAnd, A: 12, B: 35},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 10, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 30, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
+			},
+			Lines:     []string{"parsing.go:31", "parsing.go:32", "parsing.go:32", "parsing.go:33", "parsing.go:34", "parsing.go:35"},
+			ElemSizes: []int{1, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "base64", File: "parsing.go", Length: 481, Hash: 0x4ddaa54e73cd3136},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
+#line 30 "go_file_0"
+v1=x*3;v2=x*4;
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
+v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
+v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a->len[1],end)G(u8,1)[v11]=v10;
+v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
+v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
+ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
+#line 30 "go_file_0"
+v1=x*3;v2=x*4;
+v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
+v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
+v8=G(u8,2)[(u64)(OPAQUE(u32,(v6>>12)&63))];G(u8,1)[v2+1]=v8;
+v9=G(u8,2)[(u64)(OPAQUE(u32,(v6>>6)&63))];G(u8,1)[v2+2]=v9;
+v10=G(u8,2)[(u64)(OPAQUE(u32,v6&63))];G(u8,1)[v2+3]=v10;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-3 add:4,5 const:63 shr:6,7 const:2 and:8,9 sub:4,10 add:11,5 const:3 div:12,13 const:1 add:14,15 len:1 const:-4 add:17,18 shr:19,9 add:20,15 min:16,21 min:3,22 const:36 results:2,23,24",
+			Cost:     50,
+		},
+	},
+}
+
+// unhexKernel launches the kernel unhex.
+var unhexKernel unhexLauncher
+
+// unhexLauncher is the type of unhexKernel.
+type unhexLauncher struct{}
+
+// Run runs unhex for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (unhexLauncher) Run(ctx context.Context, r volley.Range, text []byte, out []byte) error {
+	kernel := &volley_unhexKernel
+	var args volley_unhexKernel_args
+	args.text = text
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs unhex for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (unhexLauncher) Call(n int, text []byte, out []byte) {
+	kernel := &volley_unhexKernel
+	var args volley_unhexKernel_args
+	args.text = text
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_unhexKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_unhexKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_unhexKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		unhex(volley.Item{}, args.text, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (unhexLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], out *volley.Array[byte]) volley.Event {
+	var args volley_unhexKernel_args
+	args.text = launch.Slice(text)
+	args.out = launch.Slice(out)
+	return volley_unhexKernel.Enqueue(q, &r, &args)
+}
+
+type volley_unhexKernel_args struct {
+	text []byte
+	out  []byte
+}
+
+var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_unhexKernel_args) launch.None {
+		unhex(it, args.text, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_unhexKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_unhexKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 272},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_unhexKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_unhexKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 328},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "unhex",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "unhex",
+		Params:   []string{"text", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:42: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []uint8"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 2}, 5: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"parsing.go:42", "parsing.go:42"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "nibble", File: "parsing.go", Length: 197, Hash: 0x295e2184e8820edb},
+			{Name: "unhex", File: "parsing.go", Length: 194, Hash: 0x9be6bfd527b6846e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
+#line 42 "go_file_0"
+v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
+ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
+#line 42 "go_file_0"
+v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-2 add:4,5 const:1 shr:6,7 add:8,7 len:1 min:9,10 min:3,11 const:38 results:2,12,13",
+			Cost:     44,
+		},
+	},
+}
+
+// decimalsKernel launches the kernel decimals.
+var decimalsKernel decimalsLauncher
+
+// decimalsLauncher is the type of decimalsKernel.
+type decimalsLauncher struct{}
+
+// Run runs decimals for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (decimalsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, values []float64) error {
+	kernel := &volley_decimalsKernel
+	var args volley_decimalsKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.values = values
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs decimals for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (decimalsLauncher) Call(n int, offsets []int32, text []byte, values []float64) {
+	kernel := &volley_decimalsKernel
+	var args volley_decimalsKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_decimalsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_decimalsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_decimalsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		decimals(volley.Item{}, args.offsets, args.text, args.values)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (decimalsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], values *volley.Array[float64]) volley.Event {
+	var args volley_decimalsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.values = launch.Slice(values)
+	return volley_decimalsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_decimalsKernel_args struct {
+	offsets []int32
+	text    []byte
+	values  []float64
+}
+
+var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_decimalsKernel_args) launch.None {
+		decimals(it, args.offsets, args.text, args.values)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_decimalsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_decimalsKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 82519, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_decimalsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24374, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_decimalsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64897, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "decimals",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "decimals",
+		Params:   []string{"offsets", "text", "values"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:63: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"parsing.go:63", "parsing.go:63", "parsing.go:76"},
+			ElemSizes: []int{4, 1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "decimals", File: "parsing.go", Length: 459, Hash: 0x6e316f65c5ff556b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v9,v14,v15,v18;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v10,v19;f64 v7,v8,v11,v12,v16,v17;START(end)
+#line 63 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0;v8=1.0;v9=false;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v7;v12=v8;break;}v13=G(u8,1)[v2+v10];
+#line 65
+v14=v13==45;
+#line 67
+v15=v13==46;
+#line 65
+v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
+#line 63
+v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
+#line 76
+CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
+ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
+#line 63 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0;v7=1.0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v6;v11=v7;break;}v12=G(u8,1)[v2+v9];
+#line 65
+v13=v12==45;
+#line 67
+v14=v12==46;
+#line 65
+v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
+#line 63
+v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
+#line 76
+G(f64,2)[x]=v10/v11;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:350 results:2,11,12",
+			Cost:       356,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// validUTF8Kernel launches the kernel validUTF8.
+var validUTF8Kernel validUTF8Launcher
+
+// validUTF8Launcher is the type of validUTF8Kernel.
+type validUTF8Launcher struct{}
+
+// Run runs validUTF8 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (validUTF8Launcher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, valid []bool) error {
+	kernel := &volley_validUTF8Kernel
+	var args volley_validUTF8Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.valid = valid
+	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs validUTF8 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (validUTF8Launcher) Call(n int, offsets []int32, text []byte, valid []bool) {
+	kernel := &volley_validUTF8Kernel
+	var args volley_validUTF8Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.valid = valid
+	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 88, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_validUTF8Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_validUTF8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_validUTF8Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		validUTF8(volley.Item{}, args.offsets, args.text, args.valid)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (validUTF8Launcher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], valid *volley.Array[bool]) volley.Event {
+	var args volley_validUTF8Kernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.valid = launch.Slice(valid)
+	return volley_validUTF8Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_validUTF8Kernel_args struct {
+	offsets []int32
+	text    []byte
+	valid   []bool
+	text2   string
+	text3   string
+}
+
+var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_validUTF8Kernel_args) launch.None {
+		validUTF8(it, args.offsets, args.text, args.valid)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_validUTF8Kernel_args) bool {
+		followed := true
+		args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+		args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+		return followed
+	},
+	Entries: []launch.Entry[volley_validUTF8Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_validUTF8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2230276, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_validUTF8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2061735, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_validUTF8Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2234594, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "validUTF8",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "validUTF8",
+		Params:   []string{"offsets", "text", "valid"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:83: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "valid",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".valid []bool"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "utf8.first",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".text2 string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+			{
+				Name:  "utf8.acceptRanges",
+				Field: launch.Field{Path: []int{4}, Offset: 88, Shape: ".text3 string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [::%d] with capacity %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [:%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 479, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 485, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 486, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 487, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 488, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 488, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 488, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 466, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 489, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 495, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "unicode/utf8/utf8.go", Line: 497, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "unicode/utf8/utf8.go", Line: 500, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 500, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 503, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 505, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 505, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 505, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 505, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 508, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 513, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Choice, Imm: 24}, 7: {Op: footprint.Add, A: 8, B: 21}, 8: {Op: footprint.Add, A: 9, B: 20},
+				9: {Op: footprint.Add, A: 5, B: 10}, 10: {Op: footprint.Mul, A: 11, B: 13}, 11: {Op: footprint.Trips, A: 12},
+				12: {Op: footprint.Lt, A: 13, B: 14}, 13: {Op: footprint.Const, Imm: 32}, 14: {Op: footprint.Add, A: 15, B: 19},
+				15: {Op: footprint.Add, A: 16, B: 17}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Mul, A: 11, B: 18},
+				18: {Op: footprint.Const, Imm: -32}, 19: {Op: footprint.Const, Imm: -25}, 20: {Op: footprint.Choice, Imm: 31},
+				21: {Op: footprint.Const, Imm: 25}, 22: {Op: footprint.Le, A: 23, B: 24}, 23: {Op: footprint.Const, Imm: 128},
+				24: {Op: footprint.Unsigned, A: 25, Imm: 8}, 25: {Op: footprint.Unknown}, 26: {Op: footprint.Add, A: 27, B: 3},
+				27: {Op: footprint.Mul, A: 28, B: 33}, 28: {Op: footprint.Unsigned, A: 29, Imm: 8}, 29: {Op: footprint.Shr, A: 30, B: 32},
+				30: {Op: footprint.Unsigned, A: 31, Imm: 8}, 31: {Op: footprint.Unknown}, 32: {Op: footprint.Const, Imm: 4},
+				33: {Op: footprint.Const, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 7, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1, ToCap: true},
+			},
+			Lines:     []string{"parsing.go:83", "utf8.go:477", "utf8.go:466", "parsing.go:83", "utf8.go:495", "utf8.go:497"},
+			ElemSizes: []int{4, 1, 1, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "validUTF8", File: "parsing.go", Length: 242, Hash: 0x7bfc1d4d9c1cafbf},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v11,v24,v47,v103,v105,v107,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u8 v10,v14,v15,v16,v17,v18,v20,v21,v22,v27,v28,v29,v30,v31,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v45,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v98,v101,v102,v104,v106,v111,v113,v115,v117,v121,v123,v125,v127,v129,v131;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v12,v13,v19,v23,v25,v26,v32,v36,v42,v46,v48,v49,v50,v51,v57,v66,v75,v84,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v99,v100,v108,v109,v118,v119;START(end)
+#line 83 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->cap[1]-v2;
+#line 474 "go_file_1"
+CHECK(v6<=v7,4,v6,v7,end)
+#line 470
+
+#line 476
+v8=v2;v9=v6;for(;;){if(!(0<(i64)v9)){break;}
+v10=G(u8,1)[v8];
+v11=v10<(u8)-128;
+#line 476
+
+#line 478
+if(v11){
+v12=v9-1;v13=v8+1;
+#line 484
+if(8<(i64)v12){
+#line 466
+v14=G(u8,1)[v13];v15=G(u8,1)[v8+2];v16=G(u8,1)[v8+3];v17=G(u8,1)[v8+4];v18=G(u8,1)[v8+5];v19=(((((u64)v14)|(((u64)v15)*256))|(((u64)v16)*65536))|(((u64)v17)*16777216))|(((u64)v18)*(u64)0x100000000u);v20=G(u8,1)[v8+6];v21=G(u8,1)[v8+7];v22=G(u8,1)[v8+8];
+#line 484
+v23=(((v19|(((u64)v20)*(u64)0x10000000000u))|(((u64)v21)*(u64)0x1000000000000u))|(((u64)v22)*(u64)0x100000000000000u))&(u64)0x8080808080808080u;v24=v23==0;}else{v24=false;}if(v24){
+CHECK((u64)8<=v12,16,8,v12,end)v25=v9-9;v26=v8+9;
+if(16<(i64)v25){
+#line 466
+v27=G(u8,1)[v26];v28=G(u8,1)[v8+10];v29=G(u8,1)[v8+11];v30=G(u8,1)[v8+12];v31=G(u8,1)[v8+13];v32=(((((u64)v27)|(((u64)v28)*256))|(((u64)v29)*65536))|(((u64)v30)*16777216))|(((u64)v31)*(u64)0x100000000u);v33=G(u8,1)[v8+14];v34=G(u8,1)[v8+15];v35=G(u8,1)[v8+16];
+#line 486
+v36=v9-17;
+#line 466
+CHECK((u64)0<v36,26,0,v36,end)v37=G(u8,1)[v8+17];CHECK((u64)1<v36,27,1,v36,end)v38=G(u8,1)[v8+18];CHECK((u64)2<v36,28,2,v36,end)v39=G(u8,1)[v8+19];CHECK((u64)3<v36,29,3,v36,end)v40=G(u8,1)[v8+20];CHECK((u64)4<v36,30,4,v36,end)v41=G(u8,1)[v8+21];v42=(((((u64)v37)|(((u64)v38)*256))|(((u64)v39)*65536))|(((u64)v40)*16777216))|(((u64)v41)*(u64)0x100000000u);CHECK((u64)5<v36,31,5,v36,end)v43=G(u8,1)[v8+22];CHECK((u64)6<v36,32,6,v36,end)v44=G(u8,1)[v8+23];CHECK((u64)7<v36,33,7,v36,end)v45=G(u8,1)[v8+24];
+#line 486
+v46=(((v32|(((u64)v33)*(u64)0x10000000000u))|(((u64)v34)*(u64)0x1000000000000u))|(((u64)v35)*(u64)0x100000000000000u))|(((v42|(((u64)v43)*(u64)0x10000000000u))|(((u64)v44)*(u64)0x1000000000000u))|(((u64)v45)*(u64)0x100000000000000u));v47=(v46&(u64)0x8080808080808080u)==0;}else{v47=false;}if(v47){
+CHECK((u64)16<=v25,34,16,v25,end)
+v48=v8+25;v49=v9-25;for(;;){if(!(32<(i64)v49)){v50=v48;v51=v49;break;}
+#line 466
+v52=G(u8,1)[v48];v53=G(u8,1)[v48+1];v54=G(u8,1)[v48+2];v55=G(u8,1)[v48+3];v56=G(u8,1)[v48+4];v57=(((((u64)v52)|(((u64)v53)*256))|(((u64)v54)*65536))|(((u64)v55)*16777216))|(((u64)v56)*(u64)0x100000000u);v58=G(u8,1)[v48+5];v59=G(u8,1)[v48+6];v60=G(u8,1)[v48+7];v61=G(u8,1)[v48+8];v62=G(u8,1)[v48+9];v63=G(u8,1)[v48+10];v64=G(u8,1)[v48+11];v65=G(u8,1)[v48+12];v66=(((((u64)v61)|(((u64)v62)*256))|(((u64)v63)*65536))|(((u64)v64)*16777216))|(((u64)v65)*(u64)0x100000000u);v67=G(u8,1)[v48+13];v68=G(u8,1)[v48+14];v69=G(u8,1)[v48+15];v70=G(u8,1)[v48+16];v71=G(u8,1)[v48+17];v72=G(u8,1)[v48+18];v73=G(u8,1)[v48+19];v74=G(u8,1)[v48+20];v75=(((((u64)v70)|(((u64)v71)*256))|(((u64)v72)*65536))|(((u64)v73)*16777216))|(((u64)v74)*(u64)0x100000000u);v76=G(u8,1)[v48+21];v77=G(u8,1)[v48+22];v78=G(u8,1)[v48+23];v79=G(u8,1)[v48+24];v80=G(u8,1)[v48+25];v81=G(u8,1)[v48+26];v82=G(u8,1)[v48+27];v83=G(u8,1)[v48+28];v84=(((((u64)v79)|(((u64)v80)*256))|(((u64)v81)*65536))|(((u64)v82)*16777216))|(((u64)v83)*(u64)0x100000000u);v85=G(u8,1)[v48+29];v86=G(u8,1)[v48+30];v87=G(u8,1)[v48+31];
+#line 488
+v88=(((v57|(((u64)v58)*(u64)0x10000000000u))|(((u64)v59)*(u64)0x1000000000000u))|(((u64)v60)*(u64)0x100000000000000u))|(((v66|(((u64)v67)*(u64)0x10000000000u))|(((u64)v68)*(u64)0x1000000000000u))|(((u64)v69)*(u64)0x100000000000000u));v89=(((v75|(((u64)v76)*(u64)0x10000000000u))|(((u64)v77)*(u64)0x1000000000000u))|(((u64)v78)*(u64)0x100000000000000u))|(((v84|(((u64)v85)*(u64)0x10000000000u))|(((u64)v86)*(u64)0x1000000000000u))|(((u64)v87)*(u64)0x100000000000000u));if(!(((v88|v89)&(u64)0x8080808080808080u)==0)){v50=v48;v51=v49;break;}
+v90=v49-32;v91=v48+32;
+#line 488
+POLL(164,end)v48=v91;v49=v90;}
+#line 486
+v92=v50;v93=v51;}else{v92=v26;v93=v25;}
+#line 484
+v94=v92;v95=v93;}else{v94=v13;v95=v12;}
+#line 493
+v96=v94;v97=v95;goto L1;}
+#line 495
+v98=G(u8,3)[(u64)v10];
+v99=(u64)((u8)((u32)v98&7));
+v100=(OPAQUE(u64,(u64)((u8)((u32)v98>>4))))*2;v101=G(u8,4)[v100];v102=G(u8,4)[v100+1];
+#line 499
+if(v99==2){
+if((i64)v9<2){v103=true;}else{v104=G(u8,1)[v8+1];v103=v104<v101;}if(v103){v105=true;}else{CHECK((u64)1<v9,74,1,v9,end)v106=G(u8,1)[v8+1];v105=v102<v106;}if(v105){
+v107=false;goto L2;}
+#line 503
+CHECK((u64)2<=v9,75,2,v9,end)
+#line 499
+v108=v8+2;v109=v9-2;}else{
+#line 504
+if(v99==3){
+if((i64)v9<3){v110=true;}else{v111=G(u8,1)[v8+1];v110=v111<v101;}if(v110){v112=true;}else{CHECK((u64)1<v9,77,1,v9,end)v113=G(u8,1)[v8+1];v112=v102<v113;}if(v112){v114=true;}else{CHECK((u64)2<v9,78,2,v9,end)v115=G(u8,1)[v8+2];v114=v115<(u8)-128;}if(v114){v116=true;}else{CHECK((u64)2<v9,79,2,v9,end)v117=G(u8,1)[v8+2];v116=(u8)-65<v117;}if(v116){
+v107=false;goto L2;}
+#line 508
+CHECK((u64)3<=v9,80,3,v9,end)
+#line 504
+v118=v8+3;v119=v9-3;}else{
+#line 509
+if(!(v99==4)){
+#line 515
+v107=false;goto L2;}
+#line 510
+if((i64)v9<4){v120=true;}else{v121=G(u8,1)[v8+1];v120=v121<v101;}if(v120){v122=true;}else{CHECK((u64)1<v9,82,1,v9,end)v123=G(u8,1)[v8+1];v122=v102<v123;}if(v122){v124=true;}else{CHECK((u64)2<v9,83,2,v9,end)v125=G(u8,1)[v8+2];v124=v125<(u8)-128;}if(v124){v126=true;}else{CHECK((u64)2<v9,84,2,v9,end)v127=G(u8,1)[v8+2];v126=(u8)-65<v127;}if(v126){v128=true;}else{CHECK((u64)3<v9,85,3,v9,end)v129=G(u8,1)[v8+3];v128=v129<(u8)-128;}if(v128){v130=true;}else{CHECK((u64)3<v9,86,3,v9,end)v131=G(u8,1)[v8+3];v130=(u8)-65<v131;}if(v130){
+v107=false;goto L2;}
+#line 513
+CHECK((u64)4<=v9,87,4,v9,end)
+#line 504
+v118=v8+4;v119=v9-4;}
+#line 499
+v108=v118;v109=v119;}
+#line 476
+v96=v108;v97=v109;L1:;POLL(231,end)v8=v96;v9=v97;}
+#line 518
+v107=true;L2:;
+#line 83 "go_file_0"
+CHECK(x<a->len[2],88,x,a->len[2],end)G(u8,2)[x]=(u8)(v107?(u8)1:(u8)0);END}
+ITEM(fast){BEGIN bool v10,v23,v46,v102,v104,v106,v109,v111,v113,v115,v119,v121,v123,v125,v127,v129;u8 v9,v13,v14,v15,v16,v17,v19,v20,v21,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v39,v40,v42,v43,v44,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v97,v100,v101,v103,v105,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v11,v12,v18,v22,v24,v25,v31,v35,v41,v45,v47,v48,v49,v50,v56,v65,v74,v83,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v98,v99,v107,v108,v117,v118;START(end)
+#line 83 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=a->cap[1]-v2;
+#line 474 "go_file_1"
+CHECK(v5<=v6,4,v5,v6,end)
+#line 470
+
+#line 476
+v7=v2;v8=v5;for(;;){if(!(0<(i64)v8)){break;}
+v9=G(u8,1)[v7];
+v10=v9<(u8)-128;
+#line 476
+
+#line 478
+if(v10){
+v11=v8-1;v12=v7+1;
+#line 484
+if(8<(i64)v11){
+#line 466
+v13=G(u8,1)[v12];v14=G(u8,1)[v7+2];v15=G(u8,1)[v7+3];v16=G(u8,1)[v7+4];v17=G(u8,1)[v7+5];v18=(((((u64)v13)|(((u64)v14)*256))|(((u64)v15)*65536))|(((u64)v16)*16777216))|(((u64)v17)*(u64)0x100000000u);v19=G(u8,1)[v7+6];v20=G(u8,1)[v7+7];v21=G(u8,1)[v7+8];
+#line 484
+v22=(((v18|(((u64)v19)*(u64)0x10000000000u))|(((u64)v20)*(u64)0x1000000000000u))|(((u64)v21)*(u64)0x100000000000000u))&(u64)0x8080808080808080u;v23=v22==0;}else{v23=false;}if(v23){
+CHECK((u64)8<=v11,16,8,v11,end)v24=v8-9;v25=v7+9;
+if(16<(i64)v24){
+#line 466
+v26=G(u8,1)[v25];v27=G(u8,1)[v7+10];v28=G(u8,1)[v7+11];v29=G(u8,1)[v7+12];v30=G(u8,1)[v7+13];v31=(((((u64)v26)|(((u64)v27)*256))|(((u64)v28)*65536))|(((u64)v29)*16777216))|(((u64)v30)*(u64)0x100000000u);v32=G(u8,1)[v7+14];v33=G(u8,1)[v7+15];v34=G(u8,1)[v7+16];
+#line 486
+v35=v8-17;
+#line 466
+CHECK((u64)0<v35,26,0,v35,end)v36=G(u8,1)[v7+17];CHECK((u64)1<v35,27,1,v35,end)v37=G(u8,1)[v7+18];CHECK((u64)2<v35,28,2,v35,end)v38=G(u8,1)[v7+19];CHECK((u64)3<v35,29,3,v35,end)v39=G(u8,1)[v7+20];CHECK((u64)4<v35,30,4,v35,end)v40=G(u8,1)[v7+21];v41=(((((u64)v36)|(((u64)v37)*256))|(((u64)v38)*65536))|(((u64)v39)*16777216))|(((u64)v40)*(u64)0x100000000u);CHECK((u64)5<v35,31,5,v35,end)v42=G(u8,1)[v7+22];CHECK((u64)6<v35,32,6,v35,end)v43=G(u8,1)[v7+23];CHECK((u64)7<v35,33,7,v35,end)v44=G(u8,1)[v7+24];
+#line 486
+v45=(((v31|(((u64)v32)*(u64)0x10000000000u))|(((u64)v33)*(u64)0x1000000000000u))|(((u64)v34)*(u64)0x100000000000000u))|(((v41|(((u64)v42)*(u64)0x10000000000u))|(((u64)v43)*(u64)0x1000000000000u))|(((u64)v44)*(u64)0x100000000000000u));v46=(v45&(u64)0x8080808080808080u)==0;}else{v46=false;}if(v46){
+CHECK((u64)16<=v24,34,16,v24,end)
+v47=v7+25;v48=v8-25;for(;;){if(!(32<(i64)v48)){v49=v47;v50=v48;break;}
+#line 466
+v51=G(u8,1)[v47];v52=G(u8,1)[v47+1];v53=G(u8,1)[v47+2];v54=G(u8,1)[v47+3];v55=G(u8,1)[v47+4];v56=(((((u64)v51)|(((u64)v52)*256))|(((u64)v53)*65536))|(((u64)v54)*16777216))|(((u64)v55)*(u64)0x100000000u);v57=G(u8,1)[v47+5];v58=G(u8,1)[v47+6];v59=G(u8,1)[v47+7];v60=G(u8,1)[v47+8];v61=G(u8,1)[v47+9];v62=G(u8,1)[v47+10];v63=G(u8,1)[v47+11];v64=G(u8,1)[v47+12];v65=(((((u64)v60)|(((u64)v61)*256))|(((u64)v62)*65536))|(((u64)v63)*16777216))|(((u64)v64)*(u64)0x100000000u);v66=G(u8,1)[v47+13];v67=G(u8,1)[v47+14];v68=G(u8,1)[v47+15];v69=G(u8,1)[v47+16];v70=G(u8,1)[v47+17];v71=G(u8,1)[v47+18];v72=G(u8,1)[v47+19];v73=G(u8,1)[v47+20];v74=(((((u64)v69)|(((u64)v70)*256))|(((u64)v71)*65536))|(((u64)v72)*16777216))|(((u64)v73)*(u64)0x100000000u);v75=G(u8,1)[v47+21];v76=G(u8,1)[v47+22];v77=G(u8,1)[v47+23];v78=G(u8,1)[v47+24];v79=G(u8,1)[v47+25];v80=G(u8,1)[v47+26];v81=G(u8,1)[v47+27];v82=G(u8,1)[v47+28];v83=(((((u64)v78)|(((u64)v79)*256))|(((u64)v80)*65536))|(((u64)v81)*16777216))|(((u64)v82)*(u64)0x100000000u);v84=G(u8,1)[v47+29];v85=G(u8,1)[v47+30];v86=G(u8,1)[v47+31];
+#line 488
+v87=(((v56|(((u64)v57)*(u64)0x10000000000u))|(((u64)v58)*(u64)0x1000000000000u))|(((u64)v59)*(u64)0x100000000000000u))|(((v65|(((u64)v66)*(u64)0x10000000000u))|(((u64)v67)*(u64)0x1000000000000u))|(((u64)v68)*(u64)0x100000000000000u));v88=(((v74|(((u64)v75)*(u64)0x10000000000u))|(((u64)v76)*(u64)0x1000000000000u))|(((u64)v77)*(u64)0x100000000000000u))|(((v83|(((u64)v84)*(u64)0x10000000000u))|(((u64)v85)*(u64)0x1000000000000u))|(((u64)v86)*(u64)0x100000000000000u));if(!(((v87|v88)&(u64)0x8080808080808080u)==0)){v49=v47;v50=v48;break;}
+v89=v48-32;v90=v47+32;
+#line 488
+POLL(164,end)v47=v90;v48=v89;}
+#line 486
+v91=v49;v92=v50;}else{v91=v25;v92=v24;}
+#line 484
+v93=v91;v94=v92;}else{v93=v12;v94=v11;}
+#line 493
+v95=v93;v96=v94;goto L1;}
+#line 495
+v97=G(u8,3)[(u64)v9];
+v98=(u64)((u8)((u32)v97&7));
+v99=(OPAQUE(u64,(u64)((u8)((u32)v97>>4))))*2;v100=G(u8,4)[v99];v101=G(u8,4)[v99+1];
+#line 499
+if(v98==2){
+if((i64)v8<2){v102=true;}else{v103=G(u8,1)[v7+1];v102=v103<v100;}if(v102){v104=true;}else{CHECK((u64)1<v8,74,1,v8,end)v105=G(u8,1)[v7+1];v104=v101<v105;}if(v104){
+v106=false;goto L2;}
+#line 503
+CHECK((u64)2<=v8,75,2,v8,end)
+#line 499
+v107=v7+2;v108=v8-2;}else{
+#line 504
+if(v98==3){
+if((i64)v8<3){v109=true;}else{v110=G(u8,1)[v7+1];v109=v110<v100;}if(v109){v111=true;}else{CHECK((u64)1<v8,77,1,v8,end)v112=G(u8,1)[v7+1];v111=v101<v112;}if(v111){v113=true;}else{CHECK((u64)2<v8,78,2,v8,end)v114=G(u8,1)[v7+2];v113=v114<(u8)-128;}if(v113){v115=true;}else{CHECK((u64)2<v8,79,2,v8,end)v116=G(u8,1)[v7+2];v115=(u8)-65<v116;}if(v115){
+v106=false;goto L2;}
+#line 508
+CHECK((u64)3<=v8,80,3,v8,end)
+#line 504
+v117=v7+3;v118=v8-3;}else{
+#line 509
+if(!(v98==4)){
+#line 515
+v106=false;goto L2;}
+#line 510
+if((i64)v8<4){v119=true;}else{v120=G(u8,1)[v7+1];v119=v120<v100;}if(v119){v121=true;}else{CHECK((u64)1<v8,82,1,v8,end)v122=G(u8,1)[v7+1];v121=v101<v122;}if(v121){v123=true;}else{CHECK((u64)2<v8,83,2,v8,end)v124=G(u8,1)[v7+2];v123=v124<(u8)-128;}if(v123){v125=true;}else{CHECK((u64)2<v8,84,2,v8,end)v126=G(u8,1)[v7+2];v125=(u8)-65<v126;}if(v125){v127=true;}else{CHECK((u64)3<v8,85,3,v8,end)v128=G(u8,1)[v7+3];v127=v128<(u8)-128;}if(v127){v129=true;}else{CHECK((u64)3<v8,86,3,v8,end)v130=G(u8,1)[v7+3];v129=(u8)-65<v130;}if(v129){
+v106=false;goto L2;}
+#line 513
+CHECK((u64)4<=v8,87,4,v8,end)
+#line 504
+v117=v7+4;v118=v8-4;}
+#line 499
+v107=v117;v108=v118;}
+#line 476
+v95=v107;v96=v108;L1:;POLL(231,end)v7=v95;v8=v96;}
+#line 518
+v106=true;L2:;
+#line 83 "go_file_0"
+G(u8,2)[x]=(u8)(v106?(u8)1:(u8)0);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "unicode/utf8/utf8.go"},
+			Buffers:    5,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:45699 results:2,11,12",
+			Cost:       45705,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// timestampsKernel launches the kernel timestamps.
+var timestampsKernel timestampsLauncher
+
+// timestampsLauncher is the type of timestampsKernel.
+type timestampsLauncher struct{}
+
+// Run runs timestamps for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (timestampsLauncher) Run(ctx context.Context, r volley.Range, text []byte, seconds []int64) error {
+	kernel := &volley_timestampsKernel
+	var args volley_timestampsKernel_args
+	args.text = text
+	args.seconds = seconds
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs timestamps for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (timestampsLauncher) Call(n int, text []byte, seconds []int64) {
+	kernel := &volley_timestampsKernel
+	var args volley_timestampsKernel_args
+	args.text = text
+	args.seconds = seconds
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_timestampsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_timestampsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_timestampsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		timestamps(volley.Item{}, args.text, args.seconds)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (timestampsLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], seconds *volley.Array[int64]) volley.Event {
+	var args volley_timestampsKernel_args
+	args.text = launch.Slice(text)
+	args.seconds = launch.Slice(seconds)
+	return volley_timestampsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_timestampsKernel_args struct {
+	text    []byte
+	seconds []int64
+}
+
+var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_timestampsKernel_args) launch.None {
+		timestamps(it, args.text, args.seconds)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_timestampsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_timestampsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4235},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_timestampsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1883},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_timestampsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5270},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "timestamps",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "timestamps",
+		Params:   []string{"text", "seconds"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:92: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "seconds",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".seconds []int64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 92, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 92, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 20}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 3}, 11: {Op: footprint.Add, A: 12, B: 14},
+				12: {Op: footprint.Add, A: 4, B: 13}, 13: {Op: footprint.Choice, Imm: 1}, 14: {Op: footprint.Const, Imm: 5},
+				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.Add, A: 12, B: 18},
+				18: {Op: footprint.Const, Imm: 11}, 19: {Op: footprint.Add, A: 12, B: 20}, 20: {Op: footprint.Const, Imm: 14},
+				21: {Op: footprint.Add, A: 12, B: 22}, 22: {Op: footprint.Const, Imm: 17},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:94"},
+			ElemSizes: []int{1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "daysSince1970", File: "parsing.go", Length: 200, Hash: 0x00fe1d56300fe409},
+			{Name: "number", File: "parsing.go", Length: 119, Hash: 0xb669cf7fd74501db},
+			{Name: "stampLength", File: "parsing.go", Length: 51, Hash: 0x4246eb26e15e44d2},
+			{Name: "timestamps", File: "parsing.go", Length: 430, Hash: 0x3244fffdeef0aa2f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v15;u8 v4,v5,v6,v8,v10,v11,v13,v14,v18,v19,v20,v21,v22,v23;u64 v1,v2,v3,v7,v9,v12,v16,v17,v24,v25,v26,v27;
+#line 92 "go_file_0"
+v1=x*20;v2=v1+20;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;
+CHECK((u64)4<=v3,2,4,v3,end)
+#line 99
+v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];
+v7=(((((u64)((u8)((u32)v4+(u8)-48)))*10)+((u64)((u8)((u32)v5+(u8)-48))))*10)+((u64)((u8)((u32)v6+(u8)-48)));
+#line 99
+v8=G(u8,0)[v1+3];
+v9=(v7*10)+((u64)((u8)((u32)v8+(u8)-48)));
+#line 93
+CHECK((u64)7<=v3,4,7,v3,end)
+#line 99
+v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
+v12=(((u64)((u8)((u32)v10+(u8)-48)))*10)+((u64)((u8)((u32)v11+(u8)-48)));
+#line 93
+CHECK((u64)10<=v3,6,10,v3,end)
+#line 99
+v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];
+#line 107
+v15=(i64)v12<=2;v16=v15?(v9-1):v9;
+#line 111
+v17=((((v16*365)+((u64)((i64)v16/4)))-((u64)((i64)v16/100)))+((u64)((i64)v16/400)))+((u64)((i64)(((v15?(v12+12):v12)*153)-457)/5));
+#line 94
+CHECK((u64)13<=v3,8,13,v3,end)
+#line 99
+v18=G(u8,0)[v1+11];v19=G(u8,0)[v1+12];
+#line 94
+CHECK((u64)16<=v3,10,16,v3,end)
+#line 99
+v20=G(u8,0)[v1+14];v21=G(u8,0)[v1+15];
+#line 94
+CHECK((u64)19<=v3,12,19,v3,end)
+#line 99
+v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];
+#line 94
+v24=(((((u64)((u8)((u32)v13+(u8)-48)))*10)+((u64)((u8)((u32)v14+(u8)-48))))+v17)*86400;v25=v24+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*3600);v26=v25+(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))*60);v27=(((((u64)((u8)((u32)v22+(u8)-48)))*10)+((u64)((u8)((u32)v23+(u8)-48))))+v26)+(u64)0xfffffff186d94c80u;CHECK(x<a->len[1],14,x,a->len[1],end)G(u64,1)[x]=v27;END}
+ITEM(fast){BEGIN bool v13;u8 v2,v3,v4,v6,v8,v9,v11,v12,v16,v17,v18,v19,v20,v21;u64 v1,v5,v7,v10,v14,v15,v22,v23,v24,v25;
+#line 92 "go_file_0"
+v1=x*20;
+#line 99
+v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+v5=(((((u64)((u8)((u32)v2+(u8)-48)))*10)+((u64)((u8)((u32)v3+(u8)-48))))*10)+((u64)((u8)((u32)v4+(u8)-48)));
+#line 99
+v6=G(u8,0)[v1+3];
+v7=(v5*10)+((u64)((u8)((u32)v6+(u8)-48)));
+#line 99
+v8=G(u8,0)[v1+5];v9=G(u8,0)[v1+6];
+v10=(((u64)((u8)((u32)v8+(u8)-48)))*10)+((u64)((u8)((u32)v9+(u8)-48)));
+#line 99
+v11=G(u8,0)[v1+8];v12=G(u8,0)[v1+9];
+#line 107
+v13=(i64)v10<=2;v14=v13?(v7-1):v7;
+#line 111
+v15=((((v14*365)+((u64)((i64)v14/4)))-((u64)((i64)v14/100)))+((u64)((i64)v14/400)))+((u64)((i64)(((v13?(v10+12):v10)*153)-457)/5));
+#line 99
+v16=G(u8,0)[v1+11];v17=G(u8,0)[v1+12];v18=G(u8,0)[v1+14];v19=G(u8,0)[v1+15];v20=G(u8,0)[v1+17];v21=G(u8,0)[v1+18];
+#line 94
+v22=(((((u64)((u8)((u32)v11+(u8)-48)))*10)+((u64)((u8)((u32)v12+(u8)-48))))+v15)*86400;v23=v22+(((((u64)((u8)((u32)v16+(u8)-48)))*10)+((u64)((u8)((u32)v17+(u8)-48))))*3600);v24=v23+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*60);v25=(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))+v24)+(u64)0xfffffff186d94c80u;G(u64,1)[x]=v25;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-20 add:4,5 const:63 shr:6,7 const:19 and:8,9 sub:4,10 add:11,5 const:20 div:12,13 const:1 add:14,15 len:1 min:16,17 min:3,18 const:98 results:2,19,20",
+			Cost:     118,
+		},
+	},
+}
+
+// ipv4Kernel launches the kernel ipv4.
+var ipv4Kernel ipv4Launcher
+
+// ipv4Launcher is the type of ipv4Kernel.
+type ipv4Launcher struct{}
+
+// Run runs ipv4 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ipv4Launcher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, addresses []uint32) error {
+	kernel := &volley_ipv4Kernel
+	var args volley_ipv4Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.addresses = addresses
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs ipv4 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ipv4Launcher) Call(n int, offsets []int32, text []byte, addresses []uint32) {
+	kernel := &volley_ipv4Kernel
+	var args volley_ipv4Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.addresses = addresses
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ipv4Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ipv4Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ipv4Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		ipv4(volley.Item{}, args.offsets, args.text, args.addresses)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ipv4Launcher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], addresses *volley.Array[uint32]) volley.Event {
+	var args volley_ipv4Kernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.addresses = launch.Slice(addresses)
+	return volley_ipv4Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_ipv4Kernel_args struct {
+	offsets   []int32
+	text      []byte
+	addresses []uint32
+}
+
+var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ipv4Kernel_args) launch.None {
+		ipv4(it, args.offsets, args.text, args.addresses)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_ipv4Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ipv4Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 96594, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ipv4Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26069, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ipv4Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 132878, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "ipv4",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "ipv4",
+		Params:   []string{"offsets", "text", "addresses"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:118: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "addresses",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".addresses []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"parsing.go:118", "parsing.go:124", "parsing.go:118"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "ipv4", File: "parsing.go", Length: 233, Hash: 0x92bb97da3e5e61b1},
+			{Name: "parseAddress", File: "parsing.go", Length: 450, Hash: 0x620b638077c74615},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v16;u32 v1,v4,v7,v8,v12,v13,v17,v19,v20,v21;u64 v2,v3,v5,v6,v9,v10,v11,v14,v15,v18,v22,v23,v24;START(end)
+#line 118 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 121
+
+#line 124
+v7=0;v8=0;v9=0;v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=G(u8,1)[v2+v11];
+#line 126
+if(((u8)48<=v16)&(v16<=57)){
+v17=(v8*10)+((u32)((u8)((u32)v16+(u8)-48)));
+v18=v10+1;
+if((3<(i64)v18)|((u32)255<v17)){
+v19=0;goto L1;}
+#line 126
+v20=v7;v21=v17;v22=v9;v23=v18;}else{
+#line 132
+if(!((v16==46)&(0<(i64)v10))){
+#line 137
+v19=0;goto L1;}
+#line 126
+v20=v8|(v7*256);v21=0;v22=v9+1;v23=0;}
+#line 124
+v24=v11+1;POLL(22,end)v7=v20;v8=v21;v9=v22;v10=v23;v11=v24;}
+#line 140
+if((v14!=3)|(v15==0)){
+v19=0;goto L1;}
+#line 143
+v19=v13|(v12*256);L1:;
+#line 118
+CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v19;END}
+ITEM(fast){BEGIN u8 v15;u32 v1,v3,v6,v7,v11,v12,v16,v18,v19,v20;u64 v2,v4,v5,v8,v9,v10,v13,v14,v17,v21,v22,v23;START(end)
+#line 118 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 121
+
+#line 124
+v6=0;v7=0;v8=0;v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v6;v12=v7;v13=v8;v14=v9;break;}v15=G(u8,1)[v2+v10];
+#line 126
+if(((u8)48<=v15)&(v15<=57)){
+v16=(v7*10)+((u32)((u8)((u32)v15+(u8)-48)));
+v17=v9+1;
+if((3<(i64)v17)|((u32)255<v16)){
+v18=0;goto L1;}
+#line 126
+v19=v6;v20=v16;v21=v8;v22=v17;}else{
+#line 132
+if(!((v15==46)&(0<(i64)v9))){
+#line 137
+v18=0;goto L1;}
+#line 126
+v19=v7|(v6*256);v20=0;v21=v8+1;v22=0;}
+#line 124
+v23=v10+1;POLL(22,end)v6=v19;v7=v20;v8=v21;v9=v22;v10=v23;}
+#line 140
+if((v13!=3)|(v14==0)){
+v18=0;goto L1;}
+#line 143
+v18=v12|(v11*256);L1:;
+#line 118
+G(u32,2)[x]=v18;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:374 results:2,11,12",
+			Cost:       380,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -4295,12 +11180,12 @@ var volley_particlesKernel = launch.Kernel[volley_particlesKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_particlesKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3643},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3118},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_particlesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1155},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1090},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4326,7 +11211,7 @@ var volley_particlesKernel = launch.Kernel[volley_particlesKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4337,20 +11222,20 @@ var volley_particlesKernel = launch.Kernel[volley_particlesKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 24, Size: 12, Certain: true},
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 24, Offset: 16, Size: 4, Certain: true},
 			},
-			Lines:     []string{"physics.go:13", "physics.go:13", "physics.go:12"},
+			Lines:     []string{"particles.go:17", "particles.go:17", "particles.go:16"},
 			ElemSizes: []int{24},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "particle", File: "physics.go", Length: 51, Hash: 0x2ccede900b8d8f54},
-			{Name: "particles", File: "physics.go", Length: 412, Hash: 0xdb80f1f18dcfa501},
+			{Name: "particle", File: "particles.go", Length: 51, Hash: 0x2ccede900b8d8f54},
+			{Name: "particles", File: "particles.go", Length: 412, Hash: 0xdb80f1f18dcfa501},
 			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2,v6,v9;f32 v3,v4,v5,v7,v8,v10,v11,v12,v13;
-#line 11 "go_file_0"
+#line 15 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*6;
 v2=v1+4;v3=G(f32,0)[v2];G(f32,0)[v2]=fma_f32((-9.75f),to_f32(a->scalar[0]),v3);
 v4=G(f32,0)[v1+3];v5=G(f32,0)[v1];G(f32,0)[v1]=fma_f32(v4,to_f32(a->scalar[0]),v5);
@@ -4359,7 +11244,7 @@ v9=v1+2;v10=G(f32,0)[v1+5];v11=G(f32,0)[v9];G(f32,0)[v9]=fma_f32(v10,to_f32(a->s
 v12=G(f32,0)[v6];if(v12<0.0f){
 v13=G(f32,0)[v2];G(f32,0)[v6]=-v12;G(f32,0)[v2]=-v13;}END}
 ITEM(fast){BEGIN u64 v1,v2,v6,v9;f32 v3,v4,v5,v7,v8,v10,v11,v12,v13;
-#line 11 "go_file_0"
+#line 15 "go_file_0"
 v1=x*6;
 v2=v1+4;v3=G(f32,0)[v2];G(f32,0)[v2]=fma_f32((-9.75f),to_f32(a->scalar[0]),v3);
 v4=G(f32,0)[v1+3];v5=G(f32,0)[v1];G(f32,0)[v1]=fma_f32(v4,to_f32(a->scalar[0]),v5);
@@ -4368,574 +11253,13 @@ v9=v1+2;v10=G(f32,0)[v1+5];v11=G(f32,0)[v9];G(f32,0)[v9]=fma_f32(v10,to_f32(a->s
 v12=G(f32,0)[v6];if(v12<0.0f){
 v13=G(f32,0)[v2];G(f32,0)[v6]=-v12;G(f32,0)[v2]=-v13;}END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
 			Buffers:     1,
 			Scalars:     1,
 			Fast:        true,
 			Interior:    "first:0 const:0 max:0,1 end:0 len:0 const:6 mul:4,5 const:-5 add:6,7 const:63 shr:8,9 const:5 and:10,11 sub:6,12 add:13,7 div:14,5 const:1 add:15,16 min:4,17 min:3,18 const:31 results:2,19,20",
 			Speculative: []int{0},
 			Cost:        33,
-		},
-	},
-}
-
-// jacobiKernel launches the kernel jacobi.
-var jacobiKernel jacobiLauncher
-
-// jacobiLauncher is the type of jacobiKernel.
-type jacobiLauncher struct{}
-
-// Run runs jacobi for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (jacobiLauncher) Run(ctx context.Context, r volley.Range, n int, u []float32, next []float32) error {
-	kernel := &volley_jacobiKernel
-	var args volley_jacobiKernel_args
-	args.n = n
-	args.u = u
-	args.next = next
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs jacobi for X from 0 to n2-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (jacobiLauncher) Call(n2 int, n int, u []float32, next []float32) {
-	kernel := &volley_jacobiKernel
-	var args volley_jacobiKernel_args
-	args.n = n
-	args.u = u
-	args.next = next
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
-		var task launch.Task
-		launch.Row(&task, n2)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_jacobiKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_jacobiKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_jacobiKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		jacobi(volley.Item{}, args.n, args.u, args.next)
-	}
-	kernel.Call(n2, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (jacobiLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, u *volley.Array[float32], next *volley.Array[float32]) volley.Event {
-	var args volley_jacobiKernel_args
-	args.n = n
-	args.u = launch.Slice(u)
-	args.next = launch.Slice(next)
-	return volley_jacobiKernel.Enqueue(q, &r, &args)
-}
-
-type volley_jacobiKernel_args struct {
-	n    int
-	u    []float32
-	next []float32
-}
-
-var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_jacobiKernel_args) launch.None {
-		jacobi(it, args.n, args.u, args.next)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_jacobiKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_jacobiKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 547},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_jacobiKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 305},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_jacobiKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 908},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "jacobi",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "jacobi",
-		Params:   []string{"n", "u", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/physics.go:25: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "u",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".u []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "next",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []float32"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
-				3: {Op: footprint.And, A: 4, B: 13}, 4: {Op: footprint.And, A: 5, B: 11}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Const}, 8: {Op: footprint.Item},
-				9: {Op: footprint.Ne, A: 7, B: 10}, 10: {Op: footprint.Item, Imm: 1}, 11: {Op: footprint.Ne, A: 7, B: 12},
-				12: {Op: footprint.Item, Imm: 2}, 13: {Op: footprint.Ne, A: 14, B: 8}, 14: {Op: footprint.Add, A: 15, B: 16},
-				15: {Op: footprint.Scalar}, 16: {Op: footprint.Const, Imm: -1}, 17: {Op: footprint.Ne, A: 14, B: 10},
-				18: {Op: footprint.Ne, A: 14, B: 12}, 19: {Op: footprint.Add, A: 20, B: 16}, 20: {Op: footprint.Add, A: 21, B: 25},
-				21: {Op: footprint.Add, A: 8, B: 22}, 22: {Op: footprint.Mul, A: 23, B: 15}, 23: {Op: footprint.Add, A: 10, B: 24},
-				24: {Op: footprint.Mul, A: 12, B: 15}, 25: {Op: footprint.Mul, A: 26, B: 27}, 26: {Op: footprint.Choice, Imm: 1},
-				27: {Op: footprint.Const, Imm: 2}, 28: {Op: footprint.Sub, A: 21, B: 15}, 29: {Op: footprint.Add, A: 15, B: 21},
-				30: {Op: footprint.Sub, A: 21, B: 31}, 31: {Op: footprint.Mul, A: 15, B: 15}, 32: {Op: footprint.Add, A: 21, B: 31},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 19, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 28, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 29, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"physics.go:29", "physics.go:29", "physics.go:29", "physics.go:29", "physics.go:29", "physics.go:29"},
-			ElemSizes: []int{4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "jacobi", File: "physics.go", Length: 384, Hash: 0x59d228aedd4de951},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v2;u64 v1,v3,v4,v6,v8,v10,v12,v13,v15;f32 v5,v7,v9,v11,v14,v16,v17;
-#line 25 "go_file_0"
-v1=a->scalar[0]-1;v2=(((((x==0)|(y==0))|(z==0))|(x==v1))|(y==v1))|(z==v1);
-#line 24
-
-if(v2){goto L1;}
-#line 28
-v3=x+(a->scalar[0]*(y+(z*a->scalar[0])));
-v4=v3-1;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f32,0)[v4];v6=v3+1;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=G(f32,0)[v6];v8=v3-a->scalar[0];CHECK(v8<a->len[0],2,v8,a->len[0],end)v9=G(f32,0)[v8];v10=a->scalar[0]+v3;CHECK(v10<a->len[0],3,v10,a->len[0],end)v11=G(f32,0)[v10];v12=a->scalar[0]*a->scalar[0];v13=v3-v12;CHECK(v13<a->len[0],4,v13,a->len[0],end)v14=G(f32,0)[v13];v15=v3+v12;CHECK(v15<a->len[0],5,v15,a->len[0],end)v16=G(f32,0)[v15];v17=(((((v5+v7)+v9)+v11)+v14)+v16)/6.0f;CHECK(v3<a->len[1],6,v3,a->len[1],end)G(f32,1)[v3]=v17;L1:;END}
-ITEM(fast){BEGIN bool v1;u64 v2,v7;f32 v3,v4,v5,v6,v8,v9,v10;
-#line 25 "go_file_0"
-v1=(z==0)|(z==(a->scalar[0]-1));
-#line 24
-
-if(v1){goto L1;}
-#line 28
-v2=(a->scalar[0]*((z*a->scalar[0])+y))+x;
-v3=G(f32,0)[v2-1];v4=G(f32,0)[v2+1];v5=G(f32,0)[v2-a->scalar[0]];v6=G(f32,0)[a->scalar[0]+v2];v7=a->scalar[0]*a->scalar[0];v8=G(f32,0)[v2-v7];v9=G(f32,0)[v2+v7];v10=(((((v3+v4)+v5)+v6)+v8)+v9)/6.0f;G(f32,1)[v2]=v10;L1:;END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
-			Buffers:  2,
-			Scalars:  1,
-			Fast:     true,
-			Interior: "first:0 const:1 item:2 const:0 eq:2,3 sub:1,4 scalar:0 const:-1 add:6,7 eq:2,8 sub:1,9 and:5,10 item:1 mul:12,6 mul:2,6 mul:6,14 sub:15,6 add:16,1 min:15,17 add:6,15 add:19,1 min:18,20 mul:6,6 sub:15,22 add:23,1 min:21,24 add:15,22 add:26,1 min:25,27 add:13,28 add:29,7 sub:3,30 max:31,1 select:11,32,1 max:0,33 const:1073741824 const:536870912 add:12,36 ltu:35,37 sub:1,38 const:1048576 const:524288 add:6,41 ltu:40,42 sub:1,43 and:39,44 add:2,41 ltu:40,46 sub:1,47 and:45,48 add:12,7 lt:50,3 sub:1,51 and:49,52 sub:3,12 add:54,6 const:-2 add:55,56 lt:57,3 sub:1,58 and:53,59 end:0 const:288230376151711744 min:8,62 sub:3,13 sub:3,15 len:0 add:65,66 add:6,65 add:66,68 add:69,1 min:67,70 sub:65,6 add:66,72 add:73,1 min:71,74 add:65,22 add:66,76 add:77,1 min:75,78 sub:65,22 add:66,80 add:81,1 min:79,82 len:1 add:65,84 add:85,1 min:83,86 add:64,87 add:88,7 min:63,89 select:11,90,63 min:61,91 select:60,92,34 const:33 results:34,93,94",
-			Cost:     55,
-		},
-	},
-}
-
-// lifeKernel launches the kernel life.
-var lifeKernel lifeLauncher
-
-// lifeLauncher is the type of lifeKernel.
-type lifeLauncher struct{}
-
-// Run runs life for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (lifeLauncher) Run(ctx context.Context, r volley.Range, n int, cells []uint8, next []uint8) error {
-	kernel := &volley_lifeKernel
-	var args volley_lifeKernel_args
-	args.n = n
-	args.cells = cells
-	args.next = next
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs life for X from 0 to n2-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (lifeLauncher) Call(n2 int, n int, cells []uint8, next []uint8) {
-	kernel := &volley_lifeKernel
-	var args volley_lifeKernel_args
-	args.n = n
-	args.cells = cells
-	args.next = next
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
-		var task launch.Task
-		launch.Row(&task, n2)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_lifeKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_lifeKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_lifeKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		life(volley.Item{}, args.n, args.cells, args.next)
-	}
-	kernel.Call(n2, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (lifeLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, cells *volley.Array[uint8], next *volley.Array[uint8]) volley.Event {
-	var args volley_lifeKernel_args
-	args.n = n
-	args.cells = launch.Slice(cells)
-	args.next = launch.Slice(next)
-	return volley_lifeKernel.Enqueue(q, &r, &args)
-}
-
-type volley_lifeKernel_args struct {
-	n     int
-	cells []uint8
-	next  []uint8
-}
-
-var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_lifeKernel_args) launch.None {
-		life(it, args.n, args.cells, args.next)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_lifeKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_lifeKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 364},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_lifeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 186},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_lifeKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 592},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "life",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "life",
-		Params:   []string{"n", "cells", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/physics.go:40: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "cells",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cells []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "next",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []uint8"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 40, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 40, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 8}, 2: {Op: footprint.Rem, A: 3, B: 5},
-				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Item}, 7: {Op: footprint.Const, Imm: -1}, 8: {Op: footprint.Mul, A: 9, B: 5},
-				9: {Op: footprint.Rem, A: 10, B: 5}, 10: {Op: footprint.Add, A: 11, B: 7}, 11: {Op: footprint.Add, A: 5, B: 12},
-				12: {Op: footprint.Item, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 8}, 14: {Op: footprint.Rem, A: 4, B: 5},
-				15: {Op: footprint.Add, A: 16, B: 8}, 16: {Op: footprint.Rem, A: 17, B: 5}, 17: {Op: footprint.Add, A: 4, B: 18},
-				18: {Op: footprint.Const, Imm: 1}, 19: {Op: footprint.Add, A: 2, B: 20}, 20: {Op: footprint.Mul, A: 21, B: 5},
-				21: {Op: footprint.Rem, A: 11, B: 5}, 22: {Op: footprint.Add, A: 16, B: 20}, 23: {Op: footprint.Add, A: 2, B: 24},
-				24: {Op: footprint.Mul, A: 25, B: 5}, 25: {Op: footprint.Rem, A: 26, B: 5}, 26: {Op: footprint.Add, A: 11, B: 18},
-				27: {Op: footprint.Add, A: 14, B: 24}, 28: {Op: footprint.Add, A: 16, B: 24}, 29: {Op: footprint.Add, A: 6, B: 30},
-				30: {Op: footprint.Mul, A: 12, B: 5},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 13, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 19, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 22, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 28, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 29, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 29, Stride: 1, Size: 1, Certain: true},
-			},
-			Lines:     []string{"physics.go:40", "physics.go:40", "physics.go:40", "physics.go:40", "physics.go:40", "physics.go:40", "physics.go:40", "physics.go:40", "physics.go:45", "physics.go:46"},
-			ElemSizes: []int{1, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "life", File: "physics.go", Length: 446, Hash: 0xf0f9befe353df898},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v28,v30;u8 v8,v10,v12,v15,v17,v20,v23,v25,v29;u64 v1,v2,v3,v4,v5,v6,v7,v9,v11,v13,v14,v16,v18,v19,v21,v22,v24,v26,v27;
-#line 40 "go_file_0"
-v1=a->scalar[0]+x;v2=rem_u64(v1-1,a->scalar[0]);v3=rem_u64(v1,a->scalar[0]);v4=rem_u64(v1+1,a->scalar[0]);v5=a->scalar[0]+y;CHECK(a->scalar[0]!=0,0,0,0,end)v6=a->scalar[0]*(rem_u64(v5-1,a->scalar[0]));v7=v2+v6;CHECK(v7<a->len[0],2,v7,a->len[0],end)v8=G(u8,0)[v7];v9=v3+v6;CHECK(v9<a->len[0],2,v9,a->len[0],end)v10=G(u8,0)[v9];v11=v4+v6;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=G(u8,0)[v11];v13=a->scalar[0]*(rem_u64(v5,a->scalar[0]));v14=v2+v13;CHECK(v14<a->len[0],2,v14,a->len[0],end)v15=G(u8,0)[v14];v16=v4+v13;CHECK(v16<a->len[0],2,v16,a->len[0],end)v17=G(u8,0)[v16];v18=a->scalar[0]*(rem_u64(v5+1,a->scalar[0]));v19=v2+v18;CHECK(v19<a->len[0],2,v19,a->len[0],end)v20=G(u8,0)[v19];v21=((((((u64)v8)+((u64)v10))+((u64)v12))+((u64)v15))+((u64)v17))+((u64)v20);v22=v3+v18;CHECK(v22<a->len[0],2,v22,a->len[0],end)v23=G(u8,0)[v22];v24=v4+v18;CHECK(v24<a->len[0],2,v24,a->len[0],end)v25=G(u8,0)[v24];v26=(v21+((u64)v23))+((u64)v25);
-#line 44
-v27=x+(a->scalar[0]*y);
-if(v26==3){v28=true;}else{if(v26==2){CHECK(v27<a->len[0],3,v27,a->len[0],end)v29=G(u8,0)[v27];v30=v29==1;}else{v30=false;}v28=v30;}if(v28){
-CHECK(v27<a->len[1],4,v27,a->len[1],end)G(u8,1)[v27]=1;}else{
-#line 48
-CHECK(v27<a->len[1],5,v27,a->len[1],end)G(u8,1)[v27]=0;}END}
-ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v10,v12,v13,v16;u64 v1,v2,v6,v9,v11,v14,v15;
-#line 40 "go_file_0"
-v1=a->scalar[0]+y;v2=(a->scalar[0]*(rem_u64(v1-1,a->scalar[0])))+x;v3=G(u8,0)[v2-1];v4=G(u8,0)[v2];v5=G(u8,0)[v2+1];v6=x+(a->scalar[0]*(rem_u64(v1,a->scalar[0])));v7=G(u8,0)[v6-1];v8=G(u8,0)[v6+1];v9=x+(a->scalar[0]*(rem_u64(v1+1,a->scalar[0])));v10=G(u8,0)[v9-1];v11=((((((u64)v3)+((u64)v4))+((u64)v5))+((u64)v7))+((u64)v8))+((u64)v10);v12=G(u8,0)[v9];v13=G(u8,0)[v9+1];v14=(v11+((u64)v12))+((u64)v13);
-#line 44
-v15=x+(a->scalar[0]*y);
-v16=G(u8,0)[v15];if((v14==3)|((v14==2)&(v16==1))){
-G(u8,1)[v15]=1;}else{
-#line 48
-G(u8,1)[v15]=0;}END}
-`,
-			Files:       []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
-			Buffers:     2,
-			Scalars:     1,
-			Fast:        true,
-			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 eq:2,1 sub:6,9 const:1073741824 const:536870912 add:2,12 ltu:11,13 sub:6,14 and:10,15 add:3,12 ltu:11,17 sub:6,18 and:16,19 add:2,3 const:-1 add:21,22 lt:23,1 sub:6,24 and:20,25 add:2,22 lt:27,1 sub:6,28 and:26,29 end:0 mul:2,2 sub:2,32 len:0 add:33,34 min:2,35 add:36,22 const:288230376151711744 min:37,38 len:1 min:34,40 add:5,41 min:39,42 min:31,43 select:30,44,8 const:53 results:8,45,46",
-			Speculative: []int{0},
-			Cost:        82,
-		},
-	},
-}
-
-// waveKernel launches the kernel wave.
-var waveKernel waveLauncher
-
-// waveLauncher is the type of waveKernel.
-type waveLauncher struct{}
-
-// Run runs wave for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (waveLauncher) Run(ctx context.Context, r volley.Range, n int, speed []float32, before []float32, now []float32, next []float32) error {
-	kernel := &volley_waveKernel
-	var args volley_waveKernel_args
-	args.n = n
-	args.speed = speed
-	args.before = before
-	args.now = now
-	args.next = next
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs wave for X from 0 to n2-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (waveLauncher) Call(n2 int, n int, speed []float32, before []float32, now []float32, next []float32) {
-	kernel := &volley_waveKernel
-	var args volley_waveKernel_args
-	args.n = n
-	args.speed = speed
-	args.before = before
-	args.now = now
-	args.next = next
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
-		var task launch.Task
-		launch.Row(&task, n2)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_waveKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_waveKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_waveKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		wave(volley.Item{}, args.n, args.speed, args.before, args.now, args.next)
-	}
-	kernel.Call(n2, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (waveLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, speed *volley.Array[float32], before *volley.Array[float32], now *volley.Array[float32], next *volley.Array[float32]) volley.Event {
-	var args volley_waveKernel_args
-	args.n = n
-	args.speed = launch.Slice(speed)
-	args.before = launch.Slice(before)
-	args.now = launch.Slice(now)
-	args.next = launch.Slice(next)
-	return volley_waveKernel.Enqueue(q, &r, &args)
-}
-
-type volley_waveKernel_args struct {
-	n      int
-	speed  []float32
-	before []float32
-	now    []float32
-	next   []float32
-}
-
-var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_waveKernel_args) launch.None {
-		wave(it, args.n, args.speed, args.before, args.now, args.next)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_waveKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_waveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 820},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_waveKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 425},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_waveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1290},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "wave",
-		Package:  "github.com/volley-hpc/volley/bench/fields",
-		Dir:      launch.Here(),
-		Launcher: "wave",
-		Params:   []string{"n", "speed", "before", "now", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/physics.go:57: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "speed",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".speed []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "before",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "now",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".now []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "next",
-				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".next []float32"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 10},
-				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
-				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Item}, 11: {Op: footprint.Add, A: 2, B: 12},
-				12: {Op: footprint.Choice, Imm: 4}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Sub, A: 2, B: 5},
-				15: {Op: footprint.Const, Imm: -2}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Add, A: 5, B: 2},
-				18: {Op: footprint.Const, Imm: 6}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Sub, A: 2, B: 21},
-				21: {Op: footprint.Mul, A: 5, B: 9}, 22: {Op: footprint.Const, Imm: -6}, 23: {Op: footprint.Add, A: 24, B: 25},
-				24: {Op: footprint.Add, A: 2, B: 21}, 25: {Op: footprint.Const, Imm: 10},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"physics.go:60", "physics.go:60", "physics.go:58", "physics.go:58", "physics.go:58", "physics.go:59", "physics.go:59", "physics.go:60"},
-			ElemSizes: []int{4, 4, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "wave", File: "physics.go", Length: 448, Hash: 0xc29f62c3a61e52cf},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5,v7,v9,v12,v14,v15,v17;f32 v4,v6,v8,v10,v11,v13,v16,v18,v19,v20,v21,v22;
-#line 57 "go_file_0"
-v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
-v3=v1+1;CHECK(v3<a->len[2],0,v3,a->len[2],end)v4=G(f32,2)[v3];v5=v1+3;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];v7=(v1-a->scalar[0])-2;CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];v9=(a->scalar[0]+v1)+6;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(f32,2)[v9];
-CHECK(v1<a->len[2],4,v1,a->len[2],end)v11=G(f32,2)[v1];v12=v1+4;CHECK(v12<a->len[2],5,v12,a->len[2],end)v13=G(f32,2)[v12];v14=a->scalar[0]*2;v15=(v1-v14)-6;CHECK(v15<a->len[2],6,v15,a->len[2],end)v16=G(f32,2)[v15];v17=(v1+v14)+10;CHECK(v17<a->len[2],7,v17,a->len[2],end)v18=G(f32,2)[v17];
-CHECK(v2<a->len[2],8,v2,a->len[2],end)v19=G(f32,2)[v2];CHECK(v2<a->len[1],9,v2,a->len[1],end)v20=G(f32,1)[v2];CHECK(v2<a->len[0],10,v2,a->len[0],end)v21=G(f32,0)[v2];v22=fma_f32((-5.0f),v19,((((v4+v6)+v8)+v10)*1.3333334f)-((((v11+v13)+v16)+v18)*0.083333336f));CHECK(v2<a->len[3],12,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(v21,v22,fma_f32(2.0f,v19,-v20));END}
-ITEM(fast){BEGIN u64 v1,v2,v9;f32 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15;
-#line 57 "go_file_0"
-v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
-v3=G(f32,2)[v1+1];v4=G(f32,2)[v1+3];v5=G(f32,2)[(v1-a->scalar[0])-2];v6=G(f32,2)[(a->scalar[0]+v1)+6];
-v7=G(f32,2)[v1];v8=G(f32,2)[v1+4];v9=a->scalar[0]*2;v10=G(f32,2)[(v1-v9)-6];v11=G(f32,2)[(v1+v9)+10];
-v12=G(f32,2)[v2];v13=G(f32,1)[v2];v14=G(f32,0)[v2];v15=fma_f32((-5.0f),v12,((((v3+v4)+v5)+v6)*1.3333334f)-((((v7+v8)+v10)+v11)*0.083333336f));G(f32,3)[v2]=fma_f32(v14,v15,fma_f32(2.0f,v12,-v13));END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
-			Buffers:  4,
-			Scalars:  1,
-			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:-2 add:2,10 min:9,11 const:3 mul:2,13 const:6 add:14,15 min:12,16 const:-6 min:17,18 mul:2,5 const:10 add:20,21 min:19,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 max:0,29 const:1 const:536870912 const:268435456 add:2,33 ltu:32,34 sub:31,35 add:3,33 ltu:32,37 sub:31,38 and:36,39 end:0 sub:1,4 const:-4 mul:3,43 add:42,44 mul:2,10 len:2 add:46,47 sub:1,2 add:47,49 add:50,15 min:48,51 const:-3 mul:2,53 add:47,54 add:55,10 min:52,56 add:47,21 min:57,58 mul:2,43 add:47,60 add:61,18 min:59,62 len:1 add:46,64 add:65,8 min:63,66 len:0 add:46,68 add:69,8 min:67,70 len:3 add:46,72 add:73,8 min:71,74 add:45,75 const:-12 add:76,77 const:144115188075855872 min:78,79 min:41,80 select:40,81,30 const:43 results:30,82,83",
-			Cost:     67,
 		},
 	},
 }
@@ -5019,17 +11343,17 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forcesKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 458985, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 384230, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forcesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 302746, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206514, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forcesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 396756, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 566340, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5038,7 +11362,7 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "forces",
 		Params:   []string{"each", "atoms", "neighbours", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/physics.go:70: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:32: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".each int"},
 		},
@@ -5060,11 +11384,11 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 70, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 70, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5081,21 +11405,21 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 16, Guard: 7, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 12, Size: 12, Certain: true},
 			},
-			Lines:     []string{"physics.go:68", "physics.go:71", "physics.go:70", "physics.go:80"},
+			Lines:     []string{"particles.go:30", "particles.go:33", "particles.go:32", "particles.go:42"},
 			ElemSizes: []int{12, 4, 12},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "forces", File: "physics.go", Length: 614, Hash: 0x63c1d88d36884d61},
+			{Name: "forces", File: "particles.go", Length: 614, Hash: 0x63c1d88d36884d61},
 			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v26;u32 v16;u64 v1,v3,v5,v7,v8,v12,v17,v18,v33;f32 v2,v4,v6,v9,v10,v11,v13,v14,v15,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32;START(end)
-#line 68 "go_file_0"
+#line 30 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];
-#line 70
+#line 32
 v7=x*a->scalar[0];v8=a->scalar[0]*(x+1);CHECK(v8<=a->cap[1],1,v8,a->cap[1],end)CHECK(v7<=v8,2,v7,v8,end)v9=0.0f;v10=0.0f;v11=0.0f;v12=0;for(;;){if(!((i64)v12<(i64)a->scalar[0])){v13=v9;v14=v10;v15=v11;break;}v16=G(u32,1)[v7+v12];
 v17=(u64)(i32)v16;CHECK(v17<a->len[0],3,v17,a->len[0],end)v18=v17*3;v19=G(f32,0)[v18];v20=G(f32,0)[v18+1];v21=G(f32,0)[v18+2];
 v22=v2-v19;v23=v4-v20;v24=v6-v21;
@@ -5103,16 +11427,16 @@ v25=fma_f32(v24,v24,(v22*v22)+(v23*v23));v26=v25<1.0f;
 v27=1.0f/(v25+1.0f);
 v28=v27*(v27*v27);
 v29=(v27*v28)*(v28-0.5f);
-#line 73
+#line 35
 v30=v26?(fma_f32(v29,v22,v9)):v9;v31=v26?(fma_f32(v29,v23,v10)):v10;v32=v26?(fma_f32(v29,v24,v11)):v11;
-#line 70
+#line 32
 v33=v12+1;POLL(37,end)v9=v30;v10=v31;v11=v32;v12=v33;}
-#line 80
+#line 42
 CHECK(x<a->len[2],4,x,a->len[2],end)G(f32,2)[v1]=v13;G(f32,2)[v3]=v14;G(f32,2)[v5]=v15;END}
 ITEM(fast){BEGIN bool v25;u32 v15;u64 v1,v3,v5,v7,v11,v16,v17,v32;f32 v2,v4,v6,v8,v9,v10,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v30,v31;
-#line 68 "go_file_0"
+#line 30 "go_file_0"
 v1=x*3;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];
-#line 70
+#line 32
 v7=x*a->scalar[0];v8=0.0f;v9=0.0f;v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;v13=v9;v14=v10;break;}v15=G(u32,1)[v7+v11];
 v16=(u64)(i32)v15;CHECK(v16<a->len[0],3,v16,a->len[0],end)v17=v16*3;v18=G(f32,0)[v17];v19=G(f32,0)[v17+1];v20=G(f32,0)[v17+2];
 v21=v2-v18;v22=v4-v19;v23=v6-v20;
@@ -5120,14 +11444,14 @@ v24=fma_f32(v23,v23,(v21*v21)+(v22*v22));v25=v24<1.0f;
 v26=1.0f/(v24+1.0f);
 v27=v26*(v26*v26);
 v28=(v26*v27)*(v27-0.5f);
-#line 73
+#line 35
 v29=v25?(fma_f32(v28,v21,v8)):v8;v30=v25?(fma_f32(v28,v22,v9)):v9;v31=v25?(fma_f32(v28,v23,v10)):v10;
-#line 70
+#line 32
 v32=v11+1;v8=v29;v9=v30;v10=v31;v11=v32;}
-#line 80
+#line 42
 G(f32,2)[v1]=v12;G(f32,2)[v3]=v13;G(f32,2)[v5]=v14;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
 			Buffers:    3,
 			Scalars:    1,
 			Fast:       true,
@@ -5135,6 +11459,889 @@ G(f32,2)[v1]=v12;G(f32,2)[v3]=v13;G(f32,2)[v5]=v14;END}
 			Cost:       614,
 			FastFaults: true,
 			Polls:      true,
+		},
+	},
+}
+
+// depositKernel launches the kernel deposit.
+var depositKernel depositLauncher
+
+// depositLauncher is the type of depositKernel.
+type depositLauncher struct{}
+
+// Run runs deposit for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (depositLauncher) Run(ctx context.Context, r volley.Range, n int, particles2 []chargedParticle, density2 []float64) error {
+	kernel := &volley_depositKernel
+	var args volley_depositKernel_args
+	args.n = n
+	args.particles2 = particles2
+	args.density2 = density2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs deposit for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (depositLauncher) Call(n2 int, n int, particles2 []chargedParticle, density2 []float64) {
+	kernel := &volley_depositKernel
+	var args volley_depositKernel_args
+	args.n = n
+	args.particles2 = particles2
+	args.density2 = density2
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 24).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_depositKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_depositKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_depositKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		deposit(volley.Item{}, args.n, args.particles2, args.density2)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (depositLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, particles2 *volley.Array[chargedParticle], density2 *volley.Array[float64]) volley.Event {
+	var args volley_depositKernel_args
+	args.n = n
+	args.particles2 = launch.Slice(particles2)
+	args.density2 = launch.Slice(density2)
+	return volley_depositKernel.Enqueue(q, &r, &args)
+}
+
+type volley_depositKernel_args struct {
+	n          int
+	particles2 []chargedParticle
+	density2   []float64
+}
+
+var volley_depositKernel = launch.Kernel[volley_depositKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_depositKernel_args) launch.None {
+		deposit(it, args.n, args.particles2, args.density2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_depositKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_depositKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6637},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_depositKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4449},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_depositKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7391},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "deposit",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "deposit",
+		Params:   []string{"n", "particles", "density"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:55: the length of density is used, or density is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "particles",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".particles2 []struct{X float64; Y float64; Charge float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:   "density",
+				Field:  launch.Field{Path: []int{2}, Offset: 32, Shape: ".density2 []float64"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[float64], uint64(0x8000000000000000)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Mul, A: 6, B: 7},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Const, Imm: 1}, 10: {Op: footprint.Choice, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 9},
+				12: {Op: footprint.Add, A: 13, B: 10}, 13: {Op: footprint.Add, A: 8, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 11, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"particles.go:51", "particles.go:55", "particles.go:57"},
+			ElemSizes: []int{24, 8},
+		},
+		Accumulations: 4,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "chargedParticle", File: "particles.go", Length: 55, Hash: 0x541d14e9b8a1c0fb},
+			{Name: "deposit", File: "particles.go", Length: 509, Hash: 0x7737a99b17f0ac20},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_f64,f64)
+UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
+UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u64 v1,v5,v6,v9,v12,v14,v15,v16;f64 v2,v3,v4,v7,v8,v10,v11,v13;
+#line 51 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=floattoint_u64_f64(v2);v6=floattoint_u64_f64(v3);
+v7=v2-((f64)(i64)v5);v8=v3-((f64)(i64)v6);
+v9=v5+(v6*(a->scalar[0]+1));
+CHECK(v9<a->len[1],1,v9,a->len[1],end)v10=v4*(1.0-v7);v11=1.0-v8;IN_COPY(0,fma_f64,f64,v9,v10,v11)ACCUMULATE(1,fma_f64,f64,v9,v10,v11)
+v12=v9+1;CHECK(v12<a->len[1],2,v12,a->len[1],end)v13=v4*v7;IN_COPY(0,fma_f64,f64,v12,v13,v11)ACCUMULATE(1,fma_f64,f64,v12,v13,v11)
+v14=a->scalar[0]+v9;v15=v14+1;CHECK(v15<a->len[1],3,v15,a->len[1],end)IN_COPY(0,fma_f64,f64,v15,v10,v8)ACCUMULATE(1,fma_f64,f64,v15,v10,v8)
+v16=v14+2;CHECK(v16<a->len[1],4,v16,a->len[1],end)IN_COPY(0,fma_f64,f64,v16,v13,v8)ACCUMULATE(1,fma_f64,f64,v16,v13,v8)END}
+ITEM(fast){BEGIN u64 v1,v5,v6,v9,v12,v14,v15,v16;f64 v2,v3,v4,v7,v8,v10,v11,v13;
+#line 51 "go_file_0"
+v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=floattoint_u64_f64(v2);v6=floattoint_u64_f64(v3);
+v7=v2-((f64)(i64)v5);v8=v3-((f64)(i64)v6);
+v9=v5+(v6*(a->scalar[0]+1));
+CHECK(v9<a->len[1],1,v9,a->len[1],end)v10=v4*(1.0-v7);v11=1.0-v8;IN_COPY(0,fma_f64,f64,v9,v10,v11)ACCUMULATE(1,fma_f64,f64,v9,v10,v11)
+v12=v9+1;CHECK(v12<a->len[1],2,v12,a->len[1],end)v13=v4*v7;IN_COPY(0,fma_f64,f64,v12,v13,v11)ACCUMULATE(1,fma_f64,f64,v12,v13,v11)
+v14=a->scalar[0]+v9;v15=v14+1;CHECK(v15<a->len[1],3,v15,a->len[1],end)IN_COPY(0,fma_f64,f64,v15,v10,v8)ACCUMULATE(1,fma_f64,f64,v15,v10,v8)
+v16=v14+2;CHECK(v16<a->len[1],4,v16,a->len[1],end)IN_COPY(0,fma_f64,f64,v16,v13,v8)ACCUMULATE(1,fma_f64,f64,v16,v13,v8)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Float64:     true,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:36 results:2,5,6",
+			Cost:        38,
+			FastFaults:  true,
+			Copies:      []int{1},
+			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// borisKernel launches the kernel boris.
+var borisKernel borisLauncher
+
+// borisLauncher is the type of borisKernel.
+type borisLauncher struct{}
+
+// Run runs boris for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (borisLauncher) Run(ctx context.Context, r volley.Range, n int, dt float64, fields []field, ions []ion, next []ion) error {
+	kernel := &volley_borisKernel
+	var args volley_borisKernel_args
+	args.n = n
+	args.dt = dt
+	args.fields = fields
+	args.ions = ions
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs boris for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (borisLauncher) Call(n2 int, n int, dt float64, fields []field, ions []ion, next []ion) {
+	kernel := &volley_borisKernel
+	var args volley_borisKernel_args
+	args.n = n
+	args.dt = dt
+	args.fields = fields
+	args.ions = ions
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 48).Apart(launch.Length(unsafe.Pointer(&args), 64, 48)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 64, 48)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_borisKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_borisKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_borisKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		boris(volley.Item{}, args.n, args.dt, args.fields, args.ions, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (borisLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float64, fields *volley.Array[field], ions *volley.Array[ion], next *volley.Array[ion]) volley.Event {
+	var args volley_borisKernel_args
+	args.n = n
+	args.dt = dt
+	args.fields = launch.Slice(fields)
+	args.ions = launch.Slice(ions)
+	args.next = launch.Slice(next)
+	return volley_borisKernel.Enqueue(q, &r, &args)
+}
+
+type volley_borisKernel_args struct {
+	n      int
+	dt     float64
+	fields []field
+	ions   []ion
+	next   []ion
+}
+
+var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_borisKernel_args) launch.None {
+		boris(it, args.n, args.dt, args.fields, args.ions, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_borisKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_borisKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 23570},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_borisKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10594},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_borisKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 41790},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "boris",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "boris",
+		Params:   []string{"n", "dt", "fields", "ions", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:84: the length of fields is used, or fields is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "fields",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".fields []struct{E struct{X float64; Y float64; Z float64}; B struct{X float64; Y float64; Z float64}}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "ions",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".ions []struct{Position struct{X float64; Y float64; Z float64}; Velocity struct{X float64; Y float64; Z float64}}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".next []struct{Position struct{X float64; Y float64; Z float64}; Velocity struct{X float64; Y float64; Z float64}}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const, Imm: 1},
+				9: {Op: footprint.Choice, Imm: 1}, 10: {Op: footprint.Add, A: 11, B: 9}, 11: {Op: footprint.Add, A: 3, B: 12},
+				12: {Op: footprint.Mul, A: 6, B: 13}, 13: {Op: footprint.Add, A: 5, B: 8}, 14: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 48, Size: 48},
+				{Buffer: 0, Kind: footprint.Read, Index: 10, Stride: 48, Size: 48},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 48, Size: 48},
+				{Buffer: 2, Kind: footprint.Write, Index: 14, Stride: 48, Size: 48, Certain: true},
+			},
+			Lines:     []string{"particles.go:84", "particles.go:84", "particles.go:78", "particles.go:91"},
+			ElemSizes: []int{48, 48, 48},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "boris", File: "particles.go", Length: 876, Hash: 0xd61a39724690f3c4},
+			{Name: "field", File: "particles.go", Length: 35, Hash: 0x2d08289572e375d2},
+			{Name: "ion", File: "particles.go", Length: 47, Hash: 0x0a8577f286ad1437},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.cross", File: "particles.go", Length: 160, Hash: 0x982e29810e63a445},
+			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.plus", File: "particles.go", Length: 111, Hash: 0x2efc3f62ffa1eec0},
+			{Name: "vector.times", File: "particles.go", Length: 101, Hash: 0x8f6aa49fc6d2077b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v9,v11,v13,v14,v19,v20,v21,v29,v37,v38,v46;f64 v2,v4,v6,v8,v10,v12,v15,v16,v17,v18,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
+#line 78 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*6;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];v7=v1+3;v8=G(f64,1)[v7];v9=v1+4;v10=G(f64,1)[v9];v11=v1+5;v12=G(f64,1)[v11];
+v13=floattoint_u64_f64(v2);v14=floattoint_u64_f64(v4);
+v15=v2-((f64)(i64)v13);v16=v4-((f64)(i64)v14);
+#line 82
+v17=1.0-v16;
+v18=1.0-v15;
+v19=a->scalar[0]+1;v20=v13+(v14*v19);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=v20*6;v22=G(f64,0)[v21];v23=G(f64,0)[v21+1];v24=G(f64,0)[v21+2];v25=G(f64,0)[v21+3];v26=G(f64,0)[v21+4];v27=G(f64,0)[v21+5];
+v28=v17*v18;
+#line 84
+v29=v20+1;CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f64,0)[v21+6];v31=G(f64,0)[v21+7];v32=G(f64,0)[v21+8];v33=G(f64,0)[v21+9];v34=G(f64,0)[v21+10];v35=G(f64,0)[v21+11];
+v36=v15*v17;
+#line 84
+v37=v13+(v19*(v14+1));CHECK(v37<a->len[0],1,v37,a->len[0],end)v38=v37*6;v39=G(f64,0)[v38];v40=G(f64,0)[v38+1];v41=G(f64,0)[v38+2];v42=G(f64,0)[v38+3];v43=G(f64,0)[v38+4];v44=G(f64,0)[v38+5];
+v45=v16*v18;
+#line 84
+v46=v37+1;CHECK(v46<a->len[0],1,v46,a->len[0],end)v47=G(f64,0)[v38+6];v48=G(f64,0)[v38+7];v49=G(f64,0)[v38+8];v50=G(f64,0)[v38+9];v51=G(f64,0)[v38+10];v52=G(f64,0)[v38+11];
+v53=v15*v16;
+#line 88
+v54=to_f64(a->scalar[1])*0.5;
+#line 64
+v55=(((((v22*v28)+0.0)+(v30*v36))+(v39*v45))+(v47*v53))*v54;v56=(((((v23*v28)+0.0)+(v31*v36))+(v40*v45))+(v48*v53))*v54;v57=(((((v24*v28)+0.0)+(v32*v36))+(v41*v45))+(v49*v53))*v54;v58=(((((v25*v28)+0.0)+(v33*v36))+(v42*v45))+(v50*v53))*v54;v59=(((((v26*v28)+0.0)+(v34*v36))+(v43*v45))+(v51*v53))*v54;v60=(((((v27*v28)+0.0)+(v35*v36))+(v44*v45))+(v52*v53))*v54;
+#line 63
+v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
+#line 90
+v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
+#line 64
+v68=v58*v67;v69=v59*v67;v70=v60*v67;
+#line 63
+v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
+#line 91
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[v1]=v2+(to_f64(a->scalar[1])*v71);G(f64,2)[v3]=v4+(to_f64(a->scalar[1])*v72);G(f64,2)[v5]=v6+(to_f64(a->scalar[1])*v73);G(f64,2)[v7]=v71;G(f64,2)[v9]=v72;G(f64,2)[v11]=v73;END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v7,v9,v11,v13,v14,v19,v20,v21,v29,v37,v38,v46;f64 v2,v4,v6,v8,v10,v12,v15,v16,v17,v18,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
+#line 78 "go_file_0"
+v1=x*6;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];v7=v1+3;v8=G(f64,1)[v7];v9=v1+4;v10=G(f64,1)[v9];v11=v1+5;v12=G(f64,1)[v11];
+v13=floattoint_u64_f64(v2);v14=floattoint_u64_f64(v4);
+v15=v2-((f64)(i64)v13);v16=v4-((f64)(i64)v14);
+#line 82
+v17=1.0-v16;
+v18=1.0-v15;
+v19=a->scalar[0]+1;v20=v13+(v14*v19);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=v20*6;v22=G(f64,0)[v21];v23=G(f64,0)[v21+1];v24=G(f64,0)[v21+2];v25=G(f64,0)[v21+3];v26=G(f64,0)[v21+4];v27=G(f64,0)[v21+5];
+v28=v17*v18;
+#line 84
+v29=v20+1;CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f64,0)[v21+6];v31=G(f64,0)[v21+7];v32=G(f64,0)[v21+8];v33=G(f64,0)[v21+9];v34=G(f64,0)[v21+10];v35=G(f64,0)[v21+11];
+v36=v15*v17;
+#line 84
+v37=v13+(v19*(v14+1));CHECK(v37<a->len[0],1,v37,a->len[0],end)v38=v37*6;v39=G(f64,0)[v38];v40=G(f64,0)[v38+1];v41=G(f64,0)[v38+2];v42=G(f64,0)[v38+3];v43=G(f64,0)[v38+4];v44=G(f64,0)[v38+5];
+v45=v16*v18;
+#line 84
+v46=v37+1;CHECK(v46<a->len[0],1,v46,a->len[0],end)v47=G(f64,0)[v38+6];v48=G(f64,0)[v38+7];v49=G(f64,0)[v38+8];v50=G(f64,0)[v38+9];v51=G(f64,0)[v38+10];v52=G(f64,0)[v38+11];
+v53=v15*v16;
+#line 88
+v54=to_f64(a->scalar[1])*0.5;
+#line 64
+v55=(((((v22*v28)+0.0)+(v30*v36))+(v39*v45))+(v47*v53))*v54;v56=(((((v23*v28)+0.0)+(v31*v36))+(v40*v45))+(v48*v53))*v54;v57=(((((v24*v28)+0.0)+(v32*v36))+(v41*v45))+(v49*v53))*v54;v58=(((((v25*v28)+0.0)+(v33*v36))+(v42*v45))+(v50*v53))*v54;v59=(((((v26*v28)+0.0)+(v34*v36))+(v43*v45))+(v51*v53))*v54;v60=(((((v27*v28)+0.0)+(v35*v36))+(v44*v45))+(v52*v53))*v54;
+#line 63
+v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
+#line 90
+v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
+#line 64
+v68=v58*v67;v69=v59*v67;v70=v60*v67;
+#line 63
+v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
+#line 91
+G(f64,2)[v1]=v2+(to_f64(a->scalar[1])*v71);G(f64,2)[v3]=v4+(to_f64(a->scalar[1])*v72);G(f64,2)[v5]=v6+(to_f64(a->scalar[1])*v73);G(f64,2)[v7]=v71;G(f64,2)[v9]=v72;G(f64,2)[v11]=v73;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:195 results:2,7,8",
+			Cost:       199,
+			FastFaults: true,
+		},
+	},
+}
+
+// sphKernel launches the kernel sph.
+var sphKernel sphLauncher
+
+// sphLauncher is the type of sphKernel.
+type sphLauncher struct{}
+
+// Run runs sph for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sphLauncher) Run(ctx context.Context, r volley.Range, n int, scale float32, starts []int32, particles2 []point, density2 []float32) error {
+	kernel := &volley_sphKernel
+	var args volley_sphKernel_args
+	args.n = n
+	args.scale = scale
+	args.starts = starts
+	args.particles2 = particles2
+	args.density2 = density2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sph for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sphLauncher) Call(n2 int, n int, scale float32, starts []int32, particles2 []point, density2 []float32) {
+	kernel := &volley_sphKernel
+	var args volley_sphKernel_args
+	args.n = n
+	args.scale = scale
+	args.starts = starts
+	args.particles2 = particles2
+	args.density2 = density2
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 40, 12).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sphKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sphKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sphKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sph(volley.Item{}, args.n, args.scale, args.starts, args.particles2, args.density2)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sphLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, scale float32, starts *volley.Array[int32], particles2 *volley.Array[point], density2 *volley.Array[float32]) volley.Event {
+	var args volley_sphKernel_args
+	args.n = n
+	args.scale = scale
+	args.starts = launch.Slice(starts)
+	args.particles2 = launch.Slice(particles2)
+	args.density2 = launch.Slice(density2)
+	return volley_sphKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sphKernel_args struct {
+	n          int
+	scale      float32
+	starts     []int32
+	particles2 []point
+	density2   []float32
+}
+
+var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sphKernel_args) launch.None {
+		sph(it, args.n, args.scale, args.starts, args.particles2, args.density2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sphKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sphKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 421429263, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sphKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 197597753, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sphKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416744310, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sph",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "sph",
+		Params:   []string{"n", "scale", "starts", "particles", "density"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:106: the length of starts is used, or starts is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".scale float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "particles",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".particles2 []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "density",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".density2 []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 115, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 26}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 14}, 4: {Op: footprint.Le, A: 5, B: 12}, 5: {Op: footprint.Add, A: 6, B: 11},
+				6: {Op: footprint.Max, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Const, Imm: -1}, 10: {Op: footprint.Const}, 11: {Op: footprint.Trips, A: 3},
+				12: {Op: footprint.Add, A: 8, B: 13}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Le, A: 5, B: 15},
+				15: {Op: footprint.Add, A: 16, B: 9}, 16: {Op: footprint.Scalar}, 17: {Op: footprint.And, A: 18, B: 24},
+				18: {Op: footprint.Le, A: 19, B: 15}, 19: {Op: footprint.Add, A: 20, B: 23}, 20: {Op: footprint.Max, A: 21, B: 10},
+				21: {Op: footprint.Add, A: 22, B: 9}, 22: {Op: footprint.Unknown}, 23: {Op: footprint.Trips, A: 17},
+				24: {Op: footprint.Le, A: 19, B: 25}, 25: {Op: footprint.Add, A: 22, B: 13}, 26: {Op: footprint.And, A: 27, B: 33},
+				27: {Op: footprint.Le, A: 28, B: 15}, 28: {Op: footprint.Add, A: 29, B: 32}, 29: {Op: footprint.Max, A: 30, B: 10},
+				30: {Op: footprint.Add, A: 31, B: 9}, 31: {Op: footprint.Unknown}, 32: {Op: footprint.Trips, A: 26},
+				33: {Op: footprint.Le, A: 28, B: 34}, 34: {Op: footprint.Add, A: 31, B: 13}, 35: {Op: footprint.Add, A: 36, B: 40},
+				36: {Op: footprint.Add, A: 37, B: 28}, 37: {Op: footprint.Mul, A: 38, B: 16}, 38: {Op: footprint.Add, A: 39, B: 19},
+				39: {Op: footprint.Mul, A: 5, B: 16}, 40: {Op: footprint.Choice, Imm: 1}, 41: {Op: footprint.Item},
+				42: {Op: footprint.And, A: 43, B: 50}, 43: {Op: footprint.Lt, A: 44, B: 45}, 44: {Op: footprint.Trips, A: 43},
+				45: {Op: footprint.Sub, A: 46, B: 48}, 46: {Op: footprint.Signed, A: 47, Imm: 32}, 47: {Op: footprint.Unknown},
+				48: {Op: footprint.Signed, A: 49, Imm: 32}, 49: {Op: footprint.Unknown}, 50: {Op: footprint.LeU, A: 48, B: 46},
+				51: {Op: footprint.Add, A: 52, B: 56}, 52: {Op: footprint.Add, A: 53, B: 55}, 53: {Op: footprint.Mul, A: 48, B: 54},
+				54: {Op: footprint.Const, Imm: 3}, 55: {Op: footprint.Mul, A: 44, B: 54}, 56: {Op: footprint.Choice, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 51, Guard: 42, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"particles.go:106", "particles.go:99", "particles.go:106", "particles.go:115"},
+			ElemSizes: []int{4, 12, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "sph", File: "particles.go", Length: 763, Hash: 0x04e0150294c4734d},
+			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v26,v29;u64 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v31,v32,v34,v36,v45,v46,v47,v48;f32 v2,v3,v4,v14,v16,v18,v20,v22,v24,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44;START(end)
+#line 99 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
+v5=floattoint_u64_f32(v2);v6=floattoint_u64_f32(v3);v7=floattoint_u64_f32(v4);
+#line 102
+v8=a->scalar[0]-1;v9=min_u64(v7+1,v8);
+v10=max_u64(v6-1,0);v11=min_u64(v8,v6+1);
+v12=max_u64(v5-1,0);v13=min_u64(v8,v5+1);
+#line 102
+v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
+#line 105
+v17=a->scalar[0]*v15;
+#line 103
+v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
+#line 105
+v21=a->scalar[0]*(v17+v19);
+#line 104
+v22=v18;v23=v12;for(;;){if(!((i64)v23<=(i64)v13)){v24=v22;break;}
+v25=v21+v23;
+CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(u32,0)[v25];v27=(u64)(i32)v26;v28=v25+1;CHECK(v28<a->len[0],2,v28,a->len[0],end)v29=G(u32,0)[v28];v30=(u64)(i32)v29;CHECK(v30<=a->cap[1],3,v30,a->cap[1],end)CHECK(v27<=v30,4,v27,v30,end)v31=v30-v27;v32=v27*3;v33=v22;v34=0;for(;;){if(!((i64)v34<(i64)v31)){v35=v33;break;}v36=v32+(v34*3);v37=G(f32,1)[v36];v38=G(f32,1)[v36+1];v39=G(f32,1)[v36+2];
+v40=v2-v37;v41=v3-v38;v42=v4-v39;
+v43=1.0f-(fma_f32(v42,v42,(v40*v40)+(v41*v41)));v44=(0.0f<v43)?(fma_f32(v43*v43,v43,v33)):v33;
+#line 106
+v45=v34+1;POLL(24,end)v33=v44;v34=v45;}
+#line 104
+v46=v23+1;POLL(22,end)v22=v35;v23=v46;}
+#line 103
+v47=v19+1;POLL(8,end)v18=v24;v19=v47;}
+#line 102
+v48=v15+1;POLL(7,end)v14=v20;v15=v48;}
+#line 115
+CHECK(x<a->len[2],5,x,a->len[2],end)G(f32,2)[x]=v16*to_f32(a->scalar[1]);END}
+ITEM(fast){BEGIN u32 v26,v29;u64 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v31,v32,v34,v36,v45,v46,v47,v48;f32 v2,v3,v4,v14,v16,v18,v20,v22,v24,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44;START(end)
+#line 99 "go_file_0"
+v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
+v5=floattoint_u64_f32(v2);v6=floattoint_u64_f32(v3);v7=floattoint_u64_f32(v4);
+#line 102
+v8=a->scalar[0]-1;v9=min_u64(v7+1,v8);
+v10=max_u64(v6-1,0);v11=min_u64(v8,v6+1);
+v12=max_u64(v5-1,0);v13=min_u64(v8,v5+1);
+#line 102
+v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
+#line 105
+v17=a->scalar[0]*v15;
+#line 103
+v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
+#line 105
+v21=a->scalar[0]*(v17+v19);
+#line 104
+v22=v18;v23=v12;for(;;){if(!((i64)v23<=(i64)v13)){v24=v22;break;}
+v25=v21+v23;
+CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(u32,0)[v25];v27=(u64)(i32)v26;v28=v25+1;CHECK(v28<a->len[0],2,v28,a->len[0],end)v29=G(u32,0)[v28];v30=(u64)(i32)v29;CHECK(v30<=a->cap[1],3,v30,a->cap[1],end)CHECK(v27<=v30,4,v27,v30,end)v31=v30-v27;v32=v27*3;v33=v22;v34=0;for(;;){if(!((i64)v34<(i64)v31)){v35=v33;break;}v36=v32+(v34*3);v37=G(f32,1)[v36];v38=G(f32,1)[v36+1];v39=G(f32,1)[v36+2];
+v40=v2-v37;v41=v3-v38;v42=v4-v39;
+v43=1.0f-(fma_f32(v42,v42,(v40*v40)+(v41*v41)));v44=(0.0f<v43)?(fma_f32(v43*v43,v43,v33)):v33;
+#line 106
+v45=v34+1;POLL(24,end)v33=v44;v34=v45;}
+#line 104
+v46=v23+1;POLL(22,end)v22=v35;v23=v46;}
+#line 103
+v47=v19+1;POLL(8,end)v18=v24;v19=v47;}
+#line 102
+v48=v15+1;POLL(7,end)v14=v20;v15=v48;}
+#line 115
+G(f32,2)[x]=v16*to_f32(a->scalar[1]);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:1665162 results:2,7,8",
+			Cost:       1665166,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// keplerKernel launches the kernel kepler.
+var keplerKernel keplerLauncher
+
+// keplerLauncher is the type of keplerKernel.
+type keplerLauncher struct{}
+
+// Run runs kepler for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (keplerLauncher) Run(ctx context.Context, r volley.Range, time float64, orbits []orbit, positions []position) error {
+	kernel := &volley_keplerKernel
+	var args volley_keplerKernel_args
+	args.time = time
+	args.orbits = orbits
+	args.positions = positions
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs kepler for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (keplerLauncher) Call(n int, time float64, orbits []orbit, positions []position) {
+	kernel := &volley_keplerKernel
+	var args volley_keplerKernel_args
+	args.time = time
+	args.orbits = orbits
+	args.positions = positions
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 32).Apart(launch.Length(unsafe.Pointer(&args), 32, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 16).Apart(launch.Length(unsafe.Pointer(&args), 56, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_keplerKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_keplerKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_keplerKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		kepler(volley.Item{}, args.time, args.orbits, args.positions)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (keplerLauncher) Enqueue(q *volley.Queue, r volley.Range, time float64, orbits *volley.Array[orbit], positions *volley.Array[position]) volley.Event {
+	var args volley_keplerKernel_args
+	args.time = time
+	args.orbits = launch.Slice(orbits)
+	args.positions = launch.Slice(positions)
+	return volley_keplerKernel.Enqueue(q, &r, &args)
+}
+
+type volley_keplerKernel_args struct {
+	time      float64
+	orbits    []orbit
+	positions []position
+	text      string
+}
+
+var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_keplerKernel_args) launch.None {
+		kepler(it, args.time, args.orbits, args.positions)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_keplerKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_keplerKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_keplerKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 204940, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_keplerKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81742, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_keplerKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 340772, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "kepler",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "kepler",
+		Params:   []string{"time", "orbits", "positions"},
+		Inputs:   []int{1},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".time float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "orbits",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".orbits []struct{Axis float64; Eccentricity float64; Anomaly float64; Motion float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "positions",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".positions []struct{X float64; Y float64}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 126, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 137, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Either, A: 3, B: 7},
+				3: {Op: footprint.When, A: 4, B: 5}, 4: {Op: footprint.LeU, A: 5, B: 6}, 5: {Op: footprint.Trips},
+				6: {Op: footprint.Const, Imm: 24}, 7: {Op: footprint.When, A: 8, B: 6}, 8: {Op: footprint.LtU, A: 6, B: 5},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Const, Imm: 20},
+				12: {Op: footprint.Either, A: 13, B: 16}, 13: {Op: footprint.When, A: 14, B: 15}, 14: {Op: footprint.LeU, A: 15, B: 6},
+				15: {Op: footprint.Trips}, 16: {Op: footprint.When, A: 17, B: 6}, 17: {Op: footprint.LtU, A: 6, B: 15},
+				18: {Op: footprint.Either, A: 19, B: 22}, 19: {Op: footprint.When, A: 20, B: 21}, 20: {Op: footprint.LeU, A: 21, B: 6},
+				21: {Op: footprint.Trips}, 22: {Op: footprint.When, A: 23, B: 6}, 23: {Op: footprint.LtU, A: 6, B: 21},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Size: 32},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 9, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"particles.go:126", "particles.go:138", "particles.go:128", "particles.go:130", "particles.go:137"},
+			ElemSizes: []int{32, 16, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "kepler", File: "particles.go", Length: 627, Hash: 0x74c90bd3ced35530},
+			{Name: "orbit", File: "particles.go", Length: 69, Hash: 0x164546b530747326},
+			{Name: "position", File: "particles.go", Length: 39, Hash: 0xf974782ff361d414},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v44,v93,v138;u64 v1,v19,v40,v43,v52,v62,v83,v92,v98,v107,v128,v137,v140;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v42,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v91,v94,v95,v96,v97,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v139;START(end)
+#line 126 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
+v6=fma_f64(v5,to_f64(a->scalar[0]),v4);
+v7=fma_f64(v6,0.3183098861837907,6.755399441055744e+15);v8=v7-6.755399441055744e+15;v9=fma_f64(v8,(-1.224646799147353e-16),fma_f64(v8,(-3.141592653589793),v6));v10=fma_f64(v8,(-2.165713347843828e-32),v9);v11=v9*v9;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v11,(-7.643042834028284e-13)),v11,1.6058941883843045e-10),v11,(-2.5052106921323844e-08)),v11,2.7557319211742336e-06),v11,(-0.00019841269841213362)),v11,0.008333333333333208);v13=to_f64((bits_f64(fma_f64(fma_f64(v10,v11,0.0),fma_f64(v12,v11,(-0.16666666666666666)),v10)))^((bits_f64(v7))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v6))&(u64)0x7fffffffffffffffu))){v14=v6-v6;v15=0.0;v16=v14;v17=0.0;v18=v6+v14;v19=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v18)))){v20=v15;v21=v16;v22=v17;break;}v23=v18*3.552713678800501e-15;v24=G(f64,2)[minu_u64(v19,24)];v25=v23*v24;v26=fma_f64(v23,v24,-v25);v27=fma_f64(roundtoeven_f64(v25*0.25),(-4.0),v25);v28=v16+v27;v29=v28-v16;v30=fma_f64(roundtoeven_f64(v26*0.25),(-4.0),v26);v31=v28+v30;v32=v31-v28;v33=(v17+((v16-(v28-v29))+(v27-v29)))+((v28-(v31-v32))+(v30-v32));v34=roundtoeven_f64(v31);v35=v31-v34;v36=v33+v35;v37=v36-v35;v38=(v35-(v36-v37))+(v33-v37);v39=v15+v34;v40=v19+1;POLL(41,end)v15=v39;v16=v36;v17=v38;v18=v23;v19=v40;}v41=v21*1.5707963267948966;v42=v41+(fma_f64(v21,6.123233995736766e-17,fma_f64(v22,1.5707963267948966,fma_f64(v21,1.5707963267948966,-v41))));v43=bits_f64(v20+6.755399441055744e+15);v44=(i64)(v43*(u64)0x8000000000000000u)<0;v45=v44?1.0:v42;v46=v42*v42;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v44?(-1.1357953797006567e-11):(-7.482800308990341e-13),v46,v44?2.0875688587888727e-09:1.605620525962577e-10),v46,v44?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v46,v44?2.4801587288465125e-05:2.7557319127900275e-06),v46,v44?(-0.0013888888888872344):(-0.00019841269841054578)),v46,v44?0.04166666666666659:0.008333333333333099);v48=to_f64((bits_f64(fma_f64(fma_f64(v47,v46,v44?(-0.5):(-0.16666666666666666)),fma_f64(v46,v45,0.0),v45)))^((v43>>1)*(u64)0x8000000000000000u));v49=v48;}else{v49=v13;}
+#line 131
+v50=-v3;
+#line 129
+v51=fma_f64(v3,v49,v6);v52=0;for(;;){if(!((i64)v52<20)){v53=v51;break;}
+v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,fma_f64(v87,1.0,0.0),1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
+v95=(fma_f64(v50,to_f64((bits_f64(v93?v91:v89))^((v92>>1)*(u64)0x8000000000000000u)),v51))-v6;v96=v95/(fma_f64(v50,v94,1.0));
+v97=v51-v96;
+if((abs_f64(v96))<1e-10){
+v53=v97;break;}
+#line 129
+v98=v52+1;POLL(68,end)v51=v97;v52=v98;}
+#line 137
+v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,fma_f64(v132,1.0,0.0),1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
+CHECK(x<a->len[1],4,x,a->len[1],end)v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v136:v134))^((v137>>1)*(u64)0x8000000000000000u)))*(v2*(sqrt_f64(fma_f64(v50,v3,1.0))));END}
+ITEM(fast){BEGIN bool v44,v93,v138;u64 v1,v19,v40,v43,v52,v62,v83,v92,v98,v107,v128,v137,v140;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v42,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v91,v94,v95,v96,v97,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v139;START(end)
+#line 126 "go_file_0"
+v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
+v6=fma_f64(v5,to_f64(a->scalar[0]),v4);
+v7=fma_f64(v6,0.3183098861837907,6.755399441055744e+15);v8=v7-6.755399441055744e+15;v9=fma_f64(v8,(-1.224646799147353e-16),fma_f64(v8,(-3.141592653589793),v6));v10=fma_f64(v8,(-2.165713347843828e-32),v9);v11=v9*v9;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v11,(-7.643042834028284e-13)),v11,1.6058941883843045e-10),v11,(-2.5052106921323844e-08)),v11,2.7557319211742336e-06),v11,(-0.00019841269841213362)),v11,0.008333333333333208);v13=to_f64((bits_f64(fma_f64(fma_f64(v10,v11,0.0),fma_f64(v12,v11,(-0.16666666666666666)),v10)))^((bits_f64(v7))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v6))&(u64)0x7fffffffffffffffu))){v14=v6-v6;v15=0.0;v16=v14;v17=0.0;v18=v6+v14;v19=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v18)))){v20=v15;v21=v16;v22=v17;break;}v23=v18*3.552713678800501e-15;v24=G(f64,2)[minu_u64(v19,24)];v25=v23*v24;v26=fma_f64(v23,v24,-v25);v27=fma_f64(roundtoeven_f64(v25*0.25),(-4.0),v25);v28=v16+v27;v29=v28-v16;v30=fma_f64(roundtoeven_f64(v26*0.25),(-4.0),v26);v31=v28+v30;v32=v31-v28;v33=(v17+((v16-(v28-v29))+(v27-v29)))+((v28-(v31-v32))+(v30-v32));v34=roundtoeven_f64(v31);v35=v31-v34;v36=v33+v35;v37=v36-v35;v38=(v35-(v36-v37))+(v33-v37);v39=v15+v34;v40=v19+1;POLL(41,end)v15=v39;v16=v36;v17=v38;v18=v23;v19=v40;}v41=v21*1.5707963267948966;v42=v41+(fma_f64(v21,6.123233995736766e-17,fma_f64(v22,1.5707963267948966,fma_f64(v21,1.5707963267948966,-v41))));v43=bits_f64(v20+6.755399441055744e+15);v44=(i64)(v43*(u64)0x8000000000000000u)<0;v45=v44?1.0:v42;v46=v42*v42;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v44?(-1.1357953797006567e-11):(-7.482800308990341e-13),v46,v44?2.0875688587888727e-09:1.605620525962577e-10),v46,v44?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v46,v44?2.4801587288465125e-05:2.7557319127900275e-06),v46,v44?(-0.0013888888888872344):(-0.00019841269841054578)),v46,v44?0.04166666666666659:0.008333333333333099);v48=to_f64((bits_f64(fma_f64(fma_f64(v47,v46,v44?(-0.5):(-0.16666666666666666)),fma_f64(v46,v45,0.0),v45)))^((v43>>1)*(u64)0x8000000000000000u));v49=v48;}else{v49=v13;}
+#line 131
+v50=-v3;
+#line 129
+v51=fma_f64(v3,v49,v6);v52=0;for(;;){if(!((i64)v52<20)){v53=v51;break;}
+v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,fma_f64(v87,1.0,0.0),1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
+v95=(fma_f64(v50,to_f64((bits_f64(v93?v91:v89))^((v92>>1)*(u64)0x8000000000000000u)),v51))-v6;v96=v95/(fma_f64(v50,v94,1.0));
+v97=v51-v96;
+if((abs_f64(v96))<1e-10){
+v53=v97;break;}
+#line 129
+v98=v52+1;POLL(68,end)v51=v97;v52=v98;}
+#line 137
+v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,fma_f64(v132,1.0,0.0),1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
+v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v136:v134))^((v137>>1)*(u64)0x8000000000000000u)))*(v2*(sqrt_f64(fma_f64(v50,v3,1.0))));END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:   3,
+			Scalars:   1,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:1020 results:2,7,8",
+			Cost:      1024,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -5218,17 +12425,17 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scoreInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12412, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29513, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scoreInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12187, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 22388, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scoreInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25518, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 83120, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5393,17 +12600,17 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_distanceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28982, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31072, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_distanceKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16435, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26755, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_distanceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 42340, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47598, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5738,12 +12945,12 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7330, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7105, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2661, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2581, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5918,17 +13125,17 @@ var volley_cosineKernel = launch.Kernel[volley_cosineKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cosineKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 35309, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31251, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cosineKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16476, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26647, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cosineKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 48812, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47982, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6275,12 +13482,12 @@ var volley_centroidsKernel = launch.Kernel[volley_centroidsKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centroidsKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3629},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2804},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centroidsKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3629},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2230},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6370,36 +13577,4052 @@ IN_COPY(0,add_f32,f32,v7+3,1.0f,0)ACCUMULATE(2,add_f32,f32,v7+3,1.0f,0)END}
 	},
 }
 
+// absmaxKernel launches the kernel absmax.
+var absmaxKernel absmaxLauncher
+
+// absmaxLauncher is the type of absmaxKernel.
+type absmaxLauncher struct{}
+
+// Run runs absmax for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (absmaxLauncher) Run(ctx context.Context, r volley.Range, dim int, vectors []float32, codes []int8, scales []float32) error {
+	kernel := &volley_absmaxKernel
+	var args volley_absmaxKernel_args
+	args.dim = dim
+	args.vectors = vectors
+	args.codes = codes
+	args.scales = scales
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs absmax for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (absmaxLauncher) Call(n int, dim int, vectors []float32, codes []int8, scales []float32) {
+	kernel := &volley_absmaxKernel
+	var args volley_absmaxKernel_args
+	args.dim = dim
+	args.vectors = vectors
+	args.codes = codes
+	args.scales = scales
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_absmaxKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_absmaxKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_absmaxKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		absmax(volley.Item{}, args.dim, args.vectors, args.codes, args.scales)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (absmaxLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, vectors *volley.Array[float32], codes *volley.Array[int8], scales *volley.Array[float32]) volley.Event {
+	var args volley_absmaxKernel_args
+	args.dim = dim
+	args.vectors = launch.Slice(vectors)
+	args.codes = launch.Slice(codes)
+	args.scales = launch.Slice(scales)
+	return volley_absmaxKernel.Enqueue(q, &r, &args)
+}
+
+type volley_absmaxKernel_args struct {
+	dim     int
+	vectors []float32
+	codes   []int8
+	scales  []float32
+}
+
+var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_absmaxKernel_args) launch.None {
+		absmax(it, args.dim, args.vectors, args.codes, args.scales)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_absmaxKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_absmaxKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 262316, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_absmaxKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 111683, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_absmaxKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 377640, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "absmax",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "absmax",
+		Params:   []string{"dim", "vectors", "codes", "scales"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:107: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".vectors []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".codes []int8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "scales",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".scales []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 107, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 107, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 114, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+				12: {Op: footprint.And, A: 13, B: 5}, 13: {Op: footprint.Lt, A: 14, B: 4}, 14: {Op: footprint.Trips, A: 13},
+				15: {Op: footprint.Add, A: 6, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 12, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 15, Guard: 13, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:109", "search.go:113", "search.go:114", "search.go:116"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "absmax", File: "search.go", Length: 502, Hash: 0xc54da1b39727b9be},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v10,v11,v15;f32 v3,v5,v6,v7,v9,v12,v13,v14;START(end)
+#line 107 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 109
+v3=1e-12f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,0)[v1+v4];
+v7=max_f32(v3,abs_f32(v6));
+#line 109
+v8=v4+1;POLL(9,end)v3=v7;v4=v8;}
+#line 112
+v9=v5/127.0f;
+v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}v11=v1+v10;v12=G(f32,0)[v11];
+v13=v12/v9;v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));CHECK(v11<a->len[1],2,v11,a->len[1],end)G(u8,1)[v11]=floattoint_u8_f32(v14);
+#line 113
+v15=v10+1;POLL(18,end)v10=v15;}
+#line 116
+CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v9;END}
+ITEM(fast){BEGIN u64 v1,v3,v7,v9,v10,v14;f32 v2,v4,v5,v6,v8,v11,v12,v13;
+#line 107 "go_file_0"
+v1=x*a->scalar[0];
+#line 109
+v2=1e-12f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,0)[v1+v3];
+v6=max_f32(v2,abs_f32(v5));
+#line 109
+v7=v3+1;v2=v6;v3=v7;}
+#line 112
+v8=v4/127.0f;
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}v10=v1+v9;v11=G(f32,0)[v10];
+v12=v11/v8;v13=roundtozero_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));G(u8,1)[v10]=floattoint_u8_f32(v13);
+#line 113
+v14=v9+1;v9=v14;}
+#line 116
+G(f32,2)[x]=v8;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:1 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:9 mul:55,56 add:47,57 const:16 mul:55,59 add:58,60 results:2,46,61",
+			Cost:     446,
+			Polls:    true,
+		},
+	},
+}
+
+// haversineKernel launches the kernel haversine.
+var haversineKernel haversineLauncher
+
+// haversineLauncher is the type of haversineKernel.
+type haversineLauncher struct{}
+
+// Run runs haversine for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (haversineLauncher) Run(ctx context.Context, r volley.Range, lat float64, lon float64, places []place, km []float64) error {
+	kernel := &volley_haversineKernel
+	var args volley_haversineKernel_args
+	args.lat = lat
+	args.lon = lon
+	args.places = places
+	args.km = km
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs haversine for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (haversineLauncher) Call(n int, lat float64, lon float64, places []place, km []float64) {
+	kernel := &volley_haversineKernel
+	var args volley_haversineKernel_args
+	args.lat = lat
+	args.lon = lon
+	args.places = places
+	args.km = km
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 16).Apart(launch.Length(unsafe.Pointer(&args), 40, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_haversineKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_haversineKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_haversineKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		haversine(volley.Item{}, args.lat, args.lon, args.places, args.km)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (haversineLauncher) Enqueue(q *volley.Queue, r volley.Range, lat float64, lon float64, places *volley.Array[place], km *volley.Array[float64]) volley.Event {
+	var args volley_haversineKernel_args
+	args.lat = lat
+	args.lon = lon
+	args.places = launch.Slice(places)
+	args.km = launch.Slice(km)
+	return volley_haversineKernel.Enqueue(q, &r, &args)
+}
+
+type volley_haversineKernel_args struct {
+	lat    float64
+	lon    float64
+	places []place
+	km     []float64
+	text   string
+}
+
+var volley_haversineKernel = launch.Kernel[volley_haversineKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_haversineKernel_args) launch.None {
+		haversine(it, args.lat, args.lon, args.places, args.km)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_haversineKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_haversineKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_haversineKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13976},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_haversineKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5848},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_haversineKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24306},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "haversine",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "haversine",
+		Params:   []string{"lat", "lon", "places", "km"},
+		Inputs:   []int{2},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".lat float64"},
+			{Path: []int{1}, Offset: 8, Shape: ".lon float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "places",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".places []struct{Lat float64; Lon float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "km",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".km []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Either, A: 3, B: 7},
+				3: {Op: footprint.When, A: 4, B: 5}, 4: {Op: footprint.LeU, A: 5, B: 6}, 5: {Op: footprint.Trips},
+				6: {Op: footprint.Const, Imm: 24}, 7: {Op: footprint.When, A: 8, B: 6}, 8: {Op: footprint.LtU, A: 6, B: 5},
+				9: {Op: footprint.Either, A: 10, B: 13}, 10: {Op: footprint.When, A: 11, B: 12}, 11: {Op: footprint.LeU, A: 12, B: 6},
+				12: {Op: footprint.Trips}, 13: {Op: footprint.When, A: 14, B: 6}, 14: {Op: footprint.LtU, A: 6, B: 12},
+				15: {Op: footprint.Either, A: 16, B: 19}, 16: {Op: footprint.When, A: 17, B: 18}, 17: {Op: footprint.LeU, A: 18, B: 6},
+				18: {Op: footprint.Trips}, 19: {Op: footprint.When, A: 20, B: 6}, 20: {Op: footprint.LtU, A: 6, B: 18},
+				21: {Op: footprint.Either, A: 22, B: 25}, 22: {Op: footprint.When, A: 23, B: 24}, 23: {Op: footprint.LeU, A: 24, B: 6},
+				24: {Op: footprint.Trips}, 25: {Op: footprint.When, A: 26, B: 6}, 26: {Op: footprint.LtU, A: 6, B: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 9, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"search.go:127", "search.go:130", "search.go:128", "search.go:128", "search.go:129", "search.go:129"},
+			ElemSizes: []int{16, 8, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "haversine", File: "search.go", Length: 550, Hash: 0x573ebfdcf2794de3},
+			{Name: "place", File: "search.go", Length: 40, Hash: 0xe9bc5d5a87bb1a8b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v42,v86,v97,v132,v143,v178,v186;u64 v1,v17,v38,v41,v61,v82,v85,v96,v107,v128,v131,v142,v153,v174,v177;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v83,v84,v87,v88,v89,v90,v91,v92,v93,v94,v95,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v133,v134,v135,v136,v137,v138,v139,v140,v141,v144,v145,v146,v147,v148,v149,v150,v151,v152,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v175,v176,v179,v180,v181,v182,v183,v184,v185,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197;START(end)
+#line 127 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*2;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];
+v4=((v2-to_f64(a->scalar[0]))*0.017453292519943295)*0.5;v5=fma_f64(v4,0.3183098861837907,6.755399441055744e+15);v6=v5-6.755399441055744e+15;v7=fma_f64(v6,(-1.224646799147353e-16),fma_f64(v6,(-3.141592653589793),v4));v8=fma_f64(v6,(-2.165713347843828e-32),v7);v9=v7*v7;v10=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v9,(-7.643042834028284e-13)),v9,1.6058941883843045e-10),v9,(-2.5052106921323844e-08)),v9,2.7557319211742336e-06),v9,(-0.00019841269841213362)),v9,0.008333333333333208);v11=to_f64((bits_f64(fma_f64(fma_f64(v8,v9,0.0),fma_f64(v10,v9,(-0.16666666666666666)),v8)))^((bits_f64(v5))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v4))&(u64)0x7fffffffffffffffu))){v12=v4-v4;v13=0.0;v14=v12;v15=0.0;v16=v4+v12;v17=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v16)))){v18=v13;v19=v14;v20=v15;break;}v21=v16*3.552713678800501e-15;v22=G(f64,2)[minu_u64(v17,24)];v23=v21*v22;v24=fma_f64(v21,v22,-v23);v25=fma_f64(roundtoeven_f64(v23*0.25),(-4.0),v23);v26=v14+v25;v27=v26-v14;v28=fma_f64(roundtoeven_f64(v24*0.25),(-4.0),v24);v29=v26+v28;v30=v29-v26;v31=(v15+((v14-(v26-v27))+(v25-v27)))+((v26-(v29-v30))+(v28-v30));v32=roundtoeven_f64(v29);v33=v29-v32;v34=v31+v33;v35=v34-v33;v36=(v33-(v34-v35))+(v31-v35);v37=v13+v32;v38=v17+1;POLL(41,end)v13=v37;v14=v34;v15=v36;v16=v21;v17=v38;}v39=v19*1.5707963267948966;v40=v39+(fma_f64(v19,6.123233995736766e-17,fma_f64(v20,1.5707963267948966,fma_f64(v19,1.5707963267948966,-v39))));v41=bits_f64(v18+6.755399441055744e+15);v42=(i64)(v41*(u64)0x8000000000000000u)<0;v43=v42?1.0:v40;v44=v40*v40;v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v42?(-1.1357953797006567e-11):(-7.482800308990341e-13),v44,v42?2.0875688587888727e-09:1.605620525962577e-10),v44,v42?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v44,v42?2.4801587288465125e-05:2.7557319127900275e-06),v44,v42?(-0.0013888888888872344):(-0.00019841269841054578)),v44,v42?0.04166666666666659:0.008333333333333099);v46=to_f64((bits_f64(fma_f64(fma_f64(v45,v44,v42?(-0.5):(-0.16666666666666666)),fma_f64(v44,v43,0.0),v43)))^((v41>>1)*(u64)0x8000000000000000u));v47=v46;}else{v47=v11;}v48=((v3-to_f64(a->scalar[1]))*0.017453292519943295)*0.5;v49=fma_f64(v48,0.3183098861837907,6.755399441055744e+15);v50=v49-6.755399441055744e+15;v51=fma_f64(v50,(-1.224646799147353e-16),fma_f64(v50,(-3.141592653589793),v48));v52=fma_f64(v50,(-2.165713347843828e-32),v51);v53=v51*v51;v54=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v53,(-7.643042834028284e-13)),v53,1.6058941883843045e-10),v53,(-2.5052106921323844e-08)),v53,2.7557319211742336e-06),v53,(-0.00019841269841213362)),v53,0.008333333333333208);v55=to_f64((bits_f64(fma_f64(fma_f64(v52,v53,0.0),fma_f64(v54,v53,(-0.16666666666666666)),v52)))^((bits_f64(v49))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v48))&(u64)0x7fffffffffffffffu))){v56=v48-v48;v57=0.0;v58=v56;v59=0.0;v60=v48+v56;v61=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v60)))){v62=v57;v63=v58;v64=v59;break;}v65=v60*3.552713678800501e-15;v66=G(f64,2)[minu_u64(v61,24)];v67=v65*v66;v68=fma_f64(v65,v66,-v67);v69=fma_f64(roundtoeven_f64(v67*0.25),(-4.0),v67);v70=v58+v69;v71=v70-v58;v72=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v73=v70+v72;v74=v73-v70;v75=(v59+((v58-(v70-v71))+(v69-v71)))+((v70-(v73-v74))+(v72-v74));v76=roundtoeven_f64(v73);v77=v73-v76;v78=v75+v77;v79=v78-v77;v80=(v77-(v78-v79))+(v75-v79);v81=v57+v76;v82=v61+1;POLL(41,end)v57=v81;v58=v78;v59=v80;v60=v65;v61=v82;}v83=v63*1.5707963267948966;v84=v83+(fma_f64(v63,6.123233995736766e-17,fma_f64(v64,1.5707963267948966,fma_f64(v63,1.5707963267948966,-v83))));v85=bits_f64(v62+6.755399441055744e+15);v86=(i64)(v85*(u64)0x8000000000000000u)<0;v87=v86?1.0:v84;v88=v84*v84;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v86?(-1.1357953797006567e-11):(-7.482800308990341e-13),v88,v86?2.0875688587888727e-09:1.605620525962577e-10),v88,v86?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v88,v86?2.4801587288465125e-05:2.7557319127900275e-06),v88,v86?(-0.0013888888888872344):(-0.00019841269841054578)),v88,v86?0.04166666666666659:0.008333333333333099);v90=to_f64((bits_f64(fma_f64(fma_f64(v89,v88,v86?(-0.5):(-0.16666666666666666)),fma_f64(v88,v87,0.0),v87)))^((v85>>1)*(u64)0x8000000000000000u));v91=v90;}else{v91=v55;}
+v92=to_f64(a->scalar[0])*0.017453292519943295;v93=fma_f64(v92,0.6366197723675814,6.755399441055744e+15);v94=v93-6.755399441055744e+15;v95=fma_f64(v94,(-1.082856673921914e-32),fma_f64(v94,(-6.123233995736765e-17),fma_f64(v94,(-1.5707963267948966),v92)));v96=bits_f64(v93+1.0);v97=(i64)(v96*(u64)0x8000000000000000u)<0;v98=v97?1.0:v95;v99=v95*v95;v100=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v97?(-1.1357953797006567e-11):(-7.482800308990341e-13),v99,v97?2.0875688587888727e-09:1.605620525962577e-10),v99,v97?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v99,v97?2.4801587288465125e-05:2.7557319127900275e-06),v99,v97?(-0.0013888888888872344):(-0.00019841269841054578)),v99,v97?0.04166666666666659:0.008333333333333099);v101=to_f64((bits_f64(fma_f64(fma_f64(v100,v99,v97?(-0.5):(-0.16666666666666666)),fma_f64(v99,v98,0.0),v98)))^((v96>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v92))&(u64)0x7fffffffffffffffu))){v102=v92-v92;v103=0.0;v104=v102;v105=0.0;v106=v92+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));v131=bits_f64((v108+6.755399441055744e+15)+1.0);v132=(i64)(v131*(u64)0x8000000000000000u)<0;v133=v132?1.0:v130;v134=v130*v130;v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v132?(-1.1357953797006567e-11):(-7.482800308990341e-13),v134,v132?2.0875688587888727e-09:1.605620525962577e-10),v134,v132?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v134,v132?2.4801587288465125e-05:2.7557319127900275e-06),v134,v132?(-0.0013888888888872344):(-0.00019841269841054578)),v134,v132?0.04166666666666659:0.008333333333333099);v136=to_f64((bits_f64(fma_f64(fma_f64(v135,v134,v132?(-0.5):(-0.16666666666666666)),fma_f64(v134,v133,0.0),v133)))^((v131>>1)*(u64)0x8000000000000000u));v137=v136;}else{v137=v101;}v138=v2*0.017453292519943295;v139=fma_f64(v138,0.6366197723675814,6.755399441055744e+15);v140=v139-6.755399441055744e+15;v141=fma_f64(v140,(-1.082856673921914e-32),fma_f64(v140,(-6.123233995736765e-17),fma_f64(v140,(-1.5707963267948966),v138)));v142=bits_f64(v139+1.0);v143=(i64)(v142*(u64)0x8000000000000000u)<0;v144=v143?1.0:v141;v145=v141*v141;v146=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v143?(-1.1357953797006567e-11):(-7.482800308990341e-13),v145,v143?2.0875688587888727e-09:1.605620525962577e-10),v145,v143?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v145,v143?2.4801587288465125e-05:2.7557319127900275e-06),v145,v143?(-0.0013888888888872344):(-0.00019841269841054578)),v145,v143?0.04166666666666659:0.008333333333333099);v147=to_f64((bits_f64(fma_f64(fma_f64(v146,v145,v143?(-0.5):(-0.16666666666666666)),fma_f64(v145,v144,0.0),v144)))^((v142>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v138))&(u64)0x7fffffffffffffffu))){v148=v138-v138;v149=0.0;v150=v148;v151=0.0;v152=v138+v148;v153=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v152)))){v154=v149;v155=v150;v156=v151;break;}v157=v152*3.552713678800501e-15;v158=G(f64,2)[minu_u64(v153,24)];v159=v157*v158;v160=fma_f64(v157,v158,-v159);v161=fma_f64(roundtoeven_f64(v159*0.25),(-4.0),v159);v162=v150+v161;v163=v162-v150;v164=fma_f64(roundtoeven_f64(v160*0.25),(-4.0),v160);v165=v162+v164;v166=v165-v162;v167=(v151+((v150-(v162-v163))+(v161-v163)))+((v162-(v165-v166))+(v164-v166));v168=roundtoeven_f64(v165);v169=v165-v168;v170=v167+v169;v171=v170-v169;v172=(v169-(v170-v171))+(v167-v171);v173=v149+v168;v174=v153+1;POLL(41,end)v149=v173;v150=v170;v151=v172;v152=v157;v153=v174;}v175=v155*1.5707963267948966;v176=v175+(fma_f64(v155,6.123233995736766e-17,fma_f64(v156,1.5707963267948966,fma_f64(v155,1.5707963267948966,-v175))));v177=bits_f64((v154+6.755399441055744e+15)+1.0);v178=(i64)(v177*(u64)0x8000000000000000u)<0;v179=v178?1.0:v176;v180=v176*v176;v181=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v178?(-1.1357953797006567e-11):(-7.482800308990341e-13),v180,v178?2.0875688587888727e-09:1.605620525962577e-10),v180,v178?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v180,v178?2.4801587288465125e-05:2.7557319127900275e-06),v180,v178?(-0.0013888888888872344):(-0.00019841269841054578)),v180,v178?0.04166666666666659:0.008333333333333099);v182=to_f64((bits_f64(fma_f64(fma_f64(v181,v180,v178?(-0.5):(-0.16666666666666666)),fma_f64(v180,v179,0.0),v179)))^((v177>>1)*(u64)0x8000000000000000u));v183=v182;}else{v183=v147;}
+v184=sqrt_f64((v47*v47)+(v91*(v91*(v137*v183))));v185=abs_f64(v184);v186=0.5<v185;v187=v186?(fma_f64(v185,(-0.5),0.5)):(v185*v185);v188=sqrt_f64(v187);v189=v186?v188:v185;v190=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.03191114135001748,v187,(-0.01622262366859912)),v187,0.019527244992027612),v187,0.006528338020703341),v187,0.012169131183665693),v187,0.013885246970732762),v187,0.017359703707092312);v191=fma_f64(v187*v189,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v190,v187,0.0223717581100439),v187,0.030381959135130497),v187,0.0446428568283483),v187,0.0750000000033704),v187,0.16666666666665408),v186?(((fma_f64(-v188,v188,v187))+0.0)/(max_f64(v188+v188,7.888609052210118e-31))):0.0);v192=v186?1.0:0.0;v193=v186?(-2.0):1.0;v194=v192*1.5707963267948966;v195=v189*v193;v196=v194+v195;v197=v196+((v191*v193)+((fma_f64(6.123233995736766e-17,v192,fma_f64(1.5707963267948966,v192,-v194)))+(v195-(v196-v194))));CHECK(x<a->len[1],5,x,a->len[1],end)G(f64,1)[x]=(to_f64((bits_f64(v197))^((bits_f64(v184))&(u64)0x8000000000000000u)))*12742.0;END}
+ITEM(fast){BEGIN bool v42,v86,v97,v132,v143,v178,v186;u64 v1,v17,v38,v41,v61,v82,v85,v96,v107,v128,v131,v142,v153,v174,v177;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v83,v84,v87,v88,v89,v90,v91,v92,v93,v94,v95,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v133,v134,v135,v136,v137,v138,v139,v140,v141,v144,v145,v146,v147,v148,v149,v150,v151,v152,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v175,v176,v179,v180,v181,v182,v183,v184,v185,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197;START(end)
+#line 127 "go_file_0"
+v1=x*2;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];
+v4=((v2-to_f64(a->scalar[0]))*0.017453292519943295)*0.5;v5=fma_f64(v4,0.3183098861837907,6.755399441055744e+15);v6=v5-6.755399441055744e+15;v7=fma_f64(v6,(-1.224646799147353e-16),fma_f64(v6,(-3.141592653589793),v4));v8=fma_f64(v6,(-2.165713347843828e-32),v7);v9=v7*v7;v10=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v9,(-7.643042834028284e-13)),v9,1.6058941883843045e-10),v9,(-2.5052106921323844e-08)),v9,2.7557319211742336e-06),v9,(-0.00019841269841213362)),v9,0.008333333333333208);v11=to_f64((bits_f64(fma_f64(fma_f64(v8,v9,0.0),fma_f64(v10,v9,(-0.16666666666666666)),v8)))^((bits_f64(v5))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v4))&(u64)0x7fffffffffffffffu))){v12=v4-v4;v13=0.0;v14=v12;v15=0.0;v16=v4+v12;v17=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v16)))){v18=v13;v19=v14;v20=v15;break;}v21=v16*3.552713678800501e-15;v22=G(f64,2)[minu_u64(v17,24)];v23=v21*v22;v24=fma_f64(v21,v22,-v23);v25=fma_f64(roundtoeven_f64(v23*0.25),(-4.0),v23);v26=v14+v25;v27=v26-v14;v28=fma_f64(roundtoeven_f64(v24*0.25),(-4.0),v24);v29=v26+v28;v30=v29-v26;v31=(v15+((v14-(v26-v27))+(v25-v27)))+((v26-(v29-v30))+(v28-v30));v32=roundtoeven_f64(v29);v33=v29-v32;v34=v31+v33;v35=v34-v33;v36=(v33-(v34-v35))+(v31-v35);v37=v13+v32;v38=v17+1;POLL(41,end)v13=v37;v14=v34;v15=v36;v16=v21;v17=v38;}v39=v19*1.5707963267948966;v40=v39+(fma_f64(v19,6.123233995736766e-17,fma_f64(v20,1.5707963267948966,fma_f64(v19,1.5707963267948966,-v39))));v41=bits_f64(v18+6.755399441055744e+15);v42=(i64)(v41*(u64)0x8000000000000000u)<0;v43=v42?1.0:v40;v44=v40*v40;v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v42?(-1.1357953797006567e-11):(-7.482800308990341e-13),v44,v42?2.0875688587888727e-09:1.605620525962577e-10),v44,v42?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v44,v42?2.4801587288465125e-05:2.7557319127900275e-06),v44,v42?(-0.0013888888888872344):(-0.00019841269841054578)),v44,v42?0.04166666666666659:0.008333333333333099);v46=to_f64((bits_f64(fma_f64(fma_f64(v45,v44,v42?(-0.5):(-0.16666666666666666)),fma_f64(v44,v43,0.0),v43)))^((v41>>1)*(u64)0x8000000000000000u));v47=v46;}else{v47=v11;}v48=((v3-to_f64(a->scalar[1]))*0.017453292519943295)*0.5;v49=fma_f64(v48,0.3183098861837907,6.755399441055744e+15);v50=v49-6.755399441055744e+15;v51=fma_f64(v50,(-1.224646799147353e-16),fma_f64(v50,(-3.141592653589793),v48));v52=fma_f64(v50,(-2.165713347843828e-32),v51);v53=v51*v51;v54=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v53,(-7.643042834028284e-13)),v53,1.6058941883843045e-10),v53,(-2.5052106921323844e-08)),v53,2.7557319211742336e-06),v53,(-0.00019841269841213362)),v53,0.008333333333333208);v55=to_f64((bits_f64(fma_f64(fma_f64(v52,v53,0.0),fma_f64(v54,v53,(-0.16666666666666666)),v52)))^((bits_f64(v49))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v48))&(u64)0x7fffffffffffffffu))){v56=v48-v48;v57=0.0;v58=v56;v59=0.0;v60=v48+v56;v61=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v60)))){v62=v57;v63=v58;v64=v59;break;}v65=v60*3.552713678800501e-15;v66=G(f64,2)[minu_u64(v61,24)];v67=v65*v66;v68=fma_f64(v65,v66,-v67);v69=fma_f64(roundtoeven_f64(v67*0.25),(-4.0),v67);v70=v58+v69;v71=v70-v58;v72=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v73=v70+v72;v74=v73-v70;v75=(v59+((v58-(v70-v71))+(v69-v71)))+((v70-(v73-v74))+(v72-v74));v76=roundtoeven_f64(v73);v77=v73-v76;v78=v75+v77;v79=v78-v77;v80=(v77-(v78-v79))+(v75-v79);v81=v57+v76;v82=v61+1;POLL(41,end)v57=v81;v58=v78;v59=v80;v60=v65;v61=v82;}v83=v63*1.5707963267948966;v84=v83+(fma_f64(v63,6.123233995736766e-17,fma_f64(v64,1.5707963267948966,fma_f64(v63,1.5707963267948966,-v83))));v85=bits_f64(v62+6.755399441055744e+15);v86=(i64)(v85*(u64)0x8000000000000000u)<0;v87=v86?1.0:v84;v88=v84*v84;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v86?(-1.1357953797006567e-11):(-7.482800308990341e-13),v88,v86?2.0875688587888727e-09:1.605620525962577e-10),v88,v86?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v88,v86?2.4801587288465125e-05:2.7557319127900275e-06),v88,v86?(-0.0013888888888872344):(-0.00019841269841054578)),v88,v86?0.04166666666666659:0.008333333333333099);v90=to_f64((bits_f64(fma_f64(fma_f64(v89,v88,v86?(-0.5):(-0.16666666666666666)),fma_f64(v88,v87,0.0),v87)))^((v85>>1)*(u64)0x8000000000000000u));v91=v90;}else{v91=v55;}
+v92=to_f64(a->scalar[0])*0.017453292519943295;v93=fma_f64(v92,0.6366197723675814,6.755399441055744e+15);v94=v93-6.755399441055744e+15;v95=fma_f64(v94,(-1.082856673921914e-32),fma_f64(v94,(-6.123233995736765e-17),fma_f64(v94,(-1.5707963267948966),v92)));v96=bits_f64(v93+1.0);v97=(i64)(v96*(u64)0x8000000000000000u)<0;v98=v97?1.0:v95;v99=v95*v95;v100=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v97?(-1.1357953797006567e-11):(-7.482800308990341e-13),v99,v97?2.0875688587888727e-09:1.605620525962577e-10),v99,v97?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v99,v97?2.4801587288465125e-05:2.7557319127900275e-06),v99,v97?(-0.0013888888888872344):(-0.00019841269841054578)),v99,v97?0.04166666666666659:0.008333333333333099);v101=to_f64((bits_f64(fma_f64(fma_f64(v100,v99,v97?(-0.5):(-0.16666666666666666)),fma_f64(v99,v98,0.0),v98)))^((v96>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v92))&(u64)0x7fffffffffffffffu))){v102=v92-v92;v103=0.0;v104=v102;v105=0.0;v106=v92+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));v131=bits_f64((v108+6.755399441055744e+15)+1.0);v132=(i64)(v131*(u64)0x8000000000000000u)<0;v133=v132?1.0:v130;v134=v130*v130;v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v132?(-1.1357953797006567e-11):(-7.482800308990341e-13),v134,v132?2.0875688587888727e-09:1.605620525962577e-10),v134,v132?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v134,v132?2.4801587288465125e-05:2.7557319127900275e-06),v134,v132?(-0.0013888888888872344):(-0.00019841269841054578)),v134,v132?0.04166666666666659:0.008333333333333099);v136=to_f64((bits_f64(fma_f64(fma_f64(v135,v134,v132?(-0.5):(-0.16666666666666666)),fma_f64(v134,v133,0.0),v133)))^((v131>>1)*(u64)0x8000000000000000u));v137=v136;}else{v137=v101;}v138=v2*0.017453292519943295;v139=fma_f64(v138,0.6366197723675814,6.755399441055744e+15);v140=v139-6.755399441055744e+15;v141=fma_f64(v140,(-1.082856673921914e-32),fma_f64(v140,(-6.123233995736765e-17),fma_f64(v140,(-1.5707963267948966),v138)));v142=bits_f64(v139+1.0);v143=(i64)(v142*(u64)0x8000000000000000u)<0;v144=v143?1.0:v141;v145=v141*v141;v146=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v143?(-1.1357953797006567e-11):(-7.482800308990341e-13),v145,v143?2.0875688587888727e-09:1.605620525962577e-10),v145,v143?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v145,v143?2.4801587288465125e-05:2.7557319127900275e-06),v145,v143?(-0.0013888888888872344):(-0.00019841269841054578)),v145,v143?0.04166666666666659:0.008333333333333099);v147=to_f64((bits_f64(fma_f64(fma_f64(v146,v145,v143?(-0.5):(-0.16666666666666666)),fma_f64(v145,v144,0.0),v144)))^((v142>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v138))&(u64)0x7fffffffffffffffu))){v148=v138-v138;v149=0.0;v150=v148;v151=0.0;v152=v138+v148;v153=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v152)))){v154=v149;v155=v150;v156=v151;break;}v157=v152*3.552713678800501e-15;v158=G(f64,2)[minu_u64(v153,24)];v159=v157*v158;v160=fma_f64(v157,v158,-v159);v161=fma_f64(roundtoeven_f64(v159*0.25),(-4.0),v159);v162=v150+v161;v163=v162-v150;v164=fma_f64(roundtoeven_f64(v160*0.25),(-4.0),v160);v165=v162+v164;v166=v165-v162;v167=(v151+((v150-(v162-v163))+(v161-v163)))+((v162-(v165-v166))+(v164-v166));v168=roundtoeven_f64(v165);v169=v165-v168;v170=v167+v169;v171=v170-v169;v172=(v169-(v170-v171))+(v167-v171);v173=v149+v168;v174=v153+1;POLL(41,end)v149=v173;v150=v170;v151=v172;v152=v157;v153=v174;}v175=v155*1.5707963267948966;v176=v175+(fma_f64(v155,6.123233995736766e-17,fma_f64(v156,1.5707963267948966,fma_f64(v155,1.5707963267948966,-v175))));v177=bits_f64((v154+6.755399441055744e+15)+1.0);v178=(i64)(v177*(u64)0x8000000000000000u)<0;v179=v178?1.0:v176;v180=v176*v176;v181=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v178?(-1.1357953797006567e-11):(-7.482800308990341e-13),v180,v178?2.0875688587888727e-09:1.605620525962577e-10),v180,v178?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v180,v178?2.4801587288465125e-05:2.7557319127900275e-06),v180,v178?(-0.0013888888888872344):(-0.00019841269841054578)),v180,v178?0.04166666666666659:0.008333333333333099);v182=to_f64((bits_f64(fma_f64(fma_f64(v181,v180,v178?(-0.5):(-0.16666666666666666)),fma_f64(v180,v179,0.0),v179)))^((v177>>1)*(u64)0x8000000000000000u));v183=v182;}else{v183=v147;}
+v184=sqrt_f64((v47*v47)+(v91*(v91*(v137*v183))));v185=abs_f64(v184);v186=0.5<v185;v187=v186?(fma_f64(v185,(-0.5),0.5)):(v185*v185);v188=sqrt_f64(v187);v189=v186?v188:v185;v190=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.03191114135001748,v187,(-0.01622262366859912)),v187,0.019527244992027612),v187,0.006528338020703341),v187,0.012169131183665693),v187,0.013885246970732762),v187,0.017359703707092312);v191=fma_f64(v187*v189,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v190,v187,0.0223717581100439),v187,0.030381959135130497),v187,0.0446428568283483),v187,0.0750000000033704),v187,0.16666666666665408),v186?(((fma_f64(-v188,v188,v187))+0.0)/(max_f64(v188+v188,7.888609052210118e-31))):0.0);v192=v186?1.0:0.0;v193=v186?(-2.0):1.0;v194=v192*1.5707963267948966;v195=v189*v193;v196=v194+v195;v197=v196+((v191*v193)+((fma_f64(6.123233995736766e-17,v192,fma_f64(1.5707963267948966,v192,-v194)))+(v195-(v196-v194))));G(f64,1)[x]=(to_f64((bits_f64(v197))^((bits_f64(v184))&(u64)0x8000000000000000u)))*12742.0;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:   3,
+			Scalars:   2,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:189 results:2,7,8",
+			Cost:      193,
+			Polls:     true,
+			FastPolls: true,
+		},
+	},
+}
+
+// sparseDotKernel launches the kernel sparseDot.
+var sparseDotKernel sparseDotLauncher
+
+// sparseDotLauncher is the type of sparseDotKernel.
+type sparseDotLauncher struct{}
+
+// Run runs sparseDot for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sparseDotLauncher) Run(ctx context.Context, r volley.Range, length int, query []term, offsets []int32, terms []term, scores []float32) error {
+	kernel := &volley_sparseDotKernel
+	var args volley_sparseDotKernel_args
+	args.length = length
+	args.query = query
+	args.offsets = offsets
+	args.terms = terms
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sparseDot for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sparseDotLauncher) Call(n int, length int, query []term, offsets []int32, terms []term, scores []float32) {
+	kernel := &volley_sparseDotKernel
+	var args volley_sparseDotKernel_args
+	args.length = length
+	args.query = query
+	args.offsets = offsets
+	args.terms = terms
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sparseDotKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sparseDotKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sparseDotKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sparseDot(volley.Item{}, args.length, args.query, args.offsets, args.terms, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sparseDotLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, query *volley.Array[term], offsets *volley.Array[int32], terms *volley.Array[term], scores *volley.Array[float32]) volley.Event {
+	var args volley_sparseDotKernel_args
+	args.length = length
+	args.query = launch.Slice(query)
+	args.offsets = launch.Slice(offsets)
+	args.terms = launch.Slice(terms)
+	args.scores = launch.Slice(scores)
+	return volley_sparseDotKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sparseDotKernel_args struct {
+	length  int
+	query   []term
+	offsets []int32
+	terms   []term
+	scores  []float32
+}
+
+var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sparseDotKernel_args) launch.None {
+		sparseDot(it, args.length, args.query, args.offsets, args.terms, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sparseDotKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sparseDotKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 151856, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sparseDotKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 151856, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sparseDotKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 153337, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sparseDot",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "sparseDot",
+		Params:   []string{"length", "query", "offsets", "terms", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:142: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []struct{ID int32; Weight float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "terms",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".terms []struct{ID int32; Weight float32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 142, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 142, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Choice, Imm: 1}, 7: {Op: footprint.And, A: 8, B: 17}, 8: {Op: footprint.And, A: 9, B: 16},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Sub, A: 12, B: 14},
+				12: {Op: footprint.Signed, A: 13, Imm: 32}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Signed, A: 15, Imm: 32},
+				15: {Op: footprint.Unknown}, 16: {Op: footprint.LeU, A: 14, B: 12}, 17: {Op: footprint.LtU, A: 10, B: 11},
+				18: {Op: footprint.Add, A: 19, B: 6}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Mul, A: 14, B: 21},
+				21: {Op: footprint.Const, Imm: 2}, 22: {Op: footprint.Mul, A: 10, B: 21},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Guard: 7, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:146", "search.go:142", "search.go:146", "search.go:156"},
+			ElemSizes: []int{8, 4, 8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "sparseDot", File: "search.go", Length: 549, Hash: 0x952a2f457c177837},
+			{Name: "term", File: "search.go", Length: 47, Hash: 0xeb57b90c51f5c02d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4,v13,v15;u64 v2,v3,v5,v6,v7,v9,v10,v12,v14,v17,v18,v20,v21;f32 v8,v11,v16,v19,v22,v23;START(end)
+#line 142 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=G(u32,1)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[2],2,v5,a->cap[2],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=v2*2;
+#line 144
+v8=0.0f;v9=0;v10=0;for(;;){if(!(((i64)v9<(i64)a->scalar[0])&((i64)v10<(i64)v6))){v11=v8;break;}
+#line 146
+CHECK(v9<a->len[0],4,v9,a->len[0],end)v12=v9*2;v13=G(u32,0)[v12];CHECK(v10<v6,5,v10,v6,end)v14=v7+(v10*2);v15=G(u32,2)[v14];if((i32)v13<(i32)v15){v16=v8;v17=v9+1;v18=v10;}else{
+#line 148
+if((i32)v15<(i32)v13){v19=v8;v20=v9;v21=v10+1;}else{
+#line 151
+v22=to_f32(G(u32,0)[v12+1]);v23=to_f32(G(u32,2)[v14+1]);
+#line 148
+v19=fma_f32(v22,v23,v8);v20=v9+1;v21=v10+1;}
+#line 146
+v16=v19;v17=v20;v18=v21;}
+#line 144
+POLL(28,end)v8=v16;v9=v17;v10=v18;}
+#line 156
+CHECK(x<a->len[3],10,x,a->len[3],end)G(f32,3)[x]=v11;END}
+ITEM(fast){BEGIN u32 v1,v3,v12,v14;u64 v2,v4,v5,v6,v8,v9,v11,v13,v16,v17,v19,v20;f32 v7,v10,v15,v18,v21,v22;START(end)
+#line 142 "go_file_0"
+v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=G(u32,1)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[2],2,v4,a->cap[2],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=v2*2;
+#line 144
+v7=0.0f;v8=0;v9=0;for(;;){if(!(((i64)v8<(i64)a->scalar[0])&((i64)v9<(i64)v5))){v10=v7;break;}
+#line 146
+CHECK(v8<a->len[0],4,v8,a->len[0],end)v11=v8*2;v12=G(u32,0)[v11];CHECK(v9<v5,5,v9,v5,end)v13=v6+(v9*2);v14=G(u32,2)[v13];if((i32)v12<(i32)v14){v15=v7;v16=v8+1;v17=v9;}else{
+#line 148
+if((i32)v14<(i32)v12){v18=v7;v19=v8;v20=v9+1;}else{
+#line 151
+v21=to_f32(G(u32,0)[v11+1]);v22=to_f32(G(u32,2)[v13+1]);
+#line 148
+v18=fma_f32(v21,v22,v7);v19=v8+1;v20=v9+1;}
+#line 146
+v15=v18;v16=v19;v17=v20;}
+#line 144
+POLL(28,end)v7=v15;v8=v16;v9=v17;}
+#line 156
+G(f32,3)[x]=v10;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:1 add:4,5 len:1 min:6,7 const:-1 add:8,9 min:3,10 const:462 results:2,11,12",
+			Cost:       468,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// maxSimKernel launches the kernel maxSim.
+var maxSimKernel maxSimLauncher
+
+// maxSimLauncher is the type of maxSimKernel.
+type maxSimLauncher struct{}
+
+// Run runs maxSim for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (maxSimLauncher) Run(ctx context.Context, r volley.Range, dim int, queryTokens int, query []float32, offsets []int32, tokens []float32, scores []float32) error {
+	kernel := &volley_maxSimKernel
+	var args volley_maxSimKernel_args
+	args.dim = dim
+	args.queryTokens = queryTokens
+	args.query = query
+	args.offsets = offsets
+	args.tokens = tokens
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs maxSim for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (maxSimLauncher) Call(n int, dim int, queryTokens int, query []float32, offsets []int32, tokens []float32, scores []float32) {
+	kernel := &volley_maxSimKernel
+	var args volley_maxSimKernel_args
+	args.dim = dim
+	args.queryTokens = queryTokens
+	args.query = query
+	args.offsets = offsets
+	args.tokens = tokens
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_maxSimKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_maxSimKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_maxSimKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		maxSim(volley.Item{}, args.dim, args.queryTokens, args.query, args.offsets, args.tokens, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (maxSimLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, queryTokens int, query *volley.Array[float32], offsets *volley.Array[int32], tokens *volley.Array[float32], scores *volley.Array[float32]) volley.Event {
+	var args volley_maxSimKernel_args
+	args.dim = dim
+	args.queryTokens = queryTokens
+	args.query = launch.Slice(query)
+	args.offsets = launch.Slice(offsets)
+	args.tokens = launch.Slice(tokens)
+	args.scores = launch.Slice(scores)
+	return volley_maxSimKernel.Enqueue(q, &r, &args)
+}
+
+type volley_maxSimKernel_args struct {
+	dim         int
+	queryTokens int
+	query       []float32
+	offsets     []int32
+	tokens      []float32
+	scores      []float32
+}
+
+var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_maxSimKernel_args) launch.None {
+		maxSim(it, args.dim, args.queryTokens, args.query, args.offsets, args.tokens, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_maxSimKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_maxSimKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4557136, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_maxSimKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3032129, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_maxSimKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6656813, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "maxSim",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "maxSim",
+		Params:   []string{"dim", "queryTokens", "query", "offsets", "tokens", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:166: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+			{Path: []int{1}, Offset: 8, Shape: ".queryTokens int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".query []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "tokens",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".tokens []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 166, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 166, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 167, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 167, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 167, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 167, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 171, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 10},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 4},
+				6: {Op: footprint.Scalar, Imm: 1}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.LeU, A: 11, B: 12}, 11: {Op: footprint.Mul, A: 5, B: 9},
+				12: {Op: footprint.Mul, A: 13, B: 9}, 13: {Op: footprint.Add, A: 5, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.LtU, A: 8, B: 9}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.Add, A: 18, B: 19},
+				18: {Op: footprint.Item}, 19: {Op: footprint.Choice, Imm: 1}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 31}, 22: {Op: footprint.And, A: 23, B: 7}, 23: {Op: footprint.And, A: 4, B: 24},
+				24: {Op: footprint.Lt, A: 25, B: 29}, 25: {Op: footprint.Add, A: 26, B: 28}, 26: {Op: footprint.Signed, A: 27, Imm: 32},
+				27: {Op: footprint.Unknown}, 28: {Op: footprint.Trips, A: 24}, 29: {Op: footprint.Signed, A: 30, Imm: 32},
+				30: {Op: footprint.Unknown}, 31: {Op: footprint.LeU, A: 32, B: 33}, 32: {Op: footprint.Mul, A: 25, B: 9},
+				33: {Op: footprint.Mul, A: 34, B: 9}, 34: {Op: footprint.Add, A: 25, B: 14}, 35: {Op: footprint.Add, A: 32, B: 8},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 35, Guard: 20, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 18, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:177", "search.go:166", "search.go:177", "search.go:171"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "dot", File: "search.go", Length: 120, Hash: 0x399a40a65e974c47},
+			{Name: "maxSim", File: "search.go", Length: 509, Hash: 0xbc588b9b3edb0a8c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1,v3,v13,v14;u32 v7,v8;u64 v2,v5,v9,v10,v11,v12,v16,v18,v19,v20,v22,v27;f32 v4,v6,v15,v17,v21,v23,v24,v25,v26,v28,v29;START(end)
+#line 166 "go_file_0"
+v1=x<a->len[1];v2=x+1;v3=v2<a->len[1];
+#line 164
+v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v4;break;}
+#line 166
+CHECK(v1,0,x,a->len[1],end)v7=G(u32,1)[x];CHECK(v3,1,v2,a->len[1],end)v8=G(u32,1)[v2];v9=(u64)(i32)v8;
+v10=v5*a->scalar[0];v11=v5+1;v12=a->scalar[0]*v11;v13=v12<=a->cap[0];v14=v10<=v12;
+#line 166
+v15=(-3.4028235e+38f);v16=(u64)(i32)v7;for(;;){if(!((i64)v16<(i64)v9)){v17=v15;break;}
+CHECK(v13,2,v12,a->cap[0],end)CHECK(v14,3,v10,v12,end)v18=a->scalar[0]*v16;v19=v16+1;v20=a->scalar[0]*v19;CHECK(v20<=a->cap[2],4,v20,a->cap[2],end)CHECK(v18<=v20,5,v18,v20,end)
+#line 176
+v21=0.0f;v22=0;for(;;){if(!((i64)v22<(i64)a->scalar[0])){v23=v21;break;}
+CHECK(v22<a->scalar[0],6,v22,a->scalar[0],end)v24=G(f32,0)[v10+v22];v25=G(f32,2)[v18+v22];v26=fma_f32(v24,v25,v21);
+#line 176
+v27=v22+1;POLL(12,end)v21=v26;v22=v27;}
+#line 167
+v28=max_f32(v15,v23);
+#line 166
+POLL(15,end)v15=v28;v16=v19;}
+#line 169
+v29=v4+v17;
+#line 164
+POLL(17,end)v4=v29;v5=v11;}
+#line 171
+CHECK(x<a->len[3],8,x,a->len[3],end)G(f32,3)[x]=v6;END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v6,v8,v9,v11,v13,v14,v15,v17,v22;f32 v5,v7,v10,v12,v16,v18,v19,v20,v21,v23,v24;START(end)
+#line 166 "go_file_0"
+v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=G(u32,1)[x+1];v4=(u64)(i32)v3;
+#line 164
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[1])){v7=v5;break;}
+#line 167
+v8=v6*a->scalar[0];v9=v6+1;
+#line 166
+v10=(-3.4028235e+38f);v11=v2;for(;;){if(!((i64)v11<(i64)v4)){v12=v10;break;}
+v13=a->scalar[0]*v11;v14=v11+1;v15=a->scalar[0]*v14;CHECK(v15<=a->cap[2],4,v15,a->cap[2],end)CHECK(v13<=v15,5,v13,v15,end)
+#line 176
+v16=0.0f;v17=0;for(;;){if(!((i64)v17<(i64)a->scalar[0])){v18=v16;break;}
+v19=G(f32,0)[v8+v17];v20=G(f32,2)[v13+v17];v21=fma_f32(v19,v20,v16);
+#line 176
+v22=v17+1;POLL(10,end)v16=v21;v17=v22;}
+#line 167
+v23=max_f32(v10,v18);
+#line 166
+POLL(13,end)v10=v23;v11=v14;}
+#line 169
+v24=v5+v12;
+#line 164
+POLL(8,end)v5=v24;v6=v9;}
+#line 171
+G(f32,3)[x]=v7;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:1 add:10,6 ltu:4,11 sub:3,12 and:9,13 mul:5,10 sub:1,15 len:0 add:16,17 cap:0 add:16,19 min:5,20 min:18,21 lt:22,1 sub:3,23 and:14,24 end:0 len:3 add:27,3 len:1 min:28,29 const:-1 add:30,31 min:26,32 select:25,33,2 const:44424 results:2,34,35",
+			Speculative: []int{1, 0},
+			Cost:        53272,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+		},
+	},
+}
+
+// levenshteinKernel launches the kernel levenshtein.
+var levenshteinKernel levenshteinLauncher
+
+// levenshteinLauncher is the type of levenshteinKernel.
+type levenshteinLauncher struct{}
+
+// Run runs levenshtein for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (levenshteinLauncher) Run(ctx context.Context, r volley.Range, length int, query []byte, offsets []int32, text []byte, distances []int32) error {
+	kernel := &volley_levenshteinKernel
+	var args volley_levenshteinKernel_args
+	args.length = length
+	args.query = query
+	args.offsets = offsets
+	args.text = text
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs levenshtein for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (levenshteinLauncher) Call(n int, length int, query []byte, offsets []int32, text []byte, distances []int32) {
+	kernel := &volley_levenshteinKernel
+	var args volley_levenshteinKernel_args
+	args.length = length
+	args.query = query
+	args.offsets = offsets
+	args.text = text
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_levenshteinKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_levenshteinKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_levenshteinKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		levenshtein(volley.Item{}, args.length, args.query, args.offsets, args.text, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (levenshteinLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, query *volley.Array[byte], offsets *volley.Array[int32], text *volley.Array[byte], distances *volley.Array[int32]) volley.Event {
+	var args volley_levenshteinKernel_args
+	args.length = length
+	args.query = launch.Slice(query)
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.distances = launch.Slice(distances)
+	return volley_levenshteinKernel.Enqueue(q, &r, &args)
+}
+
+type volley_levenshteinKernel_args struct {
+	length    int
+	query     []byte
+	offsets   []int32
+	text      []byte
+	distances []int32
+}
+
+var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_levenshteinKernel_args) launch.None {
+		levenshtein(it, args.length, args.query, args.offsets, args.text, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_levenshteinKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_levenshteinKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 375833, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_levenshteinKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 107872, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_levenshteinKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 534202, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "levenshtein",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "levenshtein",
+		Params:   []string{"length", "query", "offsets", "text", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:192: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".distances []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 192, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 192, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 192, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 192, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 197, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 200, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 201, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 201, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 201, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 204, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 204, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Choice, Imm: 1}, 7: {Op: footprint.And, A: 8, B: 15}, 8: {Op: footprint.Lt, A: 9, B: 10},
+				9: {Op: footprint.Trips, A: 8}, 10: {Op: footprint.Sub, A: 11, B: 13}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.LeU, A: 13, B: 11}, 16: {Op: footprint.Add, A: 13, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 7, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:197", "search.go:192", "search.go:192", "search.go:204"},
+			ElemSizes: []int{1, 4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "levenshtein", File: "search.go", Length: 597, Hash: 0xe2b8d387779e45b9},
+			{Name: "longestWord", File: "search.go", Length: 23, Hash: 0x08c4b9af03ad69d6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v11,v16;u32 v4,v7;u64 v1,v2,v3,v5,v6,v8,v9,v10,v12,v13,v14,v15,v17,v18,v19,v20;u64 p4[33];START(end)
+#line 188 "go_file_0"
+P(u64,4)[0]=0;P(u64,4)[1]=0;P(u64,4)[2]=0;P(u64,4)[3]=0;P(u64,4)[4]=0;P(u64,4)[5]=0;P(u64,4)[6]=0;P(u64,4)[7]=0;P(u64,4)[8]=0;P(u64,4)[9]=0;P(u64,4)[10]=0;P(u64,4)[11]=0;P(u64,4)[12]=0;P(u64,4)[13]=0;P(u64,4)[14]=0;P(u64,4)[15]=0;P(u64,4)[16]=0;P(u64,4)[17]=0;P(u64,4)[18]=0;P(u64,4)[19]=0;P(u64,4)[20]=0;P(u64,4)[21]=0;P(u64,4)[22]=0;P(u64,4)[23]=0;P(u64,4)[24]=0;P(u64,4)[25]=0;P(u64,4)[26]=0;P(u64,4)[27]=0;P(u64,4)[28]=0;P(u64,4)[29]=0;P(u64,4)[30]=0;P(u64,4)[31]=0;P(u64,4)[32]=0;
+v1=a->scalar[0]+1;v2=0;for(;;){if(!((i64)v2<(i64)v1)){break;}
+CHECK(v2<33,0,v2,33,end)P(u64,4)[v2]=v2;
+#line 189
+v3=v2+1;POLL(8,end)v2=v3;}
+#line 192
+CHECK(x<a->len[1],1,x,a->len[1],end)v4=G(u32,1)[x];v5=(u64)(i32)v4;v6=x+1;CHECK(v6<a->len[1],2,v6,a->len[1],end)v7=G(u32,1)[v6];v8=(u64)(i32)v7;CHECK(v8<=a->cap[2],3,v8,a->cap[2],end)CHECK(v5<=v8,4,v5,v8,end)v9=v8-v5;v10=0;for(;;){if(!((i64)v10<(i64)v9)){break;}v11=G(u8,2)[v5+v10];
+v12=P(u64,4)[0];
+v13=v10+1;P(u64,4)[0]=v13;
+v14=v12;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){break;}
+#line 197
+CHECK(v15<a->len[0],5,v15,a->len[0],end)v16=G(u8,0)[v15];
+#line 200
+v17=v15+1;CHECK(v17<33,6,v17,33,end)v18=P(u64,4)[v17];
+CHECK(v15<33,7,v15,33,end)v19=P(u64,4)[v15];P(u64,4)[v17]=min_u64(v18+1,min_u64((v11!=v16)?(v14+1):v14,v19+1));
+#line 195
+POLL(22,end)v14=v18;v15=v17;}
+#line 192
+POLL(10,end)v10=v13;}
+#line 204
+CHECK(a->scalar[0]<33,10,a->scalar[0],33,end)v20=P(u64,4)[a->scalar[0]];CHECK(x<a->len[3],11,x,a->len[3],end)G(u32,3)[x]=(u32)v20;END}
+ITEM(fast){BEGIN u8 v10,v15;u32 v4,v6;u64 v1,v2,v3,v5,v7,v8,v9,v11,v12,v13,v14,v16,v17,v18,v19;u64 p4[33];START(end)
+#line 188 "go_file_0"
+P(u64,4)[0]=0;P(u64,4)[1]=0;P(u64,4)[2]=0;P(u64,4)[3]=0;P(u64,4)[4]=0;P(u64,4)[5]=0;P(u64,4)[6]=0;P(u64,4)[7]=0;P(u64,4)[8]=0;P(u64,4)[9]=0;P(u64,4)[10]=0;P(u64,4)[11]=0;P(u64,4)[12]=0;P(u64,4)[13]=0;P(u64,4)[14]=0;P(u64,4)[15]=0;P(u64,4)[16]=0;P(u64,4)[17]=0;P(u64,4)[18]=0;P(u64,4)[19]=0;P(u64,4)[20]=0;P(u64,4)[21]=0;P(u64,4)[22]=0;P(u64,4)[23]=0;P(u64,4)[24]=0;P(u64,4)[25]=0;P(u64,4)[26]=0;P(u64,4)[27]=0;P(u64,4)[28]=0;P(u64,4)[29]=0;P(u64,4)[30]=0;P(u64,4)[31]=0;P(u64,4)[32]=0;
+v1=a->scalar[0]+1;v2=0;for(;;){if(!((i64)v2<(i64)v1)){break;}
+P(u64,4)[v2]=v2;
+#line 189
+v3=v2+1;POLL(6,end)v2=v3;}
+#line 192
+v4=G(u32,1)[x];v5=(u64)(i32)v4;v6=G(u32,1)[x+1];v7=(u64)(i32)v6;CHECK(v7<=a->cap[2],3,v7,a->cap[2],end)CHECK(v5<=v7,4,v5,v7,end)v8=v7-v5;v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=G(u8,2)[v5+v9];
+v11=P(u64,4)[0];
+v12=v9+1;P(u64,4)[0]=v12;
+v13=v11;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[0])){break;}
+#line 197
+v15=G(u8,0)[v14];
+#line 200
+v16=v14+1;v17=P(u64,4)[v16];
+v18=P(u64,4)[v14];P(u64,4)[v16]=min_u64(v17+1,min_u64((v10!=v15)?(v13+1):v13,v18+1));
+#line 195
+POLL(16,end)v13=v17;v14=v16;}
+#line 192
+POLL(10,end)v9=v12;}
+#line 204
+v19=P(u64,4)[a->scalar[0]];G(u32,3)[x]=(u32)v19;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:       4,
+			Scalars:       1,
+			PrivateMemory: 272,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 scalar:0 const:33 ltu:3,4 const:1 const:1152921504606846976 const:576460752303423488 add:3,8 ltu:7,9 sub:6,10 and:5,11 sub:1,3 len:0 add:13,14 const:-32 add:15,16 min:13,17 const:32 add:18,19 lt:20,1 sub:6,21 and:12,22 end:0 len:3 add:25,6 len:1 min:26,27 const:-1 add:28,29 min:24,30 select:23,31,2 const:4402 results:2,32,33",
+			Speculative:   []int{0},
+			Cost:          5978,
+			FastFaults:    true,
+			Polls:         true,
+			FastPolls:     true,
+		},
+	},
+}
+
+// topKKernel launches the kernel topK.
+var topKKernel topKLauncher
+
+// topKLauncher is the type of topKKernel.
+type topKLauncher struct{}
+
+// Run runs topK for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (topKLauncher) Run(ctx context.Context, r volley.Range, candidates int, scores []float32, ids []int32) error {
+	kernel := &volley_topKKernel
+	var args volley_topKKernel_args
+	args.candidates = candidates
+	args.scores = scores
+	args.ids = ids
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs topK for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (topKLauncher) Call(n int, candidates int, scores []float32, ids []int32) {
+	kernel := &volley_topKKernel
+	var args volley_topKKernel_args
+	args.candidates = candidates
+	args.scores = scores
+	args.ids = ids
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_topKKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_topKKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_topKKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		topK(volley.Item{}, args.candidates, args.scores, args.ids)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (topKLauncher) Enqueue(q *volley.Queue, r volley.Range, candidates int, scores *volley.Array[float32], ids *volley.Array[int32]) volley.Event {
+	var args volley_topKKernel_args
+	args.candidates = candidates
+	args.scores = launch.Slice(scores)
+	args.ids = launch.Slice(ids)
+	return volley_topKKernel.Enqueue(q, &r, &args)
+}
+
+type volley_topKKernel_args struct {
+	candidates int
+	scores     []float32
+	ids        []int32
+}
+
+var volley_topKKernel = launch.Kernel[volley_topKKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_topKKernel_args) launch.None {
+		topK(it, args.candidates, args.scores, args.ids)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_topKKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_topKKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1288923, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_topKKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 555075, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_topKKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2951314, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "topK",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "topK",
+		Params:   []string{"candidates", "scores", "ids"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:218: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".candidates int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".scores []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "ids",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".ids []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 216, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 218, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 218, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 226, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 226, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 228, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+				12: {Op: footprint.And, A: 13, B: 21}, 13: {Op: footprint.And, A: 14, B: 20}, 14: {Op: footprint.Lt, A: 15, B: 16},
+				15: {Op: footprint.Trips, A: 13}, 16: {Op: footprint.Sub, A: 17, B: 18}, 17: {Op: footprint.Len, Imm: 1},
+				18: {Op: footprint.Mul, A: 7, B: 19}, 19: {Op: footprint.Const, Imm: 10}, 20: {Op: footprint.Lt, A: 15, B: 19},
+				21: {Op: footprint.LeU, A: 18, B: 17}, 22: {Op: footprint.Add, A: 18, B: 15},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 12, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"search.go:218", "search.go:228"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of copy", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "kept", File: "search.go", Length: 16, Hash: 0x3d89bb73fd1a2890},
+			{Name: "topK", File: "search.go", Length: 611, Hash: 0x36439f1d0a08e417},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v35,v56,v57,v58,v59,v60,v61,v62,v63,v64,v76,v77,v78,v79,v80,v81,v83,v84,v85,v86;u32 v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v66,v69,v71,v73,v75,v87,v92;u64 v1,v2,v23,v67,v74,v88,v89,v90,v91,v93;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v34,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v65,v68,v70,v72,v82;START(end)
+#line 218 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],1,v2,a->cap[0],end)CHECK(v1<=v2,2,v1,v2,end)v3=(-3.4028235e+38f);v4=(-3.4028235e+38f);v5=(-3.4028235e+38f);v6=(-3.4028235e+38f);v7=(-3.4028235e+38f);v8=(-3.4028235e+38f);v9=(-3.4028235e+38f);v10=(-3.4028235e+38f);v11=(-3.4028235e+38f);v12=(-3.4028235e+38f);v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;for(;;){if(!((i64)v23<(i64)a->scalar[0])){v24=v13;v25=v14;v26=v15;v27=v16;v28=v17;v29=v18;v30=v19;v31=v20;v32=v21;v33=v22;break;}v34=G(f32,0)[v1+v23];
+v35=v34<=v12;
+#line 218
+
+if(v35){
+v36=v3;v37=v4;v38=v5;v39=v6;v40=v7;v41=v8;v42=v9;v43=v10;v44=v11;v45=v12;v46=v13;v47=v14;v48=v15;v49=v16;v50=v17;v51=v18;v52=v19;v53=v20;v54=v21;v55=v22;goto L1;}
+#line 223
+v56=v11<v34;v57=v10<v34;v58=v9<v34;v59=v8<v34;v60=v7<v34;v61=v6<v34;v62=v5<v34;v63=v4<v34;v64=v3<v34;v65=v59?(v60?(v61?(v62?(v63?(v64?v3:v4):v4):v4):v4):v4):v4;v66=v59?(v60?(v61?(v62?(v63?(v64?v13:v14):v14):v14):v14):v14):v14;v67=v59?(v60?(v61?(v62?(v63?(v64?(u64)0:(u64)1):(u64)2):(u64)3):(u64)4):(u64)5):(u64)6;v68=v58?(v59?(v60?(v61?(v62?(v63?v4:v5):v5):v5):v5):v5):v5;v69=v58?(v59?(v60?(v61?(v62?(v63?v14:v15):v15):v15):v15):v15):v15;v70=v57?(v58?(v59?(v60?(v61?(v62?v5:v6):v6):v6):v6):v6):v6;v71=v57?(v58?(v59?(v60?(v61?(v62?v15:v16):v16):v16):v16):v16):v16;v72=v56?(v57?(v58?(v59?(v60?(v61?v6:v7):v7):v7):v7):v7):v7;v73=v56?(v57?(v58?(v59?(v60?(v61?v16:v17):v17):v17):v17):v17):v17;v74=v56?(v57?(v58?v67:(u64)7):(u64)8):(u64)9;
+#line 226
+v75=(u32)v23;v76=v74==0;v77=v74==1;v78=v74==2;v79=v74==3;v80=v74==4;v81=v74==5;v82=v81?v34:(v56?(v57?(v58?(v59?(v60?v7:v8):v8):v8):v8):v8);v83=v74==6;v84=v74==7;v85=v74==8;v86=v74==9;v87=v81?v75:(v56?(v57?(v58?(v59?(v60?v17:v18):v18):v18):v18):v18);
+#line 218
+v36=v76?v34:v3;v37=v77?v34:(v56?(v57?(v58?v65:v4):v4):v4);v38=v78?v34:(v56?(v57?v68:v5):v5);v39=v79?v34:(v56?v70:v6);v40=v80?v34:v72;v41=v82;v42=v83?v34:(v56?(v57?(v58?(v59?v8:v9):v9):v9):v9);v43=v84?v34:(v56?(v57?(v58?v9:v10):v10):v10);v44=v85?v34:(v56?(v57?v10:v11):v11);v45=v86?v34:(v56?v11:v12);v46=v76?v75:v13;v47=v77?v75:(v56?(v57?(v58?v66:v14):v14):v14);v48=v78?v75:(v56?(v57?v69:v15):v15);v49=v79?v75:(v56?v71:v16);v50=v80?v75:v73;v51=v87;v52=v83?v75:(v56?(v57?(v58?(v59?v18:v19):v19):v19):v19);v53=v84?v75:(v56?(v57?(v58?v19:v20):v20):v20);v54=v85?v75:(v56?(v57?v20:v21):v21);v55=v86?v75:(v56?v21:v22);L1:;v88=v23+1;POLL(151,end)v3=v36;v4=v37;v5=v38;v6=v39;v7=v40;v8=v41;v9=v42;v10=v43;v11=v44;v12=v45;v13=v46;v14=v47;v15=v48;v16=v49;v17=v50;v18=v51;v19=v52;v20=v53;v21=v54;v22=v55;v23=v88;}
+#line 228
+v89=x*10;CHECK(v89<=a->len[1],10,v89,a->len[1],end)v90=min_u64(a->len[1]-v89,10);v91=0;for(;;){if(!((i64)v91<(i64)v90)){break;}v92=(v91==5)?v29:((v91==4)?v28:((v91==3)?v27:((v91==2)?v26:((v91==1)?v25:v24))));G(u32,1)[v89+v91]=(v91==9)?v33:((v91==8)?v32:((v91==7)?v31:((v91==6)?v30:v92)));v93=v91+1;v91=v93;}END}
+ITEM(fast){BEGIN bool v34,v55,v56,v57,v58,v59,v60,v61,v62,v63,v75,v76,v77,v78,v79,v80,v82,v83,v84,v85;u32 v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v65,v68,v70,v72,v74,v86;u64 v1,v22,v66,v73,v87,v88;f32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v33,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v64,v67,v69,v71,v81;
+#line 218 "go_file_0"
+v1=x*a->scalar[0];v2=(-3.4028235e+38f);v3=(-3.4028235e+38f);v4=(-3.4028235e+38f);v5=(-3.4028235e+38f);v6=(-3.4028235e+38f);v7=(-3.4028235e+38f);v8=(-3.4028235e+38f);v9=(-3.4028235e+38f);v10=(-3.4028235e+38f);v11=(-3.4028235e+38f);v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;for(;;){if(!((i64)v22<(i64)a->scalar[0])){v23=v12;v24=v13;v25=v14;v26=v15;v27=v16;v28=v17;v29=v18;v30=v19;v31=v20;v32=v21;break;}v33=G(f32,0)[v1+v22];
+v34=v33<=v11;
+#line 218
+
+if(v34){
+v35=v2;v36=v3;v37=v4;v38=v5;v39=v6;v40=v7;v41=v8;v42=v9;v43=v10;v44=v11;v45=v12;v46=v13;v47=v14;v48=v15;v49=v16;v50=v17;v51=v18;v52=v19;v53=v20;v54=v21;goto L1;}
+#line 223
+v55=v10<v33;v56=v9<v33;v57=v8<v33;v58=v7<v33;v59=v6<v33;v60=v5<v33;v61=v4<v33;v62=v3<v33;v63=v2<v33;v64=v58?(v59?(v60?(v61?(v62?(v63?v2:v3):v3):v3):v3):v3):v3;v65=v58?(v59?(v60?(v61?(v62?(v63?v12:v13):v13):v13):v13):v13):v13;v66=v58?(v59?(v60?(v61?(v62?(v63?(u64)0:(u64)1):(u64)2):(u64)3):(u64)4):(u64)5):(u64)6;v67=v57?(v58?(v59?(v60?(v61?(v62?v3:v4):v4):v4):v4):v4):v4;v68=v57?(v58?(v59?(v60?(v61?(v62?v13:v14):v14):v14):v14):v14):v14;v69=v56?(v57?(v58?(v59?(v60?(v61?v4:v5):v5):v5):v5):v5):v5;v70=v56?(v57?(v58?(v59?(v60?(v61?v14:v15):v15):v15):v15):v15):v15;v71=v55?(v56?(v57?(v58?(v59?(v60?v5:v6):v6):v6):v6):v6):v6;v72=v55?(v56?(v57?(v58?(v59?(v60?v15:v16):v16):v16):v16):v16):v16;v73=v55?(v56?(v57?v66:(u64)7):(u64)8):(u64)9;
+#line 226
+v74=(u32)v22;v75=v73==0;v76=v73==1;v77=v73==2;v78=v73==3;v79=v73==4;v80=v73==5;v81=v80?v33:(v55?(v56?(v57?(v58?(v59?v6:v7):v7):v7):v7):v7);v82=v73==6;v83=v73==7;v84=v73==8;v85=v73==9;v86=v80?v74:(v55?(v56?(v57?(v58?(v59?v16:v17):v17):v17):v17):v17);
+#line 218
+v35=v75?v33:v2;v36=v76?v33:(v55?(v56?(v57?v64:v3):v3):v3);v37=v77?v33:(v55?(v56?v67:v4):v4);v38=v78?v33:(v55?v69:v5);v39=v79?v33:v71;v40=v81;v41=v82?v33:(v55?(v56?(v57?(v58?v7:v8):v8):v8):v8);v42=v83?v33:(v55?(v56?(v57?v8:v9):v9):v9);v43=v84?v33:(v55?(v56?v9:v10):v10);v44=v85?v33:(v55?v10:v11);v45=v75?v74:v12;v46=v76?v74:(v55?(v56?(v57?v65:v13):v13):v13);v47=v77?v74:(v55?(v56?v68:v14):v14);v48=v78?v74:(v55?v70:v15);v49=v79?v74:v72;v50=v86;v51=v82?v74:(v55?(v56?(v57?(v58?v17:v18):v18):v18):v18);v52=v83?v74:(v55?(v56?(v57?v18:v19):v19):v19);v53=v84?v74:(v55?(v56?v19:v20):v20);v54=v85?v74:(v55?v20:v21);L1:;v87=v22+1;v2=v35;v3=v36;v4=v37;v5=v38;v6=v39;v7=v40;v8=v41;v9=v42;v10=v43;v11=v44;v12=v45;v13=v46;v14=v47;v15=v48;v16=v49;v17=v50;v18=v51;v19=v52;v20=v53;v21=v54;v22=v87;}
+#line 228
+v88=x*10;G(u32,1)[v88]=v23;G(u32,1)[v88+1]=v24;G(u32,1)[v88+2]=v25;G(u32,1)[v88+3]=v26;G(u32,1)[v88+4]=v27;G(u32,1)[v88+5]=v28;G(u32,1)[v88+6]=v29;G(u32,1)[v88+7]=v30;G(u32,1)[v88+8]=v31;G(u32,1)[v88+9]=v32;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 const:-10 add:20,21 const:63 shr:22,23 const:9 and:24,25 sub:20,26 add:27,21 const:10 div:28,29 add:30,3 min:31,6 min:19,32 const:-1 add:33,34 mul:5,35 add:13,36 lt:37,1 sub:3,38 and:18,39 sub:1,5 cap:0 add:41,42 mul:41,2 add:43,44 lt:45,1 sub:3,46 and:40,47 mul:41,35 add:43,49 lt:50,1 sub:3,51 and:48,52 select:53,33,2 const:23 const:9223372036854775807 add:5,3 add:1,1 sub:57,58 max:59,1 div:60,3 add:61,3 min:56,62 const:151 mul:63,64 add:55,65 results:2,54,66",
+			Cost:     2831,
+			Polls:    true,
+		},
+	},
+}
+
+// firKernel launches the kernel fir.
+var firKernel firLauncher
+
+// firLauncher is the type of firKernel.
+type firLauncher struct{}
+
+// Run runs fir for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (firLauncher) Run(ctx context.Context, r volley.Range, length int, taps []float32, signal []float32, out []float32) error {
+	kernel := &volley_firKernel
+	var args volley_firKernel_args
+	args.length = length
+	args.taps = taps
+	args.signal = signal
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs fir for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (firLauncher) Call(n int, length int, taps []float32, signal []float32, out []float32) {
+	kernel := &volley_firKernel
+	var args volley_firKernel_args
+	args.length = length
+	args.taps = taps
+	args.signal = signal
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_firKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_firKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_firKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		fir(volley.Item{}, args.length, args.taps, args.signal, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (firLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, taps *volley.Array[float32], signal *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_firKernel_args
+	args.length = length
+	args.taps = launch.Slice(taps)
+	args.signal = launch.Slice(signal)
+	args.out = launch.Slice(out)
+	return volley_firKernel.Enqueue(q, &r, &args)
+}
+
+type volley_firKernel_args struct {
+	length int
+	taps   []float32
+	signal []float32
+	out    []float32
+}
+
+var volley_firKernel = launch.Kernel[volley_firKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_firKernel_args) launch.None {
+		fir(it, args.length, args.taps, args.signal, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_firKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_firKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1442, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_firKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 721, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_firKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "fir",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "fir",
+		Params:   []string{"length", "taps", "signal", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/signals.go:15: the length of taps is used, or taps is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "taps",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".taps []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "signal",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".signal []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 2, B: 5}, 5: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"signals.go:15", "signals.go:15", "signals.go:17"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fir", File: "signals.go", Length: 236, Hash: 0x577ef101a8fda84b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2,v5,v8;f32 v1,v3,v4,v6,v7;START(end)
+#line 14 "go_file_0"
+v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+CHECK(v2<a->len[0],0,v2,a->len[0],end)v4=G(f32,0)[v2];v5=v2+x;CHECK(v5<a->len[1],1,v5,a->len[1],end)v6=G(f32,1)[v5];v7=fma_f32(v4,v6,v1);
+#line 14
+v8=v2+1;POLL(13,end)v1=v7;v2=v8;}
+#line 17
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=v3;END}
+ITEM(fast){BEGIN u64 v2,v7;f32 v1,v3,v4,v5,v6;
+#line 14 "go_file_0"
+v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+v4=G(f32,0)[v2];v5=G(f32,1)[v2+x];v6=fma_f32(v4,v5,v1);
+#line 14
+v7=v2+1;v1=v6;v2=v7;}
+#line 17
+G(f32,2)[x]=v3;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/signals.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 lt:12,1 sub:3,13 and:9,14 end:0 len:1 add:10,17 len:2 const:-1 add:19,20 min:18,21 add:22,3 min:16,23 select:15,24,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:28,29 max:30,1 div:31,3 add:32,3 min:27,33 const:9 mul:34,35 add:26,36 results:2,25,37",
+			Cost:     213,
+			Polls:    true,
+		},
+	},
+}
+
+// equaliserKernel launches the kernel equaliser.
+var equaliserKernel equaliserLauncher
+
+// equaliserLauncher is the type of equaliserKernel.
+type equaliserLauncher struct{}
+
+// Run runs equaliser for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (equaliserLauncher) Run(ctx context.Context, r volley.Range, length int, filters []biquad, in []float32, out []float32) error {
+	kernel := &volley_equaliserKernel
+	var args volley_equaliserKernel_args
+	args.length = length
+	args.filters = filters
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs equaliser for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (equaliserLauncher) Call(n int, length int, filters []biquad, in []float32, out []float32) {
+	kernel := &volley_equaliserKernel
+	var args volley_equaliserKernel_args
+	args.length = length
+	args.filters = filters
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 20).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_equaliserKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_equaliserKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_equaliserKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		equaliser(volley.Item{}, args.length, args.filters, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (equaliserLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, filters *volley.Array[biquad], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_equaliserKernel_args
+	args.length = length
+	args.filters = launch.Slice(filters)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_equaliserKernel.Enqueue(q, &r, &args)
+}
+
+type volley_equaliserKernel_args struct {
+	length  int
+	filters []biquad
+	in      []float32
+	out     []float32
+}
+
+var volley_equaliserKernel = launch.Kernel[volley_equaliserKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_equaliserKernel_args) launch.None {
+		equaliser(it, args.length, args.filters, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_equaliserKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_equaliserKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 338000, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_equaliserKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 165046, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_equaliserKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 528044, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "equaliser",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "equaliser",
+		Params:   []string{"length", "filters", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/signals.go:29: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "filters",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".filters []struct{B0 float32; B1 float32; B2 float32; A1 float32; A2 float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".in []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 29, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 29, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Choice, Imm: 3}, 5: {Op: footprint.And, A: 1, B: 6},
+				6: {Op: footprint.LeU, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 3}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Mul, A: 10, B: 3}, 10: {Op: footprint.Add, A: 8, B: 11}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.Add, A: 7, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 20, Size: 20},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 5, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"signals.go:31", "signals.go:29", "signals.go:37"},
+			ElemSizes: []int{20, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bands", File: "signals.go", Length: 16, Hash: 0x3e9e8bb7b9147b11},
+			{Name: "biquad", File: "signals.go", Length: 54, Hash: 0x6b8388efd250b193},
+			{Name: "equaliser", File: "signals.go", Length: 447, Hash: 0xc006ff9e8fa5a076},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v4,v5,v6;u64 v1,v2,v15,v16,v50;f32 v7,v8,v9,v10,v11,v12,v13,v14,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49;START(end)
+#line 29 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 31
+v3=(u64)0<a->len[0];v4=(u64)1<a->len[0];v5=(u64)2<a->len[0];v6=(u64)3<a->len[0];
+#line 29
+v7=0.0f;v8=0.0f;v9=0.0f;v10=0.0f;v11=0.0f;v12=0.0f;v13=0.0f;v14=0.0f;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){break;}v16=v1+v15;v17=G(f32,1)[v16];
+#line 31
+CHECK(v3,2,0,a->len[0],end)v18=G(f32,0)[0];v19=G(f32,0)[1];v20=G(f32,0)[2];v21=G(f32,0)[3];v22=G(f32,0)[4];
+v23=fma_f32(v18,v17,v7);
+v24=v11+((v17*v19)-(v21*v23));
+v25=(v17*v20)-(v22*v23);
+#line 31
+CHECK(v4,2,1,a->len[0],end)v26=G(f32,0)[5];v27=G(f32,0)[6];v28=G(f32,0)[7];v29=G(f32,0)[8];v30=G(f32,0)[9];
+v31=fma_f32(v26,v23,v8);
+v32=v12+((v23*v27)-(v29*v31));
+v33=(v23*v28)-(v30*v31);
+#line 31
+CHECK(v5,2,2,a->len[0],end)v34=G(f32,0)[10];v35=G(f32,0)[11];v36=G(f32,0)[12];v37=G(f32,0)[13];v38=G(f32,0)[14];
+v39=fma_f32(v34,v31,v9);
+v40=v13+((v31*v35)-(v37*v39));
+v41=(v31*v36)-(v38*v39);
+#line 31
+CHECK(v6,2,3,a->len[0],end)v42=G(f32,0)[15];v43=G(f32,0)[16];v44=G(f32,0)[17];v45=G(f32,0)[18];v46=G(f32,0)[19];
+v47=fma_f32(v42,v39,v10);
+v48=v14+((v39*v43)-(v45*v47));
+v49=(v39*v44)-(v46*v47);
+#line 37
+CHECK(v16<a->len[2],7,v16,a->len[2],end)G(f32,2)[v16]=v47;
+#line 29
+v50=v15+1;POLL(66,end)v7=v24;v8=v32;v9=v40;v10=v48;v11=v25;v12=v33;v13=v41;v14=v49;v15=v50;}END}
+ITEM(fast){BEGIN u64 v1,v10,v11,v45;f32 v2,v3,v4,v5,v6,v7,v8,v9,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44;
+#line 29 "go_file_0"
+v1=x*a->scalar[0];v2=0.0f;v3=0.0f;v4=0.0f;v5=0.0f;v6=0.0f;v7=0.0f;v8=0.0f;v9=0.0f;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}v11=v1+v10;v12=G(f32,1)[v11];
+#line 31
+v13=G(f32,0)[0];v14=G(f32,0)[1];v15=G(f32,0)[2];v16=G(f32,0)[3];v17=G(f32,0)[4];
+v18=fma_f32(v13,v12,v2);
+v19=v6+((v12*v14)-(v16*v18));
+v20=(v12*v15)-(v17*v18);
+#line 31
+v21=G(f32,0)[5];v22=G(f32,0)[6];v23=G(f32,0)[7];v24=G(f32,0)[8];v25=G(f32,0)[9];
+v26=fma_f32(v21,v18,v3);
+v27=v7+((v18*v22)-(v24*v26));
+v28=(v18*v23)-(v25*v26);
+#line 31
+v29=G(f32,0)[10];v30=G(f32,0)[11];v31=G(f32,0)[12];v32=G(f32,0)[13];v33=G(f32,0)[14];
+v34=fma_f32(v29,v26,v4);
+v35=v8+((v26*v30)-(v32*v34));
+v36=(v26*v31)-(v33*v34);
+#line 31
+v37=G(f32,0)[15];v38=G(f32,0)[16];v39=G(f32,0)[17];v40=G(f32,0)[18];v41=G(f32,0)[19];
+v42=fma_f32(v37,v34,v5);
+v43=v9+((v34*v38)-(v40*v42));
+v44=(v34*v39)-(v41*v42);
+#line 37
+G(f32,2)[v11]=v42;
+#line 29
+v45=v10+1;v2=v19;v3=v27;v4=v35;v5=v43;v6=v20;v7=v28;v8=v36;v9=v44;v10=v45;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/signals.go"},
+			Buffers:     3,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:-536870912 max:0,1 const:0 len:0 ltu:3,4 const:1 ltu:6,4 and:5,7 const:2 ltu:9,4 and:8,10 const:3 ltu:12,4 and:11,13 const:1073741824 scalar:0 const:536870912 add:16,17 ltu:15,18 sub:6,19 and:14,20 const:5 mul:4,22 const:-20 add:23,24 min:16,25 lt:26,3 sub:6,27 and:21,28 min:16,3 mul:16,2 add:30,31 lt:32,3 sub:6,33 and:29,34 end:0 min:36,17 const:-1 add:37,38 mul:16,39 add:30,40 lt:41,3 sub:6,42 and:35,43 sub:3,16 cap:1 add:45,46 len:2 add:45,48 min:47,49 mul:45,2 add:50,51 lt:52,3 sub:6,53 and:44,54 mul:45,39 add:50,56 lt:57,3 sub:6,58 and:55,59 select:60,37,2 const:9223372036854775807 add:16,6 add:3,3 sub:63,64 max:65,3 div:66,6 add:67,6 min:62,68 const:60 mul:69,70 add:12,71 results:2,61,72",
+			Speculative: []int{0},
+			Cost:        1069,
+			Polls:       true,
+		},
+	},
+}
+
+// spectrogramKernel launches the kernel spectrogram.
+var spectrogramKernel spectrogramLauncher
+
+// spectrogramLauncher is the type of spectrogramKernel.
+type spectrogramLauncher struct{}
+
+// Run runs spectrogram for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (spectrogramLauncher) Run(ctx context.Context, r volley.Range, window []float32, twiddles []complex64, signal []float32, power []float32) error {
+	kernel := &volley_spectrogramKernel
+	var args volley_spectrogramKernel_args
+	args.window = window
+	args.twiddles = twiddles
+	args.signal = signal
+	args.power = power
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs spectrogram for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (spectrogramLauncher) Call(n int, window []float32, twiddles []complex64, signal []float32, power []float32) {
+	kernel := &volley_spectrogramKernel
+	var args volley_spectrogramKernel_args
+	args.window = window
+	args.twiddles = twiddles
+	args.signal = signal
+	args.power = power
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_spectrogramKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_spectrogramKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_spectrogramKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		spectrogram(volley.Item{}, args.window, args.twiddles, args.signal, args.power)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (spectrogramLauncher) Enqueue(q *volley.Queue, r volley.Range, window *volley.Array[float32], twiddles *volley.Array[complex64], signal *volley.Array[float32], power *volley.Array[float32]) volley.Event {
+	var args volley_spectrogramKernel_args
+	args.window = launch.Slice(window)
+	args.twiddles = launch.Slice(twiddles)
+	args.signal = launch.Slice(signal)
+	args.power = launch.Slice(power)
+	return volley_spectrogramKernel.Enqueue(q, &r, &args)
+}
+
+type volley_spectrogramKernel_args struct {
+	window   []float32
+	twiddles []complex64
+	signal   []float32
+	power    []float32
+}
+
+var volley_spectrogramKernel = launch.Kernel[volley_spectrogramKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_spectrogramKernel_args) launch.None {
+		spectrogram(it, args.window, args.twiddles, args.signal, args.power)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_spectrogramKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_spectrogramKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6333170, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_spectrogramKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438568, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_spectrogramKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10163819, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "spectrogram",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "spectrogram",
+		Params:   []string{"window", "twiddles", "signal", "power"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/signals.go:49: the length of window is used, or window is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "window",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".window []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "twiddles",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".twiddles []complex64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "signal",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".signal []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "power",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".power []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 52, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 60, Format: "runtime error: slice bounds out of range [:%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/signals.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Const, Imm: 256}, 4: {Op: footprint.And, A: 5, B: 13}, 5: {Op: footprint.And, A: 6, B: 8},
+				6: {Op: footprint.Lt, A: 7, B: 3}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Lt, A: 9, B: 3},
+				9: {Op: footprint.Mul, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Mul, A: 7, B: 12},
+				12: {Op: footprint.Const, Imm: 2}, 13: {Op: footprint.Lt, A: 14, B: 7}, 14: {Op: footprint.Trips, A: 13},
+				15: {Op: footprint.Mul, A: 16, B: 14}, 16: {Op: footprint.Div, A: 3, B: 11}, 17: {Op: footprint.Add, A: 18, B: 2},
+				18: {Op: footprint.Mul, A: 19, B: 20}, 19: {Op: footprint.Item}, 20: {Op: footprint.Const, Imm: 128},
+				21: {Op: footprint.Lt, A: 22, B: 23}, 22: {Op: footprint.Trips, A: 21}, 23: {Op: footprint.Const, Imm: 129},
+				24: {Op: footprint.Add, A: 25, B: 22}, 25: {Op: footprint.Mul, A: 19, B: 23},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 17, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 24, Guard: 21, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"signals.go:49", "signals.go:55", "signals.go:49", "signals.go:61"},
+			ElemSizes: []int{4, 8, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of complex", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of imag", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of real", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bins", File: "signals.go", Length: 49, Hash: 0xf6fa20e6e68f1e8f},
+			{Name: "frameLength", File: "signals.go", Length: 49, Hash: 0xf6fa20e6e68f1e8f},
+			{Name: "hop", File: "signals.go", Length: 49, Hash: 0xf6fa20e6e68f1e8f},
+			{Name: "spectrogram", File: "signals.go", Length: 754, Hash: 0x9369677a67d3e550},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v6,v7,v8;u64 v1,v2,v3,v4,v5,v10,v12,v13,v14,v15,v16,v17,v18,v19,v20,v22,v24,v25,v27,v29,v30,v39,v40,v41,v42,v43,v46,v47;f32 v9,v11,v21,v23,v26,v28,v31,v32,v37,v38,v44,v45;f64 v33,v34,v35,v36;f32 p4[512];START(end)
+#line 47 "go_file_0"
+v1=0;for(;;){if(!((i64)v1<256)){break;}v2=v1*2;P(f32,4)[v2]=0.0f;P(f32,4)[v2+1]=0.0f;v3=v1+1;v1=v3;}
+#line 49
+v4=x*128;
+#line 48
+v5=0;for(;;){if(!((i64)v5<256)){break;}
+v6=(u8)v5;v7=(u8)((u32)((u8)((u32)v6>>4))|((u8)((u32)v6*16)));v8=(u8)((u32)(OPAQUE(u8,(u8)((u32)((u8)((u32)v7>>2))&51)))|((u8)((u32)(OPAQUE(u8,(u8)((u32)v7&51)))*4)));CHECK(v5<a->len[0],0,v5,a->len[0],end)v9=G(f32,0)[v5];v10=v4+v5;CHECK(v10<a->len[2],1,v10,a->len[2],end)v11=G(f32,2)[v10];v12=(OPAQUE(u64,(u64)((u8)((u32)(OPAQUE(u8,(u8)((u32)((u8)((u32)v8>>1))&85)))|((u8)((u32)(OPAQUE(u8,(u8)((u32)v8&85)))*2))))))*2;P(f32,4)[v12]=v9*v11;P(f32,4)[v12+1]=0.0f;
+#line 48
+v13=v5+1;v5=v13;}
+#line 51
+v14=1;for(;;){if(!((i64)v14<256)){break;}
+v15=v14*2;CHECK(v15!=0,3,0,0,end)v16=div_u64(256,v15);
+v17=0;for(;;){if(!((i64)v17<256)){break;}
+v18=0;for(;;){if(!((i64)v18<(i64)v14)){break;}
+v19=v17+v18;CHECK(v19<256,4,v19,256,end)v20=v19*2;v21=P(f32,4)[v20];v22=v20+1;v23=P(f32,4)[v22];v24=v14+v19;CHECK(v24<256,5,v24,256,end)v25=v24*2;v26=P(f32,4)[v25];v27=v25+1;v28=P(f32,4)[v27];v29=v16*v18;CHECK(v29<a->len[1],6,v29,a->len[1],end)v30=v29*2;v31=G(f32,1)[v30];v32=G(f32,1)[v30+1];v33=(f64)v26;v34=(f64)v28;v35=(f64)v31;v36=(f64)v32;v37=(f32)((v33*v35)-(v34*v36));v38=(f32)((v33*v36)+(v34*v35));
+P(f32,4)[v20]=v21+v37;P(f32,4)[v22]=v23+v38;P(f32,4)[v25]=v21-v37;P(f32,4)[v27]=v23-v38;
+#line 54
+v39=v18+1;POLL(46,end)v18=v39;}
+#line 53
+v40=v15+v17;POLL(6,end)v17=v40;}
+#line 51
+POLL(9,end)v14=v15;}
+#line 61
+v41=x*129;
+#line 60
+v42=0;for(;;){if(!((i64)v42<129)){break;}v43=v42*2;v44=P(f32,4)[v43];v45=P(f32,4)[v43+1];
+v46=v41+v42;CHECK(v46<a->len[3],10,v46,a->len[3],end)G(f32,3)[v46]=(v44*v44)+(v45*v45);
+#line 60
+v47=v42+1;v42=v47;}END}
+ITEM(fast){BEGIN u8 v6,v7,v8;u64 v1,v2,v3,v4,v5,v11,v12,v13,v14,v15,v16,v17,v18,v19,v21,v23,v24,v26,v28,v29,v38,v39,v40,v41,v42,v45;f32 v9,v10,v20,v22,v25,v27,v30,v31,v36,v37,v43,v44;f64 v32,v33,v34,v35;f32 p4[512];START(end)
+#line 47 "go_file_0"
+v1=0;for(;;){if(!((i64)v1<256)){break;}v2=v1*2;P(f32,4)[v2]=0.0f;P(f32,4)[v2+1]=0.0f;v3=v1+1;v1=v3;}
+#line 49
+v4=x*128;
+#line 48
+v5=0;for(;;){if(!((i64)v5<256)){break;}
+v6=(u8)v5;v7=(u8)((u32)((u8)((u32)v6>>4))|((u8)((u32)v6*16)));v8=(u8)((u32)(OPAQUE(u8,(u8)((u32)((u8)((u32)v7>>2))&51)))|((u8)((u32)(OPAQUE(u8,(u8)((u32)v7&51)))*4)));v9=G(f32,0)[v5];v10=G(f32,2)[v4+v5];v11=(OPAQUE(u64,(u64)((u8)((u32)(OPAQUE(u8,(u8)((u32)((u8)((u32)v8>>1))&85)))|((u8)((u32)(OPAQUE(u8,(u8)((u32)v8&85)))*2))))))*2;P(f32,4)[v11]=v9*v10;P(f32,4)[v11+1]=0.0f;
+#line 48
+v12=v5+1;v5=v12;}
+#line 51
+v13=1;for(;;){if(!((i64)v13<256)){break;}
+v14=v13*2;CHECK(v14!=0,3,0,0,end)v15=div_u64(256,v14);
+v16=0;for(;;){if(!((i64)v16<256)){break;}
+v17=0;for(;;){if(!((i64)v17<(i64)v13)){break;}
+v18=v16+v17;CHECK(v18<256,4,v18,256,end)v19=v18*2;v20=P(f32,4)[v19];v21=v19+1;v22=P(f32,4)[v21];v23=v13+v18;CHECK(v23<256,5,v23,256,end)v24=v23*2;v25=P(f32,4)[v24];v26=v24+1;v27=P(f32,4)[v26];v28=v15*v17;CHECK(v28<a->len[1],6,v28,a->len[1],end)v29=v28*2;v30=G(f32,1)[v29];v31=G(f32,1)[v29+1];v32=(f64)v25;v33=(f64)v27;v34=(f64)v30;v35=(f64)v31;v36=(f32)((v32*v34)-(v33*v35));v37=(f32)((v32*v35)+(v33*v34));
+P(f32,4)[v19]=v20+v36;P(f32,4)[v21]=v22+v37;P(f32,4)[v24]=v20-v36;P(f32,4)[v26]=v22-v37;
+#line 54
+v38=v17+1;POLL(46,end)v17=v38;}
+#line 53
+v39=v14+v16;POLL(6,end)v16=v39;}
+#line 51
+POLL(9,end)v13=v14;}
+#line 61
+v40=x*129;
+#line 60
+v41=0;for(;;){if(!((i64)v41<129)){break;}v42=v41*2;v43=P(f32,4)[v42];v44=P(f32,4)[v42+1];
+G(f32,3)[v40+v41]=(v43*v43)+(v44*v44);
+#line 60
+v45=v41+1;v41=v45;}END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/signals.go"},
+			Buffers:       4,
+			Float64:       true,
+			PrivateMemory: 2048,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 const:1 len:0 const:-256 add:4,5 lt:6,1 sub:3,7 end:0 len:2 add:10,5 const:7 shr:11,12 add:13,3 len:3 const:-129 add:15,16 const:63 shr:17,18 const:128 and:19,20 sub:15,21 add:22,16 const:129 div:23,24 add:25,3 min:14,26 min:9,27 select:8,28,2 const:190919 results:2,29,30",
+			Cost:          191015,
+			FastFaults:    true,
+			Polls:         true,
+			FastPolls:     true,
+		},
+	},
+}
+
+// jacobiKernel launches the kernel jacobi.
+var jacobiKernel jacobiLauncher
+
+// jacobiLauncher is the type of jacobiKernel.
+type jacobiLauncher struct{}
+
+// Run runs jacobi for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (jacobiLauncher) Run(ctx context.Context, r volley.Range, n int, u []float32, next []float32) error {
+	kernel := &volley_jacobiKernel
+	var args volley_jacobiKernel_args
+	args.n = n
+	args.u = u
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs jacobi for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (jacobiLauncher) Call(n2 int, n int, u []float32, next []float32) {
+	kernel := &volley_jacobiKernel
+	var args volley_jacobiKernel_args
+	args.n = n
+	args.u = u
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_jacobiKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_jacobiKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_jacobiKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		jacobi(volley.Item{}, args.n, args.u, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (jacobiLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, u *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_jacobiKernel_args
+	args.n = n
+	args.u = launch.Slice(u)
+	args.next = launch.Slice(next)
+	return volley_jacobiKernel.Enqueue(q, &r, &args)
+}
+
+type volley_jacobiKernel_args struct {
+	n    int
+	u    []float32
+	next []float32
+}
+
+var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_jacobiKernel_args) launch.None {
+		jacobi(it, args.n, args.u, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_jacobiKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_jacobiKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 547},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_jacobiKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 305},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_jacobiKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 908},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "jacobi",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "jacobi",
+		Params:   []string{"n", "u", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:9: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "u",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".u []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 13}, 4: {Op: footprint.And, A: 5, B: 11}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Const}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Ne, A: 7, B: 10}, 10: {Op: footprint.Item, Imm: 1}, 11: {Op: footprint.Ne, A: 7, B: 12},
+				12: {Op: footprint.Item, Imm: 2}, 13: {Op: footprint.Ne, A: 14, B: 8}, 14: {Op: footprint.Add, A: 15, B: 16},
+				15: {Op: footprint.Scalar}, 16: {Op: footprint.Const, Imm: -1}, 17: {Op: footprint.Ne, A: 14, B: 10},
+				18: {Op: footprint.Ne, A: 14, B: 12}, 19: {Op: footprint.Add, A: 20, B: 16}, 20: {Op: footprint.Add, A: 21, B: 25},
+				21: {Op: footprint.Add, A: 8, B: 22}, 22: {Op: footprint.Mul, A: 23, B: 15}, 23: {Op: footprint.Add, A: 10, B: 24},
+				24: {Op: footprint.Mul, A: 12, B: 15}, 25: {Op: footprint.Mul, A: 26, B: 27}, 26: {Op: footprint.Choice, Imm: 1},
+				27: {Op: footprint.Const, Imm: 2}, 28: {Op: footprint.Sub, A: 21, B: 15}, 29: {Op: footprint.Add, A: 15, B: 21},
+				30: {Op: footprint.Sub, A: 21, B: 31}, 31: {Op: footprint.Mul, A: 15, B: 15}, 32: {Op: footprint.Add, A: 21, B: 31},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 28, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 29, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:13", "stencils.go:13", "stencils.go:13", "stencils.go:13", "stencils.go:13", "stencils.go:13"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "jacobi", File: "stencils.go", Length: 384, Hash: 0x59d228aedd4de951},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v2;u64 v1,v3,v4,v6,v8,v10,v12,v13,v15;f32 v5,v7,v9,v11,v14,v16,v17;
+#line 9 "go_file_0"
+v1=a->scalar[0]-1;v2=(((((x==0)|(y==0))|(z==0))|(x==v1))|(y==v1))|(z==v1);
+#line 8
+
+if(v2){goto L1;}
+#line 12
+v3=x+(a->scalar[0]*(y+(z*a->scalar[0])));
+v4=v3-1;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f32,0)[v4];v6=v3+1;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=G(f32,0)[v6];v8=v3-a->scalar[0];CHECK(v8<a->len[0],2,v8,a->len[0],end)v9=G(f32,0)[v8];v10=a->scalar[0]+v3;CHECK(v10<a->len[0],3,v10,a->len[0],end)v11=G(f32,0)[v10];v12=a->scalar[0]*a->scalar[0];v13=v3-v12;CHECK(v13<a->len[0],4,v13,a->len[0],end)v14=G(f32,0)[v13];v15=v3+v12;CHECK(v15<a->len[0],5,v15,a->len[0],end)v16=G(f32,0)[v15];v17=(((((v5+v7)+v9)+v11)+v14)+v16)/6.0f;CHECK(v3<a->len[1],6,v3,a->len[1],end)G(f32,1)[v3]=v17;L1:;END}
+ITEM(fast){BEGIN bool v1;u64 v2,v7;f32 v3,v4,v5,v6,v8,v9,v10;
+#line 9 "go_file_0"
+v1=(z==0)|(z==(a->scalar[0]-1));
+#line 8
+
+if(v1){goto L1;}
+#line 12
+v2=(a->scalar[0]*((z*a->scalar[0])+y))+x;
+v3=G(f32,0)[v2-1];v4=G(f32,0)[v2+1];v5=G(f32,0)[v2-a->scalar[0]];v6=G(f32,0)[a->scalar[0]+v2];v7=a->scalar[0]*a->scalar[0];v8=G(f32,0)[v2-v7];v9=G(f32,0)[v2+v7];v10=(((((v3+v4)+v5)+v6)+v8)+v9)/6.0f;G(f32,1)[v2]=v10;L1:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 item:2 const:0 eq:2,3 sub:1,4 scalar:0 const:-1 add:6,7 eq:2,8 sub:1,9 and:5,10 item:1 mul:12,6 mul:2,6 mul:6,14 sub:15,6 add:16,1 min:15,17 add:6,15 add:19,1 min:18,20 mul:6,6 sub:15,22 add:23,1 min:21,24 add:15,22 add:26,1 min:25,27 add:13,28 add:29,7 sub:3,30 max:31,1 select:11,32,1 max:0,33 const:1073741824 const:536870912 add:12,36 ltu:35,37 sub:1,38 const:1048576 const:524288 add:6,41 ltu:40,42 sub:1,43 and:39,44 add:2,41 ltu:40,46 sub:1,47 and:45,48 add:12,7 lt:50,3 sub:1,51 and:49,52 sub:3,12 add:54,6 const:-2 add:55,56 lt:57,3 sub:1,58 and:53,59 end:0 const:288230376151711744 min:8,62 sub:3,13 sub:3,15 len:0 add:65,66 add:6,65 add:66,68 add:69,1 min:67,70 sub:65,6 add:66,72 add:73,1 min:71,74 add:65,22 add:66,76 add:77,1 min:75,78 sub:65,22 add:66,80 add:81,1 min:79,82 len:1 add:65,84 add:85,1 min:83,86 add:64,87 add:88,7 min:63,89 select:11,90,63 min:61,91 select:60,92,34 const:33 results:34,93,94",
+			Cost:     55,
+		},
+	},
+}
+
+// lifeKernel launches the kernel life.
+var lifeKernel lifeLauncher
+
+// lifeLauncher is the type of lifeKernel.
+type lifeLauncher struct{}
+
+// Run runs life for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (lifeLauncher) Run(ctx context.Context, r volley.Range, n int, cells []uint8, next []uint8) error {
+	kernel := &volley_lifeKernel
+	var args volley_lifeKernel_args
+	args.n = n
+	args.cells = cells
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs life for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (lifeLauncher) Call(n2 int, n int, cells []uint8, next []uint8) {
+	kernel := &volley_lifeKernel
+	var args volley_lifeKernel_args
+	args.n = n
+	args.cells = cells
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_lifeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_lifeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_lifeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		life(volley.Item{}, args.n, args.cells, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (lifeLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, cells *volley.Array[uint8], next *volley.Array[uint8]) volley.Event {
+	var args volley_lifeKernel_args
+	args.n = n
+	args.cells = launch.Slice(cells)
+	args.next = launch.Slice(next)
+	return volley_lifeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_lifeKernel_args struct {
+	n     int
+	cells []uint8
+	next  []uint8
+}
+
+var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_lifeKernel_args) launch.None {
+		life(it, args.n, args.cells, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_lifeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_lifeKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 364},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_lifeKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 186},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_lifeKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 592},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "life",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "life",
+		Params:   []string{"n", "cells", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:24: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cells",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cells []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 24, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 24, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 8}, 2: {Op: footprint.Rem, A: 3, B: 5},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Const, Imm: -1}, 8: {Op: footprint.Mul, A: 9, B: 5},
+				9: {Op: footprint.Rem, A: 10, B: 5}, 10: {Op: footprint.Add, A: 11, B: 7}, 11: {Op: footprint.Add, A: 5, B: 12},
+				12: {Op: footprint.Item, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 8}, 14: {Op: footprint.Rem, A: 4, B: 5},
+				15: {Op: footprint.Add, A: 16, B: 8}, 16: {Op: footprint.Rem, A: 17, B: 5}, 17: {Op: footprint.Add, A: 4, B: 18},
+				18: {Op: footprint.Const, Imm: 1}, 19: {Op: footprint.Add, A: 2, B: 20}, 20: {Op: footprint.Mul, A: 21, B: 5},
+				21: {Op: footprint.Rem, A: 11, B: 5}, 22: {Op: footprint.Add, A: 16, B: 20}, 23: {Op: footprint.Add, A: 2, B: 24},
+				24: {Op: footprint.Mul, A: 25, B: 5}, 25: {Op: footprint.Rem, A: 26, B: 5}, 26: {Op: footprint.Add, A: 11, B: 18},
+				27: {Op: footprint.Add, A: 14, B: 24}, 28: {Op: footprint.Add, A: 16, B: 24}, 29: {Op: footprint.Add, A: 6, B: 30},
+				30: {Op: footprint.Mul, A: 12, B: 5},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 22, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 28, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 29, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 29, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:29", "stencils.go:30"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "life", File: "stencils.go", Length: 446, Hash: 0xf0f9befe353df898},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v28,v30;u8 v8,v10,v12,v15,v17,v20,v23,v25,v29;u64 v1,v2,v3,v4,v5,v6,v7,v9,v11,v13,v14,v16,v18,v19,v21,v22,v24,v26,v27;
+#line 24 "go_file_0"
+v1=a->scalar[0]+x;v2=rem_u64(v1-1,a->scalar[0]);v3=rem_u64(v1,a->scalar[0]);v4=rem_u64(v1+1,a->scalar[0]);v5=a->scalar[0]+y;CHECK(a->scalar[0]!=0,0,0,0,end)v6=a->scalar[0]*(rem_u64(v5-1,a->scalar[0]));v7=v2+v6;CHECK(v7<a->len[0],2,v7,a->len[0],end)v8=G(u8,0)[v7];v9=v3+v6;CHECK(v9<a->len[0],2,v9,a->len[0],end)v10=G(u8,0)[v9];v11=v4+v6;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=G(u8,0)[v11];v13=a->scalar[0]*(rem_u64(v5,a->scalar[0]));v14=v2+v13;CHECK(v14<a->len[0],2,v14,a->len[0],end)v15=G(u8,0)[v14];v16=v4+v13;CHECK(v16<a->len[0],2,v16,a->len[0],end)v17=G(u8,0)[v16];v18=a->scalar[0]*(rem_u64(v5+1,a->scalar[0]));v19=v2+v18;CHECK(v19<a->len[0],2,v19,a->len[0],end)v20=G(u8,0)[v19];v21=((((((u64)v8)+((u64)v10))+((u64)v12))+((u64)v15))+((u64)v17))+((u64)v20);v22=v3+v18;CHECK(v22<a->len[0],2,v22,a->len[0],end)v23=G(u8,0)[v22];v24=v4+v18;CHECK(v24<a->len[0],2,v24,a->len[0],end)v25=G(u8,0)[v24];v26=(v21+((u64)v23))+((u64)v25);
+#line 28
+v27=x+(a->scalar[0]*y);
+if(v26==3){v28=true;}else{if(v26==2){CHECK(v27<a->len[0],3,v27,a->len[0],end)v29=G(u8,0)[v27];v30=v29==1;}else{v30=false;}v28=v30;}if(v28){
+CHECK(v27<a->len[1],4,v27,a->len[1],end)G(u8,1)[v27]=1;}else{
+#line 32
+CHECK(v27<a->len[1],5,v27,a->len[1],end)G(u8,1)[v27]=0;}END}
+ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v10,v12,v13,v16;u64 v1,v2,v6,v9,v11,v14,v15;
+#line 24 "go_file_0"
+v1=a->scalar[0]+y;v2=(a->scalar[0]*(rem_u64(v1-1,a->scalar[0])))+x;v3=G(u8,0)[v2-1];v4=G(u8,0)[v2];v5=G(u8,0)[v2+1];v6=x+(a->scalar[0]*(rem_u64(v1,a->scalar[0])));v7=G(u8,0)[v6-1];v8=G(u8,0)[v6+1];v9=x+(a->scalar[0]*(rem_u64(v1+1,a->scalar[0])));v10=G(u8,0)[v9-1];v11=((((((u64)v3)+((u64)v4))+((u64)v5))+((u64)v7))+((u64)v8))+((u64)v10);v12=G(u8,0)[v9];v13=G(u8,0)[v9+1];v14=(v11+((u64)v12))+((u64)v13);
+#line 28
+v15=x+(a->scalar[0]*y);
+v16=G(u8,0)[v15];if((v14==3)|((v14==2)&(v16==1))){
+G(u8,1)[v15]=1;}else{
+#line 32
+G(u8,1)[v15]=0;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 eq:2,1 sub:6,9 const:1073741824 const:536870912 add:2,12 ltu:11,13 sub:6,14 and:10,15 add:3,12 ltu:11,17 sub:6,18 and:16,19 add:2,3 const:-1 add:21,22 lt:23,1 sub:6,24 and:20,25 add:2,22 lt:27,1 sub:6,28 and:26,29 end:0 mul:2,2 sub:2,32 len:0 add:33,34 min:2,35 add:36,22 const:288230376151711744 min:37,38 len:1 min:34,40 add:5,41 min:39,42 min:31,43 select:30,44,8 const:53 results:8,45,46",
+			Speculative: []int{0},
+			Cost:        82,
+		},
+	},
+}
+
+// waveKernel launches the kernel wave.
+var waveKernel waveLauncher
+
+// waveLauncher is the type of waveKernel.
+type waveLauncher struct{}
+
+// Run runs wave for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (waveLauncher) Run(ctx context.Context, r volley.Range, n int, speed []float32, before []float32, now []float32, next []float32) error {
+	kernel := &volley_waveKernel
+	var args volley_waveKernel_args
+	args.n = n
+	args.speed = speed
+	args.before = before
+	args.now = now
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs wave for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (waveLauncher) Call(n2 int, n int, speed []float32, before []float32, now []float32, next []float32) {
+	kernel := &volley_waveKernel
+	var args volley_waveKernel_args
+	args.n = n
+	args.speed = speed
+	args.before = before
+	args.now = now
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_waveKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_waveKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_waveKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		wave(volley.Item{}, args.n, args.speed, args.before, args.now, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (waveLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, speed *volley.Array[float32], before *volley.Array[float32], now *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_waveKernel_args
+	args.n = n
+	args.speed = launch.Slice(speed)
+	args.before = launch.Slice(before)
+	args.now = launch.Slice(now)
+	args.next = launch.Slice(next)
+	return volley_waveKernel.Enqueue(q, &r, &args)
+}
+
+type volley_waveKernel_args struct {
+	n      int
+	speed  []float32
+	before []float32
+	now    []float32
+	next   []float32
+}
+
+var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_waveKernel_args) launch.None {
+		wave(it, args.n, args.speed, args.before, args.now, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_waveKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_waveKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 820},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_waveKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 425},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_waveKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1290},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "wave",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "wave",
+		Params:   []string{"n", "speed", "before", "now", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:41: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "speed",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".speed []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "now",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".now []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".next []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Item}, 11: {Op: footprint.Add, A: 2, B: 12},
+				12: {Op: footprint.Choice, Imm: 4}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Sub, A: 2, B: 5},
+				15: {Op: footprint.Const, Imm: -2}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Add, A: 5, B: 2},
+				18: {Op: footprint.Const, Imm: 6}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Sub, A: 2, B: 21},
+				21: {Op: footprint.Mul, A: 5, B: 9}, 22: {Op: footprint.Const, Imm: -6}, 23: {Op: footprint.Add, A: 24, B: 25},
+				24: {Op: footprint.Add, A: 2, B: 21}, 25: {Op: footprint.Const, Imm: 10},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:44", "stencils.go:44", "stencils.go:42", "stencils.go:42", "stencils.go:42", "stencils.go:43", "stencils.go:43", "stencils.go:44"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "wave", File: "stencils.go", Length: 448, Hash: 0xc29f62c3a61e52cf},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5,v7,v9,v12,v14,v15,v17;f32 v4,v6,v8,v10,v11,v13,v16,v18,v19,v20,v21,v22;
+#line 41 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=v1+1;CHECK(v3<a->len[2],0,v3,a->len[2],end)v4=G(f32,2)[v3];v5=v1+3;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];v7=(v1-a->scalar[0])-2;CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];v9=(a->scalar[0]+v1)+6;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(f32,2)[v9];
+CHECK(v1<a->len[2],4,v1,a->len[2],end)v11=G(f32,2)[v1];v12=v1+4;CHECK(v12<a->len[2],5,v12,a->len[2],end)v13=G(f32,2)[v12];v14=a->scalar[0]*2;v15=(v1-v14)-6;CHECK(v15<a->len[2],6,v15,a->len[2],end)v16=G(f32,2)[v15];v17=(v1+v14)+10;CHECK(v17<a->len[2],7,v17,a->len[2],end)v18=G(f32,2)[v17];
+CHECK(v2<a->len[2],8,v2,a->len[2],end)v19=G(f32,2)[v2];CHECK(v2<a->len[1],9,v2,a->len[1],end)v20=G(f32,1)[v2];CHECK(v2<a->len[0],10,v2,a->len[0],end)v21=G(f32,0)[v2];v22=fma_f32((-5.0f),v19,((((v4+v6)+v8)+v10)*1.3333334f)-((((v11+v13)+v16)+v18)*0.083333336f));CHECK(v2<a->len[3],12,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(v21,v22,fma_f32(2.0f,v19,-v20));END}
+ITEM(fast){BEGIN u64 v1,v2,v9;f32 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15;
+#line 41 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=G(f32,2)[v1+1];v4=G(f32,2)[v1+3];v5=G(f32,2)[(v1-a->scalar[0])-2];v6=G(f32,2)[(a->scalar[0]+v1)+6];
+v7=G(f32,2)[v1];v8=G(f32,2)[v1+4];v9=a->scalar[0]*2;v10=G(f32,2)[(v1-v9)-6];v11=G(f32,2)[(v1+v9)+10];
+v12=G(f32,2)[v2];v13=G(f32,1)[v2];v14=G(f32,0)[v2];v15=fma_f32((-5.0f),v12,((((v3+v4)+v5)+v6)*1.3333334f)-((((v7+v8)+v10)+v11)*0.083333336f));G(f32,3)[v2]=fma_f32(v14,v15,fma_f32(2.0f,v12,-v13));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:-2 add:2,10 min:9,11 const:3 mul:2,13 const:6 add:14,15 min:12,16 const:-6 min:17,18 mul:2,5 const:10 add:20,21 min:19,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 max:0,29 const:1 const:536870912 const:268435456 add:2,33 ltu:32,34 sub:31,35 add:3,33 ltu:32,37 sub:31,38 and:36,39 end:0 sub:1,4 const:-4 mul:3,43 add:42,44 mul:2,10 len:2 add:46,47 sub:1,2 add:47,49 add:50,15 min:48,51 const:-3 mul:2,53 add:47,54 add:55,10 min:52,56 add:47,21 min:57,58 mul:2,43 add:47,60 add:61,18 min:59,62 len:1 add:46,64 add:65,8 min:63,66 len:0 add:46,68 add:69,8 min:67,70 len:3 add:46,72 add:73,8 min:71,74 add:45,75 const:-12 add:76,77 const:144115188075855872 min:78,79 min:41,80 select:40,81,30 const:43 results:30,82,83",
+			Cost:     67,
+		},
+	},
+}
+
+// grayScottKernel launches the kernel grayScott.
+var grayScottKernel grayScottLauncher
+
+// grayScottLauncher is the type of grayScottKernel.
+type grayScottLauncher struct{}
+
+// Run runs grayScott for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (grayScottLauncher) Run(ctx context.Context, r volley.Range, n int, feed float32, kill float32, u []float32, v []float32, nextU []float32, nextV []float32) error {
+	kernel := &volley_grayScottKernel
+	var args volley_grayScottKernel_args
+	args.n = n
+	args.feed = feed
+	args.kill = kill
+	args.u = u
+	args.v = v
+	args.nextU = nextU
+	args.nextV = nextV
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs grayScott for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (grayScottLauncher) Call(n2 int, n int, feed float32, kill float32, u []float32, v []float32, nextU []float32, nextV []float32) {
+	kernel := &volley_grayScottKernel
+	var args volley_grayScottKernel_args
+	args.n = n
+	args.feed = feed
+	args.kill = kill
+	args.u = u
+	args.v = v
+	args.nextU = nextU
+	args.nextV = nextV
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_grayScottKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_grayScottKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_grayScottKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		grayScott(volley.Item{}, args.n, args.feed, args.kill, args.u, args.v, args.nextU, args.nextV)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (grayScottLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, feed float32, kill float32, u *volley.Array[float32], v *volley.Array[float32], nextU *volley.Array[float32], nextV *volley.Array[float32]) volley.Event {
+	var args volley_grayScottKernel_args
+	args.n = n
+	args.feed = feed
+	args.kill = kill
+	args.u = launch.Slice(u)
+	args.v = launch.Slice(v)
+	args.nextU = launch.Slice(nextU)
+	args.nextV = launch.Slice(nextV)
+	return volley_grayScottKernel.Enqueue(q, &r, &args)
+}
+
+type volley_grayScottKernel_args struct {
+	n     int
+	feed  float32
+	kill  float32
+	u     []float32
+	v     []float32
+	nextU []float32
+	nextV []float32
+}
+
+var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_grayScottKernel_args) launch.None {
+		grayScott(it, args.n, args.feed, args.kill, args.u, args.v, args.nextU, args.nextV)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_grayScottKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_grayScottKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1176},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_grayScottKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 587},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_grayScottKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1721},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "grayScott",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "grayScott",
+		Params:   []string{"n", "feed", "kill", "u", "v", "nextU", "nextV"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:52: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".feed float32"},
+			{Path: []int{2}, Offset: 12, Shape: ".kill float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "u",
+				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".u []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "v",
+				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".v []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "nextU",
+				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".nextU []float32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "nextV",
+				Field: launch.Field{Path: []int{6}, Offset: 88, Shape: ".nextV []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Add, A: 7, B: 3}, 7: {Op: footprint.Rem, A: 8, B: 5}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Add, A: 2, B: 5}, 10: {Op: footprint.Const, Imm: -1}, 11: {Op: footprint.Add, A: 12, B: 3},
+				12: {Op: footprint.Rem, A: 13, B: 5}, 13: {Op: footprint.Add, A: 2, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.Add, A: 2, B: 16}, 16: {Op: footprint.Mul, A: 17, B: 5}, 17: {Op: footprint.Rem, A: 18, B: 5},
+				18: {Op: footprint.Add, A: 19, B: 10}, 19: {Op: footprint.Add, A: 5, B: 4}, 20: {Op: footprint.Add, A: 2, B: 21},
+				21: {Op: footprint.Mul, A: 22, B: 5}, 22: {Op: footprint.Rem, A: 23, B: 5}, 23: {Op: footprint.Add, A: 4, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:57", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:57", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:58", "stencils.go:59"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "grayScott", File: "stencils.go", Length: 661, Hash: 0xd450875d76074758},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v6,v8,v10,v12;f32 v3,v4,v5,v7,v9,v11,v13,v14,v15,v16,v17,v18,v19,v20;
+#line 52 "go_file_0"
+CHECK(a->scalar[0]!=0,0,0,0,end)
+v1=a->scalar[0]*y;v2=x+v1;
+#line 57
+CHECK(v2<a->len[0],4,v2,a->len[0],end)v3=G(f32,0)[v2];CHECK(v2<a->len[1],5,v2,a->len[1],end)v4=G(f32,1)[v2];v5=v4*(v3*v4);
+#line 55
+v6=(rem_u64((x+a->scalar[0])-1,a->scalar[0]))+v1;CHECK(v6<a->len[0],7,v6,a->len[0],end)v7=G(f32,0)[v6];v8=(rem_u64(x+1,a->scalar[0]))+v1;CHECK(v8<a->len[0],8,v8,a->len[0],end)v9=G(f32,0)[v8];v10=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));CHECK(v10<a->len[0],9,v10,a->len[0],end)v11=G(f32,0)[v10];v12=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v12<a->len[0],10,v12,a->len[0],end)v13=G(f32,0)[v12];
+#line 58
+v14=(fma_f32(0.16f,fma_f32((-4.0f),v3,((v7+v9)+v11)+v13),v3))-v5;CHECK(v2<a->len[2],14,v2,a->len[2],end)G(f32,2)[v2]=fma_f32(to_f32(a->scalar[1]),1.0f-v3,v14);
+#line 55
+CHECK(v6<a->len[1],15,v6,a->len[1],end)v15=G(f32,1)[v6];CHECK(v8<a->len[1],16,v8,a->len[1],end)v16=G(f32,1)[v8];CHECK(v10<a->len[1],17,v10,a->len[1],end)v17=G(f32,1)[v10];CHECK(v12<a->len[1],18,v12,a->len[1],end)v18=G(f32,1)[v12];v19=G(f32,1)[v2];
+#line 59
+v20=v5+(fma_f32(0.08f,fma_f32((-4.0f),v19,((v15+v16)+v17)+v18),v19));CHECK(v2<a->len[3],22,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(-(to_f32(a->scalar[1])+to_f32(a->scalar[2])),v19,v20);END}
+ITEM(fast){BEGIN u64 v1,v5,v7,v9,v11;f32 v2,v3,v4,v6,v8,v10,v12,v13,v14,v15,v16,v17,v18,v19;
+#line 53 "go_file_0"
+v1=(a->scalar[0]*y)+x;
+#line 57
+v2=G(f32,0)[v1];v3=G(f32,1)[v1];v4=v3*(v2*v3);
+#line 55
+v5=v1-1;v6=G(f32,0)[v5];v7=v1+1;v8=G(f32,0)[v7];v9=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));v10=G(f32,0)[v9];v11=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));v12=G(f32,0)[v11];
+#line 58
+v13=(fma_f32(0.16f,fma_f32((-4.0f),v2,((v6+v8)+v10)+v12),v2))-v4;G(f32,2)[v1]=fma_f32(to_f32(a->scalar[1]),1.0f-v2,v13);
+#line 55
+v14=G(f32,1)[v5];v15=G(f32,1)[v7];v16=G(f32,1)[v9];v17=G(f32,1)[v11];v18=G(f32,1)[v1];
+#line 59
+v19=v4+(fma_f32(0.08f,fma_f32((-4.0f),v18,((v14+v15)+v16)+v17),v18));G(f32,3)[v1]=fma_f32(-(to_f32(a->scalar[1])+to_f32(a->scalar[2])),v18,v19);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  4,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 max:0,9 eq:2,1 sub:8,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:8,16 and:12,17 add:3,14 ltu:13,19 sub:8,20 and:18,21 const:2 min:2,23 add:3,24 add:25,5 lt:26,1 sub:8,27 and:22,28 add:2,5 lt:30,1 sub:8,31 and:29,32 end:0 mul:2,2 sub:2,35 len:0 add:36,37 add:38,8 min:2,39 len:1 add:36,41 add:42,8 min:40,43 add:44,5 const:288230376151711744 min:45,46 sub:1,4 min:37,41 len:2 add:50,8 min:49,51 len:3 add:53,8 min:52,54 add:48,55 add:56,5 min:47,57 min:34,58 select:33,59,10 const:46 results:10,60,61",
+			Cost:     77,
+		},
+	},
+}
+
+// boltzmannKernel launches the kernel boltzmann.
+var boltzmannKernel boltzmannLauncher
+
+// boltzmannLauncher is the type of boltzmannKernel.
+type boltzmannLauncher struct{}
+
+// Run runs boltzmann for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (boltzmannLauncher) Run(ctx context.Context, r volley.Range, n int, omega float32, solid []bool, now []float32, next []float32) error {
+	kernel := &volley_boltzmannKernel
+	var args volley_boltzmannKernel_args
+	args.n = n
+	args.omega = omega
+	args.solid = solid
+	args.now = now
+	args.next = next
+	args.directionsValue = directions
+	if launch.Length(unsafe.Pointer(&args), 64, 4).Meets(unsafe.Pointer(&directions), 0, 284) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs boltzmann for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (boltzmannLauncher) Call(n2 int, n int, omega float32, solid []bool, now []float32, next []float32) {
+	kernel := &volley_boltzmannKernel
+	var args volley_boltzmannKernel_args
+	args.n = n
+	args.omega = omega
+	args.solid = solid
+	args.now = now
+	args.next = next
+	args.directionsValue = directions
+	if launch.Length(unsafe.Pointer(&args), 64, 4).Meets(unsafe.Pointer(&directions), 0, 284) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_boltzmannKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_boltzmannKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_boltzmannKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		boltzmann(volley.Item{}, args.n, args.omega, args.solid, args.now, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (boltzmannLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, omega float32, solid *volley.Array[bool], now *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_boltzmannKernel_args
+	args.n = n
+	args.omega = omega
+	args.solid = launch.Slice(solid)
+	args.now = launch.Slice(now)
+	args.next = launch.Slice(next)
+	return volley_boltzmannKernel.Enqueue(q, &r, &args)
+}
+
+type volley_boltzmannKernel_args struct {
+	n               int
+	omega           float32
+	solid           []bool
+	now             []float32
+	next            []float32
+	directionsValue [9]struct {
+		X        int
+		Y        int
+		Opposite int
+		Weight   float32
+	}
+}
+
+var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_boltzmannKernel_args) launch.None {
+		boltzmann(it, args.n, args.omega, args.solid, args.now, args.next)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_boltzmannKernel_args) bool {
+		followed := true
+		args.directionsValue = directions
+		return followed
+	},
+	Entries: []launch.Entry[volley_boltzmannKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_boltzmannKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8762},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_boltzmannKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3720},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_boltzmannKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13268},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "boltzmann",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "boltzmann",
+		Params:    []string{"n", "omega", "solid", "now", "next"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/stencils.go:77: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".omega float32"},
+			{Path: []int{5, 0, 0}, Offset: 88, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 0, 1}, Offset: 96, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 0, 2}, Offset: 104, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 0, 3}, Offset: 112, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 1, 0}, Offset: 120, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 1, 1}, Offset: 128, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 1, 2}, Offset: 136, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 1, 3}, Offset: 144, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 2, 0}, Offset: 152, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 2, 1}, Offset: 160, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 2, 2}, Offset: 168, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 2, 3}, Offset: 176, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 3, 0}, Offset: 184, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 3, 1}, Offset: 192, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 3, 2}, Offset: 200, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 3, 3}, Offset: 208, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 4, 0}, Offset: 216, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 4, 1}, Offset: 224, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 4, 2}, Offset: 232, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 4, 3}, Offset: 240, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 5, 0}, Offset: 248, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 5, 1}, Offset: 256, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 5, 2}, Offset: 264, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 5, 3}, Offset: 272, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 6, 0}, Offset: 280, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 6, 1}, Offset: 288, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 6, 2}, Offset: 296, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 6, 3}, Offset: 304, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 7, 0}, Offset: 312, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 7, 1}, Offset: 320, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 7, 2}, Offset: 328, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 7, 3}, Offset: 336, Shape: ".directionsValue.Weight float32"},
+			{Path: []int{5, 8, 0}, Offset: 344, Shape: ".directionsValue.X int"},
+			{Path: []int{5, 8, 1}, Offset: 352, Shape: ".directionsValue.Y int"},
+			{Path: []int{5, 8, 2}, Offset: 360, Shape: ".directionsValue.Opposite int"},
+			{Path: []int{5, 8, 3}, Offset: 368, Shape: ".directionsValue.Weight float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "solid",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".solid []bool"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "now",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".now []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".next []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 81, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 81, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 82, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 88, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 89, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 89, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Const, Imm: 1}, 10: {Op: footprint.Item}, 11: {Op: footprint.Add, A: 12, B: 9},
+				12: {Op: footprint.Sub, A: 13, B: 16}, 13: {Op: footprint.Sub, A: 2, B: 14}, 14: {Op: footprint.Mul, A: 4, B: 15},
+				15: {Op: footprint.Scalar, Imm: 3}, 16: {Op: footprint.Scalar, Imm: 2}, 17: {Op: footprint.Add, A: 18, B: 9},
+				18: {Op: footprint.Sub, A: 19, B: 24}, 19: {Op: footprint.Sub, A: 20, B: 22}, 20: {Op: footprint.Add, A: 2, B: 21},
+				21: {Op: footprint.Mul, A: 4, B: 4}, 22: {Op: footprint.Mul, A: 4, B: 23}, 23: {Op: footprint.Scalar, Imm: 7},
+				24: {Op: footprint.Scalar, Imm: 6}, 25: {Op: footprint.Add, A: 26, B: 9}, 26: {Op: footprint.Sub, A: 27, B: 32},
+				27: {Op: footprint.Sub, A: 28, B: 30}, 28: {Op: footprint.Add, A: 2, B: 29}, 29: {Op: footprint.Mul, A: 21, B: 6},
+				30: {Op: footprint.Mul, A: 4, B: 31}, 31: {Op: footprint.Scalar, Imm: 11}, 32: {Op: footprint.Scalar, Imm: 10},
+				33: {Op: footprint.Add, A: 34, B: 9}, 34: {Op: footprint.Sub, A: 35, B: 41}, 35: {Op: footprint.Sub, A: 36, B: 39},
+				36: {Op: footprint.Add, A: 2, B: 37}, 37: {Op: footprint.Mul, A: 21, B: 38}, 38: {Op: footprint.Const, Imm: 3},
+				39: {Op: footprint.Mul, A: 4, B: 40}, 40: {Op: footprint.Scalar, Imm: 15}, 41: {Op: footprint.Scalar, Imm: 14},
+				42: {Op: footprint.Add, A: 43, B: 9}, 43: {Op: footprint.Sub, A: 44, B: 50}, 44: {Op: footprint.Sub, A: 45, B: 48},
+				45: {Op: footprint.Add, A: 2, B: 46}, 46: {Op: footprint.Mul, A: 21, B: 47}, 47: {Op: footprint.Const, Imm: 4},
+				48: {Op: footprint.Mul, A: 4, B: 49}, 49: {Op: footprint.Scalar, Imm: 19}, 50: {Op: footprint.Scalar, Imm: 18},
+				51: {Op: footprint.Add, A: 52, B: 9}, 52: {Op: footprint.Sub, A: 53, B: 59}, 53: {Op: footprint.Sub, A: 54, B: 57},
+				54: {Op: footprint.Add, A: 2, B: 55}, 55: {Op: footprint.Mul, A: 21, B: 56}, 56: {Op: footprint.Const, Imm: 5},
+				57: {Op: footprint.Mul, A: 4, B: 58}, 58: {Op: footprint.Scalar, Imm: 23}, 59: {Op: footprint.Scalar, Imm: 22},
+				60: {Op: footprint.Add, A: 61, B: 9}, 61: {Op: footprint.Sub, A: 62, B: 68}, 62: {Op: footprint.Sub, A: 63, B: 66},
+				63: {Op: footprint.Add, A: 2, B: 64}, 64: {Op: footprint.Mul, A: 21, B: 65}, 65: {Op: footprint.Const, Imm: 6},
+				66: {Op: footprint.Mul, A: 4, B: 67}, 67: {Op: footprint.Scalar, Imm: 27}, 68: {Op: footprint.Scalar, Imm: 26},
+				69: {Op: footprint.Add, A: 70, B: 9}, 70: {Op: footprint.Sub, A: 71, B: 77}, 71: {Op: footprint.Sub, A: 72, B: 75},
+				72: {Op: footprint.Add, A: 2, B: 73}, 73: {Op: footprint.Mul, A: 21, B: 74}, 74: {Op: footprint.Const, Imm: 7},
+				75: {Op: footprint.Mul, A: 4, B: 76}, 76: {Op: footprint.Scalar, Imm: 31}, 77: {Op: footprint.Scalar, Imm: 30},
+				78: {Op: footprint.Add, A: 79, B: 9}, 79: {Op: footprint.Sub, A: 80, B: 86}, 80: {Op: footprint.Sub, A: 81, B: 84},
+				81: {Op: footprint.Add, A: 2, B: 82}, 82: {Op: footprint.Mul, A: 21, B: 83}, 83: {Op: footprint.Const, Imm: 8},
+				84: {Op: footprint.Mul, A: 4, B: 85}, 85: {Op: footprint.Scalar, Imm: 35}, 86: {Op: footprint.Scalar, Imm: 34},
+				87: {Op: footprint.Add, A: 20, B: 9}, 88: {Op: footprint.Add, A: 28, B: 9}, 89: {Op: footprint.Add, A: 36, B: 9},
+				90: {Op: footprint.Add, A: 45, B: 9}, 91: {Op: footprint.Add, A: 54, B: 9}, 92: {Op: footprint.Add, A: 63, B: 9},
+				93: {Op: footprint.Add, A: 72, B: 9}, 94: {Op: footprint.Add, A: 81, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 25, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 33, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 42, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 51, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 60, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 69, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 78, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 87, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 88, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 89, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 90, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 91, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 92, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 93, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 94, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:88", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89"},
+			ElemSizes: []int{1, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "boltzmann", File: "stencils.go", Length: 858, Hash: 0xaadf377d474b5f17},
+			{Name: "directions", File: "stencils.go", Length: 70, Hash: 0xdb34e79f8cf7bdc9},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v56,v61,v68,v75,v82,v89,v96,v103,v110;u8 v55,v60,v67,v74,v81,v88,v95,v102,v109;u64 v1,v2,v3,v4,v5,v9,v10,v14,v15,v19,v20,v24,v25,v29,v30,v37,v38,v42,v43,v47,v48,v63,v66,v70,v73,v77,v80,v84,v87,v91,v94,v98,v101,v105,v108,v112,v115;f32 v6,v7,v8,v11,v12,v13,v16,v17,v18,v21,v22,v23,v26,v27,v28,v31,v32,v33,v34,v35,v36,v39,v40,v41,v44,v45,v46,v49,v50,v51,v52,v53,v54,v57,v58,v59,v62,v64,v65,v69,v71,v72,v76,v78,v79,v83,v85,v86,v90,v92,v93,v97,v99,v100,v104,v106,v107,v111,v113,v114;
+#line 76 "go_file_0"
+v1=a->scalar[0]+2;
+v2=(v1*(y+1))+x;v3=v2+1;v4=v1*v1;
+#line 81
+v5=((v2-(v1*a->scalar[3]))-a->scalar[2])+1;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(f32,1)[v5];
+#line 83
+v7=(f32)(i64)a->scalar[2];
+v8=(f32)(i64)a->scalar[3];
+#line 81
+v9=v2+v4;v10=((v9-(v1*a->scalar[7]))-a->scalar[6])+1;CHECK(v10<a->len[1],0,v10,a->len[1],end)v11=G(f32,1)[v10];
+#line 83
+v12=(f32)(i64)a->scalar[6];
+v13=(f32)(i64)a->scalar[7];
+#line 81
+v14=v2+(v4*2);v15=((v14-(v1*a->scalar[11]))-a->scalar[10])+1;CHECK(v15<a->len[1],0,v15,a->len[1],end)v16=G(f32,1)[v15];
+#line 83
+v17=(f32)(i64)a->scalar[10];
+v18=(f32)(i64)a->scalar[11];
+#line 81
+v19=v2+(v4*3);v20=((v19-(v1*a->scalar[15]))-a->scalar[14])+1;CHECK(v20<a->len[1],0,v20,a->len[1],end)v21=G(f32,1)[v20];
+#line 83
+v22=(f32)(i64)a->scalar[14];
+v23=(f32)(i64)a->scalar[15];
+#line 81
+v24=v2+(v4*4);v25=((v24-(v1*a->scalar[19]))-a->scalar[18])+1;CHECK(v25<a->len[1],0,v25,a->len[1],end)v26=G(f32,1)[v25];
+#line 83
+v27=(f32)(i64)a->scalar[18];
+v28=(f32)(i64)a->scalar[19];
+#line 81
+v29=v2+(v4*5);v30=((v29-(v1*a->scalar[23]))-a->scalar[22])+1;CHECK(v30<a->len[1],0,v30,a->len[1],end)v31=G(f32,1)[v30];
+v32=(((((v6+0.0f)+v11)+v16)+v21)+v26)+v31;
+v33=(f32)(i64)a->scalar[22];v34=fma_f32(v33,v31,fma_f32(v27,v26,fma_f32(v22,v21,fma_f32(v17,v16,fma_f32(v12,v11,fma_f32(v7,v6,0.0f))))));
+v35=(f32)(i64)a->scalar[23];v36=fma_f32(v35,v31,fma_f32(v28,v26,fma_f32(v23,v21,fma_f32(v18,v16,fma_f32(v13,v11,fma_f32(v8,v6,0.0f))))));
+#line 81
+v37=v2+(v4*6);v38=((v37-(v1*a->scalar[27]))-a->scalar[26])+1;CHECK(v38<a->len[1],0,v38,a->len[1],end)v39=G(f32,1)[v38];
+#line 83
+v40=(f32)(i64)a->scalar[26];
+v41=(f32)(i64)a->scalar[27];
+#line 81
+v42=v2+(v4*7);v43=((v42-(v1*a->scalar[31]))-a->scalar[30])+1;CHECK(v43<a->len[1],0,v43,a->len[1],end)v44=G(f32,1)[v43];
+#line 83
+v45=(f32)(i64)a->scalar[30];
+v46=(f32)(i64)a->scalar[31];
+#line 81
+v47=v2+(v4*8);v48=((v47-(v1*a->scalar[35]))-a->scalar[34])+1;CHECK(v48<a->len[1],0,v48,a->len[1],end)v49=G(f32,1)[v48];
+v50=((v32+v39)+v44)+v49;
+v51=(f32)(i64)a->scalar[34];
+v52=(f32)(i64)a->scalar[35];
+#line 86
+v53=(fma_f32(v51,v49,fma_f32(v45,v44,fma_f32(v40,v39,v34))))/v50;v54=(fma_f32(v52,v49,fma_f32(v46,v44,fma_f32(v41,v39,v36))))/v50;
+#line 88
+CHECK(v3<a->len[0],5,v3,a->len[0],end)v55=G(u8,0)[v3];v56=v55!=0;
+#line 87
+
+if(v56){
+CHECK(a->scalar[4]<9,6,a->scalar[4],9,end)v57=(a->scalar[4]==5)?v31:((a->scalar[4]==4)?v26:((a->scalar[4]==3)?v21:((a->scalar[4]==2)?v16:((a->scalar[4]==1)?v11:v6))));CHECK(v3<a->len[2],7,v3,a->len[2],end)G(f32,2)[v3]=(a->scalar[4]==8)?v49:((a->scalar[4]==7)?v44:((a->scalar[4]==6)?v39:v57));goto L1;}
+#line 92
+v58=(v7*v53)+(v8*v54);
+#line 94
+v59=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[5]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v58*4.5f,v58,fma_f32(3.0f,v58,1.0f)))))-v6,v6);CHECK(v3<a->len[2],10,v3,a->len[2],end)G(f32,2)[v3]=v59;L1:;
+#line 88
+v60=G(u8,0)[v3];v61=v60!=0;
+#line 87
+
+if(v61){
+CHECK(a->scalar[8]<9,6,a->scalar[8],9,end)v62=(a->scalar[8]==5)?v31:((a->scalar[8]==4)?v26:((a->scalar[8]==3)?v21:((a->scalar[8]==2)?v16:((a->scalar[8]==1)?v11:v6))));v63=v9+1;CHECK(v63<a->len[2],7,v63,a->len[2],end)G(f32,2)[v63]=(a->scalar[8]==8)?v49:((a->scalar[8]==7)?v44:((a->scalar[8]==6)?v39:v62));goto L2;}
+#line 92
+v64=(v12*v53)+(v13*v54);
+#line 94
+v65=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[9]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v64*4.5f,v64,fma_f32(3.0f,v64,1.0f)))))-v11,v11);v66=v9+1;CHECK(v66<a->len[2],10,v66,a->len[2],end)G(f32,2)[v66]=v65;L2:;
+#line 88
+v67=G(u8,0)[v3];v68=v67!=0;
+#line 87
+
+if(v68){
+CHECK(a->scalar[12]<9,6,a->scalar[12],9,end)v69=(a->scalar[12]==5)?v31:((a->scalar[12]==4)?v26:((a->scalar[12]==3)?v21:((a->scalar[12]==2)?v16:((a->scalar[12]==1)?v11:v6))));v70=v14+1;CHECK(v70<a->len[2],7,v70,a->len[2],end)G(f32,2)[v70]=(a->scalar[12]==8)?v49:((a->scalar[12]==7)?v44:((a->scalar[12]==6)?v39:v69));goto L3;}
+#line 92
+v71=(v17*v53)+(v18*v54);
+#line 94
+v72=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[13]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v71*4.5f,v71,fma_f32(3.0f,v71,1.0f)))))-v16,v16);v73=v14+1;CHECK(v73<a->len[2],10,v73,a->len[2],end)G(f32,2)[v73]=v72;L3:;
+#line 88
+v74=G(u8,0)[v3];v75=v74!=0;
+#line 87
+
+if(v75){
+CHECK(a->scalar[16]<9,6,a->scalar[16],9,end)v76=(a->scalar[16]==5)?v31:((a->scalar[16]==4)?v26:((a->scalar[16]==3)?v21:((a->scalar[16]==2)?v16:((a->scalar[16]==1)?v11:v6))));v77=v19+1;CHECK(v77<a->len[2],7,v77,a->len[2],end)G(f32,2)[v77]=(a->scalar[16]==8)?v49:((a->scalar[16]==7)?v44:((a->scalar[16]==6)?v39:v76));goto L4;}
+#line 92
+v78=(v22*v53)+(v23*v54);
+#line 94
+v79=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[17]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v78*4.5f,v78,fma_f32(3.0f,v78,1.0f)))))-v21,v21);v80=v19+1;CHECK(v80<a->len[2],10,v80,a->len[2],end)G(f32,2)[v80]=v79;L4:;
+#line 88
+v81=G(u8,0)[v3];v82=v81!=0;
+#line 87
+
+if(v82){
+CHECK(a->scalar[20]<9,6,a->scalar[20],9,end)v83=(a->scalar[20]==5)?v31:((a->scalar[20]==4)?v26:((a->scalar[20]==3)?v21:((a->scalar[20]==2)?v16:((a->scalar[20]==1)?v11:v6))));v84=v24+1;CHECK(v84<a->len[2],7,v84,a->len[2],end)G(f32,2)[v84]=(a->scalar[20]==8)?v49:((a->scalar[20]==7)?v44:((a->scalar[20]==6)?v39:v83));goto L5;}
+#line 92
+v85=(v27*v53)+(v28*v54);
+#line 94
+v86=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[21]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v85*4.5f,v85,fma_f32(3.0f,v85,1.0f)))))-v26,v26);v87=v24+1;CHECK(v87<a->len[2],10,v87,a->len[2],end)G(f32,2)[v87]=v86;L5:;
+#line 88
+v88=G(u8,0)[v3];v89=v88!=0;
+#line 87
+
+if(v89){
+CHECK(a->scalar[24]<9,6,a->scalar[24],9,end)v90=(a->scalar[24]==5)?v31:((a->scalar[24]==4)?v26:((a->scalar[24]==3)?v21:((a->scalar[24]==2)?v16:((a->scalar[24]==1)?v11:v6))));v91=v29+1;CHECK(v91<a->len[2],7,v91,a->len[2],end)G(f32,2)[v91]=(a->scalar[24]==8)?v49:((a->scalar[24]==7)?v44:((a->scalar[24]==6)?v39:v90));goto L6;}
+#line 92
+v92=(v33*v53)+(v35*v54);
+#line 94
+v93=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[25]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v92*4.5f,v92,fma_f32(3.0f,v92,1.0f)))))-v31,v31);v94=v29+1;CHECK(v94<a->len[2],10,v94,a->len[2],end)G(f32,2)[v94]=v93;L6:;
+#line 88
+v95=G(u8,0)[v3];v96=v95!=0;
+#line 87
+
+if(v96){
+CHECK(a->scalar[28]<9,6,a->scalar[28],9,end)v97=(a->scalar[28]==5)?v31:((a->scalar[28]==4)?v26:((a->scalar[28]==3)?v21:((a->scalar[28]==2)?v16:((a->scalar[28]==1)?v11:v6))));v98=v37+1;CHECK(v98<a->len[2],7,v98,a->len[2],end)G(f32,2)[v98]=(a->scalar[28]==8)?v49:((a->scalar[28]==7)?v44:((a->scalar[28]==6)?v39:v97));goto L7;}
+#line 92
+v99=(v40*v53)+(v41*v54);
+#line 94
+v100=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[29]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v99*4.5f,v99,fma_f32(3.0f,v99,1.0f)))))-v39,v39);v101=v37+1;CHECK(v101<a->len[2],10,v101,a->len[2],end)G(f32,2)[v101]=v100;L7:;
+#line 88
+v102=G(u8,0)[v3];v103=v102!=0;
+#line 87
+
+if(v103){
+CHECK(a->scalar[32]<9,6,a->scalar[32],9,end)v104=(a->scalar[32]==5)?v31:((a->scalar[32]==4)?v26:((a->scalar[32]==3)?v21:((a->scalar[32]==2)?v16:((a->scalar[32]==1)?v11:v6))));v105=v42+1;CHECK(v105<a->len[2],7,v105,a->len[2],end)G(f32,2)[v105]=(a->scalar[32]==8)?v49:((a->scalar[32]==7)?v44:((a->scalar[32]==6)?v39:v104));goto L8;}
+#line 92
+v106=(v45*v53)+(v46*v54);
+#line 94
+v107=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[33]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v106*4.5f,v106,fma_f32(3.0f,v106,1.0f)))))-v44,v44);v108=v42+1;CHECK(v108<a->len[2],10,v108,a->len[2],end)G(f32,2)[v108]=v107;L8:;
+#line 88
+v109=G(u8,0)[v3];v110=v109!=0;
+#line 87
+
+if(v110){
+CHECK(a->scalar[36]<9,6,a->scalar[36],9,end)v111=(a->scalar[36]==5)?v31:((a->scalar[36]==4)?v26:((a->scalar[36]==3)?v21:((a->scalar[36]==2)?v16:((a->scalar[36]==1)?v11:v6))));v112=v47+1;CHECK(v112<a->len[2],7,v112,a->len[2],end)G(f32,2)[v112]=(a->scalar[36]==8)?v49:((a->scalar[36]==7)?v44:((a->scalar[36]==6)?v39:v111));goto L9;}
+#line 92
+v113=(v51*v53)+(v52*v54);
+#line 94
+v114=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[37]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v113*4.5f,v113,fma_f32(3.0f,v113,1.0f)))))-v49,v49);v115=v47+1;CHECK(v115<a->len[2],10,v115,a->len[2],end)G(f32,2)[v115]=v114;L9:;END}
+ITEM(fast){BEGIN bool v47,v52,v57,v62,v67,v72,v77,v82,v87;u8 v46,v51,v56,v61,v66,v71,v76,v81,v86;u64 v1,v2,v3,v4,v8,v12,v16,v20,v24,v31,v35,v39;f32 v5,v6,v7,v9,v10,v11,v13,v14,v15,v17,v18,v19,v21,v22,v23,v25,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v40,v41,v42,v43,v44,v45,v48,v49,v50,v53,v54,v55,v58,v59,v60,v63,v64,v65,v68,v69,v70,v73,v74,v75,v78,v79,v80,v83,v84,v85,v88,v89,v90;
+#line 76 "go_file_0"
+v1=a->scalar[0]+2;
+v2=(v1*(y+1))+x;v3=v2+1;v4=v1*v1;
+#line 81
+v5=G(f32,1)[((v2-(v1*a->scalar[3]))-a->scalar[2])+1];
+#line 83
+v6=(f32)(i64)a->scalar[2];
+v7=(f32)(i64)a->scalar[3];
+#line 81
+v8=v2+v4;v9=G(f32,1)[((v8-(v1*a->scalar[7]))-a->scalar[6])+1];
+#line 83
+v10=(f32)(i64)a->scalar[6];
+v11=(f32)(i64)a->scalar[7];
+#line 81
+v12=v2+(v4*2);v13=G(f32,1)[((v12-(v1*a->scalar[11]))-a->scalar[10])+1];
+#line 83
+v14=(f32)(i64)a->scalar[10];
+v15=(f32)(i64)a->scalar[11];
+#line 81
+v16=v2+(v4*3);v17=G(f32,1)[((v16-(v1*a->scalar[15]))-a->scalar[14])+1];
+#line 83
+v18=(f32)(i64)a->scalar[14];
+v19=(f32)(i64)a->scalar[15];
+#line 81
+v20=v2+(v4*4);v21=G(f32,1)[((v20-(v1*a->scalar[19]))-a->scalar[18])+1];
+#line 83
+v22=(f32)(i64)a->scalar[18];
+v23=(f32)(i64)a->scalar[19];
+#line 81
+v24=v2+(v4*5);v25=G(f32,1)[((v24-(v1*a->scalar[23]))-a->scalar[22])+1];
+v26=(((((v5+0.0f)+v9)+v13)+v17)+v21)+v25;
+v27=(f32)(i64)a->scalar[22];v28=fma_f32(v27,v25,fma_f32(v22,v21,fma_f32(v18,v17,fma_f32(v14,v13,fma_f32(v10,v9,fma_f32(v6,v5,0.0f))))));
+v29=(f32)(i64)a->scalar[23];v30=fma_f32(v29,v25,fma_f32(v23,v21,fma_f32(v19,v17,fma_f32(v15,v13,fma_f32(v11,v9,fma_f32(v7,v5,0.0f))))));
+#line 81
+v31=v2+(v4*6);v32=G(f32,1)[((v31-(v1*a->scalar[27]))-a->scalar[26])+1];
+#line 83
+v33=(f32)(i64)a->scalar[26];
+v34=(f32)(i64)a->scalar[27];
+#line 81
+v35=v2+(v4*7);v36=G(f32,1)[((v35-(v1*a->scalar[31]))-a->scalar[30])+1];
+#line 83
+v37=(f32)(i64)a->scalar[30];
+v38=(f32)(i64)a->scalar[31];
+#line 81
+v39=v2+(v4*8);v40=G(f32,1)[((v39-(v1*a->scalar[35]))-a->scalar[34])+1];
+v41=((v26+v32)+v36)+v40;
+v42=(f32)(i64)a->scalar[34];
+v43=(f32)(i64)a->scalar[35];
+#line 86
+v44=(fma_f32(v42,v40,fma_f32(v37,v36,fma_f32(v33,v32,v28))))/v41;v45=(fma_f32(v43,v40,fma_f32(v38,v36,fma_f32(v34,v32,v30))))/v41;
+#line 88
+v46=G(u8,0)[v3];v47=v46!=0;
+#line 87
+
+if(v47){
+v48=(a->scalar[4]==5)?v25:((a->scalar[4]==4)?v21:((a->scalar[4]==3)?v17:((a->scalar[4]==2)?v13:((a->scalar[4]==1)?v9:v5))));G(f32,2)[v3]=(a->scalar[4]==8)?v40:((a->scalar[4]==7)?v36:((a->scalar[4]==6)?v32:v48));goto L1;}
+#line 92
+v49=(v6*v44)+(v7*v45);
+#line 94
+v50=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[5]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v49*4.5f,v49,fma_f32(3.0f,v49,1.0f)))))-v5,v5);G(f32,2)[v3]=v50;L1:;
+#line 88
+v51=G(u8,0)[v3];v52=v51!=0;
+#line 87
+
+if(v52){
+v53=(a->scalar[8]==5)?v25:((a->scalar[8]==4)?v21:((a->scalar[8]==3)?v17:((a->scalar[8]==2)?v13:((a->scalar[8]==1)?v9:v5))));G(f32,2)[v8+1]=(a->scalar[8]==8)?v40:((a->scalar[8]==7)?v36:((a->scalar[8]==6)?v32:v53));goto L2;}
+#line 92
+v54=(v10*v44)+(v11*v45);
+#line 94
+v55=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[9]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v54*4.5f,v54,fma_f32(3.0f,v54,1.0f)))))-v9,v9);G(f32,2)[v8+1]=v55;L2:;
+#line 88
+v56=G(u8,0)[v3];v57=v56!=0;
+#line 87
+
+if(v57){
+v58=(a->scalar[12]==5)?v25:((a->scalar[12]==4)?v21:((a->scalar[12]==3)?v17:((a->scalar[12]==2)?v13:((a->scalar[12]==1)?v9:v5))));G(f32,2)[v12+1]=(a->scalar[12]==8)?v40:((a->scalar[12]==7)?v36:((a->scalar[12]==6)?v32:v58));goto L3;}
+#line 92
+v59=(v14*v44)+(v15*v45);
+#line 94
+v60=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[13]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v59*4.5f,v59,fma_f32(3.0f,v59,1.0f)))))-v13,v13);G(f32,2)[v12+1]=v60;L3:;
+#line 88
+v61=G(u8,0)[v3];v62=v61!=0;
+#line 87
+
+if(v62){
+v63=(a->scalar[16]==5)?v25:((a->scalar[16]==4)?v21:((a->scalar[16]==3)?v17:((a->scalar[16]==2)?v13:((a->scalar[16]==1)?v9:v5))));G(f32,2)[v16+1]=(a->scalar[16]==8)?v40:((a->scalar[16]==7)?v36:((a->scalar[16]==6)?v32:v63));goto L4;}
+#line 92
+v64=(v18*v44)+(v19*v45);
+#line 94
+v65=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[17]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v64*4.5f,v64,fma_f32(3.0f,v64,1.0f)))))-v17,v17);G(f32,2)[v16+1]=v65;L4:;
+#line 88
+v66=G(u8,0)[v3];v67=v66!=0;
+#line 87
+
+if(v67){
+v68=(a->scalar[20]==5)?v25:((a->scalar[20]==4)?v21:((a->scalar[20]==3)?v17:((a->scalar[20]==2)?v13:((a->scalar[20]==1)?v9:v5))));G(f32,2)[v20+1]=(a->scalar[20]==8)?v40:((a->scalar[20]==7)?v36:((a->scalar[20]==6)?v32:v68));goto L5;}
+#line 92
+v69=(v22*v44)+(v23*v45);
+#line 94
+v70=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[21]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v69*4.5f,v69,fma_f32(3.0f,v69,1.0f)))))-v21,v21);G(f32,2)[v20+1]=v70;L5:;
+#line 88
+v71=G(u8,0)[v3];v72=v71!=0;
+#line 87
+
+if(v72){
+v73=(a->scalar[24]==5)?v25:((a->scalar[24]==4)?v21:((a->scalar[24]==3)?v17:((a->scalar[24]==2)?v13:((a->scalar[24]==1)?v9:v5))));G(f32,2)[v24+1]=(a->scalar[24]==8)?v40:((a->scalar[24]==7)?v36:((a->scalar[24]==6)?v32:v73));goto L6;}
+#line 92
+v74=(v27*v44)+(v29*v45);
+#line 94
+v75=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[25]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v74*4.5f,v74,fma_f32(3.0f,v74,1.0f)))))-v25,v25);G(f32,2)[v24+1]=v75;L6:;
+#line 88
+v76=G(u8,0)[v3];v77=v76!=0;
+#line 87
+
+if(v77){
+v78=(a->scalar[28]==5)?v25:((a->scalar[28]==4)?v21:((a->scalar[28]==3)?v17:((a->scalar[28]==2)?v13:((a->scalar[28]==1)?v9:v5))));G(f32,2)[v31+1]=(a->scalar[28]==8)?v40:((a->scalar[28]==7)?v36:((a->scalar[28]==6)?v32:v78));goto L7;}
+#line 92
+v79=(v33*v44)+(v34*v45);
+#line 94
+v80=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[29]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v79*4.5f,v79,fma_f32(3.0f,v79,1.0f)))))-v32,v32);G(f32,2)[v31+1]=v80;L7:;
+#line 88
+v81=G(u8,0)[v3];v82=v81!=0;
+#line 87
+
+if(v82){
+v83=(a->scalar[32]==5)?v25:((a->scalar[32]==4)?v21:((a->scalar[32]==3)?v17:((a->scalar[32]==2)?v13:((a->scalar[32]==1)?v9:v5))));G(f32,2)[v35+1]=(a->scalar[32]==8)?v40:((a->scalar[32]==7)?v36:((a->scalar[32]==6)?v32:v83));goto L8;}
+#line 92
+v84=(v37*v44)+(v38*v45);
+#line 94
+v85=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[33]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v84*4.5f,v84,fma_f32(3.0f,v84,1.0f)))))-v36,v36);G(f32,2)[v35+1]=v85;L8:;
+#line 88
+v86=G(u8,0)[v3];v87=v86!=0;
+#line 87
+
+if(v87){
+v88=(a->scalar[36]==5)?v25:((a->scalar[36]==4)?v21:((a->scalar[36]==3)?v17:((a->scalar[36]==2)?v13:((a->scalar[36]==1)?v9:v5))));G(f32,2)[v39+1]=(a->scalar[36]==8)?v40:((a->scalar[36]==7)?v36:((a->scalar[36]==6)?v32:v88));goto L9;}
+#line 92
+v89=(v42*v44)+(v43*v45);
+#line 94
+v90=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[37]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v89*4.5f,v89,fma_f32(3.0f,v89,1.0f)))))-v40,v40);G(f32,2)[v39+1]=v90;L9:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  3,
+			Scalars:  38,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:2 mul:3,5 add:4,6 scalar:3 mul:2,8 sub:2,9 const:-2 mul:8,11 add:10,12 scalar:2 sub:13,14 const:5 mul:2,16 mul:2,2 add:17,18 scalar:7 mul:2,20 sub:19,21 mul:20,11 add:22,23 scalar:6 sub:24,25 const:4 add:26,27 min:15,28 const:9 mul:2,30 mul:18,5 add:31,32 scalar:11 mul:2,34 sub:33,35 mul:34,11 add:36,37 scalar:10 sub:38,39 const:8 add:40,41 min:29,42 const:13 mul:2,44 const:3 mul:18,46 add:45,47 scalar:15 mul:2,49 sub:48,50 mul:49,11 add:51,52 scalar:14 sub:53,54 const:12 add:55,56 min:43,57 const:17 mul:2,59 mul:18,27 add:60,61 scalar:19 mul:2,63 sub:62,64 mul:63,11 add:65,66 scalar:18 sub:67,68 const:16 add:69,70 min:58,71 const:21 mul:2,73 mul:18,16 add:74,75 scalar:23 mul:2,77 sub:76,78 mul:77,11 add:79,80 scalar:22 sub:81,82 const:20 add:83,84 min:72,85 const:25 mul:2,87 const:6 mul:18,89 add:88,90 scalar:27 mul:2,92 sub:91,93 mul:92,11 add:94,95 scalar:26 sub:96,97 const:24 add:98,99 min:86,100 const:29 mul:2,102 const:7 mul:18,104 add:103,105 scalar:31 mul:2,107 sub:106,108 mul:107,11 add:109,110 scalar:30 sub:111,112 const:28 add:113,114 min:101,115 const:33 mul:2,117 mul:18,41 add:118,119 scalar:35 mul:2,121 sub:120,122 mul:121,11 add:123,124 scalar:34 sub:125,126 const:32 add:127,128 min:116,129 min:2,130 add:19,27 min:131,132 add:33,41 min:133,134 add:48,56 min:135,136 add:62,70 min:137,138 add:76,84 min:139,140 add:91,99 min:141,142 add:106,114 min:143,144 add:120,128 min:145,146 add:7,147 add:148,46 sub:1,149 const:-36028797018963968 max:150,151 max:0,152 scalar:4 ltu:154,30 scalar:8 ltu:156,30 and:155,157 scalar:12 ltu:159,30 and:158,160 scalar:16 ltu:162,30 and:161,163 scalar:20 ltu:165,30 and:164,166 scalar:24 ltu:168,30 and:167,169 scalar:28 ltu:171,30 and:170,172 scalar:32 ltu:174,30 and:173,175 scalar:36 ltu:177,30 and:176,178 const:1 const:268435456 const:134217728 add:2,182 ltu:181,183 sub:180,184 and:179,185 add:3,182 ltu:181,187 sub:180,188 and:186,189 const:536870912 add:8,181 ltu:191,192 sub:180,193 and:190,194 const:288230376151711744 const:144115188075855872 add:14,197 ltu:196,198 sub:180,199 and:195,200 add:20,181 ltu:191,202 sub:180,203 and:201,204 add:25,197 ltu:196,206 sub:180,207 and:205,208 add:34,181 ltu:191,210 sub:180,211 and:209,212 const:72057594037927936 add:39,214 ltu:197,215 sub:180,216 and:213,217 add:49,181 ltu:191,219 sub:180,220 and:218,221 add:54,214 ltu:197,223 sub:180,224 and:222,225 add:63,181 ltu:191,227 sub:180,228 and:226,229 add:68,214 ltu:197,231 sub:180,232 and:230,233 add:77,182 ltu:181,235 sub:180,236 and:234,237 const:36028797018963968 add:82,239 ltu:214,240 sub:180,241 and:238,242 add:92,182 ltu:181,244 sub:180,245 and:243,246 add:97,239 ltu:214,248 sub:180,249 and:247,250 add:107,182 ltu:181,252 sub:180,253 and:251,254 add:112,239 ltu:214,256 sub:180,257 and:255,258 add:121,182 ltu:181,260 sub:180,261 and:259,262 add:126,239 ltu:214,264 sub:180,265 and:263,266 end:0 sub:1,4 mul:3,11 add:269,270 sub:1,2 len:2 add:272,273 len:0 add:272,275 add:9,272 mul:8,5 add:277,278 add:14,279 len:1 add:280,281 const:-5 mul:2,283 sub:284,18 add:21,285 add:281,286 mul:20,5 add:287,288 add:25,289 const:-4 add:290,291 min:282,292 const:-9 mul:2,294 mul:18,11 add:295,296 add:35,297 add:281,298 mul:34,5 add:299,300 add:39,301 const:-8 add:302,303 min:293,304 const:-13 mul:2,306 const:-3 mul:18,308 add:307,309 add:50,310 add:281,311 mul:49,5 add:312,313 add:54,314 const:-12 add:315,316 min:305,317 const:-17 mul:2,319 mul:18,291 add:320,321 add:64,322 add:281,323 mul:63,5 add:324,325 add:68,326 const:-16 add:327,328 min:318,329 const:-21 mul:2,331 mul:18,283 add:332,333 add:78,334 add:281,335 mul:77,5 add:336,337 add:82,338 const:-20 add:339,340 min:330,341 const:-25 mul:2,343 const:-6 mul:18,345 add:344,346 add:93,347 add:281,348 mul:92,5 add:349,350 add:97,351 const:-24 add:352,353 min:342,354 const:-29 mul:2,356 const:-7 mul:18,358 add:357,359 add:108,360 add:281,361 mul:107,5 add:362,363 add:112,364 const:-28 add:365,366 min:355,367 const:-33 mul:2,369 mul:18,303 add:370,371 add:122,372 add:281,373 mul:121,5 add:374,375 add:126,376 const:-32 add:377,378 min:368,379 min:276,380 min:274,381 add:285,273 add:383,291 min:382,384 add:297,273 add:386,303 min:385,387 add:310,273 add:389,316 min:388,390 add:322,273 add:392,328 min:391,393 add:334,273 add:395,340 min:394,396 add:347,273 add:398,353 min:397,399 add:360,273 add:401,366 min:400,402 add:372,273 add:404,378 min:403,405 add:271,406 add:407,308 min:408,239 min:268,409 select:267,410,153 const:472 results:153,411,412",
+			Cost:     546,
+		},
+	},
+}
+
+// redBlackKernel launches the kernel redBlack.
+var redBlackKernel redBlackLauncher
+
+// redBlackLauncher is the type of redBlackKernel.
+type redBlackLauncher struct{}
+
+// Run runs redBlack for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (redBlackLauncher) Run(ctx context.Context, r volley.Range, n int, colour int, omega float64, source []float64, u []float64) error {
+	kernel := &volley_redBlackKernel
+	var args volley_redBlackKernel_args
+	args.n = n
+	args.colour = colour
+	args.omega = omega
+	args.source = source
+	args.u = u
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs redBlack for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (redBlackLauncher) Call(n2 int, n int, colour int, omega float64, source []float64, u []float64) {
+	kernel := &volley_redBlackKernel
+	var args volley_redBlackKernel_args
+	args.n = n
+	args.colour = colour
+	args.omega = omega
+	args.source = source
+	args.u = u
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_redBlackKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_redBlackKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_redBlackKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		redBlack(volley.Item{}, args.n, args.colour, args.omega, args.source, args.u)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (redBlackLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour int, omega float64, source *volley.Array[float64], u *volley.Array[float64]) volley.Event {
+	var args volley_redBlackKernel_args
+	args.n = n
+	args.colour = colour
+	args.omega = omega
+	args.source = launch.Slice(source)
+	args.u = launch.Slice(u)
+	return volley_redBlackKernel.Enqueue(q, &r, &args)
+}
+
+type volley_redBlackKernel_args struct {
+	n      int
+	colour int
+	omega  float64
+	source []float64
+	u      []float64
+}
+
+var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_redBlackKernel_args) launch.None {
+		redBlack(it, args.n, args.colour, args.omega, args.source, args.u)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_redBlackKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_redBlackKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2423},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_redBlackKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 976},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_redBlackKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2808},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "redBlack",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "redBlack",
+		Params:   []string{"n", "colour", "omega", "source", "u"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:106: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".colour int"},
+			{Path: []int{2}, Offset: 16, Shape: ".omega float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "source",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".source []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "u",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".u []float64"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 15}, 2: {Op: footprint.Add, A: 3, B: 11},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Rem, A: 8, B: 6}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Scalar, Imm: 1}, 11: {Op: footprint.Mul, A: 12, B: 14},
+				12: {Op: footprint.Add, A: 13, B: 6}, 13: {Op: footprint.Scalar}, 14: {Op: footprint.Add, A: 9, B: 15},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Add, A: 2, B: 17}, 17: {Op: footprint.Choice, Imm: 2},
+				18: {Op: footprint.Add, A: 19, B: 20}, 19: {Op: footprint.Sub, A: 2, B: 13}, 20: {Op: footprint.Const, Imm: -1},
+				21: {Op: footprint.Add, A: 22, B: 23}, 22: {Op: footprint.Add, A: 13, B: 2}, 23: {Op: footprint.Const, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:106", "stencils.go:106", "stencils.go:106", "stencils.go:106", "stencils.go:106"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "redBlack", File: "stencils.go", Length: 348, Hash: 0x5916ed7b35096504},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8;f64 v3,v5,v7,v9,v10,v11,v12;
+#line 105 "go_file_0"
+v1=((x*2)+(OPAQUE(u64,(u64)((i64)(y+a->scalar[1])%2))))+((a->scalar[0]+2)*(y+1));v2=v1+1;
+CHECK(v2<a->len[1],0,v2,a->len[1],end)CHECK(v1<a->len[1],1,v1,a->len[1],end)v3=G(f64,1)[v1];v4=v1+2;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(f64,1)[v4];v6=(v1-a->scalar[0])-1;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=G(f64,1)[v6];v8=(a->scalar[0]+v1)+3;CHECK(v8<a->len[1],4,v8,a->len[1],end)v9=G(f64,1)[v8];CHECK(v2<a->len[0],5,v2,a->len[0],end)v10=G(f64,0)[v2];v11=G(f64,1)[v2];v12=(((((v3+v5)+v7)+v9)-v10)*0.25)-v11;G(f64,1)[v2]=fma_f64(to_f64(a->scalar[2]),v12,v11);END}
+ITEM(fast){BEGIN u64 v1,v2;f64 v3,v4,v5,v6,v7,v8,v9;
+#line 105 "go_file_0"
+v1=((x*2)+(OPAQUE(u64,(u64)((i64)(y+a->scalar[1])%2))))+((a->scalar[0]+2)*(y+1));v2=v1+1;
+v3=G(f64,1)[v1];v4=G(f64,1)[v1+2];v5=G(f64,1)[(v1-a->scalar[0])-1];v6=G(f64,1)[(a->scalar[0]+v1)+3];v7=G(f64,0)[v2];v8=G(f64,1)[v2];v9=(((((v3+v4)+v5)+v6)-v7)*0.25)-v8;G(f64,1)[v2]=fma_f64(to_f64(a->scalar[2]),v9,v8);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:2 mul:2,5 add:4,6 const:-1 min:3,8 mul:3,5 const:3 add:10,11 min:9,12 add:7,13 add:14,5 const:1 shr:15,16 sub:1,17 const:-144115188075855872 max:18,19 max:0,20 const:536870912 const:268435456 add:2,23 ltu:22,24 sub:16,25 const:1152921504606846976 scalar:1 const:576460752303423488 add:28,29 ltu:27,30 sub:16,31 and:26,32 add:3,23 ltu:22,34 sub:16,35 and:33,36 add:2,28 lt:38,1 sub:16,39 and:37,40 end:0 sub:1,4 const:-2 mul:2,44 add:43,45 sub:1,3 len:1 add:47,48 add:48,11 min:49,50 mul:3,44 add:48,52 add:53,8 min:51,54 len:0 add:47,56 add:57,16 min:55,58 add:46,59 const:-6 add:60,61 shr:62,16 add:63,16 const:144115188075855872 min:64,65 min:42,66 select:41,67,21 const:29 results:21,68,69",
+			Cost:     41,
+		},
+	},
+}
+
+// shallowWaterKernel launches the kernel shallowWater.
+var shallowWaterKernel shallowWaterLauncher
+
+// shallowWaterLauncher is the type of shallowWaterKernel.
+type shallowWaterLauncher struct{}
+
+// Run runs shallowWater for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (shallowWaterLauncher) Run(ctx context.Context, r volley.Range, n int, ratio float32, h []float32, hu []float32, hv []float32, nextH []float32, nextHU []float32, nextHV []float32) error {
+	kernel := &volley_shallowWaterKernel
+	var args volley_shallowWaterKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.h = h
+	args.hu = hu
+	args.hv = hv
+	args.nextH = nextH
+	args.nextHU = nextHU
+	args.nextHV = nextHV
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs shallowWater for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (shallowWaterLauncher) Call(n2 int, n int, ratio float32, h []float32, hu []float32, hv []float32, nextH []float32, nextHU []float32, nextHV []float32) {
+	kernel := &volley_shallowWaterKernel
+	var args volley_shallowWaterKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.h = h
+	args.hu = hu
+	args.hv = hv
+	args.nextH = nextH
+	args.nextHU = nextHU
+	args.nextHV = nextHV
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 112, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_shallowWaterKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_shallowWaterKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_shallowWaterKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		shallowWater(volley.Item{}, args.n, args.ratio, args.h, args.hu, args.hv, args.nextH, args.nextHU, args.nextHV)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (shallowWaterLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, ratio float32, h *volley.Array[float32], hu *volley.Array[float32], hv *volley.Array[float32], nextH *volley.Array[float32], nextHU *volley.Array[float32], nextHV *volley.Array[float32]) volley.Event {
+	var args volley_shallowWaterKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.h = launch.Slice(h)
+	args.hu = launch.Slice(hu)
+	args.hv = launch.Slice(hv)
+	args.nextH = launch.Slice(nextH)
+	args.nextHU = launch.Slice(nextHU)
+	args.nextHV = launch.Slice(nextHV)
+	return volley_shallowWaterKernel.Enqueue(q, &r, &args)
+}
+
+type volley_shallowWaterKernel_args struct {
+	n      int
+	ratio  float32
+	h      []float32
+	hu     []float32
+	hv     []float32
+	nextH  []float32
+	nextHU []float32
+	nextHV []float32
+}
+
+var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_shallowWaterKernel_args) launch.None {
+		shallowWater(it, args.n, args.ratio, args.h, args.hu, args.hv, args.nextH, args.nextHU, args.nextHV)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_shallowWaterKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_shallowWaterKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 3345},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_shallowWaterKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1853},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_shallowWaterKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5873},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "shallowWater",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "shallowWater",
+		Params:   []string{"n", "ratio", "h", "hu", "hv", "nextH", "nextHU", "nextHV"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:116: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".ratio float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "h",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".h []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hu",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".hu []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hv",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".hv []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "nextH",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".nextH []float32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "nextHU",
+				Field: launch.Field{Path: []int{6}, Offset: 112, Shape: ".nextHU []float32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "nextHV",
+				Field: launch.Field{Path: []int{7}, Offset: 136, Shape: ".nextHV []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 1}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Item}, 11: {Op: footprint.Mul, A: 12, B: 9},
+				12: {Op: footprint.Choice, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Sub, A: 2, B: 8},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Add, A: 8, B: 2},
+				18: {Op: footprint.Const, Imm: 3}, 19: {Op: footprint.Add, A: 2, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 5, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:118", "stencils.go:118", "stencils.go:118", "stencils.go:121", "stencils.go:118", "stencils.go:118", "stencils.go:121", "stencils.go:121", "stencils.go:118", "stencils.go:121", "stencils.go:122", "stencils.go:123"},
+			ElemSizes: []int{4, 4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "gravity", File: "stencils.go", Length: 21, Hash: 0xd6932fa17820fd79},
+			{Name: "shallowWater", File: "stencils.go", Length: 955, Hash: 0xa72d2a76de230023},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5;f32 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36;
+#line 116 "go_file_0"
+v1=((y+1)*(a->scalar[0]+2))+x;v2=v1+1;
+v3=v1+2;v4=(v1-a->scalar[0])-1;v5=(a->scalar[0]+v1)+3;
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v6=G(f32,0)[v1];CHECK(v3<a->len[0],1,v3,a->len[0],end)v7=G(f32,0)[v3];CHECK(v4<a->len[0],2,v4,a->len[0],end)v8=G(f32,0)[v4];CHECK(v5<a->len[0],3,v5,a->len[0],end)v9=G(f32,0)[v5];
+#line 121
+CHECK(v3<a->len[1],4,v3,a->len[1],end)v10=G(f32,1)[v3];CHECK(v1<a->len[1],5,v1,a->len[1],end)v11=G(f32,1)[v1];CHECK(v5<a->len[2],6,v5,a->len[2],end)v12=G(f32,2)[v5];CHECK(v4<a->len[2],7,v4,a->len[2],end)v13=G(f32,2)[v4];v14=-(to_f32(a->scalar[1])*0.5f);CHECK(v2<a->len[3],8,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(v14,((v10-v11)+v12)-v13,(((v6+v7)+v8)+v9)*0.25f);
+#line 118
+v15=G(f32,1)[v1];v16=G(f32,1)[v3];CHECK(v4<a->len[1],11,v4,a->len[1],end)v17=G(f32,1)[v4];CHECK(v5<a->len[1],12,v5,a->len[1],end)v18=G(f32,1)[v5];
+v19=G(f32,0)[v3];v20=G(f32,0)[v1];
+v21=G(f32,2)[v5];v22=G(f32,0)[v5];v23=G(f32,2)[v4];v24=G(f32,0)[v4];
+#line 122
+v25=(((v18*v21)/v22)+((fma_f32(v19*4.905f,v19,(v16*v16)/v19))-(fma_f32(v20*4.905f,v20,(v15*v15)/v20))))-((v17*v23)/v24);CHECK(v2<a->len[4],29,v2,a->len[4],end)G(f32,4)[v2]=fma_f32(v14,v25,(((v15+v16)+v17)+v18)*0.25f);
+#line 118
+CHECK(v1<a->len[2],30,v1,a->len[2],end)v26=G(f32,2)[v1];CHECK(v3<a->len[2],31,v3,a->len[2],end)v27=G(f32,2)[v3];v28=G(f32,2)[v4];v29=G(f32,2)[v5];
+#line 120
+v30=G(f32,1)[v3];v31=G(f32,0)[v3];v32=G(f32,1)[v1];v33=G(f32,0)[v1];
+#line 119
+v34=G(f32,0)[v5];v35=G(f32,0)[v4];
+#line 123
+v36=fma_f32(v14,((fma_f32(v34*4.905f,v34,(v29*v29)/v34))+(((v27*v30)/v31)-((v26*v32)/v33)))-(fma_f32(v35*4.905f,v35,(v28*v28)/v35)),(((v26+v27)+v28)+v29)*0.25f);CHECK(v2<a->len[5],50,v2,a->len[5],end)G(f32,5)[v2]=v36;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5;f32 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36;
+#line 116 "go_file_0"
+v1=((y+1)*(a->scalar[0]+2))+x;v2=v1+1;
+v3=v1+2;v4=(v1-a->scalar[0])-1;v5=(a->scalar[0]+v1)+3;
+v6=G(f32,0)[v1];v7=G(f32,0)[v3];v8=G(f32,0)[v4];v9=G(f32,0)[v5];
+#line 121
+v10=G(f32,1)[v3];v11=G(f32,1)[v1];v12=G(f32,2)[v5];v13=G(f32,2)[v4];v14=-(to_f32(a->scalar[1])*0.5f);G(f32,3)[v2]=fma_f32(v14,((v10-v11)+v12)-v13,(((v6+v7)+v8)+v9)*0.25f);
+#line 118
+v15=G(f32,1)[v1];v16=G(f32,1)[v3];v17=G(f32,1)[v4];v18=G(f32,1)[v5];
+v19=G(f32,0)[v3];v20=G(f32,0)[v1];
+v21=G(f32,2)[v5];v22=G(f32,0)[v5];v23=G(f32,2)[v4];v24=G(f32,0)[v4];
+#line 122
+v25=(((v18*v21)/v22)+((fma_f32(v19*4.905f,v19,(v16*v16)/v19))-(fma_f32(v20*4.905f,v20,(v15*v15)/v20))))-((v17*v23)/v24);G(f32,4)[v2]=fma_f32(v14,v25,(((v15+v16)+v17)+v18)*0.25f);
+#line 118
+v26=G(f32,2)[v1];v27=G(f32,2)[v3];v28=G(f32,2)[v4];v29=G(f32,2)[v5];
+#line 120
+v30=G(f32,1)[v3];v31=G(f32,0)[v3];v32=G(f32,1)[v1];v33=G(f32,0)[v1];
+#line 119
+v34=G(f32,0)[v5];v35=G(f32,0)[v4];
+#line 123
+v36=fma_f32(v14,((fma_f32(v34*4.905f,v34,(v29*v29)/v34))+(((v27*v30)/v31)-((v26*v32)/v33)))-(fma_f32(v35*4.905f,v35,(v28*v28)/v35)),(((v26+v27)+v28)+v29)*0.25f);G(f32,5)[v2]=v36;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  6,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 const:2 mul:2,3 scalar:0 mul:2,5 add:4,6 const:-1 min:5,8 mul:5,3 const:3 add:10,11 min:9,12 add:7,13 add:14,3 sub:1,15 const:-288230376151711744 max:16,17 max:0,18 const:1 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:20,24 add:5,22 ltu:21,26 sub:20,27 and:25,28 end:0 const:-2 mul:2,31 sub:32,6 sub:1,5 len:2 add:34,35 len:1 add:34,37 len:0 add:34,39 add:39,11 min:40,41 mul:5,31 add:39,43 add:44,8 min:42,45 min:38,46 add:43,35 add:48,8 min:47,49 add:35,11 min:50,51 len:3 add:34,53 add:54,20 min:52,55 add:37,11 min:56,57 add:43,37 add:59,8 min:58,60 len:4 add:34,62 add:63,20 min:61,64 min:36,65 len:5 add:34,67 add:68,20 min:66,69 add:33,70 const:-4 add:71,72 const:288230376151711744 min:73,74 min:30,75 select:29,76,19 const:92 results:19,77,78",
+			Cost:     122,
+		},
+	},
+}
+
+// forestKernel launches the kernel forest.
+var forestKernel forestLauncher
+
+// forestLauncher is the type of forestKernel.
+type forestLauncher struct{}
+
+// Run runs forest for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (forestLauncher) Run(ctx context.Context, r volley.Range, features int, trees int, roots []int32, nodes []node, rows []float32, scores []float32) error {
+	kernel := &volley_forestKernel
+	var args volley_forestKernel_args
+	args.features = features
+	args.trees = trees
+	args.roots = roots
+	args.nodes = nodes
+	args.rows = rows
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs forest for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (forestLauncher) Call(n int, features int, trees int, roots []int32, nodes []node, rows []float32, scores []float32) {
+	kernel := &volley_forestKernel
+	var args volley_forestKernel_args
+	args.features = features
+	args.trees = trees
+	args.roots = roots
+	args.nodes = nodes
+	args.rows = rows
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 16).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_forestKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_forestKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_forestKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		forest(volley.Item{}, args.features, args.trees, args.roots, args.nodes, args.rows, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (forestLauncher) Enqueue(q *volley.Queue, r volley.Range, features int, trees int, roots *volley.Array[int32], nodes *volley.Array[node], rows *volley.Array[float32], scores *volley.Array[float32]) volley.Event {
+	var args volley_forestKernel_args
+	args.features = features
+	args.trees = trees
+	args.roots = launch.Slice(roots)
+	args.nodes = launch.Slice(nodes)
+	args.rows = launch.Slice(rows)
+	args.scores = launch.Slice(scores)
+	return volley_forestKernel.Enqueue(q, &r, &args)
+}
+
+type volley_forestKernel_args struct {
+	features int
+	trees    int
+	roots    []int32
+	nodes    []node
+	rows     []float32
+	scores   []float32
+}
+
+var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_forestKernel_args) launch.None {
+		forest(it, args.features, args.trees, args.roots, args.nodes, args.rows, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_forestKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_forestKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1350500, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_forestKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1350500, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_forestKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1388530, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "forest",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "forest",
+		Params:   []string{"features", "trees", "roots", "nodes", "rows", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/trees.go:16: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".features int"},
+			{Path: []int{1}, Offset: 8, Shape: ".trees int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "roots",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".roots []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "nodes",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".nodes []struct{Feature int32; Value float32; Left int32; Right int32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".rows []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/trees.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Signed, A: 5, Imm: 32}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Signed, A: 7, Imm: 32}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.And, A: 11, B: 24}, 11: {Op: footprint.And, A: 12, B: 17},
+				12: {Op: footprint.And, A: 1, B: 13}, 13: {Op: footprint.Le, A: 14, B: 15}, 14: {Op: footprint.Const},
+				15: {Op: footprint.Signed, A: 16, Imm: 32}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.LeU, A: 18, B: 21},
+				18: {Op: footprint.Mul, A: 19, B: 20}, 19: {Op: footprint.Item}, 20: {Op: footprint.Scalar},
+				21: {Op: footprint.Mul, A: 22, B: 20}, 22: {Op: footprint.Add, A: 19, B: 23}, 23: {Op: footprint.Const, Imm: 1},
+				24: {Op: footprint.LtU, A: 15, B: 20}, 25: {Op: footprint.Add, A: 18, B: 15},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Read, Index: 25, Guard: 10, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"trees.go:18", "trees.go:19", "trees.go:22", "trees.go:24", "trees.go:21", "trees.go:29"},
+			ElemSizes: []int{4, 16, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "forest", File: "trees.go", Length: 488, Hash: 0xbe94ef1076248128},
+			{Name: "node", File: "trees.go", Length: 72, Hash: 0xb16e35acad65b1e1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v6,v9,v11,v12,v13,v15,v16,v22,v24,v25,v26,v28,v29,v32,v34,v35;u64 v1,v2,v4,v7,v8,v18,v20,v21,v30,v31,v37;f32 v3,v5,v10,v14,v17,v19,v23,v27,v33,v36;START(end)
+#line 16 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[2],0,v2,a->cap[2],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 18
+CHECK(a->scalar[1]<=a->cap[0],2,a->scalar[1],a->cap[0],end)v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}v6=G(u32,0)[v4];
+v7=(u64)(i32)v6;CHECK(v7<a->len[1],3,v7,a->len[1],end)v8=v7*4;v9=G(u32,1)[v8];v10=to_f32(G(u32,1)[v8+1]);v11=G(u32,1)[v8+2];v12=G(u32,1)[v8+3];
+v13=v9;v14=v10;v15=v11;v16=v12;for(;;){if(!(0<=(i32)v13)){v17=v14;break;}
+v18=(u64)(i32)v13;CHECK(v18<a->scalar[0],4,v18,a->scalar[0],end)v19=G(f32,2)[v1+v18];if(v19<v14){
+v20=(u64)(i32)v15;CHECK(v20<a->len[1],5,v20,a->len[1],end)v21=v20*4;v22=G(u32,1)[v21];v23=to_f32(G(u32,1)[v21+1]);v24=G(u32,1)[v21+2];v25=G(u32,1)[v21+3];
+#line 21
+v26=v22;v27=v23;v28=v24;v29=v25;}else{
+#line 24
+v30=(u64)(i32)v16;CHECK(v30<a->len[1],6,v30,a->len[1],end)v31=v30*4;v32=G(u32,1)[v31];v33=to_f32(G(u32,1)[v31+1]);v34=G(u32,1)[v31+2];v35=G(u32,1)[v31+3];
+#line 21
+v26=v32;v27=v33;v28=v34;v29=v35;}
+#line 20
+POLL(23,end)v13=v26;v14=v27;v15=v28;v16=v29;}
+#line 27
+v36=v3+v17;
+#line 18
+v37=v4+1;POLL(19,end)v3=v36;v4=v37;}
+#line 29
+CHECK(x<a->len[3],7,x,a->len[3],end)G(f32,3)[x]=v5;END}
+ITEM(fast){BEGIN u32 v5,v8,v10,v11,v12,v14,v15,v21,v23,v24,v25,v27,v28,v31,v33,v34;u64 v1,v3,v6,v7,v17,v19,v20,v29,v30,v36;f32 v2,v4,v9,v13,v16,v18,v22,v26,v32,v35;START(end)
+#line 16 "go_file_0"
+v1=x*a->scalar[0];
+#line 18
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[1])){v4=v2;break;}v5=G(u32,0)[v3];
+v6=(u64)(i32)v5;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=v6*4;v8=G(u32,1)[v7];v9=to_f32(G(u32,1)[v7+1]);v10=G(u32,1)[v7+2];v11=G(u32,1)[v7+3];
+v12=v8;v13=v9;v14=v10;v15=v11;for(;;){if(!(0<=(i32)v12)){v16=v13;break;}
+v17=(u64)(i32)v12;CHECK(v17<a->scalar[0],4,v17,a->scalar[0],end)v18=G(f32,2)[v1+v17];if(v18<v13){
+v19=(u64)(i32)v14;CHECK(v19<a->len[1],5,v19,a->len[1],end)v20=v19*4;v21=G(u32,1)[v20];v22=to_f32(G(u32,1)[v20+1]);v23=G(u32,1)[v20+2];v24=G(u32,1)[v20+3];
+#line 21
+v25=v21;v26=v22;v27=v23;v28=v24;}else{
+#line 24
+v29=(u64)(i32)v15;CHECK(v29<a->len[1],6,v29,a->len[1],end)v30=v29*4;v31=G(u32,1)[v30];v32=to_f32(G(u32,1)[v30+1]);v33=G(u32,1)[v30+2];v34=G(u32,1)[v30+3];
+#line 21
+v25=v31;v26=v32;v27=v33;v28=v34;}
+#line 20
+POLL(23,end)v12=v25;v13=v26;v14=v27;v15=v28;}
+#line 27
+v35=v2+v16;
+#line 18
+v36=v3+1;POLL(19,end)v2=v35;v3=v36;}
+#line 29
+G(f32,3)[x]=v4;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/trees.go"},
+			Buffers:    4,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 cap:0 scalar:1 ltu:4,5 sub:3,6 const:1073741824 scalar:0 const:536870912 add:9,10 ltu:8,11 sub:3,12 and:7,13 lt:9,1 sub:3,15 and:14,16 min:9,1 mul:9,2 add:18,19 lt:20,1 sub:3,21 and:17,22 end:0 len:3 min:25,10 min:24,26 const:-1 add:27,28 mul:9,29 add:18,30 lt:31,1 sub:3,32 and:23,33 sub:1,9 cap:2 add:35,36 mul:35,2 add:37,38 lt:39,1 sub:3,40 and:34,41 mul:35,29 add:37,43 lt:44,1 sub:3,45 and:42,46 select:47,27,2 const:6196 results:2,48,49",
+			Cost:       6206,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
-		&volley_shardKernel,
-		&volley_fnvKernel,
-		&volley_digitsKernel,
-		&volley_base64Kernel,
 		&volley_unpackKernel,
-		&volley_murmurKernel,
-		&volley_unhexKernel,
 		&volley_bitmapKernel,
+		&volley_mortonKernel,
+		&volley_zigzagKernel,
+		&volley_packKernel,
+		&volley_varintsKernel,
+		&volley_toHalfKernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
 		&volley_asianKernel,
+		&volley_binomialKernel,
+		&volley_backtestKernel,
+		&volley_irrKernel,
+		&volley_impliedVolKernel,
+		&volley_shardKernel,
+		&volley_fnvKernel,
+		&volley_murmurKernel,
+		&volley_bloomKernel,
+		&volley_merkleKernel,
+		&volley_xxhashKernel,
+		&volley_minHashKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
 		&volley_resizeKernel,
 		&volley_yuvKernel,
 		&volley_medianKernel,
+		&volley_curvesKernel,
+		&volley_turnKernel,
+		&volley_demosaicKernel,
+		&volley_motionKernel,
+		&volley_dctKernel,
+		&volley_bilateralKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
 		&volley_maxpoolKernel,
 		&volley_layernormKernel,
 		&volley_denseKernel,
+		&volley_adamKernel,
+		&volley_ropeKernel,
+		&volley_q4MatVecKernel,
+		&volley_attentionKernel,
+		&volley_embeddingBagKernel,
+		&volley_digitsKernel,
+		&volley_base64Kernel,
+		&volley_unhexKernel,
+		&volley_decimalsKernel,
+		&volley_validUTF8Kernel,
+		&volley_timestampsKernel,
+		&volley_ipv4Kernel,
 		&volley_particlesKernel,
-		&volley_jacobiKernel,
-		&volley_lifeKernel,
-		&volley_waveKernel,
 		&volley_forcesKernel,
+		&volley_depositKernel,
+		&volley_borisKernel,
+		&volley_sphKernel,
+		&volley_keplerKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -6407,5 +17630,22 @@ func init() {
 		&volley_cosineKernel,
 		&volley_quantisedKernel,
 		&volley_centroidsKernel,
+		&volley_absmaxKernel,
+		&volley_haversineKernel,
+		&volley_sparseDotKernel,
+		&volley_maxSimKernel,
+		&volley_levenshteinKernel,
+		&volley_topKKernel,
+		&volley_firKernel,
+		&volley_equaliserKernel,
+		&volley_spectrogramKernel,
+		&volley_jacobiKernel,
+		&volley_lifeKernel,
+		&volley_waveKernel,
+		&volley_grayScottKernel,
+		&volley_boltzmannKernel,
+		&volley_redBlackKernel,
+		&volley_shallowWaterKernel,
+		&volley_forestKernel,
 	)
 }

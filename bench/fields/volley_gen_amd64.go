@@ -9,59 +9,6 @@ import (
 )
 
 //go:noescape
-func volley_shardKernel_AVX2(task *launch.Task, args *volley_shardKernel_args) launch.Status
-
-//go:noescape
-func volley_shardKernel_BriefAVX2(task unsafe.Pointer, args *volley_shardKernel_args) launch.Status
-
-//go:noescape
-func volley_shardKernel_AVX512(task *launch.Task, args *volley_shardKernel_args) launch.Status
-
-//go:noescape
-func volley_shardKernel_BriefAVX512(task unsafe.Pointer, args *volley_shardKernel_args) launch.Status
-
-func volley_shardKernel_NEON(*launch.Task, *volley_shardKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-func volley_shardKernel_BriefNEON(unsafe.Pointer, *volley_shardKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
-func volley_fnvKernel_AVX2(task *launch.Task, args *volley_fnvKernel_args) launch.Status
-
-//go:noescape
-func volley_fnvKernel_AVX512(task *launch.Task, args *volley_fnvKernel_args) launch.Status
-
-func volley_fnvKernel_NEON(*launch.Task, *volley_fnvKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
-func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
-
-//go:noescape
-func volley_digitsKernel_AVX512(task *launch.Task, args *volley_digitsKernel_args) launch.Status
-
-func volley_digitsKernel_NEON(*launch.Task, *volley_digitsKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
-func volley_base64Kernel_AVX2(task *launch.Task, args *volley_base64Kernel_args) launch.Status
-
-//go:noescape
-func volley_base64Kernel_AVX512(task *launch.Task, args *volley_base64Kernel_args) launch.Status
-
-//go:noescape
-func volley_base64Kernel_AVX512VNNI(task *launch.Task, args *volley_base64Kernel_args) launch.Status
-
-func volley_base64Kernel_NEON(*launch.Task, *volley_base64Kernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
 func volley_unpackKernel_AVX2(task *launch.Task, args *volley_unpackKernel_args) launch.Status
 
 //go:noescape
@@ -72,32 +19,82 @@ func volley_unpackKernel_NEON(*launch.Task, *volley_unpackKernel_args) launch.St
 }
 
 //go:noescape
-func volley_murmurKernel_AVX2(task *launch.Task, args *volley_murmurKernel_args) launch.Status
-
-//go:noescape
-func volley_murmurKernel_AVX512(task *launch.Task, args *volley_murmurKernel_args) launch.Status
-
-func volley_murmurKernel_NEON(*launch.Task, *volley_murmurKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
-func volley_unhexKernel_AVX2(task *launch.Task, args *volley_unhexKernel_args) launch.Status
-
-//go:noescape
-func volley_unhexKernel_AVX512(task *launch.Task, args *volley_unhexKernel_args) launch.Status
-
-func volley_unhexKernel_NEON(*launch.Task, *volley_unhexKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
 func volley_bitmapKernel_AVX2(task *launch.Task, args *volley_bitmapKernel_args) launch.Status
 
 //go:noescape
 func volley_bitmapKernel_AVX512(task *launch.Task, args *volley_bitmapKernel_args) launch.Status
 
 func volley_bitmapKernel_NEON(*launch.Task, *volley_bitmapKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_mortonKernel_AVX2(task *launch.Task, args *volley_mortonKernel_args) launch.Status
+
+//go:noescape
+func volley_mortonKernel_AVX512(task *launch.Task, args *volley_mortonKernel_args) launch.Status
+
+func volley_mortonKernel_NEON(*launch.Task, *volley_mortonKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_zigzagKernel_AVX2(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_BriefAVX2(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_AVX512(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_BriefAVX512(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
+
+func volley_zigzagKernel_NEON(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_zigzagKernel_BriefNEON(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_packKernel_AVX2(task *launch.Task, args *volley_packKernel_args) launch.Status
+
+//go:noescape
+func volley_packKernel_AVX512(task *launch.Task, args *volley_packKernel_args) launch.Status
+
+func volley_packKernel_NEON(*launch.Task, *volley_packKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_varintsKernel_AVX2(task *launch.Task, args *volley_varintsKernel_args) launch.Status
+
+//go:noescape
+func volley_varintsKernel_AVX512(task *launch.Task, args *volley_varintsKernel_args) launch.Status
+
+func volley_varintsKernel_NEON(*launch.Task, *volley_varintsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_toHalfKernel_AVX2(task *launch.Task, args *volley_toHalfKernel_args) launch.Status
+
+//go:noescape
+func volley_toHalfKernel_BriefAVX2(task unsafe.Pointer, args *volley_toHalfKernel_args) launch.Status
+
+//go:noescape
+func volley_toHalfKernel_AVX512(task *launch.Task, args *volley_toHalfKernel_args) launch.Status
+
+//go:noescape
+func volley_toHalfKernel_BriefAVX512(task unsafe.Pointer, args *volley_toHalfKernel_args) launch.Status
+
+func volley_toHalfKernel_NEON(*launch.Task, *volley_toHalfKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_toHalfKernel_BriefNEON(unsafe.Pointer, *volley_toHalfKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -138,6 +135,126 @@ func volley_asianKernel_NEON(*launch.Task, *volley_asianKernel_args) launch.Stat
 }
 
 func volley_asianKernel_FoldNEON(*launch.Task, *volley_asianKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_binomialKernel_AVX2(task *launch.Task, args *volley_binomialKernel_args) launch.Status
+
+//go:noescape
+func volley_binomialKernel_AVX512(task *launch.Task, args *volley_binomialKernel_args) launch.Status
+
+func volley_binomialKernel_NEON(*launch.Task, *volley_binomialKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_backtestKernel_AVX2(task *launch.Task, args *volley_backtestKernel_args) launch.Status
+
+//go:noescape
+func volley_backtestKernel_AVX512(task *launch.Task, args *volley_backtestKernel_args) launch.Status
+
+func volley_backtestKernel_NEON(*launch.Task, *volley_backtestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_irrKernel_AVX2(task *launch.Task, args *volley_irrKernel_args) launch.Status
+
+//go:noescape
+func volley_irrKernel_AVX512(task *launch.Task, args *volley_irrKernel_args) launch.Status
+
+func volley_irrKernel_NEON(*launch.Task, *volley_irrKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_impliedVolKernel_AVX2(task *launch.Task, args *volley_impliedVolKernel_args) launch.Status
+
+//go:noescape
+func volley_impliedVolKernel_AVX512(task *launch.Task, args *volley_impliedVolKernel_args) launch.Status
+
+func volley_impliedVolKernel_NEON(*launch.Task, *volley_impliedVolKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_shardKernel_AVX2(task *launch.Task, args *volley_shardKernel_args) launch.Status
+
+//go:noescape
+func volley_shardKernel_BriefAVX2(task unsafe.Pointer, args *volley_shardKernel_args) launch.Status
+
+//go:noescape
+func volley_shardKernel_AVX512(task *launch.Task, args *volley_shardKernel_args) launch.Status
+
+//go:noescape
+func volley_shardKernel_BriefAVX512(task unsafe.Pointer, args *volley_shardKernel_args) launch.Status
+
+func volley_shardKernel_NEON(*launch.Task, *volley_shardKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_shardKernel_BriefNEON(unsafe.Pointer, *volley_shardKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_fnvKernel_AVX2(task *launch.Task, args *volley_fnvKernel_args) launch.Status
+
+//go:noescape
+func volley_fnvKernel_AVX512(task *launch.Task, args *volley_fnvKernel_args) launch.Status
+
+func volley_fnvKernel_NEON(*launch.Task, *volley_fnvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_murmurKernel_AVX2(task *launch.Task, args *volley_murmurKernel_args) launch.Status
+
+//go:noescape
+func volley_murmurKernel_AVX512(task *launch.Task, args *volley_murmurKernel_args) launch.Status
+
+func volley_murmurKernel_NEON(*launch.Task, *volley_murmurKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_bloomKernel_AVX2(task *launch.Task, args *volley_bloomKernel_args) launch.Status
+
+//go:noescape
+func volley_bloomKernel_AVX512(task *launch.Task, args *volley_bloomKernel_args) launch.Status
+
+func volley_bloomKernel_NEON(*launch.Task, *volley_bloomKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_merkleKernel_AVX2(task *launch.Task, args *volley_merkleKernel_args) launch.Status
+
+//go:noescape
+func volley_merkleKernel_AVX512(task *launch.Task, args *volley_merkleKernel_args) launch.Status
+
+func volley_merkleKernel_NEON(*launch.Task, *volley_merkleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_xxhashKernel_AVX2(task *launch.Task, args *volley_xxhashKernel_args) launch.Status
+
+//go:noescape
+func volley_xxhashKernel_AVX512(task *launch.Task, args *volley_xxhashKernel_args) launch.Status
+
+func volley_xxhashKernel_NEON(*launch.Task, *volley_xxhashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_minHashKernel_AVX2(task *launch.Task, args *volley_minHashKernel_args) launch.Status
+
+//go:noescape
+func volley_minHashKernel_AVX512(task *launch.Task, args *volley_minHashKernel_args) launch.Status
+
+func volley_minHashKernel_NEON(*launch.Task, *volley_minHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -202,6 +319,69 @@ func volley_medianKernel_NEON(*launch.Task, *volley_medianKernel_args) launch.St
 }
 
 //go:noescape
+func volley_curvesKernel_AVX2(task *launch.Task, args *volley_curvesKernel_args) launch.Status
+
+//go:noescape
+func volley_curvesKernel_AVX512(task *launch.Task, args *volley_curvesKernel_args) launch.Status
+
+//go:noescape
+func volley_curvesKernel_AVX512VNNI(task *launch.Task, args *volley_curvesKernel_args) launch.Status
+
+func volley_curvesKernel_NEON(*launch.Task, *volley_curvesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_turnKernel_AVX2(task *launch.Task, args *volley_turnKernel_args) launch.Status
+
+//go:noescape
+func volley_turnKernel_AVX512(task *launch.Task, args *volley_turnKernel_args) launch.Status
+
+func volley_turnKernel_NEON(*launch.Task, *volley_turnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_demosaicKernel_AVX2(task *launch.Task, args *volley_demosaicKernel_args) launch.Status
+
+//go:noescape
+func volley_demosaicKernel_AVX512(task *launch.Task, args *volley_demosaicKernel_args) launch.Status
+
+func volley_demosaicKernel_NEON(*launch.Task, *volley_demosaicKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_motionKernel_AVX2(task *launch.Task, args *volley_motionKernel_args) launch.Status
+
+//go:noescape
+func volley_motionKernel_AVX512(task *launch.Task, args *volley_motionKernel_args) launch.Status
+
+func volley_motionKernel_NEON(*launch.Task, *volley_motionKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_dctKernel_AVX2(task *launch.Task, args *volley_dctKernel_args) launch.Status
+
+//go:noescape
+func volley_dctKernel_AVX512(task *launch.Task, args *volley_dctKernel_args) launch.Status
+
+func volley_dctKernel_NEON(*launch.Task, *volley_dctKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_bilateralKernel_AVX2(task *launch.Task, args *volley_bilateralKernel_args) launch.Status
+
+//go:noescape
+func volley_bilateralKernel_AVX512(task *launch.Task, args *volley_bilateralKernel_args) launch.Status
+
+func volley_bilateralKernel_NEON(*launch.Task, *volley_bilateralKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -262,6 +442,139 @@ func volley_denseKernel_NEON(*launch.Task, *volley_denseKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_adamKernel_AVX2(task *launch.Task, args *volley_adamKernel_args) launch.Status
+
+//go:noescape
+func volley_adamKernel_BriefAVX2(task unsafe.Pointer, args *volley_adamKernel_args) launch.Status
+
+//go:noescape
+func volley_adamKernel_AVX512(task *launch.Task, args *volley_adamKernel_args) launch.Status
+
+//go:noescape
+func volley_adamKernel_BriefAVX512(task unsafe.Pointer, args *volley_adamKernel_args) launch.Status
+
+func volley_adamKernel_NEON(*launch.Task, *volley_adamKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_adamKernel_BriefNEON(unsafe.Pointer, *volley_adamKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_ropeKernel_AVX2(task *launch.Task, args *volley_ropeKernel_args) launch.Status
+
+//go:noescape
+func volley_ropeKernel_AVX512(task *launch.Task, args *volley_ropeKernel_args) launch.Status
+
+func volley_ropeKernel_NEON(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_q4MatVecKernel_AVX2(task *launch.Task, args *volley_q4MatVecKernel_args) launch.Status
+
+//go:noescape
+func volley_q4MatVecKernel_AVX512(task *launch.Task, args *volley_q4MatVecKernel_args) launch.Status
+
+func volley_q4MatVecKernel_NEON(*launch.Task, *volley_q4MatVecKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_attentionKernel_AVX2(task *launch.Task, args *volley_attentionKernel_args) launch.Status
+
+//go:noescape
+func volley_attentionKernel_AVX512(task *launch.Task, args *volley_attentionKernel_args) launch.Status
+
+func volley_attentionKernel_NEON(*launch.Task, *volley_attentionKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_embeddingBagKernel_AVX2(task *launch.Task, args *volley_embeddingBagKernel_args) launch.Status
+
+//go:noescape
+func volley_embeddingBagKernel_AVX512(task *launch.Task, args *volley_embeddingBagKernel_args) launch.Status
+
+func volley_embeddingBagKernel_NEON(*launch.Task, *volley_embeddingBagKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
+
+//go:noescape
+func volley_digitsKernel_AVX512(task *launch.Task, args *volley_digitsKernel_args) launch.Status
+
+func volley_digitsKernel_NEON(*launch.Task, *volley_digitsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_base64Kernel_AVX2(task *launch.Task, args *volley_base64Kernel_args) launch.Status
+
+//go:noescape
+func volley_base64Kernel_AVX512(task *launch.Task, args *volley_base64Kernel_args) launch.Status
+
+//go:noescape
+func volley_base64Kernel_AVX512VNNI(task *launch.Task, args *volley_base64Kernel_args) launch.Status
+
+func volley_base64Kernel_NEON(*launch.Task, *volley_base64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_unhexKernel_AVX2(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+//go:noescape
+func volley_unhexKernel_AVX512(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+func volley_unhexKernel_NEON(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_decimalsKernel_AVX2(task *launch.Task, args *volley_decimalsKernel_args) launch.Status
+
+//go:noescape
+func volley_decimalsKernel_AVX512(task *launch.Task, args *volley_decimalsKernel_args) launch.Status
+
+func volley_decimalsKernel_NEON(*launch.Task, *volley_decimalsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_validUTF8Kernel_AVX2(task *launch.Task, args *volley_validUTF8Kernel_args) launch.Status
+
+//go:noescape
+func volley_validUTF8Kernel_AVX512(task *launch.Task, args *volley_validUTF8Kernel_args) launch.Status
+
+func volley_validUTF8Kernel_NEON(*launch.Task, *volley_validUTF8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_timestampsKernel_AVX2(task *launch.Task, args *volley_timestampsKernel_args) launch.Status
+
+//go:noescape
+func volley_timestampsKernel_AVX512(task *launch.Task, args *volley_timestampsKernel_args) launch.Status
+
+func volley_timestampsKernel_NEON(*launch.Task, *volley_timestampsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_ipv4Kernel_AVX2(task *launch.Task, args *volley_ipv4Kernel_args) launch.Status
+
+//go:noescape
+func volley_ipv4Kernel_AVX512(task *launch.Task, args *volley_ipv4Kernel_args) launch.Status
+
+func volley_ipv4Kernel_NEON(*launch.Task, *volley_ipv4Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -272,42 +585,52 @@ func volley_particlesKernel_NEON(*launch.Task, *volley_particlesKernel_args) lau
 }
 
 //go:noescape
-func volley_jacobiKernel_AVX2(task *launch.Task, args *volley_jacobiKernel_args) launch.Status
-
-//go:noescape
-func volley_jacobiKernel_AVX512(task *launch.Task, args *volley_jacobiKernel_args) launch.Status
-
-func volley_jacobiKernel_NEON(*launch.Task, *volley_jacobiKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
-func volley_lifeKernel_AVX2(task *launch.Task, args *volley_lifeKernel_args) launch.Status
-
-//go:noescape
-func volley_lifeKernel_AVX512(task *launch.Task, args *volley_lifeKernel_args) launch.Status
-
-func volley_lifeKernel_NEON(*launch.Task, *volley_lifeKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
-func volley_waveKernel_AVX2(task *launch.Task, args *volley_waveKernel_args) launch.Status
-
-//go:noescape
-func volley_waveKernel_AVX512(task *launch.Task, args *volley_waveKernel_args) launch.Status
-
-func volley_waveKernel_NEON(*launch.Task, *volley_waveKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
-//go:noescape
 func volley_forcesKernel_AVX2(task *launch.Task, args *volley_forcesKernel_args) launch.Status
 
 //go:noescape
 func volley_forcesKernel_AVX512(task *launch.Task, args *volley_forcesKernel_args) launch.Status
 
 func volley_forcesKernel_NEON(*launch.Task, *volley_forcesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_depositKernel_AVX2(task *launch.Task, args *volley_depositKernel_args) launch.Status
+
+//go:noescape
+func volley_depositKernel_AVX512(task *launch.Task, args *volley_depositKernel_args) launch.Status
+
+func volley_depositKernel_NEON(*launch.Task, *volley_depositKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_borisKernel_AVX2(task *launch.Task, args *volley_borisKernel_args) launch.Status
+
+//go:noescape
+func volley_borisKernel_AVX512(task *launch.Task, args *volley_borisKernel_args) launch.Status
+
+func volley_borisKernel_NEON(*launch.Task, *volley_borisKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sphKernel_AVX2(task *launch.Task, args *volley_sphKernel_args) launch.Status
+
+//go:noescape
+func volley_sphKernel_AVX512(task *launch.Task, args *volley_sphKernel_args) launch.Status
+
+func volley_sphKernel_NEON(*launch.Task, *volley_sphKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_keplerKernel_AVX2(task *launch.Task, args *volley_keplerKernel_args) launch.Status
+
+//go:noescape
+func volley_keplerKernel_AVX512(task *launch.Task, args *volley_keplerKernel_args) launch.Status
+
+func volley_keplerKernel_NEON(*launch.Task, *volley_keplerKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -381,5 +704,175 @@ func volley_centroidsKernel_AVX2(task *launch.Task, args *volley_centroidsKernel
 func volley_centroidsKernel_AVX512(task *launch.Task, args *volley_centroidsKernel_args) launch.Status
 
 func volley_centroidsKernel_NEON(*launch.Task, *volley_centroidsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_absmaxKernel_AVX2(task *launch.Task, args *volley_absmaxKernel_args) launch.Status
+
+//go:noescape
+func volley_absmaxKernel_AVX512(task *launch.Task, args *volley_absmaxKernel_args) launch.Status
+
+func volley_absmaxKernel_NEON(*launch.Task, *volley_absmaxKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_haversineKernel_AVX2(task *launch.Task, args *volley_haversineKernel_args) launch.Status
+
+//go:noescape
+func volley_haversineKernel_AVX512(task *launch.Task, args *volley_haversineKernel_args) launch.Status
+
+func volley_haversineKernel_NEON(*launch.Task, *volley_haversineKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sparseDotKernel_AVX2(task *launch.Task, args *volley_sparseDotKernel_args) launch.Status
+
+//go:noescape
+func volley_sparseDotKernel_AVX512(task *launch.Task, args *volley_sparseDotKernel_args) launch.Status
+
+func volley_sparseDotKernel_NEON(*launch.Task, *volley_sparseDotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_maxSimKernel_AVX2(task *launch.Task, args *volley_maxSimKernel_args) launch.Status
+
+//go:noescape
+func volley_maxSimKernel_AVX512(task *launch.Task, args *volley_maxSimKernel_args) launch.Status
+
+func volley_maxSimKernel_NEON(*launch.Task, *volley_maxSimKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_levenshteinKernel_AVX2(task *launch.Task, args *volley_levenshteinKernel_args) launch.Status
+
+//go:noescape
+func volley_levenshteinKernel_AVX512(task *launch.Task, args *volley_levenshteinKernel_args) launch.Status
+
+func volley_levenshteinKernel_NEON(*launch.Task, *volley_levenshteinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_topKKernel_AVX2(task *launch.Task, args *volley_topKKernel_args) launch.Status
+
+//go:noescape
+func volley_topKKernel_AVX512(task *launch.Task, args *volley_topKKernel_args) launch.Status
+
+func volley_topKKernel_NEON(*launch.Task, *volley_topKKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
+
+//go:noescape
+func volley_firKernel_AVX512(task *launch.Task, args *volley_firKernel_args) launch.Status
+
+func volley_firKernel_NEON(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_equaliserKernel_AVX2(task *launch.Task, args *volley_equaliserKernel_args) launch.Status
+
+//go:noescape
+func volley_equaliserKernel_AVX512(task *launch.Task, args *volley_equaliserKernel_args) launch.Status
+
+func volley_equaliserKernel_NEON(*launch.Task, *volley_equaliserKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_spectrogramKernel_AVX2(task *launch.Task, args *volley_spectrogramKernel_args) launch.Status
+
+//go:noescape
+func volley_spectrogramKernel_AVX512(task *launch.Task, args *volley_spectrogramKernel_args) launch.Status
+
+func volley_spectrogramKernel_NEON(*launch.Task, *volley_spectrogramKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_jacobiKernel_AVX2(task *launch.Task, args *volley_jacobiKernel_args) launch.Status
+
+//go:noescape
+func volley_jacobiKernel_AVX512(task *launch.Task, args *volley_jacobiKernel_args) launch.Status
+
+func volley_jacobiKernel_NEON(*launch.Task, *volley_jacobiKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_lifeKernel_AVX2(task *launch.Task, args *volley_lifeKernel_args) launch.Status
+
+//go:noescape
+func volley_lifeKernel_AVX512(task *launch.Task, args *volley_lifeKernel_args) launch.Status
+
+func volley_lifeKernel_NEON(*launch.Task, *volley_lifeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_waveKernel_AVX2(task *launch.Task, args *volley_waveKernel_args) launch.Status
+
+//go:noescape
+func volley_waveKernel_AVX512(task *launch.Task, args *volley_waveKernel_args) launch.Status
+
+func volley_waveKernel_NEON(*launch.Task, *volley_waveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_grayScottKernel_AVX2(task *launch.Task, args *volley_grayScottKernel_args) launch.Status
+
+//go:noescape
+func volley_grayScottKernel_AVX512(task *launch.Task, args *volley_grayScottKernel_args) launch.Status
+
+func volley_grayScottKernel_NEON(*launch.Task, *volley_grayScottKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_boltzmannKernel_AVX2(task *launch.Task, args *volley_boltzmannKernel_args) launch.Status
+
+//go:noescape
+func volley_boltzmannKernel_AVX512(task *launch.Task, args *volley_boltzmannKernel_args) launch.Status
+
+func volley_boltzmannKernel_NEON(*launch.Task, *volley_boltzmannKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_redBlackKernel_AVX2(task *launch.Task, args *volley_redBlackKernel_args) launch.Status
+
+//go:noescape
+func volley_redBlackKernel_AVX512(task *launch.Task, args *volley_redBlackKernel_args) launch.Status
+
+func volley_redBlackKernel_NEON(*launch.Task, *volley_redBlackKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_shallowWaterKernel_AVX2(task *launch.Task, args *volley_shallowWaterKernel_args) launch.Status
+
+//go:noescape
+func volley_shallowWaterKernel_AVX512(task *launch.Task, args *volley_shallowWaterKernel_args) launch.Status
+
+func volley_shallowWaterKernel_NEON(*launch.Task, *volley_shallowWaterKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_forestKernel_AVX2(task *launch.Task, args *volley_forestKernel_args) launch.Status
+
+//go:noescape
+func volley_forestKernel_AVX512(task *launch.Task, args *volley_forestKernel_args) launch.Status
+
+func volley_forestKernel_NEON(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -8,65 +8,6 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
-func volley_shardKernel_AVX2(*launch.Task, *volley_shardKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_shardKernel_BriefAVX2(unsafe.Pointer, *volley_shardKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_shardKernel_AVX512(*launch.Task, *volley_shardKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_shardKernel_BriefAVX512(unsafe.Pointer, *volley_shardKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_shardKernel_NEON(task *launch.Task, args *volley_shardKernel_args) launch.Status
-
-//go:noescape
-func volley_shardKernel_BriefNEON(task unsafe.Pointer, args *volley_shardKernel_args) launch.Status
-
-func volley_fnvKernel_AVX2(*launch.Task, *volley_fnvKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_fnvKernel_AVX512(*launch.Task, *volley_fnvKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_fnvKernel_NEON(task *launch.Task, args *volley_fnvKernel_args) launch.Status
-
-func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_digitsKernel_AVX512(*launch.Task, *volley_digitsKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_digitsKernel_NEON(task *launch.Task, args *volley_digitsKernel_args) launch.Status
-
-func volley_base64Kernel_AVX2(*launch.Task, *volley_base64Kernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_base64Kernel_AVX512(*launch.Task, *volley_base64Kernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_base64Kernel_AVX512VNNI(*launch.Task, *volley_base64Kernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_base64Kernel_NEON(task *launch.Task, args *volley_base64Kernel_args) launch.Status
-
 func volley_unpackKernel_AVX2(*launch.Task, *volley_unpackKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -78,28 +19,6 @@ func volley_unpackKernel_AVX512(*launch.Task, *volley_unpackKernel_args) launch.
 //go:noescape
 func volley_unpackKernel_NEON(task *launch.Task, args *volley_unpackKernel_args) launch.Status
 
-func volley_murmurKernel_AVX2(*launch.Task, *volley_murmurKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_murmurKernel_AVX512(*launch.Task, *volley_murmurKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_murmurKernel_NEON(task *launch.Task, args *volley_murmurKernel_args) launch.Status
-
-func volley_unhexKernel_AVX2(*launch.Task, *volley_unhexKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_unhexKernel_AVX512(*launch.Task, *volley_unhexKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_unhexKernel_NEON(task *launch.Task, args *volley_unhexKernel_args) launch.Status
-
 func volley_bitmapKernel_AVX2(*launch.Task, *volley_bitmapKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -110,6 +29,83 @@ func volley_bitmapKernel_AVX512(*launch.Task, *volley_bitmapKernel_args) launch.
 
 //go:noescape
 func volley_bitmapKernel_NEON(task *launch.Task, args *volley_bitmapKernel_args) launch.Status
+
+func volley_mortonKernel_AVX2(*launch.Task, *volley_mortonKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mortonKernel_AVX512(*launch.Task, *volley_mortonKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_mortonKernel_NEON(task *launch.Task, args *volley_mortonKernel_args) launch.Status
+
+func volley_zigzagKernel_AVX2(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_BriefAVX2(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_AVX512(*launch.Task, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_zigzagKernel_BriefAVX512(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_zigzagKernel_NEON(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+
+//go:noescape
+func volley_zigzagKernel_BriefNEON(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
+
+func volley_packKernel_AVX2(*launch.Task, *volley_packKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_packKernel_AVX512(*launch.Task, *volley_packKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_packKernel_NEON(task *launch.Task, args *volley_packKernel_args) launch.Status
+
+func volley_varintsKernel_AVX2(*launch.Task, *volley_varintsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_varintsKernel_AVX512(*launch.Task, *volley_varintsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_varintsKernel_NEON(task *launch.Task, args *volley_varintsKernel_args) launch.Status
+
+func volley_toHalfKernel_AVX2(*launch.Task, *volley_toHalfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toHalfKernel_BriefAVX2(unsafe.Pointer, *volley_toHalfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toHalfKernel_AVX512(*launch.Task, *volley_toHalfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toHalfKernel_BriefAVX512(unsafe.Pointer, *volley_toHalfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_toHalfKernel_NEON(task *launch.Task, args *volley_toHalfKernel_args) launch.Status
+
+//go:noescape
+func volley_toHalfKernel_BriefNEON(task unsafe.Pointer, args *volley_toHalfKernel_args) launch.Status
 
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -154,6 +150,138 @@ func volley_asianKernel_NEON(task *launch.Task, args *volley_asianKernel_args) l
 
 //go:noescape
 func volley_asianKernel_FoldNEON(task *launch.Task, args *volley_asianKernel_args) launch.Status
+
+func volley_binomialKernel_AVX2(*launch.Task, *volley_binomialKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_binomialKernel_AVX512(*launch.Task, *volley_binomialKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_binomialKernel_NEON(task *launch.Task, args *volley_binomialKernel_args) launch.Status
+
+func volley_backtestKernel_AVX2(*launch.Task, *volley_backtestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_backtestKernel_AVX512(*launch.Task, *volley_backtestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_backtestKernel_NEON(task *launch.Task, args *volley_backtestKernel_args) launch.Status
+
+func volley_irrKernel_AVX2(*launch.Task, *volley_irrKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_irrKernel_AVX512(*launch.Task, *volley_irrKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_irrKernel_NEON(task *launch.Task, args *volley_irrKernel_args) launch.Status
+
+func volley_impliedVolKernel_AVX2(*launch.Task, *volley_impliedVolKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_impliedVolKernel_AVX512(*launch.Task, *volley_impliedVolKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_impliedVolKernel_NEON(task *launch.Task, args *volley_impliedVolKernel_args) launch.Status
+
+func volley_shardKernel_AVX2(*launch.Task, *volley_shardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shardKernel_BriefAVX2(unsafe.Pointer, *volley_shardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shardKernel_AVX512(*launch.Task, *volley_shardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shardKernel_BriefAVX512(unsafe.Pointer, *volley_shardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_shardKernel_NEON(task *launch.Task, args *volley_shardKernel_args) launch.Status
+
+//go:noescape
+func volley_shardKernel_BriefNEON(task unsafe.Pointer, args *volley_shardKernel_args) launch.Status
+
+func volley_fnvKernel_AVX2(*launch.Task, *volley_fnvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fnvKernel_AVX512(*launch.Task, *volley_fnvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_fnvKernel_NEON(task *launch.Task, args *volley_fnvKernel_args) launch.Status
+
+func volley_murmurKernel_AVX2(*launch.Task, *volley_murmurKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_murmurKernel_AVX512(*launch.Task, *volley_murmurKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_murmurKernel_NEON(task *launch.Task, args *volley_murmurKernel_args) launch.Status
+
+func volley_bloomKernel_AVX2(*launch.Task, *volley_bloomKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bloomKernel_AVX512(*launch.Task, *volley_bloomKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bloomKernel_NEON(task *launch.Task, args *volley_bloomKernel_args) launch.Status
+
+func volley_merkleKernel_AVX2(*launch.Task, *volley_merkleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_merkleKernel_AVX512(*launch.Task, *volley_merkleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_merkleKernel_NEON(task *launch.Task, args *volley_merkleKernel_args) launch.Status
+
+func volley_xxhashKernel_AVX2(*launch.Task, *volley_xxhashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_xxhashKernel_AVX512(*launch.Task, *volley_xxhashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_xxhashKernel_NEON(task *launch.Task, args *volley_xxhashKernel_args) launch.Status
+
+func volley_minHashKernel_AVX2(*launch.Task, *volley_minHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_minHashKernel_AVX512(*launch.Task, *volley_minHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_minHashKernel_NEON(task *launch.Task, args *volley_minHashKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -221,6 +349,76 @@ func volley_medianKernel_AVX512(*launch.Task, *volley_medianKernel_args) launch.
 //go:noescape
 func volley_medianKernel_NEON(task *launch.Task, args *volley_medianKernel_args) launch.Status
 
+func volley_curvesKernel_AVX2(*launch.Task, *volley_curvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_curvesKernel_AVX512(*launch.Task, *volley_curvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_curvesKernel_AVX512VNNI(*launch.Task, *volley_curvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_curvesKernel_NEON(task *launch.Task, args *volley_curvesKernel_args) launch.Status
+
+func volley_turnKernel_AVX2(*launch.Task, *volley_turnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_turnKernel_AVX512(*launch.Task, *volley_turnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_turnKernel_NEON(task *launch.Task, args *volley_turnKernel_args) launch.Status
+
+func volley_demosaicKernel_AVX2(*launch.Task, *volley_demosaicKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_demosaicKernel_AVX512(*launch.Task, *volley_demosaicKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_demosaicKernel_NEON(task *launch.Task, args *volley_demosaicKernel_args) launch.Status
+
+func volley_motionKernel_AVX2(*launch.Task, *volley_motionKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_motionKernel_AVX512(*launch.Task, *volley_motionKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_motionKernel_NEON(task *launch.Task, args *volley_motionKernel_args) launch.Status
+
+func volley_dctKernel_AVX2(*launch.Task, *volley_dctKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dctKernel_AVX512(*launch.Task, *volley_dctKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_dctKernel_NEON(task *launch.Task, args *volley_dctKernel_args) launch.Status
+
+func volley_bilateralKernel_AVX2(*launch.Task, *volley_bilateralKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bilateralKernel_AVX512(*launch.Task, *volley_bilateralKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bilateralKernel_NEON(task *launch.Task, args *volley_bilateralKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -287,6 +485,153 @@ func volley_denseKernel_AVX512(*launch.Task, *volley_denseKernel_args) launch.St
 //go:noescape
 func volley_denseKernel_NEON(task *launch.Task, args *volley_denseKernel_args) launch.Status
 
+func volley_adamKernel_AVX2(*launch.Task, *volley_adamKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_adamKernel_BriefAVX2(unsafe.Pointer, *volley_adamKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_adamKernel_AVX512(*launch.Task, *volley_adamKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_adamKernel_BriefAVX512(unsafe.Pointer, *volley_adamKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_adamKernel_NEON(task *launch.Task, args *volley_adamKernel_args) launch.Status
+
+//go:noescape
+func volley_adamKernel_BriefNEON(task unsafe.Pointer, args *volley_adamKernel_args) launch.Status
+
+func volley_ropeKernel_AVX2(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ropeKernel_AVX512(*launch.Task, *volley_ropeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ropeKernel_NEON(task *launch.Task, args *volley_ropeKernel_args) launch.Status
+
+func volley_q4MatVecKernel_AVX2(*launch.Task, *volley_q4MatVecKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_q4MatVecKernel_AVX512(*launch.Task, *volley_q4MatVecKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_q4MatVecKernel_NEON(task *launch.Task, args *volley_q4MatVecKernel_args) launch.Status
+
+func volley_attentionKernel_AVX2(*launch.Task, *volley_attentionKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_attentionKernel_AVX512(*launch.Task, *volley_attentionKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_attentionKernel_NEON(task *launch.Task, args *volley_attentionKernel_args) launch.Status
+
+func volley_embeddingBagKernel_AVX2(*launch.Task, *volley_embeddingBagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_embeddingBagKernel_AVX512(*launch.Task, *volley_embeddingBagKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_embeddingBagKernel_NEON(task *launch.Task, args *volley_embeddingBagKernel_args) launch.Status
+
+func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_digitsKernel_AVX512(*launch.Task, *volley_digitsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_digitsKernel_NEON(task *launch.Task, args *volley_digitsKernel_args) launch.Status
+
+func volley_base64Kernel_AVX2(*launch.Task, *volley_base64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_base64Kernel_AVX512(*launch.Task, *volley_base64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_base64Kernel_AVX512VNNI(*launch.Task, *volley_base64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_base64Kernel_NEON(task *launch.Task, args *volley_base64Kernel_args) launch.Status
+
+func volley_unhexKernel_AVX2(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unhexKernel_AVX512(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_unhexKernel_NEON(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+func volley_decimalsKernel_AVX2(*launch.Task, *volley_decimalsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_decimalsKernel_AVX512(*launch.Task, *volley_decimalsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_decimalsKernel_NEON(task *launch.Task, args *volley_decimalsKernel_args) launch.Status
+
+func volley_validUTF8Kernel_AVX2(*launch.Task, *volley_validUTF8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_validUTF8Kernel_AVX512(*launch.Task, *volley_validUTF8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_validUTF8Kernel_NEON(task *launch.Task, args *volley_validUTF8Kernel_args) launch.Status
+
+func volley_timestampsKernel_AVX2(*launch.Task, *volley_timestampsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_timestampsKernel_AVX512(*launch.Task, *volley_timestampsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_timestampsKernel_NEON(task *launch.Task, args *volley_timestampsKernel_args) launch.Status
+
+func volley_ipv4Kernel_AVX2(*launch.Task, *volley_ipv4Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ipv4Kernel_AVX512(*launch.Task, *volley_ipv4Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ipv4Kernel_NEON(task *launch.Task, args *volley_ipv4Kernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -298,39 +643,6 @@ func volley_particlesKernel_AVX512(*launch.Task, *volley_particlesKernel_args) l
 //go:noescape
 func volley_particlesKernel_NEON(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
-func volley_jacobiKernel_AVX2(*launch.Task, *volley_jacobiKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_jacobiKernel_AVX512(*launch.Task, *volley_jacobiKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_jacobiKernel_NEON(task *launch.Task, args *volley_jacobiKernel_args) launch.Status
-
-func volley_lifeKernel_AVX2(*launch.Task, *volley_lifeKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_lifeKernel_AVX512(*launch.Task, *volley_lifeKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_lifeKernel_NEON(task *launch.Task, args *volley_lifeKernel_args) launch.Status
-
-func volley_waveKernel_AVX2(*launch.Task, *volley_waveKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_waveKernel_AVX512(*launch.Task, *volley_waveKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_waveKernel_NEON(task *launch.Task, args *volley_waveKernel_args) launch.Status
-
 func volley_forcesKernel_AVX2(*launch.Task, *volley_forcesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -341,6 +653,50 @@ func volley_forcesKernel_AVX512(*launch.Task, *volley_forcesKernel_args) launch.
 
 //go:noescape
 func volley_forcesKernel_NEON(task *launch.Task, args *volley_forcesKernel_args) launch.Status
+
+func volley_depositKernel_AVX2(*launch.Task, *volley_depositKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_depositKernel_AVX512(*launch.Task, *volley_depositKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_depositKernel_NEON(task *launch.Task, args *volley_depositKernel_args) launch.Status
+
+func volley_borisKernel_AVX2(*launch.Task, *volley_borisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_borisKernel_AVX512(*launch.Task, *volley_borisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_borisKernel_NEON(task *launch.Task, args *volley_borisKernel_args) launch.Status
+
+func volley_sphKernel_AVX2(*launch.Task, *volley_sphKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sphKernel_AVX512(*launch.Task, *volley_sphKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sphKernel_NEON(task *launch.Task, args *volley_sphKernel_args) launch.Status
+
+func volley_keplerKernel_AVX2(*launch.Task, *volley_keplerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_keplerKernel_AVX512(*launch.Task, *volley_keplerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_keplerKernel_NEON(task *launch.Task, args *volley_keplerKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -422,3 +778,190 @@ func volley_centroidsKernel_AVX512(*launch.Task, *volley_centroidsKernel_args) l
 
 //go:noescape
 func volley_centroidsKernel_NEON(task *launch.Task, args *volley_centroidsKernel_args) launch.Status
+
+func volley_absmaxKernel_AVX2(*launch.Task, *volley_absmaxKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_absmaxKernel_AVX512(*launch.Task, *volley_absmaxKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_absmaxKernel_NEON(task *launch.Task, args *volley_absmaxKernel_args) launch.Status
+
+func volley_haversineKernel_AVX2(*launch.Task, *volley_haversineKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_haversineKernel_AVX512(*launch.Task, *volley_haversineKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_haversineKernel_NEON(task *launch.Task, args *volley_haversineKernel_args) launch.Status
+
+func volley_sparseDotKernel_AVX2(*launch.Task, *volley_sparseDotKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sparseDotKernel_AVX512(*launch.Task, *volley_sparseDotKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sparseDotKernel_NEON(task *launch.Task, args *volley_sparseDotKernel_args) launch.Status
+
+func volley_maxSimKernel_AVX2(*launch.Task, *volley_maxSimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_maxSimKernel_AVX512(*launch.Task, *volley_maxSimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_maxSimKernel_NEON(task *launch.Task, args *volley_maxSimKernel_args) launch.Status
+
+func volley_levenshteinKernel_AVX2(*launch.Task, *volley_levenshteinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_levenshteinKernel_AVX512(*launch.Task, *volley_levenshteinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_levenshteinKernel_NEON(task *launch.Task, args *volley_levenshteinKernel_args) launch.Status
+
+func volley_topKKernel_AVX2(*launch.Task, *volley_topKKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_topKKernel_AVX512(*launch.Task, *volley_topKKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_topKKernel_NEON(task *launch.Task, args *volley_topKKernel_args) launch.Status
+
+func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firKernel_AVX512(*launch.Task, *volley_firKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_firKernel_NEON(task *launch.Task, args *volley_firKernel_args) launch.Status
+
+func volley_equaliserKernel_AVX2(*launch.Task, *volley_equaliserKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_equaliserKernel_AVX512(*launch.Task, *volley_equaliserKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_equaliserKernel_NEON(task *launch.Task, args *volley_equaliserKernel_args) launch.Status
+
+func volley_spectrogramKernel_AVX2(*launch.Task, *volley_spectrogramKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrogramKernel_AVX512(*launch.Task, *volley_spectrogramKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_spectrogramKernel_NEON(task *launch.Task, args *volley_spectrogramKernel_args) launch.Status
+
+func volley_jacobiKernel_AVX2(*launch.Task, *volley_jacobiKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jacobiKernel_AVX512(*launch.Task, *volley_jacobiKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_jacobiKernel_NEON(task *launch.Task, args *volley_jacobiKernel_args) launch.Status
+
+func volley_lifeKernel_AVX2(*launch.Task, *volley_lifeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lifeKernel_AVX512(*launch.Task, *volley_lifeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_lifeKernel_NEON(task *launch.Task, args *volley_lifeKernel_args) launch.Status
+
+func volley_waveKernel_AVX2(*launch.Task, *volley_waveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_waveKernel_AVX512(*launch.Task, *volley_waveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_waveKernel_NEON(task *launch.Task, args *volley_waveKernel_args) launch.Status
+
+func volley_grayScottKernel_AVX2(*launch.Task, *volley_grayScottKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_grayScottKernel_AVX512(*launch.Task, *volley_grayScottKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_grayScottKernel_NEON(task *launch.Task, args *volley_grayScottKernel_args) launch.Status
+
+func volley_boltzmannKernel_AVX2(*launch.Task, *volley_boltzmannKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_boltzmannKernel_AVX512(*launch.Task, *volley_boltzmannKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_boltzmannKernel_NEON(task *launch.Task, args *volley_boltzmannKernel_args) launch.Status
+
+func volley_redBlackKernel_AVX2(*launch.Task, *volley_redBlackKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_redBlackKernel_AVX512(*launch.Task, *volley_redBlackKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_redBlackKernel_NEON(task *launch.Task, args *volley_redBlackKernel_args) launch.Status
+
+func volley_shallowWaterKernel_AVX2(*launch.Task, *volley_shallowWaterKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shallowWaterKernel_AVX512(*launch.Task, *volley_shallowWaterKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_shallowWaterKernel_NEON(task *launch.Task, args *volley_shallowWaterKernel_args) launch.Status
+
+func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_forestKernel_AVX512(*launch.Task, *volley_forestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_forestKernel_NEON(task *launch.Task, args *volley_forestKernel_args) launch.Status

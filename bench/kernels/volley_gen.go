@@ -1134,17 +1134,17 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HistogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 553},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 460},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HistogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 553},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 460},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_HistogramKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 572},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 465},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1628,7 +1628,7 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MatMulKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1412, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1414, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2176,12 +2176,12 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_NBodyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17116, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15238, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_NBodyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6865, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6420, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2390,17 +2390,17 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpMVKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 44652, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30771, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpMVKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 44652, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30771, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpMVKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40612, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27452, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

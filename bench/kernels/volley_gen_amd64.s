@@ -1830,7 +1830,7 @@ l81:
 	MOVQ 56(SP), BX; PREFETCHT1 2240(BX)(CX*4)
 l82:
 #line 12 "blackscholes.go"
-	LEAQ 64(CX), CX; CMPQ CX, 96(SP); JGE l60; SUBQ $2290, 112(SP); JGE l61; JMP l83
+	LEAQ 64(CX), CX; CMPQ CX, 96(SP); JGE l60; SUBQ $2370, 112(SP); JGE l61; JMP l83
 l60:
 #line 12 "blackscholes.go"
 	MOVQ 96(SP), BX; CMPQ BX, 120(SP); JEQ l84; SUBQ 168(SP), CX; MOVQ 120(SP), BX; MOVQ BX, 96(SP); JMP l59
@@ -1866,7 +1866,7 @@ l87:
 	MOVQ 136(SP), DI; CMPQ R8, 136(SP); JLT l7
 l6:
 #line 12 "blackscholes.go"
-	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $4053, R9; JGE l4; JMP l109
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $4157, R9; JGE l4; JMP l109
 l3:
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), BX
@@ -2048,7 +2048,7 @@ l52:
 #line 20 "blackscholes.go"
 	VMOVDQU32 Z0, K2, (R12)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $749, 144(SP); JGE l13; JMP l55
+	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $761, 144(SP); JGE l13; JMP l55
 l12:
 l11:
 #line 12 "blackscholes.go"
@@ -2749,7 +2749,7 @@ l106:
 #line 20 "blackscholes.go"
 	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z1, Z1; VSUBPS Z7, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; VMOVDQU32 Z0, K2, (SI)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l90; SUBQ $701, R9; JGE l91; JMP l108
+	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l90; SUBQ $713, R9; JGE l91; JMP l108
 l90:
 l89:
 #line 12 "blackscholes.go"
@@ -3885,7 +3885,7 @@ l150:
 	VMOVSD X0, 512(R14); VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 424(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 632(SP), BX; LEAQ (BX)(CX*1), DI
 l152:
 #line 18 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l152
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l152
 l151:
 #line 9 "blur.go"
 	LEAQ 8(R9), R9; CMPQ R9, 480(SP); JGE l73; SUBQ $2831, 544(SP); JGE l74; JMP l153
@@ -5301,7 +5301,7 @@ l41:
 	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
 l40:
 #line 9 "dot.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $332, R9; JGE l7; JMP l42
 l6:
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
@@ -5312,7 +5312,7 @@ l6:
 #line 9 "dot.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 9 "dot.go"
-	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l43
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $387, R9; JGE l4; JMP l43
 l3:
 #line 9 "dot.go"
 	MOVQ $0, BX
@@ -5348,7 +5348,7 @@ l23:
 #line 10 "dot.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 9 "dot.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $56, 32(SP); JGE l15
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $58, 32(SP); JGE l15
 #line 9 "dot.go"
 	JMP l26
 l14:
@@ -5406,7 +5406,7 @@ l38:
 #line 10 "dot.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 9 "dot.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $32, R13; JGE l38
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $34, R13; JGE l38
 #line 9 "dot.go"
 	JMP l39
 l37:
@@ -7499,9 +7499,9 @@ TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2256-24
 #line 9 "histogram.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 9 "histogram.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 9 "histogram.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), DI
@@ -7512,13 +7512,13 @@ l4:
 #line 9 "histogram.go"
 	MOVQ 8(BX), BX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, DI
 #line 9 "histogram.go"
-	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, R12; CMPB CX, $0; CMOVQNE SI, R12
+	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, AX; CMPB CX, $0; CMOVQNE SI, AX
 l7:
 #line 9 "histogram.go"
 	CMPQ R10, DI; JLT l8
 l9:
 #line 9 "histogram.go"
-	MOVQ R10, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l20
+	MOVQ R10, SI; LEAQ -15(AX), R8; CMPQ SI, R8; JGE l20
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 9 "histogram.go"
@@ -7526,22 +7526,30 @@ l9:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI
+	MOVQ (BX), CX; MOVQ 24(BX), BX
 l22:
 #line 10 "histogram.go"
-	MOVBLZX (DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 1(DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 2(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
+	MOVBLZX (CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 1(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 2(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
 #line 10 "histogram.go"
-	MOVBLZX 3(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
+	MOVBLZX 3(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 4(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 5(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 6(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 7(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 8(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 9(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 10(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 11(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 12(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 13(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 14(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 15(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
 #line 9 "histogram.go"
-	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l21; SUBQ $29, R9; JGE l22; JMP l26
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l21; SUBQ $89, R9; JGE l22; JMP l38
 l21:
 l20:
 l19:
 #line 9 "histogram.go"
-	MOVQ CX, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
+	MOVQ SI, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
 l6:
 #line 9 "histogram.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $233, R9; JGE l4; JMP l27
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $293, R9; JGE l4; JMP l39
 l3:
 #line 9 "histogram.go"
 	MOVQ $0, BX
@@ -7556,34 +7564,34 @@ l1:
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 9 "histogram.go"
-	MOVQ R9, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11
+	MOVQ R9, DX; MOVQ DI, R13; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R13; JGE l11
 #line 10 "histogram.go"
 	MOVQ args+8(FP), CX
 #line 10 "histogram.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R9; MOVQ 32(CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R9; MOVQ 32(CX), R12
 #line 10 "histogram.go"
 	MOVQ task+0(FP), BX
 #line 10 "histogram.go"
 	MOVBLZX 104(BX), R8; MOVQ 24(CX), SI
 l13:
 #line 10 "histogram.go"
-	CMPQ R10, 32(SP); JCC l14; MOVBLZX (R9)(R10*1), CX; CMPQ CX, R13; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4); JMP l17
+	CMPQ R10, 32(SP); JCC l14; MOVBLZX (R9)(R10*1), CX; CMPQ CX, R12; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4); JMP l17
 l16:
 #line 10 "histogram.go"
 	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
 l17:
 #line 9 "histogram.go"
-	LEAQ 1(R10), R10; CMPQ R10, AX; JGE l12; SUBQ $105, 24(SP); JGE l13; JMP l18
+	LEAQ 1(R10), R10; CMPQ R10, R13; JGE l12; SUBQ $105, DX; JGE l13; JMP l18
 l12:
 l11:
 #line 9 "histogram.go"
-	MOVQ 24(SP), R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
+	MOVQ DX, R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
 l14:
 #line 10 "histogram.go"
 	MOVQ R10, CX; MOVQ $2, DI; JMP l1
 l15:
 #line 10 "histogram.go"
-	MOVQ R13, 32(SP); MOVQ $3, DI; JMP l1
+	MOVQ R12, 32(SP); MOVQ $3, DI; JMP l1
 l18:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
@@ -7593,18 +7601,18 @@ resume0:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
-l26:
+	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l38:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), CX; SUBQ 24(R14), BX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l27:
+	ADDQ 0(R14), CX; ADDQ 24(R14), BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
+l39:
 #line 9 "histogram.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -7612,17 +7620,17 @@ resume2:
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 9 "histogram.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R10, 56(SP); MOVQ DX, 64(SP); MOVQ R11, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R10, 56(SP); MOVQ R11, 64(SP); MOVQ AX, 72(SP); MOVQ DI, 80(SP); MOVQ R13, 88(SP); MOVQ R9, 96(SP)
 #line 9 "histogram.go"
-	MOVQ R9, 104(SP); MOVQ R13, 112(SP); MOVQ R8, 120(SP); MOVQ SI, 128(SP); MOVQ CX, 136(SP)
+	MOVQ R12, 104(SP); MOVQ R8, 112(SP); MOVQ SI, 120(SP); MOVQ CX, 128(SP); MOVQ BX, 136(SP)
 #line 9 "histogram.go"
 	MOVQ task+0(FP), AX
 #line 9 "histogram.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R10
 #line 9 "histogram.go"
-	MOVQ 64(SP), DX; MOVQ 72(SP), R11; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R9; MOVQ 112(SP), R13; MOVQ 120(SP), R8
+	MOVQ 64(SP), R11; MOVQ 72(SP), AX; MOVQ 80(SP), DI; MOVQ 88(SP), R13; MOVQ 96(SP), R9; MOVQ 104(SP), R12; MOVQ 112(SP), R8; MOVQ 120(SP), SI
 #line 9 "histogram.go"
-	MOVQ 128(SP), SI; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), CX; MOVQ 136(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "histogram.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7632,9 +7640,9 @@ TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2256-24
 #line 9 "histogram.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 9 "histogram.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 9 "histogram.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), DI
@@ -7645,13 +7653,13 @@ l4:
 #line 9 "histogram.go"
 	MOVQ 8(BX), BX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, DI
 #line 9 "histogram.go"
-	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, R12; CMPB CX, $0; CMOVQNE SI, R12
+	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, AX; CMPB CX, $0; CMOVQNE SI, AX
 l7:
 #line 9 "histogram.go"
 	CMPQ R10, DI; JLT l8
 l9:
 #line 9 "histogram.go"
-	MOVQ R10, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l20
+	MOVQ R10, SI; LEAQ -15(AX), R8; CMPQ SI, R8; JGE l20
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 9 "histogram.go"
@@ -7659,22 +7667,30 @@ l9:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI
+	MOVQ (BX), CX; MOVQ 24(BX), BX
 l22:
 #line 10 "histogram.go"
-	MOVBLZX (DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 1(DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 2(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
+	MOVBLZX (CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 1(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 2(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
 #line 10 "histogram.go"
-	MOVBLZX 3(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
+	MOVBLZX 3(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 4(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 5(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 6(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 7(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 8(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 9(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 10(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 11(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 12(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 13(CX)(SI*1), DI; ADDL $1, (BX)(DI*4); MOVBLZX 14(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
+#line 10 "histogram.go"
+	MOVBLZX 15(CX)(SI*1), DI; ADDL $1, (BX)(DI*4)
 #line 9 "histogram.go"
-	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l21; SUBQ $29, R9; JGE l22; JMP l26
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l21; SUBQ $89, R9; JGE l22; JMP l38
 l21:
 l20:
 l19:
 #line 9 "histogram.go"
-	MOVQ CX, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
+	MOVQ SI, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
 l6:
 #line 9 "histogram.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $233, R9; JGE l4; JMP l27
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $293, R9; JGE l4; JMP l39
 l3:
 #line 9 "histogram.go"
 	MOVQ $0, BX
@@ -7689,34 +7705,34 @@ l1:
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 9 "histogram.go"
-	MOVQ R9, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11
+	MOVQ R9, DX; MOVQ DI, R13; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R13; JGE l11
 #line 10 "histogram.go"
 	MOVQ args+8(FP), CX
 #line 10 "histogram.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R9; MOVQ 32(CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R9; MOVQ 32(CX), R12
 #line 10 "histogram.go"
 	MOVQ task+0(FP), BX
 #line 10 "histogram.go"
 	MOVBLZX 104(BX), R8; MOVQ 24(CX), SI
 l13:
 #line 10 "histogram.go"
-	CMPQ R10, 32(SP); JCC l14; MOVBLZX (R9)(R10*1), CX; CMPQ CX, R13; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4); JMP l17
+	CMPQ R10, 32(SP); JCC l14; MOVBLZX (R9)(R10*1), CX; CMPQ CX, R12; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4); JMP l17
 l16:
 #line 10 "histogram.go"
 	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
 l17:
 #line 9 "histogram.go"
-	LEAQ 1(R10), R10; CMPQ R10, AX; JGE l12; SUBQ $105, 24(SP); JGE l13; JMP l18
+	LEAQ 1(R10), R10; CMPQ R10, R13; JGE l12; SUBQ $105, DX; JGE l13; JMP l18
 l12:
 l11:
 #line 9 "histogram.go"
-	MOVQ 24(SP), R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
+	MOVQ DX, R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
 l14:
 #line 10 "histogram.go"
 	MOVQ R10, CX; MOVQ $2, DI; JMP l1
 l15:
 #line 10 "histogram.go"
-	MOVQ R13, 32(SP); MOVQ $3, DI; JMP l1
+	MOVQ R12, 32(SP); MOVQ $3, DI; JMP l1
 l18:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
@@ -7726,18 +7742,18 @@ resume0:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
-l26:
+	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l38:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), CX; SUBQ 24(R14), BX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l27:
+	ADDQ 0(R14), CX; ADDQ 24(R14), BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
+l39:
 #line 9 "histogram.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -7745,17 +7761,17 @@ resume2:
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 9 "histogram.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R10, 56(SP); MOVQ DX, 64(SP); MOVQ R11, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R10, 56(SP); MOVQ R11, 64(SP); MOVQ AX, 72(SP); MOVQ DI, 80(SP); MOVQ R13, 88(SP); MOVQ R9, 96(SP)
 #line 9 "histogram.go"
-	MOVQ R9, 104(SP); MOVQ R13, 112(SP); MOVQ R8, 120(SP); MOVQ SI, 128(SP); MOVQ CX, 136(SP)
+	MOVQ R12, 104(SP); MOVQ R8, 112(SP); MOVQ SI, 120(SP); MOVQ CX, 128(SP); MOVQ BX, 136(SP)
 #line 9 "histogram.go"
 	MOVQ task+0(FP), AX
 #line 9 "histogram.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R10
 #line 9 "histogram.go"
-	MOVQ 64(SP), DX; MOVQ 72(SP), R11; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R9; MOVQ 112(SP), R13; MOVQ 120(SP), R8
+	MOVQ 64(SP), R11; MOVQ 72(SP), AX; MOVQ 80(SP), DI; MOVQ 88(SP), R13; MOVQ 96(SP), R9; MOVQ 104(SP), R12; MOVQ 112(SP), R8; MOVQ 120(SP), SI
 #line 9 "histogram.go"
-	MOVQ 128(SP), SI; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), CX; MOVQ 136(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "histogram.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8357,7 +8373,7 @@ l40:
 #line 14 "linreg.go"
 	CMPQ R11, DX; JEQ l6; IMUL3Q $40, CX, BX; VMOVSD X9, (R14)(BX*1); VMOVSD X8, 8(R14)(BX*1); VMOVSD X7, 16(R14)(BX*1); VMOVSD X6, 24(R14)(BX*1)
 #line 14 "linreg.go"
-	VMOVSD X5, 32(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $551, R9; JGE l7; JMP l42
+	VMOVSD X5, 32(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $555, R9; JGE l7; JMP l42
 l6:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
@@ -8370,7 +8386,7 @@ l6:
 #line 14 "linreg.go"
 	VMOVSD X6, 24(CX)(BX*1); VMOVSD X5, 32(CX)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 72(SP); JGE l3
 #line 14 "linreg.go"
-	SUBQ $627, R9; JGE l4; JMP l43
+	SUBQ $631, R9; JGE l4; JMP l43
 l3:
 #line 14 "linreg.go"
 	MOVQ $0, BX
@@ -8410,7 +8426,7 @@ l23:
 #line 14 "linreg.go"
 	VADDPD Z0, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14
 #line 14 "linreg.go"
-	SUBQ $76, 24(SP); JGE l15; JMP l26
+	SUBQ $78, 24(SP); JGE l15; JMP l26
 l14:
 l13:
 #line 14 "linreg.go"
@@ -8472,7 +8488,7 @@ l38:
 #line 14 "linreg.go"
 	VADDPD Z1, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(SI), SI; CMPQ SI, CX; JGE l37
 #line 14 "linreg.go"
-	SUBQ $58, R13; JGE l38; JMP l39
+	SUBQ $60, R13; JGE l38; JMP l39
 l37:
 l36:
 #line 14 "linreg.go"
@@ -8764,10 +8780,10 @@ l33:
 #line 18 "mandelbrot.go"
 	VPMASKMOVD Y7, Y13, (R13)(DI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R12; JGE l25; SUBQ $245, R8; JGE l26; JMP l36
+	LEAQ 8(DI), DI; CMPQ DI, R12; JGE l25; SUBQ $248, R8; JGE l26; JMP l36
 l25:
 #line 9 "mandelbrot.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 184(SP); JGE l23; SUBQ $257, R8; JGE l24; JMP l37
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 184(SP); JGE l23; SUBQ $260, R8; JGE l24; JMP l37
 l23:
 #line 9 "mandelbrot.go"
 	MOVQ R8, R11
@@ -8832,7 +8848,7 @@ l48:
 	CMPQ R12, $1048576; JLE l51; PREFETCHT1 2048(R9)(DI*4); PREFETCHT1 2048(R8)(DI*4)
 l51:
 #line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l46; SUBQ $132, SI; JGE l47; JMP l52
+	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l46; SUBQ $138, SI; JGE l47; JMP l52
 l46:
 l45:
 #line 9 "mandelbrot.go"
@@ -8843,14 +8859,14 @@ l41:
 	CMPQ DI, AX; JLT l63
 l64:
 #line 9 "mandelbrot.go"
-	CMPQ DX, 24(SP); JGE l39; SUBQ $495, R11; JGE l40; JMP l74
+	CMPQ DX, 24(SP); JGE l39; SUBQ $510, R11; JGE l40; JMP l74
 l39:
 l38:
 #line 9 "mandelbrot.go"
 	MOVQ AX, BX; MOVQ 144(SP), R10; JMP l19
 l18:
 #line 9 "mandelbrot.go"
-	MOVQ 56(SP), BX; CMPQ BX, 152(SP); JGE l3; SUBQ $1029, R11; JGE l4; JMP l75
+	MOVQ 56(SP), BX; CMPQ BX, 152(SP); JGE l3; SUBQ $1047, R11; JGE l4; JMP l75
 l3:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), BX
@@ -8872,7 +8888,7 @@ l5:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 96(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 88(SP)
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), CX
 #line 9 "mandelbrot.go"
@@ -8881,7 +8897,7 @@ l8:
 #line 9 "mandelbrot.go"
 	MOVQ R12, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), DI; ANDQ BX, DI; MOVQ CX, SI
 #line 9 "mandelbrot.go"
-	MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 96(SP), CX
+	MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 88(SP), CX
 #line 9 "mandelbrot.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
 #line 9 "mandelbrot.go"
@@ -9004,31 +9020,31 @@ l58:
 #line 9 "mandelbrot.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3008(R14), Y0, Y0; VMOVUPS Y0, 2880(R14)
 #line 11 "mandelbrot.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 3008(R14), Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 3200(R14), Y13; VFMADD213PS 3136(R14), Y0, Y13
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 3008(R14), Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 3200(R14), Y15; VFMADD213PS 3136(R14), Y0, Y15
 #line 14 "mandelbrot.go"
-	VMOVUPS 2944(R14), Y14; VMOVUPS 2944(R14), Y15; VMOVUPS 2944(R14), Y11; VMOVUPS 2944(R14), Y9; VMOVUPS 2944(R14), Y8; VMOVUPS 2944(R14), Y7
+	VMOVUPS 2944(R14), Y13; VMOVUPS 2944(R14), Y14; VMOVUPS 2944(R14), Y11; VMOVUPS 2944(R14), Y9; VMOVUPS 2944(R14), Y8; VMOVUPS 2944(R14), Y7
 #line 14 "mandelbrot.go"
 	MOVQ R11, CX; VMOVUPS 2880(R14), Y12; VMOVUPS 2880(R14), Y10
 l60:
 #line 14 "mandelbrot.go"
 	VMULPS Y11, Y11, Y5; VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y3; VMULPS Y7, Y7, Y4; VADDPS Y3, Y5, Y0; VADDPS Y4, Y6, Y1
 #line 14 "mandelbrot.go"
-	VCMPPS $2, 2496(R14), Y0, Y2; VCMPPS $2, 2496(R14), Y1, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14
+	VCMPPS $2, 2496(R14), Y0, Y2; VCMPPS $2, 2496(R14), Y1, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y13, Y13
 #line 14 "mandelbrot.go"
-	VBLENDVPS Y10, Y0, Y15, Y15; CMPQ CX, $256; JGE l59; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
+	VBLENDVPS Y10, Y0, Y14, Y14; CMPQ CX, $256; JGE l59; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
 #line 14 "mandelbrot.go"
 	CMPQ BX, $0; JEQ l59
 #line 15 "mandelbrot.go"
-	VSUBPS Y3, Y5, Y0; VSUBPS Y4, Y6, Y1; VADDPS Y0, Y13, Y2; VADDPS Y1, Y13, Y3; VMULPS 2432(R14), Y11, Y0; VMULPS 2432(R14), Y9, Y1
+	VSUBPS Y3, Y5, Y0; VSUBPS Y4, Y6, Y1; VADDPS Y0, Y15, Y2; VADDPS Y1, Y15, Y3; VMULPS 2432(R14), Y11, Y0; VMULPS 2432(R14), Y9, Y1
 #line 15 "mandelbrot.go"
 	VFMADD213PS 2624(R14), Y8, Y0; VFMADD213PS 2560(R14), Y7, Y1
 #line 14 "mandelbrot.go"
 	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l60; JMP l61
 l59:
 #line 18 "mandelbrot.go"
-	VMOVUPS 2880(R14), Y0; VPMASKMOVD Y14, Y0, (R10)(DI*4); VMOVUPS 2880(R14), Y0; VPMASKMOVD Y15, Y0, (R9)(DI*4)
+	VMOVUPS 2880(R14), Y0; VPMASKMOVD Y13, Y0, (R10)(DI*4); VMOVUPS 2880(R14), Y0; VPMASKMOVD Y14, Y0, (R9)(DI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l57; SUBQ $153, SI; JGE l58; JMP l62
+	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l57; SUBQ $159, SI; JGE l58; JMP l62
 l57:
 l56:
 #line 9 "mandelbrot.go"
@@ -9055,7 +9071,7 @@ resume7:
 	ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l58
 l63:
 #line 9 "mandelbrot.go"
-	MOVQ R11, SI; MOVQ DI, 120(SP); MOVQ AX, R9; MOVQ DX, 88(SP); MOVQ $8, R11; VMOVUPS volley_MandelbrotKernel_AVX2Data<>+0(SB), Y14
+	MOVQ R11, SI; MOVQ DI, 120(SP); MOVQ AX, R9; MOVQ DX, 96(SP); MOVQ $8, R11; VMOVUPS volley_MandelbrotKernel_AVX2Data<>+0(SB), Y14
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), BX
 #line 10 "mandelbrot.go"
@@ -9101,10 +9117,10 @@ l69:
 #line 18 "mandelbrot.go"
 	VPMASKMOVD Y7, Y12, (R8)(DI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l67; SUBQ $103, SI; JGE l68; JMP l72
+	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l67; SUBQ $106, SI; JGE l68; JMP l72
 l67:
 #line 9 "mandelbrot.go"
-	LEAQ 1(R13), R13; CMPQ R13, 88(SP); JGE l65; SUBQ $115, SI; JGE l66; JMP l73
+	LEAQ 1(R13), R13; CMPQ R13, 96(SP); JGE l65; SUBQ $118, SI; JGE l66; JMP l73
 l65:
 #line 9 "mandelbrot.go"
 	MOVQ SI, R11; JMP l64
@@ -9221,7 +9237,7 @@ TEXT ·volley_MandelbrotKernel_AVX512(SB), 0, $3160-24
 #line 9 "mandelbrot.go"
 	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 128(SP); MOVQ 72(SP), BX; MOVQ BX, 120(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP)
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ (CX), BX; MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), CX; SUBQ 200(SP), CX
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ (CX), BX; MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), CX; SUBQ 200(SP), CX
 #line 9 "mandelbrot.go"
 	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
 #line 9 "mandelbrot.go"
@@ -9250,7 +9266,7 @@ l19:
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), SI
 #line 10 "mandelbrot.go"
-	MOVQ (SI), BX; MOVQ BX, 176(SP); VPXORD X18, X18, X18; VCVTSI2SSQ 176(SP), X18, X1
+	MOVQ (SI), BX; MOVQ BX, 168(SP); VPXORD X18, X18, X18; VCVTSI2SSQ 168(SP), X18, X1
 #line 10 "mandelbrot.go"
 	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X1, X0, X17
 #line 11 "mandelbrot.go"
@@ -9273,7 +9289,7 @@ l24:
 #line 15 "mandelbrot.go"
 	VPBROADCASTD X0, Z8
 #line 18 "mandelbrot.go"
-	MOVQ DX, R9; IMULQ 176(SP), R9; MOVQ 160(SP), BX; LEAQ (BX)(R9*4), R11
+	MOVQ DX, R9; IMULQ 168(SP), R9; MOVQ 160(SP), BX; LEAQ (BX)(R9*4), R11
 l26:
 #line 9 "mandelbrot.go"
 	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2
@@ -9299,10 +9315,10 @@ l32:
 #line 18 "mandelbrot.go"
 	VMOVDQU32 Z6, K2, (R11)(SI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l25; SUBQ $111, CX; JGE l26; JMP l35
+	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l25; SUBQ $114, CX; JGE l26; JMP l35
 l25:
 #line 9 "mandelbrot.go"
-	LEAQ 1(DX), DX; CMPQ DX, 192(SP); JGE l23; SUBQ $123, CX; JGE l24; JMP l36
+	LEAQ 1(DX), DX; CMPQ DX, 192(SP); JGE l23; SUBQ $126, CX; JGE l24; JMP l36
 l23:
 #line 9 "mandelbrot.go"
 	MOVQ CX, R11
@@ -9340,9 +9356,9 @@ l42:
 #line 11 "mandelbrot.go"
 	VFMADD213SS X0, X2, X1
 #line 14 "mandelbrot.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 0(R14); KXNORQ K0, K0, K7; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z23
+	VPXORD X0, X0, X0; VMOVUPS Z0, 0(R14); KXNORQ K0, K0, K7; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z27
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z22; VPBROADCASTD X5, Z31; VPBROADCASTD X4, Z30; VPBROADCASTD X3, Z29
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z26; VPBROADCASTD X5, Z31; VPBROADCASTD X4, Z30; VPBROADCASTD X3, Z29
 #line 15 "mandelbrot.go"
 	VPBROADCASTD X1, Z28
 #line 18 "mandelbrot.go"
@@ -9354,7 +9370,7 @@ l47:
 #line 11 "mandelbrot.go"
 	VPBROADCASTD SI, Z0; VPADDD 192(R14), Z0, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS 128(R14), Z21; VFMADD213PS 64(R14), Z0, Z21
 #line 14 "mandelbrot.go"
-	VMOVUPS 0(R14), Z24; VMOVUPS 0(R14), Z25; VMOVUPS 0(R14), Z26; VMOVUPS 0(R14), Z27; VMOVUPS 0(R14), Z20; VMOVUPS 0(R14), Z19
+	VMOVUPS 0(R14), Z22; VMOVUPS 0(R14), Z23; VMOVUPS 0(R14), Z24; VMOVUPS 0(R14), Z25; VMOVUPS 0(R14), Z20; VMOVUPS 0(R14), Z19
 #line 14 "mandelbrot.go"
 	VMOVUPS 0(R14), Z18; VMOVUPS 0(R14), Z17; VMOVUPS 0(R14), Z16; VMOVUPS 0(R14), Z15; VMOVUPS 0(R14), Z14; VMOVUPS 0(R14), Z13; MOVQ AX, BX
 #line 14 "mandelbrot.go"
@@ -9365,15 +9381,15 @@ l49:
 #line 14 "mandelbrot.go"
 	VMULPS Z14, Z14, Z7; VMULPS Z13, Z13, Z8; VADDPS Z5, Z9, Z1; VADDPS Z6, Z10, Z2; VADDPS Z7, Z11, Z3; VADDPS Z8, Z12, Z4; VPBROADCASTD BX, Z0
 #line 14 "mandelbrot.go"
-	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l48
+	VPBLENDMD Z0, Z22, K6, Z22; VPBLENDMD Z0, Z23, K5, Z23; VPBLENDMD Z0, Z24, K4, Z24; VPBLENDMD Z0, Z25, K3, Z25; CMPQ BX, $256; JGE l48
 #line 14 "mandelbrot.go"
-	VCMPPS $2, Z23, Z1, K6, K6; VCMPPS $2, Z23, Z2, K5, K5; VCMPPS $2, Z23, Z3, K4, K4; VCMPPS $2, Z23, Z4, K3, K3; KORW K6, K5, K2
+	VCMPPS $2, Z27, Z1, K6, K6; VCMPPS $2, Z27, Z2, K5, K5; VCMPPS $2, Z27, Z3, K4, K4; VCMPPS $2, Z27, Z4, K3, K3; KORW K6, K5, K2
 #line 14 "mandelbrot.go"
 	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l48
 #line 15 "mandelbrot.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z21, Z4; VADDPS Z1, Z21, Z5; VADDPS Z2, Z21, Z6
 #line 15 "mandelbrot.go"
-	VADDPS Z3, Z21, Z7; VMULPS Z22, Z20, Z0; VMULPS Z22, Z19, Z1; VMULPS Z22, Z18, Z2; VMULPS Z22, Z17, Z3; VFMADD213PS Z31, Z16, Z0
+	VADDPS Z3, Z21, Z7; VMULPS Z26, Z20, Z0; VMULPS Z26, Z19, Z1; VMULPS Z26, Z18, Z2; VMULPS Z26, Z17, Z3; VFMADD213PS Z31, Z16, Z0
 #line 15 "mandelbrot.go"
 	VFMADD213PS Z30, Z15, Z1; VFMADD213PS Z29, Z14, Z2; VFMADD213PS Z28, Z13, Z3
 #line 14 "mandelbrot.go"
@@ -9382,19 +9398,19 @@ l49:
 	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l49; JMP l50
 l48:
 #line 18 "mandelbrot.go"
-	LEAQ (R11)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l51; VMOVUPS Z24, (R11)(SI*4)
+	LEAQ (R11)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l51; VMOVUPS Z22, (R11)(SI*4)
 l52:
 #line 18 "mandelbrot.go"
-	LEAQ (R10)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l53; VMOVUPS Z25, (R10)(SI*4)
+	LEAQ (R10)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l53; VMOVUPS Z23, (R10)(SI*4)
 l54:
 #line 18 "mandelbrot.go"
-	LEAQ (R9)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l55; VMOVUPS Z26, (R9)(SI*4)
+	LEAQ (R9)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l55; VMOVUPS Z24, (R9)(SI*4)
 l56:
 #line 18 "mandelbrot.go"
-	LEAQ (R8)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l57; VMOVUPS Z27, (R8)(SI*4)
+	LEAQ (R8)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l57; VMOVUPS Z25, (R8)(SI*4)
 l58:
 #line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, DX; JGE l46; SUBQ $246, CX; JGE l47; JMP l59
+	LEAQ 16(SI), SI; CMPQ SI, DX; JGE l46; SUBQ $258, CX; JGE l47; JMP l59
 l46:
 #line 9 "mandelbrot.go"
 	LEAQ 2(SI), R12; MOVQ 24(SP), BX; CMPQ BX, R12; JLE l60; MOVQ $1, BX; CMPB BX, $0; JEQ l60; MOVQ 24(SP), BX; LEAQ -16(BX), SI; JMP l45
@@ -9408,14 +9424,14 @@ l40:
 	CMPQ SI, 24(SP); JLT l71
 l72:
 #line 9 "mandelbrot.go"
-	MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l38; SUBQ $673, R11; JGE l39; JMP l82
+	MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l38; SUBQ $700, R11; JGE l39; JMP l82
 l38:
 l37:
 #line 9 "mandelbrot.go"
 	MOVQ 24(SP), SI; MOVQ 152(SP), R8; JMP l19
 l18:
 #line 9 "mandelbrot.go"
-	MOVQ 72(SP), BX; CMPQ BX, 168(SP); JGE l3; SUBQ $1073, R11; JGE l4; JMP l83
+	MOVQ 72(SP), BX; CMPQ BX, 176(SP); JGE l3; SUBQ $1103, R11; JGE l4; JMP l83
 l3:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), BX
@@ -9462,7 +9478,7 @@ l10:
 	JMP l6
 l13:
 #line 9 "mandelbrot.go"
-	MOVQ 168(SP), BX; SUBQ 64(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 120(SP), BX; CMPQ BX, 128(SP); JLE l12; MOVQ 64(SP), BX; LEAQ 4(BX), DI
+	MOVQ 176(SP), BX; SUBQ 64(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 120(SP), BX; CMPQ BX, 128(SP); JLE l12; MOVQ 64(SP), BX; LEAQ 4(BX), DI
 #line 9 "mandelbrot.go"
 	MOVQ 128(SP), R8; MOVQ 120(SP), SI; MOVQ 104(SP), CX
 l16:
@@ -9541,16 +9557,16 @@ resume4:
 	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l49
 l51:
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z24, (R11)(SI*4); JMP l52
+	VMOVNTPS Z22, (R11)(SI*4); JMP l52
 l53:
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z25, (R10)(SI*4); JMP l54
+	VMOVNTPS Z23, (R10)(SI*4); JMP l54
 l55:
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z26, (R9)(SI*4); JMP l56
+	VMOVNTPS Z24, (R9)(SI*4); JMP l56
 l57:
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z27, (R8)(SI*4); JMP l58
+	VMOVNTPS Z25, (R8)(SI*4); JMP l58
 l59:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
@@ -9624,7 +9640,7 @@ l67:
 #line 18 "mandelbrot.go"
 	VMOVDQU32 Z24, K7, (R12)(SI*4); VMOVDQU32 Z25, K7, (R11)(SI*4); VMOVDQU32 Z26, K7, (R10)(SI*4); VMOVDQU32 Z27, K7, (DI)(SI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l65; SUBQ $211, CX; JGE l66; JMP l70
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l65; SUBQ $223, CX; JGE l66; JMP l70
 l65:
 l64:
 #line 9 "mandelbrot.go"
@@ -9699,10 +9715,10 @@ l77:
 #line 18 "mandelbrot.go"
 	VMOVDQU32 Z6, K2, (R8)(SI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l75; SUBQ $88, CX; JGE l76; JMP l80
+	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l75; SUBQ $91, CX; JGE l76; JMP l80
 l75:
 #line 9 "mandelbrot.go"
-	LEAQ 1(R9), R9; CMPQ R9, DX; JGE l73; SUBQ $100, CX; JGE l74; JMP l81
+	LEAQ 1(R9), R9; CMPQ R9, DX; JGE l73; SUBQ $103, CX; JGE l74; JMP l81
 l73:
 #line 9 "mandelbrot.go"
 	MOVQ CX, R11; JMP l72
@@ -9760,11 +9776,11 @@ pause:
 #line 9 "mandelbrot.go"
 	VMOVUPS Z10, 1472(R14); VMOVUPS Z9, 1536(R14); VMOVUPS Z8, 1600(R14); MOVQ R9, 320(SP); MOVQ R12, 328(SP); MOVQ R11, 336(SP)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z21, 1664(R14); VMOVUPS Z24, 1728(R14); VMOVUPS Z25, 1792(R14); VMOVUPS Z26, 1856(R14); VMOVUPS Z27, 1920(R14); VMOVUPS Z20, 1984(R14)
+	VMOVUPS Z21, 1664(R14); VMOVUPS Z22, 1728(R14); VMOVUPS Z23, 1792(R14); VMOVUPS Z24, 1856(R14); VMOVUPS Z25, 1920(R14); VMOVUPS Z20, 1984(R14)
 #line 9 "mandelbrot.go"
-	KMOVQ K7, 2048(R14); KMOVQ K6, 2112(R14); KMOVQ K5, 2176(R14); KMOVQ K4, 2240(R14); KMOVQ K3, 2304(R14); VMOVUPS Z23, 2368(R14)
+	KMOVQ K7, 2048(R14); KMOVQ K6, 2112(R14); KMOVQ K5, 2176(R14); KMOVQ K4, 2240(R14); KMOVQ K3, 2304(R14); VMOVUPS Z27, 2368(R14)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z22, 2432(R14); VMOVUPS Z31, 2496(R14); VMOVUPS Z30, 2560(R14); VMOVUPS Z29, 2624(R14); VMOVUPS Z28, 2688(R14)
+	VMOVUPS Z26, 2432(R14); VMOVUPS Z31, 2496(R14); VMOVUPS Z30, 2560(R14); VMOVUPS Z29, 2624(R14); VMOVUPS Z28, 2688(R14)
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), AX
 #line 9 "mandelbrot.go"
@@ -9778,11 +9794,11 @@ pause:
 #line 9 "mandelbrot.go"
 	VMOVUPS 1344(R14), Z4; MOVQ 304(SP), R13; MOVQ 312(SP), BX; KMOVQ 1408(R14), K1; VMOVUPS 1472(R14), Z10; VMOVUPS 1536(R14), Z9
 #line 9 "mandelbrot.go"
-	VMOVUPS 1600(R14), Z8; MOVQ 320(SP), R9; MOVQ 328(SP), R12; MOVQ 336(SP), R11; VMOVUPS 1664(R14), Z21; VMOVUPS 1728(R14), Z24
+	VMOVUPS 1600(R14), Z8; MOVQ 320(SP), R9; MOVQ 328(SP), R12; MOVQ 336(SP), R11; VMOVUPS 1664(R14), Z21; VMOVUPS 1728(R14), Z22
 #line 9 "mandelbrot.go"
-	VMOVUPS 1792(R14), Z25; VMOVUPS 1856(R14), Z26; VMOVUPS 1920(R14), Z27; VMOVUPS 1984(R14), Z20; KMOVQ 2048(R14), K7; KMOVQ 2112(R14), K6
+	VMOVUPS 1792(R14), Z23; VMOVUPS 1856(R14), Z24; VMOVUPS 1920(R14), Z25; VMOVUPS 1984(R14), Z20; KMOVQ 2048(R14), K7; KMOVQ 2112(R14), K6
 #line 9 "mandelbrot.go"
-	KMOVQ 2176(R14), K5; KMOVQ 2240(R14), K4; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z23; VMOVUPS 2432(R14), Z22; VMOVUPS 2496(R14), Z31
+	KMOVQ 2176(R14), K5; KMOVQ 2240(R14), K4; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z27; VMOVUPS 2432(R14), Z26; VMOVUPS 2496(R14), Z31
 #line 9 "mandelbrot.go"
 	VMOVUPS 2560(R14), Z30; VMOVUPS 2624(R14), Z29; VMOVUPS 2688(R14), Z28; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 9 "mandelbrot.go"
@@ -9818,7 +9834,7 @@ TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1720-24
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 528(SP); MOVQ 456(SP), BX; MOVQ BX, 520(SP); MOVQ 456(SP), BX; MOVQ BX, 488(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; MOVQ BX, 528(SP); MOVQ 464(SP), BX; MOVQ BX, 520(SP); MOVQ 464(SP), BX; MOVQ BX, 496(SP)
 #line 9 "matmul.go"
 	MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), CX; SUBQ 616(SP), CX
 #line 9 "matmul.go"
@@ -9827,23 +9843,23 @@ TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1720-24
 	LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 456(SP), BX; MOVQ BX, 408(SP); MOVQ 488(SP), BX; CMPQ BX, 408(SP); JLE l5
+	MOVQ 464(SP), BX; MOVQ BX, 408(SP); MOVQ 496(SP), BX; CMPQ BX, 408(SP); JLE l5
 l6:
 #line 9 "matmul.go"
-	MOVQ 488(SP), SI; SUBQ 408(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 400(SP); MOVQ 520(SP), BX; MOVQ BX, 288(SP); MOVQ 408(SP), BX; MOVQ 560(SP), CX
+	MOVQ 496(SP), SI; SUBQ 408(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 400(SP); MOVQ 520(SP), BX; MOVQ BX, 288(SP); MOVQ 408(SP), BX; MOVQ 560(SP), CX
 #line 9 "matmul.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 488(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 344(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; MOVQ 496(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 352(SP)
 #line 9 "matmul.go"
 	CMPQ SI, $6; JLT l13
 l14:
 l12:
 #line 9 "matmul.go"
-	MOVQ 344(SP), BX; MOVQ BX, 456(SP); MOVQ 616(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 224(SP); MOVQ 344(SP), BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX
+	MOVQ 352(SP), BX; MOVQ BX, 464(SP); MOVQ 616(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX
 #line 9 "matmul.go"
-	SUBQ 408(SP), BX; MOVQ BX, 480(SP); MOVQ 344(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
+	SUBQ 408(SP), BX; MOVQ BX, 480(SP); MOVQ 352(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
 l19:
 #line 9 "matmul.go"
-	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 352(SP); MOVQ 408(SP), BX; MOVQ BX, 464(SP); MOVQ 344(SP), BX
+	CMPQ CX, 216(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 216(SP), BX; MOVQ BX, 344(SP); MOVQ 408(SP), BX; MOVQ BX, 456(SP); MOVQ 352(SP), BX
 #line 9 "matmul.go"
 	MOVQ BX, 600(SP); VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
 #line 12 "matmul.go"
@@ -9864,12 +9880,12 @@ l24:
 #line 9 "matmul.go"
 	MOVQ 608(SP), R11
 #line 12 "matmul.go"
-	MOVQ 464(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
+	MOVQ 456(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
 #line 14 "matmul.go"
 	MOVQ 576(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 368(SP)
 l26:
 #line 9 "matmul.go"
-	MOVQ 352(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 344(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 11 "matmul.go"
 	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
 #line 12 "matmul.go"
@@ -9891,22 +9907,22 @@ l39:
 #line 14 "matmul.go"
 	MOVQ 368(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
 #line 9 "matmul.go"
-	LEAQ 8(R11), R11; CMPQ R11, 352(SP); JGE l25; SUBQ $113, AX; JGE l26; JMP l42
+	LEAQ 8(R11), R11; CMPQ R11, 344(SP); JGE l25; SUBQ $115, AX; JGE l26; JMP l42
 l25:
 #line 9 "matmul.go"
-	MOVQ 464(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $125, AX; JGE l24; JMP l43
+	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $127, AX; JGE l24; JMP l43
 l23:
 l20:
 #line 9 "matmul.go"
-	MOVQ 224(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 400(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 408(SP), BX; MOVQ BX, 328(SP)
+	MOVQ 216(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 400(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 408(SP), BX; MOVQ BX, 328(SP)
 l46:
 #line 9 "matmul.go"
-	MOVQ 328(SP), CX; MOVQ 400(SP), R8; MOVQ CX, 304(SP); MOVQ 344(SP), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; CMPQ BX, 400(SP); JLE l47
+	MOVQ 328(SP), CX; MOVQ 400(SP), R8; MOVQ CX, 320(SP); MOVQ 352(SP), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; CMPQ BX, 400(SP); JLE l47
 #line 9 "matmul.go"
-	MOVQ 344(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+	MOVQ 352(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 9 "matmul.go"
-	MOVQ 304(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP); MOVQ 304(SP), DI
+	MOVQ 320(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP); MOVQ 320(SP), DI
 #line 9 "matmul.go"
 	CMPQ R8, 192(SP); JGE l51
 #line 9 "matmul.go"
@@ -10058,7 +10074,7 @@ l73:
 	VMOVUPS Y14, 32(BX)(R8*4)
 l75:
 #line 9 "matmul.go"
-	LEAQ 16(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $379, AX; JGE l54; JMP l76
+	LEAQ 16(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $403, AX; JGE l54; JMP l76
 l53:
 #line 9 "matmul.go"
 	MOVQ 288(SP), BX; CMPQ BX, R8; JLE l77; CMPB 472(SP), $0; JEQ l77; MOVQ 288(SP), BX; LEAQ -16(BX), R8; JMP l52
@@ -10072,14 +10088,14 @@ l47:
 	CMPQ R8, 288(SP); JLT l89
 l90:
 #line 9 "matmul.go"
-	MOVQ 328(SP), BX; CMPQ BX, 344(SP); JGE l45; SUBQ $736, AX; JGE l46; JMP l101
+	MOVQ 328(SP), BX; CMPQ BX, 352(SP); JGE l45; SUBQ $774, AX; JGE l46; JMP l101
 l45:
 l44:
 #line 9 "matmul.go"
-	MOVQ 288(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 224(SP); JMP l19
+	MOVQ 288(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 216(SP); JMP l19
 l18:
 #line 9 "matmul.go"
-	MOVQ 456(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1175, AX; JGE l4; JMP l102
+	MOVQ 464(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1215, AX; JGE l4; JMP l102
 l3:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
@@ -10094,7 +10110,7 @@ l1:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), DI
 #line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 624(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 464(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 624(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 456(SP), BX; MOVQ BX, 128(DI)
 #line 9 "matmul.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
@@ -10109,14 +10125,14 @@ l5:
 #line 9 "matmul.go"
 	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 504(SP)
 #line 9 "matmul.go"
-	CMPQ R11, $0; SETGE BX; MOVQ BX, 496(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 664(SP)
+	CMPQ R11, $0; SETGE BX; MOVQ BX, 488(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 664(SP)
 #line 9 "matmul.go"
 	MOVQ $1, DX
 l8:
 #line 9 "matmul.go"
 	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 504(SP), DI; ANDQ CX, DI
 #line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 496(SP), DI; MOVQ SI, R8
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 488(SP), DI; MOVQ SI, R8
 #line 9 "matmul.go"
 	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 664(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 544(SP), CX
 #line 9 "matmul.go"
@@ -10125,7 +10141,7 @@ l8:
 	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 528(SP); MOVQ SI, 520(SP)
 l9:
 #line 9 "matmul.go"
-	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 520(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 488(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 520(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 496(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 9 "matmul.go"
@@ -10136,7 +10152,7 @@ l13:
 #line 9 "matmul.go"
 	MOVQ 584(SP), BX; SUBQ 408(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 520(SP), BX; CMPQ BX, 528(SP); JLE l12; MOVQ 408(SP), BX; LEAQ 6(BX), DI
 #line 9 "matmul.go"
-	MOVQ 528(SP), R10; MOVQ 520(SP), R8; MOVQ 488(SP), CX
+	MOVQ 528(SP), R10; MOVQ 520(SP), R8; MOVQ 496(SP), CX
 l16:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
@@ -10145,13 +10161,13 @@ l16:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
-	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 320(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 312(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
 	MOVQ 40(BX), BX; LEAQ (SI)(BX*1), R13; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
 #line 9 "matmul.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 320(SP), BX; LEAQ (DX)(BX*1), BX
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 312(SP), BX; LEAQ (DX)(BX*1), BX
 #line 9 "matmul.go"
 	CMPQ BX, $0; SETGE BX; ANDQ BX, R11; CMPQ R9, $0; SETGE BX; ANDQ BX, R11; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
 #line 9 "matmul.go"
@@ -10164,7 +10180,7 @@ l16:
 	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
 l15:
 #line 9 "matmul.go"
-	CMPQ R8, R10; JLE l12; MOVQ R10, 400(SP); MOVQ R8, 288(SP); MOVQ DI, 344(SP); JMP l14
+	CMPQ R8, R10; JLE l12; MOVQ R10, 400(SP); MOVQ R8, 288(SP); MOVQ DI, 352(SP); JMP l14
 l17:
 #line 9 "matmul.go"
 	MOVQ $0, 16(SP); JMP pause
@@ -10290,7 +10306,7 @@ resume3:
 	MOVQ 56(R14), R14; ADDQ R14, 576(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
 l48:
 #line 9 "matmul.go"
-	MOVQ 480(SP), BX; CMPQ BX, $6; JLT l47; CMPB 472(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 304(SP); JMP l49
+	MOVQ 480(SP), BX; CMPQ BX, $6; JLT l47; CMPB 472(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 320(SP); JMP l49
 l59:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -10525,7 +10541,7 @@ resume6:
 	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
 l78:
 #line 9 "matmul.go"
-	MOVQ AX, DX; MOVQ R8, AX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 304(SP), SI; CMPQ AX, 200(SP); JGE l81
+	MOVQ AX, DX; MOVQ R8, AX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 320(SP), SI; CMPQ AX, 200(SP); JGE l81
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y10
 #line 12 "matmul.go"
@@ -10543,7 +10559,7 @@ l78:
 #line 12 "matmul.go"
 	MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; LEAQ (CX)(BX*4), R9
 #line 12 "matmul.go"
-	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), R8
+	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), R8
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -10551,38 +10567,38 @@ l78:
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 264(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 376(SP), BX
+	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 272(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 264(SP); MOVQ 376(SP), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); MOVQ 336(SP), BX; LEAQ (CX)(BX*4), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 336(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	MOVQ BX, 232(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 216(SP)
+	MOVQ BX, 240(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 224(SP)
 l83:
 #line 9 "matmul.go"
-	MOVQ 200(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y2
+	MOVQ 200(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y8
 #line 11 "matmul.go"
-	VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX; MOVQ BX, CX
+	VMOVUPS Y9, Y2; VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
 	MOVQ 280(SP), BX; LEAQ (BX)(AX*4), SI
 l85:
 #line 11 "matmul.go"
 	CMPQ CX, DI; JGE l84
 #line 12 "matmul.go"
-	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y2, Y0; VPBROADCASTD (R13)(CX*4), Y1; VFMADD231PS Y0, Y1, Y3; VPBROADCASTD (R12)(CX*4), Y1
+	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y8, Y0; VPBROADCASTD (R13)(CX*4), Y1; VFMADD231PS Y0, Y1, Y2; VPBROADCASTD (R12)(CX*4), Y1
 #line 12 "matmul.go"
-	VFMADD231PS Y0, Y1, Y4; VPBROADCASTD (R11)(CX*4), Y1; VFMADD231PS Y0, Y1, Y5; VPBROADCASTD (R10)(CX*4), Y1; VFMADD231PS Y0, Y1, Y6
+	VFMADD231PS Y0, Y1, Y3; VPBROADCASTD (R11)(CX*4), Y1; VFMADD231PS Y0, Y1, Y4; VPBROADCASTD (R10)(CX*4), Y1; VFMADD231PS Y0, Y1, Y5
 #line 12 "matmul.go"
-	VPBROADCASTD (R9)(CX*4), Y1; VFMADD231PS Y0, Y1, Y7; VPBROADCASTD (R8)(CX*4), Y1; VFMADD231PS Y0, Y1, Y8
+	VPBROADCASTD (R9)(CX*4), Y1; VFMADD231PS Y0, Y1, Y6; VPBROADCASTD (R8)(CX*4), Y1; VFMADD231PS Y0, Y1, Y7
 #line 11 "matmul.go"
 	LEAQ 1(CX), CX; SUBQ $62, DX; JGE l85; JMP l87
 l84:
 #line 14 "matmul.go"
-	MOVQ 264(SP), BX; VPMASKMOVD Y3, Y2, (BX)(AX*4); MOVQ 256(SP), BX; VPMASKMOVD Y4, Y2, (BX)(AX*4); MOVQ 248(SP), BX
+	MOVQ 272(SP), BX; VPMASKMOVD Y2, Y8, (BX)(AX*4); MOVQ 264(SP), BX; VPMASKMOVD Y3, Y8, (BX)(AX*4); MOVQ 256(SP), BX
 #line 14 "matmul.go"
-	VPMASKMOVD Y5, Y2, (BX)(AX*4); MOVQ 240(SP), BX; VPMASKMOVD Y6, Y2, (BX)(AX*4); MOVQ 232(SP), BX; VPMASKMOVD Y7, Y2, (BX)(AX*4)
+	VPMASKMOVD Y4, Y8, (BX)(AX*4); MOVQ 248(SP), BX; VPMASKMOVD Y5, Y8, (BX)(AX*4); MOVQ 240(SP), BX; VPMASKMOVD Y6, Y8, (BX)(AX*4)
 #line 14 "matmul.go"
-	MOVQ 216(SP), BX; VPMASKMOVD Y8, Y2, (BX)(AX*4)
+	MOVQ 224(SP), BX; VPMASKMOVD Y7, Y8, (BX)(AX*4)
 #line 9 "matmul.go"
-	LEAQ 8(AX), AX; CMPQ AX, 200(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
+	LEAQ 8(AX), AX; CMPQ AX, 200(SP); JGE l82; SUBQ $185, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 9 "matmul.go"
@@ -10597,6 +10613,10 @@ l87:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 272(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
 	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -10613,11 +10633,7 @@ l87:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -10628,6 +10644,10 @@ resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 272(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
 	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -10644,16 +10664,16 @@ resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 280(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 272(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10673,16 +10693,16 @@ l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 280(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 272(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10702,14 +10722,10 @@ resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
 #line 9 "matmul.go"
-	MOVQ AX, R9; MOVQ R8, 448(SP); MOVQ 288(SP), R12; MOVQ 304(SP), BX; MOVQ BX, 272(SP); MOVQ 328(SP), BX; MOVQ BX, 440(SP); MOVQ $8, AX
+	MOVQ AX, R9; MOVQ R8, 448(SP); MOVQ 288(SP), R12; MOVQ 320(SP), BX; MOVQ BX, 232(SP); MOVQ 328(SP), BX; MOVQ BX, 440(SP); MOVQ $8, AX
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
 #line 12 "matmul.go"
@@ -10726,7 +10742,7 @@ l92:
 #line 9 "matmul.go"
 	MOVQ 448(SP), R10
 #line 12 "matmul.go"
-	MOVQ 272(SP), CX; IMULQ DI, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R8
+	MOVQ 232(SP), CX; IMULQ DI, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R8
 #line 14 "matmul.go"
 	MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R11
 l94:
@@ -10747,10 +10763,10 @@ l95:
 #line 14 "matmul.go"
 	VPMASKMOVD Y2, Y3, (R11)(R10*4)
 #line 9 "matmul.go"
-	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $58, R9; JGE l94; JMP l99
+	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $60, R9; JGE l94; JMP l99
 l93:
 #line 9 "matmul.go"
-	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 440(SP); JGE l91; SUBQ $70, R9; JGE l92; JMP l100
+	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, 440(SP); JGE l91; SUBQ $72, R9; JGE l92; JMP l100
 l91:
 #line 9 "matmul.go"
 	MOVQ R9, AX; JMP l90
@@ -10891,23 +10907,23 @@ TEXT ·volley_MatMulKernel_AVX512(SB), 0, $2680-24
 	LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 464(SP), BX; MOVQ BX, 416(SP); MOVQ 504(SP), BX; CMPQ BX, 416(SP); JLE l5
+	MOVQ 464(SP), BX; MOVQ BX, 424(SP); MOVQ 504(SP), BX; CMPQ BX, 424(SP); JLE l5
 l6:
 #line 9 "matmul.go"
-	MOVQ 504(SP), SI; SUBQ 416(SP), SI; MOVQ 536(SP), BX; MOVQ BX, 400(SP); MOVQ 528(SP), BX; MOVQ BX, 296(SP); MOVQ 416(SP), BX; MOVQ 560(SP), CX
+	MOVQ 504(SP), SI; SUBQ 424(SP), SI; MOVQ 536(SP), BX; MOVQ BX, 408(SP); MOVQ 528(SP), BX; MOVQ BX, 296(SP); MOVQ 424(SP), BX; MOVQ 560(SP), CX
 #line 9 "matmul.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; MOVQ 504(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 352(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; MOVQ 504(SP), CX; CMPQ SI, 632(SP); CMOVQLT CX, BX; MOVQ BX, 368(SP)
 #line 9 "matmul.go"
 	CMPQ SI, $6; JLT l13
 l14:
 l12:
 #line 9 "matmul.go"
-	MOVQ 352(SP), BX; MOVQ BX, 464(SP); MOVQ 624(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 232(SP); MOVQ 352(SP), BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX
+	MOVQ 368(SP), BX; MOVQ BX, 464(SP); MOVQ 624(SP), CX; MOVQ 408(SP), BX; MOVQ BX, 224(SP); MOVQ 368(SP), BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX
 #line 9 "matmul.go"
-	SUBQ 416(SP), BX; MOVQ BX, 480(SP); MOVQ 352(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 544(SP)
+	SUBQ 424(SP), BX; MOVQ BX, 496(SP); MOVQ 368(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 552(SP)
 l19:
 #line 9 "matmul.go"
-	CMPQ CX, 232(SP); JGE l20; MOVQ CX, 616(SP); MOVQ 232(SP), BX; MOVQ BX, 336(SP); MOVQ 416(SP), BX; MOVQ BX, 456(SP); MOVQ 352(SP), BX
+	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 616(SP); MOVQ 224(SP), BX; MOVQ BX, 328(SP); MOVQ 424(SP), BX; MOVQ BX, 456(SP); MOVQ 368(SP), BX
 #line 9 "matmul.go"
 	MOVQ BX, 608(SP); VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
 #line 12 "matmul.go"
@@ -10919,7 +10935,7 @@ l19:
 #line 12 "matmul.go"
 	MOVQ 16(CX), BX; MOVQ BX, 656(SP); MOVQ 8(CX), BX; MOVQ BX, 592(SP); MOVQ 40(CX), BX; MOVQ BX, 576(SP); MOVQ $15, SI; MOVQ 576(SP), DX
 #line 12 "matmul.go"
-	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 408(SP)
+	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 400(SP)
 #line 14 "matmul.go"
 	MOVQ 64(CX), BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 392(SP)
 #line 14 "matmul.go"
@@ -10930,14 +10946,14 @@ l24:
 #line 12 "matmul.go"
 	MOVQ 456(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
 #line 14 "matmul.go"
-	MOVQ 584(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 368(SP)
+	MOVQ 584(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 360(SP)
 l26:
 #line 9 "matmul.go"
-	MOVQ 336(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+	MOVQ 328(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 11 "matmul.go"
 	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
 #line 12 "matmul.go"
-	MOVQ 408(SP), BX; LEAQ (BX)(R11*4), R9
+	MOVQ 400(SP), BX; LEAQ (BX)(R11*4), R9
 l28:
 #line 11 "matmul.go"
 	CMPQ SI, R10; JGE l27
@@ -10953,24 +10969,24 @@ l27:
 	LEAQ (R12)(R11*1), CX; MOVQ 392(SP), BX; CMPQ BX, CX; JLS l38
 l39:
 #line 14 "matmul.go"
-	MOVQ 368(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
+	MOVQ 360(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
 #line 9 "matmul.go"
-	LEAQ 16(R11), R11; CMPQ R11, 336(SP); JGE l25; SUBQ $88, AX; JGE l26; JMP l42
+	LEAQ 16(R11), R11; CMPQ R11, 328(SP); JGE l25; SUBQ $90, AX; JGE l26; JMP l42
 l25:
 #line 9 "matmul.go"
-	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 608(SP); JGE l23; SUBQ $100, AX; JGE l24; JMP l43
+	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 608(SP); JGE l23; SUBQ $102, AX; JGE l24; JMP l43
 l23:
 l20:
 #line 9 "matmul.go"
-	MOVQ 232(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 400(SP), BX; CMPQ BX, 296(SP); JGE l44; MOVQ 416(SP), BX; MOVQ BX, 344(SP)
+	MOVQ 224(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 408(SP), BX; CMPQ BX, 296(SP); JGE l44; MOVQ 424(SP), BX; MOVQ BX, 344(SP)
 l46:
 #line 9 "matmul.go"
-	MOVQ 344(SP), CX; MOVQ 400(SP), R8; MOVQ CX, 328(SP); MOVQ 352(SP), BX; MOVQ BX, 344(SP); MOVQ 296(SP), BX; CMPQ BX, 400(SP); JLE l47
+	MOVQ 344(SP), CX; MOVQ 408(SP), R8; MOVQ CX, 336(SP); MOVQ 368(SP), BX; MOVQ BX, 344(SP); MOVQ 296(SP), BX; CMPQ BX, 408(SP); JLE l47
 #line 9 "matmul.go"
-	MOVQ 352(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+	MOVQ 368(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 9 "matmul.go"
-	MOVQ 328(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 344(SP); MOVQ AX, DX; MOVQ 296(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 192(SP); MOVQ 328(SP), DI
+	MOVQ 336(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 344(SP); MOVQ AX, R13; MOVQ 296(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 192(SP); MOVQ 336(SP), DI
 #line 9 "matmul.go"
 	CMPQ R8, 192(SP); JGE l51
 #line 9 "matmul.go"
@@ -10992,11 +11008,11 @@ l49:
 #line 12 "matmul.go"
 	MOVQ 8(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 24(SP); LEAQ (R9)(DI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), AX
 #line 12 "matmul.go"
-	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $3, R9, BX
+	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), DX; IMUL3Q $3, R9, BX; LEAQ (BX)(DI*1), BX
 #line 12 "matmul.go"
-	LEAQ (BX)(DI*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 112(SP)
+	MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
 #line 12 "matmul.go"
-	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
+	LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -11060,7 +11076,7 @@ l58:
 #line 9 "matmul.go"
 	VMOVUPS Z0, (BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z2, 128(BX)(CX*4); MOVQ 120(SP), BX
 #line 9 "matmul.go"
-	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $45, DX; JGE l58
+	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $45, R13; JGE l58
 #line 9 "matmul.go"
 	JMP l59
 l57:
@@ -11095,7 +11111,7 @@ l61:
 #line 12 "matmul.go"
 	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
 #line 12 "matmul.go"
-	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
+	VPBROADCASTD (DX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
 #line 12 "matmul.go"
 	VPBROADCASTD (R12)(CX*4), Z0; VFMADD231PS Z1, Z0, Z17; VFMADD231PS Z2, Z0, Z18; VFMADD231PS Z3, Z0, Z19; VFMADD231PS Z4, Z0, Z20
 #line 12 "matmul.go"
@@ -11103,7 +11119,7 @@ l61:
 #line 12 "matmul.go"
 	VPBROADCASTD (R10)(CX*4), Z0; VFMADD231PS Z1, Z0, Z25; VFMADD231PS Z2, Z0, Z26; VFMADD231PS Z3, Z0, Z27; VFMADD231PS Z4, Z0, Z28
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $142, DX; JGE l61; JMP l63
+	LEAQ 1(CX), CX; SUBQ $142, R13; JGE l61; JMP l63
 l60:
 #line 14 "matmul.go"
 	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 80(SP), BX
@@ -11136,28 +11152,28 @@ l73:
 	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
 l75:
 #line 9 "matmul.go"
-	LEAQ 64(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $577, DX; JGE l54; JMP l76
+	LEAQ 64(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $625, R13; JGE l54; JMP l76
 l53:
 #line 9 "matmul.go"
 	LEAQ 8(R8), CX; MOVQ 296(SP), BX; CMPQ BX, CX; JLE l77; CMPB 472(SP), $0; JEQ l77; MOVQ 296(SP), BX; LEAQ -64(BX), R8; JMP l52
 l77:
 l51:
 #line 9 "matmul.go"
-	MOVQ DX, AX; CMPQ R8, 296(SP); JLT l78
+	MOVQ R13, AX; CMPQ R8, 296(SP); JLT l78
 l79:
 l47:
 #line 9 "matmul.go"
 	CMPQ R8, 296(SP); JLT l89
 l90:
 #line 9 "matmul.go"
-	MOVQ 344(SP), BX; CMPQ BX, 352(SP); JGE l45; SUBQ $878, AX; JGE l46; JMP l101
+	MOVQ 344(SP), BX; CMPQ BX, 368(SP); JGE l45; SUBQ $940, AX; JGE l46; JMP l101
 l45:
 l44:
 #line 9 "matmul.go"
-	MOVQ 296(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 232(SP); JMP l19
+	MOVQ 296(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 224(SP); JMP l19
 l18:
 #line 9 "matmul.go"
-	MOVQ 464(SP), BX; CMPQ BX, 600(SP); JGE l3; SUBQ $1292, AX; JGE l4; JMP l102
+	MOVQ 464(SP), BX; CMPQ BX, 600(SP); JGE l3; SUBQ $1356, AX; JGE l4; JMP l102
 l3:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
@@ -11179,22 +11195,22 @@ l5:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 416(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 520(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 424(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 520(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
 	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
 #line 9 "matmul.go"
-	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
+	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP)
 #line 9 "matmul.go"
-	CMPQ R11, $0; SETGE BX; MOVQ BX, 488(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 664(SP)
+	CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 664(SP)
 #line 9 "matmul.go"
 	MOVQ $1, DX
 l8:
 #line 9 "matmul.go"
-	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 496(SP), DI; ANDQ CX, DI
+	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 488(SP), DI; ANDQ CX, DI
 #line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 488(SP), DI; MOVQ SI, R8
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ SI, R8
 #line 9 "matmul.go"
 	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 664(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 520(SP), CX
 #line 9 "matmul.go"
@@ -11207,12 +11223,12 @@ l9:
 l11:
 l10:
 #line 9 "matmul.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 416(SP), BX; CMPQ BX, R10; JLT l8
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 424(SP), BX; CMPQ BX, R10; JLT l8
 #line 9 "matmul.go"
 	JMP l6
 l13:
 #line 9 "matmul.go"
-	MOVQ 600(SP), BX; SUBQ 416(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 528(SP), BX; CMPQ BX, 536(SP); JLE l12; MOVQ 416(SP), BX; LEAQ 6(BX), DI
+	MOVQ 600(SP), BX; SUBQ 424(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 528(SP), BX; CMPQ BX, 536(SP); JLE l12; MOVQ 424(SP), BX; LEAQ 6(BX), DI
 #line 9 "matmul.go"
 	MOVQ 536(SP), R10; MOVQ 528(SP), R8; MOVQ 504(SP), CX
 l16:
@@ -11242,7 +11258,7 @@ l16:
 	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
 l15:
 #line 9 "matmul.go"
-	CMPQ R8, R10; JLE l12; MOVQ R10, 400(SP); MOVQ R8, 296(SP); MOVQ DI, 352(SP); JMP l14
+	CMPQ R8, R10; JLE l12; MOVQ R10, 408(SP); MOVQ R8, 296(SP); MOVQ DI, 368(SP); JMP l14
 l17:
 #line 9 "matmul.go"
 	MOVQ $0, 16(SP); JMP pause
@@ -11271,7 +11287,7 @@ l36:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -11279,7 +11295,7 @@ l36:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 368(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11288,7 +11304,7 @@ resume1:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -11296,7 +11312,7 @@ resume1:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 368(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
 l38:
 #line 14 "matmul.go"
 	KMOVW K1, DI
@@ -11314,7 +11330,7 @@ l42:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11322,7 +11338,7 @@ l42:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 368(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11331,7 +11347,7 @@ resume2:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11339,7 +11355,7 @@ resume2:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 368(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
 l43:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11348,7 +11364,7 @@ l43:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11361,19 +11377,19 @@ resume3:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	MOVQ 56(R14), R14; ADDQ R14, 584(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
 l48:
 #line 9 "matmul.go"
-	MOVQ 480(SP), BX; CMPQ BX, $6; JLT l47; CMPB 472(SP), $0; JEQ l47; MOVQ 544(SP), BX; MOVQ BX, 328(SP); JMP l49
+	MOVQ 496(SP), BX; CMPQ BX, $6; JLT l47; CMPB 472(SP), $0; JEQ l47; MOVQ 552(SP), BX; MOVQ BX, 336(SP); JMP l49
 l59:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 648(SP)
+	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 648(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11414,7 +11430,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 648(SP)
+	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 648(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11450,12 +11466,12 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l58
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l58
 l63:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -11488,7 +11504,7 @@ resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -11516,7 +11532,7 @@ resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l61
 l64:
 #line 14 "matmul.go"
 	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
@@ -11551,7 +11567,7 @@ l76:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11584,7 +11600,7 @@ resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11612,10 +11628,10 @@ resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l54
 l78:
 #line 9 "matmul.go"
-	MOVQ AX, DX; MOVQ R8, AX; MOVQ 296(SP), BX; MOVQ BX, 216(SP); MOVQ 328(SP), SI; CMPQ AX, 216(SP); JGE l81
+	MOVQ AX, DX; MOVQ R8, AX; MOVQ 296(SP), BX; MOVQ BX, 216(SP); MOVQ 336(SP), SI; CMPQ AX, 216(SP); JGE l81
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z9
 #line 12 "matmul.go"
@@ -11629,9 +11645,9 @@ l78:
 #line 12 "matmul.go"
 	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
 #line 12 "matmul.go"
-	LEAQ (BX)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 360(SP)
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 352(SP)
 #line 12 "matmul.go"
-	MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*4), R9
+	MOVQ 352(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*4), R9
 #line 12 "matmul.go"
 	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), R8
 #line 12 "matmul.go"
@@ -11641,11 +11657,11 @@ l78:
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 272(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 264(SP); MOVQ 376(SP), BX
+	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 280(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 272(SP); MOVQ 376(SP), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*4), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 264(SP); MOVQ 352(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	MOVQ BX, 240(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 224(SP)
+	MOVQ BX, 248(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 232(SP)
 l83:
 #line 9 "matmul.go"
 	MOVQ 216(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
@@ -11666,11 +11682,11 @@ l85:
 	LEAQ 1(CX), CX; SUBQ $61, DX; JGE l85; JMP l87
 l84:
 #line 14 "matmul.go"
-	MOVQ 272(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 264(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 256(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
+	MOVQ 280(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 272(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 264(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
 #line 14 "matmul.go"
-	MOVQ 248(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 240(SP), BX; VMOVDQU32 Z6, K1, (BX)(AX*4); MOVQ 224(SP), BX; VMOVDQU32 Z7, K1, (BX)(AX*4)
+	MOVQ 256(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 248(SP), BX; VMOVDQU32 Z6, K1, (BX)(AX*4); MOVQ 232(SP), BX; VMOVDQU32 Z7, K1, (BX)(AX*4)
 #line 9 "matmul.go"
-	LEAQ 16(AX), AX; CMPQ AX, 216(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
+	LEAQ 16(AX), AX; CMPQ AX, 216(SP); JGE l82; SUBQ $136, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 9 "matmul.go"
@@ -11685,6 +11701,10 @@ l87:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 280(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
 	MOVQ 56(R14), R14; SUBQ R14, 272(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11701,11 +11721,7 @@ l87:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 224(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11716,6 +11732,10 @@ resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 280(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
 	MOVQ 56(R14), R14; ADDQ R14, 272(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11732,16 +11752,16 @@ resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 288(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 280(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11761,16 +11781,16 @@ l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 224(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 288(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 280(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -11790,14 +11810,10 @@ resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
 #line 9 "matmul.go"
-	MOVQ AX, R9; MOVQ R8, 448(SP); MOVQ 296(SP), R12; MOVQ 328(SP), BX; MOVQ BX, 280(SP); MOVQ 344(SP), BX; MOVQ BX, 440(SP); MOVQ $16, AX
+	MOVQ AX, R9; MOVQ R8, 448(SP); MOVQ 296(SP), R12; MOVQ 336(SP), BX; MOVQ BX, 240(SP); MOVQ 344(SP), BX; MOVQ BX, 440(SP); MOVQ $16, AX
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
 #line 12 "matmul.go"
@@ -11809,14 +11825,14 @@ l89:
 #line 12 "matmul.go"
 	MOVQ 8(CX), BX; MOVQ BX, 432(SP); MOVQ 32(CX), R13
 #line 14 "matmul.go"
-	MOVQ 56(CX), BX; MOVQ BX, 424(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 416(SP)
 l92:
 #line 9 "matmul.go"
 	MOVQ 448(SP), R10
 #line 12 "matmul.go"
-	MOVQ 280(SP), CX; IMULQ DI, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R8
+	MOVQ 240(SP), CX; IMULQ DI, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R8
 #line 14 "matmul.go"
-	MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R11
+	MOVQ 416(SP), BX; LEAQ (BX)(CX*4), R11
 l94:
 #line 9 "matmul.go"
 	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
@@ -11835,10 +11851,10 @@ l95:
 #line 14 "matmul.go"
 	VMOVDQU32 Z2, K1, (R11)(R10*4)
 #line 9 "matmul.go"
-	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $49, R9; JGE l94; JMP l99
+	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $51, R9; JGE l94; JMP l99
 l93:
 #line 9 "matmul.go"
-	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 440(SP); JGE l91; SUBQ $61, R9; JGE l92; JMP l100
+	MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 440(SP); JGE l91; SUBQ $63, R9; JGE l92; JMP l100
 l91:
 #line 9 "matmul.go"
 	MOVQ R9, AX; JMP l90
@@ -11850,7 +11866,7 @@ l98:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11859,7 +11875,7 @@ resume9:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
 l99:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11868,7 +11884,7 @@ l99:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11877,7 +11893,7 @@ resume10:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
 l100:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11886,7 +11902,7 @@ l100:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 424(SP); MOVQ $11, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -11895,7 +11911,7 @@ resume11:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 424(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
 l101:
 #line 9 "matmul.go"
 	MOVQ $12, 16(SP); JMP pause
@@ -15240,7 +15256,7 @@ l9:
 #line 9 "montecarlo.go"
 	VPADDD Z11, Z13, Z1; VPADDD Z10, Z12, Z0; VPADDD Z0, Z1, Z0; VPANDD 1664(R14), Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1
 #line 9 "montecarlo.go"
-	VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1600(R14); LEAQ 64(CX), CX; CMPQ CX, BX; JGE l8; SUBQ $1285, R8; JGE l9; JMP l10
+	VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1600(R14); LEAQ 64(CX), CX; CMPQ CX, BX; JGE l8; SUBQ $1293, R8; JGE l9; JMP l10
 l8:
 l7:
 #line 9 "montecarlo.go"
@@ -15251,7 +15267,7 @@ l12:
 #line 9 "montecarlo.go"
 	VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX
 #line 9 "montecarlo.go"
-	MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $1721, R8; JGE l4; JMP l18
+	MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $1733, R8; JGE l4; JMP l18
 l3:
 #line 9 "montecarlo.go"
 	MOVQ $0, BX
@@ -15378,7 +15394,7 @@ l16:
 #line 9 "montecarlo.go"
 	VMOVDQU32.Z Z2, K3, Z0; VPANDD Z14, Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0
 #line 9 "montecarlo.go"
-	VMOVUPS Z0, 1600(R14); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l12; SUBQ $348, R8; JGE l16
+	VMOVUPS Z0, 1600(R14); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l12; SUBQ $352, R8; JGE l16
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -15532,7 +15548,7 @@ l7:
 	CMPQ R13, 168(SP); JLT l8
 l9:
 #line 13 "nbody.go"
-	MOVQ DX, R11; MOVQ R13, R8; MOVQ 240(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); CMPQ R8, 96(SP); JGE l53
+	MOVQ DX, R11; MOVQ R13, R8; MOVQ 240(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 104(SP); CMPQ R8, 104(SP); JGE l53
 #line 13 "nbody.go"
 	MOVQ task+0(FP), CX
 #line 13 "nbody.go"
@@ -15552,26 +15568,24 @@ l9:
 l54:
 l56:
 #line 17 "nbody.go"
-	VMOVUPS (DI)(R8*4), Y0; VMOVUPS Y0, 64(R14); VMOVUPS 32(DI)(R8*4), Y14; VMOVUPS (SI)(R8*4), Y13; VMOVUPS 32(SI)(R8*4), Y12
+	VMOVUPS (DI)(R8*4), Y0; VMOVUPS Y0, 384(R14); VMOVUPS 32(DI)(R8*4), Y0; VMOVUPS Y0, 320(R14); VMOVUPS (SI)(R8*4), Y0; VMOVUPS Y0, 256(R14)
 #line 17 "nbody.go"
-	VMOVUPS (CX)(R8*4), Y11; VMOVUPS 32(CX)(R8*4), Y10
+	VMOVUPS 32(SI)(R8*4), Y0; VMOVUPS Y0, 192(R14); VMOVUPS (CX)(R8*4), Y0; VMOVUPS Y0, 128(R14); VMOVUPS 32(CX)(R8*4), Y0; VMOVUPS Y0, 64(R14)
 #line 16 "nbody.go"
-	VMOVUPS 512(R14), Y0; VMOVUPS Y0, 0(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 128(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 192(R14)
+	VMOVUPS 512(R14), Y11; VMOVUPS 512(R14), Y12; VMOVUPS 512(R14), Y13; VMOVUPS 512(R14), Y14; VMOVUPS 512(R14), Y15; VMOVUPS 512(R14), Y0
 #line 16 "nbody.go"
-	VMOVUPS 512(R14), Y0; VMOVUPS Y0, 256(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 320(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 384(R14)
-#line 16 "nbody.go"
-	MOVQ $0, BX
+	VMOVUPS Y0, 0(R14); MOVQ $0, BX
 l58:
 #line 16 "nbody.go"
 	CMPQ BX, R9; JGE l57
 #line 17 "nbody.go"
-	VPBROADCASTD (DI)(BX*4), Y0; VSUBPS 64(R14), Y0, Y4; VSUBPS Y14, Y0, Y5; VPBROADCASTD (SI)(BX*4), Y0; VSUBPS Y13, Y0, Y6; VSUBPS Y12, Y0, Y7
+	VPBROADCASTD (DI)(BX*4), Y0; VSUBPS 384(R14), Y0, Y9; VSUBPS 320(R14), Y0, Y10; VPBROADCASTD (SI)(BX*4), Y0; VSUBPS 256(R14), Y0, Y6
 #line 17 "nbody.go"
-	VPBROADCASTD (CX)(BX*4), Y0; VSUBPS Y11, Y0, Y8; VSUBPS Y10, Y0, Y9
+	VSUBPS 192(R14), Y0, Y7; VPBROADCASTD (CX)(BX*4), Y0; VSUBPS 128(R14), Y0, Y5; VSUBPS 64(R14), Y0, Y8
 #line 18 "nbody.go"
-	VMOVUPS Y4, Y1; VFMADD213PS 448(R14), Y4, Y1; VMOVUPS Y5, Y0; VFMADD213PS 448(R14), Y5, Y0; VFMADD231PS Y6, Y6, Y1; VFMADD231PS Y7, Y7, Y0
+	VMOVUPS Y9, Y1; VFMADD213PS 448(R14), Y9, Y1; VMOVUPS Y10, Y0; VFMADD213PS 448(R14), Y10, Y0; VFMADD231PS Y6, Y6, Y1; VFMADD231PS Y7, Y7, Y0
 #line 18 "nbody.go"
-	VFMADD231PS Y8, Y8, Y1; VFMADD231PS Y9, Y9, Y0
+	VFMADD231PS Y5, Y5, Y1; VFMADD231PS Y8, Y8, Y0
 #line 28 "nbody.go"
 	VSQRTPS Y1, Y1; VSQRTPS Y0, Y3
 #line 18 "nbody.go"
@@ -15579,36 +15593,34 @@ l58:
 #line 18 "nbody.go"
 	VDIVPS Y3, Y0, Y1
 #line 19 "nbody.go"
-	VPBROADCASTD (R10)(BX*4), Y0; VMULPS Y2, Y0, Y3; VMULPS Y1, Y0, Y0; VMULPS Y3, Y2, Y3; VMULPS Y0, Y1, Y0; VMULPS Y3, Y2, Y2; VMULPS Y0, Y1, Y1
+	VPBROADCASTD (R10)(BX*4), Y0; VMULPS Y2, Y0, Y3; VMULPS Y1, Y0, Y0; VMULPS Y3, Y2, Y3; VMULPS Y0, Y1, Y4; VMULPS Y3, Y2, Y0; VMULPS Y4, Y1, Y1
 #line 20 "nbody.go"
-	VMOVUPS 0(R14), Y0; VFMADD231PS Y2, Y4, Y0; VMOVUPS Y0, 0(R14); VMOVUPS 128(R14), Y0; VFMADD231PS Y1, Y5, Y0; VMOVUPS Y0, 128(R14)
+	VFMADD231PS Y0, Y9, Y11; VFMADD231PS Y1, Y10, Y12
 #line 21 "nbody.go"
-	VMOVUPS 192(R14), Y0; VFMADD231PS Y2, Y6, Y0; VMOVUPS Y0, 192(R14); VMOVUPS 256(R14), Y0; VFMADD231PS Y1, Y7, Y0; VMOVUPS Y0, 256(R14)
+	VFMADD231PS Y0, Y6, Y13; VFMADD231PS Y1, Y7, Y14
 #line 22 "nbody.go"
-	VMOVUPS 320(R14), Y0; VFMADD231PS Y2, Y8, Y0; VMOVUPS Y0, 320(R14); VMOVUPS 384(R14), Y0; VFMADD231PS Y1, Y9, Y0; VMOVUPS Y0, 384(R14)
+	VFMADD231PS Y0, Y5, Y15; VMOVUPS 0(R14), Y0; VFMADD231PS Y1, Y8, Y0; VMOVUPS Y0, 0(R14)
 #line 16 "nbody.go"
 	LEAQ 1(BX), BX; SUBQ $156, R11; JGE l58; JMP l60
 l57:
+#line 16 "nbody.go"
+	VMOVUPS 0(R14), Y0
 #line 24 "nbody.go"
-	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l61; VMOVUPS 0(R14), Y0; VMOVUPS Y0, (DX)(R8*4); VMOVUPS 128(R14), Y0
-#line 24 "nbody.go"
-	VMOVUPS Y0, 32(DX)(R8*4)
+	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l61; VMOVUPS Y11, (DX)(R8*4); VMOVUPS Y12, 32(DX)(R8*4)
 l62:
 #line 24 "nbody.go"
-	MOVQ 336(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l63; VMOVUPS 192(R14), Y0; MOVQ 336(SP), BX; VMOVUPS Y0, (BX)(R8*4)
+	MOVQ 336(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l63; MOVQ 336(SP), BX; VMOVUPS Y13, (BX)(R8*4); MOVQ 336(SP), BX
 #line 24 "nbody.go"
-	VMOVUPS 256(R14), Y0; MOVQ 336(SP), BX; VMOVUPS Y0, 32(BX)(R8*4)
+	VMOVUPS Y14, 32(BX)(R8*4)
 l64:
 #line 24 "nbody.go"
-	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l65; VMOVUPS 320(R14), Y0; VMOVUPS Y0, (AX)(R8*4); VMOVUPS 384(R14), Y0
-#line 24 "nbody.go"
-	VMOVUPS Y0, 32(AX)(R8*4)
+	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l65; VMOVUPS Y15, (AX)(R8*4); VMOVUPS Y0, 32(AX)(R8*4)
 l66:
 #line 13 "nbody.go"
 	MOVQ 88(SP), BX; CMPQ BX, $262144; JLE l67; PREFETCHT1 2048(DI)(R8*4); PREFETCHT1 2048(SI)(R8*4); PREFETCHT1 2048(CX)(R8*4)
 l67:
 #line 13 "nbody.go"
-	LEAQ 16(R8), R8; CMPQ R8, 96(SP); JGE l55; SUBQ $272, R11; JGE l56; JMP l68
+	LEAQ 16(R8), R8; CMPQ R8, 104(SP); JGE l55; SUBQ $284, R11; JGE l56; JMP l68
 l55:
 #line 13 "nbody.go"
 	MOVQ 240(SP), BX; CMPQ BX, R8; JLE l69
@@ -15671,7 +15683,7 @@ l71:
 	MOVQ 248(SP), BX; MOVQ BX, 168(SP); CMPQ R13, 248(SP); JLT l7
 l6:
 #line 13 "nbody.go"
-	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 312(SP); JGE l3; SUBQ $932, DX; JGE l4; JMP l81
+	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 312(SP); JGE l3; SUBQ $956, DX; JGE l4; JMP l81
 l3:
 #line 13 "nbody.go"
 	MOVQ task+0(FP), BX
@@ -15691,7 +15703,7 @@ l1:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 13 "nbody.go"
-	MOVQ DX, 104(SP); MOVQ R13, SI; MOVQ 168(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 328(SP); CMPQ SI, 256(SP); JGE l11
+	MOVQ DX, 96(SP); MOVQ R13, SI; MOVQ 168(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 328(SP); CMPQ SI, 256(SP); JGE l11
 #line 13 "nbody.go"
 	VMOVUPS volley_NBodyKernel_AVX2Data<>+16(SB), Y12
 #line 17 "nbody.go"
@@ -15754,7 +15766,7 @@ l32:
 #line 22 "nbody.go"
 	VFMADD231PS Y0, Y2, Y8
 #line 16 "nbody.go"
-	LEAQ 1(CX), CX; SUBQ $117, 104(SP); JGE l15; JMP l35
+	LEAQ 1(CX), CX; SUBQ $117, 96(SP); JGE l15; JMP l35
 l14:
 #line 24 "nbody.go"
 	MOVQ 232(SP), BX; CMPQ BX, SI; JLS l37
@@ -15768,11 +15780,11 @@ l48:
 #line 24 "nbody.go"
 	MOVQ 280(SP), BX; VPMASKMOVD Y8, Y5, (BX)(SI*4)
 #line 13 "nbody.go"
-	LEAQ 8(SI), SI; CMPQ SI, 256(SP); JGE l12; SUBQ $281, 104(SP); JGE l13; JMP l51
+	LEAQ 8(SI), SI; CMPQ SI, 256(SP); JGE l12; SUBQ $287, 96(SP); JGE l13; JMP l51
 l12:
 l11:
 #line 13 "nbody.go"
-	MOVQ 104(SP), DX; MOVQ 168(SP), R13; MOVQ 168(SP), BX; CMPQ BX, 248(SP); JEQ l6; JMP l9
+	MOVQ 96(SP), DX; MOVQ 168(SP), R13; MOVQ 168(SP), BX; CMPQ BX, 248(SP); JEQ l6; JMP l9
 l17:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ $2, BX; MOVQ BX, 304(SP); JMP l1
@@ -15856,7 +15868,7 @@ resume0:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l15
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l15
 l37:
 #line 24 "nbody.go"
 	VMOVMSKPS Y5, CX
@@ -15923,7 +15935,7 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l13
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
 l60:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
@@ -15940,13 +15952,13 @@ resume2:
 	ADDQ R14, 336(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l58
 l61:
 #line 24 "nbody.go"
-	VMOVUPS 0(R14), Y0; VMOVNTPS Y0, (DX)(R8*4); VMOVUPS 128(R14), Y0; VMOVNTPS Y0, 32(DX)(R8*4); JMP l62
+	VMOVNTPS Y11, (DX)(R8*4); VMOVNTPS Y12, 32(DX)(R8*4); JMP l62
 l63:
 #line 24 "nbody.go"
-	VMOVUPS 192(R14), Y0; MOVQ 336(SP), BX; VMOVNTPS Y0, (BX)(R8*4); VMOVUPS 256(R14), Y0; MOVQ 336(SP), BX; VMOVNTPS Y0, 32(BX)(R8*4); JMP l64
+	MOVQ 336(SP), BX; VMOVNTPS Y13, (BX)(R8*4); MOVQ 336(SP), BX; VMOVNTPS Y14, 32(BX)(R8*4); JMP l64
 l65:
 #line 24 "nbody.go"
-	VMOVUPS 320(R14), Y0; VMOVNTPS Y0, (AX)(R8*4); VMOVUPS 384(R14), Y0; VMOVNTPS Y0, 32(AX)(R8*4); JMP l66
+	VMOVNTPS Y15, (AX)(R8*4); VMOVNTPS Y0, 32(AX)(R8*4); JMP l66
 l68:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
@@ -15978,14 +15990,14 @@ l75:
 #line 13 "nbody.go"
 	MOVQ R12, CX; SUBQ R13, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y13
 #line 17 "nbody.go"
-	VPMASKMOVD (R9)(R13*4), Y13, Y10; VPMASKMOVD (DI)(R13*4), Y13, Y7; VPMASKMOVD (SI)(R13*4), Y13, Y5
+	VPMASKMOVD (R9)(R13*4), Y13, Y10; VPMASKMOVD (DI)(R13*4), Y13, Y9; VPMASKMOVD (SI)(R13*4), Y13, Y5
 #line 16 "nbody.go"
-	VMOVUPS Y14, Y6; VMOVUPS Y14, Y8; VMOVUPS Y14, Y9; MOVQ $0, BX
+	VMOVUPS Y14, Y6; VMOVUPS Y14, Y7; VMOVUPS Y14, Y8; MOVQ $0, BX
 l77:
 #line 16 "nbody.go"
 	CMPQ BX, R10; JGE l76
 #line 17 "nbody.go"
-	VPBROADCASTD (R9)(BX*4), Y0; VSUBPS Y10, Y0, Y4; VPBROADCASTD (DI)(BX*4), Y0; VSUBPS Y7, Y0, Y3; VPBROADCASTD (SI)(BX*4), Y0
+	VPBROADCASTD (R9)(BX*4), Y0; VSUBPS Y10, Y0, Y4; VPBROADCASTD (DI)(BX*4), Y0; VSUBPS Y9, Y0, Y3; VPBROADCASTD (SI)(BX*4), Y0
 #line 17 "nbody.go"
 	VSUBPS Y5, Y0, Y2
 #line 18 "nbody.go"
@@ -15999,16 +16011,16 @@ l77:
 #line 20 "nbody.go"
 	VFMADD231PS Y0, Y4, Y6
 #line 21 "nbody.go"
-	VFMADD231PS Y0, Y3, Y8
+	VFMADD231PS Y0, Y3, Y7
 #line 22 "nbody.go"
-	VFMADD231PS Y0, Y2, Y9
+	VFMADD231PS Y0, Y2, Y8
 #line 16 "nbody.go"
 	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l77; JMP l79
 l76:
 #line 24 "nbody.go"
-	VPMASKMOVD Y6, Y13, (DX)(R13*4); MOVQ 352(SP), BX; VPMASKMOVD Y8, Y13, (BX)(R13*4); VPMASKMOVD Y9, Y13, (AX)(R13*4)
+	VPMASKMOVD Y6, Y13, (DX)(R13*4); MOVQ 352(SP), BX; VPMASKMOVD Y7, Y13, (BX)(R13*4); VPMASKMOVD Y8, Y13, (AX)(R13*4)
 #line 13 "nbody.go"
-	LEAQ 8(R13), R13; CMPQ R13, R12; JGE l74; SUBQ $165, R11; JGE l75; JMP l80
+	LEAQ 8(R13), R13; CMPQ R13, R12; JGE l74; SUBQ $171, R11; JGE l75; JMP l80
 l74:
 l73:
 #line 13 "nbody.go"
@@ -16055,7 +16067,7 @@ pause:
 #line 13 "nbody.go"
 	MOVQ R13, 408(SP); MOVQ R8, 416(SP); MOVQ R10, 424(SP); MOVQ R12, 432(SP); MOVQ DI, 440(SP); VMOVUPS Y10, 960(R14); VMOVUPS Y9, 1024(R14)
 #line 13 "nbody.go"
-	VMOVUPS Y14, 1088(R14); VMOVUPS Y13, 1152(R14); MOVQ BX, 448(SP); VMOVUPS Y15, 1216(R14)
+	VMOVUPS Y13, 1088(R14); VMOVUPS Y14, 1152(R14); VMOVUPS Y15, 1216(R14); MOVQ BX, 448(SP)
 #line 13 "nbody.go"
 	MOVQ task+0(FP), AX
 #line 13 "nbody.go"
@@ -16065,9 +16077,9 @@ pause:
 #line 13 "nbody.go"
 	VMOVUPS 896(R14), Y8; MOVQ 376(SP), AX; MOVQ 384(SP), DX; MOVQ 392(SP), R9; MOVQ 400(SP), R11; MOVQ 408(SP), R13; MOVQ 416(SP), R8
 #line 13 "nbody.go"
-	MOVQ 424(SP), R10; MOVQ 432(SP), R12; MOVQ 440(SP), DI; VMOVUPS 960(R14), Y10; VMOVUPS 1024(R14), Y9; VMOVUPS 1088(R14), Y14
+	MOVQ 424(SP), R10; MOVQ 432(SP), R12; MOVQ 440(SP), DI; VMOVUPS 960(R14), Y10; VMOVUPS 1024(R14), Y9; VMOVUPS 1088(R14), Y13
 #line 13 "nbody.go"
-	VMOVUPS 1152(R14), Y13; MOVQ 448(SP), BX; VMOVUPS 1216(R14), Y15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 1152(R14), Y14; VMOVUPS 1216(R14), Y15; MOVQ 448(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 13 "nbody.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 13 "nbody.go"
@@ -16089,9 +16101,9 @@ DATA volley_NBodyKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
 GLOBL volley_NBodyKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 13 "nbody.go"
-TEXT ·volley_NBodyKernel_AVX512(SB), 0, $1920-24
+TEXT ·volley_NBodyKernel_AVX512(SB), 0, $2968-24
 #line 13 "nbody.go"
-	NO_LOCAL_POINTERS; LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 13 "nbody.go"
 	MOVQ task+0(FP), CX
 #line 13 "nbody.go"
@@ -16122,138 +16134,164 @@ l7:
 	CMPQ R13, 224(SP); JLT l8
 l9:
 #line 13 "nbody.go"
-	MOVQ DX, R11; MOVQ R13, R8; MOVQ 240(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 104(SP); CMPQ R8, 104(SP); JGE l53
+	MOVQ DX, R11; MOVQ R13, CX; MOVQ 240(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 160(SP); CMPQ CX, 160(SP); JGE l53
 #line 13 "nbody.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), SI
 #line 13 "nbody.go"
-	MOVQ 160(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+	MOVQ 160(SI), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, $4194304; SETGT DI; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, DI
 #line 13 "nbody.go"
-	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 24(SP)
+	MOVQ $63, SI; MOVQ $-1, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ BX, 64(SP)
 #line 17 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 17 "nbody.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI; MOVQ 48(BX), CX
+	MOVQ (BX), R8; MOVQ 24(BX), DI; MOVQ 48(BX), SI
 #line 16 "nbody.go"
-	VPXORD X25, X25, X25; MOVQ 80(BX), R9; MOVQ 72(BX), R10
+	VPXORD X0, X0, X0; VMOVUPS Z0, 960(R14); MOVQ 80(BX), R9; MOVQ 72(BX), R10
 #line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z24; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z23
+	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z22; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z21
 #line 24 "nbody.go"
-	MOVQ 96(BX), DX; LEAQ (DX)(R9*4), BX; MOVQ BX, 328(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
+	MOVQ 96(BX), R13; LEAQ (R13)(R9*4), AX; MOVQ R9, BX; SHLQ $1, BX; LEAQ (R13)(BX*4), DX
 l54:
 l56:
 #line 17 "nbody.go"
-	VMOVUPS (DI)(R8*4), Z18; VMOVUPS 64(DI)(R8*4), Z15; VMOVUPS (SI)(R8*4), Z14; VMOVUPS 64(SI)(R8*4), Z13; VMOVUPS (CX)(R8*4), Z12
+	VMOVUPS (R8)(CX*4), Z0; VMOVUPS Z0, 896(R14); VMOVUPS 64(R8)(CX*4), Z0; VMOVUPS Z0, 832(R14); VMOVUPS 128(R8)(CX*4), Z0; VMOVUPS Z0, 768(R14)
 #line 17 "nbody.go"
-	VMOVUPS 64(CX)(R8*4), Z11
+	VMOVUPS 192(R8)(CX*4), Z0; VMOVUPS Z0, 704(R14); VMOVUPS (DI)(CX*4), Z0; VMOVUPS Z0, 640(R14); VMOVUPS 64(DI)(CX*4), Z0; VMOVUPS Z0, 576(R14)
+#line 17 "nbody.go"
+	VMOVUPS 128(DI)(CX*4), Z0; VMOVUPS Z0, 512(R14); VMOVUPS 192(DI)(CX*4), Z0; VMOVUPS Z0, 448(R14); VMOVUPS (SI)(CX*4), Z0; VMOVUPS Z0, 384(R14)
+#line 17 "nbody.go"
+	VMOVUPS 64(SI)(CX*4), Z0; VMOVUPS Z0, 320(R14); VMOVUPS 128(SI)(CX*4), Z0; VMOVUPS Z0, 256(R14); VMOVUPS 192(SI)(CX*4), Z0
+#line 17 "nbody.go"
+	VMOVUPS Z0, 192(R14)
 #line 16 "nbody.go"
-	VMOVUPS Z25, Z16; VMOVUPS Z25, Z17; VMOVUPS Z25, Z19; VMOVUPS Z25, Z20; VMOVUPS Z25, Z21; VMOVUPS Z25, Z22; MOVQ $0, BX
+	VMOVUPS 960(R14), Z23; VMOVUPS 960(R14), Z24; VMOVUPS 960(R14), Z25; VMOVUPS 960(R14), Z26; VMOVUPS 960(R14), Z27; VMOVUPS 960(R14), Z28
+#line 16 "nbody.go"
+	VMOVUPS 960(R14), Z29; VMOVUPS 960(R14), Z30; VMOVUPS 960(R14), Z31; VMOVUPS 960(R14), Z0; VMOVUPS Z0, 0(R14); VMOVUPS 960(R14), Z0
+#line 16 "nbody.go"
+	VMOVUPS Z0, 64(R14); VMOVUPS 960(R14), Z0; VMOVUPS Z0, 128(R14); MOVQ $0, BX
 l58:
 #line 16 "nbody.go"
 	CMPQ BX, R9; JGE l57
 #line 17 "nbody.go"
-	VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z18, Z0, Z9; VSUBPS Z15, Z0, Z10; VPBROADCASTD (SI)(BX*4), Z0; VSUBPS Z14, Z0, Z7; VSUBPS Z13, Z0, Z8
+	VPBROADCASTD (R8)(BX*4), Z0; VSUBPS 896(R14), Z0, Z15; VSUBPS 832(R14), Z0, Z16; VSUBPS 768(R14), Z0, Z17; VSUBPS 704(R14), Z0, Z18
 #line 17 "nbody.go"
-	VPBROADCASTD (CX)(BX*4), Z0; VSUBPS Z12, Z0, Z5; VSUBPS Z11, Z0, Z6
+	VPBROADCASTD (DI)(BX*4), Z0; VSUBPS 640(R14), Z0, Z10; VSUBPS 576(R14), Z0, Z11; VSUBPS 512(R14), Z0, Z12; VSUBPS 448(R14), Z0, Z13
+#line 17 "nbody.go"
+	VPBROADCASTD (SI)(BX*4), Z0; VSUBPS 384(R14), Z0, Z9; VSUBPS 320(R14), Z0, Z14; VSUBPS 256(R14), Z0, Z19; VSUBPS 192(R14), Z0, Z20
 #line 18 "nbody.go"
-	VMOVUPS Z9, Z1; VFMADD213PS Z24, Z9, Z1; VMOVUPS Z10, Z0; VFMADD213PS Z24, Z10, Z0; VFMADD231PS Z7, Z7, Z1; VFMADD231PS Z8, Z8, Z0
+	VMOVUPS Z15, Z3; VFMADD213PS Z22, Z15, Z3; VMOVUPS Z16, Z2; VFMADD213PS Z22, Z16, Z2; VMOVUPS Z17, Z1; VFMADD213PS Z22, Z17, Z1
 #line 18 "nbody.go"
-	VFMADD231PS Z5, Z5, Z1; VFMADD231PS Z6, Z6, Z0
+	VMOVUPS Z18, Z0; VFMADD213PS Z22, Z18, Z0; VFMADD231PS Z10, Z10, Z3; VFMADD231PS Z11, Z11, Z2; VFMADD231PS Z12, Z12, Z1
+#line 18 "nbody.go"
+	VFMADD231PS Z13, Z13, Z0; VFMADD231PS Z9, Z9, Z3; VFMADD231PS Z14, Z14, Z2; VFMADD231PS Z19, Z19, Z1; VFMADD231PS Z20, Z20, Z0
 #line 28 "nbody.go"
-	VSQRTPS Z1, Z1; VSQRTPS Z0, Z0
+	VSQRTPS Z3, Z3; VSQRTPS Z2, Z2; VSQRTPS Z1, Z4; VSQRTPS Z0, Z0
 #line 18 "nbody.go"
-	VDIVPS Z1, Z23, Z1; VDIVPS Z0, Z23, Z2
+	VDIVPS Z3, Z21, Z1; VDIVPS Z2, Z21, Z2; VDIVPS Z4, Z21, Z3; VDIVPS Z0, Z21, Z4
 #line 19 "nbody.go"
-	VPBROADCASTD (R10)(BX*4), Z0; VMULPS Z1, Z0, Z3; VMULPS Z2, Z0, Z0; VMULPS Z3, Z1, Z3; VMULPS Z0, Z2, Z4; VMULPS Z3, Z1, Z0; VMULPS Z4, Z2, Z1
+	VPBROADCASTD (R10)(BX*4), Z0; VMULPS Z1, Z0, Z5; VMULPS Z2, Z0, Z6; VMULPS Z3, Z0, Z7; VMULPS Z4, Z0, Z0; VMULPS Z5, Z1, Z5; VMULPS Z6, Z2, Z6
+#line 19 "nbody.go"
+	VMULPS Z7, Z3, Z7; VMULPS Z0, Z4, Z8; VMULPS Z5, Z1, Z0; VMULPS Z6, Z2, Z1; VMULPS Z7, Z3, Z2; VMULPS Z8, Z4, Z3
 #line 20 "nbody.go"
-	VFMADD231PS Z0, Z9, Z16; VFMADD231PS Z1, Z10, Z17
+	VFMADD231PS Z0, Z15, Z23; VFMADD231PS Z1, Z16, Z24; VFMADD231PS Z2, Z17, Z25; VFMADD231PS Z3, Z18, Z26
 #line 21 "nbody.go"
-	VFMADD231PS Z0, Z7, Z19; VFMADD231PS Z1, Z8, Z20
+	VFMADD231PS Z0, Z10, Z27; VFMADD231PS Z1, Z11, Z28; VFMADD231PS Z2, Z12, Z29; VFMADD231PS Z3, Z13, Z30
 #line 22 "nbody.go"
-	VFMADD231PS Z0, Z5, Z21; VFMADD231PS Z1, Z6, Z22
+	VFMADD231PS Z0, Z9, Z31; VMOVUPS 0(R14), Z0; VFMADD231PS Z1, Z14, Z0; VMOVUPS Z0, 0(R14); VMOVUPS 64(R14), Z0; VFMADD231PS Z2, Z19, Z0
+#line 22 "nbody.go"
+	VMOVUPS Z0, 64(R14); VMOVUPS 128(R14), Z0; VFMADD231PS Z3, Z20, Z0; VMOVUPS Z0, 128(R14)
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $156, R11; JGE l58; JMP l60
+	LEAQ 1(BX), BX; SUBQ $288, R11; JGE l58; JMP l60
 l57:
+#line 16 "nbody.go"
+	VMOVUPS 0(R14), Z0; VMOVUPS 64(R14), Z1; VMOVUPS 128(R14), Z2
 #line 24 "nbody.go"
-	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l61; VMOVUPS Z16, (DX)(R8*4); VMOVUPS Z17, 64(DX)(R8*4)
+	LEAQ (R13)(CX*4), BX; ANDQ 64(SP), BX; CMPQ BX, $0; JEQ l61; VMOVUPS Z23, (R13)(CX*4); VMOVUPS Z24, 64(R13)(CX*4); VMOVUPS Z25, 128(R13)(CX*4)
+#line 24 "nbody.go"
+	VMOVUPS Z26, 192(R13)(CX*4)
 l62:
 #line 24 "nbody.go"
-	MOVQ 328(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l63; MOVQ 328(SP), BX; VMOVUPS Z19, (BX)(R8*4); MOVQ 328(SP), BX
+	LEAQ (AX)(CX*4), BX; ANDQ 64(SP), BX; CMPQ BX, $0; JEQ l63; VMOVUPS Z27, (AX)(CX*4); VMOVUPS Z28, 64(AX)(CX*4); VMOVUPS Z29, 128(AX)(CX*4)
 #line 24 "nbody.go"
-	VMOVUPS Z20, 64(BX)(R8*4)
+	VMOVUPS Z30, 192(AX)(CX*4)
 l64:
 #line 24 "nbody.go"
-	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l65; VMOVUPS Z21, (AX)(R8*4); VMOVUPS Z22, 64(AX)(R8*4)
+	LEAQ (DX)(CX*4), BX; ANDQ 64(SP), BX; CMPQ BX, $0; JEQ l65; VMOVUPS Z31, (DX)(CX*4); VMOVUPS Z0, 64(DX)(CX*4); VMOVUPS Z1, 128(DX)(CX*4)
+#line 24 "nbody.go"
+	VMOVUPS Z2, 192(DX)(CX*4)
 l66:
 #line 13 "nbody.go"
-	MOVQ 88(SP), BX; CMPQ BX, $262144; JLE l67; PREFETCHT1 2048(DI)(R8*4); PREFETCHT1 2112(DI)(R8*4); PREFETCHT1 2048(SI)(R8*4)
+	MOVQ 152(SP), BX; CMPQ BX, $262144; JLE l67; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4)
 #line 13 "nbody.go"
-	PREFETCHT1 2112(SI)(R8*4); PREFETCHT1 2048(CX)(R8*4); PREFETCHT1 2112(CX)(R8*4)
+	PREFETCHT1 2240(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
+#line 13 "nbody.go"
+	PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
 l67:
 #line 13 "nbody.go"
-	LEAQ 32(R8), R8; CMPQ R8, 104(SP); JGE l55; SUBQ $275, R11; JGE l56; JMP l68
+	LEAQ 64(CX), CX; CMPQ CX, 160(SP); JGE l55; SUBQ $515, R11; JGE l56; JMP l68
 l55:
 #line 13 "nbody.go"
-	LEAQ 4(R8), R12; MOVQ 240(SP), BX; CMPQ BX, R12; JLE l69
+	LEAQ 8(CX), R12; MOVQ 240(SP), BX; CMPQ BX, R12; JLE l69
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 80(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; SHLQ $2, BX; MOVQ BX, 56(SP)
+	MOVQ 80(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SHLQ $2, BX; MOVQ BX, 48(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 96(BX), BX; MOVQ BX, 64(SP)
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 72(BX), R13; MOVQ 64(SP), R12; SUBQ R13, R12; MOVQ 56(SP), BX; CMPQ BX, R12; SETLS BX; MOVQ BX, 72(SP)
+	MOVQ 72(BX), BX; MOVQ BX, 352(SP); MOVQ 56(SP), R12; SUBQ 352(SP), R12; MOVQ 48(SP), BX; CMPQ BX, R12; SETLS BX; MOVQ BX, 72(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 104(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; SHLQ $2, BX; MOVQ BX, 80(SP); SUBQ 64(SP), R13; MOVQ 80(SP), BX; CMPQ BX, R13; SETLS R12
+	MOVQ 104(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; SHLQ $2, BX; MOVQ BX, 80(SP); MOVQ 352(SP), BX; SUBQ 56(SP), BX; MOVQ BX, 352(SP)
 #line 13 "nbody.go"
-	MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; ANDQ $1, BX; MOVQ BX, 72(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 8(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHLQ $2, BX; MOVQ BX, 32(SP)
+	MOVQ 80(SP), BX; CMPQ BX, 352(SP); SETLS R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; ANDQ $1, BX; MOVQ BX, 72(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ (BX), R13; MOVQ 64(SP), R12; SUBQ R13, R12; MOVQ 32(SP), BX; CMPQ BX, R12; SETLS R12; SUBQ 64(SP), R13; MOVQ 80(SP), BX
-#line 13 "nbody.go"
-	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP)
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHLQ $2, BX; MOVQ BX, 24(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 32(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SHLQ $2, BX; MOVQ BX, 40(SP)
+	MOVQ (BX), BX; MOVQ BX, 328(SP); MOVQ 56(SP), R12; SUBQ 328(SP), R12; MOVQ 24(SP), BX; CMPQ BX, R12; SETLS R12; MOVQ 328(SP), BX
+#line 13 "nbody.go"
+	SUBQ 56(SP), BX; MOVQ BX, 328(SP); MOVQ 80(SP), BX; CMPQ BX, 328(SP); SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 24(BX), R13; MOVQ 64(SP), R12; SUBQ R13, R12; MOVQ 40(SP), BX; CMPQ BX, R12; SETLS R12; SUBQ 64(SP), R13; MOVQ 80(SP), BX
-#line 13 "nbody.go"
-	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHLQ $2, BX; MOVQ BX, 32(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 56(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SHLQ $2, BX; MOVQ BX, 48(SP)
+	MOVQ 24(BX), BX; MOVQ BX, 336(SP); MOVQ 56(SP), R12; SUBQ 336(SP), R12; MOVQ 32(SP), BX; CMPQ BX, R12; SETLS R12; MOVQ 336(SP), BX
+#line 13 "nbody.go"
+	SUBQ 56(SP), BX; MOVQ BX, 336(SP); MOVQ 80(SP), BX; CMPQ BX, 336(SP); SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	MOVQ 48(BX), R13; MOVQ 64(SP), R12; SUBQ R13, R12; MOVQ 48(SP), BX; CMPQ BX, R12; SETLS R12; SUBQ 64(SP), R13; MOVQ 80(SP), BX
+	MOVQ 56(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SHLQ $2, BX; MOVQ BX, 40(SP)
 #line 13 "nbody.go"
-	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); CMPB 72(SP), $0; JEQ l69; MOVQ 240(SP), BX
+	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
-	LEAQ -32(BX), R8; JMP l54
+	MOVQ 48(BX), BX; MOVQ BX, 344(SP); MOVQ 56(SP), R12; SUBQ 344(SP), R12; MOVQ 40(SP), BX; CMPQ BX, R12; SETLS R12; MOVQ 344(SP), BX
+#line 13 "nbody.go"
+	SUBQ 56(SP), BX; MOVQ BX, 344(SP); MOVQ 80(SP), BX; CMPQ BX, 344(SP); SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP)
+#line 13 "nbody.go"
+	CMPB 72(SP), $0; JEQ l69; MOVQ 240(SP), BX; LEAQ -64(BX), CX; JMP l54
 l69:
 l53:
 #line 13 "nbody.go"
-	MOVQ R8, R13; MOVQ R11, DX; CMPQ R13, 240(SP); JLT l70
+	MOVQ CX, R13; MOVQ R11, DX; CMPQ R13, 240(SP); JLT l70
 l71:
 #line 13 "nbody.go"
 	MOVQ 248(SP), BX; MOVQ BX, 224(SP); CMPQ R13, 248(SP); JLT l7
 l6:
 #line 13 "nbody.go"
-	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 304(SP); JGE l3; SUBQ $846, DX; JGE l4; JMP l81
+	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 304(SP); JGE l3; SUBQ $1099, DX; JGE l4; JMP l81
 l3:
 #line 13 "nbody.go"
 	MOVQ task+0(FP), BX
@@ -16268,26 +16306,26 @@ l1:
 #line 13 "nbody.go"
 	MOVQ task+0(FP), DI
 #line 13 "nbody.go"
-	MOVQ CX, 136(DI); MOVQ 136(SP), BX; MOVQ BX, 144(DI); MOVQ 192(SP), BX; MOVQ BX, 120(DI); MOVQ 320(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 120(SP), BX; MOVQ BX, 144(DI); MOVQ 192(SP), BX; MOVQ BX, 120(DI); MOVQ 320(SP), BX; MOVQ BX, 128(DI)
 #line 13 "nbody.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 13 "nbody.go"
-	MOVQ DX, 96(SP); MOVQ R13, SI; MOVQ 224(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 320(SP); CMPQ SI, 256(SP); JGE l11
+	MOVQ DX, 88(SP); MOVQ R13, SI; MOVQ 224(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 320(SP); CMPQ SI, 256(SP); JGE l11
 #line 13 "nbody.go"
 	VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z11
 #line 17 "nbody.go"
 	MOVQ args+8(FP), CX
 #line 17 "nbody.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP); MOVQ 32(CX), BX; MOVQ BX, 128(SP); MOVQ 56(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 112(SP); MOVQ 56(CX), BX; MOVQ BX, 104(SP)
 #line 16 "nbody.go"
-	VPXORD X10, X10, X10; MOVQ 80(CX), AX; MOVQ 72(CX), BX; MOVQ BX, 112(SP)
+	VPXORD X10, X10, X10; MOVQ 80(CX), AX; MOVQ 72(CX), BX; MOVQ BX, 96(SP)
 #line 17 "nbody.go"
-	MOVQ (CX), R13; MOVQ $15, DI; MOVQ 136(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; CMPQ BX, DI; CMOVQCS DI, BX; MOVQ BX, 336(SP)
+	MOVQ (CX), R13; MOVQ $15, DI; MOVQ 120(SP), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; CMPQ BX, DI; CMOVQCS DI, BX; MOVQ BX, 360(SP)
 #line 17 "nbody.go"
-	MOVQ 336(SP), BX; SUBQ $15, BX; MOVQ BX, 336(SP); MOVQ 24(CX), R11; MOVQ 128(SP), DX; CMPQ DX, DI; CMOVQCS DI, DX; SUBQ $15, DX
+	MOVQ 360(SP), BX; SUBQ $15, BX; MOVQ BX, 360(SP); MOVQ 24(CX), R11; MOVQ 112(SP), DX; CMPQ DX, DI; CMOVQCS DI, DX; SUBQ $15, DX
 #line 17 "nbody.go"
-	MOVQ 48(CX), R10; MOVQ 120(SP), R12; CMPQ R12, DI; CMOVQCS DI, R12; SUBQ $15, R12
+	MOVQ 48(CX), R10; MOVQ 104(SP), R12; CMPQ R12, DI; CMOVQCS DI, R12; SUBQ $15, R12
 #line 18 "nbody.go"
 	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z8
 #line 24 "nbody.go"
@@ -16307,13 +16345,13 @@ l15:
 #line 16 "nbody.go"
 	CMPQ CX, AX; JGE l14
 #line 17 "nbody.go"
-	CMPQ CX, 136(SP); JCC l17; MOVQ 336(SP), BX; CMPQ BX, SI; JLS l19
+	CMPQ CX, 120(SP); JCC l17; MOVQ 360(SP), BX; CMPQ BX, SI; JLS l19
 l20:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R9), K1, Z1; VPBROADCASTD (R13)(CX*4), Z0; VSUBPS Z1, Z0, Z4; CMPQ CX, 128(SP); JCC l23; CMPQ DX, SI; JLS l25
+	VMOVDQU32.Z (R9), K1, Z1; VPBROADCASTD (R13)(CX*4), Z0; VSUBPS Z1, Z0, Z4; CMPQ CX, 112(SP); JCC l23; CMPQ DX, SI; JLS l25
 l26:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R8), K1, Z1; VPBROADCASTD (R11)(CX*4), Z0; VSUBPS Z1, Z0, Z3; CMPQ CX, 120(SP); JCC l29; CMPQ R12, SI; JLS l31
+	VMOVDQU32.Z (R8), K1, Z1; VPBROADCASTD (R11)(CX*4), Z0; VSUBPS Z1, Z0, Z3; CMPQ CX, 104(SP); JCC l29; CMPQ R12, SI; JLS l31
 l32:
 #line 17 "nbody.go"
 	VMOVDQU32.Z (DI), K1, Z1; VPBROADCASTD (R10)(CX*4), Z0; VSUBPS Z1, Z0, Z2
@@ -16324,7 +16362,7 @@ l32:
 #line 18 "nbody.go"
 	VDIVPS Z0, Z8, Z0
 #line 19 "nbody.go"
-	MOVQ 112(SP), BX; VPBROADCASTD (BX)(CX*4), Z1; VMULPS Z0, Z1, Z1; VMULPS Z1, Z0, Z1; VMULPS Z1, Z0, Z0
+	MOVQ 96(SP), BX; VPBROADCASTD (BX)(CX*4), Z1; VMULPS Z0, Z1, Z1; VMULPS Z1, Z0, Z1; VMULPS Z1, Z0, Z0
 #line 20 "nbody.go"
 	VFMADD231PS Z0, Z4, Z5
 #line 21 "nbody.go"
@@ -16332,7 +16370,7 @@ l32:
 #line 22 "nbody.go"
 	VFMADD231PS Z0, Z2, Z7
 #line 16 "nbody.go"
-	LEAQ 1(CX), CX; SUBQ $114, 96(SP); JGE l15; JMP l35
+	LEAQ 1(CX), CX; SUBQ $114, 88(SP); JGE l15; JMP l35
 l14:
 #line 24 "nbody.go"
 	MOVQ 232(SP), BX; CMPQ BX, SI; JLS l37
@@ -16346,11 +16384,11 @@ l48:
 #line 24 "nbody.go"
 	MOVQ 280(SP), BX; VMOVDQU32 Z7, K1, (BX)(SI*4)
 #line 13 "nbody.go"
-	LEAQ 16(SI), SI; CMPQ SI, 256(SP); JGE l12; SUBQ $218, 96(SP); JGE l13; JMP l51
+	LEAQ 16(SI), SI; CMPQ SI, 256(SP); JGE l12; SUBQ $224, 88(SP); JGE l13; JMP l51
 l12:
 l11:
 #line 13 "nbody.go"
-	MOVQ 96(SP), DX; MOVQ 224(SP), R13; MOVQ 224(SP), BX; CMPQ BX, 248(SP); JEQ l6; JMP l9
+	MOVQ 88(SP), DX; MOVQ 224(SP), R13; MOVQ 224(SP), BX; CMPQ BX, 248(SP); JEQ l6; JMP l9
 l17:
 #line 17 "nbody.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ $2, SI; JMP l1
@@ -16359,47 +16397,47 @@ l19:
 	KMOVW K1, BX; MOVQ BX, 200(SP)
 l21:
 #line 17 "nbody.go"
-	TZCNTQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 136(SP); JCS l22
+	TZCNTQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 120(SP); JCS l22
 #line 17 "nbody.go"
 	MOVQ 192(SP), CX; MOVQ $3, SI; JMP l1
 l22:
 #line 17 "nbody.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 200(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
+	BLSRQ 200(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 200(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
 l23:
 #line 17 "nbody.go"
-	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 128(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 192(SP); MOVQ $4, SI; JMP l1
+	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 112(SP), BX; MOVQ BX, 120(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 192(SP); MOVQ $4, SI; JMP l1
 l25:
 #line 17 "nbody.go"
 	KMOVW K1, BX; MOVQ BX, 208(SP)
 l27:
 #line 17 "nbody.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 128(SP); JCS l28
+	TZCNTQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 112(SP); JCS l28
 #line 17 "nbody.go"
-	MOVQ 192(SP), CX; MOVQ 128(SP), BX; MOVQ BX, 136(SP); MOVQ $5, SI; JMP l1
+	MOVQ 192(SP), CX; MOVQ 112(SP), BX; MOVQ BX, 120(SP); MOVQ $5, SI; JMP l1
 l28:
 #line 17 "nbody.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 208(SP); MOVQ 152(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
+	BLSRQ 208(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 208(SP); MOVQ 136(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
 l29:
 #line 17 "nbody.go"
-	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 120(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 192(SP); MOVQ $6, SI; JMP l1
+	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 104(SP), BX; MOVQ BX, 120(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 192(SP); MOVQ $6, SI; JMP l1
 l31:
 #line 17 "nbody.go"
 	KMOVW K1, BX; MOVQ BX, 216(SP)
 l33:
 #line 17 "nbody.go"
-	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 120(SP); JCS l34
+	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 104(SP); JCS l34
 #line 17 "nbody.go"
-	MOVQ 192(SP), CX; MOVQ 120(SP), BX; MOVQ BX, 136(SP); MOVQ $7, SI; JMP l1
+	MOVQ 192(SP), CX; MOVQ 104(SP), BX; MOVQ BX, 120(SP); MOVQ $7, SI; JMP l1
 l34:
 #line 17 "nbody.go"
-	BLSRQ 216(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+	BLSRQ 216(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 216(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
 l35:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
 	SUBQ 0(R14), R13; SUBQ 0(R14), R9; SUBQ 24(R14), R11; SUBQ 24(R14), R8; SUBQ 48(R14), R10; SUBQ 48(R14), DI; MOVQ 72(R14), R14
 #line 16 "nbody.go"
-	SUBQ R14, 112(SP)
+	SUBQ R14, 96(SP)
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -16418,7 +16456,7 @@ resume0:
 #line 16 "nbody.go"
 	ADDQ 0(R14), R13; ADDQ 0(R14), R9; ADDQ 24(R14), R11; ADDQ 24(R14), R8; ADDQ 48(R14), R10; ADDQ 48(R14), DI; MOVQ 72(R14), R14
 #line 16 "nbody.go"
-	ADDQ R14, 112(SP)
+	ADDQ R14, 96(SP)
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -16430,7 +16468,7 @@ resume0:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l15
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l15
 l37:
 #line 24 "nbody.go"
 	KMOVW K1, CX
@@ -16438,7 +16476,7 @@ l39:
 #line 24 "nbody.go"
 	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 312(SP); JCS l40; MOVQ 192(SP), CX; MOVQ 312(SP), BX
 #line 24 "nbody.go"
-	MOVQ BX, 136(SP); MOVQ $8, SI; JMP l1
+	MOVQ BX, 120(SP); MOVQ $8, SI; JMP l1
 l40:
 #line 24 "nbody.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l39; JMP l38
@@ -16447,7 +16485,7 @@ l42:
 	KMOVW K1, R9
 l44:
 #line 24 "nbody.go"
-	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l45; MOVQ 312(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l45; MOVQ 312(SP), BX; MOVQ BX, 120(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
 #line 24 "nbody.go"
 	MOVQ $9, SI; JMP l1
 l45:
@@ -16458,7 +16496,7 @@ l47:
 	KMOVW K1, R9
 l49:
 #line 24 "nbody.go"
-	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l50; MOVQ 312(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l50; MOVQ 312(SP), BX; MOVQ BX, 120(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
 #line 24 "nbody.go"
 	MOVQ $10, SI; JMP l1
 l50:
@@ -16468,7 +16506,7 @@ l51:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	SUBQ 0(R14), R13; SUBQ 24(R14), R11; SUBQ 48(R14), R10; MOVQ 72(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 0(R14), R13; SUBQ 24(R14), R11; SUBQ 48(R14), R10; MOVQ 72(R14), R14; SUBQ R14, 96(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -16485,7 +16523,7 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), R11; ADDQ 48(R14), R10; MOVQ 72(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 0(R14), R13; ADDQ 24(R14), R11; ADDQ 48(R14), R10; MOVQ 72(R14), R14; ADDQ R14, 96(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -16497,44 +16535,44 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l13
 l60:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; SUBQ 48(R14), CX; SUBQ 72(R14), R10; SUBQ 96(R14), DX; SUBQ 96(R14), AX; MOVQ 96(R14), R14
+	SUBQ 0(R14), R8; SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 72(R14), R10; SUBQ 96(R14), R13; SUBQ 96(R14), AX; SUBQ 96(R14), DX; MOVQ $2, 16(SP)
 #line 16 "nbody.go"
-	SUBQ R14, 328(SP); MOVQ $2, 16(SP); JMP pause
+	JMP pause
 resume2:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 72(R14), R10; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R10; ADDQ 96(R14), R13; ADDQ 96(R14), AX; ADDQ 96(R14), DX
 #line 16 "nbody.go"
-	ADDQ R14, 328(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l58
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l58
 l61:
 #line 24 "nbody.go"
-	VMOVNTPS Z16, (DX)(R8*4); VMOVNTPS Z17, 64(DX)(R8*4); JMP l62
+	VMOVNTPS Z23, (R13)(CX*4); VMOVNTPS Z24, 64(R13)(CX*4); VMOVNTPS Z25, 128(R13)(CX*4); VMOVNTPS Z26, 192(R13)(CX*4); JMP l62
 l63:
 #line 24 "nbody.go"
-	MOVQ 328(SP), BX; VMOVNTPS Z19, (BX)(R8*4); MOVQ 328(SP), BX; VMOVNTPS Z20, 64(BX)(R8*4); JMP l64
+	VMOVNTPS Z27, (AX)(CX*4); VMOVNTPS Z28, 64(AX)(CX*4); VMOVNTPS Z29, 128(AX)(CX*4); VMOVNTPS Z30, 192(AX)(CX*4); JMP l64
 l65:
 #line 24 "nbody.go"
-	VMOVNTPS Z21, (AX)(R8*4); VMOVNTPS Z22, 64(AX)(R8*4); JMP l66
+	VMOVNTPS Z31, (DX)(CX*4); VMOVNTPS Z0, 64(DX)(CX*4); VMOVNTPS Z1, 128(DX)(CX*4); VMOVNTPS Z2, 192(DX)(CX*4); JMP l66
 l68:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; SUBQ 48(R14), CX; SUBQ 72(R14), R10; SUBQ 96(R14), DX; SUBQ 96(R14), AX; MOVQ 96(R14), R14
+	SUBQ 0(R14), R8; SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 72(R14), R10; SUBQ 96(R14), R13; SUBQ 96(R14), AX; SUBQ 96(R14), DX; MOVQ $3, 16(SP)
 #line 13 "nbody.go"
-	SUBQ R14, 328(SP); MOVQ $3, 16(SP); JMP pause
+	JMP pause
 resume3:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 72(R14), R10; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R10; ADDQ 96(R14), R13; ADDQ 96(R14), AX; ADDQ 96(R14), DX
 #line 13 "nbody.go"
-	ADDQ R14, 328(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
 l70:
 #line 13 "nbody.go"
 	MOVQ DX, R11; MOVQ 240(SP), R12; CMPQ R13, R12; JGE l73; VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z14
@@ -16547,19 +16585,19 @@ l70:
 #line 18 "nbody.go"
 	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z12; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z11
 #line 24 "nbody.go"
-	MOVQ 96(BX), DX; LEAQ (DX)(R10*4), BX; MOVQ BX, 344(SP); MOVQ R10, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
+	MOVQ 96(BX), DX; LEAQ (DX)(R10*4), BX; MOVQ BX, 368(SP); MOVQ R10, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
 l75:
 #line 13 "nbody.go"
 	MOVQ R12, CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z14, K1
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R9)(R13*4), K1, Z10; VMOVDQU32.Z (DI)(R13*4), K1, Z7; VMOVDQU32.Z (SI)(R13*4), K1, Z5
+	VMOVDQU32.Z (R9)(R13*4), K1, Z10; VMOVDQU32.Z (DI)(R13*4), K1, Z9; VMOVDQU32.Z (SI)(R13*4), K1, Z5
 #line 16 "nbody.go"
-	VMOVUPS Z13, Z6; VMOVUPS Z13, Z8; VMOVUPS Z13, Z9; MOVQ $0, BX
+	VMOVUPS Z13, Z6; VMOVUPS Z13, Z7; VMOVUPS Z13, Z8; MOVQ $0, BX
 l77:
 #line 16 "nbody.go"
 	CMPQ BX, R10; JGE l76
 #line 17 "nbody.go"
-	VPBROADCASTD (R9)(BX*4), Z0; VSUBPS Z10, Z0, Z4; VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z7, Z0, Z3; VPBROADCASTD (SI)(BX*4), Z0
+	VPBROADCASTD (R9)(BX*4), Z0; VSUBPS Z10, Z0, Z4; VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z9, Z0, Z3; VPBROADCASTD (SI)(BX*4), Z0
 #line 17 "nbody.go"
 	VSUBPS Z5, Z0, Z2
 #line 18 "nbody.go"
@@ -16573,16 +16611,16 @@ l77:
 #line 20 "nbody.go"
 	VFMADD231PS Z0, Z4, Z6
 #line 21 "nbody.go"
-	VFMADD231PS Z0, Z3, Z8
+	VFMADD231PS Z0, Z3, Z7
 #line 22 "nbody.go"
-	VFMADD231PS Z0, Z2, Z9
+	VFMADD231PS Z0, Z2, Z8
 #line 16 "nbody.go"
 	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l77; JMP l79
 l76:
 #line 24 "nbody.go"
-	VMOVDQU32 Z6, K1, (DX)(R13*4); MOVQ 344(SP), BX; VMOVDQU32 Z8, K1, (BX)(R13*4); VMOVDQU32 Z9, K1, (AX)(R13*4)
+	VMOVDQU32 Z6, K1, (DX)(R13*4); MOVQ 368(SP), BX; VMOVDQU32 Z7, K1, (BX)(R13*4); VMOVDQU32 Z8, K1, (AX)(R13*4)
 #line 13 "nbody.go"
-	LEAQ 16(R13), R13; CMPQ R13, R12; JGE l74; SUBQ $138, R11; JGE l75; JMP l80
+	LEAQ 16(R13), R13; CMPQ R13, R12; JGE l74; SUBQ $144, R11; JGE l75; JMP l80
 l74:
 l73:
 #line 13 "nbody.go"
@@ -16593,63 +16631,63 @@ l79:
 #line 16 "nbody.go"
 	SUBQ 0(R14), R9; SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 72(R14), R8; SUBQ 96(R14), DX; SUBQ 96(R14), AX; MOVQ 96(R14), R14
 #line 16 "nbody.go"
-	SUBQ R14, 344(SP); MOVQ $4, 16(SP); JMP pause
+	SUBQ R14, 368(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R8; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 16 "nbody.go"
-	ADDQ R14, 344(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l77
+	ADDQ R14, 368(SP); LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l77
 l80:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
 	SUBQ 0(R14), R9; SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 72(R14), R8; SUBQ 96(R14), DX; SUBQ 96(R14), AX; MOVQ 96(R14), R14
 #line 13 "nbody.go"
-	SUBQ R14, 344(SP); MOVQ $5, 16(SP); JMP pause
+	SUBQ R14, 368(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R8; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 13 "nbody.go"
-	ADDQ R14, 344(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l75
+	ADDQ R14, 368(SP); LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l75
 l81:
 #line 13 "nbody.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 13 "nbody.go"
-	LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 13 "nbody.go"
-	LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ CX, 352(SP); MOVQ SI, 360(SP); VMOVUPS Z11, 0(R14); KMOVQ K1, 64(R14); VMOVUPS Z10, 128(R14)
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ CX, 376(SP); MOVQ SI, 384(SP); VMOVUPS Z11, 1024(R14); KMOVQ K1, 1088(R14); VMOVUPS Z10, 1152(R14)
 #line 13 "nbody.go"
-	VMOVUPS Z5, 192(R14); VMOVUPS Z6, 256(R14); VMOVUPS Z7, 320(R14); MOVQ AX, 368(SP); MOVQ R13, 376(SP); MOVQ R9, 384(SP); MOVQ R11, 392(SP)
+	VMOVUPS Z5, 1216(R14); VMOVUPS Z6, 1280(R14); VMOVUPS Z7, 1344(R14); MOVQ AX, 392(SP); MOVQ R13, 400(SP); MOVQ R9, 408(SP); MOVQ R11, 416(SP)
 #line 13 "nbody.go"
-	MOVQ DX, 400(SP); MOVQ R8, 408(SP); MOVQ R10, 416(SP); MOVQ R12, 424(SP); MOVQ DI, 432(SP); VMOVUPS Z9, 384(R14); VMOVUPS Z8, 448(R14)
+	MOVQ DX, 424(SP); MOVQ R8, 432(SP); MOVQ R10, 440(SP); MOVQ R12, 448(SP); MOVQ DI, 456(SP); VMOVUPS Z9, 1408(R14); VMOVUPS Z8, 1472(R14)
 #line 13 "nbody.go"
-	VMOVUPS Z18, 512(R14); VMOVUPS Z15, 576(R14); VMOVUPS Z14, 640(R14); VMOVUPS Z13, 704(R14); VMOVUPS Z12, 768(R14); VMOVUPS Z25, 832(R14)
+	VMOVUPS Z23, 1536(R14); VMOVUPS Z24, 1600(R14); VMOVUPS Z25, 1664(R14); VMOVUPS Z26, 1728(R14); VMOVUPS Z27, 1792(R14); VMOVUPS Z28, 1856(R14)
 #line 13 "nbody.go"
-	VMOVUPS Z16, 896(R14); VMOVUPS Z17, 960(R14); VMOVUPS Z19, 1024(R14); VMOVUPS Z20, 1088(R14); VMOVUPS Z21, 1152(R14); VMOVUPS Z22, 1216(R14)
+	VMOVUPS Z29, 1920(R14); VMOVUPS Z30, 1984(R14); VMOVUPS Z31, 2048(R14); MOVQ BX, 464(SP); VMOVUPS Z22, 2112(R14); VMOVUPS Z21, 2176(R14)
 #line 13 "nbody.go"
-	MOVQ BX, 440(SP); VMOVUPS Z24, 1280(R14); VMOVUPS Z23, 1344(R14)
+	VMOVUPS Z14, 2240(R14); VMOVUPS Z13, 2304(R14); VMOVUPS Z12, 2368(R14)
 #line 13 "nbody.go"
 	MOVQ task+0(FP), AX
 #line 13 "nbody.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ 352(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ 376(SP), CX
 #line 13 "nbody.go"
-	MOVQ 360(SP), SI; VMOVUPS 0(R14), Z11; KMOVQ 64(R14), K1; VMOVUPS 128(R14), Z10; VMOVUPS 192(R14), Z5; VMOVUPS 256(R14), Z6
+	MOVQ 384(SP), SI; VMOVUPS 1024(R14), Z11; KMOVQ 1088(R14), K1; VMOVUPS 1152(R14), Z10; VMOVUPS 1216(R14), Z5; VMOVUPS 1280(R14), Z6
 #line 13 "nbody.go"
-	VMOVUPS 320(R14), Z7; MOVQ 368(SP), AX; MOVQ 376(SP), R13; MOVQ 384(SP), R9; MOVQ 392(SP), R11; MOVQ 400(SP), DX; MOVQ 408(SP), R8
+	VMOVUPS 1344(R14), Z7; MOVQ 392(SP), AX; MOVQ 400(SP), R13; MOVQ 408(SP), R9; MOVQ 416(SP), R11; MOVQ 424(SP), DX; MOVQ 432(SP), R8
 #line 13 "nbody.go"
-	MOVQ 416(SP), R10; MOVQ 424(SP), R12; MOVQ 432(SP), DI; VMOVUPS 384(R14), Z9; VMOVUPS 448(R14), Z8; VMOVUPS 512(R14), Z18
+	MOVQ 440(SP), R10; MOVQ 448(SP), R12; MOVQ 456(SP), DI; VMOVUPS 1408(R14), Z9; VMOVUPS 1472(R14), Z8; VMOVUPS 1536(R14), Z23
 #line 13 "nbody.go"
-	VMOVUPS 576(R14), Z15; VMOVUPS 640(R14), Z14; VMOVUPS 704(R14), Z13; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z25; VMOVUPS 896(R14), Z16
+	VMOVUPS 1600(R14), Z24; VMOVUPS 1664(R14), Z25; VMOVUPS 1728(R14), Z26; VMOVUPS 1792(R14), Z27; VMOVUPS 1856(R14), Z28; VMOVUPS 1920(R14), Z29
 #line 13 "nbody.go"
-	VMOVUPS 960(R14), Z17; VMOVUPS 1024(R14), Z19; VMOVUPS 1088(R14), Z20; VMOVUPS 1152(R14), Z21; VMOVUPS 1216(R14), Z22; MOVQ 440(SP), BX
+	VMOVUPS 1984(R14), Z30; VMOVUPS 2048(R14), Z31; MOVQ 464(SP), BX; VMOVUPS 2112(R14), Z22; VMOVUPS 2176(R14), Z21; VMOVUPS 2240(R14), Z14
 #line 13 "nbody.go"
-	VMOVUPS 1280(R14), Z24; VMOVUPS 1344(R14), Z23; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 2304(R14), Z13; VMOVUPS 2368(R14), Z12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 13 "nbody.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
@@ -16657,120 +16695,122 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_AVX2(SB), 0, $624-24
+TEXT ·volley_SpMVKernel_AVX2(SB), 0, $712-24
 #line 9 "spmv.go"
-	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 9 "spmv.go"
 	MOVQ task+0(FP), CX
 #line 9 "spmv.go"
-	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 24(CX), BX; MOVQ BX, 200(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 280(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP)
 l4:
 #line 9 "spmv.go"
 	MOVQ task+0(FP), BX
 #line 9 "spmv.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 176(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 264(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), BX
 #line 9 "spmv.go"
 	MOVQ 104(BX), CX; LEAQ 1(CX), CX; MOVQ 8(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 9 "spmv.go"
-	LEAQ -1(CX), BX; MOVQ 176(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 176(SP), AX; CMPQ SI, CX; CMOVQLT SI, AX; MOVQ 176(SP), BX
+	LEAQ -1(CX), BX; MOVQ 264(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 264(SP), DX; CMPQ SI, CX; CMOVQLT SI, DX; MOVQ 264(SP), BX
 #line 9 "spmv.go"
-	MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP)
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 256(SP)
 l7:
 #line 9 "spmv.go"
-	CMPQ DI, AX; JLT l8
+	CMPQ DI, DX; JLT l8
 l9:
 #line 9 "spmv.go"
-	MOVQ R12, 80(SP); MOVQ DI, 48(SP); MOVQ 136(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 48(SP), BX; CMPQ BX, CX; JGE l26
+	MOVQ R12, 32(SP); MOVQ DI, 272(SP); MOVQ 256(SP), CX; MOVQ 280(SP), BX; MOVQ BX, 296(SP); MOVQ 272(SP), BX; CMPQ BX, CX; JGE l26
 #line 9 "spmv.go"
-	MOVQ 48(SP), BX; LEAQ 3(BX), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLT l25
+	MOVQ 272(SP), CX; LEAQ 3(CX), SI; MOVQ 256(SP), BX; CMPQ BX, SI; JLT l25; MOVQ 256(SP), BX; MOVQ BX, 272(SP); MOVQ 256(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ $6148914691236517206, SI; MOVQ BX, DX; MULXQ SI, SI, SI; MOVQ CX, 168(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 248(SP); MOVQ BX, 160(SP)
+#line 9 "spmv.go"
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 240(SP); MOVQ 256(SP), BX; MOVQ BX, 232(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R9
 #line 11 "spmv.go"
-	MOVQ (R9), CX; MOVQ 48(SP), BX; MOVL (CX)(BX*4), R10; MOVQ 48(SP), BX; MOVL 4(CX)(BX*4), SI; MOVQ 48(SP), BX; MOVLQSX (CX)(BX*4), R8
+	MOVQ (R9), CX; MOVQ 168(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 168(SP), BX; MOVL 4(CX)(BX*4), R10; CMPL R11, R10; SETLT DI; MOVQ 168(SP), BX
 #line 11 "spmv.go"
-	MOVQ 48(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 72(SP), DI; SUBQ R8, DI; MOVQ 56(R9), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX
+	MOVLQSX (CX)(BX*4), R8; MOVQ 168(SP), BX; MOVLQSX 4(CX)(BX*4), DX; MOVQ DX, SI; SUBQ R8, SI; MOVQ 56(R9), BX; CMPQ R8, BX; SETCS CX
 #line 11 "spmv.go"
-	CMPQ DI, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R10; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX
+	SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX
 #line 11 "spmv.go"
-	SUBQ R8, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VPXOR X4, X4, X4
-#line 11 "spmv.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 120(SP)
+	ANDQ BX, CX; ANDQ CX, DI; CMPL R10, R11; SETLE BX; ORQ BX, DI; CMPB DI, $0; JEQ l27; VPXOR X4, X4, X4
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R10
 #line 11 "spmv.go"
-	MOVQ (R10), CX; MOVQ 120(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 120(SP), BX; MOVL 4(CX)(BX*4), SI; MOVQ 120(SP), BX; MOVLQSX (CX)(BX*4), DI
+	MOVQ (R10), CX; MOVQ 160(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 160(SP), BX; MOVL 4(CX)(BX*4), R11; CMPL R12, R11; SETLT R9; MOVQ 160(SP), BX
 #line 11 "spmv.go"
-	MOVQ 120(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R9; SUBQ DI, R9; MOVQ 56(R10), BX; CMPQ DI, BX; SETCS CX; SUBQ DI, BX
+	MOVLQSX (CX)(BX*4), DI; MOVQ 160(SP), BX; MOVLQSX 4(CX)(BX*4), R13; MOVQ R13, SI; SUBQ DI, SI; MOVQ 56(R10), BX; CMPQ DI, BX; SETCS CX
 #line 11 "spmv.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R11; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX
+	SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX
 #line 11 "spmv.go"
-	SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; VPXOR X3, X3, X3; MOVQ 48(SP), BX; LEAQ 2(BX), BX
+	ANDQ BX, CX; ANDQ CX, R9; CMPL R11, R12; SETLE BX; ORQ BX, R9; CMPB R9, $0; JEQ l27; VPXOR X3, X3, X3
 #line 11 "spmv.go"
-	MOVQ BX, 104(SP)
+	MOVQ args+8(FP), R12
 #line 11 "spmv.go"
-	MOVQ args+8(FP), R11
+	MOVQ (R12), CX; MOVQ 152(SP), BX; MOVL (CX)(BX*4), BX; MOVQ BX, 176(SP); MOVQ 152(SP), BX; MOVL 4(CX)(BX*4), AX; MOVQ 176(SP), BX
 #line 11 "spmv.go"
-	MOVQ (R11), CX; MOVQ 104(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 104(SP), BX; MOVL 4(CX)(BX*4), R9; MOVQ 104(SP), BX; MOVLQSX (CX)(BX*4), SI
+	CMPL BX, AX; SETLT R11; MOVQ 152(SP), BX; MOVLQSX (CX)(BX*4), SI; MOVQ 152(SP), BX; MOVLQSX 4(CX)(BX*4), R9; MOVQ R9, R10; SUBQ SI, R10
 #line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVLQSX 4(CX)(BX*4), AX; MOVQ AX, R10; SUBQ SI, R10; MOVQ 56(R11), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX
+	MOVQ 56(R12), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; MOVQ 32(R12), BX
 #line 11 "spmv.go"
-	CMPQ R10, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R12; SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R11), BX; CMPQ SI, BX; SETCS CX
+	CMPQ SI, BX; SETCS CX; SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPL AX, 176(SP); SETLE BX; ORQ BX, R11
 #line 11 "spmv.go"
-	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l25; VPXOR X2, X2, X2; MOVQ R13, 48(SP)
+	CMPB R11, $0; JEQ l27; VPXOR X2, X2, X2
 #line 12 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 12 "spmv.go"
-	MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 80(CX), DX; MOVQ 72(CX), R10
+	MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 80(CX), AX; MOVQ 72(CX), R10
 #line 14 "spmv.go"
-	MOVQ 96(CX), BX; MOVQ BX, 112(SP)
+	MOVQ 96(CX), BX; MOVQ BX, 184(SP)
 #line 11 "spmv.go"
-	MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 56(CX), BX; MOVQ BX, 96(SP); MOVQ 32(CX), BX; MOVQ BX, 88(SP); VPXOR X5, X5, X5
-l34:
+	MOVQ (CX), BX; MOVQ BX, 24(SP); MOVQ 56(CX), BX; MOVQ BX, 144(SP); MOVQ 32(CX), BX; MOVQ BX, 136(SP); VPXOR X5, X5, X5
+l48:
 #line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l36
+	CMPQ R8, DX; JGE l50
 #line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l37; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), BX; CMPQ BX, AX; JCC l27; VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
 #line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l41
+	CMPQ DI, R13; JGE l58
 #line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l42; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), BX; CMPQ BX, AX; JCC l27; VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 11 "spmv.go"
-	CMPQ SI, AX; JGE l46
+	CMPQ SI, R9; JGE l66
 #line 12 "spmv.go"
-	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l47; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
-l35:
+	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), BX; CMPQ BX, AX; JCC l27; VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
+l49:
 #line 11 "spmv.go"
-	SUBQ $211, 80(SP); JGE l34; JMP l51
-l33:
-l53:
+	SUBQ $268, 32(SP); JGE l48; JMP l74
+l47:
+l76:
 #line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l52
+	CMPQ R8, DX; JGE l75
 #line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l54; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, AX; JCC l77; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
 #line 11 "spmv.go"
-	SUBQ $24, 80(SP); JGE l53; JMP l55
-l52:
+	SUBQ $24, 32(SP); JGE l76; JMP l78
+l75:
 #line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
-l57:
+	MOVQ 184(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
+l80:
 #line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l56
+	CMPQ DI, R13; JGE l79
 #line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l58; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, AX; JCC l81; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 9 "spmv.go"
-	SUBQ $24, 80(SP); JGE l57; JMP l59
-l56:
+	SUBQ $24, 32(SP); JGE l80; JMP l82
+l79:
 #line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
+	MOVQ 184(SP), BX; MOVQ 160(SP), CX; VMOVSS X3, (BX)(CX*4)
 l26:
 l25:
 #line 9 "spmv.go"
-	MOVQ 48(SP), DI; MOVQ 80(SP), R12; MOVQ 176(SP), AX; CMPQ DI, 176(SP); JLT l7
+	MOVQ 272(SP), DI; MOVQ 32(SP), R12; MOVQ 264(SP), DX; CMPQ DI, 264(SP); JLT l7
 l6:
 #line 9 "spmv.go"
-	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JGE l3; SUBQ $554, R12; JGE l4; JMP l60
+	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 288(SP); JGE l3; SUBQ $627, R12; JGE l4; JMP l83
 l3:
 #line 9 "spmv.go"
 	MOVQ $0, BX
@@ -16778,355 +16818,472 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 9 "spmv.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 9 "spmv.go"
-	MOVQ CX, 136(DI); MOVQ DX, 144(DI); MOVQ 128(SP), BX; MOVQ BX, 120(DI); MOVQ 208(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(SI); MOVQ AX, 144(SI); MOVQ 168(SP), BX; MOVQ BX, 120(SI); MOVQ 296(SP), BX; MOVQ BX, 128(SI)
 #line 9 "spmv.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ R9, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 9 "spmv.go"
-	MOVQ DI, 128(SP); MOVQ AX, 184(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l11
+	MOVQ DI, 168(SP); MOVQ DX, 224(SP); MOVQ 280(SP), BX; MOVQ BX, 296(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l11
 #line 11 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 11 "spmv.go"
-	MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ (CX), BX; MOVQ BX, 144(SP); VPXOR X3, X3, X3
+	MOVQ 8(CX), BX; MOVQ BX, 200(SP); MOVQ (CX), BX; MOVQ BX, 192(SP); VPXOR X3, X3, X3
 #line 12 "spmv.go"
-	MOVQ 56(CX), DX; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
+	MOVQ 56(CX), AX; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
 #line 14 "spmv.go"
-	MOVQ 104(CX), BX; MOVQ BX, 168(SP); MOVQ 96(CX), BX; MOVQ BX, 160(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 216(SP); MOVQ 96(CX), BX; MOVQ BX, 208(SP)
 l13:
 #line 11 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 152(SP); JCC l14; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 128(SP), BX; LEAQ 1(BX), R13
+	MOVQ 168(SP), BX; CMPQ BX, 200(SP); JCC l14; MOVQ 192(SP), BX; MOVQ 168(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 168(SP), BX; LEAQ 1(BX), R13
 #line 11 "spmv.go"
-	CMPQ R13, 152(SP); JCC l15; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
+	CMPQ R13, 200(SP); JCC l15; MOVQ 192(SP), BX; MOVQ 168(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
 l17:
 #line 11 "spmv.go"
 	CMPL SI, BX; JGE l16
 #line 12 "spmv.go"
-	MOVLQSX SI, CX; CMPQ CX, DX; JCC l19; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l20; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l21
+	MOVLQSX SI, CX; CMPQ CX, AX; JCC l19; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l20; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l21
 #line 12 "spmv.go"
 	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 11 "spmv.go"
 	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l17; JMP l22
 l16:
 #line 14 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 168(SP); JCC l23; MOVQ 160(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
+	MOVQ 168(SP), BX; CMPQ BX, 216(SP); JCC l23; MOVQ 208(SP), BX; MOVQ 168(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l12; SUBQ $63, R12; JGE l13; JMP l24
+	MOVQ R13, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l12; SUBQ $63, R12; JGE l13; JMP l24
 l12:
 l11:
 #line 9 "spmv.go"
-	MOVQ AX, DI; CMPQ AX, 176(SP); JEQ l6; JMP l9
+	MOVQ DX, DI; CMPQ DX, 264(SP); JEQ l6; JMP l9
 l14:
 #line 11 "spmv.go"
-	MOVQ 128(SP), CX; MOVQ 152(SP), DX; MOVQ $2, SI; JMP l1
+	MOVQ 168(SP), CX; MOVQ 200(SP), AX; MOVQ $2, R9; JMP l1
 l15:
 #line 11 "spmv.go"
-	MOVQ R13, CX; MOVQ 152(SP), DX; MOVQ $3, SI; JMP l1
+	MOVQ R13, CX; MOVQ 200(SP), AX; MOVQ $3, R9; JMP l1
 l19:
 #line 12 "spmv.go"
-	MOVQ $4, SI; JMP l1
+	MOVQ $4, R9; JMP l1
 l20:
 #line 12 "spmv.go"
-	MOVQ R11, DX; MOVQ $5, SI; JMP l1
+	MOVQ R11, AX; MOVQ $5, R9; JMP l1
 l21:
 #line 12 "spmv.go"
-	MOVQ R9, DX; MOVQ $6, SI; JMP l1
+	MOVQ R9, AX; MOVQ $6, R9; JMP l1
 l22:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 192(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 160(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 208(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 192(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+	MOVQ 96(R14), R14; ADDQ R14, 208(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
 l23:
 #line 14 "spmv.go"
-	MOVQ 128(SP), CX; MOVQ 168(SP), DX; MOVQ $7, SI; JMP l1
+	MOVQ 168(SP), CX; MOVQ 216(SP), AX; MOVQ $7, R9; JMP l1
 l24:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 192(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 160(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 208(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 192(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+	MOVQ 96(R14), R14; ADDQ R14, 208(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l27:
+#line 9 "spmv.go"
+	MOVQ $0, DX; MOVQ DX, R13; MOVQ $3, R9
+l29:
+#line 9 "spmv.go"
+	MOVQ $9223372036854775807, R8; MOVQ R8, DI; MOVQ 168(SP), BX; CMPQ BX, R8; CMOVQLT BX, DI; MOVQ DX, R12; MOVQ 248(SP), BX; MOVQ 168(SP), CX
+#line 9 "spmv.go"
+	CMPQ CX, R8; CMOVQLT BX, R12; MOVQ DI, SI; MOVQ 160(SP), BX; CMPQ BX, DI; CMOVQLT BX, SI; MOVQ 240(SP), BX; MOVQ 160(SP), CX
+#line 9 "spmv.go"
+	CMPQ CX, DI; CMOVQLT BX, R12; MOVQ SI, R10; MOVQ 152(SP), BX; CMPQ BX, SI; CMOVQLT BX, R10; MOVQ 232(SP), BX; MOVQ 152(SP), CX
+#line 9 "spmv.go"
+	CMPQ CX, SI; CMOVQLT BX, R12; MOVQ 168(SP), CX; MOVQ 168(SP), BX; CMPQ BX, R10; CMOVQEQ R8, CX; MOVQ CX, 168(SP); MOVQ 160(SP), CX
+#line 9 "spmv.go"
+	MOVQ 160(SP), BX; CMPQ BX, R10; CMOVQEQ R8, CX; MOVQ CX, 160(SP); MOVQ 152(SP), CX; MOVQ 152(SP), BX; CMPQ BX, R10; CMOVQEQ R8, CX
+#line 9 "spmv.go"
+	MOVQ CX, 152(SP)
+l31:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), SI
+#line 11 "spmv.go"
+	MOVQ 8(SI), AX; CMPQ R10, AX; JCC l32; MOVQ (SI), BX; MOVL (BX)(R10*4), DI; LEAQ 1(R10), R11; CMPQ R11, AX; JCC l33; MOVL 4(BX)(R10*4), R8
+#line 11 "spmv.go"
+	VPXOR X2, X2, X2
+l35:
+#line 11 "spmv.go"
+	CMPL DI, R8; JGE l34
+#line 12 "spmv.go"
+	MOVLQSX DI, CX; MOVQ 56(SI), AX; CMPQ CX, AX; JCC l37; MOVQ 48(SI), BX; VMOVSS (BX)(CX*4), X1; MOVQ 32(SI), AX; CMPQ CX, AX; JCC l38
+#line 12 "spmv.go"
+	MOVQ 24(SI), BX; MOVLQSX (BX)(CX*4), CX; MOVQ 80(SI), AX; CMPQ CX, AX; JCC l39; MOVQ 72(SI), BX; VMOVSS (BX)(CX*4), X0; VFMADD231SS X0, X1, X2
+#line 11 "spmv.go"
+	LEAQ 1(DI), DI; SUBQ $1, 32(SP); JGE l35; JMP l40
+l34:
+#line 14 "spmv.go"
+	MOVQ 104(SI), AX; CMPQ R10, AX; JCC l41; MOVQ 96(SI), BX; VMOVSS X2, (BX)(R10*4)
+#line 9 "spmv.go"
+	MOVQ R11, R10; CMPQ R10, R12; JGE l30; SUBQ $1, 32(SP); JGE l31; JMP l42
+l30:
+#line 9 "spmv.go"
+	LEAQ 1(R13), R13; CMPQ R13, $3; JGE l25; SUBQ $1, 32(SP); JGE l29; JMP l43
+l32:
+#line 11 "spmv.go"
+	MOVQ R10, CX; MOVQ R10, 168(SP); MOVQ $2, R9; JMP l1
+l33:
+#line 11 "spmv.go"
+	MOVQ R11, CX; MOVQ R10, 168(SP); JMP l1
 l37:
 #line 12 "spmv.go"
-	MOVQ $6, SI; JMP l1
-l36:
-#line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
-#line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l38
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 72(SP)
-#line 11 "spmv.go"
-	MOVQ 72(SP), R13; SUBQ R8, R13; CMPQ R8, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
-#line 11 "spmv.go"
-	CMPL R9, 24(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l38; CMPQ R8, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX
-#line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l38; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X4; MOVQ 48(SP), BX; LEAQ 1(BX), BX
-#line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l35
+	MOVQ R10, 168(SP); MOVQ $4, R9; JMP l1
 l38:
-#line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 128(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ AX, 72(SP); JMP l33
-l42:
 #line 12 "spmv.go"
-	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l41:
-#line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
-#line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l43
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 64(SP)
-#line 11 "spmv.go"
-	MOVQ 64(SP), R13; SUBQ DI, R13; CMPQ DI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
-#line 11 "spmv.go"
-	CMPL R9, 32(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l43; CMPQ DI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX
-#line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l43; MOVQ 48(SP), BX; MOVQ BX, 120(SP); VMOVUPS X5, X3; MOVQ 48(SP), BX; LEAQ 1(BX), BX
-#line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l35
-l43:
-#line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 120(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ AX, 64(SP); JMP l33
-l47:
+	MOVQ R10, 168(SP); MOVQ $5, R9; JMP l1
+l39:
 #line 12 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l46:
-#line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 104(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l33
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX 4(BX)(CX*4), AX; MOVQ AX, R13
-#line 11 "spmv.go"
-	SUBQ SI, R13; CMPQ SI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; CMPL R9, 40(SP); SETLE R9
-#line 11 "spmv.go"
-	ORQ R9, CX; CMPB CX, $0; JEQ l33; CMPQ SI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9
-#line 11 "spmv.go"
-	CMPB R9, $0; JEQ l33; MOVQ 48(SP), BX; MOVQ BX, 104(SP); VMOVUPS X5, X2; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); JMP l35
-l51:
+	MOVQ R10, 168(SP); MOVQ $6, R9; JMP l1
+l40:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 112(SP)
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $2, 16(SP); JMP pause
+	SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP)
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l34
-l54:
-#line 12 "spmv.go"
-	MOVQ $6, SI; JMP l1
-l55:
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 112(SP); MOVQ $3, 16(SP); JMP pause
+	ADDQ R14, SI; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l41:
+#line 14 "spmv.go"
+	MOVQ R10, CX; MOVQ R10, 168(SP); MOVQ $7, R9; JMP l1
+l42:
+#line 9 "spmv.go"
+	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
-#line 11 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l53
-l58:
-#line 12 "spmv.go"
-	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l59:
 #line 9 "spmv.go"
-	MOVQ args+8(FP), R14
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l31
+l43:
 #line 9 "spmv.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	MOVQ args+8(FP), R14
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l29
+l50:
+#line 12 "spmv.go"
+	MOVQ DI, 40(SP); MOVQ R13, 64(SP); MOVQ SI, 88(SP); MOVQ R9, 112(SP)
+#line 14 "spmv.go"
+	MOVQ 184(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
 #line 9 "spmv.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
+	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 248(SP); JEQ l52
+l53:
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVL (BX)(CX*4), R13; MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL R13, R9; SETLT DI
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVLQSX 4(BX)(CX*4), DX; MOVQ DX, SI
+#line 11 "spmv.go"
+	SUBQ R8, SI; CMPQ R8, 144(SP); SETCS CX; MOVQ 144(SP), BX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI
+#line 11 "spmv.go"
+	CMPQ R8, 136(SP); SETCS CX; MOVQ 136(SP), BX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; CMPL R9, R13; SETLE BX; ORQ BX, DI
+#line 11 "spmv.go"
+	CMPB DI, $0; JEQ l27; VMOVUPS X5, X4; MOVQ 40(SP), DI; MOVQ 64(SP), R13; MOVQ 88(SP), SI; MOVQ 112(SP), R9; JMP l49
+l52:
 #line 9 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l57
+	MOVQ 240(SP), CX; SUBQ 160(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l55; MOVQ 240(SP), BX; MOVQ BX, 248(SP); MOVQ 240(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 168(SP); JMP l53
+l55:
+#line 9 "spmv.go"
+	MOVQ 232(SP), CX; SUBQ 152(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l54; MOVQ 232(SP), BX; MOVQ BX, 248(SP); MOVQ 232(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 168(SP); JMP l53
+l54:
+#line 11 "spmv.go"
+	MOVQ 40(SP), DI; MOVQ 64(SP), R13; MOVQ 88(SP), SI; MOVQ 112(SP), R9; MOVQ 152(SP), BX; MOVQ BX, 168(SP); VMOVUPS X2, X4; MOVQ SI, R8
+#line 11 "spmv.go"
+	MOVQ R9, DX; JMP l47
+l58:
+#line 12 "spmv.go"
+	MOVQ R8, 48(SP); MOVQ DX, 72(SP); MOVQ SI, 96(SP); MOVQ R9, 120(SP)
+#line 14 "spmv.go"
+	MOVQ 184(SP), BX; MOVQ 160(SP), CX; VMOVSS X3, (BX)(CX*4)
+#line 9 "spmv.go"
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 240(SP); JEQ l60
+l61:
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVL (BX)(CX*4), DX; MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL DX, R9; SETLT R8
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVLQSX 4(BX)(CX*4), R13; MOVQ R13, SI
+#line 11 "spmv.go"
+	SUBQ DI, SI; CMPQ DI, 144(SP); SETCS CX; MOVQ 144(SP), BX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8
+#line 11 "spmv.go"
+	CMPQ DI, 136(SP); SETCS CX; MOVQ 136(SP), BX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPL R9, DX; SETLE BX; ORQ BX, R8
+#line 11 "spmv.go"
+	CMPB R8, $0; JEQ l27; VMOVUPS X5, X3; MOVQ 48(SP), R8; MOVQ 72(SP), DX; MOVQ 96(SP), SI; MOVQ 120(SP), R9; JMP l49
 l60:
 #line 9 "spmv.go"
-	MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 248(SP), CX; SUBQ 168(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l63; MOVQ 248(SP), BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX; SUBQ CX, BX
 #line 9 "spmv.go"
-	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 160(SP); JMP l61
+l63:
+#line 9 "spmv.go"
+	MOVQ 232(SP), CX; SUBQ 152(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l62; MOVQ 232(SP), BX; MOVQ BX, 240(SP); MOVQ 232(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 160(SP); JMP l61
+l62:
+#line 11 "spmv.go"
+	MOVQ 48(SP), R8; MOVQ 72(SP), DX; MOVQ 96(SP), SI; MOVQ 120(SP), R9; MOVQ 152(SP), BX; MOVQ BX, 160(SP); VMOVUPS X2, X3; MOVQ SI, DI
+#line 11 "spmv.go"
+	MOVQ R9, R13; JMP l47
+l66:
+#line 12 "spmv.go"
+	MOVQ R8, 56(SP); MOVQ DX, 80(SP); MOVQ DI, 104(SP); MOVQ R13, 128(SP)
+#line 14 "spmv.go"
+	MOVQ 184(SP), BX; MOVQ 152(SP), CX; VMOVSS X2, (BX)(CX*4)
+#line 9 "spmv.go"
+	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 232(SP); JEQ l68
+l69:
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVL (BX)(CX*4), DX; MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVL 4(BX)(CX*4), R13; CMPL DX, R13; SETLT R8
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVLQSX 4(BX)(CX*4), R9; MOVQ R9, DI
+#line 11 "spmv.go"
+	SUBQ SI, DI; CMPQ SI, 144(SP); SETCS CX; MOVQ 144(SP), BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8
+#line 11 "spmv.go"
+	CMPQ SI, 136(SP); SETCS CX; MOVQ 136(SP), BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPL R13, DX; SETLE BX; ORQ BX, R8
+#line 11 "spmv.go"
+	CMPB R8, $0; JEQ l27; VMOVUPS X5, X2; MOVQ 56(SP), R8; MOVQ 80(SP), DX; MOVQ 104(SP), DI; MOVQ 128(SP), R13; JMP l49
+l68:
+#line 9 "spmv.go"
+	MOVQ 248(SP), CX; SUBQ 168(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l71; MOVQ 248(SP), BX; MOVQ BX, 232(SP); MOVQ 248(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 152(SP); JMP l69
+l71:
+#line 9 "spmv.go"
+	MOVQ 240(SP), CX; SUBQ 160(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l70; MOVQ 240(SP), BX; MOVQ BX, 232(SP); MOVQ 240(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 152(SP); JMP l69
+l70:
+#line 11 "spmv.go"
+	MOVQ 56(SP), R8; MOVQ 80(SP), DX; MOVQ 104(SP), DI; MOVQ 128(SP), R13; JMP l47
+l74:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 184(SP)
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 184(SP)
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l48
+l77:
+#line 12 "spmv.go"
+	MOVQ $6, R9; JMP l1
+l78:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 184(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 184(SP); LEAQ 455(SP), R14; ANDQ $-64, R14
+#line 11 "spmv.go"
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l76
+l81:
+#line 12 "spmv.go"
+	MOVQ 160(SP), BX; MOVQ BX, 168(SP); MOVQ $6, R9; JMP l1
+l82:
+#line 9 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 9 "spmv.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 184(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 9 "spmv.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 184(SP); LEAQ 455(SP), R14; ANDQ $-64, R14
+#line 9 "spmv.go"
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l80
+l83:
+#line 9 "spmv.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 9 "spmv.go"
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 9 "spmv.go"
-	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ DX, 216(SP); MOVQ AX, 224(SP); MOVQ R13, 232(SP); MOVQ BX, 240(SP); VMOVUPS X2, 0(R14)
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ AX, 304(SP); MOVQ DX, 312(SP); MOVQ R13, 320(SP); MOVQ BX, 328(SP); VMOVUPS X2, 0(R14)
 #line 9 "spmv.go"
-	VMOVUPS X3, 64(R14); MOVQ SI, 248(SP); MOVQ R10, 256(SP); MOVQ R11, 264(SP); MOVQ R8, 272(SP); MOVQ R9, 280(SP); MOVQ DI, 288(SP)
+	VMOVUPS X3, 64(R14); MOVQ SI, 336(SP); MOVQ R10, 344(SP); MOVQ R11, 352(SP); MOVQ R8, 360(SP); MOVQ R9, 368(SP); MOVQ DI, 376(SP)
 #line 9 "spmv.go"
-	MOVQ R12, 296(SP); VMOVUPS X5, 128(R14); VMOVUPS X4, 192(R14)
+	MOVQ R12, 384(SP); VMOVUPS X5, 128(R14); VMOVUPS X4, 192(R14)
 #line 9 "spmv.go"
 	MOVQ task+0(FP), AX
 #line 9 "spmv.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ 304(SP), AX
 #line 9 "spmv.go"
-	MOVQ 224(SP), AX; MOVQ 232(SP), R13; MOVQ 240(SP), BX; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 248(SP), SI; MOVQ 256(SP), R10
+	MOVQ 312(SP), DX; MOVQ 320(SP), R13; MOVQ 328(SP), BX; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 336(SP), SI; MOVQ 344(SP), R10
 #line 9 "spmv.go"
-	MOVQ 264(SP), R11; MOVQ 272(SP), R8; MOVQ 280(SP), R9; MOVQ 288(SP), DI; MOVQ 296(SP), R12; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
+	MOVQ 352(SP), R11; MOVQ 360(SP), R8; MOVQ 368(SP), R9; MOVQ 376(SP), DI; MOVQ 384(SP), R12; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
 #line 9 "spmv.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 9 "spmv.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 9 "spmv.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 9 "spmv.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_AVX512(SB), 0, $624-24
+TEXT ·volley_SpMVKernel_AVX512(SB), 0, $712-24
 #line 9 "spmv.go"
-	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 9 "spmv.go"
 	MOVQ task+0(FP), CX
 #line 9 "spmv.go"
-	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 24(CX), BX; MOVQ BX, 200(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 280(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP)
 l4:
 #line 9 "spmv.go"
 	MOVQ task+0(FP), BX
 #line 9 "spmv.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 176(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 264(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), BX
 #line 9 "spmv.go"
 	MOVQ 104(BX), CX; LEAQ 1(CX), CX; MOVQ 8(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 9 "spmv.go"
-	LEAQ -1(CX), BX; MOVQ 176(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 176(SP), AX; CMPQ SI, CX; CMOVQLT SI, AX; MOVQ 176(SP), BX
+	LEAQ -1(CX), BX; MOVQ 264(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 264(SP), DX; CMPQ SI, CX; CMOVQLT SI, DX; MOVQ 264(SP), BX
 #line 9 "spmv.go"
-	MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP)
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 256(SP)
 l7:
 #line 9 "spmv.go"
-	CMPQ DI, AX; JLT l8
+	CMPQ DI, DX; JLT l8
 l9:
 #line 9 "spmv.go"
-	MOVQ R12, 80(SP); MOVQ DI, 48(SP); MOVQ 136(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 48(SP), BX; CMPQ BX, CX; JGE l26
+	MOVQ R12, 32(SP); MOVQ DI, 272(SP); MOVQ 256(SP), CX; MOVQ 280(SP), BX; MOVQ BX, 296(SP); MOVQ 272(SP), BX; CMPQ BX, CX; JGE l26
 #line 9 "spmv.go"
-	MOVQ 48(SP), BX; LEAQ 3(BX), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLT l25
+	MOVQ 272(SP), CX; LEAQ 3(CX), SI; MOVQ 256(SP), BX; CMPQ BX, SI; JLT l25; MOVQ 256(SP), BX; MOVQ BX, 272(SP); MOVQ 256(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ $6148914691236517206, SI; MOVQ BX, DX; MULXQ SI, SI, SI; MOVQ CX, 168(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 248(SP); MOVQ BX, 160(SP)
+#line 9 "spmv.go"
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 240(SP); MOVQ 256(SP), BX; MOVQ BX, 232(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R9
 #line 11 "spmv.go"
-	MOVQ (R9), CX; MOVQ 48(SP), BX; MOVL (CX)(BX*4), R10; MOVQ 48(SP), BX; MOVL 4(CX)(BX*4), SI; MOVQ 48(SP), BX; MOVLQSX (CX)(BX*4), R8
+	MOVQ (R9), CX; MOVQ 168(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 168(SP), BX; MOVL 4(CX)(BX*4), R10; CMPL R11, R10; SETLT DI; MOVQ 168(SP), BX
 #line 11 "spmv.go"
-	MOVQ 48(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 72(SP), DI; SUBQ R8, DI; MOVQ 56(R9), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX
+	MOVLQSX (CX)(BX*4), R8; MOVQ 168(SP), BX; MOVLQSX 4(CX)(BX*4), DX; MOVQ DX, SI; SUBQ R8, SI; MOVQ 56(R9), BX; CMPQ R8, BX; SETCS CX
 #line 11 "spmv.go"
-	CMPQ DI, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R10; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX
+	SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX
 #line 11 "spmv.go"
-	SUBQ R8, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VPXORD X4, X4, X4
-#line 11 "spmv.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 120(SP)
+	ANDQ BX, CX; ANDQ CX, DI; CMPL R10, R11; SETLE BX; ORQ BX, DI; CMPB DI, $0; JEQ l27; VPXORD X4, X4, X4
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R10
 #line 11 "spmv.go"
-	MOVQ (R10), CX; MOVQ 120(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 120(SP), BX; MOVL 4(CX)(BX*4), SI; MOVQ 120(SP), BX; MOVLQSX (CX)(BX*4), DI
+	MOVQ (R10), CX; MOVQ 160(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 160(SP), BX; MOVL 4(CX)(BX*4), R11; CMPL R12, R11; SETLT R9; MOVQ 160(SP), BX
 #line 11 "spmv.go"
-	MOVQ 120(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R9; SUBQ DI, R9; MOVQ 56(R10), BX; CMPQ DI, BX; SETCS CX; SUBQ DI, BX
+	MOVLQSX (CX)(BX*4), DI; MOVQ 160(SP), BX; MOVLQSX 4(CX)(BX*4), R13; MOVQ R13, SI; SUBQ DI, SI; MOVQ 56(R10), BX; CMPQ DI, BX; SETCS CX
 #line 11 "spmv.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R11; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX
+	SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX
 #line 11 "spmv.go"
-	SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; VPXORD X3, X3, X3; MOVQ 48(SP), BX; LEAQ 2(BX), BX
+	ANDQ BX, CX; ANDQ CX, R9; CMPL R11, R12; SETLE BX; ORQ BX, R9; CMPB R9, $0; JEQ l27; VPXORD X3, X3, X3
 #line 11 "spmv.go"
-	MOVQ BX, 104(SP)
+	MOVQ args+8(FP), R12
 #line 11 "spmv.go"
-	MOVQ args+8(FP), R11
+	MOVQ (R12), CX; MOVQ 152(SP), BX; MOVL (CX)(BX*4), BX; MOVQ BX, 176(SP); MOVQ 152(SP), BX; MOVL 4(CX)(BX*4), AX; MOVQ 176(SP), BX
 #line 11 "spmv.go"
-	MOVQ (R11), CX; MOVQ 104(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 104(SP), BX; MOVL 4(CX)(BX*4), R9; MOVQ 104(SP), BX; MOVLQSX (CX)(BX*4), SI
+	CMPL BX, AX; SETLT R11; MOVQ 152(SP), BX; MOVLQSX (CX)(BX*4), SI; MOVQ 152(SP), BX; MOVLQSX 4(CX)(BX*4), R9; MOVQ R9, R10; SUBQ SI, R10
 #line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVLQSX 4(CX)(BX*4), AX; MOVQ AX, R10; SUBQ SI, R10; MOVQ 56(R11), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX
+	MOVQ 56(R12), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; MOVQ 32(R12), BX
 #line 11 "spmv.go"
-	CMPQ R10, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R12; SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R11), BX; CMPQ SI, BX; SETCS CX
+	CMPQ SI, BX; SETCS CX; SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPL AX, 176(SP); SETLE BX; ORQ BX, R11
 #line 11 "spmv.go"
-	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l25; VPXORD X2, X2, X2; MOVQ R13, 48(SP)
+	CMPB R11, $0; JEQ l27; VPXORD X2, X2, X2
 #line 12 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 12 "spmv.go"
-	MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 80(CX), DX; MOVQ 72(CX), R10
+	MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 80(CX), AX; MOVQ 72(CX), R10
 #line 14 "spmv.go"
-	MOVQ 96(CX), BX; MOVQ BX, 112(SP)
+	MOVQ 96(CX), BX; MOVQ BX, 184(SP)
 #line 11 "spmv.go"
-	MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 56(CX), BX; MOVQ BX, 96(SP); MOVQ 32(CX), BX; MOVQ BX, 88(SP); VPXORD X5, X5, X5
-l34:
+	MOVQ (CX), BX; MOVQ BX, 24(SP); MOVQ 56(CX), BX; MOVQ BX, 144(SP); MOVQ 32(CX), BX; MOVQ BX, 136(SP); VPXORD X5, X5, X5
+l48:
 #line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l36
+	CMPQ R8, DX; JGE l50
 #line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l37; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), BX; CMPQ BX, AX; JCC l27; VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
 #line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l41
+	CMPQ DI, R13; JGE l58
 #line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l42; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), BX; CMPQ BX, AX; JCC l27; VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 11 "spmv.go"
-	CMPQ SI, AX; JGE l46
+	CMPQ SI, R9; JGE l66
 #line 12 "spmv.go"
-	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l47; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
-l35:
+	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), BX; CMPQ BX, AX; JCC l27; VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
+l49:
 #line 11 "spmv.go"
-	SUBQ $211, 80(SP); JGE l34; JMP l51
-l33:
-l53:
+	SUBQ $268, 32(SP); JGE l48; JMP l74
+l47:
+l76:
 #line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l52
+	CMPQ R8, DX; JGE l75
 #line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l54; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, AX; JCC l77; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
 #line 11 "spmv.go"
-	SUBQ $24, 80(SP); JGE l53; JMP l55
-l52:
+	SUBQ $24, 32(SP); JGE l76; JMP l78
+l75:
 #line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
-l57:
+	MOVQ 184(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
+l80:
 #line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l56
+	CMPQ DI, R13; JGE l79
 #line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l58; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, AX; JCC l81; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 9 "spmv.go"
-	SUBQ $24, 80(SP); JGE l57; JMP l59
-l56:
+	SUBQ $24, 32(SP); JGE l80; JMP l82
+l79:
 #line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
+	MOVQ 184(SP), BX; MOVQ 160(SP), CX; VMOVSS X3, (BX)(CX*4)
 l26:
 l25:
 #line 9 "spmv.go"
-	MOVQ 48(SP), DI; MOVQ 80(SP), R12; MOVQ 176(SP), AX; CMPQ DI, 176(SP); JLT l7
+	MOVQ 272(SP), DI; MOVQ 32(SP), R12; MOVQ 264(SP), DX; CMPQ DI, 264(SP); JLT l7
 l6:
 #line 9 "spmv.go"
-	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JGE l3; SUBQ $554, R12; JGE l4; JMP l60
+	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 288(SP); JGE l3; SUBQ $627, R12; JGE l4; JMP l83
 l3:
 #line 9 "spmv.go"
 	MOVQ $0, BX
@@ -17134,236 +17291,351 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 9 "spmv.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 9 "spmv.go"
-	MOVQ CX, 136(DI); MOVQ DX, 144(DI); MOVQ 128(SP), BX; MOVQ BX, 120(DI); MOVQ 208(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(SI); MOVQ AX, 144(SI); MOVQ 168(SP), BX; MOVQ BX, 120(SI); MOVQ 296(SP), BX; MOVQ BX, 128(SI)
 #line 9 "spmv.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ R9, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 9 "spmv.go"
-	MOVQ DI, 128(SP); MOVQ AX, 184(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l11
+	MOVQ DI, 168(SP); MOVQ DX, 224(SP); MOVQ 280(SP), BX; MOVQ BX, 296(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l11
 #line 11 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 11 "spmv.go"
-	MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ (CX), BX; MOVQ BX, 144(SP); VPXORD X3, X3, X3
+	MOVQ 8(CX), BX; MOVQ BX, 200(SP); MOVQ (CX), BX; MOVQ BX, 192(SP); VPXORD X3, X3, X3
 #line 12 "spmv.go"
-	MOVQ 56(CX), DX; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
+	MOVQ 56(CX), AX; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
 #line 14 "spmv.go"
-	MOVQ 104(CX), BX; MOVQ BX, 168(SP); MOVQ 96(CX), BX; MOVQ BX, 160(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 216(SP); MOVQ 96(CX), BX; MOVQ BX, 208(SP)
 l13:
 #line 11 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 152(SP); JCC l14; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 128(SP), BX; LEAQ 1(BX), R13
+	MOVQ 168(SP), BX; CMPQ BX, 200(SP); JCC l14; MOVQ 192(SP), BX; MOVQ 168(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 168(SP), BX; LEAQ 1(BX), R13
 #line 11 "spmv.go"
-	CMPQ R13, 152(SP); JCC l15; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
+	CMPQ R13, 200(SP); JCC l15; MOVQ 192(SP), BX; MOVQ 168(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
 l17:
 #line 11 "spmv.go"
 	CMPL SI, BX; JGE l16
 #line 12 "spmv.go"
-	MOVLQSX SI, CX; CMPQ CX, DX; JCC l19; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l20; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l21
+	MOVLQSX SI, CX; CMPQ CX, AX; JCC l19; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l20; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l21
 #line 12 "spmv.go"
 	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 11 "spmv.go"
 	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l17; JMP l22
 l16:
 #line 14 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 168(SP); JCC l23; MOVQ 160(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
+	MOVQ 168(SP), BX; CMPQ BX, 216(SP); JCC l23; MOVQ 208(SP), BX; MOVQ 168(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l12; SUBQ $63, R12; JGE l13; JMP l24
+	MOVQ R13, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l12; SUBQ $63, R12; JGE l13; JMP l24
 l12:
 l11:
 #line 9 "spmv.go"
-	MOVQ AX, DI; CMPQ AX, 176(SP); JEQ l6; JMP l9
+	MOVQ DX, DI; CMPQ DX, 264(SP); JEQ l6; JMP l9
 l14:
 #line 11 "spmv.go"
-	MOVQ 128(SP), CX; MOVQ 152(SP), DX; MOVQ $2, SI; JMP l1
+	MOVQ 168(SP), CX; MOVQ 200(SP), AX; MOVQ $2, R9; JMP l1
 l15:
 #line 11 "spmv.go"
-	MOVQ R13, CX; MOVQ 152(SP), DX; MOVQ $3, SI; JMP l1
+	MOVQ R13, CX; MOVQ 200(SP), AX; MOVQ $3, R9; JMP l1
 l19:
 #line 12 "spmv.go"
-	MOVQ $4, SI; JMP l1
+	MOVQ $4, R9; JMP l1
 l20:
 #line 12 "spmv.go"
-	MOVQ R11, DX; MOVQ $5, SI; JMP l1
+	MOVQ R11, AX; MOVQ $5, R9; JMP l1
 l21:
 #line 12 "spmv.go"
-	MOVQ R9, DX; MOVQ $6, SI; JMP l1
+	MOVQ R9, AX; MOVQ $6, R9; JMP l1
 l22:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 192(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 160(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 208(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 192(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+	MOVQ 96(R14), R14; ADDQ R14, 208(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
 l23:
 #line 14 "spmv.go"
-	MOVQ 128(SP), CX; MOVQ 168(SP), DX; MOVQ $7, SI; JMP l1
+	MOVQ 168(SP), CX; MOVQ 216(SP), AX; MOVQ $7, R9; JMP l1
 l24:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+	SUBQ 48(R14), R10; SUBQ 24(R14), R8; SUBQ 72(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 192(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 160(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 208(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+	ADDQ 48(R14), R10; ADDQ 24(R14), R8; ADDQ 72(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 192(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+	MOVQ 96(R14), R14; ADDQ R14, 208(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l27:
+#line 9 "spmv.go"
+	MOVQ $0, DX; MOVQ DX, R13; MOVQ $3, R9
+l29:
+#line 9 "spmv.go"
+	MOVQ $9223372036854775807, R8; MOVQ R8, DI; MOVQ 168(SP), BX; CMPQ BX, R8; CMOVQLT BX, DI; MOVQ DX, R12; MOVQ 248(SP), BX; MOVQ 168(SP), CX
+#line 9 "spmv.go"
+	CMPQ CX, R8; CMOVQLT BX, R12; MOVQ DI, SI; MOVQ 160(SP), BX; CMPQ BX, DI; CMOVQLT BX, SI; MOVQ 240(SP), BX; MOVQ 160(SP), CX
+#line 9 "spmv.go"
+	CMPQ CX, DI; CMOVQLT BX, R12; MOVQ SI, R10; MOVQ 152(SP), BX; CMPQ BX, SI; CMOVQLT BX, R10; MOVQ 232(SP), BX; MOVQ 152(SP), CX
+#line 9 "spmv.go"
+	CMPQ CX, SI; CMOVQLT BX, R12; MOVQ 168(SP), CX; MOVQ 168(SP), BX; CMPQ BX, R10; CMOVQEQ R8, CX; MOVQ CX, 168(SP); MOVQ 160(SP), CX
+#line 9 "spmv.go"
+	MOVQ 160(SP), BX; CMPQ BX, R10; CMOVQEQ R8, CX; MOVQ CX, 160(SP); MOVQ 152(SP), CX; MOVQ 152(SP), BX; CMPQ BX, R10; CMOVQEQ R8, CX
+#line 9 "spmv.go"
+	MOVQ CX, 152(SP)
+l31:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), SI
+#line 11 "spmv.go"
+	MOVQ 8(SI), AX; CMPQ R10, AX; JCC l32; MOVQ (SI), BX; MOVL (BX)(R10*4), DI; LEAQ 1(R10), R11; CMPQ R11, AX; JCC l33; MOVL 4(BX)(R10*4), R8
+#line 11 "spmv.go"
+	VPXORD X2, X2, X2
+l35:
+#line 11 "spmv.go"
+	CMPL DI, R8; JGE l34
+#line 12 "spmv.go"
+	MOVLQSX DI, CX; MOVQ 56(SI), AX; CMPQ CX, AX; JCC l37; MOVQ 48(SI), BX; VMOVSS (BX)(CX*4), X1; MOVQ 32(SI), AX; CMPQ CX, AX; JCC l38
+#line 12 "spmv.go"
+	MOVQ 24(SI), BX; MOVLQSX (BX)(CX*4), CX; MOVQ 80(SI), AX; CMPQ CX, AX; JCC l39; MOVQ 72(SI), BX; VMOVSS (BX)(CX*4), X0; VFMADD231SS X0, X1, X2
+#line 11 "spmv.go"
+	LEAQ 1(DI), DI; SUBQ $1, 32(SP); JGE l35; JMP l40
+l34:
+#line 14 "spmv.go"
+	MOVQ 104(SI), AX; CMPQ R10, AX; JCC l41; MOVQ 96(SI), BX; VMOVSS X2, (BX)(R10*4)
+#line 9 "spmv.go"
+	MOVQ R11, R10; CMPQ R10, R12; JGE l30; SUBQ $1, 32(SP); JGE l31; JMP l42
+l30:
+#line 9 "spmv.go"
+	LEAQ 1(R13), R13; CMPQ R13, $3; JGE l25; SUBQ $1, 32(SP); JGE l29; JMP l43
+l32:
+#line 11 "spmv.go"
+	MOVQ R10, CX; MOVQ R10, 168(SP); MOVQ $2, R9; JMP l1
+l33:
+#line 11 "spmv.go"
+	MOVQ R11, CX; MOVQ R10, 168(SP); JMP l1
 l37:
 #line 12 "spmv.go"
-	MOVQ $6, SI; JMP l1
-l36:
-#line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
-#line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l38
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 72(SP)
-#line 11 "spmv.go"
-	MOVQ 72(SP), R13; SUBQ R8, R13; CMPQ R8, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
-#line 11 "spmv.go"
-	CMPL R9, 24(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l38; CMPQ R8, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX
-#line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l38; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X4; MOVQ 48(SP), BX; LEAQ 1(BX), BX
-#line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l35
+	MOVQ R10, 168(SP); MOVQ $4, R9; JMP l1
 l38:
-#line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 128(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ AX, 72(SP); JMP l33
-l42:
 #line 12 "spmv.go"
-	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l41:
-#line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
-#line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l43
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 64(SP)
-#line 11 "spmv.go"
-	MOVQ 64(SP), R13; SUBQ DI, R13; CMPQ DI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
-#line 11 "spmv.go"
-	CMPL R9, 32(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l43; CMPQ DI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX
-#line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l43; MOVQ 48(SP), BX; MOVQ BX, 120(SP); VMOVUPS X5, X3; MOVQ 48(SP), BX; LEAQ 1(BX), BX
-#line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l35
-l43:
-#line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 120(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ AX, 64(SP); JMP l33
-l47:
+	MOVQ R10, 168(SP); MOVQ $5, R9; JMP l1
+l39:
 #line 12 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l46:
-#line 14 "spmv.go"
-	MOVQ 112(SP), BX; MOVQ 104(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l33
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
-#line 11 "spmv.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVLQSX 4(BX)(CX*4), AX; MOVQ AX, R13
-#line 11 "spmv.go"
-	SUBQ SI, R13; CMPQ SI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; CMPL R9, 40(SP); SETLE R9
-#line 11 "spmv.go"
-	ORQ R9, CX; CMPB CX, $0; JEQ l33; CMPQ SI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9
-#line 11 "spmv.go"
-	CMPB R9, $0; JEQ l33; MOVQ 48(SP), BX; MOVQ BX, 104(SP); VMOVUPS X5, X2; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); JMP l35
-l51:
+	MOVQ R10, 168(SP); MOVQ $6, R9; JMP l1
+l40:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 112(SP)
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $2, 16(SP); JMP pause
+	SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP)
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l34
-l54:
-#line 12 "spmv.go"
-	MOVQ $6, SI; JMP l1
-l55:
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 112(SP); MOVQ $3, 16(SP); JMP pause
+	ADDQ R14, SI; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l41:
+#line 14 "spmv.go"
+	MOVQ R10, CX; MOVQ R10, 168(SP); MOVQ $7, R9; JMP l1
+l42:
+#line 9 "spmv.go"
+	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 11 "spmv.go"
-	MOVQ args+8(FP), R14
-#line 11 "spmv.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
-#line 11 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l53
-l58:
-#line 12 "spmv.go"
-	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l59:
 #line 9 "spmv.go"
-	MOVQ args+8(FP), R14
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l31
+l43:
 #line 9 "spmv.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	MOVQ args+8(FP), R14
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l29
+l50:
+#line 12 "spmv.go"
+	MOVQ DI, 40(SP); MOVQ R13, 64(SP); MOVQ SI, 88(SP); MOVQ R9, 112(SP)
+#line 14 "spmv.go"
+	MOVQ 184(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
 #line 9 "spmv.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
+	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 248(SP); JEQ l52
+l53:
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVL (BX)(CX*4), R13; MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL R13, R9; SETLT DI
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 24(SP), BX; MOVQ 168(SP), CX; MOVLQSX 4(BX)(CX*4), DX; MOVQ DX, SI
+#line 11 "spmv.go"
+	SUBQ R8, SI; CMPQ R8, 144(SP); SETCS CX; MOVQ 144(SP), BX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI
+#line 11 "spmv.go"
+	CMPQ R8, 136(SP); SETCS CX; MOVQ 136(SP), BX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; CMPL R9, R13; SETLE BX; ORQ BX, DI
+#line 11 "spmv.go"
+	CMPB DI, $0; JEQ l27; VMOVUPS X5, X4; MOVQ 40(SP), DI; MOVQ 64(SP), R13; MOVQ 88(SP), SI; MOVQ 112(SP), R9; JMP l49
+l52:
 #line 9 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l57
+	MOVQ 240(SP), CX; SUBQ 160(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l55; MOVQ 240(SP), BX; MOVQ BX, 248(SP); MOVQ 240(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 168(SP); JMP l53
+l55:
+#line 9 "spmv.go"
+	MOVQ 232(SP), CX; SUBQ 152(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l54; MOVQ 232(SP), BX; MOVQ BX, 248(SP); MOVQ 232(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 168(SP); JMP l53
+l54:
+#line 11 "spmv.go"
+	MOVQ 40(SP), DI; MOVQ 64(SP), R13; MOVQ 88(SP), SI; MOVQ 112(SP), R9; MOVQ 152(SP), BX; MOVQ BX, 168(SP); VMOVUPS X2, X4; MOVQ SI, R8
+#line 11 "spmv.go"
+	MOVQ R9, DX; JMP l47
+l58:
+#line 12 "spmv.go"
+	MOVQ R8, 48(SP); MOVQ DX, 72(SP); MOVQ SI, 96(SP); MOVQ R9, 120(SP)
+#line 14 "spmv.go"
+	MOVQ 184(SP), BX; MOVQ 160(SP), CX; VMOVSS X3, (BX)(CX*4)
+#line 9 "spmv.go"
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 240(SP); JEQ l60
+l61:
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVL (BX)(CX*4), DX; MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL DX, R9; SETLT R8
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 24(SP), BX; MOVQ 160(SP), CX; MOVLQSX 4(BX)(CX*4), R13; MOVQ R13, SI
+#line 11 "spmv.go"
+	SUBQ DI, SI; CMPQ DI, 144(SP); SETCS CX; MOVQ 144(SP), BX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8
+#line 11 "spmv.go"
+	CMPQ DI, 136(SP); SETCS CX; MOVQ 136(SP), BX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPL R9, DX; SETLE BX; ORQ BX, R8
+#line 11 "spmv.go"
+	CMPB R8, $0; JEQ l27; VMOVUPS X5, X3; MOVQ 48(SP), R8; MOVQ 72(SP), DX; MOVQ 96(SP), SI; MOVQ 120(SP), R9; JMP l49
 l60:
 #line 9 "spmv.go"
-	MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 248(SP), CX; SUBQ 168(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l63; MOVQ 248(SP), BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX; SUBQ CX, BX
 #line 9 "spmv.go"
-	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 160(SP); JMP l61
+l63:
+#line 9 "spmv.go"
+	MOVQ 232(SP), CX; SUBQ 152(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l62; MOVQ 232(SP), BX; MOVQ BX, 240(SP); MOVQ 232(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 160(SP); JMP l61
+l62:
+#line 11 "spmv.go"
+	MOVQ 48(SP), R8; MOVQ 72(SP), DX; MOVQ 96(SP), SI; MOVQ 120(SP), R9; MOVQ 152(SP), BX; MOVQ BX, 160(SP); VMOVUPS X2, X3; MOVQ SI, DI
+#line 11 "spmv.go"
+	MOVQ R9, R13; JMP l47
+l66:
+#line 12 "spmv.go"
+	MOVQ R8, 56(SP); MOVQ DX, 80(SP); MOVQ DI, 104(SP); MOVQ R13, 128(SP)
+#line 14 "spmv.go"
+	MOVQ 184(SP), BX; MOVQ 152(SP), CX; VMOVSS X2, (BX)(CX*4)
+#line 9 "spmv.go"
+	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 232(SP); JEQ l68
+l69:
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVL (BX)(CX*4), DX; MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVL 4(BX)(CX*4), R13; CMPL DX, R13; SETLT R8
+#line 11 "spmv.go"
+	MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 24(SP), BX; MOVQ 152(SP), CX; MOVLQSX 4(BX)(CX*4), R9; MOVQ R9, DI
+#line 11 "spmv.go"
+	SUBQ SI, DI; CMPQ SI, 144(SP); SETCS CX; MOVQ 144(SP), BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8
+#line 11 "spmv.go"
+	CMPQ SI, 136(SP); SETCS CX; MOVQ 136(SP), BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPL R13, DX; SETLE BX; ORQ BX, R8
+#line 11 "spmv.go"
+	CMPB R8, $0; JEQ l27; VMOVUPS X5, X2; MOVQ 56(SP), R8; MOVQ 80(SP), DX; MOVQ 104(SP), DI; MOVQ 128(SP), R13; JMP l49
+l68:
+#line 9 "spmv.go"
+	MOVQ 248(SP), CX; SUBQ 168(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l71; MOVQ 248(SP), BX; MOVQ BX, 232(SP); MOVQ 248(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 152(SP); JMP l69
+l71:
+#line 9 "spmv.go"
+	MOVQ 240(SP), CX; SUBQ 160(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l70; MOVQ 240(SP), BX; MOVQ BX, 232(SP); MOVQ 240(SP), BX; SUBQ CX, BX
+#line 9 "spmv.go"
+	MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 152(SP); JMP l69
+l70:
+#line 11 "spmv.go"
+	MOVQ 56(SP), R8; MOVQ 80(SP), DX; MOVQ 104(SP), DI; MOVQ 128(SP), R13; JMP l47
+l74:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 184(SP)
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 184(SP)
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l48
+l77:
+#line 12 "spmv.go"
+	MOVQ $6, R9; JMP l1
+l78:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 184(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 11 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 11 "spmv.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 184(SP); LEAQ 455(SP), R14; ANDQ $-64, R14
+#line 11 "spmv.go"
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l76
+l81:
+#line 12 "spmv.go"
+	MOVQ 160(SP), BX; MOVQ BX, 168(SP); MOVQ $6, R9; JMP l1
+l82:
+#line 9 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 9 "spmv.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), R10; MOVQ 96(R14), R14; SUBQ R14, 184(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "spmv.go"
+	MOVQ args+8(FP), R14
+#line 9 "spmv.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 184(SP); LEAQ 455(SP), R14; ANDQ $-64, R14
+#line 9 "spmv.go"
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l80
+l83:
+#line 9 "spmv.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 9 "spmv.go"
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 9 "spmv.go"
-	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ DX, 216(SP); MOVQ AX, 224(SP); MOVQ R13, 232(SP); MOVQ BX, 240(SP); VMOVUPS X2, 0(R14)
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ AX, 304(SP); MOVQ DX, 312(SP); MOVQ R13, 320(SP); MOVQ BX, 328(SP); VMOVUPS X2, 0(R14)
 #line 9 "spmv.go"
-	VMOVUPS X3, 64(R14); MOVQ SI, 248(SP); MOVQ R10, 256(SP); MOVQ R11, 264(SP); MOVQ R8, 272(SP); MOVQ R9, 280(SP); MOVQ DI, 288(SP)
+	VMOVUPS X3, 64(R14); MOVQ SI, 336(SP); MOVQ R10, 344(SP); MOVQ R11, 352(SP); MOVQ R8, 360(SP); MOVQ R9, 368(SP); MOVQ DI, 376(SP)
 #line 9 "spmv.go"
-	MOVQ R12, 296(SP); VMOVUPS X5, 128(R14); VMOVUPS X4, 192(R14)
+	MOVQ R12, 384(SP); VMOVUPS X5, 128(R14); VMOVUPS X4, 192(R14)
 #line 9 "spmv.go"
 	MOVQ task+0(FP), AX
 #line 9 "spmv.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ 304(SP), AX
 #line 9 "spmv.go"
-	MOVQ 224(SP), AX; MOVQ 232(SP), R13; MOVQ 240(SP), BX; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 248(SP), SI; MOVQ 256(SP), R10
+	MOVQ 312(SP), DX; MOVQ 320(SP), R13; MOVQ 328(SP), BX; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 336(SP), SI; MOVQ 344(SP), R10
 #line 9 "spmv.go"
-	MOVQ 264(SP), R11; MOVQ 272(SP), R8; MOVQ 280(SP), R9; MOVQ 288(SP), DI; MOVQ 296(SP), R12; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
+	MOVQ 352(SP), R11; MOVQ 360(SP), R8; MOVQ 368(SP), R9; MOVQ 376(SP), DI; MOVQ 384(SP), R12; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
 #line 9 "spmv.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 9 "spmv.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 9 "spmv.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 9 "spmv.go"
 	MOVQ $1, ret+16(FP); RET
@@ -18426,7 +18698,7 @@ l6:
 #line 9 "wordcount.go"
 	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
 #line 9 "wordcount.go"
-	CMPQ R13, 24(SP); JGE l3; SUBQ $333, R8; JGE l4; JMP l44
+	CMPQ R13, 24(SP); JGE l3; SUBQ $337, R8; JGE l4; JMP l44
 l3:
 #line 9 "wordcount.go"
 	MOVQ $0, BX
@@ -18476,7 +18748,7 @@ l21:
 #line 9 "wordcount.go"
 	VMOVDQU8.Z X0, K6, X0; VPSADBW X3, X0, X0; VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y7, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(SI), SI
 #line 9 "wordcount.go"
-	CMPQ SI, R10; JGE l12; SUBQ $120, DX; JGE l13; JMP l30
+	CMPQ SI, R10; JGE l12; SUBQ $122, DX; JGE l13; JMP l30
 l12:
 l11:
 #line 9 "wordcount.go"
@@ -18560,7 +18832,7 @@ l42:
 #line 9 "wordcount.go"
 	VMOVDQU8.Z X0, K1, X0; VPSADBW X1, X0, X0; VINSERTI32X4 $1, X1, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(SI), SI
 #line 9 "wordcount.go"
-	CMPQ SI, DI; JGE l41; SUBQ $42, R10; JGE l42; JMP l43
+	CMPQ SI, DI; JGE l41; SUBQ $44, R10; JGE l42; JMP l43
 l41:
 l40:
 #line 9 "wordcount.go"

@@ -4337,7 +4337,7 @@ TEXT ·volley_HistogramKernel_NEON(SB), 0, $2232-24
 #line 9 "histogram.go"
 	MOVD task+0(FP), R0
 #line 9 "histogram.go"
-	MOVD 16(R0), R11; MOVD 24(R0), R19
+	MOVD 16(R0), R13; MOVD 24(R0), R19
 l4:
 #line 9 "histogram.go"
 	MOVD task+0(FP), R1
@@ -4348,13 +4348,13 @@ l4:
 #line 9 "histogram.go"
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R2; CMP R2, R3; CSET LT, R5; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 9 "histogram.go"
-	CSEL NE, R3, R8, R3; TST $1, R0; CSEL NE, R2, R8, R14
+	CSEL NE, R3, R8, R3; TST $1, R0; CSEL NE, R2, R8, R15
 l7:
 #line 9 "histogram.go"
 	CMP R3, R4; BLT l8
 l9:
 #line 9 "histogram.go"
-	MOVD R6, R5; SUB $3, R14, R7; CMP R7, R4; BGE l20
+	MOVD R6, R5; SUB $15, R15, R0; MOVD R0, R7; CMP R7, R4; BGE l20
 #line 9 "histogram.go"
 	MOVD args+8(FP), R0
 #line 9 "histogram.go"
@@ -4362,16 +4362,30 @@ l9:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R0
 #line 10 "histogram.go"
-	MOVD 0(R0), R6; MOVD 24(R0), R2
+	MOVD 0(R0), R6; MOVD 24(R0), R0
 l22:
 #line 10 "histogram.go"
-	MOVBU (R6)(R4), R0; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2); ADD R4, R6, R1; MOVBU 1(R1), R0; MOVWU (R2)(R0<<2), R3
+	MOVBU (R6)(R4), R1; MOVWU (R0)(R1<<2), R2; ADD $1, R2, R2; MOVW R2, (R0)(R1<<2); ADD R4, R6, R2; MOVBU 1(R2), R1; MOVWU (R0)(R1<<2), R3
 #line 10 "histogram.go"
-	ADD $1, R3, R3; MOVW R3, (R2)(R0<<2); MOVBU 2(R1), R0; MOVWU (R2)(R0<<2), R3; ADD $1, R3, R3; MOVW R3, (R2)(R0<<2); MOVBU 3(R1), R0
+	ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 2(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 3(R2), R1
 #line 10 "histogram.go"
-	MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2)
+	MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 4(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2)
+#line 10 "histogram.go"
+	MOVBU 5(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 6(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3
+#line 10 "histogram.go"
+	MOVW R3, (R0)(R1<<2); MOVBU 7(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 8(R2), R1; MOVWU (R0)(R1<<2), R3
+#line 10 "histogram.go"
+	ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 9(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 10(R2), R1
+#line 10 "histogram.go"
+	MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 11(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2)
+#line 10 "histogram.go"
+	MOVBU 12(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 13(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3
+#line 10 "histogram.go"
+	MOVW R3, (R0)(R1<<2); MOVBU 14(R2), R1; MOVWU (R0)(R1<<2), R3; ADD $1, R3, R3; MOVW R3, (R0)(R1<<2); MOVBU 15(R2), R1; MOVWU (R0)(R1<<2), R2
+#line 10 "histogram.go"
+	ADD $1, R2, R2; MOVW R2, (R0)(R1<<2)
 #line 9 "histogram.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l21; SUB $30, R5, R5; TBZ $63, R5, l22; JMP l26
+	ADD $16, R4, R4; CMP R7, R4; BGE l21; SUB $90, R5, R5; TBZ $63, R5, l22; JMP l38
 l21:
 l20:
 l19:
@@ -4379,7 +4393,7 @@ l19:
 	MOVD R5, R6; MOVD R8, R3; CMP R8, R4; BLT l7
 l6:
 #line 9 "histogram.go"
-	ADD $1, R11, R11; CMP R19, R11; BGE l3; SUB $245, R6, R6; TBZ $63, R6, l4; JMP l27
+	ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $305, R6, R6; TBZ $63, R6, l4; JMP l39
 l3:
 #line 9 "histogram.go"
 	MOVD $0, R0
@@ -4391,33 +4405,33 @@ l1:
 #line 9 "histogram.go"
 	MOVD task+0(FP), R1
 #line 9 "histogram.go"
-	MOVD R0, 136(R1); MOVD R13, 144(R1); MOVD R4, 120(R1); MOVD R21, 128(R1)
+	MOVD R0, 136(R1); MOVD R12, 144(R1); MOVD R4, 120(R1); MOVD R21, 128(R1)
 #line 9 "histogram.go"
 	MOVD R2, ret+16(FP)
 #line 9 "histogram.go"
 	RET
 l8:
 #line 9 "histogram.go"
-	MOVD R3, R12; MOVD R11, R21; CMP R12, R4; BGE l11
+	MOVD R3, R11; MOVD R13, R21; CMP R11, R4; BGE l11
 #line 10 "histogram.go"
 	MOVD args+8(FP), R0
 #line 10 "histogram.go"
-	MOVD 8(R0), R13; MOVD 0(R0), R9; MOVD 32(R0), R10
+	MOVD 8(R0), R12; MOVD 0(R0), R9; MOVD 32(R0), R10
 #line 10 "histogram.go"
 	MOVD task+0(FP), R1
 #line 10 "histogram.go"
-	MOVBU 104(R1), R7; MOVD 24(R0), R5; MOVD $1, R15
+	MOVBU 104(R1), R7; MOVD 24(R0), R5; MOVD $1, R14
 l13:
 #line 10 "histogram.go"
-	CMP R13, R4; BHS l14; MOVBU (R9)(R4), R0; CMP R10, R0; BHS l15; TST $1, R7; BNE l16; MOVWU (R5)(R0<<2), R1; ADD $1, R1, R1
+	CMP R12, R4; BHS l14; MOVBU (R9)(R4), R0; CMP R10, R0; BHS l15; TST $1, R7; BNE l16; MOVWU (R5)(R0<<2), R1; ADD $1, R1, R1
 #line 10 "histogram.go"
 	MOVW R1, (R5)(R0<<2); JMP l17
 l16:
 #line 10 "histogram.go"
-	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R14, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
 l17:
 #line 9 "histogram.go"
-	ADD $1, R4, R4; CMP R12, R4; BGE l12; SUB $106, R6, R6; TBZ $63, R6, l13; JMP l18
+	ADD $1, R4, R4; CMP R11, R4; BGE l12; SUB $106, R6, R6; TBZ $63, R6, l13; JMP l18
 l12:
 l11:
 #line 9 "histogram.go"
@@ -4427,7 +4441,7 @@ l14:
 	MOVD R4, R0; MOVD $2, R2; JMP l1
 l15:
 #line 10 "histogram.go"
-	MOVD R10, R13; MOVD $3, R2; JMP l1
+	MOVD R10, R12; MOVD $3, R2; JMP l1
 l18:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
@@ -4438,17 +4452,17 @@ resume0:
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $176, RSP, R26; MOVD $131072, R6; JMP l13
-l26:
+l38:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R0; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R5; JMP l22
-l27:
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R0; ADD $176, RSP, R26; MOVD $131072, R5; JMP l22
+l39:
 #line 9 "histogram.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -4456,21 +4470,21 @@ resume2:
 	ADD $176, RSP, R26; MOVD R20, R6; JMP l4
 pause:
 #line 9 "histogram.go"
-	ADD $176, RSP, R26; MOVD R20, 32(RSP); MOVD R13, 40(RSP); MOVD R4, 48(RSP); MOVD R21, 56(RSP); MOVD R11, 64(RSP); MOVD R19, 72(RSP)
+	ADD $176, RSP, R26; MOVD R20, 32(RSP); MOVD R12, 40(RSP); MOVD R4, 48(RSP); MOVD R21, 56(RSP); MOVD R13, 64(RSP); MOVD R19, 72(RSP)
 #line 9 "histogram.go"
-	MOVD R8, 80(RSP); MOVD R14, 88(RSP); MOVD R3, 96(RSP); MOVD R12, 104(RSP); MOVD R9, 112(RSP); MOVD R10, 120(RSP); MOVD R7, 128(RSP)
+	MOVD R8, 80(RSP); MOVD R15, 88(RSP); MOVD R3, 96(RSP); MOVD R11, 104(RSP); MOVD R9, 112(RSP); MOVD R10, 120(RSP); MOVD R7, 128(RSP)
 #line 9 "histogram.go"
-	MOVD R5, 136(RSP); MOVD R15, 144(RSP); MOVD R6, 152(RSP); MOVD R2, 160(RSP)
+	MOVD R5, 136(RSP); MOVD R14, 144(RSP); MOVD R6, 152(RSP); MOVD R0, 160(RSP)
 #line 9 "histogram.go"
 	MOVD task+0(FP), R16
 #line 9 "histogram.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R20
 #line 9 "histogram.go"
-	MOVD 40(RSP), R13; MOVD 48(RSP), R4; MOVD 56(RSP), R21; MOVD 64(RSP), R11; MOVD 72(RSP), R19; MOVD 80(RSP), R8; MOVD 88(RSP), R14
+	MOVD 40(RSP), R12; MOVD 48(RSP), R4; MOVD 56(RSP), R21; MOVD 64(RSP), R13; MOVD 72(RSP), R19; MOVD 80(RSP), R8; MOVD 88(RSP), R15
 #line 9 "histogram.go"
-	MOVD 96(RSP), R3; MOVD 104(RSP), R12; MOVD 112(RSP), R9; MOVD 120(RSP), R10; MOVD 128(RSP), R7; MOVD 136(RSP), R5; MOVD 144(RSP), R15
+	MOVD 96(RSP), R3; MOVD 104(RSP), R11; MOVD 112(RSP), R9; MOVD 120(RSP), R10; MOVD 128(RSP), R7; MOVD 136(RSP), R5; MOVD 144(RSP), R14
 #line 9 "histogram.go"
-	MOVD 152(RSP), R6; MOVD 160(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 152(RSP), R6; MOVD 160(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 9 "histogram.go"
 	MOVD $1, R16
@@ -5285,20 +5299,20 @@ l26:
 #line 11 "mandelbrot.go"
 	WORD $0x4e183c40 /* umov x0, v2.d[1] */; SCVTFS R0, F0; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
 #line 11 "mandelbrot.go"
-	WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */; VMOV V14.B16, V7.B16; WORD $0x4e2fcc07 /* fmla v7.4s, v0.4s, v15.4s */
+	WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */; VMOV V14.B16, V8.B16; WORD $0x4e2fcc08 /* fmla v8.4s, v0.4s, v15.4s */
 #line 14 "mandelbrot.go"
-	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R11, R1; VMOV V12.B16, V4.B16
+	VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R11, R1; VMOV V12.B16, V4.B16
 l28:
 #line 14 "mandelbrot.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
 #line 14 "mandelbrot.go"
 	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l27; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+	WORD $0x6ea41c07 /* bit v7.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l27; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
 #line 14 "mandelbrot.go"
 	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
 #line 15 "mandelbrot.go"
-	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
+	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d502 /* fadd v2.4s, v8.4s, v0.4s */
 #line 15 "mandelbrot.go"
 	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
 #line 14 "mandelbrot.go"
@@ -5310,22 +5324,22 @@ l32:
 #line 18 "mandelbrot.go"
 	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "mandelbrot.go"
-	CBNZ R0, l35; ADD R4<<2, R8, R0; FMOVQ F8, 0(R0); JMP l36
+	CBNZ R0, l35; ADD R4<<2, R8, R0; FMOVQ F7, 0(R0); JMP l36
 l35:
 #line 18 "mandelbrot.go"
-	ADD R4<<2, R8, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
+	ADD R4<<2, R8, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
 #line 18 "mandelbrot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */
 #line 18 "mandelbrot.go"
-	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
 #line 18 "mandelbrot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l36:
 #line 9 "mandelbrot.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l25; SUB $179, R2, R2; TBZ $63, R2, l26; JMP l37
+	ADD $4, R4, R4; CMP R6, R4; BGE l25; SUB $182, R2, R2; TBZ $63, R2, l26; JMP l37
 l25:
 #line 9 "mandelbrot.go"
-	ADD $1, R10, R10; CMP R19, R10; BGE l23; SUB $194, R2, R2; TBZ $63, R2, l24; JMP l38
+	ADD $1, R10, R10; CMP R19, R10; BGE l23; SUB $197, R2, R2; TBZ $63, R2, l24; JMP l38
 l23:
 #line 9 "mandelbrot.go"
 	MOVD R2, R3
@@ -5438,7 +5452,7 @@ l49:
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l52:
 #line 9 "mandelbrot.go"
-	ADD $4, R5, R5; CMP R11, R5; BGE l47; SUB $213, R2, R2; TBZ $63, R2, l48; JMP l53
+	ADD $4, R5, R5; CMP R11, R5; BGE l47; SUB $225, R2, R2; TBZ $63, R2, l48; JMP l53
 l47:
 l46:
 #line 9 "mandelbrot.go"
@@ -5449,14 +5463,14 @@ l42:
 	CMP R15, R5; BLT l72
 l73:
 #line 9 "mandelbrot.go"
-	CMP R20, R19; BGE l40; SUB $834, R3, R3; TBZ $63, R3, l41; JMP l85
+	CMP R20, R19; BGE l40; SUB $861, R3, R3; TBZ $63, R3, l41; JMP l85
 l40:
 l39:
 #line 9 "mandelbrot.go"
 	MOVD R15, R0; MOVD 48(RSP), R5; JMP l19
 l18:
 #line 9 "mandelbrot.go"
-	MOVD 64(RSP), R0; CMP R0, R23; BGE l3; SUB $1338, R3, R3; TBZ $63, R3, l4; JMP l86
+	MOVD 64(RSP), R0; CMP R0, R23; BGE l3; SUB $1368, R3, R3; TBZ $63, R3, l4; JMP l86
 l3:
 #line 9 "mandelbrot.go"
 	MOVD $0, R0
@@ -5749,7 +5763,7 @@ l69:
 	WORD $0x4d00923f /* st1 {v31.s}[3], [x17] */
 l70:
 #line 9 "mandelbrot.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l58; SUB $362, R2, R2; TBZ $63, R2, l59; JMP l71
+	ADD $4, R5, R5; CMP R4, R5; BGE l58; SUB $374, R2, R2; TBZ $63, R2, l59; JMP l71
 l58:
 l57:
 #line 9 "mandelbrot.go"
@@ -5812,20 +5826,20 @@ l77:
 #line 11 "mandelbrot.go"
 	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 11 "mandelbrot.go"
-	VMOV V15.B16, V7.B16; WORD $0x4e30cc07 /* fmla v7.4s, v0.4s, v16.4s */
+	VMOV V15.B16, V8.B16; WORD $0x4e30cc08 /* fmla v8.4s, v0.4s, v16.4s */
 #line 14 "mandelbrot.go"
-	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R7, R1; VMOV V12.B16, V4.B16
+	VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R7, R1; VMOV V12.B16, V4.B16
 l79:
 #line 14 "mandelbrot.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
 #line 14 "mandelbrot.go"
 	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l78; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+	WORD $0x6ea41c07 /* bit v7.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l78; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
 #line 14 "mandelbrot.go"
 	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l78
 #line 15 "mandelbrot.go"
-	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
+	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d502 /* fadd v2.4s, v8.4s, v0.4s */
 #line 15 "mandelbrot.go"
 	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
 #line 14 "mandelbrot.go"
@@ -5834,22 +5848,22 @@ l78:
 #line 18 "mandelbrot.go"
 	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "mandelbrot.go"
-	CBNZ R0, l81; ADD R3<<2, R5, R0; FMOVQ F8, 0(R0); JMP l82
+	CBNZ R0, l81; ADD R3<<2, R5, R0; FMOVQ F7, 0(R0); JMP l82
 l81:
 #line 18 "mandelbrot.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
 #line 18 "mandelbrot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */
 #line 18 "mandelbrot.go"
-	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
 #line 18 "mandelbrot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l82:
 #line 9 "mandelbrot.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l76; SUB $140, R2, R2; TBZ $63, R2, l77; JMP l83
+	ADD $4, R3, R3; CMP R4, R3; BGE l76; SUB $143, R2, R2; TBZ $63, R2, l77; JMP l83
 l76:
 #line 9 "mandelbrot.go"
-	ADD $1, R6, R6; CMP R11, R6; BGE l74; SUB $155, R2, R2; TBZ $63, R2, l75; JMP l84
+	ADD $1, R6, R6; CMP R11, R6; BGE l74; SUB $158, R2, R2; TBZ $63, R2, l75; JMP l84
 l74:
 #line 9 "mandelbrot.go"
 	MOVD R2, R3; JMP l73
@@ -5907,11 +5921,11 @@ pause:
 #line 9 "mandelbrot.go"
 	MOVD R23, 208(RSP); MOVD R6, 216(RSP); MOVD R19, 224(RSP); MOVD R12, 232(RSP); FMOVQ F18, 560(RSP); FMOVQ F12, 576(RSP); MOVD R13, 240(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F19, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F15, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F7, 672(RSP)
+	FMOVQ F19, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F15, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F8, 672(RSP)
 #line 9 "mandelbrot.go"
 	FMOVQ F20, 688(RSP); FMOVQ F13, 704(RSP); FMOVQ F5, 720(RSP); FMOVQ F6, 736(RSP); MOVD R11, 248(RSP); FMOVQ F4, 752(RSP); FMOVQ F11, 768(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F8, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP); MOVD R7, 256(RSP); MOVD R9, 264(RSP); MOVD R14, 272(RSP); MOVD R8, 280(RSP)
+	FMOVQ F7, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP); MOVD R7, 256(RSP); MOVD R9, 264(RSP); MOVD R14, 272(RSP); MOVD R8, 280(RSP)
 #line 9 "mandelbrot.go"
 	FMOVQ F25, 832(RSP); FMOVQ F24, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F22, 880(RSP); FMOVQ F21, 896(RSP); FMOVQ F27, 912(RSP)
 #line 9 "mandelbrot.go"
@@ -5927,9 +5941,9 @@ pause:
 #line 9 "mandelbrot.go"
 	MOVD 216(RSP), R6; MOVD 224(RSP), R19; MOVD 232(RSP), R12; FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F12; MOVD 240(RSP), R13; FMOVQ 592(RSP), F19
 #line 9 "mandelbrot.go"
-	FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F15; FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F7; FMOVQ 688(RSP), F20
+	FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F15; FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F20
 #line 9 "mandelbrot.go"
-	FMOVQ 704(RSP), F13; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6; MOVD 248(RSP), R11; FMOVQ 752(RSP), F4; FMOVQ 768(RSP), F11; FMOVQ 784(RSP), F8
+	FMOVQ 704(RSP), F13; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6; MOVD 248(RSP), R11; FMOVQ 752(RSP), F4; FMOVQ 768(RSP), F11; FMOVQ 784(RSP), F7
 #line 9 "mandelbrot.go"
 	FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F9; MOVD 256(RSP), R7; MOVD 264(RSP), R9; MOVD 272(RSP), R14; MOVD 280(RSP), R8; FMOVQ 832(RSP), F25
 #line 9 "mandelbrot.go"
@@ -6070,10 +6084,10 @@ l44:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l45:
 #line 9 "matmul.go"
-	ADD $4, R11, R11; CMP R22, R11; BGE l25; SUB $150, R5, R5; TBZ $63, R5, l26; JMP l46
+	ADD $4, R11, R11; CMP R22, R11; BGE l25; SUB $152, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 9 "matmul.go"
-	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l23; SUB $165, R5, R5
+	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l23; SUB $167, R5, R5
 #line 9 "matmul.go"
 	TBZ $63, R5, l24; JMP l47
 l23:
@@ -6089,13 +6103,13 @@ l50:
 	BLE l51; MOVD 104(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
 l53:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R0; ADD $6, R0, R0; MOVD R0, 96(RSP); MOVD R6, R4; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 56(RSP); MOVD 88(RSP), R1
+	MOVD 88(RSP), R0; ADD $6, R0, R0; MOVD R0, 96(RSP); MOVD R6, R5; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); MOVD 88(RSP), R1
 #line 9 "matmul.go"
-	MOVD 56(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R21
+	MOVD 64(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R21
 #line 9 "matmul.go"
 	MOVD task+0(FP), R0
 #line 9 "matmul.go"
-	MOVD 160(R0), R0; MOVD R0, 64(RSP)
+	MOVD 160(R0), R0; MOVD R0, 72(RSP)
 #line 9 "matmul.go"
 	MOVD args+8(FP), R3
 #line 9 "matmul.go"
@@ -6109,11 +6123,11 @@ l53:
 #line 12 "matmul.go"
 	MUL R1, R9, R1; ADD R2, R1, R7; ADD R7<<2, R0, R12; LSL $2, R9, R1; ADD R2, R1, R6; ADD R6<<2, R0, R11; MOVD $5, R1; MUL R1, R9, R1
 #line 12 "matmul.go"
-	ADD R2, R1, R5; ADD R5<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
+	ADD R2, R1, R4; ADD R4<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
 #line 14 "matmul.go"
 	MOVD 56(R3), R1; ADD R2<<2, R1, R0; MOVD R0, 40(RSP); ADD R20<<2, R1, R0; MOVD R0, 32(RSP); ADD R8<<2, R1, R24; ADD R7<<2, R1, R23
 #line 14 "matmul.go"
-	ADD R6<<2, R1, R22; ADD R5<<2, R1, R20
+	ADD R6<<2, R1, R22; ADD R4<<2, R1, R20
 l56:
 l58:
 #line 9 "matmul.go"
@@ -6125,26 +6139,26 @@ l58:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
-	MOVD 32(R1), R7; SUB R7, R0, R5; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
+	MOVD 32(R1), R7; SUB R7, R0, R4; CBZ R0, l59; AND $3, R4, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
 #line 9 "matmul.go"
-	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R5; MOVD $16, R3; MOVD R5, R2
+	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R4, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R4; MOVD $16, R3; MOVD R4, R2
 #line 9 "matmul.go"
-	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R0; MOVD R0, 72(RSP); MOVD 192(R6), R0; CMP R9, R0; BNE l60; MOVD 184(R6), R1
+	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R0; MOVD R0, 56(RSP); MOVD 192(R6), R0; CMP R9, R0; BNE l60; MOVD 184(R6), R1
 #line 9 "matmul.go"
-	MOVD 72(RSP), R0; CMP R0, R1; BEQ l59
+	MOVD 56(RSP), R0; CMP R0, R1; BEQ l59
 l60:
 #line 9 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R6); MOVD R21, R1; ADD R19<<2, R7, R8; ADD R5<<2, R7, R5
+	MOVD $0, R0; MOVD R0, 184(R6); MOVD R21, R1; ADD R19<<2, R7, R8; ADD R4<<2, R7, R4
 l62:
 #line 9 "matmul.go"
 	ADD $8, R1, R0; MUL R0, R9, R0; ADD R0<<2, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R9, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
 #line 9 "matmul.go"
-	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 9 "matmul.go"
-	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R4, R4; TBZ $63, R4, l62; JMP l63
+	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R5, R5; TBZ $63, R5, l62; JMP l63
 l61:
 #line 9 "matmul.go"
-	MOVD 72(RSP), R0; MOVD R0, 184(R6); MOVD R9, 192(R6)
+	MOVD 56(RSP), R0; MOVD R0, 184(R6); MOVD R9, 192(R6)
 l59:
 #line 11 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
@@ -6188,48 +6202,48 @@ l65:
 #line 12 "matmul.go"
 	WORD $0x4e23cc1b /* fmla v27.4s, v0.4s, v3.4s */; WORD $0x4e24cc1c /* fmla v28.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l65; JMP l67
+	ADD $1, R1, R1; SUB $149, R5, R5; TBZ $63, R5, l65; JMP l67
 l64:
 #line 14 "matmul.go"
 	MOVD 40(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 32(RSP), R0
 #line 14 "matmul.go"
 	ADD R19<<2, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); ADD R19<<2, R24, R6; FMOVQ F13, 0(R6)
 #line 14 "matmul.go"
-	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R5; FMOVQ F17, 0(R5); FMOVQ F18, 16(R5); FMOVQ F19, 32(R5)
+	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R4; FMOVQ F17, 0(R4); FMOVQ F18, 16(R4); FMOVQ F19, 32(R4)
 #line 14 "matmul.go"
-	FMOVQ F20, 48(R5); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R20, R2
+	FMOVQ F20, 48(R4); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R20, R2
 #line 14 "matmul.go"
 	FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 9 "matmul.go"
-	MOVD $524288, R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
-	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 9 "matmul.go"
-	ADD $16, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l57; SUB $411, R4, R4; TBZ $63, R4, l58; JMP l69
+	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $459, R5, R5; TBZ $63, R5, l58; JMP l69
 l57:
 #line 9 "matmul.go"
 	MOVD 80(RSP), R0; CMP R19, R0; BLE l70; MOVD 160(RSP), R0; TST $1, R0; BEQ l70; MOVD 80(RSP), R0; SUB $16, R0, R19; JMP l56
 l70:
 l55:
 #line 9 "matmul.go"
-	MOVD R4, R6; MOVD 80(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R5, R6; MOVD 80(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l51:
 #line 9 "matmul.go"
 	MOVD 80(RSP), R0; CMP R0, R19; BLT l96
 l97:
 #line 9 "matmul.go"
-	MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l49; SUB $996, R6, R6; TBZ $63, R6, l50; JMP l112
+	MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l49; SUB $1058, R6, R6; TBZ $63, R6, l50; JMP l112
 l49:
 l48:
 #line 9 "matmul.go"
 	MOVD 80(RSP), R2; MOVD 200(RSP), R19; JMP l19
 l18:
 #line 9 "matmul.go"
-	MOVD 136(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1510, R6, R6; TBZ $63, R6, l4; JMP l113
+	MOVD 136(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1574, R6, R6; TBZ $63, R6, l4; JMP l113
 l3:
 #line 9 "matmul.go"
 	MOVD $0, R0
@@ -6436,7 +6450,7 @@ l63:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
+	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10
 #line 9 "matmul.go"
@@ -6459,7 +6473,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
 #line 9 "matmul.go"
@@ -6475,7 +6489,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R4; JMP l62
+	MOVD $131072, R5; JMP l62
 l67:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6515,7 +6529,7 @@ resume5:
 #line 11 "matmul.go"
 	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
-	MOVD $131072, R4; JMP l65
+	MOVD $131072, R5; JMP l65
 l69:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6551,7 +6565,7 @@ resume6:
 #line 9 "matmul.go"
 	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R4; JMP l58
+	MOVD $131072, R5; JMP l58
 l71:
 #line 9 "matmul.go"
 	MOVD R6, R3; MOVD 80(RSP), R14; MOVD 88(RSP), R0; CMP R14, R19; BGE l74; FMOVQ 0(R25), F9
@@ -6685,7 +6699,7 @@ l93:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l94:
 #line 9 "matmul.go"
-	ADD $4, R19, R19; CMP R14, R19; BGE l75; SUB $336, R3, R3; TBZ $63, R3, l76; JMP l95
+	ADD $4, R19, R19; CMP R14, R19; BGE l75; SUB $348, R3, R3; TBZ $63, R3, l76; JMP l95
 l75:
 l74:
 #line 9 "matmul.go"
@@ -6802,10 +6816,10 @@ l108:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l109:
 #line 9 "matmul.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l100; SUB $111, R2, R2; TBZ $63, R2, l101; JMP l110
+	ADD $4, R9, R9; CMP R10, R9; BGE l100; SUB $113, R2, R2; TBZ $63, R2, l101; JMP l110
 l100:
 #line 9 "matmul.go"
-	ADD $1, R15, R15; CMP R21, R15; BGE l98; SUB $126, R2, R2; TBZ $63, R2, l99; JMP l111
+	ADD $1, R15, R15; CMP R21, R15; BGE l98; SUB $128, R2, R2; TBZ $63, R2, l99; JMP l111
 l98:
 #line 9 "matmul.go"
 	MOVD R2, R6; JMP l97
@@ -6871,15 +6885,15 @@ pause:
 #line 9 "matmul.go"
 	FMOVQ F4, 512(RSP); FMOVQ F2, 528(RSP); MOVD R15, 376(RSP); MOVD R13, 384(RSP); MOVD R14, 392(RSP); MOVD R6, 400(RSP); MOVD R7, 408(RSP)
 #line 9 "matmul.go"
-	MOVD R8, 416(RSP); MOVD R9, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); MOVD R21, 448(RSP); MOVD R5, 456(RSP); FMOVQ F29, 544(RSP)
+	MOVD R8, 416(RSP); MOVD R9, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); MOVD R21, 448(RSP); FMOVQ F29, 544(RSP); MOVD R20, 456(RSP)
 #line 9 "matmul.go"
-	MOVD R20, 464(RSP); FMOVQ F6, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP)
+	FMOVQ F6, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP); FMOVQ F12, 656(RSP)
 #line 9 "matmul.go"
-	FMOVQ F12, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F15, 704(RSP); FMOVQ F16, 720(RSP); FMOVQ F17, 736(RSP)
+	FMOVQ F13, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F15, 704(RSP); FMOVQ F16, 720(RSP); FMOVQ F17, 736(RSP); FMOVQ F18, 752(RSP)
 #line 9 "matmul.go"
-	FMOVQ F18, 752(RSP); FMOVQ F19, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F23, 832(RSP)
+	FMOVQ F19, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F23, 832(RSP); FMOVQ F24, 848(RSP)
 #line 9 "matmul.go"
-	FMOVQ F24, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F28, 912(RSP)
+	FMOVQ F25, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F28, 912(RSP); MOVD R5, 464(RSP)
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
 #line 9 "matmul.go"
@@ -6891,15 +6905,15 @@ pause:
 #line 9 "matmul.go"
 	FMOVQ 528(RSP), F2; MOVD 376(RSP), R15; MOVD 384(RSP), R13; MOVD 392(RSP), R14; MOVD 400(RSP), R6; MOVD 408(RSP), R7; MOVD 416(RSP), R8
 #line 9 "matmul.go"
-	MOVD 424(RSP), R9; MOVD 432(RSP), R24; MOVD 440(RSP), R23; MOVD 448(RSP), R21; MOVD 456(RSP), R5; FMOVQ 544(RSP), F29; MOVD 464(RSP), R20
+	MOVD 424(RSP), R9; MOVD 432(RSP), R24; MOVD 440(RSP), R23; MOVD 448(RSP), R21; FMOVQ 544(RSP), F29; MOVD 456(RSP), R20; FMOVQ 560(RSP), F6
 #line 9 "matmul.go"
-	FMOVQ 560(RSP), F6; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12
+	FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12; FMOVQ 672(RSP), F13
 #line 9 "matmul.go"
-	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F15; FMOVQ 720(RSP), F16; FMOVQ 736(RSP), F17; FMOVQ 752(RSP), F18
+	FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F15; FMOVQ 720(RSP), F16; FMOVQ 736(RSP), F17; FMOVQ 752(RSP), F18; FMOVQ 768(RSP), F19
 #line 9 "matmul.go"
-	FMOVQ 768(RSP), F19; FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F23; FMOVQ 848(RSP), F24
+	FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F23; FMOVQ 848(RSP), F24; FMOVQ 864(RSP), F25
 #line 9 "matmul.go"
-	FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F28; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F28; MOVD 464(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "matmul.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 9 "matmul.go"
@@ -9486,19 +9500,21 @@ l70:
 #line 16 "nbody.go"
 	ADD $1, R1, R1; SUB $244, R2, R2; TBZ $63, R2, l70; JMP l72
 l69:
+#line 16 "nbody.go"
+	FMOVQ 368(RSP), F0; FMOVQ 384(RSP), F1; FMOVQ 400(RSP), F2
 #line 24 "nbody.go"
 	ADD R8<<2, R14, R0; FMOVQ F23, 0(R0); FMOVQ F24, 16(R0); FMOVQ F25, 32(R0); FMOVQ F26, 48(R0); ADD R8<<2, R19, R0; FMOVQ F27, 0(R0)
 #line 24 "nbody.go"
-	FMOVQ F28, 16(R0); FMOVQ F29, 32(R0); FMOVQ F30, 48(R0); ADD R8<<2, R15, R0; FMOVQ F31, 0(R0); FMOVQ 368(RSP), F0; FMOVQ F0, 16(R0)
+	FMOVQ F28, 16(R0); FMOVQ F29, 32(R0); FMOVQ F30, 48(R0); ADD R8<<2, R15, R0; FMOVQ F31, 0(R0); FMOVQ F0, 16(R0); FMOVQ F1, 32(R0)
 #line 24 "nbody.go"
-	FMOVQ 384(RSP), F0; FMOVQ F0, 32(R0); FMOVQ 400(RSP), F0; FMOVQ F0, 48(R0)
+	FMOVQ F2, 48(R0)
 #line 13 "nbody.go"
 	CMP R21, R22; BGE l73; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R9, R17
 #line 13 "nbody.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l73:
 #line 13 "nbody.go"
-	ADD $16, R8, R8; CMP R20, R8; BGE l67; SUB $355, R2, R2; TBZ $63, R2, l68; JMP l74
+	ADD $16, R8, R8; CMP R20, R8; BGE l67; SUB $379, R2, R2; TBZ $63, R2, l68; JMP l74
 l67:
 #line 13 "nbody.go"
 	MOVD 72(RSP), R0; CMP R8, R0; BLE l75
@@ -9525,7 +9541,7 @@ l77:
 	MOVD 64(RSP), R0; MOVD R0, 192(RSP); MOVD 64(RSP), R0; CMP R0, R11; BLT l7
 l6:
 #line 13 "nbody.go"
-	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l3; SUB $1309, R12, R12
+	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l3; SUB $1345, R12, R12
 #line 13 "nbody.go"
 	TBZ $63, R12, l4; JMP l99
 l3:
@@ -9703,7 +9719,7 @@ l61:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l62:
 #line 13 "nbody.go"
-	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l12; SUB $377, R10, R10; TBZ $63, R10, l13; JMP l63
+	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l12; SUB $383, R10, R10; TBZ $63, R10, l13; JMP l63
 l12:
 l11:
 #line 13 "nbody.go"
@@ -9948,40 +9964,40 @@ l82:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
 l83:
 #line 17 "nbody.go"
-	CBNZ R8, l84; ADD R11<<2, R4, R0; FMOVQ 0(R0), F7; JMP l85
+	CBNZ R8, l84; ADD R11<<2, R4, R0; FMOVQ 0(R0), F9; JMP l85
 l84:
 #line 17 "nbody.go"
-	ADD R11<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
+	ADD R11<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca29 /* ld1r {v9.4s}, [x17] */
 #line 17 "nbody.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409229 /* ld1 {v9.s}[1], [x17] */
 #line 17 "nbody.go"
-	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408229 /* ld1 {v9.s}[2], [x17] */
 #line 17 "nbody.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409229 /* ld1 {v9.s}[3], [x17] */
 l85:
 #line 17 "nbody.go"
-	CBNZ R8, l86; ADD R11<<2, R3, R0; FMOVQ 0(R0), F5; JMP l87
+	CBNZ R8, l86; ADD R11<<2, R3, R0; FMOVQ 0(R0), F8; JMP l87
 l86:
 #line 17 "nbody.go"
-	ADD R11<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R11<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */
 #line 17 "nbody.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */
 #line 17 "nbody.go"
-	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408228 /* ld1 {v8.s}[2], [x17] */
 #line 17 "nbody.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409228 /* ld1 {v8.s}[3], [x17] */
 l87:
 #line 16 "nbody.go"
-	VMOV V14.B16, V6.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16; MOVD R14, R1
+	VMOV V14.B16, V5.B16; VMOV V14.B16, V6.B16; VMOV V14.B16, V7.B16; MOVD R14, R1
 l89:
 #line 16 "nbody.go"
 	CMP R6, R1; BGE l88
 #line 17 "nbody.go"
 	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4eaad404 /* fsub v4.4s, v0.4s, v10.4s */; ADD R1<<2, R4, R0
 #line 17 "nbody.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea7d403 /* fsub v3.4s, v0.4s, v7.4s */; ADD R1<<2, R3, R0
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea9d403 /* fsub v3.4s, v0.4s, v9.4s */; ADD R1<<2, R3, R0
 #line 17 "nbody.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea5d402 /* fsub v2.4s, v0.4s, v5.4s */
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea8d402 /* fsub v2.4s, v0.4s, v8.4s */
 #line 18 "nbody.go"
 	VMOV V12.B16, V0.B16; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
 #line 18 "nbody.go"
@@ -9995,19 +10011,33 @@ l89:
 #line 19 "nbody.go"
 	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
 #line 20 "nbody.go"
-	WORD $0x4e20cc86 /* fmla v6.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc85 /* fmla v5.4s, v4.4s, v0.4s */
 #line 21 "nbody.go"
-	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+	WORD $0x4e20cc66 /* fmla v6.4s, v3.4s, v0.4s */
 #line 22 "nbody.go"
-	WORD $0x4e20cc49 /* fmla v9.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
 	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l89; JMP l91
 l88:
 #line 24 "nbody.go"
-	CBNZ R8, l92; ADD R11<<2, R10, R0; FMOVQ F6, 0(R0); JMP l93
+	CBNZ R8, l92; ADD R11<<2, R10, R0; FMOVQ F5, 0(R0); JMP l93
 l92:
 #line 24 "nbody.go"
 	ADD R11<<2, R10, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 24 "nbody.go"
+	WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 24 "nbody.go"
+	WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 24 "nbody.go"
+	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 24 "nbody.go"
+	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+l93:
+#line 24 "nbody.go"
+	CBNZ R8, l94; ADD R11<<2, R13, R0; FMOVQ F6, 0(R0); JMP l95
+l94:
+#line 24 "nbody.go"
+	ADD R11<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -10016,37 +10046,23 @@ l92:
 	WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l93:
-#line 24 "nbody.go"
-	CBNZ R8, l94; ADD R11<<2, R13, R0; FMOVQ F8, 0(R0); JMP l95
-l94:
-#line 24 "nbody.go"
-	ADD R11<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
-#line 24 "nbody.go"
-	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 24 "nbody.go"
-	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 24 "nbody.go"
-	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 24 "nbody.go"
-	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
 l95:
 #line 24 "nbody.go"
-	CBNZ R8, l96; ADD R11<<2, R12, R0; FMOVQ F9, 0(R0); JMP l97
+	CBNZ R8, l96; ADD R11<<2, R12, R0; FMOVQ F7, 0(R0); JMP l97
 l96:
 #line 24 "nbody.go"
 	ADD R11<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
-	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
-	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
-	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
-	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l97:
 #line 13 "nbody.go"
-	ADD $4, R11, R11; CMP R9, R11; BGE l80; SUB $335, R2, R2; TBZ $63, R2, l81; JMP l98
+	ADD $4, R11, R11; CMP R9, R11; BGE l80; SUB $341, R2, R2; TBZ $63, R2, l81; JMP l98
 l80:
 l79:
 #line 13 "nbody.go"
@@ -10135,116 +10151,122 @@ stop:
 	RET
 
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_NEON(SB), 0, $328-24
+TEXT ·volley_SpMVKernel_NEON(SB), 0, $360-24
 #line 9 "spmv.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R9
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R12
 #line 9 "spmv.go"
 	MOVD task+0(FP), R1
 #line 9 "spmv.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP)
+	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP)
 l4:
 #line 9 "spmv.go"
 	MOVD task+0(FP), R0
 #line 9 "spmv.go"
-	MOVD 0(R0), R15; MOVD 8(R0), R0; MOVD R0, 56(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 72(RSP)
 #line 9 "spmv.go"
 	MOVD args+8(FP), R0
 #line 9 "spmv.go"
-	MOVD 104(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R15; CSEL LT, R0, R15, R2
+	MOVD 104(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2
 #line 9 "spmv.go"
-	SUB $1, R1, R1; MOVD 56(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 56(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R11; MOVD 56(RSP), R0
+	SUB $1, R1, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 72(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R11; MOVD 72(RSP), R0
 #line 9 "spmv.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 48(RSP)
+	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 80(RSP)
 l7:
 #line 9 "spmv.go"
-	CMP R11, R15; BLT l8
+	CMP R11, R3; BLT l8
 l9:
 #line 9 "spmv.go"
-	MOVD 48(RSP), R1; MOVD 64(RSP), R0; MOVD R0, 80(RSP); CMP R1, R15; BGE l26; ADD $3, R15, R10; MOVD 48(RSP), R0; CMP R10, R0; BLT l25
+	MOVD R3, 88(RSP); MOVD 80(RSP), R1; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; CMP R1, R0; BGE l26; MOVD 88(RSP), R1
+#line 9 "spmv.go"
+	ADD $3, R1, R2; MOVD 80(RSP), R0; CMP R2, R0; BLT l25; MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; SUB R1, R0, R2
+#line 9 "spmv.go"
+	MOVD $6148914691236517206, R0; UMULH R0, R2, R2; MOVD R1, 32(RSP); ADD R2, R1, R0; MOVD R0, 64(RSP); MOVD R0, R24; ADD R2, R0, R23
+#line 9 "spmv.go"
+	MOVD R23, 56(RSP); MOVD 80(RSP), R0; MOVD R0, 48(RSP)
 #line 11 "spmv.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R4
 #line 11 "spmv.go"
-	MOVD 0(R2), R0; MOVWU (R0)(R15<<2), R6; ADD R15<<2, R0, R1; MOVWU 4(R1), R5; MOVW (R0)(R15<<2), R4; MOVW 4(R1), R19; SUB R4, R19, R3
+	MOVD 0(R4), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R7; MOVD 32(RSP), R0; ADD R0<<2, R1, R2; MOVWU 4(R2), R6; CMPW R6, R7; CSET LT, R5
 #line 11 "spmv.go"
-	MOVD 56(R2), R0; CMP R0, R4; CSET LO, R1; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R1, R0; CMPW R6, R5; CSET LE, R1; ORR R1, R0, R0
+	MOVD 32(RSP), R0; MOVW (R1)(R0<<2), R3; MOVW 4(R2), R9; SUB R3, R9, R2; MOVD 56(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2
 #line 11 "spmv.go"
-	TST $1, R0; BEQ l25; MOVD 32(R2), R0; CMP R0, R4; CSET LO, R2; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R2, R0; ORR R0, R1, R0
+	CSET LS, R0; AND R0, R1, R0; AND R0, R5, R5; MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0
 #line 11 "spmv.go"
-	TST $1, R0; BEQ l25; MOVD R15, 40(RSP); WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD $1, R15, R0; MOVD R0, 32(RSP)
+	AND R0, R5, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 11 "spmv.go"
+	MOVD args+8(FP), R4
+#line 11 "spmv.go"
+	MOVD 0(R4), R0; MOVWU (R0)(R24<<2), R10; ADD R24<<2, R0, R1; MOVWU 4(R1), R7; CMPW R7, R10; CSET LT, R6; MOVW (R0)(R24<<2), R2; MOVW 4(R1), R8
+#line 11 "spmv.go"
+	SUB R2, R8, R5; MOVD 56(R4), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R6
+#line 11 "spmv.go"
+	MOVD 32(R4), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R1; CMPW R10, R7; CSET LE, R0
+#line 11 "spmv.go"
+	ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 11 "spmv.go"
 	MOVD args+8(FP), R6
 #line 11 "spmv.go"
-	MOVD 0(R6), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R8; MOVD 32(RSP), R0; ADD R0<<2, R1, R2; MOVWU 4(R2), R7; MOVD 32(RSP), R0
+	MOVD 0(R6), R0; MOVWU (R0)(R23<<2), R13; ADD R23<<2, R0, R4; MOVWU 4(R4), R11; CMPW R11, R13; CSET LT, R10; MOVW (R0)(R23<<2), R1
 #line 11 "spmv.go"
-	MOVW (R1)(R0<<2), R3; MOVW 4(R2), R14; SUB R3, R14, R5; MOVD 56(R6), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0
+	MOVW 4(R4), R4; SUB R1, R4, R7; MOVD 56(R6), R0; CMP R0, R1; CSET LO, R5; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R5, R0
 #line 11 "spmv.go"
-	AND R0, R1, R0; CMPW R8, R7; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l25; MOVD 32(R6), R0; CMP R0, R3; CSET LO, R2; SUB R3, R0, R0
+	AND R0, R10, R10; MOVD 32(R6), R0; CMP R0, R1; CSET LO, R5; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R5, R0; AND R0, R10, R5
 #line 11 "spmv.go"
-	CMP R0, R5; CSET LS, R0; AND R0, R2, R0; ORR R0, R1, R0; TST $1, R0; BEQ l25; WORD $0x4f00e403 /* movi v3.16b, #0 */; ADD $2, R15, R24
-#line 11 "spmv.go"
-	MOVD args+8(FP), R5
-#line 11 "spmv.go"
-	MOVD 0(R5), R0; MOVWU (R0)(R24<<2), R8; ADD R24<<2, R0, R1; MOVWU 4(R1), R7; MOVW (R0)(R24<<2), R2; MOVW 4(R1), R12; SUB R2, R12, R6
-#line 11 "spmv.go"
-	MOVD 56(R5), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; CMPW R8, R7; CSET LE, R1; ORR R1, R0, R0
-#line 11 "spmv.go"
-	TST $1, R0; BEQ l25; MOVD 32(R5), R0; CMP R0, R2; CSET LO, R5; SUB R2, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R5, R0; ORR R0, R1, R0
-#line 11 "spmv.go"
-	TST $1, R0; BEQ l25; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD R10, R15
+	CMPW R13, R11; CSET LE, R0; ORR R0, R5, R0; TST $1, R0; BEQ l27; WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 12 "spmv.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R11
 #line 12 "spmv.go"
-	MOVD 48(R0), R7; MOVD 24(R0), R6; MOVD 80(R0), R8; MOVD 72(R0), R5
+	MOVD 48(R11), R7; MOVD 24(R11), R6; MOVD 80(R11), R10; MOVD 72(R11), R5
 #line 14 "spmv.go"
-	MOVD 96(R0), R23
+	MOVD 96(R11), R0; MOVD R0, 40(RSP)
 #line 11 "spmv.go"
-	MOVD 0(R0), R20; MOVD 56(R0), R22; MOVD 32(R0), R21; WORD $0x4f00e405 /* movi v5.16b, #0 */
-l34:
+	MOVD 0(R11), R13; MOVD 56(R11), R22; MOVD 32(R11), R21; WORD $0x4f00e405 /* movi v5.16b, #0 */
+l48:
 #line 11 "spmv.go"
-	CMP R19, R4; BGE l36
+	CMP R9, R3; BGE l50
 #line 12 "spmv.go"
-	FMOVS (R7)(R4<<2), F1; MOVW (R6)(R4<<2), R1; CMP R8, R1; BHS l37; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R4, R4
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
 #line 11 "spmv.go"
-	CMP R14, R3; BGE l41
+	CMP R8, R2; BGE l58
 #line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R8, R1; BHS l42; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R2, R2
 #line 11 "spmv.go"
-	CMP R12, R2; BGE l46
+	CMP R4, R1; BGE l66
 #line 12 "spmv.go"
-	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R1; CMP R8, R1; BHS l47; FMOVS (R5)(R1<<2), F0; FMADDS F0, F2, F1, F2; ADD $1, R2, R2
-l35:
+	FMOVS (R7)(R1<<2), F1; MOVW (R6)(R1<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2; ADD $1, R1, R1
+l49:
 #line 11 "spmv.go"
-	SUB $208, R9, R9; TBZ $63, R9, l34; JMP l51
-l33:
-l53:
+	SUB $265, R12, R12; TBZ $63, R12, l48; JMP l74
+l47:
+l76:
 #line 11 "spmv.go"
-	CMP R19, R4; BGE l52
+	CMP R9, R3; BGE l75
 #line 12 "spmv.go"
-	FMOVS (R7)(R4<<2), F1; MOVW (R6)(R4<<2), R1; CMP R8, R1; BHS l54; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R4, R4
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R10, R0; BHS l77; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
 #line 11 "spmv.go"
-	SUB $24, R9, R9; TBZ $63, R9, l53; JMP l55
-l52:
+	SUB $24, R12, R12; TBZ $63, R12, l76; JMP l78
+l75:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F4, (R23)(R0<<2)
-l57:
+	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+l80:
 #line 11 "spmv.go"
-	CMP R14, R3; BGE l56
+	CMP R8, R2; BGE l79
 #line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R8, R1; BHS l58; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R10, R0; BHS l81; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R2, R2
 #line 9 "spmv.go"
-	SUB $24, R9, R9; TBZ $63, R9, l57; JMP l59
-l56:
+	SUB $24, R12, R12; TBZ $63, R12, l80; JMP l82
+l79:
 #line 14 "spmv.go"
-	MOVD 32(RSP), R0; FMOVS F3, (R23)(R0<<2)
+	MOVD 40(RSP), R0; FMOVS F4, (R0)(R24<<2)
 l26:
 l25:
 #line 9 "spmv.go"
-	MOVD 56(RSP), R11; MOVD 56(RSP), R0; CMP R0, R15; BLT l7
+	MOVD 88(RSP), R3; MOVD 72(RSP), R11; MOVD 72(RSP), R0; CMP R0, R3; BLT l7
 l6:
 #line 9 "spmv.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3; SUB $570, R9, R9; TBZ $63, R9, l4
+	MOVD 96(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $643, R12, R12
 #line 9 "spmv.go"
-	JMP l60
+	TBZ $63, R12, l4; JMP l83
 l3:
 #line 9 "spmv.go"
 	MOVD $0, R0
@@ -10254,62 +10276,62 @@ l3:
 	RET
 l1:
 #line 9 "spmv.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 9 "spmv.go"
-	MOVD R1, 136(R3); MOVD R8, 144(R3); MOVD 40(RSP), R0; MOVD R0, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3)
+	MOVD R0, 136(R1); MOVD R10, 144(R1); MOVD 32(RSP), R0; MOVD R0, 120(R1); MOVD 112(RSP), R0; MOVD R0, 128(R1)
 #line 9 "spmv.go"
-	MOVD R2, ret+16(FP)
+	MOVD R5, ret+16(FP)
 #line 9 "spmv.go"
 	RET
 l8:
 #line 9 "spmv.go"
-	MOVD R9, R3; MOVD R15, 40(RSP); MOVD R11, R19; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 40(RSP), R0; CMP R19, R0; BGE l11
+	MOVD R12, R2; MOVD R3, 32(RSP); MOVD R11, R19; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 32(RSP), R0; CMP R19, R0; BGE l11
 #line 11 "spmv.go"
 	MOVD args+8(FP), R0
 #line 11 "spmv.go"
 	MOVD 8(R0), R13; MOVD 0(R0), R12; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 12 "spmv.go"
-	MOVD 56(R0), R8; MOVD 48(R0), R7; MOVD 32(R0), R9; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
+	MOVD 56(R0), R10; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
 #line 14 "spmv.go"
 	MOVD 104(R0), R15; MOVD 96(R0), R14
 l13:
 #line 11 "spmv.go"
-	MOVD 40(RSP), R0; CMP R13, R0; BHS l14; MOVD 40(RSP), R0; MOVWU (R12)(R0<<2), R2; MOVD 40(RSP), R0; ADD $1, R0, R10; CMP R13, R10; BHS l15
+	MOVD 32(RSP), R0; CMP R13, R0; BHS l14; MOVD 32(RSP), R0; MOVWU (R12)(R0<<2), R1; MOVD 32(RSP), R0; ADD $1, R0, R9; CMP R13, R9; BHS l15
 #line 11 "spmv.go"
-	MOVD 40(RSP), R0; ADD R0<<2, R12, R0; MOVWU 4(R0), R0; VMOV V3.B16, V2.B16
+	MOVD 32(RSP), R0; ADD R0<<2, R12, R0; MOVWU 4(R0), R3; VMOV V3.B16, V2.B16
 l17:
 #line 11 "spmv.go"
-	CMPW R0, R2; BGE l16
+	CMPW R3, R1; BGE l16
 #line 12 "spmv.go"
-	MOVW R2, R1; CMP R8, R1; BHS l19; FMOVS (R7)(R1<<2), F1; CMP R9, R1; BHS l20; MOVW (R5)(R1<<2), R1; CMP R6, R1; BHS l21; FMOVS (R4)(R1<<2), F0
+	MOVW R1, R0; CMP R10, R0; BHS l19; FMOVS (R7)(R0<<2), F1; CMP R8, R0; BHS l20; MOVW (R5)(R0<<2), R0; CMP R6, R0; BHS l21
 #line 12 "spmv.go"
-	FMADDS F0, F2, F1, F2
+	FMOVS (R4)(R0<<2), F0; FMADDS F0, F2, F1, F2
 #line 11 "spmv.go"
-	ADD $1, R2, R2; SUB $31, R3, R3; TBZ $63, R3, l17; JMP l22
+	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l17; JMP l22
 l16:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; CMP R15, R0; BHS l23; MOVD 40(RSP), R0; FMOVS F2, (R14)(R0<<2)
+	MOVD 32(RSP), R0; CMP R15, R0; BHS l23; MOVD 32(RSP), R0; FMOVS F2, (R14)(R0<<2)
 #line 9 "spmv.go"
-	MOVD R10, 40(RSP); MOVD 40(RSP), R0; CMP R19, R0; BGE l12; SUB $65, R3, R3; TBZ $63, R3, l13; JMP l24
+	MOVD R9, 32(RSP); MOVD 32(RSP), R0; CMP R19, R0; BGE l12; SUB $65, R2, R2; TBZ $63, R2, l13; JMP l24
 l12:
 l11:
 #line 9 "spmv.go"
-	MOVD R3, R9; MOVD R11, R15; MOVD 56(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
+	MOVD R2, R12; MOVD R11, R3; MOVD 72(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
 l14:
 #line 11 "spmv.go"
-	MOVD 40(RSP), R1; MOVD R13, R8; MOVD $2, R2; JMP l1
+	MOVD 32(RSP), R0; MOVD R13, R10; MOVD $2, R5; JMP l1
 l15:
 #line 11 "spmv.go"
-	MOVD R10, R1; MOVD R13, R8; MOVD $3, R2; JMP l1
+	MOVD R9, R0; MOVD R13, R10; MOVD $3, R5; JMP l1
 l19:
 #line 12 "spmv.go"
-	MOVD $4, R2; JMP l1
+	MOVD $4, R5; JMP l1
 l20:
 #line 12 "spmv.go"
-	MOVD R9, R8; MOVD $5, R2; JMP l1
+	MOVD R8, R10; MOVD $5, R5; JMP l1
 l21:
 #line 12 "spmv.go"
-	MOVD R6, R8; MOVD $6, R2; JMP l1
+	MOVD R6, R10; MOVD $6, R5; JMP l1
 l22:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
@@ -10323,10 +10345,10 @@ resume0:
 #line 11 "spmv.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
 #line 11 "spmv.go"
-	MOVD 96(R16), R17; ADD R17, R14; ADD $320, RSP, R26; MOVD $131072, R3; JMP l17
+	MOVD 96(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $131072, R2; JMP l17
 l23:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R1; MOVD R15, R8; MOVD $7, R2; JMP l1
+	MOVD 32(RSP), R0; MOVD R15, R10; MOVD $7, R5; JMP l1
 l24:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
@@ -10340,138 +10362,247 @@ resume1:
 #line 9 "spmv.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
 #line 9 "spmv.go"
-	MOVD 96(R16), R17; ADD R17, R14; ADD $320, RSP, R26; MOVD $131072, R3; JMP l13
+	MOVD 96(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $131072, R2; JMP l13
+l27:
+#line 9 "spmv.go"
+	MOVD $0, R9; MOVD R9, R8; MOVD $3, R5
+l29:
+#line 9 "spmv.go"
+	MOVD $9223372036854775807, R2; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R3; MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R2, R0
+#line 9 "spmv.go"
+	CSEL LT, R1, R9, R4; CMP R3, R24; CSEL LT, R24, R3, R1; MOVD 56(RSP), R0; CMP R3, R24; CSEL LT, R0, R4, R3; CMP R1, R23; CSEL LT, R23, R1, R6
+#line 9 "spmv.go"
+	MOVD 48(RSP), R0; CMP R1, R23; CSEL LT, R0, R3, R11; MOVD 32(RSP), R0; CMP R6, R0; CSEL EQ, R2, R0, R0; MOVD R0, 32(RSP); CMP R6, R24
+#line 9 "spmv.go"
+	CSEL EQ, R2, R24, R24; CMP R6, R23; CSEL EQ, R2, R23, R23
+l31:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R2
+#line 11 "spmv.go"
+	MOVD 8(R2), R10; CMP R10, R6; BHS l32; MOVD 0(R2), R0; MOVWU (R0)(R6<<2), R3; ADD $1, R6, R7; CMP R10, R7; BHS l33; ADD R6<<2, R0, R0
+#line 11 "spmv.go"
+	MOVWU 4(R0), R4; WORD $0x4f00e402 /* movi v2.16b, #0 */
+l35:
+#line 11 "spmv.go"
+	CMPW R4, R3; BGE l34
+#line 12 "spmv.go"
+	MOVW R3, R0; MOVD 56(R2), R10; CMP R10, R0; BHS l37; MOVD 48(R2), R1; FMOVS (R1)(R0<<2), F1; MOVD 32(R2), R10; CMP R10, R0; BHS l38
+#line 12 "spmv.go"
+	MOVD 24(R2), R1; MOVW (R1)(R0<<2), R0; MOVD 80(R2), R10; CMP R10, R0; BHS l39; MOVD 72(R2), R1; FMOVS (R1)(R0<<2), F0; FMADDS F0, F2, F1, F2
+#line 11 "spmv.go"
+	ADD $1, R3, R3; SUB $1, R12, R12; TBZ $63, R12, l35; JMP l40
+l34:
+#line 14 "spmv.go"
+	MOVD 104(R2), R10; CMP R10, R6; BHS l41; MOVD 96(R2), R0; FMOVS F2, (R0)(R6<<2)
+#line 9 "spmv.go"
+	MOVD R7, R6; CMP R11, R6; BGE l30; SUB $1, R12, R12; TBZ $63, R12, l31; JMP l42
+l30:
+#line 9 "spmv.go"
+	ADD $1, R8, R8; CMP $3, R8; BGE l25; SUB $1, R12, R12; TBZ $63, R12, l29; JMP l43
+l32:
+#line 11 "spmv.go"
+	MOVD R6, R0; MOVD R6, 32(RSP); MOVD $2, R5; JMP l1
+l33:
+#line 11 "spmv.go"
+	MOVD R7, R0; MOVD R6, 32(RSP); JMP l1
 l37:
 #line 12 "spmv.go"
-	MOVD $6, R2; JMP l1
-l36:
-#line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F4, (R23)(R0<<2)
-#line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BLE l38
-#line 11 "spmv.go"
-	MOVWU (R20)(R15<<2), R13; ADD R15<<2, R20, R0; MOVWU 4(R0), R10; MOVW (R20)(R15<<2), R4; MOVW 4(R0), R19; SUB R4, R19, R11; CMP R22, R4
-#line 11 "spmv.go"
-	CSET LO, R1; SUB R4, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l38
-#line 11 "spmv.go"
-	CMP R21, R4; CSET LO, R10; SUB R4, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l38; MOVD R15, 40(RSP)
-#line 11 "spmv.go"
-	VMOV V5.B16, V4.B16; ADD $1, R15, R15; JMP l35
+	MOVD R6, 32(RSP); MOVD $4, R5; JMP l1
 l38:
-#line 11 "spmv.go"
-	MOVD R24, 40(RSP); VMOV V2.B16, V4.B16; MOVD R2, R4; MOVD R12, R19; JMP l33
-l42:
 #line 12 "spmv.go"
-	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R2; JMP l1
-l41:
-#line 14 "spmv.go"
-	MOVD 32(RSP), R0; FMOVS F3, (R23)(R0<<2)
-#line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BLE l43
-#line 11 "spmv.go"
-	MOVWU (R20)(R15<<2), R13; ADD R15<<2, R20, R0; MOVWU 4(R0), R10; MOVW (R20)(R15<<2), R3; MOVW 4(R0), R14; SUB R3, R14, R11; CMP R22, R3
-#line 11 "spmv.go"
-	CSET LO, R1; SUB R3, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l43
-#line 11 "spmv.go"
-	CMP R21, R3; CSET LO, R10; SUB R3, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l43; MOVD R15, 32(RSP)
-#line 11 "spmv.go"
-	VMOV V5.B16, V3.B16; ADD $1, R15, R15; JMP l35
-l43:
-#line 11 "spmv.go"
-	MOVD R24, 32(RSP); VMOV V2.B16, V3.B16; MOVD R2, R3; MOVD R12, R14; JMP l33
-l47:
+	MOVD R6, 32(RSP); MOVD $5, R5; JMP l1
+l39:
 #line 12 "spmv.go"
-	MOVD R24, 40(RSP); MOVD $6, R2; JMP l1
-l46:
-#line 14 "spmv.go"
-	FMOVS F2, (R23)(R24<<2)
-#line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BLE l33
-#line 11 "spmv.go"
-	MOVWU (R20)(R15<<2), R13; ADD R15<<2, R20, R0; MOVWU 4(R0), R10; MOVW (R20)(R15<<2), R2; MOVW 4(R0), R12; SUB R2, R12, R11; CMP R22, R2
-#line 11 "spmv.go"
-	CSET LO, R1; SUB R2, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l33
-#line 11 "spmv.go"
-	CMP R21, R2; CSET LO, R10; SUB R2, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l33; MOVD R15, R24
-#line 11 "spmv.go"
-	VMOV V5.B16, V2.B16; ADD $1, R15, R15; JMP l35
-l51:
+	MOVD R6, 32(RSP); MOVD $6, R5; JMP l1
+l40:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
-	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R23
-#line 11 "spmv.go"
-	MOVD 0(R16), R17; SUB R17, R20; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R2; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
-	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R23
-#line 11 "spmv.go"
-	MOVD 0(R16), R17; ADD R17, R20; ADD $320, RSP, R26; MOVD $131072, R9; JMP l34
-l54:
-#line 12 "spmv.go"
-	MOVD $6, R2; JMP l1
-l55:
-#line 11 "spmv.go"
-	MOVD args+8(FP), R16
-#line 11 "spmv.go"
-	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R23
-#line 11 "spmv.go"
+	ADD R16, R2; ADD $352, RSP, R26; MOVD $131072, R12; JMP l35
+l41:
+#line 14 "spmv.go"
+	MOVD R6, R0; MOVD R6, 32(RSP); MOVD $7, R5; JMP l1
+l42:
+#line 9 "spmv.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 11 "spmv.go"
-	MOVD args+8(FP), R16
-#line 11 "spmv.go"
-	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R23
-#line 11 "spmv.go"
-	ADD $320, RSP, R26; MOVD $131072, R9; JMP l53
-l58:
-#line 12 "spmv.go"
-	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R2; JMP l1
-l59:
 #line 9 "spmv.go"
-	MOVD args+8(FP), R16
-#line 9 "spmv.go"
-	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R23
+	ADD $352, RSP, R26; MOVD $131072, R12; JMP l31
+l43:
 #line 9 "spmv.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	MOVD args+8(FP), R16
+	ADD $352, RSP, R26; MOVD $131072, R12; JMP l29
+l50:
+#line 12 "spmv.go"
+	MOVD R2, R14; MOVD R8, R15; MOVD R1, R19; MOVD R4, R20
+#line 14 "spmv.go"
+	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
 #line 9 "spmv.go"
-	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R23
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BEQ l52
+l53:
+#line 11 "spmv.go"
+	MOVD 32(RSP), R0; MOVWU (R13)(R0<<2), R11; MOVD 32(RSP), R0; ADD R0<<2, R13, R1; MOVWU 4(R1), R8; CMPW R8, R11; CSET LT, R4; MOVD 32(RSP), R0
+#line 11 "spmv.go"
+	MOVW (R13)(R0<<2), R3; MOVW 4(R1), R9; SUB R3, R9, R1; CMP R22, R3; CSET LO, R2; SUB R3, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0
+#line 11 "spmv.go"
+	AND R0, R4, R4; CMP R21, R3; CSET LO, R2; SUB R3, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R4, R1; CMPW R11, R8; CSET LE, R0
+#line 11 "spmv.go"
+	ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V3.B16; MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; JMP l49
+l52:
 #line 9 "spmv.go"
-	ADD $320, RSP, R26; MOVD $131072, R9; JMP l57
+	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l55; MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
+#line 9 "spmv.go"
+	MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 32(RSP); JMP l53
+l55:
+#line 9 "spmv.go"
+	MOVD 48(RSP), R0; SUB R23, R0, R0; LSR $1, R0, R1; CBZ R1, l54; MOVD 48(RSP), R0; MOVD R0, 64(RSP); MOVD 48(RSP), R0; SUB R1, R0, R0
+#line 9 "spmv.go"
+	MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l53
+l54:
+#line 11 "spmv.go"
+	MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; MOVD R23, 32(RSP); VMOV V2.B16, V3.B16; MOVD R1, R3; MOVD R4, R9; JMP l47
+l58:
+#line 12 "spmv.go"
+	MOVD R3, R14; MOVD R9, R15; MOVD R1, R19; MOVD R4, R20
+#line 14 "spmv.go"
+	MOVD 40(RSP), R0; FMOVS F4, (R0)(R24<<2)
+#line 9 "spmv.go"
+	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BEQ l60
+l61:
+#line 11 "spmv.go"
+	MOVWU (R13)(R24<<2), R11; ADD R24<<2, R13, R0; MOVWU 4(R0), R9; CMPW R9, R11; CSET LT, R4; MOVW (R13)(R24<<2), R2; MOVW 4(R0), R8
+#line 11 "spmv.go"
+	SUB R2, R8, R1; CMP R22, R2; CSET LO, R3; SUB R2, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R4, R4; CMP R21, R2; CSET LO, R3
+#line 11 "spmv.go"
+	SUB R2, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R4, R1; CMPW R11, R9; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
+#line 11 "spmv.go"
+	VMOV V5.B16, V4.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; JMP l49
 l60:
 #line 9 "spmv.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l63; MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0
 #line 9 "spmv.go"
-	ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R9; JMP l4
+	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R24; JMP l61
+l63:
+#line 9 "spmv.go"
+	MOVD 48(RSP), R0; SUB R23, R0, R0; LSR $1, R0, R1; CBZ R1, l62; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD 48(RSP), R0; SUB R1, R0, R0
+#line 9 "spmv.go"
+	MOVD R0, 48(RSP); MOVD 48(RSP), R24; JMP l61
+l62:
+#line 11 "spmv.go"
+	MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; MOVD R23, R24; VMOV V2.B16, V4.B16; MOVD R1, R2; MOVD R4, R8; JMP l47
+l66:
+#line 12 "spmv.go"
+	MOVD R3, R14; MOVD R9, R15; MOVD R2, R19; MOVD R8, R20
+#line 14 "spmv.go"
+	MOVD 40(RSP), R0; FMOVS F2, (R0)(R23<<2)
+#line 9 "spmv.go"
+	ADD $1, R23, R23; MOVD 48(RSP), R0; CMP R0, R23; BEQ l68
+l69:
+#line 11 "spmv.go"
+	MOVWU (R13)(R23<<2), R11; ADD R23<<2, R13, R0; MOVWU 4(R0), R9; CMPW R9, R11; CSET LT, R8; MOVW (R13)(R23<<2), R1; MOVW 4(R0), R4
+#line 11 "spmv.go"
+	SUB R1, R4, R2; CMP R22, R1; CSET LO, R3; SUB R1, R22, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R8, R8; CMP R21, R1; CSET LO, R3
+#line 11 "spmv.go"
+	SUB R1, R21, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R8, R2; CMPW R11, R9; CSET LE, R0; ORR R0, R2, R0; TST $1, R0; BEQ l27
+#line 11 "spmv.go"
+	VMOV V5.B16, V2.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l49
+l68:
+#line 9 "spmv.go"
+	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l71; MOVD 64(RSP), R0; MOVD R0, 48(RSP); MOVD 64(RSP), R0
+#line 9 "spmv.go"
+	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R23; JMP l69
+l71:
+#line 9 "spmv.go"
+	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l70; MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
+#line 9 "spmv.go"
+	MOVD R0, 56(RSP); MOVD 56(RSP), R23; JMP l69
+l70:
+#line 11 "spmv.go"
+	MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l47
+l74:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R13
+#line 11 "spmv.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R13
+#line 11 "spmv.go"
+	MOVD 96(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $352, RSP, R26; MOVD $131072, R12; JMP l48
+l77:
+#line 12 "spmv.go"
+	MOVD $6, R5; JMP l1
+l78:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17
+#line 11 "spmv.go"
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17
+#line 11 "spmv.go"
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $352, RSP, R26; MOVD $131072, R12; JMP l76
+l81:
+#line 12 "spmv.go"
+	MOVD R24, 32(RSP); MOVD $6, R5; JMP l1
+l82:
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17
+#line 9 "spmv.go"
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17
+#line 9 "spmv.go"
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $352, RSP, R26; MOVD $131072, R12; JMP l80
+l83:
+#line 9 "spmv.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 9 "spmv.go"
+	ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 9 "spmv.go"
-	ADD $320, RSP, R26; MOVD R8, 88(RSP); MOVD R11, 96(RSP); MOVD R19, 104(RSP); MOVD R13, 112(RSP); MOVD R12, 120(RSP); MOVD R10, 128(RSP)
+	ADD $352, RSP, R26; MOVD R10, 120(RSP); MOVD R11, 128(RSP); MOVD R19, 136(RSP); MOVD R13, 144(RSP); MOVD R12, 152(RSP); MOVD R9, 160(RSP)
 #line 9 "spmv.go"
-	MOVD R0, 136(RSP); FMOVQ F2, 256(RSP); FMOVQ F3, 272(RSP); MOVD R2, 144(RSP); MOVD R7, 152(RSP); MOVD R9, 160(RSP); MOVD R5, 168(RSP)
+	MOVD R3, 168(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); MOVD R1, 176(RSP); MOVD R7, 184(RSP); MOVD R8, 192(RSP); MOVD R5, 200(RSP)
 #line 9 "spmv.go"
-	MOVD R6, 176(RSP); MOVD R4, 184(RSP); MOVD R15, 192(RSP); MOVD R14, 200(RSP); FMOVQ F4, 288(RSP); MOVD R3, 208(RSP); MOVD R24, 216(RSP)
+	MOVD R6, 208(RSP); MOVD R4, 216(RSP); MOVD R15, 224(RSP); MOVD R14, 232(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP); MOVD R2, 256(RSP)
 #line 9 "spmv.go"
-	MOVD R23, 224(RSP); MOVD R20, 232(RSP); MOVD R22, 240(RSP); MOVD R21, 248(RSP); FMOVQ F5, 304(RSP)
+	FMOVQ F4, 320(RSP); MOVD R22, 264(RSP); MOVD R21, 272(RSP); FMOVQ F5, 336(RSP)
 #line 9 "spmv.go"
 	MOVD task+0(FP), R16
 #line 9 "spmv.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26; MOVD 88(RSP), R8
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26; MOVD 120(RSP), R10
 #line 9 "spmv.go"
-	MOVD 96(RSP), R11; MOVD 104(RSP), R19; MOVD 112(RSP), R13; MOVD 120(RSP), R12; MOVD 128(RSP), R10; MOVD 136(RSP), R0; FMOVQ 256(RSP), F2
+	MOVD 128(RSP), R11; MOVD 136(RSP), R19; MOVD 144(RSP), R13; MOVD 152(RSP), R12; MOVD 160(RSP), R9; MOVD 168(RSP), R3; FMOVQ 288(RSP), F2
 #line 9 "spmv.go"
-	FMOVQ 272(RSP), F3; MOVD 144(RSP), R2; MOVD 152(RSP), R7; MOVD 160(RSP), R9; MOVD 168(RSP), R5; MOVD 176(RSP), R6; MOVD 184(RSP), R4
+	FMOVQ 304(RSP), F3; MOVD 176(RSP), R1; MOVD 184(RSP), R7; MOVD 192(RSP), R8; MOVD 200(RSP), R5; MOVD 208(RSP), R6; MOVD 216(RSP), R4
 #line 9 "spmv.go"
-	MOVD 192(RSP), R15; MOVD 200(RSP), R14; FMOVQ 288(RSP), F4; MOVD 208(RSP), R3; MOVD 216(RSP), R24; MOVD 224(RSP), R23; MOVD 232(RSP), R20
+	MOVD 224(RSP), R15; MOVD 232(RSP), R14; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R2; FMOVQ 320(RSP), F4; MOVD 264(RSP), R22
 #line 9 "spmv.go"
-	MOVD 240(RSP), R22; MOVD 248(RSP), R21; FMOVQ 304(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 272(RSP), R21; FMOVQ 336(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 9 "spmv.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 9 "spmv.go"
 	MOVD $1, R16

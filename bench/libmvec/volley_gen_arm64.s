@@ -4410,9 +4410,9 @@ DATA volley_sinFloat64Kernel_NEONData<>+600(SB)/8, $0xbfe0000000000000
 GLOBL volley_sinFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $608
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat64Kernel_NEON(SB), 0, $2504-24
+TEXT ·volley_sinFloat64Kernel_NEON(SB), 0, $2568-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -4542,7 +4542,7 @@ l42:
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l47:
 #line 18 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l38; SUB $976, R3, R3; TBZ $63, R3, l39; JMP l48
+	ADD $8, R2, R2; CMP R4, R2; BGE l38; SUB $1004, R3, R3; TBZ $63, R3, l39; JMP l48
 l38:
 l37:
 #line 18 "kernels.go"
@@ -4552,7 +4552,7 @@ l50:
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2409, R3, R3; TBZ $63, R3, l4; JMP l67
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2465, R3, R3; TBZ $63, R3, l4; JMP l67
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -4665,7 +4665,7 @@ l33:
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l34:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $661, R5, R5; TBZ $63, R5, l13; JMP l35
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $675, R5, R5; TBZ $63, R5, l13; JMP l35
 l12:
 l11:
 #line 18 "kernels.go"
@@ -4685,19 +4685,19 @@ l18:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l24:
 #line 18 "kernels.go"
-	WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 976(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */; FMOVQ F0, 928(RSP)
+	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd582 /* fsub v2.2d, v12.2d, v12.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1232(RSP); FMOVQ 928(RSP), F0
+	WORD $0x4e61d5a7 /* fadd v7.2d, v13.2d, v1.2d */; WORD $0x4e62d588 /* fadd v8.2d, v12.2d, v2.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 18 "kernels.go"
-	WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */; FMOVQ F0, 1200(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1744(RSP)
+	FMOVQ F0, 1776(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1552(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1776(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1648(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1520(RSP)
+	FMOVQ F0, 1584(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1600(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1776(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1536(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1584(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1600(RSP)
+	FMOVQ F0, 1632(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1456(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ F1, 816(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1312(RSP)
+	FMOVQ F2, 784(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ F7, 1232(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1264(RSP); MOVD $0, R1; FMOVQ F5, 1168(RSP); FMOVQ F6, 1136(RSP); MOVD $24, R24
+	FMOVQ F8, 1200(RSP); MOVD $0, R1; FMOVQ F5, 1168(RSP); FMOVQ F6, 1136(RSP); MOVD $24, R24
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -4708,17 +4708,17 @@ l26:
 #line 18 "kernels.go"
 	FMOVQ 288(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1648(RSP), F0; FMOVQ 1424(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1648(RSP)
+	FMOVQ 1552(RSP), F0; FMOVQ 1456(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1552(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1664(RSP), F0; FMOVQ 1392(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1664(RSP)
+	FMOVQ 1568(RSP), F0; FMOVQ 1424(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1568(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ 976(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1520(RSP)
+	FMOVQ 1584(RSP), F0; FMOVQ 816(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1584(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; FMOVQ 928(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1536(RSP)
+	FMOVQ 1600(RSP), F0; FMOVQ 784(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1600(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1584(RSP), F0; FMOVQ 1312(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1584(RSP)
+	FMOVQ 1616(RSP), F0; FMOVQ 1392(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1616(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1600(RSP), F0; FMOVQ 1264(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1600(RSP)
+	FMOVQ 1632(RSP), F0; FMOVQ 1344(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1632(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1168(RSP), F0; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0
 #line 18 "kernels.go"
@@ -4734,37 +4734,37 @@ l26:
 #line 18 "kernels.go"
 	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 1968(RSP); FMOVQ 1232(RSP), F0
+	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 2032(RSP); FMOVQ 1232(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; FMOVQ 1968(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
+	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; FMOVQ 2032(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
 #line 18 "kernels.go"
-	FMOVQ F1, 1968(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
+	FMOVQ F1, 2032(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 928(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 784(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 976(RSP), F0
+	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 816(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
+	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1312(RSP), F0
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1392(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1344(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 1968(RSP), F1
+	FMOVQ F0, 1088(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 2032(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 1968(RSP), F1
+	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 2032(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 1968(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 1968(RSP), F0
+	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 2032(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 2032(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; WORD $0x4eecd520 /* fsub v0.2d, v9.2d, v12.2d */
 #line 18 "kernels.go"
@@ -4772,7 +4772,7 @@ l26:
 #line 18 "kernels.go"
 	WORD $0x4ee1d507 /* fsub v7.2d, v8.2d, v1.2d */; WORD $0x4ee2d58a /* fsub v10.2d, v12.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 1968(RSP), F0
+	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 2032(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4e62d541 /* fadd v1.2d, v10.2d, v2.2d */
 #line 18 "kernels.go"
@@ -4782,90 +4782,90 @@ l26:
 #line 18 "kernels.go"
 	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 976(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 928(RSP)
+	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 816(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 784(RSP)
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1312(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1264(RSP)
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1392(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1344(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1424(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
+	FMOVQ 1456(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1424(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1392(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l26; JMP l27
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1424(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l26; JMP l27
 l25:
 #line 18 "kernels.go"
-	FMOVQ 352(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+	FMOVQ 1552(RSP), F13; FMOVQ 1568(RSP), F0; FMOVQ F0, 1808(RSP); FMOVQ 1584(RSP), F7; FMOVQ 1600(RSP), F8; FMOVQ 1616(RSP), F11
 #line 18 "kernels.go"
-	WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; WORD $0x6ee0f922 /* fneg v2.2d, v9.2d */; WORD $0x6ee0f907 /* fneg v7.2d, v8.2d */
+	FMOVQ 1632(RSP), F12; FMOVQ 352(R25), F0; WORD $0x6e60dce9 /* fmul v9.2d, v7.2d, v0.2d */; WORD $0x6e60dd0a /* fmul v10.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+	WORD $0x6ee0f921 /* fneg v1.2d, v9.2d */; WORD $0x6ee0f942 /* fneg v2.2d, v10.2d */; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1584(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1600(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 368(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+	WORD $0x4e60cd82 /* fmla v2.2d, v12.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */
+	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e61d527 /* fadd v7.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e67d507 /* fadd v7.2d, v8.2d, v7.2d */; FMOVQ 0(R25), F1; FMOVQ 1648(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e62d548 /* fadd v8.2d, v10.2d, v2.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d5a0 /* fadd v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1904(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1840(RSP); FMOVQ 1664(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1840(RSP), F0
+	FMOVQ 1808(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1920(RSP); FMOVQ 1904(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1856(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1744(RSP), F0
+	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1920(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1776(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1744(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
+	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1776(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
 #line 18 "kernels.go"
-	FMOVQ F9, 1808(RSP); FMOVQ 1808(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1808(RSP); FMOVQ F7, 1776(RSP)
+	FMOVQ F7, 1872(RSP); FMOVQ 1872(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1872(RSP); FMOVQ F8, 1840(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1776(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1776(RSP); WORD $0x6e69dd2c /* fmul v12.2d, v9.2d, v9.2d */
+	FMOVQ 1840(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1840(RSP); WORD $0x6e67dcec /* fmul v12.2d, v7.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 1712(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */; FMOVQ F0, 1744(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 448(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1744(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1744(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 512(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1744(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1744(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 576(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1744(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1744(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1744(RSP), F7; FMOVQ 1808(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
+	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1776(RSP), F7; FMOVQ 1872(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ 1712(RSP), F1; FMOVQ 1776(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1744(RSP)
+	FMOVQ 1776(RSP), F0; FMOVQ 1744(RSP), F1; FMOVQ 1840(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1776(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1808(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1808(RSP); FMOVQ 1776(RSP), F0; FMOVQ 1744(RSP), F1
+	FMOVQ 1872(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1872(RSP); FMOVQ 1840(RSP), F0; FMOVQ 1776(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1776(RSP); FMOVQ 1840(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1840(RSP); FMOVQ 1904(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
 #line 18 "kernels.go"
-	FMOVQ 1856(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
+	FMOVQ 1920(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1808(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1776(RSP), F0
+	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1872(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1840(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
 #line 18 "kernels.go"
@@ -4879,7 +4879,7 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R7; ADD $2432, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R7; ADD $2496, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
 l29:
@@ -4904,107 +4904,107 @@ resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R5; JMP l13
 l43:
 #line 18 "kernels.go"
-	WORD $0x4ef7d6e0 /* fsub v0.2d, v23.2d, v23.2d */; FMOVQ F0, 448(RSP); WORD $0x4ef8d700 /* fsub v0.2d, v24.2d, v24.2d */; FMOVQ F0, 432(RSP)
+	WORD $0x4ef7d6e1 /* fsub v1.2d, v23.2d, v23.2d */; WORD $0x4ef8d702 /* fsub v2.2d, v24.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef9d720 /* fsub v0.2d, v25.2d, v25.2d */; FMOVQ F0, 416(RSP); WORD $0x4efad740 /* fsub v0.2d, v26.2d, v26.2d */; FMOVQ F0, 400(RSP)
+	WORD $0x4ef9d72b /* fsub v11.2d, v25.2d, v25.2d */; WORD $0x4efad74c /* fsub v12.2d, v26.2d, v26.2d */
 #line 18 "kernels.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 704(RSP); FMOVQ 432(RSP), F0
+	WORD $0x4e61d6ed /* fadd v13.2d, v23.2d, v1.2d */; WORD $0x4e62d70e /* fadd v14.2d, v24.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */; FMOVQ F0, 688(RSP); FMOVQ 416(RSP), F0; WORD $0x4e60d720 /* fadd v0.2d, v25.2d, v0.2d */
+	WORD $0x4e6bd72f /* fadd v15.2d, v25.2d, v11.2d */; WORD $0x4e6cd750 /* fadd v16.2d, v26.2d, v12.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 18 "kernels.go"
-	FMOVQ F0, 672(RSP); FMOVQ 400(RSP), F0; WORD $0x4e60d740 /* fadd v0.2d, v26.2d, v0.2d */; FMOVQ F0, 656(RSP)
+	FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 848(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 864(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 880(RSP)
 #line 18 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 912(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 1008(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 1024(RSP)
+	FMOVQ 1040(RSP), F0; FMOVQ F0, 896(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 912(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 928(RSP); FMOVQ 1040(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; FMOVQ F0, 1040(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 784(RSP); FMOVQ 912(RSP), F0
+	FMOVQ F0, 944(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 960(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 976(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 992(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 800(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 816(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 832(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 848(RSP)
+	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 1024(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 768(RSP)
 #line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; FMOVQ F0, 864(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 880(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0
+	FMOVQ 1040(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ F1, 448(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 768(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 720(RSP)
+	FMOVQ F2, 432(RSP); FMOVQ F11, 416(RSP); FMOVQ F12, 400(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 688(RSP)
 #line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 912(RSP), F0
+	FMOVQ 1040(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ F13, 640(RSP); FMOVQ F14, 624(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 592(RSP); MOVD $0, R11; FMOVQ F4, 576(RSP); FMOVQ F5, 560(RSP); FMOVQ F6, 544(RSP); FMOVQ F3, 528(RSP); MOVD $24, R13
+	FMOVQ F15, 608(RSP); FMOVQ F16, 592(RSP); MOVD $0, R11; FMOVQ F4, 576(RSP); FMOVQ F5, 560(RSP); FMOVQ F6, 544(RSP); FMOVQ F3, 528(RSP)
+#line 18 "kernels.go"
+	MOVD $24, R13
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R12
 l45:
 #line 18 "kernels.go"
-	FMOVQ 704(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */; FMOVQ 672(RSP), F0
+	FMOVQ 640(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */; FMOVQ 608(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 288(R25), F0
+	WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ee0e42d /* fcmgt v13.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e44e /* fcmgt v14.2d, v2.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0e56b /* fcmgt v11.2d, v11.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e58c /* fcmgt v12.2d, v12.2d, v0.2d */
+	WORD $0x6ee0e56b /* fcmgt v11.2d, v11.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e58c /* fcmgt v12.2d, v12.2d, v0.2d */; FMOVQ 848(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1008(RSP), F0; FMOVQ 768(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1008(RSP)
+	FMOVQ 768(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 848(RSP); FMOVQ 864(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1024(RSP), F0; FMOVQ 752(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1024(RSP)
+	FMOVQ 752(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 864(RSP); FMOVQ 880(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ 736(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1040(RSP)
+	FMOVQ 736(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 880(RSP); FMOVQ 896(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1056(RSP), F0; FMOVQ 720(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1056(RSP)
+	FMOVQ 720(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 784(RSP), F0; FMOVQ 448(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 784(RSP)
+	FMOVQ 448(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 800(RSP), F0; FMOVQ 432(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 800(RSP)
+	FMOVQ 432(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; FMOVQ 416(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 816(RSP)
+	FMOVQ 416(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 944(RSP); FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 832(RSP), F0; FMOVQ 400(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 832(RSP)
+	FMOVQ 400(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 960(RSP); FMOVQ 976(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 848(RSP), F0; FMOVQ 640(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 848(RSP)
+	FMOVQ 704(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 976(RSP); FMOVQ 992(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 864(RSP), F0; FMOVQ 624(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 864(RSP)
+	FMOVQ 688(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 880(RSP), F0; FMOVQ 608(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 880(RSP)
+	FMOVQ 672(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 896(RSP), F0; FMOVQ 592(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 896(RSP)
+	FMOVQ 656(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1024(RSP); FMOVQ 576(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 576(RSP), F0; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */; FMOVQ F0, 576(RSP); FMOVQ 560(RSP), F0
+	WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */; FMOVQ F0, 576(RSP); FMOVQ 560(RSP), F0; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */; FMOVQ F0, 560(RSP); FMOVQ 544(RSP), F0; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
+	FMOVQ F0, 560(RSP); FMOVQ 544(RSP), F0; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; FMOVQ F0, 544(RSP); FMOVQ 528(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 544(RSP); FMOVQ 528(RSP), F0; WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; FMOVQ F0, 528(RSP); FMOVQ 576(RSP), F0
+	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; FMOVQ F0, 528(RSP); FMOVQ 576(RSP), F0; FMOVQ 560(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 560(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0; FMOVQ 528(RSP), F1
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44; FMOVQ 704(RSP), F0; FMOVQ 304(R25), F1
+	CBZ R0, l44; FMOVQ 640(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 640(RSP); FMOVQ 624(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ 304(R25), F1
+	FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 608(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 688(RSP); FMOVQ 672(RSP), F0; FMOVQ 304(R25), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 608(RSP); FMOVQ 592(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 672(RSP); FMOVQ 656(RSP), F0; FMOVQ 304(R25), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 592(RSP); CMP $24, R11; CSEL LO, R11, R13, R0; ADD R0<<3, R12, R0
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 656(RSP); CMP $24, R11; CSEL LO, R11, R13, R0; ADD R0<<3, R12, R0
+	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 640(RSP), F0; WORD $0x6e62dc18 /* fmul v24.2d, v0.2d, v2.2d */; FMOVQ 624(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 704(RSP), F0; WORD $0x6e62dc18 /* fmul v24.2d, v0.2d, v2.2d */; FMOVQ 688(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e62dc17 /* fmul v23.2d, v0.2d, v2.2d */; FMOVQ 672(RSP), F0; WORD $0x6e62dc16 /* fmul v22.2d, v0.2d, v2.2d */; FMOVQ 656(RSP), F0
+	WORD $0x6e62dc17 /* fmul v23.2d, v0.2d, v2.2d */; FMOVQ 608(RSP), F0; WORD $0x6e62dc16 /* fmul v22.2d, v0.2d, v2.2d */; FMOVQ 592(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e62dc15 /* fmul v21.2d, v0.2d, v2.2d */; WORD $0x6ee0fb00 /* fneg v0.2d, v24.2d */; FMOVQ F0, 336(RSP)
 #line 18 "kernels.go"
 	WORD $0x6ee0fae0 /* fneg v0.2d, v23.2d */; FMOVQ F0, 352(RSP); WORD $0x6ee0fac0 /* fneg v0.2d, v22.2d */; FMOVQ F0, 368(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee0faa0 /* fneg v0.2d, v21.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 704(RSP), F1
+	WORD $0x6ee0faa0 /* fneg v0.2d, v21.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 640(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 688(RSP), F1
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 624(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 672(RSP), F1
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 608(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 656(RSP), F1
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 592(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 384(RSP); FMOVQ 320(R25), F0; WORD $0x6e60df02 /* fmul v2.2d, v24.2d, v0.2d */
 #line 18 "kernels.go"
@@ -5018,17 +5018,17 @@ l45:
 #line 18 "kernels.go"
 	FMOVQ 336(R25), F0; WORD $0x4e60cc36 /* fmla v22.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cd95 /* fmla v21.2d, v12.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e78d400 /* fadd v0.2d, v0.2d, v24.2d */; FMOVQ F0, 1904(RSP); FMOVQ 432(RSP), F0
+	FMOVQ 448(RSP), F0; WORD $0x4e78d400 /* fadd v0.2d, v0.2d, v24.2d */; FMOVQ F0, 1968(RSP); FMOVQ 432(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e77d41a /* fadd v26.2d, v0.2d, v23.2d */; FMOVQ 416(RSP), F0; WORD $0x4e76d419 /* fadd v25.2d, v0.2d, v22.2d */; FMOVQ 400(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */; FMOVQ F0, 304(RSP); FMOVQ 448(RSP), F0; FMOVQ 1904(RSP), F1
+	WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */; FMOVQ F0, 304(RSP); FMOVQ 448(RSP), F0; FMOVQ 1968(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4ee0d434 /* fsub v20.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee0d753 /* fsub v19.2d, v26.2d, v0.2d */; FMOVQ 416(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ee0d731 /* fsub v17.2d, v25.2d, v0.2d */; FMOVQ 304(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 1904(RSP), F0; WORD $0x4ef4d401 /* fsub v1.2d, v0.2d, v20.2d */; WORD $0x4ef3d742 /* fsub v2.2d, v26.2d, v19.2d */
+	FMOVQ 1968(RSP), F0; WORD $0x4ef4d401 /* fsub v1.2d, v0.2d, v20.2d */; WORD $0x4ef3d742 /* fsub v2.2d, v26.2d, v19.2d */
 #line 18 "kernels.go"
 	WORD $0x4ef1d72b /* fsub v11.2d, v25.2d, v17.2d */; FMOVQ 304(RSP), F0; WORD $0x4eefd40c /* fsub v12.2d, v0.2d, v15.2d */; FMOVQ 448(RSP), F0
 #line 18 "kernels.go"
@@ -5042,11 +5042,11 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e60d64c /* fadd v12.2d, v18.2d, v0.2d */; WORD $0x4e61d601 /* fadd v1.2d, v16.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d5c2 /* fadd v2.2d, v14.2d, v2.2d */; WORD $0x4e6bd5ab /* fadd v11.2d, v13.2d, v11.2d */; FMOVQ 640(RSP), F0
+	WORD $0x4e62d5c2 /* fadd v2.2d, v14.2d, v2.2d */; WORD $0x4e6bd5ab /* fadd v11.2d, v13.2d, v11.2d */; FMOVQ 704(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 464(RSP); FMOVQ 624(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 464(RSP); FMOVQ 688(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 480(RSP); FMOVQ 608(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 496(RSP); FMOVQ 592(RSP), F0
+	FMOVQ F0, 480(RSP); FMOVQ 672(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 496(RSP); FMOVQ 656(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
@@ -5064,19 +5064,19 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 336(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 1904(RSP), F1
+	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 1968(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e60d435 /* fadd v21.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4e60d756 /* fadd v22.2d, v26.2d, v0.2d */; FMOVQ 368(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60d737 /* fadd v23.2d, v25.2d, v0.2d */; FMOVQ 304(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x4e61d414 /* fadd v20.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 1904(RSP), F0; WORD $0x4ee0d6ad /* fsub v13.2d, v21.2d, v0.2d */; WORD $0x4efad6ce /* fsub v14.2d, v22.2d, v26.2d */
+	FMOVQ 1968(RSP), F0; WORD $0x4ee0d6ad /* fsub v13.2d, v21.2d, v0.2d */; WORD $0x4efad6ce /* fsub v14.2d, v22.2d, v26.2d */
 #line 18 "kernels.go"
 	WORD $0x4ef9d6ef /* fsub v15.2d, v23.2d, v25.2d */; FMOVQ 304(RSP), F0; WORD $0x4ee0d690 /* fsub v16.2d, v20.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4eedd6a1 /* fsub v1.2d, v21.2d, v13.2d */; WORD $0x4eeed6c2 /* fsub v2.2d, v22.2d, v14.2d */
 #line 18 "kernels.go"
-	WORD $0x4eefd6eb /* fsub v11.2d, v23.2d, v15.2d */; WORD $0x4ef0d68c /* fsub v12.2d, v20.2d, v16.2d */; FMOVQ 1904(RSP), F0
+	WORD $0x4eefd6eb /* fsub v11.2d, v23.2d, v15.2d */; WORD $0x4ef0d68c /* fsub v12.2d, v20.2d, v16.2d */; FMOVQ 1968(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */; WORD $0x4ee2d752 /* fsub v18.2d, v26.2d, v2.2d */
 #line 18 "kernels.go"
@@ -5090,19 +5090,19 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; WORD $0x4e60d58c /* fadd v12.2d, v12.2d, v0.2d */; FMOVQ 464(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2000(RSP); FMOVQ 480(RSP), F0; WORD $0x4e6bd41a /* fadd v26.2d, v0.2d, v11.2d */
+	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2064(RSP); FMOVQ 480(RSP), F0; WORD $0x4e6bd41a /* fadd v26.2d, v0.2d, v11.2d */
 #line 18 "kernels.go"
 	FMOVQ 496(RSP), F0; WORD $0x4e61d419 /* fadd v25.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e6cd418 /* fadd v24.2d, v0.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618aa0 /* frintn v0.2d, v21.2d */; FMOVQ F0, 1920(RSP); WORD $0x4e618ac0 /* frintn v0.2d, v22.2d */; FMOVQ F0, 1936(RSP)
+	WORD $0x4e618aa0 /* frintn v0.2d, v21.2d */; FMOVQ F0, 1984(RSP); WORD $0x4e618ac0 /* frintn v0.2d, v22.2d */; FMOVQ F0, 2000(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e618ae0 /* frintn v0.2d, v23.2d */; FMOVQ F0, 1952(RSP); WORD $0x4e618a80 /* frintn v0.2d, v20.2d */; FMOVQ F0, 320(RSP)
+	WORD $0x4e618ae0 /* frintn v0.2d, v23.2d */; FMOVQ F0, 2016(RSP); WORD $0x4e618a80 /* frintn v0.2d, v20.2d */; FMOVQ F0, 320(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1920(RSP), F0; WORD $0x4ee0d6ad /* fsub v13.2d, v21.2d, v0.2d */; FMOVQ 1936(RSP), F0; WORD $0x4ee0d6d0 /* fsub v16.2d, v22.2d, v0.2d */
+	FMOVQ 1984(RSP), F0; WORD $0x4ee0d6ad /* fsub v13.2d, v21.2d, v0.2d */; FMOVQ 2000(RSP), F0; WORD $0x4ee0d6d0 /* fsub v16.2d, v22.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1952(RSP), F0; WORD $0x4ee0d6f3 /* fsub v19.2d, v23.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee0d691 /* fsub v17.2d, v20.2d, v0.2d */
+	FMOVQ 2016(RSP), F0; WORD $0x4ee0d6f3 /* fsub v19.2d, v23.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee0d691 /* fsub v17.2d, v20.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 2000(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 448(RSP); WORD $0x4e70d740 /* fadd v0.2d, v26.2d, v16.2d */
+	FMOVQ 2064(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 448(RSP); WORD $0x4e70d740 /* fadd v0.2d, v26.2d, v16.2d */
 #line 18 "kernels.go"
 	FMOVQ F0, 432(RSP); WORD $0x4e73d720 /* fadd v0.2d, v25.2d, v19.2d */; FMOVQ F0, 416(RSP); WORD $0x4e71d700 /* fadd v0.2d, v24.2d, v17.2d */
 #line 18 "kernels.go"
@@ -5118,74 +5118,76 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4ee2d610 /* fsub v16.2d, v16.2d, v2.2d */; WORD $0x4ee1d673 /* fsub v19.2d, v19.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d631 /* fsub v17.2d, v17.2d, v0.2d */; FMOVQ 2000(RSP), F0; WORD $0x4ef2d400 /* fsub v0.2d, v0.2d, v18.2d */
+	WORD $0x4ee0d631 /* fsub v17.2d, v17.2d, v0.2d */; FMOVQ 2064(RSP), F0; WORD $0x4ef2d400 /* fsub v0.2d, v0.2d, v18.2d */
 #line 18 "kernels.go"
 	WORD $0x4eefd741 /* fsub v1.2d, v26.2d, v15.2d */; WORD $0x4eeed722 /* fsub v2.2d, v25.2d, v14.2d */
 #line 18 "kernels.go"
-	WORD $0x4eecd70b /* fsub v11.2d, v24.2d, v12.2d */; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 640(RSP)
+	WORD $0x4eecd70b /* fsub v11.2d, v24.2d, v12.2d */; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 704(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61d600 /* fadd v0.2d, v16.2d, v1.2d */; FMOVQ F0, 624(RSP); WORD $0x4e62d660 /* fadd v0.2d, v19.2d, v2.2d */; FMOVQ F0, 608(RSP)
+	WORD $0x4e61d600 /* fadd v0.2d, v16.2d, v1.2d */; FMOVQ F0, 688(RSP); WORD $0x4e62d660 /* fadd v0.2d, v19.2d, v2.2d */; FMOVQ F0, 672(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e6bd620 /* fadd v0.2d, v17.2d, v11.2d */; FMOVQ F0, 592(RSP); FMOVQ 768(RSP), F0; FMOVQ 1920(RSP), F1
+	WORD $0x4e6bd620 /* fadd v0.2d, v17.2d, v11.2d */; FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0; FMOVQ 1984(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); FMOVQ 752(RSP), F0; FMOVQ 1936(RSP), F1
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); FMOVQ 752(RSP), F0; FMOVQ 2000(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 736(RSP), F0; FMOVQ 1952(RSP), F1
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 736(RSP), F0; FMOVQ 2016(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ 320(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R11, R11; SUB $402, R3, R3; TBZ $63, R3, l45; JMP l46
 l44:
 #line 18 "kernels.go"
-	FMOVQ 352(R25), F1; FMOVQ 784(RSP), F0; WORD $0x6e61dc11 /* fmul v17.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0
+	FMOVQ 848(RSP), F25; FMOVQ 864(RSP), F26; FMOVQ 880(RSP), F0; FMOVQ F0, 1264(RSP); FMOVQ 896(RSP), F0; FMOVQ F0, 1280(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e61dc10 /* fmul v16.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x6e61dc0f /* fmul v15.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0
+	FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14; FMOVQ 944(RSP), F15; FMOVQ 960(RSP), F16; FMOVQ 976(RSP), F21; FMOVQ 992(RSP), F22
 #line 18 "kernels.go"
-	WORD $0x6e61dc0e /* fmul v14.2d, v0.2d, v1.2d */; WORD $0x6ee0fa22 /* fneg v2.2d, v17.2d */; WORD $0x6ee0fa0b /* fneg v11.2d, v16.2d */
+	FMOVQ 1008(RSP), F23; FMOVQ 1024(RSP), F24; FMOVQ 352(R25), F0; WORD $0x6e60ddb1 /* fmul v17.2d, v13.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f9ec /* fneg v12.2d, v15.2d */; WORD $0x6ee0f9cd /* fneg v13.2d, v14.2d */; FMOVQ 784(RSP), F0
+	WORD $0x6e60ddd2 /* fmul v18.2d, v14.2d, v0.2d */; WORD $0x6e60ddf3 /* fmul v19.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0
+	WORD $0x6e60de14 /* fmul v20.2d, v16.2d, v0.2d */; WORD $0x6ee0fa21 /* fneg v1.2d, v17.2d */; WORD $0x6ee0fa42 /* fneg v2.2d, v18.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0
+	WORD $0x6ee0fa6b /* fneg v11.2d, v19.2d */; WORD $0x6ee0fa8c /* fneg v12.2d, v20.2d */; WORD $0x4e60cda1 /* fmla v1.2d, v13.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0
+	WORD $0x4e60cdc2 /* fmla v2.2d, v14.2d, v0.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 368(R25), F1
+	WORD $0x4e60ce0c /* fmla v12.2d, v16.2d, v0.2d */; WORD $0x4e60cea1 /* fmla v1.2d, v21.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 784(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */
+	WORD $0x4e60cec2 /* fmla v2.2d, v22.2d, v0.2d */; WORD $0x4e60ceeb /* fmla v11.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */
+	WORD $0x4e60cf0c /* fmla v12.2d, v24.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cda1 /* fmla v1.2d, v13.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d631 /* fadd v17.2d, v17.2d, v2.2d */; WORD $0x4e6bd610 /* fadd v16.2d, v16.2d, v11.2d */
+	WORD $0x4e60cdc2 /* fmla v2.2d, v14.2d, v0.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e6cd5ef /* fadd v15.2d, v15.2d, v12.2d */; WORD $0x4e6dd5cd /* fadd v13.2d, v14.2d, v13.2d */; FMOVQ 0(R25), F1; FMOVQ 1008(RSP), F0
+	WORD $0x4e60ce0c /* fmla v12.2d, v16.2d, v0.2d */; WORD $0x4e61d62d /* fadd v13.2d, v17.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e62d64e /* fadd v14.2d, v18.2d, v2.2d */; WORD $0x4e6bd66f /* fadd v15.2d, v19.2d, v11.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1472(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1488(RSP); FMOVQ 1056(RSP), F0
+	WORD $0x4e6cd690 /* fadd v16.2d, v20.2d, v12.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d720 /* fadd v0.2d, v25.2d, v1.2d */; FMOVQ F0, 1488(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1456(RSP), F0; WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */
+	WORD $0x4e61d740 /* fadd v0.2d, v26.2d, v1.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 1472(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1488(RSP), F0; WORD $0x4f7f540b /* shl v11.2d, v0.2d, #63 */
+	FMOVQ F0, 1520(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1536(RSP); FMOVQ 1488(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1504(RSP), F0; WORD $0x4f7f540c /* shl v12.2d, v0.2d, #63 */; FMOVQ 912(RSP), F0; WORD $0x4ee13414 /* cmgt v20.2d, v0.2d, v1.2d */
+	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1504(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; WORD $0x4ee23415 /* cmgt v21.2d, v0.2d, v2.2d */; FMOVQ 912(RSP), F0; WORD $0x4eeb3416 /* cmgt v22.2d, v0.2d, v11.2d */
+	WORD $0x4f7f540b /* shl v11.2d, v0.2d, #63 */; FMOVQ 1536(RSP), F0; WORD $0x4f7f540c /* shl v12.2d, v0.2d, #63 */; FMOVQ 1040(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; WORD $0x4eec3417 /* cmgt v23.2d, v0.2d, v12.2d */; FMOVQ 384(R25), F1; FMOVQ F17, 1376(RSP); FMOVQ 1376(RSP), F0
+	WORD $0x4ee13414 /* cmgt v20.2d, v0.2d, v1.2d */; FMOVQ 1040(RSP), F0; WORD $0x4ee23415 /* cmgt v21.2d, v0.2d, v2.2d */; FMOVQ 1040(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 1376(RSP); FMOVQ F16, 1360(RSP); FMOVQ 1360(RSP), F0
+	WORD $0x4eeb3416 /* cmgt v22.2d, v0.2d, v11.2d */; FMOVQ 1040(RSP), F0; WORD $0x4eec3417 /* cmgt v23.2d, v0.2d, v12.2d */; FMOVQ 384(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 1360(RSP); FMOVQ F15, 1344(RSP); FMOVQ 1344(RSP), F0
+	FMOVQ F13, 1376(RSP); FMOVQ 1376(RSP), F0; WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 1376(RSP); FMOVQ F14, 1328(RSP)
 #line 18 "kernels.go"
-	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1344(RSP); FMOVQ F13, 1296(RSP); FMOVQ 1296(RSP), F0
+	FMOVQ 1328(RSP), F0; WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 1328(RSP); FMOVQ F15, 1312(RSP); FMOVQ 1312(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6eb71c20 /* bit v0.16b, v1.16b, v23.16b */; FMOVQ F0, 1296(RSP); WORD $0x6e71de38 /* fmul v24.2d, v17.2d, v17.2d */
+	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1312(RSP); FMOVQ F16, 1296(RSP); FMOVQ 1296(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e70de19 /* fmul v25.2d, v16.2d, v16.2d */; WORD $0x6e6fddfa /* fmul v26.2d, v15.2d, v15.2d */
+	WORD $0x6eb71c20 /* bit v0.16b, v1.16b, v23.16b */; FMOVQ F0, 1296(RSP); WORD $0x6e6dddb8 /* fmul v24.2d, v13.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x6e6ddda0 /* fmul v0.2d, v13.2d, v13.2d */; FMOVQ F0, 960(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V20.B16, V17.B16
+	WORD $0x6e6eddd9 /* fmul v25.2d, v14.2d, v14.2d */; WORD $0x6e6fddfa /* fmul v26.2d, v15.2d, v15.2d */
+#line 18 "kernels.go"
+	WORD $0x6e70de00 /* fmul v0.2d, v16.2d, v16.2d */; FMOVQ F0, 1056(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V20.B16, V17.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
@@ -5199,7 +5201,7 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce30 /* fmla v16.2d, v17.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cdee /* fmla v14.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 960(RSP), F0
+	WORD $0x4e79cdee /* fmla v14.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V20.B16, V17.B16
 #line 18 "kernels.go"
@@ -5209,7 +5211,7 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; WORD $0x4e78ce11 /* fmla v17.2d, v16.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cdcf /* fmla v15.2d, v14.2d, v25.2d */; WORD $0x4e7acc4c /* fmla v12.2d, v2.2d, v26.2d */; FMOVQ 960(RSP), F0
+	WORD $0x4e79cdcf /* fmla v15.2d, v14.2d, v25.2d */; WORD $0x4e7acc4c /* fmla v12.2d, v2.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd6d /* fmla v13.2d, v11.2d, v0.2d */; FMOVQ 496(R25), F1; FMOVQ 512(R25), F0; VMOV V20.B16, V18.B16
 #line 18 "kernels.go"
@@ -5219,7 +5221,7 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce32 /* fmla v18.2d, v17.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cdf0 /* fmla v16.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 960(RSP), F0
+	WORD $0x4e79cdf0 /* fmla v16.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V20.B16, V19.B16
 #line 18 "kernels.go"
@@ -5229,7 +5231,7 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */; WORD $0x4e78ce53 /* fmla v19.2d, v18.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79ce11 /* fmla v17.2d, v16.2d, v25.2d */; WORD $0x4e7acc4e /* fmla v14.2d, v2.2d, v26.2d */; FMOVQ 960(RSP), F0
+	WORD $0x4e79ce11 /* fmla v17.2d, v16.2d, v25.2d */; WORD $0x4e7acc4e /* fmla v14.2d, v2.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd6f /* fmla v15.2d, v11.2d, v0.2d */; FMOVQ 560(R25), F1; FMOVQ 576(R25), F0; VMOV V20.B16, V13.B16
 #line 18 "kernels.go"
@@ -5239,7 +5241,7 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce6d /* fmla v13.2d, v19.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79ce2c /* fmla v12.2d, v17.2d, v25.2d */; WORD $0x4e7acdc2 /* fmla v2.2d, v14.2d, v26.2d */; FMOVQ 960(RSP), F0
+	WORD $0x4e79ce2c /* fmla v12.2d, v17.2d, v25.2d */; WORD $0x4e7acdc2 /* fmla v2.2d, v14.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c34 /* bsl v20.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
@@ -5247,31 +5249,33 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c37 /* bsl v23.16b, v1.16b, v0.16b */; WORD $0x4e78cdb4 /* fmla v20.2d, v13.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cd95 /* fmla v21.2d, v12.2d, v25.2d */; WORD $0x4e7acc56 /* fmla v22.2d, v2.2d, v26.2d */; FMOVQ 960(RSP), F0
+	WORD $0x4e79cd95 /* fmla v21.2d, v12.2d, v25.2d */; WORD $0x4e7acc56 /* fmla v22.2d, v2.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */; FMOVQ 912(RSP), F11; FMOVQ 1376(RSP), F0; WORD $0x4e60cf0b /* fmla v11.2d, v24.2d, v0.2d */
+	WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */; FMOVQ 1040(RSP), F11; FMOVQ 1376(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 912(RSP), F12; FMOVQ 1360(RSP), F0; WORD $0x4e60cf2c /* fmla v12.2d, v25.2d, v0.2d */; FMOVQ 912(RSP), F13; FMOVQ 1344(RSP), F0
+	WORD $0x4e60cf0b /* fmla v11.2d, v24.2d, v0.2d */; FMOVQ 1040(RSP), F12; FMOVQ 1328(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cf4d /* fmla v13.2d, v26.2d, v0.2d */; FMOVQ 912(RSP), F0; FMOVQ 960(RSP), F1; FMOVQ 1296(RSP), F2
+	WORD $0x4e60cf2c /* fmla v12.2d, v25.2d, v0.2d */; FMOVQ 1040(RSP), F13; FMOVQ 1312(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 912(RSP); FMOVQ 1376(RSP), F0; WORD $0x4e6bce80 /* fmla v0.2d, v20.2d, v11.2d */
+	WORD $0x4e60cf4d /* fmla v13.2d, v26.2d, v0.2d */; FMOVQ 1040(RSP), F0; FMOVQ 1056(RSP), F1; FMOVQ 1296(RSP), F2
 #line 18 "kernels.go"
-	FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e6ccea0 /* fmla v0.2d, v21.2d, v12.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1344(RSP), F0
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1040(RSP); FMOVQ 1376(RSP), F0; WORD $0x4e6bce80 /* fmla v0.2d, v20.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e6dcec0 /* fmla v0.2d, v22.2d, v13.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1296(RSP), F0; FMOVQ 912(RSP), F1
+	FMOVQ F0, 1376(RSP); FMOVQ 1328(RSP), F0; WORD $0x4e6ccea0 /* fmla v0.2d, v21.2d, v12.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1312(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cee0 /* fmla v0.2d, v23.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1456(RSP), F0; WORD $0x6f7f0402 /* ushr v2.2d, v0.2d, #1 */
+	WORD $0x4e6dcec0 /* fmla v0.2d, v22.2d, v13.2d */; FMOVQ F0, 1312(RSP); FMOVQ 1296(RSP), F0; FMOVQ 1040(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1472(RSP), F0; WORD $0x6f7f040b /* ushr v11.2d, v0.2d, #1 */; FMOVQ 1488(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+	WORD $0x4e61cee0 /* fmla v0.2d, v23.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1488(RSP), F0; WORD $0x6f7f0402 /* ushr v2.2d, v0.2d, #1 */
 #line 18 "kernels.go"
-	FMOVQ 1504(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5442 /* shl v2.2d, v2.2d, #63 */
+	FMOVQ 1504(RSP), F0; WORD $0x6f7f040b /* ushr v11.2d, v0.2d, #1 */; FMOVQ 1520(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+#line 18 "kernels.go"
+	FMOVQ 1536(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5442 /* shl v2.2d, v2.2d, #63 */
 #line 18 "kernels.go"
 	WORD $0x4f7f556b /* shl v11.2d, v11.2d, #63 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f540d /* shl v13.2d, v0.2d, #63 */
 #line 18 "kernels.go"
-	FMOVQ 1376(RSP), F0; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 1360(RSP), F0
+	FMOVQ 1376(RSP), F0; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 1328(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e2b1c02 /* eor v2.16b, v0.16b, v11.16b */; FMOVQ 1344(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e2b1c02 /* eor v2.16b, v0.16b, v11.16b */; FMOVQ 1312(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
 	FMOVQ 1296(RSP), F0; WORD $0x6e2d1c00 /* eor v0.16b, v0.16b, v13.16b */; WORD $0x6ea41d87 /* bit v7.16b, v12.16b, v4.16b */
 #line 18 "kernels.go"
@@ -5291,7 +5295,7 @@ resume2:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R1; MOVD 48(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5
 #line 18 "kernels.go"
-	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
+	ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
 l48:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5301,7 +5305,7 @@ resume3:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R3; JMP l39
 l49:
@@ -5394,26 +5398,26 @@ l64:
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l65:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l53; SUB $637, R4, R4; TBZ $63, R4, l54; JMP l66
+	ADD $4, R2, R2; CMP R5, R2; BGE l53; SUB $651, R4, R4; TBZ $63, R4, l54; JMP l66
 l53:
 l52:
 #line 18 "kernels.go"
 	MOVD R4, R3; MOVD R10, R2; JMP l50
 l60:
 #line 18 "kernels.go"
-	WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 992(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */; FMOVQ F0, 944(RSP)
+	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd582 /* fsub v2.2d, v12.2d, v12.2d */
 #line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1248(RSP); FMOVQ 944(RSP), F0
+	WORD $0x4e61d5a7 /* fadd v7.2d, v13.2d, v1.2d */; WORD $0x4e62d588 /* fadd v8.2d, v12.2d, v2.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 18 "kernels.go"
-	WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */; FMOVQ F0, 1216(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1760(RSP)
+	FMOVQ F0, 1792(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1648(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1792(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1680(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1696(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1552(RSP)
+	FMOVQ F0, 1680(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1696(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1712(RSP); FMOVQ 1792(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1632(RSP)
+	FMOVQ F0, 1728(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1472(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ F1, 832(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1328(RSP)
+	FMOVQ F2, 800(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1360(RSP); FMOVQ F7, 1248(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1280(RSP); MOVD $0, R1; FMOVQ F5, 1184(RSP); FMOVQ F6, 1152(RSP); MOVD $24, R12
+	FMOVQ F8, 1216(RSP); MOVD $0, R1; FMOVQ F5, 1184(RSP); FMOVQ F6, 1152(RSP); MOVD $24, R12
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -5424,17 +5428,17 @@ l62:
 #line 18 "kernels.go"
 	FMOVQ 288(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1680(RSP), F0; FMOVQ 1440(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1680(RSP)
+	FMOVQ 1648(RSP), F0; FMOVQ 1472(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1648(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1696(RSP), F0; FMOVQ 1408(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1696(RSP)
+	FMOVQ 1664(RSP), F0; FMOVQ 1440(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1664(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1552(RSP), F0; FMOVQ 992(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1552(RSP)
+	FMOVQ 1680(RSP), F0; FMOVQ 832(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1680(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1568(RSP), F0; FMOVQ 944(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1568(RSP)
+	FMOVQ 1696(RSP), F0; FMOVQ 800(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1696(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1616(RSP), F0; FMOVQ 1328(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1616(RSP)
+	FMOVQ 1712(RSP), F0; FMOVQ 1408(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1712(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1632(RSP), F0; FMOVQ 1280(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1632(RSP)
+	FMOVQ 1728(RSP), F0; FMOVQ 1360(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1728(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1184(RSP), F0; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1184(RSP); FMOVQ 1152(RSP), F0
 #line 18 "kernels.go"
@@ -5450,37 +5454,37 @@ l62:
 #line 18 "kernels.go"
 	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 1984(RSP); FMOVQ 1248(RSP), F0
+	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 2048(RSP); FMOVQ 1248(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; FMOVQ 1984(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
+	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; FMOVQ 2048(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
 #line 18 "kernels.go"
-	FMOVQ F1, 1984(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
+	FMOVQ F1, 2048(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 944(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
+	FMOVQ 832(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 800(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
+	FMOVQ 832(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 992(RSP), F0
+	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 832(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
+	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1328(RSP), F0
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1408(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1104(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1104(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1120(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 1984(RSP), F1
+	FMOVQ F0, 1120(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 2048(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 1984(RSP), F1
+	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 2048(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 1984(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 1984(RSP), F0
+	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 2048(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 2048(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; WORD $0x4eecd520 /* fsub v0.2d, v9.2d, v12.2d */
 #line 18 "kernels.go"
@@ -5488,7 +5492,7 @@ l62:
 #line 18 "kernels.go"
 	WORD $0x4ee1d507 /* fsub v7.2d, v8.2d, v1.2d */; WORD $0x4ee2d58a /* fsub v10.2d, v12.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 1984(RSP), F0
+	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 2048(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4e62d541 /* fadd v1.2d, v10.2d, v2.2d */
 #line 18 "kernels.go"
@@ -5498,90 +5502,90 @@ l62:
 #line 18 "kernels.go"
 	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 992(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 944(RSP)
+	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 832(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 800(RSP)
 #line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+	FMOVQ 832(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	FMOVQ 832(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1328(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1280(RSP)
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1408(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1360(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1440(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1440(RSP); FMOVQ 1408(RSP), F0
+	FMOVQ 1472(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1472(RSP); FMOVQ 1440(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1408(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l62; JMP l63
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1440(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l62; JMP l63
 l61:
 #line 18 "kernels.go"
-	FMOVQ 352(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
+	FMOVQ 1648(RSP), F13; FMOVQ 1664(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 1680(RSP), F7; FMOVQ 1696(RSP), F8; FMOVQ 1712(RSP), F11
 #line 18 "kernels.go"
-	WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; WORD $0x6ee0f922 /* fneg v2.2d, v9.2d */; WORD $0x6ee0f907 /* fneg v7.2d, v8.2d */
+	FMOVQ 1728(RSP), F12; FMOVQ 352(R25), F0; WORD $0x6e60dce9 /* fmul v9.2d, v7.2d, v0.2d */; WORD $0x6e60dd0a /* fmul v10.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1552(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+	WORD $0x6ee0f921 /* fneg v1.2d, v9.2d */; WORD $0x6ee0f942 /* fneg v2.2d, v10.2d */; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1616(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1632(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 368(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
+	WORD $0x4e60cd82 /* fmla v2.2d, v12.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */
+	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e61d527 /* fadd v7.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e67d507 /* fadd v7.2d, v8.2d, v7.2d */; FMOVQ 0(R25), F1; FMOVQ 1680(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e62d548 /* fadd v8.2d, v10.2d, v2.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d5a0 /* fadd v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1936(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1872(RSP); FMOVQ 1696(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1872(RSP), F0
+	FMOVQ 1824(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1952(RSP); FMOVQ 1936(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1888(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1760(RSP), F0
+	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1952(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1792(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1760(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
+	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1792(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
 #line 18 "kernels.go"
-	FMOVQ F9, 1824(RSP); FMOVQ 1824(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1824(RSP); FMOVQ F7, 1792(RSP)
+	FMOVQ F7, 1888(RSP); FMOVQ 1888(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1888(RSP); FMOVQ F8, 1856(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1792(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1792(RSP); WORD $0x6e69dd2c /* fmul v12.2d, v9.2d, v9.2d */
+	FMOVQ 1856(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1856(RSP); WORD $0x6e67dcec /* fmul v12.2d, v7.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 1728(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */; FMOVQ F0, 1760(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 448(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1728(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1760(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 512(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1728(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1760(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 576(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1728(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1760(RSP), F7; FMOVQ 1824(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
+	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1792(RSP), F7; FMOVQ 1888(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ 1728(RSP), F1; FMOVQ 1792(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1760(RSP)
+	FMOVQ 1792(RSP), F0; FMOVQ 1760(RSP), F1; FMOVQ 1856(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1792(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1824(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1824(RSP); FMOVQ 1792(RSP), F0; FMOVQ 1760(RSP), F1
+	FMOVQ 1888(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1856(RSP), F0; FMOVQ 1792(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1792(RSP); FMOVQ 1872(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1936(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
 #line 18 "kernels.go"
-	FMOVQ 1888(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
+	FMOVQ 1952(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1824(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1792(RSP), F0
+	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1888(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1856(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
 #line 18 "kernels.go"
@@ -5595,7 +5599,7 @@ resume4:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $2432, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $2496, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l62
 l66:
@@ -5607,7 +5611,7 @@ resume5:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R4; JMP l54
 l67:
@@ -5615,44 +5619,44 @@ l67:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
+	ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
 #line 18 "kernels.go"
 	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R6, 112(RSP); FMOVQ F14, 2016(RSP); FMOVQ F15, 2032(RSP); MOVD R12, 120(RSP); MOVD R11, 128(RSP); FMOVQ F31, 2048(RSP); MOVD R3, 136(RSP)
+	MOVD R6, 112(RSP); FMOVQ F14, 2080(RSP); FMOVQ F15, 2096(RSP); MOVD R12, 120(RSP); MOVD R11, 128(RSP); FMOVQ F31, 2112(RSP); MOVD R3, 136(RSP)
 #line 18 "kernels.go"
-	FMOVQ F30, 2064(RSP); FMOVQ F16, 2080(RSP); FMOVQ F29, 2096(RSP); FMOVQ F28, 2112(RSP); FMOVQ F27, 2128(RSP); FMOVQ F26, 2144(RSP)
+	FMOVQ F30, 2128(RSP); FMOVQ F16, 2144(RSP); FMOVQ F29, 2160(RSP); FMOVQ F28, 2176(RSP); FMOVQ F27, 2192(RSP); FMOVQ F26, 2208(RSP)
 #line 18 "kernels.go"
-	FMOVQ F25, 2160(RSP); FMOVQ F24, 2176(RSP); FMOVQ F23, 2192(RSP); FMOVQ F22, 2208(RSP); FMOVQ F21, 2224(RSP); FMOVQ F20, 2240(RSP)
+	FMOVQ F25, 2224(RSP); FMOVQ F24, 2240(RSP); FMOVQ F23, 2256(RSP); FMOVQ F22, 2272(RSP); FMOVQ F21, 2288(RSP); FMOVQ F20, 2304(RSP)
 #line 18 "kernels.go"
-	FMOVQ F19, 2256(RSP); FMOVQ F18, 2272(RSP); FMOVQ F17, 2288(RSP); FMOVQ F5, 2304(RSP); FMOVQ F6, 2320(RSP); MOVD R1, 144(RSP)
+	FMOVQ F19, 2320(RSP); FMOVQ F18, 2336(RSP); FMOVQ F17, 2352(RSP); FMOVQ F5, 2368(RSP); FMOVQ F6, 2384(RSP); MOVD R1, 144(RSP)
 #line 18 "kernels.go"
-	MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F3, 2336(RSP); FMOVQ F4, 2352(RSP); MOVD R20, 168(RSP); MOVD R8, 176(RSP); MOVD R7, 184(RSP)
+	MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F3, 2400(RSP); FMOVQ F4, 2416(RSP); MOVD R20, 168(RSP); MOVD R8, 176(RSP); MOVD R7, 184(RSP)
 #line 18 "kernels.go"
-	FMOVQ F7, 2368(RSP); FMOVQ F8, 2384(RSP); FMOVQ F9, 2400(RSP); FMOVQ F10, 2416(RSP); MOVD R5, 192(RSP)
+	FMOVQ F7, 2432(RSP); FMOVQ F8, 2448(RSP); FMOVQ F9, 2464(RSP); FMOVQ F10, 2480(RSP); MOVD R5, 192(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2432, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2496, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
 #line 18 "kernels.go"
 	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	FMOVQ 2016(RSP), F14; FMOVQ 2032(RSP), F15; MOVD 120(RSP), R12; MOVD 128(RSP), R11; FMOVQ 2048(RSP), F31; MOVD 136(RSP), R3
+	FMOVQ 2080(RSP), F14; FMOVQ 2096(RSP), F15; MOVD 120(RSP), R12; MOVD 128(RSP), R11; FMOVQ 2112(RSP), F31; MOVD 136(RSP), R3
 #line 18 "kernels.go"
-	FMOVQ 2064(RSP), F30; FMOVQ 2080(RSP), F16; FMOVQ 2096(RSP), F29; FMOVQ 2112(RSP), F28; FMOVQ 2128(RSP), F27; FMOVQ 2144(RSP), F26
+	FMOVQ 2128(RSP), F30; FMOVQ 2144(RSP), F16; FMOVQ 2160(RSP), F29; FMOVQ 2176(RSP), F28; FMOVQ 2192(RSP), F27; FMOVQ 2208(RSP), F26
 #line 18 "kernels.go"
-	FMOVQ 2160(RSP), F25; FMOVQ 2176(RSP), F24; FMOVQ 2192(RSP), F23; FMOVQ 2208(RSP), F22; FMOVQ 2224(RSP), F21; FMOVQ 2240(RSP), F20
+	FMOVQ 2224(RSP), F25; FMOVQ 2240(RSP), F24; FMOVQ 2256(RSP), F23; FMOVQ 2272(RSP), F22; FMOVQ 2288(RSP), F21; FMOVQ 2304(RSP), F20
 #line 18 "kernels.go"
-	FMOVQ 2256(RSP), F19; FMOVQ 2272(RSP), F18; FMOVQ 2288(RSP), F17; FMOVQ 2304(RSP), F5; FMOVQ 2320(RSP), F6; MOVD 144(RSP), R1
+	FMOVQ 2320(RSP), F19; FMOVQ 2336(RSP), F18; FMOVQ 2352(RSP), F17; FMOVQ 2368(RSP), F5; FMOVQ 2384(RSP), F6; MOVD 144(RSP), R1
 #line 18 "kernels.go"
-	MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 2336(RSP), F3; FMOVQ 2352(RSP), F4; MOVD 168(RSP), R20; MOVD 176(RSP), R8; MOVD 184(RSP), R7
+	MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 2400(RSP), F3; FMOVQ 2416(RSP), F4; MOVD 168(RSP), R20; MOVD 176(RSP), R8; MOVD 184(RSP), R7
 #line 18 "kernels.go"
-	FMOVQ 2368(RSP), F7; FMOVQ 2384(RSP), F8; FMOVQ 2400(RSP), F9; FMOVQ 2416(RSP), F10; MOVD 192(RSP), R5; CMP $0, R16; BEQ resume0
+	FMOVQ 2432(RSP), F7; FMOVQ 2448(RSP), F8; FMOVQ 2464(RSP), F9; FMOVQ 2480(RSP), F10; MOVD 192(RSP), R5; CMP $0, R16; BEQ resume0
 #line 18 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 18 "kernels.go"

@@ -549,7 +549,7 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tripleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12520, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12521, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

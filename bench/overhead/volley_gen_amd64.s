@@ -471,7 +471,7 @@ l6:
 #line 11 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 11 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $286, R9; JGE l4; JMP l38
+	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $290, R9; JGE l4; JMP l38
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -509,7 +509,7 @@ l21:
 #line 11 "kernels.go"
 	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12
 #line 11 "kernels.go"
-	SUBQ $62, 24(SP); JGE l13; JMP l24
+	SUBQ $64, 24(SP); JGE l13; JMP l24
 l12:
 l11:
 #line 11 "kernels.go"
@@ -585,7 +585,7 @@ l36:
 #line 11 "kernels.go"
 	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l35
 #line 11 "kernels.go"
-	SUBQ $38, R12; JGE l36; JMP l37
+	SUBQ $40, R12; JGE l36; JMP l37
 l35:
 l34:
 #line 11 "kernels.go"
@@ -2166,7 +2166,7 @@ l27:
 	CMPQ R9, $1048576; JLE l30; PREFETCHT1 2048(DI)(SI*4)
 l30:
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l25; SUBQ $79, CX; JGE l26; JMP l31
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l25; SUBQ $83, CX; JGE l26; JMP l31
 l25:
 l24:
 #line 31 "kernels.go"
@@ -2176,7 +2176,7 @@ l33:
 	MOVQ R10, DI; CMPQ SI, R10; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $348, R8; JGE l4; JMP l42
+	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $356, R8; JGE l4; JMP l42
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2221,7 +2221,7 @@ l19:
 #line 36 "kernels.go"
 	VPMASKMOVD Y3, Y6, (R8)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $88, CX; JGE l13; JMP l22
+	LEAQ 8(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $90, CX; JGE l13; JMP l22
 l12:
 l11:
 #line 31 "kernels.go"
@@ -2304,7 +2304,7 @@ l38:
 #line 36 "kernels.go"
 	VPMASKMOVD Y3, Y6, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $64, CX; JGE l37; JMP l41
+	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $66, CX; JGE l37; JMP l41
 l36:
 l35:
 #line 31 "kernels.go"
@@ -2429,7 +2429,7 @@ l27:
 	CMPQ R8, $1048576; JLE l30; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
 l30:
 #line 31 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l25; SUBQ $118, BX; JGE l26; JMP l31
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l25; SUBQ $126, BX; JGE l26; JMP l31
 l25:
 l24:
 #line 31 "kernels.go"
@@ -2439,7 +2439,7 @@ l33:
 	MOVQ R9, DI; CMPQ SI, R9; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $343, R8; JGE l4; JMP l42
+	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $355, R8; JGE l4; JMP l42
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2484,7 +2484,7 @@ l19:
 #line 36 "kernels.go"
 	VMOVDQU32 Z1, K2, (R8)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l12; SUBQ $62, CX; JGE l13; JMP l22
+	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l12; SUBQ $64, CX; JGE l13; JMP l22
 l12:
 l11:
 #line 31 "kernels.go"
@@ -2567,7 +2567,7 @@ l38:
 #line 36 "kernels.go"
 	VMOVDQU32 Z1, K2, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $46, BX; JGE l37; JMP l41
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $48, BX; JGE l37; JMP l41
 l36:
 l35:
 #line 31 "kernels.go"

@@ -1355,7 +1355,7 @@ l7:
 	CMP R5, R3; BLT l8
 l9:
 #line 31 "kernels.go"
-	MOVD R2, R1; SUB $15, R9, R5; CMP R5, R3; BGE l28; MOVD $1048576, R7
+	MOVD R2, R1; SUB $15, R9, R0; MOVD R0, R5; CMP R5, R3; BGE l28; MOVD $1048576, R7
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"
@@ -1407,7 +1407,7 @@ l31:
 	CMP R6, R7; BGE l34; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l34:
 #line 31 "kernels.go"
-	ADD $16, R3, R3; CMP R5, R3; BGE l29; SUB $136, R1, R1; TBZ $63, R1, l30; JMP l35
+	ADD $16, R3, R3; CMP R5, R3; BGE l29; SUB $144, R1, R1; TBZ $63, R1, l30; JMP l35
 l29:
 l28:
 #line 31 "kernels.go"
@@ -1417,7 +1417,7 @@ l37:
 	MOVD R8, R5; CMP R8, R3; BLT l7
 l6:
 #line 31 "kernels.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $548, R2, R2; TBZ $63, R2, l4; JMP l50
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $560, R2, R2; TBZ $63, R2, l4; JMP l50
 l3:
 #line 31 "kernels.go"
 	MOVD $0, R0
@@ -1490,7 +1490,7 @@ l24:
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
 l25:
 #line 31 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $149, R1, R1; TBZ $63, R1, l13; JMP l26
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $151, R1, R1; TBZ $63, R1, l13; JMP l26
 l12:
 l11:
 #line 31 "kernels.go"
@@ -1601,7 +1601,7 @@ l47:
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
 l48:
 #line 31 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l40; SUB $133, R1, R1; TBZ $63, R1, l41; JMP l49
+	ADD $4, R3, R3; CMP R6, R3; BGE l40; SUB $135, R1, R1; TBZ $63, R1, l41; JMP l49
 l40:
 l39:
 #line 31 "kernels.go"

@@ -4,7 +4,6 @@ package untuned
 
 import (
 	"context"
-	"image/color"
 	"unsafe"
 
 	"github.com/volley-hpc/volley"
@@ -18,49 +17,52 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
-// bloomKernel launches the kernel bloom.
-var bloomKernel bloomLauncher
+// bc4Kernel launches the kernel bc4.
+var bc4Kernel bc4Launcher
 
-// bloomLauncher is the type of bloomKernel.
-type bloomLauncher struct{}
+// bc4Launcher is the type of bc4Kernel.
+type bc4Launcher struct{}
 
-// Run runs bloom for each item of r.
+// Run runs bc4 for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (bloomLauncher) Run(ctx context.Context, r volley.Range, size int, probes int, filter []uint64, keys []uint64, found []bool) error {
-	kernel := &volley_bloomKernel
-	var args volley_bloomKernel_args
-	args.size = size
-	args.probes = probes
-	args.filter = filter
-	args.keys = keys
-	args.found = found
+func (bc4Launcher) Run(ctx context.Context, r volley.Range, width int, plane []uint8, blocks []uint64) error {
+	kernel := &volley_bc4Kernel
+	var args volley_bc4Kernel_args
+	args.width = width
+	args.plane = plane
+	args.blocks = blocks
+	args.levelCodesValue = levelCodes
+	if launch.Length(unsafe.Pointer(&args), 32, 8).Meets(unsafe.Pointer(&levelCodes), 0, 8) {
+		kernel = kernel.AsGo()
+	}
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs bloom for X from 0 to n-1 on this goroutine.
+// Call runs bc4 for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (bloomLauncher) Call(n int, size int, probes int, filter []uint64, keys []uint64, found []bool) {
-	kernel := &volley_bloomKernel
-	var args volley_bloomKernel_args
-	args.size = size
-	args.probes = probes
-	args.filter = filter
-	args.keys = keys
-	args.found = found
+func (bc4Launcher) Call(n int, width int, plane []uint8, blocks []uint64) {
+	kernel := &volley_bc4Kernel
+	var args volley_bc4Kernel_args
+	args.width = width
+	args.plane = plane
+	args.blocks = blocks
+	args.levelCodesValue = levelCodes
+	if launch.Length(unsafe.Pointer(&args), 32, 8).Meets(unsafe.Pointer(&levelCodes), 0, 8) {
+		kernel = kernel.AsGo()
+	}
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) {
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_bloomKernel_AVX2(&task, &args)
+			status = volley_bc4Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_bloomKernel_AVX512(&task, &args)
+			status = volley_bc4Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_bloomKernel_NEON(&task, &args)
+			status = volley_bc4Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -68,472 +70,117 @@ func (bloomLauncher) Call(n int, size int, probes int, filter []uint64, keys []u
 		return
 	}
 	if launch.Never() {
-		bloom(volley.Item{}, args.size, args.probes, args.filter, args.keys, args.found)
+		bc4(volley.Item{}, args.width, args.plane, args.blocks)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (bloomLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, probes int, filter *volley.Array[uint64], keys *volley.Array[uint64], found *volley.Array[bool]) volley.Event {
-	var args volley_bloomKernel_args
-	args.size = size
-	args.probes = probes
-	args.filter = launch.Slice(filter)
-	args.keys = launch.Slice(keys)
-	args.found = launch.Slice(found)
-	return volley_bloomKernel.Enqueue(q, &r, &args)
+func (bc4Launcher) Enqueue(q *volley.Queue, r volley.Range, width int, plane *volley.Array[uint8], blocks *volley.Array[uint64]) volley.Event {
+	var args volley_bc4Kernel_args
+	args.width = width
+	args.plane = launch.Slice(plane)
+	args.blocks = launch.Slice(blocks)
+	return volley_bc4Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_bloomKernel_args struct {
-	size   int
-	probes int
-	filter []uint64
-	keys   []uint64
-	found  []bool
+type volley_bc4Kernel_args struct {
+	width           int
+	plane           []uint8
+	blocks          []uint64
+	levelCodesValue [8]uint8
 }
 
-var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_bloomKernel_args) launch.None {
-		bloom(it, args.size, args.probes, args.filter, args.keys, args.found)
+var volley_bc4Kernel = launch.Kernel[volley_bc4Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bc4Kernel_args) launch.None {
+		bc4(it, args.width, args.plane, args.blocks)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_bloomKernel_args]{
+	Hidden: func(args *volley_bc4Kernel_args) bool {
+		followed := true
+		args.levelCodesValue = levelCodes
+		return followed
+	},
+	Entries: []launch.Entry[volley_bc4Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_bloomKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 60321, Loops: true},
+			Run:    volley_bc4Kernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16608},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37076, Loops: true},
+			Run:    volley_bc4Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9386},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_bloomKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true},
+			Run:    volley_bc4Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21331},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "bloom",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "bloom",
-		Params:   []string{"size", "probes", "filter", "keys", "found"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bytes.go:12: the length of filter is used, or filter is indexed by something other than it.X",
+		Name:      "bc4",
+		Package:   "github.com/volley-hpc/volley/bench/untuned",
+		Dir:       launch.Here(),
+		Launcher:  "bc4",
+		Params:    []string{"width", "plane", "blocks"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/untuned/bits.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".size int"},
-			{Path: []int{1}, Offset: 8, Shape: ".probes int"},
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{3, 0}, Offset: 56, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 1}, Offset: 57, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 2}, Offset: 58, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 3}, Offset: 59, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 4}, Offset: 60, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 5}, Offset: 61, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 6}, Offset: 62, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 7}, Offset: 63, Shape: ".levelCodesValue uint8"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "filter",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".filter []uint64"},
+				Name:  "plane",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".plane []uint8"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "keys",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".keys []uint64"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "found",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".found []bool"},
-				Use:   launch.Written | launch.ByX,
+				Name:  "blocks",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".blocks []uint64"},
+				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 21, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 22, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Unsigned, A: 5, Imm: 32}, 5: {Op: footprint.Div, A: 6, B: 29},
-				6: {Op: footprint.Unsigned, A: 7, Imm: 32}, 7: {Op: footprint.BitAnd, A: 8, B: 12}, 8: {Op: footprint.Unsigned, A: 9, Imm: 32},
-				9: {Op: footprint.Add, A: 10, B: 11}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Const, Imm: -1},
-				12: {Op: footprint.Unsigned, A: 13, Imm: 32}, 13: {Op: footprint.Add, A: 14, B: 26}, 14: {Op: footprint.BitXor, A: 15, B: 25},
-				15: {Op: footprint.Mul, A: 16, B: 24}, 16: {Op: footprint.BitXor, A: 17, B: 23}, 17: {Op: footprint.Mul, A: 18, B: 22},
-				18: {Op: footprint.BitXor, A: 19, B: 20}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.ShrU, A: 19, B: 21},
-				21: {Op: footprint.Const, Imm: 33}, 22: {Op: footprint.Const, Imm: -49064778989728563}, 23: {Op: footprint.ShrU, A: 17, B: 21},
-				24: {Op: footprint.Const, Imm: -4265267296055464877}, 25: {Op: footprint.ShrU, A: 15, B: 21}, 26: {Op: footprint.Mul, A: 27, B: 2},
-				27: {Op: footprint.ShrU, A: 14, B: 28}, 28: {Op: footprint.Const, Imm: 32}, 29: {Op: footprint.Const, Imm: 64},
-				30: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 10}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Choice, Imm: 3}, 11: {Op: footprint.Add, A: 12, B: 10},
+				12: {Op: footprint.Add, A: 8, B: 13}, 13: {Op: footprint.Mul, A: 14, B: 7}, 14: {Op: footprint.Add, A: 4, B: 15},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 10}, 17: {Op: footprint.Add, A: 8, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 7}, 19: {Op: footprint.Add, A: 4, B: 20}, 20: {Op: footprint.Const, Imm: 2},
+				21: {Op: footprint.Add, A: 22, B: 10}, 22: {Op: footprint.Add, A: 8, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 7},
+				24: {Op: footprint.Add, A: 4, B: 25}, 25: {Op: footprint.Const, Imm: 3}, 26: {Op: footprint.Add, A: 9, B: 27},
+				27: {Op: footprint.Mul, A: 5, B: 28}, 28: {Op: footprint.Div, A: 7, B: 6},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 30, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 30, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 26, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"bytes.go:12", "bytes.go:9", "bytes.go:13", "bytes.go:17"},
-			ElemSizes: []int{8, 8, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "bloom", File: "bytes.go", Length: 386, Hash: 0x74f19f6c17c38852},
-			{Name: "hashes", File: "bytes.go", Length: 212, Hash: 0xd35e4a347f11ebe0},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v8;u32 v5,v6,v7,v10;u64 v1,v2,v3,v4,v9,v11,v12,v13;START(end)
-#line 9 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
-#line 22
-v2=(v1^(v1>>33))*(u64)0xff51afd7ed558ccdu;
-v3=(v2^(v2>>33))*(u64)0xc4ceb9fe1a85ec53u;
-v4=v3^(v3>>33);
-v5=(u32)v4;v6=(u32)(v4>>32);
-#line 11
-v7=(u32)(a->scalar[0]-1);
-#line 13
-v8=x<a->len[2];
-#line 8
-
-#line 10
-v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[1])){break;}
-v10=v7&(v5+(v6*((u32)v9)));
-v11=(u64)(v10/64);CHECK(v11<a->len[0],1,v11,a->len[0],end)v12=G(u64,0)[v11];if((v12&(shl_u64(1,(u64)(v10%64))))==0){
-CHECK(v8,2,x,a->len[2],end)G(u8,2)[x]=0;goto L1;}
-#line 10
-v13=v9+1;POLL(23,end)v9=v13;}
-#line 17
-CHECK(v8,3,x,a->len[2],end)G(u8,2)[x]=1;L1:;END}
-ITEM(fast){BEGIN u32 v5,v6,v7,v9;u64 v1,v2,v3,v4,v8,v10,v11,v12;
-#line 9 "go_file_0"
-v1=G(u64,1)[x];
-#line 22
-v2=(v1^(v1>>33))*(u64)0xff51afd7ed558ccdu;
-v3=(v2^(v2>>33))*(u64)0xc4ceb9fe1a85ec53u;
-v4=v3^(v3>>33);
-v5=(u32)v4;v6=(u32)(v4>>32);
-#line 11
-v7=(u32)(a->scalar[0]-1);
-#line 8
-
-#line 10
-v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[1])){break;}
-v9=v7&(v5+(v6*((u32)v8)));
-v10=(u64)(v9/64);CHECK(v10<a->len[0],1,v10,a->len[0],end)v11=G(u64,0)[v10];if((v11&(shl_u64(1,(u64)(v9%64))))==0){
-G(u8,2)[x]=0;goto L1;}
-#line 10
-v12=v8+1;v8=v12;}
-#line 17
-G(u8,2)[x]=1;L1:;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bytes.go"},
-			Buffers:    3,
-			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:16 const:3 const:9223372036854775807 scalar:1 const:1 add:11,12 add:1,1 sub:13,14 max:15,1 div:16,12 add:17,12 min:10,18 const:22 mul:19,20 add:9,21 max:22,1 add:8,23 results:2,7,24",
-			Cost:       391,
-			FastFaults: true,
-			Polls:      true,
-		},
-	},
-}
-
-// decimalsKernel launches the kernel decimals.
-var decimalsKernel decimalsLauncher
-
-// decimalsLauncher is the type of decimalsKernel.
-type decimalsLauncher struct{}
-
-// Run runs decimals for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (decimalsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, values []float64) error {
-	kernel := &volley_decimalsKernel
-	var args volley_decimalsKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.values = values
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs decimals for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (decimalsLauncher) Call(n int, offsets []int32, text []byte, values []float64) {
-	kernel := &volley_decimalsKernel
-	var args volley_decimalsKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.values = values
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_decimalsKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_decimalsKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_decimalsKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		decimals(volley.Item{}, args.offsets, args.text, args.values)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (decimalsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], values *volley.Array[float64]) volley.Event {
-	var args volley_decimalsKernel_args
-	args.offsets = launch.Slice(offsets)
-	args.text = launch.Slice(text)
-	args.values = launch.Slice(values)
-	return volley_decimalsKernel.Enqueue(q, &r, &args)
-}
-
-type volley_decimalsKernel_args struct {
-	offsets []int32
-	text    []byte
-	values  []float64
-}
-
-var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_decimalsKernel_args) launch.None {
-		decimals(it, args.offsets, args.text, args.values)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_decimalsKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 84410, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30482, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_decimalsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 104070, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "decimals",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "decimals",
-		Params:   []string{"offsets", "text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bytes.go:34: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "offsets",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "text",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "values",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 34, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 34, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
-				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
-				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
-			},
-			Lines:     []string{"bytes.go:34", "bytes.go:34", "bytes.go:47"},
-			ElemSizes: []int{4, 1, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "decimals", File: "bytes.go", Length: 459, Hash: 0x6e316f65c5ff556b},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v9,v14,v15,v18;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v10,v19;f64 v7,v8,v11,v12,v16,v17;START(end)
-#line 34 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0;v8=1.0;v9=false;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v7;v12=v8;break;}v13=G(u8,1)[v2+v10];
-#line 36
-v14=v13==45;
-#line 38
-v15=v13==46;
-#line 36
-v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
-#line 34
-v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
-#line 47
-CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
-ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
-#line 34 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0;v7=1.0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v6;v11=v7;break;}v12=G(u8,1)[v2+v9];
-#line 36
-v13=v12==45;
-#line 38
-v14=v12==46;
-#line 36
-v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
-#line 34
-v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
-#line 47
-G(f64,2)[x]=v10/v11;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bytes.go"},
-			Buffers:    3,
-			Float64:    true,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:350 results:2,11,12",
-			Cost:       356,
-			FastFaults: true,
-			Polls:      true,
-			FastPolls:  true,
-		},
-	},
-}
-
-// mortonKernel launches the kernel morton.
-var mortonKernel mortonLauncher
-
-// mortonLauncher is the type of mortonKernel.
-type mortonLauncher struct{}
-
-// Run runs morton for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (mortonLauncher) Run(ctx context.Context, r volley.Range, points []point, codes []uint32) error {
-	kernel := &volley_mortonKernel
-	var args volley_mortonKernel_args
-	args.points = points
-	args.codes = codes
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs morton for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (mortonLauncher) Call(n int, points []point, codes []uint32) {
-	kernel := &volley_mortonKernel
-	var args volley_mortonKernel_args
-	args.points = points
-	args.codes = codes
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 12).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_mortonKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_mortonKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_mortonKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		morton(volley.Item{}, args.points, args.codes)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (mortonLauncher) Enqueue(q *volley.Queue, r volley.Range, points *volley.Array[point], codes *volley.Array[uint32]) volley.Event {
-	var args volley_mortonKernel_args
-	args.points = launch.Slice(points)
-	args.codes = launch.Slice(codes)
-	return volley_mortonKernel.Enqueue(q, &r, &args)
-}
-
-type volley_mortonKernel_args struct {
-	points []point
-	codes  []uint32
-}
-
-var volley_mortonKernel = launch.Kernel[volley_mortonKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_mortonKernel_args) launch.None {
-		morton(it, args.points, args.codes)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_mortonKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_mortonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2251},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_mortonKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 792},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_mortonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3187},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "morton",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "morton",
-		Params:   []string{"points", "codes"},
-		Inputs:   []int{0},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "points",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".points []struct{X float32; Y float32; Z float32}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "codes",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"bytes.go:56", "bytes.go:57"},
-			ElemSizes: []int{12, 4},
+			Lines:     []string{"bits.go:15", "bits.go:15", "bits.go:15", "bits.go:15", "bits.go:24"},
+			ElemSizes: []int{1, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
@@ -541,111 +188,190 @@ var volley_mortonKernel = launch.Kernel[volley_mortonKernel_args, launch.None]{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "morton", File: "bytes.go", Length: 230, Hash: 0x94648af5df684688},
-			{Name: "point", File: "bytes.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
-			{Name: "spread", File: "bytes.go", Length: 247, Hash: 0x4df12d845740395d},
+			{Name: "bc4", File: "bits.go", Length: 668, Hash: 0xc8cea33e8bec9ee4},
+			{Name: "levelCodes", File: "bits.go", Length: 27, Hash: 0xcb4c8d6f9580ce78},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;u64 v1;f32 v2,v3,v4;
-#line 56 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
-#line 62
-v5=floattouint_u32_f32(min_f32(max_f32(v2*1024.0f,0.0f),1023.0f));
-v6=(v5|(v5*65536))&50331903;
-v7=(v6|(v6*256))&50393103;
-v8=(v7|(v7*16))&51130563;
-#line 62
-v9=floattouint_u32_f32(min_f32(max_f32(v3*1024.0f,0.0f),1023.0f));
-v10=(v9|(v9*65536))&50331903;
-v11=(v10|(v10*256))&50393103;
-v12=(v11|(v11*16))&51130563;
-#line 62
-v13=floattouint_u32_f32(min_f32(max_f32(v4*1024.0f,0.0f),1023.0f));
-v14=(v13|(v13*65536))&50331903;
-v15=(v14|(v14*256))&50393103;
-v16=(v15|(v15*16))&51130563;
-#line 57
-v17=((v16|(v16*4))&153391689)|((((v8|(v8*4))&153391689)*4)|(((v12|(v12*4))&153391689)*2));CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v17;END}
-ITEM(fast){BEGIN u32 v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;u64 v1;f32 v2,v3,v4;
-#line 56 "go_file_0"
-v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
-#line 62
-v5=floattouint_u32_f32(min_f32(max_f32(v2*1024.0f,0.0f),1023.0f));
-v6=(v5|(v5*65536))&50331903;
-v7=(v6|(v6*256))&50393103;
-v8=(v7|(v7*16))&51130563;
-#line 62
-v9=floattouint_u32_f32(min_f32(max_f32(v3*1024.0f,0.0f),1023.0f));
-v10=(v9|(v9*65536))&50331903;
-v11=(v10|(v10*256))&50393103;
-v12=(v11|(v11*16))&51130563;
-#line 62
-v13=floattouint_u32_f32(min_f32(max_f32(v4*1024.0f,0.0f),1023.0f));
-v14=(v13|(v13*65536))&50331903;
-v15=(v14|(v14*256))&50393103;
-v16=(v15|(v15*16))&51130563;
-#line 57
-v17=((v16|(v16*4))&153391689)|((((v8|(v8*4))&153391689)*4)|(((v12|(v12*4))&153391689)*2));G(u32,1)[x]=v17;END}
+			Source: `ITEM(general){BEGIN u8 v4,v7,v10,v13,v16,v19,v22,v27,v30,v33,v36,v39,v42,v47,v50,v53,v60,v63,v66,v69,v72,v75,v78,v81,v84,v87,v90,v93,v96,v99,v102,v105;u64 v1,v2,v3,v5,v6,v8,v9,v11,v12,v14,v15,v17,v18,v20,v21,v23,v24,v25,v26,v28,v29,v31,v32,v34,v35,v37,v38,v40,v41,v43,v44,v45,v46,v48,v49,v51,v52,v54,v55,v56,v57,v58,v59,v61,v62,v64,v65,v67,v68,v70,v71,v73,v74,v76,v77,v79,v80,v82,v83,v85,v86,v88,v89,v91,v92,v94,v95,v97,v98,v100,v101,v103,v104,v106,v107;
+#line 15 "go_file_0"
+v1=y*4;v2=x*4;v3=(v1*a->scalar[0])+v2;CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u64)v4;v6=v3+1;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(u8,0)[v6];v8=(u64)v7;v9=v3+2;CHECK(v9<a->len[0],0,v9,a->len[0],end)v10=G(u8,0)[v9];v11=(u64)v10;v12=v3+3;CHECK(v12<a->len[0],0,v12,a->len[0],end)v13=G(u8,0)[v12];v14=(u64)v13;v15=v2+(a->scalar[0]*(v1+1));CHECK(v15<a->len[0],0,v15,a->len[0],end)v16=G(u8,0)[v15];v17=(u64)v16;v18=v15+1;CHECK(v18<a->len[0],0,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(u64)v19;v21=v15+2;CHECK(v21<a->len[0],0,v21,a->len[0],end)v22=G(u8,0)[v21];v23=(u64)v22;
+v24=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v5,v8),v11),v14),v17),v20),v23);v25=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v5,v8),v11),v14),v17),v20),v23);
+#line 15
+v26=v15+3;CHECK(v26<a->len[0],0,v26,a->len[0],end)v27=G(u8,0)[v26];v28=(u64)v27;v29=v2+(a->scalar[0]*(v1+2));CHECK(v29<a->len[0],0,v29,a->len[0],end)v30=G(u8,0)[v29];v31=(u64)v30;v32=v29+1;CHECK(v32<a->len[0],0,v32,a->len[0],end)v33=G(u8,0)[v32];v34=(u64)v33;v35=v29+2;CHECK(v35<a->len[0],0,v35,a->len[0],end)v36=G(u8,0)[v35];v37=(u64)v36;v38=v29+3;CHECK(v38<a->len[0],0,v38,a->len[0],end)v39=G(u8,0)[v38];v40=(u64)v39;v41=v2+(a->scalar[0]*(v1+3));CHECK(v41<a->len[0],0,v41,a->len[0],end)v42=G(u8,0)[v41];v43=(u64)v42;
+v44=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v24,v28),v31),v34),v37),v40),v43);v45=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v25,v28),v31),v34),v37),v40),v43);
+#line 15
+v46=v41+1;CHECK(v46<a->len[0],0,v46,a->len[0],end)v47=G(u8,0)[v46];v48=(u64)v47;v49=v41+2;CHECK(v49<a->len[0],0,v49,a->len[0],end)v50=G(u8,0)[v49];v51=(u64)v50;v52=v41+3;CHECK(v52<a->len[0],0,v52,a->len[0],end)v53=G(u8,0)[v52];v54=(u64)v53;
+v55=min_u64(min_u64(min_u64(v44,v48),v51),v54);v56=max_u64(max_u64(max_u64(v45,v48),v51),v54);
+#line 18
+v57=max_u64(v56-v55,1);
+#line 21
+v58=v57/2;v59=div_u64(((v5-v55)*7)+v58,v57);
+CHECK(v59<8,5,v59,8,end)v60=(u8)((v59==5)?(u8)a->scalar[6]:((u8)((v59==4)?(u8)a->scalar[5]:((u8)((v59==3)?(u8)a->scalar[4]:((u8)((v59==2)?(u8)a->scalar[3]:((u8)((v59==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v61=(v56|(v55*256))|(((u64)((u8)((v59==7)?(u8)a->scalar[8]:((u8)((v59==6)?(u8)a->scalar[7]:v60)))))*65536);
+#line 21
+v62=div_u64(v58+((v8-v55)*7),v57);
+CHECK(v62<8,5,v62,8,end)v63=(u8)((v62==5)?(u8)a->scalar[6]:((u8)((v62==4)?(u8)a->scalar[5]:((u8)((v62==3)?(u8)a->scalar[4]:((u8)((v62==2)?(u8)a->scalar[3]:((u8)((v62==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v64=v61|(((u64)((u8)((v62==7)?(u8)a->scalar[8]:((u8)((v62==6)?(u8)a->scalar[7]:v63)))))*524288);
+#line 21
+v65=div_u64(v58+((v11-v55)*7),v57);
+CHECK(v65<8,5,v65,8,end)v66=(u8)((v65==5)?(u8)a->scalar[6]:((u8)((v65==4)?(u8)a->scalar[5]:((u8)((v65==3)?(u8)a->scalar[4]:((u8)((v65==2)?(u8)a->scalar[3]:((u8)((v65==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v67=v64|(((u64)((u8)((v65==7)?(u8)a->scalar[8]:((u8)((v65==6)?(u8)a->scalar[7]:v66)))))*4194304);
+#line 21
+v68=div_u64(v58+((v14-v55)*7),v57);
+CHECK(v68<8,5,v68,8,end)v69=(u8)((v68==5)?(u8)a->scalar[6]:((u8)((v68==4)?(u8)a->scalar[5]:((u8)((v68==3)?(u8)a->scalar[4]:((u8)((v68==2)?(u8)a->scalar[3]:((u8)((v68==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v70=v67|(((u64)((u8)((v68==7)?(u8)a->scalar[8]:((u8)((v68==6)?(u8)a->scalar[7]:v69)))))*33554432);
+#line 21
+v71=div_u64(v58+((v17-v55)*7),v57);
+CHECK(v71<8,5,v71,8,end)v72=(u8)((v71==5)?(u8)a->scalar[6]:((u8)((v71==4)?(u8)a->scalar[5]:((u8)((v71==3)?(u8)a->scalar[4]:((u8)((v71==2)?(u8)a->scalar[3]:((u8)((v71==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v73=v70|(((u64)((u8)((v71==7)?(u8)a->scalar[8]:((u8)((v71==6)?(u8)a->scalar[7]:v72)))))*268435456);
+#line 21
+v74=div_u64(v58+((v20-v55)*7),v57);
+CHECK(v74<8,5,v74,8,end)v75=(u8)((v74==5)?(u8)a->scalar[6]:((u8)((v74==4)?(u8)a->scalar[5]:((u8)((v74==3)?(u8)a->scalar[4]:((u8)((v74==2)?(u8)a->scalar[3]:((u8)((v74==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v76=v73|(((u64)((u8)((v74==7)?(u8)a->scalar[8]:((u8)((v74==6)?(u8)a->scalar[7]:v75)))))*(u64)0x80000000u);
+#line 21
+v77=div_u64(v58+((v23-v55)*7),v57);
+CHECK(v77<8,5,v77,8,end)v78=(u8)((v77==5)?(u8)a->scalar[6]:((u8)((v77==4)?(u8)a->scalar[5]:((u8)((v77==3)?(u8)a->scalar[4]:((u8)((v77==2)?(u8)a->scalar[3]:((u8)((v77==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v79=v76|(((u64)((u8)((v77==7)?(u8)a->scalar[8]:((u8)((v77==6)?(u8)a->scalar[7]:v78)))))*(u64)0x400000000u);
+#line 21
+v80=div_u64(v58+((v28-v55)*7),v57);
+CHECK(v80<8,5,v80,8,end)v81=(u8)((v80==5)?(u8)a->scalar[6]:((u8)((v80==4)?(u8)a->scalar[5]:((u8)((v80==3)?(u8)a->scalar[4]:((u8)((v80==2)?(u8)a->scalar[3]:((u8)((v80==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v82=v79|(((u64)((u8)((v80==7)?(u8)a->scalar[8]:((u8)((v80==6)?(u8)a->scalar[7]:v81)))))*(u64)0x2000000000u);
+#line 21
+v83=div_u64(v58+((v31-v55)*7),v57);
+CHECK(v83<8,5,v83,8,end)v84=(u8)((v83==5)?(u8)a->scalar[6]:((u8)((v83==4)?(u8)a->scalar[5]:((u8)((v83==3)?(u8)a->scalar[4]:((u8)((v83==2)?(u8)a->scalar[3]:((u8)((v83==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v85=v82|(((u64)((u8)((v83==7)?(u8)a->scalar[8]:((u8)((v83==6)?(u8)a->scalar[7]:v84)))))*(u64)0x10000000000u);
+#line 21
+v86=div_u64(v58+((v34-v55)*7),v57);
+CHECK(v86<8,5,v86,8,end)v87=(u8)((v86==5)?(u8)a->scalar[6]:((u8)((v86==4)?(u8)a->scalar[5]:((u8)((v86==3)?(u8)a->scalar[4]:((u8)((v86==2)?(u8)a->scalar[3]:((u8)((v86==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v88=v85|(((u64)((u8)((v86==7)?(u8)a->scalar[8]:((u8)((v86==6)?(u8)a->scalar[7]:v87)))))*(u64)0x80000000000u);
+#line 21
+v89=div_u64(v58+((v37-v55)*7),v57);
+CHECK(v89<8,5,v89,8,end)v90=(u8)((v89==5)?(u8)a->scalar[6]:((u8)((v89==4)?(u8)a->scalar[5]:((u8)((v89==3)?(u8)a->scalar[4]:((u8)((v89==2)?(u8)a->scalar[3]:((u8)((v89==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v91=v88|(((u64)((u8)((v89==7)?(u8)a->scalar[8]:((u8)((v89==6)?(u8)a->scalar[7]:v90)))))*(u64)0x400000000000u);
+#line 21
+v92=div_u64(v58+((v40-v55)*7),v57);
+CHECK(v92<8,5,v92,8,end)v93=(u8)((v92==5)?(u8)a->scalar[6]:((u8)((v92==4)?(u8)a->scalar[5]:((u8)((v92==3)?(u8)a->scalar[4]:((u8)((v92==2)?(u8)a->scalar[3]:((u8)((v92==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v94=v91|(((u64)((u8)((v92==7)?(u8)a->scalar[8]:((u8)((v92==6)?(u8)a->scalar[7]:v93)))))*(u64)0x2000000000000u);
+#line 21
+v95=div_u64(v58+((v43-v55)*7),v57);
+CHECK(v95<8,5,v95,8,end)v96=(u8)((v95==5)?(u8)a->scalar[6]:((u8)((v95==4)?(u8)a->scalar[5]:((u8)((v95==3)?(u8)a->scalar[4]:((u8)((v95==2)?(u8)a->scalar[3]:((u8)((v95==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v97=v94|(((u64)((u8)((v95==7)?(u8)a->scalar[8]:((u8)((v95==6)?(u8)a->scalar[7]:v96)))))*(u64)0x10000000000000u);
+#line 21
+v98=div_u64(v58+((v48-v55)*7),v57);
+CHECK(v98<8,5,v98,8,end)v99=(u8)((v98==5)?(u8)a->scalar[6]:((u8)((v98==4)?(u8)a->scalar[5]:((u8)((v98==3)?(u8)a->scalar[4]:((u8)((v98==2)?(u8)a->scalar[3]:((u8)((v98==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v100=v97|(((u64)((u8)((v98==7)?(u8)a->scalar[8]:((u8)((v98==6)?(u8)a->scalar[7]:v99)))))*(u64)0x80000000000000u);
+#line 21
+v101=div_u64(v58+((v51-v55)*7),v57);
+CHECK(v101<8,5,v101,8,end)v102=(u8)((v101==5)?(u8)a->scalar[6]:((u8)((v101==4)?(u8)a->scalar[5]:((u8)((v101==3)?(u8)a->scalar[4]:((u8)((v101==2)?(u8)a->scalar[3]:((u8)((v101==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v103=v100|(((u64)((u8)((v101==7)?(u8)a->scalar[8]:((u8)((v101==6)?(u8)a->scalar[7]:v102)))))*(u64)0x400000000000000u);
+#line 21
+v104=div_u64(v58+((v54-v55)*7),v57);
+CHECK(v104<8,5,v104,8,end)v105=(u8)((v104==5)?(u8)a->scalar[6]:((u8)((v104==4)?(u8)a->scalar[5]:((u8)((v104==3)?(u8)a->scalar[4]:((u8)((v104==2)?(u8)a->scalar[3]:((u8)((v104==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v106=v103|(((u64)((u8)((v104==7)?(u8)a->scalar[8]:((u8)((v104==6)?(u8)a->scalar[7]:v105)))))*(u64)0x2000000000000000u);
+#line 24
+v107=x+(y*((u64)((i64)a->scalar[0]/4)));CHECK(v107<a->len[1],7,v107,a->len[1],end)G(u64,1)[v107]=v106;END}
+ITEM(fast){BEGIN u8 v4,v6,v8,v10,v13,v15,v17,v21,v24,v26,v28,v30,v33,v37,v39,v41,v48,v51,v54,v57,v60,v63,v66,v69,v72,v75,v78,v81,v84,v87,v90,v93;u64 v1,v2,v3,v5,v7,v9,v11,v12,v14,v16,v18,v19,v20,v22,v23,v25,v27,v29,v31,v32,v34,v35,v36,v38,v40,v42,v43,v44,v45,v46,v47,v49,v50,v52,v53,v55,v56,v58,v59,v61,v62,v64,v65,v67,v68,v70,v71,v73,v74,v76,v77,v79,v80,v82,v83,v85,v86,v88,v89,v91,v92,v94;
+#line 15 "go_file_0"
+v1=y*4;v2=x*4;v3=(v1*a->scalar[0])+v2;v4=G(u8,0)[v3];v5=(u64)v4;v6=G(u8,0)[v3+1];v7=(u64)v6;v8=G(u8,0)[v3+2];v9=(u64)v8;v10=G(u8,0)[v3+3];v11=(u64)v10;v12=v2+(a->scalar[0]*(v1+1));v13=G(u8,0)[v12];v14=(u64)v13;v15=G(u8,0)[v12+1];v16=(u64)v15;v17=G(u8,0)[v12+2];v18=(u64)v17;
+v19=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v5,v7),v9),v11),v14),v16),v18);v20=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v5,v7),v9),v11),v14),v16),v18);
+#line 15
+v21=G(u8,0)[v12+3];v22=(u64)v21;v23=v2+(a->scalar[0]*(v1+2));v24=G(u8,0)[v23];v25=(u64)v24;v26=G(u8,0)[v23+1];v27=(u64)v26;v28=G(u8,0)[v23+2];v29=(u64)v28;v30=G(u8,0)[v23+3];v31=(u64)v30;v32=v2+(a->scalar[0]*(v1+3));v33=G(u8,0)[v32];v34=(u64)v33;
+v35=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v19,v22),v25),v27),v29),v31),v34);v36=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v20,v22),v25),v27),v29),v31),v34);
+#line 15
+v37=G(u8,0)[v32+1];v38=(u64)v37;v39=G(u8,0)[v32+2];v40=(u64)v39;v41=G(u8,0)[v32+3];v42=(u64)v41;
+v43=min_u64(min_u64(min_u64(v35,v38),v40),v42);v44=max_u64(max_u64(max_u64(v36,v38),v40),v42);
+#line 18
+v45=max_u64(v44-v43,1);
+#line 21
+v46=v45/2;v47=div_u64(((v5-v43)*7)+v46,v45);
+CHECK(v47<8,5,v47,8,end)v48=(u8)((v47==5)?(u8)a->scalar[6]:((u8)((v47==4)?(u8)a->scalar[5]:((u8)((v47==3)?(u8)a->scalar[4]:((u8)((v47==2)?(u8)a->scalar[3]:((u8)((v47==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v49=(v44|(v43*256))|(((u64)((u8)((v47==7)?(u8)a->scalar[8]:((u8)((v47==6)?(u8)a->scalar[7]:v48)))))*65536);
+#line 21
+v50=div_u64(v46+((v7-v43)*7),v45);
+CHECK(v50<8,5,v50,8,end)v51=(u8)((v50==5)?(u8)a->scalar[6]:((u8)((v50==4)?(u8)a->scalar[5]:((u8)((v50==3)?(u8)a->scalar[4]:((u8)((v50==2)?(u8)a->scalar[3]:((u8)((v50==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v52=v49|(((u64)((u8)((v50==7)?(u8)a->scalar[8]:((u8)((v50==6)?(u8)a->scalar[7]:v51)))))*524288);
+#line 21
+v53=div_u64(v46+((v9-v43)*7),v45);
+CHECK(v53<8,5,v53,8,end)v54=(u8)((v53==5)?(u8)a->scalar[6]:((u8)((v53==4)?(u8)a->scalar[5]:((u8)((v53==3)?(u8)a->scalar[4]:((u8)((v53==2)?(u8)a->scalar[3]:((u8)((v53==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v55=v52|(((u64)((u8)((v53==7)?(u8)a->scalar[8]:((u8)((v53==6)?(u8)a->scalar[7]:v54)))))*4194304);
+#line 21
+v56=div_u64(v46+((v11-v43)*7),v45);
+CHECK(v56<8,5,v56,8,end)v57=(u8)((v56==5)?(u8)a->scalar[6]:((u8)((v56==4)?(u8)a->scalar[5]:((u8)((v56==3)?(u8)a->scalar[4]:((u8)((v56==2)?(u8)a->scalar[3]:((u8)((v56==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v58=v55|(((u64)((u8)((v56==7)?(u8)a->scalar[8]:((u8)((v56==6)?(u8)a->scalar[7]:v57)))))*33554432);
+#line 21
+v59=div_u64(v46+((v14-v43)*7),v45);
+CHECK(v59<8,5,v59,8,end)v60=(u8)((v59==5)?(u8)a->scalar[6]:((u8)((v59==4)?(u8)a->scalar[5]:((u8)((v59==3)?(u8)a->scalar[4]:((u8)((v59==2)?(u8)a->scalar[3]:((u8)((v59==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v61=v58|(((u64)((u8)((v59==7)?(u8)a->scalar[8]:((u8)((v59==6)?(u8)a->scalar[7]:v60)))))*268435456);
+#line 21
+v62=div_u64(v46+((v16-v43)*7),v45);
+CHECK(v62<8,5,v62,8,end)v63=(u8)((v62==5)?(u8)a->scalar[6]:((u8)((v62==4)?(u8)a->scalar[5]:((u8)((v62==3)?(u8)a->scalar[4]:((u8)((v62==2)?(u8)a->scalar[3]:((u8)((v62==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v64=v61|(((u64)((u8)((v62==7)?(u8)a->scalar[8]:((u8)((v62==6)?(u8)a->scalar[7]:v63)))))*(u64)0x80000000u);
+#line 21
+v65=div_u64(v46+((v18-v43)*7),v45);
+CHECK(v65<8,5,v65,8,end)v66=(u8)((v65==5)?(u8)a->scalar[6]:((u8)((v65==4)?(u8)a->scalar[5]:((u8)((v65==3)?(u8)a->scalar[4]:((u8)((v65==2)?(u8)a->scalar[3]:((u8)((v65==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v67=v64|(((u64)((u8)((v65==7)?(u8)a->scalar[8]:((u8)((v65==6)?(u8)a->scalar[7]:v66)))))*(u64)0x400000000u);
+#line 21
+v68=div_u64(v46+((v22-v43)*7),v45);
+CHECK(v68<8,5,v68,8,end)v69=(u8)((v68==5)?(u8)a->scalar[6]:((u8)((v68==4)?(u8)a->scalar[5]:((u8)((v68==3)?(u8)a->scalar[4]:((u8)((v68==2)?(u8)a->scalar[3]:((u8)((v68==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v70=v67|(((u64)((u8)((v68==7)?(u8)a->scalar[8]:((u8)((v68==6)?(u8)a->scalar[7]:v69)))))*(u64)0x2000000000u);
+#line 21
+v71=div_u64(v46+((v25-v43)*7),v45);
+CHECK(v71<8,5,v71,8,end)v72=(u8)((v71==5)?(u8)a->scalar[6]:((u8)((v71==4)?(u8)a->scalar[5]:((u8)((v71==3)?(u8)a->scalar[4]:((u8)((v71==2)?(u8)a->scalar[3]:((u8)((v71==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v73=v70|(((u64)((u8)((v71==7)?(u8)a->scalar[8]:((u8)((v71==6)?(u8)a->scalar[7]:v72)))))*(u64)0x10000000000u);
+#line 21
+v74=div_u64(v46+((v27-v43)*7),v45);
+CHECK(v74<8,5,v74,8,end)v75=(u8)((v74==5)?(u8)a->scalar[6]:((u8)((v74==4)?(u8)a->scalar[5]:((u8)((v74==3)?(u8)a->scalar[4]:((u8)((v74==2)?(u8)a->scalar[3]:((u8)((v74==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v76=v73|(((u64)((u8)((v74==7)?(u8)a->scalar[8]:((u8)((v74==6)?(u8)a->scalar[7]:v75)))))*(u64)0x80000000000u);
+#line 21
+v77=div_u64(v46+((v29-v43)*7),v45);
+CHECK(v77<8,5,v77,8,end)v78=(u8)((v77==5)?(u8)a->scalar[6]:((u8)((v77==4)?(u8)a->scalar[5]:((u8)((v77==3)?(u8)a->scalar[4]:((u8)((v77==2)?(u8)a->scalar[3]:((u8)((v77==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v79=v76|(((u64)((u8)((v77==7)?(u8)a->scalar[8]:((u8)((v77==6)?(u8)a->scalar[7]:v78)))))*(u64)0x400000000000u);
+#line 21
+v80=div_u64(v46+((v31-v43)*7),v45);
+CHECK(v80<8,5,v80,8,end)v81=(u8)((v80==5)?(u8)a->scalar[6]:((u8)((v80==4)?(u8)a->scalar[5]:((u8)((v80==3)?(u8)a->scalar[4]:((u8)((v80==2)?(u8)a->scalar[3]:((u8)((v80==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v82=v79|(((u64)((u8)((v80==7)?(u8)a->scalar[8]:((u8)((v80==6)?(u8)a->scalar[7]:v81)))))*(u64)0x2000000000000u);
+#line 21
+v83=div_u64(v46+((v34-v43)*7),v45);
+CHECK(v83<8,5,v83,8,end)v84=(u8)((v83==5)?(u8)a->scalar[6]:((u8)((v83==4)?(u8)a->scalar[5]:((u8)((v83==3)?(u8)a->scalar[4]:((u8)((v83==2)?(u8)a->scalar[3]:((u8)((v83==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v85=v82|(((u64)((u8)((v83==7)?(u8)a->scalar[8]:((u8)((v83==6)?(u8)a->scalar[7]:v84)))))*(u64)0x10000000000000u);
+#line 21
+v86=div_u64(v46+((v38-v43)*7),v45);
+CHECK(v86<8,5,v86,8,end)v87=(u8)((v86==5)?(u8)a->scalar[6]:((u8)((v86==4)?(u8)a->scalar[5]:((u8)((v86==3)?(u8)a->scalar[4]:((u8)((v86==2)?(u8)a->scalar[3]:((u8)((v86==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v88=v85|(((u64)((u8)((v86==7)?(u8)a->scalar[8]:((u8)((v86==6)?(u8)a->scalar[7]:v87)))))*(u64)0x80000000000000u);
+#line 21
+v89=div_u64(v46+((v40-v43)*7),v45);
+CHECK(v89<8,5,v89,8,end)v90=(u8)((v89==5)?(u8)a->scalar[6]:((u8)((v89==4)?(u8)a->scalar[5]:((u8)((v89==3)?(u8)a->scalar[4]:((u8)((v89==2)?(u8)a->scalar[3]:((u8)((v89==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v91=v88|(((u64)((u8)((v89==7)?(u8)a->scalar[8]:((u8)((v89==6)?(u8)a->scalar[7]:v90)))))*(u64)0x400000000000000u);
+#line 21
+v92=div_u64(v46+((v42-v43)*7),v45);
+CHECK(v92<8,5,v92,8,end)v93=(u8)((v92==5)?(u8)a->scalar[6]:((u8)((v92==4)?(u8)a->scalar[5]:((u8)((v92==3)?(u8)a->scalar[4]:((u8)((v92==2)?(u8)a->scalar[3]:((u8)((v92==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v94=v91|(((u64)((u8)((v92==7)?(u8)a->scalar[8]:((u8)((v92==6)?(u8)a->scalar[7]:v93)))))*(u64)0x2000000000000000u);
+#line 24
+G(u64,1)[x+(y*((u64)((i64)a->scalar[0]/4)))]=v94;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/bytes.go"},
-			Buffers:  2,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:60 results:2,7,8",
-			Cost:     64,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bits.go"},
+			Buffers:    2,
+			Scalars:    9,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 const:4 mul:4,5 const:3 mul:3,7 const:2 mul:3,9 min:3,1 min:10,11 min:8,12 add:6,13 shr:14,9 sub:1,15 const:-144115188075855872 max:16,17 div:3,5 mul:2,19 sub:1,20 max:18,21 max:0,22 const:1 const:536870912 const:268435456 add:2,26 ltu:25,27 sub:24,28 add:3,26 ltu:25,30 sub:24,31 and:29,32 const:1073741824 add:19,25 ltu:34,35 sub:24,36 and:33,37 end:0 const:-4 mul:4,40 len:0 const:-3 mul:3,43 add:42,44 const:-2 mul:3,46 add:42,47 sub:1,3 add:49,42 min:42,50 min:48,51 min:45,52 add:41,53 add:54,40 shr:55,9 add:56,24 const:144115188075855872 min:57,58 len:1 add:21,60 min:59,61 min:39,62 select:38,63,23 const:465 results:23,64,65",
+			Cost:       499,
+			FastFaults: true,
 		},
 	},
 }
 
-// zigzagKernel launches the kernel zigzag.
-var zigzagKernel zigzagLauncher
+// sabrKernel launches the kernel sabr.
+var sabrKernel sabrLauncher
 
-// zigzagLauncher is the type of zigzagKernel.
-type zigzagLauncher struct{}
+// sabrLauncher is the type of sabrKernel.
+type sabrLauncher struct{}
 
-// Run runs zigzag for each item of r.
+// Run runs sabr for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (zigzagLauncher) Run(ctx context.Context, r volley.Range, times []int64, codes []uint32) error {
-	kernel := &volley_zigzagKernel
-	var args volley_zigzagKernel_args
-	args.times = times
-	args.codes = codes
+func (sabrLauncher) Run(ctx context.Context, r volley.Range, alpha float64, beta float64, rho float64, nu float64, contracts []contract, volatilities []float64) error {
+	kernel := &volley_sabrKernel
+	var args volley_sabrKernel_args
+	args.alpha = alpha
+	args.beta = beta
+	args.rho = rho
+	args.nu = nu
+	args.contracts = contracts
+	args.volatilities = volatilities
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs zigzag for X from 0 to n-1 on this goroutine.
+// Call runs sabr for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (zigzagLauncher) Call(n int, times []int64, codes []uint32) {
-	kernel := &volley_zigzagKernel
-	var args volley_zigzagKernel_args
-	args.times = times
-	args.codes = codes
+func (sabrLauncher) Call(n int, alpha float64, beta float64, rho float64, nu float64, contracts []contract, volatilities []float64) {
+	kernel := &volley_sabrKernel
+	var args volley_sabrKernel_args
+	args.alpha = alpha
+	args.beta = beta
+	args.rho = rho
+	args.nu = nu
+	args.contracts = contracts
+	args.volatilities = volatilities
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
-		if n <= launch.MaxBrief {
-			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
-			switch isa {
-			case launch.AVX2:
-				status = volley_zigzagKernel_BriefAVX2(unsafe.Pointer(&task), &args)
-			case launch.AVX512:
-				status = volley_zigzagKernel_BriefAVX512(unsafe.Pointer(&task), &args)
-			case launch.NEON:
-				status = volley_zigzagKernel_BriefNEON(unsafe.Pointer(&task), &args)
-			}
-			if status == launch.Done {
-				return
-			}
-		}
+		launch.Length(unsafe.Pointer(&args), 32, 24).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_zigzagKernel_AVX2(&task, &args)
+			status = volley_sabrKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_zigzagKernel_AVX512(&task, &args)
+			status = volley_sabrKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_zigzagKernel_NEON(&task, &args)
+			status = volley_sabrKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -653,145 +379,616 @@ func (zigzagLauncher) Call(n int, times []int64, codes []uint32) {
 		return
 	}
 	if launch.Never() {
-		zigzag(volley.Item{}, args.times, args.codes)
+		sabr(volley.Item{}, args.alpha, args.beta, args.rho, args.nu, args.contracts, args.volatilities)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (zigzagLauncher) Enqueue(q *volley.Queue, r volley.Range, times *volley.Array[int64], codes *volley.Array[uint32]) volley.Event {
-	var args volley_zigzagKernel_args
-	args.times = launch.Slice(times)
-	args.codes = launch.Slice(codes)
-	return volley_zigzagKernel.Enqueue(q, &r, &args)
+func (sabrLauncher) Enqueue(q *volley.Queue, r volley.Range, alpha float64, beta float64, rho float64, nu float64, contracts *volley.Array[contract], volatilities *volley.Array[float64]) volley.Event {
+	var args volley_sabrKernel_args
+	args.alpha = alpha
+	args.beta = beta
+	args.rho = rho
+	args.nu = nu
+	args.contracts = launch.Slice(contracts)
+	args.volatilities = launch.Slice(volatilities)
+	return volley_sabrKernel.Enqueue(q, &r, &args)
 }
 
-type volley_zigzagKernel_args struct {
-	times []int64
-	codes []uint32
+type volley_sabrKernel_args struct {
+	alpha        float64
+	beta         float64
+	rho          float64
+	nu           float64
+	contracts    []contract
+	volatilities []float64
 }
 
-var volley_zigzagKernel = launch.Kernel[volley_zigzagKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_zigzagKernel_args) launch.None {
-		zigzag(it, args.times, args.codes)
+var volley_sabrKernel = launch.Kernel[volley_sabrKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sabrKernel_args) launch.None {
+		sabr(it, args.alpha, args.beta, args.rho, args.nu, args.contracts, args.volatilities)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_zigzagKernel_args]{
+	Entries: []launch.Entry[volley_sabrKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_zigzagKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 521},
+			Run:    volley_sabrKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29374},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_zigzagKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 174},
+			Run:    volley_sabrKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12719},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_zigzagKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 606},
+			Run:    volley_sabrKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54477},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "zigzag",
+		Name:     "sabr",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "zigzag",
-		Params:   []string{"times", "codes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bytes.go:73: it.X is used for more than indexing its own row",
+		Launcher: "sabr",
+		Params:   []string{"alpha", "beta", "rho", "nu", "contracts", "volatilities"},
+		Inputs:   []int{4},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".alpha float64"},
+			{Path: []int{1}, Offset: 8, Shape: ".beta float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".rho float64"},
+			{Path: []int{3}, Offset: 24, Shape: ".nu float64"},
+		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "times",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".times []int64"},
+				Name:  "contracts",
+				Field: launch.Field{Path: []int{4}, Offset: 32, Shape: ".contracts []struct{Forward float64; Strike float64; Years float64}"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "codes",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint32"},
+				Name:  "volatilities",
+				Field: launch.Field{Path: []int{5}, Offset: 56, Shape: ".volatilities []float64"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bytes.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:15", "finance.go:23"},
+			ElemSizes: []int{24, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "contract", File: "finance.go", Length: 58, Hash: 0xd2ed1350e2b7c9a7},
+			{Name: "sabr", File: "finance.go", Length: 833, Hash: 0x81fd7fa239c56d59},
+			{Name: "square", File: "stencils.go", Length: 51, Hash: 0x0d4aea12b84d6de5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v14,v29,v69,v71,v86;u64 v1,v6,v7,v15,v16,v30,v31,v66,v78,v79,v87,v88;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v70,v72,v73,v74,v75,v76,v77,v80,v81,v82,v83,v84,v85,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103;
+#line 15 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=abs_f64(v25);v29=v28<2.2250738585072014e-308;v30=bits_f64(v29?(v28*1.152921504606847e+18):v28);v31=v30+(u64)0xc0195f619980c433u;v32=(to_f64(v30-(v31&(u64)0xfff0000000000000u)))-1.0;v33=(to_f64(((v31^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v34=v29?(v33-60.0):v33;v35=v32+2.0;v36=1.0/v35;v37=v32*v36;v38=-v37;v39=v36*(fma_f64(v38,v32-(v35-2.0),(fma_f64(v38,v35,v32))+0.0));v40=v37*v37;v41=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v40,0.11673312471499288),v40,0.13336397592626678),v40,0.15384554593757754),v40,0.18181818907312003),v40,0.22222222217196),v40,0.28571428571446733);v42=fma_f64(v41,v40,0.39999999999999974);v43=v40*v42;v44=v43+0.6666666666666666;v45=v37*2.0;v46=v37*v40;v47=fma_f64(v40,v39,fma_f64(fma_f64(v37,v39,fma_f64(v39,v37,fma_f64(v37,v37,-v40))),v37,fma_f64(v40,v37,-v46)));v48=v44*v46;v49=v45+v48;v50=(fma_f64(v46,(fma_f64(v40,v42,-v43))+((v43-(v44-0.6666666666666666))+3.700743415417188e-17),fma_f64(v47,v44,fma_f64(v46,v44,-v48))))+((v39*2.0)+(v48-(v49-v45)));v51=v34*0.6931471805599453;v52=v49+v51;v53=v50+((fma_f64(2.3190468138462996e-17,v34,fma_f64(0.6931471805599453,v34,-v51)))+(v49-(v52-v51)));v54=v52+v53;v55=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v56=v54*v55;v57=min_f64(max_f64(v56,(-746.0)),746.0);v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-0.6931471805599453),v57);v61=fma_f64(v59,(-2.3190468138462996e-17),(v56==v57)?(fma_f64(v53-(v54-v52),v55,fma_f64(v54,v55,-v56))):0.0);v62=v60+v61;v63=v62+1.0;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v62,2.762639103239486e-07),v62,2.7557388827935453e-06),v62,2.480150431737288e-05),v62,0.00019841269738953067),v62,0.001388888893245413),v62,0.008333333333380861);v65=fma_f64(v59,0.5,6.755399441055744e+15);v66=((bits_f64(v58+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(v63+(fma_f64(v62*v62,fma_f64(fma_f64(fma_f64(v64,v62,0.0416666666665735),v62,0.16666666666666602),v62,0.5000000000000006),fma_f64(v61-(v62-v60),v63,v62-(v63-1.0)))))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;v69=v27==(roundtozero_f64(v27));v70=v27*0.5;v71=v25==0.0;v72=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v71|(v28==to_f64(0x7ff0000000000000u)))?((v71^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v69?v68:to_f64(0x7ff8000000000001u)));v73=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v68:((v69&(v70!=(roundtozero_f64(v70))))?(to_f64((bits_f64(v72))^((bits_f64(v25))&(u64)0x8000000000000000u))):v72);v74=(v27==2.0)?(v25*v25):(((v27==0.0)|(v25==1.0))?1.0:((v27==1.0)?v25:v73));
+v75=v24*(v74*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
+if(1e-06<(abs_f64(v75))){
+v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0))));v77=(v76-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v78=bits_f64(v77);v79=v78+(u64)0xc0195f619980c433u;v80=(to_f64(v78-(v79&(u64)0xfff0000000000000u)))-1.0;v81=(to_f64(((v79^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v82=v80/(v80+2.0);v83=v82*v82;v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v83,0.1531379089766422),v83,0.18183573692758473),v83,0.22222198408862884),v83,0.2857142874382364),v83,0.39999999999409025),v83,0.6666666666666735);v85=fma_f64(v81,0.6931471805599453,fma_f64(v81,2.3190468138462996e-17,fma_f64(v82,fma_f64(v83,v84,-v80),v80)));if(RARELY((i64)(v78+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v86=v77<2.2250738585072014e-308;v87=bits_f64(v86?(v77*1.152921504606847e+18):v77);v88=v87+(u64)0xc0195f619980c433u;v89=(to_f64(v87-(v88&(u64)0xfff0000000000000u)))-1.0;v90=(to_f64(((v88^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v91=v86?(v90-60.0):v90;v92=v89/(v89+2.0);v93=v92*v92;v94=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v93,0.1531379089766422),v93,0.18183573692758473),v93,0.22222198408862884),v93,0.2857142874382364),v93,0.39999999999409025),v93,0.6666666666666735);v95=(v77==to_f64(0x7ff0000000000000u))?v77:(fma_f64(v91,0.6931471805599453,fma_f64(v91,2.3190468138462996e-17,fma_f64(v92,fma_f64(v93,v94,-v89),v89))));v96=(0.0<v77)?v95:((v77==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v96=v85;}
+#line 18
+v97=v75/v96;}else{v97=1.0;}
+#line 21
+v98=v24*v26;
+#line 24 "go_file_1"
+v99=v98*v98;
+#line 22 "go_file_0"
+v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
+v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=v103*(fma_f64(v102,v4,1.0));END}
+ITEM(fast){BEGIN bool v14,v29,v69,v71,v86;u64 v1,v6,v7,v15,v16,v30,v31,v66,v78,v79,v87,v88;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v70,v72,v73,v74,v75,v76,v77,v80,v81,v82,v83,v84,v85,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103;
+#line 15 "go_file_0"
+v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=abs_f64(v25);v29=v28<2.2250738585072014e-308;v30=bits_f64(v29?(v28*1.152921504606847e+18):v28);v31=v30+(u64)0xc0195f619980c433u;v32=(to_f64(v30-(v31&(u64)0xfff0000000000000u)))-1.0;v33=(to_f64(((v31^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v34=v29?(v33-60.0):v33;v35=v32+2.0;v36=1.0/v35;v37=v32*v36;v38=-v37;v39=v36*(fma_f64(v38,v32-(v35-2.0),(fma_f64(v38,v35,v32))+0.0));v40=v37*v37;v41=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v40,0.11673312471499288),v40,0.13336397592626678),v40,0.15384554593757754),v40,0.18181818907312003),v40,0.22222222217196),v40,0.28571428571446733);v42=fma_f64(v41,v40,0.39999999999999974);v43=v40*v42;v44=v43+0.6666666666666666;v45=v37*2.0;v46=v37*v40;v47=fma_f64(v40,v39,fma_f64(fma_f64(v37,v39,fma_f64(v39,v37,fma_f64(v37,v37,-v40))),v37,fma_f64(v40,v37,-v46)));v48=v44*v46;v49=v45+v48;v50=(fma_f64(v46,(fma_f64(v40,v42,-v43))+((v43-(v44-0.6666666666666666))+3.700743415417188e-17),fma_f64(v47,v44,fma_f64(v46,v44,-v48))))+((v39*2.0)+(v48-(v49-v45)));v51=v34*0.6931471805599453;v52=v49+v51;v53=v50+((fma_f64(2.3190468138462996e-17,v34,fma_f64(0.6931471805599453,v34,-v51)))+(v49-(v52-v51)));v54=v52+v53;v55=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v56=v54*v55;v57=min_f64(max_f64(v56,(-746.0)),746.0);v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-0.6931471805599453),v57);v61=fma_f64(v59,(-2.3190468138462996e-17),(v56==v57)?(fma_f64(v53-(v54-v52),v55,fma_f64(v54,v55,-v56))):0.0);v62=v60+v61;v63=v62+1.0;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v62,2.762639103239486e-07),v62,2.7557388827935453e-06),v62,2.480150431737288e-05),v62,0.00019841269738953067),v62,0.001388888893245413),v62,0.008333333333380861);v65=fma_f64(v59,0.5,6.755399441055744e+15);v66=((bits_f64(v58+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(v63+(fma_f64(v62*v62,fma_f64(fma_f64(fma_f64(v64,v62,0.0416666666665735),v62,0.16666666666666602),v62,0.5000000000000006),fma_f64(v61-(v62-v60),v63,v62-(v63-1.0)))))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;v69=v27==(roundtozero_f64(v27));v70=v27*0.5;v71=v25==0.0;v72=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v71|(v28==to_f64(0x7ff0000000000000u)))?((v71^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v69?v68:to_f64(0x7ff8000000000001u)));v73=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v68:((v69&(v70!=(roundtozero_f64(v70))))?(to_f64((bits_f64(v72))^((bits_f64(v25))&(u64)0x8000000000000000u))):v72);v74=(v27==2.0)?(v25*v25):(((v27==0.0)|(v25==1.0))?1.0:((v27==1.0)?v25:v73));
+v75=v24*(v74*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
+if(1e-06<(abs_f64(v75))){
+v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0))));v77=(v76-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v78=bits_f64(v77);v79=v78+(u64)0xc0195f619980c433u;v80=(to_f64(v78-(v79&(u64)0xfff0000000000000u)))-1.0;v81=(to_f64(((v79^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v82=v80/(v80+2.0);v83=v82*v82;v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v83,0.1531379089766422),v83,0.18183573692758473),v83,0.22222198408862884),v83,0.2857142874382364),v83,0.39999999999409025),v83,0.6666666666666735);v85=fma_f64(v81,0.6931471805599453,fma_f64(v81,2.3190468138462996e-17,fma_f64(v82,fma_f64(v83,v84,-v80),v80)));if(RARELY((i64)(v78+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v86=v77<2.2250738585072014e-308;v87=bits_f64(v86?(v77*1.152921504606847e+18):v77);v88=v87+(u64)0xc0195f619980c433u;v89=(to_f64(v87-(v88&(u64)0xfff0000000000000u)))-1.0;v90=(to_f64(((v88^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v91=v86?(v90-60.0):v90;v92=v89/(v89+2.0);v93=v92*v92;v94=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v93,0.1531379089766422),v93,0.18183573692758473),v93,0.22222198408862884),v93,0.2857142874382364),v93,0.39999999999409025),v93,0.6666666666666735);v95=(v77==to_f64(0x7ff0000000000000u))?v77:(fma_f64(v91,0.6931471805599453,fma_f64(v91,2.3190468138462996e-17,fma_f64(v92,fma_f64(v93,v94,-v89),v89))));v96=(0.0<v77)?v95:((v77==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v96=v85;}
+#line 18
+v97=v75/v96;}else{v97=1.0;}
+#line 21
+v98=v24*v26;
+#line 24 "go_file_1"
+v99=v98*v98;
+#line 22 "go_file_0"
+v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
+v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));G(f64,1)[x]=v103*(fma_f64(v102,v4,1.0));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/finance.go", "github.com/volley-hpc/volley/bench/untuned/stencils.go"},
+			Buffers:  2,
+			Scalars:  4,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:348 results:2,7,8",
+			Cost:     280,
+		},
+	},
+}
+
+// perlinKernel launches the kernel perlin.
+var perlinKernel perlinLauncher
+
+// perlinLauncher is the type of perlinKernel.
+type perlinLauncher struct{}
+
+// Run runs perlin for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (perlinLauncher) Run(ctx context.Context, r volley.Range, width int, octaves int, frequency float32, table []uint8, heights []float32) error {
+	kernel := &volley_perlinKernel
+	var args volley_perlinKernel_args
+	args.width = width
+	args.octaves = octaves
+	args.frequency = frequency
+	args.table = table
+	args.heights = heights
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs perlin for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (perlinLauncher) Call(n int, width int, octaves int, frequency float32, table []uint8, heights []float32) {
+	kernel := &volley_perlinKernel
+	var args volley_perlinKernel_args
+	args.width = width
+	args.octaves = octaves
+	args.frequency = frequency
+	args.table = table
+	args.heights = heights
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_perlinKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_perlinKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_perlinKernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_perlinKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		perlin(volley.Item{}, args.width, args.octaves, args.frequency, args.table, args.heights)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (perlinLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, octaves int, frequency float32, table *volley.Array[uint8], heights *volley.Array[float32]) volley.Event {
+	var args volley_perlinKernel_args
+	args.width = width
+	args.octaves = octaves
+	args.frequency = frequency
+	args.table = launch.Slice(table)
+	args.heights = launch.Slice(heights)
+	return volley_perlinKernel.Enqueue(q, &r, &args)
+}
+
+type volley_perlinKernel_args struct {
+	width     int
+	octaves   int
+	frequency float32
+	table     []uint8
+	heights   []float32
+}
+
+var volley_perlinKernel = launch.Kernel[volley_perlinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_perlinKernel_args) launch.None {
+		perlin(it, args.width, args.octaves, args.frequency, args.table, args.heights)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_perlinKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_perlinKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 107148, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_perlinKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 51612, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_perlinKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 29661, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_perlinKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 122840, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "perlin",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "perlin",
+		Params:   []string{"width", "octaves", "frequency", "table", "heights"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/graphics.go:13: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".octaves int"},
+			{Path: []int{2}, Offset: 16, Shape: ".frequency float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".table []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "heights",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".heights []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphics.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.BitAnd, A: 6, B: 7},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Const, Imm: 255}, 8: {Op: footprint.Choice, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 8}, 10: {Op: footprint.Add, A: 11, B: 13}, 11: {Op: footprint.BitAnd, A: 12, B: 7},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 16, B: 8}, 16: {Op: footprint.Add, A: 11, B: 17}, 17: {Op: footprint.Unsigned, A: 18, Imm: 8},
+				18: {Op: footprint.Unknown}, 19: {Op: footprint.Add, A: 20, B: 21}, 20: {Op: footprint.Item},
+				21: {Op: footprint.Mul, A: 22, B: 23}, 22: {Op: footprint.Item, Imm: 1}, 23: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"graphics.go:26", "graphics.go:27", "graphics.go:27", "graphics.go:19"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fade", File: "graphics.go", Length: 83, Hash: 0x9a1a408681c8d659},
+			{Name: "lerp", File: "graphics.go", Length: 69, Hash: 0x9bf29fe1c61e8a13},
+			{Name: "noise", File: "graphics.go", Length: 597, Hash: 0x2c4171477b154e33},
+			{Name: "perlin", File: "graphics.go", Length: 452, Hash: 0x1e24f9cf7a0f9047},
+			{Name: "slope", File: "graphics.go", Length: 129, Hash: 0x427b6020ab50bd5d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v13,v16,v18,v22,v28,v33;u64 v5,v9,v10,v14,v15,v17,v27,v32,v39,v40;f32 v1,v2,v3,v4,v6,v7,v8,v11,v12,v19,v20,v21,v23,v24,v25,v26,v29,v30,v31,v34,v35,v36,v37,v38;START(end)
+#line 15 "go_file_0"
+v1=((f32)(i64)x)*to_f32(a->scalar[2]);v2=to_f32(a->scalar[2])*((f32)(i64)y);v3=0.0f;v4=1.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v3;break;}
+#line 23
+v7=floor_f32(v1);v8=floor_f32(v2);
+v9=OPAQUE(u64,(floattoint_u64_f32(v7))&255);v10=OPAQUE(u64,(floattoint_u64_f32(v8))&255);
+v11=v1-v7;v12=v2-v8;
+CHECK(v9<a->len[0],0,v9,a->len[0],end)v13=G(u8,0)[v9];v14=v10+((u64)v13);v15=v9+1;CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(u8,0)[v15];v17=v10+((u64)v16);
+CHECK(v14<a->len[0],2,v14,a->len[0],end)v18=G(u8,0)[v14];
+#line 35
+v19=-v11;
+#line 38
+v20=-v12;
+#line 40
+v21=((((u8)((u32)v18&1))!=0)?v19:v11)+((((u8)((u32)v18&2))!=0)?v20:v12);
+#line 27
+CHECK(v17<a->len[0],3,v17,a->len[0],end)v22=G(u8,0)[v17];v23=v11-1.0f;
+#line 35
+v24=-v23;
+#line 43
+v25=(v11*(v11*v11))*(fma_f32(v11,fma_f32(v11,6.0f,(-15.0f)),10.0f));
+#line 45
+v26=fma_f32((((((u8)((u32)v22&1))!=0)?v24:v23)+((((u8)((u32)v22&2))!=0)?v20:v12))-v21,v25,v21);
+#line 28
+v27=v14+1;CHECK(v27<a->len[0],4,v27,a->len[0],end)v28=G(u8,0)[v27];v29=v12-1.0f;
+#line 38
+v30=-v29;
+#line 40
+v31=((((u8)((u32)v28&1))!=0)?v19:v11)+((((u8)((u32)v28&2))!=0)?v30:v29);
+#line 28
+v32=v17+1;CHECK(v32<a->len[0],5,v32,a->len[0],end)v33=G(u8,0)[v32];
+#line 45
+v34=fma_f32((((((u8)((u32)v33&1))!=0)?v24:v23)+((((u8)((u32)v33&2))!=0)?v30:v29))-v31,v25,v31);
+#line 16
+v35=fma_f32(v4,fma_f32(v34-v26,(v12*(v12*v12))*(fma_f32(v12,fma_f32(v12,6.0f,(-15.0f)),10.0f)),v26),v3);
+v36=v1*2.0f;v37=v2*2.0f;v38=v4*0.5f;
+#line 15
+v39=v5+1;POLL(92,end)v1=v36;v2=v37;v3=v35;v4=v38;v5=v39;}
+#line 19
+v40=x+(y*a->scalar[0]);CHECK(v40<a->len[1],6,v40,a->len[1],end)G(f32,1)[v40]=v6;END}
+ITEM(fast){BEGIN u8 v13,v16,v18,v22,v28,v33;u64 v5,v9,v10,v14,v15,v17,v27,v32,v39;f32 v1,v2,v3,v4,v6,v7,v8,v11,v12,v19,v20,v21,v23,v24,v25,v26,v29,v30,v31,v34,v35,v36,v37,v38;
+#line 15 "go_file_0"
+v1=((f32)(i64)((u64)(i32)x))*to_f32(a->scalar[2]);v2=to_f32(a->scalar[2])*((f32)(i64)y);v3=0.0f;v4=1.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v3;break;}
+#line 23
+v7=floor_f32(v1);v8=floor_f32(v2);
+v9=OPAQUE(u64,(floattoint_u64_f32(v7))&255);v10=OPAQUE(u64,(floattoint_u64_f32(v8))&255);
+v11=v1-v7;v12=v2-v8;
+CHECK(v9<a->len[0],0,v9,a->len[0],end)v13=G(u8,0)[v9];v14=v10+((u64)v13);v15=v9+1;CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(u8,0)[v15];v17=v10+((u64)v16);
+CHECK(v14<a->len[0],2,v14,a->len[0],end)v18=G(u8,0)[v14];
+#line 35
+v19=-v11;
+#line 38
+v20=-v12;
+#line 40
+v21=((((u8)((u32)v18&1))!=0)?v19:v11)+((((u8)((u32)v18&2))!=0)?v20:v12);
+#line 27
+CHECK(v17<a->len[0],3,v17,a->len[0],end)v22=G(u8,0)[v17];v23=v11-1.0f;
+#line 35
+v24=-v23;
+#line 43
+v25=(v11*(v11*v11))*(fma_f32(v11,fma_f32(v11,6.0f,(-15.0f)),10.0f));
+#line 45
+v26=fma_f32((((((u8)((u32)v22&1))!=0)?v24:v23)+((((u8)((u32)v22&2))!=0)?v20:v12))-v21,v25,v21);
+#line 28
+v27=v14+1;CHECK(v27<a->len[0],4,v27,a->len[0],end)v28=G(u8,0)[v27];v29=v12-1.0f;
+#line 38
+v30=-v29;
+#line 40
+v31=((((u8)((u32)v28&1))!=0)?v19:v11)+((((u8)((u32)v28&2))!=0)?v30:v29);
+#line 28
+v32=v17+1;CHECK(v32<a->len[0],5,v32,a->len[0],end)v33=G(u8,0)[v32];
+#line 45
+v34=fma_f32((((((u8)((u32)v33&1))!=0)?v24:v23)+((((u8)((u32)v33&2))!=0)?v30:v29))-v31,v25,v31);
+#line 16
+v35=fma_f32(v4,fma_f32(v34-v26,(v12*(v12*v12))*(fma_f32(v12,fma_f32(v12,6.0f,(-15.0f)),10.0f)),v26),v3);
+v36=v1*2.0f;v37=v2*2.0f;v38=v4*0.5f;
+#line 15
+v39=v5+1;v1=v36;v2=v37;v3=v35;v4=v38;v5=v39;}
+#line 19
+G(f32,1)[x+(y*a->scalar[0])]=v6;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/graphics.go"},
+			Buffers:    2,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:1 add:5,20 const:2147483648 min:21,22 min:19,23 select:18,24,8 const:10 const:9223372036854775807 scalar:1 add:28,9 add:1,1 sub:29,30 max:31,1 div:32,9 add:33,9 min:27,34 const:92 mul:35,36 add:26,37 results:8,25,38",
+			Cost:       1483,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
+// jumpHashKernel launches the kernel jumpHash.
+var jumpHashKernel jumpHashLauncher
+
+// jumpHashLauncher is the type of jumpHashKernel.
+type jumpHashLauncher struct{}
+
+// Run runs jumpHash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (jumpHashLauncher) Run(ctx context.Context, r volley.Range, buckets int, keys []uint64, out []int32) error {
+	kernel := &volley_jumpHashKernel
+	var args volley_jumpHashKernel_args
+	args.buckets = buckets
+	args.keys = keys
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs jumpHash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (jumpHashLauncher) Call(n int, buckets int, keys []uint64, out []int32) {
+	kernel := &volley_jumpHashKernel
+	var args volley_jumpHashKernel_args
+	args.buckets = buckets
+	args.keys = keys
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_jumpHashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_jumpHashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_jumpHashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		jumpHash(volley.Item{}, args.buckets, args.keys, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (jumpHashLauncher) Enqueue(q *volley.Queue, r volley.Range, buckets int, keys *volley.Array[uint64], out *volley.Array[int32]) volley.Event {
+	var args volley_jumpHashKernel_args
+	args.buckets = buckets
+	args.keys = launch.Slice(keys)
+	args.out = launch.Slice(out)
+	return volley_jumpHashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_jumpHashKernel_args struct {
+	buckets int
+	keys    []uint64
+	out     []int32
+}
+
+var volley_jumpHashKernel = launch.Kernel[volley_jumpHashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_jumpHashKernel_args) launch.None {
+		jumpHash(it, args.buckets, args.keys, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_jumpHashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_jumpHashKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 93278, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_jumpHashKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 29066, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_jumpHashKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 141759, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "jumpHash",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "jumpHash",
+		Params:   []string{"buckets", "keys", "out"},
+		Inputs:   []int{1},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".buckets int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".keys []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bytes.go:73", "bytes.go:74"},
+			Lines:     []string{"hashing.go:9", "hashing.go:16"},
 			ElemSizes: []int{8, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "zigzag", File: "bytes.go", Length: 223, Hash: 0x0be5e2ac12807e04},
+			{Name: "jumpHash", File: "hashing.go", Length: 378, Hash: 0x2bb53c2dbb6c0d2a},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4;
-#line 73 "go_file_0"
-v1=x+1;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)v3=G(u64,0)[x];v4=v2-v3;
-CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=(u32)((v4*2)^((u64)((i64)v4>>63)));END}
-ITEM(fast){BEGIN u64 v1,v2,v3;
-#line 73 "go_file_0"
-v1=G(u64,0)[x+1];v2=G(u64,0)[x];v3=v1-v2;
-G(u32,1)[x]=(u32)((v3*2)^((u64)((i64)v3>>63)));END}
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7;START(end)
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];
+#line 11
+v2=v1;v3=-1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 13
+v6=(v2*(u64)0x27bb2ee687b0b0fdu)+1;
+v7=floattoint_u64_f64(((f64)(i64)(v4+1))*(2.147483648e+09/((f64)(i64)((v6>>33)+1))));
+#line 11
+POLL(14,end)v2=v6;v3=v4;v4=v7;}
+#line 16
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=(u32)v5;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7;START(end)
+#line 9 "go_file_0"
+v1=G(u64,0)[x];
+#line 11
+v2=v1;v3=-1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 13
+v6=(v2*(u64)0x27bb2ee687b0b0fdu)+1;
+v7=floattoint_u64_f64(((f64)(i64)(v4+1))*(2.147483648e+09/((f64)(i64)((v6>>33)+1))));
+#line 11
+POLL(14,end)v2=v6;v3=v4;v4=v7;}
+#line 16
+G(u32,1)[x]=(u32)v5;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/bytes.go"},
-			Buffers:  2,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:10 results:2,11,12",
-			Cost:     16,
+			Files:     []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go"},
+			Buffers:   2,
+			Scalars:   1,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:229 results:2,7,8",
+			Cost:      233,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
 
-// binomialKernel launches the kernel binomial.
-var binomialKernel binomialLauncher
+// ssimKernel launches the kernel ssim.
+var ssimKernel ssimLauncher
 
-// binomialLauncher is the type of binomialKernel.
-type binomialLauncher struct{}
+// ssimLauncher is the type of ssimKernel.
+type ssimLauncher struct{}
 
-// Run runs binomial for each item of r.
+// Run runs ssim for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (binomialLauncher) Run(ctx context.Context, r volley.Range, rate float64, options []option, out []float64) error {
-	kernel := &volley_binomialKernel
-	var args volley_binomialKernel_args
-	args.rate = rate
-	args.options = options
+func (ssimLauncher) Run(ctx context.Context, r volley.Range, width int, first []uint8, second []uint8, out []float32) error {
+	kernel := &volley_ssimKernel
+	var args volley_ssimKernel_args
+	args.width = width
+	args.first = first
+	args.second = second
 	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs binomial for X from 0 to n-1 on this goroutine.
+// Call runs ssim for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (binomialLauncher) Call(n int, rate float64, options []option, out []float64) {
-	kernel := &volley_binomialKernel
-	var args volley_binomialKernel_args
-	args.rate = rate
-	args.options = options
+func (ssimLauncher) Call(n int, width int, first []uint8, second []uint8, out []float32) {
+	kernel := &volley_ssimKernel
+	var args volley_ssimKernel_args
+	args.width = width
+	args.first = first
+	args.second = second
 	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 32).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_binomialKernel_AVX2(&task, &args)
+			status = volley_ssimKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_binomialKernel_AVX512(&task, &args)
+			status = volley_ssimKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_binomialKernel_NEON(&task, &args)
+			status = volley_ssimKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -799,757 +996,706 @@ func (binomialLauncher) Call(n int, rate float64, options []option, out []float6
 		return
 	}
 	if launch.Never() {
-		binomial(volley.Item{}, args.rate, args.options, args.out)
+		ssim(volley.Item{}, args.width, args.first, args.second, args.out)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (binomialLauncher) Enqueue(q *volley.Queue, r volley.Range, rate float64, options *volley.Array[option], out *volley.Array[float64]) volley.Event {
-	var args volley_binomialKernel_args
-	args.rate = rate
-	args.options = launch.Slice(options)
+func (ssimLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, first *volley.Array[uint8], second *volley.Array[uint8], out *volley.Array[float32]) volley.Event {
+	var args volley_ssimKernel_args
+	args.width = width
+	args.first = launch.Slice(first)
+	args.second = launch.Slice(second)
 	args.out = launch.Slice(out)
-	return volley_binomialKernel.Enqueue(q, &r, &args)
+	return volley_ssimKernel.Enqueue(q, &r, &args)
 }
 
-type volley_binomialKernel_args struct {
-	rate    float64
-	options []option
-	out     []float64
+type volley_ssimKernel_args struct {
+	width  int
+	first  []uint8
+	second []uint8
+	out    []float32
 }
 
-var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_binomialKernel_args) launch.None {
-		binomial(it, args.rate, args.options, args.out)
+var volley_ssimKernel = launch.Kernel[volley_ssimKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ssimKernel_args) launch.None {
+		ssim(it, args.width, args.first, args.second, args.out)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_binomialKernel_args]{
+	Entries: []launch.Entry[volley_ssimKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_binomialKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 363969, Loops: true},
+			Run:    volley_ssimKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25748},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_binomialKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 163791, Loops: true},
+			Run:    volley_ssimKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 10554},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_binomialKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 618094, Loops: true},
+			Run:    volley_ssimKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 33472},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "binomial",
+		Name:     "ssim",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "binomial",
-		Params:   []string{"rate", "options", "out"},
-		Inputs:   []int{1},
+		Launcher: "ssim",
+		Params:   []string{"width", "first", "second", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".rate float64"},
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "options",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".options []struct{Spot float64; Strike float64; Years float64; Volatility float64}"},
+				Name:  "first",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".first []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "second",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".second []uint8"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "out",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Size: 32},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-			},
-			Lines:     []string{"finance.go:16", "finance.go:32"},
-			ElemSizes: []int{32, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "binomial", File: "finance.go", Length: 821, Hash: 0xfe612310a01f52f7},
-			{Name: "option", File: "finance.go", Length: 66, Hash: 0x8aa30d383facad82},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v46,v73,v74,v75,v76,v79,v96;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v47,v48,v77,v80,v93,v101,v103,v104,v106,v110;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v78,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v97,v98,v99,v100,v102,v105,v107,v108,v109,v111;f64 p2[101];f64 p3[101];START(end)
-#line 16 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
-v6=v4/100.0;
-v7=v5*(sqrt_f64(v6));v8=fma_f64(v7,1.4426950408889634,6.755399441055744e+15);v9=v8-6.755399441055744e+15;v10=fma_f64(v9,(-2.3190468138462996e-17),fma_f64(v9,(-0.6931471805599453),v7));v11=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v10,2.762639103239486e-07),v10,2.7557388827935453e-06),v10,2.480150431737288e-05),v10,0.00019841269738953067),v10,0.001388888893245413),v10,0.008333333333380861);v12=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v11,v10,0.0416666666665735),v10,0.16666666666666602),v10,0.5000000000000006),v10,1.0),v10,1.0));v13=to_f64(v12+((bits_f64(v8))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v7))&(u64)0x7fffffffffffffffu))){v14=min_f64(max_f64(v7,(-746.0)),746.0);v15=fma_f64(v14,1.4426950408889634,6.755399441055744e+15);v16=v15-6.755399441055744e+15;v17=fma_f64(v16,(-2.3190468138462996e-17),fma_f64(v16,(-0.6931471805599453),v14));v18=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v17,2.762639103239486e-07),v17,2.7557388827935453e-06),v17,2.480150431737288e-05),v17,0.00019841269738953067),v17,0.001388888893245413),v17,0.008333333333380861);v19=fma_f64(v16,0.5,6.755399441055744e+15);v20=((bits_f64(v15+(-(v19-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v21=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v18,v17,0.0416666666665735),v17,0.16666666666666602),v17,0.5000000000000006),v17,1.0),v17,1.0))*(to_f64(((bits_f64(v19))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v22=(to_f64(v20))*v21;}else{v22=v13;}v23=v6*(-to_f64(a->scalar[0]));v24=fma_f64(v23,1.4426950408889634,6.755399441055744e+15);v25=v24-6.755399441055744e+15;v26=fma_f64(v25,(-2.3190468138462996e-17),fma_f64(v25,(-0.6931471805599453),v23));v27=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v26,2.762639103239486e-07),v26,2.7557388827935453e-06),v26,2.480150431737288e-05),v26,0.00019841269738953067),v26,0.001388888893245413),v26,0.008333333333380861);v28=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v27,v26,0.0416666666665735),v26,0.16666666666666602),v26,0.5000000000000006),v26,1.0),v26,1.0));v29=to_f64(v28+((bits_f64(v24))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v23))&(u64)0x7fffffffffffffffu))){v30=min_f64(max_f64(v23,(-746.0)),746.0);v31=fma_f64(v30,1.4426950408889634,6.755399441055744e+15);v32=v31-6.755399441055744e+15;v33=fma_f64(v32,(-2.3190468138462996e-17),fma_f64(v32,(-0.6931471805599453),v30));v34=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v33,2.762639103239486e-07),v33,2.7557388827935453e-06),v33,2.480150431737288e-05),v33,0.00019841269738953067),v33,0.001388888893245413),v33,0.008333333333380861);v35=fma_f64(v32,0.5,6.755399441055744e+15);v36=((bits_f64(v31+(-(v35-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v37=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v34,v33,0.0416666666665735),v33,0.16666666666666602),v33,0.5000000000000006),v33,1.0),v33,1.0))*(to_f64(((bits_f64(v35))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v38=(to_f64(v36))*v37;}else{v38=v29;}
-v39=1.0/v22;v40=((1.0/v38)-v39)/(v22-v39);
-v41=0;for(;;){if(!((i64)v41<101)){break;}P(f64,2)[v41]=0.0;v42=v41+1;v41=v42;}v43=0;for(;;){if(!((i64)v43<101)){break;}P(f64,3)[v43]=0.0;v44=v43+1;v43=v44;}
-#line 22
-v45=abs_f64(v22);v46=v45<2.2250738585072014e-308;v47=bits_f64(v46?(v45*1.152921504606847e+18):v45);v48=v47+(u64)0xc0195f619980c433u;v49=(to_f64(v47-(v48&(u64)0xfff0000000000000u)))-1.0;v50=(to_f64(((v48^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v51=v46?(v50-60.0):v50;v52=v49+2.0;v53=1.0/v52;v54=v49*v53;v55=-v54;v56=v53*(fma_f64(v55,v49-(v52-2.0),(fma_f64(v55,v52,v49))+0.0));v57=v54*v54;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v57,0.11673312471499288),v57,0.13336397592626678),v57,0.15384554593757754),v57,0.18181818907312003),v57,0.22222222217196),v57,0.28571428571446733);v59=fma_f64(v58,v57,0.39999999999999974);v60=v57*v59;v61=v60+0.6666666666666666;v62=v54*2.0;v63=v54*v57;v64=fma_f64(v57,v56,fma_f64(fma_f64(v54,v56,fma_f64(v56,v54,fma_f64(v54,v54,-v57))),v54,fma_f64(v57,v54,-v63)));v65=v61*v63;v66=v62+v65;v67=(fma_f64(v63,(fma_f64(v57,v59,-v60))+((v60-(v61-0.6666666666666666))+3.700743415417188e-17),fma_f64(v64,v61,fma_f64(v63,v61,-v65))))+((v56*2.0)+(v65-(v66-v62)));v68=v51*0.6931471805599453;v69=v66+v68;v70=v67+((fma_f64(2.3190468138462996e-17,v51,fma_f64(0.6931471805599453,v51,-v68)))+(v66-(v69-v68)));v71=v69+v70;v72=v70-(v71-v69);v73=(0.0<v22)&(v22<to_f64(0x7ff0000000000000u));v74=v22!=v22;v75=v22==0.0;v76=v75|(v45==to_f64(0x7ff0000000000000u));v77=(bits_f64(v22))&(u64)0x8000000000000000u;v78=v22*v22;v79=v22==1.0;
-#line 21
-v80=0;for(;;){if(!((i64)v80<101)){break;}
-v81=(f64)(i64)((v80*2)-100);v82=min_f64(max_f64(v81,(-1.1805916207174113e+21)),1.1805916207174113e+21);v83=v71*v82;v84=min_f64(max_f64(v83,(-746.0)),746.0);v85=fma_f64(v84,1.4426950408889634,6.755399441055744e+15);v86=v85-6.755399441055744e+15;v87=fma_f64(v86,(-0.6931471805599453),v84);v88=fma_f64(v86,(-2.3190468138462996e-17),(v83==v84)?(fma_f64(v72,v82,fma_f64(v71,v82,-v83))):0.0);v89=v87+v88;v90=v89+1.0;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v92=fma_f64(v86,0.5,6.755399441055744e+15);v93=((bits_f64(v85+(-(v92-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v94=(v90+(fma_f64(v89*v89,fma_f64(fma_f64(fma_f64(v91,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),fma_f64(v88-(v89-v87),v90,v89-(v90-1.0)))))*(to_f64(((bits_f64(v92))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v95=(to_f64(v93))*v94;v96=v81==(roundtozero_f64(v81));v97=v81*0.5;v98=(v74|(v81!=v81))?to_f64(0x7ff8000000000001u):(v76?((v75^(v81<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v96?v95:to_f64(0x7ff8000000000001u)));v99=(v81==1.0)?v22:(v73?v95:((v96&(v97!=(roundtozero_f64(v97))))?(to_f64(v77^(bits_f64(v98)))):v98));CHECK(v80<101,1,v80,101,end)P(f64,2)[v80]=v2*((v81==2.0)?v78:((v79|(v81==0.0))?1.0:v99));
-v100=P(f64,2)[v80];P(f64,3)[v80]=max_f64(v3-v100,0.0);
-#line 21
-v101=v80+1;v80=v101;}
-#line 28
-v102=1.0-v40;
-#line 25
-v103=100;for(;;){if(!(0<(i64)v103)){break;}
-v104=0;for(;;){if(!((i64)v104<(i64)v103)){break;}
-v105=P(f64,2)[v104];P(f64,2)[v104]=v22*v105;
-v106=v104+1;CHECK(v106<101,5,v106,101,end)v107=P(f64,3)[v106];v108=P(f64,3)[v104];
-v109=P(f64,2)[v104];P(f64,3)[v104]=max_f64(v38*((v40*v107)+(v102*v108)),v3-v109);
-#line 26
-v104=v106;}
-#line 25
-v110=v103-1;POLL(2046,end)v103=v110;}
-#line 32
-v111=P(f64,3)[0];CHECK(x<a->len[1],9,x,a->len[1],end)G(f64,1)[x]=v111;END}
-ITEM(fast){BEGIN bool v46,v73,v74,v75,v76,v79,v96;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v47,v48,v77,v80,v93,v101,v103,v104,v106,v110;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v78,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v97,v98,v99,v100,v102,v105,v107,v108,v109,v111;f64 p2[101];f64 p3[101];
-#line 16 "go_file_0"
-v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
-v6=v4/100.0;
-v7=v5*(sqrt_f64(v6));v8=fma_f64(v7,1.4426950408889634,6.755399441055744e+15);v9=v8-6.755399441055744e+15;v10=fma_f64(v9,(-2.3190468138462996e-17),fma_f64(v9,(-0.6931471805599453),v7));v11=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v10,2.762639103239486e-07),v10,2.7557388827935453e-06),v10,2.480150431737288e-05),v10,0.00019841269738953067),v10,0.001388888893245413),v10,0.008333333333380861);v12=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v11,v10,0.0416666666665735),v10,0.16666666666666602),v10,0.5000000000000006),v10,1.0),v10,1.0));v13=to_f64(v12+((bits_f64(v8))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v7))&(u64)0x7fffffffffffffffu))){v14=min_f64(max_f64(v7,(-746.0)),746.0);v15=fma_f64(v14,1.4426950408889634,6.755399441055744e+15);v16=v15-6.755399441055744e+15;v17=fma_f64(v16,(-2.3190468138462996e-17),fma_f64(v16,(-0.6931471805599453),v14));v18=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v17,2.762639103239486e-07),v17,2.7557388827935453e-06),v17,2.480150431737288e-05),v17,0.00019841269738953067),v17,0.001388888893245413),v17,0.008333333333380861);v19=fma_f64(v16,0.5,6.755399441055744e+15);v20=((bits_f64(v15+(-(v19-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v21=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v18,v17,0.0416666666665735),v17,0.16666666666666602),v17,0.5000000000000006),v17,1.0),v17,1.0))*(to_f64(((bits_f64(v19))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v22=(to_f64(v20))*v21;}else{v22=v13;}v23=v6*(-to_f64(a->scalar[0]));v24=fma_f64(v23,1.4426950408889634,6.755399441055744e+15);v25=v24-6.755399441055744e+15;v26=fma_f64(v25,(-2.3190468138462996e-17),fma_f64(v25,(-0.6931471805599453),v23));v27=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v26,2.762639103239486e-07),v26,2.7557388827935453e-06),v26,2.480150431737288e-05),v26,0.00019841269738953067),v26,0.001388888893245413),v26,0.008333333333380861);v28=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v27,v26,0.0416666666665735),v26,0.16666666666666602),v26,0.5000000000000006),v26,1.0),v26,1.0));v29=to_f64(v28+((bits_f64(v24))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v23))&(u64)0x7fffffffffffffffu))){v30=min_f64(max_f64(v23,(-746.0)),746.0);v31=fma_f64(v30,1.4426950408889634,6.755399441055744e+15);v32=v31-6.755399441055744e+15;v33=fma_f64(v32,(-2.3190468138462996e-17),fma_f64(v32,(-0.6931471805599453),v30));v34=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v33,2.762639103239486e-07),v33,2.7557388827935453e-06),v33,2.480150431737288e-05),v33,0.00019841269738953067),v33,0.001388888893245413),v33,0.008333333333380861);v35=fma_f64(v32,0.5,6.755399441055744e+15);v36=((bits_f64(v31+(-(v35-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v37=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v34,v33,0.0416666666665735),v33,0.16666666666666602),v33,0.5000000000000006),v33,1.0),v33,1.0))*(to_f64(((bits_f64(v35))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v38=(to_f64(v36))*v37;}else{v38=v29;}
-v39=1.0/v22;v40=((1.0/v38)-v39)/(v22-v39);
-v41=0;for(;;){if(!((i64)v41<101)){break;}P(f64,2)[v41]=0.0;v42=v41+1;v41=v42;}v43=0;for(;;){if(!((i64)v43<101)){break;}P(f64,3)[v43]=0.0;v44=v43+1;v43=v44;}
-#line 22
-v45=abs_f64(v22);v46=v45<2.2250738585072014e-308;v47=bits_f64(v46?(v45*1.152921504606847e+18):v45);v48=v47+(u64)0xc0195f619980c433u;v49=(to_f64(v47-(v48&(u64)0xfff0000000000000u)))-1.0;v50=(to_f64(((v48^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v51=v46?(v50-60.0):v50;v52=v49+2.0;v53=1.0/v52;v54=v49*v53;v55=-v54;v56=v53*(fma_f64(v55,v49-(v52-2.0),(fma_f64(v55,v52,v49))+0.0));v57=v54*v54;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v57,0.11673312471499288),v57,0.13336397592626678),v57,0.15384554593757754),v57,0.18181818907312003),v57,0.22222222217196),v57,0.28571428571446733);v59=fma_f64(v58,v57,0.39999999999999974);v60=v57*v59;v61=v60+0.6666666666666666;v62=v54*2.0;v63=v54*v57;v64=fma_f64(v57,v56,fma_f64(fma_f64(v54,v56,fma_f64(v56,v54,fma_f64(v54,v54,-v57))),v54,fma_f64(v57,v54,-v63)));v65=v61*v63;v66=v62+v65;v67=(fma_f64(v63,(fma_f64(v57,v59,-v60))+((v60-(v61-0.6666666666666666))+3.700743415417188e-17),fma_f64(v64,v61,fma_f64(v63,v61,-v65))))+((v56*2.0)+(v65-(v66-v62)));v68=v51*0.6931471805599453;v69=v66+v68;v70=v67+((fma_f64(2.3190468138462996e-17,v51,fma_f64(0.6931471805599453,v51,-v68)))+(v66-(v69-v68)));v71=v69+v70;v72=v70-(v71-v69);v73=(0.0<v22)&(v22<to_f64(0x7ff0000000000000u));v74=v22!=v22;v75=v22==0.0;v76=v75|(v45==to_f64(0x7ff0000000000000u));v77=(bits_f64(v22))&(u64)0x8000000000000000u;v78=v22*v22;v79=v22==1.0;
-#line 21
-v80=0;for(;;){if(!((i64)v80<101)){break;}
-v81=(f64)(i64)((v80*2)-100);v82=min_f64(max_f64(v81,(-1.1805916207174113e+21)),1.1805916207174113e+21);v83=v71*v82;v84=min_f64(max_f64(v83,(-746.0)),746.0);v85=fma_f64(v84,1.4426950408889634,6.755399441055744e+15);v86=v85-6.755399441055744e+15;v87=fma_f64(v86,(-0.6931471805599453),v84);v88=fma_f64(v86,(-2.3190468138462996e-17),(v83==v84)?(fma_f64(v72,v82,fma_f64(v71,v82,-v83))):0.0);v89=v87+v88;v90=v89+1.0;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v92=fma_f64(v86,0.5,6.755399441055744e+15);v93=((bits_f64(v85+(-(v92-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v94=(v90+(fma_f64(v89*v89,fma_f64(fma_f64(fma_f64(v91,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),fma_f64(v88-(v89-v87),v90,v89-(v90-1.0)))))*(to_f64(((bits_f64(v92))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v95=(to_f64(v93))*v94;v96=v81==(roundtozero_f64(v81));v97=v81*0.5;v98=(v74|(v81!=v81))?to_f64(0x7ff8000000000001u):(v76?((v75^(v81<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v96?v95:to_f64(0x7ff8000000000001u)));v99=(v81==1.0)?v22:(v73?v95:((v96&(v97!=(roundtozero_f64(v97))))?(to_f64(v77^(bits_f64(v98)))):v98));P(f64,2)[v80]=v2*((v81==2.0)?v78:((v79|(v81==0.0))?1.0:v99));
-v100=P(f64,2)[v80];P(f64,3)[v80]=max_f64(v3-v100,0.0);
-#line 21
-v101=v80+1;v80=v101;}
-#line 28
-v102=1.0-v40;
-#line 25
-v103=100;for(;;){if(!(0<(i64)v103)){break;}
-v104=0;for(;;){if(!((i64)v104<(i64)v103)){break;}
-v105=P(f64,2)[v104];P(f64,2)[v104]=v22*v105;
-v106=v104+1;v107=P(f64,3)[v106];v108=P(f64,3)[v104];
-v109=P(f64,2)[v104];P(f64,3)[v104]=max_f64(v38*((v40*v107)+(v102*v108)),v3-v109);
-#line 26
-v104=v106;}
-#line 25
-v110=v103-1;v103=v110;}
-#line 32
-v111=P(f64,3)[0];G(f64,1)[x]=v111;END}
-`,
-			Files:         []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
-			Buffers:       2,
-			Scalars:       1,
-			Float64:       true,
-			PrivateMemory: 1632,
-			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:161 const:32 const:1 max:9,10 add:8,11 add:12,11 const:9223372036854775807 const:101 add:15,10 add:1,1 sub:16,17 max:18,1 div:19,10 add:20,10 min:14,21 const:6 mul:22,23 add:13,24 add:25,24 const:87 mul:22,27 add:26,28 const:100 add:30,1 const:-1 add:1,32 sub:31,33 max:34,1 div:35,10 add:36,10 min:14,37 const:1842 mul:38,39 add:29,40 results:2,7,41",
-			Cost:          6999,
-			Polls:         true,
-		},
-	},
-}
-
-// curvesKernel launches the kernel curves.
-var curvesKernel curvesLauncher
-
-// curvesLauncher is the type of curvesKernel.
-type curvesLauncher struct{}
-
-// Run runs curves for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (curvesLauncher) Run(ctx context.Context, r volley.Range, table []uint8, src []uint8, dst []uint8) error {
-	kernel := &volley_curvesKernel
-	var args volley_curvesKernel_args
-	args.table = table
-	args.src = src
-	args.dst = dst
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs curves for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (curvesLauncher) Call(n int, table []uint8, src []uint8, dst []uint8) {
-	kernel := &volley_curvesKernel
-	var args volley_curvesKernel_args
-	args.table = table
-	args.src = src
-	args.dst = dst
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_curvesKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_curvesKernel_AVX512(&task, &args)
-		case launch.AVX512VNNI:
-			status = volley_curvesKernel_AVX512VNNI(&task, &args)
-		case launch.NEON:
-			status = volley_curvesKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		curves(volley.Item{}, args.table, args.src, args.dst)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (curvesLauncher) Enqueue(q *volley.Queue, r volley.Range, table *volley.Array[uint8], src *volley.Array[uint8], dst *volley.Array[uint8]) volley.Event {
-	var args volley_curvesKernel_args
-	args.table = launch.Slice(table)
-	args.src = launch.Slice(src)
-	args.dst = launch.Slice(dst)
-	return volley_curvesKernel.Enqueue(q, &r, &args)
-}
-
-type volley_curvesKernel_args struct {
-	table []uint8
-	src   []uint8
-	dst   []uint8
-}
-
-var volley_curvesKernel = launch.Kernel[volley_curvesKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_curvesKernel_args) launch.None {
-		curves(it, args.table, args.src, args.dst)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_curvesKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_curvesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1804},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_curvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 608},
-		},
-		{
-			ISA:    launch.AVX512VNNI,
-			Run:    volley_curvesKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 218},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_curvesKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1641},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "curves",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "curves",
-		Params:   []string{"table", "src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:14: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "table",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".table []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "src",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "dst",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []uint8"},
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unsigned, A: 2, Imm: 8}, 2: {Op: footprint.Unknown},
-				3: {Op: footprint.Unsigned, A: 4, Imm: 8}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Unsigned, A: 6, Imm: 8},
-				6: {Op: footprint.Unknown}, 7: {Op: footprint.Add, A: 8, B: 11}, 8: {Op: footprint.Mul, A: 9, B: 10},
-				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 4}, 11: {Op: footprint.Choice, Imm: 3},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 10}, 2: {Op: footprint.Add, A: 3, B: 6},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item}, 5: {Op: footprint.Const, Imm: 4},
+				6: {Op: footprint.Mul, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.Choice, Imm: 7}, 11: {Op: footprint.Add, A: 12, B: 10},
+				12: {Op: footprint.Add, A: 3, B: 13}, 13: {Op: footprint.Mul, A: 14, B: 9}, 14: {Op: footprint.Add, A: 7, B: 15},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 10}, 17: {Op: footprint.Add, A: 3, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 9}, 19: {Op: footprint.Add, A: 7, B: 20}, 20: {Op: footprint.Const, Imm: 2},
+				21: {Op: footprint.Add, A: 22, B: 10}, 22: {Op: footprint.Add, A: 3, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 9},
+				24: {Op: footprint.Add, A: 7, B: 25}, 25: {Op: footprint.Const, Imm: 3}, 26: {Op: footprint.Add, A: 27, B: 10},
+				27: {Op: footprint.Add, A: 3, B: 28}, 28: {Op: footprint.Mul, A: 29, B: 9}, 29: {Op: footprint.Add, A: 7, B: 5},
+				30: {Op: footprint.Add, A: 31, B: 10}, 31: {Op: footprint.Add, A: 3, B: 32}, 32: {Op: footprint.Mul, A: 33, B: 9},
+				33: {Op: footprint.Add, A: 7, B: 34}, 34: {Op: footprint.Const, Imm: 5}, 35: {Op: footprint.Add, A: 36, B: 10},
+				36: {Op: footprint.Add, A: 3, B: 37}, 37: {Op: footprint.Mul, A: 38, B: 9}, 38: {Op: footprint.Add, A: 7, B: 39},
+				39: {Op: footprint.Const, Imm: 6}, 40: {Op: footprint.Add, A: 41, B: 10}, 41: {Op: footprint.Add, A: 3, B: 42},
+				42: {Op: footprint.Mul, A: 43, B: 9}, 43: {Op: footprint.Add, A: 7, B: 44}, 44: {Op: footprint.Const, Imm: 7},
+				45: {Op: footprint.Add, A: 4, B: 46}, 46: {Op: footprint.Mul, A: 8, B: 47}, 47: {Op: footprint.Add, A: 48, B: 49},
+				48: {Op: footprint.Div, A: 9, B: 5}, 49: {Op: footprint.Const, Imm: -1},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 7, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 40, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 35, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 40, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 45, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"images.go:14", "images.go:15", "images.go:16", "images.go:14", "images.go:14"},
-			ElemSizes: []int{1, 1, 1},
+			Lines:     []string{"images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:15", "images.go:24"},
+			ElemSizes: []int{1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "curves", File: "images.go", Length: 279, Hash: 0xbe6e5dd47ed5ddf9},
+			{Name: "ssim", File: "images.go", Length: 799, Hash: 0x14bd56a1199183d1},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v8,v10,v12,v14;u64 v1,v3,v5,v7,v9,v11,v13;
-#line 13 "go_file_0"
-v1=x*4;
-CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u8,1)[v1];v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];CHECK(v1<a->len[2],2,v1,a->len[2],end)G(u8,2)[v1]=v4;
-v5=v1+1;CHECK(v5<a->len[1],3,v5,a->len[1],end)v6=G(u8,1)[v5];v7=(u64)v6;CHECK(v7<a->len[0],4,v7,a->len[0],end)v8=G(u8,0)[v7];CHECK(v5<a->len[2],5,v5,a->len[2],end)G(u8,2)[v5]=v8;
-v9=v1+2;CHECK(v9<a->len[1],6,v9,a->len[1],end)v10=G(u8,1)[v9];v11=(u64)v10;CHECK(v11<a->len[0],7,v11,a->len[0],end)v12=G(u8,0)[v11];CHECK(v9<a->len[2],8,v9,a->len[2],end)G(u8,2)[v9]=v12;
-v13=v1+3;CHECK(v13<a->len[1],9,v13,a->len[1],end)v14=G(u8,1)[v13];CHECK(v13<a->len[2],10,v13,a->len[2],end)G(u8,2)[v13]=v14;END}
-ITEM(fast){BEGIN u8 v2,v4,v6,v8,v10,v12,v14;u64 v1,v3,v5,v7,v9,v11,v13;
-#line 13 "go_file_0"
-v1=x*4;
-v2=G(u8,1)[v1];v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];G(u8,2)[v1]=v4;
-v5=v1+1;v6=G(u8,1)[v5];v7=(u64)v6;CHECK(v7<a->len[0],4,v7,a->len[0],end)v8=G(u8,0)[v7];G(u8,2)[v5]=v8;
-v9=v1+2;v10=G(u8,1)[v9];v11=(u64)v10;CHECK(v11<a->len[0],7,v11,a->len[0],end)v12=G(u8,0)[v11];G(u8,2)[v9]=v12;
-v13=v1+3;v14=G(u8,1)[v13];G(u8,2)[v13]=v14;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
-			Buffers:    3,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 const:-4 add:6,7 const:2 shr:8,9 const:1 add:10,11 min:3,12 const:25 results:2,13,14",
-			Cost:       41,
-			FastFaults: true,
-		},
-	},
-}
-
-// turnKernel launches the kernel turn.
-var turnKernel turnLauncher
-
-// turnLauncher is the type of turnKernel.
-type turnLauncher struct{}
-
-// Run runs turn for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (turnLauncher) Run(ctx context.Context, r volley.Range, width int, height int, src []color.RGBA, dst []color.RGBA) error {
-	kernel := &volley_turnKernel
-	var args volley_turnKernel_args
-	args.width = width
-	args.height = height
-	args.src = src
-	args.dst = dst
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs turn for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (turnLauncher) Call(n int, width int, height int, src []color.RGBA, dst []color.RGBA) {
-	kernel := &volley_turnKernel
-	var args volley_turnKernel_args
-	args.width = width
-	args.height = height
-	args.src = src
-	args.dst = dst
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_turnKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_turnKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_turnKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		turn(volley.Item{}, args.width, args.height, args.src, args.dst)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (turnLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, src *volley.Array[color.RGBA], dst *volley.Array[color.RGBA]) volley.Event {
-	var args volley_turnKernel_args
-	args.width = width
-	args.height = height
-	args.src = launch.Slice(src)
-	args.dst = launch.Slice(dst)
-	return volley_turnKernel.Enqueue(q, &r, &args)
-}
-
-type volley_turnKernel_args struct {
-	width  int
-	height int
-	src    []color.RGBA
-	dst    []color.RGBA
-}
-
-var volley_turnKernel = launch.Kernel[volley_turnKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_turnKernel_args) launch.None {
-		turn(it, args.width, args.height, args.src, args.dst)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_turnKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_turnKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 923},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_turnKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 916},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_turnKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 790},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "turn",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "turn",
-		Params:   []string{"width", "height", "src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:24: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".width int"},
-			{Path: []int{1}, Offset: 8, Shape: ".height int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "src",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".src []struct{R uint8; G uint8; B uint8; A uint8}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "dst",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".dst []struct{R uint8; G uint8; B uint8; A uint8}"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Mul, A: 3, B: 8},
-				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Sub, A: 5, B: 6}, 5: {Op: footprint.Scalar, Imm: 1},
-				6: {Op: footprint.Item}, 7: {Op: footprint.Const, Imm: -1}, 8: {Op: footprint.Scalar},
-				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Add, A: 6, B: 11}, 11: {Op: footprint.Mul, A: 9, B: 5},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"images.go:24", "images.go:24"},
-			ElemSizes: []int{4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "turn", File: "images.go", Length: 228, Hash: 0xb1dc88596bf9290d},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v3,v4,v5,v6;u64 v1,v2,v7,v8;
-#line 24 "go_file_0"
-v1=(((a->scalar[1]-x)-1)*a->scalar[0])+y;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=v1*4;v3=G(u8,0)[v2];v4=G(u8,0)[v2+1];v5=G(u8,0)[v2+2];v6=G(u8,0)[v2+3];v7=x+(a->scalar[1]*y);CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=v7*4;G(u8,1)[v8]=v3;G(u8,1)[v8+1]=v4;G(u8,1)[v8+2]=v5;G(u8,1)[v8+3]=v6;END}
-ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1,v6;
-#line 24 "go_file_0"
-v1=((((a->scalar[1]-x)-1)*a->scalar[0])+y)*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];v5=G(u8,0)[v1+3];v6=(x+(a->scalar[1]*y))*4;G(u8,1)[v6]=v2;G(u8,1)[v6+1]=v3;G(u8,1)[v6+2]=v4;G(u8,1)[v6+3]=v5;END}
+			Source: `ITEM(general){BEGIN u8 v4,v6,v9,v11,v14,v16,v19,v21,v24,v26,v30,v32,v36,v38,v43,v45,v48,v50,v54,v56,v59,v61,v65,v67,v70,v72,v78,v80,v83,v85,v88,v90,v94,v96,v100,v102,v105,v107,v112,v114,v117,v119,v124,v126,v129,v131,v134,v136,v139,v141,v147,v149,v153,v155,v158,v160,v163,v165,v169,v171,v174,v176,v182,v184,v187,v189,v193,v195,v198,v200,v203,v205,v209,v211,v217,v219,v222,v224,v227,v229,v232,v234,v239,v241,v244,v246,v251,v253,v256,v258,v262,v264,v268,v270,v273,v275,v278,v280,v286,v288,v291,v293,v297,v299,v302,v304,v308,v310,v313,v315,v320,v322,v326,v328,v332,v334,v337,v339,v342,v344,v347,v349,v356,v358,v361,v363,v366,v368;u64 v1,v2,v3,v5,v7,v8,v10,v12,v13,v15,v17,v18,v20,v22,v23,v25,v27,v28,v29,v31,v33,v34,v35,v37,v39,v40,v41,v42,v44,v46,v47,v49,v51,v52,v53,v55,v57,v58,v60,v62,v63,v64,v66,v68,v69,v71,v73,v74,v75,v76,v77,v79,v81,v82,v84,v86,v87,v89,v91,v92,v93,v95,v97,v98,v99,v101,v103,v104,v106,v108,v109,v110,v111,v113,v115,v116,v118,v120,v121,v122,v123,v125,v127,v128,v130,v132,v133,v135,v137,v138,v140,v142,v143,v144,v145,v146,v148,v150,v151,v152,v154,v156,v157,v159,v161,v162,v164,v166,v167,v168,v170,v172,v173,v175,v177,v178,v179,v180,v181,v183,v185,v186,v188,v190,v191,v192,v194,v196,v197,v199,v201,v202,v204,v206,v207,v208,v210,v212,v213,v214,v215,v216,v218,v220,v221,v223,v225,v226,v228,v230,v231,v233,v235,v236,v237,v238,v240,v242,v243,v245,v247,v248,v249,v250,v252,v254,v255,v257,v259,v260,v261,v263,v265,v266,v267,v269,v271,v272,v274,v276,v277,v279,v281,v282,v283,v284,v285,v287,v289,v290,v292,v294,v295,v296,v298,v300,v301,v303,v305,v306,v307,v309,v311,v312,v314,v316,v317,v318,v319,v321,v323,v324,v325,v327,v329,v330,v331,v333,v335,v336,v338,v340,v341,v343,v345,v346,v348,v350,v351,v352,v353,v354,v355,v357,v359,v360,v362,v364,v365,v367,v369,v370,v371,v372,v373,v374,v376;f32 v375;
+#line 14 "go_file_0"
+v1=y*4;v2=x*4;v3=v2+(v1*a->scalar[0]);
+CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u64)v4;CHECK(v3<a->len[1],1,v3,a->len[1],end)v6=G(u8,1)[v3];v7=(u64)v6;
+#line 14
+v8=v3+1;
+CHECK(v8<a->len[0],0,v8,a->len[0],end)v9=G(u8,0)[v8];v10=(u64)v9;CHECK(v8<a->len[1],1,v8,a->len[1],end)v11=G(u8,1)[v8];v12=(u64)v11;
+#line 14
+v13=v3+2;
+CHECK(v13<a->len[0],0,v13,a->len[0],end)v14=G(u8,0)[v13];v15=(u64)v14;CHECK(v13<a->len[1],1,v13,a->len[1],end)v16=G(u8,1)[v13];v17=(u64)v16;
+#line 14
+v18=v3+3;
+CHECK(v18<a->len[0],0,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(u64)v19;CHECK(v18<a->len[1],1,v18,a->len[1],end)v21=G(u8,1)[v18];v22=(u64)v21;
+#line 14
+v23=v3+4;
+CHECK(v23<a->len[0],0,v23,a->len[0],end)v24=G(u8,0)[v23];v25=(u64)v24;CHECK(v23<a->len[1],1,v23,a->len[1],end)v26=G(u8,1)[v23];v27=(u64)v26;
+#line 18
+v28=(((((v5*v5)+(v7*v7))+((v10*v10)+(v12*v12)))+((v15*v15)+(v17*v17)))+((v20*v20)+(v22*v22)))+((v25*v25)+(v27*v27));
+#line 14
+v29=v3+5;
+CHECK(v29<a->len[0],0,v29,a->len[0],end)v30=G(u8,0)[v29];v31=(u64)v30;CHECK(v29<a->len[1],1,v29,a->len[1],end)v32=G(u8,1)[v29];v33=(u64)v32;
+#line 19
+v34=(((((v5*v7)+(v10*v12))+(v15*v17))+(v20*v22))+(v25*v27))+(v31*v33);
+#line 14
+v35=v3+6;
+CHECK(v35<a->len[0],0,v35,a->len[0],end)v36=G(u8,0)[v35];v37=(u64)v36;CHECK(v35<a->len[1],1,v35,a->len[1],end)v38=G(u8,1)[v35];v39=(u64)v38;
+v40=(((((v5+v10)+v15)+v20)+v25)+v31)+v37;
+v41=(((((v7+v12)+v17)+v22)+v27)+v33)+v39;
+#line 14
+v42=v3+7;
+CHECK(v42<a->len[0],0,v42,a->len[0],end)v43=G(u8,0)[v42];v44=(u64)v43;CHECK(v42<a->len[1],1,v42,a->len[1],end)v45=G(u8,1)[v42];v46=(u64)v45;
+#line 14
+v47=v2+(a->scalar[0]*(v1+1));
+CHECK(v47<a->len[0],0,v47,a->len[0],end)v48=G(u8,0)[v47];v49=(u64)v48;CHECK(v47<a->len[1],1,v47,a->len[1],end)v50=G(u8,1)[v47];v51=(u64)v50;
+#line 18
+v52=(((v28+((v31*v31)+(v33*v33)))+((v37*v37)+(v39*v39)))+((v44*v44)+(v46*v46)))+((v49*v49)+(v51*v51));
+#line 14
+v53=v47+1;
+CHECK(v53<a->len[0],0,v53,a->len[0],end)v54=G(u8,0)[v53];v55=(u64)v54;CHECK(v53<a->len[1],1,v53,a->len[1],end)v56=G(u8,1)[v53];v57=(u64)v56;
+#line 14
+v58=v47+2;
+CHECK(v58<a->len[0],0,v58,a->len[0],end)v59=G(u8,0)[v58];v60=(u64)v59;CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(u8,1)[v58];v62=(u64)v61;
+#line 19
+v63=((((v34+(v37*v39))+(v44*v46))+(v49*v51))+(v55*v57))+(v60*v62);
+#line 14
+v64=v47+3;
+CHECK(v64<a->len[0],0,v64,a->len[0],end)v65=G(u8,0)[v64];v66=(u64)v65;CHECK(v64<a->len[1],1,v64,a->len[1],end)v67=G(u8,1)[v64];v68=(u64)v67;
+#line 14
+v69=v47+4;
+CHECK(v69<a->len[0],0,v69,a->len[0],end)v70=G(u8,0)[v69];v71=(u64)v70;CHECK(v69<a->len[1],1,v69,a->len[1],end)v72=G(u8,1)[v69];v73=(u64)v72;
+v74=(((((v40+v44)+v49)+v55)+v60)+v66)+v71;
+v75=(((((v41+v46)+v51)+v57)+v62)+v68)+v73;
+v76=(((v52+((v55*v55)+(v57*v57)))+((v60*v60)+(v62*v62)))+((v66*v66)+(v68*v68)))+((v71*v71)+(v73*v73));
+#line 14
+v77=v47+5;
+CHECK(v77<a->len[0],0,v77,a->len[0],end)v78=G(u8,0)[v77];v79=(u64)v78;CHECK(v77<a->len[1],1,v77,a->len[1],end)v80=G(u8,1)[v77];v81=(u64)v80;
+#line 14
+v82=v47+6;
+CHECK(v82<a->len[0],0,v82,a->len[0],end)v83=G(u8,0)[v82];v84=(u64)v83;CHECK(v82<a->len[1],1,v82,a->len[1],end)v85=G(u8,1)[v82];v86=(u64)v85;
+#line 14
+v87=v47+7;
+CHECK(v87<a->len[0],0,v87,a->len[0],end)v88=G(u8,0)[v87];v89=(u64)v88;CHECK(v87<a->len[1],1,v87,a->len[1],end)v90=G(u8,1)[v87];v91=(u64)v90;
+#line 19
+v92=((((v63+(v66*v68))+(v71*v73))+(v79*v81))+(v84*v86))+(v89*v91);
+#line 14
+v93=v2+(a->scalar[0]*(v1+2));
+CHECK(v93<a->len[0],0,v93,a->len[0],end)v94=G(u8,0)[v93];v95=(u64)v94;CHECK(v93<a->len[1],1,v93,a->len[1],end)v96=G(u8,1)[v93];v97=(u64)v96;
+#line 18
+v98=(((v76+((v79*v79)+(v81*v81)))+((v84*v84)+(v86*v86)))+((v89*v89)+(v91*v91)))+((v95*v95)+(v97*v97));
+#line 14
+v99=v93+1;
+CHECK(v99<a->len[0],0,v99,a->len[0],end)v100=G(u8,0)[v99];v101=(u64)v100;CHECK(v99<a->len[1],1,v99,a->len[1],end)v102=G(u8,1)[v99];v103=(u64)v102;
+#line 14
+v104=v93+2;
+CHECK(v104<a->len[0],0,v104,a->len[0],end)v105=G(u8,0)[v104];v106=(u64)v105;CHECK(v104<a->len[1],1,v104,a->len[1],end)v107=G(u8,1)[v104];v108=(u64)v107;
+v109=(((((v74+v79)+v84)+v89)+v95)+v101)+v106;
+v110=(((((v75+v81)+v86)+v91)+v97)+v103)+v108;
+#line 14
+v111=v93+3;
+CHECK(v111<a->len[0],0,v111,a->len[0],end)v112=G(u8,0)[v111];v113=(u64)v112;CHECK(v111<a->len[1],1,v111,a->len[1],end)v114=G(u8,1)[v111];v115=(u64)v114;
+#line 14
+v116=v93+4;
+CHECK(v116<a->len[0],0,v116,a->len[0],end)v117=G(u8,0)[v116];v118=(u64)v117;CHECK(v116<a->len[1],1,v116,a->len[1],end)v119=G(u8,1)[v116];v120=(u64)v119;
+#line 18
+v121=(((v98+((v101*v101)+(v103*v103)))+((v106*v106)+(v108*v108)))+((v113*v113)+(v115*v115)))+((v118*v118)+(v120*v120));
+v122=((((v92+(v95*v97))+(v101*v103))+(v106*v108))+(v113*v115))+(v118*v120);
+#line 14
+v123=v93+5;
+CHECK(v123<a->len[0],0,v123,a->len[0],end)v124=G(u8,0)[v123];v125=(u64)v124;CHECK(v123<a->len[1],1,v123,a->len[1],end)v126=G(u8,1)[v123];v127=(u64)v126;
+#line 14
+v128=v93+6;
+CHECK(v128<a->len[0],0,v128,a->len[0],end)v129=G(u8,0)[v128];v130=(u64)v129;CHECK(v128<a->len[1],1,v128,a->len[1],end)v131=G(u8,1)[v128];v132=(u64)v131;
+#line 14
+v133=v93+7;
+CHECK(v133<a->len[0],0,v133,a->len[0],end)v134=G(u8,0)[v133];v135=(u64)v134;CHECK(v133<a->len[1],1,v133,a->len[1],end)v136=G(u8,1)[v133];v137=(u64)v136;
+#line 14
+v138=v2+(a->scalar[0]*(v1+3));
+CHECK(v138<a->len[0],0,v138,a->len[0],end)v139=G(u8,0)[v138];v140=(u64)v139;CHECK(v138<a->len[1],1,v138,a->len[1],end)v141=G(u8,1)[v138];v142=(u64)v141;
+v143=(((((v109+v113)+v118)+v125)+v130)+v135)+v140;
+v144=(((((v110+v115)+v120)+v127)+v132)+v137)+v142;
+v145=(((v121+((v125*v125)+(v127*v127)))+((v130*v130)+(v132*v132)))+((v135*v135)+(v137*v137)))+((v140*v140)+(v142*v142));
+#line 14
+v146=v138+1;
+CHECK(v146<a->len[0],0,v146,a->len[0],end)v147=G(u8,0)[v146];v148=(u64)v147;CHECK(v146<a->len[1],1,v146,a->len[1],end)v149=G(u8,1)[v146];v150=(u64)v149;
+#line 19
+v151=((((v122+(v125*v127))+(v130*v132))+(v135*v137))+(v140*v142))+(v148*v150);
+#line 14
+v152=v138+2;
+CHECK(v152<a->len[0],0,v152,a->len[0],end)v153=G(u8,0)[v152];v154=(u64)v153;CHECK(v152<a->len[1],1,v152,a->len[1],end)v155=G(u8,1)[v152];v156=(u64)v155;
+#line 14
+v157=v138+3;
+CHECK(v157<a->len[0],0,v157,a->len[0],end)v158=G(u8,0)[v157];v159=(u64)v158;CHECK(v157<a->len[1],1,v157,a->len[1],end)v160=G(u8,1)[v157];v161=(u64)v160;
+#line 14
+v162=v138+4;
+CHECK(v162<a->len[0],0,v162,a->len[0],end)v163=G(u8,0)[v162];v164=(u64)v163;CHECK(v162<a->len[1],1,v162,a->len[1],end)v165=G(u8,1)[v162];v166=(u64)v165;
+#line 18
+v167=(((v145+((v148*v148)+(v150*v150)))+((v154*v154)+(v156*v156)))+((v159*v159)+(v161*v161)))+((v164*v164)+(v166*v166));
+#line 14
+v168=v138+5;
+CHECK(v168<a->len[0],0,v168,a->len[0],end)v169=G(u8,0)[v168];v170=(u64)v169;CHECK(v168<a->len[1],1,v168,a->len[1],end)v171=G(u8,1)[v168];v172=(u64)v171;
+#line 14
+v173=v138+6;
+CHECK(v173<a->len[0],0,v173,a->len[0],end)v174=G(u8,0)[v173];v175=(u64)v174;CHECK(v173<a->len[1],1,v173,a->len[1],end)v176=G(u8,1)[v173];v177=(u64)v176;
+v178=(((((v143+v148)+v154)+v159)+v164)+v170)+v175;
+v179=(((((v144+v150)+v156)+v161)+v166)+v172)+v177;
+#line 19
+v180=((((v151+(v154*v156))+(v159*v161))+(v164*v166))+(v170*v172))+(v175*v177);
+#line 14
+v181=v138+7;
+CHECK(v181<a->len[0],0,v181,a->len[0],end)v182=G(u8,0)[v181];v183=(u64)v182;CHECK(v181<a->len[1],1,v181,a->len[1],end)v184=G(u8,1)[v181];v185=(u64)v184;
+#line 14
+v186=v2+(a->scalar[0]*(v1+4));
+CHECK(v186<a->len[0],0,v186,a->len[0],end)v187=G(u8,0)[v186];v188=(u64)v187;CHECK(v186<a->len[1],1,v186,a->len[1],end)v189=G(u8,1)[v186];v190=(u64)v189;
+#line 18
+v191=(((v167+((v170*v170)+(v172*v172)))+((v175*v175)+(v177*v177)))+((v183*v183)+(v185*v185)))+((v188*v188)+(v190*v190));
+#line 14
+v192=v186+1;
+CHECK(v192<a->len[0],0,v192,a->len[0],end)v193=G(u8,0)[v192];v194=(u64)v193;CHECK(v192<a->len[1],1,v192,a->len[1],end)v195=G(u8,1)[v192];v196=(u64)v195;
+#line 14
+v197=v186+2;
+CHECK(v197<a->len[0],0,v197,a->len[0],end)v198=G(u8,0)[v197];v199=(u64)v198;CHECK(v197<a->len[1],1,v197,a->len[1],end)v200=G(u8,1)[v197];v201=(u64)v200;
+#line 14
+v202=v186+3;
+CHECK(v202<a->len[0],0,v202,a->len[0],end)v203=G(u8,0)[v202];v204=(u64)v203;CHECK(v202<a->len[1],1,v202,a->len[1],end)v205=G(u8,1)[v202];v206=(u64)v205;
+#line 19
+v207=((((v180+(v183*v185))+(v188*v190))+(v194*v196))+(v199*v201))+(v204*v206);
+#line 14
+v208=v186+4;
+CHECK(v208<a->len[0],0,v208,a->len[0],end)v209=G(u8,0)[v208];v210=(u64)v209;CHECK(v208<a->len[1],1,v208,a->len[1],end)v211=G(u8,1)[v208];v212=(u64)v211;
+v213=(((((v178+v183)+v188)+v194)+v199)+v204)+v210;
+v214=(((((v179+v185)+v190)+v196)+v201)+v206)+v212;
+v215=(((v191+((v194*v194)+(v196*v196)))+((v199*v199)+(v201*v201)))+((v204*v204)+(v206*v206)))+((v210*v210)+(v212*v212));
+#line 14
+v216=v186+5;
+CHECK(v216<a->len[0],0,v216,a->len[0],end)v217=G(u8,0)[v216];v218=(u64)v217;CHECK(v216<a->len[1],1,v216,a->len[1],end)v219=G(u8,1)[v216];v220=(u64)v219;
+#line 14
+v221=v186+6;
+CHECK(v221<a->len[0],0,v221,a->len[0],end)v222=G(u8,0)[v221];v223=(u64)v222;CHECK(v221<a->len[1],1,v221,a->len[1],end)v224=G(u8,1)[v221];v225=(u64)v224;
+#line 14
+v226=v186+7;
+CHECK(v226<a->len[0],0,v226,a->len[0],end)v227=G(u8,0)[v226];v228=(u64)v227;CHECK(v226<a->len[1],1,v226,a->len[1],end)v229=G(u8,1)[v226];v230=(u64)v229;
+#line 14
+v231=v2+(a->scalar[0]*(v1+5));
+CHECK(v231<a->len[0],0,v231,a->len[0],end)v232=G(u8,0)[v231];v233=(u64)v232;CHECK(v231<a->len[1],1,v231,a->len[1],end)v234=G(u8,1)[v231];v235=(u64)v234;
+#line 18
+v236=(((v215+((v218*v218)+(v220*v220)))+((v223*v223)+(v225*v225)))+((v228*v228)+(v230*v230)))+((v233*v233)+(v235*v235));
+v237=((((v207+(v210*v212))+(v218*v220))+(v223*v225))+(v228*v230))+(v233*v235);
+#line 14
+v238=v231+1;
+CHECK(v238<a->len[0],0,v238,a->len[0],end)v239=G(u8,0)[v238];v240=(u64)v239;CHECK(v238<a->len[1],1,v238,a->len[1],end)v241=G(u8,1)[v238];v242=(u64)v241;
+#line 14
+v243=v231+2;
+CHECK(v243<a->len[0],0,v243,a->len[0],end)v244=G(u8,0)[v243];v245=(u64)v244;CHECK(v243<a->len[1],1,v243,a->len[1],end)v246=G(u8,1)[v243];v247=(u64)v246;
+v248=(((((v213+v218)+v223)+v228)+v233)+v240)+v245;
+v249=(((((v214+v220)+v225)+v230)+v235)+v242)+v247;
+#line 14
+v250=v231+3;
+CHECK(v250<a->len[0],0,v250,a->len[0],end)v251=G(u8,0)[v250];v252=(u64)v251;CHECK(v250<a->len[1],1,v250,a->len[1],end)v253=G(u8,1)[v250];v254=(u64)v253;
+#line 14
+v255=v231+4;
+CHECK(v255<a->len[0],0,v255,a->len[0],end)v256=G(u8,0)[v255];v257=(u64)v256;CHECK(v255<a->len[1],1,v255,a->len[1],end)v258=G(u8,1)[v255];v259=(u64)v258;
+#line 18
+v260=(((v236+((v240*v240)+(v242*v242)))+((v245*v245)+(v247*v247)))+((v252*v252)+(v254*v254)))+((v257*v257)+(v259*v259));
+#line 14
+v261=v231+5;
+CHECK(v261<a->len[0],0,v261,a->len[0],end)v262=G(u8,0)[v261];v263=(u64)v262;CHECK(v261<a->len[1],1,v261,a->len[1],end)v264=G(u8,1)[v261];v265=(u64)v264;
+#line 19
+v266=((((v237+(v240*v242))+(v245*v247))+(v252*v254))+(v257*v259))+(v263*v265);
+#line 14
+v267=v231+6;
+CHECK(v267<a->len[0],0,v267,a->len[0],end)v268=G(u8,0)[v267];v269=(u64)v268;CHECK(v267<a->len[1],1,v267,a->len[1],end)v270=G(u8,1)[v267];v271=(u64)v270;
+#line 14
+v272=v231+7;
+CHECK(v272<a->len[0],0,v272,a->len[0],end)v273=G(u8,0)[v272];v274=(u64)v273;CHECK(v272<a->len[1],1,v272,a->len[1],end)v275=G(u8,1)[v272];v276=(u64)v275;
+#line 14
+v277=v2+(a->scalar[0]*(v1+6));
+CHECK(v277<a->len[0],0,v277,a->len[0],end)v278=G(u8,0)[v277];v279=(u64)v278;CHECK(v277<a->len[1],1,v277,a->len[1],end)v280=G(u8,1)[v277];v281=(u64)v280;
+v282=(((((v248+v252)+v257)+v263)+v269)+v274)+v279;
+v283=(((((v249+v254)+v259)+v265)+v271)+v276)+v281;
+v284=(((v260+((v263*v263)+(v265*v265)))+((v269*v269)+(v271*v271)))+((v274*v274)+(v276*v276)))+((v279*v279)+(v281*v281));
+#line 14
+v285=v277+1;
+CHECK(v285<a->len[0],0,v285,a->len[0],end)v286=G(u8,0)[v285];v287=(u64)v286;CHECK(v285<a->len[1],1,v285,a->len[1],end)v288=G(u8,1)[v285];v289=(u64)v288;
+#line 14
+v290=v277+2;
+CHECK(v290<a->len[0],0,v290,a->len[0],end)v291=G(u8,0)[v290];v292=(u64)v291;CHECK(v290<a->len[1],1,v290,a->len[1],end)v293=G(u8,1)[v290];v294=(u64)v293;
+#line 19
+v295=((((v266+(v269*v271))+(v274*v276))+(v279*v281))+(v287*v289))+(v292*v294);
+#line 14
+v296=v277+3;
+CHECK(v296<a->len[0],0,v296,a->len[0],end)v297=G(u8,0)[v296];v298=(u64)v297;CHECK(v296<a->len[1],1,v296,a->len[1],end)v299=G(u8,1)[v296];v300=(u64)v299;
+#line 14
+v301=v277+4;
+CHECK(v301<a->len[0],0,v301,a->len[0],end)v302=G(u8,0)[v301];v303=(u64)v302;CHECK(v301<a->len[1],1,v301,a->len[1],end)v304=G(u8,1)[v301];v305=(u64)v304;
+#line 18
+v306=(((v284+((v287*v287)+(v289*v289)))+((v292*v292)+(v294*v294)))+((v298*v298)+(v300*v300)))+((v303*v303)+(v305*v305));
+#line 14
+v307=v277+5;
+CHECK(v307<a->len[0],0,v307,a->len[0],end)v308=G(u8,0)[v307];v309=(u64)v308;CHECK(v307<a->len[1],1,v307,a->len[1],end)v310=G(u8,1)[v307];v311=(u64)v310;
+#line 14
+v312=v277+6;
+CHECK(v312<a->len[0],0,v312,a->len[0],end)v313=G(u8,0)[v312];v314=(u64)v313;CHECK(v312<a->len[1],1,v312,a->len[1],end)v315=G(u8,1)[v312];v316=(u64)v315;
+v317=(((((v282+v287)+v292)+v298)+v303)+v309)+v314;
+v318=(((((v283+v289)+v294)+v300)+v305)+v311)+v316;
+#line 14
+v319=v277+7;
+CHECK(v319<a->len[0],0,v319,a->len[0],end)v320=G(u8,0)[v319];v321=(u64)v320;CHECK(v319<a->len[1],1,v319,a->len[1],end)v322=G(u8,1)[v319];v323=(u64)v322;
+#line 19
+v324=((((v295+(v298*v300))+(v303*v305))+(v309*v311))+(v314*v316))+(v321*v323);
+#line 14
+v325=v2+(a->scalar[0]*(v1+7));
+CHECK(v325<a->len[0],0,v325,a->len[0],end)v326=G(u8,0)[v325];v327=(u64)v326;CHECK(v325<a->len[1],1,v325,a->len[1],end)v328=G(u8,1)[v325];v329=(u64)v328;
+#line 18
+v330=(((v306+((v309*v309)+(v311*v311)))+((v314*v314)+(v316*v316)))+((v321*v321)+(v323*v323)))+((v327*v327)+(v329*v329));
+#line 14
+v331=v325+1;
+CHECK(v331<a->len[0],0,v331,a->len[0],end)v332=G(u8,0)[v331];v333=(u64)v332;CHECK(v331<a->len[1],1,v331,a->len[1],end)v334=G(u8,1)[v331];v335=(u64)v334;
+#line 14
+v336=v325+2;
+CHECK(v336<a->len[0],0,v336,a->len[0],end)v337=G(u8,0)[v336];v338=(u64)v337;CHECK(v336<a->len[1],1,v336,a->len[1],end)v339=G(u8,1)[v336];v340=(u64)v339;
+#line 14
+v341=v325+3;
+CHECK(v341<a->len[0],0,v341,a->len[0],end)v342=G(u8,0)[v341];v343=(u64)v342;CHECK(v341<a->len[1],1,v341,a->len[1],end)v344=G(u8,1)[v341];v345=(u64)v344;
+#line 14
+v346=v325+4;
+CHECK(v346<a->len[0],0,v346,a->len[0],end)v347=G(u8,0)[v346];v348=(u64)v347;CHECK(v346<a->len[1],1,v346,a->len[1],end)v349=G(u8,1)[v346];v350=(u64)v349;
+v351=(((((v317+v321)+v327)+v333)+v338)+v343)+v348;
+v352=(((((v318+v323)+v329)+v335)+v340)+v345)+v350;
+v353=(((v330+((v333*v333)+(v335*v335)))+((v338*v338)+(v340*v340)))+((v343*v343)+(v345*v345)))+((v348*v348)+(v350*v350));
+v354=((((v324+(v327*v329))+(v333*v335))+(v338*v340))+(v343*v345))+(v348*v350);
+#line 14
+v355=v325+5;
+CHECK(v355<a->len[0],0,v355,a->len[0],end)v356=G(u8,0)[v355];v357=(u64)v356;CHECK(v355<a->len[1],1,v355,a->len[1],end)v358=G(u8,1)[v355];v359=(u64)v358;
+#line 14
+v360=v325+6;
+CHECK(v360<a->len[0],0,v360,a->len[0],end)v361=G(u8,0)[v360];v362=(u64)v361;CHECK(v360<a->len[1],1,v360,a->len[1],end)v363=G(u8,1)[v360];v364=(u64)v363;
+#line 14
+v365=v325+7;
+CHECK(v365<a->len[0],0,v365,a->len[0],end)v366=G(u8,0)[v365];v367=(u64)v366;CHECK(v365<a->len[1],1,v365,a->len[1],end)v368=G(u8,1)[v365];v369=(u64)v368;
+v370=((v351+v357)+v362)+v367;
+v371=((v352+v359)+v364)+v369;
+#line 22
+v372=(v370*v370)+(v371*v371);
+v373=(((v353+((v357*v357)+(v359*v359)))+((v362*v362)+(v364*v364)))+((v367*v367)+(v369*v369)))*64;v374=((((v354+(v357*v359))+(v362*v364))+(v367*v369))*64)-(v370*v371);
+v375=((((f32)(i64)(v371*(v370*2)))+26634.24f)*(((f32)(i64)(v374*2))+239708.16f))/((((f32)(i64)v372)+26634.24f)*(((f32)(i64)(v373-v372))+239708.16f));v376=x+(y*(((u64)((i64)a->scalar[0]/4))-1));CHECK(v376<a->len[2],2,v376,a->len[2],end)G(f32,2)[v376]=v375;END}
+ITEM(fast){BEGIN u8 v4,v6,v9,v11,v14,v16,v19,v21,v24,v26,v30,v32,v36,v38,v43,v45,v48,v50,v54,v56,v59,v61,v65,v67,v70,v72,v78,v80,v83,v85,v88,v90,v94,v96,v100,v102,v105,v107,v112,v114,v117,v119,v124,v126,v129,v131,v134,v136,v139,v141,v147,v149,v153,v155,v158,v160,v163,v165,v169,v171,v174,v176,v182,v184,v187,v189,v193,v195,v198,v200,v203,v205,v209,v211,v217,v219,v222,v224,v227,v229,v232,v234,v239,v241,v244,v246,v251,v253,v256,v258,v262,v264,v268,v270,v273,v275,v278,v280,v286,v288,v291,v293,v297,v299,v302,v304,v308,v310,v313,v315,v320,v322,v326,v328,v332,v334,v337,v339,v342,v344,v347,v349,v356,v358,v361,v363,v366,v368;u64 v1,v2,v3,v5,v7,v8,v10,v12,v13,v15,v17,v18,v20,v22,v23,v25,v27,v28,v29,v31,v33,v34,v35,v37,v39,v40,v41,v42,v44,v46,v47,v49,v51,v52,v53,v55,v57,v58,v60,v62,v63,v64,v66,v68,v69,v71,v73,v74,v75,v76,v77,v79,v81,v82,v84,v86,v87,v89,v91,v92,v93,v95,v97,v98,v99,v101,v103,v104,v106,v108,v109,v110,v111,v113,v115,v116,v118,v120,v121,v122,v123,v125,v127,v128,v130,v132,v133,v135,v137,v138,v140,v142,v143,v144,v145,v146,v148,v150,v151,v152,v154,v156,v157,v159,v161,v162,v164,v166,v167,v168,v170,v172,v173,v175,v177,v178,v179,v180,v181,v183,v185,v186,v188,v190,v191,v192,v194,v196,v197,v199,v201,v202,v204,v206,v207,v208,v210,v212,v213,v214,v215,v216,v218,v220,v221,v223,v225,v226,v228,v230,v231,v233,v235,v236,v237,v238,v240,v242,v243,v245,v247,v248,v249,v250,v252,v254,v255,v257,v259,v260,v261,v263,v265,v266,v267,v269,v271,v272,v274,v276,v277,v279,v281,v282,v283,v284,v285,v287,v289,v290,v292,v294,v295,v296,v298,v300,v301,v303,v305,v306,v307,v309,v311,v312,v314,v316,v317,v318,v319,v321,v323,v324,v325,v327,v329,v330,v331,v333,v335,v336,v338,v340,v341,v343,v345,v346,v348,v350,v351,v352,v353,v354,v355,v357,v359,v360,v362,v364,v365,v367,v369,v370,v371,v372,v373,v374;f32 v375;
+#line 14 "go_file_0"
+v1=y*4;v2=x*4;v3=v2+(v1*a->scalar[0]);
+v4=G(u8,0)[v3];v5=(u64)v4;v6=G(u8,1)[v3];v7=(u64)v6;
+#line 14
+v8=v3+1;
+v9=G(u8,0)[v8];v10=(u64)v9;v11=G(u8,1)[v8];v12=(u64)v11;
+#line 14
+v13=v3+2;
+v14=G(u8,0)[v13];v15=(u64)v14;v16=G(u8,1)[v13];v17=(u64)v16;
+#line 14
+v18=v3+3;
+v19=G(u8,0)[v18];v20=(u64)v19;v21=G(u8,1)[v18];v22=(u64)v21;
+#line 14
+v23=v3+4;
+v24=G(u8,0)[v23];v25=(u64)v24;v26=G(u8,1)[v23];v27=(u64)v26;
+#line 18
+v28=(((((v5*v5)+(v7*v7))+((v10*v10)+(v12*v12)))+((v15*v15)+(v17*v17)))+((v20*v20)+(v22*v22)))+((v25*v25)+(v27*v27));
+#line 14
+v29=v3+5;
+v30=G(u8,0)[v29];v31=(u64)v30;v32=G(u8,1)[v29];v33=(u64)v32;
+#line 19
+v34=(((((v5*v7)+(v10*v12))+(v15*v17))+(v20*v22))+(v25*v27))+(v31*v33);
+#line 14
+v35=v3+6;
+v36=G(u8,0)[v35];v37=(u64)v36;v38=G(u8,1)[v35];v39=(u64)v38;
+v40=(((((v5+v10)+v15)+v20)+v25)+v31)+v37;
+v41=(((((v7+v12)+v17)+v22)+v27)+v33)+v39;
+#line 14
+v42=v3+7;
+v43=G(u8,0)[v42];v44=(u64)v43;v45=G(u8,1)[v42];v46=(u64)v45;
+#line 14
+v47=v2+(a->scalar[0]*(v1+1));
+v48=G(u8,0)[v47];v49=(u64)v48;v50=G(u8,1)[v47];v51=(u64)v50;
+#line 18
+v52=(((v28+((v31*v31)+(v33*v33)))+((v37*v37)+(v39*v39)))+((v44*v44)+(v46*v46)))+((v49*v49)+(v51*v51));
+#line 14
+v53=v47+1;
+v54=G(u8,0)[v53];v55=(u64)v54;v56=G(u8,1)[v53];v57=(u64)v56;
+#line 14
+v58=v47+2;
+v59=G(u8,0)[v58];v60=(u64)v59;v61=G(u8,1)[v58];v62=(u64)v61;
+#line 19
+v63=((((v34+(v37*v39))+(v44*v46))+(v49*v51))+(v55*v57))+(v60*v62);
+#line 14
+v64=v47+3;
+v65=G(u8,0)[v64];v66=(u64)v65;v67=G(u8,1)[v64];v68=(u64)v67;
+#line 14
+v69=v47+4;
+v70=G(u8,0)[v69];v71=(u64)v70;v72=G(u8,1)[v69];v73=(u64)v72;
+v74=(((((v40+v44)+v49)+v55)+v60)+v66)+v71;
+v75=(((((v41+v46)+v51)+v57)+v62)+v68)+v73;
+v76=(((v52+((v55*v55)+(v57*v57)))+((v60*v60)+(v62*v62)))+((v66*v66)+(v68*v68)))+((v71*v71)+(v73*v73));
+#line 14
+v77=v47+5;
+v78=G(u8,0)[v77];v79=(u64)v78;v80=G(u8,1)[v77];v81=(u64)v80;
+#line 14
+v82=v47+6;
+v83=G(u8,0)[v82];v84=(u64)v83;v85=G(u8,1)[v82];v86=(u64)v85;
+#line 14
+v87=v47+7;
+v88=G(u8,0)[v87];v89=(u64)v88;v90=G(u8,1)[v87];v91=(u64)v90;
+#line 19
+v92=((((v63+(v66*v68))+(v71*v73))+(v79*v81))+(v84*v86))+(v89*v91);
+#line 14
+v93=v2+(a->scalar[0]*(v1+2));
+v94=G(u8,0)[v93];v95=(u64)v94;v96=G(u8,1)[v93];v97=(u64)v96;
+#line 18
+v98=(((v76+((v79*v79)+(v81*v81)))+((v84*v84)+(v86*v86)))+((v89*v89)+(v91*v91)))+((v95*v95)+(v97*v97));
+#line 14
+v99=v93+1;
+v100=G(u8,0)[v99];v101=(u64)v100;v102=G(u8,1)[v99];v103=(u64)v102;
+#line 14
+v104=v93+2;
+v105=G(u8,0)[v104];v106=(u64)v105;v107=G(u8,1)[v104];v108=(u64)v107;
+v109=(((((v74+v79)+v84)+v89)+v95)+v101)+v106;
+v110=(((((v75+v81)+v86)+v91)+v97)+v103)+v108;
+#line 14
+v111=v93+3;
+v112=G(u8,0)[v111];v113=(u64)v112;v114=G(u8,1)[v111];v115=(u64)v114;
+#line 14
+v116=v93+4;
+v117=G(u8,0)[v116];v118=(u64)v117;v119=G(u8,1)[v116];v120=(u64)v119;
+#line 18
+v121=(((v98+((v101*v101)+(v103*v103)))+((v106*v106)+(v108*v108)))+((v113*v113)+(v115*v115)))+((v118*v118)+(v120*v120));
+v122=((((v92+(v95*v97))+(v101*v103))+(v106*v108))+(v113*v115))+(v118*v120);
+#line 14
+v123=v93+5;
+v124=G(u8,0)[v123];v125=(u64)v124;v126=G(u8,1)[v123];v127=(u64)v126;
+#line 14
+v128=v93+6;
+v129=G(u8,0)[v128];v130=(u64)v129;v131=G(u8,1)[v128];v132=(u64)v131;
+#line 14
+v133=v93+7;
+v134=G(u8,0)[v133];v135=(u64)v134;v136=G(u8,1)[v133];v137=(u64)v136;
+#line 14
+v138=v2+(a->scalar[0]*(v1+3));
+v139=G(u8,0)[v138];v140=(u64)v139;v141=G(u8,1)[v138];v142=(u64)v141;
+v143=(((((v109+v113)+v118)+v125)+v130)+v135)+v140;
+v144=(((((v110+v115)+v120)+v127)+v132)+v137)+v142;
+v145=(((v121+((v125*v125)+(v127*v127)))+((v130*v130)+(v132*v132)))+((v135*v135)+(v137*v137)))+((v140*v140)+(v142*v142));
+#line 14
+v146=v138+1;
+v147=G(u8,0)[v146];v148=(u64)v147;v149=G(u8,1)[v146];v150=(u64)v149;
+#line 19
+v151=((((v122+(v125*v127))+(v130*v132))+(v135*v137))+(v140*v142))+(v148*v150);
+#line 14
+v152=v138+2;
+v153=G(u8,0)[v152];v154=(u64)v153;v155=G(u8,1)[v152];v156=(u64)v155;
+#line 14
+v157=v138+3;
+v158=G(u8,0)[v157];v159=(u64)v158;v160=G(u8,1)[v157];v161=(u64)v160;
+#line 14
+v162=v138+4;
+v163=G(u8,0)[v162];v164=(u64)v163;v165=G(u8,1)[v162];v166=(u64)v165;
+#line 18
+v167=(((v145+((v148*v148)+(v150*v150)))+((v154*v154)+(v156*v156)))+((v159*v159)+(v161*v161)))+((v164*v164)+(v166*v166));
+#line 14
+v168=v138+5;
+v169=G(u8,0)[v168];v170=(u64)v169;v171=G(u8,1)[v168];v172=(u64)v171;
+#line 14
+v173=v138+6;
+v174=G(u8,0)[v173];v175=(u64)v174;v176=G(u8,1)[v173];v177=(u64)v176;
+v178=(((((v143+v148)+v154)+v159)+v164)+v170)+v175;
+v179=(((((v144+v150)+v156)+v161)+v166)+v172)+v177;
+#line 19
+v180=((((v151+(v154*v156))+(v159*v161))+(v164*v166))+(v170*v172))+(v175*v177);
+#line 14
+v181=v138+7;
+v182=G(u8,0)[v181];v183=(u64)v182;v184=G(u8,1)[v181];v185=(u64)v184;
+#line 14
+v186=v2+(a->scalar[0]*(v1+4));
+v187=G(u8,0)[v186];v188=(u64)v187;v189=G(u8,1)[v186];v190=(u64)v189;
+#line 18
+v191=(((v167+((v170*v170)+(v172*v172)))+((v175*v175)+(v177*v177)))+((v183*v183)+(v185*v185)))+((v188*v188)+(v190*v190));
+#line 14
+v192=v186+1;
+v193=G(u8,0)[v192];v194=(u64)v193;v195=G(u8,1)[v192];v196=(u64)v195;
+#line 14
+v197=v186+2;
+v198=G(u8,0)[v197];v199=(u64)v198;v200=G(u8,1)[v197];v201=(u64)v200;
+#line 14
+v202=v186+3;
+v203=G(u8,0)[v202];v204=(u64)v203;v205=G(u8,1)[v202];v206=(u64)v205;
+#line 19
+v207=((((v180+(v183*v185))+(v188*v190))+(v194*v196))+(v199*v201))+(v204*v206);
+#line 14
+v208=v186+4;
+v209=G(u8,0)[v208];v210=(u64)v209;v211=G(u8,1)[v208];v212=(u64)v211;
+v213=(((((v178+v183)+v188)+v194)+v199)+v204)+v210;
+v214=(((((v179+v185)+v190)+v196)+v201)+v206)+v212;
+v215=(((v191+((v194*v194)+(v196*v196)))+((v199*v199)+(v201*v201)))+((v204*v204)+(v206*v206)))+((v210*v210)+(v212*v212));
+#line 14
+v216=v186+5;
+v217=G(u8,0)[v216];v218=(u64)v217;v219=G(u8,1)[v216];v220=(u64)v219;
+#line 14
+v221=v186+6;
+v222=G(u8,0)[v221];v223=(u64)v222;v224=G(u8,1)[v221];v225=(u64)v224;
+#line 14
+v226=v186+7;
+v227=G(u8,0)[v226];v228=(u64)v227;v229=G(u8,1)[v226];v230=(u64)v229;
+#line 14
+v231=v2+(a->scalar[0]*(v1+5));
+v232=G(u8,0)[v231];v233=(u64)v232;v234=G(u8,1)[v231];v235=(u64)v234;
+#line 18
+v236=(((v215+((v218*v218)+(v220*v220)))+((v223*v223)+(v225*v225)))+((v228*v228)+(v230*v230)))+((v233*v233)+(v235*v235));
+v237=((((v207+(v210*v212))+(v218*v220))+(v223*v225))+(v228*v230))+(v233*v235);
+#line 14
+v238=v231+1;
+v239=G(u8,0)[v238];v240=(u64)v239;v241=G(u8,1)[v238];v242=(u64)v241;
+#line 14
+v243=v231+2;
+v244=G(u8,0)[v243];v245=(u64)v244;v246=G(u8,1)[v243];v247=(u64)v246;
+v248=(((((v213+v218)+v223)+v228)+v233)+v240)+v245;
+v249=(((((v214+v220)+v225)+v230)+v235)+v242)+v247;
+#line 14
+v250=v231+3;
+v251=G(u8,0)[v250];v252=(u64)v251;v253=G(u8,1)[v250];v254=(u64)v253;
+#line 14
+v255=v231+4;
+v256=G(u8,0)[v255];v257=(u64)v256;v258=G(u8,1)[v255];v259=(u64)v258;
+#line 18
+v260=(((v236+((v240*v240)+(v242*v242)))+((v245*v245)+(v247*v247)))+((v252*v252)+(v254*v254)))+((v257*v257)+(v259*v259));
+#line 14
+v261=v231+5;
+v262=G(u8,0)[v261];v263=(u64)v262;v264=G(u8,1)[v261];v265=(u64)v264;
+#line 19
+v266=((((v237+(v240*v242))+(v245*v247))+(v252*v254))+(v257*v259))+(v263*v265);
+#line 14
+v267=v231+6;
+v268=G(u8,0)[v267];v269=(u64)v268;v270=G(u8,1)[v267];v271=(u64)v270;
+#line 14
+v272=v231+7;
+v273=G(u8,0)[v272];v274=(u64)v273;v275=G(u8,1)[v272];v276=(u64)v275;
+#line 14
+v277=v2+(a->scalar[0]*(v1+6));
+v278=G(u8,0)[v277];v279=(u64)v278;v280=G(u8,1)[v277];v281=(u64)v280;
+v282=(((((v248+v252)+v257)+v263)+v269)+v274)+v279;
+v283=(((((v249+v254)+v259)+v265)+v271)+v276)+v281;
+v284=(((v260+((v263*v263)+(v265*v265)))+((v269*v269)+(v271*v271)))+((v274*v274)+(v276*v276)))+((v279*v279)+(v281*v281));
+#line 14
+v285=v277+1;
+v286=G(u8,0)[v285];v287=(u64)v286;v288=G(u8,1)[v285];v289=(u64)v288;
+#line 14
+v290=v277+2;
+v291=G(u8,0)[v290];v292=(u64)v291;v293=G(u8,1)[v290];v294=(u64)v293;
+#line 19
+v295=((((v266+(v269*v271))+(v274*v276))+(v279*v281))+(v287*v289))+(v292*v294);
+#line 14
+v296=v277+3;
+v297=G(u8,0)[v296];v298=(u64)v297;v299=G(u8,1)[v296];v300=(u64)v299;
+#line 14
+v301=v277+4;
+v302=G(u8,0)[v301];v303=(u64)v302;v304=G(u8,1)[v301];v305=(u64)v304;
+#line 18
+v306=(((v284+((v287*v287)+(v289*v289)))+((v292*v292)+(v294*v294)))+((v298*v298)+(v300*v300)))+((v303*v303)+(v305*v305));
+#line 14
+v307=v277+5;
+v308=G(u8,0)[v307];v309=(u64)v308;v310=G(u8,1)[v307];v311=(u64)v310;
+#line 14
+v312=v277+6;
+v313=G(u8,0)[v312];v314=(u64)v313;v315=G(u8,1)[v312];v316=(u64)v315;
+v317=(((((v282+v287)+v292)+v298)+v303)+v309)+v314;
+v318=(((((v283+v289)+v294)+v300)+v305)+v311)+v316;
+#line 14
+v319=v277+7;
+v320=G(u8,0)[v319];v321=(u64)v320;v322=G(u8,1)[v319];v323=(u64)v322;
+#line 19
+v324=((((v295+(v298*v300))+(v303*v305))+(v309*v311))+(v314*v316))+(v321*v323);
+#line 14
+v325=v2+(a->scalar[0]*(v1+7));
+v326=G(u8,0)[v325];v327=(u64)v326;v328=G(u8,1)[v325];v329=(u64)v328;
+#line 18
+v330=(((v306+((v309*v309)+(v311*v311)))+((v314*v314)+(v316*v316)))+((v321*v321)+(v323*v323)))+((v327*v327)+(v329*v329));
+#line 14
+v331=v325+1;
+v332=G(u8,0)[v331];v333=(u64)v332;v334=G(u8,1)[v331];v335=(u64)v334;
+#line 14
+v336=v325+2;
+v337=G(u8,0)[v336];v338=(u64)v337;v339=G(u8,1)[v336];v340=(u64)v339;
+#line 14
+v341=v325+3;
+v342=G(u8,0)[v341];v343=(u64)v342;v344=G(u8,1)[v341];v345=(u64)v344;
+#line 14
+v346=v325+4;
+v347=G(u8,0)[v346];v348=(u64)v347;v349=G(u8,1)[v346];v350=(u64)v349;
+v351=(((((v317+v321)+v327)+v333)+v338)+v343)+v348;
+v352=(((((v318+v323)+v329)+v335)+v340)+v345)+v350;
+v353=(((v330+((v333*v333)+(v335*v335)))+((v338*v338)+(v340*v340)))+((v343*v343)+(v345*v345)))+((v348*v348)+(v350*v350));
+v354=((((v324+(v327*v329))+(v333*v335))+(v338*v340))+(v343*v345))+(v348*v350);
+#line 14
+v355=v325+5;
+v356=G(u8,0)[v355];v357=(u64)v356;v358=G(u8,1)[v355];v359=(u64)v358;
+#line 14
+v360=v325+6;
+v361=G(u8,0)[v360];v362=(u64)v361;v363=G(u8,1)[v360];v364=(u64)v363;
+#line 14
+v365=v325+7;
+v366=G(u8,0)[v365];v367=(u64)v366;v368=G(u8,1)[v365];v369=(u64)v368;
+v370=((v351+v357)+v362)+v367;
+v371=((v352+v359)+v364)+v369;
+#line 22
+v372=(v370*v370)+(v371*v371);
+v373=(((v353+((v357*v357)+(v359*v359)))+((v362*v362)+(v364*v364)))+((v367*v367)+(v369*v369)))*64;v374=((((v354+(v357*v359))+(v362*v364))+(v367*v369))*64)-(v370*v371);
+v375=((((f32)(i64)(v371*(v370*2)))+26634.24f)*(((f32)(i64)(v374*2))+239708.16f))/((((f32)(i64)v372)+26634.24f)*(((f32)(i64)(v373-v372))+239708.16f));G(f32,2)[x+(y*(((u64)((i64)a->scalar[0]/4))-1))]=v375;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
-			Buffers:  2,
-			Scalars:  2,
+			Buffers:  3,
+			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 scalar:1 item:1 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 scalar:0 add:15,11 ltu:10,16 sub:9,17 and:14,18 add:3,11 ltu:10,20 sub:9,21 and:19,22 sub:1,15 mul:24,8 mul:15,2 sub:26,15 add:27,3 add:25,28 lt:29,1 sub:9,30 and:23,31 end:0 len:1 add:5,34 min:35,11 min:33,36 const:-1 add:37,38 mul:24,39 add:28,40 lt:41,1 sub:9,42 and:32,43 mul:15,8 sub:1,3 sub:1,26 add:15,47 len:0 add:48,49 add:46,50 add:45,51 add:52,38 lt:53,1 sub:9,54 and:44,55 mul:15,39 add:51,57 add:58,38 lt:59,1 sub:9,60 and:56,61 select:62,37,8 const:23 results:8,63,64",
-			Cost:     27,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:4 mul:4,5 const:7 mul:3,7 const:6 mul:3,9 const:5 mul:3,11 mul:3,5 const:3 mul:3,14 const:2 mul:3,16 min:3,1 min:17,18 min:15,19 min:13,20 min:12,21 min:10,22 min:8,23 add:6,24 shr:25,16 sub:1,26 const:-72057594037927936 max:27,28 sub:1,2 div:3,5 mul:2,31 add:30,32 sub:1,33 max:29,34 max:0,35 const:1 const:536870912 const:268435456 add:2,39 ltu:38,40 sub:37,41 add:3,39 ltu:38,43 sub:37,44 and:42,45 const:1073741824 add:31,38 ltu:47,48 sub:37,49 and:46,50 end:0 const:-4 mul:4,53 len:1 const:-7 mul:3,56 add:55,57 len:0 add:59,57 const:-6 mul:3,61 add:55,62 add:59,62 const:-5 mul:3,65 add:55,66 add:59,66 mul:3,53 add:55,69 add:59,69 const:-3 mul:3,72 add:55,73 add:59,73 const:-2 mul:3,76 add:55,77 add:59,77 sub:1,3 add:80,55 add:80,59 min:59,55 min:82,83 min:81,84 min:79,85 min:78,86 min:75,87 min:74,88 min:71,89 min:70,90 min:68,91 min:67,92 min:64,93 min:63,94 min:60,95 min:58,96 add:54,97 const:-8 add:98,99 shr:100,16 add:101,37 const:72057594037927936 min:102,103 sub:2,32 len:2 add:105,106 min:104,107 min:52,108 select:51,109,36 const:873 results:36,110,111",
+			Cost:     1131,
 		},
 	},
 }
 
-// adamKernel launches the kernel adam.
-var adamKernel adamLauncher
+// lstmKernel launches the kernel lstm.
+var lstmKernel lstmLauncher
 
-// adamLauncher is the type of adamKernel.
-type adamLauncher struct{}
+// lstmLauncher is the type of lstmKernel.
+type lstmLauncher struct{}
 
-// Run runs adam for each item of r.
+// Run runs lstm for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (adamLauncher) Run(ctx context.Context, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients []float32, m []float32, v []float32, weights []float32) error {
-	kernel := &volley_adamKernel
-	var args volley_adamKernel_args
-	args.rate = rate
-	args.correction1 = correction1
-	args.correction2 = correction2
-	args.gradients = gradients
-	args.m = m
-	args.v = v
-	args.weights = weights
+func (lstmLauncher) Run(ctx context.Context, r volley.Range, units int, gates []float32, cells []float32, nextCells []float32, hidden []float32) error {
+	kernel := &volley_lstmKernel
+	var args volley_lstmKernel_args
+	args.units = units
+	args.gates = gates
+	args.cells = cells
+	args.nextCells = nextCells
+	args.hidden = hidden
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs adam for X from 0 to n-1 on this goroutine.
+// Call runs lstm for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (adamLauncher) Call(n int, rate float32, correction1 float32, correction2 float32, gradients []float32, m []float32, v []float32, weights []float32) {
-	kernel := &volley_adamKernel
-	var args volley_adamKernel_args
-	args.rate = rate
-	args.correction1 = correction1
-	args.correction2 = correction2
-	args.gradients = gradients
-	args.m = m
-	args.v = v
-	args.weights = weights
+func (lstmLauncher) Call(n int, units int, gates []float32, cells []float32, nextCells []float32, hidden []float32) {
+	kernel := &volley_lstmKernel
+	var args volley_lstmKernel_args
+	args.units = units
+	args.gates = gates
+	args.cells = cells
+	args.nextCells = nextCells
+	args.hidden = hidden
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 40, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 64, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 88, 4)) {
-		if n <= launch.MaxBrief {
-			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
-			switch isa {
-			case launch.AVX2:
-				status = volley_adamKernel_BriefAVX2(unsafe.Pointer(&task), &args)
-			case launch.AVX512:
-				status = volley_adamKernel_BriefAVX512(unsafe.Pointer(&task), &args)
-			case launch.NEON:
-				status = volley_adamKernel_BriefNEON(unsafe.Pointer(&task), &args)
-			}
-			if status == launch.Done {
-				return
-			}
-		}
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_adamKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_adamKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_adamKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		adam(volley.Item{}, args.rate, args.correction1, args.correction2, args.gradients, args.m, args.v, args.weights)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (adamLauncher) Enqueue(q *volley.Queue, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients *volley.Array[float32], m *volley.Array[float32], v *volley.Array[float32], weights *volley.Array[float32]) volley.Event {
-	var args volley_adamKernel_args
-	args.rate = rate
-	args.correction1 = correction1
-	args.correction2 = correction2
-	args.gradients = launch.Slice(gradients)
-	args.m = launch.Slice(m)
-	args.v = launch.Slice(v)
-	args.weights = launch.Slice(weights)
-	return volley_adamKernel.Enqueue(q, &r, &args)
-}
-
-type volley_adamKernel_args struct {
-	rate        float32
-	correction1 float32
-	correction2 float32
-	gradients   []float32
-	m           []float32
-	v           []float32
-	weights     []float32
-}
-
-var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_adamKernel_args) launch.None {
-		adam(it, args.rate, args.correction1, args.correction2, args.gradients, args.m, args.v, args.weights)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_adamKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_adamKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1167},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_adamKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 541},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_adamKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1831},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "adam",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "adam",
-		Params:   []string{"rate", "correction1", "correction2", "gradients", "m", "v", "weights"},
-		Inputs:   []int{3, 4, 5, 6},
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".rate float32"},
-			{Path: []int{1}, Offset: 4, Shape: ".correction1 float32"},
-			{Path: []int{2}, Offset: 8, Shape: ".correction2 float32"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "gradients",
-				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".gradients []float32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "m",
-				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".m []float32"},
-				Use:   launch.Read | launch.Written | launch.ByX,
-			},
-			{
-				Name:  "v",
-				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".v []float32"},
-				Use:   launch.Read | launch.Written | launch.ByX,
-			},
-			{
-				Name:   "weights",
-				Field:  launch.Field{Path: []int{6}, Offset: 88, Shape: ".weights []float32"},
-				Use:    launch.Written | launch.Accumulated | launch.ByX,
-				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 3, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"neural.go:15", "neural.go:16", "neural.go:16", "neural.go:17", "neural.go:17", "neural.go:18"},
-			ElemSizes: []int{4, 4, 4, 4},
-		},
-		Accumulations: 1,
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "adam", File: "neural.go", Length: 490, Hash: 0x540c3a49b8f50f5f},
-		},
-		Text: &launch.Text{
-			Source: `UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
-ITEM(general){BEGIN f32 v1,v2,v3,v4,v5;
-#line 15 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];
-CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];G(f32,1)[x]=(v2*0.9f)+(v1*0.1f);
-CHECK(x<a->len[2],3,x,a->len[2],end)v3=G(f32,2)[x];G(f32,2)[x]=(v3*0.999f)+(v1*(v1*0.001f));
-CHECK(x<a->len[3],5,x,a->len[3],end)v4=G(f32,1)[x];v5=G(f32,2)[x];ACCUMULATE(3,add_f32,f32,x,-(((v4/to_f32(a->scalar[1]))*to_f32(a->scalar[0]))/((sqrt_f32(v5/to_f32(a->scalar[2])))+1e-08f)),0)END}
-ITEM(fast){BEGIN f32 v1,v2,v3,v4,v5;
-#line 15 "go_file_0"
-v1=G(f32,0)[x];
-v2=G(f32,1)[x];G(f32,1)[x]=(v2*0.9f)+(v1*0.1f);
-v3=G(f32,2)[x];G(f32,2)[x]=(v3*0.999f)+(v1*(v1*0.001f));
-v4=G(f32,1)[x];v5=G(f32,2)[x];ACCUMULATE(3,add_f32,f32,x,-(((v4/to_f32(a->scalar[1]))*to_f32(a->scalar[0]))/((sqrt_f32(v5/to_f32(a->scalar[2])))+1e-08f)),0)END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
-			Buffers:  4,
-			Scalars:  3,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 min:3,10 const:23 results:2,11,12",
-			Cost:     31,
-		},
-	},
-}
-
-// ropeKernel launches the kernel rope.
-var ropeKernel ropeLauncher
-
-// ropeLauncher is the type of ropeKernel.
-type ropeLauncher struct{}
-
-// Run runs rope for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (ropeLauncher) Run(ctx context.Context, r volley.Range, dim int, cos []float32, sin []float32, in []float32, out []float32) error {
-	kernel := &volley_ropeKernel
-	var args volley_ropeKernel_args
-	args.dim = dim
-	args.cos = cos
-	args.sin = sin
-	args.in = in
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs rope for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (ropeLauncher) Call(n int, dim int, cos []float32, sin []float32, in []float32, out []float32) {
-	kernel := &volley_ropeKernel
-	var args volley_ropeKernel_args
-	args.dim = dim
-	args.cos = cos
-	args.sin = sin
-	args.in = in
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
 		var task launch.Task
@@ -1557,11 +1703,11 @@ func (ropeLauncher) Call(n int, dim int, cos []float32, sin []float32, in []floa
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_ropeKernel_AVX2(&task, &args)
+			status = volley_lstmKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_ropeKernel_AVX512(&task, &args)
+			status = volley_lstmKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_ropeKernel_NEON(&task, &args)
+			status = volley_lstmKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1569,190 +1715,235 @@ func (ropeLauncher) Call(n int, dim int, cos []float32, sin []float32, in []floa
 		return
 	}
 	if launch.Never() {
-		rope(volley.Item{}, args.dim, args.cos, args.sin, args.in, args.out)
+		lstm(volley.Item{}, args.units, args.gates, args.cells, args.nextCells, args.hidden)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (ropeLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, cos *volley.Array[float32], sin *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
-	var args volley_ropeKernel_args
-	args.dim = dim
-	args.cos = launch.Slice(cos)
-	args.sin = launch.Slice(sin)
-	args.in = launch.Slice(in)
-	args.out = launch.Slice(out)
-	return volley_ropeKernel.Enqueue(q, &r, &args)
+func (lstmLauncher) Enqueue(q *volley.Queue, r volley.Range, units int, gates *volley.Array[float32], cells *volley.Array[float32], nextCells *volley.Array[float32], hidden *volley.Array[float32]) volley.Event {
+	var args volley_lstmKernel_args
+	args.units = units
+	args.gates = launch.Slice(gates)
+	args.cells = launch.Slice(cells)
+	args.nextCells = launch.Slice(nextCells)
+	args.hidden = launch.Slice(hidden)
+	return volley_lstmKernel.Enqueue(q, &r, &args)
 }
 
-type volley_ropeKernel_args struct {
-	dim int
-	cos []float32
-	sin []float32
-	in  []float32
-	out []float32
+type volley_lstmKernel_args struct {
+	units     int
+	gates     []float32
+	cells     []float32
+	nextCells []float32
+	hidden    []float32
 }
 
-var volley_ropeKernel = launch.Kernel[volley_ropeKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_ropeKernel_args) launch.None {
-		rope(it, args.dim, args.cos, args.sin, args.in, args.out)
+var volley_lstmKernel = launch.Kernel[volley_lstmKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_lstmKernel_args) launch.None {
+		lstm(it, args.units, args.gates, args.cells, args.nextCells, args.hidden)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_ropeKernel_args]{
+	Entries: []launch.Entry[volley_lstmKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_ropeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 706},
+			Run:    volley_lstmKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 6915},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_ropeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 404},
+			Run:    volley_lstmKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3028},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_ropeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 863},
+			Run:    volley_lstmKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 12308},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "rope",
+		Name:     "lstm",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "rope",
-		Params:   []string{"dim", "cos", "sin", "in", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:25: it.X is used for more than indexing its own row",
+		Launcher: "lstm",
+		Params:   []string{"units", "gates", "cells", "nextCells", "hidden"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:13: the length of gates is used, or gates is indexed by something other than it.X",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+			{Path: []int{0}, Offset: 0, Shape: ".units int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "cos",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cos []float32"},
+				Name:  "gates",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".gates []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "cells",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".cells []float32"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "sin",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sin []float32"},
-				Use:   launch.Read,
+				Name:  "nextCells",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".nextCells []float32"},
+				Use:   launch.Written,
 			},
 			{
-				Name:  "in",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".in []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".out []float32"},
+				Name:  "hidden",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".hidden []float32"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Div, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: 2}, 8: {Op: footprint.Add, A: 9, B: 11},
-				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Mul, A: 2, B: 7}, 11: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 10}, 2: {Op: footprint.LeU, A: 3, B: 8},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Mul, A: 9, B: 7},
+				9: {Op: footprint.Add, A: 4, B: 6}, 10: {Op: footprint.LtU, A: 11, B: 12}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Mul, A: 7, B: 6}, 13: {Op: footprint.Add, A: 3, B: 11}, 14: {Op: footprint.And, A: 1, B: 15},
+				15: {Op: footprint.LtU, A: 16, B: 12}, 16: {Op: footprint.Add, A: 7, B: 11}, 17: {Op: footprint.Add, A: 3, B: 16},
+				18: {Op: footprint.And, A: 1, B: 19}, 19: {Op: footprint.LtU, A: 20, B: 12}, 20: {Op: footprint.Add, A: 11, B: 21},
+				21: {Op: footprint.Mul, A: 7, B: 22}, 22: {Op: footprint.Const, Imm: 2}, 23: {Op: footprint.Add, A: 3, B: 20},
+				24: {Op: footprint.And, A: 1, B: 25}, 25: {Op: footprint.LtU, A: 26, B: 12}, 26: {Op: footprint.Add, A: 11, B: 27},
+				27: {Op: footprint.Mul, A: 7, B: 28}, 28: {Op: footprint.Const, Imm: 3}, 29: {Op: footprint.Add, A: 3, B: 26},
+				30: {Op: footprint.Add, A: 31, B: 11}, 31: {Op: footprint.Mul, A: 5, B: 7},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 8, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 14, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Guard: 18, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 29, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 30, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"neural.go:27", "neural.go:27", "neural.go:26", "neural.go:27"},
+			Lines:     []string{"neural.go:14", "neural.go:14", "neural.go:15", "neural.go:15", "neural.go:16", "neural.go:17", "neural.go:17"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "rope", File: "neural.go", Length: 336, Hash: 0x6fc7b1a630db5c88},
+			{Name: "lstm", File: "neural.go", Length: 538, Hash: 0xe109bbaa1249cd32},
+			{Name: "sigmoid", File: "neural.go", Length: 107, Hash: 0xa957e7835374f505},
+			{Name: "tanh", File: "neural.go", Length: 91, Hash: 0x73eb4b54b16a1a74},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5;f32 v4,v6,v7,v8,v9,v10;
-#line 25 "go_file_0"
-v1=y*a->scalar[0];v2=v1+(x*2);v3=x+((u64)((i64)v1/2));
-CHECK(v2<a->len[2],0,v2,a->len[2],end)v4=G(f32,2)[v2];v5=v2+1;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];
-CHECK(v3<a->len[0],2,v3,a->len[0],end)v7=G(f32,0)[v3];CHECK(v3<a->len[1],3,v3,a->len[1],end)v8=G(f32,1)[v3];CHECK(v2<a->len[3],4,v2,a->len[3],end)G(f32,3)[v2]=(v4*v7)-(v6*v8);
-v9=G(f32,1)[v3];v10=G(f32,0)[v3];CHECK(v5<a->len[3],7,v5,a->len[3],end)G(f32,3)[v5]=(v4*v9)+(v6*v10);END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v5;f32 v4,v6,v7,v8,v9,v10;
-#line 25 "go_file_0"
-v1=y*a->scalar[0];v2=v1+(x*2);v3=x+((u64)((i64)v1/2));
-v4=G(f32,2)[v2];v5=v2+1;v6=G(f32,2)[v5];
-v7=G(f32,0)[v3];v8=G(f32,1)[v3];G(f32,3)[v2]=(v4*v7)-(v6*v8);
-v9=G(f32,1)[v3];v10=G(f32,0)[v3];G(f32,3)[v5]=(v4*v9)+(v6*v10);END}
+			Source: `ITEM(general){BEGIN u32 v19,v36,v65;u64 v1,v2,v3,v4,v5,v22,v39,v51;f32 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79;
+#line 13 "go_file_0"
+v1=y*4;v2=v1*a->scalar[0];v3=a->scalar[0]*(v1+4);CHECK(v3<=a->cap[0],0,v3,a->cap[0],end)CHECK(v2<=v3,1,v2,v3,end)v4=a->scalar[0]*4;v5=(y*a->scalar[0])+x;
+CHECK(x<v4,2,x,v4,end)v6=G(f32,0)[v2+x];
+#line 20
+v7=-v6;v8=fma_f32(v7,1.442695f,1.2582912e+07f);v9=v8-1.2582912e+07f;v10=fma_f32(v9,1.9046542e-09f,fma_f32(v9,(-0.6931472f),v7));v11=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v10,0.008366556f),v10,0.041667506f),v10,0.16666543f),v10,0.49999997f),v10,1.0f),v10,1.0f);v12=to_f32((bits_f32(v11))+((bits_f32(v8))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v7))&2147483647))){v13=min_f32(max_f32(v7,(-105.0f)),105.0f);v14=fma_f32(v13,1.442695f,1.2582912e+07f);v15=v14-1.2582912e+07f;v16=fma_f32(v15,1.9046542e-09f,fma_f32(v15,(-0.6931472f),v13));v17=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v16,0.008366556f),v16,0.041667506f),v16,0.16666543f),v16,0.49999997f),v16,1.0f),v16,1.0f);v18=fma_f32(v15,0.5f,1.2582912e+07f);v19=((bits_f32(v14+(-(v18-1.2582912e+07f))))*8388608)+1065353216;v20=(to_f32(v19))*(v17*(to_f32(((bits_f32(v18))*8388608)+1065353216)));v21=v20;}else{v21=v12;}
+#line 14
+v22=a->scalar[0]+x;CHECK(v22<v4,3,v22,v4,end)v23=G(f32,0)[v2+v22];
+#line 20
+v24=-v23;v25=fma_f32(v24,1.442695f,1.2582912e+07f);v26=v25-1.2582912e+07f;v27=fma_f32(v26,1.9046542e-09f,fma_f32(v26,(-0.6931472f),v24));v28=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v27,0.008366556f),v27,0.041667506f),v27,0.16666543f),v27,0.49999997f),v27,1.0f),v27,1.0f);v29=to_f32((bits_f32(v28))+((bits_f32(v25))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v24))&2147483647))){v30=min_f32(max_f32(v24,(-105.0f)),105.0f);v31=fma_f32(v30,1.442695f,1.2582912e+07f);v32=v31-1.2582912e+07f;v33=fma_f32(v32,1.9046542e-09f,fma_f32(v32,(-0.6931472f),v30));v34=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v33,0.008366556f),v33,0.041667506f),v33,0.16666543f),v33,0.49999997f),v33,1.0f),v33,1.0f);v35=fma_f32(v32,0.5f,1.2582912e+07f);v36=((bits_f32(v31+(-(v35-1.2582912e+07f))))*8388608)+1065353216;v37=(to_f32(v36))*(v34*(to_f32(((bits_f32(v35))*8388608)+1065353216)));v38=v37;}else{v38=v29;}
+#line 15
+v39=x+(a->scalar[0]*2);CHECK(v39<v4,4,v39,v4,end)v40=G(f32,0)[v2+v39];
+#line 22
+v41=abs_f32(v40);v42=v41*v41;v43=(min_f32(v41,10.0f))*2.0f;v44=fma_f32(v43,1.442695f,1.2582912e+07f);v45=v44-1.2582912e+07f;v46=fma_f32(v45,1.9046542e-09f,fma_f32(v45,(-0.6931472f),v43));v47=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v46,0.008366556f),v46,0.041667506f),v46,0.16666543f),v46,0.49999997f),v46,1.0f),v46,1.0f);v48=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v42,0.002301384f),v42,(-0.007946176f)),v42,0.021486748f),v42,(-0.053879857f)),v42,0.13332346f),v42,(-0.33333296f));v49=2.0f/((to_f32((bits_f32(v47))+((bits_f32(v44))*8388608)))+1.0f);v50=to_f32((bits_f32((1.0f<=v41)?(1.0f-v49):(fma_f32(v41*v42,v48,v41))))^((bits_f32(v40))&(u32)0x80000000u));
+#line 15
+v51=x+(a->scalar[0]*3);CHECK(v51<v4,5,v51,v4,end)v52=G(f32,0)[v2+v51];
+#line 20
+v53=-v52;v54=fma_f32(v53,1.442695f,1.2582912e+07f);v55=v54-1.2582912e+07f;v56=fma_f32(v55,1.9046542e-09f,fma_f32(v55,(-0.6931472f),v53));v57=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v56,0.008366556f),v56,0.041667506f),v56,0.16666543f),v56,0.49999997f),v56,1.0f),v56,1.0f);v58=to_f32((bits_f32(v57))+((bits_f32(v54))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v53))&2147483647))){v59=min_f32(max_f32(v53,(-105.0f)),105.0f);v60=fma_f32(v59,1.442695f,1.2582912e+07f);v61=v60-1.2582912e+07f;v62=fma_f32(v61,1.9046542e-09f,fma_f32(v61,(-0.6931472f),v59));v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v62,0.008366556f),v62,0.041667506f),v62,0.16666543f),v62,0.49999997f),v62,1.0f),v62,1.0f);v64=fma_f32(v61,0.5f,1.2582912e+07f);v65=((bits_f32(v60+(-(v64-1.2582912e+07f))))*8388608)+1065353216;v66=(to_f32(v65))*(v63*(to_f32(((bits_f32(v64))*8388608)+1065353216)));v67=v66;}else{v67=v58;}
+#line 16
+CHECK(v5<a->len[1],6,v5,a->len[1],end)v68=G(f32,1)[v5];v69=((1.0f/(v38+1.0f))*v68)+((1.0f/(v21+1.0f))*v50);
+#line 22
+v70=abs_f32(v69);v71=v70*v70;v72=(min_f32(v70,10.0f))*2.0f;v73=fma_f32(v72,1.442695f,1.2582912e+07f);v74=v73-1.2582912e+07f;v75=fma_f32(v74,1.9046542e-09f,fma_f32(v74,(-0.6931472f),v72));v76=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v75,0.008366556f),v75,0.041667506f),v75,0.16666543f),v75,0.49999997f),v75,1.0f),v75,1.0f);v77=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v71,0.002301384f),v71,(-0.007946176f)),v71,0.021486748f),v71,(-0.053879857f)),v71,0.13332346f),v71,(-0.33333296f));v78=2.0f/((to_f32((bits_f32(v76))+((bits_f32(v73))*8388608)))+1.0f);v79=to_f32((bits_f32((1.0f<=v70)?(1.0f-v78):(fma_f32(v70*v71,v77,v70))))^((bits_f32(v69))&(u32)0x80000000u));
+#line 17
+CHECK(v5<a->len[2],7,v5,a->len[2],end)G(f32,2)[v5]=v69;CHECK(v5<a->len[3],8,v5,a->len[3],end)G(f32,3)[v5]=(1.0f/(v67+1.0f))*v79;END}
+ITEM(fast){BEGIN u32 v16,v32,v59;u64 v1,v2;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
+#line 13 "go_file_0"
+v1=(y*4)*a->scalar[0];v2=(y*a->scalar[0])+x;
+v3=G(f32,0)[v1+x];
+#line 20
+v4=-v3;v5=fma_f32(v4,1.442695f,1.2582912e+07f);v6=v5-1.2582912e+07f;v7=fma_f32(v6,1.9046542e-09f,fma_f32(v6,(-0.6931472f),v4));v8=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v7,0.008366556f),v7,0.041667506f),v7,0.16666543f),v7,0.49999997f),v7,1.0f),v7,1.0f);v9=to_f32((bits_f32(v8))+((bits_f32(v5))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v4))&2147483647))){v10=min_f32(max_f32(v4,(-105.0f)),105.0f);v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=fma_f32(v12,0.5f,1.2582912e+07f);v16=((bits_f32(v11+(-(v15-1.2582912e+07f))))*8388608)+1065353216;v17=(to_f32(v16))*(v14*(to_f32(((bits_f32(v15))*8388608)+1065353216)));v18=v17;}else{v18=v9;}
+#line 14
+v19=G(f32,0)[v1+(a->scalar[0]+x)];
+#line 20
+v20=-v19;v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}
+#line 15
+v35=G(f32,0)[v1+(x+(a->scalar[0]*2))];
+#line 22
+v36=abs_f32(v35);v37=v36*v36;v38=(min_f32(v36,10.0f))*2.0f;v39=fma_f32(v38,1.442695f,1.2582912e+07f);v40=v39-1.2582912e+07f;v41=fma_f32(v40,1.9046542e-09f,fma_f32(v40,(-0.6931472f),v38));v42=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v41,0.008366556f),v41,0.041667506f),v41,0.16666543f),v41,0.49999997f),v41,1.0f),v41,1.0f);v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v37,0.002301384f),v37,(-0.007946176f)),v37,0.021486748f),v37,(-0.053879857f)),v37,0.13332346f),v37,(-0.33333296f));v44=2.0f/((to_f32((bits_f32(v42))+((bits_f32(v39))*8388608)))+1.0f);v45=to_f32((bits_f32((1.0f<=v36)?(1.0f-v44):(fma_f32(v36*v37,v43,v36))))^((bits_f32(v35))&(u32)0x80000000u));
+#line 15
+v46=G(f32,0)[v1+(x+(a->scalar[0]*3))];
+#line 20
+v47=-v46;v48=fma_f32(v47,1.442695f,1.2582912e+07f);v49=v48-1.2582912e+07f;v50=fma_f32(v49,1.9046542e-09f,fma_f32(v49,(-0.6931472f),v47));v51=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v50,0.008366556f),v50,0.041667506f),v50,0.16666543f),v50,0.49999997f),v50,1.0f),v50,1.0f);v52=to_f32((bits_f32(v51))+((bits_f32(v48))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v47))&2147483647))){v53=min_f32(max_f32(v47,(-105.0f)),105.0f);v54=fma_f32(v53,1.442695f,1.2582912e+07f);v55=v54-1.2582912e+07f;v56=fma_f32(v55,1.9046542e-09f,fma_f32(v55,(-0.6931472f),v53));v57=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v56,0.008366556f),v56,0.041667506f),v56,0.16666543f),v56,0.49999997f),v56,1.0f),v56,1.0f);v58=fma_f32(v55,0.5f,1.2582912e+07f);v59=((bits_f32(v54+(-(v58-1.2582912e+07f))))*8388608)+1065353216;v60=(to_f32(v59))*(v57*(to_f32(((bits_f32(v58))*8388608)+1065353216)));v61=v60;}else{v61=v52;}
+#line 16
+v62=G(f32,1)[v2];v63=((1.0f/(v34+1.0f))*v62)+((1.0f/(v18+1.0f))*v45);
+#line 22
+v64=abs_f32(v63);v65=v64*v64;v66=(min_f32(v64,10.0f))*2.0f;v67=fma_f32(v66,1.442695f,1.2582912e+07f);v68=v67-1.2582912e+07f;v69=fma_f32(v68,1.9046542e-09f,fma_f32(v68,(-0.6931472f),v66));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v69,0.008366556f),v69,0.041667506f),v69,0.16666543f),v69,0.49999997f),v69,1.0f),v69,1.0f);v71=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v65,0.002301384f),v65,(-0.007946176f)),v65,0.021486748f),v65,(-0.053879857f)),v65,0.13332346f),v65,(-0.33333296f));v72=2.0f/((to_f32((bits_f32(v70))+((bits_f32(v67))*8388608)))+1.0f);v73=to_f32((bits_f32((1.0f<=v64)?(1.0f-v72):(fma_f32(v64*v65,v71,v64))))^((bits_f32(v63))&(u32)0x80000000u));
+#line 17
+G(f32,2)[v2]=v63;G(f32,3)[v2]=(1.0f/(v61+1.0f))*v73;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
 			Buffers:  4,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:1 shr:4,5 sub:1,6 const:-288230376151711744 max:7,8 const:2 div:4,10 sub:1,11 max:9,12 max:0,13 const:1073741824 const:536870912 add:2,16 ltu:15,17 sub:5,18 add:3,16 ltu:15,20 sub:5,21 and:19,22 const:1152921504606846976 const:576460752303423488 add:11,25 ltu:24,26 sub:5,27 and:23,28 end:0 sub:1,4 len:2 len:3 min:32,33 add:31,34 const:-2 add:35,36 shr:37,5 add:38,5 const:288230376151711744 min:39,40 len:0 len:1 min:42,43 add:12,44 min:41,45 min:30,46 select:29,47,14 const:21 results:14,48,49",
-			Cost:     33,
+			Interior: "first:0 const:0 scalar:0 const:3 mul:2,3 const:2 mul:2,5 min:2,1 min:6,7 min:4,8 sub:1,9 const:-288230376151711744 max:10,11 item:1 mul:13,2 sub:1,14 max:12,15 max:0,16 const:1 const:536870912 const:268435456 add:13,20 ltu:19,21 sub:18,22 add:2,20 ltu:19,24 sub:18,25 and:23,26 const:4 mul:14,28 mul:2,28 min:30,1 add:29,31 lt:32,1 sub:18,33 and:27,34 const:-4 mul:14,36 mul:2,36 cap:0 add:38,39 add:37,40 lt:41,1 sub:18,42 and:35,43 lt:30,1 sub:18,45 and:44,46 end:0 min:30,4 min:6,49 min:2,50 const:288230376151711744 min:51,52 len:1 len:2 min:54,55 len:3 min:56,57 add:15,58 min:53,59 min:48,60 select:47,61,17 const:246 results:17,62,63",
+			Cost:     189,
 		},
 	},
 }
 
-// grayScottKernel launches the kernel grayScott.
-var grayScottKernel grayScottLauncher
+// csvKernel launches the kernel csv.
+var csvKernel csvLauncher
 
-// grayScottLauncher is the type of grayScottKernel.
-type grayScottLauncher struct{}
+// csvLauncher is the type of csvKernel.
+type csvLauncher struct{}
 
-// Run runs grayScott for each item of r.
+// Run runs csv for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (grayScottLauncher) Run(ctx context.Context, r volley.Range, n int, feed float32, kill float32, u []float32, v []float32, nextU []float32, nextV []float32) error {
-	kernel := &volley_grayScottKernel
-	var args volley_grayScottKernel_args
-	args.n = n
-	args.feed = feed
-	args.kill = kill
-	args.u = u
-	args.v = v
-	args.nextU = nextU
-	args.nextV = nextV
+func (csvLauncher) Run(ctx context.Context, r volley.Range, columns int, offsets []int32, text []byte, ends []int32, counts []int32) error {
+	kernel := &volley_csvKernel
+	var args volley_csvKernel_args
+	args.columns = columns
+	args.offsets = offsets
+	args.text = text
+	args.ends = ends
+	args.counts = counts
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs grayScott for X from 0 to n2-1 on this goroutine.
+// Call runs csv for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (grayScottLauncher) Call(n2 int, n int, feed float32, kill float32, u []float32, v []float32, nextU []float32, nextV []float32) {
-	kernel := &volley_grayScottKernel
-	var args volley_grayScottKernel_args
-	args.n = n
-	args.feed = feed
-	args.kill = kill
-	args.u = u
-	args.v = v
-	args.nextU = nextU
-	args.nextV = nextV
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+func (csvLauncher) Call(n int, columns int, offsets []int32, text []byte, ends []int32, counts []int32) {
+	kernel := &volley_csvKernel
+	var args volley_csvKernel_args
+	args.columns = columns
+	args.offsets = offsets
+	args.text = text
+	args.ends = ends
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
 		var task launch.Task
-		launch.Row(&task, n2)
+		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_grayScottKernel_AVX2(&task, &args)
+			status = volley_csvKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_grayScottKernel_AVX512(&task, &args)
+			status = volley_csvKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_grayScottKernel_NEON(&task, &args)
+			status = volley_csvKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1760,226 +1951,223 @@ func (grayScottLauncher) Call(n2 int, n int, feed float32, kill float32, u []flo
 		return
 	}
 	if launch.Never() {
-		grayScott(volley.Item{}, args.n, args.feed, args.kill, args.u, args.v, args.nextU, args.nextV)
+		csv(volley.Item{}, args.columns, args.offsets, args.text, args.ends, args.counts)
 	}
-	kernel.Call(n2, &args)
+	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (grayScottLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, feed float32, kill float32, u *volley.Array[float32], v *volley.Array[float32], nextU *volley.Array[float32], nextV *volley.Array[float32]) volley.Event {
-	var args volley_grayScottKernel_args
-	args.n = n
-	args.feed = feed
-	args.kill = kill
-	args.u = launch.Slice(u)
-	args.v = launch.Slice(v)
-	args.nextU = launch.Slice(nextU)
-	args.nextV = launch.Slice(nextV)
-	return volley_grayScottKernel.Enqueue(q, &r, &args)
+func (csvLauncher) Enqueue(q *volley.Queue, r volley.Range, columns int, offsets *volley.Array[int32], text *volley.Array[byte], ends *volley.Array[int32], counts *volley.Array[int32]) volley.Event {
+	var args volley_csvKernel_args
+	args.columns = columns
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.ends = launch.Slice(ends)
+	args.counts = launch.Slice(counts)
+	return volley_csvKernel.Enqueue(q, &r, &args)
 }
 
-type volley_grayScottKernel_args struct {
-	n     int
-	feed  float32
-	kill  float32
-	u     []float32
-	v     []float32
-	nextU []float32
-	nextV []float32
+type volley_csvKernel_args struct {
+	columns int
+	offsets []int32
+	text    []byte
+	ends    []int32
+	counts  []int32
 }
 
-var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_grayScottKernel_args) launch.None {
-		grayScott(it, args.n, args.feed, args.kill, args.u, args.v, args.nextU, args.nextV)
+var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_csvKernel_args) launch.None {
+		csv(it, args.columns, args.offsets, args.text, args.ends, args.counts)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_grayScottKernel_args]{
+	Entries: []launch.Entry[volley_csvKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_grayScottKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1176},
+			Run:    volley_csvKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 116608, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_grayScottKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 587},
+			Run:    volley_csvKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 116608, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_grayScottKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1721},
+			Run:    volley_csvKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115491, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "grayScott",
+		Name:     "csv",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "grayScott",
-		Params:   []string{"n", "feed", "kill", "u", "v", "nextU", "nextV"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/physics.go:10: it.X is used for more than indexing its own row",
+		Launcher: "csv",
+		Params:   []string{"columns", "offsets", "text", "ends", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:10: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-			{Path: []int{1}, Offset: 8, Shape: ".feed float32"},
-			{Path: []int{2}, Offset: 12, Shape: ".kill float32"},
+			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "u",
-				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".u []float32"},
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".offsets []int32"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "v",
-				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".v []float32"},
-				Use:   launch.Read,
+				Name:  "text",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "nextU",
-				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".nextU []float32"},
-				Use:   launch.Written,
+				Name:  "ends",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".ends []int32"},
+				Use:   launch.Written | launch.Resliced,
 			},
 			{
-				Name:  "nextV",
-				Field: launch.Field{Path: []int{6}, Offset: 88, Shape: ".nextV []float32"},
-				Use:   launch.Written,
+				Name:  "counts",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".counts []int32"},
+				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 10, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 10, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 10, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 10, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Add, A: 7, B: 3}, 7: {Op: footprint.Rem, A: 8, B: 5}, 8: {Op: footprint.Add, A: 9, B: 10},
-				9: {Op: footprint.Add, A: 2, B: 5}, 10: {Op: footprint.Const, Imm: -1}, 11: {Op: footprint.Add, A: 12, B: 3},
-				12: {Op: footprint.Rem, A: 13, B: 5}, 13: {Op: footprint.Add, A: 2, B: 14}, 14: {Op: footprint.Const, Imm: 1},
-				15: {Op: footprint.Add, A: 2, B: 16}, 16: {Op: footprint.Mul, A: 17, B: 5}, 17: {Op: footprint.Rem, A: 18, B: 5},
-				18: {Op: footprint.Add, A: 19, B: 10}, 19: {Op: footprint.Add, A: 5, B: 4}, 20: {Op: footprint.Add, A: 2, B: 21},
-				21: {Op: footprint.Mul, A: 22, B: 5}, 22: {Op: footprint.Rem, A: 23, B: 5}, 23: {Op: footprint.Add, A: 4, B: 14},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 29},
+				15: {Op: footprint.And, A: 16, B: 26}, 16: {Op: footprint.And, A: 17, B: 23}, 17: {Op: footprint.And, A: 18, B: 21},
+				18: {Op: footprint.Lt, A: 19, B: 20}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Scalar},
+				21: {Op: footprint.LtU, A: 2, B: 22}, 22: {Op: footprint.Len}, 23: {Op: footprint.LtU, A: 24, B: 22},
+				24: {Op: footprint.Add, A: 2, B: 25}, 25: {Op: footprint.Const, Imm: 1}, 26: {Op: footprint.LeU, A: 27, B: 28},
+				27: {Op: footprint.Mul, A: 2, B: 20}, 28: {Op: footprint.Mul, A: 24, B: 20}, 29: {Op: footprint.LtU, A: 19, B: 20},
+				30: {Op: footprint.Add, A: 27, B: 19},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 20, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"physics.go:15", "physics.go:13", "physics.go:13", "physics.go:13", "physics.go:13", "physics.go:15", "physics.go:13", "physics.go:13", "physics.go:13", "physics.go:13", "physics.go:16", "physics.go:17"},
-			ElemSizes: []int{4, 4, 4, 4},
+			Lines:     []string{"parsing.go:10", "parsing.go:12", "parsing.go:18", "parsing.go:24", "parsing.go:26"},
+			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "grayScott", File: "physics.go", Length: 661, Hash: 0xd450875d76074758},
+			{Name: "csv", File: "parsing.go", Length: 587, Hash: 0x346f3c53a252394a},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v6,v8,v10,v12;f32 v3,v4,v5,v7,v9,v11,v13,v14,v15,v16,v17,v18,v19,v20;
+			Source: `ITEM(general){BEGIN bool v10,v15;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v14,v16,v17;START(end)
 #line 10 "go_file_0"
-CHECK(a->scalar[0]!=0,0,0,0,end)
-v1=a->scalar[0]*y;v2=x+v1;
-#line 15
-CHECK(v2<a->len[0],4,v2,a->len[0],end)v3=G(f32,0)[v2];CHECK(v2<a->len[1],5,v2,a->len[1],end)v4=G(f32,1)[v2];v5=v4*(v3*v4);
-#line 13
-v6=(rem_u64((x+a->scalar[0])-1,a->scalar[0]))+v1;CHECK(v6<a->len[0],7,v6,a->len[0],end)v7=G(f32,0)[v6];v8=(rem_u64(x+1,a->scalar[0]))+v1;CHECK(v8<a->len[0],8,v8,a->len[0],end)v9=G(f32,0)[v8];v10=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));CHECK(v10<a->len[0],9,v10,a->len[0],end)v11=G(f32,0)[v10];v12=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v12<a->len[0],10,v12,a->len[0],end)v13=G(f32,0)[v12];
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[2],4,v8,a->cap[2],end)CHECK(v7<=v8,5,v7,v8,end)
+#line 12
+v9=0;v10=false;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v9;break;}v13=G(u8,1)[v2+v11];
+#line 14
+if(v13==34){v14=v9;v15=!v10;}else{
 #line 16
-v14=(fma_f32(0.16f,fma_f32((-4.0f),v3,((v7+v9)+v11)+v13),v3))-v5;CHECK(v2<a->len[2],14,v2,a->len[2],end)G(f32,2)[v2]=fma_f32(to_f32(a->scalar[1]),1.0f-v3,v14);
-#line 13
-CHECK(v6<a->len[1],15,v6,a->len[1],end)v15=G(f32,1)[v6];CHECK(v8<a->len[1],16,v8,a->len[1],end)v16=G(f32,1)[v8];CHECK(v10<a->len[1],17,v10,a->len[1],end)v17=G(f32,1)[v10];CHECK(v12<a->len[1],18,v12,a->len[1],end)v18=G(f32,1)[v12];v19=G(f32,1)[v2];
-#line 17
-v20=v5+(fma_f32(0.08f,fma_f32((-4.0f),v19,((v15+v16)+v17)+v18),v19));CHECK(v2<a->len[3],22,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(-(to_f32(a->scalar[1])+to_f32(a->scalar[2])),v19,v20);END}
-ITEM(fast){BEGIN u64 v1,v5,v7,v9,v11;f32 v2,v3,v4,v6,v8,v10,v12,v13,v14,v15,v16,v17,v18,v19;
-#line 11 "go_file_0"
-v1=(a->scalar[0]*y)+x;
-#line 15
-v2=G(f32,0)[v1];v3=G(f32,1)[v1];v4=v3*(v2*v3);
-#line 13
-v5=v1-1;v6=G(f32,0)[v5];v7=v1+1;v8=G(f32,0)[v7];v9=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));v10=G(f32,0)[v9];v11=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));v12=G(f32,0)[v11];
+if((v13==44)&(!v10)){
+if((i64)v9<(i64)a->scalar[0]){
+CHECK(v9<a->scalar[0],6,v9,a->scalar[0],end)G(u32,2)[v7+v9]=(u32)v11;}
 #line 16
-v13=(fma_f32(0.16f,fma_f32((-4.0f),v2,((v6+v8)+v10)+v12),v2))-v4;G(f32,2)[v1]=fma_f32(to_f32(a->scalar[1]),1.0f-v2,v13);
-#line 13
-v14=G(f32,1)[v5];v15=G(f32,1)[v7];v16=G(f32,1)[v9];v17=G(f32,1)[v11];v18=G(f32,1)[v1];
-#line 17
-v19=v4+(fma_f32(0.08f,fma_f32((-4.0f),v18,((v14+v15)+v16)+v17),v18));G(f32,3)[v1]=fma_f32(-(to_f32(a->scalar[1])+to_f32(a->scalar[2])),v18,v19);END}
+v16=v9+1;}else{v16=v9;}
+#line 14
+v14=v16;v15=v10;}
+#line 12
+v17=v11+1;POLL(24,end)v9=v14;v10=v15;v11=v17;}
+#line 23
+if((i64)v12<(i64)a->scalar[0]){
+CHECK(v12<a->scalar[0],7,v12,a->scalar[0],end)G(u32,2)[v7+v12]=(u32)v6;}
+#line 26
+CHECK(x<a->len[3],8,x,a->len[3],end)G(u32,3)[x]=(u32)(v12+1);END}
+ITEM(fast){BEGIN bool v8,v13;u8 v11;u32 v1,v3;u64 v2,v4,v5,v6,v7,v9,v10,v12,v14,v15;START(end)
+#line 10 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
+#line 12
+v7=0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v7;break;}v11=G(u8,1)[v2+v9];
+#line 14
+if(v11==34){v12=v7;v13=!v8;}else{
+#line 16
+if((v11==44)&(!v8)){
+if((i64)v7<(i64)a->scalar[0]){
+CHECK(v7<a->scalar[0],6,v7,a->scalar[0],end)G(u32,2)[v6+v7]=(u32)v9;}
+#line 16
+v14=v7+1;}else{v14=v7;}
+#line 14
+v12=v14;v13=v8;}
+#line 12
+v15=v9+1;POLL(24,end)v7=v12;v8=v13;v9=v15;}
+#line 23
+if((i64)v10<(i64)a->scalar[0]){
+CHECK(v10<a->scalar[0],7,v10,a->scalar[0],end)G(u32,2)[v6+v10]=(u32)v5;}
+#line 26
+G(u32,3)[x]=(u32)(v10+1);END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/physics.go"},
-			Buffers:  4,
-			Scalars:  3,
-			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 max:0,9 eq:2,1 sub:8,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:8,16 and:12,17 add:3,14 ltu:13,19 sub:8,20 and:18,21 const:2 min:2,23 add:3,24 add:25,5 lt:26,1 sub:8,27 and:22,28 add:2,5 lt:30,1 sub:8,31 and:29,32 end:0 mul:2,2 sub:2,35 len:0 add:36,37 add:38,8 min:2,39 len:1 add:36,41 add:42,8 min:40,43 add:44,5 const:288230376151711744 min:45,46 sub:1,4 min:37,41 len:2 add:50,8 min:49,51 len:3 add:53,8 min:52,54 add:48,55 add:56,5 min:47,57 min:34,58 select:33,59,10 const:46 results:10,60,61",
-			Cost:     77,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:3 add:20,3 len:0 min:21,22 const:-1 add:23,24 min:25,6 min:19,26 add:27,24 mul:5,28 add:13,29 lt:30,1 sub:3,31 and:18,32 sub:1,5 cap:2 add:34,35 mul:34,2 add:36,37 lt:38,1 sub:3,39 and:33,40 mul:34,28 add:36,42 lt:43,1 sub:3,44 and:41,45 select:46,27,2 const:408 results:2,47,48",
+			Cost:       419,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
 
-// depositKernel launches the kernel deposit.
-var depositKernel depositLauncher
+// dihedralsKernel launches the kernel dihedrals.
+var dihedralsKernel dihedralsLauncher
 
-// depositLauncher is the type of depositKernel.
-type depositLauncher struct{}
+// dihedralsLauncher is the type of dihedralsKernel.
+type dihedralsLauncher struct{}
 
-// Run runs deposit for each item of r.
+// Run runs dihedrals for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (depositLauncher) Run(ctx context.Context, r volley.Range, n int, particles []particle, density []float64) error {
-	kernel := &volley_depositKernel
-	var args volley_depositKernel_args
-	args.n = n
-	args.particles = particles
-	args.density = density
+func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms []vector, chains [][4]int32, angles []float64) error {
+	kernel := &volley_dihedralsKernel
+	var args volley_dihedralsKernel_args
+	args.atoms = atoms
+	args.chains = chains
+	args.angles = angles
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs deposit for X from 0 to n2-1 on this goroutine.
+// Call runs dihedrals for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (depositLauncher) Call(n2 int, n int, particles []particle, density []float64) {
-	kernel := &volley_depositKernel
-	var args volley_depositKernel_args
-	args.n = n
-	args.particles = particles
-	args.density = density
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 24).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+func (dihedralsLauncher) Call(n int, atoms []vector, chains [][4]int32, angles []float64) {
+	kernel := &volley_dihedralsKernel
+	var args volley_dihedralsKernel_args
+	args.atoms = atoms
+	args.chains = chains
+	args.angles = angles
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
 		var task launch.Task
-		launch.Row(&task, n2)
+		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_depositKernel_AVX2(&task, &args)
+			status = volley_dihedralsKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_depositKernel_AVX512(&task, &args)
+			status = volley_dihedralsKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_depositKernel_NEON(&task, &args)
+			status = volley_dihedralsKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1987,183 +2175,207 @@ func (depositLauncher) Call(n2 int, n int, particles []particle, density []float
 		return
 	}
 	if launch.Never() {
-		deposit(volley.Item{}, args.n, args.particles, args.density)
+		dihedrals(volley.Item{}, args.atoms, args.chains, args.angles)
 	}
-	kernel.Call(n2, &args)
+	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (depositLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, particles *volley.Array[particle], density *volley.Array[float64]) volley.Event {
-	var args volley_depositKernel_args
-	args.n = n
-	args.particles = launch.Slice(particles)
-	args.density = launch.Slice(density)
-	return volley_depositKernel.Enqueue(q, &r, &args)
+func (dihedralsLauncher) Enqueue(q *volley.Queue, r volley.Range, atoms *volley.Array[vector], chains *volley.Array[[4]int32], angles *volley.Array[float64]) volley.Event {
+	var args volley_dihedralsKernel_args
+	args.atoms = launch.Slice(atoms)
+	args.chains = launch.Slice(chains)
+	args.angles = launch.Slice(angles)
+	return volley_dihedralsKernel.Enqueue(q, &r, &args)
 }
 
-type volley_depositKernel_args struct {
-	n         int
-	particles []particle
-	density   []float64
+type volley_dihedralsKernel_args struct {
+	atoms  []vector
+	chains [][4]int32
+	angles []float64
 }
 
-var volley_depositKernel = launch.Kernel[volley_depositKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_depositKernel_args) launch.None {
-		deposit(it, args.n, args.particles, args.density)
+var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_dihedralsKernel_args) launch.None {
+		dihedrals(it, args.atoms, args.chains, args.angles)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_depositKernel_args]{
+	Entries: []launch.Entry[volley_dihedralsKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_depositKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9934},
+			Run:    volley_dihedralsKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17326},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_depositKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6896},
+			Run:    volley_dihedralsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7976},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_depositKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7391},
+			Run:    volley_dihedralsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 27887},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "deposit",
+		Name:     "dihedrals",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "deposit",
-		Params:   []string{"n", "particles", "density"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/physics.go:30: the length of density is used, or density is indexed by something other than it.X",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-		},
+		Launcher: "dihedrals",
+		Params:   []string{"atoms", "chains", "angles"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:22: the length of atoms is used, or atoms is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
-				Name:  "particles",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".particles []struct{X float64; Y float64; Charge float64}"},
+				Name:  "atoms",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".atoms []struct{X float64; Y float64; Z float64}"},
 				Use:   launch.Read,
 			},
 			{
-				Name:   "density",
-				Field:  launch.Field{Path: []int{2}, Offset: 32, Shape: ".density []float64"},
-				Use:    launch.Written | launch.Accumulated,
-				Merger: launch.Merger(launch.Add[float64], uint64(0x8000000000000000)),
+				Name:  "chains",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".chains [][4]int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "angles",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".angles []float64"},
+				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 10},
-				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Mul, A: 6, B: 7},
-				6: {Op: footprint.Unknown}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Scalar},
-				9: {Op: footprint.Const, Imm: 1}, 10: {Op: footprint.Choice, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 9},
-				12: {Op: footprint.Add, A: 13, B: 10}, 13: {Op: footprint.Add, A: 8, B: 3},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Signed, A: 2, Imm: 32}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Signed, A: 8, Imm: 32}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 11, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 24, Size: 24},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 24, Size: 24},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"physics.go:26", "physics.go:30", "physics.go:32"},
-			ElemSizes: []int{24, 8},
+			Lines:     []string{"particles.go:22", "particles.go:22", "particles.go:22", "particles.go:22", "particles.go:21", "particles.go:24"},
+			ElemSizes: []int{24, 16, 8},
 		},
-		Accumulations: 4,
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "deposit", File: "physics.go", Length: 502, Hash: 0x065bbc240fad27b8},
-			{Name: "particle", File: "physics.go", Length: 48, Hash: 0x762628a5ff976e85},
+			{Name: "dihedrals", File: "particles.go", Length: 538, Hash: 0xdd2c6d82de19d803},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.cross", File: "particles.go", Length: 160, Hash: 0x982e29810e63a445},
+			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x44af42263b18f76e},
 		},
 		Text: &launch.Text{
-			Source: `#define COPIES(X) X(0,1,add_f64,f64)
-UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
-UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
-ITEM(general){BEGIN u64 v1,v5,v6,v9,v12,v14,v15,v16;f64 v2,v3,v4,v7,v8,v10,v11,v13;
-#line 26 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
-v5=floattoint_u64_f64(v2);v6=floattoint_u64_f64(v3);
-v7=v2-((f64)(i64)v5);v8=v3-((f64)(i64)v6);
-v9=v5+(v6*(a->scalar[0]+1));
-CHECK(v9<a->len[1],1,v9,a->len[1],end)v10=v4*(1.0-v7);v11=1.0-v8;IN_COPY(0,fma_f64,f64,v9,v10,v11)ACCUMULATE(1,fma_f64,f64,v9,v10,v11)
-v12=v9+1;CHECK(v12<a->len[1],2,v12,a->len[1],end)v13=v4*v7;IN_COPY(0,fma_f64,f64,v12,v13,v11)ACCUMULATE(1,fma_f64,f64,v12,v13,v11)
-v14=a->scalar[0]+v9;v15=v14+1;CHECK(v15<a->len[1],3,v15,a->len[1],end)IN_COPY(0,fma_f64,f64,v15,v10,v8)ACCUMULATE(1,fma_f64,f64,v15,v10,v8)
-v16=v14+2;CHECK(v16<a->len[1],4,v16,a->len[1],end)IN_COPY(0,fma_f64,f64,v16,v13,v8)ACCUMULATE(1,fma_f64,f64,v16,v13,v8)END}
-ITEM(fast){BEGIN u64 v1,v5,v6,v9,v12,v14,v15,v16;f64 v2,v3,v4,v7,v8,v10,v11,v13;
-#line 26 "go_file_0"
-v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
-v5=floattoint_u64_f64(v2);v6=floattoint_u64_f64(v3);
-v7=v2-((f64)(i64)v5);v8=v3-((f64)(i64)v6);
-v9=v5+(v6*(a->scalar[0]+1));
-CHECK(v9<a->len[1],1,v9,a->len[1],end)v10=v4*(1.0-v7);v11=1.0-v8;IN_COPY(0,fma_f64,f64,v9,v10,v11)ACCUMULATE(1,fma_f64,f64,v9,v10,v11)
-v12=v9+1;CHECK(v12<a->len[1],2,v12,a->len[1],end)v13=v4*v7;IN_COPY(0,fma_f64,f64,v12,v13,v11)ACCUMULATE(1,fma_f64,f64,v12,v13,v11)
-v14=a->scalar[0]+v9;v15=v14+1;CHECK(v15<a->len[1],3,v15,a->len[1],end)IN_COPY(0,fma_f64,f64,v15,v10,v8)ACCUMULATE(1,fma_f64,f64,v15,v10,v8)
-v16=v14+2;CHECK(v16<a->len[1],4,v16,a->len[1],end)IN_COPY(0,fma_f64,f64,v16,v13,v8)ACCUMULATE(1,fma_f64,f64,v16,v13,v8)END}
+			Source: `ITEM(general){BEGIN bool v42,v45,v53;u32 v2,v3,v4,v5;u64 v1,v6,v7,v11,v12,v19,v20,v27,v28;f64 v8,v9,v10,v13,v14,v15,v16,v17,v18,v21,v22,v23,v24,v25,v26,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
+#line 21 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u32,1)[v1];v3=G(u32,1)[v1+1];v4=G(u32,1)[v1+2];v5=G(u32,1)[v1+3];
+v6=(u64)(i32)v3;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*3;v8=G(f64,0)[v7];v9=G(f64,0)[v7+1];v10=G(f64,0)[v7+2];v11=(u64)(i32)v2;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=v11*3;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];v15=G(f64,0)[v12+2];
+#line 11
+v16=v8-v13;v17=v9-v14;v18=v10-v15;
+#line 22
+v19=(u64)(i32)v4;CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=v19*3;v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];
+#line 11
+v24=v21-v8;v25=v22-v9;v26=v23-v10;
+#line 22
+v27=(u64)(i32)v5;CHECK(v27<a->len[0],5,v27,a->len[0],end)v28=v27*3;v29=G(f64,0)[v28];v30=G(f64,0)[v28+1];v31=G(f64,0)[v28+2];
+#line 11
+v32=v29-v21;v33=v30-v22;v34=v31-v23;
+#line 14
+v35=(v25*v34)-(v26*v33);v36=(v26*v32)-(v24*v34);v37=(v24*v33)-(v25*v32);
+#line 12
+v38=fma_f64((v16*v25)-(v17*v24),v37,(((v17*v26)-(v18*v25))*v35)+(((v18*v24)-(v16*v26))*v36));
+#line 24
+v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+(v17*v36)));v40=abs_f64(v39);v41=abs_f64(v38);v42=v41<v40;v43=v42?v41:v40;v44=v42?v40:v41;v45=(v44==0.0)|(v44==to_f64(0x7ff0000000000000u));v46=v45?1.0:v44;v47=(v46<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v46)?0.5:1.0);v48=to_f64(((bits_f64(v38))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v49=v42?1.0:(1.0-v48);v50=v42?(-v48):v48;v51=(v45?((v43==to_f64(0x7ff0000000000000u))?1.0:(v43*0.0)):v43)*v47;v52=v46*v47;v53=v52<(v51+v51);v54=v51+v52;v55=v53?(fma_f64(v50,0.5,v49)):v49;v56=v53?(v51-v52):v51;v57=v53?v54:v52;v58=v56/v57;v59=v58*v58;v60=-v58;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v59,(-0.027434790212730775)),v59,0.041864945924884905),v59,(-0.05122002444001124)),v59,0.05858298202957442),v59,(-0.06663810520131824)),v59,0.07692073904245335);v62=((fma_f64(v60,v53?(v51-(v54-v52)):0.0,fma_f64(v60,v57,v56)))/v57)*(1.0-v59);v63=fma_f64(v58*v59,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v59,(-0.09090896244307388)),v59,0.11111110659624363),v59,(-0.14285714276385736)),v59,0.1999999999990311),v59,(-0.3333333333333298)),v62);v64=v55*1.5707963267948966;v65=v50*v58;v66=v64+v65;v67=v66+((v50*v63)+((fma_f64(6.123233995736766e-17,v55,fma_f64(1.5707963267948966,v55,-v64)))+(v65-(v66-v64))));CHECK(x<a->len[2],7,x,a->len[2],end)G(f64,2)[x]=to_f64((bits_f64(v67))^((bits_f64(v39))&(u64)0x8000000000000000u));END}
+ITEM(fast){BEGIN bool v42,v45,v53;u32 v2,v3,v4,v5;u64 v1,v6,v7,v11,v12,v19,v20,v27,v28;f64 v8,v9,v10,v13,v14,v15,v16,v17,v18,v21,v22,v23,v24,v25,v26,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
+#line 21 "go_file_0"
+v1=x*4;v2=G(u32,1)[v1];v3=G(u32,1)[v1+1];v4=G(u32,1)[v1+2];v5=G(u32,1)[v1+3];
+v6=(u64)(i32)v3;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*3;v8=G(f64,0)[v7];v9=G(f64,0)[v7+1];v10=G(f64,0)[v7+2];v11=(u64)(i32)v2;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=v11*3;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];v15=G(f64,0)[v12+2];
+#line 11
+v16=v8-v13;v17=v9-v14;v18=v10-v15;
+#line 22
+v19=(u64)(i32)v4;CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=v19*3;v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];
+#line 11
+v24=v21-v8;v25=v22-v9;v26=v23-v10;
+#line 22
+v27=(u64)(i32)v5;CHECK(v27<a->len[0],5,v27,a->len[0],end)v28=v27*3;v29=G(f64,0)[v28];v30=G(f64,0)[v28+1];v31=G(f64,0)[v28+2];
+#line 11
+v32=v29-v21;v33=v30-v22;v34=v31-v23;
+#line 14
+v35=(v25*v34)-(v26*v33);v36=(v26*v32)-(v24*v34);v37=(v24*v33)-(v25*v32);
+#line 12
+v38=fma_f64((v16*v25)-(v17*v24),v37,(((v17*v26)-(v18*v25))*v35)+(((v18*v24)-(v16*v26))*v36));
+#line 24
+v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+(v17*v36)));v40=abs_f64(v39);v41=abs_f64(v38);v42=v41<v40;v43=v42?v41:v40;v44=v42?v40:v41;v45=(v44==0.0)|(v44==to_f64(0x7ff0000000000000u));v46=v45?1.0:v44;v47=(v46<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v46)?0.5:1.0);v48=to_f64(((bits_f64(v38))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v49=v42?1.0:(1.0-v48);v50=v42?(-v48):v48;v51=(v45?((v43==to_f64(0x7ff0000000000000u))?1.0:(v43*0.0)):v43)*v47;v52=v46*v47;v53=v52<(v51+v51);v54=v51+v52;v55=v53?(fma_f64(v50,0.5,v49)):v49;v56=v53?(v51-v52):v51;v57=v53?v54:v52;v58=v56/v57;v59=v58*v58;v60=-v58;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v59,(-0.027434790212730775)),v59,0.041864945924884905),v59,(-0.05122002444001124)),v59,0.05858298202957442),v59,(-0.06663810520131824)),v59,0.07692073904245335);v62=((fma_f64(v60,v53?(v51-(v54-v52)):0.0,fma_f64(v60,v57,v56)))/v57)*(1.0-v59);v63=fma_f64(v58*v59,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v59,(-0.09090896244307388)),v59,0.11111110659624363),v59,(-0.14285714276385736)),v59,0.1999999999990311),v59,(-0.3333333333333298)),v62);v64=v55*1.5707963267948966;v65=v50*v58;v66=v64+v65;v67=v66+((v50*v63)+((fma_f64(6.123233995736766e-17,v55,fma_f64(1.5707963267948966,v55,-v64)))+(v65-(v66-v64))));G(f64,2)[x]=to_f64((bits_f64(v67))^((bits_f64(v39))&(u64)0x8000000000000000u));END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/physics.go"},
-			Buffers:     2,
-			Scalars:     1,
-			Float64:     true,
-			Atomics64:   true,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:36 results:2,5,6",
-			Cost:        38,
-			FastFaults:  true,
-			Copies:      []int{1},
-			CopiedSizes: []int{8},
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
+			Buffers:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:163 results:2,7,8",
+			Cost:       167,
+			FastFaults: true,
 		},
 	},
 }
 
-// firKernel launches the kernel fir.
-var firKernel firLauncher
+// bm25Kernel launches the kernel bm25.
+var bm25Kernel bm25Launcher
 
-// firLauncher is the type of firKernel.
-type firLauncher struct{}
+// bm25Launcher is the type of bm25Kernel.
+type bm25Launcher struct{}
 
-// Run runs fir for each item of r.
+// Run runs bm25 for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (firLauncher) Run(ctx context.Context, r volley.Range, length int, taps []float32, signal []float32, out []float32) error {
-	kernel := &volley_firKernel
-	var args volley_firKernel_args
-	args.length = length
-	args.taps = taps
-	args.signal = signal
-	args.out = out
+func (bm25Launcher) Run(ctx context.Context, r volley.Range, meanLength float32, idf []float32, counts []uint8, lengths []int32, scores []float32) error {
+	kernel := &volley_bm25Kernel
+	var args volley_bm25Kernel_args
+	args.meanLength = meanLength
+	args.idf = idf
+	args.counts = counts
+	args.lengths = lengths
+	args.scores = scores
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs fir for X from 0 to n-1 on this goroutine.
+// Call runs bm25 for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (firLauncher) Call(n int, length int, taps []float32, signal []float32, out []float32) {
-	kernel := &volley_firKernel
-	var args volley_firKernel_args
-	args.length = length
-	args.taps = taps
-	args.signal = signal
-	args.out = out
+func (bm25Launcher) Call(n int, meanLength float32, idf []float32, counts []uint8, lengths []int32, scores []float32) {
+	kernel := &volley_bm25Kernel
+	var args volley_bm25Kernel_args
+	args.meanLength = meanLength
+	args.idf = idf
+	args.counts = counts
+	args.lengths = lengths
+	args.scores = scores
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 80, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_firKernel_AVX2(&task, &args)
+			status = volley_bm25Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_firKernel_AVX512(&task, &args)
+			status = volley_bm25Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_firKernel_NEON(&task, &args)
+			status = volley_bm25Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2171,369 +2383,239 @@ func (firLauncher) Call(n int, length int, taps []float32, signal []float32, out
 		return
 	}
 	if launch.Never() {
-		fir(volley.Item{}, args.length, args.taps, args.signal, args.out)
+		bm25(volley.Item{}, args.meanLength, args.idf, args.counts, args.lengths, args.scores)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (firLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, taps *volley.Array[float32], signal *volley.Array[float32], out *volley.Array[float32]) volley.Event {
-	var args volley_firKernel_args
-	args.length = length
-	args.taps = launch.Slice(taps)
-	args.signal = launch.Slice(signal)
-	args.out = launch.Slice(out)
-	return volley_firKernel.Enqueue(q, &r, &args)
+func (bm25Launcher) Enqueue(q *volley.Queue, r volley.Range, meanLength float32, idf *volley.Array[float32], counts *volley.Array[uint8], lengths *volley.Array[int32], scores *volley.Array[float32]) volley.Event {
+	var args volley_bm25Kernel_args
+	args.meanLength = meanLength
+	args.idf = launch.Slice(idf)
+	args.counts = launch.Slice(counts)
+	args.lengths = launch.Slice(lengths)
+	args.scores = launch.Slice(scores)
+	return volley_bm25Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_firKernel_args struct {
-	length int
-	taps   []float32
-	signal []float32
-	out    []float32
+type volley_bm25Kernel_args struct {
+	meanLength float32
+	idf        []float32
+	counts     []uint8
+	lengths    []int32
+	scores     []float32
 }
 
-var volley_firKernel = launch.Kernel[volley_firKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_firKernel_args) launch.None {
-		fir(it, args.length, args.taps, args.signal, args.out)
+var volley_bm25Kernel = launch.Kernel[volley_bm25Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bm25Kernel_args) launch.None {
+		bm25(it, args.meanLength, args.idf, args.counts, args.lengths, args.scores)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_firKernel_args]{
+	Entries: []launch.Entry[volley_bm25Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_firKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1442, Loops: true},
+			Run:    volley_bm25Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3234},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_firKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 721, Loops: true},
+			Run:    volley_bm25Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1400},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_firKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115, Loops: true},
+			Run:    volley_bm25Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5532},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "fir",
+		Name:     "bm25",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "fir",
-		Params:   []string{"length", "taps", "signal", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/physics.go:42: the length of taps is used, or taps is indexed by something other than it.X",
+		Launcher: "bm25",
+		Params:   []string{"meanLength", "idf", "counts", "lengths", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:14: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".length int"},
+			{Path: []int{0}, Offset: 0, Shape: ".meanLength float32"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "taps",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".taps []float32"},
+				Name:  "idf",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".idf []float32"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "signal",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".signal []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/physics.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 2, B: 5}, 5: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"physics.go:42", "physics.go:42", "physics.go:44"},
-			ElemSizes: []int{4, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "fir", File: "physics.go", Length: 236, Hash: 0x577ef101a8fda84b},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v2,v5,v8;f32 v1,v3,v4,v6,v7;START(end)
-#line 41 "go_file_0"
-v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
-CHECK(v2<a->len[0],0,v2,a->len[0],end)v4=G(f32,0)[v2];v5=v2+x;CHECK(v5<a->len[1],1,v5,a->len[1],end)v6=G(f32,1)[v5];v7=fma_f32(v4,v6,v1);
-#line 41
-v8=v2+1;POLL(13,end)v1=v7;v2=v8;}
-#line 44
-CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=v3;END}
-ITEM(fast){BEGIN u64 v2,v7;f32 v1,v3,v4,v5,v6;
-#line 41 "go_file_0"
-v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
-v4=G(f32,0)[v2];v5=G(f32,1)[v2+x];v6=fma_f32(v4,v5,v1);
-#line 41
-v7=v2+1;v1=v6;v2=v7;}
-#line 44
-G(f32,2)[x]=v3;END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/physics.go"},
-			Buffers:  3,
-			Scalars:  1,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 lt:12,1 sub:3,13 and:9,14 end:0 len:1 add:10,17 len:2 const:-1 add:19,20 min:18,21 add:22,3 min:16,23 select:15,24,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:28,29 max:30,1 div:31,3 add:32,3 min:27,33 const:9 mul:34,35 add:26,36 results:2,25,37",
-			Cost:     213,
-			Polls:    true,
-		},
-	},
-}
-
-// absmaxKernel launches the kernel absmax.
-var absmaxKernel absmaxLauncher
-
-// absmaxLauncher is the type of absmaxKernel.
-type absmaxLauncher struct{}
-
-// Run runs absmax for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (absmaxLauncher) Run(ctx context.Context, r volley.Range, dim int, vectors []float32, codes []int8, scales []float32) error {
-	kernel := &volley_absmaxKernel
-	var args volley_absmaxKernel_args
-	args.dim = dim
-	args.vectors = vectors
-	args.codes = codes
-	args.scales = scales
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs absmax for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (absmaxLauncher) Call(n int, dim int, vectors []float32, codes []int8, scales []float32) {
-	kernel := &volley_absmaxKernel
-	var args volley_absmaxKernel_args
-	args.dim = dim
-	args.vectors = vectors
-	args.codes = codes
-	args.scales = scales
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) &&
-		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_absmaxKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_absmaxKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_absmaxKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		absmax(volley.Item{}, args.dim, args.vectors, args.codes, args.scales)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (absmaxLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, vectors *volley.Array[float32], codes *volley.Array[int8], scales *volley.Array[float32]) volley.Event {
-	var args volley_absmaxKernel_args
-	args.dim = dim
-	args.vectors = launch.Slice(vectors)
-	args.codes = launch.Slice(codes)
-	args.scales = launch.Slice(scales)
-	return volley_absmaxKernel.Enqueue(q, &r, &args)
-}
-
-type volley_absmaxKernel_args struct {
-	dim     int
-	vectors []float32
-	codes   []int8
-	scales  []float32
-}
-
-var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_absmaxKernel_args) launch.None {
-		absmax(it, args.dim, args.vectors, args.codes, args.scales)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_absmaxKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_absmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 98394, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_absmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 46188, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_absmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 138521, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "absmax",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "absmax",
-		Params:   []string{"dim", "vectors", "codes", "scales"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:13: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "vectors",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".vectors []float32"},
+				Name:  "counts",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".counts []uint8"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "codes",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".codes []int8"},
-				Use:   launch.Written,
+				Name:  "lengths",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".lengths []int32"},
+				Use:   launch.Read | launch.ByX,
 			},
 			{
-				Name:  "scales",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".scales []float32"},
+				Name:  "scores",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".scores []float32"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 14, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 14, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
-				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
-				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
-				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
-				12: {Op: footprint.And, A: 13, B: 5}, 13: {Op: footprint.Lt, A: 14, B: 4}, 14: {Op: footprint.Trips, A: 13},
-				15: {Op: footprint.Add, A: 6, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 7}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.LtU, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Len, Imm: 2}, 7: {Op: footprint.LeU, A: 8, B: 11}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Mul, A: 5, B: 10}, 10: {Op: footprint.Const, Imm: 8}, 11: {Op: footprint.Cap, Imm: 1},
+				12: {Op: footprint.LeU, A: 9, B: 8}, 13: {Op: footprint.Add, A: 9, B: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 12, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 15, Guard: 13, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 2, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 5, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:15", "search.go:19", "search.go:20", "search.go:22"},
-			ElemSizes: []int{4, 1, 4},
+			Lines:     []string{"search.go:16", "search.go:14", "search.go:12", "search.go:18"},
+			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "absmax", File: "search.go", Length: 502, Hash: 0xc54da1b39727b9be},
+			{Name: "bm25", File: "search.go", Length: 498, Hash: 0x7803f8b562f76848},
+			{Name: "queryTerms", File: "search.go", Length: 21, Hash: 0x7534b422689317d4},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v10,v11,v15;f32 v3,v5,v6,v7,v9,v12,v13,v14;START(end)
-#line 13 "go_file_0"
-v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 15
-v3=1e-12f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,0)[v1+v4];
-v7=max_f32(v3,abs_f32(v6));
-#line 15
-v8=v4+1;POLL(9,end)v3=v7;v4=v8;}
+			Source: `ITEM(general){BEGIN u8 v5,v8,v11,v15,v18,v21,v25,v28;u32 v1;u64 v3,v4;f32 v2,v6,v7,v9,v10,v12,v13,v14,v16,v17,v19,v20,v22,v23,v24,v26,v27,v29,v30;
+#line 12 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];v2=(((((f32)(i32)v1)*0.75f)/to_f32(a->scalar[0]))+0.25f)*1.2f;
+#line 14
+v3=x*8;v4=v3+8;CHECK(v4<=a->cap[1],1,v4,a->cap[1],end)CHECK(v3<=v4,2,v3,v4,end)v5=G(u8,1)[v3];
+v6=(f32)(i32)((u32)v5);
+CHECK((u64)0<a->len[0],3,0,a->len[0],end)v7=G(f32,0)[0];
+#line 14
+v8=G(u8,1)[v3+1];
+v9=(f32)(i32)((u32)v8);
+CHECK((u64)1<a->len[0],3,1,a->len[0],end)v10=G(f32,0)[1];
+#line 14
+v11=G(u8,1)[v3+2];
+v12=(f32)(i32)((u32)v11);
+CHECK((u64)2<a->len[0],3,2,a->len[0],end)v13=G(f32,0)[2];v14=(((((v6*v7)*2.2f)/(v2+v6))+0.0f)+(((v9*v10)*2.2f)/(v2+v9)))+(((v12*v13)*2.2f)/(v2+v12));
+#line 14
+v15=G(u8,1)[v3+3];
+v16=(f32)(i32)((u32)v15);
+CHECK((u64)3<a->len[0],3,3,a->len[0],end)v17=G(f32,0)[3];
+#line 14
+v18=G(u8,1)[v3+4];
+v19=(f32)(i32)((u32)v18);
+CHECK((u64)4<a->len[0],3,4,a->len[0],end)v20=G(f32,0)[4];
+#line 14
+v21=G(u8,1)[v3+5];
+v22=(f32)(i32)((u32)v21);
+CHECK((u64)5<a->len[0],3,5,a->len[0],end)v23=G(f32,0)[5];v24=((v14+(((v16*v17)*2.2f)/(v2+v16)))+(((v19*v20)*2.2f)/(v2+v19)))+(((v22*v23)*2.2f)/(v2+v22));
+#line 14
+v25=G(u8,1)[v3+6];
+v26=(f32)(i32)((u32)v25);
+CHECK((u64)6<a->len[0],3,6,a->len[0],end)v27=G(f32,0)[6];
+#line 14
+v28=G(u8,1)[v3+7];
+v29=(f32)(i32)((u32)v28);
+CHECK((u64)7<a->len[0],3,7,a->len[0],end)v30=G(f32,0)[7];
 #line 18
-v9=v5/127.0f;
-v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}v11=v1+v10;v12=G(f32,0)[v11];
-v13=v12/v9;v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));CHECK(v11<a->len[1],2,v11,a->len[1],end)G(u8,1)[v11]=floattoint_u8_f32(v14);
-#line 19
-v15=v10+1;POLL(18,end)v10=v15;}
-#line 22
-CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v9;END}
-ITEM(fast){BEGIN u64 v1,v3,v7,v9,v10,v14;f32 v2,v4,v5,v6,v8,v11,v12,v13;
-#line 13 "go_file_0"
-v1=x*a->scalar[0];
-#line 15
-v2=1e-12f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,0)[v1+v3];
-v6=max_f32(v2,abs_f32(v5));
-#line 15
-v7=v3+1;v2=v6;v3=v7;}
+CHECK(x<a->len[3],4,x,a->len[3],end)G(f32,3)[x]=(v24+(((v26*v27)*2.2f)/(v2+v26)))+(((v29*v30)*2.2f)/(v2+v29));END}
+ITEM(fast){BEGIN u8 v4,v7,v10,v14,v17,v20,v24,v27;u32 v1;u64 v3;f32 v2,v5,v6,v8,v9,v11,v12,v13,v15,v16,v18,v19,v21,v22,v23,v25,v26,v28,v29;
+#line 12 "go_file_0"
+v1=G(u32,2)[x];v2=(((((f32)(i32)v1)*0.75f)/to_f32(a->scalar[0]))+0.25f)*1.2f;
+#line 14
+v3=x*8;v4=G(u8,1)[v3];
+v5=(f32)(i32)((u32)v4);
+v6=G(f32,0)[0];
+#line 14
+v7=G(u8,1)[v3+1];
+v8=(f32)(i32)((u32)v7);
+v9=G(f32,0)[1];
+#line 14
+v10=G(u8,1)[v3+2];
+v11=(f32)(i32)((u32)v10);
+v12=G(f32,0)[2];v13=(((((v5*v6)*2.2f)/(v2+v5))+0.0f)+(((v8*v9)*2.2f)/(v2+v8)))+(((v11*v12)*2.2f)/(v2+v11));
+#line 14
+v14=G(u8,1)[v3+3];
+v15=(f32)(i32)((u32)v14);
+v16=G(f32,0)[3];
+#line 14
+v17=G(u8,1)[v3+4];
+v18=(f32)(i32)((u32)v17);
+v19=G(f32,0)[4];
+#line 14
+v20=G(u8,1)[v3+5];
+v21=(f32)(i32)((u32)v20);
+v22=G(f32,0)[5];v23=((v13+(((v15*v16)*2.2f)/(v2+v15)))+(((v18*v19)*2.2f)/(v2+v18)))+(((v21*v22)*2.2f)/(v2+v21));
+#line 14
+v24=G(u8,1)[v3+6];
+v25=(f32)(i32)((u32)v24);
+v26=G(f32,0)[6];
+#line 14
+v27=G(u8,1)[v3+7];
+v28=(f32)(i32)((u32)v27);
+v29=G(f32,0)[7];
 #line 18
-v8=v4/127.0f;
-v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}v10=v1+v9;v11=G(f32,0)[v10];
-v12=v11/v8;v13=roundtozero_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));G(u8,1)[v10]=floattoint_u8_f32(v13);
-#line 19
-v14=v9+1;v9=v14;}
-#line 22
-G(f32,2)[x]=v8;END}
+G(f32,3)[x]=(v23+(((v25*v26)*2.2f)/(v2+v25)))+(((v28*v29)*2.2f)/(v2+v28));END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
-			Buffers:  3,
+			Buffers:  4,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:1 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:9 mul:55,56 add:47,57 const:16 mul:55,59 add:58,60 results:2,46,61",
-			Cost:     446,
-			Polls:    true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 const:2 ltu:8,3 and:7,9 const:3 ltu:11,3 and:10,12 const:4 ltu:14,3 and:13,15 const:5 ltu:17,3 and:16,18 const:6 ltu:20,3 and:19,21 const:7 ltu:23,3 and:22,24 end:0 len:2 len:3 min:27,28 cap:1 const:-8 add:30,31 shr:32,11 add:33,5 min:29,34 min:26,35 select:25,36,2 const:88 results:2,37,38",
+			Cost:     113,
 		},
 	},
 }
 
-// haversineKernel launches the kernel haversine.
-var haversineKernel haversineLauncher
+// wenoKernel launches the kernel weno.
+var wenoKernel wenoLauncher
 
-// haversineLauncher is the type of haversineKernel.
-type haversineLauncher struct{}
+// wenoLauncher is the type of wenoKernel.
+type wenoLauncher struct{}
 
-// Run runs haversine for each item of r.
+// Run runs weno for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (haversineLauncher) Run(ctx context.Context, r volley.Range, lat float64, lon float64, places []place, km []float64) error {
-	kernel := &volley_haversineKernel
-	var args volley_haversineKernel_args
-	args.lat = lat
-	args.lon = lon
-	args.places = places
-	args.km = km
-	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+func (wenoLauncher) Run(ctx context.Context, r volley.Range, courant float64, u []float64, next []float64) error {
+	kernel := &volley_wenoKernel
+	var args volley_wenoKernel_args
+	args.courant = courant
+	args.u = u
+	args.next = next
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs haversine for X from 0 to n-1 on this goroutine.
+// Call runs weno for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (haversineLauncher) Call(n int, lat float64, lon float64, places []place, km []float64) {
-	kernel := &volley_haversineKernel
-	var args volley_haversineKernel_args
-	args.lat = lat
-	args.lon = lon
-	args.places = places
-	args.km = km
-	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+func (wenoLauncher) Call(n int, courant float64, u []float64, next []float64) {
+	kernel := &volley_wenoKernel
+	var args volley_wenoKernel_args
+	args.courant = courant
+	args.u = u
+	args.next = next
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 16).Apart(launch.Length(unsafe.Pointer(&args), 40, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) {
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_haversineKernel_AVX2(&task, &args)
+			status = volley_wenoKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_haversineKernel_AVX512(&task, &args)
+			status = volley_wenoKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_haversineKernel_NEON(&task, &args)
+			status = volley_wenoKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2541,164 +2623,160 @@ func (haversineLauncher) Call(n int, lat float64, lon float64, places []place, k
 		return
 	}
 	if launch.Never() {
-		haversine(volley.Item{}, args.lat, args.lon, args.places, args.km)
+		weno(volley.Item{}, args.courant, args.u, args.next)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (haversineLauncher) Enqueue(q *volley.Queue, r volley.Range, lat float64, lon float64, places *volley.Array[place], km *volley.Array[float64]) volley.Event {
-	var args volley_haversineKernel_args
-	args.lat = lat
-	args.lon = lon
-	args.places = launch.Slice(places)
-	args.km = launch.Slice(km)
-	return volley_haversineKernel.Enqueue(q, &r, &args)
+func (wenoLauncher) Enqueue(q *volley.Queue, r volley.Range, courant float64, u *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_wenoKernel_args
+	args.courant = courant
+	args.u = launch.Slice(u)
+	args.next = launch.Slice(next)
+	return volley_wenoKernel.Enqueue(q, &r, &args)
 }
 
-type volley_haversineKernel_args struct {
-	lat    float64
-	lon    float64
-	places []place
-	km     []float64
-	text   string
+type volley_wenoKernel_args struct {
+	courant float64
+	u       []float64
+	next    []float64
 }
 
-var volley_haversineKernel = launch.Kernel[volley_haversineKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_haversineKernel_args) launch.None {
-		haversine(it, args.lat, args.lon, args.places, args.km)
+var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_wenoKernel_args) launch.None {
+		weno(it, args.courant, args.u, args.next)
 		return launch.None{}
 	}),
-	Hidden: func(args *volley_haversineKernel_args) bool {
-		followed := true
-		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
-		return followed
-	},
-	Entries: []launch.Entry[volley_haversineKernel_args]{
+	Entries: []launch.Entry[volley_wenoKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_haversineKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13976},
+			Run:    volley_wenoKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12084},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_haversineKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5857},
+			Run:    volley_wenoKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5177},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_haversineKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24306},
+			Run:    volley_wenoKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20721},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "haversine",
+		Name:     "weno",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "haversine",
-		Params:   []string{"lat", "lon", "places", "km"},
-		Inputs:   []int{2},
+		Launcher: "weno",
+		Params:   []string{"courant", "u", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:10: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".lat float64"},
-			{Path: []int{1}, Offset: 8, Shape: ".lon float64"},
+			{Path: []int{0}, Offset: 0, Shape: ".courant float64"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "places",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".places []struct{Lat float64; Lon float64}"},
+				Name:  "u",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".u []float64"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "km",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".km []float64"},
+				Name:  "next",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []float64"},
 				Use:   launch.Written | launch.ByX,
-			},
-			{
-				Name:  "elementary.twoOverPi",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".text string"},
-				Use:   launch.Read | launch.Indirect,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Either, A: 3, B: 7},
-				3: {Op: footprint.When, A: 4, B: 5}, 4: {Op: footprint.LeU, A: 5, B: 6}, 5: {Op: footprint.Trips},
-				6: {Op: footprint.Const, Imm: 24}, 7: {Op: footprint.When, A: 8, B: 6}, 8: {Op: footprint.LtU, A: 6, B: 5},
-				9: {Op: footprint.Either, A: 10, B: 13}, 10: {Op: footprint.When, A: 11, B: 12}, 11: {Op: footprint.LeU, A: 12, B: 6},
-				12: {Op: footprint.Trips}, 13: {Op: footprint.When, A: 14, B: 6}, 14: {Op: footprint.LtU, A: 6, B: 12},
-				15: {Op: footprint.Either, A: 16, B: 19}, 16: {Op: footprint.When, A: 17, B: 18}, 17: {Op: footprint.LeU, A: 18, B: 6},
-				18: {Op: footprint.Trips}, 19: {Op: footprint.When, A: 20, B: 6}, 20: {Op: footprint.LtU, A: 6, B: 18},
-				21: {Op: footprint.Either, A: 22, B: 25}, 22: {Op: footprint.When, A: 23, B: 24}, 23: {Op: footprint.LeU, A: 24, B: 6},
-				24: {Op: footprint.Trips}, 25: {Op: footprint.When, A: 26, B: 6}, 26: {Op: footprint.LtU, A: 6, B: 24},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 5},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 9, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"search.go:33", "search.go:36", "search.go:34", "search.go:34", "search.go:35", "search.go:35"},
-			ElemSizes: []int{16, 8, 1},
+			Lines:     []string{"stencils.go:17", "stencils.go:11"},
+			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "haversine", File: "search.go", Length: 550, Hash: 0x573ebfdcf2794de3},
-			{Name: "place", File: "search.go", Length: 40, Hash: 0xe9bc5d5a87bb1a8b},
+			{Name: "rightFace", File: "stencils.go", Length: 600, Hash: 0xfc256f3c665fb23e},
+			{Name: "square", File: "stencils.go", Length: 51, Hash: 0x0d4aea12b84d6de5},
+			{Name: "weno", File: "stencils.go", Length: 228, Hash: 0xb11fc0bae23fbb8c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v42,v86,v97,v132,v143,v178,v186;u64 v1,v17,v38,v41,v61,v82,v85,v96,v107,v128,v131,v142,v153,v174,v177;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v83,v84,v87,v88,v89,v90,v91,v92,v93,v94,v95,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v133,v134,v135,v136,v137,v138,v139,v140,v141,v144,v145,v146,v147,v148,v149,v150,v151,v152,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v175,v176,v179,v180,v181,v182,v183,v184,v185,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197;START(end)
-#line 33 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*2;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];
-v4=((v2-to_f64(a->scalar[0]))*0.017453292519943295)*0.5;v5=fma_f64(v4,0.3183098861837907,6.755399441055744e+15);v6=v5-6.755399441055744e+15;v7=fma_f64(v6,(-1.224646799147353e-16),fma_f64(v6,(-3.141592653589793),v4));v8=fma_f64(v6,(-2.165713347843828e-32),v7);v9=v7*v7;v10=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v9,(-7.643042834028284e-13)),v9,1.6058941883843045e-10),v9,(-2.5052106921323844e-08)),v9,2.7557319211742336e-06),v9,(-0.00019841269841213362)),v9,0.008333333333333208);v11=to_f64((bits_f64(fma_f64(fma_f64(v8,v9,0.0),fma_f64(v10,v9,(-0.16666666666666666)),v8)))^((bits_f64(v5))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v4))&(u64)0x7fffffffffffffffu))){v12=v4-v4;v13=0.0;v14=v12;v15=0.0;v16=v4+v12;v17=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v16)))){v18=v13;v19=v14;v20=v15;break;}v21=v16*3.552713678800501e-15;v22=G(f64,2)[minu_u64(v17,24)];v23=v21*v22;v24=fma_f64(v21,v22,-v23);v25=fma_f64(roundtoeven_f64(v23*0.25),(-4.0),v23);v26=v14+v25;v27=v26-v14;v28=fma_f64(roundtoeven_f64(v24*0.25),(-4.0),v24);v29=v26+v28;v30=v29-v26;v31=(v15+((v14-(v26-v27))+(v25-v27)))+((v26-(v29-v30))+(v28-v30));v32=roundtoeven_f64(v29);v33=v29-v32;v34=v31+v33;v35=v34-v33;v36=(v33-(v34-v35))+(v31-v35);v37=v13+v32;v38=v17+1;POLL(41,end)v13=v37;v14=v34;v15=v36;v16=v21;v17=v38;}v39=v19*1.5707963267948966;v40=v39+(fma_f64(v19,6.123233995736766e-17,fma_f64(v20,1.5707963267948966,fma_f64(v19,1.5707963267948966,-v39))));v41=bits_f64(v18+6.755399441055744e+15);v42=(i64)(v41*(u64)0x8000000000000000u)<0;v43=v42?1.0:v40;v44=v40*v40;v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v42?(-1.1357953797006567e-11):(-7.482800308990341e-13),v44,v42?2.0875688587888727e-09:1.605620525962577e-10),v44,v42?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v44,v42?2.4801587288465125e-05:2.7557319127900275e-06),v44,v42?(-0.0013888888888872344):(-0.00019841269841054578)),v44,v42?0.04166666666666659:0.008333333333333099);v46=to_f64((bits_f64(fma_f64(fma_f64(v45,v44,v42?(-0.5):(-0.16666666666666666)),fma_f64(v44,v43,0.0),v43)))^((v41>>1)*(u64)0x8000000000000000u));v47=v46;}else{v47=v11;}v48=((v3-to_f64(a->scalar[1]))*0.017453292519943295)*0.5;v49=fma_f64(v48,0.3183098861837907,6.755399441055744e+15);v50=v49-6.755399441055744e+15;v51=fma_f64(v50,(-1.224646799147353e-16),fma_f64(v50,(-3.141592653589793),v48));v52=fma_f64(v50,(-2.165713347843828e-32),v51);v53=v51*v51;v54=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v53,(-7.643042834028284e-13)),v53,1.6058941883843045e-10),v53,(-2.5052106921323844e-08)),v53,2.7557319211742336e-06),v53,(-0.00019841269841213362)),v53,0.008333333333333208);v55=to_f64((bits_f64(fma_f64(fma_f64(v52,v53,0.0),fma_f64(v54,v53,(-0.16666666666666666)),v52)))^((bits_f64(v49))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v48))&(u64)0x7fffffffffffffffu))){v56=v48-v48;v57=0.0;v58=v56;v59=0.0;v60=v48+v56;v61=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v60)))){v62=v57;v63=v58;v64=v59;break;}v65=v60*3.552713678800501e-15;v66=G(f64,2)[minu_u64(v61,24)];v67=v65*v66;v68=fma_f64(v65,v66,-v67);v69=fma_f64(roundtoeven_f64(v67*0.25),(-4.0),v67);v70=v58+v69;v71=v70-v58;v72=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v73=v70+v72;v74=v73-v70;v75=(v59+((v58-(v70-v71))+(v69-v71)))+((v70-(v73-v74))+(v72-v74));v76=roundtoeven_f64(v73);v77=v73-v76;v78=v75+v77;v79=v78-v77;v80=(v77-(v78-v79))+(v75-v79);v81=v57+v76;v82=v61+1;POLL(41,end)v57=v81;v58=v78;v59=v80;v60=v65;v61=v82;}v83=v63*1.5707963267948966;v84=v83+(fma_f64(v63,6.123233995736766e-17,fma_f64(v64,1.5707963267948966,fma_f64(v63,1.5707963267948966,-v83))));v85=bits_f64(v62+6.755399441055744e+15);v86=(i64)(v85*(u64)0x8000000000000000u)<0;v87=v86?1.0:v84;v88=v84*v84;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v86?(-1.1357953797006567e-11):(-7.482800308990341e-13),v88,v86?2.0875688587888727e-09:1.605620525962577e-10),v88,v86?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v88,v86?2.4801587288465125e-05:2.7557319127900275e-06),v88,v86?(-0.0013888888888872344):(-0.00019841269841054578)),v88,v86?0.04166666666666659:0.008333333333333099);v90=to_f64((bits_f64(fma_f64(fma_f64(v89,v88,v86?(-0.5):(-0.16666666666666666)),fma_f64(v88,v87,0.0),v87)))^((v85>>1)*(u64)0x8000000000000000u));v91=v90;}else{v91=v55;}
-v92=to_f64(a->scalar[0])*0.017453292519943295;v93=fma_f64(v92,0.6366197723675814,6.755399441055744e+15);v94=v93-6.755399441055744e+15;v95=fma_f64(v94,(-1.082856673921914e-32),fma_f64(v94,(-6.123233995736765e-17),fma_f64(v94,(-1.5707963267948966),v92)));v96=bits_f64(v93+1.0);v97=(i64)(v96*(u64)0x8000000000000000u)<0;v98=v97?1.0:v95;v99=v95*v95;v100=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v97?(-1.1357953797006567e-11):(-7.482800308990341e-13),v99,v97?2.0875688587888727e-09:1.605620525962577e-10),v99,v97?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v99,v97?2.4801587288465125e-05:2.7557319127900275e-06),v99,v97?(-0.0013888888888872344):(-0.00019841269841054578)),v99,v97?0.04166666666666659:0.008333333333333099);v101=to_f64((bits_f64(fma_f64(fma_f64(v100,v99,v97?(-0.5):(-0.16666666666666666)),fma_f64(v99,v98,0.0),v98)))^((v96>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v92))&(u64)0x7fffffffffffffffu))){v102=v92-v92;v103=0.0;v104=v102;v105=0.0;v106=v92+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));v131=bits_f64((v108+6.755399441055744e+15)+1.0);v132=(i64)(v131*(u64)0x8000000000000000u)<0;v133=v132?1.0:v130;v134=v130*v130;v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v132?(-1.1357953797006567e-11):(-7.482800308990341e-13),v134,v132?2.0875688587888727e-09:1.605620525962577e-10),v134,v132?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v134,v132?2.4801587288465125e-05:2.7557319127900275e-06),v134,v132?(-0.0013888888888872344):(-0.00019841269841054578)),v134,v132?0.04166666666666659:0.008333333333333099);v136=to_f64((bits_f64(fma_f64(fma_f64(v135,v134,v132?(-0.5):(-0.16666666666666666)),fma_f64(v134,v133,0.0),v133)))^((v131>>1)*(u64)0x8000000000000000u));v137=v136;}else{v137=v101;}v138=v2*0.017453292519943295;v139=fma_f64(v138,0.6366197723675814,6.755399441055744e+15);v140=v139-6.755399441055744e+15;v141=fma_f64(v140,(-1.082856673921914e-32),fma_f64(v140,(-6.123233995736765e-17),fma_f64(v140,(-1.5707963267948966),v138)));v142=bits_f64(v139+1.0);v143=(i64)(v142*(u64)0x8000000000000000u)<0;v144=v143?1.0:v141;v145=v141*v141;v146=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v143?(-1.1357953797006567e-11):(-7.482800308990341e-13),v145,v143?2.0875688587888727e-09:1.605620525962577e-10),v145,v143?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v145,v143?2.4801587288465125e-05:2.7557319127900275e-06),v145,v143?(-0.0013888888888872344):(-0.00019841269841054578)),v145,v143?0.04166666666666659:0.008333333333333099);v147=to_f64((bits_f64(fma_f64(fma_f64(v146,v145,v143?(-0.5):(-0.16666666666666666)),fma_f64(v145,v144,0.0),v144)))^((v142>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v138))&(u64)0x7fffffffffffffffu))){v148=v138-v138;v149=0.0;v150=v148;v151=0.0;v152=v138+v148;v153=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v152)))){v154=v149;v155=v150;v156=v151;break;}v157=v152*3.552713678800501e-15;v158=G(f64,2)[minu_u64(v153,24)];v159=v157*v158;v160=fma_f64(v157,v158,-v159);v161=fma_f64(roundtoeven_f64(v159*0.25),(-4.0),v159);v162=v150+v161;v163=v162-v150;v164=fma_f64(roundtoeven_f64(v160*0.25),(-4.0),v160);v165=v162+v164;v166=v165-v162;v167=(v151+((v150-(v162-v163))+(v161-v163)))+((v162-(v165-v166))+(v164-v166));v168=roundtoeven_f64(v165);v169=v165-v168;v170=v167+v169;v171=v170-v169;v172=(v169-(v170-v171))+(v167-v171);v173=v149+v168;v174=v153+1;POLL(41,end)v149=v173;v150=v170;v151=v172;v152=v157;v153=v174;}v175=v155*1.5707963267948966;v176=v175+(fma_f64(v155,6.123233995736766e-17,fma_f64(v156,1.5707963267948966,fma_f64(v155,1.5707963267948966,-v175))));v177=bits_f64((v154+6.755399441055744e+15)+1.0);v178=(i64)(v177*(u64)0x8000000000000000u)<0;v179=v178?1.0:v176;v180=v176*v176;v181=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v178?(-1.1357953797006567e-11):(-7.482800308990341e-13),v180,v178?2.0875688587888727e-09:1.605620525962577e-10),v180,v178?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v180,v178?2.4801587288465125e-05:2.7557319127900275e-06),v180,v178?(-0.0013888888888872344):(-0.00019841269841054578)),v180,v178?0.04166666666666659:0.008333333333333099);v182=to_f64((bits_f64(fma_f64(fma_f64(v181,v180,v178?(-0.5):(-0.16666666666666666)),fma_f64(v180,v179,0.0),v179)))^((v177>>1)*(u64)0x8000000000000000u));v183=v182;}else{v183=v147;}
-v184=sqrt_f64((v47*v47)+(v91*(v91*(v137*v183))));v185=abs_f64(v184);v186=0.5<v185;v187=v186?(fma_f64(v185,(-0.5),0.5)):(v185*v185);v188=sqrt_f64(v187);v189=v186?v188:v185;v190=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.03191114135001748,v187,(-0.01622262366859912)),v187,0.019527244992027612),v187,0.006528338020703341),v187,0.012169131183665693),v187,0.013885246970732762),v187,0.017359703707092312);v191=fma_f64(v187*v189,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v190,v187,0.0223717581100439),v187,0.030381959135130497),v187,0.0446428568283483),v187,0.0750000000033704),v187,0.16666666666665408),v186?(((fma_f64(-v188,v188,v187))+0.0)/(max_f64(v188+v188,7.888609052210118e-31))):0.0);v192=v186?1.0:0.0;v193=v186?(-2.0):1.0;v194=v192*1.5707963267948966;v195=v189*v193;v196=v194+v195;v197=v196+((v191*v193)+((fma_f64(6.123233995736766e-17,v192,fma_f64(1.5707963267948966,v192,-v194)))+(v195-(v196-v194))));CHECK(x<a->len[1],5,x,a->len[1],end)G(f64,1)[x]=(to_f64((bits_f64(v197))^((bits_f64(v184))&(u64)0x8000000000000000u)))*12742.0;END}
-ITEM(fast){BEGIN bool v42,v86,v97,v132,v143,v178,v186;u64 v1,v17,v38,v41,v61,v82,v85,v96,v107,v128,v131,v142,v153,v174,v177;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v83,v84,v87,v88,v89,v90,v91,v92,v93,v94,v95,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v133,v134,v135,v136,v137,v138,v139,v140,v141,v144,v145,v146,v147,v148,v149,v150,v151,v152,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v175,v176,v179,v180,v181,v182,v183,v184,v185,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197;START(end)
-#line 33 "go_file_0"
-v1=x*2;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];
-v4=((v2-to_f64(a->scalar[0]))*0.017453292519943295)*0.5;v5=fma_f64(v4,0.3183098861837907,6.755399441055744e+15);v6=v5-6.755399441055744e+15;v7=fma_f64(v6,(-1.224646799147353e-16),fma_f64(v6,(-3.141592653589793),v4));v8=fma_f64(v6,(-2.165713347843828e-32),v7);v9=v7*v7;v10=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v9,(-7.643042834028284e-13)),v9,1.6058941883843045e-10),v9,(-2.5052106921323844e-08)),v9,2.7557319211742336e-06),v9,(-0.00019841269841213362)),v9,0.008333333333333208);v11=to_f64((bits_f64(fma_f64(fma_f64(v8,v9,0.0),fma_f64(v10,v9,(-0.16666666666666666)),v8)))^((bits_f64(v5))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v4))&(u64)0x7fffffffffffffffu))){v12=v4-v4;v13=0.0;v14=v12;v15=0.0;v16=v4+v12;v17=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v16)))){v18=v13;v19=v14;v20=v15;break;}v21=v16*3.552713678800501e-15;v22=G(f64,2)[minu_u64(v17,24)];v23=v21*v22;v24=fma_f64(v21,v22,-v23);v25=fma_f64(roundtoeven_f64(v23*0.25),(-4.0),v23);v26=v14+v25;v27=v26-v14;v28=fma_f64(roundtoeven_f64(v24*0.25),(-4.0),v24);v29=v26+v28;v30=v29-v26;v31=(v15+((v14-(v26-v27))+(v25-v27)))+((v26-(v29-v30))+(v28-v30));v32=roundtoeven_f64(v29);v33=v29-v32;v34=v31+v33;v35=v34-v33;v36=(v33-(v34-v35))+(v31-v35);v37=v13+v32;v38=v17+1;POLL(41,end)v13=v37;v14=v34;v15=v36;v16=v21;v17=v38;}v39=v19*1.5707963267948966;v40=v39+(fma_f64(v19,6.123233995736766e-17,fma_f64(v20,1.5707963267948966,fma_f64(v19,1.5707963267948966,-v39))));v41=bits_f64(v18+6.755399441055744e+15);v42=(i64)(v41*(u64)0x8000000000000000u)<0;v43=v42?1.0:v40;v44=v40*v40;v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v42?(-1.1357953797006567e-11):(-7.482800308990341e-13),v44,v42?2.0875688587888727e-09:1.605620525962577e-10),v44,v42?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v44,v42?2.4801587288465125e-05:2.7557319127900275e-06),v44,v42?(-0.0013888888888872344):(-0.00019841269841054578)),v44,v42?0.04166666666666659:0.008333333333333099);v46=to_f64((bits_f64(fma_f64(fma_f64(v45,v44,v42?(-0.5):(-0.16666666666666666)),fma_f64(v44,v43,0.0),v43)))^((v41>>1)*(u64)0x8000000000000000u));v47=v46;}else{v47=v11;}v48=((v3-to_f64(a->scalar[1]))*0.017453292519943295)*0.5;v49=fma_f64(v48,0.3183098861837907,6.755399441055744e+15);v50=v49-6.755399441055744e+15;v51=fma_f64(v50,(-1.224646799147353e-16),fma_f64(v50,(-3.141592653589793),v48));v52=fma_f64(v50,(-2.165713347843828e-32),v51);v53=v51*v51;v54=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v53,(-7.643042834028284e-13)),v53,1.6058941883843045e-10),v53,(-2.5052106921323844e-08)),v53,2.7557319211742336e-06),v53,(-0.00019841269841213362)),v53,0.008333333333333208);v55=to_f64((bits_f64(fma_f64(fma_f64(v52,v53,0.0),fma_f64(v54,v53,(-0.16666666666666666)),v52)))^((bits_f64(v49))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v48))&(u64)0x7fffffffffffffffu))){v56=v48-v48;v57=0.0;v58=v56;v59=0.0;v60=v48+v56;v61=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v60)))){v62=v57;v63=v58;v64=v59;break;}v65=v60*3.552713678800501e-15;v66=G(f64,2)[minu_u64(v61,24)];v67=v65*v66;v68=fma_f64(v65,v66,-v67);v69=fma_f64(roundtoeven_f64(v67*0.25),(-4.0),v67);v70=v58+v69;v71=v70-v58;v72=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v73=v70+v72;v74=v73-v70;v75=(v59+((v58-(v70-v71))+(v69-v71)))+((v70-(v73-v74))+(v72-v74));v76=roundtoeven_f64(v73);v77=v73-v76;v78=v75+v77;v79=v78-v77;v80=(v77-(v78-v79))+(v75-v79);v81=v57+v76;v82=v61+1;POLL(41,end)v57=v81;v58=v78;v59=v80;v60=v65;v61=v82;}v83=v63*1.5707963267948966;v84=v83+(fma_f64(v63,6.123233995736766e-17,fma_f64(v64,1.5707963267948966,fma_f64(v63,1.5707963267948966,-v83))));v85=bits_f64(v62+6.755399441055744e+15);v86=(i64)(v85*(u64)0x8000000000000000u)<0;v87=v86?1.0:v84;v88=v84*v84;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v86?(-1.1357953797006567e-11):(-7.482800308990341e-13),v88,v86?2.0875688587888727e-09:1.605620525962577e-10),v88,v86?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v88,v86?2.4801587288465125e-05:2.7557319127900275e-06),v88,v86?(-0.0013888888888872344):(-0.00019841269841054578)),v88,v86?0.04166666666666659:0.008333333333333099);v90=to_f64((bits_f64(fma_f64(fma_f64(v89,v88,v86?(-0.5):(-0.16666666666666666)),fma_f64(v88,v87,0.0),v87)))^((v85>>1)*(u64)0x8000000000000000u));v91=v90;}else{v91=v55;}
-v92=to_f64(a->scalar[0])*0.017453292519943295;v93=fma_f64(v92,0.6366197723675814,6.755399441055744e+15);v94=v93-6.755399441055744e+15;v95=fma_f64(v94,(-1.082856673921914e-32),fma_f64(v94,(-6.123233995736765e-17),fma_f64(v94,(-1.5707963267948966),v92)));v96=bits_f64(v93+1.0);v97=(i64)(v96*(u64)0x8000000000000000u)<0;v98=v97?1.0:v95;v99=v95*v95;v100=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v97?(-1.1357953797006567e-11):(-7.482800308990341e-13),v99,v97?2.0875688587888727e-09:1.605620525962577e-10),v99,v97?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v99,v97?2.4801587288465125e-05:2.7557319127900275e-06),v99,v97?(-0.0013888888888872344):(-0.00019841269841054578)),v99,v97?0.04166666666666659:0.008333333333333099);v101=to_f64((bits_f64(fma_f64(fma_f64(v100,v99,v97?(-0.5):(-0.16666666666666666)),fma_f64(v99,v98,0.0),v98)))^((v96>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v92))&(u64)0x7fffffffffffffffu))){v102=v92-v92;v103=0.0;v104=v102;v105=0.0;v106=v92+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));v131=bits_f64((v108+6.755399441055744e+15)+1.0);v132=(i64)(v131*(u64)0x8000000000000000u)<0;v133=v132?1.0:v130;v134=v130*v130;v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v132?(-1.1357953797006567e-11):(-7.482800308990341e-13),v134,v132?2.0875688587888727e-09:1.605620525962577e-10),v134,v132?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v134,v132?2.4801587288465125e-05:2.7557319127900275e-06),v134,v132?(-0.0013888888888872344):(-0.00019841269841054578)),v134,v132?0.04166666666666659:0.008333333333333099);v136=to_f64((bits_f64(fma_f64(fma_f64(v135,v134,v132?(-0.5):(-0.16666666666666666)),fma_f64(v134,v133,0.0),v133)))^((v131>>1)*(u64)0x8000000000000000u));v137=v136;}else{v137=v101;}v138=v2*0.017453292519943295;v139=fma_f64(v138,0.6366197723675814,6.755399441055744e+15);v140=v139-6.755399441055744e+15;v141=fma_f64(v140,(-1.082856673921914e-32),fma_f64(v140,(-6.123233995736765e-17),fma_f64(v140,(-1.5707963267948966),v138)));v142=bits_f64(v139+1.0);v143=(i64)(v142*(u64)0x8000000000000000u)<0;v144=v143?1.0:v141;v145=v141*v141;v146=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v143?(-1.1357953797006567e-11):(-7.482800308990341e-13),v145,v143?2.0875688587888727e-09:1.605620525962577e-10),v145,v143?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v145,v143?2.4801587288465125e-05:2.7557319127900275e-06),v145,v143?(-0.0013888888888872344):(-0.00019841269841054578)),v145,v143?0.04166666666666659:0.008333333333333099);v147=to_f64((bits_f64(fma_f64(fma_f64(v146,v145,v143?(-0.5):(-0.16666666666666666)),fma_f64(v145,v144,0.0),v144)))^((v142>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v138))&(u64)0x7fffffffffffffffu))){v148=v138-v138;v149=0.0;v150=v148;v151=0.0;v152=v138+v148;v153=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v152)))){v154=v149;v155=v150;v156=v151;break;}v157=v152*3.552713678800501e-15;v158=G(f64,2)[minu_u64(v153,24)];v159=v157*v158;v160=fma_f64(v157,v158,-v159);v161=fma_f64(roundtoeven_f64(v159*0.25),(-4.0),v159);v162=v150+v161;v163=v162-v150;v164=fma_f64(roundtoeven_f64(v160*0.25),(-4.0),v160);v165=v162+v164;v166=v165-v162;v167=(v151+((v150-(v162-v163))+(v161-v163)))+((v162-(v165-v166))+(v164-v166));v168=roundtoeven_f64(v165);v169=v165-v168;v170=v167+v169;v171=v170-v169;v172=(v169-(v170-v171))+(v167-v171);v173=v149+v168;v174=v153+1;POLL(41,end)v149=v173;v150=v170;v151=v172;v152=v157;v153=v174;}v175=v155*1.5707963267948966;v176=v175+(fma_f64(v155,6.123233995736766e-17,fma_f64(v156,1.5707963267948966,fma_f64(v155,1.5707963267948966,-v175))));v177=bits_f64((v154+6.755399441055744e+15)+1.0);v178=(i64)(v177*(u64)0x8000000000000000u)<0;v179=v178?1.0:v176;v180=v176*v176;v181=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v178?(-1.1357953797006567e-11):(-7.482800308990341e-13),v180,v178?2.0875688587888727e-09:1.605620525962577e-10),v180,v178?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v180,v178?2.4801587288465125e-05:2.7557319127900275e-06),v180,v178?(-0.0013888888888872344):(-0.00019841269841054578)),v180,v178?0.04166666666666659:0.008333333333333099);v182=to_f64((bits_f64(fma_f64(fma_f64(v181,v180,v178?(-0.5):(-0.16666666666666666)),fma_f64(v180,v179,0.0),v179)))^((v177>>1)*(u64)0x8000000000000000u));v183=v182;}else{v183=v147;}
-v184=sqrt_f64((v47*v47)+(v91*(v91*(v137*v183))));v185=abs_f64(v184);v186=0.5<v185;v187=v186?(fma_f64(v185,(-0.5),0.5)):(v185*v185);v188=sqrt_f64(v187);v189=v186?v188:v185;v190=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.03191114135001748,v187,(-0.01622262366859912)),v187,0.019527244992027612),v187,0.006528338020703341),v187,0.012169131183665693),v187,0.013885246970732762),v187,0.017359703707092312);v191=fma_f64(v187*v189,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v190,v187,0.0223717581100439),v187,0.030381959135130497),v187,0.0446428568283483),v187,0.0750000000033704),v187,0.16666666666665408),v186?(((fma_f64(-v188,v188,v187))+0.0)/(max_f64(v188+v188,7.888609052210118e-31))):0.0);v192=v186?1.0:0.0;v193=v186?(-2.0):1.0;v194=v192*1.5707963267948966;v195=v189*v193;v196=v194+v195;v197=v196+((v191*v193)+((fma_f64(6.123233995736766e-17,v192,fma_f64(1.5707963267948966,v192,-v194)))+(v195-(v196-v194))));G(f64,1)[x]=(to_f64((bits_f64(v197))^((bits_f64(v184))&(u64)0x8000000000000000u)))*12742.0;END}
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v7,v9;f64 v3,v5,v6,v8,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40;
+#line 10 "go_file_0"
+v1=x+3;
+#line 17
+v2=x+1;CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(f64,0)[v2];v4=x+2;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(f64,0)[v4];CHECK(v1<a->len[0],2,v1,a->len[0],end)v6=G(f64,0)[v1];v7=x+4;CHECK(v7<a->len[0],3,v7,a->len[0],end)v8=G(f64,0)[v7];v9=x+5;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=G(f64,0)[v9];
+v11=v6+(fma_f64((-2.0),v5,v3));v12=fma_f64(3.0,v6,fma_f64((-4.0),v5,v3));v13=fma_f64(1.0833333333333333,v11*v11,1e-06);v14=v13+((v12*v12)*0.25);v15=0.1/(v14*v14);
+v16=v8+(fma_f64((-2.0),v6,v5));v17=v5-v8;v18=fma_f64(1.0833333333333333,v16*v16,1e-06);v19=v18+((v17*v17)*0.25);v20=0.6/(v19*v19);
+v21=v10+(fma_f64((-2.0),v8,v6));v22=v10+((v6*3.0)-(v8*4.0));v23=(fma_f64(1.0833333333333333,v21*v21,1e-06))+((v22*v22)*0.25);v24=0.3/(v23*v23);
+v25=v6*5.0;v26=v6*2.0;v27=fma_f64(v24,(v26+(v8*5.0))-v10,(v15*(fma_f64(11.0,v6,(v3*2.0)-(v5*7.0))))+(v20*((v25+(v8*2.0))-v5)));
+#line 17
+CHECK(x<a->len[0],5,x,a->len[0],end)v28=G(f64,0)[x];
+v29=v5+(fma_f64((-2.0),v3,v28));v30=fma_f64(3.0,v5,fma_f64((-4.0),v3,v28));v31=(fma_f64(1.0833333333333333,v29*v29,1e-06))+((v30*v30)*0.25);v32=0.1/(v31*v31);
+v33=v3-v6;v34=v13+((v33*v33)*0.25);v35=0.6/(v34*v34);
+v36=v8+((v5*3.0)-(v6*4.0));v37=v18+((v36*v36)*0.25);v38=0.3/(v37*v37);
+v39=fma_f64(v38,(v25+(v5*2.0))-v8,(v32*(fma_f64(11.0,v5,(v28*2.0)-(v3*7.0))))+(v35*((v26+(v5*5.0))-v3)));
+#line 11
+v40=fma_f64(-to_f64(a->scalar[0]),(v27/((v24+(v15+v20))*6.0))-(v39/((v38+(v32+v35))*6.0)),v6);CHECK(x<a->len[1],11,x,a->len[1],end)G(f64,1)[x]=v40;END}
+ITEM(fast){BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35;
+#line 17 "go_file_0"
+v1=G(f64,0)[x+1];v2=G(f64,0)[x+2];v3=G(f64,0)[x+3];v4=G(f64,0)[x+4];v5=G(f64,0)[x+5];
+v6=v3+(fma_f64((-2.0),v2,v1));v7=fma_f64(3.0,v3,fma_f64((-4.0),v2,v1));v8=fma_f64(1.0833333333333333,v6*v6,1e-06);v9=v8+((v7*v7)*0.25);v10=0.1/(v9*v9);
+v11=v4+(fma_f64((-2.0),v3,v2));v12=v2-v4;v13=fma_f64(1.0833333333333333,v11*v11,1e-06);v14=v13+((v12*v12)*0.25);v15=0.6/(v14*v14);
+v16=v5+(fma_f64((-2.0),v4,v3));v17=v5+((v3*3.0)-(v4*4.0));v18=(fma_f64(1.0833333333333333,v16*v16,1e-06))+((v17*v17)*0.25);v19=0.3/(v18*v18);
+v20=v3*5.0;v21=v3*2.0;v22=fma_f64(v19,(v21+(v4*5.0))-v5,(v10*(fma_f64(11.0,v3,(v1*2.0)-(v2*7.0))))+(v15*((v20+(v4*2.0))-v2)));
+#line 17
+v23=G(f64,0)[x];
+v24=v2+(fma_f64((-2.0),v1,v23));v25=fma_f64(3.0,v2,fma_f64((-4.0),v1,v23));v26=(fma_f64(1.0833333333333333,v24*v24,1e-06))+((v25*v25)*0.25);v27=0.1/(v26*v26);
+v28=v1-v3;v29=v8+((v28*v28)*0.25);v30=0.6/(v29*v29);
+v31=v4+((v2*3.0)-(v3*4.0));v32=v13+((v31*v31)*0.25);v33=0.3/(v32*v32);
+v34=fma_f64(v33,(v20+(v2*2.0))-v4,(v27*(fma_f64(11.0,v2,(v23*2.0)-(v1*7.0))))+(v30*((v21+(v2*5.0))-v1)));
+#line 11
+v35=fma_f64(-to_f64(a->scalar[0]),(v22/((v19+(v10+v15))*6.0))-(v34/((v33+(v27+v30))*6.0)),v3);G(f64,1)[x]=v35;END}
 `,
-			Files:     []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
-			Buffers:   3,
-			Scalars:   2,
-			Float64:   true,
-			Fast:      true,
-			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:189 results:2,7,8",
-			Cost:      193,
-			Polls:     true,
-			FastPolls: true,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:5 add:4,5 len:0 min:6,7 const:-5 add:8,9 min:3,10 const:114 results:2,11,12",
+			Cost:     128,
 		},
 	},
 }
 
 func init() {
 	launch.Register(
-		&volley_bloomKernel,
-		&volley_decimalsKernel,
-		&volley_mortonKernel,
-		&volley_zigzagKernel,
-		&volley_binomialKernel,
-		&volley_curvesKernel,
-		&volley_turnKernel,
-		&volley_adamKernel,
-		&volley_ropeKernel,
-		&volley_grayScottKernel,
-		&volley_depositKernel,
-		&volley_firKernel,
-		&volley_absmaxKernel,
-		&volley_haversineKernel,
+		&volley_bc4Kernel,
+		&volley_sabrKernel,
+		&volley_perlinKernel,
+		&volley_jumpHashKernel,
+		&volley_ssimKernel,
+		&volley_lstmKernel,
+		&volley_csvKernel,
+		&volley_dihedralsKernel,
+		&volley_bm25Kernel,
+		&volley_wenoKernel,
 	)
 }

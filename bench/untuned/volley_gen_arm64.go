@@ -3,187 +3,119 @@
 package untuned
 
 import (
-	"unsafe"
-
 	"github.com/volley-hpc/volley/launch"
 )
 
-func volley_bloomKernel_AVX2(*launch.Task, *volley_bloomKernel_args) launch.Status {
+func volley_bc4Kernel_AVX2(*launch.Task, *volley_bc4Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_bloomKernel_AVX512(*launch.Task, *volley_bloomKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_bloomKernel_NEON(task *launch.Task, args *volley_bloomKernel_args) launch.Status
-
-func volley_decimalsKernel_AVX2(*launch.Task, *volley_decimalsKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_decimalsKernel_AVX512(*launch.Task, *volley_decimalsKernel_args) launch.Status {
+func volley_bc4Kernel_AVX512(*launch.Task, *volley_bc4Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_decimalsKernel_NEON(task *launch.Task, args *volley_decimalsKernel_args) launch.Status
+func volley_bc4Kernel_NEON(task *launch.Task, args *volley_bc4Kernel_args) launch.Status
 
-func volley_mortonKernel_AVX2(*launch.Task, *volley_mortonKernel_args) launch.Status {
+func volley_sabrKernel_AVX2(*launch.Task, *volley_sabrKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_mortonKernel_AVX512(*launch.Task, *volley_mortonKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_mortonKernel_NEON(task *launch.Task, args *volley_mortonKernel_args) launch.Status
-
-func volley_zigzagKernel_AVX2(*launch.Task, *volley_zigzagKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_zigzagKernel_BriefAVX2(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_zigzagKernel_AVX512(*launch.Task, *volley_zigzagKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_zigzagKernel_BriefAVX512(unsafe.Pointer, *volley_zigzagKernel_args) launch.Status {
+func volley_sabrKernel_AVX512(*launch.Task, *volley_sabrKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_zigzagKernel_NEON(task *launch.Task, args *volley_zigzagKernel_args) launch.Status
+func volley_sabrKernel_NEON(task *launch.Task, args *volley_sabrKernel_args) launch.Status
 
-//go:noescape
-func volley_zigzagKernel_BriefNEON(task unsafe.Pointer, args *volley_zigzagKernel_args) launch.Status
-
-func volley_binomialKernel_AVX2(*launch.Task, *volley_binomialKernel_args) launch.Status {
+func volley_perlinKernel_AVX2(*launch.Task, *volley_perlinKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_binomialKernel_AVX512(*launch.Task, *volley_binomialKernel_args) launch.Status {
+func volley_perlinKernel_AVX512(*launch.Task, *volley_perlinKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-//go:noescape
-func volley_binomialKernel_NEON(task *launch.Task, args *volley_binomialKernel_args) launch.Status
-
-func volley_curvesKernel_AVX2(*launch.Task, *volley_curvesKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_curvesKernel_AVX512(*launch.Task, *volley_curvesKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_curvesKernel_AVX512VNNI(*launch.Task, *volley_curvesKernel_args) launch.Status {
+func volley_perlinKernel_AVX512VNNI(*launch.Task, *volley_perlinKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_curvesKernel_NEON(task *launch.Task, args *volley_curvesKernel_args) launch.Status
+func volley_perlinKernel_NEON(task *launch.Task, args *volley_perlinKernel_args) launch.Status
 
-func volley_turnKernel_AVX2(*launch.Task, *volley_turnKernel_args) launch.Status {
+func volley_jumpHashKernel_AVX2(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_turnKernel_AVX512(*launch.Task, *volley_turnKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_turnKernel_NEON(task *launch.Task, args *volley_turnKernel_args) launch.Status
-
-func volley_adamKernel_AVX2(*launch.Task, *volley_adamKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_adamKernel_BriefAVX2(unsafe.Pointer, *volley_adamKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_adamKernel_AVX512(*launch.Task, *volley_adamKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_adamKernel_BriefAVX512(unsafe.Pointer, *volley_adamKernel_args) launch.Status {
+func volley_jumpHashKernel_AVX512(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_adamKernel_NEON(task *launch.Task, args *volley_adamKernel_args) launch.Status
+func volley_jumpHashKernel_NEON(task *launch.Task, args *volley_jumpHashKernel_args) launch.Status
 
-//go:noescape
-func volley_adamKernel_BriefNEON(task unsafe.Pointer, args *volley_adamKernel_args) launch.Status
-
-func volley_ropeKernel_AVX2(*launch.Task, *volley_ropeKernel_args) launch.Status {
+func volley_ssimKernel_AVX2(*launch.Task, *volley_ssimKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_ropeKernel_AVX512(*launch.Task, *volley_ropeKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_ropeKernel_NEON(task *launch.Task, args *volley_ropeKernel_args) launch.Status
-
-func volley_grayScottKernel_AVX2(*launch.Task, *volley_grayScottKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_grayScottKernel_AVX512(*launch.Task, *volley_grayScottKernel_args) launch.Status {
+func volley_ssimKernel_AVX512(*launch.Task, *volley_ssimKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_grayScottKernel_NEON(task *launch.Task, args *volley_grayScottKernel_args) launch.Status
+func volley_ssimKernel_NEON(task *launch.Task, args *volley_ssimKernel_args) launch.Status
 
-func volley_depositKernel_AVX2(*launch.Task, *volley_depositKernel_args) launch.Status {
+func volley_lstmKernel_AVX2(*launch.Task, *volley_lstmKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_depositKernel_AVX512(*launch.Task, *volley_depositKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_depositKernel_NEON(task *launch.Task, args *volley_depositKernel_args) launch.Status
-
-func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_firKernel_AVX512(*launch.Task, *volley_firKernel_args) launch.Status {
+func volley_lstmKernel_AVX512(*launch.Task, *volley_lstmKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_firKernel_NEON(task *launch.Task, args *volley_firKernel_args) launch.Status
+func volley_lstmKernel_NEON(task *launch.Task, args *volley_lstmKernel_args) launch.Status
 
-func volley_absmaxKernel_AVX2(*launch.Task, *volley_absmaxKernel_args) launch.Status {
+func volley_csvKernel_AVX2(*launch.Task, *volley_csvKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_absmaxKernel_AVX512(*launch.Task, *volley_absmaxKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-//go:noescape
-func volley_absmaxKernel_NEON(task *launch.Task, args *volley_absmaxKernel_args) launch.Status
-
-func volley_haversineKernel_AVX2(*launch.Task, *volley_haversineKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_haversineKernel_AVX512(*launch.Task, *volley_haversineKernel_args) launch.Status {
+func volley_csvKernel_AVX512(*launch.Task, *volley_csvKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
 //go:noescape
-func volley_haversineKernel_NEON(task *launch.Task, args *volley_haversineKernel_args) launch.Status
+func volley_csvKernel_NEON(task *launch.Task, args *volley_csvKernel_args) launch.Status
+
+func volley_dihedralsKernel_AVX2(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dihedralsKernel_AVX512(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_dihedralsKernel_NEON(task *launch.Task, args *volley_dihedralsKernel_args) launch.Status
+
+func volley_bm25Kernel_AVX2(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bm25Kernel_AVX512(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bm25Kernel_NEON(task *launch.Task, args *volley_bm25Kernel_args) launch.Status
+
+func volley_wenoKernel_AVX2(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_wenoKernel_AVX512(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_wenoKernel_NEON(task *launch.Task, args *volley_wenoKernel_args) launch.Status

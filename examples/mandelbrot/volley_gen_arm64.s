@@ -132,10 +132,10 @@ l36:
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
 l37:
 #line 37 "main.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l25; SUB $185, R2, R2; TBZ $63, R2, l26; JMP l38
+	ADD $4, R4, R4; CMP R6, R4; BGE l25; SUB $188, R2, R2; TBZ $63, R2, l26; JMP l38
 l25:
 #line 37 "main.go"
-	ADD $1, R10, R10; CMP R21, R10; BGE l23; SUB $200, R2, R2; TBZ $63, R2, l24; JMP l39
+	ADD $1, R10, R10; CMP R21, R10; BGE l23; SUB $203, R2, R2; TBZ $63, R2, l24; JMP l39
 l23:
 #line 37 "main.go"
 	MOVD R2, R4
@@ -260,7 +260,7 @@ l50:
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l54:
 #line 37 "main.go"
-	ADD $4, R5, R5; CMP R11, R5; BGE l48; SUB $235, R2, R2; TBZ $63, R2, l49; JMP l55
+	ADD $4, R5, R5; CMP R11, R5; BGE l48; SUB $247, R2, R2; TBZ $63, R2, l49; JMP l55
 l48:
 l47:
 #line 37 "main.go"
@@ -271,14 +271,14 @@ l43:
 	CMP R20, R5; BLT l75
 l76:
 #line 37 "main.go"
-	CMP R22, R21; BGE l41; SUB $892, R4, R4; TBZ $63, R4, l42; JMP l89
+	CMP R22, R21; BGE l41; SUB $919, R4, R4; TBZ $63, R4, l42; JMP l89
 l41:
 l40:
 #line 37 "main.go"
 	MOVD R20, R0; MOVD 64(RSP), R5; JMP l19
 l18:
 #line 37 "main.go"
-	MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $1419, R4, R4; TBZ $63, R4, l4; JMP l90
+	MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $1449, R4, R4; TBZ $63, R4, l4; JMP l90
 l3:
 #line 37 "main.go"
 	MOVD $0, R0
@@ -609,7 +609,7 @@ l72:
 	WORD $0x0d000e24 /* st1 {v4.b}[3], [x17] */
 l73:
 #line 37 "main.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l60; SUB $392, R2, R2; TBZ $63, R2, l61; JMP l74
+	ADD $4, R5, R5; CMP R4, R5; BGE l60; SUB $404, R2, R2; TBZ $63, R2, l61; JMP l74
 l60:
 l59:
 #line 37 "main.go"
@@ -725,10 +725,10 @@ l85:
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
 l86:
 #line 37 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l79; SUB $146, R2, R2; TBZ $63, R2, l80; JMP l87
+	ADD $4, R3, R3; CMP R4, R3; BGE l79; SUB $149, R2, R2; TBZ $63, R2, l80; JMP l87
 l79:
 #line 37 "main.go"
-	ADD $1, R6, R6; CMP R13, R6; BGE l77; SUB $161, R2, R2; TBZ $63, R2, l78; JMP l88
+	ADD $1, R6, R6; CMP R13, R6; BGE l77; SUB $164, R2, R2; TBZ $63, R2, l78; JMP l88
 l77:
 #line 37 "main.go"
 	MOVD R2, R4; JMP l76

@@ -95,7 +95,7 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			ISA:    launch.NEON,
 			Run:    volley_scanKernel_NEON,
 			Fold:   volley_scanKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15153, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15164, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

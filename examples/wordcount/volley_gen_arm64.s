@@ -180,10 +180,12 @@ l57:
 #line 40 "count.go"
 	SUB $1, R2, R2; SUB $392, R3, R3; TBZ $63, R3, l50; JMP l58
 l49:
+#line 40 "count.go"
+	VMOV V16.B16, V0.B16; VMOV V17.B16, V1.B16
 #line 47 "count.go"
-	WORD $0x6e308d82 /* cmeq v2.16b, v12.16b, v16.16b */; WORD $0x6e318d83 /* cmeq v3.16b, v12.16b, v17.16b */
+	WORD $0x6e208d82 /* cmeq v2.16b, v12.16b, v0.16b */; WORD $0x6e218d83 /* cmeq v3.16b, v12.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x4e2f8600 /* add v0.16b, v16.16b, v15.16b */; WORD $0x4e2f8621 /* add v1.16b, v17.16b, v15.16b */
+	WORD $0x4e2f8400 /* add v0.16b, v0.16b, v15.16b */; WORD $0x4e2f8421 /* add v1.16b, v1.16b, v15.16b */
 #line 47 "count.go"
 	WORD $0x6e203da0 /* cmhs v0.16b, v13.16b, v0.16b */; WORD $0x6e213da1 /* cmhs v1.16b, v13.16b, v1.16b */
 #line 47 "count.go"
@@ -205,7 +207,7 @@ l48:
 	PRFM (R17), PLDL2KEEP
 l59:
 #line 25 "count.go"
-	ADD $32, R8, R8; CMP R9, R8; BGE l44; SUB $525, R3, R3; TBZ $63, R3, l45; JMP l60
+	ADD $32, R8, R8; CMP R9, R8; BGE l44; SUB $529, R3, R3; TBZ $63, R3, l45; JMP l60
 l44:
 l43:
 #line 25 "count.go"
@@ -225,7 +227,7 @@ l6:
 #line 25 "count.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $3, R0, R0; MOVW R3, (R1)(R0); ADD R0, R1, R0; MOVW R2, 4(R0); ADD $1, R14, R14
 #line 25 "count.go"
-	CMP R20, R14; BGE l3; SUB $1256, R4, R4; TBZ $63, R4, l4; JMP l85
+	CMP R20, R14; BGE l3; SUB $1264, R4, R4; TBZ $63, R4, l4; JMP l85
 l3:
 #line 25 "count.go"
 	MOVD $0, R0
@@ -244,28 +246,28 @@ l1:
 	RET
 l8:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R9, R10; MOVD R14, R21; CMP R10, R8; BGE l11; MOVD $4, R7; FMOVQ 0(R25), F18
+	MOVD R4, R3; MOVD R9, R10; MOVD R14, R21; CMP R10, R8; BGE l11; MOVD $4, R7; FMOVQ 0(R25), F17
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
-	MOVD 8(R0), R12; MOVD $3, R11; CMP $3, R12; CSEL LO, R11, R12, R1; SUB $3, R1, R5; MOVD 0(R0), R4; WORD $0x4f00e410 /* movi v16.16b, #0 */
+	MOVD 8(R0), R12; MOVD $3, R11; CMP $3, R12; CSEL LO, R11, R12, R1; SUB $3, R1, R5; MOVD 0(R0), R4; WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 28 "count.go"
-	WORD $0x4f00e551 /* movi v17.16b, #10 */; WORD $0x4f00e42f /* movi v15.16b, #1 */
+	WORD $0x4f00e550 /* movi v16.16b, #10 */; WORD $0x4f00e42e /* movi v14.16b, #1 */
 #line 52 "count.go"
-	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7e9 /* movi v9.16b, #127 */
+	WORD $0x4f01e406 /* movi v6.16b, #32 */; WORD $0x4f03e7e8 /* movi v8.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f07e6ea /* movi v10.16b, #247 */; WORD $0x4f00e488 /* movi v8.16b, #4 */
+	WORD $0x4f07e6e9 /* movi v9.16b, #247 */; WORD $0x4f00e487 /* movi v7.16b, #4 */
 l13:
 #line 25 "count.go"
-	SUB R8, R10, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340c /* cmgt v12.16b, v0.16b, v18.16b */
+	SUB R8, R10, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e31340b /* cmgt v11.16b, v0.16b, v17.16b */
 #line 27 "count.go"
 	CMP R8, R5; BLS l15
 l16:
 #line 27 "count.go"
-	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l20
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l20
 l19:
 #line 27 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 27 "count.go"
@@ -274,87 +276,89 @@ l19:
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l20:
 #line 28 "count.go"
-	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211dee /* and v14.16b, v15.16b, v1.16b */
+	WORD $0x6e208e01 /* cmeq v1.16b, v16.16b, v0.16b */; WORD $0x4e211dcd /* and v13.16b, v14.16b, v1.16b */
 #line 52 "count.go"
-	WORD $0x6e273401 /* cmhi v1.16b, v0.16b, v7.16b */; WORD $0x6e208d20 /* cmeq v0.16b, v9.16b, v0.16b */
+	WORD $0x6e263401 /* cmhi v1.16b, v0.16b, v6.16b */; WORD $0x6e208d00 /* cmeq v0.16b, v8.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V16.B16, V13.B16; WORD $0x4e201d8b /* and v11.16b, v12.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l23
+	VMOV V15.B16, V12.B16; WORD $0x4e201d6a /* and v10.16b, v11.16b, v0.16b */; WORD $0x0e043d40 /* umov w0, v10.s[0] */; CBZ R0, l23
 #line 39 "count.go"
 	SUB $1, R8, R0; CMP R0, R5; BLS l25
 l26:
 #line 39 "count.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l29; ADD R8, R4, R0; FMOVS -1(R0), F2; JMP l30
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l29; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l30
 l29:
 #line 39 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
-	WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 39 "count.go"
-	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l30:
 #line 40 "count.go"
-	VMOV V16.B16, V6.B16; SUB $2, R8, R2; VMOV V11.B16, V5.B16
+	VMOV V15.B16, V5.B16; SUB $2, R8, R2; VMOV V10.B16, V4.B16
 l32:
 #line 52 "count.go"
-	WORD $0x6e273441 /* cmhi v1.16b, v2.16b, v7.16b */; WORD $0x6e228d20 /* cmeq v0.16b, v9.16b, v2.16b */
+	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d01 /* cmeq v1.16b, v8.16b, v0.16b */
 #line 52 "count.go"
-	WORD $0x4e601c23 /* bic v3.16b, v1.16b, v0.16b */
+	WORD $0x4e611c42 /* bic v2.16b, v2.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e228ce4 /* cmeq v4.16b, v7.16b, v2.16b */; WORD $0x4e2a8440 /* add v0.16b, v2.16b, v10.16b */
+	WORD $0x6e208cc3 /* cmeq v3.16b, v6.16b, v0.16b */; WORD $0x4e298401 /* add v1.16b, v0.16b, v9.16b */
 #line 47 "count.go"
-	WORD $0x6e203d01 /* cmhs v1.16b, v8.16b, v0.16b */
+	WORD $0x6e213ce1 /* cmhs v1.16b, v7.16b, v1.16b */
 #line 40 "count.go"
-	WORD $0x6ea51c46 /* bit v6.16b, v2.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
+	WORD $0x6ea41c05 /* bit v5.16b, v0.16b, v4.16b */; WORD $0x4e621c80 /* bic v0.16b, v4.16b, v2.16b */
 #line 40 "count.go"
-	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e611c05 /* bic v5.16b, v0.16b, v1.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */
+	WORD $0x4e631c00 /* bic v0.16b, v0.16b, v3.16b */; WORD $0x4e611c04 /* bic v4.16b, v0.16b, v1.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
 #line 40 "count.go"
 	CBZ R0, l31
 #line 41 "count.go"
 	CMP R2, R5; BLS l34
 l35:
 #line 41 "count.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l38; ADD R2, R4, R0; FMOVS 0(R0), F2; JMP l39
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l38; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l39
 l38:
 #line 41 "count.go"
-	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+	ADD R2, R4, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 41 "count.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 41 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 41 "count.go"
-	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l39:
 #line 40 "count.go"
 	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l32; JMP l40
 l31:
+#line 40 "count.go"
+	VMOV V5.B16, V0.B16
 #line 47 "count.go"
-	WORD $0x6e268ce1 /* cmeq v1.16b, v7.16b, v6.16b */; WORD $0x4e2a84c0 /* add v0.16b, v6.16b, v10.16b */
+	WORD $0x6e208cc1 /* cmeq v1.16b, v6.16b, v0.16b */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */
 #line 47 "count.go"
-	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	WORD $0x6eab1c0d /* bit v13.16b, v0.16b, v11.16b */
+	WORD $0x6eaa1c0c /* bit v12.16b, v0.16b, v10.16b */
 l23:
 #line 31 "count.go"
-	WORD $0x4e2d1de1 /* and v1.16b, v15.16b, v13.16b */
+	WORD $0x4e2c1dc1 /* and v1.16b, v14.16b, v12.16b */
 #line 25 "count.go"
-	WORD $0x4e2c1dc0 /* and v0.16b, v14.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4e2b1da0 /* and v0.16b, v13.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 25 "count.go"
-	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2b1c20 /* and v0.16b, v1.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R10, R8; BGE l12
 #line 25 "count.go"
-	SUB $302, R3, R3; TBZ $63, R3, l13; JMP l41
+	SUB $304, R3, R3; TBZ $63, R3, l13; JMP l41
 l12:
 l11:
 #line 25 "count.go"
 	MOVD R3, R4; MOVD R9, R8; CMP R13, R9; BEQ l6; JMP l9
 l15:
 #line 27 "count.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 16(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
@@ -365,7 +369,7 @@ l18:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l25:
 #line 39 "count.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 16(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l27:
@@ -376,7 +380,7 @@ l28:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
 l34:
 #line 41 "count.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l36:
@@ -478,27 +482,27 @@ resume3:
 	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
 l61:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l64; MOVD $4, R7; FMOVQ 0(R25), F18
+	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l64; MOVD $4, R7; FMOVQ 0(R25), F17
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
-	MOVD 0(R0), R4; WORD $0x4f00e410 /* movi v16.16b, #0 */
+	MOVD 0(R0), R4; WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 28 "count.go"
-	WORD $0x4f00e551 /* movi v17.16b, #10 */; WORD $0x4f00e42f /* movi v15.16b, #1 */
+	WORD $0x4f00e550 /* movi v16.16b, #10 */; WORD $0x4f00e42e /* movi v14.16b, #1 */
 #line 52 "count.go"
-	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7ea /* movi v10.16b, #127 */
+	WORD $0x4f01e406 /* movi v6.16b, #32 */; WORD $0x4f03e7e9 /* movi v9.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f07e6e9 /* movi v9.16b, #247 */; WORD $0x4f00e488 /* movi v8.16b, #4 */
+	WORD $0x4f07e6e8 /* movi v8.16b, #247 */; WORD $0x4f00e487 /* movi v7.16b, #4 */
 #line 41 "count.go"
 	MOVD 8(R0), R12; MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R5
 l66:
 #line 25 "count.go"
-	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340b /* cmgt v11.16b, v0.16b, v18.16b */
+	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e31340a /* cmgt v10.16b, v0.16b, v17.16b */
 #line 27 "count.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l67; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l68
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l67; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l68
 l67:
 #line 27 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 27 "count.go"
@@ -507,84 +511,86 @@ l67:
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l68:
 #line 28 "count.go"
-	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211dee /* and v14.16b, v15.16b, v1.16b */
+	WORD $0x6e208e01 /* cmeq v1.16b, v16.16b, v0.16b */; WORD $0x4e211dcd /* and v13.16b, v14.16b, v1.16b */
 #line 52 "count.go"
-	WORD $0x6e273401 /* cmhi v1.16b, v0.16b, v7.16b */; WORD $0x6e208d40 /* cmeq v0.16b, v10.16b, v0.16b */
+	WORD $0x6e263401 /* cmhi v1.16b, v0.16b, v6.16b */; WORD $0x6e208d20 /* cmeq v0.16b, v9.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V16.B16, V13.B16; WORD $0x4e201d6c /* and v12.16b, v11.16b, v0.16b */; WORD $0x0e043d80 /* umov w0, v12.s[0] */; CBZ R0, l71
+	VMOV V15.B16, V12.B16; WORD $0x4e201d4b /* and v11.16b, v10.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l71
 #line 39 "count.go"
-	CBNZ R2, l72; ADD R8, R4, R0; FMOVS -1(R0), F2; JMP l73
+	CBNZ R2, l72; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l73
 l72:
 #line 39 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
-	WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 39 "count.go"
-	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l73:
 #line 40 "count.go"
-	VMOV V16.B16, V6.B16; SUB $2, R8, R2; VMOV V12.B16, V5.B16
+	VMOV V15.B16, V5.B16; SUB $2, R8, R2; VMOV V11.B16, V4.B16
 l75:
 #line 52 "count.go"
-	WORD $0x6e273441 /* cmhi v1.16b, v2.16b, v7.16b */; WORD $0x6e228d40 /* cmeq v0.16b, v10.16b, v2.16b */
+	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d21 /* cmeq v1.16b, v9.16b, v0.16b */
 #line 52 "count.go"
-	WORD $0x4e601c23 /* bic v3.16b, v1.16b, v0.16b */
+	WORD $0x4e611c42 /* bic v2.16b, v2.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e228ce4 /* cmeq v4.16b, v7.16b, v2.16b */; WORD $0x4e298440 /* add v0.16b, v2.16b, v9.16b */
+	WORD $0x6e208cc3 /* cmeq v3.16b, v6.16b, v0.16b */; WORD $0x4e288401 /* add v1.16b, v0.16b, v8.16b */
 #line 47 "count.go"
-	WORD $0x6e203d01 /* cmhs v1.16b, v8.16b, v0.16b */
+	WORD $0x6e213ce1 /* cmhs v1.16b, v7.16b, v1.16b */
 #line 40 "count.go"
-	WORD $0x6ea51c46 /* bit v6.16b, v2.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
+	WORD $0x6ea41c05 /* bit v5.16b, v0.16b, v4.16b */; WORD $0x4e621c80 /* bic v0.16b, v4.16b, v2.16b */
 #line 40 "count.go"
-	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e611c05 /* bic v5.16b, v0.16b, v1.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */
+	WORD $0x4e631c00 /* bic v0.16b, v0.16b, v3.16b */; WORD $0x4e611c04 /* bic v4.16b, v0.16b, v1.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
 #line 40 "count.go"
 	CBZ R0, l74
 #line 41 "count.go"
 	CMP R2, R5; BLS l77
 l78:
 #line 41 "count.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l81; ADD R2, R4, R0; FMOVS 0(R0), F2; JMP l82
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l81; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l82
 l81:
 #line 41 "count.go"
-	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+	ADD R2, R4, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 41 "count.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 41 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 41 "count.go"
-	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l82:
 #line 40 "count.go"
 	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l75; JMP l83
 l74:
+#line 40 "count.go"
+	VMOV V5.B16, V0.B16
 #line 47 "count.go"
-	WORD $0x6e268ce1 /* cmeq v1.16b, v7.16b, v6.16b */; WORD $0x4e2984c0 /* add v0.16b, v6.16b, v9.16b */
+	WORD $0x6e208cc1 /* cmeq v1.16b, v6.16b, v0.16b */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */
 #line 47 "count.go"
-	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	WORD $0x6eac1c0d /* bit v13.16b, v0.16b, v12.16b */
+	WORD $0x6eab1c0c /* bit v12.16b, v0.16b, v11.16b */
 l71:
 #line 31 "count.go"
-	WORD $0x4e2d1de1 /* and v1.16b, v15.16b, v13.16b */
+	WORD $0x4e2c1dc1 /* and v1.16b, v14.16b, v12.16b */
 #line 25 "count.go"
-	WORD $0x4e2b1dc0 /* and v0.16b, v14.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4e2a1da0 /* and v0.16b, v13.16b, v10.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 25 "count.go"
-	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2b1c20 /* and v0.16b, v1.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2a1c20 /* and v0.16b, v1.16b, v10.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R9, R8; BGE l65
 #line 25 "count.go"
-	SUB $263, R3, R3; TBZ $63, R3, l66; JMP l84
+	SUB $265, R3, R3; TBZ $63, R3, l66; JMP l84
 l65:
 l64:
 #line 25 "count.go"
 	MOVD R3, R4; MOVD R19, R8; JMP l62
 l77:
 #line 41 "count.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l79:
@@ -641,15 +647,15 @@ pause:
 #line 25 "count.go"
 	MOVD R14, 64(RSP); MOVD R20, 72(RSP); MOVD R15, 80(RSP); MOVD R13, 88(RSP); MOVD R19, 96(RSP); FMOVQ F28, 160(RSP); FMOVQ F27, 176(RSP)
 #line 25 "count.go"
-	MOVD R9, 104(RSP); MOVD R8, 112(RSP); MOVD R10, 120(RSP); FMOVQ F18, 192(RSP); FMOVQ F12, 208(RSP); MOVD R11, 128(RSP); MOVD R5, 136(RSP)
+	MOVD R9, 104(RSP); MOVD R8, 112(RSP); MOVD R10, 120(RSP); FMOVQ F17, 192(RSP); FMOVQ F11, 208(RSP); MOVD R11, 128(RSP); MOVD R5, 136(RSP)
 #line 25 "count.go"
-	MOVD R4, 144(RSP); FMOVQ F16, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F15, 256(RSP); FMOVQ F14, 272(RSP); FMOVQ F7, 288(RSP); FMOVQ F9, 304(RSP)
+	MOVD R4, 144(RSP); FMOVQ F15, 224(RSP); FMOVQ F16, 240(RSP); FMOVQ F14, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F6, 288(RSP); FMOVQ F8, 304(RSP)
 #line 25 "count.go"
-	FMOVQ F11, 320(RSP); FMOVQ F2, 336(RSP); MOVD R2, 152(RSP); FMOVQ F5, 352(RSP); FMOVQ F10, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F6, 400(RSP)
+	FMOVQ F10, 320(RSP); FMOVQ F0, 336(RSP); MOVD R2, 152(RSP); FMOVQ F4, 352(RSP); FMOVQ F9, 368(RSP); FMOVQ F7, 384(RSP); FMOVQ F5, 400(RSP)
 #line 25 "count.go"
-	FMOVQ F13, 416(RSP); FMOVQ F26, 432(RSP); FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F24, 496(RSP)
+	FMOVQ F12, 416(RSP); FMOVQ F26, 432(RSP); FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F24, 496(RSP)
 #line 25 "count.go"
-	FMOVQ F19, 512(RSP); FMOVQ F4, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
+	FMOVQ F18, 512(RSP); FMOVQ F19, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -659,15 +665,15 @@ pause:
 #line 25 "count.go"
 	MOVD 72(RSP), R20; MOVD 80(RSP), R15; MOVD 88(RSP), R13; MOVD 96(RSP), R19; FMOVQ 160(RSP), F28; FMOVQ 176(RSP), F27; MOVD 104(RSP), R9
 #line 25 "count.go"
-	MOVD 112(RSP), R8; MOVD 120(RSP), R10; FMOVQ 192(RSP), F18; FMOVQ 208(RSP), F12; MOVD 128(RSP), R11; MOVD 136(RSP), R5; MOVD 144(RSP), R4
+	MOVD 112(RSP), R8; MOVD 120(RSP), R10; FMOVQ 192(RSP), F17; FMOVQ 208(RSP), F11; MOVD 128(RSP), R11; MOVD 136(RSP), R5; MOVD 144(RSP), R4
 #line 25 "count.go"
-	FMOVQ 224(RSP), F16; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F9
+	FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F16; FMOVQ 256(RSP), F14; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F6; FMOVQ 304(RSP), F8
 #line 25 "count.go"
-	FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F2; MOVD 152(RSP), R2; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F6
+	FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F0; MOVD 152(RSP), R2; FMOVQ 352(RSP), F4; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F5
 #line 25 "count.go"
-	FMOVQ 416(RSP), F13; FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F20; FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F24
+	FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F20; FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F24
 #line 25 "count.go"
-	FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F4; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F19; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 25 "count.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:

@@ -1636,7 +1636,7 @@ var volley_productUint64Kernel = launch.Kernel[volley_productUint64Kernel_args, 
 		{
 			ISA:    launch.NEON,
 			Run:    volley_productUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 769},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 637},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2120,17 +2120,17 @@ var volley_productComplex64Kernel = launch.Kernel[volley_productComplex64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productComplex64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1182},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1118},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productComplex64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 539},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 504},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_productComplex64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1644},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1579},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -3949,7 +3949,7 @@ TEXT ·volley_productUint64Kernel_NEON(SB), 0, $168-24
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R15
+	MOVD 16(R0), R13; MOVD 24(R0), R15
 l4:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
@@ -3966,27 +3966,39 @@ l7:
 	CMP R2, R5; BLT l8
 l9:
 #line 24 "kernels.go"
-	SUB $3, R14, R10; CMP R10, R5; BGE l19
+	SUB $15, R14, R0; MOVD R0, R10; CMP R10, R5; BGE l19
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R9; MOVD 48(R0), R8; MOVD 0(R0), R7
 l21:
 #line 24 "kernels.go"
-	MOVD (R9)(R5<<3), R1; MOVD (R8)(R5<<3), R0; MUL R0, R1, R0; MOVD R0, (R7)(R5<<3); ADD R5<<3, R9, R3; MOVD 8(R3), R2; ADD R5<<3, R8, R1
+	MOVD (R9)(R5<<3), R1; MOVD (R8)(R5<<3), R0; MUL R0, R1, R0; MOVD R0, (R7)(R5<<3); ADD R5<<3, R9, R2; MOVD 8(R2), R3; ADD R5<<3, R8, R1
 #line 24 "kernels.go"
-	MOVD 8(R1), R0; MUL R0, R2, R2; ADD R5<<3, R7, R0; MOVD R2, 8(R0); MOVD 16(R3), R4; MOVD 16(R1), R2; MUL R2, R4, R2; MOVD R2, 16(R0)
+	MOVD 8(R1), R0; MUL R0, R3, R3; ADD R5<<3, R7, R0; MOVD R3, 8(R0); MOVD 16(R2), R4; MOVD 16(R1), R3; MUL R3, R4, R3; MOVD R3, 16(R0)
 #line 24 "kernels.go"
-	MOVD 24(R3), R2; MOVD 24(R1), R1; MUL R1, R2, R1; MOVD R1, 24(R0); ADD $4, R5, R5; CMP R10, R5; BGE l20; SUB $40, R6, R6; TBZ $63, R6, l21
+	MOVD 24(R2), R4; MOVD 24(R1), R3; MUL R3, R4, R3; MOVD R3, 24(R0); MOVD 32(R2), R4; MOVD 32(R1), R3; MUL R3, R4, R3; MOVD R3, 32(R0)
 #line 24 "kernels.go"
-	JMP l25
+	MOVD 40(R2), R4; MOVD 40(R1), R3; MUL R3, R4, R3; MOVD R3, 40(R0); MOVD 48(R2), R4; MOVD 48(R1), R3; MUL R3, R4, R3; MOVD R3, 48(R0)
+#line 24 "kernels.go"
+	MOVD 56(R2), R4; MOVD 56(R1), R3; MUL R3, R4, R3; MOVD R3, 56(R0); MOVD 64(R2), R4; MOVD 64(R1), R3; MUL R3, R4, R3; MOVD R3, 64(R0)
+#line 24 "kernels.go"
+	MOVD 72(R2), R4; MOVD 72(R1), R3; MUL R3, R4, R3; MOVD R3, 72(R0); MOVD 80(R2), R4; MOVD 80(R1), R3; MUL R3, R4, R3; MOVD R3, 80(R0)
+#line 24 "kernels.go"
+	MOVD 88(R2), R4; MOVD 88(R1), R3; MUL R3, R4, R3; MOVD R3, 88(R0); MOVD 96(R2), R4; MOVD 96(R1), R3; MUL R3, R4, R3; MOVD R3, 96(R0)
+#line 24 "kernels.go"
+	MOVD 104(R2), R4; MOVD 104(R1), R3; MUL R3, R4, R3; MOVD R3, 104(R0); MOVD 112(R2), R4; MOVD 112(R1), R3; MUL R3, R4, R3; MOVD R3, 112(R0)
+#line 24 "kernels.go"
+	MOVD 120(R2), R2; MOVD 120(R1), R1; MUL R1, R2, R1; MOVD R1, 120(R0); ADD $16, R5, R5; CMP R10, R5; BGE l20; SUB $124, R6, R6
+#line 24 "kernels.go"
+	TBZ $63, R6, l21; JMP l37
 l20:
 l19:
 #line 24 "kernels.go"
 	MOVD R11, R2; CMP R11, R5; BLT l7
 l6:
 #line 24 "kernels.go"
-	ADD $1, R12, R12; CMP R15, R12; BGE l3; SUB $177, R6, R6; TBZ $63, R6, l4; JMP l26
+	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $261, R6, R6; TBZ $63, R6, l4; JMP l38
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -3998,21 +4010,21 @@ l1:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD R2, 136(R0); MOVD R13, 144(R0); MOVD R5, 120(R0); MOVD R20, 128(R0)
+	MOVD R2, 136(R0); MOVD R12, 144(R0); MOVD R5, 120(R0); MOVD R20, 128(R0)
 #line 24 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 24 "kernels.go"
 	RET
 l8:
 #line 24 "kernels.go"
-	MOVD R2, R10; MOVD R12, R20; CMP R10, R5; BGE l11
+	MOVD R2, R10; MOVD R13, R20; CMP R10, R5; BGE l11
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 32(R0), R13; MOVD 24(R0), R8; MOVD 56(R0), R9; MOVD 48(R0), R4; MOVD 8(R0), R7; MOVD 0(R0), R3
+	MOVD 32(R0), R12; MOVD 24(R0), R8; MOVD 56(R0), R9; MOVD 48(R0), R4; MOVD 8(R0), R7; MOVD 0(R0), R3
 l13:
 #line 24 "kernels.go"
-	CMP R13, R5; BHS l14; MOVD (R8)(R5<<3), R1; CMP R9, R5; BHS l15; MOVD (R4)(R5<<3), R0; MUL R0, R1, R0; CMP R7, R5; BHS l16
+	CMP R12, R5; BHS l14; MOVD (R8)(R5<<3), R1; CMP R9, R5; BHS l15; MOVD (R4)(R5<<3), R0; MUL R0, R1, R0; CMP R7, R5; BHS l16
 #line 24 "kernels.go"
 	MOVD R0, (R3)(R5<<3); ADD $1, R5, R5; CMP R10, R5; BGE l12; SUB $28, R6, R6; TBZ $63, R6, l13; JMP l17
 l12:
@@ -4024,10 +4036,10 @@ l14:
 	MOVD R5, R2; MOVD $2, R1; JMP l1
 l15:
 #line 24 "kernels.go"
-	MOVD R5, R2; MOVD R9, R13; MOVD $3, R1; JMP l1
+	MOVD R5, R2; MOVD R9, R12; MOVD $3, R1; JMP l1
 l16:
 #line 24 "kernels.go"
-	MOVD R5, R2; MOVD R7, R13; MOVD $4, R1; JMP l1
+	MOVD R5, R2; MOVD R7, R12; MOVD $4, R1; JMP l1
 l17:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4038,7 +4050,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R6; JMP l13
-l25:
+l37:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4048,7 +4060,7 @@ resume1:
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R6; JMP l21
-l26:
+l38:
 #line 24 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -4056,7 +4068,7 @@ resume2:
 	ADD $160, RSP, R26; MOVD R19, R6; JMP l4
 pause:
 #line 24 "kernels.go"
-	ADD $160, RSP, R26; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R5, 48(RSP); MOVD R20, 56(RSP); MOVD R12, 64(RSP); MOVD R15, 72(RSP)
+	ADD $160, RSP, R26; MOVD R19, 32(RSP); MOVD R12, 40(RSP); MOVD R5, 48(RSP); MOVD R20, 56(RSP); MOVD R13, 64(RSP); MOVD R15, 72(RSP)
 #line 24 "kernels.go"
 	MOVD R11, 80(RSP); MOVD R14, 88(RSP); MOVD R2, 96(RSP); MOVD R10, 104(RSP); MOVD R8, 112(RSP); MOVD R9, 120(RSP); MOVD R4, 128(RSP)
 #line 24 "kernels.go"
@@ -4066,7 +4078,7 @@ pause:
 #line 24 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R19
 #line 24 "kernels.go"
-	MOVD 40(RSP), R13; MOVD 48(RSP), R5; MOVD 56(RSP), R20; MOVD 64(RSP), R12; MOVD 72(RSP), R15; MOVD 80(RSP), R11; MOVD 88(RSP), R14
+	MOVD 40(RSP), R12; MOVD 48(RSP), R5; MOVD 56(RSP), R20; MOVD 64(RSP), R13; MOVD 72(RSP), R15; MOVD 80(RSP), R11; MOVD 88(RSP), R14
 #line 24 "kernels.go"
 	MOVD 96(RSP), R2; MOVD 104(RSP), R10; MOVD 112(RSP), R8; MOVD 120(RSP), R9; MOVD 128(RSP), R4; MOVD 136(RSP), R7; MOVD 144(RSP), R3
 #line 24 "kernels.go"
@@ -5025,7 +5037,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 24 "kernels.go"
-	SUB $7, R12, R0; MOVD R0, R7; CMP R7, R3; BGE l19; MOVD $174762, R10
+	SUB $7, R12, R0; MOVD R0, R8; CMP R8, R3; BGE l19; MOVD $174762, R10
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
@@ -5033,10 +5045,10 @@ l9:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 24(R0), R8; MOVD 48(R0), R6; MOVD 0(R0), R5
+	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
 l21:
 #line 24 "kernels.go"
-	ADD R3<<3, R8, R2; FMOVQ 0(R2), F3; FMOVQ 16(R2), F2; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; FMOVQ 32(R2), F1; FMOVQ 48(R2), F0
+	ADD R3<<3, R7, R2; FMOVQ 0(R2), F3; FMOVQ 16(R2), F2; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; FMOVQ 32(R2), F1; FMOVQ 48(R2), F0
 #line 24 "kernels.go"
 	WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */; WORD $0x4e825868 /* uzp2 v8.4s, v3.4s, v2.4s */
 #line 24 "kernels.go"
@@ -5044,49 +5056,43 @@ l21:
 #line 24 "kernels.go"
 	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; FMOVQ 32(R1), F1; FMOVQ 48(R1), F0; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x0e6178f0 /* fcvtl v16.2d, v7.2s */
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x0e6178f1 /* fcvtl v17.2d, v7.2s */
 #line 24 "kernels.go"
-	WORD $0x4e6178f1 /* fcvtl2 v17.2d, v7.4s */; WORD $0x0e6178b2 /* fcvtl v18.2d, v5.2s */; WORD $0x4e6178b3 /* fcvtl2 v19.2d, v5.4s */
+	WORD $0x4e6178f2 /* fcvtl2 v18.2d, v7.4s */; WORD $0x0e6178b3 /* fcvtl v19.2d, v5.2s */; WORD $0x4e6178b4 /* fcvtl2 v20.2d, v5.4s */
 #line 24 "kernels.go"
-	WORD $0x0e617914 /* fcvtl v20.2d, v8.2s */; WORD $0x4e617915 /* fcvtl2 v21.2d, v8.4s */; WORD $0x0e617936 /* fcvtl v22.2d, v9.2s */
+	WORD $0x0e61790d /* fcvtl v13.2d, v8.2s */; WORD $0x4e61790e /* fcvtl2 v14.2d, v8.4s */; WORD $0x0e61792f /* fcvtl v15.2d, v9.2s */
 #line 24 "kernels.go"
-	WORD $0x4e617937 /* fcvtl2 v23.2d, v9.4s */; WORD $0x0e6178cc /* fcvtl v12.2d, v6.2s */; WORD $0x4e6178cd /* fcvtl2 v13.2d, v6.4s */
+	WORD $0x4e617930 /* fcvtl2 v16.2d, v9.4s */; WORD $0x0e6178c5 /* fcvtl v5.2d, v6.2s */; WORD $0x4e6178c6 /* fcvtl2 v6.2d, v6.4s */
 #line 24 "kernels.go"
-	WORD $0x0e61788e /* fcvtl v14.2d, v4.2s */; WORD $0x4e61788f /* fcvtl2 v15.2d, v4.4s */; WORD $0x0e617844 /* fcvtl v4.2d, v2.2s */
+	WORD $0x0e617887 /* fcvtl v7.2d, v4.2s */; WORD $0x4e617888 /* fcvtl2 v8.2d, v4.4s */; WORD $0x0e617849 /* fcvtl v9.2d, v2.2s */
 #line 24 "kernels.go"
-	WORD $0x4e617845 /* fcvtl2 v5.2d, v2.4s */; WORD $0x0e617806 /* fcvtl v6.2d, v0.2s */; WORD $0x4e617807 /* fcvtl2 v7.2d, v0.4s */
+	WORD $0x4e61784a /* fcvtl2 v10.2d, v2.4s */; WORD $0x0e61780b /* fcvtl v11.2d, v0.2s */; WORD $0x4e61780c /* fcvtl2 v12.2d, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x6e6cde08 /* fmul v8.2d, v16.2d, v12.2d */; WORD $0x6e6dde29 /* fmul v9.2d, v17.2d, v13.2d */
+	WORD $0x6e69dda0 /* fmul v0.2d, v13.2d, v9.2d */; WORD $0x6e6addc1 /* fmul v1.2d, v14.2d, v10.2d */
 #line 24 "kernels.go"
-	WORD $0x6e6ede4a /* fmul v10.2d, v18.2d, v14.2d */; WORD $0x6e6fde6b /* fmul v11.2d, v19.2d, v15.2d */
+	WORD $0x6e6bdde2 /* fmul v2.2d, v15.2d, v11.2d */; WORD $0x6e6cde03 /* fmul v3.2d, v16.2d, v12.2d */; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
 #line 24 "kernels.go"
-	WORD $0x6e64de80 /* fmul v0.2d, v20.2d, v4.2d */; WORD $0x6e65dea1 /* fmul v1.2d, v21.2d, v5.2d */
+	WORD $0x6ee0f821 /* fneg v1.2d, v1.2d */; WORD $0x6ee0f842 /* fneg v2.2d, v2.2d */; WORD $0x6ee0f864 /* fneg v4.2d, v3.2d */
 #line 24 "kernels.go"
-	WORD $0x6e66dec2 /* fmul v2.2d, v22.2d, v6.2d */; WORD $0x6e67dee3 /* fmul v3.2d, v23.2d, v7.2d */
+	WORD $0x4e65ce20 /* fmla v0.2d, v17.2d, v5.2d */; WORD $0x4e66ce41 /* fmla v1.2d, v18.2d, v6.2d */
 #line 24 "kernels.go"
-	WORD $0x4ee0d518 /* fsub v24.2d, v8.2d, v0.2d */; WORD $0x4ee1d539 /* fsub v25.2d, v9.2d, v1.2d */
+	WORD $0x4e67ce62 /* fmla v2.2d, v19.2d, v7.2d */; WORD $0x4e68ce84 /* fmla v4.2d, v20.2d, v8.2d */
 #line 24 "kernels.go"
-	WORD $0x4ee2d54a /* fsub v10.2d, v10.2d, v2.2d */; WORD $0x4ee3d56b /* fsub v11.2d, v11.2d, v3.2d */
+	WORD $0x6e65dda5 /* fmul v5.2d, v13.2d, v5.2d */; WORD $0x6e66ddc6 /* fmul v6.2d, v14.2d, v6.2d */
 #line 24 "kernels.go"
-	WORD $0x6e64de04 /* fmul v4.2d, v16.2d, v4.2d */; WORD $0x6e65de25 /* fmul v5.2d, v17.2d, v5.2d */
+	WORD $0x6e67dde7 /* fmul v7.2d, v15.2d, v7.2d */; WORD $0x6e68de08 /* fmul v8.2d, v16.2d, v8.2d */
 #line 24 "kernels.go"
-	WORD $0x6e66de46 /* fmul v6.2d, v18.2d, v6.2d */; WORD $0x6e67de67 /* fmul v7.2d, v19.2d, v7.2d */
+	WORD $0x4e69ce25 /* fmla v5.2d, v17.2d, v9.2d */; WORD $0x4e6ace46 /* fmla v6.2d, v18.2d, v10.2d */
 #line 24 "kernels.go"
-	WORD $0x6e6cde80 /* fmul v0.2d, v20.2d, v12.2d */; WORD $0x6e6ddea1 /* fmul v1.2d, v21.2d, v13.2d */
+	WORD $0x4e6bce67 /* fmla v7.2d, v19.2d, v11.2d */; WORD $0x4e6cce88 /* fmla v8.2d, v20.2d, v12.2d */
 #line 24 "kernels.go"
-	WORD $0x6e6edec2 /* fmul v2.2d, v22.2d, v14.2d */; WORD $0x6e6fdee3 /* fmul v3.2d, v23.2d, v15.2d */
+	WORD $0x0e616803 /* fcvtn v3.2s, v0.2d */; WORD $0x0e616821 /* fcvtn v1.2s, v1.2d */; WORD $0x0e616842 /* fcvtn v2.2s, v2.2d */
 #line 24 "kernels.go"
-	WORD $0x4e60d488 /* fadd v8.2d, v4.2d, v0.2d */; WORD $0x4e61d4a9 /* fadd v9.2d, v5.2d, v1.2d */
+	WORD $0x0e616880 /* fcvtn v0.2s, v4.2d */; WORD $0x4ec13863 /* zip1 v3.2d, v3.2d, v1.2d */; WORD $0x4ec03844 /* zip1 v4.2d, v2.2d, v0.2d */
 #line 24 "kernels.go"
-	WORD $0x4e62d4c6 /* fadd v6.2d, v6.2d, v2.2d */; WORD $0x4e63d4e7 /* fadd v7.2d, v7.2d, v3.2d */; WORD $0x0e616b03 /* fcvtn v3.2s, v24.2d */
+	WORD $0x0e6168a5 /* fcvtn v5.2s, v5.2d */; WORD $0x0e6168c0 /* fcvtn v0.2s, v6.2d */; WORD $0x0e6168e2 /* fcvtn v2.2s, v7.2d */
 #line 24 "kernels.go"
-	WORD $0x0e616b21 /* fcvtn v1.2s, v25.2d */; WORD $0x0e616942 /* fcvtn v2.2s, v10.2d */; WORD $0x0e616960 /* fcvtn v0.2s, v11.2d */
-#line 24 "kernels.go"
-	WORD $0x4ec13863 /* zip1 v3.2d, v3.2d, v1.2d */; WORD $0x4ec03844 /* zip1 v4.2d, v2.2d, v0.2d */; WORD $0x0e616905 /* fcvtn v5.2s, v8.2d */
-#line 24 "kernels.go"
-	WORD $0x0e616920 /* fcvtn v0.2s, v9.2d */; WORD $0x0e6168c2 /* fcvtn v2.2s, v6.2d */; WORD $0x0e6168e1 /* fcvtn v1.2s, v7.2d */
-#line 24 "kernels.go"
-	WORD $0x4ec038a0 /* zip1 v0.2d, v5.2d, v0.2d */; WORD $0x4ec13841 /* zip1 v1.2d, v2.2d, v1.2d */
+	WORD $0x0e616901 /* fcvtn v1.2s, v8.2d */; WORD $0x4ec038a0 /* zip1 v0.2d, v5.2d, v0.2d */; WORD $0x4ec13841 /* zip1 v1.2d, v2.2d, v1.2d */
 #line 24 "kernels.go"
 	WORD $0x4e803862 /* zip1 v2.4s, v3.4s, v0.4s */; WORD $0x4e807860 /* zip2 v0.4s, v3.4s, v0.4s */
 #line 24 "kernels.go"
@@ -5097,7 +5103,7 @@ l21:
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l22:
 #line 24 "kernels.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l20; SUB $185, R4, R4; TBZ $63, R4, l21; JMP l23
+	ADD $8, R3, R3; CMP R8, R3; BGE l20; SUB $177, R4, R4; TBZ $63, R4, l21; JMP l23
 l20:
 l19:
 #line 24 "kernels.go"
@@ -5107,7 +5113,7 @@ l25:
 	MOVD R11, R2; CMP R11, R3; BLT l7
 l6:
 #line 24 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $587, R4, R4; TBZ $63, R4, l4; JMP l31
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $573, R4, R4; TBZ $63, R4, l4; JMP l31
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -5133,13 +5139,13 @@ l8:
 	MOVD 32(R0), R10; MOVD 24(R0), R7; MOVD 56(R0), R8; MOVD 48(R0), R5; MOVD 8(R0), R6; MOVD 0(R0), R1
 l13:
 #line 24 "kernels.go"
-	CMP R10, R3; BHS l14; ADD R3<<3, R7, R0; FMOVS 0(R0), F2; FMOVS 4(R0), F4; CMP R8, R3; BHS l15; ADD R3<<3, R5, R0; FMOVS 0(R0), F0
+	CMP R10, R3; BHS l14; ADD R3<<3, R7, R0; FMOVS 0(R0), F2; FMOVS 4(R0), F3; CMP R8, R3; BHS l15; ADD R3<<3, R5, R0; FMOVS 0(R0), F0
 #line 24 "kernels.go"
-	FMOVS 4(R0), F1; FCVTSD F2, F3; FCVTSD F4, F4; FCVTSD F0, F2; FCVTSD F1, F0; FMULD F2, F3, F5; FMULD F0, F4, F1; FSUBD F1, F5, F5
+	FMOVS 4(R0), F1; FCVTSD F2, F4; FCVTSD F3, F2; FCVTSD F0, F0; FCVTSD F1, F1; FMULD F1, F2, F3; FNMSUBD F0, F3, F4, F3; FMULD F0, F2, F0
 #line 24 "kernels.go"
-	FMULD F0, F3, F1; FMULD F2, F4, F0; FADDD F0, F1, F0; FCVTDS F5, F1; FCVTDS F0, F0; CMP R6, R3; BHS l16; ADD R3<<3, R1, R0; FMOVS F1, 0(R0)
+	FMADDD F1, F0, F4, F0; FCVTDS F3, F1; FCVTDS F0, F0; CMP R6, R3; BHS l16; ADD R3<<3, R1, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0); ADD $1, R3, R3
 #line 24 "kernels.go"
-	FMOVS F0, 4(R0); ADD $1, R3, R3; CMP R9, R3; BGE l12; SUB $60, R4, R4; TBZ $63, R4, l13; JMP l17
+	CMP R9, R3; BGE l12; SUB $58, R4, R4; TBZ $63, R4, l13; JMP l17
 l12:
 l11:
 #line 24 "kernels.go"
@@ -5169,26 +5175,26 @@ l23:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $176, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $176, RSP, R26
 #line 24 "kernels.go"
 	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
 l24:
 #line 24 "kernels.go"
-	MOVD R4, R6; MOVD R3, R5; MOVD R12, R7; CMP R7, R5; BGE l27; MOVD $4, R13; FMOVQ 0(R25), F13
+	MOVD R4, R6; MOVD R3, R5; MOVD R12, R7; CMP R7, R5; BGE l27; MOVD $4, R13; FMOVQ 0(R25), F12
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
 l29:
 #line 24 "kernels.go"
-	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead340c /* cmgt v12.4s, v0.4s, v13.4s */
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac340b /* cmgt v11.4s, v0.4s, v12.4s */
 #line 24 "kernels.go"
-	ADD R5<<3, R10, R0; WORD $0x0f20a580 /* sxtl v0.2d, v12.2s */; WORD $0x4f20a582 /* sxtl2 v2.2d, v12.4s */
+	ADD R5<<3, R10, R0; WORD $0x0f20a560 /* sxtl v0.2d, v11.2s */; WORD $0x4f20a562 /* sxtl2 v2.2d, v11.4s */
 #line 24 "kernels.go"
 	WORD $0x4e083c04 /* umov x4, v0.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 24 "kernels.go"
@@ -5208,35 +5214,31 @@ l29:
 #line 24 "kernels.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x0e617868 /* fcvtl v8.2d, v3.2s */; WORD $0x4e617869 /* fcvtl2 v9.2d, v3.4s */; WORD $0x0e61788a /* fcvtl v10.2d, v4.2s */
+	WORD $0x0e617869 /* fcvtl v9.2d, v3.2s */; WORD $0x4e61786a /* fcvtl2 v10.2d, v3.4s */; WORD $0x0e617887 /* fcvtl v7.2d, v4.2s */
 #line 24 "kernels.go"
-	WORD $0x4e61788b /* fcvtl2 v11.2d, v4.4s */; WORD $0x0e617846 /* fcvtl v6.2d, v2.2s */; WORD $0x4e617847 /* fcvtl2 v7.2d, v2.4s */
+	WORD $0x4e617888 /* fcvtl2 v8.2d, v4.4s */; WORD $0x0e617843 /* fcvtl v3.2d, v2.2s */; WORD $0x4e617842 /* fcvtl2 v2.2d, v2.4s */
 #line 24 "kernels.go"
-	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */; WORD $0x6e66dd04 /* fmul v4.2d, v8.2d, v6.2d */
+	WORD $0x0e617805 /* fcvtl v5.2d, v0.2s */; WORD $0x4e617806 /* fcvtl2 v6.2d, v0.4s */; WORD $0x6e65dce0 /* fmul v0.2d, v7.2d, v5.2d */
 #line 24 "kernels.go"
-	WORD $0x6e67dd25 /* fmul v5.2d, v9.2d, v7.2d */; WORD $0x6e62dd40 /* fmul v0.2d, v10.2d, v2.2d */
+	WORD $0x6e66dd01 /* fmul v1.2d, v8.2d, v6.2d */; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; WORD $0x6ee0f824 /* fneg v4.2d, v1.2d */
 #line 24 "kernels.go"
-	WORD $0x6e63dd61 /* fmul v1.2d, v11.2d, v3.2d */; WORD $0x4ee0d484 /* fsub v4.2d, v4.2d, v0.2d */
+	WORD $0x4e63cd20 /* fmla v0.2d, v9.2d, v3.2d */; WORD $0x4e62cd44 /* fmla v4.2d, v10.2d, v2.2d */
 #line 24 "kernels.go"
-	WORD $0x4ee1d4a5 /* fsub v5.2d, v5.2d, v1.2d */; WORD $0x6e62dd02 /* fmul v2.2d, v8.2d, v2.2d */
+	WORD $0x6e63dce1 /* fmul v1.2d, v7.2d, v3.2d */; WORD $0x6e62dd02 /* fmul v2.2d, v8.2d, v2.2d */
 #line 24 "kernels.go"
-	WORD $0x6e63dd23 /* fmul v3.2d, v9.2d, v3.2d */; WORD $0x6e66dd40 /* fmul v0.2d, v10.2d, v6.2d */
+	WORD $0x4e65cd21 /* fmla v1.2d, v9.2d, v5.2d */; WORD $0x4e66cd42 /* fmla v2.2d, v10.2d, v6.2d */; WORD $0x0e616803 /* fcvtn v3.2s, v0.2d */
 #line 24 "kernels.go"
-	WORD $0x6e67dd61 /* fmul v1.2d, v11.2d, v7.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */
+	WORD $0x0e616880 /* fcvtn v0.2s, v4.2d */; WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */; WORD $0x0e616823 /* fcvtn v3.2s, v1.2d */
 #line 24 "kernels.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
+	WORD $0x0e616841 /* fcvtn v1.2s, v2.2d */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; ADD R5<<3, R8, R0
 #line 24 "kernels.go"
-	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; WORD $0x0e616842 /* fcvtn v2.2s, v2.2d */; WORD $0x0e616861 /* fcvtn v1.2s, v3.2d */
+	WORD $0x4e083d62 /* umov x2, v11.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R0, R17
 #line 24 "kernels.go"
-	WORD $0x4ec13841 /* zip1 v1.2d, v2.2d, v1.2d */; ADD R5<<3, R8, R0; WORD $0x4e083d82 /* umov x2, v12.d[0] */; TST $0x1, R2
+	TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183d61 /* umov x1, v11.d[1] */
 #line 24 "kernels.go"
-	CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+	ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $24, R0, R17; TST $0x100000000, R1
 #line 24 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 24 "kernels.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $24, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 24 "kernels.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; ADD $4, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; ADD $4, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
@@ -5244,7 +5246,7 @@ l29:
 #line 24 "kernels.go"
 	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $4, R5, R5; CMP R7, R5; BGE l28; SUB $202, R6, R6; TBZ $63, R6, l29; JMP l30
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $4, R5, R5; CMP R7, R5; BGE l28; SUB $198, R6, R6; TBZ $63, R6, l29; JMP l30
 l28:
 l27:
 #line 24 "kernels.go"
@@ -5273,7 +5275,7 @@ pause:
 #line 24 "kernels.go"
 	MOVD R13, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R11, 80(RSP); MOVD R12, 88(RSP); MOVD R2, 96(RSP); MOVD R9, 104(RSP)
 #line 24 "kernels.go"
-	MOVD R7, 112(RSP); MOVD R8, 120(RSP); MOVD R5, 128(RSP); MOVD R6, 136(RSP); MOVD R1, 144(RSP); FMOVQ F13, 160(RSP)
+	MOVD R7, 112(RSP); MOVD R8, 120(RSP); MOVD R5, 128(RSP); MOVD R6, 136(RSP); MOVD R1, 144(RSP); FMOVQ F12, 160(RSP)
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -5283,7 +5285,7 @@ pause:
 #line 24 "kernels.go"
 	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R11; MOVD 88(RSP), R12; MOVD 96(RSP), R2; MOVD 104(RSP), R9; MOVD 112(RSP), R7
 #line 24 "kernels.go"
-	MOVD 120(RSP), R8; MOVD 128(RSP), R5; MOVD 136(RSP), R6; MOVD 144(RSP), R1; FMOVQ 160(RSP), F13; CMP $0, R16; BEQ resume0
+	MOVD 120(RSP), R8; MOVD 128(RSP), R5; MOVD 136(RSP), R6; MOVD 144(RSP), R1; FMOVQ 160(RSP), F12; CMP $0, R16; BEQ resume0
 #line 24 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -5298,16 +5300,18 @@ DATA volley_productComplex128Kernel_NEONData<>+0(SB)/8, $0x0
 DATA volley_productComplex128Kernel_NEONData<>+8(SB)/8, $0x1
 DATA volley_productComplex128Kernel_NEONData<>+16(SB)/8, $0x2
 DATA volley_productComplex128Kernel_NEONData<>+24(SB)/8, $0x3
-GLOBL volley_productComplex128Kernel_NEONData<>(SB), RODATA|NOPTR, $32
+DATA volley_productComplex128Kernel_NEONData<>+32(SB)/8, $0x200000000
+DATA volley_productComplex128Kernel_NEONData<>+40(SB)/8, $0x600000004
+GLOBL volley_productComplex128Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 24 "kernels.go"
-TEXT ·volley_productComplex128Kernel_NEON(SB), 0, $264-24
+TEXT ·volley_productComplex128Kernel_NEON(SB), 0, $760-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R4
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R19
+	MOVD 16(R0), R14; MOVD 24(R0), R24
 l4:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
@@ -5404,7 +5408,7 @@ l25:
 	MOVD R11, R2; CMP R11, R3; BLT l7
 l6:
 #line 24 "kernels.go"
-	ADD $1, R15, R15; CMP R19, R15; BGE l3; SUB $545, R4, R4; TBZ $63, R4, l4; JMP l31
+	ADD $1, R14, R14; CMP R24, R14; BGE l3; SUB $581, R4, R4; TBZ $63, R4, l4; JMP l35
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -5416,14 +5420,14 @@ l1:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD R2, 136(R0); MOVD R12, 144(R0); MOVD R3, 120(R0); MOVD R14, 128(R0)
+	MOVD R2, 136(R0); MOVD R12, 144(R0); MOVD R3, 120(R0); MOVD R15, 128(R0)
 #line 24 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 24 "kernels.go"
 	RET
 l8:
 #line 24 "kernels.go"
-	MOVD R2, R10; MOVD R15, R14; CMP R10, R3; BGE l11
+	MOVD R2, R10; MOVD R14, R15; CMP R10, R3; BGE l11
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
@@ -5459,7 +5463,7 @@ resume0:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $192, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $240, RSP, R26
 #line 24 "kernels.go"
 	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l23:
@@ -5471,120 +5475,158 @@ resume1:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $192, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $240, RSP, R26
 #line 24 "kernels.go"
 	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
 l24:
 #line 24 "kernels.go"
-	MOVD R4, R7; MOVD R3, R6; MOVD R13, R8; CMP R8, R6; BGE l27; MOVD $4, R14; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
+	MOVD R4, R7; MOVD R3, R5; MOVD R13, R9; CMP R9, R5; BGE l27; MOVD $4, R23; FMOVQ 0(R25), F18; FMOVQ 16(R25), F17
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 24(R0), R12; MOVD 48(R0), R10; MOVD 0(R0), R9
+	MOVD 24(R0), R22; FMOVQ 32(R25), F16; MOVD 32(R0), R1; LSL $1, R1, R12; MOVD $1, R2; CMP $1, R12; CSEL LO, R2, R12, R1; SUB $1, R1, R21
+#line 24 "kernels.go"
+	MOVD $-2147483648, R8; MOVD $2147483647, R6; MOVD 48(R0), R20; MOVD 56(R0), R1; LSL $1, R1, R10; CMP $1, R10; CSEL LO, R2, R10, R1
+#line 24 "kernels.go"
+	SUB $1, R1, R19; MOVD 0(R0), R15
 l29:
 #line 24 "kernels.go"
-	SUB R6, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
+	SUB R5, R9, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef2340b /* cmgt v11.2d, v0.2d, v18.2d */
 #line 24 "kernels.go"
-	WORD $0x4eec3400 /* cmgt v0.2d, v0.2d, v12.2d */; LSL $1, R6, R5; ADD R5<<3, R12, R0; WORD $0x4e083c24 /* umov x4, v1.d[0] */; TST $0x1, R4
+	WORD $0x4ef1340d /* cmgt v13.2d, v0.2d, v17.2d */; LSL $1, R5, R0; ADD R0<<3, R22, R2; SUB R0, R12, R0; SUB $2, R0, R0; CMP $0, R21; BLS l30
 #line 24 "kernels.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; WORD $0x4e183c23 /* umov x3, v1.d[1] */; ADD $16, R0, R17; TST $0x1, R3
+	CMP R8, R0; BLT l30; CMP R6, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8d1961 /* uzp1 v1.4s, v11.4s, v13.4s */
 #line 24 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; ADD $32, R0, R17; TST $0x1, R2
+	WORD $0x6ea11e00 /* bit v0.16b, v16.16b, v1.16b */; FMOVQ F0, 16(R26); MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1
 #line 24 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $48, R0, R17; TST $0x1, R1
+	ASR $32, R0, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182f /* uzp1 v15.2d, v1.2d, v0.2d */
 #line 24 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+	WORD $0x4ec0582e /* uzp2 v14.2d, v1.2d, v0.2d */; MOVD 24(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1; ASR $32, R0, R0
 #line 24 "kernels.go"
-	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582a /* uzp2 v10.2d, v1.2d, v0.2d */
+l31:
 #line 24 "kernels.go"
-	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+	LSL $1, R5, R0; ADD R0<<3, R20, R2; SUB R0, R10, R0; SUB $2, R0, R0; CMP $0, R19; BLS l32; CMP R8, R0; BLT l32; CMP R6, R0
 #line 24 "kernels.go"
-	WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8d1961 /* uzp1 v1.4s, v11.4s, v13.4s */
 #line 24 "kernels.go"
-	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; ADD R5<<3, R10, R0; TST $0x1, R4; CSEL NE, R0, R26, R17
+	WORD $0x6ea11e00 /* bit v0.16b, v16.16b, v1.16b */; FMOVQ F0, 16(R26); MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1
 #line 24 "kernels.go"
-	WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	ASR $32, R0, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01829 /* uzp1 v9.2d, v1.2d, v0.2d */
 #line 24 "kernels.go"
-	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+	WORD $0x4ec05828 /* uzp2 v8.2d, v1.2d, v0.2d */; MOVD 24(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1; ASR $32, R0, R0
 #line 24 "kernels.go"
-	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */; WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */
+l33:
 #line 24 "kernels.go"
-	WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x6e69dde2 /* fmul v2.2d, v15.2d, v9.2d */; WORD $0x6e67dd83 /* fmul v3.2d, v12.2d, v7.2d */
 #line 24 "kernels.go"
-	ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2
+	WORD $0x6e68ddc0 /* fmul v0.2d, v14.2d, v8.2d */; WORD $0x6e64dd41 /* fmul v1.2d, v10.2d, v4.2d */
 #line 24 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4ee0d445 /* fsub v5.2d, v2.2d, v0.2d */; WORD $0x4ee1d466 /* fsub v6.2d, v3.2d, v1.2d */
 #line 24 "kernels.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x6e65dd66 /* fmul v6.2d, v11.2d, v5.2d */
+	WORD $0x6e68dde2 /* fmul v2.2d, v15.2d, v8.2d */; WORD $0x6e64dd83 /* fmul v3.2d, v12.2d, v4.2d */
 #line 24 "kernels.go"
-	WORD $0x6e64dd47 /* fmul v7.2d, v10.2d, v4.2d */; WORD $0x6e61dd22 /* fmul v2.2d, v9.2d, v1.2d */
+	WORD $0x6e69ddc0 /* fmul v0.2d, v14.2d, v9.2d */; WORD $0x6e67dd41 /* fmul v1.2d, v10.2d, v7.2d */
 #line 24 "kernels.go"
-	WORD $0x6e60dd03 /* fmul v3.2d, v8.2d, v0.2d */; WORD $0x4ee2d4c2 /* fsub v2.2d, v6.2d, v2.2d */
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; LSL $1, R5, R0; ADD R0<<3, R15, R0
 #line 24 "kernels.go"
-	WORD $0x4ee3d4e7 /* fsub v7.2d, v7.2d, v3.2d */; WORD $0x6e61dd63 /* fmul v3.2d, v11.2d, v1.2d */
+	WORD $0x4e083d64 /* umov x4, v11.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
 #line 24 "kernels.go"
-	WORD $0x6e60dd46 /* fmul v6.2d, v10.2d, v0.2d */; WORD $0x6e65dd20 /* fmul v0.2d, v9.2d, v5.2d */
+	WORD $0x4e183d63 /* umov x3, v11.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
 #line 24 "kernels.go"
-	WORD $0x6e64dd01 /* fmul v1.2d, v8.2d, v4.2d */; WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */
+	WORD $0x4e083da2 /* umov x2, v13.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e61d4c1 /* fadd v1.2d, v6.2d, v1.2d */; ADD R5<<3, R9, R0; TST $0x1, R4; CSEL NE, R0, R26, R17
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 #line 24 "kernels.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R3
 #line 24 "kernels.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 24 "kernels.go"
-	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 24 "kernels.go"
-	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 24 "kernels.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 24 "kernels.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
-	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $4, R6, R6; CMP R8, R6; BGE l28; SUB $191, R7, R7; TBZ $63, R7, l29; JMP l30
+	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $4, R5, R5; CMP R9, R5; BGE l28; SUB $227, R7, R7; TBZ $63, R7, l29; JMP l34
 l28:
 l27:
 #line 24 "kernels.go"
 	MOVD R7, R4; MOVD R13, R3; JMP l25
 l30:
 #line 24 "kernels.go"
+	LSL $1, R5, R0; ADD R0<<3, R22, R0; WORD $0x4e083d64 /* umov x4, v11.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40ce2f /* ld1r {v15.2d}, [x17] */; WORD $0x4e183d63 /* umov x3, v11.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40862f /* ld1 {v15.d}[1], [x17] */; WORD $0x4e083da2 /* umov x2, v13.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; JMP l31
+l32:
+#line 24 "kernels.go"
+	LSL $1, R5, R0; ADD R0<<3, R20, R0; WORD $0x4e083d64 /* umov x4, v11.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183d63 /* umov x3, v11.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; WORD $0x4e083da2 /* umov x2, v13.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 24 "kernels.go"
+	ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2
+#line 24 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 24 "kernels.go"
+	WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; JMP l33
+l34:
+#line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R22; MOVD 48(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9; ADD $192, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R22; MOVD 48(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R15; ADD $240, RSP, R26
 #line 24 "kernels.go"
 	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l29
-l31:
+l35:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	ADD $192, RSP, R26; MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD R20, R4; JMP l4
+	ADD $240, RSP, R26; MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 24 "kernels.go"
-	ADD $192, RSP, R26; MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R12, 40(RSP); MOVD R3, 48(RSP)
+	ADD $240, RSP, R26; MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R3, 40(RSP); MOVD R15, 48(RSP)
 #line 24 "kernels.go"
-	MOVD R14, 56(RSP); MOVD R15, 64(RSP); MOVD R19, 72(RSP); MOVD R11, 80(RSP); MOVD R13, 88(RSP); MOVD R2, 96(RSP); MOVD R10, 104(RSP)
+	MOVD R14, 56(RSP); MOVD R24, 64(RSP); MOVD R11, 72(RSP); MOVD R13, 80(RSP); MOVD R2, 88(RSP); MOVD R10, 96(RSP); MOVD R7, 104(RSP)
 #line 24 "kernels.go"
-	MOVD R7, 112(RSP); MOVD R9, 120(RSP); MOVD R6, 128(RSP); MOVD R8, 136(RSP); MOVD R5, 144(RSP); FMOVQ F13, 160(RSP); FMOVQ F12, 176(RSP)
+	MOVD R9, 112(RSP); MOVD R6, 120(RSP); MOVD R8, 128(RSP); MOVD R5, 136(RSP); MOVD R23, 144(RSP); FMOVQ F18, 192(RSP); FMOVQ F17, 208(RSP)
+#line 24 "kernels.go"
+	MOVD R22, 152(RSP); FMOVQ F16, 224(RSP); MOVD R21, 160(RSP); MOVD R20, 168(RSP); MOVD R19, 176(RSP)
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R12; MOVD 48(RSP), R3; MOVD 56(RSP), R14
+	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R3; MOVD 48(RSP), R15; MOVD 56(RSP), R14
 #line 24 "kernels.go"
-	MOVD 64(RSP), R15; MOVD 72(RSP), R19; MOVD 80(RSP), R11; MOVD 88(RSP), R13; MOVD 96(RSP), R2; MOVD 104(RSP), R10; MOVD 112(RSP), R7
+	MOVD 64(RSP), R24; MOVD 72(RSP), R11; MOVD 80(RSP), R13; MOVD 88(RSP), R2; MOVD 96(RSP), R10; MOVD 104(RSP), R7; MOVD 112(RSP), R9
 #line 24 "kernels.go"
-	MOVD 120(RSP), R9; MOVD 128(RSP), R6; MOVD 136(RSP), R8; MOVD 144(RSP), R5; FMOVQ 160(RSP), F13; FMOVQ 176(RSP), F12; CMP $0, R16; BEQ resume0
+	MOVD 120(RSP), R6; MOVD 128(RSP), R8; MOVD 136(RSP), R5; MOVD 144(RSP), R23; FMOVQ 192(RSP), F18; FMOVQ 208(RSP), F17; MOVD 152(RSP), R22
 #line 24 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 224(RSP), F16; MOVD 160(RSP), R21; MOVD 168(RSP), R20; MOVD 176(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 24 "kernels.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 24 "kernels.go"
 	MOVD $1, R16

@@ -328,12 +328,12 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_elementaryKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3991},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3457},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_elementaryKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1551},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1524},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1068,12 +1068,12 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 677474, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 599375, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 498191, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 439345, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1438,17 +1438,17 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dawdleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3480, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3472, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dawdleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1170, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1174, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dawdleKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4393, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4444, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2700,12 +2700,12 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_locateKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1657},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1542},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_locateKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 780},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 713},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3072,7 +3072,7 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1996602, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1997001, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3641,7 +3641,7 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			ISA:    launch.NEON,
 			Run:    volley_churnKernel_NEON,
 			Fold:   volley_churnKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2909, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2913, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3816,17 +3816,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 3219},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 2807},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2506},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2193},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 2813},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 2729},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4054,7 +4054,7 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_refuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 296},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 259},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4179,7 +4179,7 @@ var volley_driftKernel = launch.Kernel[volley_driftKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3477},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3337},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4343,17 +4343,17 @@ var volley_driftWideKernel = launch.Kernel[volley_driftWideKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_driftWideKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 33600, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27424, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftWideKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31996, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27424, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_driftWideKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 31808, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27407, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4534,17 +4534,17 @@ var volley_driftColumnsKernel = launch.Kernel[volley_driftColumnsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_driftColumnsKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1431},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1002},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftColumnsKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1431},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 1020},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_driftColumnsKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1336},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 884},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7043,12 +7043,12 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 163462, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 145359, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 69962, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51912, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7237,17 +7237,17 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31719, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40970, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27097, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 38088, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_copyRowKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34401, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40215, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7552,17 +7552,17 @@ var volley_doubleRowsKernel = launch.Kernel[volley_doubleRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_doubleRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19780, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19030, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_doubleRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12013, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11370, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_doubleRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 26507, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 26242, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7714,19 +7714,19 @@ var volley_extendRowKernel = launch.Kernel[volley_extendRowKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_extendRowKernel_AVX2,
 			Fold:   volley_extendRowKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14466, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29767, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_extendRowKernel_AVX512,
 			Fold:   volley_extendRowKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14471, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23945, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_extendRowKernel_NEON,
 			Fold:   volley_extendRowKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 19130, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55132, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7910,7 +7910,7 @@ var volley_translateKernel = launch.Kernel[volley_translateKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_translateKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 512},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 343},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8225,17 +8225,17 @@ var volley_sparseRowsKernel = launch.Kernel[volley_sparseRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 45180, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27404, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31476, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13715, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 42789, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24746, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8408,7 +8408,7 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, launch.Non
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1428, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1429, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8597,7 +8597,7 @@ var volley_multiplyRowsFloat32Kernel = launch.Kernel[volley_multiplyRowsFloat32K
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyRowsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 10281, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 10282, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8787,7 +8787,7 @@ var volley_multiplyRowsFloat64Kernel = launch.Kernel[volley_multiplyRowsFloat64K
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyRowsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 19796, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 19802, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8978,7 +8978,7 @@ var volley_multiplyRowsInt32Kernel = launch.Kernel[volley_multiplyRowsInt32Kerne
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyRowsInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22276, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22279, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9158,7 +9158,7 @@ var volley_addProductsKernel = launch.Kernel[volley_addProductsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addProductsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11939, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11937, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9168,7 +9168,7 @@ var volley_addProductsKernel = launch.Kernel[volley_addProductsKernel_args, laun
 		{
 			ISA:    launch.NEON,
 			Run:    volley_addProductsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22280, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22278, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9508,12 +9508,12 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumAheadKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 28036, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16630, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21707, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7226, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9685,7 +9685,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumFromPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 602436, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 603198, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9877,7 +9877,7 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumToPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 496068, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 496818, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10252,17 +10252,17 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_appendPositiveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21563, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21553, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_appendPositiveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16593, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16588, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_appendPositiveKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25846, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25861, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10570,6 +10570,189 @@ G(u32,4)[v1]=v7;END}
 	},
 }
 
+// tappedKernel launches the kernel tapped.
+var tappedKernel tappedLauncher
+
+// tappedLauncher is the type of tappedKernel.
+type tappedLauncher struct{}
+
+// Run runs tapped for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (tappedLauncher) Run(ctx context.Context, r volley.Range, dst []float32, src []float32) error {
+	kernel := &volley_tappedKernel
+	var args volley_tappedKernel_args
+	args.dst = dst
+	args.src = src
+	args.tapsValue = taps
+	if launch.Length(unsafe.Pointer(&args), 0, 4).Meets(unsafe.Pointer(&taps), 0, 28) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs tapped for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (tappedLauncher) Call(n int, dst []float32, src []float32) {
+	kernel := &volley_tappedKernel
+	var args volley_tappedKernel_args
+	args.dst = dst
+	args.src = src
+	args.tapsValue = taps
+	if launch.Length(unsafe.Pointer(&args), 0, 4).Meets(unsafe.Pointer(&taps), 0, 28) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_tappedKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_tappedKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_tappedKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_tappedKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_tappedKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tappedKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		tapped(volley.Item{}, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (tappedLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_tappedKernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_tappedKernel.Enqueue(q, &r, &args)
+}
+
+type volley_tappedKernel_args struct {
+	dst       []float32
+	src       []float32
+	tapsValue [2]struct {
+		at     int
+		weight float32
+	}
+}
+
+var volley_tappedKernel = launch.Kernel[volley_tappedKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_tappedKernel_args) launch.None {
+		tapped(it, args.dst, args.src)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_tappedKernel_args) bool {
+		followed := true
+		args.tapsValue = taps
+		return followed
+	},
+	Entries: []launch.Entry[volley_tappedKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_tappedKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 262},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_tappedKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 131},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tappedKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 418},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "tapped",
+		Package:   "github.com/volley-hpc/volley/internal/conformance",
+		Dir:       launch.Here(),
+		Launcher:  "tapped",
+		Params:    []string{"dst", "src"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/internal/conformance/guesses.go:181: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{2, 0, 0}, Offset: 48, Shape: ".tapsValue.at int"},
+			{Path: []int{2, 0, 1}, Offset: 56, Shape: ".tapsValue.weight float32"},
+			{Path: []int{2, 1, 0}, Offset: 64, Shape: ".tapsValue.at int"},
+			{Path: []int{2, 1, 1}, Offset: 72, Shape: ".tapsValue.weight float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".dst []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/guesses.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 1, B: 3},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 1, B: 5}, 5: {Op: footprint.Scalar, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"guesses.go:181", "guesses.go:181", "guesses.go:181"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "tapped", File: "guesses.go", Length: 236, Hash: 0xfb79227097ecf672},
+			{Name: "taps", File: "guesses.go", Length: 50, Hash: 0xa05d9d993eeca0b1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3;f32 v2,v4;
+#line 181 "go_file_0"
+v1=x+a->scalar[0];CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(f32,1)[v1];v3=x+a->scalar[2];CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=G(f32,1)[v3];CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[x]=fma_f32(v2,to_f32(a->scalar[1]),to_f32(a->scalar[3])/v4);END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 181 "go_file_0"
+v1=G(f32,1)[x+a->scalar[0]];v2=G(f32,1)[x+a->scalar[2]];G(f32,0)[x]=fma_f32(v1,to_f32(a->scalar[1]),to_f32(a->scalar[3])/v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/guesses.go"},
+			Buffers:  2,
+			Scalars:  4,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 scalar:2 min:2,3 min:4,1 sub:1,5 const:-576460752303423488 max:6,7 max:0,8 const:1 const:1152921504606846976 const:576460752303423488 add:2,12 ltu:11,13 sub:10,14 add:3,12 ltu:11,16 sub:10,17 and:15,18 end:0 sub:1,2 len:1 add:21,22 sub:22,3 min:23,24 len:0 min:25,26 min:20,27 select:19,28,9 const:8 results:9,29,30",
+			Cost:     14,
+		},
+	},
+}
+
 // moveUint8Kernel launches the kernel move.
 var moveUint8Kernel moveUint8Launcher
 
@@ -10649,17 +10832,17 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 780},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 503},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 254},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 238},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 548},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10927,17 +11110,17 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 840},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 272},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 256},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 671},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 645},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11205,17 +11388,17 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 644},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 580},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 284},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 242},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 724},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 706},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11483,17 +11666,17 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1177},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1101},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 440},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 399},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 973},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 956},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12940,7 +13123,7 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 449},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 297},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -12950,7 +13133,7 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 471},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 346},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13082,7 +13265,7 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 449},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 331},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13092,7 +13275,7 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 490},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 346},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13234,7 +13417,7 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 529},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 421},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13366,7 +13549,7 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 487},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 341},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13376,7 +13559,7 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 525},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 350},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14141,17 +14324,17 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 691},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 571},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14295,17 +14478,17 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 691},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 571},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14449,17 +14632,17 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 879},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 580},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 739},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 366},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 766},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 646},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14603,17 +14786,17 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 395},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 691},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 571},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14767,7 +14950,7 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUnsignedUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 715},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 689},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15067,17 +15250,17 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 903},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 555},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 747},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 365},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUnsignedFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 790},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 725},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15222,12 +15405,12 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 595},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 394},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15377,17 +15560,17 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 535},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 388},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 664},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 544},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15531,17 +15714,17 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 535},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 388},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 664},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 544},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15685,17 +15868,17 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 852},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 852},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 499},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 739},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 619},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15839,17 +16022,17 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 535},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 535},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 664},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 544},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16948,7 +17131,7 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 474},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 472},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17172,7 +17355,7 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 440},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 437},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17392,7 +17575,7 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 552},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 547},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17616,7 +17799,7 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 513},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 508},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17836,7 +18019,7 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1056},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1046},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18060,7 +18243,7 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1005},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 986},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18280,7 +18463,7 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5042},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5023},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18504,7 +18687,7 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4632},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4603},
 		},
 		{
 			ISA:    launch.NEON,
@@ -25362,17 +25545,17 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_histogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 553},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 460},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_histogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 553},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 460},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_histogramKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 572},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 465},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25515,17 +25698,17 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1290},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1457},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 929},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1129},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1517},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1556},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25686,17 +25869,17 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1263},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1439},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 928},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1129},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1551},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1573},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25857,17 +26040,17 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1271},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1421},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 943},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1131},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1608},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1597},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26028,17 +26211,17 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1423},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1524},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 999},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1162},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1961},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1882},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26200,17 +26383,17 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1634},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1830},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1294},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1504},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1822},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1937},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26371,17 +26554,17 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1809},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2005},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1354},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1564},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2168},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2292},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26657,6 +26840,904 @@ IN_COPY(1,add_u32,u32,0,v1,0)ACCUMULATE(3,add_u32,u32,0,v1,0)END}
 	},
 }
 
+// hashUpToZeroKernel launches the kernel hashUpToZero.
+var hashUpToZeroKernel hashUpToZeroLauncher
+
+// hashUpToZeroLauncher is the type of hashUpToZeroKernel.
+type hashUpToZeroLauncher struct{}
+
+// Run runs hashUpToZero for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (hashUpToZeroLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, dst []uint32) error {
+	kernel := &volley_hashUpToZeroKernel
+	var args volley_hashUpToZeroKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs hashUpToZero for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (hashUpToZeroLauncher) Call(n int, offsets []int32, text []byte, dst []uint32) {
+	kernel := &volley_hashUpToZeroKernel
+	var args volley_hashUpToZeroKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_hashUpToZeroKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_hashUpToZeroKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hashUpToZeroKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		hashUpToZero(volley.Item{}, args.offsets, args.text, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (hashUpToZeroLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], dst *volley.Array[uint32]) volley.Event {
+	var args volley_hashUpToZeroKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_hashUpToZeroKernel.Enqueue(q, &r, &args)
+}
+
+type volley_hashUpToZeroKernel_args struct {
+	offsets []int32
+	text    []byte
+	dst     []uint32
+}
+
+var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hashUpToZeroKernel_args) launch.None {
+		hashUpToZero(it, args.offsets, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_hashUpToZeroKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_hashUpToZeroKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 27132, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_hashUpToZeroKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9232, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hashUpToZeroKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34936, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "hashUpToZero",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "hashUpToZero",
+		Params:   []string{"offsets", "text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:10: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"walks.go:10", "walks.go:10", "walks.go:16"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "hashUpToZero", File: "walks.go", Length: 329, Hash: 0x772b964f3fe55174},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v10;u32 v1,v4,v7,v9,v11;u64 v2,v3,v5,v6,v8,v12;START(end)
+#line 10 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=1;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u8,1)[v2+v8];
+if(v10==0){
+v9=v7;break;}
+#line 14
+v11=(v7^((u32)v10))*16777619;
+#line 10
+v12=v8+1;POLL(13,end)v7=v11;v8=v12;}
+#line 16
+CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v9;END}
+ITEM(fast){BEGIN u8 v9;u32 v1,v3,v6,v8,v10;u64 v2,v4,v5,v7,v11;START(end)
+#line 10 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=1;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u8,1)[v2+v7];
+if(v9==0){
+v8=v6;break;}
+#line 14
+v10=(v6^((u32)v9))*16777619;
+#line 10
+v11=v7+1;POLL(13,end)v6=v10;v7=v11;}
+#line 16
+G(u32,2)[x]=v8;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:221 results:2,11,12",
+			Cost:       227,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// chosenVolumeKernel launches the kernel chosenVolume.
+var chosenVolumeKernel chosenVolumeLauncher
+
+// chosenVolumeLauncher is the type of chosenVolumeKernel.
+type chosenVolumeLauncher struct{}
+
+// Run runs chosenVolume for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (chosenVolumeLauncher) Run(ctx context.Context, r volley.Range, chosen []int32, boxes [][3]float32, dst []float32) error {
+	kernel := &volley_chosenVolumeKernel
+	var args volley_chosenVolumeKernel_args
+	args.chosen = chosen
+	args.boxes = boxes
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs chosenVolume for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (chosenVolumeLauncher) Call(n int, chosen []int32, boxes [][3]float32, dst []float32) {
+	kernel := &volley_chosenVolumeKernel
+	var args volley_chosenVolumeKernel_args
+	args.chosen = chosen
+	args.boxes = boxes
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 12).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_chosenVolumeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_chosenVolumeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_chosenVolumeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		chosenVolume(volley.Item{}, args.chosen, args.boxes, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (chosenVolumeLauncher) Enqueue(q *volley.Queue, r volley.Range, chosen *volley.Array[int32], boxes *volley.Array[[3]float32], dst *volley.Array[float32]) volley.Event {
+	var args volley_chosenVolumeKernel_args
+	args.chosen = launch.Slice(chosen)
+	args.boxes = launch.Slice(boxes)
+	args.dst = launch.Slice(dst)
+	return volley_chosenVolumeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_chosenVolumeKernel_args struct {
+	chosen []int32
+	boxes  [][3]float32
+	dst    []float32
+}
+
+var volley_chosenVolumeKernel = launch.Kernel[volley_chosenVolumeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_chosenVolumeKernel_args) launch.None {
+		chosenVolume(it, args.chosen, args.boxes, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_chosenVolumeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_chosenVolumeKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1221},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_chosenVolumeKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 623},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_chosenVolumeKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1732},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "chosenVolume",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "chosenVolume",
+		Params:   []string{"chosen", "boxes", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:21: the length of boxes is used, or boxes is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "chosen",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".chosen []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "boxes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".boxes [][3]float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Signed, A: 3, Imm: 32},
+				3: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 12, Size: 12},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"walks.go:21", "walks.go:21", "walks.go:22"},
+			ElemSizes: []int{4, 12, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "chosenVolume", File: "walks.go", Length: 240, Hash: 0xde720284f1a08e1f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1;u64 v2,v3;f32 v4,v5,v6;
+#line 21 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=v2*3;v4=G(f32,1)[v3];v5=G(f32,1)[v3+1];v6=G(f32,1)[v3+2];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=(v4*v5)/v6;END}
+ITEM(fast){BEGIN u32 v1;u64 v2,v3;f32 v4,v5,v6;
+#line 21 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=v2*3;v4=G(f32,1)[v3];v5=G(f32,1)[v3+1];v6=G(f32,1)[v3+2];
+G(f32,2)[x]=(v4*v5)/v6;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:2 min:4,5 min:3,6 const:14 results:2,7,8",
+			Cost:       18,
+			FastFaults: true,
+		},
+	},
+}
+
+// rowExtremesKernel launches the kernel rowExtremes.
+var rowExtremesKernel rowExtremesLauncher
+
+// rowExtremesLauncher is the type of rowExtremesKernel.
+type rowExtremesLauncher struct{}
+
+// Run runs rowExtremes for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rowExtremesLauncher) Run(ctx context.Context, r volley.Range, n int, rows []float32, peaks []float32, lows []float32) error {
+	kernel := &volley_rowExtremesKernel
+	var args volley_rowExtremesKernel_args
+	args.n = n
+	args.rows = rows
+	args.peaks = peaks
+	args.lows = lows
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rowExtremes for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rowExtremesLauncher) Call(n2 int, n int, rows []float32, peaks []float32, lows []float32) {
+	kernel := &volley_rowExtremesKernel
+	var args volley_rowExtremesKernel_args
+	args.n = n
+	args.rows = rows
+	args.peaks = peaks
+	args.lows = lows
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rowExtremesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rowExtremesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rowExtremesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rowExtremes(volley.Item{}, args.n, args.rows, args.peaks, args.lows)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rowExtremesLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, rows *volley.Array[float32], peaks *volley.Array[float32], lows *volley.Array[float32]) volley.Event {
+	var args volley_rowExtremesKernel_args
+	args.n = n
+	args.rows = launch.Slice(rows)
+	args.peaks = launch.Slice(peaks)
+	args.lows = launch.Slice(lows)
+	return volley_rowExtremesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_rowExtremesKernel_args struct {
+	n     int
+	rows  []float32
+	peaks []float32
+	lows  []float32
+}
+
+var volley_rowExtremesKernel = launch.Kernel[volley_rowExtremesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rowExtremesKernel_args) launch.None {
+		rowExtremes(it, args.n, args.rows, args.peaks, args.lows)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rowExtremesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rowExtremesKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31986, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rowExtremesKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23660, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowExtremesKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46884, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rowExtremes",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rowExtremes",
+		Params:   []string{"n", "rows", "peaks", "lows"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:29: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".rows []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "peaks",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".peaks []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "lows",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".lows []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 30, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 30, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Mul, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 5, B: 10}, 5: {Op: footprint.And, A: 6, B: 8},
+				6: {Op: footprint.Lt, A: 7, B: 3}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.LtU, A: 1, B: 9},
+				9: {Op: footprint.Len}, 10: {Op: footprint.LeU, A: 1, B: 9}, 11: {Op: footprint.Add, A: 1, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"walks.go:29", "walks.go:30", "walks.go:36", "walks.go:36"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "rowExtremes", File: "walks.go", Length: 340, Hash: 0x0c873da5a25a49b6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v6,v12;f32 v2,v4,v5,v7,v8,v9,v10,v11;START(end)
+#line 29 "go_file_0"
+v1=x*a->scalar[0];CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+CHECK(v1<=a->len[0],2,v1,a->len[0],end)v3=a->cap[0]-v1;CHECK(a->scalar[0]<=v3,3,a->scalar[0],v3,end)v4=v2;v5=v2;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v4;v8=v5;break;}v9=G(f32,0)[v1+v6];
+v10=(v4<v9)?v9:v4;
+#line 34
+v11=min_f32(v5,v9);
+#line 30
+v12=v6+1;POLL(10,end)v4=v10;v5=v11;v6=v12;}
+#line 36
+CHECK(x<a->len[1],4,x,a->len[1],end)G(f32,1)[x]=v7;CHECK(x<a->len[2],5,x,a->len[2],end)G(f32,2)[x]=v8;END}
+ITEM(fast){BEGIN u64 v1,v5,v11;f32 v2,v3,v4,v6,v7,v8,v9,v10;
+#line 29 "go_file_0"
+v1=x*a->scalar[0];v2=G(f32,0)[v1];
+v3=v2;v4=v2;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v3;v7=v4;break;}v8=G(f32,0)[v1+v5];
+v9=(v3<v8)?v8:v3;
+#line 34
+v10=min_f32(v4,v8);
+#line 30
+v11=v5+1;v3=v9;v4=v10;v5=v11;}
+#line 36
+G(f32,1)[x]=v6;G(f32,2)[x]=v7;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 mul:5,2 lt:13,1 sub:3,14 and:12,15 end:0 len:1 len:2 min:18,19 min:20,6 min:17,21 const:-1 add:22,23 mul:5,24 lt:25,1 sub:3,26 and:16,27 sub:1,5 cap:0 add:29,30 add:31,3 len:0 min:32,33 mul:29,2 add:34,35 add:36,23 lt:37,1 sub:3,38 and:28,39 mul:29,24 add:34,41 add:42,23 lt:43,1 sub:3,44 and:40,45 select:46,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:50,51 max:52,1 div:53,3 add:54,3 min:49,55 const:10 mul:56,57 add:48,58 results:2,47,59",
+			Cost:     177,
+			Polls:    true,
+		},
+	},
+}
+
+// sparseProductKernel launches the kernel sparseProduct.
+var sparseProductKernel sparseProductLauncher
+
+// sparseProductLauncher is the type of sparseProductKernel.
+type sparseProductLauncher struct{}
+
+// Run runs sparseProduct for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sparseProductLauncher) Run(ctx context.Context, r volley.Range, starts []int32, columns []int32, values []float32, x []float32, dst []float32) error {
+	kernel := &volley_sparseProductKernel
+	var args volley_sparseProductKernel_args
+	args.starts = starts
+	args.columns = columns
+	args.values = values
+	args.x = x
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sparseProduct for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sparseProductLauncher) Call(n int, starts []int32, columns []int32, values []float32, x []float32, dst []float32) {
+	kernel := &volley_sparseProductKernel
+	var args volley_sparseProductKernel_args
+	args.starts = starts
+	args.columns = columns
+	args.values = values
+	args.x = x
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sparseProductKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sparseProductKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sparseProductKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sparseProduct(volley.Item{}, args.starts, args.columns, args.values, args.x, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sparseProductLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], columns *volley.Array[int32], values *volley.Array[float32], x *volley.Array[float32], dst *volley.Array[float32]) volley.Event {
+	var args volley_sparseProductKernel_args
+	args.starts = launch.Slice(starts)
+	args.columns = launch.Slice(columns)
+	args.values = launch.Slice(values)
+	args.x = launch.Slice(x)
+	args.dst = launch.Slice(dst)
+	return volley_sparseProductKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sparseProductKernel_args struct {
+	starts  []int32
+	columns []int32
+	values  []float32
+	x       []float32
+	dst     []float32
+}
+
+var volley_sparseProductKernel = launch.Kernel[volley_sparseProductKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sparseProductKernel_args) launch.None {
+		sparseProduct(it, args.starts, args.columns, args.values, args.x, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sparseProductKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sparseProductKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30959, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sparseProductKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30959, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sparseProductKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27724, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sparseProduct",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sparseProduct",
+		Params:   []string{"starts", "columns", "values", "x", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:42: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "columns",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".columns []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".x []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".dst []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 46, Format: "negative"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Lt, A: 5, B: 9}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Trips, A: 4},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 5, Guard: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 5, Guard: 4, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"walks.go:42", "walks.go:43", "walks.go:43", "walks.go:43", "walks.go:48"},
+			ElemSizes: []int{4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of panic", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sparseProduct", File: "walks.go", Length: 337, Hash: 0x1cdc65cc9c79343e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v3,v5,v9,v13;u64 v2,v7,v10;f32 v4,v6,v8,v11,v12;START(end)
+#line 42 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];v4=0.0f;v5=v1;for(;;){if(!((i32)v5<(i32)v3)){v6=v4;break;}
+v7=(u64)(i32)v5;CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];CHECK(v7<a->len[1],3,v7,a->len[1],end)v9=G(u32,1)[v7];v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];v12=fma_f32(v8,v11,v4);
+#line 42
+v13=v5+1;POLL(17,end)v4=v12;v5=v13;}
+#line 46
+CHECK(!(v6<0.0f),5,0,0,end)
+#line 48
+CHECK(x<a->len[4],6,x,a->len[4],end)G(f32,4)[x]=v6;END}
+ITEM(fast){BEGIN u32 v1,v2,v4,v8,v12;u64 v6,v9;f32 v3,v5,v7,v10,v11;START(end)
+#line 42 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,0)[x+1];v3=0.0f;v4=v1;for(;;){if(!((i32)v4<(i32)v2)){v5=v3;break;}
+v6=(u64)(i32)v4;CHECK(v6<a->len[2],2,v6,a->len[2],end)v7=G(f32,2)[v6];CHECK(v6<a->len[1],3,v6,a->len[1],end)v8=G(u32,1)[v6];v9=(u64)(i32)v8;CHECK(v9<a->len[3],4,v9,a->len[3],end)v10=G(f32,3)[v9];v11=fma_f32(v7,v10,v3);
+#line 42
+v12=v4+1;POLL(17,end)v3=v11;v4=v12;}
+#line 46
+CHECK(!(v5<0.0f),5,0,0,end)
+#line 48
+G(f32,4)[x]=v5;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:    5,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:4 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:281 results:2,11,12",
+			Cost:       287,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// shareOutKernel launches the kernel shareOut.
+var shareOutKernel shareOutLauncher
+
+// shareOutLauncher is the type of shareOutKernel.
+type shareOutLauncher struct{}
+
+// Run runs shareOut for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (shareOutLauncher) Run(ctx context.Context, r volley.Range, cells []int32, masses []float32, parts []float32, grid []float32) error {
+	kernel := &volley_shareOutKernel
+	var args volley_shareOutKernel_args
+	args.cells = cells
+	args.masses = masses
+	args.parts = parts
+	args.grid = grid
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs shareOut for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (shareOutLauncher) Call(n int, cells []int32, masses []float32, parts []float32, grid []float32) {
+	kernel := &volley_shareOutKernel
+	var args volley_shareOutKernel_args
+	args.cells = cells
+	args.masses = masses
+	args.parts = parts
+	args.grid = grid
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_shareOutKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_shareOutKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_shareOutKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		shareOut(volley.Item{}, args.cells, args.masses, args.parts, args.grid)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (shareOutLauncher) Enqueue(q *volley.Queue, r volley.Range, cells *volley.Array[int32], masses *volley.Array[float32], parts *volley.Array[float32], grid *volley.Array[float32]) volley.Event {
+	var args volley_shareOutKernel_args
+	args.cells = launch.Slice(cells)
+	args.masses = launch.Slice(masses)
+	args.parts = launch.Slice(parts)
+	args.grid = launch.Slice(grid)
+	return volley_shareOutKernel.Enqueue(q, &r, &args)
+}
+
+type volley_shareOutKernel_args struct {
+	cells  []int32
+	masses []float32
+	parts  []float32
+	grid   []float32
+}
+
+var volley_shareOutKernel = launch.Kernel[volley_shareOutKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_shareOutKernel_args) launch.None {
+		shareOut(it, args.cells, args.masses, args.parts, args.grid)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_shareOutKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_shareOutKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1999},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_shareOutKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1698},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_shareOutKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2036},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "shareOut",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "shareOut",
+		Params:   []string{"cells", "masses", "parts", "grid"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:54: the length of grid is used, or grid is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cells",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".cells []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "masses",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".masses []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "parts",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".parts []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:   "grid",
+				Field:  launch.Field{Path: []int{3}, Offset: 72, Shape: ".grid []float32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 5},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"walks.go:53", "walks.go:54", "walks.go:55", "walks.go:54"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Accumulations: 2,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "shareOut", File: "walks.go", Length: 269, Hash: 0x9a368d10031116d8},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,3,add_f32,f32)
+UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u32 v1;u64 v2,v4;f32 v3,v5,v6;
+#line 53 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;
+CHECK(v2<a->len[3],1,v2,a->len[3],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(f32,1)[x];IN_COPY(0,add_f32,f32,v2,v3,0)ACCUMULATE(3,add_f32,f32,v2,v3,0)
+v4=v2+1;CHECK(v4<a->len[3],3,v4,a->len[3],end)v5=G(f32,1)[x];CHECK(x<a->len[2],5,x,a->len[2],end)v6=G(f32,2)[x];IN_COPY(0,fma_f32,f32,v4,v5,v6)ACCUMULATE(3,fma_f32,f32,v4,v5,v6)END}
+ITEM(fast){BEGIN u32 v1;u64 v2,v4;f32 v3,v5,v6;
+#line 53 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;
+CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(f32,1)[x];IN_COPY(0,add_f32,f32,v2,v3,0)ACCUMULATE(3,add_f32,f32,v2,v3,0)
+v4=v2+1;CHECK(v4<a->len[3],3,v4,a->len[3],end)v5=G(f32,1)[x];v6=G(f32,2)[x];IN_COPY(0,fma_f32,f32,v4,v5,v6)ACCUMULATE(3,fma_f32,f32,v4,v5,v6)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 min:3,8 const:13 results:2,9,10",
+			Cost:        19,
+			FastFaults:  true,
+			Copies:      []int{3},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_trapsKernel,
@@ -26715,6 +27796,7 @@ func init() {
 		&volley_sumFewKernel,
 		&volley_appendPositiveKernel,
 		&volley_clearSomeKernel,
+		&volley_tappedKernel,
 		&volley_moveUint8Kernel,
 		&volley_moveInt16Kernel,
 		&volley_moveFloat32Kernel,
@@ -26813,5 +27895,10 @@ func init() {
 		&volley_tallyFloat32Kernel,
 		&volley_tallyFloat64Kernel,
 		&volley_marginsKernel,
+		&volley_hashUpToZeroKernel,
+		&volley_chosenVolumeKernel,
+		&volley_rowExtremesKernel,
+		&volley_sparseProductKernel,
+		&volley_shareOutKernel,
 	)
 }

@@ -692,6 +692,26 @@ func volley_clearSomeKernel_NEON(*launch.Task, *volley_clearSomeKernel_args) lau
 }
 
 //go:noescape
+func volley_tappedKernel_AVX2(task *launch.Task, args *volley_tappedKernel_args) launch.Status
+
+//go:noescape
+func volley_tappedKernel_BriefAVX2(task unsafe.Pointer, args *volley_tappedKernel_args) launch.Status
+
+//go:noescape
+func volley_tappedKernel_AVX512(task *launch.Task, args *volley_tappedKernel_args) launch.Status
+
+//go:noescape
+func volley_tappedKernel_BriefAVX512(task unsafe.Pointer, args *volley_tappedKernel_args) launch.Status
+
+func volley_tappedKernel_NEON(*launch.Task, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_tappedKernel_BriefNEON(unsafe.Pointer, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_moveUint8Kernel_AVX2(task *launch.Task, args *volley_moveUint8Kernel_args) launch.Status
 
 //go:noescape
@@ -2198,5 +2218,55 @@ func volley_marginsKernel_AVX2(task *launch.Task, args *volley_marginsKernel_arg
 func volley_marginsKernel_AVX512(task *launch.Task, args *volley_marginsKernel_args) launch.Status
 
 func volley_marginsKernel_NEON(*launch.Task, *volley_marginsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_hashUpToZeroKernel_AVX2(task *launch.Task, args *volley_hashUpToZeroKernel_args) launch.Status
+
+//go:noescape
+func volley_hashUpToZeroKernel_AVX512(task *launch.Task, args *volley_hashUpToZeroKernel_args) launch.Status
+
+func volley_hashUpToZeroKernel_NEON(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_chosenVolumeKernel_AVX2(task *launch.Task, args *volley_chosenVolumeKernel_args) launch.Status
+
+//go:noescape
+func volley_chosenVolumeKernel_AVX512(task *launch.Task, args *volley_chosenVolumeKernel_args) launch.Status
+
+func volley_chosenVolumeKernel_NEON(*launch.Task, *volley_chosenVolumeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_rowExtremesKernel_AVX2(task *launch.Task, args *volley_rowExtremesKernel_args) launch.Status
+
+//go:noescape
+func volley_rowExtremesKernel_AVX512(task *launch.Task, args *volley_rowExtremesKernel_args) launch.Status
+
+func volley_rowExtremesKernel_NEON(*launch.Task, *volley_rowExtremesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sparseProductKernel_AVX2(task *launch.Task, args *volley_sparseProductKernel_args) launch.Status
+
+//go:noescape
+func volley_sparseProductKernel_AVX512(task *launch.Task, args *volley_sparseProductKernel_args) launch.Status
+
+func volley_sparseProductKernel_NEON(*launch.Task, *volley_sparseProductKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_shareOutKernel_AVX2(task *launch.Task, args *volley_shareOutKernel_args) launch.Status
+
+//go:noescape
+func volley_shareOutKernel_AVX512(task *launch.Task, args *volley_shareOutKernel_args) launch.Status
+
+func volley_shareOutKernel_NEON(*launch.Task, *volley_shareOutKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

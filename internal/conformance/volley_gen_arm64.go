@@ -760,6 +760,28 @@ func volley_clearSomeKernel_AVX512(*launch.Task, *volley_clearSomeKernel_args) l
 //go:noescape
 func volley_clearSomeKernel_NEON(task *launch.Task, args *volley_clearSomeKernel_args) launch.Status
 
+func volley_tappedKernel_AVX2(*launch.Task, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_BriefAVX2(unsafe.Pointer, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_AVX512(*launch.Task, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_BriefAVX512(unsafe.Pointer, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_tappedKernel_NEON(task *launch.Task, args *volley_tappedKernel_args) launch.Status
+
+//go:noescape
+func volley_tappedKernel_BriefNEON(task unsafe.Pointer, args *volley_tappedKernel_args) launch.Status
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2420,3 +2442,58 @@ func volley_marginsKernel_AVX512(*launch.Task, *volley_marginsKernel_args) launc
 
 //go:noescape
 func volley_marginsKernel_NEON(task *launch.Task, args *volley_marginsKernel_args) launch.Status
+
+func volley_hashUpToZeroKernel_AVX2(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashUpToZeroKernel_AVX512(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_hashUpToZeroKernel_NEON(task *launch.Task, args *volley_hashUpToZeroKernel_args) launch.Status
+
+func volley_chosenVolumeKernel_AVX2(*launch.Task, *volley_chosenVolumeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_chosenVolumeKernel_AVX512(*launch.Task, *volley_chosenVolumeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_chosenVolumeKernel_NEON(task *launch.Task, args *volley_chosenVolumeKernel_args) launch.Status
+
+func volley_rowExtremesKernel_AVX2(*launch.Task, *volley_rowExtremesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowExtremesKernel_AVX512(*launch.Task, *volley_rowExtremesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rowExtremesKernel_NEON(task *launch.Task, args *volley_rowExtremesKernel_args) launch.Status
+
+func volley_sparseProductKernel_AVX2(*launch.Task, *volley_sparseProductKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sparseProductKernel_AVX512(*launch.Task, *volley_sparseProductKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sparseProductKernel_NEON(task *launch.Task, args *volley_sparseProductKernel_args) launch.Status
+
+func volley_shareOutKernel_AVX2(*launch.Task, *volley_shareOutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shareOutKernel_AVX512(*launch.Task, *volley_shareOutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_shareOutKernel_NEON(task *launch.Task, args *volley_shareOutKernel_args) launch.Status

@@ -830,6 +830,30 @@ func volley_clearSomeKernel_NEON(*launch.Task, *volley_clearSomeKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_tappedKernel_AVX2(*launch.Task, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_BriefAVX2(unsafe.Pointer, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_AVX512(*launch.Task, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_BriefAVX512(unsafe.Pointer, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tappedKernel_NEON(*launch.Task, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_tappedKernel_BriefNEON(unsafe.Pointer, *volley_tappedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2639,5 +2663,65 @@ func volley_marginsKernel_AVX512(*launch.Task, *volley_marginsKernel_args) launc
 }
 
 func volley_marginsKernel_NEON(*launch.Task, *volley_marginsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_hashUpToZeroKernel_AVX2(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashUpToZeroKernel_AVX512(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashUpToZeroKernel_NEON(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_chosenVolumeKernel_AVX2(*launch.Task, *volley_chosenVolumeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_chosenVolumeKernel_AVX512(*launch.Task, *volley_chosenVolumeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_chosenVolumeKernel_NEON(*launch.Task, *volley_chosenVolumeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowExtremesKernel_AVX2(*launch.Task, *volley_rowExtremesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowExtremesKernel_AVX512(*launch.Task, *volley_rowExtremesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowExtremesKernel_NEON(*launch.Task, *volley_rowExtremesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sparseProductKernel_AVX2(*launch.Task, *volley_sparseProductKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sparseProductKernel_AVX512(*launch.Task, *volley_sparseProductKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sparseProductKernel_NEON(*launch.Task, *volley_sparseProductKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_shareOutKernel_AVX2(*launch.Task, *volley_shareOutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shareOutKernel_AVX512(*launch.Task, *volley_shareOutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shareOutKernel_NEON(*launch.Task, *volley_shareOutKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -724,17 +724,17 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centreKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5835, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5657, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centreKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2804, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2809, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_centreKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9604, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8610, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -912,7 +912,7 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_covarianceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9420, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9396, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1100,19 +1100,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 464720, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105775, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 262823, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 73321, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
 			Fold:   volley_assignKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 673201, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 169645, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1336,12 +1336,12 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25082, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24581, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15330, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14856, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1535,17 +1535,17 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scaleColumnKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1907},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 660},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scaleColumnKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1623},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 622},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scaleColumnKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1184},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 858},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2162,17 +2162,17 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_solveStripsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 844338, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 766382, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_solveStripsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 390803, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 676692, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_solveStripsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1180407, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1070004, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3175,17 +3175,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 42525, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43740, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24645, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38758, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mvtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56877, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66101, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3386,17 +3386,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 65403, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83474, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 40843, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60241, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 96155, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119638, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3597,17 +3597,17 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3871},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2079},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignDiagonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3146},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1786},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignDiagonalKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3537},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2474},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3798,12 +3798,12 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignTilesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1534582, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1521092, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignTilesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151868, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1146683, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4514,17 +4514,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2358, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2368, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1000, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1006, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gemmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3567, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3528, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4918,17 +4918,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 47330, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48286, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 33182, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43340, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 66197, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74978, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

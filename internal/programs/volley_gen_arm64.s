@@ -1388,9 +1388,9 @@ DATA volley_centreKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_centreKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 20 "covariance.go"
-TEXT ·volley_centreKernel_NEON(SB), 0, $936-24
+TEXT ·volley_centreKernel_NEON(SB), 0, $728-24
 #line 20 "covariance.go"
-	NO_LOCAL_POINTERS; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 20 "covariance.go"
 	MOVD task+0(FP), R1
 #line 20 "covariance.go"
@@ -1419,7 +1419,7 @@ l9:
 #line 20 "covariance.go"
 	MOVD R7, R2; MOVD 80(RSP), R0; SUB $31, R0, R0; MOVD R0, R8; CMP R8, R6; BGE l40
 #line 22 "covariance.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 384(RSP); MOVD $0, R7
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); MOVD $0, R7
 #line 22 "covariance.go"
 	MOVD args+8(FP), R0
 #line 22 "covariance.go"
@@ -1427,14 +1427,14 @@ l9:
 #line 16 "matrix.go"
 	MOVD 8(R0), R4; MOVD 16(R0), R9
 #line 25 "covariance.go"
-	SCVTFD R5, F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 368(RSP)
+	SCVTFD R5, F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 240(RSP)
 l42:
 #line 22 "covariance.go"
-	FMOVQ 384(RSP), F16; FMOVQ 384(RSP), F17; FMOVQ 384(RSP), F18; FMOVQ 384(RSP), F19; FMOVQ 384(RSP), F20; FMOVQ 384(RSP), F21
+	FMOVQ 256(RSP), F16; FMOVQ 256(RSP), F17; FMOVQ 256(RSP), F18; FMOVQ 256(RSP), F19; FMOVQ 256(RSP), F20; FMOVQ 256(RSP), F21
 #line 22 "covariance.go"
-	FMOVQ 384(RSP), F22; FMOVQ 384(RSP), F23; FMOVQ 384(RSP), F24; FMOVQ 384(RSP), F25; FMOVQ 384(RSP), F26; FMOVQ 384(RSP), F27
+	FMOVQ 256(RSP), F22; FMOVQ 256(RSP), F23; FMOVQ 256(RSP), F24; FMOVQ 256(RSP), F25; FMOVQ 256(RSP), F26; FMOVQ 256(RSP), F27
 #line 22 "covariance.go"
-	FMOVQ 384(RSP), F28; FMOVQ 384(RSP), F29; FMOVQ 384(RSP), F30; FMOVQ 384(RSP), F31; MOVD R7, R1
+	FMOVQ 256(RSP), F28; FMOVQ 256(RSP), F29; FMOVQ 256(RSP), F30; FMOVQ 256(RSP), F31; MOVD R7, R1
 #line 16 "matrix.go"
 	ADD R6<<3, R9, R3
 l44:
@@ -1465,66 +1465,64 @@ l44:
 #line 22 "covariance.go"
 	ADD $1, R1, R1; SUB $108, R2, R2; TBZ $63, R2, l44; JMP l46
 l43:
+#line 22 "covariance.go"
+	VMOV V24.B16, V1.B16; VMOV V25.B16, V2.B16; VMOV V26.B16, V3.B16; VMOV V27.B16, V4.B16; VMOV V28.B16, V5.B16; VMOV V29.B16, V6.B16
+#line 22 "covariance.go"
+	VMOV V30.B16, V7.B16; VMOV V31.B16, V8.B16
 #line 25 "covariance.go"
-	FMOVQ 368(RSP), F0; WORD $0x6e60fe00 /* fdiv v0.2d, v16.2d, v0.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 240(RSP), F0; WORD $0x6e60fe1f /* fdiv v31.2d, v16.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fe3e /* fdiv v30.2d, v17.2d, v0.2d */
 #line 25 "covariance.go"
-	WORD $0x6e60fe20 /* fdiv v0.2d, v17.2d, v0.2d */; FMOVQ F0, 336(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60fe40 /* fdiv v0.2d, v18.2d, v0.2d */
+	FMOVQ 240(RSP), F0; WORD $0x6e60fe5d /* fdiv v29.2d, v18.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fe7c /* fdiv v28.2d, v19.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ F0, 320(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60fe60 /* fdiv v0.2d, v19.2d, v0.2d */; FMOVQ F0, 304(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 240(RSP), F0; WORD $0x6e60fe9b /* fdiv v27.2d, v20.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60feba /* fdiv v26.2d, v21.2d, v0.2d */
 #line 25 "covariance.go"
-	WORD $0x6e60fe80 /* fdiv v0.2d, v20.2d, v0.2d */; FMOVQ F0, 288(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60fea0 /* fdiv v0.2d, v21.2d, v0.2d */
+	FMOVQ 240(RSP), F0; WORD $0x6e60fed9 /* fdiv v25.2d, v22.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fef8 /* fdiv v24.2d, v23.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ F0, 272(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60fec0 /* fdiv v0.2d, v22.2d, v0.2d */; FMOVQ F0, 256(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 240(RSP), F0; WORD $0x6e60fc37 /* fdiv v23.2d, v1.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fc56 /* fdiv v22.2d, v2.2d, v0.2d */
 #line 25 "covariance.go"
-	WORD $0x6e60fee0 /* fdiv v0.2d, v23.2d, v0.2d */; FMOVQ F0, 240(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60ff00 /* fdiv v0.2d, v24.2d, v0.2d */
+	FMOVQ 240(RSP), F0; WORD $0x6e60fc75 /* fdiv v21.2d, v3.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fc94 /* fdiv v20.2d, v4.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ F0, 448(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60ff20 /* fdiv v0.2d, v25.2d, v0.2d */; FMOVQ F0, 432(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 240(RSP), F0; WORD $0x6e60fcb3 /* fdiv v19.2d, v5.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fcd2 /* fdiv v18.2d, v6.2d, v0.2d */
 #line 25 "covariance.go"
-	WORD $0x6e60ff40 /* fdiv v0.2d, v26.2d, v0.2d */; FMOVQ F0, 416(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60ff60 /* fdiv v0.2d, v27.2d, v0.2d */
-#line 25 "covariance.go"
-	FMOVQ F0, 400(RSP); FMOVQ 368(RSP), F0; WORD $0x6e60ff9b /* fdiv v27.2d, v28.2d, v0.2d */; FMOVQ 368(RSP), F0
-#line 25 "covariance.go"
-	WORD $0x6e60ffba /* fdiv v26.2d, v29.2d, v0.2d */; FMOVQ 368(RSP), F0; WORD $0x6e60ffd9 /* fdiv v25.2d, v30.2d, v0.2d */; FMOVQ 368(RSP), F0
-#line 25 "covariance.go"
-	WORD $0x6e60fff8 /* fdiv v24.2d, v31.2d, v0.2d */
+	FMOVQ 240(RSP), F0; WORD $0x6e60fcf1 /* fdiv v17.2d, v7.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fd10 /* fdiv v16.2d, v8.2d, v0.2d */
 #line 26 "covariance.go"
 	MOVD R7, R1
 l48:
 #line 26 "covariance.go"
 	CMP R5, R1; BGE l47
 #line 16 "matrix.go"
-	MUL R1, R4, R0; ADD R0<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6
+	MUL R1, R4, R0; ADD R0<<3, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 16 "matrix.go"
-	FMOVQ 96(R0), F7; FMOVQ 112(R0), F8; FMOVQ 128(R0), F13; FMOVQ 144(R0), F15; FMOVQ 160(R0), F17; FMOVQ 176(R0), F19; FMOVQ 192(R0), F20
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ 128(R0), F8; FMOVQ 144(R0), F9; FMOVQ 160(R0), F10; FMOVQ 176(R0), F11; FMOVQ 192(R0), F12
 #line 16 "matrix.go"
-	FMOVQ 208(R0), F21; FMOVQ 224(R0), F22; FMOVQ 240(R0), F23
+	FMOVQ 208(R0), F13; FMOVQ 224(R0), F14; FMOVQ 240(R0), F15
 #line 27 "covariance.go"
-	FMOVQ 352(RSP), F0; WORD $0x4ee0d432 /* fsub v18.2d, v1.2d, v0.2d */; FMOVQ 336(RSP), F0; WORD $0x4ee0d450 /* fsub v16.2d, v2.2d, v0.2d */
+	WORD $0x4effd400 /* fsub v0.2d, v0.2d, v31.2d */; WORD $0x4efed421 /* fsub v1.2d, v1.2d, v30.2d */
 #line 27 "covariance.go"
-	FMOVQ 320(RSP), F0; WORD $0x4ee0d46e /* fsub v14.2d, v3.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4ee0d48c /* fsub v12.2d, v4.2d, v0.2d */
+	WORD $0x4efdd442 /* fsub v2.2d, v2.2d, v29.2d */; WORD $0x4efcd463 /* fsub v3.2d, v3.2d, v28.2d */
 #line 27 "covariance.go"
-	FMOVQ 288(RSP), F0; WORD $0x4ee0d4ab /* fsub v11.2d, v5.2d, v0.2d */; FMOVQ 272(RSP), F0; WORD $0x4ee0d4ca /* fsub v10.2d, v6.2d, v0.2d */
+	WORD $0x4efbd484 /* fsub v4.2d, v4.2d, v27.2d */; WORD $0x4efad4a5 /* fsub v5.2d, v5.2d, v26.2d */
 #line 27 "covariance.go"
-	FMOVQ 256(RSP), F0; WORD $0x4ee0d4e9 /* fsub v9.2d, v7.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x4ee0d508 /* fsub v8.2d, v8.2d, v0.2d */
+	WORD $0x4ef9d4c6 /* fsub v6.2d, v6.2d, v25.2d */; WORD $0x4ef8d4e7 /* fsub v7.2d, v7.2d, v24.2d */
 #line 27 "covariance.go"
-	FMOVQ 448(RSP), F0; WORD $0x4ee0d5a7 /* fsub v7.2d, v13.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee0d5e6 /* fsub v6.2d, v15.2d, v0.2d */
+	WORD $0x4ef7d508 /* fsub v8.2d, v8.2d, v23.2d */; WORD $0x4ef6d529 /* fsub v9.2d, v9.2d, v22.2d */
 #line 27 "covariance.go"
-	FMOVQ 416(RSP), F0; WORD $0x4ee0d625 /* fsub v5.2d, v17.2d, v0.2d */; FMOVQ 400(RSP), F0; WORD $0x4ee0d660 /* fsub v0.2d, v19.2d, v0.2d */
+	WORD $0x4ef5d54a /* fsub v10.2d, v10.2d, v21.2d */; WORD $0x4ef4d56b /* fsub v11.2d, v11.2d, v20.2d */
 #line 27 "covariance.go"
-	WORD $0x4efbd681 /* fsub v1.2d, v20.2d, v27.2d */; WORD $0x4efad6a2 /* fsub v2.2d, v21.2d, v26.2d */
+	WORD $0x4ef3d58c /* fsub v12.2d, v12.2d, v19.2d */; WORD $0x4ef2d5ad /* fsub v13.2d, v13.2d, v18.2d */
 #line 27 "covariance.go"
-	WORD $0x4ef9d6c3 /* fsub v3.2d, v22.2d, v25.2d */; WORD $0x4ef8d6e4 /* fsub v4.2d, v23.2d, v24.2d */
+	WORD $0x4ef1d5ce /* fsub v14.2d, v14.2d, v17.2d */; WORD $0x4ef0d5ef /* fsub v15.2d, v15.2d, v16.2d */
 #line 19 "matrix.go"
-	FMOVQ F18, 0(R0); FMOVQ F16, 16(R0); FMOVQ F14, 32(R0); FMOVQ F12, 48(R0); FMOVQ F11, 64(R0); FMOVQ F10, 80(R0); FMOVQ F9, 96(R0)
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 19 "matrix.go"
-	FMOVQ F8, 112(R0); FMOVQ F7, 128(R0); FMOVQ F6, 144(R0); FMOVQ F5, 160(R0); FMOVQ F0, 176(R0); FMOVQ F1, 192(R0); FMOVQ F2, 208(R0)
+	FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0)
 #line 19 "matrix.go"
-	FMOVQ F3, 224(R0); FMOVQ F4, 240(R0)
+	FMOVQ F15, 240(R0)
 #line 26 "covariance.go"
 	ADD $1, R1, R1; SUB $108, R2, R2; TBZ $63, R2, l48; JMP l50
 l47:
 #line 20 "covariance.go"
-	ADD $32, R6, R6; CMP R8, R6; BGE l41; SUB $669, R2, R2; TBZ $63, R2, l42; JMP l51
+	ADD $32, R6, R6; CMP R8, R6; BGE l41; SUB $701, R2, R2; TBZ $63, R2, l42; JMP l51
 l41:
 l40:
 #line 20 "covariance.go"
@@ -1534,7 +1532,7 @@ l53:
 	MOVD R21, R15; CMP R21, R6; BLT l7
 l6:
 #line 20 "covariance.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $1315, R7, R7; TBZ $63, R7, l4
+	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $1355, R7, R7; TBZ $63, R7, l4
 #line 20 "covariance.go"
 	JMP l73
 l3:
@@ -1555,9 +1553,9 @@ l1:
 	RET
 l8:
 #line 20 "covariance.go"
-	MOVD R7, R4; MOVD R6, R7; MOVD R15, R23; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R23, R7; BGE l11; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R7, R4; MOVD R6, R7; MOVD R15, R23; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R23, R7; BGE l11; FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 22 "covariance.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $0, R22
+	WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R22
 #line 22 "covariance.go"
 	MOVD args+8(FP), R2
 #line 22 "covariance.go"
@@ -1567,20 +1565,20 @@ l8:
 #line 16 "matrix.go"
 	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 16(R2), R0; MOVD R0, 32(RSP)
 #line 25 "covariance.go"
-	SCVTFD R14, F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */
+	SCVTFD R14, F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */
 l13:
 #line 20 "covariance.go"
 	SUB R7, R23, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 20 "covariance.go"
-	WORD $0x4eea3406 /* cmgt v6.2d, v0.2d, v10.2d */; WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */
+	WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
 #line 22 "covariance.go"
-	VMOV V8.B16, V2.B16; VMOV V8.B16, V3.B16; MOVD R22, R3
+	VMOV V7.B16, V2.B16; VMOV V7.B16, V3.B16; MOVD R22, R3
 #line 16 "matrix.go"
-	MOVD 32(RSP), R0; ADD R7<<3, R0, R6; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
+	MOVD 32(RSP), R0; ADD R7<<3, R0, R6; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */; WORD $0x4e083ccc /* umov x12, v6.d[0] */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */; WORD $0x4e083cac /* umov x12, v5.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e183ccb /* umov x11, v6.d[1] */; WORD $0x4e083caa /* umov x10, v5.d[0] */; WORD $0x4e183ca9 /* umov x9, v5.d[1] */
+	WORD $0x4e183cab /* umov x11, v5.d[1] */; WORD $0x4e083c8a /* umov x10, v4.d[0] */; WORD $0x4e183c89 /* umov x9, v4.d[1] */
 l15:
 #line 22 "covariance.go"
 	CMP R14, R3; BGE l14
@@ -1604,8 +1602,10 @@ l23:
 #line 22 "covariance.go"
 	ADD $1, R3, R3; SUB $71, R4, R4; TBZ $63, R4, l15; JMP l24
 l14:
+#line 22 "covariance.go"
+	VMOV V3.B16, V0.B16
 #line 25 "covariance.go"
-	WORD $0x6e67fc44 /* fdiv v4.2d, v2.2d, v7.2d */; WORD $0x6e67fc62 /* fdiv v2.2d, v3.2d, v7.2d */
+	WORD $0x6e66fc43 /* fdiv v3.2d, v2.2d, v6.2d */; WORD $0x6e66fc02 /* fdiv v2.2d, v0.2d, v6.2d */
 #line 26 "covariance.go"
 	MOVD R22, R3
 l26:
@@ -1627,7 +1627,7 @@ l33:
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l34:
 #line 27 "covariance.go"
-	WORD $0x4ee4d421 /* fsub v1.2d, v1.2d, v4.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
+	WORD $0x4ee3d421 /* fsub v1.2d, v1.2d, v3.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
 #line 19 "matrix.go"
 	CBNZ R5, l35; ADD R1<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l36
 l35:
@@ -1644,14 +1644,14 @@ l36:
 	ADD $1, R3, R3; SUB $102, R4, R4; TBZ $63, R4, l26; JMP l37
 l25:
 #line 20 "covariance.go"
-	ADD $4, R7, R7; CMP R23, R7; BGE l12; SUB $261, R4, R4; TBZ $63, R4, l13; JMP l38
+	ADD $4, R7, R7; CMP R23, R7; BGE l12; SUB $265, R4, R4; TBZ $63, R4, l13; JMP l38
 l12:
 l11:
 #line 20 "covariance.go"
 	MOVD R4, R7; MOVD R15, R6; CMP R21, R15; BEQ l6; JMP l9
 l18:
 #line 16 "matrix.go"
-	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -1673,12 +1673,12 @@ resume0:
 #line 22 "covariance.go"
 	MOVD args+8(FP), R16
 #line 22 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $864, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $656, RSP, R26
 #line 22 "covariance.go"
 	MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
 l29:
 #line 16 "matrix.go"
-	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -1700,7 +1700,7 @@ resume1:
 #line 26 "covariance.go"
 	MOVD args+8(FP), R16
 #line 26 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $864, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $656, RSP, R26
 #line 26 "covariance.go"
 	MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l26
 l38:
@@ -1712,7 +1712,7 @@ resume2:
 #line 20 "covariance.go"
 	MOVD args+8(FP), R16
 #line 20 "covariance.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
 #line 20 "covariance.go"
 	MOVD $131072, R4; JMP l13
 l46:
@@ -1724,7 +1724,7 @@ resume3:
 #line 22 "covariance.go"
 	MOVD args+8(FP), R16
 #line 22 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R3; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R3; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
 #line 22 "covariance.go"
 	MOVD $131072, R2; JMP l44
 l50:
@@ -1736,7 +1736,7 @@ resume4:
 #line 26 "covariance.go"
 	MOVD args+8(FP), R16
 #line 26 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R3; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R3; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
 #line 26 "covariance.go"
 	MOVD $131072, R2; JMP l48
 l51:
@@ -1748,7 +1748,7 @@ resume5:
 #line 20 "covariance.go"
 	MOVD args+8(FP), R16
 #line 20 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R9; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l42
+	MOVD 16(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l42
 l52:
 #line 20 "covariance.go"
 	MOVD R7, R3; MOVD R6, R12; MOVD 80(RSP), R14; CMP R14, R12; BGE l55; MOVD $4, R19; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
@@ -1795,8 +1795,10 @@ l62:
 #line 22 "covariance.go"
 	ADD $1, R1, R1; SUB $54, R3, R3; TBZ $63, R3, l59; JMP l63
 l58:
+#line 22 "covariance.go"
+	VMOV V3.B16, V0.B16
 #line 25 "covariance.go"
-	WORD $0x6e65fc44 /* fdiv v4.2d, v2.2d, v5.2d */; WORD $0x6e65fc62 /* fdiv v2.2d, v3.2d, v5.2d */
+	WORD $0x6e65fc43 /* fdiv v3.2d, v2.2d, v5.2d */; WORD $0x6e65fc02 /* fdiv v2.2d, v0.2d, v5.2d */
 #line 26 "covariance.go"
 	MOVD R13, R2
 l65:
@@ -1815,7 +1817,7 @@ l67:
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l68:
 #line 27 "covariance.go"
-	WORD $0x4ee4d421 /* fsub v1.2d, v1.2d, v4.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
+	WORD $0x4ee3d421 /* fsub v1.2d, v1.2d, v3.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
 #line 19 "matrix.go"
 	CBNZ R4, l69; ADD R1<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l70
 l69:
@@ -1832,7 +1834,7 @@ l70:
 	ADD $1, R2, R2; SUB $85, R3, R3; TBZ $63, R3, l65; JMP l71
 l64:
 #line 20 "covariance.go"
-	ADD $4, R12, R12; CMP R14, R12; BGE l56; SUB $227, R3, R3; TBZ $63, R3, l57; JMP l72
+	ADD $4, R12, R12; CMP R14, R12; BGE l56; SUB $231, R3, R3; TBZ $63, R3, l57; JMP l72
 l56:
 l55:
 #line 20 "covariance.go"
@@ -1846,7 +1848,7 @@ resume6:
 #line 22 "covariance.go"
 	MOVD args+8(FP), R16
 #line 22 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R5; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R5; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
 #line 22 "covariance.go"
 	MOVD $131072, R3; JMP l59
 l71:
@@ -1858,7 +1860,7 @@ resume7:
 #line 26 "covariance.go"
 	MOVD args+8(FP), R16
 #line 26 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R5; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R5; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25
 #line 26 "covariance.go"
 	MOVD $131072, R3; JMP l65
 l72:
@@ -1870,50 +1872,50 @@ resume8:
 #line 20 "covariance.go"
 	MOVD args+8(FP), R16
 #line 20 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R15; ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l57
+	MOVD 16(R16), R17; ADD R17, R15; ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l57
 l73:
 #line 20 "covariance.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 20 "covariance.go"
-	ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 20 "covariance.go"
-	ADD $864, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD R21, 88(RSP); MOVD R15, 96(RSP); MOVD R7, 104(RSP); MOVD R23, 112(RSP)
+	ADD $656, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD R21, 88(RSP); MOVD R15, 96(RSP); MOVD R7, 104(RSP); MOVD R23, 112(RSP)
 #line 20 "covariance.go"
-	FMOVQ F10, 464(RSP); FMOVQ F9, 480(RSP); FMOVQ F6, 496(RSP); FMOVQ F5, 512(RSP); FMOVQ F8, 528(RSP); FMOVQ F2, 544(RSP); FMOVQ F3, 560(RSP)
+	FMOVQ F9, 272(RSP); FMOVQ F8, 288(RSP); FMOVQ F5, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F7, 336(RSP); FMOVQ F2, 352(RSP); FMOVQ F3, 368(RSP)
 #line 20 "covariance.go"
 	MOVD R22, 120(RSP); MOVD R3, 128(RSP); MOVD R14, 136(RSP); MOVD R13, 144(RSP); MOVD R8, 152(RSP); MOVD R6, 160(RSP); MOVD R5, 168(RSP)
 #line 20 "covariance.go"
-	MOVD R12, 176(RSP); MOVD R11, 184(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); FMOVQ F7, 576(RSP); FMOVQ F4, 592(RSP); FMOVQ F16, 608(RSP)
+	MOVD R12, 176(RSP); MOVD R11, 184(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); FMOVQ F6, 384(RSP); FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP)
 #line 20 "covariance.go"
-	FMOVQ F17, 624(RSP); FMOVQ F18, 640(RSP); FMOVQ F19, 656(RSP); FMOVQ F20, 672(RSP); FMOVQ F21, 688(RSP); FMOVQ F22, 704(RSP)
+	FMOVQ F18, 432(RSP); FMOVQ F19, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F21, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP)
 #line 20 "covariance.go"
-	FMOVQ F23, 720(RSP); FMOVQ F24, 736(RSP); FMOVQ F25, 752(RSP); FMOVQ F26, 768(RSP); FMOVQ F27, 784(RSP); FMOVQ F28, 800(RSP)
+	FMOVQ F24, 528(RSP); FMOVQ F25, 544(RSP); FMOVQ F26, 560(RSP); FMOVQ F27, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F29, 608(RSP)
 #line 20 "covariance.go"
-	FMOVQ F29, 816(RSP); FMOVQ F30, 832(RSP); FMOVQ F31, 848(RSP); MOVD R1, 208(RSP); MOVD R4, 216(RSP); MOVD R19, 224(RSP); MOVD R2, 232(RSP)
+	FMOVQ F30, 624(RSP); FMOVQ F31, 640(RSP); MOVD R1, 208(RSP); MOVD R4, 216(RSP); MOVD R19, 224(RSP); MOVD R2, 232(RSP)
 #line 20 "covariance.go"
 	MOVD task+0(FP), R16
 #line 20 "covariance.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $864, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
 #line 20 "covariance.go"
-	MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD 88(RSP), R21; MOVD 96(RSP), R15; MOVD 104(RSP), R7; MOVD 112(RSP), R23
+	MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD 88(RSP), R21; MOVD 96(RSP), R15; MOVD 104(RSP), R7; MOVD 112(RSP), R23; FMOVQ 272(RSP), F9
 #line 20 "covariance.go"
-	FMOVQ 464(RSP), F10; FMOVQ 480(RSP), F9; FMOVQ 496(RSP), F6; FMOVQ 512(RSP), F5; FMOVQ 528(RSP), F8; FMOVQ 544(RSP), F2; FMOVQ 560(RSP), F3
+	FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F5; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F7; FMOVQ 352(RSP), F2; FMOVQ 368(RSP), F3; MOVD 120(RSP), R22
 #line 20 "covariance.go"
-	MOVD 120(RSP), R22; MOVD 128(RSP), R3; MOVD 136(RSP), R14; MOVD 144(RSP), R13; MOVD 152(RSP), R8; MOVD 160(RSP), R6; MOVD 168(RSP), R5
+	MOVD 128(RSP), R3; MOVD 136(RSP), R14; MOVD 144(RSP), R13; MOVD 152(RSP), R8; MOVD 160(RSP), R6; MOVD 168(RSP), R5; MOVD 176(RSP), R12
 #line 20 "covariance.go"
-	MOVD 176(RSP), R12; MOVD 184(RSP), R11; MOVD 192(RSP), R10; MOVD 200(RSP), R9; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F4; FMOVQ 608(RSP), F16
+	MOVD 184(RSP), R11; MOVD 192(RSP), R10; MOVD 200(RSP), R9; FMOVQ 384(RSP), F6; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F18
 #line 20 "covariance.go"
-	FMOVQ 624(RSP), F17; FMOVQ 640(RSP), F18; FMOVQ 656(RSP), F19; FMOVQ 672(RSP), F20; FMOVQ 688(RSP), F21; FMOVQ 704(RSP), F22
+	FMOVQ 448(RSP), F19; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F21; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F24
 #line 20 "covariance.go"
-	FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25; FMOVQ 768(RSP), F26; FMOVQ 784(RSP), F27; FMOVQ 800(RSP), F28
+	FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F26; FMOVQ 576(RSP), F27; FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F30
 #line 20 "covariance.go"
-	FMOVQ 816(RSP), F29; FMOVQ 832(RSP), F30; FMOVQ 848(RSP), F31; MOVD 208(RSP), R1; MOVD 216(RSP), R4; MOVD 224(RSP), R19; MOVD 232(RSP), R2
+	FMOVQ 640(RSP), F31; MOVD 208(RSP), R1; MOVD 216(RSP), R4; MOVD 224(RSP), R19; MOVD 232(RSP), R2; CMP $0, R16; BEQ resume0
 #line 20 "covariance.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 20 "covariance.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 20 "covariance.go"
 	MOVD $1, R16
@@ -1951,7 +1953,7 @@ TEXT ·volley_covarianceKernel_NEON(SB), 0, $1672-24
 #line 32 "covariance.go"
 	MOVD 24(R0), R1; LSL $3, R1, R4; MOVD 56(R0), R3; MOVD 16(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 64(R0), R0; LSL $3, R0, R2
 #line 32 "covariance.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R2; AND $1, R0, R0; MOVD R0, 144(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R2; AND $1, R0, R0; MOVD R0, 152(RSP)
 #line 32 "covariance.go"
 	MOVD task+0(FP), R1
 #line 32 "covariance.go"
@@ -2101,10 +2103,10 @@ l41:
 	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<3, R22, R0; TST $0x1, R13; CSEL NE, R0, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 l22:
 #line 32 "covariance.go"
-	ADD $4, R8, R8; MOVD 40(RSP), R0; CMP R0, R8; BGE l20; SUB $317, R6, R6; TBZ $63, R6, l21; JMP l43
+	ADD $4, R8, R8; MOVD 40(RSP), R0; CMP R0, R8; BGE l20; SUB $321, R6, R6; TBZ $63, R6, l21; JMP l43
 l20:
 #line 32 "covariance.go"
-	ADD $1, R20, R20; MOVD 256(RSP), R0; CMP R0, R20; BGE l18; SUB $332, R6, R6; TBZ $63, R6, l19; JMP l44
+	ADD $1, R20, R20; MOVD 256(RSP), R0; CMP R0, R20; BGE l18; SUB $336, R6, R6; TBZ $63, R6, l19; JMP l44
 l18:
 l15:
 #line 32 "covariance.go"
@@ -2119,7 +2121,7 @@ l47:
 #line 32 "covariance.go"
 	MOVD 48(R0), R1; MUL R1, R5, R2; MOVD 56(R0), R3; LSL $3, R9, R1; LSL $3, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
 #line 32 "covariance.go"
-	LSR $3, R0, R1; CBZ R1, l51; ADD $48, R9, R0; CMP R0, R23; BLT l51; MOVD 144(RSP), R0; TST $1, R0; BEQ l51; MOVD R9, R12; MOVD R1, R21
+	LSR $3, R0, R1; CBZ R1, l51; ADD $48, R9, R0; CMP R0, R23; BLT l51; MOVD 152(RSP), R0; TST $1, R0; BEQ l51; MOVD R9, R12; MOVD R1, R21
 l51:
 #line 32 "covariance.go"
 	MOVD $262144, R19
@@ -2368,13 +2370,13 @@ l61:
 	CSEL NE, R1, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
 l55:
 #line 32 "covariance.go"
-	ADD $16, R9, R9; CMP R12, R9; BGE l53; SUB $773, R4, R4; TBZ $63, R4, l54; JMP l63
+	ADD $16, R9, R9; CMP R12, R9; BGE l53; SUB $789, R4, R4; TBZ $63, R4, l54; JMP l63
 l53:
 #line 32 "covariance.go"
 	CMP R20, R12; BEQ l64; SUB R21, R9, R9; MOVD R20, R12; JMP l52
 l64:
 #line 32 "covariance.go"
-	CMP R9, R23; BLE l65; MOVD 144(RSP), R0; TST $1, R0; BEQ l65; SUB $16, R23, R9; JMP l52
+	CMP R9, R23; BLE l65; MOVD 152(RSP), R0; TST $1, R0; BEQ l65; SUB $16, R23, R9; JMP l52
 l65:
 l50:
 #line 32 "covariance.go"
@@ -2384,14 +2386,14 @@ l48:
 	CMP R23, R9; BLT l66
 l67:
 #line 32 "covariance.go"
-	MOVD 64(RSP), R0; CMP R0, R24; BGE l46; SUB $1199, R6, R6; TBZ $63, R6, l47; JMP l83
+	MOVD 64(RSP), R0; CMP R0, R24; BGE l46; SUB $1219, R6, R6; TBZ $63, R6, l47; JMP l83
 l46:
 l45:
 #line 32 "covariance.go"
 	MOVD R23, R1; MOVD 208(RSP), R24; JMP l14
 l13:
 #line 32 "covariance.go"
-	MOVD 104(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $1846, R6, R6; TBZ $63, R6, l4; JMP l84
+	MOVD 104(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $1870, R6, R6; TBZ $63, R6, l4; JMP l84
 l3:
 #line 32 "covariance.go"
 	MOVD $0, R0
@@ -2420,12 +2422,12 @@ l5:
 #line 32 "covariance.go"
 	MOVD $536870912, R11; ADD R11, R3, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R0; MOVD R0, 160(RSP); ADD R11, R4, R0; CMP R13, R0
 #line 32 "covariance.go"
-	CSET LS, R0; MOVD R0, 152(RSP); ADD R11, R10, R0; CMP R13, R0; CSET LS, R0; MOVD R0, 136(RSP); CMP $0, R3; CSET GE, R0; MOVD R0, 128(RSP)
+	CSET LS, R0; MOVD R0, 144(RSP); ADD R11, R10, R0; CMP R13, R0; CSET LS, R0; MOVD R0, 136(RSP); CMP $0, R3; CSET GE, R0; MOVD R0, 128(RSP)
 #line 32 "covariance.go"
 	CMP R11, R20; CSEL LT, R20, R11, R15; MOVD 64(R2), R14; MOVD $1, R22
 l8:
 #line 32 "covariance.go"
-	NEG R7, R9; MUL R10, R7, R0; NEG R0, R2; ADD R11, R7, R0; CMP R13, R0; CSET LS, R1; MOVD 160(RSP), R0; AND R1, R0, R1; MOVD 152(RSP), R0
+	NEG R7, R9; MUL R10, R7, R0; NEG R0, R2; ADD R11, R7, R0; CMP R13, R0; CSET LS, R1; MOVD 160(RSP), R0; AND R1, R0, R1; MOVD 144(RSP), R0
 #line 32 "covariance.go"
 	AND R0, R1, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1; CMP $0, R7; CSET GE, R0; AND R0, R1, R1; ADD R9, R20, R0
 #line 32 "covariance.go"
@@ -2716,10 +2718,10 @@ l80:
 	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 l72:
 #line 32 "covariance.go"
-	ADD $4, R13, R13; CMP R15, R13; BGE l70; SUB $285, R5, R5; TBZ $63, R5, l71; JMP l81
+	ADD $4, R13, R13; CMP R15, R13; BGE l70; SUB $289, R5, R5; TBZ $63, R5, l71; JMP l81
 l70:
 #line 32 "covariance.go"
-	ADD $1, R19, R19; MOVD 192(RSP), R0; CMP R0, R19; BGE l68; SUB $300, R5, R5; TBZ $63, R5, l69; JMP l82
+	ADD $1, R19, R19; MOVD 192(RSP), R0; CMP R0, R19; BGE l68; SUB $304, R5, R5; TBZ $63, R5, l69; JMP l82
 l68:
 #line 32 "covariance.go"
 	MOVD R5, R6; JMP l67
@@ -2861,384 +2863,880 @@ DATA volley_assignKernel_NEONData<>+200(SB)/8, $0x800000004
 GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 41 "kmeans.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $2168-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $3160-24
 #line 41 "kmeans.go"
-	NO_LOCAL_POINTERS; ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
-	MOVD 16(R1), R0; MOVD R0, 216(RSP); MOVD 24(R1), R0; MOVD R0, 232(RSP)
+	MOVD 16(R1), R0; MOVD R0, 296(RSP); MOVD 24(R1), R0; MOVD R0, 312(RSP)
 l4:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 0(R0), R11
+	MOVD 0(R0), R10
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 8(R0), R0; MOVD R0, 192(RSP)
+	MOVD 8(R0), R0; MOVD R0, 280(RSP)
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R5
 #line 41 "kmeans.go"
-	MOVD 8(R5), R4; NEG R4, R10; MOVD 32(R5), R0; ADD R0, R10, R12; MOVD 48(R5), R2; MOVD 40(R5), R7; MUL R7, R2, R0; NEG R0, R1; MOVD 72(R5), R0
+	MOVD 8(R5), R4; NEG R4, R11; MOVD 32(R5), R0; ADD R0, R11, R12; MOVD 48(R5), R2; MOVD 40(R5), R7; MUL R7, R2, R0; NEG R0, R1; MOVD 72(R5), R0
 #line 41 "kmeans.go"
-	ADD R0, R1, R8; ADD R2, R10, R9; MOVD $536870912, R1; ADD R1, R4, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R6; ADD R1, R2, R3
+	ADD R0, R1, R8; ADD R2, R11, R9; MOVD $536870912, R1; ADD R1, R4, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R6; ADD R1, R2, R3
 #line 41 "kmeans.go"
 	CMP R0, R3; CSET LS, R3; AND R3, R6, R6; ADD R1, R7, R3; CMP R0, R3; CSET LS, R0; AND R0, R6, R6; MOVD $0, R3; CMP $0, R4; CSEL LT, R4, R3, R7
 #line 41 "kmeans.go"
 	CMP R2, R4; CSEL LT, R4, R2, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R6
 #line 41 "kmeans.go"
-	MOVD 88(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R11; CSEL LT, R3, R11, R2; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
+	MOVD 88(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R10; CSEL LT, R3, R10, R2; MOVD 280(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
 #line 41 "kmeans.go"
 	MUL R2, R4, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R3; SUB $1, R5, R1; MUL R1, R4, R0; ADD R0, R7, R0; CMP $0, R0
 #line 41 "kmeans.go"
-	CSET GE, R0; AND R0, R3, R3; MUL R2, R10, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R10, R0; ADD R0, R12, R0
+	CSET GE, R0; AND R0, R3, R3; MUL R2, R11, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R11, R0; ADD R0, R12, R0
 #line 41 "kmeans.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R1; MOVD 192(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R1; MOVD 280(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0
 #line 41 "kmeans.go"
-	MOVD R0, 168(RSP); MOVD 192(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 224(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+	MOVD R0, 152(RSP); MOVD 280(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 304(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 41 "kmeans.go"
-	FMOVQ F0, 608(RSP)
+	FMOVQ F0, 912(RSP)
 l7:
 #line 41 "kmeans.go"
-	MOVD 168(RSP), R0; CMP R0, R11; BLT l8
+	MOVD 152(RSP), R0; CMP R0, R10; BLT l8
 l9:
 #line 41 "kmeans.go"
-	MOVD R13, R5; MOVD R11, 128(RSP); MOVD 224(RSP), R0; SUB $15, R0, R0; MOVD R0, 152(RSP); MOVD 128(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0
+	MOVD R13, R7; MOVD R10, 40(RSP); MOVD 304(RSP), R0; SUB $15, R0, R0; MOVD R0, 200(RSP); MOVD 40(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0
 #line 41 "kmeans.go"
-	BGE l42; MOVD $8128, R10
+	BGE l47; MOVD $8128, R15
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 160(R0), R9
+	MOVD 160(R0), R14
 #line 22 "matrix.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
 #line 22 "matrix.go"
 	FMOVQ 112(R25), F11
 #line 22 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 22 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1040(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 720(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1024(RSP)
 #line 22 "matrix.go"
 	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 22 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 704(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 1008(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 992(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 672(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 976(RSP)
 #line 22 "matrix.go"
 	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
 #line 22 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 656(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 960(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 944(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 624(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 928(RSP)
 #line 43 "kmeans.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 448(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 592(RSP); MOVD 40(R2), R0; MOVD R0, 112(RSP)
+	MOVD 40(R3), R0; MOVD R0, 144(RSP); MOVD $-9223372036854775805, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0
+#line 43 "kmeans.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 768(RSP); SUB $3, R0, R0; MOVD R0, 184(RSP)
 #line 22 "matrix.go"
-	MOVD 48(R2), R0; MOVD R0, 104(RSP)
+	MOVD 48(R3), R0; MOVD R0, 32(RSP); MOVD $3, R2
 #line 55 "kmeans.go"
-	MOVD $-9223372036854775805, R1; MOVD 120(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; SUB $3, R0, R8
+	MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; SUB $3, R0, R13
 #line 56 "kmeans.go"
-	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD 120(RSP), R0; LSL $4, R0, R0; MOVD R0, 144(RSP); MOVD 120(RSP), R0; LSL $2, R0, R3; MOVD $12, R1
+	MOVD 16(R3), R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; LSL $4, R0, R0; MOVD R0, 176(RSP); MOVD 88(RSP), R0; LSL $2, R0, R4; MOVD $12, R1
 #line 56 "kmeans.go"
-	MOVD 120(RSP), R0; MUL R1, R0, R4; MOVD 56(R2), R0; MOVD R0, 96(RSP)
+	MOVD 88(RSP), R0; MUL R1, R0, R6; MOVD 56(R3), R24; MOVD 32(R3), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0
+#line 56 "kmeans.go"
+	SUB $3, R0, R0; MOVD R0, 248(RSP)
 #line 48 "kmeans.go"
-	MOVD 80(R2), R0; MOVD R0, 136(RSP)
-l44:
-#line 22 "matrix.go"
-	MOVD 128(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 736(RSP), F0
-#line 22 "matrix.go"
-	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 720(RSP), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 704(RSP), F0
-#line 22 "matrix.go"
-	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 672(RSP), F0
-#line 22 "matrix.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 640(RSP), F0
-#line 22 "matrix.go"
-	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
-#line 43 "kmeans.go"
-	FMOVQ 448(RSP), F0; FMOVQ F0, 528(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 448(RSP), F0
-#line 43 "kmeans.go"
-	FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 480(RSP)
-#line 43 "kmeans.go"
-	FMOVQ 592(RSP), F0; FMOVQ F0, 464(RSP); MOVD $0, R0; MOVD R0, R12
-#line 56 "kmeans.go"
-	MOVD 144(RSP), R0; ADD R2, R0, R1; MOVD 88(RSP), R0; ADD R1<<2, R0, R11; MOVD 88(RSP), R0; ADD R2<<2, R0, R7
-#line 56 "kmeans.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 80(RSP); WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 72(RSP)
-#line 56 "kmeans.go"
-	WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 64(RSP); WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 56(RSP)
-#line 56 "kmeans.go"
-	WORD $0x4e083c80 /* umov x0, v4.d[0] */; MOVD R0, 48(RSP); WORD $0x4e183c80 /* umov x0, v4.d[1] */; MOVD R0, 40(RSP)
-#line 56 "kmeans.go"
-	WORD $0x4e083ca0 /* umov x0, v5.d[0] */; MOVD R0, 32(RSP); WORD $0x4e183cb8 /* umov x24, v5.d[1] */; WORD $0x4e083cd7 /* umov x23, v6.d[0] */
-#line 56 "kmeans.go"
-	WORD $0x4e183cd6 /* umov x22, v6.d[1] */; WORD $0x4e083cf5 /* umov x21, v7.d[0] */; WORD $0x4e183cf4 /* umov x20, v7.d[1] */
-#line 56 "kmeans.go"
-	WORD $0x4e083d13 /* umov x19, v8.d[0] */; WORD $0x4e183d0f /* umov x15, v8.d[1] */; WORD $0x4e083c2e /* umov x14, v1.d[0] */
-#line 56 "kmeans.go"
-	WORD $0x4e183c2d /* umov x13, v1.d[1] */
-l46:
-#line 43 "kmeans.go"
-	MOVD 112(RSP), R0; CMP R0, R12; BGE l45
-#line 22 "matrix.go"
-	MOVD 104(RSP), R0; MUL R0, R12, R1
-#line 55 "kmeans.go"
-	FMOVQ 448(RSP), F29; FMOVQ 448(RSP), F30; FMOVQ 448(RSP), F31; FMOVQ 448(RSP), F0; FMOVQ F0, 432(RSP); MOVD $0, R0; MOVD R0, R2
-#line 56 "kmeans.go"
-	MOVD 96(RSP), R0; ADD R1<<2, R0, R6
+	MOVD 80(R3), R0; MOVD R0, 168(RSP)
 l49:
-#line 55 "kmeans.go"
-	CMP R8, R2; BGE l48
+#line 22 "matrix.go"
+	MOVD 40(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1040(RSP), F0
+#line 22 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 896(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 22 "matrix.go"
+	FMOVQ F0, 880(RSP); FMOVQ 1008(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 992(RSP), F0
+#line 22 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 976(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 22 "matrix.go"
+	FMOVQ F0, 832(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 944(RSP), F0
+#line 22 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 928(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 22 "matrix.go"
+	FMOVQ F0, 784(RSP)
+#line 43 "kmeans.go"
+	FMOVQ 576(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ 576(RSP), F0
+#line 43 "kmeans.go"
+	FMOVQ F0, 704(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 624(RSP)
+#line 43 "kmeans.go"
+	FMOVQ 768(RSP), F0; FMOVQ F0, 640(RSP); MOVD $0, R0; MOVD R0, R19
 #line 56 "kmeans.go"
-	LSL $4, R2, R0; CMP R9, R10; BGE l51; ADD R0<<2, R11, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
-#line 56 "kmeans.go"
-	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
+	MOVD 176(RSP), R0; ADD R2, R0, R1; MOVD 96(RSP), R0; ADD R1<<2, R0, R20; MOVD 96(RSP), R0; ADD R2<<2, R0, R12
 l51:
-#line 56 "kmeans.go"
-	ADD R2<<2, R7, R0; FMOVQ 0(R0), F24; ADD R3, R0, R1; FMOVQ 0(R1), F15; ADD R3<<1, R0, R1; FMOVQ 0(R1), F23; ADD R4, R0, R1; FMOVQ 0(R1), F14
-#line 56 "kmeans.go"
-	WORD $0x4e8f1b1c /* uzp1 v28.4s, v24.4s, v15.4s */; WORD $0x4e8e1afb /* uzp1 v27.4s, v23.4s, v14.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e9b1b81 /* uzp1 v1.4s, v28.4s, v27.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F20; ADD R3, R0, R1; FMOVQ 0(R1), F13; ADD R3<<1, R0, R1
-#line 56 "kmeans.go"
-	FMOVQ 0(R1), F19; ADD R4, R0, R1; FMOVQ 0(R1), F11; WORD $0x4e8d1a9a /* uzp1 v26.4s, v20.4s, v13.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e8b1a79 /* uzp1 v25.4s, v19.4s, v11.4s */; WORD $0x4e991b42 /* uzp1 v2.4s, v26.4s, v25.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F16
-#line 56 "kmeans.go"
-	ADD R3, R0, R1; FMOVQ 0(R1), F10; ADD R3<<1, R0, R1; FMOVQ 0(R1), F12; ADD R4, R0, R1; FMOVQ 0(R1), F9
-#line 56 "kmeans.go"
-	WORD $0x4e8a1a16 /* uzp1 v22.4s, v16.4s, v10.4s */; WORD $0x4e891995 /* uzp1 v21.4s, v12.4s, v9.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e951ac3 /* uzp1 v3.4s, v22.4s, v21.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F8; ADD R3, R0, R1; FMOVQ 0(R1), F7; ADD R3<<1, R0, R1
-#line 56 "kmeans.go"
-	FMOVQ 0(R1), F6; ADD R4, R0, R0; FMOVQ 0(R0), F5; WORD $0x4e871912 /* uzp1 v18.4s, v8.4s, v7.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e8518d1 /* uzp1 v17.4s, v6.4s, v5.4s */; WORD $0x4e911a44 /* uzp1 v4.4s, v18.4s, v17.4s */; ADD R2<<2, R6, R0
-#line 56 "kmeans.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 56 "kmeans.go"
-	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 432(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 432(RSP)
-#line 56 "kmeans.go"
-	WORD $0x4e8f5b0f /* uzp2 v15.4s, v24.4s, v15.4s */; WORD $0x4e8e5aee /* uzp2 v14.4s, v23.4s, v14.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e8e19e1 /* uzp1 v1.4s, v15.4s, v14.4s */; WORD $0x4e8d5a8d /* uzp2 v13.4s, v20.4s, v13.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e8b5a6b /* uzp2 v11.4s, v19.4s, v11.4s */; WORD $0x4e8b19a2 /* uzp1 v2.4s, v13.4s, v11.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e8a5a0a /* uzp2 v10.4s, v16.4s, v10.4s */; WORD $0x4e895989 /* uzp2 v9.4s, v12.4s, v9.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e891943 /* uzp1 v3.4s, v10.4s, v9.4s */; WORD $0x4e875907 /* uzp2 v7.4s, v8.4s, v7.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e8558c5 /* uzp2 v5.4s, v6.4s, v5.4s */; WORD $0x4e8518e4 /* uzp1 v4.4s, v7.4s, v5.4s */; ADD $4, R0, R17
-#line 56 "kmeans.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 56 "kmeans.go"
-	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 432(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 432(RSP)
-#line 56 "kmeans.go"
-	WORD $0x4e9b5b81 /* uzp2 v1.4s, v28.4s, v27.4s */; WORD $0x4e995b42 /* uzp2 v2.4s, v26.4s, v25.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e955ac3 /* uzp2 v3.4s, v22.4s, v21.4s */; WORD $0x4e915a44 /* uzp2 v4.4s, v18.4s, v17.4s */; ADD $8, R0, R17
-#line 56 "kmeans.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 56 "kmeans.go"
-	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 432(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 432(RSP)
-#line 56 "kmeans.go"
-	WORD $0x4e8e59e1 /* uzp2 v1.4s, v15.4s, v14.4s */; WORD $0x4e8b59a2 /* uzp2 v2.4s, v13.4s, v11.4s */
-#line 56 "kmeans.go"
-	WORD $0x4e895943 /* uzp2 v3.4s, v10.4s, v9.4s */; WORD $0x4e8558e4 /* uzp2 v4.4s, v7.4s, v5.4s */; ADD $12, R0, R17
-#line 56 "kmeans.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 56 "kmeans.go"
-	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 432(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 432(RSP)
+#line 43 "kmeans.go"
+	MOVD 184(RSP), R0; CMP R0, R19; BGE l50
+#line 22 "matrix.go"
+	MOVD 32(RSP), R0; MUL R0, R19, R8; ADD $1, R19, R21; MOVD 32(RSP), R0; MUL R21, R0, R3; ADD $2, R19, R22; MOVD 32(RSP), R0; MUL R22, R0, R2
+#line 22 "matrix.go"
+	ADD $3, R19, R23; MOVD 32(RSP), R0; MUL R23, R0, R1
 #line 55 "kmeans.go"
-	ADD $4, R2, R2; SUB $288, R5, R5; TBZ $63, R5, l49; JMP l52
-l48:
+	FMOVQ 576(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 528(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 576(RSP), F0
+#line 55 "kmeans.go"
+	FMOVQ F0, 560(RSP); MOVD $0, R0; MOVD R0, R5; FMOVQ 576(RSP), F21; FMOVQ 576(RSP), F22; FMOVQ 576(RSP), F23; FMOVQ 576(RSP), F24
+#line 55 "kmeans.go"
+	FMOVQ 576(RSP), F25; FMOVQ 576(RSP), F26; FMOVQ 576(RSP), F27; FMOVQ 576(RSP), F28; FMOVQ 576(RSP), F29; FMOVQ 576(RSP), F30
+#line 55 "kmeans.go"
+	FMOVQ 576(RSP), F31; FMOVQ 576(RSP), F0; FMOVQ F0, 1056(RSP)
+#line 56 "kmeans.go"
+	ADD R8<<2, R24, R11; ADD R3<<2, R24, R10; ADD R2<<2, R24, R9; ADD R1<<2, R24, R8
 l54:
 #line 55 "kmeans.go"
-	MOVD 120(RSP), R0; CMP R0, R2; BGE l53
+	CMP R13, R5; BGE l53
 #line 56 "kmeans.go"
-	MOVD 88(RSP), R0; ADD R2<<2, R0, R1; MOVD 80(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; MOVD 72(RSP), R0
+	LSL $4, R5, R0; CMP R14, R15; BGE l56; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 56 "kmeans.go"
-	ADD R0<<2, R1, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; MOVD 64(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */
+	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
+l56:
 #line 56 "kmeans.go"
-	MOVD 56(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 48(RSP), R0; ADD R0<<2, R1, R0
+	ADD R5<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
-	WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; MOVD 32(RSP), R0
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 56 "kmeans.go"
-	ADD R0<<2, R1, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; ADD R24<<2, R1, R0; WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */
+	WORD $0x4e821869 /* uzp1 v9.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
-	ADD R23<<2, R1, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; ADD R22<<2, R1, R0; WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
-	ADD R21<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; ADD R20<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */
+	WORD $0x4e825870 /* uzp2 v16.4s, v3.4s, v2.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
 #line 56 "kmeans.go"
-	ADD R19<<2, R1, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD R15<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
-	ADD R14<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; ADD R13<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4ec338e3 /* zip1 v3.2d, v7.2d, v3.2d */; WORD $0x4ec438c4 /* zip1 v4.2d, v6.2d, v4.2d */
+	WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
-	WORD $0x4ec238a5 /* zip1 v5.2d, v5.2d, v2.2d */; WORD $0x4ec03826 /* zip1 v6.2d, v1.2d, v0.2d */; ADD R2<<2, R6, R0
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182b /* uzp1 v11.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d461 /* fsub v1.4s, v3.4s, v0.4s */; WORD $0x4ea0d482 /* fsub v2.4s, v4.4s, v0.4s */
+	WORD $0x4e82586f /* uzp2 v15.4s, v3.4s, v2.4s */; WORD $0x4e805833 /* uzp2 v19.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
 #line 56 "kmeans.go"
-	WORD $0x4ea0d4a3 /* fsub v3.4s, v5.4s, v0.4s */; WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182a /* uzp1 v10.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82586e /* uzp2 v14.4s, v3.4s, v2.4s */; WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 56 "kmeans.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R0; FMOVQ 0(R0), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e805831 /* uzp2 v17.4s, v1.4s, v0.4s */; ADD R5<<2, R11, R3
+#line 56 "kmeans.go"
+	WORD $0x4d40c860 /* ld1r {v0.4s}, [x3] */; WORD $0x4ea0d521 /* fsub v1.4s, v9.4s, v0.4s */; WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4e3 /* fsub v3.4s, v7.4s, v0.4s */; WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */
+#line 57 "kmeans.go"
+	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+#line 57 "kmeans.go"
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+#line 57 "kmeans.go"
+	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+#line 56 "kmeans.go"
+	ADD R5<<2, R10, R2; WORD $0x4d40c840 /* ld1r {v0.4s}, [x2] */; WORD $0x4ea0d521 /* fsub v1.4s, v9.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */; WORD $0x4ea0d4e3 /* fsub v3.4s, v7.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc35 /* fmla v21.4s, v1.4s, v1.4s */; WORD $0x4e22cc56 /* fmla v22.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc77 /* fmla v23.4s, v3.4s, v3.4s */; WORD $0x4e20cc18 /* fmla v24.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD R5<<2, R9, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */; WORD $0x4ea0d521 /* fsub v1.4s, v9.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */; WORD $0x4ea0d4e3 /* fsub v3.4s, v7.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc39 /* fmla v25.4s, v1.4s, v1.4s */; WORD $0x4e22cc5a /* fmla v26.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7b /* fmla v27.4s, v3.4s, v3.4s */; WORD $0x4e20cc1c /* fmla v28.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD R5<<2, R8, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d521 /* fsub v1.4s, v9.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */; WORD $0x4ea0d4e3 /* fsub v3.4s, v7.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */
 #line 57 "kmeans.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 432(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 432(RSP)
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+#line 56 "kmeans.go"
+	ADD $4, R3, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d543 /* fsub v3.4s, v10.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a4 /* fsub v4.4s, v5.4s, v0.4s */
+#line 57 "kmeans.go"
+	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+#line 57 "kmeans.go"
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+#line 57 "kmeans.go"
+	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+#line 56 "kmeans.go"
+	ADD $4, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d543 /* fsub v3.4s, v10.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc35 /* fmla v21.4s, v1.4s, v1.4s */; WORD $0x4e22cc56 /* fmla v22.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc77 /* fmla v23.4s, v3.4s, v3.4s */; WORD $0x4e20cc18 /* fmla v24.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $4, R1, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d543 /* fsub v3.4s, v10.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc39 /* fmla v25.4s, v1.4s, v1.4s */; WORD $0x4e22cc5a /* fmla v26.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7b /* fmla v27.4s, v3.4s, v3.4s */; WORD $0x4e20cc1c /* fmla v28.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $4, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d543 /* fsub v3.4s, v10.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a4 /* fsub v4.4s, v5.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+#line 56 "kmeans.go"
+	ADD $8, R3, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5e2 /* fsub v2.4s, v15.4s, v0.4s */; WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5a4 /* fsub v4.4s, v13.4s, v0.4s */
+#line 57 "kmeans.go"
+	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+#line 57 "kmeans.go"
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+#line 57 "kmeans.go"
+	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+#line 56 "kmeans.go"
+	ADD $8, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5e2 /* fsub v2.4s, v15.4s, v0.4s */; WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5a0 /* fsub v0.4s, v13.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc35 /* fmla v21.4s, v1.4s, v1.4s */; WORD $0x4e22cc56 /* fmla v22.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc77 /* fmla v23.4s, v3.4s, v3.4s */; WORD $0x4e20cc18 /* fmla v24.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $8, R1, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5e2 /* fsub v2.4s, v15.4s, v0.4s */; WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5a0 /* fsub v0.4s, v13.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc39 /* fmla v25.4s, v1.4s, v1.4s */; WORD $0x4e22cc5a /* fmla v26.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7b /* fmla v27.4s, v3.4s, v3.4s */; WORD $0x4e20cc1c /* fmla v28.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $8, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5e2 /* fsub v2.4s, v15.4s, v0.4s */; WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5a4 /* fsub v4.4s, v13.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+#line 56 "kmeans.go"
+	ADD $12, R3, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */; WORD $0x4ea0d643 /* fsub v3.4s, v18.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d624 /* fsub v4.4s, v17.4s, v0.4s */
+#line 57 "kmeans.go"
+	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+#line 57 "kmeans.go"
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+#line 57 "kmeans.go"
+	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+#line 56 "kmeans.go"
+	ADD $12, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */; WORD $0x4ea0d643 /* fsub v3.4s, v18.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d620 /* fsub v0.4s, v17.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc35 /* fmla v21.4s, v1.4s, v1.4s */; WORD $0x4e22cc56 /* fmla v22.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc77 /* fmla v23.4s, v3.4s, v3.4s */; WORD $0x4e20cc18 /* fmla v24.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $12, R1, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */; WORD $0x4ea0d643 /* fsub v3.4s, v18.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d620 /* fsub v0.4s, v17.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc39 /* fmla v25.4s, v1.4s, v1.4s */; WORD $0x4e22cc5a /* fmla v26.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7b /* fmla v27.4s, v3.4s, v3.4s */; WORD $0x4e20cc1c /* fmla v28.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $12, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */; WORD $0x4ea0d643 /* fsub v3.4s, v18.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d624 /* fsub v4.4s, v17.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+#line 57 "kmeans.go"
+	ADD $4, R5, R5
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $114, R5, R5; TBZ $63, R5, l54; JMP l56
+	SUB $564, R7, R7; TBZ $63, R7, l54; JMP l57
 l53:
-#line 44 "kmeans.go"
-	FMOVQ 512(RSP), F0; WORD $0x6ebde402 /* fcmgt v2.4s, v0.4s, v29.4s */; FMOVQ 496(RSP), F0; WORD $0x6ebee403 /* fcmgt v3.4s, v0.4s, v30.4s */
-#line 44 "kmeans.go"
-	FMOVQ 480(RSP), F0; WORD $0x6ebfe404 /* fcmgt v4.4s, v0.4s, v31.4s */; FMOVQ 464(RSP), F0; FMOVQ 432(RSP), F1
-#line 44 "kmeans.go"
-	WORD $0x6ea1e405 /* fcmgt v5.4s, v0.4s, v1.4s */; WORD $0x4e040d81 /* dup v1.4s, w12 */; FMOVQ 528(RSP), F0
-#line 44 "kmeans.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
-#line 44 "kmeans.go"
-	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0
-#line 44 "kmeans.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 576(RSP); FMOVQ 512(RSP), F0; WORD $0x6ea21fa0 /* bit v0.16b, v29.16b, v2.16b */
-#line 44 "kmeans.go"
-	FMOVQ F0, 512(RSP); FMOVQ 496(RSP), F0; WORD $0x6ea31fc0 /* bit v0.16b, v30.16b, v3.16b */; FMOVQ F0, 496(RSP); FMOVQ 480(RSP), F0
-#line 44 "kmeans.go"
-	WORD $0x6ea41fe0 /* bit v0.16b, v31.16b, v4.16b */; FMOVQ F0, 480(RSP); FMOVQ 464(RSP), F0; FMOVQ 432(RSP), F1
-#line 44 "kmeans.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 464(RSP)
-#line 43 "kmeans.go"
-	ADD $1, R12, R12; SUB $494, R5, R5; TBZ $63, R5, l46; JMP l57
-l45:
-#line 48 "kmeans.go"
-	MOVD 136(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R1; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4
-#line 48 "kmeans.go"
-	FMOVQ 528(RSP), F0; WORD $0x6ea08c25 /* cmeq v5.4s, v1.4s, v0.4s */; WORD $0x6e2058a6 /* mvn v6.16b, v5.16b */; FMOVQ 544(RSP), F0
-#line 48 "kmeans.go"
-	WORD $0x6ea08c48 /* cmeq v8.4s, v2.4s, v0.4s */; WORD $0x6e205902 /* mvn v2.16b, v8.16b */; FMOVQ 560(RSP), F0
-#line 48 "kmeans.go"
-	WORD $0x6ea08c63 /* cmeq v3.4s, v3.4s, v0.4s */; WORD $0x6e205869 /* mvn v9.16b, v3.16b */; FMOVQ 576(RSP), F0
-#line 48 "kmeans.go"
-	WORD $0x6ea08c87 /* cmeq v7.4s, v4.4s, v0.4s */; WORD $0x6e2058e4 /* mvn v4.16b, v7.16b */; FMOVQ 448(RSP), F13; FMOVQ 448(RSP), F11
-#line 48 "kmeans.go"
-	FMOVQ 448(RSP), F12; FMOVQ 448(RSP), F10; WORD $0x4ee51c41 /* orn v1.16b, v2.16b, v5.16b */; WORD $0x4ee31c80 /* orn v0.16b, v4.16b, v3.16b */
-#line 48 "kmeans.go"
+#line 55 "kmeans.go"
+	FMOVQ 512(RSP), F0; FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F2; FMOVQ 560(RSP), F3; FMOVQ 1056(RSP), F4
+#line 57 "kmeans.go"
+	VMOV V0.B16, V11.B16; VMOV V1.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V3.B16, V14.B16; FMOVQ F4, 1072(RSP); MOVD $0, R0; MOVD R0, R3
+l59:
+#line 55 "kmeans.go"
+	MOVD 88(RSP), R0; CMP R0, R5; BGE l58
+#line 56 "kmeans.go"
+	AND $15, R3, R0; CBNZ R0, l61; MOVD 96(RSP), R0; ADD R5<<2, R0, R2; MOVD 216(RSP), R0; SUB R5, R0, R0; SUB $4, R0, R1; MOVD 248(RSP), R0
+#line 56 "kmeans.go"
+	CMP $0, R0; BLS l62; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l62; WORD $0x4e080c21 /* dup v1.2d, x1 */
+#line 56 "kmeans.go"
+	FMOVQ 896(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	FMOVQ 864(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	FMOVQ 832(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	FMOVQ 800(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
+#line 56 "kmeans.go"
+	WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+#line 56 "kmeans.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 48 "kmeans.go"
-	CBZ R0, l60
-#line 49 "kmeans.go"
-	WORD $0x4ea81ca1 /* orr v1.16b, v5.16b, v8.16b */; WORD $0x4ea71c60 /* orr v0.16b, v3.16b, v7.16b */
-#line 49 "kmeans.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 49 "kmeans.go"
-	CBNZ R0, l61; FMOVQ 528(RSP), F0; FMOVQ F0, 0(R1); FMOVQ 544(RSP), F0; FMOVQ F0, 16(R1); FMOVQ 560(RSP), F0; FMOVQ F0, 32(R1)
-#line 49 "kmeans.go"
-	FMOVQ 576(RSP), F0; FMOVQ F0, 48(R1); JMP l62
-l61:
-#line 49 "kmeans.go"
-	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; FMOVQ 528(RSP), F0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 49 "kmeans.go"
-	FMOVQ 528(RSP), F0; ADD $4, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 49 "kmeans.go"
-	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; FMOVQ 528(RSP), F0; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 49 "kmeans.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 528(RSP), F0; ADD $12, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 49 "kmeans.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; FMOVQ 544(RSP), F0; ADD $16, R1, R17; TST $0x1, R0
-#line 49 "kmeans.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 544(RSP), F0; ADD $20, R1, R17; TST $0x100000000, R0
-#line 49 "kmeans.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; FMOVQ 544(RSP), F0
-#line 49 "kmeans.go"
-	ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 544(RSP), F0; ADD $28, R1, R17
-#line 49 "kmeans.go"
-	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */
-#line 49 "kmeans.go"
-	FMOVQ 560(RSP), F0; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 560(RSP), F0
-#line 49 "kmeans.go"
-	ADD $36, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 49 "kmeans.go"
-	WORD $0x4e183d20 /* umov x0, v9.d[1] */; FMOVQ 560(RSP), F0; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 49 "kmeans.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 560(RSP), F0; ADD $44, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 49 "kmeans.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; FMOVQ 576(RSP), F0; ADD $48, R1, R17; TST $0x1, R0
-#line 49 "kmeans.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; FMOVQ 576(RSP), F0; ADD $52, R1, R17; TST $0x100000000, R0
-#line 49 "kmeans.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; FMOVQ 576(RSP), F0
-#line 49 "kmeans.go"
-	ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; FMOVQ 576(RSP), F0; ADD $60, R1, R17
-#line 49 "kmeans.go"
-	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l62:
-#line 48 "kmeans.go"
-	FMOVQ 144(R25), F0; WORD $0x6ee51c0d /* bif v13.16b, v0.16b, v5.16b */; FMOVQ 144(R25), F0; WORD $0x6ee81c0b /* bif v11.16b, v0.16b, v8.16b */
-#line 48 "kmeans.go"
-	FMOVQ 144(R25), F0; WORD $0x6ee31c0c /* bif v12.16b, v0.16b, v3.16b */; FMOVQ 144(R25), F0; WORD $0x6ee71c0a /* bif v10.16b, v0.16b, v7.16b */
-l60:
-#line 41 "kmeans.go"
-	WORD $0x4eab85a1 /* add v1.4s, v13.4s, v11.4s */; WORD $0x4eaa8580 /* add v0.4s, v12.4s, v10.4s */
-#line 41 "kmeans.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 608(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 608(RSP)
-#line 41 "kmeans.go"
-	CMP R9, R10; BGE l63; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+#line 56 "kmeans.go"
+	CBNZ R0, l62; FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26)
+#line 56 "kmeans.go"
+	FMOVQ 848(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 112(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R2, R0; FMOVQ 0(R0), F3; MOVD 32(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8318a4 /* uzp1 v4.4s, v5.4s, v3.4s */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821893 /* uzp1 v19.4s, v4.4s, v2.4s */; WORD $0x4e8358a3 /* uzp2 v3.4s, v5.4s, v3.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 720(RSP)
+#line 56 "kmeans.go"
+	WORD $0x4e825880 /* uzp2 v0.4s, v4.4s, v2.4s */; FMOVQ F0, 736(RSP); WORD $0x4e815860 /* uzp2 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 752(RSP)
+#line 56 "kmeans.go"
+	MOVD 48(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 56(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 64(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 72(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */; WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 80(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 88(R26), R0; ADD R0<<2, R2, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R0), F1; MOVD 96(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 104(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 112(R26), R0; ADD R0<<2, R2, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R0), F5; MOVD 120(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 128(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4
+#line 56 "kmeans.go"
+	MOVD 136(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ F19, 1104(R26); FMOVQ F15, 1120(R26); FMOVQ F7, 1136(R26); FMOVQ F6, 1152(R26)
+#line 56 "kmeans.go"
+	FMOVQ 720(RSP), F0; FMOVQ F0, 1168(R26); FMOVQ F16, 1184(R26); FMOVQ F8, 1200(R26); FMOVQ F4, 1216(R26); FMOVQ 736(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 1232(R26); FMOVQ F17, 1248(R26); FMOVQ F9, 1264(R26); FMOVQ F2, 1280(R26); FMOVQ 752(RSP), F0; FMOVQ F0, 1296(R26)
+#line 56 "kmeans.go"
+	FMOVQ F18, 1312(R26); FMOVQ F10, 1328(R26); FMOVQ F1, 1344(R26)
 l63:
+l61:
+#line 56 "kmeans.go"
+	LSL $4, R3, R0; ADD R0, R26, R17; FMOVQ 1104(R17), F4; ADD R0, R26, R17; FMOVQ 1120(R17), F5; ADD R0, R26, R17; FMOVQ 1136(R17), F6
+#line 56 "kmeans.go"
+	ADD R0, R26, R17; FMOVQ 1152(R17), F7; ADD $4, R3, R0; AND $15, R0, R3; ADD R5<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d481 /* fsub v1.4s, v4.4s, v0.4s */; WORD $0x4ea0d4a2 /* fsub v2.4s, v5.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4c3 /* fsub v3.4s, v6.4s, v0.4s */; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc2b /* fmla v11.4s, v1.4s, v1.4s */; WORD $0x4e22cc4c /* fmla v12.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc6d /* fmla v13.4s, v3.4s, v3.4s */; WORD $0x4e20cc0e /* fmla v14.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD R5<<2, R10, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d481 /* fsub v1.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a2 /* fsub v2.4s, v5.4s, v0.4s */; WORD $0x4ea0d4c3 /* fsub v3.4s, v6.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc35 /* fmla v21.4s, v1.4s, v1.4s */; WORD $0x4e22cc56 /* fmla v22.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc77 /* fmla v23.4s, v3.4s, v3.4s */; WORD $0x4e20cc18 /* fmla v24.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD R5<<2, R9, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d481 /* fsub v1.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a2 /* fsub v2.4s, v5.4s, v0.4s */; WORD $0x4ea0d4c3 /* fsub v3.4s, v6.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc39 /* fmla v25.4s, v1.4s, v1.4s */; WORD $0x4e22cc5a /* fmla v26.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7b /* fmla v27.4s, v3.4s, v3.4s */; WORD $0x4e20cc1c /* fmla v28.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD R5<<2, R8, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d481 /* fsub v1.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a2 /* fsub v2.4s, v5.4s, v0.4s */; WORD $0x4ea0d4c3 /* fsub v3.4s, v6.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4e4 /* fsub v4.4s, v7.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1072(RSP)
+#line 55 "kmeans.go"
+	ADD $1, R5, R5
+#line 57 "kmeans.go"
+	SUB $400, R7, R7; TBZ $63, R7, l59; JMP l66
+l58:
+#line 57 "kmeans.go"
+	VMOV V11.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V14.B16, V9.B16; VMOV V21.B16, V10.B16; VMOV V22.B16, V11.B16
+#line 57 "kmeans.go"
+	VMOV V23.B16, V12.B16; VMOV V24.B16, V13.B16; VMOV V25.B16, V14.B16; VMOV V26.B16, V15.B16; VMOV V27.B16, V16.B16; VMOV V28.B16, V17.B16
+#line 57 "kmeans.go"
+	VMOV V29.B16, V18.B16; VMOV V30.B16, V19.B16; VMOV V31.B16, V20.B16; FMOVQ 1072(RSP), F21
+#line 44 "kmeans.go"
+	FMOVQ 592(RSP), F0; WORD $0x6ea6e402 /* fcmgt v2.4s, v0.4s, v6.4s */; FMOVQ 608(RSP), F0; WORD $0x6ea7e403 /* fcmgt v3.4s, v0.4s, v7.4s */
+#line 44 "kmeans.go"
+	FMOVQ 624(RSP), F0; WORD $0x6ea8e404 /* fcmgt v4.4s, v0.4s, v8.4s */; FMOVQ 640(RSP), F0; WORD $0x6ea9e405 /* fcmgt v5.4s, v0.4s, v9.4s */
+#line 44 "kmeans.go"
+	WORD $0x4e040e61 /* dup v1.4s, w19 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+#line 44 "kmeans.go"
+	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21cc0 /* bit v0.16b, v6.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea31ce0 /* bit v0.16b, v7.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41d00 /* bit v0.16b, v8.16b, v4.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51d20 /* bit v0.16b, v9.16b, v5.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6eaae402 /* fcmgt v2.4s, v0.4s, v10.4s */; FMOVQ 608(RSP), F0; WORD $0x6eabe403 /* fcmgt v3.4s, v0.4s, v11.4s */; FMOVQ 624(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6eace404 /* fcmgt v4.4s, v0.4s, v12.4s */; FMOVQ 640(RSP), F0; WORD $0x6eade405 /* fcmgt v5.4s, v0.4s, v13.4s */
+#line 44 "kmeans.go"
+	WORD $0x4e040ea1 /* dup v1.4s, w21 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+#line 44 "kmeans.go"
+	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea31d60 /* bit v0.16b, v11.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51da0 /* bit v0.16b, v13.16b, v5.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6eaee402 /* fcmgt v2.4s, v0.4s, v14.4s */; FMOVQ 608(RSP), F0; WORD $0x6eafe403 /* fcmgt v3.4s, v0.4s, v15.4s */; FMOVQ 624(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6eb0e404 /* fcmgt v4.4s, v0.4s, v16.4s */; FMOVQ 640(RSP), F0; WORD $0x6eb1e405 /* fcmgt v5.4s, v0.4s, v17.4s */
+#line 44 "kmeans.go"
+	WORD $0x4e040ec1 /* dup v1.4s, w22 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+#line 44 "kmeans.go"
+	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21dc0 /* bit v0.16b, v14.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea31de0 /* bit v0.16b, v15.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41e00 /* bit v0.16b, v16.16b, v4.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51e20 /* bit v0.16b, v17.16b, v5.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6eb2e402 /* fcmgt v2.4s, v0.4s, v18.4s */; FMOVQ 608(RSP), F0; WORD $0x6eb3e403 /* fcmgt v3.4s, v0.4s, v19.4s */; FMOVQ 624(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ 640(RSP), F0; WORD $0x6eb5e405 /* fcmgt v5.4s, v0.4s, v21.4s */
+#line 44 "kmeans.go"
+	WORD $0x4e040ee1 /* dup v1.4s, w23 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+#line 44 "kmeans.go"
+	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21e40 /* bit v0.16b, v18.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+#line 44 "kmeans.go"
+	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */
+#line 44 "kmeans.go"
+	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51ea0 /* bit v0.16b, v21.16b, v5.16b */; FMOVQ F0, 640(RSP); ADD $4, R19, R19
+#line 43 "kmeans.go"
+	SUB $1293, R7, R7; TBZ $63, R7, l51; JMP l67
+l50:
+#line 43 "kmeans.go"
+	FMOVQ 656(RSP), F0; FMOVQ 672(RSP), F1; FMOVQ 688(RSP), F2; FMOVQ 704(RSP), F3; FMOVQ 592(RSP), F4; FMOVQ 608(RSP), F5; FMOVQ 624(RSP), F6
+#line 43 "kmeans.go"
+	FMOVQ 640(RSP), F7
+#line 44 "kmeans.go"
+	VMOV V0.B16, V28.B16; VMOV V1.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V3.B16, V31.B16; VMOV V4.B16, V27.B16; VMOV V5.B16, V26.B16
+#line 44 "kmeans.go"
+	VMOV V6.B16, V25.B16; VMOV V7.B16, V24.B16
+l69:
+#line 43 "kmeans.go"
+	MOVD 144(RSP), R0; CMP R0, R19; BGE l68
+#line 22 "matrix.go"
+	MOVD 32(RSP), R0; MUL R19, R0, R1
+#line 55 "kmeans.go"
+	FMOVQ 576(RSP), F15; FMOVQ 576(RSP), F16; FMOVQ 576(RSP), F17; FMOVQ 576(RSP), F18; MOVD $0, R0; MOVD R0, R2
+#line 56 "kmeans.go"
+	ADD R1<<2, R24, R3
+l72:
+#line 55 "kmeans.go"
+	CMP R13, R2; BGE l71
+#line 56 "kmeans.go"
+	ADD R2<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821873 /* uzp1 v19.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801834 /* uzp1 v20.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e825876 /* uzp2 v22.4s, v3.4s, v2.4s */; WORD $0x4e805837 /* uzp2 v23.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 56 "kmeans.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82586e /* uzp2 v14.4s, v3.4s, v2.4s */; WORD $0x4e805835 /* uzp2 v21.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 56 "kmeans.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82586a /* uzp2 v10.4s, v3.4s, v2.4s */; WORD $0x4e80582d /* uzp2 v13.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 56 "kmeans.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R0; FMOVQ 0(R0), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e825865 /* uzp2 v5.4s, v3.4s, v2.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; ADD R2<<2, R3, R0
+#line 56 "kmeans.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d661 /* fsub v1.4s, v19.4s, v0.4s */; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4e3 /* fsub v3.4s, v7.4s, v0.4s */; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e22cc50 /* fmla v16.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $4, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d582 /* fsub v2.4s, v12.4s, v0.4s */; WORD $0x4ea0d503 /* fsub v3.4s, v8.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e22cc50 /* fmla v16.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $8, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d6c1 /* fsub v1.4s, v22.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d5c2 /* fsub v2.4s, v14.4s, v0.4s */; WORD $0x4ea0d543 /* fsub v3.4s, v10.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e22cc50 /* fmla v16.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	ADD $12, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d6e1 /* fsub v1.4s, v23.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d6a2 /* fsub v2.4s, v21.4s, v0.4s */; WORD $0x4ea0d5a3 /* fsub v3.4s, v13.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e22cc50 /* fmla v16.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
+#line 55 "kmeans.go"
+	ADD $4, R2, R2; SUB $280, R7, R7; TBZ $63, R7, l72; JMP l74
+l71:
+#line 55 "kmeans.go"
+	MOVD $0, R0; MOVD R0, R8
+l76:
+#line 55 "kmeans.go"
+	MOVD 88(RSP), R0; CMP R0, R2; BGE l75
+#line 56 "kmeans.go"
+	AND $15, R8, R0; CBNZ R0, l78; MOVD 96(RSP), R0; ADD R2<<2, R0, R5; MOVD 216(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 248(RSP), R0
+#line 56 "kmeans.go"
+	CMP $0, R0; BLS l79; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l79; WORD $0x4e080c21 /* dup v1.2d, x1 */
+#line 56 "kmeans.go"
+	FMOVQ 896(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	FMOVQ 864(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	FMOVQ 832(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	FMOVQ 800(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+#line 56 "kmeans.go"
+	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
+#line 56 "kmeans.go"
+	WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+#line 56 "kmeans.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 56 "kmeans.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 56 "kmeans.go"
+	CBNZ R0, l79; FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26)
+#line 56 "kmeans.go"
+	FMOVQ 848(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 112(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0
+#line 56 "kmeans.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821873 /* uzp1 v19.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801834 /* uzp1 v20.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e825875 /* uzp2 v21.4s, v3.4s, v2.4s */; WORD $0x4e805836 /* uzp2 v22.4s, v1.4s, v0.4s */; MOVD 48(R26), R0; ADD R0<<2, R5, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R0), F5; MOVD 56(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 64(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 72(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 80(R26), R0; ADD R0<<2, R5, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R0), F5; MOVD 88(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 96(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 104(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 112(R26), R0; ADD R0<<2, R5, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R0), F5; MOVD 120(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 128(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4
+#line 56 "kmeans.go"
+	MOVD 136(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F19, 1360(R26); FMOVQ F11, 1376(R26); FMOVQ F7, 1392(R26); FMOVQ F6, 1408(R26)
+#line 56 "kmeans.go"
+	FMOVQ F20, 1424(R26); FMOVQ F12, 1440(R26); FMOVQ F8, 1456(R26); FMOVQ F4, 1472(R26); FMOVQ F21, 1488(R26); FMOVQ F13, 1504(R26)
+#line 56 "kmeans.go"
+	FMOVQ F9, 1520(R26); FMOVQ F2, 1536(R26); FMOVQ F22, 1552(R26); FMOVQ F14, 1568(R26); FMOVQ F10, 1584(R26); FMOVQ F0, 1600(R26)
+l80:
+l78:
+#line 56 "kmeans.go"
+	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 1360(R17), F1; ADD R0, R26, R17; FMOVQ 1376(R17), F2; ADD R0, R26, R17; FMOVQ 1392(R17), F3
+#line 56 "kmeans.go"
+	ADD R0, R26, R17; FMOVQ 1408(R17), F4; ADD $4, R8, R0; AND $15, R0, R8; ADD R2<<2, R3, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e22cc50 /* fmla v16.4s, v2.4s, v2.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
+#line 55 "kmeans.go"
+	ADD $1, R2, R2; SUB $313, R7, R7; TBZ $63, R7, l76; JMP l83
+l75:
+#line 55 "kmeans.go"
+	VMOV V15.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V17.B16, V7.B16; VMOV V18.B16, V8.B16
+#line 44 "kmeans.go"
+	WORD $0x6ea5e761 /* fcmgt v1.4s, v27.4s, v5.4s */; WORD $0x6ea6e742 /* fcmgt v2.4s, v26.4s, v6.4s */
+#line 44 "kmeans.go"
+	WORD $0x6ea7e723 /* fcmgt v3.4s, v25.4s, v7.4s */; WORD $0x6ea8e704 /* fcmgt v4.4s, v24.4s, v8.4s */; WORD $0x4e040e60 /* dup v0.4s, w19 */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c1c /* bit v28.16b, v0.16b, v1.16b */; WORD $0x6ea21c1d /* bit v29.16b, v0.16b, v2.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea31c1e /* bit v30.16b, v0.16b, v3.16b */; WORD $0x6ea41c1f /* bit v31.16b, v0.16b, v4.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea11cbb /* bit v27.16b, v5.16b, v1.16b */; WORD $0x6ea21cda /* bit v26.16b, v6.16b, v2.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea31cf9 /* bit v25.16b, v7.16b, v3.16b */; WORD $0x6ea41d18 /* bit v24.16b, v8.16b, v4.16b */
+#line 43 "kmeans.go"
+	ADD $1, R19, R19
+#line 44 "kmeans.go"
+	SUB $706, R7, R7; TBZ $63, R7, l69; JMP l84
+l68:
+#line 44 "kmeans.go"
+	VMOV V28.B16, V4.B16; VMOV V29.B16, V5.B16; VMOV V30.B16, V8.B16; VMOV V31.B16, V9.B16
+#line 48 "kmeans.go"
+	MOVD 168(RSP), R0; MOVD 40(RSP), R1; ADD R1<<2, R0, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
+#line 48 "kmeans.go"
+	WORD $0x6ea48c06 /* cmeq v6.4s, v0.4s, v4.4s */; WORD $0x6e2058cc /* mvn v12.16b, v6.16b */; WORD $0x6ea58c2a /* cmeq v10.4s, v1.4s, v5.4s */
+#line 48 "kmeans.go"
+	WORD $0x6e205947 /* mvn v7.16b, v10.16b */; WORD $0x6ea88c42 /* cmeq v2.4s, v2.4s, v8.4s */; WORD $0x6e205850 /* mvn v16.16b, v2.16b */
+#line 48 "kmeans.go"
+	WORD $0x6ea98c6b /* cmeq v11.4s, v3.4s, v9.4s */; WORD $0x6e205963 /* mvn v3.16b, v11.16b */; FMOVQ 576(RSP), F17; FMOVQ 576(RSP), F14
+#line 48 "kmeans.go"
+	FMOVQ 576(RSP), F15; FMOVQ 576(RSP), F13; WORD $0x4ee61ce1 /* orn v1.16b, v7.16b, v6.16b */; WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */
+#line 48 "kmeans.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 48 "kmeans.go"
+	CBZ R0, l87
+#line 49 "kmeans.go"
+	WORD $0x4eaa1cc1 /* orr v1.16b, v6.16b, v10.16b */; WORD $0x4eab1c40 /* orr v0.16b, v2.16b, v11.16b */
+#line 49 "kmeans.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 49 "kmeans.go"
+	CBNZ R0, l88; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F8, 32(R1); FMOVQ F9, 48(R1); JMP l89
+l88:
+#line 49 "kmeans.go"
+	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R1, R17
+#line 49 "kmeans.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; WORD $0x4e183d80 /* umov x0, v12.d[1] */
+#line 49 "kmeans.go"
+	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $16, R1, R17; TST $0x1, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $20, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $28, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */; WORD $0x4e083e00 /* umov x0, v16.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $36, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183e00 /* umov x0, v16.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $44, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD $48, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $52, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $60, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
+l89:
+#line 48 "kmeans.go"
+	FMOVQ 144(R25), F0; WORD $0x6ee61c11 /* bif v17.16b, v0.16b, v6.16b */; FMOVQ 144(R25), F0
+#line 48 "kmeans.go"
+	WORD $0x6eea1c0e /* bif v14.16b, v0.16b, v10.16b */; FMOVQ 144(R25), F0; WORD $0x6ee21c0f /* bif v15.16b, v0.16b, v2.16b */
+#line 48 "kmeans.go"
+	FMOVQ 144(R25), F0; WORD $0x6eeb1c0d /* bif v13.16b, v0.16b, v11.16b */
+l87:
 #line 41 "kmeans.go"
-	MOVD 128(RSP), R0; ADD $16, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l43; SUB $778, R5, R5
+	WORD $0x4eae8621 /* add v1.4s, v17.4s, v14.4s */; WORD $0x4ead85e0 /* add v0.4s, v15.4s, v13.4s */
 #line 41 "kmeans.go"
-	TBZ $63, R5, l44; JMP l64
-l43:
-l42:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 912(RSP)
 #line 41 "kmeans.go"
-	MOVD 128(RSP), R11; MOVD R5, R13; MOVD 224(RSP), R0; CMP R0, R11; BLT l65
-l66:
+	CMP R14, R15; BGE l90; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l90:
 #line 41 "kmeans.go"
-	MOVD 192(RSP), R0; MOVD R0, 168(RSP); MOVD 192(RSP), R0; CMP R0, R11; BLT l7
+	MOVD 40(RSP), R0; ADD $16, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l48; SUB $2342, R7, R7
+#line 41 "kmeans.go"
+	TBZ $63, R7, l49; JMP l91
+l48:
+l47:
+#line 41 "kmeans.go"
+	MOVD 40(RSP), R10; MOVD R7, R13; MOVD 304(RSP), R0; CMP R0, R10; BLT l92
+l93:
+#line 41 "kmeans.go"
+	MOVD 280(RSP), R0; MOVD R0, 152(RSP); MOVD 280(RSP), R0; CMP R0, R10; BLT l7
 l6:
 #line 41 "kmeans.go"
-	FMOVQ 608(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 608(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ 912(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 41 "kmeans.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c03 /* umov w3, v0.s[0] */
 #line 41 "kmeans.go"
@@ -3248,9 +3746,9 @@ l6:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 16(R0), R1; MOVD 216(RSP), R0; SUB R1, R0, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP)
+	MOVD 16(R0), R1; MOVD 296(RSP), R0; SUB R1, R0, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); MOVD 296(RSP), R0; ADD $1, R0, R0; MOVD R0, 296(RSP)
 #line 41 "kmeans.go"
-	MOVD 216(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l3; SUB $1544, R13, R13; TBZ $63, R13, l4; JMP l87
+	MOVD 296(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $3256, R13, R13; TBZ $63, R13, l4; JMP l119
 l3:
 #line 41 "kmeans.go"
 	MOVD $0, R0
@@ -3262,588 +3760,768 @@ l1:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R3
 #line 41 "kmeans.go"
-	MOVD R2, 136(R3); MOVD R11, 144(R3); MOVD R1, 120(R3); MOVD 256(RSP), R0; MOVD R0, 128(R3); MOVD 200(RSP), R0
+	MOVD R2, 136(R3); MOVD R7, 144(R3); MOVD R1, 120(R3); MOVD 328(RSP), R0; MOVD R0, 128(R3); MOVD 272(RSP), R0
 #line 41 "kmeans.go"
 	MOVD R0, ret+16(FP)
 #line 41 "kmeans.go"
 	RET
 l8:
 #line 41 "kmeans.go"
-	MOVD R13, R10; MOVD R11, 160(RSP); MOVD 168(RSP), R0; MOVD R0, 184(RSP); MOVD 216(RSP), R0; MOVD R0, 256(RSP); MOVD 160(RSP), R0
+	MOVD R13, R5; MOVD R10, 136(RSP); MOVD 152(RSP), R0; MOVD R0, 264(RSP); MOVD 296(RSP), R0; MOVD R0, 328(RSP); MOVD 136(RSP), R0
 #line 41 "kmeans.go"
-	MOVD 184(RSP), R1; CMP R1, R0; BGE l11; MOVD $4, R0; MOVD R0, 200(RSP); FMOVQ 160(R25), F22
+	MOVD 264(RSP), R1; CMP R1, R0; BGE l11; MOVD $4, R0; MOVD R0, 272(RSP); FMOVQ 160(R25), F27
 #line 22 "matrix.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 22 "matrix.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 8(R1), R11; WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 8(R2), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; MOVD 32(R1), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */
+	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; MOVD 32(R2), R14; WORD $0x4e080dd6 /* dup v22.2d, x14 */
 #line 43 "kmeans.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; FMOVQ 128(R25), F20; MOVD $0, R21; MOVD 40(R1), R23
+	WORD $0x4f00e40e /* movi v14.16b, #0 */; FMOVQ 128(R25), F25; MOVD $0, R21; MOVD 40(R2), R24
 #line 22 "matrix.go"
-	MOVD 48(R1), R12; MOVD 72(R1), R24
+	MOVD 48(R2), R8; MOVD 72(R2), R0; MOVD R0, 48(RSP)
 #line 56 "kmeans.go"
-	MOVD 16(R1), R13; MOVD 56(R1), R22
+	MOVD 16(R2), R11; MOVD $3, R0; CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R13; MOVD $4611686018427387904, R12; MOVD 56(R2), R23
 #line 48 "kmeans.go"
-	MOVD 88(R1), R0; MOVD R0, 240(RSP); MOVD $3, R2; MOVD 240(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 208(RSP)
+	MOVD 88(R2), R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 288(RSP)
 #line 48 "kmeans.go"
-	MOVD 80(R1), R0; MOVD R0, 176(RSP); FMOVQ 144(R25), F21
+	MOVD 80(R2), R0; MOVD R0, 256(RSP); FMOVQ 144(R25), F26
 l13:
 #line 41 "kmeans.go"
-	MOVD 184(RSP), R0; MOVD 160(RSP), R1; SUB R1, R0, R1; MOVD 200(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 264(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R1; MOVD 272(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 41 "kmeans.go"
-	WORD $0x4eb6340a /* cmgt v10.4s, v0.4s, v22.4s */
+	WORD $0x4ebb340f /* cmgt v15.4s, v0.4s, v27.4s */
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; MUL R11, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3840b /* add v11.2d, v0.2d, v19.2d */
+	MOVD 136(RSP), R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef8840a /* add v10.2d, v0.2d, v24.2d */
 #line 22 "matrix.go"
-	WORD $0x4ef2840c /* add v12.2d, v0.2d, v18.2d */; MOVD 160(RSP), R0; ADD $1, R0, R0; MUL R11, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4ef7840b /* add v11.2d, v0.2d, v23.2d */; MOVD 136(RSP), R0; ADD $1, R0, R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 22 "matrix.go"
-	WORD $0x4ef3840d /* add v13.2d, v0.2d, v19.2d */; WORD $0x4ef2840e /* add v14.2d, v0.2d, v18.2d */
+	WORD $0x4ef88410 /* add v16.2d, v0.2d, v24.2d */; WORD $0x4ef78411 /* add v17.2d, v0.2d, v23.2d */
 #line 22 "matrix.go"
-	WORD $0x6eed3e20 /* cmhs v0.2d, v17.2d, v13.2d */; WORD $0x6eee3e25 /* cmhs v5.2d, v17.2d, v14.2d */
+	WORD $0x6ef03ec0 /* cmhs v0.2d, v22.2d, v16.2d */; WORD $0x6ef13ec1 /* cmhs v1.2d, v22.2d, v17.2d */
 #line 22 "matrix.go"
-	WORD $0x6eeb3da6 /* cmhs v6.2d, v13.2d, v11.2d */; WORD $0x6eec3dc7 /* cmhs v7.2d, v14.2d, v12.2d */
+	WORD $0x6eea3e02 /* cmhs v2.2d, v16.2d, v10.2d */; WORD $0x6eeb3e23 /* cmhs v3.2d, v17.2d, v11.2d */
 #line 43 "kmeans.go"
-	VMOV V8.B16, V4.B16; VMOV V20.B16, V3.B16; MOVD R21, R14
+	VMOV V14.B16, V13.B16; VMOV V25.B16, V12.B16; MOVD R21, R9
 #line 22 "matrix.go"
-	WORD $0x0f20a542 /* sxtl v2.2d, v10.2s */; WORD $0x6e0a4149 /* ext v9.16b, v10.16b, v10.16b, #8 */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */
+	WORD $0x0f20a5e9 /* sxtl v9.2d, v15.2s */; WORD $0x4f20a5e8 /* sxtl2 v8.2d, v15.4s */; WORD $0x4e601d35 /* bic v21.16b, v9.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e601c50 /* bic v16.16b, v2.16b, v0.16b */; WORD $0x4e651c2f /* bic v15.16b, v1.16b, v5.16b */
+	WORD $0x4e611d14 /* bic v20.16b, v8.16b, v1.16b */; WORD $0x4eb41ea0 /* orr v0.16b, v21.16b, v20.16b */
 #line 22 "matrix.go"
-	WORD $0x4eaf1e00 /* orr v0.16b, v16.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c16 /* umov x22, v0.d[0] */; WORD $0x4e621d33 /* bic v19.16b, v9.16b, v2.16b */
 #line 22 "matrix.go"
-	WORD $0x4e083c14 /* umov x20, v0.d[0] */; WORD $0x4e661c46 /* bic v6.16b, v2.16b, v6.16b */; WORD $0x4e671c25 /* bic v5.16b, v1.16b, v7.16b */
+	WORD $0x4e631d12 /* bic v18.16b, v8.16b, v3.16b */; WORD $0x4eb21e60 /* orr v0.16b, v19.16b, v18.16b */
 #line 22 "matrix.go"
-	WORD $0x4ea51cc0 /* orr v0.16b, v6.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c13 /* umov x19, v0.d[0] */
-#line 56 "kmeans.go"
-	WORD $0x4e083d69 /* umov x9, v11.d[0] */; WORD $0x4e083d45 /* umov x5, v10.d[0] */; WORD $0x4e183d68 /* umov x8, v11.d[1] */
-#line 56 "kmeans.go"
-	WORD $0x4e083d87 /* umov x7, v12.d[0] */; WORD $0x4e083d23 /* umov x3, v9.d[0] */; WORD $0x4e183d86 /* umov x6, v12.d[1] */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c14 /* umov x20, v0.d[0] */
 l15:
 #line 43 "kmeans.go"
-	CMP R23, R14; BGE l14
+	CMP R24, R9; BGE l14
 #line 22 "matrix.go"
-	CBNZ R20, l17; CBNZ R19, l18; MUL R12, R14, R0; ADD $1, R14, R15; MUL R15, R12, R1; CMP R24, R1; BHI l19; CMP R1, R0; BHI l20
+	CBNZ R22, l17; CBNZ R20, l18; MUL R8, R9, R1; ADD $1, R9, R10; MUL R10, R8, R3; MOVD 48(RSP), R0; CMP R0, R3; BHI l19; CMP R3, R1; BHI l20
 #line 55 "kmeans.go"
-	VMOV V8.B16, V2.B16; MOVD R21, R2
+	VMOV V14.B16, V7.B16; MOVD R21, R2; MOVD R21, R3
 #line 56 "kmeans.go"
-	ADD R0<<2, R22, R4
+	ADD R1<<2, R23, R6
 l22:
 #line 55 "kmeans.go"
-	CMP R11, R2; BGE l21
+	CMP R7, R2; BGE l21
 #line 56 "kmeans.go"
-	CMP R11, R2; BHS l24; ADD R2<<2, R13, R0; ADD R9<<2, R0, R1; TST $0x1, R5; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	CMP R7, R2; BHS l24; AND $15, R3, R0; CBNZ R0, l25; ADD R2<<2, R11, R4; SUB R2, R14, R0; SUB $4, R0, R0; CMP $0, R13; BLS l26; ADD R12, R0, R1
 #line 56 "kmeans.go"
-	ADD R8<<2, R0, R1; TST $0x100000000, R5; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R7<<2, R0, R1; TST $0x1, R3
+	CMP $0, R1; BLT l26; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6ea91d42 /* bit v2.16b, v10.16b, v9.16b */
 #line 56 "kmeans.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R6<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+	VMOV V0.B16, V1.B16; WORD $0x6ea81d61 /* bit v1.16b, v11.16b, v8.16b */; WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */
 #line 56 "kmeans.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; CMP R12, R2; BHS l25; ADD R2<<2, R4, R0
+	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
+#line 56 "kmeans.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l26; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
+#line 56 "kmeans.go"
+	MOVD 16(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R4, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 1040(R26); FMOVQ F4, 1056(R26); FMOVQ F2, 1072(R26); FMOVQ F0, 1088(R26)
+l27:
+l25:
+#line 56 "kmeans.go"
+	ADD R3<<2, R26, R17; FMOVQ 1040(R17), F1; ADD $4, R3, R0; AND $15, R0, R3; CMP R8, R2; BHS l30; ADD R2<<2, R6, R0
 #line 56 "kmeans.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e20cc02 /* fmla v2.4s, v0.4s, v0.4s */
+	WORD $0x4e20cc07 /* fmla v7.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $58, R10, R10; TBZ $63, R10, l22; JMP l26
+	ADD $1, R2, R2; SUB $123, R5, R5; TBZ $63, R5, l22; JMP l31
 l21:
+#line 55 "kmeans.go"
+	VMOV V7.B16, V1.B16
 #line 44 "kmeans.go"
-	WORD $0x6ea2e460 /* fcmgt v0.4s, v3.4s, v2.4s */; WORD $0x4e040dc1 /* dup v1.4s, w14 */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */
+	WORD $0x6ea1e580 /* fcmgt v0.4s, v12.4s, v1.4s */; WORD $0x4e040d22 /* dup v2.4s, w9 */; WORD $0x6ea01c4d /* bit v13.16b, v2.16b, v0.16b */
 #line 44 "kmeans.go"
-	WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+	WORD $0x6ea01c2c /* bit v12.16b, v1.16b, v0.16b */
 #line 43 "kmeans.go"
-	MOVD R15, R14; SUB $105, R10, R10; TBZ $63, R10, l15; JMP l27
+	MOVD R10, R9; SUB $174, R5, R5; TBZ $63, R5, l15; JMP l32
 l14:
 #line 48 "kmeans.go"
-	MOVD 208(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BLS l29
-l30:
+	MOVD 288(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BLS l34
+l35:
 #line 48 "kmeans.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "kmeans.go"
-	CBNZ R0, l33; MOVD 176(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l34
-l33:
+	CBNZ R0, l38; MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l39
+l38:
 #line 48 "kmeans.go"
-	MOVD 176(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 48 "kmeans.go"
-	ADD $4, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l34:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
-	WORD $0x6ea48c00 /* cmeq v0.4s, v0.4s, v4.4s */; VMOV V8.B16, V2.B16; WORD $0x4e601d41 /* bic v1.16b, v10.16b, v0.16b */
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l39:
 #line 48 "kmeans.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l37
+	WORD $0x6ead8c00 /* cmeq v0.4s, v0.4s, v13.4s */; VMOV V14.B16, V2.B16; WORD $0x4e601de1 /* bic v1.16b, v15.16b, v0.16b */
+#line 48 "kmeans.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l42
 #line 49 "kmeans.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l38; MOVD 176(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F4, 0(R0); JMP l39
-l38:
+	CBNZ R0, l43; MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l44
+l43:
 #line 49 "kmeans.go"
-	MOVD 176(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d00822d /* st1 {v13.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d00922d /* st1 {v13.s}[1], [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l39:
+	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
+l44:
 #line 48 "kmeans.go"
-	WORD $0x6ea11ea2 /* bit v2.16b, v21.16b, v1.16b */
-l37:
+	WORD $0x6ea11f42 /* bit v2.16b, v26.16b, v1.16b */
+l42:
 #line 41 "kmeans.go"
-	WORD $0x4e2a1c41 /* and v1.16b, v2.16b, v10.16b */; FMOVQ 608(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 608(RSP)
+	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 912(RSP)
 #line 41 "kmeans.go"
-	MOVD 160(RSP), R0; ADD $4, R0, R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l12; SUB $296, R10, R10
+	MOVD 136(RSP), R0; ADD $4, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l12; SUB $370, R5, R5
 #line 41 "kmeans.go"
-	TBZ $63, R10, l13; JMP l40
+	TBZ $63, R5, l13; JMP l45
 l12:
 l11:
 #line 41 "kmeans.go"
-	MOVD R10, R13; MOVD 168(RSP), R11; MOVD 168(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R5, R13; MOVD 152(RSP), R10; MOVD 152(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
 l17:
 #line 22 "matrix.go"
-	WORD $0x4e8f1a00 /* uzp1 v0.4s, v16.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 176(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F13, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F16, 16(R26)
 #line 22 "matrix.go"
-	FMOVQ F14, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; MOVD 248(RSP), R11; MOVD 160(RSP), R0; ADD R1, R0, R1; MOVD $2, R0
+	FMOVQ F17, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; MOVD R14, R7; MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD $2, R0; MOVD R0, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R0, 200(RSP); JMP l1
+	JMP l1
 l18:
 #line 22 "matrix.go"
-	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e921a60 /* uzp1 v0.4s, v19.4s, v18.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 176(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26)
 #line 22 "matrix.go"
-	FMOVQ F12, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; FMOVQ F13, 528(R26); FMOVQ F14, 544(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R11
+	FMOVQ F11, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; FMOVQ F16, 528(R26); FMOVQ F17, 544(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R7
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; ADD R1, R0, R1; MOVD $3, R0; MOVD R0, 200(RSP); JMP l1
+	MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD $3, R0; MOVD R0, 272(RSP); JMP l1
 l19:
 #line 22 "matrix.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R3; CLZ R3, R3; MOVD R1, R2; MOVD R24, R11
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R3, R2
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; ADD R3, R0, R1; JMP l1
+	MOVD 48(RSP), R7; MOVD 136(RSP), R0; ADD R1, R0, R1; JMP l1
 l20:
 #line 22 "matrix.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; RBIT R2, R3; CLZ R3, R3; MOVD R0, R2; MOVD R1, R11
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R4; CLZ R4, R4; MOVD R1, R2; MOVD R3, R7
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; ADD R3, R0, R1; MOVD $5, R0; MOVD R0, 200(RSP); JMP l1
+	MOVD 136(RSP), R0; ADD R4, R0, R1; MOVD $5, R0; MOVD R0, 272(RSP); JMP l1
 l24:
 #line 56 "kmeans.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 160(RSP), R0
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 136(RSP), R0
 #line 56 "kmeans.go"
-	ADD R1, R0, R1; MOVD $6, R0; MOVD R0, 200(RSP); JMP l1
-l25:
-#line 56 "kmeans.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 56 "kmeans.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R12, R11
-#line 56 "kmeans.go"
-	MOVD 160(RSP), R0; ADD R1, R0, R1; MOVD $7, R0; MOVD R0, 200(RSP); JMP l1
+	ADD R1, R0, R1; MOVD $6, R0; MOVD R0, 272(RSP); JMP l1
 l26:
+#line 56 "kmeans.go"
+	FMOVQ F10, 16(R26); FMOVQ F11, 32(R26); SUB $1, R14, R0; MOVD R0, 64(RSP); FMOVQ 192(R25), F0
+#line 56 "kmeans.go"
+	WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+l28:
+#line 56 "kmeans.go"
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 72(RSP)
+#line 56 "kmeans.go"
+	MOVD R21, R4
+l29:
+#line 56 "kmeans.go"
+	MOVD 72(RSP), R0; ADD R0, R2, R0; ADD R4, R0, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R11)(R0<<2), R19; LSL $2, R4, R1
+#line 56 "kmeans.go"
+	AND $-4, R1, R15; MOVD 56(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R1; MOVD $3, R0; MUL R0, R15, R0; ADD R0, R1, R0; ADD R0, R26, R17
+#line 56 "kmeans.go"
+	MOVW R19, 1040(R17); ADD $1, R4, R4; CMP $4, R4; BLT l29; MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0
+#line 56 "kmeans.go"
+	MOVD R0, 104(RSP); CBNZ R0, l28; JMP l27
+l30:
+#line 56 "kmeans.go"
+	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R8, R7
+#line 56 "kmeans.go"
+	MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD $7, R0; MOVD R0, 272(RSP); JMP l1
+l31:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R4; MOVD 80(R16), R17
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R4; MOVD 80(R16), R17
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 55 "kmeans.go"
 	JMP l22
-l27:
+l32:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
 #line 43 "kmeans.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 43 "kmeans.go"
-	ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l15
-l29:
+	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+l34:
 #line 48 "kmeans.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 48 "kmeans.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l31:
+l36:
 #line 48 "kmeans.go"
-	RBIT R2, R1; CLZ R1, R1; MOVD 160(RSP), R0; ADD R1, R0, R1; MOVD 240(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 240(RSP), R11
+	RBIT R2, R1; CLZ R1, R1; MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; BLO l37; MOVD R1, R2; MOVD 320(RSP), R7
 #line 48 "kmeans.go"
-	MOVD $8, R0; MOVD R0, 200(RSP); JMP l1
-l32:
+	MOVD $8, R0; MOVD R0, 272(RSP); JMP l1
+l37:
 #line 48 "kmeans.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l31; JMP l30
-l40:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l36; JMP l35
+l45:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R22; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
 #line 41 "kmeans.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R22; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 41 "kmeans.go"
-	ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l13
-l52:
+	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l57:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R6; MOVD 16(R16), R17
+	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R11
 #line 55 "kmeans.go"
-	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R8; MOVD 16(R16), R17
 #line 55 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; MOVD 16(R16), R17
+	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R11
 #line 55 "kmeans.go"
-	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R8; MOVD 16(R16), R17
 #line 55 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R5; JMP l49
-l56:
-#line 55 "kmeans.go"
+	MOVD $131072, R7; JMP l54
+l62:
+#line 56 "kmeans.go"
+	FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 848(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 112(R26)
+#line 56 "kmeans.go"
+	FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
+l64:
+#line 56 "kmeans.go"
+	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 208(RSP)
+#line 56 "kmeans.go"
+	MOVD $0, R0; MOVD R0, 336(RSP)
+l65:
+#line 56 "kmeans.go"
+	MOVD 208(RSP), R0; ADD R0, R5, R1; MOVD 336(RSP), R0; ADD R0, R1, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 96(RSP), R0
+#line 56 "kmeans.go"
+	MOVWU (R0)(R1<<2), R0; MOVD R0, 120(RSP); MOVD 336(RSP), R0; LSL $2, R0, R2; AND $-4, R2, R1; MOVD 192(RSP), R0; LSL $2, R0, R0
+#line 56 "kmeans.go"
+	MOVD R0, 80(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 120(RSP), R0; ADD R1, R26, R17
+#line 56 "kmeans.go"
+	MOVW R0, 1104(R17); MOVD 336(RSP), R0; ADD $1, R0, R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; CMP $4, R0; BLT l65; MOVD 240(RSP), R0
+#line 56 "kmeans.go"
+	SUB $1, R0, R1; MOVD 240(RSP), R0; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l64; JMP l63
+l66:
+#line 57 "kmeans.go"
 	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R6; MOVD 16(R16), R17
-#line 55 "kmeans.go"
-	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
-#line 55 "kmeans.go"
+#line 57 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R11
+#line 57 "kmeans.go"
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R8; MOVD 16(R16), R17
+#line 57 "kmeans.go"
+	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 57 "kmeans.go"
 	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 55 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 57 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "kmeans.go"
+#line 57 "kmeans.go"
 	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; MOVD 16(R16), R17
-#line 55 "kmeans.go"
-	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
-#line 55 "kmeans.go"
+#line 57 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R11
+#line 57 "kmeans.go"
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R8; MOVD 16(R16), R17
+#line 57 "kmeans.go"
+	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 57 "kmeans.go"
 	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
-#line 55 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
-#line 55 "kmeans.go"
-	MOVD $131072, R5; JMP l54
-l57:
+#line 57 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+#line 57 "kmeans.go"
+	MOVD $131072, R7; JMP l59
+l67:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R24; MOVD 16(R16), R17
+#line 43 "kmeans.go"
+	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 43 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R24; MOVD 16(R16), R17
+#line 43 "kmeans.go"
+	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 43 "kmeans.go"
+	MOVD $131072, R7; JMP l51
+l74:
+#line 55 "kmeans.go"
 	MOVD args+8(FP), R16
-#line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
-#line 43 "kmeans.go"
-	MOVD $131072, R5; JMP l46
-l64:
-#line 41 "kmeans.go"
+#line 55 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R3; MOVD 16(R16), R17
+#line 55 "kmeans.go"
+	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 55 "kmeans.go"
 	MOVD args+8(FP), R16
-#line 41 "kmeans.go"
-	MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
-#line 41 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 41 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 41 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+#line 55 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R3; MOVD 16(R16), R17
+#line 55 "kmeans.go"
+	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+#line 55 "kmeans.go"
+	MOVD $131072, R7; JMP l72
+l79:
+#line 56 "kmeans.go"
+	FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 848(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 112(R26)
+#line 56 "kmeans.go"
+	FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
+l81:
+#line 56 "kmeans.go"
+	RBIT R23, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 16(R17), R22; MOVD $0, R0; MOVD R0, R1
+l82:
+#line 56 "kmeans.go"
+	ADD R22, R2, R0; ADD R1, R0, R0; CMP R20, R0; CSEL LT, R0, R20, R5; MOVD 96(RSP), R0; MOVWU (R0)(R5<<2), R11; LSL $2, R1, R5; AND $-4, R5, R9
+#line 56 "kmeans.go"
+	LSL $2, R21, R10; MOVD $15, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R5, R0, R0; ADD R0, R26, R17; MOVW R11, 1360(R17); ADD $1, R1, R1
+#line 56 "kmeans.go"
+	CMP $4, R1; BLT l82; SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l81; JMP l80
+l83:
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R3; MOVD 16(R16), R17
+#line 55 "kmeans.go"
+	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R3; MOVD 16(R16), R17
+#line 55 "kmeans.go"
+	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+#line 55 "kmeans.go"
+	MOVD $131072, R7; JMP l76
+l84:
+#line 44 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 44 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R24; MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 44 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 44 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 44 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 44 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R24; MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 44 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 44 "kmeans.go"
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+#line 44 "kmeans.go"
+	MOVD $131072, R7; JMP l69
+l91:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 56(R16), R17; SUB R17, R24; MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; ADD R17, R24; MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 41 "kmeans.go"
-	MOVD $131072, R5; JMP l44
-l65:
+	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD R13, R6; MOVD R11, R21; MOVD 224(RSP), R23; CMP R23, R21; BGE l68; MOVD $4, R24; FMOVQ 160(R25), F11
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+#line 41 "kmeans.go"
+	MOVD $131072, R7; JMP l49
+l92:
+#line 41 "kmeans.go"
+	MOVD R13, R5; MOVD R10, 128(RSP); MOVD 304(RSP), R0; MOVD R0, 232(RSP); MOVD 128(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l95
+#line 41 "kmeans.go"
+	FMOVQ 160(R25), F20
 #line 22 "matrix.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 22 "matrix.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 22 "matrix.go"
-	MOVD 8(R0), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 8(R1), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */
+	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */
 #line 43 "kmeans.go"
-	WORD $0x4f00e405 /* movi v5.16b, #0 */; FMOVQ 128(R25), F7; MOVD $0, R14; MOVD 40(R0), R20
+	WORD $0x4f00e40e /* movi v14.16b, #0 */; FMOVQ 128(R25), F16; MOVD $0, R14; MOVD 40(R1), R21
 #line 22 "matrix.go"
-	MOVD 48(R0), R19
+	MOVD 48(R1), R20
 #line 56 "kmeans.go"
-	MOVD 16(R0), R11; MOVD 56(R0), R15
+	MOVD 16(R1), R11; MOVD 32(R1), R12; MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R10; MOVD $4611686018427387904, R9
+#line 56 "kmeans.go"
+	MOVD 56(R1), R19
 #line 48 "kmeans.go"
-	MOVD 80(R0), R22; FMOVQ 144(R25), F9
-l70:
+	MOVD 80(R1), R0; MOVD R0, 224(RSP); FMOVQ 144(R25), F19
+l97:
 #line 41 "kmeans.go"
-	SUB R21, R23, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3406 /* cmgt v6.4s, v0.4s, v11.4s */
+	MOVD 232(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 41 "kmeans.go"
+	WORD $0x4eb4340f /* cmgt v15.4s, v0.4s, v20.4s */
 #line 22 "matrix.go"
-	MUL R12, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */
+	MOVD 128(RSP), R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef2840b /* add v11.2d, v0.2d, v18.2d */
 #line 22 "matrix.go"
-	WORD $0x4ee88402 /* add v2.2d, v0.2d, v8.2d */
+	WORD $0x4ef1840a /* add v10.2d, v0.2d, v17.2d */
 #line 43 "kmeans.go"
-	VMOV V5.B16, V4.B16; VMOV V7.B16, V3.B16; MOVD R14, R13
+	VMOV V14.B16, V13.B16; VMOV V16.B16, V12.B16; MOVD R14, R8
 #line 56 "kmeans.go"
-	WORD $0x4e083c2a /* umov x10, v1.d[0] */; WORD $0x4e083cc5 /* umov x5, v6.d[0] */; WORD $0x4e183c29 /* umov x9, v1.d[1] */
-#line 56 "kmeans.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4e083c48 /* umov x8, v2.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 56 "kmeans.go"
-	WORD $0x4e183c47 /* umov x7, v2.d[1] */
-l72:
+	WORD $0x0f20a5e9 /* sxtl v9.2d, v15.2s */; WORD $0x4f20a5e8 /* sxtl2 v8.2d, v15.4s */
+l99:
 #line 43 "kmeans.go"
-	CMP R20, R13; BGE l71
+	CMP R21, R8; BGE l98
 #line 22 "matrix.go"
-	MUL R19, R13, R0
+	MUL R20, R8, R0
 #line 55 "kmeans.go"
-	VMOV V5.B16, V2.B16; MOVD R14, R2
+	VMOV V14.B16, V7.B16; MOVD R14, R2; MOVD R14, R3
 #line 56 "kmeans.go"
-	ADD R0<<2, R15, R4
-l75:
+	ADD R0<<2, R19, R6
+l102:
 #line 55 "kmeans.go"
-	CMP R12, R2; BGE l74
+	CMP R7, R2; BGE l101
 #line 56 "kmeans.go"
-	ADD R2<<2, R11, R0; ADD R10<<2, R0, R1; TST $0x1, R5; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R9<<2, R0, R1
+	AND $15, R3, R0; CBNZ R0, l104; ADD R2<<2, R11, R4; SUB R2, R12, R0; SUB $4, R0, R0; CMP $0, R10; BLS l105; ADD R9, R0, R1; CMP $0, R1
 #line 56 "kmeans.go"
-	TST $0x100000000, R5; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R8<<2, R0, R1; TST $0x1, R3
+	BLT l105; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6ea91d62 /* bit v2.16b, v11.16b, v9.16b */; VMOV V0.B16, V1.B16
 #line 56 "kmeans.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R7<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+	WORD $0x6ea81d41 /* bit v1.16b, v10.16b, v8.16b */; WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */
 #line 56 "kmeans.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; ADD R2<<2, R4, R0
+	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 56 "kmeans.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l105; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
+#line 56 "kmeans.go"
+	MOVD 16(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R4, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 1616(R26); FMOVQ F4, 1632(R26); FMOVQ F2, 1648(R26); FMOVQ F0, 1664(R26)
+l106:
+l104:
+#line 56 "kmeans.go"
+	ADD R3<<2, R26, R17; FMOVQ 1616(R17), F1; ADD $4, R3, R0; AND $15, R0, R3; ADD R2<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e20cc02 /* fmla v2.4s, v0.4s, v0.4s */
+	WORD $0x4e20cc07 /* fmla v7.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $50, R6, R6; TBZ $63, R6, l75; JMP l77
-l74:
+	ADD $1, R2, R2; SUB $115, R5, R5; TBZ $63, R5, l102; JMP l109
+l101:
+#line 55 "kmeans.go"
+	VMOV V7.B16, V1.B16
 #line 44 "kmeans.go"
-	WORD $0x6ea2e460 /* fcmgt v0.4s, v3.4s, v2.4s */; WORD $0x4e040da1 /* dup v1.4s, w13 */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */
+	WORD $0x6ea1e580 /* fcmgt v0.4s, v12.4s, v1.4s */; WORD $0x4e040d02 /* dup v2.4s, w8 */; WORD $0x6ea01c4d /* bit v13.16b, v2.16b, v0.16b */
 #line 44 "kmeans.go"
-	WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+	WORD $0x6ea01c2c /* bit v12.16b, v1.16b, v0.16b */
 #line 43 "kmeans.go"
-	ADD $1, R13, R13; SUB $84, R6, R6; TBZ $63, R6, l72; JMP l78
-l71:
+	ADD $1, R8, R8; SUB $153, R5, R5; TBZ $63, R5, l99; JMP l110
+l98:
 #line 48 "kmeans.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "kmeans.go"
-	CBNZ R0, l79; ADD R21<<2, R22, R0; FMOVQ 0(R0), F0; JMP l80
-l79:
+	CBNZ R0, l111; MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l112
+l111:
 #line 48 "kmeans.go"
-	ADD R21<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 48 "kmeans.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 48 "kmeans.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l80:
+l112:
 #line 48 "kmeans.go"
-	WORD $0x6ea48c00 /* cmeq v0.4s, v0.4s, v4.4s */; VMOV V5.B16, V2.B16; WORD $0x4e601cc1 /* bic v1.16b, v6.16b, v0.16b */
+	WORD $0x6ead8c00 /* cmeq v0.4s, v0.4s, v13.4s */; VMOV V14.B16, V2.B16; WORD $0x4e601de1 /* bic v1.16b, v15.16b, v0.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l83
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l115
 #line 49 "kmeans.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l84; ADD R21<<2, R22, R0; FMOVQ F4, 0(R0); JMP l85
-l84:
+	CBNZ R0, l116; MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l117
+l116:
 #line 49 "kmeans.go"
-	ADD R21<<2, R22, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
+	MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "kmeans.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */
+	WORD $0x0d00822d /* st1 {v13.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
+	WORD $0x0d00922d /* st1 {v13.s}[1], [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l85:
+	WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
+l117:
 #line 48 "kmeans.go"
-	WORD $0x6ea11d22 /* bit v2.16b, v9.16b, v1.16b */
-l83:
+	WORD $0x6ea11e62 /* bit v2.16b, v19.16b, v1.16b */
+l115:
 #line 41 "kmeans.go"
-	WORD $0x4e261c41 /* and v1.16b, v2.16b, v6.16b */; FMOVQ 608(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 608(RSP)
+	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 912(RSP)
 #line 41 "kmeans.go"
-	ADD $4, R21, R21; CMP R23, R21; BGE l69; SUB $239, R6, R6; TBZ $63, R6, l70; JMP l86
-l69:
-l68:
+	MOVD 128(RSP), R0; ADD $4, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l96; SUB $313, R5, R5
 #line 41 "kmeans.go"
-	MOVD R6, R13; MOVD 224(RSP), R11; JMP l66
-l77:
+	TBZ $63, R5, l97; JMP l118
+l96:
+l95:
+#line 41 "kmeans.go"
+	MOVD R5, R13; MOVD 304(RSP), R10; JMP l93
+l105:
+#line 56 "kmeans.go"
+	FMOVQ F11, 16(R26); FMOVQ F10, 32(R26); SUB $1, R12, R24; FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
+#line 56 "kmeans.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */
+#line 56 "kmeans.go"
+	MOVD R0, 112(RSP)
+l107:
+#line 56 "kmeans.go"
+	MOVD 112(RSP), R0; RBIT R0, R22; CLZ R22, R22; ADD R22<<3, R26, R17; MOVD 16(R17), R23; MOVD R14, R1
+l108:
+#line 56 "kmeans.go"
+	ADD R23, R2, R0; ADD R1, R0, R0; CMP R24, R0; CSEL LT, R0, R24, R0; MOVWU (R11)(R0<<2), R15; LSL $2, R1, R0; AND $-4, R0, R13; LSL $2, R22, R4
+#line 56 "kmeans.go"
+	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R15, 1616(R17); ADD $1, R1, R1; CMP $4, R1; BLT l108
+#line 56 "kmeans.go"
+	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l107; JMP l106
+l109:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R22
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 55 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 55 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R22
-#line 55 "kmeans.go"
-	ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l75
-l78:
-#line 43 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 43 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R15; MOVD 80(R16), R17; SUB R17, R22; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 43 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 43 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R15; MOVD 80(R16), R17; ADD R17, R22; ADD $1136, RSP, R26
-#line 43 "kmeans.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l72
-l86:
-#line 41 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 41 "kmeans.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R15; MOVD 80(R16), R17; SUB R17, R22; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 41 "kmeans.go"
-	MOVD args+8(FP), R16
-#line 41 "kmeans.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R15; MOVD 80(R16), R17; ADD R17, R22; ADD $1136, RSP, R26
-#line 41 "kmeans.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l70
-l87:
-#line 41 "kmeans.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
+#line 55 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 55 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17
+#line 55 "kmeans.go"
+	MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 55 "kmeans.go"
+	JMP l102
+l110:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+#line 43 "kmeans.go"
+	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+#line 43 "kmeans.go"
+	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l99
+l118:
 #line 41 "kmeans.go"
-	ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+#line 41 "kmeans.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+#line 41 "kmeans.go"
+	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
+l119:
+#line 41 "kmeans.go"
+	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 41 "kmeans.go"
+	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
 pause:
 #line 41 "kmeans.go"
-	ADD $1136, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R2, 264(RSP); MOVD R11, 272(RSP); FMOVQ F22, 752(RSP)
+	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R2, 344(RSP); MOVD R7, 352(RSP); FMOVQ F27, 1088(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F10, 768(RSP); FMOVQ F19, 784(RSP); FMOVQ F18, 800(RSP); FMOVQ F11, 816(RSP); FMOVQ F12, 832(RSP); FMOVQ F13, 848(RSP)
+	FMOVQ F15, 1104(RSP); FMOVQ F24, 1120(RSP); FMOVQ F23, 1136(RSP); FMOVQ F10, 1152(RSP); FMOVQ F11, 1168(RSP); FMOVQ F16, 1184(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F14, 864(RSP); FMOVQ F17, 880(RSP); FMOVQ F8, 896(RSP); FMOVQ F4, 912(RSP); FMOVQ F20, 928(RSP); MOVD R21, 280(RSP); MOVD R14, 288(RSP)
+	FMOVQ F17, 1200(RSP); MOVD R14, 360(RSP); FMOVQ F22, 1216(RSP); FMOVQ F14, 1232(RSP); FMOVQ F13, 1248(RSP); FMOVQ F25, 1264(RSP)
 #line 41 "kmeans.go"
-	MOVD R23, 296(RSP); FMOVQ F16, 944(RSP); FMOVQ F15, 960(RSP); MOVD R20, 304(RSP); FMOVQ F6, 976(RSP); FMOVQ F5, 992(RSP); MOVD R19, 312(RSP)
+	MOVD R21, 368(RSP); MOVD R9, 376(RSP); MOVD R24, 384(RSP); FMOVQ F9, 1280(RSP); FMOVQ F8, 1296(RSP); FMOVQ F21, 1312(RSP)
 #line 41 "kmeans.go"
-	MOVD R12, 320(RSP); MOVD R15, 328(RSP); MOVD R24, 336(RSP); FMOVQ F2, 1008(RSP); MOVD R13, 344(RSP); MOVD R9, 352(RSP); MOVD R5, 360(RSP)
+	FMOVQ F20, 1328(RSP); MOVD R22, 392(RSP); FMOVQ F19, 1344(RSP); FMOVQ F18, 1360(RSP); MOVD R20, 400(RSP); MOVD R8, 408(RSP)
 #line 41 "kmeans.go"
-	MOVD R8, 368(RSP); MOVD R7, 376(RSP); MOVD R3, 384(RSP); MOVD R6, 392(RSP); MOVD R22, 400(RSP); MOVD R4, 408(RSP); FMOVQ F3, 1024(RSP)
+	MOVD R10, 416(RSP); FMOVQ F7, 1376(RSP); MOVD R3, 424(RSP); MOVD R11, 432(RSP); MOVD R13, 440(RSP); MOVD R12, 448(RSP); MOVD R23, 456(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F21, 1040(RSP); MOVD R10, 416(RSP); FMOVQ F29, 1056(RSP); FMOVQ F30, 1072(RSP); FMOVQ F31, 1088(RSP); FMOVQ F7, 1104(RSP)
+	MOVD R6, 464(RSP); FMOVQ F12, 1392(RSP); FMOVQ F26, 1408(RSP); MOVD R15, 472(RSP); FMOVQ F28, 1424(RSP); FMOVQ F29, 1440(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F9, 1120(RSP)
+	FMOVQ F30, 1456(RSP); FMOVQ F31, 1472(RSP); MOVD R4, 480(RSP); MOVD R5, 488(RSP); MOVD R19, 496(RSP)
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 41 "kmeans.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1136, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1488, RSP, R26
 #line 41 "kmeans.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 264(RSP), R2; MOVD 272(RSP), R11; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F10
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 344(RSP), R2; MOVD 352(RSP), R7; FMOVQ 1088(RSP), F27; FMOVQ 1104(RSP), F15
 #line 41 "kmeans.go"
-	FMOVQ 784(RSP), F19; FMOVQ 800(RSP), F18; FMOVQ 816(RSP), F11; FMOVQ 832(RSP), F12; FMOVQ 848(RSP), F13; FMOVQ 864(RSP), F14
+	FMOVQ 1120(RSP), F24; FMOVQ 1136(RSP), F23; FMOVQ 1152(RSP), F10; FMOVQ 1168(RSP), F11; FMOVQ 1184(RSP), F16; FMOVQ 1200(RSP), F17
 #line 41 "kmeans.go"
-	FMOVQ 880(RSP), F17; FMOVQ 896(RSP), F8; FMOVQ 912(RSP), F4; FMOVQ 928(RSP), F20; MOVD 280(RSP), R21; MOVD 288(RSP), R14; MOVD 296(RSP), R23
+	MOVD 360(RSP), R14; FMOVQ 1216(RSP), F22; FMOVQ 1232(RSP), F14; FMOVQ 1248(RSP), F13; FMOVQ 1264(RSP), F25; MOVD 368(RSP), R21
 #line 41 "kmeans.go"
-	FMOVQ 944(RSP), F16; FMOVQ 960(RSP), F15; MOVD 304(RSP), R20; FMOVQ 976(RSP), F6; FMOVQ 992(RSP), F5; MOVD 312(RSP), R19; MOVD 320(RSP), R12
+	MOVD 376(RSP), R9; MOVD 384(RSP), R24; FMOVQ 1280(RSP), F9; FMOVQ 1296(RSP), F8; FMOVQ 1312(RSP), F21; FMOVQ 1328(RSP), F20
 #line 41 "kmeans.go"
-	MOVD 328(RSP), R15; MOVD 336(RSP), R24; FMOVQ 1008(RSP), F2; MOVD 344(RSP), R13; MOVD 352(RSP), R9; MOVD 360(RSP), R5; MOVD 368(RSP), R8
+	MOVD 392(RSP), R22; FMOVQ 1344(RSP), F19; FMOVQ 1360(RSP), F18; MOVD 400(RSP), R20; MOVD 408(RSP), R8; MOVD 416(RSP), R10; FMOVQ 1376(RSP), F7
 #line 41 "kmeans.go"
-	MOVD 376(RSP), R7; MOVD 384(RSP), R3; MOVD 392(RSP), R6; MOVD 400(RSP), R22; MOVD 408(RSP), R4; FMOVQ 1024(RSP), F3; FMOVQ 1040(RSP), F21
+	MOVD 424(RSP), R3; MOVD 432(RSP), R11; MOVD 440(RSP), R13; MOVD 448(RSP), R12; MOVD 456(RSP), R23; MOVD 464(RSP), R6; FMOVQ 1392(RSP), F12
 #line 41 "kmeans.go"
-	MOVD 416(RSP), R10; FMOVQ 1056(RSP), F29; FMOVQ 1072(RSP), F30; FMOVQ 1088(RSP), F31; FMOVQ 1104(RSP), F7; FMOVQ 1120(RSP), F9
+	FMOVQ 1408(RSP), F26; MOVD 472(RSP), R15; FMOVQ 1424(RSP), F28; FMOVQ 1440(RSP), F29; FMOVQ 1456(RSP), F30; FMOVQ 1472(RSP), F31
 #line 41 "kmeans.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 480(RSP), R4; MOVD 488(RSP), R5; MOVD 496(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 41 "kmeans.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 41 "kmeans.go"
-	CMP $10, R16; BEQ resume10
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12
+#line 41 "kmeans.go"
+	CMP $13, R16; BEQ resume13
 stop:
 #line 41 "kmeans.go"
 	MOVD $1, R16
@@ -4005,14 +4683,14 @@ l45:
 	ADD $1, R1, R1; SUB $16, R4, R4; TBZ $63, R4, l45; JMP l47
 l38:
 #line 63 "kmeans.go"
-	ADD $1, R11, R11; CMP R22, R11; BGE l33; SUB $114, R4, R4; TBZ $63, R4, l34; JMP l48
+	ADD $1, R11, R11; CMP R22, R11; BGE l33; SUB $115, R4, R4; TBZ $63, R4, l34; JMP l48
 l33:
 l32:
 #line 63 "kmeans.go"
 	MOVD R4, R13; MOVD R24, R10; CMP R24, R11; BLT l7
 l6:
 #line 63 "kmeans.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $534, R13, R13
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $535, R13, R13
 #line 63 "kmeans.go"
 	TBZ $63, R13, l4; JMP l49
 l3:
@@ -4227,39 +4905,27 @@ stop:
 #line 63 "kmeans.go"
 	RET
 
-DATA volley_scaleColumnKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_scaleColumnKernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_scaleColumnKernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_scaleColumnKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_scaleColumnKernel_NEONData<>+32(SB)/8, $0x4
-DATA volley_scaleColumnKernel_NEONData<>+40(SB)/8, $0x5
-DATA volley_scaleColumnKernel_NEONData<>+48(SB)/8, $0x6
-DATA volley_scaleColumnKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_scaleColumnKernel_NEONData<>+64(SB)/8, $0x8
-DATA volley_scaleColumnKernel_NEONData<>+72(SB)/8, $0x9
-DATA volley_scaleColumnKernel_NEONData<>+80(SB)/8, $0xa
-DATA volley_scaleColumnKernel_NEONData<>+88(SB)/8, $0xb
-DATA volley_scaleColumnKernel_NEONData<>+96(SB)/8, $0xc
-DATA volley_scaleColumnKernel_NEONData<>+104(SB)/8, $0xd
-DATA volley_scaleColumnKernel_NEONData<>+112(SB)/8, $0xe
-DATA volley_scaleColumnKernel_NEONData<>+120(SB)/8, $0xf
-DATA volley_scaleColumnKernel_NEONData<>+128(SB)/8, $0x100000000
-DATA volley_scaleColumnKernel_NEONData<>+136(SB)/8, $0x300000002
-GLOBL volley_scaleColumnKernel_NEONData<>(SB), RODATA|NOPTR, $144
+DATA volley_scaleColumnKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_scaleColumnKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_scaleColumnKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_scaleColumnKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_scaleColumnKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_scaleColumnKernel_NEONData<>+40(SB)/8, $0x3
+GLOBL volley_scaleColumnKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 26 "lud.go"
-TEXT ·volley_scaleColumnKernel_NEON(SB), 0, $440-24
+TEXT ·volley_scaleColumnKernel_NEON(SB), 0, $328-24
 #line 26 "lud.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R21
+	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R23
 #line 26 "lud.go"
 	MOVD task+0(FP), R1
 #line 26 "lud.go"
-	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD 24(R1), R0; MOVD R0, 56(RSP)
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP)
 l4:
 #line 26 "lud.go"
 	MOVD task+0(FP), R0
 #line 26 "lud.go"
-	MOVD 0(R0), R20; MOVD 8(R0), R0; MOVD R0, 32(RSP)
+	MOVD 0(R0), R22; MOVD 8(R0), R0; MOVD R0, 48(RSP)
 #line 26 "lud.go"
 	MOVD args+8(FP), R0
 #line 26 "lud.go"
@@ -4267,144 +4933,76 @@ l4:
 #line 26 "lud.go"
 	CSET LO, R3; CMP R2, R1; CSET LO, R0; AND R0, R3, R4; MOVD $536870912, R1; ADD R1, R2, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R0
 #line 26 "lud.go"
-	AND R0, R4, R3; MOVD $0, R0; CMP $0, R2; CSEL LT, R2, R0, R5; CMP $0, R2; CSET GE, R0; AND R0, R3, R4; MOVD $-536870912, R0; CMP R0, R20
+	AND R0, R4, R3; MOVD $0, R0; CMP $0, R2; CSEL LT, R2, R0, R5; CMP $0, R2; CSET GE, R0; AND R0, R3, R4; MOVD $-536870912, R0; CMP R0, R22
 #line 26 "lud.go"
-	CSEL LT, R0, R20, R3; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MUL R3, R2, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R0, R22, R3; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MUL R3, R2, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0
 #line 26 "lud.go"
 	AND R0, R4, R4; SUB $1, R6, R1; MUL R1, R2, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R2; MUL R3, R7, R0; ADD R0, R8, R0
 #line 26 "lud.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R7, R0; ADD R0, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0
 #line 26 "lud.go"
-	CSEL NE, R6, R3, R1; MOVD 32(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R4; MOVD 32(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 40(RSP)
+	CSEL NE, R6, R3, R1; MOVD 48(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R4; MOVD 48(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
 l7:
 #line 26 "lud.go"
-	CMP R4, R20; BLT l8
+	CMP R4, R22; BLT l8
 l9:
 #line 26 "lud.go"
-	MOVD 40(RSP), R0; SUB $15, R0, R0; MOVD R0, R24; CMP R24, R20; BGE l20
+	MOVD 56(RSP), R0; SUB $15, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R0, R22; BGE l20
 #line 22 "matrix.go"
-	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
+	MOVD args+8(FP), R0
 #line 22 "matrix.go"
-	FMOVQ 112(R25), F11
-#line 22 "matrix.go"
-	MOVD args+8(FP), R1
-#line 22 "matrix.go"
-	MOVD 8(R1), R23; WORD $0x4e080ee0 /* dup v0.2d, x23 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
-#line 22 "matrix.go"
-	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 22 "matrix.go"
-	WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 22 "matrix.go"
-	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */
+	MOVD 8(R0), R24
 #line 16 "matrix.go"
-	MOVD 40(R1), R0; MUL R0, R23, R2; MOVD 16(R1), R1; ADD R2, R0, R2; ADD R2<<2, R1, R22
+	MOVD 40(R0), R1; MUL R1, R24, R3; MOVD 16(R0), R2; ADD R3, R1, R0; ADD R0<<2, R2, R0; MOVD R0, 32(RSP)
 #line 27 "lud.go"
-	ADD R0<<2, R1, R1
+	ADD R1<<2, R2, R0; MOVD R0, 80(RSP); LSL $2, R24, R5; MOVD $12, R0; MUL R0, R24, R21
 l22:
 #line 22 "matrix.go"
-	MUL R23, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */
-#line 22 "matrix.go"
-	WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */; WORD $0x4ef18403 /* add v3.2d, v0.2d, v17.2d */
-#line 22 "matrix.go"
-	WORD $0x4ef08404 /* add v4.2d, v0.2d, v16.2d */; WORD $0x4eef8406 /* add v6.2d, v0.2d, v15.2d */
-#line 22 "matrix.go"
-	WORD $0x4eee8408 /* add v8.2d, v0.2d, v14.2d */; WORD $0x4eed8409 /* add v9.2d, v0.2d, v13.2d */
-#line 22 "matrix.go"
-	WORD $0x4eec840a /* add v10.2d, v0.2d, v12.2d */
+	MUL R24, R22, R1
 #line 27 "lud.go"
-	WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R1, R19; WORD $0x4d40ca6b /* ld1r {v11.4s}, [x19] */
+	MOVD 80(RSP), R0; ADD R1<<2, R0, R4; WORD $0x4d40c881 /* ld1r {v1.4s}, [x4] */; ADD R5, R4, R20; WORD $0x0d409281 /* ld1 {v1.s}[1], [x20] */
 #line 27 "lud.go"
-	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R1, R15; WORD $0x0d4091eb /* ld1 {v11.s}[1], [x15] */
+	ADD R5<<1, R4, R19; WORD $0x4d408261 /* ld1 {v1.s}[2], [x19] */; ADD R21, R4, R15; WORD $0x4d4091e1 /* ld1 {v1.s}[3], [x15] */
 #line 27 "lud.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R1, R14; WORD $0x4d40c9c1 /* ld1r {v1.4s}, [x14] */
+	ADD R5<<2, R4, R3; WORD $0x4d40c862 /* ld1r {v2.4s}, [x3] */; ADD R5, R3, R14; WORD $0x0d4091c2 /* ld1 {v2.s}[1], [x14] */; ADD R5<<1, R3, R13
 #line 27 "lud.go"
-	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<2, R1, R13; WORD $0x0d4091a1 /* ld1 {v1.s}[1], [x13] */
+	WORD $0x4d4081a2 /* ld1 {v2.s}[2], [x13] */; ADD R21, R3, R12; WORD $0x4d409182 /* ld1 {v2.s}[3], [x12] */; ADD R5<<2, R3, R1
 #line 27 "lud.go"
-	WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R1, R12; WORD $0x4d40c987 /* ld1r {v7.4s}, [x12] */
+	WORD $0x4d40c824 /* ld1r {v4.4s}, [x1] */; ADD R5, R1, R11; WORD $0x0d409164 /* ld1 {v4.s}[1], [x11] */; ADD R5<<1, R1, R10
 #line 27 "lud.go"
-	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<2, R1, R11; WORD $0x0d409167 /* ld1 {v7.s}[1], [x11] */
+	WORD $0x4d408144 /* ld1 {v4.s}[2], [x10] */; ADD R21, R1, R9; WORD $0x4d409124 /* ld1 {v4.s}[3], [x9] */; ADD R5<<2, R1, R2
 #line 27 "lud.go"
-	WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R1, R10; WORD $0x4d40c942 /* ld1r {v2.4s}, [x10] */
+	WORD $0x4d40c843 /* ld1r {v3.4s}, [x2] */; ADD R5, R2, R8; WORD $0x0d409103 /* ld1 {v3.s}[1], [x8] */; ADD R5<<1, R2, R7
 #line 27 "lud.go"
-	WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<2, R1, R9; WORD $0x0d409122 /* ld1 {v2.s}[1], [x9] */
+	WORD $0x4d4080e3 /* ld1 {v3.s}[2], [x7] */; ADD R21, R2, R6; WORD $0x4d4090c3 /* ld1 {v3.s}[3], [x6] */; MOVD 32(RSP), R0
 #line 27 "lud.go"
-	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R1, R8; WORD $0x4d40c905 /* ld1r {v5.4s}, [x8] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fc21 /* fdiv v1.4s, v1.4s, v0.4s */; WORD $0x6e20fc42 /* fdiv v2.4s, v2.4s, v0.4s */
 #line 27 "lud.go"
-	ADD R0<<2, R1, R7; WORD $0x0d4090e5 /* ld1 {v5.s}[1], [x7] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R1, R6
+	WORD $0x6e20fc84 /* fdiv v4.4s, v4.4s, v0.4s */; WORD $0x6e20fc60 /* fdiv v0.4s, v3.4s, v0.4s */; WORD $0x0d008081 /* st1 {v1.s}[0], [x4] */
 #line 27 "lud.go"
-	WORD $0x4d40c8c3 /* ld1r {v3.4s}, [x6] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R1, R5
+	WORD $0x0d009281 /* st1 {v1.s}[1], [x20] */; WORD $0x4d008261 /* st1 {v1.s}[2], [x19] */; WORD $0x4d0091e1 /* st1 {v1.s}[3], [x15] */
 #line 27 "lud.go"
-	WORD $0x0d4090a3 /* ld1 {v3.s}[1], [x5] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R1, R4
+	WORD $0x0d008062 /* st1 {v2.s}[0], [x3] */; WORD $0x0d0091c2 /* st1 {v2.s}[1], [x14] */; WORD $0x4d0081a2 /* st1 {v2.s}[2], [x13] */
 #line 27 "lud.go"
-	WORD $0x4d40c884 /* ld1r {v4.4s}, [x4] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<2, R1, R3
+	WORD $0x4d009182 /* st1 {v2.s}[3], [x12] */; WORD $0x0d008024 /* st1 {v4.s}[0], [x1] */; WORD $0x0d009164 /* st1 {v4.s}[1], [x11] */
 #line 27 "lud.go"
-	WORD $0x0d409064 /* ld1 {v4.s}[1], [x3] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0<<2, R1, R2
+	WORD $0x4d008144 /* st1 {v4.s}[2], [x10] */; WORD $0x4d009124 /* st1 {v4.s}[3], [x9] */; WORD $0x0d008040 /* st1 {v0.s}[0], [x2] */
 #line 27 "lud.go"
-	WORD $0x4d40c840 /* ld1r {v0.4s}, [x2] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD R0<<2, R1, R0
-#line 27 "lud.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13961 /* zip1 v1.2d, v11.2d, v1.2d */; WORD $0x4ec238e2 /* zip1 v2.2d, v7.2d, v2.2d */
-#line 27 "lud.go"
-	WORD $0x4ec338a3 /* zip1 v3.2d, v5.2d, v3.2d */; WORD $0x4ec03884 /* zip1 v4.2d, v4.2d, v0.2d */; WORD $0x4d40cac0 /* ld1r {v0.4s}, [x22] */
-#line 27 "lud.go"
-	WORD $0x6e20fc21 /* fdiv v1.4s, v1.4s, v0.4s */; WORD $0x6e20fc42 /* fdiv v2.4s, v2.4s, v0.4s */
-#line 27 "lud.go"
-	WORD $0x6e20fc63 /* fdiv v3.4s, v3.4s, v0.4s */; WORD $0x6e20fc84 /* fdiv v4.4s, v4.4s, v0.4s */; WORD $0x0d008261 /* st1 {v1.s}[0], [x19] */
-#line 27 "lud.go"
-	WORD $0x0d0091e1 /* st1 {v1.s}[1], [x15] */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
-#line 27 "lud.go"
-	WORD $0x0d0081c0 /* st1 {v0.s}[0], [x14] */; WORD $0x0d0091a0 /* st1 {v0.s}[1], [x13] */; WORD $0x0d008182 /* st1 {v2.s}[0], [x12] */
-#line 27 "lud.go"
-	WORD $0x0d009162 /* st1 {v2.s}[1], [x11] */; WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */
-#line 27 "lud.go"
-	WORD $0x0d008140 /* st1 {v0.s}[0], [x10] */; WORD $0x0d009120 /* st1 {v0.s}[1], [x9] */; WORD $0x0d008103 /* st1 {v3.s}[0], [x8] */
-#line 27 "lud.go"
-	WORD $0x0d0090e3 /* st1 {v3.s}[1], [x7] */; WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x0d0080c0 /* st1 {v0.s}[0], [x6] */
-#line 27 "lud.go"
-	WORD $0x0d0090a0 /* st1 {v0.s}[1], [x5] */; WORD $0x0d008084 /* st1 {v4.s}[0], [x4] */; WORD $0x0d009064 /* st1 {v4.s}[1], [x3] */
-#line 27 "lud.go"
-	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x0d008040 /* st1 {v0.s}[0], [x2] */; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */
+	WORD $0x0d009100 /* st1 {v0.s}[1], [x8] */; WORD $0x4d0080e0 /* st1 {v0.s}[2], [x7] */; WORD $0x4d0090c0 /* st1 {v0.s}[3], [x6] */
 #line 26 "lud.go"
-	ADD $16, R20, R20; CMP R24, R20; BGE l21; SUB $260, R21, R21; TBZ $63, R21, l22; JMP l23
+	ADD $16, R22, R22; MOVD 40(RSP), R0; CMP R0, R22; BGE l21; SUB $212, R23, R23; TBZ $63, R23, l22; JMP l23
 l21:
 l20:
 #line 26 "lud.go"
-	MOVD 40(RSP), R0; CMP R0, R20; BLT l24
+	MOVD 56(RSP), R0; CMP R0, R22; BLT l24
 l25:
 #line 26 "lud.go"
-	MOVD 32(RSP), R4; MOVD 32(RSP), R0; CMP R0, R20; BLT l7
+	MOVD 48(RSP), R4; MOVD 48(RSP), R0; CMP R0, R22; BLT l7
 l6:
 #line 26 "lud.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l3; SUB $608, R21, R21
+	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3; SUB $560, R23, R23
 #line 26 "lud.go"
-	TBZ $63, R21, l4; JMP l31
+	TBZ $63, R23, l4; JMP l31
 l3:
 #line 26 "lud.go"
 	MOVD $0, R0
@@ -4416,14 +5014,14 @@ l1:
 #line 26 "lud.go"
 	MOVD task+0(FP), R1
 #line 26 "lud.go"
-	MOVD R2, 136(R1); MOVD R12, 144(R1); MOVD R20, 120(R1); MOVD R13, 128(R1)
+	MOVD R2, 136(R1); MOVD R12, 144(R1); MOVD R22, 120(R1); MOVD R13, 128(R1)
 #line 26 "lud.go"
 	MOVD R0, ret+16(FP)
 #line 26 "lud.go"
 	RET
 l8:
 #line 26 "lud.go"
-	MOVD R21, R5; MOVD R4, R11; MOVD 48(RSP), R13; CMP R11, R20; BGE l11
+	MOVD R23, R5; MOVD R4, R11; MOVD 64(RSP), R13; CMP R11, R22; BGE l11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -4434,17 +5032,17 @@ l8:
 	ADD R8<<2, R0, R6
 l13:
 #line 22 "matrix.go"
-	MUL R3, R20, R2; ADD $1, R20, R1; MUL R1, R3, R0; CMP R12, R0; BHI l14; CMP R0, R2; BHI l15
+	MUL R3, R22, R2; ADD $1, R22, R1; MUL R1, R3, R0; CMP R12, R0; BHI l14; CMP R0, R2; BHI l15
 #line 16 "matrix.go"
 	CMP R10, R9; BHS l16; FMOVS 0(R7), F1
 #line 27 "lud.go"
 	CMP R3, R8; BHS l17; FMOVS (R6)(R2<<2), F0; FDIVS F1, F0, F0; FMOVS F0, (R6)(R2<<2)
 #line 26 "lud.go"
-	MOVD R1, R20; CMP R11, R20; BGE l12; SUB $45, R5, R5; TBZ $63, R5, l13; JMP l18
+	MOVD R1, R22; CMP R11, R22; BGE l12; SUB $45, R5, R5; TBZ $63, R5, l13; JMP l18
 l12:
 l11:
 #line 26 "lud.go"
-	MOVD R5, R21; MOVD R4, R20; MOVD 32(RSP), R0; CMP R0, R4; BEQ l6; JMP l9
+	MOVD R5, R23; MOVD R4, R22; MOVD 48(RSP), R0; CMP R0, R4; BEQ l6; JMP l9
 l14:
 #line 22 "matrix.go"
 	MOVD R0, R2; MOVD $2, R0; JMP l1
@@ -4466,26 +5064,34 @@ resume0:
 #line 26 "lud.go"
 	MOVD args+8(FP), R16
 #line 26 "lud.go"
-	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R6; ADD $256, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25
 #line 26 "lud.go"
 	MOVD $131072, R5; JMP l13
 l23:
 #line 26 "lud.go"
 	MOVD args+8(FP), R16
 #line 26 "lud.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R1; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 26 "lud.go"
+	MOVD args+8(FP), R16
+#line 26 "lud.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 26 "lud.go"
 	MOVD args+8(FP), R16
 #line 26 "lud.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R1; ADD $368, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
 #line 26 "lud.go"
-	MOVD $131072, R21; JMP l22
+	MOVD args+8(FP), R16
+#line 26 "lud.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $256, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25
+#line 26 "lud.go"
+	MOVD $131072, R23; JMP l22
 l24:
 #line 26 "lud.go"
-	MOVD 40(RSP), R7; CMP R7, R20; BGE l27; MOVD $4, R10; FMOVQ 128(R25), F7
+	MOVD 56(RSP), R7; CMP R7, R22; BGE l27; MOVD $4, R10; FMOVQ 0(R25), F7
 #line 22 "matrix.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
+	FMOVQ 16(R25), F2; FMOVQ 32(R25), F5
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
@@ -4506,9 +5112,9 @@ l24:
 	ADD R0<<2, R1, R6
 l29:
 #line 26 "lud.go"
-	SUB R20, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
+	SUB R22, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
 #line 22 "matrix.go"
-	MUL R9, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+	MUL R9, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
 #line 22 "matrix.go"
 	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */
 #line 27 "lud.go"
@@ -4532,11 +5138,11 @@ l29:
 #line 27 "lud.go"
 	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 26 "lud.go"
-	ADD $4, R20, R20; CMP R7, R20; BGE l28; SUB $113, R21, R21; TBZ $63, R21, l29; JMP l30
+	ADD $4, R22, R22; CMP R7, R22; BGE l28; SUB $113, R23, R23; TBZ $63, R23, l29; JMP l30
 l28:
 l27:
 #line 26 "lud.go"
-	MOVD 40(RSP), R20; JMP l25
+	MOVD 56(RSP), R22; JMP l25
 l30:
 #line 26 "lud.go"
 	MOVD args+8(FP), R16
@@ -4546,40 +5152,34 @@ resume2:
 #line 26 "lud.go"
 	MOVD args+8(FP), R16
 #line 26 "lud.go"
-	MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R6; ADD $256, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25
 #line 26 "lud.go"
-	MOVD $131072, R21; JMP l29
+	MOVD $131072, R23; JMP l29
 l31:
 #line 26 "lud.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 26 "lud.go"
-	ADD $368, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R21; JMP l4
+	ADD $256, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R23; JMP l4
 pause:
 #line 26 "lud.go"
-	ADD $368, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD R12, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP)
+	ADD $256, RSP, R26; MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD R12, 88(RSP); MOVD R22, 96(RSP); MOVD R13, 104(RSP)
 #line 26 "lud.go"
-	MOVD R4, 88(RSP); MOVD R11, 96(RSP); MOVD R3, 104(RSP); MOVD R8, 112(RSP); MOVD R9, 120(RSP); MOVD R10, 128(RSP); MOVD R7, 136(RSP)
+	MOVD R4, 112(RSP); MOVD R11, 120(RSP); MOVD R3, 128(RSP); MOVD R8, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R7, 160(RSP)
 #line 26 "lud.go"
-	MOVD R6, 144(RSP); MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F19, 192(RSP); FMOVQ F18, 208(RSP); FMOVQ F17, 224(RSP); FMOVQ F16, 240(RSP)
-#line 26 "lud.go"
-	FMOVQ F15, 256(RSP); FMOVQ F14, 272(RSP); FMOVQ F13, 288(RSP); FMOVQ F12, 304(RSP); MOVD R22, 168(RSP); MOVD R1, 176(RSP); FMOVQ F7, 320(RSP)
-#line 26 "lud.go"
-	FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP)
+	MOVD R6, 168(RSP); MOVD R24, 176(RSP); MOVD R5, 184(RSP); MOVD R21, 192(RSP); FMOVQ F7, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F5, 240(RSP)
 #line 26 "lud.go"
 	MOVD task+0(FP), R16
 #line 26 "lud.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
 #line 26 "lud.go"
-	MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD 64(RSP), R12; MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R4
+	MOVD $volley_scaleColumnKernel_NEONData<>(SB), R25; MOVD 88(RSP), R12; MOVD 96(RSP), R22; MOVD 104(RSP), R13; MOVD 112(RSP), R4
 #line 26 "lud.go"
-	MOVD 96(RSP), R11; MOVD 104(RSP), R3; MOVD 112(RSP), R8; MOVD 120(RSP), R9; MOVD 128(RSP), R10; MOVD 136(RSP), R7; MOVD 144(RSP), R6
+	MOVD 120(RSP), R11; MOVD 128(RSP), R3; MOVD 136(RSP), R8; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R7; MOVD 168(RSP), R6
 #line 26 "lud.go"
-	MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 192(RSP), F19; FMOVQ 208(RSP), F18; FMOVQ 224(RSP), F17; FMOVQ 240(RSP), F16
+	MOVD 176(RSP), R24; MOVD 184(RSP), R5; MOVD 192(RSP), R21; FMOVQ 208(RSP), F7; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F5
 #line 26 "lud.go"
-	FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F13; FMOVQ 304(RSP), F12; MOVD 168(RSP), R22; MOVD 176(RSP), R1; FMOVQ 320(RSP), F7
-#line 26 "lud.go"
-	FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 26 "lud.go"
 	MOVD $1, R16
@@ -6394,23 +6994,33 @@ DATA volley_solveStripsKernel_NEONData<>+32(SB)/8, $0x4
 DATA volley_solveStripsKernel_NEONData<>+40(SB)/8, $0x5
 DATA volley_solveStripsKernel_NEONData<>+48(SB)/8, $0x6
 DATA volley_solveStripsKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_solveStripsKernel_NEONData<>+64(SB)/8, $0x100000000
-DATA volley_solveStripsKernel_NEONData<>+72(SB)/8, $0x300000002
-GLOBL volley_solveStripsKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_solveStripsKernel_NEONData<>+64(SB)/8, $0x8
+DATA volley_solveStripsKernel_NEONData<>+72(SB)/8, $0x9
+DATA volley_solveStripsKernel_NEONData<>+80(SB)/8, $0xa
+DATA volley_solveStripsKernel_NEONData<>+88(SB)/8, $0xb
+DATA volley_solveStripsKernel_NEONData<>+96(SB)/8, $0xc
+DATA volley_solveStripsKernel_NEONData<>+104(SB)/8, $0xd
+DATA volley_solveStripsKernel_NEONData<>+112(SB)/8, $0xe
+DATA volley_solveStripsKernel_NEONData<>+120(SB)/8, $0xf
+DATA volley_solveStripsKernel_NEONData<>+128(SB)/8, $0x100000000
+DATA volley_solveStripsKernel_NEONData<>+136(SB)/8, $0x300000002
+DATA volley_solveStripsKernel_NEONData<>+144(SB)/8, $0x200000001
+DATA volley_solveStripsKernel_NEONData<>+152(SB)/8, $0x800000004
+GLOBL volley_solveStripsKernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 57 "lud_tiled.go"
-TEXT ·volley_solveStripsKernel_NEON(SB), 0, $712-24
+TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2024-24
 #line 57 "lud_tiled.go"
-	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R1
 #line 57 "lud_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 248(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP)
+	MOVD 16(R1), R0; MOVD R0, 400(RSP); MOVD 24(R1), R0; MOVD R0, 408(RSP)
 l4:
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 57 "lud_tiled.go"
-	MOVD 0(R0), R13; MOVD 8(R0), R0; MOVD R0, 232(RSP)
+	MOVD 0(R0), R13; MOVD 8(R0), R0; MOVD R0, 384(RSP)
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R0
 #line 57 "lud_tiled.go"
@@ -6426,21 +7036,21 @@ l4:
 #line 57 "lud_tiled.go"
 	AND R0, R7, R5; MOVD $-536870912, R0; CMP R0, R9; CSEL LT, R0, R9, R0; CMP R2, R3; CSEL LT, R3, R2, R1; CMP R0, R13; CSEL LT, R0, R13, R2
 #line 57 "lud_tiled.go"
-	MOVD 232(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R3; SUB $1, R7, R1
+	MOVD 384(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R3; SUB $1, R7, R1
 #line 57 "lud_tiled.go"
 	MUL R1, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R15, R0; ADD R0, R14, R0; SUB $16, R0, R0; CMP $0, R0
 #line 57 "lud_tiled.go"
 	CSET GE, R0; AND R0, R3, R3; MUL R1, R15, R0; ADD R0, R14, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
 #line 57 "lud_tiled.go"
-	CSEL NE, R7, R2, R1; MOVD 232(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R20; MOVD 232(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0
+	CSEL NE, R7, R2, R1; MOVD 384(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R20; MOVD 384(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0
 #line 57 "lud_tiled.go"
-	MOVD R0, 240(RSP)
+	MOVD R0, 392(RSP)
 l7:
 #line 57 "lud_tiled.go"
 	CMP R20, R13; BLT l8
 l9:
 #line 57 "lud_tiled.go"
-	MOVD R19, R9; MOVD R13, 176(RSP); MOVD 240(RSP), R0; SUB $7, R0, R0; MOVD R0, 208(RSP); MOVD 176(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0
+	MOVD R19, R11; MOVD R13, 232(RSP); MOVD 392(RSP), R0; SUB $15, R0, R0; MOVD R0, 360(RSP); MOVD 232(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0
 #line 57 "lud_tiled.go"
 	BGE l31; MOVD $8192, R14
 #line 57 "lud_tiled.go"
@@ -6448,211 +7058,369 @@ l9:
 #line 57 "lud_tiled.go"
 	MOVD 160(R0), R13
 #line 58 "lud_tiled.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 58 "lud_tiled.go"
-	MOVD 40(R1), R0; MOVD R0, 152(RSP)
+	MOVD 40(R2), R0; MOVD R0, 176(RSP)
 #line 16 "matrix.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 8(R1), R8; WORD $0x4e080d00 /* dup v0.2d, x8 */
+	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
 #line 16 "matrix.go"
-	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */
+	FMOVQ 112(R25), F11; MOVD 8(R2), R9; WORD $0x4e080d20 /* dup v0.2d, x9 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */
+	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
 #line 16 "matrix.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08436 /* add v22.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 16 "matrix.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP)
 #line 16 "matrix.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */
+	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 16 "matrix.go"
-	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */
+	FMOVQ F0, 768(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP)
+#line 16 "matrix.go"
+	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 720(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 704(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP)
 #line 58 "lud_tiled.go"
-	MOVD 152(RSP), R0; ADD $16, R0, R0; MOVD R0, 144(RSP)
+	MOVD 176(RSP), R0; ADD $16, R0, R0; MOVD R0, 168(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R1), R24; LSL $3, R8, R0; MOVD R0, 200(RSP); LSL $2, R8, R5; MOVD $12, R0; MUL R0, R8, R11
+	MOVD 16(R2), R0; MOVD R0, 144(RSP); LSL $2, R9, R4; MOVD $12, R0; MUL R0, R9, R7; LSL $4, R9, R0; MOVD R0, 352(RSP); MOVD $3, R1
+#line 16 "matrix.go"
+	MOVD 24(R2), R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 264(RSP)
 l33:
 #line 16 "matrix.go"
-	MOVD 176(RSP), R0; MUL R8, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */
+	MOVD 232(RSP), R0; MUL R9, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 800(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	WORD $0x4ef58402 /* add v2.2d, v0.2d, v21.2d */; WORD $0x4ef48403 /* add v3.2d, v0.2d, v20.2d */
+	FMOVQ F0, 672(RSP); FMOVQ 784(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ef38400 /* add v0.2d, v0.2d, v19.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 624(RSP); FMOVQ 736(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 720(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 704(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */
 #line 58 "lud_tiled.go"
-	MOVD 152(RSP), R15
+	MOVD 176(RSP), R19
 #line 16 "matrix.go"
-	MOVD 176(RSP), R0; ADD R0<<2, R24, R6; WORD $0x4e083c20 /* umov x0, v1.d[0] */; MOVD R0, 136(RSP); WORD $0x4e183c20 /* umov x0, v1.d[1] */
+	MOVD 144(RSP), R0; MOVD 232(RSP), R1; ADD R1<<2, R0, R6; MOVD 232(RSP), R0; MUL R0, R9, R1; MOVD 144(RSP), R0; ADD R1<<2, R0, R12
 #line 16 "matrix.go"
-	MOVD R0, 128(RSP); WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 120(RSP); WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 112(RSP)
-#line 16 "matrix.go"
-	WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 104(RSP); WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 96(RSP)
-#line 16 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 88(RSP); WORD $0x4e183c00 /* umov x0, v0.d[1] */; MOVD R0, 80(RSP); MOVD 176(RSP), R0
-#line 16 "matrix.go"
-	MUL R0, R8, R1; MOVD 200(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R24, R19; ADD R1<<2, R24, R12
+	MOVD 352(RSP), R0; ADD R1, R0, R1; MOVD 144(RSP), R0; ADD R1<<2, R0, R20
 l35:
 #line 58 "lud_tiled.go"
-	MOVD 144(RSP), R0; CMP R0, R15; BGE l34
+	MOVD 168(RSP), R0; CMP R0, R19; BGE l34
 #line 16 "matrix.go"
-	MUL R15, R8, R21; ADD R21<<2, R6, R20; FMOVQ 0(R20), F17; FMOVQ 16(R20), F18; ADD R15<<2, R24, R4; MOVD 136(RSP), R0; ADD R0<<2, R4, R0
+	MUL R19, R9, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; ADD R0<<2, R6, R15; FMOVQ 0(R15), F18; FMOVQ 16(R15), F19; FMOVQ 32(R15), F20
 #line 16 "matrix.go"
-	MOVD R0, 72(RSP); MOVD 72(RSP), R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVD 128(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 56(RSP)
+	FMOVQ 48(R15), F21; ADD R19<<2, R12, R23; WORD $0x4d40caf6 /* ld1r {v22.4s}, [x23] */; ADD R4, R23, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 120(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0
+	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R23, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; MOVD 112(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+	WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */; ADD R7, R23, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; MOVD 104(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0
+	WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R23, R22; WORD $0x4d40cad7 /* ld1r {v23.4s}, [x22] */; ADD R4, R22, R0
 #line 16 "matrix.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; MOVD 96(RSP), R0; ADD R0<<2, R4, R23; WORD $0x0d4092e1 /* ld1 {v1.s}[1], [x23] */; MOVD 88(RSP), R0
+	MOVD R0, 112(RSP); MOVD 112(RSP), R0; WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
 #line 16 "matrix.go"
-	ADD R0<<2, R4, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; MOVD 80(RSP), R0; ADD R0<<2, R4, R22
+	WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R22, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */
 #line 16 "matrix.go"
-	WORD $0x0d4092c0 /* ld1 {v0.s}[1], [x22] */; WORD $0x4ec2386f /* zip1 v15.2d, v3.2d, v2.2d */
+	ADD R4<<2, R22, R21; WORD $0x4d40cab8 /* ld1r {v24.4s}, [x21] */; ADD R4, R21, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4ec03830 /* zip1 v16.2d, v1.2d, v0.2d */
+	WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R21, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
+#line 16 "matrix.go"
+	ADD R4<<2, R21, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; WORD $0x4d40c819 /* ld1r {v25.4s}, [x0] */; MOVD 32(RSP), R0; ADD R4, R0, R0
+#line 16 "matrix.go"
+	MOVD R0, 64(RSP); MOVD 64(RSP), R0; WORD $0x0d409019 /* ld1 {v25.s}[1], [x0] */; MOVD 32(RSP), R0; ADD R4<<1, R0, R0; MOVD R0, 56(RSP)
+#line 16 "matrix.go"
+	MOVD 56(RSP), R0; WORD $0x4d408019 /* ld1 {v25.s}[2], [x0] */; MOVD 32(RSP), R0; ADD R7, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d409019 /* ld1 {v25.s}[3], [x0] */
 #line 60 "lud_tiled.go"
-	MOVD $-9223372036854775805, R0; CMP R0, R15; CSEL LT, R0, R15, R0; MOVD 152(RSP), R3; SUB $3, R0, R10
+	MOVD $-9223372036854775805, R0; CMP R0, R19; CSEL LT, R0, R19, R0; MOVD 176(RSP), R3; SUB $3, R0, R8
 #line 16 "matrix.go"
-	ADD R21<<2, R24, R7
+	MOVD 144(RSP), R0; MOVD 40(RSP), R1; ADD R1<<2, R0, R10; MOVD 144(RSP), R0; ADD R19<<2, R0, R5
 l38:
 #line 60 "lud_tiled.go"
-	CMP R10, R3; BGE l37
+	CMP R8, R3; BGE l37
 #line 16 "matrix.go"
-	FMOVS (R7)(R3<<2), F0; MUL R3, R8, R2; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R2; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
-	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
-	WORD $0x4e22cc12 /* fmla v18.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc13 /* fmla v19.4s, v0.4s, v2.4s */; WORD $0x4e23cc14 /* fmla v20.4s, v0.4s, v3.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	LSL $3, R3, R0; CMP R13, R14; BGE l40; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+	LSL $4, R3, R0; CMP R13, R14; BGE l40; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+#line 16 "matrix.go"
+	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
 l40:
 #line 16 "matrix.go"
-	ADD R3<<2, R12, R0; FMOVQ 0(R0), F10; ADD R5, R0, R1; FMOVQ 0(R1), F9; ADD R5<<1, R0, R1; FMOVQ 0(R1), F8; ADD R11, R0, R1; FMOVQ 0(R1), F7
+	ADD R3<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R1; FMOVQ 0(R1), F0
 #line 16 "matrix.go"
-	WORD $0x4e89194e /* uzp1 v14.4s, v10.4s, v9.4s */; WORD $0x4e87190d /* uzp1 v13.4s, v8.4s, v7.4s */
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e8d19c2 /* uzp1 v2.4s, v14.4s, v13.4s */; ADD R5<<2, R0, R0; FMOVQ 0(R0), F6; ADD R5, R0, R1; FMOVQ 0(R1), F5; ADD R5<<1, R0, R1
+	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 16 "matrix.go"
-	FMOVQ 0(R1), F4; ADD R11, R0, R0; FMOVQ 0(R0), F3; WORD $0x4e8518cc /* uzp1 v12.4s, v6.4s, v5.4s */
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182f /* uzp1 v15.4s, v1.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e83188b /* uzp1 v11.4s, v4.4s, v3.4s */; WORD $0x4e8b1981 /* uzp1 v1.4s, v12.4s, v11.4s */
+	WORD $0x4e82587a /* uzp2 v26.4s, v3.4s, v2.4s */; WORD $0x4e80583c /* uzp2 v28.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 16 "matrix.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R1; FMOVQ 0(R1), F0
+#line 16 "matrix.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e825870 /* uzp2 v16.4s, v3.4s, v2.4s */; WORD $0x4e80583b /* uzp2 v27.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 16 "matrix.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R1; FMOVQ 0(R1), F0
+#line 16 "matrix.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801829 /* uzp1 v9.4s, v1.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e805831 /* uzp2 v17.4s, v1.4s, v0.4s */; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5
+#line 16 "matrix.go"
+	ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e82586a /* uzp2 v10.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */
 #line 62 "lud_tiled.go"
-	ADD R2<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc4f /* fmls v15.4s, v2.4s, v0.4s */
+	ADD R2<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cd76 /* fmls v22.4s, v11.4s, v0.4s */
 #line 62 "lud_tiled.go"
-	WORD $0x4ea0cc30 /* fmls v16.4s, v1.4s, v0.4s */
+	WORD $0x4ea0cd17 /* fmls v23.4s, v8.4s, v0.4s */; WORD $0x4ea0ccf8 /* fmls v24.4s, v7.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0ccd9 /* fmls v25.4s, v6.4s, v0.4s */
 #line 16 "matrix.go"
-	ADD R3<<2, R7, R2; FMOVS 4(R2), F0; ADD $1, R3, R0; MUL R0, R8, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	ADD R3<<2, R10, R2; FMOVS 4(R2), F0; ADD $1, R3, R0; MUL R0, R9, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3
+#line 16 "matrix.go"
+	FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
-	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
-	WORD $0x4e22cc12 /* fmla v18.4s, v0.4s, v2.4s */
-#line 16 "matrix.go"
-	WORD $0x4e895949 /* uzp2 v9.4s, v10.4s, v9.4s */; WORD $0x4e875907 /* uzp2 v7.4s, v8.4s, v7.4s */
-#line 16 "matrix.go"
-	WORD $0x4e871922 /* uzp1 v2.4s, v9.4s, v7.4s */; WORD $0x4e8558c5 /* uzp2 v5.4s, v6.4s, v5.4s */
-#line 16 "matrix.go"
-	WORD $0x4e835883 /* uzp2 v3.4s, v4.4s, v3.4s */; WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */
-#line 62 "lud_tiled.go"
-	ADD R1<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc4f /* fmls v15.4s, v2.4s, v0.4s */
-#line 62 "lud_tiled.go"
-	WORD $0x4ea0cc30 /* fmls v16.4s, v1.4s, v0.4s */
-#line 16 "matrix.go"
-	FMOVS 8(R2), F0; ADD $2, R3, R0; MUL R0, R8, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	WORD $0x4e22cc13 /* fmla v19.4s, v0.4s, v2.4s */; WORD $0x4e23cc14 /* fmla v20.4s, v0.4s, v3.4s */
 #line 61 "lud_tiled.go"
-	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
-#line 61 "lud_tiled.go"
-	WORD $0x4e22cc12 /* fmla v18.4s, v0.4s, v2.4s */
+	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
+#line 62 "lud_tiled.go"
+	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cdf6 /* fmls v22.4s, v15.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cd97 /* fmls v23.4s, v12.4s, v0.4s */; WORD $0x4ea0cd38 /* fmls v24.4s, v9.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0ccb9 /* fmls v25.4s, v5.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e8d59c1 /* uzp2 v1.4s, v14.4s, v13.4s */; WORD $0x4e8b5982 /* uzp2 v2.4s, v12.4s, v11.4s */
-#line 62 "lud_tiled.go"
-	ADD R1<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc2f /* fmls v15.4s, v1.4s, v0.4s */
-#line 62 "lud_tiled.go"
-	WORD $0x4ea0cc50 /* fmls v16.4s, v2.4s, v0.4s */
-#line 16 "matrix.go"
-	FMOVS 12(R2), F0; ADD $3, R3, R0; MUL R0, R8, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	FMOVS 8(R2), F0; ADD $2, R3, R0; MUL R0, R9, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
-	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
-	WORD $0x4e22cc12 /* fmla v18.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc13 /* fmla v19.4s, v0.4s, v2.4s */; WORD $0x4e23cc14 /* fmla v20.4s, v0.4s, v3.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
+#line 62 "lud_tiled.go"
+	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cf56 /* fmls v22.4s, v26.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0ce17 /* fmls v23.4s, v16.4s, v0.4s */; WORD $0x4ea0cdb8 /* fmls v24.4s, v13.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cd59 /* fmls v25.4s, v10.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e875921 /* uzp2 v1.4s, v9.4s, v7.4s */; WORD $0x4e8358a2 /* uzp2 v2.4s, v5.4s, v3.4s */
+	FMOVS 12(R2), F0; ADD $3, R3, R0; MUL R0, R9, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+#line 61 "lud_tiled.go"
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e22cc13 /* fmla v19.4s, v0.4s, v2.4s */; WORD $0x4e23cc14 /* fmla v20.4s, v0.4s, v3.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 62 "lud_tiled.go"
-	ADD R1<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc2f /* fmls v15.4s, v1.4s, v0.4s */
+	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cf96 /* fmls v22.4s, v28.4s, v0.4s */
 #line 62 "lud_tiled.go"
-	WORD $0x4ea0cc50 /* fmls v16.4s, v2.4s, v0.4s */
+	WORD $0x4ea0cf77 /* fmls v23.4s, v27.4s, v0.4s */; WORD $0x4ea0ce38 /* fmls v24.4s, v17.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cdd9 /* fmls v25.4s, v14.4s, v0.4s */
 #line 60 "lud_tiled.go"
-	ADD $4, R3, R3; SUB $242, R9, R9; TBZ $63, R9, l38; JMP l41
+	ADD $4, R3, R3; SUB $404, R11, R11; TBZ $63, R11, l38; JMP l41
 l37:
+#line 60 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R8
 l43:
 #line 60 "lud_tiled.go"
-	CMP R15, R3; BGE l42
+	CMP R19, R3; BGE l42
 #line 16 "matrix.go"
-	FMOVS (R7)(R3<<2), F0; MUL R3, R8, R2; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R24; ADD R24<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
-	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
-	WORD $0x4e22cc12 /* fmla v18.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc13 /* fmla v19.4s, v0.4s, v2.4s */; WORD $0x4e23cc14 /* fmla v20.4s, v0.4s, v3.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	ADD R3<<2, R24, R1; MOVD 136(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVD 128(RSP), R0; ADD R0<<2, R1, R0
+	AND $15, R8, R0; CBNZ R0, l45; MOVD 144(RSP), R0; ADD R3<<2, R0, R2; MOVD 256(RSP), R0; SUB R3, R0, R0; SUB $4, R0, R1; MOVD 264(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 120(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; MOVD 112(RSP), R0
+	CMP $0, R0; BLS l46; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l46; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 16 "matrix.go"
-	ADD R0<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; MOVD 104(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */
+	FMOVQ 672(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	MOVD 96(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; MOVD 88(RSP), R0; ADD R0<<2, R1, R0
+	FMOVQ 640(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; MOVD 80(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+	FMOVQ 608(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
 #line 16 "matrix.go"
-	WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
+	WORD $0x4ee137c4 /* cmgt v4.2d, v30.2d, v1.2d */; WORD $0x4ee137a0 /* cmgt v0.2d, v29.2d, v1.2d */
+#line 16 "matrix.go"
+	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
+#line 16 "matrix.go"
+	WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 16 "matrix.go"
+	CBNZ R0, l46; FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26)
+#line 16 "matrix.go"
+	FMOVQ 624(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26)
+#line 16 "matrix.go"
+	MOVD 272(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 296(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */
+#line 16 "matrix.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */; WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */
+#line 16 "matrix.go"
+	WORD $0x4e80583a /* uzp2 v26.4s, v1.4s, v0.4s */; MOVD 304(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 312(R26), R0; ADD R0<<2, R2, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F1; MOVD 320(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 328(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 336(R26), R0; ADD R0<<2, R2, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F5; MOVD 344(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 352(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4
+#line 16 "matrix.go"
+	MOVD 360(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */
+#line 16 "matrix.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */
+#line 16 "matrix.go"
+	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 368(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 376(R26), R0; ADD R0<<2, R2, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F1; MOVD 384(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 392(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F15, 16(R26); FMOVQ F11, 32(R26)
+#line 16 "matrix.go"
+	FMOVQ F7, 48(R26); FMOVQ F6, 64(R26); FMOVQ F16, 80(R26); FMOVQ F12, 96(R26); FMOVQ F8, 112(R26); FMOVQ F4, 128(R26); FMOVQ F17, 144(R26)
+#line 16 "matrix.go"
+	FMOVQ F13, 160(R26); FMOVQ F9, 176(R26); FMOVQ F2, 192(R26); FMOVQ F26, 208(R26); FMOVQ F14, 224(R26); FMOVQ F10, 240(R26); FMOVQ F0, 256(R26)
+l47:
+l45:
+#line 16 "matrix.go"
+	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 16(R17), F1; ADD R0, R26, R17; FMOVQ 32(R17), F2; ADD R0, R26, R17; FMOVQ 48(R17), F3
+#line 16 "matrix.go"
+	ADD R0, R26, R17; FMOVQ 64(R17), F4; ADD $4, R8, R0; AND $15, R0, R8
 #line 62 "lud_tiled.go"
-	ADD R2<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc2f /* fmls v15.4s, v1.4s, v0.4s */
+	ADD R24<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc36 /* fmls v22.4s, v1.4s, v0.4s */
 #line 62 "lud_tiled.go"
-	WORD $0x4ea0cc50 /* fmls v16.4s, v2.4s, v0.4s */
+	WORD $0x4ea0cc57 /* fmls v23.4s, v2.4s, v0.4s */; WORD $0x4ea0cc78 /* fmls v24.4s, v3.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cc99 /* fmls v25.4s, v4.4s, v0.4s */
 #line 60 "lud_tiled.go"
-	ADD $1, R3, R3; SUB $88, R9, R9; TBZ $63, R9, l43; JMP l45
+	ADD $1, R3, R3; SUB $347, R11, R11; TBZ $63, R11, l43; JMP l50
 l42:
+#line 60 "lud_tiled.go"
+	VMOV V18.B16, V0.B16; VMOV V19.B16, V1.B16; VMOV V20.B16, V2.B16; VMOV V21.B16, V3.B16; VMOV V22.B16, V4.B16; VMOV V23.B16, V5.B16
+#line 60 "lud_tiled.go"
+	VMOV V24.B16, V6.B16; VMOV V25.B16, V7.B16
 #line 19 "matrix.go"
-	FMOVQ F17, 0(R20); FMOVQ F18, 16(R20)
+	FMOVQ F0, 0(R15); FMOVQ F1, 16(R15); FMOVQ F2, 32(R15); FMOVQ F3, 48(R15)
 #line 16 "matrix.go"
-	ADD R21, R15, R0
+	MOVD 40(RSP), R0; ADD R0, R19, R1
 #line 65 "lud_tiled.go"
-	ADD R0<<2, R24, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fde1 /* fdiv v1.4s, v15.4s, v0.4s */
+	MOVD 144(RSP), R0; ADD R1<<2, R0, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fc81 /* fdiv v1.4s, v4.4s, v0.4s */
 #line 65 "lud_tiled.go"
-	WORD $0x6e20fe02 /* fdiv v2.4s, v16.4s, v0.4s */
+	WORD $0x6e20fca2 /* fdiv v2.4s, v5.4s, v0.4s */; WORD $0x6e20fcc3 /* fdiv v3.4s, v6.4s, v0.4s */
+#line 65 "lud_tiled.go"
+	WORD $0x6e20fce0 /* fdiv v0.4s, v7.4s, v0.4s */
 #line 19 "matrix.go"
-	MOVD 72(RSP), R0; WORD $0x0d008001 /* st1 {v1.s}[0], [x0] */; MOVD 56(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */
+	WORD $0x0d0082e1 /* st1 {v1.s}[0], [x23] */; MOVD 136(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */; MOVD 128(RSP), R0
 #line 19 "matrix.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; MOVD 64(RSP), R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 48(RSP), R0
+	WORD $0x4d008001 /* st1 {v1.s}[2], [x0] */; MOVD 120(RSP), R0; WORD $0x4d009001 /* st1 {v1.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 40(RSP), R0; WORD $0x0d008002 /* st1 {v2.s}[0], [x0] */
+	WORD $0x0d0082c2 /* st1 {v2.s}[0], [x22] */; MOVD 112(RSP), R0; WORD $0x0d009002 /* st1 {v2.s}[1], [x0] */; MOVD 104(RSP), R0
 #line 19 "matrix.go"
-	WORD $0x0d0092e2 /* st1 {v2.s}[1], [x23] */; WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; MOVD 32(RSP), R0
+	WORD $0x4d008002 /* st1 {v2.s}[2], [x0] */; MOVD 96(RSP), R0; WORD $0x4d009002 /* st1 {v2.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; WORD $0x0d0092c0 /* st1 {v0.s}[1], [x22] */
+	WORD $0x0d0082a3 /* st1 {v3.s}[0], [x21] */; MOVD 88(RSP), R0; WORD $0x0d009003 /* st1 {v3.s}[1], [x0] */; MOVD 80(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x4d008003 /* st1 {v3.s}[2], [x0] */; MOVD 72(RSP), R0; WORD $0x4d009003 /* st1 {v3.s}[3], [x0] */; MOVD 32(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 64(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 56(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x4d008000 /* st1 {v0.s}[2], [x0] */; MOVD 48(RSP), R0; WORD $0x4d009000 /* st1 {v0.s}[3], [x0] */
 #line 58 "lud_tiled.go"
-	ADD $1, R15, R15; SUB $498, R9, R9; TBZ $63, R9, l35; JMP l46
+	ADD $1, R19, R19; SUB $1067, R11, R11; TBZ $63, R11, l35; JMP l51
 l34:
 #line 57 "lud_tiled.go"
-	MOVD 176(RSP), R0; ADD $8, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l32; SUB $528, R9, R9
+	MOVD 232(RSP), R0; ADD $16, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BGE l32; SUB $1105, R11, R11
 #line 57 "lud_tiled.go"
-	TBZ $63, R9, l33; JMP l47
+	TBZ $63, R11, l33; JMP l52
 l32:
 l31:
 #line 57 "lud_tiled.go"
-	MOVD 176(RSP), R13; MOVD R9, R19; MOVD 240(RSP), R0; CMP R0, R13; BLT l48
-l49:
+	MOVD 232(RSP), R13; MOVD R11, R19; MOVD 392(RSP), R0; CMP R0, R13; BLT l53
+l54:
 #line 57 "lud_tiled.go"
-	MOVD 232(RSP), R20; MOVD 232(RSP), R0; CMP R0, R13; BLT l7
+	MOVD 384(RSP), R20; MOVD 384(RSP), R0; CMP R0, R13; BLT l7
 l6:
 #line 57 "lud_tiled.go"
-	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $1175, R19, R19
+	MOVD 400(RSP), R0; ADD $1, R0, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0; MOVD 408(RSP), R1; CMP R1, R0; BGE l3; SUB $1823, R19, R19
 #line 57 "lud_tiled.go"
-	TBZ $63, R19, l4; JMP l69
+	TBZ $63, R19, l4; JMP l79
 l3:
 #line 57 "lud_tiled.go"
 	MOVD $0, R0
@@ -6671,7 +7439,7 @@ l1:
 	RET
 l8:
 #line 57 "lud_tiled.go"
-	MOVD R19, R4; MOVD R20, R21; MOVD 248(RSP), R22; CMP R21, R13; BGE l11
+	MOVD R19, R4; MOVD R20, R21; MOVD 400(RSP), R22; CMP R21, R13; BGE l11
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R0
 #line 58 "lud_tiled.go"
@@ -6728,7 +7496,7 @@ l14:
 l12:
 l11:
 #line 57 "lud_tiled.go"
-	MOVD R4, R19; MOVD R20, R13; MOVD 232(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
+	MOVD R4, R19; MOVD R20, R13; MOVD 384(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
 l17:
 #line 16 "matrix.go"
 	MOVD $2, R0; JMP l1
@@ -6760,7 +7528,7 @@ resume0:
 #line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R7
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
+	MOVD 16(R16), R17; ADD R17, R6; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
 l27:
 #line 16 "matrix.go"
 	MOVD $9, R0; JMP l1
@@ -6773,7 +7541,7 @@ resume1:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; ADD $640, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; ADD $1184, RSP, R26
 #line 58 "lud_tiled.go"
 	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
 l29:
@@ -6785,20 +7553,56 @@ resume2:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R14; ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+	MOVD 16(R16), R17; ADD R17, R14; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R4
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R19
+	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R20
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -6806,28 +7610,60 @@ l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 16(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R4
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R19
+	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R20
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -6835,30 +7671,85 @@ resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 16(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+#line 60 "lud_tiled.go"
+	MOVD $131072, R11; JMP l38
+l46:
+#line 16 "matrix.go"
+	FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 624(RSP), F0
+#line 16 "matrix.go"
+	FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26); MOVD 256(RSP), R0
+#line 16 "matrix.go"
+	SUB $1, R0, R0; MOVD R0, 200(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
+l48:
+#line 16 "matrix.go"
+	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 216(RSP)
+#line 16 "matrix.go"
+	MOVD $0, R0; MOVD R0, 416(RSP)
+l49:
+#line 16 "matrix.go"
+	MOVD 216(RSP), R0; ADD R0, R3, R1; MOVD 416(RSP), R0; ADD R0, R1, R1; MOVD 200(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 144(RSP), R0
+#line 16 "matrix.go"
+	MOVWU (R0)(R1<<2), R0; MOVD R0, 160(RSP); MOVD 416(RSP), R0; LSL $2, R0, R2; AND $-4, R2, R1; MOVD 208(RSP), R0; LSL $2, R0, R0
+#line 16 "matrix.go"
+	MOVD R0, 152(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 152(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 160(RSP), R0; ADD R1, R26, R17
+#line 16 "matrix.go"
+	MOVW R0, 16(R17); MOVD 416(RSP), R0; ADD $1, R0, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0; CMP $4, R0; BLT l49; MOVD 240(RSP), R0
+#line 16 "matrix.go"
+	SUB $1, R0, R1; MOVD 240(RSP), R0; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l48; JMP l47
+l50:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23
 #line 60 "lud_tiled.go"
-	MOVD $131072, R9; JMP l38
-l45:
+	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R20
 #line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R4
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R19
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -6866,28 +7757,60 @@ l45:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 16(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R4
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R19
+	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R20
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -6895,260 +7818,311 @@ resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 16(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
-#line 60 "lud_tiled.go"
-	MOVD $131072, R9; JMP l43
-l46:
+	MOVD $131072, R11; JMP l43
+l51:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R12
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R12
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
-	ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l35
-l47:
+	MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+#line 58 "lud_tiled.go"
+	MOVD $131072, R11; JMP l35
+l52:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l33
-l48:
+	MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1184, RSP, R26
 #line 57 "lud_tiled.go"
-	MOVD R19, R8; MOVD R13, 216(RSP); MOVD 240(RSP), R0; MOVD R0, 224(RSP); MOVD 216(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BGE l51
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l33
+l53:
 #line 57 "lud_tiled.go"
-	FMOVQ 64(R25), F7
+	MOVD R19, R6; MOVD R13, 368(RSP); MOVD 392(RSP), R0; MOVD R0, 376(RSP); MOVD 368(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BGE l56
+#line 57 "lud_tiled.go"
+	FMOVQ 128(R25), F16
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R1
 #line 58 "lud_tiled.go"
-	MOVD 40(R1), R0; MOVD R0, 192(RSP)
+	MOVD 40(R1), R0; MOVD R0, 312(RSP)
 #line 16 "matrix.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 8(R1), R21; WORD $0x4e080ea0 /* dup v0.2d, x21 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 8(R1), R14; WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 16 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
+	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */
 #line 58 "lud_tiled.go"
-	MOVD 192(RSP), R0; ADD $16, R0, R0; MOVD R0, 184(RSP)
+	MOVD 312(RSP), R0; ADD $16, R0, R0; MOVD R0, 304(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R1), R20
-l53:
-#line 57 "lud_tiled.go"
-	MOVD 224(RSP), R0; MOVD 216(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 57 "lud_tiled.go"
-	WORD $0x4ea73401 /* cmgt v1.4s, v0.4s, v7.4s */
+	MOVD 16(R1), R15; MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
 #line 16 "matrix.go"
-	MOVD 216(RSP), R0; MUL R21, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68402 /* add v2.2d, v0.2d, v6.2d */
-#line 16 "matrix.go"
-	WORD $0x4ee48403 /* add v3.2d, v0.2d, v4.2d */
-#line 58 "lud_tiled.go"
-	MOVD 192(RSP), R9
-#line 16 "matrix.go"
-	MOVD 216(RSP), R0; ADD R0<<2, R20, R15; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 16 "matrix.go"
-	WORD $0x4e083c0c /* umov x12, v0.d[0] */; WORD $0x4e083c24 /* umov x4, v1.d[0] */; WORD $0x4e183c2a /* umov x10, v1.d[1] */
-#line 16 "matrix.go"
-	WORD $0x4e083c53 /* umov x19, v2.d[0] */; WORD $0x4e183c4e /* umov x14, v2.d[1] */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
-#line 16 "matrix.go"
-	WORD $0x4e083c6d /* umov x13, v3.d[0] */; WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e183c6b /* umov x11, v3.d[1] */
-l55:
-#line 58 "lud_tiled.go"
-	MOVD 184(RSP), R0; CMP R0, R9; BGE l54
-#line 16 "matrix.go"
-	MUL R9, R21, R22; CBNZ R12, l57; ADD R22<<2, R15, R0; FMOVQ 0(R0), F3; JMP l58
-l57:
-#line 16 "matrix.go"
-	ADD R22<<2, R15, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
-#line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+	MOVD R0, 184(RSP)
 l58:
+#line 57 "lud_tiled.go"
+	MOVD 376(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 57 "lud_tiled.go"
+	WORD $0x4eb0340d /* cmgt v13.4s, v0.4s, v16.4s */
 #line 16 "matrix.go"
-	ADD R9<<2, R20, R6; ADD R19<<2, R6, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; TST $0x1, R4; CSEL NE, R0, R26, R17
+	MOVD 368(RSP), R0; MUL R14, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef840c /* add v12.2d, v0.2d, v15.2d */
 #line 16 "matrix.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R14<<2, R6, R24; TST $0x100000000, R4; CSEL NE, R24, R26, R17
+	WORD $0x4eee840b /* add v11.2d, v0.2d, v14.2d */
+#line 58 "lud_tiled.go"
+	MOVD 312(RSP), R10
 #line 16 "matrix.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R13<<2, R6, R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; TST $0x1, R7; CSEL NE, R0, R26, R17
+	MOVD 368(RSP), R0; ADD R0<<2, R15, R13; WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R11<<2, R6, R23; TST $0x100000000, R7; CSEL NE, R23, R26, R17
+	WORD $0x4e083c0c /* umov x12, v0.d[0] */; WORD $0x4e083da9 /* umov x9, v13.d[0] */; WORD $0x4e183dab /* umov x11, v13.d[1] */
 #line 16 "matrix.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */
-#line 60 "lud_tiled.go"
-	MOVD 192(RSP), R2
+	WORD $0x4e083d80 /* umov x0, v12.d[0] */; MOVD R0, 296(RSP); WORD $0x4e183d80 /* umov x0, v12.d[1] */; MOVD R0, 288(RSP)
 #line 16 "matrix.go"
-	ADD R22<<2, R20, R5
+	WORD $0x6e0d41a0 /* ext v0.16b, v13.16b, v13.16b, #8 */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; MOVD R0, 280(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e083c14 /* umov x20, v0.d[0] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; MOVD R0, 272(RSP)
+#line 16 "matrix.go"
+	WORD $0x0f20a5aa /* sxtl v10.2d, v13.2s */; WORD $0x4f20a5a9 /* sxtl2 v9.2d, v13.4s */
 l60:
-#line 60 "lud_tiled.go"
-	CMP R9, R2; BGE l59
+#line 58 "lud_tiled.go"
+	MOVD 304(RSP), R0; CMP R0, R10; BGE l59
 #line 16 "matrix.go"
-	FMOVS (R5)(R2<<2), F0; MUL R2, R21, R3; CBNZ R12, l62; ADD R3<<2, R15, R0; FMOVQ 0(R0), F1; JMP l63
+	MUL R10, R14, R19; CBNZ R12, l62; ADD R19<<2, R13, R0; FMOVQ 0(R0), F2; JMP l63
 l62:
 #line 16 "matrix.go"
-	ADD R3<<2, R15, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+	ADD R19<<2, R13, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R11; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l63:
+#line 16 "matrix.go"
+	ADD R10<<2, R15, R7; MOVD 296(RSP), R0; ADD R0<<2, R7, R24; TST $0x1, R9; CSEL NE, R24, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 16 "matrix.go"
+	MOVD 288(RSP), R0; ADD R0<<2, R7, R23; TST $0x100000000, R9; CSEL NE, R23, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 16 "matrix.go"
+	MOVD 280(RSP), R0; ADD R0<<2, R7, R22; TST $0x1, R20; CSEL NE, R22, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; MOVD 272(RSP), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R7, R21; TST $0x100000000, R20; CSEL NE, R21, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 16 "matrix.go"
+	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
+#line 60 "lud_tiled.go"
+	VMOV V2.B16, V7.B16; VMOV V0.B16, V8.B16; MOVD 312(RSP), R2; MOVD $0, R0; MOVD R0, R4
+#line 16 "matrix.go"
+	ADD R19<<2, R15, R8
+l65:
+#line 60 "lud_tiled.go"
+	CMP R10, R2; BGE l64
+#line 16 "matrix.go"
+	FMOVS (R8)(R2<<2), F0; MUL R2, R14, R5; CBNZ R12, l67; ADD R5<<2, R13, R0; FMOVQ 0(R0), F1; JMP l68
+l67:
+#line 16 "matrix.go"
+	ADD R5<<2, R13, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
+#line 16 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R11; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l63:
+l68:
 #line 61 "lud_tiled.go"
-	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */
 #line 16 "matrix.go"
-	ADD R2<<2, R20, R0; ADD R19<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R14<<2, R0, R1
+	AND $15, R4, R0; CBNZ R0, l69; ADD R2<<2, R15, R3; MOVD 192(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 184(RSP), R0; CMP $0, R0; BLS l70
 #line 16 "matrix.go"
-	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R13<<2, R0, R1; TST $0x1, R7
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l70; WORD $0x4e080c20 /* dup v0.2d, x1 */; VMOV V0.B16, V2.B16
 #line 16 "matrix.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R11<<2, R0, R0; TST $0x100000000, R7; CSEL NE, R0, R26, R17
+	WORD $0x6eaa1d82 /* bit v2.16b, v12.16b, v10.16b */; VMOV V0.B16, V1.B16; WORD $0x6ea91d61 /* bit v1.16b, v11.16b, v9.16b */
 #line 16 "matrix.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */
+	WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */; WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 16 "matrix.go"
+	CBNZ R0, l70; FMOVQ F2, 272(R26); FMOVQ F1, 288(R26); MOVD 272(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 296(R26), R0; ADD R0<<2, R3, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "matrix.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 784(R26); FMOVQ F4, 800(R26)
+#line 16 "matrix.go"
+	FMOVQ F2, 816(R26); FMOVQ F0, 832(R26)
+l71:
+l69:
+#line 16 "matrix.go"
+	ADD R4<<2, R26, R17; FMOVQ 784(R17), F1; ADD $4, R4, R0; AND $15, R0, R4
 #line 62 "lud_tiled.go"
-	ADD R3<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc22 /* fmls v2.4s, v1.4s, v0.4s */
+	ADD R5<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc28 /* fmls v8.4s, v1.4s, v0.4s */
 #line 60 "lud_tiled.go"
-	ADD $1, R2, R2; SUB $92, R8, R8; TBZ $63, R8, l60; JMP l64
-l59:
-#line 19 "matrix.go"
-	CBNZ R12, l65; ADD R22<<2, R15, R0; FMOVQ F3, 0(R0); JMP l66
-l65:
-#line 19 "matrix.go"
-	ADD R22<<2, R15, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
-#line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l66:
-#line 16 "matrix.go"
-	ADD R22, R9, R0
-#line 65 "lud_tiled.go"
-	ADD R0<<2, R20, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fc40 /* fdiv v0.4s, v2.4s, v0.4s */
-#line 19 "matrix.go"
-	MOVD 168(RSP), R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R4
-#line 19 "matrix.go"
-	CSEL NE, R24, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; MOVD 160(RSP), R0
-#line 19 "matrix.go"
-	TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R7; CSEL NE, R23, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 58 "lud_tiled.go"
-	ADD $1, R9, R9; SUB $252, R8, R8; TBZ $63, R8, l55; JMP l67
-l54:
-#line 57 "lud_tiled.go"
-	MOVD 216(RSP), R0; ADD $4, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BGE l52; SUB $289, R8, R8
-#line 57 "lud_tiled.go"
-	TBZ $63, R8, l53; JMP l68
-l52:
-l51:
-#line 57 "lud_tiled.go"
-	MOVD R8, R19; MOVD 240(RSP), R13; JMP l49
+	ADD $1, R2, R2; SUB $157, R6, R6; TBZ $63, R6, l65; JMP l74
 l64:
 #line 60 "lud_tiled.go"
+	VMOV V7.B16, V0.B16
+#line 19 "matrix.go"
+	CBNZ R12, l75; ADD R19<<2, R13, R0; FMOVQ F0, 0(R0); JMP l76
+l75:
+#line 19 "matrix.go"
+	ADD R19<<2, R13, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R11; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l76:
+#line 16 "matrix.go"
+	ADD R19, R10, R0
+#line 65 "lud_tiled.go"
+	ADD R0<<2, R15, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fd00 /* fdiv v0.4s, v8.4s, v0.4s */
+#line 19 "matrix.go"
+	TST $0x1, R9; CSEL NE, R24, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R9; CSEL NE, R23, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; TST $0x1, R20; CSEL NE, R22, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R20; CSEL NE, R21, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 58 "lud_tiled.go"
+	ADD $1, R10, R10; SUB $323, R6, R6; TBZ $63, R6, l60; JMP l77
+l59:
+#line 57 "lud_tiled.go"
+	MOVD 368(RSP), R0; ADD $4, R0, R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BGE l57; SUB $360, R6, R6
+#line 57 "lud_tiled.go"
+	TBZ $63, R6, l58; JMP l78
+l57:
+l56:
+#line 57 "lud_tiled.go"
+	MOVD R6, R19; MOVD 392(RSP), R13; JMP l54
+l70:
+#line 16 "matrix.go"
+	FMOVQ F12, 272(R26); FMOVQ F11, 288(R26); MOVD 192(RSP), R0; SUB $1, R0, R0; MOVD R0, 328(RSP); FMOVQ 144(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4e201da0 /* and v0.16b, v13.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+l72:
+#line 16 "matrix.go"
+	MOVD 344(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 336(RSP)
+#line 16 "matrix.go"
+	MOVD $0, R0; MOVD R0, R3
+l73:
+#line 16 "matrix.go"
+	MOVD 336(RSP), R0; ADD R0, R2, R0; ADD R3, R0, R1; MOVD 328(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R15)(R0<<2), R0
+#line 16 "matrix.go"
+	MOVD R0, 248(RSP); LSL $2, R3, R1; AND $-4, R1, R0; MOVD R0, 224(RSP); MOVD 320(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R0; MOVD R0, 424(RSP)
+#line 16 "matrix.go"
+	MOVD 224(RSP), R0; MOVD $3, R1; MUL R1, R0, R1; MOVD 424(RSP), R0; ADD R1, R0, R1; MOVD 248(RSP), R0; ADD R1, R26, R17; MOVW R0, 784(R17)
+#line 16 "matrix.go"
+	ADD $1, R3, R3; CMP $4, R3; BLT l73; MOVD 344(RSP), R0; SUB $1, R0, R1; MOVD 344(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP); CBNZ R0, l72
+#line 16 "matrix.go"
+	JMP l71
+l74:
+#line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R24
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R24
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R8
 #line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R24
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R24
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R8
 #line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $640, RSP, R26
-#line 60 "lud_tiled.go"
-	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l60
-l67:
+	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+l77:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R13; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 58 "lud_tiled.go"
-	MOVD $131072, R8; JMP l55
-l68:
+	MOVD $131072, R6; JMP l60
+l78:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R15; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R20; ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l53
-l69:
+	MOVD 16(R16), R17; ADD R17, R15; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
+l79:
 #line 57 "lud_tiled.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 57 "lud_tiled.go"
-	ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
 pause:
 #line 57 "lud_tiled.go"
-	ADD $640, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 264(RSP); MOVD R13, 272(RSP); MOVD R22, 280(RSP)
+	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 432(RSP); MOVD R13, 440(RSP); MOVD R22, 448(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R20, 288(RSP); MOVD R21, 296(RSP); MOVD R15, 304(RSP); MOVD R12, 312(RSP); MOVD R11, 320(RSP); MOVD R5, 328(RSP); MOVD R19, 336(RSP)
+	MOVD R20, 456(RSP); MOVD R21, 464(RSP); MOVD R15, 472(RSP); MOVD R12, 480(RSP); MOVD R11, 488(RSP); MOVD R5, 496(RSP); MOVD R19, 504(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R8, 344(RSP); MOVD R14, 352(RSP); MOVD R10, 360(RSP); MOVD R9, 368(RSP); FMOVQ F2, 432(RSP); FMOVQ F3, 448(RSP); MOVD R1, 376(RSP)
+	MOVD R8, 512(RSP); MOVD R14, 520(RSP); MOVD R10, 528(RSP); MOVD R9, 536(RSP); FMOVQ F2, 816(RSP); FMOVQ F3, 832(RSP); MOVD R1, 544(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R7, 384(RSP); MOVD R6, 392(RSP); FMOVQ F22, 464(RSP); FMOVQ F21, 480(RSP); FMOVQ F20, 496(RSP); FMOVQ F19, 512(RSP); MOVD R24, 400(RSP)
+	MOVD R7, 552(RSP); MOVD R6, 560(RSP); FMOVQ F31, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F29, 880(RSP); MOVD R23, 568(RSP); MOVD R4, 576(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R4, 408(RSP); MOVD R23, 416(RSP); FMOVQ F17, 528(RSP); FMOVQ F18, 544(RSP); FMOVQ F15, 560(RSP); FMOVQ F16, 576(RSP); FMOVQ F7, 592(RSP)
+	FMOVQ F18, 896(RSP); FMOVQ F19, 912(RSP); FMOVQ F20, 928(RSP); FMOVQ F21, 944(RSP); FMOVQ F22, 960(RSP); FMOVQ F23, 976(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F6, 608(RSP); FMOVQ F4, 624(RSP); MOVD R2, 424(RSP)
+	FMOVQ F24, 992(RSP); FMOVQ F25, 1008(RSP); FMOVQ F16, 1024(RSP); FMOVQ F13, 1040(RSP); FMOVQ F15, 1056(RSP); FMOVQ F14, 1072(RSP)
+#line 57 "lud_tiled.go"
+	FMOVQ F12, 1088(RSP); FMOVQ F11, 1104(RSP); MOVD R24, 584(RSP); FMOVQ F7, 1120(RSP); FMOVQ F8, 1136(RSP); MOVD R2, 592(RSP)
+#line 57 "lud_tiled.go"
+	FMOVQ F10, 1152(RSP); FMOVQ F9, 1168(RSP)
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1184, RSP, R26
 #line 57 "lud_tiled.go"
-	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 264(RSP), R3; MOVD 272(RSP), R13; MOVD 280(RSP), R22; MOVD 288(RSP), R20
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 432(RSP), R3; MOVD 440(RSP), R13; MOVD 448(RSP), R22; MOVD 456(RSP), R20
 #line 57 "lud_tiled.go"
-	MOVD 296(RSP), R21; MOVD 304(RSP), R15; MOVD 312(RSP), R12; MOVD 320(RSP), R11; MOVD 328(RSP), R5; MOVD 336(RSP), R19; MOVD 344(RSP), R8
+	MOVD 464(RSP), R21; MOVD 472(RSP), R15; MOVD 480(RSP), R12; MOVD 488(RSP), R11; MOVD 496(RSP), R5; MOVD 504(RSP), R19; MOVD 512(RSP), R8
 #line 57 "lud_tiled.go"
-	MOVD 352(RSP), R14; MOVD 360(RSP), R10; MOVD 368(RSP), R9; FMOVQ 432(RSP), F2; FMOVQ 448(RSP), F3; MOVD 376(RSP), R1; MOVD 384(RSP), R7
+	MOVD 520(RSP), R14; MOVD 528(RSP), R10; MOVD 536(RSP), R9; FMOVQ 816(RSP), F2; FMOVQ 832(RSP), F3; MOVD 544(RSP), R1; MOVD 552(RSP), R7
 #line 57 "lud_tiled.go"
-	MOVD 392(RSP), R6; FMOVQ 464(RSP), F22; FMOVQ 480(RSP), F21; FMOVQ 496(RSP), F20; FMOVQ 512(RSP), F19; MOVD 400(RSP), R24; MOVD 408(RSP), R4
+	MOVD 560(RSP), R6; FMOVQ 848(RSP), F31; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F29; MOVD 568(RSP), R23; MOVD 576(RSP), R4; FMOVQ 896(RSP), F18
 #line 57 "lud_tiled.go"
-	MOVD 416(RSP), R23; FMOVQ 528(RSP), F17; FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F16; FMOVQ 592(RSP), F7; FMOVQ 608(RSP), F6
+	FMOVQ 912(RSP), F19; FMOVQ 928(RSP), F20; FMOVQ 944(RSP), F21; FMOVQ 960(RSP), F22; FMOVQ 976(RSP), F23; FMOVQ 992(RSP), F24
 #line 57 "lud_tiled.go"
-	FMOVQ 624(RSP), F4; MOVD 424(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 1008(RSP), F25; FMOVQ 1024(RSP), F16; FMOVQ 1040(RSP), F13; FMOVQ 1056(RSP), F15; FMOVQ 1072(RSP), F14; FMOVQ 1088(RSP), F12
+#line 57 "lud_tiled.go"
+	FMOVQ 1104(RSP), F11; MOVD 584(RSP), R24; FMOVQ 1120(RSP), F7; FMOVQ 1136(RSP), F8; MOVD 592(RSP), R2; FMOVQ 1152(RSP), F10
+#line 57 "lud_tiled.go"
+	FMOVQ 1168(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 57 "lud_tiled.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 57 "lud_tiled.go"
@@ -9903,44 +10877,42 @@ DATA volley_mvtKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_mvtKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 51 "matvec.go"
-TEXT ·volley_mvtKernel_NEON(SB), 0, $2888-24
+TEXT ·volley_mvtKernel_NEON(SB), 0, $3112-24
 #line 51 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 51 "matvec.go"
 	MOVD task+0(FP), R1
 #line 51 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 168(RSP); MOVD 24(R1), R0; MOVD R0, 176(RSP)
+	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
 l4:
 #line 51 "matvec.go"
-	MOVD task+0(FP), R11
+	MOVD task+0(FP), R10
 #line 51 "matvec.go"
-	MOVD 0(R11), R9; MOVD 8(R11), R0; MOVD R0, 128(RSP); MOVD 40(R11), R2; NEG R2, R8
+	MOVD 0(R10), R14; MOVD 8(R10), R0; MOVD R0, 96(RSP); MOVD 40(R10), R2; NEG R2, R8
 #line 51 "matvec.go"
 	MOVD args+8(FP), R0
 #line 51 "matvec.go"
-	MOVD 8(R0), R3; ADD R3, R8, R12; MOVD 80(R0), R1; ADD R1, R8, R7; MUL R2, R2, R1; SUB R1, R2, R1; ADD R1, R3, R6; MOVD 104(R0), R1
+	MOVD 8(R0), R3; ADD R3, R8, R11; MOVD 80(R0), R1; ADD R1, R8, R7; MUL R2, R2, R1; SUB R1, R2, R1; ADD R1, R3, R6; MOVD 104(R0), R1
 #line 51 "matvec.go"
-	ADD R1, R8, R5; MOVD $536870912, R3; ADD R3, R2, R4; MOVD $1073741824, R1; CMP R1, R4; CSET LS, R10; MOVD 32(R0), R1; MOVD 56(R0), R0
+	ADD R1, R8, R5; MOVD $536870912, R3; ADD R3, R2, R4; MOVD $1073741824, R1; CMP R1, R4; CSET LS, R9; MOVD 32(R0), R1; MOVD 56(R0), R0
 #line 51 "matvec.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; CMP R7, R2; CSEL LT, R2, R7, R1; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R1, R5; CSEL LT, R5, R1, R4; CMP R3, R0
 #line 51 "matvec.go"
-	CSEL LT, R0, R3, R1; MOVD $0, R3; CMP $0, R4; CSET GE, R0; AND R0, R10, R4; CMP $0, R9; CSEL LT, R3, R9, R3; MOVD 128(RSP), R0; CMP R1, R0
+	CSEL LT, R0, R3, R1; MOVD $0, R3; CMP $0, R4; CSET GE, R0; AND R0, R9, R4; CMP $0, R14; CSEL LT, R3, R14, R3; MOVD 96(RSP), R0; CMP R1, R0
 #line 51 "matvec.go"
 	CSEL LT, R0, R1, R5; MUL R3, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; SUB $1, R5, R1; MUL R1, R2, R0; CMP $0, R0; CSET GE, R0
 #line 51 "matvec.go"
-	AND R0, R4, R2; MUL R3, R8, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R8, R0; ADD R0, R12, R0; CMP $0, R0
+	AND R0, R4, R2; MUL R3, R8, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R8, R0; ADD R0, R11, R0; CMP $0, R0
 #line 51 "matvec.go"
-	CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R2; CMP R2, R3; CSET LT, R1; MOVBU 104(R11), R0; EOR $1, R0, R0; AND R0, R1, R1
+	CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R2; CMP R2, R3; CSET LT, R1; MOVBU 104(R10), R0; EOR $1, R0, R0; AND R0, R1, R1
 #line 51 "matvec.go"
-	MOVD 128(RSP), R0; TST $1, R1; CSEL NE, R3, R0, R20; MOVD 128(RSP), R0; TST $1, R1; CSEL NE, R2, R0, R0; MOVD R0, 160(RSP)
+	MOVD 96(RSP), R0; TST $1, R1; CSEL NE, R3, R0, R20; MOVD 96(RSP), R0; TST $1, R1; CSEL NE, R2, R0, R0; MOVD R0, 120(RSP)
 l7:
 #line 51 "matvec.go"
-	CMP R20, R9; BLT l8
+	CMP R20, R14; BLT l8
 l9:
 #line 51 "matvec.go"
-	MOVD R13, R6; MOVD R9, 80(RSP); MOVD 160(RSP), R0; SUB $15, R0, R0; MOVD R0, 120(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0
-#line 51 "matvec.go"
-	BGE l36
+	MOVD R12, R6; MOVD 120(RSP), R0; SUB $15, R0, R0; MOVD R0, R24; CMP R24, R14; BGE l36
 #line 51 "matvec.go"
 	MOVD args+8(FP), R0
 #line 51 "matvec.go"
@@ -9958,7 +10930,7 @@ l9:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R3
 #line 51 "matvec.go"
-	MOVD 0(R3), R0; MOVD R0, 88(RSP); MOVD 24(R3), R0; MOVD R0, 112(RSP); MOVD 72(R3), R9; MOVD 40(R1), R11
+	MOVD 0(R3), R15; MOVD 24(R3), R0; MOVD R0, 152(RSP); MOVD 8(R3), R0; MOVD R0, 40(RSP); MOVD 72(R3), R9; MOVD $0, R19; MOVD 40(R1), R11
 #line 54 "matvec.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
 #line 54 "matvec.go"
@@ -9968,180 +10940,210 @@ l9:
 #line 54 "matvec.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 54 "matvec.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 624(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 54 "matvec.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 54 "matvec.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP)
 #line 54 "matvec.go"
 	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 54 "matvec.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ F0, 592(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 432(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 54 "matvec.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 54 "matvec.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 576(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
 #line 54 "matvec.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 54 "matvec.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 400(RSP)
 #line 54 "matvec.go"
 	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
 #line 54 "matvec.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ F0, 544(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 384(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 54 "matvec.go"
 	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 54 "matvec.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 54 "matvec.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 54 "matvec.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP)
 #line 53 "matvec.go"
-	SUB $1, R11, R7
+	SUB $1, R11, R8
 #line 54 "matvec.go"
-	LSL $4, R11, R0; MOVD R0, 104(RSP); LSL $3, R11, R2; MOVD $24, R0; MUL R0, R11, R4
+	LSL $4, R11, R23; LSL $3, R11, R2; MOVD $24, R0; MUL R0, R11, R5; MOVD $1, R1; MOVD 40(RSP), R0; CMP $1, R0; CSEL LO, R1, R0, R0
+#line 54 "matvec.go"
+	SUB $1, R0, R0; MOVD R0, 48(RSP)
 #line 57 "matvec.go"
-	MOVD 96(R3), R13; MOVD 48(R3), R0; MOVD R0, 96(RSP)
+	MOVD 96(R3), R13; MOVD 48(R3), R22
 l38:
 #line 54 "matvec.go"
-	MOVD 80(RSP), R0; MUL R11, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 624(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	MUL R11, R14, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 464(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 336(RSP)
 #line 54 "matvec.go"
-	FMOVQ F0, 384(RSP); FMOVQ 608(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 400(RSP); FMOVQ 592(RSP), F0
+	FMOVQ 448(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP); FMOVQ 576(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	FMOVQ 416(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; FMOVQ 400(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ F0, 432(RSP); FMOVQ 560(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); FMOVQ 544(RSP), F0
+	FMOVQ 384(RSP), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 368(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); FMOVQ 528(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	FMOVQ 352(RSP), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; MOVD 152(RSP), R0; ADD R14<<3, R0, R12; FMOVQ 0(R12), F17
 #line 54 "matvec.go"
-	FMOVQ F0, 480(RSP); FMOVQ 512(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); MOVD 112(RSP), R0
-#line 54 "matvec.go"
-	MOVD 80(RSP), R1; ADD R1<<3, R0, R12; FMOVQ 0(R12), F25; FMOVQ 16(R12), F26; FMOVQ 32(R12), F27; FMOVQ 48(R12), F28; FMOVQ 64(R12), F29
-#line 54 "matvec.go"
-	FMOVQ 80(R12), F30; FMOVQ 96(R12), F31; FMOVQ 112(R12), F0; FMOVQ F0, 368(RSP)
+	FMOVQ 16(R12), F18; FMOVQ 32(R12), F19; FMOVQ 48(R12), F20; FMOVQ 64(R12), F21; FMOVQ 80(R12), F22; FMOVQ 96(R12), F23; FMOVQ 112(R12), F24
 #line 53 "matvec.go"
-	MOVD $0, R0; MOVD R0, R3
+	MOVD R19, R3
 #line 54 "matvec.go"
-	MOVD 80(RSP), R0; MUL R0, R11, R1; MOVD 104(RSP), R0; ADD R1, R0, R5; MOVD 88(RSP), R0; ADD R5<<3, R0, R8; MOVD 88(RSP), R0; ADD R1<<3, R0, R5
+	MUL R14, R11, R0; ADD R0, R23, R1; ADD R1<<3, R15, R7; ADD R0<<3, R15, R4
 l40:
 #line 53 "matvec.go"
-	CMP R7, R3; BGE l39
+	CMP R8, R3; BGE l39
 #line 54 "matvec.go"
-	LSL $4, R3, R0; CMP $4032, R10; BLE l42; ADD R0<<3, R8, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+	LSL $4, R3, R0; CMP $4032, R10; BLE l42; ADD R0<<3, R7, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 54 "matvec.go"
 	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
 l42:
 #line 54 "matvec.go"
-	ADD R3<<3, R5, R0; FMOVQ 0(R0), F22; ADD R2, R0, R1; FMOVQ 0(R1), F20; WORD $0x4ed41ad8 /* uzp1 v24.2d, v22.2d, v20.2d */; ADD R2<<1, R0, R1
+	ADD R3<<3, R4, R0; FMOVQ 0(R0), F1; ADD R2, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ 0(R1), F19; ADD R4, R0, R1; FMOVQ 0(R1), F18; WORD $0x4ed21a77 /* uzp1 v23.2d, v19.2d, v18.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F16
+	WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F1; ADD R5, R0, R1; FMOVQ 0(R1), F0
 #line 54 "matvec.go"
-	ADD R2, R0, R1; FMOVQ 0(R1), F15; WORD $0x4ecf1a15 /* uzp1 v21.2d, v16.2d, v15.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F14; ADD R4, R0, R1
+	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F1
 #line 54 "matvec.go"
-	FMOVQ 0(R1), F4; WORD $0x4ec419d1 /* uzp1 v17.2d, v14.2d, v4.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F12; ADD R2, R0, R1; FMOVQ 0(R1), F5
+	ADD R2, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */; WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ec5198d /* uzp1 v13.2d, v12.2d, v5.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F11; ADD R4, R0, R1; FMOVQ 0(R1), F6
+	ADD R2<<1, R0, R1; FMOVQ 0(R1), F1; ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ec61963 /* uzp1 v3.2d, v11.2d, v6.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F10; ADD R2, R0, R1; FMOVQ 0(R1), F7
+	WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F1; ADD R2, R0, R1; FMOVQ 0(R1), F0
 #line 54 "matvec.go"
-	WORD $0x4ec71940 /* uzp1 v0.2d, v10.2d, v7.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F9; ADD R4, R0, R0; FMOVQ 0(R0), F8
+	WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */; WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F1
 #line 54 "matvec.go"
-	WORD $0x4ec81922 /* uzp1 v2.2d, v9.2d, v8.2d */; ADD R3<<3, R9, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */
+	ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4e61cf19 /* fmla v25.2d, v24.2d, v1.2d */; WORD $0x4e61cefa /* fmla v26.2d, v23.2d, v1.2d */
+	ADD R2<<2, R0, R0; FMOVQ 0(R0), F1; ADD R2, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4e61cebb /* fmla v27.2d, v21.2d, v1.2d */; WORD $0x4e61ce3c /* fmla v28.2d, v17.2d, v1.2d */
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F1; ADD R5, R0, R0; FMOVQ 0(R0), F0
 #line 54 "matvec.go"
-	WORD $0x4e61cdbd /* fmla v29.2d, v13.2d, v1.2d */; WORD $0x4e61cc7e /* fmla v30.2d, v3.2d, v1.2d */
+	WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05821 /* uzp2 v1.2d, v1.2d, v0.2d */; ADD R3<<3, R9, R0
 #line 54 "matvec.go"
-	WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP)
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cdd1 /* fmla v17.2d, v14.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ed45ac0 /* uzp2 v0.2d, v22.2d, v20.2d */; WORD $0x4ed25a62 /* uzp2 v2.2d, v19.2d, v18.2d */
+	WORD $0x4e60cd92 /* fmla v18.2d, v12.2d, v0.2d */; WORD $0x4e60cd53 /* fmla v19.2d, v10.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ecf5a03 /* uzp2 v3.2d, v16.2d, v15.2d */; WORD $0x4ec459c4 /* uzp2 v4.2d, v14.2d, v4.2d */
+	WORD $0x4e60cd14 /* fmla v20.2d, v8.2d, v0.2d */; WORD $0x4e60ccd5 /* fmla v21.2d, v6.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ec55985 /* uzp2 v5.2d, v12.2d, v5.2d */; WORD $0x4ec65966 /* uzp2 v6.2d, v11.2d, v6.2d */
+	WORD $0x4e60cc96 /* fmla v22.2d, v4.2d, v0.2d */; WORD $0x4e60cc77 /* fmla v23.2d, v3.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ec75947 /* uzp2 v7.2d, v10.2d, v7.2d */; WORD $0x4ec85928 /* uzp2 v8.2d, v9.2d, v8.2d */; ADD $8, R0, R17
+	WORD $0x4e60cc58 /* fmla v24.2d, v2.2d, v0.2d */; ADD $8, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 54 "matvec.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e61cc19 /* fmla v25.2d, v0.2d, v1.2d */; WORD $0x4e61cc5a /* fmla v26.2d, v2.2d, v1.2d */
+	WORD $0x4e60ce11 /* fmla v17.2d, v16.2d, v0.2d */; WORD $0x4e60cdf2 /* fmla v18.2d, v15.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4e61cc7b /* fmla v27.2d, v3.2d, v1.2d */; WORD $0x4e61cc9c /* fmla v28.2d, v4.2d, v1.2d */
+	WORD $0x4e60cdb3 /* fmla v19.2d, v13.2d, v0.2d */; WORD $0x4e60cd74 /* fmla v20.2d, v11.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4e61ccbd /* fmla v29.2d, v5.2d, v1.2d */; WORD $0x4e61ccde /* fmla v30.2d, v6.2d, v1.2d */
+	WORD $0x4e60cd35 /* fmla v21.2d, v9.2d, v0.2d */; WORD $0x4e60ccf6 /* fmla v22.2d, v7.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4e61ccff /* fmla v31.2d, v7.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 368(RSP)
+	WORD $0x4e60ccb7 /* fmla v23.2d, v5.2d, v0.2d */; WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */
 #line 53 "matvec.go"
 	ADD $2, R3, R3; SUB $190, R6, R6; TBZ $63, R6, l40; JMP l43
 l39:
-#line 54 "matvec.go"
-	FMOVQ 384(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 72(RSP); FMOVQ 384(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
-#line 54 "matvec.go"
-	MOVD R0, 64(RSP); FMOVQ 400(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 56(RSP); FMOVQ 400(RSP), F0
-#line 54 "matvec.go"
-	WORD $0x4e183c00 /* umov x0, v0.d[1] */; MOVD R0, 48(RSP); FMOVQ 416(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 40(RSP)
-#line 54 "matvec.go"
-	FMOVQ 416(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; MOVD R0, 32(RSP); FMOVQ 432(RSP), F0; WORD $0x4e083c18 /* umov x24, v0.d[0] */
-#line 54 "matvec.go"
-	FMOVQ 432(RSP), F0; WORD $0x4e183c17 /* umov x23, v0.d[1] */; FMOVQ 448(RSP), F0; WORD $0x4e083c16 /* umov x22, v0.d[0] */; FMOVQ 448(RSP), F0
-#line 54 "matvec.go"
-	WORD $0x4e183c15 /* umov x21, v0.d[1] */; FMOVQ 464(RSP), F0; WORD $0x4e083c14 /* umov x20, v0.d[0] */; FMOVQ 464(RSP), F0
-#line 54 "matvec.go"
-	WORD $0x4e183c13 /* umov x19, v0.d[1] */; FMOVQ 480(RSP), F0; WORD $0x4e083c0f /* umov x15, v0.d[0] */; FMOVQ 480(RSP), F0
-#line 54 "matvec.go"
-	WORD $0x4e183c0e /* umov x14, v0.d[1] */; FMOVQ 496(RSP), F0; WORD $0x4e083c08 /* umov x8, v0.d[0] */; FMOVQ 496(RSP), F0
-#line 54 "matvec.go"
-	WORD $0x4e183c05 /* umov x5, v0.d[1] */
+#line 53 "matvec.go"
+	MOVD R19, R7
 l45:
 #line 53 "matvec.go"
 	CMP R11, R3; BGE l44
 #line 54 "matvec.go"
-	MOVD 88(RSP), R0; ADD R3<<3, R0, R1; MOVD 72(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d40cc08 /* ld1r {v8.2d}, [x0] */; MOVD 64(RSP), R0
+	AND $15, R7, R0; CBNZ R0, l47; ADD R3<<3, R15, R4; MOVD 40(RSP), R0; SUB R3, R0, R0; SUB $2, R0, R1; MOVD 48(RSP), R0; CMP $0, R0; BLS l48
 #line 54 "matvec.go"
-	ADD R0<<3, R1, R0; WORD $0x4d408408 /* ld1 {v8.d}[1], [x0] */; MOVD 56(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d40cc07 /* ld1r {v7.2d}, [x0] */
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l48; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 336(RSP), F0
 #line 54 "matvec.go"
-	MOVD 48(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d408407 /* ld1 {v7.d}[1], [x0] */; MOVD 40(RSP), R0; ADD R0<<3, R1, R0
+	WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; WORD $0x4ee137e3 /* cmgt v3.2d, v31.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4d40cc06 /* ld1r {v6.2d}, [x0] */; MOVD 32(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d408406 /* ld1 {v6.d}[1], [x0] */; ADD R24<<3, R1, R0
+	WORD $0x4ee137c7 /* cmgt v7.2d, v30.2d, v1.2d */; WORD $0x4ee137a5 /* cmgt v5.2d, v29.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4d40cc05 /* ld1r {v5.2d}, [x0] */; ADD R23<<3, R1, R0; WORD $0x4d408405 /* ld1 {v5.d}[1], [x0] */; ADD R22<<3, R1, R0
+	WORD $0x4ee13786 /* cmgt v6.2d, v28.2d, v1.2d */; WORD $0x4ee13762 /* cmgt v2.2d, v27.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */; ADD R21<<3, R1, R0; WORD $0x4d408404 /* ld1 {v4.d}[1], [x0] */; ADD R20<<3, R1, R0
+	WORD $0x4ee13744 /* cmgt v4.2d, v26.2d, v1.2d */; WORD $0x4ee13720 /* cmgt v0.2d, v25.2d, v1.2d */
 #line 54 "matvec.go"
-	WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; ADD R19<<3, R1, R0; WORD $0x4d408403 /* ld1 {v3.d}[1], [x0] */; ADD R15<<3, R1, R0
+	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea51ce1 /* orr v1.16b, v7.16b, v5.16b */
 #line 54 "matvec.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; ADD R14<<3, R1, R0; WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; ADD R8<<3, R1, R0
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
 #line 54 "matvec.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; ADD R5<<3, R1, R0; WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; ADD R3<<3, R9, R0
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 54 "matvec.go"
-	WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e61cd19 /* fmla v25.2d, v8.2d, v1.2d */; WORD $0x4e61ccfa /* fmla v26.2d, v7.2d, v1.2d */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 54 "matvec.go"
-	WORD $0x4e61ccdb /* fmla v27.2d, v6.2d, v1.2d */; WORD $0x4e61ccbc /* fmla v28.2d, v5.2d, v1.2d */
+	CBNZ R0, l48; FMOVQ 336(RSP), F0; FMOVQ F0, 16(R26); FMOVQ F31, 32(R26); FMOVQ F30, 48(R26); FMOVQ F29, 64(R26); FMOVQ F28, 80(R26)
 #line 54 "matvec.go"
-	WORD $0x4e61cc9d /* fmla v29.2d, v4.2d, v1.2d */; WORD $0x4e61cc7e /* fmla v30.2d, v3.2d, v1.2d */
+	FMOVQ F27, 96(R26); FMOVQ F26, 112(R26); FMOVQ F25, 128(R26); MOVD 16(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 24(R26), R0
 #line 54 "matvec.go"
-	WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP)
-#line 53 "matvec.go"
-	ADD $1, R3, R3; SUB $114, R6, R6; TBZ $63, R6, l45; JMP l47
-l44:
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */; WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ F25, 0(R12); FMOVQ F26, 16(R12); FMOVQ F27, 32(R12); FMOVQ F28, 48(R12); FMOVQ F29, 64(R12); FMOVQ F30, 80(R12); FMOVQ F31, 96(R12)
+	MOVD 32(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
 #line 54 "matvec.go"
-	FMOVQ 368(RSP), F0; FMOVQ F0, 112(R12)
-#line 56 "matvec.go"
-	MOVD $0, R0; MOVD R0, R3
-#line 57 "matvec.go"
-	MOVD 88(RSP), R0; MOVD 80(RSP), R1; ADD R1<<3, R0, R5; MOVD 96(RSP), R0; MOVD 80(RSP), R1; ADD R1<<3, R0, R1
+	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; MOVD 48(R26), R0; ADD R0<<3, R4, R0
+#line 54 "matvec.go"
+	FMOVQ 0(R0), F1; MOVD 56(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */; MOVD 64(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 72(R26), R0; ADD R0<<3, R4, R0
+#line 54 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; MOVD 80(R26), R0
+#line 54 "matvec.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 88(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 96(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 104(R26), R0; ADD R0<<3, R4, R0
+#line 54 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 112(R26), R0
+#line 54 "matvec.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 120(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 128(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 136(R26), R0; ADD R0<<3, R4, R0
+#line 54 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F14, 2064(R26)
+#line 54 "matvec.go"
+	FMOVQ F12, 2080(R26); FMOVQ F10, 2096(R26); FMOVQ F8, 2112(R26); FMOVQ F6, 2128(R26); FMOVQ F4, 2144(R26); FMOVQ F3, 2160(R26)
+#line 54 "matvec.go"
+	FMOVQ F2, 2176(R26); FMOVQ F16, 2192(R26); FMOVQ F15, 2208(R26); FMOVQ F13, 2224(R26); FMOVQ F11, 2240(R26); FMOVQ F9, 2256(R26)
+#line 54 "matvec.go"
+	FMOVQ F7, 2272(R26); FMOVQ F5, 2288(R26); FMOVQ F0, 2304(R26)
 l49:
+l47:
+#line 54 "matvec.go"
+	LSL $4, R7, R0; ADD R0, R26, R17; FMOVQ 2064(R17), F1; ADD R0, R26, R17; FMOVQ 2080(R17), F2; ADD R0, R26, R17; FMOVQ 2096(R17), F3
+#line 54 "matvec.go"
+	ADD R0, R26, R17; FMOVQ 2112(R17), F4; ADD R0, R26, R17; FMOVQ 2128(R17), F5; ADD R0, R26, R17; FMOVQ 2144(R17), F6; ADD R0, R26, R17
+#line 54 "matvec.go"
+	FMOVQ 2160(R17), F7; ADD R0, R26, R17; FMOVQ 2176(R17), F8; ADD $8, R7, R0; AND $15, R0, R7; ADD R3<<3, R9, R0
+#line 54 "matvec.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cc31 /* fmla v17.2d, v1.2d, v0.2d */; WORD $0x4e60cc52 /* fmla v18.2d, v2.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4e60cc73 /* fmla v19.2d, v3.2d, v0.2d */; WORD $0x4e60cc94 /* fmla v20.2d, v4.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4e60ccb5 /* fmla v21.2d, v5.2d, v0.2d */; WORD $0x4e60ccd6 /* fmla v22.2d, v6.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4e60ccf7 /* fmla v23.2d, v7.2d, v0.2d */; WORD $0x4e60cd18 /* fmla v24.2d, v8.2d, v0.2d */
+#line 53 "matvec.go"
+	ADD $1, R3, R3; SUB $309, R6, R6; TBZ $63, R6, l45; JMP l52
+l44:
+#line 53 "matvec.go"
+	VMOV V17.B16, V0.B16; VMOV V18.B16, V1.B16; VMOV V19.B16, V2.B16; VMOV V20.B16, V3.B16; VMOV V21.B16, V4.B16; VMOV V22.B16, V5.B16
+#line 53 "matvec.go"
+	VMOV V23.B16, V6.B16; VMOV V24.B16, V7.B16
+#line 54 "matvec.go"
+	FMOVQ F0, 0(R12); FMOVQ F1, 16(R12); FMOVQ F2, 32(R12); FMOVQ F3, 48(R12); FMOVQ F4, 64(R12); FMOVQ F5, 80(R12); FMOVQ F6, 96(R12)
+#line 54 "matvec.go"
+	FMOVQ F7, 112(R12)
 #line 56 "matvec.go"
-	CMP R11, R3; BGE l48
+	MOVD R19, R3
 #line 57 "matvec.go"
-	MUL R3, R11, R0; ADD R0<<3, R5, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; FMOVQ 32(R0), F11; FMOVQ 48(R0), F12; FMOVQ 64(R0), F13
+	ADD R14<<3, R15, R4; ADD R14<<3, R22, R1
+l54:
+#line 56 "matvec.go"
+	CMP R11, R3; BGE l53
+#line 57 "matvec.go"
+	MUL R3, R11, R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; FMOVQ 32(R0), F11; FMOVQ 48(R0), F12; FMOVQ 64(R0), F13
 #line 57 "matvec.go"
 	FMOVQ 80(R0), F14; FMOVQ 96(R0), F15; FMOVQ 112(R0), F16; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4
 #line 57 "matvec.go"
@@ -10157,28 +11159,26 @@ l49:
 #line 57 "matvec.go"
 	FMOVQ F3, 32(R1); FMOVQ F4, 48(R1); FMOVQ F5, 64(R1); FMOVQ F6, 80(R1); FMOVQ F7, 96(R1); FMOVQ F8, 112(R1)
 #line 56 "matvec.go"
-	ADD $1, R3, R3; SUB $81, R6, R6; TBZ $63, R6, l49; JMP l51
-l48:
+	ADD $1, R3, R3; SUB $81, R6, R6; TBZ $63, R6, l54; JMP l56
+l53:
 #line 51 "matvec.go"
-	CMP $4032, R10; BLE l52; ADD $2048, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R12, R17; PRFM (R17), PLDL2KEEP
-l52:
+	CMP $4032, R10; BLE l57; ADD $2048, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R12, R17; PRFM (R17), PLDL2KEEP
+l57:
 #line 51 "matvec.go"
-	MOVD 80(RSP), R0; ADD $16, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l37; SUB $521, R6, R6
-#line 51 "matvec.go"
-	TBZ $63, R6, l38; JMP l53
+	ADD $16, R14, R14; CMP R24, R14; BGE l37; SUB $757, R6, R6; TBZ $63, R6, l38; JMP l58
 l37:
 l36:
 l35:
 #line 51 "matvec.go"
-	MOVD 80(RSP), R9; MOVD R6, R13; MOVD 160(RSP), R0; CMP R0, R9; BLT l54
-l55:
+	MOVD R6, R12; MOVD 120(RSP), R0; CMP R0, R14; BLT l59
+l60:
 #line 51 "matvec.go"
-	MOVD 128(RSP), R20; MOVD 128(RSP), R0; CMP R0, R9; BLT l7
+	MOVD 96(RSP), R20; MOVD 96(RSP), R0; CMP R0, R14; BLT l7
 l6:
 #line 51 "matvec.go"
-	MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l3; SUB $1365, R13, R13
+	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1601, R12, R12
 #line 51 "matvec.go"
-	TBZ $63, R13, l4; JMP l77
+	TBZ $63, R12, l4; JMP l82
 l3:
 #line 51 "matvec.go"
 	MOVD $0, R0
@@ -10190,14 +11190,14 @@ l1:
 #line 51 "matvec.go"
 	MOVD task+0(FP), R3
 #line 51 "matvec.go"
-	MOVD R2, 136(R3); MOVD R19, 144(R3); MOVD R8, 120(R3); MOVD 184(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R3); MOVD R19, 144(R3); MOVD R8, 120(R3); MOVD 144(RSP), R0; MOVD R0, 128(R3)
 #line 51 "matvec.go"
 	MOVD R1, ret+16(FP)
 #line 51 "matvec.go"
 	RET
 l8:
 #line 51 "matvec.go"
-	MOVD R13, R3; MOVD R9, R8; MOVD R20, 136(RSP); MOVD 168(RSP), R0; MOVD R0, 184(RSP); MOVD 136(RSP), R0; CMP R0, R8; BGE l11
+	MOVD R12, R3; MOVD R14, R8; MOVD R20, 88(RSP); MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 88(RSP), R0; CMP R0, R8; BGE l11
 #line 54 "matvec.go"
 	MOVD args+8(FP), R0
 #line 54 "matvec.go"
@@ -10258,11 +11258,11 @@ l31:
 	ADD $1, R1, R1; SUB $126, R3, R3; TBZ $63, R3, l25; JMP l33
 l24:
 #line 51 "matvec.go"
-	ADD $1, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l12; SUB $277, R3, R3; TBZ $63, R3, l13; JMP l34
+	ADD $1, R8, R8; MOVD 88(RSP), R0; CMP R0, R8; BGE l12; SUB $277, R3, R3; TBZ $63, R3, l13; JMP l34
 l12:
 l11:
 #line 51 "matvec.go"
-	MOVD R3, R13; MOVD R20, R9; MOVD 128(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
+	MOVD R3, R12; MOVD R20, R14; MOVD 96(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
 l17:
 #line 54 "matvec.go"
 	MOVD R8, R2; MOVD $2, R1; JMP l1
@@ -10285,7 +11285,7 @@ resume0:
 #line 53 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R24
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; ADD R17, R4; MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; ADD $832, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R4; MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; ADD $800, RSP, R26
 #line 53 "matvec.go"
 	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
 l27:
@@ -10310,7 +11310,7 @@ resume1:
 #line 56 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R6
 #line 56 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 48(R16), R17; ADD R17, R4; ADD $832, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 48(R16), R17; ADD R17, R4; ADD $800, RSP, R26
 #line 56 "matvec.go"
 	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
 l34:
@@ -10326,134 +11326,103 @@ resume2:
 #line 51 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R11
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; ADD R17, R23; ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+	MOVD 48(R16), R17; ADD R17, R23; ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
 l43:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R5
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R7
 #line 53 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 0(R16), R17; SUB R17, R4; MOVD 96(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R22; MOVD 24(R16), R17
 #line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R5
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R7
 #line 53 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 0(R16), R17; ADD R17, R4; MOVD 96(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R22; MOVD 24(R16), R17
+#line 53 "matvec.go"
+	MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R6
+#line 53 "matvec.go"
+	JMP l40
+l48:
+#line 54 "matvec.go"
+	FMOVQ 336(RSP), F0; FMOVQ F0, 16(R26); FMOVQ F31, 32(R26); FMOVQ F30, 48(R26); FMOVQ F29, 64(R26); FMOVQ F28, 80(R26); FMOVQ F27, 96(R26)
+#line 54 "matvec.go"
+	FMOVQ F26, 112(R26); FMOVQ F25, 128(R26); MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 72(RSP); MOVD $65535, R0; MOVD R0, 64(RSP)
+l50:
+#line 54 "matvec.go"
+	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 80(RSP)
+#line 54 "matvec.go"
+	MOVD R19, R4
+l51:
+#line 54 "matvec.go"
+	MOVD 80(RSP), R0; ADD R0, R3, R0; ADD R4, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R15)(R0<<3), R0; MOVD R0, 32(RSP)
+#line 54 "matvec.go"
+	LSL $3, R4, R1; AND $-8, R1, R21; MOVD 56(RSP), R0; LSL $3, R0, R20; MOVD $15, R0; MUL R0, R21, R0; ADD R0, R20, R0; ADD R1, R0, R1
+#line 54 "matvec.go"
+	MOVD 32(RSP), R0; ADD R1, R26, R17; MOVD R0, 2064(R17); ADD $1, R4, R4; CMP $2, R4; BLT l51; MOVD 64(RSP), R0; SUB $1, R0, R1
+#line 54 "matvec.go"
+	MOVD 64(RSP), R0; AND R1, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l50; JMP l49
+l52:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 96(R16), R17; SUB R17, R13
 #line 53 "matvec.go"
-	MOVD args+8(FP), R16
+	MOVD 48(R16), R17; SUB R17, R22; MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
-#line 53 "matvec.go"
-	MOVD $131072, R6; JMP l40
-l47:
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 96(R16), R17; SUB R17, R13; MOVD 0(R16), R17
-#line 53 "matvec.go"
-	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	JMP pause
 resume4:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 96(R16), R17; ADD R17, R13; MOVD 0(R16), R17
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 96(R16), R17; ADD R17, R13
 #line 53 "matvec.go"
-	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 48(R16), R17; ADD R17, R22; MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $800, RSP, R26
 #line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
-#line 53 "matvec.go"
-	MOVD args+8(FP), R16
-#line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
-#line 53 "matvec.go"
-	MOVD $131072, R6; JMP l45
-l51:
+	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l45
+l56:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R13
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R4
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 96(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R22; MOVD 48(R16), R17; SUB R17, R1; MOVD 24(R16), R17
 #line 56 "matvec.go"
-	MOVD args+8(FP), R16
-#line 56 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 56 "matvec.go"
-	MOVD args+8(FP), R16
-#line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R13
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R4
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 96(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R22; MOVD 48(R16), R17; ADD R17, R1; MOVD 24(R16), R17
 #line 56 "matvec.go"
-	MOVD args+8(FP), R16
+	MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R6
 #line 56 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
-#line 56 "matvec.go"
-	MOVD args+8(FP), R16
-#line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
-#line 56 "matvec.go"
-	MOVD $131072, R6; JMP l49
-l53:
+	JMP l54
+l58:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R22
 #line 51 "matvec.go"
-	MOVD args+8(FP), R16
-#line 51 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 51 "matvec.go"
-	MOVD args+8(FP), R16
-#line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R13; MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R22
 #line 51 "matvec.go"
-	MOVD args+8(FP), R16
-#line 51 "matvec.go"
-	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
-#line 51 "matvec.go"
-	MOVD args+8(FP), R16
-#line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 51 "matvec.go"
 	MOVD $131072, R6; JMP l38
-l54:
+l59:
 #line 51 "matvec.go"
-	MOVD R13, R4; MOVD R9, R22; MOVD 160(RSP), R24; CMP R24, R22; BGE l57; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R12, R4; MOVD R14, R22; MOVD 120(RSP), R24; CMP R24, R22; BGE l62; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 54 "matvec.go"
 	MOVD task+0(FP), R0
 #line 54 "matvec.go"
@@ -10473,10 +11442,10 @@ l54:
 #line 54 "matvec.go"
 	MOVD args+8(FP), R1
 #line 54 "matvec.go"
-	MOVD 0(R1), R21; MOVD 72(R1), R20; MOVD 24(R1), R0; MOVD R0, 152(RSP); FMOVQ 128(R25), F5
+	MOVD 0(R1), R21; MOVD 72(R1), R20; MOVD 24(R1), R0; MOVD R0, 112(RSP); FMOVQ 128(R25), F5
 #line 57 "matvec.go"
-	MOVD 96(R1), R19; MOVD 48(R1), R0; MOVD R0, 144(RSP)
-l59:
+	MOVD 96(R1), R19; MOVD 48(R1), R0; MOVD R0, 104(RSP)
+l64:
 #line 51 "matvec.go"
 	SUB R22, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 51 "matvec.go"
@@ -10496,14 +11465,14 @@ l59:
 #line 54 "matvec.go"
 	WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
 #line 54 "matvec.go"
-	MOVD 152(RSP), R0; ADD R22<<3, R0, R2; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	MOVD 112(RSP), R0; ADD R22<<3, R0, R2; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 54 "matvec.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 54 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
-l61:
+l66:
 #line 53 "matvec.go"
-	CMP R7, R3; BGE l60
+	CMP R7, R3; BGE l65
 #line 54 "matvec.go"
 	ADD R3<<3, R21, R0; ADD R10<<3, R0, R1; TST $0x1, R14; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R9<<3, R0, R1
 #line 54 "matvec.go"
@@ -10511,33 +11480,33 @@ l61:
 #line 54 "matvec.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R6<<3, R0, R0; TST $0x1, R11; CSEL NE, R0, R26, R17
 #line 54 "matvec.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; FMOVD (R20)(R3<<3), F3; CBNZ R5, l63; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R20, R0
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; FMOVD (R20)(R3<<3), F3; CBNZ R5, l68; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R20, R0
 #line 54 "matvec.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cc43 /* fmla v3.2d, v2.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l64
-l63:
+	FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l69
+l68:
 #line 54 "matvec.go"
 	FMOVQ F2, 528(R26); FMOVQ F1, 544(R26); MOVD R15, R1
-l65:
+l70:
 #line 54 "matvec.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F3, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
 #line 54 "matvec.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l65
-l64:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l70
+l69:
 #line 53 "matvec.go"
-	ADD $1, R3, R3; SUB $133, R4, R4; TBZ $63, R4, l61; JMP l66
-l60:
+	ADD $1, R3, R3; SUB $133, R4, R4; TBZ $63, R4, l66; JMP l71
+l65:
 #line 56 "matvec.go"
 	MOVD R23, R3
 #line 57 "matvec.go"
-	ADD R22<<3, R21, R6; MOVD 144(RSP), R0; ADD R22<<3, R0, R2
-l68:
+	ADD R22<<3, R21, R6; MOVD 104(RSP), R0; ADD R22<<3, R0, R2
+l73:
 #line 56 "matvec.go"
-	CMP R7, R3; BGE l67
+	CMP R7, R3; BGE l72
 #line 57 "matvec.go"
-	MUL R3, R7, R0; CBNZ R5, l70; ADD R0<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F1; JMP l71
-l70:
+	MUL R3, R7, R0; CBNZ R5, l75; ADD R0<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F1; JMP l76
+l75:
 #line 57 "matvec.go"
 	ADD R0<<3, R6, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
 #line 57 "matvec.go"
@@ -10546,140 +11515,144 @@ l70:
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
 #line 57 "matvec.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l71:
+l76:
 #line 57 "matvec.go"
-	FMOVD (R19)(R3<<3), F2; CBNZ R5, l72; FMOVQ 0(R2), F2; FMOVQ 16(R2), F4; ADD R3<<3, R19, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	FMOVD (R19)(R3<<3), F2; CBNZ R5, l77; FMOVQ 0(R2), F2; FMOVQ 16(R2), F4; ADD R3<<3, R19, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 57 "matvec.go"
-	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R2); FMOVQ F4, 16(R2); JMP l73
-l72:
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R2); FMOVQ F4, 16(R2); JMP l78
+l77:
 #line 57 "matvec.go"
 	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); MOVD R15, R1
-l74:
+l79:
 #line 57 "matvec.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F2, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
 #line 57 "matvec.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74
-l73:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l79
+l78:
 #line 56 "matvec.go"
-	ADD $1, R3, R3; SUB $142, R4, R4; TBZ $63, R4, l68; JMP l75
-l67:
+	ADD $1, R3, R3; SUB $142, R4, R4; TBZ $63, R4, l73; JMP l80
+l72:
 #line 51 "matvec.go"
-	ADD $4, R22, R22; CMP R24, R22; BGE l58; SUB $320, R4, R4; TBZ $63, R4, l59; JMP l76
-l58:
-l57:
+	ADD $4, R22, R22; CMP R24, R22; BGE l63; SUB $320, R4, R4; TBZ $63, R4, l64; JMP l81
+l63:
+l62:
 #line 51 "matvec.go"
-	MOVD R4, R13; MOVD 160(RSP), R9; JMP l55
-l66:
+	MOVD R4, R12; MOVD 120(RSP), R14; JMP l60
+l71:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
 	MOVD 0(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R2; MOVD 96(R16), R17; SUB R17, R19
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R2; MOVD 96(R16), R17; ADD R17, R19
 #line 53 "matvec.go"
-	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
 #line 53 "matvec.go"
-	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 53 "matvec.go"
-	MOVD $131072, R4; JMP l61
-l75:
+	MOVD $131072, R4; JMP l66
+l80:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
 	MOVD 0(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R6; MOVD 96(R16), R17; SUB R17, R19
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; SUB R17, R2; MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 48(R16), R17; SUB R17, R2; MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R6; MOVD 96(R16), R17; ADD R17, R19
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; ADD R17, R2; MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 48(R16), R17; ADD R17, R2; MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 56 "matvec.go"
 	MOVD args+8(FP), R16
 #line 56 "matvec.go"
-	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 56 "matvec.go"
-	MOVD $131072, R4; JMP l68
-l76:
+	MOVD $131072, R4; JMP l73
+l81:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
 	MOVD 0(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 96(R16), R17; SUB R17, R19; MOVD 24(R16), R17
 #line 51 "matvec.go"
-	MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 96(R16), R17; ADD R17, R19; MOVD 24(R16), R17
 #line 51 "matvec.go"
-	MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 51 "matvec.go"
 	MOVD args+8(FP), R16
 #line 51 "matvec.go"
-	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 51 "matvec.go"
-	MOVD $131072, R4; JMP l59
-l77:
+	MOVD $131072, R4; JMP l64
+l82:
 #line 51 "matvec.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 51 "matvec.go"
-	ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 51 "matvec.go"
-	ADD $832, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD R19, 192(RSP); MOVD R8, 200(RSP); MOVD R20, 208(RSP); MOVD R5, 216(RSP)
+	ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD R19, 160(RSP); MOVD R8, 168(RSP); MOVD R20, 176(RSP); MOVD R5, 184(RSP)
 #line 51 "matvec.go"
-	MOVD R6, 224(RSP); MOVD R22, 232(RSP); MOVD R0, 240(RSP); MOVD R10, 248(RSP); MOVD R21, 256(RSP); MOVD R7, 264(RSP); MOVD R15, 272(RSP)
+	MOVD R6, 192(RSP); MOVD R22, 200(RSP); MOVD R0, 208(RSP); MOVD R10, 216(RSP); MOVD R21, 224(RSP); MOVD R7, 232(RSP); MOVD R15, 240(RSP)
 #line 51 "matvec.go"
-	MOVD R14, 280(RSP); MOVD R9, 288(RSP); MOVD R24, 296(RSP); MOVD R4, 304(RSP); MOVD R13, 312(RSP); MOVD R12, 320(RSP); MOVD R11, 328(RSP)
+	MOVD R14, 248(RSP); MOVD R9, 256(RSP); MOVD R24, 264(RSP); MOVD R4, 272(RSP); MOVD R13, 280(RSP); MOVD R12, 288(RSP); MOVD R11, 296(RSP)
 #line 51 "matvec.go"
-	MOVD R23, 336(RSP); MOVD R1, 344(RSP); MOVD R2, 352(RSP); FMOVQ F25, 640(RSP); FMOVQ F26, 656(RSP); FMOVQ F27, 672(RSP); FMOVQ F28, 688(RSP)
+	MOVD R23, 304(RSP); MOVD R1, 312(RSP); FMOVQ F31, 480(RSP); FMOVQ F30, 496(RSP); FMOVQ F29, 512(RSP); FMOVQ F28, 528(RSP); FMOVQ F27, 544(RSP)
 #line 51 "matvec.go"
-	FMOVQ F29, 704(RSP); FMOVQ F30, 720(RSP); FMOVQ F31, 736(RSP); MOVD R3, 360(RSP); FMOVQ F7, 752(RSP); FMOVQ F6, 768(RSP); FMOVQ F9, 784(RSP)
+	FMOVQ F26, 560(RSP); FMOVQ F25, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F18, 608(RSP); FMOVQ F19, 624(RSP); FMOVQ F20, 640(RSP)
 #line 51 "matvec.go"
-	FMOVQ F8, 800(RSP); FMOVQ F5, 816(RSP)
+	FMOVQ F21, 656(RSP); FMOVQ F22, 672(RSP); FMOVQ F23, 688(RSP); FMOVQ F24, 704(RSP); MOVD R2, 320(RSP); MOVD R3, 328(RSP); FMOVQ F7, 720(RSP)
+#line 51 "matvec.go"
+	FMOVQ F6, 736(RSP); FMOVQ F9, 752(RSP); FMOVQ F8, 768(RSP); FMOVQ F5, 784(RSP)
 #line 51 "matvec.go"
 	MOVD task+0(FP), R16
 #line 51 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26
 #line 51 "matvec.go"
-	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD 192(RSP), R19; MOVD 200(RSP), R8; MOVD 208(RSP), R20; MOVD 216(RSP), R5; MOVD 224(RSP), R6
+	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD 160(RSP), R19; MOVD 168(RSP), R8; MOVD 176(RSP), R20; MOVD 184(RSP), R5; MOVD 192(RSP), R6
 #line 51 "matvec.go"
-	MOVD 232(RSP), R22; MOVD 240(RSP), R0; MOVD 248(RSP), R10; MOVD 256(RSP), R21; MOVD 264(RSP), R7; MOVD 272(RSP), R15; MOVD 280(RSP), R14
+	MOVD 200(RSP), R22; MOVD 208(RSP), R0; MOVD 216(RSP), R10; MOVD 224(RSP), R21; MOVD 232(RSP), R7; MOVD 240(RSP), R15; MOVD 248(RSP), R14
 #line 51 "matvec.go"
-	MOVD 288(RSP), R9; MOVD 296(RSP), R24; MOVD 304(RSP), R4; MOVD 312(RSP), R13; MOVD 320(RSP), R12; MOVD 328(RSP), R11; MOVD 336(RSP), R23
+	MOVD 256(RSP), R9; MOVD 264(RSP), R24; MOVD 272(RSP), R4; MOVD 280(RSP), R13; MOVD 288(RSP), R12; MOVD 296(RSP), R11; MOVD 304(RSP), R23
 #line 51 "matvec.go"
-	MOVD 344(RSP), R1; MOVD 352(RSP), R2; FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F26; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F29
+	MOVD 312(RSP), R1; FMOVQ 480(RSP), F31; FMOVQ 496(RSP), F30; FMOVQ 512(RSP), F29; FMOVQ 528(RSP), F28; FMOVQ 544(RSP), F27
 #line 51 "matvec.go"
-	FMOVQ 720(RSP), F30; FMOVQ 736(RSP), F31; MOVD 360(RSP), R3; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F6; FMOVQ 784(RSP), F9; FMOVQ 800(RSP), F8
+	FMOVQ 560(RSP), F26; FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19; FMOVQ 640(RSP), F20
 #line 51 "matvec.go"
-	FMOVQ 816(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 656(RSP), F21; FMOVQ 672(RSP), F22; FMOVQ 688(RSP), F23; FMOVQ 704(RSP), F24; MOVD 320(RSP), R2; MOVD 328(RSP), R3; FMOVQ 720(RSP), F7
 #line 51 "matvec.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
+	FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F9; FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 51 "matvec.go"
-	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 51 "matvec.go"
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 stop:
 #line 51 "matvec.go"
 	MOVD $1, R16
@@ -10696,267 +11669,309 @@ DATA volley_gesummvKernel_NEONData<>+32(SB)/8, $0x4
 DATA volley_gesummvKernel_NEONData<>+40(SB)/8, $0x5
 DATA volley_gesummvKernel_NEONData<>+48(SB)/8, $0x6
 DATA volley_gesummvKernel_NEONData<>+56(SB)/8, $0x7
-GLOBL volley_gesummvKernel_NEONData<>(SB), RODATA|NOPTR, $64
+DATA volley_gesummvKernel_NEONData<>+64(SB)/8, $0x8040201
+DATA volley_gesummvKernel_NEONData<>+72(SB)/8, $0x0
+GLOBL volley_gesummvKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 67 "matvec.go"
-TEXT ·volley_gesummvKernel_NEON(SB), 0, $1128-24
+TEXT ·volley_gesummvKernel_NEON(SB), 0, $1944-24
 #line 67 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
 #line 67 "matvec.go"
 	MOVD task+0(FP), R1
 #line 67 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 184(RSP)
+	MOVD 16(R1), R0; MOVD R0, 216(RSP); MOVD 24(R1), R0; MOVD R0, 240(RSP)
 l4:
 #line 67 "matvec.go"
 	MOVD task+0(FP), R0
 #line 67 "matvec.go"
-	MOVD 0(R0), R10; MOVD 8(R0), R0; MOVD R0, 136(RSP)
+	MOVD 0(R0), R20; MOVD 8(R0), R0; MOVD R0, 112(RSP)
 #line 67 "matvec.go"
 	MOVD args+8(FP), R5
 #line 67 "matvec.go"
-	MOVD 16(R5), R2; NEG R2, R11; MOVD 40(R5), R0; ADD R0, R11, R14; MOVD 64(R5), R6; NEG R6, R13; MOVD 88(R5), R0; ADD R0, R13, R15
+	MOVD 16(R5), R2; NEG R2, R10; MOVD 40(R5), R0; ADD R0, R10, R13; MOVD 64(R5), R6; NEG R6, R12; MOVD 88(R5), R0; ADD R0, R12, R14
 #line 67 "matvec.go"
 	MOVD 104(R5), R0; SUB R0, R2, R7; SUB R0, R6, R8; MOVD $536870912, R4; ADD R4, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3
 #line 67 "matvec.go"
-	ADD R4, R6, R1; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; MOVD $0, R3; CMP $0, R2; CSEL LT, R2, R3, R9; CMP $0, R6; CSEL LT, R6, R3, R12
+	ADD R4, R6, R1; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; MOVD $0, R3; CMP $0, R2; CSEL LT, R2, R3, R9; CMP $0, R6; CSEL LT, R6, R3, R11
 #line 67 "matvec.go"
 	CMP R6, R2; CSEL LT, R2, R6, R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R7
 #line 67 "matvec.go"
-	MOVD 128(R5), R0; CMP R4, R0; CSEL LT, R0, R4, R1; CMP $0, R10; CSEL LT, R3, R10, R3; MOVD 136(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
+	MOVD 128(R5), R0; CMP R4, R0; CSEL LT, R0, R4, R1; CMP $0, R20; CSEL LT, R3, R20, R3; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
 #line 67 "matvec.go"
 	MUL R3, R2, R0; ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R1; SUB $1, R5, R4; MUL R4, R2, R0; ADD R0, R9, R0; CMP $0, R0
 #line 67 "matvec.go"
-	CSET GE, R0; AND R0, R1, R1; MUL R3, R11, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R11, R0; ADD R0, R14, R0
+	CSET GE, R0; AND R0, R1, R1; MUL R3, R10, R0; ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; ADD R0, R13, R0
 #line 67 "matvec.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R6, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R6, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R6, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R6, R0
 #line 67 "matvec.go"
-	ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R13, R0; ADD R0, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
 #line 67 "matvec.go"
-	MUL R4, R13, R0; ADD R0, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 136(RSP), R0; CMP R1, R3
+	MUL R4, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 112(RSP), R0; CMP R1, R3
 #line 67 "matvec.go"
-	CSEL LT, R3, R0, R11; MOVD 136(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 168(RSP)
+	CSEL LT, R3, R0, R10; MOVD 112(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 152(RSP)
 l7:
 #line 67 "matvec.go"
-	CMP R11, R10; BLT l8
+	CMP R10, R20; BLT l8
 l9:
 #line 67 "matvec.go"
-	MOVD R19, R9; MOVD R10, 72(RSP); MOVD 168(RSP), R0; SUB $7, R0, R0; MOVD R0, 128(RSP); MOVD 72(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0
-#line 67 "matvec.go"
-	BGE l27
+	MOVD R15, R9; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R0, R20; BGE l27
 #line 67 "matvec.go"
 	MOVD task+0(FP), R0
 #line 67 "matvec.go"
 	MOVD 160(R0), R12
 #line 22 "matrix.go"
-	FMOVQ 0(R25), F5; FMOVQ 16(R25), F10; FMOVQ 32(R25), F11; FMOVQ 48(R25), F12
+	FMOVQ 0(R25), F6; FMOVQ 16(R25), F10; FMOVQ 32(R25), F11; FMOVQ 48(R25), F12
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 16(R2), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea49ca1 /* mul v1.4s, v5.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea128a9 /* xtn v9.2s, v5.2d */
+	WORD $0x4ea49cc1 /* mul v1.4s, v6.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea128c9 /* xtn v9.2s, v6.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c121 /* umull v1.2d, v9.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x0ea12948 /* xtn v8.2s, v10.2d */; WORD $0x2ea3c101 /* umull v1.2d, v8.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP)
+	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP)
 #line 22 "matrix.go"
 	WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x0ea12967 /* xtn v7.2s, v11.2d */
 #line 22 "matrix.go"
 	WORD $0x2ea3c0e1 /* umull v1.2d, v7.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 576(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+	FMOVQ F0, 512(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x0ea12986 /* xtn v6.2s, v12.2d */; WORD $0x2ea3c0c1 /* umull v1.2d, v6.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+	WORD $0x0ea12985 /* xtn v5.2s, v12.2d */; WORD $0x2ea3c0a1 /* umull v1.2d, v5.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP); MOVD 64(R2), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); MOVD 64(R2), R24; WORD $0x4e080f00 /* dup v0.2d, x24 */
 #line 22 "matrix.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49ca1 /* mul v1.4s, v5.4s, v4.4s */
+	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49cc1 /* mul v1.4s, v6.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */
 #line 22 "matrix.go"
-	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c121 /* umull v1.2d, v9.2s, v2.2s */
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c121 /* umull v1.2d, v9.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP)
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 480(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c101 /* umull v1.2d, v8.2s, v2.2s */
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c101 /* umull v1.2d, v8.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP)
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0e1 /* umull v1.2d, v7.2s, v2.2s */
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0e1 /* umull v1.2d, v7.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP)
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0c1 /* umull v1.2d, v6.2s, v2.2s */
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0a1 /* umull v1.2d, v5.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP)
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 432(RSP)
 #line 70 "matvec.go"
-	MOVD 104(R2), R0; MOVD R0, 112(RSP); WORD $0x4f00e41d /* movi v29.16b, #0 */; MOVD 112(RSP), R0; SUB $1, R0, R14; MOVD 96(R2), R13
+	MOVD 104(R2), R0; MOVD R0, 32(RSP); WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD $0, R21; MOVD 32(RSP), R0; SUB $1, R0, R19; MOVD 96(R2), R15
 #line 71 "matvec.go"
-	MOVD 24(R2), R0; MOVD R0, 88(RSP); MOVD 120(RSP), R0; LSL $3, R0, R6; MOVD $24, R1; MOVD 120(RSP), R0; MUL R1, R0, R11
+	MOVD 24(R2), R23; MOVD 48(RSP), R0; LSL $3, R0, R6; MOVD $24, R1; MOVD 48(RSP), R0; MUL R1, R0, R11
 #line 72 "matvec.go"
-	MOVD 72(R2), R0; MOVD R0, 80(RSP); MOVD 96(RSP), R0; LSL $3, R0, R5; MOVD 96(RSP), R0; MUL R1, R0, R10
+	MOVD 72(R2), R22; LSL $3, R24, R5; MUL R1, R24, R10
+#line 71 "matvec.go"
+	MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $1, R1; MOVD 72(RSP), R0; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 88(RSP)
+#line 72 "matvec.go"
+	MOVD 88(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
 #line 74 "matvec.go"
-	FMOVD 0(R2), F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 480(RSP); FMOVD 48(R2), F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */
+	FMOVD 0(R2), F0; WORD $0x4e080418 /* dup v24.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080417 /* dup v23.2d, v0.d[0] */; MOVD 120(R2), R0
 #line 74 "matvec.go"
-	FMOVQ F0, 464(RSP); MOVD 120(R2), R0; MOVD R0, 104(RSP)
+	MOVD R0, 40(RSP)
 l29:
 #line 22 "matrix.go"
-	MOVD 72(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R3; WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 608(RSP), F0
+	MOVD 48(RSP), R0; MUL R0, R20, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 544(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 576(RSP), F0
+	FMOVQ F0, 416(RSP); FMOVQ 528(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP); FMOVQ 560(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 496(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; MUL R24, R20, R1
 #line 22 "matrix.go"
-	FMOVQ F0, 400(RSP); MOVD 72(RSP), R0; MOVD 96(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 544(RSP), F0
+	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 384(RSP); FMOVQ 528(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
 #line 22 "matrix.go"
-	FMOVQ F0, 416(RSP); FMOVQ 512(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 432(RSP); FMOVQ 496(RSP), F0
-#line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP)
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
-	VMOV V29.B16, V21.B16; VMOV V29.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V29.B16, V24.B16; VMOV V29.B16, V25.B16; VMOV V29.B16, V26.B16
+	VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16
 #line 70 "matvec.go"
-	VMOV V29.B16, V27.B16; VMOV V29.B16, V28.B16; MOVD $0, R0; MOVD R0, R4
+	VMOV V22.B16, V20.B16; VMOV V22.B16, V21.B16; MOVD R21, R4
 #line 71 "matvec.go"
-	ADD R3, R6, R1; MOVD 88(RSP), R0; ADD R1<<3, R0, R19; MOVD 88(RSP), R0; ADD R3<<3, R0, R8
+	ADD R2, R6, R0; ADD R0<<3, R23, R14; ADD R2<<3, R23, R8
 #line 72 "matvec.go"
-	ADD R2, R5, R1; MOVD 80(RSP), R0; ADD R1<<3, R0, R15; MOVD 80(RSP), R0; ADD R2<<3, R0, R7
+	ADD R1, R5, R0; ADD R0<<3, R22, R13; ADD R1<<3, R22, R7
 l31:
 #line 70 "matvec.go"
-	CMP R14, R4; BGE l30
+	CMP R19, R4; BGE l30
 #line 71 "matvec.go"
-	LSL $3, R4, R3; CMP $2040, R12; BLE l33; ADD R3<<3, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+	LSL $3, R4, R3; CMP $2040, R12; BLE l33; ADD R3<<3, R14, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
 l33:
 #line 71 "matvec.go"
-	ADD R4<<3, R8, R0; FMOVQ 0(R0), F20; ADD R6, R0, R1; FMOVQ 0(R1), F19; WORD $0x4ed31a84 /* uzp1 v4.2d, v20.2d, v19.2d */; ADD R6<<1, R0, R1
+	ADD R4<<3, R8, R0; FMOVQ 0(R0), F1; ADD R6, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
-	FMOVQ 0(R1), F18; ADD R11, R0, R1; FMOVQ 0(R1), F17; WORD $0x4ed11a43 /* uzp1 v3.2d, v18.2d, v17.2d */; ADD R6<<2, R0, R0; FMOVQ 0(R0), F16
+	WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */; ADD R6<<1, R0, R1; FMOVQ 0(R1), F1; ADD R11, R0, R1; FMOVQ 0(R1), F0
 #line 71 "matvec.go"
-	ADD R6, R0, R1; FMOVQ 0(R1), F15; WORD $0x4ecf1a02 /* uzp1 v2.2d, v16.2d, v15.2d */; ADD R6<<1, R0, R1; FMOVQ 0(R1), F14; ADD R11, R0, R0
+	WORD $0x4ec01825 /* uzp1 v5.2d, v1.2d, v0.2d */; WORD $0x4ec0582c /* uzp2 v12.2d, v1.2d, v0.2d */; ADD R6<<2, R0, R0; FMOVQ 0(R0), F1
 #line 71 "matvec.go"
-	FMOVQ 0(R0), F13; WORD $0x4ecd19c1 /* uzp1 v1.2d, v14.2d, v13.2d */; ADD R4<<3, R13, R2; WORD $0x4d40cc40 /* ld1r {v0.2d}, [x2] */
+	ADD R6, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4e60cc95 /* fmla v21.2d, v4.2d, v0.2d */; WORD $0x4e60cc76 /* fmla v22.2d, v3.2d, v0.2d */
+	ADD R6<<1, R0, R1; FMOVQ 0(R1), F1; ADD R11, R0, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4e60cc57 /* fmla v23.2d, v2.2d, v0.2d */; WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */
+	WORD $0x4ec0582a /* uzp2 v10.2d, v1.2d, v0.2d */; ADD R4<<3, R15, R2; WORD $0x4d40cc42 /* ld1r {v2.2d}, [x2] */
+#line 71 "matvec.go"
+	WORD $0x4e62ccce /* fmla v14.2d, v6.2d, v2.2d */; WORD $0x4e62ccaf /* fmla v15.2d, v5.2d, v2.2d */
+#line 71 "matvec.go"
+	WORD $0x4e62cc90 /* fmla v16.2d, v4.2d, v2.2d */; WORD $0x4e62cc71 /* fmla v17.2d, v3.2d, v2.2d */
 #line 72 "matvec.go"
-	CMP $2040, R12; BLE l34; ADD R3<<3, R15, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+	CMP $2040, R12; BLE l34; ADD R3<<3, R13, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
 l34:
 #line 72 "matvec.go"
-	ADD R4<<3, R7, R0; FMOVQ 0(R0), F12; ADD R5, R0, R1; FMOVQ 0(R1), F11; WORD $0x4ecb1984 /* uzp1 v4.2d, v12.2d, v11.2d */; ADD R5<<1, R0, R1
+	ADD R4<<3, R7, R0; FMOVQ 0(R0), F1; ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
-	FMOVQ 0(R1), F10; ADD R10, R0, R1; FMOVQ 0(R1), F9; WORD $0x4ec91943 /* uzp1 v3.2d, v10.2d, v9.2d */; ADD R5<<2, R0, R0; FMOVQ 0(R0), F8
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; ADD R5<<1, R0, R1; FMOVQ 0(R1), F1; ADD R10, R0, R1; FMOVQ 0(R1), F0
 #line 72 "matvec.go"
-	ADD R5, R0, R1; FMOVQ 0(R1), F7; WORD $0x4ec71902 /* uzp1 v2.2d, v8.2d, v7.2d */; ADD R5<<1, R0, R1; FMOVQ 0(R1), F6; ADD R10, R0, R0
+	WORD $0x4ec01825 /* uzp1 v5.2d, v1.2d, v0.2d */; WORD $0x4ec05828 /* uzp2 v8.2d, v1.2d, v0.2d */; ADD R5<<2, R0, R0; FMOVQ 0(R0), F1
 #line 72 "matvec.go"
-	FMOVQ 0(R0), F5; WORD $0x4ec518c1 /* uzp1 v1.2d, v6.2d, v5.2d */; WORD $0x4e60cc99 /* fmla v25.2d, v4.2d, v0.2d */
+	ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05826 /* uzp2 v6.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4e60cc7a /* fmla v26.2d, v3.2d, v0.2d */; WORD $0x4e60cc5b /* fmla v27.2d, v2.2d, v0.2d */
+	ADD R5<<1, R0, R1; FMOVQ 0(R1), F1; ADD R10, R0, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4e60cc3c /* fmla v28.2d, v1.2d, v0.2d */
+	WORD $0x4ec05821 /* uzp2 v1.2d, v1.2d, v0.2d */; WORD $0x4e62ccf2 /* fmla v18.2d, v7.2d, v2.2d */
+#line 72 "matvec.go"
+	WORD $0x4e62ccb3 /* fmla v19.2d, v5.2d, v2.2d */; WORD $0x4e62cc94 /* fmla v20.2d, v4.2d, v2.2d */
+#line 72 "matvec.go"
+	WORD $0x4e62cc75 /* fmla v21.2d, v3.2d, v2.2d */
 #line 71 "matvec.go"
-	WORD $0x4ed35a81 /* uzp2 v1.2d, v20.2d, v19.2d */; WORD $0x4ed15a42 /* uzp2 v2.2d, v18.2d, v17.2d */
+	ADD $8, R2, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cdae /* fmla v14.2d, v13.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4ecf5a03 /* uzp2 v3.2d, v16.2d, v15.2d */; WORD $0x4ecd59c4 /* uzp2 v4.2d, v14.2d, v13.2d */; ADD $8, R2, R17
+	WORD $0x4e60cd8f /* fmla v15.2d, v12.2d, v0.2d */; WORD $0x4e60cd70 /* fmla v16.2d, v11.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cc35 /* fmla v21.2d, v1.2d, v0.2d */; WORD $0x4e60cc56 /* fmla v22.2d, v2.2d, v0.2d */
-#line 71 "matvec.go"
-	WORD $0x4e60cc77 /* fmla v23.2d, v3.2d, v0.2d */; WORD $0x4e60cc98 /* fmla v24.2d, v4.2d, v0.2d */
+	WORD $0x4e60cd51 /* fmla v17.2d, v10.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4ecb5981 /* uzp2 v1.2d, v12.2d, v11.2d */; WORD $0x4ec95942 /* uzp2 v2.2d, v10.2d, v9.2d */
+	WORD $0x4e60cd32 /* fmla v18.2d, v9.2d, v0.2d */; WORD $0x4e60cd13 /* fmla v19.2d, v8.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4ec75903 /* uzp2 v3.2d, v8.2d, v7.2d */; WORD $0x4ec558c4 /* uzp2 v4.2d, v6.2d, v5.2d */
-#line 72 "matvec.go"
-	WORD $0x4e60cc39 /* fmla v25.2d, v1.2d, v0.2d */; WORD $0x4e60cc5a /* fmla v26.2d, v2.2d, v0.2d */
-#line 72 "matvec.go"
-	WORD $0x4e60cc7b /* fmla v27.2d, v3.2d, v0.2d */; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
+	WORD $0x4e60ccd4 /* fmla v20.2d, v6.2d, v0.2d */; WORD $0x4e60cc35 /* fmla v21.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
 	ADD $2, R4, R4; SUB $193, R9, R9; TBZ $63, R9, l31; JMP l35
 l30:
-#line 71 "matvec.go"
-	WORD $0x4e083fc0 /* umov x0, v30.d[0] */; MOVD R0, 64(RSP); WORD $0x4e183fc0 /* umov x0, v30.d[1] */; MOVD R0, 56(RSP)
-#line 71 "matvec.go"
-	WORD $0x4e083fe0 /* umov x0, v31.d[0] */; MOVD R0, 48(RSP); WORD $0x4e183fe0 /* umov x0, v31.d[1] */; MOVD R0, 40(RSP); FMOVQ 368(RSP), F0
-#line 71 "matvec.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 32(RSP); FMOVQ 368(RSP), F0; WORD $0x4e183c18 /* umov x24, v0.d[1] */; FMOVQ 400(RSP), F0
-#line 71 "matvec.go"
-	WORD $0x4e083c17 /* umov x23, v0.d[0] */; FMOVQ 400(RSP), F0; WORD $0x4e183c16 /* umov x22, v0.d[1] */
-#line 72 "matvec.go"
-	FMOVQ 384(RSP), F0; WORD $0x4e083c15 /* umov x21, v0.d[0] */; FMOVQ 384(RSP), F0; WORD $0x4e183c14 /* umov x20, v0.d[1] */; FMOVQ 416(RSP), F0
-#line 72 "matvec.go"
-	WORD $0x4e083c13 /* umov x19, v0.d[0] */; FMOVQ 416(RSP), F0; WORD $0x4e183c0f /* umov x15, v0.d[1] */; FMOVQ 432(RSP), F0
-#line 72 "matvec.go"
-	WORD $0x4e083c08 /* umov x8, v0.d[0] */; FMOVQ 432(RSP), F0; WORD $0x4e183c07 /* umov x7, v0.d[1] */; FMOVQ 448(RSP), F0
-#line 72 "matvec.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; FMOVQ 448(RSP), F0; WORD $0x4e183c02 /* umov x2, v0.d[1] */
+#line 70 "matvec.go"
+	MOVD R21, R7; MOVD R21, R3
 l37:
 #line 70 "matvec.go"
-	MOVD 112(RSP), R0; CMP R0, R4; BGE l36
+	MOVD 32(RSP), R0; CMP R0, R4; BGE l36; FMOVD (R15)(R4<<3), F9
 #line 71 "matvec.go"
-	MOVD 88(RSP), R0; ADD R4<<3, R0, R1; MOVD 64(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */; MOVD 56(RSP), R0
+	AND $15, R7, R0; CBNZ R0, l39; ADD R4<<3, R23, R2; MOVD 72(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 88(RSP), R0; CMP $0, R0; BLS l40
 #line 71 "matvec.go"
-	ADD R0<<3, R1, R0; WORD $0x4d408404 /* ld1 {v4.d}[1], [x0] */; MOVD 48(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 416(RSP), F0
 #line 71 "matvec.go"
-	MOVD 40(RSP), R0; ADD R0<<3, R1, R0; WORD $0x4d408403 /* ld1 {v3.d}[1], [x0] */; MOVD 32(RSP), R0; ADD R0<<3, R1, R0
+	WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
 #line 71 "matvec.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; ADD R24<<3, R1, R0; WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; ADD R23<<3, R1, R0
+	WORD $0x4ee137c3 /* cmgt v3.2d, v30.2d, v1.2d */; WORD $0x4ee137a0 /* cmgt v0.2d, v29.2d, v1.2d */
 #line 71 "matvec.go"
-	WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; ADD R22<<3, R1, R0; WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; ADD R4<<3, R13, R0
+	WORD $0x4ea21c81 /* orr v1.16b, v4.16b, v2.16b */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 71 "matvec.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cc95 /* fmla v21.2d, v4.2d, v0.2d */; WORD $0x4e60cc76 /* fmla v22.2d, v3.2d, v0.2d */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 71 "matvec.go"
-	WORD $0x4e60cc57 /* fmla v23.2d, v2.2d, v0.2d */; WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */
+	CBNZ R0, l40; FMOVQ 416(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 144(R26), R0
+#line 71 "matvec.go"
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
+#line 71 "matvec.go"
+	WORD $0x4ec05828 /* uzp2 v8.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0
+#line 71 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01825 /* uzp1 v5.2d, v1.2d, v0.2d */; WORD $0x4ec05826 /* uzp2 v6.2d, v1.2d, v0.2d */; MOVD 176(R26), R0
+#line 71 "matvec.go"
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 184(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+#line 71 "matvec.go"
+	WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */; MOVD 192(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 200(R26), R0; ADD R0<<3, R2, R0
+#line 71 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F7, 16(R26)
+#line 71 "matvec.go"
+	FMOVQ F5, 32(R26); FMOVQ F3, 48(R26); FMOVQ F2, 64(R26); FMOVQ F8, 80(R26); FMOVQ F6, 96(R26); FMOVQ F4, 112(R26); FMOVQ F0, 128(R26)
+l41:
+l39:
+#line 71 "matvec.go"
+	ADD R7<<3, R26, R17; FMOVQ 16(R17), F0; ADD R7<<3, R26, R17; FMOVQ 32(R17), F1; ADD R7<<3, R26, R17; FMOVQ 48(R17), F2; ADD R7<<3, R26, R17
+#line 71 "matvec.go"
+	FMOVQ 64(R17), F3; ADD $8, R7, R0; AND $15, R0, R7; WORD $0x4e080524 /* dup v4.2d, v9.d[0] */
+#line 71 "matvec.go"
+	WORD $0x4e64cc0e /* fmla v14.2d, v0.2d, v4.2d */; WORD $0x4e64cc2f /* fmla v15.2d, v1.2d, v4.2d */
+#line 71 "matvec.go"
+	WORD $0x4e64cc50 /* fmla v16.2d, v2.2d, v4.2d */; WORD $0x4e64cc71 /* fmla v17.2d, v3.2d, v4.2d */
 #line 72 "matvec.go"
-	MOVD 80(RSP), R0; ADD R4<<3, R0, R0; ADD R21<<3, R0, R1; WORD $0x4d40cc24 /* ld1r {v4.2d}, [x1] */; ADD R20<<3, R0, R1
+	AND $15, R3, R0; CBNZ R0, l44; ADD R4<<3, R22, R2; MOVD 64(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l45
 #line 72 "matvec.go"
-	WORD $0x4d408424 /* ld1 {v4.d}[1], [x1] */; ADD R19<<3, R0, R1; WORD $0x4d40cc23 /* ld1r {v3.2d}, [x1] */; ADD R15<<3, R0, R1
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l45; WORD $0x4e080c20 /* dup v0.2d, x1 */
 #line 72 "matvec.go"
-	WORD $0x4d408423 /* ld1 {v3.d}[1], [x1] */; ADD R8<<3, R0, R1; WORD $0x4d40cc22 /* ld1r {v2.2d}, [x1] */; ADD R7<<3, R0, R1
+	WORD $0x4ee03783 /* cmgt v3.2d, v28.2d, v0.2d */; WORD $0x4ee03761 /* cmgt v1.2d, v27.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4d408422 /* ld1 {v2.d}[1], [x1] */; ADD R3<<3, R0, R1; WORD $0x4d40cc21 /* ld1r {v1.2d}, [x1] */; ADD R2<<3, R0, R0
+	WORD $0x4ee03742 /* cmgt v2.2d, v26.2d, v0.2d */; WORD $0x4ee03720 /* cmgt v0.2d, v25.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; WORD $0x4e60cc99 /* fmla v25.2d, v4.2d, v0.2d */; WORD $0x4e60cc7a /* fmla v26.2d, v3.2d, v0.2d */
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 72 "matvec.go"
-	WORD $0x4e60cc5b /* fmla v27.2d, v2.2d, v0.2d */; WORD $0x4e60cc3c /* fmla v28.2d, v1.2d, v0.2d */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 72 "matvec.go"
+	CBNZ R0, l45; FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
+#line 72 "matvec.go"
+	FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */
+#line 72 "matvec.go"
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0
+#line 72 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 176(R26), R0
+#line 72 "matvec.go"
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 184(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+#line 72 "matvec.go"
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 192(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 200(R26), R0; ADD R0<<3, R2, R0
+#line 72 "matvec.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F8, 656(R26)
+#line 72 "matvec.go"
+	FMOVQ F6, 672(R26); FMOVQ F3, 688(R26); FMOVQ F2, 704(R26); FMOVQ F9, 720(R26); FMOVQ F7, 736(R26); FMOVQ F5, 752(R26); FMOVQ F0, 768(R26)
+l46:
+l44:
+#line 72 "matvec.go"
+	ADD R3<<3, R26, R17; FMOVQ 656(R17), F0; ADD R3<<3, R26, R17; FMOVQ 672(R17), F1; ADD R3<<3, R26, R17; FMOVQ 688(R17), F2; ADD R3<<3, R26, R17
+#line 72 "matvec.go"
+	FMOVQ 704(R17), F3; ADD $8, R3, R0; AND $15, R0, R3; WORD $0x4e64cc12 /* fmla v18.2d, v0.2d, v4.2d */
+#line 72 "matvec.go"
+	WORD $0x4e64cc33 /* fmla v19.2d, v1.2d, v4.2d */; WORD $0x4e64cc54 /* fmla v20.2d, v2.2d, v4.2d */
+#line 72 "matvec.go"
+	WORD $0x4e64cc75 /* fmla v21.2d, v3.2d, v4.2d */
 #line 70 "matvec.go"
-	ADD $1, R4, R4; SUB $115, R9, R9; TBZ $63, R9, l37; JMP l39
+	ADD $1, R4, R4; SUB $334, R9, R9; TBZ $63, R9, l37; JMP l49
 l36:
+#line 70 "matvec.go"
+	VMOV V14.B16, V0.B16; VMOV V15.B16, V1.B16; VMOV V16.B16, V2.B16; VMOV V17.B16, V3.B16; VMOV V18.B16, V4.B16; VMOV V19.B16, V5.B16
+#line 70 "matvec.go"
+	VMOV V20.B16, V6.B16; VMOV V21.B16, V7.B16
 #line 74 "matvec.go"
-	FMOVQ 480(RSP), F0; WORD $0x6e60dea7 /* fmul v7.2d, v21.2d, v0.2d */; FMOVQ 480(RSP), F0; WORD $0x6e60dec6 /* fmul v6.2d, v22.2d, v0.2d */
+	WORD $0x6e78dc08 /* fmul v8.2d, v0.2d, v24.2d */; WORD $0x6e78dc29 /* fmul v9.2d, v1.2d, v24.2d */
 #line 74 "matvec.go"
-	FMOVQ 480(RSP), F0; WORD $0x6e60dee5 /* fmul v5.2d, v23.2d, v0.2d */; FMOVQ 480(RSP), F0; WORD $0x6e60df04 /* fmul v4.2d, v24.2d, v0.2d */
+	WORD $0x6e78dc4a /* fmul v10.2d, v2.2d, v24.2d */; WORD $0x6e78dc6b /* fmul v11.2d, v3.2d, v24.2d */
 #line 74 "matvec.go"
-	FMOVQ 464(RSP), F0; WORD $0x6e60df23 /* fmul v3.2d, v25.2d, v0.2d */; FMOVQ 464(RSP), F0; WORD $0x6e60df42 /* fmul v2.2d, v26.2d, v0.2d */
+	WORD $0x6e77dc80 /* fmul v0.2d, v4.2d, v23.2d */; WORD $0x6e77dca1 /* fmul v1.2d, v5.2d, v23.2d */
 #line 74 "matvec.go"
-	FMOVQ 464(RSP), F0; WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 464(RSP), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
+	WORD $0x6e77dcc2 /* fmul v2.2d, v6.2d, v23.2d */; WORD $0x6e77dce3 /* fmul v3.2d, v7.2d, v23.2d */
 #line 74 "matvec.go"
-	WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */
+	WORD $0x4e60d500 /* fadd v0.2d, v8.2d, v0.2d */; WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */
 #line 74 "matvec.go"
-	WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; MOVD 104(RSP), R0; MOVD 72(RSP), R1
+	WORD $0x4e62d542 /* fadd v2.2d, v10.2d, v2.2d */; WORD $0x4e63d563 /* fadd v3.2d, v11.2d, v3.2d */; MOVD 40(RSP), R0; ADD R20<<3, R0, R0
 #line 74 "matvec.go"
-	ADD R1<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 67 "matvec.go"
-	CMP $2040, R12; BLE l40; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l40:
+	CMP $2040, R12; BLE l50; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l50:
 #line 67 "matvec.go"
-	MOVD 72(RSP), R0; ADD $8, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l28; SUB $444, R9, R9
-#line 67 "matvec.go"
-	TBZ $63, R9, l29; JMP l41
+	ADD $8, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l28; SUB $705, R9, R9; TBZ $63, R9, l29; JMP l51
 l28:
 l27:
 #line 67 "matvec.go"
-	MOVD 72(RSP), R10; MOVD R9, R19; MOVD 168(RSP), R0; CMP R0, R10; BLT l42
-l43:
+	MOVD R9, R15; MOVD 152(RSP), R0; CMP R0, R20; BLT l52
+l53:
 #line 67 "matvec.go"
-	MOVD 136(RSP), R11; MOVD 136(RSP), R0; CMP R0, R10; BLT l7
+	MOVD 112(RSP), R10; MOVD 112(RSP), R0; CMP R0, R20; BLT l7
 l6:
 #line 67 "matvec.go"
-	MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l3; SUB $974, R19, R19
+	MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $1384, R15, R15
 #line 67 "matvec.go"
-	TBZ $63, R19, l4; JMP l55
+	TBZ $63, R15, l4; JMP l75
 l3:
 #line 67 "matvec.go"
 	MOVD $0, R0
@@ -10968,37 +11983,37 @@ l1:
 #line 67 "matvec.go"
 	MOVD task+0(FP), R2
 #line 67 "matvec.go"
-	MOVD R0, 136(R2); MOVD R7, 144(R2); MOVD R10, 120(R2); MOVD R23, 128(R2)
+	MOVD R0, 136(R2); MOVD R7, 144(R2); MOVD R20, 120(R2); MOVD R23, 128(R2)
 #line 67 "matvec.go"
 	MOVD R1, ret+16(FP)
 #line 67 "matvec.go"
 	RET
 l8:
 #line 67 "matvec.go"
-	MOVD R19, R1; MOVD R11, R21; MOVD 176(RSP), R23; CMP R21, R10; BGE l11
+	MOVD R15, R1; MOVD R10, R21; MOVD 216(RSP), R23; CMP R21, R20; BGE l11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
-	MOVD 16(R0), R7; MOVD 40(R0), R22; MOVD 64(R0), R4; MOVD 88(R0), R20
+	MOVD 16(R0), R7; MOVD 40(R0), R22; MOVD 64(R0), R4; MOVD 88(R0), R19
 #line 70 "matvec.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R19; MOVD 104(R0), R6; MOVD 96(R0), R5
+	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R15; MOVD 104(R0), R6; MOVD 96(R0), R5
 #line 71 "matvec.go"
-	MOVD 24(R0), R15
+	MOVD 24(R0), R14
 #line 72 "matvec.go"
-	MOVD 72(R0), R14
+	MOVD 72(R0), R13
 #line 74 "matvec.go"
-	FMOVD 0(R0), F6; FMOVD 48(R0), F5; MOVD 128(R0), R13; MOVD 120(R0), R12
+	FMOVD 0(R0), F6; FMOVD 48(R0), F5; MOVD 128(R0), R12; MOVD 120(R0), R11
 l13:
 #line 22 "matrix.go"
-	MUL R7, R10, R3; ADD $1, R10, R9; MUL R9, R7, R2; CMP R22, R2; BHI l14; CMP R2, R3; BHI l15; MUL R4, R10, R8; MUL R4, R9, R2; CMP R20, R2
+	MUL R7, R20, R3; ADD $1, R20, R9; MUL R9, R7, R2; CMP R22, R2; BHI l14; CMP R2, R3; BHI l15; MUL R4, R20, R8; MUL R4, R9, R2; CMP R19, R2
 #line 22 "matrix.go"
 	BHI l16; CMP R2, R8; BHI l17
 #line 70 "matvec.go"
-	VMOV V4.B16, V2.B16; VMOV V4.B16, V3.B16; MOVD R19, R0
+	VMOV V4.B16, V2.B16; VMOV V4.B16, V3.B16; MOVD R15, R0
 #line 71 "matvec.go"
-	ADD R3<<3, R15, R3
+	ADD R3<<3, R14, R3
 #line 72 "matvec.go"
-	ADD R8<<3, R14, R2
+	ADD R8<<3, R13, R2
 l19:
 #line 70 "matvec.go"
 	CMP R6, R0; BGE l18; FMOVD (R5)(R0<<3), F1
@@ -11010,13 +12025,13 @@ l19:
 	ADD $1, R0, R0; SUB $30, R1, R1; TBZ $63, R1, l19; JMP l23
 l18:
 #line 74 "matvec.go"
-	FMULD F6, F2, F1; FMULD F5, F3, F0; FADDD F0, F1, F0; CMP R13, R10; BHS l24; FMOVD F0, (R12)(R10<<3)
+	FMULD F6, F2, F1; FMULD F5, F3, F0; FADDD F0, F1, F0; CMP R12, R20; BHS l24; FMOVD F0, (R11)(R20<<3)
 #line 67 "matvec.go"
-	MOVD R9, R10; CMP R21, R10; BGE l12; SUB $89, R1, R1; TBZ $63, R1, l13; JMP l25
+	MOVD R9, R20; CMP R21, R20; BGE l12; SUB $89, R1, R1; TBZ $63, R1, l13; JMP l25
 l12:
 l11:
 #line 67 "matvec.go"
-	MOVD R1, R19; MOVD R11, R10; MOVD 136(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
+	MOVD R1, R15; MOVD R10, R20; MOVD 112(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
 l14:
 #line 22 "matrix.go"
 	MOVD R2, R0; MOVD R22, R7; MOVD $2, R1; JMP l1
@@ -11025,7 +12040,7 @@ l15:
 	MOVD R3, R0; MOVD R2, R7; MOVD $3, R1; JMP l1
 l16:
 #line 22 "matrix.go"
-	MOVD R2, R0; MOVD R20, R7; MOVD $4, R1; JMP l1
+	MOVD R2, R0; MOVD R19, R7; MOVD $4, R1; JMP l1
 l17:
 #line 22 "matrix.go"
 	MOVD R8, R0; MOVD R2, R7; MOVD $5, R1; JMP l1
@@ -11039,312 +12054,378 @@ l23:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R14
+	MOVD 96(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R13
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R2; MOVD 120(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; SUB R17, R2; MOVD 120(R16), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R14
+	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R13
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R2; MOVD 120(R16), R17; ADD R17, R12; ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
+	MOVD 72(R16), R17; ADD R17, R2; MOVD 120(R16), R17; ADD R17, R11; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
 #line 70 "matvec.go"
 	MOVD $131072, R1; JMP l19
 l24:
 #line 74 "matvec.go"
-	MOVD R10, R0; MOVD R13, R7; MOVD $8, R1; JMP l1
+	MOVD R20, R0; MOVD R12, R7; MOVD $8, R1; JMP l1
 l25:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R14; MOVD 120(R16), R17; SUB R17, R12
+	MOVD 96(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R13; MOVD 120(R16), R17; SUB R17, R11
 #line 67 "matvec.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R14; MOVD 120(R16), R17; ADD R17, R12
+	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R13; MOVD 120(R16), R17; ADD R17, R11
 #line 67 "matvec.go"
-	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
 l35:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R15
+	MOVD 96(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R23; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R8
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R7; MOVD 24(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 72(R16), R17; SUB R17, R22; MOVD 72(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R7; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 72(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 120(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R15
+	MOVD 96(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R8
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R7; MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 72(R16), R17; ADD R17, R22; MOVD 72(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R7; MOVD 120(R16), R17
+#line 70 "matvec.go"
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
+#line 70 "matvec.go"
+	JMP l31
+l40:
+#line 71 "matvec.go"
+	FMOVQ 416(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R0
+#line 71 "matvec.go"
+	MOVD R0, 120(RSP); MOVD $255, R0; MOVD R0, 96(RSP)
+l42:
+#line 71 "matvec.go"
+	MOVD 96(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14<<3, R26, R17; MOVD 144(R17), R0; MOVD R0, 136(RSP); MOVD R21, R2
+l43:
+#line 71 "matvec.go"
+	MOVD 136(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 120(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R23)(R0<<3), R13; LSL $3, R2, R0
+#line 71 "matvec.go"
+	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 16(R17)
+#line 71 "matvec.go"
+	ADD $1, R2, R2; CMP $2, R2; BLT l43; MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l42
+#line 71 "matvec.go"
+	JMP l41
+l45:
+#line 72 "matvec.go"
+	FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP)
+#line 72 "matvec.go"
+	MOVD $255, R0; MOVD R0, 104(RSP)
+l47:
+#line 72 "matvec.go"
+	MOVD 104(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14<<3, R26, R17; MOVD 144(R17), R0; MOVD R0, 144(RSP); MOVD R21, R2
+l48:
+#line 72 "matvec.go"
+	MOVD 144(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 128(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R22)(R0<<3), R13; LSL $3, R2, R0
+#line 72 "matvec.go"
+	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 656(R17)
+#line 72 "matvec.go"
+	ADD $1, R2, R2; CMP $2, R2; BLT l48; MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l47
+#line 72 "matvec.go"
+	JMP l46
+l49:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 96(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R22; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 120(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
-#line 70 "matvec.go"
-	MOVD $131072, R9; JMP l31
-l39:
-#line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R13; MOVD 24(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
-#line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 72(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 120(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R13; MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 96(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R22; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD args+8(FP), R16
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 120(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
-#line 70 "matvec.go"
-	MOVD $131072, R9; JMP l37
-l41:
+	JMP l37
+l51:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R13; MOVD 24(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 96(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R22; MOVD 120(R16), R17
 #line 67 "matvec.go"
-	MOVD args+8(FP), R16
-#line 67 "matvec.go"
-	MOVD 72(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 67 "matvec.go"
-	MOVD args+8(FP), R16
-#line 67 "matvec.go"
-	MOVD 120(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R13; MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 96(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R22; MOVD 120(R16), R17
 #line 67 "matvec.go"
-	MOVD args+8(FP), R16
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 67 "matvec.go"
-	MOVD 72(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	JMP l29
+l52:
 #line 67 "matvec.go"
-	MOVD args+8(FP), R16
-#line 67 "matvec.go"
-	MOVD 120(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
-#line 67 "matvec.go"
-	MOVD $131072, R9; JMP l29
-l42:
-#line 67 "matvec.go"
-	MOVD R19, R14; MOVD R10, R23; MOVD 168(RSP), R24; CMP R24, R23; BGE l45; FMOVQ 0(R25), F16; FMOVQ 16(R25), F15
+	MOVD R15, R6; MOVD 152(RSP), R23; CMP R23, R20; BGE l55; FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
 #line 22 "matrix.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 16(R1), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea39e01 /* mul v1.4s, v16.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a06 /* xtn v6.2s, v16.2d */
+	WORD $0x4ea39e81 /* mul v1.4s, v20.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a86 /* xtn v6.2s, v20.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; WORD $0x2ea1c0c2 /* umull v2.2d, v6.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08452 /* add v18.2d, v2.2d, v0.2d */; WORD $0x4ea39de0 /* mul v0.4s, v15.4s, v3.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+	WORD $0x4ee08458 /* add v24.2d, v2.2d, v0.2d */; WORD $0x4ea39e60 /* mul v0.4s, v19.4s, v3.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x0ea129e5 /* xtn v5.2s, v15.2d */; WORD $0x2ea1c0a1 /* umull v1.2d, v5.2s, v1.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+	WORD $0x0ea12a65 /* xtn v5.2s, v19.2d */; WORD $0x2ea1c0a1 /* umull v1.2d, v5.2s, v1.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; MOVD 64(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; MOVD 64(R2), R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 22 "matrix.go"
-	WORD $0x4ea00802 /* rev64 v2.4s, v0.4s */; WORD $0x4ea29e01 /* mul v1.4s, v16.4s, v2.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
+	WORD $0x4ea00802 /* rev64 v2.4s, v0.4s */; WORD $0x4ea29e81 /* mul v1.4s, v20.4s, v2.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; WORD $0x2ea1c0c3 /* umull v3.2d, v6.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee0846e /* add v14.2d, v3.2d, v0.2d */; WORD $0x4ea29de0 /* mul v0.4s, v15.4s, v2.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+	WORD $0x4ee08476 /* add v22.2d, v3.2d, v0.2d */; WORD $0x4ea29e60 /* mul v0.4s, v19.4s, v2.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x2ea1c0a1 /* umull v1.2d, v5.2s, v1.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */
+	WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
-	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 104(R1), R22; MOVD 96(R1), R21
+	WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD $0, R19; MOVD 104(R2), R9; MOVD 96(R2), R8
 #line 71 "matvec.go"
-	MOVD 24(R1), R20
+	MOVD 24(R2), R15; MOVD 40(R2), R13; MOVD $1, R1; CMP $1, R13; CSEL LO, R1, R13, R0; SUB $1, R0, R14; MOVD $4611686018427387904, R7
 #line 72 "matvec.go"
-	MOVD 72(R1), R19
+	MOVD 72(R2), R12; MOVD 88(R2), R10; CMP $1, R10; CSEL LO, R1, R10, R0; SUB $1, R0, R11
 #line 74 "matvec.go"
-	FMOVD 0(R1), F0; WORD $0x4e08040c /* dup v12.2d, v0.d[0] */; FMOVD 48(R1), F0; WORD $0x4e08040b /* dup v11.2d, v0.d[0] */; MOVD 120(R1), R0
+	FMOVD 0(R2), F0; WORD $0x4e080412 /* dup v18.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080411 /* dup v17.2d, v0.d[0] */; MOVD 120(R2), R0
 #line 74 "matvec.go"
-	MOVD R0, 144(RSP)
-l47:
+	MOVD R0, 176(RSP)
+l57:
 #line 67 "matvec.go"
-	SUB R23, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R20, R23, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 67 "matvec.go"
-	WORD $0x4ef03409 /* cmgt v9.2d, v0.2d, v16.2d */; WORD $0x4eef3408 /* cmgt v8.2d, v0.2d, v15.2d */
+	WORD $0x4ef4340a /* cmgt v10.2d, v0.2d, v20.2d */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; MUL R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef28401 /* add v1.2d, v0.2d, v18.2d */
+	MOVD 208(RSP), R0; MUL R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef8840f /* add v15.2d, v0.2d, v24.2d */
 #line 22 "matrix.go"
-	WORD $0x4ef18407 /* add v7.2d, v0.2d, v17.2d */; MOVD 152(RSP), R0; MUL R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4ef7840e /* add v14.2d, v0.2d, v23.2d */; MOVD 184(RSP), R0; MUL R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 22 "matrix.go"
-	WORD $0x4eee8402 /* add v2.2d, v0.2d, v14.2d */; WORD $0x4eed8400 /* add v0.2d, v0.2d, v13.2d */
+	WORD $0x4ef6840d /* add v13.2d, v0.2d, v22.2d */; WORD $0x4ef5840c /* add v12.2d, v0.2d, v21.2d */
 #line 70 "matvec.go"
-	VMOV V10.B16, V3.B16; VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; VMOV V10.B16, V6.B16; MOVD $0, R0; MOVD R0, R2
-#line 71 "matvec.go"
-	WORD $0x4e083c2f /* umov x15, v1.d[0] */; WORD $0x4e083d26 /* umov x6, v9.d[0] */; WORD $0x4e183c2d /* umov x13, v1.d[1] */
-#line 71 "matvec.go"
-	WORD $0x4e183d25 /* umov x5, v9.d[1] */; WORD $0x4e083cec /* umov x12, v7.d[0] */; WORD $0x4e083d04 /* umov x4, v8.d[0] */
-#line 71 "matvec.go"
-	WORD $0x4e183ceb /* umov x11, v7.d[1] */; WORD $0x4e183d03 /* umov x3, v8.d[1] */
-#line 72 "matvec.go"
-	WORD $0x4e083c4a /* umov x10, v2.d[0] */; WORD $0x4e183c49 /* umov x9, v2.d[1] */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
-#line 72 "matvec.go"
-	WORD $0x4e183c07 /* umov x7, v0.d[1] */
-l49:
+	VMOV V16.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; MOVD R19, R3; MOVD R19, R5; MOVD R19, R4
+l59:
 #line 70 "matvec.go"
-	CMP R22, R2; BGE l48
+	CMP R9, R3; BGE l58; FMOVD (R8)(R3<<3), F5
 #line 71 "matvec.go"
-	ADD R2<<3, R20, R0; ADD R15<<3, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R13<<3, R0, R1
+	AND $15, R5, R0; CBNZ R0, l61; ADD R3<<3, R15, R2; SUB R3, R13, R0; SUB $2, R0, R0; CMP $0, R14; BLS l62; ADD R7, R0, R1; CMP $0, R1; BLT l62
 #line 71 "matvec.go"
-	TST $0x1, R5; CSEL NE, R1, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD R12<<3, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6eaa1de2 /* bit v2.16b, v15.16b, v10.16b */; VMOV V0.B16, V1.B16
 #line 71 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD R11<<3, R0, R0; TST $0x1, R3; CSEL NE, R0, R26, R17
+	WORD $0x6eab1dc1 /* bit v1.16b, v14.16b, v11.16b */; WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD R2<<3, R21, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */
+	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 71 "matvec.go"
-	WORD $0x4e61cc43 /* fmla v3.2d, v2.2d, v1.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l62; FMOVQ F2, 144(R26)
+#line 71 "matvec.go"
+	FMOVQ F1, 160(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
+#line 71 "matvec.go"
+	WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */; WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0
+#line 71 "matvec.go"
+	FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
+#line 71 "matvec.go"
+	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 784(R26); FMOVQ F2, 800(R26); FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
+l63:
+l61:
+#line 71 "matvec.go"
+	ADD R5<<2, R26, R17; FMOVQ 784(R17), F0; ADD R5<<2, R26, R17; FMOVQ 800(R17), F1; ADD $8, R5, R0; AND $15, R0, R5
+#line 71 "matvec.go"
+	WORD $0x4e0804a5 /* dup v5.2d, v5.d[0] */; WORD $0x4e65cc06 /* fmla v6.2d, v0.2d, v5.2d */; WORD $0x4e65cc27 /* fmla v7.2d, v1.2d, v5.2d */
 #line 72 "matvec.go"
-	ADD R2<<3, R19, R0; ADD R10<<3, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R9<<3, R0, R1
+	AND $15, R4, R0; CBNZ R0, l66; ADD R3<<3, R12, R2; SUB R3, R10, R0; SUB $2, R0, R0; CMP $0, R11; BLS l67; ADD R7, R0, R1; CMP $0, R1; BLT l67
 #line 72 "matvec.go"
-	TST $0x1, R5; CSEL NE, R1, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD R8<<3, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6eaa1da2 /* bit v2.16b, v13.16b, v10.16b */; VMOV V0.B16, V1.B16
 #line 72 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD R7<<3, R0, R0; TST $0x1, R3; CSEL NE, R0, R26, R17
+	WORD $0x6eab1d81 /* bit v1.16b, v12.16b, v11.16b */; WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e61cc45 /* fmla v5.2d, v2.2d, v1.2d */; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */
+	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
+#line 72 "matvec.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l67; FMOVQ F2, 144(R26)
+#line 72 "matvec.go"
+	FMOVQ F1, 160(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
+#line 72 "matvec.go"
+	WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */; WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0
+#line 72 "matvec.go"
+	FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
+#line 72 "matvec.go"
+	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 848(R26); FMOVQ F2, 864(R26); FMOVQ F4, 880(R26); FMOVQ F0, 896(R26)
+l68:
+l66:
+#line 72 "matvec.go"
+	ADD R4<<2, R26, R17; FMOVQ 848(R17), F0; ADD R4<<2, R26, R17; FMOVQ 864(R17), F1; ADD $8, R4, R0; AND $15, R0, R4
+#line 72 "matvec.go"
+	WORD $0x4e65cc08 /* fmla v8.2d, v0.2d, v5.2d */; WORD $0x4e65cc29 /* fmla v9.2d, v1.2d, v5.2d */
 #line 70 "matvec.go"
-	ADD $1, R2, R2; SUB $83, R14, R14; TBZ $63, R14, l49; JMP l51
-l48:
+	ADD $1, R3, R3; SUB $210, R6, R6; TBZ $63, R6, l59; JMP l71
+l58:
+#line 70 "matvec.go"
+	VMOV V6.B16, V0.B16; VMOV V7.B16, V1.B16; VMOV V8.B16, V2.B16; VMOV V9.B16, V3.B16
 #line 74 "matvec.go"
-	WORD $0x6e6cdc62 /* fmul v2.2d, v3.2d, v12.2d */; WORD $0x6e6cdc83 /* fmul v3.2d, v4.2d, v12.2d */
+	WORD $0x6e72dc04 /* fmul v4.2d, v0.2d, v18.2d */; WORD $0x6e72dc25 /* fmul v5.2d, v1.2d, v18.2d */
 #line 74 "matvec.go"
-	WORD $0x6e6bdca0 /* fmul v0.2d, v5.2d, v11.2d */; WORD $0x6e6bdcc1 /* fmul v1.2d, v6.2d, v11.2d */
+	WORD $0x6e71dc40 /* fmul v0.2d, v2.2d, v17.2d */; WORD $0x6e71dc61 /* fmul v1.2d, v3.2d, v17.2d */
 #line 74 "matvec.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x6e205900 /* mvn v0.16b, v8.16b */
+	WORD $0x4e60d482 /* fadd v2.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; WORD $0x6e205960 /* mvn v0.16b, v11.16b */
 #line 74 "matvec.go"
-	WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 74 "matvec.go"
-	CBNZ R0, l52; MOVD 144(RSP), R0; ADD R23<<3, R0, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l53
-l52:
+	CBNZ R0, l72; MOVD 176(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l73
+l72:
 #line 74 "matvec.go"
-	MOVD 144(RSP), R0; ADD R23<<3, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 176(RSP), R0; ADD R20<<3, R0, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 74 "matvec.go"
-	TST $0x1, R5; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 74 "matvec.go"
-	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "matvec.go"
+	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 74 "matvec.go"
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l53:
+l73:
 #line 67 "matvec.go"
-	ADD $4, R23, R23; CMP R24, R23; BGE l46; SUB $204, R14, R14; TBZ $63, R14, l47; JMP l54
-l46:
-l45:
+	ADD $4, R20, R20; CMP R23, R20; BGE l56; SUB $353, R6, R6; TBZ $63, R6, l57; JMP l74
+l56:
+l55:
 #line 67 "matvec.go"
-	MOVD R14, R19; MOVD 168(RSP), R10; JMP l43
-l51:
+	MOVD R6, R15; MOVD 152(RSP), R20; JMP l53
+l62:
+#line 71 "matvec.go"
+	FMOVQ F15, 144(R26); FMOVQ F14, 160(R26); SUB $1, R13, R0; MOVD R0, 224(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
+#line 71 "matvec.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
+#line 71 "matvec.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 71 "matvec.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
+l64:
+#line 71 "matvec.go"
+	MOVD 160(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24<<3, R26, R17; MOVD 144(R17), R0; MOVD R0, 192(RSP); MOVD R19, R2
+l65:
+#line 71 "matvec.go"
+	MOVD 192(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 224(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R15)(R0<<3), R22; LSL $3, R2, R0
+#line 71 "matvec.go"
+	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 784(R17)
+#line 71 "matvec.go"
+	ADD $1, R2, R2; CMP $2, R2; BLT l65; MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l64
+#line 71 "matvec.go"
+	JMP l63
+l67:
+#line 72 "matvec.go"
+	FMOVQ F13, 144(R26); FMOVQ F12, 160(R26); SUB $1, R10, R0; MOVD R0, 232(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
+#line 72 "matvec.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
+#line 72 "matvec.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "matvec.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 168(RSP)
+l69:
+#line 72 "matvec.go"
+	MOVD 168(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24<<3, R26, R17; MOVD 144(R17), R0; MOVD R0, 200(RSP); MOVD R19, R2
+l70:
+#line 72 "matvec.go"
+	MOVD 200(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 232(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R22; LSL $3, R2, R0
+#line 72 "matvec.go"
+	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 848(R17)
+#line 72 "matvec.go"
+	ADD $1, R2, R2; CMP $2, R2; BLT l70; MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l69
+#line 72 "matvec.go"
+	JMP l68
+l71:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R20; MOVD 72(R16), R17; SUB R17, R19; MOVD 120(R16), R17
+	MOVD 96(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R12; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R20; MOVD 72(R16), R17; ADD R17, R19; MOVD 120(R16), R17
+	MOVD 96(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R12; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R14
+	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R6
 #line 70 "matvec.go"
-	JMP l49
-l54:
+	JMP l59
+l74:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R20; MOVD 72(R16), R17; SUB R17, R19; MOVD 120(R16), R17
+	MOVD 96(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R12; MOVD 120(R16), R17
 #line 67 "matvec.go"
-	MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R20; MOVD 72(R16), R17; ADD R17, R19; MOVD 120(R16), R17
+	MOVD 96(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R12; MOVD 120(R16), R17
 #line 67 "matvec.go"
-	MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R14
+	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R6
 #line 67 "matvec.go"
-	JMP l47
-l55:
+	JMP l57
+l75:
 #line 67 "matvec.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 67 "matvec.go"
-	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 67 "matvec.go"
-	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD R0, 192(RSP); MOVD R7, 200(RSP); MOVD R10, 208(RSP)
+	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD R0, 248(RSP); MOVD R7, 256(RSP); MOVD R20, 264(RSP)
 #line 67 "matvec.go"
-	MOVD R23, 216(RSP); MOVD R11, 224(RSP); MOVD R21, 232(RSP); MOVD R9, 240(RSP); MOVD R22, 248(RSP); MOVD R4, 256(RSP); MOVD R20, 264(RSP)
+	MOVD R23, 272(RSP); MOVD R10, 280(RSP); MOVD R21, 288(RSP); MOVD R9, 296(RSP); MOVD R22, 304(RSP); MOVD R4, 312(RSP); MOVD R19, 320(RSP)
 #line 67 "matvec.go"
-	FMOVQ F2, 624(RSP); FMOVQ F3, 640(RSP); FMOVQ F4, 656(RSP); MOVD R19, 272(RSP); MOVD R6, 280(RSP); MOVD R5, 288(RSP); MOVD R15, 296(RSP)
+	FMOVQ F2, 560(RSP); FMOVQ F3, 576(RSP); FMOVQ F4, 592(RSP); MOVD R15, 328(RSP); MOVD R6, 336(RSP); MOVD R5, 344(RSP); MOVD R14, 352(RSP)
 #line 67 "matvec.go"
-	MOVD R3, 304(RSP); MOVD R14, 312(RSP); MOVD R2, 320(RSP); FMOVQ F6, 672(RSP); FMOVQ F5, 688(RSP); MOVD R13, 328(RSP); MOVD R12, 336(RSP)
+	MOVD R3, 360(RSP); MOVD R13, 368(RSP); MOVD R2, 376(RSP); FMOVQ F6, 608(RSP); FMOVQ F5, 624(RSP); MOVD R12, 384(RSP); MOVD R11, 392(RSP)
 #line 67 "matvec.go"
-	FMOVQ F30, 704(RSP); FMOVQ F31, 720(RSP); FMOVQ F29, 736(RSP); MOVD R8, 344(RSP); FMOVQ F21, 752(RSP); FMOVQ F22, 768(RSP)
+	FMOVQ F31, 640(RSP); FMOVQ F30, 656(RSP); FMOVQ F29, 672(RSP); MOVD R24, 400(RSP); FMOVQ F28, 688(RSP); FMOVQ F27, 704(RSP)
 #line 67 "matvec.go"
-	FMOVQ F23, 784(RSP); FMOVQ F24, 800(RSP); FMOVQ F25, 816(RSP); FMOVQ F26, 832(RSP); FMOVQ F27, 848(RSP); FMOVQ F28, 864(RSP)
+	FMOVQ F26, 720(RSP); FMOVQ F25, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F14, 768(RSP); FMOVQ F15, 784(RSP); FMOVQ F16, 800(RSP)
 #line 67 "matvec.go"
-	MOVD R24, 352(RSP); FMOVQ F16, 880(RSP); FMOVQ F15, 896(RSP); FMOVQ F9, 912(RSP); FMOVQ F8, 928(RSP); FMOVQ F18, 944(RSP); FMOVQ F17, 960(RSP)
+	FMOVQ F17, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F19, 848(RSP); FMOVQ F20, 864(RSP); FMOVQ F21, 880(RSP); MOVD R8, 408(RSP)
 #line 67 "matvec.go"
-	FMOVQ F14, 976(RSP); FMOVQ F13, 992(RSP); FMOVQ F10, 1008(RSP); FMOVQ F12, 1024(RSP); FMOVQ F11, 1040(RSP)
+	FMOVQ F24, 896(RSP); FMOVQ F23, 912(RSP); FMOVQ F10, 928(RSP); FMOVQ F11, 944(RSP); FMOVQ F13, 960(RSP); FMOVQ F12, 976(RSP)
+#line 67 "matvec.go"
+	FMOVQ F7, 992(RSP); FMOVQ F8, 1008(RSP); FMOVQ F9, 1024(RSP)
 #line 67 "matvec.go"
 	MOVD task+0(FP), R16
 #line 67 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1056, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1040, RSP, R26
 #line 67 "matvec.go"
-	MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD 192(RSP), R0; MOVD 200(RSP), R7; MOVD 208(RSP), R10; MOVD 216(RSP), R23
+	MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD 248(RSP), R0; MOVD 256(RSP), R7; MOVD 264(RSP), R20; MOVD 272(RSP), R23
 #line 67 "matvec.go"
-	MOVD 224(RSP), R11; MOVD 232(RSP), R21; MOVD 240(RSP), R9; MOVD 248(RSP), R22; MOVD 256(RSP), R4; MOVD 264(RSP), R20; FMOVQ 624(RSP), F2
+	MOVD 280(RSP), R10; MOVD 288(RSP), R21; MOVD 296(RSP), R9; MOVD 304(RSP), R22; MOVD 312(RSP), R4; MOVD 320(RSP), R19; FMOVQ 560(RSP), F2
 #line 67 "matvec.go"
-	FMOVQ 640(RSP), F3; FMOVQ 656(RSP), F4; MOVD 272(RSP), R19; MOVD 280(RSP), R6; MOVD 288(RSP), R5; MOVD 296(RSP), R15; MOVD 304(RSP), R3
+	FMOVQ 576(RSP), F3; FMOVQ 592(RSP), F4; MOVD 328(RSP), R15; MOVD 336(RSP), R6; MOVD 344(RSP), R5; MOVD 352(RSP), R14; MOVD 360(RSP), R3
 #line 67 "matvec.go"
-	MOVD 312(RSP), R14; MOVD 320(RSP), R2; FMOVQ 672(RSP), F6; FMOVQ 688(RSP), F5; MOVD 328(RSP), R13; MOVD 336(RSP), R12; FMOVQ 704(RSP), F30
+	MOVD 368(RSP), R13; MOVD 376(RSP), R2; FMOVQ 608(RSP), F6; FMOVQ 624(RSP), F5; MOVD 384(RSP), R12; MOVD 392(RSP), R11; FMOVQ 640(RSP), F31
 #line 67 "matvec.go"
-	FMOVQ 720(RSP), F31; FMOVQ 736(RSP), F29; MOVD 344(RSP), R8; FMOVQ 752(RSP), F21; FMOVQ 768(RSP), F22; FMOVQ 784(RSP), F23
+	FMOVQ 656(RSP), F30; FMOVQ 672(RSP), F29; MOVD 400(RSP), R24; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F27; FMOVQ 720(RSP), F26
 #line 67 "matvec.go"
-	FMOVQ 800(RSP), F24; FMOVQ 816(RSP), F25; FMOVQ 832(RSP), F26; FMOVQ 848(RSP), F27; FMOVQ 864(RSP), F28; MOVD 352(RSP), R24
+	FMOVQ 736(RSP), F25; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F14; FMOVQ 784(RSP), F15; FMOVQ 800(RSP), F16; FMOVQ 816(RSP), F17
 #line 67 "matvec.go"
-	FMOVQ 880(RSP), F16; FMOVQ 896(RSP), F15; FMOVQ 912(RSP), F9; FMOVQ 928(RSP), F8; FMOVQ 944(RSP), F18; FMOVQ 960(RSP), F17
+	FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F19; FMOVQ 864(RSP), F20; FMOVQ 880(RSP), F21; MOVD 408(RSP), R8; FMOVQ 896(RSP), F24
 #line 67 "matvec.go"
-	FMOVQ 976(RSP), F14; FMOVQ 992(RSP), F13; FMOVQ 1008(RSP), F10; FMOVQ 1024(RSP), F12; FMOVQ 1040(RSP), F11; CMP $0, R16; BEQ resume0
+	FMOVQ 912(RSP), F23; FMOVQ 928(RSP), F10; FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F13; FMOVQ 976(RSP), F12; FMOVQ 992(RSP), F7
 #line 67 "matvec.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	FMOVQ 1008(RSP), F8; FMOVQ 1024(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 67 "matvec.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 67 "matvec.go"
 	MOVD $1, R16
@@ -11353,95 +12434,71 @@ stop:
 #line 67 "matvec.go"
 	RET
 
-DATA volley_alignDiagonalKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_alignDiagonalKernel_NEONData<>+8(SB)/8, $0xffffffffffffffff
-DATA volley_alignDiagonalKernel_NEONData<>+16(SB)/8, $0xfffffffffffffffe
-DATA volley_alignDiagonalKernel_NEONData<>+24(SB)/8, $0xfffffffffffffffd
-DATA volley_alignDiagonalKernel_NEONData<>+32(SB)/8, $0xfffffffffffffffc
-DATA volley_alignDiagonalKernel_NEONData<>+40(SB)/8, $0xfffffffffffffffb
-DATA volley_alignDiagonalKernel_NEONData<>+48(SB)/8, $0xfffffffffffffffa
-DATA volley_alignDiagonalKernel_NEONData<>+56(SB)/8, $0xfffffffffffffff9
-DATA volley_alignDiagonalKernel_NEONData<>+64(SB)/8, $0xfffffffffffffff8
-DATA volley_alignDiagonalKernel_NEONData<>+72(SB)/8, $0xfffffffffffffff7
-DATA volley_alignDiagonalKernel_NEONData<>+80(SB)/8, $0xfffffffffffffff6
-DATA volley_alignDiagonalKernel_NEONData<>+88(SB)/8, $0xfffffffffffffff5
-DATA volley_alignDiagonalKernel_NEONData<>+96(SB)/8, $0xfffffffffffffff4
-DATA volley_alignDiagonalKernel_NEONData<>+104(SB)/8, $0xfffffffffffffff3
-DATA volley_alignDiagonalKernel_NEONData<>+112(SB)/8, $0xfffffffffffffff2
-DATA volley_alignDiagonalKernel_NEONData<>+120(SB)/8, $0xfffffffffffffff1
-DATA volley_alignDiagonalKernel_NEONData<>+128(SB)/8, $0x0
-DATA volley_alignDiagonalKernel_NEONData<>+136(SB)/8, $0x1
-DATA volley_alignDiagonalKernel_NEONData<>+144(SB)/8, $0x2
-DATA volley_alignDiagonalKernel_NEONData<>+152(SB)/8, $0x3
-DATA volley_alignDiagonalKernel_NEONData<>+160(SB)/8, $0x4
-DATA volley_alignDiagonalKernel_NEONData<>+168(SB)/8, $0x5
-DATA volley_alignDiagonalKernel_NEONData<>+176(SB)/8, $0x6
-DATA volley_alignDiagonalKernel_NEONData<>+184(SB)/8, $0x7
-DATA volley_alignDiagonalKernel_NEONData<>+192(SB)/8, $0x8
-DATA volley_alignDiagonalKernel_NEONData<>+200(SB)/8, $0x9
-DATA volley_alignDiagonalKernel_NEONData<>+208(SB)/8, $0xa
-DATA volley_alignDiagonalKernel_NEONData<>+216(SB)/8, $0xb
-DATA volley_alignDiagonalKernel_NEONData<>+224(SB)/8, $0xc
-DATA volley_alignDiagonalKernel_NEONData<>+232(SB)/8, $0xd
-DATA volley_alignDiagonalKernel_NEONData<>+240(SB)/8, $0xe
-DATA volley_alignDiagonalKernel_NEONData<>+248(SB)/8, $0xf
-DATA volley_alignDiagonalKernel_NEONData<>+256(SB)/8, $0x405060700010203
-DATA volley_alignDiagonalKernel_NEONData<>+264(SB)/8, $0xc0d0e0f08090a0b
-DATA volley_alignDiagonalKernel_NEONData<>+272(SB)/8, $0xb0a09080f0e0d0c
-DATA volley_alignDiagonalKernel_NEONData<>+280(SB)/8, $0x302010007060504
-DATA volley_alignDiagonalKernel_NEONData<>+288(SB)/8, $0x8040201008040201
-DATA volley_alignDiagonalKernel_NEONData<>+296(SB)/8, $0x8040201008040201
-DATA volley_alignDiagonalKernel_NEONData<>+304(SB)/8, $0x100000000
-DATA volley_alignDiagonalKernel_NEONData<>+312(SB)/8, $0x300000002
-DATA volley_alignDiagonalKernel_NEONData<>+320(SB)/8, $0x8040201
-DATA volley_alignDiagonalKernel_NEONData<>+328(SB)/8, $0x0
-GLOBL volley_alignDiagonalKernel_NEONData<>(SB), RODATA|NOPTR, $336
+DATA volley_alignDiagonalKernel_NEONData<>+0(SB)/8, $0x405060700010203
+DATA volley_alignDiagonalKernel_NEONData<>+8(SB)/8, $0xc0d0e0f08090a0b
+DATA volley_alignDiagonalKernel_NEONData<>+16(SB)/8, $0xb0a09080f0e0d0c
+DATA volley_alignDiagonalKernel_NEONData<>+24(SB)/8, $0x302010007060504
+DATA volley_alignDiagonalKernel_NEONData<>+32(SB)/8, $0x8040201008040201
+DATA volley_alignDiagonalKernel_NEONData<>+40(SB)/8, $0x8040201008040201
+DATA volley_alignDiagonalKernel_NEONData<>+48(SB)/8, $0x100000000
+DATA volley_alignDiagonalKernel_NEONData<>+56(SB)/8, $0x300000002
+DATA volley_alignDiagonalKernel_NEONData<>+64(SB)/8, $0x0
+DATA volley_alignDiagonalKernel_NEONData<>+72(SB)/8, $0xffffffffffffffff
+DATA volley_alignDiagonalKernel_NEONData<>+80(SB)/8, $0xfffffffffffffffe
+DATA volley_alignDiagonalKernel_NEONData<>+88(SB)/8, $0xfffffffffffffffd
+DATA volley_alignDiagonalKernel_NEONData<>+96(SB)/8, $0x0
+DATA volley_alignDiagonalKernel_NEONData<>+104(SB)/8, $0x1
+DATA volley_alignDiagonalKernel_NEONData<>+112(SB)/8, $0x2
+DATA volley_alignDiagonalKernel_NEONData<>+120(SB)/8, $0x3
+DATA volley_alignDiagonalKernel_NEONData<>+128(SB)/8, $0x8040201
+DATA volley_alignDiagonalKernel_NEONData<>+136(SB)/8, $0x0
+GLOBL volley_alignDiagonalKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 46 "nw.go"
-TEXT ·volley_alignDiagonalKernel_NEON(SB), 0, $1144-24
+TEXT ·volley_alignDiagonalKernel_NEON(SB), 0, $1000-24
 #line 46 "nw.go"
-	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25
+	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25
 #line 50 "nw.go"
-	MOVD $131072, R0; MOVD R0, R14
+	MOVD $131072, R0; MOVD R0, R15
 #line 50 "nw.go"
 	MOVD task+0(FP), R1
 #line 50 "nw.go"
-	MOVD 16(R1), R0; MOVD R0, 104(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP)
+	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
 l4:
 #line 50 "nw.go"
 	MOVD task+0(FP), R0
 #line 50 "nw.go"
-	MOVD 0(R0), R24; MOVD 8(R0), R0; MOVD R0, 96(RSP)
+	MOVD 0(R0), R12; MOVD 8(R0), R0; MOVD R0, 112(RSP)
 #line 50 "nw.go"
 	MOVD args+8(FP), R5
 #line 50 "nw.go"
-	MOVD 112(R5), R10; MOVD $-1, R13; NEG R10, R15; MOVD 96(R5), R4; MUL R4, R10, R3; SUB R10, R3, R11; NEG R3, R1; ADD R1, R10, R2
+	MOVD 112(R5), R10; MOVD $-1, R14; NEG R10, R19; MOVD 96(R5), R4; MUL R4, R10, R3; SUB R10, R3, R11; NEG R3, R1; ADD R1, R10, R2
 #line 50 "nw.go"
 	MOVD 128(R5), R0; ADD R0, R2, R9; ADD R0, R1, R8; NEG R4, R1; MOVD 56(R5), R0; ADD R0, R1, R7; MOVD $536870912, R1; ADD R1, R4, R2
 #line 50 "nw.go"
-	MOVD $1073741824, R0; CMP R0, R2; CSET LS, R6; ADD R1, R10, R2; CMP R0, R2; CSET LS, R0; AND R0, R6, R12; CMP R11, R3; CSEL LT, R3, R11, R6
+	MOVD $1073741824, R0; CMP R0, R2; CSET LS, R6; ADD R1, R10, R2; CMP R0, R2; CSET LS, R0; AND R0, R6, R13; CMP R11, R3; CSEL LT, R3, R11, R6
 #line 50 "nw.go"
-	CMP R8, R9; CSEL LT, R9, R8, R8; CMN $1, R7; CSEL LT, R7, R13, R3; MOVD 80(R5), R0; ADD $1, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0
+	CMP R8, R9; CSEL LT, R9, R8, R8; CMN $1, R7; CSEL LT, R7, R14, R3; MOVD 80(R5), R0; ADD $1, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0
 #line 50 "nw.go"
-	CMP R1, R0; CSEL LT, R0, R1, R2; NEG R3, R1; MOVD $-536870912, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP R0, R24; CSEL LT, R0, R24, R3
+	CMP R1, R0; CSEL LT, R0, R1, R2; NEG R3, R1; MOVD $-536870912, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP R0, R12; CSEL LT, R0, R12, R3
 #line 50 "nw.go"
-	MOVD 96(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R5; ADD $1, R15, R1; MUL R3, R1, R0; ADD R0, R6, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+	MOVD 112(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R5; ADD $1, R19, R1; MUL R3, R1, R0; ADD R0, R6, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 50 "nw.go"
-	AND R0, R12, R2; SUB $1, R5, R4; MUL R4, R1, R0; ADD R0, R6, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; SUB $1, R10, R1
+	AND R0, R13, R2; SUB $1, R5, R4; MUL R4, R1, R0; ADD R0, R6, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; SUB $1, R10, R1
 #line 50 "nw.go"
 	MUL R3, R1, R0; ADD R0, R8, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R8, R0; SUB $1, R0, R0
 #line 50 "nw.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 96(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R10; MOVD 96(RSP), R0
+	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 112(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R10
 #line 50 "nw.go"
-	CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 112(RSP)
+	MOVD 112(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 128(RSP)
 l7:
 #line 50 "nw.go"
-	CMP R10, R24; BLT l8
+	CMP R10, R12; BLT l8
 l9:
 #line 50 "nw.go"
-	MOVD R14, 136(RSP); MOVD 112(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); MOVD 104(RSP), R0; MOVD R0, 128(RSP); MOVD 64(RSP), R0; CMP R0, R24
+	MOVD R15, 32(RSP); MOVD R12, R9; MOVD 128(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); MOVD 80(RSP), R0
 #line 50 "nw.go"
-	BGE l23
+	CMP R0, R9; BGE l23
 #line 50 "nw.go"
 	MOVD args+8(FP), R0
 #line 50 "nw.go"
@@ -11449,7 +12506,7 @@ l9:
 #line 50 "nw.go"
 	MOVD task+0(FP), R0
 #line 50 "nw.go"
-	MOVD 160(R0), R0; MOVD R0, 72(RSP)
+	MOVD 160(R0), R0; MOVD R0, 88(RSP)
 #line 50 "nw.go"
 	MOVD args+8(FP), R4
 #line 50 "nw.go"
@@ -11457,198 +12514,90 @@ l9:
 #line 51 "nw.go"
 	MOVD 96(R4), R0; MOVD R0, 56(RSP)
 #line 16 "matrix.go"
-	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
+	MOVD 112(R4), R0; MOVD R0, 40(RSP); MOVD 120(R4), R0; MOVD R0, 48(RSP); MOVD $-4, R1; MOVD 40(RSP), R0; MUL R1, R0, R0; ADD $4, R0, R2
 #line 16 "matrix.go"
-	FMOVQ 112(R25), F11; MOVD 112(R4), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 16 "matrix.go"
-	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
-#line 16 "matrix.go"
-	WORD $0x0ea12861 /* xtn v1.2s, v3.2d */; WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */
-#line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 400(RSP)
-#line 16 "matrix.go"
-	WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */
-#line 16 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ F0, 384(RSP); WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 16 "matrix.go"
-	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */
-#line 16 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP)
-#line 16 "matrix.go"
-	WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */
-#line 16 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ F0, 336(RSP); WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 16 "matrix.go"
-	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 320(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
-#line 16 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 304(RSP)
-#line 16 "matrix.go"
-	WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */
-#line 16 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ F0, 288(RSP); MOVD 120(R4), R2
+	MOVD $-12, R1; MOVD 40(RSP), R0; MUL R1, R0, R0; ADD $12, R0, R8
 #line 52 "nw.go"
-	MOVD 48(R4), R1; MOVD 56(RSP), R0; ADD R0, R1, R0; MOVD R0, 48(RSP); MOVD 72(R4), R0; MOVD R0, 40(RSP)
+	MOVD 48(R4), R1; MOVD 56(RSP), R0; ADD R0, R1, R0; MOVD R0, 72(RSP); FMOVQ 0(R25), F29; FMOVQ 16(R25), F28; MOVD 72(R4), R0; MOVD R0, 64(RSP)
 #line 16 "matrix.go"
 	NEG R3, R0; CMP R0, R3; CSEL LT, R0, R3, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; UDIV R0, R5, R0
 #line 16 "matrix.go"
-	WORD $0x4e040c18 /* dup v24.4s, w0 */; LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */
+	WORD $0x4e040c14 /* dup v20.4s, w0 */; LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */
 #line 16 "matrix.go"
-	WORD $0x4e040c76 /* dup v22.4s, w3 */; MOVD 24(R4), R0; MOVD R0, 88(RSP); MOVD $2147483648, R1; MOVD 88(RSP), R0; CMP R1, R0
+	WORD $0x4e040c72 /* dup v18.4s, w3 */; MOVD 24(R4), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
 #line 16 "matrix.go"
-	CSEL LT, R0, R1, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */; MOVD 16(R4), R3
+	CSEL LT, R0, R1, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD 16(R4), R3
 #line 46 "nw.go"
-	MOVWU 40(R4), R0; WORD $0x4e040c14 /* dup v20.4s, w0 */
+	MOVWU 40(R4), R0; WORD $0x4e040c10 /* dup v16.4s, w0 */
 l25:
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R4; SUB $1, R4, R1; MOVD 32(RSP), R0; MUL R0, R1, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 400(RSP), F0
+	MOVD 56(RSP), R0; SUB R9, R0, R4; SUB $1, R4, R1; MOVD 40(RSP), R0; MUL R0, R1, R0; ADD R0, R9, R1; MOVD 48(RSP), R0; ADD R1<<2, R0, R0
 #line 16 "matrix.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 368(RSP), F0
+	SUB $4, R0, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; ADD R2, R0, R1; SUB $4, R1, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 336(RSP), F0
+	ADD R2<<1, R0, R1; SUB $4, R1, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */; ADD R8, R0, R1; SUB $4, R1, R17
 #line 16 "matrix.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 304(RSP), F0
+	WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD R2<<2, R0, R0; SUB $4, R0, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD R2, R0, R1
 #line 16 "matrix.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 288(RSP), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
+	SUB $4, R1, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD R2<<1, R0, R1; SUB $4, R1, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e080f01 /* dup v1.2d, x24 */; FMOVQ 128(R25), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0
+	ADD R8, R0, R1; SUB $4, R1, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; ADD R2<<2, R0, R0; SUB $4, R0, R17
 #line 16 "matrix.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD R2, R0, R1; SUB $4, R1, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD R2<<1, R0, R1
 #line 16 "matrix.go"
-	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 208(R25), F0
+	SUB $4, R1, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R8, R0, R1; SUB $4, R1, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0
+	ADD R2<<2, R0, R0; SUB $4, R0, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R2, R0, R1; SUB $4, R1, R17
 #line 16 "matrix.go"
-	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; WORD $0x4ee98660 /* add v0.2d, v19.2d, v9.2d */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD R2<<1, R0, R1; SUB $4, R1, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD R8, R0, R0
 #line 16 "matrix.go"
-	WORD $0x4ee88641 /* add v1.2d, v18.2d, v8.2d */; WORD $0x4ee28622 /* add v2.2d, v17.2d, v2.2d */
+	SUB $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e8618eb /* uzp1 v11.4s, v7.4s, v6.4s */
 #line 16 "matrix.go"
-	WORD $0x4ee38603 /* add v3.2d, v16.2d, v3.2d */; WORD $0x4ee685e6 /* add v6.2d, v15.2d, v6.2d */
+	WORD $0x4e8418b5 /* uzp1 v21.4s, v5.4s, v4.4s */; WORD $0x4e821876 /* uzp1 v22.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4ee785c9 /* add v9.2d, v14.2d, v7.2d */; WORD $0x4ee585aa /* add v10.2d, v13.2d, v5.2d */
+	WORD $0x4e801837 /* uzp1 v23.4s, v1.4s, v0.4s */; WORD $0x4e8658f8 /* uzp2 v24.4s, v7.4s, v6.4s */
 #line 16 "matrix.go"
-	WORD $0x4ee4858b /* add v11.2d, v12.2d, v4.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	WORD $0x4e8458b9 /* uzp2 v25.4s, v5.4s, v4.4s */; WORD $0x4e82587a /* uzp2 v26.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	WORD $0x4e80583b /* uzp2 v27.4s, v1.4s, v0.4s */; MOVD 40(RSP), R0; MUL R0, R4, R0; ADD R0, R9, R1; MOVD 48(RSP), R0; ADD R1<<2, R0, R6
 #line 16 "matrix.go"
-	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	SUB $4, R6, R17; WORD $0x4d40ca2f /* ld1r {v15.4s}, [x17] */; ADD R2, R6, R24; SUB $4, R24, R17; WORD $0x0d40922f /* ld1 {v15.s}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	ADD R2<<1, R6, R23; SUB $4, R23, R17; WORD $0x4d40822f /* ld1 {v15.s}[2], [x17] */; ADD R8, R6, R22; SUB $4, R22, R17
 #line 16 "matrix.go"
-	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	WORD $0x4d40922f /* ld1 {v15.s}[3], [x17] */; ADD R2<<2, R6, R5; SUB $4, R5, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */; ADD R2, R5, R21
 #line 16 "matrix.go"
-	WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	SUB $4, R21, R17; WORD $0x0d40922e /* ld1 {v14.s}[1], [x17] */; ADD R2<<1, R5, R20; SUB $4, R20, R17
 #line 16 "matrix.go"
-	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */; ADD R8, R5, R19; SUB $4, R19, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	ADD R2<<2, R5, R4; SUB $4, R4, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */; ADD R2, R4, R15; SUB $4, R15, R17
 #line 16 "matrix.go"
-	WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	WORD $0x0d40922d /* ld1 {v13.s}[1], [x17] */; ADD R2<<1, R4, R14; SUB $4, R14, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	ADD R8, R4, R13; SUB $4, R13, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */; ADD R2<<2, R4, R7; SUB $4, R7, R17
 #line 16 "matrix.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */; ADD R2, R7, R12; SUB $4, R12, R17; WORD $0x0d40922c /* ld1 {v12.s}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
+	ADD R2<<1, R7, R11; SUB $4, R11, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */; ADD R8, R7, R10; SUB $4, R10, R17
 #line 16 "matrix.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
-#line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0<<2, R2, R0; SUB $4, R0, R17
-#line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e871919 /* uzp1 v25.4s, v8.4s, v7.4s */
-#line 16 "matrix.go"
-	WORD $0x4e8418ba /* uzp1 v26.4s, v5.4s, v4.4s */; WORD $0x4e82187b /* uzp1 v27.4s, v3.4s, v2.4s */
-#line 16 "matrix.go"
-	WORD $0x4e80183c /* uzp1 v28.4s, v1.4s, v0.4s */; WORD $0x4e87591d /* uzp2 v29.4s, v8.4s, v7.4s */
-#line 16 "matrix.go"
-	WORD $0x4e8458be /* uzp2 v30.4s, v5.4s, v4.4s */; WORD $0x4e82587f /* uzp2 v31.4s, v3.4s, v2.4s */
-#line 16 "matrix.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F0, 272(RSP); MOVD 32(RSP), R0; MUL R0, R4, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */
-#line 16 "matrix.go"
-	FMOVQ 400(RSP), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ 368(RSP), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ 336(RSP), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ 304(RSP), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 288(RSP), F0; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	WORD $0x4ee88660 /* add v0.2d, v19.2d, v8.2d */; WORD $0x4ee28642 /* add v2.2d, v18.2d, v2.2d */
-#line 16 "matrix.go"
-	WORD $0x4ee68626 /* add v6.2d, v17.2d, v6.2d */; WORD $0x4ee78607 /* add v7.2d, v16.2d, v7.2d */
-#line 16 "matrix.go"
-	WORD $0x4ee585e5 /* add v5.2d, v15.2d, v5.2d */; WORD $0x4ee485c9 /* add v9.2d, v14.2d, v4.2d */
-#line 16 "matrix.go"
-	WORD $0x4ee385ab /* add v11.2d, v13.2d, v3.2d */; WORD $0x4ee1858c /* add v12.2d, v12.2d, v1.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 16 "matrix.go"
-	ADD R0<<2, R2, R22; SUB $4, R22, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R2, R21
-#line 16 "matrix.go"
-	SUB $4, R21, R17; WORD $0x0d40922d /* ld1 {v13.s}[1], [x17] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R2, R20; SUB $4, R20, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<2, R2, R19; SUB $4, R19, R17
-#line 16 "matrix.go"
-	WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R2, R15; SUB $4, R15, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R2, R14; SUB $4, R14, R17
-#line 16 "matrix.go"
-	WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<2, R2, R13; SUB $4, R13, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<2, R2, R12; SUB $4, R12, R17
-#line 16 "matrix.go"
-	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R2, R11; SUB $4, R11, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R2, R10; SUB $4, R10, R17
-#line 16 "matrix.go"
-	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R2, R9; SUB $4, R9, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<2, R2, R8; SUB $4, R8, R17
-#line 16 "matrix.go"
-	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0<<2, R2, R7; SUB $4, R7, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0<<2, R2, R6; SUB $4, R6, R17
-#line 16 "matrix.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R2, R5; SUB $4, R5, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e183d80 /* umov x0, v12.d[1] */; ADD R0<<2, R2, R4; SUB $4, R4, R17
-#line 16 "matrix.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4eca39ad /* zip1 v13.2d, v13.2d, v10.2d */
-#line 16 "matrix.go"
-	WORD $0x4ec4390e /* zip1 v14.2d, v8.2d, v4.2d */; WORD $0x4ec2386f /* zip1 v15.2d, v3.2d, v2.2d */
-#line 16 "matrix.go"
-	WORD $0x4ec03830 /* zip1 v16.2d, v1.2d, v0.2d */
+	WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
 #line 52 "nw.go"
-	NEG R24, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; FMOVQ -16(R0), F1; FMOVQ 256(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */
+	NEG R9, R1; MOVD 72(RSP), R0; ADD R1, R0, R0; FMOVQ -16(R0), F0; WORD $0x4e1d0000 /* tbl v0.16b, {v0.16b}, v29.16b */
 #line 52 "nw.go"
-	FMOVQ 272(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; MOVD 40(RSP), R0; ADD R24, R0, R23; FMOVQ -1(R23), F9
+	WORD $0x4e1c0001 /* tbl v1.16b, {v0.16b}, v28.16b */; MOVD 64(RSP), R0; ADD R9, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; FMOVQ -1(R0), F9
 #line 16 "matrix.go"
 	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2f10a405 /* uxtl v5.4s, v0.4h */
 #line 16 "matrix.go"
 	WORD $0x6f10a406 /* uxtl2 v6.4s, v0.8h */; WORD $0x2f10a427 /* uxtl v7.4s, v1.4h */; WORD $0x6f10a428 /* uxtl2 v8.4s, v1.8h */
 #line 16 "matrix.go"
-	WORD $0x4ea58700 /* add v0.4s, v24.4s, v5.4s */; WORD $0x4ea68701 /* add v1.4s, v24.4s, v6.4s */
+	WORD $0x4ea58680 /* add v0.4s, v20.4s, v5.4s */; WORD $0x4ea68681 /* add v1.4s, v20.4s, v6.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea78702 /* add v2.4s, v24.4s, v7.4s */; WORD $0x4ea88703 /* add v3.4s, v24.4s, v8.4s */
+	WORD $0x4ea78682 /* add v2.4s, v20.4s, v7.4s */; WORD $0x4ea88683 /* add v3.4s, v20.4s, v8.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea036e4 /* cmhi v4.4s, v23.4s, v0.4s */; WORD $0x6ea136e1 /* cmhi v1.4s, v23.4s, v1.4s */
+	WORD $0x6ea03664 /* cmhi v4.4s, v19.4s, v0.4s */; WORD $0x6ea13661 /* cmhi v1.4s, v19.4s, v1.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea236e2 /* cmhi v2.4s, v23.4s, v2.4s */; WORD $0x6ea336e0 /* cmhi v0.4s, v23.4s, v3.4s */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+	WORD $0x6ea23662 /* cmhi v2.4s, v19.4s, v2.4s */; WORD $0x6ea33660 /* cmhi v0.4s, v19.4s, v3.4s */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
 #line 16 "matrix.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
 #line 16 "matrix.go"
@@ -11656,9 +12605,9 @@ l25:
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22
 #line 16 "matrix.go"
-	WORD $0x4eb69ca4 /* mul v4.4s, v5.4s, v22.4s */; WORD $0x4eb69cc5 /* mul v5.4s, v6.4s, v22.4s */
+	WORD $0x4eb29ca4 /* mul v4.4s, v5.4s, v18.4s */; WORD $0x4eb29cc5 /* mul v5.4s, v6.4s, v18.4s */
 #line 16 "matrix.go"
-	WORD $0x4eb69ce6 /* mul v6.4s, v7.4s, v22.4s */; WORD $0x4eb69d07 /* mul v7.4s, v8.4s, v22.4s */; WORD $0x2f08a520 /* uxtl v0.8h, v9.8b */
+	WORD $0x4eb29ce6 /* mul v6.4s, v7.4s, v18.4s */; WORD $0x4eb29d07 /* mul v7.4s, v8.4s, v18.4s */; WORD $0x2f08a520 /* uxtl v0.8h, v9.8b */
 #line 16 "matrix.go"
 	WORD $0x6f08a521 /* uxtl2 v1.8h, v9.16b */; WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */
 #line 16 "matrix.go"
@@ -11666,9 +12615,9 @@ l25:
 #line 16 "matrix.go"
 	WORD $0x4ea58408 /* add v8.4s, v0.4s, v5.4s */; WORD $0x4ea68466 /* add v6.4s, v3.4s, v6.4s */; WORD $0x4ea78427 /* add v7.4s, v1.4s, v7.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea436a1 /* cmhi v1.4s, v21.4s, v4.4s */; WORD $0x6ea836a2 /* cmhi v2.4s, v21.4s, v8.4s */
+	WORD $0x6ea43621 /* cmhi v1.4s, v17.4s, v4.4s */; WORD $0x6ea83622 /* cmhi v2.4s, v17.4s, v8.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea636a0 /* cmhi v0.4s, v21.4s, v6.4s */; WORD $0x6ea736a3 /* cmhi v3.4s, v21.4s, v7.4s */; WORD $0x6e20582a /* mvn v10.16b, v1.16b */
+	WORD $0x6ea63620 /* cmhi v0.4s, v17.4s, v6.4s */; WORD $0x6ea73623 /* cmhi v3.4s, v17.4s, v7.4s */; WORD $0x6e20582a /* mvn v10.16b, v1.16b */
 #line 16 "matrix.go"
 	WORD $0x6e205845 /* mvn v5.16b, v2.16b */; WORD $0x6e205809 /* mvn v9.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */
 #line 16 "matrix.go"
@@ -11708,61 +12657,57 @@ l25:
 #line 16 "matrix.go"
 	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */
 #line 46 "nw.go"
-	WORD $0x4ea38729 /* add v9.4s, v25.4s, v3.4s */; WORD $0x4ea2874a /* add v10.4s, v26.4s, v2.4s */
+	WORD $0x4ea38568 /* add v8.4s, v11.4s, v3.4s */; WORD $0x4ea286a9 /* add v9.4s, v21.4s, v2.4s */
 #line 46 "nw.go"
-	WORD $0x4ea1876b /* add v11.4s, v27.4s, v1.4s */; WORD $0x4ea0878c /* add v12.4s, v28.4s, v0.4s */
+	WORD $0x4ea186ca /* add v10.4s, v22.4s, v1.4s */; WORD $0x4ea086eb /* add v11.4s, v23.4s, v0.4s */
 #line 46 "nw.go"
-	WORD $0x6eb487a1 /* sub v1.4s, v29.4s, v20.4s */; WORD $0x6eb487c2 /* sub v2.4s, v30.4s, v20.4s */
+	WORD $0x6eb08700 /* sub v0.4s, v24.4s, v16.4s */; WORD $0x6eb08721 /* sub v1.4s, v25.4s, v16.4s */
 #line 46 "nw.go"
-	WORD $0x6eb487e8 /* sub v8.4s, v31.4s, v20.4s */; FMOVQ 272(RSP), F0; WORD $0x6eb48403 /* sub v3.4s, v0.4s, v20.4s */
+	WORD $0x6eb08742 /* sub v2.4s, v26.4s, v16.4s */; WORD $0x6eb08763 /* sub v3.4s, v27.4s, v16.4s */
 #line 46 "nw.go"
-	WORD $0x6eb485a4 /* sub v4.4s, v13.4s, v20.4s */; WORD $0x6eb485c5 /* sub v5.4s, v14.4s, v20.4s */
+	WORD $0x6eb085e4 /* sub v4.4s, v15.4s, v16.4s */; WORD $0x6eb085c5 /* sub v5.4s, v14.4s, v16.4s */
 #line 46 "nw.go"
-	WORD $0x6eb485e6 /* sub v6.4s, v15.4s, v20.4s */; WORD $0x6eb48607 /* sub v7.4s, v16.4s, v20.4s */
+	WORD $0x6eb085a6 /* sub v6.4s, v13.4s, v16.4s */; WORD $0x6eb08587 /* sub v7.4s, v12.4s, v16.4s */
 #line 46 "nw.go"
-	WORD $0x4ea16520 /* smax v0.4s, v9.4s, v1.4s */; WORD $0x4ea26541 /* smax v1.4s, v10.4s, v2.4s */
+	WORD $0x4ea06500 /* smax v0.4s, v8.4s, v0.4s */; WORD $0x4ea16521 /* smax v1.4s, v9.4s, v1.4s */
 #line 46 "nw.go"
-	WORD $0x4ea86562 /* smax v2.4s, v11.4s, v8.4s */; WORD $0x4ea36583 /* smax v3.4s, v12.4s, v3.4s */
+	WORD $0x4ea26542 /* smax v2.4s, v10.4s, v2.4s */; WORD $0x4ea36563 /* smax v3.4s, v11.4s, v3.4s */
 #line 46 "nw.go"
 	WORD $0x4ea06480 /* smax v0.4s, v4.4s, v0.4s */; WORD $0x4ea164a1 /* smax v1.4s, v5.4s, v1.4s */
 #line 46 "nw.go"
 	WORD $0x4ea264c2 /* smax v2.4s, v6.4s, v2.4s */; WORD $0x4ea364e3 /* smax v3.4s, v7.4s, v3.4s */
 #line 19 "matrix.go"
-	WORD $0x0d0082c0 /* st1 {v0.s}[0], [x22] */; WORD $0x0d0092a0 /* st1 {v0.s}[1], [x21] */
+	WORD $0x0d0080c0 /* st1 {v0.s}[0], [x6] */; WORD $0x0d009300 /* st1 {v0.s}[1], [x24] */; WORD $0x4d0082e0 /* st1 {v0.s}[2], [x23] */
 #line 19 "matrix.go"
-	WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x0d008280 /* st1 {v0.s}[0], [x20] */
+	WORD $0x4d0092c0 /* st1 {v0.s}[3], [x22] */; WORD $0x0d0080a1 /* st1 {v1.s}[0], [x5] */; WORD $0x0d0092a1 /* st1 {v1.s}[1], [x21] */
 #line 19 "matrix.go"
-	WORD $0x0d009260 /* st1 {v0.s}[1], [x19] */; WORD $0x0d0081e1 /* st1 {v1.s}[0], [x15] */; WORD $0x0d0091c1 /* st1 {v1.s}[1], [x14] */
+	WORD $0x4d008281 /* st1 {v1.s}[2], [x20] */; WORD $0x4d009261 /* st1 {v1.s}[3], [x19] */; WORD $0x0d008082 /* st1 {v2.s}[0], [x4] */
 #line 19 "matrix.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x0d0081a0 /* st1 {v0.s}[0], [x13] */
+	WORD $0x0d0091e2 /* st1 {v2.s}[1], [x15] */; WORD $0x4d0081c2 /* st1 {v2.s}[2], [x14] */; WORD $0x4d0091a2 /* st1 {v2.s}[3], [x13] */
 #line 19 "matrix.go"
-	WORD $0x0d009180 /* st1 {v0.s}[1], [x12] */; WORD $0x0d008162 /* st1 {v2.s}[0], [x11] */; WORD $0x0d009142 /* st1 {v2.s}[1], [x10] */
+	WORD $0x0d0080e3 /* st1 {v3.s}[0], [x7] */; WORD $0x0d009183 /* st1 {v3.s}[1], [x12] */; WORD $0x4d008163 /* st1 {v3.s}[2], [x11] */
 #line 19 "matrix.go"
-	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x0d008120 /* st1 {v0.s}[0], [x9] */; WORD $0x0d009100 /* st1 {v0.s}[1], [x8] */
-#line 19 "matrix.go"
-	WORD $0x0d0080e3 /* st1 {v3.s}[0], [x7] */; WORD $0x0d0090c3 /* st1 {v3.s}[1], [x6] */; WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */
-#line 19 "matrix.go"
-	WORD $0x0d0080a0 /* st1 {v0.s}[0], [x5] */; WORD $0x0d009080 /* st1 {v0.s}[1], [x4] */
+	WORD $0x4d009143 /* st1 {v3.s}[3], [x10] */
 #line 50 "nw.go"
-	MOVD $123361, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l28; ADD $2047, R23, R17; PRFM (R17), PLDL2KEEP
+	MOVD $123361, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l28; MOVD 152(RSP), R0; ADD $2047, R0, R17; PRFM (R17), PLDL2KEEP
 l28:
 #line 50 "nw.go"
-	ADD $16, R24, R24; MOVD 64(RSP), R0; CMP R0, R24; BGE l24; MOVD 136(RSP), R0; SUB $689, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+	ADD $16, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l24; MOVD 32(RSP), R0; SUB $611, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
 #line 50 "nw.go"
 	TBZ $63, R0, l25; JMP l29
 l24:
 l23:
 l22:
 #line 50 "nw.go"
-	MOVD 136(RSP), R14; MOVD 112(RSP), R0; CMP R0, R24; BLT l30
+	MOVD R9, R12; MOVD 32(RSP), R15; MOVD 128(RSP), R0; CMP R0, R12; BLT l30
 l31:
 #line 50 "nw.go"
-	MOVD 96(RSP), R10; MOVD 96(RSP), R0; CMP R0, R24; BLT l7
+	MOVD 112(RSP), R10; MOVD 112(RSP), R0; CMP R0, R12; BLT l7
 l6:
 #line 50 "nw.go"
-	MOVD 104(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l3; SUB $1352, R14, R14
+	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1274, R15, R15
 #line 50 "nw.go"
-	TBZ $63, R14, l4; JMP l40
+	TBZ $63, R15, l4; JMP l40
 l3:
 #line 50 "nw.go"
 	MOVD $0, R0
@@ -11774,49 +12719,49 @@ l1:
 #line 50 "nw.go"
 	MOVD task+0(FP), R3
 #line 50 "nw.go"
-	MOVD R2, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R24, 120(R3); MOVD 128(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R3); MOVD 104(RSP), R0; MOVD R0, 144(R3); MOVD R12, 120(R3); MOVD 144(RSP), R0; MOVD R0, 128(R3)
 #line 50 "nw.go"
 	MOVD R1, ret+16(FP)
 #line 50 "nw.go"
 	RET
 l8:
 #line 50 "nw.go"
-	MOVD R10, 80(RSP); MOVD 104(RSP), R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0; CMP R0, R24; BGE l11
+	MOVD R10, 96(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); MOVD 96(RSP), R0; CMP R0, R12; BGE l11
 #line 51 "nw.go"
 	MOVD args+8(FP), R1
 #line 51 "nw.go"
-	MOVD 96(R1), R23
+	MOVD 96(R1), R24
 #line 16 "matrix.go"
-	MOVD 112(R1), R12; MOVD 128(R1), R0; MOVD R0, 88(RSP); MOVD 120(R1), R9
+	MOVD 112(R1), R13; MOVD 128(R1), R0; MOVD R0, 104(RSP); MOVD 120(R1), R9
 #line 52 "nw.go"
-	MOVD 56(R1), R0; MOVD R0, 144(RSP); MOVD 48(R1), R0; ADD R23, R0, R21; MOVD 80(R1), R22; MOVD 72(R1), R20
+	MOVD 56(R1), R0; MOVD R0, 160(RSP); MOVD 48(R1), R0; ADD R24, R0, R22; MOVD 80(R1), R23; MOVD 72(R1), R21
 #line 16 "matrix.go"
-	MOVD 8(R1), R15; MOVD 24(R1), R19; MOVD 16(R1), R13
+	MOVD 8(R1), R19; MOVD 24(R1), R20; MOVD 16(R1), R14
 #line 46 "nw.go"
 	MOVWU 40(R1), R0; NEG R0, R11
 l13:
 #line 16 "matrix.go"
-	SUB R24, R23, R3; SUB $1, R3, R5; MUL R12, R5, R0; ADD R0, R24, R1; SUB $1, R1, R2; MOVD 88(RSP), R0; CMP R0, R2; BHS l14; ADD R1<<2, R9, R0
+	SUB R12, R24, R3; SUB $1, R3, R5; MUL R13, R5, R0; ADD R0, R12, R1; SUB $1, R1, R2; MOVD 104(RSP), R0; CMP R0, R2; BHS l14; ADD R1<<2, R9, R0
 #line 16 "matrix.go"
-	MOVWU -4(R0), R8; MOVD 88(RSP), R0; CMP R0, R1; BHS l15; MOVWU (R9)(R1<<2), R7; MUL R12, R3, R0; ADD R0, R24, R4; SUB $1, R4, R2
+	MOVWU -4(R0), R8; MOVD 104(RSP), R0; CMP R0, R1; BHS l15; MOVWU (R9)(R1<<2), R7; MUL R13, R3, R0; ADD R0, R12, R4; SUB $1, R4, R2
 #line 16 "matrix.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BHS l16; ADD R4<<2, R9, R0; MOVWU -4(R0), R6
+	MOVD 104(RSP), R0; CMP R0, R2; BHS l16; ADD R4<<2, R9, R0; MOVWU -4(R0), R6
 #line 52 "nw.go"
-	MOVD 144(RSP), R0; CMP R0, R5; BHS l17; NEG R24, R0; ADD R0, R21, R0; MOVBU -1(R0), R3; SUB $1, R24, R2; CMP R22, R2; BHS l18
+	MOVD 160(RSP), R0; CMP R0, R5; BHS l17; NEG R12, R0; ADD R0, R22, R0; MOVBU -1(R0), R3; SUB $1, R12, R2; CMP R23, R2; BHS l18
 #line 52 "nw.go"
-	ADD R24, R20, R0; MOVBU -1(R0), R1
+	ADD R12, R21, R0; MOVBU -1(R0), R1
 #line 16 "matrix.go"
-	MUL R15, R3, R0; ADD R0, R1, R2; CMP R19, R2; BHS l19; MOVWU (R13)(R2<<2), R0
+	MUL R19, R3, R0; ADD R0, R1, R2; CMP R20, R2; BHS l19; MOVWU (R14)(R2<<2), R0
 #line 46 "nw.go"
 	ADD R0, R8, R2; ADD R7, R11, R0; ADD R6, R11, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R1
 #line 19 "matrix.go"
-	MOVD 88(RSP), R0; CMP R0, R4; BHS l20; MOVW R1, (R9)(R4<<2)
+	MOVD 104(RSP), R0; CMP R0, R4; BHS l20; MOVW R1, (R9)(R4<<2)
 #line 50 "nw.go"
-	ADD $1, R24, R24; MOVD 80(RSP), R0; CMP R0, R24; BGE l12; SUB $78, R14, R14; TBZ $63, R14, l13; JMP l21
+	ADD $1, R12, R12; MOVD 96(RSP), R0; CMP R0, R12; BGE l12; SUB $78, R15, R15; TBZ $63, R15, l13; JMP l21
 l12:
 l11:
 #line 50 "nw.go"
-	MOVD R10, R24; MOVD 96(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
+	MOVD R10, R12; MOVD 112(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
 l14:
 #line 16 "matrix.go"
 	MOVD $2, R1; JMP l1
@@ -11828,13 +12773,13 @@ l16:
 	MOVD $4, R1; JMP l1
 l17:
 #line 52 "nw.go"
-	MOVD R5, R2; MOVD 144(RSP), R0; MOVD R0, 88(RSP); MOVD $5, R1; JMP l1
+	MOVD R5, R2; MOVD 160(RSP), R0; MOVD R0, 104(RSP); MOVD $5, R1; JMP l1
 l18:
 #line 52 "nw.go"
-	MOVD R22, 88(RSP); MOVD $6, R1; JMP l1
+	MOVD R23, 104(RSP); MOVD $6, R1; JMP l1
 l19:
 #line 16 "matrix.go"
-	MOVD R19, 88(RSP); MOVD $7, R1; JMP l1
+	MOVD R20, 104(RSP); MOVD $7, R1; JMP l1
 l20:
 #line 19 "matrix.go"
 	MOVD R4, R2; MOVD $8, R1; JMP l1
@@ -11842,56 +12787,64 @@ l21:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R13
+	MOVD 120(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R22; MOVD 72(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R14
 #line 50 "nw.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R13
+	MOVD 120(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R22; MOVD 72(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R14
 #line 50 "nw.go"
-	ADD $624, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l13
+	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l13
 l27:
 #line 16 "matrix.go"
 	WORD $0x4e451941 /* uzp1 v1.8h, v10.8h, v5.8h */; WORD $0x4e421920 /* uzp1 v0.8h, v9.8h, v2.8h */
 #line 16 "matrix.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
 #line 16 "matrix.go"
-	FMOVQ F8, 32(R26); FMOVQ F6, 48(R26); FMOVQ F7, 64(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R2; ADD R0, R24, R24; MOVD $7, R1; JMP l1
+	FMOVQ F8, 32(R26); FMOVQ F6, 48(R26); FMOVQ F7, 64(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R2; ADD R0, R9, R12; MOVD $7, R1; JMP l1
 l29:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; SUB R17, R2; MOVD 16(R16), R17; SUB R17, R3; MOVD 48(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+	MOVD 16(R16), R17; SUB R17, R3; MOVD 120(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 72(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 50 "nw.go"
+	MOVD args+8(FP), R16
+#line 50 "nw.go"
+	MOVD 72(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; ADD R17, R2; MOVD 16(R16), R17; ADD R17, R3; MOVD 48(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+	MOVD 16(R16), R17; ADD R17, R3; MOVD 120(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 72(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $624, RSP, R26
+	MOVD 48(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 50 "nw.go"
-	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 136(RSP); JMP l25
+	MOVD args+8(FP), R16
+#line 50 "nw.go"
+	MOVD 72(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $480, RSP, R26
+#line 50 "nw.go"
+	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 32(RSP); JMP l25
 l30:
 #line 50 "nw.go"
-	MOVD 112(RSP), R11; MOVD 104(RSP), R0; MOVD R0, 128(RSP); CMP R11, R24; BGE l33; MOVD $4, R19; FMOVQ 304(R25), F20
+	MOVD 128(RSP), R11; MOVD 120(RSP), R0; MOVD R0, 144(RSP); CMP R11, R12; BGE l33; MOVD $4, R20; FMOVQ 48(R25), F20
 #line 51 "nw.go"
 	MOVD args+8(FP), R1
 #line 51 "nw.go"
-	MOVD 96(R1), R15
+	MOVD 96(R1), R19
 #line 16 "matrix.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 112(R1), R10; WORD $0x4e080d40 /* dup v0.2d, x10 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	FMOVQ 64(R25), F2; FMOVQ 80(R25), F5; MOVD 112(R1), R10; WORD $0x4e080d40 /* dup v0.2d, x10 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 16 "matrix.go"
@@ -11901,22 +12854,22 @@ l30:
 #line 16 "matrix.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F19; FMOVQ 144(R25), F18; MOVD 120(R1), R4
+	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F19; FMOVQ 112(R25), F18; MOVD 120(R1), R4
 #line 52 "nw.go"
-	MOVD 48(R1), R0; ADD R15, R0, R13; MOVD 72(R1), R12
+	MOVD 48(R1), R0; ADD R19, R0, R14; MOVD 72(R1), R13
 #line 16 "matrix.go"
 	MOVD 8(R1), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; WORD $0x0ea1280e /* xtn v14.2s, v0.2d */
 #line 16 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 16(R1), R9
+	MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 16(R1), R9
 #line 46 "nw.go"
 	MOVWU 40(R1), R0; WORD $0x4e040c0c /* dup v12.4s, w0 */
 l35:
 #line 50 "nw.go"
-	SUB R24, R11, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43403 /* cmgt v3.4s, v0.4s, v20.4s */
+	SUB R12, R11, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43403 /* cmgt v3.4s, v0.4s, v20.4s */
 #line 16 "matrix.go"
-	SUB R24, R15, R2; SUB $1, R2, R0; MUL R10, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */
+	SUB R12, R19, R2; SUB $1, R2, R0; MUL R10, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */
 #line 16 "matrix.go"
-	WORD $0x4ef08402 /* add v2.2d, v0.2d, v16.2d */; WORD $0x4e080f00 /* dup v0.2d, x24 */; WORD $0x4ef38404 /* add v4.2d, v0.2d, v19.2d */
+	WORD $0x4ef08402 /* add v2.2d, v0.2d, v16.2d */; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ef38404 /* add v4.2d, v0.2d, v19.2d */
 #line 16 "matrix.go"
 	WORD $0x4ef28405 /* add v5.2d, v0.2d, v18.2d */; WORD $0x4ee18480 /* add v0.2d, v4.2d, v1.2d */
 #line 16 "matrix.go"
@@ -11954,7 +12907,7 @@ l35:
 #line 16 "matrix.go"
 	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03829 /* zip1 v9.2d, v1.2d, v0.2d */
 #line 52 "nw.go"
-	NEG R24, R0; ADD R0, R13, R0; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	NEG R12, R0; ADD R0, R14, R0; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 52 "nw.go"
 	WORD $0x4e083c01 /* umov x1, v0.d[0] */; SUB $1, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 52 "nw.go"
@@ -11964,10 +12917,10 @@ l35:
 #line 52 "nw.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 52 "nw.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; ADD R24, R12, R0; FMOVS -1(R0), F4; JMP l37
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; ADD R12, R13, R0; FMOVS -1(R0), F4; JMP l37
 l36:
 #line 52 "nw.go"
-	ADD R24, R12, R0; SUB $1, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40c224 /* ld1r {v4.16b}, [x17] */; TST $0x100, R1
+	ADD R12, R13, R0; SUB $1, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40c224 /* ld1r {v4.16b}, [x17] */; TST $0x100, R1
 #line 52 "nw.go"
 	CSEL NE, R0, R26, R17; WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; ADD $1, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 52 "nw.go"
@@ -12020,67 +12973,67 @@ l37:
 #line 19 "matrix.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R2; CSEL NE, R5, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 50 "nw.go"
-	ADD $4, R24, R24; CMP R11, R24; BGE l34; SUB $356, R14, R14; TBZ $63, R14, l35; JMP l39
+	ADD $4, R12, R12; CMP R11, R12; BGE l34; SUB $356, R15, R15; TBZ $63, R15, l35; JMP l39
 l34:
 l33:
 #line 50 "nw.go"
-	MOVD 112(RSP), R24; JMP l31
+	MOVD 128(RSP), R12; JMP l31
 l38:
 #line 16 "matrix.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
-	FMOVQ 320(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
 #line 16 "matrix.go"
-	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R24, R24; MOVD $7, R1; JMP l1
+	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R12, R12; MOVD $7, R1; JMP l1
 l39:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R9
+	MOVD 120(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R9
 #line 50 "nw.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R9
+	MOVD 120(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R9
 #line 50 "nw.go"
-	ADD $624, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l35
+	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l35
 l40:
 #line 50 "nw.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 50 "nw.go"
-	ADD $624, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l4
+	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 50 "nw.go"
-	ADD $624, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD R24, 152(RSP); MOVD R10, 160(RSP); MOVD R23, 168(RSP)
+	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD R12, 168(RSP); MOVD R10, 176(RSP); MOVD R24, 184(RSP)
 #line 50 "nw.go"
-	MOVD R12, 176(RSP); MOVD R9, 184(RSP); MOVD R21, 192(RSP); MOVD R22, 200(RSP); MOVD R20, 208(RSP); MOVD R15, 216(RSP); MOVD R19, 224(RSP)
+	MOVD R13, 192(RSP); MOVD R9, 200(RSP); MOVD R22, 208(RSP); MOVD R23, 216(RSP); MOVD R21, 224(RSP); MOVD R19, 232(RSP); MOVD R20, 240(RSP)
 #line 50 "nw.go"
-	MOVD R13, 232(RSP); MOVD R11, 240(RSP); MOVD R2, 248(RSP); FMOVQ F24, 416(RSP); FMOVQ F23, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F21, 464(RSP)
+	MOVD R14, 248(RSP); MOVD R11, 256(RSP); MOVD R2, 264(RSP); MOVD R8, 272(RSP); FMOVQ F29, 304(RSP); FMOVQ F28, 320(RSP); FMOVQ F20, 336(RSP)
 #line 50 "nw.go"
-	MOVD R3, 256(RSP); FMOVQ F20, 480(RSP); FMOVQ F17, 496(RSP); FMOVQ F16, 512(RSP); FMOVQ F19, 528(RSP); FMOVQ F18, 544(RSP); MOVD R4, 264(RSP)
+	FMOVQ F19, 352(RSP); FMOVQ F18, 368(RSP); FMOVQ F17, 384(RSP); MOVD R3, 280(RSP); FMOVQ F16, 400(RSP); MOVD R4, 288(RSP); FMOVQ F15, 416(RSP)
 #line 50 "nw.go"
-	FMOVQ F15, 560(RSP); FMOVQ F14, 576(RSP); FMOVQ F13, 592(RSP); FMOVQ F12, 608(RSP)
+	FMOVQ F14, 432(RSP); FMOVQ F13, 448(RSP); FMOVQ F12, 464(RSP)
 #line 50 "nw.go"
 	MOVD task+0(FP), R16
 #line 50 "nw.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
 #line 50 "nw.go"
-	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD 152(RSP), R24; MOVD 160(RSP), R10; MOVD 168(RSP), R23; MOVD 176(RSP), R12
+	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD 168(RSP), R12; MOVD 176(RSP), R10; MOVD 184(RSP), R24; MOVD 192(RSP), R13
 #line 50 "nw.go"
-	MOVD 184(RSP), R9; MOVD 192(RSP), R21; MOVD 200(RSP), R22; MOVD 208(RSP), R20; MOVD 216(RSP), R15; MOVD 224(RSP), R19; MOVD 232(RSP), R13
+	MOVD 200(RSP), R9; MOVD 208(RSP), R22; MOVD 216(RSP), R23; MOVD 224(RSP), R21; MOVD 232(RSP), R19; MOVD 240(RSP), R20; MOVD 248(RSP), R14
 #line 50 "nw.go"
-	MOVD 240(RSP), R11; MOVD 248(RSP), R2; FMOVQ 416(RSP), F24; FMOVQ 432(RSP), F23; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F21; MOVD 256(RSP), R3
+	MOVD 256(RSP), R11; MOVD 264(RSP), R2; MOVD 272(RSP), R8; FMOVQ 304(RSP), F29; FMOVQ 320(RSP), F28; FMOVQ 336(RSP), F20; FMOVQ 352(RSP), F19
 #line 50 "nw.go"
-	FMOVQ 480(RSP), F20; FMOVQ 496(RSP), F17; FMOVQ 512(RSP), F16; FMOVQ 528(RSP), F19; FMOVQ 544(RSP), F18; MOVD 264(RSP), R4
+	FMOVQ 368(RSP), F18; FMOVQ 384(RSP), F17; MOVD 280(RSP), R3; FMOVQ 400(RSP), F16; MOVD 288(RSP), R4; FMOVQ 416(RSP), F15; FMOVQ 432(RSP), F14
 #line 50 "nw.go"
-	FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F14; FMOVQ 592(RSP), F13; FMOVQ 608(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 448(RSP), F13; FMOVQ 464(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 50 "nw.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $3, R16; BEQ resume3
 stop:
 #line 50 "nw.go"
 	MOVD $1, R16
@@ -13704,9 +14657,9 @@ DATA volley_gemmKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_gemmKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 16 "products.go"
-TEXT ·volley_gemmKernel_NEON(SB), 0, $2024-24
+TEXT ·volley_gemmKernel_NEON(SB), 0, $2008-24
 #line 16 "products.go"
-	NO_LOCAL_POINTERS; ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 16 "products.go"
 	MOVD task+0(FP), R1
 #line 16 "products.go"
@@ -13831,10 +14784,10 @@ l46:
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l47:
 #line 16 "products.go"
-	ADD $4, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l25; SUB $214, R6, R6; TBZ $63, R6, l26; JMP l48
+	ADD $4, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l25; SUB $218, R6, R6; TBZ $63, R6, l26; JMP l48
 l25:
 #line 16 "products.go"
-	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l23; SUB $229, R6, R6
+	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l23; SUB $233, R6, R6
 #line 16 "products.go"
 	TBZ $63, R6, l24; JMP l49
 l23:
@@ -13951,108 +14904,120 @@ l66:
 #line 19 "products.go"
 	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l66; JMP l68
 l65:
+#line 19 "products.go"
+	FMOVQ F5, 864(RSP); FMOVQ F6, 880(RSP); FMOVQ F7, 896(RSP); FMOVQ F8, 912(RSP); FMOVQ F9, 928(RSP); FMOVQ F10, 944(RSP); FMOVQ F11, 960(RSP)
+#line 19 "products.go"
+	FMOVQ F12, 976(RSP); FMOVQ F13, 992(RSP); FMOVQ F14, 1008(RSP); FMOVQ F15, 1024(RSP); FMOVQ F16, 1040(RSP); FMOVQ F17, 1056(RSP)
+#line 19 "products.go"
+	FMOVQ F18, 1072(RSP); FMOVQ F19, 1088(RSP); FMOVQ F20, 1104(RSP); FMOVQ F21, 1120(RSP); FMOVQ F22, 1136(RSP); FMOVQ F23, 1152(RSP)
+#line 19 "products.go"
+	FMOVQ F24, 1168(RSP); FMOVQ F25, 1184(RSP); FMOVQ F26, 1200(RSP); FMOVQ F27, 1216(RSP); FMOVQ F28, 1232(RSP)
 #line 16 "matrix.go"
-	MOVD 64(RSP), R0; ADD R19<<3, R0, R8; FMOVQ 0(R8), F1; FMOVQ 16(R8), F2; FMOVQ 32(R8), F3; FMOVQ 48(R8), F0; FMOVQ F0, 1408(RSP)
+	MOVD 64(RSP), R0; ADD R19<<3, R0, R8; FMOVQ 0(R8), F1; FMOVQ 16(R8), F2; FMOVQ 32(R8), F3; FMOVQ 48(R8), F4; MOVD 56(RSP), R0
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; ADD R19<<3, R0, R7; FMOVQ 0(R7), F0; FMOVQ F0, 1456(RSP); FMOVQ 16(R7), F0; FMOVQ F0, 1120(RSP); FMOVQ 32(R7), F0
+	ADD R19<<3, R0, R7; FMOVQ 0(R7), F5; FMOVQ 16(R7), F6; FMOVQ 32(R7), F7; FMOVQ 48(R7), F8; MOVD 48(RSP), R0; ADD R19<<3, R0, R6
 #line 16 "matrix.go"
-	FMOVQ F0, 1136(RSP); FMOVQ 48(R7), F0; FMOVQ F0, 1152(RSP); MOVD 48(RSP), R0; ADD R19<<3, R0, R6; FMOVQ 0(R6), F0; FMOVQ F0, 1056(RSP)
+	FMOVQ 0(R6), F9; FMOVQ 16(R6), F10; FMOVQ 32(R6), F11; FMOVQ 48(R6), F12; MOVD 40(RSP), R0; ADD R19<<3, R0, R5; FMOVQ 0(R5), F15
 #line 16 "matrix.go"
-	FMOVQ 16(R6), F0; FMOVQ F0, 1072(RSP); FMOVQ 32(R6), F0; FMOVQ F0, 1088(RSP); FMOVQ 48(R6), F0; FMOVQ F0, 1104(RSP); MOVD 40(RSP), R0
+	FMOVQ 16(R5), F17; FMOVQ 32(R5), F19; FMOVQ 48(R5), F21; MOVD 32(RSP), R0; ADD R19<<3, R0, R3; FMOVQ 0(R3), F18; FMOVQ 16(R3), F20
 #line 16 "matrix.go"
-	ADD R19<<3, R0, R5; FMOVQ 0(R5), F0; FMOVQ F0, 992(RSP); FMOVQ 16(R5), F0; FMOVQ F0, 1008(RSP); FMOVQ 32(R5), F0; FMOVQ F0, 1024(RSP)
+	FMOVQ 32(R3), F22; FMOVQ 48(R3), F26; ADD R19<<3, R24, R2; FMOVQ 0(R2), F13; FMOVQ 16(R2), F14; FMOVQ 32(R2), F16; FMOVQ 48(R2), F0
 #line 16 "matrix.go"
-	FMOVQ 48(R5), F0; FMOVQ F0, 1040(RSP); MOVD 32(RSP), R0; ADD R19<<3, R0, R3; FMOVQ 0(R3), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R3), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 944(RSP); FMOVQ 32(R3), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 976(RSP); ADD R19<<3, R24, R2; FMOVQ 0(R2), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 560(RSP); FMOVQ 16(R2), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R2), F0; FMOVQ F0, 592(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 608(RSP)
+	FMOVQ F0, 1360(RSP)
 #line 22 "products.go"
-	WORD $0x6e7edca0 /* fmul v0.2d, v5.2d, v30.2d */; FMOVQ F0, 624(RSP); WORD $0x6e7edcc0 /* fmul v0.2d, v6.2d, v30.2d */; FMOVQ F0, 640(RSP)
+	FMOVQ 864(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1424(RSP); FMOVQ 880(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edce0 /* fmul v0.2d, v7.2d, v30.2d */; FMOVQ F0, 656(RSP); WORD $0x6e7edd00 /* fmul v0.2d, v8.2d, v30.2d */; FMOVQ F0, 672(RSP)
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1440(RSP); FMOVQ 896(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7edd20 /* fmul v0.2d, v9.2d, v30.2d */; FMOVQ F0, 688(RSP); WORD $0x6e7edd40 /* fmul v0.2d, v10.2d, v30.2d */; FMOVQ F0, 704(RSP)
+	FMOVQ F0, 1456(RSP); FMOVQ 912(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1392(RSP); FMOVQ 928(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edd60 /* fmul v0.2d, v11.2d, v30.2d */; FMOVQ F0, 720(RSP); WORD $0x6e7edd80 /* fmul v0.2d, v12.2d, v30.2d */; FMOVQ F0, 736(RSP)
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1408(RSP); FMOVQ 944(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7edda0 /* fmul v0.2d, v13.2d, v30.2d */; FMOVQ F0, 752(RSP); WORD $0x6e7eddc0 /* fmul v0.2d, v14.2d, v30.2d */; FMOVQ F0, 768(RSP)
+	FMOVQ F0, 560(RSP); FMOVQ 960(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 576(RSP); FMOVQ 976(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edde0 /* fmul v0.2d, v15.2d, v30.2d */; FMOVQ F0, 784(RSP); WORD $0x6e7ede00 /* fmul v0.2d, v16.2d, v30.2d */; FMOVQ F0, 800(RSP)
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 592(RSP); FMOVQ 992(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7ede20 /* fmul v0.2d, v17.2d, v30.2d */; FMOVQ F0, 816(RSP); WORD $0x6e7ede40 /* fmul v0.2d, v18.2d, v30.2d */; FMOVQ F0, 832(RSP)
+	FMOVQ F0, 608(RSP); FMOVQ 1008(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 624(RSP); FMOVQ 1024(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7ede60 /* fmul v0.2d, v19.2d, v30.2d */; FMOVQ F0, 848(RSP); WORD $0x6e7ede80 /* fmul v0.2d, v20.2d, v30.2d */; FMOVQ F0, 864(RSP)
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 640(RSP); FMOVQ 1040(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7edea0 /* fmul v0.2d, v21.2d, v30.2d */; FMOVQ F0, 880(RSP); WORD $0x6e7edec0 /* fmul v0.2d, v22.2d, v30.2d */; FMOVQ F0, 896(RSP)
+	FMOVQ F0, 656(RSP); FMOVQ 1056(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 672(RSP); FMOVQ 1072(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edee0 /* fmul v0.2d, v23.2d, v30.2d */; FMOVQ F0, 912(RSP); WORD $0x6e7edf00 /* fmul v0.2d, v24.2d, v30.2d */; FMOVQ F0, 1328(RSP)
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 688(RSP); FMOVQ 1088(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7edf20 /* fmul v0.2d, v25.2d, v30.2d */; FMOVQ F0, 1344(RSP); WORD $0x6e7edf40 /* fmul v0.2d, v26.2d, v30.2d */; FMOVQ F0, 1360(RSP)
+	FMOVQ F0, 704(RSP); FMOVQ 1104(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 720(RSP); FMOVQ 1120(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edf60 /* fmul v0.2d, v27.2d, v30.2d */; FMOVQ F0, 1376(RSP); WORD $0x6e7edf80 /* fmul v0.2d, v28.2d, v30.2d */; FMOVQ F0, 1392(RSP)
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 736(RSP); FMOVQ 1136(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc21 /* fmul v1.2d, v1.2d, v29.2d */; WORD $0x6e7ddc42 /* fmul v2.2d, v2.2d, v29.2d */
+	FMOVQ F0, 752(RSP); FMOVQ 1152(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 768(RSP); FMOVQ 1168(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7ddc63 /* fmul v3.2d, v3.2d, v29.2d */; FMOVQ 1408(RSP), F0; WORD $0x6e7ddc04 /* fmul v4.2d, v0.2d, v29.2d */; FMOVQ 1456(RSP), F0
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 784(RSP); FMOVQ 1184(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc05 /* fmul v5.2d, v0.2d, v29.2d */; FMOVQ 1120(RSP), F0; WORD $0x6e7ddc06 /* fmul v6.2d, v0.2d, v29.2d */; FMOVQ 1136(RSP), F0
+	FMOVQ F0, 800(RSP); FMOVQ 1200(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 816(RSP); FMOVQ 1216(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7ddc07 /* fmul v7.2d, v0.2d, v29.2d */; FMOVQ 1152(RSP), F0; WORD $0x6e7ddc08 /* fmul v8.2d, v0.2d, v29.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 832(RSP); FMOVQ 1232(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc09 /* fmul v9.2d, v0.2d, v29.2d */; FMOVQ 1072(RSP), F0; WORD $0x6e7ddc0a /* fmul v10.2d, v0.2d, v29.2d */; FMOVQ 1088(RSP), F0
+	FMOVQ F0, 848(RSP); WORD $0x6e7ddc21 /* fmul v1.2d, v1.2d, v29.2d */; WORD $0x6e7ddc42 /* fmul v2.2d, v2.2d, v29.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc0b /* fmul v11.2d, v0.2d, v29.2d */; FMOVQ 1104(RSP), F0; WORD $0x6e7ddc0c /* fmul v12.2d, v0.2d, v29.2d */; FMOVQ 992(RSP), F0
+	WORD $0x6e7ddc63 /* fmul v3.2d, v3.2d, v29.2d */; WORD $0x6e7ddc84 /* fmul v4.2d, v4.2d, v29.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc19 /* fmul v25.2d, v0.2d, v29.2d */; FMOVQ 1008(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1232(RSP)
+	WORD $0x6e7ddca5 /* fmul v5.2d, v5.2d, v29.2d */; WORD $0x6e7ddcc6 /* fmul v6.2d, v6.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 1024(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1248(RSP); FMOVQ 1040(RSP), F0
+	WORD $0x6e7ddce7 /* fmul v7.2d, v7.2d, v29.2d */; WORD $0x6e7ddd08 /* fmul v8.2d, v8.2d, v29.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1264(RSP); FMOVQ 928(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */
+	WORD $0x6e7ddd29 /* fmul v9.2d, v9.2d, v29.2d */; WORD $0x6e7ddd4a /* fmul v10.2d, v10.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ F0, 1280(RSP); FMOVQ 944(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1296(RSP); FMOVQ 960(RSP), F0
+	WORD $0x6e7ddd6b /* fmul v11.2d, v11.2d, v29.2d */; WORD $0x6e7ddd8c /* fmul v12.2d, v12.2d, v29.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1312(RSP); FMOVQ 976(RSP), F0; WORD $0x6e7ddc1a /* fmul v26.2d, v0.2d, v29.2d */
+	WORD $0x6e7dddef /* fmul v15.2d, v15.2d, v29.2d */; WORD $0x6e7dde31 /* fmul v17.2d, v17.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 560(RSP), F0; WORD $0x6e7ddc1b /* fmul v27.2d, v0.2d, v29.2d */; FMOVQ 576(RSP), F0; WORD $0x6e7ddc1c /* fmul v28.2d, v0.2d, v29.2d */
+	WORD $0x6e7dde73 /* fmul v19.2d, v19.2d, v29.2d */; WORD $0x6e7ddeb5 /* fmul v21.2d, v21.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 592(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1472(RSP); FMOVQ 608(RSP), F0
+	WORD $0x6e7dde57 /* fmul v23.2d, v18.2d, v29.2d */; WORD $0x6e7dde98 /* fmul v24.2d, v20.2d, v29.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1440(RSP); FMOVQ 624(RSP), F0; WORD $0x4e61d418 /* fadd v24.2d, v0.2d, v1.2d */
+	WORD $0x6e7dded9 /* fmul v25.2d, v22.2d, v29.2d */; WORD $0x6e7ddf5a /* fmul v26.2d, v26.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 640(RSP), F0; WORD $0x4e62d417 /* fadd v23.2d, v0.2d, v2.2d */; FMOVQ 656(RSP), F0; WORD $0x4e63d416 /* fadd v22.2d, v0.2d, v3.2d */
+	WORD $0x6e7dddbb /* fmul v27.2d, v13.2d, v29.2d */; WORD $0x6e7ddddc /* fmul v28.2d, v14.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 672(RSP), F0; WORD $0x4e64d415 /* fadd v21.2d, v0.2d, v4.2d */; FMOVQ 688(RSP), F0; WORD $0x4e65d414 /* fadd v20.2d, v0.2d, v5.2d */
+	WORD $0x6e7dde00 /* fmul v0.2d, v16.2d, v29.2d */; FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 704(RSP), F0; WORD $0x4e66d413 /* fadd v19.2d, v0.2d, v6.2d */; FMOVQ 720(RSP), F0; WORD $0x4e67d412 /* fadd v18.2d, v0.2d, v7.2d */
+	FMOVQ F0, 1264(RSP); FMOVQ 1424(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1440(RSP), F0
 #line 22 "products.go"
-	FMOVQ 736(RSP), F0; WORD $0x4e68d411 /* fadd v17.2d, v0.2d, v8.2d */; FMOVQ 752(RSP), F0; WORD $0x4e69d410 /* fadd v16.2d, v0.2d, v9.2d */
+	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1456(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */
 #line 22 "products.go"
-	FMOVQ 768(RSP), F0; WORD $0x4e6ad40f /* fadd v15.2d, v0.2d, v10.2d */; FMOVQ 784(RSP), F0; WORD $0x4e6bd40e /* fadd v14.2d, v0.2d, v11.2d */
+	FMOVQ F0, 1312(RSP); FMOVQ 1392(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1408(RSP), F0
 #line 22 "products.go"
-	FMOVQ 800(RSP), F0; WORD $0x4e6cd40d /* fadd v13.2d, v0.2d, v12.2d */; FMOVQ 816(RSP), F0; WORD $0x4e79d40c /* fadd v12.2d, v0.2d, v25.2d */
+	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1344(RSP); FMOVQ 560(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
 #line 22 "products.go"
-	FMOVQ 832(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; FMOVQ 1248(RSP), F1
+	FMOVQ F0, 1248(RSP); FMOVQ 576(RSP), F0; WORD $0x4e67d416 /* fadd v22.2d, v0.2d, v7.2d */; FMOVQ 592(RSP), F0
 #line 22 "products.go"
-	WORD $0x4e61d40a /* fadd v10.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x4e61d409 /* fadd v9.2d, v0.2d, v1.2d */
+	WORD $0x4e68d414 /* fadd v20.2d, v0.2d, v8.2d */; FMOVQ 608(RSP), F0; WORD $0x4e69d412 /* fadd v18.2d, v0.2d, v9.2d */; FMOVQ 624(RSP), F0
 #line 22 "products.go"
-	FMOVQ 880(RSP), F0; FMOVQ 1280(RSP), F1; WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; FMOVQ 1296(RSP), F1
+	WORD $0x4e6ad410 /* fadd v16.2d, v0.2d, v10.2d */; FMOVQ 640(RSP), F0; WORD $0x4e6bd40e /* fadd v14.2d, v0.2d, v11.2d */; FMOVQ 656(RSP), F0
 #line 22 "products.go"
-	WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; FMOVQ 1312(RSP), F1; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */
+	WORD $0x4e6cd40d /* fadd v13.2d, v0.2d, v12.2d */; FMOVQ 672(RSP), F0; WORD $0x4e6fd40c /* fadd v12.2d, v0.2d, v15.2d */; FMOVQ 688(RSP), F0
 #line 22 "products.go"
-	FMOVQ 1328(RSP), F0; WORD $0x4e7ad405 /* fadd v5.2d, v0.2d, v26.2d */; FMOVQ 1344(RSP), F0; WORD $0x4e7bd404 /* fadd v4.2d, v0.2d, v27.2d */
+	WORD $0x4e71d40b /* fadd v11.2d, v0.2d, v17.2d */; FMOVQ 704(RSP), F0; WORD $0x4e73d40a /* fadd v10.2d, v0.2d, v19.2d */; FMOVQ 720(RSP), F0
 #line 22 "products.go"
-	FMOVQ 1360(RSP), F0; WORD $0x4e7cd403 /* fadd v3.2d, v0.2d, v28.2d */; FMOVQ 1376(RSP), F0; FMOVQ 1472(RSP), F1
+	WORD $0x4e75d409 /* fadd v9.2d, v0.2d, v21.2d */; FMOVQ 736(RSP), F0; WORD $0x4e77d408 /* fadd v8.2d, v0.2d, v23.2d */; FMOVQ 752(RSP), F0
 #line 22 "products.go"
-	WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 1392(RSP), F0; FMOVQ 1440(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e78d407 /* fadd v7.2d, v0.2d, v24.2d */; FMOVQ 768(RSP), F0; WORD $0x4e79d406 /* fadd v6.2d, v0.2d, v25.2d */; FMOVQ 784(RSP), F0
+#line 22 "products.go"
+	WORD $0x4e7ad405 /* fadd v5.2d, v0.2d, v26.2d */; FMOVQ 800(RSP), F0; WORD $0x4e7bd404 /* fadd v4.2d, v0.2d, v27.2d */; FMOVQ 816(RSP), F0
+#line 22 "products.go"
+	WORD $0x4e7cd403 /* fadd v3.2d, v0.2d, v28.2d */; FMOVQ 832(RSP), F0; FMOVQ 1376(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
+#line 22 "products.go"
+	FMOVQ 848(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 19 "matrix.go"
-	FMOVQ F24, 0(R8); FMOVQ F23, 16(R8); FMOVQ F22, 32(R8); FMOVQ F21, 48(R8); FMOVQ F20, 0(R7); FMOVQ F19, 16(R7); FMOVQ F18, 32(R7)
+	FMOVQ 1280(RSP), F0; FMOVQ F0, 0(R8); FMOVQ 1296(RSP), F0; FMOVQ F0, 16(R8); FMOVQ 1312(RSP), F0; FMOVQ F0, 32(R8); FMOVQ 1328(RSP), F0
 #line 19 "matrix.go"
-	FMOVQ F17, 48(R7); FMOVQ F16, 0(R6); FMOVQ F15, 16(R6); FMOVQ F14, 32(R6); FMOVQ F13, 48(R6); FMOVQ F12, 0(R5); FMOVQ F11, 16(R5)
+	FMOVQ F0, 48(R8); FMOVQ 1344(RSP), F0; FMOVQ F0, 0(R7); FMOVQ 1248(RSP), F0; FMOVQ F0, 16(R7); FMOVQ F22, 32(R7); FMOVQ F20, 48(R7)
 #line 19 "matrix.go"
-	FMOVQ F10, 32(R5); FMOVQ F9, 48(R5); FMOVQ F8, 0(R3); FMOVQ F7, 16(R3); FMOVQ F6, 32(R3); FMOVQ F5, 48(R3); FMOVQ F4, 0(R2); FMOVQ F3, 16(R2)
+	FMOVQ F18, 0(R6); FMOVQ F16, 16(R6); FMOVQ F14, 32(R6); FMOVQ F13, 48(R6); FMOVQ F12, 0(R5); FMOVQ F11, 16(R5); FMOVQ F10, 32(R5)
 #line 19 "matrix.go"
-	FMOVQ F2, 32(R2); FMOVQ F0, 48(R2)
+	FMOVQ F9, 48(R5); FMOVQ F8, 0(R3); FMOVQ F7, 16(R3); FMOVQ F6, 32(R3); FMOVQ F5, 48(R3); FMOVQ F4, 0(R2); FMOVQ F3, 16(R2); FMOVQ F2, 32(R2)
+#line 19 "matrix.go"
+	FMOVQ F1, 48(R2)
 #line 16 "products.go"
 	MOVD $262144, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l69; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 16 "products.go"
@@ -14061,7 +15026,7 @@ l65:
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l69:
 #line 16 "products.go"
-	ADD $8, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l58; SUB $603, R4, R4; TBZ $63, R4, l59; JMP l70
+	ADD $8, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l58; SUB $651, R4, R4; TBZ $63, R4, l59; JMP l70
 l58:
 l57:
 #line 16 "products.go"
@@ -14072,14 +15037,14 @@ l53:
 	MOVD 120(RSP), R0; CMP R0, R19; BLT l108
 l109:
 #line 16 "products.go"
-	MOVD 144(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l51; SUB $1577, R6, R6; TBZ $63, R6, l52; JMP l126
+	MOVD 144(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l51; SUB $1653, R6, R6; TBZ $63, R6, l52; JMP l126
 l51:
 l50:
 #line 16 "products.go"
 	MOVD 120(RSP), R0; MOVD 280(RSP), R22; JMP l19
 l18:
 #line 16 "products.go"
-	MOVD 248(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l3; SUB $2182, R6, R6; TBZ $63, R6, l4; JMP l127
+	MOVD 248(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l3; SUB $2262, R6, R6; TBZ $63, R6, l4; JMP l127
 l3:
 #line 16 "products.go"
 	MOVD $0, R0
@@ -14100,7 +15065,7 @@ l5:
 #line 16 "products.go"
 	MOVD task+0(FP), R1
 #line 16 "products.go"
-	MOVD 24(R1), R0; MOVD R0, 240(RSP); MOVD 208(RSP), R7; MOVD $0, R23; MOVD R23, R5; MOVD 8(R1), R8; MOVD 0(R1), R13
+	MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 208(RSP), R7; MOVD $0, R23; MOVD R23, R5; MOVD 8(R1), R8; MOVD 0(R1), R13
 #line 16 "products.go"
 	MOVD args+8(FP), R1
 #line 16 "products.go"
@@ -14130,7 +15095,7 @@ l9:
 l11:
 l10:
 #line 16 "products.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 240(RSP), R0; SUB R5, R0, R7; MOVD 208(RSP), R0; CMP R7, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 232(RSP), R0; SUB R5, R0, R7; MOVD 208(RSP), R0; CMP R7, R0; BLT l8
 #line 16 "products.go"
 	JMP l6
 l13:
@@ -14165,7 +15130,7 @@ l17:
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 16 "products.go"
-	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
 l30:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -14221,7 +15186,7 @@ resume1:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R6; JMP l28
 l40:
@@ -14272,7 +15237,7 @@ resume2:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R6; JMP l26
 l49:
@@ -14300,7 +15265,7 @@ resume3:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R6; JMP l24
 l64:
@@ -14368,7 +15333,7 @@ resume4:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R4; JMP l63
 l68:
@@ -14428,7 +15393,7 @@ resume5:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R4; JMP l66
 l70:
@@ -14488,18 +15453,20 @@ resume6:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R4; JMP l59
 l71:
 #line 16 "products.go"
-	MOVD R6, R3; MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R4; MOVD 112(RSP), R0; CMP R0, R19; BGE l74
+	MOVD R6, R3; MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R4; MOVD 112(RSP), R0; CMP R0, R19; BGE l74; FMOVQ 0(R25), F31
+#line 16 "products.go"
+	FMOVQ 16(R25), F30
 #line 16 "matrix.go"
 	MOVD args+8(FP), R5
 #line 16 "matrix.go"
 	MOVD 16(R5), R14; MUL R14, R4, R1
 #line 19 "products.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1184(RSP)
+	WORD $0x4f00e41a /* movi v26.16b, #0 */
 #line 16 "matrix.go"
 	MOVD 24(R5), R0; ADD R1<<3, R0, R20; ADD R1, R14, R2; ADD R2<<3, R0, R15; LSL $1, R14, R2; ADD R1, R2, R2; ADD R2<<3, R0, R13; MOVD $3, R7
 #line 16 "matrix.go"
@@ -14513,24 +15480,24 @@ l71:
 #line 16 "matrix.go"
 	ADD R0<<3, R4, R21
 #line 22 "products.go"
-	FMOVD 0(R5), F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */; FMOVD 88(R5), F0; WORD $0x4e08041c /* dup v28.2d, v0.d[0] */
+	FMOVD 0(R5), F0; WORD $0x4e080419 /* dup v25.2d, v0.d[0] */; FMOVD 88(R5), F0; WORD $0x4e080418 /* dup v24.2d, v0.d[0] */
 l76:
 #line 16 "products.go"
-	MOVD 112(RSP), R0; SUB R19, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
+	MOVD 112(RSP), R0; SUB R19, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 16 "products.go"
-	WORD $0x4ee03422 /* cmgt v2.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee03421 /* cmgt v1.2d, v1.2d, v0.2d */
+	WORD $0x4eff3401 /* cmgt v1.2d, v0.2d, v31.2d */; WORD $0x4efe3402 /* cmgt v2.2d, v0.2d, v30.2d */
 #line 19 "products.go"
-	FMOVQ 1184(RSP), F3; FMOVQ 1184(RSP), F4; FMOVQ 1184(RSP), F5; FMOVQ 1184(RSP), F6; FMOVQ 1184(RSP), F7; FMOVQ 1184(RSP), F8
+	VMOV V26.B16, V3.B16; VMOV V26.B16, V4.B16; VMOV V26.B16, V5.B16; VMOV V26.B16, V6.B16; VMOV V26.B16, V7.B16; VMOV V26.B16, V8.B16
 #line 19 "products.go"
-	FMOVQ 1184(RSP), F9; FMOVQ 1184(RSP), F10; FMOVQ 1184(RSP), F11; FMOVQ 1184(RSP), F12; FMOVQ 1184(RSP), F13; FMOVQ 1184(RSP), F14; MOVD $0, R0
+	VMOV V26.B16, V9.B16; VMOV V26.B16, V10.B16; VMOV V26.B16, V11.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V14.B16
 #line 19 "products.go"
-	MOVD R0, R1
+	MOVD $0, R0; MOVD R0, R1
 #line 16 "matrix.go"
-	MOVD 176(RSP), R0; ADD R19<<3, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+	MOVD 176(RSP), R0; ADD R19<<3, R0, R2; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c45 /* umov x5, v2.d[0] */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e183c46 /* umov x6, v2.d[1] */; WORD $0x4e083c27 /* umov x7, v1.d[0] */; WORD $0x4e183c28 /* umov x8, v1.d[1] */
+	WORD $0x4e183c26 /* umov x6, v1.d[1] */; WORD $0x4e083c47 /* umov x7, v2.d[0] */; WORD $0x4e183c48 /* umov x8, v2.d[1] */
 l78:
 #line 19 "products.go"
 	CMP R14, R1; BGE l77
@@ -14565,188 +15532,192 @@ l81:
 #line 19 "products.go"
 	ADD $1, R1, R1; SUB $124, R3, R3; TBZ $63, R3, l78; JMP l82
 l77:
+#line 19 "products.go"
+	VMOV V3.B16, V15.B16; VMOV V4.B16, V16.B16; VMOV V5.B16, V17.B16; VMOV V6.B16, V18.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V20.B16
+#line 19 "products.go"
+	VMOV V9.B16, V21.B16; VMOV V10.B16, V22.B16; VMOV V11.B16, V23.B16; VMOV V12.B16, V27.B16; VMOV V13.B16, V28.B16; VMOV V14.B16, V29.B16
 #line 16 "matrix.go"
-	CBNZ R4, l83; MOVD 104(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ F0, 1424(RSP); FMOVQ 16(R0), F31; JMP l84
+	CBNZ R4, l83; MOVD 104(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l84
 l83:
 #line 16 "matrix.go"
-	MOVD 104(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; FMOVQ F0, 1424(RSP)
+	MOVD 104(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17
 #line 16 "matrix.go"
-	FMOVQ 1424(RSP), F0; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; FMOVQ F0, 1424(RSP)
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17; WORD $0x4d40ce3f /* ld1r {v31.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40863f /* ld1 {v31.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l84:
 #line 16 "matrix.go"
-	CBNZ R4, l85; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F30; FMOVQ 16(R0), F0; FMOVQ F0, 1216(RSP); JMP l86
+	CBNZ R4, l85; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; JMP l86
 l85:
 #line 16 "matrix.go"
-	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce3e /* ld1r {v30.2d}, [x17] */; ADD $8, R0, R17
+	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17
 #line 16 "matrix.go"
-	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d40863e /* ld1 {v30.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; FMOVQ F0, 1216(RSP)
+	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 l86:
 #line 16 "matrix.go"
-	CBNZ R4, l87; ADD R19<<3, R24, R0; FMOVQ 0(R0), F0; FMOVQ F0, 1200(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 1168(RSP); JMP l88
+	CBNZ R4, l87; ADD R19<<3, R24, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; JMP l88
 l87:
 #line 16 "matrix.go"
-	ADD R19<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; FMOVQ F0, 1200(RSP); FMOVQ 1200(RSP), F0
+	ADD R19<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "matrix.go"
-	ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; FMOVQ F0, 1200(RSP); ADD $16, R0, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	TST $0x1, R7; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0; ADD $24, R0, R17
+	WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; FMOVQ F0, 1168(RSP)
+	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 l88:
 #line 16 "matrix.go"
-	CBNZ R4, l89; ADD R19<<3, R23, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l90
+	CBNZ R4, l89; ADD R19<<3, R23, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l90
 l89:
 #line 16 "matrix.go"
-	ADD R19<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 l90:
 #line 16 "matrix.go"
-	CBNZ R4, l91; ADD R19<<3, R22, R0; FMOVQ 0(R0), F27; FMOVQ 16(R0), F26; JMP l92
+	CBNZ R4, l91; ADD R19<<3, R22, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; JMP l92
 l91:
 #line 16 "matrix.go"
-	ADD R19<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce3b /* ld1r {v27.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40863b /* ld1 {v27.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce3a /* ld1r {v26.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40863a /* ld1 {v26.d}[1], [x17] */
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 l92:
 #line 16 "matrix.go"
-	CBNZ R4, l93; ADD R19<<3, R21, R0; FMOVQ 0(R0), F16; FMOVQ 16(R0), F15; JMP l94
+	CBNZ R4, l93; ADD R19<<3, R21, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F11; JMP l94
 l93:
 #line 16 "matrix.go"
-	ADD R19<<3, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce30 /* ld1r {v16.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408630 /* ld1 {v16.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce2f /* ld1r {v15.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40862f /* ld1 {v15.d}[1], [x17] */
+	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */
 l94:
 #line 22 "products.go"
-	WORD $0x6e7ddc71 /* fmul v17.2d, v3.2d, v29.2d */; WORD $0x6e7ddc92 /* fmul v18.2d, v4.2d, v29.2d */
+	WORD $0x6e79ddec /* fmul v12.2d, v15.2d, v25.2d */; WORD $0x6e79de0d /* fmul v13.2d, v16.2d, v25.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddcb3 /* fmul v19.2d, v5.2d, v29.2d */; WORD $0x6e7ddcd4 /* fmul v20.2d, v6.2d, v29.2d */
+	WORD $0x6e79de2e /* fmul v14.2d, v17.2d, v25.2d */; WORD $0x6e79de4f /* fmul v15.2d, v18.2d, v25.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddcf5 /* fmul v21.2d, v7.2d, v29.2d */; WORD $0x6e7ddd16 /* fmul v22.2d, v8.2d, v29.2d */
+	WORD $0x6e79de70 /* fmul v16.2d, v19.2d, v25.2d */; WORD $0x6e79de91 /* fmul v17.2d, v20.2d, v25.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddd37 /* fmul v23.2d, v9.2d, v29.2d */; WORD $0x6e7ddd58 /* fmul v24.2d, v10.2d, v29.2d */
+	WORD $0x6e79deb2 /* fmul v18.2d, v21.2d, v25.2d */; WORD $0x6e79ded3 /* fmul v19.2d, v22.2d, v25.2d */
 #line 22 "products.go"
-	WORD $0x6e7ddd79 /* fmul v25.2d, v11.2d, v29.2d */; WORD $0x6e7ddd8c /* fmul v12.2d, v12.2d, v29.2d */
+	WORD $0x6e79def4 /* fmul v20.2d, v23.2d, v25.2d */; WORD $0x6e79df75 /* fmul v21.2d, v27.2d, v25.2d */
 #line 22 "products.go"
-	WORD $0x6e7dddad /* fmul v13.2d, v13.2d, v29.2d */; WORD $0x6e7dddce /* fmul v14.2d, v14.2d, v29.2d */; FMOVQ 1424(RSP), F0
+	WORD $0x6e79df96 /* fmul v22.2d, v28.2d, v25.2d */; WORD $0x6e79dfb7 /* fmul v23.2d, v29.2d, v25.2d */
 #line 22 "products.go"
-	WORD $0x6e7cdc09 /* fmul v9.2d, v0.2d, v28.2d */; WORD $0x6e7cdfea /* fmul v10.2d, v31.2d, v28.2d */
+	WORD $0x6e78dc00 /* fmul v0.2d, v0.2d, v24.2d */; WORD $0x6e78dc21 /* fmul v1.2d, v1.2d, v24.2d */
 #line 22 "products.go"
-	WORD $0x6e7cdfcb /* fmul v11.2d, v30.2d, v28.2d */; FMOVQ 1216(RSP), F0; WORD $0x6e7cdc08 /* fmul v8.2d, v0.2d, v28.2d */; FMOVQ 1200(RSP), F0
+	WORD $0x6e78dc42 /* fmul v2.2d, v2.2d, v24.2d */; WORD $0x6e78dc63 /* fmul v3.2d, v3.2d, v24.2d */
 #line 22 "products.go"
-	WORD $0x6e7cdc07 /* fmul v7.2d, v0.2d, v28.2d */; FMOVQ 1168(RSP), F0; WORD $0x6e7cdc00 /* fmul v0.2d, v0.2d, v28.2d */
+	WORD $0x6e78dc84 /* fmul v4.2d, v4.2d, v24.2d */; WORD $0x6e78dca5 /* fmul v5.2d, v5.2d, v24.2d */
 #line 22 "products.go"
-	WORD $0x6e7cdc21 /* fmul v1.2d, v1.2d, v28.2d */; WORD $0x6e7cdc42 /* fmul v2.2d, v2.2d, v28.2d */
+	WORD $0x6e78dcc6 /* fmul v6.2d, v6.2d, v24.2d */; WORD $0x6e78dce7 /* fmul v7.2d, v7.2d, v24.2d */
 #line 22 "products.go"
-	WORD $0x6e7cdf63 /* fmul v3.2d, v27.2d, v28.2d */; WORD $0x6e7cdf44 /* fmul v4.2d, v26.2d, v28.2d */
+	WORD $0x6e78dd08 /* fmul v8.2d, v8.2d, v24.2d */; WORD $0x6e78dd29 /* fmul v9.2d, v9.2d, v24.2d */
 #line 22 "products.go"
-	WORD $0x6e7cde05 /* fmul v5.2d, v16.2d, v28.2d */; WORD $0x6e7cdde6 /* fmul v6.2d, v15.2d, v28.2d */
+	WORD $0x6e78dd4a /* fmul v10.2d, v10.2d, v24.2d */; WORD $0x6e78dd6b /* fmul v11.2d, v11.2d, v24.2d */
 #line 22 "products.go"
-	WORD $0x4e69d629 /* fadd v9.2d, v17.2d, v9.2d */; WORD $0x4e6ad64a /* fadd v10.2d, v18.2d, v10.2d */
+	WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */; WORD $0x4e61d5a1 /* fadd v1.2d, v13.2d, v1.2d */
 #line 22 "products.go"
-	WORD $0x4e6bd66b /* fadd v11.2d, v19.2d, v11.2d */; WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */
+	WORD $0x4e62d5c2 /* fadd v2.2d, v14.2d, v2.2d */; WORD $0x4e63d5e3 /* fadd v3.2d, v15.2d, v3.2d */
 #line 22 "products.go"
-	WORD $0x4e67d6a7 /* fadd v7.2d, v21.2d, v7.2d */; WORD $0x4e60d6c0 /* fadd v0.2d, v22.2d, v0.2d */
+	WORD $0x4e64d604 /* fadd v4.2d, v16.2d, v4.2d */; WORD $0x4e65d625 /* fadd v5.2d, v17.2d, v5.2d */
 #line 22 "products.go"
-	WORD $0x4e61d6e1 /* fadd v1.2d, v23.2d, v1.2d */; WORD $0x4e62d702 /* fadd v2.2d, v24.2d, v2.2d */
+	WORD $0x4e66d646 /* fadd v6.2d, v18.2d, v6.2d */; WORD $0x4e67d667 /* fadd v7.2d, v19.2d, v7.2d */
 #line 22 "products.go"
-	WORD $0x4e63d723 /* fadd v3.2d, v25.2d, v3.2d */; WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */
+	WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */; WORD $0x4e69d6a9 /* fadd v9.2d, v21.2d, v9.2d */
 #line 22 "products.go"
-	WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */; WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */
+	WORD $0x4e6ad6ca /* fadd v10.2d, v22.2d, v10.2d */; WORD $0x4e6bd6eb /* fadd v11.2d, v23.2d, v11.2d */
 #line 19 "matrix.go"
-	CBNZ R4, l95; MOVD 104(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); JMP l96
+	CBNZ R4, l95; MOVD 104(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l96
 l95:
 #line 19 "matrix.go"
-	MOVD 104(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 104(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
-	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
+	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l96:
 #line 19 "matrix.go"
-	CBNZ R4, l97; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F11, 0(R0); FMOVQ F8, 16(R0); JMP l98
+	CBNZ R4, l97; MOVD 96(RSP), R0; ADD R19<<3, R0, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l98
 l97:
 #line 19 "matrix.go"
-	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 96(RSP), R0; ADD R19<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
-	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
+	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 l98:
 #line 19 "matrix.go"
-	CBNZ R4, l99; ADD R19<<3, R24, R0; FMOVQ F7, 0(R0); FMOVQ F0, 16(R0); JMP l100
+	CBNZ R4, l99; ADD R19<<3, R24, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l100
 l99:
 #line 19 "matrix.go"
-	ADD R19<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
 l100:
 #line 19 "matrix.go"
-	CBNZ R4, l101; ADD R19<<3, R23, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l102
+	CBNZ R4, l101; ADD R19<<3, R23, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l102
 l101:
 #line 19 "matrix.go"
-	ADD R19<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
 l102:
 #line 19 "matrix.go"
-	CBNZ R4, l103; ADD R19<<3, R22, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l104
+	CBNZ R4, l103; ADD R19<<3, R22, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); JMP l104
 l103:
 #line 19 "matrix.go"
-	ADD R19<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
 l104:
 #line 19 "matrix.go"
-	CBNZ R4, l105; ADD R19<<3, R21, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); JMP l106
+	CBNZ R4, l105; ADD R19<<3, R21, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l106
 l105:
 #line 19 "matrix.go"
-	ADD R19<<3, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R19<<3, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
+	WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
 l106:
 #line 16 "products.go"
-	ADD $4, R19, R19; MOVD 112(RSP), R0; CMP R0, R19; BGE l75; SUB $680, R3, R3; TBZ $63, R3, l76; JMP l107
+	ADD $4, R19, R19; MOVD 112(RSP), R0; CMP R0, R19; BGE l75; SUB $704, R3, R3; TBZ $63, R3, l76; JMP l107
 l75:
 l74:
 #line 16 "products.go"
@@ -14788,7 +15759,7 @@ resume7:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R3; JMP l78
 l107:
@@ -14824,12 +15795,12 @@ resume8:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R3; JMP l76
 l108:
 #line 16 "products.go"
-	MOVD R6, R2; MOVD R19, 232(RSP); MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 144(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 0(R25), F9
+	MOVD R6, R2; MOVD R19, 240(RSP); MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 144(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 0(R25), F9
 #line 16 "products.go"
 	FMOVQ 16(R25), F8
 #line 16 "matrix.go"
@@ -14844,7 +15815,7 @@ l108:
 	FMOVD 0(R0), F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */; FMOVD 88(R0), F0; WORD $0x4e080405 /* dup v5.2d, v0.d[0] */
 l111:
 #line 16 "products.go"
-	MOVD 232(RSP), R12
+	MOVD 240(RSP), R12
 #line 16 "matrix.go"
 	MUL R11, R15, R0; ADD R0<<3, R24, R5; MUL R23, R15, R0; ADD R0<<3, R22, R13
 l113:
@@ -14913,10 +15884,10 @@ l122:
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l123:
 #line 16 "products.go"
-	ADD $4, R12, R12; CMP R14, R12; BGE l112; SUB $175, R2, R2; TBZ $63, R2, l113; JMP l124
+	ADD $4, R12, R12; CMP R14, R12; BGE l112; SUB $179, R2, R2; TBZ $63, R2, l113; JMP l124
 l112:
 #line 16 "products.go"
-	ADD $1, R15, R15; MOVD 224(RSP), R0; CMP R0, R15; BGE l110; SUB $190, R2, R2; TBZ $63, R2, l111; JMP l125
+	ADD $1, R15, R15; MOVD 224(RSP), R0; CMP R0, R15; BGE l110; SUB $194, R2, R2; TBZ $63, R2, l111; JMP l125
 l110:
 #line 16 "products.go"
 	MOVD R2, R6; JMP l109
@@ -14933,7 +15904,7 @@ resume9:
 #line 19 "products.go"
 	MOVD 24(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R19; MOVD 64(R16), R17; ADD R17, R3
 #line 19 "products.go"
-	MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R13; ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R13; ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R2; JMP l115
 l124:
@@ -14949,7 +15920,7 @@ resume10:
 #line 16 "products.go"
 	MOVD 24(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R19; MOVD 112(R16), R17; ADD R17, R22
 #line 16 "products.go"
-	MOVD 112(R16), R17; ADD R17, R13; ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l113
+	MOVD 112(R16), R17; ADD R17, R13; ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l113
 l125:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
@@ -14961,7 +15932,7 @@ resume11:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 24(R16), R17; ADD R17, R24; MOVD 64(R16), R17; ADD R17, R19; MOVD 112(R16), R17; ADD R17, R22; ADD $1952, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R24; MOVD 64(R16), R17; ADD R17, R19; MOVD 112(R16), R17; ADD R17, R22; ADD $1936, RSP, R26
 #line 16 "products.go"
 	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l111
 l126:
@@ -14969,52 +15940,52 @@ l126:
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 16 "products.go"
-	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l52
+	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l52
 l127:
 #line 16 "products.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 16 "products.go"
-	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 16 "products.go"
-	ADD $1952, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R7, 408(RSP); MOVD R1, 416(RSP)
+	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R7, 408(RSP); MOVD R1, 416(RSP)
 #line 16 "products.go"
-	MOVD R22, 424(RSP); MOVD R8, 432(RSP); FMOVQ F11, 1488(RSP); FMOVQ F10, 1504(RSP); FMOVQ F6, 1520(RSP); FMOVQ F5, 1536(RSP)
+	MOVD R22, 424(RSP); MOVD R8, 432(RSP); FMOVQ F11, 1472(RSP); FMOVQ F10, 1488(RSP); FMOVQ F6, 1504(RSP); FMOVQ F5, 1520(RSP)
 #line 16 "products.go"
-	MOVD R20, 440(RSP); MOVD R9, 448(RSP); FMOVQ F9, 1552(RSP); FMOVQ F3, 1568(RSP); FMOVQ F4, 1584(RSP); MOVD R2, 456(RSP); MOVD R21, 464(RSP)
+	MOVD R20, 440(RSP); MOVD R9, 448(RSP); FMOVQ F9, 1536(RSP); FMOVQ F3, 1552(RSP); FMOVQ F4, 1568(RSP); MOVD R2, 456(RSP); MOVD R21, 464(RSP)
 #line 16 "products.go"
 	MOVD R10, 472(RSP); MOVD R19, 480(RSP); MOVD R15, 488(RSP); MOVD R11, 496(RSP); MOVD R12, 504(RSP); MOVD R13, 512(RSP); MOVD R14, 520(RSP)
 #line 16 "products.go"
-	FMOVQ F8, 1600(RSP); FMOVQ F7, 1616(RSP); MOVD R23, 528(RSP); MOVD R3, 536(RSP); MOVD R6, 544(RSP); FMOVQ F31, 1632(RSP); MOVD R24, 552(RSP)
+	FMOVQ F8, 1584(RSP); FMOVQ F7, 1600(RSP); MOVD R23, 528(RSP); MOVD R3, 536(RSP); MOVD R6, 544(RSP); FMOVQ F31, 1616(RSP); MOVD R24, 552(RSP)
 #line 16 "products.go"
-	FMOVQ F30, 1648(RSP); FMOVQ F29, 1664(RSP); FMOVQ F12, 1680(RSP); FMOVQ F13, 1696(RSP); FMOVQ F14, 1712(RSP); FMOVQ F15, 1728(RSP)
+	FMOVQ F30, 1632(RSP); FMOVQ F29, 1648(RSP); FMOVQ F12, 1664(RSP); FMOVQ F13, 1680(RSP); FMOVQ F14, 1696(RSP); FMOVQ F15, 1712(RSP)
 #line 16 "products.go"
-	FMOVQ F16, 1744(RSP); FMOVQ F17, 1760(RSP); FMOVQ F18, 1776(RSP); FMOVQ F19, 1792(RSP); FMOVQ F20, 1808(RSP); FMOVQ F21, 1824(RSP)
+	FMOVQ F16, 1728(RSP); FMOVQ F17, 1744(RSP); FMOVQ F18, 1760(RSP); FMOVQ F19, 1776(RSP); FMOVQ F20, 1792(RSP); FMOVQ F21, 1808(RSP)
 #line 16 "products.go"
-	FMOVQ F22, 1840(RSP); FMOVQ F23, 1856(RSP); FMOVQ F24, 1872(RSP); FMOVQ F25, 1888(RSP); FMOVQ F26, 1904(RSP); FMOVQ F27, 1920(RSP)
+	FMOVQ F22, 1824(RSP); FMOVQ F23, 1840(RSP); FMOVQ F24, 1856(RSP); FMOVQ F25, 1872(RSP); FMOVQ F26, 1888(RSP); FMOVQ F27, 1904(RSP)
 #line 16 "products.go"
-	FMOVQ F28, 1936(RSP)
+	FMOVQ F28, 1920(RSP)
 #line 16 "products.go"
 	MOVD task+0(FP), R16
 #line 16 "products.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1952, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1936, RSP, R26
 #line 16 "products.go"
 	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R7; MOVD 416(RSP), R1; MOVD 424(RSP), R22
 #line 16 "products.go"
-	MOVD 432(RSP), R8; FMOVQ 1488(RSP), F11; FMOVQ 1504(RSP), F10; FMOVQ 1520(RSP), F6; FMOVQ 1536(RSP), F5; MOVD 440(RSP), R20; MOVD 448(RSP), R9
+	MOVD 432(RSP), R8; FMOVQ 1472(RSP), F11; FMOVQ 1488(RSP), F10; FMOVQ 1504(RSP), F6; FMOVQ 1520(RSP), F5; MOVD 440(RSP), R20; MOVD 448(RSP), R9
 #line 16 "products.go"
-	FMOVQ 1552(RSP), F9; FMOVQ 1568(RSP), F3; FMOVQ 1584(RSP), F4; MOVD 456(RSP), R2; MOVD 464(RSP), R21; MOVD 472(RSP), R10; MOVD 480(RSP), R19
+	FMOVQ 1536(RSP), F9; FMOVQ 1552(RSP), F3; FMOVQ 1568(RSP), F4; MOVD 456(RSP), R2; MOVD 464(RSP), R21; MOVD 472(RSP), R10; MOVD 480(RSP), R19
 #line 16 "products.go"
-	MOVD 488(RSP), R15; MOVD 496(RSP), R11; MOVD 504(RSP), R12; MOVD 512(RSP), R13; MOVD 520(RSP), R14; FMOVQ 1600(RSP), F8; FMOVQ 1616(RSP), F7
+	MOVD 488(RSP), R15; MOVD 496(RSP), R11; MOVD 504(RSP), R12; MOVD 512(RSP), R13; MOVD 520(RSP), R14; FMOVQ 1584(RSP), F8; FMOVQ 1600(RSP), F7
 #line 16 "products.go"
-	MOVD 528(RSP), R23; MOVD 536(RSP), R3; MOVD 544(RSP), R6; FMOVQ 1632(RSP), F31; MOVD 552(RSP), R24; FMOVQ 1648(RSP), F30; FMOVQ 1664(RSP), F29
+	MOVD 528(RSP), R23; MOVD 536(RSP), R3; MOVD 544(RSP), R6; FMOVQ 1616(RSP), F31; MOVD 552(RSP), R24; FMOVQ 1632(RSP), F30; FMOVQ 1648(RSP), F29
 #line 16 "products.go"
-	FMOVQ 1680(RSP), F12; FMOVQ 1696(RSP), F13; FMOVQ 1712(RSP), F14; FMOVQ 1728(RSP), F15; FMOVQ 1744(RSP), F16; FMOVQ 1760(RSP), F17
+	FMOVQ 1664(RSP), F12; FMOVQ 1680(RSP), F13; FMOVQ 1696(RSP), F14; FMOVQ 1712(RSP), F15; FMOVQ 1728(RSP), F16; FMOVQ 1744(RSP), F17
 #line 16 "products.go"
-	FMOVQ 1776(RSP), F18; FMOVQ 1792(RSP), F19; FMOVQ 1808(RSP), F20; FMOVQ 1824(RSP), F21; FMOVQ 1840(RSP), F22; FMOVQ 1856(RSP), F23
+	FMOVQ 1760(RSP), F18; FMOVQ 1776(RSP), F19; FMOVQ 1792(RSP), F20; FMOVQ 1808(RSP), F21; FMOVQ 1824(RSP), F22; FMOVQ 1840(RSP), F23
 #line 16 "products.go"
-	FMOVQ 1872(RSP), F24; FMOVQ 1888(RSP), F25; FMOVQ 1904(RSP), F26; FMOVQ 1920(RSP), F27; FMOVQ 1936(RSP), F28; CMP $0, R16; BEQ resume0
+	FMOVQ 1856(RSP), F24; FMOVQ 1872(RSP), F25; FMOVQ 1888(RSP), F26; FMOVQ 1904(RSP), F27; FMOVQ 1920(RSP), F28; CMP $0, R16; BEQ resume0
 #line 16 "products.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 16 "products.go"
@@ -15044,27 +16015,27 @@ TEXT ·volley_productKernel_NEON(SB), 0, $3176-24
 #line 35 "products.go"
 	MOVD task+0(FP), R1
 #line 35 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0; MOVD R0, 392(RSP); MOVD 328(RSP), R0; MOVD R0, 384(RSP); MOVD 328(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; MOVD R0, 392(RSP); MOVD 336(RSP), R0; MOVD R0, 384(RSP); MOVD 336(RSP), R0
 #line 35 "products.go"
-	MOVD R0, 360(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP); MOVD 0(R1), R0; MOVD R0, 424(RSP); MOVD 8(R1), R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0
+	MOVD R0, 368(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP); MOVD 0(R1), R0; MOVD R0, 432(RSP); MOVD 8(R1), R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0
 #line 35 "products.go"
-	MOVD 424(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
+	MOVD 432(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
 #line 35 "products.go"
 	ADD R0, R0, R0; MOVD R0, 456(RSP)
 l4:
 #line 35 "products.go"
-	MOVD 328(RSP), R0; MOVD R0, 224(RSP); MOVD 360(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 336(RSP), R0; MOVD R0, 224(RSP); MOVD 368(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 35 "products.go"
-	MOVD 360(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R3; MOVD 392(RSP), R0; MOVD R0, 208(RSP); MOVD 384(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 368(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R3; MOVD 392(RSP), R0; MOVD R0, 208(RSP); MOVD 384(RSP), R0; MOVD R0, 112(RSP)
 #line 35 "products.go"
-	MOVD 224(RSP), R0; MOVD 408(RSP), R1; ADD R1, R0, R2; MOVD 456(RSP), R0; MOVD 360(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 200(RSP)
+	MOVD 224(RSP), R0; MOVD 408(RSP), R1; ADD R1, R0, R2; MOVD 456(RSP), R0; MOVD 368(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 200(RSP)
 #line 35 "products.go"
 	CMP $6, R3; BLT l13
 l14:
 l12:
 #line 35 "products.go"
-	MOVD 200(RSP), R0; MOVD R0, 328(RSP); MOVD 424(RSP), R1; MOVD 208(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 200(RSP), R0; MOVD R0, 336(RSP); MOVD 432(RSP), R1; MOVD 208(RSP), R0; MOVD R0, 104(RSP)
 l19:
 #line 35 "products.go"
 	MOVD 104(RSP), R0; CMP R0, R1; BGE l20; MOVD R1, 448(RSP); MOVD 104(RSP), R0; MOVD R0, 184(RSP); MOVD 224(RSP), R0; MOVD R0, 352(RSP)
@@ -15077,7 +16048,7 @@ l19:
 #line 38 "products.go"
 	MOVD 48(R1), R9
 #line 37 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 432(RSP)
+	MOVD 16(R1), R0; MOVD R0, 424(RSP)
 #line 22 "matrix.go"
 	MOVD 72(R1), R21
 #line 38 "products.go"
@@ -15092,22 +16063,22 @@ l24:
 #line 35 "products.go"
 	MOVD 448(RSP), R10
 #line 22 "matrix.go"
-	MOVD 352(RSP), R0; MOVD 376(RSP), R1; MUL R1, R0, R0; MOVD R0, 152(RSP); MOVD 352(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP)
+	MOVD 352(RSP), R0; MOVD 376(RSP), R1; MUL R1, R0, R0; MOVD R0, 136(RSP); MOVD 352(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP)
 #line 22 "matrix.go"
-	MOVD 376(RSP), R0; MOVD 232(RSP), R1; MUL R1, R0, R0; MOVD R0, 168(RSP); MOVD 352(RSP), R0; MUL R20, R0, R0; MOVD R0, 192(RSP)
+	MOVD 376(RSP), R0; MOVD 232(RSP), R1; MUL R1, R0, R0; MOVD R0, 160(RSP); MOVD 352(RSP), R0; MUL R20, R0, R0; MOVD R0, 192(RSP)
 #line 22 "matrix.go"
-	MOVD 232(RSP), R0; MUL R20, R0, R0; MOVD R0, 160(RSP)
+	MOVD 232(RSP), R0; MUL R20, R0, R0; MOVD R0, 144(RSP)
 #line 37 "products.go"
-	MOVD 432(RSP), R0; MOVD 192(RSP), R1; ADD R1<<3, R0, R12
+	MOVD 424(RSP), R0; MOVD 192(RSP), R1; ADD R1<<3, R0, R12
 l26:
 #line 35 "products.go"
 	MOVD 184(RSP), R0; SUB R10, R0, R1; MOVD 288(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 22 "matrix.go"
-	MOVD 168(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BHI l27; MOVD 152(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BHI l28; MOVD 160(RSP), R0
+	MOVD 160(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BHI l27; MOVD 136(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BHI l28; MOVD 144(RSP), R0
 #line 22 "matrix.go"
-	MOVD 304(RSP), R1; CMP R1, R0; BHI l29; MOVD 192(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BHI l30
+	MOVD 304(RSP), R1; CMP R1, R0; BHI l29; MOVD 192(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BHI l30
 #line 37 "products.go"
 	MOVD $0, R0; MOVD R0, R2
 #line 38 "products.go"
@@ -15117,7 +16088,7 @@ l26:
 #line 38 "products.go"
 	MOVD R0, 96(RSP); WORD $0x4e183cd8 /* umov x24, v6.d[1] */; WORD $0x4e083cb7 /* umov x23, v5.d[0] */; WORD $0x4e183cb6 /* umov x22, v5.d[1] */
 #line 38 "products.go"
-	MOVD 152(RSP), R0; ADD R10, R0, R1; MOVD 240(RSP), R0; ADD R1<<3, R0, R5; WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
+	MOVD 136(RSP), R0; ADD R10, R0, R1; MOVD 240(RSP), R0; ADD R1<<3, R0, R5; WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
 #line 38 "products.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
 #line 38 "products.go"
@@ -15187,11 +16158,11 @@ l20:
 	MOVD R0, 176(RSP)
 l60:
 #line 35 "products.go"
-	MOVD 176(RSP), R0; MOVD R0, 136(RSP); MOVD 208(RSP), R21; MOVD 200(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 208(RSP), R1
+	MOVD 176(RSP), R0; MOVD R0, 168(RSP); MOVD 208(RSP), R21; MOVD 200(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 208(RSP), R1
 #line 35 "products.go"
-	CMP R1, R0; BLE l61; MOVD 200(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l61; MOVD 136(RSP), R0; ADD $6, R0, R0
+	CMP R1, R0; BLE l61; MOVD 200(RSP), R0; MOVD 168(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l61; MOVD 168(RSP), R0; ADD $6, R0, R0
 #line 35 "products.go"
-	MOVD R0, 176(RSP); MOVD R7, R3; MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 136(RSP), R12; MOVD 88(RSP), R0; CMP R0, R21
+	MOVD R0, 176(RSP); MOVD R7, R3; MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 168(RSP), R12; MOVD 88(RSP), R0; CMP R0, R21
 #line 35 "products.go"
 	BGE l65
 #line 35 "products.go"
@@ -15213,113 +16184,113 @@ l60:
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
-	MOVD 8(R1), R20; MOVD 48(R1), R22; MOVD 16(R1), R6; MOVD 96(R1), R4; MOVD 56(R1), R0; MOVD R0, 72(RSP); MOVD 88(R1), R1
+	MOVD 8(R1), R19; MOVD 48(R1), R22; MOVD 16(R1), R6; MOVD 96(R1), R4; MOVD 56(R1), R0; MOVD R0, 72(RSP); MOVD 88(R1), R1
 #line 22 "matrix.go"
-	MUL R1, R12, R2; MUL R20, R12, R5
+	MUL R1, R12, R2; MUL R19, R12, R5
 #line 38 "products.go"
 	ADD R2<<3, R4, R0; MOVD R0, 64(RSP); ADD R2, R1, R0; ADD R0<<3, R4, R0; MOVD R0, 56(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0
 #line 38 "products.go"
-	MOVD R0, 48(RSP); MOVD $3, R8; MUL R8, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 40(RSP); LSL $2, R1, R0; ADD R2, R0, R0
+	MOVD R0, 48(RSP); MOVD $3, R7; MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 40(RSP); LSL $2, R1, R0; ADD R2, R0, R0
 #line 38 "products.go"
-	ADD R0<<3, R4, R0; MOVD R0, 32(RSP); MOVD $5, R7; MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R24
+	ADD R0<<3, R4, R0; MOVD R0, 32(RSP); MOVD $5, R9; MUL R9, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R24
 #line 37 "products.go"
-	ADD R5<<3, R6, R19; ADD R5, R20, R0; ADD R0<<3, R6, R15; LSL $1, R20, R0; ADD R5, R0, R0; ADD R0<<3, R6, R14; MUL R8, R20, R0; ADD R5, R0, R0
+	ADD R5<<3, R6, R12; ADD R5, R19, R0; ADD R0<<3, R6, R11; LSL $1, R19, R0; ADD R5, R0, R0; ADD R0<<3, R6, R10; MUL R7, R19, R0; ADD R5, R0, R0
 #line 37 "products.go"
-	ADD R0<<3, R6, R12; LSL $2, R20, R0; ADD R5, R0, R0; ADD R0<<3, R6, R11; MUL R7, R20, R0; ADD R5, R0, R0; ADD R0<<3, R6, R10
+	ADD R0<<3, R6, R8; LSL $2, R19, R0; ADD R5, R0, R0; ADD R0<<3, R6, R7; MUL R9, R19, R0; ADD R5, R0, R0; ADD R0<<3, R6, R6
 l67:
 #line 35 "products.go"
-	MOVD R21, R2; MOVD R22, R4; MUL R23, R22, R8
+	MOVD R21, R2; MOVD R22, R4; MUL R23, R22, R14
 #line 35 "products.go"
-	MOVD task+0(FP), R6
+	MOVD task+0(FP), R9
 #line 35 "products.go"
-	MOVD 48(R6), R0; CMP $24, R0; BLT l68; MOVD 176(R6), R0
+	MOVD 48(R9), R0; CMP $24, R0; BLT l68; MOVD 176(R9), R0
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
-	MOVD 56(R1), R7; SUB R7, R0, R5; MOVD $0, R13; CBZ R0, l68; AND $7, R5, R0; CBNZ R0, l68; CMP $0, R20; BLE l68; MOVD $16352, R1
+	MOVD 56(R1), R13; SUB R13, R0, R5; MOVD $0, R20; CBZ R0, l68; AND $7, R5, R0; CBNZ R0, l68; CMP $0, R19; BLE l68; MOVD $16352, R1
 #line 35 "products.go"
-	SUB $0, R20, R0; SUB $32, R0, R0; CMP R0, R1; BLO l68; ASR $3, R5, R1; MOVD $-8, R0; MUL R23, R0, R0; ADD R1, R0, R5; MOVD $8, R4; MOVD R5, R2
+	SUB $0, R19, R0; SUB $32, R0, R0; CMP R0, R1; BLO l68; ASR $3, R5, R1; MOVD $-8, R0; MUL R23, R0, R0; ADD R1, R0, R5; MOVD $8, R4; MOVD R5, R2
 #line 35 "products.go"
-	LSL $6, R21, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R9; MOVD 192(R6), R0; CMP R22, R0; BNE l69; MOVD 184(R6), R0; CMP R9, R0
+	LSL $6, R21, R1; LSL $6, R14, R0; ADD R0, R1, R0; ADD $64, R0, R15; MOVD 192(R9), R0; CMP R22, R0; BNE l69; MOVD 184(R9), R0; CMP R15, R0
 #line 35 "products.go"
 	BEQ l68
 l69:
 #line 35 "products.go"
-	MOVD R13, 184(R6); MOVD R23, R1; ADD R21<<3, R7, R8; ADD R5<<3, R7, R5
+	MOVD R20, 184(R9); MOVD R23, R1; ADD R21<<3, R13, R14; ADD R5<<3, R13, R5
 l71:
 #line 35 "products.go"
-	ADD $8, R1, R0; MUL R0, R22, R0; ADD R0<<3, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R22, R0; ADD R0<<3, R8, R0; FMOVQ 0(R0), F0
+	ADD $8, R1, R0; MUL R0, R22, R0; ADD R0<<3, R14, R0; PRFM (R0), PLDL2KEEP; MUL R1, R22, R0; ADD R0<<3, R14, R0; FMOVQ 0(R0), F0
 #line 35 "products.go"
 	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $3, R1, R0; ADD R0<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
 #line 35 "products.go"
-	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R20, R1; BGE l70; SUB $37, R3, R3; TBZ $63, R3, l71; JMP l72
+	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R19, R1; BGE l70; SUB $37, R3, R3; TBZ $63, R3, l71; JMP l72
 l70:
 #line 35 "products.go"
-	MOVD R9, 184(R6); MOVD R22, 192(R6)
+	MOVD R15, 184(R9); MOVD R22, 192(R9)
 l68:
 #line 38 "products.go"
-	MOVD 64(RSP), R0; ADD R21<<3, R0, R13; FMOVQ 0(R13), F25; FMOVQ 16(R13), F26; FMOVQ 32(R13), F27; FMOVQ 48(R13), F28; MOVD 56(RSP), R0
+	MOVD 64(RSP), R0; ADD R21<<3, R0, R20; FMOVQ 0(R20), F5; FMOVQ 16(R20), F6; FMOVQ 32(R20), F7; FMOVQ 48(R20), F8; MOVD 56(RSP), R0
 #line 38 "products.go"
-	ADD R21<<3, R0, R9; FMOVQ 0(R9), F21; FMOVQ 16(R9), F22; FMOVQ 32(R9), F23; FMOVQ 48(R9), F24; MOVD 48(RSP), R0; ADD R21<<3, R0, R8
+	ADD R21<<3, R0, R15; FMOVQ 0(R15), F9; FMOVQ 16(R15), F10; FMOVQ 32(R15), F11; FMOVQ 48(R15), F12; MOVD 48(RSP), R0; ADD R21<<3, R0, R14
 #line 38 "products.go"
-	FMOVQ 0(R8), F17; FMOVQ 16(R8), F18; FMOVQ 32(R8), F19; FMOVQ 48(R8), F20; MOVD 40(RSP), R0; ADD R21<<3, R0, R7; FMOVQ 0(R7), F13
+	FMOVQ 0(R14), F13; FMOVQ 16(R14), F14; FMOVQ 32(R14), F15; FMOVQ 48(R14), F16; MOVD 40(RSP), R0; ADD R21<<3, R0, R13; FMOVQ 0(R13), F17
 #line 38 "products.go"
-	FMOVQ 16(R7), F14; FMOVQ 32(R7), F15; FMOVQ 48(R7), F16; MOVD 32(RSP), R0; ADD R21<<3, R0, R6; FMOVQ 0(R6), F9; FMOVQ 16(R6), F10
+	FMOVQ 16(R13), F18; FMOVQ 32(R13), F19; FMOVQ 48(R13), F20; MOVD 32(RSP), R0; ADD R21<<3, R0, R9; FMOVQ 0(R9), F21; FMOVQ 16(R9), F22
 #line 38 "products.go"
-	FMOVQ 32(R6), F11; FMOVQ 48(R6), F12; ADD R21<<3, R24, R5; FMOVQ 0(R5), F5; FMOVQ 16(R5), F6; FMOVQ 32(R5), F7; FMOVQ 48(R5), F8
+	FMOVQ 32(R9), F23; FMOVQ 48(R9), F24; ADD R21<<3, R24, R5; FMOVQ 0(R5), F25; FMOVQ 16(R5), F26; FMOVQ 32(R5), F27; FMOVQ 48(R5), F28
 #line 37 "products.go"
 	MOVD R23, R1
 #line 38 "products.go"
 	MOVD 72(RSP), R0; ADD R2<<3, R0, R2
 l74:
 #line 37 "products.go"
-	CMP R20, R1; BGE l73
+	CMP R19, R1; BGE l73
 #line 38 "products.go"
-	MUL R1, R4, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R19, R0
+	MUL R1, R4, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R12, R0
 #line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc19 /* fmla v25.2d, v0.2d, v1.2d */; WORD $0x4e62cc1a /* fmla v26.2d, v0.2d, v2.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e62cc06 /* fmla v6.2d, v0.2d, v2.2d */
 #line 38 "products.go"
-	WORD $0x4e63cc1b /* fmla v27.2d, v0.2d, v3.2d */; WORD $0x4e64cc1c /* fmla v28.2d, v0.2d, v4.2d */; ADD R1<<3, R15, R0
-#line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc15 /* fmla v21.2d, v0.2d, v1.2d */; WORD $0x4e62cc16 /* fmla v22.2d, v0.2d, v2.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc17 /* fmla v23.2d, v0.2d, v3.2d */; WORD $0x4e64cc18 /* fmla v24.2d, v0.2d, v4.2d */; ADD R1<<3, R14, R0
-#line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e64cc14 /* fmla v20.2d, v0.2d, v4.2d */; ADD R1<<3, R12, R0
-#line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; WORD $0x4e62cc0e /* fmla v14.2d, v0.2d, v2.2d */
-#line 38 "products.go"
-	WORD $0x4e63cc0f /* fmla v15.2d, v0.2d, v3.2d */; WORD $0x4e64cc10 /* fmla v16.2d, v0.2d, v4.2d */; ADD R1<<3, R11, R0
+	WORD $0x4e63cc07 /* fmla v7.2d, v0.2d, v3.2d */; WORD $0x4e64cc08 /* fmla v8.2d, v0.2d, v4.2d */; ADD R1<<3, R11, R0
 #line 38 "products.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */
 #line 38 "products.go"
 	WORD $0x4e63cc0b /* fmla v11.2d, v0.2d, v3.2d */; WORD $0x4e64cc0c /* fmla v12.2d, v0.2d, v4.2d */; ADD R1<<3, R10, R0
 #line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e62cc06 /* fmla v6.2d, v0.2d, v2.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; WORD $0x4e62cc0e /* fmla v14.2d, v0.2d, v2.2d */
 #line 38 "products.go"
-	WORD $0x4e63cc07 /* fmla v7.2d, v0.2d, v3.2d */; WORD $0x4e64cc08 /* fmla v8.2d, v0.2d, v4.2d */
+	WORD $0x4e63cc0f /* fmla v15.2d, v0.2d, v3.2d */; WORD $0x4e64cc10 /* fmla v16.2d, v0.2d, v4.2d */; ADD R1<<3, R8, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e64cc14 /* fmla v20.2d, v0.2d, v4.2d */; ADD R1<<3, R7, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc15 /* fmla v21.2d, v0.2d, v1.2d */; WORD $0x4e62cc16 /* fmla v22.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc17 /* fmla v23.2d, v0.2d, v3.2d */; WORD $0x4e64cc18 /* fmla v24.2d, v0.2d, v4.2d */; ADD R1<<3, R6, R0
+#line 38 "products.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc19 /* fmla v25.2d, v0.2d, v1.2d */; WORD $0x4e62cc1a /* fmla v26.2d, v0.2d, v2.2d */
+#line 38 "products.go"
+	WORD $0x4e63cc1b /* fmla v27.2d, v0.2d, v3.2d */; WORD $0x4e64cc1c /* fmla v28.2d, v0.2d, v4.2d */
 #line 37 "products.go"
 	ADD $1, R1, R1; SUB $149, R3, R3; TBZ $63, R3, l74; JMP l76
 l73:
 #line 38 "products.go"
-	FMOVQ F25, 0(R13); FMOVQ F26, 16(R13); FMOVQ F27, 32(R13); FMOVQ F28, 48(R13); FMOVQ F21, 0(R9); FMOVQ F22, 16(R9); FMOVQ F23, 32(R9)
+	FMOVQ F5, 0(R20); FMOVQ F6, 16(R20); FMOVQ F7, 32(R20); FMOVQ F8, 48(R20); FMOVQ F9, 0(R15); FMOVQ F10, 16(R15); FMOVQ F11, 32(R15)
 #line 38 "products.go"
-	FMOVQ F24, 48(R9); FMOVQ F17, 0(R8); FMOVQ F18, 16(R8); FMOVQ F19, 32(R8); FMOVQ F20, 48(R8); FMOVQ F13, 0(R7); FMOVQ F14, 16(R7)
+	FMOVQ F12, 48(R15); FMOVQ F13, 0(R14); FMOVQ F14, 16(R14); FMOVQ F15, 32(R14); FMOVQ F16, 48(R14); FMOVQ F17, 0(R13); FMOVQ F18, 16(R13)
 #line 38 "products.go"
-	FMOVQ F15, 32(R7); FMOVQ F16, 48(R7); FMOVQ F9, 0(R6); FMOVQ F10, 16(R6); FMOVQ F11, 32(R6); FMOVQ F12, 48(R6); FMOVQ F5, 0(R5)
+	FMOVQ F19, 32(R13); FMOVQ F20, 48(R13); FMOVQ F21, 0(R9); FMOVQ F22, 16(R9); FMOVQ F23, 32(R9); FMOVQ F24, 48(R9); FMOVQ F25, 0(R5)
 #line 38 "products.go"
-	FMOVQ F6, 16(R5); FMOVQ F7, 32(R5); FMOVQ F8, 48(R5)
+	FMOVQ F26, 16(R5); FMOVQ F27, 32(R5); FMOVQ F28, 48(R5)
 #line 35 "products.go"
-	MOVD $262144, R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l77; ADD $2048, R13, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP
+	MOVD $262144, R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l77; ADD $2048, R20, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R15, R17
 #line 35 "products.go"
-	ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2048, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R13, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R9, R17
 #line 35 "products.go"
-	ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
 l77:
 #line 35 "products.go"
-	ADD $8, R21, R21; MOVD 88(RSP), R0; CMP R0, R21; BGE l66; SUB $459, R3, R3; TBZ $63, R3, l67; JMP l78
+	ADD $8, R21, R21; MOVD 88(RSP), R0; CMP R0, R21; BGE l66; SUB $507, R3, R3; TBZ $63, R3, l67; JMP l78
 l66:
 l65:
 l64:
@@ -15331,14 +16302,14 @@ l61:
 	MOVD 112(RSP), R0; CMP R0, R21; BLT l116
 l117:
 #line 35 "products.go"
-	MOVD 176(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l59; SUB $1537, R7, R7; TBZ $63, R7, l60; JMP l133
+	MOVD 176(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l59; SUB $1609, R7, R7; TBZ $63, R7, l60; JMP l133
 l59:
 l58:
 #line 35 "products.go"
 	MOVD 112(RSP), R1; MOVD 400(RSP), R0; MOVD R0, 104(RSP); JMP l19
 l18:
 #line 35 "products.go"
-	MOVD 328(RSP), R0; MOVD 416(RSP), R1; CMP R1, R0; BGE l3; SUB $2567, R7, R7; TBZ $63, R7, l4; JMP l134
+	MOVD 336(RSP), R0; MOVD 416(RSP), R1; CMP R1, R0; BGE l3; SUB $2639, R7, R7; TBZ $63, R7, l4; JMP l134
 l3:
 #line 35 "products.go"
 	MOVD $0, R0
@@ -15359,13 +16330,13 @@ l5:
 #line 35 "products.go"
 	MOVD task+0(FP), R6
 #line 35 "products.go"
-	MOVD 24(R6), R0; MOVD R0, 368(RSP); MOVD 224(RSP), R8; MOVD $0, R4; MOVD R4, R5; MOVD 8(R6), R14; MOVD 0(R6), R10
+	MOVD 24(R6), R0; MOVD R0, 360(RSP); MOVD 224(RSP), R8; MOVD $0, R4; MOVD R4, R5; MOVD 8(R6), R14; MOVD 0(R6), R10
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
 	MOVD 88(R1), R9; NEG R9, R2; MOVD 112(R1), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 8(R1), R11; NEG R11, R2; MOVD 32(R1), R0
 #line 35 "products.go"
-	ADD R0, R2, R0; MOVD R0, 336(RSP); MOVD 48(R1), R2; MUL R2, R11, R0; NEG R0, R3; MOVD 72(R1), R0; ADD R0, R3, R1; MOVD $536870912, R13
+	ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 48(R1), R2; MUL R2, R11, R0; NEG R0, R3; MOVD 72(R1), R0; ADD R0, R3, R1; MOVD $536870912, R13
 #line 35 "products.go"
 	MOVD $1073741824, R12; ADD R13, R9, R0; CMP R12, R0; CSET LS, R0; MOVD R0, 280(RSP); ADD R13, R11, R0; CMP R12, R0; CSET LS, R0
 #line 35 "products.go"
@@ -15384,25 +16355,25 @@ l8:
 #line 35 "products.go"
 	ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R21, R0, R1; ADD R3, R22, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
 #line 35 "products.go"
-	MOVD 336(RSP), R0; ADD R6, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R20, R10, R1; CMP R1, R10; CSET LT, R0
+	MOVD 328(RSP), R0; ADD R6, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R20, R10, R1; CMP R1, R10; CSET LT, R0
 #line 35 "products.go"
 	AND R19, R0, R0; TST $1, R0; CSEL NE, R10, R14, R2; TST $1, R0; CSEL NE, R1, R14, R1; CBNZ R5, l9; MOVD R2, 392(RSP); MOVD R1, 384(RSP)
 l9:
 #line 35 "products.go"
-	MOVD 392(RSP), R0; CMP R0, R2; BNE l10; MOVD 384(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 360(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 392(RSP), R0; CMP R0, R2; BNE l10; MOVD 384(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 368(RSP); CBNZ R5, l6; CMP R1, R2
 #line 35 "products.go"
 	BEQ l6
 l11:
 l10:
 #line 35 "products.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 368(RSP), R0; SUB R5, R0, R8; MOVD 224(RSP), R0; CMP R8, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 360(RSP), R0; SUB R5, R0, R8; MOVD 224(RSP), R0; CMP R8, R0; BLT l8
 #line 35 "products.go"
 	JMP l6
 l13:
 #line 35 "products.go"
 	MOVD 416(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R1, R0; BLE l12
 #line 35 "products.go"
-	MOVD 224(RSP), R0; ADD $6, R0, R9; MOVD 392(RSP), R8; MOVD 384(RSP), R10; MOVD 360(RSP), R1
+	MOVD 224(RSP), R0; ADD $6, R0, R9; MOVD 392(RSP), R8; MOVD 384(RSP), R10; MOVD 368(RSP), R1
 l16:
 #line 35 "products.go"
 	MOVD args+8(FP), R0
@@ -15441,7 +16412,7 @@ l27:
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 168(RSP), R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 160(RSP), R1
 #line 22 "matrix.go"
 	MOVD 312(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $2, R0; MOVD R0, 288(RSP); JMP l1
 l28:
@@ -15450,16 +16421,16 @@ l28:
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 152(RSP), R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 136(RSP), R1
 #line 22 "matrix.go"
-	MOVD 168(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $3, R0; MOVD R0, 288(RSP); JMP l1
+	MOVD 160(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $3, R0; MOVD R0, 288(RSP); JMP l1
 l29:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 160(RSP), R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 144(RSP), R1
 #line 22 "matrix.go"
 	MOVD 304(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; JMP l1
 l30:
@@ -15470,7 +16441,7 @@ l30:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 192(RSP), R1
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $5, R0; MOVD R0, 288(RSP); JMP l1
+	MOVD 144(RSP), R0; MOVD R0, 376(RSP); ADD R2, R10, R4; MOVD $5, R0; MOVD R0, 288(RSP); JMP l1
 l34:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -15521,7 +16492,7 @@ l55:
 #line 37 "products.go"
 	MOVD 16(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R5; MOVD 16(R16), R17
 #line 37 "products.go"
-	MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
+	MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
@@ -15536,7 +16507,7 @@ resume1:
 #line 37 "products.go"
 	MOVD 16(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R5; MOVD 16(R16), R17
 #line 37 "products.go"
-	MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
+	MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
@@ -15551,7 +16522,7 @@ l56:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
+	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
@@ -15564,7 +16535,7 @@ resume2:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
+	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
@@ -15579,7 +16550,7 @@ l57:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
+	MOVD 16(R16), R17; MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
@@ -15592,7 +16563,7 @@ resume3:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 16(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
+	MOVD 16(R16), R17; MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
@@ -15607,15 +16578,15 @@ l72:
 #line 35 "products.go"
 	MOVD task+0(FP), R16
 #line 35 "products.go"
-	SUB R16, R6
+	SUB R16, R9
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R19
+	MOVD 56(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R5; MOVD 96(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R12
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R7
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
@@ -15640,15 +16611,15 @@ resume4:
 #line 35 "products.go"
 	MOVD task+0(FP), R16
 #line 35 "products.go"
-	ADD R16, R6
+	ADD R16, R9
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 56(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R19
+	MOVD 56(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R12
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
@@ -15675,13 +16646,13 @@ l76:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R8; MOVD 96(R16), R17; SUB R17, R7
+	MOVD 96(R16), R17; SUB R17, R20; MOVD 96(R16), R17; SUB R17, R15; MOVD 96(R16), R17; SUB R17, R14; MOVD 96(R16), R17; SUB R17, R13
 #line 37 "products.go"
-	MOVD 96(R16), R17; SUB R17, R6; MOVD 96(R16), R17; SUB R17, R24; MOVD 96(R16), R17; SUB R17, R5; MOVD 16(R16), R17; SUB R17, R19
+	MOVD 96(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R24; MOVD 96(R16), R17; SUB R17, R5; MOVD 16(R16), R17; SUB R17, R12
 #line 37 "products.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R7
 #line 37 "products.go"
-	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R2; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R2; MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
@@ -15706,13 +16677,13 @@ resume5:
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R8; MOVD 96(R16), R17; ADD R17, R7
+	MOVD 96(R16), R17; ADD R17, R20; MOVD 96(R16), R17; ADD R17, R15; MOVD 96(R16), R17; ADD R17, R14; MOVD 96(R16), R17; ADD R17, R13
 #line 37 "products.go"
-	MOVD 96(R16), R17; ADD R17, R6; MOVD 96(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R19
+	MOVD 96(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R24; MOVD 96(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R12
 #line 37 "products.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7
 #line 37 "products.go"
-	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R2; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R2; MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 37 "products.go"
 	MOVD args+8(FP), R16
 #line 37 "products.go"
@@ -15739,9 +16710,9 @@ l78:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14
+	MOVD 96(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10
 #line 35 "products.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17
+	MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17
 #line 35 "products.go"
 	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
@@ -15768,9 +16739,9 @@ resume6:
 #line 35 "products.go"
 	MOVD args+8(FP), R16
 #line 35 "products.go"
-	MOVD 96(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14
+	MOVD 96(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10
 #line 35 "products.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17
+	MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17
 #line 35 "products.go"
 	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 35 "products.go"
@@ -15797,7 +16768,7 @@ resume6:
 	MOVD $131072, R3; JMP l67
 l79:
 #line 35 "products.go"
-	MOVD R7, R3; MOVD 112(RSP), R0; MOVD R0, 144(RSP); MOVD 136(RSP), R12; MOVD 144(RSP), R0; CMP R0, R21; BGE l82
+	MOVD R7, R3; MOVD 112(RSP), R0; MOVD R0, 152(RSP); MOVD 168(RSP), R12; MOVD 152(RSP), R0; CMP R0, R21; BGE l82
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
@@ -15832,86 +16803,86 @@ l79:
 	MOVD 48(R7), R9
 l84:
 #line 35 "products.go"
-	MOVD 144(RSP), R0; SUB R21, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 152(RSP), R0; SUB R21, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
 	WORD $0x4ef03401 /* cmgt v1.2d, v0.2d, v16.2d */; WORD $0x4eef3402 /* cmgt v2.2d, v0.2d, v15.2d */
 #line 38 "products.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 38 "products.go"
-	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l85; MOVD 128(RSP), R0; ADD R21<<3, R0, R0; FMOVQ 0(R0), F14; FMOVQ 16(R0), F13; JMP l86
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l85; MOVD 128(RSP), R0; ADD R21<<3, R0, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l86
 l85:
 #line 38 "products.go"
 	MOVD 128(RSP), R0; ADD R21<<3, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
+	WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l86:
 #line 38 "products.go"
-	CBNZ R4, l87; MOVD 120(RSP), R0; ADD R21<<3, R0, R0; FMOVQ 0(R0), F12; FMOVQ 16(R0), F11; JMP l88
+	CBNZ R4, l87; MOVD 120(RSP), R0; ADD R21<<3, R0, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F6; JMP l88
 l87:
 #line 38 "products.go"
 	MOVD 120(RSP), R0; ADD R21<<3, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */
+	WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
 l88:
 #line 38 "products.go"
-	CBNZ R4, l89; ADD R21<<3, R24, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F9; JMP l90
+	CBNZ R4, l89; ADD R21<<3, R24, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F8; JMP l90
 l89:
 #line 38 "products.go"
-	ADD R21<<3, R24, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
+	ADD R21<<3, R24, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 #line 38 "products.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
 l90:
 #line 38 "products.go"
-	CBNZ R4, l91; ADD R21<<3, R23, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l92
+	CBNZ R4, l91; ADD R21<<3, R23, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; JMP l92
 l91:
 #line 38 "products.go"
-	ADD R21<<3, R23, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+	ADD R21<<3, R23, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 #line 38 "products.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */
 l92:
 #line 38 "products.go"
-	CBNZ R4, l93; ADD R21<<3, R22, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F5; JMP l94
+	CBNZ R4, l93; ADD R21<<3, R22, R0; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; JMP l94
 l93:
 #line 38 "products.go"
-	ADD R21<<3, R22, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+	ADD R21<<3, R22, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */
 #line 38 "products.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
 l94:
 #line 38 "products.go"
-	CBNZ R4, l95; ADD R21<<3, R20, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l96
+	CBNZ R4, l95; ADD R21<<3, R20, R0; FMOVQ 0(R0), F13; FMOVQ 16(R0), F14; JMP l96
 l95:
 #line 38 "products.go"
-	ADD R21<<3, R20, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	ADD R21<<3, R20, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
 #line 38 "products.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */
 #line 38 "products.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */
 l96:
 #line 37 "products.go"
 	MOVD $0, R0; MOVD R0, R1
@@ -15937,98 +16908,98 @@ l100:
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l101:
 #line 38 "products.go"
-	ADD R1<<3, R15, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc0e /* fmla v14.2d, v0.2d, v2.2d */
+	ADD R1<<3, R15, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
 #line 38 "products.go"
-	WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; ADD R1<<3, R14, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; ADD R1<<3, R14, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 38 "products.go"
-	WORD $0x4e62cc0c /* fmla v12.2d, v0.2d, v2.2d */; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; ADD R1<<3, R13, R0
+	WORD $0x4e62cc05 /* fmla v5.2d, v0.2d, v2.2d */; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; ADD R1<<3, R13, R0
 #line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc07 /* fmla v7.2d, v0.2d, v2.2d */; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */
 #line 38 "products.go"
-	ADD R1<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc08 /* fmla v8.2d, v0.2d, v2.2d */
+	ADD R1<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc09 /* fmla v9.2d, v0.2d, v2.2d */
 #line 38 "products.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; ADD R1<<3, R11, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	WORD $0x4e61cc0a /* fmla v10.2d, v0.2d, v1.2d */; ADD R1<<3, R11, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 38 "products.go"
-	WORD $0x4e62cc06 /* fmla v6.2d, v0.2d, v2.2d */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; ADD R1<<3, R10, R0
+	WORD $0x4e62cc0b /* fmla v11.2d, v0.2d, v2.2d */; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; ADD R1<<3, R10, R0
 #line 38 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc04 /* fmla v4.2d, v0.2d, v2.2d */; WORD $0x4e61cc03 /* fmla v3.2d, v0.2d, v1.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; WORD $0x4e61cc0e /* fmla v14.2d, v0.2d, v1.2d */
 #line 37 "products.go"
 	ADD $1, R1, R1; SUB $124, R3, R3; TBZ $63, R3, l98; JMP l102
 l97:
 #line 38 "products.go"
-	CBNZ R4, l103; MOVD 128(RSP), R0; ADD R21<<3, R0, R0; FMOVQ F14, 0(R0); FMOVQ F13, 16(R0); JMP l104
+	CBNZ R4, l103; MOVD 128(RSP), R0; ADD R21<<3, R0, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l104
 l103:
 #line 38 "products.go"
-	MOVD 128(RSP), R0; ADD R21<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 128(RSP), R0; ADD R21<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $8, R0, R17
 #line 38 "products.go"
-	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
+	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l104:
 #line 38 "products.go"
-	CBNZ R4, l105; MOVD 120(RSP), R0; ADD R21<<3, R0, R0; FMOVQ F12, 0(R0); FMOVQ F11, 16(R0); JMP l106
+	CBNZ R4, l105; MOVD 120(RSP), R0; ADD R21<<3, R0, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); JMP l106
 l105:
 #line 38 "products.go"
-	MOVD 120(RSP), R0; ADD R21<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 120(RSP), R0; ADD R21<<3, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $8, R0, R17
 #line 38 "products.go"
-	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
+	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 l106:
 #line 38 "products.go"
-	CBNZ R4, l107; ADD R21<<3, R24, R0; FMOVQ F10, 0(R0); FMOVQ F9, 16(R0); JMP l108
+	CBNZ R4, l107; ADD R21<<3, R24, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l108
 l107:
 #line 38 "products.go"
-	ADD R21<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R21<<3, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 38 "products.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 l108:
 #line 38 "products.go"
-	CBNZ R4, l109; ADD R21<<3, R23, R0; FMOVQ F8, 0(R0); FMOVQ F7, 16(R0); JMP l110
+	CBNZ R4, l109; ADD R21<<3, R23, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); JMP l110
 l109:
 #line 38 "products.go"
-	ADD R21<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R21<<3, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 38 "products.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
+	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 l110:
 #line 38 "products.go"
-	CBNZ R4, l111; ADD R21<<3, R22, R0; FMOVQ F6, 0(R0); FMOVQ F5, 16(R0); JMP l112
+	CBNZ R4, l111; ADD R21<<3, R22, R0; FMOVQ F11, 0(R0); FMOVQ F12, 16(R0); JMP l112
 l111:
 #line 38 "products.go"
-	ADD R21<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R21<<3, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 38 "products.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
+	WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */
 l112:
 #line 38 "products.go"
-	CBNZ R4, l113; ADD R21<<3, R20, R0; FMOVQ F4, 0(R0); FMOVQ F3, 16(R0); JMP l114
+	CBNZ R4, l113; ADD R21<<3, R20, R0; FMOVQ F13, 0(R0); FMOVQ F14, 16(R0); JMP l114
 l113:
 #line 38 "products.go"
-	ADD R21<<3, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R21<<3, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 38 "products.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+	WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
 l114:
 #line 35 "products.go"
-	ADD $4, R21, R21; MOVD 144(RSP), R0; CMP R0, R21; BGE l83; SUB $668, R3, R3; TBZ $63, R3, l84; JMP l115
+	ADD $4, R21, R21; MOVD 152(RSP), R0; CMP R0, R21; BGE l83; SUB $692, R3, R3; TBZ $63, R3, l84; JMP l115
 l83:
 l82:
 l81:
@@ -16112,7 +17083,7 @@ resume8:
 	MOVD $131072, R3; JMP l84
 l116:
 #line 35 "products.go"
-	MOVD R7, R5; MOVD R21, 320(RSP); MOVD 112(RSP), R19; MOVD 136(RSP), R21; MOVD 176(RSP), R0; MOVD R0, 296(RSP); FMOVQ 0(R25), F7
+	MOVD R7, R5; MOVD R21, 320(RSP); MOVD 112(RSP), R19; MOVD 168(RSP), R21; MOVD 176(RSP), R0; MOVD R0, 296(RSP); FMOVQ 0(R25), F7
 #line 35 "products.go"
 	FMOVQ 16(R25), F6
 #line 22 "matrix.go"
@@ -16260,15 +17231,15 @@ pause:
 #line 35 "products.go"
 	MOVD R12, 512(RSP); MOVD R21, 520(RSP); MOVD R19, 528(RSP); MOVD R15, 536(RSP); MOVD R11, 544(RSP); MOVD R24, 552(RSP); MOVD R23, 560(RSP)
 #line 35 "products.go"
-	MOVD R22, 568(RSP); MOVD R14, 576(RSP); MOVD R5, 584(RSP); FMOVQ F7, 704(RSP); MOVD R13, 592(RSP); MOVD R4, 600(RSP); MOVD R6, 608(RSP)
+	MOVD R22, 568(RSP); MOVD R14, 576(RSP); MOVD R5, 584(RSP); FMOVQ F7, 704(RSP); MOVD R13, 592(RSP); MOVD R4, 600(RSP); MOVD R7, 608(RSP)
 #line 35 "products.go"
-	MOVD R7, 616(RSP); FMOVQ F25, 720(RSP); FMOVQ F26, 736(RSP); FMOVQ F27, 752(RSP); FMOVQ F28, 768(RSP); FMOVQ F21, 784(RSP)
+	MOVD R6, 616(RSP); FMOVQ F10, 720(RSP); FMOVQ F11, 736(RSP); FMOVQ F12, 752(RSP); FMOVQ F13, 768(RSP); FMOVQ F14, 784(RSP)
 #line 35 "products.go"
-	FMOVQ F22, 800(RSP); FMOVQ F23, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F17, 848(RSP); FMOVQ F18, 864(RSP); FMOVQ F19, 880(RSP)
+	FMOVQ F15, 800(RSP); FMOVQ F16, 816(RSP); FMOVQ F17, 832(RSP); FMOVQ F18, 848(RSP); FMOVQ F19, 864(RSP); FMOVQ F20, 880(RSP)
 #line 35 "products.go"
-	FMOVQ F20, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP); FMOVQ F15, 944(RSP); FMOVQ F16, 960(RSP); FMOVQ F10, 976(RSP)
+	FMOVQ F21, 896(RSP); FMOVQ F22, 912(RSP); FMOVQ F23, 928(RSP); FMOVQ F24, 944(RSP); FMOVQ F25, 960(RSP); FMOVQ F26, 976(RSP)
 #line 35 "products.go"
-	FMOVQ F11, 992(RSP); FMOVQ F12, 1008(RSP); FMOVQ F4, 1024(RSP); FMOVQ F3, 1040(RSP); MOVD R3, 624(RSP)
+	FMOVQ F27, 992(RSP); FMOVQ F28, 1008(RSP); FMOVQ F3, 1024(RSP); FMOVQ F4, 1040(RSP); MOVD R3, 624(RSP)
 #line 35 "products.go"
 	MOVD task+0(FP), R16
 #line 35 "products.go"
@@ -16280,15 +17251,15 @@ pause:
 #line 35 "products.go"
 	MOVD 520(RSP), R21; MOVD 528(RSP), R19; MOVD 536(RSP), R15; MOVD 544(RSP), R11; MOVD 552(RSP), R24; MOVD 560(RSP), R23; MOVD 568(RSP), R22
 #line 35 "products.go"
-	MOVD 576(RSP), R14; MOVD 584(RSP), R5; FMOVQ 704(RSP), F7; MOVD 592(RSP), R13; MOVD 600(RSP), R4; MOVD 608(RSP), R6; MOVD 616(RSP), R7
+	MOVD 576(RSP), R14; MOVD 584(RSP), R5; FMOVQ 704(RSP), F7; MOVD 592(RSP), R13; MOVD 600(RSP), R4; MOVD 608(RSP), R7; MOVD 616(RSP), R6
 #line 35 "products.go"
-	FMOVQ 720(RSP), F25; FMOVQ 736(RSP), F26; FMOVQ 752(RSP), F27; FMOVQ 768(RSP), F28; FMOVQ 784(RSP), F21; FMOVQ 800(RSP), F22
+	FMOVQ 720(RSP), F10; FMOVQ 736(RSP), F11; FMOVQ 752(RSP), F12; FMOVQ 768(RSP), F13; FMOVQ 784(RSP), F14; FMOVQ 800(RSP), F15
 #line 35 "products.go"
-	FMOVQ 816(RSP), F23; FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F17; FMOVQ 864(RSP), F18; FMOVQ 880(RSP), F19; FMOVQ 896(RSP), F20
+	FMOVQ 816(RSP), F16; FMOVQ 832(RSP), F17; FMOVQ 848(RSP), F18; FMOVQ 864(RSP), F19; FMOVQ 880(RSP), F20; FMOVQ 896(RSP), F21
 #line 35 "products.go"
-	FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14; FMOVQ 944(RSP), F15; FMOVQ 960(RSP), F16; FMOVQ 976(RSP), F10; FMOVQ 992(RSP), F11
+	FMOVQ 912(RSP), F22; FMOVQ 928(RSP), F23; FMOVQ 944(RSP), F24; FMOVQ 960(RSP), F25; FMOVQ 976(RSP), F26; FMOVQ 992(RSP), F27
 #line 35 "products.go"
-	FMOVQ 1008(RSP), F12; FMOVQ 1024(RSP), F4; FMOVQ 1040(RSP), F3; MOVD 624(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 1008(RSP), F28; FMOVQ 1024(RSP), F3; FMOVQ 1040(RSP), F4; MOVD 624(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 35 "products.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 35 "products.go"
@@ -16311,35 +17282,45 @@ DATA volley_syrkKernel_NEONData<>+32(SB)/8, $0x4
 DATA volley_syrkKernel_NEONData<>+40(SB)/8, $0x5
 DATA volley_syrkKernel_NEONData<>+48(SB)/8, $0x6
 DATA volley_syrkKernel_NEONData<>+56(SB)/8, $0x7
-GLOBL volley_syrkKernel_NEONData<>(SB), RODATA|NOPTR, $64
+DATA volley_syrkKernel_NEONData<>+64(SB)/8, $0x8
+DATA volley_syrkKernel_NEONData<>+72(SB)/8, $0x9
+DATA volley_syrkKernel_NEONData<>+80(SB)/8, $0xa
+DATA volley_syrkKernel_NEONData<>+88(SB)/8, $0xb
+DATA volley_syrkKernel_NEONData<>+96(SB)/8, $0xc
+DATA volley_syrkKernel_NEONData<>+104(SB)/8, $0xd
+DATA volley_syrkKernel_NEONData<>+112(SB)/8, $0xe
+DATA volley_syrkKernel_NEONData<>+120(SB)/8, $0xf
+DATA volley_syrkKernel_NEONData<>+128(SB)/8, $0x8040201
+DATA volley_syrkKernel_NEONData<>+136(SB)/8, $0x0
+GLOBL volley_syrkKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 48 "products.go"
-TEXT ·volley_syrkKernel_NEON(SB), 0, $968-24
+TEXT ·volley_syrkKernel_NEON(SB), 0, $2184-24
 #line 48 "products.go"
-	NO_LOCAL_POINTERS; ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 48 "products.go"
 	MOVD task+0(FP), R1
 #line 48 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD R0, 56(RSP); MOVD 72(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD R0, 88(RSP); MOVD 128(RSP), R0; MOVD R0, 80(RSP); MOVD 128(RSP), R0
 #line 48 "products.go"
-	MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 144(RSP); MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 144(RSP), R1
+	MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 0(R1), R0; MOVD R0, 200(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
 #line 48 "products.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R0, R0
+	MOVD 200(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0
 #line 48 "products.go"
-	MOVD R0, 152(RSP)
+	ADD R0, R0, R0; MOVD R0, 208(RSP)
 l4:
 #line 48 "products.go"
-	MOVD 72(RSP), R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 128(RSP), R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 48 "products.go"
-	MOVD 88(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R3; MOVD 80(RSP), R0; MOVD 120(RSP), R1; ADD R1, R0, R2; MOVD 152(RSP), R0; MOVD 88(RSP), R1
+	MOVD 136(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R3; MOVD 120(RSP), R0; MOVD 192(RSP), R1; ADD R1, R0, R2; MOVD 208(RSP), R0
 #line 48 "products.go"
-	CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 144(RSP), R3; MOVD 56(RSP), R11; MOVD 48(RSP), R0
+	MOVD 136(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD R0, 128(RSP); MOVD 200(RSP), R3
 #line 48 "products.go"
-	MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 96(RSP)
+	MOVD 88(RSP), R11; MOVD 80(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; MOVD R0, 144(RSP)
 l14:
 #line 48 "products.go"
-	CMP R11, R3; BGE l15; MOVD R5, R2; MOVD R3, R24; MOVD R11, R20; MOVD 80(RSP), R13; MOVD 64(RSP), R23
+	CMP R11, R3; BGE l15; MOVD R6, R2; MOVD R3, R24; MOVD R11, R20; MOVD 120(RSP), R13; MOVD 112(RSP), R23
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
@@ -16388,207 +17369,373 @@ l20:
 	ADD $1, R13, R13; CMP R23, R13; BGE l18; SUB $81, R2, R2; TBZ $63, R2, l19; JMP l32
 l18:
 #line 48 "products.go"
-	MOVD R2, R5
+	MOVD R2, R6
 l15:
 #line 48 "products.go"
-	MOVD 104(RSP), R0; CMP R0, R11; BEQ l13; MOVD 56(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l33; MOVD 80(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 152(RSP), R0; CMP R0, R11; BEQ l13; MOVD 88(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l33; MOVD 120(RSP), R0; MOVD R0, 64(RSP)
 l35:
 #line 48 "products.go"
-	MOVD 56(RSP), R20; MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0
+	MOVD 88(RSP), R11; MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 112(RSP), R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0
 #line 48 "products.go"
-	BLE l36; MOVD 96(RSP), R0; CMP $8, R0; BLO l36; MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0
+	BLE l36; MOVD 144(RSP), R0; CMP $16, R0; BLO l36; MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; SUB $15, R0, R0
 #line 48 "products.go"
-	MOVD R0, R24; MOVD 32(RSP), R1; CMP R24, R20; BGE l38
+	MOVD R0, R23; MOVD 72(RSP), R1; CMP R23, R11; BGE l38
 #line 48 "products.go"
 	MOVD task+0(FP), R0
 #line 48 "products.go"
 	MOVD 160(R0), R10
 #line 50 "products.go"
-	WORD $0x4e080c3e /* dup v30.2d, x1 */
+	WORD $0x4e080c3c /* dup v28.2d, x1 */; MOVD $0, R14
 #line 16 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 16 "matrix.go"
-	MOVD 16(R2), R22; MUL R22, R1, R3; WORD $0x4e080ec1 /* dup v1.2d, x22 */; WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0
+	MOVD 16(R3), R13; MUL R13, R1, R2; WORD $0x4e080da1 /* dup v1.2d, x13 */; WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0
 #line 16 "matrix.go"
 	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "matrix.go"
 	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 400(RSP); FMOVQ 16(R25), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 16(R25), F0
 #line 16 "matrix.go"
 	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 16(R25), F0
 #line 16 "matrix.go"
 	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 384(RSP); FMOVQ 32(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 32(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 368(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 832(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 64(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 64(R25), F0
+#line 16 "matrix.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 80(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 80(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 784(RSP); FMOVQ 96(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	FMOVQ 96(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 768(RSP); FMOVQ 112(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 112(R25), F0
+#line 16 "matrix.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP)
 #line 54 "products.go"
-	MOVD $-9223372036854775807, R0; CMP R0, R22; CSEL LT, R0, R22, R0; WORD $0x4f00e41b /* movi v27.16b, #0 */; SUB $1, R0, R8
+	MOVD $-9223372036854775807, R0; CMP R0, R13; CSEL LT, R0, R13, R0; WORD $0x4f00e41b /* movi v27.16b, #0 */; SUB $1, R0, R9
 #line 16 "matrix.go"
-	MOVD 24(R2), R21; ADD R3<<3, R21, R7; LSL $3, R22, R3; MOVD $24, R0; MUL R0, R22, R6; MOVD 64(R2), R0; MUL R0, R1, R1; MOVD 72(R2), R0
+	MOVD 24(R3), R12; ADD R2<<3, R12, R8; LSL $4, R13, R22; LSL $3, R13, R2; MOVD $24, R0; MUL R0, R13, R5; MOVD 32(R3), R24; MOVD $1, R0
 #line 16 "matrix.go"
-	ADD R1<<3, R0, R23
+	CMP $1, R24; CSEL LO, R0, R24, R0; SUB $1, R0, R0; MOVD R0, 32(RSP); MOVD 64(R3), R0; MUL R0, R1, R1; MOVD 72(R3), R0; ADD R1<<3, R0, R20
 #line 57 "products.go"
-	FMOVD 0(R2), F0; WORD $0x4e080418 /* dup v24.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080417 /* dup v23.2d, v0.d[0] */
+	FMOVD 0(R3), F0; WORD $0x4e08041a /* dup v26.2d, v0.d[0] */; FMOVD 48(R3), F0; WORD $0x4e080419 /* dup v25.2d, v0.d[0] */
 l40:
 #line 50 "products.go"
-	WORD $0x4e080e81 /* dup v1.2d, x20 */; FMOVQ 0(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	WORD $0x4e080d61 /* dup v1.2d, x11 */; FMOVQ 0(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
 #line 50 "products.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 50 "products.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4efe3496 /* cmgt v22.2d, v4.2d, v30.2d */
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
 #line 50 "products.go"
-	WORD $0x4efe347a /* cmgt v26.2d, v3.2d, v30.2d */; WORD $0x4efe3455 /* cmgt v21.2d, v2.2d, v30.2d */
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
 #line 50 "products.go"
-	WORD $0x4efe3419 /* cmgt v25.2d, v0.2d, v30.2d */; WORD $0x6e205adf /* mvn v31.16b, v22.16b */; WORD $0x6e205b5c /* mvn v28.16b, v26.16b */
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4efc3480 /* cmgt v0.2d, v4.2d, v28.2d */; FMOVQ F0, 416(RSP)
 #line 50 "products.go"
-	WORD $0x6e205aa0 /* mvn v0.16b, v21.16b */; FMOVQ F0, 336(RSP); WORD $0x6e205b3d /* mvn v29.16b, v25.16b */
+	WORD $0x4efc34a0 /* cmgt v0.2d, v5.2d, v28.2d */; FMOVQ F0, 480(RSP); WORD $0x4efc34c0 /* cmgt v0.2d, v6.2d, v28.2d */; FMOVQ F0, 400(RSP)
 #line 50 "products.go"
-	WORD $0x4ef61f81 /* orn v1.16b, v28.16b, v22.16b */; WORD $0x4ef51fa0 /* orn v0.16b, v29.16b, v21.16b */
+	WORD $0x4efc34e0 /* cmgt v0.2d, v7.2d, v28.2d */; FMOVQ F0, 464(RSP); WORD $0x4efc351f /* cmgt v31.2d, v8.2d, v28.2d */
+#line 50 "products.go"
+	WORD $0x4efc3440 /* cmgt v0.2d, v2.2d, v28.2d */; FMOVQ F0, 448(RSP); WORD $0x4efc347e /* cmgt v30.2d, v3.2d, v28.2d */
+#line 50 "products.go"
+	WORD $0x4efc3420 /* cmgt v0.2d, v1.2d, v28.2d */; FMOVQ F0, 432(RSP); FMOVQ 416(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 50 "products.go"
+	FMOVQ F0, 688(RSP); FMOVQ 480(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 496(RSP); FMOVQ 400(RSP), F0
+#line 50 "products.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 704(RSP); FMOVQ 464(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 50 "products.go"
+	FMOVQ F0, 512(RSP); WORD $0x6e205be0 /* mvn v0.16b, v31.16b */; FMOVQ F0, 720(RSP); FMOVQ 448(RSP), F0
+#line 50 "products.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 528(RSP); WORD $0x6e205bc0 /* mvn v0.16b, v30.16b */; FMOVQ F0, 736(RSP)
+#line 50 "products.go"
+	FMOVQ 432(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 544(RSP); FMOVQ 496(RSP), F0; FMOVQ 416(RSP), F1
+#line 50 "products.go"
+	WORD $0x4ee11c03 /* orn v3.16b, v0.16b, v1.16b */; FMOVQ 512(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ee11c01 /* orn v1.16b, v0.16b, v1.16b */
+#line 50 "products.go"
+	FMOVQ 528(RSP), F0; WORD $0x4eff1c02 /* orn v2.16b, v0.16b, v31.16b */; FMOVQ 544(RSP), F0; WORD $0x4efe1c00 /* orn v0.16b, v0.16b, v30.16b */
+#line 50 "products.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 50 "products.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "products.go"
 	CBZ R0, l41
 #line 16 "matrix.go"
-	MUL R22, R20, R1; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 400(RSP), F0; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */
+	MUL R13, R11, R1; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 864(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 672(RSP)
 #line 16 "matrix.go"
-	FMOVQ 384(RSP), F0; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 368(RSP), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */
+	FMOVQ 848(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 656(RSP); FMOVQ 832(RSP), F0
 #line 16 "matrix.go"
-	FMOVQ 352(RSP), F0; WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 816(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 624(RSP); FMOVQ 800(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 784(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP); FMOVQ 768(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 576(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP)
 #line 54 "products.go"
-	VMOV V27.B16, V13.B16; VMOV V27.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V27.B16, V16.B16; MOVD $0, R0; MOVD R0, R2
+	VMOV V27.B16, V17.B16; VMOV V27.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V27.B16, V20.B16; VMOV V27.B16, V21.B16; VMOV V27.B16, V22.B16
+#line 54 "products.go"
+	VMOV V27.B16, V23.B16; VMOV V27.B16, V24.B16; MOVD R14, R3
 #line 16 "matrix.go"
-	ADD R1, R3, R0; ADD R0<<3, R21, R9; ADD R1<<3, R21, R4
+	ADD R1, R22, R0; ADD R0<<3, R12, R7; ADD R1<<3, R12, R4
 l43:
 #line 54 "products.go"
-	CMP R8, R2; BGE l42
+	CMP R9, R3; BGE l42
 #line 16 "matrix.go"
-	LSL $3, R2, R0; CMP $4064, R10; BLE l45; ADD R0<<3, R9, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+	LSL $4, R3, R0; CMP $4064, R10; BLE l45; ADD R0<<3, R7, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+#line 16 "matrix.go"
+	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
 l45:
 #line 16 "matrix.go"
-	ADD R2<<3, R4, R0; FMOVQ 0(R0), F10; ADD R3, R0, R1; FMOVQ 0(R1), F9; WORD $0x4ec9194c /* uzp1 v12.2d, v10.2d, v9.2d */; ADD R3<<1, R0, R1
+	ADD R3<<3, R4, R0; FMOVQ 0(R0), F1; ADD R2, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 0(R1), F8; ADD R6, R0, R1; FMOVQ 0(R1), F3; WORD $0x4ec3190b /* uzp1 v11.2d, v8.2d, v3.2d */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F6
+	WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F1; ADD R5, R0, R1; FMOVQ 0(R1), F0
 #line 16 "matrix.go"
-	ADD R3, R0, R1; FMOVQ 0(R1), F4; WORD $0x4ec418c7 /* uzp1 v7.2d, v6.2d, v4.2d */; ADD R3<<1, R0, R1; FMOVQ 0(R1), F5; ADD R6, R0, R0
+	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F1
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F1; WORD $0x4ec118a2 /* uzp1 v2.2d, v5.2d, v1.2d */
-#line 55 "products.go"
-	ADD R2<<3, R7, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e6ccc0d /* fmla v13.2d, v0.2d, v12.2d */
-#line 55 "products.go"
-	WORD $0x4e6bcc0e /* fmla v14.2d, v0.2d, v11.2d */; WORD $0x4e67cc0f /* fmla v15.2d, v0.2d, v7.2d */
-#line 55 "products.go"
-	WORD $0x4e62cc10 /* fmla v16.2d, v0.2d, v2.2d */
+	ADD R2, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */; WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	WORD $0x4ec95942 /* uzp2 v2.2d, v10.2d, v9.2d */; WORD $0x4ec35903 /* uzp2 v3.2d, v8.2d, v3.2d */
+	ADD R2<<1, R0, R1; FMOVQ 0(R1), F1; ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	WORD $0x4ec458c4 /* uzp2 v4.2d, v6.2d, v4.2d */; WORD $0x4ec158a1 /* uzp2 v1.2d, v5.2d, v1.2d */
+	WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F1; ADD R2, R0, R1; FMOVQ 0(R1), F0
+#line 16 "matrix.go"
+	WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */; WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F1
+#line 16 "matrix.go"
+	ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	ADD R2<<2, R0, R0; FMOVQ 0(R0), F1; ADD R2, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; ADD R2<<1, R0, R1; FMOVQ 0(R1), F1; ADD R5, R0, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05821 /* uzp2 v1.2d, v1.2d, v0.2d */
 #line 55 "products.go"
-	ADD $8, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */
+	ADD R3<<3, R8, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e6ecc11 /* fmla v17.2d, v0.2d, v14.2d */
 #line 55 "products.go"
-	WORD $0x4e63cc0e /* fmla v14.2d, v0.2d, v3.2d */; WORD $0x4e64cc0f /* fmla v15.2d, v0.2d, v4.2d */
+	WORD $0x4e6ccc12 /* fmla v18.2d, v0.2d, v12.2d */; WORD $0x4e6acc13 /* fmla v19.2d, v0.2d, v10.2d */
 #line 55 "products.go"
-	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */
+	WORD $0x4e68cc14 /* fmla v20.2d, v0.2d, v8.2d */; WORD $0x4e66cc15 /* fmla v21.2d, v0.2d, v6.2d */
+#line 55 "products.go"
+	WORD $0x4e64cc16 /* fmla v22.2d, v0.2d, v4.2d */; WORD $0x4e63cc17 /* fmla v23.2d, v0.2d, v3.2d */
+#line 55 "products.go"
+	WORD $0x4e62cc18 /* fmla v24.2d, v0.2d, v2.2d */; ADD $8, R0, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 55 "products.go"
+	WORD $0x4e70cc11 /* fmla v17.2d, v0.2d, v16.2d */; WORD $0x4e6fcc12 /* fmla v18.2d, v0.2d, v15.2d */
+#line 55 "products.go"
+	WORD $0x4e6dcc13 /* fmla v19.2d, v0.2d, v13.2d */; WORD $0x4e6bcc14 /* fmla v20.2d, v0.2d, v11.2d */
+#line 55 "products.go"
+	WORD $0x4e69cc15 /* fmla v21.2d, v0.2d, v9.2d */; WORD $0x4e67cc16 /* fmla v22.2d, v0.2d, v7.2d */
+#line 55 "products.go"
+	WORD $0x4e65cc17 /* fmla v23.2d, v0.2d, v5.2d */; WORD $0x4e61cc18 /* fmla v24.2d, v0.2d, v1.2d */
 #line 54 "products.go"
-	ADD $2, R2, R2; SUB $108, R5, R5; TBZ $63, R5, l43; JMP l46
+	ADD $2, R3, R3; SUB $190, R6, R6; TBZ $63, R6, l43; JMP l46
 l42:
-#line 16 "matrix.go"
-	WORD $0x4e083e33 /* umov x19, v17.d[0] */; WORD $0x4e183e2f /* umov x15, v17.d[1] */; WORD $0x4e083e4e /* umov x14, v18.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e183e4d /* umov x13, v18.d[1] */; WORD $0x4e083e6c /* umov x12, v19.d[0] */; WORD $0x4e183e6b /* umov x11, v19.d[1] */
-#line 16 "matrix.go"
-	WORD $0x4e083e89 /* umov x9, v20.d[0] */; WORD $0x4e183e84 /* umov x4, v20.d[1] */
+#line 54 "products.go"
+	MOVD R14, R7
 l48:
 #line 54 "products.go"
-	CMP R22, R2; BGE l47
+	CMP R13, R3; BGE l47
 #line 16 "matrix.go"
-	ADD R2<<3, R21, R0; ADD R19<<3, R0, R1; WORD $0x4d40cc24 /* ld1r {v4.2d}, [x1] */; ADD R15<<3, R0, R1
+	FMOVD (R8)(R3<<3), F29; AND $15, R7, R0; CBNZ R0, l50; ADD R3<<3, R12, R4; SUB R3, R24, R0; SUB $2, R0, R1; MOVD 32(RSP), R0; CMP $0, R0
 #line 16 "matrix.go"
-	WORD $0x4d408424 /* ld1 {v4.d}[1], [x1] */; ADD R14<<3, R0, R1; WORD $0x4d40cc23 /* ld1r {v3.2d}, [x1] */; ADD R13<<3, R0, R1
+	BLS l51; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l51; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 672(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4d408423 /* ld1 {v3.d}[1], [x1] */; ADD R12<<3, R0, R1; WORD $0x4d40cc22 /* ld1r {v2.2d}, [x1] */; ADD R11<<3, R0, R1
+	WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4d408422 /* ld1 {v2.d}[1], [x1] */; ADD R9<<3, R0, R1; WORD $0x4d40cc21 /* ld1r {v1.2d}, [x1] */; ADD R4<<3, R0, R0
+	WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */
-#line 55 "products.go"
-	ADD R2<<3, R7, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e64cc0d /* fmla v13.2d, v0.2d, v4.2d */
-#line 55 "products.go"
-	WORD $0x4e63cc0e /* fmla v14.2d, v0.2d, v3.2d */; WORD $0x4e62cc0f /* fmla v15.2d, v0.2d, v2.2d */
-#line 55 "products.go"
-	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */
-#line 54 "products.go"
-	ADD $1, R2, R2; SUB $66, R5, R5; TBZ $63, R5, l48; JMP l50
-l47:
+	WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0
 #line 16 "matrix.go"
-	CMP $4064, R10; BLE l51; ADD R20<<3, R23, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l51:
+	WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	ADD R20<<3, R23, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
-#line 57 "products.go"
-	WORD $0x6e78dda4 /* fmul v4.2d, v13.2d, v24.2d */; WORD $0x6e78ddc5 /* fmul v5.2d, v14.2d, v24.2d */
-#line 57 "products.go"
-	WORD $0x6e78dde6 /* fmul v6.2d, v15.2d, v24.2d */; WORD $0x6e78de07 /* fmul v7.2d, v16.2d, v24.2d */
-#line 57 "products.go"
-	WORD $0x6e77dc00 /* fmul v0.2d, v0.2d, v23.2d */; WORD $0x6e77dc21 /* fmul v1.2d, v1.2d, v23.2d */
-#line 57 "products.go"
-	WORD $0x6e77dc42 /* fmul v2.2d, v2.2d, v23.2d */; WORD $0x6e77dc63 /* fmul v3.2d, v3.2d, v23.2d */
-#line 57 "products.go"
-	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a5 /* fadd v5.2d, v5.2d, v1.2d */
-#line 57 "products.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */
-#line 19 "matrix.go"
-	WORD $0x4eba1ec1 /* orr v1.16b, v22.16b, v26.16b */; WORD $0x4eb91ea0 /* orr v0.16b, v21.16b, v25.16b */
-#line 19 "matrix.go"
+	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
+#line 16 "matrix.go"
+	WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 16 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 19 "matrix.go"
-	CBNZ R0, l52; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1); JMP l41
+#line 16 "matrix.go"
+	CBNZ R0, l51; FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26)
+#line 16 "matrix.go"
+	FMOVQ 624(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 352(R26); FMOVQ 576(RSP), F0
+#line 16 "matrix.go"
+	FMOVQ F0, 368(R26); FMOVQ 560(RSP), F0; FMOVQ F0, 384(R26); MOVD 272(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 280(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */; WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	MOVD 288(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 296(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; MOVD 304(R26), R0; ADD R0<<3, R4, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F1; MOVD 312(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */; MOVD 320(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 328(R26), R0; ADD R0<<3, R4, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; MOVD 336(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 344(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 352(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 360(R26), R0; ADD R0<<3, R4, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 368(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 376(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 384(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 392(R26), R0; ADD R0<<3, R4, R0
+#line 16 "matrix.go"
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F14, 16(R26)
+#line 16 "matrix.go"
+	FMOVQ F12, 32(R26); FMOVQ F10, 48(R26); FMOVQ F8, 64(R26); FMOVQ F6, 80(R26); FMOVQ F4, 96(R26); FMOVQ F3, 112(R26); FMOVQ F2, 128(R26)
+#line 16 "matrix.go"
+	FMOVQ F16, 144(R26); FMOVQ F15, 160(R26); FMOVQ F13, 176(R26); FMOVQ F11, 192(R26); FMOVQ F9, 208(R26); FMOVQ F7, 224(R26); FMOVQ F5, 240(R26)
+#line 16 "matrix.go"
+	FMOVQ F0, 256(R26)
 l52:
+l50:
+#line 16 "matrix.go"
+	LSL $4, R7, R0; ADD R0, R26, R17; FMOVQ 16(R17), F1; ADD R0, R26, R17; FMOVQ 32(R17), F2; ADD R0, R26, R17; FMOVQ 48(R17), F3
+#line 16 "matrix.go"
+	ADD R0, R26, R17; FMOVQ 64(R17), F4; ADD R0, R26, R17; FMOVQ 80(R17), F5; ADD R0, R26, R17; FMOVQ 96(R17), F6; ADD R0, R26, R17
+#line 16 "matrix.go"
+	FMOVQ 112(R17), F7; ADD R0, R26, R17; FMOVQ 128(R17), F8; ADD $8, R7, R0; AND $15, R0, R7
+#line 55 "products.go"
+	WORD $0x4e0807a0 /* dup v0.2d, v29.d[0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
+#line 55 "products.go"
+	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e64cc14 /* fmla v20.2d, v0.2d, v4.2d */
+#line 55 "products.go"
+	WORD $0x4e65cc15 /* fmla v21.2d, v0.2d, v5.2d */; WORD $0x4e66cc16 /* fmla v22.2d, v0.2d, v6.2d */
+#line 55 "products.go"
+	WORD $0x4e67cc17 /* fmla v23.2d, v0.2d, v7.2d */; WORD $0x4e68cc18 /* fmla v24.2d, v0.2d, v8.2d */
+#line 54 "products.go"
+	ADD $1, R3, R3; SUB $308, R6, R6; TBZ $63, R6, l48; JMP l55
+l47:
+#line 54 "products.go"
+	VMOV V17.B16, V8.B16; VMOV V18.B16, V9.B16; VMOV V19.B16, V10.B16; VMOV V20.B16, V11.B16; VMOV V21.B16, V12.B16; VMOV V22.B16, V13.B16
+#line 54 "products.go"
+	VMOV V23.B16, V14.B16; VMOV V24.B16, V15.B16
+#line 16 "matrix.go"
+	CMP $4064, R10; BLE l56; ADD R11<<3, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l56:
+#line 16 "matrix.go"
+	ADD R11<<3, R20, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5
+#line 16 "matrix.go"
+	FMOVQ 96(R1), F6; FMOVQ 112(R1), F7
+#line 57 "products.go"
+	WORD $0x6e7add08 /* fmul v8.2d, v8.2d, v26.2d */; WORD $0x6e7add29 /* fmul v9.2d, v9.2d, v26.2d */
+#line 57 "products.go"
+	WORD $0x6e7add4a /* fmul v10.2d, v10.2d, v26.2d */; WORD $0x6e7add6b /* fmul v11.2d, v11.2d, v26.2d */
+#line 57 "products.go"
+	WORD $0x6e7add8c /* fmul v12.2d, v12.2d, v26.2d */; WORD $0x6e7addad /* fmul v13.2d, v13.2d, v26.2d */
+#line 57 "products.go"
+	WORD $0x6e7addce /* fmul v14.2d, v14.2d, v26.2d */; WORD $0x6e7addef /* fmul v15.2d, v15.2d, v26.2d */
+#line 57 "products.go"
+	WORD $0x6e79dc00 /* fmul v0.2d, v0.2d, v25.2d */; WORD $0x6e79dc21 /* fmul v1.2d, v1.2d, v25.2d */
+#line 57 "products.go"
+	WORD $0x6e79dc42 /* fmul v2.2d, v2.2d, v25.2d */; WORD $0x6e79dc63 /* fmul v3.2d, v3.2d, v25.2d */
+#line 57 "products.go"
+	WORD $0x6e79dc84 /* fmul v4.2d, v4.2d, v25.2d */; WORD $0x6e79dca5 /* fmul v5.2d, v5.2d, v25.2d */
+#line 57 "products.go"
+	WORD $0x6e79dcc6 /* fmul v6.2d, v6.2d, v25.2d */; WORD $0x6e79dce7 /* fmul v7.2d, v7.2d, v25.2d */
+#line 57 "products.go"
+	WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */; WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */
+#line 57 "products.go"
+	WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */; WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */
+#line 57 "products.go"
+	WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */; WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */
+#line 57 "products.go"
+	WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */; WORD $0x4e67d5e7 /* fadd v7.2d, v15.2d, v7.2d */
 #line 19 "matrix.go"
-	WORD $0x4e083fe0 /* umov x0, v31.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	FMOVQ 416(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; FMOVQ 464(RSP), F1
 #line 19 "matrix.go"
-	WORD $0x4e183fe0 /* umov x0, v31.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea01fe2 /* orr v2.16b, v31.16b, v0.16b */; FMOVQ 432(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4e083f80 /* umov x0, v28.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
+	WORD $0x4ea01fc0 /* orr v0.16b, v30.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 19 "matrix.go"
-	WORD $0x4e183f80 /* umov x0, v28.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 19 "matrix.go"
-	FMOVQ 336(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; FMOVQ F8, 0(R1); FMOVQ F9, 16(R1)
 #line 19 "matrix.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; FMOVQ 336(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $40, R1, R17; TST $0x1, R0
+	FMOVQ F10, 32(R1); FMOVQ F11, 48(R1); FMOVQ F4, 64(R1); FMOVQ F5, 80(R1); FMOVQ F6, 96(R1); FMOVQ F7, 112(R1); JMP l41
+l57:
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; WORD $0x4e083fa0 /* umov x0, v29.d[0] */; ADD $48, R1, R17; TST $0x1, R0
+	FMOVQ 688(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; WORD $0x4e183fa0 /* umov x0, v29.d[1] */; ADD $56, R1, R17; TST $0x1, R0
+	FMOVQ 688(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $16, R1, R17; TST $0x1, R0
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 19 "matrix.go"
+	ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; FMOVQ 704(RSP), F0
+#line 19 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
+#line 19 "matrix.go"
+	FMOVQ 704(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $48, R1, R17; TST $0x1, R0
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 19 "matrix.go"
+	ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; FMOVQ 720(RSP), F0
+#line 19 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $64, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 19 "matrix.go"
+	FMOVQ 720(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $72, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; FMOVQ 528(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $80, R1, R17; TST $0x1, R0
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; FMOVQ 528(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 19 "matrix.go"
+	ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; FMOVQ 736(RSP), F0
+#line 19 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $96, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
+#line 19 "matrix.go"
+	FMOVQ 736(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $112, R1, R17; TST $0x1, R0
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 19 "matrix.go"
+	ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
 l41:
 #line 48 "products.go"
-	ADD $8, R20, R20; CMP R24, R20; BGE l39; SUB $407, R5, R5; TBZ $63, R5, l40; JMP l54
+	ADD $16, R11, R11; CMP R23, R11; BGE l39; SUB $957, R6, R6; TBZ $63, R6, l40; JMP l59
 l39:
 l38:
 l36:
 #line 48 "products.go"
-	MOVD 48(RSP), R0; CMP R0, R20; BLT l55
-l56:
+	MOVD 80(RSP), R0; CMP R0, R11; BLT l60
+l61:
 #line 48 "products.go"
-	MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l34; SUB $729, R5, R5; TBZ $63, R5, l35; JMP l72
+	MOVD 64(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l34; SUB $1357, R6, R6; TBZ $63, R6, l35; JMP l82
 l34:
 l33:
 #line 48 "products.go"
-	MOVD 48(RSP), R3; MOVD 104(RSP), R11; JMP l14
+	MOVD 80(RSP), R3; MOVD 152(RSP), R11; JMP l14
 l13:
 #line 48 "products.go"
-	MOVD 72(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1115, R5, R5; TBZ $63, R5, l4; JMP l73
+	MOVD 128(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1743, R6, R6; TBZ $63, R6, l4; JMP l83
 l3:
 #line 48 "products.go"
 	MOVD $0, R0
@@ -16609,7 +17756,7 @@ l5:
 #line 48 "products.go"
 	MOVD task+0(FP), R0
 #line 48 "products.go"
-	MOVD 24(R0), R24; MOVD 80(RSP), R7; MOVD $0, R6; MOVD 8(R0), R10; MOVD 0(R0), R15
+	MOVD 24(R0), R24; MOVD 120(RSP), R7; MOVD $0, R5; MOVD 8(R0), R10; MOVD 0(R0), R15
 #line 48 "products.go"
 	MOVD args+8(FP), R0
 #line 48 "products.go"
@@ -16628,18 +17775,18 @@ l8:
 #line 48 "products.go"
 	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R12, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0
 #line 48 "products.go"
-	TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R1; CBNZ R6, l9; MOVD R2, 56(RSP)
+	TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R1; CBNZ R5, l9; MOVD R2, 88(RSP)
 #line 48 "products.go"
-	MOVD R1, 48(RSP)
+	MOVD R1, 80(RSP)
 l9:
 #line 48 "products.go"
-	MOVD 56(RSP), R0; CMP R0, R2; BNE l10; MOVD 48(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 88(RSP); CBNZ R6, l6; CMP R1, R2
+	MOVD 88(RSP), R0; CMP R0, R2; BNE l10; MOVD 80(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 136(RSP); CBNZ R5, l6; CMP R1, R2
 #line 48 "products.go"
 	BEQ l6
 l11:
 l10:
 #line 48 "products.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R20, R0, R6; SUB R6, R24, R7; MOVD 80(RSP), R0; CMP R7, R0; BLT l8; JMP l6
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R20, R0, R5; SUB R5, R24, R7; MOVD 120(RSP), R0; CMP R7, R0; BLT l8; JMP l6
 l27:
 #line 16 "matrix.go"
 	MOVD $2, R0; JMP l1
@@ -16659,7 +17806,7 @@ resume0:
 #line 54 "products.go"
 	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R21
 #line 54 "products.go"
-	MOVD 72(R16), R17; ADD R17, R10; ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
+	MOVD 72(R16), R17; ADD R17, R10; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
 l30:
 #line 16 "matrix.go"
 	MOVD R15, R5; MOVD $4, R0; JMP l1
@@ -16676,7 +17823,7 @@ resume1:
 #line 48 "products.go"
 	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R10
 #line 48 "products.go"
-	ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l21
+	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l21
 l32:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
@@ -16686,259 +17833,317 @@ resume2:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R21; ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R21; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
 #line 48 "products.go"
 	MOVD $131072, R2; JMP l19
 l46:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R4
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R4
 #line 54 "products.go"
-	MOVD 72(R16), R17; SUB R17, R23; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; SUB R17, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R4
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R4
 #line 54 "products.go"
-	MOVD 72(R16), R17; ADD R17, R23; ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l43
-l50:
+	MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l43
+l51:
+#line 16 "matrix.go"
+	FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 624(RSP), F0
+#line 16 "matrix.go"
+	FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 352(R26); FMOVQ 576(RSP), F0; FMOVQ F0, 368(R26)
+#line 16 "matrix.go"
+	FMOVQ 560(RSP), F0; FMOVQ F0, 384(R26); SUB $1, R24, R0; MOVD R0, 48(RSP); MOVD $65535, R0; MOVD R0, 40(RSP)
+l53:
+#line 16 "matrix.go"
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 56(RSP)
+#line 16 "matrix.go"
+	MOVD R14, R4
+l54:
+#line 16 "matrix.go"
+	MOVD 56(RSP), R0; ADD R0, R3, R0; ADD R4, R0, R1; MOVD 48(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R21; LSL $3, R4, R1
+#line 16 "matrix.go"
+	AND $-8, R1, R19; MOVD 224(RSP), R0; LSL $3, R0, R15; MOVD $15, R0; MUL R0, R19, R0; ADD R0, R15, R0; ADD R1, R0, R0; ADD R0, R26, R17
+#line 16 "matrix.go"
+	MOVD R21, 16(R17); ADD $1, R4, R4; CMP $2, R4; BLT l54; MOVD 40(RSP), R0; SUB $1, R0, R1; MOVD 40(RSP), R0; AND R1, R0, R0; MOVD R0, 40(RSP)
+#line 16 "matrix.go"
+	CBNZ R0, l53; JMP l52
+l55:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R23; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R20; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R23; ADD $896, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26
 #line 54 "products.go"
-	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l48
-l54:
+	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l48
+l59:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R23; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R23; ADD $896, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26
 #line 48 "products.go"
-	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
-l55:
+	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l40
+l60:
 #line 48 "products.go"
-	MOVD R5, R11; MOVD R20, 136(RSP); MOVD 48(RSP), R20; MOVD 32(RSP), R21; MOVD 40(RSP), R0; MOVD R0, 128(RSP); MOVD $4, R23; FMOVQ 0(R25), F14
+	MOVD R6, R5; MOVD R11, 184(RSP); MOVD 80(RSP), R19; MOVD 72(RSP), R21; MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD $4, R23; FMOVQ 0(R25), F19
 #line 48 "products.go"
-	FMOVQ 16(R25), F13
+	FMOVQ 16(R25), F18
 #line 50 "products.go"
-	MOVD $0, R22
+	MOVD $0, R15
 #line 16 "matrix.go"
 	MOVD args+8(FP), R1
 #line 16 "matrix.go"
-	MOVD 16(R1), R14; WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 16(R1), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea39dc1 /* mul v1.4s, v14.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea129c1 /* xtn v1.2s, v14.2d */
+	WORD $0x4ea39e61 /* mul v1.4s, v19.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a61 /* xtn v1.2s, v19.2d */
 #line 16 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; WORD $0x4ea39da0 /* mul v0.4s, v13.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; WORD $0x4ea39e40 /* mul v0.4s, v18.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x0ea129a0 /* xtn v0.2s, v13.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x0ea12a40 /* xtn v0.2s, v18.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */
+	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
 #line 54 "products.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */
+	WORD $0x4f00e411 /* movi v17.16b, #0 */
 #line 16 "matrix.go"
-	MOVD 24(R1), R13; MOVD 64(R1), R0; MOVD R0, 112(RSP); MOVD 72(R1), R24
+	MOVD 24(R1), R9; MOVD 32(R1), R11; MOVD $1, R0; CMP $1, R11; CSEL LO, R0, R11, R0; SUB $1, R0, R12; MOVD $4611686018427387904, R10
+#line 16 "matrix.go"
+	MOVD 64(R1), R0; MOVD R0, 168(RSP); MOVD 72(R1), R0; MOVD R0, 160(RSP)
 #line 57 "products.go"
-	FMOVD 0(R1), F0; WORD $0x4e08040b /* dup v11.2d, v0.d[0] */; FMOVD 48(R1), F0; WORD $0x4e08040a /* dup v10.2d, v0.d[0] */
-l58:
-#line 48 "products.go"
-	MOVD 136(RSP), R15
-#line 50 "products.go"
-	WORD $0x4e080ea9 /* dup v9.2d, x21 */
-#line 16 "matrix.go"
-	MUL R14, R21, R0; ADD R0<<3, R13, R12; MOVD 112(RSP), R0; MUL R0, R21, R0; ADD R0<<3, R24, R19
-l60:
-#line 48 "products.go"
-	SUB R15, R20, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee3406 /* cmgt v6.2d, v0.2d, v14.2d */
-#line 48 "products.go"
-	WORD $0x4eed3405 /* cmgt v5.2d, v0.2d, v13.2d */
-#line 50 "products.go"
-	WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4eee8401 /* add v1.2d, v0.2d, v14.2d */; WORD $0x4eed8400 /* add v0.2d, v0.2d, v13.2d */
-#line 50 "products.go"
-	WORD $0x4ee93421 /* cmgt v1.2d, v1.2d, v9.2d */; WORD $0x4ee93400 /* cmgt v0.2d, v0.2d, v9.2d */
-#line 50 "products.go"
-	WORD $0x4e611cc7 /* bic v7.16b, v6.16b, v1.16b */; WORD $0x4e601ca8 /* bic v8.16b, v5.16b, v0.16b */
-#line 50 "products.go"
-	WORD $0x4ea81ce0 /* orr v0.16b, v7.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 50 "products.go"
-	CBZ R0, l61
-#line 16 "matrix.go"
-	MUL R14, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef08401 /* add v1.2d, v0.2d, v16.2d */
-#line 16 "matrix.go"
-	WORD $0x4eef8400 /* add v0.2d, v0.2d, v15.2d */
-#line 54 "products.go"
-	VMOV V12.B16, V3.B16; VMOV V12.B16, V4.B16; MOVD R22, R2
-#line 16 "matrix.go"
-	WORD $0x4e083c26 /* umov x6, v1.d[0] */; WORD $0x4e083cca /* umov x10, v6.d[0] */; WORD $0x4e183c25 /* umov x5, v1.d[1] */
-#line 16 "matrix.go"
-	WORD $0x4e183cc9 /* umov x9, v6.d[1] */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083ca8 /* umov x8, v5.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e183c03 /* umov x3, v0.d[1] */; WORD $0x4e183ca7 /* umov x7, v5.d[1] */
+	FMOVD 0(R1), F0; WORD $0x4e080410 /* dup v16.2d, v0.d[0] */; FMOVD 48(R1), F0; WORD $0x4e08040f /* dup v15.2d, v0.d[0] */
 l63:
+#line 48 "products.go"
+	MOVD 184(RSP), R8
+#line 50 "products.go"
+	WORD $0x4e080eae /* dup v14.2d, x21 */
+#line 16 "matrix.go"
+	MUL R7, R21, R0; ADD R0<<3, R9, R6; MOVD 168(RSP), R0; MUL R0, R21, R1; MOVD 160(RSP), R0; ADD R1<<3, R0, R13
+l65:
+#line 48 "products.go"
+	SUB R8, R19, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef33408 /* cmgt v8.2d, v0.2d, v19.2d */
+#line 48 "products.go"
+	WORD $0x4ef23409 /* cmgt v9.2d, v0.2d, v18.2d */
+#line 50 "products.go"
+	WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef28400 /* add v0.2d, v0.2d, v18.2d */
+#line 50 "products.go"
+	WORD $0x4eee3421 /* cmgt v1.2d, v1.2d, v14.2d */; WORD $0x4eee3400 /* cmgt v0.2d, v0.2d, v14.2d */
+#line 50 "products.go"
+	WORD $0x4e611d0c /* bic v12.16b, v8.16b, v1.16b */; WORD $0x4e601d2d /* bic v13.16b, v9.16b, v0.16b */
+#line 50 "products.go"
+	WORD $0x4ead1d80 /* orr v0.16b, v12.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "products.go"
+	CBZ R0, l66
+#line 16 "matrix.go"
+	MUL R7, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef5840b /* add v11.2d, v0.2d, v21.2d */
+#line 16 "matrix.go"
+	WORD $0x4ef4840a /* add v10.2d, v0.2d, v20.2d */
 #line 54 "products.go"
-	CMP R14, R2; BGE l62
-#line 16 "matrix.go"
-	ADD R2<<3, R13, R0; ADD R6<<3, R0, R1; TST $0x1, R10; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R5<<3, R0, R1
-#line 16 "matrix.go"
-	TST $0x1, R9; CSEL NE, R1, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD R4<<3, R0, R1; TST $0x1, R8; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R3<<3, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 55 "products.go"
-	ADD R2<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
-#line 55 "products.go"
-	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
+	VMOV V17.B16, V6.B16; VMOV V17.B16, V7.B16; MOVD R15, R4; MOVD R15, R3
+l68:
 #line 54 "products.go"
-	ADD $1, R2, R2; SUB $50, R11, R11; TBZ $63, R11, l63; JMP l65
-l62:
+	CMP R7, R4; BGE l67
 #line 16 "matrix.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	FMOVD (R6)(R4<<3), F5; AND $15, R3, R0; CBNZ R0, l70; ADD R4<<3, R9, R2; SUB R4, R11, R0; SUB $2, R0, R0; CMP $0, R12; BLS l71
 #line 16 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l66; ADD R15<<3, R19, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l67
-l66:
+	ADD R10, R0, R1; CMP $0, R1; BLT l71; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16
 #line 16 "matrix.go"
-	ADD R15<<3, R19, R0; TST $0x1, R10; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R9
+	WORD $0x6ea81d62 /* bit v2.16b, v11.16b, v8.16b */; VMOV V0.B16, V1.B16; WORD $0x6ea91d41 /* bit v1.16b, v10.16b, v9.16b */
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */; WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	CBNZ R0, l71; FMOVQ F2, 272(R26); FMOVQ F1, 288(R26); MOVD 272(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 280(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */; WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	MOVD 288(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 296(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 784(R26); FMOVQ F2, 800(R26)
+#line 16 "matrix.go"
+	FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
+l72:
+l70:
+#line 16 "matrix.go"
+	ADD R3<<2, R26, R17; FMOVQ 784(R17), F1; ADD R3<<2, R26, R17; FMOVQ 800(R17), F2; ADD $8, R3, R0; AND $15, R0, R3
+#line 55 "products.go"
+	WORD $0x4e0804a0 /* dup v0.2d, v5.d[0] */; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; WORD $0x4e62cc07 /* fmla v7.2d, v0.2d, v2.2d */
+#line 54 "products.go"
+	ADD $1, R4, R4; SUB $113, R5, R5; TBZ $63, R5, l68; JMP l75
 l67:
+#line 16 "matrix.go"
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4ee81c00 /* orn v0.16b, v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76; ADD R8<<3, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l77
+l76:
+#line 16 "matrix.go"
+	ADD R8<<3, R13, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 16 "matrix.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 16 "matrix.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 16 "matrix.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l77:
 #line 57 "products.go"
-	WORD $0x6e6bdc62 /* fmul v2.2d, v3.2d, v11.2d */; WORD $0x6e6bdc83 /* fmul v3.2d, v4.2d, v11.2d */
+	WORD $0x6e70dcc2 /* fmul v2.2d, v6.2d, v16.2d */; WORD $0x6e70dce3 /* fmul v3.2d, v7.2d, v16.2d */
 #line 57 "products.go"
-	WORD $0x6e6adc00 /* fmul v0.2d, v0.2d, v10.2d */; WORD $0x6e6adc21 /* fmul v1.2d, v1.2d, v10.2d */
+	WORD $0x6e6fdc00 /* fmul v0.2d, v0.2d, v15.2d */; WORD $0x6e6fdc21 /* fmul v1.2d, v1.2d, v15.2d */
 #line 57 "products.go"
 	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 19 "matrix.go"
-	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x4eec1c00 /* orn v0.16b, v0.16b, v12.16b */
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68; ADD R15<<3, R19, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l61
-l68:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78; ADD R8<<3, R13, R0; FMOVQ F2, 0(R0)
 #line 19 "matrix.go"
-	ADD R15<<3, R19, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	FMOVQ F1, 16(R0); JMP l66
+l78:
 #line 19 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+	ADD R8<<3, R13, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l61:
+	WORD $0x4e083da1 /* umov x1, v13.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+l66:
 #line 48 "products.go"
-	ADD $4, R15, R15; CMP R20, R15; BGE l59; SUB $239, R11, R11; TBZ $63, R11, l60; JMP l70
-l59:
+	ADD $4, R8, R8; CMP R19, R8; BGE l64; SUB $317, R5, R5; TBZ $63, R5, l65; JMP l80
+l64:
 #line 48 "products.go"
-	ADD $1, R21, R21; MOVD 128(RSP), R0; CMP R0, R21; BGE l57; SUB $254, R11, R11; TBZ $63, R11, l58; JMP l71
-l57:
+	ADD $1, R21, R21; MOVD 176(RSP), R0; CMP R0, R21; BGE l62; SUB $332, R5, R5; TBZ $63, R5, l63; JMP l81
+l62:
 #line 48 "products.go"
-	MOVD R11, R5; JMP l56
-l65:
+	MOVD R5, R6; JMP l61
+l71:
+#line 16 "matrix.go"
+	FMOVQ F11, 272(R26); FMOVQ F10, 288(R26); SUB $1, R11, R0; MOVD R0, 104(RSP); WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */
+#line 16 "matrix.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 128(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+l73:
+#line 16 "matrix.go"
+	RBIT R24, R22; CLZ R22, R22; ADD R22<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 96(RSP); MOVD R15, R2
+l74:
+#line 16 "matrix.go"
+	MOVD 96(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 104(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R9)(R0<<3), R20; LSL $3, R2, R0
+#line 16 "matrix.go"
+	AND $-8, R0, R14; LSL $3, R22, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R14, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R20, 784(R17)
+#line 16 "matrix.go"
+	ADD $1, R2, R2; CMP $2, R2; BLT l74; SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l73; JMP l72
+l75:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 72(R16), R17; SUB R17, R24; MOVD 72(R16), R17; SUB R17, R19
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R13; MOVD 72(R16), R17
 #line 54 "products.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R24; MOVD 72(R16), R17; ADD R17, R19
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R13; MOVD 72(R16), R17
 #line 54 "products.go"
-	ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l63
-l70:
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 54 "products.go"
+	JMP l68
+l80:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 72(R16), R17; SUB R17, R24; MOVD 72(R16), R17; SUB R17, R19
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R13; MOVD 72(R16), R17
 #line 48 "products.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R24; MOVD 72(R16), R17; ADD R17, R19
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R13; MOVD 72(R16), R17
 #line 48 "products.go"
-	ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l60
-l71:
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 48 "products.go"
+	JMP l65
+l81:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R24; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 72(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $8, R16; MOVD R16, 24(RSP)
+#line 48 "products.go"
+	JMP pause
 resume8:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R24; ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 72(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1344, RSP, R26
 #line 48 "products.go"
-	MOVD $131072, R11; JMP l58
-l72:
+	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l63
+l82:
 #line 48 "products.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 48 "products.go"
-	ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l35
-l73:
+	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l35
+l83:
 #line 48 "products.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 48 "products.go"
-	ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 48 "products.go"
-	ADD $896, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD R5, 168(RSP); MOVD R9, 176(RSP); MOVD R13, 184(RSP); MOVD R11, 192(RSP)
+	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD R5, 232(RSP); MOVD R9, 240(RSP); MOVD R13, 248(RSP); MOVD R11, 256(RSP)
 #line 48 "products.go"
-	MOVD R24, 200(RSP); MOVD R20, 208(RSP); MOVD R23, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); FMOVQ F2, 416(RSP)
+	MOVD R24, 264(RSP); MOVD R20, 272(RSP); MOVD R23, 280(RSP); MOVD R8, 288(RSP); MOVD R7, 296(RSP); MOVD R4, 304(RSP); FMOVQ F2, 880(RSP)
 #line 48 "products.go"
-	FMOVQ F5, 432(RSP); MOVD R19, 248(RSP); MOVD R0, 256(RSP); MOVD R14, 264(RSP); MOVD R6, 272(RSP); MOVD R3, 280(RSP); MOVD R22, 288(RSP)
+	FMOVQ F5, 896(RSP); MOVD R19, 312(RSP); MOVD R0, 320(RSP); MOVD R14, 328(RSP); MOVD R6, 336(RSP); MOVD R3, 344(RSP); MOVD R22, 352(RSP)
 #line 48 "products.go"
-	MOVD R12, 296(RSP); MOVD R15, 304(RSP); MOVD R21, 312(RSP); MOVD R10, 320(RSP); FMOVQ F4, 448(RSP); FMOVQ F3, 464(RSP); FMOVQ F30, 480(RSP)
+	MOVD R12, 360(RSP); MOVD R15, 368(RSP); MOVD R21, 376(RSP); MOVD R10, 384(RSP); FMOVQ F4, 912(RSP); FMOVQ F3, 928(RSP); FMOVQ F28, 944(RSP)
 #line 48 "products.go"
-	FMOVQ F22, 496(RSP); FMOVQ F26, 512(RSP); FMOVQ F21, 528(RSP); FMOVQ F25, 544(RSP); FMOVQ F31, 560(RSP); FMOVQ F28, 576(RSP)
+	FMOVQ F31, 960(RSP); FMOVQ F30, 976(RSP); FMOVQ F27, 992(RSP); FMOVQ F17, 1008(RSP); FMOVQ F18, 1024(RSP); FMOVQ F19, 1040(RSP)
 #line 48 "products.go"
-	FMOVQ F29, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F18, 624(RSP); FMOVQ F19, 640(RSP); FMOVQ F20, 656(RSP); FMOVQ F27, 672(RSP)
+	FMOVQ F20, 1056(RSP); FMOVQ F21, 1072(RSP); FMOVQ F22, 1088(RSP); FMOVQ F23, 1104(RSP); FMOVQ F24, 1120(RSP); MOVD R2, 392(RSP)
 #line 48 "products.go"
-	FMOVQ F13, 688(RSP); FMOVQ F14, 704(RSP); FMOVQ F15, 720(RSP); FMOVQ F16, 736(RSP); MOVD R2, 328(RSP); FMOVQ F24, 752(RSP)
+	FMOVQ F26, 1136(RSP); FMOVQ F25, 1152(RSP); FMOVQ F8, 1168(RSP); FMOVQ F9, 1184(RSP); FMOVQ F14, 1200(RSP); FMOVQ F12, 1216(RSP)
 #line 48 "products.go"
-	FMOVQ F23, 768(RSP); FMOVQ F6, 784(RSP); FMOVQ F9, 800(RSP); FMOVQ F7, 816(RSP); FMOVQ F8, 832(RSP); FMOVQ F12, 848(RSP); FMOVQ F11, 864(RSP)
+	FMOVQ F13, 1232(RSP); FMOVQ F11, 1248(RSP); FMOVQ F10, 1264(RSP); FMOVQ F6, 1280(RSP); FMOVQ F7, 1296(RSP); FMOVQ F16, 1312(RSP)
 #line 48 "products.go"
-	FMOVQ F10, 880(RSP)
+	FMOVQ F15, 1328(RSP)
 #line 48 "products.go"
 	MOVD task+0(FP), R16
 #line 48 "products.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $896, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1344, RSP, R26
 #line 48 "products.go"
-	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD 168(RSP), R5; MOVD 176(RSP), R9; MOVD 184(RSP), R13; MOVD 192(RSP), R11; MOVD 200(RSP), R24
+	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD 232(RSP), R5; MOVD 240(RSP), R9; MOVD 248(RSP), R13; MOVD 256(RSP), R11; MOVD 264(RSP), R24
 #line 48 "products.go"
-	MOVD 208(RSP), R20; MOVD 216(RSP), R23; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; FMOVQ 416(RSP), F2; FMOVQ 432(RSP), F5
+	MOVD 272(RSP), R20; MOVD 280(RSP), R23; MOVD 288(RSP), R8; MOVD 296(RSP), R7; MOVD 304(RSP), R4; FMOVQ 880(RSP), F2; FMOVQ 896(RSP), F5
 #line 48 "products.go"
-	MOVD 248(RSP), R19; MOVD 256(RSP), R0; MOVD 264(RSP), R14; MOVD 272(RSP), R6; MOVD 280(RSP), R3; MOVD 288(RSP), R22; MOVD 296(RSP), R12
+	MOVD 312(RSP), R19; MOVD 320(RSP), R0; MOVD 328(RSP), R14; MOVD 336(RSP), R6; MOVD 344(RSP), R3; MOVD 352(RSP), R22; MOVD 360(RSP), R12
 #line 48 "products.go"
-	MOVD 304(RSP), R15; MOVD 312(RSP), R21; MOVD 320(RSP), R10; FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F3; FMOVQ 480(RSP), F30; FMOVQ 496(RSP), F22
+	MOVD 368(RSP), R15; MOVD 376(RSP), R21; MOVD 384(RSP), R10; FMOVQ 912(RSP), F4; FMOVQ 928(RSP), F3; FMOVQ 944(RSP), F28; FMOVQ 960(RSP), F31
 #line 48 "products.go"
-	FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F31; FMOVQ 576(RSP), F28; FMOVQ 592(RSP), F29
+	FMOVQ 976(RSP), F30; FMOVQ 992(RSP), F27; FMOVQ 1008(RSP), F17; FMOVQ 1024(RSP), F18; FMOVQ 1040(RSP), F19; FMOVQ 1056(RSP), F20
 #line 48 "products.go"
-	FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F18; FMOVQ 640(RSP), F19; FMOVQ 656(RSP), F20; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F13
+	FMOVQ 1072(RSP), F21; FMOVQ 1088(RSP), F22; FMOVQ 1104(RSP), F23; FMOVQ 1120(RSP), F24; MOVD 392(RSP), R2; FMOVQ 1136(RSP), F26
 #line 48 "products.go"
-	FMOVQ 704(RSP), F14; FMOVQ 720(RSP), F15; FMOVQ 736(RSP), F16; MOVD 328(RSP), R2; FMOVQ 752(RSP), F24; FMOVQ 768(RSP), F23; FMOVQ 784(RSP), F6
+	FMOVQ 1152(RSP), F25; FMOVQ 1168(RSP), F8; FMOVQ 1184(RSP), F9; FMOVQ 1200(RSP), F14; FMOVQ 1216(RSP), F12; FMOVQ 1232(RSP), F13
 #line 48 "products.go"
-	FMOVQ 800(RSP), F9; FMOVQ 816(RSP), F7; FMOVQ 832(RSP), F8; FMOVQ 848(RSP), F12; FMOVQ 864(RSP), F11; FMOVQ 880(RSP), F10
+	FMOVQ 1248(RSP), F11; FMOVQ 1264(RSP), F10; FMOVQ 1280(RSP), F6; FMOVQ 1296(RSP), F7; FMOVQ 1312(RSP), F16; FMOVQ 1328(RSP), F15
 #line 48 "products.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 48 "products.go"

@@ -890,17 +890,17 @@ var volley_transposeKernel = launch.Kernel[volley_transposeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204, Turns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170, Turns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240, Turns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1037,17 +1037,17 @@ var volley_strideKernel = launch.Kernel[volley_strideKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 675},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 395},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 675},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 376},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 675},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 448},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1498,7 +1498,7 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1324},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1014},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1648,17 +1648,17 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_histogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1301},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1184},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_histogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 969},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 854},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_histogramKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1693},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1425},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1794,19 +1794,19 @@ var volley_ticketsKernel = launch.Kernel[volley_ticketsKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_ticketsKernel_AVX2,
 			Fold:   volley_ticketsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6443},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6354},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ticketsKernel_AVX512,
 			Fold:   volley_ticketsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6443},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6354},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ticketsKernel_NEON,
 			Fold:   volley_ticketsKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6368},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6279},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3322,7 +3322,7 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_pairsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1108},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 721},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3332,7 +3332,7 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_pairsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1151},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1122},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3462,12 +3462,12 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterComplexKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1820},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1405},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterComplexKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1820},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1481},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3624,17 +3624,17 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spmvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53611, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39597, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spmvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53611, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39597, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spmvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46915, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 33592, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4029,7 +4029,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_weighKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 856},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 464},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4039,7 +4039,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_weighKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1019},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 921},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4208,7 +4208,7 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 722},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 699},
 		},
 		{
 			ISA:    launch.NEON,

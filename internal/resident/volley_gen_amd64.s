@@ -113,7 +113,7 @@ l24:
 	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, SI; LEAQ (R10)(R8*4), DI
 l26:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
 l25:
 #line 16 "kernels.go"
 	LEAQ 8(R8), R8; CMPQ R8, R13; JGE l12; SUBQ $799, 48(SP); JGE l13; JMP l27
@@ -385,7 +385,7 @@ l24:
 	VMOVUPS Z0, 512(R14); KMOVW K1, SI; LEAQ (R10)(R8*4), DI
 l26:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
 l25:
 #line 16 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l12; SUBQ $1488, 48(SP); JGE l13; JMP l27
@@ -3515,7 +3515,7 @@ l36:
 	MOVQ 48(SP), DI; CMPQ R8, 48(SP); JLT l7
 l6:
 #line 38 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $950, AX; JGE l4; JMP l42
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $958, AX; JGE l4; JMP l42
 l3:
 #line 38 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -3615,7 +3615,7 @@ l19:
 #line 40 "kernels.go"
 	VMOVDQU32 Z0, K4, (R12)(R8*4)
 #line 38 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $621, R13; JGE l13; JMP l22
+	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $629, R13; JGE l13; JMP l22
 l12:
 l11:
 #line 38 "kernels.go"
@@ -4037,7 +4037,7 @@ l48:
 	VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y3, 512(R14); VMOVMSKPS Y2, CX
 l49:
 #line 45 "kernels.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
 #line 44 "kernels.go"
 	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l47; SUBQ $147, R11; JGE l48; JMP l50
 l47:
@@ -4503,59 +4503,107 @@ stop:
 #line 44 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_strideKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_strideKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_strideKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_strideKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_strideKernel_AVX2Data<>+32(SB)/8, $0x0
+DATA volley_strideKernel_AVX2Data<>+40(SB)/8, $0x1
+DATA volley_strideKernel_AVX2Data<>+48(SB)/8, $0x2
+DATA volley_strideKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_strideKernel_AVX2Data<>+64(SB)/8, $0x4
+DATA volley_strideKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_strideKernel_AVX2Data<>+80(SB)/8, $0x6
+DATA volley_strideKernel_AVX2Data<>+88(SB)/8, $0x7
+GLOBL volley_strideKernel_AVX2Data<>(SB), RODATA|NOPTR, $96
+
 #line 49 "kernels.go"
-TEXT ·volley_strideKernel_AVX2(SB), 0, $200-24
+TEXT ·volley_strideKernel_AVX2(SB), 0, $1440-24
 #line 49 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 49 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 49 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
 #line 49 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 49 "kernels.go"
-	MOVQ (BX), R12; MOVQ 8(BX), R13
+	MOVQ (BX), R11; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 #line 49 "kernels.go"
-	MOVQ args+8(FP), R11
+	MOVQ args+8(FP), R12
 #line 49 "kernels.go"
-	MOVQ (R11), CX; MOVQ CX, R9; NEGQ R9; MOVQ $536870912, SI; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS R8; MOVQ 16(R11), BX
+	MOVQ (R12), CX; MOVQ CX, R9; NEGQ R9; MOVQ $536870912, SI; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS R8; MOVQ 16(R12), BX
 #line 49 "kernels.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ $0, DI; MOVQ R12, SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R13, R10; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ CX, BX
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ $0, DI; MOVQ R11, SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 48(SP), R10; CMPQ R10, BX; CMOVQGT BX, R10
 #line 49 "kernels.go"
-	IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), DI; IMULQ DI, CX; CMPQ CX, $0; SETGE BX; ANDQ BX, R8; MOVQ R9, BX
+	MOVQ CX, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), DI; IMULQ DI, CX; CMPQ CX, $0; SETGE BX; ANDQ BX, R8; MOVQ R9, BX
 #line 49 "kernels.go"
-	IMULQ SI, BX; MOVQ 40(R11), CX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; IMULQ DI, R9; LEAQ (CX)(R9*1), BX
+	IMULQ SI, BX; MOVQ 40(R12), CX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; IMULQ DI, R9; LEAQ (CX)(R9*1), BX
 #line 49 "kernels.go"
-	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ SI, BX; CMPB R8, $0; CMOVQNE R10, BX; MOVQ R13, DI; CMPQ SI, BX; CMOVQLT SI, DI
+	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ SI, CX; CMPB R8, $0; CMOVQNE R10, CX; MOVQ 48(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI
 #line 49 "kernels.go"
-	MOVQ R13, AX; CMPQ SI, BX; CMOVQLT BX, AX
+	MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l7:
 #line 49 "kernels.go"
-	CMPQ R12, DI; JLT l8
+	CMPQ R11, DI; JLT l8
 l9:
 #line 49 "kernels.go"
-	MOVQ DX, R11; MOVQ R12, CX; LEAQ -3(AX), R10; CMPQ CX, R10; JGE l18
+	MOVQ R13, 32(SP); MOVQ R11, DI; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l18
+#line 49 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 49 "kernels.go"
+	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
 #line 50 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 50 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ (BX), R8; MOVQ 32(BX), DI
-l20:
-#line 50 "kernels.go"
-	MOVL (R9)(CX*4), SI; MOVQ CX, BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 4(R9)(CX*4), SI; LEAQ 1(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4)
-#line 50 "kernels.go"
-	MOVL 8(R9)(CX*4), SI; LEAQ 2(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 12(R9)(CX*4), SI; LEAQ 3(CX), BX; IMULQ R8, BX
-#line 50 "kernels.go"
-	MOVL SI, (DI)(BX*4)
-#line 49 "kernels.go"
-	LEAQ 4(CX), CX; CMPQ CX, R10; JGE l19; SUBQ $36, R11; JGE l20; JMP l24
+	MOVQ 8(BX), R8; MOVQ (BX), R13; MOVQ 32(BX), DX; MOVQ R13, CX; SHLQ $2, CX; IMUL3Q $12, R13, SI
 l19:
+l21:
+#line 50 "kernels.go"
+	VMOVUPS (R8)(DI*4), Y0; VMOVUPS 32(R8)(DI*4), Y1; VMOVUPS 64(R8)(DI*4), Y2; VMOVUPS 96(R8)(DI*4), Y3; MOVQ DI, BX; IMULQ R13, BX
+#line 50 "kernels.go"
+	LEAQ (DX)(BX*4), BX; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1)
+#line 50 "kernels.go"
+	LEAQ (BX)(CX*4), BX; VEXTRACTI128 $1, Y0, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2)
+#line 50 "kernels.go"
+	VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VMOVSS X1, (BX); VEXTRACTPS $1, X1, (BX)(CX*1); VEXTRACTPS $2, X1, (BX)(CX*2)
+#line 50 "kernels.go"
+	VEXTRACTPS $3, X1, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI128 $1, Y1, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1)
+#line 50 "kernels.go"
+	VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VMOVSS X2, (BX); VEXTRACTPS $1, X2, (BX)(CX*1)
+#line 50 "kernels.go"
+	VEXTRACTPS $2, X2, (BX)(CX*2); VEXTRACTPS $3, X2, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI128 $1, Y2, X0; VMOVSS X0, (BX)
+#line 50 "kernels.go"
+	VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VMOVSS X3, (BX)
+#line 50 "kernels.go"
+	VEXTRACTPS $1, X3, (BX)(CX*1); VEXTRACTPS $2, X3, (BX)(CX*2); VEXTRACTPS $3, X3, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI128 $1, Y3, X0
+#line 50 "kernels.go"
+	VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1)
+#line 49 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l22; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l22:
+#line 49 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, AX; JGE l20; SUBQ $188, 32(SP); JGE l21; JMP l23
+l20:
+#line 49 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, DI; JLE l24
+#line 49 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 49 "kernels.go"
+	MOVQ 16(BX), R11; SHLQ $2, R11; MOVQ 32(BX), R12; MOVQ 8(BX), R10; MOVQ R12, R9; SUBQ R10, R9; CMPQ R11, R9; SETLS R9; MOVQ 40(BX), BX
+#line 49 "kernels.go"
+	SHLQ $2, BX; SUBQ R12, R10; CMPQ BX, R10; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l24; MOVQ 40(SP), BX; LEAQ -32(BX), DI; JMP l19
+l24:
 l18:
 #line 49 "kernels.go"
-	MOVQ CX, R12; MOVQ R11, DX; MOVQ R13, DI; CMPQ R12, R13; JLT l7
+	MOVQ DI, R11; MOVQ 32(SP), R13; CMPQ R11, 40(SP); JLT l25
+l26:
+#line 49 "kernels.go"
+	MOVQ 48(SP), DI; CMPQ R11, 48(SP); JLT l7
 l6:
 #line 49 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $190, DX; JGE l4; JMP l25
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $545, R13; JGE l4; JMP l33
 l3:
 #line 49 "kernels.go"
 	MOVQ $0, BX
@@ -4565,31 +4613,31 @@ l1:
 #line 49 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 49 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ AX, 128(CX)
 #line 49 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 49 "kernels.go"
-	MOVQ R12, SI; MOVQ DI, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ SI, R12; JGE l11
+	MOVQ R11, SI; MOVQ DI, R12; MOVQ 56(SP), AX; CMPQ SI, R12; JGE l11
 #line 50 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 50 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 8(CX), R11; MOVQ (CX), R9; MOVQ 40(CX), R10; MOVQ 32(CX), R8
+	MOVQ 16(BX), DX; MOVQ 8(BX), R11; MOVQ (BX), R9; MOVQ 40(BX), R10; MOVQ 32(BX), R8
 l13:
 #line 50 "kernels.go"
-	CMPQ SI, 24(SP); JCC l14; MOVL (R11)(SI*4), CX; MOVQ SI, BX; IMULQ R9, BX; CMPQ BX, R10; JCC l15; MOVL CX, (R8)(BX*4)
+	CMPQ SI, DX; JCC l14; MOVL (R11)(SI*4), CX; MOVQ SI, BX; IMULQ R9, BX; CMPQ BX, R10; JCC l15; MOVL CX, (R8)(BX*4)
 #line 49 "kernels.go"
-	LEAQ 1(SI), SI; CMPQ SI, R12; JGE l12; SUBQ $23, DX; JGE l13; JMP l16
+	LEAQ 1(SI), SI; CMPQ SI, R12; JGE l12; SUBQ $23, R13; JGE l13; JMP l16
 l12:
 l11:
 #line 49 "kernels.go"
-	MOVQ DI, R12; CMPQ DI, R13; JEQ l6; JMP l9
+	MOVQ DI, R11; CMPQ DI, 48(SP); JEQ l6; JMP l9
 l14:
 #line 50 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, DI; JMP l1
 l15:
 #line 50 "kernels.go"
-	MOVQ R10, 24(SP); MOVQ $3, DI; JMP l1
+	MOVQ R10, DX; MOVQ $3, DI; JMP l1
 l16:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -4599,93 +4647,218 @@ resume0:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 49 "kernels.go"
-	ADDQ 8(R14), R11; ADDQ 32(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l24:
+	ADDQ 8(R14), R11; ADDQ 32(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l23:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 49 "kernels.go"
-	SUBQ 8(R14), R9; SUBQ 32(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), DX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 49 "kernels.go"
-	ADDQ 8(R14), R9; ADDQ 32(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+	ADDQ 8(R14), R8; ADDQ 32(R14), DX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l21
 l25:
 #line 49 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ 40(SP), R8; CMPQ R11, R8; JGE l28; MOVQ $8, R12; VMOVUPS volley_strideKernel_AVX2Data<>+0(SB), Y6
+#line 50 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 50 "kernels.go"
+	MOVQ 8(BX), R10; VMOVUPS volley_strideKernel_AVX2Data<>+32(SB), Y1; VMOVUPS volley_strideKernel_AVX2Data<>+64(SB), Y7; MOVQ (BX), R9
+#line 50 "kernels.go"
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2; VPADDQ Y2, Y3, Y2
+#line 50 "kernels.go"
+	VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y5; VPSRLQ $32, Y7, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y7, Y1; VPADDQ Y1, Y2, Y1
+#line 50 "kernels.go"
+	VPMULUDQ Y0, Y7, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y4; MOVQ 32(BX), DI
+l30:
+#line 49 "kernels.go"
+	MOVQ R8, BX; SUBQ R11, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y2
+#line 50 "kernels.go"
+	VPMASKMOVD (R10)(R11*4), Y2, Y3; MOVQ R11, BX; IMULQ R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y5, Y0, Y1; VPADDQ Y4, Y0, Y0
+#line 50 "kernels.go"
+	VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y3, 512(R14); VMOVMSKPS Y2, CX
+l31:
+#line 50 "kernels.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31
+#line 49 "kernels.go"
+	LEAQ 8(R11), R11; CMPQ R11, R8; JGE l29; SUBQ $143, R13; JGE l30; JMP l32
+l29:
+l28:
+#line 49 "kernels.go"
+	MOVQ 40(SP), R11; JMP l26
+l32:
+#line 49 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 49 "kernels.go"
+	SUBQ 8(R14), R10; SUBQ 32(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 49 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 49 "kernels.go"
+	ADDQ 8(R14), R10; ADDQ 32(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
+l33:
+#line 49 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 49 "kernels.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 49 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ SI, 56(SP); MOVQ R13, 64(SP); MOVQ AX, 72(SP); MOVQ DI, 80(SP); MOVQ R12, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ SI, 80(SP); MOVQ AX, 88(SP); MOVQ DI, 96(SP); MOVQ R12, 104(SP); MOVQ R11, 112(SP)
 #line 49 "kernels.go"
-	MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R8, 120(SP); MOVQ CX, 128(SP)
+	MOVQ R9, 120(SP); MOVQ R10, 128(SP); MOVQ R8, 136(SP); MOVQ R13, 144(SP); MOVQ CX, 152(SP); VMOVUPS Y6, 1024(R14); VMOVUPS Y5, 1088(R14)
+#line 49 "kernels.go"
+	VMOVUPS Y4, 1152(R14)
 #line 49 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 49 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
 #line 49 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ 72(SP), AX; MOVQ 80(SP), DI; MOVQ 88(SP), R12; MOVQ 96(SP), R11; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R8
+	MOVQ 80(SP), SI; MOVQ 88(SP), AX; MOVQ 96(SP), DI; MOVQ 104(SP), R12; MOVQ 112(SP), R11; MOVQ 120(SP), R9; MOVQ 128(SP), R10; MOVQ 136(SP), R8
 #line 49 "kernels.go"
-	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 144(SP), R13; MOVQ 152(SP), CX; VMOVUPS 1024(R14), Y6; VMOVUPS 1088(R14), Y5; VMOVUPS 1152(R14), Y4; CMPQ 16(SP), $0; JEQ resume0
+#line 49 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 49 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_strideKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_strideKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_strideKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_strideKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_strideKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_strideKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_strideKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_strideKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_strideKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_strideKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_strideKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_strideKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_strideKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_strideKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_strideKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_strideKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_strideKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_strideKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_strideKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_strideKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_strideKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_strideKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_strideKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_strideKernel_AVX512Data<>+184(SB)/8, $0xf
+GLOBL volley_strideKernel_AVX512Data<>(SB), RODATA|NOPTR, $192
+
 #line 49 "kernels.go"
-TEXT ·volley_strideKernel_AVX512(SB), 0, $200-24
+TEXT ·volley_strideKernel_AVX512(SB), 0, $416-24
 #line 49 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 49 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 49 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
 #line 49 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 49 "kernels.go"
-	MOVQ (BX), R12; MOVQ 8(BX), R13
+	MOVQ (BX), R11; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 #line 49 "kernels.go"
-	MOVQ args+8(FP), R11
+	MOVQ args+8(FP), R12
 #line 49 "kernels.go"
-	MOVQ (R11), CX; MOVQ CX, R9; NEGQ R9; MOVQ $536870912, SI; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS R8; MOVQ 16(R11), BX
+	MOVQ (R12), CX; MOVQ CX, R9; NEGQ R9; MOVQ $536870912, SI; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS R8; MOVQ 16(R12), BX
 #line 49 "kernels.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ $0, DI; MOVQ R12, SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R13, R10; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ CX, BX
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ $0, DI; MOVQ R11, SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 48(SP), R10; CMPQ R10, BX; CMOVQGT BX, R10
 #line 49 "kernels.go"
-	IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), DI; IMULQ DI, CX; CMPQ CX, $0; SETGE BX; ANDQ BX, R8; MOVQ R9, BX
+	MOVQ CX, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), DI; IMULQ DI, CX; CMPQ CX, $0; SETGE BX; ANDQ BX, R8; MOVQ R9, BX
 #line 49 "kernels.go"
-	IMULQ SI, BX; MOVQ 40(R11), CX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; IMULQ DI, R9; LEAQ (CX)(R9*1), BX
+	IMULQ SI, BX; MOVQ 40(R12), CX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; IMULQ DI, R9; LEAQ (CX)(R9*1), BX
 #line 49 "kernels.go"
-	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ SI, BX; CMPB R8, $0; CMOVQNE R10, BX; MOVQ R13, DI; CMPQ SI, BX; CMOVQLT SI, DI
+	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ SI, CX; CMPB R8, $0; CMOVQNE R10, CX; MOVQ 48(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI
 #line 49 "kernels.go"
-	MOVQ R13, AX; CMPQ SI, BX; CMOVQLT BX, AX
+	MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l7:
 #line 49 "kernels.go"
-	CMPQ R12, DI; JLT l8
+	CMPQ R11, DI; JLT l8
 l9:
 #line 49 "kernels.go"
-	MOVQ DX, R11; MOVQ R12, CX; LEAQ -3(AX), R10; CMPQ CX, R10; JGE l18
+	MOVQ R13, 24(SP); MOVQ R11, DI; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, DX; CMPQ DI, DX; JGE l18
+#line 49 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 49 "kernels.go"
+	MOVQ 160(BX), BX; MOVQ BX, 32(SP)
 #line 50 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 50 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ (BX), R8; MOVQ 32(BX), DI
-l20:
-#line 50 "kernels.go"
-	MOVL (R9)(CX*4), SI; MOVQ CX, BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 4(R9)(CX*4), SI; LEAQ 1(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4)
-#line 50 "kernels.go"
-	MOVL 8(R9)(CX*4), SI; LEAQ 2(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 12(R9)(CX*4), SI; LEAQ 3(CX), BX; IMULQ R8, BX
-#line 50 "kernels.go"
-	MOVL SI, (DI)(BX*4)
-#line 49 "kernels.go"
-	LEAQ 4(CX), CX; CMPQ CX, R10; JGE l19; SUBQ $36, R11; JGE l20; JMP l24
+	MOVQ 8(BX), R8; MOVQ (BX), R13; MOVQ 32(BX), AX; MOVQ R13, CX; SHLQ $2, CX; IMUL3Q $12, R13, SI
 l19:
+l21:
+#line 50 "kernels.go"
+	VMOVUPS (R8)(DI*4), Z1; VMOVUPS 64(R8)(DI*4), Z2; VMOVUPS 128(R8)(DI*4), Z3; VMOVUPS 192(R8)(DI*4), Z4; MOVQ DI, BX; IMULQ R13, BX
+#line 50 "kernels.go"
+	LEAQ (AX)(BX*4), BX; VMOVSS X1, (BX); VEXTRACTPS $1, X1, (BX)(CX*1); VEXTRACTPS $2, X1, (BX)(CX*2); VEXTRACTPS $3, X1, (BX)(SI*1)
+#line 50 "kernels.go"
+	LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $1, Z1, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2)
+#line 50 "kernels.go"
+	VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $2, Z1, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1)
+#line 50 "kernels.go"
+	VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $3, Z1, X0; VMOVSS X0, (BX)
+#line 50 "kernels.go"
+	VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VMOVSS X2, (BX)
+#line 50 "kernels.go"
+	VEXTRACTPS $1, X2, (BX)(CX*1); VEXTRACTPS $2, X2, (BX)(CX*2); VEXTRACTPS $3, X2, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $1, Z2, X0
+#line 50 "kernels.go"
+	VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX
+#line 50 "kernels.go"
+	VEXTRACTI32X4 $2, Z2, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1)
+#line 50 "kernels.go"
+	LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $3, Z2, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2)
+#line 50 "kernels.go"
+	VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VMOVSS X3, (BX); VEXTRACTPS $1, X3, (BX)(CX*1); VEXTRACTPS $2, X3, (BX)(CX*2)
+#line 50 "kernels.go"
+	VEXTRACTPS $3, X3, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $1, Z3, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1)
+#line 50 "kernels.go"
+	VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $2, Z3, X0; VMOVSS X0, (BX)
+#line 50 "kernels.go"
+	VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $3, Z3, X0
+#line 50 "kernels.go"
+	VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX
+#line 50 "kernels.go"
+	VMOVSS X4, (BX); VEXTRACTPS $1, X4, (BX)(CX*1); VEXTRACTPS $2, X4, (BX)(CX*2); VEXTRACTPS $3, X4, (BX)(SI*1); LEAQ (BX)(CX*4), BX
+#line 50 "kernels.go"
+	VEXTRACTI32X4 $1, Z4, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1)
+#line 50 "kernels.go"
+	LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $2, Z4, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1); VEXTRACTPS $2, X0, (BX)(CX*2)
+#line 50 "kernels.go"
+	VEXTRACTPS $3, X0, (BX)(SI*1); LEAQ (BX)(CX*4), BX; VEXTRACTI32X4 $3, Z4, X0; VMOVSS X0, (BX); VEXTRACTPS $1, X0, (BX)(CX*1)
+#line 50 "kernels.go"
+	VEXTRACTPS $2, X0, (BX)(CX*2); VEXTRACTPS $3, X0, (BX)(SI*1)
+#line 49 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, $1048576; JLE l22; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4)
+#line 49 "kernels.go"
+	PREFETCHT1 2240(R8)(DI*4)
+l22:
+#line 49 "kernels.go"
+	LEAQ 64(DI), DI; CMPQ DI, DX; JGE l20; SUBQ $342, 24(SP); JGE l21; JMP l23
+l20:
+#line 49 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, DI; JLE l24
+#line 49 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 49 "kernels.go"
+	MOVQ 16(BX), R11; SHLQ $2, R11; MOVQ 32(BX), R12; MOVQ 8(BX), R10; MOVQ R12, R9; SUBQ R10, R9; CMPQ R11, R9; SETLS R9; MOVQ 40(BX), BX
+#line 49 "kernels.go"
+	SHLQ $2, BX; SUBQ R12, R10; CMPQ BX, R10; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l24; MOVQ 40(SP), BX; LEAQ -64(BX), DI; JMP l19
+l24:
 l18:
 #line 49 "kernels.go"
-	MOVQ CX, R12; MOVQ R11, DX; MOVQ R13, DI; CMPQ R12, R13; JLT l7
+	MOVQ DI, R11; MOVQ 24(SP), R13; CMPQ R11, 40(SP); JLT l25
+l26:
+#line 49 "kernels.go"
+	MOVQ 48(SP), DI; CMPQ R11, 48(SP); JLT l7
 l6:
 #line 49 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $190, DX; JGE l4; JMP l25
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $783, R13; JGE l4; JMP l32
 l3:
 #line 49 "kernels.go"
 	MOVQ $0, BX
@@ -4695,31 +4868,31 @@ l1:
 #line 49 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 49 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ AX, 128(CX)
 #line 49 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 49 "kernels.go"
-	MOVQ R12, SI; MOVQ DI, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ SI, R12; JGE l11
+	MOVQ R11, SI; MOVQ DI, R12; MOVQ 56(SP), AX; CMPQ SI, R12; JGE l11
 #line 50 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 50 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 8(CX), R11; MOVQ (CX), R9; MOVQ 40(CX), R10; MOVQ 32(CX), R8
+	MOVQ 16(BX), DX; MOVQ 8(BX), R11; MOVQ (BX), R9; MOVQ 40(BX), R10; MOVQ 32(BX), R8
 l13:
 #line 50 "kernels.go"
-	CMPQ SI, 24(SP); JCC l14; MOVL (R11)(SI*4), CX; MOVQ SI, BX; IMULQ R9, BX; CMPQ BX, R10; JCC l15; MOVL CX, (R8)(BX*4)
+	CMPQ SI, DX; JCC l14; MOVL (R11)(SI*4), CX; MOVQ SI, BX; IMULQ R9, BX; CMPQ BX, R10; JCC l15; MOVL CX, (R8)(BX*4)
 #line 49 "kernels.go"
-	LEAQ 1(SI), SI; CMPQ SI, R12; JGE l12; SUBQ $23, DX; JGE l13; JMP l16
+	LEAQ 1(SI), SI; CMPQ SI, R12; JGE l12; SUBQ $23, R13; JGE l13; JMP l16
 l12:
 l11:
 #line 49 "kernels.go"
-	MOVQ DI, R12; CMPQ DI, R13; JEQ l6; JMP l9
+	MOVQ DI, R11; CMPQ DI, 48(SP); JEQ l6; JMP l9
 l14:
 #line 50 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, DI; JMP l1
 l15:
 #line 50 "kernels.go"
-	MOVQ R10, 24(SP); MOVQ $3, DI; JMP l1
+	MOVQ R10, DX; MOVQ $3, DI; JMP l1
 l16:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -4729,36 +4902,72 @@ resume0:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 49 "kernels.go"
-	ADDQ 8(R14), R11; ADDQ 32(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l24:
+	ADDQ 8(R14), R11; ADDQ 32(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l23:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 49 "kernels.go"
-	SUBQ 8(R14), R9; SUBQ 32(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), AX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 49 "kernels.go"
-	ADDQ 8(R14), R9; ADDQ 32(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+	ADDQ 8(R14), R8; ADDQ 32(R14), AX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l21
 l25:
 #line 49 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ R11, CX; MOVQ 40(SP), DI; CMPQ CX, DI; JGE l28; MOVQ $16, R10; VMOVUPS volley_strideKernel_AVX512Data<>+0(SB), Z6
+#line 50 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 50 "kernels.go"
+	MOVQ 8(BX), R9; VMOVUPS volley_strideKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_strideKernel_AVX512Data<>+128(SB), Z2; MOVQ (BX), R8
+#line 50 "kernels.go"
+	VPBROADCASTQ R8, Z0; VPMULLQ Z0, Z1, Z5; VPMULLQ Z0, Z2, Z4; MOVQ 32(BX), SI
+l30:
+#line 49 "kernels.go"
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1
+#line 50 "kernels.go"
+	VMOVDQU32.Z (R9)(CX*4), K1, Z2; MOVQ CX, BX; IMULQ R8, BX; VPBROADCASTQ BX, Z0; VPADDQ Z5, Z0, Z1; VPADDQ Z4, Z0, Z3
+#line 50 "kernels.go"
+	KMOVW K1, K2; VPSCATTERQD Y2, K2, (SI)(Z1*4); KSHIFTRQ $8, K1, K1; VEXTRACTI64X4 $1, Z2, Y0; KMOVW K1, K2; VPSCATTERQD Y0, K2, (SI)(Z3*4)
+#line 49 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l29; SUBQ $227, R13; JGE l30; JMP l31
+l29:
+l28:
+#line 49 "kernels.go"
+	MOVQ 40(SP), R11; JMP l26
+l31:
+#line 49 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 49 "kernels.go"
+	SUBQ 8(R14), R9; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 49 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 49 "kernels.go"
+	ADDQ 8(R14), R9; ADDQ 32(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
+l32:
+#line 49 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 49 "kernels.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 49 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ SI, 56(SP); MOVQ R13, 64(SP); MOVQ AX, 72(SP); MOVQ DI, 80(SP); MOVQ R12, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ SI, 80(SP); MOVQ AX, 88(SP); MOVQ DI, 96(SP); MOVQ R12, 104(SP); MOVQ R11, 112(SP)
 #line 49 "kernels.go"
-	MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R8, 120(SP); MOVQ CX, 128(SP)
+	MOVQ R9, 120(SP); MOVQ R10, 128(SP); MOVQ R8, 136(SP); MOVQ R13, 144(SP); MOVQ CX, 152(SP); VMOVUPS Z6, 0(R14); VMOVUPS Z5, 64(R14)
+#line 49 "kernels.go"
+	VMOVUPS Z4, 128(R14)
 #line 49 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 49 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
 #line 49 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ 72(SP), AX; MOVQ 80(SP), DI; MOVQ 88(SP), R12; MOVQ 96(SP), R11; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R8
+	MOVQ 80(SP), SI; MOVQ 88(SP), AX; MOVQ 96(SP), DI; MOVQ 104(SP), R12; MOVQ 112(SP), R11; MOVQ 120(SP), R9; MOVQ 128(SP), R10; MOVQ 136(SP), R8
 #line 49 "kernels.go"
-	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 144(SP), R13; MOVQ 152(SP), CX; VMOVUPS 0(R14), Z6; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z4; CMPQ 16(SP), $0; JEQ resume0
+#line 49 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 49 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6014,32 +6223,32 @@ DATA volley_scatterKernel_AVX2Data<>+176(SB)/8, $0x0
 GLOBL volley_scatterKernel_AVX2Data<>(SB), RODATA|NOPTR, $184
 
 #line 68 "kernels.go"
-TEXT ·volley_scatterKernel_AVX2(SB), 0, $1944-24
+TEXT ·volley_scatterKernel_AVX2(SB), 0, $1936-24
 #line 68 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 68 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 68 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 68 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 68 "kernels.go"
-	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
 #line 68 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 68 "kernels.go"
-	MOVQ 40(BX), DI; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 16(BX), CX; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 40(BX), DI; MOVQ $0, CX; MOVQ R9, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 16(BX), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 68 "kernels.go"
-	MOVQ SI, CX; CMPL DI, $0; CMOVQNE BX, CX; MOVQ 48(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	MOVQ SI, CX; CMPL DI, $0; CMOVQNE BX, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 68 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
 l7:
 #line 68 "kernels.go"
-	CMPQ R8, R10; JLT l8
+	CMPQ R9, R8; JLT l8
 l9:
 #line 68 "kernels.go"
-	MOVQ R9, 32(SP); MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 64(SP), BX; MOVQ BX, 88(SP); CMPQ R8, R13; JGE l24
+	MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R12; JGE l24
 #line 68 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 68 "kernels.go"
@@ -6047,66 +6256,77 @@ l9:
 #line 69 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 69 "kernels.go"
-	MOVQ 8(SI), R9; MOVQ 40(SI), BX; MOVQ BX, 56(SP); MOVQ $-1, CX; MOVQ 56(SP), BX
+	MOVQ 8(SI), R10; MOVQ 40(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, CX; MOVQ 48(SP), BX
 #line 69 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 69 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1024(R14); VPSHUFD $0xf5, 1024(R14), Y0; VMOVUPS Y0, 1088(R14)
-#line 69 "kernels.go"
-	VMOVQ 56(SP), X14; VPBROADCASTD X14, Y14
+	VMOVQ BX, X15; VPBROADCASTD X15, Y15; VPSHUFD $0xf5, Y15, Y0; VMOVUPS Y0, 1088(R14); VMOVQ 48(SP), X14; VPBROADCASTD X14, Y14
 #line 70 "kernels.go"
-	MOVL (SI), BX; VMOVQ BX, X15; VPBROADCASTD X15, Y15; VMOVQ 56(SP), X0; VPBROADCASTQ X0, Y0
+	MOVL (SI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1024(R14); VMOVQ 48(SP), X0; VPBROADCASTQ X0, Y0
 #line 70 "kernels.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+0(SB), Y12; VPXOR Y12, Y0, Y13; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+8(SB), Y11
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+0(SB), Y11; VPXOR Y11, Y0, Y13; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+8(SB), Y12
 #line 70 "kernels.go"
-	MOVQ $65535, R12; MOVQ 32(SI), DI
+	MOVQ 32(SI), R8
 l25:
 l27:
 #line 69 "kernels.go"
-	VMOVUPS (R9)(R8*4), Y3; VMOVUPS 32(R9)(R8*4), Y4; VPMULUDQ 1024(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 1088(R14), Y0, Y1
+	VMOVUPS (R10)(R9*4), Y3; VMOVUPS 32(R10)(R9*4), Y4; VPMULUDQ Y15, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 1088(R14), Y0, Y1
 #line 69 "kernels.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y5; VPMULUDQ 1024(R14), Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 1088(R14), Y0, Y1
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y5; VPMULUDQ Y15, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 1088(R14), Y0, Y1
 #line 69 "kernels.go"
 	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD Y5, Y14, Y1; VPMULLD Y0, Y14, Y2; VPSUBD Y1, Y3, Y0; VPSUBD Y2, Y4, Y1
 #line 69 "kernels.go"
 	VPSUBD Y14, Y0, Y2; VPSUBD Y14, Y1, Y3; VPMINUD Y2, Y0, Y5; VPMINUD Y3, Y1, Y7
 #line 70 "kernels.go"
-	VPXOR Y15, Y5, Y9; VPXOR Y15, Y7, Y10; VPMOVZXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X7, Y3; VEXTRACTI128 $1, Y7, X0
+	VPXOR 1024(R14), Y5, Y9; VPXOR 1024(R14), Y7, Y10; VPMOVZXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X7, Y3
 #line 70 "kernels.go"
-	VPMOVZXDQ X0, Y4; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y11, Y0, Y8; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y11, Y0, Y6
+	VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y4; VPXOR Y11, Y1, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y12, Y0, Y8; VPXOR Y11, Y2, Y0; VPCMPGTQ Y0, Y13, Y0
 #line 70 "kernels.go"
-	VPXOR Y12, Y3, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y11, Y0, Y3; VPXOR Y12, Y4, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y11, Y0, Y2; VPOR Y6, Y8, Y1
+	VPXOR Y12, Y0, Y6; VPXOR Y11, Y3, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y12, Y0, Y3; VPXOR Y11, Y4, Y0; VPCMPGTQ Y0, Y13, Y0; VPXOR Y12, Y0, Y2
 #line 70 "kernels.go"
-	VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l28; VMOVUPS Y5, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y9, 512(R14)
+	VPOR Y6, Y8, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l28; VMOVUPS Y5, (R14); VMOVUPS Y7, 32(R14)
 #line 70 "kernels.go"
-	VMOVUPS Y10, 544(R14); MOVQ R12, SI
+	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 544(R14); MOVQ (R14), CX; MOVL CX, DI; MOVQ 512(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 8(R14), CX; MOVL CX, DI; MOVQ 520(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 16(R14), CX; MOVL CX, DI; MOVQ 528(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 24(R14), CX; MOVL CX, DI; MOVQ 536(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 32(R14), CX; MOVL CX, DI; MOVQ 544(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 40(R14), CX; MOVL CX, DI; MOVQ 552(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 48(R14), CX; MOVL CX, DI; MOVQ 560(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4); MOVQ 56(R14), CX; MOVL CX, DI; MOVQ 568(R14), BX; MOVLQSX BX, SI; MOVL SI, (R8)(DI*4); SHRQ $32, CX
+#line 70 "kernels.go"
+	SARQ $32, BX; MOVL BX, (R8)(CX*4)
+#line 68 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l29; PREFETCHT1 2048(R10)(R9*4)
 l29:
-#line 70 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29
 #line 68 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l30; PREFETCHT1 2048(R9)(R8*4)
-l30:
-#line 68 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l26; SUBQ $315, 32(SP); JGE l27; JMP l31
+	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l26; SUBQ $202, R13; JGE l27; JMP l30
 l26:
 #line 68 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, R8; JLE l32
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLE l31
 #line 68 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 68 "kernels.go"
-	MOVQ 16(BX), R10; SHLQ $2, R10; MOVQ 32(BX), R11; MOVQ 8(BX), SI; MOVQ R11, CX; SUBQ SI, CX; CMPQ R10, CX; SETLS CX; MOVQ 40(BX), BX
+	MOVQ 16(BX), DI; SHLQ $2, DI; MOVQ 32(BX), R11; MOVQ 8(BX), SI; MOVQ R11, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 40(BX), BX; SHLQ $2, BX
 #line 68 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l32; MOVQ 40(SP), BX; LEAQ -16(BX), R8; JMP l25
-l32:
+	SUBQ R11, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l31; MOVQ 32(SP), BX; LEAQ -16(BX), R9; JMP l25
+l31:
 l24:
 #line 68 "kernels.go"
-	MOVQ 32(SP), R9; CMPQ R8, 40(SP); JLT l33
-l34:
+	CMPQ R9, 32(SP); JLT l32
+l33:
 #line 68 "kernels.go"
-	MOVQ 48(SP), R10; CMPQ R8, 48(SP); JLT l7
+	MOVQ 40(SP), R8; CMPQ R9, 40(SP); JLT l7
 l6:
 #line 68 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $865, R9; JGE l4; JMP l42
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $752, R13; JGE l4; JMP l41
 l3:
 #line 68 "kernels.go"
 	MOVQ $0, BX
@@ -6116,16 +6336,16 @@ l1:
 #line 68 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 68 "kernels.go"
-	MOVQ DI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 48(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
 #line 68 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 68 "kernels.go"
-	MOVQ R9, 72(SP); MOVQ R10, R9; MOVQ 64(SP), BX; MOVQ BX, 88(SP); CMPQ R8, R9; JGE l11; VMOVUPS volley_scatterKernel_AVX2Data<>+16(SB), Y13
+	MOVQ R13, 64(SP); MOVQ R8, R10; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R10; JGE l11; VMOVUPS volley_scatterKernel_AVX2Data<>+16(SB), Y13
 #line 69 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 69 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+0(SB), Y9; MOVQ $7, BX; MOVQ 56(SP), R11
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+0(SB), Y9; MOVQ $7, BX; MOVQ 48(SP), R11
 #line 69 "kernels.go"
 	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ 8(CX), R13; MOVQ 40(CX), R12; MOVQ $-1, BX
 #line 69 "kernels.go"
@@ -6136,12 +6356,12 @@ l8:
 	MOVL (CX), BX; VMOVQ BX, X11; VPBROADCASTD X11, Y11; VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPXOR Y9, Y0, Y7; MOVQ 32(CX), DI
 l13:
 #line 68 "kernels.go"
-	MOVQ R9, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
+	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
 #line 69 "kernels.go"
-	CMPQ R11, R8; JLS l15
+	CMPQ R11, R9; JLS l15
 l16:
 #line 69 "kernels.go"
-	VPMASKMOVD (R13)(R8*4), Y5, Y0; CMPL R12, $0; JEQ l19; VPMULUDQ Y10, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2
+	VPMASKMOVD (R13)(R9*4), Y5, Y0; CMPL R12, $0; JEQ l19; VPMULUDQ Y10, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2
 #line 69 "kernels.go"
 	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y8, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y8, Y0, Y1; VPMINUD Y1, Y0, Y4
 #line 70 "kernels.go"
@@ -6152,32 +6372,32 @@ l16:
 	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; VMOVUPS Y4, (R14); VMOVUPS Y6, 512(R14); VMOVMSKPS Y5, CX
 l21:
 #line 70 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l21
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l21
 #line 68 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l12; SUBQ $211, 72(SP); JGE l13; JMP l22
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $211, 64(SP); JGE l13; JMP l22
 l12:
 l11:
 #line 68 "kernels.go"
-	MOVQ 72(SP), R9; MOVQ R10, R8; CMPQ R10, 48(SP); JEQ l6; JMP l9
+	MOVQ 64(SP), R13; MOVQ R8, R9; CMPQ R8, 40(SP); JEQ l6; JMP l9
 l15:
 #line 69 "kernels.go"
 	VMOVMSKPS Y5, CX
 l17:
 #line 69 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), SI; CMPQ SI, 56(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 48(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 69 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 69 "kernels.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 56(SP); LEAQ (R8)(CX*1), SI; MOVQ $3, CX; JMP l1
+	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 48(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 70 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_scatterKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 70 "kernels.go"
 	VMOVUPS volley_scatterKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y4, (R14)
 #line 70 "kernels.go"
-	MOVL (R14)(BX*4), DI; MOVQ R12, 56(SP); LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+	MOVL (R14)(BX*4), DI; MOVQ R12, 48(SP); LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l22:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6187,7 +6407,7 @@ resume0:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
-	ADDQ 8(R14), R13; ADDQ 32(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+	ADDQ 8(R14), R13; ADDQ 32(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l28:
 #line 70 "kernels.go"
 	VSHUFPS $0x88, Y6, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -6196,41 +6416,39 @@ l28:
 #line 70 "kernels.go"
 	VMOVUPS volley_scatterKernel_AVX2Data<>+120(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_scatterKernel_AVX2Data<>+152(SB), Y0
 #line 70 "kernels.go"
-	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14); VMOVUPS Y7, 32(R14); MOVL (R14)(BX*4), DI; LEAQ (R8)(BX*1), SI
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14); VMOVUPS Y7, 32(R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI
 #line 70 "kernels.go"
 	MOVQ $4, CX; JMP l1
-l31:
+l30:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
-	SUBQ 8(R14), R9; SUBQ 32(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R10; SUBQ 32(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
-	ADDQ 8(R14), R9; ADDQ 32(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l27
-l33:
+	ADDQ 8(R14), R10; ADDQ 32(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l27
+l32:
 #line 68 "kernels.go"
-	MOVQ R9, R12; MOVQ 40(SP), R9; MOVQ 64(SP), BX; MOVQ BX, 88(SP); CMPQ R8, R9; JGE l36; MOVQ $8, R11
-#line 68 "kernels.go"
-	VMOVUPS volley_scatterKernel_AVX2Data<>+16(SB), Y13
+	MOVQ 32(SP), R8; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R8; JGE l35; MOVQ $8, R11; VMOVUPS volley_scatterKernel_AVX2Data<>+16(SB), Y13
 #line 69 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 69 "kernels.go"
-	MOVQ 8(CX), R10; MOVQ 40(CX), BX; MOVQ BX, 56(SP); MOVQ $-1, SI; MOVQ 56(SP), BX
+	MOVQ 8(CX), R10; MOVQ 40(CX), BX; MOVQ BX, 48(SP); MOVQ $-1, SI; MOVQ 48(SP), BX
 #line 69 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 69 "kernels.go"
-	VMOVQ BX, X11; VPBROADCASTD X11, Y11; VPSHUFD $0xf5, Y11, Y12; VMOVQ 56(SP), X9; VPBROADCASTD X9, Y9
+	VMOVQ BX, X11; VPBROADCASTD X11, Y11; VPSHUFD $0xf5, Y11, Y12; VMOVQ 48(SP), X9; VPBROADCASTD X9, Y9
 #line 70 "kernels.go"
-	MOVL (CX), BX; VMOVQ BX, X10; VPBROADCASTD X10, Y10; VMOVQ 56(SP), X0; VPBROADCASTQ X0, Y0
+	MOVL (CX), BX; VMOVQ BX, X10; VPBROADCASTD X10, Y10; VMOVQ 48(SP), X0; VPBROADCASTQ X0, Y0
 #line 70 "kernels.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+0(SB), Y7; VPXOR Y7, Y0, Y8; MOVQ 32(CX), DI
-l38:
+l37:
 #line 68 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
+	MOVQ R8, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
 #line 69 "kernels.go"
-	VPMASKMOVD (R10)(R8*4), Y5, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
+	VPMASKMOVD (R10)(R9*4), Y5, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
 #line 69 "kernels.go"
 	VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y9, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y9, Y0, Y1; VPMINUD Y1, Y0, Y4
 #line 70 "kernels.go"
@@ -6238,24 +6456,24 @@ l38:
 #line 70 "kernels.go"
 	VPCMPGTQ Y0, Y8, Y2; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0
 #line 70 "kernels.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l39; VMOVUPS Y4, (R14); VMOVUPS Y6, 512(R14); VMOVMSKPS Y5, CX
-l40:
-#line 70 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40
-#line 68 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l37; SUBQ $185, R12; JGE l38; JMP l41
-l37:
-l36:
-#line 68 "kernels.go"
-	MOVQ R12, R9; MOVQ 40(SP), R8; JMP l34
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l38; VMOVUPS Y4, (R14); VMOVUPS Y6, 512(R14); VMOVMSKPS Y5, CX
 l39:
+#line 70 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l39
+#line 68 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, R8; JGE l36; SUBQ $185, R13; JGE l37; JMP l40
+l36:
+l35:
+#line 68 "kernels.go"
+	MOVQ 32(SP), R9; JMP l33
+l38:
 #line 70 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_scatterKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 70 "kernels.go"
 	VMOVUPS volley_scatterKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y4, (R14)
 #line 70 "kernels.go"
-	MOVL (R14)(BX*4), DI; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l41:
+	MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+l40:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
@@ -6264,30 +6482,30 @@ resume2:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
-	ADDQ 8(R14), R10; ADDQ 32(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l38
-l42:
+	ADDQ 8(R14), R10; ADDQ 32(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l37
+l41:
 #line 68 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 68 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 68 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R10, 96(SP); MOVQ R8, 104(SP); MOVQ R9, 112(SP); VMOVUPS Y13, 1152(R14); VMOVUPS Y9, 1216(R14)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R8, 88(SP); MOVQ R9, 96(SP); MOVQ R10, 104(SP); VMOVUPS Y13, 1152(R14); VMOVUPS Y9, 1216(R14)
 #line 68 "kernels.go"
-	MOVQ R11, 120(SP); MOVQ R13, 128(SP); MOVQ R12, 136(SP); VMOVUPS Y10, 1280(R14); VMOVUPS Y12, 1344(R14); VMOVUPS Y8, 1408(R14)
+	MOVQ R11, 112(SP); MOVQ R13, 120(SP); MOVQ R12, 128(SP); VMOVUPS Y10, 1280(R14); VMOVUPS Y12, 1344(R14); VMOVUPS Y8, 1408(R14)
 #line 68 "kernels.go"
-	VMOVUPS Y11, 1472(R14); VMOVUPS Y7, 1536(R14); MOVQ DI, 144(SP); VMOVUPS Y14, 1600(R14); VMOVUPS Y15, 1664(R14)
+	VMOVUPS Y11, 1472(R14); VMOVUPS Y7, 1536(R14); MOVQ DI, 136(SP); VMOVUPS Y15, 1600(R14); VMOVUPS Y14, 1664(R14)
 #line 68 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 68 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R8
 #line 68 "kernels.go"
-	MOVQ 104(SP), R8; MOVQ 112(SP), R9; VMOVUPS 1152(R14), Y13; VMOVUPS 1216(R14), Y9; MOVQ 120(SP), R11; MOVQ 128(SP), R13; MOVQ 136(SP), R12
+	MOVQ 96(SP), R9; MOVQ 104(SP), R10; VMOVUPS 1152(R14), Y13; VMOVUPS 1216(R14), Y9; MOVQ 112(SP), R11; MOVQ 120(SP), R13; MOVQ 128(SP), R12
 #line 68 "kernels.go"
-	VMOVUPS 1280(R14), Y10; VMOVUPS 1344(R14), Y12; VMOVUPS 1408(R14), Y8; VMOVUPS 1472(R14), Y11; VMOVUPS 1536(R14), Y7; MOVQ 144(SP), DI
+	VMOVUPS 1280(R14), Y10; VMOVUPS 1344(R14), Y12; VMOVUPS 1408(R14), Y8; VMOVUPS 1472(R14), Y11; VMOVUPS 1536(R14), Y7; MOVQ 136(SP), DI
 #line 68 "kernels.go"
-	VMOVUPS 1600(R14), Y14; VMOVUPS 1664(R14), Y15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 1600(R14), Y15; VMOVUPS 1664(R14), Y14; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 68 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -6589,46 +6807,46 @@ GLOBL volley_histogramKernel_AVX2Data<>(SB), RODATA|NOPTR, $184
 #line 74 "kernels.go"
 TEXT ·volley_histogramKernel_AVX2(SB), 0, $2848-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 74 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 74 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), R9
 #line 74 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), R13
+	MOVQ (R9), R8; MOVQ 8(R9), R12
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
-	MOVQ 32(BX), R10; MOVQ $0, SI; MOVQ R8, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 8(BX), SI; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 32(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 8(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 74 "kernels.go"
-	MOVQ CX, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ CX, DI; SETLT SI; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, SI; MOVQ R13, R9
+	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
 #line 74 "kernels.go"
-	CMPB SI, $0; CMOVQNE CX, R9; MOVQ R13, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
+	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
 l7:
 #line 74 "kernels.go"
 	CMPQ R8, R9; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R10; JGE l27
+	MOVQ R8, DI; LEAQ -15(R13), BX; MOVQ BX, R9; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), R11
+	MOVQ 160(BX), R10
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ (SI), R8; MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ (SI), R8; MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 75 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 75 "kernels.go"
-	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 32(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 24(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 24(SP), X0; VPBROADCASTQ X0, Y0
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_histogramKernel_AVX2Data<>+0(SB), Y10; VPXOR Y10, Y0, Y11; VPBROADCASTQ volley_histogramKernel_AVX2Data<>+8(SB), Y9
 #line 75 "kernels.go"
-	MOVQ $65535, R9; MOVQ 24(SI), SI
+	MOVQ 24(SI), SI
 l29:
 #line 75 "kernels.go"
 	VMOVUPS (R8)(DI*4), Y3; VMOVUPS 32(R8)(DI*4), Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
@@ -6643,25 +6861,32 @@ l29:
 #line 75 "kernels.go"
 	VPXOR Y9, Y0, Y5; VPXOR Y10, Y3, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y3; VPXOR Y10, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y2
 #line 75 "kernels.go"
-	VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l30; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVQ R9, CX
-l31:
+	VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l30; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14)
 #line 75 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31
+	MOVQ (R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 8(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4)
+#line 75 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 16(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 24(R14), BX
+#line 75 "kernels.go"
+	MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 32(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX
+#line 75 "kernels.go"
+	ADDL $1, (SI)(BX*4); MOVQ 40(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 48(R14), BX; MOVL BX, CX
+#line 75 "kernels.go"
+	ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 56(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4)
 #line 74 "kernels.go"
-	CMPQ R11, $1048576; JLE l32; PREFETCHT1 2048(R8)(DI*4)
-l32:
+	CMPQ R10, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
+l31:
 #line 74 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l28; SUBQ $319, R12; JGE l29; JMP l33
+	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $198, R11; JGE l29; JMP l32
 l28:
 l27:
 #line 74 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l34
-l35:
+	MOVQ DI, R8; CMPQ R8, R13; JLT l33
+l34:
 #line 74 "kernels.go"
-	MOVQ R13, R9; CMPQ R8, R13; JLT l7
+	MOVQ R12, R9; CMPQ R8, R12; JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $1566, R12; JGE l4; JMP l43
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1445, R11; JGE l4; JMP l42
 l3:
 #line 74 "kernels.go"
 	MOVQ $0, BX
@@ -6671,40 +6896,40 @@ l1:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 74 "kernels.go"
-	MOVQ R9, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R9, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 74 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 74 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R10, R11; JGE l11
+	MOVQ R11, 64(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R10, R11; JGE l11
 #line 74 "kernels.go"
 	VMOVUPS volley_histogramKernel_AVX2Data<>+16(SB), Y11
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 32(SP); VPBROADCASTQ volley_histogramKernel_AVX2Data<>+0(SB), Y8; MOVQ $7, CX; MOVQ 32(SP), BX; MOVQ BX, 48(SP)
+	MOVQ 8(SI), BX; MOVQ BX, 24(SP); VPBROADCASTQ volley_histogramKernel_AVX2Data<>+0(SB), Y8; MOVQ $7, CX; MOVQ 24(SP), BX; MOVQ BX, 40(SP)
 #line 75 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX; MOVQ BX, 48(SP); MOVQ (SI), BX; MOVQ BX, 64(SP)
+	MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $7, BX; MOVQ BX, 40(SP); MOVQ (SI), BX; MOVQ BX, 56(SP)
 #line 75 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 56(SP); MOVQ $-1, CX; MOVQ 56(SP), BX
+	MOVQ 32(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, CX; MOVQ 48(SP), BX
 #line 75 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 75 "kernels.go"
-	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 56(SP), X7; VPBROADCASTD X7, Y7; VMOVQ 56(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 48(SP), X7; VPBROADCASTD X7, Y7; VMOVQ 48(SP), X0; VPBROADCASTQ X0, Y0
 #line 75 "kernels.go"
 	VPXOR Y8, Y0, Y6
 #line 75 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 75 "kernels.go"
-	MOVBLZX 104(BX), R12; MOVQ 24(SI), DI; MOVQ $1, R8
+	MOVBLZX 104(BX), DX; MOVQ 24(SI), DI; MOVQ $1, R8
 l13:
 #line 74 "kernels.go"
 	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y5
 #line 75 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, R10; JLS l15
+	MOVQ 40(SP), BX; CMPQ BX, R10; JLS l15
 l16:
 #line 75 "kernels.go"
-	MOVQ 64(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3; VPSHUFD $0xf5, Y0, Y1
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3; VPSHUFD $0xf5, Y0, Y1
 #line 75 "kernels.go"
 	VPMULUDQ Y10, Y1, Y2; VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y7, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y7, Y0, Y1
 #line 75 "kernels.go"
@@ -6712,7 +6937,7 @@ l16:
 #line 75 "kernels.go"
 	VPCMPGTQ Y0, Y6, Y2; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0
 #line 75 "kernels.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
 l23:
 #line 75 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
@@ -6724,40 +6949,40 @@ l24:
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R8, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24
 l22:
 #line 74 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $935, 72(SP); JGE l13; JMP l25
+	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $935, 64(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R9, R8; CMPQ R9, R13; JEQ l6; JMP l9
+	MOVQ 64(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
 l15:
 #line 75 "kernels.go"
 	VMOVMSKPS Y5, CX
 l17:
 #line 75 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 32(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 75 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 75 "kernels.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 32(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 75 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_histogramKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 75 "kernels.go"
 	VMOVUPS volley_histogramKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y4, (R14)
 #line 75 "kernels.go"
-	MOVL (R14)(CX*4), R9; MOVQ 56(SP), BX; MOVQ BX, 32(SP); LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVL (R14)(CX*4), R9; MOVQ 48(SP), BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 24(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 24(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+	ADDQ 24(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l30:
 #line 75 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -6769,7 +6994,7 @@ l30:
 	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), R9; LEAQ (DI)(BX*1), SI
 #line 75 "kernels.go"
 	MOVQ $4, CX; JMP l1
-l33:
+l32:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -6778,21 +7003,21 @@ resume1:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
-l34:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l33:
 #line 74 "kernels.go"
-	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l37; MOVQ $8, R10; VMOVUPS volley_histogramKernel_AVX2Data<>+16(SB), Y11
+	MOVQ R13, DI; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $8, R10; VMOVUPS volley_histogramKernel_AVX2Data<>+16(SB), Y11
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ (SI), R9; MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ (SI), R9; MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 75 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 75 "kernels.go"
-	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 32(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 24(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 24(SP), X0; VPBROADCASTQ X0, Y0
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_histogramKernel_AVX2Data<>+0(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ 24(SI), SI
-l39:
+l38:
 #line 74 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y4
 #line 75 "kernels.go"
@@ -6802,26 +7027,26 @@ l39:
 #line 75 "kernels.go"
 	VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y6, Y1, Y0; VPCMPGTQ Y0, Y7, Y3; VPXOR Y6, Y2, Y0; VPCMPGTQ Y0, Y7, Y2; VPMOVSXDQ X4, Y1
 #line 75 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l40
+	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l39
 #line 75 "kernels.go"
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, CX
-l41:
-#line 75 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l41
-#line 74 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, DI; JGE l38; SUBQ $187, R12; JGE l39; JMP l42
-l38:
-l37:
-#line 74 "kernels.go"
-	MOVQ 24(SP), R8; JMP l35
 l40:
+#line 75 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40
+#line 74 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, DI; JGE l37; SUBQ $187, R11; JGE l38; JMP l41
+l37:
+l36:
+#line 74 "kernels.go"
+	MOVQ R13, R8; JMP l34
+l39:
 #line 75 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_histogramKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 75 "kernels.go"
 	VMOVUPS volley_histogramKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 75 "kernels.go"
 	MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l42:
+l41:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -6830,28 +7055,28 @@ resume2:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l43:
+	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l38
+l42:
 #line 74 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 74 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 74 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP); VMOVUPS Y11, 2048(R14)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP)
 #line 74 "kernels.go"
-	VMOVUPS Y8, 2112(R14); VMOVUPS Y9, 2176(R14); VMOVUPS Y10, 2240(R14); VMOVUPS Y7, 2304(R14); VMOVUPS Y6, 2368(R14); MOVQ R12, 128(SP)
+	VMOVUPS Y11, 2048(R14); VMOVUPS Y8, 2112(R14); VMOVUPS Y9, 2176(R14); VMOVUPS Y10, 2240(R14); VMOVUPS Y7, 2304(R14); VMOVUPS Y6, 2368(R14)
 #line 74 "kernels.go"
-	MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Y13, 2432(R14); VMOVUPS Y14, 2496(R14); VMOVUPS Y12, 2560(R14); MOVQ SI, 152(SP)
+	MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Y13, 2432(R14); VMOVUPS Y14, 2496(R14); VMOVUPS Y12, 2560(R14); MOVQ SI, 152(SP)
 #line 74 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 74 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 74 "kernels.go"
-	MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Y11; VMOVUPS 2112(R14), Y8; VMOVUPS 2176(R14), Y9
+	MOVQ 96(SP), R13; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Y11; VMOVUPS 2112(R14), Y8; VMOVUPS 2176(R14), Y9
 #line 74 "kernels.go"
-	VMOVUPS 2240(R14), Y10; VMOVUPS 2304(R14), Y7; VMOVUPS 2368(R14), Y6; MOVQ 128(SP), R12; MOVQ 136(SP), DI; MOVQ 144(SP), R8
+	VMOVUPS 2240(R14), Y10; VMOVUPS 2304(R14), Y7; VMOVUPS 2368(R14), Y6; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8
 #line 74 "kernels.go"
 	VMOVUPS 2432(R14), Y13; VMOVUPS 2496(R14), Y14; VMOVUPS 2560(R14), Y12; MOVQ 152(SP), SI; CMPQ 16(SP), $0; JEQ resume0
 #line 74 "kernels.go"
@@ -6872,46 +7097,46 @@ DATA volley_histogramKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_histogramKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 74 "kernels.go"
-TEXT ·volley_histogramKernel_AVX512(SB), 0, $2848-24
+TEXT ·volley_histogramKernel_AVX512(SB), 0, $2856-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 74 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 74 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), R9
 #line 74 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), R13
+	MOVQ (R9), R8; MOVQ 8(R9), R12
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
-	MOVQ 32(BX), R10; MOVQ $0, SI; MOVQ R8, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 8(BX), SI; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 32(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 8(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 74 "kernels.go"
-	MOVQ CX, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ CX, DI; SETLT SI; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, SI; MOVQ R13, R10
+	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
 #line 74 "kernels.go"
-	CMPB SI, $0; CMOVQNE CX, R10; MOVQ R13, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
+	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
 l7:
 #line 74 "kernels.go"
-	CMPQ R8, R10; JLT l8
+	CMPQ R8, R9; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R11; JGE l27
+	MOVQ R11, R10; MOVQ R8, DI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), R10
+	MOVQ 160(BX), R11
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ (SI), R8; MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ (SI), R8; MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 75 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 75 "kernels.go"
-	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K7; MOVQ 32(SP), BX; VPBROADCASTD BX, Z7
+	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K7; MOVQ 24(SP), BX; VPBROADCASTD BX, Z7
 #line 75 "kernels.go"
-	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z6; MOVQ $4294967295, R9; MOVQ 24(SI), SI
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z6; MOVQ 24(SI), CX
 l29:
 #line 75 "kernels.go"
 	VMOVUPS (R8)(DI*4), Z2; VMOVUPS 64(R8)(DI*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K7, Z1
@@ -6924,25 +7149,42 @@ l29:
 #line 75 "kernels.go"
 	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l30
 #line 75 "kernels.go"
-	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ R9, CX
-l31:
+	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX
 #line 75 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 75 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI
+#line 75 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 75 "kernels.go"
+	MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 75 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX
+#line 75 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 75 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI
+#line 75 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 75 "kernels.go"
+	MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 75 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4)
 #line 74 "kernels.go"
-	CMPQ R10, $1048576; JLE l32; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
-l32:
+	CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l31:
 #line 74 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R11; JGE l28; SUBQ $512, R12; JGE l29; JMP l33
+	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $271, R10; JGE l29; JMP l32
 l28:
 l27:
 #line 74 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l34
-l35:
+	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, R13; JLT l33
+l34:
 #line 74 "kernels.go"
-	MOVQ R13, R10; CMPQ R8, R13; JLT l7
+	MOVQ R12, R9; CMPQ R8, R12; JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $2638, R12; JGE l4; JMP l43
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $2397, R11; JGE l4; JMP l42
 l3:
 #line 74 "kernels.go"
 	MOVQ $0, BX
@@ -6952,46 +7194,46 @@ l1:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 74 "kernels.go"
-	MOVQ R10, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R9, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 74 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 74 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R8, R9; MOVQ R10, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R11; JGE l11
+	MOVQ R11, 64(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R10, R11; JGE l11
 #line 74 "kernels.go"
 	VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z7
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $15, CX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 56(SP)
+	MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $15, CX; MOVQ 24(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 40(SP)
 #line 75 "kernels.go"
-	MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ (SI), BX; MOVQ BX, 64(SP); MOVQ 32(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, CX
+	MOVQ 40(SP), BX; SUBQ $15, BX; MOVQ BX, 40(SP); MOVQ (SI), BX; MOVQ BX, 56(SP); MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX
 #line 75 "kernels.go"
-	MOVQ 48(SP), BX
+	MOVQ 32(SP), BX
 #line 75 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 75 "kernels.go"
-	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K4; MOVQ 48(SP), BX; VPBROADCASTD BX, Z4
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K4; MOVQ 32(SP), BX; VPBROADCASTD BX, Z4
 #line 75 "kernels.go"
-	MOVQ 48(SP), BX; VPBROADCASTQ BX, Z3
+	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z3
 #line 75 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 75 "kernels.go"
-	MOVBLZX 104(BX), R12; MOVQ 24(SI), DI; MOVQ $1, R8
+	MOVBLZX 104(BX), DX; MOVQ 24(SI), DI; MOVQ $1, R8
 l13:
 #line 74 "kernels.go"
-	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z7, K3
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z7, K3
 #line 75 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, R9; JLS l15
+	MOVQ 40(SP), BX; CMPQ BX, R10; JLS l15
 l16:
 #line 75 "kernels.go"
-	MOVQ 64(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z1; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R10*4), K3, Z1; MOVQ 32(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
 #line 75 "kernels.go"
 	VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2
 #line 75 "kernels.go"
 	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1
 #line 75 "kernels.go"
-	KORTESTB K2, K1; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
+	KORTESTB K2, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
 l23:
 #line 75 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
@@ -7003,67 +7245,67 @@ l24:
 	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
 l22:
 #line 74 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1726, 72(SP); JGE l13; JMP l25
+	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $1726, 64(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, R13; JEQ l6; JMP l9
+	MOVQ 64(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
 l15:
 #line 75 "kernels.go"
 	KMOVW K3, CX
 l17:
 #line 75 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 32(SP); JCS l18; MOVQ SI, R10; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 75 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 75 "kernels.go"
-	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 32(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 75 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R10; MOVQ 48(SP), BX; MOVQ BX, 32(SP)
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R9; MOVQ 32(SP), BX; MOVQ BX, 24(SP)
 #line 75 "kernels.go"
-	LEAQ (R9)(CX*1), SI; MOVQ $4, CX; JMP l1
+	LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 24(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 24(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+	ADDQ 24(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l30:
 #line 75 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
 #line 75 "kernels.go"
-	MOVL (R14)(BX*4), R10; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
-l33:
+	MOVL (R14)(BX*4), R9; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
+l32:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R8; SUBQ 24(R14), CX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
-l34:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l29
+l33:
 #line 74 "kernels.go"
-	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l37; MOVQ $16, R10; VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z7
+	MOVQ R13, DI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z7
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ (SI), R9; MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ (SI), R9; MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 75 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 75 "kernels.go"
-	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K4; MOVQ 32(SP), BX; VPBROADCASTD BX, Z4
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K4; MOVQ 24(SP), BX; VPBROADCASTD BX, Z4
 #line 75 "kernels.go"
-	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z3; MOVQ 24(SI), SI
-l39:
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z3; MOVQ 24(SI), SI
+l38:
 #line 74 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z7, K2
 #line 75 "kernels.go"
@@ -7071,20 +7313,20 @@ l39:
 #line 75 "kernels.go"
 	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K2, K1
 #line 75 "kernels.go"
-	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l40; VMOVUPS Z1, (R14); KMOVW K2, CX
-l41:
-#line 75 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l41
-#line 74 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, DI; JGE l38; SUBQ $275, R12; JGE l39; JMP l42
-l38:
-l37:
-#line 74 "kernels.go"
-	MOVQ 24(SP), R8; JMP l35
+	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l39; VMOVUPS Z1, (R14); KMOVW K2, CX
 l40:
 #line 75 "kernels.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R10; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l42:
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40
+#line 74 "kernels.go"
+	LEAQ 16(R8), R8; CMPQ R8, DI; JGE l37; SUBQ $275, R11; JGE l38; JMP l41
+l37:
+l36:
+#line 74 "kernels.go"
+	MOVQ R13, R8; JMP l34
+l39:
+#line 75 "kernels.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+l41:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -7093,32 +7335,34 @@ resume2:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l43:
+	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l38
+l42:
 #line 74 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 74 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 74 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ R11, 120(SP); VMOVUPS Z7, 2048(R14)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP)
 #line 74 "kernels.go"
-	VMOVUPS Z5, 2112(R14); VMOVUPS Z6, 2176(R14); KMOVQ K4, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z3, 2368(R14); MOVQ R12, 128(SP)
+	VMOVUPS Z7, 2048(R14); VMOVUPS Z5, 2112(R14); VMOVUPS Z6, 2176(R14); KMOVQ K4, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z3, 2368(R14)
 #line 74 "kernels.go"
-	MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z8, 2432(R14); VMOVUPS Z9, 2496(R14); KMOVQ K7, 2560(R14); MOVQ SI, 152(SP)
+	MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z8, 2432(R14); VMOVUPS Z9, 2496(R14); KMOVQ K7, 2560(R14); MOVQ CX, 152(SP)
+#line 74 "kernels.go"
+	MOVQ SI, 160(SP)
 #line 74 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 74 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 74 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z5; VMOVUPS 2176(R14), Z6
+	MOVQ 96(SP), R13; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z5; VMOVUPS 2176(R14), Z6
 #line 74 "kernels.go"
-	KMOVQ 2240(R14), K4; VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z3; MOVQ 128(SP), R12; MOVQ 136(SP), DI; MOVQ 144(SP), R8
+	KMOVQ 2240(R14), K4; VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z3; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8; VMOVUPS 2432(R14), Z8
 #line 74 "kernels.go"
-	VMOVUPS 2432(R14), Z8; VMOVUPS 2496(R14), Z9; KMOVQ 2560(R14), K7; MOVQ 152(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2496(R14), Z9; KMOVQ 2560(R14), K7; MOVQ 152(SP), CX; MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 74 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 74 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7130,56 +7374,104 @@ TEXT ·volley_ticketsKernel_AVX2(SB), 0, $2240-24
 #line 81 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 81 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
 #line 81 "kernels.go"
-	MOVQ task+0(FP), R12
+	MOVQ task+0(FP), DX
 #line 81 "kernels.go"
-	MOVQ (R12), R8; MOVQ 8(R12), R11; MOVQ $0, DI
+	MOVQ (DX), R8; MOVQ 8(DX), R11; MOVQ $0, CX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ $-2305843009213693952, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R11, SI
+	MOVQ 8(BX), R9; MOVQ $-2305843009213693952, BX; MOVQ R8, DI; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ $2305843009213693952, SI; MOVQ R11, BX
 #line 81 "kernels.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R9, $0; CMOVQHI SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, AX
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DI, SI; CMPQ R9, $0; CMOVQHI BX, SI; MOVQ R11, R9; CMPQ DI, SI; CMOVQLT DI, R9; MOVQ R11, 24(SP)
 #line 81 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, AX
+	MOVQ 24(SP), BX; CMPQ DI, SI; CMOVQLT SI, BX; MOVQ BX, 24(SP)
 l7:
 #line 81 "kernels.go"
-	CMPQ R8, SI; JLT l8
+	CMPQ R8, R9; JLT l8
 l9:
 #line 81 "kernels.go"
-	LEAQ -3(AX), R9; CMPQ R8, R9; JGE l17
+	MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R9; CMPQ R8, R9; JGE l17
 #line 82 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 82 "kernels.go"
-	MOVQ (BX), SI; MOVQ $1, CX
+	MOVQ (BX), DI; MOVQ $1, SI
 l19:
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI
+	LEAQ (CX)(BX*1), CX
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI
+	LEAQ (CX)(BX*1), CX
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI
+	LEAQ (CX)(BX*1), CX
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI; LEAQ 4(R8), R8; CMPQ R8, R9; JGE l18; SUBQ $349, R10; JGE l19; JMP l23
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX; LEAQ 16(R8), R8; CMPQ R8, R9; JGE l18; SUBQ $1369, R10; JGE l19; JMP l35
 l18:
 l17:
 #line 81 "kernels.go"
-	MOVQ R11, SI; CMPQ R8, R11; JLT l7
+	MOVQ R11, R9; CMPQ R8, R11; JLT l7
 l6:
 #line 81 "kernels.go"
-	MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 32(SP); JGE l3
+	MOVQ 88(DX), DI; MOVQ 16(DX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $2, BX; MOVL CX, (DI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 32(SP); JGE l3
 #line 81 "kernels.go"
-	SUBQ $549, R10; JGE l4; JMP l24
+	SUBQ $1569, R10; JGE l4; JMP l36
 l3:
 #line 81 "kernels.go"
 	MOVQ $0, BX
@@ -7189,25 +7481,25 @@ l1:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 81 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ R8, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ R13, 144(CX); MOVQ R8, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
 #line 81 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 81 "kernels.go"
-	MOVQ R10, DX; MOVQ SI, R10; MOVQ R13, 40(SP); CMPQ R8, R10; JGE l11
+	MOVQ R10, R12; MOVQ R9, R10; MOVQ AX, 40(SP); CMPQ R8, R10; JGE l11
 #line 82 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 82 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), R9; MOVQ $1, CX
+	MOVQ 8(BX), R13; MOVQ (BX), DI; MOVQ $1, SI
 l13:
 #line 82 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; MOVQ CX, BX; LOCK; XADDL BX, (R9); LEAQ 1(BX), BX; ANDQ $1, BX
+	CMPQ R13, $0; JLS l14; MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI; LEAQ 1(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $96, DX; JGE l13; JMP l15
+	LEAQ (CX)(BX*1), CX; LEAQ 1(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $96, R12; JGE l13; JMP l15
 l12:
 l11:
 #line 81 "kernels.go"
-	MOVQ DX, R10; MOVQ SI, R8; CMPQ SI, R11; JEQ l6; JMP l9
+	MOVQ R12, R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l6; JMP l9
 l14:
 #line 82 "kernels.go"
 	MOVQ $2, SI; JMP l1
@@ -7215,39 +7507,39 @@ l15:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), R9; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l23:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l35:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l19
-l24:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l19
+l36:
 #line 81 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -7255,17 +7547,17 @@ resume2:
 	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 81 "kernels.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ R8, 48(SP); MOVQ R13, 56(SP); MOVQ R12, 64(SP); MOVQ R11, 72(SP); MOVQ AX, 80(SP); MOVQ DI, 88(SP)
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ R13, 48(SP); MOVQ R8, 56(SP); MOVQ AX, 64(SP); MOVQ DX, 72(SP); MOVQ R11, 80(SP); MOVQ CX, 88(SP)
 #line 81 "kernels.go"
-	MOVQ SI, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ CX, 120(SP)
+	MOVQ R9, 96(SP); MOVQ R10, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP)
 #line 81 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 81 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), R8
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), R13
 #line 81 "kernels.go"
-	MOVQ 56(SP), R13; MOVQ 64(SP), R12; MOVQ 72(SP), R11; MOVQ 80(SP), AX; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), R10; MOVQ 112(SP), R9
+	MOVQ 56(SP), R8; MOVQ 64(SP), AX; MOVQ 72(SP), DX; MOVQ 80(SP), R11; MOVQ 88(SP), CX; MOVQ 96(SP), R9; MOVQ 104(SP), R10; MOVQ 112(SP), DI
 #line 81 "kernels.go"
-	MOVQ 120(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 120(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 81 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7338,56 +7630,104 @@ TEXT ·volley_ticketsKernel_AVX512(SB), 0, $2240-24
 #line 81 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 81 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
 #line 81 "kernels.go"
-	MOVQ task+0(FP), R12
+	MOVQ task+0(FP), DX
 #line 81 "kernels.go"
-	MOVQ (R12), R8; MOVQ 8(R12), R11; MOVQ $0, DI
+	MOVQ (DX), R8; MOVQ 8(DX), R11; MOVQ $0, CX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ $-2305843009213693952, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R11, SI
+	MOVQ 8(BX), R9; MOVQ $-2305843009213693952, BX; MOVQ R8, DI; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ $2305843009213693952, SI; MOVQ R11, BX
 #line 81 "kernels.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R9, $0; CMOVQHI SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, AX
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DI, SI; CMPQ R9, $0; CMOVQHI BX, SI; MOVQ R11, R9; CMPQ DI, SI; CMOVQLT DI, R9; MOVQ R11, 24(SP)
 #line 81 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, AX
+	MOVQ 24(SP), BX; CMPQ DI, SI; CMOVQLT SI, BX; MOVQ BX, 24(SP)
 l7:
 #line 81 "kernels.go"
-	CMPQ R8, SI; JLT l8
+	CMPQ R8, R9; JLT l8
 l9:
 #line 81 "kernels.go"
-	LEAQ -3(AX), R9; CMPQ R8, R9; JGE l17
+	MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R9; CMPQ R8, R9; JGE l17
 #line 82 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 82 "kernels.go"
-	MOVQ (BX), SI; MOVQ $1, CX
+	MOVQ (BX), DI; MOVQ $1, SI
 l19:
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI
+	LEAQ (CX)(BX*1), CX
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI
+	LEAQ (CX)(BX*1), CX
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI
+	LEAQ (CX)(BX*1), CX
 #line 82 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (SI); LEAQ 1(BX), BX; ANDQ $1, BX
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI; LEAQ 4(R8), R8; CMPQ R8, R9; JGE l18; SUBQ $349, R10; JGE l19; JMP l23
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX
+#line 82 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
+#line 81 "kernels.go"
+	LEAQ (CX)(BX*1), CX; LEAQ 16(R8), R8; CMPQ R8, R9; JGE l18; SUBQ $1369, R10; JGE l19; JMP l35
 l18:
 l17:
 #line 81 "kernels.go"
-	MOVQ R11, SI; CMPQ R8, R11; JLT l7
+	MOVQ R11, R9; CMPQ R8, R11; JLT l7
 l6:
 #line 81 "kernels.go"
-	MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 32(SP); JGE l3
+	MOVQ 88(DX), DI; MOVQ 16(DX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $2, BX; MOVL CX, (DI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 32(SP); JGE l3
 #line 81 "kernels.go"
-	SUBQ $549, R10; JGE l4; JMP l24
+	SUBQ $1569, R10; JGE l4; JMP l36
 l3:
 #line 81 "kernels.go"
 	MOVQ $0, BX
@@ -7397,25 +7737,25 @@ l1:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 81 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ R8, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ R13, 144(CX); MOVQ R8, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
 #line 81 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 81 "kernels.go"
-	MOVQ R10, DX; MOVQ SI, R10; MOVQ R13, 40(SP); CMPQ R8, R10; JGE l11
+	MOVQ R10, R12; MOVQ R9, R10; MOVQ AX, 40(SP); CMPQ R8, R10; JGE l11
 #line 82 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 82 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), R9; MOVQ $1, CX
+	MOVQ 8(BX), R13; MOVQ (BX), DI; MOVQ $1, SI
 l13:
 #line 82 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; MOVQ CX, BX; LOCK; XADDL BX, (R9); LEAQ 1(BX), BX; ANDQ $1, BX
+	CMPQ R13, $0; JLS l14; MOVQ SI, BX; LOCK; XADDL BX, (DI); LEAQ 1(BX), BX; ANDQ $1, BX
 #line 81 "kernels.go"
-	LEAQ (DI)(BX*1), DI; LEAQ 1(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $96, DX; JGE l13; JMP l15
+	LEAQ (CX)(BX*1), CX; LEAQ 1(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $96, R12; JGE l13; JMP l15
 l12:
 l11:
 #line 81 "kernels.go"
-	MOVQ DX, R10; MOVQ SI, R8; CMPQ SI, R11; JEQ l6; JMP l9
+	MOVQ R12, R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l6; JMP l9
 l14:
 #line 82 "kernels.go"
 	MOVQ $2, SI; JMP l1
@@ -7423,39 +7763,39 @@ l15:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), R9; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l23:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l35:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 81 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, DX
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l19
-l24:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l19
+l36:
 #line 81 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -7463,17 +7803,17 @@ resume2:
 	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 81 "kernels.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ R8, 48(SP); MOVQ R13, 56(SP); MOVQ R12, 64(SP); MOVQ R11, 72(SP); MOVQ AX, 80(SP); MOVQ DI, 88(SP)
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ R13, 48(SP); MOVQ R8, 56(SP); MOVQ AX, 64(SP); MOVQ DX, 72(SP); MOVQ R11, 80(SP); MOVQ CX, 88(SP)
 #line 81 "kernels.go"
-	MOVQ SI, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ CX, 120(SP)
+	MOVQ R9, 96(SP); MOVQ R10, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP)
 #line 81 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 81 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), R8
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), R13
 #line 81 "kernels.go"
-	MOVQ 56(SP), R13; MOVQ 64(SP), R12; MOVQ 72(SP), R11; MOVQ 80(SP), AX; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), R10; MOVQ 112(SP), R9
+	MOVQ 56(SP), R8; MOVQ 64(SP), AX; MOVQ 72(SP), DX; MOVQ 80(SP), R11; MOVQ 88(SP), CX; MOVQ 96(SP), R9; MOVQ 104(SP), R10; MOVQ 112(SP), DI
 #line 81 "kernels.go"
-	MOVQ 120(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 120(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 81 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7981,7 +8321,7 @@ l6:
 #line 86 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 86 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $290, R9; JGE l4; JMP l33
+	MOVL DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $294, R9; JGE l4; JMP l33
 l3:
 #line 86 "kernels.go"
 	MOVQ $0, BX
@@ -8010,7 +8350,7 @@ l16:
 #line 87 "kernels.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z1; LEAQ 1(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z2, Z0, Z0; VPMULLD Z0, Z1, Z0
 #line 86 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z12, Z12; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l12; SUBQ $52, AX; JGE l13; JMP l19
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z12, Z12; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l12; SUBQ $54, AX; JGE l13; JMP l19
 l12:
 l11:
 #line 86 "kernels.go"
@@ -8073,7 +8413,7 @@ l31:
 #line 87 "kernels.go"
 	VMOVDQU32.Z (DI)(SI*4), K1, Z1; LEAQ 1(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z2, Z0, Z0; VPMULLD Z0, Z1, Z0
 #line 86 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z12, Z12; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l30; SUBQ $36, R9; JGE l31; JMP l32
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z12, Z12; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l30; SUBQ $38, R9; JGE l31; JMP l32
 l30:
 l29:
 #line 86 "kernels.go"
@@ -8769,7 +9109,7 @@ l17:
 #line 95 "kernels.go"
 	VMOVDQU32.Z (SI)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VDIVPS Z3, Z0, Z0
 #line 93 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z2, Z0; VMOVUPS Z1, Z2; VMOVUPS Z0, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $42, R10; JGE l17
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z2, Z0; VMOVUPS Z1, Z2; VMOVUPS Z0, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $44, R10; JGE l17
 #line 93 "kernels.go"
 	JMP l18
 l16:
@@ -8778,7 +9118,7 @@ l16:
 #line 93 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ R8, BX; SUBQ R12, BX; SHLQ $2, BX; VMOVSS X0, (R13)(BX*1); LEAQ 1(R8), R8
 #line 93 "kernels.go"
-	CMPQ R8, 200(SP); JGE l14; SUBQ $82, R10; JGE l15; JMP l19
+	CMPQ R8, 200(SP); JGE l14; SUBQ $84, R10; JGE l15; JMP l19
 l14:
 #line 93 "kernels.go"
 	MOVQ 120(SP), BX; MOVQ BX, 32(SP); JMP l5
@@ -8844,7 +9184,7 @@ l57:
 	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R12; JLT l57
 l56:
 #line 93 "kernels.go"
-	CMPQ R13, 40(SP); JEQ l27; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R12; MOVQ R13, CX; SUBQ $339, R10; JGE l28; JMP l58
+	CMPQ R13, 40(SP); JEQ l27; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R12; MOVQ R13, CX; SUBQ $343, R10; JGE l28; JMP l58
 l27:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -8856,7 +9196,7 @@ l27:
 	MOVQ 16(BX), CX; MOVQ 32(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP)
 l5:
 #line 93 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $801, R10; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $807, R10; JGE l4; JMP l59
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -8997,7 +9337,7 @@ l39:
 #line 95 "kernels.go"
 	VMOVDQU32.Z (R10)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VDIVPS Z1, Z0, Z0
 #line 93 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z4, Z0; VMOVUPS Z3, Z4; VMOVUPS Z0, Z3; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l35; SUBQ $59, 248(SP); JGE l36
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z4, Z0; VMOVUPS Z3, Z4; VMOVUPS Z0, Z3; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l35; SUBQ $61, 248(SP); JGE l36
 #line 93 "kernels.go"
 	JMP l42
 l35:
@@ -9052,7 +9392,7 @@ l54:
 #line 95 "kernels.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VDIVPS Z1, Z0, Z0
 #line 93 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z4, Z0; VMOVUPS Z3, Z4; VMOVUPS Z0, Z3; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $42, R9; JGE l54
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z4, Z0; VMOVUPS Z3, Z4; VMOVUPS Z0, Z3; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $44, R9; JGE l54
 #line 93 "kernels.go"
 	JMP l55
 l53:
@@ -9835,7 +10175,7 @@ l17:
 #line 99 "kernels.go"
 	VPBLENDMD Z1, Z2, K1, Z1; VMOVUPS Z9, Z6; VMOVUPS Z7, Z9; VMOVUPS Z8, Z7; VMOVUPS Z0, Z8; VMOVUPS Z3, Z2; VMOVUPS Z4, Z3; VMOVUPS Z5, Z4
 #line 99 "kernels.go"
-	VMOVUPS Z1, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $57, AX; JGE l17; JMP l18
+	VMOVUPS Z1, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $59, AX; JGE l17; JMP l18
 l16:
 #line 99 "kernels.go"
 	MOVQ 240(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y2, Z14
@@ -9874,7 +10214,7 @@ l16:
 #line 99 "kernels.go"
 	VMOVQ X0, CX; VMOVQ X1, SI; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX; MOVL CX, (R11)(BX*1); MOVQ SI, 8(R11)(BX*1); LEAQ 1(R8), R8
 #line 99 "kernels.go"
-	CMPQ R8, 280(SP); JGE l14; SUBQ $296, AX; JGE l15; JMP l19
+	CMPQ R8, 280(SP); JGE l14; SUBQ $298, AX; JGE l15; JMP l19
 l14:
 #line 99 "kernels.go"
 	MOVQ 184(SP), BX; MOVQ BX, 32(SP); JMP l5
@@ -10016,7 +10356,7 @@ l56:
 #line 99 "kernels.go"
 	CMPQ R13, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVL R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ R13, R11
 #line 99 "kernels.go"
-	SUBQ $635, AX; JGE l28; JMP l58
+	SUBQ $639, AX; JGE l28; JMP l58
 l27:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -10030,7 +10370,7 @@ l27:
 	MOVQ BX, 32(SP)
 l5:
 #line 99 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $1304, AX; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $1310, AX; JGE l4; JMP l59
 l3:
 #line 99 "kernels.go"
 	MOVQ $0, BX
@@ -10177,7 +10517,7 @@ l39:
 #line 99 "kernels.go"
 	VPBLENDMD Z1, Z17, K1, Z1; VMOVUPS Z16, Z13; VMOVUPS Z14, Z16; VMOVUPS Z15, Z14; VMOVUPS Z0, Z15; VMOVUPS Z18, Z17; VMOVUPS Z19, Z18
 #line 99 "kernels.go"
-	VMOVUPS Z20, Z19; VMOVUPS Z1, Z20; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $74, 24(SP); JGE l36; JMP l42
+	VMOVUPS Z20, Z19; VMOVUPS Z1, Z20; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $76, 24(SP); JGE l36; JMP l42
 l35:
 l34:
 #line 99 "kernels.go"
@@ -10236,7 +10576,7 @@ l54:
 #line 99 "kernels.go"
 	VPBLENDMD Z1, Z17, K1, Z1; VMOVUPS Z16, Z13; VMOVUPS Z14, Z16; VMOVUPS Z15, Z14; VMOVUPS Z0, Z15; VMOVUPS Z18, Z17; VMOVUPS Z19, Z18
 #line 99 "kernels.go"
-	VMOVUPS Z20, Z19; VMOVUPS Z1, Z20; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $57, R10; JGE l54; JMP l55
+	VMOVUPS Z20, Z19; VMOVUPS Z1, Z20; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $59, R10; JGE l54; JMP l55
 l53:
 l52:
 #line 99 "kernels.go"
@@ -10811,14 +11151,14 @@ l17:
 #line 105 "kernels.go"
 	VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 104 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $26, R8; JGE l17; JMP l18
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $28, R8; JGE l17; JMP l18
 l16:
 #line 104 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDD Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 104 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, CX; MOVQ R10, BX; SUBQ R11, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R10), R10
 #line 104 "kernels.go"
-	CMPQ R10, 136(SP); JGE l14; SUBQ $61, R8; JGE l15; JMP l19
+	CMPQ R10, 136(SP); JGE l14; SUBQ $63, R8; JGE l15; JMP l19
 l14:
 #line 104 "kernels.go"
 	MOVQ R8, DX; MOVQ 24(SP), R10; JMP l5
@@ -10872,7 +11212,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R10), R10
 l5:
 #line 104 "kernels.go"
-	CMPQ R10, 152(SP); JGE l3; SUBQ $628, DX; JGE l4; JMP l54
+	CMPQ R10, 152(SP); JGE l3; SUBQ $634, DX; JGE l4; JMP l54
 l3:
 #line 104 "kernels.go"
 	MOVQ $0, BX
@@ -11005,7 +11345,7 @@ l37:
 #line 105 "kernels.go"
 	VMOVDQU32.Z (R11)(CX*4), K1, Z0
 #line 104 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $43, DX; JGE l34; JMP l40
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $45, DX; JGE l34; JMP l40
 l33:
 l32:
 #line 104 "kernels.go"
@@ -11058,7 +11398,7 @@ l52:
 #line 105 "kernels.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z0
 #line 104 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $26, R9; JGE l52; JMP l53
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $28, R9; JGE l52; JMP l53
 l51:
 l50:
 #line 104 "kernels.go"
@@ -11992,7 +12332,7 @@ l10:
 #line 111 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 111 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z2, Z0; VMOVUPS Z1, Z2; VMOVUPS Z0, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l9; SUBQ $28, R8; JGE l10
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z2, Z0; VMOVUPS Z1, Z2; VMOVUPS Z0, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l9; SUBQ $30, R8; JGE l10
 #line 111 "kernels.go"
 	JMP l11
 l9:
@@ -12001,7 +12341,7 @@ l9:
 #line 111 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ R10, BX; SUBQ R13, BX; SHLQ $2, BX; VMOVSS X0, (DX)(BX*1); LEAQ 1(R10), R10
 #line 111 "kernels.go"
-	CMPQ R10, 96(SP); JGE l7; SUBQ $68, R8; JGE l8; JMP l12
+	CMPQ R10, 96(SP); JGE l7; SUBQ $70, R8; JGE l8; JMP l12
 l7:
 #line 111 "kernels.go"
 	MOVQ R9, 32(SP); JMP l5
@@ -12063,7 +12403,7 @@ l29:
 	LEAQ -1(R13), R13; MOVQ R13, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R13; JLT l29
 l28:
 #line 111 "kernels.go"
-	CMPQ DX, AX; JEQ l13; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R13; MOVQ DX, CX; SUBQ $208, R8; JGE l14; JMP l30
+	CMPQ DX, AX; JEQ l13; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R13; MOVQ DX, CX; SUBQ $210, R8; JGE l14; JMP l30
 l13:
 #line 111 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -12075,7 +12415,7 @@ l13:
 	MOVQ 16(BX), CX; MOVQ 32(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP)
 l5:
 #line 111 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $349, R8; JGE l4; JMP l31
+	MOVQ 32(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $353, R8; JGE l4; JMP l31
 l3:
 #line 111 "kernels.go"
 	MOVQ $0, BX
@@ -12142,7 +12482,7 @@ l26:
 #line 111 "kernels.go"
 	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 111 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l22; SUBQ $28, R8; JGE l26
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l22; SUBQ $30, R8; JGE l26
 #line 111 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 111 "kernels.go"
@@ -12721,7 +13061,7 @@ l33:
 	CMPQ R13, $524288; JLE l34; PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l34:
 #line 119 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l30; SUBQ $194, 32(SP); JGE l31; JMP l35
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l30; SUBQ $202, 32(SP); JGE l31; JMP l35
 l30:
 #line 119 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l36; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l29
@@ -12743,7 +13083,7 @@ l39:
 	MOVQ 56(SP), R8; CMPQ DI, 56(SP); JLT l7
 l6:
 #line 119 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $545, R10; JGE l4; JMP l45
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $557, R10; JGE l4; JMP l45
 l3:
 #line 119 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -12806,7 +13146,7 @@ l22:
 #line 120 "kernels.go"
 	VMOVDQU32 Z0, K2, (R10)(DI*4)
 #line 119 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l12; SUBQ $83, 104(SP); JGE l13; JMP l25
+	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l12; SUBQ $85, 104(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 119 "kernels.go"
@@ -12878,7 +13218,7 @@ l43:
 #line 120 "kernels.go"
 	VPADDD Z0, Z1, Z0; VPXORD Z0, Z2, Z0; VPSUBD Z2, Z0, Z0; VPXORD Z0, Z4, Z0; VPSUBD Z4, Z0, Z0; VMOVDQU32 Z0, K2, (SI)(DI*4)
 #line 119 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l42; SUBQ $57, R10; JGE l43; JMP l44
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l42; SUBQ $59, R10; JGE l43; JMP l44
 l42:
 l41:
 #line 119 "kernels.go"
@@ -13078,7 +13418,7 @@ l27:
 	CMPQ R11, $1048576; JLE l30; PREFETCHT1 2048(R8)(DI*4)
 l30:
 #line 126 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l25; SUBQ $85, SI; JGE l26; JMP l31
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l25; SUBQ $89, SI; JGE l26; JMP l31
 l25:
 l24:
 #line 126 "kernels.go"
@@ -13088,7 +13428,7 @@ l33:
 	MOVQ R12, R9; CMPQ DI, R12; JLT l7
 l6:
 #line 126 "kernels.go"
-	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $368, R8; JGE l4; JMP l42
+	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $376, R8; JGE l4; JMP l42
 l3:
 #line 126 "kernels.go"
 	MOVQ $0, BX
@@ -13133,7 +13473,7 @@ l19:
 #line 131 "kernels.go"
 	VPMASKMOVD Y4, Y7, (R8)(DI*4)
 #line 126 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $95, SI; JGE l13; JMP l22
+	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $97, SI; JGE l13; JMP l22
 l12:
 l11:
 #line 126 "kernels.go"
@@ -13216,7 +13556,7 @@ l38:
 #line 131 "kernels.go"
 	VPMASKMOVD Y4, Y7, (R8)(DI*4)
 #line 126 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l36; SUBQ $71, SI; JGE l37; JMP l41
+	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l36; SUBQ $73, SI; JGE l37; JMP l41
 l36:
 l35:
 #line 126 "kernels.go"
@@ -13309,7 +13649,7 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 126 "kernels.go"
-	MOVQ R8, CX; LEAQ -63(R12), R9; CMPQ SI, R9; JGE l24
+	MOVQ R8, CX; LEAQ -63(R12), BX; MOVQ BX, R9; CMPQ SI, R9; JGE l24
 #line 126 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 126 "kernels.go"
@@ -13345,7 +13685,7 @@ l27:
 	CMPQ R10, $1048576; JLE l30; PREFETCHT1 2048(DI)(SI*4); PREFETCHT1 2112(DI)(SI*4); PREFETCHT1 2176(DI)(SI*4); PREFETCHT1 2240(DI)(SI*4)
 l30:
 #line 126 "kernels.go"
-	LEAQ 64(SI), SI; CMPQ SI, R9; JGE l25; SUBQ $130, CX; JGE l26; JMP l31
+	LEAQ 64(SI), SI; CMPQ SI, R9; JGE l25; SUBQ $138, CX; JGE l26; JMP l31
 l25:
 l24:
 #line 126 "kernels.go"
@@ -13355,7 +13695,7 @@ l33:
 	MOVQ R11, DI; CMPQ SI, R11; JLT l7
 l6:
 #line 126 "kernels.go"
-	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $373, R8; JGE l4; JMP l42
+	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $385, R8; JGE l4; JMP l42
 l3:
 #line 126 "kernels.go"
 	MOVQ $0, BX
@@ -13400,7 +13740,7 @@ l19:
 #line 131 "kernels.go"
 	VMOVDQU32 Z2, K2, (R8)(SI*4)
 #line 126 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $71, CX; JGE l13; JMP l22
+	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $73, CX; JGE l13; JMP l22
 l12:
 l11:
 #line 126 "kernels.go"
@@ -13483,7 +13823,7 @@ l38:
 #line 131 "kernels.go"
 	VMOVDQU32 Z2, K2, (DI)(SI*4)
 #line 126 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $55, CX; JGE l37; JMP l41
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $57, CX; JGE l37; JMP l41
 l36:
 l35:
 #line 126 "kernels.go"
@@ -13589,29 +13929,29 @@ l9:
 #line 139 "kernels.go"
 	MOVQ $0, R9; MOVQ (BX), CX
 #line 140 "kernels.go"
-	VPBROADCASTQ volley_churnKernel_AVX2Data<>+0(SB), Y6; VPBROADCASTQ volley_churnKernel_AVX2Data<>+8(SB), Y4
+	VPBROADCASTQ volley_churnKernel_AVX2Data<>+0(SB), Y9; VPBROADCASTQ volley_churnKernel_AVX2Data<>+8(SB), Y8
 l27:
 #line 138 "kernels.go"
-	VMOVUPS (R8)(DI*4), Y5; VMOVUPS 32(R8)(DI*4), Y7; VMOVUPS 64(R8)(DI*4), Y8; VMOVUPS 96(R8)(DI*4), Y9
+	VMOVUPS (R8)(DI*4), Y4; VMOVUPS 32(R8)(DI*4), Y5; VMOVUPS 64(R8)(DI*4), Y6; VMOVUPS 96(R8)(DI*4), Y7
 #line 139 "kernels.go"
 	MOVQ R9, BX
 l29:
 #line 139 "kernels.go"
 	CMPQ BX, CX; JGE l28
 #line 140 "kernels.go"
-	VMOVUPS Y6, Y3; VFMADD213PS Y4, Y5, Y3; VMOVUPS Y6, Y2; VFMADD213PS Y4, Y7, Y2; VMOVUPS Y6, Y1; VFMADD213PS Y4, Y8, Y1; VMOVUPS Y6, Y0
+	VMOVUPS Y9, Y3; VFMADD213PS Y8, Y4, Y3; VMOVUPS Y9, Y2; VFMADD213PS Y8, Y5, Y2; VMOVUPS Y9, Y1; VFMADD213PS Y8, Y6, Y1; VMOVUPS Y9, Y0
 #line 140 "kernels.go"
-	VFMADD213PS Y4, Y9, Y0
+	VFMADD213PS Y8, Y7, Y0
 #line 139 "kernels.go"
-	LEAQ 1(BX), BX; VMOVUPS Y3, Y5; VMOVUPS Y2, Y7; VMOVUPS Y1, Y8; VMOVUPS Y0, Y9; SUBQ $24, SI; JGE l29; JMP l31
+	LEAQ 1(BX), BX; VMOVUPS Y3, Y4; VMOVUPS Y2, Y5; VMOVUPS Y1, Y6; VMOVUPS Y0, Y7; SUBQ $24, SI; JGE l29; JMP l31
 l28:
 #line 142 "kernels.go"
-	VMOVUPS Y5, (R8)(DI*4); VMOVUPS Y7, 32(R8)(DI*4); VMOVUPS Y8, 64(R8)(DI*4); VMOVUPS Y9, 96(R8)(DI*4)
+	VMOVUPS Y4, (R8)(DI*4); VMOVUPS Y5, 32(R8)(DI*4); VMOVUPS Y6, 64(R8)(DI*4); VMOVUPS Y7, 96(R8)(DI*4)
 #line 137 "kernels.go"
 	CMPQ R11, $1048576; JLE l32; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
 l32:
 #line 137 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l26; SUBQ $76, SI; JGE l27; JMP l33
+	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l26; SUBQ $84, SI; JGE l27; JMP l33
 l26:
 l25:
 #line 137 "kernels.go"
@@ -13621,7 +13961,7 @@ l35:
 	MOVQ R12, R9; CMPQ DI, R12; JLT l7
 l6:
 #line 137 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $319, R8; JGE l4; JMP l45
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $331, R8; JGE l4; JMP l45
 l3:
 #line 137 "kernels.go"
 	MOVQ $0, BX
@@ -13668,7 +14008,7 @@ l19:
 #line 142 "kernels.go"
 	VPMASKMOVD Y1, Y4, (R8)(DI*4)
 #line 137 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $75, SI; JGE l13; JMP l23
+	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $77, SI; JGE l13; JMP l23
 l12:
 l11:
 #line 137 "kernels.go"
@@ -13751,7 +14091,7 @@ l40:
 #line 142 "kernels.go"
 	VPMASKMOVD Y1, Y4, (R8)(DI*4)
 #line 137 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l38; SUBQ $51, SI; JGE l39; JMP l44
+	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l38; SUBQ $53, SI; JGE l39; JMP l44
 l38:
 l37:
 #line 137 "kernels.go"
@@ -13788,9 +14128,9 @@ pause:
 #line 137 "kernels.go"
 	VMOVUPS Y5, 0(R14); VMOVUPS Y4, 64(R14); MOVQ R11, 120(SP); MOVQ R8, 128(SP); VMOVUPS Y1, 128(R14); MOVQ DX, 136(SP); MOVQ BX, 144(SP)
 #line 137 "kernels.go"
-	MOVQ CX, 152(SP); VMOVUPS Y3, 192(R14); VMOVUPS Y2, 256(R14); VMOVUPS Y7, 320(R14); VMOVUPS Y8, 384(R14); VMOVUPS Y9, 448(R14)
+	MOVQ CX, 152(SP); VMOVUPS Y3, 192(R14); VMOVUPS Y2, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y9, 448(R14)
 #line 137 "kernels.go"
-	VMOVUPS Y6, 512(R14)
+	VMOVUPS Y8, 512(R14)
 #line 137 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 137 "kernels.go"
@@ -13800,7 +14140,7 @@ pause:
 #line 137 "kernels.go"
 	MOVQ 120(SP), R11; MOVQ 128(SP), R8; VMOVUPS 128(R14), Y1; MOVQ 136(SP), DX; MOVQ 144(SP), BX; MOVQ 152(SP), CX; VMOVUPS 192(R14), Y3
 #line 137 "kernels.go"
-	VMOVUPS 256(R14), Y2; VMOVUPS 320(R14), Y7; VMOVUPS 384(R14), Y8; VMOVUPS 448(R14), Y9; VMOVUPS 512(R14), Y6; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 256(R14), Y2; VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y9; VMOVUPS 512(R14), Y8; CMPQ 16(SP), $0; JEQ resume0
 #line 137 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 137 "kernels.go"
@@ -13857,29 +14197,29 @@ l9:
 #line 139 "kernels.go"
 	MOVQ $0, R9; MOVQ (BX), CX
 #line 140 "kernels.go"
-	VPBROADCASTQ volley_churnKernel_AVX512Data<>+0(SB), Z7; VPBROADCASTQ volley_churnKernel_AVX512Data<>+8(SB), Z5
+	VPBROADCASTQ volley_churnKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_churnKernel_AVX512Data<>+8(SB), Z8
 l27:
 #line 138 "kernels.go"
-	VMOVUPS (R8)(DI*4), Z4; VMOVUPS 64(R8)(DI*4), Z6; VMOVUPS 128(R8)(DI*4), Z8; VMOVUPS 192(R8)(DI*4), Z9
+	VMOVUPS (R8)(DI*4), Z4; VMOVUPS 64(R8)(DI*4), Z5; VMOVUPS 128(R8)(DI*4), Z6; VMOVUPS 192(R8)(DI*4), Z7
 #line 139 "kernels.go"
 	MOVQ R9, BX
 l29:
 #line 139 "kernels.go"
 	CMPQ BX, CX; JGE l28
 #line 140 "kernels.go"
-	VMOVUPS Z7, Z3; VFMADD213PS Z5, Z4, Z3; VMOVUPS Z7, Z2; VFMADD213PS Z5, Z6, Z2; VMOVUPS Z7, Z1; VFMADD213PS Z5, Z8, Z1; VMOVUPS Z7, Z0
+	VMOVUPS Z9, Z3; VFMADD213PS Z8, Z4, Z3; VMOVUPS Z9, Z2; VFMADD213PS Z8, Z5, Z2; VMOVUPS Z9, Z1; VFMADD213PS Z8, Z6, Z1; VMOVUPS Z9, Z0
 #line 140 "kernels.go"
-	VFMADD213PS Z5, Z9, Z0
+	VFMADD213PS Z8, Z7, Z0
 #line 139 "kernels.go"
-	LEAQ 1(BX), BX; VMOVUPS Z3, Z4; VMOVUPS Z2, Z6; VMOVUPS Z1, Z8; VMOVUPS Z0, Z9; SUBQ $24, SI; JGE l29; JMP l31
+	LEAQ 1(BX), BX; VMOVUPS Z3, Z4; VMOVUPS Z2, Z5; VMOVUPS Z1, Z6; VMOVUPS Z0, Z7; SUBQ $24, SI; JGE l29; JMP l31
 l28:
 #line 142 "kernels.go"
-	VMOVUPS Z4, (R8)(DI*4); VMOVUPS Z6, 64(R8)(DI*4); VMOVUPS Z8, 128(R8)(DI*4); VMOVUPS Z9, 192(R8)(DI*4)
+	VMOVUPS Z4, (R8)(DI*4); VMOVUPS Z5, 64(R8)(DI*4); VMOVUPS Z6, 128(R8)(DI*4); VMOVUPS Z7, 192(R8)(DI*4)
 #line 137 "kernels.go"
 	CMPQ R11, $1048576; JLE l32; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
 l32:
 #line 137 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l26; SUBQ $78, SI; JGE l27; JMP l33
+	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l26; SUBQ $86, SI; JGE l27; JMP l33
 l26:
 l25:
 #line 137 "kernels.go"
@@ -13889,7 +14229,7 @@ l35:
 	MOVQ R12, R9; CMPQ DI, R12; JLT l7
 l6:
 #line 137 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $295, R8; JGE l4; JMP l45
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $307, R8; JGE l4; JMP l45
 l3:
 #line 137 "kernels.go"
 	MOVQ $0, BX
@@ -13936,7 +14276,7 @@ l19:
 #line 142 "kernels.go"
 	VMOVDQU32 Z1, K1, (R8)(DI*4)
 #line 137 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $58, SI; JGE l13; JMP l23
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $60, SI; JGE l13; JMP l23
 l12:
 l11:
 #line 137 "kernels.go"
@@ -14019,7 +14359,7 @@ l40:
 #line 142 "kernels.go"
 	VMOVDQU32 Z1, K1, (R8)(DI*4)
 #line 137 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l38; SUBQ $42, SI; JGE l39; JMP l44
+	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l38; SUBQ $44, SI; JGE l39; JMP l44
 l38:
 l37:
 #line 137 "kernels.go"
@@ -14056,9 +14396,9 @@ pause:
 #line 137 "kernels.go"
 	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R11, 120(SP); MOVQ R8, 128(SP); VMOVUPS Z1, 128(R14); MOVQ DX, 136(SP); MOVQ BX, 144(SP)
 #line 137 "kernels.go"
-	MOVQ CX, 152(SP); VMOVUPS Z3, 192(R14); VMOVUPS Z2, 256(R14); VMOVUPS Z6, 320(R14); VMOVUPS Z8, 384(R14); VMOVUPS Z9, 448(R14)
+	MOVQ CX, 152(SP); VMOVUPS Z3, 192(R14); VMOVUPS Z2, 256(R14); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
 #line 137 "kernels.go"
-	VMOVUPS Z7, 512(R14); VMOVUPS Z5, 576(R14)
+	VMOVUPS Z9, 512(R14); VMOVUPS Z8, 576(R14)
 #line 137 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 137 "kernels.go"
@@ -14068,7 +14408,7 @@ pause:
 #line 137 "kernels.go"
 	MOVQ 120(SP), R11; MOVQ 128(SP), R8; VMOVUPS 128(R14), Z1; MOVQ 136(SP), DX; MOVQ 144(SP), BX; MOVQ 152(SP), CX; VMOVUPS 192(R14), Z3
 #line 137 "kernels.go"
-	VMOVUPS 256(R14), Z2; VMOVUPS 320(R14), Z6; VMOVUPS 384(R14), Z8; VMOVUPS 448(R14), Z9; VMOVUPS 512(R14), Z7; VMOVUPS 576(R14), Z5
+	VMOVUPS 256(R14), Z2; VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z9; VMOVUPS 576(R14), Z8
 #line 137 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 137 "kernels.go"
@@ -14659,51 +14999,49 @@ GLOBL volley_pairsKernel_AVX2Data<>(SB), RODATA|NOPTR, $248
 #line 162 "kernels.go"
 TEXT ·volley_pairsKernel_AVX2(SB), 0, $2064-24
 #line 162 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 162 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 162 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
 l4:
 #line 162 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 162 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
 #line 162 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 162 "kernels.go"
-	MOVBLZX (BX), DI; MOVQ $0, CX; MOVQ R9, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 16(BX), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVBLZX (BX), R8; MOVQ $0, SI; MOVQ DI, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 16(BX), BX; MOVQ 24(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI
 #line 162 "kernels.go"
-	MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
-#line 162 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
+	MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 24(SP), R11; CMPQ CX, BX; CMOVQLT CX, R11; MOVQ 24(SP), R12; CMPQ CX, BX; CMOVQLT BX, R12
 l7:
 #line 162 "kernels.go"
-	CMPQ R9, R10; JLT l8
+	CMPQ DI, R11; JLT l8
 l9:
 #line 162 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; CMPQ R9, R13; JGE l24; MOVQ R13, R11; MOVQ $0, BX; MOVQ BX, 24(SP)
+	MOVQ DI, CX; LEAQ -31(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l24; MOVQ R11, R9; MOVQ $0, R13
 #line 162 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 162 "kernels.go"
-	MOVQ 8(BX), CX; MOVQ R9, BX; SHLQ $3, BX; LEAQ (BX)(CX*1), CX; ANDQ $63, CX; SHRQ $3, CX; CMPQ CX, $0; JEQ l25; LEAQ 96(R9), SI
+	MOVQ 8(BX), SI; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l25; LEAQ 96(CX), SI
 #line 162 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l25; MOVQ $1, BX; CMPB BX, $0; JEQ l25; MOVQ R9, R11; MOVQ CX, 24(SP)
+	CMPQ R12, SI; JLT l25; MOVQ $1, SI; CMPB SI, $0; JEQ l25; MOVQ CX, R9; MOVQ BX, R13
 l25:
 #line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1088(R14); VPBROADCASTQ volley_pairsKernel_AVX2Data<>+32(SB), Y12
 #line 163 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), R8
 #line 163 "kernels.go"
-	MOVBLZX (DI), BX; MOVBQSX BX, SI; SARL $7, SI; XORQ SI, BX; SUBQ SI, BX; MOVBLZX BX, BX; MOVQ $65535, CX
+	MOVBLZX (R8), BX; MOVBQSX BX, DI; SARL $7, DI; XORQ DI, BX; SUBQ DI, BX; MOVBLZX BX, BX; MOVQ $65535, SI
 #line 163 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 163 "kernels.go"
-	VMOVQ CX, X0; VPBROADCASTW X0, Y0; VMOVUPS Y0, 1024(R14); VMOVQ BX, X7; VPBROADCASTW X7, Y7; MOVQ $1, CX; CMPW BX, CX; CMOVQGT CX, BX
+	VMOVQ SI, X0; VPBROADCASTW X0, Y0; VMOVUPS Y0, 1024(R14); VMOVQ BX, X7; VPBROADCASTW X7, Y7; MOVQ $1, SI; CMPW BX, SI; CMOVQGT SI, BX
 #line 163 "kernels.go"
 	VMOVQ BX, X15; VPBROADCASTW X15, Y15; VPXOR X2, X2, X2; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+40(SB), Y14
 #line 163 "kernels.go"
-	VMOVQ SI, X13; VPBROADCASTB X13, Y13; MOVQ $4294967295, R10; MOVQ 8(DI), R8; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+48(SB), Y1
+	VMOVQ DI, X13; VPBROADCASTB X13, Y13; MOVQ 8(R8), BX; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+48(SB), Y1
 #line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+56(SB), Y0; VPERMD Y1, Y0, Y11; VMOVUPS volley_pairsKernel_AVX2Data<>+88(SB), Y0; VPCMPGTD Y2, Y0, Y10
 #line 163 "kernels.go"
@@ -14711,7 +15049,7 @@ l25:
 l26:
 l28:
 #line 163 "kernels.go"
-	VMOVQ R9, X0; VPBROADCASTB X0, Y0; VPADDB 1088(R14), Y0, Y0; VPSRLW $7, Y0, Y1; VPAND Y12, Y1, Y1; VPXOR Y12, Y1, Y1; VPSUBB Y12, Y1, Y4
+	VMOVQ CX, X0; VPBROADCASTB X0, Y0; VPADDB 1088(R14), Y0, Y0; VPSRLW $7, Y0, Y1; VPAND Y12, Y1, Y1; VPXOR Y12, Y1, Y1; VPSUBB Y12, Y1, Y4
 #line 163 "kernels.go"
 	VPXOR Y4, Y0, Y0; VPSUBB Y4, Y0, Y0; VPMOVZXBW X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXBW X0, Y0; VPMULHUW 1024(R14), Y1, Y5
 #line 163 "kernels.go"
@@ -14721,38 +15059,55 @@ l28:
 #line 163 "kernels.go"
 	VPAND Y14, Y1, Y1; VPAND Y14, Y0, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPXOR Y0, Y4, Y0; VPSUBB Y4, Y0, Y0; VPXOR Y0, Y13, Y0
 #line 163 "kernels.go"
-	VPSUBB Y13, Y0, Y0; VMOVUPS Y0, 512(R14); MOVQ R10, SI; MOVQ R9, BX; SHLQ $3, BX; LEAQ (R8)(BX*1), DI
-l29:
+	VPSUBB Y13, Y0, Y0; VMOVUPS Y0, 512(R14); MOVBQSX 512(R14), SI; MOVB SI, (BX)(CX*8); MOVBQSX 513(R14), SI; MOVB SI, 8(BX)(CX*8)
 #line 163 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29
+	MOVBQSX 514(R14), SI; MOVB SI, 16(BX)(CX*8); MOVBQSX 515(R14), SI; MOVB SI, 24(BX)(CX*8); MOVBQSX 516(R14), SI; MOVB SI, 32(BX)(CX*8)
 #line 163 "kernels.go"
-	VPMASKMOVD Y11, Y10, 4(R8)(R9*8); VPMASKMOVD Y9, Y8, 32(R8)(R9*8); VPMASKMOVD Y11, Y10, 68(R8)(R9*8); VPMASKMOVD Y9, Y8, 96(R8)(R9*8)
+	MOVBQSX 517(R14), SI; MOVB SI, 40(BX)(CX*8); MOVBQSX 518(R14), SI; MOVB SI, 48(BX)(CX*8); MOVBQSX 519(R14), SI; MOVB SI, 56(BX)(CX*8)
 #line 163 "kernels.go"
-	VPMASKMOVD Y11, Y10, 132(R8)(R9*8); VPMASKMOVD Y9, Y8, 160(R8)(R9*8); VPMASKMOVD Y11, Y10, 196(R8)(R9*8); VPMASKMOVD Y9, Y8, 224(R8)(R9*8)
+	MOVBQSX 520(R14), SI; MOVB SI, 64(BX)(CX*8); MOVBQSX 521(R14), SI; MOVB SI, 72(BX)(CX*8); MOVBQSX 522(R14), SI; MOVB SI, 80(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 523(R14), SI; MOVB SI, 88(BX)(CX*8); MOVBQSX 524(R14), SI; MOVB SI, 96(BX)(CX*8); MOVBQSX 525(R14), SI; MOVB SI, 104(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 526(R14), SI; MOVB SI, 112(BX)(CX*8); MOVBQSX 527(R14), SI; MOVB SI, 120(BX)(CX*8); MOVBQSX 528(R14), SI; MOVB SI, 128(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 529(R14), SI; MOVB SI, 136(BX)(CX*8); MOVBQSX 530(R14), SI; MOVB SI, 144(BX)(CX*8); MOVBQSX 531(R14), SI; MOVB SI, 152(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 532(R14), SI; MOVB SI, 160(BX)(CX*8); MOVBQSX 533(R14), SI; MOVB SI, 168(BX)(CX*8); MOVBQSX 534(R14), SI; MOVB SI, 176(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 535(R14), SI; MOVB SI, 184(BX)(CX*8); MOVBQSX 536(R14), SI; MOVB SI, 192(BX)(CX*8); MOVBQSX 537(R14), SI; MOVB SI, 200(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 538(R14), SI; MOVB SI, 208(BX)(CX*8); MOVBQSX 539(R14), SI; MOVB SI, 216(BX)(CX*8); MOVBQSX 540(R14), SI; MOVB SI, 224(BX)(CX*8)
+#line 163 "kernels.go"
+	MOVBQSX 541(R14), SI; MOVB SI, 232(BX)(CX*8); MOVBQSX 542(R14), SI; MOVB SI, 240(BX)(CX*8); MOVBQSX 543(R14), SI; MOVB SI, 248(BX)(CX*8)
+#line 163 "kernels.go"
+	VPMASKMOVD Y11, Y10, 4(BX)(CX*8); VPMASKMOVD Y9, Y8, 32(BX)(CX*8); VPMASKMOVD Y11, Y10, 68(BX)(CX*8); VPMASKMOVD Y9, Y8, 96(BX)(CX*8)
+#line 163 "kernels.go"
+	VPMASKMOVD Y11, Y10, 132(BX)(CX*8); VPMASKMOVD Y9, Y8, 160(BX)(CX*8); VPMASKMOVD Y11, Y10, 196(BX)(CX*8); VPMASKMOVD Y9, Y8, 224(BX)(CX*8)
 #line 162 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, R11; JGE l27; SUBQ $530, R12; JGE l28; JMP l30
+	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l27; SUBQ $273, R10; JGE l28; JMP l29
 l27:
 #line 162 "kernels.go"
-	CMPQ R11, R13; JEQ l31; SUBQ 24(SP), R9; MOVQ R13, R11; JMP l26
-l31:
+	CMPQ R9, R11; JEQ l30; SUBQ R13, CX; MOVQ R11, R9; JMP l26
+l30:
 #line 162 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLE l32; MOVQ $1, BX; CMPB BX, $0; JEQ l32; MOVQ 32(SP), BX; LEAQ -32(BX), R9; JMP l26
-l32:
+	CMPQ R12, CX; JLE l31; MOVQ $1, SI; CMPB SI, $0; JEQ l31; LEAQ -32(R12), CX; JMP l26
+l31:
 l24:
 #line 162 "kernels.go"
-	CMPQ R9, 32(SP); JLT l33
-l34:
+	MOVQ CX, DI; CMPQ DI, R12; JLT l32
+l33:
 #line 162 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R9, 40(SP); JLT l7
+	MOVQ 24(SP), R11; CMPQ DI, 24(SP); JLT l7
 l6:
 #line 162 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1241, R12; JGE l4; JMP l42
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $984, R10; JGE l4; JMP l41
 l3:
 #line 162 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 162 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l43; MFENCE
-l43:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l42; MFENCE
+l42:
 #line 162 "kernels.go"
 	MOVQ $0, BX
 #line 162 "kernels.go"
@@ -14761,63 +15116,65 @@ l1:
 #line 162 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 162 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ DX, 144(DI); MOVQ BX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ SI, 136(DI); MOVQ AX, 144(DI); MOVQ BX, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
 #line 162 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 162 "kernels.go"
-	MOVQ R12, 56(SP); MOVQ R10, R12; MOVQ 64(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R12; JGE l11; VMOVUPS volley_pairsKernel_AVX2Data<>+184(SB), Y13
+	MOVQ R10, 40(SP); MOVQ DI, R9; MOVQ R11, R13; MOVQ 48(SP), BX; MOVQ BX, 64(SP); CMPQ R9, R13; JGE l11
+#line 162 "kernels.go"
+	VMOVUPS volley_pairsKernel_AVX2Data<>+184(SB), Y13
 #line 163 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 163 "kernels.go"
-	MOVBLZX (DI), BX; MOVQ BX, 48(SP); VMOVUPS volley_pairsKernel_AVX2Data<>+216(SB), X12; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+32(SB), X7
+	MOVBLZX (DI), BX; MOVQ BX, 32(SP); VMOVUPS volley_pairsKernel_AVX2Data<>+216(SB), X12; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+32(SB), X7
 #line 163 "kernels.go"
-	MOVBQSX 48(SP), SI; MOVQ $7, R8; SARL $7, SI; MOVQ 48(SP), BX; XORQ SI, BX; SUBQ SI, BX; MOVBLZX BX, BX; MOVQ $65535, CX
+	MOVBQSX 32(SP), SI; MOVQ $7, R8; SARL $7, SI; MOVQ 32(SP), BX; XORQ SI, BX; SUBQ SI, BX; MOVBLZX BX, BX; MOVQ $65535, CX
 #line 163 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 163 "kernels.go"
 	VMOVQ CX, X11; VPBROADCASTW X11, X11; VMOVQ BX, X6; VPBROADCASTW X6, X6; MOVQ $1, CX; CMPW BX, CX; CMOVQGT CX, BX
 #line 163 "kernels.go"
-	VMOVQ BX, X10; VPBROADCASTW X10, X10; VMOVUPS volley_pairsKernel_AVX2Data<>+232(SB), X9; VMOVQ SI, X8; VPBROADCASTB X8, X8; MOVQ 16(DI), DX
+	VMOVQ BX, X10; VPBROADCASTW X10, X10; VMOVUPS volley_pairsKernel_AVX2Data<>+232(SB), X9; VMOVQ SI, X8; VPBROADCASTB X8, X8; MOVQ 16(DI), AX
 #line 163 "kernels.go"
-	MOVQ DX, R13; CMPQ R13, R8; CMOVQCS R8, R13; SUBQ $7, R13; MOVQ 8(DI), R11; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+48(SB), X4
+	MOVQ AX, DX; CMPQ DX, R8; CMOVQCS R8, DX; SUBQ $7, DX; MOVQ 8(DI), R10; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+48(SB), X4
 l13:
 #line 162 "kernels.go"
-	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
+	MOVQ R13, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
 #line 163 "kernels.go"
-	MOVQ 48(SP), BX; CMPB BX, $0; JEQ l14; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X12, X0, X0; VPSRLW $7, X0, X1; VPAND X7, X1, X1
+	MOVQ 32(SP), BX; CMPB BX, $0; JEQ l14; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X12, X0, X0; VPSRLW $7, X0, X1; VPAND X7, X1, X1
 #line 163 "kernels.go"
 	VPXOR X7, X1, X1; VPSUBB X7, X1, X1; VPXOR X1, X0, X0; VPSUBB X1, X0, X0; VPMOVZXBW X0, X0; VPMULHUW X11, X0, X3; VPMULLW X3, X6, X2
 #line 163 "kernels.go"
 	VPSUBW X2, X0, X0; VPMINUW X0, X6, X0; VPCMPEQW X6, X0, X0; VPAND X0, X10, X0; VPADDW X0, X3, X0; VPSHUFB X9, X0, X0; VPXOR X0, X1, X0
 #line 163 "kernels.go"
-	VPSUBB X1, X0, X0; VPXOR X0, X8, X0; VPSUBB X8, X0, X0; CMPQ R13, R9; JLS l16
+	VPSUBB X1, X0, X0; VPXOR X0, X8, X0; VPSUBB X8, X0, X0; CMPQ DX, R9; JLS l16
 l17:
 #line 163 "kernels.go"
-	VMOVSD X0, 512(R14); VMOVMSKPS Y5, DI; MOVQ DI, SI; MOVQ R9, BX; SHLQ $3, BX; LEAQ (R11)(BX*1), R8
+	VMOVSD X0, 512(R14); VMOVMSKPS Y5, DI; MOVQ DI, SI; MOVQ R9, BX; SHLQ $3, BX; LEAQ (R10)(BX*1), R8
 l20:
 #line 163 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (R8)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l20; MOVQ R9, BX; SHLQ $1, BX
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (R8)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l20; MOVQ R9, BX; SHLQ $1, BX
 #line 163 "kernels.go"
-	LEAQ (R11)(BX*4), CX
+	LEAQ (R10)(BX*4), CX
 l21:
 #line 163 "kernels.go"
 	TZCNTQ DI, BX; VMOVSS X4, 4(CX)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l21
 #line 162 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $280, 56(SP); JGE l13; JMP l22
+	LEAQ 8(R9), R9; CMPQ R9, R13; JGE l12; SUBQ $280, 40(SP); JGE l13; JMP l22
 l12:
 l11:
 #line 162 "kernels.go"
-	MOVQ 56(SP), R12; MOVQ R10, R9; CMPQ R10, 40(SP); JEQ l6; JMP l9
+	MOVQ 40(SP), R10; MOVQ R11, DI; CMPQ R11, 24(SP); JEQ l6; JMP l9
 l14:
 #line 163 "kernels.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, DX; LEAQ (R9)(CX*1), BX; MOVQ $2, CX; JMP l1
+	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, AX; LEAQ (R9)(CX*1), BX; MOVQ $2, CX; JMP l1
 l16:
 #line 163 "kernels.go"
 	VMOVMSKPS Y5, CX
 l18:
 #line 163 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), BX; CMPQ BX, DX; JCS l19; MOVQ BX, SI; MOVQ $3, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R9)(BX*1), BX; CMPQ BX, AX; JCS l19; MOVQ BX, SI; MOVQ $3, CX; JMP l1
 l19:
 #line 163 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
@@ -14825,25 +15182,25 @@ l22:
 #line 162 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 162 "kernels.go"
-	SUBQ 8(R14), R11; MOVQ $0, 16(SP); JMP pause
+	SUBQ 8(R14), R10; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 162 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 162 "kernels.go"
-	ADDQ 8(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
-l30:
+	ADDQ 8(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l13
+l29:
 #line 162 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 162 "kernels.go"
-	SUBQ 8(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), BX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 162 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 162 "kernels.go"
-	ADDQ 8(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
-l33:
+	ADDQ 8(R14), BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
+l32:
 #line 162 "kernels.go"
-	MOVQ 32(SP), R11; CMPQ R9, R11; JGE l36; MOVQ $8, R13; VMOVUPS volley_pairsKernel_AVX2Data<>+184(SB), Y13
+	MOVQ R10, R13; MOVQ DI, R9; MOVQ R12, R11; CMPQ R9, R11; JGE l35; VMOVUPS volley_pairsKernel_AVX2Data<>+184(SB), Y13
 #line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+216(SB), X12; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+32(SB), X7
 #line 163 "kernels.go"
@@ -14858,9 +15215,9 @@ l33:
 	VMOVQ BX, X10; VPBROADCASTW X10, X10; VMOVUPS volley_pairsKernel_AVX2Data<>+232(SB), X9; VMOVQ CX, X8; VPBROADCASTB X8, X8; MOVQ 8(DI), R10
 #line 163 "kernels.go"
 	VPBROADCASTQ volley_pairsKernel_AVX2Data<>+48(SB), X4
-l38:
+l37:
 #line 162 "kernels.go"
-	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5
 #line 163 "kernels.go"
 	VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X12, X0, X0; VPSRLW $7, X0, X1; VPAND X7, X1, X1; VPXOR X7, X1, X1; VPSUBB X7, X1, X1
 #line 163 "kernels.go"
@@ -14869,21 +15226,21 @@ l38:
 	VPCMPEQW X6, X0, X0; VPAND X0, X10, X0; VPADDW X0, X3, X0; VPSHUFB X9, X0, X0; VPXOR X0, X1, X0; VPSUBB X1, X0, X0; VPXOR X0, X8, X0
 #line 163 "kernels.go"
 	VPSUBB X8, X0, X0; VMOVSD X0, 512(R14); VMOVMSKPS Y5, DI; MOVQ DI, SI; MOVQ R9, BX; SHLQ $3, BX; LEAQ (R10)(BX*1), R8
-l39:
+l38:
 #line 163 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (R8)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l39; MOVQ R9, BX; SHLQ $1, BX
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (R8)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38; MOVQ R9, BX; SHLQ $1, BX
 #line 163 "kernels.go"
 	LEAQ (R10)(BX*4), CX
-l40:
+l39:
 #line 163 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS X4, 4(CX)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40
+	TZCNTQ DI, BX; VMOVSS X4, 4(CX)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l39
 #line 162 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l37; SUBQ $254, R12; JGE l38; JMP l41
-l37:
+	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l36; SUBQ $254, R13; JGE l37; JMP l40
 l36:
+l35:
 #line 162 "kernels.go"
-	MOVQ 32(SP), R9; JMP l34
-l41:
+	MOVQ R13, R10; MOVQ R12, DI; JMP l33
+l40:
 #line 162 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 162 "kernels.go"
@@ -14892,34 +15249,34 @@ resume2:
 #line 162 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 162 "kernels.go"
-	ADDQ 8(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l38
-l42:
+	ADDQ 8(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l37
+l41:
 #line 162 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 162 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 162 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R10, 96(SP); MOVQ R9, 104(SP); MOVQ R12, 112(SP); VMOVUPS Y13, 1152(R14)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ AX, 72(SP); MOVQ R12, 80(SP); MOVQ R11, 88(SP); MOVQ R9, 96(SP); MOVQ R13, 104(SP)
 #line 162 "kernels.go"
-	VMOVUPS Y12, 1216(R14); VMOVUPS Y7, 1280(R14); VMOVUPS Y11, 1344(R14); VMOVUPS X6, 1408(R14); VMOVUPS Y10, 1472(R14); VMOVUPS Y9, 1536(R14)
+	VMOVUPS Y13, 1152(R14); VMOVUPS Y12, 1216(R14); VMOVUPS Y7, 1280(R14); VMOVUPS Y11, 1344(R14); VMOVUPS X6, 1408(R14); VMOVUPS Y10, 1472(R14)
 #line 162 "kernels.go"
-	VMOVUPS Y8, 1600(R14); MOVQ R13, 120(SP); MOVQ R11, 128(SP); VMOVUPS X4, 1664(R14); VMOVUPS Y15, 1728(R14); VMOVUPS Y14, 1792(R14)
+	VMOVUPS Y9, 1536(R14); VMOVUPS Y8, 1600(R14); MOVQ DX, 112(SP); MOVQ R10, 120(SP); VMOVUPS X4, 1664(R14); VMOVUPS Y15, 1728(R14)
 #line 162 "kernels.go"
-	MOVQ R8, 136(SP)
+	VMOVUPS Y14, 1792(R14); MOVQ BX, 128(SP); MOVQ CX, 136(SP)
 #line 162 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 162 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), AX
 #line 162 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ 104(SP), R9; MOVQ 112(SP), R12; VMOVUPS 1152(R14), Y13; VMOVUPS 1216(R14), Y12; VMOVUPS 1280(R14), Y7
+	MOVQ 80(SP), R12; MOVQ 88(SP), R11; MOVQ 96(SP), R9; MOVQ 104(SP), R13; VMOVUPS 1152(R14), Y13; VMOVUPS 1216(R14), Y12; VMOVUPS 1280(R14), Y7
 #line 162 "kernels.go"
-	VMOVUPS 1344(R14), Y11; VMOVUPS 1408(R14), X6; VMOVUPS 1472(R14), Y10; VMOVUPS 1536(R14), Y9; VMOVUPS 1600(R14), Y8; MOVQ 120(SP), R13
+	VMOVUPS 1344(R14), Y11; VMOVUPS 1408(R14), X6; VMOVUPS 1472(R14), Y10; VMOVUPS 1536(R14), Y9; VMOVUPS 1600(R14), Y8; MOVQ 112(SP), DX
 #line 162 "kernels.go"
-	MOVQ 128(SP), R11; VMOVUPS 1664(R14), X4; VMOVUPS 1728(R14), Y15; VMOVUPS 1792(R14), Y14; MOVQ 136(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 120(SP), R10; VMOVUPS 1664(R14), X4; VMOVUPS 1728(R14), Y15; VMOVUPS 1792(R14), Y14; MOVQ 128(SP), BX; MOVQ 136(SP), CX
 #line 162 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 162 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -15174,7 +15531,7 @@ l27:
 #line 163 "kernels.go"
 	VMOVDQU32 Z8, K5, 260(BX)(CX*8); VMOVDQU32 Z7, K4, 320(BX)(CX*8); VMOVDQU32 Z8, K5, 388(BX)(CX*8); VMOVDQU32 Z7, K4, 448(BX)(CX*8)
 #line 162 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l26; SUBQ $375, R10; JGE l27; JMP l28
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l26; SUBQ $379, R10; JGE l27; JMP l28
 l26:
 #line 162 "kernels.go"
 	CMPQ R9, R11; JEQ l29; SUBQ 24(SP), CX; MOVQ R11, R9; JMP l25
@@ -15190,7 +15547,7 @@ l32:
 	MOVQ R13, R9; CMPQ DI, R13; JLT l7
 l6:
 #line 162 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $1440, R10; JGE l4; JMP l39
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $1448, R10; JGE l4; JMP l39
 l3:
 #line 162 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -15245,11 +15602,11 @@ l17:
 	VMOVUPS X0, 512(R14); KMOVW K2, SI; MOVQ R8, BX; SHLQ $3, BX; LEAQ (R10)(BX*1), DI
 l20:
 #line 163 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l20; LEAQ (R10)(R8*8), BX
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l20; LEAQ (R10)(R8*8), BX
 #line 163 "kernels.go"
 	KMOVW K2, K1; VPSCATTERDD Z8, K1, 4(BX)(Z7*4)
 #line 162 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $453, 40(SP); JGE l13; JMP l21
+	LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $455, 40(SP); JGE l13; JMP l21
 l12:
 l11:
 #line 162 "kernels.go"
@@ -15314,11 +15671,11 @@ l36:
 	VMOVUPS X0, 512(R14); KMOVW K2, SI; MOVQ R8, BX; SHLQ $3, BX; LEAQ (R9)(BX*1), DI
 l37:
 #line 163 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37; LEAQ (R9)(R8*8), BX
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37; LEAQ (R9)(R8*8), BX
 #line 163 "kernels.go"
 	KMOVW K2, K1; VPSCATTERDD Z8, K1, 4(BX)(Z7*4)
 #line 162 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l35; SUBQ $435, R11; JGE l36; JMP l38
+	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l35; SUBQ $437, R11; JGE l36; JMP l38
 l35:
 l34:
 #line 162 "kernels.go"
@@ -15374,23 +15731,43 @@ stop:
 #line 162 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_scatterComplexKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
+DATA volley_scatterComplexKernel_AVX2Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_scatterComplexKernel_AVX2Data<>+16(SB)/8, $0x101010101010101
+DATA volley_scatterComplexKernel_AVX2Data<>+24(SB)/8, $0xffff0000ffff
+DATA volley_scatterComplexKernel_AVX2Data<>+32(SB)/8, $0xe0c0a0806040200
+DATA volley_scatterComplexKernel_AVX2Data<>+40(SB)/8, $0xe0c0a0806040200
+DATA volley_scatterComplexKernel_AVX2Data<>+48(SB)/8, $0xe0c0a0806040200
+DATA volley_scatterComplexKernel_AVX2Data<>+56(SB)/8, $0xe0c0a0806040200
+DATA volley_scatterComplexKernel_AVX2Data<>+64(SB)/8, $0x100000000
+DATA volley_scatterComplexKernel_AVX2Data<>+72(SB)/8, $0x500000004
+DATA volley_scatterComplexKernel_AVX2Data<>+80(SB)/8, $0x0
+DATA volley_scatterComplexKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_scatterComplexKernel_AVX2Data<>+96(SB)/8, $0x100000000
+DATA volley_scatterComplexKernel_AVX2Data<>+104(SB)/8, $0x300000002
+DATA volley_scatterComplexKernel_AVX2Data<>+112(SB)/8, $0x500000004
+DATA volley_scatterComplexKernel_AVX2Data<>+120(SB)/8, $0x700000006
+DATA volley_scatterComplexKernel_AVX2Data<>+128(SB)/8, $0x706050403020100
+DATA volley_scatterComplexKernel_AVX2Data<>+136(SB)/8, $0x0
+GLOBL volley_scatterComplexKernel_AVX2Data<>(SB), RODATA|NOPTR, $144
+
 #line 167 "kernels.go"
-TEXT ·volley_scatterComplexKernel_AVX2(SB), 0, $256-24
+TEXT ·volley_scatterComplexKernel_AVX2(SB), 0, $1680-24
 #line 167 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 167 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 167 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
 l4:
 #line 167 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 167 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), R12; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 167 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 167 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ R12, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, AX
+	MOVQ 8(BX), SI; MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 24(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ 24(SP), AX
 #line 167 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, AX
 l7:
@@ -15398,35 +15775,87 @@ l7:
 	CMPQ DI, SI; JLT l8
 l9:
 #line 167 "kernels.go"
-	LEAQ -3(AX), R10; MOVQ R13, 32(SP); CMPQ DI, R10; JGE l18
-#line 168 "kernels.go"
-	VPXOR X2, X2, X2
-#line 168 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 168 "kernels.go"
-	MOVQ (BX), R8; MOVQ 32(BX), R9; MOVQ 24(BX), CX; MOVQ $3, DX
-l20:
-#line 168 "kernels.go"
-	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX (R8)(DI*4), BX; CMPQ BX, R9; JCC l21
-#line 168 "kernels.go"
-	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 1(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 168 "kernels.go"
-	VCVTSI2SSQ BX, X2, X0; MOVLQSX 4(R8)(DI*4), BX; CMPQ BX, R9; JCC l23; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 2(DI), SI
-#line 168 "kernels.go"
-	MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX 8(R8)(DI*4), BX; CMPQ BX, R9; JCC l25
-#line 168 "kernels.go"
-	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 3(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 168 "kernels.go"
-	VCVTSI2SSQ BX, X2, X0; MOVLQSX 12(R8)(DI*4), BX; CMPQ BX, R9; JCC l27; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
+	LEAQ -15(AX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R12; JGE l18
 #line 167 "kernels.go"
-	LEAQ 4(DI), DI; CMPQ DI, R10; JGE l19; SUBQ $96, R11; JGE l20; JMP l28
+	MOVQ task+0(FP), BX
+#line 167 "kernels.go"
+	MOVQ 160(BX), DX
+#line 168 "kernels.go"
+	VMOVUPS volley_scatterComplexKernel_AVX2Data<>+0(SB), X11; VPBROADCASTQ volley_scatterComplexKernel_AVX2Data<>+16(SB), X10
+#line 168 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 168 "kernels.go"
+	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, SI; MOVQ 40(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+#line 168 "kernels.go"
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; MOVQ 24(CX), SI
 l19:
+l21:
+#line 168 "kernels.go"
+	VMOVQ DI, X0; VPBROADCASTB X0, X0; VPADDB X11, X0, X0; VPAND X10, X0, X0; VPMOVZXBD X0, Y2; VPSRLDQ $8, X0, X1; VPMOVZXBD X1, Y1
+#line 168 "kernels.go"
+	VCVTDQ2PS Y2, Y4; VCVTDQ2PS Y1, Y5; VPSUBB X0, X10, X0; VPMOVZXBD X0, Y1; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y0; VCVTDQ2PS Y1, Y7
+#line 168 "kernels.go"
+	VCVTDQ2PS Y0, Y8; VMOVUPS (R8)(DI*4), Y0; VMOVUPS 32(R8)(DI*4), Y1; VPMINUD Y0, Y9, Y0; VPCMPEQD Y9, Y0, Y2; VPMINUD Y1, Y9, Y0
+#line 168 "kernels.go"
+	VPCMPEQD Y9, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l22; VPMOVSXDQ (R8)(DI*4), Y0; VPMOVSXDQ 16(R8)(DI*4), Y1
+#line 168 "kernels.go"
+	VPMOVSXDQ 32(R8)(DI*4), Y2; VPMOVSXDQ 48(R8)(DI*4), Y3; VPSLLQ $1, Y0, Y6; VPSLLQ $1, Y1, Y1; VPSLLQ $1, Y2, Y2; VPSLLQ $1, Y3, Y3
+#line 168 "kernels.go"
+	LEAQ (R8)(DI*4), BX; MOVLQSX (BX), CX; VMOVSS X4, (SI)(CX*8); MOVLQSX 4(BX), CX; VEXTRACTPS $1, X4, (SI)(CX*8); MOVLQSX 8(BX), CX
+#line 168 "kernels.go"
+	VEXTRACTPS $2, X4, (SI)(CX*8); MOVLQSX 12(BX), CX; VEXTRACTPS $3, X4, (SI)(CX*8); MOVLQSX 16(BX), CX; VEXTRACTI128 $1, Y4, X0
+#line 168 "kernels.go"
+	VMOVSS X0, (SI)(CX*8); MOVLQSX 20(BX), CX; VEXTRACTPS $1, X0, (SI)(CX*8); MOVLQSX 24(BX), CX; VEXTRACTPS $2, X0, (SI)(CX*8)
+#line 168 "kernels.go"
+	MOVLQSX 28(BX), CX; VEXTRACTPS $3, X0, (SI)(CX*8); MOVLQSX 32(BX), CX; VMOVSS X5, (SI)(CX*8); MOVLQSX 36(BX), CX
+#line 168 "kernels.go"
+	VEXTRACTPS $1, X5, (SI)(CX*8); MOVLQSX 40(BX), CX; VEXTRACTPS $2, X5, (SI)(CX*8); MOVLQSX 44(BX), CX; VEXTRACTPS $3, X5, (SI)(CX*8)
+#line 168 "kernels.go"
+	MOVLQSX 48(BX), CX; VEXTRACTI128 $1, Y5, X0; VMOVSS X0, (SI)(CX*8); MOVLQSX 52(BX), CX; VEXTRACTPS $1, X0, (SI)(CX*8); MOVLQSX 56(BX), CX
+#line 168 "kernels.go"
+	VEXTRACTPS $2, X0, (SI)(CX*8); MOVLQSX 60(BX), BX; VEXTRACTPS $3, X0, (SI)(BX*8); VMOVUPS Y6, (R14); VMOVUPS Y1, 32(R14); VMOVUPS Y2, 64(R14)
+#line 168 "kernels.go"
+	VMOVUPS Y3, 96(R14); VMOVUPS Y7, 512(R14); VMOVUPS Y8, 544(R14); MOVQ (R14), BX; VMOVSS 512(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 8(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 516(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 16(R14), BX; VMOVSS 520(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 24(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 524(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 32(R14), BX; VMOVSS 528(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 40(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 532(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 48(R14), BX; VMOVSS 536(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 56(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 540(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 64(R14), BX; VMOVSS 544(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 72(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 548(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 80(R14), BX; VMOVSS 552(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 88(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 556(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 96(R14), BX; VMOVSS 560(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 104(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 564(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 112(R14), BX; VMOVSS 568(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 120(R14), BX
+#line 168 "kernels.go"
+	VMOVSS 572(R14), X0; VMOVSS X0, 4(SI)(BX*4)
+#line 167 "kernels.go"
+	CMPQ DX, $1048576; JLE l23; PREFETCHT1 2048(R8)(DI*4)
+l23:
+#line 167 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R12; JGE l20; SUBQ $311, R13; JGE l21; JMP l24
+l20:
+#line 167 "kernels.go"
+	CMPQ AX, DI; JLE l25
+#line 167 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 167 "kernels.go"
+	MOVQ 8(BX), R10; SHLQ $2, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, CX; SUBQ R9, CX; CMPQ R10, CX; SETLS CX; MOVQ 32(BX), BX
+#line 167 "kernels.go"
+	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l25; LEAQ -16(AX), DI; JMP l19
+l25:
 l18:
 #line 167 "kernels.go"
-	MOVQ R12, SI; CMPQ DI, R12; JLT l7
+	CMPQ DI, AX; JLT l26
+l27:
+#line 167 "kernels.go"
+	MOVQ 24(SP), SI; CMPQ DI, 24(SP); JLT l7
 l6:
 #line 167 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $219, R11; JGE l4; JMP l29
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $830, R13; JGE l4; JMP l36
 l3:
 #line 167 "kernels.go"
 	MOVQ $0, BX
@@ -15434,37 +15863,37 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 167 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), SI
 #line 167 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ R9, 144(CX); MOVQ DI, 120(CX); MOVQ 32(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 167 "kernels.go"
-	MOVQ DX, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 167 "kernels.go"
-	MOVQ R11, DX; MOVQ SI, R11; MOVQ R13, 32(SP); CMPQ DI, R11; JGE l11
+	MOVQ SI, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l11
 #line 168 "kernels.go"
 	VPXOR X2, X2, X2
 #line 168 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 168 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ (BX), R8; MOVQ 32(BX), R10; MOVQ 24(BX), CX
+	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), R8; MOVQ 32(CX), R9; MOVQ 24(CX), CX
 l13:
 #line 168 "kernels.go"
-	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, R9; JCC l14; MOVLQSX (R8)(DI*4), BX
+	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, 40(SP); JCC l14
 #line 168 "kernels.go"
-	CMPQ BX, R10; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
+	MOVLQSX (R8)(DI*4), BX; CMPQ BX, R9; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
 #line 167 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $34, DX; JGE l13; JMP l16
+	LEAQ 1(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $34, R13; JGE l13; JMP l16
 l12:
 l11:
 #line 167 "kernels.go"
-	MOVQ DX, R11; MOVQ SI, DI; CMPQ SI, R12; JEQ l6; JMP l9
+	MOVQ SI, DI; CMPQ SI, 24(SP); JEQ l6; JMP l9
 l14:
 #line 168 "kernels.go"
-	MOVQ DI, BX; MOVQ $2, DX; JMP l1
+	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 168 "kernels.go"
-	MOVQ R10, R9; MOVQ $3, DX; JMP l1
+	MOVQ R9, 40(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -15474,71 +15903,138 @@ resume0:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l21:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l22:
 #line 168 "kernels.go"
-	MOVQ $3, DX; JMP l1
-l23:
+	VPBROADCASTQ volley_scatterComplexKernel_AVX2Data<>+24(SB), Y0; VPAND Y0, Y2, Y2; VPAND Y0, Y1, Y0; VPACKUSDW Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y1
 #line 168 "kernels.go"
-	MOVQ SI, DI; MOVQ $3, DX; JMP l1
-l25:
+	VMOVUPS volley_scatterComplexKernel_AVX2Data<>+32(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_scatterComplexKernel_AVX2Data<>+64(SB), Y0
 #line 168 "kernels.go"
-	MOVQ SI, DI; MOVQ $3, DX; JMP l1
-l27:
-#line 168 "kernels.go"
-	MOVQ SI, DI; JMP l1
-l28:
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l24:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R8; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
+l26:
+#line 167 "kernels.go"
+	MOVQ DI, R9; MOVQ AX, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R10; JGE l29; MOVQ $8, R12
+#line 167 "kernels.go"
+	VMOVUPS volley_scatterComplexKernel_AVX2Data<>+96(SB), Y9
+#line 168 "kernels.go"
+	VMOVUPS volley_scatterComplexKernel_AVX2Data<>+128(SB), X8; VPBROADCASTQ volley_scatterComplexKernel_AVX2Data<>+16(SB), X7
+#line 168 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 168 "kernels.go"
+	MOVQ (CX), R11; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, SI; MOVQ 40(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+#line 168 "kernels.go"
+	VMOVQ BX, X6; VPBROADCASTD X6, Y6; MOVQ 24(CX), R8
+l31:
+#line 167 "kernels.go"
+	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y3
+#line 168 "kernels.go"
+	VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X8, X0, X0; VPAND X7, X0, X0; VPMOVZXBD X0, Y1; VCVTDQ2PS Y1, Y4; VPSUBB X0, X7, X0
+#line 168 "kernels.go"
+	VPMOVZXBD X0, Y0; VCVTDQ2PS Y0, Y5; VPMASKMOVD (R11)(R9*4), Y3, Y0; VPMINUD Y0, Y6, Y1; VPCMPEQD Y6, Y1, Y1; VPAND Y1, Y3, Y1
+#line 168 "kernels.go"
+	VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l32; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSLLQ $1, Y1, Y1; VPSLLQ $1, Y0, Y2
+#line 168 "kernels.go"
+	VMOVUPS Y1, (R14); VMOVUPS Y2, 32(R14); VMOVUPS Y4, 512(R14); VMOVMSKPS Y3, DI; MOVQ DI, CX
+l33:
+#line 168 "kernels.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33
+#line 168 "kernels.go"
+	VMOVUPS Y1, (R14); VMOVUPS Y2, 32(R14); VMOVUPS Y5, 512(R14)
+l34:
+#line 168 "kernels.go"
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), CX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, 4(R8)(CX*4); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
+#line 167 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l30; SUBQ $335, R13; JGE l31; JMP l35
+l30:
 l29:
 #line 167 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ AX, DI; JMP l27
+l32:
+#line 168 "kernels.go"
+	TZCNTQ BX, CX; VMOVUPS Y0, (R14); MOVLQSX (R14)(CX*4), BX; LEAQ (R9)(CX*1), DI; MOVQ $3, CX; JMP l1
+l35:
+#line 167 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 167 "kernels.go"
+	SUBQ 0(R14), R11; SUBQ 24(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 167 "kernels.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 167 "kernels.go"
+	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+l36:
+#line 167 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 167 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 167 "kernels.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ R13, 56(SP); MOVQ R12, 64(SP); MOVQ AX, 72(SP); MOVQ SI, 80(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DI, 64(SP); MOVQ AX, 72(SP); MOVQ SI, 80(SP); MOVQ R10, 88(SP); VMOVUPS X2, 1024(R14); MOVQ R8, 96(SP)
 #line 167 "kernels.go"
-	MOVQ R11, 88(SP); VMOVUPS X2, 0(R14); MOVQ R8, 96(SP); MOVQ R10, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP)
+	MOVQ R9, 104(SP); MOVQ CX, 112(SP); MOVQ R12, 120(SP); MOVQ DX, 128(SP); VMOVUPS X11, 1088(R14); VMOVUPS X10, 1152(R14); VMOVUPS Y9, 1216(R14)
+#line 167 "kernels.go"
+	VMOVUPS X8, 1280(R14); VMOVUPS X7, 1344(R14); MOVQ R11, 136(SP); VMOVUPS Y6, 1408(R14)
 #line 167 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 167 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DI
 #line 167 "kernels.go"
-	MOVQ 48(SP), DI; MOVQ 56(SP), R13; MOVQ 64(SP), R12; MOVQ 72(SP), AX; MOVQ 80(SP), SI; MOVQ 88(SP), R11; VMOVUPS 0(R14), X2; MOVQ 96(SP), R8
+	MOVQ 72(SP), AX; MOVQ 80(SP), SI; MOVQ 88(SP), R10; VMOVUPS 1024(R14), X2; MOVQ 96(SP), R8; MOVQ 104(SP), R9; MOVQ 112(SP), CX
 #line 167 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 112(SP), CX; MOVQ 120(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 120(SP), R12; MOVQ 128(SP), DX; VMOVUPS 1088(R14), X11; VMOVUPS 1152(R14), X10; VMOVUPS 1216(R14), Y9; VMOVUPS 1280(R14), X8
 #line 167 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 1344(R14), X7; MOVQ 136(SP), R11; VMOVUPS 1408(R14), Y6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 167 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 167 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_scatterComplexKernel_AVX512Data<>+0(SB)/8, $0x706050403020100
+DATA volley_scatterComplexKernel_AVX512Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_scatterComplexKernel_AVX512Data<>+16(SB)/8, $0x1716151413121110
+DATA volley_scatterComplexKernel_AVX512Data<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA volley_scatterComplexKernel_AVX512Data<>+32(SB)/8, $0x101010101010101
+DATA volley_scatterComplexKernel_AVX512Data<>+40(SB)/8, $0x100000000
+DATA volley_scatterComplexKernel_AVX512Data<>+48(SB)/8, $0x300000002
+DATA volley_scatterComplexKernel_AVX512Data<>+56(SB)/8, $0x500000004
+DATA volley_scatterComplexKernel_AVX512Data<>+64(SB)/8, $0x700000006
+DATA volley_scatterComplexKernel_AVX512Data<>+72(SB)/8, $0x900000008
+DATA volley_scatterComplexKernel_AVX512Data<>+80(SB)/8, $0xb0000000a
+DATA volley_scatterComplexKernel_AVX512Data<>+88(SB)/8, $0xd0000000c
+DATA volley_scatterComplexKernel_AVX512Data<>+96(SB)/8, $0xf0000000e
+DATA volley_scatterComplexKernel_AVX512Data<>+104(SB)/8, $0x706050403020100
+DATA volley_scatterComplexKernel_AVX512Data<>+112(SB)/8, $0xf0e0d0c0b0a0908
+GLOBL volley_scatterComplexKernel_AVX512Data<>(SB), RODATA|NOPTR, $120
+
 #line 167 "kernels.go"
-TEXT ·volley_scatterComplexKernel_AVX512(SB), 0, $256-24
+TEXT ·volley_scatterComplexKernel_AVX512(SB), 0, $1288-24
 #line 167 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 167 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 167 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
 l4:
 #line 167 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 167 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), R12; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 167 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 167 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ R12, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, AX
+	MOVQ 8(BX), SI; MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 24(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ 24(SP), AX
 #line 167 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, AX
 l7:
@@ -15546,35 +16042,85 @@ l7:
 	CMPQ DI, SI; JLT l8
 l9:
 #line 167 "kernels.go"
-	LEAQ -3(AX), R10; MOVQ R13, 32(SP); CMPQ DI, R10; JGE l18
-#line 168 "kernels.go"
-	VPXORD X2, X2, X2
-#line 168 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 168 "kernels.go"
-	MOVQ (BX), R8; MOVQ 32(BX), R9; MOVQ 24(BX), CX; MOVQ $3, DX
-l20:
-#line 168 "kernels.go"
-	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX (R8)(DI*4), BX; CMPQ BX, R9; JCC l21
-#line 168 "kernels.go"
-	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 1(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 168 "kernels.go"
-	VCVTSI2SSQ BX, X2, X0; MOVLQSX 4(R8)(DI*4), BX; CMPQ BX, R9; JCC l23; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 2(DI), SI
-#line 168 "kernels.go"
-	MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX 8(R8)(DI*4), BX; CMPQ BX, R9; JCC l25
-#line 168 "kernels.go"
-	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 3(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 168 "kernels.go"
-	VCVTSI2SSQ BX, X2, X0; MOVLQSX 12(R8)(DI*4), BX; CMPQ BX, R9; JCC l27; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
+	LEAQ -31(AX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R12; JGE l18
 #line 167 "kernels.go"
-	LEAQ 4(DI), DI; CMPQ DI, R10; JGE l19; SUBQ $96, R11; JGE l20; JMP l28
+	MOVQ task+0(FP), BX
+#line 167 "kernels.go"
+	MOVQ 160(BX), DX
+#line 168 "kernels.go"
+	VMOVUPS volley_scatterComplexKernel_AVX512Data<>+0(SB), Y11; VPBROADCASTQ volley_scatterComplexKernel_AVX512Data<>+32(SB), Y10
+#line 168 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 168 "kernels.go"
+	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, SI; MOVQ 40(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z9
+#line 168 "kernels.go"
+	MOVQ 24(CX), CX; KXNORQ K0, K0, K3
 l19:
+l21:
+#line 168 "kernels.go"
+	VPBROADCASTB DI, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z2; VEXTRACTI32X4 $1, Y0, X1; VPMOVZXBD X1, Z1; VCVTDQ2PS Z2, Z4
+#line 168 "kernels.go"
+	VCVTDQ2PS Z1, Z5; VPSUBB Y0, Y10, Y0; VPMOVZXBD X0, Z1; VEXTRACTI32X4 $1, Y0, X0; VPMOVZXBD X0, Z0; VCVTDQ2PS Z1, Z6; VCVTDQ2PS Z0, Z7
+#line 168 "kernels.go"
+	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPCMPUD $5, Z9, Z0, K2; VPCMPUD $5, Z9, Z1, K1; KORTESTW K2, K1; JNE l22
+#line 168 "kernels.go"
+	VPMOVSXDQ (R8)(DI*4), Z0; VPMOVSXDQ 32(R8)(DI*4), Z1; VPMOVSXDQ 64(R8)(DI*4), Z2; VPMOVSXDQ 96(R8)(DI*4), Z3; VPSLLQ $1, Z0, Z8
+#line 168 "kernels.go"
+	VPSLLQ $1, Z1, Z1; VPSLLQ $1, Z2, Z2; VPSLLQ $1, Z3, Z3; LEAQ (R8)(DI*4), BX; MOVLQSX (BX), SI; VMOVSS X4, (CX)(SI*8); MOVLQSX 4(BX), SI
+#line 168 "kernels.go"
+	VEXTRACTPS $1, X4, (CX)(SI*8); MOVLQSX 8(BX), SI; VEXTRACTPS $2, X4, (CX)(SI*8); MOVLQSX 12(BX), SI; VEXTRACTPS $3, X4, (CX)(SI*8)
+#line 168 "kernels.go"
+	MOVLQSX 16(BX), SI; VEXTRACTI32X4 $1, Z4, X0; VMOVSS X0, (CX)(SI*8); MOVLQSX 20(BX), SI; VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 24(BX), SI
+#line 168 "kernels.go"
+	VEXTRACTPS $2, X0, (CX)(SI*8); MOVLQSX 28(BX), SI; VEXTRACTPS $3, X0, (CX)(SI*8); MOVLQSX 32(BX), SI; VEXTRACTI32X4 $2, Z4, X0
+#line 168 "kernels.go"
+	VMOVSS X0, (CX)(SI*8); MOVLQSX 36(BX), SI; VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 40(BX), SI; VEXTRACTPS $2, X0, (CX)(SI*8)
+#line 168 "kernels.go"
+	MOVLQSX 44(BX), SI; VEXTRACTPS $3, X0, (CX)(SI*8); MOVLQSX 48(BX), SI; VEXTRACTI32X4 $3, Z4, X0; VMOVSS X0, (CX)(SI*8); MOVLQSX 52(BX), SI
+#line 168 "kernels.go"
+	VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 56(BX), SI; VEXTRACTPS $2, X0, (CX)(SI*8); MOVLQSX 60(BX), SI; VEXTRACTPS $3, X0, (CX)(SI*8)
+#line 168 "kernels.go"
+	MOVLQSX 64(BX), SI; VMOVSS X5, (CX)(SI*8); MOVLQSX 68(BX), SI; VEXTRACTPS $1, X5, (CX)(SI*8); MOVLQSX 72(BX), SI
+#line 168 "kernels.go"
+	VEXTRACTPS $2, X5, (CX)(SI*8); MOVLQSX 76(BX), SI; VEXTRACTPS $3, X5, (CX)(SI*8); MOVLQSX 80(BX), SI; VEXTRACTI32X4 $1, Z5, X0
+#line 168 "kernels.go"
+	VMOVSS X0, (CX)(SI*8); MOVLQSX 84(BX), SI; VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 88(BX), SI; VEXTRACTPS $2, X0, (CX)(SI*8)
+#line 168 "kernels.go"
+	MOVLQSX 92(BX), SI; VEXTRACTPS $3, X0, (CX)(SI*8); MOVLQSX 96(BX), SI; VEXTRACTI32X4 $2, Z5, X0; VMOVSS X0, (CX)(SI*8); MOVLQSX 100(BX), SI
+#line 168 "kernels.go"
+	VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 104(BX), SI; VEXTRACTPS $2, X0, (CX)(SI*8); MOVLQSX 108(BX), SI; VEXTRACTPS $3, X0, (CX)(SI*8)
+#line 168 "kernels.go"
+	MOVLQSX 112(BX), SI; VEXTRACTI32X4 $3, Z5, X0; VMOVSS X0, (CX)(SI*8); MOVLQSX 116(BX), SI; VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 120(BX), SI
+#line 168 "kernels.go"
+	VEXTRACTPS $2, X0, (CX)(SI*8); MOVLQSX 124(BX), BX; VEXTRACTPS $3, X0, (CX)(BX*8); KMOVW K3, K1; VPSCATTERQD Y6, K1, 4(CX)(Z8*4)
+#line 168 "kernels.go"
+	VEXTRACTI64X4 $1, Z6, Y0; KMOVW K3, K1; VPSCATTERQD Y0, K1, 4(CX)(Z1*4); KMOVW K3, K1; VPSCATTERQD Y7, K1, 4(CX)(Z2*4)
+#line 168 "kernels.go"
+	VEXTRACTI64X4 $1, Z7, Y0; KMOVW K3, K1; VPSCATTERQD Y0, K1, 4(CX)(Z3*4)
+#line 167 "kernels.go"
+	CMPQ DX, $1048576; JLE l23; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l23:
+#line 167 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, R12; JGE l20; SUBQ $644, R13; JGE l21; JMP l24
+l20:
+#line 167 "kernels.go"
+	CMPQ AX, DI; JLE l25
+#line 167 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 167 "kernels.go"
+	MOVQ 8(BX), R10; SHLQ $2, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, SI; SUBQ R9, SI; CMPQ R10, SI; SETLS SI; MOVQ 32(BX), BX
+#line 167 "kernels.go"
+	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l25; LEAQ -32(AX), DI; JMP l19
+l25:
 l18:
 #line 167 "kernels.go"
-	MOVQ R12, SI; CMPQ DI, R12; JLT l7
+	CMPQ DI, AX; JLT l26
+l27:
+#line 167 "kernels.go"
+	MOVQ 24(SP), SI; CMPQ DI, 24(SP); JLT l7
 l6:
 #line 167 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $219, R11; JGE l4; JMP l29
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $1278, R13; JGE l4; JMP l34
 l3:
 #line 167 "kernels.go"
 	MOVQ $0, BX
@@ -15582,37 +16128,37 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 167 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), SI
 #line 167 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ R9, 144(CX); MOVQ DI, 120(CX); MOVQ 32(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 167 "kernels.go"
-	MOVQ DX, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 167 "kernels.go"
-	MOVQ R11, DX; MOVQ SI, R11; MOVQ R13, 32(SP); CMPQ DI, R11; JGE l11
+	MOVQ SI, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l11
 #line 168 "kernels.go"
 	VPXORD X2, X2, X2
 #line 168 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 168 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ (BX), R8; MOVQ 32(BX), R10; MOVQ 24(BX), CX
+	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), R8; MOVQ 32(CX), R9; MOVQ 24(CX), CX
 l13:
 #line 168 "kernels.go"
-	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, R9; JCC l14; MOVLQSX (R8)(DI*4), BX
+	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, 40(SP); JCC l14
 #line 168 "kernels.go"
-	CMPQ BX, R10; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
+	MOVLQSX (R8)(DI*4), BX; CMPQ BX, R9; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
 #line 167 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $34, DX; JGE l13; JMP l16
+	LEAQ 1(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $34, R13; JGE l13; JMP l16
 l12:
 l11:
 #line 167 "kernels.go"
-	MOVQ DX, R11; MOVQ SI, DI; CMPQ SI, R12; JEQ l6; JMP l9
+	MOVQ SI, DI; CMPQ SI, 24(SP); JEQ l6; JMP l9
 l14:
 #line 168 "kernels.go"
-	MOVQ DI, BX; MOVQ $2, DX; JMP l1
+	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 168 "kernels.go"
-	MOVQ R10, R9; MOVQ $3, DX; JMP l1
+	MOVQ R9, 40(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -15622,20 +16168,11 @@ resume0:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l21:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l22:
 #line 168 "kernels.go"
-	MOVQ $3, DX; JMP l1
-l23:
-#line 168 "kernels.go"
-	MOVQ SI, DI; MOVQ $3, DX; JMP l1
-l25:
-#line 168 "kernels.go"
-	MOVQ SI, DI; MOVQ $3, DX; JMP l1
-l27:
-#line 168 "kernels.go"
-	MOVQ SI, DI; JMP l1
-l28:
+	KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l24:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
@@ -15644,153 +16181,204 @@ resume1:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
+l26:
+#line 167 "kernels.go"
+	MOVQ AX, SI; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, SI; JGE l29; MOVQ $16, R9; VMOVUPS volley_scatterComplexKernel_AVX512Data<>+40(SB), Z8
+#line 168 "kernels.go"
+	VMOVUPS volley_scatterComplexKernel_AVX512Data<>+104(SB), X7; VPBROADCASTQ volley_scatterComplexKernel_AVX512Data<>+32(SB), X5
+#line 168 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 168 "kernels.go"
+	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, R10; MOVQ 40(SP), BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z6
+#line 168 "kernels.go"
+	MOVQ 24(CX), CX
+l31:
+#line 167 "kernels.go"
+	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2
+#line 168 "kernels.go"
+	VPBROADCASTB DI, X0; VPADDB X7, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z1; VCVTDQ2PS Z1, Z3; VPSUBB X0, X5, X0; VPMOVZXBD X0, Z0
+#line 168 "kernels.go"
+	VCVTDQ2PS Z0, Z4; VMOVDQU32.Z (R8)(DI*4), K2, Z0; VPCMPUD $5, Z6, Z0, K2, K1; KORTESTW K1, K1; JNE l32; VPMOVSXDQ Y0, Z1
+#line 168 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLQ $1, Z1, Z1; VPSLLQ $1, Z0, Z2; KMOVW K2, K1; VPSCATTERQD Y3, K1, (CX)(Z1*4)
+#line 168 "kernels.go"
+	KSHIFTRQ $8, K2, K1; VEXTRACTI64X4 $1, Z3, Y0; KMOVW K1, K3; VPSCATTERQD Y0, K3, (CX)(Z2*4); KMOVW K2, K3; VPSCATTERQD Y4, K3, 4(CX)(Z1*4)
+#line 168 "kernels.go"
+	VEXTRACTI64X4 $1, Z4, Y0; KMOVW K1, K2; VPSCATTERQD Y0, K2, 4(CX)(Z2*4)
+#line 167 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l30; SUBQ $450, R13; JGE l31; JMP l33
+l30:
 l29:
 #line 167 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ AX, DI; JMP l27
+l32:
+#line 168 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z0, (R14); MOVLQSX (R14)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l33:
+#line 167 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 167 "kernels.go"
+	SUBQ 0(R14), R8; SUBQ 24(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 167 "kernels.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 167 "kernels.go"
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+l34:
+#line 167 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 167 "kernels.go"
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 167 "kernels.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ R13, 56(SP); MOVQ R12, 64(SP); MOVQ AX, 72(SP); MOVQ SI, 80(SP)
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DI, 64(SP); MOVQ AX, 72(SP); MOVQ SI, 80(SP); MOVQ R10, 88(SP); VMOVUPS X2, 512(R14); MOVQ R8, 96(SP)
 #line 167 "kernels.go"
-	MOVQ R11, 88(SP); VMOVUPS X2, 0(R14); MOVQ R8, 96(SP); MOVQ R10, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP)
+	MOVQ R9, 104(SP); MOVQ CX, 112(SP); MOVQ R12, 120(SP); MOVQ DX, 128(SP); VMOVUPS Y11, 576(R14); VMOVUPS Y10, 640(R14); VMOVUPS Z9, 704(R14)
+#line 167 "kernels.go"
+	KMOVQ K3, 768(R14); VMOVUPS Z8, 832(R14); VMOVUPS X7, 896(R14); VMOVUPS X5, 960(R14); VMOVUPS Z6, 1024(R14)
 #line 167 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 167 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DI
 #line 167 "kernels.go"
-	MOVQ 48(SP), DI; MOVQ 56(SP), R13; MOVQ 64(SP), R12; MOVQ 72(SP), AX; MOVQ 80(SP), SI; MOVQ 88(SP), R11; VMOVUPS 0(R14), X2; MOVQ 96(SP), R8
+	MOVQ 72(SP), AX; MOVQ 80(SP), SI; MOVQ 88(SP), R10; VMOVUPS 512(R14), X2; MOVQ 96(SP), R8; MOVQ 104(SP), R9; MOVQ 112(SP), CX
 #line 167 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 112(SP), CX; MOVQ 120(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 120(SP), R12; MOVQ 128(SP), DX; VMOVUPS 576(R14), Y11; VMOVUPS 640(R14), Y10; VMOVUPS 704(R14), Z9; KMOVQ 768(R14), K3
 #line 167 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 832(R14), Z8; VMOVUPS 896(R14), X7; VMOVUPS 960(R14), X5; VMOVUPS 1024(R14), Z6; CMPQ 16(SP), $0; JEQ resume0
+#line 167 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 167 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 184 "kernels.go"
-TEXT ·volley_spmvKernel_AVX2(SB), 0, $656-24
+TEXT ·volley_spmvKernel_AVX2(SB), 0, $728-24
 #line 184 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 184 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 184 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 304(SP); MOVQ 24(CX), BX; MOVQ BX, 312(SP)
 l4:
 #line 184 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 184 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 208(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 288(SP)
 #line 184 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 184 "kernels.go"
 	MOVQ 112(BX), CX; LEAQ 1(CX), CX; MOVQ 8(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 184 "kernels.go"
-	LEAQ -1(CX), BX; MOVQ 208(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 208(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
+	LEAQ -1(CX), BX; MOVQ 288(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX
 #line 184 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 160(SP); MOVQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 200(SP); MOVQ 288(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 184 "kernels.go"
-	MOVQ BX, 176(SP)
+	MOVQ BX, 280(SP)
 l7:
 #line 184 "kernels.go"
-	CMPQ DI, 160(SP); JLT l8
+	CMPQ DI, 200(SP); JLT l8
 l9:
 #line 184 "kernels.go"
-	MOVQ DX, 112(SP); MOVQ DI, 32(SP); MOVQ 176(SP), CX; MOVQ 232(SP), BX; MOVQ BX, 248(SP); MOVQ 32(SP), BX; CMPQ BX, CX; JGE l26
+	MOVQ DX, 64(SP); MOVQ DI, 296(SP); MOVQ 280(SP), CX; MOVQ 304(SP), BX; MOVQ BX, 320(SP); MOVQ 296(SP), BX; CMPQ BX, CX; JGE l26
 #line 184 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 3(BX), R13; MOVQ 176(SP), BX; CMPQ BX, R13; JLT l25
-#line 186 "kernels.go"
-	MOVQ args+8(FP), DI
-#line 186 "kernels.go"
-	MOVQ (DI), CX; MOVQ 32(SP), BX; MOVL (CX)(BX*4), R10; MOVQ 32(SP), BX; MOVL 4(CX)(BX*4), R9; MOVQ 32(SP), BX; MOVLQSX (CX)(BX*4), R8
-#line 186 "kernels.go"
-	MOVQ 32(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; SUBQ R8, SI; MOVQ 32(DI), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX
-#line 186 "kernels.go"
-	CMPQ SI, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R10; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l25; MOVQ 32(SP), BX; MOVQ BX, 168(SP)
-#line 186 "kernels.go"
-	VPXOR X4, X4, X4; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP)
+	MOVQ 296(SP), CX; LEAQ 3(CX), SI; MOVQ 280(SP), BX; CMPQ BX, SI; JLT l25; MOVQ 280(SP), BX; MOVQ BX, 296(SP); MOVQ 280(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ $6148914691236517206, SI; MOVQ BX, DX; MULXQ SI, SI, SI; MOVQ CX, 192(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 264(SP); MOVQ BX, 184(SP)
+#line 184 "kernels.go"
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 256(SP); MOVQ 280(SP), BX; MOVQ BX, 248(SP)
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 186 "kernels.go"
-	MOVQ (R9), CX; MOVQ 144(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 144(SP), BX; MOVL 4(CX)(BX*4), R10; MOVQ 144(SP), BX; MOVLQSX (CX)(BX*4), DI
+	MOVQ (R9), CX; MOVQ 192(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 192(SP), BX; MOVL 4(CX)(BX*4), R10; CMPL R11, R10; SETLT DI; MOVQ 192(SP), BX
 #line 186 "kernels.go"
-	MOVQ 144(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 104(SP); MOVQ 104(SP), SI; SUBQ DI, SI; MOVQ 32(R9), BX; CMPQ DI, BX; SETCS CX
+	MOVLQSX (CX)(BX*4), R8; MOVQ 192(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 48(SP), SI; SUBQ R8, SI; MOVQ 32(R9), BX
 #line 186 "kernels.go"
-	SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; CMPL R10, R11; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l25; VPXOR X3, X3, X3; MOVQ 32(SP), BX
+	CMPQ R8, BX; SETCS CX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; CMPL R10, R11; SETLE BX; ORQ BX, DI; CMPB DI, $0; JEQ l27
 #line 186 "kernels.go"
-	LEAQ 2(BX), BX; MOVQ BX, 128(SP)
+	VPXOR X4, X4, X4
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R10
 #line 186 "kernels.go"
-	MOVQ (R10), CX; MOVQ 128(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 128(SP), BX; MOVL 4(CX)(BX*4), R11; MOVQ 128(SP), BX; MOVLQSX (CX)(BX*4), SI
+	MOVQ (R10), CX; MOVQ 184(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 184(SP), BX; MOVL 4(CX)(BX*4), R11; CMPL R12, R11; SETLT R9; MOVQ 184(SP), BX
 #line 186 "kernels.go"
-	MOVQ 128(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 24(SP); MOVQ 24(SP), R9; SUBQ SI, R9; MOVQ 32(R10), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX
+	MOVLQSX (CX)(BX*4), DI; MOVQ 184(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 32(SP); MOVQ 32(SP), SI; SUBQ DI, SI; MOVQ 32(R10), BX
 #line 186 "kernels.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL R11, R12; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l25; VPXOR X2, X2, X2; MOVQ R13, 32(SP)
+	CMPQ DI, BX; SETCS CX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPL R11, R12; SETLE BX; ORQ BX, R9; CMPB R9, $0; JEQ l27
+#line 186 "kernels.go"
+	VPXOR X3, X3, X3
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R12
+#line 186 "kernels.go"
+	MOVQ (R12), CX; MOVQ 176(SP), BX; MOVL (CX)(BX*4), DX; MOVQ 176(SP), BX; MOVL 4(CX)(BX*4), R13; CMPL DX, R13; SETLT R11; MOVQ 176(SP), BX
+#line 186 "kernels.go"
+	MOVLQSX (CX)(BX*4), SI; MOVQ 176(SP), BX; MOVLQSX 4(CX)(BX*4), R9; MOVQ R9, R10; SUBQ SI, R10; MOVQ 32(R12), BX; CMPQ SI, BX; SETCS CX
+#line 186 "kernels.go"
+	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPL R13, DX; SETLE BX; ORQ BX, R11; CMPB R11, $0; JEQ l27; VPXOR X2, X2, X2
 #line 187 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 187 "kernels.go"
-	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 88(CX), DX; MOVQ 80(CX), R10
+	MOVQ 72(CX), DX; MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 88(CX), R13; MOVQ 80(CX), R10
 #line 189 "kernels.go"
-	MOVQ 104(CX), BX; MOVQ BX, 136(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 208(SP)
 #line 186 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 32(CX), BX; MOVQ BX, 120(SP); VPXOR X5, X5, X5
-l31:
+	MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 168(SP); VPXOR X5, X5, X5
+l48:
 #line 186 "kernels.go"
-	CMPQ R8, 96(SP); JGE l33
+	CMPQ R8, 48(SP); JGE l50
 #line 187 "kernels.go"
-	MOVQ R8, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l34; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l35
+	MOVQ R8, BX; IMULQ DX, BX; CMPQ BX, 40(SP); JCC l27; VMOVSS (R12)(BX*4), X1; MOVLQSX (R11)(R8*4), BX; CMPQ BX, R13; JCC l27
 #line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+	VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
 #line 186 "kernels.go"
-	CMPQ DI, 104(SP); JGE l38
+	CMPQ DI, 32(SP); JGE l59
 #line 187 "kernels.go"
-	MOVQ DI, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l39; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l40
+	MOVQ DI, BX; IMULQ DX, BX; CMPQ BX, 40(SP); JCC l27; VMOVSS (R12)(BX*4), X1; MOVLQSX (R11)(DI*4), BX; CMPQ BX, R13; JCC l27
 #line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+	VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 186 "kernels.go"
-	CMPQ SI, 24(SP); JGE l43
+	CMPQ SI, R9; JGE l68
 #line 187 "kernels.go"
-	MOVQ SI, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l44; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l45
+	MOVQ SI, BX; IMULQ DX, BX; CMPQ BX, 40(SP); JCC l27; VMOVSS (R12)(BX*4), X1; MOVLQSX (R11)(SI*4), BX; CMPQ BX, R13; JCC l27
 #line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
-l32:
-#line 186 "kernels.go"
-	SUBQ $205, 112(SP); JGE l31; JMP l48
-l30:
-l50:
-#line 186 "kernels.go"
-	CMPQ R8, 96(SP); JGE l49
-#line 187 "kernels.go"
-	MOVQ R8, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l51; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l52
-#line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
-#line 186 "kernels.go"
-	SUBQ $31, 112(SP); JGE l50; JMP l53
+	VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
 l49:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
-l55:
 #line 186 "kernels.go"
-	CMPQ DI, 104(SP); JGE l54
+	SUBQ $268, 64(SP); JGE l48; JMP l77
+l47:
+l79:
+#line 186 "kernels.go"
+	CMPQ R8, 48(SP); JGE l78
 #line 187 "kernels.go"
-	MOVQ DI, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l56; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l57
+	MOVQ R8, CX; IMULQ DX, CX; CMPQ CX, 40(SP); JCC l80; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, R13; JCC l81
+#line 187 "kernels.go"
+	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+#line 186 "kernels.go"
+	SUBQ $31, 64(SP); JGE l79; JMP l82
+l78:
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 192(SP), CX; VMOVSS X4, (BX)(CX*4)
+l84:
+#line 186 "kernels.go"
+	CMPQ DI, 32(SP); JGE l83
+#line 187 "kernels.go"
+	MOVQ DI, CX; IMULQ DX, CX; CMPQ CX, 40(SP); JCC l85; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, R13; JCC l86
 #line 187 "kernels.go"
 	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 184 "kernels.go"
-	SUBQ $31, 112(SP); JGE l55; JMP l58
-l54:
+	SUBQ $31, 64(SP); JGE l84; JMP l87
+l83:
 #line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 144(SP), CX; VMOVSS X3, (BX)(CX*4)
+	MOVQ 208(SP), BX; MOVQ 184(SP), CX; VMOVSS X3, (BX)(CX*4)
 l26:
 l25:
 #line 184 "kernels.go"
-	MOVQ 32(SP), DI; MOVQ 112(SP), DX; MOVQ 208(SP), BX; MOVQ BX, 160(SP); CMPQ DI, 208(SP); JLT l7
+	MOVQ 296(SP), DI; MOVQ 64(SP), DX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); CMPQ DI, 288(SP); JLT l7
 l6:
 #line 184 "kernels.go"
-	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $535, DX; JGE l4; JMP l59
+	MOVQ 304(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 312(SP); JGE l3; SUBQ $620, DX; JGE l4; JMP l88
 l3:
 #line 184 "kernels.go"
 	MOVQ $0, BX
@@ -15798,372 +16386,488 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 184 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 184 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ AX, 144(DI); MOVQ 168(SP), BX; MOVQ BX, 120(DI); MOVQ 248(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 192(SP), BX; MOVQ BX, 120(SI); MOVQ 320(SP), BX; MOVQ BX, 128(SI)
 #line 184 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ R10, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 184 "kernels.go"
-	MOVQ DI, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP); MOVQ 232(SP), BX; MOVQ BX, 248(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l11
+	MOVQ DI, 192(SP); MOVQ 200(SP), BX; MOVQ BX, 272(SP); MOVQ 304(SP), BX; MOVQ BX, 320(SP); MOVQ 192(SP), BX; CMPQ BX, 272(SP); JGE l11
 #line 186 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 186 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 192(SP); MOVQ (CX), BX; MOVQ BX, 184(SP); VPXOR X3, X3, X3
+	MOVQ 8(CX), BX; MOVQ BX, 224(SP); MOVQ (CX), BX; MOVQ BX, 216(SP); VPXOR X3, X3, X3
 #line 187 "kernels.go"
-	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
+	MOVQ 72(CX), R13; MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
 #line 189 "kernels.go"
-	MOVQ 112(CX), BX; MOVQ BX, 216(SP); MOVQ 104(CX), BX; MOVQ BX, 200(SP)
+	MOVQ 112(CX), BX; MOVQ BX, 240(SP); MOVQ 104(CX), BX; MOVQ BX, 232(SP)
 l13:
 #line 186 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, 192(SP); JCC l14; MOVQ 184(SP), BX; MOVQ 168(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 168(SP), BX; LEAQ 1(BX), BX
+	MOVQ 192(SP), BX; CMPQ BX, 224(SP); JCC l14; MOVQ 216(SP), BX; MOVQ 192(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 192(SP), BX; LEAQ 1(BX), AX
 #line 186 "kernels.go"
-	MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 192(SP); JCC l15; MOVQ 184(SP), BX; MOVQ 168(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
+	CMPQ AX, 224(SP); JCC l15; MOVQ 216(SP), BX; MOVQ 192(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
 l17:
 #line 186 "kernels.go"
 	CMPL SI, DI; JGE l16
 #line 187 "kernels.go"
-	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l19; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l20; MOVLQSX (R9)(BX*4), CX
+	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, 40(SP); JCC l19; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l20; MOVLQSX (R9)(BX*4), CX
 #line 187 "kernels.go"
 	CMPQ CX, R10; JCC l21; VMOVSS (R8)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 186 "kernels.go"
 	LEAQ 1(SI), SI; SUBQ $34, DX; JGE l17; JMP l22
 l16:
 #line 189 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, 216(SP); JCC l23; MOVQ 200(SP), BX; MOVQ 168(SP), CX; VMOVSS X2, (BX)(CX*4)
+	MOVQ 192(SP), BX; CMPQ BX, 240(SP); JCC l23; MOVQ 232(SP), BX; MOVQ 192(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 184 "kernels.go"
-	MOVQ 152(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l12; SUBQ $66, DX; JGE l13; JMP l24
+	MOVQ AX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 272(SP); JGE l12; SUBQ $66, DX; JGE l13; JMP l24
 l12:
 l11:
 #line 184 "kernels.go"
-	MOVQ 160(SP), DI; MOVQ 160(SP), BX; CMPQ BX, 208(SP); JEQ l6; JMP l9
+	MOVQ 200(SP), DI; MOVQ 200(SP), BX; CMPQ BX, 288(SP); JEQ l6; JMP l9
 l14:
 #line 186 "kernels.go"
-	MOVQ 168(SP), CX; MOVQ 192(SP), AX; MOVQ $2, SI; JMP l1
+	MOVQ 192(SP), CX; MOVQ 224(SP), BX; MOVQ BX, 40(SP); MOVQ $2, R10; JMP l1
 l15:
 #line 186 "kernels.go"
-	MOVQ 152(SP), CX; MOVQ 192(SP), AX; MOVQ $3, SI; JMP l1
+	MOVQ AX, CX; MOVQ 224(SP), BX; MOVQ BX, 40(SP); MOVQ $3, R10; JMP l1
 l19:
 #line 187 "kernels.go"
-	MOVQ $4, SI; JMP l1
+	MOVQ $4, R10; JMP l1
 l20:
 #line 187 "kernels.go"
-	MOVQ BX, CX; MOVQ R12, AX; MOVQ $5, SI; JMP l1
+	MOVQ BX, CX; MOVQ R12, 40(SP); MOVQ $5, R10; JMP l1
 l21:
 #line 187 "kernels.go"
-	MOVQ R10, AX; MOVQ $6, SI; JMP l1
+	MOVQ R10, 40(SP); MOVQ $6, R10; JMP l1
 l22:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 184(SP)
+	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 216(SP)
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	MOVQ 104(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 104(R14), R14; SUBQ R14, 232(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 184(SP)
+	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 216(SP)
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	MOVQ 104(R14), R14; ADDQ R14, 200(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+	MOVQ 104(R14), R14; ADDQ R14, 232(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
 l23:
 #line 189 "kernels.go"
-	MOVQ 168(SP), CX; MOVQ 216(SP), AX; MOVQ $7, SI; JMP l1
+	MOVQ 192(SP), CX; MOVQ 240(SP), BX; MOVQ BX, 40(SP); MOVQ $7, R10; JMP l1
 l24:
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 184(SP)
+	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 216(SP)
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	MOVQ 104(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 104(R14), R14; SUBQ R14, 232(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 184(SP)
+	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 216(SP)
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	MOVQ 104(R14), R14; ADDQ R14, 200(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l34:
-#line 187 "kernels.go"
-	MOVQ $4, SI; JMP l1
-l35:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ $6, SI; JMP l1
-l33:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
+	MOVQ 104(R14), R14; ADDQ R14, 232(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l27:
 #line 184 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, 32(SP); JLE l36
+	MOVQ $0, AX; MOVQ AX, DX; MOVQ $3, R10
+l29:
+#line 184 "kernels.go"
+	MOVQ $9223372036854775807, R8; MOVQ R8, DI; MOVQ 192(SP), BX; CMPQ BX, R8; CMOVQLT BX, DI; MOVQ AX, R13; MOVQ 264(SP), BX; MOVQ 192(SP), CX
+#line 184 "kernels.go"
+	CMPQ CX, R8; CMOVQLT BX, R13; MOVQ DI, SI; MOVQ 184(SP), BX; CMPQ BX, DI; CMOVQLT BX, SI; MOVQ 256(SP), BX; MOVQ 184(SP), CX
+#line 184 "kernels.go"
+	CMPQ CX, DI; CMOVQLT BX, R13; MOVQ SI, R11; MOVQ 176(SP), BX; CMPQ BX, SI; CMOVQLT BX, R11; MOVQ 248(SP), BX; MOVQ 176(SP), CX
+#line 184 "kernels.go"
+	CMPQ CX, SI; CMOVQLT BX, R13; MOVQ 192(SP), CX; MOVQ 192(SP), BX; CMPQ BX, R11; CMOVQEQ R8, CX; MOVQ CX, 192(SP); MOVQ 184(SP), CX
+#line 184 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, R11; CMOVQEQ R8, CX; MOVQ CX, 184(SP); MOVQ 176(SP), CX; MOVQ 176(SP), BX; CMPQ BX, R11; CMOVQEQ R8, CX
+#line 184 "kernels.go"
+	MOVQ CX, 176(SP)
+l31:
 #line 186 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 72(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL 4(BX)(CX*4), BX
+	MOVQ args+8(FP), DI
 #line 186 "kernels.go"
-	MOVQ BX, 40(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX 4(BX)(CX*4), BX
+	MOVQ 8(DI), BX; MOVQ BX, 40(SP); CMPQ R11, 40(SP); JCC l32; MOVQ (DI), BX; MOVL (BX)(R11*4), R8; LEAQ 1(R11), R12; CMPQ R12, 40(SP); JCC l33
 #line 186 "kernels.go"
-	MOVQ BX, 96(SP); MOVQ 96(SP), R9; SUBQ R8, R9; CMPQ R8, 120(SP); SETCS CX; MOVQ 120(SP), BX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX
+	MOVL 4(BX)(R11*4), R9; VPXOR X2, X2, X2
+l35:
 #line 186 "kernels.go"
-	MOVQ 40(SP), BX; CMPL BX, 72(SP); SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l36; MOVQ 32(SP), BX; MOVQ BX, 168(SP); VMOVUPS X5, X4
+	CMPL R8, R9; JGE l34
+#line 187 "kernels.go"
+	MOVLQSX R8, SI; MOVQ 72(DI), BX; MOVQ SI, CX; IMULQ BX, CX; MOVQ 56(DI), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JCC l37; MOVQ 48(DI), BX
+#line 187 "kernels.go"
+	VMOVSS (BX)(CX*4), X1; MOVQ 32(DI), BX; MOVQ BX, 40(SP); CMPQ SI, 40(SP); JCC l38; MOVQ 24(DI), BX; MOVLQSX (BX)(SI*4), CX; MOVQ 88(DI), BX
+#line 187 "kernels.go"
+	MOVQ BX, 40(SP); CMPQ CX, 40(SP); JCC l39; MOVQ 80(DI), BX; VMOVSS (BX)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 186 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); JMP l32
-l36:
+	LEAQ 1(R8), R8; SUBQ $1, 64(SP); JGE l35; JMP l40
+l34:
+#line 189 "kernels.go"
+	MOVQ 112(DI), BX; MOVQ BX, 40(SP); CMPQ R11, 40(SP); JCC l41; MOVQ 104(DI), BX; VMOVSS X2, (BX)(R11*4)
+#line 184 "kernels.go"
+	MOVQ R12, R11; CMPQ R11, R13; JGE l30; SUBQ $1, 64(SP); JGE l31; JMP l42
+l30:
+#line 184 "kernels.go"
+	LEAQ 1(DX), DX; CMPQ DX, $3; JGE l25; SUBQ $1, 64(SP); JGE l29; JMP l43
+l32:
 #line 186 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 168(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ 24(SP), BX; MOVQ BX, 96(SP); JMP l30
+	MOVQ R11, CX; MOVQ R11, 192(SP); MOVQ $2, R10; JMP l1
+l33:
+#line 186 "kernels.go"
+	MOVQ R12, CX; MOVQ R11, 192(SP); JMP l1
+l37:
+#line 187 "kernels.go"
+	MOVQ R11, 192(SP); MOVQ $4, R10; JMP l1
+l38:
+#line 187 "kernels.go"
+	MOVQ SI, CX; MOVQ R11, 192(SP); MOVQ $5, R10; JMP l1
 l39:
 #line 187 "kernels.go"
-	MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
+	MOVQ R11, 192(SP); MOVQ $6, R10; JMP l1
 l40:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l38:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 144(SP), CX; VMOVSS X3, (BX)(CX*4)
-#line 184 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, 32(SP); JLE l41
-#line 186 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 80(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), R9; SUBQ DI, R9; CMPQ DI, 120(SP); SETCS CX; MOVQ 120(SP), BX; SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX
-#line 186 "kernels.go"
-	MOVQ 48(SP), BX; CMPL BX, 80(SP); SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l41; MOVQ 32(SP), BX; MOVQ BX, 144(SP); VMOVUPS X5, X3
-#line 186 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); JMP l32
-l41:
-#line 186 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 144(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ 24(SP), BX; MOVQ BX, 104(SP); JMP l30
-l44:
-#line 187 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
-l45:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ 128(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l43:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 184 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, 32(SP); JLE l30
-#line 186 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 88(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 56(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), R9; SUBQ SI, R9; CMPQ SI, 120(SP); SETCS CX; MOVQ 120(SP), BX; SUBQ SI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX
-#line 186 "kernels.go"
-	MOVQ 56(SP), BX; CMPL BX, 88(SP); SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l30; MOVQ 32(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X2
-#line 186 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); JMP l32
-l48:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 136(SP)
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $2, 16(SP); JMP pause
+	SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 136(SP)
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l31
-l51:
-#line 187 "kernels.go"
-	MOVQ $4, SI; JMP l1
-l52:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ $6, SI; JMP l1
-l53:
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 136(SP); MOVQ $3, 16(SP); JMP pause
+	ADDQ R14, DI; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l35
+l41:
+#line 189 "kernels.go"
+	MOVQ R11, CX; MOVQ R11, 192(SP); MOVQ $7, R10; JMP l1
+l42:
+#line 184 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 136(SP); LEAQ 399(SP), R14; ANDQ $-64, R14
-#line 186 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l50
-l56:
-#line 187 "kernels.go"
-	MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
-l57:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l58:
 #line 184 "kernels.go"
-	MOVQ args+8(FP), R14
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l31
+l43:
 #line 184 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 136(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 184 "kernels.go"
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l29
+l50:
+#line 187 "kernels.go"
+	MOVQ DI, 72(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ SI, 120(SP); MOVQ R9, 144(SP)
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 192(SP), CX; VMOVSS X4, (BX)(CX*4)
+#line 184 "kernels.go"
+	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 264(SP); JEQ l53
+l54:
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVL (BX)(CX*4), AX; MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL AX, R9; SETLT DI
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 48(SP)
+#line 186 "kernels.go"
+	MOVQ 48(SP), CX; SUBQ R8, CX; CMPQ R8, 168(SP); SETCS SI; MOVQ 168(SP), BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, DI
+#line 186 "kernels.go"
+	CMPL R9, AX; SETLE BX; ORQ BX, DI; CMPB DI, $0; JEQ l27; VMOVUPS X5, X4; MOVQ 72(SP), DI; MOVQ 96(SP), BX; MOVQ BX, 32(SP); MOVQ 120(SP), SI
+#line 186 "kernels.go"
+	MOVQ 144(SP), R9; JMP l49
+l53:
+#line 184 "kernels.go"
+	MOVQ 256(SP), CX; SUBQ 184(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l56; MOVQ 256(SP), BX; MOVQ BX, 264(SP); MOVQ 256(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 192(SP); JMP l54
+l56:
+#line 184 "kernels.go"
+	MOVQ 248(SP), CX; SUBQ 176(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l55; MOVQ 248(SP), BX; MOVQ BX, 264(SP); MOVQ 248(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 192(SP); JMP l54
+l55:
+#line 186 "kernels.go"
+	MOVQ 72(SP), DI; MOVQ 96(SP), BX; MOVQ BX, 32(SP); MOVQ 120(SP), SI; MOVQ 144(SP), R9; MOVQ 176(SP), BX; MOVQ BX, 192(SP); VMOVUPS X2, X4
+#line 186 "kernels.go"
+	MOVQ SI, R8; MOVQ R9, 48(SP); JMP l47
+l59:
+#line 187 "kernels.go"
+	MOVQ R8, 80(SP); MOVQ 48(SP), BX; MOVQ BX, 104(SP); MOVQ SI, 128(SP); MOVQ R9, 152(SP)
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 184(SP), CX; VMOVSS X3, (BX)(CX*4)
+#line 184 "kernels.go"
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 256(SP); JEQ l62
+l63:
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVL (BX)(CX*4), AX; MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL AX, R9; SETLT R8
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 32(SP)
+#line 186 "kernels.go"
+	MOVQ 32(SP), CX; SUBQ DI, CX; CMPQ DI, 168(SP); SETCS SI; MOVQ 168(SP), BX; SUBQ DI, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8
+#line 186 "kernels.go"
+	CMPL R9, AX; SETLE BX; ORQ BX, R8; CMPB R8, $0; JEQ l27; VMOVUPS X5, X3; MOVQ 80(SP), R8; MOVQ 104(SP), BX; MOVQ BX, 48(SP); MOVQ 128(SP), SI
+#line 186 "kernels.go"
+	MOVQ 152(SP), R9; JMP l49
+l62:
+#line 184 "kernels.go"
+	MOVQ 264(SP), CX; SUBQ 192(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l65; MOVQ 264(SP), BX; MOVQ BX, 256(SP); MOVQ 264(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 184(SP); JMP l63
+l65:
+#line 184 "kernels.go"
+	MOVQ 248(SP), CX; SUBQ 176(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l64; MOVQ 248(SP), BX; MOVQ BX, 256(SP); MOVQ 248(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 184(SP); JMP l63
+l64:
+#line 186 "kernels.go"
+	MOVQ 80(SP), R8; MOVQ 104(SP), BX; MOVQ BX, 48(SP); MOVQ 128(SP), SI; MOVQ 152(SP), R9; MOVQ 176(SP), BX; MOVQ BX, 184(SP); VMOVUPS X2, X3
+#line 186 "kernels.go"
+	MOVQ SI, DI; MOVQ R9, 32(SP); JMP l47
+l68:
+#line 187 "kernels.go"
+	MOVQ R8, 88(SP); MOVQ 48(SP), BX; MOVQ BX, 112(SP); MOVQ DI, 136(SP); MOVQ 32(SP), BX; MOVQ BX, 160(SP)
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 176(SP), CX; VMOVSS X2, (BX)(CX*4)
+#line 184 "kernels.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 248(SP); JEQ l71
+l72:
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 176(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ 176(SP), CX; MOVL 4(BX)(CX*4), AX
+#line 186 "kernels.go"
+	MOVQ 24(SP), BX; CMPL BX, AX; SETLT R8; MOVQ 56(SP), BX; MOVQ 176(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 56(SP), BX; MOVQ 176(SP), CX
+#line 186 "kernels.go"
+	MOVLQSX 4(BX)(CX*4), R9; MOVQ R9, CX; SUBQ SI, CX; CMPQ SI, 168(SP); SETCS DI; MOVQ 168(SP), BX; SUBQ SI, BX; CMPQ CX, BX; SETLS BX
+#line 186 "kernels.go"
+	ANDQ BX, DI; ANDQ DI, R8; CMPL AX, 24(SP); SETLE BX; ORQ BX, R8; CMPB R8, $0; JEQ l27; VMOVUPS X5, X2; MOVQ 88(SP), R8; MOVQ 112(SP), BX
+#line 186 "kernels.go"
+	MOVQ BX, 48(SP); MOVQ 136(SP), DI; MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l49
+l71:
+#line 184 "kernels.go"
+	MOVQ 264(SP), CX; SUBQ 192(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l74; MOVQ 264(SP), BX; MOVQ BX, 248(SP); MOVQ 264(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 176(SP); JMP l72
+l74:
+#line 184 "kernels.go"
+	MOVQ 256(SP), CX; SUBQ 184(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l73; MOVQ 256(SP), BX; MOVQ BX, 248(SP); MOVQ 256(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 176(SP); JMP l72
+l73:
+#line 186 "kernels.go"
+	MOVQ 88(SP), R8; MOVQ 112(SP), BX; MOVQ BX, 48(SP); MOVQ 136(SP), DI; MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l47
+l77:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 208(SP)
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 208(SP)
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l48
+l80:
+#line 187 "kernels.go"
+	MOVQ $4, R10; JMP l1
+l81:
+#line 187 "kernels.go"
+	MOVQ R13, 40(SP); MOVQ $6, R10; JMP l1
+l82:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 208(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 471(SP), R14; ANDQ $-64, R14
+#line 186 "kernels.go"
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l79
+l85:
+#line 187 "kernels.go"
+	MOVQ 184(SP), BX; MOVQ BX, 192(SP); MOVQ $4, R10; JMP l1
+l86:
+#line 187 "kernels.go"
+	MOVQ R13, 40(SP); MOVQ 184(SP), BX; MOVQ BX, 192(SP); MOVQ $6, R10; JMP l1
+l87:
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 136(SP); LEAQ 399(SP), R14; ANDQ $-64, R14
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 184 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l55
-l59:
+	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	MOVQ $5, 16(SP); JMP pause
-resume5:
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 471(SP), R14; ANDQ $-64, R14
 #line 184 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l84
+l88:
+#line 184 "kernels.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 184 "kernels.go"
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 184 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ AX, 256(SP); MOVQ DI, 264(SP); VMOVUPS X2, 0(R14); VMOVUPS X3, 64(R14); MOVQ SI, 272(SP)
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ AX, 328(SP); MOVQ DI, 336(SP); VMOVUPS X2, 0(R14); VMOVUPS X3, 64(R14); MOVQ SI, 344(SP)
 #line 184 "kernels.go"
-	MOVQ R13, 280(SP); MOVQ R11, 288(SP); MOVQ R12, 296(SP); MOVQ R9, 304(SP); MOVQ R10, 312(SP); MOVQ R8, 320(SP); MOVQ DX, 328(SP)
+	MOVQ R13, 352(SP); MOVQ R11, 360(SP); MOVQ R12, 368(SP); MOVQ R9, 376(SP); MOVQ R10, 384(SP); MOVQ R8, 392(SP); MOVQ DX, 400(SP)
 #line 184 "kernels.go"
 	VMOVUPS X5, 128(R14); VMOVUPS X4, 192(R14)
 #line 184 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 184 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ 328(SP), AX
 #line 184 "kernels.go"
-	MOVQ 264(SP), DI; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 272(SP), SI; MOVQ 280(SP), R13; MOVQ 288(SP), R11; MOVQ 296(SP), R12
+	MOVQ 336(SP), DI; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 344(SP), SI; MOVQ 352(SP), R13; MOVQ 360(SP), R11; MOVQ 368(SP), R12
 #line 184 "kernels.go"
-	MOVQ 304(SP), R9; MOVQ 312(SP), R10; MOVQ 320(SP), R8; MOVQ 328(SP), DX; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
+	MOVQ 376(SP), R9; MOVQ 384(SP), R10; MOVQ 392(SP), R8; MOVQ 400(SP), DX; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
 #line 184 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 184 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 184 "kernels.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 184 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 184 "kernels.go"
-TEXT ·volley_spmvKernel_AVX512(SB), 0, $656-24
+TEXT ·volley_spmvKernel_AVX512(SB), 0, $728-24
 #line 184 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 184 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 184 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 304(SP); MOVQ 24(CX), BX; MOVQ BX, 312(SP)
 l4:
 #line 184 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 184 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 208(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 288(SP)
 #line 184 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 184 "kernels.go"
 	MOVQ 112(BX), CX; LEAQ 1(CX), CX; MOVQ 8(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 184 "kernels.go"
-	LEAQ -1(CX), BX; MOVQ 208(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 208(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
+	LEAQ -1(CX), BX; MOVQ 288(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX
 #line 184 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 160(SP); MOVQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 200(SP); MOVQ 288(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 184 "kernels.go"
-	MOVQ BX, 176(SP)
+	MOVQ BX, 280(SP)
 l7:
 #line 184 "kernels.go"
-	CMPQ DI, 160(SP); JLT l8
+	CMPQ DI, 200(SP); JLT l8
 l9:
 #line 184 "kernels.go"
-	MOVQ DX, 112(SP); MOVQ DI, 32(SP); MOVQ 176(SP), CX; MOVQ 232(SP), BX; MOVQ BX, 248(SP); MOVQ 32(SP), BX; CMPQ BX, CX; JGE l26
+	MOVQ DX, 64(SP); MOVQ DI, 296(SP); MOVQ 280(SP), CX; MOVQ 304(SP), BX; MOVQ BX, 320(SP); MOVQ 296(SP), BX; CMPQ BX, CX; JGE l26
 #line 184 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 3(BX), R13; MOVQ 176(SP), BX; CMPQ BX, R13; JLT l25
-#line 186 "kernels.go"
-	MOVQ args+8(FP), DI
-#line 186 "kernels.go"
-	MOVQ (DI), CX; MOVQ 32(SP), BX; MOVL (CX)(BX*4), R10; MOVQ 32(SP), BX; MOVL 4(CX)(BX*4), R9; MOVQ 32(SP), BX; MOVLQSX (CX)(BX*4), R8
-#line 186 "kernels.go"
-	MOVQ 32(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; SUBQ R8, SI; MOVQ 32(DI), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX
-#line 186 "kernels.go"
-	CMPQ SI, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R10; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l25; MOVQ 32(SP), BX; MOVQ BX, 168(SP)
-#line 186 "kernels.go"
-	VPXORD X4, X4, X4; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP)
+	MOVQ 296(SP), CX; LEAQ 3(CX), SI; MOVQ 280(SP), BX; CMPQ BX, SI; JLT l25; MOVQ 280(SP), BX; MOVQ BX, 296(SP); MOVQ 280(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ $6148914691236517206, SI; MOVQ BX, DX; MULXQ SI, SI, SI; MOVQ CX, 192(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 264(SP); MOVQ BX, 184(SP)
+#line 184 "kernels.go"
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 256(SP); MOVQ 280(SP), BX; MOVQ BX, 248(SP)
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 186 "kernels.go"
-	MOVQ (R9), CX; MOVQ 144(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 144(SP), BX; MOVL 4(CX)(BX*4), R10; MOVQ 144(SP), BX; MOVLQSX (CX)(BX*4), DI
+	MOVQ (R9), CX; MOVQ 192(SP), BX; MOVL (CX)(BX*4), R11; MOVQ 192(SP), BX; MOVL 4(CX)(BX*4), R10; CMPL R11, R10; SETLT DI; MOVQ 192(SP), BX
 #line 186 "kernels.go"
-	MOVQ 144(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 104(SP); MOVQ 104(SP), SI; SUBQ DI, SI; MOVQ 32(R9), BX; CMPQ DI, BX; SETCS CX
+	MOVLQSX (CX)(BX*4), R8; MOVQ 192(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 48(SP), SI; SUBQ R8, SI; MOVQ 32(R9), BX
 #line 186 "kernels.go"
-	SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; CMPL R10, R11; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l25; VPXORD X3, X3, X3; MOVQ 32(SP), BX
+	CMPQ R8, BX; SETCS CX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; CMPL R10, R11; SETLE BX; ORQ BX, DI; CMPB DI, $0; JEQ l27
 #line 186 "kernels.go"
-	LEAQ 2(BX), BX; MOVQ BX, 128(SP)
+	VPXORD X4, X4, X4
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R10
 #line 186 "kernels.go"
-	MOVQ (R10), CX; MOVQ 128(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 128(SP), BX; MOVL 4(CX)(BX*4), R11; MOVQ 128(SP), BX; MOVLQSX (CX)(BX*4), SI
+	MOVQ (R10), CX; MOVQ 184(SP), BX; MOVL (CX)(BX*4), R12; MOVQ 184(SP), BX; MOVL 4(CX)(BX*4), R11; CMPL R12, R11; SETLT R9; MOVQ 184(SP), BX
 #line 186 "kernels.go"
-	MOVQ 128(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 24(SP); MOVQ 24(SP), R9; SUBQ SI, R9; MOVQ 32(R10), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX
+	MOVLQSX (CX)(BX*4), DI; MOVQ 184(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 32(SP); MOVQ 32(SP), SI; SUBQ DI, SI; MOVQ 32(R10), BX
 #line 186 "kernels.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL R11, R12; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l25; VPXORD X2, X2, X2; MOVQ R13, 32(SP)
+	CMPQ DI, BX; SETCS CX; SUBQ DI, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPL R11, R12; SETLE BX; ORQ BX, R9; CMPB R9, $0; JEQ l27
+#line 186 "kernels.go"
+	VPXORD X3, X3, X3
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R12
+#line 186 "kernels.go"
+	MOVQ (R12), CX; MOVQ 176(SP), BX; MOVL (CX)(BX*4), DX; MOVQ 176(SP), BX; MOVL 4(CX)(BX*4), R13; CMPL DX, R13; SETLT R11; MOVQ 176(SP), BX
+#line 186 "kernels.go"
+	MOVLQSX (CX)(BX*4), SI; MOVQ 176(SP), BX; MOVLQSX 4(CX)(BX*4), R9; MOVQ R9, R10; SUBQ SI, R10; MOVQ 32(R12), BX; CMPQ SI, BX; SETCS CX
+#line 186 "kernels.go"
+	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPL R13, DX; SETLE BX; ORQ BX, R11; CMPB R11, $0; JEQ l27; VPXORD X2, X2, X2
 #line 187 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 187 "kernels.go"
-	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 88(CX), DX; MOVQ 80(CX), R10
+	MOVQ 72(CX), DX; MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVQ 48(CX), R12; MOVQ 24(CX), R11; MOVQ 88(CX), R13; MOVQ 80(CX), R10
 #line 189 "kernels.go"
-	MOVQ 104(CX), BX; MOVQ BX, 136(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 208(SP)
 #line 186 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 32(CX), BX; MOVQ BX, 120(SP); VPXORD X5, X5, X5
-l31:
+	MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 168(SP); VPXORD X5, X5, X5
+l48:
 #line 186 "kernels.go"
-	CMPQ R8, 96(SP); JGE l33
+	CMPQ R8, 48(SP); JGE l50
 #line 187 "kernels.go"
-	MOVQ R8, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l34; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l35
+	MOVQ R8, BX; IMULQ DX, BX; CMPQ BX, 40(SP); JCC l27; VMOVSS (R12)(BX*4), X1; MOVLQSX (R11)(R8*4), BX; CMPQ BX, R13; JCC l27
 #line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+	VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
 #line 186 "kernels.go"
-	CMPQ DI, 104(SP); JGE l38
+	CMPQ DI, 32(SP); JGE l59
 #line 187 "kernels.go"
-	MOVQ DI, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l39; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l40
+	MOVQ DI, BX; IMULQ DX, BX; CMPQ BX, 40(SP); JCC l27; VMOVSS (R12)(BX*4), X1; MOVLQSX (R11)(DI*4), BX; CMPQ BX, R13; JCC l27
 #line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+	VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 186 "kernels.go"
-	CMPQ SI, 24(SP); JGE l43
+	CMPQ SI, R9; JGE l68
 #line 187 "kernels.go"
-	MOVQ SI, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l44; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l45
+	MOVQ SI, BX; IMULQ DX, BX; CMPQ BX, 40(SP); JCC l27; VMOVSS (R12)(BX*4), X1; MOVLQSX (R11)(SI*4), BX; CMPQ BX, R13; JCC l27
 #line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
-l32:
-#line 186 "kernels.go"
-	SUBQ $205, 112(SP); JGE l31; JMP l48
-l30:
-l50:
-#line 186 "kernels.go"
-	CMPQ R8, 96(SP); JGE l49
-#line 187 "kernels.go"
-	MOVQ R8, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l51; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l52
-#line 187 "kernels.go"
-	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
-#line 186 "kernels.go"
-	SUBQ $31, 112(SP); JGE l50; JMP l53
+	VMOVSS (R10)(BX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
 l49:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
-l55:
 #line 186 "kernels.go"
-	CMPQ DI, 104(SP); JGE l54
+	SUBQ $268, 64(SP); JGE l48; JMP l77
+l47:
+l79:
+#line 186 "kernels.go"
+	CMPQ R8, 48(SP); JGE l78
 #line 187 "kernels.go"
-	MOVQ DI, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l56; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l57
+	MOVQ R8, CX; IMULQ DX, CX; CMPQ CX, 40(SP); JCC l80; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, R13; JCC l81
+#line 187 "kernels.go"
+	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+#line 186 "kernels.go"
+	SUBQ $31, 64(SP); JGE l79; JMP l82
+l78:
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 192(SP), CX; VMOVSS X4, (BX)(CX*4)
+l84:
+#line 186 "kernels.go"
+	CMPQ DI, 32(SP); JGE l83
+#line 187 "kernels.go"
+	MOVQ DI, CX; IMULQ DX, CX; CMPQ CX, 40(SP); JCC l85; VMOVSS (R12)(CX*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, R13; JCC l86
 #line 187 "kernels.go"
 	VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
 #line 184 "kernels.go"
-	SUBQ $31, 112(SP); JGE l55; JMP l58
-l54:
+	SUBQ $31, 64(SP); JGE l84; JMP l87
+l83:
 #line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 144(SP), CX; VMOVSS X3, (BX)(CX*4)
+	MOVQ 208(SP), BX; MOVQ 184(SP), CX; VMOVSS X3, (BX)(CX*4)
 l26:
 l25:
 #line 184 "kernels.go"
-	MOVQ 32(SP), DI; MOVQ 112(SP), DX; MOVQ 208(SP), BX; MOVQ BX, 160(SP); CMPQ DI, 208(SP); JLT l7
+	MOVQ 296(SP), DI; MOVQ 64(SP), DX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); CMPQ DI, 288(SP); JLT l7
 l6:
 #line 184 "kernels.go"
-	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $535, DX; JGE l4; JMP l59
+	MOVQ 304(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 312(SP); JGE l3; SUBQ $620, DX; JGE l4; JMP l88
 l3:
 #line 184 "kernels.go"
 	MOVQ $0, BX
@@ -16171,247 +16875,359 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 184 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 184 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ AX, 144(DI); MOVQ 168(SP), BX; MOVQ BX, 120(DI); MOVQ 248(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 192(SP), BX; MOVQ BX, 120(SI); MOVQ 320(SP), BX; MOVQ BX, 128(SI)
 #line 184 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ R10, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 184 "kernels.go"
-	MOVQ DI, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP); MOVQ 232(SP), BX; MOVQ BX, 248(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l11
+	MOVQ DI, 192(SP); MOVQ 200(SP), BX; MOVQ BX, 272(SP); MOVQ 304(SP), BX; MOVQ BX, 320(SP); MOVQ 192(SP), BX; CMPQ BX, 272(SP); JGE l11
 #line 186 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 186 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 192(SP); MOVQ (CX), BX; MOVQ BX, 184(SP); VPXORD X3, X3, X3
+	MOVQ 8(CX), BX; MOVQ BX, 224(SP); MOVQ (CX), BX; MOVQ BX, 216(SP); VPXORD X3, X3, X3
 #line 187 "kernels.go"
-	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
+	MOVQ 72(CX), R13; MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
 #line 189 "kernels.go"
-	MOVQ 112(CX), BX; MOVQ BX, 216(SP); MOVQ 104(CX), BX; MOVQ BX, 200(SP)
+	MOVQ 112(CX), BX; MOVQ BX, 240(SP); MOVQ 104(CX), BX; MOVQ BX, 232(SP)
 l13:
 #line 186 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, 192(SP); JCC l14; MOVQ 184(SP), BX; MOVQ 168(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 168(SP), BX; LEAQ 1(BX), BX
+	MOVQ 192(SP), BX; CMPQ BX, 224(SP); JCC l14; MOVQ 216(SP), BX; MOVQ 192(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 192(SP), BX; LEAQ 1(BX), AX
 #line 186 "kernels.go"
-	MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 192(SP); JCC l15; MOVQ 184(SP), BX; MOVQ 168(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
+	CMPQ AX, 224(SP); JCC l15; MOVQ 216(SP), BX; MOVQ 192(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
 l17:
 #line 186 "kernels.go"
 	CMPL SI, DI; JGE l16
 #line 187 "kernels.go"
-	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l19; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l20; MOVLQSX (R9)(BX*4), CX
+	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, 40(SP); JCC l19; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l20; MOVLQSX (R9)(BX*4), CX
 #line 187 "kernels.go"
 	CMPQ CX, R10; JCC l21; VMOVSS (R8)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 186 "kernels.go"
 	LEAQ 1(SI), SI; SUBQ $34, DX; JGE l17; JMP l22
 l16:
 #line 189 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, 216(SP); JCC l23; MOVQ 200(SP), BX; MOVQ 168(SP), CX; VMOVSS X2, (BX)(CX*4)
+	MOVQ 192(SP), BX; CMPQ BX, 240(SP); JCC l23; MOVQ 232(SP), BX; MOVQ 192(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 184 "kernels.go"
-	MOVQ 152(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 224(SP); JGE l12; SUBQ $66, DX; JGE l13; JMP l24
+	MOVQ AX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 272(SP); JGE l12; SUBQ $66, DX; JGE l13; JMP l24
 l12:
 l11:
 #line 184 "kernels.go"
-	MOVQ 160(SP), DI; MOVQ 160(SP), BX; CMPQ BX, 208(SP); JEQ l6; JMP l9
+	MOVQ 200(SP), DI; MOVQ 200(SP), BX; CMPQ BX, 288(SP); JEQ l6; JMP l9
 l14:
 #line 186 "kernels.go"
-	MOVQ 168(SP), CX; MOVQ 192(SP), AX; MOVQ $2, SI; JMP l1
+	MOVQ 192(SP), CX; MOVQ 224(SP), BX; MOVQ BX, 40(SP); MOVQ $2, R10; JMP l1
 l15:
 #line 186 "kernels.go"
-	MOVQ 152(SP), CX; MOVQ 192(SP), AX; MOVQ $3, SI; JMP l1
+	MOVQ AX, CX; MOVQ 224(SP), BX; MOVQ BX, 40(SP); MOVQ $3, R10; JMP l1
 l19:
 #line 187 "kernels.go"
-	MOVQ $4, SI; JMP l1
+	MOVQ $4, R10; JMP l1
 l20:
 #line 187 "kernels.go"
-	MOVQ BX, CX; MOVQ R12, AX; MOVQ $5, SI; JMP l1
+	MOVQ BX, CX; MOVQ R12, 40(SP); MOVQ $5, R10; JMP l1
 l21:
 #line 187 "kernels.go"
-	MOVQ R10, AX; MOVQ $6, SI; JMP l1
+	MOVQ R10, 40(SP); MOVQ $6, R10; JMP l1
 l22:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 184(SP)
+	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 216(SP)
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	MOVQ 104(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 104(R14), R14; SUBQ R14, 232(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 184(SP)
+	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 216(SP)
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	MOVQ 104(R14), R14; ADDQ R14, 200(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+	MOVQ 104(R14), R14; ADDQ R14, 232(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
 l23:
 #line 189 "kernels.go"
-	MOVQ 168(SP), CX; MOVQ 216(SP), AX; MOVQ $7, SI; JMP l1
+	MOVQ 192(SP), CX; MOVQ 240(SP), BX; MOVQ BX, 40(SP); MOVQ $7, R10; JMP l1
 l24:
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 184(SP)
+	SUBQ 48(R14), R11; SUBQ 24(R14), R9; SUBQ 80(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 216(SP)
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	MOVQ 104(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 104(R14), R14; SUBQ R14, 232(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 184(SP)
+	ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 80(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 216(SP)
 #line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	MOVQ 104(R14), R14; ADDQ R14, 200(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l34:
-#line 187 "kernels.go"
-	MOVQ $4, SI; JMP l1
-l35:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ $6, SI; JMP l1
-l33:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 168(SP), CX; VMOVSS X4, (BX)(CX*4)
+	MOVQ 104(R14), R14; ADDQ R14, 232(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l27:
 #line 184 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, 32(SP); JLE l36
+	MOVQ $0, AX; MOVQ AX, DX; MOVQ $3, R10
+l29:
+#line 184 "kernels.go"
+	MOVQ $9223372036854775807, R8; MOVQ R8, DI; MOVQ 192(SP), BX; CMPQ BX, R8; CMOVQLT BX, DI; MOVQ AX, R13; MOVQ 264(SP), BX; MOVQ 192(SP), CX
+#line 184 "kernels.go"
+	CMPQ CX, R8; CMOVQLT BX, R13; MOVQ DI, SI; MOVQ 184(SP), BX; CMPQ BX, DI; CMOVQLT BX, SI; MOVQ 256(SP), BX; MOVQ 184(SP), CX
+#line 184 "kernels.go"
+	CMPQ CX, DI; CMOVQLT BX, R13; MOVQ SI, R11; MOVQ 176(SP), BX; CMPQ BX, SI; CMOVQLT BX, R11; MOVQ 248(SP), BX; MOVQ 176(SP), CX
+#line 184 "kernels.go"
+	CMPQ CX, SI; CMOVQLT BX, R13; MOVQ 192(SP), CX; MOVQ 192(SP), BX; CMPQ BX, R11; CMOVQEQ R8, CX; MOVQ CX, 192(SP); MOVQ 184(SP), CX
+#line 184 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, R11; CMOVQEQ R8, CX; MOVQ CX, 184(SP); MOVQ 176(SP), CX; MOVQ 176(SP), BX; CMPQ BX, R11; CMOVQEQ R8, CX
+#line 184 "kernels.go"
+	MOVQ CX, 176(SP)
+l31:
 #line 186 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 72(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL 4(BX)(CX*4), BX
+	MOVQ args+8(FP), DI
 #line 186 "kernels.go"
-	MOVQ BX, 40(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX 4(BX)(CX*4), BX
+	MOVQ 8(DI), BX; MOVQ BX, 40(SP); CMPQ R11, 40(SP); JCC l32; MOVQ (DI), BX; MOVL (BX)(R11*4), R8; LEAQ 1(R11), R12; CMPQ R12, 40(SP); JCC l33
 #line 186 "kernels.go"
-	MOVQ BX, 96(SP); MOVQ 96(SP), R9; SUBQ R8, R9; CMPQ R8, 120(SP); SETCS CX; MOVQ 120(SP), BX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX
+	MOVL 4(BX)(R11*4), R9; VPXORD X2, X2, X2
+l35:
 #line 186 "kernels.go"
-	MOVQ 40(SP), BX; CMPL BX, 72(SP); SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l36; MOVQ 32(SP), BX; MOVQ BX, 168(SP); VMOVUPS X5, X4
+	CMPL R8, R9; JGE l34
+#line 187 "kernels.go"
+	MOVLQSX R8, SI; MOVQ 72(DI), BX; MOVQ SI, CX; IMULQ BX, CX; MOVQ 56(DI), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JCC l37; MOVQ 48(DI), BX
+#line 187 "kernels.go"
+	VMOVSS (BX)(CX*4), X1; MOVQ 32(DI), BX; MOVQ BX, 40(SP); CMPQ SI, 40(SP); JCC l38; MOVQ 24(DI), BX; MOVLQSX (BX)(SI*4), CX; MOVQ 88(DI), BX
+#line 187 "kernels.go"
+	MOVQ BX, 40(SP); CMPQ CX, 40(SP); JCC l39; MOVQ 80(DI), BX; VMOVSS (BX)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 186 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); JMP l32
-l36:
+	LEAQ 1(R8), R8; SUBQ $1, 64(SP); JGE l35; JMP l40
+l34:
+#line 189 "kernels.go"
+	MOVQ 112(DI), BX; MOVQ BX, 40(SP); CMPQ R11, 40(SP); JCC l41; MOVQ 104(DI), BX; VMOVSS X2, (BX)(R11*4)
+#line 184 "kernels.go"
+	MOVQ R12, R11; CMPQ R11, R13; JGE l30; SUBQ $1, 64(SP); JGE l31; JMP l42
+l30:
+#line 184 "kernels.go"
+	LEAQ 1(DX), DX; CMPQ DX, $3; JGE l25; SUBQ $1, 64(SP); JGE l29; JMP l43
+l32:
 #line 186 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 168(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ 24(SP), BX; MOVQ BX, 96(SP); JMP l30
+	MOVQ R11, CX; MOVQ R11, 192(SP); MOVQ $2, R10; JMP l1
+l33:
+#line 186 "kernels.go"
+	MOVQ R12, CX; MOVQ R11, 192(SP); JMP l1
+l37:
+#line 187 "kernels.go"
+	MOVQ R11, 192(SP); MOVQ $4, R10; JMP l1
+l38:
+#line 187 "kernels.go"
+	MOVQ SI, CX; MOVQ R11, 192(SP); MOVQ $5, R10; JMP l1
 l39:
 #line 187 "kernels.go"
-	MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
+	MOVQ R11, 192(SP); MOVQ $6, R10; JMP l1
 l40:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l38:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 144(SP), CX; VMOVSS X3, (BX)(CX*4)
-#line 184 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, 32(SP); JLE l41
-#line 186 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 80(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), R9; SUBQ DI, R9; CMPQ DI, 120(SP); SETCS CX; MOVQ 120(SP), BX; SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX
-#line 186 "kernels.go"
-	MOVQ 48(SP), BX; CMPL BX, 80(SP); SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l41; MOVQ 32(SP), BX; MOVQ BX, 144(SP); VMOVUPS X5, X3
-#line 186 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); JMP l32
-l41:
-#line 186 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 144(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ 24(SP), BX; MOVQ BX, 104(SP); JMP l30
-l44:
-#line 187 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
-l45:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ 128(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l43:
-#line 189 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 184 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, 32(SP); JLE l30
-#line 186 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 88(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVL 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 56(SP); MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 64(SP), BX; MOVQ 32(SP), CX; MOVLQSX 4(BX)(CX*4), BX
-#line 186 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), R9; SUBQ SI, R9; CMPQ SI, 120(SP); SETCS CX; MOVQ 120(SP), BX; SUBQ SI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX
-#line 186 "kernels.go"
-	MOVQ 56(SP), BX; CMPL BX, 88(SP); SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l30; MOVQ 32(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X2
-#line 186 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); JMP l32
-l48:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 136(SP)
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $2, 16(SP); JMP pause
+	SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 186 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 186 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 136(SP)
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l31
-l51:
-#line 187 "kernels.go"
-	MOVQ $4, SI; JMP l1
-l52:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ $6, SI; JMP l1
-l53:
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 136(SP); MOVQ $3, 16(SP); JMP pause
+	ADDQ R14, DI; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l35
+l41:
+#line 189 "kernels.go"
+	MOVQ R11, CX; MOVQ R11, 192(SP); MOVQ $7, R10; JMP l1
+l42:
+#line 184 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 186 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 186 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 136(SP); LEAQ 399(SP), R14; ANDQ $-64, R14
-#line 186 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l50
-l56:
-#line 187 "kernels.go"
-	MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
-l57:
-#line 187 "kernels.go"
-	MOVQ DX, AX; MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l58:
 #line 184 "kernels.go"
-	MOVQ args+8(FP), R14
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l31
+l43:
 #line 184 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 136(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 184 "kernels.go"
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l29
+l50:
+#line 187 "kernels.go"
+	MOVQ DI, 72(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ SI, 120(SP); MOVQ R9, 144(SP)
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 192(SP), CX; VMOVSS X4, (BX)(CX*4)
+#line 184 "kernels.go"
+	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 264(SP); JEQ l53
+l54:
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVL (BX)(CX*4), AX; MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL AX, R9; SETLT DI
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVLQSX (BX)(CX*4), R8; MOVQ 56(SP), BX; MOVQ 192(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 48(SP)
+#line 186 "kernels.go"
+	MOVQ 48(SP), CX; SUBQ R8, CX; CMPQ R8, 168(SP); SETCS SI; MOVQ 168(SP), BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, DI
+#line 186 "kernels.go"
+	CMPL R9, AX; SETLE BX; ORQ BX, DI; CMPB DI, $0; JEQ l27; VMOVUPS X5, X4; MOVQ 72(SP), DI; MOVQ 96(SP), BX; MOVQ BX, 32(SP); MOVQ 120(SP), SI
+#line 186 "kernels.go"
+	MOVQ 144(SP), R9; JMP l49
+l53:
+#line 184 "kernels.go"
+	MOVQ 256(SP), CX; SUBQ 184(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l56; MOVQ 256(SP), BX; MOVQ BX, 264(SP); MOVQ 256(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 192(SP); JMP l54
+l56:
+#line 184 "kernels.go"
+	MOVQ 248(SP), CX; SUBQ 176(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l55; MOVQ 248(SP), BX; MOVQ BX, 264(SP); MOVQ 248(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 192(SP); JMP l54
+l55:
+#line 186 "kernels.go"
+	MOVQ 72(SP), DI; MOVQ 96(SP), BX; MOVQ BX, 32(SP); MOVQ 120(SP), SI; MOVQ 144(SP), R9; MOVQ 176(SP), BX; MOVQ BX, 192(SP); VMOVUPS X2, X4
+#line 186 "kernels.go"
+	MOVQ SI, R8; MOVQ R9, 48(SP); JMP l47
+l59:
+#line 187 "kernels.go"
+	MOVQ R8, 80(SP); MOVQ 48(SP), BX; MOVQ BX, 104(SP); MOVQ SI, 128(SP); MOVQ R9, 152(SP)
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 184(SP), CX; VMOVSS X3, (BX)(CX*4)
+#line 184 "kernels.go"
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 256(SP); JEQ l62
+l63:
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVL (BX)(CX*4), AX; MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVL 4(BX)(CX*4), R9; CMPL AX, R9; SETLT R8
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVLQSX (BX)(CX*4), DI; MOVQ 56(SP), BX; MOVQ 184(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 32(SP)
+#line 186 "kernels.go"
+	MOVQ 32(SP), CX; SUBQ DI, CX; CMPQ DI, 168(SP); SETCS SI; MOVQ 168(SP), BX; SUBQ DI, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8
+#line 186 "kernels.go"
+	CMPL R9, AX; SETLE BX; ORQ BX, R8; CMPB R8, $0; JEQ l27; VMOVUPS X5, X3; MOVQ 80(SP), R8; MOVQ 104(SP), BX; MOVQ BX, 48(SP); MOVQ 128(SP), SI
+#line 186 "kernels.go"
+	MOVQ 152(SP), R9; JMP l49
+l62:
+#line 184 "kernels.go"
+	MOVQ 264(SP), CX; SUBQ 192(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l65; MOVQ 264(SP), BX; MOVQ BX, 256(SP); MOVQ 264(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 184(SP); JMP l63
+l65:
+#line 184 "kernels.go"
+	MOVQ 248(SP), CX; SUBQ 176(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l64; MOVQ 248(SP), BX; MOVQ BX, 256(SP); MOVQ 248(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 184(SP); JMP l63
+l64:
+#line 186 "kernels.go"
+	MOVQ 80(SP), R8; MOVQ 104(SP), BX; MOVQ BX, 48(SP); MOVQ 128(SP), SI; MOVQ 152(SP), R9; MOVQ 176(SP), BX; MOVQ BX, 184(SP); VMOVUPS X2, X3
+#line 186 "kernels.go"
+	MOVQ SI, DI; MOVQ R9, 32(SP); JMP l47
+l68:
+#line 187 "kernels.go"
+	MOVQ R8, 88(SP); MOVQ 48(SP), BX; MOVQ BX, 112(SP); MOVQ DI, 136(SP); MOVQ 32(SP), BX; MOVQ BX, 160(SP)
+#line 189 "kernels.go"
+	MOVQ 208(SP), BX; MOVQ 176(SP), CX; VMOVSS X2, (BX)(CX*4)
+#line 184 "kernels.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 248(SP); JEQ l71
+l72:
+#line 186 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 176(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ 176(SP), CX; MOVL 4(BX)(CX*4), AX
+#line 186 "kernels.go"
+	MOVQ 24(SP), BX; CMPL BX, AX; SETLT R8; MOVQ 56(SP), BX; MOVQ 176(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 56(SP), BX; MOVQ 176(SP), CX
+#line 186 "kernels.go"
+	MOVLQSX 4(BX)(CX*4), R9; MOVQ R9, CX; SUBQ SI, CX; CMPQ SI, 168(SP); SETCS DI; MOVQ 168(SP), BX; SUBQ SI, BX; CMPQ CX, BX; SETLS BX
+#line 186 "kernels.go"
+	ANDQ BX, DI; ANDQ DI, R8; CMPL AX, 24(SP); SETLE BX; ORQ BX, R8; CMPB R8, $0; JEQ l27; VMOVUPS X5, X2; MOVQ 88(SP), R8; MOVQ 112(SP), BX
+#line 186 "kernels.go"
+	MOVQ BX, 48(SP); MOVQ 136(SP), DI; MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l49
+l71:
+#line 184 "kernels.go"
+	MOVQ 264(SP), CX; SUBQ 192(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l74; MOVQ 264(SP), BX; MOVQ BX, 248(SP); MOVQ 264(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 176(SP); JMP l72
+l74:
+#line 184 "kernels.go"
+	MOVQ 256(SP), CX; SUBQ 184(SP), CX; SHRQ $1, CX; CMPQ CX, $0; JEQ l73; MOVQ 256(SP), BX; MOVQ BX, 248(SP); MOVQ 256(SP), BX; SUBQ CX, BX
+#line 184 "kernels.go"
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 176(SP); JMP l72
+l73:
+#line 186 "kernels.go"
+	MOVQ 88(SP), R8; MOVQ 112(SP), BX; MOVQ BX, 48(SP); MOVQ 136(SP), DI; MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l47
+l77:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 208(SP)
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 208(SP)
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l48
+l80:
+#line 187 "kernels.go"
+	MOVQ $4, R10; JMP l1
+l81:
+#line 187 "kernels.go"
+	MOVQ R13, 40(SP); MOVQ $6, R10; JMP l1
+l82:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 208(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 186 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 186 "kernels.go"
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 471(SP), R14; ANDQ $-64, R14
+#line 186 "kernels.go"
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l79
+l85:
+#line 187 "kernels.go"
+	MOVQ 184(SP), BX; MOVQ BX, 192(SP); MOVQ $4, R10; JMP l1
+l86:
+#line 187 "kernels.go"
+	MOVQ R13, 40(SP); MOVQ 184(SP), BX; MOVQ BX, 192(SP); MOVQ $6, R10; JMP l1
+l87:
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 136(SP); LEAQ 399(SP), R14; ANDQ $-64, R14
+	SUBQ 48(R14), R12; SUBQ 24(R14), R11; SUBQ 80(R14), R10; MOVQ 104(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 184 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l55
-l59:
+	MOVQ args+8(FP), R14
 #line 184 "kernels.go"
-	MOVQ $5, 16(SP); JMP pause
-resume5:
+	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 80(R14), R10; MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 471(SP), R14; ANDQ $-64, R14
 #line 184 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l84
+l88:
+#line 184 "kernels.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 184 "kernels.go"
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 184 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ AX, 256(SP); MOVQ DI, 264(SP); VMOVUPS X2, 0(R14); VMOVUPS X3, 64(R14); MOVQ SI, 272(SP)
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ AX, 328(SP); MOVQ DI, 336(SP); VMOVUPS X2, 0(R14); VMOVUPS X3, 64(R14); MOVQ SI, 344(SP)
 #line 184 "kernels.go"
-	MOVQ R13, 280(SP); MOVQ R11, 288(SP); MOVQ R12, 296(SP); MOVQ R9, 304(SP); MOVQ R10, 312(SP); MOVQ R8, 320(SP); MOVQ DX, 328(SP)
+	MOVQ R13, 352(SP); MOVQ R11, 360(SP); MOVQ R12, 368(SP); MOVQ R9, 376(SP); MOVQ R10, 384(SP); MOVQ R8, 392(SP); MOVQ DX, 400(SP)
 #line 184 "kernels.go"
 	VMOVUPS X5, 128(R14); VMOVUPS X4, 192(R14)
 #line 184 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 184 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ 328(SP), AX
 #line 184 "kernels.go"
-	MOVQ 264(SP), DI; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 272(SP), SI; MOVQ 280(SP), R13; MOVQ 288(SP), R11; MOVQ 296(SP), R12
+	MOVQ 336(SP), DI; VMOVUPS 0(R14), X2; VMOVUPS 64(R14), X3; MOVQ 344(SP), SI; MOVQ 352(SP), R13; MOVQ 360(SP), R11; MOVQ 368(SP), R12
 #line 184 "kernels.go"
-	MOVQ 304(SP), R9; MOVQ 312(SP), R10; MOVQ 320(SP), R8; MOVQ 328(SP), DX; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
+	MOVQ 376(SP), R9; MOVQ 384(SP), R10; MOVQ 392(SP), R8; MOVQ 400(SP), DX; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), X4
 #line 184 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 184 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 184 "kernels.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 184 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -16497,7 +17313,7 @@ l35:
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (AX)(R10*1), DI
 l37:
 #line 195 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
 l36:
 #line 193 "kernels.go"
 	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l25; SUBQ $258, 128(SP); JGE l26; JMP l38
@@ -16728,7 +17544,7 @@ l61:
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), BX; LEAQ (R13)(BX*1), DI
 l63:
 #line 195 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63
 l62:
 #line 193 "kernels.go"
 	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l56; SUBQ $233, DX; JGE l57; JMP l64
@@ -17132,16 +17948,16 @@ stop:
 #line 193 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_weighKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
-DATA volley_weighKernel_AVX2Data<>+8(SB)/8, $0x706050403020100
-DATA volley_weighKernel_AVX2Data<>+16(SB)/8, $0xf0e0d0c0b0a0908
-DATA volley_weighKernel_AVX2Data<>+24(SB)/8, $0x1716151413121110
-DATA volley_weighKernel_AVX2Data<>+32(SB)/8, $0x1f1e1d1c1b1a1918
-DATA volley_weighKernel_AVX2Data<>+40(SB)/8, $0x101010101010101
-DATA volley_weighKernel_AVX2Data<>+48(SB)/8, $0x100000001
+DATA volley_weighKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
+DATA volley_weighKernel_AVX2Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_weighKernel_AVX2Data<>+16(SB)/8, $0x1716151413121110
+DATA volley_weighKernel_AVX2Data<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA volley_weighKernel_AVX2Data<>+32(SB)/8, $0x101010101010101
+DATA volley_weighKernel_AVX2Data<>+40(SB)/8, $0x100000001
+DATA volley_weighKernel_AVX2Data<>+48(SB)/8, $0x0
 DATA volley_weighKernel_AVX2Data<>+56(SB)/8, $0x0
 DATA volley_weighKernel_AVX2Data<>+64(SB)/8, $0x0
-DATA volley_weighKernel_AVX2Data<>+72(SB)/8, $0x0
+DATA volley_weighKernel_AVX2Data<>+72(SB)/8, $0xffffffffffffffff
 DATA volley_weighKernel_AVX2Data<>+80(SB)/8, $0x100000000
 DATA volley_weighKernel_AVX2Data<>+88(SB)/8, $0x300000002
 DATA volley_weighKernel_AVX2Data<>+96(SB)/8, $0x500000004
@@ -17161,13 +17977,13 @@ DATA volley_weighKernel_AVX2Data<>+200(SB)/8, $0xe0c0a0806040200
 GLOBL volley_weighKernel_AVX2Data<>(SB), RODATA|NOPTR, $208
 
 #line 205 "kernels.go"
-TEXT ·volley_weighKernel_AVX2(SB), 0, $2976-24
+TEXT ·volley_weighKernel_AVX2(SB), 0, $2904-24
 #line 205 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 205 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 205 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP)
 l4:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -17178,106 +17994,126 @@ l4:
 #line 205 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ 32(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 88(SP), CX
 #line 205 "kernels.go"
-	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 88(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 88(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 88(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
 #line 205 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
 l7:
 #line 205 "kernels.go"
 	CMPQ DI, R8; JLT l8
 l9:
 #line 205 "kernels.go"
-	MOVQ R9, 56(SP); MOVQ DI, CX; MOVQ 80(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 72(SP); CMPQ CX, 72(SP); JGE l19
+	MOVQ R9, 56(SP); MOVQ 72(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 80(SP); CMPQ DI, 80(SP); JGE l19
 #line 205 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 205 "kernels.go"
-	MOVQ 80(BX), BX; CMPQ BX, $255; JLS l18; MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 96(SP)
+	MOVQ 80(BX), BX; CMPQ BX, $255; JLS l18; MOVQ 80(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 96(SP)
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 205 "kernels.go"
-	MOVQ 24(R8), R9; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l20; LEAQ 96(CX), SI
+	MOVQ 24(R8), R9; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l20; LEAQ 96(DI), CX
 #line 205 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, SI; JLT l20; MOVQ 8(R8), DI; MOVQ (R8), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R10; MOVQ 32(R8), R11
+	MOVQ 72(SP), BX; CMPQ BX, CX; JLT l20; MOVQ 8(R8), SI; MOVQ (R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10; MOVQ 32(R8), R11
 #line 205 "kernels.go"
-	SHLQ $2, R11; SUBQ R9, SI; CMPQ R11, SI; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; MOVQ 80(R8), DI; SHLQ $2, DI; MOVQ 72(R8), BX; MOVQ R9, SI
+	SHLQ $2, R11; SUBQ R9, CX; CMPQ R11, CX; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; MOVQ 80(R8), SI; SHLQ $2, SI; MOVQ 72(R8), BX; MOVQ R9, CX
 #line 205 "kernels.go"
-	SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R10; MOVQ 56(R8), DI; SHLQ $2, DI
+	SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10; MOVQ 56(R8), SI; SHLQ $2, SI
 #line 205 "kernels.go"
-	MOVQ 48(R8), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R10
+	MOVQ 48(R8), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 205 "kernels.go"
-	CMPB R10, $0; JEQ l20; MOVQ CX, 48(SP); MOVQ R12, 96(SP)
+	CMPB R10, $0; JEQ l20; MOVQ DI, 48(SP); MOVQ R12, 96(SP)
 l20:
 #line 205 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), CX
 #line 205 "kernels.go"
-	MOVQ 160(SI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT DI; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, DI
+	MOVQ 160(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
 #line 205 "kernels.go"
-	MOVQ $31, SI; MOVQ $-1, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ BX, 32(SP)
+	MOVQ $31, CX; MOVQ $-1, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB SI, $0; CMOVQNE CX, BX; MOVQ BX, 32(SP)
 #line 205 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 206 "kernels.go"
-	MOVQ (SI), DI; MOVQ 72(SI), R8; VPBROADCASTQ volley_weighKernel_AVX2Data<>+0(SB), Y10; MOVL 96(SI), BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
+	MOVQ (CX), DX; MOVQ 72(CX), SI; MOVL 96(CX), BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9; VMOVUPS volley_weighKernel_AVX2Data<>+0(SB), Y12
 #line 206 "kernels.go"
-	VMOVUPS volley_weighKernel_AVX2Data<>+8(SB), Y13; VPBROADCASTQ volley_weighKernel_AVX2Data<>+40(SB), Y12; MOVQ $1, BX; MOVQ 56(SI), AX
+	VPBROADCASTQ volley_weighKernel_AVX2Data<>+32(SB), Y11; MOVQ $1, BX; MOVQ 56(CX), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $1, AX
 #line 206 "kernels.go"
-	CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $1, AX; MOVQ 48(SI), BX; MOVQ BX, 24(SP); VPXOR X1, X1, X1; VMOVUPS volley_weighKernel_AVX2Data<>+48(SB), Y0
-#line 206 "kernels.go"
-	VPCMPGTD Y1, Y0, Y11; MOVQ 24(SI), SI
+	MOVQ 48(CX), BX; MOVQ BX, 24(SP); VPXOR X1, X1, X1; VMOVUPS volley_weighKernel_AVX2Data<>+40(SB), Y0; VPCMPGTD Y1, Y0, Y10; MOVQ 24(CX), R8
 l21:
 l23:
 #line 206 "kernels.go"
-	VPMOVZXBD (DI)(CX*1), Y0; VPMOVZXBD 8(DI)(CX*1), Y1; VPMOVZXBD 16(DI)(CX*1), Y2; VPMOVZXBD 24(DI)(CX*1), Y3
+	LEAQ (DX)(DI*1), BX; MOVBLZX (BX), CX; VMOVSS (SI)(CX*4), X0; MOVBLZX 1(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVBLZX 2(BX), CX
 #line 206 "kernels.go"
-	VMOVUPS Y10, Y5; VPXOR X4, X4, X4; VPGATHERDD Y5, (R8)(Y0*4), Y4; VMOVUPS Y10, Y5; VPXOR X0, X0, X0; VPGATHERDD Y5, (R8)(Y1*4), Y0
+	VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 3(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVBLZX 4(BX), CX; VMOVSS (SI)(CX*4), X0
 #line 206 "kernels.go"
-	VMOVUPS Y10, Y5; VPXOR X1, X1, X1; VPGATHERDD Y5, (R8)(Y2*4), Y1; VMOVUPS Y10, Y5; VPXOR X2, X2, X2; VPGATHERDD Y5, (R8)(Y3*4), Y2
+	MOVBLZX 5(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVBLZX 6(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 7(BX), CX
 #line 206 "kernels.go"
-	VPADDD Y9, Y4, Y5; VPADDD Y9, Y0, Y6; VPADDD Y9, Y1, Y7; VPADDD Y9, Y2, Y8; VMOVQ CX, X0; VPBROADCASTB X0, Y0; VPADDB Y13, Y0, Y0
+	VINSERTPS $0x30, (SI)(CX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y4; MOVBLZX 8(BX), CX; VMOVSS (SI)(CX*4), X0; MOVBLZX 9(BX), CX
 #line 206 "kernels.go"
-	VPAND Y12, Y0, Y0; CMPQ AX, $0; JLS l24; VPMOVZXBD X0, Y4; VPSRLDQ $8, X0, X1; VPMOVZXBD X1, Y3; VEXTRACTI128 $1, Y0, X0; VPMOVZXBD X0, Y2
+	VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVBLZX 10(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 11(BX), CX
 #line 206 "kernels.go"
-	VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y1; MOVQ 24(SP), BX; VPMASKMOVD (BX), Y11, Y0; VPERMD Y0, Y4, Y4; VPERMD Y0, Y3, Y3; VPERMD Y0, Y2, Y2
+	VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVBLZX 12(BX), CX; VMOVSS (SI)(CX*4), X0; MOVBLZX 13(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 14(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 15(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y3
+#line 206 "kernels.go"
+	MOVBLZX 16(BX), CX; VMOVSS (SI)(CX*4), X0; MOVBLZX 17(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVBLZX 18(BX), CX
+#line 206 "kernels.go"
+	VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 19(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVBLZX 20(BX), CX; VMOVSS (SI)(CX*4), X0
+#line 206 "kernels.go"
+	MOVBLZX 21(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVBLZX 22(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 23(BX), CX
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (SI)(CX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y2; MOVBLZX 24(BX), CX; VMOVSS (SI)(CX*4), X0; MOVBLZX 25(BX), CX
+#line 206 "kernels.go"
+	VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVBLZX 26(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 27(BX), CX
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVBLZX 28(BX), CX; VMOVSS (SI)(CX*4), X0; MOVBLZX 29(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 30(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVBLZX 31(BX), BX; VINSERTPS $0x30, (SI)(BX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y0
+#line 206 "kernels.go"
+	VPADDD Y9, Y4, Y5; VPADDD Y9, Y3, Y6; VPADDD Y9, Y2, Y7; VPADDD Y9, Y0, Y8; VMOVQ DI, X0; VPBROADCASTB X0, Y0; VPADDB Y12, Y0, Y0
+#line 206 "kernels.go"
+	VPAND Y11, Y0, Y0; CMPQ AX, $0; JLS l24; VPMOVZXBD X0, Y4; VPSRLDQ $8, X0, X1; VPMOVZXBD X1, Y3; VEXTRACTI128 $1, Y0, X0; VPMOVZXBD X0, Y2
+#line 206 "kernels.go"
+	VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y1; MOVQ 24(SP), BX; VPMASKMOVD (BX), Y10, Y0; VPERMD Y0, Y4, Y4; VPERMD Y0, Y3, Y3; VPERMD Y0, Y2, Y2
 #line 206 "kernels.go"
 	VPERMD Y0, Y1, Y0
 l25:
 #line 206 "kernels.go"
-	VPADDD Y4, Y5, Y1; VPADDD Y3, Y6, Y3; VPADDD Y2, Y7, Y2; VPADDD Y0, Y8, Y0; LEAQ (SI)(CX*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l26
+	VPADDD Y4, Y5, Y1; VPADDD Y3, Y6, Y3; VPADDD Y2, Y7, Y2; VPADDD Y0, Y8, Y0; LEAQ (R8)(DI*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l26
 #line 206 "kernels.go"
-	VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y3, 32(SI)(CX*4); VMOVUPS Y2, 64(SI)(CX*4); VMOVUPS Y0, 96(SI)(CX*4)
+	VMOVUPS Y1, (R8)(DI*4); VMOVUPS Y3, 32(R8)(DI*4); VMOVUPS Y2, 64(R8)(DI*4); VMOVUPS Y0, 96(R8)(DI*4)
 l27:
 #line 205 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $113359; JLE l28; PREFETCHT1 2048(DI)(CX*1)
+	MOVQ 40(SP), BX; CMPQ BX, $113359; JLE l28; PREFETCHT1 2048(DX)(DI*1)
 l28:
 #line 205 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 48(SP); JGE l22; SUBQ $376, 56(SP); JGE l23; JMP l29
+	LEAQ 32(DI), DI; CMPQ DI, 48(SP); JGE l22; SUBQ $209, 56(SP); JGE l23; JMP l29
 l22:
 #line 205 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JEQ l30; SUBQ 96(SP), CX; MOVQ 72(SP), BX; MOVQ BX, 48(SP); JMP l21
+	MOVQ 48(SP), BX; CMPQ BX, 80(SP); JEQ l30; SUBQ 96(SP), DI; MOVQ 80(SP), BX; MOVQ BX, 48(SP); JMP l21
 l30:
 #line 205 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, CX; JLE l31
+	MOVQ 72(SP), BX; CMPQ BX, DI; JLE l31
 #line 205 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 205 "kernels.go"
-	MOVQ 8(R10), R11; MOVQ 24(R10), R12; MOVQ (R10), R9; MOVQ R12, BX; SUBQ R9, BX; CMPQ R11, BX; SETLS R13; MOVQ 32(R10), DX; SHLQ $2, DX
+	MOVQ 8(R9), R10; MOVQ 24(R9), R11; MOVQ (R9), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ R10, BX; SETLS R12; MOVQ 32(R9), R13; SHLQ $2, R13
 #line 205 "kernels.go"
-	SUBQ R12, R9; CMPQ DX, R9; SETLS BX; ANDQ BX, R13; ANDQ $1, R13; MOVQ 80(R10), R11; SHLQ $2, R11; MOVQ 72(R10), BX; MOVQ R12, R9; SUBQ BX, R9
+	SUBQ R11, CX; CMPQ R13, CX; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 80(R9), R10; SHLQ $2, R10; MOVQ 72(R9), BX; MOVQ R11, CX; SUBQ BX, CX
 #line 205 "kernels.go"
-	CMPQ R11, R9; SETLS R9; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R13; MOVQ 56(R10), R11; SHLQ $2, R11; MOVQ 48(R10), BX
+	CMPQ R10, CX; SETLS CX; SUBQ R11, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R12; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 205 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R11, R9; SETLS R9; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R13; CMPB R13, $0; JEQ l31
+	MOVQ R11, CX; SUBQ BX, CX; CMPQ R10, CX; SETLS CX; SUBQ R11, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R12; CMPB R12, $0; JEQ l31
 #line 205 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ -32(BX), CX; JMP l21
+	MOVQ 72(SP), BX; LEAQ -32(BX), DI; JMP l21
 l31:
 l19:
 l18:
 #line 205 "kernels.go"
-	MOVQ CX, DI; MOVQ 56(SP), R9; CMPQ DI, 80(SP); JLT l32
+	MOVQ 56(SP), R9; CMPQ DI, 72(SP); JLT l32
 l33:
 #line 205 "kernels.go"
 	MOVQ 88(SP), R8; CMPQ DI, 88(SP); JLT l7
 l6:
 #line 205 "kernels.go"
-	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $905, R9; JGE l4; JMP l45
+	MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $738, R9; JGE l4; JMP l45
 l3:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -17292,21 +18128,21 @@ l1:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 205 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 112(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 128(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 104(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 128(SP), BX; MOVQ BX, 128(SI)
 #line 205 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 205 "kernels.go"
-	MOVQ R9, 64(SP); MOVQ R8, AX; MOVQ 104(SP), BX; MOVQ BX, 128(SP); CMPQ DI, AX; JGE l11
+	MOVQ R9, 64(SP); MOVQ R8, AX; MOVQ 112(SP), BX; MOVQ BX, 128(SP); CMPQ DI, AX; JGE l11
 #line 206 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 206 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), R13; MOVQ 80(CX), DX; MOVQ 72(CX), R12; MOVL 96(CX), R10; MOVQ 48(CX), R9; MOVQ 32(CX), R11
+	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ (CX), R13; MOVQ 80(CX), DX; MOVQ 72(CX), R12; MOVL 96(CX), R10; MOVQ 48(CX), R9; MOVQ 32(CX), R11
 #line 206 "kernels.go"
 	MOVQ 24(CX), SI
 l13:
 #line 206 "kernels.go"
-	CMPQ DI, 112(SP); JCC l14; MOVBLZX (R13)(DI*1), BX; CMPQ BX, DX; JCC l15; MOVL (R12)(BX*4), BX; LEAQ (R10)(BX*1), CX; MOVQ DI, BX; ANDQ $1, BX
+	CMPQ DI, 104(SP); JCC l14; MOVBLZX (R13)(DI*1), BX; CMPQ BX, DX; JCC l15; MOVL (R12)(BX*4), BX; LEAQ (R10)(BX*1), CX; MOVQ DI, BX; ANDQ $1, BX
 #line 206 "kernels.go"
 	MOVL (R9)(BX*4), BX; LEAQ (CX)(BX*1), BX; CMPQ DI, R11; JCC l16; MOVL BX, (SI)(DI*4)
 #line 205 "kernels.go"
@@ -17320,10 +18156,10 @@ l14:
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 206 "kernels.go"
-	MOVQ DX, 112(SP); MOVQ $3, CX; JMP l1
+	MOVQ DX, 104(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 206 "kernels.go"
-	MOVQ DI, BX; MOVQ R11, 112(SP); MOVQ $5, CX; JMP l1
+	MOVQ DI, BX; MOVQ R11, 104(SP); MOVQ $5, CX; JMP l1
 l17:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -17333,52 +18169,52 @@ resume0:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 72(R14), R12; ADDQ 48(R14), R9; ADDQ 24(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP)
+	ADDQ 0(R14), R13; ADDQ 72(R14), R12; ADDQ 48(R14), R9; ADDQ 24(R14), SI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP)
 #line 205 "kernels.go"
 	JMP l13
 l24:
 #line 206 "kernels.go"
-	VPMOVZXBD X0, Y2; VPSRLDQ $8, X0, X1; VPMOVZXBD X1, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXBD X0, Y14; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y15
+	VPMOVZXBD X0, Y2; VPSRLDQ $8, X0, X1; VPMOVZXBD X1, Y13; VEXTRACTI128 $1, Y0, X0; VPMOVZXBD X0, Y14; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y15
 #line 206 "kernels.go"
-	MOVQ 24(SP), BX; VMOVUPS Y10, Y0; VPXOR X4, X4, X4; VPGATHERDD Y0, (BX)(Y2*4), Y4; MOVQ 24(SP), BX
+	VPBROADCASTQ volley_weighKernel_AVX2Data<>+72(SB), Y1; MOVQ 24(SP), BX; VMOVUPS Y1, Y0; VPXOR X4, X4, X4; VPGATHERDD Y0, (BX)(Y2*4), Y4
 #line 206 "kernels.go"
-	VMOVUPS Y10, Y0; VPXOR X3, X3, X3; VPGATHERDD Y0, (BX)(Y1*4), Y3; MOVQ 24(SP), BX
+	MOVQ 24(SP), BX; VMOVUPS Y1, Y0; VPXOR X3, X3, X3; VPGATHERDD Y0, (BX)(Y13*4), Y3; MOVQ 24(SP), BX
 #line 206 "kernels.go"
-	VMOVUPS Y10, Y0; VPXOR X2, X2, X2; VPGATHERDD Y0, (BX)(Y14*4), Y2; MOVQ 24(SP), BX
+	VMOVUPS Y1, Y0; VPXOR X2, X2, X2; VPGATHERDD Y0, (BX)(Y14*4), Y2; MOVQ 24(SP), BX
 #line 206 "kernels.go"
-	VMOVUPS Y10, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, (BX)(Y15*4), Y0; JMP l25
+	VMOVUPS Y1, Y13; VPXOR X0, X0, X0; VPGATHERDD Y13, (BX)(Y15*4), Y0; JMP l25
 l26:
 #line 206 "kernels.go"
-	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y3, 32(SI)(CX*4); VMOVNTPS Y2, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l27
+	VMOVNTPS Y1, (R8)(DI*4); VMOVNTPS Y3, 32(R8)(DI*4); VMOVNTPS Y2, 64(R8)(DI*4); VMOVNTPS Y0, 96(R8)(DI*4); JMP l27
 l29:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 72(R14), R8; SUBQ 24(R14), SI; MOVQ 48(R14), R14; SUBQ R14, 24(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), DX; SUBQ 72(R14), SI; SUBQ 24(R14), R8; MOVQ 48(R14), R14; SUBQ R14, 24(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 72(R14), R8; ADDQ 24(R14), SI; MOVQ 48(R14), R14; ADDQ R14, 24(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
+	ADDQ 0(R14), DX; ADDQ 72(R14), SI; ADDQ 24(R14), R8; MOVQ 48(R14), R14; ADDQ R14, 24(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 205 "kernels.go"
 	MOVQ BX, 56(SP); JMP l23
 l32:
 #line 205 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R8; MOVQ 80(SP), R9; MOVQ 104(SP), BX; MOVQ BX, 128(SP); CMPQ R8, R9; JGE l35
+	MOVQ R9, AX; MOVQ DI, R8; MOVQ 72(SP), R9; MOVQ 112(SP), BX; MOVQ BX, 128(SP); CMPQ R8, R9; JGE l35
 #line 205 "kernels.go"
 	VMOVUPS volley_weighKernel_AVX2Data<>+80(SB), Y12
 #line 206 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 206 "kernels.go"
-	MOVQ (CX), DX; VPBROADCASTQ volley_weighKernel_AVX2Data<>+0(SB), Y11; MOVQ 80(CX), BX; MOVQ BX, 112(SP); MOVQ $256, SI; MOVQ 112(SP), BX
+	MOVQ (CX), DX; VPBROADCASTQ volley_weighKernel_AVX2Data<>+72(SB), Y11; MOVQ 80(CX), BX; MOVQ BX, 104(SP); MOVQ $256, SI; MOVQ 104(SP), BX
 #line 206 "kernels.go"
 	CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X4; VPBROADCASTW X4, X4; VMOVUPS volley_weighKernel_AVX2Data<>+112(SB), Y10
 #line 206 "kernels.go"
 	VMOVUPS volley_weighKernel_AVX2Data<>+144(SB), Y9; MOVQ 72(CX), R13; MOVL 96(CX), BX; VMOVQ BX, X8; VPBROADCASTD X8, Y8
 #line 206 "kernels.go"
-	VMOVUPS volley_weighKernel_AVX2Data<>+176(SB), X7; VPBROADCASTQ volley_weighKernel_AVX2Data<>+40(SB), X6; MOVQ $1, BX; MOVQ 56(CX), R10
+	VMOVUPS volley_weighKernel_AVX2Data<>+176(SB), X7; VPBROADCASTQ volley_weighKernel_AVX2Data<>+32(SB), X6; MOVQ $1, BX; MOVQ 56(CX), R10
 #line 206 "kernels.go"
-	CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $1, R10; MOVQ 48(CX), R12; VPXOR X1, X1, X1; VMOVUPS volley_weighKernel_AVX2Data<>+48(SB), Y0
+	CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $1, R10; MOVQ 48(CX), R12; VPXOR X1, X1, X1; VMOVUPS volley_weighKernel_AVX2Data<>+40(SB), Y0
 #line 206 "kernels.go"
 	VPCMPGTD Y1, Y0, Y5; MOVQ 24(CX), R11
 l37:
@@ -17409,7 +18245,7 @@ l43:
 l36:
 l35:
 #line 205 "kernels.go"
-	MOVQ AX, R9; MOVQ 80(SP), DI; JMP l33
+	MOVQ AX, R9; MOVQ 72(SP), DI; JMP l33
 l41:
 #line 206 "kernels.go"
 	VMOVUPS volley_weighKernel_AVX2Data<>+192(SB), X1; VPSHUFB X1, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVSD X2, (R14)
@@ -17427,34 +18263,34 @@ resume2:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 0(R14), DX; ADDQ 72(R14), R13; ADDQ 48(R14), R12; ADDQ 24(R14), R11; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l37
+	ADDQ 0(R14), DX; ADDQ 72(R14), R13; ADDQ 48(R14), R12; ADDQ 24(R14), R11; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l37
 l45:
 #line 205 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 205 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 205 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DI, 136(SP); MOVQ R8, 144(SP); MOVQ AX, 152(SP); MOVQ R13, 160(SP); MOVQ DX, 168(SP)
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DI, 136(SP); MOVQ R8, 144(SP); MOVQ AX, 152(SP); MOVQ R13, 160(SP); MOVQ DX, 168(SP)
 #line 205 "kernels.go"
-	MOVQ R12, 176(SP); MOVQ R10, 184(SP); MOVQ R9, 192(SP); MOVQ R11, 200(SP); MOVQ SI, 208(SP); VMOVUPS Y10, 2048(R14); VMOVUPS Y9, 2112(R14)
+	MOVQ R12, 176(SP); MOVQ R10, 184(SP); MOVQ R9, 192(SP); MOVQ R11, 200(SP); MOVQ SI, 208(SP); VMOVUPS Y9, 2048(R14); VMOVUPS Y12, 2112(R14)
 #line 205 "kernels.go"
-	VMOVUPS Y13, 2176(R14); VMOVUPS Y12, 2240(R14); VMOVUPS Y11, 2304(R14); MOVQ CX, 216(SP); VMOVUPS X4, 2368(R14); VMOVUPS Y8, 2432(R14)
+	VMOVUPS Y11, 2176(R14); VMOVUPS Y10, 2240(R14); VMOVUPS X4, 2304(R14); VMOVUPS Y8, 2368(R14); VMOVUPS X7, 2432(R14); VMOVUPS X6, 2496(R14)
 #line 205 "kernels.go"
-	VMOVUPS X7, 2496(R14); VMOVUPS X6, 2560(R14); VMOVUPS Y5, 2624(R14)
+	VMOVUPS Y5, 2560(R14)
 #line 205 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 205 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), DI
 #line 205 "kernels.go"
 	MOVQ 144(SP), R8; MOVQ 152(SP), AX; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R12; MOVQ 184(SP), R10; MOVQ 192(SP), R9
 #line 205 "kernels.go"
-	MOVQ 200(SP), R11; MOVQ 208(SP), SI; VMOVUPS 2048(R14), Y10; VMOVUPS 2112(R14), Y9; VMOVUPS 2176(R14), Y13; VMOVUPS 2240(R14), Y12
+	MOVQ 200(SP), R11; MOVQ 208(SP), SI; VMOVUPS 2048(R14), Y9; VMOVUPS 2112(R14), Y12; VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y10
 #line 205 "kernels.go"
-	VMOVUPS 2304(R14), Y11; MOVQ 216(SP), CX; VMOVUPS 2368(R14), X4; VMOVUPS 2432(R14), Y8; VMOVUPS 2496(R14), X7; VMOVUPS 2560(R14), X6
+	VMOVUPS 2304(R14), X4; VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), X7; VMOVUPS 2496(R14), X6; VMOVUPS 2560(R14), Y5
 #line 205 "kernels.go"
-	VMOVUPS 2624(R14), Y5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 205 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -17509,25 +18345,25 @@ l4:
 #line 205 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ 32(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 88(SP), CX
 #line 205 "kernels.go"
-	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 88(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 88(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 88(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
 #line 205 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
 l7:
 #line 205 "kernels.go"
 	CMPQ DI, R8; JLT l8
 l9:
 #line 205 "kernels.go"
-	MOVQ R9, 64(SP); MOVQ DI, SI; MOVQ 80(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 72(SP); CMPQ SI, 72(SP); JGE l31
+	MOVQ R9, 64(SP); MOVQ DI, SI; MOVQ 72(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 80(SP); CMPQ SI, 80(SP); JGE l31
 #line 205 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 205 "kernels.go"
-	MOVQ 80(BX), BX; CMPQ BX, $255; JLS l30; MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, 96(SP)
+	MOVQ 80(BX), BX; CMPQ BX, $255; JLS l30; MOVQ 80(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 205 "kernels.go"
 	MOVQ 24(R8), R9; MOVQ SI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(SI), CX
 #line 205 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, CX; JLT l32; MOVQ 8(R8), DI; MOVQ (R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS R10; MOVQ 32(R8), R11
+	MOVQ 72(SP), BX; CMPQ BX, CX; JLT l32; MOVQ 8(R8), DI; MOVQ (R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS R10; MOVQ 32(R8), R11
 #line 205 "kernels.go"
 	SHLQ $2, R11; SUBQ R9, CX; CMPQ R11, CX; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; MOVQ 80(R8), DI; SHLQ $2, DI; MOVQ 72(R8), BX; MOVQ R9, CX
 #line 205 "kernels.go"
@@ -17535,20 +18371,20 @@ l9:
 #line 205 "kernels.go"
 	MOVQ 48(R8), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 205 "kernels.go"
-	CMPB R10, $0; JEQ l32; MOVQ SI, 56(SP); MOVQ R12, 96(SP)
+	CMPB R10, $0; JEQ l32; MOVQ SI, 48(SP); MOVQ R12, 104(SP)
 l32:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 205 "kernels.go"
-	MOVQ 160(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $4194304; SETGT DI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, DI
+	MOVQ 160(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $4194304; SETGT DI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, DI
 #line 205 "kernels.go"
-	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB DI, $0; CMOVQNE CX, BX; MOVQ BX, 40(SP); MOVQ $255, CX
+	MOVQ $63, CX; MOVQ $-1, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB DI, $0; CMOVQNE CX, BX; MOVQ BX, 32(SP); MOVQ $255, CX
 #line 205 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 205 "kernels.go"
 	MOVQ 80(DI), BX; MOVQ BX, 24(SP)
 #line 206 "kernels.go"
-	MOVQ (DI), R10; MOVQ 24(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $255, BX; MOVQ BX, 24(SP)
+	MOVQ (DI), R13; MOVQ 24(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $255, BX; MOVQ BX, 24(SP)
 #line 206 "kernels.go"
 	MOVQ 72(DI), CX; VPBROADCASTQ volley_weighKernel_AVX512Data<>+0(SB), Z28; VPXORD X24, X24, X24
 #line 206 "kernels.go"
@@ -17556,15 +18392,15 @@ l32:
 #line 206 "kernels.go"
 	VPBROADCASTD BX, Z25; VMOVUPS volley_weighKernel_AVX512Data<>+24(SB), Z30; VPBROADCASTQ volley_weighKernel_AVX512Data<>+88(SB), Z29
 #line 206 "kernels.go"
-	MOVQ $1, BX; MOVQ 56(DI), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $1, AX; MOVQ 48(DI), BX; MOVQ BX, 32(SP)
+	MOVQ $1, BX; MOVQ 56(DI), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $1, AX; MOVQ 48(DI), BX; MOVQ BX, 40(SP)
 #line 206 "kernels.go"
-	VMOVUPS volley_weighKernel_AVX512Data<>+96(SB), Z0; VPCMPD $1, Z0, Z24, K4; MOVQ 24(DI), DI
+	VMOVUPS volley_weighKernel_AVX512Data<>+96(SB), Z0; VPCMPD $1, Z0, Z24, K4; MOVQ 24(DI), R10
 l33:
 l35:
 #line 206 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l36; VPMOVZXBD (R10)(SI*1), Z2; VPMOVZXBD 16(R10)(SI*1), Z3; VPMOVZXBD 32(R10)(SI*1), Z5
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l36; VPMOVZXBD (R13)(SI*1), Z2; VPMOVZXBD 16(R13)(SI*1), Z3; VPMOVZXBD 32(R13)(SI*1), Z5
 #line 206 "kernels.go"
-	VPMOVZXBD 48(R10)(SI*1), Z7; VMOVUPS (CX), Z15; VMOVUPS 64(CX), Z23; VMOVUPS 128(CX), Z11; VMOVUPS 192(CX), Z20; VMOVUPS 256(CX), Z13
+	VPMOVZXBD 48(R13)(SI*1), Z7; VMOVUPS (CX), Z15; VMOVUPS 64(CX), Z23; VMOVUPS 128(CX), Z11; VMOVUPS 192(CX), Z20; VMOVUPS 256(CX), Z13
 #line 206 "kernels.go"
 	VMOVUPS 320(CX), Z21; VMOVUPS 384(CX), Z9; VMOVUPS 448(CX), Z17; VMOVUPS 512(CX), Z14; VMOVUPS 576(CX), Z22; VMOVUPS 640(CX), Z10
 #line 206 "kernels.go"
@@ -17611,49 +18447,49 @@ l37:
 #line 206 "kernels.go"
 	CMPQ AX, $0; JLS l38; VPMOVZXBD X0, Z4; VEXTRACTI32X4 $1, Z0, X1; VPMOVZXBD X1, Z3; VEXTRACTI32X4 $2, Z0, X1; VPMOVZXBD X1, Z2
 #line 206 "kernels.go"
-	VEXTRACTI32X4 $3, Z0, X0; VPMOVZXBD X0, Z1; MOVQ 32(SP), BX; VMOVDQU32.Z (BX), K4, Z0; VPERMD Z0, Z4, Z4; VPERMD Z0, Z3, Z3; VPERMD Z0, Z2, Z2
+	VEXTRACTI32X4 $3, Z0, X0; VPMOVZXBD X0, Z1; MOVQ 40(SP), BX; VMOVDQU32.Z (BX), K4, Z0; VPERMD Z0, Z4, Z4; VPERMD Z0, Z3, Z3; VPERMD Z0, Z2, Z2
 #line 206 "kernels.go"
 	VPERMD Z0, Z1, Z0
 l39:
 #line 206 "kernels.go"
-	VPADDD Z4, Z5, Z1; VPADDD Z3, Z6, Z3; VPADDD Z2, Z7, Z2; VPADDD Z0, Z8, Z0; LEAQ (DI)(SI*4), BX; ANDQ 40(SP), BX; CMPQ BX, $0; JEQ l40
+	VPADDD Z4, Z5, Z1; VPADDD Z3, Z6, Z3; VPADDD Z2, Z7, Z2; VPADDD Z0, Z8, Z0; LEAQ (R10)(SI*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l40
 #line 206 "kernels.go"
-	VMOVUPS Z1, (DI)(SI*4); VMOVUPS Z3, 64(DI)(SI*4); VMOVUPS Z2, 128(DI)(SI*4); VMOVUPS Z0, 192(DI)(SI*4)
+	VMOVUPS Z1, (R10)(SI*4); VMOVUPS Z3, 64(R10)(SI*4); VMOVUPS Z2, 128(R10)(SI*4); VMOVUPS Z0, 192(R10)(SI*4)
 l41:
 #line 205 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, $113359; JLE l42; PREFETCHT1 2048(R10)(SI*1)
+	MOVQ 56(SP), BX; CMPQ BX, $113359; JLE l42; PREFETCHT1 2048(R13)(SI*1)
 l42:
 #line 205 "kernels.go"
-	LEAQ 64(SI), SI; CMPQ SI, 56(SP); JGE l34; SUBQ $361, 64(SP); JGE l35; JMP l43
+	LEAQ 64(SI), SI; CMPQ SI, 48(SP); JGE l34; SUBQ $385, 64(SP); JGE l35; JMP l43
 l34:
 #line 205 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, 72(SP); JEQ l44; SUBQ 96(SP), SI; MOVQ 72(SP), BX; MOVQ BX, 56(SP); JMP l33
+	MOVQ 48(SP), BX; CMPQ BX, 80(SP); JEQ l44; SUBQ 104(SP), SI; MOVQ 80(SP), BX; MOVQ BX, 48(SP); JMP l33
 l44:
 #line 205 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, SI; JLE l45
+	MOVQ 72(SP), BX; CMPQ BX, SI; JLE l45
 #line 205 "kernels.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), R8
 #line 205 "kernels.go"
-	MOVQ 8(R9), R11; MOVQ 24(R9), R12; MOVQ (R9), R8; MOVQ R12, BX; SUBQ R8, BX; CMPQ R11, BX; SETLS R13; MOVQ 32(R9), DX; SHLQ $2, DX
+	MOVQ 8(R8), R9; MOVQ 24(R8), R11; MOVQ (R8), DI; MOVQ R11, BX; SUBQ DI, BX; CMPQ R9, BX; SETLS R12; MOVQ 32(R8), DX; SHLQ $2, DX; SUBQ R11, DI
 #line 205 "kernels.go"
-	SUBQ R12, R8; CMPQ DX, R8; SETLS BX; ANDQ BX, R13; ANDQ $1, R13; MOVQ 80(R9), R11; SHLQ $2, R11; MOVQ 72(R9), BX; MOVQ R12, R8; SUBQ BX, R8
+	CMPQ DX, DI; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 80(R8), R9; SHLQ $2, R9; MOVQ 72(R8), BX; MOVQ R11, DI; SUBQ BX, DI
 #line 205 "kernels.go"
-	CMPQ R11, R8; SETLS R8; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R8; ANDQ R8, R13; MOVQ 56(R9), R11; SHLQ $2, R11; MOVQ 48(R9), BX
+	CMPQ R9, DI; SETLS DI; SUBQ R11, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, DI; ANDQ DI, R12; MOVQ 56(R8), R9; SHLQ $2, R9; MOVQ 48(R8), BX
 #line 205 "kernels.go"
-	MOVQ R12, R8; SUBQ BX, R8; CMPQ R11, R8; SETLS R8; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R8; ANDQ R8, R13; CMPB R13, $0; JEQ l45
+	MOVQ R11, DI; SUBQ BX, DI; CMPQ R9, DI; SETLS DI; SUBQ R11, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, DI; ANDQ DI, R12; CMPB R12, $0; JEQ l45
 #line 205 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ -64(BX), SI; JMP l33
+	MOVQ 72(SP), BX; LEAQ -64(BX), SI; JMP l33
 l45:
 l31:
 l30:
 #line 205 "kernels.go"
-	MOVQ SI, DI; MOVQ 64(SP), R9; CMPQ DI, 80(SP); JLT l46
+	MOVQ SI, DI; MOVQ 64(SP), R9; CMPQ DI, 72(SP); JLT l46
 l47:
 #line 205 "kernels.go"
 	MOVQ 88(SP), R8; CMPQ DI, 88(SP); JLT l7
 l6:
 #line 205 "kernels.go"
-	MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 136(SP); JGE l3; SUBQ $926, R9; JGE l4; JMP l58
+	MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 136(SP); JGE l3; SUBQ $962, R9; JGE l4; JMP l58
 l3:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -17673,7 +18509,7 @@ l1:
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 205 "kernels.go"
-	MOVQ R9, 104(SP); MOVQ R8, R9; MOVQ 112(SP), BX; MOVQ BX, 168(SP); CMPQ DI, R9; JGE l11; VMOVUPS volley_weighKernel_AVX512Data<>+160(SB), Z26
+	MOVQ R9, 96(SP); MOVQ R8, R9; MOVQ 112(SP), BX; MOVQ BX, 168(SP); CMPQ DI, R9; JGE l11; VMOVUPS volley_weighKernel_AVX512Data<>+160(SB), Z26
 #line 206 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 206 "kernels.go"
@@ -17726,11 +18562,11 @@ l26:
 #line 206 "kernels.go"
 	VMOVDQU32 Z0, K4, (R12)(DI*4)
 #line 205 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $168, 104(SP); JGE l13; JMP l29
+	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $174, 96(SP); JGE l13; JMP l29
 l12:
 l11:
 #line 205 "kernels.go"
-	MOVQ 104(SP), R9; MOVQ R8, DI; CMPQ R8, 88(SP); JEQ l6; JMP l9
+	MOVQ 96(SP), R9; MOVQ R8, DI; CMPQ R8, 88(SP); JEQ l6; JMP l9
 l15:
 #line 206 "kernels.go"
 	KMOVW K4, BX; MOVQ BX, 120(SP)
@@ -17771,43 +18607,95 @@ resume0:
 #line 205 "kernels.go"
 	ADDQ 72(R14), SI; ADDQ 48(R14), R13; ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 176(SP); LEAQ 335(SP), R14; ANDQ $-64, R14
 #line 205 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l13
+	MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
 l36:
 #line 206 "kernels.go"
-	VPMOVZXBD (R10)(SI*1), Z0; VPMOVZXBD 16(R10)(SI*1), Z1; VPMOVZXBD 32(R10)(SI*1), Z2; VPMOVZXBD 48(R10)(SI*1), Z5; KXNORQ K0, K0, K1
+	LEAQ (R13)(SI*1), BX; MOVBLZX (BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 1(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 2(BX), DI
 #line 206 "kernels.go"
-	KMOVW K1, K2; VPXORD X6, X6, X6; VPGATHERDD (CX)(Z0*4), K2, Z6; KMOVW K1, K2; VPXORD X4, X4, X4; VPGATHERDD (CX)(Z1*4), K2, Z4
+	VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 3(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 4(BX), DI; VMOVSS (CX)(DI*4), X0
 #line 206 "kernels.go"
-	KMOVW K1, K2; VPXORD X3, X3, X3; VPGATHERDD (CX)(Z2*4), K2, Z3; KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD (CX)(Z5*4), K2, Z0; JMP l37
+	MOVBLZX 5(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 6(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 7(BX), DI
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVBLZX 8(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 9(BX), DI
+#line 206 "kernels.go"
+	VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 10(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 11(BX), DI
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 12(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 13(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 14(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 15(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0
+#line 206 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z6; MOVBLZX 16(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 17(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 18(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 19(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 20(BX), DI
+#line 206 "kernels.go"
+	VMOVSS (CX)(DI*4), X0; MOVBLZX 21(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 22(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 23(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVBLZX 24(BX), DI; VMOVSS (CX)(DI*4), X0
+#line 206 "kernels.go"
+	MOVBLZX 25(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 26(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 27(BX), DI
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 28(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 29(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 30(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 31(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0
+#line 206 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z4; MOVBLZX 32(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 33(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 34(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 35(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 36(BX), DI
+#line 206 "kernels.go"
+	VMOVSS (CX)(DI*4), X0; MOVBLZX 37(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 38(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 39(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVBLZX 40(BX), DI; VMOVSS (CX)(DI*4), X0
+#line 206 "kernels.go"
+	MOVBLZX 41(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 42(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 43(BX), DI
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 44(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 45(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 46(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 47(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0
+#line 206 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z3; MOVBLZX 48(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 49(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 50(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 51(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 52(BX), DI
+#line 206 "kernels.go"
+	VMOVSS (CX)(DI*4), X0; MOVBLZX 53(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 54(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 55(BX), DI; VINSERTPS $0x30, (CX)(DI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVBLZX 56(BX), DI; VMOVSS (CX)(DI*4), X0
+#line 206 "kernels.go"
+	MOVBLZX 57(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 58(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 59(BX), DI
+#line 206 "kernels.go"
+	VINSERTPS $0x30, (CX)(DI*4), X0, X1; MOVBLZX 60(BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 61(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0
+#line 206 "kernels.go"
+	MOVBLZX 62(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 63(BX), BX; VINSERTPS $0x30, (CX)(BX*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0
+#line 206 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z0; JMP l37
 l38:
 #line 206 "kernels.go"
 	VPMOVZXBD X0, Z2; VEXTRACTI32X4 $1, Z0, X1; VPMOVZXBD X1, Z9; VEXTRACTI32X4 $2, Z0, X1; VPMOVZXBD X1, Z1; VEXTRACTI32X4 $3, Z0, X0
 #line 206 "kernels.go"
-	VPMOVZXBD X0, Z10; KXNORQ K0, K0, K1; MOVQ 32(SP), BX; KMOVW K1, K2; VPXORD X4, X4, X4; VPGATHERDD (BX)(Z2*4), K2, Z4; MOVQ 32(SP), BX
+	VPMOVZXBD X0, Z10; KXNORQ K0, K0, K1; MOVQ 40(SP), BX; KMOVW K1, K2; VPXORD X4, X4, X4; VPGATHERDD (BX)(Z2*4), K2, Z4; MOVQ 40(SP), BX
 #line 206 "kernels.go"
-	KMOVW K1, K2; VPXORD X3, X3, X3; VPGATHERDD (BX)(Z9*4), K2, Z3; MOVQ 32(SP), BX
+	KMOVW K1, K2; VPXORD X3, X3, X3; VPGATHERDD (BX)(Z9*4), K2, Z3; MOVQ 40(SP), BX
 #line 206 "kernels.go"
-	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z1*4), K2, Z2; MOVQ 32(SP), BX
+	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z1*4), K2, Z2; MOVQ 40(SP), BX
 #line 206 "kernels.go"
 	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD (BX)(Z10*4), K2, Z0; JMP l39
 l40:
 #line 206 "kernels.go"
-	VMOVNTPS Z1, (DI)(SI*4); VMOVNTPS Z3, 64(DI)(SI*4); VMOVNTPS Z2, 128(DI)(SI*4); VMOVNTPS Z0, 192(DI)(SI*4); JMP l41
+	VMOVNTPS Z1, (R10)(SI*4); VMOVNTPS Z3, 64(R10)(SI*4); VMOVNTPS Z2, 128(R10)(SI*4); VMOVNTPS Z0, 192(R10)(SI*4); JMP l41
 l43:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	SUBQ 0(R14), R10; SUBQ 72(R14), CX; SUBQ 24(R14), DI; MOVQ 48(R14), R14; SUBQ R14, 32(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 72(R14), CX; SUBQ 24(R14), R10; MOVQ 48(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 0(R14), R10; ADDQ 72(R14), CX; ADDQ 24(R14), DI; MOVQ 48(R14), R14; ADDQ R14, 32(SP); LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
+	ADDQ 0(R14), R13; ADDQ 72(R14), CX; ADDQ 24(R14), R10; MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 335(SP), R14; ANDQ $-64, R14
 #line 205 "kernels.go"
-	MOVQ BX, 64(SP); JMP l35
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l35
 l46:
 #line 205 "kernels.go"
-	MOVQ R9, R13; MOVQ 80(SP), SI; MOVQ 112(SP), BX; MOVQ BX, 168(SP); CMPQ DI, SI; JGE l49; MOVQ $16, DX
+	MOVQ R9, R13; MOVQ 72(SP), SI; MOVQ 112(SP), BX; MOVQ BX, 168(SP); CMPQ DI, SI; JGE l49; MOVQ $16, DX
 #line 205 "kernels.go"
 	VMOVUPS volley_weighKernel_AVX512Data<>+160(SB), Z26
 #line 206 "kernels.go"
@@ -17854,11 +18742,11 @@ l56:
 #line 206 "kernels.go"
 	VPADDD Z0, Z2, Z0; VMOVDQU32 Z0, K4, (R8)(DI*4)
 #line 205 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l50; SUBQ $144, R13; JGE l51; JMP l57
+	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l50; SUBQ $150, R13; JGE l51; JMP l57
 l50:
 l49:
 #line 205 "kernels.go"
-	MOVQ R13, R9; MOVQ 80(SP), DI; JMP l47
+	MOVQ R13, R9; MOVQ 72(SP), DI; JMP l47
 l52:
 #line 206 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS X1, (R14); MOVBLZX (R14)(BX*1), R8; LEAQ (DI)(BX*1), CX; MOVQ $3, SI; JMP l1
@@ -18050,56 +18938,93 @@ stop:
 #line 210 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_countKernel_AVX512Data<>+0(SB)/8, $0x300000003
+DATA volley_countKernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_countKernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_countKernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_countKernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_countKernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_countKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_countKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_countKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_countKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
+
 #line 210 "kernels.go"
-TEXT ·volley_countKernel_AVX512(SB), 0, $2264-24
+TEXT ·volley_countKernel_AVX512(SB), 0, $2448-24
 #line 210 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 210 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 210 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
 #line 210 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 210 "kernels.go"
-	MOVQ (DI), R10; MOVQ 8(DI), R11; MOVQ $0, BX; MOVQ R10, R8; CMPQ R8, BX; CMOVQLT BX, R8
+	MOVQ (DI), R9; MOVQ 8(DI), R12; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
 #line 210 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 210 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, DI
+	MOVQ 8(BX), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, DI
 #line 210 "kernels.go"
-	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, R12; CMPB CX, $0; CMOVQNE SI, R12
+	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R12, AX; CMPB CX, $0; CMOVQNE SI, AX
 l7:
 #line 210 "kernels.go"
-	CMPQ R10, DI; JLT l8
+	CMPQ R9, DI; JLT l8
 l9:
 #line 210 "kernels.go"
-	MOVQ R10, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l20
+	MOVQ R9, DI; LEAQ -31(AX), BX; MOVQ BX, R9; CMPQ DI, R9; JGE l20
 #line 210 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 210 "kernels.go"
 	MOVQ 32(BX), BX; CMPQ BX, $3; JLS l19
 #line 210 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 210 "kernels.go"
+	MOVQ 160(BX), R10
+#line 210 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 211 "kernels.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI
+	MOVQ (BX), R8; VPBROADCASTQ volley_countKernel_AVX512Data<>+0(SB), Z2; MOVQ 24(BX), CX
 l22:
 #line 211 "kernels.go"
-	MOVL (DI)(CX*4), BX; ANDQ $3, BX; MOVLQSX BX, BX; ADDL $1, (SI)(BX*4); MOVL 4(DI)(CX*4), BX; ANDQ $3, BX; MOVLQSX BX, BX; ADDL $1, (SI)(BX*4)
+	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPANDD Z2, Z0, Z0; VPANDD Z2, Z1, Z1; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14), BX
 #line 211 "kernels.go"
-	MOVL 8(DI)(CX*4), BX; ANDQ $3, BX; MOVLQSX BX, BX; ADDL $1, (SI)(BX*4); MOVL 12(DI)(CX*4), BX; ANDQ $3, BX; MOVLQSX BX, BX
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
 #line 211 "kernels.go"
-	ADDL $1, (SI)(BX*4)
+	ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI
+#line 211 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 211 "kernels.go"
+	MOVQ 40(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 211 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX
+#line 211 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 211 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI
+#line 211 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 211 "kernels.go"
+	MOVQ 104(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 211 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
 #line 210 "kernels.go"
-	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l21; SUBQ $37, R9; JGE l22; JMP l26
+	CMPQ R10, $1048576; JLE l23; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l23:
+#line 210 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l21; SUBQ $205, R11; JGE l22; JMP l24
 l21:
 l20:
 l19:
 #line 210 "kernels.go"
-	MOVQ CX, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
+	MOVQ DI, R9; CMPQ R9, AX; JLT l25
+l26:
+#line 210 "kernels.go"
+	MOVQ R12, DI; CMPQ R9, R12; JLT l7
 l6:
 #line 210 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $243, R9; JGE l4; JMP l27
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $683, R11; JGE l4; JMP l34
 l3:
 #line 210 "kernels.go"
 	MOVQ $0, BX
@@ -18109,23 +19034,23 @@ l1:
 #line 210 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 210 "kernels.go"
-	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI); MOVQ 48(SP), BX
+	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI); MOVQ 48(SP), BX
 #line 210 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 210 "kernels.go"
-	MOVQ R9, 24(SP); MOVQ DI, AX; MOVQ DX, 56(SP); CMPQ R10, AX; JGE l11
+	MOVQ R11, DX; MOVQ DI, R13; MOVQ 24(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R13; JGE l11
 #line 211 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 211 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R13; MOVQ $3, BX; MOVQ BX, 48(SP); MOVQ 32(CX), R9
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R11; MOVQ $3, BX; MOVQ BX, 48(SP); MOVQ 32(CX), R10
 #line 211 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 211 "kernels.go"
 	MOVBLZX 104(BX), R8; MOVQ 24(CX), SI
 l13:
 #line 211 "kernels.go"
-	CMPQ R10, 32(SP); JCC l14; MOVL (R13)(R10*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R9; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4)
+	CMPQ R9, 32(SP); JCC l14; MOVL (R11)(R9*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R10; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4)
 #line 211 "kernels.go"
 	JMP l17
 l16:
@@ -18133,56 +19058,94 @@ l16:
 	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
 l17:
 #line 210 "kernels.go"
-	LEAQ 1(R10), R10; CMPQ R10, AX; JGE l12; SUBQ $107, 24(SP); JGE l13; JMP l18
+	LEAQ 1(R9), R9; CMPQ R9, R13; JGE l12; SUBQ $107, DX; JGE l13; JMP l18
 l12:
 l11:
 #line 210 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
+	MOVQ DX, R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l6; JMP l9
 l14:
 #line 211 "kernels.go"
-	MOVQ R10, CX; MOVQ $2, BX; MOVQ BX, 48(SP); JMP l1
+	MOVQ R9, CX; MOVQ $2, BX; MOVQ BX, 48(SP); JMP l1
 l15:
 #line 211 "kernels.go"
-	MOVQ R9, 32(SP); JMP l1
+	MOVQ R10, 32(SP); JMP l1
 l18:
 #line 210 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 210 "kernels.go"
-	SUBQ 0(R14), R13; SUBQ 24(R14), SI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; SUBQ 24(R14), SI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 210 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 210 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
-l26:
+	ADDQ 0(R14), R11; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l24:
 #line 210 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 210 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R8; SUBQ 24(R14), CX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 210 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 210 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l27:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
+l25:
 #line 210 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ AX, DI; MOVQ 24(SP), BX; MOVQ BX, 56(SP); CMPQ R9, DI; JGE l28; MOVQ $16, R10; VMOVUPS volley_countKernel_AVX512Data<>+8(SB), Z3
+#line 211 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 211 "kernels.go"
+	MOVQ (CX), R8; VPBROADCASTQ volley_countKernel_AVX512Data<>+0(SB), Z2; MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ $4, SI; MOVQ 32(SP), BX
+#line 211 "kernels.go"
+	CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z1; MOVQ 24(CX), SI
+l30:
+#line 210 "kernels.go"
+	MOVQ DI, BX; SUBQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 211 "kernels.go"
+	VMOVDQU32.Z (R8)(R9*4), K1, Z0; VPANDD Z2, Z0, Z0; VPCMPUD $5, Z1, Z0, K1, K2; KORTESTW K2, K2; JNE l31; VMOVUPS Z0, (R14); KMOVW K1, CX
+l32:
+#line 211 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l32
+#line 210 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, DI; JGE l29; SUBQ $244, R11; JGE l30; JMP l33
+l29:
+l28:
+#line 210 "kernels.go"
+	MOVQ AX, R9; JMP l26
+l31:
+#line 211 "kernels.go"
+	KMOVW K2, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $3, BX; MOVQ BX, 48(SP); JMP l1
+l33:
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 210 "kernels.go"
+	SUBQ 0(R14), R8; SUBQ 24(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 210 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	MOVQ args+8(FP), R14
+#line 210 "kernels.go"
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
+l34:
+#line 210 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 210 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 210 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R10, 64(SP); MOVQ DX, 72(SP); MOVQ R11, 80(SP); MOVQ R12, 88(SP); MOVQ DI, 96(SP); MOVQ AX, 104(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 64(SP); MOVQ R12, 72(SP); MOVQ AX, 80(SP); MOVQ DI, 88(SP); MOVQ R13, 96(SP); MOVQ R11, 104(SP)
 #line 210 "kernels.go"
-	MOVQ R13, 112(SP); MOVQ R9, 120(SP); MOVQ R8, 128(SP); MOVQ SI, 136(SP); MOVQ CX, 144(SP)
+	MOVQ R10, 112(SP); MOVQ R8, 120(SP); MOVQ SI, 128(SP); VMOVUPS Z2, 2048(R14); MOVQ CX, 136(SP); VMOVUPS Z3, 2112(R14); VMOVUPS Z1, 2176(R14)
 #line 210 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 210 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R9
 #line 210 "kernels.go"
-	MOVQ 72(SP), DX; MOVQ 80(SP), R11; MOVQ 88(SP), R12; MOVQ 96(SP), DI; MOVQ 104(SP), AX; MOVQ 112(SP), R13; MOVQ 120(SP), R9; MOVQ 128(SP), R8
+	MOVQ 72(SP), R12; MOVQ 80(SP), AX; MOVQ 88(SP), DI; MOVQ 96(SP), R13; MOVQ 104(SP), R11; MOVQ 112(SP), R10; MOVQ 120(SP), R8; MOVQ 128(SP), SI
 #line 210 "kernels.go"
-	MOVQ 136(SP), SI; MOVQ 144(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 2048(R14), Z2; MOVQ 136(SP), CX; VMOVUPS 2112(R14), Z3; VMOVUPS 2176(R14), Z1; CMPQ 16(SP), $0; JEQ resume0
+#line 210 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 210 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -18870,10 +19833,10 @@ l40:
 #line 220 "kernels.go"
 	VMOVDQU32 Z0, K2, (R12)(SI*4)
 #line 217 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, 440(SP); JGE l25; SUBQ $116, 536(SP); JGE l26; JMP l43
+	LEAQ 16(SI), SI; CMPQ SI, 440(SP); JGE l25; SUBQ $118, 536(SP); JGE l26; JMP l43
 l25:
 #line 217 "kernels.go"
-	MOVQ 1008(SP), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; CMPQ BX, 960(SP); JGE l23; SUBQ $127, 536(SP); JGE l24; JMP l44
+	MOVQ 1008(SP), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; CMPQ BX, 960(SP); JGE l23; SUBQ $129, 536(SP); JGE l24; JMP l44
 l23:
 #line 217 "kernels.go"
 	MOVQ 536(SP), R13
@@ -19053,7 +20016,7 @@ l68:
 	MOVQ 24(SP), BX; PREFETCHT1 2048(BX)(SI*4)
 l69:
 #line 217 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, 216(SP); JGE l55; SUBQ $353, 232(SP); JGE l56; JMP l70
+	LEAQ 16(SI), SI; CMPQ SI, 216(SP); JGE l55; SUBQ $365, 232(SP); JGE l56; JMP l70
 l55:
 #line 217 "kernels.go"
 	MOVQ 216(SP), BX; CMPQ BX, 264(SP); JEQ l71; SUBQ 328(SP), SI; MOVQ 264(SP), BX; MOVQ BX, 216(SP); JMP l54
@@ -19069,14 +20032,14 @@ l48:
 	CMPQ SI, 280(SP); JLT l73
 l74:
 #line 217 "kernels.go"
-	MOVQ 296(SP), BX; CMPQ BX, 384(SP); JGE l46; SUBQ $568, R13; JGE l47; JMP l81
+	MOVQ 296(SP), BX; CMPQ BX, 384(SP); JGE l46; SUBQ $582, R13; JGE l47; JMP l81
 l46:
 l45:
 #line 217 "kernels.go"
 	MOVQ 280(SP), CX; MOVQ 896(SP), R8; JMP l19
 l18:
 #line 217 "kernels.go"
-	MOVQ 584(SP), BX; CMPQ BX, 944(SP); JGE l3; SUBQ $1207, R13; JGE l4; JMP l82
+	MOVQ 584(SP), BX; CMPQ BX, 944(SP); JGE l3; SUBQ $1223, R13; JGE l4; JMP l82
 l3:
 #line 217 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -19477,10 +20440,10 @@ l78:
 #line 220 "kernels.go"
 	VPSUBD Z4, Z0, Z0; VMOVDQU32 Z0, K2, (SI)(CX*4)
 #line 217 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l77; SUBQ $63, R12; JGE l78; JMP l79
+	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l77; SUBQ $65, R12; JGE l78; JMP l79
 l77:
 #line 217 "kernels.go"
-	MOVQ R11, R10; CMPQ R10, 624(SP); JGE l75; SUBQ $74, R12; JGE l76; JMP l80
+	MOVQ R11, R10; CMPQ R10, 624(SP); JGE l75; SUBQ $76, R12; JGE l76; JMP l80
 l75:
 #line 217 "kernels.go"
 	MOVQ R12, R13; JMP l74
@@ -19934,7 +20897,7 @@ l6:
 #line 231 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 231 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $219, R9; JGE l4; JMP l28
+	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $223, R9; JGE l4; JMP l28
 l3:
 #line 231 "kernels.go"
 	MOVQ $0, BX
@@ -19968,7 +20931,7 @@ l13:
 #line 232 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; MOVL R8, (R9)
 #line 231 "kernels.go"
-	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $28, AX; JGE l13; JMP l15
+	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $30, AX; JGE l13; JMP l15
 l12:
 l11:
 #line 231 "kernels.go"
@@ -20027,7 +20990,7 @@ l26:
 #line 232 "kernels.go"
 	MOVL SI, (R8)
 #line 231 "kernels.go"
-	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l25; SUBQ $26, R13; JGE l26; JMP l27
+	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l25; SUBQ $28, R13; JGE l26; JMP l27
 l25:
 l24:
 #line 231 "kernels.go"

@@ -149,7 +149,7 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R4
 l30:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 17 "kernels.go"
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
 l26:
@@ -159,7 +159,7 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R5
 l31:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
 #line 17 "kernels.go"
 	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
 l27:
@@ -250,7 +250,7 @@ l47:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R8, R4
 l49:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 17 "kernels.go"
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
 l48:
@@ -390,7 +390,7 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R8, R4
 l16:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 17 "kernels.go"
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
 l15:
@@ -2648,57 +2648,115 @@ stop:
 #line 44 "kernels.go"
 	RET
 
+DATA volley_strideKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_strideKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_strideKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_strideKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_strideKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_strideKernel_NEONData<>+40(SB)/8, $0x3
+GLOBL volley_strideKernel_NEONData<>(SB), RODATA|NOPTR, $48
+
 #line 49 "kernels.go"
-TEXT ·volley_strideKernel_NEON(SB), 0, $152-24
+TEXT ·volley_strideKernel_NEON(SB), 0, $296-24
 #line 49 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $144, RSP, R26; MOVD $131072, R15; MOVD R15, R9
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R14
+	MOVD 16(R0), R20; MOVD 24(R0), R21
 l4:
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
-	MOVD 0(R0), R5; MOVD 8(R0), R10
+	MOVD 0(R0), R5; MOVD 8(R0), R15
 #line 49 "kernels.go"
 	MOVD args+8(FP), R6
 #line 49 "kernels.go"
 	MOVD 0(R6), R2; NEG R2, R8; MOVD $536870912, R1; ADD R1, R2, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R3; MOVD 16(R6), R0; CMP R1, R0
 #line 49 "kernels.go"
-	CSEL LT, R0, R1, R0; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; CMP R0, R10; CSEL LT, R10, R0, R7; MUL R1, R2, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R0, R1, R0; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; CMP R0, R15; CSEL LT, R15, R0, R7; MUL R1, R2, R0; CMP $0, R0; CSET GE, R0
 #line 49 "kernels.go"
 	AND R0, R3, R3; SUB $1, R7, R4; MUL R4, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R8, R0; MOVD 40(R6), R2; ADD R2, R0, R0
 #line 49 "kernels.go"
 	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R4, R8, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 49 "kernels.go"
-	AND R0, R3, R0; TST $1, R0; CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R13
+	AND R0, R3, R0; TST $1, R0; CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R15, R2; CMP R0, R1; CSEL LT, R0, R15, R19
 l7:
 #line 49 "kernels.go"
 	CMP R2, R5; BLT l8
 l9:
 #line 49 "kernels.go"
-	MOVD R9, R6; MOVD R5, R2; SUB $3, R13, R8; CMP R8, R2; BGE l18
+	MOVD R9, R6; SUB $31, R19, R0; MOVD R0, R11; CMP R11, R5; BGE l18; MOVD $1048576, R14
+#line 49 "kernels.go"
+	MOVD task+0(FP), R0
+#line 49 "kernels.go"
+	MOVD 160(R0), R13
 #line 50 "kernels.go"
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
-	MOVD 8(R0), R7; MOVD 0(R0), R5; MOVD 32(R0), R4
-l20:
-#line 50 "kernels.go"
-	MOVWU (R7)(R2<<2), R1; MUL R5, R2, R0; MOVW R1, (R4)(R0<<2); ADD R2<<2, R7, R0; MOVWU 4(R0), R3; ADD $1, R2, R1; MUL R5, R1, R1
-#line 50 "kernels.go"
-	MOVW R3, (R4)(R1<<2); MOVWU 8(R0), R3; ADD $2, R2, R1; MUL R5, R1, R1; MOVW R3, (R4)(R1<<2); MOVWU 12(R0), R1; ADD $3, R2, R0; MUL R5, R0, R0
-#line 50 "kernels.go"
-	MOVW R1, (R4)(R0<<2)
-#line 49 "kernels.go"
-	ADD $4, R2, R2; CMP R8, R2; BGE l19; SUB $37, R6, R6; TBZ $63, R6, l20; JMP l24
+	MOVD 8(R0), R12; MOVD 0(R0), R9; MOVD 32(R0), R10; LSL $2, R9, R2; MOVD $12, R0; MUL R0, R9, R4
 l19:
+l21:
+#line 50 "kernels.go"
+	ADD R5<<2, R12, R3; FMOVQ 0(R3), F0; FMOVQ 16(R3), F1; FMOVQ 32(R3), F2; FMOVQ 48(R3), F3; FMOVQ 64(R3), F4; FMOVQ 80(R3), F5
+#line 50 "kernels.go"
+	FMOVQ 96(R3), F6; FMOVQ 112(R3), F7; MUL R9, R5, R0; ADD R0<<2, R10, R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009020 /* st1 {v0.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008020 /* st1 {v0.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009020 /* st1 {v0.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008001 /* st1 {v1.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009021 /* st1 {v1.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008021 /* st1 {v1.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009021 /* st1 {v1.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008002 /* st1 {v2.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009022 /* st1 {v2.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008022 /* st1 {v2.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009022 /* st1 {v2.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008003 /* st1 {v3.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009023 /* st1 {v3.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008023 /* st1 {v3.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009023 /* st1 {v3.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008004 /* st1 {v4.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009024 /* st1 {v4.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008024 /* st1 {v4.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009024 /* st1 {v4.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008005 /* st1 {v5.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009025 /* st1 {v5.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008025 /* st1 {v5.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009025 /* st1 {v5.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008006 /* st1 {v6.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009026 /* st1 {v6.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008026 /* st1 {v6.s}[2], [x1] */; ADD R4, R0, R1
+#line 50 "kernels.go"
+	WORD $0x4d009026 /* st1 {v6.s}[3], [x1] */; ADD R2<<2, R0, R0; WORD $0x0d008007 /* st1 {v7.s}[0], [x0] */; ADD R2, R0, R1
+#line 50 "kernels.go"
+	WORD $0x0d009027 /* st1 {v7.s}[1], [x1] */; ADD R2<<1, R0, R1; WORD $0x4d008027 /* st1 {v7.s}[2], [x1] */; ADD R4, R0, R0
+#line 50 "kernels.go"
+	WORD $0x4d009007 /* st1 {v7.s}[3], [x0] */
+#line 49 "kernels.go"
+	CMP R13, R14; BGE l22; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP
+l22:
+#line 49 "kernels.go"
+	ADD $32, R5, R5; CMP R11, R5; BGE l20; SUB $229, R6, R6; TBZ $63, R6, l21; JMP l23
+l20:
+#line 49 "kernels.go"
+	CMP R5, R19; BLE l24
+#line 49 "kernels.go"
+	MOVD args+8(FP), R0
+#line 49 "kernels.go"
+	MOVD 16(R0), R1; LSL $2, R1, R8; MOVD 32(R0), R7; MOVD 8(R0), R1; SUB R1, R7, R3; CMP R3, R8; CSET LS, R8; MOVD 40(R0), R0; LSL $2, R0, R3
+#line 49 "kernels.go"
+	SUB R7, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R8, R0; AND $1, R0, R0; TST $1, R0; BEQ l24; SUB $32, R19, R5; JMP l19
+l24:
 l18:
 #line 49 "kernels.go"
-	MOVD R2, R5; MOVD R6, R9; MOVD R10, R2; CMP R10, R5; BLT l7
+	MOVD R6, R9; CMP R19, R5; BLT l25
+l26:
+#line 49 "kernels.go"
+	MOVD R15, R2; CMP R15, R5; BLT l7
 l6:
 #line 49 "kernels.go"
-	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $203, R9, R9; TBZ $63, R9, l4; JMP l25
+	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $574, R9, R9; TBZ $63, R9, l4; JMP l34
 l3:
 #line 49 "kernels.go"
 	MOVD $0, R0
@@ -2710,33 +2768,33 @@ l1:
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
-	MOVD R1, 136(R0); MOVD R11, 144(R0); MOVD R5, 120(R0); MOVD R19, 128(R0)
+	MOVD R1, 136(R0); MOVD R10, 144(R0); MOVD R5, 120(R0); MOVD R11, 128(R0)
 #line 49 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 49 "kernels.go"
 	RET
 l8:
 #line 49 "kernels.go"
-	MOVD R9, R3; MOVD R2, R9; MOVD R12, R19; CMP R9, R5; BGE l11
+	MOVD R9, R3; MOVD R2, R9; MOVD R20, R11; CMP R9, R5; BGE l11
 #line 50 "kernels.go"
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
-	MOVD 16(R0), R11; MOVD 8(R0), R8; MOVD 0(R0), R6; MOVD 40(R0), R7; MOVD 32(R0), R4
+	MOVD 16(R0), R10; MOVD 8(R0), R8; MOVD 0(R0), R6; MOVD 40(R0), R7; MOVD 32(R0), R4
 l13:
 #line 50 "kernels.go"
-	CMP R11, R5; BHS l14; MOVWU (R8)(R5<<2), R0; MUL R6, R5, R1; CMP R7, R1; BHS l15; MOVW R0, (R4)(R1<<2)
+	CMP R10, R5; BHS l14; MOVWU (R8)(R5<<2), R0; MUL R6, R5, R1; CMP R7, R1; BHS l15; MOVW R0, (R4)(R1<<2)
 #line 49 "kernels.go"
 	ADD $1, R5, R5; CMP R9, R5; BGE l12; SUB $23, R3, R3; TBZ $63, R3, l13; JMP l16
 l12:
 l11:
 #line 49 "kernels.go"
-	MOVD R3, R9; MOVD R2, R5; CMP R10, R2; BEQ l6; JMP l9
+	MOVD R3, R9; MOVD R2, R5; CMP R15, R2; BEQ l6; JMP l9
 l14:
 #line 50 "kernels.go"
 	MOVD R5, R1; MOVD $2, R2; JMP l1
 l15:
 #line 50 "kernels.go"
-	MOVD R7, R11; MOVD $3, R2; JMP l1
+	MOVD R7, R10; MOVD $3, R2; JMP l1
 l16:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2746,40 +2804,118 @@ resume0:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R3; JMP l13
-l24:
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R3; JMP l13
+l23:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R6; JMP l20
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R10; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R6; JMP l21
 l25:
 #line 49 "kernels.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD R19, R3; CMP R3, R5; BGE l28; MOVD $4, R7; FMOVQ 0(R25), F7
+#line 50 "kernels.go"
+	MOVD args+8(FP), R0
+#line 50 "kernels.go"
+	MOVD 8(R0), R6; FMOVQ 16(R25), F2; FMOVQ 32(R25), F5; MOVD 0(R0), R4; WORD $0x4e080c80 /* dup v0.2d, x4 */
+#line 50 "kernels.go"
+	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
+#line 50 "kernels.go"
+	WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */
+#line 50 "kernels.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */
+#line 50 "kernels.go"
+	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+#line 50 "kernels.go"
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 32(R0), R2
+l30:
+#line 49 "kernels.go"
+	SUB R5, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
+#line 50 "kernels.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "kernels.go"
+	CBNZ R0, l31; ADD R5<<2, R6, R0; FMOVQ 0(R0), F2; JMP l32
+l31:
+#line 50 "kernels.go"
+	ADD R5<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 50 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
+#line 50 "kernels.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 50 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l32:
+#line 50 "kernels.go"
+	MUL R4, R5, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+#line 50 "kernels.go"
+	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R2, R1
+#line 50 "kernels.go"
+	WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 50 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 50 "kernels.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x6e034061 /* ext v1.16b, v3.16b, v3.16b, #8 */
+#line 50 "kernels.go"
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R2, R1
+#line 50 "kernels.go"
+	WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 50 "kernels.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 50 "kernels.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 49 "kernels.go"
+	ADD $4, R5, R5; CMP R3, R5; BGE l29; SUB $116, R9, R9; TBZ $63, R9, l30; JMP l33
+l29:
+l28:
+#line 49 "kernels.go"
+	MOVD R19, R5; JMP l26
+l33:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R2; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 49 "kernels.go"
-	ADD $144, RSP, R26; MOVD R15, R9; JMP l4
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R2; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R9; JMP l30
+l34:
+#line 49 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 49 "kernels.go"
+	ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
 pause:
 #line 49 "kernels.go"
-	ADD $144, RSP, R26; MOVD R15, 32(RSP); MOVD R11, 40(RSP); MOVD R5, 48(RSP); MOVD R19, 56(RSP); MOVD R12, 64(RSP); MOVD R14, 72(RSP)
+	ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R10, 40(RSP); MOVD R5, 48(RSP); MOVD R11, 56(RSP)
 #line 49 "kernels.go"
-	MOVD R10, 80(RSP); MOVD R13, 88(RSP); MOVD R2, 96(RSP); MOVD R9, 104(RSP); MOVD R8, 112(RSP); MOVD R6, 120(RSP); MOVD R7, 128(RSP)
+	MOVD R20, 64(RSP); MOVD R21, 72(RSP); MOVD R15, 80(RSP); MOVD R19, 88(RSP); MOVD R2, 96(RSP); MOVD R9, 104(RSP); MOVD R8, 112(RSP)
 #line 49 "kernels.go"
-	MOVD R4, 136(RSP)
+	MOVD R6, 120(RSP); MOVD R7, 128(RSP); MOVD R4, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP); MOVD R12, 160(RSP); MOVD R3, 168(RSP)
+#line 49 "kernels.go"
+	FMOVQ F7, 176(RSP); FMOVQ F6, 192(RSP); FMOVQ F5, 208(RSP)
 #line 49 "kernels.go"
 	MOVD task+0(FP), R16
 #line 49 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $144, RSP, R26; MOVD 32(RSP), R15
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 49 "kernels.go"
-	MOVD 40(RSP), R11; MOVD 48(RSP), R5; MOVD 56(RSP), R19; MOVD 64(RSP), R12; MOVD 72(RSP), R14; MOVD 80(RSP), R10; MOVD 88(RSP), R13
+	MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R10; MOVD 48(RSP), R5; MOVD 56(RSP), R11; MOVD 64(RSP), R20
 #line 49 "kernels.go"
-	MOVD 96(RSP), R2; MOVD 104(RSP), R9; MOVD 112(RSP), R8; MOVD 120(RSP), R6; MOVD 128(RSP), R7; MOVD 136(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 72(RSP), R21; MOVD 80(RSP), R15; MOVD 88(RSP), R19; MOVD 96(RSP), R2; MOVD 104(RSP), R9; MOVD 112(RSP), R8; MOVD 120(RSP), R6
 #line 49 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 128(RSP), R7; MOVD 136(RSP), R4; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R12; MOVD 168(RSP), R3; FMOVQ 176(RSP), F7
+#line 49 "kernels.go"
+	FMOVQ 192(RSP), F6; FMOVQ 208(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 49 "kernels.go"
 	MOVD $1, R16
@@ -4122,83 +4258,83 @@ DATA volley_histogramKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_histogramKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 74 "kernels.go"
-TEXT ·volley_histogramKernel_NEON(SB), 0, $2360-24
+TEXT ·volley_histogramKernel_NEON(SB), 0, $2376-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R6
+	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R6
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R21
+	MOVD 16(R0), R19; MOVD 24(R0), R21
 l4:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R3
 #line 74 "kernels.go"
-	MOVD 0(R3), R5; MOVD 8(R3), R12
+	MOVD 0(R3), R5; MOVD 8(R3), R11
 #line 74 "kernels.go"
 	MOVD args+8(FP), R0
 #line 74 "kernels.go"
-	MOVD 32(R0), R2; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; MOVD 8(R0), R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMPW $0, R2
+	MOVD 32(R0), R2; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; MOVD 8(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R0; CMPW $0, R2
 #line 74 "kernels.go"
-	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0
+	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0
 #line 74 "kernels.go"
-	CSEL NE, R2, R12, R19
+	CSEL NE, R2, R11, R20
 l7:
 #line 74 "kernels.go"
 	CMP R3, R5; BLT l8
 l9:
 #line 74 "kernels.go"
-	SUB $15, R19, R0; MOVD R0, R9; MOVD R15, R22; CMP R9, R5; BGE l21; MOVD $1048576, R11
+	SUB $15, R20, R0; MOVD R0, R7; MOVD R19, R22; CMP R7, R5; BGE l21; MOVD $1048576, R10
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 160(R0), R10
+	MOVD 160(R0), R9
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 0(R0), R8; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c2c /* dup v12.4s, w1 */
+	MOVD 0(R0), R8; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 75 "kernels.go"
-	WORD $0x4e040dcb /* dup v11.4s, w14 */; WORD $0x4e080dca /* dup v10.2d, x14 */; MOVD $65535, R7; MOVD 24(R0), R3
+	WORD $0x4e040dcf /* dup v15.4s, w14 */; WORD $0x4e080dce /* dup v14.2d, x14 */; MOVD 24(R0), R3
 l23:
 #line 75 "kernels.go"
-	ADD R5<<2, R8, R4; FMOVQ 0(R4), F5; FMOVQ 16(R4), F6; FMOVQ 32(R4), F7; FMOVQ 48(R4), F8; WORD $0x2eacc0a1 /* umull v1.2d, v5.2s, v12.2s */
+	ADD R5<<2, R8, R4; FMOVQ 0(R4), F5; FMOVQ 16(R4), F6; FMOVQ 32(R4), F7; FMOVQ 48(R4), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
 #line 75 "kernels.go"
-	WORD $0x6eacc0a0 /* umull2 v0.2d, v5.4s, v12.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb0c0a0 /* umull2 v0.2d, v5.4s, v16.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 75 "kernels.go"
-	WORD $0x2eacc0c1 /* umull v1.2d, v6.2s, v12.2s */; WORD $0x6eacc0c0 /* umull2 v0.2d, v6.4s, v12.4s */
+	WORD $0x2eb0c0c1 /* umull v1.2d, v6.2s, v16.2s */; WORD $0x6eb0c0c0 /* umull2 v0.2d, v6.4s, v16.4s */
 #line 75 "kernels.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eacc0e1 /* umull v1.2d, v7.2s, v12.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb0c0e1 /* umull v1.2d, v7.2s, v16.2s */
 #line 75 "kernels.go"
-	WORD $0x6eacc0e0 /* umull2 v0.2d, v7.4s, v12.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb0c0e0 /* umull2 v0.2d, v7.4s, v16.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 75 "kernels.go"
-	WORD $0x2eacc101 /* umull v1.2d, v8.2s, v12.2s */; WORD $0x6eacc100 /* umull2 v0.2d, v8.4s, v12.4s */
+	WORD $0x2eb0c101 /* umull v1.2d, v8.2s, v16.2s */; WORD $0x6eb0c100 /* umull2 v0.2d, v8.4s, v16.4s */
 #line 75 "kernels.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x4ea49d61 /* mul v1.4s, v11.4s, v4.4s */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x4ea49de1 /* mul v1.4s, v15.4s, v4.4s */
 #line 75 "kernels.go"
-	WORD $0x4ea29d62 /* mul v2.4s, v11.4s, v2.4s */; WORD $0x4ea39d63 /* mul v3.4s, v11.4s, v3.4s */
+	WORD $0x4ea29de2 /* mul v2.4s, v15.4s, v2.4s */; WORD $0x4ea39de3 /* mul v3.4s, v15.4s, v3.4s */
 #line 75 "kernels.go"
-	WORD $0x4ea09d64 /* mul v4.4s, v11.4s, v0.4s */; WORD $0x6ea184a0 /* sub v0.4s, v5.4s, v1.4s */
+	WORD $0x4ea09de4 /* mul v4.4s, v15.4s, v0.4s */; WORD $0x6ea184a0 /* sub v0.4s, v5.4s, v1.4s */
 #line 75 "kernels.go"
 	WORD $0x6ea284c1 /* sub v1.4s, v6.4s, v2.4s */; WORD $0x6ea384e2 /* sub v2.4s, v7.4s, v3.4s */; WORD $0x6ea48503 /* sub v3.4s, v8.4s, v4.4s */
 #line 75 "kernels.go"
-	WORD $0x6eab8404 /* sub v4.4s, v0.4s, v11.4s */; WORD $0x6eab8425 /* sub v5.4s, v1.4s, v11.4s */
+	WORD $0x6eaf8404 /* sub v4.4s, v0.4s, v15.4s */; WORD $0x6eaf8425 /* sub v5.4s, v1.4s, v15.4s */
 #line 75 "kernels.go"
-	WORD $0x6eab8446 /* sub v6.4s, v2.4s, v11.4s */; WORD $0x6eab8467 /* sub v7.4s, v3.4s, v11.4s */
+	WORD $0x6eaf8446 /* sub v6.4s, v2.4s, v15.4s */; WORD $0x6eaf8467 /* sub v7.4s, v3.4s, v15.4s */
 #line 75 "kernels.go"
-	WORD $0x6ea46c0d /* umin v13.4s, v0.4s, v4.4s */; WORD $0x6ea56c2e /* umin v14.4s, v1.4s, v5.4s */
+	WORD $0x6ea46c0a /* umin v10.4s, v0.4s, v4.4s */; WORD $0x6ea56c2b /* umin v11.4s, v1.4s, v5.4s */
 #line 75 "kernels.go"
-	WORD $0x6ea66c4f /* umin v15.4s, v2.4s, v6.4s */; WORD $0x6ea76c70 /* umin v16.4s, v3.4s, v7.4s */; WORD $0x2f20a5a0 /* uxtl v0.2d, v13.2s */
+	WORD $0x6ea66c4c /* umin v12.4s, v2.4s, v6.4s */; WORD $0x6ea76c6d /* umin v13.4s, v3.4s, v7.4s */; WORD $0x2f20a540 /* uxtl v0.2d, v10.2s */
 #line 75 "kernels.go"
-	WORD $0x6f20a5a1 /* uxtl2 v1.2d, v13.4s */; WORD $0x2f20a5c2 /* uxtl v2.2d, v14.2s */; WORD $0x6f20a5c3 /* uxtl2 v3.2d, v14.4s */
+	WORD $0x6f20a541 /* uxtl2 v1.2d, v10.4s */; WORD $0x2f20a562 /* uxtl v2.2d, v11.2s */; WORD $0x6f20a563 /* uxtl2 v3.2d, v11.4s */
 #line 75 "kernels.go"
-	WORD $0x2f20a5e4 /* uxtl v4.2d, v15.2s */; WORD $0x6f20a5e5 /* uxtl2 v5.2d, v15.4s */; WORD $0x2f20a606 /* uxtl v6.2d, v16.2s */
+	WORD $0x2f20a584 /* uxtl v4.2d, v12.2s */; WORD $0x6f20a585 /* uxtl2 v5.2d, v12.4s */; WORD $0x2f20a5a6 /* uxtl v6.2d, v13.2s */
 #line 75 "kernels.go"
-	WORD $0x6f20a607 /* uxtl2 v7.2d, v16.4s */; WORD $0x6ee03548 /* cmhi v8.2d, v10.2d, v0.2d */; WORD $0x6ee13549 /* cmhi v9.2d, v10.2d, v1.2d */
+	WORD $0x6f20a5a7 /* uxtl2 v7.2d, v13.4s */; WORD $0x6ee035c8 /* cmhi v8.2d, v14.2d, v0.2d */; WORD $0x6ee135c9 /* cmhi v9.2d, v14.2d, v1.2d */
 #line 75 "kernels.go"
-	WORD $0x6ee23541 /* cmhi v1.2d, v10.2d, v2.2d */; WORD $0x6ee33543 /* cmhi v3.2d, v10.2d, v3.2d */
+	WORD $0x6ee235c1 /* cmhi v1.2d, v14.2d, v2.2d */; WORD $0x6ee335c3 /* cmhi v3.2d, v14.2d, v3.2d */
 #line 75 "kernels.go"
-	WORD $0x6ee43542 /* cmhi v2.2d, v10.2d, v4.2d */; WORD $0x6ee53544 /* cmhi v4.2d, v10.2d, v5.2d */
+	WORD $0x6ee435c2 /* cmhi v2.2d, v14.2d, v4.2d */; WORD $0x6ee535c4 /* cmhi v4.2d, v14.2d, v5.2d */
 #line 75 "kernels.go"
-	WORD $0x6ee63540 /* cmhi v0.2d, v10.2d, v6.2d */; WORD $0x6ee73545 /* cmhi v5.2d, v10.2d, v7.2d */; WORD $0x6e205914 /* mvn v20.16b, v8.16b */
+	WORD $0x6ee635c0 /* cmhi v0.2d, v14.2d, v6.2d */; WORD $0x6ee735c5 /* cmhi v5.2d, v14.2d, v7.2d */; WORD $0x6e205914 /* mvn v20.16b, v8.16b */
 #line 75 "kernels.go"
 	WORD $0x6e205929 /* mvn v9.16b, v9.16b */; WORD $0x6e205833 /* mvn v19.16b, v1.16b */; WORD $0x6e205867 /* mvn v7.16b, v3.16b */
 #line 75 "kernels.go"
@@ -4212,29 +4348,44 @@ l23:
 #line 75 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 75 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F13, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 75 "kernels.go"
-	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); MOVD R7, R1
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+#line 75 "kernels.go"
+	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 24(R26), R1; MOVWU R1, R0
+#line 75 "kernels.go"
+	MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+#line 75 "kernels.go"
+	MOVD 32(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1
+#line 75 "kernels.go"
+	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 40(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2)
+#line 75 "kernels.go"
+	LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 48(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2
+#line 75 "kernels.go"
+	ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 56(R26), R1
+#line 75 "kernels.go"
+	MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
+#line 75 "kernels.go"
+	MOVW R1, (R3)(R0<<2); MOVD 64(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0
+#line 75 "kernels.go"
+	MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 72(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+#line 75 "kernels.go"
+	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+#line 74 "kernels.go"
+	CMP R9, R10; BGE l25; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
 l25:
-#line 75 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
-#line 75 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25
 #line 74 "kernels.go"
-	CMP R10, R11; BGE l26; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l26:
-#line 74 "kernels.go"
-	ADD $16, R5, R5; CMP R9, R5; BGE l22; SUB $411, R6, R6; TBZ $63, R6, l23; JMP l27
+	ADD $16, R5, R5; CMP R7, R5; BGE l22; SUB $258, R6, R6; TBZ $63, R6, l23; JMP l26
 l22:
 l21:
 #line 74 "kernels.go"
-	CMP R19, R5; BLT l28
-l29:
+	CMP R20, R5; BLT l27
+l28:
 #line 74 "kernels.go"
-	MOVD R12, R3; CMP R12, R5; BLT l7
+	MOVD R11, R3; CMP R11, R5; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R15, R15; CMP R21, R15; BGE l3; SUB $851, R6, R6; TBZ $63, R6, l4; JMP l39
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB $698, R6, R6; TBZ $63, R6, l4; JMP l38
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4253,32 +4404,32 @@ l1:
 	RET
 l8:
 #line 74 "kernels.go"
-	MOVD R3, R13; MOVD R15, R22; CMP R13, R5; BGE l11
+	MOVD R3, R13; MOVD R19, R22; CMP R13, R5; BGE l11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 8(R0), R14; MOVD 0(R0), R11; MOVD 32(R0), R2; MOVD $0, R24; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
+	MOVD 8(R0), R14; MOVD 0(R0), R12; MOVD 32(R0), R2; MOVD $0, R24; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
 #line 75 "kernels.go"
 	MOVD task+0(FP), R1
 #line 75 "kernels.go"
-	MOVBU 104(R1), R8; MOVD 24(R0), R7; MOVD $1, R20
+	MOVBU 104(R1), R8; MOVD 24(R0), R7; MOVD $1, R15
 l13:
 #line 75 "kernels.go"
-	CMP R14, R5; BHS l14; MOVWU (R11)(R5<<2), R0; CBZW R2, l15; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R2, R1; SUB R1, R0, R0; ADD R0, R9, R1
+	CMP R14, R5; BHS l14; MOVWU (R12)(R5<<2), R0; CBZW R2, l15; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R2, R1; SUB R1, R0, R0; ADD R0, R9, R1
 #line 75 "kernels.go"
 	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R8; BNE l17; MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0
 #line 75 "kernels.go"
 	MOVW R0, (R7)(R1<<2); JMP l18
 l17:
 #line 75 "kernels.go"
-	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R20, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
+	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R15, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
 l18:
 #line 74 "kernels.go"
 	ADD $1, R5, R5; CMP R13, R5; BGE l12; SUB $121, R6, R6; TBZ $63, R6, l13; JMP l19
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVD R3, R5; CMP R12, R3; BEQ l6; JMP l9
+	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
 l14:
 #line 75 "kernels.go"
 	MOVD R5, R1; MOVD $2, R8; JMP l1
@@ -4292,12 +4443,12 @@ l19:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
 	MOVD $131072, R6; JMP l13
 l24:
@@ -4312,10 +4463,10 @@ l24:
 #line 75 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 75 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F10, 16(R26)
 #line 75 "kernels.go"
-	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
-l27:
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+l26:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4324,26 +4475,26 @@ resume1:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
 	MOVD $131072, R6; JMP l23
-l28:
+l27:
 #line 74 "kernels.go"
-	MOVD R19, R4; MOVD R15, R22; CMP R4, R5; BGE l31; MOVD $4, R8; FMOVQ 16(R25), F10
+	MOVD R20, R4; MOVD R19, R22; CMP R4, R5; BGE l30; MOVD $4, R8; FMOVQ 16(R25), F10
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
 	MOVD 0(R0), R7; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; WORD $0x4e040dc7 /* dup v7.4s, w14 */
 #line 75 "kernels.go"
 	WORD $0x4e080dc6 /* dup v6.2d, x14 */; FMOVQ 32(R25), F9; MOVD 24(R0), R3
-l33:
+l32:
 #line 74 "kernels.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
 #line 75 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 75 "kernels.go"
-	CBNZ R0, l34; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
-l34:
+	CBNZ R0, l33; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l34
+l33:
 #line 75 "kernels.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 75 "kernels.go"
@@ -4352,7 +4503,7 @@ l34:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 75 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 75 "kernels.go"
 	WORD $0x2ea8c002 /* umull v2.2d, v0.2s, v8.2s */; WORD $0x6ea8c001 /* umull2 v1.2d, v0.4s, v8.4s */
 #line 75 "kernels.go"
@@ -4368,23 +4519,23 @@ l35:
 #line 75 "kernels.go"
 	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 75 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; FMOVQ F5, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; FMOVQ F5, 16(R26)
 #line 75 "kernels.go"
 	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 75 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l37:
+l36:
 #line 75 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
 #line 75 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36
 #line 74 "kernels.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l32; SUB $181, R6, R6; TBZ $63, R6, l33; JMP l38
-l32:
+	ADD $4, R5, R5; CMP R4, R5; BGE l31; SUB $181, R6, R6; TBZ $63, R6, l32; JMP l37
 l31:
+l30:
 #line 74 "kernels.go"
-	MOVD R19, R5; JMP l29
-l36:
+	MOVD R20, R5; JMP l28
+l35:
 #line 75 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 75 "kernels.go"
@@ -4393,7 +4544,7 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 75 "kernels.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l38:
+l37:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4402,40 +4553,40 @@ resume2:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l33
-l39:
+	MOVD $131072, R6; JMP l32
+l38:
 #line 74 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 74 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, R6; JMP l4
+	ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, R6; JMP l4
 pause:
 #line 74 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R14, 40(RSP); MOVD R5, 48(RSP)
+	ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R14, 40(RSP); MOVD R5, 48(RSP)
 #line 74 "kernels.go"
-	MOVD R22, 56(RSP); MOVD R15, 64(RSP); MOVD R21, 72(RSP); MOVD R12, 80(RSP); MOVD R19, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP)
+	MOVD R22, 56(RSP); MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R11, 80(RSP); MOVD R20, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP)
 #line 74 "kernels.go"
-	MOVD R11, 112(RSP); MOVD R2, 120(RSP); MOVD R24, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
+	MOVD R12, 112(RSP); MOVD R2, 120(RSP); MOVD R24, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
 #line 74 "kernels.go"
-	MOVD R20, 168(RSP); FMOVQ F12, 192(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP); MOVD R4, 176(RSP); FMOVQ F8, 240(RSP); FMOVQ F7, 256(RSP)
+	MOVD R15, 168(RSP); FMOVQ F16, 192(RSP); FMOVQ F15, 208(RSP); FMOVQ F14, 224(RSP); MOVD R4, 176(RSP); FMOVQ F10, 240(RSP); FMOVQ F8, 256(RSP)
 #line 74 "kernels.go"
-	FMOVQ F6, 272(RSP); FMOVQ F9, 288(RSP)
+	FMOVQ F7, 272(RSP); FMOVQ F6, 288(RSP); FMOVQ F9, 304(RSP)
 #line 74 "kernels.go"
 	MOVD task+0(FP), R16
 #line 74 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
 #line 74 "kernels.go"
-	MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R14; MOVD 48(RSP), R5; MOVD 56(RSP), R22; MOVD 64(RSP), R15
+	MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R14; MOVD 48(RSP), R5; MOVD 56(RSP), R22; MOVD 64(RSP), R19
 #line 74 "kernels.go"
-	MOVD 72(RSP), R21; MOVD 80(RSP), R12; MOVD 88(RSP), R19; MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R11; MOVD 120(RSP), R2
+	MOVD 72(RSP), R21; MOVD 80(RSP), R11; MOVD 88(RSP), R20; MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R2
 #line 74 "kernels.go"
-	MOVD 128(RSP), R24; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R20; FMOVQ 192(RSP), F12
+	MOVD 128(RSP), R24; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R15; FMOVQ 192(RSP), F16
 #line 74 "kernels.go"
-	FMOVQ 208(RSP), F11; FMOVQ 224(RSP), F10; MOVD 176(RSP), R4; FMOVQ 240(RSP), F8; FMOVQ 256(RSP), F7; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F9
+	FMOVQ 208(RSP), F15; FMOVQ 224(RSP), F14; MOVD 176(RSP), R4; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F7; FMOVQ 288(RSP), F6
 #line 74 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 304(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 74 "kernels.go"
 	MOVD $1, R16
@@ -4447,58 +4598,106 @@ stop:
 #line 81 "kernels.go"
 TEXT ·volley_ticketsKernel_NEON(SB), 0, $2216-24
 #line 81 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R15; MOVD R15, R5
+	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R15; MOVD R15, R6
 #line 81 "kernels.go"
 	MOVD task+0(FP), R0
 #line 81 "kernels.go"
-	MOVD 16(R0), R10; MOVD 24(R0), R14
+	MOVD 16(R0), R12; MOVD 24(R0), R14
 l4:
 #line 81 "kernels.go"
-	MOVD task+0(FP), R9
+	MOVD task+0(FP), R10
 #line 81 "kernels.go"
-	MOVD 0(R9), R6; MOVD 8(R9), R8; MOVD $0, R4
+	MOVD 0(R10), R5; MOVD 8(R10), R8; MOVD $0, R1
 #line 81 "kernels.go"
 	MOVD args+8(FP), R0
 #line 81 "kernels.go"
-	MOVD 8(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R6; CSEL LT, R0, R6, R1; MOVD $2305843009213693952, R0; CMP R0, R8
+	MOVD 8(R0), R3; MOVD $-2305843009213693952, R0; CMP R0, R5; CSEL LT, R0, R5, R2; MOVD $2305843009213693952, R0; CMP R0, R8
 #line 81 "kernels.go"
-	CSEL LT, R8, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R2; CMP R0, R1; CSEL LT, R0, R8, R13
+	CSEL LT, R8, R0, R0; CMP $0, R3; CSEL HI, R0, R2, R0; CMP R0, R2; CSEL LT, R2, R8, R3; CMP R0, R2; CSEL LT, R0, R8, R13
 l7:
 #line 81 "kernels.go"
-	CMP R2, R6; BLT l8
+	CMP R3, R5; BLT l8
 l9:
 #line 81 "kernels.go"
-	SUB $3, R13, R7; CMP R7, R6; BGE l17
+	SUB $15, R13, R0; MOVD R0, R7; CMP R7, R5; BGE l17
 #line 82 "kernels.go"
 	MOVD args+8(FP), R0
 #line 82 "kernels.go"
-	MOVD 0(R0), R2; MOVD $1, R1
+	MOVD 0(R0), R3; MOVD $1, R2
 l19:
 #line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	ADD R0, R4, R4
+	ADD R0, R1, R1
 #line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	ADD R0, R4, R4
+	ADD R0, R1, R1
 #line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	ADD R0, R4, R4
+	ADD R0, R1, R1
 #line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	ADD R0, R4, R4; ADD $4, R6, R6; CMP R7, R6; BGE l18; SUB $349, R5, R5; TBZ $63, R5, l19; JMP l23
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1; ADD $16, R5, R5; CMP R7, R5; BGE l18; SUB $1369, R6, R6; TBZ $63, R6, l19; JMP l35
 l18:
 l17:
 #line 81 "kernels.go"
-	MOVD R8, R2; CMP R8, R6; BLT l7
+	MOVD R8, R3; CMP R8, R5; BLT l7
 l6:
 #line 81 "kernels.go"
-	MOVD 88(R9), R1; MOVD 16(R9), R0; SUB R0, R10, R0; LSL $2, R0, R0; MOVW R4, (R1)(R0); ADD $1, R10, R10; CMP R14, R10; BGE l3; SUB $559, R5, R5
+	MOVD 88(R10), R2; MOVD 16(R10), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R1, (R2)(R0); ADD $1, R12, R12; CMP R14, R12; BGE l3
 #line 81 "kernels.go"
-	TBZ $63, R5, l4; JMP l24
+	SUB $1579, R6, R6; TBZ $63, R6, l4; JMP l36
 l3:
 #line 81 "kernels.go"
 	MOVD $0, R0
@@ -4510,29 +4709,29 @@ l1:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R0
 #line 81 "kernels.go"
-	MOVD R19, 136(R0); MOVD R12, 144(R0); MOVD R6, 120(R0); MOVD R20, 128(R0)
+	MOVD R19, 136(R0); MOVD R11, 144(R0); MOVD R5, 120(R0); MOVD R20, 128(R0)
 #line 81 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 81 "kernels.go"
 	RET
 l8:
 #line 81 "kernels.go"
-	MOVD R2, R11; MOVD R10, R20; CMP R11, R6; BGE l11
+	MOVD R3, R9; MOVD R12, R20; CMP R9, R5; BGE l11
 #line 82 "kernels.go"
 	MOVD $0, R19
 #line 82 "kernels.go"
 	MOVD args+8(FP), R0
 #line 82 "kernels.go"
-	MOVD 8(R0), R12; MOVD 0(R0), R7; MOVD $1, R3
+	MOVD 8(R0), R11; MOVD 0(R0), R7; MOVD $1, R4
 l13:
 #line 82 "kernels.go"
-	CMP $0, R12; BLS l14; LDAXRW (R7), R0; ADD R3, R0, R1; STLXRW R1, (R7), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+	CMP $0, R11; BLS l14; LDAXRW (R7), R0; ADD R4, R0, R2; STLXRW R2, (R7), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	ADD R0, R4, R4; ADD $1, R6, R6; CMP R11, R6; BGE l12; SUB $96, R5, R5; TBZ $63, R5, l13; JMP l15
+	ADD R0, R1, R1; ADD $1, R5, R5; CMP R9, R5; BGE l12; SUB $96, R6, R6; TBZ $63, R6, l13; JMP l15
 l12:
 l11:
 #line 81 "kernels.go"
-	MOVD R2, R6; CMP R8, R2; BEQ l6; JMP l9
+	MOVD R3, R5; CMP R8, R3; BEQ l6; JMP l9
 l14:
 #line 82 "kernels.go"
 	MOVD $2, R1; JMP l1
@@ -4540,7 +4739,7 @@ l15:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
-	SUB R16, R9
+	SUB R16, R10
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
@@ -4549,52 +4748,52 @@ resume0:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
-	ADD R16, R9
+	ADD R16, R10
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R5; JMP l13
-l23:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R6; JMP l13
+l35:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
-	SUB R16, R9
+	SUB R16, R10
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
-	ADD R16, R9
+	ADD R16, R10
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R5; JMP l19
-l24:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R6; JMP l19
+l36:
 #line 81 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 81 "kernels.go"
-	ADD $160, RSP, R26; MOVD R15, R5; JMP l4
+	ADD $160, RSP, R26; MOVD R15, R6; JMP l4
 pause:
 #line 81 "kernels.go"
-	ADD $160, RSP, R26; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R12, 48(RSP); MOVD R6, 56(RSP); MOVD R20, 64(RSP); MOVD R10, 72(RSP)
+	ADD $160, RSP, R26; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R11, 48(RSP); MOVD R5, 56(RSP); MOVD R20, 64(RSP); MOVD R12, 72(RSP)
 #line 81 "kernels.go"
-	MOVD R14, 80(RSP); MOVD R9, 88(RSP); MOVD R8, 96(RSP); MOVD R13, 104(RSP); MOVD R4, 112(RSP); MOVD R2, 120(RSP); MOVD R11, 128(RSP)
+	MOVD R14, 80(RSP); MOVD R10, 88(RSP); MOVD R8, 96(RSP); MOVD R13, 104(RSP); MOVD R1, 112(RSP); MOVD R3, 120(RSP); MOVD R9, 128(RSP)
 #line 81 "kernels.go"
-	MOVD R7, 136(RSP); MOVD R3, 144(RSP); MOVD R1, 152(RSP)
+	MOVD R7, 136(RSP); MOVD R4, 144(RSP); MOVD R2, 152(RSP)
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R15
 #line 81 "kernels.go"
-	MOVD 40(RSP), R19; MOVD 48(RSP), R12; MOVD 56(RSP), R6; MOVD 64(RSP), R20; MOVD 72(RSP), R10; MOVD 80(RSP), R14; MOVD 88(RSP), R9
+	MOVD 40(RSP), R19; MOVD 48(RSP), R11; MOVD 56(RSP), R5; MOVD 64(RSP), R20; MOVD 72(RSP), R12; MOVD 80(RSP), R14; MOVD 88(RSP), R10
 #line 81 "kernels.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R13; MOVD 112(RSP), R4; MOVD 120(RSP), R2; MOVD 128(RSP), R11; MOVD 136(RSP), R7; MOVD 144(RSP), R3
+	MOVD 96(RSP), R8; MOVD 104(RSP), R13; MOVD 112(RSP), R1; MOVD 120(RSP), R3; MOVD 128(RSP), R9; MOVD 136(RSP), R7; MOVD 144(RSP), R4
 #line 81 "kernels.go"
-	MOVD 152(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 152(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 81 "kernels.go"
 	MOVD $1, R16
@@ -8215,7 +8414,7 @@ l31:
 	CMP R8, R9; BGE l34; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 l34:
 #line 126 "kernels.go"
-	ADD $16, R4, R4; CMP R7, R4; BGE l29; SUB $136, R2, R2; TBZ $63, R2, l30; JMP l35
+	ADD $16, R4, R4; CMP R7, R4; BGE l29; SUB $144, R2, R2; TBZ $63, R2, l30; JMP l35
 l29:
 l28:
 #line 126 "kernels.go"
@@ -8225,7 +8424,7 @@ l37:
 	MOVD R10, R5; CMP R10, R4; BLT l7
 l6:
 #line 126 "kernels.go"
-	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $560, R2, R2; TBZ $63, R2, l4; JMP l50
+	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $572, R2, R2; TBZ $63, R2, l4; JMP l50
 l3:
 #line 126 "kernels.go"
 	MOVD $0, R0
@@ -8300,7 +8499,7 @@ l24:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l25:
 #line 126 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $155, R2, R2; TBZ $63, R2, l13; JMP l26
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $157, R2, R2; TBZ $63, R2, l13; JMP l26
 l12:
 l11:
 #line 126 "kernels.go"
@@ -8411,7 +8610,7 @@ l47:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l48:
 #line 126 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l40; SUB $139, R2, R2; TBZ $63, R2, l41; JMP l49
+	ADD $4, R4, R4; CMP R6, R4; BGE l40; SUB $141, R2, R2; TBZ $63, R2, l41; JMP l49
 l40:
 l39:
 #line 126 "kernels.go"
@@ -8498,7 +8697,7 @@ TEXT ·volley_churnKernel_NEON(SB), 0, $488-24
 #line 137 "kernels.go"
 	MOVD task+0(FP), R0
 #line 137 "kernels.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R15
+	MOVD 16(R0), R13; MOVD 24(R0), R15
 l4:
 #line 137 "kernels.go"
 	MOVD task+0(FP), R0
@@ -8557,7 +8756,7 @@ l32:
 	CMP R8, R9; BGE l36; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 l36:
 #line 137 "kernels.go"
-	ADD $32, R4, R4; CMP R7, R4; BGE l30; SUB $116, R1, R1; TBZ $63, R1, l31; JMP l37
+	ADD $32, R4, R4; CMP R7, R4; BGE l30; SUB $132, R1, R1; TBZ $63, R1, l31; JMP l37
 l30:
 l29:
 #line 137 "kernels.go"
@@ -8567,7 +8766,7 @@ l39:
 	MOVD R10, R6; CMP R10, R4; BLT l7
 l6:
 #line 137 "kernels.go"
-	ADD $1, R12, R12; CMP R15, R12; BGE l3; SUB $500, R2, R2; TBZ $63, R2, l4; JMP l53
+	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $520, R2, R2; TBZ $63, R2, l4; JMP l53
 l3:
 #line 137 "kernels.go"
 	MOVD $0, R0
@@ -8586,11 +8785,11 @@ l1:
 	RET
 l8:
 #line 137 "kernels.go"
-	MOVD R2, R1; MOVD R4, R5; MOVD R6, R8; MOVD R12, R21; CMP R8, R5; BGE l11; MOVD $4, R14; FMOVQ 32(R25), F5
+	MOVD R2, R1; MOVD R4, R5; MOVD R6, R8; MOVD R13, R21; CMP R8, R5; BGE l11; MOVD $4, R14; FMOVQ 32(R25), F5
 #line 138 "kernels.go"
 	MOVD args+8(FP), R0
 #line 138 "kernels.go"
-	MOVD 16(R0), R20; MOVD $3, R2; CMP $3, R20; CSEL LO, R2, R20, R2; SUB $3, R2, R13; MOVD 8(R0), R7; MOVD $0, R9
+	MOVD 16(R0), R20; MOVD $3, R2; CMP $3, R20; CSEL LO, R2, R20, R2; SUB $3, R2, R12; MOVD 8(R0), R7; MOVD $0, R9
 #line 139 "kernels.go"
 	MOVD 0(R0), R2
 #line 140 "kernels.go"
@@ -8599,7 +8798,7 @@ l13:
 #line 137 "kernels.go"
 	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53404 /* cmgt v4.4s, v0.4s, v5.4s */
 #line 138 "kernels.go"
-	CMP R5, R13; BLS l15
+	CMP R5, R12; BLS l15
 l16:
 #line 138 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
@@ -8638,7 +8837,7 @@ l25:
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l26:
 #line 137 "kernels.go"
-	ADD $4, R5, R5; CMP R8, R5; BGE l12; SUB $135, R1, R1; TBZ $63, R1, l13; JMP l27
+	ADD $4, R5, R5; CMP R8, R5; BGE l12; SUB $137, R1, R1; TBZ $63, R1, l13; JMP l27
 l12:
 l11:
 #line 137 "kernels.go"
@@ -8747,7 +8946,7 @@ l50:
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l51:
 #line 137 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l42; SUB $119, R1, R1; TBZ $63, R1, l43; JMP l52
+	ADD $4, R4, R4; CMP R7, R4; BGE l42; SUB $121, R1, R1; TBZ $63, R1, l43; JMP l52
 l42:
 l41:
 #line 137 "kernels.go"
@@ -8780,11 +8979,11 @@ resume6:
 	ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, R2; JMP l4
 pause:
 #line 137 "kernels.go"
-	ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R20, 40(RSP); MOVD R21, 48(RSP); MOVD R12, 56(RSP)
+	ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R20, 40(RSP); MOVD R21, 48(RSP); MOVD R13, 56(RSP)
 #line 137 "kernels.go"
 	MOVD R15, 64(RSP); MOVD R10, 72(RSP); MOVD R11, 80(RSP); MOVD R6, 88(RSP); MOVD R5, 96(RSP); MOVD R8, 104(RSP); MOVD R14, 112(RSP)
 #line 137 "kernels.go"
-	FMOVQ F5, 176(RSP); FMOVQ F4, 192(RSP); MOVD R13, 120(RSP); MOVD R7, 128(RSP); MOVD R4, 136(RSP); MOVD R9, 144(RSP); FMOVQ F1, 208(RSP)
+	FMOVQ F5, 176(RSP); FMOVQ F4, 192(RSP); MOVD R12, 120(RSP); MOVD R7, 128(RSP); MOVD R4, 136(RSP); MOVD R9, 144(RSP); FMOVQ F1, 208(RSP)
 #line 137 "kernels.go"
 	MOVD R0, 152(RSP); MOVD R2, 160(RSP); FMOVQ F3, 224(RSP); FMOVQ F2, 240(RSP); FMOVQ F10, 256(RSP); FMOVQ F11, 272(RSP); FMOVQ F12, 288(RSP)
 #line 137 "kernels.go"
@@ -8796,11 +8995,11 @@ pause:
 #line 137 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 137 "kernels.go"
-	MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R20; MOVD 48(RSP), R21; MOVD 56(RSP), R12; MOVD 64(RSP), R15
+	MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R20; MOVD 48(RSP), R21; MOVD 56(RSP), R13; MOVD 64(RSP), R15
 #line 137 "kernels.go"
 	MOVD 72(RSP), R10; MOVD 80(RSP), R11; MOVD 88(RSP), R6; MOVD 96(RSP), R5; MOVD 104(RSP), R8; MOVD 112(RSP), R14; FMOVQ 176(RSP), F5
 #line 137 "kernels.go"
-	FMOVQ 192(RSP), F4; MOVD 120(RSP), R13; MOVD 128(RSP), R7; MOVD 136(RSP), R4; MOVD 144(RSP), R9; FMOVQ 208(RSP), F1; MOVD 152(RSP), R0
+	FMOVQ 192(RSP), F4; MOVD 120(RSP), R12; MOVD 128(RSP), R7; MOVD 136(RSP), R4; MOVD 144(RSP), R9; FMOVQ 208(RSP), F1; MOVD 152(RSP), R0
 #line 137 "kernels.go"
 	MOVD 160(RSP), R2; FMOVQ 224(RSP), F3; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F12; FMOVQ 304(RSP), F13
 #line 137 "kernels.go"
@@ -9235,47 +9434,41 @@ l22:
 #line 163 "kernels.go"
 	WORD $0x6e2c8421 /* sub v1.16b, v1.16b, v12.16b */; WORD $0x6e2d8400 /* sub v0.16b, v0.16b, v13.16b */
 #line 163 "kernels.go"
-	WORD $0x6e211e21 /* eor v1.16b, v17.16b, v1.16b */; WORD $0x6e201e20 /* eor v0.16b, v17.16b, v0.16b */
+	WORD $0x6e211e21 /* eor v1.16b, v17.16b, v1.16b */; WORD $0x6e201e23 /* eor v3.16b, v17.16b, v0.16b */
 #line 163 "kernels.go"
-	WORD $0x6e318421 /* sub v1.16b, v1.16b, v17.16b */; WORD $0x6e318403 /* sub v3.16b, v0.16b, v17.16b */; ADD R1<<3, R2, R0
+	WORD $0x6e318420 /* sub v0.16b, v1.16b, v17.16b */; WORD $0x6e318461 /* sub v1.16b, v3.16b, v17.16b */; ADD R1<<3, R2, R0
 #line 163 "kernels.go"
-	WORD $0x0d000001 /* st1 {v1.b}[0], [x0] */; ADD $8, R0, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $16, R0, R17
+	WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; ADD $8, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $16, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $24, R0, R17; WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
+	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $24, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; ADD $32, R0, R17
 #line 163 "kernels.go"
-	WORD $0x6e012020 /* ext v0.16b, v1.16b, v1.16b, #4 */; ADD $32, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $40, R0, R17
+	WORD $0x0d001220 /* st1 {v0.b}[4], [x17] */; ADD $40, R0, R17; WORD $0x0d001620 /* st1 {v0.b}[5], [x17] */; ADD $48, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $48, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $56, R0, R17
+	WORD $0x0d001a20 /* st1 {v0.b}[6], [x17] */; ADD $56, R0, R17; WORD $0x0d001e20 /* st1 {v0.b}[7], [x17] */; ADD $64, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; ADD $64, R0, R17
+	WORD $0x4d000220 /* st1 {v0.b}[8], [x17] */; ADD $72, R0, R17; WORD $0x4d000620 /* st1 {v0.b}[9], [x17] */; ADD $80, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $72, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $80, R0, R17
+	WORD $0x4d000a20 /* st1 {v0.b}[10], [x17] */; ADD $88, R0, R17; WORD $0x4d000e20 /* st1 {v0.b}[11], [x17] */; ADD $96, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $88, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+	WORD $0x4d001220 /* st1 {v0.b}[12], [x17] */; ADD $104, R0, R17; WORD $0x4d001620 /* st1 {v0.b}[13], [x17] */; ADD $112, R0, R17
 #line 163 "kernels.go"
-	WORD $0x6e016020 /* ext v0.16b, v1.16b, v1.16b, #12 */; ADD $96, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $104, R0, R17
+	WORD $0x4d001a20 /* st1 {v0.b}[14], [x17] */; ADD $120, R0, R17; WORD $0x4d001e20 /* st1 {v0.b}[15], [x17] */; ADD $128, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $112, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $120, R0, R17
+	WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $136, R0, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $144, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; ADD $128, R0, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */; ADD $136, R0, R17
+	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $152, R0, R17; WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */; ADD $160, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000623 /* st1 {v3.b}[1], [x17] */; ADD $144, R0, R17; WORD $0x0d000a23 /* st1 {v3.b}[2], [x17] */; ADD $152, R0, R17
+	WORD $0x0d001221 /* st1 {v1.b}[4], [x17] */; ADD $168, R0, R17; WORD $0x0d001621 /* st1 {v1.b}[5], [x17] */; ADD $176, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */; WORD $0x6e032060 /* ext v0.16b, v3.16b, v3.16b, #4 */; ADD $160, R0, R17
+	WORD $0x0d001a21 /* st1 {v1.b}[6], [x17] */; ADD $184, R0, R17; WORD $0x0d001e21 /* st1 {v1.b}[7], [x17] */; ADD $192, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $168, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $176, R0, R17
+	WORD $0x4d000221 /* st1 {v1.b}[8], [x17] */; ADD $200, R0, R17; WORD $0x4d000621 /* st1 {v1.b}[9], [x17] */; ADD $208, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $184, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+	WORD $0x4d000a21 /* st1 {v1.b}[10], [x17] */; ADD $216, R0, R17; WORD $0x4d000e21 /* st1 {v1.b}[11], [x17] */; ADD $224, R0, R17
 #line 163 "kernels.go"
-	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; ADD $192, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $200, R0, R17
+	WORD $0x4d001221 /* st1 {v1.b}[12], [x17] */; ADD $232, R0, R17; WORD $0x4d001621 /* st1 {v1.b}[13], [x17] */; ADD $240, R0, R17
 #line 163 "kernels.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $208, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $216, R0, R17
-#line 163 "kernels.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; WORD $0x6e036060 /* ext v0.16b, v3.16b, v3.16b, #12 */; ADD $224, R0, R17
-#line 163 "kernels.go"
-	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $232, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $240, R0, R17
-#line 163 "kernels.go"
-	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $248, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; ADD $4, R0, R17
+	WORD $0x4d001a21 /* st1 {v1.b}[14], [x17] */; ADD $248, R0, R17; WORD $0x4d001e21 /* st1 {v1.b}[15], [x17] */; ADD $4, R0, R17
 #line 163 "kernels.go"
 	WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $12, R0, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $20, R0, R17
 #line 163 "kernels.go"
@@ -9309,7 +9502,7 @@ l22:
 #line 163 "kernels.go"
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $252, R0, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 #line 162 "kernels.go"
-	ADD $32, R1, R1; CMP R7, R1; BGE l21; SUB $465, R3, R3; TBZ $63, R3, l22; JMP l23
+	ADD $32, R1, R1; CMP R7, R1; BGE l21; SUB $453, R3, R3; TBZ $63, R3, l22; JMP l23
 l21:
 #line 162 "kernels.go"
 	CMP R8, R7; BEQ l24; SUB R9, R1, R1; MOVD R8, R7; JMP l20
@@ -9325,7 +9518,7 @@ l27:
 	MOVD R14, R5; CMP R14, R2; BLT l7
 l6:
 #line 162 "kernels.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $824, R4, R4; TBZ $63, R4, l4; JMP l33
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $812, R4, R4; TBZ $63, R4, l4; JMP l33
 l3:
 #line 162 "kernels.go"
 	MOVD $0, R0
@@ -9656,122 +9849,130 @@ stop:
 	RET
 
 #line 184 "kernels.go"
-TEXT ·volley_spmvKernel_NEON(SB), 0, $328-24
+TEXT ·volley_spmvKernel_NEON(SB), 0, $360-24
 #line 184 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R10
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R14
 #line 184 "kernels.go"
 	MOVD task+0(FP), R1
 #line 184 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 72(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP)
+	MOVD 16(R1), R0; MOVD R0, 104(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP)
 l4:
 #line 184 "kernels.go"
 	MOVD task+0(FP), R0
 #line 184 "kernels.go"
-	MOVD 0(R0), R21; MOVD 8(R0), R0; MOVD R0, 64(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 80(RSP)
 #line 184 "kernels.go"
 	MOVD args+8(FP), R0
 #line 184 "kernels.go"
-	MOVD 112(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R21; CSEL LT, R0, R21, R2
+	MOVD 112(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2
 #line 184 "kernels.go"
-	SUB $1, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R13; MOVD 64(RSP), R0
+	SUB $1, R1, R1; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 80(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R12; MOVD 80(RSP), R0
 #line 184 "kernels.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
+	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
 l7:
 #line 184 "kernels.go"
-	CMP R13, R21; BLT l8
+	CMP R12, R3; BLT l8
 l9:
 #line 184 "kernels.go"
-	MOVD 56(RSP), R1; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R1, R21; BGE l26; ADD $3, R21, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l25
+	MOVD R3, 96(RSP); MOVD 88(RSP), R1; MOVD 104(RSP), R0; MOVD R0, 120(RSP); MOVD 96(RSP), R0; CMP R1, R0; BGE l26; MOVD 96(RSP), R1
+#line 184 "kernels.go"
+	ADD $3, R1, R2; MOVD 88(RSP), R0; CMP R2, R0; BLT l25; MOVD 88(RSP), R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; SUB R1, R0, R2
+#line 184 "kernels.go"
+	MOVD $6148914691236517206, R0; UMULH R0, R2, R2; MOVD R1, 40(RSP); ADD R2, R1, R0; MOVD R0, 72(RSP); MOVD R0, 32(RSP); ADD R2, R0, R24
+#line 184 "kernels.go"
+	MOVD R24, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 56(RSP)
 #line 186 "kernels.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R4
 #line 186 "kernels.go"
-	MOVD 0(R2), R0; MOVWU (R0)(R21<<2), R6; ADD R21<<2, R0, R1; MOVWU 4(R1), R5; MOVW (R0)(R21<<2), R4; MOVW 4(R1), R20; SUB R4, R20, R3
+	MOVD 0(R4), R1; MOVD 40(RSP), R0; MOVWU (R1)(R0<<2), R6; MOVD 40(RSP), R0; ADD R0<<2, R1, R2; MOVWU 4(R2), R5; CMPW R5, R6; CSET LT, R7
 #line 186 "kernels.go"
-	MOVD 32(R2), R0; CMP R0, R4; CSET LO, R1; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R1, R1; CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0
+	MOVD 40(RSP), R0; MOVW (R1)(R0<<2), R3; MOVW 4(R2), R11; SUB R3, R11, R2; MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2
 #line 186 "kernels.go"
-	TST $1, R0; BEQ l25; MOVD R21, 48(RSP); WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD $1, R21, R0; MOVD R0, 40(RSP)
+	CSET LS, R0; AND R0, R1, R0; AND R0, R7, R1; CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
 #line 186 "kernels.go"
-	MOVD args+8(FP), R5
-#line 186 "kernels.go"
-	MOVD 0(R5), R1; MOVD 40(RSP), R0; MOVWU (R1)(R0<<2), R7; MOVD 40(RSP), R0; ADD R0<<2, R1, R2; MOVWU 4(R2), R6; MOVD 40(RSP), R0
-#line 186 "kernels.go"
-	MOVW (R1)(R0<<2), R3; MOVW 4(R2), R19; SUB R3, R19, R2; MOVD 32(R5), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0
-#line 186 "kernels.go"
-	AND R0, R1, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l25; WORD $0x4f00e403 /* movi v3.16b, #0 */; ADD $2, R21, R0
-#line 186 "kernels.go"
-	MOVD R0, 32(RSP)
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 186 "kernels.go"
 	MOVD args+8(FP), R6
 #line 186 "kernels.go"
-	MOVD 0(R6), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R8; MOVD 32(RSP), R0; ADD R0<<2, R1, R5; MOVWU 4(R5), R7; MOVD 32(RSP), R0
+	MOVD 0(R6), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R8; MOVD 32(RSP), R0; ADD R0<<2, R1, R4; MOVWU 4(R4), R7; CMPW R7, R8; CSET LT, R9
 #line 186 "kernels.go"
-	MOVW (R1)(R0<<2), R2; MOVW 4(R5), R13; SUB R2, R13, R5; MOVD 32(R6), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0
+	MOVD 32(RSP), R0; MOVW (R1)(R0<<2), R2; MOVW 4(R4), R5; SUB R2, R5, R4; MOVD 32(R6), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R4
 #line 186 "kernels.go"
-	AND R0, R1, R1; CMPW R8, R7; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l25; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD R9, R21
+	CSET LS, R0; AND R0, R1, R0; AND R0, R9, R1; CMPW R8, R7; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
+#line 186 "kernels.go"
+	WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 186 "kernels.go"
+	MOVD args+8(FP), R6
+#line 186 "kernels.go"
+	MOVD 0(R6), R0; MOVWU (R0)(R24<<2), R9; ADD R24<<2, R0, R4; MOVWU 4(R4), R8; CMPW R8, R9; CSET LT, R10; MOVW (R0)(R24<<2), R1; MOVW 4(R4), R4
+#line 186 "kernels.go"
+	SUB R1, R4, R7; MOVD 32(R6), R0; CMP R0, R1; CSET LO, R6; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R6, R0; AND R0, R10, R6
+#line 186 "kernels.go"
+	CMPW R9, R8; CSET LE, R0; ORR R0, R6, R0; TST $1, R0; BEQ l27; WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 187 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R12
 #line 187 "kernels.go"
-	MOVD 72(R0), R8; MOVD 56(R0), R12; MOVD 48(R0), R7; MOVD 24(R0), R6; MOVD 88(R0), R9; MOVD 80(R0), R5
+	MOVD 72(R12), R10; MOVD 56(R12), R13; MOVD 48(R12), R8; MOVD 24(R12), R7; MOVD 88(R12), R9; MOVD 80(R12), R6
 #line 189 "kernels.go"
-	MOVD 104(R0), R24
+	MOVD 104(R12), R0; MOVD R0, 48(RSP)
 #line 186 "kernels.go"
-	MOVD 0(R0), R22; MOVD 32(R0), R23; WORD $0x4f00e405 /* movi v5.16b, #0 */
-l31:
+	MOVD 0(R12), R15; MOVD 32(R12), R23; WORD $0x4f00e405 /* movi v5.16b, #0 */
+l48:
 #line 186 "kernels.go"
-	CMP R20, R4; BGE l33
+	CMP R11, R3; BGE l50
 #line 187 "kernels.go"
-	MUL R8, R4, R1; CMP R12, R1; BHS l34; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R4<<2), R1; CMP R9, R1; BHS l35; FMOVS (R5)(R1<<2), F0
+	MUL R10, R3, R0; CMP R13, R0; BHS l27; FMOVS (R8)(R0<<2), F1; MOVW (R7)(R3<<2), R0; CMP R9, R0; BHS l27; FMOVS (R6)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F4, F1, F4; ADD $1, R4, R4
+	FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 186 "kernels.go"
-	CMP R19, R3; BGE l38
+	CMP R5, R2; BGE l59
 #line 187 "kernels.go"
-	MUL R8, R3, R1; CMP R12, R1; BHS l39; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R3<<2), R1; CMP R9, R1; BHS l40; FMOVS (R5)(R1<<2), F0
+	MUL R10, R2, R0; CMP R13, R0; BHS l27; FMOVS (R8)(R0<<2), F1; MOVW (R7)(R2<<2), R0; CMP R9, R0; BHS l27; FMOVS (R6)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 186 "kernels.go"
-	CMP R13, R2; BGE l43
+	CMP R4, R1; BGE l68
 #line 187 "kernels.go"
-	MUL R8, R2, R1; CMP R12, R1; BHS l44; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R2<<2), R1; CMP R9, R1; BHS l45; FMOVS (R5)(R1<<2), F0
+	MUL R10, R1, R0; CMP R13, R0; BHS l27; FMOVS (R8)(R0<<2), F1; MOVW (R7)(R1<<2), R0; CMP R9, R0; BHS l27; FMOVS (R6)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F2, F1, F2; ADD $1, R2, R2
-l32:
-#line 186 "kernels.go"
-	SUB $202, R10, R10; TBZ $63, R10, l31; JMP l48
-l30:
-l50:
-#line 186 "kernels.go"
-	CMP R20, R4; BGE l49
-#line 187 "kernels.go"
-	MUL R8, R4, R1; CMP R12, R1; BHS l51; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R4<<2), R1; CMP R9, R1; BHS l52; FMOVS (R5)(R1<<2), F0
-#line 187 "kernels.go"
-	FMADDS F0, F4, F1, F4; ADD $1, R4, R4
-#line 186 "kernels.go"
-	SUB $31, R10, R10; TBZ $63, R10, l50; JMP l53
+	FMADDS F0, F2, F1, F2; ADD $1, R1, R1
 l49:
-#line 189 "kernels.go"
-	MOVD 48(RSP), R0; FMOVS F4, (R24)(R0<<2)
-l55:
 #line 186 "kernels.go"
-	CMP R19, R3; BGE l54
+	SUB $265, R14, R14; TBZ $63, R14, l48; JMP l77
+l47:
+l79:
+#line 186 "kernels.go"
+	CMP R11, R3; BGE l78
 #line 187 "kernels.go"
-	MUL R8, R3, R1; CMP R12, R1; BHS l56; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R3<<2), R1; CMP R9, R1; BHS l57; FMOVS (R5)(R1<<2), F0
+	MUL R10, R3, R4; CMP R13, R4; BHS l80; FMOVS (R8)(R4<<2), F1; MOVW (R7)(R3<<2), R4; CMP R9, R4; BHS l81; FMOVS (R6)(R4<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
-#line 184 "kernels.go"
-	SUB $31, R10, R10; TBZ $63, R10, l55; JMP l58
-l54:
+	FMADDS F0, F4, F1, F4; ADD $1, R3, R3
+#line 186 "kernels.go"
+	SUB $31, R14, R14; TBZ $63, R14, l79; JMP l82
+l78:
 #line 189 "kernels.go"
-	MOVD 40(RSP), R0; FMOVS F3, (R24)(R0<<2)
+	MOVD 48(RSP), R0; MOVD 40(RSP), R1; FMOVS F4, (R0)(R1<<2)
+l84:
+#line 186 "kernels.go"
+	CMP R5, R2; BGE l83
+#line 187 "kernels.go"
+	MUL R10, R2, R4; CMP R13, R4; BHS l85; FMOVS (R8)(R4<<2), F1; MOVW (R7)(R2<<2), R4; CMP R9, R4; BHS l86; FMOVS (R6)(R4<<2), F0
+#line 187 "kernels.go"
+	FMADDS F0, F3, F1, F3; ADD $1, R2, R2
+#line 184 "kernels.go"
+	SUB $31, R14, R14; TBZ $63, R14, l84; JMP l87
+l83:
+#line 189 "kernels.go"
+	MOVD 48(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
 l26:
 l25:
 #line 184 "kernels.go"
-	MOVD 64(RSP), R13; MOVD 64(RSP), R0; CMP R0, R21; BLT l7
+	MOVD 96(RSP), R3; MOVD 80(RSP), R12; MOVD 80(RSP), R0; CMP R0, R3; BLT l7
 l6:
 #line 184 "kernels.go"
-	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $551, R10, R10
+	MOVD 104(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l3; SUB $636, R14, R14
 #line 184 "kernels.go"
-	TBZ $63, R10, l4; JMP l59
+	TBZ $63, R14, l4; JMP l88
 l3:
 #line 184 "kernels.go"
 	MOVD $0, R0
@@ -9781,62 +9982,62 @@ l3:
 	RET
 l1:
 #line 184 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 184 "kernels.go"
-	MOVD R1, 136(R3); MOVD R12, 144(R3); MOVD 48(RSP), R0; MOVD R0, 120(R3); MOVD 88(RSP), R0; MOVD R0, 128(R3)
+	MOVD R4, 136(R1); MOVD R13, 144(R1); MOVD 40(RSP), R0; MOVD R0, 120(R1); MOVD 120(RSP), R0; MOVD R0, 128(R1)
 #line 184 "kernels.go"
-	MOVD R2, ret+16(FP)
+	MOVD R6, ret+16(FP)
 #line 184 "kernels.go"
 	RET
 l8:
 #line 184 "kernels.go"
-	MOVD R10, R3; MOVD R21, 48(RSP); MOVD R13, R21; MOVD 72(RSP), R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; CMP R21, R0; BGE l11
+	MOVD R14, R2; MOVD R3, 40(RSP); MOVD R12, R21; MOVD 104(RSP), R0; MOVD R0, 120(RSP); MOVD 40(RSP), R0; CMP R21, R0; BGE l11
 #line 186 "kernels.go"
 	MOVD args+8(FP), R0
 #line 186 "kernels.go"
 	MOVD 8(R0), R15; MOVD 0(R0), R14; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 187 "kernels.go"
-	MOVD 72(R0), R10; MOVD 56(R0), R12; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
+	MOVD 72(R0), R10; MOVD 56(R0), R13; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
 #line 189 "kernels.go"
 	MOVD 112(R0), R20; MOVD 104(R0), R19
 l13:
 #line 186 "kernels.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BHS l14; MOVD 48(RSP), R0; MOVWU (R14)(R0<<2), R2; MOVD 48(RSP), R0; ADD $1, R0, R11; CMP R15, R11; BHS l15
+	MOVD 40(RSP), R0; CMP R15, R0; BHS l14; MOVD 40(RSP), R0; MOVWU (R14)(R0<<2), R1; MOVD 40(RSP), R0; ADD $1, R0, R11; CMP R15, R11; BHS l15
 #line 186 "kernels.go"
-	MOVD 48(RSP), R0; ADD R0<<2, R14, R0; MOVWU 4(R0), R4; VMOV V3.B16, V2.B16
+	MOVD 40(RSP), R0; ADD R0<<2, R14, R0; MOVWU 4(R0), R3; VMOV V3.B16, V2.B16
 l17:
 #line 186 "kernels.go"
-	CMPW R4, R2; BGE l16
+	CMPW R3, R1; BGE l16
 #line 187 "kernels.go"
-	MOVW R2, R0; MUL R10, R0, R1; CMP R12, R1; BHS l19; FMOVS (R8)(R1<<2), F1; CMP R9, R0; BHS l20; MOVW (R6)(R0<<2), R1; CMP R7, R1; BHS l21
+	MOVW R1, R0; MUL R10, R0, R4; CMP R13, R4; BHS l19; FMOVS (R8)(R4<<2), F1; CMP R9, R0; BHS l20; MOVW (R6)(R0<<2), R4; CMP R7, R4; BHS l21
 #line 187 "kernels.go"
-	FMOVS (R5)(R1<<2), F0; FMADDS F0, F2, F1, F2
+	FMOVS (R5)(R4<<2), F0; FMADDS F0, F2, F1, F2
 #line 186 "kernels.go"
-	ADD $1, R2, R2; SUB $34, R3, R3; TBZ $63, R3, l17; JMP l22
+	ADD $1, R1, R1; SUB $34, R2, R2; TBZ $63, R2, l17; JMP l22
 l16:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; CMP R20, R0; BHS l23; MOVD 48(RSP), R0; FMOVS F2, (R19)(R0<<2)
+	MOVD 40(RSP), R0; CMP R20, R0; BHS l23; MOVD 40(RSP), R0; FMOVS F2, (R19)(R0<<2)
 #line 184 "kernels.go"
-	MOVD R11, 48(RSP); MOVD 48(RSP), R0; CMP R21, R0; BGE l12; SUB $68, R3, R3; TBZ $63, R3, l13; JMP l24
+	MOVD R11, 40(RSP); MOVD 40(RSP), R0; CMP R21, R0; BGE l12; SUB $68, R2, R2; TBZ $63, R2, l13; JMP l24
 l12:
 l11:
 #line 184 "kernels.go"
-	MOVD R3, R10; MOVD R13, R21; MOVD 64(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
+	MOVD R2, R14; MOVD R12, R3; MOVD 80(RSP), R0; CMP R0, R12; BEQ l6; JMP l9
 l14:
 #line 186 "kernels.go"
-	MOVD 48(RSP), R1; MOVD R15, R12; MOVD $2, R2; JMP l1
+	MOVD 40(RSP), R4; MOVD R15, R13; MOVD $2, R6; JMP l1
 l15:
 #line 186 "kernels.go"
-	MOVD R11, R1; MOVD R15, R12; MOVD $3, R2; JMP l1
+	MOVD R11, R4; MOVD R15, R13; MOVD $3, R6; JMP l1
 l19:
 #line 187 "kernels.go"
-	MOVD $4, R2; JMP l1
+	MOVD $4, R6; JMP l1
 l20:
 #line 187 "kernels.go"
-	MOVD R0, R1; MOVD R9, R12; MOVD $5, R2; JMP l1
+	MOVD R0, R4; MOVD R9, R13; MOVD $5, R6; JMP l1
 l21:
 #line 187 "kernels.go"
-	MOVD R7, R12; MOVD $6, R2; JMP l1
+	MOVD R7, R13; MOVD $6, R6; JMP l1
 l22:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9850,10 +10051,10 @@ resume0:
 #line 186 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 186 "kernels.go"
-	MOVD 104(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R3; JMP l17
+	MOVD 104(R16), R17; ADD R17, R19; ADD $352, RSP, R26; MOVD $131072, R2; JMP l17
 l23:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R1; MOVD R20, R12; MOVD $7, R2; JMP l1
+	MOVD 40(RSP), R4; MOVD R20, R13; MOVD $7, R6; JMP l1
 l24:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9867,147 +10068,253 @@ resume1:
 #line 184 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 184 "kernels.go"
-	MOVD 104(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R3; JMP l13
-l34:
-#line 187 "kernels.go"
-	MOVD $4, R2; JMP l1
-l35:
-#line 187 "kernels.go"
-	MOVD R9, R12; MOVD $6, R2; JMP l1
-l33:
-#line 189 "kernels.go"
-	MOVD 48(RSP), R0; FMOVS F4, (R24)(R0<<2)
+	MOVD 104(R16), R17; ADD R17, R19; ADD $352, RSP, R26; MOVD $131072, R2; JMP l13
+l27:
 #line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R21, R0; BLE l36
+	MOVD $0, R10; MOVD R10, R9; MOVD $3, R6
+l29:
+#line 184 "kernels.go"
+	MOVD $9223372036854775807, R3; MOVD 40(RSP), R0; CMP R3, R0; CSEL LT, R0, R3, R4; MOVD 40(RSP), R0; MOVD 72(RSP), R1; CMP R3, R0
+#line 184 "kernels.go"
+	CSEL LT, R1, R10, R5; MOVD 32(RSP), R0; CMP R4, R0; CSEL LT, R0, R4, R2; MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R4, R0; CSEL LT, R1, R5, R1
+#line 184 "kernels.go"
+	CMP R2, R24; CSEL LT, R24, R2, R7; MOVD 56(RSP), R0; CMP R2, R24; CSEL LT, R0, R1, R11; MOVD 40(RSP), R0; CMP R7, R0; CSEL EQ, R3, R0, R0
+#line 184 "kernels.go"
+	MOVD R0, 40(RSP); MOVD 32(RSP), R0; CMP R7, R0; CSEL EQ, R3, R0, R0; MOVD R0, 32(RSP); CMP R7, R24; CSEL EQ, R3, R24, R24
+l31:
 #line 186 "kernels.go"
-	MOVWU (R22)(R21<<2), R15; ADD R21<<2, R22, R0; MOVWU 4(R0), R14; MOVW (R22)(R21<<2), R4; MOVW 4(R0), R20; SUB R4, R20, R1; CMP R23, R4
+	MOVD args+8(FP), R2
 #line 186 "kernels.go"
-	CSET LO, R11; SUB R4, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l36
+	MOVD 8(R2), R13; CMP R13, R7; BHS l32; MOVD 0(R2), R0; MOVWU (R0)(R7<<2), R3; ADD $1, R7, R8; CMP R13, R8; BHS l33; ADD R7<<2, R0, R0
 #line 186 "kernels.go"
-	MOVD R21, 48(RSP); VMOV V5.B16, V4.B16; ADD $1, R21, R21; JMP l32
-l36:
+	MOVWU 4(R0), R5; WORD $0x4f00e402 /* movi v2.16b, #0 */
+l35:
 #line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 48(RSP); VMOV V2.B16, V4.B16; MOVD R2, R4; MOVD R13, R20; JMP l30
+	CMPW R5, R3; BGE l34
+#line 187 "kernels.go"
+	MOVW R3, R1; MOVD 72(R2), R0; MUL R0, R1, R4; MOVD 56(R2), R13; CMP R13, R4; BHS l37; MOVD 48(R2), R0; FMOVS (R0)(R4<<2), F1; MOVD 32(R2), R13
+#line 187 "kernels.go"
+	CMP R13, R1; BHS l38; MOVD 24(R2), R0; MOVW (R0)(R1<<2), R4; MOVD 88(R2), R13; CMP R13, R4; BHS l39; MOVD 80(R2), R0; FMOVS (R0)(R4<<2), F0
+#line 187 "kernels.go"
+	FMADDS F0, F2, F1, F2
+#line 186 "kernels.go"
+	ADD $1, R3, R3; SUB $1, R14, R14; TBZ $63, R14, l35; JMP l40
+l34:
+#line 189 "kernels.go"
+	MOVD 112(R2), R13; CMP R13, R7; BHS l41; MOVD 104(R2), R0; FMOVS F2, (R0)(R7<<2)
+#line 184 "kernels.go"
+	MOVD R8, R7; CMP R11, R7; BGE l30; SUB $1, R14, R14; TBZ $63, R14, l31; JMP l42
+l30:
+#line 184 "kernels.go"
+	ADD $1, R9, R9; CMP $3, R9; BGE l25; SUB $1, R14, R14; TBZ $63, R14, l29; JMP l43
+l32:
+#line 186 "kernels.go"
+	MOVD R7, R4; MOVD R7, 40(RSP); MOVD $2, R6; JMP l1
+l33:
+#line 186 "kernels.go"
+	MOVD R8, R4; MOVD R7, 40(RSP); JMP l1
+l37:
+#line 187 "kernels.go"
+	MOVD R7, 40(RSP); MOVD $4, R6; JMP l1
+l38:
+#line 187 "kernels.go"
+	MOVD R1, R4; MOVD R7, 40(RSP); MOVD $5, R6; JMP l1
 l39:
 #line 187 "kernels.go"
-	MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $4, R2; JMP l1
+	MOVD R7, 40(RSP); MOVD $6, R6; JMP l1
 l40:
-#line 187 "kernels.go"
-	MOVD R9, R12; MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $6, R2; JMP l1
-l38:
-#line 189 "kernels.go"
-	MOVD 40(RSP), R0; FMOVS F3, (R24)(R0<<2)
-#line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R21, R0; BLE l41
-#line 186 "kernels.go"
-	MOVWU (R22)(R21<<2), R15; ADD R21<<2, R22, R0; MOVWU 4(R0), R14; MOVW (R22)(R21<<2), R3; MOVW 4(R0), R19; SUB R3, R19, R1; CMP R23, R3
-#line 186 "kernels.go"
-	CSET LO, R11; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l41
-#line 186 "kernels.go"
-	MOVD R21, 40(RSP); VMOV V5.B16, V3.B16; ADD $1, R21, R21; JMP l32
-l41:
-#line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 40(RSP); VMOV V2.B16, V3.B16; MOVD R2, R3; MOVD R13, R19; JMP l30
-l44:
-#line 187 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD $4, R2; JMP l1
-l45:
-#line 187 "kernels.go"
-	MOVD R9, R12; MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD $6, R2; JMP l1
-l43:
-#line 189 "kernels.go"
-	MOVD 32(RSP), R0; FMOVS F2, (R24)(R0<<2)
-#line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R21, R0; BLE l30
-#line 186 "kernels.go"
-	MOVWU (R22)(R21<<2), R15; ADD R21<<2, R22, R0; MOVWU 4(R0), R14; MOVW (R22)(R21<<2), R2; MOVW 4(R0), R13; SUB R2, R13, R1; CMP R23, R2
-#line 186 "kernels.go"
-	CSET LO, R11; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l30
-#line 186 "kernels.go"
-	MOVD R21, 32(RSP); VMOV V5.B16, V2.B16; ADD $1, R21, R21; JMP l32
-l48:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17; SUB R17, R24
-#line 186 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R22; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R2; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17; ADD R17, R24
-#line 186 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R22; ADD $320, RSP, R26; MOVD $131072, R10; JMP l31
-l51:
-#line 187 "kernels.go"
-	MOVD $4, R2; JMP l1
-l52:
-#line 187 "kernels.go"
-	MOVD R9, R12; MOVD $6, R2; JMP l1
-l53:
-#line 186 "kernels.go"
-	MOVD args+8(FP), R16
-#line 186 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17; SUB R17, R24
-#line 186 "kernels.go"
+	ADD R16, R2; ADD $352, RSP, R26; MOVD $131072, R14; JMP l35
+l41:
+#line 189 "kernels.go"
+	MOVD R7, R4; MOVD R7, 40(RSP); MOVD $7, R6; JMP l1
+l42:
+#line 184 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 186 "kernels.go"
-	MOVD args+8(FP), R16
-#line 186 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17; ADD R17, R24
-#line 186 "kernels.go"
-	ADD $320, RSP, R26; MOVD $131072, R10; JMP l50
-l56:
-#line 187 "kernels.go"
-	MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $4, R2; JMP l1
-l57:
-#line 187 "kernels.go"
-	MOVD R9, R12; MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $6, R2; JMP l1
-l58:
 #line 184 "kernels.go"
-	MOVD args+8(FP), R16
-#line 184 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17; SUB R17, R24
+	ADD $352, RSP, R26; MOVD $131072, R14; JMP l31
+l43:
 #line 184 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 184 "kernels.go"
+	ADD $352, RSP, R26; MOVD $131072, R14; JMP l29
+l50:
+#line 187 "kernels.go"
+	MOVD R2, R19; MOVD R5, R20; MOVD R1, R21; MOVD R4, R22
+#line 189 "kernels.go"
+	MOVD 48(RSP), R0; MOVD 40(RSP), R1; FMOVS F4, (R0)(R1<<2)
+#line 184 "kernels.go"
+	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l53
+l54:
+#line 186 "kernels.go"
+	MOVD 40(RSP), R0; MOVWU (R15)(R0<<2), R5; MOVD 40(RSP), R0; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R5; CSET LT, R12; MOVD 40(RSP), R0
+#line 186 "kernels.go"
+	MOVW (R15)(R0<<2), R3; MOVW 4(R1), R11; SUB R3, R11, R1; CMP R23, R3; CSET LO, R2; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0
+#line 186 "kernels.go"
+	AND R0, R12, R1; CMPW R5, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V4.B16; MOVD R19, R2; MOVD R20, R5; MOVD R21, R1
+#line 186 "kernels.go"
+	MOVD R22, R4; JMP l49
+l53:
+#line 184 "kernels.go"
+	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l56; MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0
+#line 184 "kernels.go"
+	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 40(RSP); JMP l54
+l56:
+#line 184 "kernels.go"
+	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l55; MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
+#line 184 "kernels.go"
+	MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 40(RSP); JMP l54
+l55:
+#line 186 "kernels.go"
+	MOVD R19, R2; MOVD R20, R5; MOVD R21, R1; MOVD R22, R4; MOVD R24, 40(RSP); VMOV V2.B16, V4.B16; MOVD R1, R3; MOVD R4, R11; JMP l47
+l59:
+#line 187 "kernels.go"
+	MOVD R3, R19; MOVD R11, R20; MOVD R1, R21; MOVD R4, R22
+#line 189 "kernels.go"
+	MOVD 48(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+#line 184 "kernels.go"
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BEQ l62
+l63:
+#line 186 "kernels.go"
+	MOVD 32(RSP), R0; MOVWU (R15)(R0<<2), R11; MOVD 32(RSP), R0; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R11; CSET LT, R12; MOVD 32(RSP), R0
+#line 186 "kernels.go"
+	MOVW (R15)(R0<<2), R2; MOVW 4(R1), R5; SUB R2, R5, R1; CMP R23, R2; CSET LO, R3; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0
+#line 186 "kernels.go"
+	AND R0, R12, R1; CMPW R11, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V3.B16; MOVD R19, R3; MOVD R20, R11
+#line 186 "kernels.go"
+	MOVD R21, R1; MOVD R22, R4; JMP l49
+l62:
+#line 184 "kernels.go"
+	MOVD 72(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l65; MOVD 72(RSP), R0; MOVD R0, 64(RSP); MOVD 72(RSP), R0
+#line 184 "kernels.go"
+	SUB R1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD R0, 32(RSP); JMP l63
+l65:
+#line 184 "kernels.go"
+	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l64; MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
+#line 184 "kernels.go"
+	MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 32(RSP); JMP l63
+l64:
+#line 186 "kernels.go"
+	MOVD R19, R3; MOVD R20, R11; MOVD R21, R1; MOVD R22, R4; MOVD R24, 32(RSP); VMOV V2.B16, V3.B16; MOVD R1, R2; MOVD R4, R5; JMP l47
+l68:
+#line 187 "kernels.go"
+	MOVD R3, R19; MOVD R11, R20; MOVD R2, R21; MOVD R5, R22
+#line 189 "kernels.go"
+	MOVD 48(RSP), R0; FMOVS F2, (R0)(R24<<2)
+#line 184 "kernels.go"
+	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BEQ l71
+l72:
+#line 186 "kernels.go"
+	MOVWU (R15)(R24<<2), R11; ADD R24<<2, R15, R0; MOVWU 4(R0), R5; CMPW R5, R11; CSET LT, R12; MOVW (R15)(R24<<2), R1; MOVW 4(R0), R4
+#line 186 "kernels.go"
+	SUB R1, R4, R2; CMP R23, R1; CSET LO, R3; SUB R1, R23, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R12, R2; CMPW R11, R5; CSET LE, R0
+#line 186 "kernels.go"
+	ORR R0, R2, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V2.B16; MOVD R19, R3; MOVD R20, R11; MOVD R21, R2; MOVD R22, R5; JMP l49
+l71:
+#line 184 "kernels.go"
+	MOVD 72(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l74; MOVD 72(RSP), R0; MOVD R0, 56(RSP); MOVD 72(RSP), R0
+#line 184 "kernels.go"
+	SUB R1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R24; JMP l72
+l74:
+#line 184 "kernels.go"
+	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l73; MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0
+#line 184 "kernels.go"
+	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R24; JMP l72
+l73:
+#line 186 "kernels.go"
+	MOVD R19, R3; MOVD R20, R11; MOVD R21, R2; MOVD R22, R5; JMP l47
+l77:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R15
+#line 186 "kernels.go"
+	MOVD 104(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R15
+#line 186 "kernels.go"
+	MOVD 104(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l48
+l80:
+#line 187 "kernels.go"
+	MOVD $4, R6; JMP l1
+l81:
+#line 187 "kernels.go"
+	MOVD R9, R13; MOVD $6, R6; JMP l1
+l82:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 104(R16), R17
+#line 186 "kernels.go"
+	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 104(R16), R17
+#line 186 "kernels.go"
+	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l79
+l85:
+#line 187 "kernels.go"
+	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $4, R6; JMP l1
+l86:
+#line 187 "kernels.go"
+	MOVD R9, R13; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R6; JMP l1
+l87:
+#line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17; ADD R17, R24
+	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 104(R16), R17
 #line 184 "kernels.go"
-	ADD $320, RSP, R26; MOVD $131072, R10; JMP l55
-l59:
+	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 184 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD args+8(FP), R16
 #line 184 "kernels.go"
-	ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R10; JMP l4
+	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 104(R16), R17
+#line 184 "kernels.go"
+	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l84
+l88:
+#line 184 "kernels.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 184 "kernels.go"
+	ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R14; JMP l4
 pause:
 #line 184 "kernels.go"
-	ADD $320, RSP, R26; MOVD R12, 96(RSP); MOVD R13, 104(RSP); MOVD R21, 112(RSP); MOVD R15, 120(RSP); MOVD R14, 128(RSP); MOVD R11, 136(RSP)
+	ADD $352, RSP, R26; MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R21, 144(RSP); MOVD R15, 152(RSP); MOVD R14, 160(RSP); MOVD R11, 168(RSP)
 #line 184 "kernels.go"
-	MOVD R4, 144(RSP); FMOVQ F2, 256(RSP); FMOVQ F3, 272(RSP); MOVD R2, 152(RSP); MOVD R10, 160(RSP); MOVD R8, 168(RSP); MOVD R9, 176(RSP)
+	MOVD R3, 176(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); MOVD R1, 184(RSP); MOVD R10, 192(RSP); MOVD R8, 200(RSP); MOVD R9, 208(RSP)
 #line 184 "kernels.go"
-	MOVD R6, 184(RSP); MOVD R7, 192(RSP); MOVD R5, 200(RSP); MOVD R20, 208(RSP); MOVD R19, 216(RSP); FMOVQ F4, 288(RSP); MOVD R3, 224(RSP)
+	MOVD R6, 216(RSP); MOVD R7, 224(RSP); MOVD R5, 232(RSP); MOVD R20, 240(RSP); MOVD R19, 248(RSP); MOVD R24, 256(RSP); MOVD R2, 264(RSP)
 #line 184 "kernels.go"
-	MOVD R24, 232(RSP); MOVD R22, 240(RSP); MOVD R23, 248(RSP); FMOVQ F5, 304(RSP)
+	FMOVQ F4, 320(RSP); MOVD R4, 272(RSP); MOVD R23, 280(RSP); FMOVQ F5, 336(RSP)
 #line 184 "kernels.go"
 	MOVD task+0(FP), R16
 #line 184 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26; MOVD 96(RSP), R12
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26; MOVD 128(RSP), R13
 #line 184 "kernels.go"
-	MOVD 104(RSP), R13; MOVD 112(RSP), R21; MOVD 120(RSP), R15; MOVD 128(RSP), R14; MOVD 136(RSP), R11; MOVD 144(RSP), R4; FMOVQ 256(RSP), F2
+	MOVD 136(RSP), R12; MOVD 144(RSP), R21; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R11; MOVD 176(RSP), R3; FMOVQ 288(RSP), F2
 #line 184 "kernels.go"
-	FMOVQ 272(RSP), F3; MOVD 152(RSP), R2; MOVD 160(RSP), R10; MOVD 168(RSP), R8; MOVD 176(RSP), R9; MOVD 184(RSP), R6; MOVD 192(RSP), R7
+	FMOVQ 304(RSP), F3; MOVD 184(RSP), R1; MOVD 192(RSP), R10; MOVD 200(RSP), R8; MOVD 208(RSP), R9; MOVD 216(RSP), R6; MOVD 224(RSP), R7
 #line 184 "kernels.go"
-	MOVD 200(RSP), R5; MOVD 208(RSP), R20; MOVD 216(RSP), R19; FMOVQ 288(RSP), F4; MOVD 224(RSP), R3; MOVD 232(RSP), R24; MOVD 240(RSP), R22
+	MOVD 232(RSP), R5; MOVD 240(RSP), R20; MOVD 248(RSP), R19; MOVD 256(RSP), R24; MOVD 264(RSP), R2; FMOVQ 320(RSP), F4; MOVD 272(RSP), R4
 #line 184 "kernels.go"
-	MOVD 248(RSP), R23; FMOVQ 304(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 280(RSP), R23; FMOVQ 336(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 184 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 184 "kernels.go"
 	MOVD $1, R16
@@ -10422,60 +10729,242 @@ stop:
 #line 193 "kernels.go"
 	RET
 
+DATA volley_weighKernel_NEONData<>+0(SB)/8, $0x706050403020100
+DATA volley_weighKernel_NEONData<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_weighKernel_NEONData<>+16(SB)/8, $0x1716151413121110
+DATA volley_weighKernel_NEONData<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA volley_weighKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_weighKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_weighKernel_NEONData<>+48(SB)/8, $0x302010003020100
+DATA volley_weighKernel_NEONData<>+56(SB)/8, $0x302010003020100
+DATA volley_weighKernel_NEONData<>+64(SB)/8, $0x8040201
+DATA volley_weighKernel_NEONData<>+72(SB)/8, $0x0
+GLOBL volley_weighKernel_NEONData<>(SB), RODATA|NOPTR, $80
+
 #line 205 "kernels.go"
-TEXT ·volley_weighKernel_NEON(SB), 0, $184-24
+TEXT ·volley_weighKernel_NEON(SB), 0, $920-24
 #line 205 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R21; MOVD R21, R8
+	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
 #line 205 "kernels.go"
 	MOVD task+0(FP), R0
 #line 205 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R20
+	MOVD 16(R0), R23; MOVD 24(R0), R24
 l4:
 #line 205 "kernels.go"
 	MOVD task+0(FP), R0
 #line 205 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R12
+	MOVD 0(R0), R4; MOVD 8(R0), R19
 #line 205 "kernels.go"
 	MOVD args+8(FP), R0
 #line 205 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R12
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R19
 #line 205 "kernels.go"
-	CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R3; CMP R0, R1; CSEL LT, R0, R12, R19
+	CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R2; CMP R0, R1; CSEL LT, R0, R19, R21
 l7:
 #line 205 "kernels.go"
-	CMP R3, R2; BLT l8
+	CMP R2, R4; BLT l8
 l9:
 #line 205 "kernels.go"
-	SUB $3, R19, R11; CMP R11, R2; BGE l19
+	SUB $31, R21, R0; MOVD R0, R20; CMP R20, R4; BGE l19
 #line 205 "kernels.go"
 	MOVD args+8(FP), R0
 #line 205 "kernels.go"
-	MOVD 80(R0), R0; CMP $255, R0; BLS l18
+	MOVD 80(R0), R0; CMP $255, R0; BLS l18; MOVD R20, R12; MOVD $0, R22
 #line 205 "kernels.go"
-	MOVD args+8(FP), R0
-#line 206 "kernels.go"
-	MOVD 0(R0), R10; MOVD 72(R0), R7; MOVWU 96(R0), R6; MOVD 48(R0), R5; MOVD 24(R0), R9
-l21:
-#line 206 "kernels.go"
-	MOVBU (R10)(R2), R0; MOVWU (R7)(R0<<2), R0; ADD R0, R6, R1; AND $1, R2, R0; MOVWU (R5)(R0<<2), R0; ADD R0, R1, R0; MOVW R0, (R9)(R2<<2)
-#line 206 "kernels.go"
-	ADD R2, R10, R4; MOVBU 1(R4), R0; MOVWU (R7)(R0<<2), R0; ADD R0, R6, R1; ADD $1, R2, R0; AND $1, R0, R0; MOVWU (R5)(R0<<2), R0; ADD R0, R1, R0
-#line 206 "kernels.go"
-	ADD R2<<2, R9, R3; MOVW R0, 4(R3); MOVBU 2(R4), R0; MOVWU (R7)(R0<<2), R0; ADD R0, R6, R1; ADD $2, R2, R0; AND $1, R0, R0
-#line 206 "kernels.go"
-	MOVWU (R5)(R0<<2), R0; ADD R0, R1, R0; MOVW R0, 8(R3); MOVBU 3(R4), R0; MOVWU (R7)(R0<<2), R0; ADD R0, R6, R1; ADD $3, R2, R0; AND $1, R0, R0
-#line 206 "kernels.go"
-	MOVWU (R5)(R0<<2), R0; ADD R0, R1, R0; MOVW R0, 12(R3)
+	MOVD args+8(FP), R1
 #line 205 "kernels.go"
-	ADD $4, R2, R2; CMP R11, R2; BGE l20; SUB $46, R8, R8; TBZ $63, R8, l21; JMP l25
+	MOVD 24(R1), R3; LSL $2, R4, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R8; CBZ R8, l20; ADD $96, R4, R0; CMP R0, R21; BLT l20
+#line 205 "kernels.go"
+	MOVD 8(R1), R5; MOVD 0(R1), R0; SUB R0, R3, R2; CMP R2, R5; CSET LS, R5; MOVD 32(R1), R2; LSL $2, R2, R6; SUB R3, R0, R0; CMP R0, R6
+#line 205 "kernels.go"
+	CSET LS, R0; AND R0, R5, R0; AND $1, R0, R7; MOVD 80(R1), R0; LSL $2, R0, R5; MOVD 72(R1), R0; SUB R0, R3, R2; CMP R2, R5; CSET LS, R2
+#line 205 "kernels.go"
+	SUB R3, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R2, R0; AND R0, R7, R5; MOVD 56(R1), R0; LSL $2, R0, R2; MOVD 48(R1), R0; SUB R0, R3, R1
+#line 205 "kernels.go"
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; TST $1, R0; BEQ l20; MOVD R4, R12
+#line 205 "kernels.go"
+	MOVD R8, R22
 l20:
+#line 205 "kernels.go"
+	MOVD $113359, R15
+#line 205 "kernels.go"
+	MOVD task+0(FP), R0
+#line 205 "kernels.go"
+	MOVD 160(R0), R14
+#line 205 "kernels.go"
+	MOVD args+8(FP), R0
+#line 206 "kernels.go"
+	MOVD 0(R0), R13; MOVD 72(R0), R3; MOVWU 96(R0), R1; WORD $0x4e040c2c /* dup v12.4s, w1 */; FMOVQ 0(R25), F23; FMOVQ 16(R25), F22
+#line 206 "kernels.go"
+	WORD $0x4f00e435 /* movi v21.16b, #1 */; MOVD 48(R0), R2; MOVD 24(R0), R11
+l21:
+l23:
+#line 206 "kernels.go"
+	ADD R4, R13, R1; MOVBU 0(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; MOVBU 1(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; MOVBU 2(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d408007 /* ld1 {v7.s}[2], [x0] */; MOVBU 3(R1), R0
+#line 206 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x4d409007 /* ld1 {v7.s}[3], [x0] */; MOVBU 4(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */
+#line 206 "kernels.go"
+	MOVBU 5(R1), R0; ADD R0<<2, R3, R0; WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; MOVBU 6(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; MOVBU 7(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; MOVBU 8(R1), R0
+#line 206 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; MOVBU 9(R1), R0; ADD R0<<2, R3, R0; WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */
+#line 206 "kernels.go"
+	MOVBU 10(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d408005 /* ld1 {v5.s}[2], [x0] */; MOVBU 11(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x4d409005 /* ld1 {v5.s}[3], [x0] */; MOVBU 12(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; MOVBU 13(R1), R0
+#line 206 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; MOVBU 14(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */
+#line 206 "kernels.go"
+	MOVBU 15(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; MOVBU 16(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVBU 17(R1), R0; ADD R0<<2, R3, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVBU 18(R1), R0
+#line 206 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */; MOVBU 19(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */
+#line 206 "kernels.go"
+	MOVBU 20(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; MOVBU 21(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; MOVBU 22(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; MOVBU 23(R1), R0
+#line 206 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */; MOVBU 24(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
+#line 206 "kernels.go"
+	MOVBU 25(R1), R0; ADD R0<<2, R3, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; MOVBU 26(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; MOVBU 27(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; MOVBU 28(R1), R0
+#line 206 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; MOVBU 29(R1), R0; ADD R0<<2, R3, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+#line 206 "kernels.go"
+	MOVBU 30(R1), R0; ADD R0<<2, R3, R0; WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; MOVBU 31(R1), R0; ADD R0<<2, R3, R0
+#line 206 "kernels.go"
+	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; WORD $0x4eac84ed /* add v13.4s, v7.4s, v12.4s */; WORD $0x4eac84ce /* add v14.4s, v6.4s, v12.4s */
+#line 206 "kernels.go"
+	WORD $0x4eac84af /* add v15.4s, v5.4s, v12.4s */; WORD $0x4eac8490 /* add v16.4s, v4.4s, v12.4s */
+#line 206 "kernels.go"
+	WORD $0x4eac8471 /* add v17.4s, v3.4s, v12.4s */; WORD $0x4eac8452 /* add v18.4s, v2.4s, v12.4s */
+#line 206 "kernels.go"
+	WORD $0x4eac8433 /* add v19.4s, v1.4s, v12.4s */; WORD $0x4eac8414 /* add v20.4s, v0.4s, v12.4s */; WORD $0x4e010c80 /* dup v0.16b, w4 */
+#line 206 "kernels.go"
+	WORD $0x4e378401 /* add v1.16b, v0.16b, v23.16b */; WORD $0x4e368402 /* add v2.16b, v0.16b, v22.16b */
+#line 206 "kernels.go"
+	WORD $0x4e351c20 /* and v0.16b, v1.16b, v21.16b */; WORD $0x4e351c41 /* and v1.16b, v2.16b, v21.16b */
+#line 206 "kernels.go"
+	WORD $0x2f08a402 /* uxtl v2.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */; WORD $0x2f08a423 /* uxtl v3.8h, v1.8b */
+#line 206 "kernels.go"
+	WORD $0x6f08a424 /* uxtl2 v4.8h, v1.16b */; WORD $0x2f10a441 /* uxtl v1.4s, v2.4h */; WORD $0x6f10a442 /* uxtl2 v2.4s, v2.8h */
+#line 206 "kernels.go"
+	WORD $0x2f10a405 /* uxtl v5.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x2f10a467 /* uxtl v7.4s, v3.4h */
+#line 206 "kernels.go"
+	WORD $0x6f10a463 /* uxtl2 v3.4s, v3.8h */; WORD $0x2f10a488 /* uxtl v8.4s, v4.4h */; WORD $0x6f10a48a /* uxtl2 v10.4s, v4.8h */
+#line 206 "kernels.go"
+	WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R2, R0; WORD $0x4d40c80b /* ld1r {v11.4s}, [x0] */
+#line 206 "kernels.go"
+	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R2, R0; WORD $0x0d40900b /* ld1 {v11.s}[1], [x0] */
+#line 206 "kernels.go"
+	WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R2, R0; WORD $0x4d40800b /* ld1 {v11.s}[2], [x0] */
+#line 206 "kernels.go"
+	WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R2, R0; WORD $0x4d40900b /* ld1 {v11.s}[3], [x0] */
+#line 206 "kernels.go"
+	WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R2, R0; WORD $0x4d40c809 /* ld1r {v9.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */
+#line 206 "kernels.go"
+	ADD R0<<2, R2, R0; WORD $0x0d409009 /* ld1 {v9.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408009 /* ld1 {v9.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409009 /* ld1 {v9.s}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408005 /* ld1 {v5.s}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409005 /* ld1 {v5.s}[3], [x0] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408007 /* ld1 {v7.s}[2], [x0] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409007 /* ld1 {v7.s}[3], [x0] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042d40 /* smov x0, v10.s[0] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2d40 /* smov x0, v10.s[1] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142d40 /* smov x0, v10.s[2] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2d40 /* smov x0, v10.s[3] */; ADD R0<<2, R2, R0
+#line 206 "kernels.go"
+	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; WORD $0x4eab85a2 /* add v2.4s, v13.4s, v11.4s */; WORD $0x4ea985c3 /* add v3.4s, v14.4s, v9.4s */
+#line 206 "kernels.go"
+	WORD $0x4ea485e4 /* add v4.4s, v15.4s, v4.4s */; WORD $0x4ea58605 /* add v5.4s, v16.4s, v5.4s */
+#line 206 "kernels.go"
+	WORD $0x4ea68626 /* add v6.4s, v17.4s, v6.4s */; WORD $0x4ea78647 /* add v7.4s, v18.4s, v7.4s */
+#line 206 "kernels.go"
+	WORD $0x4ea18661 /* add v1.4s, v19.4s, v1.4s */; WORD $0x4ea08680 /* add v0.4s, v20.4s, v0.4s */; ADD R4<<2, R11, R0; FMOVQ F2, 0(R0)
+#line 206 "kernels.go"
+	FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F5, 48(R0); FMOVQ F6, 64(R0); FMOVQ F7, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
+#line 205 "kernels.go"
+	CMP R14, R15; BGE l24; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
+#line 205 "kernels.go"
+	PRFM (R17), PLDL2KEEP
+l24:
+#line 205 "kernels.go"
+	ADD $32, R4, R4; CMP R12, R4; BGE l22; SUB $404, R9, R9; TBZ $63, R9, l23; JMP l25
+l22:
+#line 205 "kernels.go"
+	CMP R20, R12; BEQ l26; SUB R22, R4, R4; MOVD R20, R12; JMP l21
+l26:
+#line 205 "kernels.go"
+	CMP R4, R21; BLE l27
+#line 205 "kernels.go"
+	MOVD args+8(FP), R0
+#line 205 "kernels.go"
+	MOVD 8(R0), R7; MOVD 24(R0), R6; MOVD 0(R0), R1; SUB R1, R6, R5; CMP R5, R7; CSET LS, R7; MOVD 32(R0), R5; LSL $2, R5, R8; SUB R6, R1, R1
+#line 205 "kernels.go"
+	CMP R1, R8; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R10; MOVD 80(R0), R1; LSL $2, R1, R7; MOVD 72(R0), R1; SUB R1, R6, R5; CMP R5, R7
+#line 205 "kernels.go"
+	CSET LS, R5; SUB R6, R1, R1; CMP R1, R8; CSET LS, R1; AND R1, R5, R1; AND R1, R10, R7; MOVD 56(R0), R1; LSL $2, R1, R5; MOVD 48(R0), R0
+#line 205 "kernels.go"
+	SUB R0, R6, R1; CMP R1, R5; CSET LS, R1; SUB R6, R0, R0; CMP R0, R8; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l27
+#line 205 "kernels.go"
+	SUB $32, R21, R4; JMP l21
+l27:
 l19:
 l18:
 #line 205 "kernels.go"
-	MOVD R12, R3; CMP R12, R2; BLT l7
+	CMP R21, R4; BLT l28
+l29:
+#line 205 "kernels.go"
+	MOVD R19, R2; CMP R19, R4; BLT l7
 l6:
 #line 205 "kernels.go"
-	ADD $1, R14, R14; CMP R20, R14; BGE l3; SUB $186, R8, R8; TBZ $63, R8, l4; JMP l26
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $889, R9, R9; TBZ $63, R9, l4; JMP l40
 l3:
 #line 205 "kernels.go"
 	MOVD $0, R0
@@ -10485,91 +10974,198 @@ l3:
 	RET
 l1:
 #line 205 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 205 "kernels.go"
-	MOVD R0, 136(R1); MOVD R15, 144(R1); MOVD R2, 120(R1); MOVD R22, 128(R1)
+	MOVD R0, 136(R2); MOVD R13, 144(R2); MOVD R4, 120(R2); MOVD R14, 128(R2)
 #line 205 "kernels.go"
-	MOVD R3, ret+16(FP)
+	MOVD R1, ret+16(FP)
 #line 205 "kernels.go"
 	RET
 l8:
 #line 205 "kernels.go"
-	MOVD R3, R13; MOVD R14, R22; CMP R13, R2; BGE l11
+	MOVD R2, R12; MOVD R23, R14; CMP R12, R4; BGE l11
 #line 206 "kernels.go"
 	MOVD args+8(FP), R0
 #line 206 "kernels.go"
-	MOVD 8(R0), R15; MOVD 0(R0), R10; MOVD 80(R0), R11; MOVD 72(R0), R9; MOVWU 96(R0), R6; MOVD 48(R0), R5; MOVD 32(R0), R7; MOVD 24(R0), R4
+	MOVD 8(R0), R13; MOVD 0(R0), R10; MOVD 80(R0), R11; MOVD 72(R0), R8; MOVWU 96(R0), R6; MOVD 48(R0), R5; MOVD 32(R0), R7; MOVD 24(R0), R3
 l13:
 #line 206 "kernels.go"
-	CMP R15, R2; BHS l14; MOVBU (R10)(R2), R0; CMP R11, R0; BHS l15; MOVWU (R9)(R0<<2), R0; ADD R0, R6, R1; AND $1, R2, R0; MOVWU (R5)(R0<<2), R0
+	CMP R13, R4; BHS l14; MOVBU (R10)(R4), R0; CMP R11, R0; BHS l15; MOVWU (R8)(R0<<2), R0; ADD R0, R6, R1; AND $1, R4, R0; MOVWU (R5)(R0<<2), R0
 #line 206 "kernels.go"
-	ADD R0, R1, R0; CMP R7, R2; BHS l16; MOVW R0, (R4)(R2<<2)
+	ADD R0, R1, R0; CMP R7, R4; BHS l16; MOVW R0, (R3)(R4<<2)
 #line 205 "kernels.go"
-	ADD $1, R2, R2; CMP R13, R2; BGE l12; SUB $29, R8, R8; TBZ $63, R8, l13; JMP l17
+	ADD $1, R4, R4; CMP R12, R4; BGE l12; SUB $29, R9, R9; TBZ $63, R9, l13; JMP l17
 l12:
 l11:
 #line 205 "kernels.go"
-	MOVD R3, R2; CMP R12, R3; BEQ l6; JMP l9
+	MOVD R2, R4; CMP R19, R2; BEQ l6; JMP l9
 l14:
 #line 206 "kernels.go"
-	MOVD R2, R0; MOVD $2, R3; JMP l1
+	MOVD R4, R0; MOVD $2, R1; JMP l1
 l15:
 #line 206 "kernels.go"
-	MOVD R11, R15; MOVD $3, R3; JMP l1
+	MOVD R11, R13; MOVD $3, R1; JMP l1
 l16:
 #line 206 "kernels.go"
-	MOVD R2, R0; MOVD R7, R15; MOVD $5, R3; JMP l1
+	MOVD R4, R0; MOVD R7, R13; MOVD $5, R1; JMP l1
 l17:
 #line 205 "kernels.go"
 	MOVD args+8(FP), R16
 #line 205 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R3
 #line 205 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 205 "kernels.go"
 	MOVD args+8(FP), R16
 #line 205 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R3
 #line 205 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R8; JMP l13
+	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l13
 l25:
 #line 205 "kernels.go"
 	MOVD args+8(FP), R16
 #line 205 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R3; MOVD 48(R16), R17; SUB R17, R2; MOVD 24(R16), R17; SUB R17, R11
 #line 205 "kernels.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 205 "kernels.go"
 	MOVD args+8(FP), R16
 #line 205 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R2; MOVD 24(R16), R17; ADD R17, R11
 #line 205 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R8; JMP l21
-l26:
+	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l23
+l28:
+#line 205 "kernels.go"
+	MOVD R21, R7; MOVD R23, R14; CMP R7, R4; BGE l31; MOVD $4, R11; FMOVQ 32(R25), F9
+#line 206 "kernels.go"
+	MOVD args+8(FP), R0
+#line 206 "kernels.go"
+	MOVD 0(R0), R10; MOVD 80(R0), R13; MOVD $256, R1; CMP $256, R13; CSEL LT, R13, R1, R1; WORD $0x4e020c28 /* dup v8.8h, w1 */; MOVD 72(R0), R6
+#line 206 "kernels.go"
+	MOVWU 96(R0), R1; WORD $0x4e040c27 /* dup v7.4s, w1 */; FMOVQ 48(R25), F6; WORD $0x4f00e425 /* movi v5.16b, #1 */; MOVD 48(R0), R5
+#line 206 "kernels.go"
+	MOVD 24(R0), R8
+l33:
+#line 205 "kernels.go"
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93403 /* cmgt v3.4s, v0.4s, v9.4s */
+#line 206 "kernels.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 206 "kernels.go"
+	CBNZ R3, l34; ADD R4, R10, R0; FMOVS 0(R0), F4; JMP l35
+l34:
+#line 206 "kernels.go"
+	ADD R4, R10, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 206 "kernels.go"
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c224 /* ld1r {v4.16b}, [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 206 "kernels.go"
+	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 206 "kernels.go"
+	WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 206 "kernels.go"
+	WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
+l35:
+#line 206 "kernels.go"
+	WORD $0x2f08a481 /* uxtl v1.8h, v4.8b */; WORD $0x6e613502 /* cmhi v2.8h, v8.8h, v1.8h */; WORD $0x0e612860 /* xtn v0.4h, v3.4s */
+#line 206 "kernels.go"
+	WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36
+#line 206 "kernels.go"
+	WORD $0x2f10a421 /* uxtl v1.4s, v1.4h */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R6, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */
+#line 206 "kernels.go"
+	TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R6, R0
+#line 206 "kernels.go"
+	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */
+#line 206 "kernels.go"
+	ADD R0<<2, R6, R0; WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 206 "kernels.go"
+	WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R6, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 206 "kernels.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */; WORD $0x4e010c80 /* dup v0.16b, w4 */
+#line 206 "kernels.go"
+	WORD $0x4e268400 /* add v0.16b, v0.16b, v6.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+#line 206 "kernels.go"
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 206 "kernels.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0; TST $0x100000000, R2
+#line 206 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; TST $0x1, R1
+#line 206 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0
+#line 206 "kernels.go"
+	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4ea18440 /* add v0.4s, v2.4s, v1.4s */
+#line 206 "kernels.go"
+	CBNZ R3, l37; ADD R4<<2, R8, R0; FMOVQ F0, 0(R0); JMP l38
+l37:
+#line 206 "kernels.go"
+	ADD R4<<2, R8, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
+#line 206 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 206 "kernels.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 206 "kernels.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l38:
+#line 205 "kernels.go"
+	ADD $4, R4, R4; CMP R7, R4; BGE l32; SUB $189, R9, R9; TBZ $63, R9, l33; JMP l39
+l32:
+l31:
+#line 205 "kernels.go"
+	MOVD R21, R4; JMP l29
+l36:
+#line 206 "kernels.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 206 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 206 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVS F4, 80(R26); ADD R1, R26, R17; MOVBU 80(R17), R0; ADD R1, R4, R4
+#line 206 "kernels.go"
+	MOVD $3, R1; JMP l1
+l39:
+#line 205 "kernels.go"
+	MOVD args+8(FP), R16
+#line 205 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R8
 #line 205 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 205 "kernels.go"
-	ADD $176, RSP, R26; MOVD R21, R8; JMP l4
+	MOVD args+8(FP), R16
+#line 205 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R8
+#line 205 "kernels.go"
+	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l33
+l40:
+#line 205 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 205 "kernels.go"
+	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
 pause:
 #line 205 "kernels.go"
-	ADD $176, RSP, R26; MOVD R21, 32(RSP); MOVD R15, 40(RSP); MOVD R2, 48(RSP); MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R20, 72(RSP)
+	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD R13, 32(RSP); MOVD R4, 40(RSP); MOVD R14, 48(RSP); MOVD R23, 56(RSP)
 #line 205 "kernels.go"
-	MOVD R12, 80(RSP); MOVD R19, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP); MOVD R10, 112(RSP); MOVD R11, 120(RSP); MOVD R9, 128(RSP)
+	MOVD R24, 64(RSP); MOVD R19, 72(RSP); MOVD R21, 80(RSP); MOVD R2, 88(RSP); MOVD R12, 96(RSP); MOVD R10, 104(RSP); MOVD R11, 112(RSP)
 #line 205 "kernels.go"
-	MOVD R6, 136(RSP); MOVD R5, 144(RSP); MOVD R7, 152(RSP); MOVD R4, 160(RSP)
+	MOVD R8, 120(RSP); MOVD R6, 128(RSP); MOVD R5, 136(RSP); MOVD R7, 144(RSP); MOVD R3, 152(RSP); MOVD R20, 160(RSP); MOVD R22, 168(RSP)
+#line 205 "kernels.go"
+	MOVD R15, 176(RSP); FMOVQ F12, 192(RSP); FMOVQ F23, 208(RSP); FMOVQ F22, 224(RSP); FMOVQ F21, 240(RSP); FMOVQ F9, 256(RSP); FMOVQ F8, 272(RSP)
+#line 205 "kernels.go"
+	FMOVQ F7, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F5, 320(RSP)
 #line 205 "kernels.go"
 	MOVD task+0(FP), R16
 #line 205 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R21
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
 #line 205 "kernels.go"
-	MOVD 40(RSP), R15; MOVD 48(RSP), R2; MOVD 56(RSP), R22; MOVD 64(RSP), R14; MOVD 72(RSP), R20; MOVD 80(RSP), R12; MOVD 88(RSP), R19
+	MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD 32(RSP), R13; MOVD 40(RSP), R4; MOVD 48(RSP), R14; MOVD 56(RSP), R23; MOVD 64(RSP), R24
 #line 205 "kernels.go"
-	MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R10; MOVD 120(RSP), R11; MOVD 128(RSP), R9; MOVD 136(RSP), R6; MOVD 144(RSP), R5
+	MOVD 72(RSP), R19; MOVD 80(RSP), R21; MOVD 88(RSP), R2; MOVD 96(RSP), R12; MOVD 104(RSP), R10; MOVD 112(RSP), R11; MOVD 120(RSP), R8
 #line 205 "kernels.go"
-	MOVD 152(RSP), R7; MOVD 160(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 128(RSP), R6; MOVD 136(RSP), R5; MOVD 144(RSP), R7; MOVD 152(RSP), R3; MOVD 160(RSP), R20; MOVD 168(RSP), R22; MOVD 176(RSP), R15
+#line 205 "kernels.go"
+	FMOVQ 192(RSP), F12; FMOVQ 208(RSP), F23; FMOVQ 224(RSP), F22; FMOVQ 240(RSP), F21; FMOVQ 256(RSP), F9; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F7
+#line 205 "kernels.go"
+	FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 205 "kernels.go"
 	MOVD $1, R16

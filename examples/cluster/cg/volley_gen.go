@@ -91,12 +91,12 @@ var volley_laplacianKernel = launch.Kernel[volley_laplacianKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_laplacianKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11421},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8589},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_laplacianKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4396},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3717},
 		},
 		{
 			ISA:    launch.NEON,
@@ -292,19 +292,19 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 144397, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 216595, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
 			Fold:   volley_multiplyKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 109838, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 164757, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 151551, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 227327, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

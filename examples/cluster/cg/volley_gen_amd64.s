@@ -7,175 +7,67 @@ DATA volley_laplacianKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_laplacianKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+32(SB)/8, $0xffffffffffffffff
-DATA volley_laplacianKernel_AVX2Data<>+40(SB)/8, $0x8000000000000000
-DATA volley_laplacianKernel_AVX2Data<>+48(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+56(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX2Data<>+64(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+72(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX2Data<>+80(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+88(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX2Data<>+96(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+104(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX2Data<>+112(SB)/8, $0x100000001
-DATA volley_laplacianKernel_AVX2Data<>+120(SB)/8, $0x4010000000000000
-DATA volley_laplacianKernel_AVX2Data<>+128(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX2Data<>+136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+144(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+152(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+160(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+168(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX2Data<>+176(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+184(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+200(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+208(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX2Data<>+216(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+224(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+248(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+256(SB)/8, $0xbff0000000000000
-DATA volley_laplacianKernel_AVX2Data<>+264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+272(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX2Data<>+280(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+288(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+312(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX2Data<>+320(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+328(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+352(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX2Data<>+360(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+368(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+376(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX2Data<>+384(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+392(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+400(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+416(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX2Data<>+424(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+432(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+440(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+448(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX2Data<>+456(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX2Data<>+464(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+472(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+480(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+488(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX2Data<>+496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+504(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+512(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+520(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+528(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX2Data<>+536(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+544(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+552(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+560(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+576(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+584(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+592(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+600(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+608(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+616(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+624(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+632(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+640(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+648(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+656(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+664(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+672(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX2Data<>+680(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+688(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+696(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+704(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+712(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+720(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+728(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+736(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX2Data<>+744(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+752(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX2Data<>+760(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+768(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+776(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+792(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+800(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+808(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX2Data<>+816(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+824(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX2Data<>+832(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+840(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX2Data<>+848(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+856(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+864(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+872(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+880(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+888(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+896(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+904(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX2Data<>+912(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+920(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX2Data<>+928(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+936(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX2Data<>+944(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+952(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+960(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+968(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+976(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX2Data<>+984(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+992(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX2Data<>+1000(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1008(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX2Data<>+1016(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1024(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1032(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX2Data<>+1040(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1048(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1056(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+1064(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1072(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX2Data<>+1080(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1088(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX2Data<>+1096(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1104(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX2Data<>+1112(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1120(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1128(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1144(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX2Data<>+1152(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1160(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+1168(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1176(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX2Data<>+1184(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1200(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX2Data<>+1208(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1216(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1224(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1240(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX2Data<>+1248(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1256(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+1264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1272(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX2Data<>+1280(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1288(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX2Data<>+1296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1312(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX2Data<>+1320(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1328(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+1336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1344(SB)/8, $0x700000000
-GLOBL volley_laplacianKernel_AVX2Data<>(SB), RODATA|NOPTR, $1352
+DATA volley_laplacianKernel_AVX2Data<>+32(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX2Data<>+40(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX2Data<>+48(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX2Data<>+56(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX2Data<>+64(SB)/8, $0xffffffffffffffff
+DATA volley_laplacianKernel_AVX2Data<>+72(SB)/8, $0x8000000000000000
+DATA volley_laplacianKernel_AVX2Data<>+80(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+88(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX2Data<>+96(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX2Data<>+104(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX2Data<>+112(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX2Data<>+120(SB)/8, $0x5
+DATA volley_laplacianKernel_AVX2Data<>+128(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX2Data<>+136(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX2Data<>+144(SB)/8, $0x8
+DATA volley_laplacianKernel_AVX2Data<>+152(SB)/8, $0x9
+DATA volley_laplacianKernel_AVX2Data<>+160(SB)/8, $0xa
+DATA volley_laplacianKernel_AVX2Data<>+168(SB)/8, $0xb
+DATA volley_laplacianKernel_AVX2Data<>+176(SB)/8, $0xc
+DATA volley_laplacianKernel_AVX2Data<>+184(SB)/8, $0xd
+DATA volley_laplacianKernel_AVX2Data<>+192(SB)/8, $0xe
+DATA volley_laplacianKernel_AVX2Data<>+200(SB)/8, $0xf
+DATA volley_laplacianKernel_AVX2Data<>+208(SB)/8, $0x100000001
+DATA volley_laplacianKernel_AVX2Data<>+216(SB)/8, $0x4010000000000000
+DATA volley_laplacianKernel_AVX2Data<>+224(SB)/8, $0xbff0000000000000
+DATA volley_laplacianKernel_AVX2Data<>+232(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+240(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+248(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+256(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+264(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+272(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+280(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+288(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+296(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+304(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+312(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+320(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+328(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+336(SB)/8, $0x700000002
+DATA volley_laplacianKernel_AVX2Data<>+344(SB)/8, $0x100000004
+DATA volley_laplacianKernel_AVX2Data<>+352(SB)/8, $0x300000006
+DATA volley_laplacianKernel_AVX2Data<>+360(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX2Data<>+368(SB)/8, $0x200000005
+DATA volley_laplacianKernel_AVX2Data<>+376(SB)/8, $0x400000007
+DATA volley_laplacianKernel_AVX2Data<>+384(SB)/8, $0x600000001
+DATA volley_laplacianKernel_AVX2Data<>+392(SB)/8, $0x300000006
+DATA volley_laplacianKernel_AVX2Data<>+400(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+408(SB)/8, $0x700000002
+DATA volley_laplacianKernel_AVX2Data<>+416(SB)/8, $0x100000004
+DATA volley_laplacianKernel_AVX2Data<>+424(SB)/8, $0x600000001
+DATA volley_laplacianKernel_AVX2Data<>+432(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX2Data<>+440(SB)/8, $0x200000005
+DATA volley_laplacianKernel_AVX2Data<>+448(SB)/8, $0x400000007
+DATA volley_laplacianKernel_AVX2Data<>+456(SB)/8, $0x100000004
+DATA volley_laplacianKernel_AVX2Data<>+464(SB)/8, $0x300000006
+DATA volley_laplacianKernel_AVX2Data<>+472(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+480(SB)/8, $0x700000002
+GLOBL volley_laplacianKernel_AVX2Data<>(SB), RODATA|NOPTR, $488
 
 #line 26 "main.go"
-TEXT ·volley_laplacianKernel_AVX2(SB), 0, $4264-24
+TEXT ·volley_laplacianKernel_AVX2(SB), 0, $7976-24
 #line 26 "main.go"
 	NO_LOCAL_POINTERS; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 26 "main.go"
@@ -186,31 +78,31 @@ l4:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 176(SP)
+	MOVQ (BX), R10; MOVQ 8(BX), BX; MOVQ BX, 184(SP)
 #line 26 "main.go"
 	MOVQ args+8(FP), R8
 #line 26 "main.go"
-	MOVQ (R8), BX; MOVQ $0, R11; CMPQ BX, $0; SETNE R10; MOVQ BX, SI; NEGQ SI; MOVQ $1152921504606846976, CX; LEAQ (BX)(CX*1), DI
+	MOVQ (R8), BX; MOVQ $0, R11; CMPQ BX, $0; SETNE R9; MOVQ BX, SI; NEGQ SI; MOVQ $1152921504606846976, CX; LEAQ (BX)(CX*1), DI
 #line 26 "main.go"
-	MOVQ $2305843009213693952, CX; CMPQ DI, CX; SETLS CX; ANDQ CX, R10; LEAQ 2147483647(SI), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 16(R8), CX
+	MOVQ $2305843009213693952, CX; CMPQ DI, CX; SETLS CX; ANDQ CX, R9; LEAQ 2147483647(SI), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 16(R8), CX
 #line 26 "main.go"
-	MOVQ 40(R8), SI; CMPQ CX, SI; CMOVQGT SI, CX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX
+	MOVQ 40(R8), SI; CMPQ CX, SI; CMOVQGT SI, CX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX
 #line 26 "main.go"
 	LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX; MOVQ $3689348814741910324, SI; MOVQ CX, DX; MULXQ SI, SI, SI
 #line 26 "main.go"
-	MOVQ BX, CX; XORQ SI, CX; SUBQ BX, CX; LEAQ 1(CX), CX; MOVQ $2147483648, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R9, SI
+	MOVQ BX, CX; XORQ SI, CX; SUBQ BX, CX; LEAQ 1(CX), CX; MOVQ $2147483648, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R10, SI
 #line 26 "main.go"
-	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 176(SP), BX
+	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ 184(SP), BX
 #line 26 "main.go"
-	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 176(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
+	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 184(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX
 #line 26 "main.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 184(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 176(SP)
 l7:
 #line 26 "main.go"
-	CMPQ R9, 40(SP); JLT l8
+	CMPQ R10, 40(SP); JLT l8
 l9:
 #line 26 "main.go"
-	MOVQ R12, 88(SP); MOVQ 184(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 80(SP); CMPQ R9, 80(SP); JGE l27
+	MOVQ R12, 88(SP); MOVQ 176(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 80(SP); CMPQ R10, 80(SP); JGE l27
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
@@ -226,403 +118,483 @@ l9:
 #line 26 "main.go"
 	MOVL DI, BX; MOVQ BX, 96(SP); MOVQ $1, SI; MOVQ R11, 72(SP); MOVQ 72(SP), BX; CMPL BX, SI; CMOVQGT SI, BX; MOVQ BX, 72(SP); MOVQ R11, R13
 #line 26 "main.go"
-	NEGQ R13; MOVQ 40(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $2, BX; MOVQ BX, 64(SP); MOVQ 8(CX), R8; MOVQ 32(CX), R10; MOVQ R8, 56(SP)
+	NEGQ R13; MOVQ 40(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $2, BX; MOVQ BX, 64(SP); MOVQ 8(CX), R8; MOVQ 32(CX), R9; MOVQ R8, 56(SP)
 #line 26 "main.go"
-	MOVQ 56(SP), BX; SUBQ R10, BX; MOVQ BX, 56(SP); MOVQ 16(CX), AX; SHLQ $3, AX; MOVQ R10, DX; SUBQ R8, DX
+	MOVQ 56(SP), BX; SUBQ R9, BX; MOVQ BX, 56(SP); MOVQ 16(CX), AX; SHLQ $3, AX; MOVQ R9, DX; SUBQ R8, DX
 #line 27 "main.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2624(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6272(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3840(R14)
 #line 27 "main.go"
-	VPSHUFD $0xf5, 2624(R14), Y0; VMOVUPS Y0, 2880(R14); VMOVQ R11, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2368(R14)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 6208(R14); VPSHUFD $0xf5, 6272(R14), Y0; VMOVUPS Y0, 6464(R14)
 #line 27 "main.go"
-	VMOVQ 72(SP), X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2816(R14)
+	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 5568(R14); VMOVQ 72(SP), X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6400(R14)
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2304(R14); VMOVQ R11, X1; VPBROADCASTQ X1, Y1
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 5440(R14); VMOVQ R11, X1; VPBROADCASTQ X1, Y1
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 1728(R14); VPXOR 1728(R14), Y1, Y0; VMOVUPS Y0, 1792(R14)
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 1600(R14); VPXOR 1600(R14), Y1, Y0; VMOVUPS Y0, 1664(R14)
 #line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+80(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4480(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+112(SB), Y0
 #line 32 "main.go"
-	VMOVUPS Y0, 1856(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2496(R14); MOVQ $2147483649, CX; MOVQ R11, BX
+	VMOVUPS Y0, 4416(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 4352(R14)
 #line 32 "main.go"
-	CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1984(R14)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 4288(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+208(SB), Y0
+#line 32 "main.go"
+	VMOVUPS Y0, 6144(R14); MOVQ $2147483649, CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+#line 32 "main.go"
+	VMOVUPS Y0, 3712(R14)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+120(SB), Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0
-#line 35 "main.go"
-	VMOVUPS Y0, 2240(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+160(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14)
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14)
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 2048(R14)
-l29:
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+216(SB), Y1; VMOVUPS 3840(R14), Y0; VPERMD Y1, Y0, Y14
+l28:
+l30:
 #line 26 "main.go"
-	MOVL R9, DI; IMULQ 96(SP), DI; SHRQ $32, DI; MOVQ R11, BX; IMULQ DI, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ 72(SP), BX
+	MOVL R10, DI; IMULQ 96(SP), DI; SHRQ $32, DI; MOVQ R11, BX; IMULQ DI, BX; MOVQ R10, CX; SUBQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ 72(SP), BX
 #line 26 "main.go"
-	CMPL R11, CX; CMOVQLS BX, SI; LEAQ (DI)(SI*1), SI; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL SI, DI; MOVL CX, SI; LEAQ 8(SI), BX
+	CMPL R11, CX; CMOVQLS BX, SI; LEAQ (DI)(SI*1), SI; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL SI, DI; MOVL CX, SI
 #line 26 "main.go"
-	CMPQ R11, BX; JGE l31; MOVQ 64(SP), BX; CMPQ BX, 56(SP); JHI l26; CMPQ AX, DX; JHI l26
+	LEAQ 16(SI), BX; CMPQ R11, BX; JGE l32; MOVQ 64(SP), BX; CMPQ BX, 56(SP); JHI l26; CMPQ AX, DX; JHI l26
 #line 27 "main.go"
-	VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y14; VMOVUPS 2624(R14), Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y14, Y1
+	VMOVQ R10, X1; VPBROADCASTD X1, Y1; VPADDD 3840(R14), Y1, Y0; VMOVUPS Y0, 3904(R14); VPADDD 6208(R14), Y1, Y0; VMOVUPS Y0, 4224(R14)
 #line 27 "main.go"
-	VMOVUPS 2880(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VMOVUPS 2368(R14), Y0; VPMULLD Y3, Y0, Y0
+	VMOVUPS 6272(R14), Y0; VPMULUDQ 3904(R14), Y0, Y2; VPSHUFD $0xf5, 3904(R14), Y1; VMOVUPS 6464(R14), Y0; VPMULUDQ Y1, Y0, Y1
 #line 27 "main.go"
-	VPSUBD Y0, Y14, Y1; VMOVUPS 2368(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2368(R14), Y0, Y2; VMOVUPS 2816(R14), Y0; VPAND Y2, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y6; VMOVUPS 6272(R14), Y0; VPMULUDQ 4224(R14), Y0, Y2; VPSHUFD $0xf5, 4224(R14), Y1
 #line 27 "main.go"
-	VPADDD Y0, Y3, Y10; VPSUBD 2368(R14), Y1, Y0; VPMINUD Y0, Y1, Y7
+	VMOVUPS 6464(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y5; VMOVUPS 5568(R14), Y0; VPMULLD Y6, Y0, Y1
+#line 27 "main.go"
+	VMOVUPS 5568(R14), Y0; VPMULLD Y5, Y0, Y2; VMOVUPS 3904(R14), Y0; VPSUBD Y1, Y0, Y4; VMOVUPS 4224(R14), Y0; VPSUBD Y2, Y0, Y3
+#line 27 "main.go"
+	VMOVUPS 5568(R14), Y0; VPMINUD Y4, Y0, Y0; VPCMPEQD 5568(R14), Y0, Y1; VMOVUPS 5568(R14), Y0; VPMINUD Y3, Y0, Y0; VPCMPEQD 5568(R14), Y0, Y2
+#line 27 "main.go"
+	VMOVUPS 6400(R14), Y0; VPAND Y1, Y0, Y1; VMOVUPS 6400(R14), Y0; VPAND Y2, Y0, Y2; VPADDD Y1, Y6, Y0; VMOVUPS Y0, 1472(R14); VPADDD Y2, Y5, Y0
+#line 27 "main.go"
+	VMOVUPS Y0, 1536(R14); VPSUBD 5568(R14), Y4, Y0; VPSUBD 5568(R14), Y3, Y1; VPMINUD Y0, Y4, Y15; VPMINUD Y1, Y3, Y0; VMOVUPS Y0, 7168(R14)
 #line 32 "main.go"
-	VPADDD 2304(R14), Y7, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0
+	VPADDD 5440(R14), Y15, Y1; VMOVUPS 7168(R14), Y0; VPADDD 5440(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y3
 #line 32 "main.go"
-	VPCMPGTQ Y1, Y0, Y3; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VPMOVZXDQ X10, Y1; VEXTRACTI128 $1, Y10, X0
+	VPMOVSXDQ X0, Y4; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y5; VPXOR 1600(R14), Y2, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y8
 #line 32 "main.go"
-	VPMOVZXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y6; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0
+	VPXOR 1600(R14), Y3, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y7; VPXOR 1600(R14), Y4, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y6
 #line 32 "main.go"
-	VPCMPGTQ Y1, Y0, Y5; VPAND Y6, Y3, Y3; VPAND Y5, Y4, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y3, Y0, Y12
+	VPXOR 1600(R14), Y5, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y5; VMOVUPS 1472(R14), Y0; VPMOVZXDQ X0, Y1; VMOVUPS 1472(R14), Y0
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y4, Y0, Y0; VMOVUPS Y0, 1024(R14); LEAQ -1(R9), BX
+	VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2; VMOVUPS 1536(R14), Y0; VPMOVZXDQ X0, Y3; VMOVUPS 1536(R14), Y0; VEXTRACTI128 $1, Y0, X0
 #line 32 "main.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y2; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
+	VPMOVZXDQ X0, Y4; VPXOR 1600(R14), Y1, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y13; VPXOR 1600(R14), Y2, Y1; VMOVUPS 1664(R14), Y0
 #line 32 "main.go"
-	VPADDQ 1920(R14), Y0, Y8; VPADDQ 1856(R14), Y0, Y9; VBLENDVPD Y3, Y1, Y8, Y1; VBLENDVPD Y4, Y2, Y9, Y0
+	VPCMPGTQ Y1, Y0, Y12; VPXOR 1600(R14), Y3, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y11; VPXOR 1600(R14), Y4, Y1; VMOVUPS 1664(R14), Y0
+#line 32 "main.go"
+	VPCMPGTQ Y1, Y0, Y10; VPAND Y13, Y8, Y4; VPAND Y12, Y7, Y7; VPAND Y11, Y6, Y8; VPAND Y10, Y5, Y9
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y4, Y0, Y0; VMOVUPS Y0, 4672(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 5056(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 5312(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y9, Y0, Y0; VMOVUPS Y0, 5632(R14); LEAQ -1(R10), BX
+#line 32 "main.go"
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4480(R14), Y0, Y2; VPADDQ 4416(R14), Y0, Y3; VPADDQ 4352(R14), Y0, Y5; VPADDQ 4288(R14), Y0, Y6
+#line 32 "main.go"
+	VMOVQ R10, X1; VPBROADCASTQ X1, Y1; VPADDQ 4480(R14), Y1, Y0; VMOVUPS Y0, 1216(R14); VPADDQ 4416(R14), Y1, Y0; VMOVUPS Y0, 1280(R14)
+#line 32 "main.go"
+	VPADDQ 4352(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); VPADDQ 4288(R14), Y1, Y0; VMOVUPS Y0, 1408(R14); VMOVUPS 1216(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y4, Y2, Y0, Y4; VMOVUPS 1280(R14), Y0; VBLENDVPD Y7, Y3, Y0, Y2; VMOVUPS 1344(R14), Y0; VBLENDVPD Y8, Y5, Y0, Y3
+#line 32 "main.go"
+	VMOVUPS 1408(R14), Y0; VBLENDVPD Y9, Y6, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1536(R14)
+	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 6016(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 6080(R14)
 #line 32 "main.go"
-	VPADDD 2496(R14), Y7, Y1; VMOVUPS 1984(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1984(R14), Y0, Y0; VPXOR 2304(R14), Y0, Y0; VPMOVSXDQ X0, Y1
+	VPADDD 6144(R14), Y15, Y1; VMOVUPS 7168(R14), Y0; VPADDD 6144(R14), Y0, Y2; VMOVUPS 3712(R14), Y0; VPMINUD Y1, Y0, Y0
 #line 32 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y2; VPAND Y0, Y5, Y3; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VPCMPEQD 3712(R14), Y0, Y0; VPXOR 5440(R14), Y0, Y1; VMOVUPS 3712(R14), Y0; VPMINUD Y2, Y0, Y0; VPCMPEQD 3712(R14), Y0, Y0
 #line 32 "main.go"
-	VPAND Y2, Y0, Y11; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y3, Y0, Y13; LEAQ 1(R9), BX
+	VPXOR 5440(R14), Y0, Y0; VPMOVSXDQ X1, Y3; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
 #line 32 "main.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1; VBLENDVPD Y3, Y0, Y9, Y0
+	VPMOVSXDQ X0, Y0; VPAND Y3, Y13, Y4; VPAND Y1, Y12, Y6; VPAND Y2, Y11, Y7; VPAND Y0, Y10, Y8
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y4, Y0, Y0; VMOVUPS Y0, 3392(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y6, Y0, Y0; VMOVUPS Y0, 3648(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 4608(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 4992(R14); LEAQ 1(R10), BX
+#line 32 "main.go"
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ 4288(R14), Y0, Y5
+#line 32 "main.go"
+	VMOVUPS 1216(R14), Y0; VBLENDVPD Y4, Y1, Y0, Y4; VMOVUPS 1280(R14), Y0; VBLENDVPD Y6, Y2, Y0, Y2; VMOVUPS 1344(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y7, Y3, Y0, Y3; VMOVUPS 1408(R14), Y0; VBLENDVPD Y8, Y5, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1152(R14)
+	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5696(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5888(R14)
 #line 32 "main.go"
-	VPMOVZXDQ X7, Y1; VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y5
+	VPMOVZXDQ X15, Y1; VEXTRACTI128 $1, Y15, X0; VPMOVZXDQ X0, Y2; VMOVUPS 7168(R14), Y0; VPMOVZXDQ X0, Y3; VMOVUPS 7168(R14), Y0
 #line 32 "main.go"
-	VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VPADDD 2304(R14), Y10, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y4; VPXOR 1600(R14), Y1, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y12; VPXOR 1600(R14), Y2, Y1
 #line 32 "main.go"
-	VPMOVSXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0
+	VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y11; VPXOR 1600(R14), Y3, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y10; VPXOR 1600(R14), Y4, Y1
 #line 32 "main.go"
-	VPCMPGTQ Y1, Y0, Y0; VPAND Y3, Y5, Y2; VPAND Y0, Y4, Y3
+	VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y9; VMOVUPS 1472(R14), Y0; VPADDD 5440(R14), Y0, Y1; VMOVUPS 1536(R14), Y0; VPADDD 5440(R14), Y0, Y0
+#line 32 "main.go"
+	VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y3; VPMOVSXDQ X0, Y4; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y5
+#line 32 "main.go"
+	VPXOR 1600(R14), Y2, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y6; VPXOR 1600(R14), Y3, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+#line 32 "main.go"
+	VPXOR 1600(R14), Y4, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y2; VPXOR 1600(R14), Y5, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y0
+#line 32 "main.go"
+	VPAND Y6, Y12, Y4; VPAND Y3, Y11, Y6; VPAND Y2, Y10, Y7; VPAND Y0, Y9, Y8
 #line 33 "main.go"
-	LEAQ (R13)(R9*1), BX
+	LEAQ (R13)(R10*1), BX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y6; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y4, Y0, Y13; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0
 #line 32 "main.go"
-	VPAND Y3, Y0, Y7; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1
+	VPAND Y6, Y0, Y15; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 3200(R14)
 #line 32 "main.go"
-	VBLENDVPD Y3, Y0, Y9, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 3456(R14); VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 32 "main.go"
+	VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ 4288(R14), Y0, Y5; VMOVUPS 1216(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y4, Y1, Y0, Y4; VMOVUPS 1280(R14), Y0; VBLENDVPD Y6, Y2, Y0, Y2; VMOVUPS 1344(R14), Y0; VBLENDVPD Y7, Y3, Y0, Y3
+#line 32 "main.go"
+	VMOVUPS 1408(R14), Y0; VBLENDVPD Y8, Y5, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y15
+	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5120(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5376(R14)
 #line 32 "main.go"
-	VPADDD 2496(R14), Y10, Y1; VMOVUPS 1984(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1984(R14), Y0, Y0; VPXOR 2304(R14), Y0, Y0; VPMOVSXDQ X0, Y1
+	VMOVUPS 1472(R14), Y0; VPADDD 6144(R14), Y0, Y1; VMOVUPS 1536(R14), Y0; VPADDD 6144(R14), Y0, Y2; VMOVUPS 3712(R14), Y0; VPMINUD Y1, Y0, Y0
 #line 32 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y5, Y2; VPAND Y0, Y4, Y3
+	VPCMPEQD 3712(R14), Y0, Y0; VPXOR 5440(R14), Y0, Y1; VMOVUPS 3712(R14), Y0; VPMINUD Y2, Y0, Y0; VPCMPEQD 3712(R14), Y0, Y0
+#line 32 "main.go"
+	VPXOR 5440(R14), Y0, Y0; VPMOVSXDQ X1, Y3; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
+#line 32 "main.go"
+	VPMOVSXDQ X0, Y0; VPAND Y3, Y12, Y4; VPAND Y1, Y11, Y6; VPAND Y2, Y10, Y7; VPAND Y0, Y9, Y8
 #line 33 "main.go"
-	LEAQ (R11)(R9*1), BX
+	LEAQ (R11)(R10*1), BX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y4, Y0, Y9; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0
 #line 32 "main.go"
-	VPAND Y3, Y0, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1
+	VPAND Y6, Y0, Y10; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y11
 #line 32 "main.go"
-	VBLENDVPD Y3, Y0, Y9, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 2816(R14); VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 32 "main.go"
+	VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ 4288(R14), Y0, Y5; VMOVUPS 1216(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y4, Y1, Y0, Y4; VMOVUPS 1280(R14), Y0; VBLENDVPD Y6, Y2, Y0, Y2; VMOVUPS 1344(R14), Y0; VBLENDVPD Y7, Y3, Y0, Y3
+#line 32 "main.go"
+	VMOVUPS 1408(R14), Y0; VBLENDVPD Y8, Y5, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y8; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD Y12, Y0, Y1
+	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 3968(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 4800(R14)
 #line 35 "main.go"
-	VMOVUPS 2240(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y11, Y0, Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD 4672(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y0
+	VPERMD 3392(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y13, Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD Y9, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS Y0, 1600(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 2176(R14), Y0
+	VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0; VPBLENDD $0xc0, Y2, Y0, Y0; VMOVUPS Y0, 2944(R14); VPBLENDD $0x30, Y4, Y14, Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y3, Y0, Y0; VPBLENDD $0x3, Y1, Y0, Y0; VMOVUPS Y0, 2688(R14); VPBLENDD $0xc0, Y4, Y14, Y0; VPBLENDD $0x3, Y2, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+128(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y0; VMOVUPS Y0, 1408(R14)
+	VPBLENDD $0xc, Y1, Y0, Y0; VMOVUPS Y0, 2560(R14); VPBLENDD $0x3, Y3, Y14, Y0; VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+	VMOVUPS Y0, 2432(R14); VPBLENDD $0x3, Y4, Y14, Y0; VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0; VPBLENDD $0xc0, Y1, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+	VMOVUPS Y0, 2304(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD 5056(R14), Y0, Y4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+160(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y0; VMOVUPS Y0, 1216(R14)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 3648(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y11, Y0, Y1; VMOVUPS 2048(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+	VPERMD Y15, Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD Y10, Y0, Y1; VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y2, Y0, Y0; VMOVUPS Y0, 2176(R14); VPBLENDD $0x30, Y4, Y14, Y0; VPBLENDD $0xc0, Y3, Y0, Y0; VPBLENDD $0x3, Y1, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+192(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y10
+	VMOVUPS Y0, 2048(R14); VPBLENDD $0xc0, Y4, Y14, Y0; VPBLENDD $0x3, Y2, Y0, Y0; VPBLENDD $0xc, Y1, Y0, Y0; VMOVUPS Y0, 1920(R14)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
+	VPBLENDD $0x3, Y3, Y14, Y0; VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y0; VMOVUPS Y0, 1792(R14); VPBLENDD $0x3, Y4, Y14, Y0
 #line 35 "main.go"
-	VPERMD Y11, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y6, Y0, Y0
+	VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0; VPBLENDD $0xc0, Y1, Y0, Y15; VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y9
+	VPERMD 5312(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 4608(R14), Y0, Y3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS 2240(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD 3200(R14), Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD Y11, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y13, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
+	VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0; VPBLENDD $0xc0, Y2, Y0, Y13; VPBLENDD $0x30, Y4, Y14, Y0; VPBLENDD $0xc0, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y6
+	VPBLENDD $0x3, Y1, Y0, Y12; VPBLENDD $0xc0, Y4, Y14, Y0; VPBLENDD $0x3, Y2, Y0, Y0; VPBLENDD $0xc, Y1, Y0, Y11; VPBLENDD $0x3, Y3, Y14, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS 2176(R14), Y0; VPBLENDD $0x30, Y1, Y0, Y1
+	VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y10; VPBLENDD $0x3, Y4, Y14, Y0; VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y13, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y1, Y0, Y9; VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD 5632(R14), Y0, Y4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+128(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y4
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 4992(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+	VPERMD 3456(R14), Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD 2816(R14), Y0, Y1; VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y2, Y0, Y8; VPBLENDD $0x30, Y4, Y14, Y0; VPBLENDD $0xc0, Y3, Y0, Y0; VPBLENDD $0x3, Y1, Y0, Y7; VPBLENDD $0xc0, Y4, Y14, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+160(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y3
+	VPBLENDD $0x3, Y2, Y0, Y0; VPBLENDD $0xc, Y1, Y0, Y6; VPBLENDD $0x3, Y3, Y14, Y0; VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y5
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS 2048(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+	VPBLENDD $0x3, Y4, Y14, Y0; VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0; VPBLENDD $0xc0, Y1, Y0, Y1; IMUL3Q $5, R10, CX
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l34; VMOVUPS 2944(R14), Y0; VMOVUPS Y0, (R8)(CX*8); VMOVUPS 2688(R14), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+192(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y2
+	VMOVUPS Y0, 32(R8)(CX*8); VMOVUPS 2560(R14), Y0; VMOVUPS Y0, 64(R8)(CX*8); VMOVUPS 2432(R14), Y0; VMOVUPS Y0, 96(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
+	VMOVUPS 2304(R14), Y0; VMOVUPS Y0, 128(R8)(CX*8); VMOVUPS 2176(R14), Y0; VMOVUPS Y0, 160(R8)(CX*8); VMOVUPS 2048(R14), Y0
 #line 35 "main.go"
-	VPERMD Y13, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y7, Y0, Y0
+	VMOVUPS Y0, 192(R8)(CX*8); VMOVUPS 1920(R14), Y0; VMOVUPS Y0, 224(R8)(CX*8); VMOVUPS 1792(R14), Y0; VMOVUPS Y0, 256(R8)(CX*8)
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VMOVUPS Y15, 288(R8)(CX*8); VMOVUPS Y13, 320(R8)(CX*8); VMOVUPS Y12, 352(R8)(CX*8); VMOVUPS Y11, 384(R8)(CX*8); VMOVUPS Y10, 416(R8)(CX*8)
 #line 35 "main.go"
-	IMUL3Q $5, R9, CX; LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l33; VMOVUPS 1600(R14), Y0; VMOVUPS Y0, (R8)(CX*8)
+	VMOVUPS Y9, 448(R8)(CX*8); VMOVUPS Y8, 480(R8)(CX*8); VMOVUPS Y7, 512(R8)(CX*8); VMOVUPS Y6, 544(R8)(CX*8); VMOVUPS Y5, 576(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS 1408(R14), Y0; VMOVUPS Y0, 32(R8)(CX*8); VMOVUPS 1216(R14), Y0; VMOVUPS Y0, 64(R8)(CX*8); VMOVUPS Y10, 96(R8)(CX*8)
+	VMOVUPS Y1, 608(R8)(CX*8)
+l35:
 #line 35 "main.go"
-	VMOVUPS Y9, 128(R8)(CX*8); VMOVUPS Y6, 160(R8)(CX*8); VMOVUPS Y4, 192(R8)(CX*8); VMOVUPS Y3, 224(R8)(CX*8); VMOVUPS Y2, 256(R8)(CX*8)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 3904(R14), Y0, Y5; VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0
 #line 35 "main.go"
-	VMOVUPS Y1, 288(R8)(CX*8)
-l34:
+	VPERMD 6016(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD 5696(R14), Y0, Y3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+648(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD 5120(R14), Y0, Y2; VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0
 #line 35 "main.go"
-	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 1152(R14), Y0, Y0
+	VPERMD 3968(R14), Y0, Y1; VPBLENDD $0x42, Y4, Y5, Y0; VPBLENDD $0x84, Y3, Y0, Y0; VPBLENDD $0x8, Y2, Y0, Y0; VPBLENDD $0x10, Y1, Y0, Y15
 #line 35 "main.go"
-	VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1
+	VPBLENDD $0x8, Y4, Y5, Y0; VPBLENDD $0x10, Y3, Y0, Y0; VPBLENDD $0x21, Y2, Y0, Y0; VPBLENDD $0x42, Y1, Y0, Y13; VPBLENDD $0x21, Y4, Y5, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y5
+	VPBLENDD $0x42, Y3, Y0, Y0; VPBLENDD $0x84, Y2, Y0, Y0; VPBLENDD $0x8, Y1, Y0, Y12; VPBLENDD $0x84, Y4, Y5, Y0; VPBLENDD $0x8, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+712(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+744(SB), Y0
+	VPBLENDD $0x10, Y2, Y0, Y0; VPBLENDD $0x21, Y1, Y0, Y11; VPBLENDD $0x10, Y4, Y5, Y0; VPBLENDD $0x21, Y3, Y0, Y0; VPBLENDD $0x42, Y2, Y0, Y0
 #line 35 "main.go"
-	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+776(SB), Y0; VPERMD 1152(R14), Y0, Y0
+	VPBLENDD $0x84, Y1, Y0, Y10; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 4224(R14), Y0, Y5
 #line 35 "main.go"
-	VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+808(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD 6080(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+840(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y4
+	VPERMD 5888(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD 5376(R14), Y0, Y2
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+872(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+904(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD 4800(R14), Y0, Y1; VPBLENDD $0x42, Y4, Y5, Y0; VPBLENDD $0x84, Y3, Y0, Y0
 #line 35 "main.go"
-	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+936(SB), Y0; VPERMD 1152(R14), Y0, Y0
+	VPBLENDD $0x8, Y2, Y0, Y0; VPBLENDD $0x10, Y1, Y0, Y9; VPBLENDD $0x8, Y4, Y5, Y0; VPBLENDD $0x10, Y3, Y0, Y0; VPBLENDD $0x21, Y2, Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+968(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1
+	VPBLENDD $0x42, Y1, Y0, Y8; VPBLENDD $0x21, Y4, Y5, Y0; VPBLENDD $0x42, Y3, Y0, Y0; VPBLENDD $0x84, Y2, Y0, Y0; VPBLENDD $0x8, Y1, Y0, Y7
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1000(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y3
+	VPBLENDD $0x84, Y4, Y5, Y0; VPBLENDD $0x8, Y3, Y0, Y0; VPBLENDD $0x10, Y2, Y0, Y0; VPBLENDD $0x21, Y1, Y0, Y6; VPBLENDD $0x10, Y4, Y5, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1032(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1064(SB), Y0
+	VPBLENDD $0x21, Y3, Y0, Y0; VPBLENDD $0x42, Y2, Y0, Y0; VPBLENDD $0x84, Y1, Y0, Y0; LEAQ (R9)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36
 #line 35 "main.go"
-	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1096(SB), Y0; VPERMD 1152(R14), Y0, Y0
+	VMOVUPS Y15, (R9)(CX*4); VMOVUPS Y13, 32(R9)(CX*4); VMOVUPS Y12, 64(R9)(CX*4); VMOVUPS Y11, 96(R9)(CX*4); VMOVUPS Y10, 128(R9)(CX*4)
 #line 35 "main.go"
-	VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1128(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1160(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y2
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1192(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1224(SB), Y0
-#line 35 "main.go"
-	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1256(SB), Y0; VPERMD 1152(R14), Y0, Y0
-#line 35 "main.go"
-	VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1288(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1320(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y0; LEAQ (R10)(CX*4), BX; ANDQ R12, BX
-#line 35 "main.go"
-	CMPQ BX, $0; JEQ l35; VMOVUPS Y5, (R10)(CX*4); VMOVUPS Y4, 32(R10)(CX*4); VMOVUPS Y3, 64(R10)(CX*4); VMOVUPS Y2, 96(R10)(CX*4)
-#line 35 "main.go"
-	VMOVUPS Y0, 128(R10)(CX*4); JMP l30
-l31:
+	VMOVUPS Y9, 160(R9)(CX*4); VMOVUPS Y8, 192(R9)(CX*4); VMOVUPS Y7, 224(R9)(CX*4); VMOVUPS Y6, 256(R9)(CX*4); VMOVUPS Y0, 288(R9)(CX*4); JMP l31
+l32:
 #line 26 "main.go"
 	MOVQ 64(SP), BX; CMPQ BX, 56(SP); JHI l26; CMPQ AX, DX; JHI l26
 #line 32 "main.go"
-	LEAQ -1(SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y2; VPXOR 1728(R14), Y1, Y1
+	LEAQ -1(SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3
 #line 32 "main.go"
-	VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y1; CMPQ DI, R11; SETCS BX
+	VPADDQ 4288(R14), Y0, Y4; VPXOR 1600(R14), Y1, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y6; VPXOR 1600(R14), Y2, Y1; VMOVUPS 1664(R14), Y0
 #line 32 "main.go"
-	MOVBLZX BX, CX; NEGQ CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y3, Y3; VPAND Y0, Y1, Y4
+	VPCMPGTQ Y1, Y0, Y5; VPXOR 1600(R14), Y3, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y2; VPXOR 1600(R14), Y4, Y1; VMOVUPS 1664(R14), Y0
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y3, Y0, Y10; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VPCMPGTQ Y1, Y0, Y1; CMPQ DI, R11; SETCS BX; MOVBLZX BX, CX; NEGQ CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y6, Y4; VPAND Y0, Y5, Y7
 #line 32 "main.go"
-	VPAND Y4, Y0, Y14; LEAQ -1(R9), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y2
+	VPAND Y0, Y2, Y8; VPAND Y0, Y1, Y9; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y4, Y0, Y0; VMOVUPS Y0, 3584(R14)
 #line 32 "main.go"
-	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y7; VPADDQ 1856(R14), Y0, Y8; VBLENDVPD Y3, Y1, Y7, Y1; VBLENDVPD Y4, Y2, Y8, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 4160(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 4736(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y9, Y0, Y0; VMOVUPS Y0, 5184(R14); LEAQ -1(R10), BX
+#line 32 "main.go"
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4480(R14), Y0, Y2; VPADDQ 4416(R14), Y0, Y3; VPADDQ 4352(R14), Y0, Y5; VPADDQ 4288(R14), Y0, Y6
+#line 32 "main.go"
+	VMOVQ R10, X1; VPBROADCASTQ X1, Y1; VPADDQ 4480(R14), Y1, Y13; VPADDQ 4416(R14), Y1, Y0; VMOVUPS Y0, 1024(R14); VPADDQ 4352(R14), Y1, Y0
+#line 32 "main.go"
+	VMOVUPS Y0, 1088(R14); VPADDQ 4288(R14), Y1, Y0; VMOVUPS Y0, 1152(R14); VBLENDVPD Y4, Y2, Y13, Y4; VMOVUPS 1024(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y7, Y3, Y0, Y2; VMOVUPS 1088(R14), Y0; VBLENDVPD Y8, Y5, Y0, Y3; VMOVUPS 1152(R14), Y0; VBLENDVPD Y9, Y6, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1344(R14)
+	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5824(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5952(R14)
 #line 32 "main.go"
-	LEAQ 1(SI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y1; VMOVUPS 1984(R14), Y0; VPMINUD Y1, Y0, Y0
+	LEAQ 1(SI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 3840(R14), Y0, Y1; VPADDD 6208(R14), Y0, Y2; VMOVUPS 3712(R14), Y0
 #line 32 "main.go"
-	VPCMPEQD 1984(R14), Y0, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPANDN Y0, Y1, Y1; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y3
+	VPMINUD Y1, Y0, Y0; VPCMPEQD 3712(R14), Y0, Y3; VMOVUPS 3712(R14), Y0; VPMINUD Y2, Y0, Y0; VPCMPEQD 3712(R14), Y0, Y1
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y9; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPANDN Y0, Y3, Y4; VPANDN Y0, Y1, Y6; VPMOVSXDQ X4, Y1; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y2
 #line 32 "main.go"
-	VPAND Y3, Y0, Y12; LEAQ 1(R9), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y2; VMOVQ R9, X0; VPBROADCASTD X0, Y0
+	VPMOVSXDQ X6, Y3; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y5; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y1, Y0, Y0
 #line 32 "main.go"
-	VPADDD 2432(R14), Y0, Y13; VBLENDVPS Y1, Y2, Y13, Y0; VMOVUPS Y0, 1088(R14); VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1
+	VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y2, Y0, Y0; VMOVUPS Y0, 3264(R14)
 #line 32 "main.go"
-	VPADDQ 1856(R14), Y0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y5; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y3, Y0, Y0; VMOVUPS Y0, 3520(R14)
 #line 32 "main.go"
-	VPCMPGTQ Y1, Y0, Y4; LEAQ -1(DI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y5, Y2
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y5, Y0, Y0; VMOVUPS Y0, 4096(R14); LEAQ 1(R10), BX
 #line 32 "main.go"
-	VPAND Y0, Y4, Y3
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 3840(R14), Y0, Y2; VPADDD 6208(R14), Y0, Y3; VMOVQ R10, X1; VPBROADCASTD X1, Y1
+#line 32 "main.go"
+	VPADDD 3840(R14), Y1, Y0; VMOVUPS Y0, 3776(R14); VPADDD 6208(R14), Y1, Y0; VMOVUPS Y0, 4544(R14); VMOVUPS 3776(R14), Y0
+#line 32 "main.go"
+	VBLENDVPS Y4, Y2, Y0, Y0; VMOVUPS Y0, 5504(R14); VMOVUPS 4544(R14), Y0; VBLENDVPS Y6, Y3, Y0, Y0; VMOVUPS Y0, 5760(R14)
+#line 32 "main.go"
+	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ 4288(R14), Y0, Y4
+#line 32 "main.go"
+	VPXOR 1600(R14), Y1, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y12; VPXOR 1600(R14), Y2, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y11
+#line 32 "main.go"
+	VPXOR 1600(R14), Y3, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y10; VPXOR 1600(R14), Y4, Y1; VMOVUPS 1664(R14), Y0; VPCMPGTQ Y1, Y0, Y9
+#line 32 "main.go"
+	LEAQ -1(DI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y12, Y5; VPAND Y0, Y11, Y6
+#line 32 "main.go"
+	VPAND Y0, Y10, Y7; VPAND Y0, Y9, Y8
 #line 33 "main.go"
-	LEAQ (R13)(R9*1), BX
+	LEAQ (R13)(R10*1), BX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y6; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y5, Y0, Y15; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0
 #line 32 "main.go"
-	VPAND Y3, Y0, Y11; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y7, Y1
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 1728(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 3136(R14)
 #line 32 "main.go"
-	VBLENDVPD Y3, Y0, Y8, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 3328(R14); VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 32 "main.go"
+	VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ 4288(R14), Y0, Y4; VBLENDVPD Y5, Y1, Y13, Y5
+#line 32 "main.go"
+	VMOVUPS 1024(R14), Y0; VBLENDVPD Y6, Y2, Y0, Y2; VMOVUPS 1088(R14), Y0; VBLENDVPD Y7, Y3, Y0, Y3; VMOVUPS 1152(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y8, Y4, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y15
+	VSHUFPS $0x88, Y2, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 4928(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 5248(R14)
 #line 32 "main.go"
-	LEAQ 1(DI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y5, Y2; VPAND Y0, Y4, Y3
+	LEAQ 1(DI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y12, Y5; VPAND Y0, Y11, Y6
+#line 32 "main.go"
+	VPAND Y0, Y10, Y7; VPAND Y0, Y9, Y8
 #line 33 "main.go"
-	LEAQ (R11)(R9*1), BX
+	LEAQ (R11)(R10*1), BX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y5, Y0, Y9; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0
 #line 32 "main.go"
-	VPAND Y3, Y0, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y7, Y1
+	VPAND Y6, Y0, Y10; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y7, Y0, Y11
 #line 32 "main.go"
-	VBLENDVPD Y3, Y0, Y8, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPAND Y8, Y0, Y0; VMOVUPS Y0, 2880(R14); VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 32 "main.go"
+	VPADDQ 4480(R14), Y0, Y1; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ 4288(R14), Y0, Y4; VBLENDVPD Y5, Y1, Y13, Y5
+#line 32 "main.go"
+	VMOVUPS 1024(R14), Y0; VBLENDVPD Y6, Y2, Y0, Y2; VMOVUPS 1088(R14), Y0; VBLENDVPD Y7, Y3, Y0, Y3; VMOVUPS 1152(R14), Y0
+#line 32 "main.go"
+	VBLENDVPD Y8, Y4, Y0, Y1
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y7; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD Y10, Y0, Y1
+	VSHUFPS $0x88, Y2, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 4032(R14); VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 4864(R14)
 #line 35 "main.go"
-	VMOVUPS 2240(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y9, Y0, Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD 3584(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y0
+	VPERMD 3072(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y15, Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD Y9, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS Y0, 1664(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD Y10, Y0, Y1; VMOVUPS 2176(R14), Y0
+	VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0; VPBLENDD $0xc0, Y2, Y0, Y0; VMOVUPS Y0, 3008(R14); VPBLENDD $0x30, Y4, Y14, Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y9, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y3, Y0, Y0; VPBLENDD $0x3, Y1, Y0, Y0; VMOVUPS Y0, 2752(R14); VPBLENDD $0xc0, Y4, Y14, Y0; VPBLENDD $0x3, Y2, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+128(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y0; VMOVUPS Y0, 1472(R14)
+	VPBLENDD $0xc, Y1, Y0, Y0; VMOVUPS Y0, 2624(R14); VPBLENDD $0x3, Y3, Y14, Y0; VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD Y10, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+	VMOVUPS Y0, 2496(R14); VPBLENDD $0x3, Y4, Y14, Y0; VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0; VPBLENDD $0xc0, Y1, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+	VMOVUPS Y0, 2368(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD 4160(R14), Y0, Y4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+160(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y0; VMOVUPS Y0, 1280(R14)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 3264(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y9, Y0, Y1; VMOVUPS 2048(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+	VPERMD 1728(R14), Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD Y10, Y0, Y1; VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y2, Y0, Y0; VMOVUPS Y0, 2240(R14); VPBLENDD $0x30, Y4, Y14, Y0; VPBLENDD $0xc0, Y3, Y0, Y0; VPBLENDD $0x3, Y1, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+192(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y0; VMOVUPS Y0, 3456(R14)
+	VMOVUPS Y0, 2112(R14); VPBLENDD $0xc0, Y4, Y14, Y0; VPBLENDD $0x3, Y2, Y0, Y0; VPBLENDD $0xc, Y1, Y0, Y0; VMOVUPS Y0, 1984(R14)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD Y10, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
+	VPBLENDD $0x3, Y3, Y14, Y0; VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y0; VMOVUPS Y0, 1856(R14); VPBLENDD $0x3, Y4, Y14, Y0
 #line 35 "main.go"
-	VPERMD Y9, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y6, Y0, Y0
+	VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0; VPBLENDD $0xc0, Y1, Y0, Y15; VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8
+	VPERMD 4736(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 3520(R14), Y0, Y3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2240(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD 3136(R14), Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD Y11, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y12, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
+	VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0; VPBLENDD $0xc0, Y2, Y0, Y13; VPBLENDD $0x30, Y4, Y14, Y0; VPBLENDD $0xc0, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y6
+	VPBLENDD $0x3, Y1, Y0, Y12; VPBLENDD $0xc0, Y4, Y14, Y0; VPBLENDD $0x3, Y2, Y0, Y0; VPBLENDD $0xc, Y1, Y0, Y11; VPBLENDD $0x3, Y3, Y14, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2176(R14), Y0; VPBLENDD $0x30, Y1, Y0, Y1
+	VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y10; VPBLENDD $0x3, Y4, Y14, Y0; VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y12, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y1, Y0, Y9; VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD 5184(R14), Y0, Y4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+128(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y4
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 4096(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+	VPERMD 3328(R14), Y0, Y2; VMOVUPS 3840(R14), Y0; VPERMD 2880(R14), Y0, Y1; VPBLENDD $0xc, Y4, Y14, Y0; VPBLENDD $0x30, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+	VPBLENDD $0xc0, Y2, Y0, Y8; VPBLENDD $0x30, Y4, Y14, Y0; VPBLENDD $0xc0, Y3, Y0, Y0; VPBLENDD $0x3, Y1, Y0, Y7; VPBLENDD $0xc0, Y4, Y14, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+160(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y3
+	VPBLENDD $0x3, Y2, Y0, Y0; VPBLENDD $0xc, Y1, Y0, Y6; VPBLENDD $0x3, Y3, Y14, Y0; VPBLENDD $0xc, Y2, Y0, Y0; VPBLENDD $0x30, Y1, Y0, Y5
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 2048(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+	VPBLENDD $0x3, Y4, Y14, Y0; VPBLENDD $0xc, Y3, Y0, Y0; VPBLENDD $0x30, Y2, Y0, Y0; VPBLENDD $0xc0, Y1, Y0, Y1; IMUL3Q $5, R10, CX
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS 3008(R14), Y0; VMOVUPS Y0, (R8)(CX*8); VMOVUPS 2752(R14), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+192(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y2
+	VMOVUPS Y0, 32(R8)(CX*8); VMOVUPS 2624(R14), Y0; VMOVUPS Y0, 64(R8)(CX*8); VMOVUPS 2496(R14), Y0; VMOVUPS Y0, 96(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
+	VMOVUPS 2368(R14), Y0; VMOVUPS Y0, 128(R8)(CX*8); VMOVUPS 2240(R14), Y0; VMOVUPS Y0, 160(R8)(CX*8); VMOVUPS 2112(R14), Y0
 #line 35 "main.go"
-	VPERMD Y12, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y11, Y0, Y0
+	VMOVUPS Y0, 192(R8)(CX*8); VMOVUPS 1984(R14), Y0; VMOVUPS Y0, 224(R8)(CX*8); VMOVUPS 1856(R14), Y0; VMOVUPS Y0, 256(R8)(CX*8)
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+224(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VMOVUPS Y15, 288(R8)(CX*8); VMOVUPS Y13, 320(R8)(CX*8); VMOVUPS Y12, 352(R8)(CX*8); VMOVUPS Y11, 384(R8)(CX*8); VMOVUPS Y10, 416(R8)(CX*8)
 #line 35 "main.go"
-	IMUL3Q $5, R9, CX; LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l38; VMOVUPS 1664(R14), Y0; VMOVUPS Y0, (R8)(CX*8)
+	VMOVUPS Y9, 448(R8)(CX*8); VMOVUPS Y8, 480(R8)(CX*8); VMOVUPS Y7, 512(R8)(CX*8); VMOVUPS Y6, 544(R8)(CX*8); VMOVUPS Y5, 576(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS 1472(R14), Y0; VMOVUPS Y0, 32(R8)(CX*8); VMOVUPS 1280(R14), Y0; VMOVUPS Y0, 64(R8)(CX*8); VMOVUPS 3456(R14), Y0
+	VMOVUPS Y1, 608(R8)(CX*8)
+l40:
 #line 35 "main.go"
-	VMOVUPS Y0, 96(R8)(CX*8); VMOVUPS Y8, 128(R8)(CX*8); VMOVUPS Y6, 160(R8)(CX*8); VMOVUPS Y4, 192(R8)(CX*8); VMOVUPS Y3, 224(R8)(CX*8)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 3776(R14), Y0, Y5; VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0
 #line 35 "main.go"
-	VMOVUPS Y2, 256(R8)(CX*8); VMOVUPS Y1, 288(R8)(CX*8)
-l39:
+	VPERMD 5824(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD 5504(R14), Y0, Y3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+648(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD 4928(R14), Y0, Y2; VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0
 #line 35 "main.go"
-	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 1088(R14), Y0, Y0
+	VPERMD 4032(R14), Y0, Y1; VPBLENDD $0x42, Y4, Y5, Y0; VPBLENDD $0x84, Y3, Y0, Y0; VPBLENDD $0x8, Y2, Y0, Y0; VPBLENDD $0x10, Y1, Y0, Y15
 #line 35 "main.go"
-	VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1
+	VPBLENDD $0x8, Y4, Y5, Y0; VPBLENDD $0x10, Y3, Y0, Y0; VPBLENDD $0x21, Y2, Y0, Y0; VPBLENDD $0x42, Y1, Y0, Y13; VPBLENDD $0x21, Y4, Y5, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y5
+	VPBLENDD $0x42, Y3, Y0, Y0; VPBLENDD $0x84, Y2, Y0, Y0; VPBLENDD $0x8, Y1, Y0, Y12; VPBLENDD $0x84, Y4, Y5, Y0; VPBLENDD $0x8, Y3, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+712(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+744(SB), Y0
+	VPBLENDD $0x10, Y2, Y0, Y0; VPBLENDD $0x21, Y1, Y0, Y11; VPBLENDD $0x10, Y4, Y5, Y0; VPBLENDD $0x21, Y3, Y0, Y0; VPBLENDD $0x42, Y2, Y0, Y0
 #line 35 "main.go"
-	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+776(SB), Y0; VPERMD 1088(R14), Y0, Y0
+	VPBLENDD $0x84, Y1, Y0, Y10; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 4544(R14), Y0, Y5
 #line 35 "main.go"
-	VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+808(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD 5952(R14), Y0, Y4; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+840(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y4
+	VPERMD 5760(R14), Y0, Y3; VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD 5248(R14), Y0, Y2
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+872(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+904(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD 4864(R14), Y0, Y1; VPBLENDD $0x42, Y4, Y5, Y0; VPBLENDD $0x84, Y3, Y0, Y0
 #line 35 "main.go"
-	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+936(SB), Y0; VPERMD 1088(R14), Y0, Y0
+	VPBLENDD $0x8, Y2, Y0, Y0; VPBLENDD $0x10, Y1, Y0, Y9; VPBLENDD $0x8, Y4, Y5, Y0; VPBLENDD $0x10, Y3, Y0, Y0; VPBLENDD $0x21, Y2, Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+968(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1
+	VPBLENDD $0x42, Y1, Y0, Y8; VPBLENDD $0x21, Y4, Y5, Y0; VPBLENDD $0x42, Y3, Y0, Y0; VPBLENDD $0x84, Y2, Y0, Y0; VPBLENDD $0x8, Y1, Y0, Y7
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1000(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y3
+	VPBLENDD $0x84, Y4, Y5, Y0; VPBLENDD $0x8, Y3, Y0, Y0; VPBLENDD $0x10, Y2, Y0, Y0; VPBLENDD $0x21, Y1, Y0, Y6; VPBLENDD $0x10, Y4, Y5, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1032(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1064(SB), Y0
+	VPBLENDD $0x21, Y3, Y0, Y0; VPBLENDD $0x42, Y2, Y0, Y0; VPBLENDD $0x84, Y1, Y0, Y0; LEAQ (R9)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l41
 #line 35 "main.go"
-	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1096(SB), Y0; VPERMD 1088(R14), Y0, Y0
+	VMOVUPS Y15, (R9)(CX*4); VMOVUPS Y13, 32(R9)(CX*4); VMOVUPS Y12, 64(R9)(CX*4); VMOVUPS Y11, 96(R9)(CX*4); VMOVUPS Y10, 128(R9)(CX*4)
 #line 35 "main.go"
-	VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1128(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1160(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y2
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1192(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1224(SB), Y0
-#line 35 "main.go"
-	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1256(SB), Y0; VPERMD 1088(R14), Y0, Y0
-#line 35 "main.go"
-	VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1288(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1320(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y0; LEAQ (R10)(CX*4), BX; ANDQ R12, BX
-#line 35 "main.go"
-	CMPQ BX, $0; JEQ l40; VMOVUPS Y5, (R10)(CX*4); VMOVUPS Y4, 32(R10)(CX*4); VMOVUPS Y3, 64(R10)(CX*4); VMOVUPS Y2, 96(R10)(CX*4)
-#line 35 "main.go"
-	VMOVUPS Y0, 128(R10)(CX*4)
-l30:
+	VMOVUPS Y9, 160(R9)(CX*4); VMOVUPS Y8, 192(R9)(CX*4); VMOVUPS Y7, 224(R9)(CX*4); VMOVUPS Y6, 256(R9)(CX*4); VMOVUPS Y0, 288(R9)(CX*4)
+l31:
 #line 26 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, 80(SP); JGE l28; SUBQ $1197, 88(SP); JGE l29; JMP l42
-l28:
+	LEAQ 16(R10), R10; CMPQ R10, 80(SP); JGE l29; SUBQ $1883, 88(SP); JGE l30; JMP l43
+l29:
+#line 26 "main.go"
+	MOVQ 176(SP), BX; CMPQ BX, R10; JLE l44; MOVQ $1, BX; CMPB BX, $0; JEQ l44; MOVQ 176(SP), BX; LEAQ -16(BX), R10; JMP l28
+l44:
 l27:
 l26:
 #line 26 "main.go"
-	MOVQ 88(SP), R12; CMPQ R9, 184(SP); JLT l43
-l44:
+	MOVQ 88(SP), R12; CMPQ R10, 176(SP); JLT l45
+l46:
 #line 26 "main.go"
-	MOVQ 176(SP), BX; MOVQ BX, 40(SP); CMPQ R9, 176(SP); JLT l7
+	MOVQ 184(SP), BX; MOVQ BX, 40(SP); CMPQ R10, 184(SP); JLT l7
 l6:
 #line 26 "main.go"
-	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $3009, R12; JGE l4; JMP l60
+	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $3711, R12; JGE l4; JMP l62
 l3:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l61; MFENCE
-l61:
+	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l63; MFENCE
+l63:
 #line 26 "main.go"
 	MOVQ $0, BX
 #line 26 "main.go"
@@ -636,7 +608,7 @@ l1:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 26 "main.go"
-	MOVQ R12, 160(SP); MOVQ R9, R11; MOVQ 40(SP), BX; MOVQ BX, 152(SP); MOVQ 200(SP), BX; MOVQ BX, 224(SP); CMPQ R11, 152(SP); JGE l11
+	MOVQ R12, 160(SP); MOVQ R10, R11; MOVQ 40(SP), BX; MOVQ BX, 152(SP); MOVQ 200(SP), BX; MOVQ BX, 224(SP); CMPQ R11, 152(SP); JGE l11
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
@@ -652,9 +624,9 @@ l8:
 #line 35 "main.go"
 	MOVQ $5, BX; MOVQ BX, 216(SP); MOVQ 16(SI), BX; MOVQ BX, 48(SP); MOVQ 8(SI), BX; MOVQ BX, 24(SP)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+120(SB), X2; MOVQ 40(SI), BX; MOVQ BX, 32(SP); MOVQ 32(SI), AX
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+216(SB), X2; MOVQ 40(SI), BX; MOVQ BX, 32(SP); MOVQ 32(SI), AX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), X1
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), X1
 #line 33 "main.go"
 	MOVQ R13, 112(SP); MOVQ 112(SP), BX; NEGQ BX; MOVQ BX, 112(SP)
 l13:
@@ -701,7 +673,7 @@ l13:
 l12:
 l11:
 #line 26 "main.go"
-	MOVQ 160(SP), R12; MOVQ 40(SP), R9; MOVQ 40(SP), BX; CMPQ BX, 176(SP); JEQ l6; JMP l9
+	MOVQ 160(SP), R12; MOVQ 40(SP), R10; MOVQ 40(SP), BX; CMPQ BX, 184(SP); JEQ l6; JMP l9
 l14:
 #line 27 "main.go"
 	MOVQ 168(SP), R9; MOVQ $2, BX; MOVQ BX, 216(SP); JMP l1
@@ -745,45 +717,59 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
 	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 24(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l13
-l33:
+l34:
 #line 35 "main.go"
-	VMOVUPS 1600(R14), Y0; VMOVNTPS Y0, (R8)(CX*8); VMOVUPS 1408(R14), Y0; VMOVNTPS Y0, 32(R8)(CX*8); VMOVUPS 1216(R14), Y0
+	VMOVUPS 2944(R14), Y0; VMOVNTPS Y0, (R8)(CX*8); VMOVUPS 2688(R14), Y0; VMOVNTPS Y0, 32(R8)(CX*8); VMOVUPS 2560(R14), Y0
 #line 35 "main.go"
-	VMOVNTPS Y0, 64(R8)(CX*8); VMOVNTPS Y10, 96(R8)(CX*8); VMOVNTPS Y9, 128(R8)(CX*8); VMOVNTPS Y6, 160(R8)(CX*8); VMOVNTPS Y4, 192(R8)(CX*8)
+	VMOVNTPS Y0, 64(R8)(CX*8); VMOVUPS 2432(R14), Y0; VMOVNTPS Y0, 96(R8)(CX*8); VMOVUPS 2304(R14), Y0; VMOVNTPS Y0, 128(R8)(CX*8)
 #line 35 "main.go"
-	VMOVNTPS Y3, 224(R8)(CX*8); VMOVNTPS Y2, 256(R8)(CX*8); VMOVNTPS Y1, 288(R8)(CX*8); JMP l34
-l35:
+	VMOVUPS 2176(R14), Y0; VMOVNTPS Y0, 160(R8)(CX*8); VMOVUPS 2048(R14), Y0; VMOVNTPS Y0, 192(R8)(CX*8); VMOVUPS 1920(R14), Y0
 #line 35 "main.go"
-	VMOVNTPS Y5, (R10)(CX*4); VMOVNTPS Y4, 32(R10)(CX*4); VMOVNTPS Y3, 64(R10)(CX*4); VMOVNTPS Y2, 96(R10)(CX*4); VMOVNTPS Y0, 128(R10)(CX*4)
+	VMOVNTPS Y0, 224(R8)(CX*8); VMOVUPS 1792(R14), Y0; VMOVNTPS Y0, 256(R8)(CX*8); VMOVNTPS Y15, 288(R8)(CX*8); VMOVNTPS Y13, 320(R8)(CX*8)
 #line 35 "main.go"
-	JMP l30
-l38:
+	VMOVNTPS Y12, 352(R8)(CX*8); VMOVNTPS Y11, 384(R8)(CX*8); VMOVNTPS Y10, 416(R8)(CX*8); VMOVNTPS Y9, 448(R8)(CX*8); VMOVNTPS Y8, 480(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS 1664(R14), Y0; VMOVNTPS Y0, (R8)(CX*8); VMOVUPS 1472(R14), Y0; VMOVNTPS Y0, 32(R8)(CX*8); VMOVUPS 1280(R14), Y0
+	VMOVNTPS Y7, 512(R8)(CX*8); VMOVNTPS Y6, 544(R8)(CX*8); VMOVNTPS Y5, 576(R8)(CX*8); VMOVNTPS Y1, 608(R8)(CX*8); JMP l35
+l36:
 #line 35 "main.go"
-	VMOVNTPS Y0, 64(R8)(CX*8); VMOVUPS 3456(R14), Y0; VMOVNTPS Y0, 96(R8)(CX*8); VMOVNTPS Y8, 128(R8)(CX*8); VMOVNTPS Y6, 160(R8)(CX*8)
+	VMOVNTPS Y15, (R9)(CX*4); VMOVNTPS Y13, 32(R9)(CX*4); VMOVNTPS Y12, 64(R9)(CX*4); VMOVNTPS Y11, 96(R9)(CX*4); VMOVNTPS Y10, 128(R9)(CX*4)
 #line 35 "main.go"
-	VMOVNTPS Y4, 192(R8)(CX*8); VMOVNTPS Y3, 224(R8)(CX*8); VMOVNTPS Y2, 256(R8)(CX*8); VMOVNTPS Y1, 288(R8)(CX*8); JMP l39
-l40:
+	VMOVNTPS Y9, 160(R9)(CX*4); VMOVNTPS Y8, 192(R9)(CX*4); VMOVNTPS Y7, 224(R9)(CX*4); VMOVNTPS Y6, 256(R9)(CX*4); VMOVNTPS Y0, 288(R9)(CX*4)
 #line 35 "main.go"
-	VMOVNTPS Y5, (R10)(CX*4); VMOVNTPS Y4, 32(R10)(CX*4); VMOVNTPS Y3, 64(R10)(CX*4); VMOVNTPS Y2, 96(R10)(CX*4); VMOVNTPS Y0, 128(R10)(CX*4)
+	JMP l31
+l39:
 #line 35 "main.go"
-	JMP l30
-l42:
+	VMOVUPS 3008(R14), Y0; VMOVNTPS Y0, (R8)(CX*8); VMOVUPS 2752(R14), Y0; VMOVNTPS Y0, 32(R8)(CX*8); VMOVUPS 2624(R14), Y0
+#line 35 "main.go"
+	VMOVNTPS Y0, 64(R8)(CX*8); VMOVUPS 2496(R14), Y0; VMOVNTPS Y0, 96(R8)(CX*8); VMOVUPS 2368(R14), Y0; VMOVNTPS Y0, 128(R8)(CX*8)
+#line 35 "main.go"
+	VMOVUPS 2240(R14), Y0; VMOVNTPS Y0, 160(R8)(CX*8); VMOVUPS 2112(R14), Y0; VMOVNTPS Y0, 192(R8)(CX*8); VMOVUPS 1984(R14), Y0
+#line 35 "main.go"
+	VMOVNTPS Y0, 224(R8)(CX*8); VMOVUPS 1856(R14), Y0; VMOVNTPS Y0, 256(R8)(CX*8); VMOVNTPS Y15, 288(R8)(CX*8); VMOVNTPS Y13, 320(R8)(CX*8)
+#line 35 "main.go"
+	VMOVNTPS Y12, 352(R8)(CX*8); VMOVNTPS Y11, 384(R8)(CX*8); VMOVNTPS Y10, 416(R8)(CX*8); VMOVNTPS Y9, 448(R8)(CX*8); VMOVNTPS Y8, 480(R8)(CX*8)
+#line 35 "main.go"
+	VMOVNTPS Y7, 512(R8)(CX*8); VMOVNTPS Y6, 544(R8)(CX*8); VMOVNTPS Y5, 576(R8)(CX*8); VMOVNTPS Y1, 608(R8)(CX*8); JMP l40
+l41:
+#line 35 "main.go"
+	VMOVNTPS Y15, (R9)(CX*4); VMOVNTPS Y13, 32(R9)(CX*4); VMOVNTPS Y12, 64(R9)(CX*4); VMOVNTPS Y11, 96(R9)(CX*4); VMOVNTPS Y10, 128(R9)(CX*4)
+#line 35 "main.go"
+	VMOVNTPS Y9, 160(R9)(CX*4); VMOVNTPS Y8, 192(R9)(CX*4); VMOVNTPS Y7, 224(R9)(CX*4); VMOVNTPS Y6, 256(R9)(CX*4); VMOVNTPS Y0, 288(R9)(CX*4)
+#line 35 "main.go"
+	JMP l31
+l43:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R10; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R10; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l29
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), R9; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l30
+l45:
 #line 26 "main.go"
-	MOVQ R12, 192(SP); MOVQ R9, R10; MOVQ 184(SP), R11; CMPQ R10, R11; JGE l46; VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0
-#line 26 "main.go"
-	VMOVUPS Y0, 3200(R14)
+	MOVQ R12, 192(SP); MOVQ 176(SP), R11; CMPQ R10, R11; JGE l48; VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 6912(R14)
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
@@ -791,129 +777,129 @@ l43:
 #line 27 "main.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R12; JCC 5(PC); XORL AX, AX; CMPL BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R12; MOVQ AX, BX
 #line 27 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3264(R14); VPSHUFD $0xf5, 3264(R14), Y0; VMOVUPS Y0, 3392(R14)
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6976(R14); VPSHUFD $0xf5, 6976(R14), Y0; VMOVUPS Y0, 7104(R14)
 #line 27 "main.go"
-	VMOVQ R12, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3072(R14); MOVQ $1, CX; MOVQ R12, BX; CMPL BX, CX; CMOVQGT CX, BX
+	VMOVQ R12, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6784(R14); MOVQ $1, CX; MOVQ R12, BX; CMPL BX, CX; CMOVQGT CX, BX
 #line 27 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3328(R14)
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 7040(R14)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+120(SB), X15; MOVQ 8(SI), AX; MOVQ 32(SI), DX
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+216(SB), X15; MOVQ 8(SI), AX; MOVQ 32(SI), DX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3008(R14); VMOVQ R12, X0; VPBROADCASTQ X0, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 6720(R14); VMOVQ R12, X0; VPBROADCASTQ X0, Y0
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+40(SB), Y12; VPXOR Y12, Y0, Y14; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y13
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+72(SB), Y12; VPXOR Y12, Y0, Y14; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+224(SB), Y13
 #line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+80(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 6592(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+112(SB), Y0
 #line 32 "main.go"
-	VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3136(R14); MOVQ $2147483649, CX; MOVQ R12, BX
+	VMOVUPS Y0, 6528(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 6848(R14); MOVQ $2147483649, CX; MOVQ R12, BX
 #line 32 "main.go"
-	CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2944(R14)
+	CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6656(R14)
 #line 33 "main.go"
 	MOVQ R12, R13; NEGQ R13
-l48:
+l50:
 #line 26 "main.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3200(R14), Y0, Y4
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 6912(R14), Y0, Y4
 #line 27 "main.go"
-	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD 3200(R14), Y0, Y1; VPMULUDQ 3264(R14), Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ 3392(R14), Y0, Y2
+	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD 6912(R14), Y0, Y1; VPMULUDQ 6976(R14), Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ 7104(R14), Y0, Y2
 #line 27 "main.go"
-	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VMOVUPS 3072(R14), Y0; VPMULLD Y3, Y0, Y0; VPSUBD Y0, Y1, Y1; VMOVUPS 3072(R14), Y0
+	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VMOVUPS 6784(R14), Y0; VPMULLD Y3, Y0, Y0; VPSUBD Y0, Y1, Y1; VMOVUPS 6784(R14), Y0
 #line 27 "main.go"
-	VPMINUD Y1, Y0, Y0; VPCMPEQD 3072(R14), Y0, Y2; VMOVUPS 3328(R14), Y0; VPAND Y2, Y0, Y0; VPADDD Y0, Y3, Y0; VMOVUPS Y0, 2560(R14)
+	VPMINUD Y1, Y0, Y0; VPCMPEQD 6784(R14), Y0, Y2; VMOVUPS 7040(R14), Y0; VPAND Y2, Y0, Y0; VPADDD Y0, Y3, Y0; VMOVUPS Y0, 6336(R14)
 #line 27 "main.go"
-	VPSUBD 3072(R14), Y1, Y0; VPMINUD Y0, Y1, Y9
+	VPSUBD 6784(R14), Y1, Y0; VPMINUD Y0, Y1, Y9
 #line 35 "main.go"
 	VMOVMSKPS Y4, R9; MOVQ R9, CX; IMUL3Q $5, R10, R8; LEAQ (AX)(R8*8), DI
-l49:
+l51:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, BX; VMOVSD X15, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49; MOVQ R9, SI; LEAQ (DX)(R8*4), R8
-l50:
+	TZCNTQ CX, BX; IMUL3Q $5, BX, BX; VMOVSD X15, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l51; MOVQ R9, SI; LEAQ (DX)(R8*4), R8
+l52:
 #line 35 "main.go"
-	TZCNTQ SI, BX; IMUL3Q $5, BX, CX; LEAQ (R10)(BX*1), BX; MOVL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l50
+	TZCNTQ SI, BX; IMUL3Q $5, BX, CX; LEAQ (R10)(BX*1), BX; MOVL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l52
 #line 32 "main.go"
-	VPADDD 3008(R14), Y9, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y4
+	VPADDD 6720(R14), Y9, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y4
 #line 32 "main.go"
-	VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y3; VMOVUPS 2560(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 2560(R14), Y0; VEXTRACTI128 $1, Y0, X0
+	VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y3; VMOVUPS 6336(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 6336(R14), Y0; VEXTRACTI128 $1, Y0, X0
 #line 32 "main.go"
 	VPMOVZXDQ X0, Y1; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y8; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y7; VPAND Y8, Y4, Y1; VPAND Y7, Y3, Y2
 #line 32 "main.go"
-	VPAND Y1, Y13, Y5; VPAND Y2, Y13, Y6; LEAQ -1(R10), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2752(R14), Y0, Y3; VPADDQ 2688(R14), Y0, Y4
+	VPAND Y1, Y13, Y5; VPAND Y2, Y13, Y6; LEAQ -1(R10), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 6592(R14), Y0, Y3; VPADDQ 6528(R14), Y0, Y4
 #line 32 "main.go"
-	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 2752(R14), Y0, Y10; VPADDQ 2688(R14), Y0, Y11; VBLENDVPD Y1, Y3, Y10, Y1; VBLENDVPD Y2, Y4, Y11, Y0
+	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 6592(R14), Y0, Y10; VPADDQ 6528(R14), Y0, Y11; VBLENDVPD Y1, Y3, Y10, Y1; VBLENDVPD Y2, Y4, Y11, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y5, 512(R14); VMOVUPS Y6, 544(R14); MOVQ R9, CX
-l51:
-#line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 8(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l51
-#line 35 "main.go"
-	VMOVUPS Y1, 512(R14); MOVQ R9, CX
-l52:
-#line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 4(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l52
-#line 32 "main.go"
-	VPADDD 3136(R14), Y9, Y1; VMOVUPS 2944(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2944(R14), Y0, Y0; VPXOR 3008(R14), Y0, Y0; VPMOVSXDQ X0, Y1
-#line 32 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y8, Y2; VPAND Y0, Y7, Y3; VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; LEAQ 1(R10), BX
-#line 32 "main.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2752(R14), Y0, Y1; VPADDQ 2688(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
-#line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
 l53:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 16(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l53
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 8(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l53
 #line 35 "main.go"
 	VMOVUPS Y1, 512(R14); MOVQ R9, CX
 l54:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 8(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, 4(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54
+#line 32 "main.go"
+	VPADDD 6848(R14), Y9, Y1; VMOVUPS 6656(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 6656(R14), Y0, Y0; VPXOR 6720(R14), Y0, Y0; VPMOVSXDQ X0, Y1
+#line 32 "main.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y8, Y2; VPAND Y0, Y7, Y3; VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; LEAQ 1(R10), BX
+#line 32 "main.go"
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 6592(R14), Y0, Y1; VPADDQ 6528(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
+#line 35 "main.go"
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
+l55:
+#line 35 "main.go"
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 16(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l55
+#line 35 "main.go"
+	VMOVUPS Y1, 512(R14); MOVQ R9, CX
+l56:
+#line 35 "main.go"
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, 8(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l56
 #line 32 "main.go"
 	VPMOVZXDQ X9, Y1; VEXTRACTI128 $1, Y9, X0; VPMOVZXDQ X0, Y2; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y7; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y6
 #line 32 "main.go"
-	VMOVUPS 2560(R14), Y0; VPADDD 3008(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0
+	VMOVUPS 6336(R14), Y0; VPADDD 6720(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0
 #line 32 "main.go"
 	VPCMPGTQ Y0, Y14, Y1; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y0; VPAND Y1, Y7, Y2; VPAND Y0, Y6, Y3
 #line 33 "main.go"
 	LEAQ (R13)(R10*1), BX
 #line 32 "main.go"
-	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2752(R14), Y0, Y1; VPADDQ 2688(R14), Y0, Y0
-#line 32 "main.go"
-	VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
-#line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
-l55:
-#line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 24(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l55
-#line 35 "main.go"
-	VMOVUPS Y1, 512(R14); MOVQ R9, CX
-l56:
-#line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 12(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l56
-#line 32 "main.go"
-	VMOVUPS 2560(R14), Y0; VPADDD 3136(R14), Y0, Y1; VMOVUPS 2944(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2944(R14), Y0, Y0
-#line 32 "main.go"
-	VPXOR 3008(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y2; VPAND Y0, Y6, Y3
-#line 33 "main.go"
-	LEAQ (R12)(R10*1), BX
-#line 32 "main.go"
-	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2752(R14), Y0, Y1; VPADDQ 2688(R14), Y0, Y0
+	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 6592(R14), Y0, Y1; VPADDQ 6528(R14), Y0, Y0
 #line 32 "main.go"
 	VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
 l57:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 32(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l57
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 24(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l57
 #line 35 "main.go"
-	VMOVUPS Y1, 512(R14)
+	VMOVUPS Y1, 512(R14); MOVQ R9, CX
 l58:
 #line 35 "main.go"
-	TZCNTQ R9, BX; IMUL3Q $5, BX, CX; MOVL 512(R14)(BX*4), BX; MOVL BX, 16(R8)(CX*4); BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l58
-#line 26 "main.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l47; SUBQ $1475, 192(SP); JGE l48; JMP l59
-l47:
-l46:
-#line 26 "main.go"
-	MOVQ 192(SP), R12; MOVQ 184(SP), R9; JMP l44
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, 12(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l58
+#line 32 "main.go"
+	VMOVUPS 6336(R14), Y0; VPADDD 6848(R14), Y0, Y1; VMOVUPS 6656(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 6656(R14), Y0, Y0
+#line 32 "main.go"
+	VPXOR 6720(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y2; VPAND Y0, Y6, Y3
+#line 33 "main.go"
+	LEAQ (R12)(R10*1), BX
+#line 32 "main.go"
+	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 6592(R14), Y0, Y1; VPADDQ 6528(R14), Y0, Y0
+#line 32 "main.go"
+	VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
+#line 35 "main.go"
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
 l59:
+#line 35 "main.go"
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 32(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l59
+#line 35 "main.go"
+	VMOVUPS Y1, 512(R14)
+l60:
+#line 35 "main.go"
+	TZCNTQ R9, BX; IMUL3Q $5, BX, CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, 16(R8)(CX*4); BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l60
+#line 26 "main.go"
+	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l49; SUBQ $1475, 192(SP); JGE l50; JMP l61
+l49:
+l48:
+#line 26 "main.go"
+	MOVQ 192(SP), R12; MOVQ 176(SP), R10; JMP l46
+l61:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
@@ -922,8 +908,8 @@ resume2:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 8(R14), AX; ADDQ 32(R14), DX; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l48
-l60:
+	ADDQ 8(R14), AX; ADDQ 32(R14), DX; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l50
+l62:
 #line 26 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -931,19 +917,19 @@ resume3:
 	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 26 "main.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R11, 232(SP); MOVQ R13, 240(SP); VMOVUPS X2, 3520(R14); MOVQ AX, 248(SP); VMOVUPS X1, 3584(R14)
+	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R11, 232(SP); MOVQ R13, 240(SP); VMOVUPS X2, 7232(R14); MOVQ AX, 248(SP); VMOVUPS X1, 7296(R14)
 #line 26 "main.go"
-	MOVQ R9, 256(SP); MOVQ R12, 264(SP); MOVQ R8, 272(SP); MOVQ R10, 280(SP); MOVQ DX, 288(SP); VMOVUPS X15, 3648(R14); VMOVUPS Y12, 3712(R14)
+	MOVQ R10, 256(SP); MOVQ R12, 264(SP); MOVQ R8, 272(SP); MOVQ R9, 280(SP); MOVQ DX, 288(SP); VMOVUPS Y14, 7360(R14); VMOVUPS X15, 7424(R14)
 #line 26 "main.go"
-	VMOVUPS Y14, 3776(R14); VMOVUPS Y13, 3840(R14)
+	VMOVUPS Y12, 7488(R14); VMOVUPS Y13, 7552(R14)
 #line 26 "main.go"
 	MOVQ task+0(FP), AX
 #line 26 "main.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ 232(SP), R11
 #line 26 "main.go"
-	MOVQ 240(SP), R13; VMOVUPS 3520(R14), X2; MOVQ 248(SP), AX; VMOVUPS 3584(R14), X1; MOVQ 256(SP), R9; MOVQ 264(SP), R12; MOVQ 272(SP), R8
+	MOVQ 240(SP), R13; VMOVUPS 7232(R14), X2; MOVQ 248(SP), AX; VMOVUPS 7296(R14), X1; MOVQ 256(SP), R10; MOVQ 264(SP), R12; MOVQ 272(SP), R8
 #line 26 "main.go"
-	MOVQ 280(SP), R10; MOVQ 288(SP), DX; VMOVUPS 3648(R14), X15; VMOVUPS 3712(R14), Y12; VMOVUPS 3776(R14), Y14; VMOVUPS 3840(R14), Y13
+	MOVQ 280(SP), R9; MOVQ 288(SP), DX; VMOVUPS 7360(R14), Y14; VMOVUPS 7424(R14), X15; VMOVUPS 7488(R14), Y12; VMOVUPS 7552(R14), Y13
 #line 26 "main.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -987,428 +973,108 @@ DATA volley_laplacianKernel_AVX512Data<>+264(SB)/8, $0x1e0000001c
 DATA volley_laplacianKernel_AVX512Data<>+272(SB)/8, $0x100000001
 DATA volley_laplacianKernel_AVX512Data<>+280(SB)/8, $0x4010000000000000
 DATA volley_laplacianKernel_AVX512Data<>+288(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+320(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+296(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+304(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+312(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+320(SB)/8, $0x900000008
 DATA volley_laplacianKernel_AVX512Data<>+328(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+352(SB)/8, $0xc030
-DATA volley_laplacianKernel_AVX512Data<>+360(SB)/8, $0xc0
-DATA volley_laplacianKernel_AVX512Data<>+368(SB)/8, $0x300
-DATA volley_laplacianKernel_AVX512Data<>+376(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+384(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+392(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+400(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+416(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+424(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+432(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+440(SB)/8, $0xc03
-DATA volley_laplacianKernel_AVX512Data<>+448(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+456(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+464(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+472(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+480(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+488(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+504(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+512(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+520(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+528(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+536(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+544(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+552(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+336(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+344(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+352(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+360(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+368(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+376(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+384(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+392(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX512Data<>+400(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+408(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+416(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+424(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+432(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+440(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+448(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+456(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+464(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX512Data<>+472(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+480(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+488(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+496(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+504(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+512(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+520(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+528(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+536(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX512Data<>+544(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX512Data<>+552(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX512Data<>+560(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+576(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+584(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+592(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+600(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+608(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+616(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+624(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+632(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+640(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+648(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+656(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+664(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+672(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+680(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+688(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+696(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+704(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+712(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+720(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+728(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+736(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+744(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+752(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+760(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+768(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+776(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+792(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+800(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+808(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+816(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+824(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+832(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+840(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+848(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+856(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+864(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+872(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+880(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+888(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+896(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+904(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+912(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+920(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+928(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+936(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+944(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+952(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+960(SB)/8, $0x5555
-DATA volley_laplacianKernel_AVX512Data<>+968(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+976(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+984(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+992(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1000(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1008(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1016(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+1024(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1032(SB)/8, $0x300c
-DATA volley_laplacianKernel_AVX512Data<>+1040(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1048(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1056(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+1064(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1072(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1080(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1088(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1096(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+1104(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1112(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1120(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1128(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+1136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1144(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1152(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1160(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1168(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1176(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1184(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1200(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+1208(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1216(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1224(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1248(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1256(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+1264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1272(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1280(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1288(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1320(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1328(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+1336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1352(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1360(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+1368(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1376(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1384(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1392(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1400(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+1408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1416(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1424(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1432(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+1440(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1448(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1456(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1464(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1472(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+1480(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1488(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+1496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1504(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1512(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1520(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1528(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+1536(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1544(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1552(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1560(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+1568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1576(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1584(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1592(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1600(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+1608(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1616(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1624(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1632(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+1640(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1648(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1656(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1664(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1672(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+1680(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1688(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1696(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1704(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+1712(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1720(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1728(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1736(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1744(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1752(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1760(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+1768(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1776(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1792(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1800(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+1808(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1816(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1824(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1832(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+1840(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1848(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1856(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1864(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1872(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1880(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1888(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1896(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1904(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+1912(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1920(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1928(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1936(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1944(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1952(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+1960(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1968(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1976(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX512Data<>+1984(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1992(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX512Data<>+2000(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2008(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2016(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2024(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX512Data<>+2032(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2040(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX512Data<>+2048(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2056(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2064(SB)/8, $0x842
-DATA volley_laplacianKernel_AVX512Data<>+2072(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2080(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2088(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2096(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+2104(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2112(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2120(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX512Data<>+2128(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2136(SB)/8, $0x1084
-DATA volley_laplacianKernel_AVX512Data<>+2144(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2152(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2160(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2168(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2176(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX512Data<>+2184(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2192(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX512Data<>+2200(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2208(SB)/8, $0x2108
-DATA volley_laplacianKernel_AVX512Data<>+2216(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2224(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2248(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+2256(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2272(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX512Data<>+2280(SB)/8, $0x4210
-DATA volley_laplacianKernel_AVX512Data<>+2288(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2304(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX512Data<>+2312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2320(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+2328(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2344(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX512Data<>+2352(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX512Data<>+2360(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2368(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX512Data<>+2376(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2384(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2392(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX512Data<>+2400(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2408(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX512Data<>+2416(SB)/8, $0x8421
-DATA volley_laplacianKernel_AVX512Data<>+2424(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX512Data<>+2432(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2440(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2448(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX512Data<>+2456(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2464(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+2472(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2480(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2488(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2496(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX512Data<>+2504(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2512(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX512Data<>+2520(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2528(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2536(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX512Data<>+2544(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2552(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2560(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX512Data<>+2568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2576(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2584(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX512Data<>+2592(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2600(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+2608(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2616(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2624(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX512Data<>+2632(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2640(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2648(SB)/8, $0x8
-DATA volley_laplacianKernel_AVX512Data<>+2656(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2664(SB)/8, $0x900000000
-DATA volley_laplacianKernel_AVX512Data<>+2672(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2680(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2688(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2696(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX512Data<>+2704(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2712(SB)/8, $0x800000000
-DATA volley_laplacianKernel_AVX512Data<>+2720(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2728(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2736(SB)/8, $0x9
-DATA volley_laplacianKernel_AVX512Data<>+2744(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX512Data<>+2752(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2760(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX512Data<>+2768(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2776(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2784(SB)/8, $0x8
-DATA volley_laplacianKernel_AVX512Data<>+2792(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2800(SB)/8, $0x900000000
-DATA volley_laplacianKernel_AVX512Data<>+2808(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX512Data<>+2816(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2824(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2832(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX512Data<>+2840(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2848(SB)/8, $0x800000000
-DATA volley_laplacianKernel_AVX512Data<>+2856(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2864(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2872(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2880(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX512Data<>+2888(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2896(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX512Data<>+2904(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2912(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2920(SB)/8, $0x8
-DATA volley_laplacianKernel_AVX512Data<>+2928(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2936(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2944(SB)/8, $0xa
-DATA volley_laplacianKernel_AVX512Data<>+2952(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2960(SB)/8, $0xb00000000
-DATA volley_laplacianKernel_AVX512Data<>+2968(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2976(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2984(SB)/8, $0xc
-DATA volley_laplacianKernel_AVX512Data<>+2992(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3000(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3008(SB)/8, $0xa00000000
-DATA volley_laplacianKernel_AVX512Data<>+3016(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3024(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3032(SB)/8, $0xb
-DATA volley_laplacianKernel_AVX512Data<>+3040(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3048(SB)/8, $0xc00000000
-DATA volley_laplacianKernel_AVX512Data<>+3056(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3064(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3072(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3080(SB)/8, $0xa
-DATA volley_laplacianKernel_AVX512Data<>+3088(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3096(SB)/8, $0xb00000000
-DATA volley_laplacianKernel_AVX512Data<>+3104(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3112(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3120(SB)/8, $0xc
-DATA volley_laplacianKernel_AVX512Data<>+3128(SB)/8, $0x9
-DATA volley_laplacianKernel_AVX512Data<>+3136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3144(SB)/8, $0xa00000000
-DATA volley_laplacianKernel_AVX512Data<>+3152(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3160(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3168(SB)/8, $0xb
-DATA volley_laplacianKernel_AVX512Data<>+3176(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3184(SB)/8, $0xc00000000
-DATA volley_laplacianKernel_AVX512Data<>+3192(SB)/8, $0x900000000
-DATA volley_laplacianKernel_AVX512Data<>+3200(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3208(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3216(SB)/8, $0xa
-DATA volley_laplacianKernel_AVX512Data<>+3224(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3232(SB)/8, $0xb00000000
-DATA volley_laplacianKernel_AVX512Data<>+3240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3248(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3256(SB)/8, $0xd00000000
-DATA volley_laplacianKernel_AVX512Data<>+3264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3272(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3280(SB)/8, $0xe
-DATA volley_laplacianKernel_AVX512Data<>+3288(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3296(SB)/8, $0xf00000000
-DATA volley_laplacianKernel_AVX512Data<>+3304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3320(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3328(SB)/8, $0xd
-DATA volley_laplacianKernel_AVX512Data<>+3336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3344(SB)/8, $0xe00000000
-DATA volley_laplacianKernel_AVX512Data<>+3352(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3360(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3368(SB)/8, $0xf
-DATA volley_laplacianKernel_AVX512Data<>+3376(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3384(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3392(SB)/8, $0xd00000000
-DATA volley_laplacianKernel_AVX512Data<>+3400(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3416(SB)/8, $0xe
-DATA volley_laplacianKernel_AVX512Data<>+3424(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3432(SB)/8, $0xf00000000
-DATA volley_laplacianKernel_AVX512Data<>+3440(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3448(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3456(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3464(SB)/8, $0xd
-DATA volley_laplacianKernel_AVX512Data<>+3472(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3480(SB)/8, $0xe00000000
-DATA volley_laplacianKernel_AVX512Data<>+3488(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3504(SB)/8, $0xf
-DATA volley_laplacianKernel_AVX512Data<>+3512(SB)/8, $0xc
-DATA volley_laplacianKernel_AVX512Data<>+3520(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3528(SB)/8, $0xd00000000
-DATA volley_laplacianKernel_AVX512Data<>+3536(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3544(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3552(SB)/8, $0xe
-DATA volley_laplacianKernel_AVX512Data<>+3560(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3568(SB)/8, $0xf00000000
-DATA volley_laplacianKernel_AVX512Data<>+3576(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+3584(SB)/8, $0xf0000000a
-DATA volley_laplacianKernel_AVX512Data<>+3592(SB)/8, $0x1900000014
-DATA volley_laplacianKernel_AVX512Data<>+3600(SB)/8, $0x230000001e
-DATA volley_laplacianKernel_AVX512Data<>+3608(SB)/8, $0x2d00000028
-DATA volley_laplacianKernel_AVX512Data<>+3616(SB)/8, $0x3700000032
-DATA volley_laplacianKernel_AVX512Data<>+3624(SB)/8, $0x410000003c
-DATA volley_laplacianKernel_AVX512Data<>+3632(SB)/8, $0x4b00000046
-GLOBL volley_laplacianKernel_AVX512Data<>(SB), RODATA|NOPTR, $3640
+DATA volley_laplacianKernel_AVX512Data<>+568(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+576(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+584(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+592(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+600(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+608(SB)/8, $0xc030
+DATA volley_laplacianKernel_AVX512Data<>+616(SB)/8, $0xc0
+DATA volley_laplacianKernel_AVX512Data<>+624(SB)/8, $0x300
+DATA volley_laplacianKernel_AVX512Data<>+632(SB)/8, $0xc03
+DATA volley_laplacianKernel_AVX512Data<>+640(SB)/8, $0x5555
+DATA volley_laplacianKernel_AVX512Data<>+648(SB)/8, $0x300c
+DATA volley_laplacianKernel_AVX512Data<>+656(SB)/8, $0xd00000000
+DATA volley_laplacianKernel_AVX512Data<>+664(SB)/8, $0x70000000a
+DATA volley_laplacianKernel_AVX512Data<>+672(SB)/8, $0x100000004
+DATA volley_laplacianKernel_AVX512Data<>+680(SB)/8, $0xb0000000e
+DATA volley_laplacianKernel_AVX512Data<>+688(SB)/8, $0x500000008
+DATA volley_laplacianKernel_AVX512Data<>+696(SB)/8, $0xf00000002
+DATA volley_laplacianKernel_AVX512Data<>+704(SB)/8, $0x90000000c
+DATA volley_laplacianKernel_AVX512Data<>+712(SB)/8, $0x300000006
+DATA volley_laplacianKernel_AVX512Data<>+720(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX512Data<>+728(SB)/8, $0xa0000000d
+DATA volley_laplacianKernel_AVX512Data<>+736(SB)/8, $0x400000007
+DATA volley_laplacianKernel_AVX512Data<>+744(SB)/8, $0xe00000001
+DATA volley_laplacianKernel_AVX512Data<>+752(SB)/8, $0x80000000b
+DATA volley_laplacianKernel_AVX512Data<>+760(SB)/8, $0x200000005
+DATA volley_laplacianKernel_AVX512Data<>+768(SB)/8, $0xc0000000f
+DATA volley_laplacianKernel_AVX512Data<>+776(SB)/8, $0x600000009
+DATA volley_laplacianKernel_AVX512Data<>+784(SB)/8, $0x300000006
+DATA volley_laplacianKernel_AVX512Data<>+792(SB)/8, $0xd00000000
+DATA volley_laplacianKernel_AVX512Data<>+800(SB)/8, $0x70000000a
+DATA volley_laplacianKernel_AVX512Data<>+808(SB)/8, $0x100000004
+DATA volley_laplacianKernel_AVX512Data<>+816(SB)/8, $0xb0000000e
+DATA volley_laplacianKernel_AVX512Data<>+824(SB)/8, $0x500000008
+DATA volley_laplacianKernel_AVX512Data<>+832(SB)/8, $0xf00000002
+DATA volley_laplacianKernel_AVX512Data<>+840(SB)/8, $0x90000000c
+DATA volley_laplacianKernel_AVX512Data<>+848(SB)/8, $0x600000009
+DATA volley_laplacianKernel_AVX512Data<>+856(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX512Data<>+864(SB)/8, $0xa0000000d
+DATA volley_laplacianKernel_AVX512Data<>+872(SB)/8, $0x400000007
+DATA volley_laplacianKernel_AVX512Data<>+880(SB)/8, $0xe00000001
+DATA volley_laplacianKernel_AVX512Data<>+888(SB)/8, $0x80000000b
+DATA volley_laplacianKernel_AVX512Data<>+896(SB)/8, $0x200000005
+DATA volley_laplacianKernel_AVX512Data<>+904(SB)/8, $0xc0000000f
+DATA volley_laplacianKernel_AVX512Data<>+912(SB)/8, $0x90000000c
+DATA volley_laplacianKernel_AVX512Data<>+920(SB)/8, $0x300000006
+DATA volley_laplacianKernel_AVX512Data<>+928(SB)/8, $0xd00000000
+DATA volley_laplacianKernel_AVX512Data<>+936(SB)/8, $0x70000000a
+DATA volley_laplacianKernel_AVX512Data<>+944(SB)/8, $0x100000004
+DATA volley_laplacianKernel_AVX512Data<>+952(SB)/8, $0xb0000000e
+DATA volley_laplacianKernel_AVX512Data<>+960(SB)/8, $0x500000008
+DATA volley_laplacianKernel_AVX512Data<>+968(SB)/8, $0xf00000002
+DATA volley_laplacianKernel_AVX512Data<>+976(SB)/8, $0x842
+DATA volley_laplacianKernel_AVX512Data<>+984(SB)/8, $0x1084
+DATA volley_laplacianKernel_AVX512Data<>+992(SB)/8, $0x2108
+DATA volley_laplacianKernel_AVX512Data<>+1000(SB)/8, $0x4210
+DATA volley_laplacianKernel_AVX512Data<>+1008(SB)/8, $0x8421
+DATA volley_laplacianKernel_AVX512Data<>+1016(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX512Data<>+1024(SB)/8, $0xf0000000a
+DATA volley_laplacianKernel_AVX512Data<>+1032(SB)/8, $0x1900000014
+DATA volley_laplacianKernel_AVX512Data<>+1040(SB)/8, $0x230000001e
+DATA volley_laplacianKernel_AVX512Data<>+1048(SB)/8, $0x2d00000028
+DATA volley_laplacianKernel_AVX512Data<>+1056(SB)/8, $0x3700000032
+DATA volley_laplacianKernel_AVX512Data<>+1064(SB)/8, $0x410000003c
+DATA volley_laplacianKernel_AVX512Data<>+1072(SB)/8, $0x4b00000046
+GLOBL volley_laplacianKernel_AVX512Data<>(SB), RODATA|NOPTR, $1080
 
 #line 26 "main.go"
-TEXT ·volley_laplacianKernel_AVX512(SB), 0, $2856-24
+TEXT ·volley_laplacianKernel_AVX512(SB), 0, $2664-24
 #line 26 "main.go"
 	NO_LOCAL_POINTERS; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 26 "main.go"
@@ -1435,15 +1101,15 @@ l4:
 #line 26 "main.go"
 	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 168(SP), BX
 #line 26 "main.go"
-	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 48(SP); MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 48(SP); MOVQ 168(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
 #line 26 "main.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 160(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 144(SP)
 l7:
 #line 26 "main.go"
 	CMPQ R9, 48(SP); JLT l8
 l9:
 #line 26 "main.go"
-	MOVQ R12, 80(SP); MOVQ 160(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 72(SP); CMPQ R9, 72(SP); JGE l27
+	MOVQ R12, 80(SP); MOVQ 144(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 72(SP); CMPQ R9, 72(SP); JGE l27
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
@@ -1463,39 +1129,33 @@ l9:
 #line 26 "main.go"
 	MOVQ 216(SP), BX; SUBQ R10, BX; MOVQ BX, 216(SP); MOVQ 16(CX), AX; SHLQ $3, AX; MOVQ R10, DX; SUBQ R8, DX
 #line 27 "main.go"
-	VPBROADCASTD DI, Z0; VMOVUPS Z0, 576(R14); VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 256(R14)
+	VPBROADCASTD DI, Z0; VMOVUPS Z0, 320(R14); VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 0(R14)
 #line 27 "main.go"
-	VPSHUFD $0xf5, 576(R14), Z0; VMOVUPS Z0, 704(R14); VPBROADCASTD R11, Z0; VMOVUPS Z0, 384(R14); MOVQ 64(SP), BX; VPBROADCASTD BX, Z0
+	VPSHUFD $0xf5, 320(R14), Z0; VMOVUPS Z0, 448(R14); VPBROADCASTD R11, Z0; VMOVUPS Z0, 128(R14); MOVQ 64(SP), BX; VPBROADCASTD BX, Z0
 #line 27 "main.go"
-	VMOVUPS Z0, 640(R14)
+	VMOVUPS Z0, 384(R14)
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 512(R14); VPBROADCASTQ R11, Z21
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 256(R14); VPBROADCASTQ R11, Z14
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+72(SB), Z22; VMOVUPS volley_laplacianKernel_AVX512Data<>+80(SB), Z24
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+72(SB), Z17; VMOVUPS volley_laplacianKernel_AVX512Data<>+80(SB), Z25
 #line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+144(SB), Z23
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+144(SB), Z24
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+208(SB), Z25
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+208(SB), Z27
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 448(R14); MOVQ $2147483649, CX; MOVQ R11, BX
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 192(R14); MOVQ $2147483649, CX; MOVQ R11, BX
 #line 32 "main.go"
-	CMPQ BX, CX; CMOVQHI CX, BX; VPBROADCASTD BX, Z0; VMOVUPS Z0, 320(R14)
+	CMPQ BX, CX; CMOVQHI CX, BX; VPBROADCASTD BX, Z0; VMOVUPS Z0, 64(R14)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+280(SB), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+288(SB), Z0; VPERMD Z1, Z0, Z0
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+280(SB), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+288(SB), Z0; VPERMD Z1, Z0, Z10
 #line 35 "main.go"
-	VMOVUPS Z0, 192(R14); KMOVQ volley_laplacianKernel_AVX512Data<>+352(SB), K7; KMOVQ volley_laplacianKernel_AVX512Data<>+360(SB), K6
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+352(SB), Z31; VMOVUPS volley_laplacianKernel_AVX512Data<>+416(SB), Z30
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+368(SB), K5; VMOVUPS volley_laplacianKernel_AVX512Data<>+376(SB), Z0; VPERMD Z1, Z0, Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+480(SB), Z29; VMOVUPS volley_laplacianKernel_AVX512Data<>+544(SB), Z28
 #line 35 "main.go"
-	VMOVUPS Z0, 128(R14); KMOVQ volley_laplacianKernel_AVX512Data<>+440(SB), K4; VMOVUPS volley_laplacianKernel_AVX512Data<>+448(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+608(SB), K7; KMOVQ volley_laplacianKernel_AVX512Data<>+616(SB), K6
 #line 35 "main.go"
-	VPERMD Z1, Z0, Z0; VMOVUPS Z0, 64(R14); VMOVUPS volley_laplacianKernel_AVX512Data<>+512(SB), Z0; VPERMD Z1, Z0, Z0; VMOVUPS Z0, 0(R14)
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+576(SB), Z31; VMOVUPS volley_laplacianKernel_AVX512Data<>+640(SB), Z0; VPERMD Z1, Z0, Z30
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+704(SB), Z29; VMOVUPS volley_laplacianKernel_AVX512Data<>+768(SB), Z28
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+832(SB), Z27; VMOVUPS volley_laplacianKernel_AVX512Data<>+896(SB), Z26
+	KMOVQ volley_laplacianKernel_AVX512Data<>+624(SB), K5; KMOVQ volley_laplacianKernel_AVX512Data<>+632(SB), K4
 l28:
 l30:
 #line 26 "main.go"
@@ -1505,327 +1165,245 @@ l30:
 #line 26 "main.go"
 	LEAQ 16(CX), BX; CMPQ R11, BX; JGE l32; MOVQ 24(SP), BX; CMPQ BX, 216(SP); JHI l26; CMPQ AX, DX; JHI l26
 #line 27 "main.go"
-	VPBROADCASTD R9, Z0; VPADDD 256(R14), Z0, Z18; VMOVUPS 576(R14), Z0; VPMULUDQ Z18, Z0, Z3; VPSHUFD $0xf5, Z18, Z1; VMOVUPS 704(R14), Z0
+	VPBROADCASTD R9, Z0; VPADDD 0(R14), Z0, Z19; VMOVUPS 320(R14), Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z19, Z1; VMOVUPS 448(R14), Z0
 #line 27 "main.go"
-	VPMULUDQ Z1, Z0, Z2; KMOVQ volley_laplacianKernel_AVX512Data<>+960(SB), K1; VPSHUFD $0xf5, Z3, K1, Z2; VMOVUPS 384(R14), Z0
+	VPMULUDQ Z1, Z0, Z2; KMOVQ volley_laplacianKernel_AVX512Data<>+640(SB), K1; VPSHUFD $0xf5, Z3, K1, Z2; VMOVUPS 128(R14), Z0
 #line 27 "main.go"
-	VPMULLD Z2, Z0, Z0; VPSUBD Z0, Z18, Z1; VMOVUPS 384(R14), Z0; VPCMPUD $2, Z1, Z0, K1; VMOVDQU32.Z 640(R14), K1, Z0; VPADDD Z0, Z2, Z8
+	VPMULLD Z2, Z0, Z0; VPSUBD Z0, Z19, Z1; VMOVUPS 128(R14), Z0; VPCMPUD $2, Z1, Z0, K1; VMOVDQU32.Z 384(R14), K1, Z0; VPADDD Z0, Z2, Z8
 #line 27 "main.go"
-	VPSUBD 384(R14), Z1, Z0; VPMINUD Z0, Z1, Z5
+	VPSUBD 128(R14), Z1, Z0; VPMINUD Z0, Z1, Z5
 #line 32 "main.go"
-	VPADDD 512(R14), Z5, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z21, Z1, K1; VPCMPUQ $1, Z21, Z0, K2
+	VPADDD 256(R14), Z5, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z14, Z1, K1; VPCMPUQ $1, Z14, Z0, K2
 #line 32 "main.go"
-	VPMOVZXDQ Y8, Z4; VEXTRACTI64X4 $1, Z8, Y0; VPMOVZXDQ Y0, Z3; VPCMPUQ $1, Z21, Z4, K1, K1; VPCMPUQ $1, Z21, Z3, K2, K2
+	VPMOVZXDQ Y8, Z4; VEXTRACTI64X4 $1, Z8, Y0; VPMOVZXDQ Y0, Z3; VPCMPUQ $1, Z14, Z4, K1, K1; VPCMPUQ $1, Z14, Z3, K2, K2
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K1, Z12; VMOVDQU64.Z Z22, K2, Z15; LEAQ -1(R9), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z2
+	VMOVDQU64.Z Z17, K1, Z11; VMOVDQU64.Z Z17, K2, Z23; LEAQ -1(R9), BX; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z2
 #line 32 "main.go"
-	VPBROADCASTQ R9, Z0; VPADDQ Z24, Z0, Z6; VPADDQ Z23, Z0, Z7; VPBLENDMQ Z1, Z6, K1, Z20; VPBLENDMQ Z2, Z7, K2, Z0
+	VPBROADCASTQ R9, Z0; VPADDQ Z25, Z0, Z6; VPADDQ Z24, Z0, Z7; VPBLENDMQ Z1, Z6, K1, Z26; VPBLENDMQ Z2, Z7, K2, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z20
+	VPERMT2D Z0, Z27, Z26
 #line 32 "main.go"
-	VPADDD 448(R14), Z5, Z0; VPCMPUD $1, 320(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z21, Z4, K1, K1; VPCMPUQ $1, Z21, Z3, K2, K2
+	VPADDD 192(R14), Z5, Z0; VPCMPUD $1, 64(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z14, Z4, K1, K1; VPCMPUQ $1, Z14, Z3, K2, K2
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K1, Z9; VMOVDQU64.Z Z22, K2, Z14; LEAQ 1(R9), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0
+	VMOVDQU64.Z Z17, K1, Z9; VMOVDQU64.Z Z17, K2, Z21; LEAQ 1(R9), BX; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z0
 #line 32 "main.go"
-	VPBLENDMQ Z1, Z6, K1, Z19; VPBLENDMQ Z0, Z7, K2, Z0
+	VPBLENDMQ Z1, Z6, K1, Z22; VPBLENDMQ Z0, Z7, K2, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z19
+	VPERMT2D Z0, Z27, Z22
 #line 32 "main.go"
-	VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPCMPUQ $1, Z21, Z3, K1; VPCMPUQ $1, Z21, Z2, K2; VPADDD 512(R14), Z8, Z0
+	VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPCMPUQ $1, Z14, Z3, K1; VPCMPUQ $1, Z14, Z2, K2; VPADDD 256(R14), Z8, Z0
 #line 32 "main.go"
-	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z21, Z1, K1, K1; VPCMPUQ $1, Z21, Z0, K2, K2
+	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z14, Z1, K1, K1; VPCMPUQ $1, Z14, Z0, K2, K2
 #line 33 "main.go"
 	LEAQ (R13)(R9*1), BX
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K1, Z4; VMOVDQU64.Z Z22, K2, Z13; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z6, K1, Z17
+	VMOVDQU64.Z Z17, K1, Z5; VMOVDQU64.Z Z17, K2, Z15; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z0; VPBLENDMQ Z1, Z6, K1, Z20
 #line 32 "main.go"
 	VPBLENDMQ Z0, Z7, K2, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z17
+	VPERMT2D Z0, Z27, Z20
 #line 32 "main.go"
-	VPADDD 448(R14), Z8, Z0; VPCMPUD $1, 320(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z21, Z3, K1, K1; VPCMPUQ $1, Z21, Z2, K2, K2
+	VPADDD 192(R14), Z8, Z0; VPCMPUD $1, 64(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z14, Z3, K1, K1; VPCMPUQ $1, Z14, Z2, K2, K2
 #line 33 "main.go"
 	LEAQ (R11)(R9*1), BX
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K1, Z2; VMOVDQU64.Z Z22, K2, Z11; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z6, K1, Z16
+	VMOVDQU64.Z Z17, K1, Z4; VMOVDQU64.Z Z17, K2, Z8; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z0; VPBLENDMQ Z1, Z6, K1, Z18
 #line 32 "main.go"
 	VPBLENDMQ Z0, Z7, K2, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z16; VMOVUPS 192(R14), Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+968(SB), Z0
+	VPERMT2D Z0, Z27, Z18; VPERMD Z11, Z31, Z1; VPERMD Z9, Z30, Z2; VPERMD Z5, Z29, Z3; VPERMD Z4, Z28, Z4
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z12, Z0, K1, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1040(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z1, Z10, K1, Z0; VPBLENDMD Z2, Z0, K7, Z0; VPBLENDMD Z3, Z0, K6, Z0
 #line 35 "main.go"
-	VPERMD Z9, Z0, K7, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1104(SB), Z0; VPERMD Z4, Z0, K6, Z10
+	VPBLENDMD Z4, Z0, K5, Z16; VPBLENDMD Z1, Z10, K6, Z0; VPBLENDMD Z2, Z0, K5, Z0; VPBLENDMD Z3, Z0, K4, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1168(SB), Z0; VPERMD Z2, Z0, K5, Z10; VMOVUPS 128(R14), Z8
+	KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z4, Z0, K1, Z13; VPBLENDMD Z1, Z10, K4, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1232(SB), Z0; VPERMD Z12, Z0, K6, Z8; VMOVUPS volley_laplacianKernel_AVX512Data<>+1296(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; VPBLENDMD Z3, Z0, K7, Z0; VPBLENDMD Z4, Z0, K6, Z12
 #line 35 "main.go"
-	VPERMD Z9, Z0, K5, Z8; VMOVUPS volley_laplacianKernel_AVX512Data<>+1360(SB), Z0; VPERMD Z4, Z0, K4, Z8
+	VPBLENDMD Z1, Z10, K7, Z0; VPBLENDMD Z2, Z0, K6, Z0; VPBLENDMD Z3, Z0, K5, Z0; VPBLENDMD Z4, Z0, K4, Z11; VPBLENDMD Z1, Z10, K5, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1424(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z2, Z0, K1, Z8
+	VPBLENDMD Z2, Z0, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z3, Z0, K1, Z0; VPBLENDMD Z4, Z0, K7, Z9
 #line 35 "main.go"
-	VMOVUPS 64(R14), Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1488(SB), Z0; VPERMD Z12, Z0, K4, Z7
+	VPERMD Z23, Z31, Z1; VPERMD Z21, Z30, Z2; VPERMD Z15, Z29, Z3; VPERMD Z8, Z28, Z4; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1552(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z9, Z0, K1, Z7
+	VPBLENDMD Z1, Z10, K1, Z0; VPBLENDMD Z2, Z0, K7, Z0; VPBLENDMD Z3, Z0, K6, Z0; VPBLENDMD Z4, Z0, K5, Z8; VPBLENDMD Z1, Z10, K6, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1616(SB), Z0; VPERMD Z4, Z0, K7, Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1680(SB), Z0
+	VPBLENDMD Z2, Z0, K5, Z0; VPBLENDMD Z3, Z0, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z4, Z0, K1, Z7
 #line 35 "main.go"
-	VPERMD Z2, Z0, K6, Z7; VMOVUPS 0(R14), Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1744(SB), Z0; VPERMD Z12, Z0, K7, Z6
+	VPBLENDMD Z1, Z10, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; VPBLENDMD Z3, Z0, K7, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1808(SB), Z0; VPERMD Z9, Z0, K6, Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1872(SB), Z0
+	VPBLENDMD Z4, Z0, K6, Z6; VPBLENDMD Z1, Z10, K7, Z0; VPBLENDMD Z2, Z0, K6, Z0; VPBLENDMD Z3, Z0, K5, Z0; VPBLENDMD Z4, Z0, K4, Z5
 #line 35 "main.go"
-	VPERMD Z4, Z0, K5, Z6; VPERMD Z2, Z31, K4, Z6; VMOVUPS Z30, Z5; VPERMD Z12, Z29, K5, Z5; VPERMD Z9, Z28, K4, Z5
+	VPBLENDMD Z1, Z10, K5, Z0; VPBLENDMD Z2, Z0, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z3, Z0, K1, Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z4, Z27, K1, Z5; VPERMD Z2, Z26, K7, Z5; VMOVUPS 192(R14), Z4
+	VPBLENDMD Z4, Z0, K7, Z0; IMUL3Q $5, R9, CX; LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Z16, (R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+968(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z15, Z0, K1, Z4
+	VMOVUPS Z13, 64(R8)(CX*8); VMOVUPS Z12, 128(R8)(CX*8); VMOVUPS Z11, 192(R8)(CX*8); VMOVUPS Z9, 256(R8)(CX*8); VMOVUPS Z8, 320(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1040(SB), Z0; VPERMD Z14, Z0, K7, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1104(SB), Z0
-#line 35 "main.go"
-	VPERMD Z13, Z0, K6, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1168(SB), Z0; VPERMD Z11, Z0, K5, Z4; VMOVUPS 128(R14), Z3
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1232(SB), Z0; VPERMD Z15, Z0, K6, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1296(SB), Z0
-#line 35 "main.go"
-	VPERMD Z14, Z0, K5, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1360(SB), Z0; VPERMD Z13, Z0, K4, Z3
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1424(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z11, Z0, K1, Z3
-#line 35 "main.go"
-	VMOVUPS 64(R14), Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1488(SB), Z0; VPERMD Z15, Z0, K4, Z2
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1552(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z14, Z0, K1, Z2
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1616(SB), Z0; VPERMD Z13, Z0, K7, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1680(SB), Z0
-#line 35 "main.go"
-	VPERMD Z11, Z0, K6, Z2; VMOVUPS 0(R14), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1744(SB), Z0; VPERMD Z15, Z0, K7, Z1
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1808(SB), Z0; VPERMD Z14, Z0, K6, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1872(SB), Z0
-#line 35 "main.go"
-	VPERMD Z13, Z0, K5, Z1; VPERMD Z11, Z31, K4, Z1; VMOVUPS Z30, Z0; VPERMD Z15, Z29, K5, Z0; VPERMD Z14, Z28, K4, Z0
-#line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z13, Z27, K1, Z0; VPERMD Z11, Z26, K7, Z0; IMUL3Q $5, R9, CX
-#line 35 "main.go"
-	LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Z10, (R8)(CX*8); VMOVUPS Z8, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8)
-#line 35 "main.go"
-	VMOVUPS Z6, 192(R8)(CX*8); VMOVUPS Z5, 256(R8)(CX*8); VMOVUPS Z4, 320(R8)(CX*8); VMOVUPS Z3, 384(R8)(CX*8); VMOVUPS Z2, 448(R8)(CX*8)
-#line 35 "main.go"
-	VMOVUPS Z1, 512(R8)(CX*8); VMOVUPS Z0, 576(R8)(CX*8)
+	VMOVUPS Z7, 384(R8)(CX*8); VMOVUPS Z6, 448(R8)(CX*8); VMOVUPS Z5, 512(R8)(CX*8); VMOVUPS Z0, 576(R8)(CX*8)
 l35:
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1936(SB), Z0; VPERMD Z18, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2000(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+656(SB), Z0; VPERMD Z19, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+720(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1; VPERMD Z20, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2072(SB), Z0
+	VPERMD Z26, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+784(SB), Z0; VPERMD Z22, Z0, Z2
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1; VPERMD Z19, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2144(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+848(SB), Z0; VPERMD Z20, Z0, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+912(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1; VPERMD Z17, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2216(SB), Z0
+	VPERMD Z18, Z0, Z4; KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1; VPBLENDMD Z1, Z5, K1, Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1; VPERMD Z16, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2288(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1
 #line 35 "main.go"
-	VPERMD Z18, Z0, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2352(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1
+	VPBLENDMD Z3, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1; VPBLENDMD Z4, Z0, K1, Z9
 #line 35 "main.go"
-	VPERMD Z20, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2424(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1; VPBLENDMD Z1, Z5, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1
 #line 35 "main.go"
-	VPERMD Z19, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2488(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1
+	VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1; VPBLENDMD Z3, Z0, K1, Z0
 #line 35 "main.go"
-	VPERMD Z17, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2552(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1
+	KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1; VPBLENDMD Z4, Z0, K1, Z8; KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1
 #line 35 "main.go"
-	VPERMD Z16, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2616(SB), Z0; VPERMD Z18, Z0, Z3
+	VPBLENDMD Z1, Z5, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1; VPBLENDMD Z2, Z0, K1, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2680(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1; VPERMD Z20, Z0, K1, Z3
+	KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1; VPBLENDMD Z3, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2744(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1; VPERMD Z19, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K1, Z7; KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1; VPBLENDMD Z1, Z5, K1, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2808(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1; VPERMD Z17, Z0, K1, Z3
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2872(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1; VPERMD Z16, Z0, K1, Z3
+	VPBLENDMD Z3, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1; VPBLENDMD Z4, Z0, K1, Z6
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2936(SB), Z0; VPERMD Z18, Z0, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3000(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1; VPBLENDMD Z1, Z5, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1; VPERMD Z20, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3064(SB), Z0
+	VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1; VPBLENDMD Z3, Z0, K1, Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1; VPERMD Z19, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3128(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1; VPBLENDMD Z4, Z0, K1, Z0; LEAQ (R10)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3192(SB), Z0
+	VMOVUPS Z9, (R10)(CX*4); VMOVUPS Z8, 64(R10)(CX*4); VMOVUPS Z7, 128(R10)(CX*4); VMOVUPS Z6, 192(R10)(CX*4); VMOVUPS Z0, 256(R10)(CX*4)
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3256(SB), Z0
-#line 35 "main.go"
-	VPERMD Z18, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3320(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1
-#line 35 "main.go"
-	VPERMD Z20, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3384(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1
-#line 35 "main.go"
-	VPERMD Z19, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3448(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1
-#line 35 "main.go"
-	VPERMD Z17, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3512(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1
-#line 35 "main.go"
-	VPERMD Z16, Z0, K1, Z1; LEAQ (R10)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z5, (R10)(CX*4); VMOVUPS Z4, 64(R10)(CX*4)
-#line 35 "main.go"
-	VMOVUPS Z3, 128(R10)(CX*4); VMOVUPS Z2, 192(R10)(CX*4); VMOVUPS Z1, 256(R10)(CX*4); JMP l31
+	JMP l31
 l32:
 #line 26 "main.go"
 	MOVQ 24(SP), BX; CMPQ BX, 216(SP); JHI l26; CMPQ AX, DX; JHI l26
 #line 32 "main.go"
-	LEAQ -1(CX), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; CMPQ SI, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K3
+	LEAQ -1(CX), BX; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z0; CMPQ SI, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K3
 #line 32 "main.go"
-	VPCMPUQ $1, Z21, Z1, K3, K1; VPCMPUQ $1, Z21, Z0, K3, K2; VMOVDQU64.Z Z22, K1, Z12; VMOVDQU64.Z Z22, K2, Z15; LEAQ -1(R9), BX
+	VPCMPUQ $1, Z14, Z1, K3, K1; VPCMPUQ $1, Z14, Z0, K3, K2; VMOVDQU64.Z Z17, K1, Z11; VMOVDQU64.Z Z17, K2, Z22; LEAQ -1(R9), BX
 #line 32 "main.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z2; VPBROADCASTQ R9, Z0; VPADDQ Z24, Z0, Z5; VPADDQ Z23, Z0, Z6
+	VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z2; VPBROADCASTQ R9, Z0; VPADDQ Z25, Z0, Z5; VPADDQ Z24, Z0, Z6
 #line 32 "main.go"
-	VPBLENDMQ Z1, Z5, K1, Z19; VPBLENDMQ Z2, Z6, K2, Z0
+	VPBLENDMQ Z1, Z5, K1, Z23; VPBLENDMQ Z2, Z6, K2, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z19
+	VPERMT2D Z0, Z27, Z23
 #line 32 "main.go"
-	LEAQ 1(CX), BX; VPBROADCASTD BX, Z0; VPADDD 256(R14), Z0, Z0; VPCMPUD $1, 320(R14), Z0, K3, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z22, K1, Z8
+	LEAQ 1(CX), BX; VPBROADCASTD BX, Z0; VPADDD 0(R14), Z0, Z0; VPCMPUD $1, 64(R14), Z0, K3, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z17, K1, Z9
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K2, Z14; LEAQ 1(R9), BX; VPBROADCASTD BX, Z0; VPADDD 256(R14), Z0, Z1; VPBROADCASTD R9, Z0; VPADDD 256(R14), Z0, Z18
+	VMOVDQU64.Z Z17, K2, Z19; LEAQ 1(R9), BX; VPBROADCASTD BX, Z0; VPADDD 0(R14), Z0, Z1; VPBROADCASTD R9, Z0; VPADDD 0(R14), Z0, Z21
 #line 32 "main.go"
-	VPBLENDMD Z1, Z18, K1, Z20; VPBROADCASTQ CX, Z0; VPADDQ Z24, Z0, Z2; VPADDQ Z23, Z0, Z3; LEAQ -1(SI), BX; CMPQ BX, R11; SETCS BX
+	VPBLENDMD Z1, Z21, K1, Z26; VPBROADCASTQ CX, Z0; VPADDQ Z25, Z0, Z2; VPADDQ Z24, Z0, Z3; LEAQ -1(SI), BX; CMPQ BX, R11; SETCS BX
 #line 32 "main.go"
-	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPUQ $1, Z21, Z2, K1, K2; VPCMPUQ $1, Z21, Z3, K1, K1
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPUQ $1, Z14, Z2, K1, K2; VPCMPUQ $1, Z14, Z3, K1, K1
 #line 33 "main.go"
 	LEAQ (R13)(R9*1), BX
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K2, Z4; VMOVDQU64.Z Z22, K1, Z13; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z5, K2, Z17
+	VMOVDQU64.Z Z17, K2, Z7; VMOVDQU64.Z Z17, K1, Z15; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z0; VPBLENDMQ Z1, Z5, K2, Z20
 #line 32 "main.go"
 	VPBLENDMQ Z0, Z6, K1, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z17
+	VPERMT2D Z0, Z27, Z20
 #line 32 "main.go"
-	LEAQ 1(SI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPUQ $1, Z21, Z2, K1, K2; VPCMPUQ $1, Z21, Z3, K1, K1
+	LEAQ 1(SI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPUQ $1, Z14, Z2, K1, K2; VPCMPUQ $1, Z14, Z3, K1, K1
 #line 33 "main.go"
 	LEAQ (R11)(R9*1), BX
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K2, Z2; VMOVDQU64.Z Z22, K1, Z11; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z5, K2, Z16
+	VMOVDQU64.Z Z17, K2, Z4; VMOVDQU64.Z Z17, K1, Z8; VPBROADCASTQ BX, Z0; VPADDQ Z25, Z0, Z1; VPADDQ Z24, Z0, Z0; VPBLENDMQ Z1, Z5, K2, Z18
 #line 32 "main.go"
 	VPBLENDMQ Z0, Z6, K1, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z16; VMOVUPS 192(R14), Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+968(SB), Z0
+	VPERMT2D Z0, Z27, Z18; VPERMD Z11, Z31, Z1; VPERMD Z9, Z30, Z2; VPERMD Z7, Z29, Z3; VPERMD Z4, Z28, Z4
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z12, Z0, K1, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1040(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z1, Z10, K1, Z0; VPBLENDMD Z2, Z0, K7, Z0; VPBLENDMD Z3, Z0, K6, Z0
 #line 35 "main.go"
-	VPERMD Z8, Z0, K7, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1104(SB), Z0; VPERMD Z4, Z0, K6, Z10
+	VPBLENDMD Z4, Z0, K5, Z16; VPBLENDMD Z1, Z10, K6, Z0; VPBLENDMD Z2, Z0, K5, Z0; VPBLENDMD Z3, Z0, K4, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1168(SB), Z0; VPERMD Z2, Z0, K5, Z10; VMOVUPS 128(R14), Z9
+	KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z4, Z0, K1, Z13; VPBLENDMD Z1, Z10, K4, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1232(SB), Z0; VPERMD Z12, Z0, K6, Z9; VMOVUPS volley_laplacianKernel_AVX512Data<>+1296(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; VPBLENDMD Z3, Z0, K7, Z0; VPBLENDMD Z4, Z0, K6, Z12
 #line 35 "main.go"
-	VPERMD Z8, Z0, K5, Z9; VMOVUPS volley_laplacianKernel_AVX512Data<>+1360(SB), Z0; VPERMD Z4, Z0, K4, Z9
+	VPBLENDMD Z1, Z10, K7, Z0; VPBLENDMD Z2, Z0, K6, Z0; VPBLENDMD Z3, Z0, K5, Z0; VPBLENDMD Z4, Z0, K4, Z11; VPBLENDMD Z1, Z10, K5, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1424(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z2, Z0, K1, Z9
+	VPBLENDMD Z2, Z0, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z3, Z0, K1, Z0; VPBLENDMD Z4, Z0, K7, Z9
 #line 35 "main.go"
-	VMOVUPS 64(R14), Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1488(SB), Z0; VPERMD Z12, Z0, K4, Z7
+	VPERMD Z22, Z31, Z1; VPERMD Z19, Z30, Z2; VPERMD Z15, Z29, Z3; VPERMD Z8, Z28, Z4; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1552(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z8, Z0, K1, Z7
+	VPBLENDMD Z1, Z10, K1, Z0; VPBLENDMD Z2, Z0, K7, Z0; VPBLENDMD Z3, Z0, K6, Z0; VPBLENDMD Z4, Z0, K5, Z8; VPBLENDMD Z1, Z10, K6, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1616(SB), Z0; VPERMD Z4, Z0, K7, Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1680(SB), Z0
+	VPBLENDMD Z2, Z0, K5, Z0; VPBLENDMD Z3, Z0, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z4, Z0, K1, Z7
 #line 35 "main.go"
-	VPERMD Z2, Z0, K6, Z7; VMOVUPS 0(R14), Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1744(SB), Z0; VPERMD Z12, Z0, K7, Z6
+	VPBLENDMD Z1, Z10, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; VPBLENDMD Z3, Z0, K7, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1808(SB), Z0; VPERMD Z8, Z0, K6, Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1872(SB), Z0
+	VPBLENDMD Z4, Z0, K6, Z6; VPBLENDMD Z1, Z10, K7, Z0; VPBLENDMD Z2, Z0, K6, Z0; VPBLENDMD Z3, Z0, K5, Z0; VPBLENDMD Z4, Z0, K4, Z5
 #line 35 "main.go"
-	VPERMD Z4, Z0, K5, Z6; VPERMD Z2, Z31, K4, Z6; VMOVUPS Z30, Z5; VPERMD Z12, Z29, K5, Z5; VPERMD Z8, Z28, K4, Z5
+	VPBLENDMD Z1, Z10, K5, Z0; VPBLENDMD Z2, Z0, K4, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+648(SB), K1; VPBLENDMD Z3, Z0, K1, Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z4, Z27, K1, Z5; VPERMD Z2, Z26, K7, Z5; VMOVUPS 192(R14), Z4
+	VPBLENDMD Z4, Z0, K7, Z0; IMUL3Q $5, R9, CX; LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z16, (R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+968(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z15, Z0, K1, Z4
+	VMOVUPS Z13, 64(R8)(CX*8); VMOVUPS Z12, 128(R8)(CX*8); VMOVUPS Z11, 192(R8)(CX*8); VMOVUPS Z9, 256(R8)(CX*8); VMOVUPS Z8, 320(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1040(SB), Z0; VPERMD Z14, Z0, K7, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1104(SB), Z0
-#line 35 "main.go"
-	VPERMD Z13, Z0, K6, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1168(SB), Z0; VPERMD Z11, Z0, K5, Z4; VMOVUPS 128(R14), Z3
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1232(SB), Z0; VPERMD Z15, Z0, K6, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1296(SB), Z0
-#line 35 "main.go"
-	VPERMD Z14, Z0, K5, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1360(SB), Z0; VPERMD Z13, Z0, K4, Z3
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1424(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z11, Z0, K1, Z3
-#line 35 "main.go"
-	VMOVUPS 64(R14), Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1488(SB), Z0; VPERMD Z15, Z0, K4, Z2
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1552(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z14, Z0, K1, Z2
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1616(SB), Z0; VPERMD Z13, Z0, K7, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1680(SB), Z0
-#line 35 "main.go"
-	VPERMD Z11, Z0, K6, Z2; VMOVUPS 0(R14), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1744(SB), Z0; VPERMD Z15, Z0, K7, Z1
-#line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1808(SB), Z0; VPERMD Z14, Z0, K6, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1872(SB), Z0
-#line 35 "main.go"
-	VPERMD Z13, Z0, K5, Z1; VPERMD Z11, Z31, K4, Z1; VMOVUPS Z30, Z0; VPERMD Z15, Z29, K5, Z0; VPERMD Z14, Z28, K4, Z0
-#line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+1032(SB), K1; VPERMD Z13, Z27, K1, Z0; VPERMD Z11, Z26, K7, Z0; IMUL3Q $5, R9, CX
-#line 35 "main.go"
-	LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z10, (R8)(CX*8); VMOVUPS Z9, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8)
-#line 35 "main.go"
-	VMOVUPS Z6, 192(R8)(CX*8); VMOVUPS Z5, 256(R8)(CX*8); VMOVUPS Z4, 320(R8)(CX*8); VMOVUPS Z3, 384(R8)(CX*8); VMOVUPS Z2, 448(R8)(CX*8)
-#line 35 "main.go"
-	VMOVUPS Z1, 512(R8)(CX*8); VMOVUPS Z0, 576(R8)(CX*8)
+	VMOVUPS Z7, 384(R8)(CX*8); VMOVUPS Z6, 448(R8)(CX*8); VMOVUPS Z5, 512(R8)(CX*8); VMOVUPS Z0, 576(R8)(CX*8)
 l40:
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1936(SB), Z0; VPERMD Z18, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2000(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+656(SB), Z0; VPERMD Z21, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+720(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1; VPERMD Z19, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2072(SB), Z0
+	VPERMD Z23, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+784(SB), Z0; VPERMD Z26, Z0, Z2
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1; VPERMD Z20, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2144(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+848(SB), Z0; VPERMD Z20, Z0, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+912(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1; VPERMD Z17, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2216(SB), Z0
+	VPERMD Z18, Z0, Z4; KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1; VPBLENDMD Z1, Z5, K1, Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1; VPERMD Z16, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2288(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1
 #line 35 "main.go"
-	VPERMD Z18, Z0, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2352(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1
+	VPBLENDMD Z3, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1; VPBLENDMD Z4, Z0, K1, Z9
 #line 35 "main.go"
-	VPERMD Z19, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2424(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1; VPBLENDMD Z1, Z5, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1
 #line 35 "main.go"
-	VPERMD Z20, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2488(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1
+	VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1; VPBLENDMD Z3, Z0, K1, Z0
 #line 35 "main.go"
-	VPERMD Z17, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2552(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1
+	KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1; VPBLENDMD Z4, Z0, K1, Z8; KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1
 #line 35 "main.go"
-	VPERMD Z16, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2616(SB), Z0; VPERMD Z18, Z0, Z3
+	VPBLENDMD Z1, Z5, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1; VPBLENDMD Z2, Z0, K1, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2680(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1; VPERMD Z19, Z0, K1, Z3
+	KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1; VPBLENDMD Z3, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2744(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1; VPERMD Z20, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K1, Z7; KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1; VPBLENDMD Z1, Z5, K1, Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2808(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1; VPERMD Z17, Z0, K1, Z3
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1; VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2872(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1; VPERMD Z16, Z0, K1, Z3
+	VPBLENDMD Z3, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+976(SB), K1; VPBLENDMD Z4, Z0, K1, Z6
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2936(SB), Z0; VPERMD Z18, Z0, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3000(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+984(SB), K1; VPBLENDMD Z1, Z5, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+992(SB), K1
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1; VPERMD Z19, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3064(SB), Z0
+	VPBLENDMD Z2, Z0, K1, Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1000(SB), K1; VPBLENDMD Z3, Z0, K1, Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1; VPERMD Z20, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3128(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1008(SB), K1; VPBLENDMD Z4, Z0, K1, Z0; LEAQ (R10)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l41
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3192(SB), Z0
-#line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2064(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3256(SB), Z0
-#line 35 "main.go"
-	VPERMD Z18, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3320(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2136(SB), K1
-#line 35 "main.go"
-	VPERMD Z19, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3384(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2208(SB), K1
-#line 35 "main.go"
-	VPERMD Z20, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3448(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2280(SB), K1
-#line 35 "main.go"
-	VPERMD Z17, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3512(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2416(SB), K1
-#line 35 "main.go"
-	VPERMD Z16, Z0, K1, Z1; LEAQ (R10)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l41; VMOVUPS Z5, (R10)(CX*4); VMOVUPS Z4, 64(R10)(CX*4)
-#line 35 "main.go"
-	VMOVUPS Z3, 128(R10)(CX*4); VMOVUPS Z2, 192(R10)(CX*4); VMOVUPS Z1, 256(R10)(CX*4)
+	VMOVUPS Z9, (R10)(CX*4); VMOVUPS Z8, 64(R10)(CX*4); VMOVUPS Z7, 128(R10)(CX*4); VMOVUPS Z6, 192(R10)(CX*4); VMOVUPS Z0, 256(R10)(CX*4)
 l31:
 #line 26 "main.go"
-	LEAQ 16(R9), R9; CMPQ R9, 72(SP); JGE l29; SUBQ $921, 80(SP); JGE l30; JMP l43
+	LEAQ 16(R9), R9; CMPQ R9, 72(SP); JGE l29; SUBQ $955, 80(SP); JGE l30; JMP l43
 l29:
 #line 26 "main.go"
-	MOVQ 160(SP), BX; CMPQ BX, R9; JLE l44; MOVQ $1, BX; CMPB BX, $0; JEQ l44; MOVQ 160(SP), BX; LEAQ -16(BX), R9; JMP l28
+	MOVQ 144(SP), BX; CMPQ BX, R9; JLE l44; MOVQ $1, BX; CMPB BX, $0; JEQ l44; MOVQ 144(SP), BX; LEAQ -16(BX), R9; JMP l28
 l44:
 l27:
 l26:
 #line 26 "main.go"
-	MOVQ 80(SP), R12; CMPQ R9, 160(SP); JLT l45
+	MOVQ 80(SP), R12; CMPQ R9, 144(SP); JLT l45
 l46:
 #line 26 "main.go"
 	MOVQ 168(SP), BX; MOVQ BX, 48(SP); CMPQ R9, 168(SP); JLT l7
 l6:
 #line 26 "main.go"
-	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $3399, R12; JGE l4; JMP l52
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $3435, R12; JGE l4; JMP l52
 l3:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
@@ -1845,7 +1423,7 @@ l1:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 26 "main.go"
-	MOVQ R12, 152(SP); MOVQ R9, R11; MOVQ 48(SP), BX; MOVQ BX, 144(SP); MOVQ 184(SP), BX; MOVQ BX, 208(SP); CMPQ R11, 144(SP); JGE l11
+	MOVQ R12, 160(SP); MOVQ R9, R11; MOVQ 48(SP), BX; MOVQ BX, 152(SP); MOVQ 184(SP), BX; MOVQ BX, 208(SP); CMPQ R11, 152(SP); JGE l11
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
@@ -1906,11 +1484,11 @@ l13:
 #line 35 "main.go"
 	LEAQ 4(R9), SI; CMPQ SI, 56(SP); JCC l23; MOVQ 32(SP), BX; VMOVSD X0, 32(BX)(R9*8); CMPQ SI, 40(SP); JCC l24; MOVL CX, 16(AX)(R9*4)
 #line 26 "main.go"
-	MOVQ R12, R11; CMPQ R11, 144(SP); JGE l12; SUBQ $166, 152(SP); JGE l13; JMP l25
+	MOVQ R12, R11; CMPQ R11, 152(SP); JGE l12; SUBQ $166, 160(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 26 "main.go"
-	MOVQ 152(SP), R12; MOVQ 48(SP), R9; MOVQ 48(SP), BX; CMPQ BX, 168(SP); JEQ l6; JMP l9
+	MOVQ 160(SP), R12; MOVQ 48(SP), R9; MOVQ 48(SP), BX; CMPQ BX, 168(SP); JEQ l6; JMP l9
 l14:
 #line 27 "main.go"
 	MOVQ 176(SP), R9; MOVQ $2, BX; MOVQ BX, 200(SP); JMP l1
@@ -1953,29 +1531,29 @@ resume0:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 32(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l13
+	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 32(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l13
 l34:
 #line 35 "main.go"
-	VMOVNTPS Z10, (R8)(CX*8); VMOVNTPS Z8, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); VMOVNTPS Z5, 256(R8)(CX*8)
+	VMOVNTPS Z16, (R8)(CX*8); VMOVNTPS Z13, 64(R8)(CX*8); VMOVNTPS Z12, 128(R8)(CX*8); VMOVNTPS Z11, 192(R8)(CX*8); VMOVNTPS Z9, 256(R8)(CX*8)
 #line 35 "main.go"
-	VMOVNTPS Z4, 320(R8)(CX*8); VMOVNTPS Z3, 384(R8)(CX*8); VMOVNTPS Z2, 448(R8)(CX*8); VMOVNTPS Z1, 512(R8)(CX*8); VMOVNTPS Z0, 576(R8)(CX*8)
+	VMOVNTPS Z8, 320(R8)(CX*8); VMOVNTPS Z7, 384(R8)(CX*8); VMOVNTPS Z6, 448(R8)(CX*8); VMOVNTPS Z5, 512(R8)(CX*8); VMOVNTPS Z0, 576(R8)(CX*8)
 #line 35 "main.go"
 	JMP l35
 l36:
 #line 35 "main.go"
-	VMOVNTPS Z5, (R10)(CX*4); VMOVNTPS Z4, 64(R10)(CX*4); VMOVNTPS Z3, 128(R10)(CX*4); VMOVNTPS Z2, 192(R10)(CX*4); VMOVNTPS Z1, 256(R10)(CX*4)
+	VMOVNTPS Z9, (R10)(CX*4); VMOVNTPS Z8, 64(R10)(CX*4); VMOVNTPS Z7, 128(R10)(CX*4); VMOVNTPS Z6, 192(R10)(CX*4); VMOVNTPS Z0, 256(R10)(CX*4)
 #line 35 "main.go"
 	JMP l31
 l39:
 #line 35 "main.go"
-	VMOVNTPS Z10, (R8)(CX*8); VMOVNTPS Z9, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); VMOVNTPS Z5, 256(R8)(CX*8)
+	VMOVNTPS Z16, (R8)(CX*8); VMOVNTPS Z13, 64(R8)(CX*8); VMOVNTPS Z12, 128(R8)(CX*8); VMOVNTPS Z11, 192(R8)(CX*8); VMOVNTPS Z9, 256(R8)(CX*8)
 #line 35 "main.go"
-	VMOVNTPS Z4, 320(R8)(CX*8); VMOVNTPS Z3, 384(R8)(CX*8); VMOVNTPS Z2, 448(R8)(CX*8); VMOVNTPS Z1, 512(R8)(CX*8); VMOVNTPS Z0, 576(R8)(CX*8)
+	VMOVNTPS Z8, 320(R8)(CX*8); VMOVNTPS Z7, 384(R8)(CX*8); VMOVNTPS Z6, 448(R8)(CX*8); VMOVNTPS Z5, 512(R8)(CX*8); VMOVNTPS Z0, 576(R8)(CX*8)
 #line 35 "main.go"
 	JMP l40
 l41:
 #line 35 "main.go"
-	VMOVNTPS Z5, (R10)(CX*4); VMOVNTPS Z4, 64(R10)(CX*4); VMOVNTPS Z3, 128(R10)(CX*4); VMOVNTPS Z2, 192(R10)(CX*4); VMOVNTPS Z1, 256(R10)(CX*4)
+	VMOVNTPS Z9, (R10)(CX*4); VMOVNTPS Z8, 64(R10)(CX*4); VMOVNTPS Z7, 128(R10)(CX*4); VMOVNTPS Z6, 192(R10)(CX*4); VMOVNTPS Z0, 256(R10)(CX*4)
 #line 35 "main.go"
 	JMP l31
 l43:
@@ -1990,7 +1568,7 @@ resume1:
 	ADDQ 8(R14), R8; ADDQ 32(R14), R10; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l30
 l45:
 #line 26 "main.go"
-	MOVQ R12, R13; MOVQ 160(SP), DI; CMPQ R9, DI; JGE l48; VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z23
+	MOVQ R12, R13; MOVQ 144(SP), DI; CMPQ R9, DI; JGE l48; VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z23
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
@@ -1998,11 +1576,11 @@ l45:
 #line 27 "main.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
 #line 27 "main.go"
-	VPBROADCASTD BX, Z24; VPSHUFD $0xf5, Z24, Z26; KMOVQ volley_laplacianKernel_AVX512Data<>+960(SB), K5; VPBROADCASTD R8, Z18; MOVQ $1, CX
+	VPBROADCASTD BX, Z24; VPSHUFD $0xf5, Z24, Z26; KMOVQ volley_laplacianKernel_AVX512Data<>+640(SB), K5; VPBROADCASTD R8, Z18; MOVQ $1, CX
 #line 27 "main.go"
 	MOVQ R8, BX; CMPL BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z25
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+280(SB), Z22; MOVQ 8(SI), R12; VMOVUPS volley_laplacianKernel_AVX512Data<>+3576(SB), Z11
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+280(SB), Z22; MOVQ 8(SI), R12; VMOVUPS volley_laplacianKernel_AVX512Data<>+1016(SB), Z11
 #line 35 "main.go"
 	VEXTRACTI64X4 $1, Z11, Y16; MOVQ 32(SI), R11
 #line 32 "main.go"
@@ -2081,11 +1659,11 @@ l50:
 #line 35 "main.go"
 	KMOVW K3, K1; VPSCATTERDD Z0, K1, 16(SI)(Z11*4)
 #line 26 "main.go"
-	LEAQ 16(R9), R9; CMPQ R9, DI; JGE l49; SUBQ $2133, R13; JGE l50; JMP l51
+	LEAQ 16(R9), R9; CMPQ R9, DI; JGE l49; SUBQ $2135, R13; JGE l50; JMP l51
 l49:
 l48:
 #line 26 "main.go"
-	MOVQ R13, R12; MOVQ 160(SP), R9; JMP l46
+	MOVQ R13, R12; MOVQ 144(SP), R9; JMP l46
 l51:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
@@ -2104,35 +1682,37 @@ resume3:
 	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 26 "main.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R11, 224(SP); MOVQ R13, 232(SP); VMOVUPS X2, 768(R14); MOVQ AX, 240(SP); VMOVUPS X1, 832(R14)
+	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R11, 224(SP); MOVQ R13, 232(SP); VMOVUPS X2, 512(R14); MOVQ AX, 240(SP); VMOVUPS X1, 576(R14)
 #line 26 "main.go"
-	MOVQ R9, 248(SP); MOVQ R12, 256(SP); MOVQ R8, 264(SP); MOVQ R10, 272(SP); MOVQ DX, 280(SP); VMOVUPS Z21, 896(R14); VMOVUPS Z22, 960(R14)
+	MOVQ R9, 248(SP); MOVQ R12, 256(SP); MOVQ R8, 264(SP); MOVQ R10, 272(SP); MOVQ DX, 280(SP); VMOVUPS Z14, 640(R14); VMOVUPS Z17, 704(R14)
 #line 26 "main.go"
-	VMOVUPS Z24, 1024(R14); VMOVUPS Z23, 1088(R14); VMOVUPS Z25, 1152(R14); KMOVQ K7, 1216(R14); KMOVQ K6, 1280(R14); KMOVQ K5, 1344(R14)
+	VMOVUPS Z25, 768(R14); VMOVUPS Z24, 832(R14); VMOVUPS Z27, 896(R14); VMOVUPS Z10, 960(R14); VMOVUPS Z31, 1024(R14); VMOVUPS Z30, 1088(R14)
 #line 26 "main.go"
-	KMOVQ K4, 1408(R14); VMOVUPS Z31, 1472(R14); VMOVUPS Z30, 1536(R14); VMOVUPS Z29, 1600(R14); VMOVUPS Z28, 1664(R14); VMOVUPS Z27, 1728(R14)
+	VMOVUPS Z29, 1152(R14); VMOVUPS Z28, 1216(R14); KMOVQ K7, 1280(R14); KMOVQ K6, 1344(R14); KMOVQ K5, 1408(R14); KMOVQ K4, 1472(R14)
 #line 26 "main.go"
-	VMOVUPS Z26, 1792(R14); MOVQ DI, 288(SP); VMOVUPS Z18, 1856(R14); VMOVUPS Z11, 1920(R14); VMOVUPS Y16, 1984(R14); VMOVUPS Z7, 2048(R14)
+	MOVQ DI, 288(SP); VMOVUPS Z23, 1536(R14); VMOVUPS Z26, 1600(R14); VMOVUPS Z18, 1664(R14); VMOVUPS Z22, 1728(R14); VMOVUPS Z11, 1792(R14)
 #line 26 "main.go"
-	VMOVUPS Z13, 2112(R14); VMOVUPS Z15, 2176(R14); VMOVUPS Z14, 2240(R14); VMOVUPS Z17, 2304(R14); VMOVUPS Z20, 2368(R14); VMOVUPS Z19, 2432(R14)
+	VMOVUPS Y16, 1856(R14); VMOVUPS Z21, 1920(R14); VMOVUPS Z7, 1984(R14); VMOVUPS Z13, 2048(R14); VMOVUPS Z15, 2112(R14); VMOVUPS Z20, 2176(R14)
+#line 26 "main.go"
+	VMOVUPS Z19, 2240(R14)
 #line 26 "main.go"
 	MOVQ task+0(FP), AX
 #line 26 "main.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ 224(SP), R11
 #line 26 "main.go"
-	MOVQ 232(SP), R13; VMOVUPS 768(R14), X2; MOVQ 240(SP), AX; VMOVUPS 832(R14), X1; MOVQ 248(SP), R9; MOVQ 256(SP), R12; MOVQ 264(SP), R8
+	MOVQ 232(SP), R13; VMOVUPS 512(R14), X2; MOVQ 240(SP), AX; VMOVUPS 576(R14), X1; MOVQ 248(SP), R9; MOVQ 256(SP), R12; MOVQ 264(SP), R8
 #line 26 "main.go"
-	MOVQ 272(SP), R10; MOVQ 280(SP), DX; VMOVUPS 896(R14), Z21; VMOVUPS 960(R14), Z22; VMOVUPS 1024(R14), Z24; VMOVUPS 1088(R14), Z23
+	MOVQ 272(SP), R10; MOVQ 280(SP), DX; VMOVUPS 640(R14), Z14; VMOVUPS 704(R14), Z17; VMOVUPS 768(R14), Z25; VMOVUPS 832(R14), Z24
 #line 26 "main.go"
-	VMOVUPS 1152(R14), Z25; KMOVQ 1216(R14), K7; KMOVQ 1280(R14), K6; KMOVQ 1344(R14), K5; KMOVQ 1408(R14), K4; VMOVUPS 1472(R14), Z31
+	VMOVUPS 896(R14), Z27; VMOVUPS 960(R14), Z10; VMOVUPS 1024(R14), Z31; VMOVUPS 1088(R14), Z30; VMOVUPS 1152(R14), Z29; VMOVUPS 1216(R14), Z28
 #line 26 "main.go"
-	VMOVUPS 1536(R14), Z30; VMOVUPS 1600(R14), Z29; VMOVUPS 1664(R14), Z28; VMOVUPS 1728(R14), Z27; VMOVUPS 1792(R14), Z26; MOVQ 288(SP), DI
+	KMOVQ 1280(R14), K7; KMOVQ 1344(R14), K6; KMOVQ 1408(R14), K5; KMOVQ 1472(R14), K4; MOVQ 288(SP), DI; VMOVUPS 1536(R14), Z23
 #line 26 "main.go"
-	VMOVUPS 1856(R14), Z18; VMOVUPS 1920(R14), Z11; VMOVUPS 1984(R14), Y16; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z13; VMOVUPS 2176(R14), Z15
+	VMOVUPS 1600(R14), Z26; VMOVUPS 1664(R14), Z18; VMOVUPS 1728(R14), Z22; VMOVUPS 1792(R14), Z11; VMOVUPS 1856(R14), Y16; VMOVUPS 1920(R14), Z21
 #line 26 "main.go"
-	VMOVUPS 2240(R14), Z14; VMOVUPS 2304(R14), Z17; VMOVUPS 2368(R14), Z20; VMOVUPS 2432(R14), Z19; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 1984(R14), Z7; VMOVUPS 2048(R14), Z13; VMOVUPS 2112(R14), Z15; VMOVUPS 2176(R14), Z20; VMOVUPS 2240(R14), Z19
 #line 26 "main.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 26 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2239,11 +1819,11 @@ l17:
 #line 47 "main.go"
 	MOVQ 464(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 272(SP), BX; LEAQ (BX)(DX*1), R8; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R9
 #line 46 "main.go"
-	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2496(R14)
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2688(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2624(R14)
 #line 46 "main.go"
 	VMOVUPS 4992(R14), Y15; MOVQ DI, CX; VMOVUPS 4544(R14), Y8; VMOVUPS 4608(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 4224(R14), Y1, Y0; VMOVUPS Y0, 3328(R14); VPADDQ 4160(R14), Y1, Y0; VMOVUPS Y0, 3264(R14)
+	VPADDQ 4224(R14), Y1, Y0; VMOVUPS Y0, 3328(R14); VPADDQ 4160(R14), Y1, Y0; VMOVUPS Y0, 3200(R14)
 #line 47 "main.go"
 	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y12; VPADDQ 5056(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
@@ -2252,9 +1832,9 @@ l19:
 #line 46 "main.go"
 	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4224(R14), Y0, Y1; VPADDQ 4160(R14), Y0, Y2; VMOVUPS 3328(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 3264(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2752(R14), Y0; VBLENDVPD Y8, 2496(R14), Y0, Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS 3200(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2688(R14), Y0; VBLENDVPD Y8, 2624(R14), Y0, Y0; VMOVUPS Y0, 2688(R14)
 #line 46 "main.go"
-	VMOVUPS 2816(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2816(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 2752(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2752(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
 	CMPQ BX, $0; JEQ l18
 #line 47 "main.go"
@@ -2276,16 +1856,16 @@ l19:
 #line 47 "main.go"
 	VBLENDVPD Y0, Y14, Y1, Y0; VMOVUPS Y8, Y3; VPXOR X1, X1, X1; VPGATHERQQ Y3, (SI)(Y2*8), Y1
 #line 47 "main.go"
-	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2496(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2496(R14)
+	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2624(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2624(R14)
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
 	LEAQ 1(CX), CX; SUBQ $324, R12; JGE l19; JMP l22
 l18:
+#line 46 "main.go"
+	VMOVUPS 2688(R14), Y4; VMOVUPS 2752(R14), Y5
 #line 49 "main.go"
-	VMOVUPS 2752(R14), Y0; VMOVUPS 4544(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 2816(R14), Y0; VMOVUPS 4608(R14), Y1
-#line 49 "main.go"
-	VPMASKMOVQ Y0, Y1, 32(AX)(R13*8)
+	VMOVUPS 4544(R14), Y0; VPMASKMOVQ Y4, Y0, (AX)(R13*8); VMOVUPS 4608(R14), Y0; VPMASKMOVQ Y5, Y0, 32(AX)(R13*8)
 #line 50 "main.go"
 	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y1; VPADDQ 5056(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
 #line 50 "main.go"
@@ -2293,15 +1873,13 @@ l18:
 #line 50 "main.go"
 	VPANDN 4544(R14), Y1, Y2; VPANDN 4608(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23; VMOVUPS 4544(R14), Y0
 #line 50 "main.go"
-	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4608(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 2752(R14), Y0; VMULPD Y1, Y0, Y1
-#line 50 "main.go"
-	VMOVUPS 2816(R14), Y0; VMULPD Y2, Y0, Y0
+	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4608(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y0; VMULPD Y1, Y4, Y1; VMULPD Y0, Y5, Y0
 #line 44 "main.go"
 	VPAND 4544(R14), Y1, Y1; VPAND 4608(R14), Y0, Y2; VMOVUPS 5312(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 5376(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
 	VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 5248(R14), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS Y3, 5184(R14); VMOVUPS Y1, 5248(R14)
 #line 44 "main.go"
-	LEAQ 8(R13), R13; CMPQ R13, 208(SP); JGE l16; SUBQ $454, R12; JGE l17; JMP l24
+	LEAQ 8(R13), R13; CMPQ R13, 208(SP); JGE l16; SUBQ $458, R12; JGE l17; JMP l24
 l16:
 #line 44 "main.go"
 	VMOVUPS 5312(R14), Y0; VADDPD 5184(R14), Y0, Y1; VMOVUPS 5376(R14), Y0; VADDPD 5248(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
@@ -2310,7 +1888,7 @@ l16:
 #line 44 "main.go"
 	VMOVSD X0, (BX)(CX*1); MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 408(SP); JGE l14
 #line 44 "main.go"
-	SUBQ $504, R12; JGE l15; JMP l25
+	SUBQ $508, R12; JGE l15; JMP l25
 l14:
 #line 44 "main.go"
 	MOVQ 336(SP), BX; MOVQ BX, 176(SP); JMP l5
@@ -2368,11 +1946,11 @@ l38:
 #line 47 "main.go"
 	MOVQ (R8), BX; MOVQ BX, 56(SP); MOVQ $1099511627776, CX; MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2240(R14)
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y15
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y15
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 1856(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 1664(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 1984(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 1664(R14)
 #line 46 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 1600(R14)
 #line 47 "main.go"
@@ -2382,7 +1960,7 @@ l38:
 #line 47 "main.go"
 	VMOVUPS Y0, 1024(R14); MOVQ $268435457, BX; MOVQ $7, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $7, DI
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2688(R14); MOVQ 80(R8), SI
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2816(R14); MOVQ 80(R8), SI
 #line 49 "main.go"
 	MOVQ 8(R8), BX; MOVQ BX, 40(SP)
 l73:
@@ -2393,24 +1971,24 @@ l73:
 #line 47 "main.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), AX; MOVQ 440(SP), BX; LEAQ 134217728(BX), R9; LEAQ 134217728(AX), R8
 #line 46 "main.go"
-	VMOVUPS 1856(R14), Y13; VMOVUPS 1856(R14), Y14; VMOVUPS 1856(R14), Y12; VMOVUPS 1856(R14), Y11; MOVQ R10, CX; VMOVUPS Y15, Y7; VMOVUPS Y15, Y6
+	VMOVUPS 1984(R14), Y12; VMOVUPS 1984(R14), Y13; VMOVUPS 1984(R14), Y14; VMOVUPS 1984(R14), Y11; MOVQ R10, CX; VMOVUPS Y15, Y7; VMOVUPS Y15, Y6
 #line 46 "main.go"
 	LEAQ 5(R10), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1; VPADDQ 1664(R14), Y1, Y0; VMOVUPS Y0, 1280(R14); VPADDQ 1600(R14), Y1, Y0
 #line 46 "main.go"
 	VMOVUPS Y0, 1216(R14)
 #line 47 "main.go"
-	VMOVQ 440(SP), X1; VPBROADCASTQ X1, Y1; VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1408(R14); VPADDQ 2176(R14), Y1, Y0; VMOVUPS Y0, 1472(R14)
+	VMOVQ 440(SP), X1; VPBROADCASTQ X1, Y1; VPADDQ 2368(R14), Y1, Y0; VMOVUPS Y0, 1408(R14); VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1472(R14)
 #line 47 "main.go"
-	VMOVQ AX, X1; VPBROADCASTQ X1, Y1; VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); VPADDQ 2176(R14), Y1, Y0; VMOVUPS Y0, 1536(R14)
+	VMOVQ AX, X1; VPBROADCASTQ X1, Y1; VPADDQ 2368(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1536(R14)
 #line 47 "main.go"
-	VMOVQ 440(SP), X0; VPBROADCASTD X0, Y0; VPADDD 2688(R14), Y0, Y0; VMOVUPS Y0, 1152(R14); VMOVQ AX, X0; VPBROADCASTD X0, Y0
+	VMOVQ 440(SP), X0; VPBROADCASTD X0, Y0; VPADDD 2816(R14), Y0, Y0; VMOVUPS Y0, 1152(R14); VMOVQ AX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VPADDD 2688(R14), Y0, Y0; VMOVUPS Y0, 1088(R14)
+	VPADDD 2816(R14), Y0, Y0; VMOVUPS Y0, 1088(R14)
 l75:
 #line 46 "main.go"
 	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1664(R14), Y0, Y1; VPADDQ 1600(R14), Y0, Y2; VMOVUPS 1280(R14), Y0; VPCMPGTQ Y1, Y0, Y1
 #line 46 "main.go"
-	VMOVUPS 1216(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VBLENDVPD Y7, Y12, Y13, Y13; VBLENDVPD Y6, Y11, Y14, Y14; VPAND Y1, Y7, Y7; VPAND Y0, Y6, Y6
+	VMOVUPS 1216(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VBLENDVPD Y7, Y14, Y12, Y12; VBLENDVPD Y6, Y11, Y13, Y13; VPAND Y1, Y7, Y7; VPAND Y0, Y6, Y6
 #line 46 "main.go"
 	VPOR Y6, Y7, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l74
 #line 47 "main.go"
@@ -2436,23 +2014,23 @@ l85:
 #line 47 "main.go"
 	VMOVUPS 1088(R14), Y0; VPMINSD Y1, Y0, Y0; VMOVUPS Y7, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (SI)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
 #line 47 "main.go"
-	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (SI)(X0*8), Y1; VFMADD231PD Y2, Y10, Y12; VFMADD231PD Y1, Y9, Y11
+	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (SI)(X0*8), Y1; VFMADD231PD Y2, Y10, Y14; VFMADD231PD Y1, Y9, Y11
 #line 46 "main.go"
 	LEAQ 1(CX), CX; SUBQ $314, R13; JGE l75; JMP l88
 l74:
 #line 49 "main.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Y13, (BX)(DX*8); MOVQ 40(SP), BX
+	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Y12, (BX)(DX*8); MOVQ 40(SP), BX
 #line 49 "main.go"
-	VMOVUPS Y14, 32(BX)(DX*8)
+	VMOVUPS Y13, 32(BX)(DX*8)
 l90:
 #line 50 "main.go"
-	VMOVQ DX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2240(R14), Y0, Y1; VPADDQ 2176(R14), Y0, Y2; VMOVUPS 1408(R14), Y0; VPCMPGTQ Y1, Y0, Y4
+	VMOVQ DX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2368(R14), Y0, Y1; VPADDQ 2240(R14), Y0, Y2; VMOVUPS 1408(R14), Y0; VPCMPGTQ Y1, Y0, Y4
 #line 50 "main.go"
 	VMOVUPS 1472(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ 1344(R14), Y1, Y0; VPXOR Y15, Y0, Y1; VPCMPGTQ 1536(R14), Y2, Y0; VPXOR Y15, Y0, Y0
 #line 50 "main.go"
 	VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y15, Y1, Y2; VPXOR Y15, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l91
 #line 50 "main.go"
-	VMOVUPS (SI)(DX*8), Y0; VMOVUPS 32(SI)(DX*8), Y1; VMULPD Y0, Y13, Y2; VMULPD Y1, Y14, Y1
+	VMOVUPS (SI)(DX*8), Y0; VMOVUPS 32(SI)(DX*8), Y1; VMULPD Y0, Y12, Y2; VMULPD Y1, Y13, Y1
 #line 44 "main.go"
 	VMOVUPS 3904(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 3968(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14)
 #line 44 "main.go"
@@ -2461,7 +2039,7 @@ l90:
 	PREFETCHT1 2048(SI)(DX*8)
 l92:
 #line 44 "main.go"
-	LEAQ 8(DX), DX; CMPQ DX, 96(SP); JGE l72; SUBQ $467, R13; JGE l73; JMP l93
+	LEAQ 8(DX), DX; CMPQ DX, 96(SP); JGE l72; SUBQ $471, R13; JGE l73; JMP l93
 l72:
 l71:
 l70:
@@ -2486,7 +2064,7 @@ l107:
 #line 44 "main.go"
 	MOVQ 120(SP), BX; CMPQ BX, 184(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
 #line 44 "main.go"
-	MOVQ 120(SP), DI; SUBQ $1626, R12; JGE l34; JMP l109
+	MOVQ 120(SP), DI; SUBQ $1638, R12; JGE l34; JMP l109
 l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
@@ -2498,7 +2076,7 @@ l33:
 	MOVQ 16(BX), CX; MOVQ 176(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP)
 l5:
 #line 44 "main.go"
-	MOVQ 176(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2397, R12; JGE l4; JMP l110
+	MOVQ 176(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2413, R12; JGE l4; JMP l110
 l3:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
@@ -2700,7 +2278,7 @@ l42:
 #line 47 "main.go"
 	MOVQ 112(SP), CX; LEAQ (BX)(CX*1), R9
 #line 46 "main.go"
-	VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2048(R14)
+	VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2112(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2176(R14)
 #line 46 "main.go"
 	VMOVUPS 4800(R14), Y15; MOVQ DI, CX; VMOVUPS 4352(R14), Y8; VMOVUPS 4416(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
@@ -2713,9 +2291,9 @@ l44:
 #line 46 "main.go"
 	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3648(R14), Y0, Y1; VPADDQ 3584(R14), Y0, Y2; VMOVUPS 2944(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 2880(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2560(R14), Y0; VBLENDVPD Y8, 2048(R14), Y0, Y0; VMOVUPS Y0, 2560(R14)
+	VMOVUPS 2880(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2048(R14), Y0; VBLENDVPD Y8, 2176(R14), Y0, Y0; VMOVUPS Y0, 2048(R14)
 #line 46 "main.go"
-	VMOVUPS 2624(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2624(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 2112(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2112(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
 	CMPQ BX, $0; JEQ l43
 #line 47 "main.go"
@@ -2741,36 +2319,38 @@ l52:
 #line 47 "main.go"
 	VPCMPGTQ Y14, Y1, Y0; VBLENDVPD Y0, Y14, Y1, Y0; VMOVUPS Y8, Y3; VPXOR X1, X1, X1; VPGATHERQQ Y3, (SI)(Y2*8), Y1
 #line 47 "main.go"
-	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2048(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2048(R14)
+	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2176(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2176(R14)
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
 	LEAQ 1(CX), CX; SUBQ $352, DX; JGE l44; JMP l57
 l43:
+#line 46 "main.go"
+	VMOVUPS 2048(R14), Y5; VMOVUPS 2112(R14), Y6
 #line 49 "main.go"
-	VMOVQ AX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y4; VPADDQ 4864(R14), Y0, Y5; MOVQ 200(SP), BX; CMPQ BX, AX; JLS l59
+	VMOVQ AX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y1; VPADDQ 4864(R14), Y0, Y4; MOVQ 200(SP), BX; CMPQ BX, AX; JLS l59
 l60:
 #line 49 "main.go"
-	VMOVUPS 2560(R14), Y0; VMOVUPS 4352(R14), Y1; MOVQ 128(SP), BX; VPMASKMOVQ Y0, Y1, (BX)(AX*8); VMOVUPS 2624(R14), Y0; VMOVUPS 4416(R14), Y1
+	VMOVUPS 4352(R14), Y0; MOVQ 128(SP), BX; VPMASKMOVQ Y5, Y0, (BX)(AX*8); VMOVUPS 4416(R14), Y0; MOVQ 128(SP), BX
 #line 49 "main.go"
-	MOVQ 128(SP), BX; VPMASKMOVQ Y0, Y1, 32(BX)(AX*8)
+	VPMASKMOVQ Y6, Y0, 32(BX)(AX*8)
 #line 50 "main.go"
 	MOVQ 192(SP), BX; CMPQ BX, AX; JLS l64
 l65:
 #line 50 "main.go"
-	VPCMPGTQ Y4, Y12, Y2; VPCMPGTQ Y5, Y13, Y3; VPCMPGTQ Y11, Y4, Y0; VPXOR 3072(R14), Y0, Y1; VPCMPGTQ Y14, Y5, Y0; VPXOR 3072(R14), Y0, Y0
+	VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y4, Y13, Y3; VPCMPGTQ Y11, Y1, Y0; VPXOR 3072(R14), Y0, Y1; VPCMPGTQ Y14, Y4, Y0; VPXOR 3072(R14), Y0, Y0
 #line 50 "main.go"
 	VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0; VPANDN 4352(R14), Y1, Y2; VPANDN 4416(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX
 #line 50 "main.go"
-	CMPQ BX, $0; JNE l68; VMOVUPS 4352(R14), Y0; VPMASKMOVQ (SI)(AX*8), Y0, Y1; VMOVUPS 4416(R14), Y0; VPMASKMOVQ 32(SI)(AX*8), Y0, Y2
+	CMPQ BX, $0; JNE l68; VMOVUPS 4352(R14), Y0; VPMASKMOVQ (SI)(AX*8), Y0, Y1; VMOVUPS 4416(R14), Y0; VPMASKMOVQ 32(SI)(AX*8), Y0, Y0
 #line 50 "main.go"
-	VMOVUPS 2560(R14), Y0; VMULPD Y1, Y0, Y1; VMOVUPS 2624(R14), Y0; VMULPD Y2, Y0, Y0
+	VMULPD Y1, Y5, Y1; VMULPD Y0, Y6, Y0
 #line 44 "main.go"
 	VPAND 4352(R14), Y1, Y1; VPAND 4416(R14), Y0, Y2; VMOVUPS 3904(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3968(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
 	VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y3, 3776(R14); VMOVUPS Y1, 3840(R14)
 #line 44 "main.go"
-	LEAQ 8(AX), AX; CMPQ AX, 144(SP); JGE l41; SUBQ $510, DX; JGE l42; JMP l69
+	LEAQ 8(AX), AX; CMPQ AX, 144(SP); JGE l41; SUBQ $514, DX; JGE l42; JMP l69
 l41:
 l40:
 #line 44 "main.go"
@@ -2825,9 +2405,9 @@ resume3:
 	MOVQ $131072, DX; JMP l44
 l59:
 #line 49 "main.go"
-	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
+	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
 #line 49 "main.go"
-	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+	VPSHUFB Y0, Y2, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y2, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
 l61:
 #line 49 "main.go"
 	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 432(SP); JCS l62; MOVQ CX, R9; MOVQ 432(SP), BX; MOVQ BX, 256(SP); JMP l1
@@ -2836,9 +2416,9 @@ l62:
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l61; JMP l60
 l64:
 #line 50 "main.go"
-	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
+	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
 #line 50 "main.go"
-	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+	VPSHUFB Y0, Y2, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y2, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
 l66:
 #line 50 "main.go"
 	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 392(SP); JCS l67; MOVQ CX, R9; MOVQ 392(SP), BX; MOVQ BX, 256(SP); MOVQ $6, BX; MOVQ BX, 248(SP)
@@ -2912,7 +2492,7 @@ resume5:
 	MOVQ $131072, R13; JMP l75
 l89:
 #line 49 "main.go"
-	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Y14, 32(BX)(DX*8); JMP l90
+	MOVQ 40(SP), BX; VMOVNTPS Y12, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Y13, 32(BX)(DX*8); JMP l90
 l91:
 #line 50 "main.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
@@ -2952,7 +2532,7 @@ l94:
 #line 47 "main.go"
 	MOVQ BX, 160(SP); MOVQ 160(SP), BX; NEGQ BX; MOVQ BX, 160(SP)
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 4480(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 4480(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 46 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 47 "main.go"
@@ -2960,7 +2540,7 @@ l94:
 #line 47 "main.go"
 	MOVQ 88(DI), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2112(R14); MOVQ 80(DI), SI
+	VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2304(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
 	MOVQ 8(DI), AX
 l99:
@@ -2973,22 +2553,22 @@ l99:
 #line 47 "main.go"
 	MOVQ 168(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 160(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 152(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
-	VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1792(R14)
+	VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1856(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1792(R14)
 #line 46 "main.go"
 	VMOVUPS 4480(R14), Y15; MOVQ DI, CX; VMOVUPS 4032(R14), Y8; VMOVUPS 4096(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 3200(R14), Y1, Y0; VMOVUPS Y0, 2432(R14); VPADDQ 3136(R14), Y1, Y0; VMOVUPS Y0, 2368(R14)
+	VPADDQ 3264(R14), Y1, Y0; VMOVUPS Y0, 2560(R14); VPADDQ 3136(R14), Y1, Y0; VMOVUPS Y0, 2496(R14)
 #line 47 "main.go"
 	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y12; VPADDQ 4672(R14), Y0, Y13; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
 	VPADDQ 4736(R14), Y0, Y11; VPADDQ 4672(R14), Y0, Y14
 l101:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3200(R14), Y0, Y1; VPADDQ 3136(R14), Y0, Y2; VMOVUPS 2432(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3264(R14), Y0, Y1; VPADDQ 3136(R14), Y0, Y2; VMOVUPS 2560(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 2368(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1920(R14), Y0; VBLENDVPD Y8, 1792(R14), Y0, Y0; VMOVUPS Y0, 1920(R14)
+	VMOVUPS 2496(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1856(R14), Y0; VBLENDVPD Y8, 1792(R14), Y0, Y0; VMOVUPS Y0, 1856(R14)
 #line 46 "main.go"
-	VMOVUPS 1984(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 1984(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 1920(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 1920(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
 	CMPQ BX, $0; JEQ l100
 #line 47 "main.go"
@@ -2998,11 +2578,11 @@ l101:
 #line 47 "main.go"
 	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
 #line 47 "main.go"
-	VMOVUPS 2304(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2304(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l102
+	VMOVUPS 2432(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2432(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l102
 #line 47 "main.go"
 	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4; VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0
 #line 47 "main.go"
-	VPXOR 2112(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 2112(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
+	VPXOR 2304(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 2304(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
 #line 47 "main.go"
 	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l103; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
 #line 47 "main.go"
@@ -3016,26 +2596,24 @@ l101:
 #line 46 "main.go"
 	LEAQ 1(CX), CX; SUBQ $324, R10; JGE l101; JMP l104
 l100:
+#line 46 "main.go"
+	VMOVUPS 1856(R14), Y4; VMOVUPS 1920(R14), Y5
 #line 49 "main.go"
-	VMOVUPS 1920(R14), Y0; VMOVUPS 4032(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 1984(R14), Y0; VMOVUPS 4096(R14), Y1
-#line 49 "main.go"
-	VPMASKMOVQ Y0, Y1, 32(AX)(R13*8)
+	VMOVUPS 4032(R14), Y0; VPMASKMOVQ Y4, Y0, (AX)(R13*8); VMOVUPS 4096(R14), Y0; VPMASKMOVQ Y5, Y0, 32(AX)(R13*8)
 #line 50 "main.go"
 	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y1; VPADDQ 4672(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
 #line 50 "main.go"
-	VPCMPGTQ Y11, Y1, Y1; VPXOR 2112(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 2112(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
+	VPCMPGTQ Y11, Y1, Y1; VPXOR 2304(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 2304(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
 #line 50 "main.go"
 	VPANDN 4032(R14), Y1, Y2; VPANDN 4096(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l105; VMOVUPS 4032(R14), Y0
 #line 50 "main.go"
-	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4096(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 1920(R14), Y0; VMULPD Y1, Y0, Y1
-#line 50 "main.go"
-	VMOVUPS 1984(R14), Y0; VMULPD Y2, Y0, Y0
+	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4096(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y0; VMULPD Y1, Y4, Y1; VMULPD Y0, Y5, Y0
 #line 44 "main.go"
 	VPAND 4032(R14), Y1, Y1; VPAND 4096(R14), Y0, Y2; VMOVUPS 3904(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3968(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
 	VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y3, 3776(R14); VMOVUPS Y1, 3840(R14)
 #line 44 "main.go"
-	LEAQ 8(R13), R13; CMPQ R13, 456(SP); JGE l98; SUBQ $454, R10; JGE l99; JMP l106
+	LEAQ 8(R13), R13; CMPQ R13, 456(SP); JGE l98; SUBQ $458, R10; JGE l99; JMP l106
 l98:
 l97:
 #line 44 "main.go"
@@ -3232,7 +2810,7 @@ GLOBL volley_multiplyKernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 #line 44 "main.go"
 TEXT ·volley_multiplyKernel_AVX512(SB), 0, $3304-24
 #line 44 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
@@ -3284,13 +2862,13 @@ l17:
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 456(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R10; MOVQ 256(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 456(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R10; MOVQ 256(SP), BX; LEAQ (BX)(DX*1), R11
 #line 46 "main.go"
 	VMOVUPS Z22, Z11; VMOVUPS Z22, Z12; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
 	VPADDQ Z15, Z0, Z9
 #line 47 "main.go"
-	VPBROADCASTQ R10, Z0; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z8; VPBROADCASTQ R12, Z0; VPADDQ Z19, Z0, Z5; VPADDQ Z18, Z0, Z6
+	VPBROADCASTQ R10, Z0; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z8; VPBROADCASTQ R11, Z0; VPADDQ Z19, Z0, Z5; VPADDQ Z18, Z0, Z6
 l19:
 #line 46 "main.go"
 	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l18
@@ -3307,7 +2885,7 @@ l19:
 #line 47 "main.go"
 	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2; KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
 #line 46 "main.go"
-	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z11; VFMADD231PD Z1, Z4, K4, Z12; SUBQ $474, R11; JGE l19; JMP l22
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z11; VFMADD231PD Z1, Z4, K4, Z12; SUBQ $474, R12; JGE l19; JMP l22
 l18:
 #line 49 "main.go"
 	VMOVDQU64 Z11, K6, (AX)(R13*8); VMOVDQU64 Z12, K7, 64(AX)(R13*8)
@@ -3320,14 +2898,14 @@ l18:
 #line 44 "main.go"
 	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R13), R13; CMPQ R13, 200(SP); JGE l16
 #line 44 "main.go"
-	SUBQ $570, R11; JGE l17; JMP l24
+	SUBQ $578, R12; JGE l17; JMP l24
 l16:
 #line 44 "main.go"
 	VADDPD Z20, Z21, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 44 "main.go"
 	VADDPD Z1, Z0, Z0; MOVQ 272(SP), CX; SUBQ 368(SP), CX; SHLQ $3, CX; MOVQ 376(SP), BX; VMOVSD X0, (BX)(CX*1); MOVQ 272(SP), BX; LEAQ 1(BX), BX
 #line 44 "main.go"
-	MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 400(SP); JGE l14; SUBQ $606, R11; JGE l15; JMP l25
+	MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 400(SP); JGE l14; SUBQ $614, R12; JGE l15; JMP l25
 l14:
 #line 44 "main.go"
 	MOVQ 336(SP), BX; MOVQ BX, 168(SP); JMP l5
@@ -3367,7 +2945,7 @@ l36:
 	CMPQ DI, 440(SP); JLT l37
 l38:
 #line 44 "main.go"
-	MOVQ R11, R13; MOVQ DI, DX; MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ DX, 88(SP); JGE l71
+	MOVQ R12, R13; MOVQ DI, DX; MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ DX, 88(SP); JGE l71
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
@@ -3391,7 +2969,7 @@ l38:
 #line 46 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z16
 #line 47 "main.go"
-	MOVQ 32(R8), R12; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z9; VEXTRACTI64X4 $1, Z9, Y19; MOVQ 56(R8), R11; MOVQ 88(R8), BX
+	MOVQ 32(R8), R12; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y19; MOVQ 56(R8), R11; MOVQ 88(R8), BX
 #line 47 "main.go"
 	MOVQ BX, 240(SP); MOVQ $2147483648, CX; MOVQ 240(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z17; MOVQ $268435457, BX; MOVQ $15, DI
 #line 47 "main.go"
@@ -3406,26 +2984,26 @@ l73:
 #line 47 "main.go"
 	MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 432(SP); MOVQ 24(SP), BX; LEAQ 134217728(BX), R9; MOVQ 432(SP), BX; LEAQ 134217728(BX), R8
 #line 46 "main.go"
-	VMOVUPS Z23, Z14; VMOVUPS Z23, Z15; MOVQ R10, CX; KMOVQ K7, K5; KMOVQ K7, K4; LEAQ 5(R10), BX; VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z8
+	VMOVUPS Z23, Z9; VMOVUPS Z23, Z10; MOVQ R10, CX; KMOVQ K7, K5; KMOVQ K7, K4; LEAQ 5(R10), BX; VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z8
 #line 46 "main.go"
 	VPADDQ Z16, Z0, Z7
 #line 47 "main.go"
-	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z12; VPADDQ Z20, Z0, Z13; MOVQ 432(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z10
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z14; VPADDQ Z20, Z0, Z15; MOVQ 432(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z12
 #line 47 "main.go"
-	VPADDQ Z20, Z0, Z11; MOVQ 24(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z6; MOVQ 432(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z5
+	VPADDQ Z20, Z0, Z13; MOVQ 24(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z6; MOVQ 432(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z5
 l75:
 #line 46 "main.go"
 	VPBROADCASTQ CX, Z0; VPADDQ Z18, Z0, Z1; VPADDQ Z16, Z0, Z0; VPCMPQ $1, Z8, Z1, K5, K5; VPCMPQ $1, Z7, Z0, K4, K4; KORTESTB K5, K4; JEQ l74
 #line 47 "main.go"
-	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y9*8), K1, Z3
+	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y11*8), K1, Z3
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y19*8), K1, Z4; LEAQ (R11)(CX*4), BX; KUNPCKBW K5, K4, K6
 #line 47 "main.go"
-	KMOVW K6, K1; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z9*4), K1, Z2; VPCMPUD $5, Z17, Z2, K6, K1; KORTESTW K1, K1; JNE l76; VPMOVSXDQ Y2, Z1
+	KMOVW K6, K1; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K1, Z2; VPCMPUD $5, Z17, Z2, K6, K1; KORTESTW K1, K1; JNE l76; VPMOVSXDQ Y2, Z1
 #line 47 "main.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z14, K1; VPCMPQ $2, Z0, Z15, K2; VPCMPQ $2, Z12, Z1, K1, K1
 #line 47 "main.go"
-	VPCMPQ $2, Z11, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l77; CMPQ DI, R9; JLS l79
+	VPCMPQ $2, Z13, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l77; CMPQ DI, R9; JLS l79
 l80:
 #line 47 "main.go"
 	VPMAXSD Z2, Z6, Z0; CMPQ DI, R8; JLS l84
@@ -3435,29 +3013,29 @@ l85:
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (SI)(Y0*8), K1, Z1
 #line 46 "main.go"
-	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z14; VFMADD231PD Z1, Z4, K4, Z15; SUBQ $476, R13; JGE l75; JMP l88
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z9; VFMADD231PD Z1, Z4, K4, Z10; SUBQ $476, R13; JGE l75; JMP l88
 l74:
 #line 49 "main.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Z14, (BX)(DX*8); MOVQ 40(SP), BX
+	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Z9, (BX)(DX*8); MOVQ 40(SP), BX
 #line 49 "main.go"
-	VMOVUPS Z15, 64(BX)(DX*8)
+	VMOVUPS Z10, 64(BX)(DX*8)
 l90:
 #line 50 "main.go"
-	VPBROADCASTQ DX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
+	VPBROADCASTQ DX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPCMPQ $2, Z1, Z14, K1; VPCMPQ $2, Z0, Z15, K2; VPCMPQ $2, Z12, Z1, K1, K1
 #line 50 "main.go"
-	VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l91; VMOVUPS (SI)(DX*8), Z0; VMOVUPS 64(SI)(DX*8), Z1
+	VPCMPQ $2, Z13, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l91; VMOVUPS (SI)(DX*8), Z0; VMOVUPS 64(SI)(DX*8), Z1
 #line 50 "main.go"
-	VMULPD Z0, Z14, Z0; VMULPD Z1, Z15, Z1
+	VMULPD Z0, Z9, Z0; VMULPD Z1, Z10, Z1
 #line 44 "main.go"
 	VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; MOVQ 80(SP), BX; CMPQ BX, $49932; JLE l92; PREFETCHT1 2048(SI)(DX*8); PREFETCHT1 2112(SI)(DX*8)
 l92:
 #line 44 "main.go"
-	LEAQ 16(DX), DX; CMPQ DX, 88(SP); JGE l72; SUBQ $598, R13; JGE l73; JMP l93
+	LEAQ 16(DX), DX; CMPQ DX, 88(SP); JGE l72; SUBQ $602, R13; JGE l73; JMP l93
 l72:
 l71:
 l70:
 #line 44 "main.go"
-	MOVQ DX, DI; MOVQ R13, R11; CMPQ DI, 128(SP); JLT l94
+	MOVQ DX, DI; MOVQ R13, R12; CMPQ DI, 128(SP); JLT l94
 l95:
 #line 44 "main.go"
 	MOVQ 112(SP), BX; MOVQ BX, 440(SP); CMPQ DI, 112(SP); JLT l36
@@ -3477,7 +3055,7 @@ l107:
 #line 44 "main.go"
 	MOVQ 112(SP), BX; CMPQ BX, 192(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
 #line 44 "main.go"
-	MOVQ 112(SP), DI; SUBQ $1951, R11; JGE l34; JMP l109
+	MOVQ 112(SP), DI; SUBQ $1971, R12; JGE l34; JMP l109
 l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
@@ -3489,7 +3067,7 @@ l33:
 	MOVQ 16(BX), CX; MOVQ 168(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP)
 l5:
 #line 44 "main.go"
-	MOVQ 168(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2824, R11; JGE l4; JMP l110
+	MOVQ 168(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2852, R12; JGE l4; JMP l110
 l3:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
@@ -3511,7 +3089,7 @@ l7:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 296(SP); MOVQ 168(SP), R12; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 296(SP); MOVQ 168(SP), R11; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
@@ -3529,13 +3107,13 @@ l10:
 	CMPQ SI, $0; JNE l11; MOVQ CX, 344(SP); MOVQ R10, 328(SP)
 l11:
 #line 44 "main.go"
-	CMPQ CX, 344(SP); JNE l12; CMPQ R10, 328(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
+	CMPQ CX, 344(SP); JNE l12; CMPQ R10, 328(SP); JNE l13; LEAQ 1(R11), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
 l13:
 l12:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 296(SP), R12; SUBQ SI, R12; MOVQ 168(SP), BX
+	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 296(SP), R11; SUBQ SI, R11; MOVQ 168(SP), BX
 #line 44 "main.go"
-	CMPQ BX, R12; JLT l10; JMP l8
+	CMPQ BX, R11; JLT l10; JMP l8
 l20:
 #line 47 "main.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
@@ -3561,7 +3139,7 @@ resume0:
 #line 46 "main.go"
 	MOVQ task+0(FP), R14
 #line 46 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l19
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l19
 l23:
 #line 50 "main.go"
 	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ $8, BX
@@ -3584,7 +3162,7 @@ resume1:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
 l25:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
@@ -3602,7 +3180,7 @@ resume2:
 #line 44 "main.go"
 	MOVQ task+0(FP), R14
 #line 44 "main.go"
-	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l15
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
 l26:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
@@ -3611,13 +3189,13 @@ l26:
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
-	MOVQ 40(BX), CX; MOVQ 64(BX), R8; CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 16(BX), R12; MOVQ 88(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
+	MOVQ 40(BX), CX; MOVQ 64(BX), R8; CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 16(BX), R11; MOVQ 88(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11
 #line 44 "main.go"
 	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
 #line 44 "main.go"
 	MOVQ $3689348814741910324, R8; MOVQ CX, DX; MULXQ R8, R8, R8; MOVQ BX, CX; XORQ R8, CX; SUBQ BX, CX; MOVQ $1, R8; LEAQ 1(CX), BX
 #line 44 "main.go"
-	CMPQ R12, BX; CMOVQGT BX, R12; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R10, BX; CMPQ BX, R12; CMOVQGT R12, BX; MOVQ R10, CX
+	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R10, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R10, CX
 #line 44 "main.go"
 	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R10
 l29:
@@ -3634,7 +3212,7 @@ l31:
 	JMP l27
 l37:
 #line 44 "main.go"
-	MOVQ R11, DX; MOVQ DI, AX; MOVQ 440(SP), BX; MOVQ BX, 136(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ AX, 136(SP); JGE l40
+	MOVQ R12, DX; MOVQ DI, AX; MOVQ 440(SP), BX; MOVQ BX, 136(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ AX, 136(SP); JGE l40
 #line 44 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
 #line 46 "main.go"
@@ -3656,7 +3234,7 @@ l37:
 #line 47 "main.go"
 	MOVQ 40(DI), BX; MOVQ BX, 240(SP); MOVQ $75, CX; MOVQ 240(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $75, R13; MOVQ 32(DI), R12
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 64(DI), BX; MOVQ BX, 280(SP); MOVQ 280(SP), R11
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z13; VEXTRACTI64X4 $1, Z13, Y17; MOVQ 64(DI), BX; MOVQ BX, 280(SP); MOVQ 280(SP), R11
 #line 47 "main.go"
 	CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $75, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 352(SP); MOVQ $2147483648, CX; MOVQ 352(SP), BX
 #line 47 "main.go"
@@ -3679,7 +3257,7 @@ l42:
 #line 47 "main.go"
 	MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R9
 #line 46 "main.go"
-	VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
+	VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
 	VPADDQ Z15, Z0, Z9
 #line 47 "main.go"
@@ -3691,12 +3269,12 @@ l44:
 	CMPQ R13, CX; JLS l46
 l47:
 #line 47 "main.go"
-	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y11*8), K1, Z3
+	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y13*8), K1, Z3
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y17*8), K1, Z4; CMPQ R11, CX; JLS l51
 l52:
 #line 47 "main.go"
-	LEAQ (R10)(CX*4), BX; KUNPCKBW K5, K4, K1; KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1
+	LEAQ (R10)(CX*4), BX; KUNPCKBW K5, K4, K1; KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z13*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1
 #line 47 "main.go"
 	KORTESTW K1, K1; JNE l55; VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2
 #line 47 "main.go"
@@ -3706,28 +3284,28 @@ l52:
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
 #line 46 "main.go"
-	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $490, DX; JGE l44; JMP l57
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z11; VFMADD231PD Z1, Z4, K4, Z12; SUBQ $490, DX; JGE l44; JMP l57
 l43:
 #line 49 "main.go"
 	VPBROADCASTQ AX, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; MOVQ 184(SP), BX; CMPQ BX, AX; JLS l59
 l60:
 #line 49 "main.go"
-	MOVQ 120(SP), BX; VMOVDQU64 Z12, K6, (BX)(AX*8); MOVQ 120(SP), BX; VMOVDQU64 Z13, K7, 64(BX)(AX*8)
+	MOVQ 120(SP), BX; VMOVDQU64 Z11, K6, (BX)(AX*8); MOVQ 120(SP), BX; VMOVDQU64 Z12, K7, 64(BX)(AX*8)
 #line 50 "main.go"
 	MOVQ 176(SP), BX; CMPQ BX, AX; JLS l64
 l65:
 #line 50 "main.go"
 	VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1
 #line 50 "main.go"
-	KORTESTB K3, K1; JNE l68; VMOVDQU64.Z (SI)(AX*8), K6, Z0; VMOVDQU64.Z 64(SI)(AX*8), K7, Z1; VMULPD Z0, Z12, Z0; VMULPD Z1, Z13, Z1
+	KORTESTB K3, K1; JNE l68; VMOVDQU64.Z (SI)(AX*8), K6, Z0; VMOVDQU64.Z 64(SI)(AX*8), K7, Z1; VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
 #line 44 "main.go"
 	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; LEAQ 16(AX), AX; CMPQ AX, 136(SP); JGE l41
 #line 44 "main.go"
-	SUBQ $602, DX; JGE l42; JMP l69
+	SUBQ $610, DX; JGE l42; JMP l69
 l41:
 l40:
 #line 44 "main.go"
-	MOVQ DX, R11; MOVQ 440(SP), DI; MOVQ 440(SP), BX; CMPQ BX, 112(SP); JEQ l35; JMP l38
+	MOVQ DX, R12; MOVQ 440(SP), DI; MOVQ 440(SP), BX; CMPQ BX, 112(SP); JEQ l35; JMP l38
 l46:
 #line 47 "main.go"
 	KUNPCKBW K5, K4, K1; KMOVW K1, R8
@@ -3847,7 +3425,7 @@ resume5:
 	MOVQ $131072, R13; JMP l75
 l89:
 #line 49 "main.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z14, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Z15, 64(BX)(DX*8); JMP l90
+	MOVQ 40(SP), BX; VMOVNTPS Z9, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Z10, 64(BX)(DX*8); JMP l90
 l91:
 #line 50 "main.go"
 	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (DX)(SI*1), CX; MOVQ CX, R9; MOVQ 32(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP)
@@ -3867,7 +3445,7 @@ resume6:
 	MOVQ $131072, R13; JMP l73
 l94:
 #line 44 "main.go"
-	MOVQ R11, R10; MOVQ DI, R13; MOVQ 128(SP), BX; MOVQ BX, 448(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ R13, 448(SP); JGE l97
+	MOVQ R12, R10; MOVQ DI, R13; MOVQ 128(SP), BX; MOVQ BX, 448(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ R13, 448(SP); JGE l97
 #line 44 "main.go"
 	VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
 #line 47 "main.go"
@@ -3885,7 +3463,7 @@ l94:
 #line 46 "main.go"
 	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
 #line 47 "main.go"
-	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 56(CX), R8; MOVQ 88(CX), BX
+	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z13; VEXTRACTI64X4 $1, Z13, Y17; MOVQ 56(CX), R8; MOVQ 88(CX), BX
 #line 47 "main.go"
 	MOVQ BX, 240(SP); MOVQ $2147483648, SI; MOVQ 240(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
 #line 49 "main.go"
@@ -3898,7 +3476,7 @@ l99:
 #line 47 "main.go"
 	MOVQ 160(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 152(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 144(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
-	VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
+	VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
 	VPADDQ Z15, Z0, Z9
 #line 47 "main.go"
@@ -3907,11 +3485,11 @@ l101:
 #line 46 "main.go"
 	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l100
 #line 47 "main.go"
-	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y11*8), K1, Z3
+	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y13*8), K1, Z3
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y17*8), K1, Z4; LEAQ (R8)(CX*4), BX; KUNPCKBW K5, K4, K1
 #line 47 "main.go"
-	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1; KORTESTW K1, K1; JNE l102; VPMOVSXDQ Y2, Z1
+	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z13*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1; KORTESTW K1, K1; JNE l102; VPMOVSXDQ Y2, Z1
 #line 47 "main.go"
 	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2
 #line 47 "main.go"
@@ -3921,24 +3499,24 @@ l101:
 #line 47 "main.go"
 	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
 #line 46 "main.go"
-	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $474, R10; JGE l101; JMP l104
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z11; VFMADD231PD Z1, Z4, K4, Z12; SUBQ $474, R10; JGE l101; JMP l104
 l100:
 #line 49 "main.go"
-	VMOVDQU64 Z12, K6, (AX)(R13*8); VMOVDQU64 Z13, K7, 64(AX)(R13*8)
+	VMOVDQU64 Z11, K6, (AX)(R13*8); VMOVDQU64 Z12, K7, 64(AX)(R13*8)
 #line 50 "main.go"
 	VPBROADCASTQ R13, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1
 #line 50 "main.go"
 	VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1; KORTESTB K3, K1; JNE l105; VMOVDQU64.Z (SI)(R13*8), K6, Z0
 #line 50 "main.go"
-	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z12, Z0; VMULPD Z1, Z13, Z1
+	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
 #line 44 "main.go"
 	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; LEAQ 16(R13), R13; CMPQ R13, 448(SP); JGE l98
 #line 44 "main.go"
-	SUBQ $570, R10; JGE l99; JMP l106
+	SUBQ $578, R10; JGE l99; JMP l106
 l98:
 l97:
 #line 44 "main.go"
-	MOVQ R10, R11; MOVQ 128(SP), DI; JMP l95
+	MOVQ R10, R12; MOVQ 128(SP), DI; JMP l95
 l102:
 #line 47 "main.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
@@ -3977,13 +3555,13 @@ l109:
 	MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 44 "main.go"
-	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
+	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
 l110:
 #line 44 "main.go"
 	MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 44 "main.go"
-	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 44 "main.go"
 	LEAQ 615(SP), R14; ANDQ $-64, R14; VMOVUPS Z22, 1024(R14); VMOVUPS Z21, 1088(R14); VMOVUPS Z20, 1152(R14); MOVQ R13, 464(SP)
@@ -4912,7 +4490,7 @@ l58:
 #line 65 "main.go"
 	MOVQ 32(SP), BX; CMPQ BX, 56(SP); JEQ l6; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 24(SP); MOVQ 32(SP), DI
 #line 65 "main.go"
-	SUBQ $2370, R13; JGE l7; JMP l60
+	SUBQ $2378, R13; JGE l7; JMP l60
 l6:
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
@@ -4923,7 +4501,7 @@ l6:
 #line 65 "main.go"
 	MOVQ 16(BX), CX; MOVQ 152(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP)
 #line 65 "main.go"
-	MOVQ 152(SP), BX; CMPQ BX, 184(SP); JGE l3; SUBQ $2448, R13; JGE l4; JMP l61
+	MOVQ 152(SP), BX; CMPQ BX, 184(SP); JGE l3; SUBQ $2456, R13; JGE l4; JMP l61
 l3:
 #line 65 "main.go"
 	MOVQ $0, BX
@@ -5018,7 +4596,7 @@ l41:
 #line 65 "main.go"
 	VMOVDQU64.Z Z0, K2, Z0; VMOVDQU64.Z Z1, K3, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R9), R9; CMPQ R9, 48(SP); JGE l14
 #line 65 "main.go"
-	SUBQ $1782, 128(SP); JGE l15; JMP l44
+	SUBQ $1786, 128(SP); JGE l15; JMP l44
 l14:
 l13:
 #line 65 "main.go"
@@ -5135,7 +4713,7 @@ l56:
 #line 65 "main.go"
 	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(CX), CX; CMPQ CX, R11; JGE l55
 #line 65 "main.go"
-	SUBQ $124, DX; JGE l56; JMP l57
+	SUBQ $128, DX; JGE l56; JMP l57
 l55:
 l54:
 #line 65 "main.go"

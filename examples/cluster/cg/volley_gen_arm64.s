@@ -460,7 +460,7 @@ l27:
 #line 44 "main.go"
 	FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F30, 592(RSP); VMOV V31.B16, V29.B16
 #line 44 "main.go"
-	FMOVQ 528(RSP), F30; VMOV V2.B16, V31.B16; FMOVQ F1, 528(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $400, R8, R8; TBZ $63, R8, l17
+	FMOVQ 528(RSP), F30; VMOV V2.B16, V31.B16; FMOVQ F1, 528(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $404, R8, R8; TBZ $63, R8, l17
 #line 44 "main.go"
 	JMP l28
 l16:
@@ -477,7 +477,7 @@ l16:
 #line 44 "main.go"
 	LSL $3, R0, R0; FMOVD F0, (R24)(R0); MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0
 #line 44 "main.go"
-	BGE l14; SUB $475, R8, R8; TBZ $63, R8, l15; JMP l29
+	BGE l14; SUB $479, R8, R8; TBZ $63, R8, l15; JMP l29
 l14:
 #line 44 "main.go"
 	MOVD 176(RSP), R0; MOVD R0, 80(RSP); JMP l5
@@ -651,7 +651,7 @@ l82:
 	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l98:
 #line 44 "main.go"
-	ADD $4, R14, R14; MOVD 32(RSP), R0; CMP R0, R14; BGE l80; SUB $315, R8, R8; TBZ $63, R8, l81; JMP l99
+	ADD $4, R14, R14; MOVD 32(RSP), R0; CMP R0, R14; BGE l80; SUB $319, R8, R8; TBZ $63, R8, l81; JMP l99
 l80:
 l79:
 l78:
@@ -684,7 +684,7 @@ l117:
 #line 44 "main.go"
 	MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
 #line 44 "main.go"
-	MOVD R0, 56(RSP); MOVD 64(RSP), R14; SUB $1387, R8, R8; TBZ $63, R8, l38; JMP l119
+	MOVD R0, 56(RSP); MOVD 64(RSP), R14; SUB $1399, R8, R8; TBZ $63, R8, l38; JMP l119
 l37:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
@@ -696,7 +696,7 @@ l37:
 	MOVD 16(R0), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP)
 l5:
 #line 44 "main.go"
-	MOVD 80(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2133, R8, R8; TBZ $63, R8, l4; JMP l120
+	MOVD 80(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2149, R8, R8; TBZ $63, R8, l4; JMP l120
 l3:
 #line 44 "main.go"
 	MOVD $0, R0
@@ -858,13 +858,13 @@ l41:
 #line 47 "main.go"
 	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; NEG R0, R0; MOVD R0, 120(RSP)
 #line 46 "main.go"
-	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22
+	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F21
 #line 47 "main.go"
 	MOVD 40(R2), R0; MOVD R0, 104(RSP); MOVD $15, R1; MOVD 104(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11
 #line 47 "main.go"
 	MOVD 64(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R0
 #line 47 "main.go"
-	MOVD R0, 192(RSP); MOVD $2147483648, R1; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */
+	MOVD R0, 192(RSP); MOVD $2147483648, R1; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */
 #line 47 "main.go"
 	MOVD 80(R2), R7
 #line 49 "main.go"
@@ -887,14 +887,14 @@ l46:
 #line 46 "main.go"
 	VMOV V25.B16, V7.B16; ADD $5, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef78412 /* add v18.2d, v0.2d, v23.2d */
 #line 46 "main.go"
-	WORD $0x4ef68411 /* add v17.2d, v0.2d, v22.2d */
+	WORD $0x4ef58411 /* add v17.2d, v0.2d, v21.2d */
 #line 47 "main.go"
 	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
 	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
 l48:
 #line 46 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef68400 /* add v0.2d, v0.2d, v22.2d */
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
 	WORD $0x4ee13641 /* cmgt v1.2d, v18.2d, v1.2d */; WORD $0x4ee03620 /* cmgt v0.2d, v17.2d, v0.2d */
 #line 46 "main.go"
@@ -928,7 +928,7 @@ l56:
 #line 47 "main.go"
 	WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 47 "main.go"
-	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x6ea636a1 /* cmhi v1.4s, v21.4s, v6.4s */
+	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x6ea636c1 /* cmhi v1.4s, v22.4s, v6.4s */
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
@@ -1021,7 +1021,7 @@ l76:
 #line 44 "main.go"
 	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F31
 #line 44 "main.go"
-	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R20, R14; BGE l45; SUB $432, R8, R8; TBZ $63, R8, l46; JMP l77
+	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R20, R14; BGE l45; SUB $436, R8, R8; TBZ $63, R8, l46; JMP l77
 l45:
 l44:
 #line 44 "main.go"
@@ -1375,7 +1375,7 @@ l115:
 #line 44 "main.go"
 	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F31
 #line 44 "main.go"
-	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R12, R14; BGE l104; SUB $400, R8, R8; TBZ $63, R8, l105; JMP l116
+	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R12, R14; BGE l104; SUB $404, R8, R8; TBZ $63, R8, l105; JMP l116
 l104:
 l103:
 #line 44 "main.go"

@@ -261,17 +261,17 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10541, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10713, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 5086, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4775, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13346, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12432, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

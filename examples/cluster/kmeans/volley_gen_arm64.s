@@ -5288,12 +5288,12 @@ stop:
 #line 33 "main.go"
 	RET
 
-DATA volley_assignKernel_NEONData<>+0(SB)/8, $0x300000003
-DATA volley_assignKernel_NEONData<>+8(SB)/8, $0x300000003
-DATA volley_assignKernel_NEONData<>+16(SB)/8, $0x4980000049800000
-DATA volley_assignKernel_NEONData<>+24(SB)/8, $0x4980000049800000
-DATA volley_assignKernel_NEONData<>+32(SB)/8, $0x4e0000004e000000
-DATA volley_assignKernel_NEONData<>+40(SB)/8, $0x4e0000004e000000
+DATA volley_assignKernel_NEONData<>+0(SB)/8, $0x4980000049800000
+DATA volley_assignKernel_NEONData<>+8(SB)/8, $0x4980000049800000
+DATA volley_assignKernel_NEONData<>+16(SB)/8, $0x4e0000004e000000
+DATA volley_assignKernel_NEONData<>+24(SB)/8, $0x4e0000004e000000
+DATA volley_assignKernel_NEONData<>+32(SB)/8, $0x300000003
+DATA volley_assignKernel_NEONData<>+40(SB)/8, $0x300000003
 DATA volley_assignKernel_NEONData<>+48(SB)/8, $0x0
 DATA volley_assignKernel_NEONData<>+56(SB)/8, $0x1
 DATA volley_assignKernel_NEONData<>+64(SB)/8, $0x2
@@ -5307,57 +5307,59 @@ DATA volley_assignKernel_NEONData<>+120(SB)/8, $0x8040201008040201
 GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 41 "main.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $2728-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $3048-24
 #line 41 "main.go"
 	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
-	MOVD 16(R0), R20; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R15; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 41 "main.go"
 	MOVD task+0(FP), R2
 #line 41 "main.go"
-	MOVD 0(R2), R1; MOVD 8(R2), R19; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
+	MOVD 0(R2), R1; MOVD 8(R2), R14; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
 #line 41 "main.go"
 	MOVD args+8(FP), R0
 #line 41 "main.go"
-	MOVD 8(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
+	MOVD 8(R0), R0; CMP R0, R14; CSEL LT, R14, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 41 "main.go"
-	CSEL NE, R4, R19, R10; TST $1, R0; CSEL NE, R3, R19, R21
+	CSEL NE, R4, R14, R10; TST $1, R0; CSEL NE, R3, R14, R19
 l7:
 #line 41 "main.go"
 	CMP R10, R1; BLT l8
 l9:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; SUB $15, R21, R0; MOVD R0, R12; MOVD R20, 40(RSP); CMP R12, R9; BGE l38
+	MOVD R6, R3; MOVD R1, R8; SUB $15, R19, R0; MOVD R0, R9; MOVD R15, 40(RSP); CMP R9, R8; BGE l38
 #line 41 "main.go"
 	MOVD args+8(FP), R0
 #line 41 "main.go"
-	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l37; MOVD $524288, R15
+	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l37; MOVD $524288, R13
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
-	MOVD 160(R0), R14
+	MOVD 160(R0), R12
 #line 41 "main.go"
 	MOVD args+8(FP), R1
 #line 41 "main.go"
 	MOVD 32(R1), R0
 #line 42 "main.go"
-	MOVD 0(R1), R13
+	MOVD 0(R1), R11
 #line 43 "main.go"
-	MOVW R0, R7; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R11; MOVD 24(R1), R6
+	MOVW R0, R6; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R10; MOVD 24(R1), R5
 #line 48 "main.go"
-	MOVD 56(R1), R22; MOVD $134217729, R0; CMP R0, R22; CSEL LT, R22, R0, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */; FMOVQ 0(R25), F28
+	MOVD 56(R1), R23; MOVD $134217729, R0; CMP R0, R23; CSEL LT, R23, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 224(RSP)
 #line 48 "main.go"
-	FMOVQ 16(R25), F25; FMOVQ 32(R25), F27; MOVD $65535, R10; MOVD 48(R1), R4
+	FMOVQ 0(R25), F25; FMOVQ 16(R25), F31
+#line 49 "main.go"
+	MOVD 48(R1), R4
 l40:
 #line 42 "main.go"
-	ADD R9<<3, R13, R8; FMOVQ 0(R8), F7; FMOVQ 16(R8), F6; WORD $0x4e8618f4 /* uzp1 v20.4s, v7.4s, v6.4s */; FMOVQ 32(R8), F5; FMOVQ 48(R8), F4
+	ADD R8<<3, R11, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4e8618f4 /* uzp1 v20.4s, v7.4s, v6.4s */; FMOVQ 32(R7), F5; FMOVQ 48(R7), F4
 #line 42 "main.go"
-	WORD $0x4e8418b3 /* uzp1 v19.4s, v5.4s, v4.4s */; FMOVQ 64(R8), F3; FMOVQ 80(R8), F2; WORD $0x4e821872 /* uzp1 v18.4s, v3.4s, v2.4s */
+	WORD $0x4e8418b3 /* uzp1 v19.4s, v5.4s, v4.4s */; FMOVQ 64(R7), F3; FMOVQ 80(R7), F2; WORD $0x4e821872 /* uzp1 v18.4s, v3.4s, v2.4s */
 #line 42 "main.go"
-	FMOVQ 96(R8), F1; FMOVQ 112(R8), F0; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */; WORD $0x4e8658f5 /* uzp2 v21.4s, v7.4s, v6.4s */
+	FMOVQ 96(R7), F1; FMOVQ 112(R7), F0; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */; WORD $0x4e8658f5 /* uzp2 v21.4s, v7.4s, v6.4s */
 #line 42 "main.go"
 	WORD $0x4e8458b6 /* uzp2 v22.4s, v5.4s, v4.4s */; WORD $0x4e825877 /* uzp2 v23.4s, v3.4s, v2.4s */
 #line 42 "main.go"
@@ -5365,10 +5367,10 @@ l40:
 #line 43 "main.go"
 	VMOV V26.B16, V13.B16; VMOV V26.B16, V14.B16; VMOV V26.B16, V15.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
 #line 43 "main.go"
-	VMOV V26.B16, V10.B16; VMOV V26.B16, V9.B16; MOVD R11, R1
+	VMOV V26.B16, V10.B16; VMOV V26.B16, V9.B16; MOVD R10, R1
 l42:
 #line 43 "main.go"
-	CMP R7, R1; BGE l41; ADD R1<<3, R6, R0
+	CMP R6, R1; BGE l41; ADD R1<<3, R5, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */; WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */
 #line 44 "main.go"
@@ -5406,24 +5408,24 @@ l42:
 #line 44 "main.go"
 	WORD $0x6ea31cea /* bit v10.16b, v7.16b, v3.16b */; WORD $0x6ea41d09 /* bit v9.16b, v8.16b, v4.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $117, R5, R5; TBZ $63, R5, l42; JMP l44
+	ADD $1, R1, R1; SUB $117, R3, R3; TBZ $63, R3, l42; JMP l44
 l41:
 #line 48 "main.go"
-	WORD $0x6ead37a1 /* cmhi v1.4s, v29.4s, v13.4s */; WORD $0x6eae37a2 /* cmhi v2.4s, v29.4s, v14.4s */
+	FMOVQ 224(RSP), F0; WORD $0x6ead3401 /* cmhi v1.4s, v0.4s, v13.4s */; FMOVQ 224(RSP), F0; WORD $0x6eae3403 /* cmhi v3.4s, v0.4s, v14.4s */
 #line 48 "main.go"
-	WORD $0x6eaf37a0 /* cmhi v0.4s, v29.4s, v15.4s */; WORD $0x6eb037a3 /* cmhi v3.4s, v29.4s, v16.4s */
+	FMOVQ 224(RSP), F0; WORD $0x6eaf3402 /* cmhi v2.4s, v0.4s, v15.4s */; FMOVQ 224(RSP), F0; WORD $0x6eb03400 /* cmhi v0.4s, v0.4s, v16.4s */
 #line 48 "main.go"
-	WORD $0x6e205826 /* mvn v6.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */
+	WORD $0x6e205826 /* mvn v6.16b, v1.16b */; WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6e205845 /* mvn v5.16b, v2.16b */
 #line 48 "main.go"
-	WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
+	WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
 #line 48 "main.go"
-	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; FMOVQ 32(R25), F0
 #line 48 "main.go"
-	WORD $0x4ebc9daa /* mul v10.4s, v13.4s, v28.4s */; WORD $0x4ebc9dcb /* mul v11.4s, v14.4s, v28.4s */
+	WORD $0x4ea09dbe /* mul v30.4s, v13.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09ddd /* mul v29.4s, v14.4s, v0.4s */; FMOVQ 32(R25), F0
 #line 48 "main.go"
-	WORD $0x4ebc9dec /* mul v12.4s, v15.4s, v28.4s */; WORD $0x4ebc9e0d /* mul v13.4s, v16.4s, v28.4s */
+	WORD $0x4ea09dfc /* mul v28.4s, v15.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09e1b /* mul v27.4s, v16.4s, v0.4s */
 #line 48 "main.go"
 	WORD $0x6e39de85 /* fmul v5.4s, v20.4s, v25.4s */; WORD $0x6e39de66 /* fmul v6.4s, v19.4s, v25.4s */
 #line 48 "main.go"
@@ -5431,9 +5433,9 @@ l41:
 #line 48 "main.go"
 	WORD $0x4ea0f8c1 /* fabs v1.4s, v6.4s */; WORD $0x4ea0f8e2 /* fabs v2.4s, v7.4s */; WORD $0x4ea0f903 /* fabs v3.4s, v8.4s */
 #line 48 "main.go"
-	WORD $0x6ea0e764 /* fcmgt v4.4s, v27.4s, v0.4s */; WORD $0x6ea1e761 /* fcmgt v1.4s, v27.4s, v1.4s */
+	WORD $0x6ea0e7e4 /* fcmgt v4.4s, v31.4s, v0.4s */; WORD $0x6ea1e7e1 /* fcmgt v1.4s, v31.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6ea2e762 /* fcmgt v2.4s, v27.4s, v2.4s */; WORD $0x6ea3e760 /* fcmgt v0.4s, v27.4s, v3.4s */
+	WORD $0x6ea2e7e2 /* fcmgt v2.4s, v31.4s, v2.4s */; WORD $0x6ea3e7e0 /* fcmgt v0.4s, v31.4s, v3.4s */
 #line 48 "main.go"
 	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
 #line 48 "main.go"
@@ -5441,64 +5443,127 @@ l41:
 #line 48 "main.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37
 #line 48 "main.go"
-	WORD $0x4ea1b8a0 /* fcvtzs v0.4s, v5.4s */; WORD $0x4ea1b8c1 /* fcvtzs v1.4s, v6.4s */; WORD $0x4ea1b8e2 /* fcvtzs v2.4s, v7.4s */
+	WORD $0x4ea1b8a5 /* fcvtzs v5.4s, v5.4s */; WORD $0x4ea1b8c6 /* fcvtzs v6.4s, v6.4s */; WORD $0x4ea1b8e7 /* fcvtzs v7.4s, v7.4s */
 #line 48 "main.go"
-	WORD $0x4ea1b903 /* fcvtzs v3.4s, v8.4s */; FMOVQ F10, 80(R26); FMOVQ F11, 96(R26); FMOVQ F12, 112(R26); FMOVQ F13, 128(R26)
-#line 48 "main.go"
-	FMOVQ F0, 592(R26); FMOVQ F1, 608(R26); FMOVQ F2, 624(R26); FMOVQ F3, 640(R26); MOVD R10, R2
-l47:
-#line 48 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R1; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVD (R4)(R1<<3), R0; ADD R3, R0, R0
-#line 48 "main.go"
-	MOVD R0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47
+	WORD $0x4ea1b910 /* fcvtzs v16.4s, v8.4s */
 #line 49 "main.go"
 	WORD $0x6e39dea1 /* fmul v1.4s, v21.4s, v25.4s */; WORD $0x6e39dec2 /* fmul v2.4s, v22.4s, v25.4s */
 #line 49 "main.go"
 	WORD $0x6e39dee3 /* fmul v3.4s, v23.4s, v25.4s */; WORD $0x6e39df04 /* fmul v4.4s, v24.4s, v25.4s */
 #line 49 "main.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; WORD $0x4ee1b809 /* fcvtzs v9.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */
+	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */
 #line 49 "main.go"
-	WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */; WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */; WORD $0x4ee1b807 /* fcvtzs v7.2d, v0.2d */
+	WORD $0x4ee1b809 /* fcvtzs v9.2d, v0.2d */; WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */; WORD $0x4ee1b80a /* fcvtzs v10.2d, v0.2d */
 #line 49 "main.go"
-	WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */; WORD $0x4ee1b806 /* fcvtzs v6.2d, v0.2d */; WORD $0x0e617860 /* fcvtl v0.2d, v3.2s */
+	WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */; WORD $0x4ee1b80b /* fcvtzs v11.2d, v0.2d */; WORD $0x0e617860 /* fcvtl v0.2d, v3.2s */
 #line 49 "main.go"
-	WORD $0x4ee1b805 /* fcvtzs v5.2d, v0.2d */; WORD $0x4e617860 /* fcvtl2 v0.2d, v3.4s */; WORD $0x4ee1b802 /* fcvtzs v2.2d, v0.2d */
+	WORD $0x4ee1b80c /* fcvtzs v12.2d, v0.2d */; WORD $0x4e617860 /* fcvtl2 v0.2d, v3.4s */; WORD $0x4ee1b80d /* fcvtzs v13.2d, v0.2d */
 #line 49 "main.go"
-	WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; WORD $0x4ee1b801 /* fcvtzs v1.2d, v0.2d */; WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */
+	WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; WORD $0x4ee1b80e /* fcvtzs v14.2d, v0.2d */; WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */
 #line 49 "main.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; FMOVQ F10, 80(R26); FMOVQ F11, 96(R26); FMOVQ F12, 112(R26); FMOVQ F13, 128(R26)
+	WORD $0x4ee1b80f /* fcvtzs v15.2d, v0.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4f20a4a1 /* sxtl2 v1.2d, v5.4s */
 #line 49 "main.go"
-	FMOVQ F9, 592(R26); FMOVQ F8, 608(R26); FMOVQ F7, 624(R26); FMOVQ F6, 640(R26); FMOVQ F5, 656(R26); FMOVQ F2, 672(R26); FMOVQ F1, 688(R26)
+	WORD $0x0f20a4c2 /* sxtl v2.2d, v6.2s */; WORD $0x4f20a4c3 /* sxtl2 v3.2d, v6.4s */; WORD $0x0f20a4e4 /* sxtl v4.2d, v7.2s */
 #line 49 "main.go"
-	FMOVQ F0, 704(R26); MOVD R10, R2
-l48:
+	WORD $0x4f20a4e5 /* sxtl2 v5.2d, v7.4s */; WORD $0x0f20a606 /* sxtl v6.2d, v16.2s */; WORD $0x4f20a607 /* sxtl2 v7.2d, v16.4s */
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R4, R0; MOVD 8(R0), R1
+	WORD $0x4ec83810 /* zip1 v16.2d, v0.2d, v8.2d */; WORD $0x4ec87800 /* zip2 v0.2d, v0.2d, v8.2d */
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48
+	WORD $0x4ec93828 /* zip1 v8.2d, v1.2d, v9.2d */; WORD $0x4ec97821 /* zip2 v1.2d, v1.2d, v9.2d */
+#line 49 "main.go"
+	WORD $0x4eca3849 /* zip1 v9.2d, v2.2d, v10.2d */; WORD $0x4eca7842 /* zip2 v2.2d, v2.2d, v10.2d */
+#line 49 "main.go"
+	WORD $0x4ecb386a /* zip1 v10.2d, v3.2d, v11.2d */; WORD $0x4ecb7863 /* zip2 v3.2d, v3.2d, v11.2d */
+#line 49 "main.go"
+	WORD $0x4ecc388b /* zip1 v11.2d, v4.2d, v12.2d */; WORD $0x4ecc7884 /* zip2 v4.2d, v4.2d, v12.2d */
+#line 49 "main.go"
+	WORD $0x4ecd38ac /* zip1 v12.2d, v5.2d, v13.2d */; WORD $0x4ecd78a5 /* zip2 v5.2d, v5.2d, v13.2d */
+#line 49 "main.go"
+	WORD $0x4ece38cd /* zip1 v13.2d, v6.2d, v14.2d */; WORD $0x4ece78c6 /* zip2 v6.2d, v6.2d, v14.2d */
+#line 49 "main.go"
+	WORD $0x4ecf38ee /* zip1 v14.2d, v7.2d, v15.2d */; WORD $0x4ecf78e7 /* zip2 v7.2d, v7.2d, v15.2d */; FMOVQ F16, 2128(R26); FMOVQ F0, 2144(R26)
+#line 49 "main.go"
+	FMOVQ F8, 2160(R26); FMOVQ F1, 2176(R26); FMOVQ F9, 2192(R26); FMOVQ F2, 2208(R26); FMOVQ F10, 2224(R26); FMOVQ F3, 2240(R26)
+#line 49 "main.go"
+	FMOVQ F11, 2256(R26); FMOVQ F4, 2272(R26); FMOVQ F12, 2288(R26); FMOVQ F5, 2304(R26); FMOVQ F13, 2320(R26); FMOVQ F6, 2336(R26)
+#line 49 "main.go"
+	FMOVQ F14, 2352(R26); FMOVQ F7, 2368(R26); FMOVQ F30, 80(R26); FMOVQ F29, 96(R26); FMOVQ F28, 112(R26); FMOVQ F27, 128(R26); MOVD 80(R26), R1
+#line 49 "main.go"
+	MOVWU R1, R0; FMOVQ 2128(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+#line 49 "main.go"
+	LSR $32, R1, R0; FMOVQ 2144(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+#line 49 "main.go"
+	MOVD 88(R26), R1; MOVWU R1, R0; FMOVQ 2160(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 49 "main.go"
+	FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2176(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 49 "main.go"
+	FMOVQ F0, 0(R0); MOVD 96(R26), R1; MOVWU R1, R0; FMOVQ 2192(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+#line 49 "main.go"
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2208(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+#line 49 "main.go"
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 104(R26), R1; MOVWU R1, R0; FMOVQ 2224(R26), F1; ADD R0<<3, R4, R0
+#line 49 "main.go"
+	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2240(R26), F1; ADD R0<<3, R4, R0
+#line 49 "main.go"
+	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 112(R26), R1; MOVWU R1, R0; FMOVQ 2256(R26), F1
+#line 49 "main.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2272(R26), F1
+#line 49 "main.go"
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 120(R26), R1; MOVWU R1, R0
+#line 49 "main.go"
+	FMOVQ 2288(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0
+#line 49 "main.go"
+	FMOVQ 2304(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 128(R26), R1
+#line 49 "main.go"
+	MOVWU R1, R0; FMOVQ 2320(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+#line 49 "main.go"
+	LSR $32, R1, R0; FMOVQ 2336(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+#line 49 "main.go"
+	MOVD 136(R26), R1; MOVWU R1, R0; FMOVQ 2352(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 49 "main.go"
+	FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2368(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 49 "main.go"
+	FMOVQ F0, 0(R0)
 #line 50 "main.go"
-	FMOVQ F10, 80(R26); FMOVQ F11, 96(R26); FMOVQ F12, 112(R26); FMOVQ F13, 128(R26); MOVD R10, R2
-l49:
+	FMOVQ F30, 80(R26); FMOVQ F29, 96(R26); FMOVQ F28, 112(R26); FMOVQ F27, 128(R26); MOVD 80(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0
 #line 50 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 50 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l49
+	MOVD 88(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0
+#line 50 "main.go"
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 96(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1
+#line 50 "main.go"
+	MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 104(R26), R2; MOVWU R2, R0
+#line 50 "main.go"
+	ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1
+#line 50 "main.go"
+	MOVD R1, 16(R0); MOVD 112(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0
+#line 50 "main.go"
+	ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 120(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1
+#line 50 "main.go"
+	ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 128(R26), R2
+#line 50 "main.go"
+	MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1
+#line 50 "main.go"
+	ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 136(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+#line 50 "main.go"
+	LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 41 "main.go"
-	CMP R14, R15; BGE l50; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R8, R17; PRFM (R17), PLDL2KEEP
-l50:
+	CMP R12, R13; BGE l47; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R7, R17; PRFM (R17), PLDL2KEEP
+l47:
 #line 41 "main.go"
-	ADD $16, R9, R9; CMP R12, R9; BGE l39; SUB $1214, R5, R5; TBZ $63, R5, l40; JMP l51
+	ADD $16, R8, R8; CMP R9, R8; BGE l39; SUB $735, R3, R3; TBZ $63, R3, l40; JMP l48
 l39:
 l38:
 l37:
 #line 41 "main.go"
-	MOVD R9, R1; MOVD R5, R6; CMP R21, R1; BLT l52
-l53:
+	MOVD R8, R1; MOVD R3, R6; CMP R19, R1; BLT l49
+l50:
 #line 41 "main.go"
-	MOVD R19, R10; CMP R19, R1; BLT l7
+	MOVD R14, R10; CMP R14, R1; BLT l7
 l6:
 #line 41 "main.go"
-	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3494, R6, R6; TBZ $63, R6, l4; JMP l67
+	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $2976, R6, R6; TBZ $63, R6, l4; JMP l63
 l3:
 #line 41 "main.go"
 	MOVD $0, R0
@@ -5510,24 +5575,24 @@ l1:
 #line 41 "main.go"
 	MOVD task+0(FP), R3
 #line 41 "main.go"
-	MOVD R2, 136(R3); MOVD R22, 144(R3); MOVD R1, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
+	MOVD R2, 136(R3); MOVD R23, 144(R3); MOVD R1, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
 #line 41 "main.go"
 	MOVD R0, ret+16(FP)
 #line 41 "main.go"
 	RET
 l8:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R20, 40(RSP); CMP R13, R9; BGE l11; MOVD $4, R24; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R15, 40(RSP); CMP R13, R9; BGE l11; MOVD $4, R24; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R1
 #line 42 "main.go"
-	MOVD 8(R1), R22; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R23; MOVD 0(R1), R15
+	MOVD 8(R1), R23; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R22; MOVD 0(R1), R21
 #line 43 "main.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R14; MOVD 32(R1), R7; MOVD 24(R1), R6; MOVD $1, R12
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R20; MOVD 32(R1), R7; MOVD 24(R1), R6; MOVD $1, R12
 #line 48 "main.go"
 	MOVD 56(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0
 #line 48 "main.go"
-	WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */; FMOVQ 0(R25), F15; FMOVQ 16(R25), F14
+	WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */; FMOVQ 32(R25), F15; FMOVQ 0(R25), F14
 #line 48 "main.go"
 	MOVD task+0(FP), R0
 #line 48 "main.go"
@@ -5538,10 +5603,10 @@ l13:
 #line 41 "main.go"
 	WORD $0x4ef2340a /* cmgt v10.2d, v0.2d, v18.2d */
 #line 42 "main.go"
-	CMP R9, R23; BLS l15
+	CMP R9, R22; BLS l15
 l16:
 #line 42 "main.go"
-	ADD R9<<3, R15, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R9<<3, R21, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 42 "main.go"
 	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 42 "main.go"
@@ -5551,7 +5616,7 @@ l16:
 #line 42 "main.go"
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R14, R1
+	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R20, R1
 l20:
 #line 43 "main.go"
 	CMP R7, R1; BGE l19; ADD R1<<3, R6, R0
@@ -5679,11 +5744,11 @@ l35:
 	STLXR R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l35
 l33:
 #line 41 "main.go"
-	ADD $4, R9, R9; CMP R13, R9; BGE l12; SUB $1688, R5, R5; TBZ $63, R5, l13; JMP l36
+	ADD $4, R9, R9; CMP R13, R9; BGE l12; SUB $1693, R5, R5; TBZ $63, R5, l13; JMP l36
 l12:
 l11:
 #line 41 "main.go"
-	MOVD R5, R6; MOVD R10, R1; CMP R19, R10; BEQ l6; JMP l9
+	MOVD R5, R6; MOVD R10, R1; CMP R14, R10; BEQ l6; JMP l9
 l15:
 #line 42 "main.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -5693,7 +5758,7 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 42 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R22, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R23, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
 l18:
 #line 42 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
@@ -5701,12 +5766,12 @@ l22:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
 #line 43 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
 l23:
@@ -5717,36 +5782,36 @@ l23:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
-	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R22; ADD R0, R9, R1; JMP l1
+	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R23; ADD R0, R9, R1; JMP l1
 l36:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
 #line 41 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l44:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R4
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4
 #line 43 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
 #line 43 "main.go"
-	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l42
+	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l45:
 #line 48 "main.go"
-	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
+	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */
 #line 48 "main.go"
 	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
@@ -5754,41 +5819,43 @@ l45:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 80(R26)
 #line 48 "main.go"
-	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0
+	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R2; ADD R0, R8, R1; MOVD $3, R0
 #line 48 "main.go"
 	MOVD R0, 48(RSP); JMP l1
-l51:
+l48:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; ADD $608, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
-l52:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l40
+l49:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l55; MOVD $4, R13; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R4; MOVD R1, R8; MOVD R19, R9; MOVD R15, 40(RSP); CMP R9, R8; BGE l52; MOVD $4, R12; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R0
 #line 42 "main.go"
-	MOVD 0(R0), R12
+	MOVD 0(R0), R11
 #line 43 "main.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R11; MOVD 32(R0), R8; MOVD 24(R0), R7
+	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R10; MOVD 32(R0), R6; MOVD 24(R0), R5
 #line 48 "main.go"
-	MOVD 56(R0), R22; WORD $0x4e080ed0 /* dup v16.2d, x22 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; FMOVQ 0(R25), F14
+	MOVD 56(R0), R23; WORD $0x4e080ef0 /* dup v16.2d, x23 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; FMOVQ 32(R25), F14
 #line 48 "main.go"
-	FMOVQ 16(R25), F13; FMOVQ 96(R25), F17; MOVD 48(R0), R6
-l57:
+	FMOVQ 0(R25), F13
+#line 49 "main.go"
+	FMOVQ 96(R25), F17; MOVD 48(R0), R7
+l54:
 #line 41 "main.go"
-	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
+	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
 	WORD $0x4ef2340a /* cmgt v10.2d, v0.2d, v18.2d */
 #line 42 "main.go"
-	ADD R9<<3, R12, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R8<<3, R11, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 42 "main.go"
 	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 42 "main.go"
@@ -5798,10 +5865,10 @@ l57:
 #line 42 "main.go"
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	VMOV V12.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V12.B16, V5.B16; MOVD R11, R1
-l59:
+	VMOV V12.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V12.B16, V5.B16; MOVD R10, R1
+l56:
 #line 43 "main.go"
-	CMP R8, R1; BGE l58; ADD R1<<3, R7, R0
+	CMP R6, R1; BGE l55; ADD R1<<3, R5, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */
 #line 44 "main.go"
@@ -5817,8 +5884,8 @@ l59:
 #line 44 "main.go"
 	WORD $0x6ea11c85 /* bit v5.16b, v4.16b, v1.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l59; JMP l61
-l58:
+	ADD $1, R1, R1; SUB $61, R4, R4; TBZ $63, R4, l56; JMP l58
+l55:
 #line 48 "main.go"
 	WORD $0x6ee63600 /* cmhi v0.2d, v16.2d, v6.2d */; WORD $0x6ee73601 /* cmhi v1.2d, v16.2d, v7.2d */
 #line 48 "main.go"
@@ -5826,67 +5893,64 @@ l58:
 #line 48 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
-	CBNZ R0, l62; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	CBNZ R0, l59; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 48 "main.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 48 "main.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eaf9ce0 /* mul v0.4s, v7.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eaf9ce0 /* mul v0.4s, v7.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 48 "main.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 48 "main.go"
-	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x6e2ddd00 /* fmul v0.4s, v8.4s, v13.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x6e2ddd00 /* fmul v0.4s, v8.4s, v13.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */
 #line 48 "main.go"
-	WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
-#line 48 "main.go"
-	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
-#line 48 "main.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 48 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 48 "main.go"
-	WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R2
-l63:
-#line 48 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R6)(R1<<3), R0; ADD R3, R0, R0
-#line 48 "main.go"
-	MOVD R0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l63
+	WORD $0x4ee1b822 /* fcvtzs v2.2d, v1.2d */; WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b803 /* fcvtzs v3.2d, v0.2d */
 #line 49 "main.go"
 	WORD $0x6e2ddd20 /* fmul v0.4s, v9.4s, v13.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
 #line 49 "main.go"
-	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26)
+	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4ec13844 /* zip1 v4.2d, v2.2d, v1.2d */
 #line 49 "main.go"
-	FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); MOVD R4, R2
-l64:
+	WORD $0x4ec17841 /* zip2 v1.2d, v2.2d, v1.2d */; WORD $0x4ec03862 /* zip1 v2.2d, v3.2d, v0.2d */
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R6, R0; MOVD 8(R0), R1
+	WORD $0x4ec07860 /* zip2 v0.2d, v3.2d, v0.2d */; FMOVQ F4, 2384(R26); FMOVQ F1, 2400(R26); FMOVQ F2, 2416(R26); FMOVQ F0, 2432(R26)
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l64
+	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 49 "main.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 49 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 49 "main.go"
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD R3, R1
+l60:
+#line 49 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; LSL $1, R0, R0; ADD R0<<3, R26, R17; FMOVQ 2384(R17), F1; ADD R2<<3, R7, R0
+#line 49 "main.go"
+	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l60
 #line 50 "main.go"
-	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26)
-l65:
-#line 50 "main.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
-#line 50 "main.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l65
-#line 41 "main.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l56; SUB $450, R5, R5; TBZ $63, R5, l57; JMP l66
-l56:
-l55:
-#line 41 "main.go"
-	MOVD R5, R6; MOVD R21, R1; JMP l53
+	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26)
 l61:
+#line 50 "main.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R7, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+#line 50 "main.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l61
+#line 41 "main.go"
+	ADD $4, R8, R8; CMP R9, R8; BGE l53; SUB $406, R4, R4; TBZ $63, R4, l54; JMP l62
+l53:
+l52:
+#line 41 "main.go"
+	MOVD R4, R6; MOVD R19, R1; JMP l50
+l58:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $608, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l59
-l62:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l56
+l59:
 #line 48 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 48 "main.go"
@@ -5894,20 +5958,20 @@ l62:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
-	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
-l66:
+	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R8, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
+l62:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $608, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
-l67:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l54
+l63:
 #line 41 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -5915,39 +5979,39 @@ resume6:
 	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 41 "main.go"
-	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R22, 64(RSP); MOVD R20, 72(RSP); MOVD R19, 80(RSP); MOVD R21, 88(RSP)
+	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R23, 64(RSP); MOVD R15, 72(RSP); MOVD R14, 80(RSP); MOVD R19, 88(RSP)
 #line 41 "main.go"
-	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R24, 120(RSP); FMOVQ F19, 208(RSP); FMOVQ F18, 224(RSP); FMOVQ F11, 240(RSP)
+	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R24, 120(RSP); FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F11, 272(RSP)
 #line 41 "main.go"
-	FMOVQ F10, 256(RSP); MOVD R23, 128(RSP); MOVD R15, 136(RSP); FMOVQ F8, 272(RSP); FMOVQ F9, 288(RSP); FMOVQ F13, 304(RSP); FMOVQ F6, 320(RSP)
+	FMOVQ F10, 288(RSP); MOVD R22, 128(RSP); MOVD R21, 136(RSP); FMOVQ F8, 304(RSP); FMOVQ F9, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F6, 352(RSP)
 #line 41 "main.go"
-	FMOVQ F7, 336(RSP); MOVD R14, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 352(RSP); MOVD R12, 176(RSP)
+	FMOVQ F7, 368(RSP); MOVD R20, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 384(RSP); MOVD R12, 176(RSP)
 #line 41 "main.go"
-	FMOVQ F17, 368(RSP); FMOVQ F16, 384(RSP); FMOVQ F15, 400(RSP); FMOVQ F14, 416(RSP); MOVD R11, 184(RSP); FMOVQ F12, 432(RSP); MOVD R8, 192(RSP)
+	FMOVQ F17, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F15, 432(RSP); FMOVQ F14, 448(RSP); MOVD R11, 184(RSP); FMOVQ F12, 464(RSP); MOVD R8, 192(RSP)
 #line 41 "main.go"
-	FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F22, 480(RSP); FMOVQ F23, 496(RSP); FMOVQ F24, 512(RSP); FMOVQ F26, 528(RSP)
+	FMOVQ F20, 480(RSP); FMOVQ F21, 496(RSP); FMOVQ F22, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F24, 544(RSP); FMOVQ F26, 560(RSP)
 #line 41 "main.go"
-	FMOVQ F29, 544(RSP); FMOVQ F28, 560(RSP); FMOVQ F25, 576(RSP); FMOVQ F27, 592(RSP); MOVD R4, 200(RSP)
+	MOVD R5, 200(RSP); FMOVQ F25, 576(RSP); FMOVQ F31, 592(RSP); MOVD R4, 208(RSP)
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R22; MOVD 72(RSP), R20; MOVD 80(RSP), R19; MOVD 88(RSP), R21; MOVD 96(RSP), R10
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R23; MOVD 72(RSP), R15; MOVD 80(RSP), R14; MOVD 88(RSP), R19; MOVD 96(RSP), R10
 #line 41 "main.go"
-	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R24; FMOVQ 208(RSP), F19; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F11; FMOVQ 256(RSP), F10
+	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R24; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F10
 #line 41 "main.go"
-	MOVD 128(RSP), R23; MOVD 136(RSP), R15; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F7
+	MOVD 128(RSP), R22; MOVD 136(RSP), R21; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F9; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F7
 #line 41 "main.go"
-	MOVD 144(RSP), R14; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 352(RSP), F5; MOVD 176(RSP), R12; FMOVQ 368(RSP), F17
+	MOVD 144(RSP), R20; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 384(RSP), F5; MOVD 176(RSP), R12; FMOVQ 400(RSP), F17
 #line 41 "main.go"
-	FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F15; FMOVQ 416(RSP), F14; MOVD 184(RSP), R11; FMOVQ 432(RSP), F12; MOVD 192(RSP), R8; FMOVQ 448(RSP), F20
+	FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F15; FMOVQ 448(RSP), F14; MOVD 184(RSP), R11; FMOVQ 464(RSP), F12; MOVD 192(RSP), R8; FMOVQ 480(RSP), F20
 #line 41 "main.go"
-	FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F22; FMOVQ 496(RSP), F23; FMOVQ 512(RSP), F24; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F29
+	FMOVQ 496(RSP), F21; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F24; FMOVQ 560(RSP), F26; MOVD 200(RSP), R5
 #line 41 "main.go"
-	FMOVQ 560(RSP), F28; FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F27; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F31; MOVD 208(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 41 "main.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 41 "main.go"
 	MOVD $1, R16

@@ -17,85 +17,85 @@ DATA volley_assignKernel_NEONData<>+80(SB)/8, $0x0
 DATA volley_assignKernel_NEONData<>+88(SB)/8, $0x1
 DATA volley_assignKernel_NEONData<>+96(SB)/8, $0x2
 DATA volley_assignKernel_NEONData<>+104(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+112(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+120(SB)/8, $0x3
-DATA volley_assignKernel_NEONData<>+128(SB)/8, $0x8040201
-DATA volley_assignKernel_NEONData<>+136(SB)/8, $0x0
-DATA volley_assignKernel_NEONData<>+144(SB)/8, $0x1
-DATA volley_assignKernel_NEONData<>+152(SB)/8, $0x1
-DATA volley_assignKernel_NEONData<>+160(SB)/8, $0x2
-DATA volley_assignKernel_NEONData<>+168(SB)/8, $0x2
-DATA volley_assignKernel_NEONData<>+176(SB)/8, $0x8040201008040201
-DATA volley_assignKernel_NEONData<>+184(SB)/8, $0x0
-GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $192
+DATA volley_assignKernel_NEONData<>+112(SB)/8, $0x200000000
+DATA volley_assignKernel_NEONData<>+120(SB)/8, $0x600000004
+DATA volley_assignKernel_NEONData<>+128(SB)/8, $0x3
+DATA volley_assignKernel_NEONData<>+136(SB)/8, $0x3
+DATA volley_assignKernel_NEONData<>+144(SB)/8, $0x8040201
+DATA volley_assignKernel_NEONData<>+152(SB)/8, $0x0
+DATA volley_assignKernel_NEONData<>+160(SB)/8, $0x1
+DATA volley_assignKernel_NEONData<>+168(SB)/8, $0x1
+DATA volley_assignKernel_NEONData<>+176(SB)/8, $0x2
+DATA volley_assignKernel_NEONData<>+184(SB)/8, $0x2
+DATA volley_assignKernel_NEONData<>+192(SB)/8, $0x8040201008040201
+DATA volley_assignKernel_NEONData<>+200(SB)/8, $0x0
+GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 31 "main.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $2776-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $2744-24
 #line 31 "main.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
-	MOVD 16(R0), R20; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R20; MOVD 24(R0), R0; MOVD R0, 56(RSP)
 l4:
 #line 31 "main.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 31 "main.go"
-	MOVD 0(R1), R9; MOVD 8(R1), R15; MOVD $0, R0; CMP $0, R9; CSEL LT, R0, R9, R3
+	MOVD 0(R2), R1; MOVD 8(R2), R13; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
 #line 31 "main.go"
 	MOVD args+8(FP), R0
 #line 31 "main.go"
-	MOVD 8(R0), R0; CMP R0, R15; CSEL LT, R15, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
+	MOVD 8(R0), R0; CMP R0, R13; CSEL LT, R13, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 31 "main.go"
-	CSEL NE, R3, R15, R10; TST $1, R0; CSEL NE, R2, R15, R21
+	CSEL NE, R4, R13, R10; TST $1, R0; CSEL NE, R3, R13, R22
 l7:
 #line 31 "main.go"
-	CMP R10, R9; BLT l8
+	CMP R10, R1; BLT l8
 l9:
 #line 31 "main.go"
-	MOVD R5, R3; SUB $7, R21, R0; MOVD R0, R12; MOVD R20, 40(RSP); CMP R12, R9; BGE l43
+	MOVD R6, R2; MOVD R1, R7; SUB $7, R22, R0; MOVD R0, R9; MOVD R20, 64(RSP); CMP R9, R7; BGE l45
 #line 31 "main.go"
 	MOVD args+8(FP), R0
 #line 31 "main.go"
-	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l42; MOVD $262144, R14
+	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l44; MOVD $262144, R12
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
-	MOVD 160(R0), R13
+	MOVD 160(R0), R11
 #line 31 "main.go"
 	MOVD args+8(FP), R1
 #line 31 "main.go"
 	MOVD 32(R1), R0
 #line 32 "main.go"
-	MOVD 0(R1), R11
+	MOVD 0(R1), R10
 #line 33 "main.go"
-	MOVW R0, R6; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 208(RSP); FMOVQ 0(R25), F26; MOVD $0, R10; MOVD 24(R1), R5
+	MOVW R0, R5; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 240(RSP); FMOVQ 0(R25), F26; MOVD $0, R8; MOVD 24(R1), R4
 #line 38 "main.go"
-	MOVD 56(R1), R19; MOVD $402653185, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */; MOVD $255, R8
-#line 38 "main.go"
-	MOVD 48(R1), R4
+	MOVD 56(R1), R14; MOVD $402653185, R0; CMP R0, R14; CSEL LT, R14, R0, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */; MOVD 48(R1), R3
 #line 39 "main.go"
-	FMOVQ 16(R25), F30; MOVD $402653186, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */
+	FMOVQ 16(R25), F30; MOVD $402653186, R0; CMP R0, R14; CSEL LT, R14, R0, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */
 #line 40 "main.go"
-	FMOVQ 32(R25), F28; MOVD $402653187, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; FMOVQ 48(R25), F25
-l45:
+	FMOVQ 32(R25), F28; MOVD $402653187, R0; CMP R0, R14; CSEL LT, R14, R0, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; FMOVQ 48(R25), F25
+l47:
 #line 32 "main.go"
-	LSL $1, R9, R0; ADD R0<<3, R11, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R7), F5
+	LSL $1, R7, R0; ADD R0<<3, R10, R6; FMOVQ 0(R6), F7; FMOVQ 16(R6), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R6), F5
 #line 32 "main.go"
-	FMOVQ 48(R7), F4; WORD $0x4ec418b3 /* uzp1 v19.2d, v5.2d, v4.2d */; FMOVQ 64(R7), F3; FMOVQ 80(R7), F2
+	FMOVQ 48(R6), F4; WORD $0x4ec418b3 /* uzp1 v19.2d, v5.2d, v4.2d */; FMOVQ 64(R6), F3; FMOVQ 80(R6), F2
 #line 32 "main.go"
-	WORD $0x4ec21872 /* uzp1 v18.2d, v3.2d, v2.2d */; FMOVQ 96(R7), F1; FMOVQ 112(R7), F0; WORD $0x4ec01831 /* uzp1 v17.2d, v1.2d, v0.2d */
+	WORD $0x4ec21872 /* uzp1 v18.2d, v3.2d, v2.2d */; FMOVQ 96(R6), F1; FMOVQ 112(R6), F0; WORD $0x4ec01831 /* uzp1 v17.2d, v1.2d, v0.2d */
 #line 32 "main.go"
 	WORD $0x4ec658f5 /* uzp2 v21.2d, v7.2d, v6.2d */; WORD $0x4ec458b6 /* uzp2 v22.2d, v5.2d, v4.2d */
 #line 32 "main.go"
 	WORD $0x4ec25877 /* uzp2 v23.2d, v3.2d, v2.2d */; WORD $0x4ec05838 /* uzp2 v24.2d, v1.2d, v0.2d */
 #line 33 "main.go"
-	FMOVQ 208(RSP), F15; FMOVQ 208(RSP), F16; VMOV V26.B16, V14.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
+	FMOVQ 240(RSP), F15; FMOVQ 240(RSP), F16; VMOV V26.B16, V14.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
 #line 33 "main.go"
-	MOVD R10, R1
-l47:
+	MOVD R8, R1
+l49:
 #line 33 "main.go"
-	CMP R6, R1; BGE l46; LSL $1, R1, R0; ADD R0<<3, R5, R0
+	CMP R5, R1; BGE l48; LSL $1, R1, R0; ADD R0<<3, R4, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d681 /* fsub v1.2d, v20.2d, v0.2d */; WORD $0x4ee0d662 /* fsub v2.2d, v19.2d, v0.2d */
 #line 34 "main.go"
@@ -129,67 +129,88 @@ l47:
 #line 34 "main.go"
 	WORD $0x6ea51d2c /* bit v12.16b, v9.16b, v5.16b */; WORD $0x6ea61d4b /* bit v11.16b, v10.16b, v6.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $99, R3, R3; TBZ $63, R3, l47; JMP l49
-l46:
+	ADD $1, R1, R1; SUB $99, R2, R2; TBZ $63, R2, l49; JMP l51
+l48:
 #line 38 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4ea09de2 /* mul v2.4s, v15.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e03 /* mul v3.4s, v16.4s, v0.4s */
+	FMOVQ 64(R25), F0; WORD $0x4ea09de5 /* mul v5.4s, v15.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
 #line 38 "main.go"
-	WORD $0x6ea237e0 /* cmhi v0.4s, v31.4s, v2.4s */; WORD $0x6ea337e1 /* cmhi v1.4s, v31.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
+	WORD $0x6ea537e0 /* cmhi v0.4s, v31.4s, v5.4s */; WORD $0x6ea637e1 /* cmhi v1.4s, v31.4s, v6.4s */; WORD $0x6e205802 /* mvn v2.16b, v0.16b */
 #line 38 "main.go"
 	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 38 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); FMOVQ F20, 592(R26); FMOVQ F19, 608(R26)
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); FMOVQ F20, 528(R26); FMOVQ F19, 544(R26)
 #line 38 "main.go"
-	FMOVQ F18, 624(R26); FMOVQ F17, 640(R26); MOVD R8, R2
-l51:
+	FMOVQ F18, 560(R26); FMOVQ F17, 576(R26); MOVD 16(R26), R1; MOVWU R1, R0; FMOVD 528(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R4)(R1<<3), F0
+	FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0; FMOVD 536(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); MOVD 24(R26), R1
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l51
+	MOVWU R1, R0; FMOVD 544(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0; FMOVD 552(R26), F1
+#line 38 "main.go"
+	FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); MOVD 32(R26), R1; MOVWU R1, R0; FMOVD 560(R26), F1; FMOVD (R3)(R0<<3), F0
+#line 38 "main.go"
+	FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0; FMOVD 568(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3)
+#line 38 "main.go"
+	MOVD 40(R26), R1; MOVWU R1, R0; FMOVD 576(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0
+#line 38 "main.go"
+	FMOVD 584(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3)
 #line 39 "main.go"
-	WORD $0x4ebe8444 /* add v4.4s, v2.4s, v30.4s */; WORD $0x4ebe8465 /* add v5.4s, v3.4s, v30.4s */
+	WORD $0x4ebe84a2 /* add v2.4s, v5.4s, v30.4s */; WORD $0x4ebe84c3 /* add v3.4s, v6.4s, v30.4s */
 #line 39 "main.go"
-	WORD $0x6ea437a0 /* cmhi v0.4s, v29.4s, v4.4s */; WORD $0x6ea537a1 /* cmhi v1.4s, v29.4s, v5.4s */; WORD $0x6e205806 /* mvn v6.16b, v0.16b */
+	WORD $0x6ea237a0 /* cmhi v0.4s, v29.4s, v2.4s */; WORD $0x6ea337a1 /* cmhi v1.4s, v29.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
 #line 39 "main.go"
 	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 39 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); FMOVQ F21, 592(R26); FMOVQ F22, 608(R26)
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l53; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); FMOVQ F21, 528(R26); FMOVQ F22, 544(R26)
 #line 39 "main.go"
-	FMOVQ F23, 624(R26); FMOVQ F24, 640(R26); MOVD R8, R1
-l53:
+	FMOVQ F23, 560(R26); FMOVQ F24, 576(R26); MOVD 16(R26), R1; MOVWU R1, R0; FMOVD 528(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R4, R0; FMOVD 8(R0), F0
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); LSR $32, R1, R0; FMOVD 536(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0)
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
+	MOVD 24(R26), R1; MOVWU R1, R0; FMOVD 544(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); LSR $32, R1, R0
+#line 39 "main.go"
+	FMOVD 552(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); MOVD 32(R26), R1; MOVWU R1, R0; FMOVD 560(R26), F1
+#line 39 "main.go"
+	ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); LSR $32, R1, R0; FMOVD 568(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0
+#line 39 "main.go"
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); MOVD 40(R26), R1; MOVWU R1, R0; FMOVD 576(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0
+#line 39 "main.go"
+	FMOVD F0, 8(R0); LSR $32, R1, R0; FMOVD 584(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0)
 #line 40 "main.go"
-	WORD $0x4ebc8444 /* add v4.4s, v2.4s, v28.4s */; WORD $0x4ebc8465 /* add v5.4s, v3.4s, v28.4s */
+	WORD $0x4ebc84a2 /* add v2.4s, v5.4s, v28.4s */; WORD $0x4ebc84c3 /* add v3.4s, v6.4s, v28.4s */
 #line 40 "main.go"
-	WORD $0x6ea43760 /* cmhi v0.4s, v27.4s, v4.4s */; WORD $0x6ea53761 /* cmhi v1.4s, v27.4s, v5.4s */; WORD $0x6e205806 /* mvn v6.16b, v0.16b */
+	WORD $0x6ea23760 /* cmhi v0.4s, v27.4s, v2.4s */; WORD $0x6ea33761 /* cmhi v1.4s, v27.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
 #line 40 "main.go"
 	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); MOVD R8, R1
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); MOVD 16(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0
+#line 40 "main.go"
+	FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); LSR $32, R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0
+#line 40 "main.go"
+	FMOVD F0, 16(R0); MOVD 24(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); LSR $32, R1, R0
+#line 40 "main.go"
+	ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); MOVD 32(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0
+#line 40 "main.go"
+	FADDD F25, F0, F0; FMOVD F0, 16(R0); LSR $32, R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
+#line 40 "main.go"
+	MOVD 40(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); LSR $32, R1, R0; ADD R0<<3, R3, R0
+#line 40 "main.go"
+	FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
+#line 31 "main.go"
+	CMP R11, R12; BGE l55; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R6, R17; PRFM (R17), PLDL2KEEP
 l55:
-#line 40 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 80(R17), R0; ADD R0<<3, R4, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
-#line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55
 #line 31 "main.go"
-	CMP R13, R14; BGE l56; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R7, R17; PRFM (R17), PLDL2KEEP
-l56:
-#line 31 "main.go"
-	ADD $8, R9, R9; CMP R12, R9; BGE l44; SUB $732, R3, R3; TBZ $63, R3, l45; JMP l57
+	ADD $8, R7, R7; CMP R9, R7; BGE l46; SUB $493, R2, R2; TBZ $63, R2, l47; JMP l56
+l46:
+l45:
 l44:
-l43:
-l42:
 #line 31 "main.go"
-	MOVD R3, R5; CMP R21, R9; BLT l58
-l59:
+	MOVD R7, R1; MOVD R2, R6; CMP R22, R1; BLT l57
+l58:
 #line 31 "main.go"
-	MOVD R15, R10; CMP R15, R9; BLT l7
+	MOVD R13, R10; CMP R13, R1; BLT l7
 l6:
 #line 31 "main.go"
-	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3280, R5, R5; TBZ $63, R5, l4; JMP l75
+	ADD $1, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l3; SUB $3071, R6, R6; TBZ $63, R6, l4; JMP l76
 l3:
 #line 31 "main.go"
 	MOVD $0, R0
@@ -199,383 +220,64 @@ l3:
 	RET
 l1:
 #line 31 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 31 "main.go"
-	MOVD R1, 136(R2); MOVD R19, 144(R2); MOVD R0, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+	MOVD R2, 136(R3); MOVD R14, 144(R3); MOVD R1, 120(R3); MOVD 64(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
 #line 31 "main.go"
-	MOVD R24, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 31 "main.go"
 	RET
 l8:
 #line 31 "main.go"
-	MOVD R10, R12; MOVD R20, 40(RSP); CMP R12, R9; BGE l11; MOVD $4, R23; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24
+	MOVD R6, R5; MOVD R1, R9; MOVD R10, R15; MOVD R20, 64(RSP); CMP R15, R9; BGE l11; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
 #line 32 "main.go"
 	MOVD args+8(FP), R1
 #line 32 "main.go"
-	MOVD 8(R1), R19; MOVD $3, R24; CMP $3, R19; CSEL LO, R24, R19, R0; SUB $3, R0, R22; MOVD 0(R1), R14
+	MOVD 8(R1), R14; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R0; MOVD R0, 40(RSP)
+#line 32 "main.go"
+	MOVD 0(R1), R0; MOVD R0, 32(RSP); FMOVQ 112(R25), F24; LSL $1, R14, R19; MOVD $1, R0; CMP $1, R19; CSEL LO, R0, R19, R0; SUB $1, R0, R24
+#line 32 "main.go"
+	MOVD $0, R23; MOVD $-2147483648, R21; MOVD $2147483647, R12
 #line 33 "main.go"
-	WORD $0x4f00e417 /* movi v23.16b, #0 */; FMOVQ 0(R25), F22; MOVD $0, R13; MOVD 32(R1), R8; MOVD 24(R1), R7
+	WORD $0x4f00e417 /* movi v23.16b, #0 */; FMOVQ 0(R25), F22; MOVD 32(R1), R8; MOVD 24(R1), R7
 #line 38 "main.go"
-	FMOVQ 112(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20; MOVD 56(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+	FMOVQ 128(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20; MOVD 56(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0
 #line 38 "main.go"
 	WORD $0x4e080c0f /* dup v15.2d, x0 */
 #line 38 "main.go"
 	MOVD task+0(FP), R0
 #line 38 "main.go"
-	MOVBU 104(R0), R11; FMOVQ 128(R25), F17; MOVD 48(R1), R6
+	MOVBU 104(R0), R11; FMOVQ 144(R25), F17; MOVD 48(R1), R6
 #line 39 "main.go"
-	FMOVQ 144(R25), F19
+	FMOVQ 160(R25), F19
 #line 40 "main.go"
-	FMOVQ 160(R25), F18; FMOVQ 48(R25), F16
+	FMOVQ 176(R25), F18; FMOVQ 48(R25), F16
 l13:
 #line 31 "main.go"
-	SUB R9, R12, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
+	SUB R9, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 31 "main.go"
-	WORD $0x4ef8340d /* cmgt v13.2d, v0.2d, v24.2d */
+	WORD $0x4efa340e /* cmgt v14.2d, v0.2d, v26.2d */; WORD $0x4ef9340d /* cmgt v13.2d, v0.2d, v25.2d */
 #line 32 "main.go"
-	CMP R9, R22; BLS l15
+	MOVD 40(RSP), R0; CMP R9, R0; BLS l15
 l16:
 #line 32 "main.go"
-	LSL $1, R9, R0; ADD R0<<3, R14, R0; WORD $0x4e083dc4 /* umov x4, v14.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
+	LSL $1, R9, R1; MOVD 32(RSP), R0; ADD R1<<3, R0, R2; SUB R1, R19, R0; SUB $2, R0, R0; CMP $0, R24; BLS l19; CMP R21, R0; BLT l19; CMP R12, R0
 #line 32 "main.go"
-	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183dc3 /* umov x3, v14.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8d19c1 /* uzp1 v1.4s, v14.4s, v13.4s */
 #line 32 "main.go"
-	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083da2 /* umov x2, v13.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+	WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 16(R26); MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1
 #line 32 "main.go"
-	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ASR $32, R0, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */
 #line 32 "main.go"
-	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+	WORD $0x4ec0582c /* uzp2 v12.2d, v1.2d, v0.2d */; MOVD 24(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1; ASR $32, R0, R0
 #line 32 "main.go"
-	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-#line 33 "main.go"
-	VMOV V23.B16, V7.B16; VMOV V23.B16, V8.B16; VMOV V22.B16, V6.B16; VMOV V22.B16, V5.B16; MOVD R13, R1
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01829 /* uzp1 v9.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */
 l20:
 #line 33 "main.go"
-	CMP R8, R1; BGE l19; LSL $1, R1, R0; ADD R0<<3, R7, R0
-#line 34 "main.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */
-#line 34 "main.go"
-	WORD $0x6e61dc22 /* fmul v2.2d, v1.2d, v1.2d */; WORD $0x6e60dc04 /* fmul v4.2d, v0.2d, v0.2d */; ADD $8, R0, R17
-#line 34 "main.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */; WORD $0x4ee0d580 /* fsub v0.2d, v12.2d, v0.2d */
-#line 34 "main.go"
-	WORD $0x6e61dc21 /* fmul v1.2d, v1.2d, v1.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
-#line 34 "main.go"
-	WORD $0x4e61d443 /* fadd v3.2d, v2.2d, v1.2d */; WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */
-#line 34 "main.go"
-	WORD $0x6ee3e4c1 /* fcmgt v1.2d, v6.2d, v3.2d */; WORD $0x6ee4e4a2 /* fcmgt v2.2d, v5.2d, v4.2d */; WORD $0x4e080c20 /* dup v0.2d, x1 */
-#line 34 "main.go"
-	WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; WORD $0x6ea21c08 /* bit v8.16b, v0.16b, v2.16b */
-#line 34 "main.go"
-	WORD $0x6ea11c66 /* bit v6.16b, v3.16b, v1.16b */; WORD $0x6ea21c85 /* bit v5.16b, v4.16b, v2.16b */
-#line 33 "main.go"
-	ADD $1, R1, R1; SUB $63, R5, R5; TBZ $63, R5, l20; JMP l22
-l19:
-#line 38 "main.go"
-	WORD $0x4eb59ce0 /* mul v0.4s, v7.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
-#line 38 "main.go"
-	WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 38 "main.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eb59d00 /* mul v0.4s, v8.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 38 "main.go"
-	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 38 "main.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x6ee635e0 /* cmhi v0.2d, v15.2d, v6.2d */
-#line 38 "main.go"
-	WORD $0x6ee535e1 /* cmhi v1.2d, v15.2d, v5.2d */; WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
-#line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l23; TST $1, R11; BNE l24
-#line 38 "main.go"
-	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
-#line 38 "main.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l26:
-#line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R6)(R1<<3), F0
-#line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26; JMP l25
-l24:
-#line 38 "main.go"
-	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
-#line 38 "main.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l27:
-#line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R3<<3, R6, R4
-l28:
-#line 38 "main.go"
-	MOVD (R6)(R3<<3), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; LDAXR (R4), R16; CMP R0, R16; BNE l28; STLXR R1, (R4), R16
-#line 38 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l27
-l25:
-#line 39 "main.go"
-	WORD $0x4ef384c3 /* add v3.2d, v6.2d, v19.2d */; WORD $0x4ef384a4 /* add v4.2d, v5.2d, v19.2d */
-#line 39 "main.go"
-	WORD $0x6ee335e0 /* cmhi v0.2d, v15.2d, v3.2d */; WORD $0x6ee435e1 /* cmhi v1.2d, v15.2d, v4.2d */
-#line 39 "main.go"
-	WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */; WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */
-#line 39 "main.go"
-	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 39 "main.go"
-	CBNZ R0, l29; TST $1, R11; BNE l30; FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F11, 592(R26); FMOVQ F12, 608(R26)
-#line 39 "main.go"
-	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 39 "main.go"
-	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l32:
-#line 39 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R6, R0; FMOVD 8(R0), F0
-#line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32; JMP l31
-l30:
-#line 39 "main.go"
-	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F11, 592(R26); FMOVQ F12, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
-#line 39 "main.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l33:
-#line 39 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R1<<3, R6, R2
-l34:
-#line 39 "main.go"
-	MOVD 8(R2), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l34; STLXR R1, (R17), R16
-#line 39 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l33
-l31:
-#line 40 "main.go"
-	WORD $0x4ef284c3 /* add v3.2d, v6.2d, v18.2d */; WORD $0x4ef284a4 /* add v4.2d, v5.2d, v18.2d */
-#line 40 "main.go"
-	WORD $0x6ee335e0 /* cmhi v0.2d, v15.2d, v3.2d */; WORD $0x6ee435e1 /* cmhi v1.2d, v15.2d, v4.2d */
-#line 40 "main.go"
-	WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */; WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */
-#line 40 "main.go"
-	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 40 "main.go"
-	CBNZ R0, l35; TST $1, R11; BNE l36; FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
-#line 40 "main.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l38:
-#line 40 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
-#line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
-l36:
-#line 40 "main.go"
-	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 40 "main.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l39:
-#line 40 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R2
-l40:
-#line 40 "main.go"
-	MOVD 16(R2), R0; FMOVD R0, F0; FADDD F16, F0, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l40; STLXR R1, (R17), R16
-#line 40 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l39
-l37:
-#line 31 "main.go"
-	ADD $4, R9, R9; CMP R12, R9; BGE l12; SUB $1886, R5, R5; TBZ $63, R5, l13; JMP l41
-l12:
-l11:
-#line 31 "main.go"
-	MOVD R10, R9; CMP R15, R10; BEQ l6; JMP l9
-l15:
-#line 32 "main.go"
-	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 32 "main.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l17:
-#line 32 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R24; JMP l1
-l18:
-#line 32 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	VMOV V23.B16, V7.B16; VMOV V23.B16, V8.B16; VMOV V22.B16, V6.B16; VMOV V22.B16, V5.B16; MOVD R23, R1
 l22:
 #line 33 "main.go"
-	MOVD args+8(FP), R16
-#line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 33 "main.go"
-	MOVD args+8(FP), R16
-#line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
-#line 33 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
-l23:
-#line 38 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 38 "main.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
-#line 38 "main.go"
-	FMOVQ F5, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R19; ADD R0, R9, R0; JMP l1
-l29:
-#line 39 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 39 "main.go"
-	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
-#line 39 "main.go"
-	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R19; ADD R0, R9, R0; MOVD R23, R24; JMP l1
-l35:
-#line 40 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 40 "main.go"
-	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
-#line 40 "main.go"
-	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R19; ADD R0, R9, R0; MOVD $5, R24; JMP l1
-l41:
-#line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
-#line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
-l49:
-#line 33 "main.go"
-	MOVD args+8(FP), R16
-#line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4
-#line 33 "main.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 33 "main.go"
-	MOVD args+8(FP), R16
-#line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
-#line 33 "main.go"
-	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
-l50:
-#line 38 "main.go"
-	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 176(R25), F0
-#line 38 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R1
-#line 38 "main.go"
-	ADD R0, R9, R0; MOVD $3, R24; JMP l1
-l52:
-#line 39 "main.go"
-	WORD $0x4e4118c0 /* uzp1 v0.8h, v6.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 176(R25), F0
-#line 39 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 39 "main.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26); FMOVQ F5, 96(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R1
-#line 39 "main.go"
-	ADD R0, R9, R0; MOVD $4, R24; JMP l1
-l54:
-#line 40 "main.go"
-	WORD $0x4e4118c0 /* uzp1 v0.8h, v6.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 176(R25), F0
-#line 40 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 40 "main.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26); FMOVQ F5, 96(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R1
-#line 40 "main.go"
-	ADD R0, R9, R0; MOVD $5, R24; JMP l1
-l57:
-#line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; ADD $656, RSP, R26
-#line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
-l58:
-#line 31 "main.go"
-	MOVD R5, R4; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l61; MOVD $4, R24; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24
-#line 32 "main.go"
-	MOVD args+8(FP), R0
-#line 32 "main.go"
-	MOVD 0(R0), R12
-#line 33 "main.go"
-	WORD $0x4f00e416 /* movi v22.16b, #0 */; FMOVQ 0(R25), F21; MOVD $0, R11; MOVD 32(R0), R8; MOVD 24(R0), R7
-#line 38 "main.go"
-	FMOVQ 112(R25), F0; WORD $0x4ea00814 /* rev64 v20.4s, v0.4s */; FMOVQ 64(R25), F19; MOVD 56(R0), R19; WORD $0x4e080e6f /* dup v15.2d, x19 */
-#line 38 "main.go"
-	FMOVQ 128(R25), F23; MOVD 48(R0), R6
-#line 39 "main.go"
-	FMOVQ 144(R25), F18
-#line 40 "main.go"
-	FMOVQ 160(R25), F17; FMOVQ 48(R25), F16
-l63:
-#line 31 "main.go"
-	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340d /* cmgt v13.2d, v0.2d, v25.2d */
-#line 31 "main.go"
-	WORD $0x4ef8340e /* cmgt v14.2d, v0.2d, v24.2d */
-#line 32 "main.go"
-	LSL $1, R9, R0; ADD R0<<3, R12, R0; WORD $0x4e083da5 /* umov x5, v13.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183da3 /* umov x3, v13.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083dc2 /* umov x2, v14.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 32 "main.go"
-	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */
-#line 33 "main.go"
-	VMOV V22.B16, V7.B16; VMOV V22.B16, V8.B16; VMOV V21.B16, V6.B16; VMOV V21.B16, V5.B16; MOVD R11, R1
-l65:
-#line 33 "main.go"
-	CMP R8, R1; BGE l64; LSL $1, R1, R0; ADD R0<<3, R7, R0
+	CMP R8, R1; BGE l21; LSL $1, R1, R0; ADD R0<<3, R7, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */
 #line 34 "main.go"
@@ -593,8 +295,348 @@ l65:
 #line 34 "main.go"
 	WORD $0x6ea11c66 /* bit v6.16b, v3.16b, v1.16b */; WORD $0x6ea21c85 /* bit v5.16b, v4.16b, v2.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $63, R4, R4; TBZ $63, R4, l65; JMP l67
+	ADD $1, R1, R1; SUB $63, R5, R5; TBZ $63, R5, l22; JMP l24
+l21:
+#line 38 "main.go"
+	WORD $0x4eb59ce0 /* mul v0.4s, v7.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
+#line 38 "main.go"
+	WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 38 "main.go"
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eb59d00 /* mul v0.4s, v8.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 38 "main.go"
+	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 38 "main.go"
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x6ee635e0 /* cmhi v0.2d, v15.2d, v6.2d */
+#line 38 "main.go"
+	WORD $0x6ee535e1 /* cmhi v1.2d, v15.2d, v5.2d */; WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 38 "main.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; TST $1, R11; BNE l26
+#line 38 "main.go"
+	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F10, 528(R26); FMOVQ F9, 544(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+#line 38 "main.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 38 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l28:
+#line 38 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R6)(R1<<3), F0
+#line 38 "main.go"
+	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l28; JMP l27
+l26:
+#line 38 "main.go"
+	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F10, 528(R26); FMOVQ F9, 544(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+#line 38 "main.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 38 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l29:
+#line 38 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R3; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R3<<3, R6, R4
+l30:
+#line 38 "main.go"
+	MOVD (R6)(R3<<3), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; LDAXR (R4), R16; CMP R0, R16; BNE l30; STLXR R1, (R4), R16
+#line 38 "main.go"
+	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l29
+l27:
+#line 39 "main.go"
+	WORD $0x4ef384c3 /* add v3.2d, v6.2d, v19.2d */; WORD $0x4ef384a4 /* add v4.2d, v5.2d, v19.2d */
+#line 39 "main.go"
+	WORD $0x6ee335e0 /* cmhi v0.2d, v15.2d, v3.2d */; WORD $0x6ee435e1 /* cmhi v1.2d, v15.2d, v4.2d */
+#line 39 "main.go"
+	WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */; WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */
+#line 39 "main.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 39 "main.go"
+	CBNZ R0, l31; TST $1, R11; BNE l32; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26)
+#line 39 "main.go"
+	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 39 "main.go"
+	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 39 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l34:
+#line 39 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R2<<3, R6, R0; FMOVD 8(R0), F0
+#line 39 "main.go"
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
+l32:
+#line 39 "main.go"
+	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+#line 39 "main.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 39 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 39 "main.go"
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l35:
+#line 39 "main.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R1<<3, R6, R2
+l36:
+#line 39 "main.go"
+	MOVD 8(R2), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l36; STLXR R1, (R17), R16
+#line 39 "main.go"
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l35
+l33:
+#line 40 "main.go"
+	WORD $0x4ef284c3 /* add v3.2d, v6.2d, v18.2d */; WORD $0x4ef284a4 /* add v4.2d, v5.2d, v18.2d */
+#line 40 "main.go"
+	WORD $0x6ee335e0 /* cmhi v0.2d, v15.2d, v3.2d */; WORD $0x6ee435e1 /* cmhi v1.2d, v15.2d, v4.2d */
+#line 40 "main.go"
+	WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */; WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */
+#line 40 "main.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 40 "main.go"
+	CBNZ R0, l37; TST $1, R11; BNE l38; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+#line 40 "main.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 40 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 40 "main.go"
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l40:
+#line 40 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R6, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
+#line 40 "main.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l40; JMP l39
+l38:
+#line 40 "main.go"
+	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 40 "main.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 40 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 40 "main.go"
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l41:
+#line 40 "main.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R6, R2
+l42:
+#line 40 "main.go"
+	MOVD 16(R2), R0; FMOVD R0, F0; FADDD F16, F0, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l42; STLXR R1, (R17), R16
+#line 40 "main.go"
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l41
+l39:
+#line 31 "main.go"
+	ADD $4, R9, R9; CMP R15, R9; BGE l12; SUB $1901, R5, R5; TBZ $63, R5, l13; JMP l43
+l12:
+l11:
+#line 31 "main.go"
+	MOVD R5, R6; MOVD R10, R1; CMP R13, R10; BEQ l6; JMP l9
+l15:
+#line 32 "main.go"
+	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 32 "main.go"
+	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 32 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R14, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
+l18:
+#line 32 "main.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l19:
+#line 32 "main.go"
+	LSL $1, R9, R1; MOVD 32(RSP), R0; ADD R1<<3, R0, R0; WORD $0x4e083dc4 /* umov x4, v14.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183dc3 /* umov x3, v14.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083da2 /* umov x2, v13.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; JMP l20
+l24:
+#line 33 "main.go"
+	MOVD args+8(FP), R16
+#line 33 "main.go"
+	MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 33 "main.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 33 "main.go"
+	MOVD args+8(FP), R16
+#line 33 "main.go"
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 33 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l22
+l25:
+#line 38 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 38 "main.go"
+	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 16(R26)
+#line 38 "main.go"
+	FMOVQ F5, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; MOVD 72(RSP), R14; ADD R0, R9, R1; JMP l1
+l31:
+#line 39 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 39 "main.go"
+	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 39 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
+#line 39 "main.go"
+	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; MOVD 72(RSP), R14; ADD R0, R9, R1; MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
+l37:
+#line 40 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 40 "main.go"
+	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 40 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
+#line 40 "main.go"
+	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; MOVD 72(RSP), R14; ADD R0, R9, R1; MOVD $5, R0; MOVD R0, 48(RSP); JMP l1
+l43:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 31 "main.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 31 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l51:
+#line 33 "main.go"
+	MOVD args+8(FP), R16
+#line 33 "main.go"
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3
+#line 33 "main.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 33 "main.go"
+	MOVD args+8(FP), R16
+#line 33 "main.go"
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3
+#line 33 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l49
+l52:
+#line 38 "main.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 192(R25), F0
+#line 38 "main.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R2
+#line 38 "main.go"
+	ADD R0, R7, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
+l53:
+#line 39 "main.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 192(R25), F0
+#line 39 "main.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 39 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 39 "main.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 16(R26); FMOVQ F3, 32(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R2
+#line 39 "main.go"
+	ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
+l54:
+#line 40 "main.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 192(R25), F0
+#line 40 "main.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 40 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 40 "main.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 16(R26); FMOVQ F3, 32(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R2
+#line 40 "main.go"
+	ADD R0, R7, R1; MOVD $5, R0; MOVD R0, 48(RSP); JMP l1
+l56:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; ADD $688, RSP, R26
+#line 31 "main.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l47
+l57:
+#line 31 "main.go"
+	MOVD R6, R4; MOVD R1, R8; MOVD R22, R10; MOVD R20, 64(RSP); CMP R10, R8; BGE l60; MOVD $4, R0; MOVD R0, 48(RSP); FMOVQ 80(R25), F26
+#line 31 "main.go"
+	FMOVQ 96(R25), F25
+#line 32 "main.go"
+	MOVD args+8(FP), R0
+#line 32 "main.go"
+	MOVD 0(R0), R21; FMOVQ 112(R25), F24; MOVD 8(R0), R1; LSL $1, R1, R11; MOVD $1, R1; CMP $1, R11; CSEL LO, R1, R11, R1; SUB $1, R1, R19
+#line 32 "main.go"
+	MOVD $0, R15; MOVD $-2147483648, R12; MOVD $2147483647, R9
+#line 33 "main.go"
+	WORD $0x4f00e416 /* movi v22.16b, #0 */; FMOVQ 0(R25), F21; MOVD 32(R0), R7; MOVD 24(R0), R6
+#line 38 "main.go"
+	FMOVQ 128(R25), F0; WORD $0x4ea00814 /* rev64 v20.4s, v0.4s */; FMOVQ 64(R25), F19; MOVD 56(R0), R14; WORD $0x4e080dcf /* dup v15.2d, x14 */
+#line 38 "main.go"
+	FMOVQ 144(R25), F23; MOVD 48(R0), R5
+#line 39 "main.go"
+	FMOVQ 160(R25), F18
+#line 40 "main.go"
+	FMOVQ 176(R25), F17; FMOVQ 48(R25), F16
+l62:
+#line 31 "main.go"
+	SUB R8, R10, R1; MOVD 48(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 31 "main.go"
+	WORD $0x4efa340d /* cmgt v13.2d, v0.2d, v26.2d */; WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
+#line 32 "main.go"
+	LSL $1, R8, R0; ADD R0<<3, R21, R2; SUB R0, R11, R0; SUB $2, R0, R0; CMP $0, R19; BLS l63; CMP R12, R0; BLT l63; CMP R9, R0
+#line 32 "main.go"
+	CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8e19a1 /* uzp1 v1.4s, v13.4s, v14.4s */
+#line 32 "main.go"
+	WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 16(R26); MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1
+#line 32 "main.go"
+	ASR $32, R0, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ec0582c /* uzp2 v12.2d, v1.2d, v0.2d */; MOVD 24(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1; ASR $32, R0, R0
+#line 32 "main.go"
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01829 /* uzp1 v9.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */
 l64:
+#line 33 "main.go"
+	VMOV V22.B16, V7.B16; VMOV V22.B16, V8.B16; VMOV V21.B16, V6.B16; VMOV V21.B16, V5.B16; MOVD R15, R1
+l66:
+#line 33 "main.go"
+	CMP R7, R1; BGE l65; LSL $1, R1, R0; ADD R0<<3, R6, R0
+#line 34 "main.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */
+#line 34 "main.go"
+	WORD $0x6e61dc22 /* fmul v2.2d, v1.2d, v1.2d */; WORD $0x6e60dc04 /* fmul v4.2d, v0.2d, v0.2d */; ADD $8, R0, R17
+#line 34 "main.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4ee0d581 /* fsub v1.2d, v12.2d, v0.2d */; WORD $0x4ee0d560 /* fsub v0.2d, v11.2d, v0.2d */
+#line 34 "main.go"
+	WORD $0x6e61dc21 /* fmul v1.2d, v1.2d, v1.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
+#line 34 "main.go"
+	WORD $0x4e61d443 /* fadd v3.2d, v2.2d, v1.2d */; WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */
+#line 34 "main.go"
+	WORD $0x6ee3e4c1 /* fcmgt v1.2d, v6.2d, v3.2d */; WORD $0x6ee4e4a2 /* fcmgt v2.2d, v5.2d, v4.2d */; WORD $0x4e080c20 /* dup v0.2d, x1 */
+#line 34 "main.go"
+	WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; WORD $0x6ea21c08 /* bit v8.16b, v0.16b, v2.16b */
+#line 34 "main.go"
+	WORD $0x6ea11c66 /* bit v6.16b, v3.16b, v1.16b */; WORD $0x6ea21c85 /* bit v5.16b, v4.16b, v2.16b */
+#line 33 "main.go"
+	ADD $1, R1, R1; SUB $63, R4, R4; TBZ $63, R4, l66; JMP l68
+l65:
 #line 38 "main.go"
 	WORD $0x4eb49ce0 /* mul v0.4s, v7.4s, v20.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
 #line 38 "main.go"
@@ -610,20 +652,20 @@ l64:
 #line 38 "main.go"
 	WORD $0x4e611dc1 /* bic v1.16b, v14.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26)
 #line 38 "main.go"
-	FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8e19a0 /* uzp1 v0.4s, v13.4s, v14.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F10, 528(R26); FMOVQ F9, 544(R26); WORD $0x4e8e19a0 /* uzp1 v0.4s, v13.4s, v14.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 38 "main.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e371c00 /* and v0.16b, v0.16b, v23.16b */
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD R3, R2
-l69:
+l70:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R6)(R1<<3), F0
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R5)(R1<<3), F0
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l69
+	FADDD F1, F0, F0; FMOVD F0, (R5)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l70
 #line 39 "main.go"
 	WORD $0x4ef28485 /* add v5.2d, v4.2d, v18.2d */; WORD $0x4ef28466 /* add v6.2d, v3.2d, v18.2d */
 #line 39 "main.go"
@@ -633,12 +675,12 @@ l69:
 #line 39 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
-	CBNZ R0, l70; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26); FMOVQ F12, 592(R26); FMOVQ F11, 608(R26); MOVD R3, R1
-l71:
+	CBNZ R0, l71; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26); MOVD R3, R1
+l72:
 #line 39 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R6, R0; FMOVD 8(R0), F0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R2<<3, R5, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l71
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72
 #line 40 "main.go"
 	WORD $0x4ef18485 /* add v5.2d, v4.2d, v17.2d */; WORD $0x4ef18466 /* add v6.2d, v3.2d, v17.2d */
 #line 40 "main.go"
@@ -648,108 +690,129 @@ l71:
 #line 40 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R0, l72; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26)
-l73:
+	CBNZ R0, l73; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26)
+l74:
 #line 40 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R5, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
 #line 40 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l73
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l74
 #line 31 "main.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l62; SUB $520, R4, R4; TBZ $63, R4, l63; JMP l74
-l62:
+	ADD $4, R8, R8; CMP R10, R8; BGE l61; SUB $535, R4, R4; TBZ $63, R4, l62; JMP l75
 l61:
+l60:
 #line 31 "main.go"
-	MOVD R4, R5; MOVD R21, R9; JMP l59
-l67:
+	MOVD R4, R6; MOVD R22, R1; JMP l58
+l63:
+#line 32 "main.go"
+	LSL $1, R8, R0; ADD R0<<3, R21, R0; WORD $0x4e083db7 /* umov x23, v13.d[0] */; TST $0x1, R23; CSEL NE, R0, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183da3 /* umov x3, v13.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083dc2 /* umov x2, v14.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R23; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 32 "main.go"
+	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; JMP l64
+l68:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; ADD $688, RSP, R26
 #line 33 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l65
-l68:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l66
+l69:
 #line 38 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "main.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
 #line 38 "main.go"
-	FMOVQ F3, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R9, R0; MOVD $3, R24; JMP l1
-l70:
+	FMOVQ F3, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R8, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
+l71:
 #line 39 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
 	WORD $0x4e371c00 /* and v0.16b, v0.16b, v23.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 39 "main.go"
-	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R9, R0; JMP l1
-l72:
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R8, R1; JMP l1
+l73:
 #line 40 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 40 "main.go"
 	WORD $0x4e371c00 /* and v0.16b, v0.16b, v23.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 40 "main.go"
-	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R9, R0; MOVD $5, R24; JMP l1
-l74:
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R8, R1; MOVD $5, R0; MOVD R0, 48(RSP); JMP l1
+l75:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; ADD $688, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l63
-l75:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l62
+l76:
 #line 31 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 31 "main.go"
-	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $688, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 31 "main.go"
-	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R15, 80(RSP)
+	ADD $688, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R14, 80(RSP); MOVD R20, 88(RSP); MOVD R13, 96(RSP); MOVD R22, 104(RSP)
 #line 31 "main.go"
-	MOVD R21, 88(RSP); MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R12, 112(RSP); MOVD R23, 120(RSP); FMOVQ F25, 224(RSP); FMOVQ F24, 240(RSP)
+	MOVD R10, 112(RSP); MOVD R9, 120(RSP); MOVD R15, 128(RSP); FMOVQ F26, 256(RSP); FMOVQ F25, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F13, 304(RSP)
 #line 31 "main.go"
-	FMOVQ F14, 256(RSP); FMOVQ F13, 272(RSP); MOVD R22, 128(RSP); MOVD R14, 136(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP); FMOVQ F11, 320(RSP)
+	FMOVQ F24, 320(RSP); MOVD R19, 136(RSP); MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R21, 160(RSP); MOVD R12, 168(RSP); FMOVQ F10, 336(RSP)
 #line 31 "main.go"
-	FMOVQ F12, 336(RSP); FMOVQ F23, 352(RSP); FMOVQ F7, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F22, 400(RSP); MOVD R13, 144(RSP); MOVD R1, 152(RSP)
+	FMOVQ F9, 352(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F23, 400(RSP); FMOVQ F7, 416(RSP); FMOVQ F8, 432(RSP); FMOVQ F22, 448(RSP)
 #line 31 "main.go"
-	MOVD R8, 160(RSP); MOVD R7, 168(RSP); FMOVQ F6, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F21, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F15, 480(RSP)
+	MOVD R1, 176(RSP); MOVD R8, 184(RSP); MOVD R7, 192(RSP); FMOVQ F6, 464(RSP); FMOVQ F5, 480(RSP); FMOVQ F21, 496(RSP); FMOVQ F20, 512(RSP)
 #line 31 "main.go"
-	MOVD R11, 176(RSP); FMOVQ F17, 496(RSP); MOVD R6, 184(RSP); FMOVQ F19, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F16, 544(RSP); FMOVQ F26, 560(RSP)
+	FMOVQ F15, 528(RSP); MOVD R11, 200(RSP); FMOVQ F17, 544(RSP); MOVD R6, 208(RSP); FMOVQ F19, 560(RSP); FMOVQ F18, 576(RSP); FMOVQ F16, 592(RSP)
 #line 31 "main.go"
-	MOVD R5, 192(RSP); FMOVQ F31, 576(RSP); MOVD R4, 200(RSP); FMOVQ F30, 592(RSP); FMOVQ F29, 608(RSP); FMOVQ F28, 624(RSP); FMOVQ F27, 640(RSP)
+	MOVD R5, 216(RSP); MOVD R4, 224(RSP); FMOVQ F31, 608(RSP); MOVD R3, 232(RSP); FMOVQ F30, 624(RSP); FMOVQ F29, 640(RSP); FMOVQ F28, 656(RSP)
+#line 31 "main.go"
+	FMOVQ F27, 672(RSP)
 #line 31 "main.go"
 	MOVD task+0(FP), R16
 #line 31 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R19; MOVD 72(RSP), R20; MOVD 80(RSP), R15; MOVD 88(RSP), R21
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 80(RSP), R14; MOVD 88(RSP), R20; MOVD 96(RSP), R13; MOVD 104(RSP), R22; MOVD 112(RSP), R10
 #line 31 "main.go"
-	MOVD 96(RSP), R10; MOVD 104(RSP), R9; MOVD 112(RSP), R12; MOVD 120(RSP), R23; FMOVQ 224(RSP), F25; FMOVQ 240(RSP), F24; FMOVQ 256(RSP), F14
+	MOVD 120(RSP), R9; MOVD 128(RSP), R15; FMOVQ 256(RSP), F26; FMOVQ 272(RSP), F25; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F24
 #line 31 "main.go"
-	FMOVQ 272(RSP), F13; MOVD 128(RSP), R22; MOVD 136(RSP), R14; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F12
+	MOVD 136(RSP), R19; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R21; MOVD 168(RSP), R12; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F9
 #line 31 "main.go"
-	FMOVQ 352(RSP), F23; FMOVQ 368(RSP), F7; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F22; MOVD 144(RSP), R13; MOVD 152(RSP), R1; MOVD 160(RSP), R8
+	FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F23; FMOVQ 416(RSP), F7; FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F22; MOVD 176(RSP), R1
 #line 31 "main.go"
-	MOVD 168(RSP), R7; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F15; MOVD 176(RSP), R11
+	MOVD 184(RSP), R8; MOVD 192(RSP), R7; FMOVQ 464(RSP), F6; FMOVQ 480(RSP), F5; FMOVQ 496(RSP), F21; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F15
 #line 31 "main.go"
-	FMOVQ 496(RSP), F17; MOVD 184(RSP), R6; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F16; FMOVQ 560(RSP), F26; MOVD 192(RSP), R5
+	MOVD 200(RSP), R11; FMOVQ 544(RSP), F17; MOVD 208(RSP), R6; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F16; MOVD 216(RSP), R5
 #line 31 "main.go"
-	FMOVQ 576(RSP), F31; MOVD 200(RSP), R4; FMOVQ 592(RSP), F30; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F28; FMOVQ 640(RSP), F27
+	MOVD 224(RSP), R4; FMOVQ 608(RSP), F31; MOVD 232(RSP), R3; FMOVQ 624(RSP), F30; FMOVQ 640(RSP), F29; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F27
 #line 31 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 31 "main.go"

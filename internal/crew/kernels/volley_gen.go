@@ -1212,17 +1212,17 @@ var volley_TransposeKernel = launch.Kernel[volley_TransposeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TransposeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204, Turns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TransposeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170, Turns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_TransposeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240, Turns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1360,17 +1360,17 @@ var volley_GatherKernel = launch.Kernel[volley_GatherKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_GatherKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 405},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_GatherKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 311},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_GatherKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 613},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 538},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1819,17 +1819,17 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HistogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1333},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1215},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HistogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 985},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 870},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_HistogramKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1771},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1504},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2213,17 +2213,17 @@ var volley_TicketKernel = launch.Kernel[volley_TicketKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TicketKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6609},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6517},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TicketKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6609},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6517},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_TicketKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6534},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6442},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2363,17 +2363,17 @@ var volley_TallyKernel = launch.Kernel[volley_TallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7680},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7327},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7052},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6707},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_TallyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8151},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7658},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2517,17 +2517,17 @@ var volley_BumpKernel = launch.Kernel[volley_BumpKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BumpKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6197},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6107},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BumpKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6197},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6107},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BumpKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6141},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6037},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2926,17 +2926,17 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18477, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18160, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7070, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6825, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23531, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 22757, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3240,19 +3240,19 @@ var volley_ChurnKernel = launch.Kernel[volley_ChurnKernel_args, uint32]{
 			ISA:    launch.AVX2,
 			Run:    volley_ChurnKernel_AVX2,
 			Fold:   volley_ChurnKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1913, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1922, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ChurnKernel_AVX512,
 			Fold:   volley_ChurnKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 956, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 961, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ChurnKernel_NEON,
 			Fold:   volley_ChurnKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3302, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3325, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

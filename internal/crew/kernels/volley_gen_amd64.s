@@ -113,7 +113,7 @@ l24:
 	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, SI; LEAQ (R10)(R8*4), DI
 l26:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
 l25:
 #line 14 "kernels.go"
 	LEAQ 8(R8), R8; CMPQ R8, R13; JGE l12; SUBQ $799, 48(SP); JGE l13; JMP l27
@@ -383,7 +383,7 @@ l24:
 	VMOVUPS Z0, 512(R14); KMOVW K1, SI; LEAQ (R10)(R8*4), DI
 l26:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
 l25:
 #line 14 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l12; SUBQ $1488, 48(SP); JGE l13; JMP l27
@@ -1653,7 +1653,7 @@ l41:
 	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
 l40:
 #line 22 "kernels.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $424, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $428, R9; JGE l7; JMP l42
 l6:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -1664,7 +1664,7 @@ l6:
 #line 22 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 22 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $479, R9; JGE l4; JMP l43
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $483, R9; JGE l4; JMP l43
 l3:
 #line 22 "kernels.go"
 	MOVQ $0, BX
@@ -1700,7 +1700,7 @@ l23:
 #line 22 "kernels.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0
 #line 22 "kernels.go"
-	VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $72, 24(SP); JGE l15; JMP l26
+	VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $74, 24(SP); JGE l15; JMP l26
 l14:
 l13:
 #line 22 "kernels.go"
@@ -1756,7 +1756,7 @@ l38:
 #line 22 "kernels.go"
 	VCVTDQ2PS Z0, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0
 #line 22 "kernels.go"
-	VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $48, R13; JGE l38; JMP l39
+	VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $50, R13; JGE l38; JMP l39
 l37:
 l36:
 #line 22 "kernels.go"
@@ -2205,7 +2205,7 @@ l12:
 #line 25 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10
 #line 25 "kernels.go"
-	CMPQ R10, R11; JGE l3; SUBQ $131, R8; JGE l4; JMP l18
+	CMPQ R10, R11; JGE l3; SUBQ $133, R8; JGE l4; JMP l18
 l3:
 #line 25 "kernels.go"
 	MOVQ $0, BX
@@ -2230,7 +2230,7 @@ l16:
 #line 25 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 25 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l12; SUBQ $30, R8; JGE l16
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l12; SUBQ $32, R8; JGE l16
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -3539,10 +3539,10 @@ l54:
 #line 40 "kernels.go"
 	VMOVDQU32 Z0, K4, (DX)(SI*4)
 #line 37 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, 288(SP); JGE l37; SUBQ $383, 376(SP); JGE l38; JMP l57
+	LEAQ 16(SI), SI; CMPQ SI, 288(SP); JGE l37; SUBQ $387, 376(SP); JGE l38; JMP l57
 l37:
 #line 37 "kernels.go"
-	MOVQ 424(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 592(SP); JGE l35; SUBQ $394, 376(SP); JGE l36; JMP l58
+	MOVQ 424(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 592(SP); JGE l35; SUBQ $398, 376(SP); JGE l36; JMP l58
 l35:
 #line 37 "kernels.go"
 	MOVQ 376(SP), R13
@@ -3666,7 +3666,7 @@ l59:
 	MOVQ 128(SP), R12; MOVQ 488(SP), BX; MOVQ BX, 232(SP); JMP l19
 l18:
 #line 37 "kernels.go"
-	MOVQ 328(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1247, R13; JGE l4; JMP l88
+	MOVQ 328(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1251, R13; JGE l4; JMP l88
 l3:
 #line 37 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -5018,7 +5018,7 @@ l21:
 #line 63 "kernels.go"
 	VCVTDQ2PS Z0, Z0; VDIVPS Z4, Z0, Z0
 #line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z3, Z0; VMOVUPS Z2, Z3; VMOVUPS Z0, Z2; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l16; SUBQ $78, 728(SP); JGE l17
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z3, Z0; VMOVUPS Z2, Z3; VMOVUPS Z0, Z2; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l16; SUBQ $80, 728(SP); JGE l17
 #line 46 "kernels.go"
 	JMP l22
 l16:
@@ -5027,7 +5027,7 @@ l16:
 #line 46 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ AX, CX; SUBQ 616(SP), CX; SHLQ $2, CX; MOVQ 624(SP), BX
 #line 46 "kernels.go"
-	VMOVSS X0, (BX)(CX*1); LEAQ 1(AX), AX; CMPQ AX, 672(SP); JGE l14; SUBQ $118, 728(SP); JGE l15; JMP l23
+	VMOVSS X0, (BX)(CX*1); LEAQ 1(AX), AX; CMPQ AX, 672(SP); JGE l14; SUBQ $120, 728(SP); JGE l15; JMP l23
 l14:
 #line 46 "kernels.go"
 	MOVQ 728(SP), DX; MOVQ 448(SP), BX; MOVQ BX, 72(SP); JMP l5
@@ -5152,7 +5152,7 @@ l104:
 #line 46 "kernels.go"
 	MOVQ 48(SP), BX; CMPQ BX, 144(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ 48(SP), SI
 #line 46 "kernels.go"
-	SUBQ $707, DX; JGE l32; JMP l106
+	SUBQ $711, DX; JGE l32; JMP l106
 l31:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -5164,7 +5164,7 @@ l31:
 	MOVQ 16(BX), CX; MOVQ 72(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP)
 l5:
 #line 46 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, 712(SP); JGE l3; SUBQ $1321, DX; JGE l4; JMP l107
+	MOVQ 72(SP), BX; CMPQ BX, 712(SP); JGE l3; SUBQ $1327, DX; JGE l4; JMP l107
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -5439,7 +5439,7 @@ l77:
 #line 46 "kernels.go"
 	VMOVDQU32.Z Z0, K3, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R12; JGE l39
 #line 46 "kernels.go"
-	SUBQ $210, 104(SP); JGE l40; JMP l80
+	SUBQ $212, 104(SP); JGE l40; JMP l80
 l39:
 l38:
 #line 46 "kernels.go"
@@ -5610,7 +5610,7 @@ l102:
 #line 63 "kernels.go"
 	VCVTDQ2PS Z0, Z0; VDIVPS Z2, Z0, Z0
 #line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l97; SUBQ $78, DX; JGE l98
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l97; SUBQ $80, DX; JGE l98
 #line 46 "kernels.go"
 	JMP l103
 l97:
@@ -6038,7 +6038,7 @@ l48:
 	VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y3, 512(R14); VMOVMSKPS Y2, CX
 l49:
 #line 68 "kernels.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
 #line 67 "kernels.go"
 	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l47; SUBQ $147, R11; JGE l48; JMP l50
 l47:
@@ -6504,54 +6504,144 @@ stop:
 #line 67 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_GatherKernel_AVX2Data<>+0(SB)/8, $0xffff0000ffff
+DATA volley_GatherKernel_AVX2Data<>+8(SB)/8, $0xff00ff00ff00ff
+DATA volley_GatherKernel_AVX2Data<>+16(SB)/8, $0x100000000
+DATA volley_GatherKernel_AVX2Data<>+24(SB)/8, $0x300000002
+DATA volley_GatherKernel_AVX2Data<>+32(SB)/8, $0x500000004
+DATA volley_GatherKernel_AVX2Data<>+40(SB)/8, $0x700000006
+GLOBL volley_GatherKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
+
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_AVX2(SB), 0, $208-24
+TEXT ·volley_GatherKernel_AVX2(SB), 0, $952-24
 #line 72 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 72 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
 l4:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 72 "kernels.go"
-	MOVQ (BX), R8; MOVQ 8(BX), R12
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 72 "kernels.go"
-	MOVQ 56(BX), DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
+	MOVQ 56(BX), R8; MOVQ 8(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX
 #line 72 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 56(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 56(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 72 "kernels.go"
-	MOVQ BX, 24(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l7:
 #line 72 "kernels.go"
-	CMPQ R8, DI; JLT l8
+	CMPQ DI, R8; JLT l8
 l9:
 #line 72 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ -3(BX), R10; MOVQ R13, 48(SP); CMPQ R8, R10; JGE l19
-#line 73 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 73 "kernels.go"
-	MOVQ 48(BX), DI; MOVQ 32(BX), R9; MOVQ 24(BX), SI; MOVQ (BX), CX
-l21:
-#line 73 "kernels.go"
-	MOVLQSX (DI)(R8*4), BX; CMPQ BX, R9; JCC l22; MOVL (SI)(BX*4), BX; MOVL BX, (CX)(R8*4); MOVLQSX 4(DI)(R8*4), BX; CMPQ BX, R9; JCC l24
-#line 73 "kernels.go"
-	MOVL (SI)(BX*4), BX; MOVL BX, 4(CX)(R8*4); MOVLQSX 8(DI)(R8*4), BX; CMPQ BX, R9; JCC l26; MOVL (SI)(BX*4), BX; MOVL BX, 8(CX)(R8*4)
-#line 73 "kernels.go"
-	MOVLQSX 12(DI)(R8*4), BX; CMPQ BX, R9; JCC l28; MOVL (SI)(BX*4), BX; MOVL BX, 12(CX)(R8*4)
+	MOVQ R9, 32(SP); MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 48(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ DI, 48(SP); JGE l19
 #line 72 "kernels.go"
-	LEAQ 4(R8), R8; CMPQ R8, R10; JGE l20; SUBQ $45, R11; JGE l21; JMP l29
+	MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 64(SP)
+#line 72 "kernels.go"
+	MOVQ args+8(FP), R8
+#line 72 "kernels.go"
+	MOVQ (R8), R11; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l20; LEAQ 96(DI), CX
+#line 72 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, CX; JLT l20; MOVQ 56(R8), SI; SHLQ $2, SI; MOVQ 48(R8), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R9
+#line 72 "kernels.go"
+	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, CX; CMPQ R10, CX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), SI; SHLQ $2, SI; MOVQ 24(R8), BX
+#line 72 "kernels.go"
+	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPB R9, $0; JEQ l20
+#line 72 "kernels.go"
+	MOVQ DI, 24(SP); MOVQ R12, 64(SP)
 l20:
+#line 72 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 72 "kernels.go"
+	MOVQ 160(BX), AX; CMPQ AX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $31, BX; MOVQ $-1, DX
+#line 72 "kernels.go"
+	CMPB CX, $0; CMOVQNE BX, DX
+#line 73 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 73 "kernels.go"
+	MOVQ 48(CX), R9; MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ $2147483648, SI; MOVQ 80(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+#line 73 "kernels.go"
+	VMOVQ BX, X7; VPBROADCASTD X7, Y7; MOVQ 24(CX), SI; MOVQ (CX), R8
+l21:
+l23:
+#line 73 "kernels.go"
+	VMOVUPS (R9)(DI*4), Y0; VMOVUPS 32(R9)(DI*4), Y1; VMOVUPS 64(R9)(DI*4), Y2; VMOVUPS 96(R9)(DI*4), Y3; VPMINUD Y0, Y7, Y0; VPCMPEQD Y7, Y0, Y5
+#line 73 "kernels.go"
+	VPMINUD Y1, Y7, Y0; VPCMPEQD Y7, Y0, Y4; VPMINUD Y2, Y7, Y0; VPCMPEQD Y7, Y0, Y6; VPMINUD Y3, Y7, Y0; VPCMPEQD Y7, Y0, Y2; VPOR Y4, Y5, Y1
+#line 73 "kernels.go"
+	VPOR Y2, Y6, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l24; LEAQ (R9)(DI*4), BX; MOVLQSX (BX), CX; VMOVSS (SI)(CX*4), X0
+#line 73 "kernels.go"
+	MOVLQSX 4(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 8(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 12(BX), CX
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVLQSX 16(BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 20(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 24(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 28(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y4
+#line 73 "kernels.go"
+	MOVLQSX 32(BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 36(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 40(BX), CX
+#line 73 "kernels.go"
+	VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 44(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVLQSX 48(BX), CX; VMOVSS (SI)(CX*4), X0
+#line 73 "kernels.go"
+	MOVLQSX 52(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 56(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 60(BX), CX
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (SI)(CX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y3; MOVLQSX 64(BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 68(BX), CX
+#line 73 "kernels.go"
+	VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 72(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 76(BX), CX
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVLQSX 80(BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 84(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 88(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 92(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y2
+#line 73 "kernels.go"
+	MOVLQSX 96(BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 100(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 104(BX), CX
+#line 73 "kernels.go"
+	VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 108(BX), CX; VINSERTPS $0x30, (SI)(CX*4), X0, X1; MOVLQSX 112(BX), CX; VMOVSS (SI)(CX*4), X0
+#line 73 "kernels.go"
+	MOVLQSX 116(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 120(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 124(BX), BX
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (SI)(BX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y0; LEAQ (R8)(DI*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l25
+#line 73 "kernels.go"
+	VMOVUPS Y4, (R8)(DI*4); VMOVUPS Y3, 32(R8)(DI*4); VMOVUPS Y2, 64(R8)(DI*4); VMOVUPS Y0, 96(R8)(DI*4)
+l26:
+#line 72 "kernels.go"
+	CMPQ AX, $174762; JLE l27; PREFETCHT1 2048(R9)(DI*4); PREFETCHT1 2112(R9)(DI*4)
+l27:
+#line 72 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, 24(SP); JGE l22; SUBQ $193, 32(SP); JGE l23; JMP l28
+l22:
+#line 72 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, 48(SP); JEQ l29; SUBQ 64(SP), DI; MOVQ 48(SP), BX; MOVQ BX, 24(SP); JMP l21
+l29:
+#line 72 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, DI; JLE l30
+#line 72 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 72 "kernels.go"
+	MOVQ 56(CX), R11; SHLQ $2, R11; MOVQ (CX), R12; MOVQ 48(CX), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ R11, BX; SETLS R11; MOVQ 8(CX), R13
+#line 72 "kernels.go"
+	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(CX), R10; SHLQ $2, R10; MOVQ 24(CX), BX
+#line 72 "kernels.go"
+	MOVQ R12, CX; SUBQ BX, CX; CMPQ R10, CX; SETLS CX; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPB R11, $0; JEQ l30
+#line 72 "kernels.go"
+	MOVQ 40(SP), BX; LEAQ -32(BX), DI; JMP l21
+l30:
 l19:
 #line 72 "kernels.go"
-	MOVQ R12, DI; CMPQ R8, R12; JLT l7
+	MOVQ 32(SP), R9; CMPQ DI, 40(SP); JLT l31
+l32:
+#line 72 "kernels.go"
+	MOVQ 56(SP), R8; CMPQ DI, 56(SP); JLT l7
 l6:
 #line 72 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l3; SUBQ $163, R11; JGE l4; JMP l30
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $556, R9; JGE l4; JMP l39
 l3:
+#line 72 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 72 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l40; MFENCE
+l40:
 #line 72 "kernels.go"
 	MOVQ $0, BX
 #line 72 "kernels.go"
@@ -6560,137 +6650,300 @@ l1:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 72 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ R9, 144(SI); MOVQ R8, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 72 "kernels.go"
-	MOVQ R11, 32(SP); MOVQ DI, AX; MOVQ R13, 48(SP); CMPQ R8, AX; JGE l11
+	MOVQ R9, R13; MOVQ R8, R12; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R12; JGE l11
 #line 73 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 73 "kernels.go"
-	MOVQ 56(BX), R9; MOVQ 48(BX), R11; MOVQ 32(BX), DX; MOVQ 24(BX), SI; MOVQ 8(BX), R10; MOVQ (BX), CX
+	MOVQ 56(CX), BX; MOVQ BX, 80(SP); MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), SI; MOVQ 8(CX), R9; MOVQ (CX), CX
 l13:
 #line 73 "kernels.go"
-	CMPQ R8, R9; JCC l14; MOVLQSX (R11)(R8*4), BX; CMPQ BX, DX; JCC l15; MOVL (SI)(BX*4), BX; CMPQ R8, R10; JCC l16; MOVL BX, (CX)(R8*4)
+	CMPQ DI, 80(SP); JCC l14; MOVLQSX (R10)(DI*4), BX; CMPQ BX, R11; JCC l15; MOVL (SI)(BX*4), BX; CMPQ DI, R9; JCC l16; MOVL BX, (CX)(DI*4)
 #line 72 "kernels.go"
-	LEAQ 1(R8), R8; CMPQ R8, AX; JGE l12; SUBQ $26, 32(SP); JGE l13; JMP l17
+	LEAQ 1(DI), DI; CMPQ DI, R12; JGE l12; SUBQ $26, R13; JGE l13; JMP l17
 l12:
 l11:
 #line 72 "kernels.go"
-	MOVQ 32(SP), R11; MOVQ DI, R8; CMPQ DI, R12; JEQ l6; JMP l9
+	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 56(SP); JEQ l6; JMP l9
 l14:
 #line 73 "kernels.go"
-	MOVQ R8, BX; MOVQ $2, CX; JMP l1
+	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVQ DX, R9; MOVQ $3, CX; JMP l1
+	MOVQ R11, 80(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVQ R8, BX; MOVQ R10, R9; MOVQ $4, CX; JMP l1
+	MOVQ DI, BX; MOVQ R9, 80(SP); MOVQ $4, CX; JMP l1
 l17:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 24(R14), SI; SUBQ 0(R14), CX; MOVQ $0, 16(SP); JMP pause
+	SUBQ 48(R14), R10; SUBQ 24(R14), SI; SUBQ 0(R14), CX; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
-l22:
-#line 73 "kernels.go"
-	MOVQ $3, CX; JMP l1
+	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l24:
 #line 73 "kernels.go"
-	LEAQ 1(R8), R8; MOVQ $3, CX; JMP l1
-l26:
+	VPBROADCASTQ volley_GatherKernel_AVX2Data<>+0(SB), Y0; VPAND Y0, Y5, Y3; VPAND Y0, Y4, Y1; VPACKUSDW Y1, Y3, Y1; VPERMQ $0xd8, Y1, Y3
 #line 73 "kernels.go"
-	LEAQ 2(R8), R8; MOVQ $3, CX; JMP l1
+	VPAND Y0, Y6, Y1; VPAND Y0, Y2, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y2; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+8(SB), Y0
+#line 73 "kernels.go"
+	VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMOVMSKB Y0, BX; TZCNTQ BX, CX; LEAQ (R9)(DI*4), BX
+#line 73 "kernels.go"
+	MOVLQSX (BX)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l25:
+#line 73 "kernels.go"
+	VMOVNTPS Y4, (R8)(DI*4); VMOVNTPS Y3, 32(R8)(DI*4); VMOVNTPS Y2, 64(R8)(DI*4); VMOVNTPS Y0, 96(R8)(DI*4); JMP l26
 l28:
-#line 73 "kernels.go"
-	MOVQ $3, CX; LEAQ 3(R8), R8; JMP l1
-l29:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	SUBQ 48(R14), DI; SUBQ 24(R14), SI; SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 48(R14), R9; SUBQ 24(R14), SI; SUBQ 0(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), DI; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
-l30:
+	ADDQ 48(R14), R9; ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
+l31:
 #line 72 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ R9, R11; MOVQ 40(SP), CX; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ DI, CX; JGE l34; MOVQ $8, R10
+#line 72 "kernels.go"
+	VMOVUPS volley_GatherKernel_AVX2Data<>+16(SB), Y5
+#line 73 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 73 "kernels.go"
+	MOVQ 48(SI), R9; MOVQ 32(SI), BX; MOVQ BX, 80(SP); MOVQ $2147483648, R8; MOVQ 80(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX
+#line 73 "kernels.go"
+	VMOVQ BX, X4; VPBROADCASTD X4, Y4; MOVQ 24(SI), R8; MOVQ (SI), SI
+l36:
+#line 72 "kernels.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
+#line 73 "kernels.go"
+	VPMASKMOVD (R9)(DI*4), Y0, Y2; VPMINUD Y2, Y4, Y1; VPCMPEQD Y4, Y1, Y1; VPAND Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l37
+#line 73 "kernels.go"
+	VMOVUPS Y0, Y3; VPXOR X1, X1, X1; VPGATHERDD Y3, (R8)(Y2*4), Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4)
+#line 72 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l35; SUBQ $111, R11; JGE l36; JMP l38
+l35:
+l34:
+#line 72 "kernels.go"
+	MOVQ R11, R9; MOVQ 40(SP), DI; JMP l32
+l37:
+#line 73 "kernels.go"
+	TZCNTQ BX, CX; VMOVUPS Y2, (R14); MOVLQSX (R14)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l38:
+#line 72 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 72 "kernels.go"
+	SUBQ 48(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 72 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 72 "kernels.go"
+	ADDQ 48(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
+l39:
+#line 72 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 72 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 72 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ R8, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DI, 104(SP); MOVQ R8, 112(SP); MOVQ R12, 120(SP); MOVQ R10, 128(SP); MOVQ R11, 136(SP)
 #line 72 "kernels.go"
-	MOVQ R11, 104(SP); MOVQ DX, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ SI, 144(SP); MOVQ R9, 152(SP); MOVQ CX, 160(SP); MOVQ AX, 168(SP); MOVQ DX, 176(SP); VMOVUPS Y7, 512(R14); VMOVUPS Y5, 576(R14)
+#line 72 "kernels.go"
+	VMOVUPS Y4, 640(R14)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DI
 #line 72 "kernels.go"
-	MOVQ 64(SP), R8; MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R11; MOVQ 112(SP), DX; MOVQ 120(SP), SI
+	MOVQ 112(SP), R8; MOVQ 120(SP), R12; MOVQ 128(SP), R10; MOVQ 136(SP), R11; MOVQ 144(SP), SI; MOVQ 152(SP), R9; MOVQ 160(SP), CX
 #line 72 "kernels.go"
-	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 168(SP), AX; MOVQ 176(SP), DX; VMOVUPS 512(R14), Y7; VMOVUPS 576(R14), Y5; VMOVUPS 640(R14), Y4; CMPQ 16(SP), $0; JEQ resume0
+#line 72 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 72 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_GatherKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_GatherKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_GatherKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_GatherKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_GatherKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_GatherKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_GatherKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_GatherKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+GLOBL volley_GatherKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_AVX512(SB), 0, $208-24
+TEXT ·volley_GatherKernel_AVX512(SB), 0, $952-24
 #line 72 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 72 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
 l4:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 72 "kernels.go"
-	MOVQ (BX), R8; MOVQ 8(BX), R12
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 72 "kernels.go"
-	MOVQ 56(BX), DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
+	MOVQ 56(BX), R8; MOVQ 8(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), CX
 #line 72 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 48(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 72 "kernels.go"
-	MOVQ BX, 24(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l7:
 #line 72 "kernels.go"
-	CMPQ R8, DI; JLT l8
+	CMPQ DI, R8; JLT l8
 l9:
 #line 72 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ -3(BX), R10; MOVQ R13, 48(SP); CMPQ R8, R10; JGE l19
-#line 73 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 73 "kernels.go"
-	MOVQ 48(BX), DI; MOVQ 32(BX), R9; MOVQ 24(BX), SI; MOVQ (BX), CX
-l21:
-#line 73 "kernels.go"
-	MOVLQSX (DI)(R8*4), BX; CMPQ BX, R9; JCC l22; MOVL (SI)(BX*4), BX; MOVL BX, (CX)(R8*4); MOVLQSX 4(DI)(R8*4), BX; CMPQ BX, R9; JCC l24
-#line 73 "kernels.go"
-	MOVL (SI)(BX*4), BX; MOVL BX, 4(CX)(R8*4); MOVLQSX 8(DI)(R8*4), BX; CMPQ BX, R9; JCC l26; MOVL (SI)(BX*4), BX; MOVL BX, 8(CX)(R8*4)
-#line 73 "kernels.go"
-	MOVLQSX 12(DI)(R8*4), BX; CMPQ BX, R9; JCC l28; MOVL (SI)(BX*4), BX; MOVL BX, 12(CX)(R8*4)
+	MOVQ R9, 32(SP); MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 56(SP); MOVQ 64(SP), BX; MOVQ BX, 96(SP); CMPQ DI, 56(SP); JGE l19
 #line 72 "kernels.go"
-	LEAQ 4(R8), R8; CMPQ R8, R10; JGE l20; SUBQ $45, R11; JGE l21; JMP l29
+	MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 72(SP)
+#line 72 "kernels.go"
+	MOVQ args+8(FP), R8
+#line 72 "kernels.go"
+	MOVQ (R8), R11; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l20; LEAQ 192(DI), CX
+#line 72 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, CX; JLT l20; MOVQ 56(R8), SI; SHLQ $2, SI; MOVQ 48(R8), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R9
+#line 72 "kernels.go"
+	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, CX; CMPQ R10, CX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), SI; SHLQ $2, SI; MOVQ 24(R8), BX
+#line 72 "kernels.go"
+	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPB R9, $0; JEQ l20
+#line 72 "kernels.go"
+	MOVQ DI, 24(SP); MOVQ R12, 72(SP)
 l20:
+#line 72 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 72 "kernels.go"
+	MOVQ 160(BX), AX; CMPQ AX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, BX; MOVQ $-1, DX
+#line 72 "kernels.go"
+	CMPB CX, $0; CMOVQNE BX, DX
+#line 73 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 73 "kernels.go"
+	MOVQ 48(SI), R8; MOVQ 32(SI), BX; MOVQ BX, 80(SP); MOVQ $2147483648, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z5
+#line 73 "kernels.go"
+	MOVQ 24(SI), CX; MOVQ (SI), R9
+l21:
+l23:
+#line 73 "kernels.go"
+	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VMOVUPS 128(R8)(DI*4), Z2; VMOVUPS 192(R8)(DI*4), Z3; VPCMPUD $5, Z5, Z0, K6
+#line 73 "kernels.go"
+	VPCMPUD $5, Z5, Z1, K4; VPCMPUD $5, Z5, Z2, K5; VPCMPUD $5, Z5, Z3, K3; KORW K6, K4, K2; KORW K5, K3, K1; KORTESTW K2, K1; JNE l24
+#line 73 "kernels.go"
+	LEAQ (R8)(DI*4), BX; MOVLQSX (BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 4(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 8(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 12(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 16(BX), SI; VMOVSS (CX)(SI*4), X0
+#line 73 "kernels.go"
+	MOVLQSX 20(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 24(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 28(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVLQSX 32(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 36(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 40(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 44(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 48(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 52(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 56(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 60(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0
+#line 73 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z6; MOVLQSX 64(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 68(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 72(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 76(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 80(BX), SI
+#line 73 "kernels.go"
+	VMOVSS (CX)(SI*4), X0; MOVLQSX 84(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 88(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 92(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVLQSX 96(BX), SI; VMOVSS (CX)(SI*4), X0
+#line 73 "kernels.go"
+	MOVLQSX 100(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 104(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 108(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 112(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 116(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 120(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 124(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z4; MOVLQSX 128(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 132(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 136(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 140(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 144(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 148(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 152(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 156(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	VINSERTI32X4 $1, X0, Y1, Y2; MOVLQSX 160(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 164(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 168(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 172(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 176(BX), SI
+#line 73 "kernels.go"
+	VMOVSS (CX)(SI*4), X0; MOVLQSX 180(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 184(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 188(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z3; MOVLQSX 192(BX), SI
+#line 73 "kernels.go"
+	VMOVSS (CX)(SI*4), X0; MOVLQSX 196(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 200(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 204(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 208(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 212(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 216(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 220(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVLQSX 224(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 228(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 232(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 236(BX), SI
+#line 73 "kernels.go"
+	VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 240(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 244(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+#line 73 "kernels.go"
+	MOVLQSX 248(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 252(BX), BX; VINSERTPS $0x30, (CX)(BX*4), X0, X0
+#line 73 "kernels.go"
+	VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; LEAQ (R9)(DI*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l25; VMOVUPS Z6, (R9)(DI*4)
+#line 73 "kernels.go"
+	VMOVUPS Z4, 64(R9)(DI*4); VMOVUPS Z3, 128(R9)(DI*4); VMOVUPS Z0, 192(R9)(DI*4)
+l26:
+#line 72 "kernels.go"
+	CMPQ AX, $174762; JLE l27; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
+l27:
+#line 72 "kernels.go"
+	LEAQ 64(DI), DI; CMPQ DI, 24(SP); JGE l22; SUBQ $287, 32(SP); JGE l23; JMP l28
+l22:
+#line 72 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, 56(SP); JEQ l29; SUBQ 72(SP), DI; MOVQ 56(SP), BX; MOVQ BX, 24(SP); JMP l21
+l29:
+#line 72 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, DI; JLE l30
+#line 72 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 72 "kernels.go"
+	MOVQ 56(SI), R11; SHLQ $2, R11; MOVQ (SI), R12; MOVQ 48(SI), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ R11, BX; SETLS R11; MOVQ 8(SI), R13
+#line 72 "kernels.go"
+	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(SI), R10; SHLQ $2, R10; MOVQ 24(SI), BX
+#line 72 "kernels.go"
+	MOVQ R12, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R11; CMPB R11, $0; JEQ l30
+#line 72 "kernels.go"
+	MOVQ 40(SP), BX; LEAQ -64(BX), DI; JMP l21
+l30:
 l19:
 #line 72 "kernels.go"
-	MOVQ R12, DI; CMPQ R8, R12; JLT l7
+	MOVQ 32(SP), R9; CMPQ DI, 40(SP); JLT l31
+l32:
+#line 72 "kernels.go"
+	MOVQ 48(SP), R8; CMPQ DI, 48(SP); JLT l7
 l6:
 #line 72 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l3; SUBQ $163, R11; JGE l4; JMP l30
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $699, R9; JGE l4; JMP l39
 l3:
+#line 72 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 72 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l40; MFENCE
+l40:
 #line 72 "kernels.go"
 	MOVQ $0, BX
 #line 72 "kernels.go"
@@ -6699,85 +6952,122 @@ l1:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 72 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ R9, 144(SI); MOVQ R8, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 72 "kernels.go"
-	MOVQ R11, 32(SP); MOVQ DI, AX; MOVQ R13, 48(SP); CMPQ R8, AX; JGE l11
+	MOVQ R9, R13; MOVQ R8, R12; MOVQ 64(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R12; JGE l11
 #line 73 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 73 "kernels.go"
-	MOVQ 56(BX), R9; MOVQ 48(BX), R11; MOVQ 32(BX), DX; MOVQ 24(BX), SI; MOVQ 8(BX), R10; MOVQ (BX), CX
+	MOVQ 56(CX), BX; MOVQ BX, 80(SP); MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), SI; MOVQ 8(CX), R9; MOVQ (CX), CX
 l13:
 #line 73 "kernels.go"
-	CMPQ R8, R9; JCC l14; MOVLQSX (R11)(R8*4), BX; CMPQ BX, DX; JCC l15; MOVL (SI)(BX*4), BX; CMPQ R8, R10; JCC l16; MOVL BX, (CX)(R8*4)
+	CMPQ DI, 80(SP); JCC l14; MOVLQSX (R10)(DI*4), BX; CMPQ BX, R11; JCC l15; MOVL (SI)(BX*4), BX; CMPQ DI, R9; JCC l16; MOVL BX, (CX)(DI*4)
 #line 72 "kernels.go"
-	LEAQ 1(R8), R8; CMPQ R8, AX; JGE l12; SUBQ $26, 32(SP); JGE l13; JMP l17
+	LEAQ 1(DI), DI; CMPQ DI, R12; JGE l12; SUBQ $26, R13; JGE l13; JMP l17
 l12:
 l11:
 #line 72 "kernels.go"
-	MOVQ 32(SP), R11; MOVQ DI, R8; CMPQ DI, R12; JEQ l6; JMP l9
+	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 48(SP); JEQ l6; JMP l9
 l14:
 #line 73 "kernels.go"
-	MOVQ R8, BX; MOVQ $2, CX; JMP l1
+	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVQ DX, R9; MOVQ $3, CX; JMP l1
+	MOVQ R11, 80(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVQ R8, BX; MOVQ R10, R9; MOVQ $4, CX; JMP l1
+	MOVQ DI, BX; MOVQ R9, 80(SP); MOVQ $4, CX; JMP l1
 l17:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 24(R14), SI; SUBQ 0(R14), CX; MOVQ $0, 16(SP); JMP pause
+	SUBQ 48(R14), R10; SUBQ 24(R14), SI; SUBQ 0(R14), CX; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
-l22:
-#line 73 "kernels.go"
-	MOVQ $3, CX; JMP l1
+	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l24:
 #line 73 "kernels.go"
-	LEAQ 1(R8), R8; MOVQ $3, CX; JMP l1
-l26:
+	KUNPCKWD K6, K4, K2; KUNPCKWD K5, K3, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
 #line 73 "kernels.go"
-	LEAQ 2(R8), R8; MOVQ $3, CX; JMP l1
+	LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l25:
+#line 73 "kernels.go"
+	VMOVNTPS Z6, (R9)(DI*4); VMOVNTPS Z4, 64(R9)(DI*4); VMOVNTPS Z3, 128(R9)(DI*4); VMOVNTPS Z0, 192(R9)(DI*4); JMP l26
 l28:
-#line 73 "kernels.go"
-	MOVQ $3, CX; LEAQ 3(R8), R8; JMP l1
-l29:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	SUBQ 48(R14), DI; SUBQ 24(R14), SI; SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 48(R14), R8; SUBQ 24(R14), CX; SUBQ 0(R14), R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), DI; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
-l30:
+	ADDQ 48(R14), R8; ADDQ 24(R14), CX; ADDQ 0(R14), R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
+l31:
 #line 72 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ R9, R11; MOVQ 40(SP), CX; MOVQ 64(SP), BX; MOVQ BX, 96(SP); CMPQ DI, CX; JGE l34; MOVQ $16, R10
+#line 72 "kernels.go"
+	VMOVUPS volley_GatherKernel_AVX512Data<>+0(SB), Z3
+#line 73 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 73 "kernels.go"
+	MOVQ 48(SI), R9; MOVQ 32(SI), BX; MOVQ BX, 80(SP); MOVQ $2147483648, R8; MOVQ 80(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z2
+#line 73 "kernels.go"
+	MOVQ 24(SI), R8; MOVQ (SI), SI
+l36:
+#line 72 "kernels.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 73 "kernels.go"
+	VMOVDQU32.Z (R9)(DI*4), K1, Z1; VPCMPUD $5, Z2, Z1, K1, K2; KORTESTW K2, K2; JNE l37
+#line 73 "kernels.go"
+	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD (R8)(Z1*4), K2, Z0; VMOVDQU32 Z0, K1, (SI)(DI*4)
+#line 72 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l35; SUBQ $160, R11; JGE l36; JMP l38
+l35:
+l34:
+#line 72 "kernels.go"
+	MOVQ R11, R9; MOVQ 40(SP), DI; JMP l32
+l37:
+#line 73 "kernels.go"
+	KMOVW K2, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVLQSX (R14)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+l38:
+#line 72 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 72 "kernels.go"
+	SUBQ 48(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 72 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 72 "kernels.go"
+	ADDQ 48(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
+l39:
+#line 72 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 72 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 72 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ R8, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DI, 104(SP); MOVQ R8, 112(SP); MOVQ R12, 120(SP); MOVQ R10, 128(SP); MOVQ R11, 136(SP)
 #line 72 "kernels.go"
-	MOVQ R11, 104(SP); MOVQ DX, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ SI, 144(SP); MOVQ R9, 152(SP); MOVQ CX, 160(SP); MOVQ AX, 168(SP); MOVQ DX, 176(SP); VMOVUPS Z5, 512(R14); VMOVUPS Z3, 576(R14)
+#line 72 "kernels.go"
+	VMOVUPS Z2, 640(R14)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DI
 #line 72 "kernels.go"
-	MOVQ 64(SP), R8; MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R11; MOVQ 112(SP), DX; MOVQ 120(SP), SI
+	MOVQ 112(SP), R8; MOVQ 120(SP), R12; MOVQ 128(SP), R10; MOVQ 136(SP), R11; MOVQ 144(SP), SI; MOVQ 152(SP), R9; MOVQ 160(SP), CX
 #line 72 "kernels.go"
-	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 168(SP), AX; MOVQ 176(SP), DX; VMOVUPS 512(R14), Z5; VMOVUPS 576(R14), Z3; VMOVUPS 640(R14), Z2; CMPQ 16(SP), $0; JEQ resume0
+#line 72 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 72 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6854,7 +7144,7 @@ l23:
 	VMOVUPS Y0, (R14); VMOVUPS Y4, 512(R14)
 l27:
 #line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
 l26:
 #line 79 "kernels.go"
 	CMPQ R11, $1048576; JLE l28; PREFETCHT1 2048(R9)(R8*4)
@@ -6967,7 +7257,7 @@ l35:
 	VMOVUPS Y0, (R14); VMOVUPS Y4, 512(R14)
 l39:
 #line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l39
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l39
 l38:
 #line 79 "kernels.go"
 	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l34; SUBQ $172, R10; JGE l35; JMP l40
@@ -7178,7 +7468,7 @@ l37:
 	MOVQ 40(SP), DI; CMPQ DX, 40(SP); JLT l7
 l6:
 #line 79 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1770, AX; JGE l4; JMP l46
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1774, AX; JGE l4; JMP l46
 l3:
 #line 79 "kernels.go"
 	MOVQ $0, BX
@@ -7252,7 +7542,7 @@ l16:
 	VEXTRACTI64X4 $1, Z17, Y0; KMOVW K1, K2; VPSCATTERQD Y0, K2, (R8)(Z1*4)
 l21:
 #line 79 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $400, 64(SP); JGE l13; JMP l24
+	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $404, 64(SP); JGE l13; JMP l24
 l12:
 l11:
 #line 79 "kernels.go"
@@ -8029,46 +8319,46 @@ GLOBL volley_HistogramKernel_AVX2Data<>(SB), RODATA|NOPTR, $192
 #line 93 "kernels.go"
 TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2912-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 93 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 93 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), R9
 #line 93 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), R13
+	MOVQ (R9), R8; MOVQ 8(R9), R12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ $0, SI; MOVQ R8, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 32(BX), SI; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 8(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 93 "kernels.go"
-	MOVQ CX, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ CX, DI; SETLT SI; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, SI; MOVQ R13, R9
+	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
 #line 93 "kernels.go"
-	CMPB SI, $0; CMOVQNE CX, R9; MOVQ R13, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
+	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
 l7:
 #line 93 "kernels.go"
 	CMPQ R8, R9; JLT l8
 l9:
 #line 93 "kernels.go"
-	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R10; JGE l27
+	MOVQ R8, DI; LEAQ -15(R13), BX; MOVQ BX, R9; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVQ 160(BX), R11
+	MOVQ 160(BX), R10
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y15; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y15; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 32(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 24(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 24(SP), X0; VPBROADCASTQ X0, Y0
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y10; VPXOR Y10, Y0, Y11; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+16(SB), Y9
 #line 93 "kernels.go"
-	MOVQ $65535, R9; MOVQ (SI), SI
+	MOVQ (SI), SI
 l29:
 #line 93 "kernels.go"
 	VMOVUPS (R8)(DI*4), Y0; VMOVUPS 32(R8)(DI*4), Y1; VPMULLD Y15, Y0, Y3; VPMULLD Y15, Y1, Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0
@@ -8085,25 +8375,30 @@ l29:
 #line 93 "kernels.go"
 	VPXOR Y9, Y0, Y2; VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l30; VMOVUPS Y7, (R14)
 #line 93 "kernels.go"
-	VMOVUPS Y8, 32(R14); MOVQ R9, CX
+	VMOVUPS Y8, 32(R14); MOVQ (R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 8(R14), BX; MOVL BX, CX
+#line 93 "kernels.go"
+	ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 16(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4)
+#line 93 "kernels.go"
+	MOVQ 24(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 32(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4)
+#line 93 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 40(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 48(R14), BX
+#line 93 "kernels.go"
+	MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 56(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX
+#line 93 "kernels.go"
+	ADDL $1, (SI)(BX*4); CMPQ R10, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
 l31:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31; CMPQ R11, $1048576; JLE l32
-#line 93 "kernels.go"
-	PREFETCHT1 2048(R8)(DI*4)
-l32:
-#line 93 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l28; SUBQ $325, R12; JGE l29; JMP l33
+	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $204, R11; JGE l29; JMP l32
 l28:
 l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l34
-l35:
+	MOVQ DI, R8; CMPQ R8, R13; JLT l33
+l34:
 #line 93 "kernels.go"
-	MOVQ R13, R9; CMPQ R8, R13; JLT l7
+	MOVQ R12, R9; CMPQ R8, R12; JLT l7
 l6:
 #line 93 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $1578, R12; JGE l4; JMP l43
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1457, R11; JGE l4; JMP l42
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -8113,40 +8408,40 @@ l1:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 93 "kernels.go"
-	MOVQ R9, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R9, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 93 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R10, R11; JGE l11
+	MOVQ R11, 64(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R10, R11; JGE l11
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 32(SP); VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y8; MOVQ $7, CX; MOVQ 32(SP), BX; MOVQ BX, 48(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 24(SP); VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y8; MOVQ $7, CX; MOVQ 24(SP), BX; MOVQ BX, 40(SP)
 #line 93 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX; MOVQ BX, 48(SP); MOVQ 24(SI), BX; MOVQ BX, 64(SP)
+	MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $7, BX; MOVQ BX, 40(SP); MOVQ 24(SI), BX; MOVQ BX, 56(SP)
 #line 93 "kernels.go"
-	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 56(SP); MOVQ $-1, CX; MOVQ 56(SP), BX
+	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, CX; MOVQ 48(SP), BX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 56(SP), X7; VPBROADCASTD X7, Y7; VMOVQ 56(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 48(SP), X7; VPBROADCASTD X7, Y7; VMOVQ 48(SP), X0; VPBROADCASTQ X0, Y0
 #line 93 "kernels.go"
 	VPXOR Y8, Y0, Y6
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVBLZX 104(BX), R12; MOVQ (SI), DI; MOVQ $1, R8
+	MOVBLZX 104(BX), DX; MOVQ (SI), DI; MOVQ $1, R8
 l13:
 #line 93 "kernels.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5; MOVQ 48(SP), BX
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5; MOVQ 40(SP), BX
 #line 93 "kernels.go"
 	CMPQ BX, R10; JLS l15
 l16:
 #line 93 "kernels.go"
-	MOVQ 64(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; VPMULLD Y11, Y0, Y0; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; VPMULLD Y11, Y0, Y0; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3
 #line 93 "kernels.go"
 	VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y10, Y1, Y2; VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y7, Y1; VPSUBD Y1, Y0, Y0
 #line 93 "kernels.go"
@@ -8154,7 +8449,7 @@ l16:
 #line 93 "kernels.go"
 	VPXOR Y8, Y2, Y0; VPCMPGTQ Y0, Y6, Y2; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1
 #line 93 "kernels.go"
-	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
+	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
 l23:
 #line 93 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
@@ -8166,40 +8461,40 @@ l24:
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R8, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24
 l22:
 #line 93 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $938, 72(SP); JGE l13; JMP l25
+	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $938, 64(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R9, R8; CMPQ R9, R13; JEQ l6; JMP l9
+	MOVQ 64(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
 l15:
 #line 93 "kernels.go"
 	VMOVMSKPS Y5, CX
 l17:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 32(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 32(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+56(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+88(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y4, (R14)
 #line 93 "kernels.go"
-	MOVL (R14)(CX*4), R9; MOVQ 56(SP), BX; MOVQ BX, 32(SP); LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVL (R14)(CX*4), R9; MOVQ 48(SP), BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l30:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -8211,7 +8506,7 @@ l30:
 	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), R9; LEAQ (DI)(BX*1), SI
 #line 93 "kernels.go"
 	MOVQ $4, CX; JMP l1
-l33:
+l32:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -8220,21 +8515,21 @@ resume1:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
-l34:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l33:
 #line 93 "kernels.go"
-	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l37; MOVQ $8, R10; VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
+	MOVQ R13, DI; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $8, R10; VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 32(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 24(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 24(SP), X0; VPBROADCASTQ X0, Y0
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (SI), SI
-l39:
+l38:
 #line 93 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y4
 #line 93 "kernels.go"
@@ -8244,26 +8539,26 @@ l39:
 #line 93 "kernels.go"
 	VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y6, Y1, Y0; VPCMPGTQ Y0, Y7, Y3; VPXOR Y6, Y2, Y0; VPCMPGTQ Y0, Y7, Y2; VPMOVSXDQ X4, Y1
 #line 93 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l40
+	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l39
 #line 93 "kernels.go"
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, CX
-l41:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l41; LEAQ 8(R8), R8
-#line 93 "kernels.go"
-	CMPQ R8, DI; JGE l38; SUBQ $190, R12; JGE l39; JMP l42
-l38:
-l37:
-#line 93 "kernels.go"
-	MOVQ 24(SP), R8; JMP l35
 l40:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; LEAQ 8(R8), R8
+#line 93 "kernels.go"
+	CMPQ R8, DI; JGE l37; SUBQ $190, R11; JGE l38; JMP l41
+l37:
+l36:
+#line 93 "kernels.go"
+	MOVQ R13, R8; JMP l34
+l39:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+56(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+88(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 93 "kernels.go"
 	MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l42:
+l41:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -8272,34 +8567,34 @@ resume2:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l43:
+	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l38
+l42:
 #line 93 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 93 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 93 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP); VMOVUPS Y12, 2048(R14)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP)
 #line 93 "kernels.go"
-	VMOVUPS Y8, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y9, 2240(R14); VMOVUPS Y10, 2304(R14); VMOVUPS Y7, 2368(R14); VMOVUPS Y6, 2432(R14)
+	VMOVUPS Y12, 2048(R14); VMOVUPS Y8, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y9, 2240(R14); VMOVUPS Y10, 2304(R14); VMOVUPS Y7, 2368(R14)
 #line 93 "kernels.go"
-	MOVQ R12, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Y15, 2496(R14); VMOVUPS Y13, 2560(R14); VMOVUPS Y14, 2624(R14)
+	VMOVUPS Y6, 2432(R14); MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Y15, 2496(R14); VMOVUPS Y13, 2560(R14)
 #line 93 "kernels.go"
-	MOVQ SI, 152(SP)
+	VMOVUPS Y14, 2624(R14); MOVQ SI, 152(SP)
 #line 93 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 93 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 93 "kernels.go"
-	MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Y12; VMOVUPS 2112(R14), Y8; VMOVUPS 2176(R14), Y11
+	MOVQ 96(SP), R13; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Y12; VMOVUPS 2112(R14), Y8
 #line 93 "kernels.go"
-	VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y6; MOVQ 128(SP), R12; MOVQ 136(SP), DI
+	VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y6; MOVQ 128(SP), DX
 #line 93 "kernels.go"
-	MOVQ 144(SP), R8; VMOVUPS 2496(R14), Y15; VMOVUPS 2560(R14), Y13; VMOVUPS 2624(R14), Y14; MOVQ 152(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 136(SP), DI; MOVQ 144(SP), R8; VMOVUPS 2496(R14), Y15; VMOVUPS 2560(R14), Y13; VMOVUPS 2624(R14), Y14; MOVQ 152(SP), SI
 #line 93 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 93 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8317,46 +8612,46 @@ DATA volley_HistogramKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
 GLOBL volley_HistogramKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 93 "kernels.go"
-TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2912-24
+TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2920-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 93 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 93 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), R9
 #line 93 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), R13
+	MOVQ (R9), R8; MOVQ 8(R9), R12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ $0, SI; MOVQ R8, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 32(BX), SI; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 8(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 93 "kernels.go"
-	MOVQ CX, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ CX, DI; SETLT SI; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, SI; MOVQ R13, R10
+	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
 #line 93 "kernels.go"
-	CMPB SI, $0; CMOVQNE CX, R10; MOVQ R13, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
+	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
 l7:
 #line 93 "kernels.go"
-	CMPQ R8, R10; JLT l8
+	CMPQ R8, R9; JLT l8
 l9:
 #line 93 "kernels.go"
-	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R11; JGE l27
+	MOVQ R11, R10; MOVQ R8, DI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVQ 160(BX), R10
+	MOVQ 160(BX), R11
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z10; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z10; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K7; MOVQ 32(SP), BX; VPBROADCASTD BX, Z7
+	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K7; MOVQ 24(SP), BX; VPBROADCASTD BX, Z7
 #line 93 "kernels.go"
-	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z6; MOVQ $4294967295, R9; MOVQ (SI), SI
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z6; MOVQ (SI), CX
 l29:
 #line 93 "kernels.go"
 	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPMULLD Z10, Z0, Z2; VPMULLD Z10, Z1, Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0
@@ -8369,25 +8664,42 @@ l29:
 #line 93 "kernels.go"
 	VPCMPUQ $5, Z6, Z3, K6; VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1
 #line 93 "kernels.go"
-	KORTESTB K2, K1; JNE l30; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ R9, CX
+	KORTESTB K2, K1; JNE l30; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 93 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI
+#line 93 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 93 "kernels.go"
+	MOVQ 32(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 93 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 56(R14), BX
+#line 93 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 93 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI
+#line 93 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 93 "kernels.go"
+	MOVQ 96(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 93 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 120(R14), BX
+#line 93 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
+#line 93 "kernels.go"
+	PREFETCHT1 2112(R8)(DI*4)
 l31:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31; CMPQ R10, $1048576; JLE l32
-#line 93 "kernels.go"
-	PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
-l32:
-#line 93 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R11; JGE l28; SUBQ $518, R12; JGE l29; JMP l33
+	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $277, R10; JGE l29; JMP l32
 l28:
 l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l34
-l35:
+	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, R13; JLT l33
+l34:
 #line 93 "kernels.go"
-	MOVQ R13, R10; CMPQ R8, R13; JLT l7
+	MOVQ R12, R9; CMPQ R8, R12; JLT l7
 l6:
 #line 93 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $2650, R12; JGE l4; JMP l43
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $2409, R11; JGE l4; JMP l42
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -8397,46 +8709,46 @@ l1:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 93 "kernels.go"
-	MOVQ R10, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R9, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 93 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R8, R9; MOVQ R10, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R11; JGE l11
+	MOVQ R11, 64(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R10, R11; JGE l11
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $15, CX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $15, CX; MOVQ 24(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 93 "kernels.go"
-	MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ 24(SI), BX; MOVQ BX, 64(SP)
+	MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $15, BX; MOVQ BX, 40(SP); MOVQ 24(SI), BX; MOVQ BX, 56(SP)
 #line 93 "kernels.go"
-	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, CX; MOVQ 48(SP), BX
+	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 48(SP), BX; VPBROADCASTD BX, Z4
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 32(SP), BX; VPBROADCASTD BX, Z4
 #line 93 "kernels.go"
-	MOVQ 48(SP), BX; VPBROADCASTQ BX, Z3
+	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z3
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVBLZX 104(BX), R12; MOVQ (SI), DI; MOVQ $1, R8
+	MOVBLZX 104(BX), DX; MOVQ (SI), DI; MOVQ $1, R8
 l13:
 #line 93 "kernels.go"
-	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K3; MOVQ 56(SP), BX
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K3; MOVQ 40(SP), BX
 #line 93 "kernels.go"
-	CMPQ BX, R9; JLS l15
+	CMPQ BX, R10; JLS l15
 l16:
 #line 93 "kernels.go"
-	MOVQ 64(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z0; VPMULLD Z7, Z0, Z1; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R10*4), K3, Z0; VPMULLD Z7, Z0, Z1; MOVQ 32(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2
 #line 93 "kernels.go"
 	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1
 #line 93 "kernels.go"
 	VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
+	VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
 l23:
 #line 93 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
@@ -8448,67 +8760,67 @@ l24:
 	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
 l22:
 #line 93 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1729, 72(SP); JGE l13; JMP l25
+	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $1729, 64(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, R13; JEQ l6; JMP l9
+	MOVQ 64(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
 l15:
 #line 93 "kernels.go"
 	KMOVW K3, CX
 l17:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 32(SP); JCS l18; MOVQ SI, R10; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 32(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 93 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R10; MOVQ 48(SP), BX; MOVQ BX, 32(SP)
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R9; MOVQ 32(SP), BX; MOVQ BX, 24(SP)
 #line 93 "kernels.go"
-	LEAQ (R9)(CX*1), SI; MOVQ $4, CX; JMP l1
+	LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l30:
 #line 93 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
 #line 93 "kernels.go"
-	MOVL (R14)(BX*4), R10; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
-l33:
+	MOVL (R14)(BX*4), R9; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
+l32:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
-l34:
+	ADDQ 24(R14), R8; ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l29
+l33:
 #line 93 "kernels.go"
-	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l37; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
+	MOVQ R13, DI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
+	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX; MOVQ 24(SP), BX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 32(SP), BX; VPBROADCASTD BX, Z4
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 24(SP), BX; VPBROADCASTD BX, Z4
 #line 93 "kernels.go"
-	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), SI
-l39:
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), SI
+l38:
 #line 93 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2; VMOVDQU32.Z (R9)(R8*4), K2, Z0
 #line 93 "kernels.go"
@@ -8516,20 +8828,20 @@ l39:
 #line 93 "kernels.go"
 	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K2, K1
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l40; VMOVUPS Z1, (R14); KMOVW K2, CX
-l41:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l41; LEAQ 16(R8), R8
-#line 93 "kernels.go"
-	CMPQ R8, DI; JGE l38; SUBQ $278, R12; JGE l39; JMP l42
-l38:
-l37:
-#line 93 "kernels.go"
-	MOVQ 24(SP), R8; JMP l35
+	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l39; VMOVUPS Z1, (R14); KMOVW K2, CX
 l40:
 #line 93 "kernels.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R10; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l42:
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; LEAQ 16(R8), R8
+#line 93 "kernels.go"
+	CMPQ R8, DI; JGE l37; SUBQ $278, R11; JGE l38; JMP l41
+l37:
+l36:
+#line 93 "kernels.go"
+	MOVQ R13, R8; JMP l34
+l39:
+#line 93 "kernels.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+l41:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -8538,30 +8850,32 @@ resume2:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l43:
+	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l38
+l42:
 #line 93 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 93 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 93 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ R11, 120(SP); VMOVUPS Z8, 2048(R14)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP)
 #line 93 "kernels.go"
-	VMOVUPS Z7, 2112(R14); VMOVUPS Z5, 2176(R14); VMOVUPS Z6, 2240(R14); KMOVQ K4, 2304(R14); VMOVUPS Z4, 2368(R14); VMOVUPS Z3, 2432(R14)
+	VMOVUPS Z8, 2048(R14); VMOVUPS Z7, 2112(R14); VMOVUPS Z5, 2176(R14); VMOVUPS Z6, 2240(R14); KMOVQ K4, 2304(R14); VMOVUPS Z4, 2368(R14)
 #line 93 "kernels.go"
-	MOVQ R12, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z10, 2496(R14); VMOVUPS Z9, 2560(R14); KMOVQ K7, 2624(R14); MOVQ SI, 152(SP)
+	VMOVUPS Z3, 2432(R14); MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z10, 2496(R14); VMOVUPS Z9, 2560(R14)
+#line 93 "kernels.go"
+	KMOVQ K7, 2624(R14); MOVQ CX, 152(SP); MOVQ SI, 160(SP)
 #line 93 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 93 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 93 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z5
+	MOVQ 96(SP), R13; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z5
 #line 93 "kernels.go"
-	VMOVUPS 2240(R14), Z6; KMOVQ 2304(R14), K4; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z3; MOVQ 128(SP), R12; MOVQ 136(SP), DI
+	VMOVUPS 2240(R14), Z6; KMOVQ 2304(R14), K4; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z3; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8
 #line 93 "kernels.go"
-	MOVQ 144(SP), R8; VMOVUPS 2496(R14), Z10; VMOVUPS 2560(R14), Z9; KMOVQ 2624(R14), K7; MOVQ 152(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2496(R14), Z10; VMOVUPS 2560(R14), Z9; KMOVQ 2624(R14), K7; MOVQ 152(SP), CX; MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0
 #line 93 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -8998,14 +9312,14 @@ l17:
 #line 96 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 96 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $26, R8; JGE l17; JMP l18
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $28, R8; JGE l17; JMP l18
 l16:
 #line 96 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDD Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 96 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, CX; MOVQ R10, BX; SUBQ R11, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R10), R10
 #line 96 "kernels.go"
-	CMPQ R10, 136(SP); JGE l14; SUBQ $61, R8; JGE l15; JMP l19
+	CMPQ R10, 136(SP); JGE l14; SUBQ $63, R8; JGE l15; JMP l19
 l14:
 #line 96 "kernels.go"
 	MOVQ R8, DX; MOVQ 24(SP), R10; JMP l5
@@ -9057,7 +9371,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R10), R10
 l5:
 #line 96 "kernels.go"
-	CMPQ R10, 152(SP); JGE l3; SUBQ $628, DX; JGE l4; JMP l54
+	CMPQ R10, 152(SP); JGE l3; SUBQ $634, DX; JGE l4; JMP l54
 l3:
 #line 96 "kernels.go"
 	MOVQ $0, BX
@@ -9188,7 +9502,7 @@ l34:
 	CMPQ R9, SI; JLS l36
 l37:
 #line 96 "kernels.go"
-	VMOVDQU32.Z (R11)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $43, DX; JGE l34
+	VMOVDQU32.Z (R11)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $45, DX; JGE l34
 #line 96 "kernels.go"
 	JMP l40
 l33:
@@ -9241,7 +9555,7 @@ l52:
 #line 96 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
 #line 96 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $26, R9; JGE l52; JMP l53
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $28, R9; JGE l52; JMP l53
 l51:
 l50:
 #line 96 "kernels.go"
@@ -9988,7 +10302,7 @@ l17:
 #line 99 "kernels.go"
 	VPBLENDMD Z1, Z2, K1, Z1; VMOVUPS Z9, Z6; VMOVUPS Z7, Z9; VMOVUPS Z8, Z7; VMOVUPS Z0, Z8; VMOVUPS Z3, Z2; VMOVUPS Z4, Z3; VMOVUPS Z5, Z4
 #line 99 "kernels.go"
-	VMOVUPS Z1, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $55, AX; JGE l17; JMP l18
+	VMOVUPS Z1, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $57, AX; JGE l17; JMP l18
 l16:
 #line 99 "kernels.go"
 	MOVQ 240(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y2, Z14
@@ -10027,7 +10341,7 @@ l16:
 #line 99 "kernels.go"
 	VMOVQ X0, CX; VMOVQ X1, SI; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX; MOVL CX, (R11)(BX*1); MOVQ SI, 8(R11)(BX*1); LEAQ 1(R8), R8
 #line 99 "kernels.go"
-	CMPQ R8, 280(SP); JGE l14; SUBQ $294, AX; JGE l15; JMP l19
+	CMPQ R8, 280(SP); JGE l14; SUBQ $296, AX; JGE l15; JMP l19
 l14:
 #line 99 "kernels.go"
 	MOVQ 184(SP), BX; MOVQ BX, 32(SP); JMP l5
@@ -10165,7 +10479,7 @@ l56:
 #line 99 "kernels.go"
 	CMPQ R13, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVL R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ R13, R11
 #line 99 "kernels.go"
-	SUBQ $623, AX; JGE l28; JMP l58
+	SUBQ $627, AX; JGE l28; JMP l58
 l27:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -10179,7 +10493,7 @@ l27:
 	MOVQ BX, 32(SP)
 l5:
 #line 99 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $1290, AX; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $1296, AX; JGE l4; JMP l59
 l3:
 #line 99 "kernels.go"
 	MOVQ $0, BX
@@ -10322,7 +10636,7 @@ l39:
 #line 99 "kernels.go"
 	VPBLENDMD Z0, Z12, K1, Z0; VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z0, Z14; VMOVUPS Z17, Z16
 #line 99 "kernels.go"
-	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $72, 24(SP); JGE l36; JMP l42
+	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $74, 24(SP); JGE l36; JMP l42
 l35:
 l34:
 #line 99 "kernels.go"
@@ -10377,7 +10691,7 @@ l54:
 #line 99 "kernels.go"
 	VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z0, Z14; VMOVUPS Z17, Z16; VMOVUPS Z18, Z17
 #line 99 "kernels.go"
-	VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $55, R10; JGE l54; JMP l55
+	VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $57, R10; JGE l54; JMP l55
 l53:
 l52:
 #line 99 "kernels.go"
@@ -10505,50 +10819,66 @@ stop:
 #line 104 "kernels.go"
 TEXT ·volley_TicketKernel_AVX2(SB), 0, $2256-24
 #line 104 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 104 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 104 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
 #line 104 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), R10; MOVQ 8(BX), R13
+	MOVQ (BX), R9; MOVQ 8(BX), R12
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R10, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R13, BX
+	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R9, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R12, BX
 #line 104 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R13, 32(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 32(SP)
 #line 104 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
 l7:
 #line 104 "kernels.go"
-	CMPQ R10, DI; JLT l8
+	CMPQ R9, DI; JLT l8
 l9:
 #line 104 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -3(BX), R11; MOVQ DX, 48(SP); CMPQ R10, R11; JGE l18
+	MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l18
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), R8; MOVQ $1, CX; MOVQ 32(BX), R9; MOVQ 24(BX), DI
+	MOVQ (BX), DI; MOVQ $1, CX; MOVQ 32(BX), R8; MOVQ 24(BX), SI
 l20:
 #line 104 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l21; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8)
+	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l21; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
 #line 104 "kernels.go"
-	MOVLQSX BX, SI; CMPQ SI, R9; JCC l23; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l25
+	MOVLQSX BX, BX; CMPQ BX, R8; JCC l23; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l25
 #line 104 "kernels.go"
-	MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l27; MOVL CX, (DI)(SI*4); LEAQ 4(R10), R10
+	MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l27; MOVL CX, (SI)(BX*4); MOVQ CX, BX
 #line 104 "kernels.go"
-	CMPQ R10, R11; JGE l19; SUBQ $357, R12; JGE l20; JMP l28
+	LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l29; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX
+#line 104 "kernels.go"
+	CMPQ BX, R8; JCC l31; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l33; MOVL CX, (SI)(BX*4)
+#line 104 "kernels.go"
+	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l35; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
+#line 104 "kernels.go"
+	MOVLQSX BX, BX; CMPQ BX, R8; JCC l37; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l39
+#line 104 "kernels.go"
+	MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l41; MOVL CX, (SI)(BX*4); MOVQ CX, BX
+#line 104 "kernels.go"
+	LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l43; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX
+#line 104 "kernels.go"
+	CMPQ BX, R8; JCC l45; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l47; MOVL CX, (SI)(BX*4)
+#line 104 "kernels.go"
+	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l49; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
+#line 104 "kernels.go"
+	MOVLQSX BX, BX; CMPQ BX, R8; JCC l51; MOVL CX, (SI)(BX*4); LEAQ 16(R9), R9; CMPQ R9, R10; JGE l19; SUBQ $1401, R11; JGE l20; JMP l52
 l19:
 l18:
 #line 104 "kernels.go"
-	MOVQ R13, DI; CMPQ R10, R13; JLT l7
+	MOVQ R12, DI; CMPQ R9, R12; JLT l7
 l6:
 #line 104 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $550, R12; JGE l4; JMP l29
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $1594, R11; JGE l4; JMP l53
 l3:
 #line 104 "kernels.go"
 	MOVQ $0, BX
@@ -10556,84 +10886,120 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 104 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 104 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ R9, 144(DI); MOVQ R10, 120(DI); MOVQ 48(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(SI); MOVQ R8, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 104 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 104 "kernels.go"
-	MOVQ R12, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11; MOVQ $0, SI
+	MOVQ R11, AX; MOVQ DI, DX; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R9, DX; JGE l11; MOVQ $0, BX
 #line 104 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 104 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ (BX), R11; MOVQ $1, CX; MOVQ 32(BX), R12; MOVQ 24(BX), R8
+	MOVQ 8(CX), R8; MOVQ (CX), R11; MOVQ $1, SI; MOVQ 32(CX), R13; MOVQ 24(CX), R10
 l13:
 #line 104 "kernels.go"
-	CMPQ R9, $0; JLS l14; MOVQ CX, BX; LOCK; XADDL BX, (R11); MOVLQSX BX, BX; CMPQ BX, R12; JCC l15; MOVL CX, (R8)(BX*4); LEAQ 1(R10), R10
+	CMPQ R8, $0; JLS l14; MOVQ SI, CX; LOCK; XADDL CX, (R11); MOVLQSX CX, CX; CMPQ CX, R13; JCC l15; MOVL SI, (R10)(CX*4); LEAQ 1(R9), R9
 #line 104 "kernels.go"
-	CMPQ R10, AX; JGE l12; SUBQ $98, 24(SP); JGE l13; JMP l16
+	CMPQ R9, DX; JGE l12; SUBQ $98, AX; JGE l13; JMP l16
 l12:
 l11:
 #line 104 "kernels.go"
-	MOVQ 24(SP), R12; MOVQ DI, R10; CMPQ DI, R13; JEQ l6; JMP l9
+	MOVQ AX, R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l6; JMP l9
 l14:
 #line 104 "kernels.go"
 	MOVQ $2, CX; JMP l1
 l15:
 #line 104 "kernels.go"
-	MOVQ BX, SI; MOVQ R12, R9; MOVQ $3, CX; JMP l1
+	MOVQ CX, BX; MOVQ R13, R8; MOVQ $3, CX; JMP l1
 l16:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), R11; SUBQ 24(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
 l21:
 #line 104 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l23:
 #line 104 "kernels.go"
-	LEAQ 1(R10), R10; MOVQ $3, CX; JMP l1
+	LEAQ 1(R9), R9; MOVQ $3, CX; JMP l1
 l25:
 #line 104 "kernels.go"
-	LEAQ 2(R10), R10; MOVQ $3, CX; JMP l1
+	LEAQ 2(R9), R9; MOVQ $3, CX; JMP l1
 l27:
 #line 104 "kernels.go"
-	MOVQ $3, CX; LEAQ 3(R10), R10; JMP l1
-l28:
+	MOVQ $3, CX; LEAQ 3(R9), R9; JMP l1
+l29:
+#line 104 "kernels.go"
+	LEAQ 4(R9), R9; MOVQ $3, CX; JMP l1
+l31:
+#line 104 "kernels.go"
+	LEAQ 5(R9), R9; MOVQ $3, CX; JMP l1
+l33:
+#line 104 "kernels.go"
+	LEAQ 6(R9), R9; MOVQ $3, CX; JMP l1
+l35:
+#line 104 "kernels.go"
+	LEAQ 7(R9), R9; MOVQ $3, CX; JMP l1
+l37:
+#line 104 "kernels.go"
+	LEAQ 8(R9), R9; MOVQ $3, CX; JMP l1
+l39:
+#line 104 "kernels.go"
+	LEAQ 9(R9), R9; MOVQ $3, CX; JMP l1
+l41:
+#line 104 "kernels.go"
+	LEAQ 10(R9), R9; MOVQ $3, CX; JMP l1
+l43:
+#line 104 "kernels.go"
+	LEAQ 11(R9), R9; MOVQ $3, CX; JMP l1
+l45:
+#line 104 "kernels.go"
+	LEAQ 12(R9), R9; MOVQ $3, CX; JMP l1
+l47:
+#line 104 "kernels.go"
+	LEAQ 13(R9), R9; MOVQ $3, CX; JMP l1
+l49:
+#line 104 "kernels.go"
+	LEAQ 14(R9), R9; MOVQ $3, CX; JMP l1
+l51:
+#line 104 "kernels.go"
+	LEAQ 15(R9), R9; MOVQ $3, CX; JMP l1
+l52:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l20
-l29:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+l53:
 #line 104 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ SI, 56(SP); MOVQ R9, 64(SP); MOVQ R10, 72(SP); MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ BX, 56(SP); MOVQ R8, 64(SP); MOVQ R9, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ DX, 96(SP)
 #line 104 "kernels.go"
-	MOVQ AX, 104(SP); MOVQ R11, 112(SP); MOVQ CX, 120(SP); MOVQ R12, 128(SP); MOVQ R8, 136(SP)
+	MOVQ R11, 104(SP); MOVQ SI, 112(SP); MOVQ R13, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
 #line 104 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 104 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), BX
 #line 104 "kernels.go"
-	MOVQ 64(SP), R9; MOVQ 72(SP), R10; MOVQ 80(SP), DX; MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), AX; MOVQ 112(SP), R11; MOVQ 120(SP), CX
+	MOVQ 64(SP), R8; MOVQ 72(SP), R9; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), DX; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), R13
 #line 104 "kernels.go"
-	MOVQ 128(SP), R12; MOVQ 136(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 104 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -10641,50 +11007,66 @@ stop:
 #line 104 "kernels.go"
 TEXT ·volley_TicketKernel_AVX512(SB), 0, $2256-24
 #line 104 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 104 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 104 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
 #line 104 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), R10; MOVQ 8(BX), R13
+	MOVQ (BX), R9; MOVQ 8(BX), R12
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R10, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R13, BX
+	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R9, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R12, BX
 #line 104 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R13, 32(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 32(SP)
 #line 104 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
 l7:
 #line 104 "kernels.go"
-	CMPQ R10, DI; JLT l8
+	CMPQ R9, DI; JLT l8
 l9:
 #line 104 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -3(BX), R11; MOVQ DX, 48(SP); CMPQ R10, R11; JGE l18
+	MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l18
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), R8; MOVQ $1, CX; MOVQ 32(BX), R9; MOVQ 24(BX), DI
+	MOVQ (BX), DI; MOVQ $1, CX; MOVQ 32(BX), R8; MOVQ 24(BX), SI
 l20:
 #line 104 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l21; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8)
+	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l21; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
 #line 104 "kernels.go"
-	MOVLQSX BX, SI; CMPQ SI, R9; JCC l23; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l25
+	MOVLQSX BX, BX; CMPQ BX, R8; JCC l23; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l25
 #line 104 "kernels.go"
-	MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l27; MOVL CX, (DI)(SI*4); LEAQ 4(R10), R10
+	MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l27; MOVL CX, (SI)(BX*4); MOVQ CX, BX
 #line 104 "kernels.go"
-	CMPQ R10, R11; JGE l19; SUBQ $357, R12; JGE l20; JMP l28
+	LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l29; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX
+#line 104 "kernels.go"
+	CMPQ BX, R8; JCC l31; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l33; MOVL CX, (SI)(BX*4)
+#line 104 "kernels.go"
+	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l35; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
+#line 104 "kernels.go"
+	MOVLQSX BX, BX; CMPQ BX, R8; JCC l37; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l39
+#line 104 "kernels.go"
+	MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l41; MOVL CX, (SI)(BX*4); MOVQ CX, BX
+#line 104 "kernels.go"
+	LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l43; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX
+#line 104 "kernels.go"
+	CMPQ BX, R8; JCC l45; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l47; MOVL CX, (SI)(BX*4)
+#line 104 "kernels.go"
+	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l49; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
+#line 104 "kernels.go"
+	MOVLQSX BX, BX; CMPQ BX, R8; JCC l51; MOVL CX, (SI)(BX*4); LEAQ 16(R9), R9; CMPQ R9, R10; JGE l19; SUBQ $1401, R11; JGE l20; JMP l52
 l19:
 l18:
 #line 104 "kernels.go"
-	MOVQ R13, DI; CMPQ R10, R13; JLT l7
+	MOVQ R12, DI; CMPQ R9, R12; JLT l7
 l6:
 #line 104 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $550, R12; JGE l4; JMP l29
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $1594, R11; JGE l4; JMP l53
 l3:
 #line 104 "kernels.go"
 	MOVQ $0, BX
@@ -10692,84 +11074,120 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 104 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 104 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ R9, 144(DI); MOVQ R10, 120(DI); MOVQ 48(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(SI); MOVQ R8, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 104 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 104 "kernels.go"
-	MOVQ R12, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11; MOVQ $0, SI
+	MOVQ R11, AX; MOVQ DI, DX; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R9, DX; JGE l11; MOVQ $0, BX
 #line 104 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 104 "kernels.go"
-	MOVQ 8(BX), R9; MOVQ (BX), R11; MOVQ $1, CX; MOVQ 32(BX), R12; MOVQ 24(BX), R8
+	MOVQ 8(CX), R8; MOVQ (CX), R11; MOVQ $1, SI; MOVQ 32(CX), R13; MOVQ 24(CX), R10
 l13:
 #line 104 "kernels.go"
-	CMPQ R9, $0; JLS l14; MOVQ CX, BX; LOCK; XADDL BX, (R11); MOVLQSX BX, BX; CMPQ BX, R12; JCC l15; MOVL CX, (R8)(BX*4); LEAQ 1(R10), R10
+	CMPQ R8, $0; JLS l14; MOVQ SI, CX; LOCK; XADDL CX, (R11); MOVLQSX CX, CX; CMPQ CX, R13; JCC l15; MOVL SI, (R10)(CX*4); LEAQ 1(R9), R9
 #line 104 "kernels.go"
-	CMPQ R10, AX; JGE l12; SUBQ $98, 24(SP); JGE l13; JMP l16
+	CMPQ R9, DX; JGE l12; SUBQ $98, AX; JGE l13; JMP l16
 l12:
 l11:
 #line 104 "kernels.go"
-	MOVQ 24(SP), R12; MOVQ DI, R10; CMPQ DI, R13; JEQ l6; JMP l9
+	MOVQ AX, R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l6; JMP l9
 l14:
 #line 104 "kernels.go"
 	MOVQ $2, CX; JMP l1
 l15:
 #line 104 "kernels.go"
-	MOVQ BX, SI; MOVQ R12, R9; MOVQ $3, CX; JMP l1
+	MOVQ CX, BX; MOVQ R13, R8; MOVQ $3, CX; JMP l1
 l16:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), R11; SUBQ 24(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
 l21:
 #line 104 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l23:
 #line 104 "kernels.go"
-	LEAQ 1(R10), R10; MOVQ $3, CX; JMP l1
+	LEAQ 1(R9), R9; MOVQ $3, CX; JMP l1
 l25:
 #line 104 "kernels.go"
-	LEAQ 2(R10), R10; MOVQ $3, CX; JMP l1
+	LEAQ 2(R9), R9; MOVQ $3, CX; JMP l1
 l27:
 #line 104 "kernels.go"
-	MOVQ $3, CX; LEAQ 3(R10), R10; JMP l1
-l28:
+	MOVQ $3, CX; LEAQ 3(R9), R9; JMP l1
+l29:
+#line 104 "kernels.go"
+	LEAQ 4(R9), R9; MOVQ $3, CX; JMP l1
+l31:
+#line 104 "kernels.go"
+	LEAQ 5(R9), R9; MOVQ $3, CX; JMP l1
+l33:
+#line 104 "kernels.go"
+	LEAQ 6(R9), R9; MOVQ $3, CX; JMP l1
+l35:
+#line 104 "kernels.go"
+	LEAQ 7(R9), R9; MOVQ $3, CX; JMP l1
+l37:
+#line 104 "kernels.go"
+	LEAQ 8(R9), R9; MOVQ $3, CX; JMP l1
+l39:
+#line 104 "kernels.go"
+	LEAQ 9(R9), R9; MOVQ $3, CX; JMP l1
+l41:
+#line 104 "kernels.go"
+	LEAQ 10(R9), R9; MOVQ $3, CX; JMP l1
+l43:
+#line 104 "kernels.go"
+	LEAQ 11(R9), R9; MOVQ $3, CX; JMP l1
+l45:
+#line 104 "kernels.go"
+	LEAQ 12(R9), R9; MOVQ $3, CX; JMP l1
+l47:
+#line 104 "kernels.go"
+	LEAQ 13(R9), R9; MOVQ $3, CX; JMP l1
+l49:
+#line 104 "kernels.go"
+	LEAQ 14(R9), R9; MOVQ $3, CX; JMP l1
+l51:
+#line 104 "kernels.go"
+	LEAQ 15(R9), R9; MOVQ $3, CX; JMP l1
+l52:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), R8; SUBQ 24(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l20
-l29:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+l53:
 #line 104 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ SI, 56(SP); MOVQ R9, 64(SP); MOVQ R10, 72(SP); MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ BX, 56(SP); MOVQ R8, 64(SP); MOVQ R9, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ DX, 96(SP)
 #line 104 "kernels.go"
-	MOVQ AX, 104(SP); MOVQ R11, 112(SP); MOVQ CX, 120(SP); MOVQ R12, 128(SP); MOVQ R8, 136(SP)
+	MOVQ R11, 104(SP); MOVQ SI, 112(SP); MOVQ R13, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
 #line 104 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 104 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), BX
 #line 104 "kernels.go"
-	MOVQ 64(SP), R9; MOVQ 72(SP), R10; MOVQ 80(SP), DX; MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), AX; MOVQ 112(SP), R11; MOVQ 120(SP), CX
+	MOVQ 64(SP), R8; MOVQ 72(SP), R9; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), DX; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), R13
 #line 104 "kernels.go"
-	MOVQ 128(SP), R12; MOVQ 136(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 104 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -10805,13 +11223,13 @@ DATA volley_TallyKernel_AVX2Data<>+216(SB)/8, $0x0
 GLOBL volley_TallyKernel_AVX2Data<>(SB), RODATA|NOPTR, $224
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_AVX2(SB), 0, $3008-24
+TEXT ·volley_TallyKernel_AVX2(SB), 0, $3000-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -10824,13 +11242,13 @@ l4:
 #line 109 "kernels.go"
 	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
 #line 109 "kernels.go"
-	MOVQ 48(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 48(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
+	MOVQ 48(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
 l7:
 #line 109 "kernels.go"
 	CMPQ R9, DI; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ 88(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R13; JGE l21
+	MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R9, R12; JGE l21
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
@@ -10838,15 +11256,15 @@ l9:
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
-	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ $-1, CX; MOVQ 80(SP), BX
+	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX; MOVQ 72(SP), BX
 #line 110 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 80(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 72(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 72(SP), X0; VPBROADCASTQ X0, Y0
 #line 110 "kernels.go"
-	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y10; VPXOR Y10, Y0, Y11; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+8(SB), Y9
+	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y9; VPXOR Y9, Y0, Y11; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+8(SB), Y10; MOVQ (SI), R8
 #line 110 "kernels.go"
-	MOVQ $65535, R12; MOVQ (SI), R8; MOVQ $2, DI
+	MOVQ $2, DI
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+16(SB), X0; VMOVUPS X0, 2048(R14); VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X15
 #line 111 "kernels.go"
@@ -10861,40 +11279,51 @@ l23:
 #line 110 "kernels.go"
 	VPSUBD Y12, Y1, Y3; VPMINUD Y2, Y0, Y7; VPMINUD Y3, Y1, Y8; VPMOVZXDQ X7, Y1; VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X8, Y3
 #line 110 "kernels.go"
-	VEXTRACTI128 $1, Y8, X0; VPMOVZXDQ X0, Y4; VPXOR Y10, Y1, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y6; VPXOR Y10, Y2, Y0; VPCMPGTQ Y0, Y11, Y0
+	VEXTRACTI128 $1, Y8, X0; VPMOVZXDQ X0, Y4; VPXOR Y9, Y1, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y10, Y0, Y6; VPXOR Y9, Y2, Y0; VPCMPGTQ Y0, Y11, Y0
 #line 110 "kernels.go"
-	VPXOR Y9, Y0, Y5; VPXOR Y10, Y3, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y3; VPXOR Y10, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y2
+	VPXOR Y10, Y0, Y5; VPXOR Y9, Y3, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y10, Y0, Y3; VPXOR Y9, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y10, Y0, Y2
 #line 110 "kernels.go"
 	VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l24; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14)
 #line 110 "kernels.go"
-	MOVQ R12, SI
-l25:
+	MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 8(R14), BX
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
+	MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI
+#line 110 "kernels.go"
+	MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4)
 #line 111 "kernels.go"
 	VMOVUPS (R10)(R9*4), Y2; VMOVUPS 32(R10)(R9*4), Y3; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB 2048(R14), X0, X0; VPAND X15, X0, X0
 #line 111 "kernels.go"
 	VPMOVZXBD X0, Y1; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y0; VPSLLVD Y1, Y2, Y1; VPSLLVD Y0, Y3, Y0; VPOR Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 111 "kernels.go"
 	VPOR Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPOR Y1, Y0, Y0; VMOVQ X0, SI
-l26:
+l25:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l26
+	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l25
 #line 109 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l27; PREFETCHT1 2048(R10)(R9*4)
-l27:
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l26; PREFETCHT1 2048(R10)(R9*4)
+l26:
 #line 109 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R13; JGE l22; SUBQ $1656, 32(SP); JGE l23; JMP l28
+	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l22; SUBQ $1535, R13; JGE l23; JMP l27
 l22:
 l21:
 #line 109 "kernels.go"
-	MOVQ 32(SP), R10; CMPQ R9, 88(SP); JLT l29
-l30:
+	CMPQ R9, 80(SP); JLT l28
+l29:
 #line 109 "kernels.go"
 	MOVQ 48(SP), DI; CMPQ R9, 48(SP); JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3542, R10; JGE l4; JMP l40
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $3421, R13; JGE l4; JMP l39
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -10904,50 +11333,50 @@ l1:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 109 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 112(SP), BX; MOVQ BX, 128(DI)
 #line 109 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R10, 72(SP); MOVQ DI, 64(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, 64(SP); JGE l11
+	MOVQ R13, 64(SP); MOVQ DI, 56(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R9, 56(SP); JGE l11
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 80(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
+	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
 #line 110 "kernels.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
 #line 110 "kernels.go"
-	MOVL BX, BX; MOVQ BX, 56(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
+	MOVL BX, BX; MOVQ BX, 40(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
 #line 111 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), R10
+	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), R10
 l13:
 #line 110 "kernels.go"
-	CMPQ R9, 80(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
+	CMPQ R9, 72(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 40(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
 #line 110 "kernels.go"
 	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l16; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
 #line 111 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
+	MOVQ 32(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
 l18:
 #line 111 "kernels.go"
 	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l18
 #line 109 "kernels.go"
-	LEAQ 1(R9), R9; CMPQ R9, 64(SP); JGE l12; SUBQ $201, 72(SP); JGE l13; JMP l19
+	LEAQ 1(R9), R9; CMPQ R9, 56(SP); JGE l12; SUBQ $201, 64(SP); JGE l13; JMP l19
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVQ 72(SP), R10; MOVQ DI, R9; CMPQ DI, 48(SP); JEQ l6; JMP l9
+	MOVQ 64(SP), R13; MOVQ DI, R9; CMPQ DI, 48(SP); JEQ l6; JMP l9
 l14:
 #line 110 "kernels.go"
 	MOVQ R9, CX; MOVQ $2, SI; JMP l1
 l15:
 #line 110 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l16:
 #line 110 "kernels.go"
-	MOVQ R8, 80(SP); MOVQ $4, SI; JMP l1
+	MOVQ R8, 72(SP); MOVQ $4, SI; JMP l1
 l17:
 #line 111 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 40(SP), BX; MOVQ BX, 80(SP); MOVQ $5, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 32(SP), BX; MOVQ BX, 72(SP); MOVQ $5, SI; JMP l1
 l19:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -10957,7 +11386,7 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l24:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -10967,7 +11396,7 @@ l24:
 	VMOVUPS volley_TallyKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0
 #line 110 "kernels.go"
 	VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
-l28:
+l27:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -10976,25 +11405,25 @@ resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
-l29:
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
+l28:
 #line 109 "kernels.go"
-	MOVQ R10, 104(SP); MOVQ R9, R11; MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R13; JGE l32
+	MOVQ R13, 96(SP); MOVQ R9, R11; MOVQ 80(SP), R13; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R11, R13; JGE l31
 #line 109 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+112(SB), Y13
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 48(CX), R12; MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $-1, SI; MOVQ 80(SP), BX
+	MOVQ 48(CX), R12; MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $-1, SI; MOVQ 72(SP), BX
 #line 110 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	VMOVQ BX, X11; VPBROADCASTD X11, Y11; VPSHUFD $0xf5, Y11, Y12; VMOVQ 80(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X11; VPBROADCASTD X11, Y11; VPSHUFD $0xf5, Y11, Y12; VMOVQ 72(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 72(SP), X0; VPBROADCASTQ X0, Y0
 #line 110 "kernels.go"
 	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (CX), R10; MOVQ $2, R9
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+144(SB), X10; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X9; MOVQ 24(CX), R8
-l34:
+l33:
 #line 109 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
 #line 110 "kernels.go"
@@ -11004,36 +11433,36 @@ l34:
 #line 110 "kernels.go"
 	VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y6, Y1, Y0; VPCMPGTQ Y0, Y7, Y3; VPXOR Y6, Y2, Y0; VPCMPGTQ Y0, Y7, Y2; VPMOVSXDQ X4, Y1
 #line 110 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l35
+	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l34
 #line 110 "kernels.go"
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, DI; MOVQ DI, CX
-l36:
+l35:
 #line 110 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R9, BX; LOCK; XADDL BX, (R10)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l36
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R9, BX; LOCK; XADDL BX, (R10)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35
 #line 111 "kernels.go"
 	VPMASKMOVD (R12)(R11*4), Y4, Y1; VMOVQ R11, X0; VPBROADCASTB X0, X0; VPADDB X10, X0, X0; VPAND X9, X0, X0; VPMOVZXBD X0, Y0
 #line 111 "kernels.go"
 	VPSLLVD Y0, Y1, Y0; VMOVUPS Y0, 512(R14)
+l36:
+#line 111 "kernels.go"
+	TZCNTQ DI, BX; MOVLQSX 512(R14)(BX*4), SI
 l37:
 #line 111 "kernels.go"
-	TZCNTQ DI, BX; MOVL 512(R14)(BX*4), SI
-l38:
-#line 111 "kernels.go"
-	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l38; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l37
+	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l37; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l36
 #line 109 "kernels.go"
-	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l33; SUBQ $1559, 104(SP); JGE l34; JMP l39
-l33:
+	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l32; SUBQ $1559, 96(SP); JGE l33; JMP l38
 l32:
+l31:
 #line 109 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 88(SP), R9; JMP l30
-l35:
+	MOVQ 96(SP), R13; MOVQ 80(SP), R9; JMP l29
+l34:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 110 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 110 "kernels.go"
 	MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R9; MOVQ $4, SI; JMP l1
-l39:
+l38:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -11042,30 +11471,30 @@ resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l34
-l40:
+	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l33
+l39:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R9, 128(SP); MOVQ DI, 136(SP); MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R13, 160(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R9, 120(SP); MOVQ DI, 128(SP); MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ R13, 152(SP)
 #line 109 "kernels.go"
-	MOVQ DX, 168(SP); MOVQ R12, 176(SP); MOVQ R10, 184(SP); VMOVUPS Y13, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y12, 2240(R14)
+	MOVQ DX, 160(SP); MOVQ R12, 168(SP); MOVQ R10, 176(SP); VMOVUPS Y13, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y12, 2240(R14)
 #line 109 "kernels.go"
-	VMOVUPS Y10, 2304(R14); VMOVUPS Y11, 2368(R14); VMOVUPS Y9, 2432(R14); VMOVUPS X15, 2496(R14); VMOVUPS Y8, 2560(R14); VMOVUPS Y6, 2624(R14)
+	VMOVUPS Y9, 2304(R14); VMOVUPS Y11, 2368(R14); VMOVUPS Y10, 2432(R14); VMOVUPS X15, 2496(R14); VMOVUPS Y8, 2560(R14); VMOVUPS Y6, 2624(R14)
 #line 109 "kernels.go"
 	VMOVUPS Y7, 2688(R14)
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R9
 #line 109 "kernels.go"
-	MOVQ 136(SP), DI; MOVQ 144(SP), R11; MOVQ 152(SP), R8; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R12; MOVQ 184(SP), R10
+	MOVQ 128(SP), DI; MOVQ 136(SP), R11; MOVQ 144(SP), R8; MOVQ 152(SP), R13; MOVQ 160(SP), DX; MOVQ 168(SP), R12; MOVQ 176(SP), R10
 #line 109 "kernels.go"
-	VMOVUPS 2112(R14), Y13; VMOVUPS 2176(R14), Y14; VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y11; VMOVUPS 2432(R14), Y9
+	VMOVUPS 2112(R14), Y13; VMOVUPS 2176(R14), Y14; VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y11; VMOVUPS 2432(R14), Y10
 #line 109 "kernels.go"
 	VMOVUPS 2496(R14), X15; VMOVUPS 2560(R14), Y8; VMOVUPS 2624(R14), Y6; VMOVUPS 2688(R14), Y7; CMPQ 16(SP), $0; JEQ resume0
 #line 109 "kernels.go"
@@ -11093,32 +11522,32 @@ DATA volley_TallyKernel_AVX512Data<>+120(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_TallyKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_AVX512(SB), 0, $3008-24
+TEXT ·volley_TallyKernel_AVX512(SB), 0, $3000-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 64(SP)
 #line 109 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 109 "kernels.go"
 	MOVQ 8(BX), CX; MOVQ $0, R8; CMPL CX, $0; SETNE DI; MOVQ 32(BX), CX; CMPQ CX, $0; SETHI CX; ANDQ CX, DI; MOVQ R9, SI
 #line 109 "kernels.go"
-	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
+	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
 #line 109 "kernels.go"
-	MOVQ 40(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
+	MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
 l7:
 #line 109 "kernels.go"
 	CMPQ R9, DI; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ 88(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R13; JGE l21
+	MOVQ 80(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R9, R12; JGE l21
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
@@ -11126,13 +11555,13 @@ l9:
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
-	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ $-1, CX; MOVQ 64(SP), BX
+	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX; MOVQ 72(SP), BX
 #line 110 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K7; MOVQ 64(SP), BX; VPBROADCASTD BX, Z7
+	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K7; MOVQ 72(SP), BX; VPBROADCASTD BX, Z7
 #line 110 "kernels.go"
-	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z6; MOVQ $4294967295, R12; MOVQ (SI), R8; MOVQ $2, DI
+	MOVQ 72(SP), BX; VPBROADCASTQ BX, Z6; MOVQ (SI), R8; MOVQ $2, DI
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(SI), R11
 l23:
@@ -11147,10 +11576,39 @@ l23:
 #line 110 "kernels.go"
 	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l24
 #line 110 "kernels.go"
-	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ R12, SI
-l25:
+	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+#line 110 "kernels.go"
+	LOCK; XADDL CX, (R8)(BX*4)
 #line 111 "kernels.go"
 	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPBROADCASTB R9, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z1
 #line 111 "kernels.go"
@@ -11159,24 +11617,24 @@ l25:
 	VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0
 #line 111 "kernels.go"
 	VMOVQ X0, SI
-l26:
+l25:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l26
+	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l25
 #line 109 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l27; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
-l27:
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l26; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
+l26:
 #line 109 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, R13; JGE l22; SUBQ $3069, 32(SP); JGE l23; JMP l28
+	LEAQ 32(R9), R9; CMPQ R9, R12; JGE l22; SUBQ $2828, R13; JGE l23; JMP l27
 l22:
 l21:
 #line 109 "kernels.go"
-	MOVQ 32(SP), R10; CMPQ R9, 88(SP); JLT l29
-l30:
+	CMPQ R9, 80(SP); JLT l28
+l29:
 #line 109 "kernels.go"
-	MOVQ 40(SP), DI; CMPQ R9, 40(SP); JLT l7
+	MOVQ 64(SP), DI; CMPQ R9, 64(SP); JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $6394, R10; JGE l4; JMP l40
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $6153, R13; JGE l4; JMP l39
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -11186,50 +11644,50 @@ l1:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 109 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 112(SP), BX; MOVQ BX, 128(DI)
 #line 109 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R10, 80(SP); MOVQ DI, 72(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, 72(SP); JGE l11
+	MOVQ R13, 56(SP); MOVQ DI, 48(SP); MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R9, 48(SP); JGE l11
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 64(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
+	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
 #line 110 "kernels.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
 #line 110 "kernels.go"
-	MOVL BX, BX; MOVQ BX, 56(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
+	MOVL BX, BX; MOVQ BX, 40(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
 #line 111 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), R10
+	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), R10
 l13:
 #line 110 "kernels.go"
-	CMPQ R9, 64(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
+	CMPQ R9, 72(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 40(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
 #line 110 "kernels.go"
 	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l16; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
 #line 111 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
+	MOVQ 32(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
 l18:
 #line 111 "kernels.go"
 	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l18
 #line 109 "kernels.go"
-	LEAQ 1(R9), R9; CMPQ R9, 72(SP); JGE l12; SUBQ $201, 80(SP); JGE l13; JMP l19
+	LEAQ 1(R9), R9; CMPQ R9, 48(SP); JGE l12; SUBQ $201, 56(SP); JGE l13; JMP l19
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVQ 80(SP), R10; MOVQ DI, R9; CMPQ DI, 40(SP); JEQ l6; JMP l9
+	MOVQ 56(SP), R13; MOVQ DI, R9; CMPQ DI, 64(SP); JEQ l6; JMP l9
 l14:
 #line 110 "kernels.go"
 	MOVQ R9, CX; MOVQ $2, SI; JMP l1
 l15:
 #line 110 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l16:
 #line 110 "kernels.go"
-	MOVQ R8, 64(SP); MOVQ $4, SI; JMP l1
+	MOVQ R8, 72(SP); MOVQ $4, SI; JMP l1
 l17:
 #line 111 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $5, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 32(SP), BX; MOVQ BX, 72(SP); MOVQ $5, SI; JMP l1
 l19:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -11239,13 +11697,13 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l13
+	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
 l24:
 #line 110 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
 #line 110 "kernels.go"
 	MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
-l28:
+l27:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -11254,25 +11712,25 @@ resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
-l29:
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
+l28:
 #line 109 "kernels.go"
-	MOVQ R10, 104(SP); MOVQ R9, R11; MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R13; JGE l32
+	MOVQ R13, 88(SP); MOVQ R9, R11; MOVQ 80(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R11, R13; JGE l31
 #line 109 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
-	MOVQ 48(SI), R12; MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ $-1, CX; MOVQ 64(SP), BX
+	MOVQ 48(SI), R12; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX; MOVQ 72(SP), BX
 #line 110 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; MOVQ 64(SP), BX; VPBROADCASTD BX, Z4
+	VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; MOVQ 72(SP), BX; VPBROADCASTD BX, Z4
 #line 110 "kernels.go"
-	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R10; MOVQ $2, R9
+	MOVQ 72(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R10; MOVQ $2, R9
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(SI), R8
-l34:
+l33:
 #line 109 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K3
 #line 110 "kernels.go"
@@ -11280,32 +11738,32 @@ l34:
 #line 110 "kernels.go"
 	VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0
 #line 110 "kernels.go"
-	KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l35; VMOVUPS Z1, (R14); KMOVW K3, DI
+	KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l34; VMOVUPS Z1, (R14); KMOVW K3, DI
 #line 110 "kernels.go"
 	MOVQ DI, SI
-l36:
+l35:
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35
 #line 111 "kernels.go"
 	VMOVDQU32.Z (R12)(R11*4), K3, Z1; VPBROADCASTB R11, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z0, Z1, Z0
 #line 111 "kernels.go"
 	VMOVUPS Z0, 512(R14)
+l36:
+#line 111 "kernels.go"
+	TZCNTQ DI, BX; MOVLQSX 512(R14)(BX*4), SI
 l37:
 #line 111 "kernels.go"
-	TZCNTQ DI, BX; MOVL 512(R14)(BX*4), SI
-l38:
-#line 111 "kernels.go"
-	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l38; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l37
+	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l37; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l36
 #line 109 "kernels.go"
-	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l33; SUBQ $2998, 104(SP); JGE l34; JMP l39
-l33:
+	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l32; SUBQ $2998, 88(SP); JGE l33; JMP l38
 l32:
+l31:
 #line 109 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 88(SP), R9; JMP l30
-l35:
+	MOVQ 88(SP), R13; MOVQ 80(SP), R9; JMP l29
+l34:
 #line 110 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R9; MOVQ $4, SI; JMP l1
-l39:
+l38:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -11314,18 +11772,18 @@ resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l34
-l40:
+	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l33
+l39:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R9, 128(SP); MOVQ DI, 136(SP); MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R13, 160(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R9, 120(SP); MOVQ DI, 128(SP); MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ R13, 152(SP)
 #line 109 "kernels.go"
-	MOVQ DX, 168(SP); MOVQ R12, 176(SP); MOVQ R10, 184(SP); VMOVUPS Z8, 2048(R14); VMOVUPS Z9, 2112(R14); KMOVQ K7, 2176(R14)
+	MOVQ DX, 160(SP); MOVQ R12, 168(SP); MOVQ R10, 176(SP); VMOVUPS Z8, 2048(R14); VMOVUPS Z9, 2112(R14); KMOVQ K7, 2176(R14)
 #line 109 "kernels.go"
 	VMOVUPS Z7, 2240(R14); VMOVUPS Z6, 2304(R14); VMOVUPS Y11, 2368(R14); VMOVUPS Y10, 2432(R14); KMOVQ K4, 2496(R14); VMOVUPS Z4, 2560(R14)
 #line 109 "kernels.go"
@@ -11333,9 +11791,9 @@ pause:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R9
 #line 109 "kernels.go"
-	MOVQ 136(SP), DI; MOVQ 144(SP), R11; MOVQ 152(SP), R8; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R12; MOVQ 184(SP), R10
+	MOVQ 128(SP), DI; MOVQ 136(SP), R11; MOVQ 144(SP), R8; MOVQ 152(SP), R13; MOVQ 160(SP), DX; MOVQ 168(SP), R12; MOVQ 176(SP), R10
 #line 109 "kernels.go"
 	VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z9; KMOVQ 2176(R14), K7; VMOVUPS 2240(R14), Z7; VMOVUPS 2304(R14), Z6; VMOVUPS 2368(R14), Y11
 #line 109 "kernels.go"
@@ -11353,7 +11811,7 @@ TEXT ·volley_BumpKernel_AVX2(SB), 0, $2232-24
 #line 117 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 117 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), AX
+	MOVQ 16(BX), DX; MOVQ 24(BX), AX
 l4:
 #line 117 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -11362,31 +11820,39 @@ l4:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11
+	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R13
 #line 117 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R11
+	CMPQ CX, BX; CMOVQLT BX, R13
 l7:
 #line 117 "kernels.go"
 	CMPQ SI, DI; JLT l8
 l9:
 #line 117 "kernels.go"
-	MOVQ SI, BX; LEAQ -3(R11), R8; CMPQ BX, R8; JGE l17
+	MOVQ SI, BX; LEAQ -15(R13), R8; CMPQ BX, R8; JGE l17
 #line 117 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 117 "kernels.go"
-	MOVQ (CX), DI; MOVQ $1, SI
+	MOVQ (CX), SI; MOVQ $1, CX
 l19:
 #line 117 "kernels.go"
-	MOVQ SI, CX; LOCK; XADDQ CX, (DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 8(DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 16(DI)(BX*8); MOVQ SI, CX
+	MOVQ CX, DI; LOCK; XADDQ DI, (SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 8(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 16(SI)(BX*8); MOVQ CX, DI
 #line 117 "kernels.go"
-	LOCK; XADDQ CX, 24(DI)(BX*8); LEAQ 4(BX), BX; CMPQ BX, R8; JGE l18; SUBQ $329, R9; JGE l19; JMP l23
+	LOCK; XADDQ DI, 24(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 32(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 40(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 48(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 56(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 64(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 72(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 80(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 88(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 96(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 104(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 112(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 120(SI)(BX*8); LEAQ 16(BX), BX; CMPQ BX, R8; JGE l18; SUBQ $1289, R9; JGE l19; JMP l35
 l18:
 l17:
 #line 117 "kernels.go"
 	MOVQ BX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l7
 l6:
 #line 117 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l24
+	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $1471, R9; JGE l4; JMP l36
 l3:
 #line 117 "kernels.go"
 	MOVQ $0, BX
@@ -11396,23 +11862,23 @@ l1:
 #line 117 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 117 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(CX); MOVQ R12, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
 #line 117 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 117 "kernels.go"
-	MOVQ R9, R12; MOVQ DI, R9; MOVQ R13, 24(SP); CMPQ SI, R9; JGE l11
+	MOVQ R9, R11; MOVQ DI, R9; MOVQ DX, 24(SP); CMPQ SI, R9; JGE l11
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
-	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
+	MOVQ 8(BX), R12; MOVQ (BX), R8; MOVQ $1, CX
 l13:
 #line 117 "kernels.go"
-	CMPQ SI, DX; JCC l14; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $93, R12; JGE l13; JMP l15
+	CMPQ SI, R12; JCC l14; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $93, R11; JGE l13; JMP l15
 l12:
 l11:
 #line 117 "kernels.go"
-	MOVQ R12, R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+	MOVQ R11, R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
 l14:
 #line 117 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, DI; JMP l1
@@ -11425,18 +11891,18 @@ resume0:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
-l23:
+	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l35:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
-l24:
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l36:
 #line 117 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -11444,15 +11910,15 @@ resume2:
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 117 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP)
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 32(SP); MOVQ SI, 40(SP); MOVQ DX, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R13, 72(SP)
 #line 117 "kernels.go"
 	MOVQ DI, 80(SP); MOVQ R9, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP); MOVQ BX, 112(SP)
 #line 117 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 117 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), R12
 #line 117 "kernels.go"
-	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R11; MOVQ 80(SP), DI; MOVQ 88(SP), R9; MOVQ 96(SP), R8
+	MOVQ 40(SP), SI; MOVQ 48(SP), DX; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R13; MOVQ 80(SP), DI; MOVQ 88(SP), R9; MOVQ 96(SP), R8
 #line 117 "kernels.go"
 	MOVQ 104(SP), CX; MOVQ 112(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
@@ -11466,7 +11932,7 @@ TEXT ·volley_BumpKernel_AVX512(SB), 0, $2232-24
 #line 117 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 117 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), AX
+	MOVQ 16(BX), DX; MOVQ 24(BX), AX
 l4:
 #line 117 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -11475,31 +11941,39 @@ l4:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11
+	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R13
 #line 117 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R11
+	CMPQ CX, BX; CMOVQLT BX, R13
 l7:
 #line 117 "kernels.go"
 	CMPQ SI, DI; JLT l8
 l9:
 #line 117 "kernels.go"
-	MOVQ SI, BX; LEAQ -3(R11), R8; CMPQ BX, R8; JGE l17
+	MOVQ SI, BX; LEAQ -15(R13), R8; CMPQ BX, R8; JGE l17
 #line 117 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 117 "kernels.go"
-	MOVQ (CX), DI; MOVQ $1, SI
+	MOVQ (CX), SI; MOVQ $1, CX
 l19:
 #line 117 "kernels.go"
-	MOVQ SI, CX; LOCK; XADDQ CX, (DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 8(DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 16(DI)(BX*8); MOVQ SI, CX
+	MOVQ CX, DI; LOCK; XADDQ DI, (SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 8(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 16(SI)(BX*8); MOVQ CX, DI
 #line 117 "kernels.go"
-	LOCK; XADDQ CX, 24(DI)(BX*8); LEAQ 4(BX), BX; CMPQ BX, R8; JGE l18; SUBQ $329, R9; JGE l19; JMP l23
+	LOCK; XADDQ DI, 24(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 32(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 40(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 48(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 56(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 64(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 72(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 80(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 88(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 96(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 104(SI)(BX*8); MOVQ CX, DI; LOCK; XADDQ DI, 112(SI)(BX*8); MOVQ CX, DI
+#line 117 "kernels.go"
+	LOCK; XADDQ DI, 120(SI)(BX*8); LEAQ 16(BX), BX; CMPQ BX, R8; JGE l18; SUBQ $1289, R9; JGE l19; JMP l35
 l18:
 l17:
 #line 117 "kernels.go"
 	MOVQ BX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l7
 l6:
 #line 117 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l24
+	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $1471, R9; JGE l4; JMP l36
 l3:
 #line 117 "kernels.go"
 	MOVQ $0, BX
@@ -11509,23 +11983,23 @@ l1:
 #line 117 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 117 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(CX); MOVQ R12, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
 #line 117 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 117 "kernels.go"
-	MOVQ R9, R12; MOVQ DI, R9; MOVQ R13, 24(SP); CMPQ SI, R9; JGE l11
+	MOVQ R9, R11; MOVQ DI, R9; MOVQ DX, 24(SP); CMPQ SI, R9; JGE l11
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
-	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
+	MOVQ 8(BX), R12; MOVQ (BX), R8; MOVQ $1, CX
 l13:
 #line 117 "kernels.go"
-	CMPQ SI, DX; JCC l14; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $93, R12; JGE l13; JMP l15
+	CMPQ SI, R12; JCC l14; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $93, R11; JGE l13; JMP l15
 l12:
 l11:
 #line 117 "kernels.go"
-	MOVQ R12, R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+	MOVQ R11, R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
 l14:
 #line 117 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, DI; JMP l1
@@ -11538,18 +12012,18 @@ resume0:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
-l23:
+	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l35:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
-l24:
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l36:
 #line 117 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -11557,15 +12031,15 @@ resume2:
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 117 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP)
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 32(SP); MOVQ SI, 40(SP); MOVQ DX, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R13, 72(SP)
 #line 117 "kernels.go"
 	MOVQ DI, 80(SP); MOVQ R9, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP); MOVQ BX, 112(SP)
 #line 117 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 117 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), R12
 #line 117 "kernels.go"
-	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R11; MOVQ 80(SP), DI; MOVQ 88(SP), R9; MOVQ 96(SP), R8
+	MOVQ 40(SP), SI; MOVQ 48(SP), DX; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R13; MOVQ 80(SP), DI; MOVQ 88(SP), R9; MOVQ 96(SP), R8
 #line 117 "kernels.go"
 	MOVQ 104(SP), CX; MOVQ 112(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
@@ -12155,7 +12629,7 @@ l25:
 	MOVQ R12, R8; CMPQ DI, R12; JLT l7
 l6:
 #line 130 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $3480, R11; JGE l4; JMP l33
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $3484, R11; JGE l4; JMP l33
 l3:
 #line 130 "kernels.go"
 	MOVQ $0, BX
@@ -12191,7 +12665,7 @@ l16:
 #line 132 "kernels.go"
 	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l16; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15
 #line 130 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $1593, DX; JGE l13; JMP l17
+	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $1595, DX; JGE l13; JMP l17
 l12:
 l11:
 #line 130 "kernels.go"
@@ -12240,7 +12714,7 @@ l31:
 #line 132 "kernels.go"
 	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l31; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
 #line 130 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l28; SUBQ $1591, R11; JGE l29; JMP l32
+	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l28; SUBQ $1593, R11; JGE l29; JMP l32
 l28:
 l27:
 #line 130 "kernels.go"
@@ -12325,101 +12799,94 @@ GLOBL volley_SpinKernel_AVX2Data<>(SB), RODATA|NOPTR, $320
 #line 138 "kernels.go"
 TEXT ·volley_SpinKernel_AVX2(SB), 0, $1808-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI
 #line 138 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ (BX), CX; MOVQ 8(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 48(SP), BX; MOVQ BX, 64(SP)
-#line 138 "kernels.go"
-	CMPQ CX, R13; JGE l7
+	MOVQ (BX), DI; MOVQ 8(BX), DX; LEAQ -15(DX), BX; MOVQ BX, R10; MOVQ AX, 40(SP); CMPQ DI, R10; JGE l7
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ 160(BX), DX
+	MOVQ 160(BX), R11
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 576(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 512(R14)
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 448(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 384(R14)
 #line 140 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 140 "kernels.go"
-	MOVQ 8(SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 256(R14); VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y0
+	MOVQ 8(CX), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 256(R14); VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y0
 #line 140 "kernels.go"
-	VMOVUPS Y0, 192(R14); MOVQ $0, AX
+	VMOVUPS Y0, 192(R14); MOVQ $0, R12
 #line 142 "kernels.go"
-	MOVQ (SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 128(R14); MOVQ 24(SI), BX; MOVQ BX, 24(SP)
+	MOVQ (CX), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 128(R14); MOVQ 24(CX), BX; MOVQ BX, 24(SP)
 #line 143 "kernels.go"
-	MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHLQ $2, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SHRQ $2, BX; MOVQ BX, 32(SP); MOVQ $15, BX
+	MOVQ $15, BX; MOVQ 24(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ 16(CX), R8
+#line 142 "kernels.go"
+	VPXOR X15, X15, X15; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 320(R14)
 #line 143 "kernels.go"
-	MOVQ 32(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 16(SI), R11
-#line 142 "kernels.go"
-	VPXOR X13, X13, X13; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 320(R14); MOVQ 24(SP), DI; CMPQ DI, BX; CMOVQCS BX, DI
-#line 142 "kernels.go"
-	SUBQ $15, DI
+	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 64(R14); VPBROADCASTQ volley_SpinKernel_AVX2Data<>+144(SB), Y0
 #line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 64(R14); VPBROADCASTQ volley_SpinKernel_AVX2Data<>+144(SB), Y15
+	VMOVUPS Y0, 0(R14)
 #line 142 "kernels.go"
-	MOVQ $1, SI
+	MOVQ $1, CX
 l9:
 #line 140 "kernels.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 576(R14), Y0, Y2; VPADDQ 512(R14), Y0, Y3; VPADDQ 448(R14), Y0, Y6; VPADDQ 384(R14), Y0, Y9
+	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 576(R14), Y0, Y2; VPADDQ 512(R14), Y0, Y3; VPADDQ 448(R14), Y0, Y6; VPADDQ 384(R14), Y0, Y9
 #line 140 "kernels.go"
 	VPCMPEQQ 256(R14), Y2, Y7; VPCMPEQQ 256(R14), Y3, Y4; VPCMPEQQ 256(R14), Y6, Y8; VPCMPEQQ 256(R14), Y9, Y5; VPOR Y4, Y7, Y1; VPOR Y5, Y8, Y0
 #line 140 "kernels.go"
 	VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l10
 #line 142 "kernels.go"
-	VMOVUPS 128(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VPXOR 192(R14), Y0, Y14; VMOVUPS 128(R14), Y0; VPCMPGTQ Y3, Y0, Y0; VPXOR 192(R14), Y0, Y4
+	VMOVUPS 128(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VPXOR 192(R14), Y0, Y13; VMOVUPS 128(R14), Y0; VPCMPGTQ Y3, Y0, Y0; VPXOR 192(R14), Y0, Y5
 #line 142 "kernels.go"
-	VMOVUPS 128(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VPXOR 192(R14), Y0, Y5; VMOVUPS 128(R14), Y0; VPCMPGTQ Y9, Y0, Y0; VPXOR 192(R14), Y0, Y1
+	VMOVUPS 128(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VPXOR 192(R14), Y0, Y4; VMOVUPS 128(R14), Y0; VPCMPGTQ Y9, Y0, Y0; VPXOR 192(R14), Y0, Y1
 #line 143 "kernels.go"
-	CMPQ R12, CX; JLS l12
+	CMPQ R9, DI; JLS l12
 l13:
 #line 143 "kernels.go"
-	VMOVUPS (R11)(CX*4), Y8; VMOVUPS 32(R11)(CX*4), Y7
+	VMOVUPS (R8)(DI*4), Y8; VMOVUPS 32(R8)(DI*4), Y7
 #line 142 "kernels.go"
-	VMOVUPS Y13, Y11; VMOVUPS Y13, Y12; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10; MOVQ AX, BX; VMOVUPS 320(R14), Y3; VMOVUPS 320(R14), Y2
+	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10; MOVQ R12, BX; VMOVUPS 320(R14), Y3; VMOVUPS 320(R14), Y2
 #line 142 "kernels.go"
-	VSHUFPS $0x88, Y4, Y14, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 0(R14); VSHUFPS $0x88, Y1, Y5, Y0; VPERMQ $0xd8, Y0, Y14
+	VSHUFPS $0x88, Y5, Y13, Y0; VPERMQ $0xd8, Y0, Y14; VSHUFPS $0x88, Y1, Y4, Y0; VPERMQ $0xd8, Y0, Y13
 l17:
 #line 142 "kernels.go"
-	VBLENDVPS Y3, Y8, Y11, Y11; VBLENDVPS Y2, Y7, Y12, Y12; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6; VPAND Y3, Y6, Y1
+	VBLENDVPS Y3, Y8, Y11, Y11; VBLENDVPS Y2, Y7, Y12, Y12; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X4; VPBROADCASTD X4, Y4; VPAND Y3, Y4, Y1
 #line 142 "kernels.go"
-	VPANDN Y9, Y3, Y0; VPOR Y0, Y1, Y9; VPAND Y2, Y6, Y1; VPANDN Y10, Y2, Y0; VPOR Y0, Y1, Y10; VPAND 0(R14), Y3, Y3; VPAND Y14, Y2, Y2
+	VPANDN Y9, Y3, Y0; VPOR Y0, Y1, Y9; VPAND Y2, Y4, Y1; VPANDN Y10, Y2, Y0; VPOR Y0, Y1, Y10; VPAND Y14, Y3, Y0; VPAND Y13, Y2, Y1
 #line 142 "kernels.go"
-	VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16; CMPQ DI, CX; JLS l19
-l20:
+	VPOR Y1, Y0, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l16; VPCMPGTD Y8, Y15, Y5; VPCMPGTD Y7, Y15, Y6; VBLENDVPS Y0, Y8, Y11, Y11
 #line 142 "kernels.go"
-	VPCMPGTD Y8, Y13, Y4; VPCMPGTD Y7, Y13, Y5; VBLENDVPS Y3, Y8, Y11, Y11; VBLENDVPS Y2, Y7, Y12, Y12; VPAND Y3, Y6, Y1; VPANDN Y9, Y3, Y0
+	VBLENDVPS Y1, Y7, Y12, Y12; VPAND Y0, Y4, Y3; VPANDN Y9, Y0, Y2; VPOR Y2, Y3, Y9; VPAND Y1, Y4, Y3; VPANDN Y10, Y1, Y2; VPOR Y2, Y3, Y10
 #line 142 "kernels.go"
-	VPOR Y0, Y1, Y9; VPAND Y2, Y6, Y1; VPANDN Y10, Y2, Y0; VPOR Y0, Y1, Y10; VPANDN Y3, Y4, Y3; VPANDN Y2, Y5, Y2; VPOR Y2, Y3, Y0
-#line 142 "kernels.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16
+	VPANDN Y0, Y5, Y3; VPANDN Y1, Y6, Y2; VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16
 #line 143 "kernels.go"
-	VPADDD 64(R14), Y8, Y0; VPADDD 64(R14), Y7, Y1; VPAND Y15, Y0, Y8; VPAND Y15, Y1, Y7
+	VPADDD 64(R14), Y8, Y0; VPADDD 64(R14), Y7, Y1; VPAND 0(R14), Y0, Y8; VPAND 0(R14), Y1, Y7
 #line 142 "kernels.go"
-	MOVQ SI, BX; SUBQ $111, R8; JGE l17; JMP l23
+	MOVQ CX, BX; SUBQ $109, SI; JGE l17; JMP l18
 l16:
 #line 143 "kernels.go"
-	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l26; VPMASKMOVD Y11, Y9, (R11)(CX*4); VPMASKMOVD Y12, Y10, 32(R11)(CX*4)
-l26:
+	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l21; VPMASKMOVD Y11, Y9, (R8)(DI*4); VPMASKMOVD Y12, Y10, 32(R8)(DI*4)
+l21:
 #line 138 "kernels.go"
-	CMPQ DX, $1048576; JLE l27; PREFETCHT1 2048(R11)(CX*4)
-l27:
+	CMPQ R11, $1048576; JLE l22; PREFETCHT1 2048(R8)(DI*4)
+l22:
 #line 138 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l8; SUBQ $280, R8; JGE l9; JMP l28
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l8; SUBQ $268, SI; JGE l9; JMP l23
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMPQ CX, 40(SP); JLT l29
-l30:
+	CMPQ DI, DX; JLT l24
+l25:
 #line 138 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $463, R8; JGE l4; JMP l45
+	LEAQ 1(AX), AX; CMPQ AX, 32(SP); JGE l3; SUBQ $451, SI; JGE l4; JMP l40
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -12429,7 +12896,7 @@ l1:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 138 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ R12, 144(SI); MOVQ R9, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l10:
@@ -12440,153 +12907,146 @@ l10:
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0
 #line 140 "kernels.go"
-	VPMOVMSKB X0, BX; TZCNTQ BX, SI; MOVQ AX, BX; MOVQ AX, 24(SP); LEAQ (CX)(SI*1), R10; MOVQ $2, CX; JMP l1
+	VPMOVMSKB X0, BX; TZCNTQ BX, CX; MOVQ R12, BX; LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
 l12:
 #line 143 "kernels.go"
-	MOVQ $65535, R9
+	MOVQ $65535, R13
 l14:
 #line 143 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, 32(SP); JCS l15; JMP l6
+	TZCNTQ R13, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 24(SP); JCS l15; JMP l6
 l15:
 #line 143 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l14; JMP l13
-l19:
-#line 142 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+152(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
-#line 142 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0
-#line 142 "kernels.go"
-	VPMOVMSKB X0, R9
-l21:
-#line 142 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (CX)(BX*1), R10; CMPQ R10, 24(SP); JCS l22; MOVQ R10, BX; MOVQ $3, CX; JMP l1
-l22:
-#line 142 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l21; JMP l20
-l23:
+	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l14; JMP l13
+l18:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), R11; MOVQ $0, 16(SP); JMP pause
+	SUBQ 16(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
-l28:
+	ADDQ 16(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
+l23:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), R11; MOVQ $1, 16(SP); JMP pause
+	SUBQ 16(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
-l29:
+	ADDQ 16(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l24:
 #line 138 "kernels.go"
-	MOVQ CX, DI; MOVQ 40(SP), R11; MOVQ 48(SP), BX; MOVQ BX, 64(SP); CMPQ DI, R11; JGE l30; MOVQ $8, R13
-#line 138 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+224(SB), Y15
+	MOVQ SI, R8; MOVQ DX, R10; MOVQ AX, 40(SP); CMPQ DI, R10; JGE l27; MOVQ $8, R13; VMOVUPS volley_SpinKernel_AVX2Data<>+224(SB), Y15
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y14; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y13
 #line 140 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 140 "kernels.go"
-	MOVQ 8(CX), BX; VMOVQ BX, X12; VPBROADCASTQ X12, Y12; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y11; MOVQ $0, DX
+	MOVQ 8(BX), CX; VMOVQ CX, X12; VPBROADCASTQ X12, Y12; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+128(SB), Y11; MOVQ $0, DX
 #line 142 "kernels.go"
-	MOVQ (CX), BX; VMOVQ BX, X10; VPBROADCASTQ X10, Y10; MOVQ 24(CX), BX; MOVQ BX, 24(SP); MOVQ $7, BX; MOVQ 24(SP), SI
+	MOVQ (BX), CX; VMOVQ CX, X10; VPBROADCASTQ X10, Y10; MOVQ 24(BX), R12; MOVQ $7, CX; MOVQ R12, SI; CMPQ SI, CX; CMOVQCS CX, SI; SUBQ $7, SI
 #line 142 "kernels.go"
-	CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $7, SI; MOVQ 16(CX), R12; VPXOR X6, X6, X6
+	MOVQ 16(BX), R11; VPXOR X6, X6, X6
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+136(SB), Y5; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+144(SB), Y4
-l34:
+l29:
 #line 138 "kernels.go"
-	MOVQ R11, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y1
+	MOVQ R10, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y1
 #line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y8; VPADDQ Y13, Y0, Y9; VPCMPEQQ Y12, Y8, Y3; VPCMPEQQ Y12, Y9, Y7; VPMOVSXDQ X1, Y2
 #line 140 "kernels.go"
-	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y3; VPAND Y7, Y0, Y2; VPOR Y2, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l35
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y3; VPAND Y7, Y0, Y2; VPOR Y2, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l30
 #line 142 "kernels.go"
 	VPCMPGTQ Y8, Y10, Y0; VPXOR Y11, Y0, Y2; VPCMPGTQ Y9, Y10, Y0; VPXOR Y11, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y3
 #line 142 "kernels.go"
-	LEAQ (R12)(DI*4), CX
-l37:
+	LEAQ (R11)(DI*4), CX
+l32:
 #line 142 "kernels.go"
-	VPAND Y3, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l36; CMPQ SI, DI; JLS l39
-l40:
+	VPAND Y3, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l31; CMPQ SI, DI; JLS l34
+l35:
 #line 142 "kernels.go"
-	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l36
+	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l31
 #line 143 "kernels.go"
 	VPADDD Y5, Y0, Y0; VPAND Y4, Y0, Y0; VPMASKMOVD Y0, Y1, (CX)
 #line 142 "kernels.go"
-	SUBQ $44, R8; JGE l37; JMP l43
-l36:
+	SUBQ $44, R8; JGE l32; JMP l38
+l31:
 #line 138 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l30; SUBQ $119, R8; JGE l34; JMP l44
-l35:
+	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l28; SUBQ $119, R8; JGE l29; JMP l39
+l28:
+l27:
+#line 138 "kernels.go"
+	MOVQ R8, SI; JMP l25
+l30:
 #line 140 "kernels.go"
 	VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+256(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 140 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX2Data<>+288(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ DX, BX
+	VMOVUPS volley_SpinKernel_AVX2Data<>+288(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ DX, BX; MOVQ DX, R12
 #line 140 "kernels.go"
-	MOVQ DX, 24(SP); LEAQ (DI)(CX*1), R10; MOVQ $2, CX; JMP l1
-l39:
-l41:
+	LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
+l34:
+l36:
 #line 142 "kernels.go"
-	TZCNTQ BX, R9; LEAQ (DI)(R9*1), R10; CMPQ R10, 24(SP); JCS l42; MOVQ R10, BX; MOVQ $3, CX; JMP l1
-l42:
+	TZCNTQ BX, R9; LEAQ (DI)(R9*1), R9; CMPQ R9, R12; JCS l37; MOVQ R9, BX; MOVQ $3, CX; JMP l1
+l37:
 #line 142 "kernels.go"
-	BLSRQ BX, R9; MOVQ R9, BX; CMPQ R9, $0; JNE l41; JMP l40
-l43:
+	BLSRQ BX, R9; MOVQ R9, BX; CMPQ R9, $0; JNE l36; JMP l35
+l38:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), R12; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 16(R14), R11; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R12; ADDQ 16(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l37
-l44:
+	ADDQ 16(R14), R11; ADDQ 16(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
+l39:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), R12; MOVQ $3, 16(SP); JMP pause
+	SUBQ 16(R14), R11; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R12; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
-l45:
+	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
+l40:
 #line 138 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI; JMP l4
 pause:
 #line 138 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ CX, 72(SP); MOVQ R13, 80(SP); MOVQ DX, 88(SP); MOVQ AX, 96(SP); MOVQ R12, 104(SP); MOVQ R11, 112(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 48(SP); MOVQ AX, 56(SP); MOVQ DX, 64(SP); MOVQ DI, 72(SP); MOVQ R10, 80(SP); MOVQ R11, 88(SP)
 #line 138 "kernels.go"
-	VMOVUPS Y13, 640(R14); VMOVUPS Y11, 704(R14); VMOVUPS Y12, 768(R14); VMOVUPS Y9, 832(R14); VMOVUPS Y10, 896(R14); VMOVUPS Y8, 960(R14)
+	MOVQ R9, 96(SP); MOVQ R8, 104(SP); VMOVUPS Y15, 640(R14); VMOVUPS Y11, 704(R14); VMOVUPS Y12, 768(R14); VMOVUPS Y9, 832(R14)
 #line 138 "kernels.go"
-	VMOVUPS Y7, 1024(R14); MOVQ BX, 120(SP); VMOVUPS Y3, 1088(R14); VMOVUPS Y2, 1152(R14); VMOVUPS Y14, 1216(R14); MOVQ DI, 128(SP)
+	VMOVUPS Y10, 896(R14); VMOVUPS Y8, 960(R14); VMOVUPS Y7, 1024(R14); MOVQ BX, 112(SP); VMOVUPS Y3, 1088(R14); VMOVUPS Y2, 1152(R14)
 #line 138 "kernels.go"
-	VMOVUPS Y15, 1280(R14); MOVQ SI, 136(SP); VMOVUPS Y1, 1344(R14); VMOVUPS Y6, 1408(R14); VMOVUPS Y5, 1472(R14); VMOVUPS Y4, 1536(R14)
+	VMOVUPS Y14, 1216(R14); VMOVUPS Y13, 1280(R14); MOVQ CX, 120(SP); MOVQ R13, 128(SP); VMOVUPS Y1, 1344(R14); MOVQ SI, 136(SP)
+#line 138 "kernels.go"
+	VMOVUPS Y6, 1408(R14); VMOVUPS Y5, 1472(R14); VMOVUPS Y4, 1536(R14)
 #line 138 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 138 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), R12
 #line 138 "kernels.go"
-	MOVQ 80(SP), R13; MOVQ 88(SP), DX; MOVQ 96(SP), AX; MOVQ 104(SP), R12; MOVQ 112(SP), R11; VMOVUPS 640(R14), Y13; VMOVUPS 704(R14), Y11
+	MOVQ 56(SP), AX; MOVQ 64(SP), DX; MOVQ 72(SP), DI; MOVQ 80(SP), R10; MOVQ 88(SP), R11; MOVQ 96(SP), R9; MOVQ 104(SP), R8
 #line 138 "kernels.go"
-	VMOVUPS 768(R14), Y12; VMOVUPS 832(R14), Y9; VMOVUPS 896(R14), Y10; VMOVUPS 960(R14), Y8; VMOVUPS 1024(R14), Y7; MOVQ 120(SP), BX
+	VMOVUPS 640(R14), Y15; VMOVUPS 704(R14), Y11; VMOVUPS 768(R14), Y12; VMOVUPS 832(R14), Y9; VMOVUPS 896(R14), Y10; VMOVUPS 960(R14), Y8
 #line 138 "kernels.go"
-	VMOVUPS 1088(R14), Y3; VMOVUPS 1152(R14), Y2; VMOVUPS 1216(R14), Y14; MOVQ 128(SP), DI; VMOVUPS 1280(R14), Y15; MOVQ 136(SP), SI
+	VMOVUPS 1024(R14), Y7; MOVQ 112(SP), BX; VMOVUPS 1088(R14), Y3; VMOVUPS 1152(R14), Y2; VMOVUPS 1216(R14), Y14; VMOVUPS 1280(R14), Y13
 #line 138 "kernels.go"
-	VMOVUPS 1344(R14), Y1; VMOVUPS 1408(R14), Y6; VMOVUPS 1472(R14), Y5; VMOVUPS 1536(R14), Y4; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 120(SP), CX; MOVQ 128(SP), R13; VMOVUPS 1344(R14), Y1; MOVQ 136(SP), SI; VMOVUPS 1408(R14), Y6; VMOVUPS 1472(R14), Y5
 #line 138 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	VMOVUPS 1536(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 138 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4
 stop:
 #line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -12636,91 +13096,86 @@ DATA volley_SpinKernel_AVX512Data<>+328(SB)/8, $0xf0000000e
 GLOBL volley_SpinKernel_AVX512Data<>(SB), RODATA|NOPTR, $336
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_AVX512(SB), 0, $1616-24
+TEXT ·volley_SpinKernel_AVX512(SB), 0, $1608-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI
 #line 138 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 32(SP)
 l4:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ (BX), CX; MOVQ 8(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 40(SP), BX; MOVQ BX, 56(SP)
-#line 138 "kernels.go"
-	CMPQ CX, R13; JGE l7
+	MOVQ (BX), DI; MOVQ 8(BX), AX; LEAQ -31(AX), BX; MOVQ BX, R11; MOVQ 24(SP), BX; MOVQ BX, 40(SP); CMPQ DI, R11; JGE l7
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ 160(BX), DX
+	MOVQ 160(BX), R12
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z12; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z11
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+128(SB), Z10; VMOVUPS volley_SpinKernel_AVX512Data<>+192(SB), Z9
 #line 140 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), BX
 #line 140 "kernels.go"
-	MOVQ 8(SI), BX; VPBROADCASTQ BX, Z8
+	MOVQ 8(BX), CX; VPBROADCASTQ CX, Z8
 #line 142 "kernels.go"
-	MOVQ (SI), BX; VPBROADCASTQ BX, Z7; MOVQ 24(SI), AX
+	MOVQ (BX), CX; VPBROADCASTQ CX, Z7; MOVQ 24(BX), DX
 #line 143 "kernels.go"
-	MOVQ AX, 24(SP); MOVQ 24(SP), BX; SHLQ $2, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHRQ $2, BX; MOVQ BX, 24(SP); MOVQ $31, BX; MOVQ 24(SP), R11
-#line 143 "kernels.go"
-	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $31, R11; MOVQ 16(SI), R10
+	MOVQ $31, CX; MOVQ DX, R9; CMPQ R9, CX; CMOVQCS CX, R9; SUBQ $31, R9; MOVQ 16(BX), R8
 #line 142 "kernels.go"
-	VPXORD X6, X6, X6; MOVQ $0, R12; MOVQ AX, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $31, DI
+	VPXORD X6, X6, X6; MOVQ $0, R10
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z5; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z4
 #line 142 "kernels.go"
-	MOVQ $1, SI
+	MOVQ $1, CX
 l9:
 #line 140 "kernels.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z12, Z0, Z1; VPADDQ Z11, Z0, Z2; VPADDQ Z10, Z0, Z3; VPADDQ Z9, Z0, Z0; VPCMPQ $0, Z8, Z1, K6
+	VPBROADCASTQ DI, Z0; VPADDQ Z12, Z0, Z1; VPADDQ Z11, Z0, Z2; VPADDQ Z10, Z0, Z3; VPADDQ Z9, Z0, Z0; VPCMPQ $0, Z8, Z1, K6
 #line 140 "kernels.go"
 	VPCMPQ $0, Z8, Z2, K4; VPCMPQ $0, Z8, Z3, K5; VPCMPQ $0, Z8, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l10
 #line 142 "kernels.go"
-	VPCMPQ $2, Z1, Z7, K1; KMOVQ K1, 128(R14); VPCMPQ $2, Z2, Z7, K2; VPCMPQ $2, Z3, Z7, K1; KMOVQ K1, 192(R14); VPCMPQ $2, Z0, Z7, K5
+	VPCMPQ $2, Z1, Z7, K1; KMOVQ K1, 128(R14); VPCMPQ $2, Z2, Z7, K2; VPCMPQ $2, Z3, Z7, K1; KMOVQ K1, 192(R14); VPCMPQ $2, Z0, Z7, K4
 #line 143 "kernels.go"
-	CMPQ R11, CX; JLS l12
+	CMPQ R9, DI; JLS l12
 l13:
 #line 143 "kernels.go"
-	VMOVUPS (R10)(CX*4), Z2; VMOVUPS 64(R10)(CX*4), Z3
+	VMOVUPS (R8)(DI*4), Z2; VMOVUPS 64(R8)(DI*4), Z3
 #line 142 "kernels.go"
-	KXORQ K0, K0, K1; KMOVQ K1, K7; KXORQ K0, K0, K1; KMOVQ K1, K6; MOVQ R12, BX; KXNORQ K0, K0, K1; KMOVQ K1, K4; KXNORQ K0, K0, K1; KMOVQ K1, K3
+	KXORQ K0, K0, K1; KMOVQ K1, K7; KXORQ K0, K0, K1; KMOVQ K1, K6; MOVQ R10, BX; KXNORQ K0, K0, K1; KMOVQ K1, K5; KXNORQ K0, K0, K1; KMOVQ K1, K3
 #line 142 "kernels.go"
-	KMOVQ 128(R14), K1; KUNPCKBW K1, K2, K1; KMOVQ K1, 64(R14); KMOVQ 192(R14), K1; KUNPCKBW K1, K5, K1; KMOVQ K1, 0(R14)
+	KMOVQ 128(R14), K1; KUNPCKBW K1, K2, K1; KMOVQ K1, 64(R14); KMOVQ 192(R14), K1; KUNPCKBW K1, K4, K1; KMOVQ K1, 0(R14)
 l17:
 #line 142 "kernels.go"
-	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K5; KANDW K5, K4, K2; KANDNW K7, K4, K1; KORW K2, K1, K7; KANDW K5, K3, K2; KANDNW K6, K3, K1
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K4; KANDW K4, K5, K2; KANDNW K7, K5, K1; KORW K2, K1, K7; KANDW K4, K3, K2; KANDNW K6, K3, K1
 #line 142 "kernels.go"
-	KORW K2, K1, K6; KMOVQ 64(R14), K1; KANDW K4, K1, K4; KMOVQ 0(R14), K1; KANDW K3, K1, K3; KORTESTW K4, K3; JEQ l16; CMPQ DI, CX; JLS l19
-l20:
+	KORW K2, K1, K6; KMOVQ 64(R14), K1; KANDW K5, K1, K2; KMOVQ 0(R14), K1; KANDW K3, K1, K1; KORTESTW K2, K1; JEQ l16; KANDW K4, K2, K5
 #line 142 "kernels.go"
-	KANDW K5, K4, K2; KANDNW K7, K4, K1; KORW K2, K1, K7; KANDW K5, K3, K2; KANDNW K6, K3, K1; KORW K2, K1, K6; VPCMPD $2, Z2, Z6, K4, K4
+	KANDNW K7, K2, K3; KORW K5, K3, K7; KANDW K4, K1, K4; KANDNW K6, K1, K3; KORW K4, K3, K6; VPCMPD $2, Z2, Z6, K2, K5; VPCMPD $2, Z3, Z6, K1, K3
 #line 142 "kernels.go"
-	VPCMPD $2, Z3, Z6, K3, K3; KORTESTW K4, K3; JEQ l16
+	KORTESTW K5, K3; JEQ l16
 #line 143 "kernels.go"
 	VPADDD Z5, Z2, Z0; VPADDD Z5, Z3, Z1; VPANDD Z4, Z0, Z0; VPANDD Z4, Z1, Z1
 #line 142 "kernels.go"
-	VPBLENDMD Z0, Z2, K4, Z2; VPBLENDMD Z1, Z3, K3, Z3; MOVQ SI, BX; SUBQ $81, R8; JGE l17; JMP l23
+	VPBLENDMD Z0, Z2, K5, Z2; VPBLENDMD Z1, Z3, K3, Z3; MOVQ CX, BX; SUBQ $79, SI; JGE l17; JMP l18
 l16:
 #line 143 "kernels.go"
-	KORTESTW K7, K6; JEQ l26; VMOVDQU32 Z2, K7, (R10)(CX*4); VMOVDQU32 Z3, K6, 64(R10)(CX*4)
-l26:
+	KORTESTW K7, K6; JEQ l21; VMOVDQU32 Z2, K7, (R8)(DI*4); VMOVDQU32 Z3, K6, 64(R8)(DI*4)
+l21:
 #line 138 "kernels.go"
-	CMPQ DX, $1048576; JLE l27; PREFETCHT1 2048(R10)(CX*4); PREFETCHT1 2112(R10)(CX*4)
-l27:
+	CMPQ R12, $1048576; JLE l22; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l22:
 #line 138 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l8; SUBQ $195, R8; JGE l9; JMP l28
+	LEAQ 32(DI), DI; CMPQ DI, R11; JGE l8; SUBQ $191, SI; JGE l9; JMP l23
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMPQ CX, 32(SP); JLT l29
-l30:
+	CMPQ DI, AX; JLT l24
+l25:
 #line 138 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $339, R8; JGE l4; JMP l45
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $335, SI; JGE l4; JMP l40
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -12728,59 +13183,48 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 138 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 138 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ AX, 144(DI); MOVQ BX, 120(DI); MOVQ 56(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(SI); MOVQ R13, 144(SI); MOVQ R8, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l10:
 #line 140 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; MOVQ $0, AX; MOVQ AX, SI; LEAQ (CX)(BX*1), BX
+	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; MOVQ $0, R13; MOVQ R13, BX; LEAQ (DI)(CX*1), R8
 #line 140 "kernels.go"
 	MOVQ $2, CX; JMP l1
 l12:
 #line 143 "kernels.go"
-	MOVQ $4294967295, R9
+	MOVQ $4294967295, R13
 l14:
 #line 143 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, 24(SP); JCS l15; JMP l6
+	TZCNTQ R13, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, DX; JCS l15; JMP l6
 l15:
 #line 143 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l14; JMP l13
-l19:
-#line 142 "kernels.go"
-	KUNPCKWD K4, K3, K1; KMOVD K1, R9
-l21:
-#line 142 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, AX; JCS l22; MOVQ BX, SI; MOVQ $3, CX; JMP l1
-l22:
-#line 142 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l21; JMP l20
-l23:
+	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l14; JMP l13
+l18:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 16(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
-l28:
+	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
+l23:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), R10; MOVQ $1, 16(SP); JMP pause
+	SUBQ 16(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
-l29:
+	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l24:
 #line 138 "kernels.go"
-	MOVQ CX, DI; MOVQ 32(SP), R10; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l30; MOVQ $16, R12
-#line 138 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
+	MOVQ AX, R10; MOVQ 24(SP), BX; MOVQ BX, 40(SP); CMPQ DI, R10; JGE l25; MOVQ $16, R12; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z7
 #line 140 "kernels.go"
@@ -12788,56 +13232,56 @@ l29:
 #line 140 "kernels.go"
 	MOVQ 8(BX), CX; VPBROADCASTQ CX, Z6
 #line 142 "kernels.go"
-	MOVQ (BX), CX; VPBROADCASTQ CX, Z5; MOVQ 24(BX), AX; MOVQ $15, CX; MOVQ AX, SI; CMPQ SI, CX; CMOVQCS CX, SI; SUBQ $15, SI; MOVQ 16(BX), R11
+	MOVQ (BX), CX; VPBROADCASTQ CX, Z5; MOVQ 24(BX), R13; MOVQ $15, R8; MOVQ R13, CX; CMPQ CX, R8; CMOVQCS R8, CX; SUBQ $15, CX; MOVQ 16(BX), R11
 #line 142 "kernels.go"
 	VPXORD X3, X3, X3
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z2; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z1
-l34:
+l29:
 #line 138 "kernels.go"
 	MOVQ R10, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K1
 #line 140 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z8, Z0, Z4; VPADDQ Z7, Z0, Z0; KSHIFTRQ $8, K1, K2; VPCMPQ $0, Z6, Z4, K1, K3; VPCMPQ $0, Z6, Z0, K2, K2
 #line 140 "kernels.go"
-	KORTESTB K3, K2; JNE l35
+	KORTESTB K3, K2; JNE l30
 #line 142 "kernels.go"
-	VPCMPQ $2, Z4, Z5, K3; VPCMPQ $2, Z0, Z5, K2; KUNPCKBW K3, K2, K2; LEAQ (R11)(DI*4), CX
-l37:
+	VPCMPQ $2, Z4, Z5, K3; VPCMPQ $2, Z0, Z5, K2; KUNPCKBW K3, K2, K2; LEAQ (R11)(DI*4), BX
+l32:
 #line 142 "kernels.go"
-	KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l36; CMPQ SI, DI; JLS l39
-l40:
-#line 142 "kernels.go"
-	VMOVDQU32.Z (CX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l36
-#line 143 "kernels.go"
-	VPADDD Z2, Z0, Z0; VPANDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (CX)
-#line 142 "kernels.go"
-	SUBQ $25, R8; JGE l37; JMP l43
-l36:
-#line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l30; SUBQ $80, R8; JGE l34; JMP l44
+	KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l31; CMPQ CX, DI; JLS l34
 l35:
+#line 142 "kernels.go"
+	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l31
+#line 143 "kernels.go"
+	VPADDD Z2, Z0, Z0; VPANDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
+#line 142 "kernels.go"
+	SUBQ $25, SI; JGE l32; JMP l38
+l31:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l25; SUBQ $80, SI; JGE l29; JMP l39
+l30:
 #line 140 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; MOVQ $0, AX; MOVQ AX, SI; LEAQ (DI)(BX*1), BX; MOVQ $2, CX; JMP l1
-l39:
+	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, R13; MOVQ R13, BX; LEAQ (DI)(CX*1), R8; MOVQ $2, CX; JMP l1
+l34:
 #line 142 "kernels.go"
 	KMOVW K1, R9
-l41:
+l36:
 #line 142 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, AX; JCS l42; MOVQ BX, SI; MOVQ $3, CX; JMP l1
-l42:
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), R8; CMPQ R8, R13; JCS l37; MOVQ R8, BX; MOVQ $3, CX; JMP l1
+l37:
 #line 142 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l41; JMP l40
-l43:
+	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l36; JMP l35
+l38:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), R11; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 16(R14), R11; SUBQ 16(R14), BX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R11; ADDQ 16(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l37
-l44:
+	ADDQ 16(R14), R11; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l32
+l39:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -12846,38 +13290,38 @@ resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
-l45:
+	ADDQ 16(R14), R11; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l29
+l40:
 #line 138 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI; JMP l4
 pause:
 #line 138 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ AX, 64(SP); MOVQ CX, 72(SP); MOVQ R13, 80(SP); MOVQ DX, 88(SP); VMOVUPS Z12, 256(R14)
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 48(SP); MOVQ DI, 56(SP); MOVQ R11, 64(SP); MOVQ R12, 72(SP); VMOVUPS Z12, 256(R14)
 #line 138 "kernels.go"
-	VMOVUPS Z11, 320(R14); VMOVUPS Z10, 384(R14); VMOVUPS Z9, 448(R14); VMOVUPS Z8, 512(R14); VMOVUPS Z7, 576(R14); MOVQ R11, 96(SP)
+	VMOVUPS Z11, 320(R14); VMOVUPS Z10, 384(R14); VMOVUPS Z9, 448(R14); VMOVUPS Z8, 512(R14); VMOVUPS Z7, 576(R14); MOVQ DX, 80(SP)
 #line 138 "kernels.go"
-	MOVQ R10, 104(SP); VMOVUPS Z6, 640(R14); KMOVQ K7, 704(R14); KMOVQ K6, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z3, 896(R14); MOVQ R12, 112(SP)
+	MOVQ R9, 88(SP); MOVQ R8, 96(SP); VMOVUPS Z6, 640(R14); KMOVQ K7, 704(R14); KMOVQ K6, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z3, 896(R14)
 #line 138 "kernels.go"
-	MOVQ BX, 120(SP); KMOVQ K4, 960(R14); KMOVQ K3, 1024(R14); MOVQ DI, 128(SP); VMOVUPS Z5, 1088(R14); VMOVUPS Z4, 1152(R14); MOVQ SI, 136(SP)
+	MOVQ R10, 104(SP); MOVQ BX, 112(SP); KMOVQ K5, 960(R14); KMOVQ K3, 1024(R14); VMOVUPS Z5, 1088(R14); VMOVUPS Z4, 1152(R14); MOVQ CX, 120(SP)
 #line 138 "kernels.go"
-	KMOVQ K1, 1216(R14); KMOVQ K2, 1280(R14); VMOVUPS Z1, 1344(R14)
+	MOVQ R13, 128(SP); KMOVQ K1, 1216(R14); KMOVQ K2, 1280(R14); VMOVUPS Z1, 1344(R14)
 #line 138 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 138 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), AX
 #line 138 "kernels.go"
-	MOVQ 72(SP), CX; MOVQ 80(SP), R13; MOVQ 88(SP), DX; VMOVUPS 256(R14), Z12; VMOVUPS 320(R14), Z11; VMOVUPS 384(R14), Z10; VMOVUPS 448(R14), Z9
+	MOVQ 56(SP), DI; MOVQ 64(SP), R11; MOVQ 72(SP), R12; VMOVUPS 256(R14), Z12; VMOVUPS 320(R14), Z11; VMOVUPS 384(R14), Z10; VMOVUPS 448(R14), Z9
 #line 138 "kernels.go"
-	VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z7; MOVQ 96(SP), R11; MOVQ 104(SP), R10; VMOVUPS 640(R14), Z6; KMOVQ 704(R14), K7; KMOVQ 768(R14), K6
+	VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z7; MOVQ 80(SP), DX; MOVQ 88(SP), R9; MOVQ 96(SP), R8; VMOVUPS 640(R14), Z6; KMOVQ 704(R14), K7
 #line 138 "kernels.go"
-	VMOVUPS 832(R14), Z2; VMOVUPS 896(R14), Z3; MOVQ 112(SP), R12; MOVQ 120(SP), BX; KMOVQ 960(R14), K4; KMOVQ 1024(R14), K3; MOVQ 128(SP), DI
+	KMOVQ 768(R14), K6; VMOVUPS 832(R14), Z2; VMOVUPS 896(R14), Z3; MOVQ 104(SP), R10; MOVQ 112(SP), BX; KMOVQ 960(R14), K5; KMOVQ 1024(R14), K3
 #line 138 "kernels.go"
-	VMOVUPS 1088(R14), Z5; VMOVUPS 1152(R14), Z4; MOVQ 136(SP), SI; KMOVQ 1216(R14), K1; KMOVQ 1280(R14), K2; VMOVUPS 1344(R14), Z1
+	VMOVUPS 1088(R14), Z5; VMOVUPS 1152(R14), Z4; MOVQ 120(SP), CX; MOVQ 128(SP), R13; KMOVQ 1216(R14), K1; KMOVQ 1280(R14), K2
 #line 138 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 1344(R14), Z1; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 138 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -12991,7 +13435,7 @@ l35:
 #line 152 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 152 "kernels.go"
-	MOVQ 56(DI), R13; MOVQ 40(DI), BX; MOVQ BX, 168(SP); MOVQ $2147483648, CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 56(DI), DX; MOVQ 40(DI), BX; MOVQ BX, 168(SP); MOVQ $2147483648, CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 152 "kernels.go"
 	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 576(R14); MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 144(SP), BX; LEAQ (BX)(CX*1), CX
 #line 152 "kernels.go"
@@ -13005,18 +13449,18 @@ l35:
 #line 152 "kernels.go"
 	MOVQ $268435457, BX; MOVQ $7, R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12; VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y14
 #line 152 "kernels.go"
-	MOVQ 32(DI), AX; MOVQ 8(DI), DX
+	MOVQ 32(DI), AX; MOVQ 8(DI), R13
 l42:
 #line 152 "kernels.go"
-	VMOVUPS (R13)(R9*4), Y13; VMOVUPS 576(R14), Y0; VPMINUD Y13, Y0, Y0; VPCMPEQD 576(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l43
+	VMOVUPS (DX)(R9*4), Y13; VMOVUPS 576(R14), Y0; VPMINUD Y13, Y0, Y0; VPCMPEQD 576(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l43
 #line 152 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 40(SP), BX; LEAQ (BX)(R9*1), R8; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 32(SP), BX
 #line 152 "kernels.go"
 	LEAQ (BX)(R8*1), DI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), R11; VMOVQ SI, X0; VPBROADCASTQ X0, Y0
 #line 152 "kernels.go"
-	VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y0; VPMOVSXDQ (R13)(R9*4), Y2; VPMOVSXDQ 16(R13)(R9*4), Y4; VPCMPGTQ Y2, Y1, Y10
+	VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y0; VPMOVSXDQ (DX)(R9*4), Y2; VPMOVSXDQ 16(DX)(R9*4), Y4; VPCMPGTQ Y2, Y1, Y10; VPCMPGTQ Y4, Y0, Y11
 #line 152 "kernels.go"
-	VPCMPGTQ Y4, Y0, Y11; VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y0; VPCMPGTQ Y2, Y1, Y8; VPCMPGTQ Y4, Y0, Y9
+	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y0; VPCMPGTQ Y2, Y1, Y8; VPCMPGTQ Y4, Y0, Y9
 #line 152 "kernels.go"
 	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y3; VPCMPGTQ Y1, Y2, Y0; VPXOR Y12, Y0, Y7; VPCMPGTQ Y3, Y4, Y0
 #line 152 "kernels.go"
@@ -13046,9 +13490,9 @@ l63:
 #line 152 "kernels.go"
 	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, Y4; VPXOR X1, X1, X1; VPGATHERDD Y4, (AX)(Y3*4), Y1
 #line 152 "kernels.go"
-	VMOVUPS Y2, (DX)(R9*4); VMOVUPS Y1, (DX)(R9*4)
+	VMOVUPS Y2, (R13)(R9*4); VMOVUPS Y1, (R13)(R9*4)
 #line 151 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, $174762; JLE l66; PREFETCHT1 2048(R13)(R9*4); PREFETCHT1 2048(DX)(R9*4); PREFETCHT1 2048(DX)(R9*4)
+	MOVQ 64(SP), BX; CMPQ BX, $174762; JLE l66; PREFETCHT1 2048(DX)(R9*4); PREFETCHT1 2048(R13)(R9*4); PREFETCHT1 2048(R13)(R9*4)
 l66:
 #line 151 "kernels.go"
 	LEAQ 8(R9), R9; CMPQ R9, 56(SP); JGE l41; SUBQ $402, 72(SP); JGE l42; JMP l67
@@ -13165,21 +13609,21 @@ resume2:
 	ADDQ 32(R14), DX; ADDQ 8(R14), R11; MOVQ 56(R14), R14; ADDQ R14, 128(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
 l43:
 #line 152 "kernels.go"
-	TZCNTQ BX, BX; VMOVUPS Y13, (R14); MOVLQSX (R14)(BX*4), R10; LEAQ (R9)(BX*1), DI; MOVQ $3, CX; JMP l1
+	TZCNTQ BX, BX; LEAQ (DX)(R9*4), CX; MOVLQSX (CX)(BX*4), R10; LEAQ (R9)(BX*1), DI; MOVQ $3, CX; JMP l1
 l44:
 #line 152 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; VMOVUPS Y13, (R14)
+	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (DX)(R9*4), BX
 #line 152 "kernels.go"
-	MOVLQSX (R14)(SI*4), R10; LEAQ (CX)(SI*1), BX; MOVQ BX, 168(SP); LEAQ (R9)(SI*1), DI; MOVQ $5, CX; JMP l1
+	MOVLQSX (BX)(SI*4), R10; LEAQ (CX)(SI*1), BX; MOVQ BX, 168(SP); LEAQ (R9)(SI*1), DI; MOVQ $5, CX; JMP l1
 l45:
 #line 152 "kernels.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y13, (R14)
+	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; LEAQ (DX)(R9*4), BX
 #line 152 "kernels.go"
-	MOVLQSX (R14)(CX*4), R10; LEAQ (R8)(CX*1), BX; MOVQ BX, 168(SP); LEAQ (R9)(CX*1), DI; MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP)
+	MOVLQSX (BX)(CX*4), R10; LEAQ (R8)(CX*1), BX; MOVQ BX, 168(SP); LEAQ (R9)(CX*1), DI; MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP)
 #line 152 "kernels.go"
 	MOVQ $5, CX; JMP l1
 l47:
@@ -13222,12 +13666,12 @@ l67:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 56(R14), R13; SUBQ 32(R14), AX; SUBQ 8(R14), DX; MOVQ $3, 16(SP); JMP pause
+	SUBQ 56(R14), DX; SUBQ 32(R14), AX; SUBQ 8(R14), R13; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 56(R14), R13; ADDQ 32(R14), AX; ADDQ 8(R14), DX; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l42
+	ADDQ 56(R14), DX; ADDQ 32(R14), AX; ADDQ 8(R14), R13; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l42
 l68:
 #line 151 "kernels.go"
 	MOVQ R10, DX; MOVQ R9, 272(SP); MOVQ 96(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; MOVQ BX, 256(SP)
@@ -13704,15 +14148,15 @@ l45:
 	MOVQ 232(SP), BX; CMPQ BX, $2; JLT l44; CMPB 160(SP), $0; JEQ l44; MOVQ 280(SP), BX; MOVQ BX, 96(SP); JMP l46
 l53:
 #line 152 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z6, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (R9)(BX*1), DI; MOVQ $3, CX; JMP l1
+	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (DX)(R9*4), CX; MOVLQSX (CX)(BX*4), R8; LEAQ (R9)(BX*1), DI; MOVQ $3, CX; JMP l1
 l54:
 #line 152 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; VMOVUPS Z6, (R14); MOVLQSX (R14)(SI*4), R8; LEAQ (CX)(SI*1), BX; MOVQ BX, 176(SP)
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (DX)(R9*4), BX; MOVLQSX (BX)(SI*4), R8; LEAQ (CX)(SI*1), BX; MOVQ BX, 176(SP)
 #line 152 "kernels.go"
 	LEAQ (R9)(SI*1), DI; MOVQ $5, CX; JMP l1
 l55:
 #line 152 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z6, (R14); MOVLQSX (R14)(CX*4), R8; LEAQ (SI)(CX*1), BX; MOVQ BX, 176(SP)
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; LEAQ (DX)(R9*4), BX; MOVLQSX (BX)(CX*4), R8; LEAQ (SI)(CX*1), BX; MOVQ BX, 176(SP)
 #line 152 "kernels.go"
 	LEAQ (R9)(CX*1), DI; MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ $5, CX; JMP l1
 l57:
@@ -13910,9 +14354,9 @@ l4:
 #line 158 "kernels.go"
 	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXOR X6, X6, X6; MOVQ R8, SI; LEAQ -31(R10), R9; CMPQ DI, R9; JGE l7
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y9; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y8
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y9
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX2Data<>+64(SB), Y7; VMOVUPS volley_ChurnKernel_AVX2Data<>+96(SB), Y5; MOVQ $0, R8
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+64(SB), Y8; VMOVUPS volley_ChurnKernel_AVX2Data<>+96(SB), Y7; MOVQ $0, R8
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
@@ -13921,7 +14365,9 @@ l4:
 	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y4
 l9:
 #line 160 "kernels.go"
-	VMOVQ DI, X3; VPBROADCASTD X3, Y3; VPADDD Y9, Y3, Y0; VPADDD Y8, Y3, Y1; VPADDD Y7, Y3, Y2; VPADDD Y5, Y3, Y3; MOVQ R8, BX
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y10, Y0, Y1; VPADDD Y9, Y0, Y2; VPADDD Y8, Y0, Y3; VPADDD Y7, Y0, Y5; VMOVUPS Y1, Y0; VMOVUPS Y2, Y1
+#line 160 "kernels.go"
+	VMOVUPS Y3, Y2; VMOVUPS Y5, Y3; MOVQ R8, BX
 l11:
 #line 160 "kernels.go"
 	CMPQ BX, CX; JGE l10
@@ -13933,7 +14379,7 @@ l11:
 	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l11; JMP l13
 l10:
 #line 158 "kernels.go"
-	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $90, SI; JGE l9
+	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $98, SI; JGE l9
 #line 158 "kernels.go"
 	JMP l14
 l8:
@@ -13946,7 +14392,7 @@ l16:
 #line 158 "kernels.go"
 	MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3
 #line 158 "kernels.go"
-	SUBQ $231, R8; JGE l4; JMP l26
+	SUBQ $241, R8; JGE l4; JMP l26
 l3:
 #line 158 "kernels.go"
 	MOVQ $0, BX
@@ -13997,7 +14443,7 @@ l22:
 	LEAQ 1(BX), BX; SUBQ $17, SI; JGE l22; JMP l24
 l21:
 #line 158 "kernels.go"
-	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $53, SI; JGE l20; JMP l25
+	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $55, SI; JGE l20; JMP l25
 l19:
 l18:
 #line 158 "kernels.go"
@@ -14032,9 +14478,9 @@ pause:
 #line 158 "kernels.go"
 	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Y6, 0(R14)
 #line 158 "kernels.go"
-	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Y0, 64(R14); VMOVUPS Y1, 128(R14); VMOVUPS Y2, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS Y9, 320(R14)
+	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Y0, 64(R14); VMOVUPS Y1, 128(R14); VMOVUPS Y2, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS Y10, 320(R14)
 #line 158 "kernels.go"
-	VMOVUPS Y8, 384(R14); VMOVUPS Y7, 448(R14); VMOVUPS Y5, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Y4, 576(R14)
+	VMOVUPS Y9, 384(R14); VMOVUPS Y8, 448(R14); VMOVUPS Y7, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Y4, 576(R14)
 #line 158 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 158 "kernels.go"
@@ -14042,9 +14488,9 @@ pause:
 #line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Y6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
 #line 158 "kernels.go"
-	VMOVUPS 64(R14), Y0; VMOVUPS 128(R14), Y1; VMOVUPS 192(R14), Y2; VMOVUPS 256(R14), Y3; VMOVUPS 320(R14), Y9; VMOVUPS 384(R14), Y8
+	VMOVUPS 64(R14), Y0; VMOVUPS 128(R14), Y1; VMOVUPS 192(R14), Y2; VMOVUPS 256(R14), Y3; VMOVUPS 320(R14), Y10; VMOVUPS 384(R14), Y9
 #line 158 "kernels.go"
-	VMOVUPS 448(R14), Y7; VMOVUPS 512(R14), Y5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Y4
+	VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y7; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Y4
 #line 158 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 158 "kernels.go"
@@ -14163,9 +14609,9 @@ l4:
 #line 158 "kernels.go"
 	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXORD X6, X6, X6; MOVQ R8, SI; LEAQ -63(R10), R9; CMPQ DI, R9; JGE l7
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z8
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z10; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z9
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX512Data<>+128(SB), Z7; VMOVUPS volley_ChurnKernel_AVX512Data<>+192(SB), Z5; MOVQ $0, R8
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+128(SB), Z8; VMOVUPS volley_ChurnKernel_AVX512Data<>+192(SB), Z7; MOVQ $0, R8
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
@@ -14174,7 +14620,9 @@ l4:
 	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z4
 l9:
 #line 160 "kernels.go"
-	VPBROADCASTD DI, Z3; VPADDD Z9, Z3, Z0; VPADDD Z8, Z3, Z1; VPADDD Z7, Z3, Z2; VPADDD Z5, Z3, Z3; MOVQ R8, BX
+	VPBROADCASTD DI, Z0; VPADDD Z10, Z0, Z1; VPADDD Z9, Z0, Z2; VPADDD Z8, Z0, Z3; VPADDD Z7, Z0, Z5; VMOVUPS Z1, Z0; VMOVUPS Z2, Z1
+#line 160 "kernels.go"
+	VMOVUPS Z3, Z2; VMOVUPS Z5, Z3; MOVQ R8, BX
 l11:
 #line 160 "kernels.go"
 	CMPQ BX, CX; JGE l10
@@ -14186,7 +14634,7 @@ l11:
 	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l11; JMP l13
 l10:
 #line 158 "kernels.go"
-	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $90, SI; JGE l9
+	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $98, SI; JGE l9
 #line 158 "kernels.go"
 	JMP l14
 l8:
@@ -14199,7 +14647,7 @@ l16:
 #line 158 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 158 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $235, R8; JGE l4; JMP l26
+	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $247, R8; JGE l4; JMP l26
 l3:
 #line 158 "kernels.go"
 	MOVQ $0, BX
@@ -14250,7 +14698,7 @@ l22:
 	LEAQ 1(BX), BX; SUBQ $17, SI; JGE l22; JMP l24
 l21:
 #line 158 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $53, SI; JGE l20; JMP l25
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $57, SI; JGE l20; JMP l25
 l19:
 l18:
 #line 158 "kernels.go"
@@ -14285,9 +14733,9 @@ pause:
 #line 158 "kernels.go"
 	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Z6, 0(R14)
 #line 158 "kernels.go"
-	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Z0, 64(R14); VMOVUPS Z1, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z3, 256(R14); VMOVUPS Z9, 320(R14)
+	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Z0, 64(R14); VMOVUPS Z1, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z3, 256(R14); VMOVUPS Z10, 320(R14)
 #line 158 "kernels.go"
-	VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Z4, 576(R14)
+	VMOVUPS Z9, 384(R14); VMOVUPS Z8, 448(R14); VMOVUPS Z7, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Z4, 576(R14)
 #line 158 "kernels.go"
 	KMOVQ K1, 640(R14)
 #line 158 "kernels.go"
@@ -14297,9 +14745,9 @@ pause:
 #line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Z6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
 #line 158 "kernels.go"
-	VMOVUPS 64(R14), Z0; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z2; VMOVUPS 256(R14), Z3; VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z8
+	VMOVUPS 64(R14), Z0; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z2; VMOVUPS 256(R14), Z3; VMOVUPS 320(R14), Z10; VMOVUPS 384(R14), Z9
 #line 158 "kernels.go"
-	VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Z4; KMOVQ 640(R14), K1
+	VMOVUPS 448(R14), Z8; VMOVUPS 512(R14), Z7; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Z4; KMOVQ 640(R14), K1
 #line 158 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 158 "kernels.go"
@@ -15170,7 +15618,7 @@ l6:
 #line 179 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
 #line 179 "kernels.go"
-	CMPQ R12, AX; JGE l3; SUBQ $229, R8; JGE l4; JMP l32
+	CMPQ R12, AX; JGE l3; SUBQ $233, R8; JGE l4; JMP l32
 l3:
 #line 179 "kernels.go"
 	MOVQ $0, BX
@@ -15199,7 +15647,7 @@ l16:
 #line 179 "kernels.go"
 	VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0; VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI
 #line 179 "kernels.go"
-	CMPQ DI, CX; JGE l12; SUBQ $46, DX; JGE l13; JMP l19
+	CMPQ DI, CX; JGE l12; SUBQ $48, DX; JGE l13; JMP l19
 l12:
 l11:
 #line 179 "kernels.go"
@@ -15242,7 +15690,7 @@ l30:
 #line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 179 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l29; SUBQ $30, R8; JGE l30
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l29; SUBQ $32, R8; JGE l30
 #line 179 "kernels.go"
 	JMP l31
 l29:

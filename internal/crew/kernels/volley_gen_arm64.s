@@ -149,7 +149,7 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R4
 l30:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 14 "kernels.go"
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
 l26:
@@ -159,7 +159,7 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R5
 l31:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
 #line 14 "kernels.go"
 	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
 l27:
@@ -250,7 +250,7 @@ l47:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R8, R4
 l49:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 14 "kernels.go"
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
 l48:
@@ -390,7 +390,7 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R8, R4
 l16:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 14 "kernels.go"
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
 l15:
@@ -3864,7 +3864,7 @@ DATA volley_GatherKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_GatherKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_NEON(SB), 0, $760-24
+TEXT ·volley_GatherKernel_NEON(SB), 0, $824-24
 #line 72 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 72 "kernels.go"
@@ -3887,7 +3887,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 72 "kernels.go"
-	SUB $31, R19, R0; MOVD R0, R15; MOVD R22, R24; CMP R15, R3; BGE l19; MOVD R15, R11; MOVD $0, R20
+	SUB $31, R19, R0; MOVD R0, R15; MOVD R22, R24; CMP R15, R3; BGE l19; MOVD R15, R11; MOVD $0, R21
 #line 72 "kernels.go"
 	MOVD args+8(FP), R0
 #line 72 "kernels.go"
@@ -3897,7 +3897,7 @@ l9:
 #line 72 "kernels.go"
 	CMP R1, R5; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0; SUB R0, R4, R1; CMP R1, R2
 #line 72 "kernels.go"
-	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l20; MOVD R3, R11; MOVD R8, R20
+	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l20; MOVD R3, R11; MOVD R8, R21
 l20:
 #line 72 "kernels.go"
 	MOVD $174762, R13
@@ -3908,122 +3908,96 @@ l20:
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
-	MOVD 48(R0), R10; MOVD 32(R0), R21; MOVD $2147483648, R1; CMP R1, R21; CSEL LT, R21, R1, R1; WORD $0x4e040c31 /* dup v17.4s, w1 */
+	MOVD 48(R0), R10; MOVD 32(R0), R20; MOVD $2147483648, R1; CMP R1, R20; CSEL LT, R20, R1, R1; WORD $0x4e040c2b /* dup v11.4s, w1 */
 #line 73 "kernels.go"
-	MOVD 24(R0), R1; MOVD 0(R0), R9
+	MOVD 24(R0), R2; MOVD 0(R0), R9
 l21:
 l23:
 #line 73 "kernels.go"
-	ADD R3<<2, R10, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F11; FMOVQ 32(R2), F12; FMOVQ 48(R2), F13; FMOVQ 64(R2), F14; FMOVQ 80(R2), F15
+	ADD R3<<2, R10, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5
 #line 73 "kernels.go"
-	FMOVQ 96(R2), F16; FMOVQ 112(R2), F20; WORD $0x6ea83623 /* cmhi v3.4s, v17.4s, v8.4s */; WORD $0x6eab3624 /* cmhi v4.4s, v17.4s, v11.4s */
+	FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x6ea03568 /* cmhi v8.4s, v11.4s, v0.4s */; WORD $0x6ea13569 /* cmhi v9.4s, v11.4s, v1.4s */
 #line 73 "kernels.go"
-	WORD $0x6eac3621 /* cmhi v1.4s, v17.4s, v12.4s */; WORD $0x6ead3625 /* cmhi v5.4s, v17.4s, v13.4s */
+	WORD $0x6ea23561 /* cmhi v1.4s, v11.4s, v2.4s */; WORD $0x6ea33563 /* cmhi v3.4s, v11.4s, v3.4s */
 #line 73 "kernels.go"
-	WORD $0x6eae3622 /* cmhi v2.4s, v17.4s, v14.4s */; WORD $0x6eaf3626 /* cmhi v6.4s, v17.4s, v15.4s */
+	WORD $0x6ea43562 /* cmhi v2.4s, v11.4s, v4.4s */; WORD $0x6ea53564 /* cmhi v4.4s, v11.4s, v5.4s */
 #line 73 "kernels.go"
-	WORD $0x6eb03620 /* cmhi v0.4s, v17.4s, v16.4s */; WORD $0x6eb43627 /* cmhi v7.4s, v17.4s, v20.4s */
+	WORD $0x6ea63560 /* cmhi v0.4s, v11.4s, v6.4s */; WORD $0x6ea73565 /* cmhi v5.4s, v11.4s, v7.4s */; WORD $0x6e20590e /* mvn v14.16b, v8.16b */
 #line 73 "kernels.go"
-	WORD $0x6e205875 /* mvn v21.16b, v3.16b */; WORD $0x6e20588a /* mvn v10.16b, v4.16b */; WORD $0x6e205833 /* mvn v19.16b, v1.16b */
+	WORD $0x6e205929 /* mvn v9.16b, v9.16b */; WORD $0x6e20582d /* mvn v13.16b, v1.16b */; WORD $0x6e205867 /* mvn v7.16b, v3.16b */
 #line 73 "kernels.go"
-	WORD $0x6e2058a9 /* mvn v9.16b, v5.16b */; WORD $0x6e205852 /* mvn v18.16b, v2.16b */; WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
+	WORD $0x6e20584c /* mvn v12.16b, v2.16b */; WORD $0x6e205886 /* mvn v6.16b, v4.16b */; WORD $0x6e20580a /* mvn v10.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x6e205806 /* mvn v6.16b, v0.16b */; WORD $0x6e2058e4 /* mvn v4.16b, v7.16b */; WORD $0x4ee31d43 /* orn v3.16b, v10.16b, v3.16b */
+	WORD $0x6e2058a4 /* mvn v4.16b, v5.16b */; WORD $0x4ee81d23 /* orn v3.16b, v9.16b, v8.16b */
 #line 73 "kernels.go"
-	WORD $0x4ee11d21 /* orn v1.16b, v9.16b, v1.16b */; WORD $0x4ee21ca2 /* orn v2.16b, v5.16b, v2.16b */
+	WORD $0x4ee11ce1 /* orn v1.16b, v7.16b, v1.16b */; WORD $0x4ee21cc2 /* orn v2.16b, v6.16b, v2.16b */
 #line 73 "kernels.go"
 	WORD $0x4ee01c80 /* orn v0.16b, v4.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 73 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; MOVW 0(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */
+	WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; MOVW 4(R1), R0; ADD R0<<2, R2, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; MOVW 8(R1), R0
 #line 73 "kernels.go"
-	ADD R0<<2, R1, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0<<2, R1, R0
+	ADD R0<<2, R2, R0; WORD $0x4d408007 /* ld1 {v7.s}[2], [x0] */; MOVW 12(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d409007 /* ld1 {v7.s}[3], [x0] */
 #line 73 "kernels.go"
-	WORD $0x4d408007 /* ld1 {v7.s}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0<<2, R1, R0
+	MOVW 16(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; MOVW 20(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x4d409007 /* ld1 {v7.s}[3], [x0] */; WORD $0x4e042d60 /* smov x0, v11.s[0] */; ADD R0<<2, R1, R0
+	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; MOVW 24(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; MOVW 28(R1), R0
 #line 73 "kernels.go"
-	WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e0c2d60 /* smov x0, v11.s[1] */; ADD R0<<2, R1, R0
+	ADD R0<<2, R2, R0; WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; MOVW 32(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */
 #line 73 "kernels.go"
-	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; WORD $0x4e142d60 /* smov x0, v11.s[2] */; ADD R0<<2, R1, R0
+	MOVW 36(R1), R0; ADD R0<<2, R2, R0; WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; MOVW 40(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; WORD $0x4e1c2d60 /* smov x0, v11.s[3] */; ADD R0<<2, R1, R0
+	WORD $0x4d408005 /* ld1 {v5.s}[2], [x0] */; MOVW 44(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d409005 /* ld1 {v5.s}[3], [x0] */; MOVW 48(R1), R0
 #line 73 "kernels.go"
-	WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; WORD $0x4e042d80 /* smov x0, v12.s[0] */; ADD R0<<2, R1, R0
+	ADD R0<<2, R2, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; MOVW 52(R1), R0; ADD R0<<2, R2, R0; WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */
 #line 73 "kernels.go"
-	WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; WORD $0x4e0c2d80 /* smov x0, v12.s[1] */; ADD R0<<2, R1, R0
+	MOVW 56(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; MOVW 60(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; WORD $0x4e142d80 /* smov x0, v12.s[2] */; ADD R0<<2, R1, R0
+	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; MOVW 64(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVW 68(R1), R0
 #line 73 "kernels.go"
-	WORD $0x4d408005 /* ld1 {v5.s}[2], [x0] */; WORD $0x4e1c2d80 /* smov x0, v12.s[3] */; ADD R0<<2, R1, R0
+	ADD R0<<2, R2, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVW 72(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */
 #line 73 "kernels.go"
-	WORD $0x4d409005 /* ld1 {v5.s}[3], [x0] */; WORD $0x4e042da0 /* smov x0, v13.s[0] */; ADD R0<<2, R1, R0
+	MOVW 76(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */; MOVW 80(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e0c2da0 /* smov x0, v13.s[1] */; ADD R0<<2, R1, R0
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; MOVW 84(R1), R0; ADD R0<<2, R2, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; MOVW 88(R1), R0
 #line 73 "kernels.go"
-	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e142da0 /* smov x0, v13.s[2] */; ADD R0<<2, R1, R0
+	ADD R0<<2, R2, R0; WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; MOVW 92(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */
 #line 73 "kernels.go"
-	WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; WORD $0x4e1c2da0 /* smov x0, v13.s[3] */; ADD R0<<2, R1, R0
+	MOVW 96(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; MOVW 100(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; WORD $0x4e042dc0 /* smov x0, v14.s[0] */; ADD R0<<2, R1, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; MOVW 104(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; MOVW 108(R1), R0
 #line 73 "kernels.go"
-	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e0c2dc0 /* smov x0, v14.s[1] */; ADD R0<<2, R1, R0
+	ADD R0<<2, R2, R0; WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; MOVW 112(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 73 "kernels.go"
-	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e142dc0 /* smov x0, v14.s[2] */; ADD R0<<2, R1, R0
+	MOVW 116(R1), R0; ADD R0<<2, R2, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; MOVW 120(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
-	WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */; WORD $0x4e1c2dc0 /* smov x0, v14.s[3] */; ADD R0<<2, R1, R0
+	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; MOVW 124(R1), R0; ADD R0<<2, R2, R0; WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; ADD R3<<2, R9, R0
 #line 73 "kernels.go"
-	WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */; WORD $0x4e042de0 /* smov x0, v15.s[0] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e0c2de0 /* smov x0, v15.s[1] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e142de0 /* smov x0, v15.s[2] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; WORD $0x4e1c2de0 /* smov x0, v15.s[3] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */; WORD $0x4e042e00 /* smov x0, v16.s[0] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2e00 /* smov x0, v16.s[1] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142e00 /* smov x0, v16.s[2] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2e00 /* smov x0, v16.s[3] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042e80 /* smov x0, v20.s[0] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2e80 /* smov x0, v20.s[1] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142e80 /* smov x0, v20.s[2] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2e80 /* smov x0, v20.s[3] */; ADD R0<<2, R1, R0
-#line 73 "kernels.go"
-	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; ADD R3<<2, R9, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F5, 32(R0); FMOVQ F4, 48(R0)
-#line 73 "kernels.go"
-	FMOVQ F3, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
+	FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F5, 32(R0); FMOVQ F4, 48(R0); FMOVQ F3, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
 #line 72 "kernels.go"
-	CMP R12, R13; BGE l25; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	CMP R12, R13; BGE l25; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 72 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l25:
 #line 72 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l22; SUB $262, R6, R6; TBZ $63, R6, l23; JMP l26
+	ADD $32, R3, R3; CMP R11, R3; BGE l22; SUB $230, R6, R6; TBZ $63, R6, l23; JMP l26
 l22:
 #line 72 "kernels.go"
-	CMP R15, R11; BEQ l27; SUB R20, R3, R3; MOVD R15, R11; JMP l21
+	CMP R15, R11; BEQ l27; SUB R21, R3, R3; MOVD R15, R11; JMP l21
 l27:
 #line 72 "kernels.go"
 	CMP R3, R19; BLE l28
 #line 72 "kernels.go"
 	MOVD args+8(FP), R0
 #line 72 "kernels.go"
-	MOVD 56(R0), R2; LSL $2, R2, R7; MOVD 0(R0), R5; MOVD 48(R0), R2; SUB R2, R5, R4; CMP R4, R7; CSET LS, R8; MOVD 8(R0), R4; LSL $2, R4, R7
+	MOVD 56(R0), R1; LSL $2, R1, R7; MOVD 0(R0), R5; MOVD 48(R0), R1; SUB R1, R5, R4; CMP R4, R7; CSET LS, R8; MOVD 8(R0), R4; LSL $2, R4, R7
 #line 72 "kernels.go"
-	SUB R5, R2, R2; CMP R2, R7; CSET LS, R2; AND R2, R8, R2; AND $1, R2, R8; MOVD 32(R0), R2; LSL $2, R2, R4; MOVD 24(R0), R0; SUB R0, R5, R2
+	SUB R5, R1, R1; CMP R1, R7; CSET LS, R1; AND R1, R8, R1; AND $1, R1, R8; MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1
 #line 72 "kernels.go"
-	CMP R2, R4; CSET LS, R2; SUB R5, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R2, R0; AND R0, R8, R0; TST $1, R0; BEQ l28; SUB $32, R19, R3
+	CMP R1, R4; CSET LS, R1; SUB R5, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R1, R0; AND R0, R8, R0; TST $1, R0; BEQ l28; SUB $32, R19, R3
 #line 72 "kernels.go"
 	JMP l21
 l28:
@@ -4035,7 +4009,7 @@ l30:
 	MOVD R14, R2; CMP R14, R3; BLT l7
 l6:
 #line 72 "kernels.go"
-	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $667, R6, R6; TBZ $63, R6, l4; JMP l41
+	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $635, R6, R6; TBZ $63, R6, l4; JMP l41
 l3:
 #line 72 "kernels.go"
 	MOVD $0, R0
@@ -4047,7 +4021,7 @@ l1:
 #line 72 "kernels.go"
 	MOVD task+0(FP), R2
 #line 72 "kernels.go"
-	MOVD R0, 136(R2); MOVD R21, 144(R2); MOVD R3, 120(R2); MOVD R24, 128(R2)
+	MOVD R0, 136(R2); MOVD R20, 144(R2); MOVD R3, 120(R2); MOVD R24, 128(R2)
 #line 72 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 72 "kernels.go"
@@ -4058,10 +4032,10 @@ l8:
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
-	MOVD 56(R0), R21; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R4; MOVD 8(R0), R5; MOVD 0(R0), R1
+	MOVD 56(R0), R20; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R4; MOVD 8(R0), R5; MOVD 0(R0), R1
 l13:
 #line 73 "kernels.go"
-	CMP R21, R3; BHS l14; MOVW (R7)(R3<<2), R0; CMP R8, R0; BHS l15; MOVWU (R4)(R0<<2), R0; CMP R5, R3; BHS l16; MOVW R0, (R1)(R3<<2)
+	CMP R20, R3; BHS l14; MOVW (R7)(R3<<2), R0; CMP R8, R0; BHS l15; MOVWU (R4)(R0<<2), R0; CMP R5, R3; BHS l16; MOVW R0, (R1)(R3<<2)
 #line 72 "kernels.go"
 	ADD $1, R3, R3; CMP R9, R3; BGE l12; SUB $26, R6, R6; TBZ $63, R6, l13; JMP l17
 l12:
@@ -4073,10 +4047,10 @@ l14:
 	MOVD R3, R0; MOVD $2, R1; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVD R8, R21; MOVD $3, R1; JMP l1
+	MOVD R8, R20; MOVD $3, R1; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVD R3, R0; MOVD R5, R21; MOVD $4, R1; JMP l1
+	MOVD R3, R0; MOVD R5, R20; MOVD $4, R1; JMP l1
 l17:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4091,9 +4065,9 @@ resume0:
 	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
 l24:
 #line 73 "kernels.go"
-	WORD $0x4e4a1aa3 /* uzp1 v3.8h, v21.8h, v10.8h */; WORD $0x4e491a61 /* uzp1 v1.8h, v19.8h, v9.8h */
+	WORD $0x4e4919c3 /* uzp1 v3.8h, v14.8h, v9.8h */; WORD $0x4e4719a1 /* uzp1 v1.8h, v13.8h, v7.8h */
 #line 73 "kernels.go"
-	WORD $0x4e451a42 /* uzp1 v2.8h, v18.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
+	WORD $0x4e461982 /* uzp1 v2.8h, v12.8h, v6.8h */; WORD $0x4e441940 /* uzp1 v0.8h, v10.8h, v4.8h */
 #line 73 "kernels.go"
 	WORD $0x4e011863 /* uzp1 v3.16b, v3.16b, v1.16b */; WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; FMOVQ 0(R25), F1
 #line 73 "kernels.go"
@@ -4101,25 +4075,23 @@ l24:
 #line 73 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e023c02 /* umov w2, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 73 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R1; CLZ R1, R1; FMOVQ F8, 16(R26); FMOVQ F11, 32(R26)
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R2, R0; RBIT R0, R2; CLZ R2, R2; MOVW (R1)(R2<<2), R0; ADD R2, R3, R3
 #line 73 "kernels.go"
-	FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); FMOVQ F14, 80(R26); FMOVQ F15, 96(R26); FMOVQ F16, 112(R26); FMOVQ F20, 128(R26); ADD R1<<2, R26, R17
-#line 73 "kernels.go"
-	MOVW 16(R17), R0; ADD R1, R3, R3; MOVD $3, R1; JMP l1
+	MOVD $3, R1; JMP l1
 l26:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26
 #line 72 "kernels.go"
 	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l23
 l29:
@@ -4128,7 +4100,7 @@ l29:
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
-	MOVD 48(R0), R9; MOVD 32(R0), R21; MOVD $2147483648, R1; CMP R1, R21; CSEL LT, R21, R1, R1; WORD $0x4e040c24 /* dup v4.4s, w1 */
+	MOVD 48(R0), R9; MOVD 32(R0), R20; MOVD $2147483648, R1; CMP R1, R20; CSEL LT, R20, R1, R1; WORD $0x4e040c24 /* dup v4.4s, w1 */
 #line 73 "kernels.go"
 	MOVD 24(R0), R5; MOVD 0(R0), R8
 l34:
@@ -4184,9 +4156,9 @@ l37:
 #line 73 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 73 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 16(R26)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 80(R26)
 #line 73 "kernels.go"
-	ADD R1<<2, R26, R17; MOVW 16(R17), R0; ADD R1, R4, R3; MOVD $3, R1; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R0; ADD R1, R4, R3; MOVD $3, R1; JMP l1
 l40:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4207,25 +4179,25 @@ resume3:
 	ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 72 "kernels.go"
-	ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R3, 40(RSP); MOVD R24, 48(RSP); MOVD R22, 56(RSP)
+	ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R3, 40(RSP); MOVD R24, 48(RSP); MOVD R22, 56(RSP)
 #line 72 "kernels.go"
 	MOVD R23, 64(RSP); MOVD R14, 72(RSP); MOVD R19, 80(RSP); MOVD R2, 88(RSP); MOVD R9, 96(RSP); MOVD R7, 104(RSP); MOVD R8, 112(RSP)
 #line 72 "kernels.go"
-	MOVD R4, 120(RSP); MOVD R5, 128(RSP); MOVD R1, 136(RSP); MOVD R15, 144(RSP); MOVD R11, 152(RSP); MOVD R20, 160(RSP); MOVD R13, 168(RSP)
+	MOVD R4, 120(RSP); MOVD R5, 128(RSP); MOVD R1, 136(RSP); MOVD R15, 144(RSP); MOVD R11, 152(RSP); MOVD R21, 160(RSP); MOVD R13, 168(RSP)
 #line 72 "kernels.go"
-	MOVD R12, 176(RSP); MOVD R10, 184(RSP); FMOVQ F17, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F4, 224(RSP)
+	MOVD R12, 176(RSP); MOVD R10, 184(RSP); FMOVQ F11, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F4, 224(RSP)
 #line 72 "kernels.go"
 	MOVD task+0(FP), R16
 #line 72 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
 #line 72 "kernels.go"
-	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R3; MOVD 48(RSP), R24; MOVD 56(RSP), R22; MOVD 64(RSP), R23
+	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R3; MOVD 48(RSP), R24; MOVD 56(RSP), R22; MOVD 64(RSP), R23
 #line 72 "kernels.go"
 	MOVD 72(RSP), R14; MOVD 80(RSP), R19; MOVD 88(RSP), R2; MOVD 96(RSP), R9; MOVD 104(RSP), R7; MOVD 112(RSP), R8; MOVD 120(RSP), R4
 #line 72 "kernels.go"
-	MOVD 128(RSP), R5; MOVD 136(RSP), R1; MOVD 144(RSP), R15; MOVD 152(RSP), R11; MOVD 160(RSP), R20; MOVD 168(RSP), R13; MOVD 176(RSP), R12
+	MOVD 128(RSP), R5; MOVD 136(RSP), R1; MOVD 144(RSP), R15; MOVD 152(RSP), R11; MOVD 160(RSP), R21; MOVD 168(RSP), R13; MOVD 176(RSP), R12
 #line 72 "kernels.go"
-	MOVD 184(RSP), R10; FMOVQ 192(RSP), F17; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 184(RSP), R10; FMOVQ 192(RSP), F11; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 72 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -5173,87 +5145,87 @@ DATA volley_HistogramKernel_NEONData<>+72(SB)/8, $0x0
 GLOBL volley_HistogramKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 93 "kernels.go"
-TEXT ·volley_HistogramKernel_NEON(SB), 0, $2376-24
+TEXT ·volley_HistogramKernel_NEON(SB), 0, $2408-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R6
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R6
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R22
+	MOVD 16(R0), R20; MOVD 24(R0), R22
 l4:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R3
 #line 93 "kernels.go"
-	MOVD 0(R3), R5; MOVD 8(R3), R12
+	MOVD 0(R3), R5; MOVD 8(R3), R11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 8(R0), R2; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; MOVD 32(R0), R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMPW $0, R2
+	MOVD 8(R0), R2; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; MOVD 32(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R0; CMPW $0, R2
 #line 93 "kernels.go"
-	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0
+	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0
 #line 93 "kernels.go"
-	CSEL NE, R2, R12, R20
+	CSEL NE, R2, R11, R21
 l7:
 #line 93 "kernels.go"
 	CMP R3, R5; BLT l8
 l9:
 #line 93 "kernels.go"
-	SUB $15, R20, R0; MOVD R0, R9; MOVD R19, R23; CMP R9, R5; BGE l21; MOVD $1048576, R11
+	SUB $15, R21, R0; MOVD R0, R7; MOVD R20, R23; CMP R7, R5; BGE l21; MOVD $1048576, R10
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
-	MOVD 160(R0), R10
+	MOVD 160(R0), R9
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 24(R0), R8; FMOVQ 0(R25), F21; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c2c /* dup v12.4s, w1 */
+	MOVD 24(R0), R8; FMOVQ 0(R25), F21; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 93 "kernels.go"
-	WORD $0x4e040deb /* dup v11.4s, w15 */; WORD $0x4e080dea /* dup v10.2d, x15 */; MOVD $65535, R7; MOVD 0(R0), R3
+	WORD $0x4e040def /* dup v15.4s, w15 */; WORD $0x4e080dee /* dup v14.2d, x15 */; MOVD 0(R0), R3
 l23:
 #line 93 "kernels.go"
 	ADD R5<<2, R8, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; FMOVQ 32(R4), F2; FMOVQ 48(R4), F3; WORD $0x4eb59c05 /* mul v5.4s, v0.4s, v21.4s */
 #line 93 "kernels.go"
 	WORD $0x4eb59c26 /* mul v6.4s, v1.4s, v21.4s */; WORD $0x4eb59c47 /* mul v7.4s, v2.4s, v21.4s */
 #line 93 "kernels.go"
-	WORD $0x4eb59c68 /* mul v8.4s, v3.4s, v21.4s */; WORD $0x2eacc0a1 /* umull v1.2d, v5.2s, v12.2s */
+	WORD $0x4eb59c68 /* mul v8.4s, v3.4s, v21.4s */; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
 #line 93 "kernels.go"
-	WORD $0x6eacc0a0 /* umull2 v0.2d, v5.4s, v12.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb0c0a0 /* umull2 v0.2d, v5.4s, v16.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 93 "kernels.go"
-	WORD $0x2eacc0c1 /* umull v1.2d, v6.2s, v12.2s */; WORD $0x6eacc0c0 /* umull2 v0.2d, v6.4s, v12.4s */
+	WORD $0x2eb0c0c1 /* umull v1.2d, v6.2s, v16.2s */; WORD $0x6eb0c0c0 /* umull2 v0.2d, v6.4s, v16.4s */
 #line 93 "kernels.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eacc0e1 /* umull v1.2d, v7.2s, v12.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb0c0e1 /* umull v1.2d, v7.2s, v16.2s */
 #line 93 "kernels.go"
-	WORD $0x6eacc0e0 /* umull2 v0.2d, v7.4s, v12.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb0c0e0 /* umull2 v0.2d, v7.4s, v16.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 93 "kernels.go"
-	WORD $0x2eacc101 /* umull v1.2d, v8.2s, v12.2s */; WORD $0x6eacc100 /* umull2 v0.2d, v8.4s, v12.4s */
+	WORD $0x2eb0c101 /* umull v1.2d, v8.2s, v16.2s */; WORD $0x6eb0c100 /* umull2 v0.2d, v8.4s, v16.4s */
 #line 93 "kernels.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x4ea49d61 /* mul v1.4s, v11.4s, v4.4s */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x4ea49de1 /* mul v1.4s, v15.4s, v4.4s */
 #line 93 "kernels.go"
-	WORD $0x4ea29d62 /* mul v2.4s, v11.4s, v2.4s */; WORD $0x4ea39d63 /* mul v3.4s, v11.4s, v3.4s */
+	WORD $0x4ea29de2 /* mul v2.4s, v15.4s, v2.4s */; WORD $0x4ea39de3 /* mul v3.4s, v15.4s, v3.4s */
 #line 93 "kernels.go"
-	WORD $0x4ea09d64 /* mul v4.4s, v11.4s, v0.4s */; WORD $0x6ea184a0 /* sub v0.4s, v5.4s, v1.4s */
+	WORD $0x4ea09de4 /* mul v4.4s, v15.4s, v0.4s */; WORD $0x6ea184a0 /* sub v0.4s, v5.4s, v1.4s */
 #line 93 "kernels.go"
 	WORD $0x6ea284c1 /* sub v1.4s, v6.4s, v2.4s */; WORD $0x6ea384e2 /* sub v2.4s, v7.4s, v3.4s */; WORD $0x6ea48503 /* sub v3.4s, v8.4s, v4.4s */
 #line 93 "kernels.go"
-	WORD $0x6eab8404 /* sub v4.4s, v0.4s, v11.4s */; WORD $0x6eab8425 /* sub v5.4s, v1.4s, v11.4s */
+	WORD $0x6eaf8404 /* sub v4.4s, v0.4s, v15.4s */; WORD $0x6eaf8425 /* sub v5.4s, v1.4s, v15.4s */
 #line 93 "kernels.go"
-	WORD $0x6eab8446 /* sub v6.4s, v2.4s, v11.4s */; WORD $0x6eab8467 /* sub v7.4s, v3.4s, v11.4s */
+	WORD $0x6eaf8446 /* sub v6.4s, v2.4s, v15.4s */; WORD $0x6eaf8467 /* sub v7.4s, v3.4s, v15.4s */
 #line 93 "kernels.go"
-	WORD $0x6ea46c0d /* umin v13.4s, v0.4s, v4.4s */; WORD $0x6ea56c2e /* umin v14.4s, v1.4s, v5.4s */
+	WORD $0x6ea46c0a /* umin v10.4s, v0.4s, v4.4s */; WORD $0x6ea56c2b /* umin v11.4s, v1.4s, v5.4s */
 #line 93 "kernels.go"
-	WORD $0x6ea66c4f /* umin v15.4s, v2.4s, v6.4s */; WORD $0x6ea76c70 /* umin v16.4s, v3.4s, v7.4s */; WORD $0x2f20a5a0 /* uxtl v0.2d, v13.2s */
+	WORD $0x6ea66c4c /* umin v12.4s, v2.4s, v6.4s */; WORD $0x6ea76c6d /* umin v13.4s, v3.4s, v7.4s */; WORD $0x2f20a540 /* uxtl v0.2d, v10.2s */
 #line 93 "kernels.go"
-	WORD $0x6f20a5a1 /* uxtl2 v1.2d, v13.4s */; WORD $0x2f20a5c2 /* uxtl v2.2d, v14.2s */; WORD $0x6f20a5c3 /* uxtl2 v3.2d, v14.4s */
+	WORD $0x6f20a541 /* uxtl2 v1.2d, v10.4s */; WORD $0x2f20a562 /* uxtl v2.2d, v11.2s */; WORD $0x6f20a563 /* uxtl2 v3.2d, v11.4s */
 #line 93 "kernels.go"
-	WORD $0x2f20a5e4 /* uxtl v4.2d, v15.2s */; WORD $0x6f20a5e5 /* uxtl2 v5.2d, v15.4s */; WORD $0x2f20a606 /* uxtl v6.2d, v16.2s */
+	WORD $0x2f20a584 /* uxtl v4.2d, v12.2s */; WORD $0x6f20a585 /* uxtl2 v5.2d, v12.4s */; WORD $0x2f20a5a6 /* uxtl v6.2d, v13.2s */
 #line 93 "kernels.go"
-	WORD $0x6f20a607 /* uxtl2 v7.2d, v16.4s */; WORD $0x6ee03548 /* cmhi v8.2d, v10.2d, v0.2d */; WORD $0x6ee13549 /* cmhi v9.2d, v10.2d, v1.2d */
+	WORD $0x6f20a5a7 /* uxtl2 v7.2d, v13.4s */; WORD $0x6ee035c8 /* cmhi v8.2d, v14.2d, v0.2d */; WORD $0x6ee135c9 /* cmhi v9.2d, v14.2d, v1.2d */
 #line 93 "kernels.go"
-	WORD $0x6ee23541 /* cmhi v1.2d, v10.2d, v2.2d */; WORD $0x6ee33543 /* cmhi v3.2d, v10.2d, v3.2d */
+	WORD $0x6ee235c1 /* cmhi v1.2d, v14.2d, v2.2d */; WORD $0x6ee335c3 /* cmhi v3.2d, v14.2d, v3.2d */
 #line 93 "kernels.go"
-	WORD $0x6ee43542 /* cmhi v2.2d, v10.2d, v4.2d */; WORD $0x6ee53544 /* cmhi v4.2d, v10.2d, v5.2d */
+	WORD $0x6ee435c2 /* cmhi v2.2d, v14.2d, v4.2d */; WORD $0x6ee535c4 /* cmhi v4.2d, v14.2d, v5.2d */
 #line 93 "kernels.go"
-	WORD $0x6ee63540 /* cmhi v0.2d, v10.2d, v6.2d */; WORD $0x6ee73545 /* cmhi v5.2d, v10.2d, v7.2d */; WORD $0x6e205914 /* mvn v20.16b, v8.16b */
+	WORD $0x6ee635c0 /* cmhi v0.2d, v14.2d, v6.2d */; WORD $0x6ee735c5 /* cmhi v5.2d, v14.2d, v7.2d */; WORD $0x6e205914 /* mvn v20.16b, v8.16b */
 #line 93 "kernels.go"
 	WORD $0x6e205929 /* mvn v9.16b, v9.16b */; WORD $0x6e205833 /* mvn v19.16b, v1.16b */; WORD $0x6e205867 /* mvn v7.16b, v3.16b */
 #line 93 "kernels.go"
@@ -5267,27 +5239,44 @@ l23:
 #line 93 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 93 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F13, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 93 "kernels.go"
-	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); MOVD R7, R1
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+#line 93 "kernels.go"
+	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 24(R26), R1; MOVWU R1, R0
+#line 93 "kernels.go"
+	MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+#line 93 "kernels.go"
+	MOVD 32(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1
+#line 93 "kernels.go"
+	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 40(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2)
+#line 93 "kernels.go"
+	LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 48(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2
+#line 93 "kernels.go"
+	ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 56(R26), R1
+#line 93 "kernels.go"
+	MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
+#line 93 "kernels.go"
+	MOVW R1, (R3)(R0<<2); MOVD 64(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0
+#line 93 "kernels.go"
+	MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 72(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+#line 93 "kernels.go"
+	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); CMP R9, R10; BGE l25; ADD $2048, R4, R17
+#line 93 "kernels.go"
+	PRFM (R17), PLDL2KEEP
 l25:
 #line 93 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
-#line 93 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; CMP R10, R11; BGE l26; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l26:
-#line 93 "kernels.go"
-	ADD $16, R5, R5; CMP R9, R5; BGE l22; SUB $427, R6, R6; TBZ $63, R6, l23; JMP l27
+	ADD $16, R5, R5; CMP R7, R5; BGE l22; SUB $274, R6, R6; TBZ $63, R6, l23; JMP l26
 l22:
 l21:
 #line 93 "kernels.go"
-	CMP R20, R5; BLT l28
-l29:
+	CMP R21, R5; BLT l27
+l28:
 #line 93 "kernels.go"
-	MOVD R12, R3; CMP R12, R5; BLT l7
+	MOVD R11, R3; CMP R11, R5; BLT l7
 l6:
 #line 93 "kernels.go"
-	ADD $1, R19, R19; CMP R22, R19; BGE l3; SUB $875, R6, R6; TBZ $63, R6, l4; JMP l39
+	ADD $1, R20, R20; CMP R22, R20; BGE l3; SUB $722, R6, R6; TBZ $63, R6, l4; JMP l38
 l3:
 #line 93 "kernels.go"
 	MOVD $0, R0
@@ -5306,32 +5295,32 @@ l1:
 	RET
 l8:
 #line 93 "kernels.go"
-	MOVD R3, R14; MOVD R19, R23; CMP R14, R5; BGE l11
+	MOVD R3, R14; MOVD R20, R23; CMP R14, R5; BGE l11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 32(R0), R15; MOVD 24(R0), R13; MOVD $977, R11; MOVD 8(R0), R2; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
+	MOVD 32(R0), R15; MOVD 24(R0), R13; MOVD $977, R12; MOVD 8(R0), R2; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
-	MOVBU 104(R1), R8; MOVD 0(R0), R7; MOVD $1, R21
+	MOVBU 104(R1), R8; MOVD 0(R0), R7; MOVD $1, R19
 l13:
 #line 93 "kernels.go"
-	CMP R15, R5; BHS l14; MOVWU (R13)(R5<<2), R0; MUL R11, R0, R1; CBZW R2, l15; MOVWU R1, R0; MUL R10, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0
+	CMP R15, R5; BHS l14; MOVWU (R13)(R5<<2), R0; MUL R12, R0, R1; CBZW R2, l15; MOVWU R1, R0; MUL R10, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0
 #line 93 "kernels.go"
 	SUB R0, R1, R0; ADD R0, R9, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R8; BNE l17
 #line 93 "kernels.go"
 	MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R7)(R1<<2); JMP l18
 l17:
 #line 93 "kernels.go"
-	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R21, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
+	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R19, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
 l18:
 #line 93 "kernels.go"
 	ADD $1, R5, R5; CMP R14, R5; BGE l12; SUB $125, R6, R6; TBZ $63, R6, l13; JMP l19
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVD R3, R5; CMP R12, R3; BEQ l6; JMP l9
+	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
 l14:
 #line 93 "kernels.go"
 	MOVD R5, R1; MOVD $2, R8; JMP l1
@@ -5350,7 +5339,7 @@ resume0:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R7; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R7; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
 	MOVD $131072, R6; JMP l13
 l24:
@@ -5365,10 +5354,10 @@ l24:
 #line 93 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 93 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F10, 16(R26)
 #line 93 "kernels.go"
-	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
-l27:
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+l26:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5377,26 +5366,26 @@ resume1:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
 	MOVD $131072, R6; JMP l23
-l28:
+l27:
 #line 93 "kernels.go"
-	MOVD R20, R4; MOVD R19, R23; CMP R4, R5; BGE l31; MOVD $4, R8; FMOVQ 32(R25), F11
+	MOVD R21, R4; MOVD R20, R23; CMP R4, R5; BGE l30; MOVD $4, R8; FMOVQ 32(R25), F11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
 	MOVD 24(R0), R7; FMOVQ 0(R25), F10; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
 #line 93 "kernels.go"
 	WORD $0x4e040de7 /* dup v7.4s, w15 */; WORD $0x4e080de6 /* dup v6.2d, x15 */; FMOVQ 48(R25), F9; MOVD 0(R0), R3
-l33:
+l32:
 #line 93 "kernels.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
 #line 93 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 93 "kernels.go"
-	CBNZ R0, l34; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
-l34:
+	CBNZ R0, l33; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l34
+l33:
 #line 93 "kernels.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 93 "kernels.go"
@@ -5405,7 +5394,7 @@ l34:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 93 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 93 "kernels.go"
 	WORD $0x4eaa9c00 /* mul v0.4s, v0.4s, v10.4s */; WORD $0x2ea8c002 /* umull v2.2d, v0.2s, v8.2s */
 #line 93 "kernels.go"
@@ -5421,21 +5410,21 @@ l35:
 #line 93 "kernels.go"
 	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 93 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; FMOVQ F5, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; FMOVQ F5, 16(R26)
 #line 93 "kernels.go"
 	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 93 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l37:
+l36:
 #line 93 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
 #line 93 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; ADD $4, R5, R5; CMP R4, R5; BGE l32; SUB $185, R6, R6; TBZ $63, R6, l33; JMP l38
-l32:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; ADD $4, R5, R5; CMP R4, R5; BGE l31; SUB $185, R6, R6; TBZ $63, R6, l32; JMP l37
 l31:
+l30:
 #line 93 "kernels.go"
-	MOVD R20, R5; JMP l29
-l36:
+	MOVD R21, R5; JMP l28
+l35:
 #line 93 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 93 "kernels.go"
@@ -5444,7 +5433,7 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 93 "kernels.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l38:
+l37:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5453,40 +5442,42 @@ resume2:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l33
-l39:
+	MOVD $131072, R6; JMP l32
+l38:
 #line 93 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 93 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, R6; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, R6; JMP l4
 pause:
 #line 93 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R15, 40(RSP); MOVD R5, 48(RSP)
+	ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R15, 40(RSP); MOVD R5, 48(RSP)
 #line 93 "kernels.go"
-	MOVD R23, 56(RSP); MOVD R19, 64(RSP); MOVD R22, 72(RSP); MOVD R12, 80(RSP); MOVD R20, 88(RSP); MOVD R3, 96(RSP); MOVD R14, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R20, 64(RSP); MOVD R22, 72(RSP); MOVD R11, 80(RSP); MOVD R21, 88(RSP); MOVD R3, 96(RSP); MOVD R14, 104(RSP)
 #line 93 "kernels.go"
-	MOVD R13, 112(RSP); MOVD R11, 120(RSP); MOVD R2, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
+	MOVD R13, 112(RSP); MOVD R12, 120(RSP); MOVD R2, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
 #line 93 "kernels.go"
-	MOVD R21, 168(RSP); FMOVQ F21, 192(RSP); FMOVQ F12, 208(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R4, 176(RSP); FMOVQ F8, 256(RSP)
+	MOVD R19, 168(RSP); FMOVQ F21, 192(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP); MOVD R4, 176(RSP); FMOVQ F11, 256(RSP)
 #line 93 "kernels.go"
-	FMOVQ F7, 272(RSP); FMOVQ F6, 288(RSP); FMOVQ F9, 304(RSP)
+	FMOVQ F10, 272(RSP); FMOVQ F8, 288(RSP); FMOVQ F7, 304(RSP); FMOVQ F6, 320(RSP); FMOVQ F9, 336(RSP)
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 93 "kernels.go"
-	MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R15; MOVD 48(RSP), R5; MOVD 56(RSP), R23; MOVD 64(RSP), R19
+	MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R15; MOVD 48(RSP), R5; MOVD 56(RSP), R23; MOVD 64(RSP), R20
 #line 93 "kernels.go"
-	MOVD 72(RSP), R22; MOVD 80(RSP), R12; MOVD 88(RSP), R20; MOVD 96(RSP), R3; MOVD 104(RSP), R14; MOVD 112(RSP), R13; MOVD 120(RSP), R11
+	MOVD 72(RSP), R22; MOVD 80(RSP), R11; MOVD 88(RSP), R21; MOVD 96(RSP), R3; MOVD 104(RSP), R14; MOVD 112(RSP), R13; MOVD 120(RSP), R12
 #line 93 "kernels.go"
-	MOVD 128(RSP), R2; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R21; FMOVQ 192(RSP), F21
+	MOVD 128(RSP), R2; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R19; FMOVQ 192(RSP), F21
 #line 93 "kernels.go"
-	FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; MOVD 176(RSP), R4; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F7; FMOVQ 288(RSP), F6
+	FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F14; MOVD 176(RSP), R4; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F8
 #line 93 "kernels.go"
-	FMOVQ 304(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 304(RSP), F7; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 93 "kernels.go"
+	CMP $3, R16; BEQ resume3
 stop:
 #line 93 "kernels.go"
 	MOVD $1, R16
@@ -6690,13 +6681,13 @@ stop:
 	RET
 
 #line 104 "kernels.go"
-TEXT ·volley_TicketKernel_NEON(SB), 0, $2216-24
+TEXT ·volley_TicketKernel_NEON(SB), 0, $2232-24
 #line 104 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R20; MOVD R20, R5
+	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R19; MOVD R19, R6
 #line 104 "kernels.go"
 	MOVD task+0(FP), R0
 #line 104 "kernels.go"
-	MOVD 16(R0), R10; MOVD 24(R0), R15
+	MOVD 16(R0), R13; MOVD 24(R0), R15
 l4:
 #line 104 "kernels.go"
 	MOVD task+0(FP), R0
@@ -6713,29 +6704,53 @@ l7:
 	CMP R2, R7; BLT l8
 l9:
 #line 104 "kernels.go"
-	SUB $3, R14, R8; MOVD R10, R19; CMP R8, R7; BGE l18
+	SUB $15, R14, R0; MOVD R0, R8; MOVD R13, R20; CMP R8, R7; BGE l18
 #line 104 "kernels.go"
 	MOVD args+8(FP), R1
 #line 104 "kernels.go"
-	MOVD 0(R1), R4; MOVD $1, R0; MOVD 32(R1), R6; MOVD 24(R1), R2
+	MOVD 0(R1), R3; MOVD $1, R0; MOVD 32(R1), R5; MOVD 24(R1), R2
 l20:
 #line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l21; MOVW R0, (R2)(R1<<2)
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l21; MOVW R0, (R2)(R1<<2)
 #line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l23; MOVW R0, (R2)(R1<<2)
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l23; MOVW R0, (R2)(R1<<2)
 #line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l25; MOVW R0, (R2)(R1<<2)
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l25; MOVW R0, (R2)(R1<<2)
 #line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l27; MOVW R0, (R2)(R1<<2)
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l27; MOVW R0, (R2)(R1<<2)
 #line 104 "kernels.go"
-	ADD $4, R7, R7; CMP R8, R7; BGE l19; SUB $357, R5, R5; TBZ $63, R5, l20; JMP l28
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l29; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l31; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l33; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l35; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l37; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l39; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l41; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l43; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l45; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l47; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l49; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R3), R1; ADD R0, R1, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R5, R1; BHS l51; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	ADD $16, R7, R7; CMP R8, R7; BGE l19; SUB $1401, R6, R6; TBZ $63, R6, l20; JMP l52
 l19:
 l18:
 #line 104 "kernels.go"
 	MOVD R9, R2; CMP R9, R7; BLT l7
 l6:
 #line 104 "kernels.go"
-	ADD $1, R10, R10; CMP R15, R10; BGE l3; SUB $560, R5, R5; TBZ $63, R5, l4; JMP l29
+	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $1604, R6, R6; TBZ $63, R6, l4; JMP l53
 l3:
 #line 104 "kernels.go"
 	MOVD $0, R0
@@ -6747,23 +6762,23 @@ l1:
 #line 104 "kernels.go"
 	MOVD task+0(FP), R2
 #line 104 "kernels.go"
-	MOVD R1, 136(R2); MOVD R6, 144(R2); MOVD R7, 120(R2); MOVD R19, 128(R2)
+	MOVD R1, 136(R2); MOVD R5, 144(R2); MOVD R7, 120(R2); MOVD R20, 128(R2)
 #line 104 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 104 "kernels.go"
 	RET
 l8:
 #line 104 "kernels.go"
-	MOVD R2, R13; MOVD R10, R19; CMP R13, R7; BGE l11; MOVD $0, R1
+	MOVD R2, R12; MOVD R13, R20; CMP R12, R7; BGE l11; MOVD $0, R1
 #line 104 "kernels.go"
 	MOVD args+8(FP), R0
 #line 104 "kernels.go"
-	MOVD 8(R0), R6; MOVD 0(R0), R11; MOVD $1, R4; MOVD 32(R0), R12; MOVD 24(R0), R8
+	MOVD 8(R0), R5; MOVD 0(R0), R10; MOVD $1, R4; MOVD 32(R0), R11; MOVD 24(R0), R8
 l13:
 #line 104 "kernels.go"
-	CMP $0, R6; BLS l14; LDAXRW (R11), R0; ADD R4, R0, R3; STLXRW R3, (R11), R16; CBNZ R16, -3(PC); MOVW R0, R0; CMP R12, R0; BHS l15
+	CMP $0, R5; BLS l14; LDAXRW (R10), R0; ADD R4, R0, R3; STLXRW R3, (R10), R16; CBNZ R16, -3(PC); MOVW R0, R0; CMP R11, R0; BHS l15
 #line 104 "kernels.go"
-	MOVW R4, (R8)(R0<<2); ADD $1, R7, R7; CMP R13, R7; BGE l12; SUB $98, R5, R5; TBZ $63, R5, l13; JMP l16
+	MOVW R4, (R8)(R0<<2); ADD $1, R7, R7; CMP R12, R7; BGE l12; SUB $98, R6, R6; TBZ $63, R6, l13; JMP l16
 l12:
 l11:
 #line 104 "kernels.go"
@@ -6773,17 +6788,17 @@ l14:
 	MOVD $2, R0; JMP l1
 l15:
 #line 104 "kernels.go"
-	MOVD R0, R1; MOVD R12, R6; MOVD $3, R0; JMP l1
+	MOVD R0, R1; MOVD R11, R5; MOVD $3, R0; JMP l1
 l16:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R5; JMP l13
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $176, RSP, R26; MOVD $131072, R6; JMP l13
 l21:
 #line 104 "kernels.go"
 	MOVD $3, R0; JMP l1
@@ -6796,39 +6811,75 @@ l25:
 l27:
 #line 104 "kernels.go"
 	MOVD $3, R0; ADD $3, R7, R7; JMP l1
-l28:
+l29:
+#line 104 "kernels.go"
+	ADD $4, R7, R7; MOVD $3, R0; JMP l1
+l31:
+#line 104 "kernels.go"
+	ADD $5, R7, R7; MOVD $3, R0; JMP l1
+l33:
+#line 104 "kernels.go"
+	ADD $6, R7, R7; MOVD $3, R0; JMP l1
+l35:
+#line 104 "kernels.go"
+	ADD $7, R7, R7; MOVD $3, R0; JMP l1
+l37:
+#line 104 "kernels.go"
+	ADD $8, R7, R7; MOVD $3, R0; JMP l1
+l39:
+#line 104 "kernels.go"
+	ADD $9, R7, R7; MOVD $3, R0; JMP l1
+l41:
+#line 104 "kernels.go"
+	ADD $10, R7, R7; MOVD $3, R0; JMP l1
+l43:
+#line 104 "kernels.go"
+	ADD $11, R7, R7; MOVD $3, R0; JMP l1
+l45:
+#line 104 "kernels.go"
+	ADD $12, R7, R7; MOVD $3, R0; JMP l1
+l47:
+#line 104 "kernels.go"
+	ADD $13, R7, R7; MOVD $3, R0; JMP l1
+l49:
+#line 104 "kernels.go"
+	ADD $14, R7, R7; MOVD $3, R0; JMP l1
+l51:
+#line 104 "kernels.go"
+	ADD $15, R7, R7; MOVD $3, R0; JMP l1
+l52:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R5; JMP l20
-l29:
+	MOVD 0(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R6; JMP l20
+l53:
 #line 104 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 104 "kernels.go"
-	ADD $160, RSP, R26; MOVD R20, R5; JMP l4
+	ADD $176, RSP, R26; MOVD R19, R6; JMP l4
 pause:
 #line 104 "kernels.go"
-	ADD $160, RSP, R26; MOVD R20, 32(RSP); MOVD R1, 40(RSP); MOVD R6, 48(RSP); MOVD R7, 56(RSP); MOVD R19, 64(RSP); MOVD R10, 72(RSP)
+	ADD $176, RSP, R26; MOVD R19, 32(RSP); MOVD R1, 40(RSP); MOVD R5, 48(RSP); MOVD R7, 56(RSP); MOVD R20, 64(RSP); MOVD R13, 72(RSP)
 #line 104 "kernels.go"
-	MOVD R15, 80(RSP); MOVD R9, 88(RSP); MOVD R14, 96(RSP); MOVD R2, 104(RSP); MOVD R13, 112(RSP); MOVD R11, 120(RSP); MOVD R4, 128(RSP)
+	MOVD R15, 80(RSP); MOVD R9, 88(RSP); MOVD R14, 96(RSP); MOVD R2, 104(RSP); MOVD R12, 112(RSP); MOVD R10, 120(RSP); MOVD R4, 128(RSP)
 #line 104 "kernels.go"
-	MOVD R12, 136(RSP); MOVD R8, 144(RSP); MOVD R0, 152(RSP)
+	MOVD R11, 136(RSP); MOVD R8, 144(RSP); MOVD R3, 152(RSP); MOVD R0, 160(RSP)
 #line 104 "kernels.go"
 	MOVD task+0(FP), R16
 #line 104 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R20
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R19
 #line 104 "kernels.go"
-	MOVD 40(RSP), R1; MOVD 48(RSP), R6; MOVD 56(RSP), R7; MOVD 64(RSP), R19; MOVD 72(RSP), R10; MOVD 80(RSP), R15; MOVD 88(RSP), R9
+	MOVD 40(RSP), R1; MOVD 48(RSP), R5; MOVD 56(RSP), R7; MOVD 64(RSP), R20; MOVD 72(RSP), R13; MOVD 80(RSP), R15; MOVD 88(RSP), R9
 #line 104 "kernels.go"
-	MOVD 96(RSP), R14; MOVD 104(RSP), R2; MOVD 112(RSP), R13; MOVD 120(RSP), R11; MOVD 128(RSP), R4; MOVD 136(RSP), R12; MOVD 144(RSP), R8
+	MOVD 96(RSP), R14; MOVD 104(RSP), R2; MOVD 112(RSP), R12; MOVD 120(RSP), R10; MOVD 128(RSP), R4; MOVD 136(RSP), R11; MOVD 144(RSP), R8
 #line 104 "kernels.go"
-	MOVD 152(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 152(RSP), R3; MOVD 160(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 104 "kernels.go"
 	MOVD $1, R16
@@ -6865,36 +6916,36 @@ l4:
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R15
+	MOVD 0(R0), R7; MOVD 8(R0), R19
 #line 109 "kernels.go"
 	MOVD args+8(FP), R0
 #line 109 "kernels.go"
 	MOVD 8(R0), R1; MOVD $0, R3; CMPW $0, R1; CSET NE, R2; MOVD 32(R0), R1; CMP $0, R1; CSET HI, R1; AND R1, R2, R2; CMP $0, R7
 #line 109 "kernels.go"
-	CSEL LT, R3, R7, R1; MOVD 56(R0), R0; CMP R0, R15; CSEL LT, R15, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R15, R3
+	CSEL LT, R3, R7, R1; MOVD 56(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R19, R3
 #line 109 "kernels.go"
-	CMP R0, R1; CSEL LT, R0, R15, R22
+	CMP R0, R1; CSEL LT, R0, R19, R22
 l7:
 #line 109 "kernels.go"
 	CMP R3, R7; BLT l8
 l9:
 #line 109 "kernels.go"
-	SUB $15, R22, R0; MOVD R0, R11; MOVD R21, R24; CMP R11, R7; BGE l21; MOVD $1048576, R14
+	SUB $15, R22, R0; MOVD R0, R10; MOVD R21, R24; CMP R10, R7; BGE l21; MOVD $1048576, R13
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
-	MOVD 160(R0), R13
+	MOVD 160(R0), R12
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
-	MOVD 48(R0), R12; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
+	MOVD 48(R0), R11; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 110 "kernels.go"
-	WORD $0x4e040e8f /* dup v15.4s, w20 */; WORD $0x4e080e8e /* dup v14.2d, x20 */; MOVD $65535, R10; MOVD 0(R0), R5; MOVD $2, R4
+	WORD $0x4e040e8f /* dup v15.4s, w20 */; WORD $0x4e080e8e /* dup v14.2d, x20 */; MOVD 0(R0), R5; MOVD $2, R4
 #line 111 "kernels.go"
 	FMOVQ 0(R25), F23; WORD $0x4f00e4f6 /* movi v22.16b, #7 */; FMOVQ 16(R25), F21; MOVD 24(R0), R9
 l23:
 #line 110 "kernels.go"
-	ADD R7<<2, R12, R6; FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
+	ADD R7<<2, R11, R6; FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
 #line 110 "kernels.go"
 	WORD $0x6eb0c0a0 /* umull2 v0.2d, v5.4s, v16.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 110 "kernels.go"
@@ -6948,12 +6999,35 @@ l23:
 #line 110 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD R10, R1
-l25:
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3
 #line 110 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R5, R0; LDAXRW (R0), R2; ADD R4, R2, R3; STLXRW R3, (R0), R16
+	STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25
+	CBNZ R16, -3(PC); MOVD 24(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC)
+#line 110 "kernels.go"
+	LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 32(R26), R0; MOVWU R0, R1
+#line 110 "kernels.go"
+	ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0
+#line 110 "kernels.go"
+	LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 40(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2
+#line 110 "kernels.go"
+	ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2
+#line 110 "kernels.go"
+	STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 48(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3
+#line 110 "kernels.go"
+	STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16
+#line 110 "kernels.go"
+	CBNZ R16, -3(PC); MOVD 56(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC)
+#line 110 "kernels.go"
+	LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 64(R26), R0; MOVWU R0, R1
+#line 110 "kernels.go"
+	ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0
+#line 110 "kernels.go"
+	LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 72(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2
+#line 110 "kernels.go"
+	ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2
+#line 110 "kernels.go"
+	STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
 #line 111 "kernels.go"
 	FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x4e010ce0 /* dup v0.16b, w7 */
 #line 111 "kernels.go"
@@ -6978,24 +7052,24 @@ l25:
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 111 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
-l26:
+l25:
 #line 111 "kernels.go"
-	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l26; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l25; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	CMP R13, R14; BGE l27; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
-l27:
+	CMP R12, R13; BGE l26; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 109 "kernels.go"
-	ADD $16, R7, R7; CMP R11, R7; BGE l22; SUB $1793, R8, R8; TBZ $63, R8, l23; JMP l28
+	ADD $16, R7, R7; CMP R10, R7; BGE l22; SUB $1640, R8, R8; TBZ $63, R8, l23; JMP l27
 l22:
 l21:
 #line 109 "kernels.go"
-	CMP R22, R7; BLT l29
-l30:
+	CMP R22, R7; BLT l28
+l29:
 #line 109 "kernels.go"
-	MOVD R15, R3; CMP R15, R7; BLT l7
+	MOVD R19, R3; CMP R19, R7; BLT l7
 l6:
 #line 109 "kernels.go"
-	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $3060, R8, R8; TBZ $63, R8, l4; JMP l44
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $2907, R8, R8; TBZ $63, R8, l4; JMP l43
 l3:
 #line 109 "kernels.go"
 	MOVD $0, R0
@@ -7014,7 +7088,7 @@ l1:
 	RET
 l8:
 #line 109 "kernels.go"
-	MOVD R3, R19; MOVD R21, R24; CMP R19, R7; BGE l11
+	MOVD R3, R15; MOVD R21, R24; CMP R15, R7; BGE l11
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
@@ -7036,11 +7110,11 @@ l18:
 #line 111 "kernels.go"
 	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l18; STLXRW R1, (R5), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	ADD $1, R7, R7; CMP R19, R7; BGE l12; SUB $207, R8, R8; TBZ $63, R8, l13; JMP l19
+	ADD $1, R7, R7; CMP R15, R7; BGE l12; SUB $207, R8, R8; TBZ $63, R8, l13; JMP l19
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVD R3, R7; CMP R15, R3; BEQ l6; JMP l9
+	MOVD R3, R7; CMP R19, R3; BEQ l6; JMP l9
 l14:
 #line 110 "kernels.go"
 	MOVD R7, R0; MOVD $2, R13; JMP l1
@@ -7080,21 +7154,21 @@ l24:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
 	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; MOVD $4, R13; JMP l1
-l28:
+l27:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; ADD $416, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; ADD $416, RSP, R26
 #line 109 "kernels.go"
 	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l23
-l29:
+l28:
 #line 109 "kernels.go"
-	MOVD R8, R10; MOVD R22, R12; MOVD R21, R24; CMP R12, R7; BGE l32; MOVD $4, R13; FMOVQ 48(R25), F13
+	MOVD R8, R10; MOVD R22, R12; MOVD R21, R24; CMP R12, R7; BGE l31; MOVD $4, R13; FMOVQ 48(R25), F13
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
@@ -7103,14 +7177,14 @@ l29:
 	WORD $0x4e040e87 /* dup v7.4s, w20 */; WORD $0x4e080e86 /* dup v6.2d, x20 */; FMOVQ 64(R25), F12; MOVD 0(R0), R9; MOVD $2, R8
 #line 111 "kernels.go"
 	FMOVQ 80(R25), F11; WORD $0x4f00e4ea /* movi v10.16b, #7 */; FMOVQ 16(R25), F9; MOVD 24(R0), R5
-l34:
+l33:
 #line 109 "kernels.go"
 	SUB R7, R12, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
 #line 110 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
 #line 110 "kernels.go"
-	CBNZ R6, l35; ADD R7<<2, R11, R0; FMOVQ 0(R0), F0; JMP l36
-l35:
+	CBNZ R6, l34; ADD R7<<2, R11, R0; FMOVQ 0(R0), F0; JMP l35
+l34:
 #line 110 "kernels.go"
 	ADD R7<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 110 "kernels.go"
@@ -7119,7 +7193,7 @@ l35:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 110 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l36:
+l35:
 #line 110 "kernels.go"
 	WORD $0x2ea8c002 /* umull v2.2d, v0.2s, v8.2s */; WORD $0x6ea8c001 /* umull2 v1.2d, v0.4s, v8.4s */
 #line 110 "kernels.go"
@@ -7135,19 +7209,19 @@ l36:
 #line 110 "kernels.go"
 	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 110 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; FMOVQ F4, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; FMOVQ F4, 16(R26)
 #line 110 "kernels.go"
 	WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 110 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R1
-l38:
+l37:
 #line 110 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R9, R0; LDAXRW (R0), R2; ADD R8, R2, R3; STLXRW R3, (R0), R16
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37
 #line 111 "kernels.go"
-	CBNZ R6, l39; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1; JMP l40
-l39:
+	CBNZ R6, l38; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1; JMP l39
+l38:
 #line 111 "kernels.go"
 	ADD R7<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 111 "kernels.go"
@@ -7156,28 +7230,28 @@ l39:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 111 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l40:
+l39:
 #line 111 "kernels.go"
 	WORD $0x4e010ce0 /* dup v0.16b, w7 */; WORD $0x4e2b8400 /* add v0.16b, v0.16b, v11.16b */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
 #line 111 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6ea96c00 /* umin v0.4s, v0.4s, v9.4s */
 #line 111 "kernels.go"
 	WORD $0x6ea04420 /* ushl v0.4s, v1.4s, v0.4s */; FMOVQ F0, 528(R26)
+l40:
+#line 111 "kernels.go"
+	RBIT R4, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 528(R17), R2
 l41:
 #line 111 "kernels.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2
-l42:
+	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l41; STLXRW R1, (R5), R16; CBNZ R16, -4(PC); SUB $1, R4, R0
 #line 111 "kernels.go"
-	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l42; STLXRW R1, (R5), R16; CBNZ R16, -4(PC); SUB $1, R4, R0
-#line 111 "kernels.go"
-	AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l41
+	AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l40
 #line 109 "kernels.go"
-	ADD $4, R7, R7; CMP R12, R7; BGE l33; SUB $921, R10, R10; TBZ $63, R10, l34; JMP l43
-l33:
+	ADD $4, R7, R7; CMP R12, R7; BGE l32; SUB $921, R10, R10; TBZ $63, R10, l33; JMP l42
 l32:
+l31:
 #line 109 "kernels.go"
-	MOVD R10, R8; MOVD R22, R7; JMP l30
-l37:
+	MOVD R10, R8; MOVD R22, R7; JMP l29
+l36:
 #line 110 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 110 "kernels.go"
@@ -7186,7 +7260,7 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26)
 #line 110 "kernels.go"
 	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; JMP l1
-l43:
+l42:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
@@ -7197,8 +7271,8 @@ resume2:
 #line 109 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $416, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l34
-l44:
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l33
+l43:
 #line 109 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -7208,7 +7282,7 @@ pause:
 #line 109 "kernels.go"
 	ADD $416, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R7, 40(RSP); MOVD R24, 48(RSP); MOVD R21, 56(RSP)
 #line 109 "kernels.go"
-	MOVD R23, 64(RSP); MOVD R15, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R19, 96(RSP); MOVD R6, 104(RSP); MOVD R4, 112(RSP)
+	MOVD R23, 64(RSP); MOVD R19, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R15, 96(RSP); MOVD R6, 104(RSP); MOVD R4, 112(RSP)
 #line 109 "kernels.go"
 	MOVD R14, 120(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R10, 144(RSP); MOVD R9, 152(RSP); MOVD R11, 160(RSP); MOVD R5, 168(RSP)
 #line 109 "kernels.go"
@@ -7224,7 +7298,7 @@ pause:
 #line 109 "kernels.go"
 	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R7; MOVD 48(RSP), R24; MOVD 56(RSP), R21; MOVD 64(RSP), R23
 #line 109 "kernels.go"
-	MOVD 72(RSP), R15; MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R19; MOVD 104(RSP), R6; MOVD 112(RSP), R4; MOVD 120(RSP), R14
+	MOVD 72(RSP), R19; MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R15; MOVD 104(RSP), R6; MOVD 112(RSP), R4; MOVD 120(RSP), R14
 #line 109 "kernels.go"
 	MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R10; MOVD 152(RSP), R9; MOVD 160(RSP), R11; MOVD 168(RSP), R5; FMOVQ 192(RSP), F16
 #line 109 "kernels.go"
@@ -7253,37 +7327,53 @@ l4:
 #line 117 "kernels.go"
 	MOVD task+0(FP), R0
 #line 117 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R8; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
+	MOVD 0(R0), R4; MOVD 8(R0), R8; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R1
 #line 117 "kernels.go"
 	MOVD args+8(FP), R0
 #line 117 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R3; CMP R0, R1; CSEL LT, R0, R8, R12
+	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R2; CMP R0, R1; CSEL LT, R0, R8, R12
 l7:
 #line 117 "kernels.go"
-	CMP R3, R2; BLT l8
+	CMP R2, R4; BLT l8
 l9:
 #line 117 "kernels.go"
-	SUB $3, R12, R7; CMP R7, R2; BGE l17
+	SUB $15, R12, R7; CMP R7, R4; BGE l17
 #line 117 "kernels.go"
 	MOVD args+8(FP), R0
 #line 117 "kernels.go"
 	MOVD 0(R0), R6; MOVD $1, R1
 l19:
 #line 117 "kernels.go"
-	ADD R2<<3, R6, R0; LDAXR (R0), R3; ADD R1, R3, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $8, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4
+	ADD R4<<3, R6, R0; LDAXR (R0), R2; ADD R1, R2, R3; STLXR R3, (R0), R16; CBNZ R16, -3(PC); ADD $8, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3
 #line 117 "kernels.go"
-	STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $16, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC)
+	STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $16, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC)
 #line 117 "kernels.go"
-	ADD $24, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $4, R2, R2; CMP R7, R2; BGE l18
+	ADD $24, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $32, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3
 #line 117 "kernels.go"
-	SUB $330, R5, R5; TBZ $63, R5, l19; JMP l23
+	STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $40, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC)
+#line 117 "kernels.go"
+	ADD $48, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $56, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3
+#line 117 "kernels.go"
+	STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $64, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC)
+#line 117 "kernels.go"
+	ADD $72, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $80, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3
+#line 117 "kernels.go"
+	STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $88, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC)
+#line 117 "kernels.go"
+	ADD $96, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $104, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3
+#line 117 "kernels.go"
+	STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $112, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC)
+#line 117 "kernels.go"
+	ADD $120, R0, R17; LDAXR (R17), R2; ADD R1, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC); ADD $16, R4, R4; CMP R7, R4; BGE l18
+#line 117 "kernels.go"
+	SUB $1290, R5, R5; TBZ $63, R5, l19; JMP l35
 l18:
 l17:
 #line 117 "kernels.go"
-	MOVD R8, R3; CMP R8, R2; BLT l7
+	MOVD R8, R2; CMP R8, R4; BLT l7
 l6:
 #line 117 "kernels.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $523, R5, R5; TBZ $63, R5, l4; JMP l24
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $1483, R5, R5; TBZ $63, R5, l4; JMP l36
 l3:
 #line 117 "kernels.go"
 	MOVD $0, R0
@@ -7295,30 +7385,30 @@ l1:
 #line 117 "kernels.go"
 	MOVD task+0(FP), R0
 #line 117 "kernels.go"
-	MOVD R1, 136(R0); MOVD R11, 144(R0); MOVD R2, 120(R0); MOVD R15, 128(R0)
+	MOVD R1, 136(R0); MOVD R11, 144(R0); MOVD R4, 120(R0); MOVD R15, 128(R0)
 #line 117 "kernels.go"
-	MOVD R3, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 117 "kernels.go"
 	RET
 l8:
 #line 117 "kernels.go"
-	MOVD R3, R9; MOVD R10, R15; CMP R9, R2; BGE l11
+	MOVD R2, R9; MOVD R10, R15; CMP R9, R4; BGE l11
 #line 117 "kernels.go"
 	MOVD args+8(FP), R0
 #line 117 "kernels.go"
 	MOVD 8(R0), R11; MOVD 0(R0), R7; MOVD $1, R6
 l13:
 #line 117 "kernels.go"
-	CMP R11, R2; BHS l14; ADD R2<<3, R7, R0; LDAXR (R0), R1; ADD R6, R1, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $1, R2, R2; CMP R9, R2
+	CMP R11, R4; BHS l14; ADD R4<<3, R7, R0; LDAXR (R0), R1; ADD R6, R1, R3; STLXR R3, (R0), R16; CBNZ R16, -3(PC); ADD $1, R4, R4; CMP R9, R4
 #line 117 "kernels.go"
 	BGE l12; SUB $94, R5, R5; TBZ $63, R5, l13; JMP l15
 l12:
 l11:
 #line 117 "kernels.go"
-	MOVD R3, R2; CMP R8, R3; BEQ l6; JMP l9
+	MOVD R2, R4; CMP R8, R2; BEQ l6; JMP l9
 l14:
 #line 117 "kernels.go"
-	MOVD R2, R1; MOVD $2, R3; JMP l1
+	MOVD R4, R1; MOVD $2, R2; JMP l1
 l15:
 #line 117 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7329,7 +7419,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; ADD $144, RSP, R26; MOVD $131072, R5; JMP l13
-l23:
+l35:
 #line 117 "kernels.go"
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
@@ -7339,7 +7429,7 @@ resume1:
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; ADD $144, RSP, R26; MOVD $131072, R5; JMP l19
-l24:
+l36:
 #line 117 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -7347,17 +7437,17 @@ resume2:
 	ADD $144, RSP, R26; MOVD R14, R5; JMP l4
 pause:
 #line 117 "kernels.go"
-	ADD $144, RSP, R26; MOVD R14, 32(RSP); MOVD R11, 40(RSP); MOVD R2, 48(RSP); MOVD R15, 56(RSP); MOVD R10, 64(RSP); MOVD R13, 72(RSP)
+	ADD $144, RSP, R26; MOVD R14, 32(RSP); MOVD R11, 40(RSP); MOVD R4, 48(RSP); MOVD R15, 56(RSP); MOVD R10, 64(RSP); MOVD R13, 72(RSP)
 #line 117 "kernels.go"
-	MOVD R8, 80(RSP); MOVD R12, 88(RSP); MOVD R3, 96(RSP); MOVD R9, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R1, 128(RSP)
+	MOVD R8, 80(RSP); MOVD R12, 88(RSP); MOVD R2, 96(RSP); MOVD R9, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R1, 128(RSP)
 #line 117 "kernels.go"
 	MOVD task+0(FP), R16
 #line 117 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $144, RSP, R26; MOVD 32(RSP), R14
 #line 117 "kernels.go"
-	MOVD 40(RSP), R11; MOVD 48(RSP), R2; MOVD 56(RSP), R15; MOVD 64(RSP), R10; MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R12
+	MOVD 40(RSP), R11; MOVD 48(RSP), R4; MOVD 56(RSP), R15; MOVD 64(RSP), R10; MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R12
 #line 117 "kernels.go"
-	MOVD 96(RSP), R3; MOVD 104(RSP), R9; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R1; CMP $0, R16; BEQ resume0
+	MOVD 96(RSP), R2; MOVD 104(RSP), R9; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R1; CMP $0, R16; BEQ resume0
 #line 117 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
@@ -7765,229 +7855,59 @@ stop:
 #line 130 "kernels.go"
 	RET
 
-DATA volley_SpinKernel_NEONData<>+0(SB)/8, $0xe
-DATA volley_SpinKernel_NEONData<>+8(SB)/8, $0xf
-DATA volley_SpinKernel_NEONData<>+16(SB)/8, $0x100000001
-DATA volley_SpinKernel_NEONData<>+24(SB)/8, $0x100000001
-DATA volley_SpinKernel_NEONData<>+32(SB)/8, $0x700000007
-DATA volley_SpinKernel_NEONData<>+40(SB)/8, $0x700000007
-DATA volley_SpinKernel_NEONData<>+48(SB)/8, $0x0
-DATA volley_SpinKernel_NEONData<>+56(SB)/8, $0x1
-DATA volley_SpinKernel_NEONData<>+64(SB)/8, $0x2
-DATA volley_SpinKernel_NEONData<>+72(SB)/8, $0x3
-DATA volley_SpinKernel_NEONData<>+80(SB)/8, $0x4
-DATA volley_SpinKernel_NEONData<>+88(SB)/8, $0x5
-DATA volley_SpinKernel_NEONData<>+96(SB)/8, $0x6
-DATA volley_SpinKernel_NEONData<>+104(SB)/8, $0x7
-DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0x8
-DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0x9
-DATA volley_SpinKernel_NEONData<>+128(SB)/8, $0xa
-DATA volley_SpinKernel_NEONData<>+136(SB)/8, $0xb
-DATA volley_SpinKernel_NEONData<>+144(SB)/8, $0xc
-DATA volley_SpinKernel_NEONData<>+152(SB)/8, $0xd
-DATA volley_SpinKernel_NEONData<>+160(SB)/8, $0x8040201008040201
-DATA volley_SpinKernel_NEONData<>+168(SB)/8, $0x8040201008040201
-DATA volley_SpinKernel_NEONData<>+176(SB)/8, $0x100000000
-DATA volley_SpinKernel_NEONData<>+184(SB)/8, $0x300000002
-DATA volley_SpinKernel_NEONData<>+192(SB)/8, $0x8040201
-DATA volley_SpinKernel_NEONData<>+200(SB)/8, $0x0
-DATA volley_SpinKernel_NEONData<>+208(SB)/8, $0x200000001
-DATA volley_SpinKernel_NEONData<>+216(SB)/8, $0x800000004
-GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $224
-
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_NEON(SB), 0, $728-24
+TEXT ·volley_SpinKernel_NEON(SB), 0, $168-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R1
+	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R15; MOVD R15, R1
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R20
+	MOVD 16(R0), R12; MOVD 24(R0), R13
 l4:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R15; SUB $15, R15, R0; MOVD R0, R9; MOVD R19, R21; CMP R9, R3; BGE l7; MOVD $1048576, R11
-#line 138 "kernels.go"
-	MOVD task+0(FP), R0
-#line 138 "kernels.go"
-	MOVD 160(R0), R10
-#line 140 "kernels.go"
-	FMOVQ 0(R25), F31
+	MOVD 0(R0), R5; MOVD 8(R0), R11; MOVD R11, R10; MOVD R12, R14; CMP R10, R5; BGE l7
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R2; WORD $0x4e080c5d /* dup v29.2d, x2 */; MOVD $0, R12
+	MOVD 8(R0), R9
 #line 142 "kernels.go"
-	MOVD 0(R0), R2; WORD $0x4e080c5c /* dup v28.2d, x2 */; MOVD 24(R0), R13
+	MOVD 0(R0), R4; MOVD 24(R0), R8
 #line 143 "kernels.go"
-	LSL $2, R13, R2; LSR $2, R2, R14; MOVD $15, R4; CMP $15, R14; CSEL LO, R4, R14, R2; SUB $15, R2, R8; MOVD 16(R0), R7
+	MOVD 16(R0), R6
 #line 142 "kernels.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; WORD $0x4f07e7fe /* movi v30.16b, #255 */; CMP $15, R13; CSEL LO, R4, R13, R0; SUB $15, R0, R5
+	MOVD $0, R7
 #line 143 "kernels.go"
-	FMOVQ 16(R25), F17; FMOVQ 32(R25), F16
-#line 142 "kernels.go"
-	MOVD $1, R4
+	MOVD $1, R3
 l9:
 #line 140 "kernels.go"
-	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 48(R25), F0; WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
-#line 140 "kernels.go"
-	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
-#line 140 "kernels.go"
-	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
-#line 140 "kernels.go"
-	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
-#line 140 "kernels.go"
-	WORD $0x4eff8425 /* add v5.2d, v1.2d, v31.2d */; WORD $0x6ef58fb6 /* cmeq v22.2d, v29.2d, v21.2d */
-#line 140 "kernels.go"
-	WORD $0x6ef48fb2 /* cmeq v18.2d, v29.2d, v20.2d */; WORD $0x6eef8fb3 /* cmeq v19.2d, v29.2d, v15.2d */
-#line 140 "kernels.go"
-	WORD $0x6eeb8fac /* cmeq v12.2d, v29.2d, v11.2d */; WORD $0x6eea8fae /* cmeq v14.2d, v29.2d, v10.2d */
-#line 140 "kernels.go"
-	WORD $0x6ee78fa8 /* cmeq v8.2d, v29.2d, v7.2d */; WORD $0x6ee48fa9 /* cmeq v9.2d, v29.2d, v4.2d */
-#line 140 "kernels.go"
-	WORD $0x6ee58fa6 /* cmeq v6.2d, v29.2d, v5.2d */; WORD $0x4eb21ec3 /* orr v3.16b, v22.16b, v18.16b */
-#line 140 "kernels.go"
-	WORD $0x4eac1e61 /* orr v1.16b, v19.16b, v12.16b */; WORD $0x4ea81dc2 /* orr v2.16b, v14.16b, v8.16b */
-#line 140 "kernels.go"
-	WORD $0x4ea61d20 /* orr v0.16b, v9.16b, v6.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
-#line 140 "kernels.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 140 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l10
-#line 142 "kernels.go"
-	WORD $0x4efc3eba /* cmge v26.2d, v21.2d, v28.2d */; WORD $0x4efc3e98 /* cmge v24.2d, v20.2d, v28.2d */
-#line 142 "kernels.go"
-	WORD $0x4efc3df9 /* cmge v25.2d, v15.2d, v28.2d */; WORD $0x4efc3d63 /* cmge v3.2d, v11.2d, v28.2d */
-#line 142 "kernels.go"
-	WORD $0x4efc3d48 /* cmge v8.2d, v10.2d, v28.2d */; WORD $0x4efc3ce1 /* cmge v1.2d, v7.2d, v28.2d */
-#line 142 "kernels.go"
-	WORD $0x4efc3c82 /* cmge v2.2d, v4.2d, v28.2d */; WORD $0x4efc3ca0 /* cmge v0.2d, v5.2d, v28.2d */
+	CMP R9, R5; BEQ l10
 #line 143 "kernels.go"
-	CMP R3, R8; BLS l12
+	CMP R8, R5; BHS l6; MOVWU (R6)(R5<<2), R0
+#line 142 "kernels.go"
+	MOVD R7, R2
 l13:
+#line 142 "kernels.go"
+	CMP R5, R4; BGT l12; CMPW $0, R0; BLT l12
 #line 143 "kernels.go"
-	ADD R3<<2, R7, R2; FMOVQ 0(R2), F12; FMOVQ 16(R2), F11; FMOVQ 32(R2), F10; FMOVQ 48(R2), F9
+	ADD $1, R0, R0; AND $7, R0, R0
 #line 142 "kernels.go"
-	VMOV V13.B16, V18.B16; VMOV V13.B16, V20.B16; VMOV V13.B16, V22.B16; VMOV V13.B16, V23.B16; VMOV V13.B16, V14.B16; VMOV V13.B16, V15.B16
-#line 142 "kernels.go"
-	VMOV V13.B16, V19.B16; VMOV V13.B16, V21.B16; MOVD R12, R0; VMOV V30.B16, V7.B16; VMOV V30.B16, V6.B16; VMOV V30.B16, V5.B16
-#line 142 "kernels.go"
-	VMOV V30.B16, V4.B16; WORD $0x4e981b5b /* uzp1 v27.4s, v26.4s, v24.4s */; WORD $0x4e831b3a /* uzp1 v26.4s, v25.4s, v3.4s */
-#line 142 "kernels.go"
-	WORD $0x4e811919 /* uzp1 v25.4s, v8.4s, v1.4s */; WORD $0x4e801858 /* uzp1 v24.4s, v2.4s, v0.4s */
+	MOVD R3, R2; SUB $13, R1, R1; TBZ $63, R1, l13; JMP l16
+l12:
+#line 143 "kernels.go"
+	TST $1, R2; BEQ l17; MOVW R0, (R6)(R5<<2)
 l17:
-#line 142 "kernels.go"
-	WORD $0x6ea71d92 /* bit v18.16b, v12.16b, v7.16b */; WORD $0x6ea61d74 /* bit v20.16b, v11.16b, v6.16b */
-#line 142 "kernels.go"
-	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea41d37 /* bit v23.16b, v9.16b, v4.16b */; SBFX $0, R0, $1, R0
-#line 142 "kernels.go"
-	WORD $0x4e040c02 /* dup v2.4s, w0 */; WORD $0x6ea71c4e /* bit v14.16b, v2.16b, v7.16b */; WORD $0x6ea61c4f /* bit v15.16b, v2.16b, v6.16b */
-#line 142 "kernels.go"
-	WORD $0x6ea51c53 /* bit v19.16b, v2.16b, v5.16b */; WORD $0x6ea41c55 /* bit v21.16b, v2.16b, v4.16b */
-#line 142 "kernels.go"
-	WORD $0x4e3b1ce7 /* and v7.16b, v7.16b, v27.16b */; WORD $0x4e3a1cc6 /* and v6.16b, v6.16b, v26.16b */
-#line 142 "kernels.go"
-	WORD $0x4e391ca5 /* and v5.16b, v5.16b, v25.16b */; WORD $0x4e381c88 /* and v8.16b, v4.16b, v24.16b */
-#line 142 "kernels.go"
-	WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */; WORD $0x4ea81ca0 /* orr v0.16b, v5.16b, v8.16b */
-#line 142 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 142 "kernels.go"
-	CBZ R0, l16; CMP R3, R5; BLS l19
-l20:
-#line 142 "kernels.go"
-	WORD $0x4ead3d80 /* cmge v0.4s, v12.4s, v13.4s */; WORD $0x4ead3d61 /* cmge v1.4s, v11.4s, v13.4s */
-#line 142 "kernels.go"
-	WORD $0x4ead3d43 /* cmge v3.4s, v10.4s, v13.4s */; WORD $0x4ead3d24 /* cmge v4.4s, v9.4s, v13.4s */
-#line 142 "kernels.go"
-	WORD $0x6ea71d92 /* bit v18.16b, v12.16b, v7.16b */; WORD $0x6ea61d74 /* bit v20.16b, v11.16b, v6.16b */
-#line 142 "kernels.go"
-	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea81d37 /* bit v23.16b, v9.16b, v8.16b */
-#line 142 "kernels.go"
-	WORD $0x6ea71c4e /* bit v14.16b, v2.16b, v7.16b */; WORD $0x6ea61c4f /* bit v15.16b, v2.16b, v6.16b */
-#line 142 "kernels.go"
-	WORD $0x6ea51c53 /* bit v19.16b, v2.16b, v5.16b */; WORD $0x6ea81c55 /* bit v21.16b, v2.16b, v8.16b */
-#line 142 "kernels.go"
-	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e211cc6 /* and v6.16b, v6.16b, v1.16b */
-#line 142 "kernels.go"
-	WORD $0x4e231ca5 /* and v5.16b, v5.16b, v3.16b */; WORD $0x4e241d04 /* and v4.16b, v8.16b, v4.16b */
-#line 142 "kernels.go"
-	WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */; WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */
-#line 142 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 142 "kernels.go"
-	CBZ R0, l16
-#line 143 "kernels.go"
-	WORD $0x4eb18580 /* add v0.4s, v12.4s, v17.4s */; WORD $0x4eb18561 /* add v1.4s, v11.4s, v17.4s */
-#line 143 "kernels.go"
-	WORD $0x4eb18542 /* add v2.4s, v10.4s, v17.4s */; WORD $0x4eb18523 /* add v3.4s, v9.4s, v17.4s */
-#line 143 "kernels.go"
-	WORD $0x4e301c0c /* and v12.16b, v0.16b, v16.16b */; WORD $0x4e301c2b /* and v11.16b, v1.16b, v16.16b */
-#line 143 "kernels.go"
-	WORD $0x4e301c4a /* and v10.16b, v2.16b, v16.16b */; WORD $0x4e301c69 /* and v9.16b, v3.16b, v16.16b */
-#line 142 "kernels.go"
-	MOVD R4, R0; SUB $156, R1, R1; TBZ $63, R1, l17; JMP l23
-l16:
-#line 143 "kernels.go"
-	WORD $0x6e2059e2 /* mvn v2.16b, v15.16b */; WORD $0x6e205aa3 /* mvn v3.16b, v21.16b */; WORD $0x4eaf1dc1 /* orr v1.16b, v14.16b, v15.16b */
-#line 143 "kernels.go"
-	WORD $0x4eb51e60 /* orr v0.16b, v19.16b, v21.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 143 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l26
-#line 143 "kernels.go"
-	WORD $0x4eee1c41 /* orn v1.16b, v2.16b, v14.16b */; WORD $0x4ef31c60 /* orn v0.16b, v3.16b, v19.16b */
-#line 143 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 143 "kernels.go"
-	CBNZ R0, l27; FMOVQ F18, 0(R2); FMOVQ F20, 16(R2); FMOVQ F22, 32(R2); FMOVQ F23, 48(R2); JMP l26
-l27:
-#line 143 "kernels.go"
-	WORD $0x4e083dc0 /* umov x0, v14.d[0] */; TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x0d008232 /* st1 {v18.s}[0], [x17] */; ADD $4, R2, R17
-#line 143 "kernels.go"
-	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009232 /* st1 {v18.s}[1], [x17] */; WORD $0x4e183dc0 /* umov x0, v14.d[1] */
-#line 143 "kernels.go"
-	ADD $8, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008232 /* st1 {v18.s}[2], [x17] */; ADD $12, R2, R17; TST $0x100000000, R0
-#line 143 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d009232 /* st1 {v18.s}[3], [x17] */; WORD $0x4e083de0 /* umov x0, v15.d[0] */; ADD $16, R2, R17; TST $0x1, R0
-#line 143 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008234 /* st1 {v20.s}[0], [x17] */; ADD $20, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x0d009234 /* st1 {v20.s}[1], [x17] */; WORD $0x4e183de0 /* umov x0, v15.d[1] */; ADD $24, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x4d008234 /* st1 {v20.s}[2], [x17] */; ADD $28, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x4d009234 /* st1 {v20.s}[3], [x17] */; WORD $0x4e083e60 /* umov x0, v19.d[0] */; ADD $32, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x0d008236 /* st1 {v22.s}[0], [x17] */; ADD $36, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x0d009236 /* st1 {v22.s}[1], [x17] */; WORD $0x4e183e60 /* umov x0, v19.d[1] */; ADD $40, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x4d008236 /* st1 {v22.s}[2], [x17] */; ADD $44, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x4d009236 /* st1 {v22.s}[3], [x17] */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; ADD $48, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x0d008237 /* st1 {v23.s}[0], [x17] */; ADD $52, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x0d009237 /* st1 {v23.s}[1], [x17] */; WORD $0x4e183ea0 /* umov x0, v21.d[1] */; ADD $56, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x4d008237 /* st1 {v23.s}[2], [x17] */; ADD $60, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 143 "kernels.go"
-	WORD $0x4d009237 /* st1 {v23.s}[3], [x17] */
-l26:
 #line 138 "kernels.go"
-	CMP R10, R11; BGE l29; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l29:
-#line 138 "kernels.go"
-	ADD $16, R3, R3; CMP R9, R3; BGE l8; SUB $504, R1, R1; TBZ $63, R1, l9; JMP l30
+	ADD $1, R5, R5; CMP R10, R5; BGE l8; SUB $48, R1, R1; TBZ $63, R1, l9; JMP l19
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMP R15, R3; BLT l31
-l32:
+	CMP R11, R5; BLT l20
+l21:
 #line 138 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $754, R1, R1; TBZ $63, R1, l4; JMP l51
+	ADD $1, R12, R12; CMP R13, R12; BGE l3; SUB $152, R1, R1; TBZ $63, R1, l4; JMP l34
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -7999,238 +7919,113 @@ l1:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R2
 #line 138 "kernels.go"
-	MOVD R1, 136(R2); MOVD R13, 144(R2); MOVD R0, 120(R2); MOVD R21, 128(R2)
+	MOVD R0, 136(R2); MOVD R4, 144(R2); MOVD R5, 120(R2); MOVD R14, 128(R2)
 #line 138 "kernels.go"
-	MOVD R5, ret+16(FP)
+	MOVD R1, ret+16(FP)
 #line 138 "kernels.go"
 	RET
 l10:
 #line 140 "kernels.go"
-	WORD $0x4e921ac3 /* uzp1 v3.4s, v22.4s, v18.4s */; WORD $0x4e8c1a61 /* uzp1 v1.4s, v19.4s, v12.4s */
-#line 140 "kernels.go"
-	WORD $0x4e8819c2 /* uzp1 v2.4s, v14.4s, v8.4s */; WORD $0x4e861920 /* uzp1 v0.4s, v9.4s, v6.4s */
-#line 140 "kernels.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
-#line 140 "kernels.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 140 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 140 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, R1
-#line 140 "kernels.go"
-	MOVD R12, R13; ADD R0, R3, R0; MOVD $2, R5; JMP l1
-l12:
-#line 143 "kernels.go"
-	MOVD $65535, R2
-l14:
-#line 143 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l15; JMP l6
-l15:
-#line 143 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l14; JMP l13
-l19:
-#line 142 "kernels.go"
-	WORD $0x4e4618e1 /* uzp1 v1.8h, v7.8h, v6.8h */; WORD $0x4e4818a0 /* uzp1 v0.8h, v5.8h, v8.8h */
-#line 142 "kernels.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 142 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 142 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c06 /* umov w6, v0.h[0] */
-l21:
-#line 142 "kernels.go"
-	RBIT R6, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R13, R0; BLO l22; MOVD R0, R1; MOVD $3, R5; JMP l1
-l22:
-#line 142 "kernels.go"
-	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l21; JMP l20
-l23:
+	MOVD $0, R4; MOVD R4, R0; MOVD $2, R1; JMP l1
+l16:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R2; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
-#line 142 "kernels.go"
-	MOVD $131072, R1; JMP l17
-l30:
+	MOVD 16(R16), R17; ADD R17, R6; ADD $160, RSP, R26; MOVD $131072, R1; JMP l13
+l19:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R7; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
-l31:
+	MOVD 16(R16), R17; ADD R17, R6; ADD $160, RSP, R26; MOVD $131072, R1; JMP l9
+l20:
 #line 138 "kernels.go"
-	MOVD R1, R2; MOVD R15, R6; MOVD R19, R21; CMP R6, R3; BGE l34; MOVD $4, R9; FMOVQ 176(R25), F14
-#line 140 "kernels.go"
-	FMOVQ 48(R25), F13; FMOVQ 64(R25), F12
+	MOVD R1, R2; MOVD R12, R14; CMP R11, R5; BGE l23
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R1; WORD $0x4e080c2b /* dup v11.2d, x1 */; MOVD $0, R10
+	MOVD 8(R0), R7
 #line 142 "kernels.go"
-	MOVD 0(R0), R1; WORD $0x4e080c2a /* dup v10.2d, x1 */; MOVD 24(R0), R13; MOVD $3, R5; CMP $3, R13; CSEL LO, R5, R13, R1; SUB $3, R1, R4
+	MOVD 0(R0), R3; MOVD 24(R0), R4; MOVD 16(R0), R6
+l25:
+#line 140 "kernels.go"
+	CMP R7, R5; BEQ l26
 #line 142 "kernels.go"
-	MOVD 16(R0), R8; WORD $0x4f00e409 /* movi v9.16b, #0 */
+	ADD R5<<2, R6, R1
+l28:
+#line 142 "kernels.go"
+	CMP R5, R3; BGT l27; CMP R4, R5; BHS l30; MOVWU 0(R1), R0; CMPW $0, R0; BLT l27
 #line 143 "kernels.go"
-	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
-l36:
+	ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
+#line 142 "kernels.go"
+	SUB $14, R2, R2; TBZ $63, R2, l28; JMP l32
+l27:
 #line 138 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */
-#line 140 "kernels.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4eed8407 /* add v7.2d, v0.2d, v13.2d */; WORD $0x4eec8408 /* add v8.2d, v0.2d, v12.2d */
-#line 140 "kernels.go"
-	WORD $0x6ee78d63 /* cmeq v3.2d, v11.2d, v7.2d */; WORD $0x6ee88d64 /* cmeq v4.2d, v11.2d, v8.2d */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 140 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e231c03 /* and v3.16b, v0.16b, v3.16b */
-#line 140 "kernels.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
-#line 140 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37
-#line 142 "kernels.go"
-	WORD $0x4eea3ce1 /* cmge v1.2d, v7.2d, v10.2d */; WORD $0x4eea3d00 /* cmge v0.2d, v8.2d, v10.2d */
-#line 142 "kernels.go"
-	WORD $0x4e801823 /* uzp1 v3.4s, v1.4s, v0.4s */; ADD R3<<2, R8, R1
-l39:
-#line 142 "kernels.go"
-	WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 142 "kernels.go"
-	CBZ R0, l38; CMP R3, R4; BLS l41
-l42:
-#line 142 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 142 "kernels.go"
-	CBNZ R0, l45; FMOVQ 0(R1), F1; JMP l46
-l45:
-#line 142 "kernels.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R1, R17
-#line 142 "kernels.go"
-	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
-#line 142 "kernels.go"
-	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
-#line 142 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l46:
-#line 142 "kernels.go"
-	WORD $0x4ea93c20 /* cmge v0.4s, v1.4s, v9.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
-#line 142 "kernels.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l38
-#line 143 "kernels.go"
-	WORD $0x4ea68420 /* add v0.4s, v1.4s, v6.4s */; WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
-#line 143 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l47; FMOVQ F1, 0(R1); JMP l48
-l47:
-#line 143 "kernels.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R1, R17
-#line 143 "kernels.go"
-	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
-#line 143 "kernels.go"
-	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
-#line 143 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l48:
-#line 142 "kernels.go"
-	SUB $111, R2, R2; TBZ $63, R2, l39; JMP l49
-l38:
+	ADD $1, R5, R5; CMP R11, R5; BGE l24; SUB $36, R2, R2; TBZ $63, R2, l25; JMP l33
+l24:
+l23:
 #line 138 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l35; SUB $180, R2, R2; TBZ $63, R2, l36; JMP l50
-l35:
-l34:
-#line 138 "kernels.go"
-	MOVD R2, R1; JMP l32
-l37:
+	MOVD R2, R1; JMP l21
+l26:
 #line 140 "kernels.go"
-	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 140 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 140 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1
-#line 140 "kernels.go"
-	MOVD R10, R13; ADD R0, R3, R0; MOVD $2, R5; JMP l1
-l41:
+	MOVD $0, R4; MOVD R4, R0; MOVD $2, R1; JMP l1
+l30:
 #line 142 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 142 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c07 /* umov w7, v0.b[0] */
-l43:
-#line 142 "kernels.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R13, R0; BLO l44; MOVD R0, R1; JMP l1
-l44:
-#line 142 "kernels.go"
-	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l43; JMP l42
-l49:
+	MOVD R5, R0; MOVD $3, R1; JMP l1
+l32:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R1; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
-#line 142 "kernels.go"
-	MOVD $131072, R2; JMP l39
-l50:
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l28
+l33:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l36
-l51:
+	MOVD 16(R16), R17; ADD R17, R6; ADD $160, RSP, R26; MOVD $131072, R2; JMP l25
+l34:
 #line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R22, R1; JMP l4
+	ADD $160, RSP, R26; MOVD R15, R1; JMP l4
 pause:
 #line 138 "kernels.go"
-	ADD $656, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP); MOVD R19, 56(RSP)
+	ADD $160, RSP, R26; MOVD R15, 32(RSP); MOVD R5, 40(RSP); MOVD R14, 48(RSP); MOVD R12, 56(RSP); MOVD R13, 64(RSP); MOVD R11, 72(RSP)
 #line 138 "kernels.go"
-	MOVD R20, 64(RSP); MOVD R15, 72(RSP); MOVD R3, 80(RSP); MOVD R9, 88(RSP); MOVD R11, 96(RSP); MOVD R10, 104(RSP); FMOVQ F31, 192(RSP)
+	MOVD R10, 80(RSP); MOVD R9, 88(RSP); MOVD R4, 96(RSP); MOVD R8, 104(RSP); MOVD R6, 112(RSP); MOVD R0, 120(RSP); MOVD R2, 128(RSP)
 #line 138 "kernels.go"
-	FMOVQ F29, 208(RSP); MOVD R12, 112(RSP); FMOVQ F28, 224(RSP); MOVD R14, 120(RSP); MOVD R8, 128(RSP); MOVD R7, 136(RSP); MOVD R2, 144(RSP)
-#line 138 "kernels.go"
-	FMOVQ F13, 240(RSP); FMOVQ F12, 256(RSP); FMOVQ F11, 272(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP); MOVD R0, 152(RSP); FMOVQ F30, 320(RSP)
-#line 138 "kernels.go"
-	FMOVQ F7, 336(RSP); FMOVQ F6, 352(RSP); FMOVQ F5, 368(RSP); FMOVQ F4, 384(RSP); FMOVQ F27, 400(RSP); FMOVQ F26, 416(RSP); FMOVQ F25, 432(RSP)
-#line 138 "kernels.go"
-	FMOVQ F24, 448(RSP); MOVD R5, 160(RSP); FMOVQ F18, 464(RSP); FMOVQ F20, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP)
-#line 138 "kernels.go"
-	FMOVQ F14, 528(RSP); FMOVQ F15, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F21, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP)
-#line 138 "kernels.go"
-	MOVD R4, 168(RSP); MOVD R6, 176(RSP); FMOVQ F2, 624(RSP); FMOVQ F3, 640(RSP); MOVD R1, 184(RSP)
+	MOVD R7, 136(RSP); MOVD R3, 144(RSP); MOVD R1, 152(RSP)
 #line 138 "kernels.go"
 	MOVD task+0(FP), R16
 #line 138 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R15
 #line 138 "kernels.go"
-	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R19; MOVD 64(RSP), R20
+	MOVD 40(RSP), R5; MOVD 48(RSP), R14; MOVD 56(RSP), R12; MOVD 64(RSP), R13; MOVD 72(RSP), R11; MOVD 80(RSP), R10; MOVD 88(RSP), R9
 #line 138 "kernels.go"
-	MOVD 72(RSP), R15; MOVD 80(RSP), R3; MOVD 88(RSP), R9; MOVD 96(RSP), R11; MOVD 104(RSP), R10; FMOVQ 192(RSP), F31; FMOVQ 208(RSP), F29
+	MOVD 96(RSP), R4; MOVD 104(RSP), R8; MOVD 112(RSP), R6; MOVD 120(RSP), R0; MOVD 128(RSP), R2; MOVD 136(RSP), R7; MOVD 144(RSP), R3
 #line 138 "kernels.go"
-	MOVD 112(RSP), R12; FMOVQ 224(RSP), F28; MOVD 120(RSP), R14; MOVD 128(RSP), R8; MOVD 136(RSP), R7; MOVD 144(RSP), R2; FMOVQ 240(RSP), F13
+	MOVD 152(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 138 "kernels.go"
-	FMOVQ 256(RSP), F12; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; MOVD 152(RSP), R0; FMOVQ 320(RSP), F30; FMOVQ 336(RSP), F7
-#line 138 "kernels.go"
-	FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F5; FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F27; FMOVQ 416(RSP), F26; FMOVQ 432(RSP), F25; FMOVQ 448(RSP), F24
-#line 138 "kernels.go"
-	MOVD 160(RSP), R5; FMOVQ 464(RSP), F18; FMOVQ 480(RSP), F20; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F14
-#line 138 "kernels.go"
-	FMOVQ 544(RSP), F15; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F21; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F16; MOVD 168(RSP), R4; MOVD 176(RSP), R6
-#line 138 "kernels.go"
-	FMOVQ 624(RSP), F2; FMOVQ 640(RSP), F3; MOVD 184(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 138 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $4, R16; BEQ resume4
 stop:
 #line 138 "kernels.go"
 	MOVD $1, R16
@@ -8260,7 +8055,7 @@ DATA volley_BandedKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_BandedKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 151 "kernels.go"
-TEXT ·volley_BandedKernel_NEON(SB), 0, $1048-24
+TEXT ·volley_BandedKernel_NEON(SB), 0, $1112-24
 #line 151 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 151 "kernels.go"
@@ -8602,9 +8397,7 @@ l43:
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R0<<2, R26, R17
-#line 152 "kernels.go"
-	MOVW 16(R17), R4; ADD R0, R8, R3; MOVD $3, R1; JMP l1
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVW (R11)(R0<<2), R4; ADD R0, R8, R3; MOVD $3, R1; JMP l1
 l44:
 #line 152 "kernels.go"
 	WORD $0x4e851941 /* uzp1 v1.4s, v10.4s, v5.4s */; WORD $0x4e8318c0 /* uzp1 v0.4s, v6.4s, v3.4s */
@@ -8615,9 +8408,9 @@ l44:
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R2<<2, R26, R17
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVW (R11)(R2<<2), R4; ADD R2, R1, R0; MOVD R0, 72(RSP); ADD R2, R8, R3
 #line 152 "kernels.go"
-	MOVW 16(R17), R4; ADD R2, R1, R0; MOVD R0, 72(RSP); ADD R2, R8, R3; MOVD $5, R1; JMP l1
+	MOVD $5, R1; JMP l1
 l45:
 #line 152 "kernels.go"
 	WORD $0x4e8518e1 /* uzp1 v1.4s, v7.4s, v5.4s */; WORD $0x4e8318c0 /* uzp1 v0.4s, v6.4s, v3.4s */
@@ -8628,9 +8421,9 @@ l45:
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R1<<2, R26, R17
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVW (R11)(R1<<2), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R8, R3
 #line 152 "kernels.go"
-	MOVW 16(R17), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R8, R3; MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
 l47:
 #line 152 "kernels.go"
 	MOVD $255, R0; MOVD R0, 184(RSP)
@@ -8783,18 +8576,18 @@ l76:
 #line 152 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 152 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 16(R26)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 80(R26)
 #line 152 "kernels.go"
-	ADD R0<<2, R26, R17; MOVW 16(R17), R4; ADD R0, R3, R3; MOVD $3, R1; JMP l1
+	ADD R0<<2, R26, R17; MOVW 80(R17), R4; ADD R0, R3, R3; MOVD $3, R1; JMP l1
 l77:
 #line 152 "kernels.go"
 	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 152 "kernels.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 80(R26)
 #line 152 "kernels.go"
-	ADD R1<<2, R26, R17; MOVW 16(R17), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R3, R3; MOVD $5, R1; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R3, R3; MOVD $5, R1; JMP l1
 l80:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8915,13 +8708,15 @@ l4:
 	FMOVQ 128(R25), F8
 l9:
 #line 160 "kernels.go"
-	WORD $0x4e040c67 /* dup v7.4s, w3 */; WORD $0x4eb284e0 /* add v0.4s, v7.4s, v18.4s */; WORD $0x4eb184e1 /* add v1.4s, v7.4s, v17.4s */
+	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; WORD $0x4eb18402 /* add v2.4s, v0.4s, v17.4s */
 #line 160 "kernels.go"
-	WORD $0x4eb084e2 /* add v2.4s, v7.4s, v16.4s */; WORD $0x4eaf84e3 /* add v3.4s, v7.4s, v15.4s */
+	WORD $0x4eb08403 /* add v3.4s, v0.4s, v16.4s */; WORD $0x4eaf8404 /* add v4.4s, v0.4s, v15.4s */
 #line 160 "kernels.go"
-	WORD $0x4eae84e4 /* add v4.4s, v7.4s, v14.4s */; WORD $0x4ead84e5 /* add v5.4s, v7.4s, v13.4s */
+	WORD $0x4eae8405 /* add v5.4s, v0.4s, v14.4s */; WORD $0x4ead8406 /* add v6.4s, v0.4s, v13.4s */
 #line 160 "kernels.go"
-	WORD $0x4eac84e6 /* add v6.4s, v7.4s, v12.4s */; WORD $0x4eab84e7 /* add v7.4s, v7.4s, v11.4s */; MOVD R4, R0
+	WORD $0x4eac8407 /* add v7.4s, v0.4s, v12.4s */; WORD $0x4eab8409 /* add v9.4s, v0.4s, v11.4s */; VMOV V1.B16, V0.B16; VMOV V2.B16, V1.B16
+#line 160 "kernels.go"
+	VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16; VMOV V7.B16, V6.B16; VMOV V9.B16, V7.B16; MOVD R4, R0
 l11:
 #line 160 "kernels.go"
 	CMP R2, R0; BGE l10
@@ -8944,14 +8739,16 @@ l11:
 #line 160 "kernels.go"
 	ADD $1, R0, R0; SUB $88, R1, R1; TBZ $63, R1, l11; JMP l13
 l10:
+#line 160 "kernels.go"
+	VMOV V0.B16, V9.B16; VMOV V3.B16, V0.B16
 #line 158 "kernels.go"
-	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea38441 /* add v1.4s, v2.4s, v3.4s */; WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */
+	WORD $0x4ea18523 /* add v3.4s, v9.4s, v1.4s */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */
 #line 158 "kernels.go"
-	WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+	WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 158 "kernels.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R3, R3; CMP R5, R3; BGE l8
 #line 158 "kernels.go"
-	SUB $165, R1, R1; TBZ $63, R1, l9; JMP l14
+	SUB $181, R1, R1; TBZ $63, R1, l9; JMP l14
 l8:
 l7:
 #line 158 "kernels.go"
@@ -8962,7 +8759,7 @@ l16:
 #line 158 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 158 "kernels.go"
-	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $315, R4, R4
+	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $333, R4, R4
 #line 158 "kernels.go"
 	TBZ $63, R4, l4; JMP l26
 l3:
@@ -9019,7 +8816,7 @@ l21:
 #line 158 "kernels.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R4, R3; BGE l19
 #line 158 "kernels.go"
-	SUB $59, R1, R1; TBZ $63, R1, l20; JMP l25
+	SUB $61, R1, R1; TBZ $63, R1, l20; JMP l25
 l19:
 l18:
 #line 158 "kernels.go"

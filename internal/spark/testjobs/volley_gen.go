@@ -1328,8 +1328,6 @@ func (leastLauncher) Call(n2 int, n []int64) int64 {
 				status = volley_leastKernel_BriefAVX2(unsafe.Pointer(&task), &args)
 			case launch.AVX512:
 				status = volley_leastKernel_BriefAVX512(unsafe.Pointer(&task), &args)
-			case launch.NEON:
-				status = volley_leastKernel_BriefNEON(unsafe.Pointer(&task), &args)
 			}
 			if status == launch.Done {
 				total2 := task.Total
@@ -1392,7 +1390,7 @@ var volley_leastKernel = launch.Kernel[volley_leastKernel_args, int64]{
 			ISA:    launch.NEON,
 			Run:    volley_leastKernel_NEON,
 			Fold:   volley_leastKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 299},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 274},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1660,17 +1658,17 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_collatzKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 83620, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 83459, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_collatzKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25704, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25644, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_collatzKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78656, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78495, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

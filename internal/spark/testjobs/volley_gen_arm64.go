@@ -178,9 +178,6 @@ func volley_leastKernel_NEON(task *launch.Task, args *volley_leastKernel_args) l
 //go:noescape
 func volley_leastKernel_FoldNEON(task *launch.Task, args *volley_leastKernel_args) launch.Status
 
-//go:noescape
-func volley_leastKernel_BriefNEON(task unsafe.Pointer, args *volley_leastKernel_args) launch.Status
-
 func volley_greatestKernel_AVX2(*launch.Task, *volley_greatestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -3558,24 +3558,14 @@ stop:
 #line 63 "kernels.go"
 	RET
 
-DATA volley_leastKernel_NEONData<>+0(SB)/8, $0x7fffffffffffffff
-DATA volley_leastKernel_NEONData<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_leastKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_leastKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_leastKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_leastKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_leastKernel_NEONData<>+48(SB)/8, $0x8040201
-DATA volley_leastKernel_NEONData<>+56(SB)/8, $0x0
-GLOBL volley_leastKernel_NEONData<>(SB), RODATA|NOPTR, $64
-
 #line 66 "kernels.go"
-TEXT ·volley_leastKernel_NEON(SB), 0, $536-24
+TEXT ·volley_leastKernel_NEON(SB), 0, $152-24
 #line 66 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
+	NO_LOCAL_POINTERS; ADD $144, RSP, R26; MOVD $131072, R13; MOVD R13, R4
 #line 66 "kernels.go"
 	MOVD task+0(FP), R0
 #line 66 "kernels.go"
-	MOVD 16(R0), R10; MOVD 24(R0), R13
+	MOVD 16(R0), R9; MOVD 24(R0), R12
 l4:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R8
@@ -3584,119 +3574,43 @@ l4:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R0
 #line 66 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R2; CMP R0, R1; CSEL LT, R0, R7, R9; FMOVQ 0(R25), F18
+	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R2; CMP R0, R1; CSEL LT, R0, R7, R11
 #line 66 "kernels.go"
-	VMOV V18.B16, V1.B16; VMOV V18.B16, V19.B16; VMOV V18.B16, V21.B16; VMOV V18.B16, V22.B16; VMOV V18.B16, V23.B16; VMOV V18.B16, V25.B16
-#line 66 "kernels.go"
-	VMOV V18.B16, V29.B16; FMOVQ F18, 160(RSP); VMOV V18.B16, V26.B16; VMOV V18.B16, V28.B16; VMOV V18.B16, V30.B16; VMOV V18.B16, V31.B16
-#line 66 "kernels.go"
-	VMOV V18.B16, V24.B16; VMOV V18.B16, V27.B16; VMOV V18.B16, V20.B16
+	MOVD $9223372036854775807, R0
 l7:
 #line 66 "kernels.go"
 	CMP R2, R3; BLT l8
 l9:
 #line 66 "kernels.go"
-	MOVD R4, R2; MOVD R3, R1; SUB $31, R9, R0; MOVD R0, R4; CMP R4, R1; BGE l23; MOVD $524288, R6
+	SUB $15, R11, R6; CMP R6, R3; BGE l17
 #line 66 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD args+8(FP), R1
 #line 66 "kernels.go"
-	MOVD 160(R0), R5
+	MOVD 0(R1), R5
+l19:
 #line 66 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD (R5)(R3<<3), R1; CMP R1, R0; CSEL LT, R0, R1, R0; ADD R3<<3, R5, R1; MOVD 8(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 16(R1), R2
 #line 66 "kernels.go"
-	MOVD 0(R0), R3
-l25:
+	CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 24(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 32(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0
 #line 66 "kernels.go"
-	ADD R1<<3, R3, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; FMOVQ 32(R0), F4; FMOVQ 48(R0), F5; FMOVQ 64(R0), F6; FMOVQ 80(R0), F7; FMOVQ 96(R0), F8
+	MOVD 40(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 48(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 56(R1), R2; CMP R2, R0
 #line 66 "kernels.go"
-	FMOVQ 112(R0), F9; FMOVQ 128(R0), F10; FMOVQ 144(R0), F11; FMOVQ 160(R0), F12; FMOVQ 176(R0), F13; FMOVQ 192(R0), F14; FMOVQ 208(R0), F15
+	CSEL LT, R0, R2, R0; MOVD 64(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 72(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 80(R1), R2
 #line 66 "kernels.go"
-	FMOVQ 224(R0), F16; FMOVQ 240(R0), F17; WORD $0x4ee13440 /* cmgt v0.2d, v2.2d, v1.2d */; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
+	CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 88(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 96(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0
 #line 66 "kernels.go"
-	WORD $0x4ef33460 /* cmgt v0.2d, v3.2d, v19.2d */; WORD $0x6ea01e63 /* bit v3.16b, v19.16b, v0.16b */
+	MOVD 104(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 112(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 120(R1), R1; CMP R1, R0
 #line 66 "kernels.go"
-	WORD $0x4ef53480 /* cmgt v0.2d, v4.2d, v21.2d */; WORD $0x6ea01ea4 /* bit v4.16b, v21.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef634a0 /* cmgt v0.2d, v5.2d, v22.2d */; WORD $0x6ea01ec5 /* bit v5.16b, v22.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef734c0 /* cmgt v0.2d, v6.2d, v23.2d */; WORD $0x6ea01ee6 /* bit v6.16b, v23.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef934e0 /* cmgt v0.2d, v7.2d, v25.2d */; WORD $0x6ea01f27 /* bit v7.16b, v25.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efd3500 /* cmgt v0.2d, v8.2d, v29.2d */; WORD $0x6ea01fa8 /* bit v8.16b, v29.16b, v0.16b */; FMOVQ 160(RSP), F0
-#line 66 "kernels.go"
-	WORD $0x4ee03521 /* cmgt v1.2d, v9.2d, v0.2d */; FMOVQ 160(RSP), F0; WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
-#line 66 "kernels.go"
-	WORD $0x4efa3540 /* cmgt v0.2d, v10.2d, v26.2d */; WORD $0x6ea01f4a /* bit v10.16b, v26.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efc3560 /* cmgt v0.2d, v11.2d, v28.2d */; WORD $0x6ea01f8b /* bit v11.16b, v28.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efe3580 /* cmgt v0.2d, v12.2d, v30.2d */; WORD $0x6ea01fcc /* bit v12.16b, v30.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4eff35a0 /* cmgt v0.2d, v13.2d, v31.2d */; WORD $0x6ea01fed /* bit v13.16b, v31.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef835c0 /* cmgt v0.2d, v14.2d, v24.2d */; WORD $0x6ea01f0e /* bit v14.16b, v24.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efb35e0 /* cmgt v0.2d, v15.2d, v27.2d */; WORD $0x6ea01f6f /* bit v15.16b, v27.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef43600 /* cmgt v0.2d, v16.2d, v20.2d */; WORD $0x6ea01e90 /* bit v16.16b, v20.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef23620 /* cmgt v0.2d, v17.2d, v18.2d */; WORD $0x6ea01e51 /* bit v17.16b, v18.16b, v0.16b */; VMOV V2.B16, V1.B16
-#line 66 "kernels.go"
-	VMOV V3.B16, V19.B16; VMOV V4.B16, V21.B16; VMOV V5.B16, V22.B16; VMOV V6.B16, V23.B16; VMOV V7.B16, V25.B16; VMOV V8.B16, V29.B16
-#line 66 "kernels.go"
-	FMOVQ F9, 160(RSP); VMOV V10.B16, V26.B16; VMOV V11.B16, V28.B16; VMOV V12.B16, V30.B16; VMOV V13.B16, V31.B16; VMOV V14.B16, V24.B16
-#line 66 "kernels.go"
-	VMOV V15.B16, V27.B16; VMOV V16.B16, V20.B16; VMOV V17.B16, V18.B16; CMP R5, R6; BGE l26; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-#line 66 "kernels.go"
-	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
-l26:
-#line 66 "kernels.go"
-	ADD $32, R1, R1; CMP R4, R1; BGE l24; SUB $144, R2, R2; TBZ $63, R2, l25; JMP l27
-l24:
-l23:
-#line 66 "kernels.go"
-	MOVD R1, R3; MOVD R2, R4; CMP R9, R3; BLT l28
-l29:
+	CSEL LT, R0, R1, R0; ADD $16, R3, R3; CMP R6, R3; BGE l18; SUB $122, R4, R4; TBZ $63, R4, l19; JMP l35
+l18:
+l17:
 #line 66 "kernels.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
 l6:
 #line 66 "kernels.go"
-	WORD $0x4ee13740 /* cmgt v0.2d, v26.2d, v1.2d */; WORD $0x6ea01c3a /* bit v26.16b, v1.16b, v0.16b */
+	MOVD 88(R8), R2; MOVD 16(R8), R1; SUB R1, R9, R1; LSL $3, R1, R1; MOVD R0, (R2)(R1); ADD $1, R9, R9; CMP R12, R9; BGE l3; SUB $251, R4, R4
 #line 66 "kernels.go"
-	WORD $0x4ef33780 /* cmgt v0.2d, v28.2d, v19.2d */; WORD $0x6ea01e7c /* bit v28.16b, v19.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef537c0 /* cmgt v0.2d, v30.2d, v21.2d */; WORD $0x6ea01ebe /* bit v30.16b, v21.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef637e0 /* cmgt v0.2d, v31.2d, v22.2d */; WORD $0x6ea01edf /* bit v31.16b, v22.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef73700 /* cmgt v0.2d, v24.2d, v23.2d */; WORD $0x6ea01ef8 /* bit v24.16b, v23.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef93760 /* cmgt v0.2d, v27.2d, v25.2d */; WORD $0x6ea01f3b /* bit v27.16b, v25.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efd3680 /* cmgt v0.2d, v20.2d, v29.2d */; WORD $0x6ea01fb4 /* bit v20.16b, v29.16b, v0.16b */; FMOVQ 160(RSP), F0
-#line 66 "kernels.go"
-	WORD $0x4ee03641 /* cmgt v1.2d, v18.2d, v0.2d */; FMOVQ 160(RSP), F0; WORD $0x6ea11c12 /* bit v18.16b, v0.16b, v1.16b */
-#line 66 "kernels.go"
-	WORD $0x4efa3700 /* cmgt v0.2d, v24.2d, v26.2d */; WORD $0x6ea01f58 /* bit v24.16b, v26.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efc3760 /* cmgt v0.2d, v27.2d, v28.2d */; WORD $0x6ea01f9b /* bit v27.16b, v28.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efe3680 /* cmgt v0.2d, v20.2d, v30.2d */; WORD $0x6ea01fd4 /* bit v20.16b, v30.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4eff3640 /* cmgt v0.2d, v18.2d, v31.2d */; WORD $0x6ea01ff2 /* bit v18.16b, v31.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef83680 /* cmgt v0.2d, v20.2d, v24.2d */; WORD $0x6ea01f14 /* bit v20.16b, v24.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4efb3640 /* cmgt v0.2d, v18.2d, v27.2d */; WORD $0x6ea01f72 /* bit v18.16b, v27.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef43640 /* cmgt v0.2d, v18.2d, v20.2d */; WORD $0x6ea01e92 /* bit v18.16b, v20.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x6e124240 /* ext v0.16b, v18.16b, v18.16b, #8 */; WORD $0x4ef23401 /* cmgt v1.2d, v0.2d, v18.2d */
-#line 66 "kernels.go"
-	WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0
-#line 66 "kernels.go"
-	LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $680, R4, R4; TBZ $63, R4, l4; JMP l37
+	TBZ $63, R4, l4; JMP l36
 l3:
 #line 66 "kernels.go"
 	MOVD $0, R0
@@ -3706,72 +3620,33 @@ l3:
 	RET
 l1:
 #line 66 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R0
 #line 66 "kernels.go"
-	MOVD R1, 136(R3); MOVD R15, 144(R3); MOVD R0, 120(R3); MOVD R19, 128(R3)
+	MOVD R1, 136(R0); MOVD R10, 144(R0); MOVD R3, 120(R0); MOVD R14, 128(R0)
 #line 66 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 66 "kernels.go"
 	RET
 l8:
 #line 66 "kernels.go"
-	MOVD R2, R5; MOVD R10, R19; CMP R5, R3; BGE l11; MOVD $4, R12; FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
+	MOVD R2, R6; MOVD R9, R14; CMP R6, R3; BGE l11
 #line 66 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 66 "kernels.go"
-	MOVD 8(R0), R15; MOVD $3, R1; CMP $3, R15; CSEL LO, R1, R15, R1; SUB $3, R1, R11; MOVD 0(R0), R6; FMOVQ 0(R25), F6
+	MOVD 8(R1), R10; MOVD 0(R1), R5
 l13:
 #line 66 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	CMP R10, R3; BHS l14; MOVD (R5)(R3<<3), R1; CMP R1, R0; CSEL LT, R0, R1, R0; ADD $1, R3, R3; CMP R6, R3; BGE l12; SUB $20, R4, R4
 #line 66 "kernels.go"
-	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; CMP R3, R11; BLS l15
-l16:
-#line 66 "kernels.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 66 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l19; ADD R3<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
-l19:
-#line 66 "kernels.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l20:
-#line 66 "kernels.go"
-	WORD $0x6ee41cc3 /* bif v3.16b, v6.16b, v4.16b */; WORD $0x6ee51cc2 /* bif v2.16b, v6.16b, v5.16b */
-#line 66 "kernels.go"
-	WORD $0x4ee13460 /* cmgt v0.2d, v3.2d, v1.2d */; WORD $0x6ea01c23 /* bit v3.16b, v1.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef33440 /* cmgt v0.2d, v2.2d, v19.2d */; WORD $0x6ea01e62 /* bit v2.16b, v19.16b, v0.16b */; VMOV V21.B16, V1.B16
-#line 66 "kernels.go"
-	VMOV V22.B16, V19.B16; VMOV V23.B16, V21.B16; VMOV V25.B16, V22.B16; VMOV V29.B16, V23.B16; FMOVQ 160(RSP), F25; VMOV V26.B16, V29.B16
-#line 66 "kernels.go"
-	FMOVQ F28, 160(RSP); VMOV V30.B16, V26.B16; VMOV V31.B16, V28.B16; VMOV V24.B16, V30.B16; VMOV V27.B16, V31.B16; VMOV V20.B16, V24.B16
-#line 66 "kernels.go"
-	VMOV V18.B16, V27.B16; VMOV V3.B16, V20.B16; VMOV V2.B16, V18.B16; ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $137, R4, R4; TBZ $63, R4, l13
-#line 66 "kernels.go"
-	JMP l21
+	TBZ $63, R4, l13; JMP l15
 l12:
 l11:
 #line 66 "kernels.go"
 	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
+l14:
+#line 66 "kernels.go"
+	MOVD R3, R1; MOVD $2, R2; JMP l1
 l15:
-#line 66 "kernels.go"
-	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
-#line 66 "kernels.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l17:
-#line 66 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
-l18:
-#line 66 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l21:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3779,7 +3654,7 @@ l21:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
@@ -3788,8 +3663,8 @@ resume0:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l27:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $144, RSP, R26; MOVD $131072, R4; JMP l13
+l35:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3797,7 +3672,7 @@ l27:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
@@ -3806,104 +3681,28 @@ resume1:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
-l28:
-#line 66 "kernels.go"
-	MOVD R9, R2; CMP R2, R3; BGE l31; MOVD $4, R6; FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
-#line 66 "kernels.go"
-	MOVD args+8(FP), R0
-#line 66 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 0(R25), F6
-l33:
-#line 66 "kernels.go"
-	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
-#line 66 "kernels.go"
-	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */
-#line 66 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l34; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3
-#line 66 "kernels.go"
-	FMOVQ 16(R0), F2; JMP l35
-l34:
-#line 66 "kernels.go"
-	ADD R3<<3, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l35:
-#line 66 "kernels.go"
-	WORD $0x6ee41cc3 /* bif v3.16b, v6.16b, v4.16b */; WORD $0x6ee51cc2 /* bif v2.16b, v6.16b, v5.16b */
-#line 66 "kernels.go"
-	WORD $0x4ee13460 /* cmgt v0.2d, v3.2d, v1.2d */; WORD $0x6ea01c23 /* bit v3.16b, v1.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ef33440 /* cmgt v0.2d, v2.2d, v19.2d */; WORD $0x6ea01e62 /* bit v2.16b, v19.16b, v0.16b */; VMOV V21.B16, V1.B16
-#line 66 "kernels.go"
-	VMOV V22.B16, V19.B16; VMOV V23.B16, V21.B16; VMOV V25.B16, V22.B16; VMOV V29.B16, V23.B16; FMOVQ 160(RSP), F25; VMOV V26.B16, V29.B16
-#line 66 "kernels.go"
-	FMOVQ F28, 160(RSP); VMOV V30.B16, V26.B16; VMOV V31.B16, V28.B16; VMOV V24.B16, V30.B16; VMOV V27.B16, V31.B16; VMOV V20.B16, V24.B16
-#line 66 "kernels.go"
-	VMOV V18.B16, V27.B16; VMOV V3.B16, V20.B16; VMOV V2.B16, V18.B16; ADD $4, R3, R3; CMP R2, R3; BGE l32; SUB $121, R4, R4; TBZ $63, R4, l33
-#line 66 "kernels.go"
-	JMP l36
-l32:
-l31:
-#line 66 "kernels.go"
-	MOVD R9, R3; JMP l29
+	MOVD 0(R16), R17; ADD R17, R5; ADD $144, RSP, R26; MOVD $131072, R4; JMP l19
 l36:
 #line 66 "kernels.go"
-	MOVD task+0(FP), R16
-#line 66 "kernels.go"
-	SUB R16, R8
-#line 66 "kernels.go"
-	MOVD args+8(FP), R16
-#line 66 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 66 "kernels.go"
-	MOVD task+0(FP), R16
-#line 66 "kernels.go"
-	ADD R16, R8
-#line 66 "kernels.go"
-	MOVD args+8(FP), R16
-#line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
-l37:
-#line 66 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 66 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
+	ADD $144, RSP, R26; MOVD R13, R4; JMP l4
 pause:
 #line 66 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
+	ADD $144, RSP, R26; MOVD R13, 32(RSP); MOVD R10, 40(RSP); MOVD R3, 48(RSP); MOVD R14, 56(RSP); MOVD R9, 64(RSP); MOVD R12, 72(RSP)
 #line 66 "kernels.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F1, 176(RSP); FMOVQ F19, 192(RSP); FMOVQ F21, 208(RSP)
-#line 66 "kernels.go"
-	FMOVQ F22, 224(RSP); FMOVQ F23, 240(RSP); FMOVQ F25, 256(RSP); FMOVQ F29, 272(RSP); MOVD R2, 96(RSP); MOVD R3, 104(RSP); MOVD R5, 112(RSP)
-#line 66 "kernels.go"
-	MOVD R12, 120(RSP); FMOVQ F8, 288(RSP); FMOVQ F7, 304(RSP); MOVD R11, 128(RSP); MOVD R6, 136(RSP); FMOVQ F6, 320(RSP); FMOVQ F26, 336(RSP)
-#line 66 "kernels.go"
-	FMOVQ F28, 352(RSP); FMOVQ F30, 368(RSP); FMOVQ F31, 384(RSP); FMOVQ F24, 400(RSP); FMOVQ F27, 416(RSP); FMOVQ F20, 432(RSP)
-#line 66 "kernels.go"
-	FMOVQ F18, 448(RSP); MOVD R1, 144(RSP); MOVD R4, 152(RSP)
+	MOVD R8, 80(RSP); MOVD R7, 88(RSP); MOVD R11, 96(RSP); MOVD R0, 104(RSP); MOVD R2, 112(RSP); MOVD R6, 120(RSP); MOVD R5, 128(RSP)
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $144, RSP, R26; MOVD 32(RSP), R13
 #line 66 "kernels.go"
-	MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
+	MOVD 40(RSP), R10; MOVD 48(RSP), R3; MOVD 56(RSP), R14; MOVD 64(RSP), R9; MOVD 72(RSP), R12; MOVD 80(RSP), R8; MOVD 88(RSP), R7
 #line 66 "kernels.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 176(RSP), F1; FMOVQ 192(RSP), F19; FMOVQ 208(RSP), F21; FMOVQ 224(RSP), F22
+	MOVD 96(RSP), R11; MOVD 104(RSP), R0; MOVD 112(RSP), R2; MOVD 120(RSP), R6; MOVD 128(RSP), R5; CMP $0, R16; BEQ resume0
 #line 66 "kernels.go"
-	FMOVQ 240(RSP), F23; FMOVQ 256(RSP), F25; FMOVQ 272(RSP), F29; MOVD 96(RSP), R2; MOVD 104(RSP), R3; MOVD 112(RSP), R5; MOVD 120(RSP), R12
-#line 66 "kernels.go"
-	FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7; MOVD 128(RSP), R11; MOVD 136(RSP), R6; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F26; FMOVQ 352(RSP), F28
-#line 66 "kernels.go"
-	FMOVQ 368(RSP), F30; FMOVQ 384(RSP), F31; FMOVQ 400(RSP), F24; FMOVQ 416(RSP), F27; FMOVQ 432(RSP), F20; FMOVQ 448(RSP), F18
-#line 66 "kernels.go"
-	MOVD 144(RSP), R1; MOVD 152(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 66 "kernels.go"
 	MOVD $1, R16
@@ -3911,105 +3710,6 @@ stop:
 	MOVD R16, ret+16(FP)
 #line 66 "kernels.go"
 	RET
-
-DATA volley_leastKernel_BriefNEONData<>+0(SB)/8, $0x7fffffffffffffff
-DATA volley_leastKernel_BriefNEONData<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_leastKernel_BriefNEONData<>+16(SB)/8, $0x0
-DATA volley_leastKernel_BriefNEONData<>+24(SB)/8, $0x1
-DATA volley_leastKernel_BriefNEONData<>+32(SB)/8, $0x2
-DATA volley_leastKernel_BriefNEONData<>+40(SB)/8, $0x3
-GLOBL volley_leastKernel_BriefNEONData<>(SB), RODATA|NOPTR, $48
-
-#line 66 "kernels.go"
-TEXT ·volley_leastKernel_BriefNEON(SB), 0, $104-24
-#line 66 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $32, RSP, R26; MOVD $volley_leastKernel_BriefNEONData<>(SB), R25; MOVD $0, R6
-#line 66 "kernels.go"
-	MOVD task+0(FP), R5
-#line 66 "kernels.go"
-	MOVD 0(R5), R4
-#line 66 "kernels.go"
-	MOVD args+8(FP), R0
-#line 66 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R4; BGT l3; FMOVQ 0(R25), F6; VMOV V6.B16, V5.B16; VMOV V6.B16, V7.B16; VMOV V6.B16, V8.B16; MOVD R6, R1
-#line 66 "kernels.go"
-	SUB $7, R4, R3; CMP R3, R1; BGE l5
-#line 66 "kernels.go"
-	MOVD args+8(FP), R0
-#line 66 "kernels.go"
-	MOVD 0(R0), R2
-l6:
-#line 66 "kernels.go"
-	ADD R1<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; WORD $0x4ee53420 /* cmgt v0.2d, v1.2d, v5.2d */
-#line 66 "kernels.go"
-	WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */; WORD $0x4ee73440 /* cmgt v0.2d, v2.2d, v7.2d */
-#line 66 "kernels.go"
-	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; WORD $0x4ee83460 /* cmgt v0.2d, v3.2d, v8.2d */
-#line 66 "kernels.go"
-	WORD $0x6ea01d03 /* bit v3.16b, v8.16b, v0.16b */; WORD $0x4ee63480 /* cmgt v0.2d, v4.2d, v6.2d */
-#line 66 "kernels.go"
-	WORD $0x6ea01cc4 /* bit v4.16b, v6.16b, v0.16b */; VMOV V1.B16, V5.B16; VMOV V2.B16, V7.B16; VMOV V3.B16, V8.B16; VMOV V4.B16, V6.B16
-#line 66 "kernels.go"
-	ADD $8, R1, R1; CMP R3, R1; BLT l6
-l5:
-#line 66 "kernels.go"
-	CMP R4, R1; BLT l7
-l8:
-#line 66 "kernels.go"
-	WORD $0x4ee53500 /* cmgt v0.2d, v8.2d, v5.2d */; WORD $0x6ea01ca8 /* bit v8.16b, v5.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ee734c0 /* cmgt v0.2d, v6.2d, v7.2d */; WORD $0x6ea01ce6 /* bit v6.16b, v7.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x4ee834c0 /* cmgt v0.2d, v6.2d, v8.2d */; WORD $0x6ea01d06 /* bit v6.16b, v8.16b, v0.16b */
-#line 66 "kernels.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
-#line 66 "kernels.go"
-	WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 8(R5)
-#line 66 "kernels.go"
-	MOVD R6, ret+16(FP)
-#line 66 "kernels.go"
-	RET
-l3:
-#line 66 "kernels.go"
-	MOVD $1, R0
-#line 66 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 66 "kernels.go"
-	RET
-l7:
-#line 66 "kernels.go"
-	MOVD R1, R2; CMP R4, R2; BGE l8; MOVD $4, R7; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
-#line 66 "kernels.go"
-	MOVD args+8(FP), R0
-#line 66 "kernels.go"
-	MOVD 0(R0), R3; FMOVQ 0(R25), F4
-l11:
-#line 66 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3401 /* cmgt v1.2d, v0.2d, v10.2d */
-#line 66 "kernels.go"
-	WORD $0x4ee93403 /* cmgt v3.2d, v0.2d, v9.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
-#line 66 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l12; ADD R2<<3, R3, R0; FMOVQ 0(R0), F2
-#line 66 "kernels.go"
-	FMOVQ 16(R0), F0; JMP l13
-l12:
-#line 66 "kernels.go"
-	ADD R2<<3, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 66 "kernels.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l13:
-#line 66 "kernels.go"
-	WORD $0x6ee11c82 /* bif v2.16b, v4.16b, v1.16b */; WORD $0x6ee31c80 /* bif v0.16b, v4.16b, v3.16b */
-#line 66 "kernels.go"
-	WORD $0x4ee53441 /* cmgt v1.2d, v2.2d, v5.2d */; WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */
-#line 66 "kernels.go"
-	WORD $0x4ee73401 /* cmgt v1.2d, v0.2d, v7.2d */; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V8.B16, V5.B16; VMOV V6.B16, V7.B16
-#line 66 "kernels.go"
-	VMOV V2.B16, V8.B16; VMOV V0.B16, V6.B16; ADD $4, R2, R2; CMP R4, R2; BLT l11; JMP l8
 
 #line 66 "kernels.go"
 TEXT ·volley_leastKernel_FoldNEON(SB), 0, $88-24
@@ -4747,7 +4447,7 @@ l9:
 #line 75 "kernels.go"
 	MOVD 0(R0), R13
 #line 76 "kernels.go"
-	MOVD 32(R0), R1; LSL $3, R1, R1; LSR $3, R1, R11; MOVD 24(R0), R9
+	MOVD 32(R0), R11; MOVD 24(R0), R9
 #line 75 "kernels.go"
 	MOVD $0, R10; MOVD $1, R7; MOVD $5, R6
 l24:

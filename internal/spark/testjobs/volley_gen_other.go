@@ -194,10 +194,6 @@ func volley_leastKernel_FoldNEON(*launch.Task, *volley_leastKernel_args) launch.
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_leastKernel_BriefNEON(unsafe.Pointer, *volley_leastKernel_args) launch.Status {
-	panic("volley: not an arm64 CPU")
-}
-
 func volley_greatestKernel_AVX2(*launch.Task, *volley_greatestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
