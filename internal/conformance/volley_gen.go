@@ -1721,6 +1721,810 @@ v16=L(u32,16)[(OPAQUE(u64,(v12*3)%64))+v15];v17=L(u32,16)[v15+(OPAQUE(u64,(u64)(
 	},
 }
 
+// quadrantChildKernel launches the kernel quadrantChild.
+var quadrantChildKernel quadrantChildLauncher
+
+// quadrantChildLauncher is the type of quadrantChildKernel.
+type quadrantChildLauncher struct{}
+
+// Run runs quadrantChild for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (quadrantChildLauncher) Run(ctx context.Context, r volley.Range, xs []int32, ys []int32, nodes []int32, children []int32, dst []int32) error {
+	kernel := &volley_quadrantChildKernel
+	var args volley_quadrantChildKernel_args
+	args.xs = xs
+	args.ys = ys
+	args.nodes = nodes
+	args.children = children
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs quadrantChild for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (quadrantChildLauncher) Call(n int, xs []int32, ys []int32, nodes []int32, children []int32, dst []int32) {
+	kernel := &volley_quadrantChildKernel
+	var args volley_quadrantChildKernel_args
+	args.xs = xs
+	args.ys = ys
+	args.nodes = nodes
+	args.children = children
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_quadrantChildKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_quadrantChildKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_quadrantChildKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		quadrantChild(volley.Item{}, args.xs, args.ys, args.nodes, args.children, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (quadrantChildLauncher) Enqueue(q *volley.Queue, r volley.Range, xs *volley.Array[int32], ys *volley.Array[int32], nodes *volley.Array[int32], children *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_quadrantChildKernel_args
+	args.xs = launch.Slice(xs)
+	args.ys = launch.Slice(ys)
+	args.nodes = launch.Slice(nodes)
+	args.children = launch.Slice(children)
+	args.dst = launch.Slice(dst)
+	return volley_quadrantChildKernel.Enqueue(q, &r, &args)
+}
+
+type volley_quadrantChildKernel_args struct {
+	xs       []int32
+	ys       []int32
+	nodes    []int32
+	children []int32
+	dst      []int32
+}
+
+var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_quadrantChildKernel_args) launch.None {
+		quadrantChild(it, args.xs, args.ys, args.nodes, args.children, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_quadrantChildKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_quadrantChildKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1256},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_quadrantChildKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 879},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_quadrantChildKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1317},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "quadrantChild",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "quadrantChild",
+		Params:   []string{"xs", "ys", "nodes", "children", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:13: the length of children is used, or children is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "xs",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".xs []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "ys",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".ys []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "nodes",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".nodes []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "children",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".children []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Signed, A: 5, Imm: 32}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Choice, Imm: 3}, 7: {Op: footprint.Const, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"arms.go:9", "arms.go:9", "arms.go:9", "arms.go:13", "arms.go:24"},
+			ElemSizes: []int{4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "quadrantChild", File: "arms.go", Length: 439, Hash: 0x696619c92b7d1669},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v3,v6,v7,v9,v10,v12,v13,v15;u64 v4,v5,v8,v11,v14;
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u32,1)[x];CHECK(x<a->len[2],2,x,a->len[2],end)v3=G(u32,2)[x];v4=(u64)(i32)v3;
+#line 11
+if((i32)v1<0){
+if((i32)v2<0){
+v5=v4+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u32,3)[v5];
+#line 12
+v7=v6;}else{
+#line 15
+v8=v4+2;CHECK(v8<a->len[3],4,v8,a->len[3],end)v9=G(u32,3)[v8];
+#line 12
+v7=v9;}
+#line 11
+v10=v7;}else{
+#line 18
+if((i32)v2<0){
+v11=v4+3;CHECK(v11<a->len[3],5,v11,a->len[3],end)v12=G(u32,3)[v11];
+#line 18
+v13=v12;}else{
+#line 21
+v14=v4+4;CHECK(v14<a->len[3],6,v14,a->len[3],end)v15=G(u32,3)[v14];
+#line 18
+v13=v15;}
+#line 11
+v10=v13;}
+#line 24
+CHECK(x<a->len[4],7,x,a->len[4],end)G(u32,4)[x]=v10;END}
+ITEM(fast){BEGIN u32 v1,v2,v3,v6,v7,v9,v10,v12,v13,v15;u64 v4,v5,v8,v11,v14;
+#line 9 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,1)[x];v3=G(u32,2)[x];v4=(u64)(i32)v3;
+#line 11
+if((i32)v1<0){
+if((i32)v2<0){
+v5=v4+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u32,3)[v5];
+#line 12
+v7=v6;}else{
+#line 15
+v8=v4+2;CHECK(v8<a->len[3],4,v8,a->len[3],end)v9=G(u32,3)[v8];
+#line 12
+v7=v9;}
+#line 11
+v10=v7;}else{
+#line 18
+if((i32)v2<0){
+v11=v4+3;CHECK(v11<a->len[3],5,v11,a->len[3],end)v12=G(u32,3)[v11];
+#line 18
+v13=v12;}else{
+#line 21
+v14=v4+4;CHECK(v14<a->len[3],6,v14,a->len[3],end)v15=G(u32,3)[v14];
+#line 18
+v13=v15;}
+#line 11
+v10=v13;}
+#line 24
+G(u32,4)[x]=v10;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
+			Buffers:    5,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:4 min:8,9 min:3,10 const:16 results:2,11,12",
+			Cost:       24,
+			FastFaults: true,
+		},
+	},
+}
+
+// lookUpThenDivideKernel launches the kernel lookUpThenDivide.
+var lookUpThenDivideKernel lookUpThenDivideLauncher
+
+// lookUpThenDivideLauncher is the type of lookUpThenDivideKernel.
+type lookUpThenDivideLauncher struct{}
+
+// Run runs lookUpThenDivide for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (lookUpThenDivideLauncher) Run(ctx context.Context, r volley.Range, n int, rows []int32, table []int32, dst []int32) error {
+	kernel := &volley_lookUpThenDivideKernel
+	var args volley_lookUpThenDivideKernel_args
+	args.n = n
+	args.rows = rows
+	args.table = table
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs lookUpThenDivide for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (lookUpThenDivideLauncher) Call(n2 int, n int, rows []int32, table []int32, dst []int32) {
+	kernel := &volley_lookUpThenDivideKernel
+	var args volley_lookUpThenDivideKernel_args
+	args.n = n
+	args.rows = rows
+	args.table = table
+	args.dst = dst
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_lookUpThenDivideKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_lookUpThenDivideKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_lookUpThenDivideKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		lookUpThenDivide(volley.Item{}, args.n, args.rows, args.table, args.dst)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (lookUpThenDivideLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, rows *volley.Array[int32], table *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_lookUpThenDivideKernel_args
+	args.n = n
+	args.rows = launch.Slice(rows)
+	args.table = launch.Slice(table)
+	args.dst = launch.Slice(dst)
+	return volley_lookUpThenDivideKernel.Enqueue(q, &r, &args)
+}
+
+type volley_lookUpThenDivideKernel_args struct {
+	n     int
+	rows  []int32
+	table []int32
+	dst   []int32
+}
+
+var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_lookUpThenDivideKernel_args) launch.None {
+		lookUpThenDivide(it, args.n, args.rows, args.table, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_lookUpThenDivideKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_lookUpThenDivideKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 457711, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_lookUpThenDivideKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 216399, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_lookUpThenDivideKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453452, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "lookUpThenDivide",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "lookUpThenDivide",
+		Params:   []string{"n", "rows", "table", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:31: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".rows []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".table []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 38, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 2}, 5: {Op: footprint.Mul, A: 6, B: 3},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Lt, A: 8, B: 3}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Add, A: 5, B: 8}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.Eq, A: 12, B: 16},
+				12: {Op: footprint.BitAnd, A: 13, B: 15}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Const}, 17: {Op: footprint.Add, A: 13, B: 15},
+				18: {Op: footprint.And, A: 1, B: 19}, 19: {Op: footprint.Ne, A: 16, B: 12}, 20: {Op: footprint.Add, A: 13, B: 21},
+				21: {Op: footprint.Const, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 7, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 10, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 18, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"arms.go:31", "arms.go:38", "arms.go:32", "arms.go:34", "arms.go:40"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "lookUpThenDivide", File: "arms.go", Length: 393, Hash: 0xaf5f84e942db3ce0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v4,v6,v9,v10,v12,v14,v16,v18,v19;u64 v1,v3,v5,v7,v8,v11,v13,v15,v17,v20;START(end)
+#line 31 "go_file_0"
+v1=a->scalar[0]*x;
+#line 30
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v1+v3;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(u64)(i32)v6;if((v7&1)==0){
+v8=v7+1;CHECK(v8<a->len[1],1,v8,a->len[1],end)v9=G(u32,1)[v8];
+#line 31
+v10=v2+v9;}else{
+#line 34
+v11=v7+2;CHECK(v11<a->len[1],2,v11,a->len[1],end)v12=G(u32,1)[v11];
+#line 31
+v10=v2+v12;}
+#line 30
+v13=v3+1;POLL(19,end)v2=v10;v3=v13;}
+#line 37
+v14=0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){v16=v14;break;}
+v17=v1+v15;CHECK(v17<a->len[0],3,v17,a->len[0],end)v18=G(u32,0)[v17];CHECK(v18!=0,4,0,0,end)v19=v14+(div_u32(100,v18));
+#line 37
+v20=v15+1;POLL(13,end)v14=v19;v15=v20;}
+#line 40
+CHECK(x<a->len[2],5,x,a->len[2],end)G(u32,2)[x]=v4+v16;END}
+ITEM(fast){BEGIN u32 v2,v4,v5,v8,v9,v11,v13,v15,v16,v17;u64 v1,v3,v6,v7,v10,v12,v14,v18;
+#line 31 "go_file_0"
+v1=a->scalar[0]*x;
+#line 30
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=G(u32,0)[v1+v3];v6=(u64)(i32)v5;if((v6&1)==0){
+v7=v6+1;CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=G(u32,1)[v7];
+#line 31
+v9=v2+v8;}else{
+#line 34
+v10=v6+2;CHECK(v10<a->len[1],2,v10,a->len[1],end)v11=G(u32,1)[v10];
+#line 31
+v9=v2+v11;}
+#line 30
+v12=v3+1;v2=v9;v3=v12;}
+#line 37
+v13=0;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[0])){v15=v13;break;}
+v16=G(u32,0)[v1+v14];CHECK(v16!=0,4,0,0,end)v17=v13+(div_u32(100,v16));
+#line 37
+v18=v14+1;v13=v17;v14=v18;}
+#line 40
+G(u32,2)[x]=v4+v15;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 mul:5,2 lt:10,1 sub:3,11 and:9,12 end:0 len:2 min:15,6 min:14,16 const:-1 add:17,18 mul:5,19 lt:20,1 sub:3,21 and:13,22 sub:1,5 len:0 add:24,25 mul:24,2 add:26,27 lt:28,1 sub:3,29 and:23,30 mul:24,19 add:26,32 lt:33,1 sub:3,34 and:31,35 select:36,17,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:40,41 max:42,1 div:43,3 add:44,3 min:39,45 const:17 mul:46,47 add:38,48 const:11 mul:46,50 add:49,51 results:2,37,52",
+			Cost:       520,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
+// divideThenHalveKernel launches the kernel divideThenHalve.
+var divideThenHalveKernel divideThenHalveLauncher
+
+// divideThenHalveLauncher is the type of divideThenHalveKernel.
+type divideThenHalveLauncher struct{}
+
+// Run runs divideThenHalve for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (divideThenHalveLauncher) Run(ctx context.Context, r volley.Range, n int, v int32, rows []int32, dst []int32) error {
+	kernel := &volley_divideThenHalveKernel
+	var args volley_divideThenHalveKernel_args
+	args.n = n
+	args.v = v
+	args.rows = rows
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs divideThenHalve for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (divideThenHalveLauncher) Call(n2 int, n int, v int32, rows []int32, dst []int32) {
+	kernel := &volley_divideThenHalveKernel
+	var args volley_divideThenHalveKernel_args
+	args.n = n
+	args.v = v
+	args.rows = rows
+	args.dst = dst
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_divideThenHalveKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_divideThenHalveKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_divideThenHalveKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		divideThenHalve(volley.Item{}, args.n, args.v, args.rows, args.dst)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (divideThenHalveLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, v int32, rows *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_divideThenHalveKernel_args
+	args.n = n
+	args.v = v
+	args.rows = launch.Slice(rows)
+	args.dst = launch.Slice(dst)
+	return volley_divideThenHalveKernel.Enqueue(q, &r, &args)
+}
+
+type volley_divideThenHalveKernel_args struct {
+	n    int
+	v    int32
+	rows []int32
+	dst  []int32
+}
+
+var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_divideThenHalveKernel_args) launch.None {
+		divideThenHalve(it, args.n, args.v, args.rows, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_divideThenHalveKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_divideThenHalveKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263800, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_divideThenHalveKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111542, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_divideThenHalveKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310443, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "divideThenHalve",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "divideThenHalve",
+		Params:   []string{"n", "v", "rows", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:49: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".v int32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".rows []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 49, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 2}, 5: {Op: footprint.Mul, A: 6, B: 3},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Lt, A: 8, B: 3}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Add, A: 5, B: 8},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 7, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"arms.go:49", "arms.go:55", "arms.go:57"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "divideThenHalve", File: "arms.go", Length: 372, Hash: 0xdecb3667b645a079},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v4,v6,v7,v9,v10,v11,v12,v13,v14,v16,v18,v19;u64 v1,v3,v5,v8,v15,v17,v20;START(end)
+#line 49 "go_file_0"
+v1=a->scalar[0]*x;
+#line 48
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v1+v3;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(u32,0)[v5];CHECK(v6!=0,1,0,0,end)v7=v2+(div_u32(100,v6));
+#line 48
+v8=v3+1;POLL(13,end)v2=v7;v3=v8;}
+#line 51
+v9=(u32)a->scalar[1];v10=0;for(;;){if(!((v9&1)==0)){v11=v10;break;}
+v12=v10+1;
+#line 51
+v13=(u32)((i32)v9>>1);POLL(7,end)v9=v13;v10=v12;}
+#line 54
+v14=0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){v16=v14;break;}
+v17=v1+v15;CHECK(v17<a->len[0],2,v17,a->len[0],end)v18=G(u32,0)[v17];v19=v14+v18;
+#line 54
+v20=v15+1;POLL(10,end)v14=v19;v15=v20;}
+#line 57
+CHECK(x<a->len[1],3,x,a->len[1],end)G(u32,1)[x]=v16+(v4+v11);END}
+ITEM(fast){BEGIN u32 v2,v4,v5,v6,v8,v9,v10,v11,v12,v13,v15,v16,v17;u64 v1,v3,v7,v14,v18;START(end)
+#line 49 "go_file_0"
+v1=a->scalar[0]*x;
+#line 48
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=G(u32,0)[v1+v3];CHECK(v5!=0,1,0,0,end)v6=v2+(div_u32(100,v5));
+#line 48
+v7=v3+1;POLL(11,end)v2=v6;v3=v7;}
+#line 51
+v8=(u32)a->scalar[1];v9=0;for(;;){if(!((v8&1)==0)){v10=v9;break;}
+v11=v9+1;
+#line 51
+v12=(u32)((i32)v8>>1);POLL(7,end)v8=v12;v9=v11;}
+#line 54
+v13=0;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[0])){v15=v13;break;}
+v16=G(u32,0)[v1+v14];v17=v13+v16;
+#line 54
+v18=v14+1;POLL(8,end)v13=v17;v14=v18;}
+#line 57
+G(u32,1)[x]=v15+(v4+v10);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
+			Buffers:    2,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 mul:5,2 lt:10,1 sub:3,11 and:9,12 end:0 len:1 min:15,6 min:14,16 const:-1 add:17,18 mul:5,19 lt:20,1 sub:3,21 and:13,22 sub:1,5 len:0 add:24,25 mul:24,2 add:26,27 lt:28,1 sub:3,29 and:23,30 mul:24,19 add:26,32 lt:33,1 sub:3,34 and:31,35 select:36,17,2 const:424 results:2,37,38",
+			Cost:       490,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// longestStepKernel launches the kernel longestStep.
+var longestStepKernel longestStepLauncher
+
+// longestStepLauncher is the type of longestStepKernel.
+type longestStepLauncher struct{}
+
+// Run runs longestStep for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (longestStepLauncher) Run(ctx context.Context, r volley.Range, n int, src []int32, dst []int32) error {
+	kernel := &volley_longestStepKernel
+	var args volley_longestStepKernel_args
+	args.n = n
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs longestStep for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (longestStepLauncher) Call(n2 int, n int, src []int32, dst []int32) {
+	kernel := &volley_longestStepKernel
+	var args volley_longestStepKernel_args
+	args.n = n
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_longestStepKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_longestStepKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_longestStepKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		longestStep(volley.Item{}, args.n, args.src, args.dst)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (longestStepLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, src *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_longestStepKernel_args
+	args.n = n
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_longestStepKernel.Enqueue(q, &r, &args)
+}
+
+type volley_longestStepKernel_args struct {
+	n   int
+	src []int32
+	dst []int32
+}
+
+var volley_longestStepKernel = launch.Kernel[volley_longestStepKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_longestStepKernel_args) launch.None {
+		longestStep(it, args.n, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_longestStepKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_longestStepKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 749, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_longestStepKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 374, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_longestStepKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 700, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "longestStep",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "longestStep",
+		Params:   []string{"n", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:64: the length of src is used, or src is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".src []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Const},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Mul, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 1}, 7: {Op: footprint.Const, Imm: -9223372036854775808}, 8: {Op: footprint.BitAnd, A: 3, B: 9},
+				9: {Op: footprint.Const, Imm: 7}, 10: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"arms.go:64", "arms.go:66"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "longestStep", File: "arms.go", Length: 223, Hash: 0xbb9a93472f5bd686},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v3,v5,v6;u64 v2,v4,v7;START(end)
+#line 63 "go_file_0"
+v1=1;v2=a->scalar[0];for(;;){if(!(0<(i64)v2)){v3=v1;break;}
+v4=OPAQUE(u64,v2&7);CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(u32,0)[v4];v6=v1+v5;
+#line 63
+v7=v2+(u64)0x8000000000000000u;POLL(10,end)v1=v6;v2=v7;}
+#line 66
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v3;END}
+ITEM(fast){BEGIN u32 v1,v3,v5,v6;u64 v2,v4,v7;START(end)
+#line 63 "go_file_0"
+v1=1;v2=a->scalar[0];for(;;){if(!(0<(i64)v2)){v3=v1;break;}
+v4=OPAQUE(u64,v2&7);CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(u32,0)[v4];v6=v1+v5;
+#line 63
+v7=v2+(u64)0x8000000000000000u;POLL(10,end)v1=v6;v2=v7;}
+#line 66
+G(u32,1)[x]=v3;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
+			Buffers:    2,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 min:3,4 const:163 results:2,5,6",
+			Cost:       165,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // sweepKernel launches the kernel sweep.
 var sweepKernel sweepLauncher
 
@@ -27748,6 +28552,10 @@ func init() {
 		&volley_relayKernel,
 		&volley_dawdleKernel,
 		&volley_stirKernel,
+		&volley_quadrantChildKernel,
+		&volley_lookUpThenDivideKernel,
+		&volley_divideThenHalveKernel,
+		&volley_longestStepKernel,
 		&volley_sweepKernel,
 		&volley_sweepFlatKernel,
 		&volley_sweepHalfKernel,

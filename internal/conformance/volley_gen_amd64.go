@@ -109,6 +109,46 @@ func volley_stirKernel_NEON(*launch.Task, *volley_stirKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_quadrantChildKernel_AVX2(task *launch.Task, args *volley_quadrantChildKernel_args) launch.Status
+
+//go:noescape
+func volley_quadrantChildKernel_AVX512(task *launch.Task, args *volley_quadrantChildKernel_args) launch.Status
+
+func volley_quadrantChildKernel_NEON(*launch.Task, *volley_quadrantChildKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_lookUpThenDivideKernel_AVX2(task *launch.Task, args *volley_lookUpThenDivideKernel_args) launch.Status
+
+//go:noescape
+func volley_lookUpThenDivideKernel_AVX512(task *launch.Task, args *volley_lookUpThenDivideKernel_args) launch.Status
+
+func volley_lookUpThenDivideKernel_NEON(*launch.Task, *volley_lookUpThenDivideKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_divideThenHalveKernel_AVX2(task *launch.Task, args *volley_divideThenHalveKernel_args) launch.Status
+
+//go:noescape
+func volley_divideThenHalveKernel_AVX512(task *launch.Task, args *volley_divideThenHalveKernel_args) launch.Status
+
+func volley_divideThenHalveKernel_NEON(*launch.Task, *volley_divideThenHalveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_longestStepKernel_AVX2(task *launch.Task, args *volley_longestStepKernel_args) launch.Status
+
+//go:noescape
+func volley_longestStepKernel_AVX512(task *launch.Task, args *volley_longestStepKernel_args) launch.Status
+
+func volley_longestStepKernel_NEON(*launch.Task, *volley_longestStepKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_sweepKernel_AVX2(task *launch.Task, args *volley_sweepKernel_args) launch.Status
 
 //go:noescape

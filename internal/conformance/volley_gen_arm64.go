@@ -118,6 +118,50 @@ func volley_stirKernel_AVX512(*launch.Task, *volley_stirKernel_args) launch.Stat
 //go:noescape
 func volley_stirKernel_NEON(task *launch.Task, args *volley_stirKernel_args) launch.Status
 
+func volley_quadrantChildKernel_AVX2(*launch.Task, *volley_quadrantChildKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_quadrantChildKernel_AVX512(*launch.Task, *volley_quadrantChildKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_quadrantChildKernel_NEON(task *launch.Task, args *volley_quadrantChildKernel_args) launch.Status
+
+func volley_lookUpThenDivideKernel_AVX2(*launch.Task, *volley_lookUpThenDivideKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lookUpThenDivideKernel_AVX512(*launch.Task, *volley_lookUpThenDivideKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_lookUpThenDivideKernel_NEON(task *launch.Task, args *volley_lookUpThenDivideKernel_args) launch.Status
+
+func volley_divideThenHalveKernel_AVX2(*launch.Task, *volley_divideThenHalveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_divideThenHalveKernel_AVX512(*launch.Task, *volley_divideThenHalveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_divideThenHalveKernel_NEON(task *launch.Task, args *volley_divideThenHalveKernel_args) launch.Status
+
+func volley_longestStepKernel_AVX2(*launch.Task, *volley_longestStepKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_longestStepKernel_AVX512(*launch.Task, *volley_longestStepKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_longestStepKernel_NEON(task *launch.Task, args *volley_longestStepKernel_args) launch.Status
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

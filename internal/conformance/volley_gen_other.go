@@ -130,6 +130,54 @@ func volley_stirKernel_NEON(*launch.Task, *volley_stirKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_quadrantChildKernel_AVX2(*launch.Task, *volley_quadrantChildKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_quadrantChildKernel_AVX512(*launch.Task, *volley_quadrantChildKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_quadrantChildKernel_NEON(*launch.Task, *volley_quadrantChildKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_lookUpThenDivideKernel_AVX2(*launch.Task, *volley_lookUpThenDivideKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lookUpThenDivideKernel_AVX512(*launch.Task, *volley_lookUpThenDivideKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lookUpThenDivideKernel_NEON(*launch.Task, *volley_lookUpThenDivideKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_divideThenHalveKernel_AVX2(*launch.Task, *volley_divideThenHalveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_divideThenHalveKernel_AVX512(*launch.Task, *volley_divideThenHalveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_divideThenHalveKernel_NEON(*launch.Task, *volley_divideThenHalveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_longestStepKernel_AVX2(*launch.Task, *volley_longestStepKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_longestStepKernel_AVX512(*launch.Task, *volley_longestStepKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_longestStepKernel_NEON(*launch.Task, *volley_longestStepKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

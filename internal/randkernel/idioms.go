@@ -74,6 +74,10 @@ var idiomRules = []rule{
 	{2, faulty, "for k := range int($integer & 15) {\n$variable += $table[int(rowsUint8[i]):k+200][0] - $table[int(rowsUint8[x])+$small&1] - $rows[k]\n}"},
 	{3, 0, "at := i\nfor range w % 5 {\nif $in[at] $compare $variable {\nat = int(permInt32[at])\n} else {\nat = int(permInt32[x])\n}\n}\n$variable += $T(at)"},
 	{3, faulty, "p, q := int(rowsUint8[i])+$small&1, int(rowsInt8[i]|1)&255\nif $in[i] $compare $arg {\n$variable = $table[p] - $arg\n} else {\n$variable = $table[q] - $variable\n}"},
+	{3, 0, "p, q, j, v := $in[i], $in[x], int(rowsUint8[i]>>1), $arg\nif p $compare v {\nif q < p {\nv = $table[j+1]\n} else {\nv = $table[j+2]\n}\n" +
+		"} else {\nif q < p {\nv = $table[j+3]\n} else {\nv = $table[j+$small]\n}\n}\n$variable -= v"},
+	{3, 0, "p, q, j, v := $in[i], $in[x], int(rowsUint8[i]>>1), $arg\nswitch {\ncase p < v && q < v:\nv = $table[j+1]\ncase p < v:\nv = $table[j+2]\n" +
+		"case q < v:\nv = $table[j+3]\ndefault:\nv = $table[j+$small]\n}\n$variable -= v"},
 	{3, 0, "for k := w % 21; k > 0; k -= $small&3 + 1 {\n$variable = $variable/2 + $rows[i*(w%21)+k-1]\n}"},
 	{3, 0, "k, row := $small, $rows[i:][:int($integer&31)]\nfor ; k+2 < len(row); k += $small&1 + 2 {\n$variable += row[k] - row[k:][2]\n}\n$variable += $T(k)"},
 	{2, faulty, "for k := int(rowsUint8[i]); k <= int(rowsUint8[i])+w%9; k += $small&1 + 1 {\n$variable += $table[k] - $rows[k/2]\n}"},

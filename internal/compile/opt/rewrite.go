@@ -83,6 +83,8 @@ func (r *Rewriter) Copy(old *ir.Node) *ir.Node {
 		if n == nil {
 			n = r.Leaf(old.Op, old.Type, old.Imm)
 		}
+	case !old.Op.IsPure():
+		panic("opt: a " + old.Op.String() + " is used where it has not run")
 	default:
 		n = r.Make(old.Op, old.Type, r.copyAll(old.Args)...)
 		r.copies[old] = n

@@ -18,7 +18,7 @@ func (r *round) countTrips() {
 			return true
 		}
 		for _, c := range ir.Counters(loop) {
-			if c.Param.Type != ir.I64 || max(c.Step, -c.Step) > maxPart || c.Offset != int64(int32(c.Offset)) || !c.IsOnlyWayOut() {
+			if c.Param.Type != ir.I64 || !hasShortStep(c) || c.Offset != int64(int32(c.Offset)) || !c.IsOnlyWayOut() {
 				continue
 			}
 			unsure := slices.DeleteFunc([]*ir.Node{c.Start, c.Limit}, func(end *ir.Node) bool {
@@ -45,6 +45,8 @@ func (r *round) countTrips() {
 		})
 	}
 }
+
+func hasShortStep(c ir.Counter) bool { return -maxPart <= c.Step && c.Step <= maxPart }
 
 // recount appends the trips of a counter whose ends are far from wrapping, and has its loop test a new one against them.
 func (r *round) recount(c ir.Counter) {
@@ -140,7 +142,7 @@ func (r *round) countFromZero() {
 		}
 		for _, c := range ir.Counters(loop) {
 			length := r.polys.Of(c.Limit).Sub(r.polys.Of(c.Start))
-			if c.Param.Type != ir.I64 || c.Offset != 0 || max(c.Step, -c.Step) > maxPart || !followsX(c.Start) || length.Find(followsX) != nil ||
+			if c.Param.Type != ir.I64 || c.Offset != 0 || !hasShortStep(c) || !followsX(c.Start) || length.Find(followsX) != nil ||
 				slices.ContainsFunc(r.polys.Of(c.Start), func(t poly.Term) bool { return leaps(t, r.inputs) }) {
 				continue
 			}

@@ -110,7 +110,7 @@ func sameValue(a, b *ir.Node) bool {
 // fusible returns the counter of a plain loop that only reads, and is or has a loop along a row.
 func (f *fuser) fusible(n *ir.Node) (ir.Counter, bool) {
 	c, plain := ir.Stepping(n)
-	return c, plain && !ir.Contains(n.Body, func(n *ir.Node) bool { return n.Op.ChangesMemory() }) &&
+	return c, plain && !ir.Contains(n.Body, changesMemory) &&
 		ir.Contains([]*ir.Node{n}, func(n *ir.Node) bool { return rowStep(n, f.polys, f.inputs, maxStretchedStep) > 0 })
 }
 
@@ -138,7 +138,10 @@ func (f *fuser) divide(first *ir.Node, between []*ir.Node, second *ir.Node) (bef
 			before = append(before, n)
 		}
 	}
-	if faults(first) && slices.ContainsFunc(before, faults) { // which fault comes first is left to the fast function
+	if checks(first) && ir.Contains(before, mayNotEnd) {
+		return nil, nil, false
+	}
+	if checks(first) && ir.Contains(before, faults) { // which fault comes first is left to the fast function
 		if !f.early[first] {
 			return nil, nil, false
 		}
@@ -152,9 +155,12 @@ func (f *fuser) divide(first *ir.Node, between []*ir.Node, second *ir.Node) (bef
 	return before[:len(before)-1], after, true
 }
 
-// faults reports whether n is or holds a check that is no guess.
-func faults(n *ir.Node) bool {
-	return ir.Contains([]*ir.Node{n}, func(n *ir.Node) bool { return n.Op == ir.Check && !n.IsRetry() })
+// faults reports whether n is a check that is no guess.
+func faults(n *ir.Node) bool { return n.Op == ir.Check && !n.IsRetry() }
+
+func mayNotEnd(n *ir.Node) bool {
+	_, plain := ir.Stepping(n)
+	return n.Op == ir.Loop && !plain
 }
 
 // join moves all that b's loop does into a's.

@@ -95,6 +95,7 @@ func (r *round) rebuild(visit func(n *ir.Node, early bool) (keep bool)) {
 			for _, n := range body {
 				atStart := early
 				early = early && (n.Op != ir.Loop || !ir.Contains(n.Body, r.writesSlice))
+				r.substitute(n)
 				n.Body, n.Else, r.Pos = rebuilt(n.Body), rebuilt(n.Else), n.Pos
 				if visit(n, atStart) {
 					r.Append(n)
