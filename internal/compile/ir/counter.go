@@ -48,8 +48,7 @@ func Counters(loop *Node) []Counter {
 	if next.Op != Continue {
 		return nil
 	}
-	inside := map[*Node]bool{loop: true}
-	Walk(loop.Body, func(n *Node) { inside[n] = true })
+	inside := RegionOf(loop)
 	var counters []Counter
 	for i, param := range loop.Params {
 		base, step := SplitOffset(next.Args[i])
@@ -71,7 +70,7 @@ func Counters(loop *Node) []Counter {
 }
 
 // findLimit looks for the counter's limit in a condition that has the value holds.
-func (c *Counter) findLimit(cond *Node, holds bool, inside map[*Node]bool) {
+func (c *Counter) findLimit(cond *Node, holds bool, inside Region) {
 	if c.Limit != nil || cond.Op != Lt && cond.Op != Le || !cond.Args[0].Type.IsInt() {
 		return
 	}
@@ -79,7 +78,7 @@ func (c *Counter) findLimit(cond *Node, holds bool, inside map[*Node]bool) {
 	if holds != (c.Step > 0) {
 		moving, limit = limit, moving
 	}
-	if base, offset := SplitOffset(moving); base == c.Param && !inside[limit] && !inside[limit.Target] {
+	if base, offset := SplitOffset(moving); base == c.Param && !inside.Defines(limit) {
 		c.Limit, c.Offset, c.Inclusive = limit, offset, (cond.Op == Le) == holds
 	}
 }

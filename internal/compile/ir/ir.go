@@ -106,6 +106,19 @@ func Walk(body []*Node, visit func(*Node)) {
 	}
 }
 
+// A Region is a set of nodes.
+type Region map[*Node]bool
+
+// RegionOf returns a construct and all within it.
+func RegionOf(construct *Node) Region {
+	r := Region{}
+	Walk([]*Node{construct}, func(n *Node) { r[n] = true })
+	return r
+}
+
+// Defines reports whether a value is one of the nodes, or a parameter or result of one.
+func (r Region) Defines(value *Node) bool { return r[value] || r[value.Target] }
+
 // Count returns the number of nodes in body, nested ones included.
 func Count(body []*Node) int {
 	count := 0

@@ -43,6 +43,16 @@ func (r *Rewriter) foldWidened(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 	return r.Convert(ir.FloatToFloat, t, r.Op(op, singles...))
 }
 
+// foldUnitFactor turns an FMA by 1 or -1, as a table of directions gives, into a sum, which is ready sooner.
+func (r *Rewriter) foldUnitFactor(args []*ir.Node) *ir.Node {
+	for i, factor := range args[:2] {
+		if v := ir.FloatValue(factor.Type, factor.Imm); factor.Op == ir.Const && math.Abs(v) == 1 {
+			return r.Op(map[float64]ir.Op{1: ir.Add, -1: ir.Sub}[v], args[2], args[1-i])
+		}
+	}
+	return nil
+}
+
 // clampFloat moves a clamp of a converted float to before the conversion, which then cannot overflow. The operation is Min or Max with c.
 func (r *Rewriter) clampFloat(op ir.Op, inner *ir.Node, c int64) *ir.Node {
 	if inner.Op != ir.Min+ir.Max-op || inner.Args[0].Op != ir.FloatToInt || inner.Args[1].Op != ir.Const {

@@ -28,6 +28,8 @@ func (r *Rewriter) fold(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 	switch {
 	case op == ir.Select:
 		return r.foldSelect(args[0], args[1], args[2])
+	case op == ir.FMA:
+		return r.foldUnitFactor(args)
 	case op.IsConversion():
 		return r.foldConversion(op, t, args[0])
 	case len(args) == 1:
@@ -106,6 +108,8 @@ func (r *Rewriter) foldSelect(cond, a, b *ir.Node) *ir.Node {
 		return b
 	case cond.Op == ir.Not:
 		return r.Op(ir.Select, cond.Args[0], b, a)
+	case !a.Type.IsFloat() && (cond.Op == ir.Ne || cond.Op == ir.Xor) && slices.Contains(cond.Args, a) && slices.Contains(cond.Args, b): // an update if changed
+		return a
 	case a.Type == ir.Bool && b.IsConst(0):
 		return r.Op(ir.And, cond, a)
 	case a.Type == ir.Bool && a.IsConst(1):

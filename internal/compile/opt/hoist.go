@@ -42,14 +42,13 @@ func takeHead(block *ir.Node) (head []*ir.Node) {
 // takeInvariants removes a loop's invariant nodes. Checks, and Loads that are not
 // Safe, qualify only at its head, which runs whenever the loop is reached.
 func takeInvariants(loop *ir.Node) (invariants []*ir.Node) {
-	inside := map[*ir.Node]bool{loop: true}
-	varies := func(n *ir.Node) bool { return inside[n] || inside[n.Target] }
+	inside := ir.Region{loop: true}
 	writes, atHead := ir.Contains(loop.Body, isWrite), true
 	var take func(body []*ir.Node) []*ir.Node
 	take = func(body []*ir.Node) []*ir.Node {
 		return slices.DeleteFunc(body, func(n *ir.Node) bool {
 			movable := n.Op.IsPure() || atHead && n.Op == ir.Check || n.Op == ir.Load && !writes && (atHead || n.Safe)
-			if movable && !slices.ContainsFunc(n.Args, varies) {
+			if movable && !slices.ContainsFunc(n.Args, inside.Defines) {
 				invariants = append(invariants, n)
 				return true
 			}

@@ -44,10 +44,10 @@ func (r *round) newSeparation() separation { return separation{round: r, pairs: 
 // trial returns a copy, whose guesses count only if it takes p's place.
 func (p *separation) trial() separation { return separation{p.round, maps.Clone(p.pairs), p.order} }
 
-// apartFromLoop reports whether a spot may be taken to be apart from each access of a loop that is not excused. If not, it guesses nothing.
-func (p *separation) apartFromLoop(s spot, loop *ir.Node, excused func(*ir.Node) bool) bool {
+// apartFromAll reports whether a spot may be taken to be apart from each access of a body that is not excused. If not, it guesses nothing.
+func (p *separation) apartFromAll(s spot, body []*ir.Node, excused func(*ir.Node) bool) bool {
 	trial := p.trial()
-	if ir.Contains(loop.Body, func(n *ir.Node) bool {
+	if ir.Contains(body, func(n *ir.Node) bool {
 		return touchesMemory(n) && !excused(n) && (n.Op != ir.Load && n.Op != ir.Store && n.Op != ir.Accumulate || !trial.apart(s, p.spotOf(n)))
 	}) {
 		return false

@@ -25,13 +25,13 @@ func (r *round) carryBest() {
 // carryLoads takes each load at a loop's parameter, if the trip also makes it at the other place that it may choose.
 func (r *round) carryLoads(place, choice *ir.Node) {
 	loop, kept := place.Target, slices.Index(choice.Args, place)
-	inside, next := nodesOf(loop), ir.Last(loop.Body)
+	inside, next := ir.RegionOf(loop), ir.Last(loop.Body)
 	for _, load := range slices.Clone(loop.Body) {
 		if load.Op != ir.Load || r.kernel.Buffers[load.Imm].Space != ir.Global || r.same[load] != nil {
 			continue
 		}
 		slope, rest := r.polys.Of(load.Args[0]).Split(place)
-		if len(slope) == 0 || slices.Concat(slope, rest).Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil {
+		if len(slope) == 0 || slices.Concat(slope, rest).Find(inside.Defines) != nil {
 			continue
 		}
 		at := func(place *ir.Node) poly.Poly { return slope.Mul(r.polys.Of(place)).Add(rest) }
@@ -41,7 +41,7 @@ func (r *round) carryLoads(place, choice *ir.Node) {
 		if rival < 0 {
 			continue
 		}
-		first := at(loop.Args[place.Imm]).Build(r, func(atom *ir.Node) *ir.Node { return atom })
+		first := at(loop.Args[place.Imm]).Build(r, itself)
 		r.guessInBounds(load.Imm, load.Type, first)
 		r.same[load] = r.AddLoopParam(loop, r.Load(load.Type, int(load.Imm), first))
 		args := slices.Clone(choice.Args)

@@ -35,13 +35,6 @@ func (r *round) dropTableChecks() {
 	})
 }
 
-// nodesOf returns a construct and all within it.
-func nodesOf(construct *ir.Node) map[*ir.Node]bool {
-	inside := map[*ir.Node]bool{}
-	ir.Walk([]*ir.Node{construct}, func(n *ir.Node) { inside[n] = true })
-	return inside
-}
-
 // mergeChecks tests neighbouring indexes at once, and as early as it can, so that nothing
 // stands between their loads.
 func (r *round) mergeChecks() {

@@ -55,7 +55,7 @@ func (r *round) recount(c ir.Counter) {
 	if c.Inclusive {
 		distance = distance.Plus(1)
 	}
-	trips := distance.Plus(stride-1).Build(r, func(atom *ir.Node) *ir.Node { return atom })
+	trips := distance.Plus(stride-1).Build(r, itself)
 	if stride > 1 {
 		trips = r.with(ir.DivU, r.Op(ir.Within, r.with(ir.Max, trips, 0), r.Int(ir.I64, 0), r.Int(ir.I64, 3*farFromWrapping)), stride)
 	}
@@ -77,7 +77,7 @@ func (r *round) followCounters() {
 		if !plain || c.Param.Type != ir.I64 {
 			return true
 		}
-		inside, next := nodesOf(loop), ir.Last(loop.Body)
+		inside, next := ir.RegionOf(loop), ir.Last(loop.Body)
 		loop.Body = slices.Concat(r.Builder.Body(func() {
 			for i, param := range loop.Params {
 				if param == c.Param || param.Type != ir.I64 {
@@ -85,8 +85,8 @@ func (r *round) followCounters() {
 				}
 				step := r.polys.Of(next.Args[i]).Sub(poly.Atom(param))
 				_, constant := step.Constant()
-				if step.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) == nil && (constant || r.isIndex(param)) {
-					moved := r.Op(ir.Mul, r.Op(ir.Sub, c.Param, c.Start), step.Build(r, func(atom *ir.Node) *ir.Node { return atom }))
+				if step.Find(inside.Defines) == nil && (constant || r.isIndex(param)) {
+					moved := r.Op(ir.Mul, r.Op(ir.Sub, c.Param, c.Start), step.Build(r, itself))
 					r.same[param], r.changed = r.Op(ir.Add, loop.Args[i], moved), true
 				}
 			}
@@ -146,7 +146,7 @@ func (r *round) countFromZero() {
 				slices.ContainsFunc(r.polys.Of(c.Start), func(t poly.Term) bool { return leaps(t, r.inputs) }) {
 				continue
 			}
-			limit := length.Build(r, func(atom *ir.Node) *ir.Node { return atom })
+			limit := length.Build(r, itself)
 			r.guessSmall(c.Start, r.Int(ir.I64, farFromWrapping))
 			r.guessSmall(limit, r.Int(ir.I64, farFromWrapping))
 			count, next := r.AddLoopParam(loop, r.Int(ir.I64, 0)), ir.Last(loop.Body)

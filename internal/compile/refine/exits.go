@@ -22,7 +22,7 @@ func (r *round) sinkStores() {
 			}
 		})
 		var sunk []waiter
-		inside := nodesOf(n)
+		inside := ir.RegionOf(n)
 		for len(arms) > 1 && r.endAlike(arms, inside) {
 			store := lastEffect(*arms[0])
 			sunk = append(sunk, waiter{r.spotOf(store), store.Args[0], r.AddResult(n, store.Accessed()), store.Pos})
@@ -42,7 +42,7 @@ func (r *round) sinkStores() {
 }
 
 // endAlike reports whether some bodies all end by storing to one spot, which can be found outside their construct.
-func (r *round) endAlike(arms []*[]*ir.Node, inside map[*ir.Node]bool) bool {
+func (r *round) endAlike(arms []*[]*ir.Node, inside ir.Region) bool {
 	first := lastEffect(*arms[0])
 	return !slices.ContainsFunc(arms, func(arm *[]*ir.Node) bool {
 		last := lastEffect(*arm)

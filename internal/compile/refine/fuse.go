@@ -53,7 +53,7 @@ func rereadsRow(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf) bool {
 		return false
 	}
 	return ir.Contains(loop.Body, func(inner *ir.Node) bool {
-		return slices.ContainsFunc(rowAccesses(inner, polys, inputs, maxStretchedStep), func(a rowAccess) bool {
+		return slices.ContainsFunc(innermostRowAccesses(inner, polys, inputs), func(a rowAccess) bool {
 			return a.Op == ir.Load && polys.Of(a.Args[0]).Find(func(atom *ir.Node) bool { return atom == c.Param }) == nil
 		})
 	})
@@ -111,17 +111,17 @@ func sameValue(a, b *ir.Node) bool {
 func (f *fuser) fusible(n *ir.Node) (ir.Counter, bool) {
 	c, plain := ir.Stepping(n)
 	return c, plain && !ir.Contains(n.Body, changesMemory) &&
-		ir.Contains([]*ir.Node{n}, func(n *ir.Node) bool { return rowStep(n, f.polys, f.inputs, maxStretchedStep) > 0 })
+		ir.Contains([]*ir.Node{n}, func(n *ir.Node) bool { return innermostRowAccesses(n, f.polys, f.inputs) != nil })
 }
 
 // divide parts the nodes between two loops into those that can come before both, and the writes and users of the first, which can follow both.
 func (f *fuser) divide(first *ir.Node, between []*ir.Node, second *ir.Node) (before, after []*ir.Node, ok bool) {
-	late, trial := nodesOf(first), f.trial()
+	late, trial := ir.RegionOf(first), f.trial()
 	var writes []*ir.Node
 	for _, n := range append(slices.Clone(between), second) {
 		whole := []*ir.Node{n}
 		waits := ir.Contains(whole, func(n *ir.Node) bool {
-			return n.Op.ChangesMemory() || slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return late[arg] || late[arg.Target] })
+			return n.Op.ChangesMemory() || slices.ContainsFunc(n.Args, late.Defines)
 		})
 		if ir.Escapes(whole) || waits && n == second || ir.Contains(whole, func(n *ir.Node) bool {
 			if n.Op == ir.Store || n.Op == ir.Accumulate {

@@ -56,10 +56,10 @@ func (h *holder) steadyStore(loop *ir.Node) (store *ir.Node) {
 	if ir.Last(loop.Body).Op != ir.Continue || !ir.Contains(loop.Body, h.writesSlice) || ir.Escapes([]*ir.Node{loop}) {
 		return nil
 	}
-	inside := nodesOf(loop)
+	inside := ir.RegionOf(loop)
 	ir.Contains(loop.Body, func(n *ir.Node) bool {
-		if n.Op == ir.Store && h.writesSlice(n) && !inside[n.Args[0]] && !inside[n.Args[0].Target] {
-			if s := h.spotOf(n); (h.early || h.wasStored(s)) && h.apartFromLoop(s, loop, h.touches(s)) {
+		if n.Op == ir.Store && h.writesSlice(n) && !inside.Defines(n.Args[0]) {
+			if s := h.spotOf(n); (h.early || h.wasStored(s)) && h.apartFromAll(s, loop.Body, h.touches(s)) {
 				store = n
 			}
 		}

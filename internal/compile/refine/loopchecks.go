@@ -61,8 +61,8 @@ func (r *round) versionLoops() {
 // The loads of fixed elements that they may need, as in a[b[i]+k], go with them.
 func (p *separation) takeChecks(c ir.Counter) (pass *ir.Node) {
 	loop := c.Param.Target
-	inside := nodesOf(loop)
-	fixed := func(n *ir.Node) bool { return !inside[n] && !inside[n.Target] }
+	inside := ir.RegionOf(loop)
+	fixed := func(n *ir.Node) bool { return !inside.Defines(n) }
 	head, rest := c.Parts()
 	kept, runs, took := slices.Concat(head, []*ir.Node{c.Test}), p.Op(ir.Lt, c.Start, c.Limit), false
 	for i, n := range rest {
@@ -71,7 +71,7 @@ func (p *separation) takeChecks(c ir.Counter) (pass *ir.Node) {
 		switch {
 		case n.Op.IsPure() && isFixed:
 			delete(inside, p.Append(n))
-		case n.Op == ir.Load && isFixed && !ir.Contains(kept, isCheck) && ir.Contains(rest[i:], isCheck) && p.apartFromLoop(p.spotOf(n), loop, isLoad):
+		case n.Op == ir.Load && isFixed && !ir.Contains(kept, isCheck) && ir.Contains(rest[i:], isCheck) && p.apartFromAll(p.spotOf(n), loop.Body, isLoad):
 			p.same[n], took = p.loadIf(runs, []*ir.Node{n}, func(index *ir.Node) *ir.Node { return index })[0], true
 			clear(p.polys)
 		case n.Op == ir.Check && fixed(n.Args[0]):
@@ -107,7 +107,7 @@ func (r *round) holdsAtBothEnds(cond *ir.Node, c ir.Counter) *ir.Node {
 	holds := r.Op(ir.LtU, r.Op(ir.Sub, last, c.Start), most)
 	for _, side := range cond.Args {
 		slope, _ := r.polys.Of(side).Split(c.Param)
-		holds = r.Op(ir.And, holds, r.isSmall(slope.Build(r, func(atom *ir.Node) *ir.Node { return atom }), most))
+		holds = r.Op(ir.And, holds, r.isSmall(slope.Build(r, itself), most))
 	}
 	for _, count := range []*ir.Node{c.Start, last} {
 		a, b := r.inTrip(cond.Args[0], c, count), r.inTrip(cond.Args[1], c, count)

@@ -23,20 +23,28 @@ type rowAccess struct {
 	step int
 }
 
-// rowAccesses returns those of an innermost loop. Steps of over so many elements, and over half a piece, do not count.
-func rowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (found []rowAccess) {
-	c, plain := ir.Stepping(loop)
-	if !plain || ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Loop }) {
+// innermostRowAccesses is rowAccesses for a loop that can be stretched.
+func innermostRowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf) []rowAccess {
+	if countLoops(loop.Body) > 0 {
 		return nil
 	}
-	inside := nodesOf(loop)
+	return rowAccesses(loop, polys, inputs, maxStretchedStep)
+}
+
+// rowAccesses returns those in a plain loop's own body. Steps of over so many elements, and over half a piece, do not count.
+func rowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (found []rowAccess) {
+	c, plain := ir.Stepping(loop)
+	if !plain {
+		return nil
+	}
+	inside := ir.RegionOf(loop)
 	for _, n := range loop.Body {
 		if n.Op != ir.Load && n.Op != ir.Store {
 			continue
 		}
 		slope, rest := polys.Of(n.Args[0]).Split(c.Param)
 		step, constant := slope.Constant()
-		if step = max(step, -step); !constant || step < 1 || step > mostElements && step*int64(n.Accessed().Size()) > pieceBytes/2 || rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil {
+		if step = max(step, -step); !constant || step < 1 || step > mostElements && step*int64(n.Accessed().Size()) > pieceBytes/2 || rest.Find(inside.Defines) != nil {
 			continue
 		}
 		if inputs.Of(c.Start)&ir.FromData != 0 || slices.ContainsFunc(rest, func(t poly.Term) bool { return leaps(t, inputs) }) {
@@ -46,9 +54,9 @@ func rowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostEleme
 	return found
 }
 
-// rowStep returns the least step of rowAccesses, or 0 if there are none.
-func rowStep(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (bytes int) {
-	for _, a := range rowAccesses(loop, polys, inputs, mostElements) {
+// leastStep returns 0 if there are no accesses.
+func leastStep(accesses []rowAccess) (bytes int) {
+	for _, a := range accesses {
 		if bytes == 0 || a.step < bytes {
 			bytes = a.step
 		}
@@ -74,7 +82,7 @@ func isRagged(loop *ir.Node, inputs ir.InputsOf) bool {
 // markRows tells the cost model how long the loops along rows are.
 func (r *round) markRows() {
 	ir.Walk(r.Func.Body, func(n *ir.Node) {
-		if step := rowStep(n, r.polys, r.inputs, lineBytes); step > 0 {
+		if step := leastStep(rowAccesses(n, r.polys, r.inputs, lineBytes)); step > 0 {
 			if n.Trips, r.changed = max(rowTrips, rowBytes/step), true; isRagged(n, r.inputs) {
 				n.Trips = raggedTrips
 			}
@@ -85,26 +93,51 @@ func (r *round) markRows() {
 // MaxStep bounds the steps of loads that vectors along a loop can make with shuffles.
 const MaxStep = 8
 
-// maxTableIndex is the last index of a table that vectors along a loop may look up.
-const maxTableIndex = 255
+// MaxTableEntries bounds a table that is looked up in registers.
+const MaxTableEntries = 256
 
-// Steps returns a plain loop's accesses, and by how many elements each moves in a trip; a lookup in a small table has 0.
-// It fails unless vectors along the loop suit them all.
-func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges) (accesses []*ir.Node, steps map[*ir.Node]int64, ok bool) {
-	inside, steps := nodesOf(c.Param.Target), map[*ir.Node]int64{}
+// A Step is how an access moves from one trip of a loop to the next.
+type Step struct {
+	Elements int64 // 0 for a lookup in a small table
+	// Roams is set for a load whose place depends on more than the loop's counter and what lies outside.
+	Roams bool
+}
+
+// Steps returns a plain loop's accesses, and how each moves. It fails unless vectors along the loop suit them all.
+func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges) (accesses []*ir.Node, steps map[*ir.Node]Step, ok bool) {
+	inside, steps := ir.RegionOf(c.Param.Target), map[*ir.Node]Step{}
+	differs := differingByTrip(c)
 	irregular := ir.Contains(c.Param.Target.Body, func(n *ir.Node) bool {
 		if !n.Op.IsAccess() {
-			return false
+			return n.Op == ir.Loop && ir.Contains(n.Body, changesMemory)
 		}
 		slope, rest := polys.Of(n.Args[0]).Split(c.Param)
 		step, constant := slope.Constant()
-		if accesses = append(accesses, n); !constant || rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil {
-			return n.Op != ir.Load || !ranges.Of(n.Args[0]).Within(opt.Interval{Hi: maxTableIndex})
+		roams := rest.Find(inside.Defines) != nil
+		if accesses = append(accesses, n); !constant || rest.Find(func(atom *ir.Node) bool { return differs[atom] }) != nil {
+			steps[n] = Step{Roams: true}
+			return n.Op != ir.Load || !ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
 		}
-		steps[n], ok = step, ok || step != 0
-		return step < -1 || step > MaxStep || n.Op.IsWrite() && (n.Op == ir.Atomic || step == 0 || step != 1 && n.Op != ir.Store)
+		steps[n], ok = Step{step, roams}, ok || step != 0
+		return step < -1 || step > MaxStep || n.Op.IsWrite() && (roams || n.Op == ir.Atomic || step == 0 || step != 1 && n.Op != ir.Store)
 	})
 	return accesses, steps, ok && !irregular
+}
+
+// differingByTrip returns the values of a loop that may not be the same in each trip. The counters of loops
+// within are the same, if they start alike.
+func differingByTrip(c ir.Counter) map[*ir.Node]bool {
+	differs := map[*ir.Node]bool{}
+	ir.Walk([]*ir.Node{c.Param.Target}, func(n *ir.Node) {
+		differs[n] = slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return differs[arg] })
+		for _, member := range slices.Concat(n.Params, n.Results) {
+			differs[member] = true
+		}
+		if inner, plain := ir.Stepping(n); plain && n != c.Param.Target {
+			differs[inner.Param] = differs[inner.Start]
+		}
+	})
+	return differs
 }
 
 // isElementwise reports whether a plain loop carries nothing and checks nothing, so that each item can run it in vectors.
@@ -133,7 +166,7 @@ func onlyWalks(loop *ir.Node, polys poly.Reader) bool {
 func stretchRows(f *ir.Func) *ir.Func {
 	factors, polys, inputs, ranges := map[*ir.Node]int{}, poly.Reader{}, ir.InputsOf{}, opt.RangesOf(f)
 	ir.Walk(f.Body, func(n *ir.Node) {
-		step := rowStep(n, polys, inputs, maxStretchedStep)
+		step := leastStep(innermostRowAccesses(n, polys, inputs))
 		if step == 0 || isElementwise(n, polys, ranges) && !isRagged(n, inputs) || (isRagged(n, inputs) || checks(n)) && onlyWalks(n, polys) {
 			return
 		}

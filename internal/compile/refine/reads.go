@@ -15,10 +15,10 @@ func (r *round) hoistReads() {
 		if loop.Op != ir.Loop {
 			return true
 		}
-		inside, atHead := nodesOf(loop), true
+		inside, atHead := ir.RegionOf(loop), true
 		var kept []*ir.Node
 		for _, n := range loop.Body {
-			if isLoad(n) && (atHead || n.Safe) && !inside[n.Args[0]] && !inside[n.Args[0].Target] && apart.apartFromLoop(r.spotOf(n), loop, isLoad) {
+			if isLoad(n) && (atHead || n.Safe) && !inside.Defines(n.Args[0]) && apart.apartFromAll(r.spotOf(n), loop.Body, isLoad) {
 				r.Append(n)
 				r.changed = true
 				continue
@@ -40,8 +40,8 @@ func (r *round) spareReads() {
 		if !plain || c.Param.Type != ir.I64 {
 			return true
 		}
-		inside := nodesOf(loop)
-		fixed := func(n *ir.Node) bool { return !inside[n] && !inside[n.Target] }
+		inside := ir.RegionOf(loop)
+		fixed := func(n *ir.Node) bool { return !inside.Defines(n) }
 		var loads []*ir.Node
 		sources := map[*ir.Node]*ir.Node{}
 		for _, n := range loop.Body {
@@ -53,7 +53,7 @@ func (r *round) spareReads() {
 			}
 			source, anywhere := r.storeAhead(n, c, fixed), spot{family: family{n.Imm, "any"}}
 			harmless := func(other *ir.Node) bool { return other.Op == ir.Load || other == source }
-			if (source != nil || fixed(n.Args[0]) && r.isSpread(n)) && apart.apartFromLoop(anywhere, loop, harmless) {
+			if (source != nil || fixed(n.Args[0]) && r.isSpread(n)) && apart.apartFromAll(anywhere, loop.Body, harmless) {
 				loads, sources[n] = append(loads, n), source
 			}
 		}

@@ -27,7 +27,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
 		return Wide{Scalar: fast, Vector: fast}
 	}
-	shared := apply(k, fast, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
+	shared := apply(k, fast, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
 	narrow := apply(k, shared, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	forVectors := func(f *ir.Func) *ir.Func {
 		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
@@ -174,6 +174,8 @@ func (r *round) again(n *ir.Node, kept func(*ir.Node) bool, copies map[*ir.Node]
 	}
 	return copies[n]
 }
+
+func itself(n *ir.Node) *ir.Node { return n }
 
 func (r *round) with(op ir.Op, x *ir.Node, c int64) *ir.Node { return r.Op(op, x, r.Int(x.Type, c)) }
 

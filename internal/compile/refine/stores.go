@@ -92,7 +92,7 @@ func (d *delayer) step(n *ir.Node, waiting []waiter) []waiter {
 		return d.join(n, waiting)
 	case n.Op.IsPure(), n.Op == ir.Check:
 	case n.Op == ir.Loop && !ir.Escapes([]*ir.Node{n}) && !ir.Contains(n.Body, changesMemory):
-		waiting = d.flush(waiting, func(w waiter) bool { return !d.apartFromLoop(w.spot, n, func(*ir.Node) bool { return false }) })
+		waiting = d.flush(waiting, func(w waiter) bool { return !d.apartFromAll(w.spot, n.Body, func(*ir.Node) bool { return false }) })
 		ir.Walk(n.Body, d.substitute)
 	case !n.Op.IsConstruct() || ir.Escapes([]*ir.Node{n}) || ir.Contains([]*ir.Node{n}, touchesMemory):
 		waiting = d.flush(waiting, always)
@@ -147,7 +147,7 @@ func (d *delayer) join(n *ir.Node, before []waiter) (after []waiter) {
 	var arms [2][]*ir.Node
 	var waiting [2][]waiter
 	exits := [2]*ir.Node{ir.Last(n.Body), ir.Last(n.Else)}
-	inside := nodesOf(n)
+	inside := ir.RegionOf(n)
 	for i, arm := range [2][]*ir.Node{n.Body, n.Else} {
 		waiting[i] = slices.Clone(before)
 		arms[i] = d.Builder.Body(func() {

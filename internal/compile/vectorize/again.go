@@ -14,8 +14,8 @@ import (
 const (
 	// maxBufferPairs bounds the test that no input is also an output.
 	maxBufferPairs = 24
-	// minAlignedSteps is the shortest row that is worth aligning.
-	minAlignedSteps = 3
+	// A row is worth aligning from so many steps. That costs one more, so a body needs a step for every few of its nodes.
+	minAlignedSteps, maxAlignedSteps, nodesPerAlignedStep = 3, 16, 10
 )
 
 // repeatable reports whether items may run twice, if the buffers of each pair lie apart.
@@ -96,7 +96,8 @@ func (n *entry) overlap(b *body, at machine.Var, limit, end, y reg, pass func(fi
 		n.b.Apart(1, func() {
 			straight, skew := n.b.NewLabel(), n.skew(b, n.b.Get(at), y)
 			n.branchIf(ir.Eq, skew, n.number(0), straight)
-			n.branchIf(ir.Lt, end, n.offsetBy(n.b.Get(at), minAlignedSteps*b.step()), straight)
+			steps := min(max(ir.Count(b.Body)/nodesPerAlignedStep, minAlignedSteps), maxAlignedSteps)
+			n.branchIf(ir.Lt, end, n.offsetBy(n.b.Get(at), steps*b.step()), straight)
 			n.unlessRepeatable(straight)
 			n.b.Set(stop, n.b.Get(at))
 			n.b.Set(back, skew)

@@ -23,8 +23,7 @@ func (l *layout) walks(loop *ir.Node) (loads []*ir.Node) {
 	}) {
 		return nil
 	}
-	inside := map[*ir.Node]bool{loop: true}
-	ir.Walk(loop.Body, func(n *ir.Node) { inside[n] = true })
+	inside := ir.RegionOf(loop)
 	for _, n := range loop.Body {
 		if n.Op != ir.Load || l.of.Buffers[n.Imm].Space != ir.Global || l.rows(n) > 1 {
 			continue
@@ -38,8 +37,8 @@ func (l *layout) walks(loop *ir.Node) (loads []*ir.Node) {
 }
 
 // stepsByOne reports whether an index is one greater in each trip of a loop than in the last.
-func (l *layout) stepsByOne(index, loop *ir.Node, inside map[*ir.Node]bool) bool {
-	next, moves := ir.Last(loop.Body), func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }
+func (l *layout) stepsByOne(index, loop *ir.Node, inside ir.Region) bool {
+	next, moves := ir.Last(loop.Body), inside.Defines
 	param := l.polys.Of(index).Find(moves)
 	if next.Op != ir.Continue || param == nil || param.Type != ir.I64 || !slices.Contains(loop.Params, param) {
 		return false

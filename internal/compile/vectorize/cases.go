@@ -19,6 +19,7 @@ const (
 type caseTable struct {
 	test   *ir.Node // compares the index with a constant
 	values []*ir.Node
+	lanes  ir.Type // wider than the values, if they are integers too few to fill a register
 }
 
 // findCases fills cases. The inner Selects of a chain get an empty table, since nothing else needs them.
@@ -35,6 +36,9 @@ func (l *layout) findCases(target machine.Target) {
 			continue
 		}
 		c, t := coder{target: target}, ir.IntOfSize(l.laneType(n).Size())
+		for n.Type.IsInt() && t < ir.I32 && c.lanesIn(t) > l.size.Lanes {
+			t++
+		}
 		table, chain := l.caseTable(n)
 		if len(chain) < minCases || !target.Supports(machine.Lookup, t, true) || c.lanesIn(t) > l.size.Lanes || len(table.values) > maxCaseRegisters*c.tableLanes(t) {
 			continue
@@ -42,6 +46,7 @@ func (l *layout) findCases(target machine.Target) {
 		for _, link := range chain {
 			l.cases[link] = caseTable{}
 		}
+		table.lanes = t
 		l.cases[n] = table
 	}
 }
@@ -71,8 +76,10 @@ func (l *layout) caseTable(n *ir.Node) (table caseTable, chain []*ir.Node) {
 
 // lookUpCase returns one row of a chain of Selects.
 func (g *gang) lookUpCase(n *ir.Node, table caseTable, row int) bundle {
-	t := g.laneType(n)
-	each := g.full(ir.IntOfSize(t.Size()))
+	each, t := g.full(table.lanes), table.lanes
+	if n.Type.IsFloat() {
+		t = n.Type
+	}
 	var registers []reg
 	for values := range slices.Chunk(table.values, g.tableLanes(each.Type)) {
 		r := g.table(each, func(lane int) int { return int(values[lane%g.tableLanes(each.Type)%len(values)].Imm) }) // right for the constants
@@ -85,5 +92,5 @@ func (g *gang) lookUpCase(n *ir.Node, table caseTable, row int) bundle {
 	}
 	index := g.with(ir.MinU, g.vector(table.test.Args[0], row, g.laneType(table.test)), len(table.values)-1)
 	index = g.resize(ir.ZeroExt, each.Type, index)
-	return retyped(index.like(func(i int) reg { return g.choose(each, registers, index.regs[i]) }), t)
+	return g.resize(ir.ZeroExt, g.laneType(n), retyped(index.like(func(i int) reg { return g.choose(each, registers, index.regs[i]) }), t))
 }

@@ -17,7 +17,8 @@ const (
 	forwardingCost    = 3   // of a scalar that is read back from a vector just stored
 	gatherLatency     = 40  // in cycles
 	divergencePenalty = 2.5 // for the lanes that idle in a divergent loop
-	scatteredPenalty  = 1.5 // on top, if it wanders
+	wanderingPenalty  = 3   // on top, if they also take different ways through it
+	maskedStalls      = 1.5 // since masks lengthen its chains
 	assumedRow        = 100 // items
 	// Items that each walk along a row of their own hinder the processor's prefetching. More than so many crowd each other out of the cache.
 	rowsPenalty                    = 1.25
@@ -46,10 +47,11 @@ func (b *body) estimate(target machine.Target) float64 {
 	if b.slotted != nil {
 		stalls /= slotCount
 	}
-	perStep := n.finish().Cost()/(rowWeight*assumedTrips) + stalls
+	work := n.finish().Cost() / (rowWeight * assumedTrips)
+	perStep := work + stalls
 	if ir.ContainsUsually(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
-		if perStep *= divergencePenalty; ir.Contains(b.Body, b.wanders) {
-			perStep *= scatteredPenalty
+		if perStep = (work + float64(stalls*maskedStalls)) * divergencePenalty; ir.Contains(b.Body, b.wanders) {
+			perStep *= wanderingPenalty
 		}
 	}
 	if b.size.Lanes > 1 && !b.transposes() && ir.Contains(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.trips(n) > assumedTrips }) {
@@ -70,14 +72,11 @@ func (b *body) estimate(target machine.Target) float64 {
 	return perStep / float64(b.step()*b.height())
 }
 
-// wanders reports whether n is a divergent loop in which each lane loads from places that it could not read ahead.
+// wanders reports whether n is a divergent loop without a count, whose lanes branch to loads of their own, as a decoder's do.
 func (l *layout) wanders(n *ir.Node) bool {
-	if !isLoop(n) || !l.divergent[n] {
-		return false
-	}
-	walks := l.walks(n)
-	return slices.ContainsFunc(n.Body, func(load *ir.Node) bool {
-		return load.Op == ir.Load && l.spread(load.Args[0]).varying && !slices.Contains(walks, load)
+	gathers := func(n *ir.Node) bool { return n.Op == ir.Load && l.spread(n.Args[0]).varying }
+	return isLoop(n) && l.divergent[n] && len(ir.Counters(n)) == 0 && slices.ContainsFunc(n.Body, func(branch *ir.Node) bool {
+		return !branch.Rare && ir.Contains(slices.Concat(branch.Body, branch.Else), gathers)
 	})
 }
 

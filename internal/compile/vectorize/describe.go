@@ -3,6 +3,7 @@ package vectorize
 import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/opt"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
 // A Pattern says how an access's index differs between neighbours along X.
@@ -30,7 +31,7 @@ func WorksOnBits(f *ir.Func) bool {
 	return ir.Contains(f.Body, func(n *ir.Node) bool {
 		if n.Op == ir.Load && n.Type == ir.I8 {
 			index, _ := ir.SplitOffset(n.Args[0])
-			return index.Op != ir.Const && ranges.Of(index).Within(opt.Interval{Hi: maxTableEntries})
+			return index.Op != ir.Const && ranges.Of(index).Within(opt.Interval{Hi: refine.MaxTableEntries - 1})
 		}
 		isDistance := n.Op == ir.Neg && n.Args[0].Op == ir.Sub && isByte(n.Args[0].Args[0])
 		return n.Op == ir.PopCount || isDistance || n.Op == ir.Mul && isByte(n.Args[0]) && isByte(n.Args[1])

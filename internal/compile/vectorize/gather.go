@@ -8,10 +8,8 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/poly"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
-
-// maxTableEntries bounds a table that is looked up in registers.
-const maxTableEntries = 256
 
 // A wordsKey names the words that one gather brings for several loads.
 type wordsKey struct {
@@ -253,7 +251,7 @@ func (a access) tableEntries() int {
 	if a.target.Supports(machine.LookupPair, t, true) {
 		most *= 2
 	}
-	if r := a.ranges.Of(a.scattered); r.Lo >= 0 && r.Hi < int64(min(most, maxTableEntries)) {
+	if r := a.ranges.Of(a.scattered); r.Lo >= 0 && r.Hi < int64(min(most, refine.MaxTableEntries)) {
 		return int(r.Hi) + 1
 	}
 	return 0

@@ -13,7 +13,7 @@ import (
 // A quad is the values that belong to the four bytes of a word, lowest first.
 type quad []*ir.Node
 
-const quadSize, maxQuadDepth = 4, 10
+const quadSize, maxQuadDepth, maxQuadSums = 4, 10, 3
 
 // arg returns argument i of each.
 func (q quad) arg(i int) quad {
@@ -51,7 +51,7 @@ func (g *gang) addQuad(n *ir.Node, row int) (v value) {
 	if slices.ContainsFunc(terms, func(term *ir.Node) bool { return !g.spread(term).varying }) {
 		return v
 	}
-	sum, t := g.sumOfQuad(terms, row), max(g.laneType(n), ir.I32)
+	sum, t := g.sumOfQuad(terms, row, 0), max(g.laneType(n), ir.I32)
 	if sum.regs == nil {
 		return v
 	}
@@ -68,8 +68,8 @@ func (g *gang) addQuad(n *ir.Node, row int) (v value) {
 	return v
 }
 
-// sumOfQuad returns, in 32-bit lanes, the sums of terms that are bytes or products of two.
-func (g *gang) sumOfQuad(q quad, row int) (sum bundle) {
+// sumOfQuad returns, in 32-bit lanes, the sums of terms that are bytes, products of two, squares of their differences, or a few of these together.
+func (g *gang) sumOfQuad(q quad, row, depth int) (sum bundle) {
 	fits := func(q quad) bool { return g.rangeOfQuad(q).Bits() <= 8 }
 	signed := func(q quad) bool { return g.rangeOfQuad(q).Lo < 0 }
 	switch {
@@ -78,12 +78,43 @@ func (g *gang) sumOfQuad(q quad, row int) (sum bundle) {
 		if a, b := g.bytesOfQuad(q.arg(0), row, 0), g.bytesOfQuad(q.arg(1), row, 0); a.regs != nil && b.regs != nil {
 			return g.byteProducts(a, b, signed(q.arg(0)), signed(q.arg(1)))
 		}
+	case q[0].Op == ir.Mul && slices.Equal(q.arg(0), q.arg(1)):
+		if gaps := g.gapsOfQuad(q.arg(0), row); gaps.regs != nil {
+			return g.byteProducts(gaps, gaps, false, false)
+		}
 	case fits(q):
 		if v := g.bytesOfQuad(q, row, 0); v.regs != nil {
 			return g.byteSums(v, signed(q))
 		}
+	case (q[0].Op == ir.Add || q[0].Op == ir.Sub) && depth < maxQuadSums:
+		if a := g.sumOfQuad(q.arg(0), row, depth+1); a.regs != nil {
+			if b := g.sumOfQuad(q.arg(1), row, depth+1); b.regs != nil {
+				return g.apply(q[0].Op, a, b)
+			}
+		}
 	}
 	return sum
+}
+
+// gapsOfQuad is bytesOfQuad for the magnitudes of differences of bytes.
+func (g *gang) gapsOfQuad(q quad, row int) (gaps bundle) {
+	if !q.isAlike() || q[0].Op != ir.Sub {
+		return gaps
+	}
+	least, greatest, ok := g.byteOrder(q)
+	if a, b := g.bytesOfQuad(q.arg(0), row, 0), g.bytesOfQuad(q.arg(1), row, 0); ok && a.regs != nil && b.regs != nil {
+		return g.apply(ir.Sub, g.apply(greatest, a, b), g.apply(least, a, b))
+	}
+	return gaps
+}
+
+// byteOrder returns the operations that find the lesser and the greater of both arguments, if their low bytes can tell.
+func (g *gang) byteOrder(q quad) (least, greatest ir.Op, ok bool) {
+	r := g.rangeOfQuad(q.arg(0)).Union(g.rangeOfQuad(q.arg(1)))
+	if r.SignedBits() <= 8 {
+		return ir.Min, ir.Max, true
+	}
+	return ir.MinU, ir.MaxU, r.Bits() <= 8
 }
 
 // bytesOfQuad returns the low byte of each value, in the bytes of each item's word, or no lanes if that takes more than byte operations.
@@ -111,10 +142,8 @@ func (g *gang) bytesOfQuad(q quad, row, depth int) (v bundle) {
 	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor:
 		return both(n.Op)
 	case ir.Min, ir.Max:
-		if r := g.rangeOfQuad(q.arg(0)).Union(g.rangeOfQuad(q.arg(1))); r.SignedBits() <= 8 {
-			return both(n.Op)
-		} else if r.Bits() <= 8 {
-			return both(map[ir.Op]ir.Op{ir.Min: ir.MinU, ir.Max: ir.MaxU}[n.Op])
+		if least, greatest, ok := g.byteOrder(q); ok {
+			return both(map[ir.Op]ir.Op{ir.Min: least, ir.Max: greatest}[n.Op])
 		}
 	}
 	return v

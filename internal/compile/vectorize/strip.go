@@ -57,14 +57,15 @@ func (s *strip) findConflicts(l *layout) bool {
 		for _, b := range accesses[:i] {
 			global := l.of.Buffers[a.Imm].Space == ir.Global && l.of.Buffers[b.Imm].Space == ir.Global
 			size := int64(a.Accessed().Size())
-			alike, reach := steps[a] == steps[b] && a.Accessed().Size() == b.Accessed().Size(), maxStripLanes*size*max(steps[a], 1)
+			step := steps[a].Elements
+			alike, reach := steps[a] == steps[b] && !steps[a].Roams && a.Accessed().Size() == b.Accessed().Size(), maxStripLanes*size*max(step, 1)
 			distance, known := l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Constant()
 			switch pair := [2]uint64{a.Imm, b.Imm}; {
 			case a.Op == ir.Load && b.Op == ir.Load, a.Imm != b.Imm && !global:
-			case a.Imm == b.Imm && alike && known && distance%(steps[a]*size) != 0 && distance%size == 0: // two fields of records
+			case a.Imm == b.Imm && alike && known && distance%(step*size) != 0 && distance%size == 0: // two fields of records
 			case a.Imm == b.Imm && known && distance != 0 && magnitude(distance) < uint64(reach):
 				return false
-			case alike && l.evenlyApart(a, b) && (a.Imm == b.Imm || steps[a] == 1):
+			case alike && l.evenlyApart(a, b) && (a.Imm == b.Imm || step == 1):
 				if a.Imm != b.Imm || a.Args[0] != b.Args[0] {
 					s.accesses = append(s.accesses, nearPair{a, b, reach})
 				}
@@ -93,8 +94,8 @@ func (l *layout) evenlyApart(a, b *ir.Node) bool {
 // of its own or adds one to a shared row, all as long, and needs no mask from outside.
 func (s *strip) suitsLanes(l *layout) bool {
 	const maxCloseStride = 4
-	body, inside := s.Param.Target.Body, map[*ir.Node]bool{}
-	return len(s.totals) == 0 && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
+	body, inside := s.Param.Target.Body, ir.Region{}
+	return len(s.totals) == 0 && !ir.Contains(body, isLoop) && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
 		ir.Contains(body, func(n *ir.Node) bool {
 			return n.Op == ir.Accumulate && l.spread(n.Args[0]).uniform() && l.spread(ir.Last(n.Args)).varying && s.Param.Target.Trips > 0 ||
 				n.Op.IsWrite() && (l.spread(n.Args[0]).varying || magnitude(l.spread(n.Args[0]).stride) > maxCloseStride)
@@ -102,7 +103,7 @@ func (s *strip) suitsLanes(l *layout) bool {
 		!ir.Contains(body, func(n *ir.Node) bool {
 			inside[n] = true
 			return n.Op.IsAccess() && l.of.Buffers[n.Imm].Space != ir.Global || slices.ContainsFunc(n.Args, func(arg *ir.Node) bool {
-				return arg.Type == ir.Bool && l.spread(arg).varying && !inside[arg] && !inside[arg.Target]
+				return arg.Type == ir.Bool && l.spread(arg).varying && !inside.Defines(arg)
 			})
 		})
 }
@@ -140,11 +141,11 @@ func (s *strip) function() *ir.Func {
 	}
 	r.Bind(s.Param, r.Leaf(ir.Item, ir.I64, 0))
 	trip = append(trip, end)
-	inside := map[*ir.Node]bool{s.Param.Target: true}
+	inside := ir.Region{s.Param.Target: true}
 	ir.Walk(trip, func(n *ir.Node) {
 		inside[n] = true
 		for _, arg := range n.Args {
-			if !inside[arg] && !inside[arg.Target] && arg.Op != ir.Const {
+			if !inside.Defines(arg) && arg.Op != ir.Const {
 				r.Bind(arg, r.Leaf(ir.Arg, arg.Type, uint64(len(s.kernel.Scalars)+len(s.captured))))
 				inside[arg], s.captured = true, append(s.captured, arg)
 			}
@@ -152,6 +153,11 @@ func (s *strip) function() *ir.Func {
 	})
 	f := r.Rewrite(&ir.Func{Body: trip})
 	opt.Prune(f)
+	ir.Walk(f.Body, func(n *ir.Node) {
+		if isLoop(n) { // it may now end sooner for some lanes
+			ir.Walk(n.Body, func(n *ir.Node) { n.Safe = false })
+		}
+	})
 	return f
 }
 
@@ -161,6 +167,9 @@ func (g *gang) runStrip(s *strip, params [][]variable) {
 	start, end, least := g.scalar(s.Start, 0), g.scalar(s.Limit, 0), int64(minStripTrips)
 	if g.size.Lanes > 1 && s.bodies[len(s.bodies)-1].partial { // the loop itself would scatter
 		least = 2
+	}
+	if ir.Contains(s.Param.Target.Body, func(n *ir.Node) bool { return g.strips[n] != nil }) { // whose lanes may be fuller
+		least = int64(s.bodies[0].size.Lanes)
 	}
 	g.b.Scope(1, func() {
 		g.branchIf(ir.Le, end, start, skip)
@@ -218,15 +227,12 @@ func (n *entry) runItem(s *strip, params [][]variable, end reg) {
 
 // runTrips moves a counter towards its end, a gang at a time.
 func (n *entry) runTrips(b *body, counter machine.Var, end reg, expected int) {
-	limit := n.offsetBy(end, 1-b.size.Lanes)
-	if b.partial {
-		limit = end
-	}
-	tooFew := int64(b.size.Lanes - 1)
+	tooFew := b.size.Lanes - 1
 	if b.partial {
 		tooFew = 0
 	}
-	n.when(ir.LtU, n.number(tooFew), n.wordOp(ir.Sub, end, n.b.Get(counter)), func() {
+	limit := n.offsetBy(end, -tooFew)
+	n.when(ir.LtU, n.number(int64(tooFew)), n.wordOp(ir.Sub, end, n.b.Get(counter)), func() {
 		n.countOnce(expected, counter, 0, limit, func(first reg) {
 			g, step := n.newGang(b.layout, inReg(first), linear{}), n.number(int64(b.size.Lanes))
 			if b.partial {

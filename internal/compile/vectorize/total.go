@@ -67,7 +67,7 @@ func (s *strip) findTotals() bool {
 		carried := func(arg *ir.Node) bool { return carries[arg] != nil }
 		switch at := slices.IndexFunc(n.Args, carried); {
 		case at < 0 || inner[n]:
-			return n.Op == ir.Loop || n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
+			return n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
 		case n.Op == ir.Select && carries[n.Args[1]] == carries[n.Args[2]] && !inner[n.Args[0]]:
 			carries[n] = carries[n.Args[1]]
 		case !slices.ContainsFunc(n.Args[at+1:], carried):
