@@ -13,13 +13,13 @@ import (
 // The cost model counts quarter cycles, and never times anything, so that the
 // output is the same on every machine.
 const (
-	mispredictCost    = 20  // of a scalar branch on data, on average
-	forwardingCost    = 3   // of a scalar that is read back from a vector just stored
-	gatherLatency     = 40  // in cycles
-	divergencePenalty = 2.5 // for the lanes that idle in a divergent loop
-	wanderingPenalty  = 3   // on top, if they also take different ways through it
-	maskedStalls      = 1.5 // since masks lengthen its chains
-	assumedRow        = 100 // items
+	mispredictCost = 20  // of a scalar branch on data, on average
+	forwardingCost = 3   // of a scalar that is read back from a vector just stored
+	gatherLatency  = 40  // in cycles
+	maskedStalls   = 1.5 // in a divergent loop, since masks lengthen its chains
+	assumedRow     = 100 // items
+	// Lanes idle in a divergent loop: least in a search, which is about as long for each, and most if they take different ways through it.
+	searchPenalty, raggedPenalty, wanderingPenalty = 1.25, 2.5, 7.5
 	// Items that each walk along a row of their own hinder the processor's prefetching. More than so many crowd each other out of the cache.
 	rowsPenalty                    = 1.25
 	maxRowsAtOnce, crowdingPenalty = 16, 1.5
@@ -49,10 +49,8 @@ func (b *body) estimate(target machine.Target) float64 {
 	}
 	work := n.finish().Cost() / (rowWeight * assumedTrips)
 	perStep := work + stalls
-	if ir.ContainsUsually(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
-		if perStep = (work + float64(stalls*maskedStalls)) * divergencePenalty; ir.Contains(b.Body, b.wanders) {
-			perStep *= wanderingPenalty
-		}
+	if idling := b.idling(); idling > 1 {
+		perStep = (work + float64(stalls*maskedStalls)) * idling
 	}
 	if b.size.Lanes > 1 && !b.transposes() && ir.Contains(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.trips(n) > assumedTrips }) {
 		if perStep *= rowsPenalty; b.size.Lanes*b.size.Rows > maxRowsAtOnce {
@@ -72,12 +70,34 @@ func (b *body) estimate(target machine.Target) float64 {
 	return perStep / float64(b.step()*b.height())
 }
 
-// wanders reports whether n is a divergent loop without a count, whose lanes branch to loads of their own, as a decoder's do.
-func (l *layout) wanders(n *ir.Node) bool {
-	gathers := func(n *ir.Node) bool { return n.Op == ir.Load && l.spread(n.Args[0]).varying }
-	return isLoop(n) && l.divergent[n] && len(ir.Counters(n)) == 0 && slices.ContainsFunc(n.Body, func(branch *ir.Node) bool {
-		return !branch.Rare && ir.Contains(slices.Concat(branch.Body, branch.Else), gathers)
+// idling returns the penalty of the worst divergent loop, or 1.
+func (l *layout) idling() float64 {
+	const maxSearchBranches = 2
+	worst := 1.0
+	ir.ContainsUsually(l.Body, func(n *ir.Node) bool {
+		switch {
+		case !isLoop(n) || !l.divergent[n]:
+		case len(ir.Counters(n)) > 0:
+			worst = max(worst, raggedPenalty)
+		case l.branchesToGathers(n.Body) > maxSearchBranches: // as a decoder does
+			worst = max(worst, wanderingPenalty)
+		default:
+			worst = max(worst, searchPenalty)
+		}
+		return false
 	})
+	return worst
+}
+
+// branchesToGathers counts the constructs within which lanes load from places of their own.
+func (l *layout) branchesToGathers(body []*ir.Node) (count int) {
+	ir.ContainsUsually(body, func(n *ir.Node) bool {
+		if !n.Rare && ir.Contains(slices.Concat(n.Body, n.Else), func(n *ir.Node) bool { return n.Op == ir.Load && l.spread(n.Args[0]).varying }) {
+			count++
+		}
+		return false
+	})
+	return count
 }
 
 // storesCollide reports whether n is a loop in which lanes store along rows that collide.

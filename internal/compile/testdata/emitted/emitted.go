@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/volley-hpc/volley"
 )
@@ -944,6 +945,7 @@ type branching struct {
 }
 
 // wide lacks (?s)load.*load.*load.*load.*load.*load.*load.*load
+// avx512 lacks gang 1x1
 //
 //volley:kernel
 func descend(it volley.Item, nodes []branching, in, out []float32) {
@@ -956,4 +958,61 @@ func descend(it volley.Item, nodes []branching, in, out []float32) {
 		}
 	}
 	out[it.X] = n.limit
+}
+
+// avx512 has gang 1x1
+//
+//volley:kernel
+func decodes(it volley.Item, offsets []int32, text []byte, valid []bool) {
+	valid[it.X] = utf8.Valid(text[offsets[it.X]:offsets[it.X+1]])
+}
+
+// avx512 has gang 1x1
+// avx512 has VFMADD\d+PS .*Z\d+
+//
+//volley:kernel
+func filterRow(it volley.Item, w int, taps, in, out []float32) {
+	from, to := in[it.X*(w+len(taps)):][:w+len(taps)], out[it.X*w:][:w]
+	for x := range to {
+		var sum float32
+		for d, tap := range taps {
+			sum += tap * from[x+d]
+		}
+		to[x] = sum
+	}
+}
+
+// wide lacks (?s)store.*load
+//
+//volley:kernel
+func twoOutputs(it volley.Item, in, sums, gaps []float32) {
+	sums[it.X] = in[it.X] + in[it.X+1]
+	gaps[it.X] = in[it.X] - in[it.X+1]
+}
+
+// optimised lacks fma|xor
+//
+//volley:kernel
+func unitFactors(it volley.Item, in, out []float32, flags, last []bool) {
+	var sum float32
+	for k, sign := range [2]float32{1, -1} {
+		sum += sign * in[it.X+k]
+	}
+	flag := last[it.X]
+	if flags[it.X] != flag {
+		flag = flags[it.X]
+	}
+	out[it.X], last[it.X] = sum, flag
+}
+
+// avx512vnni has VPDPBUSD
+//
+//volley:kernel
+func squaredGaps(it volley.Item, a, b []uint8, out []int32) {
+	var sum int32
+	for k := range 8 {
+		d := int32(a[8*it.X+k]) - int32(b[8*it.X+k])
+		sum += d * d
+	}
+	out[it.X] = sum
 }
