@@ -40,6 +40,10 @@ var bitProblems = []p.Problem{
 		values := workload.Fill(n, func(i int) float32 { return float32(math.Ldexp(between(1, i, -1, 1), int(workload.Hash(2, i)%28)-10)) })
 		return p.Launch(toHalfKernel, p.Over(n), p.In(values), p.Exact[uint16](n))
 	}),
+	p.New("bits", "bc4", 512, 8192, func(width int) p.Job {
+		side := width / 4
+		return p.Launch(bc4Kernel, p.Over(side, side), p.Value(width), p.Bytes(1, width*width), p.Exact[uint64](side*side))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

@@ -50,6 +50,12 @@ var financeProblems = []p.Problem{
 	p.New("finance", "impliedvol", 2048, 600_000, func(n int) p.Job {
 		return p.Launch(impliedVolKernel, p.Over(n), p.In(workload.Fill(n, call)), p.Exact[float64](n).Within(1e-7))
 	}),
+	p.New("finance", "sabr", 4096, 2_000_000, func(n int) p.Job {
+		contracts := workload.Fill(n, func(i int) contract {
+			return contract{between(1, i, 0.02, 0.05), between(2, i, 0.01, 0.08), between(3, i, 0.25, 10)}
+		})
+		return p.Launch(sabrKernel, p.Over(n), p.Value(0.04), p.Value(0.6), p.Value(-0.25), p.Value(0.4), p.In(contracts), p.Exact[float64](n).Within(1e-9))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -41,6 +41,9 @@ var hashingProblems = []p.Problem{
 		return p.Launch(minHashKernel, p.Over(n), p.Words(3, signatureLength), p.Words(4, signatureLength), p.In(offsets), p.In(shingles),
 			p.Exact[uint32](n*signatureLength))
 	}),
+	p.New("hashing", "jumphash", 1<<13, 2_000_000, func(n int) p.Job {
+		return p.Launch(jumpHashKernel, p.Over(n), p.Value(1000), p.Words(1, n), p.Exact[int32](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

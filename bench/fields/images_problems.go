@@ -63,6 +63,13 @@ var imageProblems = []p.Problem{
 		return p.Launch(bilateralKernel, p.Over(width, height), p.Value(width), p.Value[float32](1.5), p.Value[float32](30),
 			p.Bytes(1, (width+4)*(height+4)), p.Exact[uint8](width*height).Within(1))
 	}),
+	p.New("images", "ssim", 384, 6400, func(width int) p.Job {
+		height := width * 3 / 4
+		first := workload.Bytes(1, width*height)
+		second := workload.Fill(len(first), func(i int) uint8 { return first[i] ^ uint8(workload.Hash(2, i)%32) })
+		across, down := width/4-1, height/4-1
+		return p.Launch(ssimKernel, p.Over(across, down), p.Value(width), p.In(first), p.In(second), p.Floats(across*down))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

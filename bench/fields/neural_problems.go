@@ -58,4 +58,9 @@ var neuralProblems = []p.Problem{
 		ids := workload.Fill(int(offsets[bags]), func(i int) int32 { return int32(workload.Hash(2, i) % uint32(rows)) })
 		return p.Launch(embeddingBagKernel, p.Over(bags), p.Value(dim), p.Between(3, rows*dim, -1, 1), p.In(offsets), p.In(ids), p.Floats(bags*dim))
 	}),
+	p.New("neural", "lstm", 16, 10_000, func(batch int) p.Job {
+		const units = 512
+		n := batch * units
+		return p.Launch(lstmKernel, p.Over(units, batch), p.Value(units), p.Between(1, 4*n, -4, 4), p.Between(2, n, -2, 2), p.Floats(n), p.Floats(n))
+	}),
 }

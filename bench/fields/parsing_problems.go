@@ -48,6 +48,11 @@ var parsingProblems = []p.Problem{
 		offsets, text := addressColumn(n)
 		return p.Launch(ipv4Kernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[uint32](n))
 	}),
+	p.New("parsing", "csv", 4096, 800_000, func(n int) p.Job {
+		const columns = 8
+		offsets, text := records(n, columns)
+		return p.Launch(csvKernel, p.Over(n), p.Value(columns), p.In(offsets), p.In(text), p.Exact[int32](n*columns), p.Exact[int32](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -90,6 +95,30 @@ func addressColumn(n int) (offsets []int32, text []byte) {
 		text = netip.AddrFrom4([4]byte{byte(h), byte(h >> 8), byte(h >> 16), byte(h >> 24)}).AppendTo(text)
 		if workload.Hash(2, i)%50 == 0 {
 			text[len(text)-1-int(workload.Hash(3, i)%7)] = ".9x"[workload.Hash(4, i)%3]
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, text
+}
+
+// records returns fields of up to 14 letters, one in 16 of them quoted around a comma. One record in 50 has a field too many.
+func records(n, columns int) (offsets []int32, text []byte) {
+	const letters = "abcdefghijklmn"
+	offsets = make([]int32, n+1)
+	for i := range n {
+		fields := columns
+		if workload.Hash(1, i)%50 == 0 {
+			fields++
+		}
+		for k := range fields {
+			if k > 0 {
+				text = append(text, ',')
+			}
+			field := letters[:workload.Hash(2, len(text))%15]
+			if workload.Hash(3, len(text))%16 == 0 {
+				field = `"` + field + `, jr"`
+			}
+			text = append(text, field...)
 		}
 		offsets[i+1] = int32(len(text))
 	}

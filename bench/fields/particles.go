@@ -60,6 +60,7 @@ func deposit(it volley.Item, n int, particles []chargedParticle, density []float
 
 type vector struct{ X, Y, Z float64 }
 
+func (a vector) minus(b vector) vector  { return vector{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
 func (a vector) plus(b vector) vector   { return vector{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
 func (a vector) times(s float64) vector { return vector{a.X * s, a.Y * s, a.Z * s} }
 func (a vector) dot(b vector) float64   { return a.X*b.X + a.Y*b.Y + a.Z*b.Z }
@@ -136,4 +137,14 @@ func kepler(it volley.Item, time float64, orbits []orbit, positions []position) 
 	}
 	sin, cos := math.Sincos(anomaly)
 	positions[it.X] = position{o.Axis * (cos - e), o.Axis * math.Sqrt(1-e*e) * sin}
+}
+
+// dihedrals is the angle of twist about the middle bond of each chain of four atoms.
+//
+//volley:kernel
+func dihedrals(it volley.Item, atoms []vector, chains [][4]int32, angles []float64) {
+	c := chains[it.X]
+	first, middle, last := atoms[c[1]].minus(atoms[c[0]]), atoms[c[2]].minus(atoms[c[1]]), atoms[c[3]].minus(atoms[c[2]])
+	m, n := first.cross(middle), middle.cross(last)
+	angles[it.X] = math.Atan2(math.Sqrt(middle.dot(middle))*first.dot(n), m.dot(n))
 }

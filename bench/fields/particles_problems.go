@@ -40,6 +40,10 @@ var particleProblems = []p.Problem{
 		})
 		return p.Launch(keplerKernel, p.Over(n), p.Value(2.5), p.In(orbits), p.Exact[position](n).Within(1e-11))
 	}),
+	p.New("particles_svml", "dihedrals", 4096, 2_000_000, func(n int) p.Job {
+		atoms, chains := polymer(n)
+		return p.Launch(dihedralsKernel, p.Over(n), p.In(atoms), p.In(chains), p.Exact[float64](n).Within(1e-9))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -58,4 +62,19 @@ func fluid(n int) (starts []int32, particles []point) {
 		}
 	}
 	return starts, particles
+}
+
+// polymer returns a random walk of atoms, and n chains of four that lie near each other, three for each atom.
+func polymer(n int) (atoms []vector, chains [][4]int32) {
+	atoms = make([]vector, n/3+10)
+	for i := 1; i < len(atoms); i++ {
+		atoms[i] = atoms[i-1].minus(vector{between(1, i, -1, 1), between(2, i, -1, 1), between(3, i, -1, 1)})
+	}
+	return atoms, workload.Fill(n, func(i int) (chain [4]int32) {
+		chain[0] = int32(i / 3)
+		for k := 1; k < len(chain); k++ {
+			chain[k] = chain[k-1] + 1 + int32(workload.Hash(4, 4*i+k)%3)
+		}
+		return chain
+	})
 }

@@ -71,6 +71,11 @@ var searchProblems = []p.Problem{
 		const candidates = 2000
 		return p.Launch(topKKernel, p.Over(queries), p.Value(candidates), p.Between(1, queries*candidates, -1, 1), p.Exact[int32](queries*kept))
 	}),
+	p.New("search", "bm25", 1<<14, 10_000_000, func(n int) p.Job {
+		counts := workload.Fill(n*queryTerms, func(i int) uint8 { return uint8(max(workload.Hash(1, i)%16, 7) - 7) })
+		lengths := workload.Fill(n, func(i int) int32 { return int32(100 + workload.Hash(2, i)%600) })
+		return p.Launch(bm25Kernel, p.Over(n), p.Value[float32](400), p.Between(3, queryTerms, 0.5, 8), p.In(counts), p.In(lengths), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.

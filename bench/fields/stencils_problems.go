@@ -40,4 +40,8 @@ var stencilProblems = []p.Problem{
 		return p.Launch(shallowWaterKernel, p.Over(n, n), p.Value(n), p.Value[float32](0.1),
 			p.Between(1, cells, 1, 2), p.Between(2, cells, -1, 1), p.Between(3, cells, -1, 1), p.Floats(cells), p.Floats(cells), p.Floats(cells))
 	}),
+	p.New("stencils", "weno", 1<<14, 6_000_000, func(n int) p.Job {
+		u := workload.Fill(n+5, func(i int) float64 { return math.Sin(float64(i)/20) + float64(i/500%2) + between(1, i, 0, 0.01) })
+		return p.Launch(wenoKernel, p.Over(n), p.Value(0.4), p.In(u), p.Exact[float64](n).Within(1e-11))
+	}),
 }

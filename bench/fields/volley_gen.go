@@ -967,17 +967,17 @@ var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_varintsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1451507, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 13276690, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_varintsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 410213, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5422993, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_varintsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1623799, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12975182, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1280,6 +1280,317 @@ G(u16,1)[x]=(u16)(((v2>>16)&32768)|(((u32)2139095040<v3)?(u32)32256:(((u32)11995
 	},
 }
 
+// bc4Kernel launches the kernel bc4.
+var bc4Kernel bc4Launcher
+
+// bc4Launcher is the type of bc4Kernel.
+type bc4Launcher struct{}
+
+// Run runs bc4 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bc4Launcher) Run(ctx context.Context, r volley.Range, width int, plane []uint8, blocks []uint64) error {
+	kernel := &volley_bc4Kernel
+	var args volley_bc4Kernel_args
+	args.width = width
+	args.plane = plane
+	args.blocks = blocks
+	args.levelCodesValue = levelCodes
+	if launch.Length(unsafe.Pointer(&args), 32, 8).Meets(unsafe.Pointer(&levelCodes), 0, 8) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bc4 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bc4Launcher) Call(n int, width int, plane []uint8, blocks []uint64) {
+	kernel := &volley_bc4Kernel
+	var args volley_bc4Kernel_args
+	args.width = width
+	args.plane = plane
+	args.blocks = blocks
+	args.levelCodesValue = levelCodes
+	if launch.Length(unsafe.Pointer(&args), 32, 8).Meets(unsafe.Pointer(&levelCodes), 0, 8) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bc4Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bc4Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bc4Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bc4(volley.Item{}, args.width, args.plane, args.blocks)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bc4Launcher) Enqueue(q *volley.Queue, r volley.Range, width int, plane *volley.Array[uint8], blocks *volley.Array[uint64]) volley.Event {
+	var args volley_bc4Kernel_args
+	args.width = width
+	args.plane = launch.Slice(plane)
+	args.blocks = launch.Slice(blocks)
+	return volley_bc4Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_bc4Kernel_args struct {
+	width           int
+	plane           []uint8
+	blocks          []uint64
+	levelCodesValue [8]uint8
+}
+
+var volley_bc4Kernel = launch.Kernel[volley_bc4Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bc4Kernel_args) launch.None {
+		bc4(it, args.width, args.plane, args.blocks)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_bc4Kernel_args) bool {
+		followed := true
+		args.levelCodesValue = levelCodes
+		return followed
+	},
+	Entries: []launch.Entry[volley_bc4Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bc4Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17269},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bc4Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6451},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bc4Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21331},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "bc4",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "bc4",
+		Params:    []string{"width", "plane", "blocks"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/bits.go:131: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{3, 0}, Offset: 56, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 1}, Offset: 57, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 2}, Offset: 58, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 3}, Offset: 59, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 4}, Offset: 60, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 5}, Offset: 61, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 6}, Offset: 62, Shape: ".levelCodesValue uint8"},
+			{Path: []int{3, 7}, Offset: 63, Shape: ".levelCodesValue uint8"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "plane",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".plane []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "blocks",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".blocks []uint64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 137, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 138, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 140, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 10}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Choice, Imm: 3}, 11: {Op: footprint.Add, A: 12, B: 10},
+				12: {Op: footprint.Add, A: 8, B: 13}, 13: {Op: footprint.Mul, A: 14, B: 7}, 14: {Op: footprint.Add, A: 4, B: 15},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 10}, 17: {Op: footprint.Add, A: 8, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 7}, 19: {Op: footprint.Add, A: 4, B: 20}, 20: {Op: footprint.Const, Imm: 2},
+				21: {Op: footprint.Add, A: 22, B: 10}, 22: {Op: footprint.Add, A: 8, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 7},
+				24: {Op: footprint.Add, A: 4, B: 25}, 25: {Op: footprint.Const, Imm: 3}, 26: {Op: footprint.Add, A: 9, B: 27},
+				27: {Op: footprint.Mul, A: 5, B: 28}, 28: {Op: footprint.Div, A: 7, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 26, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"bits.go:131", "bits.go:131", "bits.go:131", "bits.go:131", "bits.go:140"},
+			ElemSizes: []int{1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bc4", File: "bits.go", Length: 668, Hash: 0xc8cea33e8bec9ee4},
+			{Name: "levelCodes", File: "bits.go", Length: 27, Hash: 0xcb4c8d6f9580ce78},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v4,v7,v10,v13,v16,v19,v22,v27,v30,v33,v36,v39,v42,v47,v50,v53,v60,v63,v66,v69,v72,v75,v78,v81,v84,v87,v90,v93,v96,v99,v102,v105;u64 v1,v2,v3,v5,v6,v8,v9,v11,v12,v14,v15,v17,v18,v20,v21,v23,v24,v25,v26,v28,v29,v31,v32,v34,v35,v37,v38,v40,v41,v43,v44,v45,v46,v48,v49,v51,v52,v54,v55,v56,v57,v58,v59,v61,v62,v64,v65,v67,v68,v70,v71,v73,v74,v76,v77,v79,v80,v82,v83,v85,v86,v88,v89,v91,v92,v94,v95,v97,v98,v100,v101,v103,v104,v106,v107;
+#line 131 "go_file_0"
+v1=y*4;v2=x*4;v3=(v1*a->scalar[0])+v2;CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u64)v4;v6=v3+1;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(u8,0)[v6];v8=(u64)v7;v9=v3+2;CHECK(v9<a->len[0],0,v9,a->len[0],end)v10=G(u8,0)[v9];v11=(u64)v10;v12=v3+3;CHECK(v12<a->len[0],0,v12,a->len[0],end)v13=G(u8,0)[v12];v14=(u64)v13;v15=v2+(a->scalar[0]*(v1+1));CHECK(v15<a->len[0],0,v15,a->len[0],end)v16=G(u8,0)[v15];v17=(u64)v16;v18=v15+1;CHECK(v18<a->len[0],0,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(u64)v19;v21=v15+2;CHECK(v21<a->len[0],0,v21,a->len[0],end)v22=G(u8,0)[v21];v23=(u64)v22;
+v24=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v5,v8),v11),v14),v17),v20),v23);v25=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v5,v8),v11),v14),v17),v20),v23);
+#line 131
+v26=v15+3;CHECK(v26<a->len[0],0,v26,a->len[0],end)v27=G(u8,0)[v26];v28=(u64)v27;v29=v2+(a->scalar[0]*(v1+2));CHECK(v29<a->len[0],0,v29,a->len[0],end)v30=G(u8,0)[v29];v31=(u64)v30;v32=v29+1;CHECK(v32<a->len[0],0,v32,a->len[0],end)v33=G(u8,0)[v32];v34=(u64)v33;v35=v29+2;CHECK(v35<a->len[0],0,v35,a->len[0],end)v36=G(u8,0)[v35];v37=(u64)v36;v38=v29+3;CHECK(v38<a->len[0],0,v38,a->len[0],end)v39=G(u8,0)[v38];v40=(u64)v39;v41=v2+(a->scalar[0]*(v1+3));CHECK(v41<a->len[0],0,v41,a->len[0],end)v42=G(u8,0)[v41];v43=(u64)v42;
+v44=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v24,v28),v31),v34),v37),v40),v43);v45=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v25,v28),v31),v34),v37),v40),v43);
+#line 131
+v46=v41+1;CHECK(v46<a->len[0],0,v46,a->len[0],end)v47=G(u8,0)[v46];v48=(u64)v47;v49=v41+2;CHECK(v49<a->len[0],0,v49,a->len[0],end)v50=G(u8,0)[v49];v51=(u64)v50;v52=v41+3;CHECK(v52<a->len[0],0,v52,a->len[0],end)v53=G(u8,0)[v52];v54=(u64)v53;
+v55=min_u64(min_u64(min_u64(v44,v48),v51),v54);v56=max_u64(max_u64(max_u64(v45,v48),v51),v54);
+#line 134
+v57=max_u64(v56-v55,1);
+#line 137
+v58=v57/2;v59=div_u64(((v5-v55)*7)+v58,v57);
+CHECK(v59<8,5,v59,8,end)v60=(u8)((v59==5)?(u8)a->scalar[6]:((u8)((v59==4)?(u8)a->scalar[5]:((u8)((v59==3)?(u8)a->scalar[4]:((u8)((v59==2)?(u8)a->scalar[3]:((u8)((v59==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v61=(v56|(v55*256))|(((u64)((u8)((v59==7)?(u8)a->scalar[8]:((u8)((v59==6)?(u8)a->scalar[7]:v60)))))*65536);
+#line 137
+v62=div_u64(v58+((v8-v55)*7),v57);
+CHECK(v62<8,5,v62,8,end)v63=(u8)((v62==5)?(u8)a->scalar[6]:((u8)((v62==4)?(u8)a->scalar[5]:((u8)((v62==3)?(u8)a->scalar[4]:((u8)((v62==2)?(u8)a->scalar[3]:((u8)((v62==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v64=v61|(((u64)((u8)((v62==7)?(u8)a->scalar[8]:((u8)((v62==6)?(u8)a->scalar[7]:v63)))))*524288);
+#line 137
+v65=div_u64(v58+((v11-v55)*7),v57);
+CHECK(v65<8,5,v65,8,end)v66=(u8)((v65==5)?(u8)a->scalar[6]:((u8)((v65==4)?(u8)a->scalar[5]:((u8)((v65==3)?(u8)a->scalar[4]:((u8)((v65==2)?(u8)a->scalar[3]:((u8)((v65==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v67=v64|(((u64)((u8)((v65==7)?(u8)a->scalar[8]:((u8)((v65==6)?(u8)a->scalar[7]:v66)))))*4194304);
+#line 137
+v68=div_u64(v58+((v14-v55)*7),v57);
+CHECK(v68<8,5,v68,8,end)v69=(u8)((v68==5)?(u8)a->scalar[6]:((u8)((v68==4)?(u8)a->scalar[5]:((u8)((v68==3)?(u8)a->scalar[4]:((u8)((v68==2)?(u8)a->scalar[3]:((u8)((v68==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v70=v67|(((u64)((u8)((v68==7)?(u8)a->scalar[8]:((u8)((v68==6)?(u8)a->scalar[7]:v69)))))*33554432);
+#line 137
+v71=div_u64(v58+((v17-v55)*7),v57);
+CHECK(v71<8,5,v71,8,end)v72=(u8)((v71==5)?(u8)a->scalar[6]:((u8)((v71==4)?(u8)a->scalar[5]:((u8)((v71==3)?(u8)a->scalar[4]:((u8)((v71==2)?(u8)a->scalar[3]:((u8)((v71==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v73=v70|(((u64)((u8)((v71==7)?(u8)a->scalar[8]:((u8)((v71==6)?(u8)a->scalar[7]:v72)))))*268435456);
+#line 137
+v74=div_u64(v58+((v20-v55)*7),v57);
+CHECK(v74<8,5,v74,8,end)v75=(u8)((v74==5)?(u8)a->scalar[6]:((u8)((v74==4)?(u8)a->scalar[5]:((u8)((v74==3)?(u8)a->scalar[4]:((u8)((v74==2)?(u8)a->scalar[3]:((u8)((v74==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v76=v73|(((u64)((u8)((v74==7)?(u8)a->scalar[8]:((u8)((v74==6)?(u8)a->scalar[7]:v75)))))*(u64)0x80000000u);
+#line 137
+v77=div_u64(v58+((v23-v55)*7),v57);
+CHECK(v77<8,5,v77,8,end)v78=(u8)((v77==5)?(u8)a->scalar[6]:((u8)((v77==4)?(u8)a->scalar[5]:((u8)((v77==3)?(u8)a->scalar[4]:((u8)((v77==2)?(u8)a->scalar[3]:((u8)((v77==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v79=v76|(((u64)((u8)((v77==7)?(u8)a->scalar[8]:((u8)((v77==6)?(u8)a->scalar[7]:v78)))))*(u64)0x400000000u);
+#line 137
+v80=div_u64(v58+((v28-v55)*7),v57);
+CHECK(v80<8,5,v80,8,end)v81=(u8)((v80==5)?(u8)a->scalar[6]:((u8)((v80==4)?(u8)a->scalar[5]:((u8)((v80==3)?(u8)a->scalar[4]:((u8)((v80==2)?(u8)a->scalar[3]:((u8)((v80==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v82=v79|(((u64)((u8)((v80==7)?(u8)a->scalar[8]:((u8)((v80==6)?(u8)a->scalar[7]:v81)))))*(u64)0x2000000000u);
+#line 137
+v83=div_u64(v58+((v31-v55)*7),v57);
+CHECK(v83<8,5,v83,8,end)v84=(u8)((v83==5)?(u8)a->scalar[6]:((u8)((v83==4)?(u8)a->scalar[5]:((u8)((v83==3)?(u8)a->scalar[4]:((u8)((v83==2)?(u8)a->scalar[3]:((u8)((v83==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v85=v82|(((u64)((u8)((v83==7)?(u8)a->scalar[8]:((u8)((v83==6)?(u8)a->scalar[7]:v84)))))*(u64)0x10000000000u);
+#line 137
+v86=div_u64(v58+((v34-v55)*7),v57);
+CHECK(v86<8,5,v86,8,end)v87=(u8)((v86==5)?(u8)a->scalar[6]:((u8)((v86==4)?(u8)a->scalar[5]:((u8)((v86==3)?(u8)a->scalar[4]:((u8)((v86==2)?(u8)a->scalar[3]:((u8)((v86==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v88=v85|(((u64)((u8)((v86==7)?(u8)a->scalar[8]:((u8)((v86==6)?(u8)a->scalar[7]:v87)))))*(u64)0x80000000000u);
+#line 137
+v89=div_u64(v58+((v37-v55)*7),v57);
+CHECK(v89<8,5,v89,8,end)v90=(u8)((v89==5)?(u8)a->scalar[6]:((u8)((v89==4)?(u8)a->scalar[5]:((u8)((v89==3)?(u8)a->scalar[4]:((u8)((v89==2)?(u8)a->scalar[3]:((u8)((v89==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v91=v88|(((u64)((u8)((v89==7)?(u8)a->scalar[8]:((u8)((v89==6)?(u8)a->scalar[7]:v90)))))*(u64)0x400000000000u);
+#line 137
+v92=div_u64(v58+((v40-v55)*7),v57);
+CHECK(v92<8,5,v92,8,end)v93=(u8)((v92==5)?(u8)a->scalar[6]:((u8)((v92==4)?(u8)a->scalar[5]:((u8)((v92==3)?(u8)a->scalar[4]:((u8)((v92==2)?(u8)a->scalar[3]:((u8)((v92==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v94=v91|(((u64)((u8)((v92==7)?(u8)a->scalar[8]:((u8)((v92==6)?(u8)a->scalar[7]:v93)))))*(u64)0x2000000000000u);
+#line 137
+v95=div_u64(v58+((v43-v55)*7),v57);
+CHECK(v95<8,5,v95,8,end)v96=(u8)((v95==5)?(u8)a->scalar[6]:((u8)((v95==4)?(u8)a->scalar[5]:((u8)((v95==3)?(u8)a->scalar[4]:((u8)((v95==2)?(u8)a->scalar[3]:((u8)((v95==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v97=v94|(((u64)((u8)((v95==7)?(u8)a->scalar[8]:((u8)((v95==6)?(u8)a->scalar[7]:v96)))))*(u64)0x10000000000000u);
+#line 137
+v98=div_u64(v58+((v48-v55)*7),v57);
+CHECK(v98<8,5,v98,8,end)v99=(u8)((v98==5)?(u8)a->scalar[6]:((u8)((v98==4)?(u8)a->scalar[5]:((u8)((v98==3)?(u8)a->scalar[4]:((u8)((v98==2)?(u8)a->scalar[3]:((u8)((v98==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v100=v97|(((u64)((u8)((v98==7)?(u8)a->scalar[8]:((u8)((v98==6)?(u8)a->scalar[7]:v99)))))*(u64)0x80000000000000u);
+#line 137
+v101=div_u64(v58+((v51-v55)*7),v57);
+CHECK(v101<8,5,v101,8,end)v102=(u8)((v101==5)?(u8)a->scalar[6]:((u8)((v101==4)?(u8)a->scalar[5]:((u8)((v101==3)?(u8)a->scalar[4]:((u8)((v101==2)?(u8)a->scalar[3]:((u8)((v101==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v103=v100|(((u64)((u8)((v101==7)?(u8)a->scalar[8]:((u8)((v101==6)?(u8)a->scalar[7]:v102)))))*(u64)0x400000000000000u);
+#line 137
+v104=div_u64(v58+((v54-v55)*7),v57);
+CHECK(v104<8,5,v104,8,end)v105=(u8)((v104==5)?(u8)a->scalar[6]:((u8)((v104==4)?(u8)a->scalar[5]:((u8)((v104==3)?(u8)a->scalar[4]:((u8)((v104==2)?(u8)a->scalar[3]:((u8)((v104==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v106=v103|(((u64)((u8)((v104==7)?(u8)a->scalar[8]:((u8)((v104==6)?(u8)a->scalar[7]:v105)))))*(u64)0x2000000000000000u);
+#line 140
+v107=x+(y*((u64)((i64)a->scalar[0]/4)));CHECK(v107<a->len[1],7,v107,a->len[1],end)G(u64,1)[v107]=v106;END}
+ITEM(fast){BEGIN u8 v4,v6,v8,v10,v13,v15,v17,v21,v24,v26,v28,v30,v33,v37,v39,v41,v48,v51,v54,v57,v60,v63,v66,v69,v72,v75,v78,v81,v84,v87,v90,v93;u64 v1,v2,v3,v5,v7,v9,v11,v12,v14,v16,v18,v19,v20,v22,v23,v25,v27,v29,v31,v32,v34,v35,v36,v38,v40,v42,v43,v44,v45,v46,v47,v49,v50,v52,v53,v55,v56,v58,v59,v61,v62,v64,v65,v67,v68,v70,v71,v73,v74,v76,v77,v79,v80,v82,v83,v85,v86,v88,v89,v91,v92,v94;
+#line 131 "go_file_0"
+v1=y*4;v2=x*4;v3=(v1*a->scalar[0])+v2;v4=G(u8,0)[v3];v5=(u64)v4;v6=G(u8,0)[v3+1];v7=(u64)v6;v8=G(u8,0)[v3+2];v9=(u64)v8;v10=G(u8,0)[v3+3];v11=(u64)v10;v12=v2+(a->scalar[0]*(v1+1));v13=G(u8,0)[v12];v14=(u64)v13;v15=G(u8,0)[v12+1];v16=(u64)v15;v17=G(u8,0)[v12+2];v18=(u64)v17;
+v19=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v5,v7),v9),v11),v14),v16),v18);v20=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v5,v7),v9),v11),v14),v16),v18);
+#line 131
+v21=G(u8,0)[v12+3];v22=(u64)v21;v23=v2+(a->scalar[0]*(v1+2));v24=G(u8,0)[v23];v25=(u64)v24;v26=G(u8,0)[v23+1];v27=(u64)v26;v28=G(u8,0)[v23+2];v29=(u64)v28;v30=G(u8,0)[v23+3];v31=(u64)v30;v32=v2+(a->scalar[0]*(v1+3));v33=G(u8,0)[v32];v34=(u64)v33;
+v35=min_u64(min_u64(min_u64(min_u64(min_u64(min_u64(v19,v22),v25),v27),v29),v31),v34);v36=max_u64(max_u64(max_u64(max_u64(max_u64(max_u64(v20,v22),v25),v27),v29),v31),v34);
+#line 131
+v37=G(u8,0)[v32+1];v38=(u64)v37;v39=G(u8,0)[v32+2];v40=(u64)v39;v41=G(u8,0)[v32+3];v42=(u64)v41;
+v43=min_u64(min_u64(min_u64(v35,v38),v40),v42);v44=max_u64(max_u64(max_u64(v36,v38),v40),v42);
+#line 134
+v45=max_u64(v44-v43,1);
+#line 137
+v46=v45/2;v47=div_u64(((v5-v43)*7)+v46,v45);
+CHECK(v47<8,5,v47,8,end)v48=(u8)((v47==5)?(u8)a->scalar[6]:((u8)((v47==4)?(u8)a->scalar[5]:((u8)((v47==3)?(u8)a->scalar[4]:((u8)((v47==2)?(u8)a->scalar[3]:((u8)((v47==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v49=(v44|(v43*256))|(((u64)((u8)((v47==7)?(u8)a->scalar[8]:((u8)((v47==6)?(u8)a->scalar[7]:v48)))))*65536);
+#line 137
+v50=div_u64(v46+((v7-v43)*7),v45);
+CHECK(v50<8,5,v50,8,end)v51=(u8)((v50==5)?(u8)a->scalar[6]:((u8)((v50==4)?(u8)a->scalar[5]:((u8)((v50==3)?(u8)a->scalar[4]:((u8)((v50==2)?(u8)a->scalar[3]:((u8)((v50==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v52=v49|(((u64)((u8)((v50==7)?(u8)a->scalar[8]:((u8)((v50==6)?(u8)a->scalar[7]:v51)))))*524288);
+#line 137
+v53=div_u64(v46+((v9-v43)*7),v45);
+CHECK(v53<8,5,v53,8,end)v54=(u8)((v53==5)?(u8)a->scalar[6]:((u8)((v53==4)?(u8)a->scalar[5]:((u8)((v53==3)?(u8)a->scalar[4]:((u8)((v53==2)?(u8)a->scalar[3]:((u8)((v53==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v55=v52|(((u64)((u8)((v53==7)?(u8)a->scalar[8]:((u8)((v53==6)?(u8)a->scalar[7]:v54)))))*4194304);
+#line 137
+v56=div_u64(v46+((v11-v43)*7),v45);
+CHECK(v56<8,5,v56,8,end)v57=(u8)((v56==5)?(u8)a->scalar[6]:((u8)((v56==4)?(u8)a->scalar[5]:((u8)((v56==3)?(u8)a->scalar[4]:((u8)((v56==2)?(u8)a->scalar[3]:((u8)((v56==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v58=v55|(((u64)((u8)((v56==7)?(u8)a->scalar[8]:((u8)((v56==6)?(u8)a->scalar[7]:v57)))))*33554432);
+#line 137
+v59=div_u64(v46+((v14-v43)*7),v45);
+CHECK(v59<8,5,v59,8,end)v60=(u8)((v59==5)?(u8)a->scalar[6]:((u8)((v59==4)?(u8)a->scalar[5]:((u8)((v59==3)?(u8)a->scalar[4]:((u8)((v59==2)?(u8)a->scalar[3]:((u8)((v59==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v61=v58|(((u64)((u8)((v59==7)?(u8)a->scalar[8]:((u8)((v59==6)?(u8)a->scalar[7]:v60)))))*268435456);
+#line 137
+v62=div_u64(v46+((v16-v43)*7),v45);
+CHECK(v62<8,5,v62,8,end)v63=(u8)((v62==5)?(u8)a->scalar[6]:((u8)((v62==4)?(u8)a->scalar[5]:((u8)((v62==3)?(u8)a->scalar[4]:((u8)((v62==2)?(u8)a->scalar[3]:((u8)((v62==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v64=v61|(((u64)((u8)((v62==7)?(u8)a->scalar[8]:((u8)((v62==6)?(u8)a->scalar[7]:v63)))))*(u64)0x80000000u);
+#line 137
+v65=div_u64(v46+((v18-v43)*7),v45);
+CHECK(v65<8,5,v65,8,end)v66=(u8)((v65==5)?(u8)a->scalar[6]:((u8)((v65==4)?(u8)a->scalar[5]:((u8)((v65==3)?(u8)a->scalar[4]:((u8)((v65==2)?(u8)a->scalar[3]:((u8)((v65==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v67=v64|(((u64)((u8)((v65==7)?(u8)a->scalar[8]:((u8)((v65==6)?(u8)a->scalar[7]:v66)))))*(u64)0x400000000u);
+#line 137
+v68=div_u64(v46+((v22-v43)*7),v45);
+CHECK(v68<8,5,v68,8,end)v69=(u8)((v68==5)?(u8)a->scalar[6]:((u8)((v68==4)?(u8)a->scalar[5]:((u8)((v68==3)?(u8)a->scalar[4]:((u8)((v68==2)?(u8)a->scalar[3]:((u8)((v68==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v70=v67|(((u64)((u8)((v68==7)?(u8)a->scalar[8]:((u8)((v68==6)?(u8)a->scalar[7]:v69)))))*(u64)0x2000000000u);
+#line 137
+v71=div_u64(v46+((v25-v43)*7),v45);
+CHECK(v71<8,5,v71,8,end)v72=(u8)((v71==5)?(u8)a->scalar[6]:((u8)((v71==4)?(u8)a->scalar[5]:((u8)((v71==3)?(u8)a->scalar[4]:((u8)((v71==2)?(u8)a->scalar[3]:((u8)((v71==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v73=v70|(((u64)((u8)((v71==7)?(u8)a->scalar[8]:((u8)((v71==6)?(u8)a->scalar[7]:v72)))))*(u64)0x10000000000u);
+#line 137
+v74=div_u64(v46+((v27-v43)*7),v45);
+CHECK(v74<8,5,v74,8,end)v75=(u8)((v74==5)?(u8)a->scalar[6]:((u8)((v74==4)?(u8)a->scalar[5]:((u8)((v74==3)?(u8)a->scalar[4]:((u8)((v74==2)?(u8)a->scalar[3]:((u8)((v74==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v76=v73|(((u64)((u8)((v74==7)?(u8)a->scalar[8]:((u8)((v74==6)?(u8)a->scalar[7]:v75)))))*(u64)0x80000000000u);
+#line 137
+v77=div_u64(v46+((v29-v43)*7),v45);
+CHECK(v77<8,5,v77,8,end)v78=(u8)((v77==5)?(u8)a->scalar[6]:((u8)((v77==4)?(u8)a->scalar[5]:((u8)((v77==3)?(u8)a->scalar[4]:((u8)((v77==2)?(u8)a->scalar[3]:((u8)((v77==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v79=v76|(((u64)((u8)((v77==7)?(u8)a->scalar[8]:((u8)((v77==6)?(u8)a->scalar[7]:v78)))))*(u64)0x400000000000u);
+#line 137
+v80=div_u64(v46+((v31-v43)*7),v45);
+CHECK(v80<8,5,v80,8,end)v81=(u8)((v80==5)?(u8)a->scalar[6]:((u8)((v80==4)?(u8)a->scalar[5]:((u8)((v80==3)?(u8)a->scalar[4]:((u8)((v80==2)?(u8)a->scalar[3]:((u8)((v80==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v82=v79|(((u64)((u8)((v80==7)?(u8)a->scalar[8]:((u8)((v80==6)?(u8)a->scalar[7]:v81)))))*(u64)0x2000000000000u);
+#line 137
+v83=div_u64(v46+((v34-v43)*7),v45);
+CHECK(v83<8,5,v83,8,end)v84=(u8)((v83==5)?(u8)a->scalar[6]:((u8)((v83==4)?(u8)a->scalar[5]:((u8)((v83==3)?(u8)a->scalar[4]:((u8)((v83==2)?(u8)a->scalar[3]:((u8)((v83==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v85=v82|(((u64)((u8)((v83==7)?(u8)a->scalar[8]:((u8)((v83==6)?(u8)a->scalar[7]:v84)))))*(u64)0x10000000000000u);
+#line 137
+v86=div_u64(v46+((v38-v43)*7),v45);
+CHECK(v86<8,5,v86,8,end)v87=(u8)((v86==5)?(u8)a->scalar[6]:((u8)((v86==4)?(u8)a->scalar[5]:((u8)((v86==3)?(u8)a->scalar[4]:((u8)((v86==2)?(u8)a->scalar[3]:((u8)((v86==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v88=v85|(((u64)((u8)((v86==7)?(u8)a->scalar[8]:((u8)((v86==6)?(u8)a->scalar[7]:v87)))))*(u64)0x80000000000000u);
+#line 137
+v89=div_u64(v46+((v40-v43)*7),v45);
+CHECK(v89<8,5,v89,8,end)v90=(u8)((v89==5)?(u8)a->scalar[6]:((u8)((v89==4)?(u8)a->scalar[5]:((u8)((v89==3)?(u8)a->scalar[4]:((u8)((v89==2)?(u8)a->scalar[3]:((u8)((v89==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v91=v88|(((u64)((u8)((v89==7)?(u8)a->scalar[8]:((u8)((v89==6)?(u8)a->scalar[7]:v90)))))*(u64)0x400000000000000u);
+#line 137
+v92=div_u64(v46+((v42-v43)*7),v45);
+CHECK(v92<8,5,v92,8,end)v93=(u8)((v92==5)?(u8)a->scalar[6]:((u8)((v92==4)?(u8)a->scalar[5]:((u8)((v92==3)?(u8)a->scalar[4]:((u8)((v92==2)?(u8)a->scalar[3]:((u8)((v92==1)?(u8)a->scalar[2]:(u8)a->scalar[1])))))))));v94=v91|(((u64)((u8)((v92==7)?(u8)a->scalar[8]:((u8)((v92==6)?(u8)a->scalar[7]:v93)))))*(u64)0x2000000000000000u);
+#line 140
+G(u64,1)[x+(y*((u64)((i64)a->scalar[0]/4)))]=v94;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:    2,
+			Scalars:    9,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 const:4 mul:4,5 const:3 mul:3,7 const:2 mul:3,9 min:3,1 min:10,11 min:8,12 add:6,13 shr:14,9 sub:1,15 const:-144115188075855872 max:16,17 div:3,5 mul:2,19 sub:1,20 max:18,21 max:0,22 const:1 const:536870912 const:268435456 add:2,26 ltu:25,27 sub:24,28 add:3,26 ltu:25,30 sub:24,31 and:29,32 const:1073741824 add:19,25 ltu:34,35 sub:24,36 and:33,37 end:0 const:-4 mul:4,40 len:0 const:-3 mul:3,43 add:42,44 const:-2 mul:3,46 add:42,47 sub:1,3 add:49,42 min:42,50 min:48,51 min:45,52 add:41,53 add:54,40 shr:55,9 add:56,24 const:144115188075855872 min:57,58 len:1 add:21,60 min:59,61 min:39,62 select:38,63,23 const:465 results:23,64,65",
+			Cost:       499,
+			FastFaults: true,
+		},
+	},
+}
+
 // bondsKernel launches the kernel bonds.
 var bondsKernel bondsLauncher
 
@@ -1355,7 +1666,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bondsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8062, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9010, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2075,17 +2386,17 @@ var volley_backtestKernel = launch.Kernel[volley_backtestKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backtestKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49748, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47217, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backtestKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 17516, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16414, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backtestKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 64646, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 61396, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2152,7 +2463,7 @@ var volley_backtestKernel = launch.Kernel[volley_backtestKernel_args, launch.Non
 			{Name: "strategy", File: "finance.go", Length: 45, Hash: 0x7b3f32e6e582ee2a},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v12,v23,v24,v26;u64 v1,v3,v13,v17,v29;f64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v18,v19,v20,v21,v22,v25,v27,v28;START(end)
+			Source: `ITEM(general){BEGIN bool v12,v23;u64 v1,v3,v13,v17,v27;f64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v18,v19,v20,v21,v22,v24,v25,v26;START(end)
 #line 90 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];
 CHECK((u64)0<a->len[0],1,0,a->len[0],end)v5=G(f64,0)[0];
@@ -2167,15 +2478,15 @@ v19=v9*(v16/v18);}else{v19=v9;}
 #line 98
 CHECK(v13<a->len[0],5,v13,a->len[0],end)v20=G(f64,0)[v13];v21=fma_f64(v2,v20-v7,v7);
 v22=fma_f64(v4,v20-v8,v8);
-v23=v22<v21;v24=v12^v23;v25=v24?(v6*v19):v19;v26=v24?v23:v12;
+v23=v22<v21;v24=(v12^v23)?(v6*v19):v19;
 #line 104
-v27=max_f64(v10,v25);
-v28=max_f64(v11,1.0-(v25/v27));
+v25=max_f64(v10,v24);
+v26=max_f64(v11,1.0-(v24/v25));
 #line 94
-v29=v13+1;POLL(32,end)v7=v21;v8=v22;v9=v25;v10=v27;v11=v28;v12=v26;v13=v29;}
+v27=v13+1;POLL(31,end)v7=v21;v8=v22;v9=v24;v10=v25;v11=v26;v12=v23;v13=v27;}
 #line 107
 CHECK(x<a->len[2],7,x,a->len[2],end)G(f64,2)[v1]=v14;G(f64,2)[v3]=v15;END}
-ITEM(fast){BEGIN bool v12,v21,v22,v24;u64 v1,v3,v13,v27;f64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v17,v18,v19,v20,v23,v25,v26;
+ITEM(fast){BEGIN bool v12,v21;u64 v1,v3,v13,v25;f64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v17,v18,v19,v20,v22,v23,v24;
 #line 90 "go_file_0"
 v1=x*2;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];
 v5=G(f64,0)[0];
@@ -2190,12 +2501,12 @@ v18=v12?(v9*(v16/v17)):v9;
 #line 98
 v19=fma_f64(v2,v16-v7,v7);
 v20=fma_f64(v4,v16-v8,v8);
-v21=v20<v19;v22=v12^v21;v23=v22?(v6*v18):v18;v24=v22?v21:v12;
+v21=v20<v19;v22=(v12^v21)?(v6*v18):v18;
 #line 104
-v25=max_f64(v10,v23);
-v26=max_f64(v11,1.0-(v23/v25));
+v23=max_f64(v10,v22);
+v24=max_f64(v11,1.0-(v22/v23));
 #line 94
-v27=v13+1;v7=v19;v8=v20;v9=v23;v10=v25;v11=v26;v12=v24;v13=v27;}
+v25=v13+1;v7=v19;v8=v20;v9=v22;v10=v23;v11=v24;v12=v21;v13=v25;}
 #line 107
 G(f64,2)[v1]=v14;G(f64,2)[v3]=v15;END}
 `,
@@ -2204,9 +2515,9 @@ G(f64,2)[v1]=v14;G(f64,2)[v3]=v15;END}
 			Scalars:     2,
 			Float64:     true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:7,8 ltu:6,9 sub:5,10 and:4,11 sub:3,7 sub:1,7 add:3,14 min:13,15 lt:16,1 sub:5,17 and:12,18 end:0 len:1 len:2 min:21,22 min:20,23 select:19,24,2 const:10 const:9223372036854775807 add:7,5 add:5,1 sub:28,29 max:30,1 div:31,5 add:32,5 min:27,33 const:24 mul:34,35 add:26,36 results:2,25,37",
+			Interior:    "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:7,8 ltu:6,9 sub:5,10 and:4,11 sub:3,7 sub:1,7 add:3,14 min:13,15 lt:16,1 sub:5,17 and:12,18 end:0 len:1 len:2 min:21,22 min:20,23 select:19,24,2 const:10 const:9223372036854775807 add:7,5 add:5,1 sub:28,29 max:30,1 div:31,5 add:32,5 min:27,33 const:23 mul:34,35 add:26,36 results:2,25,37",
 			Speculative: []int{0},
-			Cost:        528,
+			Cost:        512,
 			Polls:       true,
 		},
 	},
@@ -2286,17 +2597,17 @@ var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_irrKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3944370, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4742984, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_irrKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2304843, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2704150, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_irrKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5504742, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6303356, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2477,17 +2788,17 @@ var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_impliedVolKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 466179, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 510239, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_impliedVolKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 203327, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 218284, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_impliedVolKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 901721, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 948389, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2606,6 +2917,457 @@ G(f64,1)[x]=v29;END}
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6515 results:2,7,8",
 			Cost:     1779,
+		},
+	},
+}
+
+// sabrKernel launches the kernel sabr.
+var sabrKernel sabrLauncher
+
+// sabrLauncher is the type of sabrKernel.
+type sabrLauncher struct{}
+
+// Run runs sabr for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sabrLauncher) Run(ctx context.Context, r volley.Range, alpha float64, beta float64, rho float64, nu float64, contracts []contract, volatilities []float64) error {
+	kernel := &volley_sabrKernel
+	var args volley_sabrKernel_args
+	args.alpha = alpha
+	args.beta = beta
+	args.rho = rho
+	args.nu = nu
+	args.contracts = contracts
+	args.volatilities = volatilities
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sabr for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sabrLauncher) Call(n int, alpha float64, beta float64, rho float64, nu float64, contracts []contract, volatilities []float64) {
+	kernel := &volley_sabrKernel
+	var args volley_sabrKernel_args
+	args.alpha = alpha
+	args.beta = beta
+	args.rho = rho
+	args.nu = nu
+	args.contracts = contracts
+	args.volatilities = volatilities
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 32, 24).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sabrKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sabrKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sabrKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sabr(volley.Item{}, args.alpha, args.beta, args.rho, args.nu, args.contracts, args.volatilities)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sabrLauncher) Enqueue(q *volley.Queue, r volley.Range, alpha float64, beta float64, rho float64, nu float64, contracts *volley.Array[contract], volatilities *volley.Array[float64]) volley.Event {
+	var args volley_sabrKernel_args
+	args.alpha = alpha
+	args.beta = beta
+	args.rho = rho
+	args.nu = nu
+	args.contracts = launch.Slice(contracts)
+	args.volatilities = launch.Slice(volatilities)
+	return volley_sabrKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sabrKernel_args struct {
+	alpha        float64
+	beta         float64
+	rho          float64
+	nu           float64
+	contracts    []contract
+	volatilities []float64
+}
+
+var volley_sabrKernel = launch.Kernel[volley_sabrKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sabrKernel_args) launch.None {
+		sabr(it, args.alpha, args.beta, args.rho, args.nu, args.contracts, args.volatilities)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sabrKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sabrKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29374},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sabrKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12719},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sabrKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54477},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sabr",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "sabr",
+		Params:   []string{"alpha", "beta", "rho", "nu", "contracts", "volatilities"},
+		Inputs:   []int{4},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".alpha float64"},
+			{Path: []int{1}, Offset: 8, Shape: ".beta float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".rho float64"},
+			{Path: []int{3}, Offset: 24, Shape: ".nu float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "contracts",
+				Field: launch.Field{Path: []int{4}, Offset: 32, Shape: ".contracts []struct{Forward float64; Strike float64; Years float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "volatilities",
+				Field: launch.Field{Path: []int{5}, Offset: 56, Shape: ".volatilities []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 172, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:172", "finance.go:180"},
+			ElemSizes: []int{24, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "contract", File: "finance.go", Length: 58, Hash: 0xd2ed1350e2b7c9a7},
+			{Name: "sabr", File: "finance.go", Length: 833, Hash: 0x81fd7fa239c56d59},
+			{Name: "square", File: "stencils.go", Length: 51, Hash: 0x0d4aea12b84d6de5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v14,v29,v69,v71,v86;u64 v1,v6,v7,v15,v16,v30,v31,v66,v78,v79,v87,v88;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v70,v72,v73,v74,v75,v76,v77,v80,v81,v82,v83,v84,v85,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103;
+#line 172 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=abs_f64(v25);v29=v28<2.2250738585072014e-308;v30=bits_f64(v29?(v28*1.152921504606847e+18):v28);v31=v30+(u64)0xc0195f619980c433u;v32=(to_f64(v30-(v31&(u64)0xfff0000000000000u)))-1.0;v33=(to_f64(((v31^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v34=v29?(v33-60.0):v33;v35=v32+2.0;v36=1.0/v35;v37=v32*v36;v38=-v37;v39=v36*(fma_f64(v38,v32-(v35-2.0),(fma_f64(v38,v35,v32))+0.0));v40=v37*v37;v41=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v40,0.11673312471499288),v40,0.13336397592626678),v40,0.15384554593757754),v40,0.18181818907312003),v40,0.22222222217196),v40,0.28571428571446733);v42=fma_f64(v41,v40,0.39999999999999974);v43=v40*v42;v44=v43+0.6666666666666666;v45=v37*2.0;v46=v37*v40;v47=fma_f64(v40,v39,fma_f64(fma_f64(v37,v39,fma_f64(v39,v37,fma_f64(v37,v37,-v40))),v37,fma_f64(v40,v37,-v46)));v48=v44*v46;v49=v45+v48;v50=(fma_f64(v46,(fma_f64(v40,v42,-v43))+((v43-(v44-0.6666666666666666))+3.700743415417188e-17),fma_f64(v47,v44,fma_f64(v46,v44,-v48))))+((v39*2.0)+(v48-(v49-v45)));v51=v34*0.6931471805599453;v52=v49+v51;v53=v50+((fma_f64(2.3190468138462996e-17,v34,fma_f64(0.6931471805599453,v34,-v51)))+(v49-(v52-v51)));v54=v52+v53;v55=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v56=v54*v55;v57=min_f64(max_f64(v56,(-746.0)),746.0);v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-0.6931471805599453),v57);v61=fma_f64(v59,(-2.3190468138462996e-17),(v56==v57)?(fma_f64(v53-(v54-v52),v55,fma_f64(v54,v55,-v56))):0.0);v62=v60+v61;v63=v62+1.0;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v62,2.762639103239486e-07),v62,2.7557388827935453e-06),v62,2.480150431737288e-05),v62,0.00019841269738953067),v62,0.001388888893245413),v62,0.008333333333380861);v65=fma_f64(v59,0.5,6.755399441055744e+15);v66=((bits_f64(v58+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(v63+(fma_f64(v62*v62,fma_f64(fma_f64(fma_f64(v64,v62,0.0416666666665735),v62,0.16666666666666602),v62,0.5000000000000006),fma_f64(v61-(v62-v60),v63,v62-(v63-1.0)))))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;v69=v27==(roundtozero_f64(v27));v70=v27*0.5;v71=v25==0.0;v72=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v71|(v28==to_f64(0x7ff0000000000000u)))?((v71^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v69?v68:to_f64(0x7ff8000000000001u)));v73=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v68:((v69&(v70!=(roundtozero_f64(v70))))?(to_f64((bits_f64(v72))^((bits_f64(v25))&(u64)0x8000000000000000u))):v72);v74=(v27==2.0)?(v25*v25):(((v27==0.0)|(v25==1.0))?1.0:((v27==1.0)?v25:v73));
+v75=v24*(v74*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
+if(1e-06<(abs_f64(v75))){
+v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0))));v77=(v76-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v78=bits_f64(v77);v79=v78+(u64)0xc0195f619980c433u;v80=(to_f64(v78-(v79&(u64)0xfff0000000000000u)))-1.0;v81=(to_f64(((v79^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v82=v80/(v80+2.0);v83=v82*v82;v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v83,0.1531379089766422),v83,0.18183573692758473),v83,0.22222198408862884),v83,0.2857142874382364),v83,0.39999999999409025),v83,0.6666666666666735);v85=fma_f64(v81,0.6931471805599453,fma_f64(v81,2.3190468138462996e-17,fma_f64(v82,fma_f64(v83,v84,-v80),v80)));if(RARELY((i64)(v78+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v86=v77<2.2250738585072014e-308;v87=bits_f64(v86?(v77*1.152921504606847e+18):v77);v88=v87+(u64)0xc0195f619980c433u;v89=(to_f64(v87-(v88&(u64)0xfff0000000000000u)))-1.0;v90=(to_f64(((v88^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v91=v86?(v90-60.0):v90;v92=v89/(v89+2.0);v93=v92*v92;v94=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v93,0.1531379089766422),v93,0.18183573692758473),v93,0.22222198408862884),v93,0.2857142874382364),v93,0.39999999999409025),v93,0.6666666666666735);v95=(v77==to_f64(0x7ff0000000000000u))?v77:(fma_f64(v91,0.6931471805599453,fma_f64(v91,2.3190468138462996e-17,fma_f64(v92,fma_f64(v93,v94,-v89),v89))));v96=(0.0<v77)?v95:((v77==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v96=v85;}
+#line 175
+v97=v75/v96;}else{v97=1.0;}
+#line 178
+v98=v24*v26;
+#line 145 "go_file_1"
+v99=v98*v98;
+#line 179 "go_file_0"
+v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
+v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=v103*(fma_f64(v102,v4,1.0));END}
+ITEM(fast){BEGIN bool v14,v29,v69,v71,v86;u64 v1,v6,v7,v15,v16,v30,v31,v66,v78,v79,v87,v88;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v70,v72,v73,v74,v75,v76,v77,v80,v81,v82,v83,v84,v85,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103;
+#line 172 "go_file_0"
+v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=abs_f64(v25);v29=v28<2.2250738585072014e-308;v30=bits_f64(v29?(v28*1.152921504606847e+18):v28);v31=v30+(u64)0xc0195f619980c433u;v32=(to_f64(v30-(v31&(u64)0xfff0000000000000u)))-1.0;v33=(to_f64(((v31^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v34=v29?(v33-60.0):v33;v35=v32+2.0;v36=1.0/v35;v37=v32*v36;v38=-v37;v39=v36*(fma_f64(v38,v32-(v35-2.0),(fma_f64(v38,v35,v32))+0.0));v40=v37*v37;v41=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v40,0.11673312471499288),v40,0.13336397592626678),v40,0.15384554593757754),v40,0.18181818907312003),v40,0.22222222217196),v40,0.28571428571446733);v42=fma_f64(v41,v40,0.39999999999999974);v43=v40*v42;v44=v43+0.6666666666666666;v45=v37*2.0;v46=v37*v40;v47=fma_f64(v40,v39,fma_f64(fma_f64(v37,v39,fma_f64(v39,v37,fma_f64(v37,v37,-v40))),v37,fma_f64(v40,v37,-v46)));v48=v44*v46;v49=v45+v48;v50=(fma_f64(v46,(fma_f64(v40,v42,-v43))+((v43-(v44-0.6666666666666666))+3.700743415417188e-17),fma_f64(v47,v44,fma_f64(v46,v44,-v48))))+((v39*2.0)+(v48-(v49-v45)));v51=v34*0.6931471805599453;v52=v49+v51;v53=v50+((fma_f64(2.3190468138462996e-17,v34,fma_f64(0.6931471805599453,v34,-v51)))+(v49-(v52-v51)));v54=v52+v53;v55=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v56=v54*v55;v57=min_f64(max_f64(v56,(-746.0)),746.0);v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-0.6931471805599453),v57);v61=fma_f64(v59,(-2.3190468138462996e-17),(v56==v57)?(fma_f64(v53-(v54-v52),v55,fma_f64(v54,v55,-v56))):0.0);v62=v60+v61;v63=v62+1.0;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v62,2.762639103239486e-07),v62,2.7557388827935453e-06),v62,2.480150431737288e-05),v62,0.00019841269738953067),v62,0.001388888893245413),v62,0.008333333333380861);v65=fma_f64(v59,0.5,6.755399441055744e+15);v66=((bits_f64(v58+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(v63+(fma_f64(v62*v62,fma_f64(fma_f64(fma_f64(v64,v62,0.0416666666665735),v62,0.16666666666666602),v62,0.5000000000000006),fma_f64(v61-(v62-v60),v63,v62-(v63-1.0)))))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;v69=v27==(roundtozero_f64(v27));v70=v27*0.5;v71=v25==0.0;v72=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v71|(v28==to_f64(0x7ff0000000000000u)))?((v71^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v69?v68:to_f64(0x7ff8000000000001u)));v73=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v68:((v69&(v70!=(roundtozero_f64(v70))))?(to_f64((bits_f64(v72))^((bits_f64(v25))&(u64)0x8000000000000000u))):v72);v74=(v27==2.0)?(v25*v25):(((v27==0.0)|(v25==1.0))?1.0:((v27==1.0)?v25:v73));
+v75=v24*(v74*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
+if(1e-06<(abs_f64(v75))){
+v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0))));v77=(v76-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v78=bits_f64(v77);v79=v78+(u64)0xc0195f619980c433u;v80=(to_f64(v78-(v79&(u64)0xfff0000000000000u)))-1.0;v81=(to_f64(((v79^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v82=v80/(v80+2.0);v83=v82*v82;v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v83,0.1531379089766422),v83,0.18183573692758473),v83,0.22222198408862884),v83,0.2857142874382364),v83,0.39999999999409025),v83,0.6666666666666735);v85=fma_f64(v81,0.6931471805599453,fma_f64(v81,2.3190468138462996e-17,fma_f64(v82,fma_f64(v83,v84,-v80),v80)));if(RARELY((i64)(v78+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v86=v77<2.2250738585072014e-308;v87=bits_f64(v86?(v77*1.152921504606847e+18):v77);v88=v87+(u64)0xc0195f619980c433u;v89=(to_f64(v87-(v88&(u64)0xfff0000000000000u)))-1.0;v90=(to_f64(((v88^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v91=v86?(v90-60.0):v90;v92=v89/(v89+2.0);v93=v92*v92;v94=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v93,0.1531379089766422),v93,0.18183573692758473),v93,0.22222198408862884),v93,0.2857142874382364),v93,0.39999999999409025),v93,0.6666666666666735);v95=(v77==to_f64(0x7ff0000000000000u))?v77:(fma_f64(v91,0.6931471805599453,fma_f64(v91,2.3190468138462996e-17,fma_f64(v92,fma_f64(v93,v94,-v89),v89))));v96=(0.0<v77)?v95:((v77==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v96=v85;}
+#line 175
+v97=v75/v96;}else{v97=1.0;}
+#line 178
+v98=v24*v26;
+#line 145 "go_file_1"
+v99=v98*v98;
+#line 179 "go_file_0"
+v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
+v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));G(f64,1)[x]=v103*(fma_f64(v102,v4,1.0));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go", "github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  4,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:348 results:2,7,8",
+			Cost:     280,
+		},
+	},
+}
+
+// perlinKernel launches the kernel perlin.
+var perlinKernel perlinLauncher
+
+// perlinLauncher is the type of perlinKernel.
+type perlinLauncher struct{}
+
+// Run runs perlin for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (perlinLauncher) Run(ctx context.Context, r volley.Range, width int, octaves int, frequency float32, table []uint8, heights []float32) error {
+	kernel := &volley_perlinKernel
+	var args volley_perlinKernel_args
+	args.width = width
+	args.octaves = octaves
+	args.frequency = frequency
+	args.table = table
+	args.heights = heights
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs perlin for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (perlinLauncher) Call(n int, width int, octaves int, frequency float32, table []uint8, heights []float32) {
+	kernel := &volley_perlinKernel
+	var args volley_perlinKernel_args
+	args.width = width
+	args.octaves = octaves
+	args.frequency = frequency
+	args.table = table
+	args.heights = heights
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_perlinKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_perlinKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_perlinKernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_perlinKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		perlin(volley.Item{}, args.width, args.octaves, args.frequency, args.table, args.heights)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (perlinLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, octaves int, frequency float32, table *volley.Array[uint8], heights *volley.Array[float32]) volley.Event {
+	var args volley_perlinKernel_args
+	args.width = width
+	args.octaves = octaves
+	args.frequency = frequency
+	args.table = launch.Slice(table)
+	args.heights = launch.Slice(heights)
+	return volley_perlinKernel.Enqueue(q, &r, &args)
+}
+
+type volley_perlinKernel_args struct {
+	width     int
+	octaves   int
+	frequency float32
+	table     []uint8
+	heights   []float32
+}
+
+var volley_perlinKernel = launch.Kernel[volley_perlinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_perlinKernel_args) launch.None {
+		perlin(it, args.width, args.octaves, args.frequency, args.table, args.heights)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_perlinKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_perlinKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 107148, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_perlinKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 51612, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_perlinKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 29661, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_perlinKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 122840, Loops: true, Columns: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "perlin",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "perlin",
+		Params:   []string{"width", "octaves", "frequency", "table", "heights"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/graphics.go:13: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".octaves int"},
+			{Path: []int{2}, Offset: 16, Shape: ".frequency float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".table []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "heights",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".heights []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.BitAnd, A: 6, B: 7},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Const, Imm: 255}, 8: {Op: footprint.Choice, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 8}, 10: {Op: footprint.Add, A: 11, B: 13}, 11: {Op: footprint.BitAnd, A: 12, B: 7},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 16, B: 8}, 16: {Op: footprint.Add, A: 11, B: 17}, 17: {Op: footprint.Unsigned, A: 18, Imm: 8},
+				18: {Op: footprint.Unknown}, 19: {Op: footprint.Add, A: 20, B: 21}, 20: {Op: footprint.Item},
+				21: {Op: footprint.Mul, A: 22, B: 23}, 22: {Op: footprint.Item, Imm: 1}, 23: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"graphics.go:26", "graphics.go:27", "graphics.go:27", "graphics.go:19"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fade", File: "graphics.go", Length: 83, Hash: 0x9a1a408681c8d659},
+			{Name: "noise", File: "graphics.go", Length: 597, Hash: 0x2c4171477b154e33},
+			{Name: "perlin", File: "graphics.go", Length: 452, Hash: 0x1e24f9cf7a0f9047},
+			{Name: "slope", File: "graphics.go", Length: 129, Hash: 0x427b6020ab50bd5d},
+			{Name: "lerp", File: "images.go", Length: 69, Hash: 0x9bf29fe1c61e8a13},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v13,v16,v18,v22,v28,v33;u64 v5,v9,v10,v14,v15,v17,v27,v32,v39,v40;f32 v1,v2,v3,v4,v6,v7,v8,v11,v12,v19,v20,v21,v23,v24,v25,v26,v29,v30,v31,v34,v35,v36,v37,v38;START(end)
+#line 15 "go_file_0"
+v1=((f32)(i64)x)*to_f32(a->scalar[2]);v2=to_f32(a->scalar[2])*((f32)(i64)y);v3=0.0f;v4=1.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v3;break;}
+#line 23
+v7=floor_f32(v1);v8=floor_f32(v2);
+v9=OPAQUE(u64,(floattoint_u64_f32(v7))&255);v10=OPAQUE(u64,(floattoint_u64_f32(v8))&255);
+v11=v1-v7;v12=v2-v8;
+CHECK(v9<a->len[0],0,v9,a->len[0],end)v13=G(u8,0)[v9];v14=v10+((u64)v13);v15=v9+1;CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(u8,0)[v15];v17=v10+((u64)v16);
+CHECK(v14<a->len[0],2,v14,a->len[0],end)v18=G(u8,0)[v14];
+#line 35
+v19=-v11;
+#line 38
+v20=-v12;
+#line 40
+v21=((((u8)((u32)v18&1))!=0)?v19:v11)+((((u8)((u32)v18&2))!=0)?v20:v12);
+#line 27
+CHECK(v17<a->len[0],3,v17,a->len[0],end)v22=G(u8,0)[v17];v23=v11-1.0f;
+#line 35
+v24=-v23;
+#line 43
+v25=(v11*(v11*v11))*(fma_f32(v11,fma_f32(v11,6.0f,(-15.0f)),10.0f));
+#line 68 "go_file_1"
+v26=fma_f32((((((u8)((u32)v22&1))!=0)?v24:v23)+((((u8)((u32)v22&2))!=0)?v20:v12))-v21,v25,v21);
+#line 28 "go_file_0"
+v27=v14+1;CHECK(v27<a->len[0],4,v27,a->len[0],end)v28=G(u8,0)[v27];v29=v12-1.0f;
+#line 38
+v30=-v29;
+#line 40
+v31=((((u8)((u32)v28&1))!=0)?v19:v11)+((((u8)((u32)v28&2))!=0)?v30:v29);
+#line 28
+v32=v17+1;CHECK(v32<a->len[0],5,v32,a->len[0],end)v33=G(u8,0)[v32];
+#line 68 "go_file_1"
+v34=fma_f32((((((u8)((u32)v33&1))!=0)?v24:v23)+((((u8)((u32)v33&2))!=0)?v30:v29))-v31,v25,v31);
+#line 16 "go_file_0"
+v35=fma_f32(v4,fma_f32(v34-v26,(v12*(v12*v12))*(fma_f32(v12,fma_f32(v12,6.0f,(-15.0f)),10.0f)),v26),v3);
+v36=v1*2.0f;v37=v2*2.0f;v38=v4*0.5f;
+#line 15
+v39=v5+1;POLL(92,end)v1=v36;v2=v37;v3=v35;v4=v38;v5=v39;}
+#line 19
+v40=x+(y*a->scalar[0]);CHECK(v40<a->len[1],6,v40,a->len[1],end)G(f32,1)[v40]=v6;END}
+ITEM(fast){BEGIN u8 v13,v16,v18,v22,v28,v33;u64 v5,v9,v10,v14,v15,v17,v27,v32,v39;f32 v1,v2,v3,v4,v6,v7,v8,v11,v12,v19,v20,v21,v23,v24,v25,v26,v29,v30,v31,v34,v35,v36,v37,v38;
+#line 15 "go_file_0"
+v1=((f32)(i64)((u64)(i32)x))*to_f32(a->scalar[2]);v2=to_f32(a->scalar[2])*((f32)(i64)y);v3=0.0f;v4=1.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v3;break;}
+#line 23
+v7=floor_f32(v1);v8=floor_f32(v2);
+v9=OPAQUE(u64,(floattoint_u64_f32(v7))&255);v10=OPAQUE(u64,(floattoint_u64_f32(v8))&255);
+v11=v1-v7;v12=v2-v8;
+CHECK(v9<a->len[0],0,v9,a->len[0],end)v13=G(u8,0)[v9];v14=v10+((u64)v13);v15=v9+1;CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(u8,0)[v15];v17=v10+((u64)v16);
+CHECK(v14<a->len[0],2,v14,a->len[0],end)v18=G(u8,0)[v14];
+#line 35
+v19=-v11;
+#line 38
+v20=-v12;
+#line 40
+v21=((((u8)((u32)v18&1))!=0)?v19:v11)+((((u8)((u32)v18&2))!=0)?v20:v12);
+#line 27
+CHECK(v17<a->len[0],3,v17,a->len[0],end)v22=G(u8,0)[v17];v23=v11-1.0f;
+#line 35
+v24=-v23;
+#line 43
+v25=(v11*(v11*v11))*(fma_f32(v11,fma_f32(v11,6.0f,(-15.0f)),10.0f));
+#line 68 "go_file_1"
+v26=fma_f32((((((u8)((u32)v22&1))!=0)?v24:v23)+((((u8)((u32)v22&2))!=0)?v20:v12))-v21,v25,v21);
+#line 28 "go_file_0"
+v27=v14+1;CHECK(v27<a->len[0],4,v27,a->len[0],end)v28=G(u8,0)[v27];v29=v12-1.0f;
+#line 38
+v30=-v29;
+#line 40
+v31=((((u8)((u32)v28&1))!=0)?v19:v11)+((((u8)((u32)v28&2))!=0)?v30:v29);
+#line 28
+v32=v17+1;CHECK(v32<a->len[0],5,v32,a->len[0],end)v33=G(u8,0)[v32];
+#line 68 "go_file_1"
+v34=fma_f32((((((u8)((u32)v33&1))!=0)?v24:v23)+((((u8)((u32)v33&2))!=0)?v30:v29))-v31,v25,v31);
+#line 16 "go_file_0"
+v35=fma_f32(v4,fma_f32(v34-v26,(v12*(v12*v12))*(fma_f32(v12,fma_f32(v12,6.0f,(-15.0f)),10.0f)),v26),v3);
+v36=v1*2.0f;v37=v2*2.0f;v38=v4*0.5f;
+#line 15
+v39=v5+1;v1=v36;v2=v37;v3=v35;v4=v38;v5=v39;}
+#line 19
+G(f32,1)[x+(y*a->scalar[0])]=v6;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/graphics.go", "github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    2,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:1 add:5,20 const:2147483648 min:21,22 min:19,23 select:18,24,8 const:10 const:9223372036854775807 scalar:1 add:28,9 add:1,1 sub:29,30 max:31,1 div:32,9 add:33,9 min:27,34 const:92 mul:35,36 add:26,37 results:8,25,38",
+			Cost:       1483,
+			FastFaults: true,
+			Polls:      true,
 		},
 	},
 }
@@ -2854,12 +3616,12 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 19011, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20419, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6992, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7344, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2958,10 +3720,10 @@ type murmurLauncher struct{}
 
 // Run runs murmur for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (murmurLauncher) Run(ctx context.Context, r volley.Range, records [][4]uint32, hashes2 []uint32) error {
+func (murmurLauncher) Run(ctx context.Context, r volley.Range, records2 [][4]uint32, hashes2 []uint32) error {
 	kernel := &volley_murmurKernel
 	var args volley_murmurKernel_args
-	args.records = records
+	args.records2 = records2
 	args.hashes2 = hashes2
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
@@ -2969,10 +3731,10 @@ func (murmurLauncher) Run(ctx context.Context, r volley.Range, records [][4]uint
 
 // Call runs murmur for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (murmurLauncher) Call(n int, records [][4]uint32, hashes2 []uint32) {
+func (murmurLauncher) Call(n int, records2 [][4]uint32, hashes2 []uint32) {
 	kernel := &volley_murmurKernel
 	var args volley_murmurKernel_args
-	args.records = records
+	args.records2 = records2
 	args.hashes2 = hashes2
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 16).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
@@ -2993,27 +3755,27 @@ func (murmurLauncher) Call(n int, records [][4]uint32, hashes2 []uint32) {
 		return
 	}
 	if launch.Never() {
-		murmur(volley.Item{}, args.records, args.hashes2)
+		murmur(volley.Item{}, args.records2, args.hashes2)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (murmurLauncher) Enqueue(q *volley.Queue, r volley.Range, records *volley.Array[[4]uint32], hashes2 *volley.Array[uint32]) volley.Event {
+func (murmurLauncher) Enqueue(q *volley.Queue, r volley.Range, records2 *volley.Array[[4]uint32], hashes2 *volley.Array[uint32]) volley.Event {
 	var args volley_murmurKernel_args
-	args.records = launch.Slice(records)
+	args.records2 = launch.Slice(records2)
 	args.hashes2 = launch.Slice(hashes2)
 	return volley_murmurKernel.Enqueue(q, &r, &args)
 }
 
 type volley_murmurKernel_args struct {
-	records [][4]uint32
-	hashes2 []uint32
+	records2 [][4]uint32
+	hashes2  []uint32
 }
 
 var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_murmurKernel_args) launch.None {
-		murmur(it, args.records, args.hashes2)
+		murmur(it, args.records2, args.hashes2)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_murmurKernel_args]{
@@ -3043,7 +3805,7 @@ var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
 		Buffers: []launch.Buffer{
 			{
 				Name:  "records",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".records [][4]uint32"},
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".records2 [][4]uint32"},
 				Use:   launch.Read,
 			},
 			{
@@ -3191,12 +3953,12 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bloomKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 76232, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62713, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 55614, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 36719, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4022,7 +4784,7 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 256557, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 182432, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4404,17 +5166,17 @@ var volley_minHashKernel = launch.Kernel[volley_minHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_minHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 167132, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1090944, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_minHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 48638, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 359013, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_minHashKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 257639, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1747473, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4535,6 +5297,175 @@ v16=v2+1;POLL(19,end)v2=v16;}END}
 			FastFaults:  true,
 			Polls:       true,
 			FastPolls:   true,
+		},
+	},
+}
+
+// jumpHashKernel launches the kernel jumpHash.
+var jumpHashKernel jumpHashLauncher
+
+// jumpHashLauncher is the type of jumpHashKernel.
+type jumpHashLauncher struct{}
+
+// Run runs jumpHash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (jumpHashLauncher) Run(ctx context.Context, r volley.Range, buckets int, keys []uint64, out []int32) error {
+	kernel := &volley_jumpHashKernel
+	var args volley_jumpHashKernel_args
+	args.buckets = buckets
+	args.keys = keys
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs jumpHash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (jumpHashLauncher) Call(n int, buckets int, keys []uint64, out []int32) {
+	kernel := &volley_jumpHashKernel
+	var args volley_jumpHashKernel_args
+	args.buckets = buckets
+	args.keys = keys
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_jumpHashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_jumpHashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_jumpHashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		jumpHash(volley.Item{}, args.buckets, args.keys, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (jumpHashLauncher) Enqueue(q *volley.Queue, r volley.Range, buckets int, keys *volley.Array[uint64], out *volley.Array[int32]) volley.Event {
+	var args volley_jumpHashKernel_args
+	args.buckets = buckets
+	args.keys = launch.Slice(keys)
+	args.out = launch.Slice(out)
+	return volley_jumpHashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_jumpHashKernel_args struct {
+	buckets int
+	keys    []uint64
+	out     []int32
+}
+
+var volley_jumpHashKernel = launch.Kernel[volley_jumpHashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_jumpHashKernel_args) launch.None {
+		jumpHash(it, args.buckets, args.keys, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_jumpHashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_jumpHashKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 102292, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_jumpHashKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 32921, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_jumpHashKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 141759, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "jumpHash",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "jumpHash",
+		Params:   []string{"buckets", "keys", "out"},
+		Inputs:   []int{1},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".buckets int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".keys []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:183", "hashing.go:190"},
+			ElemSizes: []int{8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "jumpHash", File: "hashing.go", Length: 378, Hash: 0x2bb53c2dbb6c0d2a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7;START(end)
+#line 183 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];
+#line 185
+v2=v1;v3=-1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 187
+v6=(v2*(u64)0x27bb2ee687b0b0fdu)+1;
+v7=floattoint_u64_f64(((f64)(i64)(v4+1))*(2.147483648e+09/((f64)(i64)((v6>>33)+1))));
+#line 185
+POLL(14,end)v2=v6;v3=v4;v4=v7;}
+#line 190
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=(u32)v5;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7;START(end)
+#line 183 "go_file_0"
+v1=G(u64,0)[x];
+#line 185
+v2=v1;v3=-1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 187
+v6=(v2*(u64)0x27bb2ee687b0b0fdu)+1;
+v7=floattoint_u64_f64(((f64)(i64)(v4+1))*(2.147483648e+09/((f64)(i64)((v6>>33)+1))));
+#line 185
+POLL(14,end)v2=v6;v3=v4;v4=v7;}
+#line 190
+G(u32,1)[x]=(u32)v5;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:   2,
+			Scalars:   1,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:229 results:2,7,8",
+			Cost:      233,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -6688,17 +7619,17 @@ var volley_dctKernel = launch.Kernel[volley_dctKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dctKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1372480, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1290975, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dctKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 810840, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 764530, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dctKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 2409919, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 2253483, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7156,6 +8087,727 @@ G(u8,1)[x+(a->scalar[0]*y)]=floattouint_u8_f32((v10/v11)+0.5f);END}
 			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:10 add:9,10 min:11,1 add:7,12 sub:1,13 const:-144115188075855872 max:14,15 sub:1,4 max:16,17 max:0,18 const:1 const:536870912 const:268435456 add:2,22 ltu:21,23 sub:20,24 add:3,22 ltu:21,26 sub:20,27 and:25,28 add:2,5 lt:30,1 sub:20,31 and:29,32 end:0 const:-4 mul:3,35 add:17,36 mul:2,35 len:0 add:38,39 const:-2 mul:2,41 add:39,42 add:43,10 min:40,44 add:37,45 const:-20 add:46,47 const:144115188075855872 min:48,49 len:1 add:17,51 min:50,52 min:34,53 select:33,54,19 const:1810 results:19,55,56",
 			Speculative: []int{0},
 			Cost:        2934,
+		},
+	},
+}
+
+// ssimKernel launches the kernel ssim.
+var ssimKernel ssimLauncher
+
+// ssimLauncher is the type of ssimKernel.
+type ssimLauncher struct{}
+
+// Run runs ssim for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ssimLauncher) Run(ctx context.Context, r volley.Range, width int, first []uint8, second []uint8, out []float32) error {
+	kernel := &volley_ssimKernel
+	var args volley_ssimKernel_args
+	args.width = width
+	args.first = first
+	args.second = second
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs ssim for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ssimLauncher) Call(n int, width int, first []uint8, second []uint8, out []float32) {
+	kernel := &volley_ssimKernel
+	var args volley_ssimKernel_args
+	args.width = width
+	args.first = first
+	args.second = second
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ssimKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ssimKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_ssimKernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_ssimKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		ssim(volley.Item{}, args.width, args.first, args.second, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ssimLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, first *volley.Array[uint8], second *volley.Array[uint8], out *volley.Array[float32]) volley.Event {
+	var args volley_ssimKernel_args
+	args.width = width
+	args.first = launch.Slice(first)
+	args.second = launch.Slice(second)
+	args.out = launch.Slice(out)
+	return volley_ssimKernel.Enqueue(q, &r, &args)
+}
+
+type volley_ssimKernel_args struct {
+	width  int
+	first  []uint8
+	second []uint8
+	out    []float32
+}
+
+var volley_ssimKernel = launch.Kernel[volley_ssimKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ssimKernel_args) launch.None {
+		ssim(it, args.width, args.first, args.second, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_ssimKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ssimKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14039},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ssimKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 6193},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_ssimKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 5478},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ssimKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 26431},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "ssim",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "ssim",
+		Params:   []string{"width", "first", "second", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:230: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "first",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".first []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "second",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".second []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 230, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 230, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 239, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 10}, 2: {Op: footprint.Add, A: 3, B: 6},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item}, 5: {Op: footprint.Const, Imm: 4},
+				6: {Op: footprint.Mul, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.Choice, Imm: 7}, 11: {Op: footprint.Add, A: 12, B: 10},
+				12: {Op: footprint.Add, A: 3, B: 13}, 13: {Op: footprint.Mul, A: 14, B: 9}, 14: {Op: footprint.Add, A: 7, B: 15},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 10}, 17: {Op: footprint.Add, A: 3, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 9}, 19: {Op: footprint.Add, A: 7, B: 20}, 20: {Op: footprint.Const, Imm: 2},
+				21: {Op: footprint.Add, A: 22, B: 10}, 22: {Op: footprint.Add, A: 3, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 9},
+				24: {Op: footprint.Add, A: 7, B: 25}, 25: {Op: footprint.Const, Imm: 3}, 26: {Op: footprint.Add, A: 27, B: 10},
+				27: {Op: footprint.Add, A: 3, B: 28}, 28: {Op: footprint.Mul, A: 29, B: 9}, 29: {Op: footprint.Add, A: 7, B: 5},
+				30: {Op: footprint.Add, A: 31, B: 10}, 31: {Op: footprint.Add, A: 3, B: 32}, 32: {Op: footprint.Mul, A: 33, B: 9},
+				33: {Op: footprint.Add, A: 7, B: 34}, 34: {Op: footprint.Const, Imm: 5}, 35: {Op: footprint.Add, A: 36, B: 10},
+				36: {Op: footprint.Add, A: 3, B: 37}, 37: {Op: footprint.Mul, A: 38, B: 9}, 38: {Op: footprint.Add, A: 7, B: 39},
+				39: {Op: footprint.Const, Imm: 6}, 40: {Op: footprint.Add, A: 41, B: 10}, 41: {Op: footprint.Add, A: 3, B: 42},
+				42: {Op: footprint.Mul, A: 43, B: 9}, 43: {Op: footprint.Add, A: 7, B: 44}, 44: {Op: footprint.Const, Imm: 7},
+				45: {Op: footprint.Add, A: 4, B: 46}, 46: {Op: footprint.Mul, A: 8, B: 47}, 47: {Op: footprint.Add, A: 48, B: 49},
+				48: {Op: footprint.Div, A: 9, B: 5}, 49: {Op: footprint.Const, Imm: -1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 40, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 35, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 40, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 45, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:230", "images.go:239"},
+			ElemSizes: []int{1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "ssim", File: "images.go", Length: 799, Hash: 0x14bd56a1199183d1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v4,v6,v9,v11,v14,v16,v19,v21,v24,v26,v30,v32,v36,v38,v43,v45,v48,v50,v54,v56,v59,v61,v65,v67,v70,v72,v78,v80,v83,v85,v88,v90,v94,v96,v100,v102,v105,v107,v112,v114,v117,v119,v124,v126,v129,v131,v134,v136,v139,v141,v147,v149,v153,v155,v158,v160,v163,v165,v169,v171,v174,v176,v182,v184,v187,v189,v193,v195,v198,v200,v203,v205,v209,v211,v217,v219,v222,v224,v227,v229,v232,v234,v239,v241,v244,v246,v251,v253,v256,v258,v262,v264,v268,v270,v273,v275,v278,v280,v286,v288,v291,v293,v297,v299,v302,v304,v308,v310,v313,v315,v320,v322,v326,v328,v332,v334,v337,v339,v342,v344,v347,v349,v356,v358,v361,v363,v366,v368;u64 v1,v2,v3,v5,v7,v8,v10,v12,v13,v15,v17,v18,v20,v22,v23,v25,v27,v28,v29,v31,v33,v34,v35,v37,v39,v40,v41,v42,v44,v46,v47,v49,v51,v52,v53,v55,v57,v58,v60,v62,v63,v64,v66,v68,v69,v71,v73,v74,v75,v76,v77,v79,v81,v82,v84,v86,v87,v89,v91,v92,v93,v95,v97,v98,v99,v101,v103,v104,v106,v108,v109,v110,v111,v113,v115,v116,v118,v120,v121,v122,v123,v125,v127,v128,v130,v132,v133,v135,v137,v138,v140,v142,v143,v144,v145,v146,v148,v150,v151,v152,v154,v156,v157,v159,v161,v162,v164,v166,v167,v168,v170,v172,v173,v175,v177,v178,v179,v180,v181,v183,v185,v186,v188,v190,v191,v192,v194,v196,v197,v199,v201,v202,v204,v206,v207,v208,v210,v212,v213,v214,v215,v216,v218,v220,v221,v223,v225,v226,v228,v230,v231,v233,v235,v236,v237,v238,v240,v242,v243,v245,v247,v248,v249,v250,v252,v254,v255,v257,v259,v260,v261,v263,v265,v266,v267,v269,v271,v272,v274,v276,v277,v279,v281,v282,v283,v284,v285,v287,v289,v290,v292,v294,v295,v296,v298,v300,v301,v303,v305,v306,v307,v309,v311,v312,v314,v316,v317,v318,v319,v321,v323,v324,v325,v327,v329,v330,v331,v333,v335,v336,v338,v340,v341,v343,v345,v346,v348,v350,v351,v352,v353,v354,v355,v357,v359,v360,v362,v364,v365,v367,v369,v370,v371,v372,v373,v374,v376;f32 v375;
+#line 229 "go_file_0"
+v1=y*4;v2=x*4;v3=v2+(v1*a->scalar[0]);
+CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u64)v4;CHECK(v3<a->len[1],1,v3,a->len[1],end)v6=G(u8,1)[v3];v7=(u64)v6;
+#line 229
+v8=v3+1;
+CHECK(v8<a->len[0],0,v8,a->len[0],end)v9=G(u8,0)[v8];v10=(u64)v9;CHECK(v8<a->len[1],1,v8,a->len[1],end)v11=G(u8,1)[v8];v12=(u64)v11;
+#line 229
+v13=v3+2;
+CHECK(v13<a->len[0],0,v13,a->len[0],end)v14=G(u8,0)[v13];v15=(u64)v14;CHECK(v13<a->len[1],1,v13,a->len[1],end)v16=G(u8,1)[v13];v17=(u64)v16;
+#line 229
+v18=v3+3;
+CHECK(v18<a->len[0],0,v18,a->len[0],end)v19=G(u8,0)[v18];v20=(u64)v19;CHECK(v18<a->len[1],1,v18,a->len[1],end)v21=G(u8,1)[v18];v22=(u64)v21;
+#line 229
+v23=v3+4;
+CHECK(v23<a->len[0],0,v23,a->len[0],end)v24=G(u8,0)[v23];v25=(u64)v24;CHECK(v23<a->len[1],1,v23,a->len[1],end)v26=G(u8,1)[v23];v27=(u64)v26;
+#line 233
+v28=(((((v5*v5)+(v7*v7))+((v10*v10)+(v12*v12)))+((v15*v15)+(v17*v17)))+((v20*v20)+(v22*v22)))+((v25*v25)+(v27*v27));
+#line 229
+v29=v3+5;
+CHECK(v29<a->len[0],0,v29,a->len[0],end)v30=G(u8,0)[v29];v31=(u64)v30;CHECK(v29<a->len[1],1,v29,a->len[1],end)v32=G(u8,1)[v29];v33=(u64)v32;
+#line 234
+v34=(((((v5*v7)+(v10*v12))+(v15*v17))+(v20*v22))+(v25*v27))+(v31*v33);
+#line 229
+v35=v3+6;
+CHECK(v35<a->len[0],0,v35,a->len[0],end)v36=G(u8,0)[v35];v37=(u64)v36;CHECK(v35<a->len[1],1,v35,a->len[1],end)v38=G(u8,1)[v35];v39=(u64)v38;
+v40=(((((v5+v10)+v15)+v20)+v25)+v31)+v37;
+v41=(((((v7+v12)+v17)+v22)+v27)+v33)+v39;
+#line 229
+v42=v3+7;
+CHECK(v42<a->len[0],0,v42,a->len[0],end)v43=G(u8,0)[v42];v44=(u64)v43;CHECK(v42<a->len[1],1,v42,a->len[1],end)v45=G(u8,1)[v42];v46=(u64)v45;
+#line 229
+v47=v2+(a->scalar[0]*(v1+1));
+CHECK(v47<a->len[0],0,v47,a->len[0],end)v48=G(u8,0)[v47];v49=(u64)v48;CHECK(v47<a->len[1],1,v47,a->len[1],end)v50=G(u8,1)[v47];v51=(u64)v50;
+#line 233
+v52=(((v28+((v31*v31)+(v33*v33)))+((v37*v37)+(v39*v39)))+((v44*v44)+(v46*v46)))+((v49*v49)+(v51*v51));
+#line 229
+v53=v47+1;
+CHECK(v53<a->len[0],0,v53,a->len[0],end)v54=G(u8,0)[v53];v55=(u64)v54;CHECK(v53<a->len[1],1,v53,a->len[1],end)v56=G(u8,1)[v53];v57=(u64)v56;
+#line 229
+v58=v47+2;
+CHECK(v58<a->len[0],0,v58,a->len[0],end)v59=G(u8,0)[v58];v60=(u64)v59;CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(u8,1)[v58];v62=(u64)v61;
+#line 234
+v63=((((v34+(v37*v39))+(v44*v46))+(v49*v51))+(v55*v57))+(v60*v62);
+#line 229
+v64=v47+3;
+CHECK(v64<a->len[0],0,v64,a->len[0],end)v65=G(u8,0)[v64];v66=(u64)v65;CHECK(v64<a->len[1],1,v64,a->len[1],end)v67=G(u8,1)[v64];v68=(u64)v67;
+#line 229
+v69=v47+4;
+CHECK(v69<a->len[0],0,v69,a->len[0],end)v70=G(u8,0)[v69];v71=(u64)v70;CHECK(v69<a->len[1],1,v69,a->len[1],end)v72=G(u8,1)[v69];v73=(u64)v72;
+v74=(((((v40+v44)+v49)+v55)+v60)+v66)+v71;
+v75=(((((v41+v46)+v51)+v57)+v62)+v68)+v73;
+v76=(((v52+((v55*v55)+(v57*v57)))+((v60*v60)+(v62*v62)))+((v66*v66)+(v68*v68)))+((v71*v71)+(v73*v73));
+#line 229
+v77=v47+5;
+CHECK(v77<a->len[0],0,v77,a->len[0],end)v78=G(u8,0)[v77];v79=(u64)v78;CHECK(v77<a->len[1],1,v77,a->len[1],end)v80=G(u8,1)[v77];v81=(u64)v80;
+#line 229
+v82=v47+6;
+CHECK(v82<a->len[0],0,v82,a->len[0],end)v83=G(u8,0)[v82];v84=(u64)v83;CHECK(v82<a->len[1],1,v82,a->len[1],end)v85=G(u8,1)[v82];v86=(u64)v85;
+#line 229
+v87=v47+7;
+CHECK(v87<a->len[0],0,v87,a->len[0],end)v88=G(u8,0)[v87];v89=(u64)v88;CHECK(v87<a->len[1],1,v87,a->len[1],end)v90=G(u8,1)[v87];v91=(u64)v90;
+#line 234
+v92=((((v63+(v66*v68))+(v71*v73))+(v79*v81))+(v84*v86))+(v89*v91);
+#line 229
+v93=v2+(a->scalar[0]*(v1+2));
+CHECK(v93<a->len[0],0,v93,a->len[0],end)v94=G(u8,0)[v93];v95=(u64)v94;CHECK(v93<a->len[1],1,v93,a->len[1],end)v96=G(u8,1)[v93];v97=(u64)v96;
+#line 233
+v98=(((v76+((v79*v79)+(v81*v81)))+((v84*v84)+(v86*v86)))+((v89*v89)+(v91*v91)))+((v95*v95)+(v97*v97));
+#line 229
+v99=v93+1;
+CHECK(v99<a->len[0],0,v99,a->len[0],end)v100=G(u8,0)[v99];v101=(u64)v100;CHECK(v99<a->len[1],1,v99,a->len[1],end)v102=G(u8,1)[v99];v103=(u64)v102;
+#line 229
+v104=v93+2;
+CHECK(v104<a->len[0],0,v104,a->len[0],end)v105=G(u8,0)[v104];v106=(u64)v105;CHECK(v104<a->len[1],1,v104,a->len[1],end)v107=G(u8,1)[v104];v108=(u64)v107;
+v109=(((((v74+v79)+v84)+v89)+v95)+v101)+v106;
+v110=(((((v75+v81)+v86)+v91)+v97)+v103)+v108;
+#line 229
+v111=v93+3;
+CHECK(v111<a->len[0],0,v111,a->len[0],end)v112=G(u8,0)[v111];v113=(u64)v112;CHECK(v111<a->len[1],1,v111,a->len[1],end)v114=G(u8,1)[v111];v115=(u64)v114;
+#line 229
+v116=v93+4;
+CHECK(v116<a->len[0],0,v116,a->len[0],end)v117=G(u8,0)[v116];v118=(u64)v117;CHECK(v116<a->len[1],1,v116,a->len[1],end)v119=G(u8,1)[v116];v120=(u64)v119;
+#line 233
+v121=(((v98+((v101*v101)+(v103*v103)))+((v106*v106)+(v108*v108)))+((v113*v113)+(v115*v115)))+((v118*v118)+(v120*v120));
+v122=((((v92+(v95*v97))+(v101*v103))+(v106*v108))+(v113*v115))+(v118*v120);
+#line 229
+v123=v93+5;
+CHECK(v123<a->len[0],0,v123,a->len[0],end)v124=G(u8,0)[v123];v125=(u64)v124;CHECK(v123<a->len[1],1,v123,a->len[1],end)v126=G(u8,1)[v123];v127=(u64)v126;
+#line 229
+v128=v93+6;
+CHECK(v128<a->len[0],0,v128,a->len[0],end)v129=G(u8,0)[v128];v130=(u64)v129;CHECK(v128<a->len[1],1,v128,a->len[1],end)v131=G(u8,1)[v128];v132=(u64)v131;
+#line 229
+v133=v93+7;
+CHECK(v133<a->len[0],0,v133,a->len[0],end)v134=G(u8,0)[v133];v135=(u64)v134;CHECK(v133<a->len[1],1,v133,a->len[1],end)v136=G(u8,1)[v133];v137=(u64)v136;
+#line 229
+v138=v2+(a->scalar[0]*(v1+3));
+CHECK(v138<a->len[0],0,v138,a->len[0],end)v139=G(u8,0)[v138];v140=(u64)v139;CHECK(v138<a->len[1],1,v138,a->len[1],end)v141=G(u8,1)[v138];v142=(u64)v141;
+v143=(((((v109+v113)+v118)+v125)+v130)+v135)+v140;
+v144=(((((v110+v115)+v120)+v127)+v132)+v137)+v142;
+v145=(((v121+((v125*v125)+(v127*v127)))+((v130*v130)+(v132*v132)))+((v135*v135)+(v137*v137)))+((v140*v140)+(v142*v142));
+#line 229
+v146=v138+1;
+CHECK(v146<a->len[0],0,v146,a->len[0],end)v147=G(u8,0)[v146];v148=(u64)v147;CHECK(v146<a->len[1],1,v146,a->len[1],end)v149=G(u8,1)[v146];v150=(u64)v149;
+#line 234
+v151=((((v122+(v125*v127))+(v130*v132))+(v135*v137))+(v140*v142))+(v148*v150);
+#line 229
+v152=v138+2;
+CHECK(v152<a->len[0],0,v152,a->len[0],end)v153=G(u8,0)[v152];v154=(u64)v153;CHECK(v152<a->len[1],1,v152,a->len[1],end)v155=G(u8,1)[v152];v156=(u64)v155;
+#line 229
+v157=v138+3;
+CHECK(v157<a->len[0],0,v157,a->len[0],end)v158=G(u8,0)[v157];v159=(u64)v158;CHECK(v157<a->len[1],1,v157,a->len[1],end)v160=G(u8,1)[v157];v161=(u64)v160;
+#line 229
+v162=v138+4;
+CHECK(v162<a->len[0],0,v162,a->len[0],end)v163=G(u8,0)[v162];v164=(u64)v163;CHECK(v162<a->len[1],1,v162,a->len[1],end)v165=G(u8,1)[v162];v166=(u64)v165;
+#line 233
+v167=(((v145+((v148*v148)+(v150*v150)))+((v154*v154)+(v156*v156)))+((v159*v159)+(v161*v161)))+((v164*v164)+(v166*v166));
+#line 229
+v168=v138+5;
+CHECK(v168<a->len[0],0,v168,a->len[0],end)v169=G(u8,0)[v168];v170=(u64)v169;CHECK(v168<a->len[1],1,v168,a->len[1],end)v171=G(u8,1)[v168];v172=(u64)v171;
+#line 229
+v173=v138+6;
+CHECK(v173<a->len[0],0,v173,a->len[0],end)v174=G(u8,0)[v173];v175=(u64)v174;CHECK(v173<a->len[1],1,v173,a->len[1],end)v176=G(u8,1)[v173];v177=(u64)v176;
+v178=(((((v143+v148)+v154)+v159)+v164)+v170)+v175;
+v179=(((((v144+v150)+v156)+v161)+v166)+v172)+v177;
+#line 234
+v180=((((v151+(v154*v156))+(v159*v161))+(v164*v166))+(v170*v172))+(v175*v177);
+#line 229
+v181=v138+7;
+CHECK(v181<a->len[0],0,v181,a->len[0],end)v182=G(u8,0)[v181];v183=(u64)v182;CHECK(v181<a->len[1],1,v181,a->len[1],end)v184=G(u8,1)[v181];v185=(u64)v184;
+#line 229
+v186=v2+(a->scalar[0]*(v1+4));
+CHECK(v186<a->len[0],0,v186,a->len[0],end)v187=G(u8,0)[v186];v188=(u64)v187;CHECK(v186<a->len[1],1,v186,a->len[1],end)v189=G(u8,1)[v186];v190=(u64)v189;
+#line 233
+v191=(((v167+((v170*v170)+(v172*v172)))+((v175*v175)+(v177*v177)))+((v183*v183)+(v185*v185)))+((v188*v188)+(v190*v190));
+#line 229
+v192=v186+1;
+CHECK(v192<a->len[0],0,v192,a->len[0],end)v193=G(u8,0)[v192];v194=(u64)v193;CHECK(v192<a->len[1],1,v192,a->len[1],end)v195=G(u8,1)[v192];v196=(u64)v195;
+#line 229
+v197=v186+2;
+CHECK(v197<a->len[0],0,v197,a->len[0],end)v198=G(u8,0)[v197];v199=(u64)v198;CHECK(v197<a->len[1],1,v197,a->len[1],end)v200=G(u8,1)[v197];v201=(u64)v200;
+#line 229
+v202=v186+3;
+CHECK(v202<a->len[0],0,v202,a->len[0],end)v203=G(u8,0)[v202];v204=(u64)v203;CHECK(v202<a->len[1],1,v202,a->len[1],end)v205=G(u8,1)[v202];v206=(u64)v205;
+#line 234
+v207=((((v180+(v183*v185))+(v188*v190))+(v194*v196))+(v199*v201))+(v204*v206);
+#line 229
+v208=v186+4;
+CHECK(v208<a->len[0],0,v208,a->len[0],end)v209=G(u8,0)[v208];v210=(u64)v209;CHECK(v208<a->len[1],1,v208,a->len[1],end)v211=G(u8,1)[v208];v212=(u64)v211;
+v213=(((((v178+v183)+v188)+v194)+v199)+v204)+v210;
+v214=(((((v179+v185)+v190)+v196)+v201)+v206)+v212;
+v215=(((v191+((v194*v194)+(v196*v196)))+((v199*v199)+(v201*v201)))+((v204*v204)+(v206*v206)))+((v210*v210)+(v212*v212));
+#line 229
+v216=v186+5;
+CHECK(v216<a->len[0],0,v216,a->len[0],end)v217=G(u8,0)[v216];v218=(u64)v217;CHECK(v216<a->len[1],1,v216,a->len[1],end)v219=G(u8,1)[v216];v220=(u64)v219;
+#line 229
+v221=v186+6;
+CHECK(v221<a->len[0],0,v221,a->len[0],end)v222=G(u8,0)[v221];v223=(u64)v222;CHECK(v221<a->len[1],1,v221,a->len[1],end)v224=G(u8,1)[v221];v225=(u64)v224;
+#line 229
+v226=v186+7;
+CHECK(v226<a->len[0],0,v226,a->len[0],end)v227=G(u8,0)[v226];v228=(u64)v227;CHECK(v226<a->len[1],1,v226,a->len[1],end)v229=G(u8,1)[v226];v230=(u64)v229;
+#line 229
+v231=v2+(a->scalar[0]*(v1+5));
+CHECK(v231<a->len[0],0,v231,a->len[0],end)v232=G(u8,0)[v231];v233=(u64)v232;CHECK(v231<a->len[1],1,v231,a->len[1],end)v234=G(u8,1)[v231];v235=(u64)v234;
+#line 233
+v236=(((v215+((v218*v218)+(v220*v220)))+((v223*v223)+(v225*v225)))+((v228*v228)+(v230*v230)))+((v233*v233)+(v235*v235));
+v237=((((v207+(v210*v212))+(v218*v220))+(v223*v225))+(v228*v230))+(v233*v235);
+#line 229
+v238=v231+1;
+CHECK(v238<a->len[0],0,v238,a->len[0],end)v239=G(u8,0)[v238];v240=(u64)v239;CHECK(v238<a->len[1],1,v238,a->len[1],end)v241=G(u8,1)[v238];v242=(u64)v241;
+#line 229
+v243=v231+2;
+CHECK(v243<a->len[0],0,v243,a->len[0],end)v244=G(u8,0)[v243];v245=(u64)v244;CHECK(v243<a->len[1],1,v243,a->len[1],end)v246=G(u8,1)[v243];v247=(u64)v246;
+v248=(((((v213+v218)+v223)+v228)+v233)+v240)+v245;
+v249=(((((v214+v220)+v225)+v230)+v235)+v242)+v247;
+#line 229
+v250=v231+3;
+CHECK(v250<a->len[0],0,v250,a->len[0],end)v251=G(u8,0)[v250];v252=(u64)v251;CHECK(v250<a->len[1],1,v250,a->len[1],end)v253=G(u8,1)[v250];v254=(u64)v253;
+#line 229
+v255=v231+4;
+CHECK(v255<a->len[0],0,v255,a->len[0],end)v256=G(u8,0)[v255];v257=(u64)v256;CHECK(v255<a->len[1],1,v255,a->len[1],end)v258=G(u8,1)[v255];v259=(u64)v258;
+#line 233
+v260=(((v236+((v240*v240)+(v242*v242)))+((v245*v245)+(v247*v247)))+((v252*v252)+(v254*v254)))+((v257*v257)+(v259*v259));
+#line 229
+v261=v231+5;
+CHECK(v261<a->len[0],0,v261,a->len[0],end)v262=G(u8,0)[v261];v263=(u64)v262;CHECK(v261<a->len[1],1,v261,a->len[1],end)v264=G(u8,1)[v261];v265=(u64)v264;
+#line 234
+v266=((((v237+(v240*v242))+(v245*v247))+(v252*v254))+(v257*v259))+(v263*v265);
+#line 229
+v267=v231+6;
+CHECK(v267<a->len[0],0,v267,a->len[0],end)v268=G(u8,0)[v267];v269=(u64)v268;CHECK(v267<a->len[1],1,v267,a->len[1],end)v270=G(u8,1)[v267];v271=(u64)v270;
+#line 229
+v272=v231+7;
+CHECK(v272<a->len[0],0,v272,a->len[0],end)v273=G(u8,0)[v272];v274=(u64)v273;CHECK(v272<a->len[1],1,v272,a->len[1],end)v275=G(u8,1)[v272];v276=(u64)v275;
+#line 229
+v277=v2+(a->scalar[0]*(v1+6));
+CHECK(v277<a->len[0],0,v277,a->len[0],end)v278=G(u8,0)[v277];v279=(u64)v278;CHECK(v277<a->len[1],1,v277,a->len[1],end)v280=G(u8,1)[v277];v281=(u64)v280;
+v282=(((((v248+v252)+v257)+v263)+v269)+v274)+v279;
+v283=(((((v249+v254)+v259)+v265)+v271)+v276)+v281;
+v284=(((v260+((v263*v263)+(v265*v265)))+((v269*v269)+(v271*v271)))+((v274*v274)+(v276*v276)))+((v279*v279)+(v281*v281));
+#line 229
+v285=v277+1;
+CHECK(v285<a->len[0],0,v285,a->len[0],end)v286=G(u8,0)[v285];v287=(u64)v286;CHECK(v285<a->len[1],1,v285,a->len[1],end)v288=G(u8,1)[v285];v289=(u64)v288;
+#line 229
+v290=v277+2;
+CHECK(v290<a->len[0],0,v290,a->len[0],end)v291=G(u8,0)[v290];v292=(u64)v291;CHECK(v290<a->len[1],1,v290,a->len[1],end)v293=G(u8,1)[v290];v294=(u64)v293;
+#line 234
+v295=((((v266+(v269*v271))+(v274*v276))+(v279*v281))+(v287*v289))+(v292*v294);
+#line 229
+v296=v277+3;
+CHECK(v296<a->len[0],0,v296,a->len[0],end)v297=G(u8,0)[v296];v298=(u64)v297;CHECK(v296<a->len[1],1,v296,a->len[1],end)v299=G(u8,1)[v296];v300=(u64)v299;
+#line 229
+v301=v277+4;
+CHECK(v301<a->len[0],0,v301,a->len[0],end)v302=G(u8,0)[v301];v303=(u64)v302;CHECK(v301<a->len[1],1,v301,a->len[1],end)v304=G(u8,1)[v301];v305=(u64)v304;
+#line 233
+v306=(((v284+((v287*v287)+(v289*v289)))+((v292*v292)+(v294*v294)))+((v298*v298)+(v300*v300)))+((v303*v303)+(v305*v305));
+#line 229
+v307=v277+5;
+CHECK(v307<a->len[0],0,v307,a->len[0],end)v308=G(u8,0)[v307];v309=(u64)v308;CHECK(v307<a->len[1],1,v307,a->len[1],end)v310=G(u8,1)[v307];v311=(u64)v310;
+#line 229
+v312=v277+6;
+CHECK(v312<a->len[0],0,v312,a->len[0],end)v313=G(u8,0)[v312];v314=(u64)v313;CHECK(v312<a->len[1],1,v312,a->len[1],end)v315=G(u8,1)[v312];v316=(u64)v315;
+v317=(((((v282+v287)+v292)+v298)+v303)+v309)+v314;
+v318=(((((v283+v289)+v294)+v300)+v305)+v311)+v316;
+#line 229
+v319=v277+7;
+CHECK(v319<a->len[0],0,v319,a->len[0],end)v320=G(u8,0)[v319];v321=(u64)v320;CHECK(v319<a->len[1],1,v319,a->len[1],end)v322=G(u8,1)[v319];v323=(u64)v322;
+#line 234
+v324=((((v295+(v298*v300))+(v303*v305))+(v309*v311))+(v314*v316))+(v321*v323);
+#line 229
+v325=v2+(a->scalar[0]*(v1+7));
+CHECK(v325<a->len[0],0,v325,a->len[0],end)v326=G(u8,0)[v325];v327=(u64)v326;CHECK(v325<a->len[1],1,v325,a->len[1],end)v328=G(u8,1)[v325];v329=(u64)v328;
+#line 233
+v330=(((v306+((v309*v309)+(v311*v311)))+((v314*v314)+(v316*v316)))+((v321*v321)+(v323*v323)))+((v327*v327)+(v329*v329));
+#line 229
+v331=v325+1;
+CHECK(v331<a->len[0],0,v331,a->len[0],end)v332=G(u8,0)[v331];v333=(u64)v332;CHECK(v331<a->len[1],1,v331,a->len[1],end)v334=G(u8,1)[v331];v335=(u64)v334;
+#line 229
+v336=v325+2;
+CHECK(v336<a->len[0],0,v336,a->len[0],end)v337=G(u8,0)[v336];v338=(u64)v337;CHECK(v336<a->len[1],1,v336,a->len[1],end)v339=G(u8,1)[v336];v340=(u64)v339;
+#line 229
+v341=v325+3;
+CHECK(v341<a->len[0],0,v341,a->len[0],end)v342=G(u8,0)[v341];v343=(u64)v342;CHECK(v341<a->len[1],1,v341,a->len[1],end)v344=G(u8,1)[v341];v345=(u64)v344;
+#line 229
+v346=v325+4;
+CHECK(v346<a->len[0],0,v346,a->len[0],end)v347=G(u8,0)[v346];v348=(u64)v347;CHECK(v346<a->len[1],1,v346,a->len[1],end)v349=G(u8,1)[v346];v350=(u64)v349;
+v351=(((((v317+v321)+v327)+v333)+v338)+v343)+v348;
+v352=(((((v318+v323)+v329)+v335)+v340)+v345)+v350;
+v353=(((v330+((v333*v333)+(v335*v335)))+((v338*v338)+(v340*v340)))+((v343*v343)+(v345*v345)))+((v348*v348)+(v350*v350));
+v354=((((v324+(v327*v329))+(v333*v335))+(v338*v340))+(v343*v345))+(v348*v350);
+#line 229
+v355=v325+5;
+CHECK(v355<a->len[0],0,v355,a->len[0],end)v356=G(u8,0)[v355];v357=(u64)v356;CHECK(v355<a->len[1],1,v355,a->len[1],end)v358=G(u8,1)[v355];v359=(u64)v358;
+#line 229
+v360=v325+6;
+CHECK(v360<a->len[0],0,v360,a->len[0],end)v361=G(u8,0)[v360];v362=(u64)v361;CHECK(v360<a->len[1],1,v360,a->len[1],end)v363=G(u8,1)[v360];v364=(u64)v363;
+#line 229
+v365=v325+7;
+CHECK(v365<a->len[0],0,v365,a->len[0],end)v366=G(u8,0)[v365];v367=(u64)v366;CHECK(v365<a->len[1],1,v365,a->len[1],end)v368=G(u8,1)[v365];v369=(u64)v368;
+v370=((v351+v357)+v362)+v367;
+v371=((v352+v359)+v364)+v369;
+#line 237
+v372=(v370*v370)+(v371*v371);
+v373=(((v353+((v357*v357)+(v359*v359)))+((v362*v362)+(v364*v364)))+((v367*v367)+(v369*v369)))*64;v374=((((v354+(v357*v359))+(v362*v364))+(v367*v369))*64)-(v370*v371);
+v375=((((f32)(i64)(v371*(v370*2)))+26634.24f)*(((f32)(i64)(v374*2))+239708.16f))/((((f32)(i64)v372)+26634.24f)*(((f32)(i64)(v373-v372))+239708.16f));v376=x+(y*(((u64)((i64)a->scalar[0]/4))-1));CHECK(v376<a->len[2],2,v376,a->len[2],end)G(f32,2)[v376]=v375;END}
+ITEM(fast){BEGIN u8 v4,v6,v9,v11,v14,v16,v19,v21,v24,v26,v30,v32,v36,v38,v43,v45,v48,v50,v54,v56,v59,v61,v65,v67,v70,v72,v78,v80,v83,v85,v88,v90,v94,v96,v100,v102,v105,v107,v112,v114,v117,v119,v124,v126,v129,v131,v134,v136,v139,v141,v147,v149,v153,v155,v158,v160,v163,v165,v169,v171,v174,v176,v182,v184,v187,v189,v193,v195,v198,v200,v203,v205,v209,v211,v217,v219,v222,v224,v227,v229,v232,v234,v239,v241,v244,v246,v251,v253,v256,v258,v262,v264,v268,v270,v273,v275,v278,v280,v286,v288,v291,v293,v297,v299,v302,v304,v308,v310,v313,v315,v320,v322,v326,v328,v332,v334,v337,v339,v342,v344,v347,v349,v356,v358,v361,v363,v366,v368;u64 v1,v2,v3,v5,v7,v8,v10,v12,v13,v15,v17,v18,v20,v22,v23,v25,v27,v28,v29,v31,v33,v34,v35,v37,v39,v40,v41,v42,v44,v46,v47,v49,v51,v52,v53,v55,v57,v58,v60,v62,v63,v64,v66,v68,v69,v71,v73,v74,v75,v76,v77,v79,v81,v82,v84,v86,v87,v89,v91,v92,v93,v95,v97,v98,v99,v101,v103,v104,v106,v108,v109,v110,v111,v113,v115,v116,v118,v120,v121,v122,v123,v125,v127,v128,v130,v132,v133,v135,v137,v138,v140,v142,v143,v144,v145,v146,v148,v150,v151,v152,v154,v156,v157,v159,v161,v162,v164,v166,v167,v168,v170,v172,v173,v175,v177,v178,v179,v180,v181,v183,v185,v186,v188,v190,v191,v192,v194,v196,v197,v199,v201,v202,v204,v206,v207,v208,v210,v212,v213,v214,v215,v216,v218,v220,v221,v223,v225,v226,v228,v230,v231,v233,v235,v236,v237,v238,v240,v242,v243,v245,v247,v248,v249,v250,v252,v254,v255,v257,v259,v260,v261,v263,v265,v266,v267,v269,v271,v272,v274,v276,v277,v279,v281,v282,v283,v284,v285,v287,v289,v290,v292,v294,v295,v296,v298,v300,v301,v303,v305,v306,v307,v309,v311,v312,v314,v316,v317,v318,v319,v321,v323,v324,v325,v327,v329,v330,v331,v333,v335,v336,v338,v340,v341,v343,v345,v346,v348,v350,v351,v352,v353,v354,v355,v357,v359,v360,v362,v364,v365,v367,v369,v370,v371,v372,v373,v374;f32 v375;
+#line 229 "go_file_0"
+v1=y*4;v2=x*4;v3=v2+(v1*a->scalar[0]);
+v4=G(u8,0)[v3];v5=(u64)v4;v6=G(u8,1)[v3];v7=(u64)v6;
+#line 229
+v8=v3+1;
+v9=G(u8,0)[v8];v10=(u64)v9;v11=G(u8,1)[v8];v12=(u64)v11;
+#line 229
+v13=v3+2;
+v14=G(u8,0)[v13];v15=(u64)v14;v16=G(u8,1)[v13];v17=(u64)v16;
+#line 229
+v18=v3+3;
+v19=G(u8,0)[v18];v20=(u64)v19;v21=G(u8,1)[v18];v22=(u64)v21;
+#line 229
+v23=v3+4;
+v24=G(u8,0)[v23];v25=(u64)v24;v26=G(u8,1)[v23];v27=(u64)v26;
+#line 233
+v28=(((((v5*v5)+(v7*v7))+((v10*v10)+(v12*v12)))+((v15*v15)+(v17*v17)))+((v20*v20)+(v22*v22)))+((v25*v25)+(v27*v27));
+#line 229
+v29=v3+5;
+v30=G(u8,0)[v29];v31=(u64)v30;v32=G(u8,1)[v29];v33=(u64)v32;
+#line 234
+v34=(((((v5*v7)+(v10*v12))+(v15*v17))+(v20*v22))+(v25*v27))+(v31*v33);
+#line 229
+v35=v3+6;
+v36=G(u8,0)[v35];v37=(u64)v36;v38=G(u8,1)[v35];v39=(u64)v38;
+v40=(((((v5+v10)+v15)+v20)+v25)+v31)+v37;
+v41=(((((v7+v12)+v17)+v22)+v27)+v33)+v39;
+#line 229
+v42=v3+7;
+v43=G(u8,0)[v42];v44=(u64)v43;v45=G(u8,1)[v42];v46=(u64)v45;
+#line 229
+v47=v2+(a->scalar[0]*(v1+1));
+v48=G(u8,0)[v47];v49=(u64)v48;v50=G(u8,1)[v47];v51=(u64)v50;
+#line 233
+v52=(((v28+((v31*v31)+(v33*v33)))+((v37*v37)+(v39*v39)))+((v44*v44)+(v46*v46)))+((v49*v49)+(v51*v51));
+#line 229
+v53=v47+1;
+v54=G(u8,0)[v53];v55=(u64)v54;v56=G(u8,1)[v53];v57=(u64)v56;
+#line 229
+v58=v47+2;
+v59=G(u8,0)[v58];v60=(u64)v59;v61=G(u8,1)[v58];v62=(u64)v61;
+#line 234
+v63=((((v34+(v37*v39))+(v44*v46))+(v49*v51))+(v55*v57))+(v60*v62);
+#line 229
+v64=v47+3;
+v65=G(u8,0)[v64];v66=(u64)v65;v67=G(u8,1)[v64];v68=(u64)v67;
+#line 229
+v69=v47+4;
+v70=G(u8,0)[v69];v71=(u64)v70;v72=G(u8,1)[v69];v73=(u64)v72;
+v74=(((((v40+v44)+v49)+v55)+v60)+v66)+v71;
+v75=(((((v41+v46)+v51)+v57)+v62)+v68)+v73;
+v76=(((v52+((v55*v55)+(v57*v57)))+((v60*v60)+(v62*v62)))+((v66*v66)+(v68*v68)))+((v71*v71)+(v73*v73));
+#line 229
+v77=v47+5;
+v78=G(u8,0)[v77];v79=(u64)v78;v80=G(u8,1)[v77];v81=(u64)v80;
+#line 229
+v82=v47+6;
+v83=G(u8,0)[v82];v84=(u64)v83;v85=G(u8,1)[v82];v86=(u64)v85;
+#line 229
+v87=v47+7;
+v88=G(u8,0)[v87];v89=(u64)v88;v90=G(u8,1)[v87];v91=(u64)v90;
+#line 234
+v92=((((v63+(v66*v68))+(v71*v73))+(v79*v81))+(v84*v86))+(v89*v91);
+#line 229
+v93=v2+(a->scalar[0]*(v1+2));
+v94=G(u8,0)[v93];v95=(u64)v94;v96=G(u8,1)[v93];v97=(u64)v96;
+#line 233
+v98=(((v76+((v79*v79)+(v81*v81)))+((v84*v84)+(v86*v86)))+((v89*v89)+(v91*v91)))+((v95*v95)+(v97*v97));
+#line 229
+v99=v93+1;
+v100=G(u8,0)[v99];v101=(u64)v100;v102=G(u8,1)[v99];v103=(u64)v102;
+#line 229
+v104=v93+2;
+v105=G(u8,0)[v104];v106=(u64)v105;v107=G(u8,1)[v104];v108=(u64)v107;
+v109=(((((v74+v79)+v84)+v89)+v95)+v101)+v106;
+v110=(((((v75+v81)+v86)+v91)+v97)+v103)+v108;
+#line 229
+v111=v93+3;
+v112=G(u8,0)[v111];v113=(u64)v112;v114=G(u8,1)[v111];v115=(u64)v114;
+#line 229
+v116=v93+4;
+v117=G(u8,0)[v116];v118=(u64)v117;v119=G(u8,1)[v116];v120=(u64)v119;
+#line 233
+v121=(((v98+((v101*v101)+(v103*v103)))+((v106*v106)+(v108*v108)))+((v113*v113)+(v115*v115)))+((v118*v118)+(v120*v120));
+v122=((((v92+(v95*v97))+(v101*v103))+(v106*v108))+(v113*v115))+(v118*v120);
+#line 229
+v123=v93+5;
+v124=G(u8,0)[v123];v125=(u64)v124;v126=G(u8,1)[v123];v127=(u64)v126;
+#line 229
+v128=v93+6;
+v129=G(u8,0)[v128];v130=(u64)v129;v131=G(u8,1)[v128];v132=(u64)v131;
+#line 229
+v133=v93+7;
+v134=G(u8,0)[v133];v135=(u64)v134;v136=G(u8,1)[v133];v137=(u64)v136;
+#line 229
+v138=v2+(a->scalar[0]*(v1+3));
+v139=G(u8,0)[v138];v140=(u64)v139;v141=G(u8,1)[v138];v142=(u64)v141;
+v143=(((((v109+v113)+v118)+v125)+v130)+v135)+v140;
+v144=(((((v110+v115)+v120)+v127)+v132)+v137)+v142;
+v145=(((v121+((v125*v125)+(v127*v127)))+((v130*v130)+(v132*v132)))+((v135*v135)+(v137*v137)))+((v140*v140)+(v142*v142));
+#line 229
+v146=v138+1;
+v147=G(u8,0)[v146];v148=(u64)v147;v149=G(u8,1)[v146];v150=(u64)v149;
+#line 234
+v151=((((v122+(v125*v127))+(v130*v132))+(v135*v137))+(v140*v142))+(v148*v150);
+#line 229
+v152=v138+2;
+v153=G(u8,0)[v152];v154=(u64)v153;v155=G(u8,1)[v152];v156=(u64)v155;
+#line 229
+v157=v138+3;
+v158=G(u8,0)[v157];v159=(u64)v158;v160=G(u8,1)[v157];v161=(u64)v160;
+#line 229
+v162=v138+4;
+v163=G(u8,0)[v162];v164=(u64)v163;v165=G(u8,1)[v162];v166=(u64)v165;
+#line 233
+v167=(((v145+((v148*v148)+(v150*v150)))+((v154*v154)+(v156*v156)))+((v159*v159)+(v161*v161)))+((v164*v164)+(v166*v166));
+#line 229
+v168=v138+5;
+v169=G(u8,0)[v168];v170=(u64)v169;v171=G(u8,1)[v168];v172=(u64)v171;
+#line 229
+v173=v138+6;
+v174=G(u8,0)[v173];v175=(u64)v174;v176=G(u8,1)[v173];v177=(u64)v176;
+v178=(((((v143+v148)+v154)+v159)+v164)+v170)+v175;
+v179=(((((v144+v150)+v156)+v161)+v166)+v172)+v177;
+#line 234
+v180=((((v151+(v154*v156))+(v159*v161))+(v164*v166))+(v170*v172))+(v175*v177);
+#line 229
+v181=v138+7;
+v182=G(u8,0)[v181];v183=(u64)v182;v184=G(u8,1)[v181];v185=(u64)v184;
+#line 229
+v186=v2+(a->scalar[0]*(v1+4));
+v187=G(u8,0)[v186];v188=(u64)v187;v189=G(u8,1)[v186];v190=(u64)v189;
+#line 233
+v191=(((v167+((v170*v170)+(v172*v172)))+((v175*v175)+(v177*v177)))+((v183*v183)+(v185*v185)))+((v188*v188)+(v190*v190));
+#line 229
+v192=v186+1;
+v193=G(u8,0)[v192];v194=(u64)v193;v195=G(u8,1)[v192];v196=(u64)v195;
+#line 229
+v197=v186+2;
+v198=G(u8,0)[v197];v199=(u64)v198;v200=G(u8,1)[v197];v201=(u64)v200;
+#line 229
+v202=v186+3;
+v203=G(u8,0)[v202];v204=(u64)v203;v205=G(u8,1)[v202];v206=(u64)v205;
+#line 234
+v207=((((v180+(v183*v185))+(v188*v190))+(v194*v196))+(v199*v201))+(v204*v206);
+#line 229
+v208=v186+4;
+v209=G(u8,0)[v208];v210=(u64)v209;v211=G(u8,1)[v208];v212=(u64)v211;
+v213=(((((v178+v183)+v188)+v194)+v199)+v204)+v210;
+v214=(((((v179+v185)+v190)+v196)+v201)+v206)+v212;
+v215=(((v191+((v194*v194)+(v196*v196)))+((v199*v199)+(v201*v201)))+((v204*v204)+(v206*v206)))+((v210*v210)+(v212*v212));
+#line 229
+v216=v186+5;
+v217=G(u8,0)[v216];v218=(u64)v217;v219=G(u8,1)[v216];v220=(u64)v219;
+#line 229
+v221=v186+6;
+v222=G(u8,0)[v221];v223=(u64)v222;v224=G(u8,1)[v221];v225=(u64)v224;
+#line 229
+v226=v186+7;
+v227=G(u8,0)[v226];v228=(u64)v227;v229=G(u8,1)[v226];v230=(u64)v229;
+#line 229
+v231=v2+(a->scalar[0]*(v1+5));
+v232=G(u8,0)[v231];v233=(u64)v232;v234=G(u8,1)[v231];v235=(u64)v234;
+#line 233
+v236=(((v215+((v218*v218)+(v220*v220)))+((v223*v223)+(v225*v225)))+((v228*v228)+(v230*v230)))+((v233*v233)+(v235*v235));
+v237=((((v207+(v210*v212))+(v218*v220))+(v223*v225))+(v228*v230))+(v233*v235);
+#line 229
+v238=v231+1;
+v239=G(u8,0)[v238];v240=(u64)v239;v241=G(u8,1)[v238];v242=(u64)v241;
+#line 229
+v243=v231+2;
+v244=G(u8,0)[v243];v245=(u64)v244;v246=G(u8,1)[v243];v247=(u64)v246;
+v248=(((((v213+v218)+v223)+v228)+v233)+v240)+v245;
+v249=(((((v214+v220)+v225)+v230)+v235)+v242)+v247;
+#line 229
+v250=v231+3;
+v251=G(u8,0)[v250];v252=(u64)v251;v253=G(u8,1)[v250];v254=(u64)v253;
+#line 229
+v255=v231+4;
+v256=G(u8,0)[v255];v257=(u64)v256;v258=G(u8,1)[v255];v259=(u64)v258;
+#line 233
+v260=(((v236+((v240*v240)+(v242*v242)))+((v245*v245)+(v247*v247)))+((v252*v252)+(v254*v254)))+((v257*v257)+(v259*v259));
+#line 229
+v261=v231+5;
+v262=G(u8,0)[v261];v263=(u64)v262;v264=G(u8,1)[v261];v265=(u64)v264;
+#line 234
+v266=((((v237+(v240*v242))+(v245*v247))+(v252*v254))+(v257*v259))+(v263*v265);
+#line 229
+v267=v231+6;
+v268=G(u8,0)[v267];v269=(u64)v268;v270=G(u8,1)[v267];v271=(u64)v270;
+#line 229
+v272=v231+7;
+v273=G(u8,0)[v272];v274=(u64)v273;v275=G(u8,1)[v272];v276=(u64)v275;
+#line 229
+v277=v2+(a->scalar[0]*(v1+6));
+v278=G(u8,0)[v277];v279=(u64)v278;v280=G(u8,1)[v277];v281=(u64)v280;
+v282=(((((v248+v252)+v257)+v263)+v269)+v274)+v279;
+v283=(((((v249+v254)+v259)+v265)+v271)+v276)+v281;
+v284=(((v260+((v263*v263)+(v265*v265)))+((v269*v269)+(v271*v271)))+((v274*v274)+(v276*v276)))+((v279*v279)+(v281*v281));
+#line 229
+v285=v277+1;
+v286=G(u8,0)[v285];v287=(u64)v286;v288=G(u8,1)[v285];v289=(u64)v288;
+#line 229
+v290=v277+2;
+v291=G(u8,0)[v290];v292=(u64)v291;v293=G(u8,1)[v290];v294=(u64)v293;
+#line 234
+v295=((((v266+(v269*v271))+(v274*v276))+(v279*v281))+(v287*v289))+(v292*v294);
+#line 229
+v296=v277+3;
+v297=G(u8,0)[v296];v298=(u64)v297;v299=G(u8,1)[v296];v300=(u64)v299;
+#line 229
+v301=v277+4;
+v302=G(u8,0)[v301];v303=(u64)v302;v304=G(u8,1)[v301];v305=(u64)v304;
+#line 233
+v306=(((v284+((v287*v287)+(v289*v289)))+((v292*v292)+(v294*v294)))+((v298*v298)+(v300*v300)))+((v303*v303)+(v305*v305));
+#line 229
+v307=v277+5;
+v308=G(u8,0)[v307];v309=(u64)v308;v310=G(u8,1)[v307];v311=(u64)v310;
+#line 229
+v312=v277+6;
+v313=G(u8,0)[v312];v314=(u64)v313;v315=G(u8,1)[v312];v316=(u64)v315;
+v317=(((((v282+v287)+v292)+v298)+v303)+v309)+v314;
+v318=(((((v283+v289)+v294)+v300)+v305)+v311)+v316;
+#line 229
+v319=v277+7;
+v320=G(u8,0)[v319];v321=(u64)v320;v322=G(u8,1)[v319];v323=(u64)v322;
+#line 234
+v324=((((v295+(v298*v300))+(v303*v305))+(v309*v311))+(v314*v316))+(v321*v323);
+#line 229
+v325=v2+(a->scalar[0]*(v1+7));
+v326=G(u8,0)[v325];v327=(u64)v326;v328=G(u8,1)[v325];v329=(u64)v328;
+#line 233
+v330=(((v306+((v309*v309)+(v311*v311)))+((v314*v314)+(v316*v316)))+((v321*v321)+(v323*v323)))+((v327*v327)+(v329*v329));
+#line 229
+v331=v325+1;
+v332=G(u8,0)[v331];v333=(u64)v332;v334=G(u8,1)[v331];v335=(u64)v334;
+#line 229
+v336=v325+2;
+v337=G(u8,0)[v336];v338=(u64)v337;v339=G(u8,1)[v336];v340=(u64)v339;
+#line 229
+v341=v325+3;
+v342=G(u8,0)[v341];v343=(u64)v342;v344=G(u8,1)[v341];v345=(u64)v344;
+#line 229
+v346=v325+4;
+v347=G(u8,0)[v346];v348=(u64)v347;v349=G(u8,1)[v346];v350=(u64)v349;
+v351=(((((v317+v321)+v327)+v333)+v338)+v343)+v348;
+v352=(((((v318+v323)+v329)+v335)+v340)+v345)+v350;
+v353=(((v330+((v333*v333)+(v335*v335)))+((v338*v338)+(v340*v340)))+((v343*v343)+(v345*v345)))+((v348*v348)+(v350*v350));
+v354=((((v324+(v327*v329))+(v333*v335))+(v338*v340))+(v343*v345))+(v348*v350);
+#line 229
+v355=v325+5;
+v356=G(u8,0)[v355];v357=(u64)v356;v358=G(u8,1)[v355];v359=(u64)v358;
+#line 229
+v360=v325+6;
+v361=G(u8,0)[v360];v362=(u64)v361;v363=G(u8,1)[v360];v364=(u64)v363;
+#line 229
+v365=v325+7;
+v366=G(u8,0)[v365];v367=(u64)v366;v368=G(u8,1)[v365];v369=(u64)v368;
+v370=((v351+v357)+v362)+v367;
+v371=((v352+v359)+v364)+v369;
+#line 237
+v372=(v370*v370)+(v371*v371);
+v373=(((v353+((v357*v357)+(v359*v359)))+((v362*v362)+(v364*v364)))+((v367*v367)+(v369*v369)))*64;v374=((((v354+(v357*v359))+(v362*v364))+(v367*v369))*64)-(v370*v371);
+v375=((((f32)(i64)(v371*(v370*2)))+26634.24f)*(((f32)(i64)(v374*2))+239708.16f))/((((f32)(i64)v372)+26634.24f)*(((f32)(i64)(v373-v372))+239708.16f));G(f32,2)[x+(y*(((u64)((i64)a->scalar[0]/4))-1))]=v375;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:4 mul:4,5 const:7 mul:3,7 const:6 mul:3,9 const:5 mul:3,11 mul:3,5 const:3 mul:3,14 const:2 mul:3,16 min:3,1 min:17,18 min:15,19 min:13,20 min:12,21 min:10,22 min:8,23 add:6,24 shr:25,16 sub:1,26 const:-72057594037927936 max:27,28 sub:1,2 div:3,5 mul:2,31 add:30,32 sub:1,33 max:29,34 max:0,35 const:1 const:536870912 const:268435456 add:2,39 ltu:38,40 sub:37,41 add:3,39 ltu:38,43 sub:37,44 and:42,45 const:1073741824 add:31,38 ltu:47,48 sub:37,49 and:46,50 end:0 const:-4 mul:4,53 len:1 const:-7 mul:3,56 add:55,57 len:0 add:59,57 const:-6 mul:3,61 add:55,62 add:59,62 const:-5 mul:3,65 add:55,66 add:59,66 mul:3,53 add:55,69 add:59,69 const:-3 mul:3,72 add:55,73 add:59,73 const:-2 mul:3,76 add:55,77 add:59,77 sub:1,3 add:80,55 add:80,59 min:59,55 min:82,83 min:81,84 min:79,85 min:78,86 min:75,87 min:74,88 min:71,89 min:70,90 min:68,91 min:67,92 min:64,93 min:63,94 min:60,95 min:58,96 add:54,97 const:-8 add:98,99 shr:100,16 add:101,37 const:72057594037927936 min:102,103 sub:2,32 len:2 add:105,106 min:104,107 min:52,108 select:51,109,36 const:873 results:36,110,111",
+			Cost:     1131,
 		},
 	},
 }
@@ -9459,6 +11111,242 @@ v23=v20+1;POLL(9,end)v20=v23;}END}
 	},
 }
 
+// lstmKernel launches the kernel lstm.
+var lstmKernel lstmLauncher
+
+// lstmLauncher is the type of lstmKernel.
+type lstmLauncher struct{}
+
+// Run runs lstm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (lstmLauncher) Run(ctx context.Context, r volley.Range, units int, gates []float32, cells []float32, nextCells []float32, hidden []float32) error {
+	kernel := &volley_lstmKernel
+	var args volley_lstmKernel_args
+	args.units = units
+	args.gates = gates
+	args.cells = cells
+	args.nextCells = nextCells
+	args.hidden = hidden
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs lstm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (lstmLauncher) Call(n int, units int, gates []float32, cells []float32, nextCells []float32, hidden []float32) {
+	kernel := &volley_lstmKernel
+	var args volley_lstmKernel_args
+	args.units = units
+	args.gates = gates
+	args.cells = cells
+	args.nextCells = nextCells
+	args.hidden = hidden
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_lstmKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_lstmKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_lstmKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		lstm(volley.Item{}, args.units, args.gates, args.cells, args.nextCells, args.hidden)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (lstmLauncher) Enqueue(q *volley.Queue, r volley.Range, units int, gates *volley.Array[float32], cells *volley.Array[float32], nextCells *volley.Array[float32], hidden *volley.Array[float32]) volley.Event {
+	var args volley_lstmKernel_args
+	args.units = units
+	args.gates = launch.Slice(gates)
+	args.cells = launch.Slice(cells)
+	args.nextCells = launch.Slice(nextCells)
+	args.hidden = launch.Slice(hidden)
+	return volley_lstmKernel.Enqueue(q, &r, &args)
+}
+
+type volley_lstmKernel_args struct {
+	units     int
+	gates     []float32
+	cells     []float32
+	nextCells []float32
+	hidden    []float32
+}
+
+var volley_lstmKernel = launch.Kernel[volley_lstmKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_lstmKernel_args) launch.None {
+		lstm(it, args.units, args.gates, args.cells, args.nextCells, args.hidden)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_lstmKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_lstmKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 6915},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_lstmKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3028},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_lstmKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 12308},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "lstm",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "lstm",
+		Params:   []string{"units", "gates", "cells", "nextCells", "hidden"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:186: the length of gates is used, or gates is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".units int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gates",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".gates []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "cells",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".cells []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "nextCells",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".nextCells []float32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "hidden",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".hidden []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 186, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 186, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 187, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 187, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 188, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 188, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 10}, 2: {Op: footprint.LeU, A: 3, B: 8},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Mul, A: 9, B: 7},
+				9: {Op: footprint.Add, A: 4, B: 6}, 10: {Op: footprint.LtU, A: 11, B: 12}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Mul, A: 7, B: 6}, 13: {Op: footprint.Add, A: 3, B: 11}, 14: {Op: footprint.And, A: 1, B: 15},
+				15: {Op: footprint.LtU, A: 16, B: 12}, 16: {Op: footprint.Add, A: 7, B: 11}, 17: {Op: footprint.Add, A: 3, B: 16},
+				18: {Op: footprint.And, A: 1, B: 19}, 19: {Op: footprint.LtU, A: 20, B: 12}, 20: {Op: footprint.Add, A: 11, B: 21},
+				21: {Op: footprint.Mul, A: 7, B: 22}, 22: {Op: footprint.Const, Imm: 2}, 23: {Op: footprint.Add, A: 3, B: 20},
+				24: {Op: footprint.And, A: 1, B: 25}, 25: {Op: footprint.LtU, A: 26, B: 12}, 26: {Op: footprint.Add, A: 11, B: 27},
+				27: {Op: footprint.Mul, A: 7, B: 28}, 28: {Op: footprint.Const, Imm: 3}, 29: {Op: footprint.Add, A: 3, B: 26},
+				30: {Op: footprint.Add, A: 31, B: 11}, 31: {Op: footprint.Mul, A: 5, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 14, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Guard: 18, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 29, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 30, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:187", "neural.go:187", "neural.go:188", "neural.go:188", "neural.go:189", "neural.go:190", "neural.go:190"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "lstm", File: "neural.go", Length: 538, Hash: 0xe109bbaa1249cd32},
+			{Name: "sigmoid", File: "neural.go", Length: 107, Hash: 0xa957e7835374f505},
+			{Name: "tanh", File: "neural.go", Length: 91, Hash: 0x73eb4b54b16a1a74},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v19,v36,v65;u64 v1,v2,v3,v4,v5,v22,v39,v51;f32 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79;
+#line 186 "go_file_0"
+v1=y*4;v2=v1*a->scalar[0];v3=a->scalar[0]*(v1+4);CHECK(v3<=a->cap[0],0,v3,a->cap[0],end)CHECK(v2<=v3,1,v2,v3,end)v4=a->scalar[0]*4;v5=(y*a->scalar[0])+x;
+CHECK(x<v4,2,x,v4,end)v6=G(f32,0)[v2+x];
+#line 193
+v7=-v6;v8=fma_f32(v7,1.442695f,1.2582912e+07f);v9=v8-1.2582912e+07f;v10=fma_f32(v9,1.9046542e-09f,fma_f32(v9,(-0.6931472f),v7));v11=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v10,0.008366556f),v10,0.041667506f),v10,0.16666543f),v10,0.49999997f),v10,1.0f),v10,1.0f);v12=to_f32((bits_f32(v11))+((bits_f32(v8))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v7))&2147483647))){v13=min_f32(max_f32(v7,(-105.0f)),105.0f);v14=fma_f32(v13,1.442695f,1.2582912e+07f);v15=v14-1.2582912e+07f;v16=fma_f32(v15,1.9046542e-09f,fma_f32(v15,(-0.6931472f),v13));v17=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v16,0.008366556f),v16,0.041667506f),v16,0.16666543f),v16,0.49999997f),v16,1.0f),v16,1.0f);v18=fma_f32(v15,0.5f,1.2582912e+07f);v19=((bits_f32(v14+(-(v18-1.2582912e+07f))))*8388608)+1065353216;v20=(to_f32(v19))*(v17*(to_f32(((bits_f32(v18))*8388608)+1065353216)));v21=v20;}else{v21=v12;}
+#line 187
+v22=a->scalar[0]+x;CHECK(v22<v4,3,v22,v4,end)v23=G(f32,0)[v2+v22];
+#line 193
+v24=-v23;v25=fma_f32(v24,1.442695f,1.2582912e+07f);v26=v25-1.2582912e+07f;v27=fma_f32(v26,1.9046542e-09f,fma_f32(v26,(-0.6931472f),v24));v28=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v27,0.008366556f),v27,0.041667506f),v27,0.16666543f),v27,0.49999997f),v27,1.0f),v27,1.0f);v29=to_f32((bits_f32(v28))+((bits_f32(v25))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v24))&2147483647))){v30=min_f32(max_f32(v24,(-105.0f)),105.0f);v31=fma_f32(v30,1.442695f,1.2582912e+07f);v32=v31-1.2582912e+07f;v33=fma_f32(v32,1.9046542e-09f,fma_f32(v32,(-0.6931472f),v30));v34=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v33,0.008366556f),v33,0.041667506f),v33,0.16666543f),v33,0.49999997f),v33,1.0f),v33,1.0f);v35=fma_f32(v32,0.5f,1.2582912e+07f);v36=((bits_f32(v31+(-(v35-1.2582912e+07f))))*8388608)+1065353216;v37=(to_f32(v36))*(v34*(to_f32(((bits_f32(v35))*8388608)+1065353216)));v38=v37;}else{v38=v29;}
+#line 188
+v39=x+(a->scalar[0]*2);CHECK(v39<v4,4,v39,v4,end)v40=G(f32,0)[v2+v39];
+#line 195
+v41=abs_f32(v40);v42=v41*v41;v43=(min_f32(v41,10.0f))*2.0f;v44=fma_f32(v43,1.442695f,1.2582912e+07f);v45=v44-1.2582912e+07f;v46=fma_f32(v45,1.9046542e-09f,fma_f32(v45,(-0.6931472f),v43));v47=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v46,0.008366556f),v46,0.041667506f),v46,0.16666543f),v46,0.49999997f),v46,1.0f),v46,1.0f);v48=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v42,0.002301384f),v42,(-0.007946176f)),v42,0.021486748f),v42,(-0.053879857f)),v42,0.13332346f),v42,(-0.33333296f));v49=2.0f/((to_f32((bits_f32(v47))+((bits_f32(v44))*8388608)))+1.0f);v50=to_f32((bits_f32((1.0f<=v41)?(1.0f-v49):(fma_f32(v41*v42,v48,v41))))^((bits_f32(v40))&(u32)0x80000000u));
+#line 188
+v51=x+(a->scalar[0]*3);CHECK(v51<v4,5,v51,v4,end)v52=G(f32,0)[v2+v51];
+#line 193
+v53=-v52;v54=fma_f32(v53,1.442695f,1.2582912e+07f);v55=v54-1.2582912e+07f;v56=fma_f32(v55,1.9046542e-09f,fma_f32(v55,(-0.6931472f),v53));v57=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v56,0.008366556f),v56,0.041667506f),v56,0.16666543f),v56,0.49999997f),v56,1.0f),v56,1.0f);v58=to_f32((bits_f32(v57))+((bits_f32(v54))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v53))&2147483647))){v59=min_f32(max_f32(v53,(-105.0f)),105.0f);v60=fma_f32(v59,1.442695f,1.2582912e+07f);v61=v60-1.2582912e+07f;v62=fma_f32(v61,1.9046542e-09f,fma_f32(v61,(-0.6931472f),v59));v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v62,0.008366556f),v62,0.041667506f),v62,0.16666543f),v62,0.49999997f),v62,1.0f),v62,1.0f);v64=fma_f32(v61,0.5f,1.2582912e+07f);v65=((bits_f32(v60+(-(v64-1.2582912e+07f))))*8388608)+1065353216;v66=(to_f32(v65))*(v63*(to_f32(((bits_f32(v64))*8388608)+1065353216)));v67=v66;}else{v67=v58;}
+#line 189
+CHECK(v5<a->len[1],6,v5,a->len[1],end)v68=G(f32,1)[v5];v69=((1.0f/(v38+1.0f))*v68)+((1.0f/(v21+1.0f))*v50);
+#line 195
+v70=abs_f32(v69);v71=v70*v70;v72=(min_f32(v70,10.0f))*2.0f;v73=fma_f32(v72,1.442695f,1.2582912e+07f);v74=v73-1.2582912e+07f;v75=fma_f32(v74,1.9046542e-09f,fma_f32(v74,(-0.6931472f),v72));v76=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v75,0.008366556f),v75,0.041667506f),v75,0.16666543f),v75,0.49999997f),v75,1.0f),v75,1.0f);v77=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v71,0.002301384f),v71,(-0.007946176f)),v71,0.021486748f),v71,(-0.053879857f)),v71,0.13332346f),v71,(-0.33333296f));v78=2.0f/((to_f32((bits_f32(v76))+((bits_f32(v73))*8388608)))+1.0f);v79=to_f32((bits_f32((1.0f<=v70)?(1.0f-v78):(fma_f32(v70*v71,v77,v70))))^((bits_f32(v69))&(u32)0x80000000u));
+#line 190
+CHECK(v5<a->len[2],7,v5,a->len[2],end)G(f32,2)[v5]=v69;CHECK(v5<a->len[3],8,v5,a->len[3],end)G(f32,3)[v5]=(1.0f/(v67+1.0f))*v79;END}
+ITEM(fast){BEGIN u32 v16,v32,v59;u64 v1,v2;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
+#line 186 "go_file_0"
+v1=(y*4)*a->scalar[0];v2=(y*a->scalar[0])+x;
+v3=G(f32,0)[v1+x];
+#line 193
+v4=-v3;v5=fma_f32(v4,1.442695f,1.2582912e+07f);v6=v5-1.2582912e+07f;v7=fma_f32(v6,1.9046542e-09f,fma_f32(v6,(-0.6931472f),v4));v8=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v7,0.008366556f),v7,0.041667506f),v7,0.16666543f),v7,0.49999997f),v7,1.0f),v7,1.0f);v9=to_f32((bits_f32(v8))+((bits_f32(v5))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v4))&2147483647))){v10=min_f32(max_f32(v4,(-105.0f)),105.0f);v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=fma_f32(v12,0.5f,1.2582912e+07f);v16=((bits_f32(v11+(-(v15-1.2582912e+07f))))*8388608)+1065353216;v17=(to_f32(v16))*(v14*(to_f32(((bits_f32(v15))*8388608)+1065353216)));v18=v17;}else{v18=v9;}
+#line 187
+v19=G(f32,0)[v1+(a->scalar[0]+x)];
+#line 193
+v20=-v19;v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}
+#line 188
+v35=G(f32,0)[v1+(x+(a->scalar[0]*2))];
+#line 195
+v36=abs_f32(v35);v37=v36*v36;v38=(min_f32(v36,10.0f))*2.0f;v39=fma_f32(v38,1.442695f,1.2582912e+07f);v40=v39-1.2582912e+07f;v41=fma_f32(v40,1.9046542e-09f,fma_f32(v40,(-0.6931472f),v38));v42=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v41,0.008366556f),v41,0.041667506f),v41,0.16666543f),v41,0.49999997f),v41,1.0f),v41,1.0f);v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v37,0.002301384f),v37,(-0.007946176f)),v37,0.021486748f),v37,(-0.053879857f)),v37,0.13332346f),v37,(-0.33333296f));v44=2.0f/((to_f32((bits_f32(v42))+((bits_f32(v39))*8388608)))+1.0f);v45=to_f32((bits_f32((1.0f<=v36)?(1.0f-v44):(fma_f32(v36*v37,v43,v36))))^((bits_f32(v35))&(u32)0x80000000u));
+#line 188
+v46=G(f32,0)[v1+(x+(a->scalar[0]*3))];
+#line 193
+v47=-v46;v48=fma_f32(v47,1.442695f,1.2582912e+07f);v49=v48-1.2582912e+07f;v50=fma_f32(v49,1.9046542e-09f,fma_f32(v49,(-0.6931472f),v47));v51=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v50,0.008366556f),v50,0.041667506f),v50,0.16666543f),v50,0.49999997f),v50,1.0f),v50,1.0f);v52=to_f32((bits_f32(v51))+((bits_f32(v48))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v47))&2147483647))){v53=min_f32(max_f32(v47,(-105.0f)),105.0f);v54=fma_f32(v53,1.442695f,1.2582912e+07f);v55=v54-1.2582912e+07f;v56=fma_f32(v55,1.9046542e-09f,fma_f32(v55,(-0.6931472f),v53));v57=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v56,0.008366556f),v56,0.041667506f),v56,0.16666543f),v56,0.49999997f),v56,1.0f),v56,1.0f);v58=fma_f32(v55,0.5f,1.2582912e+07f);v59=((bits_f32(v54+(-(v58-1.2582912e+07f))))*8388608)+1065353216;v60=(to_f32(v59))*(v57*(to_f32(((bits_f32(v58))*8388608)+1065353216)));v61=v60;}else{v61=v52;}
+#line 189
+v62=G(f32,1)[v2];v63=((1.0f/(v34+1.0f))*v62)+((1.0f/(v18+1.0f))*v45);
+#line 195
+v64=abs_f32(v63);v65=v64*v64;v66=(min_f32(v64,10.0f))*2.0f;v67=fma_f32(v66,1.442695f,1.2582912e+07f);v68=v67-1.2582912e+07f;v69=fma_f32(v68,1.9046542e-09f,fma_f32(v68,(-0.6931472f),v66));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v69,0.008366556f),v69,0.041667506f),v69,0.16666543f),v69,0.49999997f),v69,1.0f),v69,1.0f);v71=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32((-0.00035845104f),v65,0.002301384f),v65,(-0.007946176f)),v65,0.021486748f),v65,(-0.053879857f)),v65,0.13332346f),v65,(-0.33333296f));v72=2.0f/((to_f32((bits_f32(v70))+((bits_f32(v67))*8388608)))+1.0f);v73=to_f32((bits_f32((1.0f<=v64)?(1.0f-v72):(fma_f32(v64*v65,v71,v64))))^((bits_f32(v63))&(u32)0x80000000u));
+#line 190
+G(f32,2)[v2]=v63;G(f32,3)[v2]=(1.0f/(v61+1.0f))*v73;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 const:3 mul:2,3 const:2 mul:2,5 min:2,1 min:6,7 min:4,8 sub:1,9 const:-288230376151711744 max:10,11 item:1 mul:13,2 sub:1,14 max:12,15 max:0,16 const:1 const:536870912 const:268435456 add:13,20 ltu:19,21 sub:18,22 add:2,20 ltu:19,24 sub:18,25 and:23,26 const:4 mul:14,28 mul:2,28 min:30,1 add:29,31 lt:32,1 sub:18,33 and:27,34 const:-4 mul:14,36 mul:2,36 cap:0 add:38,39 add:37,40 lt:41,1 sub:18,42 and:35,43 lt:30,1 sub:18,45 and:44,46 end:0 min:30,4 min:6,49 min:2,50 const:288230376151711744 min:51,52 len:1 len:2 min:54,55 len:3 min:56,57 add:15,58 min:53,59 min:48,60 select:47,61,17 const:246 results:17,62,63",
+			Cost:     189,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -10122,12 +12010,12 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 82519, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 89349, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24374, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26081, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10323,7 +12211,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_validUTF8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2061735, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2230276, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10970,12 +12858,12 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ipv4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 96594, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 100687, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26069, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26394, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11104,6 +12992,237 @@ G(u32,2)[x]=v18;END}
 			Fast:       true,
 			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:374 results:2,11,12",
 			Cost:       380,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// csvKernel launches the kernel csv.
+var csvKernel csvLauncher
+
+// csvLauncher is the type of csvKernel.
+type csvLauncher struct{}
+
+// Run runs csv for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (csvLauncher) Run(ctx context.Context, r volley.Range, columns int, offsets []int32, text []byte, ends []int32, counts []int32) error {
+	kernel := &volley_csvKernel
+	var args volley_csvKernel_args
+	args.columns = columns
+	args.offsets = offsets
+	args.text = text
+	args.ends = ends
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs csv for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (csvLauncher) Call(n int, columns int, offsets []int32, text []byte, ends []int32, counts []int32) {
+	kernel := &volley_csvKernel
+	var args volley_csvKernel_args
+	args.columns = columns
+	args.offsets = offsets
+	args.text = text
+	args.ends = ends
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_csvKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_csvKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_csvKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		csv(volley.Item{}, args.columns, args.offsets, args.text, args.ends, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (csvLauncher) Enqueue(q *volley.Queue, r volley.Range, columns int, offsets *volley.Array[int32], text *volley.Array[byte], ends *volley.Array[int32], counts *volley.Array[int32]) volley.Event {
+	var args volley_csvKernel_args
+	args.columns = columns
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.ends = launch.Slice(ends)
+	args.counts = launch.Slice(counts)
+	return volley_csvKernel.Enqueue(q, &r, &args)
+}
+
+type volley_csvKernel_args struct {
+	columns int
+	offsets []int32
+	text    []byte
+	ends    []int32
+	counts  []int32
+}
+
+var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_csvKernel_args) launch.None {
+		csv(it, args.columns, args.offsets, args.text, args.ends, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_csvKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_csvKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 111855, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_csvKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 79639, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_csvKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115491, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "csv",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "csv",
+		Params:   []string{"columns", "offsets", "text", "ends", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:151: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "ends",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".ends []int32"},
+				Use:   launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "counts",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".counts []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 159, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 165, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 167, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 29},
+				15: {Op: footprint.And, A: 16, B: 26}, 16: {Op: footprint.And, A: 17, B: 23}, 17: {Op: footprint.And, A: 18, B: 21},
+				18: {Op: footprint.Lt, A: 19, B: 20}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Scalar},
+				21: {Op: footprint.LtU, A: 2, B: 22}, 22: {Op: footprint.Len}, 23: {Op: footprint.LtU, A: 24, B: 22},
+				24: {Op: footprint.Add, A: 2, B: 25}, 25: {Op: footprint.Const, Imm: 1}, 26: {Op: footprint.LeU, A: 27, B: 28},
+				27: {Op: footprint.Mul, A: 2, B: 20}, 28: {Op: footprint.Mul, A: 24, B: 20}, 29: {Op: footprint.LtU, A: 19, B: 20},
+				30: {Op: footprint.Add, A: 27, B: 19},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"parsing.go:151", "parsing.go:153", "parsing.go:159", "parsing.go:165", "parsing.go:167"},
+			ElemSizes: []int{4, 1, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "csv", File: "parsing.go", Length: 587, Hash: 0x346f3c53a252394a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v10,v15;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v14,v16,v17;START(end)
+#line 151 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[2],4,v8,a->cap[2],end)CHECK(v7<=v8,5,v7,v8,end)
+#line 153
+v9=0;v10=false;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v9;break;}v13=G(u8,1)[v2+v11];
+#line 155
+if(v13==34){v14=v9;v15=!v10;}else{
+#line 157
+if((v13==44)&(!v10)){
+if((i64)v9<(i64)a->scalar[0]){
+CHECK(v9<a->scalar[0],6,v9,a->scalar[0],end)G(u32,2)[v7+v9]=(u32)v11;}
+#line 157
+v16=v9+1;}else{v16=v9;}
+#line 155
+v14=v16;v15=v10;}
+#line 153
+v17=v11+1;POLL(24,end)v9=v14;v10=v15;v11=v17;}
+#line 164
+if((i64)v12<(i64)a->scalar[0]){
+CHECK(v12<a->scalar[0],7,v12,a->scalar[0],end)G(u32,2)[v7+v12]=(u32)v6;}
+#line 167
+CHECK(x<a->len[3],8,x,a->len[3],end)G(u32,3)[x]=(u32)(v12+1);END}
+ITEM(fast){BEGIN bool v8,v13;u8 v11;u32 v1,v3;u64 v2,v4,v5,v6,v7,v9,v10,v12,v14,v15;START(end)
+#line 151 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
+#line 153
+v7=0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v7;break;}v11=G(u8,1)[v2+v9];
+#line 155
+if(v11==34){v12=v7;v13=!v8;}else{
+#line 157
+if((v11==44)&(!v8)){
+if((i64)v7<(i64)a->scalar[0]){
+CHECK(v7<a->scalar[0],6,v7,a->scalar[0],end)G(u32,2)[v6+v7]=(u32)v9;}
+#line 157
+v14=v7+1;}else{v14=v7;}
+#line 155
+v12=v14;v13=v8;}
+#line 153
+v15=v9+1;POLL(24,end)v7=v12;v8=v13;v9=v15;}
+#line 164
+if((i64)v10<(i64)a->scalar[0]){
+CHECK(v10<a->scalar[0],7,v10,a->scalar[0],end)G(u32,2)[v6+v10]=(u32)v5;}
+#line 167
+G(u32,3)[x]=(u32)(v10+1);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:3 add:20,3 len:0 min:21,22 const:-1 add:23,24 min:25,6 min:19,26 add:27,24 mul:5,28 add:13,29 lt:30,1 sub:3,31 and:18,32 sub:1,5 cap:2 add:34,35 mul:34,2 add:36,37 lt:38,1 sub:3,39 and:33,40 mul:34,28 add:36,42 lt:43,1 sub:3,44 and:41,45 select:46,27,2 const:408 results:2,47,48",
+			Cost:       419,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -11746,7 +13865,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "boris",
 		Params:   []string{"n", "dt", "fields", "ions", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:84: the length of fields is used, or fields is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:85: the length of fields is used, or fields is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
@@ -11769,9 +13888,9 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11787,7 +13906,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 48, Size: 48},
 				{Buffer: 2, Kind: footprint.Write, Index: 14, Stride: 48, Size: 48, Certain: true},
 			},
-			Lines:     []string{"particles.go:84", "particles.go:84", "particles.go:78", "particles.go:91"},
+			Lines:     []string{"particles.go:85", "particles.go:85", "particles.go:79", "particles.go:92"},
 			ElemSizes: []int{48, 48, 48},
 		},
 		Declarations: []launch.Declaration{
@@ -11805,70 +13924,70 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v9,v11,v13,v14,v19,v20,v21,v29,v37,v38,v46;f64 v2,v4,v6,v8,v10,v12,v15,v16,v17,v18,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
-#line 78 "go_file_0"
+#line 79 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*6;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];v7=v1+3;v8=G(f64,1)[v7];v9=v1+4;v10=G(f64,1)[v9];v11=v1+5;v12=G(f64,1)[v11];
 v13=floattoint_u64_f64(v2);v14=floattoint_u64_f64(v4);
 v15=v2-((f64)(i64)v13);v16=v4-((f64)(i64)v14);
-#line 82
+#line 83
 v17=1.0-v16;
 v18=1.0-v15;
 v19=a->scalar[0]+1;v20=v13+(v14*v19);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=v20*6;v22=G(f64,0)[v21];v23=G(f64,0)[v21+1];v24=G(f64,0)[v21+2];v25=G(f64,0)[v21+3];v26=G(f64,0)[v21+4];v27=G(f64,0)[v21+5];
 v28=v17*v18;
-#line 84
+#line 85
 v29=v20+1;CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f64,0)[v21+6];v31=G(f64,0)[v21+7];v32=G(f64,0)[v21+8];v33=G(f64,0)[v21+9];v34=G(f64,0)[v21+10];v35=G(f64,0)[v21+11];
 v36=v15*v17;
-#line 84
+#line 85
 v37=v13+(v19*(v14+1));CHECK(v37<a->len[0],1,v37,a->len[0],end)v38=v37*6;v39=G(f64,0)[v38];v40=G(f64,0)[v38+1];v41=G(f64,0)[v38+2];v42=G(f64,0)[v38+3];v43=G(f64,0)[v38+4];v44=G(f64,0)[v38+5];
 v45=v16*v18;
-#line 84
+#line 85
 v46=v37+1;CHECK(v46<a->len[0],1,v46,a->len[0],end)v47=G(f64,0)[v38+6];v48=G(f64,0)[v38+7];v49=G(f64,0)[v38+8];v50=G(f64,0)[v38+9];v51=G(f64,0)[v38+10];v52=G(f64,0)[v38+11];
 v53=v15*v16;
-#line 88
+#line 89
 v54=to_f64(a->scalar[1])*0.5;
-#line 64
+#line 65
 v55=(((((v22*v28)+0.0)+(v30*v36))+(v39*v45))+(v47*v53))*v54;v56=(((((v23*v28)+0.0)+(v31*v36))+(v40*v45))+(v48*v53))*v54;v57=(((((v24*v28)+0.0)+(v32*v36))+(v41*v45))+(v49*v53))*v54;v58=(((((v25*v28)+0.0)+(v33*v36))+(v42*v45))+(v50*v53))*v54;v59=(((((v26*v28)+0.0)+(v34*v36))+(v43*v45))+(v51*v53))*v54;v60=(((((v27*v28)+0.0)+(v35*v36))+(v44*v45))+(v52*v53))*v54;
-#line 63
-v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
-#line 90
-v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
 #line 64
-v68=v58*v67;v69=v59*v67;v70=v60*v67;
-#line 63
-v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
+v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
 #line 91
+v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
+#line 65
+v68=v58*v67;v69=v59*v67;v70=v60*v67;
+#line 64
+v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
+#line 92
 CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[v1]=v2+(to_f64(a->scalar[1])*v71);G(f64,2)[v3]=v4+(to_f64(a->scalar[1])*v72);G(f64,2)[v5]=v6+(to_f64(a->scalar[1])*v73);G(f64,2)[v7]=v71;G(f64,2)[v9]=v72;G(f64,2)[v11]=v73;END}
 ITEM(fast){BEGIN u64 v1,v3,v5,v7,v9,v11,v13,v14,v19,v20,v21,v29,v37,v38,v46;f64 v2,v4,v6,v8,v10,v12,v15,v16,v17,v18,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
-#line 78 "go_file_0"
+#line 79 "go_file_0"
 v1=x*6;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];v7=v1+3;v8=G(f64,1)[v7];v9=v1+4;v10=G(f64,1)[v9];v11=v1+5;v12=G(f64,1)[v11];
 v13=floattoint_u64_f64(v2);v14=floattoint_u64_f64(v4);
 v15=v2-((f64)(i64)v13);v16=v4-((f64)(i64)v14);
-#line 82
+#line 83
 v17=1.0-v16;
 v18=1.0-v15;
 v19=a->scalar[0]+1;v20=v13+(v14*v19);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=v20*6;v22=G(f64,0)[v21];v23=G(f64,0)[v21+1];v24=G(f64,0)[v21+2];v25=G(f64,0)[v21+3];v26=G(f64,0)[v21+4];v27=G(f64,0)[v21+5];
 v28=v17*v18;
-#line 84
+#line 85
 v29=v20+1;CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f64,0)[v21+6];v31=G(f64,0)[v21+7];v32=G(f64,0)[v21+8];v33=G(f64,0)[v21+9];v34=G(f64,0)[v21+10];v35=G(f64,0)[v21+11];
 v36=v15*v17;
-#line 84
+#line 85
 v37=v13+(v19*(v14+1));CHECK(v37<a->len[0],1,v37,a->len[0],end)v38=v37*6;v39=G(f64,0)[v38];v40=G(f64,0)[v38+1];v41=G(f64,0)[v38+2];v42=G(f64,0)[v38+3];v43=G(f64,0)[v38+4];v44=G(f64,0)[v38+5];
 v45=v16*v18;
-#line 84
+#line 85
 v46=v37+1;CHECK(v46<a->len[0],1,v46,a->len[0],end)v47=G(f64,0)[v38+6];v48=G(f64,0)[v38+7];v49=G(f64,0)[v38+8];v50=G(f64,0)[v38+9];v51=G(f64,0)[v38+10];v52=G(f64,0)[v38+11];
 v53=v15*v16;
-#line 88
+#line 89
 v54=to_f64(a->scalar[1])*0.5;
-#line 64
+#line 65
 v55=(((((v22*v28)+0.0)+(v30*v36))+(v39*v45))+(v47*v53))*v54;v56=(((((v23*v28)+0.0)+(v31*v36))+(v40*v45))+(v48*v53))*v54;v57=(((((v24*v28)+0.0)+(v32*v36))+(v41*v45))+(v49*v53))*v54;v58=(((((v25*v28)+0.0)+(v33*v36))+(v42*v45))+(v50*v53))*v54;v59=(((((v26*v28)+0.0)+(v34*v36))+(v43*v45))+(v51*v53))*v54;v60=(((((v27*v28)+0.0)+(v35*v36))+(v44*v45))+(v52*v53))*v54;
-#line 63
-v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
-#line 90
-v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
 #line 64
-v68=v58*v67;v69=v59*v67;v70=v60*v67;
-#line 63
-v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
+v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
 #line 91
+v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
+#line 65
+v68=v58*v67;v69=v59*v67;v70=v60*v67;
+#line 64
+v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
+#line 92
 G(f64,2)[v1]=v2+(to_f64(a->scalar[1])*v71);G(f64,2)[v3]=v4+(to_f64(a->scalar[1])*v72);G(f64,2)[v5]=v6+(to_f64(a->scalar[1])*v73);G(f64,2)[v7]=v71;G(f64,2)[v9]=v72;G(f64,2)[v11]=v73;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -11966,12 +14085,12 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sphKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 421429263, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 325921619, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sphKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 197597753, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 139547799, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11985,7 +14104,7 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "sph",
 		Params:   []string{"n", "scale", "starts", "particles", "density"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:106: the length of starts is used, or starts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:107: the length of starts is used, or starts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".scale float32"},
@@ -12008,12 +14127,12 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 106, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 115, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12043,7 +14162,7 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 51, Guard: 42, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"particles.go:106", "particles.go:99", "particles.go:106", "particles.go:115"},
+			Lines:     []string{"particles.go:107", "particles.go:100", "particles.go:107", "particles.go:116"},
 			ElemSizes: []int{4, 12, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -12057,68 +14176,68 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v26,v29;u64 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v31,v32,v34,v36,v45,v46,v47,v48;f32 v2,v3,v4,v14,v16,v18,v20,v22,v24,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44;START(end)
-#line 99 "go_file_0"
+#line 100 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
 v5=floattoint_u64_f32(v2);v6=floattoint_u64_f32(v3);v7=floattoint_u64_f32(v4);
-#line 102
+#line 103
 v8=a->scalar[0]-1;v9=min_u64(v7+1,v8);
 v10=max_u64(v6-1,0);v11=min_u64(v8,v6+1);
 v12=max_u64(v5-1,0);v13=min_u64(v8,v5+1);
-#line 102
-v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
-#line 105
-v17=a->scalar[0]*v15;
 #line 103
-v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
-#line 105
-v21=a->scalar[0]*(v17+v19);
+v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
+#line 106
+v17=a->scalar[0]*v15;
 #line 104
+v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
+#line 106
+v21=a->scalar[0]*(v17+v19);
+#line 105
 v22=v18;v23=v12;for(;;){if(!((i64)v23<=(i64)v13)){v24=v22;break;}
 v25=v21+v23;
 CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(u32,0)[v25];v27=(u64)(i32)v26;v28=v25+1;CHECK(v28<a->len[0],2,v28,a->len[0],end)v29=G(u32,0)[v28];v30=(u64)(i32)v29;CHECK(v30<=a->cap[1],3,v30,a->cap[1],end)CHECK(v27<=v30,4,v27,v30,end)v31=v30-v27;v32=v27*3;v33=v22;v34=0;for(;;){if(!((i64)v34<(i64)v31)){v35=v33;break;}v36=v32+(v34*3);v37=G(f32,1)[v36];v38=G(f32,1)[v36+1];v39=G(f32,1)[v36+2];
 v40=v2-v37;v41=v3-v38;v42=v4-v39;
 v43=1.0f-(fma_f32(v42,v42,(v40*v40)+(v41*v41)));v44=(0.0f<v43)?(fma_f32(v43*v43,v43,v33)):v33;
-#line 106
+#line 107
 v45=v34+1;POLL(24,end)v33=v44;v34=v45;}
-#line 104
+#line 105
 v46=v23+1;POLL(22,end)v22=v35;v23=v46;}
-#line 103
+#line 104
 v47=v19+1;POLL(8,end)v18=v24;v19=v47;}
-#line 102
+#line 103
 v48=v15+1;POLL(7,end)v14=v20;v15=v48;}
-#line 115
+#line 116
 CHECK(x<a->len[2],5,x,a->len[2],end)G(f32,2)[x]=v16*to_f32(a->scalar[1]);END}
 ITEM(fast){BEGIN u32 v26,v29;u64 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v31,v32,v34,v36,v45,v46,v47,v48;f32 v2,v3,v4,v14,v16,v18,v20,v22,v24,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44;START(end)
-#line 99 "go_file_0"
+#line 100 "go_file_0"
 v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
 v5=floattoint_u64_f32(v2);v6=floattoint_u64_f32(v3);v7=floattoint_u64_f32(v4);
-#line 102
+#line 103
 v8=a->scalar[0]-1;v9=min_u64(v7+1,v8);
 v10=max_u64(v6-1,0);v11=min_u64(v8,v6+1);
 v12=max_u64(v5-1,0);v13=min_u64(v8,v5+1);
-#line 102
-v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
-#line 105
-v17=a->scalar[0]*v15;
 #line 103
-v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
-#line 105
-v21=a->scalar[0]*(v17+v19);
+v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
+#line 106
+v17=a->scalar[0]*v15;
 #line 104
+v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
+#line 106
+v21=a->scalar[0]*(v17+v19);
+#line 105
 v22=v18;v23=v12;for(;;){if(!((i64)v23<=(i64)v13)){v24=v22;break;}
 v25=v21+v23;
 CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(u32,0)[v25];v27=(u64)(i32)v26;v28=v25+1;CHECK(v28<a->len[0],2,v28,a->len[0],end)v29=G(u32,0)[v28];v30=(u64)(i32)v29;CHECK(v30<=a->cap[1],3,v30,a->cap[1],end)CHECK(v27<=v30,4,v27,v30,end)v31=v30-v27;v32=v27*3;v33=v22;v34=0;for(;;){if(!((i64)v34<(i64)v31)){v35=v33;break;}v36=v32+(v34*3);v37=G(f32,1)[v36];v38=G(f32,1)[v36+1];v39=G(f32,1)[v36+2];
 v40=v2-v37;v41=v3-v38;v42=v4-v39;
 v43=1.0f-(fma_f32(v42,v42,(v40*v40)+(v41*v41)));v44=(0.0f<v43)?(fma_f32(v43*v43,v43,v33)):v33;
-#line 106
+#line 107
 v45=v34+1;POLL(24,end)v33=v44;v34=v45;}
-#line 104
+#line 105
 v46=v23+1;POLL(22,end)v22=v35;v23=v46;}
-#line 103
+#line 104
 v47=v19+1;POLL(8,end)v18=v24;v19=v47;}
-#line 102
+#line 103
 v48=v15+1;POLL(7,end)v14=v20;v15=v48;}
-#line 115
+#line 116
 G(f32,2)[x]=v16*to_f32(a->scalar[1]);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -12217,12 +14336,12 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keplerKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 204940, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 231753, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keplerKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81742, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 90164, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12258,11 +14377,11 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 126, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 137, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12282,7 +14401,7 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 9, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"particles.go:126", "particles.go:138", "particles.go:128", "particles.go:130", "particles.go:137"},
+			Lines:     []string{"particles.go:127", "particles.go:139", "particles.go:129", "particles.go:131", "particles.go:138"},
 			ElemSizes: []int{32, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -12295,42 +14414,42 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v44,v93,v138;u64 v1,v19,v40,v43,v52,v62,v83,v92,v98,v107,v128,v137,v140;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v42,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v91,v94,v95,v96,v97,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v139;START(end)
-#line 126 "go_file_0"
+#line 127 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
 v6=fma_f64(v5,to_f64(a->scalar[0]),v4);
 v7=fma_f64(v6,0.3183098861837907,6.755399441055744e+15);v8=v7-6.755399441055744e+15;v9=fma_f64(v8,(-1.224646799147353e-16),fma_f64(v8,(-3.141592653589793),v6));v10=fma_f64(v8,(-2.165713347843828e-32),v9);v11=v9*v9;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v11,(-7.643042834028284e-13)),v11,1.6058941883843045e-10),v11,(-2.5052106921323844e-08)),v11,2.7557319211742336e-06),v11,(-0.00019841269841213362)),v11,0.008333333333333208);v13=to_f64((bits_f64(fma_f64(fma_f64(v10,v11,0.0),fma_f64(v12,v11,(-0.16666666666666666)),v10)))^((bits_f64(v7))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v6))&(u64)0x7fffffffffffffffu))){v14=v6-v6;v15=0.0;v16=v14;v17=0.0;v18=v6+v14;v19=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v18)))){v20=v15;v21=v16;v22=v17;break;}v23=v18*3.552713678800501e-15;v24=G(f64,2)[minu_u64(v19,24)];v25=v23*v24;v26=fma_f64(v23,v24,-v25);v27=fma_f64(roundtoeven_f64(v25*0.25),(-4.0),v25);v28=v16+v27;v29=v28-v16;v30=fma_f64(roundtoeven_f64(v26*0.25),(-4.0),v26);v31=v28+v30;v32=v31-v28;v33=(v17+((v16-(v28-v29))+(v27-v29)))+((v28-(v31-v32))+(v30-v32));v34=roundtoeven_f64(v31);v35=v31-v34;v36=v33+v35;v37=v36-v35;v38=(v35-(v36-v37))+(v33-v37);v39=v15+v34;v40=v19+1;POLL(41,end)v15=v39;v16=v36;v17=v38;v18=v23;v19=v40;}v41=v21*1.5707963267948966;v42=v41+(fma_f64(v21,6.123233995736766e-17,fma_f64(v22,1.5707963267948966,fma_f64(v21,1.5707963267948966,-v41))));v43=bits_f64(v20+6.755399441055744e+15);v44=(i64)(v43*(u64)0x8000000000000000u)<0;v45=v44?1.0:v42;v46=v42*v42;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v44?(-1.1357953797006567e-11):(-7.482800308990341e-13),v46,v44?2.0875688587888727e-09:1.605620525962577e-10),v46,v44?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v46,v44?2.4801587288465125e-05:2.7557319127900275e-06),v46,v44?(-0.0013888888888872344):(-0.00019841269841054578)),v46,v44?0.04166666666666659:0.008333333333333099);v48=to_f64((bits_f64(fma_f64(fma_f64(v47,v46,v44?(-0.5):(-0.16666666666666666)),fma_f64(v46,v45,0.0),v45)))^((v43>>1)*(u64)0x8000000000000000u));v49=v48;}else{v49=v13;}
-#line 131
+#line 132
 v50=-v3;
-#line 129
+#line 130
 v51=fma_f64(v3,v49,v6);v52=0;for(;;){if(!((i64)v52<20)){v53=v51;break;}
-v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,fma_f64(v87,1.0,0.0),1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
+v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,v87+0.0,1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
 v95=(fma_f64(v50,to_f64((bits_f64(v93?v91:v89))^((v92>>1)*(u64)0x8000000000000000u)),v51))-v6;v96=v95/(fma_f64(v50,v94,1.0));
 v97=v51-v96;
 if((abs_f64(v96))<1e-10){
 v53=v97;break;}
-#line 129
+#line 130
 v98=v52+1;POLL(68,end)v51=v97;v52=v98;}
-#line 137
-v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,fma_f64(v132,1.0,0.0),1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
+#line 138
+v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,v132+0.0,1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
 CHECK(x<a->len[1],4,x,a->len[1],end)v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v136:v134))^((v137>>1)*(u64)0x8000000000000000u)))*(v2*(sqrt_f64(fma_f64(v50,v3,1.0))));END}
 ITEM(fast){BEGIN bool v44,v93,v138;u64 v1,v19,v40,v43,v52,v62,v83,v92,v98,v107,v128,v137,v140;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v42,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v91,v94,v95,v96,v97,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v139;START(end)
-#line 126 "go_file_0"
+#line 127 "go_file_0"
 v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
 v6=fma_f64(v5,to_f64(a->scalar[0]),v4);
 v7=fma_f64(v6,0.3183098861837907,6.755399441055744e+15);v8=v7-6.755399441055744e+15;v9=fma_f64(v8,(-1.224646799147353e-16),fma_f64(v8,(-3.141592653589793),v6));v10=fma_f64(v8,(-2.165713347843828e-32),v9);v11=v9*v9;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v11,(-7.643042834028284e-13)),v11,1.6058941883843045e-10),v11,(-2.5052106921323844e-08)),v11,2.7557319211742336e-06),v11,(-0.00019841269841213362)),v11,0.008333333333333208);v13=to_f64((bits_f64(fma_f64(fma_f64(v10,v11,0.0),fma_f64(v12,v11,(-0.16666666666666666)),v10)))^((bits_f64(v7))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v6))&(u64)0x7fffffffffffffffu))){v14=v6-v6;v15=0.0;v16=v14;v17=0.0;v18=v6+v14;v19=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v18)))){v20=v15;v21=v16;v22=v17;break;}v23=v18*3.552713678800501e-15;v24=G(f64,2)[minu_u64(v19,24)];v25=v23*v24;v26=fma_f64(v23,v24,-v25);v27=fma_f64(roundtoeven_f64(v25*0.25),(-4.0),v25);v28=v16+v27;v29=v28-v16;v30=fma_f64(roundtoeven_f64(v26*0.25),(-4.0),v26);v31=v28+v30;v32=v31-v28;v33=(v17+((v16-(v28-v29))+(v27-v29)))+((v28-(v31-v32))+(v30-v32));v34=roundtoeven_f64(v31);v35=v31-v34;v36=v33+v35;v37=v36-v35;v38=(v35-(v36-v37))+(v33-v37);v39=v15+v34;v40=v19+1;POLL(41,end)v15=v39;v16=v36;v17=v38;v18=v23;v19=v40;}v41=v21*1.5707963267948966;v42=v41+(fma_f64(v21,6.123233995736766e-17,fma_f64(v22,1.5707963267948966,fma_f64(v21,1.5707963267948966,-v41))));v43=bits_f64(v20+6.755399441055744e+15);v44=(i64)(v43*(u64)0x8000000000000000u)<0;v45=v44?1.0:v42;v46=v42*v42;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v44?(-1.1357953797006567e-11):(-7.482800308990341e-13),v46,v44?2.0875688587888727e-09:1.605620525962577e-10),v46,v44?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v46,v44?2.4801587288465125e-05:2.7557319127900275e-06),v46,v44?(-0.0013888888888872344):(-0.00019841269841054578)),v46,v44?0.04166666666666659:0.008333333333333099);v48=to_f64((bits_f64(fma_f64(fma_f64(v47,v46,v44?(-0.5):(-0.16666666666666666)),fma_f64(v46,v45,0.0),v45)))^((v43>>1)*(u64)0x8000000000000000u));v49=v48;}else{v49=v13;}
-#line 131
+#line 132
 v50=-v3;
-#line 129
+#line 130
 v51=fma_f64(v3,v49,v6);v52=0;for(;;){if(!((i64)v52<20)){v53=v51;break;}
-v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,fma_f64(v87,1.0,0.0),1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
+v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,v87+0.0,1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
 v95=(fma_f64(v50,to_f64((bits_f64(v93?v91:v89))^((v92>>1)*(u64)0x8000000000000000u)),v51))-v6;v96=v95/(fma_f64(v50,v94,1.0));
 v97=v51-v96;
 if((abs_f64(v96))<1e-10){
 v53=v97;break;}
-#line 129
+#line 130
 v98=v52+1;POLL(68,end)v51=v97;v52=v98;}
-#line 137
-v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,fma_f64(v132,1.0,0.0),1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
+#line 138
+v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,v132+0.0,1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
 v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v136:v134))^((v137>>1)*(u64)0x8000000000000000u)))*(v2*(sqrt_f64(fma_f64(v50,v3,1.0))));END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -12342,6 +14461,209 @@ v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v13
 			Cost:      1024,
 			Polls:     true,
 			FastPolls: true,
+		},
+	},
+}
+
+// dihedralsKernel launches the kernel dihedrals.
+var dihedralsKernel dihedralsLauncher
+
+// dihedralsLauncher is the type of dihedralsKernel.
+type dihedralsLauncher struct{}
+
+// Run runs dihedrals for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms []vector, chains [][4]int32, angles []float64) error {
+	kernel := &volley_dihedralsKernel
+	var args volley_dihedralsKernel_args
+	args.atoms = atoms
+	args.chains = chains
+	args.angles = angles
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs dihedrals for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (dihedralsLauncher) Call(n int, atoms []vector, chains [][4]int32, angles []float64) {
+	kernel := &volley_dihedralsKernel
+	var args volley_dihedralsKernel_args
+	args.atoms = atoms
+	args.chains = chains
+	args.angles = angles
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_dihedralsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_dihedralsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_dihedralsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		dihedrals(volley.Item{}, args.atoms, args.chains, args.angles)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (dihedralsLauncher) Enqueue(q *volley.Queue, r volley.Range, atoms *volley.Array[vector], chains *volley.Array[[4]int32], angles *volley.Array[float64]) volley.Event {
+	var args volley_dihedralsKernel_args
+	args.atoms = launch.Slice(atoms)
+	args.chains = launch.Slice(chains)
+	args.angles = launch.Slice(angles)
+	return volley_dihedralsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_dihedralsKernel_args struct {
+	atoms  []vector
+	chains [][4]int32
+	angles []float64
+}
+
+var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_dihedralsKernel_args) launch.None {
+		dihedrals(it, args.atoms, args.chains, args.angles)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_dihedralsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_dihedralsKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17326},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_dihedralsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7976},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_dihedralsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 27887},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "dihedrals",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "dihedrals",
+		Params:   []string{"atoms", "chains", "angles"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:147: the length of atoms is used, or atoms is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "atoms",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".atoms []struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "chains",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".chains [][4]int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "angles",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".angles []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Signed, A: 2, Imm: 32}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Signed, A: 8, Imm: 32}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 24, Size: 24},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 24, Size: 24},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"particles.go:147", "particles.go:147", "particles.go:147", "particles.go:147", "particles.go:146", "particles.go:149"},
+			ElemSizes: []int{24, 16, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "dihedrals", File: "particles.go", Length: 538, Hash: 0xdd2c6d82de19d803},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.cross", File: "particles.go", Length: 160, Hash: 0x982e29810e63a445},
+			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x44af42263b18f76e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v42,v45,v53;u32 v2,v3,v4,v5;u64 v1,v6,v7,v11,v12,v19,v20,v27,v28;f64 v8,v9,v10,v13,v14,v15,v16,v17,v18,v21,v22,v23,v24,v25,v26,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
+#line 146 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u32,1)[v1];v3=G(u32,1)[v1+1];v4=G(u32,1)[v1+2];v5=G(u32,1)[v1+3];
+v6=(u64)(i32)v3;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*3;v8=G(f64,0)[v7];v9=G(f64,0)[v7+1];v10=G(f64,0)[v7+2];v11=(u64)(i32)v2;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=v11*3;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];v15=G(f64,0)[v12+2];
+#line 63
+v16=v8-v13;v17=v9-v14;v18=v10-v15;
+#line 147
+v19=(u64)(i32)v4;CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=v19*3;v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];
+#line 63
+v24=v21-v8;v25=v22-v9;v26=v23-v10;
+#line 147
+v27=(u64)(i32)v5;CHECK(v27<a->len[0],5,v27,a->len[0],end)v28=v27*3;v29=G(f64,0)[v28];v30=G(f64,0)[v28+1];v31=G(f64,0)[v28+2];
+#line 63
+v32=v29-v21;v33=v30-v22;v34=v31-v23;
+#line 68
+v35=(v25*v34)-(v26*v33);v36=(v26*v32)-(v24*v34);v37=(v24*v33)-(v25*v32);
+#line 66
+v38=fma_f64((v16*v25)-(v17*v24),v37,(((v17*v26)-(v18*v25))*v35)+(((v18*v24)-(v16*v26))*v36));
+#line 149
+v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+(v17*v36)));v40=abs_f64(v39);v41=abs_f64(v38);v42=v41<v40;v43=v42?v41:v40;v44=v42?v40:v41;v45=(v44==0.0)|(v44==to_f64(0x7ff0000000000000u));v46=v45?1.0:v44;v47=(v46<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v46)?0.5:1.0);v48=to_f64(((bits_f64(v38))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v49=v42?1.0:(1.0-v48);v50=v42?(-v48):v48;v51=(v45?((v43==to_f64(0x7ff0000000000000u))?1.0:(v43*0.0)):v43)*v47;v52=v46*v47;v53=v52<(v51+v51);v54=v51+v52;v55=v53?(fma_f64(v50,0.5,v49)):v49;v56=v53?(v51-v52):v51;v57=v53?v54:v52;v58=v56/v57;v59=v58*v58;v60=-v58;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v59,(-0.027434790212730775)),v59,0.041864945924884905),v59,(-0.05122002444001124)),v59,0.05858298202957442),v59,(-0.06663810520131824)),v59,0.07692073904245335);v62=((fma_f64(v60,v53?(v51-(v54-v52)):0.0,fma_f64(v60,v57,v56)))/v57)*(1.0-v59);v63=fma_f64(v58*v59,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v59,(-0.09090896244307388)),v59,0.11111110659624363),v59,(-0.14285714276385736)),v59,0.1999999999990311),v59,(-0.3333333333333298)),v62);v64=v55*1.5707963267948966;v65=v50*v58;v66=v64+v65;v67=v66+((v50*v63)+((fma_f64(6.123233995736766e-17,v55,fma_f64(1.5707963267948966,v55,-v64)))+(v65-(v66-v64))));CHECK(x<a->len[2],7,x,a->len[2],end)G(f64,2)[x]=to_f64((bits_f64(v67))^((bits_f64(v39))&(u64)0x8000000000000000u));END}
+ITEM(fast){BEGIN bool v42,v45,v53;u32 v2,v3,v4,v5;u64 v1,v6,v7,v11,v12,v19,v20,v27,v28;f64 v8,v9,v10,v13,v14,v15,v16,v17,v18,v21,v22,v23,v24,v25,v26,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
+#line 146 "go_file_0"
+v1=x*4;v2=G(u32,1)[v1];v3=G(u32,1)[v1+1];v4=G(u32,1)[v1+2];v5=G(u32,1)[v1+3];
+v6=(u64)(i32)v3;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*3;v8=G(f64,0)[v7];v9=G(f64,0)[v7+1];v10=G(f64,0)[v7+2];v11=(u64)(i32)v2;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=v11*3;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];v15=G(f64,0)[v12+2];
+#line 63
+v16=v8-v13;v17=v9-v14;v18=v10-v15;
+#line 147
+v19=(u64)(i32)v4;CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=v19*3;v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];
+#line 63
+v24=v21-v8;v25=v22-v9;v26=v23-v10;
+#line 147
+v27=(u64)(i32)v5;CHECK(v27<a->len[0],5,v27,a->len[0],end)v28=v27*3;v29=G(f64,0)[v28];v30=G(f64,0)[v28+1];v31=G(f64,0)[v28+2];
+#line 63
+v32=v29-v21;v33=v30-v22;v34=v31-v23;
+#line 68
+v35=(v25*v34)-(v26*v33);v36=(v26*v32)-(v24*v34);v37=(v24*v33)-(v25*v32);
+#line 66
+v38=fma_f64((v16*v25)-(v17*v24),v37,(((v17*v26)-(v18*v25))*v35)+(((v18*v24)-(v16*v26))*v36));
+#line 149
+v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+(v17*v36)));v40=abs_f64(v39);v41=abs_f64(v38);v42=v41<v40;v43=v42?v41:v40;v44=v42?v40:v41;v45=(v44==0.0)|(v44==to_f64(0x7ff0000000000000u));v46=v45?1.0:v44;v47=(v46<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v46)?0.5:1.0);v48=to_f64(((bits_f64(v38))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v49=v42?1.0:(1.0-v48);v50=v42?(-v48):v48;v51=(v45?((v43==to_f64(0x7ff0000000000000u))?1.0:(v43*0.0)):v43)*v47;v52=v46*v47;v53=v52<(v51+v51);v54=v51+v52;v55=v53?(fma_f64(v50,0.5,v49)):v49;v56=v53?(v51-v52):v51;v57=v53?v54:v52;v58=v56/v57;v59=v58*v58;v60=-v58;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v59,(-0.027434790212730775)),v59,0.041864945924884905),v59,(-0.05122002444001124)),v59,0.05858298202957442),v59,(-0.06663810520131824)),v59,0.07692073904245335);v62=((fma_f64(v60,v53?(v51-(v54-v52)):0.0,fma_f64(v60,v57,v56)))/v57)*(1.0-v59);v63=fma_f64(v58*v59,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v59,(-0.09090896244307388)),v59,0.11111110659624363),v59,(-0.14285714276385736)),v59,0.1999999999990311),v59,(-0.3333333333333298)),v62);v64=v55*1.5707963267948966;v65=v50*v58;v66=v64+v65;v67=v66+((v50*v63)+((fma_f64(6.123233995736766e-17,v55,fma_f64(1.5707963267948966,v55,-v64)))+(v65-(v66-v64))));G(f64,2)[x]=to_f64((bits_f64(v67))^((bits_f64(v39))&(u64)0x8000000000000000u));END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:163 results:2,7,8",
+			Cost:       167,
+			FastFaults: true,
 		},
 	},
 }
@@ -14276,17 +16598,17 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxSimKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4557136, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4965552, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxSimKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3032129, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3440545, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxSimKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6656813, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7065228, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14516,17 +16838,17 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_levenshteinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 375833, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 400290, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 107872, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113987, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_levenshteinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 534202, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 558660, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14853,6 +17175,252 @@ v88=x*10;G(u32,1)[v88]=v23;G(u32,1)[v88+1]=v24;G(u32,1)[v88+2]=v25;G(u32,1)[v88+
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 const:-10 add:20,21 const:63 shr:22,23 const:9 and:24,25 sub:20,26 add:27,21 const:10 div:28,29 add:30,3 min:31,6 min:19,32 const:-1 add:33,34 mul:5,35 add:13,36 lt:37,1 sub:3,38 and:18,39 sub:1,5 cap:0 add:41,42 mul:41,2 add:43,44 lt:45,1 sub:3,46 and:40,47 mul:41,35 add:43,49 lt:50,1 sub:3,51 and:48,52 select:53,33,2 const:23 const:9223372036854775807 add:5,3 add:1,1 sub:57,58 max:59,1 div:60,3 add:61,3 min:56,62 const:151 mul:63,64 add:55,65 results:2,54,66",
 			Cost:     2831,
 			Polls:    true,
+		},
+	},
+}
+
+// bm25Kernel launches the kernel bm25.
+var bm25Kernel bm25Launcher
+
+// bm25Launcher is the type of bm25Kernel.
+type bm25Launcher struct{}
+
+// Run runs bm25 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bm25Launcher) Run(ctx context.Context, r volley.Range, meanLength float32, idf []float32, counts []uint8, lengths []int32, scores []float32) error {
+	kernel := &volley_bm25Kernel
+	var args volley_bm25Kernel_args
+	args.meanLength = meanLength
+	args.idf = idf
+	args.counts = counts
+	args.lengths = lengths
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bm25 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bm25Launcher) Call(n int, meanLength float32, idf []float32, counts []uint8, lengths []int32, scores []float32) {
+	kernel := &volley_bm25Kernel
+	var args volley_bm25Kernel_args
+	args.meanLength = meanLength
+	args.idf = idf
+	args.counts = counts
+	args.lengths = lengths
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bm25Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bm25Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bm25Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bm25(volley.Item{}, args.meanLength, args.idf, args.counts, args.lengths, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bm25Launcher) Enqueue(q *volley.Queue, r volley.Range, meanLength float32, idf *volley.Array[float32], counts *volley.Array[uint8], lengths *volley.Array[int32], scores *volley.Array[float32]) volley.Event {
+	var args volley_bm25Kernel_args
+	args.meanLength = meanLength
+	args.idf = launch.Slice(idf)
+	args.counts = launch.Slice(counts)
+	args.lengths = launch.Slice(lengths)
+	args.scores = launch.Slice(scores)
+	return volley_bm25Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_bm25Kernel_args struct {
+	meanLength float32
+	idf        []float32
+	counts     []uint8
+	lengths    []int32
+	scores     []float32
+}
+
+var volley_bm25Kernel = launch.Kernel[volley_bm25Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bm25Kernel_args) launch.None {
+		bm25(it, args.meanLength, args.idf, args.counts, args.lengths, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_bm25Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bm25Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3234},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bm25Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1400},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bm25Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5532},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "bm25",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "bm25",
+		Params:   []string{"meanLength", "idf", "counts", "lengths", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:240: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".meanLength float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "idf",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".idf []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "counts",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".counts []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "lengths",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".lengths []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 238, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 240, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 240, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 242, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 244, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 7}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.LtU, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Len, Imm: 2}, 7: {Op: footprint.LeU, A: 8, B: 11}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Mul, A: 5, B: 10}, 10: {Op: footprint.Const, Imm: 8}, 11: {Op: footprint.Cap, Imm: 1},
+				12: {Op: footprint.LeU, A: 9, B: 8}, 13: {Op: footprint.Add, A: 9, B: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 2, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 5, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:242", "search.go:240", "search.go:238", "search.go:244"},
+			ElemSizes: []int{4, 1, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bm25", File: "search.go", Length: 498, Hash: 0x7803f8b562f76848},
+			{Name: "queryTerms", File: "search.go", Length: 21, Hash: 0x7534b422689317d4},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v5,v8,v11,v15,v18,v21,v25,v28;u32 v1;u64 v3,v4;f32 v2,v6,v7,v9,v10,v12,v13,v14,v16,v17,v19,v20,v22,v23,v24,v26,v27,v29,v30;
+#line 238 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];v2=(((((f32)(i32)v1)*0.75f)/to_f32(a->scalar[0]))+0.25f)*1.2f;
+#line 240
+v3=x*8;v4=v3+8;CHECK(v4<=a->cap[1],1,v4,a->cap[1],end)CHECK(v3<=v4,2,v3,v4,end)v5=G(u8,1)[v3];
+v6=(f32)(i32)((u32)v5);
+CHECK((u64)0<a->len[0],3,0,a->len[0],end)v7=G(f32,0)[0];
+#line 240
+v8=G(u8,1)[v3+1];
+v9=(f32)(i32)((u32)v8);
+CHECK((u64)1<a->len[0],3,1,a->len[0],end)v10=G(f32,0)[1];
+#line 240
+v11=G(u8,1)[v3+2];
+v12=(f32)(i32)((u32)v11);
+CHECK((u64)2<a->len[0],3,2,a->len[0],end)v13=G(f32,0)[2];v14=(((((v6*v7)*2.2f)/(v2+v6))+0.0f)+(((v9*v10)*2.2f)/(v2+v9)))+(((v12*v13)*2.2f)/(v2+v12));
+#line 240
+v15=G(u8,1)[v3+3];
+v16=(f32)(i32)((u32)v15);
+CHECK((u64)3<a->len[0],3,3,a->len[0],end)v17=G(f32,0)[3];
+#line 240
+v18=G(u8,1)[v3+4];
+v19=(f32)(i32)((u32)v18);
+CHECK((u64)4<a->len[0],3,4,a->len[0],end)v20=G(f32,0)[4];
+#line 240
+v21=G(u8,1)[v3+5];
+v22=(f32)(i32)((u32)v21);
+CHECK((u64)5<a->len[0],3,5,a->len[0],end)v23=G(f32,0)[5];v24=((v14+(((v16*v17)*2.2f)/(v2+v16)))+(((v19*v20)*2.2f)/(v2+v19)))+(((v22*v23)*2.2f)/(v2+v22));
+#line 240
+v25=G(u8,1)[v3+6];
+v26=(f32)(i32)((u32)v25);
+CHECK((u64)6<a->len[0],3,6,a->len[0],end)v27=G(f32,0)[6];
+#line 240
+v28=G(u8,1)[v3+7];
+v29=(f32)(i32)((u32)v28);
+CHECK((u64)7<a->len[0],3,7,a->len[0],end)v30=G(f32,0)[7];
+#line 244
+CHECK(x<a->len[3],4,x,a->len[3],end)G(f32,3)[x]=(v24+(((v26*v27)*2.2f)/(v2+v26)))+(((v29*v30)*2.2f)/(v2+v29));END}
+ITEM(fast){BEGIN u8 v4,v7,v10,v14,v17,v20,v24,v27;u32 v1;u64 v3;f32 v2,v5,v6,v8,v9,v11,v12,v13,v15,v16,v18,v19,v21,v22,v23,v25,v26,v28,v29;
+#line 238 "go_file_0"
+v1=G(u32,2)[x];v2=(((((f32)(i32)v1)*0.75f)/to_f32(a->scalar[0]))+0.25f)*1.2f;
+#line 240
+v3=x*8;v4=G(u8,1)[v3];
+v5=(f32)(i32)((u32)v4);
+v6=G(f32,0)[0];
+#line 240
+v7=G(u8,1)[v3+1];
+v8=(f32)(i32)((u32)v7);
+v9=G(f32,0)[1];
+#line 240
+v10=G(u8,1)[v3+2];
+v11=(f32)(i32)((u32)v10);
+v12=G(f32,0)[2];v13=(((((v5*v6)*2.2f)/(v2+v5))+0.0f)+(((v8*v9)*2.2f)/(v2+v8)))+(((v11*v12)*2.2f)/(v2+v11));
+#line 240
+v14=G(u8,1)[v3+3];
+v15=(f32)(i32)((u32)v14);
+v16=G(f32,0)[3];
+#line 240
+v17=G(u8,1)[v3+4];
+v18=(f32)(i32)((u32)v17);
+v19=G(f32,0)[4];
+#line 240
+v20=G(u8,1)[v3+5];
+v21=(f32)(i32)((u32)v20);
+v22=G(f32,0)[5];v23=((v13+(((v15*v16)*2.2f)/(v2+v15)))+(((v18*v19)*2.2f)/(v2+v18)))+(((v21*v22)*2.2f)/(v2+v21));
+#line 240
+v24=G(u8,1)[v3+6];
+v25=(f32)(i32)((u32)v24);
+v26=G(f32,0)[6];
+#line 240
+v27=G(u8,1)[v3+7];
+v28=(f32)(i32)((u32)v27);
+v29=G(f32,0)[7];
+#line 244
+G(f32,3)[x]=(v23+(((v25*v26)*2.2f)/(v2+v25)))+(((v28*v29)*2.2f)/(v2+v28));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 const:2 ltu:8,3 and:7,9 const:3 ltu:11,3 and:10,12 const:4 ltu:14,3 and:13,15 const:5 ltu:17,3 and:16,18 const:6 ltu:20,3 and:19,21 const:7 ltu:23,3 and:22,24 end:0 len:2 len:3 min:27,28 cap:1 const:-8 add:30,31 shr:32,11 add:33,5 min:29,34 min:26,35 select:25,36,2 const:88 results:2,37,38",
+			Cost:     113,
 		},
 	},
 }
@@ -16153,17 +18721,17 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_grayScottKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1176},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1193},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_grayScottKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 587},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 589},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_grayScottKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1721},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1725},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16400,17 +18968,17 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_boltzmannKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8762},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 7543},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boltzmannKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3720},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3538},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_boltzmannKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13268},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11970},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17132,17 +19700,17 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_shallowWaterKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 3345},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3675},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_shallowWaterKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1853},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1790},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_shallowWaterKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5873},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5625},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17329,6 +19897,194 @@ v36=fma_f32(v14,((fma_f32(v34*4.905f,v34,(v29*v29)/v34))+(((v27*v30)/v31)-((v26*
 	},
 }
 
+// wenoKernel launches the kernel weno.
+var wenoKernel wenoLauncher
+
+// wenoLauncher is the type of wenoKernel.
+type wenoLauncher struct{}
+
+// Run runs weno for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (wenoLauncher) Run(ctx context.Context, r volley.Range, courant float64, u []float64, next []float64) error {
+	kernel := &volley_wenoKernel
+	var args volley_wenoKernel_args
+	args.courant = courant
+	args.u = u
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs weno for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (wenoLauncher) Call(n int, courant float64, u []float64, next []float64) {
+	kernel := &volley_wenoKernel
+	var args volley_wenoKernel_args
+	args.courant = courant
+	args.u = u
+	args.next = next
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_wenoKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_wenoKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_wenoKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		weno(volley.Item{}, args.courant, args.u, args.next)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (wenoLauncher) Enqueue(q *volley.Queue, r volley.Range, courant float64, u *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_wenoKernel_args
+	args.courant = courant
+	args.u = launch.Slice(u)
+	args.next = launch.Slice(next)
+	return volley_wenoKernel.Enqueue(q, &r, &args)
+}
+
+type volley_wenoKernel_args struct {
+	courant float64
+	u       []float64
+	next    []float64
+}
+
+var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_wenoKernel_args) launch.None {
+		weno(it, args.courant, args.u, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_wenoKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_wenoKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12084},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_wenoKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5177},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_wenoKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20721},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "weno",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "weno",
+		Params:   []string{"courant", "u", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:131: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".courant float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "u",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".u []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 5},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:138", "stencils.go:132"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "rightFace", File: "stencils.go", Length: 600, Hash: 0xfc256f3c665fb23e},
+			{Name: "square", File: "stencils.go", Length: 51, Hash: 0x0d4aea12b84d6de5},
+			{Name: "weno", File: "stencils.go", Length: 228, Hash: 0xb11fc0bae23fbb8c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v7,v9;f64 v3,v5,v6,v8,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40;
+#line 131 "go_file_0"
+v1=x+3;
+#line 138
+v2=x+1;CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(f64,0)[v2];v4=x+2;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(f64,0)[v4];CHECK(v1<a->len[0],2,v1,a->len[0],end)v6=G(f64,0)[v1];v7=x+4;CHECK(v7<a->len[0],3,v7,a->len[0],end)v8=G(f64,0)[v7];v9=x+5;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=G(f64,0)[v9];
+v11=v6+(fma_f64((-2.0),v5,v3));v12=fma_f64(3.0,v6,fma_f64((-4.0),v5,v3));v13=fma_f64(1.0833333333333333,v11*v11,1e-06);v14=v13+((v12*v12)*0.25);v15=0.1/(v14*v14);
+v16=v8+(fma_f64((-2.0),v6,v5));v17=v5-v8;v18=fma_f64(1.0833333333333333,v16*v16,1e-06);v19=v18+((v17*v17)*0.25);v20=0.6/(v19*v19);
+v21=v10+(fma_f64((-2.0),v8,v6));v22=v10+((v6*3.0)-(v8*4.0));v23=(fma_f64(1.0833333333333333,v21*v21,1e-06))+((v22*v22)*0.25);v24=0.3/(v23*v23);
+v25=v6*5.0;v26=v6*2.0;v27=fma_f64(v24,(v26+(v8*5.0))-v10,(v15*(fma_f64(11.0,v6,(v3*2.0)-(v5*7.0))))+(v20*((v25+(v8*2.0))-v5)));
+#line 138
+CHECK(x<a->len[0],5,x,a->len[0],end)v28=G(f64,0)[x];
+v29=v5+(fma_f64((-2.0),v3,v28));v30=fma_f64(3.0,v5,fma_f64((-4.0),v3,v28));v31=(fma_f64(1.0833333333333333,v29*v29,1e-06))+((v30*v30)*0.25);v32=0.1/(v31*v31);
+v33=v3-v6;v34=v13+((v33*v33)*0.25);v35=0.6/(v34*v34);
+v36=v8+((v5*3.0)-(v6*4.0));v37=v18+((v36*v36)*0.25);v38=0.3/(v37*v37);
+v39=fma_f64(v38,(v25+(v5*2.0))-v8,(v32*(fma_f64(11.0,v5,(v28*2.0)-(v3*7.0))))+(v35*((v26+(v5*5.0))-v3)));
+#line 132
+v40=fma_f64(-to_f64(a->scalar[0]),(v27/((v24+(v15+v20))*6.0))-(v39/((v38+(v32+v35))*6.0)),v6);CHECK(x<a->len[1],11,x,a->len[1],end)G(f64,1)[x]=v40;END}
+ITEM(fast){BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35;
+#line 138 "go_file_0"
+v1=G(f64,0)[x+1];v2=G(f64,0)[x+2];v3=G(f64,0)[x+3];v4=G(f64,0)[x+4];v5=G(f64,0)[x+5];
+v6=v3+(fma_f64((-2.0),v2,v1));v7=fma_f64(3.0,v3,fma_f64((-4.0),v2,v1));v8=fma_f64(1.0833333333333333,v6*v6,1e-06);v9=v8+((v7*v7)*0.25);v10=0.1/(v9*v9);
+v11=v4+(fma_f64((-2.0),v3,v2));v12=v2-v4;v13=fma_f64(1.0833333333333333,v11*v11,1e-06);v14=v13+((v12*v12)*0.25);v15=0.6/(v14*v14);
+v16=v5+(fma_f64((-2.0),v4,v3));v17=v5+((v3*3.0)-(v4*4.0));v18=(fma_f64(1.0833333333333333,v16*v16,1e-06))+((v17*v17)*0.25);v19=0.3/(v18*v18);
+v20=v3*5.0;v21=v3*2.0;v22=fma_f64(v19,(v21+(v4*5.0))-v5,(v10*(fma_f64(11.0,v3,(v1*2.0)-(v2*7.0))))+(v15*((v20+(v4*2.0))-v2)));
+#line 138
+v23=G(f64,0)[x];
+v24=v2+(fma_f64((-2.0),v1,v23));v25=fma_f64(3.0,v2,fma_f64((-4.0),v1,v23));v26=(fma_f64(1.0833333333333333,v24*v24,1e-06))+((v25*v25)*0.25);v27=0.1/(v26*v26);
+v28=v1-v3;v29=v8+((v28*v28)*0.25);v30=0.6/(v29*v29);
+v31=v4+((v2*3.0)-(v3*4.0));v32=v13+((v31*v31)*0.25);v33=0.3/(v32*v32);
+v34=fma_f64(v33,(v20+(v2*2.0))-v4,(v27*(fma_f64(11.0,v2,(v23*2.0)-(v1*7.0))))+(v30*((v21+(v2*5.0))-v1)));
+#line 132
+v35=fma_f64(-to_f64(a->scalar[0]),(v22/((v19+(v10+v15))*6.0))-(v34/((v33+(v27+v30))*6.0)),v3);G(f64,1)[x]=v35;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:5 add:4,5 len:0 min:6,7 const:-5 add:8,9 min:3,10 const:114 results:2,11,12",
+			Cost:     128,
+		},
+	},
+}
+
 // forestKernel launches the kernel forest.
 var forestKernel forestLauncher
 
@@ -17422,7 +20178,7 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forestKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1350500, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1105928, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17573,6 +20329,7 @@ func init() {
 		&volley_packKernel,
 		&volley_varintsKernel,
 		&volley_toHalfKernel,
+		&volley_bc4Kernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
 		&volley_asianKernel,
@@ -17580,6 +20337,8 @@ func init() {
 		&volley_backtestKernel,
 		&volley_irrKernel,
 		&volley_impliedVolKernel,
+		&volley_sabrKernel,
+		&volley_perlinKernel,
 		&volley_shardKernel,
 		&volley_fnvKernel,
 		&volley_murmurKernel,
@@ -17587,6 +20346,7 @@ func init() {
 		&volley_merkleKernel,
 		&volley_xxhashKernel,
 		&volley_minHashKernel,
+		&volley_jumpHashKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -17599,6 +20359,7 @@ func init() {
 		&volley_motionKernel,
 		&volley_dctKernel,
 		&volley_bilateralKernel,
+		&volley_ssimKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -17610,6 +20371,7 @@ func init() {
 		&volley_q4MatVecKernel,
 		&volley_attentionKernel,
 		&volley_embeddingBagKernel,
+		&volley_lstmKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -17617,12 +20379,14 @@ func init() {
 		&volley_validUTF8Kernel,
 		&volley_timestampsKernel,
 		&volley_ipv4Kernel,
+		&volley_csvKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
 		&volley_borisKernel,
 		&volley_sphKernel,
 		&volley_keplerKernel,
+		&volley_dihedralsKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -17636,6 +20400,7 @@ func init() {
 		&volley_maxSimKernel,
 		&volley_levenshteinKernel,
 		&volley_topKKernel,
+		&volley_bm25Kernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -17646,6 +20411,7 @@ func init() {
 		&volley_boltzmannKernel,
 		&volley_redBlackKernel,
 		&volley_shallowWaterKernel,
+		&volley_wenoKernel,
 		&volley_forestKernel,
 	)
 }

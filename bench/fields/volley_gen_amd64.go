@@ -99,6 +99,16 @@ func volley_toHalfKernel_BriefNEON(unsafe.Pointer, *volley_toHalfKernel_args) la
 }
 
 //go:noescape
+func volley_bc4Kernel_AVX2(task *launch.Task, args *volley_bc4Kernel_args) launch.Status
+
+//go:noescape
+func volley_bc4Kernel_AVX512(task *launch.Task, args *volley_bc4Kernel_args) launch.Status
+
+func volley_bc4Kernel_NEON(*launch.Task, *volley_bc4Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_bondsKernel_AVX2(task *launch.Task, args *volley_bondsKernel_args) launch.Status
 
 //go:noescape
@@ -179,6 +189,29 @@ func volley_impliedVolKernel_NEON(*launch.Task, *volley_impliedVolKernel_args) l
 }
 
 //go:noescape
+func volley_sabrKernel_AVX2(task *launch.Task, args *volley_sabrKernel_args) launch.Status
+
+//go:noescape
+func volley_sabrKernel_AVX512(task *launch.Task, args *volley_sabrKernel_args) launch.Status
+
+func volley_sabrKernel_NEON(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_perlinKernel_AVX2(task *launch.Task, args *volley_perlinKernel_args) launch.Status
+
+//go:noescape
+func volley_perlinKernel_AVX512(task *launch.Task, args *volley_perlinKernel_args) launch.Status
+
+//go:noescape
+func volley_perlinKernel_AVX512VNNI(task *launch.Task, args *volley_perlinKernel_args) launch.Status
+
+func volley_perlinKernel_NEON(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_shardKernel_AVX2(task *launch.Task, args *volley_shardKernel_args) launch.Status
 
 //go:noescape
@@ -255,6 +288,16 @@ func volley_minHashKernel_AVX2(task *launch.Task, args *volley_minHashKernel_arg
 func volley_minHashKernel_AVX512(task *launch.Task, args *volley_minHashKernel_args) launch.Status
 
 func volley_minHashKernel_NEON(*launch.Task, *volley_minHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_jumpHashKernel_AVX2(task *launch.Task, args *volley_jumpHashKernel_args) launch.Status
+
+//go:noescape
+func volley_jumpHashKernel_AVX512(task *launch.Task, args *volley_jumpHashKernel_args) launch.Status
+
+func volley_jumpHashKernel_NEON(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -382,6 +425,19 @@ func volley_bilateralKernel_NEON(*launch.Task, *volley_bilateralKernel_args) lau
 }
 
 //go:noescape
+func volley_ssimKernel_AVX2(task *launch.Task, args *volley_ssimKernel_args) launch.Status
+
+//go:noescape
+func volley_ssimKernel_AVX512(task *launch.Task, args *volley_ssimKernel_args) launch.Status
+
+//go:noescape
+func volley_ssimKernel_AVX512VNNI(task *launch.Task, args *volley_ssimKernel_args) launch.Status
+
+func volley_ssimKernel_NEON(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -502,6 +558,16 @@ func volley_embeddingBagKernel_NEON(*launch.Task, *volley_embeddingBagKernel_arg
 }
 
 //go:noescape
+func volley_lstmKernel_AVX2(task *launch.Task, args *volley_lstmKernel_args) launch.Status
+
+//go:noescape
+func volley_lstmKernel_AVX512(task *launch.Task, args *volley_lstmKernel_args) launch.Status
+
+func volley_lstmKernel_NEON(*launch.Task, *volley_lstmKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -575,6 +641,16 @@ func volley_ipv4Kernel_NEON(*launch.Task, *volley_ipv4Kernel_args) launch.Status
 }
 
 //go:noescape
+func volley_csvKernel_AVX2(task *launch.Task, args *volley_csvKernel_args) launch.Status
+
+//go:noescape
+func volley_csvKernel_AVX512(task *launch.Task, args *volley_csvKernel_args) launch.Status
+
+func volley_csvKernel_NEON(*launch.Task, *volley_csvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -631,6 +707,16 @@ func volley_keplerKernel_AVX2(task *launch.Task, args *volley_keplerKernel_args)
 func volley_keplerKernel_AVX512(task *launch.Task, args *volley_keplerKernel_args) launch.Status
 
 func volley_keplerKernel_NEON(*launch.Task, *volley_keplerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_dihedralsKernel_AVX2(task *launch.Task, args *volley_dihedralsKernel_args) launch.Status
+
+//go:noescape
+func volley_dihedralsKernel_AVX512(task *launch.Task, args *volley_dihedralsKernel_args) launch.Status
+
+func volley_dihedralsKernel_NEON(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -768,6 +854,16 @@ func volley_topKKernel_NEON(*launch.Task, *volley_topKKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_bm25Kernel_AVX2(task *launch.Task, args *volley_bm25Kernel_args) launch.Status
+
+//go:noescape
+func volley_bm25Kernel_AVX512(task *launch.Task, args *volley_bm25Kernel_args) launch.Status
+
+func volley_bm25Kernel_NEON(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -864,6 +960,16 @@ func volley_shallowWaterKernel_AVX2(task *launch.Task, args *volley_shallowWater
 func volley_shallowWaterKernel_AVX512(task *launch.Task, args *volley_shallowWaterKernel_args) launch.Status
 
 func volley_shallowWaterKernel_NEON(*launch.Task, *volley_shallowWaterKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_wenoKernel_AVX2(task *launch.Task, args *volley_wenoKernel_args) launch.Status
+
+//go:noescape
+func volley_wenoKernel_AVX512(task *launch.Task, args *volley_wenoKernel_args) launch.Status
+
+func volley_wenoKernel_NEON(*launch.Task, *volley_wenoKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -107,6 +107,17 @@ func volley_toHalfKernel_NEON(task *launch.Task, args *volley_toHalfKernel_args)
 //go:noescape
 func volley_toHalfKernel_BriefNEON(task unsafe.Pointer, args *volley_toHalfKernel_args) launch.Status
 
+func volley_bc4Kernel_AVX2(*launch.Task, *volley_bc4Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bc4Kernel_AVX512(*launch.Task, *volley_bc4Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bc4Kernel_NEON(task *launch.Task, args *volley_bc4Kernel_args) launch.Status
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -195,6 +206,32 @@ func volley_impliedVolKernel_AVX512(*launch.Task, *volley_impliedVolKernel_args)
 //go:noescape
 func volley_impliedVolKernel_NEON(task *launch.Task, args *volley_impliedVolKernel_args) launch.Status
 
+func volley_sabrKernel_AVX2(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sabrKernel_AVX512(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sabrKernel_NEON(task *launch.Task, args *volley_sabrKernel_args) launch.Status
+
+func volley_perlinKernel_AVX2(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_perlinKernel_AVX512(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_perlinKernel_AVX512VNNI(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_perlinKernel_NEON(task *launch.Task, args *volley_perlinKernel_args) launch.Status
+
 func volley_shardKernel_AVX2(*launch.Task, *volley_shardKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -282,6 +319,17 @@ func volley_minHashKernel_AVX512(*launch.Task, *volley_minHashKernel_args) launc
 
 //go:noescape
 func volley_minHashKernel_NEON(task *launch.Task, args *volley_minHashKernel_args) launch.Status
+
+func volley_jumpHashKernel_AVX2(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jumpHashKernel_AVX512(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_jumpHashKernel_NEON(task *launch.Task, args *volley_jumpHashKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -419,6 +467,21 @@ func volley_bilateralKernel_AVX512(*launch.Task, *volley_bilateralKernel_args) l
 //go:noescape
 func volley_bilateralKernel_NEON(task *launch.Task, args *volley_bilateralKernel_args) launch.Status
 
+func volley_ssimKernel_AVX2(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ssimKernel_AVX512(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ssimKernel_AVX512VNNI(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ssimKernel_NEON(task *launch.Task, args *volley_ssimKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -551,6 +614,17 @@ func volley_embeddingBagKernel_AVX512(*launch.Task, *volley_embeddingBagKernel_a
 //go:noescape
 func volley_embeddingBagKernel_NEON(task *launch.Task, args *volley_embeddingBagKernel_args) launch.Status
 
+func volley_lstmKernel_AVX2(*launch.Task, *volley_lstmKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lstmKernel_AVX512(*launch.Task, *volley_lstmKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_lstmKernel_NEON(task *launch.Task, args *volley_lstmKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -632,6 +706,17 @@ func volley_ipv4Kernel_AVX512(*launch.Task, *volley_ipv4Kernel_args) launch.Stat
 //go:noescape
 func volley_ipv4Kernel_NEON(task *launch.Task, args *volley_ipv4Kernel_args) launch.Status
 
+func volley_csvKernel_AVX2(*launch.Task, *volley_csvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_csvKernel_AVX512(*launch.Task, *volley_csvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_csvKernel_NEON(task *launch.Task, args *volley_csvKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -697,6 +782,17 @@ func volley_keplerKernel_AVX512(*launch.Task, *volley_keplerKernel_args) launch.
 
 //go:noescape
 func volley_keplerKernel_NEON(task *launch.Task, args *volley_keplerKernel_args) launch.Status
+
+func volley_dihedralsKernel_AVX2(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dihedralsKernel_AVX512(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_dihedralsKernel_NEON(task *launch.Task, args *volley_dihedralsKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -845,6 +941,17 @@ func volley_topKKernel_AVX512(*launch.Task, *volley_topKKernel_args) launch.Stat
 //go:noescape
 func volley_topKKernel_NEON(task *launch.Task, args *volley_topKKernel_args) launch.Status
 
+func volley_bm25Kernel_AVX2(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bm25Kernel_AVX512(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bm25Kernel_NEON(task *launch.Task, args *volley_bm25Kernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -954,6 +1061,17 @@ func volley_shallowWaterKernel_AVX512(*launch.Task, *volley_shallowWaterKernel_a
 
 //go:noescape
 func volley_shallowWaterKernel_NEON(task *launch.Task, args *volley_shallowWaterKernel_args) launch.Status
+
+func volley_wenoKernel_AVX2(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_wenoKernel_AVX512(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_wenoKernel_NEON(task *launch.Task, args *volley_wenoKernel_args) launch.Status
 
 func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

@@ -118,6 +118,18 @@ func volley_toHalfKernel_BriefNEON(unsafe.Pointer, *volley_toHalfKernel_args) la
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_bc4Kernel_AVX2(*launch.Task, *volley_bc4Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bc4Kernel_AVX512(*launch.Task, *volley_bc4Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bc4Kernel_NEON(*launch.Task, *volley_bc4Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -214,6 +226,34 @@ func volley_impliedVolKernel_NEON(*launch.Task, *volley_impliedVolKernel_args) l
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sabrKernel_AVX2(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sabrKernel_AVX512(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sabrKernel_NEON(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_perlinKernel_AVX2(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_perlinKernel_AVX512(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_perlinKernel_AVX512VNNI(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_perlinKernel_NEON(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_shardKernel_AVX2(*launch.Task, *volley_shardKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -307,6 +347,18 @@ func volley_minHashKernel_AVX512(*launch.Task, *volley_minHashKernel_args) launc
 }
 
 func volley_minHashKernel_NEON(*launch.Task, *volley_minHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_jumpHashKernel_AVX2(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jumpHashKernel_AVX512(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jumpHashKernel_NEON(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -458,6 +510,22 @@ func volley_bilateralKernel_NEON(*launch.Task, *volley_bilateralKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_ssimKernel_AVX2(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ssimKernel_AVX512(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ssimKernel_AVX512VNNI(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ssimKernel_NEON(*launch.Task, *volley_ssimKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -602,6 +670,18 @@ func volley_embeddingBagKernel_NEON(*launch.Task, *volley_embeddingBagKernel_arg
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_lstmKernel_AVX2(*launch.Task, *volley_lstmKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lstmKernel_AVX512(*launch.Task, *volley_lstmKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lstmKernel_NEON(*launch.Task, *volley_lstmKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -690,6 +770,18 @@ func volley_ipv4Kernel_NEON(*launch.Task, *volley_ipv4Kernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_csvKernel_AVX2(*launch.Task, *volley_csvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_csvKernel_AVX512(*launch.Task, *volley_csvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_csvKernel_NEON(*launch.Task, *volley_csvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -759,6 +851,18 @@ func volley_keplerKernel_AVX512(*launch.Task, *volley_keplerKernel_args) launch.
 }
 
 func volley_keplerKernel_NEON(*launch.Task, *volley_keplerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_dihedralsKernel_AVX2(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dihedralsKernel_AVX512(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dihedralsKernel_NEON(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -922,6 +1026,18 @@ func volley_topKKernel_NEON(*launch.Task, *volley_topKKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_bm25Kernel_AVX2(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bm25Kernel_AVX512(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bm25Kernel_NEON(*launch.Task, *volley_bm25Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1039,6 +1155,18 @@ func volley_shallowWaterKernel_AVX512(*launch.Task, *volley_shallowWaterKernel_a
 }
 
 func volley_shallowWaterKernel_NEON(*launch.Task, *volley_shallowWaterKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_wenoKernel_AVX2(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_wenoKernel_AVX512(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_wenoKernel_NEON(*launch.Task, *volley_wenoKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -92,3 +92,29 @@ void tohalf(RANGE, IN(u32) values, OUT(u16) halves) {
         halves[i] = (values[i] >> 16 & 0x8000) | (size > 0x7F800000 ? 0x7E00 : h);
     }
 }
+
+// A block's rows are loaded as words. The inverse of the span gives exact quotients of such small numbers.
+void bc4(RANGE, long width, IN(u32) plane, OUT(u32) blocks) {
+    long side = width / 4;
+    for (long y = lo; y < hi; y++)
+#pragma omp simd
+        for (long x = 0; x < side; x++) {
+            int least = 255, greatest = 0;
+#pragma GCC unroll 16
+            for (int i = 0; i < 16; i++) {
+                int v = plane[(4 * y + i / 4) * side + x] >> i % 4 * 8 & 255;
+                least = MIN(least, v), greatest = MAX(greatest, v);
+            }
+            int span = MAX(greatest - least, 1);
+            float inverse = 1.0f / span, scale = 7 * inverse, start = ((span >> 1) - 7 * least + 0.5f) * inverse;
+            u32 low = 0, high = 0;
+#pragma GCC unroll 16
+            for (int i = 0; i < 16; i++) {
+                int v = plane[(4 * y + i / 4) * side + x] >> i % 4 * 8 & 255, level = v * scale + start;
+                u32 code = 0x02345671 >> 4 * level & 7;
+                if (i < 8) low |= code << 3 * i;
+                else high |= code << 3 * (i - 8);
+            }
+            blocks[2 * (y * side + x)] = greatest | least << 8 | low << 16, blocks[2 * (y * side + x) + 1] = low >> 16 | high << 8;
+        }
+}

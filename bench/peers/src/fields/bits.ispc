@@ -101,3 +101,24 @@ export void varints(RANGE, IN(int) offsets, IN(u8) data, OUT(u64) ids) {
 export void tohalf(RANGE, IN(float) values, OUT(float16) halves) {
     foreach (i = lo ... hi) halves[i] = (float16)values[i];
 }
+
+// A block's rows are loaded as words. The inverse of the span gives exact quotients of such small numbers.
+export void bc4(RANGE, uniform int width, IN(u32) plane, OUT(u64) blocks) {
+    uniform int side = width / 4;
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... side) {
+            int pixels[16], least = 255, greatest = 0;
+#pragma unroll
+            for (uniform int i = 0; i < 16; i++) {
+                pixels[i] = plane[(4 * y + i / 4) * side + x] >> i % 4 * 8 & 255;
+                least = min(least, pixels[i]), greatest = max(greatest, pixels[i]);
+            }
+            int span = max(greatest - least, 1);
+            float inverse = 1.0f / span;
+            float scale = 7 * inverse, start = ((span >> 1) - 7 * least + 0.5f) * inverse;
+            u32 halves[2] = {0, 0};
+#pragma unroll
+            for (uniform int i = 0; i < 16; i++) halves[i / 8] |= (0x02345671 >> 4 * (int)(pixels[i] * scale + start) & 7) << i % 8 * 3;
+            blocks[y * side + x] = (u64)(u32)(greatest | least << 8) | (u64)halves[0] << 16 | (u64)halves[1] << 40;
+        }
+}

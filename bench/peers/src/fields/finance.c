@@ -197,3 +197,23 @@ void impliedvol(RANGE, IN(Quote) quotes, OUT(double) volatilities) {
         for (int l = 0; l < MIN(SOLVED, hi - i); l++) volatilities[i + l] = vol[l];
     }
 }
+
+static inline double square(double x) { return x * x; }
+
+typedef struct {
+    double forward, strike, years;
+} Contract;
+
+// Invariant factors are computed once, and the power comes from the two logarithms.
+void sabr(RANGE, double alpha, double beta, double rho, double nu, IN(Contract) contracts, OUT(double) volatilities) {
+    double ratio = nu / alpha, inverse = 1 / (1 - rho);
+    double d2 = square(1 - beta) / 24, d1 = rho * beta * nu / 4, d0 = (2 - 3 * rho * rho) * nu * nu / 24;
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        double f = log(contracts[i].forward), k = log(contracts[i].strike), level = exp((1 - beta) / 2 * (f + k));
+        double z = ratio * level * (f - k), x = log((sqrt(1 - 2 * rho * z + z * z) + z - rho) * inverse);
+        double skew = square((1 - beta) * (f - k)), base = alpha / level, drift = (d2 * base + d1) * base + d0;
+        double above = fabs(z) > 1e-6 ? z : 1, below = fabs(z) > 1e-6 ? x : 1;
+        volatilities[i] = base * above * (1 + drift * contracts[i].years) / (below * (1 + skew * (1.0 / 24 + skew * (1.0 / 1920))));
+    }
+}

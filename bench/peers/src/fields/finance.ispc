@@ -140,3 +140,24 @@ export void impliedvol(RANGE, IN(Quote) quotes, OUT(double) volatilities) {
         volatilities[i] = vol;
     }
 }
+
+static inline double square(double x) { return x * x; }
+
+struct Contract {
+    double forward, strike, years;
+};
+
+// Invariant factors are computed once, and the power comes from the two logarithms.
+export void sabr(RANGE, uniform double alpha, uniform double beta, uniform double rho, uniform double nu, IN(Contract) contracts, OUT(double) volatilities) {
+    uniform double ratio = nu / alpha, inverse = 1 / (1 - rho);
+    uniform double d2 = (1 - beta) * (1 - beta) / 24, d1 = rho * beta * nu / 4, d0 = (2 - 3 * rho * rho) * nu * nu / 24;
+    foreach (i = lo ... hi) {
+        Contract c = contracts[i];
+        double f = log(c.forward), k = log(c.strike);
+        double level = exp((1 - beta) / 2 * (f + k));
+        double z = ratio * level * (f - k), skew = square((1 - beta) * (f - k)), base = alpha / level;
+        double x = log((sqrt(1 - 2 * rho * z + z * z) + z - rho) * inverse), drift = (d2 * base + d1) * base + d0;
+        double above = abs(z) > 1d-6 ? z : 1.0d, below = abs(z) > 1d-6 ? x : 1.0d;
+        volatilities[i] = base * above * (1 + drift * c.years) / (below * (1 + skew * (1.0d / 24 + skew * (1.0d / 1920))));
+    }
+}

@@ -149,3 +149,24 @@ void minhash(RANGE, IN(u64) factors, IN(u64) addends, IN(int) offsets, IN(u32) s
         for (int k = 0; k < LENGTH; k++) signatures[i * LENGTH + k] = least[k] >> 32;
     }
 }
+
+// A strip of keys advances until all have left the buckets, which stay in doubles. The last may repeat to fill one.
+void jumphash(RANGE, long buckets, IN(u64) keys, OUT(int) out) {
+    enum { STRIP = 16 };
+    double limit = buckets;
+    for (long i = lo; i < hi; i += STRIP) {
+        _Alignas(64) u64 key[STRIP];
+        _Alignas(64) double bucket[STRIP], next[STRIP];
+        for (int l = 0; l < STRIP; l++) key[l] = keys[MIN(i + l, hi - 1)], bucket[l] = next[l] = 0;
+        for (long any = 1; any;) {
+            any = 0;
+#pragma GCC unroll 1
+            for (int l = 0; l < STRIP; l++) {
+                key[l] = key[l] * 2862933555777941757 + 1;
+                double jump = trunc((next[l] + 1) * (0x1p31 / ((int)(key[l] >> 33) + 1.0))), before = bucket[l];
+                bucket[l] = jump < limit ? jump : before, next[l] = jump, any |= jump < limit;
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - i); l++) out[i + l] = bucket[l];
+    }
+}

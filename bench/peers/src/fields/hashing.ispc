@@ -152,3 +152,18 @@ export void minhash(RANGE, IN(u64) factors, IN(u64) addends, IN(int) offsets, IN
             signatures[64 * i + k] = least >> 32;
         }
 }
+
+// A gang advances until all of its keys have left the buckets, which stay in doubles.
+export void jumphash(RANGE, uniform int buckets, IN(u64) keys, OUT(int) out) {
+    uniform double limit = buckets;
+    foreach (i = lo ... hi) {
+        u64 key = keys[i];
+        double bucket = 0, next = 0;
+        while (any(next < limit)) {
+            bucket = select(next < limit, next, bucket);
+            key = key * 2862933555777941757ull + 1;
+            next = floor((next + 1) * (2147483648.0d / ((double)(int)(key >> 33) + 1)));
+        }
+        out[i] = (int)bucket;
+    }
+}

@@ -190,3 +190,32 @@ void dct(RANGE, long width, IN(float) basis, IN(float) steps, IN(u8) plane, OUT(
         }
     }
 }
+
+// Pixels are loaded as words. Two neighbouring windows share the sums of a column of words.
+void ssim(RANGE, long width, IN(u32) first, IN(u32) second, OUT(float) out) {
+    const float c1 = 6.5025f * 4096, c2 = 58.5225f * 4096;
+    long words = width / 4;
+    _Alignas(64) int sum_a[words], sum_b[words], squares[words], products[words];
+    for (long y = lo; y < hi; y++) {
+#pragma omp simd
+        for (long x = 0; x < words; x++) {
+            u32 sa = 0, sb = 0, square = 0, product = 0;
+#pragma GCC unroll 8
+            for (int r = 0; r < 8; r++) {
+                u32 p = first[(4 * y + r) * words + x], q = second[(4 * y + r) * words + x];
+                sa += (p & 0xFF00FF) + (p >> 8 & 0xFF00FF), sb += (q & 0xFF00FF) + (q >> 8 & 0xFF00FF);
+#pragma GCC unroll 4
+                for (int s = 0; s < 32; s += 8) {
+                    u32 a = p >> s & 255, b = q >> s & 255;
+                    square += a * a + b * b, product += a * b;
+                }
+            }
+            sum_a[x] = (sa & 0xFFFF) + (sa >> 16), sum_b[x] = (sb & 0xFFFF) + (sb >> 16), squares[x] = square, products[x] = product;
+        }
+        for (long x = 0; x < words - 1; x++) {
+            int a = sum_a[x] + sum_a[x + 1], b = sum_b[x] + sum_b[x + 1], means = a * a + b * b;
+            int variances = 64 * (squares[x] + squares[x + 1]) - means, covariance = 64 * (products[x] + products[x + 1]) - a * b;
+            out[y * (words - 1) + x] = (2 * a * b + c1) * (2 * covariance + c2) / ((means + c1) * (variances + c2));
+        }
+    }
+}

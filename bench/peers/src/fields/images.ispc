@@ -192,3 +192,35 @@ export void dct(RANGE, uniform int width, IN(float) basis, IN(float) steps, IN(u
             }
         }
 }
+
+// Pixels are loaded as words. Two neighbouring windows share the sums of a column of words.
+#define COLUMNS 256
+export void ssim(RANGE, uniform int width, IN(u32) first, IN(u32) second, OUT(float) out) {
+    const uniform float c1 = 6.5025f * 4096, c2 = 58.5225f * 4096;
+    uniform int words = width / 4;
+    uniform int sum_a[COLUMNS], sum_b[COLUMNS], squares[COLUMNS], products[COLUMNS];
+    for (uniform int y = lo; y < hi; y++)
+        for (uniform int left = 0; left < words - 1; left += COLUMNS - 1) {
+            uniform int count = min(COLUMNS, words - left);
+            foreach (x = 0 ... count) {
+                u32 sa = 0, sb = 0, square = 0, product = 0;
+                for (uniform int r = 0; r < 8; r++) {
+                    uniform int start = (4 * y + r) * words + left;
+                    u32 p = first[start + x], q = second[start + x];
+                    sa += (p & 0xFF00FF) + (p >> 8 & 0xFF00FF), sb += (q & 0xFF00FF) + (q >> 8 & 0xFF00FF);
+#pragma unroll
+                    for (uniform int s = 0; s < 32; s += 8) {
+                        u32 a = p >> s & 255, b = q >> s & 255;
+                        square += a * a + b * b, product += a * b;
+                    }
+                }
+                sum_a[x] = (sa & 0xFFFF) + (sa >> 16), sum_b[x] = (sb & 0xFFFF) + (sb >> 16), squares[x] = square, products[x] = product;
+            }
+            foreach (x = 0 ... count - 1) {
+                int a = sum_a[x] + sum_a[x + 1], b = sum_b[x] + sum_b[x + 1];
+                int means = a * a + b * b;
+                int variances = 64 * (squares[x] + squares[x + 1]) - means, covariance = 64 * (products[x] + products[x + 1]) - a * b;
+                out[y * (words - 1) + left + x] = (2 * a * b + c1) * (2 * covariance + c2) / ((means + c1) * (variances + c2));
+            }
+        }
+}

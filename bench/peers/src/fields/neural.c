@@ -148,3 +148,16 @@ void embeddingbag(RANGE, long dim, IN(float) table, IN(int) offsets, IN(int) ids
             for (int k = 0; k < STRIP; k++) out[i * dim + first + k] = sums[k] * scale;
         }
 }
+
+static inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
+
+void lstm(RANGE, long units, IN(float) gates, IN(float) cells, OUT(float) next_cells, OUT(float) hidden) {
+    for (long y = lo; y < hi; y++) {
+        const float *row = gates + y * 4 * units;
+#pragma omp simd
+        for (long x = 0; x < units; x++) {
+            float cell = sigmoid(row[units + x]) * cells[y * units + x] + sigmoid(row[x]) * tanhf(row[2 * units + x]);
+            next_cells[y * units + x] = cell, hidden[y * units + x] = sigmoid(row[3 * units + x]) * tanhf(cell);
+        }
+    }
+}

@@ -152,3 +152,17 @@ export void embeddingbag(RANGE, uniform int dim, IN(float) table, IN(int) offset
             for (uniform int g = 0; g < BAG_GANGS; g++) out[i * dim + first + g * programCount + programIndex] = sums[g] * scale;
         }
 }
+
+static inline float sigmoid(float x) { return 1 / (1 + exp(-x)); }
+
+// ISPC has no tanh, which is 2 sigmoid(2x) - 1.
+export void lstm(RANGE, uniform int units, IN(float) gates, IN(float) cells, OUT(float) next_cells, OUT(float) hidden) {
+    for (uniform int y = lo; y < hi; y++) {
+        IN(float) row = gates + y * 4 * units;
+        foreach (x = 0 ... units) {
+            float cell = sigmoid(row[units + x]) * cells[y * units + x] + sigmoid(row[x]) * (2 * sigmoid(2 * row[2 * units + x]) - 1);
+            float output = sigmoid(row[3 * units + x]) * (2 * sigmoid(2 * cell) - 1);
+            next_cells[y * units + x] = cell, hidden[y * units + x] = output;
+        }
+    }
+}

@@ -110,3 +110,26 @@ void ipv4(RANGE, IN(int) offsets, IN(u8) text, OUT(u32) addresses) {
         }
     }
 }
+
+// A strip of bytes is compared at once, and only commas and quotes are visited. It may pass the end of the text, which the harness pads.
+void csv(RANGE, long columns, IN(int) offsets, IN(u8) text, OUT(int) ends, OUT(int) counts) {
+    enum { STRIP = 32 };
+    u32 bit[STRIP];
+    for (int l = 0; l < STRIP; l++) bit[l] = 1u << l;
+    for (long i = lo; i < hi; i++) {
+        const u8 *record = text + offsets[i];
+        int length = offsets[i + 1] - offsets[i], field = 0, quoted = 0, *row = ends + i * columns;
+        for (long first = 0; first < length; first += STRIP) {
+            u32 marks = 0;
+#pragma GCC unroll 1
+            for (int l = 0; l < STRIP; l++) marks |= bit[l] & -(u32)((record[first + l] == ',') | (record[first + l] == '"'));
+            for (marks &= (1ull << MIN(length - first, STRIP)) - 1; marks; marks &= marks - 1) {
+                int at = first + __builtin_ctz(marks), quote = record[at] == '"';
+                if (field < columns) row[field] = at;
+                quoted ^= quote, field += !(quoted | quote);
+            }
+        }
+        if (field < columns) row[field] = length;
+        counts[i] = field + 1;
+    }
+}

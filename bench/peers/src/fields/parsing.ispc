@@ -109,3 +109,28 @@ export void ipv4(RANGE, IN(int) offsets, IN(u8) text, OUT(u32) addresses) {
         addresses[i] = select(or(bad, or(dots != 3, digits == 0)), 0, address << 8 | octet);
     }
 }
+
+// The lanes compare bytes, and only commas and quotes are visited. A load may pass the end of the text, which the harness pads.
+export void csv(RANGE, uniform int columns, IN(int) offsets, IN(u8) text, OUT(int) ends, OUT(int) counts) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(u8) record = text + offsets[i];
+        OUT(int) row = ends + i * columns;
+        uniform int length = offsets[i + 1] - offsets[i], field = 0, quoted = 0;
+        for (uniform int first = 0; first < length; first += 64) {
+            uniform u64 marks = 0;
+#pragma unroll
+            for (uniform int g = 0; g < 64; g += programCount) {
+                u8 c = (record + first + g)[programIndex];
+                marks |= ((uniform u64)packmask(or(c == (u8)44, c == (u8)34)) & ~0ull >> (64 - programCount)) << g;
+            }
+            for (marks &= ~0ull >> max(first + 64 - length, 0); marks != 0; marks &= marks - 1) {
+                uniform int at = first + count_trailing_zeros(marks);
+                uniform int quote = record[at] == 34 ? 1 : 0;
+                if (field < columns) row[field] = at;
+                quoted ^= quote, field += 1 - (quoted | quote);
+            }
+        }
+        if (field < columns) row[field] = length;
+        counts[i] = field + 1;
+    }
+}

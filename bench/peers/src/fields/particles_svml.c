@@ -2,7 +2,7 @@
 
 // More of glibc's vector functions, declared as kernel.h does.
 #ifdef __x86_64__
-__attribute__((simd("notinbranch"))) double sin(double), cos(double);
+__attribute__((simd("notinbranch"))) double sin(double), cos(double), atan2(double, double);
 #endif
 
 enum { SOLVED = 16 };
@@ -45,5 +45,17 @@ void kepler(RANGE, double time, IN(Orbit) orbits, OUT(double) positions) {
             double axis = orbits[i + l].axis;
             positions[2 * (i + l)] = axis * (c[l] - e[l]), positions[2 * (i + l) + 1] = axis * sqrt(1 - e[l] * e[l]) * s[l];
         }
+    }
+}
+
+#define BOND(k, axis) (atoms[3 * chains[4 * i + k + 1] + axis] - atoms[3 * chains[4 * i + k] + axis])
+void dihedrals(RANGE, IN(double) atoms, IN(int) chains, OUT(double) angles) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        double ax = BOND(0, 0), ay = BOND(0, 1), az = BOND(0, 2), bx = BOND(1, 0), by = BOND(1, 1), bz = BOND(1, 2);
+        double cx = BOND(2, 0), cy = BOND(2, 1), cz = BOND(2, 2);
+        double nx = by * cz - bz * cy, ny = bz * cx - bx * cz, nz = bx * cy - by * cx;
+        angles[i] = atan2(sqrt(bx * bx + by * by + bz * bz) * (ax * nx + ay * ny + az * nz),
+                          (ay * bz - az * by) * nx + (az * bx - ax * bz) * ny + (ax * by - ay * bx) * nz);
     }
 }

@@ -21,3 +21,17 @@ export void kepler(RANGE, uniform double time, IN(Orbit) orbits, OUT(double) pos
         positions[2 * i] = o.axis * (c - e), positions[2 * i + 1] = o.axis * sqrt(1 - e * e) * s;
     }
 }
+
+// A gang's chains are loaded together. It may pass the last chain, which the harness pads.
+#define BOND(from, to, axis) (atoms[3 * to + axis] - atoms[3 * from + axis])
+export void dihedrals(RANGE, IN(double) atoms, OUT(int) chains, OUT(double) angles) {
+    foreach (i = lo ... hi) {
+        int p, q, r, s;
+        aos_to_soa4(chains + 4 * extract(i, 0), &p, &q, &r, &s);
+        double ax = BOND(p, q, 0), ay = BOND(p, q, 1), az = BOND(p, q, 2), bx = BOND(q, r, 0), by = BOND(q, r, 1), bz = BOND(q, r, 2);
+        double cx = BOND(r, s, 0), cy = BOND(r, s, 1), cz = BOND(r, s, 2);
+        double nx = by * cz - bz * cy, ny = bz * cx - bx * cz, nz = bx * cy - by * cx;
+        angles[i] = atan2(sqrt(bx * bx + by * by + bz * bz) * (ax * nx + ay * ny + az * nz),
+                          (ay * bz - az * by) * nx + (az * bx - ax * bz) * ny + (ax * by - ay * bx) * nz);
+    }
+}

@@ -195,3 +195,18 @@ void topk(RANGE, long candidates, IN(float) scores, OUT(int) ids) {
         }
     }
 }
+
+// A candidate's counts are loaded as two words.
+void bm25(RANGE, float mean_length, IN(float) idf, IN(u32) counts, IN(int) lengths, OUT(float) scores) {
+    float slope = 1.2f * 0.75f / mean_length;
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        float norm = 1.2f * 0.25f + slope * lengths[i], score = 0;
+#pragma GCC unroll 8
+        for (int t = 0; t < 8; t++) {
+            float tf = (int)(counts[2 * i + t / 4] >> t % 4 * 8 & 255);
+            score += idf[t] * tf / (tf + norm);
+        }
+        scores[i] = 2.2f * score;
+    }
+}

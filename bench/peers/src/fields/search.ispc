@@ -179,3 +179,18 @@ export void topk(RANGE, uniform int candidates, IN(float) scores, OUT(int) ids) 
             }
     }
 }
+
+// A candidate's counts are loaded as one word.
+export void bm25(RANGE, uniform float mean_length, IN(float) idf, IN(u64) counts, IN(int) lengths, OUT(float) scores) {
+    uniform float slope = 1.2f * 0.75f / mean_length;
+    foreach (i = lo ... hi) {
+        float norm = 1.2f * 0.25f + slope * lengths[i], score = 0;
+        u32 low = counts[i], high = counts[i] >> 32;
+#pragma unroll
+        for (uniform int t = 0; t < 8; t++) {
+            float tf = (int)((t < 4 ? low : high) >> (t & 3) * 8 & 255);
+            score += idf[t] * tf / (tf + norm);
+        }
+        scores[i] = 2.2f * score;
+    }
+}

@@ -102,3 +102,24 @@ void shallowwater(RANGE, long n, float ratio, IN(float) h, IN(float) hu, IN(floa
             next_hv[i] = MEAN(hv) - half * (hv[e] * ue - hv[w] * uw + g * (h[t] * h[t] - h[s] * h[s]) + hv[t] * vt - hv[s] * vs);
         }
 }
+
+static inline double square(double x) { return x * x; }
+
+// Each face is computed once, for both of its cells.
+void weno(RANGE, double courant, IN(double) u, OUT(double) next) {
+    enum { STRIP = 512 };
+    _Alignas(64) double faces[STRIP];
+    for (long first = lo; first < hi; first += STRIP - 1) {
+        long count = MIN(STRIP - 1, hi - first);
+        const double *v = u + first;
+#pragma omp simd
+        for (long l = 0; l < count + 1; l++) {
+            double a = v[l], b = v[l + 1], c = v[l + 2], d = v[l + 3], e = v[l + 4];
+            double w0 = 0.1 / square(1e-6 + 13.0 / 12 * square(a - 2 * b + c) + 0.25 * square(a - 4 * b + 3 * c));
+            double w1 = 0.6 / square(1e-6 + 13.0 / 12 * square(b - 2 * c + d) + 0.25 * square(b - d));
+            double w2 = 0.3 / square(1e-6 + 13.0 / 12 * square(c - 2 * d + e) + 0.25 * square(3 * c - 4 * d + e));
+            faces[l] = (w0 * (2 * a - 7 * b + 11 * c) + w1 * (5 * c + 2 * d - b) + w2 * (2 * c + 5 * d - e)) / (6 * (w0 + w1 + w2));
+        }
+        for (long l = 0; l < count; l++) next[first + l] = v[l + 3] - courant * (faces[l + 1] - faces[l]);
+    }
+}

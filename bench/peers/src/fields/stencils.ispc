@@ -107,3 +107,23 @@ export void shallowwater(RANGE, uniform int n, uniform float ratio, IN(float) h,
         }
     }
 }
+
+static inline double square(double x) { return x * x; }
+
+// Each face is computed once, for both of its cells.
+#define FACES 512
+export void weno(RANGE, uniform double courant, IN(double) u, OUT(double) next) {
+    uniform double faces[FACES];
+    for (uniform int first = lo; first < hi; first += FACES - 1) {
+        uniform int count = min(FACES - 1, hi - first);
+        IN(double) v = u + first;
+        foreach (l = 0 ... count + 1) {
+            double a = v[l], b = v[l + 1], c = v[l + 2], d = v[l + 3], e = v[l + 4];
+            double w0 = 0.1d / square(1d-6 + 13.0d / 12 * square(a - 2 * b + c) + 0.25d * square(a - 4 * b + 3 * c));
+            double w1 = 0.6d / square(1d-6 + 13.0d / 12 * square(b - 2 * c + d) + 0.25d * square(b - d));
+            double w2 = 0.3d / square(1d-6 + 13.0d / 12 * square(c - 2 * d + e) + 0.25d * square(3 * c - 4 * d + e));
+            faces[l] = (w0 * (2 * a - 7 * b + 11 * c) + w1 * (5 * c + 2 * d - b) + w2 * (2 * c + 5 * d - e)) / (6 * (w0 + w1 + w2));
+        }
+        foreach (l = 0 ... count) next[first + l] = v[l + 3] - courant * (faces[l + 1] - faces[l]);
+    }
+}

@@ -1,4 +1,4 @@
-package untuned
+package fields
 
 import (
 	"math"
@@ -41,5 +41,3 @@ func slope(hash uint8, x, y float32) float32 {
 }
 
 func fade(t float32) float32 { return t * t * t * (t*(t*6-15) + 10) }
-
-func lerp(a, b, t float32) float32 { return a + (b-a)*t }
