@@ -1,206 +1,194 @@
-// Built with --math-lib=svml.
 #include "../kernel.h"
 
-// Pixels are loaded as words. Two neighbouring windows share the sums of a column of words.
-#define COLUMNS 256
-export void ssim(RANGE, uniform int width, IN(u32) first, IN(u32) second, OUT(float) out) {
-    const uniform float c1 = 6.5025f * 4096, c2 = 58.5225f * 4096;
-    uniform int words = width / 4;
-    uniform int sum_a[COLUMNS], sum_b[COLUMNS], squares[COLUMNS], products[COLUMNS];
-    for (uniform int y = lo; y < hi; y++)
-        for (uniform int left = 0; left < words - 1; left += COLUMNS - 1) {
-            uniform int count = min(COLUMNS, words - left);
-            foreach (x = 0 ... count) {
-                u32 sa = 0, sb = 0, square = 0, product = 0;
-                for (uniform int r = 0; r < 8; r++) {
-                    uniform int start = (4 * y + r) * words + left;
-                    u32 p = first[start + x], q = second[start + x];
-                    sa += (p & 0xFF00FF) + (p >> 8 & 0xFF00FF), sb += (q & 0xFF00FF) + (q >> 8 & 0xFF00FF);
-#pragma unroll
-                    for (uniform int s = 0; s < 32; s += 8) {
-                        u32 a = p >> s & 255, b = q >> s & 255;
-                        square += a * a + b * b, product += a * b;
-                    }
-                }
-                sum_a[x] = (sa & 0xFFFF) + (sa >> 16), sum_b[x] = (sb & 0xFFFF) + (sb >> 16), squares[x] = square, products[x] = product;
-            }
-            foreach (x = 0 ... count - 1) {
-                int a = sum_a[x] + sum_a[x + 1], b = sum_b[x] + sum_b[x + 1];
-                int means = a * a + b * b;
-                int variances = 64 * (squares[x] + squares[x + 1]) - means, covariance = 64 * (products[x] + products[x + 1]) - a * b;
-                out[y * (words - 1) + left + x] = (2 * a * b + c1) * (2 * covariance + c2) / ((means + c1) * (variances + c2));
-            }
-        }
+static inline void shade(u32 pixel, float &hue, float &saturation, float &brightness) {
+    int r = pixel & 255, g = pixel >> 8 & 255, b = pixel >> 16 & 255;
+    int value = max(max(r, g), b);
+    int chroma = value - min(min(r, g), b);
+    int turn = select(value == r, g - b, select(value == g, b - r + 2 * chroma, r - g + 4 * chroma));
+    turn += turn >> 31 & 6 * chroma;
+    hue = 60.0f * turn / max(chroma, 1), saturation = (float)chroma / max(value, 1), brightness = value * (1.0f / 255);
 }
 
-// A candidate's counts are loaded as one word.
-export void bm25(RANGE, uniform float mean_length, IN(float) idf, IN(u64) counts, IN(int) lengths, OUT(float) scores) {
-    uniform float slope = 1.2f * 0.75f / mean_length;
-    foreach (i = lo ... hi) {
-        float norm = 1.2f * 0.25f + slope * lengths[i], score = 0;
-        u32 low = counts[i], high = counts[i] >> 32;
-#pragma unroll
-        for (uniform int t = 0; t < 8; t++) {
-            float tf = (int)((t < 4 ? low : high) >> (t & 3) * 8 & 255);
-            score += idf[t] * tf / (tf + norm);
-        }
-        scores[i] = 2.2f * score;
+// Pixels are loaded as words, and stay integers until the two divisions. A whole gang's shades are stored together.
+export void hsv(RANGE, IN(u32) pixels, OUT(float) shades) {
+    uniform int first = lo;
+    float h, s, v;
+    for (; first + programCount <= hi; first += programCount) {
+        shade(pixels[first + programIndex], h, s, v);
+        soa_to_aos3(h, s, v, shades + 3 * first);
+    }
+    foreach (i = first ... hi) {
+        shade(pixels[i], h, s, v);
+        shades[3 * i] = h, shades[3 * i + 1] = s, shades[3 * i + 2] = v;
     }
 }
 
-// A gang advances until all of its keys have left the buckets, which stay in doubles.
-export void jumphash(RANGE, uniform int buckets, IN(u64) keys, OUT(int) out) {
-    uniform double limit = buckets;
-    foreach (i = lo ... hi) {
-        u64 key = keys[i];
-        double bucket = 0, next = 0;
-        while (any(next < limit)) {
-            bucket = select(next < limit, next, bucket);
-            key = key * 2862933555777941757ull + 1;
-            next = floor((next + 1) * (2147483648.0d / ((double)(int)(key >> 33) + 1)));
-        }
-        out[i] = (int)bucket;
-    }
-}
-
-// The lanes compare bytes, and only commas and quotes are visited. A load may pass the end of the text, which the harness pads.
-export void csv(RANGE, uniform int columns, IN(int) offsets, IN(u8) text, OUT(int) ends, OUT(int) counts) {
+// The ones of up to 255 hashes are counted in bytes: byte j of word k counts bit 8j + k.
+typedef uniform u64<8> Words;
+export void simhash(RANGE, IN(int) offsets, IN(u64) hashes, OUT(u64) fingerprints) {
+    const Words shifts = {0, 1, 2, 3, 4, 5, 6, 7};
     for (uniform int i = lo; i < hi; i++) {
-        IN(u8) record = text + offsets[i];
-        OUT(int) row = ends + i * columns;
-        uniform int length = offsets[i + 1] - offsets[i], field = 0, quoted = 0;
-        for (uniform int first = 0; first < length; first += 64) {
-            uniform u64 marks = 0;
-#pragma unroll
-            for (uniform int g = 0; g < 64; g += programCount) {
-                u8 c = (record + first + g)[programIndex];
-                marks |= ((uniform u64)packmask(or(c == (u8)44, c == (u8)34)) & ~0ull >> (64 - programCount)) << g;
+        uniform int ones[64], end = offsets[i + 1];
+        foreach (l = 0 ... 64) ones[l] = 0;
+        for (uniform int first = offsets[i]; first < end; first += 255) {
+            Words sums = 0;
+#pragma unroll 4
+            for (uniform int t = first; t < min(first + 255, end); t++) {
+                Words hash = hashes[t];
+                sums += hash >> shifts & 0x0101010101010101ull;
             }
-            for (marks &= ~0ull >> max(first + 64 - length, 0); marks != 0; marks &= marks - 1) {
-                uniform int at = first + count_trailing_zeros(marks);
-                uniform int quote = record[at] == 34 ? 1 : 0;
-                if (field < columns) row[field] = at;
-                quoted ^= quote, field += 1 - (quoted | quote);
-            }
+            Words counts = sums;
+            foreach (l = 0 ... 64) ones[l] += ((IN(u8)) & counts)[l];
         }
-        if (field < columns) row[field] = length;
-        counts[i] = field + 1;
-    }
-}
-
-// A block's rows are loaded as words. The inverse of the span gives exact quotients of such small numbers.
-export void bc4(RANGE, uniform int width, IN(u32) plane, OUT(u64) blocks) {
-    uniform int side = width / 4;
-    for (uniform int y = lo; y < hi; y++)
-        foreach (x = 0 ... side) {
-            int pixels[16], least = 255, greatest = 0;
+        uniform int half = (end - offsets[i]) / 2;
+        uniform u64 x = 0, t;
 #pragma unroll
-            for (uniform int i = 0; i < 16; i++) {
-                pixels[i] = plane[(4 * y + i / 4) * side + x] >> i % 4 * 8 & 255;
-                least = min(least, pixels[i]), greatest = max(greatest, pixels[i]);
+        for (uniform int g = 0; g < 64; g += programCount) x |= ((uniform u64)packmask(ones[g + programIndex] > half) & ~0ull >> (64 - programCount)) << g;
+        t = (x ^ x >> 7) & 0x00AA00AA00AA00AAull, x ^= t ^ t << 7; // from bit 8k + j to 8j + k
+        t = (x ^ x >> 14) & 0x0000CCCC0000CCCCull, x ^= t ^ t << 14;
+        t = (x ^ x >> 28) & 0xF0F0F0F0ull, x ^= t ^ t << 28;
+        fingerprints[i] = x;
+    }
+}
+
+#define PERCENT 37
+#define PLUS 43
+#define SPACE 32
+
+// The top bit of each byte of the word that equals c.
+static inline uniform u64 matches(uniform u64 word, uniform u64 c) {
+    uniform u64 low = 0x7F7F7F7F7F7F7F7Full, x = word ^ c * 0x0101010101010101ull;
+    return ~(((x & low) + low) | x | low);
+}
+
+// Scalar on purpose, to avoid gathers and scatters of bytes. Eight bytes without a % are copied as a word. Digits come from a table.
+export void urldecode(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) decoded, OUT(int) lengths) {
+    uniform i8 digit[256];
+    foreach (c = 0 ... 256) digit[c] = c >= 48 && c <= 57 ? c - 48 : (c | 32) >= 97 && (c | 32) <= 102 ? (c | 32) - 87 : -1;
+    for (uniform int i = lo; i < hi; i++) {
+        uniform i64 at = offsets[i], end = offsets[i + 1], to = offsets[i];
+        while (at < end) {
+            for (; at + 8 <= end; at += 8, to += 8) {
+                uniform u64 word = *((IN(u64))(text + at));
+                if (matches(word, PERCENT) != 0) break;
+                *((OUT(u64))(decoded + to)) = word ^ (matches(word, PLUS) >> 7) * (PLUS ^ SPACE);
             }
-            int span = max(greatest - least, 1);
-            float inverse = 1.0f / span;
-            float scale = 7 * inverse, start = ((span >> 1) - 7 * least + 0.5f) * inverse;
-            u32 halves[2] = {0, 0};
-#pragma unroll
-            for (uniform int i = 0; i < 16; i++) halves[i / 8] |= (0x02345671 >> 4 * (int)(pixels[i] * scale + start) & 7) << i % 8 * 3;
-            blocks[y * side + x] = (u64)(u32)(greatest | least << 8) | (u64)halves[0] << 16 | (u64)halves[1] << 40;
+            for (; at < end && text[at] != PERCENT; at++, to++) decoded[to] = text[at] == PLUS ? SPACE : text[at];
+            if (at == end) break;
+            uniform int c = -1;
+            if (at + 2 < end) c = (uniform int)digit[text[at + 1]] * 16 | (uniform int)digit[text[at + 2]];
+            decoded[to] = c < 0 ? PERCENT : c;
+            to++, at += c < 0 ? 1 : 3;
         }
-}
-
-static inline double square(double x) { return x * x; }
-
-// Each face is computed once, for both of its cells.
-#define FACES 512
-export void weno(RANGE, uniform double courant, IN(double) u, OUT(double) next) {
-    uniform double faces[FACES];
-    for (uniform int first = lo; first < hi; first += FACES - 1) {
-        uniform int count = min(FACES - 1, hi - first);
-        IN(double) v = u + first;
-        foreach (l = 0 ... count + 1) {
-            double a = v[l], b = v[l + 1], c = v[l + 2], d = v[l + 3], e = v[l + 4];
-            double w0 = 0.1d / square(1d-6 + 13.0d / 12 * square(a - 2 * b + c) + 0.25d * square(a - 4 * b + 3 * c));
-            double w1 = 0.6d / square(1d-6 + 13.0d / 12 * square(b - 2 * c + d) + 0.25d * square(b - d));
-            double w2 = 0.3d / square(1d-6 + 13.0d / 12 * square(c - 2 * d + e) + 0.25d * square(3 * c - 4 * d + e));
-            faces[l] = (w0 * (2 * a - 7 * b + 11 * c) + w1 * (5 * c + 2 * d - b) + w2 * (2 * c + 5 * d - e)) / (6 * (w0 + w1 + w2));
-        }
-        foreach (l = 0 ... count) next[first + l] = v[l + 3] - courant * (faces[l + 1] - faces[l]);
+        lengths[i] = to - offsets[i];
     }
 }
 
-struct Contract {
-    double forward, strike, years;
-};
-
-// Invariant factors are computed once, and the power comes from the two logarithms.
-export void sabr(RANGE, uniform double alpha, uniform double beta, uniform double rho, uniform double nu, IN(Contract) contracts, OUT(double) volatilities) {
-    uniform double ratio = nu / alpha, inverse = 1 / (1 - rho);
-    uniform double d2 = (1 - beta) * (1 - beta) / 24, d1 = rho * beta * nu / 4, d0 = (2 - 3 * rho * rho) * nu * nu / 24;
-    foreach (i = lo ... hi) {
-        Contract c = contracts[i];
-        double f = log(c.forward), k = log(c.strike);
-        double level = exp((1 - beta) / 2 * (f + k));
-        double z = ratio * level * (f - k), skew = square((1 - beta) * (f - k)), base = alpha / level;
-        double x = log((sqrt(1 - 2 * rho * z + z * z) + z - rho) * inverse), drift = (d2 * base + d1) * base + d0;
-        double above = abs(z) > 1d-6 ? z : 1.0d, below = abs(z) > 1d-6 ? x : 1.0d;
-        volatilities[i] = base * above * (1 + drift * c.years) / (below * (1 + skew * (1.0d / 24 + skew * (1.0d / 1920))));
-    }
+#define SWAP(a, b, by, mask) t = (a >> by ^ b) & mask, b ^= t, a ^= t << by
+#define PLANE(bit) (planes + (bit) * groups)[i]
+#define PLANES(w, bit) PLANE(bit) = w, PLANE(bit + 1) = w >> 16, PLANE(bit + 8) = w >> 8, PLANE(bit + 9) = w >> 24
+static inline void split(u32 a, u32 b, u32 c, u32 d, uniform int groups, OUT(u8) planes, int i) {
+    u32 t;
+    SWAP(a, a, 15, 0xAAAA), SWAP(b, b, 15, 0xAAAA), SWAP(c, c, 15, 0xAAAA), SWAP(d, d, 15, 0xAAAA);
+    SWAP(a, b, 2, 0x33333333), SWAP(c, d, 2, 0x33333333), SWAP(a, c, 4, 0x0F0F0F0F), SWAP(b, d, 4, 0x0F0F0F0F);
+    PLANES(a, 0), PLANES(b, 2), PLANES(c, 4), PLANES(d, 6);
 }
 
-// A gang's chains are loaded together. It may pass the last chain, which the harness pads.
-#define BOND(from, to, axis) (atoms[3 * to + axis] - atoms[3 * from + axis])
-export void dihedrals(RANGE, IN(double) atoms, OUT(int) chains, OUT(double) angles) {
-    foreach (i = lo ... hi) {
-        int p, q, r, s;
-        aos_to_soa4(chains + 4 * extract(i, 0), &p, &q, &r, &s);
-        double ax = BOND(p, q, 0), ay = BOND(p, q, 1), az = BOND(p, q, 2), bx = BOND(q, r, 0), by = BOND(q, r, 1), bz = BOND(q, r, 2);
-        double cx = BOND(r, s, 0), cy = BOND(r, s, 1), cz = BOND(r, s, 2);
-        double nx = by * cz - bz * cy, ny = bz * cx - bx * cz, nz = bx * cy - by * cx;
-        angles[i] = atan2(sqrt(bx * bx + by * by + bz * bz) * (ax * nx + ay * ny + az * nz),
-                          (ay * bz - az * by) * nx + (az * bx - ax * bz) * ny + (ax * by - ay * bx) * nz);
+// A group is loaded as four words, whose bits are transposed by masked swaps.
+export void bitshuffle(RANGE, uniform int groups, OUT(int) samples, OUT(u8) planes) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        int a, b, c, d;
+        aos_to_soa4(samples + 4 * first, &a, &b, &c, &d);
+        split(a, b, c, d, groups, planes, first + programIndex);
     }
+    foreach (i = first ... hi) split(samples[4 * i], samples[4 * i + 1], samples[4 * i + 2], samples[4 * i + 3], groups, planes, i);
 }
 
-static inline float sigmoid(float x) { return 1 / (1 + exp(-x)); }
-
-// ISPC has no tanh, which is 2 sigmoid(2x) - 1.
-export void lstm(RANGE, uniform int units, IN(float) gates, IN(float) cells, OUT(float) next_cells, OUT(float) hidden) {
+export void eikonal(RANGE, uniform int n, IN(float) costs, IN(float) times, OUT(float) next) {
+    uniform int width = n + 2;
     for (uniform int y = lo; y < hi; y++) {
-        IN(float) row = gates + y * 4 * units;
-        foreach (x = 0 ... units) {
-            float cell = sigmoid(row[units + x]) * cells[y * units + x] + sigmoid(row[x]) * (2 * sigmoid(2 * row[2 * units + x]) - 1);
-            float output = sigmoid(row[3 * units + x]) * (2 * sigmoid(2 * cell) - 1);
-            next_cells[y * units + x] = cell, hidden[y * units + x] = output;
+        uniform int row = (y + 1) * width + 1;
+        IN(float) t = times + row;
+        foreach (x = 0 ... n) {
+            float a = min(t[x - 1], t[x + 1]), b = min(t[x - width], t[x + width]), cost = costs[row + x];
+            float both = 0.5f * (a + b + sqrt(2 * cost * cost - (a - b) * (a - b)));
+            next[row + x] = min(t[x], select(abs(a - b) < cost, both, min(a, b) + cost));
         }
     }
 }
 
-#define FADE(t) (t * t * t * (t * (t * 6 - 15) + 10))
-static inline float lerp(float a, float b, float t) { return a + (b - a) * t; }
-static inline float slope(int hash, float x, float y) { return select((hash & 1) != 0, -x, x) + select((hash & 2) != 0, -y, y); }
-
-// Each octave runs along a whole row, whose cells' four hashes are first joined, so that one gather brings them.
-export void perlin(RANGE, uniform int width, uniform int octaves, uniform float frequency, IN(u8) table, OUT(float) heights) {
-    uniform int corners[256];
-    for (uniform int j = lo; j < hi; j++) {
-        OUT(float) out = heights + j * width;
-        uniform float scale = frequency, amplitude = 1;
-        foreach (i = 0 ... width) out[i] = 0;
-        for (uniform int o = 0; o < octaves; o++, scale *= 2, amplitude /= 2) {
-            uniform float top = floor(j * scale);
-            uniform float y = j * scale - top;
-            IN(u8) row = table + ((uniform int)top & 255);
-            for (uniform int c = 0; c <= min((uniform int)(width * scale), 255); c++)
-                corners[c] = *((IN(u16))(row + table[c])) | (uniform u32)*((IN(u16))(row + table[c + 1])) << 16;
-            foreach (i = 0 ... width) {
-                int left = i * scale;
-                int h = corners[left & 255];
-                float x = i * scale - left;
-                float upper = lerp(slope(h, x, y), slope(h >> 16, x - 1, y), FADE(x));
-                float lower = lerp(slope(h >> 8, x, y - 1), slope(h >> 24, x - 1, y - 1), FADE(x));
-                out[i] += amplitude * lerp(upper, lower, FADE(y));
-            }
+// The trades are read as plain numbers, twice and one apart, to avoid gathers. Only the even lanes count.
+export void candles(RANGE, IN(int) starts, IN(double) trades, OUT(double) out) {
+    bool even = (programIndex & 1) == 0;
+    for (uniform int i = lo; i < hi; i++) {
+        IN(double) t = trades + 2 * starts[i];
+        uniform int count = 2 * (starts[i + 1] - starts[i]);
+        double open = t[0], high = t[0], low = t[0], volume = 0, turnover = 0, zero = 0;
+        foreach (k = 0 ... count - 1) {
+            double price = t[k], size = t[k + 1];
+            high = max(high, price), low = min(low, price), volume += size, turnover += price * size;
         }
+        OUT(double) c = out + 6 * i;
+        uniform double total = reduce_add(select(even, volume, zero));
+        c[0] = t[0], c[1] = reduce_max(select(even, high, open)), c[2] = reduce_min(select(even, low, open)), c[3] = t[count - 2];
+        c[4] = total, c[5] = reduce_add(select(even, turnover, zero)) / total;
     }
+}
+
+// Advances the spin (x, y, z) and the attitude (a, b, c, d).
+static inline void turn(uniform float dt, uniform float ix, uniform float iy, uniform float iz, float tx, float ty, float tz,
+                        float &x, float &y, float &z, float &a, float &b, float &c, float &d) {
+    uniform float half = dt / 2;
+    float dx = tx + (iy - iz) * y * z, dy = ty + (iz - ix) * z * x, dz = tz + (ix - iy) * x * y;
+    x += dt / ix * dx, y += dt / iy * dy, z += dt / iz * dz;
+    float p = a - half * (b * x + c * y + d * z), q = b + half * (a * x + c * z - d * y);
+    float r = c + half * (a * y - b * z + d * x), s = d + half * (a * z + b * y - c * x);
+    float scale = rsqrt(p * p + q * q + r * r + s * s);
+    a = p * scale, b = q * scale, c = r * scale, d = s * scale;
+}
+
+// The moments are inverted once, and each length once. A whole gang's grains are loaded and stored together.
+export void tumble(RANGE, uniform float dt, uniform float ix, uniform float iy, uniform float iz, OUT(float) torques, OUT(float) spins,
+                   OUT(float) attitudes, OUT(float) next_spins, OUT(float) next_attitudes) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        float tx, ty, tz, x, y, z, a, b, c, d;
+        aos_to_soa3(torques + 3 * first, &tx, &ty, &tz);
+        aos_to_soa3(spins + 3 * first, &x, &y, &z);
+        aos_to_soa4(attitudes + 4 * first, &a, &b, &c, &d);
+        turn(dt, ix, iy, iz, tx, ty, tz, x, y, z, a, b, c, d);
+        soa_to_aos3(x, y, z, next_spins + 3 * first);
+        soa_to_aos4(a, b, c, d, next_attitudes + 4 * first);
+    }
+    foreach (i = first ... hi) {
+        float x = spins[3 * i], y = spins[3 * i + 1], z = spins[3 * i + 2];
+        float a = attitudes[4 * i], b = attitudes[4 * i + 1], c = attitudes[4 * i + 2], d = attitudes[4 * i + 3];
+        turn(dt, ix, iy, iz, torques[3 * i], torques[3 * i + 1], torques[3 * i + 2], x, y, z, a, b, c, d);
+        next_spins[3 * i] = x, next_spins[3 * i + 1] = y, next_spins[3 * i + 2] = z;
+        next_attitudes[4 * i] = a, next_attitudes[4 * i + 1] = b, next_attitudes[4 * i + 2] = c, next_attitudes[4 * i + 3] = d;
+    }
+}
+
+static inline u8 encloses(uniform int corners, IN(double) polygon, IN(double) slopes, double x, double y) {
+    bool odd = false, above = polygon[2 * corners - 1] > y;
+    for (uniform int b = 0; b < corners; b++) {
+        bool next = polygon[2 * b + 1] > y;
+        odd = odd ^ and(above ^ next, x < polygon[2 * b] + slopes[b] * (y - polygon[2 * b + 1]));
+        above = next;
+    }
+    return select(odd, 1, 0);
+}
+
+// Each edge's slope is computed once. A whole gang's points are loaded together.
+export void geofence(RANGE, uniform int corners, IN(double) polygon, IN(double) points, OUT(u8) inside) {
+    OUT(double) slopes = uniform new uniform double[corners];
+    for (uniform int b = 0, a = corners - 1; b < corners; a = b++) slopes[b] = (polygon[2 * b] - polygon[2 * a]) / (polygon[2 * b + 1] - polygon[2 * a + 1]);
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        double p = points[2 * first + programIndex], q = points[2 * first + programCount + programIndex];
+        inside[first + programIndex] = encloses(corners, polygon, slopes, shuffle(p, q, 2 * programIndex), shuffle(p, q, 2 * programIndex + 1));
+    }
+    foreach (i = first ... hi) inside[i] = encloses(corners, polygon, slopes, points[2 * i], points[2 * i + 1]);
+    delete[] slopes;
 }
