@@ -19161,11 +19161,9 @@ l9:
 #line 131 "passes.go"
 	MOVQ 280(SP), BX; SUBQ 288(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 376(SP), BX; ANDQ CX, BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; ANDQ $1, BX
 #line 131 "passes.go"
-	MOVQ BX, 376(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+0(SB), Y5; MOVQ $-7, DI
+	MOVQ BX, 376(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+0(SB), Y5; VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+32(SB), Y6
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+32(SB), Y6; VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+64(SB), Y7; MOVQ 368(SP), BX
-#line 131 "passes.go"
-	LEAQ 256(BX), BX; MOVQ BX, 384(SP)
+	VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+64(SB), Y7; MOVQ 368(SP), BX; LEAQ 256(BX), BX; MOVQ BX, 384(SP)
 #line 307 "math/bits/bits.go"
 	VPXOR X1, X1, X1
 #line 134 "passes.go"
@@ -19181,7 +19179,7 @@ l9:
 #line 155 "passes.go"
 	MOVQ $4096, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SUBQ $0, BX; MOVQ BX, 136(SP); MOVQ $-31, BX; LEAQ 4096(BX), BX; MOVQ BX, 128(SP)
 #line 155 "passes.go"
-	VPXOR X0, X0, X0; LEAQ 4096(DI), BX; MOVQ BX, 120(SP)
+	VPXOR X0, X0, X0; MOVQ $-7, BX; LEAQ 4096(BX), BX; MOVQ BX, 120(SP)
 #line 62 "passes.go"
 	MOVQ 40(SP), BX; NEGQ BX; MOVQ BX, 40(SP)
 #line 173 "passes.go"
@@ -19463,14 +19461,14 @@ l212:
 	MOVQ 208(SP), BX; MOVQ BX, 176(SP); SUBQ $345, 24(SP); JGE l163; JMP l229
 l161:
 #line 127 "passes.go"
-	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 352(SP); JGE l124; SUBQ $800, 24(SP); JGE l125; JMP l230
+	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 352(SP); JGE l124; SUBQ $798, 24(SP); JGE l125; JMP l230
 l124:
 l123:
 #line 127 "passes.go"
 	MOVQ 296(SP), DI; MOVQ 24(SP), R8; MOVQ 416(SP), BX; MOVQ BX, 392(SP); CMPQ DI, 416(SP); JLT l7
 l6:
 #line 127 "passes.go"
-	MOVQ 432(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; CMPQ BX, 504(SP); JGE l3; SUBQ $1701, R8; JGE l4; JMP l231
+	MOVQ 432(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; CMPQ BX, 504(SP); JGE l3; SUBQ $1697, R8; JGE l4; JMP l231
 l3:
 #line 127 "passes.go"
 	MOVQ $0, BX
@@ -19503,11 +19501,9 @@ l8:
 #line 131 "passes.go"
 	MOVQ 400(SP), BX; SUBQ 408(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 512(SP), BX; ANDQ CX, BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; ANDQ $1, BX
 #line 131 "passes.go"
-	MOVQ BX, 512(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+0(SB), Y5; MOVQ $-7, DI
+	MOVQ BX, 512(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+0(SB), Y5; VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+32(SB), Y6
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+32(SB), Y6; VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+64(SB), Y7; MOVQ 496(SP), BX
-#line 131 "passes.go"
-	LEAQ 256(BX), BX; MOVQ BX, 520(SP)
+	VMOVUPS volley_sortBucketsUint32Kernel_AVX2Data<>+64(SB), Y7; MOVQ 496(SP), BX; LEAQ 256(BX), BX; MOVQ BX, 520(SP)
 #line 307 "math/bits/bits.go"
 	VPXOR X1, X1, X1
 #line 134 "passes.go"
@@ -19523,7 +19519,7 @@ l8:
 #line 155 "passes.go"
 	MOVQ $4096, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; SUBQ $0, BX; MOVQ BX, 232(SP); MOVQ $-31, BX
 #line 155 "passes.go"
-	LEAQ 4096(BX), BX; MOVQ BX, 224(SP); VPXOR X0, X0, X0; LEAQ 4096(DI), BX; MOVQ BX, 216(SP)
+	LEAQ 4096(BX), BX; MOVQ BX, 224(SP); VPXOR X0, X0, X0; MOVQ $-7, BX; LEAQ 4096(BX), BX; MOVQ BX, 216(SP)
 #line 62 "passes.go"
 	MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP)
 #line 173 "passes.go"
@@ -19803,7 +19799,7 @@ l103:
 	MOVQ 312(SP), BX; MOVQ BX, 272(SP); SUBQ $349, 72(SP); JGE l53; JMP l120
 l51:
 #line 127 "passes.go"
-	MOVQ 424(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 480(SP); JGE l12; SUBQ $812, 72(SP); JGE l13; JMP l121
+	MOVQ 424(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 480(SP); JGE l12; SUBQ $810, 72(SP); JGE l13; JMP l121
 l12:
 l11:
 #line 127 "passes.go"
@@ -21613,14 +21609,14 @@ l210:
 	MOVQ 192(SP), BX; MOVQ BX, 168(SP); SUBQ $367, 24(SP); JGE l161; JMP l227
 l159:
 #line 127 "passes.go"
-	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 336(SP); JGE l123; SUBQ $967, 24(SP); JGE l124; JMP l228
+	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 336(SP); JGE l123; SUBQ $965, 24(SP); JGE l124; JMP l228
 l123:
 l122:
 #line 127 "passes.go"
 	MOVQ 280(SP), DI; MOVQ 24(SP), R8; MOVQ 400(SP), BX; MOVQ BX, 376(SP); CMPQ DI, 400(SP); JLT l7
 l6:
 #line 127 "passes.go"
-	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, 488(SP); JGE l3; SUBQ $2035, R8; JGE l4; JMP l229
+	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, 488(SP); JGE l3; SUBQ $2031, R8; JGE l4; JMP l229
 l3:
 #line 127 "passes.go"
 	MOVQ $0, BX
@@ -21956,7 +21952,7 @@ l102:
 	MOVQ 288(SP), BX; MOVQ BX, 256(SP); SUBQ $371, 72(SP); JGE l52; JMP l119
 l50:
 #line 127 "passes.go"
-	MOVQ 408(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 464(SP); JGE l12; SUBQ $979, 72(SP); JGE l13; JMP l120
+	MOVQ 408(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 464(SP); JGE l12; SUBQ $977, 72(SP); JGE l13; JMP l120
 l12:
 l11:
 #line 127 "passes.go"

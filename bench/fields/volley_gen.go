@@ -5375,17 +5375,17 @@ var volley_jumpHashKernel = launch.Kernel[volley_jumpHashKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jumpHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 102292, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51146, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jumpHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 32921, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16460, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jumpHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 141759, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 79975, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16372,12 +16372,12 @@ var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseDotKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 151856, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 146955, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseDotKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 151856, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74636, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20173,12 +20173,12 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forestKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1350500, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1064923, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1105928, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 552964, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

@@ -1453,17 +1453,17 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MandelbrotKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 19899, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 22892, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MandelbrotKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 6710, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 7487, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MandelbrotKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 29168, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 32104, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

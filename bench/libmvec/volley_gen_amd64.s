@@ -55,7 +55,7 @@ l9:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 80(CX), SI
 #line 12 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
@@ -500,7 +500,7 @@ l9:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 320(CX), SI
 #line 12 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
@@ -962,7 +962,7 @@ l9:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 96(CX), SI
 #line 12 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
@@ -1628,7 +1628,7 @@ l9:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 96(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
 #line 12 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
@@ -2197,7 +2197,7 @@ l9:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 15 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 80(CX), SI
 #line 15 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 15 "kernels.go"
@@ -2670,7 +2670,7 @@ l9:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 15 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 320(CX), SI
 #line 15 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 15 "kernels.go"
@@ -3742,7 +3742,7 @@ l9:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 15 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 96(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
 #line 15 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 15 "kernels.go"
@@ -4373,7 +4373,7 @@ l9:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 18 "kernels.go"
-	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l31; LEAQ 48(R10), CX
+	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l31; LEAQ 240(R10), CX
 #line 18 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, CX; JLT l31; MOVQ 8(DI), SI; SHLQ $2, SI; MOVQ (DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
 #line 18 "kernels.go"
@@ -5513,7 +5513,7 @@ l9:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 18 "kernels.go"
-	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l31; LEAQ 192(R10), CX
+	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l31; LEAQ 960(R10), CX
 #line 18 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, CX; JLT l31; MOVQ 8(DI), SI; SHLQ $2, SI; MOVQ (DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
 #line 18 "kernels.go"
@@ -7493,7 +7493,7 @@ l9:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 18 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ SI, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l34; LEAQ 96(SI), CX
+	MOVQ 24(R8), R10; MOVQ SI, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l34; LEAQ 320(SI), CX
 #line 18 "kernels.go"
 	MOVQ 40(SP), BX; CMPQ BX, CX; JLT l34; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), CX; MOVQ R10, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS DI
 #line 18 "kernels.go"

@@ -67,7 +67,7 @@ l9:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R1
 #line 12 "kernels.go"
-	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l35; ADD $48, R2, R0; CMP R0, R14; BLT l35
+	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l35; ADD $80, R2, R0; CMP R0, R14; BLT l35
 #line 12 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R4; MOVD 0(R1), R0; SUB R0, R5, R3; CMP R3, R4; CSET LS, R3; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
 #line 12 "kernels.go"
@@ -1435,7 +1435,7 @@ l9:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 24(R1), R5; LSL $2, R4, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R6; CBZ R6, l35; ADD $48, R4, R0; CMP R0, R14; BLT l35
+	MOVD 24(R1), R5; LSL $2, R4, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R6; CBZ R6, l35; ADD $80, R4, R0; CMP R0, R14; BLT l35
 #line 15 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R3; MOVD 0(R1), R0; SUB R0, R5, R2; CMP R2, R3; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
 #line 15 "kernels.go"

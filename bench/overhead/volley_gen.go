@@ -539,17 +539,17 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tripleKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7727, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4363, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tripleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2344, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1296, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tripleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12521, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6759, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -1788,17 +1788,17 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_urlDecodeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 238218, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 170912, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_urlDecodeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 238218, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 84271, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_urlDecodeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 211576, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 187360, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -12126,132 +12126,445 @@ stop:
 #line 16 "neural.go"
 	RET
 
+DATA volley_urlDecodeKernel_NEONData<>+0(SB)/8, $0x2
+DATA volley_urlDecodeKernel_NEONData<>+8(SB)/8, $0x2
+DATA volley_urlDecodeKernel_NEONData<>+16(SB)/8, $0x1
+DATA volley_urlDecodeKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_urlDecodeKernel_NEONData<>+32(SB)/8, $0x8040201008040201
+DATA volley_urlDecodeKernel_NEONData<>+40(SB)/8, $0x0
+DATA volley_urlDecodeKernel_NEONData<>+48(SB)/8, $0x302010003020100
+DATA volley_urlDecodeKernel_NEONData<>+56(SB)/8, $0x302010003020100
+DATA volley_urlDecodeKernel_NEONData<>+64(SB)/8, $0x8040201
+DATA volley_urlDecodeKernel_NEONData<>+72(SB)/8, $0x0
+DATA volley_urlDecodeKernel_NEONData<>+80(SB)/8, $0x200000001
+DATA volley_urlDecodeKernel_NEONData<>+88(SB)/8, $0x800000004
+GLOBL volley_urlDecodeKernel_NEONData<>(SB), RODATA|NOPTR, $96
+
 #line 9 "parsing.go"
-TEXT ·volley_urlDecodeKernel_NEON(SB), 0, $296-24
+TEXT ·volley_urlDecodeKernel_NEON(SB), 0, $2104-24
 #line 9 "parsing.go"
-	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $131072, R0; MOVD R0, R12
+	NO_LOCAL_POINTERS; ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20
 #line 9 "parsing.go"
 	MOVD task+0(FP), R1
 #line 9 "parsing.go"
-	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 24(R1), R0; MOVD R0, 176(RSP)
+	MOVD 16(R1), R0; MOVD R0, 200(RSP); MOVD 24(R1), R0; MOVD R0, 232(RSP)
 l4:
 #line 9 "parsing.go"
 	MOVD task+0(FP), R0
 #line 9 "parsing.go"
-	MOVD 0(R0), R21; MOVD 8(R0), R0; MOVD R0, 72(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 168(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R0
 #line 9 "parsing.go"
-	MOVD 80(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R21; CSEL LT, R0, R21, R2
+	MOVD 80(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1
 #line 9 "parsing.go"
-	SUB $1, R1, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 72(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R22; MOVD 72(RSP), R0
+	MOVD 168(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 168(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R21; MOVD 168(RSP), R0; CMP R1, R2
 #line 9 "parsing.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 160(RSP)
+	CSEL LT, R1, R0, R0; MOVD R0, 224(RSP)
 l7:
 #line 9 "parsing.go"
-	CMP R22, R21; BLT l8
+	CMP R21, R3; BLT l8
 l9:
 #line 9 "parsing.go"
-	MOVD 160(RSP), R0; MOVD R0, 48(RSP); MOVD 96(RSP), R0; MOVD R0, 184(RSP); MOVD 48(RSP), R0; CMP R0, R21; BGE l34
+	MOVD R3, 80(RSP); MOVD 224(RSP), R0; SUB $7, R0, R0; MOVD R0, 112(RSP); MOVD 200(RSP), R0; MOVD R0, 240(RSP); MOVD 80(RSP), R0
+#line 9 "parsing.go"
+	MOVD 112(RSP), R1; CMP R1, R0; BGE l34
+#line 9 "parsing.go"
+	MOVD task+0(FP), R0
+#line 9 "parsing.go"
+	MOVD 160(R0), R0; MOVD R0, 96(RSP)
 #line 10 "parsing.go"
 	MOVD args+8(FP), R1
 #line 10 "parsing.go"
-	MOVD 0(R1), R23
+	MOVD 0(R1), R0; MOVD R0, 120(RSP)
 #line 11 "parsing.go"
-	MOVD 40(R1), R0; MOVD R0, 64(RSP); MOVD 64(R1), R0; MOVD R0, 56(RSP)
+	MOVD 40(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 736(RSP); MOVD 64(R1), R0
+#line 11 "parsing.go"
+	MOVD R0, 208(RSP); MOVD 208(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 720(RSP)
 #line 13 "parsing.go"
-	MOVD $0, R22
-#line 14 "parsing.go"
-	MOVD 24(R1), R0; MOVD R0, 40(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 592(RSP); MOVD 24(R1), R15
 #line 15 "parsing.go"
-	MOVD $32, R20
-#line 38 "parsing.go"
-	MOVD $10, R0; MOVD R0, 168(RSP); MOVD $-1, R19
+	WORD $0x4f01e400 /* movi v0.16b, #32 */; FMOVQ F0, 704(RSP)
 #line 23 "parsing.go"
-	MOVD 48(R1), R0; MOVD R0, 32(RSP)
+	MOVD 48(R1), R0; MOVD R0, 64(RSP)
 #line 26 "parsing.go"
-	MOVD 72(R1), R24
+	MOVD 72(R1), R0; MOVD R0, 104(RSP)
 l36:
 #line 10 "parsing.go"
-	ADD R21<<2, R23, R0
+	MOVD 120(RSP), R0; MOVD 80(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; FMOVQ 0(R0), F7; MOVD 72(RSP), R0
+#line 10 "parsing.go"
+	FMOVQ 16(R0), F8; MOVD 72(RSP), R0; FMOVQ 4(R0), F4; MOVD 72(RSP), R0; FMOVQ 20(R0), F5
 #line 11 "parsing.go"
-	MOVW (R23)(R21<<2), R2; MOVW 4(R0), R1; MOVD 64(RSP), R0; CMP R0, R1; BHI l37; CMP R1, R2; BHI l38; SUB R2, R1, R13; MOVD 56(RSP), R0
+	WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a48b /* sxtl2 v11.2d, v4.4s */; WORD $0x0f20a4ad /* sxtl v13.2d, v5.2s */
 #line 11 "parsing.go"
-	CMP R0, R1; BHI l39
+	WORD $0x4f20a4ae /* sxtl2 v14.2d, v5.4s */; FMOVQ 736(RSP), F0; WORD $0x6eea3c01 /* cmhs v1.2d, v0.2d, v10.2d */; FMOVQ 736(RSP), F0
+#line 11 "parsing.go"
+	WORD $0x6eeb3c03 /* cmhs v3.2d, v0.2d, v11.2d */; FMOVQ 736(RSP), F0; WORD $0x6eed3c02 /* cmhs v2.2d, v0.2d, v13.2d */; FMOVQ 736(RSP), F0
+#line 11 "parsing.go"
+	WORD $0x6eee3c00 /* cmhs v0.2d, v0.2d, v14.2d */; WORD $0x6e20582c /* mvn v12.16b, v1.16b */; WORD $0x6e205866 /* mvn v6.16b, v3.16b */
+#line 11 "parsing.go"
+	WORD $0x6e205849 /* mvn v9.16b, v2.16b */; WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x4ee11cc1 /* orn v1.16b, v6.16b, v1.16b */
+#line 11 "parsing.go"
+	WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37
+#line 11 "parsing.go"
+	WORD $0x6ea73c80 /* cmhs v0.4s, v4.4s, v7.4s */; WORD $0x6ea83ca1 /* cmhs v1.4s, v5.4s, v8.4s */; WORD $0x6e205802 /* mvn v2.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 11 "parsing.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 688(RSP)
+#line 11 "parsing.go"
+	WORD $0x4f20a4e0 /* sxtl2 v0.2d, v7.4s */; FMOVQ F0, 672(RSP); WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 656(RSP)
+#line 11 "parsing.go"
+	WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; FMOVQ F0, 640(RSP); WORD $0x0ea72080 /* ssubl v0.2d, v4.2s, v7.2s */; FMOVQ F0, 384(RSP)
+#line 11 "parsing.go"
+	WORD $0x4ea72080 /* ssubl2 v0.2d, v4.4s, v7.4s */; FMOVQ F0, 400(RSP); WORD $0x0ea820a0 /* ssubl v0.2d, v5.2s, v8.2s */; FMOVQ F0, 416(RSP)
+#line 11 "parsing.go"
+	WORD $0x4ea820a0 /* ssubl2 v0.2d, v5.4s, v8.4s */; FMOVQ F0, 496(RSP); FMOVQ 720(RSP), F0; WORD $0x6eea3c01 /* cmhs v1.2d, v0.2d, v10.2d */
+#line 11 "parsing.go"
+	FMOVQ 720(RSP), F0; WORD $0x6eeb3c03 /* cmhs v3.2d, v0.2d, v11.2d */; FMOVQ 720(RSP), F0; WORD $0x6eed3c02 /* cmhs v2.2d, v0.2d, v13.2d */
+#line 11 "parsing.go"
+	FMOVQ 720(RSP), F0; WORD $0x6eee3c00 /* cmhs v0.2d, v0.2d, v14.2d */; WORD $0x6e205826 /* mvn v6.16b, v1.16b */
+#line 11 "parsing.go"
+	WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6e205845 /* mvn v5.16b, v2.16b */; WORD $0x6e205803 /* mvn v3.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */; WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */
+#line 11 "parsing.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "parsing.go"
+	CBNZ R0, l39
 #line 13 "parsing.go"
-	MOVD R22, R8; MOVD R22, R11
-#line 14 "parsing.go"
-	MOVD 40(RSP), R0; ADD R2, R0, R14
-#line 23 "parsing.go"
-	MOVD 32(RSP), R0; ADD R2, R0, R15
+	FMOVQ 576(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 624(RSP); MOVD $0, R0; MOVD R0, R19; FMOVQ 576(RSP), F16
+#line 13 "parsing.go"
+	FMOVQ 576(RSP), F15; FMOVQ 576(RSP), F14; FMOVQ 576(RSP), F13; FMOVQ 592(RSP), F22; MOVD $174762, R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l41
+#line 13 "parsing.go"
+	MOVD 72(RSP), R0; MOVW 28(R0), R2; MOVD 72(RSP), R0; MOVW 0(R0), R0; SUB R0, R2, R3; MOVD $16384, R0; CMP R3, R0; BLO l41; MOVD $0, R0
+#line 13 "parsing.go"
+	LSR $2, R3, R1; ADD R1, R2, R2; ADD R2, R15, R2; ADD R1, R3, R3
+l42:
+#line 13 "parsing.go"
+	ADD R0, R2, R1; PRFM (R1), PLDL2KEEP; ADD R0, R2, R1; ADD $64, R1, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R0; CMP R3, R0; BLE l42
 l41:
-#line 13 "parsing.go"
-	CMP R13, R11; BGE l40
-#line 14 "parsing.go"
-	CMP R13, R11; BHS l43; MOVBU (R14)(R11), R3
-#line 15 "parsing.go"
-	CMPW $43, R3; BNE l45; MOVD R20, R3; JMP l44
-l45:
-#line 17 "parsing.go"
-	ADD $2, R11, R10; CMPW $37, R3; BNE l47; CMP R13, R10; BGE l47
-#line 18 "parsing.go"
-	ADD $1, R11, R0; CMP R13, R0; BHS l48; ADD R11, R14, R6; MOVBU 1(R6), R0
-#line 31 "parsing.go"
-	CMPW $48, R0; CSET HS, R2; CMPW $57, R0; CSET LS, R1; AND R1, R2, R9
-#line 32 "parsing.go"
-	SUB $48, R0, R1; MOVBU R1, R7
-#line 33 "parsing.go"
-	CMPW $97, R0; CSET HS, R2; CMPW $102, R0; CSET LS, R1; AND R1, R2, R5
-#line 34 "parsing.go"
-	SUB $97, R0, R1; MOVBU R1, R4
-#line 35 "parsing.go"
-	CMPW $65, R0; CSET HS, R2; CMPW $70, R0; CSET LS, R1; AND R1, R2, R1
-#line 36 "parsing.go"
-	SUB $65, R0, R0; MOVBU R0, R0
-#line 38 "parsing.go"
-	ADD $10, R0, R0; TST $1, R1; CSEL NE, R0, R19, R1; ADD $10, R4, R0; TST $1, R5; CSEL NE, R0, R1, R0; TST $1, R9; CSEL NE, R7, R0, R7
-#line 18 "parsing.go"
-	CMP R13, R10; BHS l49; MOVBU 2(R6), R0
-#line 31 "parsing.go"
-	CMPW $48, R0; CSET HS, R2; CMPW $57, R0; CSET LS, R1; AND R1, R2, R9
-#line 32 "parsing.go"
-	SUB $48, R0, R1; MOVBU R1, R6
-#line 33 "parsing.go"
-	CMPW $97, R0; CSET HS, R2; CMPW $102, R0; CSET LS, R1; AND R1, R2, R5
-#line 34 "parsing.go"
-	SUB $97, R0, R1; MOVBU R1, R4
-#line 35 "parsing.go"
-	CMPW $65, R0; CSET HS, R2; CMPW $70, R0; CSET LS, R1; AND R1, R2, R1
-#line 36 "parsing.go"
-	SUB $65, R0, R0; MOVBU R0, R0
-#line 38 "parsing.go"
-	ADD $10, R0, R0; TST $1, R1; CSEL NE, R0, R19, R1; ADD $10, R4, R0; TST $1, R5; CSEL NE, R0, R1, R0; TST $1, R9; CSEL NE, R6, R0, R1
-#line 18 "parsing.go"
-	CMP $0, R7; CSET GE, R2; CMP $0, R1; CSET GE, R0; AND R0, R2, R0
-#line 19 "parsing.go"
-	LSL $4, R7, R2; ORR R2, R1, R1
-#line 18 "parsing.go"
-	TST $1, R0; CSEL NE, R10, R11, R11; TST $1, R0; CSEL NE, R1, R3, R3
-l47:
-l44:
 #line 23 "parsing.go"
-	CMP R13, R8; BHS l50; MOVB R3, (R15)(R8)
+	WORD $0x4e042ce0 /* smov x0, v7.s[0] */; MOVD R0, 56(RSP); WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; MOVD R0, 48(RSP)
+#line 23 "parsing.go"
+	WORD $0x4e142ce0 /* smov x0, v7.s[2] */; MOVD R0, 40(RSP); WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; MOVD R0, 32(RSP)
+#line 23 "parsing.go"
+	WORD $0x4e042d18 /* smov x24, v8.s[0] */; WORD $0x4e0c2d17 /* smov x23, v8.s[1] */; WORD $0x4e142d16 /* smov x22, v8.s[2] */
+#line 23 "parsing.go"
+	WORD $0x4e1c2d15 /* smov x21, v8.s[3] */
+l43:
 #line 13 "parsing.go"
-	ADD $1, R8, R8; ADD $1, R11, R11; SUB $133, R12, R12; TBZ $63, R12, l41; JMP l51
+	FMOVQ 384(RSP), F0; WORD $0x4ef03407 /* cmgt v7.2d, v0.2d, v16.2d */; FMOVQ 400(RSP), F0; WORD $0x4eef3406 /* cmgt v6.2d, v0.2d, v15.2d */
+#line 13 "parsing.go"
+	FMOVQ 416(RSP), F0; WORD $0x4eee3405 /* cmgt v5.2d, v0.2d, v14.2d */; FMOVQ 496(RSP), F0; WORD $0x4eed3404 /* cmgt v4.2d, v0.2d, v13.2d */
+#line 13 "parsing.go"
+	WORD $0x4e040e61 /* dup v1.4s, w19 */; WORD $0x0f08a6c0 /* sxtl v0.8h, v22.8b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */
+#line 13 "parsing.go"
+	WORD $0x4f10a403 /* sxtl2 v3.4s, v0.8h */; FMOVQ 608(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 608(RSP)
+#line 13 "parsing.go"
+	FMOVQ 624(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 624(RSP); WORD $0x4e8618e1 /* uzp1 v1.4s, v7.4s, v6.4s */
+#line 13 "parsing.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 13 "parsing.go"
+	WORD $0x4e201ed6 /* and v22.16b, v22.16b, v0.16b */; WORD $0x4e083ec6 /* umov x6, v22.d[0] */; CBZ R6, l40
+#line 14 "parsing.go"
+	FMOVQ 384(RSP), F0; WORD $0x6ef03403 /* cmhi v3.2d, v0.2d, v16.2d */; FMOVQ 400(RSP), F0; WORD $0x6eef3404 /* cmhi v4.2d, v0.2d, v15.2d */
+#line 14 "parsing.go"
+	FMOVQ 416(RSP), F0; WORD $0x6eee3406 /* cmhi v6.2d, v0.2d, v14.2d */; FMOVQ 496(RSP), F0; WORD $0x6eed3407 /* cmhi v7.2d, v0.2d, v13.2d */
+#line 14 "parsing.go"
+	WORD $0x0f08a6c0 /* sxtl v0.8h, v22.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */
+#line 14 "parsing.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 512(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 528(RSP)
+#line 14 "parsing.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 544(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 560(RSP)
+#line 14 "parsing.go"
+	FMOVQ 512(RSP), F0; WORD $0x4e631c05 /* bic v5.16b, v0.16b, v3.16b */; FMOVQ 528(RSP), F0; WORD $0x4e641c04 /* bic v4.16b, v0.16b, v4.16b */
+#line 14 "parsing.go"
+	FMOVQ 544(RSP), F0; WORD $0x4e661c03 /* bic v3.16b, v0.16b, v6.16b */; FMOVQ 560(RSP), F0; WORD $0x4e671c02 /* bic v2.16b, v0.16b, v7.16b */
+#line 14 "parsing.go"
+	WORD $0x4ea41ca1 /* orr v1.16b, v5.16b, v4.16b */; WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */
+#line 14 "parsing.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 14 "parsing.go"
+	CBNZ R0, l44; FMOVQ 688(RSP), F0; WORD $0x4ef08401 /* add v1.2d, v0.2d, v16.2d */; FMOVQ 672(RSP), F0
+#line 14 "parsing.go"
+	WORD $0x4eef8402 /* add v2.2d, v0.2d, v15.2d */; FMOVQ 656(RSP), F0; WORD $0x4eee8403 /* add v3.2d, v0.2d, v14.2d */; FMOVQ 640(RSP), F0
+#line 14 "parsing.go"
+	WORD $0x4eed8404 /* add v4.2d, v0.2d, v13.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0, R15, R14; TST $0x1, R6
+#line 14 "parsing.go"
+	CSEL NE, R14, R26, R17; WORD $0x4d40c225 /* ld1r {v5.16b}, [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0, R15, R13; TST $0x100, R6
+#line 14 "parsing.go"
+	CSEL NE, R13, R26, R17; WORD $0x0d400625 /* ld1 {v5.b}[1], [x17] */; WORD $0x6e1612c0 /* ext v0.16b, v22.16b, v22.16b, #2 */
+#line 14 "parsing.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0, R15, R12; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R12, R26, R17
+#line 14 "parsing.go"
+	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD R1, R15, R11; TST $0x100, R0; CSEL NE, R11, R26, R17
+#line 14 "parsing.go"
+	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; WORD $0x6e1622c0 /* ext v0.16b, v22.16b, v22.16b, #4 */; WORD $0x4e083c60 /* umov x0, v3.d[0] */
+#line 14 "parsing.go"
+	ADD R0, R15, R10; WORD $0x4e083c05 /* umov x5, v0.d[0] */; TST $0x1, R5; CSEL NE, R10, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 14 "parsing.go"
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0, R15, R9; TST $0x100, R5; CSEL NE, R9, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
+#line 14 "parsing.go"
+	WORD $0x6e1632c0 /* ext v0.16b, v22.16b, v22.16b, #6 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0, R15, R8
+#line 14 "parsing.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R8, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 14 "parsing.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1, R15, R7; TST $0x100, R0; CSEL NE, R7, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
+#line 14 "parsing.go"
+	WORD $0x4e4138a1 /* zip1 v1.8h, v5.8h, v1.8h */; WORD $0x4e403840 /* zip1 v0.8h, v2.8h, v0.8h */
+#line 14 "parsing.go"
+	WORD $0x4e80382c /* zip1 v12.4s, v1.4s, v0.4s */
+#line 15 "parsing.go"
+	WORD $0x4f01e560 /* movi v0.16b, #43 */; WORD $0x6e2c8c00 /* cmeq v0.16b, v0.16b, v12.16b */; FMOVQ 704(RSP), F11; FMOVQ F16, 432(RSP)
+#line 15 "parsing.go"
+	FMOVQ F15, 448(RSP); FMOVQ F14, 464(RSP); FMOVQ F13, 480(RSP); WORD $0x4e601ed5 /* bic v21.16b, v22.16b, v0.16b */
+#line 15 "parsing.go"
+	WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l47
+#line 17 "parsing.go"
+	WORD $0x4f01e4a0 /* movi v0.16b, #37 */; WORD $0x6e2c8c01 /* cmeq v1.16b, v0.16b, v12.16b */; FMOVQ 0(R25), F0
+#line 17 "parsing.go"
+	WORD $0x4ee08617 /* add v23.2d, v16.2d, v0.2d */; FMOVQ 0(R25), F0; WORD $0x4ee085f8 /* add v24.2d, v15.2d, v0.2d */; FMOVQ 0(R25), F0
+#line 17 "parsing.go"
+	WORD $0x4ee085d9 /* add v25.2d, v14.2d, v0.2d */; FMOVQ 0(R25), F0; WORD $0x4ee085ba /* add v26.2d, v13.2d, v0.2d */; FMOVQ 384(RSP), F0
+#line 17 "parsing.go"
+	WORD $0x4ef73404 /* cmgt v4.2d, v0.2d, v23.2d */; FMOVQ 400(RSP), F0; WORD $0x4ef83407 /* cmgt v7.2d, v0.2d, v24.2d */; FMOVQ 416(RSP), F0
+#line 17 "parsing.go"
+	WORD $0x4ef93406 /* cmgt v6.2d, v0.2d, v25.2d */; FMOVQ 496(RSP), F0; WORD $0x4efa3405 /* cmgt v5.2d, v0.2d, v26.2d */
+#line 17 "parsing.go"
+	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+#line 17 "parsing.go"
+	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
+#line 17 "parsing.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e241c44 /* and v4.16b, v2.16b, v4.16b */
+#line 17 "parsing.go"
+	WORD $0x4e271c21 /* and v1.16b, v1.16b, v7.16b */; WORD $0x4e261c62 /* and v2.16b, v3.16b, v6.16b */
+#line 17 "parsing.go"
+	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */
+#line 17 "parsing.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 17 "parsing.go"
+	VMOV V16.B16, V27.B16; VMOV V15.B16, V28.B16; VMOV V14.B16, V29.B16; VMOV V13.B16, V30.B16; FMOVQ F12, 368(RSP)
+#line 17 "parsing.go"
+	WORD $0x4e201ea8 /* and v8.16b, v21.16b, v0.16b */; WORD $0x4e083d04 /* umov x4, v8.d[0] */; CBZ R4, l50
+#line 18 "parsing.go"
+	FMOVQ 16(R25), F0; WORD $0x4ee0860a /* add v10.2d, v16.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee085e9 /* add v9.2d, v15.2d, v0.2d */
+#line 18 "parsing.go"
+	FMOVQ 16(R25), F0; WORD $0x4ee085c7 /* add v7.2d, v14.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee085a6 /* add v6.2d, v13.2d, v0.2d */
+#line 18 "parsing.go"
+	FMOVQ 384(RSP), F0; WORD $0x6eea3405 /* cmhi v5.2d, v0.2d, v10.2d */; FMOVQ 400(RSP), F0; WORD $0x6ee93403 /* cmhi v3.2d, v0.2d, v9.2d */
+#line 18 "parsing.go"
+	FMOVQ 416(RSP), F0; WORD $0x6ee73404 /* cmhi v4.2d, v0.2d, v7.2d */; FMOVQ 496(RSP), F0; WORD $0x6ee63402 /* cmhi v2.2d, v0.2d, v6.2d */
+#line 18 "parsing.go"
+	WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x0f20a431 /* sxtl v17.2d, v1.2s */; WORD $0x4f20a432 /* sxtl2 v18.2d, v1.4s */; WORD $0x0f20a413 /* sxtl v19.2d, v0.2s */
+#line 18 "parsing.go"
+	WORD $0x4f20a414 /* sxtl2 v20.2d, v0.4s */; WORD $0x4e651e25 /* bic v5.16b, v17.16b, v5.16b */
+#line 18 "parsing.go"
+	WORD $0x4e631e43 /* bic v3.16b, v18.16b, v3.16b */; WORD $0x4e641e64 /* bic v4.16b, v19.16b, v4.16b */
+#line 18 "parsing.go"
+	WORD $0x4e621e82 /* bic v2.16b, v20.16b, v2.16b */; WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */
+#line 18 "parsing.go"
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51; ADD $1, R14, R17; TST $0x1, R4
+#line 18 "parsing.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; ADD $1, R13, R17; TST $0x100, R4; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; WORD $0x6e081100 /* ext v0.16b, v8.16b, v8.16b, #2 */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 18 "parsing.go"
+	ADD $1, R12, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; ADD $1, R11, R17; TST $0x100, R3
+#line 18 "parsing.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; WORD $0x6e082100 /* ext v0.16b, v8.16b, v8.16b, #4 */
+#line 18 "parsing.go"
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; ADD $1, R10, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
+#line 18 "parsing.go"
+	ADD $1, R9, R17; TST $0x100, R2; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */
+#line 18 "parsing.go"
+	WORD $0x6e083100 /* ext v0.16b, v8.16b, v8.16b, #6 */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $1, R8, R17; TST $0x1, R1
+#line 18 "parsing.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R7, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e423862 /* zip1 v2.8h, v3.8h, v2.8h */; WORD $0x4e403820 /* zip1 v0.8h, v1.8h, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+#line 31 "parsing.go"
+	WORD $0x4f06e600 /* movi v0.16b, #208 */; WORD $0x4e208444 /* add v4.16b, v2.16b, v0.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
+#line 31 "parsing.go"
+	WORD $0x6e243c07 /* cmhs v7.16b, v0.16b, v4.16b */
+#line 33 "parsing.go"
+	WORD $0x4f04e7e0 /* movi v0.16b, #159 */; WORD $0x4e208441 /* add v1.16b, v2.16b, v0.16b */; WORD $0x4f00e4a0 /* movi v0.16b, #5 */
+#line 33 "parsing.go"
+	WORD $0x6e213c05 /* cmhs v5.16b, v0.16b, v1.16b */
+#line 34 "parsing.go"
+	WORD $0x4f00e540 /* movi v0.16b, #10 */; WORD $0x2e200023 /* uaddl v3.8h, v1.8b, v0.8b */
+#line 35 "parsing.go"
+	WORD $0x4f05e7e0 /* movi v0.16b, #191 */; WORD $0x4e208441 /* add v1.16b, v2.16b, v0.16b */; WORD $0x4f00e4a0 /* movi v0.16b, #5 */
+#line 35 "parsing.go"
+	WORD $0x6e213c02 /* cmhs v2.16b, v0.16b, v1.16b */
+#line 36 "parsing.go"
+	WORD $0x4f00e540 /* movi v0.16b, #10 */; WORD $0x2e200026 /* uaddl v6.8h, v1.8b, v0.8b */
+#line 38 "parsing.go"
+	WORD $0x0f08a441 /* sxtl v1.8h, v2.8b */; FMOVQ 592(RSP), F0; WORD $0x6ee11c06 /* bif v6.16b, v0.16b, v1.16b */
+#line 38 "parsing.go"
+	WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x6ea01c66 /* bit v6.16b, v3.16b, v0.16b */; WORD $0x0f08a4e1 /* sxtl v1.8h, v7.8b */
+#line 38 "parsing.go"
+	WORD $0x2f08a480 /* uxtl v0.8h, v4.8b */; WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
+#line 18 "parsing.go"
+	FMOVQ 384(RSP), F0; WORD $0x6ef73403 /* cmhi v3.2d, v0.2d, v23.2d */; FMOVQ 400(RSP), F0; WORD $0x6ef83402 /* cmhi v2.2d, v0.2d, v24.2d */
+#line 18 "parsing.go"
+	FMOVQ 416(RSP), F0; WORD $0x6ef93401 /* cmhi v1.2d, v0.2d, v25.2d */; FMOVQ 496(RSP), F0; WORD $0x6efa3400 /* cmhi v0.2d, v0.2d, v26.2d */
+#line 18 "parsing.go"
+	WORD $0x4e631e25 /* bic v5.16b, v17.16b, v3.16b */; WORD $0x4e621e43 /* bic v3.16b, v18.16b, v2.16b */
+#line 18 "parsing.go"
+	WORD $0x4e611e64 /* bic v4.16b, v19.16b, v1.16b */; WORD $0x4e601e82 /* bic v2.16b, v20.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */; WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */
+#line 18 "parsing.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "parsing.go"
+	CBNZ R0, l52; ADD $2, R14, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; ADD $2, R13, R17
+#line 18 "parsing.go"
+	TST $0x100, R4; CSEL NE, R17, R26, R17; WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; ADD $2, R12, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; ADD $2, R11, R17; TST $0x100, R3; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R10, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $2, R9, R17; TST $0x100, R2; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R8, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $2, R7, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e423862 /* zip1 v2.8h, v3.8h, v2.8h */; WORD $0x4e403820 /* zip1 v0.8h, v1.8h, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+#line 31 "parsing.go"
+	WORD $0x4f06e600 /* movi v0.16b, #208 */; WORD $0x4e208444 /* add v4.16b, v2.16b, v0.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
+#line 31 "parsing.go"
+	WORD $0x6e243c07 /* cmhs v7.16b, v0.16b, v4.16b */
+#line 33 "parsing.go"
+	WORD $0x4f04e7e0 /* movi v0.16b, #159 */; WORD $0x4e208441 /* add v1.16b, v2.16b, v0.16b */; WORD $0x4f00e4a0 /* movi v0.16b, #5 */
+#line 33 "parsing.go"
+	WORD $0x6e213c05 /* cmhs v5.16b, v0.16b, v1.16b */
+#line 34 "parsing.go"
+	WORD $0x4f00e540 /* movi v0.16b, #10 */; WORD $0x2e200023 /* uaddl v3.8h, v1.8b, v0.8b */
+#line 35 "parsing.go"
+	WORD $0x4f05e7e0 /* movi v0.16b, #191 */; WORD $0x4e208441 /* add v1.16b, v2.16b, v0.16b */; WORD $0x4f00e4a0 /* movi v0.16b, #5 */
+#line 35 "parsing.go"
+	WORD $0x6e213c02 /* cmhs v2.16b, v0.16b, v1.16b */
+#line 36 "parsing.go"
+	WORD $0x4f00e540 /* movi v0.16b, #10 */; WORD $0x2e200021 /* uaddl v1.8h, v1.8b, v0.8b */
+#line 38 "parsing.go"
+	WORD $0x0f08a442 /* sxtl v2.8h, v2.8b */; FMOVQ 592(RSP), F0; WORD $0x6ee21c01 /* bif v1.16b, v0.16b, v2.16b */
+#line 38 "parsing.go"
+	WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */; WORD $0x0f08a4e2 /* sxtl v2.8h, v7.8b */
+#line 38 "parsing.go"
+	WORD $0x2f08a480 /* uxtl v0.8h, v4.8b */; WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */
+#line 18 "parsing.go"
+	FMOVQ 576(RSP), F0; WORD $0x4e603cc2 /* cmge v2.8h, v6.8h, v0.8h */; FMOVQ 576(RSP), F0; WORD $0x4e603c20 /* cmge v0.8h, v1.8h, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 19 "parsing.go"
+	WORD $0x4f1454c0 /* shl v0.8h, v6.8h, #4 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x0e212805 /* xtn v5.8b, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x0f10a440 /* sxtl v0.4s, v2.4h */; WORD $0x4f10a441 /* sxtl2 v1.4s, v2.8h */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
+#line 18 "parsing.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
+#line 18 "parsing.go"
+	WORD $0x6ea31ef0 /* bit v16.16b, v23.16b, v3.16b */; WORD $0x6ea01f0f /* bit v15.16b, v24.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x6ea41f2e /* bit v14.16b, v25.16b, v4.16b */; WORD $0x6ea11f4d /* bit v13.16b, v26.16b, v1.16b */
+#line 18 "parsing.go"
+	WORD $0x0e212840 /* xtn v0.8b, v2.8h */; WORD $0x6ea01cac /* bit v12.16b, v5.16b, v0.16b */
+#line 17 "parsing.go"
+	WORD $0x6eb11e1b /* bit v27.16b, v16.16b, v17.16b */; WORD $0x6eb21dfc /* bit v28.16b, v15.16b, v18.16b */
+#line 17 "parsing.go"
+	WORD $0x6eb31ddd /* bit v29.16b, v14.16b, v19.16b */; WORD $0x6eb41dbe /* bit v30.16b, v13.16b, v20.16b */; FMOVQ 368(RSP), F0
+#line 17 "parsing.go"
+	WORD $0x6ea81d80 /* bit v0.16b, v12.16b, v8.16b */; FMOVQ F0, 368(RSP)
+l50:
+#line 15 "parsing.go"
+	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+#line 15 "parsing.go"
+	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
+#line 15 "parsing.go"
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6ea21f60 /* bit v0.16b, v27.16b, v2.16b */; FMOVQ F0, 432(RSP)
+#line 15 "parsing.go"
+	FMOVQ 448(RSP), F0; WORD $0x6ea11f80 /* bit v0.16b, v28.16b, v1.16b */; FMOVQ F0, 448(RSP); FMOVQ 464(RSP), F0
+#line 15 "parsing.go"
+	WORD $0x6ea31fa0 /* bit v0.16b, v29.16b, v3.16b */; FMOVQ F0, 464(RSP); FMOVQ 480(RSP), F0; WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */
+#line 15 "parsing.go"
+	FMOVQ F0, 480(RSP); FMOVQ 368(RSP), F0; WORD $0x6eb51c0b /* bit v11.16b, v0.16b, v21.16b */
+l47:
+#line 23 "parsing.go"
+	WORD $0x4e080e61 /* dup v1.2d, x19 */; FMOVQ 384(RSP), F0; WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */; FMOVQ 400(RSP), F0
+#line 23 "parsing.go"
+	WORD $0x6ee13403 /* cmhi v3.2d, v0.2d, v1.2d */; FMOVQ 416(RSP), F0; WORD $0x6ee13404 /* cmhi v4.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0
+#line 23 "parsing.go"
+	WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e621c06 /* bic v6.16b, v0.16b, v2.16b */; FMOVQ 528(RSP), F0
+#line 23 "parsing.go"
+	WORD $0x4e631c05 /* bic v5.16b, v0.16b, v3.16b */; FMOVQ 544(RSP), F0; WORD $0x4e641c03 /* bic v3.16b, v0.16b, v4.16b */; FMOVQ 560(RSP), F0
+#line 23 "parsing.go"
+	WORD $0x4e611c02 /* bic v2.16b, v0.16b, v1.16b */; WORD $0x4ea51cc1 /* orr v1.16b, v6.16b, v5.16b */
+#line 23 "parsing.go"
+	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 23 "parsing.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l53; MOVD 64(RSP), R0; ADD R19, R0, R1
+#line 23 "parsing.go"
+	MOVD 56(RSP), R0; ADD R0, R1, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d00022b /* st1 {v11.b}[0], [x17] */; MOVD 48(RSP), R0
+#line 23 "parsing.go"
+	ADD R0, R1, R0; TST $0x100, R6; CSEL NE, R0, R26, R17; WORD $0x0d00062b /* st1 {v11.b}[1], [x17] */; MOVD 40(RSP), R0; ADD R0, R1, R0
+#line 23 "parsing.go"
+	TST $0x10000, R6; CSEL NE, R0, R26, R17; WORD $0x0d000a2b /* st1 {v11.b}[2], [x17] */; MOVD 32(RSP), R0; ADD R0, R1, R0; TST $0x1000000, R6
+#line 23 "parsing.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d000e2b /* st1 {v11.b}[3], [x17] */; WORD $0x6e0b2160 /* ext v0.16b, v11.16b, v11.16b, #4 */; ADD R24, R1, R0
+#line 23 "parsing.go"
+	TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD R23, R1, R0; TST $0x100, R5; CSEL NE, R0, R26, R17
+#line 23 "parsing.go"
+	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD R22, R1, R0; TST $0x10000, R5; CSEL NE, R0, R26, R17
+#line 23 "parsing.go"
+	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD R21, R1, R0; TST $0x1000000, R5; CSEL NE, R0, R26, R17
+#line 23 "parsing.go"
+	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+#line 13 "parsing.go"
+	FMOVQ 432(RSP), F0; FMOVQ 16(R25), F1; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 448(RSP), F0; FMOVQ 16(R25), F1
+#line 13 "parsing.go"
+	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 464(RSP), F0; FMOVQ 16(R25), F1; WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */
+#line 13 "parsing.go"
+	FMOVQ 480(RSP), F0; FMOVQ 16(R25), F1; WORD $0x4ee1840d /* add v13.2d, v0.2d, v1.2d */; ADD $1, R19, R19; SUB $815, R20, R20
+#line 13 "parsing.go"
+	TBZ $63, R20, l43; JMP l54
 l40:
+#line 13 "parsing.go"
+	FMOVQ 608(RSP), F0; FMOVQ 624(RSP), F1
 #line 26 "parsing.go"
-	MOVW R8, (R24)(R21<<2)
+	MOVD 104(RSP), R0; MOVD 80(RSP), R1; ADD R1<<2, R0, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
 #line 9 "parsing.go"
-	ADD $1, R21, R21; MOVD 48(RSP), R0; CMP R0, R21; BGE l35; SUB $170, R12, R12; TBZ $63, R12, l36; JMP l52
+	MOVD $174762, R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l55; MOVD 72(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+#line 9 "parsing.go"
+	PRFM (R17), PLDL2KEEP
+l55:
+#line 9 "parsing.go"
+	MOVD 80(RSP), R0; ADD $8, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l35; SUB $1207, R20, R20
+#line 9 "parsing.go"
+	TBZ $63, R20, l36; JMP l56
 l35:
 l34:
 #line 9 "parsing.go"
-	MOVD 72(RSP), R22; MOVD 72(RSP), R0; CMP R0, R21; BLT l7
+	MOVD 80(RSP), R3; MOVD 224(RSP), R0; CMP R0, R3; BLT l57
+l58:
+#line 9 "parsing.go"
+	MOVD 168(RSP), R21; MOVD 168(RSP), R0; CMP R0, R3; BLT l7
 l6:
 #line 9 "parsing.go"
-	MOVD 96(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l3; SUB $458, R12, R12
+	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l3; SUB $2252, R20, R20
 #line 9 "parsing.go"
-	TBZ $63, R12, l4; JMP l53
+	TBZ $63, R20, l4; JMP l86
 l3:
 #line 9 "parsing.go"
 	MOVD $0, R0
@@ -12263,59 +12576,59 @@ l1:
 #line 9 "parsing.go"
 	MOVD task+0(FP), R1
 #line 9 "parsing.go"
-	MOVD R11, 136(R1); MOVD R13, 144(R1); MOVD R21, 120(R1); MOVD 184(RSP), R0; MOVD R0, 128(R1); MOVD 168(RSP), R0
+	MOVD R19, 136(R1); MOVD 88(RSP), R0; MOVD R0, 144(R1); MOVD R20, 120(R1); MOVD 240(RSP), R0; MOVD R0, 128(R1); MOVD 216(RSP), R0
 #line 9 "parsing.go"
 	MOVD R0, ret+16(FP)
 #line 9 "parsing.go"
 	RET
 l8:
 #line 9 "parsing.go"
-	MOVD R22, 136(RSP); MOVD 96(RSP), R0; MOVD R0, 184(RSP); MOVD 136(RSP), R0; CMP R0, R21; BGE l11
+	MOVD R20, R11; MOVD R3, R20; MOVD R21, 176(RSP); MOVD 200(RSP), R0; MOVD R0, 240(RSP); MOVD 176(RSP), R0; CMP R0, R20; BGE l11
 #line 10 "parsing.go"
 	MOVD args+8(FP), R1
 #line 10 "parsing.go"
-	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD 0(R1), R0; MOVD R0, 80(RSP)
+	MOVD 8(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R24
 #line 11 "parsing.go"
-	MOVD 40(R1), R0; MOVD R0, 152(RSP); MOVD 64(R1), R0; MOVD R0, 144(RSP)
+	MOVD 40(R1), R0; MOVD R0, 192(RSP); MOVD 64(R1), R0; MOVD R0, 184(RSP)
 #line 13 "parsing.go"
-	MOVD $0, R24
+	MOVD $0, R23
 #line 14 "parsing.go"
-	MOVD 24(R1), R0; MOVD R0, 128(RSP)
+	MOVD 24(R1), R0; MOVD R0, 160(RSP)
 #line 15 "parsing.go"
-	MOVD $32, R20
+	MOVD $32, R15
 #line 38 "parsing.go"
-	MOVD $10, R0; MOVD R0, 168(RSP); MOVD $-1, R19
+	MOVD $10, R0; MOVD R0, 216(RSP); MOVD $-1, R14
 #line 23 "parsing.go"
-	MOVD 48(R1), R0; MOVD R0, 112(RSP)
+	MOVD 48(R1), R0; MOVD R0, 144(RSP)
 #line 26 "parsing.go"
-	MOVD 80(R1), R0; MOVD R0, 120(RSP); MOVD 72(R1), R0; MOVD R0, 104(RSP)
+	MOVD 80(R1), R0; MOVD R0, 152(RSP); MOVD 72(R1), R0; MOVD R0, 136(RSP)
 l13:
 #line 10 "parsing.go"
-	MOVD 88(RSP), R0; CMP R0, R21; BHS l14; ADD $1, R21, R23; MOVD 88(RSP), R0; CMP R0, R23; BHS l15; MOVD 80(RSP), R0; ADD R21<<2, R0, R1
+	MOVD 128(RSP), R0; CMP R0, R20; BHS l14; ADD $1, R20, R22; MOVD 128(RSP), R0; CMP R0, R22; BHS l15; ADD R20<<2, R24, R0
 #line 11 "parsing.go"
-	MOVD 80(RSP), R0; MOVW (R0)(R21<<2), R2; MOVW 4(R1), R1; MOVD 152(RSP), R0; CMP R0, R1; BHI l16; CMP R1, R2; BHI l17; SUB R2, R1, R13
+	MOVW (R24)(R20<<2), R2; MOVW 4(R0), R1; MOVD 192(RSP), R0; CMP R0, R1; BHI l16; CMP R1, R2; BHI l17; SUB R2, R1, R0; MOVD R0, 88(RSP)
 #line 11 "parsing.go"
-	MOVD 144(RSP), R0; CMP R0, R1; BHI l18
+	MOVD 184(RSP), R0; CMP R0, R1; BHI l18
 #line 13 "parsing.go"
-	MOVD R24, R8; MOVD R24, R11
+	MOVD R23, R9; MOVD R23, R19
 #line 14 "parsing.go"
-	MOVD 128(RSP), R0; ADD R2, R0, R14
+	MOVD 160(RSP), R0; ADD R2, R0, R12
 #line 23 "parsing.go"
-	MOVD 112(RSP), R0; ADD R2, R0, R15
+	MOVD 144(RSP), R0; ADD R2, R0, R13
 l20:
 #line 13 "parsing.go"
-	CMP R13, R11; BGE l19
+	MOVD 88(RSP), R0; CMP R0, R19; BGE l19
 #line 14 "parsing.go"
-	CMP R13, R11; BHS l22; MOVBU (R14)(R11), R3
+	MOVD 88(RSP), R0; CMP R0, R19; BHS l22; MOVBU (R12)(R19), R3
 #line 15 "parsing.go"
-	CMPW $43, R3; BNE l24; MOVD R20, R3; JMP l23
+	CMPW $43, R3; BNE l24; MOVD R15, R3; JMP l23
 l24:
 #line 17 "parsing.go"
-	ADD $2, R11, R10; CMPW $37, R3; BNE l26; CMP R13, R10; BGE l26
+	ADD $2, R19, R10; CMPW $37, R3; BNE l26; MOVD 88(RSP), R0; CMP R0, R10; BGE l26
 #line 18 "parsing.go"
-	ADD $1, R11, R0; CMP R13, R0; BHS l27; ADD R11, R14, R6; MOVBU 1(R6), R0
+	ADD $1, R19, R1; MOVD 88(RSP), R0; CMP R0, R1; BHS l27; ADD R19, R12, R6; MOVBU 1(R6), R0
 #line 31 "parsing.go"
-	CMPW $48, R0; CSET HS, R2; CMPW $57, R0; CSET LS, R1; AND R1, R2, R9
+	CMPW $48, R0; CSET HS, R2; CMPW $57, R0; CSET LS, R1; AND R1, R2, R8
 #line 32 "parsing.go"
 	SUB $48, R0, R1; MOVBU R1, R7
 #line 33 "parsing.go"
@@ -12327,11 +12640,11 @@ l24:
 #line 36 "parsing.go"
 	SUB $65, R0, R0; MOVBU R0, R0
 #line 38 "parsing.go"
-	ADD $10, R0, R0; TST $1, R1; CSEL NE, R0, R19, R1; ADD $10, R4, R0; TST $1, R5; CSEL NE, R0, R1, R0; TST $1, R9; CSEL NE, R7, R0, R7
+	ADD $10, R0, R0; TST $1, R1; CSEL NE, R0, R14, R1; ADD $10, R4, R0; TST $1, R5; CSEL NE, R0, R1, R0; TST $1, R8; CSEL NE, R7, R0, R7
 #line 18 "parsing.go"
-	CMP R13, R10; BHS l28; MOVBU 2(R6), R0
+	MOVD 88(RSP), R0; CMP R0, R10; BHS l28; MOVBU 2(R6), R0
 #line 31 "parsing.go"
-	CMPW $48, R0; CSET HS, R2; CMPW $57, R0; CSET LS, R1; AND R1, R2, R9
+	CMPW $48, R0; CSET HS, R2; CMPW $57, R0; CSET LS, R1; AND R1, R2, R8
 #line 32 "parsing.go"
 	SUB $48, R0, R1; MOVBU R1, R6
 #line 33 "parsing.go"
@@ -12343,208 +12656,707 @@ l24:
 #line 36 "parsing.go"
 	SUB $65, R0, R0; MOVBU R0, R0
 #line 38 "parsing.go"
-	ADD $10, R0, R0; TST $1, R1; CSEL NE, R0, R19, R1; ADD $10, R4, R0; TST $1, R5; CSEL NE, R0, R1, R0; TST $1, R9; CSEL NE, R6, R0, R1
+	ADD $10, R0, R0; TST $1, R1; CSEL NE, R0, R14, R1; ADD $10, R4, R0; TST $1, R5; CSEL NE, R0, R1, R0; TST $1, R8; CSEL NE, R6, R0, R1
 #line 18 "parsing.go"
 	CMP $0, R7; CSET GE, R2; CMP $0, R1; CSET GE, R0; AND R0, R2, R0
 #line 19 "parsing.go"
 	LSL $4, R7, R2; ORR R2, R1, R1
 #line 18 "parsing.go"
-	TST $1, R0; CSEL NE, R10, R11, R11; TST $1, R0; CSEL NE, R1, R3, R3
+	TST $1, R0; CSEL NE, R10, R19, R19; TST $1, R0; CSEL NE, R1, R3, R3
 l26:
 l23:
 #line 23 "parsing.go"
-	CMP R13, R8; BHS l29; MOVB R3, (R15)(R8)
+	MOVD 88(RSP), R0; CMP R0, R9; BHS l29; MOVB R3, (R13)(R9)
 #line 13 "parsing.go"
-	ADD $1, R8, R8; ADD $1, R11, R11; SUB $133, R12, R12; TBZ $63, R12, l20; JMP l30
+	ADD $1, R9, R9; ADD $1, R19, R19; SUB $133, R11, R11; TBZ $63, R11, l20; JMP l30
 l19:
 #line 26 "parsing.go"
-	MOVD 120(RSP), R0; CMP R0, R21; BHS l31; MOVD 104(RSP), R0; MOVW R8, (R0)(R21<<2)
+	MOVD 152(RSP), R0; CMP R0, R20; BHS l31; MOVD 136(RSP), R0; MOVW R9, (R0)(R20<<2)
 #line 9 "parsing.go"
-	MOVD R23, R21; MOVD 136(RSP), R0; CMP R0, R21; BGE l12; SUB $182, R12, R12; TBZ $63, R12, l13; JMP l32
+	MOVD R22, R20; MOVD 176(RSP), R0; CMP R0, R20; BGE l12; SUB $182, R11, R11; TBZ $63, R11, l13; JMP l32
 l12:
 l11:
 #line 9 "parsing.go"
-	MOVD R22, R21; MOVD 72(RSP), R0; CMP R0, R22; BEQ l6; JMP l9
+	MOVD R11, R20; MOVD R21, R3; MOVD 168(RSP), R0; CMP R0, R21; BEQ l6; JMP l9
 l14:
 #line 10 "parsing.go"
-	MOVD R21, R11; MOVD 88(RSP), R13; MOVD $2, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R20, R19; MOVD 128(RSP), R0; MOVD R0, 88(RSP); MOVD $2, R0; MOVD R0, 216(RSP); JMP l1
 l15:
 #line 10 "parsing.go"
-	MOVD R23, R11; MOVD 88(RSP), R13; MOVD $3, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R22, R19; MOVD 128(RSP), R0; MOVD R0, 88(RSP); MOVD $3, R0; MOVD R0, 216(RSP); JMP l1
 l16:
 #line 11 "parsing.go"
-	MOVD R1, R11; MOVD 152(RSP), R13; MOVD $4, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R1, R19; MOVD 192(RSP), R0; MOVD R0, 88(RSP); MOVD $4, R0; MOVD R0, 216(RSP); JMP l1
 l17:
 #line 11 "parsing.go"
-	MOVD R2, R11; MOVD R1, R13; MOVD $5, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R2, R19; MOVD R1, 88(RSP); MOVD $5, R0; MOVD R0, 216(RSP); JMP l1
 l18:
 #line 11 "parsing.go"
-	MOVD R1, R11; MOVD 144(RSP), R13; MOVD $6, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R1, R19; MOVD 184(RSP), R0; MOVD R0, 88(RSP); MOVD $6, R0; MOVD R0, 216(RSP); JMP l1
 l22:
 #line 14 "parsing.go"
-	MOVD $8, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD $8, R0; MOVD R0, 216(RSP); JMP l1
 l27:
 #line 18 "parsing.go"
-	MOVD R0, R11; MOVD $9, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R1, R19; MOVD $9, R0; MOVD R0, 216(RSP); JMP l1
 l28:
 #line 18 "parsing.go"
-	MOVD R10, R11; JMP l1
+	MOVD R10, R19; JMP l1
 l29:
 #line 23 "parsing.go"
-	MOVD R8, R11; MOVD $11, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R9, R19; MOVD $11, R0; MOVD R0, 216(RSP); JMP l1
 l30:
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R15; MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R13; MOVD 24(R16), R17
+#line 13 "parsing.go"
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 24(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 13 "parsing.go"
-	MOVD args+8(FP), R16
-#line 13 "parsing.go"
-	MOVD 72(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R15; MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R13; MOVD 24(R16), R17
+#line 13 "parsing.go"
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 24(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 72(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25
 #line 13 "parsing.go"
-	MOVD args+8(FP), R16
-#line 13 "parsing.go"
-	MOVD 72(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $288, RSP, R26; MOVD $131072, R12; JMP l20
+	MOVD $131072, R11; JMP l20
 l31:
 #line 26 "parsing.go"
-	MOVD R21, R11; MOVD 120(RSP), R13; MOVD $12, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R20, R19; MOVD 152(RSP), R0; MOVD R0, 88(RSP); MOVD $12, R0; MOVD R0, 216(RSP); JMP l1
 l32:
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 24(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 9 "parsing.go"
-	MOVD args+8(FP), R16
-#line 9 "parsing.go"
-	MOVD 72(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 24(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 48(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 72(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25
 #line 9 "parsing.go"
-	MOVD args+8(FP), R16
-#line 9 "parsing.go"
-	MOVD 72(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $288, RSP, R26; MOVD $131072, R12; JMP l13
+	MOVD $131072, R11; JMP l13
 l37:
 #line 11 "parsing.go"
-	MOVD R1, R11; MOVD 64(RSP), R13; MOVD $4, R0; MOVD R0, 168(RSP); JMP l1
+	WORD $0x4e861981 /* uzp1 v1.4s, v12.4s, v6.4s */; WORD $0x4e831920 /* uzp1 v0.4s, v9.4s, v3.4s */
+#line 11 "parsing.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 11 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 72(RSP), R0; ADD R1<<2, R0, R0; MOVW 4(R0), R19; MOVD 80(RSP), R0
+#line 11 "parsing.go"
+	ADD R1, R0, R20; MOVD $4, R0; MOVD R0, 216(RSP); JMP l1
 l38:
 #line 11 "parsing.go"
-	MOVD R2, R11; MOVD R1, R13; MOVD $5, R0; MOVD R0, 168(RSP); JMP l1
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 11 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 72(RSP), R0; MOVW (R0)(R1<<2), R19; MOVD 72(RSP), R0; ADD R1<<2, R0, R0
+#line 11 "parsing.go"
+	MOVW 4(R0), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; ADD R1, R0, R20; MOVD $5, R0; MOVD R0, 216(RSP); JMP l1
 l39:
 #line 11 "parsing.go"
-	MOVD R1, R11; MOVD 56(RSP), R13; MOVD $6, R0; MOVD R0, 168(RSP); JMP l1
-l43:
+	WORD $0x4e8418c1 /* uzp1 v1.4s, v6.4s, v4.4s */; WORD $0x4e8318a0 /* uzp1 v0.4s, v5.4s, v3.4s */
+#line 11 "parsing.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 11 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 72(RSP), R0; ADD R1<<2, R0, R0; MOVW 4(R0), R19; MOVD 208(RSP), R0
+#line 11 "parsing.go"
+	MOVD R0, 88(RSP); MOVD 80(RSP), R0; ADD R1, R0, R20; MOVD $6, R0; MOVD R0, 216(RSP); JMP l1
+l44:
 #line 14 "parsing.go"
-	MOVD $8, R0; MOVD R0, 168(RSP); JMP l1
-l48:
-#line 18 "parsing.go"
-	MOVD R0, R11; MOVD $9, R0; MOVD R0, 168(RSP); JMP l1
-l49:
-#line 18 "parsing.go"
-	MOVD R10, R11; JMP l1
-l50:
-#line 23 "parsing.go"
-	MOVD R8, R11; MOVD $11, R0; MOVD R0, 168(RSP); JMP l1
+	WORD $0x4e8418a1 /* uzp1 v1.4s, v5.4s, v4.4s */; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */
+#line 14 "parsing.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 14 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 14 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 14 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F16, 16(R26); FMOVQ F15, 32(R26); FMOVQ F14, 48(R26)
+#line 14 "parsing.go"
+	FMOVQ F13, 64(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R19; FMOVQ 384(RSP), F0; FMOVQ F0, 528(R26); FMOVQ 400(RSP), F0; FMOVQ F0, 544(R26)
+#line 14 "parsing.go"
+	FMOVQ 416(RSP), F0; FMOVQ F0, 560(R26); FMOVQ 496(RSP), F0; FMOVQ F0, 576(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0; MOVD R0, 88(RSP)
+#line 14 "parsing.go"
+	MOVD 80(RSP), R0; ADD R1, R0, R20; MOVD $8, R0; MOVD R0, 216(RSP); JMP l1
 l51:
+#line 18 "parsing.go"
+	WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
+#line 18 "parsing.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 18 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26); FMOVQ F9, 32(R26); FMOVQ F7, 48(R26); FMOVQ F6, 64(R26)
+#line 18 "parsing.go"
+	ADD R1<<3, R26, R17; MOVD 16(R17), R19; FMOVQ 384(RSP), F0; FMOVQ F0, 528(R26); FMOVQ 400(RSP), F0; FMOVQ F0, 544(R26); FMOVQ 416(RSP), F0
+#line 18 "parsing.go"
+	FMOVQ F0, 560(R26); FMOVQ 496(RSP), F0; FMOVQ F0, 576(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0
+#line 18 "parsing.go"
+	ADD R1, R0, R20; MOVD $9, R0; MOVD R0, 216(RSP); JMP l1
+l52:
+#line 18 "parsing.go"
+	WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
+#line 18 "parsing.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 18 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F23, 16(R26); FMOVQ F24, 32(R26); FMOVQ F25, 48(R26)
+#line 18 "parsing.go"
+	FMOVQ F26, 64(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R19; FMOVQ 384(RSP), F0; FMOVQ F0, 528(R26); FMOVQ 400(RSP), F0; FMOVQ F0, 544(R26)
+#line 18 "parsing.go"
+	FMOVQ 416(RSP), F0; FMOVQ F0, 560(R26); FMOVQ 496(RSP), F0; FMOVQ F0, 576(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0; MOVD R0, 88(RSP)
+#line 18 "parsing.go"
+	MOVD 80(RSP), R0; ADD R1, R0, R20; MOVD $10, R0; MOVD R0, 216(RSP); JMP l1
+l53:
+#line 23 "parsing.go"
+	WORD $0x4e8518c1 /* uzp1 v1.4s, v6.4s, v5.4s */; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */
+#line 23 "parsing.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 23 "parsing.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "parsing.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ 384(RSP), F0; FMOVQ F0, 528(R26); FMOVQ 400(RSP), F0
+#line 23 "parsing.go"
+	FMOVQ F0, 544(R26); FMOVQ 416(RSP), F0; FMOVQ F0, 560(R26); FMOVQ 496(RSP), F0; FMOVQ F0, 576(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0
+#line 23 "parsing.go"
+	MOVD R0, 88(RSP); MOVD 80(RSP), R0; ADD R1, R0, R20; MOVD $11, R0; MOVD R0, 216(RSP); JMP l1
+l54:
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 24(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R24
-#line 13 "parsing.go"
-	MOVD 24(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 0(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 48(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 13 "parsing.go"
+	MOVD args+8(FP), R16
+#line 13 "parsing.go"
+	MOVD 48(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 13 "parsing.go"
+	MOVD args+8(FP), R16
+#line 13 "parsing.go"
+	MOVD 72(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R24
-#line 13 "parsing.go"
-	MOVD 24(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 0(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 13 "parsing.go"
 	MOVD args+8(FP), R16
 #line 13 "parsing.go"
-	MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $288, RSP, R26; MOVD $131072, R12; JMP l41
-l52:
+	MOVD 0(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 13 "parsing.go"
+	MOVD args+8(FP), R16
+#line 13 "parsing.go"
+	MOVD 48(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 13 "parsing.go"
+	MOVD args+8(FP), R16
+#line 13 "parsing.go"
+	MOVD 72(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25
+#line 13 "parsing.go"
+	MOVD $131072, R20; JMP l43
+l56:
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 0(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 48(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 9 "parsing.go"
+	MOVD args+8(FP), R16
+#line 9 "parsing.go"
+	MOVD 72(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 0(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 9 "parsing.go"
 	MOVD args+8(FP), R16
 #line 9 "parsing.go"
-	MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $288, RSP, R26; MOVD $131072, R12; JMP l36
-l53:
+	MOVD 48(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 9 "parsing.go"
+	MOVD args+8(FP), R16
+#line 9 "parsing.go"
+	MOVD 72(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25
+#line 9 "parsing.go"
+	MOVD $131072, R20; JMP l36
+l57:
+#line 9 "parsing.go"
+	MOVD R20, R9; MOVD R3, R15; MOVD 224(RSP), R21; MOVD 200(RSP), R0; MOVD R0, 240(RSP); CMP R21, R15; BGE l60; MOVD $4, R0; MOVD R0, 216(RSP)
+#line 10 "parsing.go"
+	MOVD args+8(FP), R1
+#line 10 "parsing.go"
+	MOVD 0(R1), R22; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 864(RSP); MOVD $0, R24
+#line 11 "parsing.go"
+	MOVD 40(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 848(RSP); MOVD 64(R1), R0
+#line 11 "parsing.go"
+	MOVD R0, 248(RSP); MOVD 248(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 832(RSP)
+#line 14 "parsing.go"
+	MOVD 24(R1), R8
+#line 15 "parsing.go"
+	WORD $0x4f01e400 /* movi v0.16b, #32 */; FMOVQ F0, 800(RSP)
+#line 17 "parsing.go"
+	FMOVQ 0(R25), F31
+#line 18 "parsing.go"
+	FMOVQ 16(R25), F28
+#line 33 "parsing.go"
+	WORD $0x4f00e4be /* movi v30.16b, #5 */
+#line 34 "parsing.go"
+	WORD $0x4f00e55d /* movi v29.16b, #10 */
+#line 23 "parsing.go"
+	MOVD 48(R1), R14
+#line 26 "parsing.go"
+	MOVD 72(R1), R23
+l62:
+#line 9 "parsing.go"
+	SUB R15, R21, R1; MOVD 216(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 48(R25), F0
+#line 9 "parsing.go"
+	WORD $0x4e203430 /* cmgt v16.16b, v1.16b, v0.16b */
+#line 10 "parsing.go"
+	WORD $0x6e205a00 /* mvn v0.16b, v16.16b */; WORD $0x0e043c14 /* umov w20, v0.s[0] */; CBNZ R20, l63; ADD R15<<2, R22, R0; FMOVQ 0(R0), F3
+#line 10 "parsing.go"
+	JMP l64
+l63:
+#line 10 "parsing.go"
+	ADD R15<<2, R22, R0; WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 10 "parsing.go"
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $4, R0, R17
+#line 10 "parsing.go"
+	TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */
+#line 10 "parsing.go"
+	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
+#line 10 "parsing.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+l64:
+#line 10 "parsing.go"
+	CBNZ R20, l65; ADD R15<<2, R22, R0; FMOVQ 4(R0), F6; JMP l66
+l65:
+#line 10 "parsing.go"
+	ADD R15<<2, R22, R0; WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 10 "parsing.go"
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
+#line 10 "parsing.go"
+	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */
+#line 10 "parsing.go"
+	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
+#line 10 "parsing.go"
+	ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
+l66:
+#line 11 "parsing.go"
+	WORD $0x0f20a4c7 /* sxtl v7.2d, v6.2s */; WORD $0x4f20a4c8 /* sxtl2 v8.2d, v6.4s */; FMOVQ 848(RSP), F0
+#line 11 "parsing.go"
+	WORD $0x6ee73c02 /* cmhs v2.2d, v0.2d, v7.2d */; FMOVQ 848(RSP), F0; WORD $0x6ee83c01 /* cmhs v1.2d, v0.2d, v8.2d */
+#line 11 "parsing.go"
+	WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; FMOVQ F0, 816(RSP); FMOVQ 816(RSP), F0
+#line 11 "parsing.go"
+	WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */; FMOVQ 816(RSP), F0; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+#line 11 "parsing.go"
+	WORD $0x4e621ca2 /* bic v2.16b, v5.16b, v2.16b */; WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */
+#line 11 "parsing.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "parsing.go"
+	CBNZ R0, l67; WORD $0x6ea33cc1 /* cmhs v1.4s, v6.4s, v3.4s */; FMOVQ 816(RSP), F0; WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */
+#line 11 "parsing.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68
+#line 11 "parsing.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 784(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 768(RSP)
+#line 11 "parsing.go"
+	WORD $0x0ea320d6 /* ssubl v22.2d, v6.2s, v3.2s */; WORD $0x4ea320d7 /* ssubl2 v23.2d, v6.4s, v3.4s */; FMOVQ 832(RSP), F0
+#line 11 "parsing.go"
+	WORD $0x6ee73c01 /* cmhs v1.2d, v0.2d, v7.2d */; FMOVQ 832(RSP), F0; WORD $0x6ee83c00 /* cmhs v0.2d, v0.2d, v8.2d */
+#line 11 "parsing.go"
+	WORD $0x4e611ca2 /* bic v2.16b, v5.16b, v1.16b */; WORD $0x4e601c81 /* bic v1.16b, v4.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "parsing.go"
+	CBNZ R0, l69
+#line 13 "parsing.go"
+	FMOVQ 864(RSP), F0; FMOVQ F0, 752(RSP); MOVD R24, R19; FMOVQ 864(RSP), F9; FMOVQ 864(RSP), F10
+#line 23 "parsing.go"
+	WORD $0x4e042c6d /* smov x13, v3.s[0] */; WORD $0x4e0c2c6c /* smov x12, v3.s[1] */; WORD $0x4e142c6b /* smov x11, v3.s[2] */
+#line 23 "parsing.go"
+	WORD $0x4e1c2c6a /* smov x10, v3.s[3] */
+l71:
+#line 13 "parsing.go"
+	WORD $0x4ee936c4 /* cmgt v4.2d, v22.2d, v9.2d */; WORD $0x4eea36e3 /* cmgt v3.2d, v23.2d, v10.2d */; WORD $0x4e040e62 /* dup v2.4s, w19 */
+#line 13 "parsing.go"
+	WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; FMOVQ 752(RSP), F0
+#line 13 "parsing.go"
+	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */; FMOVQ F0, 752(RSP); WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */
+#line 13 "parsing.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201e10 /* and v16.16b, v16.16b, v0.16b */
+#line 13 "parsing.go"
+	WORD $0x0e043e00 /* umov w0, v16.s[0] */; CBZ R0, l70
+#line 14 "parsing.go"
+	WORD $0x6ee936c1 /* cmhi v1.2d, v22.2d, v9.2d */; WORD $0x6eea36e2 /* cmhi v2.2d, v23.2d, v10.2d */; WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */
+#line 14 "parsing.go"
+	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a41a /* sxtl v26.2d, v0.2s */; WORD $0x4f20a41b /* sxtl2 v27.2d, v0.4s */
+#line 14 "parsing.go"
+	WORD $0x4e611f43 /* bic v3.16b, v26.16b, v1.16b */; WORD $0x4e621f61 /* bic v1.16b, v27.16b, v2.16b */
+#line 14 "parsing.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 14 "parsing.go"
+	CBNZ R0, l72; FMOVQ 784(RSP), F0; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */; FMOVQ 768(RSP), F0
+#line 14 "parsing.go"
+	WORD $0x4eea8403 /* add v3.2d, v0.2d, v10.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0, R8, R7
+#line 14 "parsing.go"
+	WORD $0x4e083e03 /* umov x3, v16.d[0] */; TST $0x1, R3; CSEL NE, R7, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 14 "parsing.go"
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0, R8, R6; TST $0x100, R3; CSEL NE, R6, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
+#line 14 "parsing.go"
+	WORD $0x6e101200 /* ext v0.16b, v16.16b, v16.16b, #2 */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0, R8, R5
+#line 14 "parsing.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R5, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 14 "parsing.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD R1, R8, R4; TST $0x100, R0; CSEL NE, R4, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
+#line 14 "parsing.go"
+	WORD $0x4e40384b /* zip1 v11.8h, v2.8h, v0.8h */
+#line 15 "parsing.go"
+	WORD $0x4f01e560 /* movi v0.16b, #43 */; WORD $0x6e2b8c00 /* cmeq v0.16b, v0.16b, v11.16b */; FMOVQ 800(RSP), F12; VMOV V9.B16, V24.B16
+#line 15 "parsing.go"
+	VMOV V10.B16, V25.B16; WORD $0x4e601e0d /* bic v13.16b, v16.16b, v0.16b */; WORD $0x0e043da0 /* umov w0, v13.s[0] */; CBZ R0, l75
+#line 17 "parsing.go"
+	WORD $0x4f01e4a0 /* movi v0.16b, #37 */; WORD $0x6e2b8c00 /* cmeq v0.16b, v0.16b, v11.16b */; WORD $0x4eff8531 /* add v17.2d, v9.2d, v31.2d */
+#line 17 "parsing.go"
+	WORD $0x4eff8552 /* add v18.2d, v10.2d, v31.2d */; WORD $0x4ef136c2 /* cmgt v2.2d, v22.2d, v17.2d */
+#line 17 "parsing.go"
+	WORD $0x4ef236e3 /* cmgt v3.2d, v23.2d, v18.2d */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 17 "parsing.go"
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221c21 /* and v1.16b, v1.16b, v2.16b */
+#line 17 "parsing.go"
+	WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 17 "parsing.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; VMOV V9.B16, V19.B16; VMOV V10.B16, V20.B16; VMOV V11.B16, V21.B16
+#line 17 "parsing.go"
+	WORD $0x4e201da8 /* and v8.16b, v13.16b, v0.16b */; WORD $0x0e043d00 /* umov w0, v8.s[0] */; CBZ R0, l78
+#line 18 "parsing.go"
+	WORD $0x4efc8524 /* add v4.2d, v9.2d, v28.2d */; WORD $0x4efc8545 /* add v5.2d, v10.2d, v28.2d */
+#line 18 "parsing.go"
+	WORD $0x6ee436c1 /* cmhi v1.2d, v22.2d, v4.2d */; WORD $0x6ee536e2 /* cmhi v2.2d, v23.2d, v5.2d */; WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */
+#line 18 "parsing.go"
+	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a40f /* sxtl2 v15.2d, v0.4s */
+#line 18 "parsing.go"
+	WORD $0x4e611dc3 /* bic v3.16b, v14.16b, v1.16b */; WORD $0x4e621de1 /* bic v1.16b, v15.16b, v2.16b */
+#line 18 "parsing.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "parsing.go"
+	CBNZ R0, l79; WORD $0x4e083d02 /* umov x2, v8.d[0] */; ADD $1, R7, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R6, R17; TST $0x100, R2; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; WORD $0x6e081100 /* ext v0.16b, v8.16b, v8.16b, #2 */; WORD $0x4e083c01 /* umov x1, v0.d[0] */
+#line 18 "parsing.go"
+	ADD $1, R5, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R4, R17; TST $0x100, R1
+#line 18 "parsing.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e403821 /* zip1 v1.8h, v1.8h, v0.8h */
+#line 31 "parsing.go"
+	WORD $0x4f06e600 /* movi v0.16b, #208 */; WORD $0x4e208422 /* add v2.16b, v1.16b, v0.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
+#line 31 "parsing.go"
+	WORD $0x6e223c05 /* cmhs v5.16b, v0.16b, v2.16b */
+#line 33 "parsing.go"
+	WORD $0x4f04e7e0 /* movi v0.16b, #159 */; WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */
+#line 33 "parsing.go"
+	WORD $0x6e203fc3 /* cmhs v3.16b, v30.16b, v0.16b */
+#line 34 "parsing.go"
+	WORD $0x2e3d0004 /* uaddl v4.8h, v0.8b, v29.8b */
+#line 35 "parsing.go"
+	WORD $0x4f05e7e0 /* movi v0.16b, #191 */; WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */
+#line 35 "parsing.go"
+	WORD $0x6e203fc1 /* cmhs v1.16b, v30.16b, v0.16b */
+#line 36 "parsing.go"
+	WORD $0x2e3d0006 /* uaddl v6.8h, v0.8b, v29.8b */
+#line 38 "parsing.go"
+	WORD $0x0f08a421 /* sxtl v1.8h, v1.8b */; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x6ee11c06 /* bif v6.16b, v0.16b, v1.16b */
+#line 38 "parsing.go"
+	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x6ea01c86 /* bit v6.16b, v4.16b, v0.16b */; WORD $0x0f08a4a1 /* sxtl v1.8h, v5.8b */
+#line 38 "parsing.go"
+	WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
+#line 18 "parsing.go"
+	WORD $0x6ef136c0 /* cmhi v0.2d, v22.2d, v17.2d */; WORD $0x6ef236e1 /* cmhi v1.2d, v23.2d, v18.2d */
+#line 18 "parsing.go"
+	WORD $0x4e601dc2 /* bic v2.16b, v14.16b, v0.16b */; WORD $0x4e611de1 /* bic v1.16b, v15.16b, v1.16b */
+#line 18 "parsing.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "parsing.go"
+	CBNZ R0, l80; ADD $2, R7, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $2, R6, R17
+#line 18 "parsing.go"
+	TST $0x100, R2; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R5, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $2, R4, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
+#line 18 "parsing.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e403821 /* zip1 v1.8h, v1.8h, v0.8h */
+#line 31 "parsing.go"
+	WORD $0x4f06e600 /* movi v0.16b, #208 */; WORD $0x4e208423 /* add v3.16b, v1.16b, v0.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
+#line 31 "parsing.go"
+	WORD $0x6e233c07 /* cmhs v7.16b, v0.16b, v3.16b */
+#line 33 "parsing.go"
+	WORD $0x4f04e7e0 /* movi v0.16b, #159 */; WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */
+#line 33 "parsing.go"
+	WORD $0x6e203fc4 /* cmhs v4.16b, v30.16b, v0.16b */
+#line 34 "parsing.go"
+	WORD $0x2e3d0005 /* uaddl v5.8h, v0.8b, v29.8b */
+#line 35 "parsing.go"
+	WORD $0x4f05e7e0 /* movi v0.16b, #191 */; WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */
+#line 35 "parsing.go"
+	WORD $0x6e203fc2 /* cmhs v2.16b, v30.16b, v0.16b */
+#line 36 "parsing.go"
+	WORD $0x2e3d0001 /* uaddl v1.8h, v0.8b, v29.8b */
+#line 38 "parsing.go"
+	WORD $0x0f08a442 /* sxtl v2.8h, v2.8b */; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x6ee21c01 /* bif v1.16b, v0.16b, v2.16b */
+#line 38 "parsing.go"
+	WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */; WORD $0x0f08a4e2 /* sxtl v2.8h, v7.8b */
+#line 38 "parsing.go"
+	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */
+#line 18 "parsing.go"
+	FMOVQ 864(RSP), F0; WORD $0x4e603cc2 /* cmge v2.8h, v6.8h, v0.8h */; FMOVQ 864(RSP), F0; WORD $0x4e603c20 /* cmge v0.8h, v1.8h, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 19 "parsing.go"
+	WORD $0x4f1454c0 /* shl v0.8h, v6.8h, #4 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
+#line 18 "parsing.go"
+	WORD $0x0f10a440 /* sxtl v0.4s, v2.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 18 "parsing.go"
+	WORD $0x6ea11e29 /* bit v9.16b, v17.16b, v1.16b */; WORD $0x6ea01e4a /* bit v10.16b, v18.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x0e212840 /* xtn v0.8b, v2.8h */; WORD $0x6ea01c6b /* bit v11.16b, v3.16b, v0.16b */
+#line 17 "parsing.go"
+	WORD $0x6eae1d33 /* bit v19.16b, v9.16b, v14.16b */; WORD $0x6eaf1d54 /* bit v20.16b, v10.16b, v15.16b */
+#line 17 "parsing.go"
+	WORD $0x6ea81d75 /* bit v21.16b, v11.16b, v8.16b */
+l78:
+#line 15 "parsing.go"
+	WORD $0x0f08a5a0 /* sxtl v0.8h, v13.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 15 "parsing.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea11e78 /* bit v24.16b, v19.16b, v1.16b */
+#line 15 "parsing.go"
+	WORD $0x6ea01e99 /* bit v25.16b, v20.16b, v0.16b */; WORD $0x6ead1eac /* bit v12.16b, v21.16b, v13.16b */
+l75:
+#line 23 "parsing.go"
+	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x6ee036c1 /* cmhi v1.2d, v22.2d, v0.2d */; WORD $0x6ee036e0 /* cmhi v0.2d, v23.2d, v0.2d */
+#line 23 "parsing.go"
+	WORD $0x4e611f42 /* bic v2.16b, v26.16b, v1.16b */; WORD $0x4e601f61 /* bic v1.16b, v27.16b, v0.16b */
+#line 23 "parsing.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "parsing.go"
+	CBNZ R0, l81; ADD R19, R14, R0; ADD R13, R0, R1; TST $0x1, R3; CSEL NE, R1, R26, R17; WORD $0x0d00022c /* st1 {v12.b}[0], [x17] */
+#line 23 "parsing.go"
+	ADD R12, R0, R1; TST $0x100, R3; CSEL NE, R1, R26, R17; WORD $0x0d00062c /* st1 {v12.b}[1], [x17] */; ADD R11, R0, R1; TST $0x10000, R3
+#line 23 "parsing.go"
+	CSEL NE, R1, R26, R17; WORD $0x0d000a2c /* st1 {v12.b}[2], [x17] */; ADD R10, R0, R0; TST $0x1000000, R3; CSEL NE, R0, R26, R17
+#line 23 "parsing.go"
+	WORD $0x0d000e2c /* st1 {v12.b}[3], [x17] */
+#line 13 "parsing.go"
+	WORD $0x4efc8709 /* add v9.2d, v24.2d, v28.2d */; WORD $0x4efc872a /* add v10.2d, v25.2d, v28.2d */; ADD $1, R19, R19; SUB $491, R9, R9
+#line 13 "parsing.go"
+	TBZ $63, R9, l71; JMP l82
+l70:
+#line 13 "parsing.go"
+	FMOVQ 752(RSP), F1
+#line 26 "parsing.go"
+	CBNZ R20, l83; ADD R15<<2, R23, R0; FMOVQ F1, 0(R0); JMP l84
+l83:
+#line 26 "parsing.go"
+	ADD R15<<2, R23, R0; FMOVQ 816(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 26 "parsing.go"
+	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 26 "parsing.go"
+	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; FMOVQ 816(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 26 "parsing.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 26 "parsing.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l84:
+#line 9 "parsing.go"
+	ADD $4, R15, R15; CMP R21, R15; BGE l61; SUB $724, R9, R9; TBZ $63, R9, l62; JMP l85
+l61:
+l60:
+#line 9 "parsing.go"
+	MOVD R9, R20; MOVD 224(RSP), R3; JMP l58
+l67:
+#line 11 "parsing.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 11 "parsing.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 16(R26)
+#line 11 "parsing.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R19; ADD R0, R15, R20; JMP l1
+l68:
+#line 11 "parsing.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 11 "parsing.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F3, 16(R26)
+#line 11 "parsing.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R19; FMOVQ F6, 528(R26); ADD R1<<2, R26, R17; MOVW 528(R17), R0; MOVD R0, 88(RSP); ADD R1, R15, R20
+#line 11 "parsing.go"
+	MOVD $5, R0; MOVD R0, 216(RSP); JMP l1
+l69:
+#line 11 "parsing.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 11 "parsing.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 11 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26)
+#line 11 "parsing.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R19; MOVD 248(RSP), R0; MOVD R0, 88(RSP); ADD R1, R15, R20; MOVD $6, R0; MOVD R0, 216(RSP); JMP l1
+l72:
+#line 14 "parsing.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 14 "parsing.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 14 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F9, 16(R26)
+#line 14 "parsing.go"
+	FMOVQ F10, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R19; FMOVQ F22, 528(R26); FMOVQ F23, 544(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0
+#line 14 "parsing.go"
+	MOVD R0, 88(RSP); ADD R1, R15, R20; MOVD $8, R0; MOVD R0, 216(RSP); JMP l1
+l79:
+#line 18 "parsing.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 18 "parsing.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26)
+#line 18 "parsing.go"
+	FMOVQ F5, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R19; FMOVQ F22, 528(R26); FMOVQ F23, 544(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0
+#line 18 "parsing.go"
+	MOVD R0, 88(RSP); ADD R1, R15, R20; MOVD $9, R0; MOVD R0, 216(RSP); JMP l1
+l80:
+#line 18 "parsing.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 18 "parsing.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F17, 16(R26)
+#line 18 "parsing.go"
+	FMOVQ F18, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R19; FMOVQ F22, 528(R26); FMOVQ F23, 544(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0
+#line 18 "parsing.go"
+	MOVD R0, 88(RSP); ADD R1, R15, R20; MOVD $10, R0; MOVD R0, 216(RSP); JMP l1
+l81:
+#line 23 "parsing.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 23 "parsing.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F22, 528(R26)
+#line 23 "parsing.go"
+	FMOVQ F23, 544(R26); ADD R1<<3, R26, R17; MOVD 528(R17), R0; MOVD R0, 88(RSP); ADD R1, R15, R20; MOVD $11, R0; MOVD R0, 216(RSP); JMP l1
+l82:
+#line 13 "parsing.go"
+	MOVD args+8(FP), R16
+#line 13 "parsing.go"
+	MOVD 0(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R23
+#line 13 "parsing.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
+#line 13 "parsing.go"
+	MOVD args+8(FP), R16
+#line 13 "parsing.go"
+	MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R23
+#line 13 "parsing.go"
+	ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l71
+l85:
 #line 9 "parsing.go"
-	ADD $288, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	MOVD args+8(FP), R16
+#line 9 "parsing.go"
+	MOVD 0(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R23
+#line 9 "parsing.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 9 "parsing.go"
+	MOVD args+8(FP), R16
+#line 9 "parsing.go"
+	MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R23
+#line 9 "parsing.go"
+	ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l62
+l86:
+#line 9 "parsing.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 9 "parsing.go"
+	ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
 pause:
 #line 9 "parsing.go"
-	ADD $288, RSP, R26; MOVD R11, 192(RSP); MOVD R13, 200(RSP); MOVD R21, 208(RSP); MOVD R22, 216(RSP); MOVD R23, 224(RSP); MOVD R8, 232(RSP)
+	ADD $1072, RSP, R26; MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25; MOVD R19, 256(RSP); MOVD R20, 264(RSP); MOVD R21, 272(RSP)
 #line 9 "parsing.go"
-	MOVD R24, 240(RSP); MOVD R14, 248(RSP); MOVD R20, 256(RSP); MOVD R19, 264(RSP); MOVD R15, 272(RSP)
+	MOVD R24, 280(RSP); MOVD R22, 288(RSP); MOVD R9, 296(RSP); MOVD R23, 304(RSP); MOVD R12, 312(RSP); MOVD R15, 320(RSP); MOVD R14, 328(RSP)
+#line 9 "parsing.go"
+	MOVD R13, 336(RSP); FMOVQ F22, 880(RSP); FMOVQ F16, 896(RSP); FMOVQ F15, 912(RSP); FMOVQ F14, 928(RSP); FMOVQ F13, 944(RSP)
+#line 9 "parsing.go"
+	FMOVQ F23, 960(RSP); MOVD R8, 344(RSP); FMOVQ F31, 976(RSP); FMOVQ F28, 992(RSP); FMOVQ F30, 1008(RSP); FMOVQ F29, 1024(RSP)
+#line 9 "parsing.go"
+	FMOVQ F9, 1040(RSP); FMOVQ F10, 1056(RSP); MOVD R11, 352(RSP); MOVD R10, 360(RSP)
 #line 9 "parsing.go"
 	MOVD task+0(FP), R16
 #line 9 "parsing.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26; MOVD 192(RSP), R11
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1072, RSP, R26
 #line 9 "parsing.go"
-	MOVD 200(RSP), R13; MOVD 208(RSP), R21; MOVD 216(RSP), R22; MOVD 224(RSP), R23; MOVD 232(RSP), R8; MOVD 240(RSP), R24; MOVD 248(RSP), R14
+	MOVD $volley_urlDecodeKernel_NEONData<>(SB), R25; MOVD 256(RSP), R19; MOVD 264(RSP), R20; MOVD 272(RSP), R21; MOVD 280(RSP), R24
 #line 9 "parsing.go"
-	MOVD 256(RSP), R20; MOVD 264(RSP), R19; MOVD 272(RSP), R15; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 288(RSP), R22; MOVD 296(RSP), R9; MOVD 304(RSP), R23; MOVD 312(RSP), R12; MOVD 320(RSP), R15; MOVD 328(RSP), R14; MOVD 336(RSP), R13
 #line 9 "parsing.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F16; FMOVQ 912(RSP), F15; FMOVQ 928(RSP), F14; FMOVQ 944(RSP), F13; FMOVQ 960(RSP), F23
+#line 9 "parsing.go"
+	MOVD 344(RSP), R8; FMOVQ 976(RSP), F31; FMOVQ 992(RSP), F28; FMOVQ 1008(RSP), F30; FMOVQ 1024(RSP), F29; FMOVQ 1040(RSP), F9
+#line 9 "parsing.go"
+	FMOVQ 1056(RSP), F10; MOVD 352(RSP), R11; MOVD 360(RSP), R10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 9 "parsing.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 9 "parsing.go"
 	MOVD $1, R16

@@ -83,19 +83,19 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			ISA:    launch.AVX2,
 			Run:    volley_scanKernel_AVX2,
 			Fold:   volley_scanKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15812, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8058, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanKernel_AVX512,
 			Fold:   volley_scanKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1489, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 820, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanKernel_NEON,
 			Fold:   volley_scanKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15164, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7734, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

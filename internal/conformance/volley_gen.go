@@ -97,7 +97,7 @@ var volley_trapsKernel = launch.Kernel[volley_trapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_trapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 97371, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68899, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3876,17 +3876,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1997001, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2137764, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 756492, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 826874, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3592939, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3733702, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4156,17 +4156,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12475, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7251, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4341, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2424, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18535, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10281, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7847,17 +7847,17 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 145359, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 150188, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51912, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54327, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mediansKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 201182, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 206012, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9034,7 +9034,7 @@ var volley_sparseRowsKernel = launch.Kernel[volley_sparseRowsKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13715, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 14655, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10479,17 +10479,17 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumFromPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 271637, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 283420, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFromPlaceKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 131406, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 143188, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumFromPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 603198, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 614980, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10671,17 +10671,17 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumToPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 221488, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 234512, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumToPlaceKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 109616, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 122640, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumToPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 496818, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 509842, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11475,7 +11475,7 @@ var volley_tappedKernel = launch.Kernel[volley_tappedKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tappedKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 262},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 261},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19706,17 +19706,17 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1707},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1722},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 750},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 743},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2156},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2127},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19911,17 +19911,17 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4234},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4203},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1883},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1848},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5540},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5499},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27719,12 +27719,12 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashUpToZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 27132, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28634, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9232, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9608, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

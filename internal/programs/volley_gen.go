@@ -2162,17 +2162,17 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_solveStripsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 766382, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6127021, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_solveStripsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 676692, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5410494, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_solveStripsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1070004, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8544598, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2965,17 +2965,17 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bicgKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 397},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 383},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bicgKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 189},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 172},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bicgKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 579},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 527},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5335,17 +5335,17 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_electricKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 643},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 611},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_electricKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 335},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 321},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_electricKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1027},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 966},
 		},
 	},
 	Compiled: launch.Compiled{

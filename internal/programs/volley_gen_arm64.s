@@ -7009,18 +7009,18 @@ DATA volley_solveStripsKernel_NEONData<>+152(SB)/8, $0x800000004
 GLOBL volley_solveStripsKernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 57 "lud_tiled.go"
-TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2024-24
+TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2008-24
 #line 57 "lud_tiled.go"
-	NO_LOCAL_POINTERS; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R1
 #line 57 "lud_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 400(RSP); MOVD 24(R1), R0; MOVD R0, 408(RSP)
+	MOVD 16(R1), R0; MOVD R0, 392(RSP); MOVD 24(R1), R0; MOVD R0, 400(RSP)
 l4:
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 57 "lud_tiled.go"
-	MOVD 0(R0), R13; MOVD 8(R0), R0; MOVD R0, 384(RSP)
+	MOVD 0(R0), R13; MOVD 8(R0), R0; MOVD R0, 376(RSP)
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R0
 #line 57 "lud_tiled.go"
@@ -7036,23 +7036,23 @@ l4:
 #line 57 "lud_tiled.go"
 	AND R0, R7, R5; MOVD $-536870912, R0; CMP R0, R9; CSEL LT, R0, R9, R0; CMP R2, R3; CSEL LT, R3, R2, R1; CMP R0, R13; CSEL LT, R0, R13, R2
 #line 57 "lud_tiled.go"
-	MOVD 384(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R3; SUB $1, R7, R1
+	MOVD 376(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R3; SUB $1, R7, R1
 #line 57 "lud_tiled.go"
 	MUL R1, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R15, R0; ADD R0, R14, R0; SUB $16, R0, R0; CMP $0, R0
 #line 57 "lud_tiled.go"
 	CSET GE, R0; AND R0, R3, R3; MUL R1, R15, R0; ADD R0, R14, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
 #line 57 "lud_tiled.go"
-	CSEL NE, R7, R2, R1; MOVD 384(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R20; MOVD 384(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0
+	CSEL NE, R7, R2, R1; MOVD 376(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R20; MOVD 376(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0
 #line 57 "lud_tiled.go"
-	MOVD R0, 392(RSP)
+	MOVD R0, 384(RSP)
 l7:
 #line 57 "lud_tiled.go"
 	CMP R20, R13; BLT l8
 l9:
 #line 57 "lud_tiled.go"
-	MOVD R19, R11; MOVD R13, 232(RSP); MOVD 392(RSP), R0; SUB $15, R0, R0; MOVD R0, 360(RSP); MOVD 232(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0
+	MOVD R19, R11; MOVD R13, 248(RSP); MOVD 384(RSP), R0; SUB $15, R0, R0; MOVD R0, 352(RSP); MOVD 248(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0
 #line 57 "lud_tiled.go"
-	BGE l31; MOVD $8192, R14
+	BGE l31
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 57 "lud_tiled.go"
@@ -7060,7 +7060,7 @@ l9:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R2
 #line 58 "lud_tiled.go"
-	MOVD 40(R2), R0; MOVD R0, 176(RSP)
+	MOVD 40(R2), R0; MOVD R0, 168(RSP)
 #line 16 "matrix.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
 #line 16 "matrix.go"
@@ -7070,99 +7070,97 @@ l9:
 #line 16 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 768(RSP)
 #line 16 "matrix.go"
 	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 768(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 752(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 720(RSP)
 #line 16 "matrix.go"
 	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 720(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 704(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 704(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 672(RSP)
 #line 58 "lud_tiled.go"
-	MOVD 176(RSP), R0; ADD $16, R0, R0; MOVD R0, 168(RSP)
+	MOVD 168(RSP), R0; ADD $16, R0, R0; MOVD R0, 160(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R2), R0; MOVD R0, 144(RSP); LSL $2, R9, R4; MOVD $12, R0; MUL R0, R9, R7; LSL $4, R9, R0; MOVD R0, 352(RSP); MOVD $3, R1
+	MOVD 16(R2), R0; MOVD R0, 136(RSP); LSL $2, R9, R4; MOVD $12, R0; MUL R0, R9, R7; LSL $4, R9, R0; MOVD R0, 344(RSP); MOVD $3, R1
 #line 16 "matrix.go"
-	MOVD 24(R2), R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 264(RSP)
+	MOVD 24(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP)
 l33:
 #line 16 "matrix.go"
-	MOVD 232(RSP), R0; MUL R9, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 800(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	MOVD 248(RSP), R0; MUL R9, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 784(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 672(RSP); FMOVQ 784(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0
+	FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 752(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 624(RSP); FMOVQ 736(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 624(RSP); FMOVQ 736(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 720(RSP), F0
+	FMOVQ F0, 608(RSP); FMOVQ 720(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP); FMOVQ 704(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 704(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0
+	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 672(RSP), F0
 #line 16 "matrix.go"
 	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */
 #line 58 "lud_tiled.go"
-	MOVD 176(RSP), R19
+	MOVD 168(RSP), R15
 #line 16 "matrix.go"
-	MOVD 144(RSP), R0; MOVD 232(RSP), R1; ADD R1<<2, R0, R6; MOVD 232(RSP), R0; MUL R0, R9, R1; MOVD 144(RSP), R0; ADD R1<<2, R0, R12
+	MOVD 136(RSP), R0; MOVD 248(RSP), R1; ADD R1<<2, R0, R6; MOVD 248(RSP), R0; MUL R0, R9, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R12
 #line 16 "matrix.go"
-	MOVD 352(RSP), R0; ADD R1, R0, R1; MOVD 144(RSP), R0; ADD R1<<2, R0, R20
+	MOVD 344(RSP), R0; ADD R1, R0, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R19
 l35:
 #line 58 "lud_tiled.go"
-	MOVD 168(RSP), R0; CMP R0, R19; BGE l34
+	MOVD 160(RSP), R0; CMP R0, R15; BGE l34
 #line 16 "matrix.go"
-	MUL R19, R9, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; ADD R0<<2, R6, R15; FMOVQ 0(R15), F18; FMOVQ 16(R15), F19; FMOVQ 32(R15), F20
+	MUL R15, R9, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; ADD R0<<2, R6, R14; FMOVQ 0(R14), F18; FMOVQ 16(R14), F19; FMOVQ 32(R14), F20
 #line 16 "matrix.go"
-	FMOVQ 48(R15), F21; ADD R19<<2, R12, R23; WORD $0x4d40caf6 /* ld1r {v22.4s}, [x23] */; ADD R4, R23, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+	FMOVQ 48(R14), F21; ADD R15<<2, R12, R22; WORD $0x4d40cad6 /* ld1r {v22.4s}, [x22] */; ADD R4, R22, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R23, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */; ADD R7, R23, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */; ADD R7, R22, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R23, R22; WORD $0x4d40cad7 /* ld1r {v23.4s}, [x22] */; ADD R4, R22, R0
+	WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R22, R21; WORD $0x4d40cab7 /* ld1r {v23.4s}, [x21] */; ADD R4, R21, R0
 #line 16 "matrix.go"
-	MOVD R0, 112(RSP); MOVD 112(RSP), R0; WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD R0, 104(RSP); MOVD 104(RSP), R0; WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */; ADD R4<<1, R21, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R22, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */
+	WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */
 #line 16 "matrix.go"
-	ADD R4<<2, R22, R21; WORD $0x4d40cab8 /* ld1r {v24.4s}, [x21] */; ADD R4, R21, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
+	ADD R4<<2, R21, R20; WORD $0x4d40ca98 /* ld1r {v24.4s}, [x20] */; ADD R4, R20, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R21, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+	WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R20, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
+	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R20, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
 #line 16 "matrix.go"
-	ADD R4<<2, R21, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; WORD $0x4d40c819 /* ld1r {v25.4s}, [x0] */; MOVD 32(RSP), R0; ADD R4, R0, R0
+	ADD R4<<2, R20, R24; WORD $0x4d40cb19 /* ld1r {v25.4s}, [x24] */; ADD R4, R24, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0
 #line 16 "matrix.go"
-	MOVD R0, 64(RSP); MOVD 64(RSP), R0; WORD $0x0d409019 /* ld1 {v25.s}[1], [x0] */; MOVD 32(RSP), R0; ADD R4<<1, R0, R0; MOVD R0, 56(RSP)
+	WORD $0x0d409019 /* ld1 {v25.s}[1], [x0] */; ADD R4<<1, R24, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; WORD $0x4d408019 /* ld1 {v25.s}[2], [x0] */; MOVD 32(RSP), R0; ADD R7, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
-#line 16 "matrix.go"
-	WORD $0x4d409019 /* ld1 {v25.s}[3], [x0] */
+	WORD $0x4d408019 /* ld1 {v25.s}[2], [x0] */; ADD R7, R24, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; WORD $0x4d409019 /* ld1 {v25.s}[3], [x0] */
 #line 60 "lud_tiled.go"
-	MOVD $-9223372036854775805, R0; CMP R0, R19; CSEL LT, R0, R19, R0; MOVD 176(RSP), R3; SUB $3, R0, R8
+	MOVD $-9223372036854775805, R0; CMP R0, R15; CSEL LT, R0, R15, R0; MOVD 168(RSP), R3; SUB $3, R0, R8
 #line 16 "matrix.go"
-	MOVD 144(RSP), R0; MOVD 40(RSP), R1; ADD R1<<2, R0, R10; MOVD 144(RSP), R0; ADD R19<<2, R0, R5
+	MOVD 136(RSP), R0; MOVD 32(RSP), R1; ADD R1<<2, R0, R10; MOVD 136(RSP), R0; ADD R15<<2, R0, R5
 l38:
 #line 60 "lud_tiled.go"
 	CMP R8, R3; BGE l37
@@ -7175,7 +7173,7 @@ l38:
 #line 61 "lud_tiled.go"
 	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	LSL $4, R3, R0; CMP R13, R14; BGE l40; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+	LSL $4, R3, R0; CMP $2048, R13; BLE l40; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 16 "matrix.go"
 	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
 l40:
@@ -7276,9 +7274,9 @@ l37:
 	MOVD $0, R0; MOVD R0, R8
 l43:
 #line 60 "lud_tiled.go"
-	CMP R19, R3; BGE l42
+	CMP R15, R3; BGE l42
 #line 16 "matrix.go"
-	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R24; ADD R24<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R23; ADD R23<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
@@ -7286,15 +7284,15 @@ l43:
 #line 61 "lud_tiled.go"
 	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	AND $15, R8, R0; CBNZ R0, l45; MOVD 144(RSP), R0; ADD R3<<2, R0, R2; MOVD 256(RSP), R0; SUB R3, R0, R0; SUB $4, R0, R1; MOVD 264(RSP), R0
+	AND $15, R8, R0; CBNZ R0, l45; MOVD 136(RSP), R0; ADD R3<<2, R0, R2; MOVD 208(RSP), R0; SUB R3, R0, R0; SUB $4, R0, R1; MOVD 216(RSP), R0
 #line 16 "matrix.go"
 	CMP $0, R0; BLS l46; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l46; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 16 "matrix.go"
-	FMOVQ 672(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+	FMOVQ 656(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	FMOVQ 640(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+	FMOVQ 624(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	FMOVQ 608(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
+	FMOVQ 592(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
 #line 16 "matrix.go"
 	WORD $0x4ee137c4 /* cmgt v4.2d, v30.2d, v1.2d */; WORD $0x4ee137a0 /* cmgt v0.2d, v29.2d, v1.2d */
 #line 16 "matrix.go"
@@ -7306,9 +7304,9 @@ l43:
 #line 16 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "matrix.go"
-	CBNZ R0, l46; FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26)
+	CBNZ R0, l46; FMOVQ 656(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 304(R26)
 #line 16 "matrix.go"
-	FMOVQ 624(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26)
+	FMOVQ 608(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26)
 #line 16 "matrix.go"
 	MOVD 272(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0
 #line 16 "matrix.go"
@@ -7364,7 +7362,7 @@ l45:
 #line 16 "matrix.go"
 	ADD R0, R26, R17; FMOVQ 64(R17), F4; ADD $4, R8, R0; AND $15, R0, R8
 #line 62 "lud_tiled.go"
-	ADD R24<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc36 /* fmls v22.4s, v1.4s, v0.4s */
+	ADD R23<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc36 /* fmls v22.4s, v1.4s, v0.4s */
 #line 62 "lud_tiled.go"
 	WORD $0x4ea0cc57 /* fmls v23.4s, v2.4s, v0.4s */; WORD $0x4ea0cc78 /* fmls v24.4s, v3.4s, v0.4s */
 #line 62 "lud_tiled.go"
@@ -7377,48 +7375,48 @@ l42:
 #line 60 "lud_tiled.go"
 	VMOV V24.B16, V6.B16; VMOV V25.B16, V7.B16
 #line 19 "matrix.go"
-	FMOVQ F0, 0(R15); FMOVQ F1, 16(R15); FMOVQ F2, 32(R15); FMOVQ F3, 48(R15)
+	FMOVQ F0, 0(R14); FMOVQ F1, 16(R14); FMOVQ F2, 32(R14); FMOVQ F3, 48(R14)
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; ADD R0, R19, R1
+	MOVD 32(RSP), R0; ADD R0, R15, R1
 #line 65 "lud_tiled.go"
-	MOVD 144(RSP), R0; ADD R1<<2, R0, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fc81 /* fdiv v1.4s, v4.4s, v0.4s */
+	MOVD 136(RSP), R0; ADD R1<<2, R0, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fc81 /* fdiv v1.4s, v4.4s, v0.4s */
 #line 65 "lud_tiled.go"
 	WORD $0x6e20fca2 /* fdiv v2.4s, v5.4s, v0.4s */; WORD $0x6e20fcc3 /* fdiv v3.4s, v6.4s, v0.4s */
 #line 65 "lud_tiled.go"
 	WORD $0x6e20fce0 /* fdiv v0.4s, v7.4s, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x0d0082e1 /* st1 {v1.s}[0], [x23] */; MOVD 136(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */; MOVD 128(RSP), R0
+	WORD $0x0d0082c1 /* st1 {v1.s}[0], [x22] */; MOVD 128(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */; MOVD 120(RSP), R0
 #line 19 "matrix.go"
-	WORD $0x4d008001 /* st1 {v1.s}[2], [x0] */; MOVD 120(RSP), R0; WORD $0x4d009001 /* st1 {v1.s}[3], [x0] */
+	WORD $0x4d008001 /* st1 {v1.s}[2], [x0] */; MOVD 112(RSP), R0; WORD $0x4d009001 /* st1 {v1.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d0082c2 /* st1 {v2.s}[0], [x22] */; MOVD 112(RSP), R0; WORD $0x0d009002 /* st1 {v2.s}[1], [x0] */; MOVD 104(RSP), R0
+	WORD $0x0d0082a2 /* st1 {v2.s}[0], [x21] */; MOVD 104(RSP), R0; WORD $0x0d009002 /* st1 {v2.s}[1], [x0] */; MOVD 96(RSP), R0
 #line 19 "matrix.go"
-	WORD $0x4d008002 /* st1 {v2.s}[2], [x0] */; MOVD 96(RSP), R0; WORD $0x4d009002 /* st1 {v2.s}[3], [x0] */
+	WORD $0x4d008002 /* st1 {v2.s}[2], [x0] */; MOVD 88(RSP), R0; WORD $0x4d009002 /* st1 {v2.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d0082a3 /* st1 {v3.s}[0], [x21] */; MOVD 88(RSP), R0; WORD $0x0d009003 /* st1 {v3.s}[1], [x0] */; MOVD 80(RSP), R0
+	WORD $0x0d008283 /* st1 {v3.s}[0], [x20] */; MOVD 80(RSP), R0; WORD $0x0d009003 /* st1 {v3.s}[1], [x0] */; MOVD 72(RSP), R0
 #line 19 "matrix.go"
-	WORD $0x4d008003 /* st1 {v3.s}[2], [x0] */; MOVD 72(RSP), R0; WORD $0x4d009003 /* st1 {v3.s}[3], [x0] */; MOVD 32(RSP), R0
+	WORD $0x4d008003 /* st1 {v3.s}[2], [x0] */; MOVD 64(RSP), R0; WORD $0x4d009003 /* st1 {v3.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 64(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 56(RSP), R0
+	WORD $0x0d008300 /* st1 {v0.s}[0], [x24] */; MOVD 56(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 48(RSP), R0
 #line 19 "matrix.go"
-	WORD $0x4d008000 /* st1 {v0.s}[2], [x0] */; MOVD 48(RSP), R0; WORD $0x4d009000 /* st1 {v0.s}[3], [x0] */
+	WORD $0x4d008000 /* st1 {v0.s}[2], [x0] */; MOVD 40(RSP), R0; WORD $0x4d009000 /* st1 {v0.s}[3], [x0] */
 #line 58 "lud_tiled.go"
-	ADD $1, R19, R19; SUB $1067, R11, R11; TBZ $63, R11, l35; JMP l51
+	ADD $1, R15, R15; SUB $1067, R11, R11; TBZ $63, R11, l35; JMP l51
 l34:
 #line 57 "lud_tiled.go"
-	MOVD 232(RSP), R0; ADD $16, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BGE l32; SUB $1105, R11, R11
+	MOVD 248(RSP), R0; ADD $16, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l32; SUB $1105, R11, R11
 #line 57 "lud_tiled.go"
 	TBZ $63, R11, l33; JMP l52
 l32:
 l31:
 #line 57 "lud_tiled.go"
-	MOVD 232(RSP), R13; MOVD R11, R19; MOVD 392(RSP), R0; CMP R0, R13; BLT l53
+	MOVD 248(RSP), R13; MOVD R11, R19; MOVD 384(RSP), R0; CMP R0, R13; BLT l53
 l54:
 #line 57 "lud_tiled.go"
-	MOVD 384(RSP), R20; MOVD 384(RSP), R0; CMP R0, R13; BLT l7
+	MOVD 376(RSP), R20; MOVD 376(RSP), R0; CMP R0, R13; BLT l7
 l6:
 #line 57 "lud_tiled.go"
-	MOVD 400(RSP), R0; ADD $1, R0, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0; MOVD 408(RSP), R1; CMP R1, R0; BGE l3; SUB $1823, R19, R19
+	MOVD 392(RSP), R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BGE l3; SUB $1823, R19, R19
 #line 57 "lud_tiled.go"
 	TBZ $63, R19, l4; JMP l79
 l3:
@@ -7439,7 +7437,7 @@ l1:
 	RET
 l8:
 #line 57 "lud_tiled.go"
-	MOVD R19, R4; MOVD R20, R21; MOVD 400(RSP), R22; CMP R21, R13; BGE l11
+	MOVD R19, R4; MOVD R20, R21; MOVD 392(RSP), R22; CMP R21, R13; BGE l11
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R0
 #line 58 "lud_tiled.go"
@@ -7496,7 +7494,7 @@ l14:
 l12:
 l11:
 #line 57 "lud_tiled.go"
-	MOVD R4, R19; MOVD R20, R13; MOVD 384(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
+	MOVD R4, R19; MOVD R20, R13; MOVD 376(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
 l17:
 #line 16 "matrix.go"
 	MOVD $2, R0; JMP l1
@@ -7528,7 +7526,7 @@ resume0:
 #line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R7
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
+	MOVD 16(R16), R17; ADD R17, R6; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
 l27:
 #line 16 "matrix.go"
 	MOVD $9, R0; JMP l1
@@ -7541,7 +7539,7 @@ resume1:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; ADD $1184, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; ADD $1168, RSP, R26
 #line 58 "lud_tiled.go"
 	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
 l29:
@@ -7553,20 +7551,16 @@ resume2:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R14; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+	MOVD 16(R16), R17; ADD R17, R14; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R20
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7602,10 +7596,6 @@ l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7614,20 +7604,20 @@ l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R20
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7663,10 +7653,6 @@ resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7675,45 +7661,45 @@ resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 60 "lud_tiled.go"
 	MOVD $131072, R11; JMP l38
 l46:
 #line 16 "matrix.go"
-	FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 624(RSP), F0
+	FMOVQ 656(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 608(RSP), F0
 #line 16 "matrix.go"
-	FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26); MOVD 256(RSP), R0
+	FMOVQ F0, 320(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26); MOVD 208(RSP), R0
 #line 16 "matrix.go"
-	SUB $1, R0, R0; MOVD R0, 200(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
+	SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD $65535, R0; MOVD R0, 200(RSP)
 l48:
 #line 16 "matrix.go"
-	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 216(RSP)
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 192(RSP)
 #line 16 "matrix.go"
-	MOVD $0, R0; MOVD R0, 416(RSP)
+	MOVD $0, R0; MOVD R0, 408(RSP)
 l49:
 #line 16 "matrix.go"
-	MOVD 216(RSP), R0; ADD R0, R3, R1; MOVD 416(RSP), R0; ADD R0, R1, R1; MOVD 200(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 144(RSP), R0
+	MOVD 192(RSP), R0; ADD R0, R3, R1; MOVD 408(RSP), R0; ADD R0, R1, R1; MOVD 176(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 136(RSP), R0
 #line 16 "matrix.go"
-	MOVWU (R0)(R1<<2), R0; MOVD R0, 160(RSP); MOVD 416(RSP), R0; LSL $2, R0, R2; AND $-4, R2, R1; MOVD 208(RSP), R0; LSL $2, R0, R0
+	MOVWU (R0)(R1<<2), R0; MOVD R0, 152(RSP); MOVD 408(RSP), R0; LSL $2, R0, R2; AND $-4, R2, R1; MOVD 184(RSP), R0; LSL $2, R0, R0
 #line 16 "matrix.go"
-	MOVD R0, 152(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 152(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 160(RSP), R0; ADD R1, R26, R17
+	MOVD R0, 144(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 144(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 152(RSP), R0; ADD R1, R26, R17
 #line 16 "matrix.go"
-	MOVW R0, 16(R17); MOVD 416(RSP), R0; ADD $1, R0, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0; CMP $4, R0; BLT l49; MOVD 240(RSP), R0
+	MOVW R0, 16(R17); MOVD 408(RSP), R0; ADD $1, R0, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0; CMP $4, R0; BLT l49; MOVD 200(RSP), R0
 #line 16 "matrix.go"
-	SUB $1, R0, R1; MOVD 240(RSP), R0; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l48; JMP l47
+	SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l48; JMP l47
 l50:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R20
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7749,10 +7735,6 @@ l50:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7761,20 +7743,20 @@ l50:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R20
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7810,10 +7792,6 @@ resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
-#line 60 "lud_tiled.go"
-	MOVD args+8(FP), R16
-#line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7822,46 +7800,50 @@ resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R16
+#line 60 "lud_tiled.go"
+	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 60 "lud_tiled.go"
 	MOVD $131072, R11; JMP l43
 l51:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
-	MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
-	MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 58 "lud_tiled.go"
 	MOVD $131072, R11; JMP l35
 l52:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $1184, RSP, R26
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1168, RSP, R26
 #line 57 "lud_tiled.go"
 	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l33
 l53:
 #line 57 "lud_tiled.go"
-	MOVD R19, R6; MOVD R13, 368(RSP); MOVD 392(RSP), R0; MOVD R0, 376(RSP); MOVD 368(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BGE l56
+	MOVD R19, R6; MOVD R13, 360(RSP); MOVD 384(RSP), R0; MOVD R0, 368(RSP); MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BGE l56
 #line 57 "lud_tiled.go"
 	FMOVQ 128(R25), F16
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R1
 #line 58 "lud_tiled.go"
-	MOVD 40(R1), R0; MOVD R0, 312(RSP)
+	MOVD 40(R1), R0; MOVD R0, 304(RSP)
 #line 16 "matrix.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 8(R1), R14; WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
@@ -7875,37 +7857,37 @@ l53:
 #line 16 "matrix.go"
 	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */
 #line 58 "lud_tiled.go"
-	MOVD 312(RSP), R0; ADD $16, R0, R0; MOVD R0, 304(RSP)
+	MOVD 304(RSP), R0; ADD $16, R0, R0; MOVD R0, 296(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R1), R15; MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
+	MOVD 16(R1), R15; MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
 #line 16 "matrix.go"
-	MOVD R0, 184(RSP)
+	MOVD R0, 224(RSP)
 l58:
 #line 57 "lud_tiled.go"
-	MOVD 376(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 368(RSP), R0; MOVD 360(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 57 "lud_tiled.go"
 	WORD $0x4eb0340d /* cmgt v13.4s, v0.4s, v16.4s */
 #line 16 "matrix.go"
-	MOVD 368(RSP), R0; MUL R14, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef840c /* add v12.2d, v0.2d, v15.2d */
+	MOVD 360(RSP), R0; MUL R14, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef840c /* add v12.2d, v0.2d, v15.2d */
 #line 16 "matrix.go"
 	WORD $0x4eee840b /* add v11.2d, v0.2d, v14.2d */
 #line 58 "lud_tiled.go"
-	MOVD 312(RSP), R10
+	MOVD 304(RSP), R10
 #line 16 "matrix.go"
-	MOVD 368(RSP), R0; ADD R0<<2, R15, R13; WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MOVD 360(RSP), R0; ADD R0<<2, R15, R13; WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4e083c0c /* umov x12, v0.d[0] */; WORD $0x4e083da9 /* umov x9, v13.d[0] */; WORD $0x4e183dab /* umov x11, v13.d[1] */
 #line 16 "matrix.go"
-	WORD $0x4e083d80 /* umov x0, v12.d[0] */; MOVD R0, 296(RSP); WORD $0x4e183d80 /* umov x0, v12.d[1] */; MOVD R0, 288(RSP)
+	WORD $0x4e083d80 /* umov x0, v12.d[0] */; MOVD R0, 288(RSP); WORD $0x4e183d80 /* umov x0, v12.d[1] */; MOVD R0, 280(RSP)
 #line 16 "matrix.go"
-	WORD $0x6e0d41a0 /* ext v0.16b, v13.16b, v13.16b, #8 */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; MOVD R0, 280(RSP)
+	WORD $0x6e0d41a0 /* ext v0.16b, v13.16b, v13.16b, #8 */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; MOVD R0, 272(RSP)
 #line 16 "matrix.go"
-	WORD $0x4e083c14 /* umov x20, v0.d[0] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; MOVD R0, 272(RSP)
+	WORD $0x4e083c14 /* umov x20, v0.d[0] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; MOVD R0, 264(RSP)
 #line 16 "matrix.go"
 	WORD $0x0f20a5aa /* sxtl v10.2d, v13.2s */; WORD $0x4f20a5a9 /* sxtl2 v9.2d, v13.4s */
 l60:
 #line 58 "lud_tiled.go"
-	MOVD 304(RSP), R0; CMP R0, R10; BGE l59
+	MOVD 296(RSP), R0; CMP R0, R10; BGE l59
 #line 16 "matrix.go"
 	MUL R10, R14, R19; CBNZ R12, l62; ADD R19<<2, R13, R0; FMOVQ 0(R0), F2; JMP l63
 l62:
@@ -7919,17 +7901,17 @@ l62:
 	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l63:
 #line 16 "matrix.go"
-	ADD R10<<2, R15, R7; MOVD 296(RSP), R0; ADD R0<<2, R7, R24; TST $0x1, R9; CSEL NE, R24, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R10<<2, R15, R7; MOVD 288(RSP), R0; ADD R0<<2, R7, R24; TST $0x1, R9; CSEL NE, R24, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 16 "matrix.go"
-	MOVD 288(RSP), R0; ADD R0<<2, R7, R23; TST $0x100000000, R9; CSEL NE, R23, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+	MOVD 280(RSP), R0; ADD R0<<2, R7, R23; TST $0x100000000, R9; CSEL NE, R23, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 16 "matrix.go"
-	MOVD 280(RSP), R0; ADD R0<<2, R7, R22; TST $0x1, R20; CSEL NE, R22, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; MOVD 272(RSP), R0
+	MOVD 272(RSP), R0; ADD R0<<2, R7, R22; TST $0x1, R20; CSEL NE, R22, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; MOVD 264(RSP), R0
 #line 16 "matrix.go"
 	ADD R0<<2, R7, R21; TST $0x100000000, R20; CSEL NE, R21, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 16 "matrix.go"
 	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
 #line 60 "lud_tiled.go"
-	VMOV V2.B16, V7.B16; VMOV V0.B16, V8.B16; MOVD 312(RSP), R2; MOVD $0, R0; MOVD R0, R4
+	VMOV V2.B16, V7.B16; VMOV V0.B16, V8.B16; MOVD 304(RSP), R2; MOVD $0, R0; MOVD R0, R4
 #line 16 "matrix.go"
 	ADD R19<<2, R15, R8
 l65:
@@ -7950,7 +7932,7 @@ l68:
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */
 #line 16 "matrix.go"
-	AND $15, R4, R0; CBNZ R0, l69; ADD R2<<2, R15, R3; MOVD 192(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 184(RSP), R0; CMP $0, R0; BLS l70
+	AND $15, R4, R0; CBNZ R0, l69; ADD R2<<2, R15, R3; MOVD 232(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 224(RSP), R0; CMP $0, R0; BLS l70
 #line 16 "matrix.go"
 	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l70; WORD $0x4e080c20 /* dup v0.2d, x1 */; VMOV V0.B16, V2.B16
 #line 16 "matrix.go"
@@ -8010,34 +7992,34 @@ l76:
 	ADD $1, R10, R10; SUB $323, R6, R6; TBZ $63, R6, l60; JMP l77
 l59:
 #line 57 "lud_tiled.go"
-	MOVD 368(RSP), R0; ADD $4, R0, R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BGE l57; SUB $360, R6, R6
+	MOVD 360(RSP), R0; ADD $4, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BGE l57; SUB $360, R6, R6
 #line 57 "lud_tiled.go"
 	TBZ $63, R6, l58; JMP l78
 l57:
 l56:
 #line 57 "lud_tiled.go"
-	MOVD R6, R19; MOVD 392(RSP), R13; JMP l54
+	MOVD R6, R19; MOVD 384(RSP), R13; JMP l54
 l70:
 #line 16 "matrix.go"
-	FMOVQ F12, 272(R26); FMOVQ F11, 288(R26); MOVD 192(RSP), R0; SUB $1, R0, R0; MOVD R0, 328(RSP); FMOVQ 144(R25), F0
+	FMOVQ F12, 272(R26); FMOVQ F11, 288(R26); MOVD 232(RSP), R0; SUB $1, R0, R0; MOVD R0, 320(RSP); FMOVQ 144(R25), F0
 #line 16 "matrix.go"
 	WORD $0x4e201da0 /* and v0.16b, v13.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
 l72:
 #line 16 "matrix.go"
-	MOVD 344(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 336(RSP)
+	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 312(RSP); MOVD 312(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 328(RSP)
 #line 16 "matrix.go"
 	MOVD $0, R0; MOVD R0, R3
 l73:
 #line 16 "matrix.go"
-	MOVD 336(RSP), R0; ADD R0, R2, R0; ADD R3, R0, R1; MOVD 328(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R15)(R0<<2), R0
+	MOVD 328(RSP), R0; ADD R0, R2, R0; ADD R3, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R15)(R0<<2), R0
 #line 16 "matrix.go"
-	MOVD R0, 248(RSP); LSL $2, R3, R1; AND $-4, R1, R0; MOVD R0, 224(RSP); MOVD 320(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R0; MOVD R0, 424(RSP)
+	MOVD R0, 256(RSP); LSL $2, R3, R1; AND $-4, R1, R0; MOVD R0, 240(RSP); MOVD 312(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R0; MOVD R0, 416(RSP)
 #line 16 "matrix.go"
-	MOVD 224(RSP), R0; MOVD $3, R1; MUL R1, R0, R1; MOVD 424(RSP), R0; ADD R1, R0, R1; MOVD 248(RSP), R0; ADD R1, R26, R17; MOVW R0, 784(R17)
+	MOVD 240(RSP), R0; MOVD $3, R1; MUL R1, R0, R1; MOVD 416(RSP), R0; ADD R1, R0, R1; MOVD 256(RSP), R0; ADD R1, R26, R17; MOVW R0, 784(R17)
 #line 16 "matrix.go"
-	ADD $1, R3, R3; CMP $4, R3; BLT l73; MOVD 344(RSP), R0; SUB $1, R0, R1; MOVD 344(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP); CBNZ R0, l72
+	ADD $1, R3, R3; CMP $4, R3; BLT l73; MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l72
 #line 16 "matrix.go"
 	JMP l71
 l74:
@@ -8057,7 +8039,7 @@ resume7:
 #line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R8
 #line 60 "lud_tiled.go"
-	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+	ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
 l77:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -8067,7 +8049,7 @@ resume8:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 58 "lud_tiled.go"
 	MOVD $131072, R6; JMP l60
 l78:
@@ -8079,50 +8061,50 @@ resume9:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R15; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
+	MOVD 16(R16), R17; ADD R17, R15; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
 l79:
 #line 57 "lud_tiled.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 57 "lud_tiled.go"
-	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
 pause:
 #line 57 "lud_tiled.go"
-	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 432(RSP); MOVD R13, 440(RSP); MOVD R22, 448(RSP)
+	ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 424(RSP); MOVD R13, 432(RSP); MOVD R22, 440(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R20, 456(RSP); MOVD R21, 464(RSP); MOVD R15, 472(RSP); MOVD R12, 480(RSP); MOVD R11, 488(RSP); MOVD R5, 496(RSP); MOVD R19, 504(RSP)
+	MOVD R20, 448(RSP); MOVD R21, 456(RSP); MOVD R15, 464(RSP); MOVD R12, 472(RSP); MOVD R11, 480(RSP); MOVD R5, 488(RSP); MOVD R19, 496(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R8, 512(RSP); MOVD R14, 520(RSP); MOVD R10, 528(RSP); MOVD R9, 536(RSP); FMOVQ F2, 816(RSP); FMOVQ F3, 832(RSP); MOVD R1, 544(RSP)
+	MOVD R8, 504(RSP); MOVD R14, 512(RSP); MOVD R10, 520(RSP); MOVD R9, 528(RSP); FMOVQ F2, 800(RSP); FMOVQ F3, 816(RSP); MOVD R1, 536(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R7, 552(RSP); MOVD R6, 560(RSP); FMOVQ F31, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F29, 880(RSP); MOVD R23, 568(RSP); MOVD R4, 576(RSP)
+	MOVD R7, 544(RSP); MOVD R6, 552(RSP); FMOVQ F31, 832(RSP); FMOVQ F30, 848(RSP); FMOVQ F29, 864(RSP); MOVD R4, 560(RSP); MOVD R24, 568(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F18, 896(RSP); FMOVQ F19, 912(RSP); FMOVQ F20, 928(RSP); FMOVQ F21, 944(RSP); FMOVQ F22, 960(RSP); FMOVQ F23, 976(RSP)
+	FMOVQ F18, 880(RSP); FMOVQ F19, 896(RSP); FMOVQ F20, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F22, 944(RSP); FMOVQ F23, 960(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F24, 992(RSP); FMOVQ F25, 1008(RSP); FMOVQ F16, 1024(RSP); FMOVQ F13, 1040(RSP); FMOVQ F15, 1056(RSP); FMOVQ F14, 1072(RSP)
+	FMOVQ F24, 976(RSP); FMOVQ F25, 992(RSP); FMOVQ F16, 1008(RSP); FMOVQ F13, 1024(RSP); FMOVQ F15, 1040(RSP); FMOVQ F14, 1056(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F12, 1088(RSP); FMOVQ F11, 1104(RSP); MOVD R24, 584(RSP); FMOVQ F7, 1120(RSP); FMOVQ F8, 1136(RSP); MOVD R2, 592(RSP)
+	FMOVQ F12, 1072(RSP); FMOVQ F11, 1088(RSP); MOVD R23, 576(RSP); FMOVQ F7, 1104(RSP); FMOVQ F8, 1120(RSP); MOVD R2, 584(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F10, 1152(RSP); FMOVQ F9, 1168(RSP)
+	FMOVQ F10, 1136(RSP); FMOVQ F9, 1152(RSP)
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1184, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
 #line 57 "lud_tiled.go"
-	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 432(RSP), R3; MOVD 440(RSP), R13; MOVD 448(RSP), R22; MOVD 456(RSP), R20
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 424(RSP), R3; MOVD 432(RSP), R13; MOVD 440(RSP), R22; MOVD 448(RSP), R20
 #line 57 "lud_tiled.go"
-	MOVD 464(RSP), R21; MOVD 472(RSP), R15; MOVD 480(RSP), R12; MOVD 488(RSP), R11; MOVD 496(RSP), R5; MOVD 504(RSP), R19; MOVD 512(RSP), R8
+	MOVD 456(RSP), R21; MOVD 464(RSP), R15; MOVD 472(RSP), R12; MOVD 480(RSP), R11; MOVD 488(RSP), R5; MOVD 496(RSP), R19; MOVD 504(RSP), R8
 #line 57 "lud_tiled.go"
-	MOVD 520(RSP), R14; MOVD 528(RSP), R10; MOVD 536(RSP), R9; FMOVQ 816(RSP), F2; FMOVQ 832(RSP), F3; MOVD 544(RSP), R1; MOVD 552(RSP), R7
+	MOVD 512(RSP), R14; MOVD 520(RSP), R10; MOVD 528(RSP), R9; FMOVQ 800(RSP), F2; FMOVQ 816(RSP), F3; MOVD 536(RSP), R1; MOVD 544(RSP), R7
 #line 57 "lud_tiled.go"
-	MOVD 560(RSP), R6; FMOVQ 848(RSP), F31; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F29; MOVD 568(RSP), R23; MOVD 576(RSP), R4; FMOVQ 896(RSP), F18
+	MOVD 552(RSP), R6; FMOVQ 832(RSP), F31; FMOVQ 848(RSP), F30; FMOVQ 864(RSP), F29; MOVD 560(RSP), R4; MOVD 568(RSP), R24; FMOVQ 880(RSP), F18
 #line 57 "lud_tiled.go"
-	FMOVQ 912(RSP), F19; FMOVQ 928(RSP), F20; FMOVQ 944(RSP), F21; FMOVQ 960(RSP), F22; FMOVQ 976(RSP), F23; FMOVQ 992(RSP), F24
+	FMOVQ 896(RSP), F19; FMOVQ 912(RSP), F20; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F22; FMOVQ 960(RSP), F23; FMOVQ 976(RSP), F24
 #line 57 "lud_tiled.go"
-	FMOVQ 1008(RSP), F25; FMOVQ 1024(RSP), F16; FMOVQ 1040(RSP), F13; FMOVQ 1056(RSP), F15; FMOVQ 1072(RSP), F14; FMOVQ 1088(RSP), F12
+	FMOVQ 992(RSP), F25; FMOVQ 1008(RSP), F16; FMOVQ 1024(RSP), F13; FMOVQ 1040(RSP), F15; FMOVQ 1056(RSP), F14; FMOVQ 1072(RSP), F12
 #line 57 "lud_tiled.go"
-	FMOVQ 1104(RSP), F11; MOVD 584(RSP), R24; FMOVQ 1120(RSP), F7; FMOVQ 1136(RSP), F8; MOVD 592(RSP), R2; FMOVQ 1152(RSP), F10
+	FMOVQ 1088(RSP), F11; MOVD 576(RSP), R23; FMOVQ 1104(RSP), F7; FMOVQ 1120(RSP), F8; MOVD 584(RSP), R2; FMOVQ 1136(RSP), F10
 #line 57 "lud_tiled.go"
-	FMOVQ 1168(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 1152(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 57 "lud_tiled.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 57 "lud_tiled.go"
@@ -10129,80 +10111,78 @@ DATA volley_bicgKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_bicgKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 39 "matvec.go"
-TEXT ·volley_bicgKernel_NEON(SB), 0, $2600-24
+TEXT ·volley_bicgKernel_NEON(SB), 0, $2568-24
 #line 39 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
 #line 39 "matvec.go"
 	MOVD task+0(FP), R1
 #line 39 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 80(RSP)
 #line 39 "matvec.go"
-	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 160(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 160(RSP), R1
+	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 144(RSP); MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 144(RSP), R1
 #line 39 "matvec.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R0, R0
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
 #line 39 "matvec.go"
-	MOVD R0, 168(RSP)
+	MOVD R0, 152(RSP)
 l4:
 #line 39 "matvec.go"
-	MOVD 80(RSP), R0; MOVD R0, 72(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 39 "matvec.go"
-	MOVD 104(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R3; MOVD 96(RSP), R0; MOVD R0, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0
+	MOVD 80(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 48(RSP), R0; MOVD 128(RSP), R1
 #line 39 "matvec.go"
-	MOVD 144(RSP), R1; ADD R1, R0, R2; MOVD 168(RSP), R0; MOVD 104(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP); CMP $6, R3
-#line 39 "matvec.go"
-	BLT l13
+	ADD R1, R0, R2; MOVD 152(RSP), R0; MOVD 80(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $4, R3; BLT l13
 l14:
 l12:
 #line 39 "matvec.go"
-	MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R2; MOVD 64(RSP), R8; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 112(RSP)
+	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 144(RSP), R1; MOVD 40(RSP), R8; MOVD 40(RSP), R0; SUB R0, R24, R0; MOVD R0, 88(RSP)
 l19:
 #line 39 "matvec.go"
-	CMP R8, R2; BGE l20; MOVD R2, 216(RSP); MOVD R8, R12; MOVD 72(RSP), R9; MOVD 56(RSP), R0; MOVD R0, 208(RSP); MOVD $4, R0; MOVD R0, 128(RSP)
+	CMP R8, R1; BGE l20; MOVD R1, 200(RSP); MOVD R8, R13; MOVD 48(RSP), R10; MOVD 32(RSP), R0; MOVD R0, 192(RSP); MOVD $4, R0; MOVD R0, 120(RSP)
 #line 39 "matvec.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 16 "matrix.go"
 	MOVD args+8(FP), R2
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 200(RSP); MOVD 24(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 184(RSP); MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 16 "matrix.go"
-	SUB $3, R0, R24; MOVD 16(R2), R0; MOVD R0, 192(RSP)
+	SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 16(R2), R0; MOVD R0, 176(RSP)
 #line 41 "matvec.go"
-	MOVD 96(R2), R0; MOVD R0, 120(RSP); MOVD 48(R2), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 96(R2), R0; MOVD R0, 112(RSP); MOVD 48(R2), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 41 "matvec.go"
 	SUB $3, R0, R23; MOVD 40(R2), R22
 #line 41 "matvec.go"
 	MOVD task+0(FP), R0
 #line 41 "matvec.go"
-	MOVBU 104(R0), R11; FMOVQ 32(R25), F7; MOVD 88(R2), R0; MOVD R0, 184(RSP)
+	MOVBU 104(R0), R12; FMOVQ 32(R25), F7; MOVD 88(R2), R0; MOVD R0, 168(RSP)
 #line 42 "matvec.go"
-	MOVD 120(R2), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R21
+	MOVD 120(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R21
 #line 42 "matvec.go"
-	MOVD 64(R2), R0; MOVD R0, 176(RSP); MOVD 112(R2), R19
+	MOVD 64(R2), R0; MOVD R0, 160(RSP); MOVD 112(R2), R19
 l24:
 #line 39 "matvec.go"
-	MOVD 216(RSP), R6
+	MOVD 200(RSP), R6
 #line 16 "matrix.go"
-	MOVD 200(RSP), R0; MUL R0, R9, R15; MOVD 192(RSP), R0; ADD R15<<3, R0, R10
+	MOVD 184(RSP), R0; MUL R0, R10, R15; MOVD 176(RSP), R0; ADD R15<<3, R0, R11
 #line 41 "matvec.go"
-	MOVD 184(RSP), R0; ADD R9<<3, R0, R7
+	MOVD 168(RSP), R0; ADD R10<<3, R0, R7
 #line 42 "matvec.go"
-	MOVD 176(RSP), R0; ADD R9<<3, R0, R14
+	MOVD 160(RSP), R0; ADD R10<<3, R0, R14
 l26:
 #line 39 "matvec.go"
-	SUB R6, R12, R1; MOVD 128(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R6, R13, R1; MOVD 120(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 39 "matvec.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 16 "matrix.go"
-	ADD R6, R15, R1; CMP R1, R24; BLS l28
+	ADD R6, R15, R1; MOVD 96(RSP), R0; CMP R1, R0; BLS l28
 l29:
 #line 16 "matrix.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l32; ADD R6<<3, R10, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l33
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l32; ADD R6<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l33
 l32:
 #line 16 "matrix.go"
-	ADD R6<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
@@ -10211,7 +10191,7 @@ l32:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l33:
 #line 41 "matvec.go"
-	MOVD 120(RSP), R0; CMP R0, R9; BHS l34; CMP R6, R23; BLS l36
+	MOVD 112(RSP), R0; CMP R0, R10; BHS l34; CMP R6, R23; BLS l36
 l37:
 #line 41 "matvec.go"
 	CBNZ R3, l40; ADD R6<<3, R22, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l41
@@ -10226,7 +10206,7 @@ l40:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l41:
 #line 41 "matvec.go"
-	TST $1, R11; BNE l42; FMOVQ F3, 592(R26); FMOVQ F2, 608(R26); FMOVQ F1, 1104(R26); FMOVQ F0, 1120(R26)
+	TST $1, R12; BNE l42; FMOVQ F3, 592(R26); FMOVQ F2, 608(R26); FMOVQ F1, 1104(R26); FMOVQ F0, 1120(R26)
 #line 41 "matvec.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 41 "matvec.go"
@@ -10257,10 +10237,10 @@ l46:
 	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l45
 l43:
 #line 16 "matrix.go"
-	CBNZ R3, l47; ADD R6<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l48
+	CBNZ R3, l47; ADD R6<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l48
 l47:
 #line 16 "matrix.go"
-	ADD R6<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	ADD R6<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 16 "matrix.go"
@@ -10272,7 +10252,7 @@ l48:
 	CMP R6, R20; BLS l50
 l51:
 #line 42 "matvec.go"
-	CMP R21, R9; BHS l54; FMOVD 0(R14), F2; TST $1, R11; BNE l55; CBNZ R3, l57; ADD R6<<3, R19, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	CMP R21, R10; BHS l54; FMOVD 0(R14), F2; TST $1, R12; BNE l55; CBNZ R3, l57; ADD R6<<3, R19, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
 #line 42 "matvec.go"
 	WORD $0x4d40cdc0 /* ld1r {v0.2d}, [x14] */; WORD $0x4e60cc81 /* fmla v1.2d, v4.2d, v0.2d */; WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */
 #line 42 "matvec.go"
@@ -10306,164 +10286,131 @@ l61:
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l60
 l56:
 #line 39 "matvec.go"
-	ADD $4, R6, R6; CMP R12, R6; BGE l25; SUB $1309, R13, R13; TBZ $63, R13, l26; JMP l62
+	ADD $4, R6, R6; CMP R13, R6; BGE l25; SUB $1309, R9, R9; TBZ $63, R9, l26; JMP l62
 l25:
 #line 39 "matvec.go"
-	ADD $1, R9, R9; MOVD 208(RSP), R0; CMP R0, R9; BGE l23; SUB $1324, R13, R13; TBZ $63, R13, l24; JMP l63
+	ADD $1, R10, R10; MOVD 192(RSP), R0; CMP R0, R10; BGE l23; SUB $1324, R9, R9; TBZ $63, R9, l24; JMP l63
 l23:
 l20:
 #line 39 "matvec.go"
-	MOVD 136(RSP), R0; CMP R0, R8; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l64; MOVD 72(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 104(RSP), R0; CMP R0, R8; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l64; MOVD 48(RSP), R23
 l66:
 #line 39 "matvec.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R10; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+	MOVD R23, R22; MOVD 40(RSP), R3; MOVD 32(RSP), R23; MOVD 40(RSP), R0; CMP R0, R24; BLE l67; MOVD 88(RSP), R0; CMP $8, R0; BLO l67
 #line 39 "matvec.go"
-	BLE l67; MOVD 112(RSP), R0; CMP $8, R0; BLO l67; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l67; MOVD 32(RSP), R0
+	MOVD 32(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l67; ADD $4, R22, R23; SUB $7, R24, R0; MOVD R0, R21; MOVD R22, R7; CMP R21, R3; BGE l71
 #line 39 "matvec.go"
-	ADD $6, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; MOVD 32(RSP), R5; CMP R23, R10; BGE l71
+	MOVD args+8(FP), R0
+#line 39 "matvec.go"
+	MOVD 96(R0), R1; LSL $3, R1, R6; MOVD 16(R0), R2; MOVD 88(R0), R1; SUB R1, R2, R5; MOVD 24(R0), R0; LSL $3, R0, R4; SUB R2, R1, R0; CMP R5, R6
+#line 39 "matvec.go"
+	BHI l70; CMP R0, R4; BHI l70; MOVD $174762, R20
 #line 39 "matvec.go"
 	MOVD task+0(FP), R0
 #line 39 "matvec.go"
-	MOVD 160(R0), R0; MOVD R0, 248(RSP)
+	MOVD 160(R0), R19
+#line 39 "matvec.go"
+	MOVD args+8(FP), R2
+#line 39 "matvec.go"
+	MOVD 16(R2), R4; MOVD 88(R2), R6
 #line 16 "matrix.go"
-	MOVD args+8(FP), R4
+	MOVD 8(R2), R0; MUL R0, R7, R1; ADD R1<<3, R4, R15; ADD R1, R0, R5; ADD R5<<3, R4, R14; LSL $1, R0, R5; ADD R1, R5, R5; ADD R5<<3, R4, R13
 #line 16 "matrix.go"
-	MOVD 8(R4), R1; MUL R1, R5, R2; MOVD 16(R4), R3; ADD R2<<3, R3, R0; MOVD R0, 256(RSP); ADD R2, R1, R0; ADD R0<<3, R3, R24; LSL $1, R1, R0
-#line 16 "matrix.go"
-	ADD R2, R0, R0; ADD R0<<3, R3, R22; MOVD $3, R0; MUL R0, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R21; LSL $2, R1, R0; ADD R2, R0, R0
-#line 16 "matrix.go"
-	ADD R0<<3, R3, R20; MOVD $5, R0; MUL R0, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R19
+	MOVD $3, R5; MUL R5, R0, R0; ADD R1, R0, R0; ADD R0<<3, R4, R12
 #line 41 "matvec.go"
-	MOVD 40(R4), R15; MOVD 88(R4), R0; ADD R5<<3, R0, R3
+	MOVD 40(R2), R11; ADD R7<<3, R6, R1
 #line 42 "matvec.go"
-	MOVD 64(R4), R0; ADD R5<<3, R0, R12; MOVD 112(R4), R14
+	MOVD 64(R2), R0; ADD R7<<3, R0, R8; MOVD 112(R2), R10
 l73:
 #line 16 "matrix.go"
-	MOVD 256(RSP), R0; ADD R10<<3, R0, R9; FMOVQ 0(R9), F0; FMOVQ 16(R9), F1; FMOVQ 32(R9), F2; FMOVQ 48(R9), F4; ADD R10<<3, R24, R8
+	ADD R3<<3, R15, R7; FMOVQ 0(R7), F9; FMOVQ 16(R7), F10; FMOVQ 32(R7), F11; FMOVQ 48(R7), F12; ADD R3<<3, R14, R6; FMOVQ 0(R6), F13
 #line 16 "matrix.go"
-	FMOVQ 0(R8), F9; FMOVQ 16(R8), F10; FMOVQ 32(R8), F11; FMOVQ 48(R8), F12; ADD R10<<3, R22, R7; FMOVQ 0(R7), F13; FMOVQ 16(R7), F14
+	FMOVQ 16(R6), F14; FMOVQ 32(R6), F15; FMOVQ 48(R6), F16; ADD R3<<3, R13, R5; FMOVQ 0(R5), F17; FMOVQ 16(R5), F18; FMOVQ 32(R5), F19
 #line 16 "matrix.go"
-	FMOVQ 32(R7), F15; FMOVQ 48(R7), F16; ADD R10<<3, R21, R6; FMOVQ 0(R6), F17; FMOVQ 16(R6), F18; FMOVQ 32(R6), F19; FMOVQ 48(R6), F20
-#line 16 "matrix.go"
-	ADD R10<<3, R20, R5; FMOVQ 0(R5), F21; FMOVQ 16(R5), F22; FMOVQ 32(R5), F23; FMOVQ 48(R5), F24; ADD R10<<3, R19, R4; FMOVQ 0(R4), F25
-#line 16 "matrix.go"
-	FMOVQ 16(R4), F26; FMOVQ 32(R4), F27; FMOVQ 48(R4), F28
+	FMOVQ 48(R5), F20; ADD R3<<3, R12, R4; FMOVQ 0(R4), F21; FMOVQ 16(R4), F22; FMOVQ 32(R4), F23; FMOVQ 48(R4), F24
 #line 41 "matvec.go"
-	ADD R10<<3, R15, R11; FMOVQ 0(R11), F5; FMOVQ 16(R11), F6; FMOVQ 32(R11), F7; FMOVQ 48(R11), F8
-#line 41 "matvec.go"
-	WORD $0x6e65dc03 /* fmul v3.2d, v0.2d, v5.2d */; WORD $0x6e66dc21 /* fmul v1.2d, v1.2d, v6.2d */
-#line 41 "matvec.go"
-	WORD $0x6e67dc42 /* fmul v2.2d, v2.2d, v7.2d */; WORD $0x6e68dc80 /* fmul v0.2d, v4.2d, v8.2d */; FMOVD 0(R3), F4
-#line 41 "matvec.go"
-	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
-#line 41 "matvec.go"
-	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 41 "matvec.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 0(R3); WORD $0x6e65dd23 /* fmul v3.2d, v9.2d, v5.2d */
+	ADD R3<<3, R11, R2; FMOVQ 0(R2), F5; FMOVQ 16(R2), F6; FMOVQ 32(R2), F7; FMOVQ 48(R2), F8; WORD $0x6e65dd23 /* fmul v3.2d, v9.2d, v5.2d */
 #line 41 "matvec.go"
 	WORD $0x6e66dd41 /* fmul v1.2d, v10.2d, v6.2d */; WORD $0x6e67dd62 /* fmul v2.2d, v11.2d, v7.2d */
 #line 41 "matvec.go"
-	WORD $0x6e68dd80 /* fmul v0.2d, v12.2d, v8.2d */; FMOVD 8(R3), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
+	WORD $0x6e68dd80 /* fmul v0.2d, v12.2d, v8.2d */; FMOVD 0(R1), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 41 "matvec.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 8(R3)
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 0(R1)
 #line 41 "matvec.go"
 	WORD $0x6e65dda3 /* fmul v3.2d, v13.2d, v5.2d */; WORD $0x6e66ddc1 /* fmul v1.2d, v14.2d, v6.2d */
 #line 41 "matvec.go"
-	WORD $0x6e67dde2 /* fmul v2.2d, v15.2d, v7.2d */; WORD $0x6e68de00 /* fmul v0.2d, v16.2d, v8.2d */; FMOVD 16(R3), F4
+	WORD $0x6e67dde2 /* fmul v2.2d, v15.2d, v7.2d */; WORD $0x6e68de00 /* fmul v0.2d, v16.2d, v8.2d */; FMOVD 8(R1), F4
 #line 41 "matvec.go"
 	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 41 "matvec.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 16(R3); WORD $0x6e65de23 /* fmul v3.2d, v17.2d, v5.2d */
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 8(R1); WORD $0x6e65de23 /* fmul v3.2d, v17.2d, v5.2d */
 #line 41 "matvec.go"
 	WORD $0x6e66de41 /* fmul v1.2d, v18.2d, v6.2d */; WORD $0x6e67de62 /* fmul v2.2d, v19.2d, v7.2d */
 #line 41 "matvec.go"
-	WORD $0x6e68de80 /* fmul v0.2d, v20.2d, v8.2d */; FMOVD 24(R3), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
+	WORD $0x6e68de80 /* fmul v0.2d, v20.2d, v8.2d */; FMOVD 16(R1), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 41 "matvec.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 24(R3)
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 16(R1)
 #line 41 "matvec.go"
 	WORD $0x6e65dea3 /* fmul v3.2d, v21.2d, v5.2d */; WORD $0x6e66dec1 /* fmul v1.2d, v22.2d, v6.2d */
 #line 41 "matvec.go"
-	WORD $0x6e67dee2 /* fmul v2.2d, v23.2d, v7.2d */; WORD $0x6e68df00 /* fmul v0.2d, v24.2d, v8.2d */; FMOVD 32(R3), F4
+	WORD $0x6e67dee2 /* fmul v2.2d, v23.2d, v7.2d */; WORD $0x6e68df00 /* fmul v0.2d, v24.2d, v8.2d */; FMOVD 24(R1), F4
 #line 41 "matvec.go"
 	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 41 "matvec.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 32(R3); WORD $0x6e65df23 /* fmul v3.2d, v25.2d, v5.2d */
-#line 41 "matvec.go"
-	WORD $0x6e66df41 /* fmul v1.2d, v26.2d, v6.2d */; WORD $0x6e67df62 /* fmul v2.2d, v27.2d, v7.2d */
-#line 41 "matvec.go"
-	WORD $0x6e68df80 /* fmul v0.2d, v28.2d, v8.2d */; FMOVD 40(R3), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
-#line 41 "matvec.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
-#line 41 "matvec.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 40(R3)
-#line 16 "matrix.go"
-	FMOVQ 0(R9), F5; FMOVQ 16(R9), F6; FMOVQ 32(R9), F7; FMOVQ 48(R9), F8; FMOVQ 0(R8), F9; FMOVQ 16(R8), F10; FMOVQ 32(R8), F11
-#line 16 "matrix.go"
-	FMOVQ 48(R8), F12; FMOVQ 0(R7), F13; FMOVQ 16(R7), F14; FMOVQ 32(R7), F15; FMOVQ 48(R7), F16; FMOVQ 0(R6), F17; FMOVQ 16(R6), F18
-#line 16 "matrix.go"
-	FMOVQ 32(R6), F19; FMOVQ 48(R6), F20; FMOVQ 0(R5), F21; FMOVQ 16(R5), F22; FMOVQ 32(R5), F23; FMOVQ 48(R5), F24; FMOVQ 0(R4), F25
-#line 16 "matrix.go"
-	FMOVQ 16(R4), F26; FMOVQ 32(R4), F27; FMOVQ 48(R4), F28
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 24(R1)
 #line 42 "matvec.go"
-	ADD R10<<3, R14, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F2; FMOVQ 32(R2), F3; FMOVQ 48(R2), F4; WORD $0x4d40cd80 /* ld1r {v0.2d}, [x12] */
+	ADD R3<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; WORD $0x4d40cd00 /* ld1r {v0.2d}, [x8] */
 #line 42 "matvec.go"
-	WORD $0x4e60cca1 /* fmla v1.2d, v5.2d, v0.2d */; WORD $0x4e60ccc2 /* fmla v2.2d, v6.2d, v0.2d */
+	WORD $0x4e60cd21 /* fmla v1.2d, v9.2d, v0.2d */; WORD $0x4e60cd42 /* fmla v2.2d, v10.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cce3 /* fmla v3.2d, v7.2d, v0.2d */; WORD $0x4e60cd04 /* fmla v4.2d, v8.2d, v0.2d */; ADD $8, R12, R17
-#line 42 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cd21 /* fmla v1.2d, v9.2d, v0.2d */; WORD $0x4e60cd42 /* fmla v2.2d, v10.2d, v0.2d */
-#line 42 "matvec.go"
-	WORD $0x4e60cd63 /* fmla v3.2d, v11.2d, v0.2d */; WORD $0x4e60cd84 /* fmla v4.2d, v12.2d, v0.2d */; ADD $16, R12, R17
+	WORD $0x4e60cd63 /* fmla v3.2d, v11.2d, v0.2d */; WORD $0x4e60cd84 /* fmla v4.2d, v12.2d, v0.2d */; ADD $8, R8, R17
 #line 42 "matvec.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cda1 /* fmla v1.2d, v13.2d, v0.2d */; WORD $0x4e60cdc2 /* fmla v2.2d, v14.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cde3 /* fmla v3.2d, v15.2d, v0.2d */; WORD $0x4e60ce04 /* fmla v4.2d, v16.2d, v0.2d */; ADD $24, R12, R17
+	WORD $0x4e60cde3 /* fmla v3.2d, v15.2d, v0.2d */; WORD $0x4e60ce04 /* fmla v4.2d, v16.2d, v0.2d */; ADD $16, R8, R17
 #line 42 "matvec.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60ce21 /* fmla v1.2d, v17.2d, v0.2d */; WORD $0x4e60ce42 /* fmla v2.2d, v18.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60ce63 /* fmla v3.2d, v19.2d, v0.2d */; WORD $0x4e60ce84 /* fmla v4.2d, v20.2d, v0.2d */; ADD $32, R12, R17
+	WORD $0x4e60ce63 /* fmla v3.2d, v19.2d, v0.2d */; WORD $0x4e60ce84 /* fmla v4.2d, v20.2d, v0.2d */; ADD $24, R8, R17
 #line 42 "matvec.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cea1 /* fmla v1.2d, v21.2d, v0.2d */; WORD $0x4e60cec2 /* fmla v2.2d, v22.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cee3 /* fmla v3.2d, v23.2d, v0.2d */; WORD $0x4e60cf04 /* fmla v4.2d, v24.2d, v0.2d */; ADD $40, R12, R17
+	WORD $0x4e60cee3 /* fmla v3.2d, v23.2d, v0.2d */; WORD $0x4e60cf04 /* fmla v4.2d, v24.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 42 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cf21 /* fmla v1.2d, v25.2d, v0.2d */; WORD $0x4e60cf42 /* fmla v2.2d, v26.2d, v0.2d */
-#line 42 "matvec.go"
-	WORD $0x4e60cf63 /* fmla v3.2d, v27.2d, v0.2d */; WORD $0x4e60cf84 /* fmla v4.2d, v28.2d, v0.2d */; FMOVQ F1, 0(R2); FMOVQ F2, 16(R2)
-#line 42 "matvec.go"
-	FMOVQ F3, 32(R2); FMOVQ F4, 48(R2)
+	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0)
 #line 39 "matvec.go"
-	MOVD $174762, R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l74; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
+	CMP R19, R20; BGE l74; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
 #line 39 "matvec.go"
-	ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 39 "matvec.go"
-	ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP
 l74:
 #line 39 "matvec.go"
-	ADD $8, R10, R10; CMP R23, R10; BGE l72; SUB $368, R13, R13; TBZ $63, R13, l73; JMP l75
+	ADD $8, R3, R3; CMP R21, R3; BGE l72; SUB $226, R9, R9; TBZ $63, R9, l73; JMP l75
 l72:
 l71:
+l70:
 l67:
 #line 39 "matvec.go"
-	MOVD 48(RSP), R0; CMP R0, R10; BLT l76
+	CMP R24, R3; BLT l76
 l77:
 #line 39 "matvec.go"
-	MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l65; SUB $824, R13, R13; TBZ $63, R13, l66; JMP l94
+	MOVD 32(RSP), R0; CMP R0, R23; BGE l65; SUB $701, R9, R9; TBZ $63, R9, l66; JMP l94
 l65:
 l64:
 #line 39 "matvec.go"
-	MOVD 48(RSP), R2; MOVD 136(RSP), R8; JMP l19
+	MOVD R24, R1; MOVD 104(RSP), R8; JMP l19
 l18:
 #line 39 "matvec.go"
-	MOVD 80(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $2521, R13, R13; TBZ $63, R13, l4; JMP l95
+	MOVD 56(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $2398, R9, R9; TBZ $63, R9, l4; JMP l95
 l3:
 #line 39 "matvec.go"
 	MOVD $0, R0
@@ -10475,7 +10422,7 @@ l1:
 #line 39 "matvec.go"
 	MOVD task+0(FP), R1
 #line 39 "matvec.go"
-	MOVD R4, 136(R1); MOVD 240(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD R9, 128(R1); MOVD 128(RSP), R0
+	MOVD R4, 136(R1); MOVD 224(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD R10, 128(R1); MOVD 120(RSP), R0
 #line 39 "matvec.go"
 	MOVD R0, ret+16(FP)
 #line 39 "matvec.go"
@@ -10484,66 +10431,66 @@ l5:
 #line 39 "matvec.go"
 	MOVD task+0(FP), R3
 #line 39 "matvec.go"
-	MOVD 24(R3), R24; MOVD 72(RSP), R5; MOVD $0, R20; MOVD R20, R6; MOVD 8(R3), R7; MOVD 0(R3), R10
+	MOVD 24(R3), R24; MOVD 48(RSP), R5; MOVD $0, R20; MOVD R20, R6; MOVD 8(R3), R7; MOVD 0(R3), R11
 #line 39 "matvec.go"
 	MOVD args+8(FP), R0
 #line 39 "matvec.go"
-	MOVD 8(R0), R14; MOVD $536870912, R12; MOVD $1073741824, R11; ADD R12, R14, R1; CMP R11, R1; CSET LS, R23; MOVD 48(R0), R2; MOVD 120(R0), R1
+	MOVD 8(R0), R14; MOVD $536870912, R13; MOVD $1073741824, R12; ADD R13, R14, R1; CMP R12, R1; CSET LS, R23; MOVD 48(R0), R2; MOVD 120(R0), R1
 #line 39 "matvec.go"
-	CMP R1, R2; CSEL LT, R2, R1, R9; MOVD 96(R0), R2; MOVD 72(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R22; MOVD 24(R0), R21
+	CMP R1, R2; CSEL LT, R2, R1, R10; MOVD 96(R0), R2; MOVD 72(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R22; MOVD 24(R0), R21
 #line 39 "matvec.go"
 	MOVD $576460752303423488, R8; MOVBU 104(R3), R0; EOR $1, R0, R19; MOVD $1, R15
 l8:
 #line 39 "matvec.go"
-	MUL R14, R5, R0; NEG R0, R1; NEG R5, R4; ADD R12, R5, R0; CMP R11, R0; CSET LS, R0; AND R23, R0, R3; ADD R1, R21, R0; CMP R8, R0
+	MUL R14, R5, R0; NEG R0, R1; NEG R5, R4; ADD R13, R5, R0; CMP R12, R0; CSET LS, R0; AND R23, R0, R3; ADD R1, R21, R0; CMP R8, R0
 #line 39 "matvec.go"
 	CSEL LT, R0, R8, R2; CMP $0, R5; CSET GE, R0; AND R0, R3, R3; ADD R4, R22, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3
 #line 39 "matvec.go"
-	CMP $0, R1; CSEL LT, R20, R1, R0; CMP R2, R9; CSEL LT, R9, R2, R1; CMP R0, R10; CSEL LT, R0, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1
+	CMP $0, R1; CSEL LT, R20, R1, R0; CMP R2, R10; CSEL LT, R10, R2, R1; CMP R0, R11; CSEL LT, R0, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1
 #line 39 "matvec.go"
 	TST $1, R3; CSEL NE, R1, R0, R2; CMP R2, R0; CSET LT, R1; AND R19, R1, R1; TST $1, R1; CSEL NE, R0, R7, R3; TST $1, R1; CSEL NE, R2, R7, R1
 #line 39 "matvec.go"
-	CBNZ R6, l9; MOVD R3, 96(RSP); MOVD R1, 88(RSP)
+	CBNZ R6, l9; MOVD R3, 72(RSP); MOVD R1, 64(RSP)
 l9:
 #line 39 "matvec.go"
-	MOVD 96(RSP), R0; CMP R0, R3; BNE l10; MOVD 88(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 104(RSP); CBNZ R6, l6; CMP R1, R3
+	MOVD 72(RSP), R0; CMP R0, R3; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 80(RSP); CBNZ R6, l6; CMP R1, R3
 #line 39 "matvec.go"
 	BEQ l6
 l11:
 l10:
 #line 39 "matvec.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; SUB R6, R24, R5; MOVD 72(RSP), R0; CMP R5, R0; BLT l8; JMP l6
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; SUB R6, R24, R5; MOVD 48(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l13:
 #line 39 "matvec.go"
-	MOVD 152(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 136(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
 #line 39 "matvec.go"
-	MOVD 88(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 72(RSP), R0; ADD $6, R0, R6; MOVD 96(RSP), R2; MOVD 88(RSP), R3
+	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $4, R0, R6; MOVD 72(RSP), R2; MOVD 64(RSP), R3
 #line 39 "matvec.go"
-	MOVD 104(RSP), R1
+	MOVD 80(RSP), R1
 l16:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R5
 #line 39 "matvec.go"
-	MOVD 8(R5), R8; MUL R8, R1, R0; NEG R0, R10; NEG R1, R12; MOVD $536870912, R4; ADD R4, R1, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7
+	MOVD 8(R5), R8; MUL R8, R1, R0; NEG R0, R11; NEG R1, R13; MOVD $536870912, R4; ADD R4, R1, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7
 #line 39 "matvec.go"
-	ADD R4, R8, R4; CMP R0, R4; CSET LS, R0; AND R0, R7, R11; MOVD 48(R5), R4; MOVD 120(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R8; MOVD 96(R5), R4
+	ADD R4, R8, R4; CMP R0, R4; CSET LS, R0; AND R0, R7, R12; MOVD 48(R5), R4; MOVD 120(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R8; MOVD 96(R5), R4
 #line 39 "matvec.go"
-	MOVD 72(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R9; MOVD 24(R5), R0; ADD R0, R10, R4; MOVD $576460752303423488, R0; CMP R0, R4
+	MOVD 72(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R10; MOVD 24(R5), R0; ADD R0, R11, R4; MOVD $576460752303423488, R0; CMP R0, R4
 #line 39 "matvec.go"
-	CSEL LT, R4, R0, R4; MOVD $0, R7; CMP $0, R1; CSET GE, R0; AND R0, R11, R5; ADD R9, R12, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R4, R0, R4; MOVD $0, R7; CMP $0, R1; CSET GE, R0; AND R0, R12, R5; ADD R10, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 39 "matvec.go"
-	AND R0, R5, R5; CMP $0, R10; CSEL LT, R7, R10, R0; CMP R4, R8; CSEL LT, R8, R4, R4; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R4, R3
+	AND R0, R5, R5; CMP $0, R11; CSEL LT, R7, R11, R0; CMP R4, R8; CSEL LT, R8, R4, R4; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R4, R3
 #line 39 "matvec.go"
-	CSEL LT, R3, R4, R0; TST $1, R5; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $76, R13, R13; TBZ $63, R13, l16; JMP l17
+	CSEL LT, R3, R4, R0; TST $1, R5; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $76, R9, R9; TBZ $63, R9, l16; JMP l17
 l15:
 #line 39 "matvec.go"
-	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $8, R0; BLO l12; MOVD R2, 64(RSP); MOVD R3, 48(RSP); MOVD R6, 56(RSP); JMP l14
+	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $8, R0; BLO l12; MOVD R2, 40(RSP); MOVD R3, R24; MOVD R6, 32(RSP); JMP l14
 l17:
 #line 39 "matvec.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 39 "matvec.go"
-	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l16
+	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l16
 l28:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -10553,7 +10500,7 @@ l28:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l30:
 #line 16 "matrix.go"
-	RBIT R3, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 240(RSP), R0; CMP R0, R4; BLO l31; ADD R2, R6, R2; MOVD $2, R0; MOVD R0, 128(RSP); JMP l1
+	RBIT R3, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 224(RSP), R0; CMP R0, R4; BLO l31; ADD R2, R6, R2; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
 l31:
 #line 16 "matrix.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l30; JMP l29
@@ -10563,9 +10510,9 @@ l34:
 #line 41 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "matvec.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R9, R4
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R10, R4
 #line 41 "matvec.go"
-	MOVD 120(RSP), R0; MOVD R0, 240(RSP); ADD R1, R6, R2; MOVD $3, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD 112(RSP), R0; MOVD R0, 224(RSP); ADD R1, R6, R2; MOVD $3, R0; MOVD R0, 120(RSP); JMP l1
 l36:
 #line 41 "matvec.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -10575,7 +10522,7 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l38:
 #line 41 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 232(RSP), R0; CMP R0, R2; BLO l39; MOVD R2, R4; MOVD 232(RSP), R0; MOVD R0, 240(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 216(RSP), R0; CMP R0, R2; BLO l39; MOVD R2, R4; MOVD 216(RSP), R0; MOVD R0, 224(RSP); JMP l1
 l39:
 #line 41 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
@@ -10588,9 +10535,9 @@ l50:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l52:
 #line 42 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 224(RSP), R0; CMP R0, R2; BLO l53; MOVD R2, R4; MOVD 224(RSP), R0; MOVD R0, 240(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 208(RSP), R0; CMP R0, R2; BLO l53; MOVD R2, R4; MOVD 208(RSP), R0; MOVD R0, 224(RSP)
 #line 42 "matvec.go"
-	MOVD $6, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
 l53:
 #line 42 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l51
@@ -10600,111 +10547,107 @@ l54:
 #line 42 "matvec.go"
 	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "matvec.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R9, R4
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R4
 #line 42 "matvec.go"
-	MOVD R21, 240(RSP); ADD R0, R6, R2; MOVD $7, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R21, 224(RSP); ADD R0, R6, R2; MOVD $7, R0; MOVD R0, 120(RSP); JMP l1
 l62:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R10; MOVD 40(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R14
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 40(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R14
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
-#line 39 "matvec.go"
-	MOVD args+8(FP), R16
-#line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
+	MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+#line 39 "matvec.go"
+	MOVD args+8(FP), R16
+#line 39 "matvec.go"
+	MOVD 64(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R10; MOVD 40(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R14
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 40(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R14
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
-#line 39 "matvec.go"
-	MOVD args+8(FP), R16
-#line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
+	MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+	MOVD 88(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 39 "matvec.go"
-	MOVD $131072, R13; JMP l26
+	MOVD args+8(FP), R16
+#line 39 "matvec.go"
+	MOVD 64(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+#line 39 "matvec.go"
+	MOVD $131072, R9; JMP l26
 l63:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+	MOVD 40(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
+	MOVD 88(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+	MOVD 40(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
+	MOVD 88(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+	MOVD 64(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
 #line 39 "matvec.go"
-	MOVD $131072, R13; JMP l24
+	MOVD $131072, R9; JMP l24
 l75:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R19; MOVD 40(R16), R17; SUB R17, R15; MOVD 88(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R12
+	MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R1; MOVD 64(R16), R17; SUB R17, R8; MOVD 112(R16), R17; SUB R17, R10
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; SUB R17, R14; MOVD 16(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
-#line 39 "matvec.go"
-	JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R15; MOVD 88(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R12
+	MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R8; MOVD 112(R16), R17; ADD R17, R10
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; ADD R17, R14; MOVD 16(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $480, RSP, R26
-#line 39 "matvec.go"
-	MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l73
+	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l73
 l76:
 #line 39 "matvec.go"
-	MOVD R10, R22; MOVD 48(RSP), R8; MOVD 32(RSP), R9; MOVD 40(RSP), R21; MOVD $4, R12; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R3, R21; MOVD R24, R8; MOVD R23, R20; MOVD $4, R12; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	MOVD 8(R0), R20; MOVD 16(R0), R19
+	MOVD 8(R0), R19; MOVD 16(R0), R15
 #line 41 "matvec.go"
-	MOVD 40(R0), R11; FMOVQ 32(R25), F6; MOVD 88(R0), R15
+	MOVD 40(R0), R11; FMOVQ 32(R25), F6; MOVD 88(R0), R14
 #line 42 "matvec.go"
-	MOVD 64(R0), R14; MOVD 112(R0), R10
+	MOVD 64(R0), R13; MOVD 112(R0), R10
 l79:
 #line 39 "matvec.go"
-	MOVD R22, R4
+	MOVD R21, R4
 #line 16 "matrix.go"
-	MUL R20, R9, R0; ADD R0<<3, R19, R6
+	MUL R19, R22, R0; ADD R0<<3, R15, R6
 #line 41 "matvec.go"
-	ADD R9<<3, R15, R3
+	ADD R22<<3, R14, R3
 #line 42 "matvec.go"
-	ADD R9<<3, R14, R7
+	ADD R22<<3, R13, R7
 l81:
 #line 39 "matvec.go"
 	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
@@ -10775,75 +10718,75 @@ l91:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l91
 l90:
 #line 39 "matvec.go"
-	ADD $4, R4, R4; CMP R8, R4; BGE l80; SUB $366, R13, R13; TBZ $63, R13, l81; JMP l92
+	ADD $4, R4, R4; CMP R8, R4; BGE l80; SUB $366, R9, R9; TBZ $63, R9, l81; JMP l92
 l80:
 #line 39 "matvec.go"
-	ADD $1, R9, R9; CMP R21, R9; BGE l77; SUB $381, R13, R13; TBZ $63, R13, l79; JMP l93
+	ADD $1, R22, R22; CMP R20, R22; BGE l77; SUB $381, R9, R9; TBZ $63, R9, l79; JMP l93
 l92:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R6; MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R15
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R6; MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R14
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R7; MOVD 112(R16), R17; SUB R17, R10
+	MOVD 88(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R7; MOVD 112(R16), R17; SUB R17, R10
 #line 39 "matvec.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R6; MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R15
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R6; MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R14
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R10
+	MOVD 88(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R10
 #line 39 "matvec.go"
-	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l81
+	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l81
 l93:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R19; MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13
 #line 39 "matvec.go"
 	MOVD 112(R16), R17; SUB R17, R10; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; ADD R17, R10; ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l79
+	MOVD 112(R16), R17; ADD R17, R10; ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l79
 l94:
 #line 39 "matvec.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 39 "matvec.go"
-	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l66
+	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l66
 l95:
 #line 39 "matvec.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 39 "matvec.go"
-	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
 pause:
 #line 39 "matvec.go"
-	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD R6, 264(RSP); MOVD R2, 272(RSP); MOVD R3, 280(RSP); MOVD R1, 288(RSP)
+	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD R24, 232(RSP); MOVD R6, 240(RSP); MOVD R2, 248(RSP); MOVD R3, 256(RSP)
 #line 39 "matvec.go"
-	MOVD R9, 296(RSP); MOVD R8, 304(RSP); MOVD R12, 312(RSP); FMOVQ F9, 416(RSP); FMOVQ F8, 432(RSP); MOVD R15, 320(RSP); MOVD R24, 328(RSP)
+	MOVD R1, 264(RSP); MOVD R10, 272(RSP); MOVD R8, 280(RSP); MOVD R13, 288(RSP); FMOVQ F9, 384(RSP); FMOVQ F8, 400(RSP); MOVD R15, 296(RSP)
 #line 39 "matvec.go"
-	MOVD R10, 336(RSP); MOVD R23, 344(RSP); MOVD R22, 352(RSP); MOVD R11, 360(RSP); FMOVQ F7, 448(RSP); MOVD R7, 368(RSP); MOVD R20, 376(RSP)
+	MOVD R11, 304(RSP); MOVD R23, 312(RSP); MOVD R22, 320(RSP); MOVD R12, 328(RSP); FMOVQ F7, 416(RSP); MOVD R7, 336(RSP); MOVD R20, 344(RSP)
 #line 39 "matvec.go"
-	MOVD R21, 384(RSP); MOVD R14, 392(RSP); MOVD R19, 400(RSP); MOVD R4, 408(RSP); FMOVQ F6, 464(RSP)
+	MOVD R21, 352(RSP); MOVD R14, 360(RSP); MOVD R19, 368(RSP); MOVD R4, 376(RSP); FMOVQ F6, 432(RSP)
 #line 39 "matvec.go"
 	MOVD task+0(FP), R16
 #line 39 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
 #line 39 "matvec.go"
-	MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD 264(RSP), R6; MOVD 272(RSP), R2; MOVD 280(RSP), R3; MOVD 288(RSP), R1; MOVD 296(RSP), R9
+	MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD 232(RSP), R24; MOVD 240(RSP), R6; MOVD 248(RSP), R2; MOVD 256(RSP), R3; MOVD 264(RSP), R1
 #line 39 "matvec.go"
-	MOVD 304(RSP), R8; MOVD 312(RSP), R12; FMOVQ 416(RSP), F9; FMOVQ 432(RSP), F8; MOVD 320(RSP), R15; MOVD 328(RSP), R24; MOVD 336(RSP), R10
+	MOVD 272(RSP), R10; MOVD 280(RSP), R8; MOVD 288(RSP), R13; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F8; MOVD 296(RSP), R15; MOVD 304(RSP), R11
 #line 39 "matvec.go"
-	MOVD 344(RSP), R23; MOVD 352(RSP), R22; MOVD 360(RSP), R11; FMOVQ 448(RSP), F7; MOVD 368(RSP), R7; MOVD 376(RSP), R20; MOVD 384(RSP), R21
+	MOVD 312(RSP), R23; MOVD 320(RSP), R22; MOVD 328(RSP), R12; FMOVQ 416(RSP), F7; MOVD 336(RSP), R7; MOVD 344(RSP), R20; MOVD 352(RSP), R21
 #line 39 "matvec.go"
-	MOVD 392(RSP), R14; MOVD 400(RSP), R19; MOVD 408(RSP), R4; FMOVQ 464(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 360(RSP), R14; MOVD 368(RSP), R19; MOVD 376(RSP), R4; FMOVQ 432(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 39 "matvec.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 39 "matvec.go"
@@ -18928,19 +18871,19 @@ TEXT ·volley_electricKernel_NEON(SB), 0, $2712-24
 #line 47 "stencils.go"
 	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0
 #line 47 "stencils.go"
-	MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R0; MOVD R0, 224(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
+	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R0; MOVD R0, 224(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
 #line 47 "stencils.go"
 	MOVD 224(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
 #line 47 "stencils.go"
 	ADD R0, R0, R0; MOVD R0, 256(RSP)
 l4:
 #line 47 "stencils.go"
-	MOVD 80(RSP), R0; MOVD R0, 40(RSP); MOVD 112(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 80(RSP), R0; MOVD R0, 40(RSP); MOVD 120(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 47 "stencils.go"
-	MOVD 112(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD R0, 32(RSP); MOVD 96(RSP), R23; MOVD 40(RSP), R0
+	MOVD 120(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD R0, 32(RSP); MOVD 96(RSP), R23; MOVD 40(RSP), R0
 #line 47 "stencils.go"
-	MOVD 200(RSP), R1; ADD R1, R0, R2; MOVD 256(RSP), R0; MOVD 112(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R24; CMP $2, R3; BLT l13
+	MOVD 200(RSP), R1; ADD R1, R0, R2; MOVD 256(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R24; CMP $2, R3; BLT l13
 l14:
 l12:
 #line 47 "stencils.go"
@@ -19238,104 +19181,107 @@ l112:
 #line 47 "stencils.go"
 	MOVD R22, R21; MOVD 32(RSP), R6; MOVD R24, R22; MOVD 32(RSP), R0; CMP R0, R23; BLE l113; MOVD 136(RSP), R0; CMP $8, R0; BLO l113
 #line 47 "stencils.go"
-	SUB R21, R24, R0; CMP $2, R0; BLT l113; ADD $2, R21, R22; SUB $7, R23, R0; MOVD R0, R15; MOVD R21, R5; CMP R15, R6; BGE l117
+	SUB R21, R24, R0; CMP $2, R0; BLT l113; ADD $2, R21, R22; SUB $7, R23, R0; MOVD R0, R20; MOVD R21, R8; CMP R20, R6; BGE l117
 #line 47 "stencils.go"
-	MOVD $174762, R20
+	MOVD args+8(FP), R0
+#line 47 "stencils.go"
+	MOVD 120(R0), R1; LSL $3, R1, R5; MOVD 72(R0), R2; MOVD 112(R0), R1; SUB R1, R2, R4; MOVD 80(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0
+#line 47 "stencils.go"
+	CMP R4, R5; BHI l116; CMP R0, R3; BHI l116; MOVD $174762, R19
 #line 47 "stencils.go"
 	MOVD task+0(FP), R0
 #line 47 "stencils.go"
-	MOVD 160(R0), R19
+	MOVD 160(R0), R15
+#line 47 "stencils.go"
+	MOVD args+8(FP), R2
+#line 47 "stencils.go"
+	MOVD 72(R2), R3; MOVD 112(R2), R4
 #line 16 "matrix.go"
-	MOVD args+8(FP), R3
+	MOVD 64(R2), R1; MUL R1, R8, R0; ADD R0<<3, R3, R14; ADD R0, R1, R0; ADD R0<<3, R3, R13; MOVD 104(R2), R1; MUL R1, R8, R0; ADD R0<<3, R4, R12
 #line 16 "matrix.go"
-	MOVD 64(R3), R2; MUL R2, R5, R0; MOVD 72(R3), R1; ADD R0<<3, R1, R14; ADD R0, R2, R0; ADD R0<<3, R1, R13; MOVD 104(R3), R2; MUL R2, R5, R0
-#line 16 "matrix.go"
-	MOVD 112(R3), R1; ADD R0<<3, R1, R12; ADD R0, R2, R4; ADD R4<<3, R1, R11; SUB R2, R0, R0; ADD R0<<3, R1, R10
+	ADD R0, R1, R3; ADD R3<<3, R4, R11; SUB R1, R0, R0; ADD R0<<3, R4, R10
 #line 52 "stencils.go"
-	FMOVQ 0(R25), F8
+	FMOVQ 0(R25), F4
 #line 16 "matrix.go"
-	MOVD 24(R3), R2; MUL R2, R5, R0
+	MOVD 24(R2), R3; MUL R3, R8, R0
 #line 19 "matrix.go"
-	MOVD 32(R3), R1; ADD R0<<3, R1, R9; ADD R0, R2, R0; ADD R0<<3, R1, R8
+	MOVD 32(R2), R1; ADD R0<<3, R1, R9; ADD R0, R3, R0; ADD R0<<3, R1, R8
 l119:
 #line 16 "matrix.go"
 	ADD R6<<3, R14, R5; FMOVQ 0(R5), F17; FMOVQ 16(R5), F18; FMOVQ 32(R5), F19; FMOVQ 48(R5), F20; ADD R6<<3, R13, R4; FMOVQ 0(R4), F13
 #line 16 "matrix.go"
-	FMOVQ 16(R4), F14; FMOVQ 32(R4), F15; FMOVQ 48(R4), F16; ADD R6<<3, R12, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; FMOVQ 32(R3), F6
+	FMOVQ 16(R4), F14; FMOVQ 32(R4), F15; FMOVQ 48(R4), F16; ADD R6<<3, R12, R3; FMOVQ 0(R3), F9; FMOVQ 16(R3), F10; FMOVQ 32(R3), F11
 #line 16 "matrix.go"
-	FMOVQ 48(R3), F7; ADD R6<<3, R11, R2; FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; FMOVQ 32(R2), F11; FMOVQ 48(R2), F12; ADD R6<<3, R10, R0
+	FMOVQ 48(R3), F12; ADD R6<<3, R11, R2; FMOVQ 0(R2), F21; FMOVQ 16(R2), F22; FMOVQ 32(R2), F23; FMOVQ 48(R2), F24; ADD R6<<3, R10, R0
 #line 16 "matrix.go"
 	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 52 "stencils.go"
-	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; WORD $0x4ee1d4a1 /* fsub v1.2d, v5.2d, v1.2d */
+	WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
 #line 52 "stencils.go"
-	WORD $0x4ee2d4c2 /* fsub v2.2d, v6.2d, v2.2d */; WORD $0x4ee3d4e3 /* fsub v3.2d, v7.2d, v3.2d */
+	WORD $0x4ee2d562 /* fsub v2.2d, v11.2d, v2.2d */; WORD $0x4ee3d583 /* fsub v3.2d, v12.2d, v3.2d */
 #line 52 "stencils.go"
-	WORD $0x4ee4d524 /* fsub v4.2d, v9.2d, v4.2d */; WORD $0x4ee5d545 /* fsub v5.2d, v10.2d, v5.2d */
+	WORD $0x4ee9d6a5 /* fsub v5.2d, v21.2d, v9.2d */; WORD $0x4eead6c6 /* fsub v6.2d, v22.2d, v10.2d */
 #line 52 "stencils.go"
-	WORD $0x4ee6d566 /* fsub v6.2d, v11.2d, v6.2d */; WORD $0x4ee7d587 /* fsub v7.2d, v12.2d, v7.2d */
+	WORD $0x4eebd6e7 /* fsub v7.2d, v23.2d, v11.2d */; WORD $0x4eecd708 /* fsub v8.2d, v24.2d, v12.2d */
 #line 52 "stencils.go"
-	WORD $0x4e60cd11 /* fmla v17.2d, v8.2d, v0.2d */; WORD $0x4e61cd12 /* fmla v18.2d, v8.2d, v1.2d */
+	WORD $0x4e60cc91 /* fmla v17.2d, v4.2d, v0.2d */; WORD $0x4e61cc92 /* fmla v18.2d, v4.2d, v1.2d */
 #line 52 "stencils.go"
-	WORD $0x4e62cd13 /* fmla v19.2d, v8.2d, v2.2d */; WORD $0x4e63cd14 /* fmla v20.2d, v8.2d, v3.2d */
+	WORD $0x4e62cc93 /* fmla v19.2d, v4.2d, v2.2d */; WORD $0x4e63cc94 /* fmla v20.2d, v4.2d, v3.2d */
 #line 52 "stencils.go"
-	WORD $0x4e64cd0d /* fmla v13.2d, v8.2d, v4.2d */; WORD $0x4e65cd0e /* fmla v14.2d, v8.2d, v5.2d */
+	WORD $0x4e65cc8d /* fmla v13.2d, v4.2d, v5.2d */; WORD $0x4e66cc8e /* fmla v14.2d, v4.2d, v6.2d */
 #line 52 "stencils.go"
-	WORD $0x4e66cd0f /* fmla v15.2d, v8.2d, v6.2d */; WORD $0x4e67cd10 /* fmla v16.2d, v8.2d, v7.2d */
+	WORD $0x4e67cc8f /* fmla v15.2d, v4.2d, v7.2d */; WORD $0x4e68cc90 /* fmla v16.2d, v4.2d, v8.2d */
 #line 19 "matrix.go"
 	FMOVQ F17, 0(R5); FMOVQ F18, 16(R5); FMOVQ F19, 32(R5); FMOVQ F20, 48(R5); FMOVQ F13, 0(R4); FMOVQ F14, 16(R4); FMOVQ F15, 32(R4)
 #line 19 "matrix.go"
 	FMOVQ F16, 48(R4)
 #line 16 "matrix.go"
-	FMOVQ 0(R3), F9; FMOVQ 16(R3), F10; FMOVQ 32(R3), F11; FMOVQ 48(R3), F12; FMOVQ 0(R2), F13; FMOVQ 16(R2), F14; FMOVQ 32(R2), F15
-#line 16 "matrix.go"
-	FMOVQ 48(R2), F16; FMOVQ -8(R3), F0; FMOVQ 8(R3), F1; FMOVQ 24(R3), F2; FMOVQ 40(R3), F3; FMOVQ -8(R2), F4; FMOVQ 8(R2), F5; FMOVQ 24(R2), F6
-#line 16 "matrix.go"
-	FMOVQ 40(R2), F7
+	FMOVQ -8(R3), F0; FMOVQ 8(R3), F1; FMOVQ 24(R3), F2; FMOVQ 40(R3), F3; FMOVQ -8(R2), F5; FMOVQ 8(R2), F6; FMOVQ 24(R2), F7; FMOVQ 40(R2), F8
 #line 55 "stencils.go"
 	WORD $0x4ee0d529 /* fsub v9.2d, v9.2d, v0.2d */; WORD $0x4ee1d54a /* fsub v10.2d, v10.2d, v1.2d */
 #line 55 "stencils.go"
 	WORD $0x4ee2d56b /* fsub v11.2d, v11.2d, v2.2d */; WORD $0x4ee3d58c /* fsub v12.2d, v12.2d, v3.2d */
 #line 55 "stencils.go"
-	WORD $0x4ee4d5a4 /* fsub v4.2d, v13.2d, v4.2d */; WORD $0x4ee5d5c5 /* fsub v5.2d, v14.2d, v5.2d */
+	WORD $0x4ee5d6a5 /* fsub v5.2d, v21.2d, v5.2d */; WORD $0x4ee6d6c6 /* fsub v6.2d, v22.2d, v6.2d */
 #line 55 "stencils.go"
-	WORD $0x4ee6d5e6 /* fsub v6.2d, v15.2d, v6.2d */; WORD $0x4ee7d607 /* fsub v7.2d, v16.2d, v7.2d */
+	WORD $0x4ee7d6e7 /* fsub v7.2d, v23.2d, v7.2d */; WORD $0x4ee8d708 /* fsub v8.2d, v24.2d, v8.2d */
 #line 19 "matrix.go"
-	ADD R6<<3, R9, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4e69cd00 /* fmla v0.2d, v8.2d, v9.2d */
+	ADD R6<<3, R9, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4e69cc80 /* fmla v0.2d, v4.2d, v9.2d */
 #line 19 "matrix.go"
-	WORD $0x4e6acd01 /* fmla v1.2d, v8.2d, v10.2d */; WORD $0x4e6bcd02 /* fmla v2.2d, v8.2d, v11.2d */
+	WORD $0x4e6acc81 /* fmla v1.2d, v4.2d, v10.2d */; WORD $0x4e6bcc82 /* fmla v2.2d, v4.2d, v11.2d */
 #line 19 "matrix.go"
-	WORD $0x4e6ccd03 /* fmla v3.2d, v8.2d, v12.2d */; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1); ADD R6<<3, R8, R0
+	WORD $0x4e6ccc83 /* fmla v3.2d, v4.2d, v12.2d */; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1); ADD R6<<3, R8, R0
 #line 19 "matrix.go"
-	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e64cd00 /* fmla v0.2d, v8.2d, v4.2d */
+	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e65cc80 /* fmla v0.2d, v4.2d, v5.2d */
 #line 19 "matrix.go"
-	WORD $0x4e65cd01 /* fmla v1.2d, v8.2d, v5.2d */; WORD $0x4e66cd02 /* fmla v2.2d, v8.2d, v6.2d */
+	WORD $0x4e66cc81 /* fmla v1.2d, v4.2d, v6.2d */; WORD $0x4e67cc82 /* fmla v2.2d, v4.2d, v7.2d */
 #line 19 "matrix.go"
-	WORD $0x4e67cd03 /* fmla v3.2d, v8.2d, v7.2d */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 47 "stencils.go"
-	CMP R19, R20; BGE l120; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
+	CMP R15, R19; BGE l120; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 47 "stencils.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 47 "stencils.go"
 	PRFM (R17), PLDL2KEEP
 l120:
 #line 47 "stencils.go"
-	ADD $8, R6, R6; CMP R15, R6; BGE l118; SUB $208, R7, R7; TBZ $63, R7, l119; JMP l121
+	ADD $8, R6, R6; CMP R20, R6; BGE l118; SUB $192, R7, R7; TBZ $63, R7, l119; JMP l121
 l118:
 l117:
+l116:
 l113:
 #line 47 "stencils.go"
 	CMP R23, R6; BLT l122
 l123:
 #line 47 "stencils.go"
-	CMP R24, R22; BGE l111; SUB $708, R7, R7; TBZ $63, R7, l112; JMP l145
+	CMP R24, R22; BGE l111; SUB $711, R7, R7; TBZ $63, R7, l112; JMP l145
 l111:
 l110:
 #line 47 "stencils.go"
 	MOVD R23, R4; MOVD 168(RSP), R19; JMP l19
 l18:
 #line 47 "stencils.go"
-	MOVD 80(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l3; SUB $2463, R7, R7; TBZ $63, R7, l4; JMP l146
+	MOVD 80(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l3; SUB $2466, R7, R7; TBZ $63, R7, l4; JMP l146
 l3:
 #line 47 "stencils.go"
 	MOVD $0, R0
@@ -19356,7 +19302,7 @@ l5:
 #line 47 "stencils.go"
 	MOVD task+0(FP), R4
 #line 47 "stencils.go"
-	MOVD 24(R4), R0; MOVD R0, 120(RSP); MOVD 40(RSP), R6; MOVD $0, R5; MOVD R5, R9; MOVD 8(R4), R11; MOVD 0(R4), R20
+	MOVD 24(R4), R0; MOVD R0, 112(RSP); MOVD 40(RSP), R6; MOVD $0, R5; MOVD R5, R9; MOVD 8(R4), R11; MOVD 0(R4), R20
 #line 47 "stencils.go"
 	MOVD args+8(FP), R1
 #line 47 "stencils.go"
@@ -19386,13 +19332,13 @@ l8:
 	TST $1, R1; CSEL NE, R2, R11, R1; CBNZ R9, l9; MOVD R3, 104(RSP); MOVD R1, 96(RSP)
 l9:
 #line 47 "stencils.go"
-	MOVD 104(RSP), R0; CMP R0, R3; BNE l10; MOVD 96(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 112(RSP); CBNZ R9, l6; CMP R1, R3
+	MOVD 104(RSP), R0; CMP R0, R3; BNE l10; MOVD 96(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 120(RSP); CBNZ R9, l6; CMP R1, R3
 #line 47 "stencils.go"
 	BEQ l6
 l11:
 l10:
 #line 47 "stencils.go"
-	CMP $4, R9; BEQ l6; ADD R9, R9, R0; CMP $1, R0; CSEL LT, R19, R0, R9; MOVD 120(RSP), R0; SUB R9, R0, R6; MOVD 40(RSP), R0; CMP R6, R0; BLT l8
+	CMP $4, R9; BEQ l6; ADD R9, R9, R0; CMP $1, R0; CSEL LT, R19, R0, R9; MOVD 112(RSP), R0; SUB R9, R0, R6; MOVD 40(RSP), R0; CMP R6, R0; BLT l8
 #line 47 "stencils.go"
 	JMP l6
 l13:
@@ -19401,7 +19347,7 @@ l13:
 #line 47 "stencils.go"
 	MOVD 96(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 40(RSP), R0; ADD $2, R0, R8; MOVD 104(RSP), R3
 #line 47 "stencils.go"
-	MOVD 96(RSP), R5; MOVD 112(RSP), R1
+	MOVD 96(RSP), R5; MOVD 120(RSP), R1
 l16:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R12

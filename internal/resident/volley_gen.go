@@ -2870,17 +2870,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7118, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3762, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2110, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1105, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10787, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5596, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -19862,7 +19862,7 @@ l50:
 #line 217 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ SI, BX; SHLQ $2, BX; SHLQ $2, CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), CX; ANDQ $63, CX; SHRQ $2, CX
 #line 217 "kernels.go"
-	CMPQ CX, $0; JEQ l53; LEAQ 48(SI), DI; MOVQ 280(SP), BX; CMPQ BX, DI; JLT l53; CMPB 568(SP), $0; JEQ l53; MOVQ SI, 216(SP); MOVQ CX, 328(SP)
+	CMPQ CX, $0; JEQ l53; LEAQ 80(SI), DI; MOVQ 280(SP), BX; CMPQ BX, DI; JLT l53; CMPB 568(SP), $0; JEQ l53; MOVQ SI, 216(SP); MOVQ CX, 328(SP)
 l53:
 #line 217 "kernels.go"
 	MOVQ task+0(FP), R11

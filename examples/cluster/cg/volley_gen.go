@@ -292,19 +292,19 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 216595, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 148215, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
 			Fold:   volley_multiplyKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 164757, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111952, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 227327, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 158779, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

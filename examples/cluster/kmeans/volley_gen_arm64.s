@@ -237,7 +237,7 @@ l9:
 #line 33 "main.go"
 	MOVD args+8(FP), R0
 #line 33 "main.go"
-	MOVD 8(R0), R1; LSL $3, R3, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $48, R3, R0; CMP R0, R13; BLT l31
+	MOVD 8(R0), R1; LSL $3, R3, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $256, R3, R0; CMP R0, R13; BLT l31
 #line 33 "main.go"
 	MOVD $1, R0; TST $1, R0; BEQ l31; MOVD R3, R5; MOVD R1, R15
 l31:
@@ -254,13 +254,13 @@ l31:
 #line 35 "main.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 528(RSP); WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 512(RSP)
 #line 36 "main.go"
-	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0
+	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 64(R25), F0
 #line 36 "main.go"
 	FMOVQ F0, 480(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 432(RSP)
 #line 36 "main.go"
 	FMOVQ 128(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 384(RSP)
 #line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 368(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 240(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 368(RSP)
 #line 36 "main.go"
 	FMOVQ 208(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 256(R25), F0
 #line 36 "main.go"
@@ -772,11 +772,11 @@ l34:
 #line 36 "main.go"
 	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
+	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 36 "main.go"
@@ -890,25 +890,25 @@ l43:
 #line 36 "main.go"
 	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
+	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deab /* fmul v11.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
 #line 36 "main.go"
 	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F2; FMOVQ 1056(R25), F0
 #line 36 "main.go"
 	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 368(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 352(RSP), F0
+	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 352(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 352(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 352(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 336(RSP), F7
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 336(RSP), F7
 #line 36 "main.go"
 	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 336(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 256(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 256(RSP), F1
+	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 240(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 240(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 256(RSP), F0; WORD $0x4e35cd80 /* fmla v0.4s, v12.4s, v21.4s */
+	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 240(RSP), F0; WORD $0x4e35cd60 /* fmla v0.4s, v11.4s, v21.4s */
 #line 36 "main.go"
 	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
 #line 36 "main.go"
@@ -918,93 +918,91 @@ l43:
 #line 36 "main.go"
 	FMOVQ 320(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 320(RSP), F4; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
+	WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
 #line 36 "main.go"
 	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 304(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 304(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 288(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F6
+	WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 288(RSP), F4; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F11
+	WORD $0x4e29cc25 /* fmla v5.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F6; WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F7
 #line 36 "main.go"
-	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
+	WORD $0x4e2bcc67 /* fmla v7.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d501 /* fadd v1.4s, v8.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 256(RSP), F3; FMOVQ 240(RSP), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F2; FMOVQ 240(RSP), F0
+	WORD $0x4e20d522 /* fadd v2.4s, v9.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d543 /* fadd v3.4s, v10.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ 256(RSP), F1; FMOVQ 240(RSP), F0; WORD $0x4e20cd81 /* fmla v1.4s, v12.4s, v0.4s */
+	WORD $0x4e20d560 /* fadd v0.4s, v11.4s, v0.4s */; FMOVQ 256(RSP), F17; WORD $0x4e21cc91 /* fmla v17.4s, v4.4s, v1.4s */; FMOVQ 256(RSP), F16
 #line 36 "main.go"
-	FMOVQ 240(RSP), F17; WORD $0x4e24ccb1 /* fmla v17.4s, v5.4s, v4.4s */; FMOVQ 240(RSP), F16; WORD $0x4e23ccd0 /* fmla v16.4s, v6.4s, v3.4s */
+	WORD $0x4e22ccb0 /* fmla v16.4s, v5.4s, v2.4s */; FMOVQ 256(RSP), F14; WORD $0x4e23ccce /* fmla v14.4s, v6.4s, v3.4s */; FMOVQ 256(RSP), F13
 #line 36 "main.go"
-	FMOVQ 240(RSP), F14; WORD $0x4e22ccee /* fmla v14.4s, v7.4s, v2.4s */; FMOVQ 240(RSP), F13; WORD $0x4e21cd6d /* fmla v13.4s, v11.4s, v1.4s */
+	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */
+	WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */
+	WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 256(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */
+	WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 256(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */
+	WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */; VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */
 #line 36 "main.go"
-	VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */; VMOV V23.B16, V8.B16
+	VMOV V23.B16, V8.B16; WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16; WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */
+	WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */; VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */
 #line 36 "main.go"
-	VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */; WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */
+	WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */; WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */
 #line 36 "main.go"
-	WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */; WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */
+	WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */; WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 256(RSP), F0; WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */; WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */
+#line 36 "main.go"
+	WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */; WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */
+#line 36 "main.go"
+	WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */; WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */
+#line 36 "main.go"
+	WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */; WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */; WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */
+	WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */; WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 240(RSP), F0
+	WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */; WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */; WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */
+	WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10720(RSP), F0; WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */
 #line 36 "main.go"
-	WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */; WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */
+	WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */; WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */; WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */
+	WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10720(RSP), F0; WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 544(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */; WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */
+	WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0; WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 544(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 560(RSP), F0; WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 576(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */
+	WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 592(RSP), F0; WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */; WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */
+	WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */; WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */; WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */
+	WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */; WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */; WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10720(RSP), F0
+	WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */; WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */; WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */
+	WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */; WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; CMP R10, R11; BGE l45; ADD R3<<3, R4, R0
 #line 36 "main.go"
-	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10720(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 544(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 544(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 560(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 576(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 592(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */; WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */; WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */; WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; CMP R10, R11; BGE l45; ADD R3<<3, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-#line 36 "main.go"
-	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l45:
 #line 36 "main.go"
 	ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0); FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0)
@@ -1486,11 +1484,11 @@ l36:
 #line 36 "main.go"
 	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
+	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 36 "main.go"
@@ -1604,25 +1602,25 @@ l52:
 #line 36 "main.go"
 	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
+	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deab /* fmul v11.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
 #line 36 "main.go"
 	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F2; FMOVQ 1056(R25), F0
 #line 36 "main.go"
 	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 368(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 352(RSP), F0
+	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 352(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 352(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 352(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 336(RSP), F7
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 336(RSP), F7
 #line 36 "main.go"
 	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 336(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 256(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 256(RSP), F1
+	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 240(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 240(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 256(RSP), F0; WORD $0x4e35cd80 /* fmla v0.4s, v12.4s, v21.4s */
+	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 240(RSP), F0; WORD $0x4e35cd60 /* fmla v0.4s, v11.4s, v21.4s */
 #line 36 "main.go"
 	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
 #line 36 "main.go"
@@ -1632,93 +1630,91 @@ l52:
 #line 36 "main.go"
 	FMOVQ 320(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 320(RSP), F4; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
+	WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
 #line 36 "main.go"
 	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 304(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 304(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 288(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F6
+	WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 288(RSP), F4; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F11
+	WORD $0x4e29cc25 /* fmla v5.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F6; WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F7
 #line 36 "main.go"
-	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
+	WORD $0x4e2bcc67 /* fmla v7.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d501 /* fadd v1.4s, v8.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 256(RSP), F3; FMOVQ 240(RSP), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F2; FMOVQ 240(RSP), F0
+	WORD $0x4e20d522 /* fadd v2.4s, v9.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d543 /* fadd v3.4s, v10.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ 256(RSP), F1; FMOVQ 240(RSP), F0; WORD $0x4e20cd81 /* fmla v1.4s, v12.4s, v0.4s */
+	WORD $0x4e20d560 /* fadd v0.4s, v11.4s, v0.4s */; FMOVQ 256(RSP), F17; WORD $0x4e21cc91 /* fmla v17.4s, v4.4s, v1.4s */; FMOVQ 256(RSP), F16
 #line 36 "main.go"
-	FMOVQ 240(RSP), F17; WORD $0x4e24ccb1 /* fmla v17.4s, v5.4s, v4.4s */; FMOVQ 240(RSP), F16; WORD $0x4e23ccd0 /* fmla v16.4s, v6.4s, v3.4s */
+	WORD $0x4e22ccb0 /* fmla v16.4s, v5.4s, v2.4s */; FMOVQ 256(RSP), F14; WORD $0x4e23ccce /* fmla v14.4s, v6.4s, v3.4s */; FMOVQ 256(RSP), F13
 #line 36 "main.go"
-	FMOVQ 240(RSP), F14; WORD $0x4e22ccee /* fmla v14.4s, v7.4s, v2.4s */; FMOVQ 240(RSP), F13; WORD $0x4e21cd6d /* fmla v13.4s, v11.4s, v1.4s */
+	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */
+	WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */
+	WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 256(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */
+	WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 256(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */
+	WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */; VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */
 #line 36 "main.go"
-	VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */; VMOV V23.B16, V8.B16
+	VMOV V23.B16, V8.B16; WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16; WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */
+	WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */; VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */
 #line 36 "main.go"
-	VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */; WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */
+	WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */; WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */
 #line 36 "main.go"
-	WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */; WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */
+	WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */; WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 256(RSP), F0; WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */; WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */
+#line 36 "main.go"
+	WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */; WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */
+#line 36 "main.go"
+	WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */; WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */
+#line 36 "main.go"
+	WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */; WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */; WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */
+	WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */; WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 240(RSP), F0
+	WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */; WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */; WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */
+	WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10736(RSP), F0; WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */
 #line 36 "main.go"
-	WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */; WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */
+	WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */; WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */; WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */
+	WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10736(RSP), F0; WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */; WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */
+	WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0; WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 624(RSP), F0; WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 640(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */
+	WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 656(RSP), F0; WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */; WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */
+	WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */; WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */; WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */
+	WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */; WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */; WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10736(RSP), F0
+	WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */; WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */; WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */
+	WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */; WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; ADD R3<<3, R4, R0; FMOVQ F8, 0(R0)
 #line 36 "main.go"
-	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10736(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 624(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 640(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 656(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */; WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */; WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */; WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0)
-#line 36 "main.go"
-	FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
+	FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0); FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
 l35:
 #line 33 "main.go"
 	ADD $16, R3, R3; CMP R5, R3; BGE l33; SUB R6, R9, R9; TBZ $63, R9, l34; JMP l54
@@ -1762,19 +1758,19 @@ l8:
 #line 35 "main.go"
 	MOVD 0(R6), R8; MOVD $0, R15; ASR $63, R8, R4; EOR R4, R8, R0; SUB R4, R0, R1; MOVD $-1, R0; UDIV R1, R0, R2; AND $4294967295, R2, R0
 #line 35 "main.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; FMOVQ F0, 688(RSP); FMOVQ 1104(R25), F22
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; FMOVQ F0, 688(RSP); FMOVQ 1104(R25), F21
 #line 35 "main.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 672(RSP); LSR $32, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "main.go"
-	WORD $0x0ea12815 /* xtn v21.2s, v0.2d */; WORD $0x4e080c39 /* dup v25.2d, x1 */; WORD $0x4ea00b3f /* rev64 v31.4s, v25.4s */
+	WORD $0x0ea12814 /* xtn v20.2s, v0.2d */; WORD $0x4e080c39 /* dup v25.2d, x1 */; WORD $0x4ea00b3f /* rev64 v31.4s, v25.4s */
 #line 35 "main.go"
 	WORD $0x0ea12b3e /* xtn v30.2s, v25.2d */; MOVD $1, R0; CMP $1, R1; CSEL LO, R1, R0, R0; WORD $0x4e080c1d /* dup v29.2d, x0 */
 #line 35 "main.go"
-	WORD $0x4f00e418 /* movi v24.16b, #0 */; WORD $0x4e080c94 /* dup v20.2d, x4 */; WORD $0x4e080d00 /* dup v0.2d, x8 */
+	WORD $0x4f00e418 /* movi v24.16b, #0 */; WORD $0x4e080c93 /* dup v19.2d, x4 */; WORD $0x4e080d00 /* dup v0.2d, x8 */
 #line 35 "main.go"
 	WORD $0x4ea0081c /* rev64 v28.4s, v0.4s */; WORD $0x0ea1281b /* xtn v27.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 0(R25), F16; FMOVQ 16(R25), F17; FMOVQ 32(R25), F0; FMOVQ F0, 1040(RSP); FMOVQ 48(R25), F19; FMOVQ 64(R25), F0; FMOVQ F0, 1024(RSP)
+	FMOVQ 0(R25), F16; FMOVQ 16(R25), F17; FMOVQ 32(R25), F0; FMOVQ F0, 1040(RSP); FMOVQ 48(R25), F23; FMOVQ 64(R25), F0; FMOVQ F0, 1024(RSP)
 #line 36 "main.go"
 	FMOVQ 80(R25), F0; FMOVQ F0, 1008(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 992(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 976(RSP); FMOVQ 128(R25), F0
 #line 36 "main.go"
@@ -1782,7 +1778,7 @@ l8:
 #line 36 "main.go"
 	FMOVQ F0, 912(RSP); FMOVQ 208(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 880(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 864(RSP)
 #line 36 "main.go"
-	FMOVQ 256(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 1088(R25), F23; MOVD 16(R6), R14; MOVD $3, R0
+	FMOVQ 256(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 1088(R25), F22; MOVD 16(R6), R14; MOVD $3, R0
 #line 36 "main.go"
 	CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R10; MOVD 8(R6), R4
 l13:
@@ -1805,9 +1801,9 @@ l13:
 #line 35 "main.go"
 	WORD $0x2ea0c124 /* umull v4.2d, v9.2s, v0.2s */; WORD $0x0ea12828 /* xtn v8.2s, v1.2d */; FMOVQ 688(RSP), F0
 #line 35 "main.go"
-	WORD $0x2ea0c105 /* umull v5.2d, v8.2s, v0.2s */; WORD $0x4e361d83 /* and v3.16b, v12.16b, v22.16b */
+	WORD $0x2ea0c105 /* umull v5.2d, v8.2s, v0.2s */; WORD $0x4e351d83 /* and v3.16b, v12.16b, v21.16b */
 #line 35 "main.go"
-	WORD $0x4e361da6 /* and v6.16b, v13.16b, v22.16b */; WORD $0x4e861861 /* uzp1 v1.4s, v3.4s, v6.4s */; FMOVQ 672(RSP), F0
+	WORD $0x4e351da6 /* and v6.16b, v13.16b, v21.16b */; WORD $0x4e861861 /* uzp1 v1.4s, v3.4s, v6.4s */; FMOVQ 672(RSP), F0
 #line 35 "main.go"
 	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 672(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 35 "main.go"
@@ -1815,13 +1811,13 @@ l13:
 #line 35 "main.go"
 	WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */; WORD $0x4ee084a5 /* add v5.2d, v5.2d, v0.2d */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */
 #line 35 "main.go"
-	WORD $0x2eb5c003 /* umull v3.2d, v0.2s, v21.2s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eb5c002 /* umull v2.2d, v0.2s, v21.2s */
+	WORD $0x2eb4c003 /* umull v3.2d, v0.2s, v20.2s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eb4c002 /* umull v2.2d, v0.2s, v20.2s */
 #line 35 "main.go"
-	WORD $0x4e361c80 /* and v0.16b, v4.16b, v22.16b */; WORD $0x4e361ca1 /* and v1.16b, v5.16b, v22.16b */
+	WORD $0x4e351c80 /* and v0.16b, v4.16b, v21.16b */; WORD $0x4e351ca1 /* and v1.16b, v5.16b, v21.16b */
 #line 35 "main.go"
 	WORD $0x4ee08466 /* add v6.2d, v3.2d, v0.2d */; WORD $0x4ee18447 /* add v7.2d, v2.2d, v1.2d */
 #line 35 "main.go"
-	WORD $0x2eb5c122 /* umull v2.2d, v9.2s, v21.2s */; WORD $0x2eb5c103 /* umull v3.2d, v8.2s, v21.2s */
+	WORD $0x2eb4c122 /* umull v2.2d, v9.2s, v20.2s */; WORD $0x2eb4c103 /* umull v3.2d, v8.2s, v20.2s */
 #line 35 "main.go"
 	WORD $0x6f600480 /* ushr v0.2d, v4.2d, #32 */; WORD $0x6f6004a1 /* ushr v1.2d, v5.2d, #32 */; WORD $0x4ee08442 /* add v2.2d, v2.2d, v0.2d */
 #line 35 "main.go"
@@ -1849,11 +1845,11 @@ l13:
 #line 35 "main.go"
 	WORD $0x6e201d60 /* eor v0.16b, v11.16b, v0.16b */; WORD $0x6eea8421 /* sub v1.2d, v1.2d, v10.2d */
 #line 35 "main.go"
-	WORD $0x6eeb8400 /* sub v0.2d, v0.2d, v11.2d */; WORD $0x6e211e81 /* eor v1.16b, v20.16b, v1.16b */
+	WORD $0x6eeb8400 /* sub v0.2d, v0.2d, v11.2d */; WORD $0x6e211e61 /* eor v1.16b, v19.16b, v1.16b */
 #line 35 "main.go"
-	WORD $0x6e201e82 /* eor v2.16b, v20.16b, v0.16b */; WORD $0x6ef48420 /* sub v0.2d, v1.2d, v20.2d */
+	WORD $0x6e201e62 /* eor v2.16b, v19.16b, v0.16b */; WORD $0x6ef38420 /* sub v0.2d, v1.2d, v19.2d */
 #line 35 "main.go"
-	WORD $0x6ef48443 /* sub v3.2d, v2.2d, v20.2d */; WORD $0x4ebc9c01 /* mul v1.4s, v0.4s, v28.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+	WORD $0x6ef38443 /* sub v3.2d, v2.2d, v19.2d */; WORD $0x4ebc9c01 /* mul v1.4s, v0.4s, v28.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 35 "main.go"
 	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ebbc001 /* umull v1.2d, v0.2s, v27.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 35 "main.go"
@@ -1987,7 +1983,7 @@ l13:
 #line 36 "main.go"
 	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eb3d402 /* fsub v2.4s, v0.4s, v19.4s */
+	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eb7d402 /* fsub v2.4s, v0.4s, v23.4s */
 #line 36 "main.go"
 	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 1024(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
@@ -2031,19 +2027,19 @@ l21:
 #line 36 "main.go"
 	FMOVQ 1072(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 848(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 832(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V0.B16; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */
+	FMOVQ 832(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; WORD $0x4e38d420 /* fadd v0.4s, v1.4s, v24.4s */; VMOV V23.B16, V1.B16
 #line 36 "main.go"
-	VMOV V19.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; WORD $0x4eb79ca0 /* mul v0.4s, v5.4s, v23.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; WORD $0x4eb69ca0 /* mul v0.4s, v5.4s, v22.4s */
 #line 36 "main.go"
 	WORD $0x4ea03703 /* cmgt v3.4s, v24.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6f3f04a2 /* ushr v2.4s, v5.4s, #1 */; WORD $0x4eb79c42 /* mul v2.4s, v2.4s, v23.4s */
+	WORD $0x6f3f04a2 /* ushr v2.4s, v5.4s, #1 */; WORD $0x4eb69c42 /* mul v2.4s, v2.4s, v22.4s */
 #line 36 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; WORD $0x4e33d4a0 /* fadd v0.4s, v5.4s, v19.4s */
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; WORD $0x4e37d4a0 /* fadd v0.4s, v5.4s, v23.4s */
 #line 36 "main.go"
 	WORD $0x6ea31c81 /* bit v1.16b, v4.16b, v3.16b */; WORD $0x6f3f0400 /* ushr v0.4s, v0.4s, #1 */
 #line 36 "main.go"
-	WORD $0x4eb79c00 /* mul v0.4s, v0.4s, v23.4s */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x4eb69c00 /* mul v0.4s, v0.4s, v22.4s */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e22dcc1 /* fmul v1.4s, v6.4s, v2.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
 #line 36 "main.go"
@@ -4721,17 +4717,17 @@ l57:
 #line 35 "main.go"
 	MOVD 0(R2), R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c31 /* dup v17.4s, w1 */; WORD $0x4e040c10 /* dup v16.4s, w0 */
 #line 36 "main.go"
-	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 800(RSP)
+	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F14; FMOVQ 64(R25), F0; FMOVQ F0, 800(RSP)
 #line 36 "main.go"
 	FMOVQ 80(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 128(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 736(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 704(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
+	FMOVQ F0, 736(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 704(RSP); WORD $0x4f00e40d /* movi v13.16b, #0 */
 #line 36 "main.go"
 	FMOVQ 176(R25), F15; FMOVQ 992(R25), F30; FMOVQ 1008(R25), F29; FMOVQ 1024(R25), F28; FMOVQ 1040(R25), F27; FMOVQ 1056(R25), F26
 #line 36 "main.go"
 	FMOVQ 192(R25), F25; FMOVQ 208(R25), F24; FMOVQ 224(R25), F23; FMOVQ 1072(R25), F22; FMOVQ 240(R25), F21; FMOVQ 256(R25), F20
 #line 36 "main.go"
-	FMOVQ 272(R25), F19; FMOVQ 1088(R25), F13; MOVD 8(R2), R5
+	FMOVQ 272(R25), F19; FMOVQ 1088(R25), F12; MOVD 8(R2), R5
 l62:
 #line 33 "main.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340a /* cmgt v10.4s, v0.4s, v18.4s */
@@ -4744,7 +4740,7 @@ l62:
 #line 35 "main.go"
 	WORD $0x6eb08401 /* sub v1.4s, v0.4s, v16.4s */; WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 35 "main.go"
-	FMOVQ 352(R25), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
+	FMOVQ 352(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
@@ -4860,7 +4856,7 @@ l62:
 #line 36 "main.go"
 	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eabd402 /* fsub v2.4s, v0.4s, v11.4s */
+	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 800(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
@@ -4898,29 +4894,29 @@ l69:
 #line 36 "main.go"
 	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; VMOV V25.B16, V1.B16; WORD $0x4e20cf41 /* fmla v1.4s, v26.4s, v0.4s */; VMOV V24.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V23.B16, V3.B16; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; VMOV V14.B16, V1.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V23.B16, V3.B16; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; VMOV V13.B16, V1.B16
 #line 36 "main.go"
 	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4e21cc64 /* fmla v4.4s, v3.4s, v1.4s */; VMOV V21.B16, V1.B16
 #line 36 "main.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V3.B16
+	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16
 #line 36 "main.go"
-	WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; VMOV V14.B16, V1.B16; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; VMOV V11.B16, V2.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; WORD $0x4e2dd400 /* fadd v0.4s, v0.4s, v13.4s */; VMOV V14.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; WORD $0x4ead9ca0 /* mul v0.4s, v5.4s, v13.4s */
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4eac9ca0 /* mul v0.4s, v5.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x4ea035c3 /* cmgt v3.4s, v14.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6ea31c40 /* bit v0.16b, v2.16b, v3.16b */
+	WORD $0x4ea035a3 /* cmgt v3.4s, v13.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6ea31c40 /* bit v0.16b, v2.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6f3f04a1 /* ushr v1.4s, v5.4s, #1 */; WORD $0x4ead9c21 /* mul v1.4s, v1.4s, v13.4s */
+	WORD $0x6f3f04a1 /* ushr v1.4s, v5.4s, #1 */; WORD $0x4eac9c21 /* mul v1.4s, v1.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x4e2bd4a0 /* fadd v0.4s, v5.4s, v11.4s */
+	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x4e2ed4a0 /* fadd v0.4s, v5.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x6ea31c82 /* bit v2.16b, v4.16b, v3.16b */; WORD $0x6f3f0400 /* ushr v0.4s, v0.4s, #1 */
 #line 36 "main.go"
-	WORD $0x4ead9c00 /* mul v0.4s, v0.4s, v13.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+	WORD $0x4eac9c00 /* mul v0.4s, v0.4s, v12.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; WORD $0x4e21d581 /* fadd v1.4s, v12.4s, v1.4s */; ADD R3<<3, R5, R0
+	WORD $0x4e20d560 /* fadd v0.4s, v11.4s, v0.4s */; WORD $0x4e21d561 /* fadd v1.4s, v11.4s, v1.4s */; ADD R3<<3, R5, R0
 #line 36 "main.go"
 	WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R0, R17
 #line 36 "main.go"
@@ -5251,15 +5247,15 @@ pause:
 #line 33 "main.go"
 	MOVD R19, 56(RSP); MOVD R21, 64(RSP); MOVD R12, 72(RSP); MOVD R13, 80(RSP); MOVD R5, 88(RSP); MOVD R3, 96(RSP); MOVD R7, 104(RSP)
 #line 33 "main.go"
-	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F22, 10960(RSP); FMOVQ F21, 10976(RSP); FMOVQ F25, 10992(RSP)
+	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F21, 10960(RSP); FMOVQ F20, 10976(RSP); FMOVQ F25, 10992(RSP)
 #line 33 "main.go"
-	FMOVQ F31, 11008(RSP); FMOVQ F30, 11024(RSP); FMOVQ F29, 11040(RSP); FMOVQ F24, 11056(RSP); FMOVQ F20, 11072(RSP); FMOVQ F28, 11088(RSP)
+	FMOVQ F31, 11008(RSP); FMOVQ F30, 11024(RSP); FMOVQ F29, 11040(RSP); FMOVQ F24, 11056(RSP); FMOVQ F19, 11072(RSP); FMOVQ F28, 11088(RSP)
 #line 33 "main.go"
-	FMOVQ F27, 11104(RSP); FMOVQ F16, 11120(RSP); FMOVQ F17, 11136(RSP); FMOVQ F19, 11152(RSP); FMOVQ F26, 11168(RSP); FMOVQ F23, 11184(RSP)
+	FMOVQ F27, 11104(RSP); FMOVQ F16, 11120(RSP); FMOVQ F17, 11136(RSP); FMOVQ F23, 11152(RSP); FMOVQ F26, 11168(RSP); FMOVQ F22, 11184(RSP)
 #line 33 "main.go"
 	MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R20, 152(RSP); MOVD R2, 160(RSP); MOVD R6, 168(RSP); FMOVQ F18, 11200(RSP); FMOVQ F8, 11216(RSP)
 #line 33 "main.go"
-	FMOVQ F9, 11232(RSP); FMOVQ F11, 11248(RSP); FMOVQ F14, 11264(RSP); FMOVQ F15, 11280(RSP); FMOVQ F13, 11296(RSP)
+	FMOVQ F9, 11232(RSP); FMOVQ F14, 11248(RSP); FMOVQ F13, 11264(RSP); FMOVQ F15, 11280(RSP); FMOVQ F12, 11296(RSP)
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
@@ -5269,15 +5265,15 @@ pause:
 #line 33 "main.go"
 	MOVD 72(RSP), R12; MOVD 80(RSP), R13; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R7; MOVD 112(RSP), R11; MOVD 120(RSP), R8
 #line 33 "main.go"
-	MOVD 128(RSP), R15; FMOVQ 10960(RSP), F22; FMOVQ 10976(RSP), F21; FMOVQ 10992(RSP), F25; FMOVQ 11008(RSP), F31; FMOVQ 11024(RSP), F30
+	MOVD 128(RSP), R15; FMOVQ 10960(RSP), F21; FMOVQ 10976(RSP), F20; FMOVQ 10992(RSP), F25; FMOVQ 11008(RSP), F31; FMOVQ 11024(RSP), F30
 #line 33 "main.go"
-	FMOVQ 11040(RSP), F29; FMOVQ 11056(RSP), F24; FMOVQ 11072(RSP), F20; FMOVQ 11088(RSP), F28; FMOVQ 11104(RSP), F27; FMOVQ 11120(RSP), F16
+	FMOVQ 11040(RSP), F29; FMOVQ 11056(RSP), F24; FMOVQ 11072(RSP), F19; FMOVQ 11088(RSP), F28; FMOVQ 11104(RSP), F27; FMOVQ 11120(RSP), F16
 #line 33 "main.go"
-	FMOVQ 11136(RSP), F17; FMOVQ 11152(RSP), F19; FMOVQ 11168(RSP), F26; FMOVQ 11184(RSP), F23; MOVD 136(RSP), R10; MOVD 144(RSP), R4
+	FMOVQ 11136(RSP), F17; FMOVQ 11152(RSP), F23; FMOVQ 11168(RSP), F26; FMOVQ 11184(RSP), F22; MOVD 136(RSP), R10; MOVD 144(RSP), R4
 #line 33 "main.go"
 	MOVD 152(RSP), R20; MOVD 160(RSP), R2; MOVD 168(RSP), R6; FMOVQ 11200(RSP), F18; FMOVQ 11216(RSP), F8; FMOVQ 11232(RSP), F9
 #line 33 "main.go"
-	FMOVQ 11248(RSP), F11; FMOVQ 11264(RSP), F14; FMOVQ 11280(RSP), F15; FMOVQ 11296(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 11248(RSP), F14; FMOVQ 11264(RSP), F13; FMOVQ 11280(RSP), F15; FMOVQ 11296(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 33 "main.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:

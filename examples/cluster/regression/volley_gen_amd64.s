@@ -1837,7 +1837,7 @@ l9:
 #line 15 "sample.go"
 	MOVQ args+8(FP), BX
 #line 15 "sample.go"
-	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l27; LEAQ 48(CX), SI
+	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l27; LEAQ 224(CX), SI
 #line 15 "sample.go"
 	CMPQ R12, SI; JLT l27; MOVQ $1, SI; CMPB SI, $0; JEQ l27; MOVQ CX, R9; MOVQ BX, DX
 l27:
@@ -2643,7 +2643,7 @@ l9:
 #line 15 "sample.go"
 	MOVQ args+8(FP), BX
 #line 15 "sample.go"
-	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l27; LEAQ 192(CX), SI
+	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l27; LEAQ 832(CX), SI
 #line 15 "sample.go"
 	CMPQ R11, SI; JLT l27; MOVQ $1, SI; CMPB SI, $0; JEQ l27; MOVQ CX, R9; MOVQ BX, R13
 l27:

@@ -1433,7 +1433,7 @@ l9:
 #line 15 "sample.go"
 	MOVD args+8(FP), R0
 #line 15 "sample.go"
-	MOVD 0(R0), R1; LSL $3, R2, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $48, R2, R0; CMP R0, R11; BLT l31
+	MOVD 0(R0), R1; LSL $3, R2, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $208, R2, R0; CMP R0, R11; BLT l31
 #line 15 "sample.go"
 	MOVD $1, R0; TST $1, R0; BEQ l31; MOVD R2, R4; MOVD R1, R12
 l31:

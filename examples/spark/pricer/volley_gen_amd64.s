@@ -82,7 +82,7 @@ l9:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 14 "kernels.go"
-	MOVQ 80(DI), R9; MOVQ R8, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l53; LEAQ 48(R8), CX
+	MOVQ 80(DI), R9; MOVQ R8, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l53; LEAQ 256(R8), CX
 #line 14 "kernels.go"
 	MOVQ 64(SP), BX; CMPQ BX, CX; JLT l53; MOVQ 16(DI), SI; SHLQ $2, SI; MOVQ 8(DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10
 #line 14 "kernels.go"
@@ -1290,7 +1290,7 @@ l9:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 14 "kernels.go"
-	MOVQ 80(R8), R9; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l53; LEAQ 192(DI), CX
+	MOVQ 80(R8), R9; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l53; LEAQ 1024(DI), CX
 #line 14 "kernels.go"
 	MOVQ 64(SP), BX; CMPQ BX, CX; JLT l53; MOVQ 16(R8), SI; SHLQ $2, SI; MOVQ 8(R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10
 #line 14 "kernels.go"

@@ -2926,17 +2926,17 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18160, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9394, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6825, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3570, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpinKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 22757, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11866, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -7855,59 +7855,224 @@ stop:
 #line 130 "kernels.go"
 	RET
 
+DATA volley_SpinKernel_NEONData<>+0(SB)/8, $0x100000001
+DATA volley_SpinKernel_NEONData<>+8(SB)/8, $0x100000001
+DATA volley_SpinKernel_NEONData<>+16(SB)/8, $0x700000007
+DATA volley_SpinKernel_NEONData<>+24(SB)/8, $0x700000007
+DATA volley_SpinKernel_NEONData<>+32(SB)/8, $0x0
+DATA volley_SpinKernel_NEONData<>+40(SB)/8, $0x1
+DATA volley_SpinKernel_NEONData<>+48(SB)/8, $0x2
+DATA volley_SpinKernel_NEONData<>+56(SB)/8, $0x3
+DATA volley_SpinKernel_NEONData<>+64(SB)/8, $0x4
+DATA volley_SpinKernel_NEONData<>+72(SB)/8, $0x5
+DATA volley_SpinKernel_NEONData<>+80(SB)/8, $0x6
+DATA volley_SpinKernel_NEONData<>+88(SB)/8, $0x7
+DATA volley_SpinKernel_NEONData<>+96(SB)/8, $0x8
+DATA volley_SpinKernel_NEONData<>+104(SB)/8, $0x9
+DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0xa
+DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0xb
+DATA volley_SpinKernel_NEONData<>+128(SB)/8, $0xc
+DATA volley_SpinKernel_NEONData<>+136(SB)/8, $0xd
+DATA volley_SpinKernel_NEONData<>+144(SB)/8, $0xe
+DATA volley_SpinKernel_NEONData<>+152(SB)/8, $0xf
+DATA volley_SpinKernel_NEONData<>+160(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+168(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+176(SB)/8, $0x100000000
+DATA volley_SpinKernel_NEONData<>+184(SB)/8, $0x300000002
+DATA volley_SpinKernel_NEONData<>+192(SB)/8, $0x8040201
+DATA volley_SpinKernel_NEONData<>+200(SB)/8, $0x0
+DATA volley_SpinKernel_NEONData<>+208(SB)/8, $0x200000001
+DATA volley_SpinKernel_NEONData<>+216(SB)/8, $0x800000004
+GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $224
+
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_NEON(SB), 0, $168-24
+TEXT ·volley_SpinKernel_NEON(SB), 0, $696-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R15; MOVD R15, R1
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R1
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R13
+	MOVD 16(R0), R13; MOVD 24(R0), R14
 l4:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R0), R5; MOVD 8(R0), R11; MOVD R11, R10; MOVD R12, R14; CMP R10, R5; BGE l7
+	MOVD 0(R0), R4; MOVD 8(R0), R12; SUB $15, R12, R0; MOVD R0, R7; MOVD R13, R15; CMP R7, R4; BGE l7; MOVD $1048576, R9
+#line 138 "kernels.go"
+	MOVD task+0(FP), R0
+#line 138 "kernels.go"
+	MOVD 160(R0), R8
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R9
+	MOVD 8(R0), R2; WORD $0x4e080c5e /* dup v30.2d, x2 */; MOVD $0, R10
 #line 142 "kernels.go"
-	MOVD 0(R0), R4; MOVD 24(R0), R8
+	MOVD 0(R0), R2; WORD $0x4e080c5d /* dup v29.2d, x2 */; MOVD 24(R0), R11
 #line 143 "kernels.go"
-	MOVD 16(R0), R6
+	MOVD $15, R2; CMP $15, R11; CSEL LO, R2, R11, R2; SUB $15, R2, R6; MOVD 16(R0), R5
 #line 142 "kernels.go"
-	MOVD $0, R7
+	WORD $0x4f00e416 /* movi v22.16b, #0 */; WORD $0x4f07e7ff /* movi v31.16b, #255 */
 #line 143 "kernels.go"
+	FMOVQ 0(R25), F24; FMOVQ 16(R25), F23
+#line 142 "kernels.go"
 	MOVD $1, R3
 l9:
 #line 140 "kernels.go"
-	CMP R9, R5; BEQ l10
-#line 143 "kernels.go"
-	CMP R8, R5; BHS l6; MOVWU (R6)(R5<<2), R0
+	WORD $0x4e080c81 /* dup v1.2d, x4 */; FMOVQ 32(R25), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x6ef38fd2 /* cmeq v18.2d, v30.2d, v19.2d */
+#line 140 "kernels.go"
+	WORD $0x6ef18fce /* cmeq v14.2d, v30.2d, v17.2d */; WORD $0x6ef08fcf /* cmeq v15.2d, v30.2d, v16.2d */
+#line 140 "kernels.go"
+	WORD $0x6eed8fcb /* cmeq v11.2d, v30.2d, v13.2d */; WORD $0x6eea8fcc /* cmeq v12.2d, v30.2d, v10.2d */
+#line 140 "kernels.go"
+	WORD $0x6ee98fc7 /* cmeq v7.2d, v30.2d, v9.2d */; WORD $0x6ee68fc8 /* cmeq v8.2d, v30.2d, v6.2d */
+#line 140 "kernels.go"
+	WORD $0x6ee48fc5 /* cmeq v5.2d, v30.2d, v4.2d */; WORD $0x4eae1e43 /* orr v3.16b, v18.16b, v14.16b */
+#line 140 "kernels.go"
+	WORD $0x4eab1de1 /* orr v1.16b, v15.16b, v11.16b */; WORD $0x4ea71d82 /* orr v2.16b, v12.16b, v7.16b */
+#line 140 "kernels.go"
+	WORD $0x4ea51d00 /* orr v0.16b, v8.16b, v5.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 140 "kernels.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l10
 #line 142 "kernels.go"
-	MOVD R7, R2
+	WORD $0x4efd3e7a /* cmge v26.2d, v19.2d, v29.2d */; WORD $0x4efd3e28 /* cmge v8.2d, v17.2d, v29.2d */
+#line 142 "kernels.go"
+	WORD $0x4efd3e19 /* cmge v25.2d, v16.2d, v29.2d */; WORD $0x4efd3da3 /* cmge v3.2d, v13.2d, v29.2d */
+#line 142 "kernels.go"
+	WORD $0x4efd3d47 /* cmge v7.2d, v10.2d, v29.2d */; WORD $0x4efd3d21 /* cmge v1.2d, v9.2d, v29.2d */
+#line 142 "kernels.go"
+	WORD $0x4efd3cc2 /* cmge v2.2d, v6.2d, v29.2d */; WORD $0x4efd3c80 /* cmge v0.2d, v4.2d, v29.2d */
+#line 143 "kernels.go"
+	CMP R4, R6; BLS l12
 l13:
-#line 142 "kernels.go"
-	CMP R5, R4; BGT l12; CMPW $0, R0; BLT l12
 #line 143 "kernels.go"
-	ADD $1, R0, R0; AND $7, R0, R0
+	ADD R4<<2, R5, R2; FMOVQ 0(R2), F13; FMOVQ 16(R2), F12; FMOVQ 32(R2), F11; FMOVQ 48(R2), F10
 #line 142 "kernels.go"
-	MOVD R3, R2; SUB $13, R1, R1; TBZ $63, R1, l13; JMP l16
-l12:
-#line 143 "kernels.go"
-	TST $1, R2; BEQ l17; MOVW R0, (R6)(R5<<2)
+	VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16
+#line 142 "kernels.go"
+	VMOV V22.B16, V20.B16; VMOV V22.B16, V21.B16; MOVD R10, R0; VMOV V31.B16, V9.B16; VMOV V31.B16, V4.B16; VMOV V31.B16, V5.B16
+#line 142 "kernels.go"
+	VMOV V31.B16, V6.B16; WORD $0x4e881b5c /* uzp1 v28.4s, v26.4s, v8.4s */; WORD $0x4e831b3b /* uzp1 v27.4s, v25.4s, v3.4s */
+#line 142 "kernels.go"
+	WORD $0x4e8118fa /* uzp1 v26.4s, v7.4s, v1.4s */; WORD $0x4e801859 /* uzp1 v25.4s, v2.4s, v0.4s */
 l17:
+#line 142 "kernels.go"
+	WORD $0x6ea91dae /* bit v14.16b, v13.16b, v9.16b */; WORD $0x6ea41d8f /* bit v15.16b, v12.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51d70 /* bit v16.16b, v11.16b, v5.16b */; WORD $0x6ea61d51 /* bit v17.16b, v10.16b, v6.16b */; SBFX $0, R0, $1, R0
+#line 142 "kernels.go"
+	WORD $0x4e040c01 /* dup v1.4s, w0 */; WORD $0x6ea91c32 /* bit v18.16b, v1.16b, v9.16b */; WORD $0x6ea41c33 /* bit v19.16b, v1.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51c34 /* bit v20.16b, v1.16b, v5.16b */; WORD $0x6ea61c35 /* bit v21.16b, v1.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x4e3c1d23 /* and v3.16b, v9.16b, v28.16b */; WORD $0x4e3b1c84 /* and v4.16b, v4.16b, v27.16b */
+#line 142 "kernels.go"
+	WORD $0x4e3a1ca5 /* and v5.16b, v5.16b, v26.16b */; WORD $0x4e391cc6 /* and v6.16b, v6.16b, v25.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea41c62 /* orr v2.16b, v3.16b, v4.16b */; WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l16; WORD $0x4eb63da0 /* cmge v0.4s, v13.4s, v22.4s */; WORD $0x4eb63d82 /* cmge v2.4s, v12.4s, v22.4s */
+#line 142 "kernels.go"
+	WORD $0x4eb63d67 /* cmge v7.4s, v11.4s, v22.4s */; WORD $0x4eb63d48 /* cmge v8.4s, v10.4s, v22.4s */
+#line 142 "kernels.go"
+	WORD $0x6ea31dae /* bit v14.16b, v13.16b, v3.16b */; WORD $0x6ea41d8f /* bit v15.16b, v12.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51d70 /* bit v16.16b, v11.16b, v5.16b */; WORD $0x6ea61d51 /* bit v17.16b, v10.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea31c32 /* bit v18.16b, v1.16b, v3.16b */; WORD $0x6ea41c33 /* bit v19.16b, v1.16b, v4.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea51c34 /* bit v20.16b, v1.16b, v5.16b */; WORD $0x6ea61c35 /* bit v21.16b, v1.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x4e201c69 /* and v9.16b, v3.16b, v0.16b */; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+#line 142 "kernels.go"
+	WORD $0x4e271ca5 /* and v5.16b, v5.16b, v7.16b */; WORD $0x4e281cc6 /* and v6.16b, v6.16b, v8.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea41d21 /* orr v1.16b, v9.16b, v4.16b */; WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l16
+#line 143 "kernels.go"
+	WORD $0x4eb885a0 /* add v0.4s, v13.4s, v24.4s */; WORD $0x4eb88581 /* add v1.4s, v12.4s, v24.4s */
+#line 143 "kernels.go"
+	WORD $0x4eb88562 /* add v2.4s, v11.4s, v24.4s */; WORD $0x4eb88543 /* add v3.4s, v10.4s, v24.4s */
+#line 143 "kernels.go"
+	WORD $0x4e371c0d /* and v13.16b, v0.16b, v23.16b */; WORD $0x4e371c2c /* and v12.16b, v1.16b, v23.16b */
+#line 143 "kernels.go"
+	WORD $0x4e371c4b /* and v11.16b, v2.16b, v23.16b */; WORD $0x4e371c6a /* and v10.16b, v3.16b, v23.16b */
+#line 142 "kernels.go"
+	MOVD R3, R0; SUB $154, R1, R1; TBZ $63, R1, l17; JMP l18
+l16:
+#line 143 "kernels.go"
+	WORD $0x6e205a62 /* mvn v2.16b, v19.16b */; WORD $0x6e205aa3 /* mvn v3.16b, v21.16b */; WORD $0x4eb31e41 /* orr v1.16b, v18.16b, v19.16b */
+#line 143 "kernels.go"
+	WORD $0x4eb51e80 /* orr v0.16b, v20.16b, v21.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 143 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l21
+#line 143 "kernels.go"
+	WORD $0x4ef21c41 /* orn v1.16b, v2.16b, v18.16b */; WORD $0x4ef41c60 /* orn v0.16b, v3.16b, v20.16b */
+#line 143 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 143 "kernels.go"
+	CBNZ R0, l22; FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2); JMP l21
+l22:
+#line 143 "kernels.go"
+	WORD $0x4e083e40 /* umov x0, v18.d[0] */; TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */; ADD $4, R2, R17
+#line 143 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d00922e /* st1 {v14.s}[1], [x17] */; WORD $0x4e183e40 /* umov x0, v18.d[1] */
+#line 143 "kernels.go"
+	ADD $8, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00822e /* st1 {v14.s}[2], [x17] */; ADD $12, R2, R17; TST $0x100000000, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d00922e /* st1 {v14.s}[3], [x17] */; WORD $0x4e083e60 /* umov x0, v19.d[0] */; ADD $16, R2, R17; TST $0x1, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00822f /* st1 {v15.s}[0], [x17] */; ADD $20, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d00922f /* st1 {v15.s}[1], [x17] */; WORD $0x4e183e60 /* umov x0, v19.d[1] */; ADD $24, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d00822f /* st1 {v15.s}[2], [x17] */; ADD $28, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d00922f /* st1 {v15.s}[3], [x17] */; WORD $0x4e083e80 /* umov x0, v20.d[0] */; ADD $32, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d008230 /* st1 {v16.s}[0], [x17] */; ADD $36, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d009230 /* st1 {v16.s}[1], [x17] */; WORD $0x4e183e80 /* umov x0, v20.d[1] */; ADD $40, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d008230 /* st1 {v16.s}[2], [x17] */; ADD $44, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d009230 /* st1 {v16.s}[3], [x17] */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; ADD $48, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d008231 /* st1 {v17.s}[0], [x17] */; ADD $52, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d009231 /* st1 {v17.s}[1], [x17] */; WORD $0x4e183ea0 /* umov x0, v21.d[1] */; ADD $56, R2, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d008231 /* st1 {v17.s}[2], [x17] */; ADD $60, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d009231 /* st1 {v17.s}[3], [x17] */
+l21:
 #line 138 "kernels.go"
-	ADD $1, R5, R5; CMP R10, R5; BGE l8; SUB $48, R1, R1; TBZ $63, R1, l9; JMP l19
+	CMP R8, R9; BGE l24; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l24:
+#line 138 "kernels.go"
+	ADD $16, R4, R4; CMP R7, R4; BGE l8; SUB $498, R1, R1; TBZ $63, R1, l9; JMP l25
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMP R11, R5; BLT l20
-l21:
+	CMP R12, R4; BLT l26
+l27:
 #line 138 "kernels.go"
-	ADD $1, R12, R12; CMP R13, R12; BGE l3; SUB $152, R1, R1; TBZ $63, R1, l4; JMP l34
+	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $748, R1, R1; TBZ $63, R1, l4; JMP l46
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -7919,113 +8084,221 @@ l1:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R2
 #line 138 "kernels.go"
-	MOVD R0, 136(R2); MOVD R4, 144(R2); MOVD R5, 120(R2); MOVD R14, 128(R2)
+	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD R0, 120(R2); MOVD R15, 128(R2)
 #line 138 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R9, ret+16(FP)
 #line 138 "kernels.go"
 	RET
 l10:
 #line 140 "kernels.go"
-	MOVD $0, R4; MOVD R4, R0; MOVD $2, R1; JMP l1
-l16:
+	WORD $0x4e8e1a43 /* uzp1 v3.4s, v18.4s, v14.4s */; WORD $0x4e8b19e1 /* uzp1 v1.4s, v15.4s, v11.4s */
+#line 140 "kernels.go"
+	WORD $0x4e871982 /* uzp1 v2.4s, v12.4s, v7.4s */; WORD $0x4e851900 /* uzp1 v0.4s, v8.4s, v5.4s */
+#line 140 "kernels.go"
+	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 140 "kernels.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1
+#line 140 "kernels.go"
+	ADD R0, R4, R0; MOVD $2, R9; JMP l1
+l12:
+#line 143 "kernels.go"
+	MOVD $65535, R2
+l14:
+#line 143 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R11, R0; BLO l15; JMP l6
+l15:
+#line 143 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l14; JMP l13
+l18:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R6; ADD $160, RSP, R26; MOVD $131072, R1; JMP l13
-l19:
+	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R2; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+#line 142 "kernels.go"
+	MOVD $131072, R1; JMP l17
+l25:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R6; ADD $160, RSP, R26; MOVD $131072, R1; JMP l9
-l20:
+	MOVD 16(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+l26:
 #line 138 "kernels.go"
-	MOVD R1, R2; MOVD R12, R14; CMP R11, R5; BGE l23
+	MOVD R1, R2; MOVD R12, R5; MOVD R13, R15; CMP R5, R4; BGE l29; MOVD $4, R8; FMOVQ 176(R25), F14
+#line 140 "kernels.go"
+	FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R7
+	MOVD 8(R0), R1; WORD $0x4e080c2b /* dup v11.2d, x1 */; MOVD $0, R11
 #line 142 "kernels.go"
-	MOVD 0(R0), R3; MOVD 24(R0), R4; MOVD 16(R0), R6
-l25:
-#line 140 "kernels.go"
-	CMP R7, R5; BEQ l26
+	MOVD 0(R0), R1; WORD $0x4e080c2a /* dup v10.2d, x1 */; MOVD 24(R0), R10; MOVD $3, R9; CMP $3, R10; CSEL LO, R9, R10, R1; SUB $3, R1, R3
 #line 142 "kernels.go"
-	ADD R5<<2, R6, R1
-l28:
-#line 142 "kernels.go"
-	CMP R5, R3; BGT l27; CMP R4, R5; BHS l30; MOVWU 0(R1), R0; CMPW $0, R0; BLT l27
+	MOVD 16(R0), R7; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 143 "kernels.go"
-	ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
-#line 142 "kernels.go"
-	SUB $14, R2, R2; TBZ $63, R2, l28; JMP l32
-l27:
+	FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
+l31:
 #line 138 "kernels.go"
-	ADD $1, R5, R5; CMP R11, R5; BGE l24; SUB $36, R2, R2; TBZ $63, R2, l25; JMP l33
-l24:
-l23:
-#line 138 "kernels.go"
-	MOVD R2, R1; JMP l21
-l26:
+	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */
 #line 140 "kernels.go"
-	MOVD $0, R4; MOVD R4, R0; MOVD $2, R1; JMP l1
-l30:
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eed8407 /* add v7.2d, v0.2d, v13.2d */; WORD $0x4eec8408 /* add v8.2d, v0.2d, v12.2d */
+#line 140 "kernels.go"
+	WORD $0x6ee78d63 /* cmeq v3.2d, v11.2d, v7.2d */; WORD $0x6ee88d64 /* cmeq v4.2d, v11.2d, v8.2d */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 140 "kernels.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e231c03 /* and v3.16b, v0.16b, v3.16b */
+#line 140 "kernels.go"
+	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
+#line 140 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32
 #line 142 "kernels.go"
-	MOVD R5, R0; MOVD $3, R1; JMP l1
+	WORD $0x4eea3ce1 /* cmge v1.2d, v7.2d, v10.2d */; WORD $0x4eea3d00 /* cmge v0.2d, v8.2d, v10.2d */
+#line 142 "kernels.go"
+	WORD $0x4e801823 /* uzp1 v3.4s, v1.4s, v0.4s */; ADD R4<<2, R7, R1
+l34:
+#line 142 "kernels.go"
+	WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l33; CMP R4, R3; BLS l36
+l37:
+#line 142 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBNZ R0, l40; FMOVQ 0(R1), F1; JMP l41
+l40:
+#line 142 "kernels.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R1, R17
+#line 142 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 142 "kernels.go"
+	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
+#line 142 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l41:
+#line 142 "kernels.go"
+	WORD $0x4ea93c20 /* cmge v0.4s, v1.4s, v9.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
+#line 143 "kernels.go"
+	WORD $0x4ea68420 /* add v0.4s, v1.4s, v6.4s */; WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+#line 143 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; FMOVQ F1, 0(R1); JMP l43
+l42:
+#line 143 "kernels.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R1, R17
+#line 143 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 143 "kernels.go"
+	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l43:
+#line 142 "kernels.go"
+	SUB $111, R2, R2; TBZ $63, R2, l34; JMP l44
+l33:
+#line 138 "kernels.go"
+	ADD $4, R4, R4; CMP R5, R4; BGE l30; SUB $180, R2, R2; TBZ $63, R2, l31; JMP l45
+l30:
+l29:
+#line 138 "kernels.go"
+	MOVD R2, R1; JMP l27
 l32:
+#line 140 "kernels.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 140 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R11, R1
+#line 140 "kernels.go"
+	MOVD R11, R10; ADD R0, R4, R0; MOVD $2, R9; JMP l1
+l36:
+#line 142 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 142 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c06 /* umov w6, v0.b[0] */
+l38:
+#line 142 "kernels.go"
+	RBIT R6, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R10, R0; BLO l39; MOVD R0, R1; JMP l1
+l39:
+#line 142 "kernels.go"
+	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l38; JMP l37
+l44:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l28
-l33:
+	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R1; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+#line 142 "kernels.go"
+	MOVD $131072, R2; JMP l34
+l45:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R6; ADD $160, RSP, R26; MOVD $131072, R2; JMP l25
-l34:
+	MOVD 16(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
+l46:
 #line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	ADD $160, RSP, R26; MOVD R15, R1; JMP l4
+	ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R19, R1; JMP l4
 pause:
 #line 138 "kernels.go"
-	ADD $160, RSP, R26; MOVD R15, 32(RSP); MOVD R5, 40(RSP); MOVD R14, 48(RSP); MOVD R12, 56(RSP); MOVD R13, 64(RSP); MOVD R11, 72(RSP)
+	ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R10, 40(RSP); MOVD R15, 48(RSP); MOVD R13, 56(RSP)
 #line 138 "kernels.go"
-	MOVD R10, 80(RSP); MOVD R9, 88(RSP); MOVD R4, 96(RSP); MOVD R8, 104(RSP); MOVD R6, 112(RSP); MOVD R0, 120(RSP); MOVD R2, 128(RSP)
+	MOVD R14, 64(RSP); MOVD R12, 72(RSP); MOVD R4, 80(RSP); MOVD R7, 88(RSP); MOVD R9, 96(RSP); MOVD R8, 104(RSP); FMOVQ F30, 176(RSP)
 #line 138 "kernels.go"
-	MOVD R7, 136(RSP); MOVD R3, 144(RSP); MOVD R1, 152(RSP)
+	FMOVQ F29, 192(RSP); MOVD R11, 112(RSP); MOVD R6, 120(RSP); MOVD R5, 128(RSP); MOVD R2, 136(RSP); FMOVQ F22, 208(RSP); FMOVQ F13, 224(RSP)
+#line 138 "kernels.go"
+	FMOVQ F12, 240(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); MOVD R0, 144(RSP); FMOVQ F31, 288(RSP); FMOVQ F9, 304(RSP); FMOVQ F4, 320(RSP)
+#line 138 "kernels.go"
+	FMOVQ F5, 336(RSP); FMOVQ F6, 352(RSP); FMOVQ F28, 368(RSP); FMOVQ F27, 384(RSP); FMOVQ F26, 400(RSP); FMOVQ F25, 416(RSP)
+#line 138 "kernels.go"
+	FMOVQ F14, 432(RSP); FMOVQ F15, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F17, 480(RSP); FMOVQ F18, 496(RSP); FMOVQ F19, 512(RSP)
+#line 138 "kernels.go"
+	FMOVQ F20, 528(RSP); FMOVQ F21, 544(RSP); FMOVQ F24, 560(RSP); FMOVQ F23, 576(RSP); MOVD R3, 152(RSP); FMOVQ F2, 592(RSP); FMOVQ F3, 608(RSP)
+#line 138 "kernels.go"
+	MOVD R1, 160(RSP)
 #line 138 "kernels.go"
 	MOVD task+0(FP), R16
 #line 138 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R15
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 138 "kernels.go"
-	MOVD 40(RSP), R5; MOVD 48(RSP), R14; MOVD 56(RSP), R12; MOVD 64(RSP), R13; MOVD 72(RSP), R11; MOVD 80(RSP), R10; MOVD 88(RSP), R9
+	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R10; MOVD 48(RSP), R15; MOVD 56(RSP), R13; MOVD 64(RSP), R14
 #line 138 "kernels.go"
-	MOVD 96(RSP), R4; MOVD 104(RSP), R8; MOVD 112(RSP), R6; MOVD 120(RSP), R0; MOVD 128(RSP), R2; MOVD 136(RSP), R7; MOVD 144(RSP), R3
+	MOVD 72(RSP), R12; MOVD 80(RSP), R4; MOVD 88(RSP), R7; MOVD 96(RSP), R9; MOVD 104(RSP), R8; FMOVQ 176(RSP), F30; FMOVQ 192(RSP), F29
 #line 138 "kernels.go"
-	MOVD 152(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 112(RSP), R11; MOVD 120(RSP), R6; MOVD 128(RSP), R5; MOVD 136(RSP), R2; FMOVQ 208(RSP), F22; FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F12
 #line 138 "kernels.go"
-	CMP $4, R16; BEQ resume4
+	FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; MOVD 144(RSP), R0; FMOVQ 288(RSP), F31; FMOVQ 304(RSP), F9; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5
+#line 138 "kernels.go"
+	FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F28; FMOVQ 384(RSP), F27; FMOVQ 400(RSP), F26; FMOVQ 416(RSP), F25; FMOVQ 432(RSP), F14
+#line 138 "kernels.go"
+	FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F17; FMOVQ 496(RSP), F18; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F20
+#line 138 "kernels.go"
+	FMOVQ 544(RSP), F21; FMOVQ 560(RSP), F24; FMOVQ 576(RSP), F23; MOVD 152(RSP), R3; FMOVQ 592(RSP), F2; FMOVQ 608(RSP), F3; MOVD 160(RSP), R1
+#line 138 "kernels.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 138 "kernels.go"
 	MOVD $1, R16

@@ -265,17 +265,17 @@ var volley_divideKernel = launch.Kernel[volley_divideKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2312},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2321},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 832},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 829},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3856},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3825},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -892,17 +892,17 @@ var volley_delayKernel = launch.Kernel[volley_delayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_delayKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2066},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2139},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_delayKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 760},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 787},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_delayKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 2817},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 2988},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1658,17 +1658,17 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_collatzKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 83459, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56181, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_collatzKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25644, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13782, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_collatzKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78495, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 73559, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

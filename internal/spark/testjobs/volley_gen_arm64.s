@@ -401,9 +401,9 @@ DATA volley_divideKernel_NEONData<>+88(SB)/8, $0x0
 GLOBL volley_divideKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 22 "kernels.go"
-TEXT ·volley_divideKernel_NEON(SB), 0, $2456-24
+TEXT ·volley_divideKernel_NEON(SB), 0, $2472-24
 #line 22 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
@@ -430,9 +430,11 @@ l9:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
-	MOVD 56(R0), R1; LSL $3, R1, R7; MOVD 0(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R6; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R6, R7
+	MOVD 56(R0), R1; LSL $3, R1, R7; MOVD 24(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R10; MOVD 32(R0), R3; LSL $3, R3, R9; SUB R2, R1, R8
 #line 22 "kernels.go"
-	BHI l51; CMP R0, R3; BHI l51; MOVD $131072, R11
+	MOVD 0(R0), R2; SUB R1, R2, R6; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R10, R7; BHI l51; CMP R8, R9; BHI l51; CMP R6, R7; BHI l51
+#line 22 "kernels.go"
+	CMP R0, R3; BHI l51; MOVD $131072, R11
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
@@ -440,48 +442,32 @@ l9:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R1
 #line 22 "kernels.go"
-	MOVD 0(R1), R9; MOVD 48(R1), R8
+	MOVD 24(R1), R9; MOVD 48(R1), R8; MOVD 0(R1), R7
 #line 23 "kernels.go"
-	MOVD 24(R1), R7; WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD $0, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F14; FMOVQ 16(R25), F13
+	WORD $0x4f00e411 /* movi v17.16b, #0 */; MOVD $0, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F15; FMOVQ 16(R25), F14
 #line 24 "kernels.go"
 	MOVD 72(R1), R6
 l54:
 #line 23 "kernels.go"
-	ADD R4<<3, R9, R3; FMOVQ 0(R3), F17; FMOVQ 16(R3), F18; FMOVQ 32(R3), F19; FMOVQ 48(R3), F20; ADD R4<<3, R7, R2; FMOVQ 0(R2), F10
+	ADD R4<<3, R7, R3; FMOVQ 0(R3), F18; FMOVQ 16(R3), F19; FMOVQ 32(R3), F20; FMOVQ 48(R3), F21; ADD R4<<3, R9, R2; FMOVQ 0(R2), F11
 #line 23 "kernels.go"
-	FMOVQ 16(R2), F7; FMOVQ 32(R2), F9; FMOVQ 48(R2), F8; WORD $0x6eea8e05 /* cmeq v5.2d, v16.2d, v10.2d */
+	FMOVQ 16(R2), F12; FMOVQ 32(R2), F13; FMOVQ 48(R2), F16; WORD $0x6eeb8e25 /* cmeq v5.2d, v17.2d, v11.2d */
 #line 23 "kernels.go"
-	WORD $0x6ee78e03 /* cmeq v3.2d, v16.2d, v7.2d */; WORD $0x6ee98e04 /* cmeq v4.2d, v16.2d, v9.2d */
+	WORD $0x6eec8e23 /* cmeq v3.2d, v17.2d, v12.2d */; WORD $0x6eed8e24 /* cmeq v4.2d, v17.2d, v13.2d */
 #line 23 "kernels.go"
-	WORD $0x6ee88e02 /* cmeq v2.2d, v16.2d, v8.2d */; WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */
+	WORD $0x6ef08e22 /* cmeq v2.2d, v17.2d, v16.2d */; WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */
 #line 23 "kernels.go"
 	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 23 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
 #line 23 "kernels.go"
-	WORD $0x4eee8620 /* add v0.2d, v17.2d, v14.2d */; WORD $0x4eee8641 /* add v1.2d, v18.2d, v14.2d */
+	WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; WORD $0x4eef8661 /* add v1.2d, v19.2d, v15.2d */
 #line 23 "kernels.go"
-	WORD $0x4eee8662 /* add v2.2d, v19.2d, v14.2d */; WORD $0x4eee8683 /* add v3.2d, v20.2d, v14.2d */
+	WORD $0x4eef8682 /* add v2.2d, v20.2d, v15.2d */; WORD $0x4eef86a3 /* add v3.2d, v21.2d, v15.2d */
 #line 23 "kernels.go"
-	WORD $0x6ee035a4 /* cmhi v4.2d, v13.2d, v0.2d */; WORD $0x6ee135a1 /* cmhi v1.2d, v13.2d, v1.2d */
+	WORD $0x6ee035c4 /* cmhi v4.2d, v14.2d, v0.2d */; WORD $0x6ee135c1 /* cmhi v1.2d, v14.2d, v1.2d */
 #line 23 "kernels.go"
-	WORD $0x6ee235a2 /* cmhi v2.2d, v13.2d, v2.2d */; WORD $0x6ee335a0 /* cmhi v0.2d, v13.2d, v3.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
-#line 23 "kernels.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
-#line 23 "kernels.go"
-	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 23 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
-#line 23 "kernels.go"
-	WORD $0x4e921a25 /* uzp1 v5.4s, v17.4s, v18.4s */; WORD $0x4e941a66 /* uzp1 v6.4s, v19.4s, v20.4s */
-#line 23 "kernels.go"
-	WORD $0x4eee8540 /* add v0.2d, v10.2d, v14.2d */; WORD $0x4eee84e1 /* add v1.2d, v7.2d, v14.2d */
-#line 23 "kernels.go"
-	WORD $0x4eee8522 /* add v2.2d, v9.2d, v14.2d */; WORD $0x4eee8503 /* add v3.2d, v8.2d, v14.2d */
-#line 23 "kernels.go"
-	WORD $0x6ee035a4 /* cmhi v4.2d, v13.2d, v0.2d */; WORD $0x6ee135a1 /* cmhi v1.2d, v13.2d, v1.2d */
-#line 23 "kernels.go"
-	WORD $0x6ee235a2 /* cmhi v2.2d, v13.2d, v2.2d */; WORD $0x6ee335a0 /* cmhi v0.2d, v13.2d, v3.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+	WORD $0x6ee235c2 /* cmhi v2.2d, v14.2d, v2.2d */; WORD $0x6ee335c0 /* cmhi v0.2d, v14.2d, v3.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
 #line 23 "kernels.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
 #line 23 "kernels.go"
@@ -489,7 +475,23 @@ l54:
 #line 23 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
 #line 23 "kernels.go"
-	WORD $0x4e871947 /* uzp1 v7.4s, v10.4s, v7.4s */; WORD $0x4e881928 /* uzp1 v8.4s, v9.4s, v8.4s */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */
+	WORD $0x4e931a45 /* uzp1 v5.4s, v18.4s, v19.4s */; WORD $0x4e951a86 /* uzp1 v6.4s, v20.4s, v21.4s */
+#line 23 "kernels.go"
+	WORD $0x4eef8560 /* add v0.2d, v11.2d, v15.2d */; WORD $0x4eef8581 /* add v1.2d, v12.2d, v15.2d */
+#line 23 "kernels.go"
+	WORD $0x4eef85a2 /* add v2.2d, v13.2d, v15.2d */; WORD $0x4eef8603 /* add v3.2d, v16.2d, v15.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee035c4 /* cmhi v4.2d, v14.2d, v0.2d */; WORD $0x6ee135c1 /* cmhi v1.2d, v14.2d, v1.2d */
+#line 23 "kernels.go"
+	WORD $0x6ee235c2 /* cmhi v2.2d, v14.2d, v2.2d */; WORD $0x6ee335c0 /* cmhi v0.2d, v14.2d, v3.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
+#line 23 "kernels.go"
+	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
+#line 23 "kernels.go"
+	WORD $0x4e8c1967 /* uzp1 v7.4s, v11.4s, v12.4s */; WORD $0x4e9019a8 /* uzp1 v8.4s, v13.4s, v16.4s */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */
 #line 23 "kernels.go"
 	WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */; WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */; WORD $0x4e61d809 /* scvtf v9.2d, v0.2d */
 #line 23 "kernels.go"
@@ -509,50 +511,48 @@ l54:
 #line 23 "kernels.go"
 	WORD $0x4ee1b880 /* fcvtzs v0.2d, v4.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b8a0 /* fcvtzs v0.2d, v5.2d */
 #line 23 "kernels.go"
-	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec238c2 /* zip1 v2.2d, v6.2d, v2.2d */; WORD $0x4ec03824 /* zip1 v4.2d, v1.2d, v0.2d */
+	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec238c2 /* zip1 v2.2d, v6.2d, v2.2d */; WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */
 #line 23 "kernels.go"
-	WORD $0x6ea78e00 /* cmeq v0.4s, v16.4s, v7.4s */; WORD $0x6ea88e01 /* cmeq v1.4s, v16.4s, v8.4s */
+	WORD $0x6ea78e20 /* cmeq v0.4s, v17.4s, v7.4s */; WORD $0x6ea88e21 /* cmeq v1.4s, v17.4s, v8.4s */
 #line 23 "kernels.go"
-	WORD $0x4e601c43 /* bic v3.16b, v2.16b, v0.16b */; WORD $0x4e611c85 /* bic v5.16b, v4.16b, v1.16b */; WORD $0x0f20a462 /* sxtl v2.2d, v3.2s */
+	WORD $0x4e601c42 /* bic v2.16b, v2.16b, v0.16b */; WORD $0x4e611c64 /* bic v4.16b, v3.16b, v1.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
 #line 23 "kernels.go"
-	WORD $0x6e03406c /* ext v12.16b, v3.16b, v3.16b, #8 */; WORD $0x4f20a467 /* sxtl2 v7.2d, v3.4s */; WORD $0x0f20a4a9 /* sxtl v9.2d, v5.2s */
+	WORD $0x6e024048 /* ext v8.16b, v2.16b, v2.16b, #8 */; WORD $0x4f20a445 /* sxtl2 v5.2d, v2.4s */; WORD $0x0f20a486 /* sxtl v6.2d, v4.2s */
 #line 23 "kernels.go"
-	WORD $0x6e0540af /* ext v15.16b, v5.16b, v5.16b, #8 */; WORD $0x4f20a4aa /* sxtl2 v10.2d, v5.4s */; ADD R4<<3, R8, R1; FMOVQ F2, 0(R1)
+	WORD $0x6e04408a /* ext v10.16b, v4.16b, v4.16b, #8 */; WORD $0x4f20a487 /* sxtl2 v7.2d, v4.4s */; ADD R4<<3, R8, R1; FMOVQ F0, 0(R1)
 #line 23 "kernels.go"
-	FMOVQ F7, 16(R1); FMOVQ F9, 32(R1); FMOVQ F10, 48(R1)
+	FMOVQ F5, 16(R1); FMOVQ F6, 32(R1); FMOVQ F7, 48(R1)
 #line 24 "kernels.go"
-	FMOVQ 0(R2), F1; FMOVQ 16(R2), F4; FMOVQ 32(R2), F6; FMOVQ 48(R2), F8; WORD $0x4ea00820 /* rev64 v0.4s, v1.4s */
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d60 /* mul v0.4s, v11.4s, v0.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x4ea09c40 /* mul v0.4s, v2.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
+	WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 24 "kernels.go"
-	WORD $0x2ea0c061 /* umull v1.2d, v3.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x4ea008a0 /* rev64 v0.4s, v5.4s */; WORD $0x4ea09d80 /* mul v0.4s, v12.4s, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */; WORD $0x4ea09ce0 /* mul v0.4s, v7.4s, v0.4s */
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12980 /* xtn v0.2s, v12.2d */; WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */
 #line 24 "kernels.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c181 /* umull v1.2d, v12.2s, v0.2s */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x4ea008c0 /* rev64 v0.4s, v6.4s */
 #line 24 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4ea008c0 /* rev64 v0.4s, v6.4s */
+	WORD $0x4ea09da0 /* mul v0.4s, v13.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea129a0 /* xtn v0.2s, v13.2d */
 #line 24 "kernels.go"
-	WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
+	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
 #line 24 "kernels.go"
-	WORD $0x2ea0c0a1 /* umull v1.2d, v5.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
+	WORD $0x4ea008e0 /* rev64 v0.4s, v7.4s */; WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x4ea00900 /* rev64 v0.4s, v8.4s */; WORD $0x4ea09d40 /* mul v0.4s, v10.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x0ea12a00 /* xtn v0.2s, v16.2d */; WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 24 "kernels.go"
-	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee98641 /* sub v1.2d, v18.2d, v9.2d */
 #line 24 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6eeb8621 /* sub v1.2d, v17.2d, v11.2d */
+	WORD $0x6ee58662 /* sub v2.2d, v19.2d, v5.2d */; WORD $0x6ee38683 /* sub v3.2d, v20.2d, v3.2d */
 #line 24 "kernels.go"
-	WORD $0x6ee48642 /* sub v2.2d, v18.2d, v4.2d */; WORD $0x6ee38663 /* sub v3.2d, v19.2d, v3.2d */
-#line 24 "kernels.go"
-	WORD $0x6ee08680 /* sub v0.2d, v20.2d, v0.2d */; ADD R4<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
+	WORD $0x6ee086a0 /* sub v0.2d, v21.2d, v0.2d */; ADD R4<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 22 "kernels.go"
 	CMP R10, R11; BGE l58; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 22 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l58:
 #line 22 "kernels.go"
-	ADD $8, R4, R4; CMP R12, R4; BGE l53; SUB $422, R5, R5; TBZ $63, R5, l54; JMP l59
+	ADD $8, R4, R4; CMP R12, R4; BGE l53; SUB $414, R5, R5; TBZ $63, R5, l54; JMP l59
 l53:
 l52:
 l51:
@@ -563,7 +563,7 @@ l61:
 	MOVD R13, R6; CMP R13, R4; BLT l7
 l6:
 #line 22 "kernels.go"
-	ADD $1, R14, R14; MOVD 40(RSP), R0; CMP R0, R14; BGE l3; SUB $1856, R5, R5; TBZ $63, R5, l4; JMP l83
+	ADD $1, R14, R14; MOVD 40(RSP), R0; CMP R0, R14; BGE l3; SUB $1863, R5, R5; TBZ $63, R5, l4; JMP l83
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -801,7 +801,7 @@ resume0:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R19
 #line 22 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
 l55:
 #line 23 "kernels.go"
 	WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
@@ -817,16 +817,16 @@ l59:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R6
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R6
 #line 22 "kernels.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R6
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R6
 #line 22 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R11, R5; JMP l54
+	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R11, R5; JMP l54
 l60:
 #line 22 "kernels.go"
 	MOVD R5, R6; MOVD R4, R5; MOVD R15, R10; MOVD R14, 56(RSP); CMP R10, R5; BGE l63; MOVD $4, R0; MOVD R0, 32(RSP); FMOVQ 32(R25), F13
@@ -988,26 +988,26 @@ resume2:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R11
 #line 22 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
 l83:
 #line 22 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 22 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 22 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R14, 88(RSP); MOVD R13, 96(RSP); MOVD R15, 104(RSP); MOVD R6, 112(RSP)
+	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R14, 88(RSP); MOVD R13, 96(RSP); MOVD R15, 104(RSP); MOVD R6, 112(RSP)
 #line 22 "kernels.go"
 	MOVD R4, 120(RSP); MOVD R12, 128(RSP); MOVD R24, 136(RSP); FMOVQ F13, 240(RSP); FMOVQ F12, 256(RSP); MOVD R23, 144(RSP); MOVD R11, 152(RSP)
 #line 22 "kernels.go"
 	FMOVQ F10, 272(RSP); MOVD R22, 160(RSP); MOVD R10, 168(RSP); FMOVQ F11, 288(RSP); MOVD R21, 176(RSP); MOVD R9, 184(RSP); MOVD R20, 192(RSP)
 #line 22 "kernels.go"
-	MOVD R19, 200(RSP); MOVD R8, 208(RSP); MOVD R7, 216(RSP); FMOVQ F16, 304(RSP); FMOVQ F14, 320(RSP); MOVD R5, 224(RSP)
+	MOVD R19, 200(RSP); MOVD R8, 208(RSP); MOVD R7, 216(RSP); FMOVQ F17, 304(RSP); FMOVQ F15, 320(RSP); FMOVQ F14, 336(RSP); MOVD R5, 224(RSP)
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 22 "kernels.go"
 	MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD 88(RSP), R14; MOVD 96(RSP), R13; MOVD 104(RSP), R15; MOVD 112(RSP), R6; MOVD 120(RSP), R4
 #line 22 "kernels.go"
@@ -1015,9 +1015,9 @@ pause:
 #line 22 "kernels.go"
 	MOVD 160(RSP), R22; MOVD 168(RSP), R10; FMOVQ 288(RSP), F11; MOVD 176(RSP), R21; MOVD 184(RSP), R9; MOVD 192(RSP), R20; MOVD 200(RSP), R19
 #line 22 "kernels.go"
-	MOVD 208(RSP), R8; MOVD 216(RSP), R7; FMOVQ 304(RSP), F16; FMOVQ 320(RSP), F14; MOVD 224(RSP), R5; CMP $0, R16; BEQ resume0
+	MOVD 208(RSP), R8; MOVD 216(RSP), R7; FMOVQ 304(RSP), F17; FMOVQ 320(RSP), F15; FMOVQ 336(RSP), F14; MOVD 224(RSP), R5
 #line 22 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 22 "kernels.go"
 	MOVD $1, R16
@@ -2509,80 +2509,89 @@ stop:
 #line 45 "kernels.go"
 TEXT ·volley_delayKernel_NEON(SB), 0, $216-24
 #line 45 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $131072, R0; MOVD R0, R14
 #line 45 "kernels.go"
 	MOVD task+0(FP), R0
 #line 45 "kernels.go"
-	MOVD 16(R0), R22; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 45 "kernels.go"
 	MOVD task+0(FP), R0
 #line 45 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R21
+	MOVD 0(R0), R4; MOVD 8(R0), R22
 #line 45 "kernels.go"
 	MOVD args+8(FP), R0
 #line 45 "kernels.go"
 	MOVD 16(R0), R2; MOVD 64(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 40(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 88(R0), R0
 #line 45 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R21; CSEL LT, R21, R0, R0; CMP R0, R1
+	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R0, R1
 #line 45 "kernels.go"
-	CSEL LT, R1, R21, R2; CMP R0, R1; CSEL LT, R0, R21, R24
+	CSEL LT, R1, R22, R2; CMP R0, R1; CSEL LT, R0, R22, R24
 l7:
 #line 45 "kernels.go"
-	CMP R2, R3; BLT l8
+	CMP R2, R4; BLT l8
 l9:
 #line 45 "kernels.go"
-	SUB $3, R24, R0; MOVD R0, R20; CMP R20, R3; BGE l20
-#line 47 "kernels.go"
+	SUB $3, R24, R0; MOVD R0, R21; CMP R21, R4; BGE l20
+#line 45 "kernels.go"
 	MOVD args+8(FP), R0
+#line 45 "kernels.go"
+	MOVD 88(R0), R1; LSL $3, R1, R6; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R5; MOVD 40(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R5, R6
+#line 45 "kernels.go"
+	BHI l19; CMP R0, R3; BHI l19
+#line 45 "kernels.go"
+	MOVD args+8(FP), R0
+#line 45 "kernels.go"
+	MOVD 32(R0), R13; MOVD 80(R0), R20
 #line 47 "kernels.go"
-	MOVD 8(R0), R19; MOVWU 0(R0), R12; MOVWU 4(R0), R7; MOVD 56(R0), R15
+	MOVD 8(R0), R19; MOVWU 0(R0), R12; MOVWU 4(R0), R8; MOVD 56(R0), R15
 #line 48 "kernels.go"
-	MOVD 32(R0), R11; MOVD $3667970486771497111, R10; MOVD $86400000000, R9; MOVD 80(R0), R14
+	MOVD $3667970486771497111, R11; MOVD $86400000000, R10
 #line 49 "kernels.go"
-	MOVW R12, R0; MUL R9, R0, R8
+	MOVW R12, R0; MUL R10, R0, R9
 l22:
 #line 47 "kernels.go"
-	MOVWU (R19)(R3<<2), R0; ADD R0, R12, R0; CMPW R7, R0; CSEL LT, R7, R0, R0; MOVW R0, (R15)(R3<<2)
+	MOVWU (R19)(R4<<2), R0; ADD R0, R12, R0; CMPW R8, R0; CSEL LT, R8, R0, R0; MOVW R0, (R15)(R4<<2)
 #line 48 "kernels.go"
-	MOVD (R11)(R3<<3), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R10, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0
+	MOVD (R13)(R4<<3), R1; ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; UMULH R11, R2, R2; LSR $34, R2, R2; EOR R2, R0, R2; SUB R0, R2, R0
 #line 48 "kernels.go"
-	MUL R9, R0, R0; MOVD R0, (R14)(R3<<3)
+	MUL R10, R0, R0; MOVD R0, (R20)(R4<<3)
 #line 49 "kernels.go"
-	MOVD (R11)(R3<<3), R0; ADD R0, R8, R0; MOVD R0, (R11)(R3<<3)
+	ADD R1, R9, R0; MOVD R0, (R13)(R4<<3)
 #line 47 "kernels.go"
-	ADD R3<<2, R19, R6; MOVWU 4(R6), R0; ADD R0, R12, R0; CMPW R7, R0; CSEL LT, R7, R0, R0; ADD R3<<2, R15, R5; MOVW R0, 4(R5)
+	ADD R4<<2, R19, R7; MOVWU 4(R7), R0; ADD R0, R12, R0; CMPW R8, R0; CSEL LT, R8, R0, R0; ADD R4<<2, R15, R6; MOVW R0, 4(R6)
 #line 48 "kernels.go"
-	ADD R3<<3, R11, R2; MOVD 8(R2), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R10, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1
+	ADD R4<<3, R13, R3; MOVD 8(R3), R2; ASR $63, R2, R0; EOR R0, R2, R1; SUB R0, R1, R1; UMULH R11, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1
 #line 48 "kernels.go"
-	SUB R0, R1, R0; MUL R9, R0, R0; ADD R3<<3, R14, R4; MOVD R0, 8(R4)
+	SUB R0, R1, R0; MUL R10, R0, R0; ADD R4<<3, R20, R5; MOVD R0, 8(R5)
 #line 49 "kernels.go"
-	MOVD 8(R2), R0; ADD R0, R8, R0; MOVD R0, 8(R2)
+	ADD R2, R9, R0; MOVD R0, 8(R3)
 #line 47 "kernels.go"
-	MOVWU 8(R6), R0; ADD R0, R12, R0; CMPW R7, R0; CSEL LT, R7, R0, R0; MOVW R0, 8(R5)
+	MOVWU 8(R7), R0; ADD R0, R12, R0; CMPW R8, R0; CSEL LT, R8, R0, R0; MOVW R0, 8(R6)
 #line 48 "kernels.go"
-	MOVD 16(R2), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R10, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0
+	MOVD 16(R3), R1; ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; UMULH R11, R2, R2; LSR $34, R2, R2; EOR R2, R0, R2; SUB R0, R2, R0
 #line 48 "kernels.go"
-	MUL R9, R0, R0; MOVD R0, 16(R4)
+	MUL R10, R0, R0; MOVD R0, 16(R5)
 #line 49 "kernels.go"
-	MOVD 16(R2), R0; ADD R0, R8, R0; MOVD R0, 16(R2)
+	ADD R1, R9, R0; MOVD R0, 16(R3)
 #line 47 "kernels.go"
-	MOVWU 12(R6), R0; ADD R0, R12, R0; CMPW R7, R0; CSEL LT, R7, R0, R0; MOVW R0, 12(R5)
+	MOVWU 12(R7), R0; ADD R0, R12, R0; CMPW R8, R0; CSEL LT, R8, R0, R0; MOVW R0, 12(R6)
 #line 48 "kernels.go"
-	MOVD 24(R2), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R10, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0
+	MOVD 24(R3), R1; ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; UMULH R11, R2, R2; LSR $34, R2, R2; EOR R2, R0, R2; SUB R0, R2, R0
 #line 48 "kernels.go"
-	MUL R9, R0, R0; MOVD R0, 24(R4)
+	MUL R10, R0, R0; MOVD R0, 24(R5)
 #line 49 "kernels.go"
-	MOVD 24(R2), R0; ADD R0, R8, R0; MOVD R0, 24(R2)
+	ADD R1, R9, R0; MOVD R0, 24(R3)
 #line 45 "kernels.go"
-	ADD $4, R3, R3; CMP R20, R3; BGE l21; SUB $125, R13, R13; TBZ $63, R13, l22; JMP l26
+	ADD $4, R4, R4; CMP R21, R4; BGE l21; SUB $121, R14, R14; TBZ $63, R14, l22; JMP l26
 l21:
 l20:
+l19:
 #line 45 "kernels.go"
-	MOVD R21, R2; CMP R21, R3; BLT l7
+	MOVD R22, R2; CMP R22, R4; BLT l7
 l6:
 #line 45 "kernels.go"
-	ADD $1, R22, R22; MOVD 32(RSP), R0; CMP R0, R22; BGE l3; SUB $292, R13, R13; TBZ $63, R13, l4; JMP l27
+	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB $307, R14, R14; TBZ $63, R14, l4; JMP l27
 l3:
 #line 45 "kernels.go"
 	MOVD $0, R0
@@ -2594,98 +2603,98 @@ l1:
 #line 45 "kernels.go"
 	MOVD task+0(FP), R2
 #line 45 "kernels.go"
-	MOVD R0, 136(R2); MOVD R23, 144(R2); MOVD R3, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+	MOVD R0, 136(R2); MOVD R21, 144(R2); MOVD R4, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
 #line 45 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 45 "kernels.go"
 	RET
 l8:
 #line 45 "kernels.go"
-	MOVD R2, R20; MOVD R22, 40(RSP); CMP R20, R3; BGE l11
+	MOVD R2, R20; MOVD R23, 40(RSP); CMP R20, R4; BGE l11
 #line 47 "kernels.go"
 	MOVD args+8(FP), R0
 #line 47 "kernels.go"
-	MOVD 16(R0), R23; MOVD 8(R0), R19; MOVWU 0(R0), R12; MOVWU 4(R0), R5; MOVD 64(R0), R15; MOVD 56(R0), R11
+	MOVD 16(R0), R21; MOVD 8(R0), R19; MOVWU 0(R0), R12; MOVWU 4(R0), R5; MOVD 64(R0), R15; MOVD 56(R0), R11
 #line 48 "kernels.go"
-	MOVD 40(R0), R14; MOVD 32(R0), R4; MOVD $3667970486771497111, R9; MOVD $86400000000, R7; MOVD 88(R0), R10; MOVD 80(R0), R8
+	MOVD 40(R0), R13; MOVD 32(R0), R3; MOVD $3667970486771497111, R9; MOVD $86400000000, R7; MOVD 88(R0), R10; MOVD 80(R0), R8
 #line 49 "kernels.go"
 	MOVW R12, R0; MUL R7, R0, R6
 l13:
 #line 47 "kernels.go"
-	CMP R23, R3; BHS l14; MOVWU (R19)(R3<<2), R0; ADD R0, R12, R0; CMPW R5, R0; CSEL LT, R5, R0, R0; CMP R15, R3; BHS l15; MOVW R0, (R11)(R3<<2)
+	CMP R21, R4; BHS l14; MOVWU (R19)(R4<<2), R0; ADD R0, R12, R0; CMPW R5, R0; CSEL LT, R5, R0, R0; CMP R15, R4; BHS l15; MOVW R0, (R11)(R4<<2)
 #line 48 "kernels.go"
-	CMP R14, R3; BHS l16; MOVD (R4)(R3<<3), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R9, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1
+	CMP R13, R4; BHS l16; MOVD (R3)(R4<<3), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R9, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1
 #line 48 "kernels.go"
-	SUB R0, R1, R0; MUL R7, R0, R0; CMP R10, R3; BHS l17; MOVD R0, (R8)(R3<<3)
+	SUB R0, R1, R0; MUL R7, R0, R0; CMP R10, R4; BHS l17; MOVD R0, (R8)(R4<<3)
 #line 49 "kernels.go"
-	MOVD (R4)(R3<<3), R0; ADD R0, R6, R0; MOVD R0, (R4)(R3<<3)
+	MOVD (R3)(R4<<3), R0; ADD R0, R6, R0; MOVD R0, (R3)(R4<<3)
 #line 45 "kernels.go"
-	ADD $1, R3, R3; CMP R20, R3; BGE l12; SUB $53, R13, R13; TBZ $63, R13, l13; JMP l18
+	ADD $1, R4, R4; CMP R20, R4; BGE l12; SUB $53, R14, R14; TBZ $63, R14, l13; JMP l18
 l12:
 l11:
 #line 45 "kernels.go"
-	MOVD R2, R3; CMP R21, R2; BEQ l6; JMP l9
+	MOVD R2, R4; CMP R22, R2; BEQ l6; JMP l9
 l14:
 #line 47 "kernels.go"
-	MOVD R3, R0; MOVD $2, R1; JMP l1
+	MOVD R4, R0; MOVD $2, R1; JMP l1
 l15:
 #line 47 "kernels.go"
-	MOVD R3, R0; MOVD R15, R23; MOVD $3, R1; JMP l1
+	MOVD R4, R0; MOVD R15, R21; MOVD $3, R1; JMP l1
 l16:
 #line 48 "kernels.go"
-	MOVD R3, R0; MOVD R14, R23; MOVD $4, R1; JMP l1
+	MOVD R4, R0; MOVD R13, R21; MOVD $4, R1; JMP l1
 l17:
 #line 48 "kernels.go"
-	MOVD R3, R0; MOVD R10, R23; MOVD $5, R1; JMP l1
+	MOVD R4, R0; MOVD R10, R21; MOVD $5, R1; JMP l1
 l18:
 #line 45 "kernels.go"
 	MOVD args+8(FP), R16
 #line 45 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R8
+	MOVD 8(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; SUB R17, R8
 #line 45 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 45 "kernels.go"
 	MOVD args+8(FP), R16
 #line 45 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R8
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; ADD R17, R8
 #line 45 "kernels.go"
-	ADD $208, RSP, R26; MOVD $131072, R13; JMP l13
+	ADD $208, RSP, R26; MOVD $131072, R14; JMP l13
 l26:
 #line 45 "kernels.go"
 	MOVD args+8(FP), R16
 #line 45 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R14
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 80(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R15
 #line 45 "kernels.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 45 "kernels.go"
 	MOVD args+8(FP), R16
 #line 45 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 80(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R15
 #line 45 "kernels.go"
-	ADD $208, RSP, R26; MOVD $131072, R13; JMP l22
+	ADD $208, RSP, R26; MOVD $131072, R14; JMP l22
 l27:
 #line 45 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 45 "kernels.go"
-	ADD $208, RSP, R26; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $208, RSP, R26; MOVD $131072, R0; MOVD R0, R14; JMP l4
 pause:
 #line 45 "kernels.go"
-	ADD $208, RSP, R26; MOVD R23, 48(RSP); MOVD R3, 56(RSP); MOVD R22, 64(RSP); MOVD R21, 72(RSP); MOVD R24, 80(RSP); MOVD R2, 88(RSP)
+	ADD $208, RSP, R26; MOVD R21, 48(RSP); MOVD R4, 56(RSP); MOVD R23, 64(RSP); MOVD R22, 72(RSP); MOVD R24, 80(RSP); MOVD R2, 88(RSP)
 #line 45 "kernels.go"
-	MOVD R20, 96(RSP); MOVD R19, 104(RSP); MOVD R12, 112(RSP); MOVD R5, 120(RSP); MOVD R15, 128(RSP); MOVD R11, 136(RSP); MOVD R14, 144(RSP)
+	MOVD R20, 96(RSP); MOVD R19, 104(RSP); MOVD R12, 112(RSP); MOVD R5, 120(RSP); MOVD R15, 128(RSP); MOVD R11, 136(RSP); MOVD R13, 144(RSP)
 #line 45 "kernels.go"
-	MOVD R4, 152(RSP); MOVD R9, 160(RSP); MOVD R7, 168(RSP); MOVD R10, 176(RSP); MOVD R8, 184(RSP); MOVD R6, 192(RSP)
+	MOVD R3, 152(RSP); MOVD R9, 160(RSP); MOVD R7, 168(RSP); MOVD R10, 176(RSP); MOVD R8, 184(RSP); MOVD R6, 192(RSP)
 #line 45 "kernels.go"
 	MOVD task+0(FP), R16
 #line 45 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26; MOVD 48(RSP), R23
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26; MOVD 48(RSP), R21
 #line 45 "kernels.go"
-	MOVD 56(RSP), R3; MOVD 64(RSP), R22; MOVD 72(RSP), R21; MOVD 80(RSP), R24; MOVD 88(RSP), R2; MOVD 96(RSP), R20; MOVD 104(RSP), R19
+	MOVD 56(RSP), R4; MOVD 64(RSP), R23; MOVD 72(RSP), R22; MOVD 80(RSP), R24; MOVD 88(RSP), R2; MOVD 96(RSP), R20; MOVD 104(RSP), R19
 #line 45 "kernels.go"
-	MOVD 112(RSP), R12; MOVD 120(RSP), R5; MOVD 128(RSP), R15; MOVD 136(RSP), R11; MOVD 144(RSP), R14; MOVD 152(RSP), R4; MOVD 160(RSP), R9
+	MOVD 112(RSP), R12; MOVD 120(RSP), R5; MOVD 128(RSP), R15; MOVD 136(RSP), R11; MOVD 144(RSP), R13; MOVD 152(RSP), R3; MOVD 160(RSP), R9
 #line 45 "kernels.go"
 	MOVD 168(RSP), R7; MOVD 176(RSP), R10; MOVD 184(RSP), R8; MOVD 192(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 45 "kernels.go"
@@ -4417,67 +4426,229 @@ stop:
 #line 69 "kernels.go"
 	RET
 
+DATA volley_collatzKernel_NEONData<>+0(SB)/8, $0x1
+DATA volley_collatzKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_collatzKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_collatzKernel_NEONData<>+24(SB)/8, $0x2
+DATA volley_collatzKernel_NEONData<>+32(SB)/8, $0x5
+DATA volley_collatzKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_collatzKernel_NEONData<>+48(SB)/8, $0x500000005
+DATA volley_collatzKernel_NEONData<>+56(SB)/8, $0x500000005
+DATA volley_collatzKernel_NEONData<>+64(SB)/8, $0x0
+DATA volley_collatzKernel_NEONData<>+72(SB)/8, $0x1
+DATA volley_collatzKernel_NEONData<>+80(SB)/8, $0x2
+DATA volley_collatzKernel_NEONData<>+88(SB)/8, $0x3
+DATA volley_collatzKernel_NEONData<>+96(SB)/8, $0x8040201
+DATA volley_collatzKernel_NEONData<>+104(SB)/8, $0x0
+GLOBL volley_collatzKernel_NEONData<>(SB), RODATA|NOPTR, $112
+
 #line 74 "kernels.go"
-TEXT ·volley_collatzKernel_NEON(SB), 0, $200-24
+TEXT ·volley_collatzKernel_NEON(SB), 0, $840-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $131072, R21; MOVD R21, R5
+	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R2
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R20
+	MOVD 16(R0), R19; MOVD 24(R0), R20
 l4:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 0(R0), R8; MOVD 8(R0), R14
+	MOVD 0(R0), R4; MOVD 8(R0), R13
 #line 74 "kernels.go"
 	MOVD args+8(FP), R0
 #line 74 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R8; CSEL LT, R1, R8, R1; CMP R0, R14
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R13
 #line 74 "kernels.go"
-	CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R9; CMP R0, R1; CSEL LT, R0, R14, R19
+	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R5; CMP R0, R1; CSEL LT, R0, R13, R15
 l7:
 #line 74 "kernels.go"
-	CMP R9, R8; BLT l8
+	CMP R5, R4; BLT l8
 l9:
 #line 74 "kernels.go"
-	MOVD R19, R12; CMP R12, R8; BGE l22
+	MOVD R2, R1; SUB $7, R15, R0; MOVD R0, R6; CMP R6, R4; BGE l33; MOVD $262144, R12
+#line 74 "kernels.go"
+	MOVD task+0(FP), R0
+#line 74 "kernels.go"
+	MOVD 160(R0), R11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 0(R0), R13
+	MOVD 0(R0), R10
 #line 76 "kernels.go"
-	MOVD 32(R0), R11; MOVD 24(R0), R9
+	MOVD 32(R0), R14; MOVD $7, R2; CMP $7, R14; CSEL LO, R2, R14, R2; SUB $7, R2, R9; MOVD 24(R0), R8
 #line 75 "kernels.go"
-	MOVD $0, R10; MOVD $1, R7; MOVD $5, R6
-l24:
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 304(RSP); MOVD $0, R7; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 320(RSP)
 #line 75 "kernels.go"
-	MOVD (R13)(R8<<3), R1
+	FMOVQ 0(R25), F29; FMOVQ 16(R25), F28; FMOVQ 32(R25), F0; WORD $0x4ea0081b /* rev64 v27.4s, v0.4s */; FMOVQ 48(R25), F26; MOVD $1, R2
+l35:
+#line 75 "kernels.go"
+	ADD R4<<3, R10, R5; FMOVQ 0(R5), F5; FMOVQ 16(R5), F2; FMOVQ 32(R5), F1; FMOVQ 48(R5), F3
 #line 76 "kernels.go"
-	CMP R11, R8; BHS l21; MOVD (R9)(R8<<3), R3
-#line 75 "kernels.go"
-	MOVD R10, R2
-l27:
-#line 75 "kernels.go"
-	MOVD R1, R0; CMP $1, R0; BEQ l26; ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R3; LSL $1, R3, R1; SUB R1, R0, R1; MOVB R1, R4; MUL R6, R0, R1
-#line 75 "kernels.go"
-	ASR $63, R1, R2; SUB R2, R1, R1; ASR $1, R1, R1; ADD $2, R1, R1; MUL R1, R4, R1; ADD R1, R3, R1; MOVD R0, R3; MOVD R7, R2; SUB $28, R5, R5
-#line 75 "kernels.go"
-	TBZ $63, R5, l27; JMP l29
-l26:
+	CMP R4, R9; BLS l37
+l38:
 #line 76 "kernels.go"
-	TST $1, R2; BEQ l30; MOVD R3, (R9)(R8<<3)
-l30:
+	ADD R4<<3, R8, R3; FMOVQ 0(R3), F8; FMOVQ 16(R3), F6; FMOVQ 32(R3), F7; FMOVQ 48(R3), F9
+#line 75 "kernels.go"
+	FMOVQ 304(RSP), F30; FMOVQ 304(RSP), F31; FMOVQ 304(RSP), F0; FMOVQ F0, 208(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 304(RSP), F0
+#line 75 "kernels.go"
+	FMOVQ F0, 240(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 256(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 288(RSP)
+#line 75 "kernels.go"
+	VMOV V3.B16, V0.B16; MOVD R7, R0; FMOVQ 320(RSP), F21; FMOVQ 320(RSP), F20; FMOVQ 320(RSP), F19; FMOVQ 320(RSP), F18
+l42:
+#line 75 "kernels.go"
+	VMOV V5.B16, V14.B16; VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; WORD $0x6eee8fa2 /* cmeq v2.2d, v29.2d, v14.2d */
+#line 75 "kernels.go"
+	WORD $0x6eef8fa3 /* cmeq v3.2d, v29.2d, v15.2d */; WORD $0x6ef08fa4 /* cmeq v4.2d, v29.2d, v16.2d */
+#line 75 "kernels.go"
+	WORD $0x6ef18fa5 /* cmeq v5.2d, v29.2d, v17.2d */; WORD $0x6eb51d1e /* bit v30.16b, v8.16b, v21.16b */
+#line 75 "kernels.go"
+	WORD $0x6eb41cdf /* bit v31.16b, v6.16b, v20.16b */; FMOVQ 208(RSP), F0; WORD $0x6eb31ce0 /* bit v0.16b, v7.16b, v19.16b */
+#line 75 "kernels.go"
+	FMOVQ F0, 208(RSP); FMOVQ 224(RSP), F0; WORD $0x6eb21d20 /* bit v0.16b, v9.16b, v18.16b */; FMOVQ F0, 224(RSP); SBFX $0, R0, $1, R0
+#line 75 "kernels.go"
+	WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(RSP), F0; WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 240(RSP)
+#line 75 "kernels.go"
+	FMOVQ 256(RSP), F0; WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0
+#line 75 "kernels.go"
+	WORD $0x6eb31c20 /* bit v0.16b, v1.16b, v19.16b */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; WORD $0x6eb21c20 /* bit v0.16b, v1.16b, v18.16b */
+#line 75 "kernels.go"
+	FMOVQ F0, 288(RSP); WORD $0x4e621eb5 /* bic v21.16b, v21.16b, v2.16b */; WORD $0x4e631e94 /* bic v20.16b, v20.16b, v3.16b */
+#line 75 "kernels.go"
+	WORD $0x4e641e73 /* bic v19.16b, v19.16b, v4.16b */; WORD $0x4e651e52 /* bic v18.16b, v18.16b, v5.16b */
+#line 75 "kernels.go"
+	WORD $0x4eb41ea1 /* orr v1.16b, v21.16b, v20.16b */; WORD $0x4eb21e60 /* orr v0.16b, v19.16b, v18.16b */
+#line 75 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 75 "kernels.go"
+	CBZ R0, l41; WORD $0x4f4105c0 /* sshr v0.2d, v14.2d, #63 */; WORD $0x4f4105e1 /* sshr v1.2d, v15.2d, #63 */
+#line 75 "kernels.go"
+	WORD $0x4f410602 /* sshr v2.2d, v16.2d, #63 */; WORD $0x4f410623 /* sshr v3.2d, v17.2d, #63 */
+#line 75 "kernels.go"
+	WORD $0x6ee085c0 /* sub v0.2d, v14.2d, v0.2d */; WORD $0x6ee185e1 /* sub v1.2d, v15.2d, v1.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee28602 /* sub v2.2d, v16.2d, v2.2d */; WORD $0x6ee38623 /* sub v3.2d, v17.2d, v3.2d */
+#line 75 "kernels.go"
+	WORD $0x4f7f0416 /* sshr v22.2d, v0.2d, #1 */; WORD $0x4f7f0437 /* sshr v23.2d, v1.2d, #1 */; WORD $0x4f7f0458 /* sshr v24.2d, v2.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f7f0479 /* sshr v25.2d, v3.2d, #1 */; WORD $0x4f4156c0 /* shl v0.2d, v22.2d, #1 */; WORD $0x4f4156e1 /* shl v1.2d, v23.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f415702 /* shl v2.2d, v24.2d, #1 */; WORD $0x4f415723 /* shl v3.2d, v25.2d, #1 */; WORD $0x6ee085c4 /* sub v4.2d, v14.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee185e1 /* sub v1.2d, v15.2d, v1.2d */; WORD $0x6ee28602 /* sub v2.2d, v16.2d, v2.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee38620 /* sub v0.2d, v17.2d, v3.2d */; WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */
+#line 75 "kernels.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212808 /* xtn v8.8b, v0.8h */
+#line 75 "kernels.go"
+	WORD $0x4ebb9dc0 /* mul v0.4s, v14.4s, v27.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea129c0 /* xtn v0.2s, v14.2d */
+#line 75 "kernels.go"
+	WORD $0x2ebac001 /* umull v1.2d, v0.2s, v26.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; WORD $0x4ebb9de0 /* mul v0.4s, v15.4s, v27.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea129e0 /* xtn v0.2s, v15.2d */; WORD $0x2ebac001 /* umull v1.2d, v0.2s, v26.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ebb9e00 /* mul v0.4s, v16.4s, v27.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12a00 /* xtn v0.2s, v16.2d */; WORD $0x2ebac001 /* umull v1.2d, v0.2s, v26.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x4ebb9e20 /* mul v0.4s, v17.4s, v27.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12a20 /* xtn v0.2s, v17.2d */; WORD $0x2ebac001 /* umull v1.2d, v0.2s, v26.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4f4104e1 /* sshr v1.2d, v7.2d, #63 */; WORD $0x4f4104c2 /* sshr v2.2d, v6.2d, #63 */
+#line 75 "kernels.go"
+	WORD $0x4f4104a3 /* sshr v3.2d, v5.2d, #63 */; WORD $0x4f410404 /* sshr v4.2d, v0.2d, #63 */; WORD $0x6ee184e1 /* sub v1.2d, v7.2d, v1.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee284c2 /* sub v2.2d, v6.2d, v2.2d */; WORD $0x6ee384a3 /* sub v3.2d, v5.2d, v3.2d */; WORD $0x6ee48400 /* sub v0.2d, v0.2d, v4.2d */
+#line 75 "kernels.go"
+	WORD $0x4f7f0421 /* sshr v1.2d, v1.2d, #1 */; WORD $0x4f7f0442 /* sshr v2.2d, v2.2d, #1 */; WORD $0x4f7f0463 /* sshr v3.2d, v3.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f7f0400 /* sshr v0.2d, v0.2d, #1 */; WORD $0x4efc8424 /* add v4.2d, v1.2d, v28.2d */; WORD $0x4efc8445 /* add v5.2d, v2.2d, v28.2d */
+#line 75 "kernels.go"
+	WORD $0x4efc8467 /* add v7.2d, v3.2d, v28.2d */; WORD $0x4efc840a /* add v10.2d, v0.2d, v28.2d */; WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */
+#line 75 "kernels.go"
+	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a403 /* sxtl2 v3.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */
+#line 75 "kernels.go"
+	WORD $0x6e014028 /* ext v8.16b, v1.16b, v1.16b, #8 */; WORD $0x4f20a426 /* sxtl2 v6.2d, v1.4s */; WORD $0x0f20a469 /* sxtl v9.2d, v3.2s */
+#line 75 "kernels.go"
+	WORD $0x6e03406d /* ext v13.16b, v3.16b, v3.16b, #8 */; WORD $0x4f20a46c /* sxtl2 v12.2d, v3.4s */; WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */
+#line 75 "kernels.go"
+	WORD $0x4ea09c40 /* mul v0.4s, v2.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12880 /* xtn v0.2s, v4.2d */
+#line 75 "kernels.go"
+	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4ea008a0 /* rev64 v0.4s, v5.4s */; WORD $0x4ea09cc0 /* mul v0.4s, v6.4s, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea0c101 /* umull v1.2d, v8.2s, v0.2s */
+#line 75 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4ea008e0 /* rev64 v0.4s, v7.4s */
+#line 75 "kernels.go"
+	WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
+#line 75 "kernels.go"
+	WORD $0x2ea0c061 /* umull v1.2d, v3.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x4ea00940 /* rev64 v0.4s, v10.4s */; WORD $0x4ea09d80 /* mul v0.4s, v12.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea0c1a1 /* umull v1.2d, v13.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4eeb86c5 /* add v5.2d, v22.2d, v11.2d */
+#line 75 "kernels.go"
+	WORD $0x4ee486e2 /* add v2.2d, v23.2d, v4.2d */; WORD $0x4ee38701 /* add v1.2d, v24.2d, v3.2d */
+#line 75 "kernels.go"
+	WORD $0x4ee08720 /* add v0.2d, v25.2d, v0.2d */; VMOV V14.B16, V8.B16; VMOV V15.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V17.B16, V9.B16
+#line 75 "kernels.go"
+	MOVD R2, R0; SUB $329, R1, R1; TBZ $63, R1, l42; JMP l43
+l41:
+#line 75 "kernels.go"
+	FMOVQ 208(RSP), F8; FMOVQ 224(RSP), F9; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F3; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F7
+#line 76 "kernels.go"
+	WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6e2058e5 /* mvn v5.16b, v7.16b */; WORD $0x4ea31c41 /* orr v1.16b, v2.16b, v3.16b */
+#line 76 "kernels.go"
+	WORD $0x4ea71cc0 /* orr v0.16b, v6.16b, v7.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l46
+#line 76 "kernels.go"
+	WORD $0x4ee21c81 /* orn v1.16b, v4.16b, v2.16b */; WORD $0x4ee61ca0 /* orn v0.16b, v5.16b, v6.16b */
+#line 76 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 76 "kernels.go"
+	CBNZ R0, l47; FMOVQ F30, 0(R3); FMOVQ F31, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l46
+l47:
+#line 76 "kernels.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x0d00863e /* st1 {v30.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD $8, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00863e /* st1 {v30.d}[1], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD $16, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d00863f /* st1 {v31.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD $24, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00863f /* st1 {v31.d}[1], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD $32, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD $40, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $48, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD $56, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+l46:
 #line 74 "kernels.go"
-	ADD $1, R8, R8; CMP R12, R8; BGE l23; SUB $59, R5, R5; TBZ $63, R5, l24; JMP l32
-l23:
-l22:
-l21:
+	CMP R11, R12; BGE l49; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 74 "kernels.go"
-	MOVD R14, R9; CMP R14, R8; BLT l7
+	ADD $8, R4, R4; CMP R6, R4; BGE l34; SUB $550, R1, R1; TBZ $63, R1, l35; JMP l50
+l34:
+l33:
+l32:
+#line 74 "kernels.go"
+	MOVD R1, R2; CMP R15, R4; BLT l51
+l52:
+#line 74 "kernels.go"
+	MOVD R13, R5; CMP R13, R4; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R15, R15; CMP R20, R15; BGE l3; SUB $211, R5, R5; TBZ $63, R5, l4; JMP l33
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1281, R2, R2; TBZ $63, R2, l4; JMP l65
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4489,114 +4660,383 @@ l1:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R2
 #line 74 "kernels.go"
-	MOVD R0, 136(R2); MOVD R8, 144(R2); MOVD R7, 120(R2); MOVD R22, 128(R2)
+	MOVD R1, 136(R2); MOVD R12, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
 #line 74 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R22, ret+16(FP)
 #line 74 "kernels.go"
 	RET
 l8:
 #line 74 "kernels.go"
-	MOVD R5, R4; MOVD R8, R7; MOVD R9, R12; MOVD R15, R22; CMP R12, R7; BGE l11
+	MOVD R5, R7; MOVD R19, R23; CMP R7, R4; BGE l11; MOVD $4, R11; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 8(R0), R13; MOVD 0(R0), R11
+	MOVD 8(R0), R14; MOVD $3, R22; CMP $3, R14; CSEL LO, R22, R14, R1; SUB $3, R1, R10; MOVD 0(R0), R9
 #line 76 "kernels.go"
-	MOVD 32(R0), R8; MOVD 24(R0), R10
+	MOVD 32(R0), R12
 #line 75 "kernels.go"
-	MOVD $5, R6
+	FMOVQ 0(R25), F14
+#line 76 "kernels.go"
+	CMP $3, R12; CSEL LO, R22, R12, R1; SUB $3, R1, R3; MOVD 24(R0), R8
+#line 75 "kernels.go"
+	FMOVQ 16(R25), F13; FMOVQ 32(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 48(R25), F11
 l13:
+#line 74 "kernels.go"
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef0340a /* cmgt v10.2d, v0.2d, v16.2d */
+#line 74 "kernels.go"
+	WORD $0x4eef3409 /* cmgt v9.2d, v0.2d, v15.2d */
 #line 75 "kernels.go"
-	CMP R13, R7; BHS l14; MOVD (R11)(R7<<3), R0
-#line 76 "kernels.go"
-	ADD R7<<3, R10, R5
+	CMP R4, R10; BLS l15
 l16:
 #line 75 "kernels.go"
-	CMP $1, R0; BEQ l15
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
+#line 75 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l19; ADD R4<<3, R9, R0; FMOVQ 0(R0), F3
+#line 75 "kernels.go"
+	FMOVQ 16(R0), F4; JMP l20
+l19:
+#line 75 "kernels.go"
+	ADD R4<<3, R9, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 75 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+#line 75 "kernels.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 75 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l20:
 #line 76 "kernels.go"
-	CMP R8, R7; BHS l18; MOVD R0, 0(R5)
+	ADD R4<<3, R8, R1
+l22:
 #line 75 "kernels.go"
-	ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R2; LSL $1, R2, R1; SUB R1, R0, R1; MOVB R1, R3; MUL R6, R0, R0; ASR $63, R0, R1; SUB R1, R0, R0
+	WORD $0x6ee38dc0 /* cmeq v0.2d, v14.2d, v3.2d */; WORD $0x6ee48dc1 /* cmeq v1.2d, v14.2d, v4.2d */
 #line 75 "kernels.go"
-	ASR $1, R0, R0; ADD $2, R0, R0; MUL R0, R3, R0; ADD R0, R2, R0; SUB $28, R4, R4; TBZ $63, R4, l16; JMP l19
-l15:
+	WORD $0x4e601d4a /* bic v10.16b, v10.16b, v0.16b */; WORD $0x4e611d29 /* bic v9.16b, v9.16b, v1.16b */
+#line 75 "kernels.go"
+	WORD $0x4ea91d40 /* orr v0.16b, v10.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 75 "kernels.go"
+	CBZ R0, l21
+#line 76 "kernels.go"
+	CMP R4, R3; BLS l24
+l25:
+#line 76 "kernels.go"
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
+#line 76 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l28; FMOVQ F3, 0(R1); FMOVQ F4, 16(R1)
+#line 76 "kernels.go"
+	JMP l29
+l28:
+#line 76 "kernels.go"
+	WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+l29:
+#line 75 "kernels.go"
+	WORD $0x4f410460 /* sshr v0.2d, v3.2d, #63 */; WORD $0x4f410481 /* sshr v1.2d, v4.2d, #63 */; WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee18481 /* sub v1.2d, v4.2d, v1.2d */; WORD $0x4f7f0407 /* sshr v7.2d, v0.2d, #1 */; WORD $0x4f7f0428 /* sshr v8.2d, v1.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f4154e0 /* shl v0.2d, v7.2d, #1 */; WORD $0x4f415501 /* shl v1.2d, v8.2d, #1 */; WORD $0x6ee08462 /* sub v2.2d, v3.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee18480 /* sub v0.2d, v4.2d, v1.2d */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0e212805 /* xtn v5.8b, v0.8h */; WORD $0x4eac9c60 /* mul v0.4s, v3.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eac9c80 /* mul v0.4s, v4.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4f410461 /* sshr v1.2d, v3.2d, #63 */; WORD $0x4f410402 /* sshr v2.2d, v0.2d, #63 */
+#line 75 "kernels.go"
+	WORD $0x6ee18461 /* sub v1.2d, v3.2d, v1.2d */; WORD $0x6ee28400 /* sub v0.2d, v0.2d, v2.2d */; WORD $0x4f7f0421 /* sshr v1.2d, v1.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f7f0400 /* sshr v0.2d, v0.2d, #1 */; WORD $0x4eed8423 /* add v3.2d, v1.2d, v13.2d */; WORD $0x4eed8404 /* add v4.2d, v0.2d, v13.2d */
+#line 75 "kernels.go"
+	WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+#line 75 "kernels.go"
+	WORD $0x6e004006 /* ext v6.16b, v0.16b, v0.16b, #8 */; WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; WORD $0x4ea00861 /* rev64 v1.4s, v3.4s */
+#line 75 "kernels.go"
+	WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
+#line 75 "kernels.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c0c1 /* umull v1.2d, v6.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee384e3 /* add v3.2d, v7.2d, v3.2d */; WORD $0x4ee08504 /* add v4.2d, v8.2d, v0.2d */
+#line 75 "kernels.go"
+	SUB $201, R2, R2; TBZ $63, R2, l22; JMP l30
+l21:
 #line 74 "kernels.go"
-	ADD $1, R7, R7; CMP R12, R7; BGE l12; SUB $50, R4, R4; TBZ $63, R4, l13; JMP l20
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $309, R2, R2; TBZ $63, R2, l13; JMP l31
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVD R4, R5; MOVD R9, R8; CMP R14, R9; BEQ l6; JMP l9
-l14:
+	MOVD R5, R4; CMP R13, R5; BEQ l6; JMP l9
+l15:
 #line 75 "kernels.go"
-	MOVD R7, R0; MOVD R13, R8; MOVD $2, R1; JMP l1
+	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 75 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 75 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 75 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD R14, R12; MOVD $2, R22; JMP l1
 l18:
+#line 75 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 76 "kernels.go"
-	MOVD R7, R0; MOVD $3, R1; JMP l1
-l19:
+	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 76 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c06 /* umov w6, v0.b[0] */
+l26:
+#line 76 "kernels.go"
+	RBIT R6, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R12, R0; BLO l27; MOVD R0, R1; JMP l1
+l27:
+#line 76 "kernels.go"
+	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l26; JMP l25
+l30:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R1; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $192, RSP, R26; MOVD $131072, R4; JMP l16
-l20:
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R1; ADD $768, RSP, R26
+#line 75 "kernels.go"
+	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
+l31:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; ADD $192, RSP, R26; MOVD $131072, R4; JMP l13
-l29:
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
+#line 74 "kernels.go"
+	MOVD $131072, R2; JMP l13
+l37:
+#line 76 "kernels.go"
+	MOVD $255, R3
+l39:
+#line 76 "kernels.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l40; JMP l32
+l40:
+#line 76 "kernels.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l39; JMP l38
+l43:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R3
+#line 75 "kernels.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R9; ADD $192, RSP, R26; MOVD $131072, R5; JMP l27
-l32:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3
+#line 75 "kernels.go"
+	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l42
+l50:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R9; ADD $192, RSP, R26; MOVD $131072, R5; JMP l24
-l33:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $131072, R1; JMP l35
+l51:
+#line 74 "kernels.go"
+	MOVD R15, R3; CMP R3, R4; BGE l54; MOVD $4, R7; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
+#line 75 "kernels.go"
+	MOVD args+8(FP), R0
+#line 75 "kernels.go"
+	MOVD 0(R0), R6; FMOVQ 0(R25), F14
+#line 76 "kernels.go"
+	MOVD 24(R0), R5
+#line 75 "kernels.go"
+	FMOVQ 16(R25), F13; FMOVQ 32(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 48(R25), F11
+l56:
+#line 74 "kernels.go"
+	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef0340a /* cmgt v10.2d, v0.2d, v16.2d */
+#line 74 "kernels.go"
+	WORD $0x4eef3409 /* cmgt v9.2d, v0.2d, v15.2d */
+#line 75 "kernels.go"
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
+#line 75 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; ADD R4<<3, R6, R0; FMOVQ 0(R0), F3
+#line 75 "kernels.go"
+	FMOVQ 16(R0), F4; JMP l58
+l57:
+#line 75 "kernels.go"
+	ADD R4<<3, R6, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 75 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+#line 75 "kernels.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 75 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l58:
+#line 76 "kernels.go"
+	ADD R4<<3, R5, R1
+l60:
+#line 75 "kernels.go"
+	WORD $0x6ee38dc0 /* cmeq v0.2d, v14.2d, v3.2d */; WORD $0x6ee48dc1 /* cmeq v1.2d, v14.2d, v4.2d */
+#line 75 "kernels.go"
+	WORD $0x4e601d4a /* bic v10.16b, v10.16b, v0.16b */; WORD $0x4e611d29 /* bic v9.16b, v9.16b, v1.16b */
+#line 75 "kernels.go"
+	WORD $0x4ea91d40 /* orr v0.16b, v10.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 75 "kernels.go"
+	CBZ R0, l59
+#line 76 "kernels.go"
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
+#line 76 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61; FMOVQ F3, 0(R1); FMOVQ F4, 16(R1)
+#line 76 "kernels.go"
+	JMP l62
+l61:
+#line 76 "kernels.go"
+	WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 76 "kernels.go"
+	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+l62:
+#line 75 "kernels.go"
+	WORD $0x4f410460 /* sshr v0.2d, v3.2d, #63 */; WORD $0x4f410481 /* sshr v1.2d, v4.2d, #63 */; WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee18481 /* sub v1.2d, v4.2d, v1.2d */; WORD $0x4f7f0407 /* sshr v7.2d, v0.2d, #1 */; WORD $0x4f7f0428 /* sshr v8.2d, v1.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f4154e0 /* shl v0.2d, v7.2d, #1 */; WORD $0x4f415501 /* shl v1.2d, v8.2d, #1 */; WORD $0x6ee08462 /* sub v2.2d, v3.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x6ee18480 /* sub v0.2d, v4.2d, v1.2d */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0e212805 /* xtn v5.8b, v0.8h */; WORD $0x4eac9c60 /* mul v0.4s, v3.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eac9c80 /* mul v0.4s, v4.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4f410461 /* sshr v1.2d, v3.2d, #63 */; WORD $0x4f410402 /* sshr v2.2d, v0.2d, #63 */
+#line 75 "kernels.go"
+	WORD $0x6ee18461 /* sub v1.2d, v3.2d, v1.2d */; WORD $0x6ee28400 /* sub v0.2d, v0.2d, v2.2d */; WORD $0x4f7f0421 /* sshr v1.2d, v1.2d, #1 */
+#line 75 "kernels.go"
+	WORD $0x4f7f0400 /* sshr v0.2d, v0.2d, #1 */; WORD $0x4eed8423 /* add v3.2d, v1.2d, v13.2d */; WORD $0x4eed8404 /* add v4.2d, v0.2d, v13.2d */
+#line 75 "kernels.go"
+	WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+#line 75 "kernels.go"
+	WORD $0x6e004006 /* ext v6.16b, v0.16b, v0.16b, #8 */; WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; WORD $0x4ea00861 /* rev64 v1.4s, v3.4s */
+#line 75 "kernels.go"
+	WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
+#line 75 "kernels.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
+#line 75 "kernels.go"
+	WORD $0x4ea00880 /* rev64 v0.4s, v4.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 75 "kernels.go"
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c0c1 /* umull v1.2d, v6.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 75 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee384e3 /* add v3.2d, v7.2d, v3.2d */; WORD $0x4ee08504 /* add v4.2d, v8.2d, v0.2d */
+#line 75 "kernels.go"
+	SUB $199, R2, R2; TBZ $63, R2, l60; JMP l63
+l59:
+#line 74 "kernels.go"
+	ADD $4, R4, R4; CMP R3, R4; BGE l55; SUB $287, R2, R2; TBZ $63, R2, l56; JMP l64
+l55:
+l54:
+#line 74 "kernels.go"
+	MOVD R15, R4; JMP l52
+l63:
+#line 75 "kernels.go"
+	MOVD args+8(FP), R16
+#line 75 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R1; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
+#line 75 "kernels.go"
+	MOVD args+8(FP), R16
+#line 75 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R1; ADD $768, RSP, R26
+#line 75 "kernels.go"
+	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l60
+l64:
 #line 74 "kernels.go"
-	ADD $192, RSP, R26; MOVD R21, R5; JMP l4
+	MOVD args+8(FP), R16
+#line 74 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 74 "kernels.go"
+	MOVD args+8(FP), R16
+#line 74 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
+#line 74 "kernels.go"
+	MOVD $131072, R2; JMP l56
+l65:
+#line 74 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 74 "kernels.go"
+	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD R21, R2; JMP l4
 pause:
 #line 74 "kernels.go"
-	ADD $192, RSP, R26; MOVD R21, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R22, 56(RSP); MOVD R15, 64(RSP); MOVD R20, 72(RSP)
+	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R12, 48(RSP); MOVD R23, 56(RSP)
 #line 74 "kernels.go"
-	MOVD R14, 80(RSP); MOVD R19, 88(RSP); MOVD R9, 96(RSP); MOVD R12, 104(RSP); MOVD R13, 112(RSP); MOVD R11, 120(RSP); MOVD R0, 128(RSP)
+	MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R15, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
 #line 74 "kernels.go"
-	MOVD R10, 136(RSP); MOVD R5, 144(RSP); MOVD R6, 152(RSP); MOVD R3, 160(RSP); MOVD R2, 168(RSP); MOVD R1, 176(RSP)
+	MOVD R11, 120(RSP); FMOVQ F16, 336(RSP); FMOVQ F15, 352(RSP); MOVD R14, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); FMOVQ F3, 368(RSP)
+#line 74 "kernels.go"
+	FMOVQ F4, 384(RSP); FMOVQ F10, 400(RSP); FMOVQ F9, 416(RSP); FMOVQ F14, 432(RSP); MOVD R3, 152(RSP); MOVD R8, 160(RSP); MOVD R1, 168(RSP)
+#line 74 "kernels.go"
+	FMOVQ F13, 448(RSP); FMOVQ F12, 464(RSP); FMOVQ F11, 480(RSP); MOVD R6, 176(RSP); FMOVQ F5, 496(RSP); FMOVQ F2, 512(RSP); FMOVQ F1, 528(RSP)
+#line 74 "kernels.go"
+	FMOVQ F0, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F6, 576(RSP); FMOVQ F7, 592(RSP); MOVD R0, 184(RSP); FMOVQ F21, 608(RSP); FMOVQ F20, 624(RSP)
+#line 74 "kernels.go"
+	FMOVQ F19, 640(RSP); FMOVQ F18, 656(RSP); FMOVQ F29, 672(RSP); FMOVQ F30, 688(RSP); FMOVQ F31, 704(RSP); FMOVQ F28, 720(RSP)
+#line 74 "kernels.go"
+	FMOVQ F27, 736(RSP); FMOVQ F26, 752(RSP); MOVD R2, 192(RSP)
 #line 74 "kernels.go"
 	MOVD task+0(FP), R16
 #line 74 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26; MOVD 32(RSP), R21
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
 #line 74 "kernels.go"
-	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R22; MOVD 64(RSP), R15; MOVD 72(RSP), R20; MOVD 80(RSP), R14; MOVD 88(RSP), R19
+	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R12; MOVD 56(RSP), R23; MOVD 64(RSP), R19
 #line 74 "kernels.go"
-	MOVD 96(RSP), R9; MOVD 104(RSP), R12; MOVD 112(RSP), R13; MOVD 120(RSP), R11; MOVD 128(RSP), R0; MOVD 136(RSP), R10; MOVD 144(RSP), R5
+	MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R15; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R7; MOVD 120(RSP), R11
 #line 74 "kernels.go"
-	MOVD 152(RSP), R6; MOVD 160(RSP), R3; MOVD 168(RSP), R2; MOVD 176(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F15; MOVD 128(RSP), R14; MOVD 136(RSP), R10; MOVD 144(RSP), R9; FMOVQ 368(RSP), F3; FMOVQ 384(RSP), F4
 #line 74 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F9; FMOVQ 432(RSP), F14; MOVD 152(RSP), R3; MOVD 160(RSP), R8; MOVD 168(RSP), R1; FMOVQ 448(RSP), F13
+#line 74 "kernels.go"
+	FMOVQ 464(RSP), F12; FMOVQ 480(RSP), F11; MOVD 176(RSP), R6; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F2; FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F0
+#line 74 "kernels.go"
+	FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F6; FMOVQ 592(RSP), F7; MOVD 184(RSP), R0; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F19
+#line 74 "kernels.go"
+	FMOVQ 656(RSP), F18; FMOVQ 672(RSP), F29; FMOVQ 688(RSP), F30; FMOVQ 704(RSP), F31; FMOVQ 720(RSP), F28; FMOVQ 736(RSP), F27
+#line 74 "kernels.go"
+	FMOVQ 752(RSP), F26; MOVD 192(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 74 "kernels.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 74 "kernels.go"
 	MOVD $1, R16
