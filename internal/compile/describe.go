@@ -16,9 +16,9 @@ func InstructionSets() (names []string) {
 	return names
 }
 
-// Gang returns the gang of the wide body for one of InstructionSets.
-func (p Planned) Gang(isa string) vectorize.Gang {
-	return vectorize.Choose(p.Kernel, p.Plan, targets[slices.Index(InstructionSets(), isa)]).Gang()
+// Choose returns the wide body for one of InstructionSets.
+func (p Planned) Choose(isa string) vectorize.Choice {
+	return vectorize.Choose(p.Kernel, p.Plan, targets[slices.Index(InstructionSets(), isa)])
 }
 
 // Listing returns the assembly for one of InstructionSets, and for its extension.

@@ -90,6 +90,16 @@ var idiomRules = []rule{
 	{2, 0, "count := 0\nfor j := range min(n, 70) {\nvar sum $T\nfor d := range h % 4 {\nsum += $rows[i+j+d]\n}\nif sum $compare $arg {\ncount++\n}\n}\n$variable += $T(count)"},
 	{3, 0, "sum := $C($small)\nfor k := range 8 {\nd := $C(rowsUint8[8*i+k]) - $C(rowsUint8[4*(n-1-i)+k+$small])\nsum += d * d\n}\n$variable += $T(sum)"},
 	{2, 0, "sum := $C($small)\nfor k := range 12 {\na, b := $C(rowsInt8[16*i+k]), $C(rowsInt8[4*i+k]|$small&1)\nsum += a*a - b*$C(rowsUint8[4*i+k]) + (a-b)*(a-b)\n}\n$variable += $T(sum)"},
+	{4, storing, "var sums [$stride]$T\nfor j := range int(rowsUint8[i] & 7) {\nfor k := range sums {\nsums[k] += $T($rows[int(permInt32[(i+j)%n])*$stride+k] * $table[j])\n}\n}\n" +
+		"for k, sum := range sums {\n$outrows[$stride*i+k] = max(sum, $arg)\n}\n$variable -= sums[$field]"},
+	{3, faulty, "var tops [16]$T\nfor j := range int(rowsUint8[i] & 3) {\nfor k := range tops {\ntops[k] = max(tops[k], $table[int(rowsUint8[i+j])/2*2+k-$small]-$T(k))\n}\n}\n" +
+		"for _, top := range tops {\n$variable = $variable/2 + top\n}"},
+	{3, storing, "for k := range $stride {\n$outrows[$stride*i+k] = $rows[int(permInt32[i])+k+$small] - $outrows[$stride*i+k]\n}"},
+	{3, 0, "var votes [16]$C\nfor _, e := range rowsInt16[i:][:int(rowsUint8[i]&15)] {\nfor k := range votes {\nif uint16(e)>>k&1 == $small&1 {\nvotes[k]++\n} else {\nvotes[k] -= 2\n}\n}\n}\n" +
+		"for k, vote := range votes {\n$variable += $T(vote << k)\n}"},
+	{3, 0, "v, low, high := uint32($integer), uint8(0), uint16(0)\nfor k := range 8 {\nlow |= uint8(v>>(3*k+$small&7)&1) << k\nhigh |= uint16(v>>(4*k)&3) << (14 - 2*k)\n}\n$variable += $T(low) - $T(high)"},
+	{2, 0, "if uint64($integer)>>uint8(w+$small)&1 != $small&1 {\n$variable++\n}"},
+	{2, 0, "for k := range int(rowsUint8[i] & 15) {\nif rowsUint8[i+k] == $small+1 || rowsInt8[i+k] == -1 {\n$variable += $rows[i+k]\nif $bool {\nbreak\n}\n}\n}"},
 	{2, 0, "codes := [8]$T{1, 7, 6, $arg, 4, 3, 2, $small}\n$variable += codes[$integer&7]"},
 	{2, 0, "if v := $in[i]; v != $variable {\n$variable = v\n}"},
 	{3, storing, "$outrows[$stride*i] = $rows[i+1] - $rows[i]\nif $bool {\n$outrows[$stride*i+$field] = $rows[i+1] + $outrows[$stride*i]\n}\n$variable += $rows[i] - $outrows[$stride*i+$field]"},

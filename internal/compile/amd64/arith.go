@@ -41,7 +41,7 @@ func (e *emitter) splat(s shape, v uint64) reg {
 	}
 	r := e.value(s, in)
 	e.constants[r] = v
-	return r
+	return e.remember(r, origin{op: ir.Const, shape: s})
 }
 
 func (e *emitter) Table(s shape, lanes []uint64) reg {
@@ -81,10 +81,32 @@ func (e *emitter) bitwise(op ir.Op, s shape, a, b reg) reg {
 		a, b = b, a
 	}
 	name := map[ir.Op]string{ir.And: "VPAND", ir.Or: "VPOR", ir.Xor: "VPXOR", machine.AndNot: "VPANDN"}[op]
-	return e.binary(s, name+e.pick("", "D"), a, b)
+	if op != ir.And {
+		return e.binary(s, name+e.pick("", "D"), a, b)
+	}
+	a = e.under(s, b, a)
+	return e.remember(e.binary(s, name+e.pick("", "D"), a, b), origin{op, s, a, b})
+}
+
+// under returns a register that has the bits of a wherever the mask has ones: a itself, or a before a needless And.
+func (e *emitter) under(s shape, mask, a reg) reg {
+	o := e.origins[a]
+	outer, fixed := e.constants[mask]
+	if inner, both := e.constants[o.b]; fixed && both && o.op == ir.And && o.shape == s && e.origins[mask].shape.Type == s.Type && outer&^inner == 0 {
+		return o.a
+	}
+	return a
 }
 
 func (e *emitter) Logic(s shape, table uint8, a, b, c reg) reg {
+	inputs, bit := []*reg{&a, &b, &c}, [...]uint8{0xf0, 0xcc, 0xaa}
+	for i, x := range inputs {
+		for j, mask := range inputs {
+			if matters := (table ^ table>>(4>>i)) &^ bit[i]; i != j && matters&^bit[j] == 0 {
+				*x = e.under(s, *mask, *x)
+			}
+		}
+	}
 	return e.value(s, inst{text: fmt.Sprintf("VPTERNLOGD $%#x, %%v2?, %%v1, %%v0", table), start: a}, b, c)
 }
 

@@ -51,10 +51,14 @@ func (e *emitter) predicate(o origin, value bool, among reg) reg {
 		name = "VCMP" + floatSuffix(o.shape)
 	}
 	result, uses := e.pick("%v0", "%0"), []reg{o.a, o.b}
+	name = fmt.Sprintf("%s $%d,", name, code)
+	if both := e.origins[o.a]; e.evex && o.op.Commutes() && o.shape.Type.IsInt() && both.op == ir.And && both.shape == o.shape && e.isZero(o.b) {
+		name, uses = map[int]string{0: "VPTESTNM", 4: "VPTESTM"}[code]+laneSuffix(o.shape.Type), []reg{both.a, both.b}
+	}
 	if among != 0 {
 		result, uses = "%3, %0", append(uses, among)
 	}
-	return e.value(o.shape.AsMask(), inst{text: fmt.Sprintf("%s $%d, %%v2?, %%v1, %s", name, code, result), size: o.shape}, uses...)
+	return e.value(o.shape.AsMask(), inst{text: name + " %v2?, %v1, " + result, size: o.shape}, uses...)
 }
 
 // comparison returns the origin of a mask that is a comparison of just its lanes.

@@ -59,6 +59,8 @@ type Gang struct {
 	ISA   string `json:"isa"`
 	Lanes int    `json:"lanes"`
 	Rows  int    `json:"rows"`
+	// Along is how many of one item's alike values, such as the elements of a local array, share vectors.
+	Along int `json:"along,omitempty"`
 }
 
 // A Split says how a slice travels in a cluster.
@@ -157,8 +159,8 @@ func (s *summariser) checks() []Check {
 
 func (s *summariser) gangs() (gangs []Gang) {
 	for _, isa := range compile.InstructionSets() {
-		gang := s.Gang(isa)
-		gangs = append(gangs, Gang{isa, gang.Lanes, gang.Rows})
+		choice := s.Choose(isa)
+		gangs = append(gangs, Gang{isa, choice.Gang().Lanes, choice.Gang().Rows, choice.Along()})
 	}
 	return gangs
 }

@@ -69,6 +69,8 @@ func (b Buffer) write(text *strings.Builder) {
 
 func (g Gang) size() string {
 	switch {
+	case g.Along > 0:
+		return fmt.Sprintf("1 item, with %d lanes along its row", g.Along)
 	case g.Rows > 1:
 		return fmt.Sprintf("%d by %d items", g.Lanes, g.Rows)
 	case g.Lanes > 1:

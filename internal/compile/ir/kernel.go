@@ -16,10 +16,16 @@ type Kernel struct {
 	Group [3]int
 	// OfGroups is set once Func describes a whole group: Item is then the group's
 	// place, and an Each stands for its items.
-	OfGroups  bool
+	OfGroups bool
+	// Lanes is set once Func describes one of so many lanes that share an item. They
+	// run in step, and only the Item of [LaneAxis] tells them apart.
+	Lanes     int
 	Func      *Func      // has no Params; returns one value for each field of Reduction
 	Reduction *Reduction // nil if the kernel returns nothing
 }
+
+// LaneAxis is the axis of an Item that stands for the number of a lane. Its [Inputs] read as a loop's.
+const LaneAxis = 3
 
 // A Scalar is a number or a bool in the argument block.
 type Scalar struct {

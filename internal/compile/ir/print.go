@@ -63,7 +63,7 @@ func (p *printer) name(n *Node) string {
 	case Arg, Len, Cap, Address:
 		return fmt.Sprintf("%v%d", n.Op, n.Imm)
 	case Item, Size, Origin, InGroup, Group:
-		return fmt.Sprintf("%v.%c", n.Op, "XYZ"[n.Imm])
+		return n.Op.String() + [...]string{".X", ".Y", ".Z", LaneAxis: ".lane"}[n.Imm]
 	}
 	if name, ok := p.names[n]; ok {
 		return name

@@ -109,7 +109,7 @@ func (v *verifier) validLeaf(n *Node) bool {
 	case Len, Cap, Address:
 		return n.Imm < uint64(len(v.kernel.Buffers)) && n.Type == I64 && v.kernel.Buffers[n.Imm].Space == Global
 	case Item, Size, Origin, InGroup, Group:
-		return n.Imm < 3 && n.Type == I64
+		return (n.Imm < 3 || n.Op == Item && n.Imm == LaneAxis && v.kernel.Lanes > 0) && n.Type == I64
 	}
 	return false
 }

@@ -12,10 +12,11 @@ type allocator struct {
 	*Func
 	registers [Classes]int
 	pinned    map[Reg]bool // spill temporaries, which cannot be spilled again
+	postponed map[Reg]bool
 }
 
 func (f *Func) allocate(registers [Classes]int) {
-	a := allocator{f, registers, map[Reg]bool{}}
+	a := allocator{f, registers, map[Reg]bool{}, map[Reg]bool{}}
 	a.forwardCopies()
 	a.removeDead()
 	a.expandStarts()
@@ -28,7 +29,9 @@ func (f *Func) allocate(registers [Classes]int) {
 		if len(losers) == 0 {
 			break
 		}
-		a.spill(losers)
+		if !a.postpone(losers) {
+			a.spill(losers)
+		}
 	}
 	for pause, live := range a.liveAtPauses(lives, func(h Home) bool { return !h.Spilled }) {
 		pause.Live = append(live, slices.DeleteFunc(pointers[pause], func(r Reg) bool { return !f.Homes[r].Spilled })...)

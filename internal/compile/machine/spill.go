@@ -94,3 +94,47 @@ func costing(cost int, in *Inst) *Inst {
 	in.Cost = cost
 	return in
 }
+
+// postpone makes each losing mask just before its only use, if it is a comparison whose operands last until then.
+// There are few mask registers, and spilling one is slow. It reports whether it moved any.
+func (a *allocator) postpone(losers []Reg) bool {
+	places := map[Reg][]int{}
+	for _, r := range losers {
+		if a.Homes[r].Class == Predicate && !a.postponed[r] {
+			places[r] = nil
+		}
+	}
+	for i, in := range a.Insts {
+		for _, o := range in.Operands {
+			if at, wanted := places[o.Reg]; wanted {
+				places[o.Reg] = append(at, i)
+			}
+		}
+	}
+	before, moved := map[int][]*Inst{}, map[*Inst]bool{}
+	for _, r := range losers {
+		if at := places[r]; len(at) == 2 && at[0] < at[1] && a.canWait(a.Insts[at[0]], a.Insts[at[0]+1:at[1]]) {
+			before[at[1]], moved[a.Insts[at[0]]], a.postponed[r] = append(before[at[1]], a.Insts[at[0]]), true, true
+		}
+	}
+	var out []*Inst
+	for i, in := range a.Insts {
+		if out = append(out, before[i]...); !moved[in] {
+			out = append(out, in)
+		}
+	}
+	a.Insts = out
+	return len(moved) > 0
+}
+
+// canWait reports whether in makes a mask from vectors alone, and would make the same after some straight code.
+func (a *allocator) canWait(in *Inst, past []*Inst) bool {
+	reads := func(o Operand) bool {
+		return slices.ContainsFunc(in.Operands, func(own Operand) bool { return own.Reg == o.Reg })
+	}
+	return in.Form == Pure && in.Operands[0].Role == Def &&
+		!slices.ContainsFunc(in.Operands[1:], func(o Operand) bool { return o.Role != Use || a.Homes[o.Reg].Class != Vector || a.pinned[o.Reg] }) &&
+		!slices.ContainsFunc(past, func(other *Inst) bool {
+			return other.Form > Branch || slices.ContainsFunc(other.Operands, func(o Operand) bool { return o.Role != Use && reads(o) })
+		})
+}

@@ -110,6 +110,8 @@ func (r *Rewriter) foldSelect(cond, a, b *ir.Node) *ir.Node {
 		return r.Op(ir.Select, cond.Args[0], b, a)
 	case !a.Type.IsFloat() && (cond.Op == ir.Ne || cond.Op == ir.Xor) && slices.Contains(cond.Args, a) && slices.Contains(cond.Args, b): // an update if changed
 		return a
+	case a.Type == ir.Bool && a.Op == ir.Not && a.Args[0] == b:
+		return r.Op(ir.Xor, cond, b)
 	case a.Type == ir.Bool && b.IsConst(0):
 		return r.Op(ir.And, cond, a)
 	case a.Type == ir.Bool && a.IsConst(1):

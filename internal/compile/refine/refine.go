@@ -20,6 +20,8 @@ type Wide struct {
 	Scalar, Vector *ir.Func
 	// Stepwise is Vector with its loops along rows left as written. It is nil if there are none.
 	Stepwise *ir.Func
+	// Lengthwise, unless nil, is the kernel with its lanes along a row of one item.
+	Lengthwise *ir.Kernel
 }
 
 // Of refines the fast function of k.
@@ -33,7 +35,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
 	}
 	stretched := stretchRows(fuseRows(k, narrow))
-	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).gatherPremises), Vector: forVectors(stretched)}
+	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).gatherPremises), Vector: forVectors(stretched), Lengthwise: lengthwise(k, narrow)}
 	if stretched != narrow {
 		w.Stepwise = forVectors(narrow)
 	}
@@ -48,6 +50,9 @@ func (w Wide) Verify(k *ir.Kernel) error {
 		if err := refined.Verify(); err != nil {
 			return err
 		}
+	}
+	if w.Lengthwise != nil {
+		return w.Lengthwise.Verify()
 	}
 	return nil
 }

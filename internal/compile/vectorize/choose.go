@@ -80,6 +80,14 @@ func fullBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body 
 	return b
 }
 
+// lengthwiseBody runs one item of k at a time, in the lanes of the kernel along.
+func lengthwiseBody(k, along *ir.Kernel, target machine.Target) *body {
+	outer := *k
+	outer.Buffers = along.Buffers
+	lanes := Gang{Lanes: 1 << bits.Len(uint(along.Lanes-1)), Rows: 1}
+	return &body{layout: layOut(&outer, along.Func, oneItem, target), along: layOut(along, along.Func, lanes, target), copies: 1, share: 1, isWide: true}
+}
+
 func narrowBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body {
 	return &body{layout: layOut(k, f, size, target), copies: 1, partial: true, share: 1.0 / 16}
 }
@@ -158,6 +166,14 @@ type Choice struct {
 // Gang is that of the wide body.
 func (c Choice) Gang() Gang { return c.wide.size }
 
+// Along is how many lanes lie along a row of the gang's one item, or 0.
+func (c Choice) Along() int {
+	if c.wide.along == nil {
+		return 0
+	}
+	return c.wide.along.of.Lanes
+}
+
 // Choose compiles the wide body for each gang in turn, spills and all, and
 // keeps the cheapest. Once growing a gang has done harm, larger ones are skipped.
 func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
@@ -172,6 +188,12 @@ func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
 		c.Cost = c.wide.estimate(target)
 		if costs[size] = c.Cost; c.Cost < best.Cost*worthwhileGain {
 			best = c
+		}
+	}
+	if along := plan.Wide.Lengthwise; along != nil {
+		wide := lengthwiseBody(k, along, target)
+		if cost := wide.estimate(target); cost < best.Cost*worthwhileGain {
+			best.wide, best.Cost = wide, cost
 		}
 	}
 	return best

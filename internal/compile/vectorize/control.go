@@ -111,6 +111,12 @@ func (g *gang) construct(n *ir.Node) {
 		g.b.Scope(1, func() { g.run(n.Body) })
 	case g.spread(n.Args[0]).splits():
 		g.splitIf(c)
+	case isLopsided(n):
+		seldom, aside := seldomIs(n.Args[0], true), g.b.NewLabel()
+		g.branch(n.Args[0], seldom, aside)
+		g.b.Aside(aside, func() { g.arm(n, seldom, seldomShare) })
+		g.active = entering
+		g.arm(n, !seldom, 1)
 	default:
 		otherwise := g.b.NewLabel()
 		g.branch(n.Args[0], false, otherwise)

@@ -20,6 +20,7 @@ const (
 	assumedRow     = 100 // items
 	// Lanes idle in a divergent loop: least in a search, which is about as long for each, and most if they take different ways through it.
 	searchPenalty, raggedPenalty, wanderingPenalty = 1.25, 2.5, 7.5
+	scatteringPenalty                              = 5 // if they also store to places of their own
 	// Items that each walk along a row of their own hinder the processor's prefetching. More than so many crowd each other out of the cache.
 	rowsPenalty                    = 1.25
 	maxRowsAtOnce, crowdingPenalty = 16, 1.5
@@ -77,16 +78,22 @@ func (l *layout) idling() float64 {
 	ir.ContainsUsually(l.Body, func(n *ir.Node) bool {
 		switch {
 		case !isLoop(n) || !l.divergent[n]:
+		case len(ir.Counters(n)) == 0 && l.branchesToGathers(n.Body) > maxSearchBranches: // as a decoder does
+			worst = max(worst, wanderingPenalty)
+		case ir.ContainsUsually(n.Body, l.storesApart):
+			worst = max(worst, scatteringPenalty)
 		case len(ir.Counters(n)) > 0:
 			worst = max(worst, raggedPenalty)
-		case l.branchesToGathers(n.Body) > maxSearchBranches: // as a decoder does
-			worst = max(worst, wanderingPenalty)
 		default:
 			worst = max(worst, searchPenalty)
 		}
 		return false
 	})
 	return worst
+}
+
+func (l *layout) storesApart(n *ir.Node) bool {
+	return n.Op == ir.Store && l.spread(n.Args[0]).varying
 }
 
 // branchesToGathers counts the constructs within which lanes load from places of their own.
@@ -187,6 +194,11 @@ func (w *waiter) visit(body []*ir.Node) {
 		case ir.If:
 			if n.Rare {
 				w.visit(n.Else)
+				continue
+			}
+			if w.size == oneItem && isLopsided(n) && !endsLoop(n) {
+				w.total += mispredictCost / 4
+				w.visit(n.Arm(seldomIs(n.Args[0], false)))
 				continue
 			}
 			if w.size == oneItem && w.inputs.Of(n.Args[0])&ir.FromData != 0 && !endsLoop(n) {

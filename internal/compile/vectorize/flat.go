@@ -11,12 +11,7 @@ import (
 // one such row, the first is uniform and the second affine. So the function is made twice, for those
 // gangs and for the rest.
 
-const (
-	// laneAxis is the axis of an Item that stands for the number of the item's lane. Its inputs read as a loop's.
-	laneAxis = 3
-
-	maxFlatNodes = 400
-)
+const maxFlatNodes = 400
 
 // flatSplit returns a division or a shift that takes a flat index apart, or nil.
 func (l *layout) flatSplit() (split *ir.Node) {
@@ -62,7 +57,7 @@ func byFlatRows(k *ir.Kernel, f *ir.Func, size Gang) *ir.Func {
 	var row, column, straddles *ir.Node
 	head := r.Body(func() {
 		short := func(n *ir.Node) *ir.Node { return r.Op(ir.Within, n, r.Int(ir.I64, 0), r.Int(ir.I64, int32Range.Hi)) }
-		lane, width := r.Leaf(ir.Item, ir.I64, laneAxis), r.Copy(split.Args[1])
+		lane, width := r.Leaf(ir.Item, ir.I64, ir.LaneAxis), r.Copy(split.Args[1])
 		if first := r.Op(ir.Sub, r.Copy(split.Args[0]), lane); split.Op == ir.Shr {
 			row, width = r.Op(ir.Shr, first, width), r.Int(ir.I64, 1<<width.Imm)
 			column = r.Op(ir.And, first, r.Int(ir.I64, width.Int()-1))

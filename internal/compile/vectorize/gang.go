@@ -100,7 +100,7 @@ func (g *gang) leaf(n *ir.Node, row int) linear {
 		}
 		return inReg(g.e.Const(machine.Scalar(n.Type), n.Imm))
 	case ir.Item:
-		if n.Imm == laneAxis {
+		if n.Imm == ir.LaneAxis {
 			return linear{}
 		}
 		if n.Imm < 2 {

@@ -66,6 +66,18 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 		}
 	case ir.Select:
 		return l.joinSelects(n)
+	case ir.Trunc:
+		return l.narrowField(n)
+	case ir.Or:
+		for i, part := range n.Args {
+			if moved := l.moveField(part); moved != nil {
+				return l.Op(ir.Or, moved, l.Copy(n.Args[1-i]))
+			}
+		}
+	case ir.Eq, ir.Ne:
+		if test := l.testBit(n); test != nil {
+			return test
+		}
 	case ir.Max:
 		if n.Args[1].Op == ir.Neg && n.Args[1].Args[0] == n.Args[0] {
 			return l.distance(n.Args[0])

@@ -83,7 +83,7 @@ func (l *layout) spread(n *ir.Node) spread {
 
 // alongAxis is the spread of an item's coordinate.
 func (l *layout) alongAxis(axis int) spread {
-	if (axis == 0 || axis == laneAxis) && l.size.Lanes > 1 {
+	if (axis == 0 && l.of.Lanes == 0 || axis == ir.LaneAxis) && l.size.Lanes > 1 {
 		return spread{stride: 1}
 	}
 	return spread{perRow: axis == l.size.rowAxis() && l.size.Rows > 1}

@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -13,6 +14,7 @@ type body struct {
 	copies   int  // gangs side by side in each step
 	partial  bool // it takes a last gang that is not full
 	isWide   bool
+	along    *layout // if set, it runs in place of the body's own, which has one item
 	slotted  *slotted
 	column   *column
 	overlaps bool    // it may finish with a gang that runs some items again
@@ -88,7 +90,7 @@ func (n *entry) inOwnRegisters(share float64, fill func()) {
 // pass runs a body's gangs once. After a failed guess it leaves at on the gang, and goes to stop.
 func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.Label) {
 	for i := range b.copies {
-		g := n.newGang(b.layout, inReg(first).plus(int64(i*b.size.Lanes)), inReg(y))
+		g := n.newGang(cmp.Or(b.along, b.layout), inReg(first).plus(int64(i*b.size.Lanes)), inReg(y))
 		if g.mayShare, g.retry = b.mayShare, stop; i > 0 {
 			g.retry = n.b.NewLabel()
 			n.b.Cold(g.retry, func() {
@@ -99,13 +101,16 @@ func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.
 		if b.partial && b.step() > 1 {
 			g.keepFirst(n.wordOp(ir.Sub, limit, first))
 		}
+		if used := g.of.Lanes; used != 0 && used < g.size.Lanes {
+			g.keepFirst(n.number(int64(used)))
+		}
 		if b.isWide && b.size.Lanes > 1 {
 			g.flow = n.newFlow(b.layout)
 		}
 		if b.column != nil {
 			g.packs = map[*ir.Node]packing{b.column.load: g.fillPanel(b.column)}
 		}
-		g.run(b.Body)
+		g.run(g.Body)
 		n.b.Pos = n.kernel.Pos
 		for row := 0; row < b.size.Rows && n.totals != nil; row++ {
 			n.totals.take(g, row)

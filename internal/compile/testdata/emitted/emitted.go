@@ -1016,3 +1016,57 @@ func squaredGaps(it volley.Item, a, b []uint8, out []int32) {
 	}
 	out[it.X] = sum
 }
+
+// avx2 has gang 1x1
+// avx512 has (VFMADD\d+PS [^;]*Z\d+\s*;?\s*){2}
+//
+//volley:kernel
+func rowOfSums(it volley.Item, offsets, neighbours []int32, weights, features, out []float32) {
+	var sums [32]float32
+	for e := offsets[it.X]; e < offsets[it.X+1]; e++ {
+		for d := range sums {
+			sums[d] += weights[e] * features[int(neighbours[e])*32+d]
+		}
+	}
+	for d, sum := range sums {
+		out[it.X*32+d] = sum
+	}
+}
+
+// avx512 has VPTESTMD
+// avx512 lacks VPSRLD
+//
+//volley:kernel
+func bitTest(it volley.Item, flags []uint32, in, out []float32) {
+	v := in[it.X]
+	if flags[it.X]>>9&1 == 1 {
+		v = -v
+	}
+	out[it.X] = v
+}
+
+// avx512 has gang 64x1
+//
+//volley:kernel
+func bitPlanes(it volley.Item, n int, samples []uint16, planes []byte) {
+	for bit := range 16 {
+		var b byte
+		for k := range 4 {
+			b |= byte(samples[4*it.X+k]>>bit&1) << k
+		}
+		planes[bit*n+it.X] = b
+	}
+}
+
+// avx512 has gang 1x1
+//
+//volley:kernel
+func keepLetters(it volley.Item, offsets []int32, text, out []byte) {
+	n := offsets[it.X]
+	for _, c := range text[offsets[it.X]:offsets[it.X+1]] {
+		if c >= 'a' && c <= 'z' {
+			out[n] = c
+			n++
+		}
+	}
+}
