@@ -44,6 +44,10 @@ var bitProblems = []p.Problem{
 		side := width / 4
 		return p.Launch(bc4Kernel, p.Over(side, side), p.Value(width), p.Bytes(1, width*width), p.Exact[uint64](side*side))
 	}),
+	p.New("bits", "bitshuffle", 32_000, 3_000_000, func(groups int) p.Job {
+		samples := workload.Fill(8*groups, func(i int) uint16 { return uint16(workload.Hash(1, i)) })
+		return p.Launch(bitShuffleKernel, p.Over(groups), p.Value(groups), p.In(samples), p.Exact[byte](16*groups))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

@@ -179,3 +179,24 @@ func sabr(it volley.Item, alpha, beta, rho, nu float64, contracts []contract, vo
 	drift := square((1-beta)*alpha/level)/24 + rho*beta*nu*alpha/(4*level) + (2-3*rho*rho)*nu*nu/24
 	volatilities[it.X] = alpha / (level * (1 + skew/24 + skew*skew/1920)) * smile * (1 + drift*c.Years)
 }
+
+type trade struct{ Price, Size float64 }
+
+type candle struct{ Open, High, Low, Close, Volume, MeanPrice float64 }
+
+// candles sums up the trades of each interval, with their mean price by volume. No interval is empty.
+//
+//volley:kernel
+func candles(it volley.Item, starts []int32, trades []trade, out []candle) {
+	interval := trades[starts[it.X]:starts[it.X+1]]
+	open := interval[0].Price
+	c := candle{Open: open, High: open, Low: open, Close: interval[len(interval)-1].Price}
+	var turnover float64
+	for _, t := range interval {
+		c.High, c.Low = max(c.High, t.Price), min(c.Low, t.Price)
+		c.Volume += t.Size
+		turnover += t.Price * t.Size
+	}
+	c.MeanPrice = turnover / c.Volume
+	out[it.X] = c
+}

@@ -56,6 +56,11 @@ var financeProblems = []p.Problem{
 		})
 		return p.Launch(sabrKernel, p.Over(n), p.Value(0.04), p.Value(0.6), p.Value(-0.25), p.Value(0.4), p.In(contracts), p.Exact[float64](n).Within(1e-9))
 	}),
+	p.New("finance", "candles", 1024, 150_000, func(n int) p.Job {
+		starts := ragged(1, n, 1, 120)
+		trades := workload.Fill(int(starts[n]), func(i int) trade { return trade{between(2, i, 99, 101), float64(1 + workload.Hash(3, i)%500)} })
+		return p.Launch(candlesKernel, p.Over(n), p.In(starts), p.In(trades), p.Exact[candle](n).Within(1e-13))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -44,6 +44,10 @@ var hashingProblems = []p.Problem{
 	p.New("hashing", "jumphash", 1<<13, 2_000_000, func(n int) p.Job {
 		return p.Launch(jumpHashKernel, p.Over(n), p.Value(1000), p.Words(1, n), p.Exact[int32](n))
 	}),
+	p.New("hashing", "simhash", 1024, 80_000, func(n int) p.Job {
+		offsets := ragged(1, n, 20, 200)
+		return p.Launch(simHashKernel, p.Over(n), p.In(offsets), p.Words(2, int(offsets[n])), p.Exact[uint64](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

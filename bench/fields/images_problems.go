@@ -70,6 +70,13 @@ var imageProblems = []p.Problem{
 		across, down := width/4-1, height/4-1
 		return p.Launch(ssimKernel, p.Over(across, down), p.Value(width), p.In(first), p.In(second), p.Floats(across*down))
 	}),
+	p.New("images", "hsv", 1<<16, 8_000_000, func(n int) p.Job {
+		pixels := workload.Fill(n, func(i int) color.RGBA {
+			h := workload.Hash(1, i)
+			return color.RGBA{R: uint8(h), G: uint8(h >> 8), B: uint8(h >> 16), A: 255}
+		})
+		return p.Launch(hsvKernel, p.Over(n), p.In(pixels), p.Exact[shade](n).Within(1e-4))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

@@ -63,4 +63,11 @@ var neuralProblems = []p.Problem{
 		n := batch * units
 		return p.Launch(lstmKernel, p.Over(units, batch), p.Value(units), p.Between(1, 4*n, -4, 4), p.Between(2, n, -2, 2), p.Floats(n), p.Floats(n))
 	}),
+	p.New("neural", "mamba", 4, 1200, func(sequences int) p.Job {
+		const channels, length = 128, 32
+		tokens := sequences * length
+		return p.Launch(mambaKernel, p.Over(channels, sequences), p.Value(channels), p.Value(length), p.Between(1, channels*stateSize, -16, -1),
+			p.Between(2, tokens*stateSize, -1, 1), p.Between(3, tokens*stateSize, -1, 1),
+			p.Between(4, tokens*channels, 0.001, 0.1), p.Between(5, tokens*channels, -1, 1), p.Floats(tokens*channels))
+	}),
 }

@@ -3,6 +3,7 @@ package fields
 import (
 	"math"
 	"net/netip"
+	"net/url"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -52,6 +53,10 @@ var parsingProblems = []p.Problem{
 		const columns = 8
 		offsets, text := records(n, columns)
 		return p.Launch(csvKernel, p.Over(n), p.Value(columns), p.In(offsets), p.In(text), p.Exact[int32](n*columns), p.Exact[int32](n))
+	}),
+	p.New("parsing", "urldecode", 2048, 450_000, func(n int) p.Job {
+		offsets, text := queries(n)
+		return p.Launch(urlDecodeKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[byte](len(text)), p.Exact[int32](n))
 	}),
 }
 
@@ -119,6 +124,27 @@ func records(n, columns int) (offsets []int32, text []byte) {
 				field = `"` + field + `, jr"`
 			}
 			text = append(text, field...)
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, text
+}
+
+// queries returns escaped strings of 8 to 60 characters, of which one in 20 needs an escape. In one string of 50, a stray % replaces a byte.
+func queries(n int) (offsets []int32, text []byte) {
+	const plain, reserved = "etaoinshrdlucmfw2 ", "/:&=,?"
+	offsets = make([]int32, n+1)
+	for i := range n {
+		query := workload.Fill(8+int(workload.Hash(1, i)%53), func(k int) byte {
+			h := int(workload.Hash(2, len(text)+k) >> 1)
+			if h%20 == 0 {
+				return reserved[h/20%len(reserved)]
+			}
+			return plain[h/20%len(plain)]
+		})
+		text = append(text, url.QueryEscape(string(query))...)
+		if workload.Hash(3, i)%50 == 0 {
+			text[len(text)-1-int(workload.Hash(4, i)%8)] = '%'
 		}
 		offsets[i+1] = int32(len(text))
 	}

@@ -44,6 +44,17 @@ var particleProblems = []p.Problem{
 		atoms, chains := polymer(n)
 		return p.Launch(dihedralsKernel, p.Over(n), p.In(atoms), p.In(chains), p.Exact[float64](n).Within(1e-9))
 	}),
+	p.New("particles", "tumble", 1<<14, 2_000_000, func(n int) p.Job {
+		attitudes := workload.Fill(n, func(i int) quaternion {
+			v := direction(1, i)
+			return quaternion{0.1 + workload.Unit(2, i), v.X, v.Y, v.Z}.normalised()
+		})
+		vectors := func(stream uint32) p.Arg {
+			return p.In(workload.Fill(n, func(i int) point { return direction(stream, i) }))
+		}
+		return p.Launch(tumbleKernel, p.Over(n), p.Value[float32](0.01), p.Value[float32](1.3), p.Value[float32](1.7), p.Value[float32](2.4),
+			vectors(3), vectors(4), p.In(attitudes), p.Exact[point](n).Within(1e-5), p.Exact[quaternion](n).Within(1e-5))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -77,4 +88,8 @@ func polymer(n int) (atoms []vector, chains [][4]int32) {
 		}
 		return chain
 	})
+}
+
+func direction(stream uint32, i int) point {
+	return point{2*workload.Unit(stream, 3*i) - 1, 2*workload.Unit(stream, 3*i+1) - 1, 2*workload.Unit(stream, 3*i+2) - 1}
 }

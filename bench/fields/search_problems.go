@@ -76,6 +76,10 @@ var searchProblems = []p.Problem{
 		lengths := workload.Fill(n, func(i int) int32 { return int32(100 + workload.Hash(2, i)%600) })
 		return p.Launch(bm25Kernel, p.Over(n), p.Value[float32](400), p.Between(3, queryTerms, 0.5, 8), p.In(counts), p.In(lengths), p.Floats(n))
 	}),
+	p.New("search_svml", "jensenshannon", 1024, 160_000, func(n int) p.Job {
+		const topics = 128
+		return p.Launch(jensenShannonKernel, p.Over(n), p.Value(topics), p.In(distributions(1, 1, topics)), p.In(distributions(2, n, topics)), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.
@@ -86,4 +90,20 @@ func appendTerms(terms []term, stream uint32, length int) []term {
 		terms = append(terms, term{id, workload.Unit(stream+1, len(terms))})
 	}
 	return terms
+}
+
+// distributions returns n rows that each sum to 1. A tenth of the shares are 0.
+func distributions(stream uint32, n, topics int) []float32 {
+	shares := workload.Fill(n*topics, func(i int) float32 { return max(workload.Unit(stream, i)-0.1, 0) })
+	for i := range n {
+		row := shares[i*topics : (i+1)*topics]
+		var total float32
+		for _, share := range row {
+			total += share
+		}
+		for k := range row {
+			row[k] /= total
+		}
+	}
+	return shares
 }

@@ -44,4 +44,9 @@ var stencilProblems = []p.Problem{
 		u := workload.Fill(n+5, func(i int) float64 { return math.Sin(float64(i)/20) + float64(i/500%2) + between(1, i, 0, 0.01) })
 		return p.Launch(wenoKernel, p.Over(n), p.Value(0.4), p.In(u), p.Exact[float64](n).Within(1e-11))
 	}),
+	p.New("stencils", "eikonal", 300, 3200, func(n int) p.Job {
+		w := n + 2
+		times := workload.Fill(w*w, func(i int) float32 { return float32(math.Hypot(float64(i%w), float64(i/w)) + between(1, i, 0, 2)) })
+		return p.Launch(eikonalKernel, p.Over(n, n), p.Value(n), p.Between(2, w*w, 0.5, 1.5), p.In(times), p.Floats(w*w))
+	}),
 }

@@ -1591,6 +1591,591 @@ G(u64,1)[x+(y*((u64)((i64)a->scalar[0]/4)))]=v94;END}
 	},
 }
 
+// bitShuffleKernel launches the kernel bitShuffle.
+var bitShuffleKernel bitShuffleLauncher
+
+// bitShuffleLauncher is the type of bitShuffleKernel.
+type bitShuffleLauncher struct{}
+
+// Run runs bitShuffle for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bitShuffleLauncher) Run(ctx context.Context, r volley.Range, groups int, samples []uint16, planes []byte) error {
+	kernel := &volley_bitShuffleKernel
+	var args volley_bitShuffleKernel_args
+	args.groups = groups
+	args.samples = samples
+	args.planes = planes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bitShuffle for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bitShuffleLauncher) Call(n int, groups int, samples []uint16, planes []byte) {
+	kernel := &volley_bitShuffleKernel
+	var args volley_bitShuffleKernel_args
+	args.groups = groups
+	args.samples = samples
+	args.planes = planes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 2).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bitShuffleKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bitShuffleKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bitShuffleKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bitShuffle(volley.Item{}, args.groups, args.samples, args.planes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bitShuffleLauncher) Enqueue(q *volley.Queue, r volley.Range, groups int, samples *volley.Array[uint16], planes *volley.Array[byte]) volley.Event {
+	var args volley_bitShuffleKernel_args
+	args.groups = groups
+	args.samples = launch.Slice(samples)
+	args.planes = launch.Slice(planes)
+	return volley_bitShuffleKernel.Enqueue(q, &r, &args)
+}
+
+type volley_bitShuffleKernel_args struct {
+	groups  int
+	samples []uint16
+	planes  []byte
+}
+
+var volley_bitShuffleKernel = launch.Kernel[volley_bitShuffleKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bitShuffleKernel_args) launch.None {
+		bitShuffle(it, args.groups, args.samples, args.planes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_bitShuffleKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bitShuffleKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8749},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bitShuffleKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3662},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bitShuffleKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10153},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "bitShuffle",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "bitShuffle",
+		Params:   []string{"groups", "samples", "planes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:149: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".groups int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "samples",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".samples []uint16"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "planes",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".planes []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 149, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 149, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 150, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 150, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 8}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 7}, 11: {Op: footprint.And, A: 1, B: 12},
+				12: {Op: footprint.LtU, A: 5, B: 13}, 13: {Op: footprint.Len, Imm: 1}, 14: {Op: footprint.Add, A: 5, B: 15},
+				15: {Op: footprint.Scalar}, 16: {Op: footprint.Add, A: 5, B: 17}, 17: {Op: footprint.Mul, A: 15, B: 18},
+				18: {Op: footprint.Const, Imm: 2}, 19: {Op: footprint.Add, A: 5, B: 20}, 20: {Op: footprint.Mul, A: 15, B: 21},
+				21: {Op: footprint.Const, Imm: 3}, 22: {Op: footprint.Add, A: 5, B: 23}, 23: {Op: footprint.Mul, A: 15, B: 24},
+				24: {Op: footprint.Const, Imm: 4}, 25: {Op: footprint.Add, A: 5, B: 26}, 26: {Op: footprint.Mul, A: 15, B: 27},
+				27: {Op: footprint.Const, Imm: 5}, 28: {Op: footprint.Add, A: 5, B: 29}, 29: {Op: footprint.Mul, A: 15, B: 30},
+				30: {Op: footprint.Const, Imm: 6}, 31: {Op: footprint.Add, A: 5, B: 32}, 32: {Op: footprint.Mul, A: 15, B: 33},
+				33: {Op: footprint.Const, Imm: 7}, 34: {Op: footprint.Add, A: 5, B: 35}, 35: {Op: footprint.Mul, A: 15, B: 6},
+				36: {Op: footprint.Add, A: 5, B: 37}, 37: {Op: footprint.Mul, A: 15, B: 38}, 38: {Op: footprint.Const, Imm: 9},
+				39: {Op: footprint.Add, A: 5, B: 40}, 40: {Op: footprint.Mul, A: 15, B: 41}, 41: {Op: footprint.Const, Imm: 10},
+				42: {Op: footprint.Add, A: 5, B: 43}, 43: {Op: footprint.Mul, A: 15, B: 44}, 44: {Op: footprint.Const, Imm: 11},
+				45: {Op: footprint.Add, A: 5, B: 46}, 46: {Op: footprint.Mul, A: 15, B: 47}, 47: {Op: footprint.Const, Imm: 12},
+				48: {Op: footprint.Add, A: 5, B: 49}, 49: {Op: footprint.Mul, A: 15, B: 50}, 50: {Op: footprint.Const, Imm: 13},
+				51: {Op: footprint.Add, A: 5, B: 52}, 52: {Op: footprint.Mul, A: 15, B: 53}, 53: {Op: footprint.Const, Imm: 14},
+				54: {Op: footprint.Add, A: 5, B: 55}, 55: {Op: footprint.Mul, A: 15, B: 56}, 56: {Op: footprint.Const, Imm: 15},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 11, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 14, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 16, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 19, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 25, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 28, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 31, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 34, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 36, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 39, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 42, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 45, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 48, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 51, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 54, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"bits.go:149", "bits.go:149", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152", "bits.go:152"},
+			ElemSizes: []int{2, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bitShuffle", File: "bits.go", Length: 320, Hash: 0xaa15ace615ad0583},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v14,v18,v23,v26,v29,v35,v38,v41,v47,v50,v53,v59,v62,v65,v71,v74,v77,v83,v86,v89,v95,v98,v101,v107,v110,v113,v119,v122,v125,v131,v134,v137,v143,v146,v149,v155,v158,v161,v167,v170,v173,v179,v182,v185,v192,v196;u16 v10,v11,v12,v13,v15,v16,v17,v19,v20,v21,v22,v24,v25,v27,v28,v30,v32,v33,v34,v36,v37,v39,v40,v42,v44,v45,v46,v48,v49,v51,v52,v54,v56,v57,v58,v60,v61,v63,v64,v66,v68,v69,v70,v72,v73,v75,v76,v78,v80,v81,v82,v84,v85,v87,v88,v90,v92,v93,v94,v96,v97,v99,v100,v102,v104,v105,v106,v108,v109,v111,v112,v114,v116,v117,v118,v120,v121,v123,v124,v126,v128,v129,v130,v132,v133,v135,v136,v138,v140,v141,v142,v144,v145,v147,v148,v150,v152,v153,v154,v156,v157,v159,v160,v162,v164,v165,v166,v168,v169,v171,v172,v174,v176,v177,v178,v180,v181,v183,v184,v186,v188,v189,v190,v191,v193,v194,v195,v197;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v31,v43,v55,v67,v79,v91,v103,v115,v127,v139,v151,v163,v175,v187,v198;
+#line 149 "go_file_0"
+v1=x*8;v2=v1+8;v3=v1+1;v4=v1+2;v5=v1+3;v6=v1+4;v7=v1+5;v8=v1+6;v9=v1+7;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v10=G(u16,0)[v1];v11=G(u16,0)[v3];v12=G(u16,0)[v4];v13=G(u16,0)[v5];
+v14=(u8)((u32)((u8)((u32)((u8)((u32)((u8)((u16)((u32)v10&1)))|((u8)((u32)((u8)((u16)((u32)v11&1)))*2))))|((u8)((u32)((u8)((u16)((u32)v12&1)))*4))))|((u8)((u32)((u8)((u16)((u32)v13&1)))*8)));
+#line 149
+v15=G(u16,0)[v6];v16=G(u16,0)[v7];v17=G(u16,0)[v8];
+v18=(u8)((u32)((u8)((u32)((u8)((u32)v14|((u8)((u32)((u8)((u16)((u32)v15&1)))*16))))|((u8)((u32)((u8)((u16)((u32)v16&1)))*32))))|((u8)((u32)((u8)((u16)((u32)v17&1)))*64)));
+#line 149
+v19=G(u16,0)[v9];
+#line 152
+CHECK(x<a->len[1],4,x,a->len[1],end)G(u8,1)[x]=(u8)((u32)v18|((u8)((u32)((u8)((u16)((u32)v19&1)))*(u8)-128)));
+#line 149
+v20=G(u16,0)[v1];v21=G(u16,0)[v3];v22=G(u16,0)[v4];
+v23=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v20>>1))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v21>>1))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v22>>1))&1)))*4)));
+#line 149
+v24=G(u16,0)[v5];v25=G(u16,0)[v6];
+v26=(u8)((u32)((u8)((u32)v23|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v24>>1))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v25>>1))&1)))*16)));
+#line 149
+v27=G(u16,0)[v7];v28=G(u16,0)[v8];
+v29=(u8)((u32)((u8)((u32)v26|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v27>>1))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v28>>1))&1)))*64)));
+#line 149
+v30=G(u16,0)[v9];
+#line 152
+v31=x+a->scalar[0];CHECK(v31<a->len[1],4,v31,a->len[1],end)G(u8,1)[v31]=(u8)((u32)v29|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v30>>1))&1)))*(u8)-128)));
+#line 149
+v32=G(u16,0)[v1];v33=G(u16,0)[v3];v34=G(u16,0)[v4];
+v35=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v32>>2))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v33>>2))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v34>>2))&1)))*4)));
+#line 149
+v36=G(u16,0)[v5];v37=G(u16,0)[v6];
+v38=(u8)((u32)((u8)((u32)v35|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v36>>2))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v37>>2))&1)))*16)));
+#line 149
+v39=G(u16,0)[v7];v40=G(u16,0)[v8];
+v41=(u8)((u32)((u8)((u32)v38|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v39>>2))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v40>>2))&1)))*64)));
+#line 149
+v42=G(u16,0)[v9];
+#line 152
+v43=x+(a->scalar[0]*2);CHECK(v43<a->len[1],4,v43,a->len[1],end)G(u8,1)[v43]=(u8)((u32)v41|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v42>>2))&1)))*(u8)-128)));
+#line 149
+v44=G(u16,0)[v1];v45=G(u16,0)[v3];v46=G(u16,0)[v4];
+v47=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v44>>3))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v45>>3))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v46>>3))&1)))*4)));
+#line 149
+v48=G(u16,0)[v5];v49=G(u16,0)[v6];
+v50=(u8)((u32)((u8)((u32)v47|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v48>>3))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v49>>3))&1)))*16)));
+#line 149
+v51=G(u16,0)[v7];v52=G(u16,0)[v8];
+v53=(u8)((u32)((u8)((u32)v50|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v51>>3))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v52>>3))&1)))*64)));
+#line 149
+v54=G(u16,0)[v9];
+#line 152
+v55=x+(a->scalar[0]*3);CHECK(v55<a->len[1],4,v55,a->len[1],end)G(u8,1)[v55]=(u8)((u32)v53|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v54>>3))&1)))*(u8)-128)));
+#line 149
+v56=G(u16,0)[v1];v57=G(u16,0)[v3];v58=G(u16,0)[v4];
+v59=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v56>>4))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v57>>4))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v58>>4))&1)))*4)));
+#line 149
+v60=G(u16,0)[v5];v61=G(u16,0)[v6];
+v62=(u8)((u32)((u8)((u32)v59|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v60>>4))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v61>>4))&1)))*16)));
+#line 149
+v63=G(u16,0)[v7];v64=G(u16,0)[v8];
+v65=(u8)((u32)((u8)((u32)v62|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v63>>4))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v64>>4))&1)))*64)));
+#line 149
+v66=G(u16,0)[v9];
+#line 152
+v67=x+(a->scalar[0]*4);CHECK(v67<a->len[1],4,v67,a->len[1],end)G(u8,1)[v67]=(u8)((u32)v65|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v66>>4))&1)))*(u8)-128)));
+#line 149
+v68=G(u16,0)[v1];v69=G(u16,0)[v3];v70=G(u16,0)[v4];
+v71=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v68>>5))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v69>>5))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v70>>5))&1)))*4)));
+#line 149
+v72=G(u16,0)[v5];v73=G(u16,0)[v6];
+v74=(u8)((u32)((u8)((u32)v71|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v72>>5))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v73>>5))&1)))*16)));
+#line 149
+v75=G(u16,0)[v7];v76=G(u16,0)[v8];
+v77=(u8)((u32)((u8)((u32)v74|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v75>>5))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v76>>5))&1)))*64)));
+#line 149
+v78=G(u16,0)[v9];
+#line 152
+v79=x+(a->scalar[0]*5);CHECK(v79<a->len[1],4,v79,a->len[1],end)G(u8,1)[v79]=(u8)((u32)v77|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v78>>5))&1)))*(u8)-128)));
+#line 149
+v80=G(u16,0)[v1];v81=G(u16,0)[v3];v82=G(u16,0)[v4];
+v83=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v80>>6))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v81>>6))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v82>>6))&1)))*4)));
+#line 149
+v84=G(u16,0)[v5];v85=G(u16,0)[v6];
+v86=(u8)((u32)((u8)((u32)v83|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v84>>6))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v85>>6))&1)))*16)));
+#line 149
+v87=G(u16,0)[v7];v88=G(u16,0)[v8];
+v89=(u8)((u32)((u8)((u32)v86|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v87>>6))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v88>>6))&1)))*64)));
+#line 149
+v90=G(u16,0)[v9];
+#line 152
+v91=x+(a->scalar[0]*6);CHECK(v91<a->len[1],4,v91,a->len[1],end)G(u8,1)[v91]=(u8)((u32)v89|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v90>>6))&1)))*(u8)-128)));
+#line 149
+v92=G(u16,0)[v1];v93=G(u16,0)[v3];v94=G(u16,0)[v4];
+v95=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v92>>7))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v93>>7))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v94>>7))&1)))*4)));
+#line 149
+v96=G(u16,0)[v5];v97=G(u16,0)[v6];
+v98=(u8)((u32)((u8)((u32)v95|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v96>>7))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v97>>7))&1)))*16)));
+#line 149
+v99=G(u16,0)[v7];v100=G(u16,0)[v8];
+v101=(u8)((u32)((u8)((u32)v98|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v99>>7))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v100>>7))&1)))*64)));
+#line 149
+v102=G(u16,0)[v9];
+#line 152
+v103=x+(a->scalar[0]*7);CHECK(v103<a->len[1],4,v103,a->len[1],end)G(u8,1)[v103]=(u8)((u32)v101|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v102>>7))&1)))*(u8)-128)));
+#line 149
+v104=G(u16,0)[v1];v105=G(u16,0)[v3];v106=G(u16,0)[v4];
+v107=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v104>>8))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v105>>8))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v106>>8))&1)))*4)));
+#line 149
+v108=G(u16,0)[v5];v109=G(u16,0)[v6];
+v110=(u8)((u32)((u8)((u32)v107|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v108>>8))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v109>>8))&1)))*16)));
+#line 149
+v111=G(u16,0)[v7];v112=G(u16,0)[v8];
+v113=(u8)((u32)((u8)((u32)v110|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v111>>8))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v112>>8))&1)))*64)));
+#line 149
+v114=G(u16,0)[v9];
+#line 152
+v115=x+(a->scalar[0]*8);CHECK(v115<a->len[1],4,v115,a->len[1],end)G(u8,1)[v115]=(u8)((u32)v113|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v114>>8))&1)))*(u8)-128)));
+#line 149
+v116=G(u16,0)[v1];v117=G(u16,0)[v3];v118=G(u16,0)[v4];
+v119=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v116>>9))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v117>>9))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v118>>9))&1)))*4)));
+#line 149
+v120=G(u16,0)[v5];v121=G(u16,0)[v6];
+v122=(u8)((u32)((u8)((u32)v119|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v120>>9))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v121>>9))&1)))*16)));
+#line 149
+v123=G(u16,0)[v7];v124=G(u16,0)[v8];
+v125=(u8)((u32)((u8)((u32)v122|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v123>>9))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v124>>9))&1)))*64)));
+#line 149
+v126=G(u16,0)[v9];
+#line 152
+v127=x+(a->scalar[0]*9);CHECK(v127<a->len[1],4,v127,a->len[1],end)G(u8,1)[v127]=(u8)((u32)v125|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v126>>9))&1)))*(u8)-128)));
+#line 149
+v128=G(u16,0)[v1];v129=G(u16,0)[v3];v130=G(u16,0)[v4];
+v131=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v128>>10))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v129>>10))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v130>>10))&1)))*4)));
+#line 149
+v132=G(u16,0)[v5];v133=G(u16,0)[v6];
+v134=(u8)((u32)((u8)((u32)v131|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v132>>10))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v133>>10))&1)))*16)));
+#line 149
+v135=G(u16,0)[v7];v136=G(u16,0)[v8];
+v137=(u8)((u32)((u8)((u32)v134|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v135>>10))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v136>>10))&1)))*64)));
+#line 149
+v138=G(u16,0)[v9];
+#line 152
+v139=x+(a->scalar[0]*10);CHECK(v139<a->len[1],4,v139,a->len[1],end)G(u8,1)[v139]=(u8)((u32)v137|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v138>>10))&1)))*(u8)-128)));
+#line 149
+v140=G(u16,0)[v1];v141=G(u16,0)[v3];v142=G(u16,0)[v4];
+v143=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v140>>11))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v141>>11))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v142>>11))&1)))*4)));
+#line 149
+v144=G(u16,0)[v5];v145=G(u16,0)[v6];
+v146=(u8)((u32)((u8)((u32)v143|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v144>>11))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v145>>11))&1)))*16)));
+#line 149
+v147=G(u16,0)[v7];v148=G(u16,0)[v8];
+v149=(u8)((u32)((u8)((u32)v146|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v147>>11))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v148>>11))&1)))*64)));
+#line 149
+v150=G(u16,0)[v9];
+#line 152
+v151=x+(a->scalar[0]*11);CHECK(v151<a->len[1],4,v151,a->len[1],end)G(u8,1)[v151]=(u8)((u32)v149|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v150>>11))&1)))*(u8)-128)));
+#line 149
+v152=G(u16,0)[v1];v153=G(u16,0)[v3];v154=G(u16,0)[v4];
+v155=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v152>>12))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v153>>12))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v154>>12))&1)))*4)));
+#line 149
+v156=G(u16,0)[v5];v157=G(u16,0)[v6];
+v158=(u8)((u32)((u8)((u32)v155|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v156>>12))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v157>>12))&1)))*16)));
+#line 149
+v159=G(u16,0)[v7];v160=G(u16,0)[v8];
+v161=(u8)((u32)((u8)((u32)v158|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v159>>12))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v160>>12))&1)))*64)));
+#line 149
+v162=G(u16,0)[v9];
+#line 152
+v163=x+(a->scalar[0]*12);CHECK(v163<a->len[1],4,v163,a->len[1],end)G(u8,1)[v163]=(u8)((u32)v161|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v162>>12))&1)))*(u8)-128)));
+#line 149
+v164=G(u16,0)[v1];v165=G(u16,0)[v3];v166=G(u16,0)[v4];
+v167=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v164>>13))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v165>>13))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v166>>13))&1)))*4)));
+#line 149
+v168=G(u16,0)[v5];v169=G(u16,0)[v6];
+v170=(u8)((u32)((u8)((u32)v167|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v168>>13))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v169>>13))&1)))*16)));
+#line 149
+v171=G(u16,0)[v7];v172=G(u16,0)[v8];
+v173=(u8)((u32)((u8)((u32)v170|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v171>>13))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v172>>13))&1)))*64)));
+#line 149
+v174=G(u16,0)[v9];
+#line 152
+v175=x+(a->scalar[0]*13);CHECK(v175<a->len[1],4,v175,a->len[1],end)G(u8,1)[v175]=(u8)((u32)v173|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v174>>13))&1)))*(u8)-128)));
+#line 149
+v176=G(u16,0)[v1];v177=G(u16,0)[v3];v178=G(u16,0)[v4];
+v179=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v176>>14))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v177>>14))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v178>>14))&1)))*4)));
+#line 149
+v180=G(u16,0)[v5];v181=G(u16,0)[v6];
+v182=(u8)((u32)((u8)((u32)v179|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v180>>14))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v181>>14))&1)))*16)));
+#line 149
+v183=G(u16,0)[v7];v184=G(u16,0)[v8];
+v185=(u8)((u32)((u8)((u32)v182|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v183>>14))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v184>>14))&1)))*64)));
+#line 149
+v186=G(u16,0)[v9];
+#line 152
+v187=x+(a->scalar[0]*14);CHECK(v187<a->len[1],4,v187,a->len[1],end)G(u8,1)[v187]=(u8)((u32)v185|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v186>>14))&1)))*(u8)-128)));
+#line 149
+v188=G(u16,0)[v1];v189=G(u16,0)[v3];v190=G(u16,0)[v4];v191=G(u16,0)[v5];
+v192=(u8)((u32)((u8)((u32)((u8)((u32)((u8)((u16)((u32)v188>>15)))|((u8)((u32)((u8)((u16)((u32)v189>>15)))*2))))|((u8)((u32)((u8)((u16)((u32)v190>>15)))*4))))|((u8)((u32)((u8)((u16)((u32)v191>>15)))*8)));
+#line 149
+v193=G(u16,0)[v6];v194=G(u16,0)[v7];v195=G(u16,0)[v8];
+v196=(u8)((u32)((u8)((u32)((u8)((u32)v192|((u8)((u32)((u8)((u16)((u32)v193>>15)))*16))))|((u8)((u32)((u8)((u16)((u32)v194>>15)))*32))))|((u8)((u32)((u8)((u16)((u32)v195>>15)))*64)));
+#line 149
+v197=G(u16,0)[v9];
+#line 152
+v198=x+(a->scalar[0]*15);CHECK(v198<a->len[1],4,v198,a->len[1],end)G(u8,1)[v198]=(u8)((u32)v196|((u8)((u32)((u8)((u16)((u32)v197>>15)))*(u8)-128)));END}
+ITEM(fast){BEGIN u8 v13,v17,v22,v25,v28,v33,v36,v39,v44,v47,v50,v55,v58,v61,v66,v69,v72,v77,v80,v83,v88,v91,v94,v99,v102,v105,v110,v113,v116,v121,v124,v127,v132,v135,v138,v143,v146,v149,v154,v157,v160,v165,v168,v171,v177,v181;u16 v9,v10,v11,v12,v14,v15,v16,v18,v19,v20,v21,v23,v24,v26,v27,v29,v30,v31,v32,v34,v35,v37,v38,v40,v41,v42,v43,v45,v46,v48,v49,v51,v52,v53,v54,v56,v57,v59,v60,v62,v63,v64,v65,v67,v68,v70,v71,v73,v74,v75,v76,v78,v79,v81,v82,v84,v85,v86,v87,v89,v90,v92,v93,v95,v96,v97,v98,v100,v101,v103,v104,v106,v107,v108,v109,v111,v112,v114,v115,v117,v118,v119,v120,v122,v123,v125,v126,v128,v129,v130,v131,v133,v134,v136,v137,v139,v140,v141,v142,v144,v145,v147,v148,v150,v151,v152,v153,v155,v156,v158,v159,v161,v162,v163,v164,v166,v167,v169,v170,v172,v173,v174,v175,v176,v178,v179,v180,v182;u64 v1,v2,v3,v4,v5,v6,v7,v8;
+#line 149 "go_file_0"
+v1=x*8;v2=v1+1;v3=v1+2;v4=v1+3;v5=v1+4;v6=v1+5;v7=v1+6;v8=v1+7;v9=G(u16,0)[v1];v10=G(u16,0)[v2];v11=G(u16,0)[v3];v12=G(u16,0)[v4];
+v13=(u8)((u32)((u8)((u32)((u8)((u32)((u8)((u16)((u32)v9&1)))|((u8)((u32)((u8)((u16)((u32)v10&1)))*2))))|((u8)((u32)((u8)((u16)((u32)v11&1)))*4))))|((u8)((u32)((u8)((u16)((u32)v12&1)))*8)));
+#line 149
+v14=G(u16,0)[v5];v15=G(u16,0)[v6];v16=G(u16,0)[v7];
+v17=(u8)((u32)((u8)((u32)((u8)((u32)v13|((u8)((u32)((u8)((u16)((u32)v14&1)))*16))))|((u8)((u32)((u8)((u16)((u32)v15&1)))*32))))|((u8)((u32)((u8)((u16)((u32)v16&1)))*64)));
+#line 149
+v18=G(u16,0)[v8];
+#line 152
+G(u8,1)[x]=(u8)((u32)v17|((u8)((u32)((u8)((u16)((u32)v18&1)))*(u8)-128)));
+#line 149
+v19=G(u16,0)[v1];v20=G(u16,0)[v2];v21=G(u16,0)[v3];
+v22=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v19>>1))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v20>>1))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v21>>1))&1)))*4)));
+#line 149
+v23=G(u16,0)[v4];v24=G(u16,0)[v5];
+v25=(u8)((u32)((u8)((u32)v22|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v23>>1))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v24>>1))&1)))*16)));
+#line 149
+v26=G(u16,0)[v6];v27=G(u16,0)[v7];
+v28=(u8)((u32)((u8)((u32)v25|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v26>>1))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v27>>1))&1)))*64)));
+#line 149
+v29=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+a->scalar[0]]=(u8)((u32)v28|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v29>>1))&1)))*(u8)-128)));
+#line 149
+v30=G(u16,0)[v1];v31=G(u16,0)[v2];v32=G(u16,0)[v3];
+v33=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v30>>2))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v31>>2))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v32>>2))&1)))*4)));
+#line 149
+v34=G(u16,0)[v4];v35=G(u16,0)[v5];
+v36=(u8)((u32)((u8)((u32)v33|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v34>>2))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v35>>2))&1)))*16)));
+#line 149
+v37=G(u16,0)[v6];v38=G(u16,0)[v7];
+v39=(u8)((u32)((u8)((u32)v36|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v37>>2))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v38>>2))&1)))*64)));
+#line 149
+v40=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*2)]=(u8)((u32)v39|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v40>>2))&1)))*(u8)-128)));
+#line 149
+v41=G(u16,0)[v1];v42=G(u16,0)[v2];v43=G(u16,0)[v3];
+v44=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v41>>3))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v42>>3))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v43>>3))&1)))*4)));
+#line 149
+v45=G(u16,0)[v4];v46=G(u16,0)[v5];
+v47=(u8)((u32)((u8)((u32)v44|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v45>>3))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v46>>3))&1)))*16)));
+#line 149
+v48=G(u16,0)[v6];v49=G(u16,0)[v7];
+v50=(u8)((u32)((u8)((u32)v47|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v48>>3))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v49>>3))&1)))*64)));
+#line 149
+v51=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*3)]=(u8)((u32)v50|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v51>>3))&1)))*(u8)-128)));
+#line 149
+v52=G(u16,0)[v1];v53=G(u16,0)[v2];v54=G(u16,0)[v3];
+v55=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v52>>4))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v53>>4))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v54>>4))&1)))*4)));
+#line 149
+v56=G(u16,0)[v4];v57=G(u16,0)[v5];
+v58=(u8)((u32)((u8)((u32)v55|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v56>>4))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v57>>4))&1)))*16)));
+#line 149
+v59=G(u16,0)[v6];v60=G(u16,0)[v7];
+v61=(u8)((u32)((u8)((u32)v58|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v59>>4))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v60>>4))&1)))*64)));
+#line 149
+v62=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*4)]=(u8)((u32)v61|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v62>>4))&1)))*(u8)-128)));
+#line 149
+v63=G(u16,0)[v1];v64=G(u16,0)[v2];v65=G(u16,0)[v3];
+v66=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v63>>5))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v64>>5))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v65>>5))&1)))*4)));
+#line 149
+v67=G(u16,0)[v4];v68=G(u16,0)[v5];
+v69=(u8)((u32)((u8)((u32)v66|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v67>>5))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v68>>5))&1)))*16)));
+#line 149
+v70=G(u16,0)[v6];v71=G(u16,0)[v7];
+v72=(u8)((u32)((u8)((u32)v69|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v70>>5))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v71>>5))&1)))*64)));
+#line 149
+v73=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*5)]=(u8)((u32)v72|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v73>>5))&1)))*(u8)-128)));
+#line 149
+v74=G(u16,0)[v1];v75=G(u16,0)[v2];v76=G(u16,0)[v3];
+v77=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v74>>6))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v75>>6))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v76>>6))&1)))*4)));
+#line 149
+v78=G(u16,0)[v4];v79=G(u16,0)[v5];
+v80=(u8)((u32)((u8)((u32)v77|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v78>>6))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v79>>6))&1)))*16)));
+#line 149
+v81=G(u16,0)[v6];v82=G(u16,0)[v7];
+v83=(u8)((u32)((u8)((u32)v80|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v81>>6))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v82>>6))&1)))*64)));
+#line 149
+v84=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*6)]=(u8)((u32)v83|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v84>>6))&1)))*(u8)-128)));
+#line 149
+v85=G(u16,0)[v1];v86=G(u16,0)[v2];v87=G(u16,0)[v3];
+v88=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v85>>7))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v86>>7))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v87>>7))&1)))*4)));
+#line 149
+v89=G(u16,0)[v4];v90=G(u16,0)[v5];
+v91=(u8)((u32)((u8)((u32)v88|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v89>>7))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v90>>7))&1)))*16)));
+#line 149
+v92=G(u16,0)[v6];v93=G(u16,0)[v7];
+v94=(u8)((u32)((u8)((u32)v91|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v92>>7))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v93>>7))&1)))*64)));
+#line 149
+v95=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*7)]=(u8)((u32)v94|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v95>>7))&1)))*(u8)-128)));
+#line 149
+v96=G(u16,0)[v1];v97=G(u16,0)[v2];v98=G(u16,0)[v3];
+v99=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v96>>8))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v97>>8))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v98>>8))&1)))*4)));
+#line 149
+v100=G(u16,0)[v4];v101=G(u16,0)[v5];
+v102=(u8)((u32)((u8)((u32)v99|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v100>>8))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v101>>8))&1)))*16)));
+#line 149
+v103=G(u16,0)[v6];v104=G(u16,0)[v7];
+v105=(u8)((u32)((u8)((u32)v102|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v103>>8))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v104>>8))&1)))*64)));
+#line 149
+v106=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*8)]=(u8)((u32)v105|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v106>>8))&1)))*(u8)-128)));
+#line 149
+v107=G(u16,0)[v1];v108=G(u16,0)[v2];v109=G(u16,0)[v3];
+v110=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v107>>9))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v108>>9))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v109>>9))&1)))*4)));
+#line 149
+v111=G(u16,0)[v4];v112=G(u16,0)[v5];
+v113=(u8)((u32)((u8)((u32)v110|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v111>>9))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v112>>9))&1)))*16)));
+#line 149
+v114=G(u16,0)[v6];v115=G(u16,0)[v7];
+v116=(u8)((u32)((u8)((u32)v113|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v114>>9))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v115>>9))&1)))*64)));
+#line 149
+v117=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*9)]=(u8)((u32)v116|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v117>>9))&1)))*(u8)-128)));
+#line 149
+v118=G(u16,0)[v1];v119=G(u16,0)[v2];v120=G(u16,0)[v3];
+v121=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v118>>10))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v119>>10))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v120>>10))&1)))*4)));
+#line 149
+v122=G(u16,0)[v4];v123=G(u16,0)[v5];
+v124=(u8)((u32)((u8)((u32)v121|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v122>>10))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v123>>10))&1)))*16)));
+#line 149
+v125=G(u16,0)[v6];v126=G(u16,0)[v7];
+v127=(u8)((u32)((u8)((u32)v124|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v125>>10))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v126>>10))&1)))*64)));
+#line 149
+v128=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*10)]=(u8)((u32)v127|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v128>>10))&1)))*(u8)-128)));
+#line 149
+v129=G(u16,0)[v1];v130=G(u16,0)[v2];v131=G(u16,0)[v3];
+v132=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v129>>11))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v130>>11))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v131>>11))&1)))*4)));
+#line 149
+v133=G(u16,0)[v4];v134=G(u16,0)[v5];
+v135=(u8)((u32)((u8)((u32)v132|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v133>>11))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v134>>11))&1)))*16)));
+#line 149
+v136=G(u16,0)[v6];v137=G(u16,0)[v7];
+v138=(u8)((u32)((u8)((u32)v135|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v136>>11))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v137>>11))&1)))*64)));
+#line 149
+v139=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*11)]=(u8)((u32)v138|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v139>>11))&1)))*(u8)-128)));
+#line 149
+v140=G(u16,0)[v1];v141=G(u16,0)[v2];v142=G(u16,0)[v3];
+v143=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v140>>12))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v141>>12))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v142>>12))&1)))*4)));
+#line 149
+v144=G(u16,0)[v4];v145=G(u16,0)[v5];
+v146=(u8)((u32)((u8)((u32)v143|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v144>>12))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v145>>12))&1)))*16)));
+#line 149
+v147=G(u16,0)[v6];v148=G(u16,0)[v7];
+v149=(u8)((u32)((u8)((u32)v146|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v147>>12))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v148>>12))&1)))*64)));
+#line 149
+v150=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*12)]=(u8)((u32)v149|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v150>>12))&1)))*(u8)-128)));
+#line 149
+v151=G(u16,0)[v1];v152=G(u16,0)[v2];v153=G(u16,0)[v3];
+v154=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v151>>13))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v152>>13))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v153>>13))&1)))*4)));
+#line 149
+v155=G(u16,0)[v4];v156=G(u16,0)[v5];
+v157=(u8)((u32)((u8)((u32)v154|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v155>>13))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v156>>13))&1)))*16)));
+#line 149
+v158=G(u16,0)[v6];v159=G(u16,0)[v7];
+v160=(u8)((u32)((u8)((u32)v157|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v158>>13))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v159>>13))&1)))*64)));
+#line 149
+v161=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*13)]=(u8)((u32)v160|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v161>>13))&1)))*(u8)-128)));
+#line 149
+v162=G(u16,0)[v1];v163=G(u16,0)[v2];v164=G(u16,0)[v3];
+v165=(u8)((u32)((u8)((u32)((u8)((u16)((u32)((u16)((u32)v162>>14))&1)))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v163>>14))&1)))*2))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v164>>14))&1)))*4)));
+#line 149
+v166=G(u16,0)[v4];v167=G(u16,0)[v5];
+v168=(u8)((u32)((u8)((u32)v165|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v166>>14))&1)))*8))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v167>>14))&1)))*16)));
+#line 149
+v169=G(u16,0)[v6];v170=G(u16,0)[v7];
+v171=(u8)((u32)((u8)((u32)v168|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v169>>14))&1)))*32))))|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v170>>14))&1)))*64)));
+#line 149
+v172=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*14)]=(u8)((u32)v171|((u8)((u32)((u8)((u16)((u32)((u16)((u32)v172>>14))&1)))*(u8)-128)));
+#line 149
+v173=G(u16,0)[v1];v174=G(u16,0)[v2];v175=G(u16,0)[v3];v176=G(u16,0)[v4];
+v177=(u8)((u32)((u8)((u32)((u8)((u32)((u8)((u16)((u32)v173>>15)))|((u8)((u32)((u8)((u16)((u32)v174>>15)))*2))))|((u8)((u32)((u8)((u16)((u32)v175>>15)))*4))))|((u8)((u32)((u8)((u16)((u32)v176>>15)))*8)));
+#line 149
+v178=G(u16,0)[v5];v179=G(u16,0)[v6];v180=G(u16,0)[v7];
+v181=(u8)((u32)((u8)((u32)((u8)((u32)v177|((u8)((u32)((u8)((u16)((u32)v178>>15)))*16))))|((u8)((u32)((u8)((u16)((u32)v179>>15)))*32))))|((u8)((u32)((u8)((u16)((u32)v180>>15)))*64)));
+#line 149
+v182=G(u16,0)[v8];
+#line 152
+G(u8,1)[x+(a->scalar[0]*15)]=(u8)((u32)v181|((u8)((u32)((u8)((u16)((u32)v182>>15)))*(u8)-128)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 const:15 mul:2,3 const:14 mul:2,5 const:13 mul:2,7 const:12 mul:2,9 const:11 mul:2,11 const:10 mul:2,13 const:9 mul:2,15 const:8 mul:2,17 const:7 mul:2,19 const:6 mul:2,21 const:5 mul:2,23 const:4 mul:2,25 const:3 mul:2,27 const:2 mul:2,29 min:2,1 min:30,31 min:28,32 min:26,33 min:24,34 min:22,35 min:20,36 min:18,37 min:16,38 min:14,39 min:12,40 min:10,41 min:8,42 min:6,43 min:4,44 sub:1,45 max:46,1 max:0,47 const:1 const:144115188075855872 const:72057594037927936 add:2,51 ltu:50,52 sub:49,53 end:0 len:1 const:-15 mul:2,57 add:56,58 const:-14 mul:2,60 add:56,61 const:-13 mul:2,63 add:56,64 const:-12 mul:2,66 add:56,67 const:-11 mul:2,69 add:56,70 const:-10 mul:2,72 add:56,73 const:-9 mul:2,75 add:56,76 const:-8 mul:2,78 add:56,79 const:-7 mul:2,81 add:56,82 const:-6 mul:2,84 add:56,85 const:-5 mul:2,87 add:56,88 const:-4 mul:2,90 add:56,91 const:-3 mul:2,93 add:56,94 const:-2 mul:2,96 add:56,97 sub:56,2 min:56,99 min:98,100 min:95,101 min:92,102 min:89,103 min:86,104 min:83,105 min:80,106 min:77,107 min:74,108 min:71,109 min:68,110 min:65,111 min:62,112 min:59,113 cap:0 add:115,78 shr:116,27 add:117,49 min:114,118 min:55,119 select:54,120,48 const:774 results:48,121,122",
+			Cost:     811,
+		},
+	},
+}
+
 // bondsKernel launches the kernel bonds.
 var bondsKernel bondsLauncher
 
@@ -3080,7 +3665,7 @@ v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0)))
 v97=v75/v96;}else{v97=1.0;}
 #line 178
 v98=v24*v26;
-#line 145 "go_file_1"
+#line 149 "go_file_1"
 v99=v98*v98;
 #line 179 "go_file_0"
 v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
@@ -3096,7 +3681,7 @@ v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0)))
 v97=v75/v96;}else{v97=1.0;}
 #line 178
 v98=v24*v26;
-#line 145 "go_file_1"
+#line 149 "go_file_1"
 v99=v98*v98;
 #line 179 "go_file_0"
 v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
@@ -3109,6 +3694,385 @@ v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));G(f6
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:348 results:2,7,8",
 			Cost:     280,
+		},
+	},
+}
+
+// candlesKernel launches the kernel candles.
+var candlesKernel candlesLauncher
+
+// candlesLauncher is the type of candlesKernel.
+type candlesLauncher struct{}
+
+// Run runs candles for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (candlesLauncher) Run(ctx context.Context, r volley.Range, starts []int32, trades []trade, out []candle) error {
+	kernel := &volley_candlesKernel
+	var args volley_candlesKernel_args
+	args.starts = starts
+	args.trades = trades
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs candles for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (candlesLauncher) Call(n int, starts []int32, trades []trade, out []candle) {
+	kernel := &volley_candlesKernel
+	var args volley_candlesKernel_args
+	args.starts = starts
+	args.trades = trades
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 48)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 48)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_candlesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_candlesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_candlesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		candles(volley.Item{}, args.starts, args.trades, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (candlesLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], trades *volley.Array[trade], out *volley.Array[candle]) volley.Event {
+	var args volley_candlesKernel_args
+	args.starts = launch.Slice(starts)
+	args.trades = launch.Slice(trades)
+	args.out = launch.Slice(out)
+	return volley_candlesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_candlesKernel_args struct {
+	starts []int32
+	trades []trade
+	out    []candle
+}
+
+var volley_candlesKernel = launch.Kernel[volley_candlesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_candlesKernel_args) launch.None {
+		candles(it, args.starts, args.trades, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_candlesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_candlesKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59219, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_candlesKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38015, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_candlesKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36959, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "candles",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "candles",
+		Params:   []string{"starts", "trades", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:191: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "trades",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".trades []struct{Price float64; Size float64}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".out []struct{Open float64; High float64; Low float64; Close float64; Volume float64; MeanPrice float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 191, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 191, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 192, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 201, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.LeU, A: 5, B: 7}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Signed, A: 8, Imm: 32}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Mul, A: 5, B: 10}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.And, A: 12, B: 15},
+				12: {Op: footprint.And, A: 13, B: 4}, 13: {Op: footprint.LeU, A: 7, B: 14}, 14: {Op: footprint.Cap, Imm: 1},
+				15: {Op: footprint.LtU, A: 16, B: 17}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Sub, A: 7, B: 5},
+				18: {Op: footprint.Const, Imm: -1}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Add, A: 9, B: 21},
+				21: {Op: footprint.Mul, A: 17, B: 10}, 22: {Op: footprint.Const, Imm: -2}, 23: {Op: footprint.And, A: 24, B: 4},
+				24: {Op: footprint.Lt, A: 25, B: 17}, 25: {Op: footprint.Trips, A: 24}, 26: {Op: footprint.Add, A: 27, B: 3},
+				27: {Op: footprint.Add, A: 9, B: 28}, 28: {Op: footprint.Mul, A: 25, B: 10},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 4, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 19, Guard: 11, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Guard: 23, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 48, Size: 48, Certain: true},
+			},
+			Lines:     []string{"finance.go:191", "finance.go:192", "finance.go:193", "finance.go:195", "finance.go:201"},
+			ElemSizes: []int{4, 16, 48},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "candle", File: "finance.go", Length: 78, Hash: 0x1d6115f856a31051},
+			{Name: "candles", File: "finance.go", Length: 604, Hash: 0xea34e1b87a163a9b},
+			{Name: "trade", File: "finance.go", Length: 43, Hash: 0xbd7bc975ce0efb8e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v9,v15,v20,v27,v28;f64 v8,v10,v11,v12,v13,v14,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26;START(end)
+#line 191 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=v2*2;
+CHECK((u64)0<v6,4,0,v6,end)v8=G(f64,1)[v7];
+v9=v6-1;CHECK(v9<v6,5,v9,v6,end)v10=G(f64,1)[(v7+(v6*2))-2];
+#line 195
+v11=v8;v12=v8;v13=0.0;v14=0.0;v15=0;for(;;){if(!((i64)v15<(i64)v6)){v16=v11;v17=v12;v18=v13;v19=v14;break;}v20=v7+(v15*2);v21=G(f64,1)[v20];v22=G(f64,1)[v20+1];
+v23=max_f64(v11,v21);v24=min_f64(v12,v21);
+v25=v13+v22;
+v26=fma_f64(v21,v22,v14);
+#line 195
+v27=v15+1;POLL(14,end)v11=v23;v12=v24;v13=v25;v14=v26;v15=v27;}
+#line 201
+CHECK(x<a->len[2],6,x,a->len[2],end)v28=x*6;G(f64,2)[v28]=v8;G(f64,2)[v28+1]=v16;G(f64,2)[v28+2]=v17;G(f64,2)[v28+3]=v10;G(f64,2)[v28+4]=v18;G(f64,2)[v28+5]=v19/v18;END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v8,v14,v19,v26,v27;f64 v7,v9,v10,v11,v12,v13,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25;START(end)
+#line 191 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=v2*2;
+CHECK((u64)0<v5,4,0,v5,end)v7=G(f64,1)[v6];
+v8=v5-1;CHECK(v8<v5,5,v8,v5,end)v9=G(f64,1)[(v6+(v5*2))-2];
+#line 195
+v10=v7;v11=v7;v12=0.0;v13=0.0;v14=0;for(;;){if(!((i64)v14<(i64)v5)){v15=v10;v16=v11;v17=v12;v18=v13;break;}v19=v6+(v14*2);v20=G(f64,1)[v19];v21=G(f64,1)[v19+1];
+v22=max_f64(v10,v20);v23=min_f64(v11,v20);
+v24=v12+v21;
+v25=fma_f64(v20,v21,v13);
+#line 195
+v26=v14+1;POLL(14,end)v10=v22;v11=v23;v12=v24;v13=v25;v14=v26;}
+#line 201
+v27=x*6;G(f64,2)[v27]=v7;G(f64,2)[v27+1]=v15;G(f64,2)[v27+2]=v16;G(f64,2)[v27+3]=v9;G(f64,2)[v27+4]=v17;G(f64,2)[v27+5]=v18/v17;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:260 results:2,11,12",
+			Cost:       266,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// geofenceKernel launches the kernel geofence.
+var geofenceKernel geofenceLauncher
+
+// geofenceLauncher is the type of geofenceKernel.
+type geofenceLauncher struct{}
+
+// Run runs geofence for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (geofenceLauncher) Run(ctx context.Context, r volley.Range, corners int, polygon []position, points2 []position, inside []bool) error {
+	kernel := &volley_geofenceKernel
+	var args volley_geofenceKernel_args
+	args.corners = corners
+	args.polygon = polygon
+	args.points2 = points2
+	args.inside = inside
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs geofence for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (geofenceLauncher) Call(n int, corners int, polygon []position, points2 []position, inside []bool) {
+	kernel := &volley_geofenceKernel
+	var args volley_geofenceKernel_args
+	args.corners = corners
+	args.polygon = polygon
+	args.points2 = points2
+	args.inside = inside
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 16).Apart(launch.Length(unsafe.Pointer(&args), 56, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 16).Apart(launch.Length(unsafe.Pointer(&args), 56, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_geofenceKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_geofenceKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_geofenceKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		geofence(volley.Item{}, args.corners, args.polygon, args.points2, args.inside)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (geofenceLauncher) Enqueue(q *volley.Queue, r volley.Range, corners int, polygon *volley.Array[position], points2 *volley.Array[position], inside *volley.Array[bool]) volley.Event {
+	var args volley_geofenceKernel_args
+	args.corners = corners
+	args.polygon = launch.Slice(polygon)
+	args.points2 = launch.Slice(points2)
+	args.inside = launch.Slice(inside)
+	return volley_geofenceKernel.Enqueue(q, &r, &args)
+}
+
+type volley_geofenceKernel_args struct {
+	corners int
+	polygon []position
+	points2 []position
+	inside  []bool
+}
+
+var volley_geofenceKernel = launch.Kernel[volley_geofenceKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_geofenceKernel_args) launch.None {
+		geofence(it, args.corners, args.polygon, args.points2, args.inside)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_geofenceKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_geofenceKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23264, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_geofenceKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10507, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_geofenceKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 35773, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "geofence",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "geofence",
+		Params:   []string{"corners", "polygon", "points", "inside"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/geometry.go:10: the length of polygon is used, or polygon is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".corners int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "polygon",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".polygon []struct{X float64; Y float64}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "points",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".points2 []struct{X float64; Y float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "inside",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".inside []bool"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/geometry.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/geometry.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/geometry.go", Line: 11, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/geometry.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Scalar},
+				3: {Op: footprint.Const, Imm: -1}, 4: {Op: footprint.Lt, A: 5, B: 2}, 5: {Op: footprint.Trips, A: 4},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 5, B: 8}, 8: {Op: footprint.Const, Imm: 2},
+				9: {Op: footprint.Choice, Imm: 1}, 10: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 4, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 10, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"geometry.go:10", "geometry.go:11", "geometry.go:9", "geometry.go:17"},
+			ElemSizes: []int{16, 16, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "geofence", File: "geometry.go", Length: 433, Hash: 0x9ebe37798b5d1bba},
+			{Name: "position", File: "particles.go", Length: 39, Hash: 0xf974782ff361d414},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v8,v12,v16,v17;u64 v1,v4,v5,v11,v13,v18;f64 v2,v3,v6,v7,v9,v10,v14,v15;START(end)
+#line 9 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];
+v4=a->scalar[0]-1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=a->scalar[0]*2;v6=G(f64,0)[v5-2];v7=G(f64,0)[v5-1];
+CHECK(a->scalar[0]<=a->cap[0],2,a->scalar[0],a->cap[0],end)v8=false;v9=v6;v10=v7;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;break;}v13=v11*2;v14=G(f64,0)[v13];v15=G(f64,0)[v13+1];
+v16=((v3<v10)^(v3<v15))&(v2<(v9+(((v14-v9)*(v3-v10))/(v15-v10))));v17=v16?(!v8):v8;
+#line 11
+v18=v11+1;POLL(22,end)v8=v17;v9=v14;v10=v15;v11=v18;}
+#line 17
+CHECK(x<a->len[2],3,x,a->len[2],end)G(u8,2)[x]=(u8)(v12?(u8)1:(u8)0);END}
+ITEM(fast){BEGIN bool v7,v11,v15,v16;u64 v1,v4,v10,v12,v17;f64 v2,v3,v5,v6,v8,v9,v13,v14;
+#line 9 "go_file_0"
+v1=x*2;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];
+v4=a->scalar[0]*2;v5=G(f64,0)[v4-2];v6=G(f64,0)[v4-1];
+v7=false;v8=v5;v9=v6;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v7;break;}v12=v10*2;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];
+v15=((v3<v9)^(v3<v14))&(v2<(v8+(((v13-v8)*(v3-v9))/(v14-v9))));v16=v15?(!v7):v7;
+#line 11
+v17=v10+1;v7=v16;v8=v13;v9=v14;v10=v17;}
+#line 17
+G(u8,2)[x]=(u8)(v11?(u8)1:(u8)0);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/geometry.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 scalar:0 const:-1 add:3,4 len:0 ltu:5,6 const:1 cap:0 ltu:9,3 sub:8,10 and:7,11 end:0 len:1 len:2 min:14,15 min:13,16 select:12,17,2 const:13 const:9223372036854775807 add:3,8 add:1,1 sub:21,22 max:23,1 div:24,8 add:25,8 min:20,26 const:22 mul:27,28 add:19,29 results:2,18,30",
+			Cost:     374,
+			Polls:    true,
 		},
 	},
 }
@@ -5466,6 +6430,187 @@ G(u32,1)[x]=(u32)v5;END}
 			Cost:      233,
 			Polls:     true,
 			FastPolls: true,
+		},
+	},
+}
+
+// simHashKernel launches the kernel simHash.
+var simHashKernel simHashLauncher
+
+// simHashLauncher is the type of simHashKernel.
+type simHashLauncher struct{}
+
+// Run runs simHash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (simHashLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, hashes2 []uint64, fingerprints []uint64) error {
+	kernel := &volley_simHashKernel
+	var args volley_simHashKernel_args
+	args.offsets = offsets
+	args.hashes2 = hashes2
+	args.fingerprints = fingerprints
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs simHash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (simHashLauncher) Call(n int, offsets []int32, hashes2 []uint64, fingerprints []uint64) {
+	kernel := &volley_simHashKernel
+	var args volley_simHashKernel_args
+	args.offsets = offsets
+	args.hashes2 = hashes2
+	args.fingerprints = fingerprints
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_simHashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_simHashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_simHashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		simHash(volley.Item{}, args.offsets, args.hashes2, args.fingerprints)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (simHashLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], hashes2 *volley.Array[uint64], fingerprints *volley.Array[uint64]) volley.Event {
+	var args volley_simHashKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.hashes2 = launch.Slice(hashes2)
+	args.fingerprints = launch.Slice(fingerprints)
+	return volley_simHashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_simHashKernel_args struct {
+	offsets      []int32
+	hashes2      []uint64
+	fingerprints []uint64
+}
+
+var volley_simHashKernel = launch.Kernel[volley_simHashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_simHashKernel_args) launch.None {
+		simHash(it, args.offsets, args.hashes2, args.fingerprints)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_simHashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_simHashKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1067145, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_simHashKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 467943, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_simHashKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1053388, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "simHash",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "simHash",
+		Params:   []string{"offsets", "hashes", "fingerprints"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:198: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hashes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".hashes2 []uint64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "fingerprints",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".fingerprints []uint64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 198, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 198, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 198, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 198, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 200, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 201, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 203, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 210, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 213, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"hashing.go:198", "hashing.go:198", "hashing.go:213"},
+			ElemSizes: []int{4, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "simHash", File: "hashing.go", Length: 476, Hash: 0xdb3001fc84ad88a1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264;START(end)
+#line 198 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;v32=0;v33=0;v34=0;v35=0;v36=0;v37=0;v38=0;v39=0;v40=0;v41=0;v42=0;v43=0;v44=0;v45=0;v46=0;v47=0;v48=0;v49=0;v50=0;v51=0;v52=0;v53=0;v54=0;v55=0;v56=0;v57=0;v58=0;v59=0;v60=0;v61=0;v62=0;v63=0;v64=0;v65=0;v66=0;v67=0;v68=0;v69=0;v70=0;v71=0;for(;;){if(!((i64)v71<(i64)v6)){v72=v7;v73=v8;v74=v9;v75=v10;v76=v11;v77=v12;v78=v13;v79=v14;v80=v15;v81=v16;v82=v17;v83=v18;v84=v19;v85=v20;v86=v21;v87=v22;v88=v23;v89=v24;v90=v25;v91=v26;v92=v27;v93=v28;v94=v29;v95=v30;v96=v31;v97=v32;v98=v33;v99=v34;v100=v35;v101=v36;v102=v37;v103=v38;v104=v39;v105=v40;v106=v41;v107=v42;v108=v43;v109=v44;v110=v45;v111=v46;v112=v47;v113=v48;v114=v49;v115=v50;v116=v51;v117=v52;v118=v53;v119=v54;v120=v55;v121=v56;v122=v57;v123=v58;v124=v59;v125=v60;v126=v61;v127=v62;v128=v63;v129=v64;v130=v65;v131=v66;v132=v67;v133=v68;v134=v69;v135=v70;break;}v136=G(u64,1)[v2+v71];
+#line 200
+v137=((v136&1)==1)?(v7+1):(v7-1);v138=(((v136>>1)&1)==1)?(v8+1):(v8-1);v139=(((v136>>2)&1)==1)?(v9+1):(v9-1);v140=(((v136>>3)&1)==1)?(v10+1):(v10-1);v141=(((v136>>4)&1)==1)?(v11+1):(v11-1);v142=(((v136>>5)&1)==1)?(v12+1):(v12-1);v143=(((v136>>6)&1)==1)?(v13+1):(v13-1);v144=(((v136>>7)&1)==1)?(v14+1):(v14-1);v145=(((v136>>8)&1)==1)?(v15+1):(v15-1);v146=(((v136>>9)&1)==1)?(v16+1):(v16-1);v147=(((v136>>10)&1)==1)?(v17+1):(v17-1);v148=(((v136>>11)&1)==1)?(v18+1):(v18-1);v149=(((v136>>12)&1)==1)?(v19+1):(v19-1);v150=(((v136>>13)&1)==1)?(v20+1):(v20-1);v151=(((v136>>14)&1)==1)?(v21+1):(v21-1);v152=(((v136>>15)&1)==1)?(v22+1):(v22-1);v153=(((v136>>16)&1)==1)?(v23+1):(v23-1);v154=(((v136>>17)&1)==1)?(v24+1):(v24-1);v155=(((v136>>18)&1)==1)?(v25+1):(v25-1);v156=(((v136>>19)&1)==1)?(v26+1):(v26-1);v157=(((v136>>20)&1)==1)?(v27+1):(v27-1);v158=(((v136>>21)&1)==1)?(v28+1):(v28-1);v159=(((v136>>22)&1)==1)?(v29+1):(v29-1);v160=(((v136>>23)&1)==1)?(v30+1):(v30-1);v161=(((v136>>24)&1)==1)?(v31+1):(v31-1);v162=(((v136>>25)&1)==1)?(v32+1):(v32-1);v163=(((v136>>26)&1)==1)?(v33+1):(v33-1);v164=(((v136>>27)&1)==1)?(v34+1):(v34-1);v165=(((v136>>28)&1)==1)?(v35+1):(v35-1);v166=(((v136>>29)&1)==1)?(v36+1):(v36-1);v167=(((v136>>30)&1)==1)?(v37+1):(v37-1);v168=(((v136>>31)&1)==1)?(v38+1):(v38-1);v169=(((v136>>32)&1)==1)?(v39+1):(v39-1);v170=(((v136>>33)&1)==1)?(v40+1):(v40-1);v171=(((v136>>34)&1)==1)?(v41+1):(v41-1);v172=(((v136>>35)&1)==1)?(v42+1):(v42-1);v173=(((v136>>36)&1)==1)?(v43+1):(v43-1);v174=(((v136>>37)&1)==1)?(v44+1):(v44-1);v175=(((v136>>38)&1)==1)?(v45+1):(v45-1);v176=(((v136>>39)&1)==1)?(v46+1):(v46-1);v177=(((v136>>40)&1)==1)?(v47+1):(v47-1);v178=(((v136>>41)&1)==1)?(v48+1):(v48-1);v179=(((v136>>42)&1)==1)?(v49+1):(v49-1);v180=(((v136>>43)&1)==1)?(v50+1):(v50-1);v181=(((v136>>44)&1)==1)?(v51+1):(v51-1);v182=(((v136>>45)&1)==1)?(v52+1):(v52-1);v183=(((v136>>46)&1)==1)?(v53+1):(v53-1);v184=(((v136>>47)&1)==1)?(v54+1):(v54-1);v185=(((v136>>48)&1)==1)?(v55+1):(v55-1);v186=(((v136>>49)&1)==1)?(v56+1):(v56-1);v187=(((v136>>50)&1)==1)?(v57+1):(v57-1);v188=(((v136>>51)&1)==1)?(v58+1):(v58-1);v189=(((v136>>52)&1)==1)?(v59+1):(v59-1);v190=(((v136>>53)&1)==1)?(v60+1):(v60-1);v191=(((v136>>54)&1)==1)?(v61+1):(v61-1);v192=(((v136>>55)&1)==1)?(v62+1):(v62-1);v193=(((v136>>56)&1)==1)?(v63+1):(v63-1);v194=(((v136>>57)&1)==1)?(v64+1):(v64-1);v195=(((v136>>58)&1)==1)?(v65+1):(v65-1);v196=(((v136>>59)&1)==1)?(v66+1):(v66-1);v197=(((v136>>60)&1)==1)?(v67+1):(v67-1);v198=(((v136>>61)&1)==1)?(v68+1):(v68-1);v199=(((v136>>62)&1)==1)?(v69+1):(v69-1);v200=((v136>>63)==1)?(v70+1):(v70-1);
+#line 198
+v201=v71+1;POLL(389,end)v7=v137;v8=v138;v9=v139;v10=v140;v11=v141;v12=v142;v13=v143;v14=v144;v15=v145;v16=v146;v17=v147;v18=v148;v19=v149;v20=v150;v21=v151;v22=v152;v23=v153;v24=v154;v25=v155;v26=v156;v27=v157;v28=v158;v29=v159;v30=v160;v31=v161;v32=v162;v33=v163;v34=v164;v35=v165;v36=v166;v37=v167;v38=v168;v39=v169;v40=v170;v41=v171;v42=v172;v43=v173;v44=v174;v45=v175;v46=v176;v47=v177;v48=v178;v49=v179;v50=v180;v51=v181;v52=v182;v53=v183;v54=v184;v55=v185;v56=v186;v57=v187;v58=v188;v59=v189;v60=v190;v61=v191;v62=v192;v63=v193;v64=v194;v65=v195;v66=v196;v67=v197;v68=v198;v69=v199;v70=v200;v71=v201;}
+#line 209
+v202=(0<(i64)v72)?(u64)1:(u64)0;v203=(0<(i64)v73)?(v202|2):v202;v204=(0<(i64)v74)?(v203|4):v203;v205=(0<(i64)v75)?(v204|8):v204;v206=(0<(i64)v76)?(v205|16):v205;v207=(0<(i64)v77)?(v206|32):v206;v208=(0<(i64)v78)?(v207|64):v207;v209=(0<(i64)v79)?(v208|128):v208;v210=(0<(i64)v80)?(v209|256):v209;v211=(0<(i64)v81)?(v210|512):v210;v212=(0<(i64)v82)?(v211|1024):v211;v213=(0<(i64)v83)?(v212|2048):v212;v214=(0<(i64)v84)?(v213|4096):v213;v215=(0<(i64)v85)?(v214|8192):v214;v216=(0<(i64)v86)?(v215|16384):v215;v217=(0<(i64)v87)?(v216|32768):v216;v218=(0<(i64)v88)?(v217|65536):v217;v219=(0<(i64)v89)?(v218|131072):v218;v220=(0<(i64)v90)?(v219|262144):v219;v221=(0<(i64)v91)?(v220|524288):v220;v222=(0<(i64)v92)?(v221|1048576):v221;v223=(0<(i64)v93)?(v222|2097152):v222;v224=(0<(i64)v94)?(v223|4194304):v223;v225=(0<(i64)v95)?(v224|8388608):v224;v226=(0<(i64)v96)?(v225|16777216):v225;v227=(0<(i64)v97)?(v226|33554432):v226;v228=(0<(i64)v98)?(v227|67108864):v227;v229=(0<(i64)v99)?(v228|134217728):v228;v230=(0<(i64)v100)?(v229|268435456):v229;v231=(0<(i64)v101)?(v230|536870912):v230;v232=(0<(i64)v102)?(v231|1073741824):v231;v233=(0<(i64)v103)?(v232|(u64)0x80000000u):v232;v234=(0<(i64)v104)?(v233|(u64)0x100000000u):v233;v235=(0<(i64)v105)?(v234|(u64)0x200000000u):v234;v236=(0<(i64)v106)?(v235|(u64)0x400000000u):v235;v237=(0<(i64)v107)?(v236|(u64)0x800000000u):v236;v238=(0<(i64)v108)?(v237|(u64)0x1000000000u):v237;v239=(0<(i64)v109)?(v238|(u64)0x2000000000u):v238;v240=(0<(i64)v110)?(v239|(u64)0x4000000000u):v239;v241=(0<(i64)v111)?(v240|(u64)0x8000000000u):v240;v242=(0<(i64)v112)?(v241|(u64)0x10000000000u):v241;v243=(0<(i64)v113)?(v242|(u64)0x20000000000u):v242;v244=(0<(i64)v114)?(v243|(u64)0x40000000000u):v243;v245=(0<(i64)v115)?(v244|(u64)0x80000000000u):v244;v246=(0<(i64)v116)?(v245|(u64)0x100000000000u):v245;v247=(0<(i64)v117)?(v246|(u64)0x200000000000u):v246;v248=(0<(i64)v118)?(v247|(u64)0x400000000000u):v247;v249=(0<(i64)v119)?(v248|(u64)0x800000000000u):v248;v250=(0<(i64)v120)?(v249|(u64)0x1000000000000u):v249;v251=(0<(i64)v121)?(v250|(u64)0x2000000000000u):v250;v252=(0<(i64)v122)?(v251|(u64)0x4000000000000u):v251;v253=(0<(i64)v123)?(v252|(u64)0x8000000000000u):v252;v254=(0<(i64)v124)?(v253|(u64)0x10000000000000u):v253;v255=(0<(i64)v125)?(v254|(u64)0x20000000000000u):v254;v256=(0<(i64)v126)?(v255|(u64)0x40000000000000u):v255;v257=(0<(i64)v127)?(v256|(u64)0x80000000000000u):v256;v258=(0<(i64)v128)?(v257|(u64)0x100000000000000u):v257;v259=(0<(i64)v129)?(v258|(u64)0x200000000000000u):v258;v260=(0<(i64)v130)?(v259|(u64)0x400000000000000u):v259;v261=(0<(i64)v131)?(v260|(u64)0x800000000000000u):v260;v262=(0<(i64)v132)?(v261|(u64)0x1000000000000000u):v261;v263=(0<(i64)v133)?(v262|(u64)0x2000000000000000u):v262;v264=(0<(i64)v134)?(v263|(u64)0x4000000000000000u):v263;
+#line 213
+CHECK(x<a->len[2],8,x,a->len[2],end)G(u64,2)[x]=(0<(i64)v135)?(v264|(u64)0x8000000000000000u):v264;END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263;START(end)
+#line 198 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;v32=0;v33=0;v34=0;v35=0;v36=0;v37=0;v38=0;v39=0;v40=0;v41=0;v42=0;v43=0;v44=0;v45=0;v46=0;v47=0;v48=0;v49=0;v50=0;v51=0;v52=0;v53=0;v54=0;v55=0;v56=0;v57=0;v58=0;v59=0;v60=0;v61=0;v62=0;v63=0;v64=0;v65=0;v66=0;v67=0;v68=0;v69=0;v70=0;for(;;){if(!((i64)v70<(i64)v5)){v71=v6;v72=v7;v73=v8;v74=v9;v75=v10;v76=v11;v77=v12;v78=v13;v79=v14;v80=v15;v81=v16;v82=v17;v83=v18;v84=v19;v85=v20;v86=v21;v87=v22;v88=v23;v89=v24;v90=v25;v91=v26;v92=v27;v93=v28;v94=v29;v95=v30;v96=v31;v97=v32;v98=v33;v99=v34;v100=v35;v101=v36;v102=v37;v103=v38;v104=v39;v105=v40;v106=v41;v107=v42;v108=v43;v109=v44;v110=v45;v111=v46;v112=v47;v113=v48;v114=v49;v115=v50;v116=v51;v117=v52;v118=v53;v119=v54;v120=v55;v121=v56;v122=v57;v123=v58;v124=v59;v125=v60;v126=v61;v127=v62;v128=v63;v129=v64;v130=v65;v131=v66;v132=v67;v133=v68;v134=v69;break;}v135=G(u64,1)[v2+v70];
+#line 200
+v136=((v135&1)==1)?(v6+1):(v6-1);v137=(((v135>>1)&1)==1)?(v7+1):(v7-1);v138=(((v135>>2)&1)==1)?(v8+1):(v8-1);v139=(((v135>>3)&1)==1)?(v9+1):(v9-1);v140=(((v135>>4)&1)==1)?(v10+1):(v10-1);v141=(((v135>>5)&1)==1)?(v11+1):(v11-1);v142=(((v135>>6)&1)==1)?(v12+1):(v12-1);v143=(((v135>>7)&1)==1)?(v13+1):(v13-1);v144=(((v135>>8)&1)==1)?(v14+1):(v14-1);v145=(((v135>>9)&1)==1)?(v15+1):(v15-1);v146=(((v135>>10)&1)==1)?(v16+1):(v16-1);v147=(((v135>>11)&1)==1)?(v17+1):(v17-1);v148=(((v135>>12)&1)==1)?(v18+1):(v18-1);v149=(((v135>>13)&1)==1)?(v19+1):(v19-1);v150=(((v135>>14)&1)==1)?(v20+1):(v20-1);v151=(((v135>>15)&1)==1)?(v21+1):(v21-1);v152=(((v135>>16)&1)==1)?(v22+1):(v22-1);v153=(((v135>>17)&1)==1)?(v23+1):(v23-1);v154=(((v135>>18)&1)==1)?(v24+1):(v24-1);v155=(((v135>>19)&1)==1)?(v25+1):(v25-1);v156=(((v135>>20)&1)==1)?(v26+1):(v26-1);v157=(((v135>>21)&1)==1)?(v27+1):(v27-1);v158=(((v135>>22)&1)==1)?(v28+1):(v28-1);v159=(((v135>>23)&1)==1)?(v29+1):(v29-1);v160=(((v135>>24)&1)==1)?(v30+1):(v30-1);v161=(((v135>>25)&1)==1)?(v31+1):(v31-1);v162=(((v135>>26)&1)==1)?(v32+1):(v32-1);v163=(((v135>>27)&1)==1)?(v33+1):(v33-1);v164=(((v135>>28)&1)==1)?(v34+1):(v34-1);v165=(((v135>>29)&1)==1)?(v35+1):(v35-1);v166=(((v135>>30)&1)==1)?(v36+1):(v36-1);v167=(((v135>>31)&1)==1)?(v37+1):(v37-1);v168=(((v135>>32)&1)==1)?(v38+1):(v38-1);v169=(((v135>>33)&1)==1)?(v39+1):(v39-1);v170=(((v135>>34)&1)==1)?(v40+1):(v40-1);v171=(((v135>>35)&1)==1)?(v41+1):(v41-1);v172=(((v135>>36)&1)==1)?(v42+1):(v42-1);v173=(((v135>>37)&1)==1)?(v43+1):(v43-1);v174=(((v135>>38)&1)==1)?(v44+1):(v44-1);v175=(((v135>>39)&1)==1)?(v45+1):(v45-1);v176=(((v135>>40)&1)==1)?(v46+1):(v46-1);v177=(((v135>>41)&1)==1)?(v47+1):(v47-1);v178=(((v135>>42)&1)==1)?(v48+1):(v48-1);v179=(((v135>>43)&1)==1)?(v49+1):(v49-1);v180=(((v135>>44)&1)==1)?(v50+1):(v50-1);v181=(((v135>>45)&1)==1)?(v51+1):(v51-1);v182=(((v135>>46)&1)==1)?(v52+1):(v52-1);v183=(((v135>>47)&1)==1)?(v53+1):(v53-1);v184=(((v135>>48)&1)==1)?(v54+1):(v54-1);v185=(((v135>>49)&1)==1)?(v55+1):(v55-1);v186=(((v135>>50)&1)==1)?(v56+1):(v56-1);v187=(((v135>>51)&1)==1)?(v57+1):(v57-1);v188=(((v135>>52)&1)==1)?(v58+1):(v58-1);v189=(((v135>>53)&1)==1)?(v59+1):(v59-1);v190=(((v135>>54)&1)==1)?(v60+1):(v60-1);v191=(((v135>>55)&1)==1)?(v61+1):(v61-1);v192=(((v135>>56)&1)==1)?(v62+1):(v62-1);v193=(((v135>>57)&1)==1)?(v63+1):(v63-1);v194=(((v135>>58)&1)==1)?(v64+1):(v64-1);v195=(((v135>>59)&1)==1)?(v65+1):(v65-1);v196=(((v135>>60)&1)==1)?(v66+1):(v66-1);v197=(((v135>>61)&1)==1)?(v67+1):(v67-1);v198=(((v135>>62)&1)==1)?(v68+1):(v68-1);v199=((v135>>63)==1)?(v69+1):(v69-1);
+#line 198
+v200=v70+1;POLL(389,end)v6=v136;v7=v137;v8=v138;v9=v139;v10=v140;v11=v141;v12=v142;v13=v143;v14=v144;v15=v145;v16=v146;v17=v147;v18=v148;v19=v149;v20=v150;v21=v151;v22=v152;v23=v153;v24=v154;v25=v155;v26=v156;v27=v157;v28=v158;v29=v159;v30=v160;v31=v161;v32=v162;v33=v163;v34=v164;v35=v165;v36=v166;v37=v167;v38=v168;v39=v169;v40=v170;v41=v171;v42=v172;v43=v173;v44=v174;v45=v175;v46=v176;v47=v177;v48=v178;v49=v179;v50=v180;v51=v181;v52=v182;v53=v183;v54=v184;v55=v185;v56=v186;v57=v187;v58=v188;v59=v189;v60=v190;v61=v191;v62=v192;v63=v193;v64=v194;v65=v195;v66=v196;v67=v197;v68=v198;v69=v199;v70=v200;}
+#line 209
+v201=(0<(i64)v71)?(u64)1:(u64)0;v202=(0<(i64)v72)?(v201|2):v201;v203=(0<(i64)v73)?(v202|4):v202;v204=(0<(i64)v74)?(v203|8):v203;v205=(0<(i64)v75)?(v204|16):v204;v206=(0<(i64)v76)?(v205|32):v205;v207=(0<(i64)v77)?(v206|64):v206;v208=(0<(i64)v78)?(v207|128):v207;v209=(0<(i64)v79)?(v208|256):v208;v210=(0<(i64)v80)?(v209|512):v209;v211=(0<(i64)v81)?(v210|1024):v210;v212=(0<(i64)v82)?(v211|2048):v211;v213=(0<(i64)v83)?(v212|4096):v212;v214=(0<(i64)v84)?(v213|8192):v213;v215=(0<(i64)v85)?(v214|16384):v214;v216=(0<(i64)v86)?(v215|32768):v215;v217=(0<(i64)v87)?(v216|65536):v216;v218=(0<(i64)v88)?(v217|131072):v217;v219=(0<(i64)v89)?(v218|262144):v218;v220=(0<(i64)v90)?(v219|524288):v219;v221=(0<(i64)v91)?(v220|1048576):v220;v222=(0<(i64)v92)?(v221|2097152):v221;v223=(0<(i64)v93)?(v222|4194304):v222;v224=(0<(i64)v94)?(v223|8388608):v223;v225=(0<(i64)v95)?(v224|16777216):v224;v226=(0<(i64)v96)?(v225|33554432):v225;v227=(0<(i64)v97)?(v226|67108864):v226;v228=(0<(i64)v98)?(v227|134217728):v227;v229=(0<(i64)v99)?(v228|268435456):v228;v230=(0<(i64)v100)?(v229|536870912):v229;v231=(0<(i64)v101)?(v230|1073741824):v230;v232=(0<(i64)v102)?(v231|(u64)0x80000000u):v231;v233=(0<(i64)v103)?(v232|(u64)0x100000000u):v232;v234=(0<(i64)v104)?(v233|(u64)0x200000000u):v233;v235=(0<(i64)v105)?(v234|(u64)0x400000000u):v234;v236=(0<(i64)v106)?(v235|(u64)0x800000000u):v235;v237=(0<(i64)v107)?(v236|(u64)0x1000000000u):v236;v238=(0<(i64)v108)?(v237|(u64)0x2000000000u):v237;v239=(0<(i64)v109)?(v238|(u64)0x4000000000u):v238;v240=(0<(i64)v110)?(v239|(u64)0x8000000000u):v239;v241=(0<(i64)v111)?(v240|(u64)0x10000000000u):v240;v242=(0<(i64)v112)?(v241|(u64)0x20000000000u):v241;v243=(0<(i64)v113)?(v242|(u64)0x40000000000u):v242;v244=(0<(i64)v114)?(v243|(u64)0x80000000000u):v243;v245=(0<(i64)v115)?(v244|(u64)0x100000000000u):v244;v246=(0<(i64)v116)?(v245|(u64)0x200000000000u):v245;v247=(0<(i64)v117)?(v246|(u64)0x400000000000u):v246;v248=(0<(i64)v118)?(v247|(u64)0x800000000000u):v247;v249=(0<(i64)v119)?(v248|(u64)0x1000000000000u):v248;v250=(0<(i64)v120)?(v249|(u64)0x2000000000000u):v249;v251=(0<(i64)v121)?(v250|(u64)0x4000000000000u):v250;v252=(0<(i64)v122)?(v251|(u64)0x8000000000000u):v251;v253=(0<(i64)v123)?(v252|(u64)0x10000000000000u):v252;v254=(0<(i64)v124)?(v253|(u64)0x20000000000000u):v253;v255=(0<(i64)v125)?(v254|(u64)0x40000000000000u):v254;v256=(0<(i64)v126)?(v255|(u64)0x80000000000000u):v255;v257=(0<(i64)v127)?(v256|(u64)0x100000000000000u):v256;v258=(0<(i64)v128)?(v257|(u64)0x200000000000000u):v257;v259=(0<(i64)v129)?(v258|(u64)0x400000000000000u):v258;v260=(0<(i64)v130)?(v259|(u64)0x800000000000000u):v259;v261=(0<(i64)v131)?(v260|(u64)0x1000000000000000u):v260;v262=(0<(i64)v132)?(v261|(u64)0x2000000000000000u):v261;v263=(0<(i64)v133)?(v262|(u64)0x4000000000000000u):v262;
+#line 213
+G(u64,2)[x]=(0<(i64)v134)?(v263|(u64)0x8000000000000000u):v263;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:6428 results:2,11,12",
+			Cost:       6434,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -8812,6 +9957,184 @@ v375=((((f32)(i64)(v371*(v370*2)))+26634.24f)*(((f32)(i64)(v374*2))+239708.16f))
 	},
 }
 
+// hsvKernel launches the kernel hsv.
+var hsvKernel hsvLauncher
+
+// hsvLauncher is the type of hsvKernel.
+type hsvLauncher struct{}
+
+// Run runs hsv for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (hsvLauncher) Run(ctx context.Context, r volley.Range, pixels2 []color.RGBA, shades []shade) error {
+	kernel := &volley_hsvKernel
+	var args volley_hsvKernel_args
+	args.pixels2 = pixels2
+	args.shades = shades
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs hsv for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (hsvLauncher) Call(n int, pixels2 []color.RGBA, shades []shade) {
+	kernel := &volley_hsvKernel
+	var args volley_hsvKernel_args
+	args.pixels2 = pixels2
+	args.shades = shades
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 12)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_hsvKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_hsvKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hsvKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		hsv(volley.Item{}, args.pixels2, args.shades)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (hsvLauncher) Enqueue(q *volley.Queue, r volley.Range, pixels2 *volley.Array[color.RGBA], shades *volley.Array[shade]) volley.Event {
+	var args volley_hsvKernel_args
+	args.pixels2 = launch.Slice(pixels2)
+	args.shades = launch.Slice(shades)
+	return volley_hsvKernel.Enqueue(q, &r, &args)
+}
+
+type volley_hsvKernel_args struct {
+	pixels2 []color.RGBA
+	shades  []shade
+}
+
+var volley_hsvKernel = launch.Kernel[volley_hsvKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hsvKernel_args) launch.None {
+		hsv(it, args.pixels2, args.shades)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_hsvKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_hsvKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3180},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_hsvKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1096},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hsvKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4629},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "hsv",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "hsv",
+		Params:   []string{"pixels", "shades"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".pixels2 []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "shades",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".shades []struct{Hue float32; Saturation float32; Value float32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 249, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 254, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 269, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 12, Size: 12, Certain: true},
+			},
+			Lines:     []string{"images.go:249", "images.go:254"},
+			ElemSizes: []int{4, 12},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "hsv", File: "images.go", Length: 653, Hash: 0x8ef06a58ac1c9676},
+			{Name: "shade", File: "images.go", Length: 55, Hash: 0xe3869f03869ae699},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v10;u8 v2,v3,v4;u64 v1,v11,v14;f32 v5,v6,v7,v8,v9,v12,v13;
+#line 249 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+v5=((f32)(i32)((u32)v2))/255.0f;v6=((f32)(i32)((u32)v3))/255.0f;v7=((f32)(i32)((u32)v4))/255.0f;
+v8=max_f32(v7,max_f32(v5,v6));
+v9=v8-(min_f32(v7,min_f32(v5,v6)));
+v10=v9==0.0f;
+#line 248
+
+#line 253
+if(v10){
+CHECK(x<a->len[1],1,x,a->len[1],end)v11=x*3;G(f32,1)[v11]=0.0f;G(f32,1)[v11+1]=0.0f;G(f32,1)[v11+2]=v8;goto L1;}
+#line 259
+if(v5==v8){v12=((v6-v7)*60.0f)/v9;}else{
+#line 261
+if(v6==v8){v13=(((v7-v5)*60.0f)/v9)+120.0f;}else{v13=(((v5-v6)*60.0f)/v9)+240.0f;}
+#line 259
+v12=v13;}
+#line 269
+CHECK(x<a->len[1],2,x,a->len[1],end)v14=x*3;G(f32,1)[v14]=(v12<0.0f)?(v12+360.0f):v12;G(f32,1)[v14+1]=v9/v8;G(f32,1)[v14+2]=v8;L1:;END}
+ITEM(fast){BEGIN bool v10;u8 v2,v3,v4;u64 v1,v11,v14;f32 v5,v6,v7,v8,v9,v12,v13;
+#line 249 "go_file_0"
+v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+v5=((f32)(i32)((u32)v2))/255.0f;v6=((f32)(i32)((u32)v3))/255.0f;v7=((f32)(i32)((u32)v4))/255.0f;
+v8=max_f32(v7,max_f32(v5,v6));
+v9=v8-(min_f32(v7,min_f32(v5,v6)));
+v10=v9==0.0f;
+#line 248
+
+#line 253
+if(v10){
+v11=x*3;G(f32,1)[v11]=0.0f;G(f32,1)[v11+1]=0.0f;G(f32,1)[v11+2]=v8;goto L1;}
+#line 259
+if(v5==v8){v12=((v6-v7)*60.0f)/v9;}else{
+#line 261
+if(v6==v8){v13=(((v7-v5)*60.0f)/v9)+120.0f;}else{v13=(((v5-v6)*60.0f)/v9)+240.0f;}
+#line 259
+v12=v13;}
+#line 269
+v14=x*3;G(f32,1)[v14]=(v12<0.0f)?(v12+360.0f):v12;G(f32,1)[v14+1]=v9/v8;G(f32,1)[v14+2]=v8;L1:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:52 results:2,7,8",
+			Cost:     58,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -10627,11 +11950,11 @@ type attentionLauncher struct{}
 
 // Run runs attention for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (attentionLauncher) Run(ctx context.Context, r volley.Range, length int, queries []float32, keys []float32, values []float32, out []float32) error {
+func (attentionLauncher) Run(ctx context.Context, r volley.Range, length int, queries2 []float32, keys []float32, values []float32, out []float32) error {
 	kernel := &volley_attentionKernel
 	var args volley_attentionKernel_args
 	args.length = length
-	args.queries = queries
+	args.queries2 = queries2
 	args.keys = keys
 	args.values = values
 	args.out = out
@@ -10641,11 +11964,11 @@ func (attentionLauncher) Run(ctx context.Context, r volley.Range, length int, qu
 
 // Call runs attention for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (attentionLauncher) Call(n int, length int, queries []float32, keys []float32, values []float32, out []float32) {
+func (attentionLauncher) Call(n int, length int, queries2 []float32, keys []float32, values []float32, out []float32) {
 	kernel := &volley_attentionKernel
 	var args volley_attentionKernel_args
 	args.length = length
-	args.queries = queries
+	args.queries2 = queries2
 	args.keys = keys
 	args.values = values
 	args.out = out
@@ -10670,16 +11993,16 @@ func (attentionLauncher) Call(n int, length int, queries []float32, keys []float
 		return
 	}
 	if launch.Never() {
-		attention(volley.Item{}, args.length, args.queries, args.keys, args.values, args.out)
+		attention(volley.Item{}, args.length, args.queries2, args.keys, args.values, args.out)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (attentionLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, queries *volley.Array[float32], keys *volley.Array[float32], values *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+func (attentionLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, queries2 *volley.Array[float32], keys *volley.Array[float32], values *volley.Array[float32], out *volley.Array[float32]) volley.Event {
 	var args volley_attentionKernel_args
 	args.length = length
-	args.queries = launch.Slice(queries)
+	args.queries2 = launch.Slice(queries2)
 	args.keys = launch.Slice(keys)
 	args.values = launch.Slice(values)
 	args.out = launch.Slice(out)
@@ -10687,16 +12010,16 @@ func (attentionLauncher) Enqueue(q *volley.Queue, r volley.Range, length int, qu
 }
 
 type volley_attentionKernel_args struct {
-	length  int
-	queries []float32
-	keys    []float32
-	values  []float32
-	out     []float32
+	length   int
+	queries2 []float32
+	keys     []float32
+	values   []float32
+	out      []float32
 }
 
 var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_attentionKernel_args) launch.None {
-		attention(it, args.length, args.queries, args.keys, args.values, args.out)
+		attention(it, args.length, args.queries2, args.keys, args.values, args.out)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_attentionKernel_args]{
@@ -10729,7 +12052,7 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		Buffers: []launch.Buffer{
 			{
 				Name:  "queries",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".queries []float32"},
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".queries2 []float32"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -11343,6 +12666,371 @@ G(f32,2)[v2]=v63;G(f32,3)[v2]=(1.0f/(v61+1.0f))*v73;END}
 			Fast:     true,
 			Interior: "first:0 const:0 scalar:0 const:3 mul:2,3 const:2 mul:2,5 min:2,1 min:6,7 min:4,8 sub:1,9 const:-288230376151711744 max:10,11 item:1 mul:13,2 sub:1,14 max:12,15 max:0,16 const:1 const:536870912 const:268435456 add:13,20 ltu:19,21 sub:18,22 add:2,20 ltu:19,24 sub:18,25 and:23,26 const:4 mul:14,28 mul:2,28 min:30,1 add:29,31 lt:32,1 sub:18,33 and:27,34 const:-4 mul:14,36 mul:2,36 cap:0 add:38,39 add:37,40 lt:41,1 sub:18,42 and:35,43 lt:30,1 sub:18,45 and:44,46 end:0 min:30,4 min:6,49 min:2,50 const:288230376151711744 min:51,52 len:1 len:2 min:54,55 len:3 min:56,57 add:15,58 min:53,59 min:48,60 select:47,61,17 const:246 results:17,62,63",
 			Cost:     189,
+		},
+	},
+}
+
+// mambaKernel launches the kernel mamba.
+var mambaKernel mambaLauncher
+
+// mambaLauncher is the type of mambaKernel.
+type mambaLauncher struct{}
+
+// Run runs mamba for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (mambaLauncher) Run(ctx context.Context, r volley.Range, channels int, length int, a []float32, b []float32, c []float32, steps []float32, in []float32, out []float32) error {
+	kernel := &volley_mambaKernel
+	var args volley_mambaKernel_args
+	args.channels = channels
+	args.length = length
+	args.a = a
+	args.b = b
+	args.c = c
+	args.steps = steps
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs mamba for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (mambaLauncher) Call(n int, channels int, length int, a []float32, b []float32, c []float32, steps []float32, in []float32, out []float32) {
+	kernel := &volley_mambaKernel
+	var args volley_mambaKernel_args
+	args.channels = channels
+	args.length = length
+	args.a = a
+	args.b = b
+	args.c = c
+	args.steps = steps
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 112, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_mambaKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_mambaKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mambaKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		mamba(volley.Item{}, args.channels, args.length, args.a, args.b, args.c, args.steps, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (mambaLauncher) Enqueue(q *volley.Queue, r volley.Range, channels int, length int, a *volley.Array[float32], b *volley.Array[float32], c *volley.Array[float32], steps *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_mambaKernel_args
+	args.channels = channels
+	args.length = length
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.c = launch.Slice(c)
+	args.steps = launch.Slice(steps)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_mambaKernel.Enqueue(q, &r, &args)
+}
+
+type volley_mambaKernel_args struct {
+	channels int
+	length   int
+	a        []float32
+	b        []float32
+	c        []float32
+	steps    []float32
+	in       []float32
+	out      []float32
+}
+
+var volley_mambaKernel = launch.Kernel[volley_mambaKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mambaKernel_args) launch.None {
+		mamba(it, args.channels, args.length, args.a, args.b, args.c, args.steps, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_mambaKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_mambaKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 228966, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_mambaKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 97661, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mambaKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 387490, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "mamba",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "mamba",
+		Params:   []string{"channels", "length", "a", "b", "c", "steps", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:210: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".channels int"},
+			{Path: []int{1}, Offset: 8, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".a []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".b []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "c",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".c []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "steps",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".steps []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{6}, Offset: 112, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{7}, Offset: 136, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 210, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 210, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 211, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 211, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 211, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 211, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 211, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 212, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 212, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 214, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Const, Imm: 16}, 8: {Op: footprint.Choice, Imm: 15},
+				9: {Op: footprint.Add, A: 10, B: 8}, 10: {Op: footprint.Mul, A: 11, B: 7}, 11: {Op: footprint.Add, A: 12, B: 2},
+				12: {Op: footprint.Mul, A: 13, B: 3}, 13: {Op: footprint.Item, Imm: 1}, 14: {Op: footprint.Add, A: 6, B: 15},
+				15: {Op: footprint.Mul, A: 11, B: 16}, 16: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 5, Kind: footprint.Write, Index: 14, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"neural.go:210", "neural.go:211", "neural.go:212", "neural.go:210", "neural.go:211", "neural.go:214"},
+			ElemSizes: []int{4, 4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "mamba", File: "neural.go", Length: 573, Hash: 0xb33386eb50493ec1},
+			{Name: "stateSize", File: "neural.go", Length: 21, Hash: 0xec79d015e391556a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v5,v7,v9,v11,v13,v15,v17,v19,v21,v23,v25,v27,v29,v31,v33;u32 v68,v89,v109,v129,v149,v169,v190,v210,v230,v250,v270,v290,v311,v331,v351,v371;u64 v1,v2,v4,v6,v8,v10,v12,v14,v16,v18,v20,v22,v24,v26,v28,v30,v32,v50,v51,v52,v53,v92,v112,v132,v152,v172,v193,v213,v233,v253,v273,v293,v314,v334,v354,v374,v378;f32 v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v90,v91,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v110,v111,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v130,v131,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v150,v151,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v170,v171,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v191,v192,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v211,v212,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v231,v232,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v251,v252,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v271,v272,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v291,v292,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v308,v309,v310,v312,v313,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v332,v333,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v352,v353,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v372,v373,v375,v376,v377;START(end)
+#line 206 "go_file_0"
+v1=a->scalar[1]*y;
+#line 210
+v2=x*16;v3=v2<a->len[0];v4=v2+1;v5=v4<a->len[0];v6=v2+2;v7=v6<a->len[0];v8=v2+3;v9=v8<a->len[0];v10=v2+4;v11=v10<a->len[0];v12=v2+5;v13=v12<a->len[0];v14=v2+6;v15=v14<a->len[0];v16=v2+7;v17=v16<a->len[0];v18=v2+8;v19=v18<a->len[0];v20=v2+9;v21=v20<a->len[0];v22=v2+10;v23=v22<a->len[0];v24=v2+11;v25=v24<a->len[0];v26=v2+12;v27=v26<a->len[0];v28=v2+13;v29=v28<a->len[0];v30=v2+14;v31=v30<a->len[0];v32=v2+15;v33=v32<a->len[0];
+#line 205
+v34=0.0f;v35=0.0f;v36=0.0f;v37=0.0f;v38=0.0f;v39=0.0f;v40=0.0f;v41=0.0f;v42=0.0f;v43=0.0f;v44=0.0f;v45=0.0f;v46=0.0f;v47=0.0f;v48=0.0f;v49=0.0f;v50=0;for(;;){if(!((i64)v50<(i64)a->scalar[1])){break;}
+v51=v1+v50;
+v52=x+(v51*a->scalar[0]);
+#line 211
+v53=v51*16;
+#line 210
+CHECK(v52<a->len[3],0,v52,a->len[3],end)v54=G(f32,3)[v52];CHECK(v3,1,v2,a->len[0],end)v55=G(f32,0)[v2];v56=v54*v55;v57=fma_f32(v56,1.442695f,1.2582912e+07f);v58=v57-1.2582912e+07f;v59=fma_f32(v58,1.9046542e-09f,fma_f32(v58,(-0.6931472f),v56));v60=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v59,0.008366556f),v59,0.041667506f),v59,0.16666543f),v59,0.49999997f),v59,1.0f),v59,1.0f);v61=to_f32((bits_f32(v60))+((bits_f32(v57))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v56))&2147483647))){v62=min_f32(max_f32(v56,(-105.0f)),105.0f);v63=fma_f32(v62,1.442695f,1.2582912e+07f);v64=v63-1.2582912e+07f;v65=fma_f32(v64,1.9046542e-09f,fma_f32(v64,(-0.6931472f),v62));v66=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v65,0.008366556f),v65,0.041667506f),v65,0.16666543f),v65,0.49999997f),v65,1.0f),v65,1.0f);v67=fma_f32(v64,0.5f,1.2582912e+07f);v68=((bits_f32(v63+(-(v67-1.2582912e+07f))))*8388608)+1065353216;v69=(to_f32(v68))*(v66*(to_f32(((bits_f32(v67))*8388608)+1065353216)));v70=v69;}else{v70=v61;}
+CHECK(v52<a->len[4],4,v52,a->len[4],end)v71=G(f32,4)[v52];v72=v54*v71;CHECK(v53<a->len[1],5,v53,a->len[1],end)v73=G(f32,1)[v53];v74=(v34*v70)+(v72*v73);
+CHECK(v53<a->len[2],8,v53,a->len[2],end)v75=G(f32,2)[v53];
+#line 210
+CHECK(v5,1,v4,a->len[0],end)v76=G(f32,0)[v4];v77=v54*v76;v78=fma_f32(v77,1.442695f,1.2582912e+07f);v79=v78-1.2582912e+07f;v80=fma_f32(v79,1.9046542e-09f,fma_f32(v79,(-0.6931472f),v77));v81=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v80,0.008366556f),v80,0.041667506f),v80,0.16666543f),v80,0.49999997f),v80,1.0f),v80,1.0f);v82=to_f32((bits_f32(v81))+((bits_f32(v78))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v77))&2147483647))){v83=min_f32(max_f32(v77,(-105.0f)),105.0f);v84=fma_f32(v83,1.442695f,1.2582912e+07f);v85=v84-1.2582912e+07f;v86=fma_f32(v85,1.9046542e-09f,fma_f32(v85,(-0.6931472f),v83));v87=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v86,0.008366556f),v86,0.041667506f),v86,0.16666543f),v86,0.49999997f),v86,1.0f),v86,1.0f);v88=fma_f32(v85,0.5f,1.2582912e+07f);v89=((bits_f32(v84+(-(v88-1.2582912e+07f))))*8388608)+1065353216;v90=(to_f32(v89))*(v87*(to_f32(((bits_f32(v88))*8388608)+1065353216)));v91=v90;}else{v91=v82;}
+v92=v53+1;CHECK(v92<a->len[1],5,v92,a->len[1],end)v93=G(f32,1)[v92];v94=(v35*v91)+(v72*v93);
+CHECK(v92<a->len[2],8,v92,a->len[2],end)v95=G(f32,2)[v92];
+#line 210
+CHECK(v7,1,v6,a->len[0],end)v96=G(f32,0)[v6];v97=v54*v96;v98=fma_f32(v97,1.442695f,1.2582912e+07f);v99=v98-1.2582912e+07f;v100=fma_f32(v99,1.9046542e-09f,fma_f32(v99,(-0.6931472f),v97));v101=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v100,0.008366556f),v100,0.041667506f),v100,0.16666543f),v100,0.49999997f),v100,1.0f),v100,1.0f);v102=to_f32((bits_f32(v101))+((bits_f32(v98))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v97))&2147483647))){v103=min_f32(max_f32(v97,(-105.0f)),105.0f);v104=fma_f32(v103,1.442695f,1.2582912e+07f);v105=v104-1.2582912e+07f;v106=fma_f32(v105,1.9046542e-09f,fma_f32(v105,(-0.6931472f),v103));v107=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v106,0.008366556f),v106,0.041667506f),v106,0.16666543f),v106,0.49999997f),v106,1.0f),v106,1.0f);v108=fma_f32(v105,0.5f,1.2582912e+07f);v109=((bits_f32(v104+(-(v108-1.2582912e+07f))))*8388608)+1065353216;v110=(to_f32(v109))*(v107*(to_f32(((bits_f32(v108))*8388608)+1065353216)));v111=v110;}else{v111=v102;}
+v112=v53+2;CHECK(v112<a->len[1],5,v112,a->len[1],end)v113=G(f32,1)[v112];v114=(v36*v111)+(v72*v113);
+CHECK(v112<a->len[2],8,v112,a->len[2],end)v115=G(f32,2)[v112];
+#line 210
+CHECK(v9,1,v8,a->len[0],end)v116=G(f32,0)[v8];v117=v54*v116;v118=fma_f32(v117,1.442695f,1.2582912e+07f);v119=v118-1.2582912e+07f;v120=fma_f32(v119,1.9046542e-09f,fma_f32(v119,(-0.6931472f),v117));v121=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v120,0.008366556f),v120,0.041667506f),v120,0.16666543f),v120,0.49999997f),v120,1.0f),v120,1.0f);v122=to_f32((bits_f32(v121))+((bits_f32(v118))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v117))&2147483647))){v123=min_f32(max_f32(v117,(-105.0f)),105.0f);v124=fma_f32(v123,1.442695f,1.2582912e+07f);v125=v124-1.2582912e+07f;v126=fma_f32(v125,1.9046542e-09f,fma_f32(v125,(-0.6931472f),v123));v127=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v126,0.008366556f),v126,0.041667506f),v126,0.16666543f),v126,0.49999997f),v126,1.0f),v126,1.0f);v128=fma_f32(v125,0.5f,1.2582912e+07f);v129=((bits_f32(v124+(-(v128-1.2582912e+07f))))*8388608)+1065353216;v130=(to_f32(v129))*(v127*(to_f32(((bits_f32(v128))*8388608)+1065353216)));v131=v130;}else{v131=v122;}
+v132=v53+3;CHECK(v132<a->len[1],5,v132,a->len[1],end)v133=G(f32,1)[v132];v134=(v37*v131)+(v72*v133);
+CHECK(v132<a->len[2],8,v132,a->len[2],end)v135=G(f32,2)[v132];
+#line 210
+CHECK(v11,1,v10,a->len[0],end)v136=G(f32,0)[v10];v137=v54*v136;v138=fma_f32(v137,1.442695f,1.2582912e+07f);v139=v138-1.2582912e+07f;v140=fma_f32(v139,1.9046542e-09f,fma_f32(v139,(-0.6931472f),v137));v141=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v140,0.008366556f),v140,0.041667506f),v140,0.16666543f),v140,0.49999997f),v140,1.0f),v140,1.0f);v142=to_f32((bits_f32(v141))+((bits_f32(v138))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v137))&2147483647))){v143=min_f32(max_f32(v137,(-105.0f)),105.0f);v144=fma_f32(v143,1.442695f,1.2582912e+07f);v145=v144-1.2582912e+07f;v146=fma_f32(v145,1.9046542e-09f,fma_f32(v145,(-0.6931472f),v143));v147=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v146,0.008366556f),v146,0.041667506f),v146,0.16666543f),v146,0.49999997f),v146,1.0f),v146,1.0f);v148=fma_f32(v145,0.5f,1.2582912e+07f);v149=((bits_f32(v144+(-(v148-1.2582912e+07f))))*8388608)+1065353216;v150=(to_f32(v149))*(v147*(to_f32(((bits_f32(v148))*8388608)+1065353216)));v151=v150;}else{v151=v142;}
+v152=v53+4;CHECK(v152<a->len[1],5,v152,a->len[1],end)v153=G(f32,1)[v152];v154=(v38*v151)+(v72*v153);
+CHECK(v152<a->len[2],8,v152,a->len[2],end)v155=G(f32,2)[v152];
+#line 210
+CHECK(v13,1,v12,a->len[0],end)v156=G(f32,0)[v12];v157=v54*v156;v158=fma_f32(v157,1.442695f,1.2582912e+07f);v159=v158-1.2582912e+07f;v160=fma_f32(v159,1.9046542e-09f,fma_f32(v159,(-0.6931472f),v157));v161=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v160,0.008366556f),v160,0.041667506f),v160,0.16666543f),v160,0.49999997f),v160,1.0f),v160,1.0f);v162=to_f32((bits_f32(v161))+((bits_f32(v158))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v157))&2147483647))){v163=min_f32(max_f32(v157,(-105.0f)),105.0f);v164=fma_f32(v163,1.442695f,1.2582912e+07f);v165=v164-1.2582912e+07f;v166=fma_f32(v165,1.9046542e-09f,fma_f32(v165,(-0.6931472f),v163));v167=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v166,0.008366556f),v166,0.041667506f),v166,0.16666543f),v166,0.49999997f),v166,1.0f),v166,1.0f);v168=fma_f32(v165,0.5f,1.2582912e+07f);v169=((bits_f32(v164+(-(v168-1.2582912e+07f))))*8388608)+1065353216;v170=(to_f32(v169))*(v167*(to_f32(((bits_f32(v168))*8388608)+1065353216)));v171=v170;}else{v171=v162;}
+v172=v53+5;CHECK(v172<a->len[1],5,v172,a->len[1],end)v173=G(f32,1)[v172];v174=(v39*v171)+(v72*v173);
+CHECK(v172<a->len[2],8,v172,a->len[2],end)v175=G(f32,2)[v172];v176=fma_f32(v174,v175,fma_f32(v154,v155,fma_f32(v134,v135,fma_f32(v114,v115,fma_f32(v94,v95,fma_f32(v74,v75,0.0f))))));
+#line 210
+CHECK(v15,1,v14,a->len[0],end)v177=G(f32,0)[v14];v178=v54*v177;v179=fma_f32(v178,1.442695f,1.2582912e+07f);v180=v179-1.2582912e+07f;v181=fma_f32(v180,1.9046542e-09f,fma_f32(v180,(-0.6931472f),v178));v182=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v181,0.008366556f),v181,0.041667506f),v181,0.16666543f),v181,0.49999997f),v181,1.0f),v181,1.0f);v183=to_f32((bits_f32(v182))+((bits_f32(v179))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v178))&2147483647))){v184=min_f32(max_f32(v178,(-105.0f)),105.0f);v185=fma_f32(v184,1.442695f,1.2582912e+07f);v186=v185-1.2582912e+07f;v187=fma_f32(v186,1.9046542e-09f,fma_f32(v186,(-0.6931472f),v184));v188=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v187,0.008366556f),v187,0.041667506f),v187,0.16666543f),v187,0.49999997f),v187,1.0f),v187,1.0f);v189=fma_f32(v186,0.5f,1.2582912e+07f);v190=((bits_f32(v185+(-(v189-1.2582912e+07f))))*8388608)+1065353216;v191=(to_f32(v190))*(v188*(to_f32(((bits_f32(v189))*8388608)+1065353216)));v192=v191;}else{v192=v183;}
+v193=v53+6;CHECK(v193<a->len[1],5,v193,a->len[1],end)v194=G(f32,1)[v193];v195=(v40*v192)+(v72*v194);
+CHECK(v193<a->len[2],8,v193,a->len[2],end)v196=G(f32,2)[v193];
+#line 210
+CHECK(v17,1,v16,a->len[0],end)v197=G(f32,0)[v16];v198=v54*v197;v199=fma_f32(v198,1.442695f,1.2582912e+07f);v200=v199-1.2582912e+07f;v201=fma_f32(v200,1.9046542e-09f,fma_f32(v200,(-0.6931472f),v198));v202=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v201,0.008366556f),v201,0.041667506f),v201,0.16666543f),v201,0.49999997f),v201,1.0f),v201,1.0f);v203=to_f32((bits_f32(v202))+((bits_f32(v199))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v198))&2147483647))){v204=min_f32(max_f32(v198,(-105.0f)),105.0f);v205=fma_f32(v204,1.442695f,1.2582912e+07f);v206=v205-1.2582912e+07f;v207=fma_f32(v206,1.9046542e-09f,fma_f32(v206,(-0.6931472f),v204));v208=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v207,0.008366556f),v207,0.041667506f),v207,0.16666543f),v207,0.49999997f),v207,1.0f),v207,1.0f);v209=fma_f32(v206,0.5f,1.2582912e+07f);v210=((bits_f32(v205+(-(v209-1.2582912e+07f))))*8388608)+1065353216;v211=(to_f32(v210))*(v208*(to_f32(((bits_f32(v209))*8388608)+1065353216)));v212=v211;}else{v212=v203;}
+v213=v53+7;CHECK(v213<a->len[1],5,v213,a->len[1],end)v214=G(f32,1)[v213];v215=(v41*v212)+(v72*v214);
+CHECK(v213<a->len[2],8,v213,a->len[2],end)v216=G(f32,2)[v213];
+#line 210
+CHECK(v19,1,v18,a->len[0],end)v217=G(f32,0)[v18];v218=v54*v217;v219=fma_f32(v218,1.442695f,1.2582912e+07f);v220=v219-1.2582912e+07f;v221=fma_f32(v220,1.9046542e-09f,fma_f32(v220,(-0.6931472f),v218));v222=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v221,0.008366556f),v221,0.041667506f),v221,0.16666543f),v221,0.49999997f),v221,1.0f),v221,1.0f);v223=to_f32((bits_f32(v222))+((bits_f32(v219))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v218))&2147483647))){v224=min_f32(max_f32(v218,(-105.0f)),105.0f);v225=fma_f32(v224,1.442695f,1.2582912e+07f);v226=v225-1.2582912e+07f;v227=fma_f32(v226,1.9046542e-09f,fma_f32(v226,(-0.6931472f),v224));v228=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v227,0.008366556f),v227,0.041667506f),v227,0.16666543f),v227,0.49999997f),v227,1.0f),v227,1.0f);v229=fma_f32(v226,0.5f,1.2582912e+07f);v230=((bits_f32(v225+(-(v229-1.2582912e+07f))))*8388608)+1065353216;v231=(to_f32(v230))*(v228*(to_f32(((bits_f32(v229))*8388608)+1065353216)));v232=v231;}else{v232=v223;}
+v233=v53+8;CHECK(v233<a->len[1],5,v233,a->len[1],end)v234=G(f32,1)[v233];v235=(v42*v232)+(v72*v234);
+CHECK(v233<a->len[2],8,v233,a->len[2],end)v236=G(f32,2)[v233];
+#line 210
+CHECK(v21,1,v20,a->len[0],end)v237=G(f32,0)[v20];v238=v54*v237;v239=fma_f32(v238,1.442695f,1.2582912e+07f);v240=v239-1.2582912e+07f;v241=fma_f32(v240,1.9046542e-09f,fma_f32(v240,(-0.6931472f),v238));v242=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v241,0.008366556f),v241,0.041667506f),v241,0.16666543f),v241,0.49999997f),v241,1.0f),v241,1.0f);v243=to_f32((bits_f32(v242))+((bits_f32(v239))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v238))&2147483647))){v244=min_f32(max_f32(v238,(-105.0f)),105.0f);v245=fma_f32(v244,1.442695f,1.2582912e+07f);v246=v245-1.2582912e+07f;v247=fma_f32(v246,1.9046542e-09f,fma_f32(v246,(-0.6931472f),v244));v248=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v247,0.008366556f),v247,0.041667506f),v247,0.16666543f),v247,0.49999997f),v247,1.0f),v247,1.0f);v249=fma_f32(v246,0.5f,1.2582912e+07f);v250=((bits_f32(v245+(-(v249-1.2582912e+07f))))*8388608)+1065353216;v251=(to_f32(v250))*(v248*(to_f32(((bits_f32(v249))*8388608)+1065353216)));v252=v251;}else{v252=v243;}
+v253=v53+9;CHECK(v253<a->len[1],5,v253,a->len[1],end)v254=G(f32,1)[v253];v255=(v43*v252)+(v72*v254);
+CHECK(v253<a->len[2],8,v253,a->len[2],end)v256=G(f32,2)[v253];
+#line 210
+CHECK(v23,1,v22,a->len[0],end)v257=G(f32,0)[v22];v258=v54*v257;v259=fma_f32(v258,1.442695f,1.2582912e+07f);v260=v259-1.2582912e+07f;v261=fma_f32(v260,1.9046542e-09f,fma_f32(v260,(-0.6931472f),v258));v262=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v261,0.008366556f),v261,0.041667506f),v261,0.16666543f),v261,0.49999997f),v261,1.0f),v261,1.0f);v263=to_f32((bits_f32(v262))+((bits_f32(v259))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v258))&2147483647))){v264=min_f32(max_f32(v258,(-105.0f)),105.0f);v265=fma_f32(v264,1.442695f,1.2582912e+07f);v266=v265-1.2582912e+07f;v267=fma_f32(v266,1.9046542e-09f,fma_f32(v266,(-0.6931472f),v264));v268=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v267,0.008366556f),v267,0.041667506f),v267,0.16666543f),v267,0.49999997f),v267,1.0f),v267,1.0f);v269=fma_f32(v266,0.5f,1.2582912e+07f);v270=((bits_f32(v265+(-(v269-1.2582912e+07f))))*8388608)+1065353216;v271=(to_f32(v270))*(v268*(to_f32(((bits_f32(v269))*8388608)+1065353216)));v272=v271;}else{v272=v263;}
+v273=v53+10;CHECK(v273<a->len[1],5,v273,a->len[1],end)v274=G(f32,1)[v273];v275=(v44*v272)+(v72*v274);
+CHECK(v273<a->len[2],8,v273,a->len[2],end)v276=G(f32,2)[v273];
+#line 210
+CHECK(v25,1,v24,a->len[0],end)v277=G(f32,0)[v24];v278=v54*v277;v279=fma_f32(v278,1.442695f,1.2582912e+07f);v280=v279-1.2582912e+07f;v281=fma_f32(v280,1.9046542e-09f,fma_f32(v280,(-0.6931472f),v278));v282=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v281,0.008366556f),v281,0.041667506f),v281,0.16666543f),v281,0.49999997f),v281,1.0f),v281,1.0f);v283=to_f32((bits_f32(v282))+((bits_f32(v279))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v278))&2147483647))){v284=min_f32(max_f32(v278,(-105.0f)),105.0f);v285=fma_f32(v284,1.442695f,1.2582912e+07f);v286=v285-1.2582912e+07f;v287=fma_f32(v286,1.9046542e-09f,fma_f32(v286,(-0.6931472f),v284));v288=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v287,0.008366556f),v287,0.041667506f),v287,0.16666543f),v287,0.49999997f),v287,1.0f),v287,1.0f);v289=fma_f32(v286,0.5f,1.2582912e+07f);v290=((bits_f32(v285+(-(v289-1.2582912e+07f))))*8388608)+1065353216;v291=(to_f32(v290))*(v288*(to_f32(((bits_f32(v289))*8388608)+1065353216)));v292=v291;}else{v292=v283;}
+v293=v53+11;CHECK(v293<a->len[1],5,v293,a->len[1],end)v294=G(f32,1)[v293];v295=(v45*v292)+(v72*v294);
+CHECK(v293<a->len[2],8,v293,a->len[2],end)v296=G(f32,2)[v293];v297=fma_f32(v295,v296,fma_f32(v275,v276,fma_f32(v255,v256,fma_f32(v235,v236,fma_f32(v215,v216,fma_f32(v195,v196,v176))))));
+#line 210
+CHECK(v27,1,v26,a->len[0],end)v298=G(f32,0)[v26];v299=v54*v298;v300=fma_f32(v299,1.442695f,1.2582912e+07f);v301=v300-1.2582912e+07f;v302=fma_f32(v301,1.9046542e-09f,fma_f32(v301,(-0.6931472f),v299));v303=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v302,0.008366556f),v302,0.041667506f),v302,0.16666543f),v302,0.49999997f),v302,1.0f),v302,1.0f);v304=to_f32((bits_f32(v303))+((bits_f32(v300))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v299))&2147483647))){v305=min_f32(max_f32(v299,(-105.0f)),105.0f);v306=fma_f32(v305,1.442695f,1.2582912e+07f);v307=v306-1.2582912e+07f;v308=fma_f32(v307,1.9046542e-09f,fma_f32(v307,(-0.6931472f),v305));v309=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v308,0.008366556f),v308,0.041667506f),v308,0.16666543f),v308,0.49999997f),v308,1.0f),v308,1.0f);v310=fma_f32(v307,0.5f,1.2582912e+07f);v311=((bits_f32(v306+(-(v310-1.2582912e+07f))))*8388608)+1065353216;v312=(to_f32(v311))*(v309*(to_f32(((bits_f32(v310))*8388608)+1065353216)));v313=v312;}else{v313=v304;}
+v314=v53+12;CHECK(v314<a->len[1],5,v314,a->len[1],end)v315=G(f32,1)[v314];v316=(v46*v313)+(v72*v315);
+CHECK(v314<a->len[2],8,v314,a->len[2],end)v317=G(f32,2)[v314];
+#line 210
+CHECK(v29,1,v28,a->len[0],end)v318=G(f32,0)[v28];v319=v54*v318;v320=fma_f32(v319,1.442695f,1.2582912e+07f);v321=v320-1.2582912e+07f;v322=fma_f32(v321,1.9046542e-09f,fma_f32(v321,(-0.6931472f),v319));v323=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v322,0.008366556f),v322,0.041667506f),v322,0.16666543f),v322,0.49999997f),v322,1.0f),v322,1.0f);v324=to_f32((bits_f32(v323))+((bits_f32(v320))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v319))&2147483647))){v325=min_f32(max_f32(v319,(-105.0f)),105.0f);v326=fma_f32(v325,1.442695f,1.2582912e+07f);v327=v326-1.2582912e+07f;v328=fma_f32(v327,1.9046542e-09f,fma_f32(v327,(-0.6931472f),v325));v329=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v328,0.008366556f),v328,0.041667506f),v328,0.16666543f),v328,0.49999997f),v328,1.0f),v328,1.0f);v330=fma_f32(v327,0.5f,1.2582912e+07f);v331=((bits_f32(v326+(-(v330-1.2582912e+07f))))*8388608)+1065353216;v332=(to_f32(v331))*(v329*(to_f32(((bits_f32(v330))*8388608)+1065353216)));v333=v332;}else{v333=v324;}
+v334=v53+13;CHECK(v334<a->len[1],5,v334,a->len[1],end)v335=G(f32,1)[v334];v336=(v47*v333)+(v72*v335);
+CHECK(v334<a->len[2],8,v334,a->len[2],end)v337=G(f32,2)[v334];
+#line 210
+CHECK(v31,1,v30,a->len[0],end)v338=G(f32,0)[v30];v339=v54*v338;v340=fma_f32(v339,1.442695f,1.2582912e+07f);v341=v340-1.2582912e+07f;v342=fma_f32(v341,1.9046542e-09f,fma_f32(v341,(-0.6931472f),v339));v343=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v342,0.008366556f),v342,0.041667506f),v342,0.16666543f),v342,0.49999997f),v342,1.0f),v342,1.0f);v344=to_f32((bits_f32(v343))+((bits_f32(v340))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v339))&2147483647))){v345=min_f32(max_f32(v339,(-105.0f)),105.0f);v346=fma_f32(v345,1.442695f,1.2582912e+07f);v347=v346-1.2582912e+07f;v348=fma_f32(v347,1.9046542e-09f,fma_f32(v347,(-0.6931472f),v345));v349=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v348,0.008366556f),v348,0.041667506f),v348,0.16666543f),v348,0.49999997f),v348,1.0f),v348,1.0f);v350=fma_f32(v347,0.5f,1.2582912e+07f);v351=((bits_f32(v346+(-(v350-1.2582912e+07f))))*8388608)+1065353216;v352=(to_f32(v351))*(v349*(to_f32(((bits_f32(v350))*8388608)+1065353216)));v353=v352;}else{v353=v344;}
+v354=v53+14;CHECK(v354<a->len[1],5,v354,a->len[1],end)v355=G(f32,1)[v354];v356=(v48*v353)+(v72*v355);
+CHECK(v354<a->len[2],8,v354,a->len[2],end)v357=G(f32,2)[v354];
+#line 210
+CHECK(v33,1,v32,a->len[0],end)v358=G(f32,0)[v32];v359=v54*v358;v360=fma_f32(v359,1.442695f,1.2582912e+07f);v361=v360-1.2582912e+07f;v362=fma_f32(v361,1.9046542e-09f,fma_f32(v361,(-0.6931472f),v359));v363=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v362,0.008366556f),v362,0.041667506f),v362,0.16666543f),v362,0.49999997f),v362,1.0f),v362,1.0f);v364=to_f32((bits_f32(v363))+((bits_f32(v360))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v359))&2147483647))){v365=min_f32(max_f32(v359,(-105.0f)),105.0f);v366=fma_f32(v365,1.442695f,1.2582912e+07f);v367=v366-1.2582912e+07f;v368=fma_f32(v367,1.9046542e-09f,fma_f32(v367,(-0.6931472f),v365));v369=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v368,0.008366556f),v368,0.041667506f),v368,0.16666543f),v368,0.49999997f),v368,1.0f),v368,1.0f);v370=fma_f32(v367,0.5f,1.2582912e+07f);v371=((bits_f32(v366+(-(v370-1.2582912e+07f))))*8388608)+1065353216;v372=(to_f32(v371))*(v369*(to_f32(((bits_f32(v370))*8388608)+1065353216)));v373=v372;}else{v373=v364;}
+v374=v53+15;CHECK(v374<a->len[1],5,v374,a->len[1],end)v375=G(f32,1)[v374];v376=(v49*v373)+(v72*v375);
+CHECK(v374<a->len[2],8,v374,a->len[2],end)v377=G(f32,2)[v374];
+#line 214
+CHECK(v52<a->len[5],9,v52,a->len[5],end)G(f32,5)[v52]=fma_f32(v376,v377,fma_f32(v356,v357,fma_f32(v336,v337,fma_f32(v316,v317,v297))));
+#line 205
+v378=v50+1;POLL(978,end)v34=v74;v35=v94;v36=v114;v37=v134;v38=v154;v39=v174;v40=v195;v41=v215;v42=v235;v43=v255;v44=v275;v45=v295;v46=v316;v47=v336;v48=v356;v49=v376;v50=v378;}END}
+ITEM(fast){BEGIN u32 v37,v58,v78,v98,v118,v138,v159,v179,v199,v219,v239,v259,v280,v300,v320,v340;u64 v1,v2,v19,v20,v21,v22,v61,v81,v101,v121,v141,v162,v182,v202,v222,v242,v262,v283,v303,v323,v343,v347;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v59,v60,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v79,v80,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v99,v100,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v119,v120,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v139,v140,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v160,v161,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v181,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v200,v201,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v220,v221,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v240,v241,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v260,v261,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v281,v282,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v301,v302,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v321,v322,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v341,v342,v344,v345,v346;
+#line 206 "go_file_0"
+v1=a->scalar[1]*y;
+#line 210
+v2=x*16;
+#line 205
+v3=0.0f;v4=0.0f;v5=0.0f;v6=0.0f;v7=0.0f;v8=0.0f;v9=0.0f;v10=0.0f;v11=0.0f;v12=0.0f;v13=0.0f;v14=0.0f;v15=0.0f;v16=0.0f;v17=0.0f;v18=0.0f;v19=0;for(;;){if(!((i64)v19<(i64)a->scalar[1])){break;}
+v20=v1+v19;
+v21=x+(v20*a->scalar[0]);
+#line 211
+v22=v20*16;
+#line 210
+v23=G(f32,3)[v21];v24=G(f32,0)[v2];v25=v23*v24;v26=fma_f32(v25,1.442695f,1.2582912e+07f);v27=v26-1.2582912e+07f;v28=fma_f32(v27,1.9046542e-09f,fma_f32(v27,(-0.6931472f),v25));v29=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v28,0.008366556f),v28,0.041667506f),v28,0.16666543f),v28,0.49999997f),v28,1.0f),v28,1.0f);v30=to_f32((bits_f32(v29))+((bits_f32(v26))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v25))&2147483647))){v31=min_f32(max_f32(v25,(-105.0f)),105.0f);v32=fma_f32(v31,1.442695f,1.2582912e+07f);v33=v32-1.2582912e+07f;v34=fma_f32(v33,1.9046542e-09f,fma_f32(v33,(-0.6931472f),v31));v35=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v34,0.008366556f),v34,0.041667506f),v34,0.16666543f),v34,0.49999997f),v34,1.0f),v34,1.0f);v36=fma_f32(v33,0.5f,1.2582912e+07f);v37=((bits_f32(v32+(-(v36-1.2582912e+07f))))*8388608)+1065353216;v38=(to_f32(v37))*(v35*(to_f32(((bits_f32(v36))*8388608)+1065353216)));v39=v38;}else{v39=v30;}
+v40=G(f32,4)[v21];v41=v23*v40;v42=G(f32,1)[v22];v43=(v3*v39)+(v41*v42);
+v44=G(f32,2)[v22];
+#line 210
+v45=G(f32,0)[v2+1];v46=v23*v45;v47=fma_f32(v46,1.442695f,1.2582912e+07f);v48=v47-1.2582912e+07f;v49=fma_f32(v48,1.9046542e-09f,fma_f32(v48,(-0.6931472f),v46));v50=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v49,0.008366556f),v49,0.041667506f),v49,0.16666543f),v49,0.49999997f),v49,1.0f),v49,1.0f);v51=to_f32((bits_f32(v50))+((bits_f32(v47))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v46))&2147483647))){v52=min_f32(max_f32(v46,(-105.0f)),105.0f);v53=fma_f32(v52,1.442695f,1.2582912e+07f);v54=v53-1.2582912e+07f;v55=fma_f32(v54,1.9046542e-09f,fma_f32(v54,(-0.6931472f),v52));v56=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v55,0.008366556f),v55,0.041667506f),v55,0.16666543f),v55,0.49999997f),v55,1.0f),v55,1.0f);v57=fma_f32(v54,0.5f,1.2582912e+07f);v58=((bits_f32(v53+(-(v57-1.2582912e+07f))))*8388608)+1065353216;v59=(to_f32(v58))*(v56*(to_f32(((bits_f32(v57))*8388608)+1065353216)));v60=v59;}else{v60=v51;}
+v61=v22+1;v62=G(f32,1)[v61];v63=(v4*v60)+(v41*v62);
+v64=G(f32,2)[v61];
+#line 210
+v65=G(f32,0)[v2+2];v66=v23*v65;v67=fma_f32(v66,1.442695f,1.2582912e+07f);v68=v67-1.2582912e+07f;v69=fma_f32(v68,1.9046542e-09f,fma_f32(v68,(-0.6931472f),v66));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v69,0.008366556f),v69,0.041667506f),v69,0.16666543f),v69,0.49999997f),v69,1.0f),v69,1.0f);v71=to_f32((bits_f32(v70))+((bits_f32(v67))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v66))&2147483647))){v72=min_f32(max_f32(v66,(-105.0f)),105.0f);v73=fma_f32(v72,1.442695f,1.2582912e+07f);v74=v73-1.2582912e+07f;v75=fma_f32(v74,1.9046542e-09f,fma_f32(v74,(-0.6931472f),v72));v76=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v75,0.008366556f),v75,0.041667506f),v75,0.16666543f),v75,0.49999997f),v75,1.0f),v75,1.0f);v77=fma_f32(v74,0.5f,1.2582912e+07f);v78=((bits_f32(v73+(-(v77-1.2582912e+07f))))*8388608)+1065353216;v79=(to_f32(v78))*(v76*(to_f32(((bits_f32(v77))*8388608)+1065353216)));v80=v79;}else{v80=v71;}
+v81=v22+2;v82=G(f32,1)[v81];v83=(v5*v80)+(v41*v82);
+v84=G(f32,2)[v81];
+#line 210
+v85=G(f32,0)[v2+3];v86=v23*v85;v87=fma_f32(v86,1.442695f,1.2582912e+07f);v88=v87-1.2582912e+07f;v89=fma_f32(v88,1.9046542e-09f,fma_f32(v88,(-0.6931472f),v86));v90=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v89,0.008366556f),v89,0.041667506f),v89,0.16666543f),v89,0.49999997f),v89,1.0f),v89,1.0f);v91=to_f32((bits_f32(v90))+((bits_f32(v87))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v86))&2147483647))){v92=min_f32(max_f32(v86,(-105.0f)),105.0f);v93=fma_f32(v92,1.442695f,1.2582912e+07f);v94=v93-1.2582912e+07f;v95=fma_f32(v94,1.9046542e-09f,fma_f32(v94,(-0.6931472f),v92));v96=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v95,0.008366556f),v95,0.041667506f),v95,0.16666543f),v95,0.49999997f),v95,1.0f),v95,1.0f);v97=fma_f32(v94,0.5f,1.2582912e+07f);v98=((bits_f32(v93+(-(v97-1.2582912e+07f))))*8388608)+1065353216;v99=(to_f32(v98))*(v96*(to_f32(((bits_f32(v97))*8388608)+1065353216)));v100=v99;}else{v100=v91;}
+v101=v22+3;v102=G(f32,1)[v101];v103=(v6*v100)+(v41*v102);
+v104=G(f32,2)[v101];
+#line 210
+v105=G(f32,0)[v2+4];v106=v23*v105;v107=fma_f32(v106,1.442695f,1.2582912e+07f);v108=v107-1.2582912e+07f;v109=fma_f32(v108,1.9046542e-09f,fma_f32(v108,(-0.6931472f),v106));v110=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v109,0.008366556f),v109,0.041667506f),v109,0.16666543f),v109,0.49999997f),v109,1.0f),v109,1.0f);v111=to_f32((bits_f32(v110))+((bits_f32(v107))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v106))&2147483647))){v112=min_f32(max_f32(v106,(-105.0f)),105.0f);v113=fma_f32(v112,1.442695f,1.2582912e+07f);v114=v113-1.2582912e+07f;v115=fma_f32(v114,1.9046542e-09f,fma_f32(v114,(-0.6931472f),v112));v116=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v115,0.008366556f),v115,0.041667506f),v115,0.16666543f),v115,0.49999997f),v115,1.0f),v115,1.0f);v117=fma_f32(v114,0.5f,1.2582912e+07f);v118=((bits_f32(v113+(-(v117-1.2582912e+07f))))*8388608)+1065353216;v119=(to_f32(v118))*(v116*(to_f32(((bits_f32(v117))*8388608)+1065353216)));v120=v119;}else{v120=v111;}
+v121=v22+4;v122=G(f32,1)[v121];v123=(v7*v120)+(v41*v122);
+v124=G(f32,2)[v121];
+#line 210
+v125=G(f32,0)[v2+5];v126=v23*v125;v127=fma_f32(v126,1.442695f,1.2582912e+07f);v128=v127-1.2582912e+07f;v129=fma_f32(v128,1.9046542e-09f,fma_f32(v128,(-0.6931472f),v126));v130=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v129,0.008366556f),v129,0.041667506f),v129,0.16666543f),v129,0.49999997f),v129,1.0f),v129,1.0f);v131=to_f32((bits_f32(v130))+((bits_f32(v127))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v126))&2147483647))){v132=min_f32(max_f32(v126,(-105.0f)),105.0f);v133=fma_f32(v132,1.442695f,1.2582912e+07f);v134=v133-1.2582912e+07f;v135=fma_f32(v134,1.9046542e-09f,fma_f32(v134,(-0.6931472f),v132));v136=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v135,0.008366556f),v135,0.041667506f),v135,0.16666543f),v135,0.49999997f),v135,1.0f),v135,1.0f);v137=fma_f32(v134,0.5f,1.2582912e+07f);v138=((bits_f32(v133+(-(v137-1.2582912e+07f))))*8388608)+1065353216;v139=(to_f32(v138))*(v136*(to_f32(((bits_f32(v137))*8388608)+1065353216)));v140=v139;}else{v140=v131;}
+v141=v22+5;v142=G(f32,1)[v141];v143=(v8*v140)+(v41*v142);
+v144=G(f32,2)[v141];v145=fma_f32(v143,v144,fma_f32(v123,v124,fma_f32(v103,v104,fma_f32(v83,v84,fma_f32(v63,v64,fma_f32(v43,v44,0.0f))))));
+#line 210
+v146=G(f32,0)[v2+6];v147=v23*v146;v148=fma_f32(v147,1.442695f,1.2582912e+07f);v149=v148-1.2582912e+07f;v150=fma_f32(v149,1.9046542e-09f,fma_f32(v149,(-0.6931472f),v147));v151=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v150,0.008366556f),v150,0.041667506f),v150,0.16666543f),v150,0.49999997f),v150,1.0f),v150,1.0f);v152=to_f32((bits_f32(v151))+((bits_f32(v148))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v147))&2147483647))){v153=min_f32(max_f32(v147,(-105.0f)),105.0f);v154=fma_f32(v153,1.442695f,1.2582912e+07f);v155=v154-1.2582912e+07f;v156=fma_f32(v155,1.9046542e-09f,fma_f32(v155,(-0.6931472f),v153));v157=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v156,0.008366556f),v156,0.041667506f),v156,0.16666543f),v156,0.49999997f),v156,1.0f),v156,1.0f);v158=fma_f32(v155,0.5f,1.2582912e+07f);v159=((bits_f32(v154+(-(v158-1.2582912e+07f))))*8388608)+1065353216;v160=(to_f32(v159))*(v157*(to_f32(((bits_f32(v158))*8388608)+1065353216)));v161=v160;}else{v161=v152;}
+v162=v22+6;v163=G(f32,1)[v162];v164=(v9*v161)+(v41*v163);
+v165=G(f32,2)[v162];
+#line 210
+v166=G(f32,0)[v2+7];v167=v23*v166;v168=fma_f32(v167,1.442695f,1.2582912e+07f);v169=v168-1.2582912e+07f;v170=fma_f32(v169,1.9046542e-09f,fma_f32(v169,(-0.6931472f),v167));v171=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v170,0.008366556f),v170,0.041667506f),v170,0.16666543f),v170,0.49999997f),v170,1.0f),v170,1.0f);v172=to_f32((bits_f32(v171))+((bits_f32(v168))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v167))&2147483647))){v173=min_f32(max_f32(v167,(-105.0f)),105.0f);v174=fma_f32(v173,1.442695f,1.2582912e+07f);v175=v174-1.2582912e+07f;v176=fma_f32(v175,1.9046542e-09f,fma_f32(v175,(-0.6931472f),v173));v177=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v176,0.008366556f),v176,0.041667506f),v176,0.16666543f),v176,0.49999997f),v176,1.0f),v176,1.0f);v178=fma_f32(v175,0.5f,1.2582912e+07f);v179=((bits_f32(v174+(-(v178-1.2582912e+07f))))*8388608)+1065353216;v180=(to_f32(v179))*(v177*(to_f32(((bits_f32(v178))*8388608)+1065353216)));v181=v180;}else{v181=v172;}
+v182=v22+7;v183=G(f32,1)[v182];v184=(v10*v181)+(v41*v183);
+v185=G(f32,2)[v182];
+#line 210
+v186=G(f32,0)[v2+8];v187=v23*v186;v188=fma_f32(v187,1.442695f,1.2582912e+07f);v189=v188-1.2582912e+07f;v190=fma_f32(v189,1.9046542e-09f,fma_f32(v189,(-0.6931472f),v187));v191=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v190,0.008366556f),v190,0.041667506f),v190,0.16666543f),v190,0.49999997f),v190,1.0f),v190,1.0f);v192=to_f32((bits_f32(v191))+((bits_f32(v188))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v187))&2147483647))){v193=min_f32(max_f32(v187,(-105.0f)),105.0f);v194=fma_f32(v193,1.442695f,1.2582912e+07f);v195=v194-1.2582912e+07f;v196=fma_f32(v195,1.9046542e-09f,fma_f32(v195,(-0.6931472f),v193));v197=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v196,0.008366556f),v196,0.041667506f),v196,0.16666543f),v196,0.49999997f),v196,1.0f),v196,1.0f);v198=fma_f32(v195,0.5f,1.2582912e+07f);v199=((bits_f32(v194+(-(v198-1.2582912e+07f))))*8388608)+1065353216;v200=(to_f32(v199))*(v197*(to_f32(((bits_f32(v198))*8388608)+1065353216)));v201=v200;}else{v201=v192;}
+v202=v22+8;v203=G(f32,1)[v202];v204=(v11*v201)+(v41*v203);
+v205=G(f32,2)[v202];
+#line 210
+v206=G(f32,0)[v2+9];v207=v23*v206;v208=fma_f32(v207,1.442695f,1.2582912e+07f);v209=v208-1.2582912e+07f;v210=fma_f32(v209,1.9046542e-09f,fma_f32(v209,(-0.6931472f),v207));v211=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v210,0.008366556f),v210,0.041667506f),v210,0.16666543f),v210,0.49999997f),v210,1.0f),v210,1.0f);v212=to_f32((bits_f32(v211))+((bits_f32(v208))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v207))&2147483647))){v213=min_f32(max_f32(v207,(-105.0f)),105.0f);v214=fma_f32(v213,1.442695f,1.2582912e+07f);v215=v214-1.2582912e+07f;v216=fma_f32(v215,1.9046542e-09f,fma_f32(v215,(-0.6931472f),v213));v217=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v216,0.008366556f),v216,0.041667506f),v216,0.16666543f),v216,0.49999997f),v216,1.0f),v216,1.0f);v218=fma_f32(v215,0.5f,1.2582912e+07f);v219=((bits_f32(v214+(-(v218-1.2582912e+07f))))*8388608)+1065353216;v220=(to_f32(v219))*(v217*(to_f32(((bits_f32(v218))*8388608)+1065353216)));v221=v220;}else{v221=v212;}
+v222=v22+9;v223=G(f32,1)[v222];v224=(v12*v221)+(v41*v223);
+v225=G(f32,2)[v222];
+#line 210
+v226=G(f32,0)[v2+10];v227=v23*v226;v228=fma_f32(v227,1.442695f,1.2582912e+07f);v229=v228-1.2582912e+07f;v230=fma_f32(v229,1.9046542e-09f,fma_f32(v229,(-0.6931472f),v227));v231=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v230,0.008366556f),v230,0.041667506f),v230,0.16666543f),v230,0.49999997f),v230,1.0f),v230,1.0f);v232=to_f32((bits_f32(v231))+((bits_f32(v228))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v227))&2147483647))){v233=min_f32(max_f32(v227,(-105.0f)),105.0f);v234=fma_f32(v233,1.442695f,1.2582912e+07f);v235=v234-1.2582912e+07f;v236=fma_f32(v235,1.9046542e-09f,fma_f32(v235,(-0.6931472f),v233));v237=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v236,0.008366556f),v236,0.041667506f),v236,0.16666543f),v236,0.49999997f),v236,1.0f),v236,1.0f);v238=fma_f32(v235,0.5f,1.2582912e+07f);v239=((bits_f32(v234+(-(v238-1.2582912e+07f))))*8388608)+1065353216;v240=(to_f32(v239))*(v237*(to_f32(((bits_f32(v238))*8388608)+1065353216)));v241=v240;}else{v241=v232;}
+v242=v22+10;v243=G(f32,1)[v242];v244=(v13*v241)+(v41*v243);
+v245=G(f32,2)[v242];
+#line 210
+v246=G(f32,0)[v2+11];v247=v23*v246;v248=fma_f32(v247,1.442695f,1.2582912e+07f);v249=v248-1.2582912e+07f;v250=fma_f32(v249,1.9046542e-09f,fma_f32(v249,(-0.6931472f),v247));v251=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v250,0.008366556f),v250,0.041667506f),v250,0.16666543f),v250,0.49999997f),v250,1.0f),v250,1.0f);v252=to_f32((bits_f32(v251))+((bits_f32(v248))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v247))&2147483647))){v253=min_f32(max_f32(v247,(-105.0f)),105.0f);v254=fma_f32(v253,1.442695f,1.2582912e+07f);v255=v254-1.2582912e+07f;v256=fma_f32(v255,1.9046542e-09f,fma_f32(v255,(-0.6931472f),v253));v257=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v256,0.008366556f),v256,0.041667506f),v256,0.16666543f),v256,0.49999997f),v256,1.0f),v256,1.0f);v258=fma_f32(v255,0.5f,1.2582912e+07f);v259=((bits_f32(v254+(-(v258-1.2582912e+07f))))*8388608)+1065353216;v260=(to_f32(v259))*(v257*(to_f32(((bits_f32(v258))*8388608)+1065353216)));v261=v260;}else{v261=v252;}
+v262=v22+11;v263=G(f32,1)[v262];v264=(v14*v261)+(v41*v263);
+v265=G(f32,2)[v262];v266=fma_f32(v264,v265,fma_f32(v244,v245,fma_f32(v224,v225,fma_f32(v204,v205,fma_f32(v184,v185,fma_f32(v164,v165,v145))))));
+#line 210
+v267=G(f32,0)[v2+12];v268=v23*v267;v269=fma_f32(v268,1.442695f,1.2582912e+07f);v270=v269-1.2582912e+07f;v271=fma_f32(v270,1.9046542e-09f,fma_f32(v270,(-0.6931472f),v268));v272=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v271,0.008366556f),v271,0.041667506f),v271,0.16666543f),v271,0.49999997f),v271,1.0f),v271,1.0f);v273=to_f32((bits_f32(v272))+((bits_f32(v269))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v268))&2147483647))){v274=min_f32(max_f32(v268,(-105.0f)),105.0f);v275=fma_f32(v274,1.442695f,1.2582912e+07f);v276=v275-1.2582912e+07f;v277=fma_f32(v276,1.9046542e-09f,fma_f32(v276,(-0.6931472f),v274));v278=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v277,0.008366556f),v277,0.041667506f),v277,0.16666543f),v277,0.49999997f),v277,1.0f),v277,1.0f);v279=fma_f32(v276,0.5f,1.2582912e+07f);v280=((bits_f32(v275+(-(v279-1.2582912e+07f))))*8388608)+1065353216;v281=(to_f32(v280))*(v278*(to_f32(((bits_f32(v279))*8388608)+1065353216)));v282=v281;}else{v282=v273;}
+v283=v22+12;v284=G(f32,1)[v283];v285=(v15*v282)+(v41*v284);
+v286=G(f32,2)[v283];
+#line 210
+v287=G(f32,0)[v2+13];v288=v23*v287;v289=fma_f32(v288,1.442695f,1.2582912e+07f);v290=v289-1.2582912e+07f;v291=fma_f32(v290,1.9046542e-09f,fma_f32(v290,(-0.6931472f),v288));v292=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v291,0.008366556f),v291,0.041667506f),v291,0.16666543f),v291,0.49999997f),v291,1.0f),v291,1.0f);v293=to_f32((bits_f32(v292))+((bits_f32(v289))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v288))&2147483647))){v294=min_f32(max_f32(v288,(-105.0f)),105.0f);v295=fma_f32(v294,1.442695f,1.2582912e+07f);v296=v295-1.2582912e+07f;v297=fma_f32(v296,1.9046542e-09f,fma_f32(v296,(-0.6931472f),v294));v298=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v297,0.008366556f),v297,0.041667506f),v297,0.16666543f),v297,0.49999997f),v297,1.0f),v297,1.0f);v299=fma_f32(v296,0.5f,1.2582912e+07f);v300=((bits_f32(v295+(-(v299-1.2582912e+07f))))*8388608)+1065353216;v301=(to_f32(v300))*(v298*(to_f32(((bits_f32(v299))*8388608)+1065353216)));v302=v301;}else{v302=v293;}
+v303=v22+13;v304=G(f32,1)[v303];v305=(v16*v302)+(v41*v304);
+v306=G(f32,2)[v303];
+#line 210
+v307=G(f32,0)[v2+14];v308=v23*v307;v309=fma_f32(v308,1.442695f,1.2582912e+07f);v310=v309-1.2582912e+07f;v311=fma_f32(v310,1.9046542e-09f,fma_f32(v310,(-0.6931472f),v308));v312=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v311,0.008366556f),v311,0.041667506f),v311,0.16666543f),v311,0.49999997f),v311,1.0f),v311,1.0f);v313=to_f32((bits_f32(v312))+((bits_f32(v309))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v308))&2147483647))){v314=min_f32(max_f32(v308,(-105.0f)),105.0f);v315=fma_f32(v314,1.442695f,1.2582912e+07f);v316=v315-1.2582912e+07f;v317=fma_f32(v316,1.9046542e-09f,fma_f32(v316,(-0.6931472f),v314));v318=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v317,0.008366556f),v317,0.041667506f),v317,0.16666543f),v317,0.49999997f),v317,1.0f),v317,1.0f);v319=fma_f32(v316,0.5f,1.2582912e+07f);v320=((bits_f32(v315+(-(v319-1.2582912e+07f))))*8388608)+1065353216;v321=(to_f32(v320))*(v318*(to_f32(((bits_f32(v319))*8388608)+1065353216)));v322=v321;}else{v322=v313;}
+v323=v22+14;v324=G(f32,1)[v323];v325=(v17*v322)+(v41*v324);
+v326=G(f32,2)[v323];
+#line 210
+v327=G(f32,0)[v2+15];v328=v23*v327;v329=fma_f32(v328,1.442695f,1.2582912e+07f);v330=v329-1.2582912e+07f;v331=fma_f32(v330,1.9046542e-09f,fma_f32(v330,(-0.6931472f),v328));v332=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v331,0.008366556f),v331,0.041667506f),v331,0.16666543f),v331,0.49999997f),v331,1.0f),v331,1.0f);v333=to_f32((bits_f32(v332))+((bits_f32(v329))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v328))&2147483647))){v334=min_f32(max_f32(v328,(-105.0f)),105.0f);v335=fma_f32(v334,1.442695f,1.2582912e+07f);v336=v335-1.2582912e+07f;v337=fma_f32(v336,1.9046542e-09f,fma_f32(v336,(-0.6931472f),v334));v338=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v337,0.008366556f),v337,0.041667506f),v337,0.16666543f),v337,0.49999997f),v337,1.0f),v337,1.0f);v339=fma_f32(v336,0.5f,1.2582912e+07f);v340=((bits_f32(v335+(-(v339-1.2582912e+07f))))*8388608)+1065353216;v341=(to_f32(v340))*(v338*(to_f32(((bits_f32(v339))*8388608)+1065353216)));v342=v341;}else{v342=v333;}
+v343=v22+15;v344=G(f32,1)[v343];v345=(v18*v342)+(v41*v344);
+v346=G(f32,2)[v343];
+#line 214
+G(f32,5)[v21]=fma_f32(v345,v346,fma_f32(v325,v326,fma_f32(v305,v306,fma_f32(v285,v286,v266))));
+#line 205
+v347=v19+1;v3=v43;v4=v63;v5=v83;v6=v103;v7=v123;v8=v143;v9=v164;v10=v184;v11=v204;v12=v224;v13=v244;v14=v264;v15=v285;v16=v305;v17=v325;v18=v345;v19=v347;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:     6,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:1 item:1 mul:2,3 scalar:0 mul:4,5 sub:1,6 max:7,1 max:0,8 const:1 const:1048576 const:524288 add:5,12 ltu:11,13 sub:10,14 add:2,12 ltu:11,16 sub:10,17 and:15,18 add:3,12 ltu:11,20 sub:10,21 and:19,22 lt:5,1 sub:10,24 and:23,25 const:16 mul:4,27 lt:28,1 sub:10,29 and:26,30 const:-16 mul:4,32 mul:2,32 len:1 add:34,35 len:2 add:34,37 min:36,38 add:33,39 lt:40,1 sub:10,41 and:31,42 end:0 mul:2,5 sub:1,45 add:5,46 len:5 add:47,48 len:3 add:47,50 len:4 add:47,52 min:51,53 min:49,54 add:7,55 const:72057594037927936 min:56,57 len:0 add:59,32 const:4 shr:60,61 add:62,10 min:58,63 min:44,64 select:43,65,9 const:19 const:9223372036854775807 add:2,10 add:1,1 sub:69,70 max:71,1 div:72,10 add:73,10 min:68,74 const:892 mul:75,76 add:67,77 results:9,66,78",
+			Speculative: []int{0},
+			Cost:        9027,
+			Polls:       true,
 		},
 	},
 }
@@ -13230,6 +14918,250 @@ G(u32,3)[x]=(u32)(v10+1);END}
 	},
 }
 
+// urlDecodeKernel launches the kernel urlDecode.
+var urlDecodeKernel urlDecodeLauncher
+
+// urlDecodeLauncher is the type of urlDecodeKernel.
+type urlDecodeLauncher struct{}
+
+// Run runs urlDecode for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (urlDecodeLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, decoded []byte, lengths []int32) error {
+	kernel := &volley_urlDecodeKernel
+	var args volley_urlDecodeKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.decoded = decoded
+	args.lengths = lengths
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs urlDecode for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (urlDecodeLauncher) Call(n int, offsets []int32, text []byte, decoded []byte, lengths []int32) {
+	kernel := &volley_urlDecodeKernel
+	var args volley_urlDecodeKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.decoded = decoded
+	args.lengths = lengths
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_urlDecodeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_urlDecodeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_urlDecodeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		urlDecode(volley.Item{}, args.offsets, args.text, args.decoded, args.lengths)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (urlDecodeLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], decoded *volley.Array[byte], lengths *volley.Array[int32]) volley.Event {
+	var args volley_urlDecodeKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.decoded = launch.Slice(decoded)
+	args.lengths = launch.Slice(lengths)
+	return volley_urlDecodeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_urlDecodeKernel_args struct {
+	offsets []int32
+	text    []byte
+	decoded []byte
+	lengths []int32
+}
+
+var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_urlDecodeKernel_args) launch.None {
+		urlDecode(it, args.offsets, args.text, args.decoded, args.lengths)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_urlDecodeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_urlDecodeKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 170912, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_urlDecodeKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 84271, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_urlDecodeKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 187360, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "urlDecode",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "urlDecode",
+		Params:   []string{"offsets", "text", "decoded", "lengths"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:174: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "decoded",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".decoded []uint8"},
+				Use:   launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "lengths",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".lengths []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 182, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 182, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 187, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 14}, 5: {Op: footprint.And, A: 6, B: 13},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Sub, A: 9, B: 11},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.LeU, A: 11, B: 9}, 14: {Op: footprint.LtU, A: 7, B: 8},
+				15: {Op: footprint.Add, A: 11, B: 7}, 16: {Op: footprint.And, A: 17, B: 23}, 17: {Op: footprint.And, A: 18, B: 14},
+				18: {Op: footprint.And, A: 19, B: 13}, 19: {Op: footprint.And, A: 6, B: 20}, 20: {Op: footprint.Lt, A: 21, B: 8},
+				21: {Op: footprint.Add, A: 7, B: 22}, 22: {Op: footprint.Const, Imm: 2}, 23: {Op: footprint.LtU, A: 24, B: 8},
+				24: {Op: footprint.Add, A: 7, B: 25}, 25: {Op: footprint.Const, Imm: 1}, 26: {Op: footprint.Add, A: 15, B: 25},
+				27: {Op: footprint.And, A: 16, B: 28}, 28: {Op: footprint.LtU, A: 21, B: 8}, 29: {Op: footprint.Add, A: 15, B: 22},
+				30: {Op: footprint.And, A: 5, B: 31}, 31: {Op: footprint.LtU, A: 32, B: 8}, 32: {Op: footprint.Trips},
+				33: {Op: footprint.Add, A: 11, B: 32},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Guard: 16, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 29, Guard: 27, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 30, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"parsing.go:174", "parsing.go:178", "parsing.go:182", "parsing.go:182", "parsing.go:187", "parsing.go:190"},
+			ElemSizes: []int{4, 1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "hexDigit", File: "parsing.go", Length: 224, Hash: 0x41881b3b7d0c0bf4},
+			{Name: "urlDecode", File: "parsing.go", Length: 600, Hash: 0xb5955f3aad177070},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v20;u8 v11,v13,v16,v18,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v17,v19,v21,v23,v24;START(end)
+#line 174 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];
+v4=(u64)(i32)v1;v5=(u64)(i32)v3;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v4<=v5,3,v4,v5,end)v6=v5-v4;CHECK(v5<=a->cap[2],4,v5,a->cap[2],end)
+#line 177
+v7=0;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
+CHECK(v8<v6,6,v8,v6,end)v10=v4+v8;v11=G(u8,1)[v10];
+if(v11==43){v12=v8;v13=32;}else{
+#line 181
+v14=v8+2;if((v11==37)&((i64)v14<(i64)v6)){
+v15=v8+1;CHECK(v15<v6,7,v15,v6,end)v16=G(u8,1)[v10+1];
+#line 202
+v17=(((u8)48<=v16)&(v16<=57))?((u64)((u8)((u32)v16+(u8)-48))):((((u8)97<=v16)&(v16<=102))?(((u64)((u8)((u32)v16+(u8)-97)))+10):((((u8)65<=v16)&(v16<=70))?(((u64)((u8)((u32)v16+(u8)-65)))+10):(u64)-1));
+#line 182
+CHECK(v14<v6,8,v14,v6,end)v18=G(u8,1)[v10+2];
+#line 202
+v19=(((u8)48<=v18)&(v18<=57))?((u64)((u8)((u32)v18+(u8)-48))):((((u8)97<=v18)&(v18<=102))?(((u64)((u8)((u32)v18+(u8)-97)))+10):((((u8)65<=v18)&(v18<=70))?(((u64)((u8)((u32)v18+(u8)-65)))+10):(u64)-1));
+#line 182
+v20=(0<=(i64)v17)&(0<=(i64)v19);
+#line 181
+v21=v20?v14:v8;v22=(u8)(v20?((u8)(v19|(v17*16))):v11);}else{v21=v8;v22=v11;}
+#line 179
+v12=v21;v13=v22;}
+#line 187
+CHECK(v7<v6,9,v7,v6,end)G(u8,2)[v4+v7]=v13;
+v23=v7+1;
+#line 177
+v24=v12+1;POLL(80,end)v7=v23;v8=v24;}
+#line 190
+CHECK(x<a->len[3],10,x,a->len[3],end)G(u32,3)[x]=(u32)v9;END}
+ITEM(fast){BEGIN bool v19;u8 v10,v12,v15,v17,v21;u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v16,v18,v20,v22,v23;START(end)
+#line 174 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,0)[x+1];
+v3=(u64)(i32)v1;v4=(u64)(i32)v2;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v3<=v4,3,v3,v4,end)v5=v4-v3;CHECK(v4<=a->cap[2],4,v4,a->cap[2],end)
+#line 177
+v6=0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
+CHECK(v7<v5,6,v7,v5,end)v9=v3+v7;v10=G(u8,1)[v9];
+if(v10==43){v11=v7;v12=32;}else{
+#line 181
+v13=v7+2;if((v10==37)&((i64)v13<(i64)v5)){
+v14=v7+1;CHECK(v14<v5,7,v14,v5,end)v15=G(u8,1)[v9+1];
+#line 202
+v16=(((u8)48<=v15)&(v15<=57))?((u64)((u8)((u32)v15+(u8)-48))):((((u8)97<=v15)&(v15<=102))?(((u64)((u8)((u32)v15+(u8)-97)))+10):((((u8)65<=v15)&(v15<=70))?(((u64)((u8)((u32)v15+(u8)-65)))+10):(u64)-1));
+#line 182
+CHECK(v13<v5,8,v13,v5,end)v17=G(u8,1)[v9+2];
+#line 202
+v18=(((u8)48<=v17)&(v17<=57))?((u64)((u8)((u32)v17+(u8)-48))):((((u8)97<=v17)&(v17<=102))?(((u64)((u8)((u32)v17+(u8)-97)))+10):((((u8)65<=v17)&(v17<=70))?(((u64)((u8)((u32)v17+(u8)-65)))+10):(u64)-1));
+#line 182
+v19=(0<=(i64)v16)&(0<=(i64)v18);
+#line 181
+v20=v19?v13:v7;v21=(u8)(v19?((u8)(v18|(v16*16))):v10);}else{v20=v7;v21=v10;}
+#line 179
+v11=v20;v12=v21;}
+#line 187
+CHECK(v6<v5,9,v6,v5,end)G(u8,2)[v3+v6]=v12;
+v22=v6+1;
+#line 177
+v23=v11+1;POLL(80,end)v6=v22;v7=v23;}
+#line 190
+G(u32,3)[x]=(u32)v8;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:1296 results:2,11,12",
+			Cost:       1302,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -14664,6 +16596,245 @@ v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+
 			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:163 results:2,7,8",
 			Cost:       167,
 			FastFaults: true,
+		},
+	},
+}
+
+// tumbleKernel launches the kernel tumble.
+var tumbleKernel tumbleLauncher
+
+// tumbleLauncher is the type of tumbleKernel.
+type tumbleLauncher struct{}
+
+// Run runs tumble for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (tumbleLauncher) Run(ctx context.Context, r volley.Range, dt float32, ix float32, iy float32, iz float32, torques []point, spins []point, attitudes []quaternion, nextSpins []point, nextAttitudes []quaternion) error {
+	kernel := &volley_tumbleKernel
+	var args volley_tumbleKernel_args
+	args.dt = dt
+	args.ix = ix
+	args.iy = iy
+	args.iz = iz
+	args.torques = torques
+	args.spins = spins
+	args.attitudes = attitudes
+	args.nextSpins = nextSpins
+	args.nextAttitudes = nextAttitudes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs tumble for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (tumbleLauncher) Call(n int, dt float32, ix float32, iy float32, iz float32, torques []point, spins []point, attitudes []quaternion, nextSpins []point, nextAttitudes []quaternion) {
+	kernel := &volley_tumbleKernel
+	var args volley_tumbleKernel_args
+	args.dt = dt
+	args.ix = ix
+	args.iy = iy
+	args.iz = iz
+	args.torques = torques
+	args.spins = spins
+	args.attitudes = attitudes
+	args.nextSpins = nextSpins
+	args.nextAttitudes = nextAttitudes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 12).Apart(launch.Length(unsafe.Pointer(&args), 88, 12)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 12).Apart(launch.Length(unsafe.Pointer(&args), 88, 12)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 16).Apart(launch.Length(unsafe.Pointer(&args), 88, 12)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 12).Apart(launch.Length(unsafe.Pointer(&args), 112, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 12).Apart(launch.Length(unsafe.Pointer(&args), 112, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 16).Apart(launch.Length(unsafe.Pointer(&args), 112, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 12).Apart(launch.Length(unsafe.Pointer(&args), 112, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_tumbleKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_tumbleKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tumbleKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		tumble(volley.Item{}, args.dt, args.ix, args.iy, args.iz, args.torques, args.spins, args.attitudes, args.nextSpins, args.nextAttitudes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (tumbleLauncher) Enqueue(q *volley.Queue, r volley.Range, dt float32, ix float32, iy float32, iz float32, torques *volley.Array[point], spins *volley.Array[point], attitudes *volley.Array[quaternion], nextSpins *volley.Array[point], nextAttitudes *volley.Array[quaternion]) volley.Event {
+	var args volley_tumbleKernel_args
+	args.dt = dt
+	args.ix = ix
+	args.iy = iy
+	args.iz = iz
+	args.torques = launch.Slice(torques)
+	args.spins = launch.Slice(spins)
+	args.attitudes = launch.Slice(attitudes)
+	args.nextSpins = launch.Slice(nextSpins)
+	args.nextAttitudes = launch.Slice(nextAttitudes)
+	return volley_tumbleKernel.Enqueue(q, &r, &args)
+}
+
+type volley_tumbleKernel_args struct {
+	dt            float32
+	ix            float32
+	iy            float32
+	iz            float32
+	torques       []point
+	spins         []point
+	attitudes     []quaternion
+	nextSpins     []point
+	nextAttitudes []quaternion
+}
+
+var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_tumbleKernel_args) launch.None {
+		tumble(it, args.dt, args.ix, args.iy, args.iz, args.torques, args.spins, args.attitudes, args.nextSpins, args.nextAttitudes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_tumbleKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_tumbleKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5454},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_tumbleKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2269},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tumbleKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8424},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "tumble",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "tumble",
+		Params:   []string{"dt", "ix", "iy", "iz", "torques", "spins", "attitudes", "nextSpins", "nextAttitudes"},
+		Inputs:   []int{4, 5, 6},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dt float32"},
+			{Path: []int{1}, Offset: 4, Shape: ".ix float32"},
+			{Path: []int{2}, Offset: 8, Shape: ".iy float32"},
+			{Path: []int{3}, Offset: 12, Shape: ".iz float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "torques",
+				Field: launch.Field{Path: []int{4}, Offset: 16, Shape: ".torques []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "spins",
+				Field: launch.Field{Path: []int{5}, Offset: 40, Shape: ".spins []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "attitudes",
+				Field: launch.Field{Path: []int{6}, Offset: 64, Shape: ".attitudes []struct{W float32; X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "nextSpins",
+				Field: launch.Field{Path: []int{7}, Offset: 88, Shape: ".nextSpins []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "nextAttitudes",
+				Field: launch.Field{Path: []int{8}, Offset: 112, Shape: ".nextAttitudes []struct{W float32; X float32; Y float32; Z float32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 179, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 12, Size: 12, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"particles.go:173", "particles.go:173", "particles.go:180", "particles.go:179", "particles.go:180"},
+			ElemSizes: []int{12, 12, 16, 12, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "quaternion", File: "particles.go", Length: 49, Hash: 0xc61f3d0014db5683},
+			{Name: "quaternion.normalised", File: "particles.go", Length: 223, Hash: 0xeec5d32dd0741d86},
+			{Name: "quaternion.times", File: "particles.go", Length: 336, Hash: 0xf790e42d14339a34},
+			{Name: "tumble", File: "particles.go", Length: 654, Hash: 0x269b4dbfbce00c6f},
+			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
+			{Name: "sqrt", File: "stencils.go", Length: 91, Hash: 0x1e30fff3c3e17b0a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v13,v15,v17,v19;f32 v2,v4,v6,v7,v8,v9,v10,v11,v12,v14,v16,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30;
+#line 173 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];CHECK(x<a->len[0],1,x,a->len[0],end)v7=G(f32,0)[v1];v8=G(f32,0)[v3];v9=G(f32,0)[v5];
+#line 175
+v10=v2+(((fma_f32(v4*(to_f32(a->scalar[2])-to_f32(a->scalar[3])),v6,v7))*to_f32(a->scalar[0]))/to_f32(a->scalar[1]));
+v11=v4+((to_f32(a->scalar[0])*(fma_f32(v6*(to_f32(a->scalar[3])-to_f32(a->scalar[1])),v2,v8)))/to_f32(a->scalar[2]));
+v12=v6+((to_f32(a->scalar[0])*(fma_f32(v2*(to_f32(a->scalar[1])-to_f32(a->scalar[2])),v4,v9)))/to_f32(a->scalar[3]));
+#line 179
+CHECK(x<a->len[3],2,x,a->len[3],end)G(f32,3)[v1]=v10;G(f32,3)[v3]=v11;G(f32,3)[v5]=v12;
+CHECK(x<a->len[2],3,x,a->len[2],end)v13=x*4;v14=G(f32,2)[v13];v15=v13+1;v16=G(f32,2)[v15];v17=v13+2;v18=G(f32,2)[v17];v19=v13+3;v20=G(f32,2)[v19];v21=(to_f32(a->scalar[0])*v10)*0.5f;v22=(to_f32(a->scalar[0])*v11)*0.5f;v23=(to_f32(a->scalar[0])*v12)*0.5f;
+#line 156
+v24=-v18;v25=-v20;v26=fma_f32(v25,v23,fma_f32(v24,v22,v14-(v16*v21)));
+v27=fma_f32(v25,v22,fma_f32(v18,v23,v16+(v14*v21)));
+v28=fma_f32(v20,v21,v18+((v14*v22)-(v16*v23)));
+v29=v20+(fma_f32(v24,v21,(v14*v23)+(v16*v22)));
+#line 166 "go_file_1"
+v30=sqrt_f32(fma_f32(v29,v29,fma_f32(v28,v28,(v26*v26)+(v27*v27))));
+#line 180 "go_file_0"
+CHECK(x<a->len[4],4,x,a->len[4],end)G(f32,4)[v13]=v26/v30;G(f32,4)[v15]=v27/v30;G(f32,4)[v17]=v28/v30;G(f32,4)[v19]=v29/v30;END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v13,v15,v17,v19;f32 v2,v4,v6,v7,v8,v9,v10,v11,v12,v14,v16,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30;
+#line 173 "go_file_0"
+v1=x*3;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];v7=G(f32,0)[v1];v8=G(f32,0)[v3];v9=G(f32,0)[v5];
+#line 175
+v10=v2+(((fma_f32(v4*(to_f32(a->scalar[2])-to_f32(a->scalar[3])),v6,v7))*to_f32(a->scalar[0]))/to_f32(a->scalar[1]));
+v11=v4+((to_f32(a->scalar[0])*(fma_f32(v6*(to_f32(a->scalar[3])-to_f32(a->scalar[1])),v2,v8)))/to_f32(a->scalar[2]));
+v12=v6+((to_f32(a->scalar[0])*(fma_f32(v2*(to_f32(a->scalar[1])-to_f32(a->scalar[2])),v4,v9)))/to_f32(a->scalar[3]));
+#line 179
+G(f32,3)[v1]=v10;G(f32,3)[v3]=v11;G(f32,3)[v5]=v12;
+v13=x*4;v14=G(f32,2)[v13];v15=v13+1;v16=G(f32,2)[v15];v17=v13+2;v18=G(f32,2)[v17];v19=v13+3;v20=G(f32,2)[v19];v21=(to_f32(a->scalar[0])*v10)*0.5f;v22=(to_f32(a->scalar[0])*v11)*0.5f;v23=(to_f32(a->scalar[0])*v12)*0.5f;
+#line 156
+v24=-v18;v25=-v20;v26=fma_f32(v25,v23,fma_f32(v24,v22,v14-(v16*v21)));
+v27=fma_f32(v25,v22,fma_f32(v18,v23,v16+(v14*v21)));
+v28=fma_f32(v20,v21,v18+((v14*v22)-(v16*v23)));
+v29=v20+(fma_f32(v24,v21,(v14*v23)+(v16*v22)));
+#line 166 "go_file_1"
+v30=sqrt_f32(fma_f32(v29,v29,fma_f32(v28,v28,(v26*v26)+(v27*v27))));
+#line 180 "go_file_0"
+G(f32,4)[v13]=v26/v30;G(f32,4)[v15]=v27/v30;G(f32,4)[v17]=v28/v30;G(f32,4)[v19]=v29/v30;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/particles.go", "github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  5,
+			Scalars:  4,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 len:3 min:6,7 len:2 min:8,9 len:4 min:10,11 min:3,12 const:79 results:2,13,14",
+			Cost:     89,
 		},
 	},
 }
@@ -17425,6 +19596,219 @@ G(f32,3)[x]=(v23+(((v25*v26)*2.2f)/(v2+v25)))+(((v28*v29)*2.2f)/(v2+v28));END}
 	},
 }
 
+// jensenShannonKernel launches the kernel jensenShannon.
+var jensenShannonKernel jensenShannonLauncher
+
+// jensenShannonLauncher is the type of jensenShannonKernel.
+type jensenShannonLauncher struct{}
+
+// Run runs jensenShannon for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (jensenShannonLauncher) Run(ctx context.Context, r volley.Range, topics int, query []float32, documents []float32, divergences []float32) error {
+	kernel := &volley_jensenShannonKernel
+	var args volley_jensenShannonKernel_args
+	args.topics = topics
+	args.query = query
+	args.documents = documents
+	args.divergences = divergences
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs jensenShannon for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (jensenShannonLauncher) Call(n int, topics int, query []float32, documents []float32, divergences []float32) {
+	kernel := &volley_jensenShannonKernel
+	var args volley_jensenShannonKernel_args
+	args.topics = topics
+	args.query = query
+	args.documents = documents
+	args.divergences = divergences
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_jensenShannonKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_jensenShannonKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_jensenShannonKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		jensenShannon(volley.Item{}, args.topics, args.query, args.documents, args.divergences)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (jensenShannonLauncher) Enqueue(q *volley.Queue, r volley.Range, topics int, query *volley.Array[float32], documents *volley.Array[float32], divergences *volley.Array[float32]) volley.Event {
+	var args volley_jensenShannonKernel_args
+	args.topics = topics
+	args.query = launch.Slice(query)
+	args.documents = launch.Slice(documents)
+	args.divergences = launch.Slice(divergences)
+	return volley_jensenShannonKernel.Enqueue(q, &r, &args)
+}
+
+type volley_jensenShannonKernel_args struct {
+	topics      int
+	query       []float32
+	documents   []float32
+	divergences []float32
+}
+
+var volley_jensenShannonKernel = launch.Kernel[volley_jensenShannonKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_jensenShannonKernel_args) launch.None {
+		jensenShannon(it, args.topics, args.query, args.documents, args.divergences)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_jensenShannonKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_jensenShannonKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359359, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_jensenShannonKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 163999, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_jensenShannonKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 650317, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "jensenShannon",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "jensenShannon",
+		Params:   []string{"topics", "query", "documents", "divergences"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:252: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".topics int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "documents",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".documents []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "divergences",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".divergences []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 252, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 252, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 253, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 254, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 256, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:253", "search.go:252", "search.go:256"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "jensenShannon", File: "search.go", Length: 404, Hash: 0x17ddef672d93f656},
+			{Name: "relativeEntropy", File: "search.go", Length: 138, Hash: 0xe5384e0a66926f24},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v9,v17,v24,v32;u32 v12,v13,v18,v19,v27,v28,v33,v34;u64 v1,v2,v4,v40;f32 v3,v5,v6,v7,v8,v10,v11,v14,v15,v16,v20,v21,v22,v23,v25,v26,v29,v30,v31,v35,v36,v37,v38,v39;START(end)
+#line 252 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,1)[v1+v4];
+CHECK(v4<a->len[0],2,v4,a->len[0],end)v7=G(f32,0)[v4];v8=(v6+v7)*0.5f;
+#line 260
+v9=v6==0.0f;
+#line 259
+
+if(v9){
+v10=0.0f;goto L1;}
+#line 263
+v11=v6/v8;v12=bits_f32(v11);v13=v12-1060439283;v14=(to_f32(v12-(v13&(u32)-8388608)))-1.0f;v15=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v14,(-0.1431215f)),v14,0.14917637f),v14,(-0.16569787f)),v14,0.19962049f),v14,(-0.2500179f)),v14,0.3333395f);v16=fma_f32((f32)(i32)((u32)((i32)v13>>23)),0.6931472f,fma_f32(v14*v14,fma_f32(v15,v14,(-0.4999999f)),v14));if(RARELY((i32)(v12+8388608)<16777216)){v17=v11<1.1754944e-38f;v18=bits_f32(v17?(v11*1.1529215e+18f):v11);v19=v18-1060439283;v20=(to_f32(v18-(v19&(u32)-8388608)))-1.0f;v21=(f32)(i32)((u32)((i32)v19>>23));v22=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v20,(-0.1431215f)),v20,0.14917637f),v20,(-0.16569787f)),v20,0.19962049f),v20,(-0.2500179f)),v20,0.3333395f);v23=(0.0f<v11)?((v11==to_f32(0x7f800000u))?v11:(fma_f32(v17?(v21-60.0f):v21,0.6931472f,fma_f32(v20*v20,fma_f32(v22,v20,(-0.4999999f)),v20)))):((v11==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v23=v16;}v10=v6*v23;L1:;
+#line 260
+v24=v7==0.0f;
+#line 259
+
+if(v24){
+v25=0.0f;goto L2;}
+#line 263
+v26=v7/v8;v27=bits_f32(v26);v28=v27-1060439283;v29=(to_f32(v27-(v28&(u32)-8388608)))-1.0f;v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v29,(-0.1431215f)),v29,0.14917637f),v29,(-0.16569787f)),v29,0.19962049f),v29,(-0.2500179f)),v29,0.3333395f);v31=fma_f32((f32)(i32)((u32)((i32)v28>>23)),0.6931472f,fma_f32(v29*v29,fma_f32(v30,v29,(-0.4999999f)),v29));if(RARELY((i32)(v27+8388608)<16777216)){v32=v26<1.1754944e-38f;v33=bits_f32(v32?(v26*1.1529215e+18f):v26);v34=v33-1060439283;v35=(to_f32(v33-(v34&(u32)-8388608)))-1.0f;v36=(f32)(i32)((u32)((i32)v34>>23));v37=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v35,(-0.1431215f)),v35,0.14917637f),v35,(-0.16569787f)),v35,0.19962049f),v35,(-0.2500179f)),v35,0.3333395f);v38=(0.0f<v26)?((v26==to_f32(0x7f800000u))?v26:(fma_f32(v32?(v36-60.0f):v36,0.6931472f,fma_f32(v35*v35,fma_f32(v37,v35,(-0.4999999f)),v35)))):((v26==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v38=v31;}v25=v7*v38;L2:;
+#line 254
+v39=v3+(v10+v25);
+#line 252
+v40=v4+1;POLL(130,end)v3=v39;v4=v40;}
+#line 256
+CHECK(x<a->len[2],4,x,a->len[2],end)G(f32,2)[x]=v5*0.5f;END}
+ITEM(fast){BEGIN bool v8,v16,v23,v31;u32 v11,v12,v17,v18,v26,v27,v32,v33;u64 v1,v3,v39;f32 v2,v4,v5,v6,v7,v9,v10,v13,v14,v15,v19,v20,v21,v22,v24,v25,v28,v29,v30,v34,v35,v36,v37,v38;
+#line 252 "go_file_0"
+v1=x*a->scalar[0];v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,1)[v1+v3];
+v6=G(f32,0)[v3];v7=(v5+v6)*0.5f;
+#line 260
+v8=v5==0.0f;
+#line 259
+
+if(v8){
+v9=0.0f;goto L1;}
+#line 263
+v10=v5/v7;v11=bits_f32(v10);v12=v11-1060439283;v13=(to_f32(v11-(v12&(u32)-8388608)))-1.0f;v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v13,(-0.1431215f)),v13,0.14917637f),v13,(-0.16569787f)),v13,0.19962049f),v13,(-0.2500179f)),v13,0.3333395f);v15=fma_f32((f32)(i32)((u32)((i32)v12>>23)),0.6931472f,fma_f32(v13*v13,fma_f32(v14,v13,(-0.4999999f)),v13));if(RARELY((i32)(v11+8388608)<16777216)){v16=v10<1.1754944e-38f;v17=bits_f32(v16?(v10*1.1529215e+18f):v10);v18=v17-1060439283;v19=(to_f32(v17-(v18&(u32)-8388608)))-1.0f;v20=(f32)(i32)((u32)((i32)v18>>23));v21=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v19,(-0.1431215f)),v19,0.14917637f),v19,(-0.16569787f)),v19,0.19962049f),v19,(-0.2500179f)),v19,0.3333395f);v22=(0.0f<v10)?((v10==to_f32(0x7f800000u))?v10:(fma_f32(v16?(v20-60.0f):v20,0.6931472f,fma_f32(v19*v19,fma_f32(v21,v19,(-0.4999999f)),v19)))):((v10==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v22=v15;}v9=v5*v22;L1:;
+#line 260
+v23=v6==0.0f;
+#line 259
+
+if(v23){
+v24=0.0f;goto L2;}
+#line 263
+v25=v6/v7;v26=bits_f32(v25);v27=v26-1060439283;v28=(to_f32(v26-(v27&(u32)-8388608)))-1.0f;v29=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v28,(-0.1431215f)),v28,0.14917637f),v28,(-0.16569787f)),v28,0.19962049f),v28,(-0.2500179f)),v28,0.3333395f);v30=fma_f32((f32)(i32)((u32)((i32)v27>>23)),0.6931472f,fma_f32(v28*v28,fma_f32(v29,v28,(-0.4999999f)),v28));if(RARELY((i32)(v26+8388608)<16777216)){v31=v25<1.1754944e-38f;v32=bits_f32(v31?(v25*1.1529215e+18f):v25);v33=v32-1060439283;v34=(to_f32(v32-(v33&(u32)-8388608)))-1.0f;v35=(f32)(i32)((u32)((i32)v33>>23));v36=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v34,(-0.1431215f)),v34,0.14917637f),v34,(-0.16569787f)),v34,0.19962049f),v34,(-0.2500179f)),v34,0.3333395f);v37=(0.0f<v25)?((v25==to_f32(0x7f800000u))?v25:(fma_f32(v31?(v35-60.0f):v35,0.6931472f,fma_f32(v34*v34,fma_f32(v36,v34,(-0.4999999f)),v34)))):((v25==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v37=v30;}v24=v6*v37;L2:;
+#line 254
+v38=v2+(v9+v24);
+#line 252
+v39=v3+1;v2=v38;v3=v39;}
+#line 256
+G(f32,2)[x]=v4*0.5f;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 min:5,12 lt:13,1 sub:3,14 and:9,15 min:5,1 mul:5,2 add:17,18 lt:19,1 sub:3,20 and:16,21 end:0 len:2 min:24,6 min:23,25 const:-1 add:26,27 mul:5,28 add:17,29 lt:30,1 sub:3,31 and:22,32 cap:1 add:10,34 mul:10,2 add:35,36 lt:37,1 sub:3,38 and:33,39 mul:10,28 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,26,2 const:5 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:128 mul:55,56 add:47,57 results:2,46,58",
+			Cost:     1165,
+			Polls:    true,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -18159,7 +20543,7 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "jacobi",
 		Params:   []string{"n", "u", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:9: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:13: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -18176,13 +20560,13 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -18206,7 +20590,7 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"stencils.go:13", "stencils.go:13", "stencils.go:13", "stencils.go:13", "stencils.go:13", "stencils.go:13"},
+			Lines:     []string{"stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -18217,21 +20601,21 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v2;u64 v1,v3,v4,v6,v8,v10,v12,v13,v15;f32 v5,v7,v9,v11,v14,v16,v17;
-#line 9 "go_file_0"
+#line 13 "go_file_0"
 v1=a->scalar[0]-1;v2=(((((x==0)|(y==0))|(z==0))|(x==v1))|(y==v1))|(z==v1);
-#line 8
+#line 12
 
 if(v2){goto L1;}
-#line 12
+#line 16
 v3=x+(a->scalar[0]*(y+(z*a->scalar[0])));
 v4=v3-1;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f32,0)[v4];v6=v3+1;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=G(f32,0)[v6];v8=v3-a->scalar[0];CHECK(v8<a->len[0],2,v8,a->len[0],end)v9=G(f32,0)[v8];v10=a->scalar[0]+v3;CHECK(v10<a->len[0],3,v10,a->len[0],end)v11=G(f32,0)[v10];v12=a->scalar[0]*a->scalar[0];v13=v3-v12;CHECK(v13<a->len[0],4,v13,a->len[0],end)v14=G(f32,0)[v13];v15=v3+v12;CHECK(v15<a->len[0],5,v15,a->len[0],end)v16=G(f32,0)[v15];v17=(((((v5+v7)+v9)+v11)+v14)+v16)/6.0f;CHECK(v3<a->len[1],6,v3,a->len[1],end)G(f32,1)[v3]=v17;L1:;END}
 ITEM(fast){BEGIN bool v1;u64 v2,v7;f32 v3,v4,v5,v6,v8,v9,v10;
-#line 9 "go_file_0"
+#line 13 "go_file_0"
 v1=(z==0)|(z==(a->scalar[0]-1));
-#line 8
+#line 12
 
 if(v1){goto L1;}
-#line 12
+#line 16
 v2=(a->scalar[0]*((z*a->scalar[0])+y))+x;
 v3=G(f32,0)[v2-1];v4=G(f32,0)[v2+1];v5=G(f32,0)[v2-a->scalar[0]];v6=G(f32,0)[a->scalar[0]+v2];v7=a->scalar[0]*a->scalar[0];v8=G(f32,0)[v2-v7];v9=G(f32,0)[v2+v7];v10=(((((v3+v4)+v5)+v6)+v8)+v9)/6.0f;G(f32,1)[v2]=v10;L1:;END}
 `,
@@ -18338,7 +20722,7 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "life",
 		Params:   []string{"n", "cells", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:24: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:28: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -18355,12 +20739,12 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 24, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 24, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -18388,7 +20772,7 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 29, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 29, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:24", "stencils.go:29", "stencils.go:30"},
+			Lines:     []string{"stencils.go:28", "stencils.go:28", "stencils.go:28", "stencils.go:28", "stencils.go:28", "stencils.go:28", "stencils.go:28", "stencils.go:28", "stencils.go:33", "stencils.go:34"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -18399,22 +20783,22 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v28,v30;u8 v8,v10,v12,v15,v17,v20,v23,v25,v29;u64 v1,v2,v3,v4,v5,v6,v7,v9,v11,v13,v14,v16,v18,v19,v21,v22,v24,v26,v27;
-#line 24 "go_file_0"
+#line 28 "go_file_0"
 v1=a->scalar[0]+x;v2=rem_u64(v1-1,a->scalar[0]);v3=rem_u64(v1,a->scalar[0]);v4=rem_u64(v1+1,a->scalar[0]);v5=a->scalar[0]+y;CHECK(a->scalar[0]!=0,0,0,0,end)v6=a->scalar[0]*(rem_u64(v5-1,a->scalar[0]));v7=v2+v6;CHECK(v7<a->len[0],2,v7,a->len[0],end)v8=G(u8,0)[v7];v9=v3+v6;CHECK(v9<a->len[0],2,v9,a->len[0],end)v10=G(u8,0)[v9];v11=v4+v6;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=G(u8,0)[v11];v13=a->scalar[0]*(rem_u64(v5,a->scalar[0]));v14=v2+v13;CHECK(v14<a->len[0],2,v14,a->len[0],end)v15=G(u8,0)[v14];v16=v4+v13;CHECK(v16<a->len[0],2,v16,a->len[0],end)v17=G(u8,0)[v16];v18=a->scalar[0]*(rem_u64(v5+1,a->scalar[0]));v19=v2+v18;CHECK(v19<a->len[0],2,v19,a->len[0],end)v20=G(u8,0)[v19];v21=((((((u64)v8)+((u64)v10))+((u64)v12))+((u64)v15))+((u64)v17))+((u64)v20);v22=v3+v18;CHECK(v22<a->len[0],2,v22,a->len[0],end)v23=G(u8,0)[v22];v24=v4+v18;CHECK(v24<a->len[0],2,v24,a->len[0],end)v25=G(u8,0)[v24];v26=(v21+((u64)v23))+((u64)v25);
-#line 28
+#line 32
 v27=x+(a->scalar[0]*y);
 if(v26==3){v28=true;}else{if(v26==2){CHECK(v27<a->len[0],3,v27,a->len[0],end)v29=G(u8,0)[v27];v30=v29==1;}else{v30=false;}v28=v30;}if(v28){
 CHECK(v27<a->len[1],4,v27,a->len[1],end)G(u8,1)[v27]=1;}else{
-#line 32
+#line 36
 CHECK(v27<a->len[1],5,v27,a->len[1],end)G(u8,1)[v27]=0;}END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v10,v12,v13,v16;u64 v1,v2,v6,v9,v11,v14,v15;
-#line 24 "go_file_0"
+#line 28 "go_file_0"
 v1=a->scalar[0]+y;v2=(a->scalar[0]*(rem_u64(v1-1,a->scalar[0])))+x;v3=G(u8,0)[v2-1];v4=G(u8,0)[v2];v5=G(u8,0)[v2+1];v6=x+(a->scalar[0]*(rem_u64(v1,a->scalar[0])));v7=G(u8,0)[v6-1];v8=G(u8,0)[v6+1];v9=x+(a->scalar[0]*(rem_u64(v1+1,a->scalar[0])));v10=G(u8,0)[v9-1];v11=((((((u64)v3)+((u64)v4))+((u64)v5))+((u64)v7))+((u64)v8))+((u64)v10);v12=G(u8,0)[v9];v13=G(u8,0)[v9+1];v14=(v11+((u64)v12))+((u64)v13);
-#line 28
+#line 32
 v15=x+(a->scalar[0]*y);
 v16=G(u8,0)[v15];if((v14==3)|((v14==2)&(v16==1))){
 G(u8,1)[v15]=1;}else{
-#line 32
+#line 36
 G(u8,1)[v15]=0;}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
@@ -18531,7 +20915,7 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "wave",
 		Params:   []string{"n", "speed", "before", "now", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:41: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:45: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -18558,19 +20942,19 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -18594,7 +20978,7 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"stencils.go:44", "stencils.go:44", "stencils.go:42", "stencils.go:42", "stencils.go:42", "stencils.go:43", "stencils.go:43", "stencils.go:44"},
+			Lines:     []string{"stencils.go:48", "stencils.go:48", "stencils.go:46", "stencils.go:46", "stencils.go:46", "stencils.go:47", "stencils.go:47", "stencils.go:48"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -18605,13 +20989,13 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5,v7,v9,v12,v14,v15,v17;f32 v4,v6,v8,v10,v11,v13,v16,v18,v19,v20,v21,v22;
-#line 41 "go_file_0"
+#line 45 "go_file_0"
 v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
 v3=v1+1;CHECK(v3<a->len[2],0,v3,a->len[2],end)v4=G(f32,2)[v3];v5=v1+3;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];v7=(v1-a->scalar[0])-2;CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];v9=(a->scalar[0]+v1)+6;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(f32,2)[v9];
 CHECK(v1<a->len[2],4,v1,a->len[2],end)v11=G(f32,2)[v1];v12=v1+4;CHECK(v12<a->len[2],5,v12,a->len[2],end)v13=G(f32,2)[v12];v14=a->scalar[0]*2;v15=(v1-v14)-6;CHECK(v15<a->len[2],6,v15,a->len[2],end)v16=G(f32,2)[v15];v17=(v1+v14)+10;CHECK(v17<a->len[2],7,v17,a->len[2],end)v18=G(f32,2)[v17];
 CHECK(v2<a->len[2],8,v2,a->len[2],end)v19=G(f32,2)[v2];CHECK(v2<a->len[1],9,v2,a->len[1],end)v20=G(f32,1)[v2];CHECK(v2<a->len[0],10,v2,a->len[0],end)v21=G(f32,0)[v2];v22=fma_f32((-5.0f),v19,((((v4+v6)+v8)+v10)*1.3333334f)-((((v11+v13)+v16)+v18)*0.083333336f));CHECK(v2<a->len[3],12,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(v21,v22,fma_f32(2.0f,v19,-v20));END}
 ITEM(fast){BEGIN u64 v1,v2,v9;f32 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15;
-#line 41 "go_file_0"
+#line 45 "go_file_0"
 v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
 v3=G(f32,2)[v1+1];v4=G(f32,2)[v1+3];v5=G(f32,2)[(v1-a->scalar[0])-2];v6=G(f32,2)[(a->scalar[0]+v1)+6];
 v7=G(f32,2)[v1];v8=G(f32,2)[v1+4];v9=a->scalar[0]*2;v10=G(f32,2)[(v1-v9)-6];v11=G(f32,2)[(v1+v9)+10];
@@ -18740,7 +21124,7 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "grayScott",
 		Params:   []string{"n", "feed", "kill", "u", "v", "nextU", "nextV"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:52: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:56: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".feed float32"},
@@ -18769,29 +21153,29 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 52, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 56, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 56, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 56, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 56, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -18818,7 +21202,7 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"stencils.go:57", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:57", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:55", "stencils.go:58", "stencils.go:59"},
+			Lines:     []string{"stencils.go:61", "stencils.go:59", "stencils.go:59", "stencils.go:59", "stencils.go:59", "stencils.go:61", "stencils.go:59", "stencils.go:59", "stencils.go:59", "stencils.go:59", "stencils.go:62", "stencils.go:63"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -18829,31 +21213,31 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2,v6,v8,v10,v12;f32 v3,v4,v5,v7,v9,v11,v13,v14,v15,v16,v17,v18,v19,v20;
-#line 52 "go_file_0"
+#line 56 "go_file_0"
 CHECK(a->scalar[0]!=0,0,0,0,end)
 v1=a->scalar[0]*y;v2=x+v1;
-#line 57
+#line 61
 CHECK(v2<a->len[0],4,v2,a->len[0],end)v3=G(f32,0)[v2];CHECK(v2<a->len[1],5,v2,a->len[1],end)v4=G(f32,1)[v2];v5=v4*(v3*v4);
-#line 55
-v6=(rem_u64((x+a->scalar[0])-1,a->scalar[0]))+v1;CHECK(v6<a->len[0],7,v6,a->len[0],end)v7=G(f32,0)[v6];v8=(rem_u64(x+1,a->scalar[0]))+v1;CHECK(v8<a->len[0],8,v8,a->len[0],end)v9=G(f32,0)[v8];v10=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));CHECK(v10<a->len[0],9,v10,a->len[0],end)v11=G(f32,0)[v10];v12=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v12<a->len[0],10,v12,a->len[0],end)v13=G(f32,0)[v12];
-#line 58
-v14=(fma_f32(0.16f,fma_f32((-4.0f),v3,((v7+v9)+v11)+v13),v3))-v5;CHECK(v2<a->len[2],14,v2,a->len[2],end)G(f32,2)[v2]=fma_f32(to_f32(a->scalar[1]),1.0f-v3,v14);
-#line 55
-CHECK(v6<a->len[1],15,v6,a->len[1],end)v15=G(f32,1)[v6];CHECK(v8<a->len[1],16,v8,a->len[1],end)v16=G(f32,1)[v8];CHECK(v10<a->len[1],17,v10,a->len[1],end)v17=G(f32,1)[v10];CHECK(v12<a->len[1],18,v12,a->len[1],end)v18=G(f32,1)[v12];v19=G(f32,1)[v2];
 #line 59
+v6=(rem_u64((x+a->scalar[0])-1,a->scalar[0]))+v1;CHECK(v6<a->len[0],7,v6,a->len[0],end)v7=G(f32,0)[v6];v8=(rem_u64(x+1,a->scalar[0]))+v1;CHECK(v8<a->len[0],8,v8,a->len[0],end)v9=G(f32,0)[v8];v10=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));CHECK(v10<a->len[0],9,v10,a->len[0],end)v11=G(f32,0)[v10];v12=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v12<a->len[0],10,v12,a->len[0],end)v13=G(f32,0)[v12];
+#line 62
+v14=(fma_f32(0.16f,fma_f32((-4.0f),v3,((v7+v9)+v11)+v13),v3))-v5;CHECK(v2<a->len[2],14,v2,a->len[2],end)G(f32,2)[v2]=fma_f32(to_f32(a->scalar[1]),1.0f-v3,v14);
+#line 59
+CHECK(v6<a->len[1],15,v6,a->len[1],end)v15=G(f32,1)[v6];CHECK(v8<a->len[1],16,v8,a->len[1],end)v16=G(f32,1)[v8];CHECK(v10<a->len[1],17,v10,a->len[1],end)v17=G(f32,1)[v10];CHECK(v12<a->len[1],18,v12,a->len[1],end)v18=G(f32,1)[v12];v19=G(f32,1)[v2];
+#line 63
 v20=v5+(fma_f32(0.08f,fma_f32((-4.0f),v19,((v15+v16)+v17)+v18),v19));CHECK(v2<a->len[3],22,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(-(to_f32(a->scalar[1])+to_f32(a->scalar[2])),v19,v20);END}
 ITEM(fast){BEGIN u64 v1,v5,v7,v9,v11;f32 v2,v3,v4,v6,v8,v10,v12,v13,v14,v15,v16,v17,v18,v19;
-#line 53 "go_file_0"
+#line 57 "go_file_0"
 v1=(a->scalar[0]*y)+x;
-#line 57
+#line 61
 v2=G(f32,0)[v1];v3=G(f32,1)[v1];v4=v3*(v2*v3);
-#line 55
-v5=v1-1;v6=G(f32,0)[v5];v7=v1+1;v8=G(f32,0)[v7];v9=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));v10=G(f32,0)[v9];v11=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));v12=G(f32,0)[v11];
-#line 58
-v13=(fma_f32(0.16f,fma_f32((-4.0f),v2,((v6+v8)+v10)+v12),v2))-v4;G(f32,2)[v1]=fma_f32(to_f32(a->scalar[1]),1.0f-v2,v13);
-#line 55
-v14=G(f32,1)[v5];v15=G(f32,1)[v7];v16=G(f32,1)[v9];v17=G(f32,1)[v11];v18=G(f32,1)[v1];
 #line 59
+v5=v1-1;v6=G(f32,0)[v5];v7=v1+1;v8=G(f32,0)[v7];v9=x+(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])));v10=G(f32,0)[v9];v11=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));v12=G(f32,0)[v11];
+#line 62
+v13=(fma_f32(0.16f,fma_f32((-4.0f),v2,((v6+v8)+v10)+v12),v2))-v4;G(f32,2)[v1]=fma_f32(to_f32(a->scalar[1]),1.0f-v2,v13);
+#line 59
+v14=G(f32,1)[v5];v15=G(f32,1)[v7];v16=G(f32,1)[v9];v17=G(f32,1)[v11];v18=G(f32,1)[v1];
+#line 63
 v19=v4+(fma_f32(0.08f,fma_f32((-4.0f),v18,((v14+v15)+v16)+v17),v18));G(f32,3)[v1]=fma_f32(-(to_f32(a->scalar[1])+to_f32(a->scalar[2])),v18,v19);END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
@@ -18988,7 +21372,7 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 		Launcher:  "boltzmann",
 		Params:    []string{"n", "omega", "solid", "now", "next"},
 		Variables: true,
-		Obstacle:  "github.com/volley-hpc/volley/bench/fields/stencils.go:77: it.X is used for more than indexing its own row",
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/stencils.go:81: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".omega float32"},
@@ -19047,17 +21431,17 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 81, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 81, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 82, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 88, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 89, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 89, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -19115,7 +21499,7 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 93, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 94, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"stencils.go:88", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:81", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89", "stencils.go:89"},
+			Lines:     []string{"stencils.go:92", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:85", "stencils.go:93", "stencils.go:93", "stencils.go:93", "stencils.go:93", "stencils.go:93", "stencils.go:93", "stencils.go:93", "stencils.go:93", "stencils.go:93"},
 			ElemSizes: []int{1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -19127,286 +21511,286 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v56,v61,v68,v75,v82,v89,v96,v103,v110;u8 v55,v60,v67,v74,v81,v88,v95,v102,v109;u64 v1,v2,v3,v4,v5,v9,v10,v14,v15,v19,v20,v24,v25,v29,v30,v37,v38,v42,v43,v47,v48,v63,v66,v70,v73,v77,v80,v84,v87,v91,v94,v98,v101,v105,v108,v112,v115;f32 v6,v7,v8,v11,v12,v13,v16,v17,v18,v21,v22,v23,v26,v27,v28,v31,v32,v33,v34,v35,v36,v39,v40,v41,v44,v45,v46,v49,v50,v51,v52,v53,v54,v57,v58,v59,v62,v64,v65,v69,v71,v72,v76,v78,v79,v83,v85,v86,v90,v92,v93,v97,v99,v100,v104,v106,v107,v111,v113,v114;
-#line 76 "go_file_0"
+#line 80 "go_file_0"
 v1=a->scalar[0]+2;
 v2=(v1*(y+1))+x;v3=v2+1;v4=v1*v1;
-#line 81
+#line 85
 v5=((v2-(v1*a->scalar[3]))-a->scalar[2])+1;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(f32,1)[v5];
-#line 83
+#line 87
 v7=(f32)(i64)a->scalar[2];
 v8=(f32)(i64)a->scalar[3];
-#line 81
+#line 85
 v9=v2+v4;v10=((v9-(v1*a->scalar[7]))-a->scalar[6])+1;CHECK(v10<a->len[1],0,v10,a->len[1],end)v11=G(f32,1)[v10];
-#line 83
+#line 87
 v12=(f32)(i64)a->scalar[6];
 v13=(f32)(i64)a->scalar[7];
-#line 81
+#line 85
 v14=v2+(v4*2);v15=((v14-(v1*a->scalar[11]))-a->scalar[10])+1;CHECK(v15<a->len[1],0,v15,a->len[1],end)v16=G(f32,1)[v15];
-#line 83
+#line 87
 v17=(f32)(i64)a->scalar[10];
 v18=(f32)(i64)a->scalar[11];
-#line 81
+#line 85
 v19=v2+(v4*3);v20=((v19-(v1*a->scalar[15]))-a->scalar[14])+1;CHECK(v20<a->len[1],0,v20,a->len[1],end)v21=G(f32,1)[v20];
-#line 83
+#line 87
 v22=(f32)(i64)a->scalar[14];
 v23=(f32)(i64)a->scalar[15];
-#line 81
+#line 85
 v24=v2+(v4*4);v25=((v24-(v1*a->scalar[19]))-a->scalar[18])+1;CHECK(v25<a->len[1],0,v25,a->len[1],end)v26=G(f32,1)[v25];
-#line 83
+#line 87
 v27=(f32)(i64)a->scalar[18];
 v28=(f32)(i64)a->scalar[19];
-#line 81
+#line 85
 v29=v2+(v4*5);v30=((v29-(v1*a->scalar[23]))-a->scalar[22])+1;CHECK(v30<a->len[1],0,v30,a->len[1],end)v31=G(f32,1)[v30];
 v32=(((((v6+0.0f)+v11)+v16)+v21)+v26)+v31;
 v33=(f32)(i64)a->scalar[22];v34=fma_f32(v33,v31,fma_f32(v27,v26,fma_f32(v22,v21,fma_f32(v17,v16,fma_f32(v12,v11,fma_f32(v7,v6,0.0f))))));
 v35=(f32)(i64)a->scalar[23];v36=fma_f32(v35,v31,fma_f32(v28,v26,fma_f32(v23,v21,fma_f32(v18,v16,fma_f32(v13,v11,fma_f32(v8,v6,0.0f))))));
-#line 81
+#line 85
 v37=v2+(v4*6);v38=((v37-(v1*a->scalar[27]))-a->scalar[26])+1;CHECK(v38<a->len[1],0,v38,a->len[1],end)v39=G(f32,1)[v38];
-#line 83
+#line 87
 v40=(f32)(i64)a->scalar[26];
 v41=(f32)(i64)a->scalar[27];
-#line 81
+#line 85
 v42=v2+(v4*7);v43=((v42-(v1*a->scalar[31]))-a->scalar[30])+1;CHECK(v43<a->len[1],0,v43,a->len[1],end)v44=G(f32,1)[v43];
-#line 83
+#line 87
 v45=(f32)(i64)a->scalar[30];
 v46=(f32)(i64)a->scalar[31];
-#line 81
+#line 85
 v47=v2+(v4*8);v48=((v47-(v1*a->scalar[35]))-a->scalar[34])+1;CHECK(v48<a->len[1],0,v48,a->len[1],end)v49=G(f32,1)[v48];
 v50=((v32+v39)+v44)+v49;
 v51=(f32)(i64)a->scalar[34];
 v52=(f32)(i64)a->scalar[35];
-#line 86
+#line 90
 v53=(fma_f32(v51,v49,fma_f32(v45,v44,fma_f32(v40,v39,v34))))/v50;v54=(fma_f32(v52,v49,fma_f32(v46,v44,fma_f32(v41,v39,v36))))/v50;
-#line 88
+#line 92
 CHECK(v3<a->len[0],5,v3,a->len[0],end)v55=G(u8,0)[v3];v56=v55!=0;
-#line 87
+#line 91
 
 if(v56){
 CHECK(a->scalar[4]<9,6,a->scalar[4],9,end)v57=(a->scalar[4]==5)?v31:((a->scalar[4]==4)?v26:((a->scalar[4]==3)?v21:((a->scalar[4]==2)?v16:((a->scalar[4]==1)?v11:v6))));CHECK(v3<a->len[2],7,v3,a->len[2],end)G(f32,2)[v3]=(a->scalar[4]==8)?v49:((a->scalar[4]==7)?v44:((a->scalar[4]==6)?v39:v57));goto L1;}
-#line 92
+#line 96
 v58=(v7*v53)+(v8*v54);
-#line 94
+#line 98
 v59=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[5]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v58*4.5f,v58,fma_f32(3.0f,v58,1.0f)))))-v6,v6);CHECK(v3<a->len[2],10,v3,a->len[2],end)G(f32,2)[v3]=v59;L1:;
-#line 88
+#line 92
 v60=G(u8,0)[v3];v61=v60!=0;
-#line 87
+#line 91
 
 if(v61){
 CHECK(a->scalar[8]<9,6,a->scalar[8],9,end)v62=(a->scalar[8]==5)?v31:((a->scalar[8]==4)?v26:((a->scalar[8]==3)?v21:((a->scalar[8]==2)?v16:((a->scalar[8]==1)?v11:v6))));v63=v9+1;CHECK(v63<a->len[2],7,v63,a->len[2],end)G(f32,2)[v63]=(a->scalar[8]==8)?v49:((a->scalar[8]==7)?v44:((a->scalar[8]==6)?v39:v62));goto L2;}
-#line 92
+#line 96
 v64=(v12*v53)+(v13*v54);
-#line 94
+#line 98
 v65=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[9]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v64*4.5f,v64,fma_f32(3.0f,v64,1.0f)))))-v11,v11);v66=v9+1;CHECK(v66<a->len[2],10,v66,a->len[2],end)G(f32,2)[v66]=v65;L2:;
-#line 88
+#line 92
 v67=G(u8,0)[v3];v68=v67!=0;
-#line 87
+#line 91
 
 if(v68){
 CHECK(a->scalar[12]<9,6,a->scalar[12],9,end)v69=(a->scalar[12]==5)?v31:((a->scalar[12]==4)?v26:((a->scalar[12]==3)?v21:((a->scalar[12]==2)?v16:((a->scalar[12]==1)?v11:v6))));v70=v14+1;CHECK(v70<a->len[2],7,v70,a->len[2],end)G(f32,2)[v70]=(a->scalar[12]==8)?v49:((a->scalar[12]==7)?v44:((a->scalar[12]==6)?v39:v69));goto L3;}
-#line 92
+#line 96
 v71=(v17*v53)+(v18*v54);
-#line 94
+#line 98
 v72=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[13]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v71*4.5f,v71,fma_f32(3.0f,v71,1.0f)))))-v16,v16);v73=v14+1;CHECK(v73<a->len[2],10,v73,a->len[2],end)G(f32,2)[v73]=v72;L3:;
-#line 88
+#line 92
 v74=G(u8,0)[v3];v75=v74!=0;
-#line 87
+#line 91
 
 if(v75){
 CHECK(a->scalar[16]<9,6,a->scalar[16],9,end)v76=(a->scalar[16]==5)?v31:((a->scalar[16]==4)?v26:((a->scalar[16]==3)?v21:((a->scalar[16]==2)?v16:((a->scalar[16]==1)?v11:v6))));v77=v19+1;CHECK(v77<a->len[2],7,v77,a->len[2],end)G(f32,2)[v77]=(a->scalar[16]==8)?v49:((a->scalar[16]==7)?v44:((a->scalar[16]==6)?v39:v76));goto L4;}
-#line 92
+#line 96
 v78=(v22*v53)+(v23*v54);
-#line 94
+#line 98
 v79=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[17]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v78*4.5f,v78,fma_f32(3.0f,v78,1.0f)))))-v21,v21);v80=v19+1;CHECK(v80<a->len[2],10,v80,a->len[2],end)G(f32,2)[v80]=v79;L4:;
-#line 88
+#line 92
 v81=G(u8,0)[v3];v82=v81!=0;
-#line 87
+#line 91
 
 if(v82){
 CHECK(a->scalar[20]<9,6,a->scalar[20],9,end)v83=(a->scalar[20]==5)?v31:((a->scalar[20]==4)?v26:((a->scalar[20]==3)?v21:((a->scalar[20]==2)?v16:((a->scalar[20]==1)?v11:v6))));v84=v24+1;CHECK(v84<a->len[2],7,v84,a->len[2],end)G(f32,2)[v84]=(a->scalar[20]==8)?v49:((a->scalar[20]==7)?v44:((a->scalar[20]==6)?v39:v83));goto L5;}
-#line 92
+#line 96
 v85=(v27*v53)+(v28*v54);
-#line 94
+#line 98
 v86=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[21]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v85*4.5f,v85,fma_f32(3.0f,v85,1.0f)))))-v26,v26);v87=v24+1;CHECK(v87<a->len[2],10,v87,a->len[2],end)G(f32,2)[v87]=v86;L5:;
-#line 88
+#line 92
 v88=G(u8,0)[v3];v89=v88!=0;
-#line 87
+#line 91
 
 if(v89){
 CHECK(a->scalar[24]<9,6,a->scalar[24],9,end)v90=(a->scalar[24]==5)?v31:((a->scalar[24]==4)?v26:((a->scalar[24]==3)?v21:((a->scalar[24]==2)?v16:((a->scalar[24]==1)?v11:v6))));v91=v29+1;CHECK(v91<a->len[2],7,v91,a->len[2],end)G(f32,2)[v91]=(a->scalar[24]==8)?v49:((a->scalar[24]==7)?v44:((a->scalar[24]==6)?v39:v90));goto L6;}
-#line 92
+#line 96
 v92=(v33*v53)+(v35*v54);
-#line 94
+#line 98
 v93=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[25]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v92*4.5f,v92,fma_f32(3.0f,v92,1.0f)))))-v31,v31);v94=v29+1;CHECK(v94<a->len[2],10,v94,a->len[2],end)G(f32,2)[v94]=v93;L6:;
-#line 88
+#line 92
 v95=G(u8,0)[v3];v96=v95!=0;
-#line 87
+#line 91
 
 if(v96){
 CHECK(a->scalar[28]<9,6,a->scalar[28],9,end)v97=(a->scalar[28]==5)?v31:((a->scalar[28]==4)?v26:((a->scalar[28]==3)?v21:((a->scalar[28]==2)?v16:((a->scalar[28]==1)?v11:v6))));v98=v37+1;CHECK(v98<a->len[2],7,v98,a->len[2],end)G(f32,2)[v98]=(a->scalar[28]==8)?v49:((a->scalar[28]==7)?v44:((a->scalar[28]==6)?v39:v97));goto L7;}
-#line 92
+#line 96
 v99=(v40*v53)+(v41*v54);
-#line 94
+#line 98
 v100=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[29]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v99*4.5f,v99,fma_f32(3.0f,v99,1.0f)))))-v39,v39);v101=v37+1;CHECK(v101<a->len[2],10,v101,a->len[2],end)G(f32,2)[v101]=v100;L7:;
-#line 88
+#line 92
 v102=G(u8,0)[v3];v103=v102!=0;
-#line 87
+#line 91
 
 if(v103){
 CHECK(a->scalar[32]<9,6,a->scalar[32],9,end)v104=(a->scalar[32]==5)?v31:((a->scalar[32]==4)?v26:((a->scalar[32]==3)?v21:((a->scalar[32]==2)?v16:((a->scalar[32]==1)?v11:v6))));v105=v42+1;CHECK(v105<a->len[2],7,v105,a->len[2],end)G(f32,2)[v105]=(a->scalar[32]==8)?v49:((a->scalar[32]==7)?v44:((a->scalar[32]==6)?v39:v104));goto L8;}
-#line 92
+#line 96
 v106=(v45*v53)+(v46*v54);
-#line 94
+#line 98
 v107=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[33]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v106*4.5f,v106,fma_f32(3.0f,v106,1.0f)))))-v44,v44);v108=v42+1;CHECK(v108<a->len[2],10,v108,a->len[2],end)G(f32,2)[v108]=v107;L8:;
-#line 88
+#line 92
 v109=G(u8,0)[v3];v110=v109!=0;
-#line 87
+#line 91
 
 if(v110){
 CHECK(a->scalar[36]<9,6,a->scalar[36],9,end)v111=(a->scalar[36]==5)?v31:((a->scalar[36]==4)?v26:((a->scalar[36]==3)?v21:((a->scalar[36]==2)?v16:((a->scalar[36]==1)?v11:v6))));v112=v47+1;CHECK(v112<a->len[2],7,v112,a->len[2],end)G(f32,2)[v112]=(a->scalar[36]==8)?v49:((a->scalar[36]==7)?v44:((a->scalar[36]==6)?v39:v111));goto L9;}
-#line 92
+#line 96
 v113=(v51*v53)+(v52*v54);
-#line 94
+#line 98
 v114=fma_f32(to_f32(a->scalar[1]),((v50*to_f32(a->scalar[37]))*(fma_f32((-1.5f),(v53*v53)+(v54*v54),fma_f32(v113*4.5f,v113,fma_f32(3.0f,v113,1.0f)))))-v49,v49);v115=v47+1;CHECK(v115<a->len[2],10,v115,a->len[2],end)G(f32,2)[v115]=v114;L9:;END}
 ITEM(fast){BEGIN bool v47,v52,v57,v62,v67,v72,v77,v82,v87;u8 v46,v51,v56,v61,v66,v71,v76,v81,v86;u64 v1,v2,v3,v4,v8,v12,v16,v20,v24,v31,v35,v39;f32 v5,v6,v7,v9,v10,v11,v13,v14,v15,v17,v18,v19,v21,v22,v23,v25,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v40,v41,v42,v43,v44,v45,v48,v49,v50,v53,v54,v55,v58,v59,v60,v63,v64,v65,v68,v69,v70,v73,v74,v75,v78,v79,v80,v83,v84,v85,v88,v89,v90;
-#line 76 "go_file_0"
+#line 80 "go_file_0"
 v1=a->scalar[0]+2;
 v2=(v1*(y+1))+x;v3=v2+1;v4=v1*v1;
-#line 81
+#line 85
 v5=G(f32,1)[((v2-(v1*a->scalar[3]))-a->scalar[2])+1];
-#line 83
+#line 87
 v6=(f32)(i64)a->scalar[2];
 v7=(f32)(i64)a->scalar[3];
-#line 81
+#line 85
 v8=v2+v4;v9=G(f32,1)[((v8-(v1*a->scalar[7]))-a->scalar[6])+1];
-#line 83
+#line 87
 v10=(f32)(i64)a->scalar[6];
 v11=(f32)(i64)a->scalar[7];
-#line 81
+#line 85
 v12=v2+(v4*2);v13=G(f32,1)[((v12-(v1*a->scalar[11]))-a->scalar[10])+1];
-#line 83
+#line 87
 v14=(f32)(i64)a->scalar[10];
 v15=(f32)(i64)a->scalar[11];
-#line 81
+#line 85
 v16=v2+(v4*3);v17=G(f32,1)[((v16-(v1*a->scalar[15]))-a->scalar[14])+1];
-#line 83
+#line 87
 v18=(f32)(i64)a->scalar[14];
 v19=(f32)(i64)a->scalar[15];
-#line 81
+#line 85
 v20=v2+(v4*4);v21=G(f32,1)[((v20-(v1*a->scalar[19]))-a->scalar[18])+1];
-#line 83
+#line 87
 v22=(f32)(i64)a->scalar[18];
 v23=(f32)(i64)a->scalar[19];
-#line 81
+#line 85
 v24=v2+(v4*5);v25=G(f32,1)[((v24-(v1*a->scalar[23]))-a->scalar[22])+1];
 v26=(((((v5+0.0f)+v9)+v13)+v17)+v21)+v25;
 v27=(f32)(i64)a->scalar[22];v28=fma_f32(v27,v25,fma_f32(v22,v21,fma_f32(v18,v17,fma_f32(v14,v13,fma_f32(v10,v9,fma_f32(v6,v5,0.0f))))));
 v29=(f32)(i64)a->scalar[23];v30=fma_f32(v29,v25,fma_f32(v23,v21,fma_f32(v19,v17,fma_f32(v15,v13,fma_f32(v11,v9,fma_f32(v7,v5,0.0f))))));
-#line 81
+#line 85
 v31=v2+(v4*6);v32=G(f32,1)[((v31-(v1*a->scalar[27]))-a->scalar[26])+1];
-#line 83
+#line 87
 v33=(f32)(i64)a->scalar[26];
 v34=(f32)(i64)a->scalar[27];
-#line 81
+#line 85
 v35=v2+(v4*7);v36=G(f32,1)[((v35-(v1*a->scalar[31]))-a->scalar[30])+1];
-#line 83
+#line 87
 v37=(f32)(i64)a->scalar[30];
 v38=(f32)(i64)a->scalar[31];
-#line 81
+#line 85
 v39=v2+(v4*8);v40=G(f32,1)[((v39-(v1*a->scalar[35]))-a->scalar[34])+1];
 v41=((v26+v32)+v36)+v40;
 v42=(f32)(i64)a->scalar[34];
 v43=(f32)(i64)a->scalar[35];
-#line 86
+#line 90
 v44=(fma_f32(v42,v40,fma_f32(v37,v36,fma_f32(v33,v32,v28))))/v41;v45=(fma_f32(v43,v40,fma_f32(v38,v36,fma_f32(v34,v32,v30))))/v41;
-#line 88
+#line 92
 v46=G(u8,0)[v3];v47=v46!=0;
-#line 87
+#line 91
 
 if(v47){
 v48=(a->scalar[4]==5)?v25:((a->scalar[4]==4)?v21:((a->scalar[4]==3)?v17:((a->scalar[4]==2)?v13:((a->scalar[4]==1)?v9:v5))));G(f32,2)[v3]=(a->scalar[4]==8)?v40:((a->scalar[4]==7)?v36:((a->scalar[4]==6)?v32:v48));goto L1;}
-#line 92
+#line 96
 v49=(v6*v44)+(v7*v45);
-#line 94
+#line 98
 v50=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[5]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v49*4.5f,v49,fma_f32(3.0f,v49,1.0f)))))-v5,v5);G(f32,2)[v3]=v50;L1:;
-#line 88
+#line 92
 v51=G(u8,0)[v3];v52=v51!=0;
-#line 87
+#line 91
 
 if(v52){
 v53=(a->scalar[8]==5)?v25:((a->scalar[8]==4)?v21:((a->scalar[8]==3)?v17:((a->scalar[8]==2)?v13:((a->scalar[8]==1)?v9:v5))));G(f32,2)[v8+1]=(a->scalar[8]==8)?v40:((a->scalar[8]==7)?v36:((a->scalar[8]==6)?v32:v53));goto L2;}
-#line 92
+#line 96
 v54=(v10*v44)+(v11*v45);
-#line 94
+#line 98
 v55=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[9]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v54*4.5f,v54,fma_f32(3.0f,v54,1.0f)))))-v9,v9);G(f32,2)[v8+1]=v55;L2:;
-#line 88
+#line 92
 v56=G(u8,0)[v3];v57=v56!=0;
-#line 87
+#line 91
 
 if(v57){
 v58=(a->scalar[12]==5)?v25:((a->scalar[12]==4)?v21:((a->scalar[12]==3)?v17:((a->scalar[12]==2)?v13:((a->scalar[12]==1)?v9:v5))));G(f32,2)[v12+1]=(a->scalar[12]==8)?v40:((a->scalar[12]==7)?v36:((a->scalar[12]==6)?v32:v58));goto L3;}
-#line 92
+#line 96
 v59=(v14*v44)+(v15*v45);
-#line 94
+#line 98
 v60=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[13]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v59*4.5f,v59,fma_f32(3.0f,v59,1.0f)))))-v13,v13);G(f32,2)[v12+1]=v60;L3:;
-#line 88
+#line 92
 v61=G(u8,0)[v3];v62=v61!=0;
-#line 87
+#line 91
 
 if(v62){
 v63=(a->scalar[16]==5)?v25:((a->scalar[16]==4)?v21:((a->scalar[16]==3)?v17:((a->scalar[16]==2)?v13:((a->scalar[16]==1)?v9:v5))));G(f32,2)[v16+1]=(a->scalar[16]==8)?v40:((a->scalar[16]==7)?v36:((a->scalar[16]==6)?v32:v63));goto L4;}
-#line 92
+#line 96
 v64=(v18*v44)+(v19*v45);
-#line 94
+#line 98
 v65=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[17]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v64*4.5f,v64,fma_f32(3.0f,v64,1.0f)))))-v17,v17);G(f32,2)[v16+1]=v65;L4:;
-#line 88
+#line 92
 v66=G(u8,0)[v3];v67=v66!=0;
-#line 87
+#line 91
 
 if(v67){
 v68=(a->scalar[20]==5)?v25:((a->scalar[20]==4)?v21:((a->scalar[20]==3)?v17:((a->scalar[20]==2)?v13:((a->scalar[20]==1)?v9:v5))));G(f32,2)[v20+1]=(a->scalar[20]==8)?v40:((a->scalar[20]==7)?v36:((a->scalar[20]==6)?v32:v68));goto L5;}
-#line 92
+#line 96
 v69=(v22*v44)+(v23*v45);
-#line 94
+#line 98
 v70=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[21]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v69*4.5f,v69,fma_f32(3.0f,v69,1.0f)))))-v21,v21);G(f32,2)[v20+1]=v70;L5:;
-#line 88
+#line 92
 v71=G(u8,0)[v3];v72=v71!=0;
-#line 87
+#line 91
 
 if(v72){
 v73=(a->scalar[24]==5)?v25:((a->scalar[24]==4)?v21:((a->scalar[24]==3)?v17:((a->scalar[24]==2)?v13:((a->scalar[24]==1)?v9:v5))));G(f32,2)[v24+1]=(a->scalar[24]==8)?v40:((a->scalar[24]==7)?v36:((a->scalar[24]==6)?v32:v73));goto L6;}
-#line 92
+#line 96
 v74=(v27*v44)+(v29*v45);
-#line 94
+#line 98
 v75=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[25]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v74*4.5f,v74,fma_f32(3.0f,v74,1.0f)))))-v25,v25);G(f32,2)[v24+1]=v75;L6:;
-#line 88
+#line 92
 v76=G(u8,0)[v3];v77=v76!=0;
-#line 87
+#line 91
 
 if(v77){
 v78=(a->scalar[28]==5)?v25:((a->scalar[28]==4)?v21:((a->scalar[28]==3)?v17:((a->scalar[28]==2)?v13:((a->scalar[28]==1)?v9:v5))));G(f32,2)[v31+1]=(a->scalar[28]==8)?v40:((a->scalar[28]==7)?v36:((a->scalar[28]==6)?v32:v78));goto L7;}
-#line 92
+#line 96
 v79=(v33*v44)+(v34*v45);
-#line 94
+#line 98
 v80=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[29]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v79*4.5f,v79,fma_f32(3.0f,v79,1.0f)))))-v32,v32);G(f32,2)[v31+1]=v80;L7:;
-#line 88
+#line 92
 v81=G(u8,0)[v3];v82=v81!=0;
-#line 87
+#line 91
 
 if(v82){
 v83=(a->scalar[32]==5)?v25:((a->scalar[32]==4)?v21:((a->scalar[32]==3)?v17:((a->scalar[32]==2)?v13:((a->scalar[32]==1)?v9:v5))));G(f32,2)[v35+1]=(a->scalar[32]==8)?v40:((a->scalar[32]==7)?v36:((a->scalar[32]==6)?v32:v83));goto L8;}
-#line 92
+#line 96
 v84=(v37*v44)+(v38*v45);
-#line 94
+#line 98
 v85=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[33]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v84*4.5f,v84,fma_f32(3.0f,v84,1.0f)))))-v36,v36);G(f32,2)[v35+1]=v85;L8:;
-#line 88
+#line 92
 v86=G(u8,0)[v3];v87=v86!=0;
-#line 87
+#line 91
 
 if(v87){
 v88=(a->scalar[36]==5)?v25:((a->scalar[36]==4)?v21:((a->scalar[36]==3)?v17:((a->scalar[36]==2)?v13:((a->scalar[36]==1)?v9:v5))));G(f32,2)[v39+1]=(a->scalar[36]==8)?v40:((a->scalar[36]==7)?v36:((a->scalar[36]==6)?v32:v88));goto L9;}
-#line 92
+#line 96
 v89=(v42*v44)+(v43*v45);
-#line 94
+#line 98
 v90=fma_f32(to_f32(a->scalar[1]),((v41*to_f32(a->scalar[37]))*(fma_f32((-1.5f),(v44*v44)+(v45*v45),fma_f32(v89*4.5f,v89,fma_f32(3.0f,v89,1.0f)))))-v40,v40);G(f32,2)[v39+1]=v90;L9:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
@@ -19520,7 +21904,7 @@ var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "redBlack",
 		Params:   []string{"n", "colour", "omega", "source", "u"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:106: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:110: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".colour int"},
@@ -19539,13 +21923,13 @@ var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 106, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -19565,7 +21949,7 @@ var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"stencils.go:106", "stencils.go:106", "stencils.go:106", "stencils.go:106", "stencils.go:106"},
+			Lines:     []string{"stencils.go:110", "stencils.go:110", "stencils.go:110", "stencils.go:110", "stencils.go:110"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -19576,11 +21960,11 @@ var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8;f64 v3,v5,v7,v9,v10,v11,v12;
-#line 105 "go_file_0"
+#line 109 "go_file_0"
 v1=((x*2)+(OPAQUE(u64,(u64)((i64)(y+a->scalar[1])%2))))+((a->scalar[0]+2)*(y+1));v2=v1+1;
 CHECK(v2<a->len[1],0,v2,a->len[1],end)CHECK(v1<a->len[1],1,v1,a->len[1],end)v3=G(f64,1)[v1];v4=v1+2;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(f64,1)[v4];v6=(v1-a->scalar[0])-1;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=G(f64,1)[v6];v8=(a->scalar[0]+v1)+3;CHECK(v8<a->len[1],4,v8,a->len[1],end)v9=G(f64,1)[v8];CHECK(v2<a->len[0],5,v2,a->len[0],end)v10=G(f64,0)[v2];v11=G(f64,1)[v2];v12=(((((v3+v5)+v7)+v9)-v10)*0.25)-v11;G(f64,1)[v2]=fma_f64(to_f64(a->scalar[2]),v12,v11);END}
 ITEM(fast){BEGIN u64 v1,v2;f64 v3,v4,v5,v6,v7,v8,v9;
-#line 105 "go_file_0"
+#line 109 "go_file_0"
 v1=((x*2)+(OPAQUE(u64,(u64)((i64)(y+a->scalar[1])%2))))+((a->scalar[0]+2)*(y+1));v2=v1+1;
 v3=G(f64,1)[v1];v4=G(f64,1)[v1+2];v5=G(f64,1)[(v1-a->scalar[0])-1];v6=G(f64,1)[(a->scalar[0]+v1)+3];v7=G(f64,0)[v2];v8=G(f64,1)[v2];v9=(((((v3+v4)+v5)+v6)-v7)*0.25)-v8;G(f64,1)[v2]=fma_f64(to_f64(a->scalar[2]),v9,v8);END}
 `,
@@ -19719,7 +22103,7 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 		Dir:      launch.Here(),
 		Launcher: "shallowWater",
 		Params:   []string{"n", "ratio", "h", "hu", "hv", "nextH", "nextHU", "nextHV"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:116: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:120: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".ratio float32"},
@@ -19757,57 +22141,57 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 126, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -19833,7 +22217,7 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 				{Buffer: 4, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 5, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"stencils.go:118", "stencils.go:118", "stencils.go:118", "stencils.go:121", "stencils.go:118", "stencils.go:118", "stencils.go:121", "stencils.go:121", "stencils.go:118", "stencils.go:121", "stencils.go:122", "stencils.go:123"},
+			Lines:     []string{"stencils.go:122", "stencils.go:122", "stencils.go:122", "stencils.go:125", "stencils.go:122", "stencils.go:122", "stencils.go:125", "stencils.go:125", "stencils.go:122", "stencils.go:125", "stencils.go:126", "stencils.go:127"},
 			ElemSizes: []int{4, 4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -19845,46 +22229,46 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5;f32 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36;
-#line 116 "go_file_0"
+#line 120 "go_file_0"
 v1=((y+1)*(a->scalar[0]+2))+x;v2=v1+1;
 v3=v1+2;v4=(v1-a->scalar[0])-1;v5=(a->scalar[0]+v1)+3;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v6=G(f32,0)[v1];CHECK(v3<a->len[0],1,v3,a->len[0],end)v7=G(f32,0)[v3];CHECK(v4<a->len[0],2,v4,a->len[0],end)v8=G(f32,0)[v4];CHECK(v5<a->len[0],3,v5,a->len[0],end)v9=G(f32,0)[v5];
-#line 121
+#line 125
 CHECK(v3<a->len[1],4,v3,a->len[1],end)v10=G(f32,1)[v3];CHECK(v1<a->len[1],5,v1,a->len[1],end)v11=G(f32,1)[v1];CHECK(v5<a->len[2],6,v5,a->len[2],end)v12=G(f32,2)[v5];CHECK(v4<a->len[2],7,v4,a->len[2],end)v13=G(f32,2)[v4];v14=-(to_f32(a->scalar[1])*0.5f);CHECK(v2<a->len[3],8,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(v14,((v10-v11)+v12)-v13,(((v6+v7)+v8)+v9)*0.25f);
-#line 118
+#line 122
 v15=G(f32,1)[v1];v16=G(f32,1)[v3];CHECK(v4<a->len[1],11,v4,a->len[1],end)v17=G(f32,1)[v4];CHECK(v5<a->len[1],12,v5,a->len[1],end)v18=G(f32,1)[v5];
 v19=G(f32,0)[v3];v20=G(f32,0)[v1];
 v21=G(f32,2)[v5];v22=G(f32,0)[v5];v23=G(f32,2)[v4];v24=G(f32,0)[v4];
-#line 122
+#line 126
 v25=(((v18*v21)/v22)+((fma_f32(v19*4.905f,v19,(v16*v16)/v19))-(fma_f32(v20*4.905f,v20,(v15*v15)/v20))))-((v17*v23)/v24);CHECK(v2<a->len[4],29,v2,a->len[4],end)G(f32,4)[v2]=fma_f32(v14,v25,(((v15+v16)+v17)+v18)*0.25f);
-#line 118
+#line 122
 CHECK(v1<a->len[2],30,v1,a->len[2],end)v26=G(f32,2)[v1];CHECK(v3<a->len[2],31,v3,a->len[2],end)v27=G(f32,2)[v3];v28=G(f32,2)[v4];v29=G(f32,2)[v5];
-#line 120
+#line 124
 v30=G(f32,1)[v3];v31=G(f32,0)[v3];v32=G(f32,1)[v1];v33=G(f32,0)[v1];
-#line 119
-v34=G(f32,0)[v5];v35=G(f32,0)[v4];
 #line 123
+v34=G(f32,0)[v5];v35=G(f32,0)[v4];
+#line 127
 v36=fma_f32(v14,((fma_f32(v34*4.905f,v34,(v29*v29)/v34))+(((v27*v30)/v31)-((v26*v32)/v33)))-(fma_f32(v35*4.905f,v35,(v28*v28)/v35)),(((v26+v27)+v28)+v29)*0.25f);CHECK(v2<a->len[5],50,v2,a->len[5],end)G(f32,5)[v2]=v36;END}
 ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5;f32 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36;
-#line 116 "go_file_0"
+#line 120 "go_file_0"
 v1=((y+1)*(a->scalar[0]+2))+x;v2=v1+1;
 v3=v1+2;v4=(v1-a->scalar[0])-1;v5=(a->scalar[0]+v1)+3;
 v6=G(f32,0)[v1];v7=G(f32,0)[v3];v8=G(f32,0)[v4];v9=G(f32,0)[v5];
-#line 121
+#line 125
 v10=G(f32,1)[v3];v11=G(f32,1)[v1];v12=G(f32,2)[v5];v13=G(f32,2)[v4];v14=-(to_f32(a->scalar[1])*0.5f);G(f32,3)[v2]=fma_f32(v14,((v10-v11)+v12)-v13,(((v6+v7)+v8)+v9)*0.25f);
-#line 118
+#line 122
 v15=G(f32,1)[v1];v16=G(f32,1)[v3];v17=G(f32,1)[v4];v18=G(f32,1)[v5];
 v19=G(f32,0)[v3];v20=G(f32,0)[v1];
 v21=G(f32,2)[v5];v22=G(f32,0)[v5];v23=G(f32,2)[v4];v24=G(f32,0)[v4];
-#line 122
+#line 126
 v25=(((v18*v21)/v22)+((fma_f32(v19*4.905f,v19,(v16*v16)/v19))-(fma_f32(v20*4.905f,v20,(v15*v15)/v20))))-((v17*v23)/v24);G(f32,4)[v2]=fma_f32(v14,v25,(((v15+v16)+v17)+v18)*0.25f);
-#line 118
+#line 122
 v26=G(f32,2)[v1];v27=G(f32,2)[v3];v28=G(f32,2)[v4];v29=G(f32,2)[v5];
-#line 120
+#line 124
 v30=G(f32,1)[v3];v31=G(f32,0)[v3];v32=G(f32,1)[v1];v33=G(f32,0)[v1];
-#line 119
-v34=G(f32,0)[v5];v35=G(f32,0)[v4];
 #line 123
+v34=G(f32,0)[v5];v35=G(f32,0)[v4];
+#line 127
 v36=fma_f32(v14,((fma_f32(v34*4.905f,v34,(v29*v29)/v34))+(((v27*v30)/v31)-((v26*v32)/v33)))-(fma_f32(v35*4.905f,v35,(v28*v28)/v35)),(((v26+v27)+v28)+v29)*0.25f);G(f32,5)[v2]=v36;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
@@ -19990,7 +22374,7 @@ var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "weno",
 		Params:   []string{"courant", "u", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:131: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:135: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".courant float64"},
 		},
@@ -20007,18 +22391,18 @@ var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 136, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 136, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -20029,7 +22413,7 @@ var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"stencils.go:138", "stencils.go:132"},
+			Lines:     []string{"stencils.go:142", "stencils.go:136"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -20042,36 +22426,36 @@ var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v7,v9;f64 v3,v5,v6,v8,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40;
-#line 131 "go_file_0"
+#line 135 "go_file_0"
 v1=x+3;
-#line 138
+#line 142
 v2=x+1;CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(f64,0)[v2];v4=x+2;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(f64,0)[v4];CHECK(v1<a->len[0],2,v1,a->len[0],end)v6=G(f64,0)[v1];v7=x+4;CHECK(v7<a->len[0],3,v7,a->len[0],end)v8=G(f64,0)[v7];v9=x+5;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=G(f64,0)[v9];
 v11=v6+(fma_f64((-2.0),v5,v3));v12=fma_f64(3.0,v6,fma_f64((-4.0),v5,v3));v13=fma_f64(1.0833333333333333,v11*v11,1e-06);v14=v13+((v12*v12)*0.25);v15=0.1/(v14*v14);
 v16=v8+(fma_f64((-2.0),v6,v5));v17=v5-v8;v18=fma_f64(1.0833333333333333,v16*v16,1e-06);v19=v18+((v17*v17)*0.25);v20=0.6/(v19*v19);
 v21=v10+(fma_f64((-2.0),v8,v6));v22=v10+((v6*3.0)-(v8*4.0));v23=(fma_f64(1.0833333333333333,v21*v21,1e-06))+((v22*v22)*0.25);v24=0.3/(v23*v23);
 v25=v6*5.0;v26=v6*2.0;v27=fma_f64(v24,(v26+(v8*5.0))-v10,(v15*(fma_f64(11.0,v6,(v3*2.0)-(v5*7.0))))+(v20*((v25+(v8*2.0))-v5)));
-#line 138
+#line 142
 CHECK(x<a->len[0],5,x,a->len[0],end)v28=G(f64,0)[x];
 v29=v5+(fma_f64((-2.0),v3,v28));v30=fma_f64(3.0,v5,fma_f64((-4.0),v3,v28));v31=(fma_f64(1.0833333333333333,v29*v29,1e-06))+((v30*v30)*0.25);v32=0.1/(v31*v31);
 v33=v3-v6;v34=v13+((v33*v33)*0.25);v35=0.6/(v34*v34);
 v36=v8+((v5*3.0)-(v6*4.0));v37=v18+((v36*v36)*0.25);v38=0.3/(v37*v37);
 v39=fma_f64(v38,(v25+(v5*2.0))-v8,(v32*(fma_f64(11.0,v5,(v28*2.0)-(v3*7.0))))+(v35*((v26+(v5*5.0))-v3)));
-#line 132
+#line 136
 v40=fma_f64(-to_f64(a->scalar[0]),(v27/((v24+(v15+v20))*6.0))-(v39/((v38+(v32+v35))*6.0)),v6);CHECK(x<a->len[1],11,x,a->len[1],end)G(f64,1)[x]=v40;END}
 ITEM(fast){BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35;
-#line 138 "go_file_0"
+#line 142 "go_file_0"
 v1=G(f64,0)[x+1];v2=G(f64,0)[x+2];v3=G(f64,0)[x+3];v4=G(f64,0)[x+4];v5=G(f64,0)[x+5];
 v6=v3+(fma_f64((-2.0),v2,v1));v7=fma_f64(3.0,v3,fma_f64((-4.0),v2,v1));v8=fma_f64(1.0833333333333333,v6*v6,1e-06);v9=v8+((v7*v7)*0.25);v10=0.1/(v9*v9);
 v11=v4+(fma_f64((-2.0),v3,v2));v12=v2-v4;v13=fma_f64(1.0833333333333333,v11*v11,1e-06);v14=v13+((v12*v12)*0.25);v15=0.6/(v14*v14);
 v16=v5+(fma_f64((-2.0),v4,v3));v17=v5+((v3*3.0)-(v4*4.0));v18=(fma_f64(1.0833333333333333,v16*v16,1e-06))+((v17*v17)*0.25);v19=0.3/(v18*v18);
 v20=v3*5.0;v21=v3*2.0;v22=fma_f64(v19,(v21+(v4*5.0))-v5,(v10*(fma_f64(11.0,v3,(v1*2.0)-(v2*7.0))))+(v15*((v20+(v4*2.0))-v2)));
-#line 138
+#line 142
 v23=G(f64,0)[x];
 v24=v2+(fma_f64((-2.0),v1,v23));v25=fma_f64(3.0,v2,fma_f64((-4.0),v1,v23));v26=(fma_f64(1.0833333333333333,v24*v24,1e-06))+((v25*v25)*0.25);v27=0.1/(v26*v26);
 v28=v1-v3;v29=v8+((v28*v28)*0.25);v30=0.6/(v29*v29);
 v31=v4+((v2*3.0)-(v3*4.0));v32=v13+((v31*v31)*0.25);v33=0.3/(v32*v32);
 v34=fma_f64(v33,(v20+(v2*2.0))-v4,(v27*(fma_f64(11.0,v2,(v23*2.0)-(v1*7.0))))+(v30*((v21+(v2*5.0))-v1)));
-#line 132
+#line 136
 v35=fma_f64(-to_f64(a->scalar[0]),(v22/((v19+(v10+v15))*6.0))-(v34/((v33+(v27+v30))*6.0)),v3);G(f64,1)[x]=v35;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
@@ -20081,6 +22465,193 @@ v35=fma_f64(-to_f64(a->scalar[0]),(v22/((v19+(v10+v15))*6.0))-(v34/((v33+(v27+v3
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:5 add:4,5 len:0 min:6,7 const:-5 add:8,9 min:3,10 const:114 results:2,11,12",
 			Cost:     128,
+		},
+	},
+}
+
+// eikonalKernel launches the kernel eikonal.
+var eikonalKernel eikonalLauncher
+
+// eikonalLauncher is the type of eikonalKernel.
+type eikonalLauncher struct{}
+
+// Run runs eikonal for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (eikonalLauncher) Run(ctx context.Context, r volley.Range, n int, costs []float32, times []float32, next []float32) error {
+	kernel := &volley_eikonalKernel
+	var args volley_eikonalKernel_args
+	args.n = n
+	args.costs = costs
+	args.times = times
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs eikonal for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (eikonalLauncher) Call(n2 int, n int, costs []float32, times []float32, next []float32) {
+	kernel := &volley_eikonalKernel
+	var args volley_eikonalKernel_args
+	args.n = n
+	args.costs = costs
+	args.times = times
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_eikonalKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_eikonalKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_eikonalKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		eikonal(volley.Item{}, args.n, args.costs, args.times, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (eikonalLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, costs *volley.Array[float32], times *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_eikonalKernel_args
+	args.n = n
+	args.costs = launch.Slice(costs)
+	args.times = launch.Slice(times)
+	args.next = launch.Slice(next)
+	return volley_eikonalKernel.Enqueue(q, &r, &args)
+}
+
+type volley_eikonalKernel_args struct {
+	n     int
+	costs []float32
+	times []float32
+	next  []float32
+}
+
+var volley_eikonalKernel = launch.Kernel[volley_eikonalKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_eikonalKernel_args) launch.None {
+		eikonal(it, args.n, args.costs, args.times, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_eikonalKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_eikonalKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1250},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_eikonalKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 638},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_eikonalKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1439},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "eikonal",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "eikonal",
+		Params:   []string{"n", "costs", "times", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:157: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "costs",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".costs []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "times",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".times []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".next []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 158, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 158, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 158, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 158, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 158, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 163, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 163, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Const, Imm: 1}, 10: {Op: footprint.Item}, 11: {Op: footprint.Add, A: 2, B: 12},
+				12: {Op: footprint.Choice, Imm: 2}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Sub, A: 2, B: 5},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Add, A: 5, B: 2},
+				18: {Op: footprint.Const, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:158", "stencils.go:158", "stencils.go:158", "stencils.go:158", "stencils.go:163"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "eikonal", File: "stencils.go", Length: 498, Hash: 0x4b223bd7ba10e518},
+			{Name: "sqrt", File: "stencils.go", Length: 91, Hash: 0x1e30fff3c3e17b0a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v7,v9;f32 v3,v5,v6,v8,v10,v11,v12,v13,v14,v15,v16;
+#line 157 "go_file_0"
+v1=((a->scalar[0]+2)*(y+1))+x;v2=v1+1;
+CHECK(v1<a->len[1],0,v1,a->len[1],end)v3=G(f32,1)[v1];v4=v1+2;CHECK(v4<a->len[1],1,v4,a->len[1],end)v5=G(f32,1)[v4];v6=min_f32(v3,v5);v7=(v1-a->scalar[0])-1;CHECK(v7<a->len[1],2,v7,a->len[1],end)v8=G(f32,1)[v7];v9=(a->scalar[0]+v1)+3;CHECK(v9<a->len[1],3,v9,a->len[1],end)v10=G(f32,1)[v9];v11=min_f32(v8,v10);CHECK(v2<a->len[0],4,v2,a->len[0],end)v12=G(f32,0)[v2];
+v13=v12+(min_f32(v6,v11));
+#line 161
+v14=v6-v11;v15=((sqrt_f32((v12*(v12*2.0f))-(v14*v14)))+(v6+v11))*0.5f;
+#line 163
+CHECK(v2<a->len[1],5,v2,a->len[1],end)v16=G(f32,1)[v2];CHECK(v2<a->len[2],6,v2,a->len[2],end)G(f32,2)[v2]=min_f32(((max_f32(v6,v11))<v13)?v15:v13,v16);END}
+ITEM(fast){BEGIN u64 v1,v2;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 157 "go_file_0"
+v1=((a->scalar[0]+2)*(y+1))+x;v2=v1+1;
+v3=G(f32,1)[v1];v4=G(f32,1)[v1+2];v5=min_f32(v3,v4);v6=G(f32,1)[(v1-a->scalar[0])-1];v7=G(f32,1)[(a->scalar[0]+v1)+3];v8=min_f32(v6,v7);v9=G(f32,0)[v2];
+v10=v9+(min_f32(v5,v8));
+#line 161
+v11=v5-v8;v12=((sqrt_f32((v9*(v9*2.0f))-(v11*v11)))+(v5+v8))*0.5f;
+#line 163
+v13=G(f32,1)[v2];G(f32,2)[v2]=min_f32(((max_f32(v5,v8))<v10)?v12:v10,v13);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:2 mul:3,5 add:4,6 const:-1 min:2,8 mul:2,5 const:3 add:10,11 min:9,12 add:7,13 add:14,5 sub:1,15 const:-288230376151711744 max:16,17 max:0,18 const:1 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:20,24 add:3,22 ltu:21,26 sub:20,27 and:25,28 end:0 sub:1,4 const:-2 mul:3,32 add:31,33 sub:1,2 len:1 add:35,36 add:36,11 min:37,38 mul:2,32 add:36,40 add:41,8 min:39,42 len:0 add:35,44 add:45,20 min:43,46 len:2 add:35,48 add:49,20 min:47,50 add:34,51 const:-4 add:52,53 const:288230376151711744 min:54,55 min:30,56 select:29,57,19 const:35 results:19,58,59",
+			Cost:     49,
 		},
 	},
 }
@@ -20330,6 +22901,7 @@ func init() {
 		&volley_varintsKernel,
 		&volley_toHalfKernel,
 		&volley_bc4Kernel,
+		&volley_bitShuffleKernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
 		&volley_asianKernel,
@@ -20338,6 +22910,8 @@ func init() {
 		&volley_irrKernel,
 		&volley_impliedVolKernel,
 		&volley_sabrKernel,
+		&volley_candlesKernel,
+		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_shardKernel,
 		&volley_fnvKernel,
@@ -20347,6 +22921,7 @@ func init() {
 		&volley_xxhashKernel,
 		&volley_minHashKernel,
 		&volley_jumpHashKernel,
+		&volley_simHashKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -20360,6 +22935,7 @@ func init() {
 		&volley_dctKernel,
 		&volley_bilateralKernel,
 		&volley_ssimKernel,
+		&volley_hsvKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -20372,6 +22948,7 @@ func init() {
 		&volley_attentionKernel,
 		&volley_embeddingBagKernel,
 		&volley_lstmKernel,
+		&volley_mambaKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -20380,6 +22957,7 @@ func init() {
 		&volley_timestampsKernel,
 		&volley_ipv4Kernel,
 		&volley_csvKernel,
+		&volley_urlDecodeKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -20387,6 +22965,7 @@ func init() {
 		&volley_sphKernel,
 		&volley_keplerKernel,
 		&volley_dihedralsKernel,
+		&volley_tumbleKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -20401,6 +22980,7 @@ func init() {
 		&volley_levenshteinKernel,
 		&volley_topKKernel,
 		&volley_bm25Kernel,
+		&volley_jensenShannonKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -20412,6 +22992,7 @@ func init() {
 		&volley_redBlackKernel,
 		&volley_shallowWaterKernel,
 		&volley_wenoKernel,
+		&volley_eikonalKernel,
 		&volley_forestKernel,
 	)
 }

@@ -109,6 +109,16 @@ func volley_bc4Kernel_NEON(*launch.Task, *volley_bc4Kernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_bitShuffleKernel_AVX2(task *launch.Task, args *volley_bitShuffleKernel_args) launch.Status
+
+//go:noescape
+func volley_bitShuffleKernel_AVX512(task *launch.Task, args *volley_bitShuffleKernel_args) launch.Status
+
+func volley_bitShuffleKernel_NEON(*launch.Task, *volley_bitShuffleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_bondsKernel_AVX2(task *launch.Task, args *volley_bondsKernel_args) launch.Status
 
 //go:noescape
@@ -195,6 +205,26 @@ func volley_sabrKernel_AVX2(task *launch.Task, args *volley_sabrKernel_args) lau
 func volley_sabrKernel_AVX512(task *launch.Task, args *volley_sabrKernel_args) launch.Status
 
 func volley_sabrKernel_NEON(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_candlesKernel_AVX2(task *launch.Task, args *volley_candlesKernel_args) launch.Status
+
+//go:noescape
+func volley_candlesKernel_AVX512(task *launch.Task, args *volley_candlesKernel_args) launch.Status
+
+func volley_candlesKernel_NEON(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_geofenceKernel_AVX2(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
+
+//go:noescape
+func volley_geofenceKernel_AVX512(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
+
+func volley_geofenceKernel_NEON(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -298,6 +328,16 @@ func volley_jumpHashKernel_AVX2(task *launch.Task, args *volley_jumpHashKernel_a
 func volley_jumpHashKernel_AVX512(task *launch.Task, args *volley_jumpHashKernel_args) launch.Status
 
 func volley_jumpHashKernel_NEON(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_simHashKernel_AVX2(task *launch.Task, args *volley_simHashKernel_args) launch.Status
+
+//go:noescape
+func volley_simHashKernel_AVX512(task *launch.Task, args *volley_simHashKernel_args) launch.Status
+
+func volley_simHashKernel_NEON(*launch.Task, *volley_simHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -438,6 +478,16 @@ func volley_ssimKernel_NEON(*launch.Task, *volley_ssimKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_hsvKernel_AVX2(task *launch.Task, args *volley_hsvKernel_args) launch.Status
+
+//go:noescape
+func volley_hsvKernel_AVX512(task *launch.Task, args *volley_hsvKernel_args) launch.Status
+
+func volley_hsvKernel_NEON(*launch.Task, *volley_hsvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -568,6 +618,16 @@ func volley_lstmKernel_NEON(*launch.Task, *volley_lstmKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_mambaKernel_AVX2(task *launch.Task, args *volley_mambaKernel_args) launch.Status
+
+//go:noescape
+func volley_mambaKernel_AVX512(task *launch.Task, args *volley_mambaKernel_args) launch.Status
+
+func volley_mambaKernel_NEON(*launch.Task, *volley_mambaKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -651,6 +711,16 @@ func volley_csvKernel_NEON(*launch.Task, *volley_csvKernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_urlDecodeKernel_AVX2(task *launch.Task, args *volley_urlDecodeKernel_args) launch.Status
+
+//go:noescape
+func volley_urlDecodeKernel_AVX512(task *launch.Task, args *volley_urlDecodeKernel_args) launch.Status
+
+func volley_urlDecodeKernel_NEON(*launch.Task, *volley_urlDecodeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -717,6 +787,16 @@ func volley_dihedralsKernel_AVX2(task *launch.Task, args *volley_dihedralsKernel
 func volley_dihedralsKernel_AVX512(task *launch.Task, args *volley_dihedralsKernel_args) launch.Status
 
 func volley_dihedralsKernel_NEON(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_tumbleKernel_AVX2(task *launch.Task, args *volley_tumbleKernel_args) launch.Status
+
+//go:noescape
+func volley_tumbleKernel_AVX512(task *launch.Task, args *volley_tumbleKernel_args) launch.Status
+
+func volley_tumbleKernel_NEON(*launch.Task, *volley_tumbleKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -864,6 +944,16 @@ func volley_bm25Kernel_NEON(*launch.Task, *volley_bm25Kernel_args) launch.Status
 }
 
 //go:noescape
+func volley_jensenShannonKernel_AVX2(task *launch.Task, args *volley_jensenShannonKernel_args) launch.Status
+
+//go:noescape
+func volley_jensenShannonKernel_AVX512(task *launch.Task, args *volley_jensenShannonKernel_args) launch.Status
+
+func volley_jensenShannonKernel_NEON(*launch.Task, *volley_jensenShannonKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -970,6 +1060,16 @@ func volley_wenoKernel_AVX2(task *launch.Task, args *volley_wenoKernel_args) lau
 func volley_wenoKernel_AVX512(task *launch.Task, args *volley_wenoKernel_args) launch.Status
 
 func volley_wenoKernel_NEON(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_eikonalKernel_AVX2(task *launch.Task, args *volley_eikonalKernel_args) launch.Status
+
+//go:noescape
+func volley_eikonalKernel_AVX512(task *launch.Task, args *volley_eikonalKernel_args) launch.Status
+
+func volley_eikonalKernel_NEON(*launch.Task, *volley_eikonalKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

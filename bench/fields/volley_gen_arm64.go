@@ -118,6 +118,17 @@ func volley_bc4Kernel_AVX512(*launch.Task, *volley_bc4Kernel_args) launch.Status
 //go:noescape
 func volley_bc4Kernel_NEON(task *launch.Task, args *volley_bc4Kernel_args) launch.Status
 
+func volley_bitShuffleKernel_AVX2(*launch.Task, *volley_bitShuffleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bitShuffleKernel_AVX512(*launch.Task, *volley_bitShuffleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bitShuffleKernel_NEON(task *launch.Task, args *volley_bitShuffleKernel_args) launch.Status
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -216,6 +227,28 @@ func volley_sabrKernel_AVX512(*launch.Task, *volley_sabrKernel_args) launch.Stat
 
 //go:noescape
 func volley_sabrKernel_NEON(task *launch.Task, args *volley_sabrKernel_args) launch.Status
+
+func volley_candlesKernel_AVX2(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_candlesKernel_AVX512(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_candlesKernel_NEON(task *launch.Task, args *volley_candlesKernel_args) launch.Status
+
+func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_geofenceKernel_AVX512(*launch.Task, *volley_geofenceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_geofenceKernel_NEON(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
 
 func volley_perlinKernel_AVX2(*launch.Task, *volley_perlinKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -330,6 +363,17 @@ func volley_jumpHashKernel_AVX512(*launch.Task, *volley_jumpHashKernel_args) lau
 
 //go:noescape
 func volley_jumpHashKernel_NEON(task *launch.Task, args *volley_jumpHashKernel_args) launch.Status
+
+func volley_simHashKernel_AVX2(*launch.Task, *volley_simHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_simHashKernel_AVX512(*launch.Task, *volley_simHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_simHashKernel_NEON(task *launch.Task, args *volley_simHashKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -482,6 +526,17 @@ func volley_ssimKernel_AVX512VNNI(*launch.Task, *volley_ssimKernel_args) launch.
 //go:noescape
 func volley_ssimKernel_NEON(task *launch.Task, args *volley_ssimKernel_args) launch.Status
 
+func volley_hsvKernel_AVX2(*launch.Task, *volley_hsvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hsvKernel_AVX512(*launch.Task, *volley_hsvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_hsvKernel_NEON(task *launch.Task, args *volley_hsvKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -625,6 +680,17 @@ func volley_lstmKernel_AVX512(*launch.Task, *volley_lstmKernel_args) launch.Stat
 //go:noescape
 func volley_lstmKernel_NEON(task *launch.Task, args *volley_lstmKernel_args) launch.Status
 
+func volley_mambaKernel_AVX2(*launch.Task, *volley_mambaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mambaKernel_AVX512(*launch.Task, *volley_mambaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_mambaKernel_NEON(task *launch.Task, args *volley_mambaKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -717,6 +783,17 @@ func volley_csvKernel_AVX512(*launch.Task, *volley_csvKernel_args) launch.Status
 //go:noescape
 func volley_csvKernel_NEON(task *launch.Task, args *volley_csvKernel_args) launch.Status
 
+func volley_urlDecodeKernel_AVX2(*launch.Task, *volley_urlDecodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_urlDecodeKernel_AVX512(*launch.Task, *volley_urlDecodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_urlDecodeKernel_NEON(task *launch.Task, args *volley_urlDecodeKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -793,6 +870,17 @@ func volley_dihedralsKernel_AVX512(*launch.Task, *volley_dihedralsKernel_args) l
 
 //go:noescape
 func volley_dihedralsKernel_NEON(task *launch.Task, args *volley_dihedralsKernel_args) launch.Status
+
+func volley_tumbleKernel_AVX2(*launch.Task, *volley_tumbleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tumbleKernel_AVX512(*launch.Task, *volley_tumbleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_tumbleKernel_NEON(task *launch.Task, args *volley_tumbleKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -952,6 +1040,17 @@ func volley_bm25Kernel_AVX512(*launch.Task, *volley_bm25Kernel_args) launch.Stat
 //go:noescape
 func volley_bm25Kernel_NEON(task *launch.Task, args *volley_bm25Kernel_args) launch.Status
 
+func volley_jensenShannonKernel_AVX2(*launch.Task, *volley_jensenShannonKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jensenShannonKernel_AVX512(*launch.Task, *volley_jensenShannonKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_jensenShannonKernel_NEON(task *launch.Task, args *volley_jensenShannonKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1072,6 +1171,17 @@ func volley_wenoKernel_AVX512(*launch.Task, *volley_wenoKernel_args) launch.Stat
 
 //go:noescape
 func volley_wenoKernel_NEON(task *launch.Task, args *volley_wenoKernel_args) launch.Status
+
+func volley_eikonalKernel_AVX2(*launch.Task, *volley_eikonalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_eikonalKernel_AVX512(*launch.Task, *volley_eikonalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_eikonalKernel_NEON(task *launch.Task, args *volley_eikonalKernel_args) launch.Status
 
 func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

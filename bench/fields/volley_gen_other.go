@@ -130,6 +130,18 @@ func volley_bc4Kernel_NEON(*launch.Task, *volley_bc4Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_bitShuffleKernel_AVX2(*launch.Task, *volley_bitShuffleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bitShuffleKernel_AVX512(*launch.Task, *volley_bitShuffleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bitShuffleKernel_NEON(*launch.Task, *volley_bitShuffleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -235,6 +247,30 @@ func volley_sabrKernel_AVX512(*launch.Task, *volley_sabrKernel_args) launch.Stat
 }
 
 func volley_sabrKernel_NEON(*launch.Task, *volley_sabrKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_candlesKernel_AVX2(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_candlesKernel_AVX512(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_candlesKernel_NEON(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_geofenceKernel_AVX512(*launch.Task, *volley_geofenceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_geofenceKernel_NEON(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -359,6 +395,18 @@ func volley_jumpHashKernel_AVX512(*launch.Task, *volley_jumpHashKernel_args) lau
 }
 
 func volley_jumpHashKernel_NEON(*launch.Task, *volley_jumpHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_simHashKernel_AVX2(*launch.Task, *volley_simHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_simHashKernel_AVX512(*launch.Task, *volley_simHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_simHashKernel_NEON(*launch.Task, *volley_simHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -526,6 +574,18 @@ func volley_ssimKernel_NEON(*launch.Task, *volley_ssimKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_hsvKernel_AVX2(*launch.Task, *volley_hsvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hsvKernel_AVX512(*launch.Task, *volley_hsvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hsvKernel_NEON(*launch.Task, *volley_hsvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -682,6 +742,18 @@ func volley_lstmKernel_NEON(*launch.Task, *volley_lstmKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_mambaKernel_AVX2(*launch.Task, *volley_mambaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mambaKernel_AVX512(*launch.Task, *volley_mambaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mambaKernel_NEON(*launch.Task, *volley_mambaKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -782,6 +854,18 @@ func volley_csvKernel_NEON(*launch.Task, *volley_csvKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_urlDecodeKernel_AVX2(*launch.Task, *volley_urlDecodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_urlDecodeKernel_AVX512(*launch.Task, *volley_urlDecodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_urlDecodeKernel_NEON(*launch.Task, *volley_urlDecodeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -863,6 +947,18 @@ func volley_dihedralsKernel_AVX512(*launch.Task, *volley_dihedralsKernel_args) l
 }
 
 func volley_dihedralsKernel_NEON(*launch.Task, *volley_dihedralsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_tumbleKernel_AVX2(*launch.Task, *volley_tumbleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tumbleKernel_AVX512(*launch.Task, *volley_tumbleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tumbleKernel_NEON(*launch.Task, *volley_tumbleKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1038,6 +1134,18 @@ func volley_bm25Kernel_NEON(*launch.Task, *volley_bm25Kernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_jensenShannonKernel_AVX2(*launch.Task, *volley_jensenShannonKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jensenShannonKernel_AVX512(*launch.Task, *volley_jensenShannonKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jensenShannonKernel_NEON(*launch.Task, *volley_jensenShannonKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1167,6 +1275,18 @@ func volley_wenoKernel_AVX512(*launch.Task, *volley_wenoKernel_args) launch.Stat
 }
 
 func volley_wenoKernel_NEON(*launch.Task, *volley_wenoKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_eikonalKernel_AVX2(*launch.Task, *volley_eikonalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_eikonalKernel_AVX512(*launch.Task, *volley_eikonalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_eikonalKernel_NEON(*launch.Task, *volley_eikonalKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -118,3 +118,18 @@ void bc4(RANGE, long width, IN(u32) plane, OUT(u32) blocks) {
             blocks[2 * (y * side + x)] = greatest | least << 8 | low << 16, blocks[2 * (y * side + x) + 1] = low >> 16 | high << 8;
         }
 }
+
+#define SWAP(a, b, by, mask) t = (a >> by ^ b) & mask, b ^= t, a ^= t << by
+#define PLANES(w, bit) \
+    planes[bit * groups + i] = w, planes[(bit + 1) * groups + i] = w >> 16, planes[(bit + 8) * groups + i] = w >> 8, planes[(bit + 9) * groups + i] = w >> 24
+
+// A group is loaded as four words, whose bits are transposed by masked swaps.
+void bitshuffle(RANGE, long groups, IN(u32) samples, OUT(u8) planes) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        u32 a = samples[4 * i], b = samples[4 * i + 1], c = samples[4 * i + 2], d = samples[4 * i + 3], t;
+        SWAP(a, a, 15, 0xAAAA), SWAP(b, b, 15, 0xAAAA), SWAP(c, c, 15, 0xAAAA), SWAP(d, d, 15, 0xAAAA);
+        SWAP(a, b, 2, 0x33333333), SWAP(c, d, 2, 0x33333333), SWAP(a, c, 4, 0x0F0F0F0F), SWAP(b, d, 4, 0x0F0F0F0F);
+        PLANES(a, 0), PLANES(b, 2), PLANES(c, 4), PLANES(d, 6);
+    }
+}

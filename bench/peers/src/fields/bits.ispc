@@ -122,3 +122,24 @@ export void bc4(RANGE, uniform int width, IN(u32) plane, OUT(u64) blocks) {
             blocks[y * side + x] = (u64)(u32)(greatest | least << 8) | (u64)halves[0] << 16 | (u64)halves[1] << 40;
         }
 }
+
+#define SWAP(a, b, by, mask) t = (a >> by ^ b) & mask, b ^= t, a ^= t << by
+#define PLANE(bit) (planes + (bit) * groups)[i]
+#define PLANES(w, bit) PLANE(bit) = w, PLANE(bit + 1) = w >> 16, PLANE(bit + 8) = w >> 8, PLANE(bit + 9) = w >> 24
+static inline void split(u32 a, u32 b, u32 c, u32 d, uniform int groups, OUT(u8) planes, int i) {
+    u32 t;
+    SWAP(a, a, 15, 0xAAAA), SWAP(b, b, 15, 0xAAAA), SWAP(c, c, 15, 0xAAAA), SWAP(d, d, 15, 0xAAAA);
+    SWAP(a, b, 2, 0x33333333), SWAP(c, d, 2, 0x33333333), SWAP(a, c, 4, 0x0F0F0F0F), SWAP(b, d, 4, 0x0F0F0F0F);
+    PLANES(a, 0), PLANES(b, 2), PLANES(c, 4), PLANES(d, 6);
+}
+
+// A group is loaded as four words, whose bits are transposed by masked swaps.
+export void bitshuffle(RANGE, uniform int groups, OUT(int) samples, OUT(u8) planes) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        int a, b, c, d;
+        aos_to_soa4(samples + 4 * first, &a, &b, &c, &d);
+        split(a, b, c, d, groups, planes, first + programIndex);
+    }
+    foreach (i = first ... hi) split(samples[4 * i], samples[4 * i + 1], samples[4 * i + 2], samples[4 * i + 3], groups, planes, i);
+}

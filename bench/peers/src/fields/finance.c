@@ -217,3 +217,24 @@ void sabr(RANGE, double alpha, double beta, double rho, double nu, IN(Contract) 
         volatilities[i] = base * above * (1 + drift * contracts[i].years) / (below * (1 + skew * (1.0 / 24 + skew * (1.0 / 1920))));
     }
 }
+
+typedef struct {
+    double price, size;
+} Trade;
+
+typedef struct {
+    double open, high, low, close, volume, mean_price;
+} Candle;
+
+void candles(RANGE, IN(int) starts, IN(Trade) trades, OUT(Candle) out) {
+    for (long i = lo; i < hi; i++) {
+        long first = starts[i], end = starts[i + 1];
+        double open = trades[first].price, high = open, low = open, volume = 0, turnover = 0;
+#pragma omp simd reduction(max : high) reduction(min : low) reduction(+ : volume, turnover)
+        for (long k = first; k < end; k++) {
+            double price = trades[k].price, size = trades[k].size;
+            high = MAX(high, price), low = MIN(low, price), volume += size, turnover += price * size;
+        }
+        out[i] = (Candle){open, high, low, trades[end - 1].price, volume, turnover / volume};
+    }
+}

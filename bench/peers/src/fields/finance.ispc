@@ -161,3 +161,21 @@ export void sabr(RANGE, uniform double alpha, uniform double beta, uniform doubl
         volatilities[i] = base * above * (1 + drift * c.years) / (below * (1 + skew * (1.0d / 24 + skew * (1.0d / 1920))));
     }
 }
+
+// The trades are read as plain numbers, twice and one apart, to avoid gathers. Only the even lanes count.
+export void candles(RANGE, IN(int) starts, IN(double) trades, OUT(double) out) {
+    bool even = (programIndex & 1) == 0;
+    for (uniform int i = lo; i < hi; i++) {
+        IN(double) t = trades + 2 * starts[i];
+        uniform int count = 2 * (starts[i + 1] - starts[i]);
+        double open = t[0], high = t[0], low = t[0], volume = 0, turnover = 0, zero = 0;
+        foreach (k = 0 ... count - 1) {
+            double price = t[k], size = t[k + 1];
+            high = max(high, price), low = min(low, price), volume += size, turnover += price * size;
+        }
+        OUT(double) c = out + 6 * i;
+        uniform double total = reduce_add(select(even, volume, zero));
+        c[0] = t[0], c[1] = reduce_max(select(even, high, open)), c[2] = reduce_min(select(even, low, open)), c[3] = t[count - 2];
+        c[4] = total, c[5] = reduce_add(select(even, turnover, zero)) / total;
+    }
+}

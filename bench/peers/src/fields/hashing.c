@@ -170,3 +170,25 @@ void jumphash(RANGE, long buckets, IN(u64) keys, OUT(int) out) {
         for (int l = 0; l < MIN(STRIP, hi - i); l++) out[i + l] = bucket[l];
     }
 }
+
+// The ones of up to 255 hashes are counted in bytes: byte j of word k counts bit 8j + k.
+void simhash(RANGE, IN(int) offsets, IN(u64) hashes, OUT(u64) fingerprints) {
+    _Alignas(64) u64 bit[64];
+    for (int l = 0; l < 64; l++) bit[l] = 1ull << (l % 8 * 8 + l / 8);
+    for (long i = lo; i < hi; i++) {
+        _Alignas(64) int ones[64] = {0};
+        for (long first = offsets[i], end = offsets[i + 1]; first < end; first += 255) {
+            _Alignas(64) u64 sums[8] = {0};
+            _Alignas(64) u8 counts[64];
+            for (long t = first; t < MIN(first + 255, end); t++)
+#pragma omp simd
+                for (u64 k = 0; k < 8; k++) sums[k] += hashes[t] >> k & 0x0101010101010101;
+            memcpy(counts, sums, sizeof counts);
+            for (int l = 0; l < 64; l++) ones[l] += counts[l];
+        }
+        int half = (offsets[i + 1] - offsets[i]) / 2;
+        u64 fingerprint = 0;
+        for (int l = 0; l < 64; l++) fingerprint |= bit[l] & -(u64)(ones[l] > half);
+        fingerprints[i] = fingerprint;
+    }
+}

@@ -167,3 +167,31 @@ export void jumphash(RANGE, uniform int buckets, IN(u64) keys, OUT(int) out) {
         out[i] = (int)bucket;
     }
 }
+
+// The ones of up to 255 hashes are counted in bytes: byte j of word k counts bit 8j + k.
+typedef uniform u64<8> Words;
+export void simhash(RANGE, IN(int) offsets, IN(u64) hashes, OUT(u64) fingerprints) {
+    const Words shifts = {0, 1, 2, 3, 4, 5, 6, 7};
+    for (uniform int i = lo; i < hi; i++) {
+        uniform int ones[64], end = offsets[i + 1];
+        foreach (l = 0 ... 64) ones[l] = 0;
+        for (uniform int first = offsets[i]; first < end; first += 255) {
+            Words sums = 0;
+#pragma unroll 4
+            for (uniform int t = first; t < min(first + 255, end); t++) {
+                Words hash = hashes[t];
+                sums += hash >> shifts & 0x0101010101010101ull;
+            }
+            Words counts = sums;
+            foreach (l = 0 ... 64) ones[l] += ((IN(u8)) & counts)[l];
+        }
+        uniform int half = (end - offsets[i]) / 2;
+        uniform u64 x = 0, t;
+#pragma unroll
+        for (uniform int g = 0; g < 64; g += programCount) x |= ((uniform u64)packmask(ones[g + programIndex] > half) & ~0ull >> (64 - programCount)) << g;
+        t = (x ^ x >> 7) & 0x00AA00AA00AA00AAull, x ^= t ^ t << 7; // from bit 8k + j to 8j + k
+        t = (x ^ x >> 14) & 0x0000CCCC0000CCCCull, x ^= t ^ t << 14;
+        t = (x ^ x >> 28) & 0xF0F0F0F0ull, x ^= t ^ t << 28;
+        fingerprints[i] = x;
+    }
+}

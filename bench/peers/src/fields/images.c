@@ -219,3 +219,16 @@ void ssim(RANGE, long width, IN(u32) first, IN(u32) second, OUT(float) out) {
         }
     }
 }
+
+// Pixels are loaded as words, and stay integers until the two divisions.
+void hsv(RANGE, IN(u32) pixels, OUT(float) shades) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        int r = pixels[i] & 255, g = pixels[i] >> 8 & 255, b = pixels[i] >> 16 & 255;
+        int value = MAX(MAX(r, g), b), chroma = value - MIN(MIN(r, g), b);
+        int turn = value == g ? b - r + 2 * chroma : r - g + 4 * chroma;
+        turn = value == r ? g - b : turn;
+        turn += turn >> 31 & 6 * chroma;
+        shades[3 * i] = 60.0f * turn / MAX(chroma, 1), shades[3 * i + 1] = (float)chroma / MAX(value, 1), shades[3 * i + 2] = value * (1.0f / 255);
+    }
+}

@@ -224,3 +224,26 @@ export void ssim(RANGE, uniform int width, IN(u32) first, IN(u32) second, OUT(fl
             }
         }
 }
+
+static inline void shade(u32 pixel, float &hue, float &saturation, float &brightness) {
+    int r = pixel & 255, g = pixel >> 8 & 255, b = pixel >> 16 & 255;
+    int value = max(max(r, g), b);
+    int chroma = value - min(min(r, g), b);
+    int turn = select(value == r, g - b, select(value == g, b - r + 2 * chroma, r - g + 4 * chroma));
+    turn += turn >> 31 & 6 * chroma;
+    hue = 60.0f * turn / max(chroma, 1), saturation = (float)chroma / max(value, 1), brightness = value * (1.0f / 255);
+}
+
+// Pixels are loaded as words, and stay integers until the two divisions. A whole gang's shades are stored together.
+export void hsv(RANGE, IN(u32) pixels, OUT(float) shades) {
+    uniform int first = lo;
+    float h, s, v;
+    for (; first + programCount <= hi; first += programCount) {
+        shade(pixels[first + programIndex], h, s, v);
+        soa_to_aos3(h, s, v, shades + 3 * first);
+    }
+    foreach (i = first ... hi) {
+        shade(pixels[i], h, s, v);
+        shades[3 * i] = h, shades[3 * i + 1] = s, shades[3 * i + 2] = v;
+    }
+}

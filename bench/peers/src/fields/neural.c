@@ -161,3 +161,27 @@ void lstm(RANGE, long units, IN(float) gates, IN(float) cells, OUT(float) next_c
         }
     }
 }
+
+// The channels advance together, with a transposed once for each block.
+void mamba(RANGE, long channels, long length, IN(float) a, IN(float) b, IN(float) c, IN(float) steps, IN(float) in, OUT(float) out) {
+    enum { STATES = 16 };
+    _Alignas(64) float rates[STATES][channels], state[STATES][channels], drive[channels], sum[channels];
+    for (long x = 0; x < channels; x++)
+        for (int s = 0; s < STATES; s++) rates[s][x] = a[x * STATES + s];
+    for (long y = lo; y < hi; y++) {
+        memset(state, 0, sizeof state);
+        for (long token = y * length; token < (y + 1) * length; token++) {
+            const float *step = steps + token * channels;
+            for (long x = 0; x < channels; x++) drive[x] = step[x] * in[token * channels + x], sum[x] = 0;
+            for (int s = 0; s < STATES; s++) {
+                float into = b[token * STATES + s], from = c[token * STATES + s];
+#pragma omp simd
+                for (long x = 0; x < channels; x++) {
+                    float h = expf(step[x] * rates[s][x]) * state[s][x] + drive[x] * into;
+                    state[s][x] = h, sum[x] += h * from;
+                }
+            }
+            memcpy(out + token * channels, sum, sizeof sum);
+        }
+    }
+}

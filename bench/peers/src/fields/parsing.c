@@ -133,3 +133,33 @@ void csv(RANGE, long columns, IN(int) offsets, IN(u8) text, OUT(int) ends, OUT(i
         counts[i] = field + 1;
     }
 }
+
+// The top bit of each byte of the word that equals c.
+static inline u64 matches(u64 word, u8 c) {
+    const u64 low = 0x7F7F7F7F7F7F7F7F;
+    u64 x = word ^ c * 0x0101010101010101ull;
+    return ~(((x & low) + low) | x | low);
+}
+
+// Eight bytes without a % are copied as a word. Digits come from a table.
+void urldecode(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) decoded, OUT(int) lengths) {
+    i8 digit[256];
+    memset(digit, -1, sizeof digit);
+    for (int d = 0; d < 16; d++) digit[(u8) "0123456789abcdef"[d]] = digit[(u8) "0123456789ABCDEF"[d]] = d;
+    for (long i = lo; i < hi; i++) {
+        long at = offsets[i], end = offsets[i + 1], to = at;
+        while (at < end) {
+            for (u64 word; at + 8 <= end; at += 8, to += 8) {
+                memcpy(&word, text + at, 8);
+                if (matches(word, '%')) break;
+                word ^= (matches(word, '+') >> 7) * ('+' ^ ' ');
+                memcpy(decoded + to, &word, 8);
+            }
+            for (; at < end && text[at] != '%'; at++) decoded[to++] = text[at] ^ (text[at] == '+') * ('+' ^ ' ');
+            if (at == end) break;
+            int c = at + 2 < end ? digit[text[at + 1]] * 16 | digit[text[at + 2]] : -1;
+            decoded[to++] = c < 0 ? '%' : c, at += c < 0 ? 1 : 3;
+        }
+        lengths[i] = to - offsets[i];
+    }
+}

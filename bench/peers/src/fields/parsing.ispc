@@ -134,3 +134,36 @@ export void csv(RANGE, uniform int columns, IN(int) offsets, IN(u8) text, OUT(in
         counts[i] = field + 1;
     }
 }
+
+#define PERCENT 37
+#define PLUS 43
+#define SPACE 32
+
+// The top bit of each byte of the word that equals c.
+static inline uniform u64 matches(uniform u64 word, uniform u64 c) {
+    uniform u64 low = 0x7F7F7F7F7F7F7F7Full, x = word ^ c * 0x0101010101010101ull;
+    return ~(((x & low) + low) | x | low);
+}
+
+// Scalar on purpose, to avoid gathers and scatters of bytes. Eight bytes without a % are copied as a word. Digits come from a table.
+export void urldecode(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) decoded, OUT(int) lengths) {
+    uniform i8 digit[256];
+    foreach (c = 0 ... 256) digit[c] = c >= 48 && c <= 57 ? c - 48 : (c | 32) >= 97 && (c | 32) <= 102 ? (c | 32) - 87 : -1;
+    for (uniform int i = lo; i < hi; i++) {
+        uniform i64 at = offsets[i], end = offsets[i + 1], to = offsets[i];
+        while (at < end) {
+            for (; at + 8 <= end; at += 8, to += 8) {
+                uniform u64 word = *((IN(u64))(text + at));
+                if (matches(word, PERCENT) != 0) break;
+                *((OUT(u64))(decoded + to)) = word ^ (matches(word, PLUS) >> 7) * (PLUS ^ SPACE);
+            }
+            for (; at < end && text[at] != PERCENT; at++, to++) decoded[to] = text[at] == PLUS ? SPACE : text[at];
+            if (at == end) break;
+            uniform int c = -1;
+            if (at + 2 < end) c = (uniform int)digit[text[at + 1]] * 16 | (uniform int)digit[text[at + 2]];
+            decoded[to] = c < 0 ? PERCENT : c;
+            to++, at += c < 0 ? 1 : 3;
+        }
+        lengths[i] = to - offsets[i];
+    }
+}

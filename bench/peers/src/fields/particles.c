@@ -106,3 +106,21 @@ void sph(RANGE, int n, float scale, IN(int) starts, IN(Point) particles, OUT(flo
         }
     }
 }
+
+// The moments are inverted once, and each length once.
+void tumble(RANGE, float dt, float ix, float iy, float iz, IN(float) torques, IN(float) spins, IN(float) attitudes, OUT(float) next_spins,
+            OUT(float) next_attitudes) {
+    float kx = dt / ix, ky = dt / iy, kz = dt / iz, half = dt / 2;
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        float sx = spins[3 * i], sy = spins[3 * i + 1], sz = spins[3 * i + 2];
+        float x = sx + kx * (torques[3 * i] + (iy - iz) * sy * sz), y = sy + ky * (torques[3 * i + 1] + (iz - ix) * sz * sx);
+        float z = sz + kz * (torques[3 * i + 2] + (ix - iy) * sx * sy);
+        next_spins[3 * i] = x, next_spins[3 * i + 1] = y, next_spins[3 * i + 2] = z;
+        float a = attitudes[4 * i], b = attitudes[4 * i + 1], c = attitudes[4 * i + 2], d = attitudes[4 * i + 3];
+        float p = a - half * (b * x + c * y + d * z), q = b + half * (a * x + c * z - d * y);
+        float r = c + half * (a * y - b * z + d * x), s = d + half * (a * z + b * y - c * x);
+        float scale = 1 / sqrtf(p * p + q * q + r * r + s * s);
+        next_attitudes[4 * i] = p * scale, next_attitudes[4 * i + 1] = q * scale, next_attitudes[4 * i + 2] = r * scale, next_attitudes[4 * i + 3] = s * scale;
+    }
+}

@@ -104,3 +104,37 @@ export void sph(RANGE, uniform int n, uniform float scale, IN(int) starts, IN(Po
     }
     delete[] xs;
 }
+
+// Advances the spin (x, y, z) and the attitude (a, b, c, d).
+static inline void turn(uniform float dt, uniform float ix, uniform float iy, uniform float iz, float tx, float ty, float tz,
+                        float &x, float &y, float &z, float &a, float &b, float &c, float &d) {
+    uniform float half = dt / 2;
+    float dx = tx + (iy - iz) * y * z, dy = ty + (iz - ix) * z * x, dz = tz + (ix - iy) * x * y;
+    x += dt / ix * dx, y += dt / iy * dy, z += dt / iz * dz;
+    float p = a - half * (b * x + c * y + d * z), q = b + half * (a * x + c * z - d * y);
+    float r = c + half * (a * y - b * z + d * x), s = d + half * (a * z + b * y - c * x);
+    float scale = rsqrt(p * p + q * q + r * r + s * s);
+    a = p * scale, b = q * scale, c = r * scale, d = s * scale;
+}
+
+// The moments are inverted once, and each length once. A whole gang's grains are loaded and stored together.
+export void tumble(RANGE, uniform float dt, uniform float ix, uniform float iy, uniform float iz, OUT(float) torques, OUT(float) spins,
+                   OUT(float) attitudes, OUT(float) next_spins, OUT(float) next_attitudes) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        float tx, ty, tz, x, y, z, a, b, c, d;
+        aos_to_soa3(torques + 3 * first, &tx, &ty, &tz);
+        aos_to_soa3(spins + 3 * first, &x, &y, &z);
+        aos_to_soa4(attitudes + 4 * first, &a, &b, &c, &d);
+        turn(dt, ix, iy, iz, tx, ty, tz, x, y, z, a, b, c, d);
+        soa_to_aos3(x, y, z, next_spins + 3 * first);
+        soa_to_aos4(a, b, c, d, next_attitudes + 4 * first);
+    }
+    foreach (i = first ... hi) {
+        float x = spins[3 * i], y = spins[3 * i + 1], z = spins[3 * i + 2];
+        float a = attitudes[4 * i], b = attitudes[4 * i + 1], c = attitudes[4 * i + 2], d = attitudes[4 * i + 3];
+        turn(dt, ix, iy, iz, torques[3 * i], torques[3 * i + 1], torques[3 * i + 2], x, y, z, a, b, c, d);
+        next_spins[3 * i] = x, next_spins[3 * i + 1] = y, next_spins[3 * i + 2] = z;
+        next_attitudes[4 * i] = a, next_attitudes[4 * i + 1] = b, next_attitudes[4 * i + 2] = c, next_attitudes[4 * i + 3] = d;
+    }
+}

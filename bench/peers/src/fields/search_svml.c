@@ -17,3 +17,21 @@ void haversine(RANGE, double lat, double lon, IN(Place) places, OUT(double) km) 
         km[i] = 2 * 6371 * asin(sqrt(sin_lat * sin_lat + cos_lat * cos(places[i].lat * radians) * sin_lon * sin_lon));
     }
 }
+
+static inline float x_log_x(float x) { return x * logf(x + 1e-30f); }
+
+// The logarithms of the quotients are taken apart, which leaves no division, and the query's part is summed once.
+void jensenshannon(RANGE, long topics, IN(float) query, IN(float) documents, OUT(float) divergences) {
+    float own = 0;
+#pragma omp simd reduction(+ : own)
+    for (long k = 0; k < topics; k++) own += x_log_x(query[k]);
+    for (long i = lo; i < hi; i++) {
+        float sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (long k = 0; k < topics; k++) {
+            float share = documents[i * topics + k];
+            sum += x_log_x(share) - 2 * x_log_x(0.5f * (share + query[k]));
+        }
+        divergences[i] = 0.5f * (own + sum);
+    }
+}

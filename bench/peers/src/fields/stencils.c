@@ -123,3 +123,18 @@ void weno(RANGE, double courant, IN(double) u, OUT(double) next) {
         for (long l = 0; l < count; l++) next[first + l] = v[l + 3] - courant * (faces[l + 1] - faces[l]);
     }
 }
+
+void eikonal(RANGE, long n, IN(float) costs, IN(float) times, OUT(float) next) {
+    long width = n + 2;
+    for (long y = lo; y < hi; y++) {
+        long row = (y + 1) * width + 1;
+#pragma omp simd
+        for (long i = row; i < row + n; i++) {
+            float left = times[i - 1], right = times[i + 1], up = times[i - width], down = times[i + width], now = times[i];
+            float a = MIN(left, right), b = MIN(up, down), cost = costs[i];
+            float one = MIN(a, b) + cost, both = 0.5f * (a + b + sqrtf(2 * cost * cost - (a - b) * (a - b)));
+            float arrival = fabsf(a - b) < cost ? both : one;
+            next[i] = MIN(now, arrival);
+        }
+    }
+}

@@ -127,3 +127,16 @@ export void weno(RANGE, uniform double courant, IN(double) u, OUT(double) next) 
         foreach (l = 0 ... count) next[first + l] = v[l + 3] - courant * (faces[l + 1] - faces[l]);
     }
 }
+
+export void eikonal(RANGE, uniform int n, IN(float) costs, IN(float) times, OUT(float) next) {
+    uniform int width = n + 2;
+    for (uniform int y = lo; y < hi; y++) {
+        uniform int row = (y + 1) * width + 1;
+        IN(float) t = times + row;
+        foreach (x = 0 ... n) {
+            float a = min(t[x - 1], t[x + 1]), b = min(t[x - width], t[x + width]), cost = costs[row + x];
+            float both = 0.5f * (a + b + sqrt(2 * cost * cost - (a - b) * (a - b)));
+            next[row + x] = min(t[x], select(abs(a - b) < cost, both, min(a, b) + cost));
+        }
+    }
+}

@@ -1,13 +1,11 @@
-package untuned
+package fields
 
 import "github.com/volley-hpc/volley"
-
-type point struct{ X, Y float64 }
 
 // geofence tells whether each point is inside a polygon, by counting the edges that a ray from it crosses.
 //
 //volley:kernel
-func geofence(it volley.Item, corners int, polygon, points []point, inside []bool) {
+func geofence(it volley.Item, corners int, polygon, points []position, inside []bool) {
 	p, odd := points[it.X], false
 	a := polygon[corners-1]
 	for _, b := range polygon[:corners] {
