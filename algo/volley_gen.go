@@ -9150,7 +9150,7 @@ var volley_recodeUint64Kernel = launch.Kernel[volley_recodeUint64Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_recodeUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 155},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 141},
 		},
 		{
 			ISA:    launch.NEON,

@@ -98,7 +98,7 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unpackKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 504},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 496},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1205,7 +1205,7 @@ var volley_toHalfKernel = launch.Kernel[volley_toHalfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_toHalfKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 213},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1665,17 +1665,17 @@ var volley_bitShuffleKernel = launch.Kernel[volley_bitShuffleKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bitShuffleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8749},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4515},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bitShuffleKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3662},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1962},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bitShuffleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10153},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5859},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3378,7 +3378,7 @@ var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_impliedVolKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 218284, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 217159, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3974,17 +3974,17 @@ var volley_geofenceKernel = launch.Kernel[volley_geofenceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_geofenceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23264, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23854, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_geofenceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10507, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9782, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_geofenceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 35773, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39306, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4049,9 +4049,9 @@ var volley_geofenceKernel = launch.Kernel[volley_geofenceKernel_args, launch.Non
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];
 v4=a->scalar[0]-1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=a->scalar[0]*2;v6=G(f64,0)[v5-2];v7=G(f64,0)[v5-1];
 CHECK(a->scalar[0]<=a->cap[0],2,a->scalar[0],a->cap[0],end)v8=false;v9=v6;v10=v7;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;break;}v13=v11*2;v14=G(f64,0)[v13];v15=G(f64,0)[v13+1];
-v16=((v3<v10)^(v3<v15))&(v2<(v9+(((v14-v9)*(v3-v10))/(v15-v10))));v17=v16?(!v8):v8;
+v16=((v3<v10)^(v3<v15))&(v2<(v9+(((v14-v9)*(v3-v10))/(v15-v10))));v17=v8^v16;
 #line 11
-v18=v11+1;POLL(22,end)v8=v17;v9=v14;v10=v15;v11=v18;}
+v18=v11+1;POLL(21,end)v8=v17;v9=v14;v10=v15;v11=v18;}
 #line 17
 CHECK(x<a->len[2],3,x,a->len[2],end)G(u8,2)[x]=(u8)(v12?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v7,v11,v15,v16;u64 v1,v4,v10,v12,v17;f64 v2,v3,v5,v6,v8,v9,v13,v14;
@@ -4059,7 +4059,7 @@ ITEM(fast){BEGIN bool v7,v11,v15,v16;u64 v1,v4,v10,v12,v17;f64 v2,v3,v5,v6,v8,v9
 v1=x*2;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];
 v4=a->scalar[0]*2;v5=G(f64,0)[v4-2];v6=G(f64,0)[v4-1];
 v7=false;v8=v5;v9=v6;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v7;break;}v12=v10*2;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];
-v15=((v3<v9)^(v3<v14))&(v2<(v8+(((v13-v8)*(v3-v9))/(v14-v9))));v16=v15?(!v7):v7;
+v15=((v3<v9)^(v3<v14))&(v2<(v8+(((v13-v8)*(v3-v9))/(v14-v9))));v16=v7^v15;
 #line 11
 v17=v10+1;v7=v16;v8=v13;v9=v14;v10=v17;}
 #line 17
@@ -4070,8 +4070,8 @@ G(u8,2)[x]=(u8)(v11?(u8)1:(u8)0);END}
 			Scalars:  1,
 			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 scalar:0 const:-1 add:3,4 len:0 ltu:5,6 const:1 cap:0 ltu:9,3 sub:8,10 and:7,11 end:0 len:1 len:2 min:14,15 min:13,16 select:12,17,2 const:13 const:9223372036854775807 add:3,8 add:1,1 sub:21,22 max:23,1 div:24,8 add:25,8 min:20,26 const:22 mul:27,28 add:19,29 results:2,18,30",
-			Cost:     374,
+			Interior: "first:0 const:0 max:0,1 scalar:0 const:-1 add:3,4 len:0 ltu:5,6 const:1 cap:0 ltu:9,3 sub:8,10 and:7,11 end:0 len:1 len:2 min:14,15 min:13,16 select:12,17,2 const:13 const:9223372036854775807 add:3,8 add:1,1 sub:21,22 max:23,1 div:24,8 add:25,8 min:20,26 const:21 mul:27,28 add:19,29 results:2,18,30",
+			Cost:     358,
 			Polls:    true,
 		},
 	},
@@ -4166,12 +4166,12 @@ var volley_perlinKernel = launch.Kernel[volley_perlinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_perlinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 51612, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 49187, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_perlinKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 29661, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 27677, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4585,7 +4585,7 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7344, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7274, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4922,7 +4922,7 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 36719, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35969, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5748,7 +5748,7 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 182432, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 181870, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6509,17 +6509,17 @@ var volley_simHashKernel = launch.Kernel[volley_simHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1067145, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 600265, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 467943, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135434, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1053388, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1016055, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7202,7 +7202,7 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_resizeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2707},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2660},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7887,12 +7887,12 @@ var volley_curvesKernel = launch.Kernel[volley_curvesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_curvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 608},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 573},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_curvesKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 218},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 211},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8221,7 +8221,7 @@ var volley_demosaicKernel = launch.Kernel[volley_demosaicKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_demosaicKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 403},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 400},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13368,7 +13368,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_base64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 441},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 422},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
@@ -14556,7 +14556,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ipv4Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 132878, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 114878, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14773,17 +14773,17 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_csvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 111855, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 52601, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_csvKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 79639, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 52601, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_csvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115491, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50064, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15000,17 +15000,17 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_urlDecodeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 170912, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89788, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_urlDecodeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 84271, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89788, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_urlDecodeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 187360, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 75336, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16477,7 +16477,7 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dihedralsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7976},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7986},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17804,7 +17804,7 @@ var volley_quantisedKernel = launch.Kernel[volley_quantisedKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quantisedKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3094},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2985},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19014,7 +19014,7 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113987, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113951, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19236,7 +19236,7 @@ var volley_topKKernel = launch.Kernel[volley_topKKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_topKKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 555075, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 550382, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20708,7 +20708,7 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lifeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 186},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 182},
 		},
 		{
 			ISA:    launch.NEON,

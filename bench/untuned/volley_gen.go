@@ -109,7 +109,7 @@ var volley_simple8bKernel = launch.Kernel[volley_simple8bKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simple8bKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 760779, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 815651, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

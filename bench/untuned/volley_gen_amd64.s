@@ -480,221 +480,102 @@ stop:
 #line 17 "bits.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_simple8bKernel_AVX512Data<>+0(SB)/8, $0x8000000
-DATA volley_simple8bKernel_AVX512Data<>+8(SB)/8, $0x10000001
-DATA volley_simple8bKernel_AVX512Data<>+16(SB)/8, $0x200000000
-DATA volley_simple8bKernel_AVX512Data<>+24(SB)/8, $0x600000004
-DATA volley_simple8bKernel_AVX512Data<>+32(SB)/8, $0xa00000008
-DATA volley_simple8bKernel_AVX512Data<>+40(SB)/8, $0xe0000000c
-DATA volley_simple8bKernel_AVX512Data<>+48(SB)/8, $0x1200000010
-DATA volley_simple8bKernel_AVX512Data<>+56(SB)/8, $0x1600000014
-DATA volley_simple8bKernel_AVX512Data<>+64(SB)/8, $0x1a00000018
-DATA volley_simple8bKernel_AVX512Data<>+72(SB)/8, $0x1e0000001c
-DATA volley_simple8bKernel_AVX512Data<>+80(SB)/8, $0x0
-DATA volley_simple8bKernel_AVX512Data<>+88(SB)/8, $0x100
-DATA volley_simple8bKernel_AVX512Data<>+96(SB)/8, $0x200
-DATA volley_simple8bKernel_AVX512Data<>+104(SB)/8, $0x300
-DATA volley_simple8bKernel_AVX512Data<>+112(SB)/8, $0x400
-DATA volley_simple8bKernel_AVX512Data<>+120(SB)/8, $0x500
-DATA volley_simple8bKernel_AVX512Data<>+128(SB)/8, $0x600
-DATA volley_simple8bKernel_AVX512Data<>+136(SB)/8, $0x700
-DATA volley_simple8bKernel_AVX512Data<>+144(SB)/8, $0x800
-DATA volley_simple8bKernel_AVX512Data<>+152(SB)/8, $0x900
-DATA volley_simple8bKernel_AVX512Data<>+160(SB)/8, $0xa00
-DATA volley_simple8bKernel_AVX512Data<>+168(SB)/8, $0xb00
-DATA volley_simple8bKernel_AVX512Data<>+176(SB)/8, $0xc00
-DATA volley_simple8bKernel_AVX512Data<>+184(SB)/8, $0xd00
-DATA volley_simple8bKernel_AVX512Data<>+192(SB)/8, $0xe00
-DATA volley_simple8bKernel_AVX512Data<>+200(SB)/8, $0xf00
-DATA volley_simple8bKernel_AVX512Data<>+208(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+216(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+224(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+232(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+240(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+248(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+256(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+264(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+272(SB)/8, $0x0
-DATA volley_simple8bKernel_AVX512Data<>+280(SB)/8, $0x10
-DATA volley_simple8bKernel_AVX512Data<>+288(SB)/8, $0xffffffffffffffff
-DATA volley_simple8bKernel_AVX512Data<>+296(SB)/8, $0x0
-DATA volley_simple8bKernel_AVX512Data<>+304(SB)/8, $0x1
-DATA volley_simple8bKernel_AVX512Data<>+312(SB)/8, $0x2
-DATA volley_simple8bKernel_AVX512Data<>+320(SB)/8, $0x3
-DATA volley_simple8bKernel_AVX512Data<>+328(SB)/8, $0x4
-DATA volley_simple8bKernel_AVX512Data<>+336(SB)/8, $0x5
-DATA volley_simple8bKernel_AVX512Data<>+344(SB)/8, $0x6
-DATA volley_simple8bKernel_AVX512Data<>+352(SB)/8, $0x7
-DATA volley_simple8bKernel_AVX512Data<>+360(SB)/8, $0x8
-DATA volley_simple8bKernel_AVX512Data<>+368(SB)/8, $0x9
-DATA volley_simple8bKernel_AVX512Data<>+376(SB)/8, $0xa
-DATA volley_simple8bKernel_AVX512Data<>+384(SB)/8, $0xb
-DATA volley_simple8bKernel_AVX512Data<>+392(SB)/8, $0xc
-DATA volley_simple8bKernel_AVX512Data<>+400(SB)/8, $0xd
-DATA volley_simple8bKernel_AVX512Data<>+408(SB)/8, $0xe
-DATA volley_simple8bKernel_AVX512Data<>+416(SB)/8, $0xf
-GLOBL volley_simple8bKernel_AVX512Data<>(SB), RODATA|NOPTR, $424
-
 #line 17 "bits.go"
-TEXT ·volley_simple8bKernel_AVX512(SB), 0, $3704-24
+TEXT ·volley_simple8bKernel_AVX512(SB), 0, $368-24
 #line 17 "bits.go"
-	NO_LOCAL_POINTERS; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DI
+	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 17 "bits.go"
 	MOVQ task+0(FP), CX
 #line 17 "bits.go"
-	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ 24(CX), BX; MOVQ BX, 192(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ 24(CX), BX; MOVQ BX, 208(SP)
 l4:
 #line 17 "bits.go"
 	MOVQ task+0(FP), BX
 #line 17 "bits.go"
-	MOVQ (BX), AX; MOVQ 8(BX), BX; MOVQ BX, 160(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 144(SP)
 #line 17 "bits.go"
 	MOVQ args+8(FP), BX
 #line 17 "bits.go"
-	MOVQ 8(BX), CX; MOVQ $0, BX; MOVQ AX, SI; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(CX), BX; MOVQ 160(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 8(BX), CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(CX), BX; MOVQ 144(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 17 "bits.go"
-	MOVQ 160(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 96(SP); MOVQ 160(SP), BX; MOVQ BX, 152(SP)
+	MOVQ 144(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 128(SP); MOVQ 144(SP), BX; MOVQ BX, 184(SP)
 #line 17 "bits.go"
-	MOVQ 152(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 152(SP)
+	MOVQ 184(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 184(SP)
 l7:
 #line 17 "bits.go"
-	CMPQ AX, 96(SP); JLT l8
+	CMPQ DI, 128(SP); JLT l8
 l9:
 #line 17 "bits.go"
-	MOVQ 152(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; MOVQ BX, 200(SP); CMPQ AX, 88(SP); JGE l30; MOVQ $0, DX
-#line 17 "bits.go"
-	MOVQ task+0(FP), BX
-#line 17 "bits.go"
-	MOVQ 160(BX), BX; MOVQ BX, 72(SP)
+	MOVQ DI, 72(SP); MOVQ 184(SP), BX; MOVQ BX, 112(SP); MOVQ 168(SP), BX; MOVQ BX, 216(SP); MOVQ 72(SP), BX; CMPQ BX, 112(SP); JGE l30
 #line 19 "bits.go"
 	MOVQ args+8(FP), CX
 #line 19 "bits.go"
-	MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 40(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; VPBROADCASTQ BX, Z28
-#line 19 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+0(SB), Z27; VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+8(SB), Z26
-#line 19 "bits.go"
-	VMOVUPS volley_simple8bKernel_AVX512Data<>+16(SB), Z29; VMOVUPS volley_simple8bKernel_AVX512Data<>+80(SB), Z31
-#line 19 "bits.go"
-	VMOVUPS volley_simple8bKernel_AVX512Data<>+144(SB), Z30; MOVQ $8, BX; MOVQ BX, 184(SP); MOVQ 24(CX), R13
+	MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), BX; MOVQ BX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 #line 20 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+208(SB), Z23; MOVQ $30, BX; MOVQ 80(CX), R11; SHLQ $1, R11; CMPQ R11, BX; CMOVQCS BX, R11
-#line 20 "bits.go"
-	SUBQ $30, R11; MOVQ 72(CX), R8; VPXORD X19, X19, X19; VMOVUPS volley_simple8bKernel_AVX512Data<>+216(SB), Z0; VPCMPQ $1, Z0, Z19, K7
-#line 20 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+280(SB), Z20
-#line 21 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+288(SB), Z22
+	MOVQ 72(CX), BX; MOVQ BX, 32(SP)
+#line 22 "bits.go"
+	MOVQ 56(CX), AX
 #line 23 "bits.go"
-	MOVQ 56(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; VPBROADCASTQ BX, Z16; MOVQ 48(CX), SI
-l31:
-l33:
+	MOVQ 48(CX), BX; MOVQ BX, 40(SP)
+l32:
 #line 18 "bits.go"
-	MOVQ AX, CX; SHLQ $8, CX
+	MOVQ 72(SP), DX; SHLQ $8, DX
 #line 19 "bits.go"
-	MOVQ 32(SP), BX; VMOVUPS (BX)(AX*4), Z25; MOVQ 32(SP), BX; VMOVUPS 4(BX)(AX*4), Z0; MOVQ 32(SP), BX; VPMOVSXDQ 4(BX)(AX*4), Z3
+	MOVQ 96(SP), BX; MOVQ 72(SP), CX; MOVLQSX (BX)(CX*4), R12; MOVQ 96(SP), BX; MOVQ 72(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 48(SP)
 #line 19 "bits.go"
-	MOVQ 32(SP), BX; VPMOVSXDQ 36(BX)(AX*4), Z2; VPCMPUQ $6, Z28, Z3, K2; VPCMPUQ $6, Z28, Z2, K1; KORTESTB K2, K1; JNE l34
+	MOVQ 48(SP), BX; CMPQ BX, 120(SP); JHI l33; CMPQ R12, 48(SP); JHI l34; MOVQ 48(SP), BX; SUBQ R12, BX; MOVQ BX, 48(SP); MOVQ $0, BX
 #line 19 "bits.go"
-	VPCMPUD $6, Z0, Z25, K1; KORTESTW K1, K1; JNE l35; MOVQ 32(SP), BX; VPMOVSXDQ (BX)(AX*4), Z1; MOVQ 32(SP), BX; VPMOVSXDQ 32(BX)(AX*4), Z0
+	MOVQ BX, 24(SP); MOVQ 104(SP), BX; LEAQ (BX)(R12*8), BX; MOVQ BX, 56(SP)
+l36:
 #line 19 "bits.go"
-	VPSUBQ Z1, Z3, Z24; VPSUBQ Z0, Z2, Z0; VPADDQ Z27, Z24, Z1; VPADDQ Z27, Z0, Z2; VPCMPUQ $5, Z26, Z1, K2; VPCMPUQ $5, Z26, Z2, K1
-#line 19 "bits.go"
-	KORTESTB K2, K1; JNE l29; VPERMT2D Z0, Z29, Z24; VPBROADCASTQ CX, Z0; VPADDQ Z31, Z0, Z14; VPADDQ Z30, Z0, Z13; MOVQ DX, R9; KXNORQ K0, K0, K1
-#line 19 "bits.go"
-	KMOVQ K1, K6; KXNORQ K0, K0, K1; KMOVQ K1, K5; MOVQ 72(SP), BX; CMPQ BX, $8128; JLE l38; MOVQ 32(SP), BX; LEAQ (BX)(AX*4), BX
-#line 19 "bits.go"
-	MOVLQSX 60(BX), CX; SHLQ $3, CX; MOVLQSX (BX), BX; SHLQ $3, BX; MOVQ CX, R12; SUBQ BX, R12; CMPQ R12, $16384; JHI l38; MOVQ DX, BX
-#line 19 "bits.go"
-	MOVQ R12, R10; SHRQ $2, R10; LEAQ (CX)(R10*1), CX; LEAQ (R13)(CX*1), CX; LEAQ (R12)(R10*1), R10
-l39:
-#line 19 "bits.go"
-	PREFETCHT1 (CX)(BX*1); PREFETCHT1 64(CX)(BX*1); LEAQ 128(BX), BX; CMPQ BX, R10; JLE l39
-l38:
-#line 19 "bits.go"
-	VEXTRACTI64X4 $1, Z25, Y21
-l40:
-#line 19 "bits.go"
-	VPBROADCASTD R9, Z0; VPCMPD $1, Z24, Z0, K1; KSHIFTRQ $8, K1, K2; KANDB K6, K1, K6; KANDB K5, K2, K5; KORTESTB K6, K5; JEQ l37
-#line 19 "bits.go"
-	LEAQ (R13)(R9*8), BX; KMOVW K6, K1; VPXORD X17, X17, X17; VPGATHERDQ (BX)(Y25*8), K1, Z17
-#line 19 "bits.go"
-	KMOVW K5, K1; VPXORD X18, X18, X18; VPGATHERDQ (BX)(Y21*8), K1, Z18
+	MOVQ 24(SP), BX; CMPQ BX, 48(SP); JGE l35; MOVQ 56(SP), BX; MOVQ 24(SP), CX; MOVQ (BX)(CX*8), SI
 #line 20 "bits.go"
-	VPSRLQ $60, Z17, Z0; VPSRLQ $60, Z18, Z1; VPSLLQ $1, Z0, Z6; VPSLLQ $1, Z1, Z7; CMPQ R11, $0; JLS l41; VMOVUPS (R8), Z3; VMOVUPS 64(R8), Z5
-#line 20 "bits.go"
-	VMOVUPS 128(R8), Z2; VMOVDQU64.Z 192(R8), K7, Z4; VPANDD Z20, Z6, Z0; VPCMPQ $0, Z19, Z0, K1; VMOVUPS Z3, Z1; VPERMT2Q Z5, Z6, Z1
-#line 20 "bits.go"
-	VMOVUPS Z2, Z0; VPERMT2Q Z4, Z6, Z0; VPBLENDMQ Z1, Z0, K1, Z15; VPANDD Z20, Z7, Z0; VPCMPQ $0, Z19, Z0, K1; VPERMT2Q Z5, Z7, Z3
-#line 20 "bits.go"
-	VPERMT2Q Z4, Z7, Z2; VPBLENDMQ Z3, Z2, K1, Z12
+	MOVQ SI, CX; SHRQ $60, CX; SHLQ $1, CX; MOVQ 32(SP), BX; MOVQ (BX)(CX*8), R10; MOVQ 32(SP), BX; MOVQ 8(BX)(CX*8), R9
+#line 21 "bits.go"
+	CMPQ R9, $0; JLT l38; CMPQ R9, $64; SBBQ R11, R11; MOVQ $1, BX; SHLXQ R9, BX, R8; ANDQ R11, R8
+#line 22 "bits.go"
+	CMPQ R10, $0; SETGT CX; CMPQ DX, AX; SETCS DI; MOVQ AX, BX; SUBQ DX, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, DI; ANDQ DI, CX
+#line 22 "bits.go"
+	CMPQ R10, $0; SETLE BX; ORQ BX, CX; CMPB CX, $0; JEQ l40; MOVQ $0, BX; MOVQ BX, CX
+#line 23 "bits.go"
+	LEAQ -1(R8), R8; MOVQ 40(SP), BX; LEAQ (BX)(DX*8), DI
 l42:
-#line 20 "bits.go"
-	CMPQ R11, $1; JLS l43; VMOVUPS 8(R8), Z3; VMOVUPS 72(R8), Z5; VMOVUPS 136(R8), Z2; VMOVDQU64.Z 200(R8), K7, Z4; VPANDD Z20, Z6, Z0
-#line 20 "bits.go"
-	VPCMPQ $0, Z19, Z0, K1; VMOVUPS Z3, Z1; VPERMT2Q Z5, Z6, Z1; VMOVUPS Z2, Z0; VPERMT2Q Z4, Z6, Z0; VPBLENDMQ Z1, Z0, K1, Z11
-#line 20 "bits.go"
-	VPANDD Z20, Z7, Z0; VPCMPQ $0, Z19, Z0, K1; VPERMT2Q Z5, Z7, Z3; VPERMT2Q Z4, Z7, Z2; VPBLENDMQ Z3, Z2, K1, Z10
-l44:
-#line 21 "bits.go"
-	VPCMPQ $6, Z11, Z19, K6, K2; VPCMPQ $6, Z10, Z19, K5, K1; KORTESTB K2, K1; JNE l45; VPSLLVQ Z11, Z23, Z0; VPSLLVQ Z10, Z23, Z1
-#line 21 "bits.go"
-	VPADDQ Z22, Z0, Z9; VPADDQ Z22, Z1, Z8
 #line 22 "bits.go"
-	VMOVUPS Z19, Z6; VMOVUPS Z19, Z7; VMOVUPS Z17, Z5; VMOVUPS Z18, Z4; MOVQ DX, CX; KMOVQ K6, K3; KMOVQ K5, K2
-l47:
-#line 22 "bits.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z0, Z14, Z2; VPADDQ Z0, Z13, Z3; VPBLENDMQ Z2, Z6, K3, Z6; VPBLENDMQ Z3, Z7, K2, Z7; VPCMPQ $1, Z15, Z0, K3, K3
-#line 22 "bits.go"
-	VPCMPQ $1, Z12, Z0, K2, K2; KORTESTB K3, K2; JEQ l46
+	CMPQ CX, R10; JGE l43
 #line 23 "bits.go"
-	VPANDD Z5, Z9, Z0; VPANDD Z4, Z8, Z1; VPCMPUQ $5, Z16, Z2, K3, K4; VPCMPUQ $5, Z16, Z3, K2, K1; KORTESTB K4, K1; JNE l48; LEAQ (SI)(CX*8), BX
-#line 23 "bits.go"
-	KMOVW K3, K1; VPSCATTERQQ Z0, K1, (BX)(Z14*8); KMOVW K2, K1; VPSCATTERQQ Z1, K1, (BX)(Z13*8)
+	MOVQ R8, BX; ANDQ SI, BX; MOVQ BX, (DI)(CX*8)
 #line 24 "bits.go"
-	VPSRLVQ Z11, Z5, Z5; VPSRLVQ Z10, Z4, Z4
+	SHRXQ R9, SI, SI; ANDQ R11, SI
 #line 22 "bits.go"
-	LEAQ 1(CX), CX; SUBQ $257, DI; JGE l47; JMP l49
+	LEAQ 1(CX), CX; SUBQ $15, R13; JGE l42; JMP l44
+l40:
+#line 22 "bits.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 23 "bits.go"
+	LEAQ -1(R8), R8; MOVQ 40(SP), BX; LEAQ (BX)(DX*8), DI
 l46:
 #line 22 "bits.go"
-	VMOVUPS Z6, Z14; VMOVUPS Z7, Z13
+	CMPQ CX, R10; JGE l47
+#line 23 "bits.go"
+	MOVQ R8, BX; ANDQ SI, BX; LEAQ (DX)(CX*1), R12; CMPQ R12, AX; JCC l48; MOVQ BX, (DI)(CX*8)
+#line 24 "bits.go"
+	SHRXQ R9, SI, SI; ANDQ R11, SI
+#line 22 "bits.go"
+	LEAQ 1(CX), CX; SUBQ $20, R13; JGE l46; JMP l49
+l45:
+l39:
 #line 19 "bits.go"
-	LEAQ 1(R9), R9; SUBQ $557, DI; JGE l40; JMP l50
-l37:
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); SUBQ $87, R13; JGE l36; JMP l50
+l35:
 #line 17 "bits.go"
-	MOVQ 72(SP), BX; CMPQ BX, $8128; JLE l51; MOVQ 32(SP), BX; PREFETCHT1 2048(BX)(AX*4)
-l51:
-#line 17 "bits.go"
-	LEAQ 16(AX), AX; CMPQ AX, 88(SP); JGE l32; SUBQ $848, DI; JGE l33; JMP l52
-l32:
-#line 17 "bits.go"
-	MOVQ 152(SP), BX; CMPQ BX, AX; JLE l53
-#line 17 "bits.go"
-	MOVQ args+8(FP), R10
-#line 17 "bits.go"
-	MOVQ 8(R10), CX; SHLQ $2, CX; MOVQ 48(R10), R12; MOVQ (R10), R9; MOVQ R12, BX; SUBQ R9, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 56(SP)
-#line 17 "bits.go"
-	MOVQ 56(R10), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $3, BX; MOVQ BX, 64(SP); SUBQ R12, R9; MOVQ 64(SP), BX; CMPQ BX, R9; SETLS CX
-#line 17 "bits.go"
-	MOVQ 56(SP), BX; ANDQ CX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; ANDQ $1, BX; MOVQ BX, 56(SP); MOVQ 40(R10), R9; SHLQ $3, R9; MOVQ 24(R10), CX
-#line 17 "bits.go"
-	MOVQ R12, BX; SUBQ CX, BX; CMPQ R9, BX; SETLS R9; SUBQ R12, CX; MOVQ 64(SP), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 56(SP), BX
-#line 17 "bits.go"
-	ANDQ R9, BX; MOVQ BX, 56(SP); MOVQ 80(R10), R9; SHLQ $4, R9; MOVQ 72(R10), CX; MOVQ R12, BX; SUBQ CX, BX; CMPQ R9, BX; SETLS R9; SUBQ R12, CX
-#line 17 "bits.go"
-	MOVQ 64(SP), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 56(SP), BX; ANDQ R9, BX; MOVQ BX, 56(SP); CMPB 56(SP), $0; JEQ l53; MOVQ 152(SP), BX
-#line 17 "bits.go"
-	LEAQ -16(BX), AX; JMP l31
-l53:
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 112(SP); JGE l31; SUBQ $114, R13; JGE l32; JMP l51
+l31:
 l30:
-l29:
 #line 17 "bits.go"
-	CMPQ AX, 152(SP); JLT l54
-l55:
-#line 17 "bits.go"
-	MOVQ 160(SP), BX; MOVQ BX, 96(SP); CMPQ AX, 160(SP); JLT l7
+	MOVQ 72(SP), DI; MOVQ 144(SP), BX; MOVQ BX, 128(SP); CMPQ DI, 144(SP); JLT l7
 l6:
 #line 17 "bits.go"
-	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $1749, DI; JGE l4; JMP l75
+	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $289, R13; JGE l4; JMP l52
 l3:
 #line 17 "bits.go"
 	MOVQ $0, BX
@@ -702,40 +583,38 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 17 "bits.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), SI
 #line 17 "bits.go"
-	MOVQ R11, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ 80(SP), BX; MOVQ BX, 120(CX); MOVQ 200(SP), BX; MOVQ BX, 128(CX); MOVQ 184(SP), BX
+	MOVQ R12, 136(SI); MOVQ AX, 144(SI); MOVQ 72(SP), BX; MOVQ BX, 120(SI); MOVQ 216(SP), BX; MOVQ BX, 128(SI)
 #line 17 "bits.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 17 "bits.go"
-	MOVQ DI, R13; MOVQ AX, 80(SP); MOVQ 96(SP), BX; MOVQ BX, 136(SP); MOVQ 168(SP), BX; MOVQ BX, 200(SP); MOVQ 80(SP), BX
-#line 17 "bits.go"
-	CMPQ BX, 136(SP); JGE l11
+	MOVQ DI, 72(SP); MOVQ 128(SP), BX; MOVQ BX, 192(SP); MOVQ 168(SP), BX; MOVQ BX, 216(SP); MOVQ 72(SP), BX; CMPQ BX, 192(SP); JGE l11
 #line 19 "bits.go"
 	MOVQ args+8(FP), CX
 #line 19 "bits.go"
-	MOVQ 8(CX), BX; MOVQ BX, 120(SP); MOVQ (CX), BX; MOVQ BX, 112(SP); MOVQ 40(CX), BX; MOVQ BX, 144(SP); MOVQ 24(CX), BX; MOVQ BX, 128(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ (CX), BX; MOVQ BX, 152(SP); MOVQ 40(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 176(SP)
 #line 20 "bits.go"
-	MOVQ 72(CX), AX
+	MOVQ 72(CX), BX; MOVQ BX, 64(SP)
 #line 23 "bits.go"
-	MOVQ 56(CX), BX; MOVQ BX, 24(SP); MOVQ 48(CX), R12
+	MOVQ 56(CX), AX; MOVQ 48(CX), R11
 l13:
 #line 18 "bits.go"
-	MOVQ 80(SP), R11; SHLQ $8, R11
+	MOVQ 72(SP), R12; SHLQ $8, R12
 #line 19 "bits.go"
-	MOVQ 80(SP), BX; CMPQ BX, 120(SP); JCC l14; MOVQ 112(SP), BX; MOVQ 80(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 80(SP), BX; LEAQ 1(BX), BX
+	MOVQ 72(SP), BX; CMPQ BX, 160(SP); JCC l14; MOVQ 152(SP), BX; MOVQ 72(SP), CX; MOVLQSX (BX)(CX*4), SI; MOVQ 72(SP), BX; LEAQ 1(BX), BX
 #line 19 "bits.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 120(SP); JCC l15; MOVQ 112(SP), BX; MOVQ 80(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 48(SP)
+	MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ BX, 160(SP); JCC l15; MOVQ 152(SP), BX; MOVQ 72(SP), CX; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 88(SP)
 #line 19 "bits.go"
-	MOVQ 48(SP), BX; CMPQ BX, 144(SP); JHI l16; CMPQ SI, 48(SP); JHI l17; MOVQ 48(SP), BX; SUBQ SI, BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, DX
+	MOVQ 88(SP), BX; CMPQ BX, 200(SP); JHI l16; CMPQ SI, 88(SP); JHI l17; MOVQ 88(SP), BX; SUBQ SI, BX; MOVQ BX, 88(SP); MOVQ $0, BX; MOVQ BX, DX
 #line 19 "bits.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(SI*8), BX; MOVQ BX, 40(SP)
+	MOVQ 176(SP), BX; LEAQ (BX)(SI*8), BX; MOVQ BX, 80(SP)
 l19:
 #line 19 "bits.go"
-	CMPQ DX, 48(SP); JGE l18; MOVQ 40(SP), BX; MOVQ (BX)(DX*8), SI
+	CMPQ DX, 88(SP); JGE l18; MOVQ 80(SP), BX; MOVQ (BX)(DX*8), SI
 #line 20 "bits.go"
-	MOVQ SI, BX; SHRQ $60, BX; SHLQ $1, BX; MOVQ (AX)(BX*8), R10; MOVQ 8(AX)(BX*8), R8
+	MOVQ SI, CX; SHRQ $60, CX; SHLQ $1, CX; MOVQ 64(SP), BX; MOVQ (BX)(CX*8), R10; MOVQ 64(SP), BX; MOVQ 8(BX)(CX*8), R8
 #line 21 "bits.go"
 	CMPQ R8, $0; JLT l21; CMPQ R8, $64; SBBQ R9, R9; MOVQ $1, BX; SHLXQ R8, BX, DI; ANDQ R9, DI
 #line 22 "bits.go"
@@ -746,372 +625,334 @@ l23:
 #line 22 "bits.go"
 	CMPQ CX, R10; JGE l22
 #line 23 "bits.go"
-	MOVQ DI, BX; ANDQ SI, BX; CMPQ R11, 24(SP); JCC l25; MOVQ BX, (R12)(R11*8)
+	MOVQ DI, BX; ANDQ SI, BX; CMPQ R12, AX; JCC l25; MOVQ BX, (R11)(R12*8)
 #line 24 "bits.go"
 	SHRXQ R8, SI, SI; ANDQ R9, SI
 #line 22 "bits.go"
-	LEAQ 1(R11), R11; LEAQ 1(CX), CX; SUBQ $22, R13; JGE l23; JMP l26
+	LEAQ 1(R12), R12; LEAQ 1(CX), CX; SUBQ $22, R13; JGE l23; JMP l26
 l22:
 #line 19 "bits.go"
 	LEAQ 1(DX), DX; SUBQ $51, R13; JGE l19; JMP l27
 l18:
 #line 17 "bits.go"
-	MOVQ 104(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 136(SP); JGE l12; SUBQ $86, R13; JGE l13; JMP l28
+	MOVQ 136(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 192(SP); JGE l12; SUBQ $86, R13; JGE l13; JMP l28
 l12:
 l11:
 #line 17 "bits.go"
-	MOVQ R13, DI; MOVQ 96(SP), AX; MOVQ 96(SP), BX; CMPQ BX, 160(SP); JEQ l6; JMP l9
+	MOVQ 128(SP), DI; MOVQ 128(SP), BX; CMPQ BX, 144(SP); JEQ l6; JMP l9
 l14:
 #line 19 "bits.go"
-	MOVQ 80(SP), R11; MOVQ 120(SP), BX; MOVQ BX, 24(SP); MOVQ $2, BX; MOVQ BX, 184(SP); JMP l1
+	MOVQ 72(SP), R12; MOVQ 160(SP), AX; MOVQ $2, CX; JMP l1
 l15:
 #line 19 "bits.go"
-	MOVQ 104(SP), R11; MOVQ 120(SP), BX; MOVQ BX, 24(SP); MOVQ $3, BX; MOVQ BX, 184(SP); JMP l1
+	MOVQ 136(SP), R12; MOVQ 160(SP), AX; MOVQ $3, CX; JMP l1
 l16:
 #line 19 "bits.go"
-	MOVQ 48(SP), R11; MOVQ 144(SP), BX; MOVQ BX, 24(SP); MOVQ $4, BX; MOVQ BX, 184(SP); JMP l1
+	MOVQ 88(SP), R12; MOVQ 200(SP), AX; MOVQ $4, CX; JMP l1
 l17:
 #line 19 "bits.go"
-	MOVQ SI, R11; MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ $5, BX; MOVQ BX, 184(SP); JMP l1
+	MOVQ SI, R12; MOVQ 88(SP), AX; MOVQ $5, CX; JMP l1
 l21:
 #line 21 "bits.go"
-	MOVQ $0, BX; MOVQ BX, R11; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $7, BX; MOVQ BX, 184(SP); JMP l1
+	MOVQ $0, BX; MOVQ BX, R12; MOVQ $0, BX; MOVQ BX, AX; MOVQ $7, CX; JMP l1
 l25:
 #line 23 "bits.go"
-	MOVQ $8, BX; MOVQ BX, 184(SP); JMP l1
+	MOVQ $8, CX; JMP l1
 l26:
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	SUBQ 72(R14), AX; SUBQ 48(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 48(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 152(SP)
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	MOVQ 24(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 176(SP)
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	MOVQ 24(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, 80(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	ADDQ 72(R14), AX; ADDQ 48(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 48(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 152(SP)
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	MOVQ 24(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 176(SP)
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	MOVQ 24(R14), R14; ADDQ R14, 40(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
+	MOVQ 24(R14), R14; ADDQ R14, 80(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 64(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
 l27:
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	SUBQ 72(R14), AX; SUBQ 48(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 48(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 152(SP)
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	MOVQ 24(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 176(SP)
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	MOVQ 24(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, 80(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 64(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	ADDQ 72(R14), AX; ADDQ 48(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 48(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 152(SP)
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	MOVQ 24(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 176(SP)
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	MOVQ 24(R14), R14; ADDQ R14, 40(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l19
+	MOVQ 24(R14), R14; ADDQ R14, 80(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 64(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l19
 l28:
 #line 17 "bits.go"
 	MOVQ args+8(FP), R14
 #line 17 "bits.go"
-	SUBQ 72(R14), AX; SUBQ 48(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 48(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 152(SP)
 #line 17 "bits.go"
 	MOVQ args+8(FP), R14
 #line 17 "bits.go"
-	MOVQ 24(R14), R14; SUBQ R14, 128(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, 176(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 64(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 17 "bits.go"
 	MOVQ args+8(FP), R14
 #line 17 "bits.go"
-	ADDQ 72(R14), AX; ADDQ 48(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 48(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 152(SP)
 #line 17 "bits.go"
 	MOVQ args+8(FP), R14
 #line 17 "bits.go"
-	MOVQ 24(R14), R14; ADDQ R14, 128(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+	MOVQ 24(R14), R14; ADDQ R14, 176(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 64(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l33:
+#line 19 "bits.go"
+	MOVQ 48(SP), R12; MOVQ 120(SP), AX; MOVQ $4, CX; JMP l1
 l34:
 #line 19 "bits.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 32(SP), BX; LEAQ (BX)(AX*4), BX; MOVLQSX 4(BX)(CX*4), R11; MOVQ 176(SP), BX
-#line 19 "bits.go"
-	MOVQ BX, 24(SP); LEAQ (AX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ $4, BX; MOVQ BX, 184(SP); JMP l1
-l35:
-#line 19 "bits.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 32(SP), BX; LEAQ (BX)(AX*4), BX; MOVLQSX (BX)(CX*4), R11; MOVLQSX 4(BX)(CX*4), BX; MOVQ BX, 24(SP)
-#line 19 "bits.go"
-	LEAQ (AX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ $5, BX; MOVQ BX, 184(SP); JMP l1
-l41:
-#line 20 "bits.go"
-	VMOVUPS Z6, Z0; VPERMT2D Z7, Z29, Z0; KMOVW K6, K1; VPXORD X15, X15, X15; VPGATHERDQ (R8)(Y0*8), K1, Z15; VEXTRACTI64X4 $1, Z0, Y0
-#line 20 "bits.go"
-	KMOVW K5, K1; VPXORD X12, X12, X12; VPGATHERDQ (R8)(Y0*8), K1, Z12; JMP l42
+	MOVQ 48(SP), AX; MOVQ $5, CX; JMP l1
+l38:
+#line 21 "bits.go"
+	MOVQ $0, BX; MOVQ BX, R12; MOVQ $0, BX; MOVQ BX, AX; MOVQ $7, CX; JMP l1
 l43:
-#line 20 "bits.go"
-	VPERMT2D Z7, Z29, Z6; KMOVW K6, K1; VPXORD X11, X11, X11; VPGATHERDQ 8(R8)(Y6*8), K1, Z11; VEXTRACTI64X4 $1, Z6, Y0
-#line 20 "bits.go"
-	KMOVW K5, K1; VPXORD X10, X10, X10; VPGATHERDQ 8(R8)(Y0*8), K1, Z10; JMP l44
-l45:
-#line 21 "bits.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; MOVQ DX, R11; MOVQ DX, 24(SP); LEAQ (AX)(BX*1), BX; MOVQ BX, 80(SP); MOVQ $7, BX
-#line 21 "bits.go"
-	MOVQ BX, 184(SP); JMP l1
-l48:
-#line 23 "bits.go"
-	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); MOVQ (R14)(BX*8), R11; LEAQ (AX)(BX*1), BX
-#line 23 "bits.go"
-	MOVQ BX, 80(SP); JMP l1
-l49:
+#line 22 "bits.go"
+	LEAQ (DX)(CX*1), DX; JMP l39
+l44:
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	SUBQ 24(R14), R13; SUBQ 72(R14), R8; SUBQ 48(R14), SI; MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $3, 16(SP); JMP pause
+	SUBQ 48(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; SUBQ R14, 56(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 32(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 48(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "bits.go"
 	MOVQ args+8(FP), R14
 #line 22 "bits.go"
-	ADDQ 24(R14), R13; ADDQ 72(R14), R8; ADDQ 48(R14), SI; MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI
+	ADDQ 48(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 96(SP)
 #line 22 "bits.go"
-	JMP l47
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 56(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 32(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l47:
+#line 22 "bits.go"
+	LEAQ (DX)(CX*1), DX; JMP l45
+l48:
+#line 23 "bits.go"
+	MOVQ $8, CX; JMP l1
+l49:
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	SUBQ 48(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; SUBQ R14, 56(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 32(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 48(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	ADDQ 48(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 56(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 32(SP)
+#line 22 "bits.go"
+	MOVQ args+8(FP), R14
+#line 22 "bits.go"
+	MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l46
 l50:
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	SUBQ 24(R14), R13; SUBQ 72(R14), R8; SUBQ 48(R14), SI; MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP)
 #line 19 "bits.go"
 	MOVQ args+8(FP), R14
 #line 19 "bits.go"
-	ADDQ 24(R14), R13; ADDQ 72(R14), R8; ADDQ 48(R14), SI; MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP)
 #line 19 "bits.go"
-	JMP l40
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 24(R14), R14; SUBQ R14, 56(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 32(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 48(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 56(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 32(SP)
+#line 19 "bits.go"
+	MOVQ args+8(FP), R14
+#line 19 "bits.go"
+	MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l36
+l51:
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 72(R14), R14; SUBQ R14, 32(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 48(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 72(R14), R14; ADDQ R14, 32(SP)
+#line 17 "bits.go"
+	MOVQ args+8(FP), R14
+#line 17 "bits.go"
+	MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l32
 l52:
 #line 17 "bits.go"
-	MOVQ args+8(FP), R14
-#line 17 "bits.go"
-	SUBQ 24(R14), R13; SUBQ 72(R14), R8; SUBQ 48(R14), SI; MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 17 "bits.go"
-	MOVQ args+8(FP), R14
-#line 17 "bits.go"
-	ADDQ 24(R14), R13; ADDQ 72(R14), R8; ADDQ 48(R14), SI; MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI
-#line 17 "bits.go"
-	JMP l33
-l54:
-#line 17 "bits.go"
-	MOVQ DI, SI; MOVQ 152(SP), R13; MOVQ 168(SP), BX; MOVQ BX, 200(SP); CMPQ AX, R13; JGE l57; MOVQ $16, DX
-#line 17 "bits.go"
-	VMOVUPS volley_simple8bKernel_AVX512Data<>+296(SB), Z29; VMOVUPS volley_simple8bKernel_AVX512Data<>+360(SB), Z28
-#line 19 "bits.go"
-	MOVQ args+8(FP), CX
-#line 19 "bits.go"
-	MOVQ (CX), R12; MOVQ 40(CX), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; VPBROADCASTQ BX, Z25
-#line 19 "bits.go"
-	VMOVUPS volley_simple8bKernel_AVX512Data<>+80(SB), Z27; VMOVUPS volley_simple8bKernel_AVX512Data<>+144(SB), Z26; MOVQ $0, R10
-#line 19 "bits.go"
-	MOVQ 24(CX), R11
-#line 20 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+208(SB), Z13; MOVQ $30, BX; MOVQ 80(CX), R9; SHLQ $1, R9; CMPQ R9, BX; CMOVQCS BX, R9
-#line 20 "bits.go"
-	SUBQ $30, R9; MOVQ 72(CX), DI; VPXORD X16, X16, X16; VMOVUPS volley_simple8bKernel_AVX512Data<>+216(SB), Z0; VPCMPQ $1, Z0, Z16, K7
-#line 20 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+280(SB), Z17
-#line 21 "bits.go"
-	VPBROADCASTQ volley_simple8bKernel_AVX512Data<>+288(SB), Z20
-#line 23 "bits.go"
-	MOVQ 56(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; VPBROADCASTQ BX, Z12; MOVQ 48(CX), CX
-l59:
-#line 17 "bits.go"
-	MOVQ R13, BX; SUBQ AX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z29, K6; VPCMPQ $1, Z0, Z28, K5
-#line 18 "bits.go"
-	MOVQ AX, BX; SHLQ $8, BX
-#line 19 "bits.go"
-	KUNPCKBW K6, K5, K1; VMOVDQU32.Z (R12)(AX*4), K1, Z22; VMOVDQU32.Z 4(R12)(AX*4), K1, Z1; VPMOVSXDQ Y1, Z3; VEXTRACTI64X4 $1, Z1, Y0
-#line 19 "bits.go"
-	VPMOVSXDQ Y0, Z2; VPCMPUQ $6, Z25, Z3, K6, K3; VPCMPUQ $6, Z25, Z2, K5, K2; KORTESTB K3, K2; JNE l60; VPCMPUD $6, Z1, Z22, K1, K1
-#line 19 "bits.go"
-	KORTESTW K1, K1; JNE l61; VPMOVSXDQ Y22, Z1; VEXTRACTI64X4 $1, Z22, Y21; VPMOVSXDQ Y21, Z0; VPSUBQ Z1, Z3, Z24; VPSUBQ Z0, Z2, Z23
-#line 19 "bits.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z27, Z0, Z19; VPADDQ Z26, Z0, Z18; MOVQ R10, R8
-l63:
-#line 19 "bits.go"
-	VPBROADCASTQ R8, Z0; VPCMPQ $1, Z24, Z0, K6, K6; VPCMPQ $1, Z23, Z0, K5, K5; KORTESTB K6, K5; JEQ l62; LEAQ (R11)(R8*8), BX
-#line 19 "bits.go"
-	KMOVW K6, K1; VPXORD X14, X14, X14; VPGATHERDQ (BX)(Y22*8), K1, Z14; KMOVW K5, K1; VPXORD X15, X15, X15; VPGATHERDQ (BX)(Y21*8), K1, Z15
-#line 20 "bits.go"
-	VPSRLQ $60, Z14, Z0; VPSRLQ $60, Z15, Z1; VPSLLQ $1, Z0, Z6; VPSLLQ $1, Z1, Z7; CMPQ R9, $0; JLS l64; VMOVUPS (DI), Z3; VMOVUPS 64(DI), Z5
-#line 20 "bits.go"
-	VMOVUPS 128(DI), Z2; VMOVDQU64.Z 192(DI), K7, Z4; VPANDD Z17, Z6, Z0; VPCMPQ $0, Z16, Z0, K1; VMOVUPS Z3, Z1; VPERMT2Q Z5, Z6, Z1
-#line 20 "bits.go"
-	VMOVUPS Z2, Z0; VPERMT2Q Z4, Z6, Z0; VPBLENDMQ Z1, Z0, K1, Z11; VPANDD Z17, Z7, Z0; VPCMPQ $0, Z16, Z0, K1; VPERMT2Q Z5, Z7, Z3
-#line 20 "bits.go"
-	VPERMT2Q Z4, Z7, Z2; VPBLENDMQ Z3, Z2, K1, Z10
-l65:
-#line 20 "bits.go"
-	CMPQ R9, $1; JLS l66; VMOVUPS 8(DI), Z3; VMOVUPS 72(DI), Z5; VMOVUPS 136(DI), Z2; VMOVDQU64.Z 200(DI), K7, Z4; VPANDD Z17, Z6, Z0
-#line 20 "bits.go"
-	VPCMPQ $0, Z16, Z0, K1; VMOVUPS Z3, Z1; VPERMT2Q Z5, Z6, Z1; VMOVUPS Z2, Z0; VPERMT2Q Z4, Z6, Z0; VPBLENDMQ Z1, Z0, K1, Z9; VPANDD Z17, Z7, Z0
-#line 20 "bits.go"
-	VPCMPQ $0, Z16, Z0, K1; VPERMT2Q Z5, Z7, Z3; VPERMT2Q Z4, Z7, Z2; VPBLENDMQ Z3, Z2, K1, Z8
-l67:
-#line 21 "bits.go"
-	VPCMPQ $6, Z9, Z16, K6, K2; VPCMPQ $6, Z8, Z16, K5, K1; KORTESTB K2, K1; JNE l68; VPSLLVQ Z9, Z13, Z0; VPSLLVQ Z8, Z13, Z1; VPADDQ Z20, Z0, Z7
-#line 21 "bits.go"
-	VPADDQ Z20, Z1, Z6
-#line 22 "bits.go"
-	VMOVUPS Z19, Z4; VMOVUPS Z18, Z5; VMOVUPS Z14, Z3; VMOVUPS Z15, Z2; MOVQ R10, BX; KMOVQ K6, K2; KMOVQ K5, K1
-l70:
-#line 22 "bits.go"
-	VPBROADCASTQ BX, Z0; VPCMPQ $1, Z11, Z0, K2, K2; VPCMPQ $1, Z10, Z0, K1, K1; KORTESTB K2, K1; JEQ l69
-#line 23 "bits.go"
-	VPANDD Z3, Z7, Z0; VPANDD Z2, Z6, Z1; VPCMPUQ $5, Z12, Z4, K2, K4; VPCMPUQ $5, Z12, Z5, K1, K3; KORTESTB K4, K3; JNE l71
-#line 23 "bits.go"
-	KMOVW K2, K3; VPSCATTERQQ Z0, K3, (CX)(Z4*8); KMOVW K1, K3; VPSCATTERQQ Z1, K3, (CX)(Z5*8)
-#line 24 "bits.go"
-	VPSRLVQ Z9, Z3, Z3; VPSRLVQ Z8, Z2, Z2
-#line 22 "bits.go"
-	LEAQ 1(BX), BX; VPADDQ Z13, Z4, K2, Z4; VPADDQ Z13, Z5, K1, Z5; SUBQ $256, SI; JGE l70; JMP l72
-l69:
-#line 22 "bits.go"
-	VMOVUPS Z4, Z19; VMOVUPS Z5, Z18
-#line 19 "bits.go"
-	LEAQ 1(R8), R8; SUBQ $556, SI; JGE l63; JMP l73
-l62:
-#line 17 "bits.go"
-	LEAQ 16(AX), AX; CMPQ AX, R13; JGE l58; SUBQ $640, SI; JGE l59; JMP l74
-l58:
-l57:
-#line 17 "bits.go"
-	MOVQ SI, DI; MOVQ 152(SP), AX; JMP l55
-l60:
-#line 19 "bits.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVLQSX (R14)(CX*4), R11; MOVQ 208(SP), BX; MOVQ BX, 24(SP)
-#line 19 "bits.go"
-	LEAQ (AX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ $4, BX; MOVQ BX, 184(SP); JMP l1
-l61:
-#line 19 "bits.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z22, (R14); MOVLQSX (R14)(CX*4), R11; VMOVUPS Z1, 512(R14); MOVLQSX 512(R14)(CX*4), BX; MOVQ BX, 24(SP)
-#line 19 "bits.go"
-	LEAQ (AX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ $5, BX; MOVQ BX, 184(SP); JMP l1
-l64:
-#line 20 "bits.go"
-	VMOVUPS volley_simple8bKernel_AVX512Data<>+16(SB), Z1; VMOVUPS Z6, Z0; VPERMT2D Z7, Z1, Z0
-#line 20 "bits.go"
-	KMOVW K6, K1; VPXORD X11, X11, X11; VPGATHERDQ (DI)(Y0*8), K1, Z11; VEXTRACTI64X4 $1, Z0, Y0
-#line 20 "bits.go"
-	KMOVW K5, K1; VPXORD X10, X10, X10; VPGATHERDQ (DI)(Y0*8), K1, Z10; JMP l65
-l66:
-#line 20 "bits.go"
-	VMOVUPS volley_simple8bKernel_AVX512Data<>+16(SB), Z0; VPERMT2D Z7, Z0, Z6; KMOVW K6, K1; VPXORD X9, X9, X9; VPGATHERDQ 8(DI)(Y6*8), K1, Z9
-#line 20 "bits.go"
-	VEXTRACTI64X4 $1, Z6, Y0; KMOVW K5, K1; VPXORD X8, X8, X8; VPGATHERDQ 8(DI)(Y0*8), K1, Z8; JMP l67
-l68:
-#line 21 "bits.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; MOVQ R10, R11; MOVQ R10, 24(SP); LEAQ (AX)(BX*1), BX; MOVQ BX, 80(SP); MOVQ $7, BX
-#line 21 "bits.go"
-	MOVQ BX, 184(SP); JMP l1
-l71:
-#line 23 "bits.go"
-	KUNPCKBW K4, K3, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14)(BX*8), R11; LEAQ (AX)(BX*1), BX
-#line 23 "bits.go"
-	MOVQ BX, 80(SP); MOVQ $8, BX; MOVQ BX, 184(SP); JMP l1
-l72:
-#line 22 "bits.go"
-	MOVQ args+8(FP), R14
-#line 22 "bits.go"
-	SUBQ 0(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), DI; SUBQ 48(R14), CX; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 22 "bits.go"
-	MOVQ args+8(FP), R14
-#line 22 "bits.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l70
-l73:
-#line 19 "bits.go"
-	MOVQ args+8(FP), R14
-#line 19 "bits.go"
-	SUBQ 0(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), DI; SUBQ 48(R14), CX; MOVQ $7, 16(SP); JMP pause
+	MOVQ $7, 16(SP); JMP pause
 resume7:
-#line 19 "bits.go"
-	MOVQ args+8(FP), R14
-#line 19 "bits.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l63
-l74:
 #line 17 "bits.go"
-	MOVQ args+8(FP), R14
-#line 17 "bits.go"
-	SUBQ 0(R14), R12; SUBQ 24(R14), R11; SUBQ 72(R14), DI; SUBQ 48(R14), CX; MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 17 "bits.go"
-	MOVQ args+8(FP), R14
-#line 17 "bits.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l59
-l75:
-#line 17 "bits.go"
-	MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 17 "bits.go"
-	LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DI; JMP l4
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 17 "bits.go"
-	LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ R11, 216(SP); MOVQ DX, 224(SP); MOVQ AX, 232(SP); MOVQ R10, 240(SP); MOVQ R8, 248(SP)
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ R12, 224(SP); MOVQ AX, 232(SP); MOVQ DX, 240(SP); MOVQ R10, 248(SP); MOVQ R8, 256(SP)
 #line 17 "bits.go"
-	MOVQ R9, 256(SP); MOVQ SI, 264(SP); MOVQ CX, 272(SP); MOVQ DI, 280(SP); MOVQ R12, 288(SP); VMOVUPS Z25, 1024(R14); VMOVUPS Z28, 1088(R14)
-#line 17 "bits.go"
-	VMOVUPS Z27, 1152(R14); VMOVUPS Z26, 1216(R14); VMOVUPS Z29, 1280(R14); VMOVUPS Z24, 1344(R14); VMOVUPS Z31, 1408(R14); VMOVUPS Z30, 1472(R14)
-#line 17 "bits.go"
-	VMOVUPS Z14, 1536(R14); VMOVUPS Z13, 1600(R14); KMOVQ K6, 1664(R14); KMOVQ K5, 1728(R14); MOVQ R13, 296(SP); VMOVUPS Y21, 1792(R14)
-#line 17 "bits.go"
-	VMOVUPS Z23, 1856(R14); VMOVUPS Z19, 1920(R14); KMOVQ K7, 1984(R14); VMOVUPS Z20, 2048(R14); VMOVUPS Z15, 2112(R14); VMOVUPS Z12, 2176(R14)
-#line 17 "bits.go"
-	VMOVUPS Z11, 2240(R14); VMOVUPS Z10, 2304(R14); VMOVUPS Z22, 2368(R14); VMOVUPS Z9, 2432(R14); VMOVUPS Z8, 2496(R14); VMOVUPS Z6, 2560(R14)
-#line 17 "bits.go"
-	VMOVUPS Z7, 2624(R14); VMOVUPS Z5, 2688(R14); VMOVUPS Z4, 2752(R14); KMOVQ K3, 2816(R14); KMOVQ K2, 2880(R14); VMOVUPS Z16, 2944(R14)
-#line 17 "bits.go"
-	VMOVUPS Z17, 3008(R14); VMOVUPS Z3, 3072(R14); VMOVUPS Z2, 3136(R14); MOVQ BX, 304(SP); KMOVQ K1, 3200(R14); VMOVUPS Z18, 3264(R14)
+	MOVQ R9, 264(SP); MOVQ SI, 272(SP); MOVQ CX, 280(SP); MOVQ DI, 288(SP); MOVQ R11, 296(SP)
 #line 17 "bits.go"
 	MOVQ task+0(FP), AX
 #line 17 "bits.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 224(SP), R12
 #line 17 "bits.go"
-	MOVQ 224(SP), DX; MOVQ 232(SP), AX; MOVQ 240(SP), R10; MOVQ 248(SP), R8; MOVQ 256(SP), R9; MOVQ 264(SP), SI; MOVQ 272(SP), CX
+	MOVQ 232(SP), AX; MOVQ 240(SP), DX; MOVQ 248(SP), R10; MOVQ 256(SP), R8; MOVQ 264(SP), R9; MOVQ 272(SP), SI; MOVQ 280(SP), CX
 #line 17 "bits.go"
-	MOVQ 280(SP), DI; MOVQ 288(SP), R12; VMOVUPS 1024(R14), Z25; VMOVUPS 1088(R14), Z28; VMOVUPS 1152(R14), Z27; VMOVUPS 1216(R14), Z26
+	MOVQ 288(SP), DI; MOVQ 296(SP), R11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 17 "bits.go"
-	VMOVUPS 1280(R14), Z29; VMOVUPS 1344(R14), Z24; VMOVUPS 1408(R14), Z31; VMOVUPS 1472(R14), Z30; VMOVUPS 1536(R14), Z14; VMOVUPS 1600(R14), Z13
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 #line 17 "bits.go"
-	KMOVQ 1664(R14), K6; KMOVQ 1728(R14), K5; MOVQ 296(SP), R13; VMOVUPS 1792(R14), Y21; VMOVUPS 1856(R14), Z23; VMOVUPS 1920(R14), Z19
-#line 17 "bits.go"
-	KMOVQ 1984(R14), K7; VMOVUPS 2048(R14), Z20; VMOVUPS 2112(R14), Z15; VMOVUPS 2176(R14), Z12; VMOVUPS 2240(R14), Z11; VMOVUPS 2304(R14), Z10
-#line 17 "bits.go"
-	VMOVUPS 2368(R14), Z22; VMOVUPS 2432(R14), Z9; VMOVUPS 2496(R14), Z8; VMOVUPS 2560(R14), Z6; VMOVUPS 2624(R14), Z7; VMOVUPS 2688(R14), Z5
-#line 17 "bits.go"
-	VMOVUPS 2752(R14), Z4; KMOVQ 2816(R14), K3; KMOVQ 2880(R14), K2; VMOVUPS 2944(R14), Z16; VMOVUPS 3008(R14), Z17; VMOVUPS 3072(R14), Z3
-#line 17 "bits.go"
-	VMOVUPS 3136(R14), Z2; MOVQ 304(SP), BX; KMOVQ 3200(R14), K1; VMOVUPS 3264(R14), Z18; CMPQ 16(SP), $0; JEQ resume0
-#line 17 "bits.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-#line 17 "bits.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 17 "bits.go"
-	CMPQ 16(SP), $9; JEQ resume9
+	CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 17 "bits.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4182,7 +4023,7 @@ l32:
 #line 20 "finance.go"
 	VMOVUPS Z0, 6848(R14); VPBROADCASTQ volley_garchKernel_AVX512Data<>+192(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z6, Z1
 #line 20 "finance.go"
-	VPSUBQ Z0, Z5, Z2; VPBROADCASTQ volley_garchKernel_AVX512Data<>+24(SB), Z0; VSUBPD Z0, Z1, Z6; VSUBPD Z0, Z2, Z7
+	VPSUBQ Z0, Z5, Z2; VPBROADCASTQ volley_garchKernel_AVX512Data<>+24(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z7
 #line 20 "finance.go"
 	VPBROADCASTQ volley_garchKernel_AVX512Data<>+200(SB), Z1; VSUBPD Z1, Z8, Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 6848(R14), Z0; VSUBPD Z1, Z0, Z0
 #line 20 "finance.go"
@@ -4190,9 +4031,9 @@ l32:
 #line 20 "finance.go"
 	VSUBPD Z1, Z0, K1, Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 7040(R14), Z0; KMOVQ 7360(R14), K1; VSUBPD Z1, Z0, K1, Z0; VMOVUPS Z0, 7040(R14)
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+208(SB), Z0; VADDPD Z0, Z6, Z1; VADDPD Z0, Z7, Z0; VDIVPD Z1, Z6, Z5; VDIVPD Z0, Z7, Z0
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+208(SB), Z0; VADDPD Z0, Z5, Z1; VADDPD Z0, Z7, Z0; VDIVPD Z1, Z5, Z6; VDIVPD Z0, Z7, Z0
 #line 20 "finance.go"
-	VMOVUPS Z0, 6720(R14); VMULPD Z5, Z5, Z3; VMOVUPS 6720(R14), Z0; VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_garchKernel_AVX512Data<>+216(SB), Z2
+	VMOVUPS Z0, 6720(R14); VMULPD Z6, Z6, Z3; VMOVUPS 6720(R14), Z0; VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_garchKernel_AVX512Data<>+216(SB), Z2
 #line 20 "finance.go"
 	VPBROADCASTQ volley_garchKernel_AVX512Data<>+224(SB), Z0; VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 20 "finance.go"
@@ -4204,27 +4045,27 @@ l32:
 #line 20 "finance.go"
 	VPBROADCASTQ volley_garchKernel_AVX512Data<>+256(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+264(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z6, Z0
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+264(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z5, Z0
 #line 20 "finance.go"
-	VFMSUB231PD Z1, Z3, Z0; VMOVUPS Z7, Z1; VFMSUB231PD Z2, Z4, Z1; VFMADD231PD Z0, Z5, Z6; VMOVUPS 6720(R14), Z0; VFMADD231PD Z1, Z0, Z7
+	VFMSUB231PD Z1, Z3, Z0; VMOVUPS Z7, Z1; VFMSUB231PD Z2, Z4, Z1; VFMADD231PD Z0, Z6, Z5; VMOVUPS 6720(R14), Z0; VFMADD231PD Z1, Z0, Z7
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+272(SB), Z1; VMOVUPS 6976(R14), Z0; VFMADD231PD Z1, Z0, Z6; VMOVUPS 7040(R14), Z0
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+272(SB), Z1; VMOVUPS 6976(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 7040(R14), Z0
 #line 20 "finance.go"
-	VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_garchKernel_AVX512Data<>+280(SB), Z1; VMOVUPS 6976(R14), Z0; VFMADD231PD Z1, Z0, Z6
+	VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_garchKernel_AVX512Data<>+280(SB), Z1; VMOVUPS 6976(R14), Z0; VFMADD231PD Z1, Z0, Z5
 #line 20 "finance.go"
 	VMOVUPS 7040(R14), Z0; VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_garchKernel_AVX512Data<>+520(SB), Z0; VCMPPD $0, Z0, Z13, K1
 #line 20 "finance.go"
-	KMOVQ K1, 5952(R14); VCMPPD $0, Z0, Z14, K1; KMOVQ K1, 6016(R14); KMOVQ 5952(R14), K1; VPBLENDMQ Z13, Z6, K1, Z4; KMOVQ 6016(R14), K1
+	KMOVQ K1, 5952(R14); KMOVQ 5952(R14), K1; VPBLENDMQ Z13, Z5, K1, Z4; VCMPPD $0, Z0, Z14, K1; KMOVQ K1, 6016(R14); KMOVQ 6016(R14), K1
 #line 20 "finance.go"
-	VPBLENDMQ Z14, Z7, K1, Z5; VPXORD X1, X1, X1; VCMPPD $0, Z1, Z13, K1; KMOVQ K1, 6464(R14); VCMPPD $0, Z1, Z14, K1; KMOVQ K1, 6528(R14)
+	VPBLENDMQ Z14, Z7, K1, Z5; VPXORD X0, X0, X0; VPBROADCASTQ volley_garchKernel_AVX512Data<>+192(SB), Z2
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+192(SB), Z2; VPBROADCASTQ volley_garchKernel_AVX512Data<>+528(SB), Z0; KMOVQ 6464(R14), K1
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+528(SB), Z1; VCMPPD $0, Z0, Z13, K1; KMOVQ K1, 6080(R14); KMOVQ 6080(R14), K1
 #line 20 "finance.go"
-	VPBLENDMQ Z2, Z0, K1, Z3; KMOVQ 6528(R14), K1; VPBLENDMQ Z2, Z0, K1, Z0; VCMPPD $1, Z13, Z1, K1; KMOVQ K1, 6080(R14); VCMPPD $1, Z14, Z1, K1
+	VPBLENDMQ Z2, Z1, K1, Z3; VCMPPD $0, Z0, Z14, K1; KMOVQ K1, 6144(R14); KMOVQ 6144(R14), K1; VPBLENDMQ Z2, Z1, K1, Z2; VCMPPD $1, Z13, Z0, K1
 #line 20 "finance.go"
-	KMOVQ K1, 6144(R14); KMOVQ 6080(R14), K1; VPBLENDMQ Z4, Z3, K1, Z1; KMOVQ 6144(R14), K1; VPBLENDMQ Z5, Z0, K1, Z0; VPBLENDMQ Z1, Z9, K2, Z9
+	KMOVQ K1, 6208(R14); KMOVQ 6208(R14), K1; VPBLENDMQ Z4, Z3, K1, Z1; VCMPPD $1, Z14, Z0, K1; KMOVQ K1, 6272(R14); KMOVQ 6272(R14), K1
 #line 20 "finance.go"
-	VPBLENDMQ Z0, Z10, K3, Z10; JMP l31
+	VPBLENDMQ Z5, Z2, K1, Z0; VPBLENDMQ Z1, Z9, K2, Z9; VPBLENDMQ Z0, Z10, K3, Z10; JMP l31
 l33:
 #line 19 "finance.go"
 	MOVQ args+8(FP), R14
@@ -4717,7 +4558,7 @@ l93:
 #line 20 "finance.go"
 	VMOVUPS Z0, 6912(R14); VPBROADCASTQ volley_garchKernel_AVX512Data<>+192(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z6, Z1
 #line 20 "finance.go"
-	VPSUBQ Z0, Z5, Z2; VPBROADCASTQ volley_garchKernel_AVX512Data<>+24(SB), Z0; VSUBPD Z0, Z1, Z6; VSUBPD Z0, Z2, Z7
+	VPSUBQ Z0, Z5, Z2; VPBROADCASTQ volley_garchKernel_AVX512Data<>+24(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z7
 #line 20 "finance.go"
 	VPBROADCASTQ volley_garchKernel_AVX512Data<>+200(SB), Z1; VSUBPD Z1, Z8, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 6912(R14), Z0; VSUBPD Z1, Z0, Z0
 #line 20 "finance.go"
@@ -4725,9 +4566,9 @@ l93:
 #line 20 "finance.go"
 	VSUBPD Z1, Z0, K1, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 7232(R14), Z0; KMOVQ 7488(R14), K1; VSUBPD Z1, Z0, K1, Z0; VMOVUPS Z0, 7232(R14)
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+208(SB), Z0; VADDPD Z0, Z6, Z1; VADDPD Z0, Z7, Z0; VDIVPD Z1, Z6, Z5; VDIVPD Z0, Z7, Z0
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+208(SB), Z0; VADDPD Z0, Z5, Z1; VADDPD Z0, Z7, Z0; VDIVPD Z1, Z5, Z6; VDIVPD Z0, Z7, Z0
 #line 20 "finance.go"
-	VMOVUPS Z0, 6784(R14); VMULPD Z5, Z5, Z3; VMOVUPS 6784(R14), Z0; VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_garchKernel_AVX512Data<>+216(SB), Z2
+	VMOVUPS Z0, 6784(R14); VMULPD Z6, Z6, Z3; VMOVUPS 6784(R14), Z0; VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_garchKernel_AVX512Data<>+216(SB), Z2
 #line 20 "finance.go"
 	VPBROADCASTQ volley_garchKernel_AVX512Data<>+224(SB), Z0; VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 20 "finance.go"
@@ -4739,27 +4580,27 @@ l93:
 #line 20 "finance.go"
 	VPBROADCASTQ volley_garchKernel_AVX512Data<>+256(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+264(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z6, Z0
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+264(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z5, Z0
 #line 20 "finance.go"
-	VFMSUB231PD Z1, Z3, Z0; VMOVUPS Z7, Z1; VFMSUB231PD Z2, Z4, Z1; VFMADD231PD Z0, Z5, Z6; VMOVUPS 6784(R14), Z0; VFMADD231PD Z1, Z0, Z7
+	VFMSUB231PD Z1, Z3, Z0; VMOVUPS Z7, Z1; VFMSUB231PD Z2, Z4, Z1; VFMADD231PD Z0, Z6, Z5; VMOVUPS 6784(R14), Z0; VFMADD231PD Z1, Z0, Z7
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+272(SB), Z1; VMOVUPS 7168(R14), Z0; VFMADD231PD Z1, Z0, Z6; VMOVUPS 7232(R14), Z0
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+272(SB), Z1; VMOVUPS 7168(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 7232(R14), Z0
 #line 20 "finance.go"
-	VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_garchKernel_AVX512Data<>+280(SB), Z1; VMOVUPS 7168(R14), Z0; VFMADD231PD Z1, Z0, Z6
+	VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_garchKernel_AVX512Data<>+280(SB), Z1; VMOVUPS 7168(R14), Z0; VFMADD231PD Z1, Z0, Z5
 #line 20 "finance.go"
 	VMOVUPS 7232(R14), Z0; VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_garchKernel_AVX512Data<>+520(SB), Z0; VCMPPD $0, Z0, Z13, K1
 #line 20 "finance.go"
-	KMOVQ K1, 6208(R14); VCMPPD $0, Z0, Z14, K1; KMOVQ K1, 6272(R14); KMOVQ 6208(R14), K1; VPBLENDMQ Z13, Z6, K1, Z4; KMOVQ 6272(R14), K1
+	KMOVQ K1, 6336(R14); KMOVQ 6336(R14), K1; VPBLENDMQ Z13, Z5, K1, Z4; VCMPPD $0, Z0, Z14, K1; KMOVQ K1, 6400(R14); KMOVQ 6400(R14), K1
 #line 20 "finance.go"
-	VPBLENDMQ Z14, Z7, K1, Z5; VPXORD X1, X1, X1; VCMPPD $0, Z1, Z13, K1; KMOVQ K1, 6592(R14); VCMPPD $0, Z1, Z14, K1; KMOVQ K1, 6656(R14)
+	VPBLENDMQ Z14, Z7, K1, Z5; VPXORD X0, X0, X0; VPBROADCASTQ volley_garchKernel_AVX512Data<>+192(SB), Z2
 #line 20 "finance.go"
-	VPBROADCASTQ volley_garchKernel_AVX512Data<>+192(SB), Z2; VPBROADCASTQ volley_garchKernel_AVX512Data<>+528(SB), Z0; KMOVQ 6592(R14), K1
+	VPBROADCASTQ volley_garchKernel_AVX512Data<>+528(SB), Z1; VCMPPD $0, Z0, Z13, K1; KMOVQ K1, 6464(R14); KMOVQ 6464(R14), K1
 #line 20 "finance.go"
-	VPBLENDMQ Z2, Z0, K1, Z3; KMOVQ 6656(R14), K1; VPBLENDMQ Z2, Z0, K1, Z0; VCMPPD $1, Z13, Z1, K1; KMOVQ K1, 6336(R14); VCMPPD $1, Z14, Z1, K1
+	VPBLENDMQ Z2, Z1, K1, Z3; VCMPPD $0, Z0, Z14, K1; KMOVQ K1, 6528(R14); KMOVQ 6528(R14), K1; VPBLENDMQ Z2, Z1, K1, Z2; VCMPPD $1, Z13, Z0, K1
 #line 20 "finance.go"
-	KMOVQ K1, 6400(R14); KMOVQ 6336(R14), K1; VPBLENDMQ Z4, Z3, K1, Z1; KMOVQ 6400(R14), K1; VPBLENDMQ Z5, Z0, K1, Z0; VPBLENDMQ Z1, Z9, K2, Z9
+	KMOVQ K1, 6592(R14); KMOVQ 6592(R14), K1; VPBLENDMQ Z4, Z3, K1, Z1; VCMPPD $1, Z14, Z0, K1; KMOVQ K1, 6656(R14); KMOVQ 6656(R14), K1
 #line 20 "finance.go"
-	VPBLENDMQ Z0, Z10, K3, Z10; JMP l92
+	VPBLENDMQ Z5, Z2, K1, Z0; VPBLENDMQ Z1, Z9, K2, Z9; VPBLENDMQ Z0, Z10, K3, Z10; JMP l92
 l94:
 #line 19 "finance.go"
 	MOVQ args+8(FP), R14

@@ -2037,7 +2037,7 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lookUpThenDivideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 216399, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214899, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2612,7 +2612,7 @@ var volley_sweepKernel = launch.Kernel[volley_sweepKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 743},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 737},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3881,7 +3881,7 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 826874, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 826780, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4161,7 +4161,7 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2424, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2336, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7852,7 +7852,7 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54327, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53952, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8704,12 +8704,12 @@ var volley_translateKernel = launch.Kernel[volley_translateKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_translateKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 171},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 162},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_translateKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 63},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11553,6 +11553,727 @@ v1=G(f32,1)[x+a->scalar[0]];v2=G(f32,1)[x+a->scalar[2]];G(f32,0)[x]=fma_f32(v1,t
 			Fast:     true,
 			Interior: "first:0 const:0 scalar:0 scalar:2 min:2,3 min:4,1 sub:1,5 const:-576460752303423488 max:6,7 max:0,8 const:1 const:1152921504606846976 const:576460752303423488 add:2,12 ltu:11,13 sub:10,14 add:3,12 ltu:11,16 sub:10,17 and:15,18 end:0 sub:1,2 len:1 add:21,22 sub:22,3 min:23,24 len:0 min:25,26 min:20,27 select:19,28,9 const:8 results:9,29,30",
 			Cost:     14,
+		},
+	},
+}
+
+// neighbourSumsKernel launches the kernel neighbourSums.
+var neighbourSumsKernel neighbourSumsLauncher
+
+// neighbourSumsLauncher is the type of neighbourSumsKernel.
+type neighbourSumsLauncher struct{}
+
+// Run runs neighbourSums for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (neighbourSumsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, neighbours []int32, features []int32, dst []int32) error {
+	kernel := &volley_neighbourSumsKernel
+	var args volley_neighbourSumsKernel_args
+	args.offsets = offsets
+	args.neighbours = neighbours
+	args.features = features
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs neighbourSums for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (neighbourSumsLauncher) Call(n int, offsets []int32, neighbours []int32, features []int32, dst []int32) {
+	kernel := &volley_neighbourSumsKernel
+	var args volley_neighbourSumsKernel_args
+	args.offsets = offsets
+	args.neighbours = neighbours
+	args.features = features
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_neighbourSumsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_neighbourSumsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_neighbourSumsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		neighbourSums(volley.Item{}, args.offsets, args.neighbours, args.features, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (neighbourSumsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], neighbours *volley.Array[int32], features *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_neighbourSumsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.neighbours = launch.Slice(neighbours)
+	args.features = launch.Slice(features)
+	args.dst = launch.Slice(dst)
+	return volley_neighbourSumsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_neighbourSumsKernel_args struct {
+	offsets    []int32
+	neighbours []int32
+	features   []int32
+	dst        []int32
+}
+
+var volley_neighbourSumsKernel = launch.Kernel[volley_neighbourSumsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_neighbourSumsKernel_args) launch.None {
+		neighbourSums(it, args.offsets, args.neighbours, args.features, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_neighbourSumsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_neighbourSumsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 90657, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_neighbourSumsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67665, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_neighbourSumsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 251570, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "neighbourSums",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "neighbourSums",
+		Params:   []string{"offsets", "neighbours", "features", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go:10: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "neighbours",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".neighbours []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "features",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".features []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.Add, A: 15, B: 19},
+				15: {Op: footprint.Mul, A: 16, B: 18}, 16: {Op: footprint.Signed, A: 17, Imm: 32}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Const, Imm: 24}, 19: {Op: footprint.Choice, Imm: 23}, 20: {Op: footprint.Add, A: 21, B: 19},
+				21: {Op: footprint.Mul, A: 2, B: 18},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"lengthwise.go:10", "lengthwise.go:10", "lengthwise.go:12", "lengthwise.go:16"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "neighbourSums", File: "lengthwise.go", Length: 395, Hash: 0x9572688aa333ad03},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v58,v59,v61,v62,v64,v65,v67,v68,v70,v71,v73,v74,v76,v77,v79,v80,v82,v83,v85,v86,v88,v89,v91,v92,v94,v95,v97,v98,v100,v101,v103,v104,v106,v107,v109,v110,v112,v113,v115,v116,v118,v119,v121,v122,v124,v125,v127,v128;u64 v2,v3,v5,v6,v31,v57,v60,v63,v66,v69,v72,v75,v78,v81,v84,v87,v90,v93,v96,v99,v102,v105,v108,v111,v114,v117,v120,v123,v126,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153;START(end)
+#line 10 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;for(;;){if(!((i64)v31<(i64)v6)){v32=v7;v33=v8;v34=v9;v35=v10;v36=v11;v37=v12;v38=v13;v39=v14;v40=v15;v41=v16;v42=v17;v43=v18;v44=v19;v45=v20;v46=v21;v47=v22;v48=v23;v49=v24;v50=v25;v51=v26;v52=v27;v53=v28;v54=v29;v55=v30;break;}v56=G(u32,1)[v2+v31];
+#line 12
+v57=((u64)(i32)v56)*24;CHECK(v57<a->len[2],5,v57,a->len[2],end)v58=G(u32,2)[v57];v59=v7+(v56*v58);v60=v57+1;CHECK(v60<a->len[2],5,v60,a->len[2],end)v61=G(u32,2)[v60];v62=v8+(v56*v61);v63=v57+2;CHECK(v63<a->len[2],5,v63,a->len[2],end)v64=G(u32,2)[v63];v65=v9+(v56*v64);v66=v57+3;CHECK(v66<a->len[2],5,v66,a->len[2],end)v67=G(u32,2)[v66];v68=v10+(v56*v67);v69=v57+4;CHECK(v69<a->len[2],5,v69,a->len[2],end)v70=G(u32,2)[v69];v71=v11+(v56*v70);v72=v57+5;CHECK(v72<a->len[2],5,v72,a->len[2],end)v73=G(u32,2)[v72];v74=v12+(v56*v73);v75=v57+6;CHECK(v75<a->len[2],5,v75,a->len[2],end)v76=G(u32,2)[v75];v77=v13+(v56*v76);v78=v57+7;CHECK(v78<a->len[2],5,v78,a->len[2],end)v79=G(u32,2)[v78];v80=v14+(v56*v79);v81=v57+8;CHECK(v81<a->len[2],5,v81,a->len[2],end)v82=G(u32,2)[v81];v83=v15+(v56*v82);v84=v57+9;CHECK(v84<a->len[2],5,v84,a->len[2],end)v85=G(u32,2)[v84];v86=v16+(v56*v85);v87=v57+10;CHECK(v87<a->len[2],5,v87,a->len[2],end)v88=G(u32,2)[v87];v89=v17+(v56*v88);v90=v57+11;CHECK(v90<a->len[2],5,v90,a->len[2],end)v91=G(u32,2)[v90];v92=v18+(v56*v91);v93=v57+12;CHECK(v93<a->len[2],5,v93,a->len[2],end)v94=G(u32,2)[v93];v95=v19+(v56*v94);v96=v57+13;CHECK(v96<a->len[2],5,v96,a->len[2],end)v97=G(u32,2)[v96];v98=v20+(v56*v97);v99=v57+14;CHECK(v99<a->len[2],5,v99,a->len[2],end)v100=G(u32,2)[v99];v101=v21+(v56*v100);v102=v57+15;CHECK(v102<a->len[2],5,v102,a->len[2],end)v103=G(u32,2)[v102];v104=v22+(v56*v103);v105=v57+16;CHECK(v105<a->len[2],5,v105,a->len[2],end)v106=G(u32,2)[v105];v107=v23+(v56*v106);v108=v57+17;CHECK(v108<a->len[2],5,v108,a->len[2],end)v109=G(u32,2)[v108];v110=v24+(v56*v109);v111=v57+18;CHECK(v111<a->len[2],5,v111,a->len[2],end)v112=G(u32,2)[v111];v113=v25+(v56*v112);v114=v57+19;CHECK(v114<a->len[2],5,v114,a->len[2],end)v115=G(u32,2)[v114];v116=v26+(v56*v115);v117=v57+20;CHECK(v117<a->len[2],5,v117,a->len[2],end)v118=G(u32,2)[v117];v119=v27+(v56*v118);v120=v57+21;CHECK(v120<a->len[2],5,v120,a->len[2],end)v121=G(u32,2)[v120];v122=v28+(v56*v121);v123=v57+22;CHECK(v123<a->len[2],5,v123,a->len[2],end)v124=G(u32,2)[v123];v125=v29+(v56*v124);v126=v57+23;CHECK(v126<a->len[2],5,v126,a->len[2],end)v127=G(u32,2)[v126];v128=v30+(v56*v127);
+#line 10
+v129=v31+1;POLL(152,end)v7=v59;v8=v62;v9=v65;v10=v68;v11=v71;v12=v74;v13=v77;v14=v80;v15=v83;v16=v86;v17=v89;v18=v92;v19=v95;v20=v98;v21=v101;v22=v104;v23=v107;v24=v110;v25=v113;v26=v116;v27=v119;v28=v122;v29=v125;v30=v128;v31=v129;}
+#line 16
+v130=x*24;CHECK(v130<a->len[3],6,v130,a->len[3],end)G(u32,3)[v130]=v32-v37;v131=v130+1;CHECK(v131<a->len[3],6,v131,a->len[3],end)G(u32,3)[v131]=v33-v37;v132=v130+2;CHECK(v132<a->len[3],6,v132,a->len[3],end)G(u32,3)[v132]=v34-v37;v133=v130+3;CHECK(v133<a->len[3],6,v133,a->len[3],end)G(u32,3)[v133]=v35-v37;v134=v130+4;CHECK(v134<a->len[3],6,v134,a->len[3],end)G(u32,3)[v134]=v36-v37;v135=v130+5;CHECK(v135<a->len[3],6,v135,a->len[3],end)G(u32,3)[v135]=0;v136=v130+6;CHECK(v136<a->len[3],6,v136,a->len[3],end)G(u32,3)[v136]=v38-v37;v137=v130+7;CHECK(v137<a->len[3],6,v137,a->len[3],end)G(u32,3)[v137]=v39-v37;v138=v130+8;CHECK(v138<a->len[3],6,v138,a->len[3],end)G(u32,3)[v138]=v40-v37;v139=v130+9;CHECK(v139<a->len[3],6,v139,a->len[3],end)G(u32,3)[v139]=v41-v37;v140=v130+10;CHECK(v140<a->len[3],6,v140,a->len[3],end)G(u32,3)[v140]=v42-v37;v141=v130+11;CHECK(v141<a->len[3],6,v141,a->len[3],end)G(u32,3)[v141]=v43-v37;v142=v130+12;CHECK(v142<a->len[3],6,v142,a->len[3],end)G(u32,3)[v142]=v44-v37;v143=v130+13;CHECK(v143<a->len[3],6,v143,a->len[3],end)G(u32,3)[v143]=v45-v37;v144=v130+14;CHECK(v144<a->len[3],6,v144,a->len[3],end)G(u32,3)[v144]=v46-v37;v145=v130+15;CHECK(v145<a->len[3],6,v145,a->len[3],end)G(u32,3)[v145]=v47-v37;v146=v130+16;CHECK(v146<a->len[3],6,v146,a->len[3],end)G(u32,3)[v146]=v48-v37;v147=v130+17;CHECK(v147<a->len[3],6,v147,a->len[3],end)G(u32,3)[v147]=v49-v37;v148=v130+18;CHECK(v148<a->len[3],6,v148,a->len[3],end)G(u32,3)[v148]=v50-v37;v149=v130+19;CHECK(v149<a->len[3],6,v149,a->len[3],end)G(u32,3)[v149]=v51-v37;v150=v130+20;CHECK(v150<a->len[3],6,v150,a->len[3],end)G(u32,3)[v150]=v52-v37;v151=v130+21;CHECK(v151<a->len[3],6,v151,a->len[3],end)G(u32,3)[v151]=v53-v37;v152=v130+22;CHECK(v152<a->len[3],6,v152,a->len[3],end)G(u32,3)[v152]=v54-v37;v153=v130+23;CHECK(v153<a->len[3],6,v153,a->len[3],end)G(u32,3)[v153]=v55-v37;END}
+ITEM(fast){BEGIN u32 v1,v3,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v57,v58,v60,v61,v63,v64,v66,v67,v69,v70,v72,v73,v75,v76,v78,v79,v81,v82,v84,v85,v87,v88,v90,v91,v93,v94,v96,v97,v99,v100,v102,v103,v105,v106,v108,v109,v111,v112,v114,v115,v117,v118,v120,v121,v123,v124,v126,v127;u64 v2,v4,v5,v30,v56,v59,v62,v65,v68,v71,v74,v77,v80,v83,v86,v89,v92,v95,v98,v101,v104,v107,v110,v113,v116,v119,v122,v125,v128,v129;START(end)
+#line 10 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;for(;;){if(!((i64)v30<(i64)v5)){v31=v6;v32=v7;v33=v8;v34=v9;v35=v10;v36=v11;v37=v12;v38=v13;v39=v14;v40=v15;v41=v16;v42=v17;v43=v18;v44=v19;v45=v20;v46=v21;v47=v22;v48=v23;v49=v24;v50=v25;v51=v26;v52=v27;v53=v28;v54=v29;break;}v55=G(u32,1)[v2+v30];
+#line 12
+v56=((u64)(i32)v55)*24;CHECK(v56<a->len[2],5,v56,a->len[2],end)v57=G(u32,2)[v56];v58=v6+(v55*v57);v59=v56+1;CHECK(v59<a->len[2],5,v59,a->len[2],end)v60=G(u32,2)[v59];v61=v7+(v55*v60);v62=v56+2;CHECK(v62<a->len[2],5,v62,a->len[2],end)v63=G(u32,2)[v62];v64=v8+(v55*v63);v65=v56+3;CHECK(v65<a->len[2],5,v65,a->len[2],end)v66=G(u32,2)[v65];v67=v9+(v55*v66);v68=v56+4;CHECK(v68<a->len[2],5,v68,a->len[2],end)v69=G(u32,2)[v68];v70=v10+(v55*v69);v71=v56+5;CHECK(v71<a->len[2],5,v71,a->len[2],end)v72=G(u32,2)[v71];v73=v11+(v55*v72);v74=v56+6;CHECK(v74<a->len[2],5,v74,a->len[2],end)v75=G(u32,2)[v74];v76=v12+(v55*v75);v77=v56+7;CHECK(v77<a->len[2],5,v77,a->len[2],end)v78=G(u32,2)[v77];v79=v13+(v55*v78);v80=v56+8;CHECK(v80<a->len[2],5,v80,a->len[2],end)v81=G(u32,2)[v80];v82=v14+(v55*v81);v83=v56+9;CHECK(v83<a->len[2],5,v83,a->len[2],end)v84=G(u32,2)[v83];v85=v15+(v55*v84);v86=v56+10;CHECK(v86<a->len[2],5,v86,a->len[2],end)v87=G(u32,2)[v86];v88=v16+(v55*v87);v89=v56+11;CHECK(v89<a->len[2],5,v89,a->len[2],end)v90=G(u32,2)[v89];v91=v17+(v55*v90);v92=v56+12;CHECK(v92<a->len[2],5,v92,a->len[2],end)v93=G(u32,2)[v92];v94=v18+(v55*v93);v95=v56+13;CHECK(v95<a->len[2],5,v95,a->len[2],end)v96=G(u32,2)[v95];v97=v19+(v55*v96);v98=v56+14;CHECK(v98<a->len[2],5,v98,a->len[2],end)v99=G(u32,2)[v98];v100=v20+(v55*v99);v101=v56+15;CHECK(v101<a->len[2],5,v101,a->len[2],end)v102=G(u32,2)[v101];v103=v21+(v55*v102);v104=v56+16;CHECK(v104<a->len[2],5,v104,a->len[2],end)v105=G(u32,2)[v104];v106=v22+(v55*v105);v107=v56+17;CHECK(v107<a->len[2],5,v107,a->len[2],end)v108=G(u32,2)[v107];v109=v23+(v55*v108);v110=v56+18;CHECK(v110<a->len[2],5,v110,a->len[2],end)v111=G(u32,2)[v110];v112=v24+(v55*v111);v113=v56+19;CHECK(v113<a->len[2],5,v113,a->len[2],end)v114=G(u32,2)[v113];v115=v25+(v55*v114);v116=v56+20;CHECK(v116<a->len[2],5,v116,a->len[2],end)v117=G(u32,2)[v116];v118=v26+(v55*v117);v119=v56+21;CHECK(v119<a->len[2],5,v119,a->len[2],end)v120=G(u32,2)[v119];v121=v27+(v55*v120);v122=v56+22;CHECK(v122<a->len[2],5,v122,a->len[2],end)v123=G(u32,2)[v122];v124=v28+(v55*v123);v125=v56+23;CHECK(v125<a->len[2],5,v125,a->len[2],end)v126=G(u32,2)[v125];v127=v29+(v55*v126);
+#line 10
+v128=v30+1;POLL(152,end)v6=v58;v7=v61;v8=v64;v9=v67;v10=v70;v11=v73;v12=v76;v13=v79;v14=v82;v15=v85;v16=v88;v17=v91;v18=v94;v19=v97;v20=v100;v21=v103;v22=v106;v23=v109;v24=v112;v25=v115;v26=v118;v27=v121;v28=v124;v29=v127;v30=v128;}
+#line 16
+v129=x*24;G(u32,3)[v129]=v31-v36;G(u32,3)[v129+1]=v32-v36;G(u32,3)[v129+2]=v33-v36;G(u32,3)[v129+3]=v34-v36;G(u32,3)[v129+4]=v35-v36;G(u32,3)[v129+5]=0;G(u32,3)[v129+6]=v37-v36;G(u32,3)[v129+7]=v38-v36;G(u32,3)[v129+8]=v39-v36;G(u32,3)[v129+9]=v40-v36;G(u32,3)[v129+10]=v41-v36;G(u32,3)[v129+11]=v42-v36;G(u32,3)[v129+12]=v43-v36;G(u32,3)[v129+13]=v44-v36;G(u32,3)[v129+14]=v45-v36;G(u32,3)[v129+15]=v46-v36;G(u32,3)[v129+16]=v47-v36;G(u32,3)[v129+17]=v48-v36;G(u32,3)[v129+18]=v49-v36;G(u32,3)[v129+19]=v50-v36;G(u32,3)[v129+20]=v51-v36;G(u32,3)[v129+21]=v52-v36;G(u32,3)[v129+22]=v53-v36;G(u32,3)[v129+23]=v54-v36;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/lengthwise.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 len:3 const:-24 add:7,8 const:63 shr:9,10 const:23 and:11,12 sub:7,13 add:14,8 const:24 div:15,16 const:1 add:17,18 min:6,19 min:3,20 const:2515 results:2,21,22",
+			Cost:       2567,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// majorityBitsKernel launches the kernel majorityBits.
+var majorityBitsKernel majorityBitsLauncher
+
+// majorityBitsLauncher is the type of majorityBitsKernel.
+type majorityBitsLauncher struct{}
+
+// Run runs majorityBits for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (majorityBitsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, words []uint64, dst []uint64) error {
+	kernel := &volley_majorityBitsKernel
+	var args volley_majorityBitsKernel_args
+	args.offsets = offsets
+	args.words = words
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs majorityBits for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (majorityBitsLauncher) Call(n int, offsets []int32, words []uint64, dst []uint64) {
+	kernel := &volley_majorityBitsKernel
+	var args volley_majorityBitsKernel_args
+	args.offsets = offsets
+	args.words = words
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_majorityBitsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_majorityBitsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_majorityBitsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		majorityBits(volley.Item{}, args.offsets, args.words, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (majorityBitsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], words *volley.Array[uint64], dst *volley.Array[uint64]) volley.Event {
+	var args volley_majorityBitsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.words = launch.Slice(words)
+	args.dst = launch.Slice(dst)
+	return volley_majorityBitsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_majorityBitsKernel_args struct {
+	offsets []int32
+	words   []uint64
+	dst     []uint64
+}
+
+var volley_majorityBitsKernel = launch.Kernel[volley_majorityBitsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_majorityBitsKernel_args) launch.None {
+		majorityBits(it, args.offsets, args.words, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_majorityBitsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_majorityBitsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 600265, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_majorityBitsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135434, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_majorityBitsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1016055, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "majorityBits",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "majorityBits",
+		Params:   []string{"offsets", "words", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go:23: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "words",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".words []uint64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []uint64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 23, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 23, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 25, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 35, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"lengthwise.go:23", "lengthwise.go:23", "lengthwise.go:38"},
+			ElemSizes: []int{4, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "majorityBits", File: "lengthwise.go", Length: 458, Hash: 0x11c80c7bcb92fd6e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264;START(end)
+#line 23 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;v32=0;v33=0;v34=0;v35=0;v36=0;v37=0;v38=0;v39=0;v40=0;v41=0;v42=0;v43=0;v44=0;v45=0;v46=0;v47=0;v48=0;v49=0;v50=0;v51=0;v52=0;v53=0;v54=0;v55=0;v56=0;v57=0;v58=0;v59=0;v60=0;v61=0;v62=0;v63=0;v64=0;v65=0;v66=0;v67=0;v68=0;v69=0;v70=0;v71=0;for(;;){if(!((i64)v71<(i64)v6)){v72=v7;v73=v8;v74=v9;v75=v10;v76=v11;v77=v12;v78=v13;v79=v14;v80=v15;v81=v16;v82=v17;v83=v18;v84=v19;v85=v20;v86=v21;v87=v22;v88=v23;v89=v24;v90=v25;v91=v26;v92=v27;v93=v28;v94=v29;v95=v30;v96=v31;v97=v32;v98=v33;v99=v34;v100=v35;v101=v36;v102=v37;v103=v38;v104=v39;v105=v40;v106=v41;v107=v42;v108=v43;v109=v44;v110=v45;v111=v46;v112=v47;v113=v48;v114=v49;v115=v50;v116=v51;v117=v52;v118=v53;v119=v54;v120=v55;v121=v56;v122=v57;v123=v58;v124=v59;v125=v60;v126=v61;v127=v62;v128=v63;v129=v64;v130=v65;v131=v66;v132=v67;v133=v68;v134=v69;v135=v70;break;}v136=G(u64,1)[v2+v71];
+#line 25
+v137=((v136&1)==1)?(v7+1):(v7-1);v138=(((v136>>1)&1)==1)?(v8+1):(v8-1);v139=(((v136>>2)&1)==1)?(v9+1):(v9-1);v140=(((v136>>3)&1)==1)?(v10+1):(v10-1);v141=(((v136>>4)&1)==1)?(v11+1):(v11-1);v142=(((v136>>5)&1)==1)?(v12+1):(v12-1);v143=(((v136>>6)&1)==1)?(v13+1):(v13-1);v144=(((v136>>7)&1)==1)?(v14+1):(v14-1);v145=(((v136>>8)&1)==1)?(v15+1):(v15-1);v146=(((v136>>9)&1)==1)?(v16+1):(v16-1);v147=(((v136>>10)&1)==1)?(v17+1):(v17-1);v148=(((v136>>11)&1)==1)?(v18+1):(v18-1);v149=(((v136>>12)&1)==1)?(v19+1):(v19-1);v150=(((v136>>13)&1)==1)?(v20+1):(v20-1);v151=(((v136>>14)&1)==1)?(v21+1):(v21-1);v152=(((v136>>15)&1)==1)?(v22+1):(v22-1);v153=(((v136>>16)&1)==1)?(v23+1):(v23-1);v154=(((v136>>17)&1)==1)?(v24+1):(v24-1);v155=(((v136>>18)&1)==1)?(v25+1):(v25-1);v156=(((v136>>19)&1)==1)?(v26+1):(v26-1);v157=(((v136>>20)&1)==1)?(v27+1):(v27-1);v158=(((v136>>21)&1)==1)?(v28+1):(v28-1);v159=(((v136>>22)&1)==1)?(v29+1):(v29-1);v160=(((v136>>23)&1)==1)?(v30+1):(v30-1);v161=(((v136>>24)&1)==1)?(v31+1):(v31-1);v162=(((v136>>25)&1)==1)?(v32+1):(v32-1);v163=(((v136>>26)&1)==1)?(v33+1):(v33-1);v164=(((v136>>27)&1)==1)?(v34+1):(v34-1);v165=(((v136>>28)&1)==1)?(v35+1):(v35-1);v166=(((v136>>29)&1)==1)?(v36+1):(v36-1);v167=(((v136>>30)&1)==1)?(v37+1):(v37-1);v168=(((v136>>31)&1)==1)?(v38+1):(v38-1);v169=(((v136>>32)&1)==1)?(v39+1):(v39-1);v170=(((v136>>33)&1)==1)?(v40+1):(v40-1);v171=(((v136>>34)&1)==1)?(v41+1):(v41-1);v172=(((v136>>35)&1)==1)?(v42+1):(v42-1);v173=(((v136>>36)&1)==1)?(v43+1):(v43-1);v174=(((v136>>37)&1)==1)?(v44+1):(v44-1);v175=(((v136>>38)&1)==1)?(v45+1):(v45-1);v176=(((v136>>39)&1)==1)?(v46+1):(v46-1);v177=(((v136>>40)&1)==1)?(v47+1):(v47-1);v178=(((v136>>41)&1)==1)?(v48+1):(v48-1);v179=(((v136>>42)&1)==1)?(v49+1):(v49-1);v180=(((v136>>43)&1)==1)?(v50+1):(v50-1);v181=(((v136>>44)&1)==1)?(v51+1):(v51-1);v182=(((v136>>45)&1)==1)?(v52+1):(v52-1);v183=(((v136>>46)&1)==1)?(v53+1):(v53-1);v184=(((v136>>47)&1)==1)?(v54+1):(v54-1);v185=(((v136>>48)&1)==1)?(v55+1):(v55-1);v186=(((v136>>49)&1)==1)?(v56+1):(v56-1);v187=(((v136>>50)&1)==1)?(v57+1):(v57-1);v188=(((v136>>51)&1)==1)?(v58+1):(v58-1);v189=(((v136>>52)&1)==1)?(v59+1):(v59-1);v190=(((v136>>53)&1)==1)?(v60+1):(v60-1);v191=(((v136>>54)&1)==1)?(v61+1):(v61-1);v192=(((v136>>55)&1)==1)?(v62+1):(v62-1);v193=(((v136>>56)&1)==1)?(v63+1):(v63-1);v194=(((v136>>57)&1)==1)?(v64+1):(v64-1);v195=(((v136>>58)&1)==1)?(v65+1):(v65-1);v196=(((v136>>59)&1)==1)?(v66+1):(v66-1);v197=(((v136>>60)&1)==1)?(v67+1):(v67-1);v198=(((v136>>61)&1)==1)?(v68+1):(v68-1);v199=(((v136>>62)&1)==1)?(v69+1):(v69-1);v200=((v136>>63)==1)?(v70+1):(v70-1);
+#line 23
+v201=v71+1;POLL(389,end)v7=v137;v8=v138;v9=v139;v10=v140;v11=v141;v12=v142;v13=v143;v14=v144;v15=v145;v16=v146;v17=v147;v18=v148;v19=v149;v20=v150;v21=v151;v22=v152;v23=v153;v24=v154;v25=v155;v26=v156;v27=v157;v28=v158;v29=v159;v30=v160;v31=v161;v32=v162;v33=v163;v34=v164;v35=v165;v36=v166;v37=v167;v38=v168;v39=v169;v40=v170;v41=v171;v42=v172;v43=v173;v44=v174;v45=v175;v46=v176;v47=v177;v48=v178;v49=v179;v50=v180;v51=v181;v52=v182;v53=v183;v54=v184;v55=v185;v56=v186;v57=v187;v58=v188;v59=v189;v60=v190;v61=v191;v62=v192;v63=v193;v64=v194;v65=v195;v66=v196;v67=v197;v68=v198;v69=v199;v70=v200;v71=v201;}
+#line 34
+v202=(0<(i64)v72)?(u64)1:(u64)0;v203=(0<(i64)v73)?(v202|2):v202;v204=(0<(i64)v74)?(v203|4):v203;v205=(0<(i64)v75)?(v204|8):v204;v206=(0<(i64)v76)?(v205|16):v205;v207=(0<(i64)v77)?(v206|32):v206;v208=(0<(i64)v78)?(v207|64):v207;v209=(0<(i64)v79)?(v208|128):v208;v210=(0<(i64)v80)?(v209|256):v209;v211=(0<(i64)v81)?(v210|512):v210;v212=(0<(i64)v82)?(v211|1024):v211;v213=(0<(i64)v83)?(v212|2048):v212;v214=(0<(i64)v84)?(v213|4096):v213;v215=(0<(i64)v85)?(v214|8192):v214;v216=(0<(i64)v86)?(v215|16384):v215;v217=(0<(i64)v87)?(v216|32768):v216;v218=(0<(i64)v88)?(v217|65536):v217;v219=(0<(i64)v89)?(v218|131072):v218;v220=(0<(i64)v90)?(v219|262144):v219;v221=(0<(i64)v91)?(v220|524288):v220;v222=(0<(i64)v92)?(v221|1048576):v221;v223=(0<(i64)v93)?(v222|2097152):v222;v224=(0<(i64)v94)?(v223|4194304):v223;v225=(0<(i64)v95)?(v224|8388608):v224;v226=(0<(i64)v96)?(v225|16777216):v225;v227=(0<(i64)v97)?(v226|33554432):v226;v228=(0<(i64)v98)?(v227|67108864):v227;v229=(0<(i64)v99)?(v228|134217728):v228;v230=(0<(i64)v100)?(v229|268435456):v229;v231=(0<(i64)v101)?(v230|536870912):v230;v232=(0<(i64)v102)?(v231|1073741824):v231;v233=(0<(i64)v103)?(v232|(u64)0x80000000u):v232;v234=(0<(i64)v104)?(v233|(u64)0x100000000u):v233;v235=(0<(i64)v105)?(v234|(u64)0x200000000u):v234;v236=(0<(i64)v106)?(v235|(u64)0x400000000u):v235;v237=(0<(i64)v107)?(v236|(u64)0x800000000u):v236;v238=(0<(i64)v108)?(v237|(u64)0x1000000000u):v237;v239=(0<(i64)v109)?(v238|(u64)0x2000000000u):v238;v240=(0<(i64)v110)?(v239|(u64)0x4000000000u):v239;v241=(0<(i64)v111)?(v240|(u64)0x8000000000u):v240;v242=(0<(i64)v112)?(v241|(u64)0x10000000000u):v241;v243=(0<(i64)v113)?(v242|(u64)0x20000000000u):v242;v244=(0<(i64)v114)?(v243|(u64)0x40000000000u):v243;v245=(0<(i64)v115)?(v244|(u64)0x80000000000u):v244;v246=(0<(i64)v116)?(v245|(u64)0x100000000000u):v245;v247=(0<(i64)v117)?(v246|(u64)0x200000000000u):v246;v248=(0<(i64)v118)?(v247|(u64)0x400000000000u):v247;v249=(0<(i64)v119)?(v248|(u64)0x800000000000u):v248;v250=(0<(i64)v120)?(v249|(u64)0x1000000000000u):v249;v251=(0<(i64)v121)?(v250|(u64)0x2000000000000u):v250;v252=(0<(i64)v122)?(v251|(u64)0x4000000000000u):v251;v253=(0<(i64)v123)?(v252|(u64)0x8000000000000u):v252;v254=(0<(i64)v124)?(v253|(u64)0x10000000000000u):v253;v255=(0<(i64)v125)?(v254|(u64)0x20000000000000u):v254;v256=(0<(i64)v126)?(v255|(u64)0x40000000000000u):v255;v257=(0<(i64)v127)?(v256|(u64)0x80000000000000u):v256;v258=(0<(i64)v128)?(v257|(u64)0x100000000000000u):v257;v259=(0<(i64)v129)?(v258|(u64)0x200000000000000u):v258;v260=(0<(i64)v130)?(v259|(u64)0x400000000000000u):v259;v261=(0<(i64)v131)?(v260|(u64)0x800000000000000u):v260;v262=(0<(i64)v132)?(v261|(u64)0x1000000000000000u):v261;v263=(0<(i64)v133)?(v262|(u64)0x2000000000000000u):v262;v264=(0<(i64)v134)?(v263|(u64)0x4000000000000000u):v263;
+#line 38
+CHECK(x<a->len[2],8,x,a->len[2],end)G(u64,2)[x]=(0<(i64)v135)?(v264|(u64)0x8000000000000000u):v264;END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263;START(end)
+#line 23 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;v32=0;v33=0;v34=0;v35=0;v36=0;v37=0;v38=0;v39=0;v40=0;v41=0;v42=0;v43=0;v44=0;v45=0;v46=0;v47=0;v48=0;v49=0;v50=0;v51=0;v52=0;v53=0;v54=0;v55=0;v56=0;v57=0;v58=0;v59=0;v60=0;v61=0;v62=0;v63=0;v64=0;v65=0;v66=0;v67=0;v68=0;v69=0;v70=0;for(;;){if(!((i64)v70<(i64)v5)){v71=v6;v72=v7;v73=v8;v74=v9;v75=v10;v76=v11;v77=v12;v78=v13;v79=v14;v80=v15;v81=v16;v82=v17;v83=v18;v84=v19;v85=v20;v86=v21;v87=v22;v88=v23;v89=v24;v90=v25;v91=v26;v92=v27;v93=v28;v94=v29;v95=v30;v96=v31;v97=v32;v98=v33;v99=v34;v100=v35;v101=v36;v102=v37;v103=v38;v104=v39;v105=v40;v106=v41;v107=v42;v108=v43;v109=v44;v110=v45;v111=v46;v112=v47;v113=v48;v114=v49;v115=v50;v116=v51;v117=v52;v118=v53;v119=v54;v120=v55;v121=v56;v122=v57;v123=v58;v124=v59;v125=v60;v126=v61;v127=v62;v128=v63;v129=v64;v130=v65;v131=v66;v132=v67;v133=v68;v134=v69;break;}v135=G(u64,1)[v2+v70];
+#line 25
+v136=((v135&1)==1)?(v6+1):(v6-1);v137=(((v135>>1)&1)==1)?(v7+1):(v7-1);v138=(((v135>>2)&1)==1)?(v8+1):(v8-1);v139=(((v135>>3)&1)==1)?(v9+1):(v9-1);v140=(((v135>>4)&1)==1)?(v10+1):(v10-1);v141=(((v135>>5)&1)==1)?(v11+1):(v11-1);v142=(((v135>>6)&1)==1)?(v12+1):(v12-1);v143=(((v135>>7)&1)==1)?(v13+1):(v13-1);v144=(((v135>>8)&1)==1)?(v14+1):(v14-1);v145=(((v135>>9)&1)==1)?(v15+1):(v15-1);v146=(((v135>>10)&1)==1)?(v16+1):(v16-1);v147=(((v135>>11)&1)==1)?(v17+1):(v17-1);v148=(((v135>>12)&1)==1)?(v18+1):(v18-1);v149=(((v135>>13)&1)==1)?(v19+1):(v19-1);v150=(((v135>>14)&1)==1)?(v20+1):(v20-1);v151=(((v135>>15)&1)==1)?(v21+1):(v21-1);v152=(((v135>>16)&1)==1)?(v22+1):(v22-1);v153=(((v135>>17)&1)==1)?(v23+1):(v23-1);v154=(((v135>>18)&1)==1)?(v24+1):(v24-1);v155=(((v135>>19)&1)==1)?(v25+1):(v25-1);v156=(((v135>>20)&1)==1)?(v26+1):(v26-1);v157=(((v135>>21)&1)==1)?(v27+1):(v27-1);v158=(((v135>>22)&1)==1)?(v28+1):(v28-1);v159=(((v135>>23)&1)==1)?(v29+1):(v29-1);v160=(((v135>>24)&1)==1)?(v30+1):(v30-1);v161=(((v135>>25)&1)==1)?(v31+1):(v31-1);v162=(((v135>>26)&1)==1)?(v32+1):(v32-1);v163=(((v135>>27)&1)==1)?(v33+1):(v33-1);v164=(((v135>>28)&1)==1)?(v34+1):(v34-1);v165=(((v135>>29)&1)==1)?(v35+1):(v35-1);v166=(((v135>>30)&1)==1)?(v36+1):(v36-1);v167=(((v135>>31)&1)==1)?(v37+1):(v37-1);v168=(((v135>>32)&1)==1)?(v38+1):(v38-1);v169=(((v135>>33)&1)==1)?(v39+1):(v39-1);v170=(((v135>>34)&1)==1)?(v40+1):(v40-1);v171=(((v135>>35)&1)==1)?(v41+1):(v41-1);v172=(((v135>>36)&1)==1)?(v42+1):(v42-1);v173=(((v135>>37)&1)==1)?(v43+1):(v43-1);v174=(((v135>>38)&1)==1)?(v44+1):(v44-1);v175=(((v135>>39)&1)==1)?(v45+1):(v45-1);v176=(((v135>>40)&1)==1)?(v46+1):(v46-1);v177=(((v135>>41)&1)==1)?(v47+1):(v47-1);v178=(((v135>>42)&1)==1)?(v48+1):(v48-1);v179=(((v135>>43)&1)==1)?(v49+1):(v49-1);v180=(((v135>>44)&1)==1)?(v50+1):(v50-1);v181=(((v135>>45)&1)==1)?(v51+1):(v51-1);v182=(((v135>>46)&1)==1)?(v52+1):(v52-1);v183=(((v135>>47)&1)==1)?(v53+1):(v53-1);v184=(((v135>>48)&1)==1)?(v54+1):(v54-1);v185=(((v135>>49)&1)==1)?(v55+1):(v55-1);v186=(((v135>>50)&1)==1)?(v56+1):(v56-1);v187=(((v135>>51)&1)==1)?(v57+1):(v57-1);v188=(((v135>>52)&1)==1)?(v58+1):(v58-1);v189=(((v135>>53)&1)==1)?(v59+1):(v59-1);v190=(((v135>>54)&1)==1)?(v60+1):(v60-1);v191=(((v135>>55)&1)==1)?(v61+1):(v61-1);v192=(((v135>>56)&1)==1)?(v62+1):(v62-1);v193=(((v135>>57)&1)==1)?(v63+1):(v63-1);v194=(((v135>>58)&1)==1)?(v64+1):(v64-1);v195=(((v135>>59)&1)==1)?(v65+1):(v65-1);v196=(((v135>>60)&1)==1)?(v66+1):(v66-1);v197=(((v135>>61)&1)==1)?(v67+1):(v67-1);v198=(((v135>>62)&1)==1)?(v68+1):(v68-1);v199=((v135>>63)==1)?(v69+1):(v69-1);
+#line 23
+v200=v70+1;POLL(389,end)v6=v136;v7=v137;v8=v138;v9=v139;v10=v140;v11=v141;v12=v142;v13=v143;v14=v144;v15=v145;v16=v146;v17=v147;v18=v148;v19=v149;v20=v150;v21=v151;v22=v152;v23=v153;v24=v154;v25=v155;v26=v156;v27=v157;v28=v158;v29=v159;v30=v160;v31=v161;v32=v162;v33=v163;v34=v164;v35=v165;v36=v166;v37=v167;v38=v168;v39=v169;v40=v170;v41=v171;v42=v172;v43=v173;v44=v174;v45=v175;v46=v176;v47=v177;v48=v178;v49=v179;v50=v180;v51=v181;v52=v182;v53=v183;v54=v184;v55=v185;v56=v186;v57=v187;v58=v188;v59=v189;v60=v190;v61=v191;v62=v192;v63=v193;v64=v194;v65=v195;v66=v196;v67=v197;v68=v198;v69=v199;v70=v200;}
+#line 34
+v201=(0<(i64)v71)?(u64)1:(u64)0;v202=(0<(i64)v72)?(v201|2):v201;v203=(0<(i64)v73)?(v202|4):v202;v204=(0<(i64)v74)?(v203|8):v203;v205=(0<(i64)v75)?(v204|16):v204;v206=(0<(i64)v76)?(v205|32):v205;v207=(0<(i64)v77)?(v206|64):v206;v208=(0<(i64)v78)?(v207|128):v207;v209=(0<(i64)v79)?(v208|256):v208;v210=(0<(i64)v80)?(v209|512):v209;v211=(0<(i64)v81)?(v210|1024):v210;v212=(0<(i64)v82)?(v211|2048):v211;v213=(0<(i64)v83)?(v212|4096):v212;v214=(0<(i64)v84)?(v213|8192):v213;v215=(0<(i64)v85)?(v214|16384):v214;v216=(0<(i64)v86)?(v215|32768):v215;v217=(0<(i64)v87)?(v216|65536):v216;v218=(0<(i64)v88)?(v217|131072):v217;v219=(0<(i64)v89)?(v218|262144):v218;v220=(0<(i64)v90)?(v219|524288):v219;v221=(0<(i64)v91)?(v220|1048576):v220;v222=(0<(i64)v92)?(v221|2097152):v221;v223=(0<(i64)v93)?(v222|4194304):v222;v224=(0<(i64)v94)?(v223|8388608):v223;v225=(0<(i64)v95)?(v224|16777216):v224;v226=(0<(i64)v96)?(v225|33554432):v225;v227=(0<(i64)v97)?(v226|67108864):v226;v228=(0<(i64)v98)?(v227|134217728):v227;v229=(0<(i64)v99)?(v228|268435456):v228;v230=(0<(i64)v100)?(v229|536870912):v229;v231=(0<(i64)v101)?(v230|1073741824):v230;v232=(0<(i64)v102)?(v231|(u64)0x80000000u):v231;v233=(0<(i64)v103)?(v232|(u64)0x100000000u):v232;v234=(0<(i64)v104)?(v233|(u64)0x200000000u):v233;v235=(0<(i64)v105)?(v234|(u64)0x400000000u):v234;v236=(0<(i64)v106)?(v235|(u64)0x800000000u):v235;v237=(0<(i64)v107)?(v236|(u64)0x1000000000u):v236;v238=(0<(i64)v108)?(v237|(u64)0x2000000000u):v237;v239=(0<(i64)v109)?(v238|(u64)0x4000000000u):v238;v240=(0<(i64)v110)?(v239|(u64)0x8000000000u):v239;v241=(0<(i64)v111)?(v240|(u64)0x10000000000u):v240;v242=(0<(i64)v112)?(v241|(u64)0x20000000000u):v241;v243=(0<(i64)v113)?(v242|(u64)0x40000000000u):v242;v244=(0<(i64)v114)?(v243|(u64)0x80000000000u):v243;v245=(0<(i64)v115)?(v244|(u64)0x100000000000u):v244;v246=(0<(i64)v116)?(v245|(u64)0x200000000000u):v245;v247=(0<(i64)v117)?(v246|(u64)0x400000000000u):v246;v248=(0<(i64)v118)?(v247|(u64)0x800000000000u):v247;v249=(0<(i64)v119)?(v248|(u64)0x1000000000000u):v248;v250=(0<(i64)v120)?(v249|(u64)0x2000000000000u):v249;v251=(0<(i64)v121)?(v250|(u64)0x4000000000000u):v250;v252=(0<(i64)v122)?(v251|(u64)0x8000000000000u):v251;v253=(0<(i64)v123)?(v252|(u64)0x10000000000000u):v252;v254=(0<(i64)v124)?(v253|(u64)0x20000000000000u):v253;v255=(0<(i64)v125)?(v254|(u64)0x40000000000000u):v254;v256=(0<(i64)v126)?(v255|(u64)0x80000000000000u):v255;v257=(0<(i64)v127)?(v256|(u64)0x100000000000000u):v256;v258=(0<(i64)v128)?(v257|(u64)0x200000000000000u):v257;v259=(0<(i64)v129)?(v258|(u64)0x400000000000000u):v258;v260=(0<(i64)v130)?(v259|(u64)0x800000000000000u):v259;v261=(0<(i64)v131)?(v260|(u64)0x1000000000000000u):v260;v262=(0<(i64)v132)?(v261|(u64)0x2000000000000000u):v261;v263=(0<(i64)v133)?(v262|(u64)0x4000000000000000u):v262;
+#line 38
+G(u64,2)[x]=(0<(i64)v134)?(v263|(u64)0x8000000000000000u):v263;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/lengthwise.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:6428 results:2,11,12",
+			Cost:       6434,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// rampedRowKernel launches the kernel rampedRow.
+var rampedRowKernel rampedRowLauncher
+
+// rampedRowLauncher is the type of rampedRowKernel.
+type rampedRowLauncher struct{}
+
+// Run runs rampedRow for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rampedRowLauncher) Run(ctx context.Context, r volley.Range, rows []int32, src []int32, dst []int32) error {
+	kernel := &volley_rampedRowKernel
+	var args volley_rampedRowKernel_args
+	args.rows = rows
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rampedRow for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rampedRowLauncher) Call(n int, rows []int32, src []int32, dst []int32) {
+	kernel := &volley_rampedRowKernel
+	var args volley_rampedRowKernel_args
+	args.rows = rows
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rampedRowKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rampedRowKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rampedRowKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rampedRow(volley.Item{}, args.rows, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rampedRowLauncher) Enqueue(q *volley.Queue, r volley.Range, rows *volley.Array[int32], src *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_rampedRowKernel_args
+	args.rows = launch.Slice(rows)
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_rampedRowKernel.Enqueue(q, &r, &args)
+}
+
+type volley_rampedRowKernel_args struct {
+	rows []int32
+	src  []int32
+	dst  []int32
+}
+
+var volley_rampedRowKernel = launch.Kernel[volley_rampedRowKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rampedRowKernel_args) launch.None {
+		rampedRow(it, args.rows, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rampedRowKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rampedRowKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4177},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rampedRowKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2940},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rampedRowKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5443},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rampedRow",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rampedRow",
+		Params:   []string{"rows", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go:43: the length of src is used, or src is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".rows []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 43, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 43, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 43, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 43, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.LeU, A: 3, B: 5},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Len, Imm: 1},
+				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Choice, Imm: 31}, 8: {Op: footprint.And, A: 9, B: 11},
+				9: {Op: footprint.LtU, A: 1, B: 10}, 10: {Op: footprint.Len}, 11: {Op: footprint.LeU, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 1, B: 13}, 13: {Op: footprint.Const, Imm: 64}, 14: {Op: footprint.Len, Imm: 2},
+				15: {Op: footprint.Add, A: 12, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Guard: 2, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 15, Guard: 8, Stride: 4, Size: 4, ToCap: true, Certain: true},
+			},
+			Lines:     []string{"lengthwise.go:43", "lengthwise.go:44", "lengthwise.go:45"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "rampedRow", File: "lengthwise.go", Length: 257, Hash: 0xf96c0f6fad2677cd},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37;u64 v2,v3,v4,v5;
+#line 43 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(v2<=a->len[1],1,v2,a->len[1],end)v3=a->cap[1]-v2;CHECK((u64)32<=v3,2,32,v3,end)v4=x*64;CHECK(v4<=a->len[2],3,v4,a->len[2],end)v5=a->cap[2]-v4;CHECK((u64)32<=v5,4,32,v5,end)
+v6=G(u32,1)[v2];
+G(u32,2)[v4]=v6;
+#line 44
+v7=G(u32,1)[v2+1];
+G(u32,2)[v4+1]=v7+3;
+#line 44
+v8=G(u32,1)[v2+2];
+G(u32,2)[v4+2]=v8+6;
+#line 44
+v9=G(u32,1)[v2+3];
+G(u32,2)[v4+3]=v9+9;
+#line 44
+v10=G(u32,1)[v2+4];
+G(u32,2)[v4+4]=v10+12;
+#line 44
+v11=G(u32,1)[v2+5];
+G(u32,2)[v4+5]=v11+15;
+#line 44
+v12=G(u32,1)[v2+6];
+G(u32,2)[v4+6]=v12+18;
+#line 44
+v13=G(u32,1)[v2+7];
+G(u32,2)[v4+7]=v13+21;
+#line 44
+v14=G(u32,1)[v2+8];
+G(u32,2)[v4+8]=v14+24;
+#line 44
+v15=G(u32,1)[v2+9];
+G(u32,2)[v4+9]=v15+27;
+#line 44
+v16=G(u32,1)[v2+10];
+G(u32,2)[v4+10]=v16+30;
+#line 44
+v17=G(u32,1)[v2+11];
+G(u32,2)[v4+11]=v17+33;
+#line 44
+v18=G(u32,1)[v2+12];
+G(u32,2)[v4+12]=v18+36;
+#line 44
+v19=G(u32,1)[v2+13];
+G(u32,2)[v4+13]=v19+39;
+#line 44
+v20=G(u32,1)[v2+14];
+G(u32,2)[v4+14]=v20+42;
+#line 44
+v21=G(u32,1)[v2+15];
+G(u32,2)[v4+15]=v21+45;
+#line 44
+v22=G(u32,1)[v2+16];
+G(u32,2)[v4+16]=v22+48;
+#line 44
+v23=G(u32,1)[v2+17];
+G(u32,2)[v4+17]=v23+51;
+#line 44
+v24=G(u32,1)[v2+18];
+G(u32,2)[v4+18]=v24+54;
+#line 44
+v25=G(u32,1)[v2+19];
+G(u32,2)[v4+19]=v25+57;
+#line 44
+v26=G(u32,1)[v2+20];
+G(u32,2)[v4+20]=v26+60;
+#line 44
+v27=G(u32,1)[v2+21];
+G(u32,2)[v4+21]=v27+63;
+#line 44
+v28=G(u32,1)[v2+22];
+G(u32,2)[v4+22]=v28+66;
+#line 44
+v29=G(u32,1)[v2+23];
+G(u32,2)[v4+23]=v29+69;
+#line 44
+v30=G(u32,1)[v2+24];
+G(u32,2)[v4+24]=v30+72;
+#line 44
+v31=G(u32,1)[v2+25];
+G(u32,2)[v4+25]=v31+75;
+#line 44
+v32=G(u32,1)[v2+26];
+G(u32,2)[v4+26]=v32+78;
+#line 44
+v33=G(u32,1)[v2+27];
+G(u32,2)[v4+27]=v33+81;
+#line 44
+v34=G(u32,1)[v2+28];
+G(u32,2)[v4+28]=v34+84;
+#line 44
+v35=G(u32,1)[v2+29];
+G(u32,2)[v4+29]=v35+87;
+#line 44
+v36=G(u32,1)[v2+30];
+G(u32,2)[v4+30]=v36+90;
+#line 44
+v37=G(u32,1)[v2+31];
+G(u32,2)[v4+31]=v37+93;END}
+ITEM(fast){BEGIN u32 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36;u64 v2,v3,v4;
+#line 43 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(v2<=a->len[1],1,v2,a->len[1],end)v3=a->cap[1]-v2;CHECK((u64)32<=v3,2,32,v3,end)v4=x*64;
+v5=G(u32,1)[v2];
+G(u32,2)[v4]=v5;
+#line 44
+v6=G(u32,1)[v2+1];
+G(u32,2)[v4+1]=v6+3;
+#line 44
+v7=G(u32,1)[v2+2];
+G(u32,2)[v4+2]=v7+6;
+#line 44
+v8=G(u32,1)[v2+3];
+G(u32,2)[v4+3]=v8+9;
+#line 44
+v9=G(u32,1)[v2+4];
+G(u32,2)[v4+4]=v9+12;
+#line 44
+v10=G(u32,1)[v2+5];
+G(u32,2)[v4+5]=v10+15;
+#line 44
+v11=G(u32,1)[v2+6];
+G(u32,2)[v4+6]=v11+18;
+#line 44
+v12=G(u32,1)[v2+7];
+G(u32,2)[v4+7]=v12+21;
+#line 44
+v13=G(u32,1)[v2+8];
+G(u32,2)[v4+8]=v13+24;
+#line 44
+v14=G(u32,1)[v2+9];
+G(u32,2)[v4+9]=v14+27;
+#line 44
+v15=G(u32,1)[v2+10];
+G(u32,2)[v4+10]=v15+30;
+#line 44
+v16=G(u32,1)[v2+11];
+G(u32,2)[v4+11]=v16+33;
+#line 44
+v17=G(u32,1)[v2+12];
+G(u32,2)[v4+12]=v17+36;
+#line 44
+v18=G(u32,1)[v2+13];
+G(u32,2)[v4+13]=v18+39;
+#line 44
+v19=G(u32,1)[v2+14];
+G(u32,2)[v4+14]=v19+42;
+#line 44
+v20=G(u32,1)[v2+15];
+G(u32,2)[v4+15]=v20+45;
+#line 44
+v21=G(u32,1)[v2+16];
+G(u32,2)[v4+16]=v21+48;
+#line 44
+v22=G(u32,1)[v2+17];
+G(u32,2)[v4+17]=v22+51;
+#line 44
+v23=G(u32,1)[v2+18];
+G(u32,2)[v4+18]=v23+54;
+#line 44
+v24=G(u32,1)[v2+19];
+G(u32,2)[v4+19]=v24+57;
+#line 44
+v25=G(u32,1)[v2+20];
+G(u32,2)[v4+20]=v25+60;
+#line 44
+v26=G(u32,1)[v2+21];
+G(u32,2)[v4+21]=v26+63;
+#line 44
+v27=G(u32,1)[v2+22];
+G(u32,2)[v4+22]=v27+66;
+#line 44
+v28=G(u32,1)[v2+23];
+G(u32,2)[v4+23]=v28+69;
+#line 44
+v29=G(u32,1)[v2+24];
+G(u32,2)[v4+24]=v29+72;
+#line 44
+v30=G(u32,1)[v2+25];
+G(u32,2)[v4+25]=v30+75;
+#line 44
+v31=G(u32,1)[v2+26];
+G(u32,2)[v4+26]=v31+78;
+#line 44
+v32=G(u32,1)[v2+27];
+G(u32,2)[v4+27]=v32+81;
+#line 44
+v33=G(u32,1)[v2+28];
+G(u32,2)[v4+28]=v33+84;
+#line 44
+v34=G(u32,1)[v2+29];
+G(u32,2)[v4+29]=v34+87;
+#line 44
+v35=G(u32,1)[v2+30];
+G(u32,2)[v4+30]=v35+90;
+#line 44
+v36=G(u32,1)[v2+31];
+G(u32,2)[v4+31]=v36+93;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/lengthwise.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 const:-32 add:4,5 len:2 min:6,7 const:6 shr:8,9 const:1 add:10,11 len:0 min:12,13 min:3,14 const:166 results:2,15,16",
+			Cost:       173,
+			FastFaults: true,
 		},
 	},
 }
@@ -19916,7 +20637,7 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1848},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1834},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27724,7 +28445,7 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9608, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9573, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27901,7 +28622,7 @@ var volley_chosenVolumeKernel = launch.Kernel[volley_chosenVolumeKernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_chosenVolumeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 623},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 609},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28605,6 +29326,9 @@ func init() {
 		&volley_appendPositiveKernel,
 		&volley_clearSomeKernel,
 		&volley_tappedKernel,
+		&volley_neighbourSumsKernel,
+		&volley_majorityBitsKernel,
+		&volley_rampedRowKernel,
 		&volley_moveUint8Kernel,
 		&volley_moveInt16Kernel,
 		&volley_moveFloat32Kernel,

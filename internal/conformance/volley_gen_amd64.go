@@ -752,6 +752,36 @@ func volley_tappedKernel_BriefNEON(unsafe.Pointer, *volley_tappedKernel_args) la
 }
 
 //go:noescape
+func volley_neighbourSumsKernel_AVX2(task *launch.Task, args *volley_neighbourSumsKernel_args) launch.Status
+
+//go:noescape
+func volley_neighbourSumsKernel_AVX512(task *launch.Task, args *volley_neighbourSumsKernel_args) launch.Status
+
+func volley_neighbourSumsKernel_NEON(*launch.Task, *volley_neighbourSumsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_majorityBitsKernel_AVX2(task *launch.Task, args *volley_majorityBitsKernel_args) launch.Status
+
+//go:noescape
+func volley_majorityBitsKernel_AVX512(task *launch.Task, args *volley_majorityBitsKernel_args) launch.Status
+
+func volley_majorityBitsKernel_NEON(*launch.Task, *volley_majorityBitsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_rampedRowKernel_AVX2(task *launch.Task, args *volley_rampedRowKernel_args) launch.Status
+
+//go:noescape
+func volley_rampedRowKernel_AVX512(task *launch.Task, args *volley_rampedRowKernel_args) launch.Status
+
+func volley_rampedRowKernel_NEON(*launch.Task, *volley_rampedRowKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_moveUint8Kernel_AVX2(task *launch.Task, args *volley_moveUint8Kernel_args) launch.Status
 
 //go:noescape

@@ -826,6 +826,39 @@ func volley_tappedKernel_NEON(task *launch.Task, args *volley_tappedKernel_args)
 //go:noescape
 func volley_tappedKernel_BriefNEON(task unsafe.Pointer, args *volley_tappedKernel_args) launch.Status
 
+func volley_neighbourSumsKernel_AVX2(*launch.Task, *volley_neighbourSumsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_neighbourSumsKernel_AVX512(*launch.Task, *volley_neighbourSumsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_neighbourSumsKernel_NEON(task *launch.Task, args *volley_neighbourSumsKernel_args) launch.Status
+
+func volley_majorityBitsKernel_AVX2(*launch.Task, *volley_majorityBitsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_majorityBitsKernel_AVX512(*launch.Task, *volley_majorityBitsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_majorityBitsKernel_NEON(task *launch.Task, args *volley_majorityBitsKernel_args) launch.Status
+
+func volley_rampedRowKernel_AVX2(*launch.Task, *volley_rampedRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rampedRowKernel_AVX512(*launch.Task, *volley_rampedRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rampedRowKernel_NEON(task *launch.Task, args *volley_rampedRowKernel_args) launch.Status
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

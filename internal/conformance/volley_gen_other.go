@@ -902,6 +902,42 @@ func volley_tappedKernel_BriefNEON(unsafe.Pointer, *volley_tappedKernel_args) la
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_neighbourSumsKernel_AVX2(*launch.Task, *volley_neighbourSumsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_neighbourSumsKernel_AVX512(*launch.Task, *volley_neighbourSumsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_neighbourSumsKernel_NEON(*launch.Task, *volley_neighbourSumsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_majorityBitsKernel_AVX2(*launch.Task, *volley_majorityBitsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_majorityBitsKernel_AVX512(*launch.Task, *volley_majorityBitsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_majorityBitsKernel_NEON(*launch.Task, *volley_majorityBitsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rampedRowKernel_AVX2(*launch.Task, *volley_rampedRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rampedRowKernel_AVX512(*launch.Task, *volley_rampedRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rampedRowKernel_NEON(*launch.Task, *volley_rampedRowKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -1201,7 +1201,7 @@ var volley_keepOddKernel = launch.Kernel[volley_keepOddKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepOddKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 69},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4034,7 +4034,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_weighKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 433},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 405},
 		},
 		{
 			ISA:    launch.NEON,

@@ -1518,7 +1518,7 @@ var volley_ScatterKernel = launch.Kernel[volley_ScatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ScatterKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 976},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 966},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1681,7 +1681,7 @@ var volley_KeepOddKernel = launch.Kernel[volley_KeepOddKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_KeepOddKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 69},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60},
 		},
 		{
 			ISA:    launch.NEON,

@@ -91,7 +91,7 @@ var volley_igniteKernel = launch.Kernel[volley_igniteKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_igniteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 51},
 		},
 		{
 			ISA:    launch.NEON,
