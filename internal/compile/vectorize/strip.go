@@ -111,7 +111,7 @@ func (s *strip) suitsLanes(l *layout) bool {
 // extract makes the kernel and its bodies.
 func (s *strip) extract(outer *ir.Kernel, target machine.Target) {
 	k := *outer
-	s.kernel, k.OfGroups, k.Reduction, k.Buffers = &k, false, nil, slices.Clone(k.Buffers)
+	s.kernel, k.OfGroups, k.Lanes, k.Reduction, k.Buffers = &k, false, 0, nil, slices.Clone(k.Buffers)
 	for i := range k.Buffers {
 		k.Buffers[i].Space = min(k.Buffers[i].Space, ir.Local) // the lanes share the item's own
 	}
