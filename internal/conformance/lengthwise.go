@@ -45,3 +45,19 @@ func rampedRow(it volley.Item, rows, src, dst []int32) {
 		to[d] = v + int32(3*d)
 	}
 }
+
+//volley:kernel
+func spreadRoundARing(it volley.Item, heat, dst []int32) {
+	const size = 32
+	var ring [size]int32
+	for _, added := range heat[:it.X%len(heat)] {
+		var next [size]int32
+		for k := range ring {
+			next[k] = (ring[(k+1)%size]+ring[(k+size-1)%size])>>1 + added
+		}
+		ring = next
+	}
+	for k, v := range ring {
+		dst[it.X*size+k] = v
+	}
+}

@@ -65,3 +65,15 @@ func TestARowThatReadsWhatItHasJustWritten(t *testing.T) {
 		}
 	})
 }
+
+// The orders in which the ring's values reach each other are too many for the compiler to follow.
+func TestARowThatALoopShuffles(t *testing.T) {
+	const n, size = pastFourGangs, 32
+	heat, want := []int32{5, -3, 1000, 7, 0, -90, 11}, make([]int32, n*size)
+	loop(n, func(it volley.Item) { spreadRoundARing(it, heat, want) })
+	onEveryDevice(t, func(t target) {
+		got := make([]int32, n*size)
+		t.must(spreadRoundARingKernel.Run(t.Context(), t.over(n), heat, got))
+		checkSame(t, got, want, "rings")
+	})
+}

@@ -12,6 +12,9 @@ import (
 // Limits on the members of a pack.
 const minPack, maxPack = 8, 64
 
+// maxOrders limits the packs of one model. A loop that shuffles its values could lead to one for each of their orders.
+const maxOrders = 8
+
 // A pack is alike nodes of one item, as an unrolled loop leaves them, which can be the lanes of one vector.
 type pack struct {
 	members []*ir.Node
@@ -149,6 +152,9 @@ func (p packer) pack(members []*ir.Node, to *packing) *pack {
 	to.packs[model], to.all = append(slices.Clip(to.packs[model]), made), append(to.all, made)
 	if made.shared() {
 		return made
+	}
+	if len(to.packs[model]) > maxOrders {
+		return nil
 	}
 	columns, alike := p.sourcesOf(made)
 	for _, column := range columns {
