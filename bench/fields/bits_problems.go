@@ -3,6 +3,7 @@ package fields
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	p "github.com/volley-hpc/volley/bench/problem"
 	"github.com/volley-hpc/volley/bench/workload"
@@ -48,6 +49,10 @@ var bitProblems = []p.Problem{
 		samples := workload.Fill(8*groups, func(i int) uint16 { return uint16(workload.Hash(1, i)) })
 		return p.Launch(bitShuffleKernel, p.Over(groups), p.Value(groups), p.In(samples), p.Exact[byte](16*groups))
 	}),
+	p.New("bits", "simple8b", 384, 48_000, func(blocks int) p.Job {
+		offsets, words := series(blocks)
+		return p.Launch(simple8bKernel, p.Over(blocks), p.In(offsets), p.In(words), p.Exact[uint64](blocks*blockLength))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.
@@ -62,4 +67,38 @@ func postings(blocks int) (offsets []int32, data []byte) {
 		offsets[b+1] = int32(len(data))
 	}
 	return offsets, data
+}
+
+// series returns encoded blocks, each of whose values have up to 0 to 12 bits. One value in 100 has 8 bits more.
+func series(blocks int) (offsets []int32, words []uint64) {
+	offsets = make([]int32, blocks+1)
+	for b := range blocks {
+		values := workload.Fill(blockLength, func(k int) uint64 {
+			i, width := b*blockLength+k, workload.Hash(1, b)%13
+			if workload.Hash(2, i)%100 == 0 {
+				width += 8
+			}
+			return uint64(workload.Hash(3, i)) & (1<<width - 1)
+		})
+		for len(values) > 0 {
+			word, count := packWord(values)
+			words, values = append(words, word), values[count:]
+		}
+		offsets[b+1] = int32(len(words))
+	}
+	return offsets, words
+}
+
+// packWord packs as many of the first values as fill one word.
+func packWord(values []uint64) (word uint64, count int) {
+	for selector, packing := range packings {
+		if packing.count > len(values) || slices.ContainsFunc(values[:packing.count], func(v uint64) bool { return v>>packing.width != 0 }) {
+			continue
+		}
+		for k, v := range values[:packing.count] {
+			word |= v << (k * packing.width)
+		}
+		return uint64(selector)<<60 | word, packing.count
+	}
+	panic("a value has more than 60 bits")
 }

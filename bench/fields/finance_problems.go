@@ -61,6 +61,14 @@ var financeProblems = []p.Problem{
 		trades := workload.Fill(int(starts[n]), func(i int) trade { return trade{between(2, i, 99, 101), float64(1 + workload.Hash(3, i)%500)} })
 		return p.Launch(candlesKernel, p.Over(n), p.In(starts), p.In(trades), p.Exact[candle](n).Within(1e-13))
 	}),
+	p.New("finance", "garch", 512, 48_000, func(n int) p.Job {
+		const days = 252
+		models := workload.Fill(n, func(i int) model {
+			return model{between(1, i, 5e-6, 2e-5), between(2, i, 0.03, 0.1), between(3, i, 0.8, 0.89)}
+		})
+		returns := workload.Fill(n*days, func(i int) float64 { return between(4, i, -0.02, 0.02) + between(5, i, -0.02, 0.02) })
+		return p.Launch(garchKernel, p.Over(n), p.Value(days), p.In(models), p.In(returns), p.Exact[float64](n).Within(1e-11))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -48,6 +48,10 @@ var hashingProblems = []p.Problem{
 		offsets := ragged(1, n, 20, 200)
 		return p.Launch(simHashKernel, p.Over(n), p.In(offsets), p.Words(2, int(offsets[n])), p.Exact[uint64](n))
 	}),
+	p.New("hashing", "siphash", 1<<15, 4_000_000, func(n int) p.Job {
+		keys := workload.Fill(n, func(i int) [2]uint64 { return [2]uint64{p.Word(2, i), p.Word(3, i)} })
+		return p.Launch(sipHashKernel, p.Over(n), p.Words(1, 2), p.In(keys), p.Exact[uint64](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

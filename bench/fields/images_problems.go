@@ -77,6 +77,11 @@ var imageProblems = []p.Problem{
 		})
 		return p.Launch(hsvKernel, p.Over(n), p.In(pixels), p.Exact[shade](n).Within(1e-4))
 	}),
+	p.New("images", "harris", 400, 4000, func(width int) p.Job {
+		height := width * 3 / 4
+		return p.Launch(harrisKernel, p.Over(width, height), p.Value(width), p.Value[float32](0.04),
+			p.Between(1, (width+4)*(height+4), 0, 1), p.Floats(width*height).Within(2e-4))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

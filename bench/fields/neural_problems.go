@@ -70,4 +70,9 @@ var neuralProblems = []p.Problem{
 			p.Between(2, tokens*stateSize, -1, 1), p.Between(3, tokens*stateSize, -1, 1),
 			p.Between(4, tokens*channels, 0.001, 0.1), p.Between(5, tokens*channels, -1, 1), p.Floats(tokens*channels))
 	}),
+	p.New("neural", "depthwise", 28, 336, func(n int) p.Job {
+		const channels = 144
+		return p.Launch(depthwiseKernel, p.Over(channels, n, n), p.Value(n), p.Value(channels), p.Between(1, 9*channels, -1, 1),
+			p.Between(2, channels, -1, 1), p.Between(3, (n+2)*(n+2)*channels, 0, 6), p.Floats(n*n*channels))
+	}),
 }

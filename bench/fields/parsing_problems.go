@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"fmt"
 	"math"
 	"net/netip"
 	"net/url"
@@ -57,6 +58,9 @@ var parsingProblems = []p.Problem{
 	p.New("parsing", "urldecode", 2048, 450_000, func(n int) p.Job {
 		offsets, text := queries(n)
 		return p.Launch(urlDecodeKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[byte](len(text)), p.Exact[int32](n))
+	}),
+	p.New("parsing", "uuids", 1<<14, 2_000_000, func(n int) p.Job {
+		return p.Launch(uuidsKernel, p.Over(n), p.In(uuidColumn(n)), p.Exact[uuid](n), p.Exact[bool](n))
 	}),
 }
 
@@ -149,4 +153,20 @@ func queries(n int) (offsets []int32, text []byte) {
 		offsets[i+1] = int32(len(text))
 	}
 	return offsets, text
+}
+
+// uuidColumn returns n UUIDs, of which one in 10 is in upper case. In one of 100, a random byte replaces a character.
+func uuidColumn(n int) (text []byte) {
+	for i := range n {
+		format := "%08x-%04x-%04x-%04x-%012x"
+		if workload.Hash(1, i)%10 == 0 {
+			format = "%08X-%04X-%04X-%04X-%012X"
+		}
+		high, low := p.Word(2, i), p.Word(3, i)
+		text = fmt.Appendf(text, format, high>>32, uint16(high>>16), uint16(high), low>>48, low&(1<<48-1))
+		if workload.Hash(4, i)%100 == 0 {
+			text[i*uuidLength+int(workload.Hash(5, i)%uint32(uuidLength))] = byte(workload.Hash(6, i))
+		}
+	}
+	return text
 }

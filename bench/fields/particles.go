@@ -179,3 +179,22 @@ func tumble(it volley.Item, dt, ix, iy, iz float32, torques, spins []point, atti
 	nextSpins[it.X] = w
 	nextAttitudes[it.X] = attitudes[it.X].times(quaternion{1, w.X * dt / 2, w.Y * dt / 2, w.Z * dt / 2}).normalised()
 }
+
+type atom struct{ X, Y, Z float32 }
+
+// rdf counts the pairs of a solute atom and a solvent atom by distance, for their radial distribution function.
+// The box is periodic, and the bins reach to half its side.
+//
+//volley:kernel
+func rdf(it volley.Item, solvents, bins int, box float32, solute, solvent []atom, counts []int64) {
+	a, binWidth := solute[it.X], box/2/float32(bins)
+	for _, b := range solvent[:solvents] {
+		dx, dy, dz := nearestImage(b.X-a.X, box), nearestImage(b.Y-a.Y, box), nearestImage(b.Z-a.Z, box)
+		r := float32(math.Sqrt(float64(dx*dx + dy*dy + dz*dz)))
+		if bin := int(r / binWidth); bin < bins {
+			counts[bin]++
+		}
+	}
+}
+
+func nearestImage(d, box float32) float32 { return d - box*float32(math.Round(float64(d/box))) }

@@ -55,6 +55,11 @@ var particleProblems = []p.Problem{
 		return p.Launch(tumbleKernel, p.Over(n), p.Value[float32](0.01), p.Value[float32](1.3), p.Value[float32](1.7), p.Value[float32](2.4),
 			vectors(3), vectors(4), p.In(attitudes), p.Exact[point](n).Within(1e-5), p.Exact[quaternion](n).Within(1e-5))
 	}),
+	p.New("particles", "rdf", 256, 8192, func(n int) p.Job {
+		const solvents, bins, box = 3000, 128, 32
+		return p.Launch(rdfKernel, p.Over(n), p.Value(solvents), p.Value(bins), p.Value[float32](box),
+			p.In(atoms(1, n, box)), p.In(atoms(2, solvents, box)), p.Sums(make([]int64, bins)))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -92,4 +97,10 @@ func polymer(n int) (atoms []vector, chains [][4]int32) {
 
 func direction(stream uint32, i int) point {
 	return point{2*workload.Unit(stream, 3*i) - 1, 2*workload.Unit(stream, 3*i+1) - 1, 2*workload.Unit(stream, 3*i+2) - 1}
+}
+
+// atoms lie on a grid so coarse that squared distances are exact, fused or not, and each pair has one right bin.
+func atoms(stream uint32, n int, box float32) []atom {
+	coordinate := func(i int) float32 { return float32(workload.Hash(stream, i)%2048) / 2048 * box }
+	return workload.Fill(n, func(i int) atom { return atom{coordinate(3 * i), coordinate(3*i + 1), coordinate(3*i + 2)} })
 }

@@ -1,6 +1,8 @@
 package fields
 
 import (
+	"math"
+
 	p "github.com/volley-hpc/volley/bench/problem"
 	"github.com/volley-hpc/volley/bench/workload"
 )
@@ -79,6 +81,13 @@ var searchProblems = []p.Problem{
 	p.New("search_svml", "jensenshannon", 1024, 160_000, func(n int) p.Job {
 		const topics = 128
 		return p.Launch(jensenShannonKernel, p.Over(n), p.Value(topics), p.In(distributions(1, 1, topics)), p.In(distributions(2, n, topics)), p.Floats(n))
+	}),
+	p.New("search", "rerank", 1024, 100_000, func(n int) p.Job {
+		const dim = 384
+		stored := 2 * n
+		vectors := workload.Fill(stored*dim, func(i int) bfloat16 { return bfloat16(math.Float32bits(float32(between(2, i, -0.1, 0.1))) >> 16) })
+		candidates := workload.Fill(n, func(i int) int32 { return int32(workload.Hash(3, i) % uint32(stored)) })
+		return p.Launch(rerankKernel, p.Over(n), p.Value(dim), p.Between(1, dim, -1, 1), p.In(vectors), p.In(candidates), p.Floats(n))
 	}),
 }
 

@@ -164,3 +164,14 @@ func eikonal(it volley.Item, n int, costs, times, next []float32) {
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// fdtd advances the magnetic field on Yee's grid by the curl of the electric field. The grids have n+1 points along each axis.
+//
+//volley:kernel
+func fdtd(it volley.Item, n int, courant float32, ex, ey, ez, hx, hy, hz []float32) {
+	row, plane := n+1, (n+1)*(n+1)
+	i := it.Z*plane + it.Y*row + it.X
+	hx[i] -= courant * ((ez[i+row] - ez[i]) - (ey[i+plane] - ey[i]))
+	hy[i] -= courant * ((ex[i+plane] - ex[i]) - (ez[i+1] - ez[i]))
+	hz[i] -= courant * ((ey[i+1] - ey[i]) - (ex[i+row] - ex[i]))
+}

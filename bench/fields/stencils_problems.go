@@ -49,4 +49,13 @@ var stencilProblems = []p.Problem{
 		times := workload.Fill(w*w, func(i int) float32 { return float32(math.Hypot(float64(i%w), float64(i/w)) + between(1, i, 0, 2)) })
 		return p.Launch(eikonalKernel, p.Over(n, n), p.Value(n), p.Between(2, w*w, 0.5, 1.5), p.In(times), p.Floats(w*w))
 	}),
+	p.New("stencils", "fdtd", 36, 180, func(n int) p.Job {
+		points := (n + 1) * (n + 1) * (n + 1)
+		electric := func(stream uint32) p.Arg { return p.Between(stream, points, -1, 1) }
+		magnetic := func(stream uint32) p.Arg {
+			return p.Out(workload.Fill(points, func(i int) float32 { return float32(between(stream, i, -1, 1)) })).Within(1e-5)
+		}
+		return p.Launch(fdtdKernel, p.Over(n, n, n), p.Value(n), p.Value[float32](0.57),
+			electric(1), electric(2), electric(3), magnetic(4), magnetic(5), magnetic(6))
+	}),
 }

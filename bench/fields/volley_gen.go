@@ -2176,6 +2176,437 @@ G(u8,1)[x+(a->scalar[0]*15)]=(u8)((u32)v181|((u8)((u32)((u8)((u16)((u32)v182>>15
 	},
 }
 
+// simple8bKernel launches the kernel simple8b.
+var simple8bKernel simple8bLauncher
+
+// simple8bLauncher is the type of simple8bKernel.
+type simple8bLauncher struct{}
+
+// Run runs simple8b for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (simple8bLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, words []uint64, values []uint64) error {
+	kernel := &volley_simple8bKernel
+	var args volley_simple8bKernel_args
+	args.offsets = offsets
+	args.words = words
+	args.values = values
+	args.packingsValue = packings[:]
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs simple8b for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (simple8bLauncher) Call(n int, offsets []int32, words []uint64, values []uint64) {
+	kernel := &volley_simple8bKernel
+	var args volley_simple8bKernel_args
+	args.offsets = offsets
+	args.words = words
+	args.values = values
+	args.packingsValue = packings[:]
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_simple8bKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_simple8bKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_simple8bKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		simple8b(volley.Item{}, args.offsets, args.words, args.values)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (simple8bLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], words *volley.Array[uint64], values *volley.Array[uint64]) volley.Event {
+	var args volley_simple8bKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.words = launch.Slice(words)
+	args.values = launch.Slice(values)
+	return volley_simple8bKernel.Enqueue(q, &r, &args)
+}
+
+type volley_simple8bKernel_args struct {
+	offsets       []int32
+	words         []uint64
+	values        []uint64
+	packingsValue []struct {
+		count int
+		width int
+	}
+}
+
+var volley_simple8bKernel = launch.Kernel[volley_simple8bKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_simple8bKernel_args) launch.None {
+		simple8b(it, args.offsets, args.words, args.values)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_simple8bKernel_args) bool {
+		followed := true
+		args.packingsValue = packings[:]
+		return followed
+	},
+	Entries: []launch.Entry[volley_simple8bKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_simple8bKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 815651, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_simple8bKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 815651, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_simple8bKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 783660, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "simple8b",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "simple8b",
+		Params:    []string{"offsets", "words", "values"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/bits.go:169: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "words",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".words []uint64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []uint64"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "packings",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".packingsValue []struct{count int; width int}"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Arrays: []launch.Array{
+			{Compiled: 16, Actual: launch.ArrayLength(&packings)},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 169, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 169, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 170, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 171, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 174, Format: "runtime error: negative shift amount"},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.Add, A: 15, B: 16},
+				15: {Op: footprint.Unknown}, 16: {Op: footprint.Trips, A: 17}, 17: {Op: footprint.Lt, A: 16, B: 18},
+				18: {Op: footprint.Unknown}, 19: {Op: footprint.Add, A: 20, B: 3}, 20: {Op: footprint.Mul, A: 21, B: 24},
+				21: {Op: footprint.ShrU, A: 22, B: 23}, 22: {Op: footprint.Unknown}, 23: {Op: footprint.Const, Imm: 60},
+				24: {Op: footprint.Const, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Read, Index: 19, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"bits.go:169", "bits.go:169", "bits.go:173", "bits.go:170"},
+			ElemSizes: []int{4, 8, 8, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "blockLength", File: "bits.go", Length: 24, Hash: 0x4567a4e033ce80e1},
+			{Name: "packings", File: "bits.go", Length: 49, Hash: 0xba894d3d98734eb6},
+			{Name: "simple8b", File: "bits.go", Length: 415, Hash: 0x715282d4bc44831c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21;START(end)
+#line 169 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*256;v8=0;for(;;){if(!((i64)v8<(i64)v6)){break;}v9=G(u64,1)[v2+v8];
+v10=(v9>>60)*2;v11=G(u64,3)[v10];v12=G(u64,3)[v10+1];
+CHECK(0<=(i64)v12,5,0,0,end)v13=(shl_u64(1,v12))-1;
+v14=v7;v15=v9;v16=0;for(;;){if(!((i64)v16<(i64)v11)){v17=v14;break;}
+CHECK(v14<a->len[2],6,v14,a->len[2],end)G(u64,2)[v14]=v13&v15;
+v18=shru_u64(v15,v12);
+v19=v14+1;
+#line 172
+v20=v16+1;POLL(11,end)v14=v19;v15=v18;v16=v20;}
+#line 169
+v21=v8+1;POLL(17,end)v7=v17;v8=v21;}END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20;START(end)
+#line 169 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*256;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=G(u64,1)[v2+v7];
+v9=(v8>>60)*2;v10=G(u64,3)[v9];v11=G(u64,3)[v9+1];
+CHECK(0<=(i64)v11,5,0,0,end)v12=(shl_u64(1,v11))-1;
+v13=v6;v14=v8;v15=0;for(;;){if(!((i64)v15<(i64)v10)){v16=v13;break;}
+CHECK(v13<a->len[2],6,v13,a->len[2],end)G(u64,2)[v13]=v12&v14;
+v17=shru_u64(v14,v11);
+v18=v13+1;
+#line 172
+v19=v15+1;POLL(11,end)v13=v18;v14=v17;v15=v19;}
+#line 169
+v20=v7+1;POLL(17,end)v6=v16;v7=v20;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 min:3,6 const:3101 results:2,7,8",
+			Cost:       3105,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// revenueKernel launches the kernel revenue.
+var revenueKernel revenueLauncher
+
+// revenueLauncher is the type of revenueKernel.
+type revenueLauncher struct{}
+
+// Run runs revenue for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (revenueLauncher) Run(ctx context.Context, r volley.Range, from int, until int, shipped []int32, discounts []float64, quantities []float64, prices []float64) (float64, error) {
+	kernel := &volley_revenueKernel
+	var args volley_revenueKernel_args
+	args.from = from
+	args.until = until
+	args.shipped = shipped
+	args.discounts = discounts
+	args.quantities = quantities
+	args.prices = prices
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs revenue for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (revenueLauncher) Call(n int, from int, until int, shipped []int32, discounts []float64, quantities []float64, prices []float64) float64 {
+	kernel := &volley_revenueKernel
+	var args volley_revenueKernel_args
+	args.from = from
+	args.until = until
+	args.shipped = shipped
+	args.discounts = discounts
+	args.quantities = quantities
+	args.prices = prices
+	if isa := kernel.Direct(n); isa != launch.Go {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[float64]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_revenueKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_revenueKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_revenueKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				total := task.Total
+				return total
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var total float64
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 16)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_revenueKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_revenueKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_revenueKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		revenue(volley.Item{}, args.from, args.until, args.shipped, args.discounts, args.quantities, args.prices)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (revenueLauncher) Enqueue(q *volley.Queue, r volley.Range, from int, until int, shipped *volley.Array[int32], discounts *volley.Array[float64], quantities *volley.Array[float64], prices *volley.Array[float64]) volley.Future[float64] {
+	var args volley_revenueKernel_args
+	args.from = from
+	args.until = until
+	args.shipped = launch.Slice(shipped)
+	args.discounts = launch.Slice(discounts)
+	args.quantities = launch.Slice(quantities)
+	args.prices = launch.Slice(prices)
+	return volley_revenueKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_revenueKernel_args struct {
+	from       int
+	until      int
+	shipped    []int32
+	discounts  []float64
+	quantities []float64
+	prices     []float64
+}
+
+var volley_revenueKernel = launch.Kernel[volley_revenueKernel_args, float64]{
+	Body: launch.Sum(func(it volley.Item, args *volley_revenueKernel_args) float64 {
+		return revenue(it, args.from, args.until, args.shipped, args.discounts, args.quantities, args.prices)
+	}, launch.Add[float64]),
+	Entries: []launch.Entry[volley_revenueKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_revenueKernel_AVX2,
+			Fold:   volley_revenueKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 785},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_revenueKernel_AVX512,
+			Fold:   volley_revenueKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 267},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_revenueKernel_NEON,
+			Fold:   volley_revenueKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1498},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "revenue",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "revenue",
+		Params:   []string{"from", "until", "shipped", "discounts", "quantities", "prices"},
+		Inputs:   []int{2, 3, 4, 5},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".from int"},
+			{Path: []int{1}, Offset: 8, Shape: ".until int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "shipped",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".shipped []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "discounts",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".discounts []float64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "quantities",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".quantities []float64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "prices",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".prices []float64"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/databases.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/databases.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/databases.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/databases.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"databases.go:9", "databases.go:9", "databases.go:10", "databases.go:11"},
+			ElemSizes: []int{4, 8, 8, 8},
+		},
+		Result: "float64", Lanes: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "revenue", File: "databases.go", Length: 409, Hash: 0xeaa9fc9ae43013ff},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
+TOTAL
+ITEM(general){BEGIN bool v5;u32 v1;u64 v2;f64 v3,v4,v6,v7;
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(f64,1)[x];
+if(((((i64)a->scalar[0]<=(i64)v2)&((i64)v2<(i64)a->scalar[1]))&(0.05<=v3))&(v3<=0.07)){CHECK(x<a->len[2],2,x,a->len[2],end)v4=G(f64,2)[x];v5=v4<24.0;}else{v5=false;}
+#line 8
+
+#line 10
+if(v5){
+CHECK(x<a->len[3],3,x,a->len[3],end)v6=G(f64,3)[x];v7=v3*v6;goto L1;}
+#line 13
+v7=0.0;L1:;
+#line 8
+t->f0=v7;END}
+ITEM(fast){BEGIN u32 v1;u64 v2;f64 v3,v4,v5,v6;
+#line 9 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(f64,1)[x];
+v4=G(f64,2)[x];
+v5=G(f64,3)[x];
+#line 13
+v6=((((((i64)a->scalar[0]<=(i64)v2)&((i64)v2<(i64)a->scalar[1]))&(0.05<=v3))&(v3<=0.07))&(v4<24.0))?(v3*v5):0.0;
+#line 8
+t->f0=v6;END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 8 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/databases.go"},
+			Buffers:     4,
+			Scalars:     2,
+			TotalSize:   8,
+			Lanes:       16,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 min:3,10 const:17 results:2,11,12",
+			Speculative: []int{2, 3},
+			Cost:        29,
+		},
+	},
+}
+
 // bondsKernel launches the kernel bonds.
 var bondsKernel bondsLauncher
 
@@ -3891,6 +4322,190 @@ v27=x*6;G(f64,2)[v27]=v7;G(f64,2)[v27+1]=v15;G(f64,2)[v27+2]=v16;G(f64,2)[v27+3]
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
+		},
+	},
+}
+
+// garchKernel launches the kernel garch.
+var garchKernel garchLauncher
+
+// garchLauncher is the type of garchKernel.
+type garchLauncher struct{}
+
+// Run runs garch for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (garchLauncher) Run(ctx context.Context, r volley.Range, days int, models []model, returns []float64, likelihoods []float64) error {
+	kernel := &volley_garchKernel
+	var args volley_garchKernel_args
+	args.days = days
+	args.models = models
+	args.returns = returns
+	args.likelihoods = likelihoods
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs garch for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (garchLauncher) Call(n int, days int, models []model, returns []float64, likelihoods []float64) {
+	kernel := &volley_garchKernel
+	var args volley_garchKernel_args
+	args.days = days
+	args.models = models
+	args.returns = returns
+	args.likelihoods = likelihoods
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 24).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_garchKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_garchKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_garchKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		garch(volley.Item{}, args.days, args.models, args.returns, args.likelihoods)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (garchLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, models *volley.Array[model], returns *volley.Array[float64], likelihoods *volley.Array[float64]) volley.Event {
+	var args volley_garchKernel_args
+	args.days = days
+	args.models = launch.Slice(models)
+	args.returns = launch.Slice(returns)
+	args.likelihoods = launch.Slice(likelihoods)
+	return volley_garchKernel.Enqueue(q, &r, &args)
+}
+
+type volley_garchKernel_args struct {
+	days        int
+	models      []model
+	returns     []float64
+	likelihoods []float64
+}
+
+var volley_garchKernel = launch.Kernel[volley_garchKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_garchKernel_args) launch.None {
+		garch(it, args.days, args.models, args.returns, args.likelihoods)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_garchKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_garchKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 651987, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_garchKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289296, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_garchKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1263776, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "garch",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "garch",
+		Params:   []string{"days", "models", "returns", "likelihoods"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:213: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "models",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".models []struct{Omega float64; Alpha float64; Beta float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "returns",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".returns []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "likelihoods",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".likelihoods []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 210, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 213, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 213, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 9},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 4},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.LtU, A: 1, B: 8}, 8: {Op: footprint.Len},
+				9: {Op: footprint.LeU, A: 10, B: 11}, 10: {Op: footprint.Mul, A: 1, B: 6}, 11: {Op: footprint.Mul, A: 12, B: 6},
+				12: {Op: footprint.Add, A: 1, B: 13}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Add, A: 10, B: 5},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:210", "finance.go:213", "finance.go:217"},
+			ElemSizes: []int{24, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "garch", File: "finance.go", Length: 499, Hash: 0xc00d661d6b384f48},
+			{Name: "model", File: "finance.go", Length: 51, Hash: 0xb0d80ff55a705adc},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v21;u64 v1,v5,v6,v9,v13,v14,v22,v23,v34;f64 v2,v3,v4,v7,v8,v10,v11,v12,v15,v16,v17,v18,v19,v20,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33;START(end)
+#line 210 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+#line 213
+v5=x*a->scalar[0];v6=a->scalar[0]*(x+1);CHECK(v6<=a->cap[1],1,v6,a->cap[1],end)CHECK(v5<=v6,2,v5,v6,end)v7=v2/((1.0-v3)-v4);v8=0.0;v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){v10=v8;break;}v11=G(f64,1)[v5+v9];
+v12=v7*6.283185307179586;v13=bits_f64(v12);v14=v13+(u64)0xc0195f619980c433u;v15=(to_f64(v13-(v14&(u64)0xfff0000000000000u)))-1.0;v16=(to_f64(((v14^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v17=v15/(v15+2.0);v18=v17*v17;v19=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v18,0.1531379089766422),v18,0.18183573692758473),v18,0.22222198408862884),v18,0.2857142874382364),v18,0.39999999999409025),v18,0.6666666666666735);v20=fma_f64(v16,0.6931471805599453,fma_f64(v16,2.3190468138462996e-17,fma_f64(v17,fma_f64(v18,v19,-v15),v15)));if(RARELY((i64)(v13+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v21=v12<2.2250738585072014e-308;v22=bits_f64(v21?(v12*1.152921504606847e+18):v12);v23=v22+(u64)0xc0195f619980c433u;v24=(to_f64(v22-(v23&(u64)0xfff0000000000000u)))-1.0;v25=(to_f64(((v23^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v26=v21?(v25-60.0):v25;v27=v24/(v24+2.0);v28=v27*v27;v29=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v28,0.1531379089766422),v28,0.18183573692758473),v28,0.22222198408862884),v28,0.2857142874382364),v28,0.39999999999409025),v28,0.6666666666666735);v30=(v12==to_f64(0x7ff0000000000000u))?v12:(fma_f64(v26,0.6931471805599453,fma_f64(v26,2.3190468138462996e-17,fma_f64(v27,fma_f64(v28,v29,-v24),v24))));v31=(0.0<v12)?v30:((v12==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v31=v20;}v32=v8+(v31+((v11*v11)/v7));
+v33=fma_f64(v4,v7,fma_f64(v3*v11,v11,v2));
+#line 213
+v34=v9+1;POLL(80,end)v7=v33;v8=v32;v9=v34;}
+#line 217
+CHECK(x<a->len[2],3,x,a->len[2],end)G(f64,2)[x]=(-v10)*0.5;END}
+ITEM(fast){BEGIN bool v20;u64 v1,v5,v8,v12,v13,v21,v22,v33;f64 v2,v3,v4,v6,v7,v9,v10,v11,v14,v15,v16,v17,v18,v19,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32;
+#line 210 "go_file_0"
+v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+#line 213
+v5=x*a->scalar[0];v6=v2/((1.0-v3)-v4);v7=0.0;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}v10=G(f64,1)[v5+v8];
+v11=v6*6.283185307179586;v12=bits_f64(v11);v13=v12+(u64)0xc0195f619980c433u;v14=(to_f64(v12-(v13&(u64)0xfff0000000000000u)))-1.0;v15=(to_f64(((v13^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v16=v14/(v14+2.0);v17=v16*v16;v18=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v17,0.1531379089766422),v17,0.18183573692758473),v17,0.22222198408862884),v17,0.2857142874382364),v17,0.39999999999409025),v17,0.6666666666666735);v19=fma_f64(v15,0.6931471805599453,fma_f64(v15,2.3190468138462996e-17,fma_f64(v16,fma_f64(v17,v18,-v14),v14)));if(RARELY((i64)(v12+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v20=v11<2.2250738585072014e-308;v21=bits_f64(v20?(v11*1.152921504606847e+18):v11);v22=v21+(u64)0xc0195f619980c433u;v23=(to_f64(v21-(v22&(u64)0xfff0000000000000u)))-1.0;v24=(to_f64(((v22^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v25=v20?(v24-60.0):v24;v26=v23/(v23+2.0);v27=v26*v26;v28=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v27,0.1531379089766422),v27,0.18183573692758473),v27,0.22222198408862884),v27,0.2857142874382364),v27,0.39999999999409025),v27,0.6666666666666735);v29=(v11==to_f64(0x7ff0000000000000u))?v11:(fma_f64(v25,0.6931471805599453,fma_f64(v25,2.3190468138462996e-17,fma_f64(v26,fma_f64(v27,v28,-v23),v23))));v30=(0.0<v11)?v29:((v11==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v30=v19;}v31=v7+(v30+((v10*v10)/v6));
+v32=fma_f64(v4,v6,fma_f64(v3*v10,v10,v2));
+#line 213
+v33=v8+1;v6=v32;v7=v31;v8=v33;}
+#line 217
+G(f64,2)[x]=(-v9)*0.5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:0 len:2 min:20,21 min:22,6 min:19,23 const:-1 add:24,25 mul:5,26 add:13,27 lt:28,1 sub:3,29 and:18,30 sub:1,5 cap:1 add:32,33 mul:32,2 add:34,35 lt:36,1 sub:3,37 and:31,38 mul:32,26 add:34,40 lt:41,1 sub:3,42 and:39,43 select:44,24,2 const:15 const:9223372036854775807 add:5,3 add:1,1 sub:48,49 max:50,1 div:51,3 add:52,3 min:47,53 const:80 mul:54,55 add:46,56 results:2,45,57",
+			Cost:     729,
+			Polls:    true,
 		},
 	},
 }
@@ -6611,6 +7226,380 @@ G(u64,2)[x]=(0<(i64)v134)?(v263|(u64)0x8000000000000000u):v263;END}
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
+		},
+	},
+}
+
+// sipHashKernel launches the kernel sipHash.
+var sipHashKernel sipHashLauncher
+
+// sipHashLauncher is the type of sipHashKernel.
+type sipHashLauncher struct{}
+
+// Run runs sipHash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sipHashLauncher) Run(ctx context.Context, r volley.Range, secret []uint64, keys [][2]uint64, hashes2 []uint64) error {
+	kernel := &volley_sipHashKernel
+	var args volley_sipHashKernel_args
+	args.secret = secret
+	args.keys = keys
+	args.hashes2 = hashes2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sipHash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sipHashLauncher) Call(n int, secret []uint64, keys [][2]uint64, hashes2 []uint64) {
+	kernel := &volley_sipHashKernel
+	var args volley_sipHashKernel_args
+	args.secret = secret
+	args.keys = keys
+	args.hashes2 = hashes2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sipHashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sipHashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sipHashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sipHash(volley.Item{}, args.secret, args.keys, args.hashes2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sipHashLauncher) Enqueue(q *volley.Queue, r volley.Range, secret *volley.Array[uint64], keys *volley.Array[[2]uint64], hashes2 *volley.Array[uint64]) volley.Event {
+	var args volley_sipHashKernel_args
+	args.secret = launch.Slice(secret)
+	args.keys = launch.Slice(keys)
+	args.hashes2 = launch.Slice(hashes2)
+	return volley_sipHashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sipHashKernel_args struct {
+	secret  []uint64
+	keys    [][2]uint64
+	hashes2 []uint64
+}
+
+var volley_sipHashKernel = launch.Kernel[volley_sipHashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sipHashKernel_args) launch.None {
+		sipHash(it, args.secret, args.keys, args.hashes2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sipHashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sipHashKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14505},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sipHashKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3979},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sipHashKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24777},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sipHash",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "sipHash",
+		Params:   []string{"secret", "keys", "hashes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:242: the length of secret is used, or secret is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "secret",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".secret []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".keys [][2]uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hashes",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".hashes2 []uint64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 242, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 242, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 242, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 242, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 243, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 251, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 1}, 2: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"hashing.go:242", "hashing.go:243", "hashing.go:251"},
+			ElemSizes: []int{8, 16, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "sipHash", File: "hashing.go", Length: 503, Hash: 0x2cbfd44c93415b73},
+			{Name: "sipState", File: "hashing.go", Length: 50, Hash: 0x516cd3c6f6143a05},
+			{Name: "sipState.absorb", File: "hashing.go", Length: 113, Hash: 0x28b7d5a9769d7e10},
+			{Name: "sipState.round", File: "hashing.go", Length: 494, Hash: 0xdc0f8dde44e0d838},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86;
+#line 242 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)v1=G(u64,0)[0];CHECK((u64)1<a->len[0],1,1,a->len[0],end)v2=G(u64,0)[1];v3=v2^(u64)0x646f72616e646f6du;
+CHECK(x<a->len[1],4,x,a->len[1],end)v4=x*2;v5=G(u64,1)[v4];v6=G(u64,1)[v4+1];
+#line 232
+v7=(v2^(u64)0x7465646279746573u)^v5;
+#line 219
+v8=(v1^(u64)0x736f6d6570736575u)+v3;
+v9=v8^((v3*8192)|(v3>>51));
+#line 222
+v10=(v1^(u64)0x6c7967656e657261u)+v7;
+v11=v10^((v7*65536)|(v7>>48));
+v12=((v8*(u64)0x100000000u)|(v8>>32))+v11;
+v13=v12^((v11*2097152)|(v11>>43));
+v14=v9+v10;
+v15=v14^((v9*131072)|(v9>>47));
+#line 219
+v16=v12+v15;
+v17=v16^((v15*8192)|(v15>>51));
+#line 222
+v18=v13+((v14*(u64)0x100000000u)|(v14>>32));
+v19=v18^((v13*65536)|(v13>>48));
+v20=((v16*(u64)0x100000000u)|(v16>>32))+v19;
+#line 226
+v21=v17+v18;
+v22=v21^((v17*131072)|(v17>>47));
+#line 232
+v23=v6^(v20^((v19*2097152)|(v19>>43)));
+#line 219
+v24=v22+(v5^v20);
+v25=v24^((v22*8192)|(v22>>51));
+#line 222
+v26=((v21*(u64)0x100000000u)|(v21>>32))+v23;
+v27=v26^((v23*65536)|(v23>>48));
+v28=((v24*(u64)0x100000000u)|(v24>>32))+v27;
+v29=v28^((v27*2097152)|(v27>>43));
+v30=v25+v26;
+v31=v30^((v25*131072)|(v25>>47));
+#line 219
+v32=v28+v31;
+v33=v32^((v31*8192)|(v31>>51));
+#line 222
+v34=v29+((v30*(u64)0x100000000u)|(v30>>32));
+v35=v34^((v29*65536)|(v29>>48));
+v36=((v32*(u64)0x100000000u)|(v32>>32))+v35;
+#line 226
+v37=v33+v34;
+v38=v37^((v33*131072)|(v33>>47));
+#line 232
+v39=(v36^((v35*2097152)|(v35>>43)))^(u64)0x1000000000000000u;
+#line 219
+v40=v38+(v6^v36);
+v41=v40^((v38*8192)|(v38>>51));
+#line 222
+v42=((v37*(u64)0x100000000u)|(v37>>32))+v39;
+v43=v42^((v39*65536)|(v39>>48));
+v44=((v40*(u64)0x100000000u)|(v40>>32))+v43;
+v45=v44^((v43*2097152)|(v43>>43));
+v46=v41+v42;
+v47=v46^((v41*131072)|(v41>>47));
+#line 219
+v48=v44+v47;
+v49=v48^((v47*8192)|(v47>>51));
+#line 222
+v50=v45+((v46*(u64)0x100000000u)|(v46>>32));
+v51=v50^((v45*65536)|(v45>>48));
+v52=((v48*(u64)0x100000000u)|(v48>>32))+v51;
+v53=v52^((v51*2097152)|(v51>>43));
+v54=v49+v50;
+v55=v54^((v49*131072)|(v49>>47));
+#line 219
+v56=v55+(v52^(u64)0x1000000000000000u);
+v57=v56^((v55*8192)|(v55>>51));
+#line 222
+v58=v53+(((v54*(u64)0x100000000u)|(v54>>32))^255);
+v59=v58^((v53*65536)|(v53>>48));
+v60=((v56*(u64)0x100000000u)|(v56>>32))+v59;
+v61=v60^((v59*2097152)|(v59>>43));
+v62=v57+v58;
+v63=v62^((v57*131072)|(v57>>47));
+#line 219
+v64=v60+v63;
+v65=v64^((v63*8192)|(v63>>51));
+#line 222
+v66=v61+((v62*(u64)0x100000000u)|(v62>>32));
+v67=v66^((v61*65536)|(v61>>48));
+v68=((v64*(u64)0x100000000u)|(v64>>32))+v67;
+v69=v68^((v67*2097152)|(v67>>43));
+v70=v65+v66;
+v71=v70^((v65*131072)|(v65>>47));
+#line 219
+v72=v68+v71;
+v73=v72^((v71*8192)|(v71>>51));
+#line 222
+v74=v69+((v70*(u64)0x100000000u)|(v70>>32));
+v75=v74^((v69*65536)|(v69>>48));
+v76=((v72*(u64)0x100000000u)|(v72>>32))+v75;
+v77=v76^((v75*2097152)|(v75>>43));
+v78=v73+v74;
+v79=v78^((v73*131072)|(v73>>47));
+#line 219
+v80=v76+v79;
+v81=v80^((v79*8192)|(v79>>51));
+#line 222
+v82=v77+((v78*(u64)0x100000000u)|(v78>>32));
+v83=v82^((v77*65536)|(v77>>48));
+v84=((v80*(u64)0x100000000u)|(v80>>32))+v83;
+#line 226
+v85=v81+v82;
+#line 251
+v86=(v84^((v83*2097152)|(v83>>43)))^(((v85*(u64)0x100000000u)|(v85>>32))^(v84^(v85^((v81*131072)|(v81>>47)))));CHECK(x<a->len[2],5,x,a->len[2],end)G(u64,2)[x]=v86;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86;
+#line 242 "go_file_0"
+v1=G(u64,0)[0];v2=G(u64,0)[1];v3=v2^(u64)0x646f72616e646f6du;
+v4=x*2;v5=G(u64,1)[v4];v6=G(u64,1)[v4+1];
+#line 232
+v7=(v2^(u64)0x7465646279746573u)^v5;
+#line 219
+v8=(v1^(u64)0x736f6d6570736575u)+v3;
+v9=v8^((v3*8192)|(v3>>51));
+#line 222
+v10=(v1^(u64)0x6c7967656e657261u)+v7;
+v11=v10^((v7*65536)|(v7>>48));
+v12=((v8*(u64)0x100000000u)|(v8>>32))+v11;
+v13=v12^((v11*2097152)|(v11>>43));
+v14=v9+v10;
+v15=v14^((v9*131072)|(v9>>47));
+#line 219
+v16=v12+v15;
+v17=v16^((v15*8192)|(v15>>51));
+#line 222
+v18=v13+((v14*(u64)0x100000000u)|(v14>>32));
+v19=v18^((v13*65536)|(v13>>48));
+v20=((v16*(u64)0x100000000u)|(v16>>32))+v19;
+#line 226
+v21=v17+v18;
+v22=v21^((v17*131072)|(v17>>47));
+#line 232
+v23=v6^(v20^((v19*2097152)|(v19>>43)));
+#line 219
+v24=v22+(v5^v20);
+v25=v24^((v22*8192)|(v22>>51));
+#line 222
+v26=((v21*(u64)0x100000000u)|(v21>>32))+v23;
+v27=v26^((v23*65536)|(v23>>48));
+v28=((v24*(u64)0x100000000u)|(v24>>32))+v27;
+v29=v28^((v27*2097152)|(v27>>43));
+v30=v25+v26;
+v31=v30^((v25*131072)|(v25>>47));
+#line 219
+v32=v28+v31;
+v33=v32^((v31*8192)|(v31>>51));
+#line 222
+v34=v29+((v30*(u64)0x100000000u)|(v30>>32));
+v35=v34^((v29*65536)|(v29>>48));
+v36=((v32*(u64)0x100000000u)|(v32>>32))+v35;
+#line 226
+v37=v33+v34;
+v38=v37^((v33*131072)|(v33>>47));
+#line 232
+v39=(v36^((v35*2097152)|(v35>>43)))^(u64)0x1000000000000000u;
+#line 219
+v40=v38+(v6^v36);
+v41=v40^((v38*8192)|(v38>>51));
+#line 222
+v42=((v37*(u64)0x100000000u)|(v37>>32))+v39;
+v43=v42^((v39*65536)|(v39>>48));
+v44=((v40*(u64)0x100000000u)|(v40>>32))+v43;
+v45=v44^((v43*2097152)|(v43>>43));
+v46=v41+v42;
+v47=v46^((v41*131072)|(v41>>47));
+#line 219
+v48=v44+v47;
+v49=v48^((v47*8192)|(v47>>51));
+#line 222
+v50=v45+((v46*(u64)0x100000000u)|(v46>>32));
+v51=v50^((v45*65536)|(v45>>48));
+v52=((v48*(u64)0x100000000u)|(v48>>32))+v51;
+v53=v52^((v51*2097152)|(v51>>43));
+v54=v49+v50;
+v55=v54^((v49*131072)|(v49>>47));
+#line 219
+v56=v55+(v52^(u64)0x1000000000000000u);
+v57=v56^((v55*8192)|(v55>>51));
+#line 222
+v58=v53+(((v54*(u64)0x100000000u)|(v54>>32))^255);
+v59=v58^((v53*65536)|(v53>>48));
+v60=((v56*(u64)0x100000000u)|(v56>>32))+v59;
+v61=v60^((v59*2097152)|(v59>>43));
+v62=v57+v58;
+v63=v62^((v57*131072)|(v57>>47));
+#line 219
+v64=v60+v63;
+v65=v64^((v63*8192)|(v63>>51));
+#line 222
+v66=v61+((v62*(u64)0x100000000u)|(v62>>32));
+v67=v66^((v61*65536)|(v61>>48));
+v68=((v64*(u64)0x100000000u)|(v64>>32))+v67;
+v69=v68^((v67*2097152)|(v67>>43));
+v70=v65+v66;
+v71=v70^((v65*131072)|(v65>>47));
+#line 219
+v72=v68+v71;
+v73=v72^((v71*8192)|(v71>>51));
+#line 222
+v74=v69+((v70*(u64)0x100000000u)|(v70>>32));
+v75=v74^((v69*65536)|(v69>>48));
+v76=((v72*(u64)0x100000000u)|(v72>>32))+v75;
+v77=v76^((v75*2097152)|(v75>>43));
+v78=v73+v74;
+v79=v78^((v73*131072)|(v73>>47));
+#line 219
+v80=v76+v79;
+v81=v80^((v79*8192)|(v79>>51));
+#line 222
+v82=v77+((v78*(u64)0x100000000u)|(v78>>32));
+v83=v82^((v77*65536)|(v77>>48));
+v84=((v80*(u64)0x100000000u)|(v80>>32))+v83;
+#line 226
+v85=v81+v82;
+#line 251
+v86=(v84^((v83*2097152)|(v83>>43)))^(((v85*(u64)0x100000000u)|(v85>>32))^(v84^(v85^((v81*131072)|(v81>>47)))));G(u64,2)[x]=v86;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 end:0 len:1 len:2 min:9,10 min:8,11 select:7,12,2 const:282 results:2,13,14",
+			Cost:     290,
 		},
 	},
 }
@@ -10135,6 +11124,276 @@ v14=x*3;G(f32,1)[v14]=(v12<0.0f)?(v12+360.0f):v12;G(f32,1)[v14+1]=v9/v8;G(f32,1)
 	},
 }
 
+// harrisKernel launches the kernel harris.
+var harrisKernel harrisLauncher
+
+// harrisLauncher is the type of harrisKernel.
+type harrisLauncher struct{}
+
+// Run runs harris for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (harrisLauncher) Run(ctx context.Context, r volley.Range, width int, k float32, image []float32, scores []float32) error {
+	kernel := &volley_harrisKernel
+	var args volley_harrisKernel_args
+	args.width = width
+	args.k = k
+	args.image = image
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs harris for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (harrisLauncher) Call(n int, width int, k float32, image []float32, scores []float32) {
+	kernel := &volley_harrisKernel
+	var args volley_harrisKernel_args
+	args.width = width
+	args.k = k
+	args.image = image
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_harrisKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_harrisKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_harrisKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		harris(volley.Item{}, args.width, args.k, args.image, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (harrisLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, k float32, image *volley.Array[float32], scores *volley.Array[float32]) volley.Event {
+	var args volley_harrisKernel_args
+	args.width = width
+	args.k = k
+	args.image = launch.Slice(image)
+	args.scores = launch.Slice(scores)
+	return volley_harrisKernel.Enqueue(q, &r, &args)
+}
+
+type volley_harrisKernel_args struct {
+	width  int
+	k      float32
+	image  []float32
+	scores []float32
+}
+
+var volley_harrisKernel = launch.Kernel[volley_harrisKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_harrisKernel_args) launch.None {
+		harris(it, args.width, args.k, args.image, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_harrisKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_harrisKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6329},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_harrisKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2788},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_harrisKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10321},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "harris",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "harris",
+		Params:   []string{"width", "k", "image", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:277: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".k float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "image",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".image []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".scores []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 293, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 293, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 293, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 293, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 293, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 293, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 288, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 17}, 2: {Op: footprint.Add, A: 3, B: 16},
+				3: {Op: footprint.Sub, A: 4, B: 8}, 4: {Op: footprint.Add, A: 5, B: 14}, 5: {Op: footprint.Add, A: 6, B: 13},
+				6: {Op: footprint.Mul, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Const, Imm: 4}, 10: {Op: footprint.Add, A: 11, B: 12}, 11: {Op: footprint.Item, Imm: 1},
+				12: {Op: footprint.Const, Imm: 2}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 8, B: 15},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.Choice, Imm: 4}, 17: {Op: footprint.Const, Imm: -8},
+				18: {Op: footprint.Add, A: 19, B: 20}, 19: {Op: footprint.Add, A: 4, B: 16}, 20: {Op: footprint.Const, Imm: -4},
+				21: {Op: footprint.Add, A: 22, B: 16}, 22: {Op: footprint.Add, A: 8, B: 4}, 23: {Op: footprint.Add, A: 24, B: 20},
+				24: {Op: footprint.Add, A: 25, B: 16}, 25: {Op: footprint.Sub, A: 5, B: 8}, 26: {Op: footprint.Add, A: 5, B: 16},
+				27: {Op: footprint.Add, A: 28, B: 9}, 28: {Op: footprint.Add, A: 29, B: 16}, 29: {Op: footprint.Add, A: 8, B: 5},
+				30: {Op: footprint.Add, A: 31, B: 33}, 31: {Op: footprint.Add, A: 32, B: 16}, 32: {Op: footprint.Add, A: 8, B: 29},
+				33: {Op: footprint.Const, Imm: 8}, 34: {Op: footprint.Add, A: 13, B: 35}, 35: {Op: footprint.Mul, A: 11, B: 8},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 34, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"images.go:293", "images.go:293", "images.go:293", "images.go:293", "images.go:293", "images.go:293", "images.go:293", "images.go:288"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "gradient", File: "images.go", Length: 385, Hash: 0x8e8b4246cfe93216},
+			{Name: "harris", File: "images.go", Length: 517, Hash: 0x5a63a707e6564169},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v13,v15,v23,v25,v27,v29,v35,v39,v40,v41,v42,v43,v44,v47,v49,v52,v58,v60,v62,v64,v69,v71,v78,v79,v80,v82,v87,v91,v99;f32 v11,v12,v14,v16,v17,v18,v19,v20,v21,v22,v24,v26,v28,v30,v31,v32,v33,v34,v36,v37,v38,v45,v46,v48,v50,v51,v53,v54,v55,v56,v57,v59,v61,v63,v65,v66,v67,v68,v70,v72,v73,v74,v75,v76,v77,v81,v83,v84,v85,v86,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98;
+#line 277 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;
+#line 281
+v2=v1+(a->scalar[0]*(u64)-1);v3=v2-4;v4=v2-2;
+#line 292
+v5=v2-a->scalar[0];v6=v5-4;v7=v5-7;v8=a->scalar[0]+v2;v9=v8+1;
+v10=v5-6;CHECK(v10<a->len[0],0,v10,a->len[0],end)v11=G(f32,0)[v10];CHECK(v4<a->len[0],1,v4,a->len[0],end)v12=G(f32,0)[v4];v13=v8+2;CHECK(v13<a->len[0],2,v13,a->len[0],end)v14=G(f32,0)[v13];v15=v5-8;CHECK(v15<a->len[0],3,v15,a->len[0],end)v16=G(f32,0)[v15];CHECK(v3<a->len[0],4,v3,a->len[0],end)v17=G(f32,0)[v3];CHECK(v8<a->len[0],5,v8,a->len[0],end)v18=G(f32,0)[v8];v19=(fma_f32((-2.0f),v17,((fma_f32(2.0f,v12,v11))+v14)-v16))-v18;
+CHECK(v9<a->len[0],7,v9,a->len[0],end)v20=G(f32,0)[v9];CHECK(v7<a->len[0],10,v7,a->len[0],end)v21=G(f32,0)[v7];v22=(fma_f32((-2.0f),v21,(v14+(fma_f32(2.0f,v20,v18)))-v16))-v11;
+#line 293
+v23=v5-5;CHECK(v23<a->len[0],0,v23,a->len[0],end)v24=G(f32,0)[v23];v25=v2-1;CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(f32,0)[v25];v27=v8+3;CHECK(v27<a->len[0],2,v27,a->len[0],end)v28=G(f32,0)[v27];v29=v2-3;CHECK(v29<a->len[0],4,v29,a->len[0],end)v30=G(f32,0)[v29];v31=(fma_f32((-2.0f),v30,((fma_f32(2.0f,v26,v24))+v28)-v21))-v20;
+v32=(fma_f32((-2.0f),v11,(v28+(fma_f32(2.0f,v14,v20)))-v21))-v24;
+#line 293
+CHECK(v6<a->len[0],0,v6,a->len[0],end)v33=G(f32,0)[v6];CHECK(v2<a->len[0],1,v2,a->len[0],end)v34=G(f32,0)[v2];v35=v8+4;CHECK(v35<a->len[0],2,v35,a->len[0],end)v36=G(f32,0)[v35];v37=(fma_f32((-2.0f),v12,((fma_f32(2.0f,v34,v33))+v36)-v11))-v14;
+v38=(fma_f32((-2.0f),v24,(v36+(fma_f32(2.0f,v28,v14)))-v11))-v33;
+#line 281
+v39=v1+2;
+#line 292
+v40=v1-a->scalar[0];v41=v40-3;v42=a->scalar[0]+v1;v43=v42+5;
+v44=v40-2;CHECK(v44<a->len[0],0,v44,a->len[0],end)v45=G(f32,0)[v44];CHECK(v39<a->len[0],1,v39,a->len[0],end)v46=G(f32,0)[v39];v47=v42+6;CHECK(v47<a->len[0],2,v47,a->len[0],end)v48=G(f32,0)[v47];v49=v40-4;CHECK(v49<a->len[0],3,v49,a->len[0],end)v50=G(f32,0)[v49];CHECK(v1<a->len[0],4,v1,a->len[0],end)v51=G(f32,0)[v1];v52=v42+4;CHECK(v52<a->len[0],5,v52,a->len[0],end)v53=G(f32,0)[v52];v54=(fma_f32((-2.0f),v51,((fma_f32(2.0f,v46,v45))+v48)-v50))-v53;
+CHECK(v43<a->len[0],7,v43,a->len[0],end)v55=G(f32,0)[v43];CHECK(v41<a->len[0],10,v41,a->len[0],end)v56=G(f32,0)[v41];v57=(fma_f32((-2.0f),v56,(v48+(fma_f32(2.0f,v55,v53)))-v50))-v45;
+#line 293
+v58=v40-1;CHECK(v58<a->len[0],0,v58,a->len[0],end)v59=G(f32,0)[v58];v60=v1+3;CHECK(v60<a->len[0],1,v60,a->len[0],end)v61=G(f32,0)[v60];v62=v42+7;CHECK(v62<a->len[0],2,v62,a->len[0],end)v63=G(f32,0)[v62];v64=v1+1;CHECK(v64<a->len[0],4,v64,a->len[0],end)v65=G(f32,0)[v64];v66=(fma_f32((-2.0f),v65,((fma_f32(2.0f,v61,v59))+v63)-v56))-v55;
+v67=(fma_f32((-2.0f),v45,(v63+(fma_f32(2.0f,v48,v55)))-v56))-v59;
+#line 293
+CHECK(v40<a->len[0],0,v40,a->len[0],end)v68=G(f32,0)[v40];v69=v1+4;CHECK(v69<a->len[0],1,v69,a->len[0],end)v70=G(f32,0)[v69];v71=v42+8;CHECK(v71<a->len[0],2,v71,a->len[0],end)v72=G(f32,0)[v71];v73=(fma_f32((-2.0f),v46,((fma_f32(2.0f,v70,v68))+v72)-v45))-v48;
+v74=(fma_f32((-2.0f),v59,(v72+(fma_f32(2.0f,v63,v48)))-v45))-v68;
+#line 282
+v75=fma_f32(v73,v73,fma_f32(v66,v66,fma_f32(v54,v54,fma_f32(v37,v37,fma_f32(v31,v31,fma_f32(v19,v19,0.0f))))));
+v76=fma_f32(v73,v74,fma_f32(v66,v67,fma_f32(v54,v57,fma_f32(v37,v38,fma_f32(v31,v32,fma_f32(v19,v22,0.0f))))));
+v77=fma_f32(v74,v74,fma_f32(v67,v67,fma_f32(v57,v57,fma_f32(v38,v38,fma_f32(v32,v32,fma_f32(v22,v22,0.0f))))));
+#line 292
+v78=a->scalar[0]+v42;v79=v78+9;
+v80=v78+10;CHECK(v80<a->len[0],2,v80,a->len[0],end)v81=G(f32,0)[v80];v82=v78+8;CHECK(v82<a->len[0],5,v82,a->len[0],end)v83=G(f32,0)[v82];v84=(fma_f32((-2.0f),v53,((fma_f32(2.0f,v48,v46))+v81)-v51))-v83;
+CHECK(v79<a->len[0],7,v79,a->len[0],end)v85=G(f32,0)[v79];v86=(fma_f32((-2.0f),v65,(v81+(fma_f32(2.0f,v85,v83)))-v51))-v46;
+#line 293
+v87=v78+11;CHECK(v87<a->len[0],2,v87,a->len[0],end)v88=G(f32,0)[v87];v89=(fma_f32((-2.0f),v55,((fma_f32(2.0f,v63,v61))+v88)-v65))-v85;
+v90=(fma_f32((-2.0f),v46,(v88+(fma_f32(2.0f,v81,v85)))-v65))-v61;
+#line 293
+v91=v78+12;CHECK(v91<a->len[0],2,v91,a->len[0],end)v92=G(f32,0)[v91];v93=(fma_f32((-2.0f),v48,((fma_f32(2.0f,v72,v70))+v92)-v46))-v81;
+v94=(fma_f32((-2.0f),v61,(v92+(fma_f32(2.0f,v88,v81)))-v46))-v70;
+#line 282
+v95=fma_f32(v93,v93,fma_f32(v89,v89,fma_f32(v84,v84,v75)));
+v96=fma_f32(v93,v94,fma_f32(v89,v90,fma_f32(v84,v86,v76)));
+v97=fma_f32(v94,v94,fma_f32(v90,v90,fma_f32(v86,v86,v77)));
+#line 287
+v98=v95+v97;
+v99=x+(a->scalar[0]*y);CHECK(v99<a->len[1],12,v99,a->len[1],end)G(f32,1)[v99]=fma_f32(-(v98*to_f32(a->scalar[1])),v98,(v95*v97)-(v96*v96));END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v26,v27,v52;f32 v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
+#line 277 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;
+#line 281
+v2=v1+(a->scalar[0]*(u64)-1);
+#line 292
+v3=v2-a->scalar[0];v4=a->scalar[0]+v2;
+v5=G(f32,0)[v3-6];v6=G(f32,0)[v2-2];v7=G(f32,0)[v4+2];v8=G(f32,0)[v3-8];v9=G(f32,0)[v2-4];v10=G(f32,0)[v4];v11=(fma_f32((-2.0f),v9,((fma_f32(2.0f,v6,v5))+v7)-v8))-v10;
+v12=G(f32,0)[v4+1];v13=G(f32,0)[v3-7];v14=(fma_f32((-2.0f),v13,(v7+(fma_f32(2.0f,v12,v10)))-v8))-v5;
+#line 293
+v15=G(f32,0)[v3-5];v16=G(f32,0)[v2-1];v17=G(f32,0)[v4+3];v18=G(f32,0)[v2-3];v19=(fma_f32((-2.0f),v18,((fma_f32(2.0f,v16,v15))+v17)-v13))-v12;
+v20=(fma_f32((-2.0f),v5,(v17+(fma_f32(2.0f,v7,v12)))-v13))-v15;
+#line 293
+v21=G(f32,0)[v3-4];v22=G(f32,0)[v2];v23=G(f32,0)[v4+4];v24=(fma_f32((-2.0f),v6,((fma_f32(2.0f,v22,v21))+v23)-v5))-v7;
+v25=(fma_f32((-2.0f),v15,(v23+(fma_f32(2.0f,v17,v7)))-v5))-v21;
+#line 292
+v26=v1-a->scalar[0];v27=a->scalar[0]+v1;
+v28=G(f32,0)[v26-2];v29=G(f32,0)[v1+2];v30=G(f32,0)[v27+6];v31=G(f32,0)[v26-4];v32=G(f32,0)[v1];v33=G(f32,0)[v27+4];v34=(fma_f32((-2.0f),v32,((fma_f32(2.0f,v29,v28))+v30)-v31))-v33;
+v35=G(f32,0)[v27+5];v36=G(f32,0)[v26-3];v37=(fma_f32((-2.0f),v36,(v30+(fma_f32(2.0f,v35,v33)))-v31))-v28;
+#line 293
+v38=G(f32,0)[v26-1];v39=G(f32,0)[v1+3];v40=G(f32,0)[v27+7];v41=G(f32,0)[v1+1];v42=(fma_f32((-2.0f),v41,((fma_f32(2.0f,v39,v38))+v40)-v36))-v35;
+v43=(fma_f32((-2.0f),v28,(v40+(fma_f32(2.0f,v30,v35)))-v36))-v38;
+#line 293
+v44=G(f32,0)[v26];v45=G(f32,0)[v1+4];v46=G(f32,0)[v27+8];v47=(fma_f32((-2.0f),v29,((fma_f32(2.0f,v45,v44))+v46)-v28))-v30;
+v48=(fma_f32((-2.0f),v38,(v46+(fma_f32(2.0f,v40,v30)))-v28))-v44;
+#line 282
+v49=fma_f32(v47,v47,fma_f32(v42,v42,fma_f32(v34,v34,fma_f32(v24,v24,fma_f32(v19,v19,fma_f32(v11,v11,0.0f))))));
+v50=fma_f32(v47,v48,fma_f32(v42,v43,fma_f32(v34,v37,fma_f32(v24,v25,fma_f32(v19,v20,fma_f32(v11,v14,0.0f))))));
+v51=fma_f32(v48,v48,fma_f32(v43,v43,fma_f32(v37,v37,fma_f32(v25,v25,fma_f32(v20,v20,fma_f32(v14,v14,0.0f))))));
+#line 292
+v52=a->scalar[0]+v27;
+v53=G(f32,0)[v52+10];v54=G(f32,0)[v52+8];v55=(fma_f32((-2.0f),v33,((fma_f32(2.0f,v30,v29))+v53)-v32))-v54;
+v56=G(f32,0)[v52+9];v57=(fma_f32((-2.0f),v41,(v53+(fma_f32(2.0f,v56,v54)))-v32))-v29;
+#line 293
+v58=G(f32,0)[v52+11];v59=(fma_f32((-2.0f),v35,((fma_f32(2.0f,v40,v39))+v58)-v41))-v56;
+v60=(fma_f32((-2.0f),v29,(v58+(fma_f32(2.0f,v53,v56)))-v41))-v39;
+#line 293
+v61=G(f32,0)[v52+12];v62=(fma_f32((-2.0f),v30,((fma_f32(2.0f,v46,v45))+v61)-v29))-v53;
+v63=(fma_f32((-2.0f),v39,(v61+(fma_f32(2.0f,v58,v53)))-v29))-v45;
+#line 282
+v64=fma_f32(v62,v62,fma_f32(v59,v59,fma_f32(v55,v55,v49)));
+v65=fma_f32(v62,v63,fma_f32(v59,v60,fma_f32(v55,v57,v50)));
+v66=fma_f32(v63,v63,fma_f32(v60,v60,fma_f32(v57,v57,v51)));
+#line 287
+v67=v64+v66;
+G(f32,1)[x+(a->scalar[0]*y)]=fma_f32(-(v67*to_f32(a->scalar[1])),v67,(v64*v66)-(v65*v65));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 add:2,5 min:8,1 const:2 mul:2,10 const:8 add:11,12 min:9,13 const:3 mul:2,15 const:12 add:16,17 min:14,18 mul:2,5 const:16 add:20,21 min:19,22 add:7,23 sub:1,24 const:-144115188075855872 max:25,26 sub:1,4 max:27,28 max:0,29 const:1 const:536870912 const:268435456 add:2,33 ltu:32,34 sub:31,35 add:3,33 ltu:32,37 sub:31,38 and:36,39 end:0 const:-4 mul:3,42 add:28,43 len:0 sub:1,2 add:46,45 add:47,42 min:45,48 const:-2 mul:2,50 add:45,51 const:-8 add:52,53 min:49,54 const:-3 mul:2,56 add:45,57 const:-12 add:58,59 min:55,60 mul:2,42 add:45,62 const:-16 add:63,64 min:61,65 add:44,66 add:67,42 const:144115188075855872 min:68,69 len:1 add:28,71 min:70,72 min:41,73 select:40,74,30 const:205 results:30,75,76",
+			Cost:     277,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -13035,6 +14294,230 @@ v347=v19+1;v3=v43;v4=v63;v5=v83;v6=v103;v7=v123;v8=v143;v9=v164;v10=v184;v11=v20
 	},
 }
 
+// depthwiseKernel launches the kernel depthwise.
+var depthwiseKernel depthwiseLauncher
+
+// depthwiseLauncher is the type of depthwiseKernel.
+type depthwiseLauncher struct{}
+
+// Run runs depthwise for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (depthwiseLauncher) Run(ctx context.Context, r volley.Range, n int, channels int, weights []float32, bias []float32, in []float32, out []float32) error {
+	kernel := &volley_depthwiseKernel
+	var args volley_depthwiseKernel_args
+	args.n = n
+	args.channels = channels
+	args.weights = weights
+	args.bias = bias
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs depthwise for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (depthwiseLauncher) Call(n2 int, n int, channels int, weights []float32, bias []float32, in []float32, out []float32) {
+	kernel := &volley_depthwiseKernel
+	var args volley_depthwiseKernel_args
+	args.n = n
+	args.channels = channels
+	args.weights = weights
+	args.bias = bias
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_depthwiseKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_depthwiseKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_depthwiseKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		depthwise(volley.Item{}, args.n, args.channels, args.weights, args.bias, args.in, args.out)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (depthwiseLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, channels int, weights *volley.Array[float32], bias *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_depthwiseKernel_args
+	args.n = n
+	args.channels = channels
+	args.weights = launch.Slice(weights)
+	args.bias = launch.Slice(bias)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_depthwiseKernel.Enqueue(q, &r, &args)
+}
+
+type volley_depthwiseKernel_args struct {
+	n        int
+	channels int
+	weights  []float32
+	bias     []float32
+	in       []float32
+	out      []float32
+}
+
+var volley_depthwiseKernel = launch.Kernel[volley_depthwiseKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_depthwiseKernel_args) launch.None {
+		depthwise(it, args.n, args.channels, args.weights, args.bias, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_depthwiseKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_depthwiseKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 723},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_depthwiseKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 371},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_depthwiseKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1106},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "depthwise",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "depthwise",
+		Params:   []string{"n", "channels", "weights", "bias", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:227: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".channels int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "weights",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".weights []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "bias",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".bias []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 227, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 227, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 230, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 1, B: 3},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 1, B: 5}, 5: {Op: footprint.Mul, A: 3, B: 6},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Add, A: 1, B: 8}, 8: {Op: footprint.Mul, A: 3, B: 9},
+				9: {Op: footprint.Const, Imm: 3}, 10: {Op: footprint.Add, A: 1, B: 11}, 11: {Op: footprint.Mul, A: 3, B: 12},
+				12: {Op: footprint.Const, Imm: 4}, 13: {Op: footprint.Add, A: 1, B: 14}, 14: {Op: footprint.Mul, A: 3, B: 15},
+				15: {Op: footprint.Const, Imm: 5}, 16: {Op: footprint.Add, A: 1, B: 17}, 17: {Op: footprint.Mul, A: 3, B: 18},
+				18: {Op: footprint.Const, Imm: 6}, 19: {Op: footprint.Add, A: 1, B: 20}, 20: {Op: footprint.Mul, A: 3, B: 21},
+				21: {Op: footprint.Const, Imm: 7}, 22: {Op: footprint.Add, A: 1, B: 23}, 23: {Op: footprint.Mul, A: 3, B: 24},
+				24: {Op: footprint.Const, Imm: 8}, 25: {Op: footprint.Add, A: 1, B: 26}, 26: {Op: footprint.Mul, A: 27, B: 3},
+				27: {Op: footprint.Add, A: 28, B: 32}, 28: {Op: footprint.Mul, A: 29, B: 31}, 29: {Op: footprint.Add, A: 30, B: 6},
+				30: {Op: footprint.Scalar}, 31: {Op: footprint.Item, Imm: 2}, 32: {Op: footprint.Item, Imm: 1},
+				33: {Op: footprint.Add, A: 1, B: 34}, 34: {Op: footprint.Mul, A: 35, B: 3}, 35: {Op: footprint.Add, A: 27, B: 36},
+				36: {Op: footprint.Const, Imm: 1}, 37: {Op: footprint.Add, A: 1, B: 38}, 38: {Op: footprint.Mul, A: 39, B: 3},
+				39: {Op: footprint.Add, A: 27, B: 6}, 40: {Op: footprint.Add, A: 1, B: 41}, 41: {Op: footprint.Mul, A: 42, B: 3},
+				42: {Op: footprint.Add, A: 32, B: 43}, 43: {Op: footprint.Mul, A: 29, B: 44}, 44: {Op: footprint.Add, A: 31, B: 36},
+				45: {Op: footprint.Add, A: 1, B: 46}, 46: {Op: footprint.Mul, A: 47, B: 3}, 47: {Op: footprint.Add, A: 42, B: 36},
+				48: {Op: footprint.Add, A: 1, B: 49}, 49: {Op: footprint.Mul, A: 50, B: 3}, 50: {Op: footprint.Add, A: 42, B: 6},
+				51: {Op: footprint.Add, A: 1, B: 52}, 52: {Op: footprint.Mul, A: 53, B: 3}, 53: {Op: footprint.Add, A: 32, B: 54},
+				54: {Op: footprint.Mul, A: 29, B: 55}, 55: {Op: footprint.Add, A: 31, B: 6}, 56: {Op: footprint.Add, A: 1, B: 57},
+				57: {Op: footprint.Mul, A: 58, B: 3}, 58: {Op: footprint.Add, A: 53, B: 36}, 59: {Op: footprint.Add, A: 1, B: 60},
+				60: {Op: footprint.Mul, A: 61, B: 3}, 61: {Op: footprint.Add, A: 53, B: 6}, 62: {Op: footprint.Add, A: 1, B: 63},
+				63: {Op: footprint.Mul, A: 64, B: 3}, 64: {Op: footprint.Add, A: 32, B: 65}, 65: {Op: footprint.Mul, A: 31, B: 30},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 10, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 22, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 25, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 33, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 37, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 40, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 45, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 48, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 51, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 56, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 59, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 62, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:224", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:227", "neural.go:230"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "depthwise", File: "neural.go", Length: 428, Hash: 0xbb7159c81d008a5b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2,v4,v5,v7,v9,v11,v13,v15,v17,v18,v20,v22,v24,v26,v29,v31,v32,v34,v36,v38,v40,v42;f32 v1,v3,v6,v8,v10,v12,v14,v16,v19,v21,v23,v25,v27,v28,v30,v33,v35,v37,v39,v41;
+#line 224 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];
+#line 227
+v2=a->scalar[0]+2;CHECK(x<a->len[0],1,x,a->len[0],end)v3=G(f32,0)[x];v4=(v2*z)+y;v5=x+(v4*a->scalar[1]);CHECK(v5<a->len[2],2,v5,a->len[2],end)v6=G(f32,2)[v5];v7=x+a->scalar[1];CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];v9=x+(a->scalar[1]*(v4+1));CHECK(v9<a->len[2],2,v9,a->len[2],end)v10=G(f32,2)[v9];v11=x+(a->scalar[1]*2);CHECK(v11<a->len[0],1,v11,a->len[0],end)v12=G(f32,0)[v11];v13=x+(a->scalar[1]*(v4+2));CHECK(v13<a->len[2],2,v13,a->len[2],end)v14=G(f32,2)[v13];v15=x+(a->scalar[1]*3);CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(f32,0)[v15];v17=y+(v2*(z+1));v18=x+(a->scalar[1]*v17);CHECK(v18<a->len[2],2,v18,a->len[2],end)v19=G(f32,2)[v18];v20=x+(a->scalar[1]*4);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=G(f32,0)[v20];v22=x+(a->scalar[1]*(v17+1));CHECK(v22<a->len[2],2,v22,a->len[2],end)v23=G(f32,2)[v22];v24=x+(a->scalar[1]*5);CHECK(v24<a->len[0],1,v24,a->len[0],end)v25=G(f32,0)[v24];v26=x+(a->scalar[1]*(v17+2));CHECK(v26<a->len[2],2,v26,a->len[2],end)v27=G(f32,2)[v26];v28=fma_f32(v25,v27,fma_f32(v21,v23,fma_f32(v16,v19,fma_f32(v12,v14,fma_f32(v8,v10,fma_f32(v3,v6,v1))))));v29=x+(a->scalar[1]*6);CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f32,0)[v29];v31=y+(v2*(z+2));v32=x+(a->scalar[1]*v31);CHECK(v32<a->len[2],2,v32,a->len[2],end)v33=G(f32,2)[v32];v34=x+(a->scalar[1]*7);CHECK(v34<a->len[0],1,v34,a->len[0],end)v35=G(f32,0)[v34];v36=x+(a->scalar[1]*(v31+1));CHECK(v36<a->len[2],2,v36,a->len[2],end)v37=G(f32,2)[v36];v38=x+(a->scalar[1]*8);CHECK(v38<a->len[0],1,v38,a->len[0],end)v39=G(f32,0)[v38];v40=x+(a->scalar[1]*(v31+2));CHECK(v40<a->len[2],2,v40,a->len[2],end)v41=G(f32,2)[v40];
+#line 230
+v42=x+(a->scalar[1]*(y+(a->scalar[0]*z)));CHECK(v42<a->len[3],3,v42,a->len[3],end)G(f32,3)[v42]=min_f32(max_f32(fma_f32(v39,v41,fma_f32(v35,v37,fma_f32(v30,v33,v28))),0.0f),6.0f);END}
+ITEM(fast){BEGIN u64 v2,v4,v11,v19;f32 v1,v3,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24;
+#line 224 "go_file_0"
+v1=G(f32,1)[x];
+#line 227
+v2=a->scalar[0]+2;v3=G(f32,0)[x];v4=(v2*z)+y;v5=G(f32,2)[x+(v4*a->scalar[1])];v6=G(f32,0)[x+a->scalar[1]];v7=G(f32,2)[x+(a->scalar[1]*(v4+1))];v8=G(f32,0)[x+(a->scalar[1]*2)];v9=G(f32,2)[x+(a->scalar[1]*(v4+2))];v10=G(f32,0)[x+(a->scalar[1]*3)];v11=y+(v2*(z+1));v12=G(f32,2)[x+(a->scalar[1]*v11)];v13=G(f32,0)[x+(a->scalar[1]*4)];v14=G(f32,2)[x+(a->scalar[1]*(v11+1))];v15=G(f32,0)[x+(a->scalar[1]*5)];v16=G(f32,2)[x+(a->scalar[1]*(v11+2))];v17=fma_f32(v15,v16,fma_f32(v13,v14,fma_f32(v10,v12,fma_f32(v8,v9,fma_f32(v6,v7,fma_f32(v3,v5,v1))))));v18=G(f32,0)[x+(a->scalar[1]*6)];v19=y+(v2*(z+2));v20=G(f32,2)[x+(a->scalar[1]*v19)];v21=G(f32,0)[x+(a->scalar[1]*7)];v22=G(f32,2)[x+(a->scalar[1]*(v19+1))];v23=G(f32,0)[x+(a->scalar[1]*8)];v24=G(f32,2)[x+(a->scalar[1]*(v19+2))];
+#line 230
+G(f32,3)[x+(a->scalar[1]*(y+(a->scalar[0]*z)))]=min_f32(max_f32(fma_f32(v23,v24,fma_f32(v21,v22,fma_f32(v18,v20,v17))),0.0f),6.0f);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:1 const:8 mul:2,3 const:7 mul:2,5 const:6 mul:2,7 const:5 mul:2,9 const:4 mul:2,11 const:3 mul:2,13 const:2 mul:2,15 min:2,1 min:16,17 min:14,18 min:12,19 min:10,20 min:8,21 min:6,22 min:4,23 sub:1,24 const:-144115188075855872 max:25,26 item:1 mul:2,28 scalar:0 item:2 mul:30,31 mul:2,32 mul:2,31 mul:34,15 mul:2,30 mul:36,15 add:33,37 add:35,38 add:8,39 add:10,39 add:12,39 add:33,36 add:35,43 add:44,12 add:14,44 add:16,44 add:33,35 add:48,16 add:2,48 min:48,50 min:49,51 min:47,52 min:46,53 min:45,54 min:42,55 min:41,56 min:40,57 min:33,58 add:29,59 sub:1,60 max:27,61 max:0,62 const:1 const:1048576 const:524288 add:30,66 ltu:65,67 sub:64,68 add:31,66 ltu:65,70 sub:64,71 and:69,72 add:2,66 ltu:65,74 sub:64,75 and:73,76 const:536870912 const:268435456 add:28,79 ltu:78,80 sub:64,81 and:77,82 end:0 len:0 const:-8 mul:2,86 add:85,87 const:-7 mul:2,89 add:85,90 const:-6 mul:2,92 add:85,93 const:-5 mul:2,95 add:85,96 const:-4 mul:2,98 add:85,99 const:-3 mul:2,101 add:85,102 const:-2 mul:2,104 add:85,105 sub:85,2 len:1 min:85,108 min:107,109 min:106,110 min:103,111 min:100,112 min:97,113 min:94,114 min:91,115 min:88,116 sub:1,29 sub:1,33 len:3 add:119,120 len:2 mul:34,104 mul:36,104 add:119,124 add:123,125 add:93,126 add:122,127 add:96,126 add:122,129 add:99,126 add:122,131 sub:119,36 add:123,133 add:134,99 add:122,135 add:102,134 add:122,137 add:105,134 add:122,139 add:119,123 add:141,105 add:122,142 add:141,122 sub:141,2 add:122,145 min:144,146 min:143,147 min:140,148 min:138,149 min:136,150 min:132,151 min:130,152 min:128,153 min:121,154 add:118,155 min:117,156 min:84,157 select:83,158,63 const:84 results:63,159,160",
+			Cost:     124,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -15162,6 +16645,867 @@ G(u32,3)[x]=(u32)v8;END}
 	},
 }
 
+// uuidsKernel launches the kernel uuids.
+var uuidsKernel uuidsLauncher
+
+// uuidsLauncher is the type of uuidsKernel.
+type uuidsLauncher struct{}
+
+// Run runs uuids for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (uuidsLauncher) Run(ctx context.Context, r volley.Range, text []byte, ids []uuid, valid []bool) error {
+	kernel := &volley_uuidsKernel
+	var args volley_uuidsKernel_args
+	args.text = text
+	args.ids = ids
+	args.valid = valid
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs uuids for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (uuidsLauncher) Call(n int, text []byte, ids []uuid, valid []bool) {
+	kernel := &volley_uuidsKernel
+	var args volley_uuidsKernel_args
+	args.text = text
+	args.ids = ids
+	args.valid = valid
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 16)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_uuidsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_uuidsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_uuidsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		uuids(volley.Item{}, args.text, args.ids, args.valid)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (uuidsLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], ids *volley.Array[uuid], valid *volley.Array[bool]) volley.Event {
+	var args volley_uuidsKernel_args
+	args.text = launch.Slice(text)
+	args.ids = launch.Slice(ids)
+	args.valid = launch.Slice(valid)
+	return volley_uuidsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_uuidsKernel_args struct {
+	text  []byte
+	ids   []uuid
+	valid []bool
+}
+
+var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_uuidsKernel_args) launch.None {
+		uuids(it, args.text, args.ids, args.valid)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_uuidsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_uuidsKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8683},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_uuidsKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3687},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_uuidsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10286},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "uuids",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "uuids",
+		Params:   []string{"text", "ids", "valid"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:213: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "ids",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".ids [][16]uint8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "valid",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".valid []bool"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 227, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 36}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 35},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"parsing.go:217", "parsing.go:213", "parsing.go:213"},
+			ElemSizes: []int{1, 16, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fromHex", File: "parsing.go", Length: 238, Hash: 0x102034014f33e286},
+			{Name: "parseUUID", File: "parsing.go", Length: 462, Hash: 0x54a45f2799432664},
+			{Name: "uuid", File: "parsing.go", Length: 22, Hash: 0x30106bddb6c6f2e1},
+			{Name: "uuidLength", File: "parsing.go", Length: 66, Hash: 0x30b6b4c175ddbf34},
+			{Name: "uuids", File: "parsing.go", Length: 239, Hash: 0xd1b9ecd4cc384e77},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v4,v6,v8,v26,v28,v29,v30,v32,v33,v34,v37,v38,v39,v41,v42,v43,v46,v47,v48,v50,v51,v52,v55,v56,v57,v59,v60,v61,v64,v65,v66,v68,v69,v70,v73,v74,v75,v77,v78,v79,v82,v83,v84,v86,v87,v88,v91,v92,v93,v95,v96,v97,v100,v101,v102,v104,v105,v106,v109,v110,v111,v113,v114,v115,v118,v119,v120,v122,v123,v124,v127,v128,v129,v131,v132,v133,v136,v137,v138,v140,v141,v142,v145,v146,v147,v149,v150,v151,v154,v155,v156,v158,v159,v160,v163,v164,v165,v167,v168,v169;u8 v3,v5,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v31,v35,v36,v40,v44,v45,v49,v53,v54,v58,v62,v63,v67,v71,v72,v76,v80,v81,v85,v89,v90,v94,v98,v99,v103,v107,v108,v112,v116,v117,v121,v125,v126,v130,v134,v135,v139,v143,v144,v148,v152,v153,v157,v161,v162,v166,v170;u64 v1,v2,v171;
+#line 213 "go_file_0"
+v1=x*36;v2=v1+36;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 217
+v3=G(u8,0)[v1+8];if(v3!=45){v4=true;}else{v5=G(u8,0)[v1+13];v4=v5!=45;}if(v4){v6=true;}else{v7=G(u8,0)[v1+18];v6=v7!=45;}if(v6){v8=true;}else{v9=G(u8,0)[v1+23];v8=v9!=45;}
+#line 216
+
+if(v8){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 222
+v27=G(u8,0)[v1];
+#line 234
+v28=((u8)48<=v27)&(v27<=57);
+#line 236
+v29=((u8)97<=v27)&(v27<=102);
+#line 238
+v30=((u8)65<=v27)&(v27<=70);
+#line 223
+v31=G(u8,0)[v1+1];
+#line 234
+v32=((u8)48<=v31)&(v31<=57);
+#line 236
+v33=((u8)97<=v31)&(v31<=102);
+#line 238
+v34=((u8)65<=v31)&(v31<=70);
+#line 224
+if((!(v28|(v29|v30)))|(!(v32|(v33|v34)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v35=(u8)((u32)((u8)(v32?((u8)((u32)v31+(u8)-48)):((u8)(v33?((u8)((u32)v31+(u8)-87)):((u8)(v34?((u8)((u32)v31+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v28?((u8)((u32)v27+(u8)-48)):((u8)(v29?((u8)((u32)v27+(u8)-87)):((u8)(v30?((u8)((u32)v27+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v36=G(u8,0)[v1+2];
+#line 234
+v37=((u8)48<=v36)&(v36<=57);
+#line 236
+v38=((u8)97<=v36)&(v36<=102);
+#line 238
+v39=((u8)65<=v36)&(v36<=70);
+#line 223
+v40=G(u8,0)[v1+3];
+#line 234
+v41=((u8)48<=v40)&(v40<=57);
+#line 236
+v42=((u8)97<=v40)&(v40<=102);
+#line 238
+v43=((u8)65<=v40)&(v40<=70);
+#line 224
+if((!(v37|(v38|v39)))|(!(v41|(v42|v43)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v44=(u8)((u32)((u8)(v41?((u8)((u32)v40+(u8)-48)):((u8)(v42?((u8)((u32)v40+(u8)-87)):((u8)(v43?((u8)((u32)v40+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v37?((u8)((u32)v36+(u8)-48)):((u8)(v38?((u8)((u32)v36+(u8)-87)):((u8)(v39?((u8)((u32)v36+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v45=G(u8,0)[v1+4];
+#line 234
+v46=((u8)48<=v45)&(v45<=57);
+#line 236
+v47=((u8)97<=v45)&(v45<=102);
+#line 238
+v48=((u8)65<=v45)&(v45<=70);
+#line 223
+v49=G(u8,0)[v1+5];
+#line 234
+v50=((u8)48<=v49)&(v49<=57);
+#line 236
+v51=((u8)97<=v49)&(v49<=102);
+#line 238
+v52=((u8)65<=v49)&(v49<=70);
+#line 224
+if((!(v46|(v47|v48)))|(!(v50|(v51|v52)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v53=(u8)((u32)((u8)(v50?((u8)((u32)v49+(u8)-48)):((u8)(v51?((u8)((u32)v49+(u8)-87)):((u8)(v52?((u8)((u32)v49+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v46?((u8)((u32)v45+(u8)-48)):((u8)(v47?((u8)((u32)v45+(u8)-87)):((u8)(v48?((u8)((u32)v45+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v54=G(u8,0)[v1+6];
+#line 234
+v55=((u8)48<=v54)&(v54<=57);
+#line 236
+v56=((u8)97<=v54)&(v54<=102);
+#line 238
+v57=((u8)65<=v54)&(v54<=70);
+#line 223
+v58=G(u8,0)[v1+7];
+#line 234
+v59=((u8)48<=v58)&(v58<=57);
+#line 236
+v60=((u8)97<=v58)&(v58<=102);
+#line 238
+v61=((u8)65<=v58)&(v58<=70);
+#line 224
+if((!(v55|(v56|v57)))|(!(v59|(v60|v61)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v62=(u8)((u32)((u8)(v59?((u8)((u32)v58+(u8)-48)):((u8)(v60?((u8)((u32)v58+(u8)-87)):((u8)(v61?((u8)((u32)v58+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v55?((u8)((u32)v54+(u8)-48)):((u8)(v56?((u8)((u32)v54+(u8)-87)):((u8)(v57?((u8)((u32)v54+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v63=G(u8,0)[v1+9];
+#line 234
+v64=((u8)48<=v63)&(v63<=57);
+#line 236
+v65=((u8)97<=v63)&(v63<=102);
+#line 238
+v66=((u8)65<=v63)&(v63<=70);
+#line 223
+v67=G(u8,0)[v1+10];
+#line 234
+v68=((u8)48<=v67)&(v67<=57);
+#line 236
+v69=((u8)97<=v67)&(v67<=102);
+#line 238
+v70=((u8)65<=v67)&(v67<=70);
+#line 224
+if((!(v64|(v65|v66)))|(!(v68|(v69|v70)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v71=(u8)((u32)((u8)(v68?((u8)((u32)v67+(u8)-48)):((u8)(v69?((u8)((u32)v67+(u8)-87)):((u8)(v70?((u8)((u32)v67+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v64?((u8)((u32)v63+(u8)-48)):((u8)(v65?((u8)((u32)v63+(u8)-87)):((u8)(v66?((u8)((u32)v63+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v72=G(u8,0)[v1+11];
+#line 234
+v73=((u8)48<=v72)&(v72<=57);
+#line 236
+v74=((u8)97<=v72)&(v72<=102);
+#line 238
+v75=((u8)65<=v72)&(v72<=70);
+#line 223
+v76=G(u8,0)[v1+12];
+#line 234
+v77=((u8)48<=v76)&(v76<=57);
+#line 236
+v78=((u8)97<=v76)&(v76<=102);
+#line 238
+v79=((u8)65<=v76)&(v76<=70);
+#line 224
+if((!(v73|(v74|v75)))|(!(v77|(v78|v79)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v80=(u8)((u32)((u8)(v77?((u8)((u32)v76+(u8)-48)):((u8)(v78?((u8)((u32)v76+(u8)-87)):((u8)(v79?((u8)((u32)v76+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v73?((u8)((u32)v72+(u8)-48)):((u8)(v74?((u8)((u32)v72+(u8)-87)):((u8)(v75?((u8)((u32)v72+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v81=G(u8,0)[v1+14];
+#line 234
+v82=((u8)48<=v81)&(v81<=57);
+#line 236
+v83=((u8)97<=v81)&(v81<=102);
+#line 238
+v84=((u8)65<=v81)&(v81<=70);
+#line 223
+v85=G(u8,0)[v1+15];
+#line 234
+v86=((u8)48<=v85)&(v85<=57);
+#line 236
+v87=((u8)97<=v85)&(v85<=102);
+#line 238
+v88=((u8)65<=v85)&(v85<=70);
+#line 224
+if((!(v82|(v83|v84)))|(!(v86|(v87|v88)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v89=(u8)((u32)((u8)(v86?((u8)((u32)v85+(u8)-48)):((u8)(v87?((u8)((u32)v85+(u8)-87)):((u8)(v88?((u8)((u32)v85+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v82?((u8)((u32)v81+(u8)-48)):((u8)(v83?((u8)((u32)v81+(u8)-87)):((u8)(v84?((u8)((u32)v81+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v90=G(u8,0)[v1+16];
+#line 234
+v91=((u8)48<=v90)&(v90<=57);
+#line 236
+v92=((u8)97<=v90)&(v90<=102);
+#line 238
+v93=((u8)65<=v90)&(v90<=70);
+#line 223
+v94=G(u8,0)[v1+17];
+#line 234
+v95=((u8)48<=v94)&(v94<=57);
+#line 236
+v96=((u8)97<=v94)&(v94<=102);
+#line 238
+v97=((u8)65<=v94)&(v94<=70);
+#line 224
+if((!(v91|(v92|v93)))|(!(v95|(v96|v97)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v98=(u8)((u32)((u8)(v95?((u8)((u32)v94+(u8)-48)):((u8)(v96?((u8)((u32)v94+(u8)-87)):((u8)(v97?((u8)((u32)v94+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v91?((u8)((u32)v90+(u8)-48)):((u8)(v92?((u8)((u32)v90+(u8)-87)):((u8)(v93?((u8)((u32)v90+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v99=G(u8,0)[v1+19];
+#line 234
+v100=((u8)48<=v99)&(v99<=57);
+#line 236
+v101=((u8)97<=v99)&(v99<=102);
+#line 238
+v102=((u8)65<=v99)&(v99<=70);
+#line 223
+v103=G(u8,0)[v1+20];
+#line 234
+v104=((u8)48<=v103)&(v103<=57);
+#line 236
+v105=((u8)97<=v103)&(v103<=102);
+#line 238
+v106=((u8)65<=v103)&(v103<=70);
+#line 224
+if((!(v100|(v101|v102)))|(!(v104|(v105|v106)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v107=(u8)((u32)((u8)(v104?((u8)((u32)v103+(u8)-48)):((u8)(v105?((u8)((u32)v103+(u8)-87)):((u8)(v106?((u8)((u32)v103+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v100?((u8)((u32)v99+(u8)-48)):((u8)(v101?((u8)((u32)v99+(u8)-87)):((u8)(v102?((u8)((u32)v99+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v108=G(u8,0)[v1+21];
+#line 234
+v109=((u8)48<=v108)&(v108<=57);
+#line 236
+v110=((u8)97<=v108)&(v108<=102);
+#line 238
+v111=((u8)65<=v108)&(v108<=70);
+#line 223
+v112=G(u8,0)[v1+22];
+#line 234
+v113=((u8)48<=v112)&(v112<=57);
+#line 236
+v114=((u8)97<=v112)&(v112<=102);
+#line 238
+v115=((u8)65<=v112)&(v112<=70);
+#line 224
+if((!(v109|(v110|v111)))|(!(v113|(v114|v115)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v116=(u8)((u32)((u8)(v113?((u8)((u32)v112+(u8)-48)):((u8)(v114?((u8)((u32)v112+(u8)-87)):((u8)(v115?((u8)((u32)v112+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v109?((u8)((u32)v108+(u8)-48)):((u8)(v110?((u8)((u32)v108+(u8)-87)):((u8)(v111?((u8)((u32)v108+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v117=G(u8,0)[v1+24];
+#line 234
+v118=((u8)48<=v117)&(v117<=57);
+#line 236
+v119=((u8)97<=v117)&(v117<=102);
+#line 238
+v120=((u8)65<=v117)&(v117<=70);
+#line 223
+v121=G(u8,0)[v1+25];
+#line 234
+v122=((u8)48<=v121)&(v121<=57);
+#line 236
+v123=((u8)97<=v121)&(v121<=102);
+#line 238
+v124=((u8)65<=v121)&(v121<=70);
+#line 224
+if((!(v118|(v119|v120)))|(!(v122|(v123|v124)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v125=(u8)((u32)((u8)(v122?((u8)((u32)v121+(u8)-48)):((u8)(v123?((u8)((u32)v121+(u8)-87)):((u8)(v124?((u8)((u32)v121+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v118?((u8)((u32)v117+(u8)-48)):((u8)(v119?((u8)((u32)v117+(u8)-87)):((u8)(v120?((u8)((u32)v117+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v126=G(u8,0)[v1+26];
+#line 234
+v127=((u8)48<=v126)&(v126<=57);
+#line 236
+v128=((u8)97<=v126)&(v126<=102);
+#line 238
+v129=((u8)65<=v126)&(v126<=70);
+#line 223
+v130=G(u8,0)[v1+27];
+#line 234
+v131=((u8)48<=v130)&(v130<=57);
+#line 236
+v132=((u8)97<=v130)&(v130<=102);
+#line 238
+v133=((u8)65<=v130)&(v130<=70);
+#line 224
+if((!(v127|(v128|v129)))|(!(v131|(v132|v133)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v134=(u8)((u32)((u8)(v131?((u8)((u32)v130+(u8)-48)):((u8)(v132?((u8)((u32)v130+(u8)-87)):((u8)(v133?((u8)((u32)v130+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v127?((u8)((u32)v126+(u8)-48)):((u8)(v128?((u8)((u32)v126+(u8)-87)):((u8)(v129?((u8)((u32)v126+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v135=G(u8,0)[v1+28];
+#line 234
+v136=((u8)48<=v135)&(v135<=57);
+#line 236
+v137=((u8)97<=v135)&(v135<=102);
+#line 238
+v138=((u8)65<=v135)&(v135<=70);
+#line 223
+v139=G(u8,0)[v1+29];
+#line 234
+v140=((u8)48<=v139)&(v139<=57);
+#line 236
+v141=((u8)97<=v139)&(v139<=102);
+#line 238
+v142=((u8)65<=v139)&(v139<=70);
+#line 224
+if((!(v136|(v137|v138)))|(!(v140|(v141|v142)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v143=(u8)((u32)((u8)(v140?((u8)((u32)v139+(u8)-48)):((u8)(v141?((u8)((u32)v139+(u8)-87)):((u8)(v142?((u8)((u32)v139+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v136?((u8)((u32)v135+(u8)-48)):((u8)(v137?((u8)((u32)v135+(u8)-87)):((u8)(v138?((u8)((u32)v135+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v144=G(u8,0)[v1+30];
+#line 234
+v145=((u8)48<=v144)&(v144<=57);
+#line 236
+v146=((u8)97<=v144)&(v144<=102);
+#line 238
+v147=((u8)65<=v144)&(v144<=70);
+#line 223
+v148=G(u8,0)[v1+31];
+#line 234
+v149=((u8)48<=v148)&(v148<=57);
+#line 236
+v150=((u8)97<=v148)&(v148<=102);
+#line 238
+v151=((u8)65<=v148)&(v148<=70);
+#line 224
+if((!(v145|(v146|v147)))|(!(v149|(v150|v151)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v152=(u8)((u32)((u8)(v149?((u8)((u32)v148+(u8)-48)):((u8)(v150?((u8)((u32)v148+(u8)-87)):((u8)(v151?((u8)((u32)v148+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v145?((u8)((u32)v144+(u8)-48)):((u8)(v146?((u8)((u32)v144+(u8)-87)):((u8)(v147?((u8)((u32)v144+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v153=G(u8,0)[v1+32];
+#line 234
+v154=((u8)48<=v153)&(v153<=57);
+#line 236
+v155=((u8)97<=v153)&(v153<=102);
+#line 238
+v156=((u8)65<=v153)&(v153<=70);
+#line 223
+v157=G(u8,0)[v1+33];
+#line 234
+v158=((u8)48<=v157)&(v157<=57);
+#line 236
+v159=((u8)97<=v157)&(v157<=102);
+#line 238
+v160=((u8)65<=v157)&(v157<=70);
+#line 224
+if((!(v154|(v155|v156)))|(!(v158|(v159|v160)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v161=(u8)((u32)((u8)(v158?((u8)((u32)v157+(u8)-48)):((u8)(v159?((u8)((u32)v157+(u8)-87)):((u8)(v160?((u8)((u32)v157+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v154?((u8)((u32)v153+(u8)-48)):((u8)(v155?((u8)((u32)v153+(u8)-87)):((u8)(v156?((u8)((u32)v153+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v162=G(u8,0)[v1+34];
+#line 234
+v163=((u8)48<=v162)&(v162<=57);
+#line 236
+v164=((u8)97<=v162)&(v162<=102);
+#line 238
+v165=((u8)65<=v162)&(v162<=70);
+#line 223
+v166=G(u8,0)[v1+35];
+#line 234
+v167=((u8)48<=v166)&(v166<=57);
+#line 236
+v168=((u8)97<=v166)&(v166<=102);
+#line 238
+v169=((u8)65<=v166)&(v166<=70);
+#line 224
+if((!(v163|(v164|v165)))|(!(v167|(v168|v169)))){
+v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
+#line 227
+v170=(u8)((u32)((u8)(v167?((u8)((u32)v166+(u8)-48)):((u8)(v168?((u8)((u32)v166+(u8)-87)):((u8)(v169?((u8)((u32)v166+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v163?((u8)((u32)v162+(u8)-48)):((u8)(v164?((u8)((u32)v162+(u8)-87)):((u8)(v165?((u8)((u32)v162+(u8)-55)):(u8)0))))))*16)));
+#line 229
+v10=v35;v11=v44;v12=v53;v13=v62;v14=v71;v15=v80;v16=v89;v17=v98;v18=v107;v19=v116;v20=v125;v21=v134;v22=v143;v23=v152;v24=v161;v25=v170;v26=true;L1:;
+#line 213
+CHECK(x<a->len[1],9,x,a->len[1],end)v171=x*16;G(u8,1)[v171]=v10;G(u8,1)[v171+1]=v11;G(u8,1)[v171+2]=v12;G(u8,1)[v171+3]=v13;G(u8,1)[v171+4]=v14;G(u8,1)[v171+5]=v15;G(u8,1)[v171+6]=v16;G(u8,1)[v171+7]=v17;G(u8,1)[v171+8]=v18;G(u8,1)[v171+9]=v19;G(u8,1)[v171+10]=v20;G(u8,1)[v171+11]=v21;G(u8,1)[v171+12]=v22;G(u8,1)[v171+13]=v23;G(u8,1)[v171+14]=v24;G(u8,1)[v171+15]=v25;CHECK(x<a->len[2],10,x,a->len[2],end)G(u8,2)[x]=(u8)(v26?(u8)1:(u8)0);END}
+ITEM(fast){BEGIN bool v6,v23,v25,v26,v27,v29,v30,v31,v34,v35,v36,v38,v39,v40,v43,v44,v45,v47,v48,v49,v52,v53,v54,v56,v57,v58,v61,v62,v63,v65,v66,v67,v70,v71,v72,v74,v75,v76,v79,v80,v81,v83,v84,v85,v88,v89,v90,v92,v93,v94,v97,v98,v99,v101,v102,v103,v106,v107,v108,v110,v111,v112,v115,v116,v117,v119,v120,v121,v124,v125,v126,v128,v129,v130,v133,v134,v135,v137,v138,v139,v142,v143,v144,v146,v147,v148,v151,v152,v153,v155,v156,v157,v160,v161,v162,v164,v165,v166;u8 v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v28,v32,v33,v37,v41,v42,v46,v50,v51,v55,v59,v60,v64,v68,v69,v73,v77,v78,v82,v86,v87,v91,v95,v96,v100,v104,v105,v109,v113,v114,v118,v122,v123,v127,v131,v132,v136,v140,v141,v145,v149,v150,v154,v158,v159,v163,v167;u64 v1,v168;
+#line 213 "go_file_0"
+v1=x*36;
+#line 217
+v2=G(u8,0)[v1+8];v3=G(u8,0)[v1+13];v4=G(u8,0)[v1+18];v5=G(u8,0)[v1+23];v6=(((v2!=45)|(v3!=45))|(v4!=45))|(v5!=45);
+#line 216
+
+if(v6){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 222
+v24=G(u8,0)[v1];
+#line 234
+v25=((u8)48<=v24)&(v24<=57);
+#line 236
+v26=((u8)97<=v24)&(v24<=102);
+#line 238
+v27=((u8)65<=v24)&(v24<=70);
+#line 223
+v28=G(u8,0)[v1+1];
+#line 234
+v29=((u8)48<=v28)&(v28<=57);
+#line 236
+v30=((u8)97<=v28)&(v28<=102);
+#line 238
+v31=((u8)65<=v28)&(v28<=70);
+#line 224
+if((!(v25|(v26|v27)))|(!(v29|(v30|v31)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v32=(u8)((u32)((u8)(v29?((u8)((u32)v28+(u8)-48)):((u8)(v30?((u8)((u32)v28+(u8)-87)):((u8)(v31?((u8)((u32)v28+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v25?((u8)((u32)v24+(u8)-48)):((u8)(v26?((u8)((u32)v24+(u8)-87)):((u8)(v27?((u8)((u32)v24+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v33=G(u8,0)[v1+2];
+#line 234
+v34=((u8)48<=v33)&(v33<=57);
+#line 236
+v35=((u8)97<=v33)&(v33<=102);
+#line 238
+v36=((u8)65<=v33)&(v33<=70);
+#line 223
+v37=G(u8,0)[v1+3];
+#line 234
+v38=((u8)48<=v37)&(v37<=57);
+#line 236
+v39=((u8)97<=v37)&(v37<=102);
+#line 238
+v40=((u8)65<=v37)&(v37<=70);
+#line 224
+if((!(v34|(v35|v36)))|(!(v38|(v39|v40)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v41=(u8)((u32)((u8)(v38?((u8)((u32)v37+(u8)-48)):((u8)(v39?((u8)((u32)v37+(u8)-87)):((u8)(v40?((u8)((u32)v37+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v34?((u8)((u32)v33+(u8)-48)):((u8)(v35?((u8)((u32)v33+(u8)-87)):((u8)(v36?((u8)((u32)v33+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v42=G(u8,0)[v1+4];
+#line 234
+v43=((u8)48<=v42)&(v42<=57);
+#line 236
+v44=((u8)97<=v42)&(v42<=102);
+#line 238
+v45=((u8)65<=v42)&(v42<=70);
+#line 223
+v46=G(u8,0)[v1+5];
+#line 234
+v47=((u8)48<=v46)&(v46<=57);
+#line 236
+v48=((u8)97<=v46)&(v46<=102);
+#line 238
+v49=((u8)65<=v46)&(v46<=70);
+#line 224
+if((!(v43|(v44|v45)))|(!(v47|(v48|v49)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v50=(u8)((u32)((u8)(v47?((u8)((u32)v46+(u8)-48)):((u8)(v48?((u8)((u32)v46+(u8)-87)):((u8)(v49?((u8)((u32)v46+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v43?((u8)((u32)v42+(u8)-48)):((u8)(v44?((u8)((u32)v42+(u8)-87)):((u8)(v45?((u8)((u32)v42+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v51=G(u8,0)[v1+6];
+#line 234
+v52=((u8)48<=v51)&(v51<=57);
+#line 236
+v53=((u8)97<=v51)&(v51<=102);
+#line 238
+v54=((u8)65<=v51)&(v51<=70);
+#line 223
+v55=G(u8,0)[v1+7];
+#line 234
+v56=((u8)48<=v55)&(v55<=57);
+#line 236
+v57=((u8)97<=v55)&(v55<=102);
+#line 238
+v58=((u8)65<=v55)&(v55<=70);
+#line 224
+if((!(v52|(v53|v54)))|(!(v56|(v57|v58)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v59=(u8)((u32)((u8)(v56?((u8)((u32)v55+(u8)-48)):((u8)(v57?((u8)((u32)v55+(u8)-87)):((u8)(v58?((u8)((u32)v55+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v52?((u8)((u32)v51+(u8)-48)):((u8)(v53?((u8)((u32)v51+(u8)-87)):((u8)(v54?((u8)((u32)v51+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v60=G(u8,0)[v1+9];
+#line 234
+v61=((u8)48<=v60)&(v60<=57);
+#line 236
+v62=((u8)97<=v60)&(v60<=102);
+#line 238
+v63=((u8)65<=v60)&(v60<=70);
+#line 223
+v64=G(u8,0)[v1+10];
+#line 234
+v65=((u8)48<=v64)&(v64<=57);
+#line 236
+v66=((u8)97<=v64)&(v64<=102);
+#line 238
+v67=((u8)65<=v64)&(v64<=70);
+#line 224
+if((!(v61|(v62|v63)))|(!(v65|(v66|v67)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v68=(u8)((u32)((u8)(v65?((u8)((u32)v64+(u8)-48)):((u8)(v66?((u8)((u32)v64+(u8)-87)):((u8)(v67?((u8)((u32)v64+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v61?((u8)((u32)v60+(u8)-48)):((u8)(v62?((u8)((u32)v60+(u8)-87)):((u8)(v63?((u8)((u32)v60+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v69=G(u8,0)[v1+11];
+#line 234
+v70=((u8)48<=v69)&(v69<=57);
+#line 236
+v71=((u8)97<=v69)&(v69<=102);
+#line 238
+v72=((u8)65<=v69)&(v69<=70);
+#line 223
+v73=G(u8,0)[v1+12];
+#line 234
+v74=((u8)48<=v73)&(v73<=57);
+#line 236
+v75=((u8)97<=v73)&(v73<=102);
+#line 238
+v76=((u8)65<=v73)&(v73<=70);
+#line 224
+if((!(v70|(v71|v72)))|(!(v74|(v75|v76)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v77=(u8)((u32)((u8)(v74?((u8)((u32)v73+(u8)-48)):((u8)(v75?((u8)((u32)v73+(u8)-87)):((u8)(v76?((u8)((u32)v73+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v70?((u8)((u32)v69+(u8)-48)):((u8)(v71?((u8)((u32)v69+(u8)-87)):((u8)(v72?((u8)((u32)v69+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v78=G(u8,0)[v1+14];
+#line 234
+v79=((u8)48<=v78)&(v78<=57);
+#line 236
+v80=((u8)97<=v78)&(v78<=102);
+#line 238
+v81=((u8)65<=v78)&(v78<=70);
+#line 223
+v82=G(u8,0)[v1+15];
+#line 234
+v83=((u8)48<=v82)&(v82<=57);
+#line 236
+v84=((u8)97<=v82)&(v82<=102);
+#line 238
+v85=((u8)65<=v82)&(v82<=70);
+#line 224
+if((!(v79|(v80|v81)))|(!(v83|(v84|v85)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v86=(u8)((u32)((u8)(v83?((u8)((u32)v82+(u8)-48)):((u8)(v84?((u8)((u32)v82+(u8)-87)):((u8)(v85?((u8)((u32)v82+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v79?((u8)((u32)v78+(u8)-48)):((u8)(v80?((u8)((u32)v78+(u8)-87)):((u8)(v81?((u8)((u32)v78+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v87=G(u8,0)[v1+16];
+#line 234
+v88=((u8)48<=v87)&(v87<=57);
+#line 236
+v89=((u8)97<=v87)&(v87<=102);
+#line 238
+v90=((u8)65<=v87)&(v87<=70);
+#line 223
+v91=G(u8,0)[v1+17];
+#line 234
+v92=((u8)48<=v91)&(v91<=57);
+#line 236
+v93=((u8)97<=v91)&(v91<=102);
+#line 238
+v94=((u8)65<=v91)&(v91<=70);
+#line 224
+if((!(v88|(v89|v90)))|(!(v92|(v93|v94)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v95=(u8)((u32)((u8)(v92?((u8)((u32)v91+(u8)-48)):((u8)(v93?((u8)((u32)v91+(u8)-87)):((u8)(v94?((u8)((u32)v91+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v88?((u8)((u32)v87+(u8)-48)):((u8)(v89?((u8)((u32)v87+(u8)-87)):((u8)(v90?((u8)((u32)v87+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v96=G(u8,0)[v1+19];
+#line 234
+v97=((u8)48<=v96)&(v96<=57);
+#line 236
+v98=((u8)97<=v96)&(v96<=102);
+#line 238
+v99=((u8)65<=v96)&(v96<=70);
+#line 223
+v100=G(u8,0)[v1+20];
+#line 234
+v101=((u8)48<=v100)&(v100<=57);
+#line 236
+v102=((u8)97<=v100)&(v100<=102);
+#line 238
+v103=((u8)65<=v100)&(v100<=70);
+#line 224
+if((!(v97|(v98|v99)))|(!(v101|(v102|v103)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v104=(u8)((u32)((u8)(v101?((u8)((u32)v100+(u8)-48)):((u8)(v102?((u8)((u32)v100+(u8)-87)):((u8)(v103?((u8)((u32)v100+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v97?((u8)((u32)v96+(u8)-48)):((u8)(v98?((u8)((u32)v96+(u8)-87)):((u8)(v99?((u8)((u32)v96+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v105=G(u8,0)[v1+21];
+#line 234
+v106=((u8)48<=v105)&(v105<=57);
+#line 236
+v107=((u8)97<=v105)&(v105<=102);
+#line 238
+v108=((u8)65<=v105)&(v105<=70);
+#line 223
+v109=G(u8,0)[v1+22];
+#line 234
+v110=((u8)48<=v109)&(v109<=57);
+#line 236
+v111=((u8)97<=v109)&(v109<=102);
+#line 238
+v112=((u8)65<=v109)&(v109<=70);
+#line 224
+if((!(v106|(v107|v108)))|(!(v110|(v111|v112)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v113=(u8)((u32)((u8)(v110?((u8)((u32)v109+(u8)-48)):((u8)(v111?((u8)((u32)v109+(u8)-87)):((u8)(v112?((u8)((u32)v109+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v106?((u8)((u32)v105+(u8)-48)):((u8)(v107?((u8)((u32)v105+(u8)-87)):((u8)(v108?((u8)((u32)v105+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v114=G(u8,0)[v1+24];
+#line 234
+v115=((u8)48<=v114)&(v114<=57);
+#line 236
+v116=((u8)97<=v114)&(v114<=102);
+#line 238
+v117=((u8)65<=v114)&(v114<=70);
+#line 223
+v118=G(u8,0)[v1+25];
+#line 234
+v119=((u8)48<=v118)&(v118<=57);
+#line 236
+v120=((u8)97<=v118)&(v118<=102);
+#line 238
+v121=((u8)65<=v118)&(v118<=70);
+#line 224
+if((!(v115|(v116|v117)))|(!(v119|(v120|v121)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v122=(u8)((u32)((u8)(v119?((u8)((u32)v118+(u8)-48)):((u8)(v120?((u8)((u32)v118+(u8)-87)):((u8)(v121?((u8)((u32)v118+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v115?((u8)((u32)v114+(u8)-48)):((u8)(v116?((u8)((u32)v114+(u8)-87)):((u8)(v117?((u8)((u32)v114+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v123=G(u8,0)[v1+26];
+#line 234
+v124=((u8)48<=v123)&(v123<=57);
+#line 236
+v125=((u8)97<=v123)&(v123<=102);
+#line 238
+v126=((u8)65<=v123)&(v123<=70);
+#line 223
+v127=G(u8,0)[v1+27];
+#line 234
+v128=((u8)48<=v127)&(v127<=57);
+#line 236
+v129=((u8)97<=v127)&(v127<=102);
+#line 238
+v130=((u8)65<=v127)&(v127<=70);
+#line 224
+if((!(v124|(v125|v126)))|(!(v128|(v129|v130)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v131=(u8)((u32)((u8)(v128?((u8)((u32)v127+(u8)-48)):((u8)(v129?((u8)((u32)v127+(u8)-87)):((u8)(v130?((u8)((u32)v127+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v124?((u8)((u32)v123+(u8)-48)):((u8)(v125?((u8)((u32)v123+(u8)-87)):((u8)(v126?((u8)((u32)v123+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v132=G(u8,0)[v1+28];
+#line 234
+v133=((u8)48<=v132)&(v132<=57);
+#line 236
+v134=((u8)97<=v132)&(v132<=102);
+#line 238
+v135=((u8)65<=v132)&(v132<=70);
+#line 223
+v136=G(u8,0)[v1+29];
+#line 234
+v137=((u8)48<=v136)&(v136<=57);
+#line 236
+v138=((u8)97<=v136)&(v136<=102);
+#line 238
+v139=((u8)65<=v136)&(v136<=70);
+#line 224
+if((!(v133|(v134|v135)))|(!(v137|(v138|v139)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v140=(u8)((u32)((u8)(v137?((u8)((u32)v136+(u8)-48)):((u8)(v138?((u8)((u32)v136+(u8)-87)):((u8)(v139?((u8)((u32)v136+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v133?((u8)((u32)v132+(u8)-48)):((u8)(v134?((u8)((u32)v132+(u8)-87)):((u8)(v135?((u8)((u32)v132+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v141=G(u8,0)[v1+30];
+#line 234
+v142=((u8)48<=v141)&(v141<=57);
+#line 236
+v143=((u8)97<=v141)&(v141<=102);
+#line 238
+v144=((u8)65<=v141)&(v141<=70);
+#line 223
+v145=G(u8,0)[v1+31];
+#line 234
+v146=((u8)48<=v145)&(v145<=57);
+#line 236
+v147=((u8)97<=v145)&(v145<=102);
+#line 238
+v148=((u8)65<=v145)&(v145<=70);
+#line 224
+if((!(v142|(v143|v144)))|(!(v146|(v147|v148)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v149=(u8)((u32)((u8)(v146?((u8)((u32)v145+(u8)-48)):((u8)(v147?((u8)((u32)v145+(u8)-87)):((u8)(v148?((u8)((u32)v145+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v142?((u8)((u32)v141+(u8)-48)):((u8)(v143?((u8)((u32)v141+(u8)-87)):((u8)(v144?((u8)((u32)v141+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v150=G(u8,0)[v1+32];
+#line 234
+v151=((u8)48<=v150)&(v150<=57);
+#line 236
+v152=((u8)97<=v150)&(v150<=102);
+#line 238
+v153=((u8)65<=v150)&(v150<=70);
+#line 223
+v154=G(u8,0)[v1+33];
+#line 234
+v155=((u8)48<=v154)&(v154<=57);
+#line 236
+v156=((u8)97<=v154)&(v154<=102);
+#line 238
+v157=((u8)65<=v154)&(v154<=70);
+#line 224
+if((!(v151|(v152|v153)))|(!(v155|(v156|v157)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v158=(u8)((u32)((u8)(v155?((u8)((u32)v154+(u8)-48)):((u8)(v156?((u8)((u32)v154+(u8)-87)):((u8)(v157?((u8)((u32)v154+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v151?((u8)((u32)v150+(u8)-48)):((u8)(v152?((u8)((u32)v150+(u8)-87)):((u8)(v153?((u8)((u32)v150+(u8)-55)):(u8)0))))))*16)));
+#line 222
+v159=G(u8,0)[v1+34];
+#line 234
+v160=((u8)48<=v159)&(v159<=57);
+#line 236
+v161=((u8)97<=v159)&(v159<=102);
+#line 238
+v162=((u8)65<=v159)&(v159<=70);
+#line 223
+v163=G(u8,0)[v1+35];
+#line 234
+v164=((u8)48<=v163)&(v163<=57);
+#line 236
+v165=((u8)97<=v163)&(v163<=102);
+#line 238
+v166=((u8)65<=v163)&(v163<=70);
+#line 224
+if((!(v160|(v161|v162)))|(!(v164|(v165|v166)))){
+v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
+#line 227
+v167=(u8)((u32)((u8)(v164?((u8)((u32)v163+(u8)-48)):((u8)(v165?((u8)((u32)v163+(u8)-87)):((u8)(v166?((u8)((u32)v163+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v160?((u8)((u32)v159+(u8)-48)):((u8)(v161?((u8)((u32)v159+(u8)-87)):((u8)(v162?((u8)((u32)v159+(u8)-55)):(u8)0))))))*16)));
+#line 229
+v7=v32;v8=v41;v9=v50;v10=v59;v11=v68;v12=v77;v13=v86;v14=v95;v15=v104;v16=v113;v17=v122;v18=v131;v19=v140;v20=v149;v21=v158;v22=v167;v23=true;L1:;
+#line 213
+v168=x*16;G(u8,1)[v168]=v7;G(u8,1)[v168+1]=v8;G(u8,1)[v168+2]=v9;G(u8,1)[v168+3]=v10;G(u8,1)[v168+4]=v11;G(u8,1)[v168+5]=v12;G(u8,1)[v168+6]=v13;G(u8,1)[v168+7]=v14;G(u8,1)[v168+8]=v15;G(u8,1)[v168+9]=v16;G(u8,1)[v168+10]=v17;G(u8,1)[v168+11]=v18;G(u8,1)[v168+12]=v19;G(u8,1)[v168+13]=v20;G(u8,1)[v168+14]=v21;G(u8,1)[v168+15]=v22;G(u8,2)[x]=(u8)(v23?(u8)1:(u8)0);END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:0 len:0 min:7,8 const:-36 add:9,10 const:63 shr:11,12 const:35 and:13,14 sub:9,15 add:16,10 const:36 div:17,18 const:1 add:19,20 min:6,21 min:3,22 const:774 results:2,23,24",
+			Speculative: []int{0},
+			Cost:        786,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -15323,11 +17667,11 @@ type forcesLauncher struct{}
 
 // Run runs forces for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (forcesLauncher) Run(ctx context.Context, r volley.Range, each int, atoms []point, neighbours []int32, out []point) error {
+func (forcesLauncher) Run(ctx context.Context, r volley.Range, each int, atoms2 []point, neighbours []int32, out []point) error {
 	kernel := &volley_forcesKernel
 	var args volley_forcesKernel_args
 	args.each = each
-	args.atoms = atoms
+	args.atoms2 = atoms2
 	args.neighbours = neighbours
 	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
@@ -15336,11 +17680,11 @@ func (forcesLauncher) Run(ctx context.Context, r volley.Range, each int, atoms [
 
 // Call runs forces for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (forcesLauncher) Call(n int, each int, atoms []point, neighbours []int32, out []point) {
+func (forcesLauncher) Call(n int, each int, atoms2 []point, neighbours []int32, out []point) {
 	kernel := &volley_forcesKernel
 	var args volley_forcesKernel_args
 	args.each = each
-	args.atoms = atoms
+	args.atoms2 = atoms2
 	args.neighbours = neighbours
 	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
@@ -15363,16 +17707,16 @@ func (forcesLauncher) Call(n int, each int, atoms []point, neighbours []int32, o
 		return
 	}
 	if launch.Never() {
-		forces(volley.Item{}, args.each, args.atoms, args.neighbours, args.out)
+		forces(volley.Item{}, args.each, args.atoms2, args.neighbours, args.out)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (forcesLauncher) Enqueue(q *volley.Queue, r volley.Range, each int, atoms *volley.Array[point], neighbours *volley.Array[int32], out *volley.Array[point]) volley.Event {
+func (forcesLauncher) Enqueue(q *volley.Queue, r volley.Range, each int, atoms2 *volley.Array[point], neighbours *volley.Array[int32], out *volley.Array[point]) volley.Event {
 	var args volley_forcesKernel_args
 	args.each = each
-	args.atoms = launch.Slice(atoms)
+	args.atoms2 = launch.Slice(atoms2)
 	args.neighbours = launch.Slice(neighbours)
 	args.out = launch.Slice(out)
 	return volley_forcesKernel.Enqueue(q, &r, &args)
@@ -15380,14 +17724,14 @@ func (forcesLauncher) Enqueue(q *volley.Queue, r volley.Range, each int, atoms *
 
 type volley_forcesKernel_args struct {
 	each       int
-	atoms      []point
+	atoms2     []point
 	neighbours []int32
 	out        []point
 }
 
 var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_forcesKernel_args) launch.None {
-		forces(it, args.each, args.atoms, args.neighbours, args.out)
+		forces(it, args.each, args.atoms2, args.neighbours, args.out)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_forcesKernel_args]{
@@ -15420,7 +17764,7 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		Buffers: []launch.Buffer{
 			{
 				Name:  "atoms",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".atoms []struct{X float32; Y float32; Z float32}"},
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".atoms2 []struct{X float32; Y float32; Z float32}"},
 				Use:   launch.Read,
 			},
 			{
@@ -16405,10 +18749,10 @@ type dihedralsLauncher struct{}
 
 // Run runs dihedrals for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms []vector, chains [][4]int32, angles []float64) error {
+func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms2 []vector, chains [][4]int32, angles []float64) error {
 	kernel := &volley_dihedralsKernel
 	var args volley_dihedralsKernel_args
-	args.atoms = atoms
+	args.atoms2 = atoms2
 	args.chains = chains
 	args.angles = angles
 	_, err := kernel.Run(ctx, &r, &args)
@@ -16417,10 +18761,10 @@ func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms []vector
 
 // Call runs dihedrals for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (dihedralsLauncher) Call(n int, atoms []vector, chains [][4]int32, angles []float64) {
+func (dihedralsLauncher) Call(n int, atoms2 []vector, chains [][4]int32, angles []float64) {
 	kernel := &volley_dihedralsKernel
 	var args volley_dihedralsKernel_args
-	args.atoms = atoms
+	args.atoms2 = atoms2
 	args.chains = chains
 	args.angles = angles
 	if isa := kernel.Direct(n); isa != launch.Go &&
@@ -16443,29 +18787,29 @@ func (dihedralsLauncher) Call(n int, atoms []vector, chains [][4]int32, angles [
 		return
 	}
 	if launch.Never() {
-		dihedrals(volley.Item{}, args.atoms, args.chains, args.angles)
+		dihedrals(volley.Item{}, args.atoms2, args.chains, args.angles)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (dihedralsLauncher) Enqueue(q *volley.Queue, r volley.Range, atoms *volley.Array[vector], chains *volley.Array[[4]int32], angles *volley.Array[float64]) volley.Event {
+func (dihedralsLauncher) Enqueue(q *volley.Queue, r volley.Range, atoms2 *volley.Array[vector], chains *volley.Array[[4]int32], angles *volley.Array[float64]) volley.Event {
 	var args volley_dihedralsKernel_args
-	args.atoms = launch.Slice(atoms)
+	args.atoms2 = launch.Slice(atoms2)
 	args.chains = launch.Slice(chains)
 	args.angles = launch.Slice(angles)
 	return volley_dihedralsKernel.Enqueue(q, &r, &args)
 }
 
 type volley_dihedralsKernel_args struct {
-	atoms  []vector
+	atoms2 []vector
 	chains [][4]int32
 	angles []float64
 }
 
 var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_dihedralsKernel_args) launch.None {
-		dihedrals(it, args.atoms, args.chains, args.angles)
+		dihedrals(it, args.atoms2, args.chains, args.angles)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_dihedralsKernel_args]{
@@ -16495,7 +18839,7 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		Buffers: []launch.Buffer{
 			{
 				Name:  "atoms",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".atoms []struct{X float64; Y float64; Z float64}"},
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".atoms2 []struct{X float64; Y float64; Z float64}"},
 				Use:   launch.Read,
 			},
 			{
@@ -16835,6 +19179,232 @@ G(f32,4)[v13]=v26/v30;G(f32,4)[v15]=v27/v30;G(f32,4)[v17]=v28/v30;G(f32,4)[v19]=
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 len:3 min:6,7 len:2 min:8,9 len:4 min:10,11 min:3,12 const:79 results:2,13,14",
 			Cost:     89,
+		},
+	},
+}
+
+// rdfKernel launches the kernel rdf.
+var rdfKernel rdfLauncher
+
+// rdfLauncher is the type of rdfKernel.
+type rdfLauncher struct{}
+
+// Run runs rdf for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rdfLauncher) Run(ctx context.Context, r volley.Range, solvents int, bins2 int, box float32, solute []atom, solvent []atom, counts []int64) error {
+	kernel := &volley_rdfKernel
+	var args volley_rdfKernel_args
+	args.solvents = solvents
+	args.bins2 = bins2
+	args.box = box
+	args.solute = solute
+	args.solvent = solvent
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rdf for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rdfLauncher) Call(n int, solvents int, bins2 int, box float32, solute []atom, solvent []atom, counts []int64) {
+	kernel := &volley_rdfKernel
+	var args volley_rdfKernel_args
+	args.solvents = solvents
+	args.bins2 = bins2
+	args.box = box
+	args.solute = solute
+	args.solvent = solvent
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 12).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 12).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rdfKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rdfKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rdfKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rdf(volley.Item{}, args.solvents, args.bins2, args.box, args.solute, args.solvent, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rdfLauncher) Enqueue(q *volley.Queue, r volley.Range, solvents int, bins2 int, box float32, solute *volley.Array[atom], solvent *volley.Array[atom], counts *volley.Array[int64]) volley.Event {
+	var args volley_rdfKernel_args
+	args.solvents = solvents
+	args.bins2 = bins2
+	args.box = box
+	args.solute = launch.Slice(solute)
+	args.solvent = launch.Slice(solvent)
+	args.counts = launch.Slice(counts)
+	return volley_rdfKernel.Enqueue(q, &r, &args)
+}
+
+type volley_rdfKernel_args struct {
+	solvents int
+	bins2    int
+	box      float32
+	solute   []atom
+	solvent  []atom
+	counts   []int64
+}
+
+var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rdfKernel_args) launch.None {
+		rdf(it, args.solvents, args.bins2, args.box, args.solute, args.solvent, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rdfKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rdfKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70431, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rdfKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31821, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rdfKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 79220, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rdf",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rdf",
+		Params:   []string{"solvents", "bins", "box", "solute", "solvent", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:191: the length of solvent is used, or solvent is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".solvents int"},
+			{Path: []int{1}, Offset: 8, Shape: ".bins2 int"},
+			{Path: []int{2}, Offset: 16, Shape: ".box float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "solute",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".solute []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "solvent",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".solvent []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{5}, Offset: 72, Shape: ".counts []int64"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 191, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Add, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 3, B: 7}, 7: {Op: footprint.Const, Imm: 3}, 8: {Op: footprint.Choice, Imm: 2},
+				9: {Op: footprint.And, A: 2, B: 10}, 10: {Op: footprint.Lt, A: 11, B: 12}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Scalar, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 5, Guard: 2, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 11, Guard: 9, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"particles.go:190", "particles.go:191", "particles.go:195"},
+			ElemSizes: []int{12, 12, 8},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "atom", File: "particles.go", Length: 39, Hash: 0x6bf789bd03368505},
+			{Name: "nearestImage", File: "particles.go", Length: 122, Hash: 0xa8151278f58ecaf4},
+			{Name: "rdf", File: "particles.go", Length: 554, Hash: 0x1b64cfb80644208c},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u64 v1,v7,v8,v24,v25;f32 v2,v3,v4,v5,v6,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;START(end)
+#line 190 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=(to_f32(a->scalar[2])*0.5f)/((f32)(i64)a->scalar[1]);
+CHECK(a->scalar[0]<=a->cap[1],1,a->scalar[0],a->cap[1],end)
+#line 200
+v6=-to_f32(a->scalar[2]);
+#line 191
+v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){break;}v8=v7*3;v9=G(f32,1)[v8];v10=G(f32,1)[v8+1];v11=G(f32,1)[v8+2];
+v12=v9-v2;
+#line 200
+v13=v12/to_f32(a->scalar[2]);v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));v15=fma_f32(v6,v14,v12);
+#line 192
+v16=v10-v3;
+#line 200
+v17=v16/to_f32(a->scalar[2]);v18=roundtozero_f32(v17+(to_f32(((bits_f32(v17))&(u32)0x80000000u)^1056964607)));v19=fma_f32(v6,v18,v16);
+#line 192
+v20=v11-v4;
+#line 200
+v21=v20/to_f32(a->scalar[2]);v22=roundtozero_f32(v21+(to_f32(((bits_f32(v21))&(u32)0x80000000u)^1056964607)));v23=fma_f32(v6,v22,v20);
+#line 194
+v24=floattoint_u64_f32((sqrt_f32(fma_f32(v23,v23,(v15*v15)+(v19*v19))))/v5);if((i64)v24<(i64)a->scalar[1]){
+CHECK(v24<a->len[2],2,v24,a->len[2],end)IN_COPY(0,add_u64,u64,v24,1,0)ACCUMULATE(2,add_u64,u64,v24,1,0)}
+#line 191
+v25=v7+1;POLL(51,end)v7=v25;}END}
+ITEM(fast){BEGIN u64 v1,v7,v8,v24,v25;f32 v2,v3,v4,v5,v6,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;
+#line 190 "go_file_0"
+v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=(to_f32(a->scalar[2])*0.5f)/((f32)(i64)a->scalar[1]);
+#line 200
+v6=-to_f32(a->scalar[2]);
+#line 191
+v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){break;}v8=v7*3;v9=G(f32,1)[v8];v10=G(f32,1)[v8+1];v11=G(f32,1)[v8+2];
+v12=v9-v2;
+#line 200
+v13=v12/to_f32(a->scalar[2]);v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));v15=fma_f32(v6,v14,v12);
+#line 192
+v16=v10-v3;
+#line 200
+v17=v16/to_f32(a->scalar[2]);v18=roundtozero_f32(v17+(to_f32(((bits_f32(v17))&(u32)0x80000000u)^1056964607)));v19=fma_f32(v6,v18,v16);
+#line 192
+v20=v11-v4;
+#line 200
+v21=v20/to_f32(a->scalar[2]);v22=roundtozero_f32(v21+(to_f32(((bits_f32(v21))&(u32)0x80000000u)^1056964607)));v23=fma_f32(v6,v22,v20);
+#line 194
+v24=floattoint_u64_f32((sqrt_f32(fma_f32(v23,v23,(v15*v15)+(v19*v19))))/v5);if((i64)v24<(i64)a->scalar[1]){
+CHECK(v24<a->len[2],2,v24,a->len[2],end)IN_COPY(0,add_u64,u64,v24,1,0)ACCUMULATE(2,add_u64,u64,v24,1,0)}
+#line 191
+v25=v7+1;v7=v25;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:     3,
+			Scalars:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:1 scalar:0 ltu:4,5 sub:3,6 end:0 len:0 min:8,9 select:7,10,2 const:12 const:9223372036854775807 add:5,3 add:1,1 sub:14,15 max:16,1 div:17,3 add:18,3 min:13,19 const:51 mul:20,21 add:12,22 results:2,11,23",
+			Cost:        832,
+			FastFaults:  true,
+			Polls:       true,
+			Copies:      []int{2},
+			CopiedSizes: []int{8},
 		},
 	},
 }
@@ -19809,6 +22379,201 @@ G(f32,2)[x]=v4*0.5f;END}
 	},
 }
 
+// rerankKernel launches the kernel rerank.
+var rerankKernel rerankLauncher
+
+// rerankLauncher is the type of rerankKernel.
+type rerankLauncher struct{}
+
+// Run runs rerank for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rerankLauncher) Run(ctx context.Context, r volley.Range, dim int, query []float32, vectors []bfloat16, candidates []int32, scores []float32) error {
+	kernel := &volley_rerankKernel
+	var args volley_rerankKernel_args
+	args.dim = dim
+	args.query = query
+	args.vectors = vectors
+	args.candidates = candidates
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rerank for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rerankLauncher) Call(n int, dim int, query []float32, vectors []bfloat16, candidates []int32, scores []float32) {
+	kernel := &volley_rerankKernel
+	var args volley_rerankKernel_args
+	args.dim = dim
+	args.query = query
+	args.vectors = vectors
+	args.candidates = candidates
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 2).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rerankKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rerankKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rerankKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rerank(volley.Item{}, args.dim, args.query, args.vectors, args.candidates, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rerankLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, query *volley.Array[float32], vectors *volley.Array[bfloat16], candidates *volley.Array[int32], scores *volley.Array[float32]) volley.Event {
+	var args volley_rerankKernel_args
+	args.dim = dim
+	args.query = launch.Slice(query)
+	args.vectors = launch.Slice(vectors)
+	args.candidates = launch.Slice(candidates)
+	args.scores = launch.Slice(scores)
+	return volley_rerankKernel.Enqueue(q, &r, &args)
+}
+
+type volley_rerankKernel_args struct {
+	dim        int
+	query      []float32
+	vectors    []bfloat16
+	candidates []int32
+	scores     []float32
+}
+
+var volley_rerankKernel = launch.Kernel[volley_rerankKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rerankKernel_args) launch.None {
+		rerank(it, args.dim, args.query, args.vectors, args.candidates, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rerankKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rerankKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 69172, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rerankKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 55342, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rerankKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 100380, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rerank",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rerank",
+		Params:   []string{"dim", "query", "vectors", "candidates", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:277: the length of vectors is used, or vectors is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".vectors []uint16"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "candidates",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".candidates []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 275, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 277, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 277, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 278, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 9},
+				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Signed, A: 8, Imm: 32}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Mul, A: 10, B: 3}, 10: {Op: footprint.Add, A: 7, B: 11}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.Add, A: 6, B: 2}, 13: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 4, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:278", "search.go:277", "search.go:275", "search.go:280"},
+			ElemSizes: []int{4, 2, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bfloat16", File: "search.go", Length: 21, Hash: 0xc9b2212dc8fb7d95},
+			{Name: "bfloat16.float", File: "search.go", Length: 101, Hash: 0x031a069693b4ef12},
+			{Name: "rerank", File: "search.go", Length: 360, Hash: 0x65501d418ab34412},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v8;u32 v1;u64 v2,v3,v4,v6,v11;f32 v5,v7,v9,v10;START(end)
+#line 275 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];v2=(u64)(i32)v1;
+#line 277
+v3=v2*a->scalar[0];v4=a->scalar[0]*(v2+1);CHECK(v4<=a->cap[1],1,v4,a->cap[1],end)CHECK(v3<=v4,2,v3,v4,end)v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}v8=G(u16,1)[v3+v6];
+CHECK(v6<a->len[0],3,v6,a->len[0],end)v9=G(f32,0)[v6];v10=fma_f32(v9,to_f32(((u32)v8)*65536),v5);
+#line 277
+v11=v6+1;POLL(14,end)v5=v10;v6=v11;}
+#line 280
+CHECK(x<a->len[3],4,x,a->len[3],end)G(f32,3)[x]=v7;END}
+ITEM(fast){BEGIN u16 v8;u32 v1;u64 v2,v3,v4,v6,v11;f32 v5,v7,v9,v10;
+#line 275 "go_file_0"
+v1=G(u32,2)[x];v2=(u64)(i32)v1;
+#line 277
+v3=v2*a->scalar[0];v4=a->scalar[0]*(v2+1);CHECK(v4<=a->cap[1],1,v4,a->cap[1],end)CHECK(v3<=v4,2,v3,v4,end)v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}v8=G(u16,1)[v3+v6];
+v9=G(f32,0)[v6];v10=fma_f32(v9,to_f32(((u32)v8)*65536),v5);
+#line 277
+v11=v6+1;v5=v10;v6=v11;}
+#line 280
+G(f32,3)[x]=v7;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1152921504606846976 scalar:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 lt:12,1 sub:3,13 and:9,14 end:0 len:2 len:3 min:17,18 min:16,19 select:15,20,2 const:12 const:9223372036854775807 add:5,3 add:1,1 sub:24,25 max:26,1 div:27,3 add:28,3 min:23,29 mul:30,22 add:22,31 results:2,21,32",
+			Cost:       240,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -22656,6 +25421,249 @@ v13=G(f32,1)[v2];G(f32,2)[v2]=min_f32(((max_f32(v5,v8))<v10)?v12:v10,v13);END}
 	},
 }
 
+// fdtdKernel launches the kernel fdtd.
+var fdtdKernel fdtdLauncher
+
+// fdtdLauncher is the type of fdtdKernel.
+type fdtdLauncher struct{}
+
+// Run runs fdtd for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (fdtdLauncher) Run(ctx context.Context, r volley.Range, n int, courant float32, ex []float32, ey []float32, ez []float32, hx []float32, hy []float32, hz []float32) error {
+	kernel := &volley_fdtdKernel
+	var args volley_fdtdKernel_args
+	args.n = n
+	args.courant = courant
+	args.ex = ex
+	args.ey = ey
+	args.ez = ez
+	args.hx = hx
+	args.hy = hy
+	args.hz = hz
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs fdtd for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (fdtdLauncher) Call(n2 int, n int, courant float32, ex []float32, ey []float32, ez []float32, hx []float32, hy []float32, hz []float32) {
+	kernel := &volley_fdtdKernel
+	var args volley_fdtdKernel_args
+	args.n = n
+	args.courant = courant
+	args.ex = ex
+	args.ey = ey
+	args.ez = ez
+	args.hx = hx
+	args.hy = hy
+	args.hz = hz
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 112, 4).Apart(launch.Length(unsafe.Pointer(&args), 136, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_fdtdKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_fdtdKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_fdtdKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		fdtd(volley.Item{}, args.n, args.courant, args.ex, args.ey, args.ez, args.hx, args.hy, args.hz)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (fdtdLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, courant float32, ex *volley.Array[float32], ey *volley.Array[float32], ez *volley.Array[float32], hx *volley.Array[float32], hy *volley.Array[float32], hz *volley.Array[float32]) volley.Event {
+	var args volley_fdtdKernel_args
+	args.n = n
+	args.courant = courant
+	args.ex = launch.Slice(ex)
+	args.ey = launch.Slice(ey)
+	args.ez = launch.Slice(ez)
+	args.hx = launch.Slice(hx)
+	args.hy = launch.Slice(hy)
+	args.hz = launch.Slice(hz)
+	return volley_fdtdKernel.Enqueue(q, &r, &args)
+}
+
+type volley_fdtdKernel_args struct {
+	n       int
+	courant float32
+	ex      []float32
+	ey      []float32
+	ez      []float32
+	hx      []float32
+	hy      []float32
+	hz      []float32
+}
+
+var volley_fdtdKernel = launch.Kernel[volley_fdtdKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_fdtdKernel_args) launch.None {
+		fdtd(it, args.n, args.courant, args.ex, args.ey, args.ez, args.hx, args.hy, args.hz)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_fdtdKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_fdtdKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 894},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_fdtdKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 465},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_fdtdKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1385},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "fdtd",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "fdtd",
+		Params:   []string{"n", "courant", "ex", "ey", "ez", "hx", "hy", "hz"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:173: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".courant float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "ex",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".ex []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "ey",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".ey []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "ez",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".ez []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:   "hx",
+				Field:  launch.Field{Path: []int{5}, Offset: 88, Shape: ".hx []float32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
+			},
+			{
+				Name:   "hy",
+				Field:  launch.Field{Path: []int{6}, Offset: 112, Shape: ".hy []float32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
+			},
+			{
+				Name:   "hz",
+				Field:  launch.Field{Path: []int{7}, Offset: 136, Shape: ".hz []float32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 6}, 2: {Op: footprint.Mul, A: 3, B: 3},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const, Imm: 1},
+				6: {Op: footprint.Add, A: 7, B: 12}, 7: {Op: footprint.Add, A: 8, B: 10}, 8: {Op: footprint.Mul, A: 2, B: 9},
+				9: {Op: footprint.Item, Imm: 2}, 10: {Op: footprint.Mul, A: 3, B: 11}, 11: {Op: footprint.Item, Imm: 1},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Add, A: 14, B: 5}, 14: {Op: footprint.Add, A: 4, B: 6},
+				15: {Op: footprint.Add, A: 6, B: 16}, 16: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 6, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Accumulate, Index: 6, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 5, Kind: footprint.Accumulate, Index: 6, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"stencils.go:175", "stencils.go:175", "stencils.go:176", "stencils.go:174", "stencils.go:174", "stencils.go:174", "stencils.go:174", "stencils.go:174", "stencils.go:175", "stencils.go:176"},
+			ElemSizes: []int{4, 4, 4, 4, 4, 4},
+		},
+		Accumulations: 3,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fdtd", File: "stencils.go", Length: 510, Hash: 0x48a63b0beaea308c},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,3,add_f32,f32) X(1,4,add_f32,f32) X(2,5,add_f32,f32)
+UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u64 v1,v2,v3,v4,v7,v13;f32 v5,v6,v8,v9,v10,v11,v12,v14,v15,v16,v17,v18,v19;
+#line 172 "go_file_0"
+v1=a->scalar[0]+1;v2=v1*v1;
+v3=((v2*z)+(v1*y))+x;
+CHECK(v3<a->len[3],0,v3,a->len[3],end)v4=(a->scalar[0]+v3)+1;CHECK(v4<a->len[2],1,v4,a->len[2],end)v5=G(f32,2)[v4];CHECK(v3<a->len[2],2,v3,a->len[2],end)v6=G(f32,2)[v3];v7=v2+v3;CHECK(v7<a->len[1],3,v7,a->len[1],end)v8=G(f32,1)[v7];CHECK(v3<a->len[1],4,v3,a->len[1],end)v9=G(f32,1)[v3];v10=-to_f32(a->scalar[1]);IN_COPY(0,fma_f32,f32,v3,v10,(v5-v6)-(v8-v9))ACCUMULATE(3,fma_f32,f32,v3,v10,(v5-v6)-(v8-v9))
+CHECK(v3<a->len[4],5,v3,a->len[4],end)CHECK(v7<a->len[0],6,v7,a->len[0],end)v11=G(f32,0)[v7];CHECK(v3<a->len[0],7,v3,a->len[0],end)v12=G(f32,0)[v3];v13=v3+1;CHECK(v13<a->len[2],8,v13,a->len[2],end)v14=G(f32,2)[v13];v15=G(f32,2)[v3];IN_COPY(1,fma_f32,f32,v3,v10,(v11-v12)-(v14-v15))ACCUMULATE(4,fma_f32,f32,v3,v10,(v11-v12)-(v14-v15))
+CHECK(v3<a->len[5],10,v3,a->len[5],end)CHECK(v13<a->len[1],11,v13,a->len[1],end)v16=G(f32,1)[v13];v17=G(f32,1)[v3];CHECK(v4<a->len[0],13,v4,a->len[0],end)v18=G(f32,0)[v4];v19=G(f32,0)[v3];IN_COPY(2,fma_f32,f32,v3,v10,(v16-v17)-(v18-v19))ACCUMULATE(5,fma_f32,f32,v3,v10,(v16-v17)-(v18-v19))END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v7,v13;f32 v5,v6,v8,v9,v10,v11,v12,v14,v15,v16,v17,v18,v19;
+#line 172 "go_file_0"
+v1=a->scalar[0]+1;v2=v1*v1;
+v3=((v2*z)+(v1*y))+x;
+v4=(a->scalar[0]+v3)+1;v5=G(f32,2)[v4];v6=G(f32,2)[v3];v7=v2+v3;v8=G(f32,1)[v7];v9=G(f32,1)[v3];v10=-to_f32(a->scalar[1]);IN_COPY(0,fma_f32,f32,v3,v10,(v5-v6)-(v8-v9))ACCUMULATE(3,fma_f32,f32,v3,v10,(v5-v6)-(v8-v9))
+v11=G(f32,0)[v7];v12=G(f32,0)[v3];v13=v3+1;v14=G(f32,2)[v13];v15=G(f32,2)[v3];IN_COPY(1,fma_f32,f32,v3,v10,(v11-v12)-(v14-v15))ACCUMULATE(4,fma_f32,f32,v3,v10,(v11-v12)-(v14-v15))
+v16=G(f32,1)[v13];v17=G(f32,1)[v3];v18=G(f32,0)[v4];v19=G(f32,0)[v3];IN_COPY(2,fma_f32,f32,v3,v10,(v16-v17)-(v18-v19))ACCUMULATE(5,fma_f32,f32,v3,v10,(v16-v17)-(v18-v19))END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:     6,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:0 mul:3,2 add:2,4 item:2 mul:3,3 mul:7,6 mul:3,6 const:2 mul:9,10 add:8,11 add:6,12 add:3,8 add:11,14 add:6,15 const:1 add:16,17 min:13,18 mul:3,10 add:7,20 add:8,21 add:11,22 add:6,23 add:24,17 min:19,25 add:5,26 sub:1,27 const:-144115188075855872 max:28,29 max:0,30 const:1048576 const:524288 add:3,33 ltu:32,34 sub:17,35 add:6,33 ltu:32,37 sub:17,38 and:36,39 const:536870912 const:268435456 add:2,42 ltu:41,43 sub:17,44 and:40,45 end:0 sub:1,4 sub:48,2 sub:1,8 const:-2 mul:9,51 add:50,52 sub:53,6 len:5 add:54,55 len:0 add:54,57 len:4 add:54,59 len:3 add:54,61 sub:1,3 sub:63,8 add:52,64 sub:65,6 len:2 add:66,67 const:-1 add:68,69 min:62,70 add:54,67 add:72,69 min:71,73 mul:3,51 sub:75,7 sub:76,8 add:52,77 sub:78,6 len:1 add:79,80 add:81,69 min:74,82 add:54,80 add:84,69 min:83,85 min:60,86 add:79,57 add:88,69 min:87,89 min:58,90 min:56,91 add:66,57 add:93,69 min:92,94 add:49,95 const:144115188075855872 min:96,97 min:47,98 select:46,99,31 const:36 results:31,100,101",
+			Cost:        60,
+			Copies:      []int{3, 4, 5},
+			CopiedSizes: []int{4, 4, 4},
+		},
+	},
+}
+
 // forestKernel launches the kernel forest.
 var forestKernel forestLauncher
 
@@ -22902,6 +25910,8 @@ func init() {
 		&volley_toHalfKernel,
 		&volley_bc4Kernel,
 		&volley_bitShuffleKernel,
+		&volley_simple8bKernel,
+		&volley_revenueKernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
 		&volley_asianKernel,
@@ -22911,6 +25921,7 @@ func init() {
 		&volley_impliedVolKernel,
 		&volley_sabrKernel,
 		&volley_candlesKernel,
+		&volley_garchKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_shardKernel,
@@ -22922,6 +25933,7 @@ func init() {
 		&volley_minHashKernel,
 		&volley_jumpHashKernel,
 		&volley_simHashKernel,
+		&volley_sipHashKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -22936,6 +25948,7 @@ func init() {
 		&volley_bilateralKernel,
 		&volley_ssimKernel,
 		&volley_hsvKernel,
+		&volley_harrisKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -22949,6 +25962,7 @@ func init() {
 		&volley_embeddingBagKernel,
 		&volley_lstmKernel,
 		&volley_mambaKernel,
+		&volley_depthwiseKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -22958,6 +25972,7 @@ func init() {
 		&volley_ipv4Kernel,
 		&volley_csvKernel,
 		&volley_urlDecodeKernel,
+		&volley_uuidsKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -22966,6 +25981,7 @@ func init() {
 		&volley_keplerKernel,
 		&volley_dihedralsKernel,
 		&volley_tumbleKernel,
+		&volley_rdfKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -22981,6 +25997,7 @@ func init() {
 		&volley_topKKernel,
 		&volley_bm25Kernel,
 		&volley_jensenShannonKernel,
+		&volley_rerankKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -22993,6 +26010,7 @@ func init() {
 		&volley_shallowWaterKernel,
 		&volley_wenoKernel,
 		&volley_eikonalKernel,
+		&volley_fdtdKernel,
 		&volley_forestKernel,
 	)
 }

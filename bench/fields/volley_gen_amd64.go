@@ -119,6 +119,46 @@ func volley_bitShuffleKernel_NEON(*launch.Task, *volley_bitShuffleKernel_args) l
 }
 
 //go:noescape
+func volley_simple8bKernel_AVX2(task *launch.Task, args *volley_simple8bKernel_args) launch.Status
+
+//go:noescape
+func volley_simple8bKernel_AVX512(task *launch.Task, args *volley_simple8bKernel_args) launch.Status
+
+func volley_simple8bKernel_NEON(*launch.Task, *volley_simple8bKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_revenueKernel_AVX2(task *launch.Task, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_FoldAVX2(task *launch.Task, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_BriefAVX2(task unsafe.Pointer, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_AVX512(task *launch.Task, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_FoldAVX512(task *launch.Task, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_BriefAVX512(task unsafe.Pointer, args *volley_revenueKernel_args) launch.Status
+
+func volley_revenueKernel_NEON(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_revenueKernel_FoldNEON(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_revenueKernel_BriefNEON(unsafe.Pointer, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_bondsKernel_AVX2(task *launch.Task, args *volley_bondsKernel_args) launch.Status
 
 //go:noescape
@@ -215,6 +255,16 @@ func volley_candlesKernel_AVX2(task *launch.Task, args *volley_candlesKernel_arg
 func volley_candlesKernel_AVX512(task *launch.Task, args *volley_candlesKernel_args) launch.Status
 
 func volley_candlesKernel_NEON(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_garchKernel_AVX2(task *launch.Task, args *volley_garchKernel_args) launch.Status
+
+//go:noescape
+func volley_garchKernel_AVX512(task *launch.Task, args *volley_garchKernel_args) launch.Status
+
+func volley_garchKernel_NEON(*launch.Task, *volley_garchKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -338,6 +388,16 @@ func volley_simHashKernel_AVX2(task *launch.Task, args *volley_simHashKernel_arg
 func volley_simHashKernel_AVX512(task *launch.Task, args *volley_simHashKernel_args) launch.Status
 
 func volley_simHashKernel_NEON(*launch.Task, *volley_simHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sipHashKernel_AVX2(task *launch.Task, args *volley_sipHashKernel_args) launch.Status
+
+//go:noescape
+func volley_sipHashKernel_AVX512(task *launch.Task, args *volley_sipHashKernel_args) launch.Status
+
+func volley_sipHashKernel_NEON(*launch.Task, *volley_sipHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -488,6 +548,16 @@ func volley_hsvKernel_NEON(*launch.Task, *volley_hsvKernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_harrisKernel_AVX2(task *launch.Task, args *volley_harrisKernel_args) launch.Status
+
+//go:noescape
+func volley_harrisKernel_AVX512(task *launch.Task, args *volley_harrisKernel_args) launch.Status
+
+func volley_harrisKernel_NEON(*launch.Task, *volley_harrisKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -628,6 +698,16 @@ func volley_mambaKernel_NEON(*launch.Task, *volley_mambaKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_depthwiseKernel_AVX2(task *launch.Task, args *volley_depthwiseKernel_args) launch.Status
+
+//go:noescape
+func volley_depthwiseKernel_AVX512(task *launch.Task, args *volley_depthwiseKernel_args) launch.Status
+
+func volley_depthwiseKernel_NEON(*launch.Task, *volley_depthwiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -721,6 +801,16 @@ func volley_urlDecodeKernel_NEON(*launch.Task, *volley_urlDecodeKernel_args) lau
 }
 
 //go:noescape
+func volley_uuidsKernel_AVX2(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
+
+//go:noescape
+func volley_uuidsKernel_AVX512(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
+
+func volley_uuidsKernel_NEON(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -797,6 +887,16 @@ func volley_tumbleKernel_AVX2(task *launch.Task, args *volley_tumbleKernel_args)
 func volley_tumbleKernel_AVX512(task *launch.Task, args *volley_tumbleKernel_args) launch.Status
 
 func volley_tumbleKernel_NEON(*launch.Task, *volley_tumbleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_rdfKernel_AVX2(task *launch.Task, args *volley_rdfKernel_args) launch.Status
+
+//go:noescape
+func volley_rdfKernel_AVX512(task *launch.Task, args *volley_rdfKernel_args) launch.Status
+
+func volley_rdfKernel_NEON(*launch.Task, *volley_rdfKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -954,6 +1054,16 @@ func volley_jensenShannonKernel_NEON(*launch.Task, *volley_jensenShannonKernel_a
 }
 
 //go:noescape
+func volley_rerankKernel_AVX2(task *launch.Task, args *volley_rerankKernel_args) launch.Status
+
+//go:noescape
+func volley_rerankKernel_AVX512(task *launch.Task, args *volley_rerankKernel_args) launch.Status
+
+func volley_rerankKernel_NEON(*launch.Task, *volley_rerankKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1070,6 +1180,16 @@ func volley_eikonalKernel_AVX2(task *launch.Task, args *volley_eikonalKernel_arg
 func volley_eikonalKernel_AVX512(task *launch.Task, args *volley_eikonalKernel_args) launch.Status
 
 func volley_eikonalKernel_NEON(*launch.Task, *volley_eikonalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_fdtdKernel_AVX2(task *launch.Task, args *volley_fdtdKernel_args) launch.Status
+
+//go:noescape
+func volley_fdtdKernel_AVX512(task *launch.Task, args *volley_fdtdKernel_args) launch.Status
+
+func volley_fdtdKernel_NEON(*launch.Task, *volley_fdtdKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

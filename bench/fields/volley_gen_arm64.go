@@ -129,6 +129,50 @@ func volley_bitShuffleKernel_AVX512(*launch.Task, *volley_bitShuffleKernel_args)
 //go:noescape
 func volley_bitShuffleKernel_NEON(task *launch.Task, args *volley_bitShuffleKernel_args) launch.Status
 
+func volley_simple8bKernel_AVX2(*launch.Task, *volley_simple8bKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_simple8bKernel_AVX512(*launch.Task, *volley_simple8bKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_simple8bKernel_NEON(task *launch.Task, args *volley_simple8bKernel_args) launch.Status
+
+func volley_revenueKernel_AVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_FoldAVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_BriefAVX2(unsafe.Pointer, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_AVX512(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_FoldAVX512(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_BriefAVX512(unsafe.Pointer, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_revenueKernel_NEON(task *launch.Task, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_FoldNEON(task *launch.Task, args *volley_revenueKernel_args) launch.Status
+
+//go:noescape
+func volley_revenueKernel_BriefNEON(task unsafe.Pointer, args *volley_revenueKernel_args) launch.Status
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -238,6 +282,17 @@ func volley_candlesKernel_AVX512(*launch.Task, *volley_candlesKernel_args) launc
 
 //go:noescape
 func volley_candlesKernel_NEON(task *launch.Task, args *volley_candlesKernel_args) launch.Status
+
+func volley_garchKernel_AVX2(*launch.Task, *volley_garchKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_garchKernel_AVX512(*launch.Task, *volley_garchKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_garchKernel_NEON(task *launch.Task, args *volley_garchKernel_args) launch.Status
 
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -374,6 +429,17 @@ func volley_simHashKernel_AVX512(*launch.Task, *volley_simHashKernel_args) launc
 
 //go:noescape
 func volley_simHashKernel_NEON(task *launch.Task, args *volley_simHashKernel_args) launch.Status
+
+func volley_sipHashKernel_AVX2(*launch.Task, *volley_sipHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sipHashKernel_AVX512(*launch.Task, *volley_sipHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sipHashKernel_NEON(task *launch.Task, args *volley_sipHashKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -537,6 +603,17 @@ func volley_hsvKernel_AVX512(*launch.Task, *volley_hsvKernel_args) launch.Status
 //go:noescape
 func volley_hsvKernel_NEON(task *launch.Task, args *volley_hsvKernel_args) launch.Status
 
+func volley_harrisKernel_AVX2(*launch.Task, *volley_harrisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_harrisKernel_AVX512(*launch.Task, *volley_harrisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_harrisKernel_NEON(task *launch.Task, args *volley_harrisKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -691,6 +768,17 @@ func volley_mambaKernel_AVX512(*launch.Task, *volley_mambaKernel_args) launch.St
 //go:noescape
 func volley_mambaKernel_NEON(task *launch.Task, args *volley_mambaKernel_args) launch.Status
 
+func volley_depthwiseKernel_AVX2(*launch.Task, *volley_depthwiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_depthwiseKernel_AVX512(*launch.Task, *volley_depthwiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_depthwiseKernel_NEON(task *launch.Task, args *volley_depthwiseKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -794,6 +882,17 @@ func volley_urlDecodeKernel_AVX512(*launch.Task, *volley_urlDecodeKernel_args) l
 //go:noescape
 func volley_urlDecodeKernel_NEON(task *launch.Task, args *volley_urlDecodeKernel_args) launch.Status
 
+func volley_uuidsKernel_AVX2(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_uuidsKernel_AVX512(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_uuidsKernel_NEON(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -881,6 +980,17 @@ func volley_tumbleKernel_AVX512(*launch.Task, *volley_tumbleKernel_args) launch.
 
 //go:noescape
 func volley_tumbleKernel_NEON(task *launch.Task, args *volley_tumbleKernel_args) launch.Status
+
+func volley_rdfKernel_AVX2(*launch.Task, *volley_rdfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rdfKernel_AVX512(*launch.Task, *volley_rdfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rdfKernel_NEON(task *launch.Task, args *volley_rdfKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1051,6 +1161,17 @@ func volley_jensenShannonKernel_AVX512(*launch.Task, *volley_jensenShannonKernel
 //go:noescape
 func volley_jensenShannonKernel_NEON(task *launch.Task, args *volley_jensenShannonKernel_args) launch.Status
 
+func volley_rerankKernel_AVX2(*launch.Task, *volley_rerankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rerankKernel_AVX512(*launch.Task, *volley_rerankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rerankKernel_NEON(task *launch.Task, args *volley_rerankKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1182,6 +1303,17 @@ func volley_eikonalKernel_AVX512(*launch.Task, *volley_eikonalKernel_args) launc
 
 //go:noescape
 func volley_eikonalKernel_NEON(task *launch.Task, args *volley_eikonalKernel_args) launch.Status
+
+func volley_fdtdKernel_AVX2(*launch.Task, *volley_fdtdKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fdtdKernel_AVX512(*launch.Task, *volley_fdtdKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_fdtdKernel_NEON(task *launch.Task, args *volley_fdtdKernel_args) launch.Status
 
 func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

@@ -142,6 +142,54 @@ func volley_bitShuffleKernel_NEON(*launch.Task, *volley_bitShuffleKernel_args) l
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_simple8bKernel_AVX2(*launch.Task, *volley_simple8bKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_simple8bKernel_AVX512(*launch.Task, *volley_simple8bKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_simple8bKernel_NEON(*launch.Task, *volley_simple8bKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_revenueKernel_AVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_FoldAVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_BriefAVX2(unsafe.Pointer, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_AVX512(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_FoldAVX512(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_BriefAVX512(unsafe.Pointer, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_revenueKernel_NEON(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_revenueKernel_FoldNEON(*launch.Task, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_revenueKernel_BriefNEON(unsafe.Pointer, *volley_revenueKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -259,6 +307,18 @@ func volley_candlesKernel_AVX512(*launch.Task, *volley_candlesKernel_args) launc
 }
 
 func volley_candlesKernel_NEON(*launch.Task, *volley_candlesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_garchKernel_AVX2(*launch.Task, *volley_garchKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_garchKernel_AVX512(*launch.Task, *volley_garchKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_garchKernel_NEON(*launch.Task, *volley_garchKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -407,6 +467,18 @@ func volley_simHashKernel_AVX512(*launch.Task, *volley_simHashKernel_args) launc
 }
 
 func volley_simHashKernel_NEON(*launch.Task, *volley_simHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sipHashKernel_AVX2(*launch.Task, *volley_sipHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sipHashKernel_AVX512(*launch.Task, *volley_sipHashKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sipHashKernel_NEON(*launch.Task, *volley_sipHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -586,6 +658,18 @@ func volley_hsvKernel_NEON(*launch.Task, *volley_hsvKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_harrisKernel_AVX2(*launch.Task, *volley_harrisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_harrisKernel_AVX512(*launch.Task, *volley_harrisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_harrisKernel_NEON(*launch.Task, *volley_harrisKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -754,6 +838,18 @@ func volley_mambaKernel_NEON(*launch.Task, *volley_mambaKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_depthwiseKernel_AVX2(*launch.Task, *volley_depthwiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_depthwiseKernel_AVX512(*launch.Task, *volley_depthwiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_depthwiseKernel_NEON(*launch.Task, *volley_depthwiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -866,6 +962,18 @@ func volley_urlDecodeKernel_NEON(*launch.Task, *volley_urlDecodeKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_uuidsKernel_AVX2(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_uuidsKernel_AVX512(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_uuidsKernel_NEON(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -959,6 +1067,18 @@ func volley_tumbleKernel_AVX512(*launch.Task, *volley_tumbleKernel_args) launch.
 }
 
 func volley_tumbleKernel_NEON(*launch.Task, *volley_tumbleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rdfKernel_AVX2(*launch.Task, *volley_rdfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rdfKernel_AVX512(*launch.Task, *volley_rdfKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rdfKernel_NEON(*launch.Task, *volley_rdfKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1146,6 +1266,18 @@ func volley_jensenShannonKernel_NEON(*launch.Task, *volley_jensenShannonKernel_a
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_rerankKernel_AVX2(*launch.Task, *volley_rerankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rerankKernel_AVX512(*launch.Task, *volley_rerankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rerankKernel_NEON(*launch.Task, *volley_rerankKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1287,6 +1419,18 @@ func volley_eikonalKernel_AVX512(*launch.Task, *volley_eikonalKernel_args) launc
 }
 
 func volley_eikonalKernel_NEON(*launch.Task, *volley_eikonalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_fdtdKernel_AVX2(*launch.Task, *volley_fdtdKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fdtdKernel_AVX512(*launch.Task, *volley_fdtdKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fdtdKernel_NEON(*launch.Task, *volley_fdtdKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -133,3 +133,29 @@ void bitshuffle(RANGE, long groups, IN(u32) samples, OUT(u8) planes) {
         PLANES(a, 0), PLANES(b, 2), PLANES(c, 4), PLANES(d, 6);
     }
 }
+
+// Values are stored eight at a time, and the next word's overwrite any too many. The end of a block goes one at a time.
+void simple8b(RANGE, IN(int) offsets, IN(u64) words, OUT(u64) values) {
+    enum { BLOCK = 256 };
+    static const int counts[16] = {240, 120, 60, 30, 20, 15, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1}, widths[16] = {0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 60};
+    _Alignas(64) u64 shifts[16][8], masks[16];
+    for (int s = 0; s < 16; s++) {
+        masks[s] = (1ull << widths[s]) - 1;
+        for (int l = 0; l < 8; l++) shifts[s][l] = l * widths[s] & 63;
+    }
+    for (long i = lo; i < hi; i++) {
+        u64 *to = values + i * BLOCK, *end = to + BLOCK;
+        for (long w = offsets[i]; w < offsets[i + 1]; w++) {
+            u64 word = words[w], s = word >> 60, mask = masks[s];
+            long count = counts[s], width = widths[s];
+            if (count + 7 <= end - to)
+                for (long k = 0; k < count; k += 8, word >>= 8 * width & 63) {
+#pragma omp simd
+                    for (int l = 0; l < 8; l++) to[k + l] = word >> shifts[s][l] & mask;
+                }
+            else
+                for (long k = 0; k < count; k++, word >>= width) to[k] = word & mask;
+            to += count;
+        }
+    }
+}

@@ -143,3 +143,32 @@ export void bitshuffle(RANGE, uniform int groups, OUT(int) samples, OUT(u8) plan
     }
     foreach (i = first ... hi) split(samples[4 * i], samples[4 * i + 1], samples[4 * i + 2], samples[4 * i + 3], groups, planes, i);
 }
+
+// A gang of values is stored at a time, and the next word's overwrite any too many. At the end of a block, the stores are masked.
+#define BLOCK 256
+static const uniform int counts[16] = {240, 120, 60, 30, 20, 15, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1};
+static const uniform int widths[16] = {0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 60};
+export void simple8b(RANGE, IN(int) offsets, IN(u64) words, OUT(u64) values) {
+    u64 shifts[16];
+    uniform u64 masks[16];
+    for (uniform int s = 0; s < 16; s++) shifts[s] = programIndex * widths[s] & 63, masks[s] = (1ull << widths[s]) - 1;
+    for (uniform int i = lo; i < hi; i++) {
+        OUT(u64) to = values + (uniform i64)i * BLOCK;
+        uniform int room = BLOCK, end = offsets[i + 1];
+        for (uniform int w = offsets[i]; w < end; w++) {
+            uniform u64 word = words[w];
+            uniform int s = word >> 60;
+            uniform u64 mask = masks[s];
+            uniform int count = counts[s], step = programCount * widths[s] & 63;
+            u64 shift = shifts[s];
+            if (count + programCount - 1 <= room) {
+#pragma nounroll
+                for (uniform int k = 0; k < count; k += programCount, word >>= step) to[k + programIndex] = word >> shift & mask;
+            } else {
+                for (uniform int k = 0; k < count; k += programCount, word >>= step)
+                    if (k + programIndex < count) to[k + programIndex] = word >> shift & mask;
+            }
+            to += count, room -= count;
+        }
+    }
+}

@@ -192,3 +192,20 @@ void simhash(RANGE, IN(int) offsets, IN(u64) hashes, OUT(u64) fingerprints) {
         fingerprints[i] = fingerprint;
     }
 }
+
+#define ROTATE_LEFT(x, n) (x << n | x >> (64 - n))
+#define ROUND \
+    v0 += v1, v1 = ROTATE_LEFT(v1, 13) ^ v0, v0 = ROTATE_LEFT(v0, 32), v2 += v3, v3 = ROTATE_LEFT(v3, 16) ^ v2, \
+    v0 += v3, v3 = ROTATE_LEFT(v3, 21) ^ v0, v2 += v1, v1 = ROTATE_LEFT(v1, 17) ^ v2, v2 = ROTATE_LEFT(v2, 32)
+#define ABSORB(word) v3 ^= word, ROUND, ROUND, v0 ^= word
+
+void siphash(RANGE, IN(u64) secret, IN(u64) keys, OUT(u64) hashes) {
+    u64 k0 = secret[0], k1 = secret[1];
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        u64 v0 = k0 ^ 0x736f6d6570736575, v1 = k1 ^ 0x646f72616e646f6d, v2 = k0 ^ 0x6c7967656e657261, v3 = k1 ^ 0x7465646279746573;
+        ABSORB(keys[2 * i]), ABSORB(keys[2 * i + 1]), ABSORB(16ull << 56);
+        v2 ^= 0xff, ROUND, ROUND, ROUND, ROUND;
+        hashes[i] = v0 ^ v1 ^ v2 ^ v3;
+    }
+}

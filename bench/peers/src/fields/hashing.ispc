@@ -195,3 +195,26 @@ export void simhash(RANGE, IN(int) offsets, IN(u64) hashes, OUT(u64) fingerprint
         fingerprints[i] = x;
     }
 }
+
+#define ROTATE_LEFT(x, n) (x << n | x >> (64 - n))
+#define ROUND \
+    v0 += v1, v1 = ROTATE_LEFT(v1, 13) ^ v0, v0 = ROTATE_LEFT(v0, 32), v2 += v3, v3 = ROTATE_LEFT(v3, 16) ^ v2, \
+    v0 += v3, v3 = ROTATE_LEFT(v3, 21) ^ v0, v2 += v1, v1 = ROTATE_LEFT(v1, 17) ^ v2, v2 = ROTATE_LEFT(v2, 32)
+#define ABSORB(word) v3 ^= word, ROUND, ROUND, v0 ^= word
+static inline u64 sip(uniform u64 k0, uniform u64 k1, u64 first, u64 second) {
+    u64 v0 = k0 ^ 0x736f6d6570736575ull, v1 = k1 ^ 0x646f72616e646f6dull, v2 = k0 ^ 0x6c7967656e657261ull, v3 = k1 ^ 0x7465646279746573ull;
+    ABSORB(first), ABSORB(second), ABSORB(16ull << 56);
+    v2 ^= 0xff, ROUND, ROUND, ROUND, ROUND;
+    return v0 ^ v1 ^ v2 ^ v3;
+}
+
+// A whole gang's keys are loaded together.
+export void siphash(RANGE, IN(u64) secret, IN(u64) keys, OUT(u64) hashes) {
+    uniform u64 k0 = secret[0], k1 = secret[1];
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        i64 p = keys[2 * first + programIndex], q = keys[2 * first + programCount + programIndex];
+        hashes[first + programIndex] = sip(k0, k1, shuffle(p, q, 2 * programIndex), shuffle(p, q, 2 * programIndex + 1));
+    }
+    foreach (i = first ... hi) hashes[i] = sip(k0, k1, keys[2 * i], keys[2 * i + 1]);
+}

@@ -232,3 +232,28 @@ void hsv(RANGE, IN(u32) pixels, OUT(float) shades) {
         shades[3 * i] = 60.0f * turn / MAX(chroma, 1), shades[3 * i + 1] = (float)chroma / MAX(value, 1), shades[3 * i + 2] = value * (1.0f / 255);
     }
 }
+
+// Each gradient is computed once, and kept for three rows. Neighbouring windows share the sums of their columns.
+void harris(RANGE, long width, float k, IN(float) image, OUT(float) scores) {
+    long stride = width + 4, padded = (width + 2 + 15) & -16;
+    _Alignas(64) float gx[3][padded], gy[3][padded], xx[padded], xy[padded], yy[padded];
+    memset(gx, 0, sizeof gx), memset(gy, 0, sizeof gy);
+    for (long y = lo; y < hi + 2; y++) {
+        const float *up = image + y * stride, *middle = up + stride, *down = middle + stride;
+        long now = y % 3, last = (y + 2) % 3, first = (y + 1) % 3;
+#pragma omp simd
+        for (long x = 0; x < width + 2; x++) {
+            float falling = down[x + 2] - up[x], rising = up[x + 2] - down[x];
+            float a = falling + rising + 2 * (middle[x + 2] - middle[x]), b = falling - rising + 2 * (down[x + 1] - up[x + 1]);
+            float c = gx[last][x], d = gy[last][x], e = gx[first][x], f = gy[first][x];
+            gx[now][x] = a, gy[now][x] = b;
+            xx[x] = a * a + c * c + e * e, xy[x] = a * b + c * d + e * f, yy[x] = b * b + d * d + f * f;
+        }
+        if (y < lo + 2) continue;
+#pragma omp simd
+        for (long x = 0; x < width; x++) {
+            float a = xx[x] + xx[x + 1] + xx[x + 2], b = xy[x] + xy[x + 1] + xy[x + 2], c = yy[x] + yy[x + 1] + yy[x + 2];
+            scores[(y - 2) * width + x] = a * c - b * b - k * (a + c) * (a + c);
+        }
+    }
+}

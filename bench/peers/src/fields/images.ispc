@@ -247,3 +247,35 @@ export void hsv(RANGE, IN(u32) pixels, OUT(float) shades) {
         shades[3 * i] = h, shades[3 * i + 1] = s, shades[3 * i + 2] = v;
     }
 }
+
+// Each gradient is computed once, and kept for three rows. Neighbouring windows share the sums of their columns.
+export void harris(RANGE, uniform int width, uniform float k, IN(float) image, OUT(float) scores) {
+    uniform int stride = width + 4, padded = (width + 2 + 15) & -16;
+    OUT(float) rows = uniform new uniform float[9 * padded];
+    OUT(float) xx = rows + 6 * padded;
+    OUT(float) xy = rows + 7 * padded;
+    OUT(float) yy = rows + 8 * padded;
+    foreach (x = 0 ... 6 * padded) rows[x] = 0;
+    for (uniform int y = lo; y < hi + 2; y++) {
+        IN(float) up = image + y * stride;
+        IN(float) middle = up + stride;
+        IN(float) down = middle + stride;
+        OUT(float) now = rows + y % 3 * 2 * padded;
+        IN(float) last = rows + (y + 2) % 3 * 2 * padded;
+        IN(float) first = rows + (y + 1) % 3 * 2 * padded;
+        foreach (x = 0 ... width + 2) {
+            float falling = down[x + 2] - up[x], rising = up[x + 2] - down[x];
+            float a = falling + rising + 2 * (middle[x + 2] - middle[x]), b = falling - rising + 2 * (down[x + 1] - up[x + 1]);
+            float c = last[x], d = last[padded + x], e = first[x], f = first[padded + x];
+            now[x] = a, now[padded + x] = b;
+            xx[x] = a * a + c * c + e * e, xy[x] = a * b + c * d + e * f, yy[x] = b * b + d * d + f * f;
+        }
+        if (y < lo + 2) continue;
+        OUT(float) to = scores + (y - 2) * width;
+        foreach (x = 0 ... width) {
+            float a = xx[x] + xx[x + 1] + xx[x + 2], b = xy[x] + xy[x + 1] + xy[x + 2], c = yy[x] + yy[x + 1] + yy[x + 2];
+            to[x] = a * c - b * b - k * (a + c) * (a + c);
+        }
+    }
+    delete[] rows;
+}

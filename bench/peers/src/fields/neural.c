@@ -185,3 +185,27 @@ void mamba(RANGE, long channels, long length, IN(float) a, IN(float) b, IN(float
         }
     }
 }
+
+// Four neighbouring pixels share their loads of weights and inputs. The last four of a row may overlap those before. n is at least 4.
+void depthwise(RANGE, long n, long channels, IN(float) weights, IN(float) bias, IN(float) in, OUT(float) out) {
+    for (long y = lo; y < hi; y++)
+        for (long next = 0; next < n; next += 4) {
+            long x = MIN(next, n - 4);
+            const float *from = in + (y * (n + 2) + x) * channels;
+            float *to = out + (y * n + x) * channels;
+#pragma omp simd
+            for (long c = 0; c < channels; c++) {
+                float s0 = bias[c], s1 = s0, s2 = s0, s3 = s0;
+#pragma GCC unroll 3
+                for (int dy = 0; dy < 3; dy++)
+#pragma GCC unroll 3
+                    for (int dx = 0; dx < 3; dx++) {
+                        float w = weights[(dy * 3 + dx) * channels + c];
+                        const float *p = from + dy * (n + 2) * channels + c;
+                        s0 += w * p[dx * channels], s1 += w * p[(dx + 1) * channels], s2 += w * p[(dx + 2) * channels], s3 += w * p[(dx + 3) * channels];
+                    }
+                s0 = MAX(s0, 0), s1 = MAX(s1, 0), s2 = MAX(s2, 0), s3 = MAX(s3, 0);
+                to[c] = MIN(s0, 6), to[channels + c] = MIN(s1, 6), to[2 * channels + c] = MIN(s2, 6), to[3 * channels + c] = MIN(s3, 6);
+            }
+        }
+}

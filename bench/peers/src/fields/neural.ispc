@@ -190,3 +190,26 @@ export void mamba(RANGE, uniform int channels, uniform int length, IN(float) a, 
         }
     delete[] rates;
 }
+
+// Four neighbouring pixels share their loads of weights and inputs. The last four of a row may overlap those before. n is at least 4.
+export void depthwise(RANGE, uniform int n, uniform int channels, IN(float) weights, IN(float) bias, IN(float) src, OUT(float) out) {
+    for (uniform int y = lo; y < hi; y++)
+        for (uniform int next = 0; next < n; next += 4) {
+            uniform int x = min(next, n - 4);
+            IN(float) from = src + (y * (n + 2) + x) * channels;
+            OUT(float) to = out + (y * n + x) * channels;
+            foreach (c = 0 ... channels) {
+                float sums[4] = {bias[c], bias[c], bias[c], bias[c]};
+#pragma unroll
+                for (uniform int dy = 0; dy < 3; dy++)
+#pragma unroll
+                    for (uniform int dx = 0; dx < 3; dx++) {
+                        float w = (weights + (dy * 3 + dx) * channels)[c];
+#pragma unroll
+                        for (uniform int p = 0; p < 4; p++) sums[p] += w * (from + (dy * (n + 2) + dx + p) * channels)[c];
+                    }
+#pragma unroll
+                for (uniform int p = 0; p < 4; p++) (to + p * channels)[c] = clamp(sums[p], 0.0f, 6.0f);
+            }
+        }
+}

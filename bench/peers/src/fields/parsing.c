@@ -163,3 +163,36 @@ void urldecode(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) decoded, OUT(int) le
         lengths[i] = to - offsets[i];
     }
 }
+
+// Above 15 if c is not a digit.
+static inline u8 from_hex(u8 c) {
+    u8 digit = c - '0', letter = (c | 32) - 'a', other = letter < 6 ? letter + 10 : 16;
+    return digit < 10 ? digit : other;
+}
+
+// The digits of a strip are copied together, without the dashes, and converted in one flat loop. Errors are looked for afterwards.
+void uuids(RANGE, IN(u8) text, OUT(u8) ids, OUT(u8) valid) {
+    enum { STRIP = 64 };
+    _Alignas(64) u8 digits[32 * STRIP], errors[16 * STRIP];
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+        for (long l = 0; l < count; l++) {
+            const u8 *s = text + 36 * (first + l);
+            u8 *d = digits + 32 * l;
+            memcpy(d, s, 8), memcpy(d + 8, s + 9, 4), memcpy(d + 12, s + 14, 4), memcpy(d + 16, s + 19, 4), memcpy(d + 20, s + 24, 12);
+        }
+#pragma omp simd
+        for (long k = 0; k < 16 * count; k++) {
+            u8 high = from_hex(digits[2 * k]), low = from_hex(digits[2 * k + 1]);
+            ids[16 * first + k] = high << 4 | low, errors[k] = (high | low) & 16;
+        }
+        for (long l = 0; l < count; l++) {
+            const u8 *s = text + 36 * (first + l);
+            u64 e[2];
+            memcpy(e, errors + 16 * l, 16);
+            int ok = !(e[0] | e[1]) && s[8] == '-' && s[13] == '-' && s[18] == '-' && s[23] == '-';
+            valid[first + l] = ok;
+            if (!ok) memset(ids + 16 * (first + l), 0, 16);
+        }
+    }
+}

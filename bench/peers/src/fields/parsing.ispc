@@ -167,3 +167,38 @@ export void urldecode(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) decoded, OUT(
         lengths[i] = to - offsets[i];
     }
 }
+
+// Above 15 if c is not a digit.
+static inline u8 from_hex(u8 c) {
+    u8 digit = c - (u8)48, letter = (c | (u8)32) - (u8)97;
+    return (u8)select(digit < (u8)10, (i8)digit, select(letter < (u8)6, (i8)(letter + (u8)10), (i8)16));
+}
+
+// The digits of a strip are copied together, without the dashes, and converted in one flat loop. Errors are looked for afterwards.
+static const uniform int STRIP = 64;
+#define DASH 45
+#define COPY(type, to, from) *((OUT(type))(d + to)) = *((IN(type))(s + from))
+export void uuids(RANGE, IN(u8) text, OUT(u8) ids, OUT(u8) valid) {
+    uniform u16 digits[16 * STRIP];
+    uniform u64 errors[2 * STRIP];
+    for (uniform int first = lo; first < hi; first += STRIP) {
+        uniform int count = min(STRIP, hi - first);
+        IN(u8) strip = text + 36 * (uniform i64)first;
+        OUT(u8) to = ids + 16 * (uniform i64)first;
+        for (uniform int l = 0; l < count; l++) {
+            IN(u8) s = strip + 36 * l;
+            OUT(u8) d = (OUT(u8)) &digits[16 * l];
+            COPY(u64, 0, 0), COPY(u32, 8, 9), COPY(u32, 12, 14), COPY(u32, 16, 19), COPY(u32, 20, 24), COPY(u64, 24, 28);
+        }
+        foreach (k = 0 ... 16 * count) {
+            u8 high = from_hex((u8)digits[k]), low = from_hex((u8)(digits[k] >> 8));
+            to[k] = high << 4 | low, ((OUT(u8)) &errors[0])[k] = (high | low) & (u8)16;
+        }
+        for (uniform int l = 0; l < count; l++) {
+            IN(u8) s = strip + 36 * l;
+            uniform bool ok = (errors[2 * l] | errors[2 * l + 1]) == 0 && s[8] == DASH && s[13] == DASH && s[18] == DASH && s[23] == DASH;
+            valid[first + l] = ok ? 1 : 0;
+            if (!ok) ((OUT(u64))to)[2 * l] = 0, ((OUT(u64))to)[2 * l + 1] = 0;
+        }
+    }
+}

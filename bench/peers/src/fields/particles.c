@@ -124,3 +124,29 @@ void tumble(RANGE, float dt, float ix, float iy, float iz, IN(float) torques, IN
         next_attitudes[4 * i] = p * scale, next_attitudes[4 * i + 1] = q * scale, next_attitudes[4 * i + 2] = r * scale, next_attitudes[4 * i + 3] = s * scale;
     }
 }
+
+// The solvent is copied into an array for each axis. An atom's bins are all found first, and then counted.
+// Pairs that are too far go to spare bins, of which there are many so that their counts do not wait for each other.
+void rdf(RANGE, long solvents, long bins, float box, IN(Point) solute, IN(Point) solvent, OUT(double) counts) {
+    enum { SPARE = 64 };
+    _Alignas(64) float x[solvents], y[solvents], z[solvents];
+    _Alignas(64) u32 found[solvents];
+    long own[bins + SPARE];
+    float inverse = 1 / box, scale = 2 * bins / box;
+    int limit = bins, n = solvents;
+    memset(own, 0, sizeof own);
+    for (int j = 0; j < n; j++) x[j] = solvent[j].x, y[j] = solvent[j].y, z[j] = solvent[j].z;
+    for (long i = lo; i < hi; i++) {
+        float ax = solute[i].x, ay = solute[i].y, az = solute[i].z;
+#pragma omp simd
+        for (int j = 0; j < n; j++) {
+            float dx = x[j] - ax, dy = y[j] - ay, dz = z[j] - az;
+            dx -= box * rintf(dx * inverse), dy -= box * rintf(dy * inverse), dz -= box * rintf(dz * inverse);
+            int bin = sqrtf(dx * dx + dy * dy + dz * dz) * scale;
+            found[j] = bin < limit ? bin : limit + (j & (SPARE - 1));
+        }
+#pragma GCC unroll 4
+        for (int j = 0; j < n; j++) own[found[j]]++;
+    }
+    for (long b = 0; b < bins; b++) counts[b] = own[b];
+}

@@ -138,3 +138,32 @@ export void tumble(RANGE, uniform float dt, uniform float ix, uniform float iy, 
         next_attitudes[4 * i] = a, next_attitudes[4 * i + 1] = b, next_attitudes[4 * i + 2] = c, next_attitudes[4 * i + 3] = d;
     }
 }
+
+// The solvent is copied into an array for each axis. The bins of an atom's near pairs are packed together first, and then counted.
+export void rdf(RANGE, uniform int solvents, uniform int bins, uniform float box, IN(float) solute, IN(float) solvent, OUT(double) totals) {
+    uniform int padded = (solvents + 15) & -16;
+    OUT(float) x = uniform new uniform float[3 * padded];
+    OUT(float) y = x + padded;
+    OUT(float) z = y + padded;
+    OUT(int) found = uniform new uniform int[solvents + programCount];
+    OUT(i64) own = uniform new uniform i64[bins];
+    uniform float inverse = 1 / box, scale = 2 * bins / box;
+    foreach (b = 0 ... bins) own[b] = 0;
+    foreach (j = 0 ... solvents) x[j] = solvent[3 * j], y[j] = solvent[3 * j + 1], z[j] = solvent[3 * j + 2];
+    for (uniform int i = lo; i < hi; i++) {
+        uniform float ax = solute[3 * i], ay = solute[3 * i + 1], az = solute[3 * i + 2];
+        uniform int near = 0;
+        foreach (j = 0 ... solvents) {
+            float dx = x[j] - ax, dy = y[j] - ay, dz = z[j] - az;
+            dx -= box * round(dx * inverse), dy -= box * round(dy * inverse), dz -= box * round(dz * inverse);
+            int bin = (int)(sqrt(dx * dx + dy * dy + dz * dz) * scale);
+            if (bin < bins) near += packed_store_active(found + near, bin);
+        }
+#pragma unroll 4
+        for (uniform int j = 0; j < near; j++) own[found[j]]++;
+    }
+    foreach (b = 0 ... bins) totals[b] = own[b];
+    delete[] x;
+    delete[] found;
+    delete[] own;
+}

@@ -210,3 +210,33 @@ void bm25(RANGE, float mean_length, IN(float) idf, IN(u32) counts, IN(int) lengt
         scores[i] = 2.2f * score;
     }
 }
+
+static inline float from_bits(u32 bits) {
+    float x;
+    memcpy(&x, &bits, 4);
+    return x;
+}
+
+// Two numbers are loaded as a word, and meet the query's even and odd halves, which are split once. dim is even.
+void rerank(RANGE, long dim, IN(float) query, IN(u32) vectors, IN(int) candidates, OUT(float) scores) {
+    enum { LANES = 16 };
+    long pairs = dim / 2, whole = pairs & -LANES;
+    _Alignas(64) float even[pairs], odd[pairs];
+    for (long k = 0; k < pairs; k++) even[k] = query[2 * k], odd[k] = query[2 * k + 1];
+    for (long i = lo; i < hi; i++) {
+        const u32 *v = vectors + candidates[i] * pairs;
+        _Alignas(64) float a[LANES] = {0}, b[LANES] = {0}, eight[8], four[4];
+        for (long k = 0; k < whole; k += LANES)
+#pragma omp simd
+            for (int l = 0; l < LANES; l++) a[l] += even[k + l] * from_bits(v[k + l] << 16), b[l] += odd[k + l] * from_bits(v[k + l] & 0xFFFF0000);
+#pragma omp simd
+        for (int l = 0; l < LANES; l++) a[l] += b[l];
+#pragma omp simd
+        for (int l = 0; l < 8; l++) eight[l] = a[l] + a[l + 8];
+#pragma omp simd
+        for (int l = 0; l < 4; l++) four[l] = eight[l] + eight[l + 4];
+        float sum = (four[0] + four[2]) + (four[1] + four[3]);
+        for (long k = whole; k < pairs; k++) sum += even[k] * from_bits(v[k] << 16) + odd[k] * from_bits(v[k] & 0xFFFF0000);
+        scores[i] = sum;
+    }
+}

@@ -194,3 +194,18 @@ export void bm25(RANGE, uniform float mean_length, IN(float) idf, IN(u64) counts
         scores[i] = 2.2f * score;
     }
 }
+
+// Two numbers are loaded as a word, and meet the query's even and odd halves, which are split once. dim is even.
+export void rerank(RANGE, uniform int dim, IN(float) query, IN(u32) vectors, IN(int) candidates, OUT(float) scores) {
+    uniform int pairs = dim / 2;
+    OUT(float) even = uniform new uniform float[dim];
+    OUT(float) odd = even + pairs;
+    foreach (k = 0 ... pairs) even[k] = query[2 * k], odd[k] = query[2 * k + 1];
+    for (uniform int i = lo; i < hi; i++) {
+        IN(u32) v = vectors + (uniform i64)candidates[i] * pairs;
+        float a = 0, b = 0;
+        foreach (k = 0 ... pairs) a += even[k] * floatbits(v[k] << 16), b += odd[k] * floatbits(v[k] & 0xFFFF0000);
+        scores[i] = reduce_add(a + b);
+    }
+    delete[] even;
+}

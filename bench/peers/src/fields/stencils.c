@@ -138,3 +138,18 @@ void eikonal(RANGE, long n, IN(float) costs, IN(float) times, OUT(float) next) {
         }
     }
 }
+
+void fdtd(RANGE, long n, float courant, IN(float) ex, IN(float) ey, IN(float) ez, OUT(float) hx, OUT(float) hy, OUT(float) hz) {
+    long row = n + 1, plane = row * row;
+    for (long z = lo; z < hi; z++)
+        for (long y = 0; y < n; y++) {
+            long first = z * plane + y * row;
+#pragma omp simd
+            for (long i = first; i < first + n; i++) {
+                float a = ex[i], b = ey[i], c = ez[i];
+                float curl_x = (ez[i + row] - c) - (ey[i + plane] - b), curl_y = (ex[i + plane] - a) - (ez[i + 1] - c);
+                float curl_z = (ey[i + 1] - b) - (ex[i + row] - a);
+                hx[i] -= courant * curl_x, hy[i] -= courant * curl_y, hz[i] -= courant * curl_z;
+            }
+        }
+}

@@ -140,3 +140,18 @@ export void eikonal(RANGE, uniform int n, IN(float) costs, IN(float) times, OUT(
         }
     }
 }
+
+export void fdtd(RANGE, uniform int n, uniform float courant, IN(float) ex, IN(float) ey, IN(float) ez, OUT(float) hx, OUT(float) hy, OUT(float) hz) {
+    uniform int row = n + 1, plane = (n + 1) * (n + 1);
+    for (uniform int z = lo; z < hi; z++)
+        for (uniform int y = 0; y < n; y++) {
+            uniform int first = z * plane + y * row;
+            foreach (i = first ... first + n) {
+                float a = ex[i], b = ey[i], c = ez[i];
+                float curl_x = (ez[i + row] - c) - (ey[i + plane] - b), curl_y = (ex[i + plane] - a) - (ez[i + 1] - c);
+                float curl_z = (ey[i + 1] - b) - (ex[i + row] - a);
+                float next_x = hx[i] - courant * curl_x, next_y = hy[i] - courant * curl_y, next_z = hz[i] - courant * curl_z;
+                hx[i] = next_x, hy[i] = next_y, hz[i] = next_z;
+            }
+        }
+}
