@@ -1453,7 +1453,7 @@ DATA volley_adler32Kernel_NEONData<>+200(SB)/8, $0x800000004
 GLOBL volley_adler32Kernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 12 "hashing.go"
-TEXT ·volley_adler32Kernel_NEON(SB), 0, $1592-24
+TEXT ·volley_adler32Kernel_NEON(SB), 0, $1656-24
 #line 12 "hashing.go"
 	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_adler32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 12 "hashing.go"
@@ -1797,7 +1797,9 @@ l27:
 #line 15 "hashing.go"
 	FMOVQ 288(RSP), F0; FMOVQ 304(RSP), F1; FMOVQ 320(RSP), F2; VMOV V0.B16, V8.B16; VMOV V1.B16, V9.B16; VMOV V2.B16, V10.B16; MOVD R19, R5
 #line 15 "hashing.go"
-	FMOVQ 352(RSP), F7; FMOVQ 352(RSP), F6; FMOVQ 352(RSP), F5; FMOVQ 352(RSP), F4; SUB R14, R20, R11
+	FMOVQ 352(RSP), F7; FMOVQ 352(RSP), F6; FMOVQ 352(RSP), F5; FMOVQ 352(RSP), F4; SUB R14, R20, R11; FMOVQ 48(R25), F0; FMOVQ F0, 784(R26)
+#line 15 "hashing.go"
+	FMOVQ 64(R25), F0; FMOVQ F0, 800(R26); FMOVQ 80(R25), F0; FMOVQ F0, 816(R26); FMOVQ 96(R25), F0; FMOVQ F0, 832(R26)
 l33:
 #line 15 "hashing.go"
 	CMP R12, R1; BGE l32; AND $3, R5, R0; CBNZ R0, l35; AND $15, R5, R0; CBNZ R0, l36; ADD R1, R4, R7; SUB R1, R11, R0; SUB $16, R0, R3
@@ -1812,11 +1814,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 15 "hashing.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; FMOVQ 48(R25), F0; FMOVQ F0, 272(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; MOVD 784(R26), R0; MOVW R0, R3
 #line 15 "hashing.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 288(R26); FMOVQ 80(R25), F0; FMOVQ F0, 304(R26); FMOVQ 96(R25), F0; FMOVQ F0, 320(R26); MOVD 272(R26), R0
-#line 15 "hashing.go"
-	MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 280(R26), R0; MOVW R0, R3; ADD R3, R7, R3
+	ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 792(R26), R0; MOVW R0, R3; ADD R3, R7, R3
 #line 15 "hashing.go"
 	FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 15 "hashing.go"
@@ -1826,9 +1826,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4e801836 /* uzp1 v22.4s, v1.4s, v0.4s */; WORD $0x4e825877 /* uzp2 v23.4s, v3.4s, v2.4s */
 #line 15 "hashing.go"
-	WORD $0x4e805838 /* uzp2 v24.4s, v1.4s, v0.4s */; MOVD 288(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
+	WORD $0x4e805838 /* uzp2 v24.4s, v1.4s, v0.4s */; MOVD 800(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
 #line 15 "hashing.go"
-	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 296(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
+	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 808(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
 #line 15 "hashing.go"
 	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 15 "hashing.go"
@@ -1836,9 +1836,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */
 #line 15 "hashing.go"
-	WORD $0x4e825873 /* uzp2 v19.4s, v3.4s, v2.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */; MOVD 304(R26), R0; MOVW R0, R3
+	WORD $0x4e825873 /* uzp2 v19.4s, v3.4s, v2.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */; MOVD 816(R26), R0; MOVW R0, R3
 #line 15 "hashing.go"
-	ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 312(R26), R0; MOVW R0, R3; ADD R3, R7, R3
+	ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 824(R26), R0; MOVW R0, R3; ADD R3, R7, R3
 #line 15 "hashing.go"
 	FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 15 "hashing.go"
@@ -1848,9 +1848,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4e80182b /* uzp1 v11.4s, v1.4s, v0.4s */; WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */
 #line 15 "hashing.go"
-	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 320(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
+	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 832(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
 #line 15 "hashing.go"
-	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 328(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
+	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 840(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
 #line 15 "hashing.go"
 	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 15 "hashing.go"
@@ -2147,11 +2147,11 @@ l52:
 #line 15 "hashing.go"
 	WORD $0x4e801826 /* uzp1 v6.4s, v1.4s, v0.4s */; WORD $0x4e8458a4 /* uzp2 v4.4s, v5.4s, v4.4s */
 #line 15 "hashing.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F7, 784(R26); FMOVQ F6, 800(R26); FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F7, 848(R26); FMOVQ F6, 864(R26); FMOVQ F4, 880(R26); FMOVQ F0, 896(R26)
 l57:
 l55:
 #line 15 "hashing.go"
-	ADD R1<<2, R26, R17; FMOVQ 784(R17), F1
+	ADD R1<<2, R26, R17; FMOVQ 848(R17), F1
 l54:
 #line 15 "hashing.go"
 	VMOV V1.B16, V0.B16; WORD $0x6f380401 /* ushr v1.4s, v0.4s, #8 */; ADD $1, R1, R0; AND $15, R0, R1
@@ -2212,7 +2212,7 @@ l59:
 #line 15 "hashing.go"
 	MOVBU (R21)(R0), R15; AND $-4, R5, R14; MOVD 96(RSP), R0; LSL $2, R0, R4; MOVD $3, R0; MUL R0, R14, R0; ADD R0, R4, R0; ADD R5, R0, R0
 #line 15 "hashing.go"
-	ADD R0, R26, R17; MOVB R15, 784(R17); ADD $1, R5, R5; CMP $16, R5; BLT l59; MOVD 80(RSP), R0; SUB $1, R0, R4; MOVD 80(RSP), R0; AND R4, R0, R0
+	ADD R0, R26, R17; MOVB R15, 848(R17); ADD $1, R5, R5; CMP $16, R5; BLT l59; MOVD 80(RSP), R0; SUB $1, R0, R4; MOVD 80(RSP), R0; AND R4, R0, R0
 #line 15 "hashing.go"
 	MOVD R0, 80(RSP); CBNZ R0, l58; JMP l57
 l60:
@@ -3244,7 +3244,7 @@ DATA volley_crossEntropyKernel_NEONData<>+632(SB)/8, $0x0
 GLOBL volley_crossEntropyKernel_NEONData<>(SB), RODATA|NOPTR, $640
 
 #line 13 "neural.go"
-TEXT ·volley_crossEntropyKernel_NEON(SB), 0, $5528-24
+TEXT ·volley_crossEntropyKernel_NEON(SB), 0, $5656-24
 #line 13 "neural.go"
 	NO_LOCAL_POINTERS; ADD $1744, RSP, R26; MOVD $volley_crossEntropyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 13 "neural.go"
@@ -3399,7 +3399,11 @@ l54:
 	ADD $4, R2, R2; SUB $126, R4, R4; TBZ $63, R4, l52; JMP l55
 l51:
 #line 17 "neural.go"
-	MOVD $0, R0; MOVD R0, R3
+	MOVD $0, R0; MOVD R0, R3; FMOVQ 496(RSP), F0; FMOVQ F0, 656(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 672(R26); FMOVQ 528(RSP), F0
+#line 17 "neural.go"
+	FMOVQ F0, 688(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 704(R26); FMOVQ 496(RSP), F0; FMOVQ F0, 720(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 736(R26)
+#line 17 "neural.go"
+	FMOVQ 528(RSP), F0; FMOVQ F0, 752(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 768(R26)
 l57:
 #line 17 "neural.go"
 	MOVD 48(RSP), R0; CMP R0, R2; BGE l56; AND $15, R3, R0; CBNZ R0, l59; MOVD 56(RSP), R0; ADD R2<<2, R0, R7; MOVD 112(RSP), R0; SUB R2, R0, R0
@@ -3414,13 +3418,11 @@ l57:
 #line 17 "neural.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 17 "neural.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60; FMOVQ 496(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60; MOVD 656(R26), R0; ADD R0<<2, R7, R0
 #line 17 "neural.go"
-	FMOVQ F0, 144(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 192(R26)
+	FMOVQ 0(R0), F5; MOVD 664(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F1; MOVD 672(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F4
 #line 17 "neural.go"
-	MOVD 144(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F5; MOVD 152(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F1; MOVD 160(R26), R0
-#line 17 "neural.go"
-	ADD R0<<2, R7, R0; FMOVQ 0(R0), F4; MOVD 168(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	MOVD 680(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 17 "neural.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */
 #line 17 "neural.go"
@@ -3428,9 +3430,9 @@ l57:
 #line 17 "neural.go"
 	WORD $0x4e801827 /* uzp1 v7.4s, v1.4s, v0.4s */; WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */
 #line 17 "neural.go"
-	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 176(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F5; MOVD 184(R26), R0; ADD R0<<2, R7, R0
+	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 688(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F5; MOVD 696(R26), R0; ADD R0<<2, R7, R0
 #line 17 "neural.go"
-	FMOVQ 0(R0), F1; MOVD 192(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F4; MOVD 200(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 704(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F4; MOVD 712(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0
 #line 17 "neural.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 17 "neural.go"
@@ -3448,7 +3450,7 @@ l59:
 #line 18 "neural.go"
 	WORD $0x4e20f56b /* fmax v11.4s, v11.4s, v0.4s */; WORD $0x4e21f58c /* fmax v12.4s, v12.4s, v1.4s */
 #line 17 "neural.go"
-	ADD $1, R2, R2; SUB $169, R4, R4; TBZ $63, R4, l57; JMP l64
+	ADD $1, R2, R2; SUB $177, R4, R4; TBZ $63, R4, l57; JMP l64
 l56:
 #line 17 "neural.go"
 	FMOVQ F11, 464(RSP); FMOVQ F12, 480(RSP)
@@ -3704,12 +3706,12 @@ l85:
 #line 25 "neural.go"
 	MOVD $0, R0; MOVD R0, R1; MOVD 48(RSP), R0; CMP $0, R0; BLE l94; MOVD 88(RSP), R0; CMP $8, R0; BLO l94; FMOVQ 496(RSP), F0
 #line 25 "neural.go"
-	FMOVQ F0, 2704(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 2720(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 2736(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 2752(R26)
+	FMOVQ F0, 2832(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 2848(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 2864(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 2880(R26)
 #line 25 "neural.go"
-	FMOVQ F11, 3216(R26); FMOVQ F12, 3232(R26); MOVD $255, R0; MOVD R0, R3
+	FMOVQ F11, 3344(R26); FMOVQ F12, 3360(R26); MOVD $255, R0; MOVD R0, R3
 l95:
 #line 25 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2704(R17), R2; ADD R0<<2, R26, R17; FMOVS 3216(R17), F0; MOVD $0, R0; MOVD R0, R1
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R2; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD $0, R0; MOVD R0, R1
 #line 25 "neural.go"
 	MOVD 48(RSP), R0; SUB R1, R0, R0; CMP $7, R0; BLS l96
 #line 26 "neural.go"
@@ -3859,7 +3861,7 @@ l106:
 	CMP $1633, R15; BLE l108; MOVD 32(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 l108:
 #line 13 "neural.go"
-	MOVD 64(RSP), R0; ADD $8, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l49; SUB $2326, R4, R4
+	MOVD 64(RSP), R0; ADD $8, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l49; SUB $2334, R4, R4
 #line 13 "neural.go"
 	TBZ $63, R4, l50; JMP l109
 l49:
@@ -3872,7 +3874,7 @@ l111:
 	MOVD 184(RSP), R8; MOVD 184(RSP), R0; CMP R0, R9; BLT l7
 l6:
 #line 13 "neural.go"
-	MOVD 232(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $3938, R11, R11
+	MOVD 232(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $3946, R11, R11
 #line 13 "neural.go"
 	TBZ $63, R11, l4; JMP l153
 l3:
@@ -4165,12 +4167,10 @@ resume5:
 	MOVD $volley_crossEntropyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
 l60:
 #line 17 "neural.go"
-	FMOVQ 496(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 544(RSP), F0
-#line 17 "neural.go"
-	FMOVQ F0, 192(R26); MOVD 112(RSP), R0; SUB $1, R0, R19; MOVD $255, R22
+	MOVD 112(RSP), R0; SUB $1, R0, R19; MOVD $255, R22
 l62:
 #line 17 "neural.go"
-	RBIT R22, R20; CLZ R20, R20; ADD R20<<3, R26, R17; MOVD 144(R17), R21; MOVD $0, R0; MOVD R0, R1
+	RBIT R22, R20; CLZ R20, R20; ADD R20<<3, R26, R17; MOVD 720(R17), R21; MOVD $0, R0; MOVD R0, R1
 l63:
 #line 17 "neural.go"
 	ADD R21, R2, R0; ADD R1, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R7; MOVD 56(RSP), R0; MOVWU (R0)(R7<<2), R14; LSL $2, R1, R7; AND $-4, R7, R10
@@ -4799,13 +4799,13 @@ l117:
 #line 17 "neural.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 17 "neural.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3728(R26); FMOVQ F4, 3744(R26)
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3856(R26); FMOVQ F4, 3872(R26)
 #line 17 "neural.go"
-	FMOVQ F2, 3760(R26); FMOVQ F0, 3776(R26)
+	FMOVQ F2, 3888(R26); FMOVQ F0, 3904(R26)
 l121:
 l119:
 #line 17 "neural.go"
-	ADD R2<<2, R26, R17; FMOVQ 3728(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
+	ADD R2<<2, R26, R17; FMOVQ 3856(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
 #line 18 "neural.go"
 	WORD $0x4e20f4e7 /* fmax v7.4s, v7.4s, v0.4s */
 #line 17 "neural.go"
@@ -4867,14 +4867,14 @@ l125:
 #line 21 "neural.go"
 	VMOV V5.B16, V6.B16
 #line 25 "neural.go"
-	MOVD R15, R1; MOVD 48(RSP), R0; CMP $0, R0; BLE l134; MOVD 224(RSP), R0; CMP $8, R0; BLO l134; FMOVQ F22, 2704(R26); FMOVQ F21, 2720(R26)
+	MOVD R15, R1; MOVD 48(RSP), R0; CMP $0, R0; BLE l134; MOVD 224(RSP), R0; CMP $8, R0; BLO l134; FMOVQ F22, 2832(R26); FMOVQ F21, 2848(R26)
 #line 25 "neural.go"
-	FMOVQ F6, 3216(R26); FMOVQ 608(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F6, 3344(R26); FMOVQ 608(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 25 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l135:
 #line 25 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2704(R17), R2; ADD R0<<2, R26, R17; FMOVS 3216(R17), F0; MOVD R15, R1; MOVD 48(RSP), R0
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R2; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD R15, R1; MOVD 48(RSP), R0
 #line 25 "neural.go"
 	SUB R1, R0, R0; CMP $7, R0; BLS l136
 #line 26 "neural.go"
@@ -5018,7 +5018,7 @@ l123:
 #line 17 "neural.go"
 	AND $-4, R1, R20; MOVD 136(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R1; MOVD $3, R0; MUL R0, R20, R0; ADD R0, R1, R0; ADD R0, R26, R17
 #line 17 "neural.go"
-	MOVW R22, 3728(R17); ADD $1, R3, R3; CMP $4, R3; BLT l123; MOVD 200(RSP), R0; SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0
+	MOVW R22, 3856(R17); ADD $1, R3, R3; CMP $4, R3; BLT l123; MOVD 200(RSP), R0; SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0
 #line 17 "neural.go"
 	MOVD R0, 200(RSP); CBNZ R0, l122; JMP l121
 l124:
@@ -5268,7 +5268,7 @@ DATA volley_jsonMarksKernel_NEONData<>+72(SB)/8, $0x0
 GLOBL volley_jsonMarksKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 12 "parsing.go"
-TEXT ·volley_jsonMarksKernel_NEON(SB), 0, $4712-24
+TEXT ·volley_jsonMarksKernel_NEON(SB), 0, $4776-24
 #line 12 "parsing.go"
 	NO_LOCAL_POINTERS; ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 12 "parsing.go"
@@ -7459,7 +7459,7 @@ l28:
 #line 14 "parsing.go"
 	FMOVQ F12, 3360(RSP); FMOVQ F13, 3376(RSP); FMOVQ F30, 3392(RSP); FMOVQ F29, 3408(RSP); FMOVQ F28, 3424(RSP); MOVD R3, R5; FMOVQ F7, 3488(RSP)
 #line 14 "parsing.go"
-	FMOVQ F7, 3472(RSP); SUB R21, R22, R14
+	FMOVQ F7, 3472(RSP); SUB R21, R22, R14; FMOVQ 0(R25), F0; FMOVQ F0, 656(R26); FMOVQ 16(R25), F0; FMOVQ F0, 672(R26)
 l82:
 #line 14 "parsing.go"
 	CMP $64, R2; BGE l81; AND $3, R5, R0; CBNZ R0, l84; AND $15, R5, R0; CBNZ R0, l85; ADD R2, R8, R6; SUB R2, R14, R0; SUB $16, R0, R1
@@ -7470,33 +7470,31 @@ l82:
 #line 14 "parsing.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 14 "parsing.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l86; FMOVQ 0(R25), F0; FMOVQ F0, 144(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l86; MOVD 656(R26), R0; MOVW R0, R1
 #line 14 "parsing.go"
-	FMOVQ 16(R25), F0; FMOVQ F0, 160(R26); MOVD 144(R26), R0; MOVW R0, R1; ADD R1, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0, R6, R0
-#line 14 "parsing.go"
-	FMOVQ 0(R0), F1; MOVD 152(R26), R0; MOVW R0, R1; ADD R1, R6, R1; FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0, R6, R0; FMOVQ 0(R0), F0
-#line 14 "parsing.go"
-	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e821869 /* uzp1 v9.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
-#line 14 "parsing.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e82586a /* uzp2 v10.4s, v3.4s, v2.4s */; WORD $0x4e80582b /* uzp2 v11.4s, v1.4s, v0.4s */; MOVD 160(R26), R0; MOVW R0, R1
-#line 14 "parsing.go"
-	ADD R1, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0, R6, R0; FMOVQ 0(R0), F1; MOVD 168(R26), R0; MOVW R0, R1; ADD R1, R6, R1
+	ADD R1, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0, R6, R0; FMOVQ 0(R0), F1; MOVD 664(R26), R0; MOVW R0, R1; ADD R1, R6, R1
 #line 14 "parsing.go"
 	FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0, R6, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 14 "parsing.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821869 /* uzp1 v9.4s, v3.4s, v2.4s */
 #line 14 "parsing.go"
 	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
 #line 14 "parsing.go"
-	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e82586a /* uzp2 v10.4s, v3.4s, v2.4s */
 #line 14 "parsing.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F9, 16(R26); FMOVQ F6, 32(R26); FMOVQ F8, 48(R26); FMOVQ F4, 64(R26)
+	WORD $0x4e80582b /* uzp2 v11.4s, v1.4s, v0.4s */; MOVD 672(R26), R0; MOVW R0, R1; ADD R1, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0
 #line 14 "parsing.go"
-	FMOVQ F10, 80(R26); FMOVQ F2, 96(R26); FMOVQ F11, 112(R26); FMOVQ F0, 128(R26)
+	ADD R0, R6, R0; FMOVQ 0(R0), F1; MOVD 680(R26), R0; MOVW R0, R1; ADD R1, R6, R1; FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0, R6, R0
+#line 14 "parsing.go"
+	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 14 "parsing.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 14 "parsing.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
+#line 14 "parsing.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F9, 16(R26); FMOVQ F6, 32(R26)
+#line 14 "parsing.go"
+	FMOVQ F8, 48(R26); FMOVQ F4, 64(R26); FMOVQ F10, 80(R26); FMOVQ F2, 96(R26); FMOVQ F11, 112(R26); FMOVQ F0, 128(R26)
 l87:
 l85:
 #line 14 "parsing.go"
@@ -7926,13 +7924,13 @@ l103:
 #line 14 "parsing.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 14 "parsing.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F5, 656(R26); FMOVQ F4, 672(R26)
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F5, 720(R26); FMOVQ F4, 736(R26)
 #line 14 "parsing.go"
-	FMOVQ F2, 688(R26); FMOVQ F0, 704(R26)
+	FMOVQ F2, 752(R26); FMOVQ F0, 768(R26)
 l108:
 l106:
 #line 14 "parsing.go"
-	ADD R2<<2, R26, R17; FMOVQ 656(R17), F29
+	ADD R2<<2, R26, R17; FMOVQ 720(R17), F29
 l105:
 #line 14 "parsing.go"
 	VMOV V29.B16, V0.B16; WORD $0x6f38041d /* ushr v29.4s, v0.4s, #8 */; ADD $1, R2, R0; AND $15, R0, R2; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
@@ -8079,7 +8077,7 @@ l110:
 #line 14 "parsing.go"
 	ADD R1, R9, R3; LSL $6, R19, R0; ADD R0, R3, R0; ADD R4, R0, R3; MOVD 56(RSP), R0; CMP R0, R3; CSEL LT, R3, R0, R0; MOVBU (R21)(R0), R13
 #line 14 "parsing.go"
-	AND $-4, R4, R3; LSL $2, R19, R10; MOVD $3, R0; MUL R0, R3, R0; ADD R0, R10, R0; ADD R4, R0, R0; ADD R0, R26, R17; MOVB R13, 656(R17)
+	AND $-4, R4, R3; LSL $2, R19, R10; MOVD $3, R0; MUL R0, R3, R0; ADD R0, R10, R0; ADD R4, R0, R0; ADD R0, R26, R17; MOVB R13, 720(R17)
 #line 14 "parsing.go"
 	ADD $1, R4, R4; CMP $16, R4; BLT l110; MOVD 96(RSP), R0; SUB $1, R0, R3; MOVD 96(RSP), R0; AND R3, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l109
 #line 14 "parsing.go"
@@ -9484,7 +9482,7 @@ DATA volley_normaliseKernel_NEONData<>+168(SB)/8, $0x800000004
 GLOBL volley_normaliseKernel_NEONData<>(SB), RODATA|NOPTR, $176
 
 #line 13 "search.go"
-TEXT ·volley_normaliseKernel_NEON(SB), 0, $4904-24
+TEXT ·volley_normaliseKernel_NEON(SB), 0, $5160-24
 #line 13 "search.go"
 	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 13 "search.go"
@@ -9569,13 +9567,13 @@ l9:
 #line 14 "search.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP)
 #line 16 "search.go"
-	MOVD $-9223372036854775805, R0; CMP R0, R12; CSEL LT, R0, R12, R0; WORD $0x4f00e418 /* movi v24.16b, #0 */; SUB $3, R0, R10; MOVD 8(R2), R13
+	MOVD $-9223372036854775805, R0; CMP R0, R12; CSEL LT, R0, R12, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 352(RSP); SUB $3, R0, R10
 #line 16 "search.go"
-	LSL $4, R12, R0; MOVD R0, 48(RSP); LSL $2, R12, R6; MOVD $12, R0; MUL R0, R12, R8; MOVD 24(R2), R0; MOVD R0, 80(RSP); MOVD $3, R1
+	MOVD 8(R2), R13; LSL $4, R12, R0; MOVD R0, 48(RSP); LSL $2, R12, R6; MOVD $12, R0; MUL R0, R12, R8; MOVD 24(R2), R0; MOVD R0, 80(RSP)
 #line 16 "search.go"
-	MOVD 80(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP)
+	MOVD $3, R1; MOVD 80(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP)
 #line 19 "search.go"
-	FMOVQ 128(R25), F23
+	FMOVQ 128(R25), F31
 #line 20 "search.go"
 	SUB $0, R12, R0; MOVD R0, 32(RSP); MOVD 32(R2), R14; SUB R13, R14, R23; ADD $256, R23, R0; MOVD R0, 168(RSP); MOVD $65535, R24
 #line 20 "search.go"
@@ -9583,17 +9581,17 @@ l9:
 l28:
 l30:
 #line 14 "search.go"
-	MUL R12, R20, R19; WORD $0x4e080e61 /* dup v1.2d, x19 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */
+	MUL R12, R20, R19; WORD $0x4e080e61 /* dup v1.2d, x19 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 464(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */
+	FMOVQ 464(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 432(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 416(RSP), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */
+	FMOVQ 432(RSP), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 416(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 400(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */
+	FMOVQ 400(RSP), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 368(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP)
+	FMOVQ 368(RSP), F0; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */
 #line 16 "search.go"
-	VMOV V24.B16, V19.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16; MOVD R15, R2; MOVD 48(RSP), R0; ADD R19, R0, R0
+	FMOVQ 352(RSP), F19; FMOVQ 352(RSP), F20; FMOVQ 352(RSP), F21; FMOVQ 352(RSP), F22; MOVD R15, R2; MOVD 48(RSP), R0; ADD R19, R0, R0
 #line 16 "search.go"
 	ADD R0<<2, R13, R3; ADD R19<<2, R13, R9
 l32:
@@ -9662,80 +9660,80 @@ l34:
 	ADD $4, R2, R2; SUB $236, R5, R5; TBZ $63, R5, l32; JMP l35
 l31:
 #line 16 "search.go"
-	MOVD R15, R4
+	MOVD R15, R4; FMOVQ F30, 784(R26); FMOVQ F29, 800(R26); FMOVQ F28, 816(R26); FMOVQ F27, 832(R26); FMOVQ F26, 848(R26); FMOVQ F25, 864(R26)
+#line 16 "search.go"
+	FMOVQ F24, 880(R26); FMOVQ F23, 896(R26); FMOVQ F30, 912(R26); FMOVQ F29, 928(R26); FMOVQ F28, 944(R26); FMOVQ F27, 960(R26)
+#line 16 "search.go"
+	FMOVQ F26, 976(R26); FMOVQ F25, 992(R26); FMOVQ F24, 1008(R26); FMOVQ F23, 1024(R26)
 l37:
 #line 16 "search.go"
 	CMP R12, R2; BGE l36; AND $15, R4, R0; CBNZ R0, l39; ADD R2<<2, R13, R3; MOVD 80(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 96(RSP), R0
 #line 16 "search.go"
-	CMP $0, R0; BLS l40; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c21 /* dup v1.2d, x1 */
+	CMP $0, R0; BLS l40; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c20 /* dup v0.2d, x1 */
 #line 16 "search.go"
-	WORD $0x4ee137e8 /* cmgt v8.2d, v31.2d, v1.2d */; WORD $0x4ee137c3 /* cmgt v3.2d, v30.2d, v1.2d */
+	WORD $0x4ee037c7 /* cmgt v7.2d, v30.2d, v0.2d */; WORD $0x4ee037a3 /* cmgt v3.2d, v29.2d, v0.2d */
 #line 16 "search.go"
-	WORD $0x4ee137a7 /* cmgt v7.2d, v29.2d, v1.2d */; WORD $0x4ee13785 /* cmgt v5.2d, v28.2d, v1.2d */
+	WORD $0x4ee03786 /* cmgt v6.2d, v28.2d, v0.2d */; WORD $0x4ee03761 /* cmgt v1.2d, v27.2d, v0.2d */
 #line 16 "search.go"
-	WORD $0x4ee13766 /* cmgt v6.2d, v27.2d, v1.2d */; WORD $0x4ee13742 /* cmgt v2.2d, v26.2d, v1.2d */
+	WORD $0x4ee03745 /* cmgt v5.2d, v26.2d, v0.2d */; WORD $0x4ee03722 /* cmgt v2.2d, v25.2d, v0.2d */
 #line 16 "search.go"
-	WORD $0x4ee13724 /* cmgt v4.2d, v25.2d, v1.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee03704 /* cmgt v4.2d, v24.2d, v0.2d */; WORD $0x4ee036e0 /* cmgt v0.2d, v23.2d, v0.2d */
 #line 16 "search.go"
-	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea51ce1 /* orr v1.16b, v7.16b, v5.16b */
+	WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */; WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */
 #line 16 "search.go"
-	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+	WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
 #line 16 "search.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 16 "search.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "search.go"
-	CBNZ R0, l40; FMOVQ F31, 272(R26); FMOVQ F30, 288(R26); FMOVQ F29, 304(R26); FMOVQ F28, 320(R26); FMOVQ F27, 336(R26); FMOVQ F26, 352(R26)
+	CBNZ R0, l40; MOVD 784(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 792(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 800(R26), R0
 #line 16 "search.go"
-	FMOVQ F25, 368(R26); FMOVQ 352(RSP), F0; FMOVQ F0, 384(R26); MOVD 272(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0
+	ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 808(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 16 "search.go"
-	ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 296(R26), R0; ADD R0<<2, R3, R0
-#line 16 "search.go"
-	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
-#line 16 "search.go"
-	WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
-#line 16 "search.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */
-#line 16 "search.go"
-	WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */; WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 304(R26), R0; ADD R0<<2, R3, R0
-#line 16 "search.go"
-	FMOVQ 0(R0), F5; MOVD 312(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 320(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4
-#line 16 "search.go"
-	MOVD 328(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
-#line 16 "search.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */
 #line 16 "search.go"
 	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */; WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */
+	WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */; WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */
 #line 16 "search.go"
-	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 336(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 344(R26), R0; ADD R0<<2, R3, R0
+	WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 816(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 824(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	FMOVQ 0(R0), F1; MOVD 352(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 360(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 832(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 840(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0
 #line 16 "search.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 16 "search.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 368(R26), R0; ADD R0<<2, R3, R0
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 848(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	FMOVQ 0(R0), F5; MOVD 376(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 384(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F5; MOVD 856(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 864(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4
 #line 16 "search.go"
-	MOVD 392(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	MOVD 872(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 16 "search.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */
 #line 16 "search.go"
 	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */
 #line 16 "search.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F15, 16(R26); FMOVQ F11, 32(R26); FMOVQ F7, 48(R26); FMOVQ F6, 64(R26)
+	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 880(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 888(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	FMOVQ F16, 80(R26); FMOVQ F12, 96(R26); FMOVQ F8, 112(R26); FMOVQ F4, 128(R26); FMOVQ F17, 144(R26); FMOVQ F13, 160(R26); FMOVQ F9, 176(R26)
+	FMOVQ 0(R0), F1; MOVD 896(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 904(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0
 #line 16 "search.go"
-	FMOVQ F2, 192(R26); FMOVQ F18, 208(R26); FMOVQ F14, 224(R26); FMOVQ F10, 240(R26); FMOVQ F0, 256(R26)
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 16 "search.go"
+	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 16 "search.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
+#line 16 "search.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F15, 16(R26); FMOVQ F11, 32(R26)
+#line 16 "search.go"
+	FMOVQ F7, 48(R26); FMOVQ F6, 64(R26); FMOVQ F16, 80(R26); FMOVQ F12, 96(R26); FMOVQ F8, 112(R26); FMOVQ F4, 128(R26); FMOVQ F17, 144(R26)
+#line 16 "search.go"
+	FMOVQ F13, 160(R26); FMOVQ F9, 176(R26); FMOVQ F2, 192(R26); FMOVQ F18, 208(R26); FMOVQ F14, 224(R26); FMOVQ F10, 240(R26); FMOVQ F0, 256(R26)
 l41:
 l39:
 #line 16 "search.go"
@@ -9747,28 +9745,26 @@ l39:
 #line 17 "search.go"
 	WORD $0x4e22cc55 /* fmla v21.4s, v2.4s, v2.4s */; WORD $0x4e23cc76 /* fmla v22.4s, v3.4s, v3.4s */
 #line 16 "search.go"
-	ADD $1, R2, R2; SUB $300, R5, R5; TBZ $63, R5, l37; JMP l44
+	ADD $1, R2, R2; SUB $316, R5, R5; TBZ $63, R5, l37; JMP l44
 l36:
 #line 16 "search.go"
 	VMOV V19.B16, V0.B16; VMOV V20.B16, V1.B16; VMOV V21.B16, V2.B16; VMOV V22.B16, V3.B16
 #line 19 "search.go"
 	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x6ea1f821 /* fsqrt v1.4s, v1.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */
 #line 19 "search.go"
-	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x4e37f407 /* fmax v7.4s, v0.4s, v23.4s */; WORD $0x4e37f426 /* fmax v6.4s, v1.4s, v23.4s */
+	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x4e3ff407 /* fmax v7.4s, v0.4s, v31.4s */; WORD $0x4e3ff426 /* fmax v6.4s, v1.4s, v31.4s */
 #line 19 "search.go"
-	WORD $0x4e37f445 /* fmax v5.4s, v2.4s, v23.4s */; WORD $0x4e37f464 /* fmax v4.4s, v3.4s, v23.4s */
+	WORD $0x4e3ff445 /* fmax v5.4s, v2.4s, v31.4s */; WORD $0x4e3ff464 /* fmax v4.4s, v3.4s, v31.4s */
 #line 20 "search.go"
 	MOVD R15, R1; CMP $0, R12; BLE l46; MOVD 32(RSP), R0; CMP $8, R0; BLO l46; CBZ R23, l47; MOVD 168(RSP), R0; CMP $512, R0; BLO l46
 l47:
 #line 20 "search.go"
-	FMOVQ F31, 2832(R26); FMOVQ F30, 2848(R26); FMOVQ F29, 2864(R26); FMOVQ F28, 2880(R26); FMOVQ F27, 2896(R26); FMOVQ F26, 2912(R26)
+	FMOVQ F30, 3088(R26); FMOVQ F29, 3104(R26); FMOVQ F28, 3120(R26); FMOVQ F27, 3136(R26); FMOVQ F26, 3152(R26); FMOVQ F25, 3168(R26)
 #line 20 "search.go"
-	FMOVQ F25, 2928(R26); FMOVQ 352(RSP), F0; FMOVQ F0, 2944(R26); FMOVQ F7, 3344(R26); FMOVQ F6, 3360(R26); FMOVQ F5, 3376(R26)
-#line 20 "search.go"
-	FMOVQ F4, 3392(R26); MOVD R24, R4
+	FMOVQ F24, 3184(R26); FMOVQ F23, 3200(R26); FMOVQ F7, 3600(R26); FMOVQ F6, 3616(R26); FMOVQ F5, 3632(R26); FMOVQ F4, 3648(R26); MOVD R24, R4
 l48:
 #line 20 "search.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R2; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD R15, R1; SUB R1, R12, R0
+	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 3088(R17), R2; ADD R0<<2, R26, R17; FMOVS 3600(R17), F0; MOVD R15, R1; SUB R1, R12, R0
 #line 20 "search.go"
 	CMP $7, R0; BLS l49; ADD R2<<2, R13, R3
 #line 21 "search.go"
@@ -9830,7 +9826,7 @@ l53:
 	ADD $1, R1, R1; SUB $204, R5, R5; TBZ $63, R5, l53; JMP l55
 l45:
 #line 13 "search.go"
-	ADD $16, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l29; SUB $994, R5, R5; TBZ $63, R5, l30; JMP l56
+	ADD $16, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l29; SUB $1010, R5, R5; TBZ $63, R5, l30; JMP l56
 l29:
 #line 13 "search.go"
 	MOVD 120(RSP), R0; CMP R20, R0; BLE l57
@@ -9849,7 +9845,7 @@ l59:
 	MOVD 112(RSP), R9; MOVD 112(RSP), R0; CMP R0, R7; BLT l7
 l6:
 #line 13 "search.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1650, R10, R10
+	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1666, R10, R10
 #line 13 "search.go"
 	TBZ $63, R10, l4; JMP l85
 l3:
@@ -9977,14 +9973,10 @@ resume3:
 	ADD $992, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l32
 l40:
 #line 16 "search.go"
-	FMOVQ F31, 272(R26); FMOVQ F30, 288(R26); FMOVQ F29, 304(R26); FMOVQ F28, 320(R26); FMOVQ F27, 336(R26); FMOVQ F26, 352(R26)
-#line 16 "search.go"
-	FMOVQ F25, 368(R26); FMOVQ 352(RSP), F0; FMOVQ F0, 384(R26); MOVD 80(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD $65535, R0
-#line 16 "search.go"
-	MOVD R0, 104(RSP)
+	MOVD 80(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD $65535, R0; MOVD R0, 104(RSP)
 l42:
 #line 16 "search.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 88(RSP)
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<3, R26, R17; MOVD 912(R17), R0; MOVD R0, 88(RSP)
 #line 16 "search.go"
 	MOVD R15, R3
 l43:
@@ -10110,13 +10102,13 @@ l65:
 #line 16 "search.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3856(R26); FMOVQ F4, 3872(R26)
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 4112(R26); FMOVQ F4, 4128(R26)
 #line 16 "search.go"
-	FMOVQ F2, 3888(R26); FMOVQ F0, 3904(R26)
+	FMOVQ F2, 4144(R26); FMOVQ F0, 4160(R26)
 l69:
 l67:
 #line 16 "search.go"
-	ADD R2<<2, R26, R17; FMOVQ 3856(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
+	ADD R2<<2, R26, R17; FMOVQ 4112(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
 #line 17 "search.go"
 	WORD $0x4e20cc07 /* fmla v7.4s, v0.4s, v0.4s */
 #line 16 "search.go"
@@ -10130,12 +10122,12 @@ l64:
 	MOVD R13, R2; CMP $0, R6; BLE l74; MOVD 128(RSP), R0; CMP $8, R0; BLO l74; CBZ R23, l75; CMP $512, R24; BLO l74
 l75:
 #line 20 "search.go"
-	FMOVQ F8, 2832(R26); FMOVQ F10, 2848(R26); FMOVQ F3, 3344(R26); WORD $0x4e2e1d80 /* and v0.16b, v12.16b, v14.16b */
+	FMOVQ F8, 3088(R26); FMOVQ F10, 3104(R26); FMOVQ F3, 3600(R26); WORD $0x4e2e1d80 /* and v0.16b, v12.16b, v14.16b */
 #line 20 "search.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
 l76:
 #line 20 "search.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R1; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD R13, R2; SUB R2, R6, R0
+	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 3088(R17), R1; ADD R0<<2, R26, R17; FMOVS 3600(R17), F0; MOVD R13, R2; SUB R2, R6, R0
 #line 20 "search.go"
 	CMP $7, R0; BLS l77; ADD R1<<2, R11, R3
 #line 21 "search.go"
@@ -10200,7 +10192,7 @@ l71:
 #line 16 "search.go"
 	MOVD 144(RSP), R0; ADD R0, R4, R0; ADD R3, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R0; MOVWU (R11)(R0<<2), R8; LSL $2, R3, R0; AND $-4, R0, R7
 #line 16 "search.go"
-	LSL $2, R9, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVW R8, 3856(R17); ADD $1, R3, R3; CMP $4, R3
+	LSL $2, R9, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVW R8, 4112(R17); ADD $1, R3, R3; CMP $4, R3
 #line 16 "search.go"
 	BLT l71; MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l70; JMP l69
 l72:
@@ -10267,11 +10259,11 @@ pause:
 #line 13 "search.go"
 	FMOVQ F3, 512(RSP); MOVD R11, 248(RSP); MOVD R0, 256(RSP); MOVD R13, 264(RSP); MOVD R3, 272(RSP); FMOVQ F2, 528(RSP); MOVD R12, 280(RSP)
 #line 13 "search.go"
-	MOVD R4, 288(RSP); MOVD R20, 296(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F27, 608(RSP)
+	MOVD R4, 288(RSP); MOVD R20, 296(RSP); FMOVQ F30, 544(RSP); FMOVQ F29, 560(RSP); FMOVQ F28, 576(RSP); FMOVQ F27, 592(RSP); FMOVQ F26, 608(RSP)
 #line 13 "search.go"
-	FMOVQ F26, 624(RSP); FMOVQ F25, 640(RSP); FMOVQ F24, 656(RSP); FMOVQ F19, 672(RSP); FMOVQ F20, 688(RSP); FMOVQ F21, 704(RSP)
+	FMOVQ F25, 624(RSP); FMOVQ F24, 640(RSP); FMOVQ F23, 656(RSP); FMOVQ F19, 672(RSP); FMOVQ F20, 688(RSP); FMOVQ F21, 704(RSP)
 #line 13 "search.go"
-	FMOVQ F22, 720(RSP); MOVD R2, 304(RSP); FMOVQ F23, 736(RSP); MOVD R23, 312(RSP); MOVD R24, 320(RSP); FMOVQ F7, 752(RSP); FMOVQ F6, 768(RSP)
+	FMOVQ F22, 720(RSP); MOVD R2, 304(RSP); FMOVQ F31, 736(RSP); MOVD R23, 312(RSP); MOVD R24, 320(RSP); FMOVQ F7, 752(RSP); FMOVQ F6, 768(RSP)
 #line 13 "search.go"
 	FMOVQ F5, 784(RSP); FMOVQ F4, 800(RSP); MOVD R1, 328(RSP); MOVD R22, 336(RSP); FMOVQ F12, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F17, 848(RSP)
 #line 13 "search.go"
@@ -10289,11 +10281,11 @@ pause:
 #line 13 "search.go"
 	MOVD 248(RSP), R11; MOVD 256(RSP), R0; MOVD 264(RSP), R13; MOVD 272(RSP), R3; FMOVQ 528(RSP), F2; MOVD 280(RSP), R12; MOVD 288(RSP), R4
 #line 13 "search.go"
-	MOVD 296(RSP), R20; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F29; FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F27
+	MOVD 296(RSP), R20; FMOVQ 544(RSP), F30; FMOVQ 560(RSP), F29; FMOVQ 576(RSP), F28; FMOVQ 592(RSP), F27; FMOVQ 608(RSP), F26
 #line 13 "search.go"
-	FMOVQ 624(RSP), F26; FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F24; FMOVQ 672(RSP), F19; FMOVQ 688(RSP), F20; FMOVQ 704(RSP), F21
+	FMOVQ 624(RSP), F25; FMOVQ 640(RSP), F24; FMOVQ 656(RSP), F23; FMOVQ 672(RSP), F19; FMOVQ 688(RSP), F20; FMOVQ 704(RSP), F21
 #line 13 "search.go"
-	FMOVQ 720(RSP), F22; MOVD 304(RSP), R2; FMOVQ 736(RSP), F23; MOVD 312(RSP), R23; MOVD 320(RSP), R24; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F6
+	FMOVQ 720(RSP), F22; MOVD 304(RSP), R2; FMOVQ 736(RSP), F31; MOVD 312(RSP), R23; MOVD 320(RSP), R24; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F6
 #line 13 "search.go"
 	FMOVQ 784(RSP), F5; FMOVQ 800(RSP), F4; MOVD 328(RSP), R1; MOVD 336(RSP), R22; FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F17
 #line 13 "search.go"

@@ -1068,12 +1068,12 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 599375, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 592625, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 439345, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 434845, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2032,17 +2032,17 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lookUpThenDivideKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 457711, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453488, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lookUpThenDivideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214899, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 213491, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lookUpThenDivideKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453452, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 450637, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2243,17 +2243,17 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideThenHalveKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263800, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 259823, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideThenHalveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111542, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 110216, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideThenHalveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310443, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 307128, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10312,12 +10312,12 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumAheadKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16630, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16180, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7226, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7075, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12274,6 +12274,166 @@ G(u32,2)[v4+31]=v36+93;END}
 			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 const:-32 add:4,5 len:2 min:6,7 const:6 shr:8,9 const:1 add:10,11 len:0 min:12,13 min:3,14 const:166 results:2,15,16",
 			Cost:       173,
 			FastFaults: true,
+		},
+	},
+}
+
+// spreadRoundARingKernel launches the kernel spreadRoundARing.
+var spreadRoundARingKernel spreadRoundARingLauncher
+
+// spreadRoundARingLauncher is the type of spreadRoundARingKernel.
+type spreadRoundARingLauncher struct{}
+
+// Run runs spreadRoundARing for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (spreadRoundARingLauncher) Run(ctx context.Context, r volley.Range, heat []int32, dst []int32) error {
+	kernel := &volley_spreadRoundARingKernel
+	var args volley_spreadRoundARingKernel_args
+	args.heat = heat
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs spreadRoundARing for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (spreadRoundARingLauncher) Call(n int, heat []int32, dst []int32) {
+	kernel := &volley_spreadRoundARingKernel
+	var args volley_spreadRoundARingKernel_args
+	args.heat = heat
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_spreadRoundARingKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_spreadRoundARingKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_spreadRoundARingKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		spreadRoundARing(volley.Item{}, args.heat, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (spreadRoundARingLauncher) Enqueue(q *volley.Queue, r volley.Range, heat *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_spreadRoundARingKernel_args
+	args.heat = launch.Slice(heat)
+	args.dst = launch.Slice(dst)
+	return volley_spreadRoundARingKernel.Enqueue(q, &r, &args)
+}
+
+type volley_spreadRoundARingKernel_args struct {
+	heat []int32
+	dst  []int32
+}
+
+var volley_spreadRoundARingKernel = launch.Kernel[volley_spreadRoundARingKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_spreadRoundARingKernel_args) launch.None {
+		spreadRoundARing(it, args.heat, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_spreadRoundARingKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_spreadRoundARingKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 265076, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_spreadRoundARingKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 121900, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_spreadRoundARingKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 387178, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "spreadRoundARing",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "spreadRoundARing",
+		Params:   []string{"heat", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go:53: the length of heat is used, or heat is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "heat",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".heat []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 53, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 53, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/lengthwise.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Rem, A: 4, B: 5}, 4: {Op: footprint.Item}, 5: {Op: footprint.Len},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 4, B: 8}, 8: {Op: footprint.Const, Imm: 32},
+				9: {Op: footprint.Choice, Imm: 31},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"lengthwise.go:53", "lengthwise.go:61"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "spreadRoundARing", File: "lengthwise.go", Length: 435, Hash: 0x63369e0a81c4c855},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99;u64 v1,v34,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132;START(end)
+#line 53 "go_file_0"
+CHECK(a->len[0]!=0,0,0,0,end)v1=rem_u64(x,a->len[0]);CHECK(v1<=a->cap[0],1,v1,a->cap[0],end)v2=0;v3=0;v4=0;v5=0;v6=0;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;v32=0;v33=0;v34=0;for(;;){if(!((i64)v34<(i64)v1)){v35=v2;v36=v3;v37=v4;v38=v5;v39=v6;v40=v7;v41=v8;v42=v9;v43=v10;v44=v11;v45=v12;v46=v13;v47=v14;v48=v15;v49=v16;v50=v17;v51=v18;v52=v19;v53=v20;v54=v21;v55=v22;v56=v23;v57=v24;v58=v25;v59=v26;v60=v27;v61=v28;v62=v29;v63=v30;v64=v31;v65=v32;v66=v33;break;}v67=G(u32,0)[v34];
+#line 56
+v68=v67+((u32)((i32)(v3+v33)>>1));v69=v67+((u32)((i32)(v2+v4)>>1));v70=v67+((u32)((i32)(v3+v5)>>1));v71=v67+((u32)((i32)(v4+v6)>>1));v72=v67+((u32)((i32)(v5+v7)>>1));v73=v67+((u32)((i32)(v6+v8)>>1));v74=v67+((u32)((i32)(v7+v9)>>1));v75=v67+((u32)((i32)(v8+v10)>>1));v76=v67+((u32)((i32)(v9+v11)>>1));v77=v67+((u32)((i32)(v10+v12)>>1));v78=v67+((u32)((i32)(v11+v13)>>1));v79=v67+((u32)((i32)(v12+v14)>>1));v80=v67+((u32)((i32)(v13+v15)>>1));v81=v67+((u32)((i32)(v14+v16)>>1));v82=v67+((u32)((i32)(v15+v17)>>1));v83=v67+((u32)((i32)(v16+v18)>>1));v84=v67+((u32)((i32)(v17+v19)>>1));v85=v67+((u32)((i32)(v18+v20)>>1));v86=v67+((u32)((i32)(v19+v21)>>1));v87=v67+((u32)((i32)(v20+v22)>>1));v88=v67+((u32)((i32)(v21+v23)>>1));v89=v67+((u32)((i32)(v22+v24)>>1));v90=v67+((u32)((i32)(v23+v25)>>1));v91=v67+((u32)((i32)(v24+v26)>>1));v92=v67+((u32)((i32)(v25+v27)>>1));v93=v67+((u32)((i32)(v26+v28)>>1));v94=v67+((u32)((i32)(v27+v29)>>1));v95=v67+((u32)((i32)(v28+v30)>>1));v96=v67+((u32)((i32)(v29+v31)>>1));v97=v67+((u32)((i32)(v30+v32)>>1));v98=v67+((u32)((i32)(v31+v33)>>1));v99=v67+((u32)((i32)(v2+v32)>>1));
+#line 53
+v100=v34+1;POLL(102,end)v2=v68;v3=v69;v4=v70;v5=v71;v6=v72;v7=v73;v8=v74;v9=v75;v10=v76;v11=v77;v12=v78;v13=v79;v14=v80;v15=v81;v16=v82;v17=v83;v18=v84;v19=v85;v20=v86;v21=v87;v22=v88;v23=v89;v24=v90;v25=v91;v26=v92;v27=v93;v28=v94;v29=v95;v30=v96;v31=v97;v32=v98;v33=v99;v34=v100;}
+#line 61
+v101=x*32;CHECK(v101<a->len[1],5,v101,a->len[1],end)G(u32,1)[v101]=v35;v102=v101+1;CHECK(v102<a->len[1],5,v102,a->len[1],end)G(u32,1)[v102]=v36;v103=v101+2;CHECK(v103<a->len[1],5,v103,a->len[1],end)G(u32,1)[v103]=v37;v104=v101+3;CHECK(v104<a->len[1],5,v104,a->len[1],end)G(u32,1)[v104]=v38;v105=v101+4;CHECK(v105<a->len[1],5,v105,a->len[1],end)G(u32,1)[v105]=v39;v106=v101+5;CHECK(v106<a->len[1],5,v106,a->len[1],end)G(u32,1)[v106]=v40;v107=v101+6;CHECK(v107<a->len[1],5,v107,a->len[1],end)G(u32,1)[v107]=v41;v108=v101+7;CHECK(v108<a->len[1],5,v108,a->len[1],end)G(u32,1)[v108]=v42;v109=v101+8;CHECK(v109<a->len[1],5,v109,a->len[1],end)G(u32,1)[v109]=v43;v110=v101+9;CHECK(v110<a->len[1],5,v110,a->len[1],end)G(u32,1)[v110]=v44;v111=v101+10;CHECK(v111<a->len[1],5,v111,a->len[1],end)G(u32,1)[v111]=v45;v112=v101+11;CHECK(v112<a->len[1],5,v112,a->len[1],end)G(u32,1)[v112]=v46;v113=v101+12;CHECK(v113<a->len[1],5,v113,a->len[1],end)G(u32,1)[v113]=v47;v114=v101+13;CHECK(v114<a->len[1],5,v114,a->len[1],end)G(u32,1)[v114]=v48;v115=v101+14;CHECK(v115<a->len[1],5,v115,a->len[1],end)G(u32,1)[v115]=v49;v116=v101+15;CHECK(v116<a->len[1],5,v116,a->len[1],end)G(u32,1)[v116]=v50;v117=v101+16;CHECK(v117<a->len[1],5,v117,a->len[1],end)G(u32,1)[v117]=v51;v118=v101+17;CHECK(v118<a->len[1],5,v118,a->len[1],end)G(u32,1)[v118]=v52;v119=v101+18;CHECK(v119<a->len[1],5,v119,a->len[1],end)G(u32,1)[v119]=v53;v120=v101+19;CHECK(v120<a->len[1],5,v120,a->len[1],end)G(u32,1)[v120]=v54;v121=v101+20;CHECK(v121<a->len[1],5,v121,a->len[1],end)G(u32,1)[v121]=v55;v122=v101+21;CHECK(v122<a->len[1],5,v122,a->len[1],end)G(u32,1)[v122]=v56;v123=v101+22;CHECK(v123<a->len[1],5,v123,a->len[1],end)G(u32,1)[v123]=v57;v124=v101+23;CHECK(v124<a->len[1],5,v124,a->len[1],end)G(u32,1)[v124]=v58;v125=v101+24;CHECK(v125<a->len[1],5,v125,a->len[1],end)G(u32,1)[v125]=v59;v126=v101+25;CHECK(v126<a->len[1],5,v126,a->len[1],end)G(u32,1)[v126]=v60;v127=v101+26;CHECK(v127<a->len[1],5,v127,a->len[1],end)G(u32,1)[v127]=v61;v128=v101+27;CHECK(v128<a->len[1],5,v128,a->len[1],end)G(u32,1)[v128]=v62;v129=v101+28;CHECK(v129<a->len[1],5,v129,a->len[1],end)G(u32,1)[v129]=v63;v130=v101+29;CHECK(v130<a->len[1],5,v130,a->len[1],end)G(u32,1)[v130]=v64;v131=v101+30;CHECK(v131<a->len[1],5,v131,a->len[1],end)G(u32,1)[v131]=v65;v132=v101+31;CHECK(v132<a->len[1],5,v132,a->len[1],end)G(u32,1)[v132]=v66;END}
+ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99;u64 v1,v34,v100,v101;
+#line 53 "go_file_0"
+v1=remu_u64((u64)(u32)x,(u64)(u32)a->len[0]);v2=0;v3=0;v4=0;v5=0;v6=0;v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=0;v27=0;v28=0;v29=0;v30=0;v31=0;v32=0;v33=0;v34=0;for(;;){if(!((i64)v34<(i64)v1)){v35=v2;v36=v3;v37=v4;v38=v5;v39=v6;v40=v7;v41=v8;v42=v9;v43=v10;v44=v11;v45=v12;v46=v13;v47=v14;v48=v15;v49=v16;v50=v17;v51=v18;v52=v19;v53=v20;v54=v21;v55=v22;v56=v23;v57=v24;v58=v25;v59=v26;v60=v27;v61=v28;v62=v29;v63=v30;v64=v31;v65=v32;v66=v33;break;}v67=G(u32,0)[v34];
+#line 56
+v68=v67+((u32)((i32)(v3+v33)>>1));v69=v67+((u32)((i32)(v2+v4)>>1));v70=v67+((u32)((i32)(v3+v5)>>1));v71=v67+((u32)((i32)(v4+v6)>>1));v72=v67+((u32)((i32)(v5+v7)>>1));v73=v67+((u32)((i32)(v6+v8)>>1));v74=v67+((u32)((i32)(v7+v9)>>1));v75=v67+((u32)((i32)(v8+v10)>>1));v76=v67+((u32)((i32)(v9+v11)>>1));v77=v67+((u32)((i32)(v10+v12)>>1));v78=v67+((u32)((i32)(v11+v13)>>1));v79=v67+((u32)((i32)(v12+v14)>>1));v80=v67+((u32)((i32)(v13+v15)>>1));v81=v67+((u32)((i32)(v14+v16)>>1));v82=v67+((u32)((i32)(v15+v17)>>1));v83=v67+((u32)((i32)(v16+v18)>>1));v84=v67+((u32)((i32)(v17+v19)>>1));v85=v67+((u32)((i32)(v18+v20)>>1));v86=v67+((u32)((i32)(v19+v21)>>1));v87=v67+((u32)((i32)(v20+v22)>>1));v88=v67+((u32)((i32)(v21+v23)>>1));v89=v67+((u32)((i32)(v22+v24)>>1));v90=v67+((u32)((i32)(v23+v25)>>1));v91=v67+((u32)((i32)(v24+v26)>>1));v92=v67+((u32)((i32)(v25+v27)>>1));v93=v67+((u32)((i32)(v26+v28)>>1));v94=v67+((u32)((i32)(v27+v29)>>1));v95=v67+((u32)((i32)(v28+v30)>>1));v96=v67+((u32)((i32)(v29+v31)>>1));v97=v67+((u32)((i32)(v30+v32)>>1));v98=v67+((u32)((i32)(v31+v33)>>1));v99=v67+((u32)((i32)(v2+v32)>>1));
+#line 53
+v100=v34+1;v2=v68;v3=v69;v4=v70;v5=v71;v6=v72;v7=v73;v8=v74;v9=v75;v10=v76;v11=v77;v12=v78;v13=v79;v14=v80;v15=v81;v16=v82;v17=v83;v18=v84;v19=v85;v20=v86;v21=v87;v22=v88;v23=v89;v24=v90;v25=v91;v26=v92;v27=v93;v28=v94;v29=v95;v30=v96;v31=v97;v32=v98;v33=v99;v34=v100;}
+#line 61
+v101=x*32;G(u32,1)[v101]=v35;G(u32,1)[v101+1]=v36;G(u32,1)[v101+2]=v37;G(u32,1)[v101+3]=v38;G(u32,1)[v101+4]=v39;G(u32,1)[v101+5]=v40;G(u32,1)[v101+6]=v41;G(u32,1)[v101+7]=v42;G(u32,1)[v101+8]=v43;G(u32,1)[v101+9]=v44;G(u32,1)[v101+10]=v45;G(u32,1)[v101+11]=v46;G(u32,1)[v101+12]=v47;G(u32,1)[v101+13]=v48;G(u32,1)[v101+14]=v49;G(u32,1)[v101+15]=v50;G(u32,1)[v101+16]=v51;G(u32,1)[v101+17]=v52;G(u32,1)[v101+18]=v53;G(u32,1)[v101+19]=v54;G(u32,1)[v101+20]=v55;G(u32,1)[v101+21]=v56;G(u32,1)[v101+22]=v57;G(u32,1)[v101+23]=v58;G(u32,1)[v101+24]=v59;G(u32,1)[v101+25]=v60;G(u32,1)[v101+26]=v61;G(u32,1)[v101+27]=v62;G(u32,1)[v101+28]=v63;G(u32,1)[v101+29]=v64;G(u32,1)[v101+30]=v65;G(u32,1)[v101+31]=v66;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/lengthwise.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 len:0 eq:4,1 sub:3,5 sub:1,4 const:2147483648 add:7,8 min:4,9 cap:0 add:7,11 const:2 add:12,13 min:10,14 const:-1 add:15,16 lt:17,1 sub:3,18 and:6,19 end:0 len:1 const:-32 add:22,23 const:5 shr:24,25 add:26,3 min:27,8 min:21,28 select:20,29,2 const:69 const:9223372036854775807 item:0 remu:33,4 add:34,3 add:1,1 sub:35,36 max:37,1 div:38,3 add:39,3 min:32,40 const:102 mul:41,42 add:31,43 results:2,30,44",
+			Cost:     1767,
+			Polls:    true,
 		},
 	},
 }
@@ -28440,12 +28600,12 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashUpToZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28634, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28775, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9573, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9643, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29329,6 +29489,7 @@ func init() {
 		&volley_neighbourSumsKernel,
 		&volley_majorityBitsKernel,
 		&volley_rampedRowKernel,
+		&volley_spreadRoundARingKernel,
 		&volley_moveUint8Kernel,
 		&volley_moveInt16Kernel,
 		&volley_moveFloat32Kernel,

@@ -782,6 +782,16 @@ func volley_rampedRowKernel_NEON(*launch.Task, *volley_rampedRowKernel_args) lau
 }
 
 //go:noescape
+func volley_spreadRoundARingKernel_AVX2(task *launch.Task, args *volley_spreadRoundARingKernel_args) launch.Status
+
+//go:noescape
+func volley_spreadRoundARingKernel_AVX512(task *launch.Task, args *volley_spreadRoundARingKernel_args) launch.Status
+
+func volley_spreadRoundARingKernel_NEON(*launch.Task, *volley_spreadRoundARingKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_moveUint8Kernel_AVX2(task *launch.Task, args *volley_moveUint8Kernel_args) launch.Status
 
 //go:noescape

@@ -859,6 +859,17 @@ func volley_rampedRowKernel_AVX512(*launch.Task, *volley_rampedRowKernel_args) l
 //go:noescape
 func volley_rampedRowKernel_NEON(task *launch.Task, args *volley_rampedRowKernel_args) launch.Status
 
+func volley_spreadRoundARingKernel_AVX2(*launch.Task, *volley_spreadRoundARingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spreadRoundARingKernel_AVX512(*launch.Task, *volley_spreadRoundARingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_spreadRoundARingKernel_NEON(task *launch.Task, args *volley_spreadRoundARingKernel_args) launch.Status
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -938,6 +938,18 @@ func volley_rampedRowKernel_NEON(*launch.Task, *volley_rampedRowKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_spreadRoundARingKernel_AVX2(*launch.Task, *volley_spreadRoundARingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spreadRoundARingKernel_AVX512(*launch.Task, *volley_spreadRoundARingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spreadRoundARingKernel_NEON(*launch.Task, *volley_spreadRoundARingKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
