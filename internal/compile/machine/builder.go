@@ -102,17 +102,6 @@ func (b *Builder) Invariant(r Reg) bool {
 	return false
 }
 
-// BeforeLoop calls fill for instructions that go just before the innermost loop. All that they use must be Invariant.
-func (b *Builder) BeforeLoop(fill func()) {
-	loop := b.scope
-	for loop.preheader == nil {
-		loop = loop.parent
-	}
-	defer func(here *scope) { b.scope = here }(b.scope)
-	b.scope = loop.parent
-	b.within(func(s *scope) { s.section, s.apart = &loop.preheader.hoisted, true }, fill)
-}
-
 // Epoch is a number that changes whenever memory may have.
 func (b *Builder) Epoch() int { return b.epoch }
 

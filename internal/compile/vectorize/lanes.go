@@ -1,8 +1,6 @@
 package vectorize
 
 import (
-	"slices"
-
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -45,14 +43,9 @@ func (g *gang) rereader(n *ir.Node, row int) func(lane linear) linear {
 }
 
 // spilled stores lanes in a buffer, to be read one at a time. Integers come back extended.
-// Lanes that a wide body's loop does not change get a buffer of their own, before it. Lanes that are known must be read on one path.
+// Lanes that are known must be read on one path.
 func (g *gang) spilled(v bundle, extension ir.Op, at machine.Address) func(lane linear) reg {
-	if g.flow != nil && !slices.ContainsFunc(v.regs, func(r reg) bool { return !g.b.Invariant(r) }) {
-		at = g.b.Scratch(len(v.regs) * v.each.Bytes())
-		g.b.BeforeLoop(func() { g.storeRun(v, at, bundle{}) })
-	} else {
-		g.storeRun(v, at, bundle{})
-	}
+	g.storeRun(v, at, bundle{})
 	t, pairs := v.each.Type, map[int64]reg{}
 	return func(lane linear) reg {
 		if t != ir.I32 || len(lane.terms) > 0 {
