@@ -98,11 +98,16 @@ func Stepping(loop *Node) (c Counter, ok bool) {
 		return c, false
 	}
 	for _, c = range Counters(loop) {
-		if c.Step == 1 && c.Offset == 0 && !c.Inclusive && c.Test.Args[0].Op.IsCompare() {
+		if c.IsUnit() {
 			return c, c.IsOnlyWayOut()
 		}
 	}
 	return c, false
+}
+
+// IsUnit reports whether a Loop's counter moves up by one, and its Test is only that it is below the limit.
+func (c Counter) IsUnit() bool {
+	return c.Step == 1 && c.Offset == 0 && !c.Inclusive && c.Test.Args[0].Op.IsCompare()
 }
 
 // IsOnlyWayOut reports whether nothing but the limit ends a Loop, and it is tested before all else that has an effect.

@@ -6,12 +6,11 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
-// maxFlatCost is the most work worth doing on both sides to avoid a branch.
-const maxFlatCost = 24
+const usualFlatCost, divisionCost = 24, 12
 
 // A summary describes a construct for flattening.
 type summary struct {
-	cost    int        // above maxFlatCost if anything in it has an effect
+	cost    int        // above MaxFlatCost if anything in it has an effect
 	escapes []*ir.Node // the constructs outside it that it may leave
 }
 
@@ -21,7 +20,7 @@ func (r *Rewriter) summarize(n *ir.Node) summary {
 		return s
 	}
 	if n.Rare {
-		s.cost = maxFlatCost + 1
+		s.cost = r.MaxFlatCost + 1
 	}
 	for _, node := range slices.Concat(n.Body, n.Else) {
 		switch {
@@ -32,11 +31,11 @@ func (r *Rewriter) summarize(n *ir.Node) summary {
 		case node.Op == ir.Break:
 			s.escapes = append(s.escapes, node.Target)
 		case slices.Contains([]ir.Op{ir.Div, ir.DivU, ir.Rem, ir.RemU, ir.Sqrt}, node.Op):
-			s.cost += maxFlatCost / 2
+			s.cost += divisionCost
 		case node.Op.IsPure(), node.Safe:
 			s.cost++
 		case node.Op != ir.Unreachable:
-			s.cost += maxFlatCost + 1
+			s.cost += r.MaxFlatCost + 1
 		}
 	}
 	s.escapes = slices.DeleteFunc(s.escapes, func(target *ir.Node) bool { return target == n })
@@ -50,7 +49,7 @@ func (r *Rewriter) flattens(n *ir.Node) bool {
 		return false
 	}
 	s := r.summarize(n)
-	return s.cost <= maxFlatCost && len(s.escapes) == 0
+	return s.cost <= r.MaxFlatCost && len(s.escapes) == 0
 }
 
 // An arrival is a Break that is taken when cond holds and no earlier one is.

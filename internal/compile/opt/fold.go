@@ -78,9 +78,9 @@ func (r *Rewriter) foldLogic(op ir.Op, a, b *ir.Node) *ir.Node {
 		return r.is(a, b.IsConst(0))
 	case op == ir.Xor:
 		return nil
-	case a == b, b.Op == ir.Const && b.IsConst(1) == (op == ir.And):
+	case a == b, b.Op == ir.Const && b.IsConst(1) == (op == ir.And), a.Op == op && slices.Contains(a.Args, b):
 		return a
-	case b.Op == ir.Const:
+	case b.Op == ir.Const, b.Op == op && slices.Contains(b.Args, a):
 		return b
 	}
 	return nil
@@ -220,7 +220,7 @@ func (r *Rewriter) foldCompare(op ir.Op, a, b *ir.Node) *ir.Node {
 	case ir.Le, ir.LeU:
 		always, never = x.Hi <= y.Lo, x.Lo > y.Hi
 	default:
-		if a.Op == ir.Select && a.Args[1].Op == ir.Const && a.Args[2].Op == ir.Const && b.Op == ir.Const {
+		if a.Op == ir.Select && isChoiceOfConstants(a) && b.Op == ir.Const {
 			return r.Op(ir.Select, a.Args[0], r.Op(op, a.Args[1], b), r.Op(op, a.Args[2], b))
 		}
 		always, never = a == b, x.Hi < y.Lo || y.Hi < x.Lo
@@ -232,6 +232,22 @@ func (r *Rewriter) foldCompare(op ir.Op, a, b *ir.Node) *ir.Node {
 		return r.Bool(always)
 	}
 	return nil
+}
+
+// isChoiceOfConstants reports whether n is a constant, or a short chain of Selects among some.
+func isChoiceOfConstants(n *ir.Node) bool {
+	const maxSelects = 8
+	for range maxSelects {
+		if n.Op != ir.Select || n.Args[1].Op != ir.Const && n.Args[2].Op != ir.Const {
+			break
+		}
+		if other := n.Args[1]; other.Op == ir.Const {
+			n = n.Args[2]
+		} else {
+			n = other
+		}
+	}
+	return n.Op == ir.Const
 }
 
 // foldWithConstant simplifies the integer operation a op c.

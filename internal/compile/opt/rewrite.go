@@ -16,6 +16,8 @@ type Rewriter struct {
 	// returns nil to decline.
 	Replace func(old *ir.Node) *ir.Node
 	Ranges  Ranges
+	// MaxFlatCost is the most work worth doing on both sides to avoid a branch.
+	MaxFlatCost int
 
 	kept       map[*ir.Node]bool // if not nil, the arithmetic on loaded values, which is not to be folded
 	noFacts    bool
@@ -51,7 +53,7 @@ type binding struct {
 // NewRewriter returns a Rewriter for one function.
 func NewRewriter() *Rewriter {
 	return &Rewriter{
-		Ranges: Ranges{}, polys: poly.Reader{}, copies: map[*ir.Node]*ir.Node{}, breaks: map[*ir.Node]int{},
+		MaxFlatCost: usualFlatCost, Ranges: Ranges{}, polys: poly.Reader{}, copies: map[*ir.Node]*ir.Node{}, breaks: map[*ir.Node]int{},
 		summaries: map[*ir.Node]summary{}, known: map[valueKey]*ir.Node{},
 	}
 }

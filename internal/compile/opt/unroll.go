@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 // Limits on unrolling, in trips and in nodes.
@@ -23,7 +24,7 @@ func chooseUnrollings(f *ir.Func) map[*ir.Node]bool {
 		for _, n := range body {
 			inBody, inElse := visit(n.Body), visit(n.Else)
 			if n.Op == ir.Loop && !inBody {
-				if size, ok := unrolledSize(n); ok && size <= room {
+				if size, ok := unrolledSize(n); ok && size <= room && !collectsBits(n) {
 					chosen[n], inBody = true, true
 					room -= size
 				}
@@ -34,6 +35,43 @@ func chooseUnrollings(f *ir.Func) map[*ir.Node]bool {
 	}
 	visit(f.Body)
 	return chosen
+}
+
+// BitsAtOnce divides the trips of a loop that collects bits and is left for the vectoriser.
+const BitsAtOnce = 32
+
+// collectsBits reports whether a loop only reads along a row, to set a bit for each of many elements. Vectors along it do that at once.
+func collectsBits(loop *ir.Node) bool {
+	c, plain := ir.Stepping(loop)
+	if !plain || !c.Start.IsConst(0) || c.Limit.Op != ir.Const || c.Limit.Int()%BitsAtOnce != 0 {
+		return false
+	}
+	polys, shifts, loads := poly.Reader{}, false, false
+	return !ir.Contains(loop.Body, func(n *ir.Node) bool {
+		shifts = shifts || Ranges{}.ShiftsByCounter(n, c)
+		if n.Op != ir.Load {
+			return n.Op.IsAccess() || n.Op == ir.Loop
+		}
+		slope, rest := polys.Of(n.Args[0]).Split(c.Param)
+		step, even := slope.Constant()
+		_, ofLocalArray := rest.Constant()
+		loads = loads || step == 1 && !ofLocalArray
+		return !even || step != 0 && step != 1
+	}) && shifts && loads
+}
+
+// ShiftsByCounter reports whether n shifts to the left by a rising counter that is never negative.
+func (r Ranges) ShiftsByCounter(n *ir.Node, c ir.Counter) bool {
+	if n.Op != ir.Shl || r.Of(c.Start).Lo < 0 {
+		return false
+	}
+	count := n.Args[1]
+	if count.Op != ir.Trunc {
+		return count == c.Param
+	}
+	wide := count.Args[0]
+	saturates := (wide.Op == ir.MinU || wide.Op == ir.Min) && wide.Args[0] == c.Param && wide.Args[1].IsConst(int64(n.Type.Bits()))
+	return saturates || wide == c.Param && r.Of(c.Limit).Hi <= Whole(n.Type).Hi
 }
 
 func unrolledSize(loop *ir.Node) (size int, ok bool) {

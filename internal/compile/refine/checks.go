@@ -11,6 +11,7 @@ import (
 // byte or a masked hash. An If on data is probably there because it has not.
 func (r *round) dropTableChecks() {
 	var dropped []*ir.Node
+	greatest := map[*ir.Node]int64{} // index, by length
 	ir.WalkGuarded(r.Func.Body, func(n *ir.Node, guards []ir.Guard) {
 		if !isBoundsCheck(n) || slices.ContainsFunc(guards, func(g ir.Guard) bool { return g.If == nil || r.inputs.Of(g.If.Args[0])&^ir.FromLoop != 0 }) {
 			return
@@ -18,7 +19,7 @@ func (r *round) dropTableChecks() {
 		index, length := n.Args[0].Args[0], n.Args[0].Args[1]
 		most := int64(1<<16 - 2) // a table of a uint16 is seldom full
 		if length.Op != ir.Const && r.inputs.Of(length) == 0 && r.inputs.Of(index)&ir.FromData != 0 && r.ranges.Of(index).Within(opt.Interval{Hi: most}) {
-			dropped = append(dropped, n)
+			dropped, greatest[length] = append(dropped, n), max(greatest[length], r.ranges.Of(index).Hi)
 		}
 	})
 	if len(dropped) == 0 {
@@ -28,8 +29,8 @@ func (r *round) dropTableChecks() {
 	r.guessAtStart(func() *ir.Node {
 		all, copies := r.Bool(true), map[*ir.Node]*ir.Node{}
 		for _, check := range dropped {
-			index, length := check.Args[0].Args[0], r.again(check.Args[0].Args[1], func(*ir.Node) bool { return false }, copies)
-			all = r.Op(ir.And, all, r.Op(ir.LtU, r.Int(ir.I64, r.ranges.Of(index).Hi), length))
+			length := check.Args[0].Args[1]
+			all = r.Op(ir.And, all, r.Op(ir.LtU, r.Int(ir.I64, greatest[length]), r.again(length, func(*ir.Node) bool { return false }, copies)))
 		}
 		return all
 	})

@@ -11,7 +11,7 @@ import (
 // Each pack of f becomes one value that follows the lane, and all else is the same in every lane.
 func lengthwise(k *ir.Kernel, f *ir.Func) *ir.Kernel {
 	if k.Reduction != nil || ir.Contains(f.Body, func(n *ir.Node) bool {
-		return n.Op.ChangesMemory() && n.Op != ir.Store || n.Op.IsAccess() && k.Buffers[n.Imm].Space != ir.Global
+		return n.Op.ChangesMemory() && !isPlainWrite(n) || n.Op.IsAccess() && k.Buffers[n.Imm].Space != ir.Global
 	}) {
 		return nil
 	}
@@ -37,7 +37,7 @@ func (r *round) joinPacks() {
 	for _, each := range found.all {
 		j.vector(each)
 		for _, n := range each.members {
-			stored[n] = n.Op == ir.Store
+			stored[n] = isPlainWrite(n)
 		}
 	}
 	r.rebuild(func(n *ir.Node, _ bool) bool {
@@ -112,7 +112,7 @@ func (j joiner) operation(p *pack) *ir.Node {
 	v := j.New(p.model.Op, p.model.Type)
 	j.vectors[p], j.unplaced[v] = v, v.Op.IsPure()
 	if v.Op.IsAccess() {
-		v.Imm, v.Args = p.model.Imm, []*ir.Node{j.loose(ir.Add, ir.I64, p.members[0].Args[0], j.lane)}
+		v.Imm, v.Combine, v.Args = p.model.Imm, p.model.Combine, []*ir.Node{j.loose(ir.Add, ir.I64, p.members[0].Args[0], j.lane)}
 		j.accesses[j.last(p)] = append(j.accesses[j.last(p)], v)
 	}
 	for _, source := range p.sources {

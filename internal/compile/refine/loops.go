@@ -11,6 +11,7 @@ import (
 const (
 	// The least trips and bytes to expect of a loop along a row if the launch sets its length, and the trips if the data does.
 	rowTrips, rowBytes, raggedTrips = 128, 512, 16
+	searchTrips                     = 32 // of a loop along a row that the data may end early
 	// pieceBytes is how much of its row each lane loads at once, and wordBytes how much under a mask.
 	pieceBytes, wordBytes               = 16, 4
 	maxStretchedNodes, maxStretchedStep = 800, 4
@@ -32,11 +33,16 @@ func innermostRowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf) 
 }
 
 // rowAccesses returns those in a plain loop's own body. Steps of over so many elements, and over half a piece, do not count.
-func rowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (found []rowAccess) {
-	c, plain := ir.Stepping(loop)
-	if !plain {
-		return nil
+func rowAccesses(loop *ir.Node, polys poly.Reader, inputs ir.InputsOf, mostElements int64) []rowAccess {
+	if c, plain := ir.Stepping(loop); plain {
+		return alongRows(c, polys, inputs, mostElements)
 	}
+	return nil
+}
+
+// alongRows is rowAccesses for the loop of any counter.
+func alongRows(c ir.Counter, polys poly.Reader, inputs ir.InputsOf, mostElements int64) (found []rowAccess) {
+	loop := c.Param.Target
 	inside := ir.RegionOf(loop)
 	for _, n := range loop.Body {
 		if n.Op != ir.Load && n.Op != ir.Store {
@@ -76,6 +82,10 @@ func leaps(t poly.Term, inputs ir.InputsOf) bool {
 
 func isRagged(loop *ir.Node, inputs ir.InputsOf) bool {
 	c, _ := ir.Stepping(loop)
+	return hasOwnEnds(c, inputs)
+}
+
+func hasOwnEnds(c ir.Counter, inputs ir.InputsOf) bool {
 	return (inputs.Of(c.Start)|inputs.Of(c.Limit))&(ir.FromX|ir.FromData) != 0
 }
 
@@ -86,6 +96,8 @@ func (r *round) markRows() {
 			if n.Trips, r.changed = max(rowTrips, rowBytes/step), true; isRagged(n, r.inputs) {
 				n.Trips = raggedTrips
 			}
+		} else if c, found := r.searchCounter(n); found && !hasOwnEnds(c, r.inputs) {
+			n.Trips, r.changed = searchTrips, true
 		}
 	})
 }
@@ -116,12 +128,29 @@ func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges) (accesses []*ir.N
 		roams := rest.Find(inside.Defines) != nil
 		if accesses = append(accesses, n); !constant || rest.Find(func(atom *ir.Node) bool { return differs[atom] }) != nil {
 			steps[n] = Step{Roams: true}
+			if n.Op == ir.Accumulate && n.Accessed().IsInt() && len(slope) == 0 && rest.Find(func(atom *ir.Node) bool { return differs[atom] && !isWordOf(atom, c) }) == nil {
+				return false
+			}
 			return n.Op != ir.Load || !ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
 		}
 		steps[n], ok = Step{step, roams}, ok || step != 0
 		return step < -1 || step > MaxStep || n.Op.IsWrite() && (roams || n.Op == ir.Atomic || step == 0 || step != 1 && n.Op != ir.Store)
 	})
 	return accesses, steps, ok && !irregular
+}
+
+// isWordOf reports whether n is a counter over a power of two that a gang's lanes fit in, as for a word of a bitmap.
+func isWordOf(n *ir.Node, c ir.Counter) bool {
+	if len(n.Args) != 2 || n.Args[0] != c.Param || n.Args[1].Op != ir.Const {
+		return false
+	}
+	by := n.Args[1].Imm
+	if n.Op == ir.Shr || n.Op == ir.ShrU {
+		by = 1 << by
+	} else if n.Op != ir.DivU {
+		return false
+	}
+	return by >= opt.BitsAtOnce && by&(by-1) == 0
 }
 
 // differingByTrip returns the values of a loop that may not be the same in each trip. The counters of loops

@@ -20,13 +20,15 @@ type pack struct {
 	members []*ir.Node
 	// model is a typical member. Folding may have removed the operation from a few others.
 	model *ir.Node
-	// sources are the packs of the model's [opt.Sources]. A Load has none, and a Store only that of its value.
+	// sources are the packs of the model's [opt.Sources]. An access has none for its index.
 	sources []*pack
 }
 
 func (p *pack) shared() bool {
 	return !slices.ContainsFunc(p.members, func(n *ir.Node) bool { return n != p.model })
 }
+
+func isPlainWrite(n *ir.Node) bool { return n.Op == ir.Store || n.Op == ir.Accumulate }
 
 // A place is where a node stands.
 type place struct {
@@ -61,7 +63,7 @@ func (p packer) eachBody(visit func([]*ir.Node)) {
 	})
 }
 
-// seeds lists the runs of stores to neighbouring elements, and of a loop's results that it updates alike.
+// seeds lists the runs of writes to neighbouring elements, and of a loop's results that it updates alike.
 func (p packer) seeds() (runs [][]*ir.Node) {
 	split := func(nodes []*ir.Node, continues func(a, b *ir.Node) bool) {
 		for first, end := 0, 1; first < len(nodes); end++ {
@@ -71,7 +73,7 @@ func (p packer) seeds() (runs [][]*ir.Node) {
 		}
 	}
 	p.eachBody(func(body []*ir.Node) {
-		stores := slices.DeleteFunc(slices.Clone(body), func(n *ir.Node) bool { return n.Op != ir.Store })
+		stores := slices.DeleteFunc(slices.Clone(body), func(n *ir.Node) bool { return !isPlainWrite(n) })
 		slices.SortStableFunc(stores, func(a, b *ir.Node) int {
 			s, t := p.spots[a], p.spots[b]
 			return cmp.Or(cmp.Compare(s.buffer, t.buffer), cmp.Compare(s.base, t.base), cmp.Compare(s.offset, t.offset))
@@ -93,11 +95,11 @@ func (p packer) update(result *ir.Node) ir.Op {
 	return n.Op
 }
 
-// adjoin reports whether access b is to the element after a's, in the same body.
+// adjoin reports whether access b is the like of a, to the element after it, in the same body.
 func (p packer) adjoin(a, b *ir.Node) bool {
 	next := p.spots[a]
 	next.offset += int64(next.typ.Size())
-	return p.spots[b] == next && p.places[a].body[0] == p.places[b].body[0]
+	return p.spots[b] == next && a.Op == b.Op && a.Combine == b.Combine && p.places[a].body[0] == p.places[b].body[0]
 }
 
 // A packing is packs of one length, listed by their models.
@@ -252,7 +254,7 @@ func (p packer) mayWait(found packing, s *separation) bool {
 	accesses := slices.DeleteFunc(slices.Clone(found.all), func(a *pack) bool { return !a.model.Op.IsAccess() || a.shared() })
 	for _, a := range accesses {
 		for _, n := range a.members {
-			if n.Op == ir.Store {
+			if n.Op.IsWrite() {
 				storedAt[n] = p.places[p.last(a)].index
 			}
 		}

@@ -35,7 +35,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
 	}
 	stretched := stretchRows(fuseRows(k, narrow))
-	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).gatherPremises), Vector: forVectors(stretched), Lengthwise: lengthwise(k, narrow)}
+	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).skipAhead, (*round).gatherPremises), Vector: forVectors(stretched), Lengthwise: lengthwise(k, narrow)}
 	if stretched != narrow {
 		w.Stepwise = forVectors(narrow)
 	}

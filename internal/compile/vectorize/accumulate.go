@@ -3,6 +3,7 @@ package vectorize
 import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
 // taken returns the values that an accumulation brings to its elements.
@@ -29,6 +30,14 @@ func (g *gang) accumulateRows(n *ir.Node) bool {
 
 func (a access) accumulate() {
 	switch op := a.node.Combine; {
+	case a.of.Lanes > 0 && a.uniform(): // the lanes are one item
+		s, at := machine.Scalar(a.typ), a.at(a.first)
+		taken := eachRow(len(a.node.Args)-1, func(i int) reg { return a.scalar(a.node.Args[1+i], a.row) })
+		a.e.Store(s, at, a.e.Op(op, s, ir.WithElement(op, a.e.Load(s, at, 0), taken)...), 0)
+	case op == ir.Add && a.typ.IsInt() && a.uniform() && a.mask.regs != nil && a.spread(a.node.Args[1]).uniform():
+		a.updateOnce(op, a.wordOp(ir.Mul, a.e.Op(ir.PopCount, word, a.maskBits(a.mask)), a.scalar(a.node.Args[1], a.row)))
+	case a.setsBits():
+		a.updateOnce(op, a.bits())
 	case a.combinesLanes():
 		a.accumulateTogether(op, a.taken())
 	case !a.contiguous() || !a.supports(op):
@@ -43,21 +52,26 @@ func (a access) accumulate() {
 // combinesLanes reports whether an update's lanes all share one element, and can be combined first.
 func (a access) combinesLanes() bool {
 	op := a.node.Combine
-	return a.uniform() && a.size.Lanes > 1 && op.IsPure() && op != ir.Eq && a.supports(op) && (a.mask.regs == nil || op == ir.Add)
+	return a.uniform() && a.size.Lanes > 1 && op.IsPure() && op != ir.Eq && a.supports(op) && (a.mask.regs == nil || op == ir.Add || a.typ.IsInt())
 }
 
 // accumulateTogether combines lanes that all share one element, and then updates it once.
 func (a access) accumulateTogether(op ir.Op, taken []bundle) {
-	v, s := taken[0], machine.Scalar(a.typ)
+	v := taken[0]
 	if op == ir.FMA {
 		op, v = ir.Add, a.apply(ir.Mul, taken...)
 	}
-	a.e.Store(s, a.at(a.first), a.e.Op(op, s, a.e.Load(s, a.at(a.first), 0), a.across(op, v)), 0)
+	a.updateOnce(op, a.across(op, v))
 }
 
-// across combines the active lanes into a scalar. Under a mask, op must be Add.
+func (a access) updateOnce(op ir.Op, v reg) {
+	s := machine.Scalar(a.typ)
+	a.e.Store(s, a.at(a.first), a.e.Op(op, s, a.e.Load(s, a.at(a.first), 0), v), 0)
+}
+
+// across combines the active lanes into a scalar. Floats under a mask must be added.
 func (a access) across(op ir.Op, v bundle) reg {
-	var nothing uint64
+	nothing := uint64(opt.Identity(op, ir.IntOfSize(a.typ.Size())))
 	if a.typ.IsFloat() {
 		nothing = 1 << (a.typ.Bits() - 1) // -0
 	}

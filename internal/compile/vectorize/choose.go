@@ -129,6 +129,9 @@ func candidates(k *ir.Kernel, plan Plan, target machine.Target) (gangs []Gang) {
 		}
 	}
 	fast := plan.Wide.Vector
+	if ir.Contains(fast.Body, dividesGangs) && ir.Contains(fast.Body, isAccumulation) { // as into a bitmap of bytes
+		narrow = min(narrow, minLanes)
+	}
 	for _, rows := range heights(k, fast) {
 		for lanes := narrow; lanes <= widest(k, target); lanes *= 2 {
 			copies := rows * lanes / narrow

@@ -347,7 +347,13 @@ func (g *gang) loop(c *construct) {
 		params[i] = eachRow(g.rows(param), func(row int) variable { return g.newVariable(g.split(g.held(param, n.Args[i], row))) })
 	}
 	if s := g.strips[n]; s != nil {
-		g.runStrip(s, params)
+		if g.runStrip(s, params); s.leavesNoTrips() {
+			head, _ := s.Parts()
+			exit, _, _ := ir.Exits(s.Test)
+			g.defineFrom(n.Params, params)
+			g.b.Scope(1, func() { g.run(append(slices.Clip(head), exit)) })
+			return
+		}
 	}
 	kept := make([]bool, len(n.Params))
 	for i, result := range n.Results {

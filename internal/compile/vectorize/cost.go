@@ -178,6 +178,9 @@ func (w *waiter) visit(body []*ir.Node) {
 	for _, n := range body {
 		switch n.Op {
 		case ir.Loop:
+			if s := w.strips[n]; s != nil && s.leavesNoTrips() {
+				continue
+			}
 			w.total += float64(float64(w.trips(n)) * w.stalls(n, n.Body))
 			if c, plain := ir.Stepping(n); plain && w.size.Lanes == 1 && (w.inputs.Of(c.Start)|w.inputs.Of(c.Limit))&ir.FromData != 0 {
 				w.total += 3 * mispredictCost // its end is always a surprise

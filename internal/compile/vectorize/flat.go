@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -20,8 +21,12 @@ func (l *layout) flatSplit() (split *ir.Node) {
 			return false
 		}
 		by, least := n.Args[1], 4*int64(l.size.Lanes)
-		if n.Op == ir.Shr && 1<<by.Imm >= least && ir.Contains(l.Body, func(other *ir.Node) bool { return isColumn(other, n) }) ||
-			n.Op != ir.Shr && l.inputs.Of(by) == 0 && l.operandRange(n).Within(opt.Interval{Hi: int32Range.Hi}) && (by.Op != ir.Const || by.Int() >= least) {
+		if dividesGangs(n) && ir.Contains(l.Body, isAccumulation) { // lanes that share an element then update it once
+			least = int64(l.size.Lanes)
+		}
+		isShort := dividesGangs(n) || l.operandRange(n).Within(opt.Interval{Hi: int32Range.Hi})
+		if isShift(n) && 1<<by.Imm >= least && ir.Contains(l.Body, func(other *ir.Node) bool { return isColumn(other, n) }) ||
+			!isShift(n) && l.inputs.Of(by) == 0 && isShort && (by.Op != ir.Const || by.Int() >= least) {
 			split = n
 		}
 		return split != nil
@@ -30,15 +35,28 @@ func (l *layout) flatSplit() (split *ir.Node) {
 }
 
 func maySplit(n *ir.Node) bool {
-	return n.Type == ir.I64 && (n.Op == ir.DivU || n.Op == ir.RemU || n.Op == ir.Shr && n.Args[1].Op == ir.Const && n.Args[1].Imm < 31)
+	return n.Type == ir.I64 && (n.Op == ir.DivU || n.Op == ir.RemU || isShift(n) && n.Args[1].Op == ir.Const && n.Args[1].Imm < 31)
 }
 
+// dividesGangs reports whether a split is of X by a power of two, so that gangs no longer than its rows seldom straddle two.
+func dividesGangs(n *ir.Node) bool {
+	if !maySplit(n) {
+		return false
+	}
+	x, by := n.Args[0], n.Args[1]
+	return (x.Op == ir.Item || x.Op == ir.Within && x.Args[0].Op == ir.Item) && (isShift(n) || by.Op == ir.Const && by.Imm <= maxStride && bits.OnesCount64(by.Imm) == 1)
+}
+
+func isShift(n *ir.Node) bool { return n.Op == ir.Shr || n.Op == ir.ShrU }
+
+func isAccumulation(n *ir.Node) bool { return n.Op == ir.Accumulate }
+
 func isRow(n, split *ir.Node) bool {
-	return n == split && n.Op == ir.Shr || n.Op == ir.DivU && split.Op != ir.Shr && slices.Equal(n.Args, split.Args)
+	return n == split && isShift(n) || n.Op == ir.DivU && !isShift(split) && slices.Equal(n.Args, split.Args)
 }
 
 func isColumn(n, split *ir.Node) bool {
-	if split.Op == ir.Shr {
+	if isShift(split) {
 		return n.Op == ir.And && n.Args[0] == split.Args[0] && n.Args[1].IsConst(1<<split.Args[1].Imm-1)
 	}
 	return n.Op == ir.RemU && slices.Equal(n.Args, split.Args)
@@ -56,16 +74,18 @@ func byFlatRows(k *ir.Kernel, f *ir.Func, size Gang) *ir.Func {
 	r := opt.NewRewriter()
 	var row, column, straddles *ir.Node
 	head := r.Body(func() {
-		short := func(n *ir.Node) *ir.Node { return r.Op(ir.Within, n, r.Int(ir.I64, 0), r.Int(ir.I64, int32Range.Hi)) }
 		lane, width := r.Leaf(ir.Item, ir.I64, ir.LaneAxis), r.Copy(split.Args[1])
-		if first := r.Op(ir.Sub, r.Copy(split.Args[0]), lane); split.Op == ir.Shr {
-			row, width = r.Op(ir.Shr, first, width), r.Int(ir.I64, 1<<width.Imm)
+		if first := r.Op(ir.Sub, r.Copy(split.Args[0]), lane); isShift(split) {
+			row, width = r.Op(split.Op, first, width), r.Int(ir.I64, 1<<width.Imm)
 			column = r.Op(ir.And, first, r.Int(ir.I64, width.Int()-1))
 		} else {
-			row, column = r.Op(ir.DivU, short(first), width), r.Op(ir.RemU, short(first), width)
+			if !dividesGangs(split) {
+				first = r.Op(ir.Within, first, r.Int(ir.I64, 0), r.Int(ir.I64, int32Range.Hi))
+			}
+			row, column = r.Op(ir.DivU, first, width), r.Op(ir.RemU, first, width)
 		}
 		straddles = r.Op(ir.Lt, width, r.Op(ir.Add, column, r.Int(ir.I64, int64(size.Lanes))))
-		column = short(r.Op(ir.Add, column, lane))
+		column = r.Op(ir.Within, r.Op(ir.Add, column, lane), r.Int(ir.I64, 0), r.Int(ir.I64, min(max(r.Ranges.Of(width).Hi, 1)-1, int32Range.Hi)))
 	})
 	r.Replace = func(n *ir.Node) *ir.Node {
 		switch {

@@ -40,6 +40,8 @@ func (a access) loadScattered() value {
 		bytes = min(span, machine.PieceBytes)
 	case span >= 8:
 		bytes = 8
+	case size == 1 && span > 1:
+		bytes = min(span, 4)
 	}
 	if bytes <= size || span < bytes {
 		return a.field(a.gatherElements(), 0, a.typ)
@@ -58,7 +60,11 @@ func (a access) loadScattered() value {
 		}
 		return a.field(a.slice(a.words[key], offset/word*a.size.Lanes, a.size.Lanes), offset%word, a.typ)
 	}
-	if a.words[key].regs == nil {
+	switch {
+	case a.words[key].regs != nil:
+	case bytes < 4:
+		a.words[key] = a.gatherInWords(bytes)
+	default:
 		a.words[key] = a.tryNearby(true, func() bundle { return a.gatherAs(ir.IntOfSize(bytes)) })
 	}
 	return a.field(a.words[key], offset, a.typ)
@@ -90,7 +96,7 @@ func (a access) gatherElements() bundle {
 		if a.supports(machine.Gather) && !a.isNearby() {
 			return retyped(a.gather(), ir.IntOfSize(a.typ.Size()))
 		}
-		return a.gatherInWords()
+		return a.gatherInWords(1)
 	})
 }
 
@@ -165,8 +171,8 @@ func (a access) indexesWithRoom(count int, fail machine.Label) (at machine.Addre
 	return at, indexes, a.broadcast(a.whole(indexes.each.Type), greatest)
 }
 
-// gatherInWords returns words that start with the elements. Near the slice's end it loads the last word, and shifts.
-func (a access) gatherInWords() bundle {
+// gatherInWords returns words that start with so many elements from each index. Near the slice's end it loads the last word, and shifts.
+func (a access) gatherInWords(count int) bundle {
 	size := a.typ.Size()
 	if size >= 4 {
 		return a.gatherAs(a.wordType())
@@ -176,7 +182,14 @@ func (a access) gatherInWords() bundle {
 		held := a.apply(ir.Min, indexes, last)
 		past := a.resize(ir.ZeroExt, ir.I32, a.apply(ir.Sub, indexes, held))
 		return a.apply(ir.ShrU, a.gatherAt(ir.I32, at, held), a.with(ir.Mul, past, 8*size))
-	}, func() bundle { return a.resize(ir.ZeroExt, ir.I32, a.loadEachLane()) })
+	}, func() bundle {
+		words := a.resize(ir.ZeroExt, ir.I32, a.loadEachLane())
+		for i, next := 1, a; i < count; i++ {
+			next.first = a.first.plus(int64(i))
+			words = a.apply(ir.Or, words, a.with(ir.Shl, a.resize(ir.ZeroExt, ir.I32, next.loadEachLane()), 8*size*i))
+		}
+		return words
+	})
 }
 
 // isNearby guesses whether a register's lanes want elements close after the first, as when an image is scaled.

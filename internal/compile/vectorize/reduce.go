@@ -95,7 +95,7 @@ func mapBundles(total []bundle, change func(bundle) bundle) (out []bundle) {
 func (t *totals) take(g *gang, row int) {
 	var running []variable
 	var results []bundle
-	for i, n := range g.Returned() {
+	for i, n := range g.Returned()[:len(t.Fields)] {
 		switch field := t.Fields[i]; {
 		case t.unordered(field):
 			t.set(t.running[i], t.apply(ir.Add, t.get(t.running[i]), g.partialSums(n)))

@@ -19,6 +19,7 @@ type strip struct {
 	kernel   *ir.Kernel
 	captured []*ir.Node // the values from outside, which are Args after the kernel's own
 	totals   []total
+	bitmaps  []bitmap
 	bodies   []*body // widest first
 	// Its trips are independent if the buffers of each pair lie apart, and the accesses of each pair
 	// are at one address or far enough from each other.
@@ -40,7 +41,7 @@ func (l *layout) findStrips(target machine.Target) {
 		if !plain || c.Param.Type != ir.I64 || ir.Count(n.Body) > maxStripNodes {
 			return
 		}
-		if s := (&strip{Counter: c}); s.findTotals() && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l) {
+		if s := (&strip{Counter: c}); s.findTotals(l.ranges) && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l) {
 			s.extract(l.of, target)
 			l.strips[n] = s
 		}
@@ -95,7 +96,7 @@ func (l *layout) evenlyApart(a, b *ir.Node) bool {
 func (s *strip) suitsLanes(l *layout) bool {
 	const maxCloseStride = 4
 	body, inside := s.Param.Target.Body, ir.Region{}
-	return len(s.totals) == 0 && !ir.Contains(body, isLoop) && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
+	return len(s.totals)+len(s.bitmaps) == 0 && !ir.Contains(body, isLoop) && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
 		ir.Contains(body, func(n *ir.Node) bool {
 			return n.Op == ir.Accumulate && l.spread(n.Args[0]).uniform() && l.spread(ir.Last(n.Args)).varying && s.Param.Target.Trips > 0 ||
 				n.Op.IsWrite() && (l.spread(n.Args[0]).varying || magnitude(l.spread(n.Args[0]).stride) > maxCloseStride)
@@ -125,13 +126,38 @@ func (s *strip) extract(outer *ir.Kernel, target machine.Target) {
 		}
 	})
 	narrow := max(target.VectorBytes()/4, minLanes)
-	if wide := min(2*target.VectorBytes()/narrowest, maxStripLanes); wide > narrow || wide == narrow && masks {
-		s.bodies = append(s.bodies, &body{layout: layOut(&k, f, Gang{wide, 1}, target)})
+	wide := min(2*target.VectorBytes()/narrowest, maxStripLanes)
+	for trips := s.constantTrips(); trips > 0 && trips%wide != 0 && trips%narrow == 0; {
+		wide /= 2
+	}
+	if wide > narrow || wide == narrow && masks {
+		s.bodies = append(s.bodies, &body{layout: layOut(&k, byFlatRows(&k, f, Gang{wide, 1}), Gang{wide, 1}, target)})
 	}
 	s.bodies = append(s.bodies, &body{layout: layOut(&k, f, Gang{narrow, 1}, target), partial: masks})
 }
 
-// function returns one trip, which gives what it brings to each total.
+// constantTrips returns how often the loop repeats, if that is fixed and modest, or else 0.
+func (s *strip) constantTrips() int {
+	const most = 1 << 20
+	if s.Start.Op != ir.Const || s.Limit.Op != ir.Const || magnitude(s.Start.Int()) > most || magnitude(s.Limit.Int()) > most {
+		return 0
+	}
+	return int(max(s.Limit.Int()-s.Start.Int(), 0))
+}
+
+// isStraight reports whether a few whole gangs take all the trips, so that they need no loop.
+func (s *strip) isStraight() bool {
+	trips, b := s.constantTrips(), s.bodies[0]
+	return trips > 0 && trips%b.size.Lanes == 0 && trips/b.size.Lanes*ir.Count(b.Body) <= maxStripNodes
+}
+
+// leavesNoTrips reports whether the loop itself is never needed.
+func (s *strip) leavesNoTrips() bool {
+	return s.isStraight() && len(s.buffers)+len(s.accesses) == 0 && !slices.ContainsFunc(s.totals, total.favoursFirst) &&
+		!ir.Contains(s.Param.Target.Body, isAccumulation)
+}
+
+// function returns one trip, which gives what it brings to each total, and then whether it sets the bit of each bitmap.
 func (s *strip) function() *ir.Func {
 	r, trip := opt.NewRewriter(), slices.Concat(s.Parts())
 	end := &ir.Node{Op: ir.Return}
@@ -139,7 +165,15 @@ func (s *strip) function() *ir.Func {
 		r.Bind(t.param, r.Const(t.param.Type, t.identity()))
 		end.Args = append(end.Args, ir.Last(s.Param.Target.Body).Args[t.param.Imm])
 	}
+	for _, b := range s.bitmaps {
+		zero := r.Int(b.param.Type, 0)
+		isSet := &ir.Node{Op: ir.Ne, Type: ir.Bool, Args: []*ir.Node{ir.Last(s.Param.Target.Body).Args[b.param.Imm], zero}}
+		r.Bind(b.param, zero)
+		trip, end.Args = append(trip, isSet), append(end.Args, isSet)
+	}
+	s.dropShifts(r)
 	r.Bind(s.Param, r.Leaf(ir.Item, ir.I64, 0))
+	r.MaxFlatCost = maxStripNodes / 3 // a mask costs less than a branch that some lane takes
 	trip = append(trip, end)
 	inside := ir.Region{s.Param.Target: true}
 	ir.Walk(trip, func(n *ir.Node) {
@@ -172,10 +206,12 @@ func (g *gang) runStrip(s *strip, params [][]variable) {
 		least = int64(s.bodies[0].size.Lanes)
 	}
 	g.b.Scope(1, func() {
-		g.branchIf(ir.Le, end, start, skip)
-		g.branchIf(ir.LtU, g.wordOp(ir.Sub, end, start), g.number(least), skip)
+		if !s.isStraight() {
+			g.branchIf(ir.Le, end, start, skip)
+			g.branchIf(ir.LtU, g.wordOp(ir.Sub, end, start), g.number(least), skip)
+		}
 		g.unlessIndependent(s, skip)
-		if g.mayShare && ir.Contains(s.Param.Target.Body, func(n *ir.Node) bool { return n.Op == ir.Accumulate }) {
+		if g.mayShare && ir.Contains(s.Param.Target.Body, isAccumulation) {
 			g.e.Branch(g.isAtomic(), true, skip)
 		}
 		var readers []func(linear) linear
@@ -204,8 +240,23 @@ func (n *entry) runItem(s *strip, params [][]variable, end reg) {
 	}
 	counter := params[s.Param.Imm][0].vars[0]
 	start := n.b.Get(counter)
-	for i, b := range s.bodies {
-		n.runTrips(b, counter, end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1))
+	pass := func(g *gang) {
+		if g.run(g.Body); n.totals != nil {
+			n.totals.take(g, 0)
+		}
+		for i, b := range s.bitmaps {
+			g.setBits(params[b.param.Imm][0], g.Returned()[len(s.totals)+i])
+		}
+	}
+	if s.isStraight() {
+		for first, b := s.Start.Int(), s.bodies[0]; first < s.Limit.Int(); first += int64(b.size.Lanes) {
+			pass(n.newGang(b.layout, linear{offset: first}, linear{}))
+		}
+		n.b.Set(counter, end)
+	} else {
+		for i, b := range s.bodies {
+			n.runTrips(b, counter, end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1), pass)
+		}
 	}
 	if n.totals == nil {
 		return
@@ -226,7 +277,7 @@ func (n *entry) runItem(s *strip, params [][]variable, end reg) {
 }
 
 // runTrips moves a counter towards its end, a gang at a time.
-func (n *entry) runTrips(b *body, counter machine.Var, end reg, expected int) {
+func (n *entry) runTrips(b *body, counter machine.Var, end reg, expected int, pass func(*gang)) {
 	tooFew := b.size.Lanes - 1
 	if b.partial {
 		tooFew = 0
@@ -239,9 +290,7 @@ func (n *entry) runTrips(b *body, counter machine.Var, end reg, expected int) {
 				step = n.wordOp(ir.MinU, n.wordOp(ir.Sub, end, first), step)
 				g.keepFirst(step)
 			}
-			if g.run(b.Body); n.totals != nil {
-				n.totals.take(g, 0)
-			}
+			pass(g)
 			n.b.Set(counter, n.wordOp(ir.Add, first, step))
 		})
 	})

@@ -47,7 +47,7 @@ func taking(n *ir.Node, i int) ir.Op {
 }
 
 // findTotals reports whether the loop carries nothing but its counter and totals, which nothing else in it sees.
-func (s *strip) findTotals() bool {
+func (s *strip) findTotals(ranges opt.Ranges) bool {
 	loop, trip := s.Param.Target, slices.Concat(s.Parts())
 	s.totals = make([]total, 0, len(loop.Params))
 	carries, uses := map[*ir.Node]*total{}, ir.Uses(loop.Body) // the total that each value is part of
@@ -63,9 +63,12 @@ func (s *strip) findTotals() bool {
 			inner[n.Args[0]] = true
 		}
 	})
+	left := map[*ir.Node]bool{} // the constructs that a Break has left so far
 	misuses := ir.Contains(trip, func(n *ir.Node) bool {
 		carried := func(arg *ir.Node) bool { return carries[arg] != nil }
 		switch at := slices.IndexFunc(n.Args, carried); {
+		case n.Op == ir.Break && n.Target.Op != ir.Loop:
+			return !passesTotals(n, carries, left)
 		case at < 0 || inner[n]:
 			return n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
 		case n.Op == ir.Select && carries[n.Args[1]] == carries[n.Args[2]] && !inner[n.Args[0]]:
@@ -79,10 +82,26 @@ func (s *strip) findTotals() bool {
 		return carries[n] == nil
 	})
 	writes := ir.Contains(trip, func(n *ir.Node) bool { return n.Op.IsWrite() })
-	return !misuses && !slices.ContainsFunc(s.totals, func(t total) bool {
+	if misuses || slices.ContainsFunc(s.totals, func(t total) bool {
 		next := carries[ir.Last(loop.Body).Args[t.param.Imm]]
 		return t.op == ir.Invalid || next == nil || next.param != t.param || writes && t.favoursFirst()
-	})
+	}) {
+		return false
+	}
+	s.findBitmaps(carries, ranges)
+	return true
+}
+
+// passesTotals notes the totals that a Break passes on, and reports whether earlier ones to its target passed the same.
+func passesTotals(exit *ir.Node, carries map[*ir.Node]*total, left map[*ir.Node]bool) bool {
+	for i, result := range exit.Target.Results {
+		if left[exit.Target] && carries[result] != carries[exit.Args[i]] {
+			return false
+		}
+		carries[result] = carries[exit.Args[i]]
+	}
+	left[exit.Target] = true
+	return true
 }
 
 // reduction returns that of the strip's kernel.

@@ -1070,3 +1070,48 @@ func keepLetters(it volley.Item, offsets []int32, text, out []byte) {
 		}
 	}
 }
+
+// avx512 has gang 1x1
+// avx512 has KMOVD K\d, [A-JL-Z]\w+
+//
+//volley:kernel
+func signBits(it volley.Item, in []float32, out []uint64) {
+	var bits uint64
+	for i, v := range in[it.X*64:][:64] {
+		if v > 0 {
+			bits |= 1 << i
+		}
+	}
+	out[it.X] = bits
+}
+
+// avx512 has gang 64x1
+//
+//volley:kernel
+func bitForEachItem(it volley.Item, in []float32, out []uint64) {
+	if in[it.X] > 0 {
+		out[it.X/64] |= 1 << (it.X % 64)
+	}
+}
+
+// avx2 has gang 1x1
+// avx2 has VPMOVMSKB
+//
+//volley:kernel
+func commonPrefix(it volley.Item, n int, a, b []byte, out []int) {
+	x, y, i := a[it.X*n:][:n], b[it.X*n:][:n], 0
+	for i < n && x[i] == y[i] {
+		i++
+	}
+	out[it.X] = i
+}
+
+// avx512 has gang 1x1
+// avx512 has VADDPS .*Z\d+
+//
+//volley:kernel
+func addToChosenRow(it volley.Item, rows []uint8, in, sums []float32) {
+	for d := range 32 {
+		sums[int(rows[it.X])*32+d] += in[it.X*32+d]
+	}
+}

@@ -1,0 +1,74 @@
+package conformance
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/volley-hpc/volley"
+)
+
+func someText(n int) []byte {
+	return tabulate(n, func(i int) byte { return "a\"{}[ 7:z\n#"[i*i/3%11] })
+}
+
+func TestABitForEachByteOfABlock(t *testing.T) {
+	const n = pastFourGangs
+	text, want := someText(64*n), make([]uint64, 2*n)
+	loop(n, func(it volley.Item) { markClasses(it, text, want) })
+	onEveryDevice(t, func(t target) {
+		got := make([]uint64, 2*n)
+		t.must(markClassesKernel.Run(t.Context(), t.over(n), text, got))
+		checkSame(t, got, want, "marks")
+	})
+}
+
+func TestABitForEachItem(t *testing.T) {
+	const n = pastFourGangs
+	text, wantWords, wantBytes, wantCount := someText(n), make([]uint64, n/64+1), make([]uint8, n/8+1), []int32{0}
+	loop(n, func(it volley.Item) { markItems(it, text, wantWords, wantBytes, wantCount) })
+	onEveryDevice(t, func(t target) {
+		words, bytes, count := make([]uint64, n/64+1), make([]uint8, n/8+1), []int32{0}
+		t.must(markItemsKernel.Run(t.Context(), t.over(n), text, words, bytes, count))
+		checkSame(t, words, wantWords, "words")
+		checkSame(t, bytes, wantBytes, "bytes")
+		checkSame(t, count, wantCount, "count")
+	})
+}
+
+func TestABitForEachElementOfARow(t *testing.T) {
+	const n = pastFourGangs
+	onEveryDevice(t, func(t target) {
+		for _, width := range []int{0, 7, 32, 77, 128} {
+			text, got, want := someText(width*n), make([]uint32, 4*n), make([]uint32, 4*n)
+			loop(n, func(it volley.Item) { markRows(it, width, text, want) })
+			t.must(markRowsKernel.Run(t.Context(), t.over(n), width, text, got))
+			checkSame(t, got, want, "rows of %d", width)
+		}
+	})
+}
+
+func TestASearchEndsAtEveryPlace(t *testing.T) {
+	onEveryDevice(t, func(t target) {
+		for _, width := range []int{1, 31, 32, 33, 64, 100} {
+			text, got := slices.Repeat([]byte{1}, width*(width+1)), make([]int32, width+1)
+			for row := range width {
+				text[row*width+row], text[row*width+width-1] = 0, 0
+			}
+			t.must(firstZeroKernel.Run(t.Context(), t.over(width+1), width, text, got))
+			checkSame(t, got, append(tabulate(width, func(i int) int32 { return int32(i) }), -1), "rows of %d", width)
+		}
+	})
+}
+
+func TestNeighbouringBytesAtTheEndOfASlice(t *testing.T) {
+	const n = pastFourGangs
+	onEveryDevice(t, func(t target) {
+		for _, length := range []int{3, 4, 5, 40} {
+			text, places := slices.Clip(someText(length)), tabulate(n, func(i int) int32 { return int32(i % (length - 2)) })
+			got, want := make([]int32, n), make([]int32, n)
+			loop(n, func(it volley.Item) { threeBytesAt(it, places, text, want) })
+			t.must(threeBytesAtKernel.Run(t.Context(), t.over(n), places, text, got))
+			checkSame(t, got, want, "in %d bytes", length)
+		}
+	})
+}
