@@ -2861,12 +2861,12 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 362481, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 392535, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 347405, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 360583, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3089,12 +3089,12 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 317837, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 347890, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 302761, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 315939, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3323,7 +3323,7 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58393322, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 75253248, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3778,7 +3778,7 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51002737, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67849271, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

@@ -14773,27 +14773,21 @@ stop:
 #line 33 "passes.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_countDigitsUint32Kernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_countDigitsUint32Kernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_countDigitsUint32Kernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_countDigitsUint32Kernel_AVX2Data<>+24(SB)/8, $0x700000006
-GLOBL volley_countDigitsUint32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
-
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint32Kernel_AVX2(SB), 0, $8768-24
+TEXT ·volley_countDigitsUint32Kernel_AVX2(SB), 0, $8688-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14
 #line 72 "passes.go"
 	MOVQ $131072, BX; MOVQ BX, 168(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 224(SP); MOVQ 24(CX), BX; MOVQ BX, 280(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 216(SP); MOVQ 24(CX), BX; MOVQ BX, 256(SP)
 l4:
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 192(SP)
+	MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 184(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), BX
 #line 72 "passes.go"
@@ -14805,7 +14799,7 @@ l4:
 #line 72 "passes.go"
 	CMPQ R12, SI; CMOVQGT SI, R12; LEAQ 511(R13), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
 #line 72 "passes.go"
-	MOVQ $-536870912, BX; MOVQ 144(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 192(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
+	MOVQ $-536870912, BX; MOVQ 144(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 184(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
 #line 72 "passes.go"
 	IMULQ R8, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(AX), R10; IMULQ R10, R9; LEAQ (R12)(R9*1), BX
 #line 72 "passes.go"
@@ -14817,17 +14811,17 @@ l4:
 #line 72 "passes.go"
 	IMULQ R10, SI; MOVQ 152(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
 #line 72 "passes.go"
-	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 192(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 160(SP)
+	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 160(SP)
 #line 72 "passes.go"
-	MOVQ 192(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 216(SP)
+	MOVQ 184(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
 l7:
 #line 72 "passes.go"
 	MOVQ 144(SP), BX; CMPQ BX, 160(SP); JLT l8
 l9:
 #line 72 "passes.go"
-	MOVQ 168(SP), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; MOVQ BX, 88(SP); MOVQ 216(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX
+	MOVQ 168(SP), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; MOVQ BX, 88(SP); MOVQ 208(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 136(SP); JGE l41
+	CMPQ BX, 136(SP); JGE l30
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
@@ -14842,15 +14836,15 @@ l9:
 	MOVQ 24(SP), BX; NEGQ BX; MOVQ BX, 24(SP); CMPL AX, $32; SBBQ R13, R13
 #line 78 "passes.go"
 	LEAQ 1(SI), BX; MOVQ BX, 72(SP); MOVQ 32(CX), BX; MOVQ BX, 120(SP)
-l43:
+l32:
 #line 73 "passes.go"
 	MOVQ $0, BX; MOVQ BX, CX
-l45:
+l34:
 #line 73 "passes.go"
-	CMPQ CX, $512; JGE l44; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
+	CMPQ CX, $512; JGE l33; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
 #line 73 "passes.go"
-	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 64(SP); JGE l45; JMP l47
-l44:
+	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 64(SP); JGE l34; JMP l36
+l33:
 #line 114 "step.go"
 	MOVQ 88(SP), R8; IMULQ 80(SP), R8; MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), DI; IMULQ 80(SP), DI; MOVQ 88(SP), BX
 #line 114 "step.go"
@@ -14861,9 +14855,9 @@ l44:
 	MOVQ $0, BX; MOVQ BX, R12; MOVQ 128(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 56(SP); MOVQ 128(SP), BX; LEAQ (BX)(DI*4), BX; MOVQ BX, 48(SP)
 #line 74 "passes.go"
 	MOVQ 128(SP), BX; LEAQ (BX)(SI*4), BX; MOVQ BX, 40(SP); MOVQ 128(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 32(SP)
-l49:
+l38:
 #line 74 "passes.go"
-	CMPQ R12, 80(SP); JGE l48; MOVQ 56(SP), BX; MOVL (BX)(R12*4), CX; MOVQ 48(SP), BX; MOVL (BX)(R12*4), SI; MOVQ 40(SP), BX; MOVL (BX)(R12*4), DI
+	CMPQ R12, 80(SP); JGE l37; MOVQ 56(SP), BX; MOVL (BX)(R12*4), CX; MOVQ 48(SP), BX; MOVL (BX)(R12*4), SI; MOVQ 40(SP), BX; MOVL (BX)(R12*4), DI
 #line 74 "passes.go"
 	MOVQ 32(SP), BX; MOVL (BX)(R12*4), R9
 #line 62 "passes.go"
@@ -14879,8 +14873,8 @@ l49:
 #line 75 "passes.go"
 	LEAQ 1(R9), BX; MOVL BX, 2048(R14)(SI*4); LEAQ 1(R10), BX; MOVL BX, 4096(R14)(DI*4); LEAQ 1(R11), BX; MOVL BX, 6144(R14)(R8*4)
 #line 74 "passes.go"
-	LEAQ 1(R12), R12; SUBQ $48, 64(SP); JGE l49; JMP l51
-l48:
+	LEAQ 1(R12), R12; SUBQ $48, 64(SP); JGE l38; JMP l40
+l37:
 #line 78 "passes.go"
 	MOVQ 88(SP), CX; IMULQ 72(SP), CX; MOVQ 112(SP), BX; IMULQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 104(SP), BX; IMULQ 72(SP), BX; MOVQ BX, 104(SP)
 #line 78 "passes.go"
@@ -14891,27 +14885,27 @@ l48:
 	MOVQ 120(SP), BX; LEAQ (BX)(CX*8), R12; MOVQ 120(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*8), R11; MOVQ 120(SP), BX; MOVQ 104(SP), CX
 #line 78 "passes.go"
 	LEAQ (BX)(CX*8), R10; MOVQ 120(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*8), R9
-l53:
+l42:
 #line 77 "passes.go"
-	CMPQ SI, 72(SP); JGE l52
+	CMPQ SI, 72(SP); JGE l41
 #line 78 "passes.go"
 	MOVL (R14)(SI*4), BX; MOVL 2048(R14)(SI*4), CX; MOVL 4096(R14)(SI*4), DI; MOVL 6144(R14)(SI*4), R8; MOVQ BX, (R12)(SI*8); MOVQ CX, (R11)(SI*8)
 #line 78 "passes.go"
 	MOVQ DI, (R10)(SI*8); MOVQ R8, (R9)(SI*8)
 #line 77 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $20, 64(SP); JGE l53; JMP l55
-l52:
-#line 72 "passes.go"
-	MOVQ 88(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 136(SP); JGE l42; SUBQ $129, 64(SP); JGE l43; JMP l56
-l42:
+	LEAQ 1(SI), SI; SUBQ $20, 64(SP); JGE l42; JMP l44
 l41:
 #line 72 "passes.go"
-	MOVQ 88(SP), BX; MOVQ BX, 144(SP); MOVQ 64(SP), BX; MOVQ BX, 168(SP); MOVQ 192(SP), BX; MOVQ BX, 160(SP); MOVQ 144(SP), BX
+	MOVQ 88(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 136(SP); JGE l31; SUBQ $129, 64(SP); JGE l32; JMP l45
+l31:
+l30:
 #line 72 "passes.go"
-	CMPQ BX, 192(SP); JLT l7
+	MOVQ 88(SP), BX; MOVQ BX, 144(SP); MOVQ 64(SP), BX; MOVQ BX, 168(SP); MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ 144(SP), BX
+#line 72 "passes.go"
+	CMPQ BX, 184(SP); JLT l7
 l6:
 #line 72 "passes.go"
-	MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 280(SP); JGE l3; SUBQ $464, 168(SP); JGE l4; JMP l57
+	MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $644, 168(SP); JGE l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVQ $0, BX
@@ -14921,213 +14915,154 @@ l1:
 #line 72 "passes.go"
 	MOVQ task+0(FP), SI
 #line 72 "passes.go"
-	MOVQ DI, 136(SI); MOVQ 184(SP), BX; MOVQ BX, 144(SI); MOVQ 176(SP), BX; MOVQ BX, 120(SI); MOVQ 288(SP), BX; MOVQ BX, 128(SI)
+	MOVQ DI, 136(SI); MOVQ 264(SP), BX; MOVQ BX, 144(SI); MOVQ 176(SP), BX; MOVQ BX, 120(SI); MOVQ 272(SP), BX; MOVQ BX, 128(SI)
 #line 72 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 72 "passes.go"
-	MOVQ 168(SP), R9; MOVQ 144(SP), BX; MOVQ BX, 176(SP); MOVQ 160(SP), BX; MOVQ BX, 272(SP); MOVQ 224(SP), BX; MOVQ BX, 288(SP); MOVQ 176(SP), BX
+	MOVQ 168(SP), R9; MOVQ 144(SP), BX; MOVQ BX, 176(SP); MOVQ 160(SP), BX; MOVQ BX, 248(SP); MOVQ 216(SP), BX; MOVQ BX, 272(SP); MOVQ 176(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 272(SP); JGE l11
+	CMPQ BX, 248(SP); JGE l11
 #line 73 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ $0, BX; MOVQ BX, 256(SP); MOVQ $-15, BX
-#line 73 "passes.go"
-	LEAQ 512(BX), BX; MOVQ BX, 264(SP); VPXOR X1, X1, X1; VMOVUPS volley_countDigitsUint32Kernel_AVX2Data<>+0(SB), Y2
+	MOVQ $512, BX; MOVQ BX, 264(SP); VPXOR X0, X0, X0
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 200(SP); MOVQ 64(CX), BX; MOVQ BX, 208(SP); MOVQ 72(CX), BX; MOVQ BX, 248(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ 64(CX), BX; MOVQ BX, 200(SP); MOVQ 72(CX), BX; MOVQ BX, 240(SP)
 #line 62 "passes.go"
 	MOVQ (CX), AX; MOVQ 8(CX), DX; ANDQ $63, DX; MOVQ $32, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 16(CX), SI; MOVQ SI, R13; ANDQ $511, R13
 #line 74 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 232(SP)
 #line 62 "passes.go"
 	NEGQ AX; CMPL DX, $32; SBBQ R11, R11
 #line 78 "passes.go"
-	LEAQ 1(SI), R10; MOVQ 40(CX), R12; MOVQ 32(CX), BX; MOVQ BX, 232(SP)
+	LEAQ 1(SI), R10; MOVQ 40(CX), R12; MOVQ 32(CX), BX; MOVQ BX, 224(SP)
 l13:
 #line 73 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $512; JGE l15; MOVQ 256(SP), BX; CMPQ BX, $8; JCS l15; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Y0, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y0, 64(R14); VMOVUPS Y0, 96(R14); VMOVUPS Y0, 128(R14); VMOVUPS Y0, 160(R14)
 #line 73 "passes.go"
-	MOVQ 184(SP), BX; SUBQ SI, BX; CMPQ BX, $15; JLS l16
-l18:
+	VMOVUPS Y0, 192(R14); VMOVUPS Y0, 224(R14); VMOVUPS Y0, 256(R14); VMOVUPS Y0, 288(R14); VMOVUPS Y0, 320(R14); VMOVUPS Y0, 352(R14)
 #line 73 "passes.go"
-	VMOVUPS Y1, (R14)(SI*4); VMOVUPS Y1, 32(R14)(SI*4); LEAQ 16(SI), SI; CMPQ SI, 264(SP); JGE l17; SUBQ $17, R9; JGE l18; JMP l19
-l17:
-l16:
+	VMOVUPS Y0, 384(R14); VMOVUPS Y0, 416(R14); VMOVUPS Y0, 448(R14); VMOVUPS Y0, 480(R14); VMOVUPS Y0, 512(R14); VMOVUPS Y0, 544(R14)
 #line 73 "passes.go"
-	MOVQ 184(SP), BX; SUBQ SI, BX; CMPQ BX, $0; JLS l20
-l22:
+	VMOVUPS Y0, 576(R14); VMOVUPS Y0, 608(R14); VMOVUPS Y0, 640(R14); VMOVUPS Y0, 672(R14); VMOVUPS Y0, 704(R14); VMOVUPS Y0, 736(R14)
 #line 73 "passes.go"
-	MOVQ 184(SP), CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	VMOVUPS Y0, 768(R14); VMOVUPS Y0, 800(R14); VMOVUPS Y0, 832(R14); VMOVUPS Y0, 864(R14); VMOVUPS Y0, 896(R14); VMOVUPS Y0, 928(R14)
 #line 73 "passes.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD Y1, Y0, (R14)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, $512; JGE l21
+	VMOVUPS Y0, 960(R14); VMOVUPS Y0, 992(R14); VMOVUPS Y0, 1024(R14); VMOVUPS Y0, 1056(R14); VMOVUPS Y0, 1088(R14); VMOVUPS Y0, 1120(R14)
 #line 73 "passes.go"
-	SUBQ $32, R9; JGE l22; JMP l23
-l21:
-l20:
-l15:
-l24:
+	VMOVUPS Y0, 1152(R14); VMOVUPS Y0, 1184(R14); VMOVUPS Y0, 1216(R14); VMOVUPS Y0, 1248(R14); VMOVUPS Y0, 1280(R14); VMOVUPS Y0, 1312(R14)
 #line 73 "passes.go"
-	CMPQ SI, $512; JGE l14; MOVQ $0, BX; MOVL BX, (R14)(SI*4); LEAQ 1(SI), SI; SUBQ $10, R9; JGE l24; JMP l26
-l14:
+	VMOVUPS Y0, 1344(R14); VMOVUPS Y0, 1376(R14); VMOVUPS Y0, 1408(R14); VMOVUPS Y0, 1440(R14); VMOVUPS Y0, 1472(R14); VMOVUPS Y0, 1504(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1536(R14); VMOVUPS Y0, 1568(R14); VMOVUPS Y0, 1600(R14); VMOVUPS Y0, 1632(R14); VMOVUPS Y0, 1664(R14); VMOVUPS Y0, 1696(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1728(R14); VMOVUPS Y0, 1760(R14); VMOVUPS Y0, 1792(R14); VMOVUPS Y0, 1824(R14); VMOVUPS Y0, 1856(R14); VMOVUPS Y0, 1888(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1920(R14); VMOVUPS Y0, 1952(R14); VMOVUPS Y0, 1984(R14); VMOVUPS Y0, 2016(R14)
 #line 114 "step.go"
-	MOVQ 176(SP), DI; IMULQ 200(SP), DI; CMPQ DI, 208(SP); JHI l27; MOVQ 208(SP), BX; SUBQ DI, BX; MOVQ 248(SP), CX; SUBQ DI, CX; MOVQ 200(SP), R8
+	MOVQ 176(SP), DI; IMULQ 192(SP), DI; CMPQ DI, 200(SP); JHI l16; MOVQ 200(SP), BX; SUBQ DI, BX; MOVQ 240(SP), CX; SUBQ DI, CX; MOVQ 192(SP), R8
 #line 114 "step.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l28
+	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l17
 #line 74 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ 240(SP), BX; LEAQ (BX)(DI*4), DI
-l30:
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 232(SP), BX; LEAQ (BX)(DI*4), DI
+l19:
 #line 74 "passes.go"
-	CMPQ SI, R8; JGE l29; MOVL (DI)(SI*4), BX
+	CMPQ SI, R8; JGE l18; MOVL (DI)(SI*4), BX
 #line 62 "passes.go"
 	LEAQ (AX)(BX*1), BX; SHRXL DX, BX, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 75 "passes.go"
 	MOVL (R14)(BX*4), CX; LEAQ 1(CX), CX; MOVL CX, (R14)(BX*4)
 #line 74 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $18, R9; JGE l30; JMP l32
-l29:
+	LEAQ 1(SI), SI; SUBQ $18, R9; JGE l19; JMP l21
+l18:
 #line 78 "passes.go"
 	MOVQ 176(SP), R8; IMULQ R10, R8
 #line 77 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
 #line 78 "passes.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(R8*8), SI
-l34:
+	MOVQ 224(SP), BX; LEAQ (BX)(R8*8), SI
+l23:
 #line 77 "passes.go"
-	CMPQ DI, R10; JGE l33
+	CMPQ DI, R10; JGE l22
 #line 78 "passes.go"
-	CMPQ DI, $512; JCC l36; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R12; JCC l37; MOVQ CX, (SI)(DI*8)
+	CMPQ DI, $512; JCC l25; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R12; JCC l26; MOVQ CX, (SI)(DI*8)
 #line 77 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l34; JMP l38
-l33:
+	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l23; JMP l27
+l22:
 #line 72 "passes.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 272(SP); JGE l12; SUBQ $155, R9; JGE l13; JMP l39
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 248(SP); JGE l12; SUBQ $335, R9; JGE l13; JMP l28
 l12:
 l11:
 #line 72 "passes.go"
-	MOVQ R9, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX; CMPQ BX, 192(SP); JEQ l6; JMP l9
-l19:
-#line 73 "passes.go"
+	MOVQ R9, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX; CMPQ BX, 184(SP); JEQ l6; JMP l9
+l16:
+#line 114 "step.go"
+	MOVQ 200(SP), BX; MOVQ BX, 264(SP); MOVQ $2, CX; JMP l1
+l17:
+#line 114 "step.go"
+	MOVQ R8, DI; MOVQ CX, 264(SP); MOVQ $3, CX; JMP l1
+l21:
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 73 "passes.go"
+#line 74 "passes.go"
+	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $0, 16(SP); JMP pause
+#line 74 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
-l23:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l26:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
-l27:
-#line 114 "step.go"
-	MOVQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ $2, CX; JMP l1
-l28:
-#line 114 "step.go"
-	MOVQ R8, DI; MOVQ CX, 184(SP); MOVQ $3, CX; JMP l1
-l32:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l36:
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l25:
 #line 78 "passes.go"
 	MOVQ $6, CX; JMP l1
-l37:
+l26:
 #line 78 "passes.go"
-	MOVQ BX, DI; MOVQ R12, 184(SP); MOVQ $7, CX; JMP l1
-l38:
+	MOVQ BX, DI; MOVQ R12, 264(SP); MOVQ $7, CX; JMP l1
+l27:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l39:
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l23
+l28:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
-l47:
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
+l36:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -15135,8 +15070,8 @@ l47:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -15144,8 +15079,8 @@ resume6:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l45
-l51:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l34
+l40:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -15169,8 +15104,8 @@ l51:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -15194,8 +15129,8 @@ resume7:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l49
-l55:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l38
+l44:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -15203,8 +15138,8 @@ l55:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -15212,8 +15147,8 @@ resume8:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l53
-l56:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l42
+l45:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -15221,8 +15156,8 @@ l56:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -15230,63 +15165,49 @@ resume9:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l43
-l57:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l32
+l46:
 #line 72 "passes.go"
-	MOVQ $10, 16(SP); JMP pause
-resume10:
+	MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 72 "passes.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 168(SP); JMP l4
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 168(SP); JMP l4
 pause:
 #line 72 "passes.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ SI, 296(SP); VMOVUPS Y1, 8192(R14); VMOVUPS Y2, 8256(R14); MOVQ DX, 304(SP); MOVQ R13, 312(SP)
+	LEAQ 431(SP), R14; ANDQ $-64, R14; VMOVUPS Y0, 8192(R14); MOVQ R8, 280(SP); MOVQ DX, 288(SP); MOVQ R13, 296(SP); MOVQ SI, 304(SP)
 #line 72 "passes.go"
-	MOVQ AX, 320(SP); MOVQ R11, 328(SP); MOVQ R10, 336(SP); MOVQ R12, 344(SP); MOVQ R8, 352(SP); MOVQ DI, 360(SP); MOVQ CX, 368(SP)
-#line 72 "passes.go"
-	MOVQ R9, 376(SP)
+	MOVQ DI, 312(SP); MOVQ AX, 320(SP); MOVQ R11, 328(SP); MOVQ R10, 336(SP); MOVQ R12, 344(SP); MOVQ CX, 352(SP); MOVQ R9, 360(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), AX
 #line 72 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; VMOVUPS 8192(R14), Y0
 #line 72 "passes.go"
-	VMOVUPS 8192(R14), Y1; VMOVUPS 8256(R14), Y2; MOVQ 304(SP), DX; MOVQ 312(SP), R13; MOVQ 320(SP), AX; MOVQ 328(SP), R11; MOVQ 336(SP), R10
+	MOVQ 280(SP), R8; MOVQ 288(SP), DX; MOVQ 296(SP), R13; MOVQ 304(SP), SI; MOVQ 312(SP), DI; MOVQ 320(SP), AX; MOVQ 328(SP), R11
 #line 72 "passes.go"
-	MOVQ 344(SP), R12; MOVQ 352(SP), R8; MOVQ 360(SP), DI; MOVQ 368(SP), CX; MOVQ 376(SP), R9; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 336(SP), R10; MOVQ 344(SP), R12; MOVQ 352(SP), CX; MOVQ 360(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 72 "passes.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 72 "passes.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 72 "passes.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_countDigitsUint32Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-GLOBL volley_countDigitsUint32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $64
-
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint32Kernel_AVX512(SB), 0, $8768-24
+TEXT ·volley_countDigitsUint32Kernel_AVX512(SB), 0, $8688-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14
 #line 72 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, 168(SP)
+	MOVQ $131072, BX; MOVQ BX, 176(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 224(SP); MOVQ 24(CX), BX; MOVQ BX, 280(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 24(CX), BX; MOVQ BX, 256(SP)
 l4:
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 192(SP)
+	MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 184(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), BX
 #line 72 "passes.go"
@@ -15298,7 +15219,7 @@ l4:
 #line 72 "passes.go"
 	CMPQ R12, SI; CMOVQGT SI, R12; LEAQ 511(R13), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
 #line 72 "passes.go"
-	MOVQ $-536870912, BX; MOVQ 144(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 192(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
+	MOVQ $-536870912, BX; MOVQ 144(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 184(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
 #line 72 "passes.go"
 	IMULQ R8, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(AX), R10; IMULQ R10, R9; LEAQ (R12)(R9*1), BX
 #line 72 "passes.go"
@@ -15310,17 +15231,17 @@ l4:
 #line 72 "passes.go"
 	IMULQ R10, SI; MOVQ 152(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
 #line 72 "passes.go"
-	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 192(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 160(SP)
+	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 160(SP)
 #line 72 "passes.go"
-	MOVQ 192(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 216(SP)
+	MOVQ 184(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
 l7:
 #line 72 "passes.go"
 	MOVQ 144(SP), BX; CMPQ BX, 160(SP); JLT l8
 l9:
 #line 72 "passes.go"
-	MOVQ 168(SP), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; MOVQ BX, 88(SP); MOVQ 216(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX
+	MOVQ 176(SP), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; MOVQ BX, 88(SP); MOVQ 208(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 136(SP); JGE l41
+	CMPQ BX, 136(SP); JGE l30
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
@@ -15335,15 +15256,15 @@ l9:
 	MOVQ 24(SP), BX; NEGQ BX; MOVQ BX, 24(SP); CMPL AX, $32; SBBQ R13, R13
 #line 78 "passes.go"
 	LEAQ 1(SI), BX; MOVQ BX, 72(SP); MOVQ 32(CX), BX; MOVQ BX, 120(SP)
-l43:
+l32:
 #line 73 "passes.go"
 	MOVQ $0, BX; MOVQ BX, CX
-l45:
+l34:
 #line 73 "passes.go"
-	CMPQ CX, $512; JGE l44; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
+	CMPQ CX, $512; JGE l33; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
 #line 73 "passes.go"
-	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 64(SP); JGE l45; JMP l47
-l44:
+	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 64(SP); JGE l34; JMP l36
+l33:
 #line 114 "step.go"
 	MOVQ 88(SP), R8; IMULQ 80(SP), R8; MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), DI; IMULQ 80(SP), DI; MOVQ 88(SP), BX
 #line 114 "step.go"
@@ -15354,9 +15275,9 @@ l44:
 	MOVQ $0, BX; MOVQ BX, R12; MOVQ 128(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 56(SP); MOVQ 128(SP), BX; LEAQ (BX)(DI*4), BX; MOVQ BX, 48(SP)
 #line 74 "passes.go"
 	MOVQ 128(SP), BX; LEAQ (BX)(SI*4), BX; MOVQ BX, 40(SP); MOVQ 128(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 32(SP)
-l49:
+l38:
 #line 74 "passes.go"
-	CMPQ R12, 80(SP); JGE l48; MOVQ 56(SP), BX; MOVL (BX)(R12*4), CX; MOVQ 48(SP), BX; MOVL (BX)(R12*4), SI; MOVQ 40(SP), BX; MOVL (BX)(R12*4), DI
+	CMPQ R12, 80(SP); JGE l37; MOVQ 56(SP), BX; MOVL (BX)(R12*4), CX; MOVQ 48(SP), BX; MOVL (BX)(R12*4), SI; MOVQ 40(SP), BX; MOVL (BX)(R12*4), DI
 #line 74 "passes.go"
 	MOVQ 32(SP), BX; MOVL (BX)(R12*4), R9
 #line 62 "passes.go"
@@ -15372,8 +15293,8 @@ l49:
 #line 75 "passes.go"
 	LEAQ 1(R9), BX; MOVL BX, 2048(R14)(SI*4); LEAQ 1(R10), BX; MOVL BX, 4096(R14)(DI*4); LEAQ 1(R11), BX; MOVL BX, 6144(R14)(R8*4)
 #line 74 "passes.go"
-	LEAQ 1(R12), R12; SUBQ $48, 64(SP); JGE l49; JMP l51
-l48:
+	LEAQ 1(R12), R12; SUBQ $48, 64(SP); JGE l38; JMP l40
+l37:
 #line 78 "passes.go"
 	MOVQ 88(SP), CX; IMULQ 72(SP), CX; MOVQ 112(SP), BX; IMULQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 104(SP), BX; IMULQ 72(SP), BX; MOVQ BX, 104(SP)
 #line 78 "passes.go"
@@ -15384,27 +15305,27 @@ l48:
 	MOVQ 120(SP), BX; LEAQ (BX)(CX*8), R12; MOVQ 120(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*8), R11; MOVQ 120(SP), BX; MOVQ 104(SP), CX
 #line 78 "passes.go"
 	LEAQ (BX)(CX*8), R10; MOVQ 120(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*8), R9
-l53:
+l42:
 #line 77 "passes.go"
-	CMPQ SI, 72(SP); JGE l52
+	CMPQ SI, 72(SP); JGE l41
 #line 78 "passes.go"
 	MOVL (R14)(SI*4), BX; MOVL 2048(R14)(SI*4), CX; MOVL 4096(R14)(SI*4), DI; MOVL 6144(R14)(SI*4), R8; MOVQ BX, (R12)(SI*8); MOVQ CX, (R11)(SI*8)
 #line 78 "passes.go"
 	MOVQ DI, (R10)(SI*8); MOVQ R8, (R9)(SI*8)
 #line 77 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $20, 64(SP); JGE l53; JMP l55
-l52:
-#line 72 "passes.go"
-	MOVQ 88(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 136(SP); JGE l42; SUBQ $129, 64(SP); JGE l43; JMP l56
-l42:
+	LEAQ 1(SI), SI; SUBQ $20, 64(SP); JGE l42; JMP l44
 l41:
 #line 72 "passes.go"
-	MOVQ 88(SP), BX; MOVQ BX, 144(SP); MOVQ 64(SP), BX; MOVQ BX, 168(SP); MOVQ 192(SP), BX; MOVQ BX, 160(SP); MOVQ 144(SP), BX
+	MOVQ 88(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 136(SP); JGE l31; SUBQ $129, 64(SP); JGE l32; JMP l45
+l31:
+l30:
 #line 72 "passes.go"
-	CMPQ BX, 192(SP); JLT l7
+	MOVQ 88(SP), BX; MOVQ BX, 144(SP); MOVQ 64(SP), BX; MOVQ BX, 176(SP); MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ 144(SP), BX
+#line 72 "passes.go"
+	CMPQ BX, 184(SP); JLT l7
 l6:
 #line 72 "passes.go"
-	MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 280(SP); JGE l3; SUBQ $456, 168(SP); JGE l4; JMP l57
+	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $516, 176(SP); JGE l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVQ $0, BX
@@ -15414,213 +15335,144 @@ l1:
 #line 72 "passes.go"
 	MOVQ task+0(FP), SI
 #line 72 "passes.go"
-	MOVQ DI, 136(SI); MOVQ 184(SP), BX; MOVQ BX, 144(SI); MOVQ 176(SP), BX; MOVQ BX, 120(SI); MOVQ 288(SP), BX; MOVQ BX, 128(SI)
+	MOVQ DI, 136(SI); MOVQ 264(SP), BX; MOVQ BX, 144(SI); MOVQ 168(SP), BX; MOVQ BX, 120(SI); MOVQ 272(SP), BX; MOVQ BX, 128(SI)
 #line 72 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 72 "passes.go"
-	MOVQ 168(SP), R9; MOVQ 144(SP), BX; MOVQ BX, 176(SP); MOVQ 160(SP), BX; MOVQ BX, 264(SP); MOVQ 224(SP), BX; MOVQ BX, 288(SP); MOVQ 176(SP), BX
+	MOVQ 176(SP), R9; MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 248(SP); MOVQ 232(SP), BX; MOVQ BX, 272(SP); MOVQ 168(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 264(SP); JGE l11
+	CMPQ BX, 248(SP); JGE l11
 #line 73 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ $0, BX; MOVQ BX, 256(SP); MOVQ $-31, BX
-#line 73 "passes.go"
-	LEAQ 512(BX), BX; MOVQ BX, 272(SP); MOVQ $32, SI; VPXORD X1, X1, X1; VMOVUPS volley_countDigitsUint32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ $512, BX; MOVQ BX, 264(SP); VPXORD X0, X0, X0
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 200(SP); MOVQ 64(CX), BX; MOVQ BX, 208(SP); MOVQ 72(CX), BX; MOVQ BX, 248(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ 64(CX), BX; MOVQ BX, 200(SP); MOVQ 72(CX), BX; MOVQ BX, 240(SP)
 #line 62 "passes.go"
-	MOVQ (CX), AX; MOVQ 8(CX), DX; ANDQ $63, DX; CMPQ DX, SI; CMOVQGT SI, DX; MOVQ 16(CX), SI; MOVQ SI, R13; ANDQ $511, R13
+	MOVQ (CX), AX; MOVQ 8(CX), DX; ANDQ $63, DX; MOVQ $32, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 16(CX), SI; MOVQ SI, R13; ANDQ $511, R13
 #line 74 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 224(SP)
 #line 62 "passes.go"
 	NEGQ AX; CMPL DX, $32; SBBQ R11, R11
 #line 78 "passes.go"
-	LEAQ 1(SI), R10; MOVQ 40(CX), R12; MOVQ 32(CX), BX; MOVQ BX, 232(SP)
+	LEAQ 1(SI), R10; MOVQ 40(CX), R12; MOVQ 32(CX), BX; MOVQ BX, 216(SP)
 l13:
 #line 73 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $512; JGE l15; MOVQ 256(SP), BX; CMPQ BX, $8; JCS l15; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 73 "passes.go"
-	MOVQ 184(SP), BX; SUBQ SI, BX; CMPQ BX, $31; JLS l16
-l18:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 73 "passes.go"
-	VMOVUPS Z1, (R14)(SI*4); VMOVUPS Z1, 64(R14)(SI*4); LEAQ 32(SI), SI; CMPQ SI, 272(SP); JGE l17; SUBQ $17, R9; JGE l18; JMP l19
-l17:
-l16:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 73 "passes.go"
-	MOVQ 184(SP), BX; SUBQ SI, BX; CMPQ BX, $0; JLS l20
-l22:
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 73 "passes.go"
-	MOVQ 184(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 73 "passes.go"
-	VPBROADCASTD DI, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32 Z1, K1, (R14)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, $512; JGE l21; SUBQ $24, R9; JGE l22
-#line 73 "passes.go"
-	JMP l23
-l21:
-l20:
-l15:
-l24:
-#line 73 "passes.go"
-	CMPQ SI, $512; JGE l14; MOVQ $0, BX; MOVL BX, (R14)(SI*4); LEAQ 1(SI), SI; SUBQ $10, R9; JGE l24; JMP l26
-l14:
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14)
 #line 114 "step.go"
-	MOVQ 176(SP), DI; IMULQ 200(SP), DI; CMPQ DI, 208(SP); JHI l27; MOVQ 208(SP), BX; SUBQ DI, BX; MOVQ 248(SP), CX; SUBQ DI, CX; MOVQ 200(SP), R8
+	MOVQ 168(SP), DI; IMULQ 192(SP), DI; CMPQ DI, 200(SP); JHI l16; MOVQ 200(SP), BX; SUBQ DI, BX; MOVQ 240(SP), CX; SUBQ DI, CX; MOVQ 192(SP), R8
 #line 114 "step.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l28
+	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l17
 #line 74 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ 240(SP), BX; LEAQ (BX)(DI*4), DI
-l30:
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 224(SP), BX; LEAQ (BX)(DI*4), DI
+l19:
 #line 74 "passes.go"
-	CMPQ SI, R8; JGE l29; MOVL (DI)(SI*4), BX
+	CMPQ SI, R8; JGE l18; MOVL (DI)(SI*4), BX
 #line 62 "passes.go"
 	LEAQ (AX)(BX*1), BX; SHRXL DX, BX, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 75 "passes.go"
 	MOVL (R14)(BX*4), CX; LEAQ 1(CX), CX; MOVL CX, (R14)(BX*4)
 #line 74 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $18, R9; JGE l30; JMP l32
-l29:
+	LEAQ 1(SI), SI; SUBQ $18, R9; JGE l19; JMP l21
+l18:
 #line 78 "passes.go"
-	MOVQ 176(SP), R8; IMULQ R10, R8
+	MOVQ 168(SP), R8; IMULQ R10, R8
 #line 77 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
 #line 78 "passes.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(R8*8), SI
-l34:
+	MOVQ 216(SP), BX; LEAQ (BX)(R8*8), SI
+l23:
 #line 77 "passes.go"
-	CMPQ DI, R10; JGE l33
+	CMPQ DI, R10; JGE l22
 #line 78 "passes.go"
-	CMPQ DI, $512; JCC l36; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R12; JCC l37; MOVQ CX, (SI)(DI*8)
+	CMPQ DI, $512; JCC l25; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R12; JCC l26; MOVQ CX, (SI)(DI*8)
 #line 77 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l34; JMP l38
-l33:
+	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l23; JMP l27
+l22:
 #line 72 "passes.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 264(SP); JGE l12; SUBQ $147, R9; JGE l13; JMP l39
+	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 248(SP); JGE l12; SUBQ $207, R9; JGE l13; JMP l28
 l12:
 l11:
 #line 72 "passes.go"
-	MOVQ R9, 168(SP); MOVQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX; CMPQ BX, 192(SP); JEQ l6; JMP l9
-l19:
-#line 73 "passes.go"
+	MOVQ R9, 176(SP); MOVQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX; CMPQ BX, 184(SP); JEQ l6; JMP l9
+l16:
+#line 114 "step.go"
+	MOVQ 200(SP), BX; MOVQ BX, 264(SP); MOVQ $2, CX; JMP l1
+l17:
+#line 114 "step.go"
+	MOVQ R8, DI; MOVQ CX, 264(SP); MOVQ $3, CX; JMP l1
+l21:
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 73 "passes.go"
+#line 74 "passes.go"
+	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 224(SP)
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $0, 16(SP); JMP pause
+#line 74 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 216(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
-l23:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l26:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
-l27:
-#line 114 "step.go"
-	MOVQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ $2, CX; JMP l1
-l28:
-#line 114 "step.go"
-	MOVQ R8, DI; MOVQ CX, 184(SP); MOVQ $3, CX; JMP l1
-l32:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 224(SP)
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 240(SP)
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l36:
+	MOVQ 32(R14), R14; ADDQ R14, 216(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l25:
 #line 78 "passes.go"
 	MOVQ $6, CX; JMP l1
-l37:
+l26:
 #line 78 "passes.go"
-	MOVQ BX, DI; MOVQ R12, 184(SP); MOVQ $7, CX; JMP l1
-l38:
+	MOVQ BX, DI; MOVQ R12, 264(SP); MOVQ $7, CX; JMP l1
+l27:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 224(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 32(R14), R14; SUBQ R14, 216(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 224(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l39:
+	MOVQ 32(R14), R14; ADDQ R14, 216(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l23
+l28:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 232(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 32(R14), R14; SUBQ R14, 216(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 232(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
-l47:
+	MOVQ 32(R14), R14; ADDQ R14, 216(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
+l36:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -15628,8 +15480,8 @@ l47:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -15637,8 +15489,8 @@ resume6:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l45
-l51:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l34
+l40:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -15662,8 +15514,8 @@ l51:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -15687,8 +15539,8 @@ resume7:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l49
-l55:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l38
+l44:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -15696,8 +15548,8 @@ l55:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -15705,8 +15557,8 @@ resume8:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l53
-l56:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l42
+l45:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -15714,8 +15566,8 @@ l56:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -15723,59 +15575,49 @@ resume9:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l43
-l57:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l32
+l46:
 #line 72 "passes.go"
-	MOVQ $10, 16(SP); JMP pause
-resume10:
+	MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 72 "passes.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 168(SP); JMP l4
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 176(SP); JMP l4
 pause:
 #line 72 "passes.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ SI, 296(SP); VMOVUPS Z1, 8192(R14); VMOVUPS Z2, 8256(R14); MOVQ DX, 304(SP); MOVQ R13, 312(SP)
+	LEAQ 431(SP), R14; ANDQ $-64, R14; VMOVUPS Z0, 8192(R14); MOVQ R8, 280(SP); MOVQ DX, 288(SP); MOVQ R13, 296(SP); MOVQ SI, 304(SP)
 #line 72 "passes.go"
-	MOVQ AX, 320(SP); MOVQ R11, 328(SP); MOVQ R10, 336(SP); MOVQ R12, 344(SP); MOVQ R8, 352(SP); MOVQ DI, 360(SP); MOVQ CX, 368(SP)
-#line 72 "passes.go"
-	MOVQ R9, 376(SP)
+	MOVQ DI, 312(SP); MOVQ AX, 320(SP); MOVQ R11, 328(SP); MOVQ R10, 336(SP); MOVQ R12, 344(SP); MOVQ CX, 352(SP); MOVQ R9, 360(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), AX
 #line 72 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; VMOVUPS 8192(R14), Z0
 #line 72 "passes.go"
-	VMOVUPS 8192(R14), Z1; VMOVUPS 8256(R14), Z2; MOVQ 304(SP), DX; MOVQ 312(SP), R13; MOVQ 320(SP), AX; MOVQ 328(SP), R11; MOVQ 336(SP), R10
+	MOVQ 280(SP), R8; MOVQ 288(SP), DX; MOVQ 296(SP), R13; MOVQ 304(SP), SI; MOVQ 312(SP), DI; MOVQ 320(SP), AX; MOVQ 328(SP), R11
 #line 72 "passes.go"
-	MOVQ 344(SP), R12; MOVQ 352(SP), R8; MOVQ 360(SP), DI; MOVQ 368(SP), CX; MOVQ 376(SP), R9; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 336(SP), R10; MOVQ 344(SP), R12; MOVQ 352(SP), CX; MOVQ 360(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 72 "passes.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 72 "passes.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 72 "passes.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_countDigitsUint64Kernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_countDigitsUint64Kernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_countDigitsUint64Kernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_countDigitsUint64Kernel_AVX2Data<>+24(SB)/8, $0x700000006
-GLOBL volley_countDigitsUint64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
-
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint64Kernel_AVX2(SB), 0, $8760-24
+TEXT ·volley_countDigitsUint64Kernel_AVX2(SB), 0, $8672-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 439(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14
 #line 72 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, 160(SP)
+	MOVQ $131072, BX; MOVQ BX, 152(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 216(SP); MOVQ 24(CX), BX; MOVQ BX, 272(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP)
 l4:
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 184(SP)
+	MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), BX
 #line 72 "passes.go"
@@ -15787,7 +15629,7 @@ l4:
 #line 72 "passes.go"
 	CMPQ R12, SI; CMOVQGT SI, R12; LEAQ 511(R13), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
 #line 72 "passes.go"
-	MOVQ $-536870912, BX; MOVQ 136(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 184(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
+	MOVQ $-536870912, BX; MOVQ 136(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
 #line 72 "passes.go"
 	IMULQ R8, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(AX), R10; IMULQ R10, R9; LEAQ (R12)(R9*1), BX
 #line 72 "passes.go"
@@ -15799,17 +15641,17 @@ l4:
 #line 72 "passes.go"
 	IMULQ R10, SI; MOVQ 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
 #line 72 "passes.go"
-	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 152(SP)
+	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 168(SP), AX; CMPQ R8, CX; CMOVQLT R8, AX; MOVQ 168(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
 #line 72 "passes.go"
-	MOVQ 184(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
+	CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 192(SP)
 l7:
 #line 72 "passes.go"
-	MOVQ 136(SP), BX; CMPQ BX, 152(SP); JLT l8
+	MOVQ 136(SP), BX; CMPQ BX, AX; JLT l8
 l9:
 #line 72 "passes.go"
-	MOVQ 160(SP), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 80(SP); MOVQ 208(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 128(SP); MOVQ 80(SP), BX
+	MOVQ 152(SP), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 80(SP); MOVQ 192(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 128(SP); MOVQ 80(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 128(SP); JGE l41
+	CMPQ BX, 128(SP); JGE l30
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
@@ -15822,15 +15664,15 @@ l9:
 	MOVQ (CX), R13; NEGQ R13
 #line 78 "passes.go"
 	LEAQ 1(SI), BX; MOVQ BX, 64(SP); MOVQ 32(CX), BX; MOVQ BX, 112(SP)
-l43:
+l32:
 #line 73 "passes.go"
 	MOVQ $0, BX; MOVQ BX, CX
-l45:
+l34:
 #line 73 "passes.go"
-	CMPQ CX, $512; JGE l44; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
+	CMPQ CX, $512; JGE l33; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
 #line 73 "passes.go"
-	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 56(SP); JGE l45; JMP l47
-l44:
+	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 56(SP); JGE l34; JMP l36
+l33:
 #line 114 "step.go"
 	MOVQ 80(SP), R8; IMULQ 72(SP), R8; MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), DI; IMULQ 72(SP), DI; MOVQ 80(SP), BX
 #line 114 "step.go"
@@ -15841,9 +15683,9 @@ l44:
 	MOVQ $0, BX; MOVQ BX, R12; MOVQ 120(SP), BX; LEAQ (BX)(R8*8), BX; MOVQ BX, 48(SP); MOVQ 120(SP), BX; LEAQ (BX)(DI*8), BX; MOVQ BX, 40(SP)
 #line 74 "passes.go"
 	MOVQ 120(SP), BX; LEAQ (BX)(SI*8), BX; MOVQ BX, 32(SP); MOVQ 120(SP), BX; LEAQ (BX)(CX*8), BX; MOVQ BX, 24(SP)
-l49:
+l38:
 #line 74 "passes.go"
-	CMPQ R12, 72(SP); JGE l48; MOVQ 48(SP), BX; MOVQ (BX)(R12*8), CX; MOVQ 40(SP), BX; MOVQ (BX)(R12*8), SI; MOVQ 32(SP), BX; MOVQ (BX)(R12*8), DI
+	CMPQ R12, 72(SP); JGE l37; MOVQ 48(SP), BX; MOVQ (BX)(R12*8), CX; MOVQ 40(SP), BX; MOVQ (BX)(R12*8), SI; MOVQ 32(SP), BX; MOVQ (BX)(R12*8), DI
 #line 74 "passes.go"
 	MOVQ 24(SP), BX; MOVQ (BX)(R12*8), BX
 #line 62 "passes.go"
@@ -15855,8 +15697,8 @@ l49:
 #line 75 "passes.go"
 	LEAQ 1(R9), BX; MOVL BX, 2048(R14)(SI*4); LEAQ 1(R10), BX; MOVL BX, 4096(R14)(DI*4); LEAQ 1(R11), BX; MOVL BX, 6144(R14)(R8*4)
 #line 74 "passes.go"
-	LEAQ 1(R12), R12; SUBQ $40, 56(SP); JGE l49; JMP l51
-l48:
+	LEAQ 1(R12), R12; SUBQ $40, 56(SP); JGE l38; JMP l40
+l37:
 #line 78 "passes.go"
 	MOVQ 80(SP), CX; IMULQ 64(SP), CX; MOVQ 104(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 104(SP); MOVQ 96(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 96(SP)
 #line 78 "passes.go"
@@ -15867,27 +15709,25 @@ l48:
 	MOVQ 112(SP), BX; LEAQ (BX)(CX*8), R12; MOVQ 112(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*8), R11; MOVQ 112(SP), BX; MOVQ 96(SP), CX
 #line 78 "passes.go"
 	LEAQ (BX)(CX*8), R10; MOVQ 112(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*8), R9
-l53:
+l42:
 #line 77 "passes.go"
-	CMPQ SI, 64(SP); JGE l52
+	CMPQ SI, 64(SP); JGE l41
 #line 78 "passes.go"
 	MOVL (R14)(SI*4), BX; MOVL 2048(R14)(SI*4), CX; MOVL 4096(R14)(SI*4), DI; MOVL 6144(R14)(SI*4), R8; MOVQ BX, (R12)(SI*8); MOVQ CX, (R11)(SI*8)
 #line 78 "passes.go"
 	MOVQ DI, (R10)(SI*8); MOVQ R8, (R9)(SI*8)
 #line 77 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $20, 56(SP); JGE l53; JMP l55
-l52:
-#line 72 "passes.go"
-	MOVQ 80(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 128(SP); JGE l42; SUBQ $121, 56(SP); JGE l43; JMP l56
-l42:
+	LEAQ 1(SI), SI; SUBQ $20, 56(SP); JGE l42; JMP l44
 l41:
 #line 72 "passes.go"
-	MOVQ 80(SP), BX; MOVQ BX, 136(SP); MOVQ 56(SP), BX; MOVQ BX, 160(SP); MOVQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 136(SP), BX
+	MOVQ 80(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 128(SP); JGE l31; SUBQ $121, 56(SP); JGE l32; JMP l45
+l31:
+l30:
 #line 72 "passes.go"
-	CMPQ BX, 184(SP); JLT l7
+	MOVQ 80(SP), BX; MOVQ BX, 136(SP); MOVQ 56(SP), BX; MOVQ BX, 152(SP); MOVQ 168(SP), AX; MOVQ 136(SP), BX; CMPQ BX, 168(SP); JLT l7
 l6:
 #line 72 "passes.go"
-	MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 272(SP); JGE l3; SUBQ $454, 160(SP); JGE l4; JMP l57
+	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $634, 152(SP); JGE l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVQ $0, BX
@@ -15897,211 +15737,154 @@ l1:
 #line 72 "passes.go"
 	MOVQ task+0(FP), SI
 #line 72 "passes.go"
-	MOVQ DI, 136(SI); MOVQ 176(SP), BX; MOVQ BX, 144(SI); MOVQ 168(SP), BX; MOVQ BX, 120(SI); MOVQ 280(SP), BX; MOVQ BX, 128(SI)
+	MOVQ DI, 136(SI); MOVQ 248(SP), BX; MOVQ BX, 144(SI); MOVQ 160(SP), BX; MOVQ BX, 120(SI); MOVQ 256(SP), BX; MOVQ BX, 128(SI)
 #line 72 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 72 "passes.go"
-	MOVQ 160(SP), R9; MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 152(SP), BX; MOVQ BX, 264(SP); MOVQ 216(SP), BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX
+	MOVQ 152(SP), R9; MOVQ 136(SP), BX; MOVQ BX, 160(SP); MOVQ AX, 232(SP); MOVQ 200(SP), BX; MOVQ BX, 256(SP); MOVQ 160(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 264(SP); JGE l11
+	CMPQ BX, 232(SP); JGE l11
 #line 73 "passes.go"
-	MOVQ $0, AX; MOVQ $512, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; SUBQ $0, BX; MOVQ BX, 248(SP)
-#line 73 "passes.go"
-	MOVQ $-15, BX; LEAQ 512(BX), BX; MOVQ BX, 256(SP); VPXOR X1, X1, X1; VMOVUPS volley_countDigitsUint64Kernel_AVX2Data<>+0(SB), Y2
+	MOVQ $512, BX; MOVQ BX, 248(SP); VPXOR X0, X0, X0
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ 64(CX), BX; MOVQ BX, 200(SP); MOVQ 72(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 64(CX), BX; MOVQ BX, 184(SP); MOVQ 72(CX), BX; MOVQ BX, 224(SP)
 #line 62 "passes.go"
 	MOVQ 8(CX), DX; ANDQ $63, DX; MOVQ 16(CX), SI; MOVQ SI, R13; ANDQ $511, R13
 #line 74 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 232(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 216(SP)
 #line 62 "passes.go"
 	MOVQ (CX), R12; NEGQ R12
 #line 78 "passes.go"
-	LEAQ 1(SI), R10; MOVQ 40(CX), R11; MOVQ 32(CX), BX; MOVQ BX, 224(SP)
+	LEAQ 1(SI), R10; MOVQ 40(CX), R11; MOVQ 32(CX), BX; MOVQ BX, 208(SP)
 l13:
 #line 73 "passes.go"
-	MOVQ AX, CX; CMPQ AX, $512; JGE l15; MOVQ 248(SP), BX; CMPQ BX, $8; JCS l15; MOVQ AX, CX; MOVQ 176(SP), BX; SUBQ CX, BX; CMPQ BX, $15; JLS l16
-l18:
+	VMOVUPS Y0, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y0, 64(R14); VMOVUPS Y0, 96(R14); VMOVUPS Y0, 128(R14); VMOVUPS Y0, 160(R14)
 #line 73 "passes.go"
-	VMOVUPS Y1, (R14)(CX*4); VMOVUPS Y1, 32(R14)(CX*4); LEAQ 16(CX), CX; CMPQ CX, 256(SP); JGE l17; SUBQ $17, R9; JGE l18; JMP l19
-l17:
-l16:
+	VMOVUPS Y0, 192(R14); VMOVUPS Y0, 224(R14); VMOVUPS Y0, 256(R14); VMOVUPS Y0, 288(R14); VMOVUPS Y0, 320(R14); VMOVUPS Y0, 352(R14)
 #line 73 "passes.go"
-	MOVQ 176(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l20
-l22:
+	VMOVUPS Y0, 384(R14); VMOVUPS Y0, 416(R14); VMOVUPS Y0, 448(R14); VMOVUPS Y0, 480(R14); VMOVUPS Y0, 512(R14); VMOVUPS Y0, 544(R14)
 #line 73 "passes.go"
-	MOVQ 176(SP), SI; SUBQ CX, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	VMOVUPS Y0, 576(R14); VMOVUPS Y0, 608(R14); VMOVUPS Y0, 640(R14); VMOVUPS Y0, 672(R14); VMOVUPS Y0, 704(R14); VMOVUPS Y0, 736(R14)
 #line 73 "passes.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD Y1, Y0, (R14)(CX*4); LEAQ (CX)(SI*1), CX; CMPQ CX, $512; JGE l21
+	VMOVUPS Y0, 768(R14); VMOVUPS Y0, 800(R14); VMOVUPS Y0, 832(R14); VMOVUPS Y0, 864(R14); VMOVUPS Y0, 896(R14); VMOVUPS Y0, 928(R14)
 #line 73 "passes.go"
-	SUBQ $32, R9; JGE l22; JMP l23
-l21:
-l20:
-l15:
-l24:
+	VMOVUPS Y0, 960(R14); VMOVUPS Y0, 992(R14); VMOVUPS Y0, 1024(R14); VMOVUPS Y0, 1056(R14); VMOVUPS Y0, 1088(R14); VMOVUPS Y0, 1120(R14)
 #line 73 "passes.go"
-	CMPQ CX, $512; JGE l14; MOVL AX, (R14)(CX*4); LEAQ 1(CX), CX; SUBQ $10, R9; JGE l24; JMP l26
-l14:
+	VMOVUPS Y0, 1152(R14); VMOVUPS Y0, 1184(R14); VMOVUPS Y0, 1216(R14); VMOVUPS Y0, 1248(R14); VMOVUPS Y0, 1280(R14); VMOVUPS Y0, 1312(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1344(R14); VMOVUPS Y0, 1376(R14); VMOVUPS Y0, 1408(R14); VMOVUPS Y0, 1440(R14); VMOVUPS Y0, 1472(R14); VMOVUPS Y0, 1504(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1536(R14); VMOVUPS Y0, 1568(R14); VMOVUPS Y0, 1600(R14); VMOVUPS Y0, 1632(R14); VMOVUPS Y0, 1664(R14); VMOVUPS Y0, 1696(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1728(R14); VMOVUPS Y0, 1760(R14); VMOVUPS Y0, 1792(R14); VMOVUPS Y0, 1824(R14); VMOVUPS Y0, 1856(R14); VMOVUPS Y0, 1888(R14)
+#line 73 "passes.go"
+	VMOVUPS Y0, 1920(R14); VMOVUPS Y0, 1952(R14); VMOVUPS Y0, 1984(R14); VMOVUPS Y0, 2016(R14)
 #line 114 "step.go"
-	MOVQ 168(SP), DI; IMULQ 192(SP), DI; CMPQ DI, 200(SP); JHI l27; MOVQ 200(SP), BX; SUBQ DI, BX; MOVQ 240(SP), CX; SUBQ DI, CX; MOVQ 192(SP), R8
+	MOVQ 160(SP), DI; IMULQ 176(SP), DI; CMPQ DI, 184(SP); JHI l16; MOVQ 184(SP), BX; SUBQ DI, BX; MOVQ 224(SP), CX; SUBQ DI, CX; MOVQ 176(SP), R8
 #line 114 "step.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l28
+	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l17
 #line 74 "passes.go"
-	MOVQ AX, SI; MOVQ 232(SP), BX; LEAQ (BX)(DI*8), DI
-l30:
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 216(SP), BX; LEAQ (BX)(DI*8), DI
+l19:
 #line 74 "passes.go"
-	CMPQ SI, R8; JGE l29; MOVQ (DI)(SI*8), BX
+	CMPQ SI, R8; JGE l18; MOVQ (DI)(SI*8), BX
 #line 62 "passes.go"
 	LEAQ (R12)(BX*1), BX; SHRXQ DX, BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 75 "passes.go"
 	MOVL (R14)(BX*4), CX; LEAQ 1(CX), CX; MOVL CX, (R14)(BX*4)
 #line 74 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $16, R9; JGE l30; JMP l32
-l29:
+	LEAQ 1(SI), SI; SUBQ $16, R9; JGE l19; JMP l21
+l18:
 #line 78 "passes.go"
-	MOVQ 168(SP), R8; IMULQ R10, R8
+	MOVQ 160(SP), R8; IMULQ R10, R8
 #line 77 "passes.go"
-	MOVQ AX, DI
+	MOVQ $0, BX; MOVQ BX, DI
 #line 78 "passes.go"
-	MOVQ 224(SP), BX; LEAQ (BX)(R8*8), SI
-l34:
+	MOVQ 208(SP), BX; LEAQ (BX)(R8*8), SI
+l23:
 #line 77 "passes.go"
-	CMPQ DI, R10; JGE l33
+	CMPQ DI, R10; JGE l22
 #line 78 "passes.go"
-	CMPQ DI, $512; JCC l36; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R11; JCC l37; MOVQ CX, (SI)(DI*8)
+	CMPQ DI, $512; JCC l25; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R11; JCC l26; MOVQ CX, (SI)(DI*8)
 #line 77 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l34; JMP l38
-l33:
+	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l23; JMP l27
+l22:
 #line 72 "passes.go"
-	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 264(SP); JGE l12; SUBQ $153, R9; JGE l13; JMP l39
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 232(SP); JGE l12; SUBQ $333, R9; JGE l13; JMP l28
 l12:
 l11:
 #line 72 "passes.go"
-	MOVQ R9, 160(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX; CMPQ BX, 184(SP); JEQ l6; JMP l9
-l19:
-#line 73 "passes.go"
+	MOVQ R9, 152(SP); MOVQ AX, 136(SP); CMPQ AX, 168(SP); JEQ l6; JMP l9
+l16:
+#line 114 "step.go"
+	MOVQ 184(SP), BX; MOVQ BX, 248(SP); MOVQ $2, CX; JMP l1
+l17:
+#line 114 "step.go"
+	MOVQ R8, DI; MOVQ CX, 248(SP); MOVQ $3, CX; JMP l1
+l21:
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 73 "passes.go"
+#line 74 "passes.go"
+	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 216(SP)
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $0, 16(SP); JMP pause
+#line 74 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
-l23:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l26:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
-l27:
-#line 114 "step.go"
-	MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ $2, CX; JMP l1
-l28:
-#line 114 "step.go"
-	MOVQ R8, DI; MOVQ CX, 176(SP); MOVQ $3, CX; JMP l1
-l32:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 216(SP)
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l36:
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l25:
 #line 78 "passes.go"
 	MOVQ $6, CX; JMP l1
-l37:
+l26:
 #line 78 "passes.go"
-	MOVQ BX, DI; MOVQ R11, 176(SP); MOVQ $7, CX; JMP l1
-l38:
+	MOVQ BX, DI; MOVQ R11, 248(SP); MOVQ $7, CX; JMP l1
+l27:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 216(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 216(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l39:
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l23
+l28:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
-l47:
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
+l36:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -16109,8 +15892,8 @@ l47:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -16118,8 +15901,8 @@ resume6:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l45
-l51:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l34
+l40:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -16143,8 +15926,8 @@ l51:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -16168,8 +15951,8 @@ resume7:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l49
-l55:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l38
+l44:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -16177,8 +15960,8 @@ l55:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -16186,8 +15969,8 @@ resume8:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l53
-l56:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l42
+l45:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -16195,8 +15978,8 @@ l56:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -16204,63 +15987,49 @@ resume9:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l43
-l57:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l32
+l46:
 #line 72 "passes.go"
-	MOVQ $10, 16(SP); JMP pause
-resume10:
+	MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 72 "passes.go"
-	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l4
+	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l4
 pause:
 #line 72 "passes.go"
-	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ AX, 288(SP); MOVQ CX, 296(SP); VMOVUPS Y1, 8192(R14); VMOVUPS Y2, 8256(R14); MOVQ DX, 304(SP)
+	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ AX, 264(SP); VMOVUPS Y0, 8192(R14); MOVQ R8, 272(SP); MOVQ DX, 280(SP); MOVQ R13, 288(SP)
 #line 72 "passes.go"
-	MOVQ R13, 312(SP); MOVQ R12, 320(SP); MOVQ R10, 328(SP); MOVQ R11, 336(SP); MOVQ R8, 344(SP); MOVQ SI, 352(SP); MOVQ DI, 360(SP)
-#line 72 "passes.go"
-	MOVQ R9, 368(SP)
+	MOVQ SI, 296(SP); MOVQ DI, 304(SP); MOVQ R12, 312(SP); MOVQ R10, 320(SP); MOVQ R11, 328(SP); MOVQ CX, 336(SP); MOVQ R9, 344(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), AX
 #line 72 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ 288(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), AX
 #line 72 "passes.go"
-	MOVQ 296(SP), CX; VMOVUPS 8192(R14), Y1; VMOVUPS 8256(R14), Y2; MOVQ 304(SP), DX; MOVQ 312(SP), R13; MOVQ 320(SP), R12; MOVQ 328(SP), R10
+	VMOVUPS 8192(R14), Y0; MOVQ 272(SP), R8; MOVQ 280(SP), DX; MOVQ 288(SP), R13; MOVQ 296(SP), SI; MOVQ 304(SP), DI; MOVQ 312(SP), R12
 #line 72 "passes.go"
-	MOVQ 336(SP), R11; MOVQ 344(SP), R8; MOVQ 352(SP), SI; MOVQ 360(SP), DI; MOVQ 368(SP), R9; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 320(SP), R10; MOVQ 328(SP), R11; MOVQ 336(SP), CX; MOVQ 344(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 72 "passes.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 72 "passes.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 72 "passes.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_countDigitsUint64Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-GLOBL volley_countDigitsUint64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $64
-
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint64Kernel_AVX512(SB), 0, $8760-24
+TEXT ·volley_countDigitsUint64Kernel_AVX512(SB), 0, $8672-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 439(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14
 #line 72 "passes.go"
 	MOVQ $131072, BX; MOVQ BX, 160(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 216(SP); MOVQ 24(CX), BX; MOVQ BX, 272(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 216(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP)
 l4:
 #line 72 "passes.go"
 	MOVQ task+0(FP), CX
 #line 72 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 184(SP)
+	MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), BX
 #line 72 "passes.go"
@@ -16272,7 +16041,7 @@ l4:
 #line 72 "passes.go"
 	CMPQ R12, SI; CMOVQGT SI, R12; LEAQ 511(R13), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
 #line 72 "passes.go"
-	MOVQ $-536870912, BX; MOVQ 136(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 184(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
+	MOVQ $-536870912, BX; MOVQ 136(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), AX; CMPQ AX, R10; CMOVQGT R10, AX; MOVQ R9, BX
 #line 72 "passes.go"
 	IMULQ R8, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(AX), R10; IMULQ R10, R9; LEAQ (R12)(R9*1), BX
 #line 72 "passes.go"
@@ -16284,17 +16053,17 @@ l4:
 #line 72 "passes.go"
 	IMULQ R10, SI; MOVQ 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
 #line 72 "passes.go"
-	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 152(SP)
+	CMPB DI, $0; CMOVQNE AX, CX; MOVQ 168(SP), AX; CMPQ R8, CX; CMOVQLT R8, AX; MOVQ 168(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
 #line 72 "passes.go"
-	MOVQ 184(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
+	CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 192(SP)
 l7:
 #line 72 "passes.go"
-	MOVQ 136(SP), BX; CMPQ BX, 152(SP); JLT l8
+	MOVQ 136(SP), BX; CMPQ BX, AX; JLT l8
 l9:
 #line 72 "passes.go"
-	MOVQ 160(SP), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 80(SP); MOVQ 208(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 128(SP); MOVQ 80(SP), BX
+	MOVQ 160(SP), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 80(SP); MOVQ 192(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 128(SP); MOVQ 80(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 128(SP); JGE l41
+	CMPQ BX, 128(SP); JGE l30
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
@@ -16307,15 +16076,15 @@ l9:
 	MOVQ (CX), R13; NEGQ R13
 #line 78 "passes.go"
 	LEAQ 1(SI), BX; MOVQ BX, 64(SP); MOVQ 32(CX), BX; MOVQ BX, 112(SP)
-l43:
+l32:
 #line 73 "passes.go"
 	MOVQ $0, BX; MOVQ BX, CX
-l45:
+l34:
 #line 73 "passes.go"
-	CMPQ CX, $512; JGE l44; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
+	CMPQ CX, $512; JGE l33; MOVQ $0, BX; MOVL BX, (R14)(CX*4); MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 4096(R14)(CX*4)
 #line 73 "passes.go"
-	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 56(SP); JGE l45; JMP l47
-l44:
+	MOVQ $0, BX; MOVL BX, 6144(R14)(CX*4); LEAQ 1(CX), CX; SUBQ $16, 56(SP); JGE l34; JMP l36
+l33:
 #line 114 "step.go"
 	MOVQ 80(SP), R8; IMULQ 72(SP), R8; MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), DI; IMULQ 72(SP), DI; MOVQ 80(SP), BX
 #line 114 "step.go"
@@ -16326,9 +16095,9 @@ l44:
 	MOVQ $0, BX; MOVQ BX, R12; MOVQ 120(SP), BX; LEAQ (BX)(R8*8), BX; MOVQ BX, 48(SP); MOVQ 120(SP), BX; LEAQ (BX)(DI*8), BX; MOVQ BX, 40(SP)
 #line 74 "passes.go"
 	MOVQ 120(SP), BX; LEAQ (BX)(SI*8), BX; MOVQ BX, 32(SP); MOVQ 120(SP), BX; LEAQ (BX)(CX*8), BX; MOVQ BX, 24(SP)
-l49:
+l38:
 #line 74 "passes.go"
-	CMPQ R12, 72(SP); JGE l48; MOVQ 48(SP), BX; MOVQ (BX)(R12*8), CX; MOVQ 40(SP), BX; MOVQ (BX)(R12*8), SI; MOVQ 32(SP), BX; MOVQ (BX)(R12*8), DI
+	CMPQ R12, 72(SP); JGE l37; MOVQ 48(SP), BX; MOVQ (BX)(R12*8), CX; MOVQ 40(SP), BX; MOVQ (BX)(R12*8), SI; MOVQ 32(SP), BX; MOVQ (BX)(R12*8), DI
 #line 74 "passes.go"
 	MOVQ 24(SP), BX; MOVQ (BX)(R12*8), BX
 #line 62 "passes.go"
@@ -16340,8 +16109,8 @@ l49:
 #line 75 "passes.go"
 	LEAQ 1(R9), BX; MOVL BX, 2048(R14)(SI*4); LEAQ 1(R10), BX; MOVL BX, 4096(R14)(DI*4); LEAQ 1(R11), BX; MOVL BX, 6144(R14)(R8*4)
 #line 74 "passes.go"
-	LEAQ 1(R12), R12; SUBQ $40, 56(SP); JGE l49; JMP l51
-l48:
+	LEAQ 1(R12), R12; SUBQ $40, 56(SP); JGE l38; JMP l40
+l37:
 #line 78 "passes.go"
 	MOVQ 80(SP), CX; IMULQ 64(SP), CX; MOVQ 104(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 104(SP); MOVQ 96(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 96(SP)
 #line 78 "passes.go"
@@ -16352,27 +16121,25 @@ l48:
 	MOVQ 112(SP), BX; LEAQ (BX)(CX*8), R12; MOVQ 112(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*8), R11; MOVQ 112(SP), BX; MOVQ 96(SP), CX
 #line 78 "passes.go"
 	LEAQ (BX)(CX*8), R10; MOVQ 112(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*8), R9
-l53:
+l42:
 #line 77 "passes.go"
-	CMPQ SI, 64(SP); JGE l52
+	CMPQ SI, 64(SP); JGE l41
 #line 78 "passes.go"
 	MOVL (R14)(SI*4), BX; MOVL 2048(R14)(SI*4), CX; MOVL 4096(R14)(SI*4), DI; MOVL 6144(R14)(SI*4), R8; MOVQ BX, (R12)(SI*8); MOVQ CX, (R11)(SI*8)
 #line 78 "passes.go"
 	MOVQ DI, (R10)(SI*8); MOVQ R8, (R9)(SI*8)
 #line 77 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $20, 56(SP); JGE l53; JMP l55
-l52:
-#line 72 "passes.go"
-	MOVQ 80(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 128(SP); JGE l42; SUBQ $121, 56(SP); JGE l43; JMP l56
-l42:
+	LEAQ 1(SI), SI; SUBQ $20, 56(SP); JGE l42; JMP l44
 l41:
 #line 72 "passes.go"
-	MOVQ 80(SP), BX; MOVQ BX, 136(SP); MOVQ 56(SP), BX; MOVQ BX, 160(SP); MOVQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 136(SP), BX
+	MOVQ 80(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 128(SP); JGE l31; SUBQ $121, 56(SP); JGE l32; JMP l45
+l31:
+l30:
 #line 72 "passes.go"
-	CMPQ BX, 184(SP); JLT l7
+	MOVQ 80(SP), BX; MOVQ BX, 136(SP); MOVQ 56(SP), BX; MOVQ BX, 160(SP); MOVQ 168(SP), AX; MOVQ 136(SP), BX; CMPQ BX, 168(SP); JLT l7
 l6:
 #line 72 "passes.go"
-	MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 272(SP); JGE l3; SUBQ $446, 160(SP); JGE l4; JMP l57
+	MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $506, 160(SP); JGE l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVQ $0, BX
@@ -16382,211 +16149,144 @@ l1:
 #line 72 "passes.go"
 	MOVQ task+0(FP), SI
 #line 72 "passes.go"
-	MOVQ DI, 136(SI); MOVQ 176(SP), BX; MOVQ BX, 144(SI); MOVQ 168(SP), BX; MOVQ BX, 120(SI); MOVQ 280(SP), BX; MOVQ BX, 128(SI)
+	MOVQ DI, 136(SI); MOVQ 248(SP), BX; MOVQ BX, 144(SI); MOVQ 152(SP), BX; MOVQ BX, 120(SI); MOVQ 256(SP), BX; MOVQ BX, 128(SI)
 #line 72 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 72 "passes.go"
-	MOVQ 160(SP), R9; MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 152(SP), BX; MOVQ BX, 256(SP); MOVQ 216(SP), BX; MOVQ BX, 280(SP); MOVQ 168(SP), BX
+	MOVQ 160(SP), R9; MOVQ 136(SP), BX; MOVQ BX, 152(SP); MOVQ AX, 232(SP); MOVQ 216(SP), BX; MOVQ BX, 256(SP); MOVQ 152(SP), BX
 #line 72 "passes.go"
-	CMPQ BX, 256(SP); JGE l11
+	CMPQ BX, 232(SP); JGE l11
 #line 73 "passes.go"
-	MOVQ $0, AX; MOVQ $512, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; SUBQ $0, BX; MOVQ BX, 248(SP)
-#line 73 "passes.go"
-	MOVQ $-31, BX; LEAQ 512(BX), BX; MOVQ BX, 264(SP); VPXORD X1, X1, X1; VMOVUPS volley_countDigitsUint64Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ $512, BX; MOVQ BX, 248(SP); VPXORD X0, X0, X0
 #line 114 "step.go"
 	MOVQ args+8(FP), CX
 #line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ 64(CX), BX; MOVQ BX, 200(SP); MOVQ 72(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 64(CX), BX; MOVQ BX, 184(SP); MOVQ 72(CX), BX; MOVQ BX, 224(SP)
 #line 62 "passes.go"
 	MOVQ 8(CX), DX; ANDQ $63, DX; MOVQ 16(CX), SI; MOVQ SI, R13; ANDQ $511, R13
 #line 74 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 232(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 208(SP)
 #line 62 "passes.go"
 	MOVQ (CX), R12; NEGQ R12
 #line 78 "passes.go"
-	LEAQ 1(SI), R10; MOVQ 40(CX), R11; MOVQ 32(CX), BX; MOVQ BX, 224(SP)
+	LEAQ 1(SI), R10; MOVQ 40(CX), R11; MOVQ 32(CX), BX; MOVQ BX, 200(SP)
 l13:
 #line 73 "passes.go"
-	MOVQ AX, CX; CMPQ AX, $512; JGE l15; MOVQ 248(SP), BX; CMPQ BX, $8; JCS l15; MOVQ AX, CX; MOVQ 176(SP), BX; SUBQ CX, BX; CMPQ BX, $31; JLS l16
-l18:
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 73 "passes.go"
-	VMOVUPS Z1, (R14)(CX*4); VMOVUPS Z1, 64(R14)(CX*4); LEAQ 32(CX), CX; CMPQ CX, 264(SP); JGE l17; SUBQ $17, R9; JGE l18; JMP l19
-l17:
-l16:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 73 "passes.go"
-	MOVQ 176(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l20
-l22:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 73 "passes.go"
-	MOVQ 176(SP), SI; SUBQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 73 "passes.go"
-	VPBROADCASTD DI, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32 Z1, K1, (R14)(CX*4); LEAQ (CX)(SI*1), CX; CMPQ CX, $512; JGE l21; SUBQ $24, R9; JGE l22
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 73 "passes.go"
-	JMP l23
-l21:
-l20:
-l15:
-l24:
-#line 73 "passes.go"
-	CMPQ CX, $512; JGE l14; MOVL AX, (R14)(CX*4); LEAQ 1(CX), CX; SUBQ $10, R9; JGE l24; JMP l26
-l14:
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14)
 #line 114 "step.go"
-	MOVQ 168(SP), DI; IMULQ 192(SP), DI; CMPQ DI, 200(SP); JHI l27; MOVQ 200(SP), BX; SUBQ DI, BX; MOVQ 240(SP), CX; SUBQ DI, CX; MOVQ 192(SP), R8
+	MOVQ 152(SP), DI; IMULQ 176(SP), DI; CMPQ DI, 184(SP); JHI l16; MOVQ 184(SP), BX; SUBQ DI, BX; MOVQ 224(SP), CX; SUBQ DI, CX; MOVQ 176(SP), R8
 #line 114 "step.go"
-	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l28
+	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R8, CX; JHI l17
 #line 74 "passes.go"
-	MOVQ AX, SI; MOVQ 232(SP), BX; LEAQ (BX)(DI*8), DI
-l30:
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 208(SP), BX; LEAQ (BX)(DI*8), DI
+l19:
 #line 74 "passes.go"
-	CMPQ SI, R8; JGE l29; MOVQ (DI)(SI*8), BX
+	CMPQ SI, R8; JGE l18; MOVQ (DI)(SI*8), BX
 #line 62 "passes.go"
 	LEAQ (R12)(BX*1), BX; SHRXQ DX, BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 75 "passes.go"
 	MOVL (R14)(BX*4), CX; LEAQ 1(CX), CX; MOVL CX, (R14)(BX*4)
 #line 74 "passes.go"
-	LEAQ 1(SI), SI; SUBQ $16, R9; JGE l30; JMP l32
-l29:
+	LEAQ 1(SI), SI; SUBQ $16, R9; JGE l19; JMP l21
+l18:
 #line 78 "passes.go"
-	MOVQ 168(SP), R8; IMULQ R10, R8
+	MOVQ 152(SP), R8; IMULQ R10, R8
 #line 77 "passes.go"
-	MOVQ AX, DI
+	MOVQ $0, BX; MOVQ BX, DI
 #line 78 "passes.go"
-	MOVQ 224(SP), BX; LEAQ (BX)(R8*8), SI
-l34:
+	MOVQ 200(SP), BX; LEAQ (BX)(R8*8), SI
+l23:
 #line 77 "passes.go"
-	CMPQ DI, R10; JGE l33
+	CMPQ DI, R10; JGE l22
 #line 78 "passes.go"
-	CMPQ DI, $512; JCC l36; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R11; JCC l37; MOVQ CX, (SI)(DI*8)
+	CMPQ DI, $512; JCC l25; MOVL (R14)(DI*4), CX; LEAQ (R8)(DI*1), BX; CMPQ BX, R11; JCC l26; MOVQ CX, (SI)(DI*8)
 #line 77 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l34; JMP l38
-l33:
+	LEAQ 1(DI), DI; SUBQ $20, R9; JGE l23; JMP l27
+l22:
 #line 72 "passes.go"
-	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 256(SP); JGE l12; SUBQ $145, R9; JGE l13; JMP l39
+	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 232(SP); JGE l12; SUBQ $205, R9; JGE l13; JMP l28
 l12:
 l11:
 #line 72 "passes.go"
-	MOVQ R9, 160(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX; CMPQ BX, 184(SP); JEQ l6; JMP l9
-l19:
-#line 73 "passes.go"
+	MOVQ R9, 160(SP); MOVQ AX, 136(SP); CMPQ AX, 168(SP); JEQ l6; JMP l9
+l16:
+#line 114 "step.go"
+	MOVQ 184(SP), BX; MOVQ BX, 248(SP); MOVQ $2, CX; JMP l1
+l17:
+#line 114 "step.go"
+	MOVQ R8, DI; MOVQ CX, 248(SP); MOVQ $3, CX; JMP l1
+l21:
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 73 "passes.go"
+#line 74 "passes.go"
+	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 208(SP)
+#line 74 "passes.go"
 	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $0, 16(SP); JMP pause
+#line 74 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
-l23:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l26:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 73 "passes.go"
-	MOVQ args+8(FP), R14
-#line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
-l27:
-#line 114 "step.go"
-	MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ $2, CX; JMP l1
-l28:
-#line 114 "step.go"
-	MOVQ R8, DI; MOVQ CX, 176(SP); MOVQ $3, CX; JMP l1
-l32:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	SUBQ 56(R14), DI; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 208(SP)
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	ADDQ 56(R14), DI; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 74 "passes.go"
-	MOVQ args+8(FP), R14
-#line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l36:
+	MOVQ 32(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l25:
 #line 78 "passes.go"
 	MOVQ $6, CX; JMP l1
-l37:
+l26:
 #line 78 "passes.go"
-	MOVQ BX, DI; MOVQ R11, 176(SP); MOVQ $7, CX; JMP l1
-l38:
+	MOVQ BX, DI; MOVQ R11, 248(SP); MOVQ $7, CX; JMP l1
+l27:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	SUBQ 32(R14), SI; MOVQ 56(R14), R14; SUBQ R14, 208(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 32(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	ADDQ 32(R14), SI; MOVQ 56(R14), R14; ADDQ R14, 208(SP)
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l39:
+	MOVQ 32(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l23
+l28:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 208(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 224(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 32(R14), R14; SUBQ R14, 200(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 208(SP)
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 224(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
-l47:
+	MOVQ 32(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l13
+l36:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -16594,8 +16294,8 @@ l47:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
@@ -16603,8 +16303,8 @@ resume6:
 #line 73 "passes.go"
 	MOVQ args+8(FP), R14
 #line 73 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l45
-l51:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l34
+l40:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -16628,8 +16328,8 @@ l51:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
@@ -16653,8 +16353,8 @@ resume7:
 #line 74 "passes.go"
 	MOVQ args+8(FP), R14
 #line 74 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l49
-l55:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l38
+l44:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -16662,8 +16362,8 @@ l55:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
@@ -16671,8 +16371,8 @@ resume8:
 #line 77 "passes.go"
 	MOVQ args+8(FP), R14
 #line 77 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l53
-l56:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l42
+l45:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -16680,8 +16380,8 @@ l56:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
+	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
@@ -16689,34 +16389,30 @@ resume9:
 #line 72 "passes.go"
 	MOVQ args+8(FP), R14
 #line 72 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l43
-l57:
+	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l32
+l46:
 #line 72 "passes.go"
-	MOVQ $10, 16(SP); JMP pause
-resume10:
+	MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 72 "passes.go"
-	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l4
+	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l4
 pause:
 #line 72 "passes.go"
-	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ AX, 288(SP); MOVQ CX, 296(SP); VMOVUPS Z1, 8192(R14); VMOVUPS Z2, 8256(R14); MOVQ DX, 304(SP)
+	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ AX, 264(SP); VMOVUPS Z0, 8192(R14); MOVQ R8, 272(SP); MOVQ DX, 280(SP); MOVQ R13, 288(SP)
 #line 72 "passes.go"
-	MOVQ R13, 312(SP); MOVQ R12, 320(SP); MOVQ R10, 328(SP); MOVQ R11, 336(SP); MOVQ R8, 344(SP); MOVQ SI, 352(SP); MOVQ DI, 360(SP)
-#line 72 "passes.go"
-	MOVQ R9, 368(SP)
+	MOVQ SI, 296(SP); MOVQ DI, 304(SP); MOVQ R12, 312(SP); MOVQ R10, 320(SP); MOVQ R11, 328(SP); MOVQ CX, 336(SP); MOVQ R9, 344(SP)
 #line 72 "passes.go"
 	MOVQ task+0(FP), AX
 #line 72 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ 288(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), AX
 #line 72 "passes.go"
-	MOVQ 296(SP), CX; VMOVUPS 8192(R14), Z1; VMOVUPS 8256(R14), Z2; MOVQ 304(SP), DX; MOVQ 312(SP), R13; MOVQ 320(SP), R12; MOVQ 328(SP), R10
+	VMOVUPS 8192(R14), Z0; MOVQ 272(SP), R8; MOVQ 280(SP), DX; MOVQ 288(SP), R13; MOVQ 296(SP), SI; MOVQ 304(SP), DI; MOVQ 312(SP), R12
 #line 72 "passes.go"
-	MOVQ 336(SP), R11; MOVQ 344(SP), R8; MOVQ 352(SP), SI; MOVQ 360(SP), DI; MOVQ 368(SP), R9; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 320(SP), R10; MOVQ 328(SP), R11; MOVQ 336(SP), CX; MOVQ 344(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 72 "passes.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 72 "passes.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
-#line 72 "passes.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVQ $1, ret+16(FP); RET
@@ -16732,60 +16428,56 @@ DATA volley_scatterDigitsUint32Kernel_AVX2Data<>+56(SB)/8, $0x7
 GLOBL volley_scatterDigitsUint32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $64
 
 #line 62 "passes.go"
-TEXT ·volley_scatterDigitsUint32Kernel_AVX2(SB), 0, $4848-24
+TEXT ·volley_scatterDigitsUint32Kernel_AVX2(SB), 0, $4752-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14
 #line 89 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, 160(SP)
+	MOVQ $131072, BX; MOVQ BX, 136(SP)
 #line 89 "passes.go"
 	MOVQ task+0(FP), CX
 #line 89 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 256(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP)
 l4:
 #line 89 "passes.go"
 	MOVQ task+0(FP), CX
 #line 89 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP)
+	MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 8(CX), BX; MOVQ BX, 152(SP)
 #line 89 "passes.go"
 	MOVQ args+8(FP), CX
 #line 89 "passes.go"
 	MOVQ 24(CX), R12; MOVQ R12, SI; NEGQ SI; MOVQ 64(CX), R8; LEAQ (SI)(R8*1), R9; MOVQ 16(CX), R13; MOVQ R13, R11; NEGQ R11; MOVQ 88(CX), BX
 #line 89 "passes.go"
-	LEAQ (R11)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 72(CX), BX; LEAQ (SI)(BX*1), R10; MOVQ $536870912, AX; LEAQ 536870912(R12), BX
+	LEAQ (R11)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 72(CX), BX; LEAQ (SI)(BX*1), R10; MOVQ $536870912, AX; LEAQ 536870912(R12), BX
 #line 89 "passes.go"
 	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; CMPQ R8, R9; CMOVQGT R9, R8
 #line 89 "passes.go"
 	LEAQ -511(R12), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R10, R8; CMOVQGT R8, R10; LEAQ 511(BX), BX; CMPQ BX, $0; SETGE BX
 #line 89 "passes.go"
-	ANDQ BX, DI; MOVQ $-536870912, BX; MOVQ 136(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), DX; CMPQ DX, AX; CMOVQGT AX, DX; MOVQ SI, BX
+	ANDQ BX, DI; MOVQ $-536870912, BX; MOVQ 96(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 152(SP), DX; CMPQ DX, AX; CMOVQGT AX, DX; MOVQ SI, BX
 #line 89 "passes.go"
 	IMULQ R8, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(DX), R9; IMULQ R9, SI; LEAQ (R10)(SI*1), BX
 #line 89 "passes.go"
 	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ 1(R13), CX; MOVQ CX, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, CX
 #line 89 "passes.go"
-	CMPQ CX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R11), SI; MOVQ SI, CX; IMULQ R8, CX; MOVQ 144(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX
+	CMPQ CX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R11), SI; MOVQ SI, CX; IMULQ R8, CX; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX
 #line 89 "passes.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, SI; MOVQ 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, SI; MOVQ 128(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
 #line 89 "passes.go"
 	MOVQ R12, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, R12; CMPQ R12, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
 #line 89 "passes.go"
-	CMPB DI, $0; CMOVQNE DX, CX; MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 152(SP)
+	CMPB DI, $0; CMOVQNE DX, CX; MOVQ 152(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 144(SP)
 #line 89 "passes.go"
-	MOVQ 168(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 216(SP)
+	MOVQ 152(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 184(SP)
 l7:
 #line 89 "passes.go"
-	MOVQ 136(SP), BX; CMPQ BX, 152(SP); JLT l8
+	MOVQ 96(SP), BX; CMPQ BX, 144(SP); JLT l8
 l9:
 #line 89 "passes.go"
-	MOVQ 160(SP), R10; MOVQ 136(SP), BX; MOVQ BX, 64(SP); MOVQ 216(SP), BX; MOVQ BX, 128(SP); MOVQ 200(SP), BX; MOVQ BX, 264(SP); MOVQ 64(SP), BX
+	MOVQ 136(SP), R10; MOVQ 96(SP), BX; MOVQ BX, 64(SP); MOVQ 184(SP), BX; MOVQ BX, 120(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 64(SP), BX
 #line 89 "passes.go"
-	CMPQ BX, 128(SP); JGE l42
+	CMPQ BX, 120(SP); JGE l31
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ $0, BX; MOVQ BX, 120(SP); MOVQ $-7, BX; LEAQ 512(BX), BX; MOVQ BX, 72(SP)
-#line 90 "passes.go"
-	VPXOR X4, X4, X4; VMOVUPS volley_scatterDigitsUint32Kernel_AVX2Data<>+0(SB), Y6
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint32Kernel_AVX2Data<>+32(SB), Y5
+	VPXOR X2, X2, X2
 #line 91 "passes.go"
 	MOVQ args+8(FP), CX
 #line 91 "passes.go"
@@ -16793,95 +16485,116 @@ l9:
 #line 92 "passes.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 91 "passes.go"
-	MOVQ 48(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $0, BX; MOVQ BX, 112(SP); MOVQ 48(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 48(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $0, BX; MOVQ BX, 104(SP); MOVQ 48(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 40(SP)
 #line 92 "passes.go"
 	MOVQ 80(CX), BX; MOVQ BX, 56(SP)
+#line 91 "passes.go"
+	VMOVUPS volley_scatterDigitsUint32Kernel_AVX2Data<>+0(SB), Y6; VMOVUPS volley_scatterDigitsUint32Kernel_AVX2Data<>+32(SB), Y5
 #line 114 "step.go"
 	MOVQ 24(CX), DX
 #line 62 "passes.go"
 	MOVQ (CX), AX; MOVQ 8(CX), R13; ANDQ $63, R13; MOVQ $32, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 24(SP), BX; ANDQ $511, BX; MOVQ BX, 24(SP)
 #line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 112(SP)
 #line 62 "passes.go"
 	NEGQ AX; CMPL R13, $32; SBBQ R12, R12
 #line 106 "passes.go"
 	MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ 32(CX), R11
-l44:
+l33:
 #line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; CMPQ BX, $512; JGE l46; MOVQ 120(SP), BX; CMPQ BX, $8; JCS l46; MOVQ $0, BX; MOVQ BX, CX; MOVQ $512, BX
+	VMOVUPS Y2, (R14); VMOVUPS Y2, 32(R14); VMOVUPS Y2, 64(R14); VMOVUPS Y2, 96(R14); VMOVUPS Y2, 128(R14); VMOVUPS Y2, 160(R14)
 #line 90 "passes.go"
-	SUBQ CX, BX; CMPQ BX, $7; JLS l47
-l49:
+	VMOVUPS Y2, 192(R14); VMOVUPS Y2, 224(R14); VMOVUPS Y2, 256(R14); VMOVUPS Y2, 288(R14); VMOVUPS Y2, 320(R14); VMOVUPS Y2, 352(R14)
 #line 90 "passes.go"
-	VMOVUPS Y4, (R14)(CX*8); VMOVUPS Y4, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 72(SP); JGE l48; SUBQ $17, R10; JGE l49; JMP l50
-l48:
-l47:
+	VMOVUPS Y2, 384(R14); VMOVUPS Y2, 416(R14); VMOVUPS Y2, 448(R14); VMOVUPS Y2, 480(R14); VMOVUPS Y2, 512(R14); VMOVUPS Y2, 544(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l51
-l53:
+	VMOVUPS Y2, 576(R14); VMOVUPS Y2, 608(R14); VMOVUPS Y2, 640(R14); VMOVUPS Y2, 672(R14); VMOVUPS Y2, 704(R14); VMOVUPS Y2, 736(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Y2, 768(R14); VMOVUPS Y2, 800(R14); VMOVUPS Y2, 832(R14); VMOVUPS Y2, 864(R14); VMOVUPS Y2, 896(R14); VMOVUPS Y2, 928(R14)
 #line 90 "passes.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y6, Y0, Y1; VPCMPGTQ Y5, Y0, Y0; VPMASKMOVQ Y4, Y1, (R14)(CX*8); VPMASKMOVQ Y4, Y0, 32(R14)(CX*8)
+	VMOVUPS Y2, 960(R14); VMOVUPS Y2, 992(R14); VMOVUPS Y2, 1024(R14); VMOVUPS Y2, 1056(R14); VMOVUPS Y2, 1088(R14); VMOVUPS Y2, 1120(R14)
 #line 90 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, $512; JGE l52; SUBQ $46, R10; JGE l53; JMP l54
-l52:
-l51:
-l46:
-l55:
+	VMOVUPS Y2, 1152(R14); VMOVUPS Y2, 1184(R14); VMOVUPS Y2, 1216(R14); VMOVUPS Y2, 1248(R14); VMOVUPS Y2, 1280(R14); VMOVUPS Y2, 1312(R14)
 #line 90 "passes.go"
-	CMPQ CX, $512; JGE l45; MOVQ $0, BX; MOVQ BX, (R14)(CX*8); LEAQ 1(CX), CX; SUBQ $10, R10; JGE l55; JMP l57
-l45:
+	VMOVUPS Y2, 1344(R14); VMOVUPS Y2, 1376(R14); VMOVUPS Y2, 1408(R14); VMOVUPS Y2, 1440(R14); VMOVUPS Y2, 1472(R14); VMOVUPS Y2, 1504(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1536(R14); VMOVUPS Y2, 1568(R14); VMOVUPS Y2, 1600(R14); VMOVUPS Y2, 1632(R14); VMOVUPS Y2, 1664(R14); VMOVUPS Y2, 1696(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1728(R14); VMOVUPS Y2, 1760(R14); VMOVUPS Y2, 1792(R14); VMOVUPS Y2, 1824(R14); VMOVUPS Y2, 1856(R14); VMOVUPS Y2, 1888(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1920(R14); VMOVUPS Y2, 1952(R14); VMOVUPS Y2, 1984(R14); VMOVUPS Y2, 2016(R14); VMOVUPS Y2, 2048(R14); VMOVUPS Y2, 2080(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2112(R14); VMOVUPS Y2, 2144(R14); VMOVUPS Y2, 2176(R14); VMOVUPS Y2, 2208(R14); VMOVUPS Y2, 2240(R14); VMOVUPS Y2, 2272(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2304(R14); VMOVUPS Y2, 2336(R14); VMOVUPS Y2, 2368(R14); VMOVUPS Y2, 2400(R14); VMOVUPS Y2, 2432(R14); VMOVUPS Y2, 2464(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2496(R14); VMOVUPS Y2, 2528(R14); VMOVUPS Y2, 2560(R14); VMOVUPS Y2, 2592(R14); VMOVUPS Y2, 2624(R14); VMOVUPS Y2, 2656(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2688(R14); VMOVUPS Y2, 2720(R14); VMOVUPS Y2, 2752(R14); VMOVUPS Y2, 2784(R14); VMOVUPS Y2, 2816(R14); VMOVUPS Y2, 2848(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2880(R14); VMOVUPS Y2, 2912(R14); VMOVUPS Y2, 2944(R14); VMOVUPS Y2, 2976(R14); VMOVUPS Y2, 3008(R14); VMOVUPS Y2, 3040(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3072(R14); VMOVUPS Y2, 3104(R14); VMOVUPS Y2, 3136(R14); VMOVUPS Y2, 3168(R14); VMOVUPS Y2, 3200(R14); VMOVUPS Y2, 3232(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3264(R14); VMOVUPS Y2, 3296(R14); VMOVUPS Y2, 3328(R14); VMOVUPS Y2, 3360(R14); VMOVUPS Y2, 3392(R14); VMOVUPS Y2, 3424(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3456(R14); VMOVUPS Y2, 3488(R14); VMOVUPS Y2, 3520(R14); VMOVUPS Y2, 3552(R14); VMOVUPS Y2, 3584(R14); VMOVUPS Y2, 3616(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3648(R14); VMOVUPS Y2, 3680(R14); VMOVUPS Y2, 3712(R14); VMOVUPS Y2, 3744(R14); VMOVUPS Y2, 3776(R14); VMOVUPS Y2, 3808(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3840(R14); VMOVUPS Y2, 3872(R14); VMOVUPS Y2, 3904(R14); VMOVUPS Y2, 3936(R14); VMOVUPS Y2, 3968(R14); VMOVUPS Y2, 4000(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 4032(R14); VMOVUPS Y2, 4064(R14)
 #line 92 "passes.go"
 	MOVQ 48(SP), R9; IMULQ 64(SP), R9
 #line 91 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; CMPQ BX, $0; JLE l59; MOVQ 112(SP), BX; CMPQ BX, $8; JCS l59; MOVQ $0, BX; MOVQ BX, CX
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; CMPQ BX, $0; JLE l37; MOVQ 104(SP), BX; CMPQ BX, $8; JCS l37; MOVQ $0, BX; MOVQ BX, CX
 #line 91 "passes.go"
-	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $7; JLS l60
+	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $7; JLS l38
 #line 92 "passes.go"
 	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), BX
-l62:
+l40:
 #line 92 "passes.go"
-	VMOVUPS (BX)(CX*8), Y0; VMOVUPS 32(BX)(CX*8), Y1; VMOVUPS Y0, (R14)(CX*8); VMOVUPS Y1, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 40(SP); JGE l61
+	VMOVUPS (BX)(CX*8), Y0; VMOVUPS 32(BX)(CX*8), Y1; VMOVUPS Y0, (R14)(CX*8); VMOVUPS Y1, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 40(SP); JGE l39
 #line 91 "passes.go"
-	SUBQ $21, R10; JGE l62; JMP l63
-l61:
-l60:
+	SUBQ $21, R10; JGE l40; JMP l41
+l39:
+l38:
 #line 91 "passes.go"
-	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l64
+	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l42
 #line 92 "passes.go"
 	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), R8
-l66:
+l44:
 #line 91 "passes.go"
 	MOVQ 48(SP), DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
 #line 91 "passes.go"
 	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y6, Y0, Y1; VPCMPGTQ Y5, Y0, Y0
 #line 92 "passes.go"
-	VPMASKMOVQ (R8)(CX*8), Y1, Y2; VPMASKMOVQ 32(R8)(CX*8), Y0, Y3; VPMASKMOVQ Y2, Y1, (R14)(CX*8); VPMASKMOVQ Y3, Y0, 32(R14)(CX*8)
+	VPMASKMOVQ (R8)(CX*8), Y1, Y3; VPMASKMOVQ 32(R8)(CX*8), Y0, Y4; VPMASKMOVQ Y3, Y1, (R14)(CX*8); VPMASKMOVQ Y4, Y0, 32(R14)(CX*8)
 #line 92 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, 48(SP); JGE l65
+	LEAQ (CX)(DI*1), CX; CMPQ CX, 48(SP); JGE l43
 #line 91 "passes.go"
-	SUBQ $52, R10; JGE l66; JMP l67
-l65:
-l64:
-l59:
+	SUBQ $52, R10; JGE l44; JMP l45
+l43:
+l42:
+l37:
 #line 92 "passes.go"
 	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), SI
-l68:
+l46:
 #line 91 "passes.go"
-	CMPQ CX, 48(SP); JGE l58
+	CMPQ CX, 48(SP); JGE l36
 #line 92 "passes.go"
 	MOVQ (SI)(CX*8), BX; MOVQ BX, (R14)(CX*8)
 #line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $11, R10; JGE l68; JMP l70
-l58:
+	LEAQ 1(CX), CX; SUBQ $11, R10; JGE l46; JMP l48
+l36:
 #line 114 "step.go"
 	MOVQ 64(SP), CX; IMULQ DX, CX
 #line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 104(SP), BX; LEAQ (BX)(CX*4), R9
-l72:
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 112(SP), BX; LEAQ (BX)(CX*4), R9
+l50:
 #line 102 "passes.go"
-	CMPQ DI, DX; JGE l71; MOVL (R9)(DI*4), SI
+	CMPQ DI, DX; JGE l49; MOVL (R9)(DI*4), SI
 #line 62 "passes.go"
 	LEAQ (AX)(SI*1), BX; SHRXL R13, BX, BX; ANDQ R12, BX; MOVL BX, CX; MOVQ 24(SP), BX; ANDQ CX, BX
 #line 104 "passes.go"
@@ -16889,19 +16602,19 @@ l72:
 #line 105 "passes.go"
 	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
 #line 106 "passes.go"
-	CMPQ R8, 32(SP); JCC l74; MOVL SI, (R11)(R8*4)
+	CMPQ R8, 32(SP); JCC l52; MOVL SI, (R11)(R8*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, R10; JGE l72; JMP l75
-l71:
+	LEAQ 1(DI), DI; SUBQ $24, R10; JGE l50; JMP l53
+l49:
 #line 89 "passes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 128(SP); JGE l43; SUBQ $249, R10; JGE l44; JMP l76
-l43:
-l42:
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 120(SP); JGE l32; SUBQ $671, R10; JGE l33; JMP l54
+l32:
+l31:
 #line 89 "passes.go"
-	MOVQ 64(SP), BX; MOVQ BX, 136(SP); MOVQ R10, 160(SP); MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 136(SP), BX; CMPQ BX, 168(SP); JLT l7
+	MOVQ 64(SP), BX; MOVQ BX, 96(SP); MOVQ R10, 136(SP); MOVQ 152(SP), BX; MOVQ BX, 144(SP); MOVQ 96(SP), BX; CMPQ BX, 152(SP); JLT l7
 l6:
 #line 89 "passes.go"
-	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $604, 160(SP); JGE l4; JMP l77
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $1448, 136(SP); JGE l4; JMP l55
 l3:
 #line 89 "passes.go"
 	MOVQ $0, BX
@@ -16911,282 +16624,189 @@ l1:
 #line 89 "passes.go"
 	MOVQ task+0(FP), SI
 #line 89 "passes.go"
-	MOVQ R8, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 264(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R8, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 232(SP), BX; MOVQ BX, 128(SI)
 #line 89 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 89 "passes.go"
-	MOVQ 160(SP), R11; MOVQ 136(SP), BX; MOVQ BX, 64(SP); MOVQ 152(SP), BX; MOVQ BX, 248(SP); MOVQ 200(SP), BX; MOVQ BX, 264(SP); MOVQ 64(SP), BX
+	MOVQ 136(SP), R11; MOVQ 96(SP), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; MOVQ BX, 208(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 64(SP), BX
 #line 89 "passes.go"
-	CMPQ BX, 248(SP); JGE l11
+	CMPQ BX, 208(SP); JGE l11
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; SUBQ $0, BX; MOVQ BX, 240(SP); MOVQ $-7, BX; LEAQ 512(BX), BX; MOVQ BX, 192(SP)
-#line 90 "passes.go"
-	VPXOR X2, X2, X2; VMOVUPS volley_scatterDigitsUint32Kernel_AVX2Data<>+0(SB), Y4
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint32Kernel_AVX2Data<>+32(SB), Y3
+	VPXOR X0, X0, X0
 #line 91 "passes.go"
 	MOVQ args+8(FP), CX
 #line 91 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP)
 #line 92 "passes.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 88(CX), BX; MOVQ BX, 32(SP); MOVQ 80(CX), BX; MOVQ BX, 232(SP)
+	MOVQ 88(SP), BX; LEAQ 1(BX), AX; MOVQ 88(CX), BX; MOVQ BX, 32(SP); MOVQ 80(CX), BX; MOVQ BX, 216(SP)
 #line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 64(CX), BX; MOVQ BX, 184(SP); MOVQ 72(CX), BX; MOVQ BX, 224(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 64(CX), BX; MOVQ BX, 168(SP); MOVQ 72(CX), BX; MOVQ BX, 200(SP)
 #line 62 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 8(CX), AX; ANDQ $63, AX; MOVQ $32, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 96(SP), BX; ANDQ $511, BX
+	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; ANDQ $63, BX; MOVQ BX, 72(SP); MOVQ $32, SI; MOVQ 72(SP), BX
 #line 62 "passes.go"
-	MOVQ BX, 96(SP)
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 72(SP); MOVQ 88(SP), BX; ANDQ $511, BX; MOVQ BX, 88(SP)
 #line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 208(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 192(SP)
 #line 62 "passes.go"
-	MOVQ 88(SP), BX; NEGQ BX; MOVQ BX, 88(SP); CMPL AX, $32; SBBQ R13, R13
+	MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP); CMPL 72(SP), $32; SBBQ R13, R13
 #line 106 "passes.go"
 	MOVQ 40(CX), DX; MOVQ 32(CX), R12
 l13:
 #line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; CMPQ BX, $512; JGE l15; MOVQ 240(SP), BX; CMPQ BX, $8; JCS l15; MOVQ $0, BX; MOVQ BX, CX; MOVQ $512, BX
+	VMOVUPS Y0, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y0, 64(R14); VMOVUPS Y0, 96(R14); VMOVUPS Y0, 128(R14); VMOVUPS Y0, 160(R14)
 #line 90 "passes.go"
-	SUBQ CX, BX; CMPQ BX, $7; JLS l16
-l18:
+	VMOVUPS Y0, 192(R14); VMOVUPS Y0, 224(R14); VMOVUPS Y0, 256(R14); VMOVUPS Y0, 288(R14); VMOVUPS Y0, 320(R14); VMOVUPS Y0, 352(R14)
 #line 90 "passes.go"
-	VMOVUPS Y2, (R14)(CX*8); VMOVUPS Y2, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 192(SP); JGE l17; SUBQ $17, R11; JGE l18; JMP l19
-l17:
-l16:
+	VMOVUPS Y0, 384(R14); VMOVUPS Y0, 416(R14); VMOVUPS Y0, 448(R14); VMOVUPS Y0, 480(R14); VMOVUPS Y0, 512(R14); VMOVUPS Y0, 544(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l20
-l22:
+	VMOVUPS Y0, 576(R14); VMOVUPS Y0, 608(R14); VMOVUPS Y0, 640(R14); VMOVUPS Y0, 672(R14); VMOVUPS Y0, 704(R14); VMOVUPS Y0, 736(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Y0, 768(R14); VMOVUPS Y0, 800(R14); VMOVUPS Y0, 832(R14); VMOVUPS Y0, 864(R14); VMOVUPS Y0, 896(R14); VMOVUPS Y0, 928(R14)
 #line 90 "passes.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y4, Y0, Y1; VPCMPGTQ Y3, Y0, Y0; VPMASKMOVQ Y2, Y1, (R14)(CX*8); VPMASKMOVQ Y2, Y0, 32(R14)(CX*8)
+	VMOVUPS Y0, 960(R14); VMOVUPS Y0, 992(R14); VMOVUPS Y0, 1024(R14); VMOVUPS Y0, 1056(R14); VMOVUPS Y0, 1088(R14); VMOVUPS Y0, 1120(R14)
 #line 90 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, $512; JGE l21; SUBQ $46, R11; JGE l22; JMP l23
-l21:
-l20:
-l15:
-l24:
+	VMOVUPS Y0, 1152(R14); VMOVUPS Y0, 1184(R14); VMOVUPS Y0, 1216(R14); VMOVUPS Y0, 1248(R14); VMOVUPS Y0, 1280(R14); VMOVUPS Y0, 1312(R14)
 #line 90 "passes.go"
-	CMPQ CX, $512; JGE l14; MOVQ $0, BX; MOVQ BX, (R14)(CX*8); LEAQ 1(CX), CX; SUBQ $10, R11; JGE l24; JMP l26
-l14:
+	VMOVUPS Y0, 1344(R14); VMOVUPS Y0, 1376(R14); VMOVUPS Y0, 1408(R14); VMOVUPS Y0, 1440(R14); VMOVUPS Y0, 1472(R14); VMOVUPS Y0, 1504(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1536(R14); VMOVUPS Y0, 1568(R14); VMOVUPS Y0, 1600(R14); VMOVUPS Y0, 1632(R14); VMOVUPS Y0, 1664(R14); VMOVUPS Y0, 1696(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1728(R14); VMOVUPS Y0, 1760(R14); VMOVUPS Y0, 1792(R14); VMOVUPS Y0, 1824(R14); VMOVUPS Y0, 1856(R14); VMOVUPS Y0, 1888(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1920(R14); VMOVUPS Y0, 1952(R14); VMOVUPS Y0, 1984(R14); VMOVUPS Y0, 2016(R14); VMOVUPS Y0, 2048(R14); VMOVUPS Y0, 2080(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2112(R14); VMOVUPS Y0, 2144(R14); VMOVUPS Y0, 2176(R14); VMOVUPS Y0, 2208(R14); VMOVUPS Y0, 2240(R14); VMOVUPS Y0, 2272(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2304(R14); VMOVUPS Y0, 2336(R14); VMOVUPS Y0, 2368(R14); VMOVUPS Y0, 2400(R14); VMOVUPS Y0, 2432(R14); VMOVUPS Y0, 2464(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2496(R14); VMOVUPS Y0, 2528(R14); VMOVUPS Y0, 2560(R14); VMOVUPS Y0, 2592(R14); VMOVUPS Y0, 2624(R14); VMOVUPS Y0, 2656(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2688(R14); VMOVUPS Y0, 2720(R14); VMOVUPS Y0, 2752(R14); VMOVUPS Y0, 2784(R14); VMOVUPS Y0, 2816(R14); VMOVUPS Y0, 2848(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2880(R14); VMOVUPS Y0, 2912(R14); VMOVUPS Y0, 2944(R14); VMOVUPS Y0, 2976(R14); VMOVUPS Y0, 3008(R14); VMOVUPS Y0, 3040(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3072(R14); VMOVUPS Y0, 3104(R14); VMOVUPS Y0, 3136(R14); VMOVUPS Y0, 3168(R14); VMOVUPS Y0, 3200(R14); VMOVUPS Y0, 3232(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3264(R14); VMOVUPS Y0, 3296(R14); VMOVUPS Y0, 3328(R14); VMOVUPS Y0, 3360(R14); VMOVUPS Y0, 3392(R14); VMOVUPS Y0, 3424(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3456(R14); VMOVUPS Y0, 3488(R14); VMOVUPS Y0, 3520(R14); VMOVUPS Y0, 3552(R14); VMOVUPS Y0, 3584(R14); VMOVUPS Y0, 3616(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3648(R14); VMOVUPS Y0, 3680(R14); VMOVUPS Y0, 3712(R14); VMOVUPS Y0, 3744(R14); VMOVUPS Y0, 3776(R14); VMOVUPS Y0, 3808(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3840(R14); VMOVUPS Y0, 3872(R14); VMOVUPS Y0, 3904(R14); VMOVUPS Y0, 3936(R14); VMOVUPS Y0, 3968(R14); VMOVUPS Y0, 4000(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 4032(R14); VMOVUPS Y0, 4064(R14)
 #line 92 "passes.go"
-	MOVQ 80(SP), DI; IMULQ 64(SP), DI
+	MOVQ AX, DI; IMULQ 64(SP), DI
 #line 91 "passes.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 92 "passes.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(DI*8), SI
-l28:
+	MOVQ 216(SP), BX; LEAQ (BX)(DI*8), SI
+l17:
 #line 91 "passes.go"
-	CMPQ CX, 80(SP); JGE l27
+	CMPQ CX, AX; JGE l16
 #line 92 "passes.go"
-	LEAQ (DI)(CX*1), R8; CMPQ R8, 32(SP); JCC l30; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l31; MOVQ BX, (R14)(CX*8)
+	LEAQ (DI)(CX*1), R8; CMPQ R8, 32(SP); JCC l19; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l20; MOVQ BX, (R14)(CX*8)
 #line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l28; JMP l32
-l27:
+	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l17; JMP l21
+l16:
 #line 114 "step.go"
-	MOVQ 64(SP), R8; IMULQ 176(SP), R8; CMPQ R8, 184(SP); JHI l33; MOVQ 184(SP), BX; SUBQ R8, BX; MOVQ 224(SP), CX; SUBQ R8, CX; MOVQ 176(SP), R10
+	MOVQ 64(SP), R8; IMULQ 160(SP), R8; CMPQ R8, 168(SP); JHI l22; MOVQ 168(SP), BX; SUBQ R8, BX; MOVQ 200(SP), CX; SUBQ R8, CX; MOVQ 160(SP), R10
 #line 114 "step.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l34
+	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l23
 #line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 208(SP), BX; LEAQ (BX)(R8*4), R9
-l36:
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 192(SP), BX; LEAQ (BX)(R8*4), R9
+l25:
 #line 102 "passes.go"
-	CMPQ DI, R10; JGE l35; MOVL (R9)(DI*4), SI
+	CMPQ DI, R10; JGE l24; MOVL (R9)(DI*4), SI
 #line 62 "passes.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL AX, BX, BX; ANDQ R13, BX; MOVL BX, CX; MOVQ 96(SP), BX; ANDQ CX, BX
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; SHRXL BX, CX, BX; ANDQ R13, BX; MOVL BX, CX; MOVQ 88(SP), BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVQ (R14)(BX*8), R8
 #line 105 "passes.go"
 	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
 #line 106 "passes.go"
-	CMPQ R8, DX; JCC l38; MOVL SI, (R12)(R8*4)
+	CMPQ R8, DX; JCC l27; MOVL SI, (R12)(R8*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, R11; JGE l36; JMP l39
-l35:
+	LEAQ 1(DI), DI; SUBQ $24, R11; JGE l25; JMP l28
+l24:
 #line 89 "passes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 248(SP); JGE l12; SUBQ $175, R11; JGE l13; JMP l40
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 208(SP); JGE l12; SUBQ $597, R11; JGE l13; JMP l29
 l12:
 l11:
 #line 89 "passes.go"
-	MOVQ R11, 160(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX; CMPQ BX, 168(SP); JEQ l6; JMP l9
+	MOVQ R11, 136(SP); MOVQ 144(SP), BX; MOVQ BX, 96(SP); MOVQ 144(SP), BX; CMPQ BX, 152(SP); JEQ l6; JMP l9
 l19:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l18
-l23:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l26:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l24
-l30:
 #line 92 "passes.go"
 	MOVQ $2, CX; JMP l1
-l31:
+l20:
 #line 92 "passes.go"
 	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 32(SP); MOVQ $3, CX; JMP l1
-l32:
+l21:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	SUBQ 80(R14), SI; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+	SUBQ 80(R14), SI; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	ADDQ 80(R14), SI; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+	ADDQ 80(R14), SI; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l33:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+l22:
 #line 114 "step.go"
-	MOVQ 184(SP), BX; MOVQ BX, 32(SP); MOVQ $4, CX; JMP l1
-l34:
+	MOVQ 168(SP), BX; MOVQ BX, 32(SP); MOVQ $4, CX; JMP l1
+l23:
 #line 114 "step.go"
 	MOVQ R10, R8; MOVQ CX, 32(SP); MOVQ $5, CX; JMP l1
-l38:
+l27:
 #line 106 "passes.go"
 	MOVQ DX, 32(SP); MOVQ $9, CX; JMP l1
-l39:
+l28:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+	SUBQ 56(R14), R9; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+	ADDQ 56(R14), R9; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
-l40:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l25
+l29:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l50:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l49
-l54:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l53
-l57:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l55
-l63:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l41:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -17194,8 +16814,8 @@ l63:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
+	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -17203,8 +16823,8 @@ resume9:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l62
-l67:
+	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l45:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -17212,8 +16832,8 @@ l67:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
+	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -17221,8 +16841,8 @@ resume10:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l66
-l70:
+	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
+l48:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -17230,8 +16850,8 @@ l70:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
+	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -17239,11 +16859,11 @@ resume11:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l68
-l74:
+	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l52:
 #line 106 "passes.go"
 	MOVQ $9, CX; JMP l1
-l75:
+l53:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
@@ -17251,8 +16871,8 @@ l75:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
+	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
@@ -17260,8 +16880,8 @@ resume12:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l72
-l76:
+	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
+l54:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
@@ -17269,8 +16889,8 @@ l76:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
+	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
@@ -17278,36 +16898,34 @@ resume13:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
-l77:
+	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l55:
 #line 89 "passes.go"
-	MOVQ $14, 16(SP); JMP pause
-resume14:
+	MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 89 "passes.go"
-	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l4
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l4
 pause:
 #line 89 "passes.go"
-	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ CX, 272(SP); VMOVUPS Y2, 4096(R14); VMOVUPS Y4, 4160(R14); VMOVUPS Y3, 4224(R14); MOVQ AX, 280(SP)
+	LEAQ 399(SP), R14; ANDQ $-64, R14; VMOVUPS Y0, 4096(R14); MOVQ AX, 240(SP); MOVQ DI, 248(SP); MOVQ CX, 256(SP); MOVQ SI, 264(SP)
 #line 89 "passes.go"
-	MOVQ R13, 288(SP); MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ DI, 312(SP); MOVQ SI, 320(SP); MOVQ R10, 328(SP); MOVQ R9, 336(SP)
+	MOVQ R13, 272(SP); MOVQ DX, 280(SP); MOVQ R12, 288(SP); MOVQ R10, 296(SP); MOVQ R9, 304(SP); VMOVUPS Y2, 4160(R14); MOVQ BX, 312(SP)
 #line 89 "passes.go"
-	VMOVUPS Y6, 4288(R14); VMOVUPS Y5, 4352(R14); MOVQ R11, 344(SP); MOVQ BX, 352(SP); MOVQ R8, 360(SP)
+	VMOVUPS Y6, 4224(R14); VMOVUPS Y5, 4288(R14); MOVQ R11, 320(SP); MOVQ R8, 328(SP)
 #line 89 "passes.go"
 	MOVQ task+0(FP), AX
 #line 89 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ 272(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; VMOVUPS 4096(R14), Y0
 #line 89 "passes.go"
-	VMOVUPS 4096(R14), Y2; VMOVUPS 4160(R14), Y4; VMOVUPS 4224(R14), Y3; MOVQ 280(SP), AX; MOVQ 288(SP), R13; MOVQ 296(SP), DX; MOVQ 304(SP), R12
+	MOVQ 240(SP), AX; MOVQ 248(SP), DI; MOVQ 256(SP), CX; MOVQ 264(SP), SI; MOVQ 272(SP), R13; MOVQ 280(SP), DX; MOVQ 288(SP), R12
 #line 89 "passes.go"
-	MOVQ 312(SP), DI; MOVQ 320(SP), SI; MOVQ 328(SP), R10; MOVQ 336(SP), R9; VMOVUPS 4288(R14), Y6; VMOVUPS 4352(R14), Y5; MOVQ 344(SP), R11
+	MOVQ 296(SP), R10; MOVQ 304(SP), R9; VMOVUPS 4160(R14), Y2; MOVQ 312(SP), BX; VMOVUPS 4224(R14), Y6; VMOVUPS 4288(R14), Y5; MOVQ 320(SP), R11
 #line 89 "passes.go"
-	MOVQ 352(SP), BX; MOVQ 360(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 328(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 89 "passes.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 89 "passes.go"
-	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
-#line 89 "passes.go"
-	CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 89 "passes.go"
 	MOVQ $1, ret+16(FP); RET
@@ -17331,1205 +16949,15 @@ DATA volley_scatterDigitsUint32Kernel_AVX512Data<>+120(SB)/8, $0xf
 GLOBL volley_scatterDigitsUint32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
 #line 62 "passes.go"
-TEXT ·volley_scatterDigitsUint32Kernel_AVX512(SB), 0, $4784-24
+TEXT ·volley_scatterDigitsUint32Kernel_AVX512(SB), 0, $4752-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14
-#line 89 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, 160(SP)
-#line 89 "passes.go"
-	MOVQ task+0(FP), CX
-#line 89 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 24(CX), BX; MOVQ BX, 256(SP)
-l4:
-#line 89 "passes.go"
-	MOVQ task+0(FP), CX
-#line 89 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), CX
-#line 89 "passes.go"
-	MOVQ 24(CX), R12; MOVQ R12, SI; NEGQ SI; MOVQ 64(CX), R8; LEAQ (SI)(R8*1), R9; MOVQ 16(CX), R13; MOVQ R13, R11; NEGQ R11; MOVQ 88(CX), BX
-#line 89 "passes.go"
-	LEAQ (R11)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 72(CX), BX; LEAQ (SI)(BX*1), R10; MOVQ $536870912, AX; LEAQ 536870912(R12), BX
-#line 89 "passes.go"
-	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; CMPQ R8, R9; CMOVQGT R9, R8
-#line 89 "passes.go"
-	LEAQ -511(R12), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R10, R8; CMOVQGT R8, R10; LEAQ 511(BX), BX; CMPQ BX, $0; SETGE BX
-#line 89 "passes.go"
-	ANDQ BX, DI; MOVQ $-536870912, BX; MOVQ 136(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), DX; CMPQ DX, AX; CMOVQGT AX, DX; MOVQ SI, BX
-#line 89 "passes.go"
-	IMULQ R8, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(DX), R9; IMULQ R9, SI; LEAQ (R10)(SI*1), BX
-#line 89 "passes.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ 1(R13), CX; MOVQ CX, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, CX
-#line 89 "passes.go"
-	CMPQ CX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R11), SI; MOVQ SI, CX; IMULQ R8, CX; MOVQ 144(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX
-#line 89 "passes.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, SI; MOVQ 144(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
-#line 89 "passes.go"
-	MOVQ R12, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, R12; CMPQ R12, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
-#line 89 "passes.go"
-	CMPB DI, $0; CMOVQNE DX, CX; MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 152(SP)
-#line 89 "passes.go"
-	MOVQ 168(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
-l7:
-#line 89 "passes.go"
-	MOVQ 136(SP), BX; CMPQ BX, 152(SP); JLT l8
-l9:
-#line 89 "passes.go"
-	MOVQ 160(SP), R12; MOVQ 136(SP), BX; MOVQ BX, 64(SP); MOVQ 208(SP), BX; MOVQ BX, 120(SP); MOVQ 192(SP), BX; MOVQ BX, 264(SP); MOVQ 64(SP), BX
-#line 89 "passes.go"
-	CMPQ BX, 120(SP); JGE l42
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $0, BX; MOVQ BX, 112(SP); MOVQ $-15, BX; LEAQ 512(BX), BX; MOVQ BX, 128(SP)
-#line 90 "passes.go"
-	VPXORD X2, X2, X2; VMOVUPS volley_scatterDigitsUint32Kernel_AVX512Data<>+0(SB), Z4
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint32Kernel_AVX512Data<>+64(SB), Z3
-#line 91 "passes.go"
-	MOVQ args+8(FP), CX
-#line 91 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP)
-#line 92 "passes.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
-#line 91 "passes.go"
-	MOVQ 48(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $0, BX; MOVQ BX, 104(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP)
-#line 92 "passes.go"
-	MOVQ 80(CX), BX; MOVQ BX, 56(SP)
-#line 114 "step.go"
-	MOVQ 24(CX), DX
-#line 62 "passes.go"
-	MOVQ (CX), AX; MOVQ 8(CX), R13; ANDQ $63, R13; MOVQ $32, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 24(SP), BX; ANDQ $511, BX; MOVQ BX, 24(SP)
-#line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 96(SP)
-#line 62 "passes.go"
-	NEGQ AX; CMPL R13, $32; SBBQ R11, R11
-#line 106 "passes.go"
-	MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ 32(CX), R10
-l44:
-#line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $512; JGE l46; MOVQ 112(SP), BX; CMPQ BX, $8; JCS l46; MOVQ $0, BX; MOVQ BX, SI; MOVQ $512, BX
-#line 90 "passes.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l47
-l49:
-#line 90 "passes.go"
-	VMOVUPS Z2, (R14)(SI*8); VMOVUPS Z2, 64(R14)(SI*8); LEAQ 16(SI), SI; CMPQ SI, 128(SP); JGE l48; SUBQ $17, R12; JGE l49; JMP l50
-l48:
-l47:
-#line 90 "passes.go"
-	MOVQ $512, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l51
-l53:
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 90 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2; VMOVDQU64 Z2, K1, (R14)(SI*8); VMOVDQU64 Z2, K2, 64(R14)(SI*8)
-#line 90 "passes.go"
-	LEAQ (SI)(DI*1), SI; CMPQ SI, $512; JGE l52; SUBQ $30, R12; JGE l53; JMP l54
-l52:
-l51:
-l46:
-l55:
-#line 90 "passes.go"
-	CMPQ SI, $512; JGE l45; MOVQ $0, BX; MOVQ BX, (R14)(SI*8); LEAQ 1(SI), SI; SUBQ $10, R12; JGE l55; JMP l57
-l45:
-#line 92 "passes.go"
-	MOVQ 48(SP), R9; IMULQ 64(SP), R9
-#line 91 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; CMPQ BX, $0; JLE l59; MOVQ 104(SP), BX; CMPQ BX, $8; JCS l59; MOVQ $0, BX; MOVQ BX, CX
-#line 91 "passes.go"
-	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $15; JLS l60
-#line 92 "passes.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), BX
-l62:
-#line 92 "passes.go"
-	VMOVUPS (BX)(CX*8), Z0; VMOVUPS 64(BX)(CX*8), Z1; VMOVUPS Z0, (R14)(CX*8); VMOVUPS Z1, 64(R14)(CX*8); LEAQ 16(CX), CX
-#line 92 "passes.go"
-	CMPQ CX, 40(SP); JGE l61
-#line 91 "passes.go"
-	SUBQ $21, R12; JGE l62; JMP l63
-l61:
-l60:
-#line 91 "passes.go"
-	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l64
-#line 92 "passes.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), R8
-l66:
-#line 91 "passes.go"
-	MOVQ 48(SP), DI; SUBQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
-#line 91 "passes.go"
-	VPBROADCASTQ SI, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
-#line 92 "passes.go"
-	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z 64(R8)(CX*8), K2, Z1; VMOVDQU64 Z0, K1, (R14)(CX*8); VMOVDQU64 Z1, K2, 64(R14)(CX*8)
-#line 92 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, 48(SP); JGE l65
-#line 91 "passes.go"
-	SUBQ $34, R12; JGE l66; JMP l67
-l65:
-l64:
-l59:
-#line 92 "passes.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), SI
-l68:
-#line 91 "passes.go"
-	CMPQ CX, 48(SP); JGE l58
-#line 92 "passes.go"
-	MOVQ (SI)(CX*8), BX; MOVQ BX, (R14)(CX*8)
-#line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $11, R12; JGE l68; JMP l70
-l58:
-#line 114 "step.go"
-	MOVQ 64(SP), CX; IMULQ DX, CX
-#line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 96(SP), BX; LEAQ (BX)(CX*4), R9
-l72:
-#line 102 "passes.go"
-	CMPQ DI, DX; JGE l71; MOVL (R9)(DI*4), SI
-#line 62 "passes.go"
-	LEAQ (AX)(SI*1), BX; SHRXL R13, BX, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ 24(SP), BX; ANDQ CX, BX
-#line 104 "passes.go"
-	MOVQ (R14)(BX*8), R8
-#line 105 "passes.go"
-	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
-#line 106 "passes.go"
-	CMPQ R8, 32(SP); JCC l74; MOVL SI, (R10)(R8*4)
-#line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, R12; JGE l72; JMP l75
-l71:
-#line 89 "passes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 120(SP); JGE l43; SUBQ $215, R12; JGE l44; JMP l76
-l43:
-l42:
-#line 89 "passes.go"
-	MOVQ 64(SP), BX; MOVQ BX, 136(SP); MOVQ R12, 160(SP); MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 136(SP), BX; CMPQ BX, 168(SP); JLT l7
-l6:
-#line 89 "passes.go"
-	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $554, 160(SP); JGE l4; JMP l77
-l3:
-#line 89 "passes.go"
-	MOVQ $0, BX
-#line 89 "passes.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 89 "passes.go"
-	MOVQ task+0(FP), SI
-#line 89 "passes.go"
-	MOVQ R8, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 264(SP), BX; MOVQ BX, 128(SI)
-#line 89 "passes.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l8:
-#line 89 "passes.go"
-	MOVQ 160(SP), R11; MOVQ 136(SP), BX; MOVQ BX, 64(SP); MOVQ 152(SP), BX; MOVQ BX, 240(SP); MOVQ 192(SP), BX; MOVQ BX, 264(SP); MOVQ 64(SP), BX
-#line 89 "passes.go"
-	CMPQ BX, 240(SP); JGE l11
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; SUBQ $0, BX; MOVQ BX, 232(SP); MOVQ $-15, BX; LEAQ 512(BX), BX; MOVQ BX, 248(SP)
-#line 90 "passes.go"
-	VPXORD X1, X1, X1; VMOVUPS volley_scatterDigitsUint32Kernel_AVX512Data<>+0(SB), Z3
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint32Kernel_AVX512Data<>+64(SB), Z2
-#line 91 "passes.go"
-	MOVQ args+8(FP), CX
-#line 91 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP)
-#line 92 "passes.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 88(CX), BX; MOVQ BX, 32(SP); MOVQ 80(CX), BX; MOVQ BX, 224(SP)
-#line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 64(CX), BX; MOVQ BX, 184(SP); MOVQ 72(CX), BX; MOVQ BX, 216(SP)
-#line 62 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), AX; ANDQ $63, AX; MOVQ $32, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 88(SP), BX; ANDQ $511, BX
-#line 62 "passes.go"
-	MOVQ BX, 88(SP)
-#line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 200(SP)
-#line 62 "passes.go"
-	MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP); CMPL AX, $32; SBBQ R13, R13
-#line 106 "passes.go"
-	MOVQ 40(CX), DX; MOVQ 32(CX), R12
-l13:
-#line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $512; JGE l15; MOVQ 232(SP), BX; CMPQ BX, $8; JCS l15; MOVQ $0, BX; MOVQ BX, SI; MOVQ $512, BX
-#line 90 "passes.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l16
-l18:
-#line 90 "passes.go"
-	VMOVUPS Z1, (R14)(SI*8); VMOVUPS Z1, 64(R14)(SI*8); LEAQ 16(SI), SI; CMPQ SI, 248(SP); JGE l17; SUBQ $17, R11; JGE l18; JMP l19
-l17:
-l16:
-#line 90 "passes.go"
-	MOVQ $512, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l20
-l22:
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 90 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z3, K1; VPCMPQ $1, Z0, Z2, K2; VMOVDQU64 Z1, K1, (R14)(SI*8); VMOVDQU64 Z1, K2, 64(R14)(SI*8)
-#line 90 "passes.go"
-	LEAQ (SI)(DI*1), SI; CMPQ SI, $512; JGE l21; SUBQ $30, R11; JGE l22; JMP l23
-l21:
-l20:
-l15:
-l24:
-#line 90 "passes.go"
-	CMPQ SI, $512; JGE l14; MOVQ $0, BX; MOVQ BX, (R14)(SI*8); LEAQ 1(SI), SI; SUBQ $10, R11; JGE l24; JMP l26
-l14:
-#line 92 "passes.go"
-	MOVQ 72(SP), DI; IMULQ 64(SP), DI
-#line 91 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX
-#line 92 "passes.go"
-	MOVQ 224(SP), BX; LEAQ (BX)(DI*8), SI
-l28:
-#line 91 "passes.go"
-	CMPQ CX, 72(SP); JGE l27
-#line 92 "passes.go"
-	LEAQ (DI)(CX*1), R8; CMPQ R8, 32(SP); JCC l30; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l31; MOVQ BX, (R14)(CX*8)
-#line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l28; JMP l32
-l27:
-#line 114 "step.go"
-	MOVQ 64(SP), R8; IMULQ 176(SP), R8; CMPQ R8, 184(SP); JHI l33; MOVQ 184(SP), BX; SUBQ R8, BX; MOVQ 216(SP), CX; SUBQ R8, CX; MOVQ 176(SP), R10
-#line 114 "step.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l34
-#line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 200(SP), BX; LEAQ (BX)(R8*4), R9
-l36:
-#line 102 "passes.go"
-	CMPQ DI, R10; JGE l35; MOVL (R9)(DI*4), SI
-#line 62 "passes.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL AX, BX, BX; ANDQ R13, BX; MOVL BX, CX; MOVQ 88(SP), BX; ANDQ CX, BX
-#line 104 "passes.go"
-	MOVQ (R14)(BX*8), R8
-#line 105 "passes.go"
-	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
-#line 106 "passes.go"
-	CMPQ R8, DX; JCC l38; MOVL SI, (R12)(R8*4)
-#line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, R11; JGE l36; JMP l39
-l35:
-#line 89 "passes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 240(SP); JGE l12; SUBQ $159, R11; JGE l13; JMP l40
-l12:
-l11:
-#line 89 "passes.go"
-	MOVQ R11, 160(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX; CMPQ BX, 168(SP); JEQ l6; JMP l9
-l19:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 224(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 224(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l18
-l23:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 224(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 224(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l26:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 224(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 224(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l24
-l30:
-#line 92 "passes.go"
-	MOVQ $2, CX; JMP l1
-l31:
-#line 92 "passes.go"
-	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 32(SP); MOVQ $3, CX; JMP l1
-l32:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), SI; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 224(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), SI; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 224(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l33:
-#line 114 "step.go"
-	MOVQ 184(SP), BX; MOVQ BX, 32(SP); MOVQ $4, CX; JMP l1
-l34:
-#line 114 "step.go"
-	MOVQ R10, R8; MOVQ CX, 32(SP); MOVQ $5, CX; JMP l1
-l38:
-#line 106 "passes.go"
-	MOVQ DX, 32(SP); MOVQ $9, CX; JMP l1
-l39:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 224(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 224(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
-l40:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 224(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 224(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l50:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l49
-l54:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l53
-l57:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l55
-l63:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), BX; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), BX; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l62
-l67:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), R8; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), R8; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l66
-l70:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), SI; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), SI; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l68
-l74:
-#line 106 "passes.go"
-	MOVQ $9, CX; JMP l1
-l75:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l72
-l76:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l77:
-#line 89 "passes.go"
-	MOVQ $14, 16(SP); JMP pause
-resume14:
-#line 89 "passes.go"
-	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l4
-pause:
-#line 89 "passes.go"
-	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ SI, 272(SP); VMOVUPS Z1, 4096(R14); VMOVUPS Z3, 4160(R14); VMOVUPS Z2, 4224(R14); MOVQ AX, 280(SP)
-#line 89 "passes.go"
-	MOVQ R13, 288(SP); MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ DI, 312(SP); MOVQ CX, 320(SP); MOVQ R10, 328(SP); MOVQ R9, 336(SP)
-#line 89 "passes.go"
-	VMOVUPS Z4, 4288(R14); MOVQ R11, 344(SP); MOVQ BX, 352(SP); MOVQ R8, 360(SP)
-#line 89 "passes.go"
-	MOVQ task+0(FP), AX
-#line 89 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ 272(SP), SI
-#line 89 "passes.go"
-	VMOVUPS 4096(R14), Z1; VMOVUPS 4160(R14), Z3; VMOVUPS 4224(R14), Z2; MOVQ 280(SP), AX; MOVQ 288(SP), R13; MOVQ 296(SP), DX; MOVQ 304(SP), R12
-#line 89 "passes.go"
-	MOVQ 312(SP), DI; MOVQ 320(SP), CX; MOVQ 328(SP), R10; MOVQ 336(SP), R9; VMOVUPS 4288(R14), Z4; MOVQ 344(SP), R11; MOVQ 352(SP), BX
-#line 89 "passes.go"
-	MOVQ 360(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 89 "passes.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
-#line 89 "passes.go"
-	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
-#line 89 "passes.go"
-	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14
-stop:
-#line 89 "passes.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+0(SB)/8, $0x0
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+8(SB)/8, $0x1
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+16(SB)/8, $0x2
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+24(SB)/8, $0x3
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+32(SB)/8, $0x4
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+40(SB)/8, $0x5
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+48(SB)/8, $0x6
-DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+56(SB)/8, $0x7
-GLOBL volley_scatterDigitsUint64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $64
-
-#line 62 "passes.go"
-TEXT ·volley_scatterDigitsUint64Kernel_AVX2(SB), 0, $4832-24
-#line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14
 #line 89 "passes.go"
 	MOVQ $131072, BX; MOVQ BX, 144(SP)
 #line 89 "passes.go"
 	MOVQ task+0(FP), CX
 #line 89 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 184(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP)
-l4:
-#line 89 "passes.go"
-	MOVQ task+0(FP), CX
-#line 89 "passes.go"
-	MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 8(CX), BX; MOVQ BX, 152(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), CX
-#line 89 "passes.go"
-	MOVQ 24(CX), R12; MOVQ R12, SI; NEGQ SI; MOVQ 64(CX), R8; LEAQ (SI)(R8*1), R9; MOVQ 16(CX), R13; MOVQ R13, R11; NEGQ R11; MOVQ 88(CX), BX
-#line 89 "passes.go"
-	LEAQ (R11)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 72(CX), BX; LEAQ (SI)(BX*1), R10; MOVQ $536870912, AX; LEAQ 536870912(R12), BX
-#line 89 "passes.go"
-	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; CMPQ R8, R9; CMOVQGT R9, R8
-#line 89 "passes.go"
-	LEAQ -511(R12), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R10, R8; CMOVQGT R8, R10; LEAQ 511(BX), BX; CMPQ BX, $0; SETGE BX
-#line 89 "passes.go"
-	ANDQ BX, DI; MOVQ $-536870912, BX; MOVQ 120(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 152(SP), DX; CMPQ DX, AX; CMOVQGT AX, DX; MOVQ SI, BX
-#line 89 "passes.go"
-	IMULQ R8, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(DX), R9; IMULQ R9, SI; LEAQ (R10)(SI*1), BX
-#line 89 "passes.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ 1(R13), CX; MOVQ CX, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, CX
-#line 89 "passes.go"
-	CMPQ CX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R11), SI; MOVQ SI, CX; IMULQ R8, CX; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX
-#line 89 "passes.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, SI; MOVQ 128(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
-#line 89 "passes.go"
-	MOVQ R12, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, R12; CMPQ R12, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
-#line 89 "passes.go"
-	CMPB DI, $0; CMOVQNE DX, CX; MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 136(SP)
-#line 89 "passes.go"
-	MOVQ 152(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 192(SP)
-l7:
-#line 89 "passes.go"
-	MOVQ 120(SP), BX; CMPQ BX, 136(SP); JLT l8
-l9:
-#line 89 "passes.go"
-	MOVQ 144(SP), R10; MOVQ 120(SP), BX; MOVQ BX, 56(SP); MOVQ 192(SP), BX; MOVQ BX, 112(SP); MOVQ 184(SP), BX; MOVQ BX, 248(SP); MOVQ 56(SP), BX
-#line 89 "passes.go"
-	CMPQ BX, 112(SP); JGE l42
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $0, BX; MOVQ BX, 104(SP); MOVQ $-7, BX; LEAQ 512(BX), BX; MOVQ BX, 64(SP)
-#line 90 "passes.go"
-	VPXOR X4, X4, X4; VMOVUPS volley_scatterDigitsUint64Kernel_AVX2Data<>+0(SB), Y6
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint64Kernel_AVX2Data<>+32(SB), Y5
-#line 91 "passes.go"
-	MOVQ args+8(FP), CX
-#line 91 "passes.go"
-	MOVQ 16(CX), AX
-#line 92 "passes.go"
-	LEAQ 1(AX), BX; MOVQ BX, 40(SP)
-#line 91 "passes.go"
-	MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $0, BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 32(SP)
-#line 92 "passes.go"
-	MOVQ 80(CX), BX; MOVQ BX, 48(SP)
-#line 114 "step.go"
-	MOVQ 24(CX), R13
-#line 62 "passes.go"
-	MOVQ 8(CX), DX; ANDQ $63, DX; ANDQ $511, AX
-#line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 96(SP)
-#line 62 "passes.go"
-	MOVQ (CX), R12; NEGQ R12
-#line 106 "passes.go"
-	MOVQ 40(CX), BX; MOVQ BX, 24(SP); MOVQ 32(CX), R11
-l44:
-#line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; CMPQ BX, $512; JGE l46; MOVQ 104(SP), BX; CMPQ BX, $8; JCS l46; MOVQ $0, BX; MOVQ BX, CX; MOVQ $512, BX
-#line 90 "passes.go"
-	SUBQ CX, BX; CMPQ BX, $7; JLS l47
-l49:
-#line 90 "passes.go"
-	VMOVUPS Y4, (R14)(CX*8); VMOVUPS Y4, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 64(SP); JGE l48; SUBQ $17, R10; JGE l49; JMP l50
-l48:
-l47:
-#line 90 "passes.go"
-	MOVQ $512, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l51
-l53:
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
-#line 90 "passes.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y6, Y0, Y1; VPCMPGTQ Y5, Y0, Y0; VPMASKMOVQ Y4, Y1, (R14)(CX*8); VPMASKMOVQ Y4, Y0, 32(R14)(CX*8)
-#line 90 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, $512; JGE l52; SUBQ $46, R10; JGE l53; JMP l54
-l52:
-l51:
-l46:
-l55:
-#line 90 "passes.go"
-	CMPQ CX, $512; JGE l45; MOVQ $0, BX; MOVQ BX, (R14)(CX*8); LEAQ 1(CX), CX; SUBQ $10, R10; JGE l55; JMP l57
-l45:
-#line 92 "passes.go"
-	MOVQ 40(SP), R9; IMULQ 56(SP), R9
-#line 91 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 40(SP), BX; CMPQ BX, $0; JLE l59; MOVQ 88(SP), BX; CMPQ BX, $8; JCS l59; MOVQ $0, BX; MOVQ BX, CX
-#line 91 "passes.go"
-	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $7; JLS l60
-#line 92 "passes.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), BX
-l62:
-#line 92 "passes.go"
-	VMOVUPS (BX)(CX*8), Y0; VMOVUPS 32(BX)(CX*8), Y1; VMOVUPS Y0, (R14)(CX*8); VMOVUPS Y1, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 32(SP); JGE l61
-#line 91 "passes.go"
-	SUBQ $21, R10; JGE l62; JMP l63
-l61:
-l60:
-#line 91 "passes.go"
-	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l64
-#line 92 "passes.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), R8
-l66:
-#line 91 "passes.go"
-	MOVQ 40(SP), DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
-#line 91 "passes.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y6, Y0, Y1; VPCMPGTQ Y5, Y0, Y0
-#line 92 "passes.go"
-	VPMASKMOVQ (R8)(CX*8), Y1, Y2; VPMASKMOVQ 32(R8)(CX*8), Y0, Y3; VPMASKMOVQ Y2, Y1, (R14)(CX*8); VPMASKMOVQ Y3, Y0, 32(R14)(CX*8)
-#line 92 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, 40(SP); JGE l65
-#line 91 "passes.go"
-	SUBQ $52, R10; JGE l66; JMP l67
-l65:
-l64:
-l59:
-#line 92 "passes.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), SI
-l68:
-#line 91 "passes.go"
-	CMPQ CX, 40(SP); JGE l58
-#line 92 "passes.go"
-	MOVQ (SI)(CX*8), BX; MOVQ BX, (R14)(CX*8)
-#line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $11, R10; JGE l68; JMP l70
-l58:
-#line 114 "step.go"
-	MOVQ 56(SP), CX; IMULQ R13, CX
-#line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 96(SP), BX; LEAQ (BX)(CX*8), R9
-l72:
-#line 102 "passes.go"
-	CMPQ DI, R13; JGE l71; MOVQ (R9)(DI*8), SI
-#line 62 "passes.go"
-	LEAQ (R12)(SI*1), BX; SHRXQ DX, BX, CX; MOVQ AX, BX; ANDQ CX, BX
-#line 104 "passes.go"
-	MOVQ (R14)(BX*8), R8
-#line 105 "passes.go"
-	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
-#line 106 "passes.go"
-	CMPQ R8, 24(SP); JCC l74; MOVQ SI, (R11)(R8*8)
-#line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, R10; JGE l72; JMP l75
-l71:
-#line 89 "passes.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 112(SP); JGE l43; SUBQ $247, R10; JGE l44; JMP l76
-l43:
-l42:
-#line 89 "passes.go"
-	MOVQ 56(SP), BX; MOVQ BX, 120(SP); MOVQ R10, 144(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 120(SP), BX; CMPQ BX, 152(SP); JLT l7
-l6:
-#line 89 "passes.go"
-	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $600, 144(SP); JGE l4; JMP l77
-l3:
-#line 89 "passes.go"
-	MOVQ $0, BX
-#line 89 "passes.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 89 "passes.go"
-	MOVQ task+0(FP), SI
-#line 89 "passes.go"
-	MOVQ R8, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 248(SP), BX; MOVQ BX, 128(SI)
-#line 89 "passes.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l8:
-#line 89 "passes.go"
-	MOVQ 144(SP), R11; MOVQ 120(SP), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 232(SP); MOVQ 184(SP), BX; MOVQ BX, 248(SP); MOVQ 56(SP), BX
-#line 89 "passes.go"
-	CMPQ BX, 232(SP); JGE l11
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; SUBQ $0, BX; MOVQ BX, 224(SP); MOVQ $-7, BX; LEAQ 512(BX), BX; MOVQ BX, 176(SP)
-#line 90 "passes.go"
-	VPXOR X2, X2, X2; VMOVUPS volley_scatterDigitsUint64Kernel_AVX2Data<>+0(SB), Y4
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint64Kernel_AVX2Data<>+32(SB), Y3
-#line 91 "passes.go"
-	MOVQ args+8(FP), CX
-#line 91 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP)
-#line 92 "passes.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), AX; MOVQ 88(CX), BX; MOVQ BX, 24(SP); MOVQ 80(CX), BX; MOVQ BX, 216(SP)
-#line 114 "step.go"
-	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 64(CX), BX; MOVQ BX, 168(SP); MOVQ 72(CX), BX; MOVQ BX, 208(SP)
-#line 62 "passes.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; ANDQ $63, BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; ANDQ $511, BX; MOVQ BX, 80(SP)
-#line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 200(SP)
-#line 62 "passes.go"
-	MOVQ (CX), DX; NEGQ DX
-#line 106 "passes.go"
-	MOVQ 40(CX), R13; MOVQ 32(CX), R12
-l13:
-#line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; CMPQ BX, $512; JGE l15; MOVQ 224(SP), BX; CMPQ BX, $8; JCS l15; MOVQ $0, BX; MOVQ BX, CX; MOVQ $512, BX
-#line 90 "passes.go"
-	SUBQ CX, BX; CMPQ BX, $7; JLS l16
-l18:
-#line 90 "passes.go"
-	VMOVUPS Y2, (R14)(CX*8); VMOVUPS Y2, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 176(SP); JGE l17; SUBQ $17, R11; JGE l18; JMP l19
-l17:
-l16:
-#line 90 "passes.go"
-	MOVQ $512, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l20
-l22:
-#line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
-#line 90 "passes.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y4, Y0, Y1; VPCMPGTQ Y3, Y0, Y0; VPMASKMOVQ Y2, Y1, (R14)(CX*8); VPMASKMOVQ Y2, Y0, 32(R14)(CX*8)
-#line 90 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, $512; JGE l21; SUBQ $46, R11; JGE l22; JMP l23
-l21:
-l20:
-l15:
-l24:
-#line 90 "passes.go"
-	CMPQ CX, $512; JGE l14; MOVQ $0, BX; MOVQ BX, (R14)(CX*8); LEAQ 1(CX), CX; SUBQ $10, R11; JGE l24; JMP l26
-l14:
-#line 92 "passes.go"
-	MOVQ AX, DI; IMULQ 56(SP), DI
-#line 91 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX
-#line 92 "passes.go"
-	MOVQ 216(SP), BX; LEAQ (BX)(DI*8), SI
-l28:
-#line 91 "passes.go"
-	CMPQ CX, AX; JGE l27
-#line 92 "passes.go"
-	LEAQ (DI)(CX*1), R8; CMPQ R8, 24(SP); JCC l30; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l31; MOVQ BX, (R14)(CX*8)
-#line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l28; JMP l32
-l27:
-#line 114 "step.go"
-	MOVQ 56(SP), R8; IMULQ 160(SP), R8; CMPQ R8, 168(SP); JHI l33; MOVQ 168(SP), BX; SUBQ R8, BX; MOVQ 208(SP), CX; SUBQ R8, CX; MOVQ 160(SP), R10
-#line 114 "step.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l34
-#line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 200(SP), BX; LEAQ (BX)(R8*8), R9
-l36:
-#line 102 "passes.go"
-	CMPQ DI, R10; JGE l35; MOVQ (R9)(DI*8), SI
-#line 62 "passes.go"
-	LEAQ (DX)(SI*1), CX; MOVQ 72(SP), BX; SHRXQ BX, CX, CX; MOVQ 80(SP), BX; ANDQ CX, BX
-#line 104 "passes.go"
-	MOVQ (R14)(BX*8), R8
-#line 105 "passes.go"
-	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
-#line 106 "passes.go"
-	CMPQ R8, R13; JCC l38; MOVQ SI, (R12)(R8*8)
-#line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, R11; JGE l36; JMP l39
-l35:
-#line 89 "passes.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 232(SP); JGE l12; SUBQ $173, R11; JGE l13; JMP l40
-l12:
-l11:
-#line 89 "passes.go"
-	MOVQ R11, 144(SP); MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ 136(SP), BX; CMPQ BX, 152(SP); JEQ l6; JMP l9
-l19:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l18
-l23:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l26:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l24
-l30:
-#line 92 "passes.go"
-	MOVQ $2, CX; JMP l1
-l31:
-#line 92 "passes.go"
-	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 24(SP); MOVQ $3, CX; JMP l1
-l32:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), SI; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), SI; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l33:
-#line 114 "step.go"
-	MOVQ 168(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
-l34:
-#line 114 "step.go"
-	MOVQ R10, R8; MOVQ CX, 24(SP); MOVQ $5, CX; JMP l1
-l38:
-#line 106 "passes.go"
-	MOVQ R13, 24(SP); MOVQ $9, CX; JMP l1
-l39:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
-l40:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 216(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 216(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l50:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l49
-l54:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l53
-l57:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l55
-l63:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), BX; SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), BX; ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l62
-l67:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), R8; SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), R8; ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l66
-l70:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	SUBQ 80(R14), SI; SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	ADDQ 80(R14), SI; ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 91 "passes.go"
-	MOVQ args+8(FP), R14
-#line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l68
-l74:
-#line 106 "passes.go"
-	MOVQ $9, CX; JMP l1
-l75:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l72
-l76:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 89 "passes.go"
-	MOVQ args+8(FP), R14
-#line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
-l77:
-#line 89 "passes.go"
-	MOVQ $14, 16(SP); JMP pause
-resume14:
-#line 89 "passes.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l4
-pause:
-#line 89 "passes.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ CX, 256(SP); VMOVUPS Y2, 4096(R14); VMOVUPS Y4, 4160(R14); VMOVUPS Y3, 4224(R14); MOVQ AX, 264(SP)
-#line 89 "passes.go"
-	MOVQ DX, 272(SP); MOVQ R13, 280(SP); MOVQ R12, 288(SP); MOVQ DI, 296(SP); MOVQ SI, 304(SP); MOVQ R10, 312(SP); MOVQ R9, 320(SP)
-#line 89 "passes.go"
-	VMOVUPS Y6, 4288(R14); VMOVUPS Y5, 4352(R14); MOVQ R11, 328(SP); MOVQ BX, 336(SP); MOVQ R8, 344(SP)
-#line 89 "passes.go"
-	MOVQ task+0(FP), AX
-#line 89 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), CX
-#line 89 "passes.go"
-	VMOVUPS 4096(R14), Y2; VMOVUPS 4160(R14), Y4; VMOVUPS 4224(R14), Y3; MOVQ 264(SP), AX; MOVQ 272(SP), DX; MOVQ 280(SP), R13; MOVQ 288(SP), R12
-#line 89 "passes.go"
-	MOVQ 296(SP), DI; MOVQ 304(SP), SI; MOVQ 312(SP), R10; MOVQ 320(SP), R9; VMOVUPS 4288(R14), Y6; VMOVUPS 4352(R14), Y5; MOVQ 328(SP), R11
-#line 89 "passes.go"
-	MOVQ 336(SP), BX; MOVQ 344(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 89 "passes.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
-#line 89 "passes.go"
-	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
-#line 89 "passes.go"
-	CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14
-stop:
-#line 89 "passes.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+8(SB)/8, $0x1
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+24(SB)/8, $0x3
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+32(SB)/8, $0x4
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+40(SB)/8, $0x5
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+48(SB)/8, $0x6
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+56(SB)/8, $0x7
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+64(SB)/8, $0x8
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+72(SB)/8, $0x9
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+80(SB)/8, $0xa
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+88(SB)/8, $0xb
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+96(SB)/8, $0xc
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+104(SB)/8, $0xd
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+112(SB)/8, $0xe
-DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+120(SB)/8, $0xf
-GLOBL volley_scatterDigitsUint64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $128
-
-#line 62 "passes.go"
-TEXT ·volley_scatterDigitsUint64Kernel_AVX512(SB), 0, $4768-24
-#line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14
-#line 89 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, 144(SP)
-#line 89 "passes.go"
-	MOVQ task+0(FP), CX
-#line 89 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP)
 l4:
 #line 89 "passes.go"
 	MOVQ task+0(FP), CX
@@ -18566,133 +16994,128 @@ l7:
 	MOVQ 120(SP), BX; CMPQ BX, 136(SP); JLT l8
 l9:
 #line 89 "passes.go"
-	MOVQ 144(SP), R10; MOVQ 120(SP), BX; MOVQ BX, 56(SP); MOVQ 184(SP), BX; MOVQ BX, 104(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 56(SP), BX
+	MOVQ 144(SP), R12; MOVQ 120(SP), BX; MOVQ BX, 64(SP); MOVQ 184(SP), BX; MOVQ BX, 112(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 64(SP), BX
 #line 89 "passes.go"
-	CMPQ BX, 104(SP); JGE l42
+	CMPQ BX, 112(SP); JGE l31
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $0, BX; MOVQ BX, 96(SP); MOVQ $-15, BX; LEAQ 512(BX), BX; MOVQ BX, 112(SP)
-#line 90 "passes.go"
-	VPXORD X2, X2, X2; VMOVUPS volley_scatterDigitsUint64Kernel_AVX512Data<>+0(SB), Z4
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint64Kernel_AVX512Data<>+64(SB), Z3
+	VPXORD X2, X2, X2
 #line 91 "passes.go"
 	MOVQ args+8(FP), CX
 #line 91 "passes.go"
-	MOVQ 16(CX), AX
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP)
 #line 92 "passes.go"
-	LEAQ 1(AX), BX; MOVQ BX, 40(SP)
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 91 "passes.go"
-	MOVQ 40(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ $0, BX; MOVQ BX, 80(SP); MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 48(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $0, BX; MOVQ BX, 104(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP)
 #line 92 "passes.go"
-	MOVQ 80(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 80(CX), BX; MOVQ BX, 56(SP)
+#line 91 "passes.go"
+	VMOVUPS volley_scatterDigitsUint32Kernel_AVX512Data<>+0(SB), Z4; VMOVUPS volley_scatterDigitsUint32Kernel_AVX512Data<>+64(SB), Z3
 #line 114 "step.go"
-	MOVQ 24(CX), R13
+	MOVQ 24(CX), DX
 #line 62 "passes.go"
-	MOVQ 8(CX), DX; ANDQ $63, DX; ANDQ $511, AX
+	MOVQ (CX), AX; MOVQ 8(CX), R13; ANDQ $63, R13; MOVQ $32, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 24(SP), BX; ANDQ $511, BX; MOVQ BX, 24(SP)
 #line 102 "passes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 88(SP)
+	MOVQ 56(CX), BX; MOVQ BX, 96(SP)
 #line 62 "passes.go"
-	MOVQ (CX), R12; NEGQ R12
+	NEGQ AX; CMPL R13, $32; SBBQ R11, R11
 #line 106 "passes.go"
-	MOVQ 40(CX), BX; MOVQ BX, 24(SP); MOVQ 32(CX), R11
-l44:
+	MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ 32(CX), R10
+l33:
 #line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $512; JGE l46; MOVQ 96(SP), BX; CMPQ BX, $8; JCS l46; MOVQ $0, BX; MOVQ BX, SI; MOVQ $512, BX
+	VMOVUPS Z2, (R14); VMOVUPS Z2, 64(R14); VMOVUPS Z2, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z2, 256(R14); VMOVUPS Z2, 320(R14)
 #line 90 "passes.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l47
-l49:
+	VMOVUPS Z2, 384(R14); VMOVUPS Z2, 448(R14); VMOVUPS Z2, 512(R14); VMOVUPS Z2, 576(R14); VMOVUPS Z2, 640(R14); VMOVUPS Z2, 704(R14)
 #line 90 "passes.go"
-	VMOVUPS Z2, (R14)(SI*8); VMOVUPS Z2, 64(R14)(SI*8); LEAQ 16(SI), SI; CMPQ SI, 112(SP); JGE l48; SUBQ $17, R10; JGE l49; JMP l50
-l48:
-l47:
+	VMOVUPS Z2, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z2, 896(R14); VMOVUPS Z2, 960(R14); VMOVUPS Z2, 1024(R14); VMOVUPS Z2, 1088(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l51
-l53:
+	VMOVUPS Z2, 1152(R14); VMOVUPS Z2, 1216(R14); VMOVUPS Z2, 1280(R14); VMOVUPS Z2, 1344(R14); VMOVUPS Z2, 1408(R14); VMOVUPS Z2, 1472(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
+	VMOVUPS Z2, 1536(R14); VMOVUPS Z2, 1600(R14); VMOVUPS Z2, 1664(R14); VMOVUPS Z2, 1728(R14); VMOVUPS Z2, 1792(R14); VMOVUPS Z2, 1856(R14)
 #line 90 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2; VMOVDQU64 Z2, K1, (R14)(SI*8); VMOVDQU64 Z2, K2, 64(R14)(SI*8)
+	VMOVUPS Z2, 1920(R14); VMOVUPS Z2, 1984(R14); VMOVUPS Z2, 2048(R14); VMOVUPS Z2, 2112(R14); VMOVUPS Z2, 2176(R14); VMOVUPS Z2, 2240(R14)
 #line 90 "passes.go"
-	LEAQ (SI)(DI*1), SI; CMPQ SI, $512; JGE l52; SUBQ $30, R10; JGE l53; JMP l54
-l52:
-l51:
-l46:
-l55:
+	VMOVUPS Z2, 2304(R14); VMOVUPS Z2, 2368(R14); VMOVUPS Z2, 2432(R14); VMOVUPS Z2, 2496(R14); VMOVUPS Z2, 2560(R14); VMOVUPS Z2, 2624(R14)
 #line 90 "passes.go"
-	CMPQ SI, $512; JGE l45; MOVQ $0, BX; MOVQ BX, (R14)(SI*8); LEAQ 1(SI), SI; SUBQ $10, R10; JGE l55; JMP l57
-l45:
+	VMOVUPS Z2, 2688(R14); VMOVUPS Z2, 2752(R14); VMOVUPS Z2, 2816(R14); VMOVUPS Z2, 2880(R14); VMOVUPS Z2, 2944(R14); VMOVUPS Z2, 3008(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 3072(R14); VMOVUPS Z2, 3136(R14); VMOVUPS Z2, 3200(R14); VMOVUPS Z2, 3264(R14); VMOVUPS Z2, 3328(R14); VMOVUPS Z2, 3392(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 3456(R14); VMOVUPS Z2, 3520(R14); VMOVUPS Z2, 3584(R14); VMOVUPS Z2, 3648(R14); VMOVUPS Z2, 3712(R14); VMOVUPS Z2, 3776(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 3840(R14); VMOVUPS Z2, 3904(R14); VMOVUPS Z2, 3968(R14); VMOVUPS Z2, 4032(R14)
 #line 92 "passes.go"
-	MOVQ 40(SP), R9; IMULQ 56(SP), R9
+	MOVQ 48(SP), R9; IMULQ 64(SP), R9
 #line 91 "passes.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 40(SP), BX; CMPQ BX, $0; JLE l59; MOVQ 80(SP), BX; CMPQ BX, $8; JCS l59; MOVQ $0, BX; MOVQ BX, CX
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; CMPQ BX, $0; JLE l37; MOVQ 104(SP), BX; CMPQ BX, $8; JCS l37; MOVQ $0, BX; MOVQ BX, CX
 #line 91 "passes.go"
-	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $15; JLS l60
+	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $15; JLS l38
 #line 92 "passes.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), BX
-l62:
+	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), BX
+l40:
 #line 92 "passes.go"
 	VMOVUPS (BX)(CX*8), Z0; VMOVUPS 64(BX)(CX*8), Z1; VMOVUPS Z0, (R14)(CX*8); VMOVUPS Z1, 64(R14)(CX*8); LEAQ 16(CX), CX
 #line 92 "passes.go"
-	CMPQ CX, 32(SP); JGE l61
+	CMPQ CX, 40(SP); JGE l39
 #line 91 "passes.go"
-	SUBQ $21, R10; JGE l62; JMP l63
-l61:
-l60:
+	SUBQ $21, R12; JGE l40; JMP l41
+l39:
+l38:
 #line 91 "passes.go"
-	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l64
+	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l42
 #line 92 "passes.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), R8
-l66:
+	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), R8
+l44:
 #line 91 "passes.go"
-	MOVQ 40(SP), DI; SUBQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	MOVQ 48(SP), DI; SUBQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
 #line 91 "passes.go"
 	VPBROADCASTQ SI, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 92 "passes.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z 64(R8)(CX*8), K2, Z1; VMOVDQU64 Z0, K1, (R14)(CX*8); VMOVDQU64 Z1, K2, 64(R14)(CX*8)
 #line 92 "passes.go"
-	LEAQ (CX)(DI*1), CX; CMPQ CX, 40(SP); JGE l65
+	LEAQ (CX)(DI*1), CX; CMPQ CX, 48(SP); JGE l43
 #line 91 "passes.go"
-	SUBQ $34, R10; JGE l66; JMP l67
-l65:
-l64:
-l59:
+	SUBQ $34, R12; JGE l44; JMP l45
+l43:
+l42:
+l37:
 #line 92 "passes.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), SI
-l68:
+	MOVQ 56(SP), BX; LEAQ (BX)(R9*8), SI
+l46:
 #line 91 "passes.go"
-	CMPQ CX, 40(SP); JGE l58
+	CMPQ CX, 48(SP); JGE l36
 #line 92 "passes.go"
 	MOVQ (SI)(CX*8), BX; MOVQ BX, (R14)(CX*8)
 #line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $11, R10; JGE l68; JMP l70
-l58:
+	LEAQ 1(CX), CX; SUBQ $11, R12; JGE l46; JMP l48
+l36:
 #line 114 "step.go"
-	MOVQ 56(SP), CX; IMULQ R13, CX
+	MOVQ 64(SP), CX; IMULQ DX, CX
 #line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 88(SP), BX; LEAQ (BX)(CX*8), R9
-l72:
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 96(SP), BX; LEAQ (BX)(CX*4), R9
+l50:
 #line 102 "passes.go"
-	CMPQ DI, R13; JGE l71; MOVQ (R9)(DI*8), SI
+	CMPQ DI, DX; JGE l49; MOVL (R9)(DI*4), SI
 #line 62 "passes.go"
-	LEAQ (R12)(SI*1), BX; SHRXQ DX, BX, CX; MOVQ AX, BX; ANDQ CX, BX
+	LEAQ (AX)(SI*1), BX; SHRXL R13, BX, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ 24(SP), BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVQ (R14)(BX*8), R8
 #line 105 "passes.go"
 	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
 #line 106 "passes.go"
-	CMPQ R8, 24(SP); JCC l74; MOVQ SI, (R11)(R8*8)
+	CMPQ R8, 32(SP); JCC l52; MOVL SI, (R10)(R8*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, R10; JGE l72; JMP l75
-l71:
+	LEAQ 1(DI), DI; SUBQ $24, R12; JGE l50; JMP l53
+l49:
 #line 89 "passes.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 104(SP); JGE l43; SUBQ $213, R10; JGE l44; JMP l76
-l43:
-l42:
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 112(SP); JGE l32; SUBQ $397, R12; JGE l33; JMP l54
+l32:
+l31:
 #line 89 "passes.go"
-	MOVQ 56(SP), BX; MOVQ BX, 120(SP); MOVQ R10, 144(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 120(SP), BX; CMPQ BX, 152(SP); JLT l7
+	MOVQ 64(SP), BX; MOVQ BX, 120(SP); MOVQ R12, 144(SP); MOVQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 120(SP), BX; CMPQ BX, 152(SP); JLT l7
 l6:
 #line 89 "passes.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $550, 144(SP); JGE l4; JMP l77
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $918, 144(SP); JGE l4; JMP l55
 l3:
 #line 89 "passes.go"
 	MOVQ $0, BX
@@ -18702,163 +17125,104 @@ l1:
 #line 89 "passes.go"
 	MOVQ task+0(FP), SI
 #line 89 "passes.go"
-	MOVQ R8, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 248(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R8, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 232(SP), BX; MOVQ BX, 128(SI)
 #line 89 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 89 "passes.go"
-	MOVQ 144(SP), R11; MOVQ 120(SP), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 224(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 56(SP), BX
+	MOVQ 144(SP), R11; MOVQ 120(SP), BX; MOVQ BX, 64(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 64(SP), BX
 #line 89 "passes.go"
-	CMPQ BX, 224(SP); JGE l11
+	CMPQ BX, 216(SP); JGE l11
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; SUBQ $0, BX; MOVQ BX, 216(SP); MOVQ $-15, BX; LEAQ 512(BX), BX; MOVQ BX, 232(SP)
-#line 90 "passes.go"
-	VPXORD X1, X1, X1; VMOVUPS volley_scatterDigitsUint64Kernel_AVX512Data<>+0(SB), Z3
-#line 90 "passes.go"
-	VMOVUPS volley_scatterDigitsUint64Kernel_AVX512Data<>+64(SB), Z2
+	VPXORD X0, X0, X0
 #line 91 "passes.go"
 	MOVQ args+8(FP), CX
 #line 91 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP)
 #line 92 "passes.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), AX; MOVQ 88(CX), BX; MOVQ BX, 24(SP); MOVQ 80(CX), BX; MOVQ BX, 208(SP)
+	MOVQ 88(SP), BX; LEAQ 1(BX), AX; MOVQ 88(CX), BX; MOVQ BX, 32(SP); MOVQ 80(CX), BX; MOVQ BX, 208(SP)
 #line 114 "step.go"
 	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 64(CX), BX; MOVQ BX, 168(SP); MOVQ 72(CX), BX; MOVQ BX, 200(SP)
 #line 62 "passes.go"
-	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $63, BX; MOVQ BX, 64(SP); MOVQ 72(SP), BX; ANDQ $511, BX; MOVQ BX, 72(SP)
+	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; ANDQ $63, BX; MOVQ BX, 72(SP); MOVQ $32, SI; MOVQ 72(SP), BX
+#line 62 "passes.go"
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 72(SP); MOVQ 88(SP), BX; ANDQ $511, BX; MOVQ BX, 88(SP)
 #line 102 "passes.go"
 	MOVQ 56(CX), BX; MOVQ BX, 192(SP)
 #line 62 "passes.go"
-	MOVQ (CX), DX; NEGQ DX
+	MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP); CMPL 72(SP), $32; SBBQ R13, R13
 #line 106 "passes.go"
-	MOVQ 40(CX), R13; MOVQ 32(CX), R12
+	MOVQ 40(CX), DX; MOVQ 32(CX), R12
 l13:
 #line 90 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $512; JGE l15; MOVQ 216(SP), BX; CMPQ BX, $8; JCS l15; MOVQ $0, BX; MOVQ BX, SI; MOVQ $512, BX
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 90 "passes.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l16
-l18:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 90 "passes.go"
-	VMOVUPS Z1, (R14)(SI*8); VMOVUPS Z1, 64(R14)(SI*8); LEAQ 16(SI), SI; CMPQ SI, 232(SP); JGE l17; SUBQ $17, R11; JGE l18; JMP l19
-l17:
-l16:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l20
-l22:
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 90 "passes.go"
-	MOVQ $512, BX; MOVQ BX, DI; SUBQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 90 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z3, K1; VPCMPQ $1, Z0, Z2, K2; VMOVDQU64 Z1, K1, (R14)(SI*8); VMOVDQU64 Z1, K2, 64(R14)(SI*8)
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14); VMOVUPS Z0, 2048(R14); VMOVUPS Z0, 2112(R14); VMOVUPS Z0, 2176(R14); VMOVUPS Z0, 2240(R14)
 #line 90 "passes.go"
-	LEAQ (SI)(DI*1), SI; CMPQ SI, $512; JGE l21; SUBQ $30, R11; JGE l22; JMP l23
-l21:
-l20:
-l15:
-l24:
+	VMOVUPS Z0, 2304(R14); VMOVUPS Z0, 2368(R14); VMOVUPS Z0, 2432(R14); VMOVUPS Z0, 2496(R14); VMOVUPS Z0, 2560(R14); VMOVUPS Z0, 2624(R14)
 #line 90 "passes.go"
-	CMPQ SI, $512; JGE l14; MOVQ $0, BX; MOVQ BX, (R14)(SI*8); LEAQ 1(SI), SI; SUBQ $10, R11; JGE l24; JMP l26
-l14:
+	VMOVUPS Z0, 2688(R14); VMOVUPS Z0, 2752(R14); VMOVUPS Z0, 2816(R14); VMOVUPS Z0, 2880(R14); VMOVUPS Z0, 2944(R14); VMOVUPS Z0, 3008(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 3072(R14); VMOVUPS Z0, 3136(R14); VMOVUPS Z0, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z0, 3328(R14); VMOVUPS Z0, 3392(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 3456(R14); VMOVUPS Z0, 3520(R14); VMOVUPS Z0, 3584(R14); VMOVUPS Z0, 3648(R14); VMOVUPS Z0, 3712(R14); VMOVUPS Z0, 3776(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 3840(R14); VMOVUPS Z0, 3904(R14); VMOVUPS Z0, 3968(R14); VMOVUPS Z0, 4032(R14)
 #line 92 "passes.go"
-	MOVQ AX, DI; IMULQ 56(SP), DI
+	MOVQ AX, DI; IMULQ 64(SP), DI
 #line 91 "passes.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 92 "passes.go"
 	MOVQ 208(SP), BX; LEAQ (BX)(DI*8), SI
-l28:
+l17:
 #line 91 "passes.go"
-	CMPQ CX, AX; JGE l27
+	CMPQ CX, AX; JGE l16
 #line 92 "passes.go"
-	LEAQ (DI)(CX*1), R8; CMPQ R8, 24(SP); JCC l30; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l31; MOVQ BX, (R14)(CX*8)
+	LEAQ (DI)(CX*1), R8; CMPQ R8, 32(SP); JCC l19; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l20; MOVQ BX, (R14)(CX*8)
 #line 91 "passes.go"
-	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l28; JMP l32
-l27:
+	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l17; JMP l21
+l16:
 #line 114 "step.go"
-	MOVQ 56(SP), R8; IMULQ 160(SP), R8; CMPQ R8, 168(SP); JHI l33; MOVQ 168(SP), BX; SUBQ R8, BX; MOVQ 200(SP), CX; SUBQ R8, CX; MOVQ 160(SP), R10
+	MOVQ 64(SP), R8; IMULQ 160(SP), R8; CMPQ R8, 168(SP); JHI l22; MOVQ 168(SP), BX; SUBQ R8, BX; MOVQ 200(SP), CX; SUBQ R8, CX; MOVQ 160(SP), R10
 #line 114 "step.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l34
+	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l23
 #line 102 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ 192(SP), BX; LEAQ (BX)(R8*8), R9
-l36:
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 192(SP), BX; LEAQ (BX)(R8*4), R9
+l25:
 #line 102 "passes.go"
-	CMPQ DI, R10; JGE l35; MOVQ (R9)(DI*8), SI
+	CMPQ DI, R10; JGE l24; MOVL (R9)(DI*4), SI
 #line 62 "passes.go"
-	LEAQ (DX)(SI*1), CX; MOVQ 64(SP), BX; SHRXQ BX, CX, CX; MOVQ 72(SP), BX; ANDQ CX, BX
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; SHRXL BX, CX, BX; ANDQ R13, BX; MOVL BX, CX; MOVQ 88(SP), BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVQ (R14)(BX*8), R8
 #line 105 "passes.go"
 	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
 #line 106 "passes.go"
-	CMPQ R8, R13; JCC l38; MOVQ SI, (R12)(R8*8)
+	CMPQ R8, DX; JCC l27; MOVL SI, (R12)(R8*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, R11; JGE l36; JMP l39
-l35:
+	LEAQ 1(DI), DI; SUBQ $24, R11; JGE l25; JMP l28
+l24:
 #line 89 "passes.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 224(SP); JGE l12; SUBQ $157, R11; JGE l13; JMP l40
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 216(SP); JGE l12; SUBQ $341, R11; JGE l13; JMP l29
 l12:
 l11:
 #line 89 "passes.go"
 	MOVQ R11, 144(SP); MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ 136(SP), BX; CMPQ BX, 152(SP); JEQ l6; JMP l9
 l19:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 208(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 208(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l18
-l23:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 208(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 208(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l26:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 208(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 208(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l24
-l30:
 #line 92 "passes.go"
 	MOVQ $2, CX; JMP l1
-l31:
+l20:
 #line 92 "passes.go"
-	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 24(SP); MOVQ $3, CX; JMP l1
-l32:
+	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 32(SP); MOVQ $3, CX; JMP l1
+l21:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -18866,8 +17230,8 @@ l32:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -18875,17 +17239,17 @@ resume3:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l33:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+l22:
 #line 114 "step.go"
-	MOVQ 168(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
-l34:
+	MOVQ 168(SP), BX; MOVQ BX, 32(SP); MOVQ $4, CX; JMP l1
+l23:
 #line 114 "step.go"
-	MOVQ R10, R8; MOVQ CX, 24(SP); MOVQ $5, CX; JMP l1
-l38:
+	MOVQ R10, R8; MOVQ CX, 32(SP); MOVQ $5, CX; JMP l1
+l27:
 #line 106 "passes.go"
-	MOVQ R13, 24(SP); MOVQ $9, CX; JMP l1
-l39:
+	MOVQ DX, 32(SP); MOVQ $9, CX; JMP l1
+l28:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
@@ -18893,8 +17257,8 @@ l39:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
@@ -18902,8 +17266,8 @@ resume4:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
-l40:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l25
+l29:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
@@ -18911,8 +17275,8 @@ l40:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
@@ -18920,62 +17284,519 @@ resume5:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l50:
-#line 90 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l41:
+#line 91 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 90 "passes.go"
+#line 91 "passes.go"
+	SUBQ 80(R14), BX; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
+#line 91 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $6, 16(SP); JMP pause
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), BX; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l40
+l45:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	SUBQ 80(R14), R8; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), R8; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
+l48:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	SUBQ 80(R14), SI; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), SI; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l46
+l52:
+#line 106 "passes.go"
+	MOVQ $9, CX; JMP l1
+l53:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	SUBQ 56(R14), R9; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 90 "passes.go"
+#line 102 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 90 "passes.go"
+#line 102 "passes.go"
+	ADDQ 56(R14), R9; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
+#line 102 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l49
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l50
 l54:
-#line 90 "passes.go"
+#line 89 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 90 "passes.go"
+#line 89 "passes.go"
+	SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 56(SP)
+#line 89 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $7, 16(SP); JMP pause
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
-#line 90 "passes.go"
+#line 89 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 90 "passes.go"
+#line 89 "passes.go"
+	ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 56(SP)
+#line 89 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l53
-l57:
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	SUBQ 32(R14), R11; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
-#line 90 "passes.go"
-	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $8, 16(SP); JMP pause
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l55:
+#line 89 "passes.go"
+	MOVQ $8, 16(SP); JMP pause
 resume8:
+#line 89 "passes.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l4
+pause:
+#line 89 "passes.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; VMOVUPS Z0, 4096(R14); MOVQ AX, 240(SP); MOVQ DI, 248(SP); MOVQ CX, 256(SP); MOVQ SI, 264(SP)
+#line 89 "passes.go"
+	MOVQ R13, 272(SP); MOVQ DX, 280(SP); MOVQ R12, 288(SP); MOVQ R10, 296(SP); MOVQ R9, 304(SP); VMOVUPS Z2, 4160(R14); MOVQ BX, 312(SP)
+#line 89 "passes.go"
+	VMOVUPS Z4, 4224(R14); VMOVUPS Z3, 4288(R14); MOVQ R11, 320(SP); MOVQ R8, 328(SP)
+#line 89 "passes.go"
+	MOVQ task+0(FP), AX
+#line 89 "passes.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; VMOVUPS 4096(R14), Z0
+#line 89 "passes.go"
+	MOVQ 240(SP), AX; MOVQ 248(SP), DI; MOVQ 256(SP), CX; MOVQ 264(SP), SI; MOVQ 272(SP), R13; MOVQ 280(SP), DX; MOVQ 288(SP), R12
+#line 89 "passes.go"
+	MOVQ 296(SP), R10; MOVQ 304(SP), R9; VMOVUPS 4160(R14), Z2; MOVQ 312(SP), BX; VMOVUPS 4224(R14), Z4; VMOVUPS 4288(R14), Z3; MOVQ 320(SP), R11
+#line 89 "passes.go"
+	MOVQ 328(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 89 "passes.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 89 "passes.go"
+	CMPQ 16(SP), $8; JEQ resume8
+stop:
+#line 89 "passes.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_scatterDigitsUint64Kernel_AVX2Data<>+56(SB)/8, $0x7
+GLOBL volley_scatterDigitsUint64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $64
+
+#line 62 "passes.go"
+TEXT ·volley_scatterDigitsUint64Kernel_AVX2(SB), 0, $4736-24
+#line 62 "passes.go"
+	NO_LOCAL_POINTERS; LEAQ 383(SP), R14; ANDQ $-64, R14
+#line 89 "passes.go"
+	MOVQ $131072, BX; MOVQ BX, 120(SP)
+#line 89 "passes.go"
+	MOVQ task+0(FP), CX
+#line 89 "passes.go"
+	MOVQ 16(CX), BX; MOVQ BX, 160(SP); MOVQ 24(CX), BX; MOVQ BX, 208(SP)
+l4:
+#line 89 "passes.go"
+	MOVQ task+0(FP), CX
+#line 89 "passes.go"
+	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), CX
+#line 89 "passes.go"
+	MOVQ 24(CX), R12; MOVQ R12, SI; NEGQ SI; MOVQ 64(CX), R8; LEAQ (SI)(R8*1), R9; MOVQ 16(CX), R13; MOVQ R13, R11; NEGQ R11; MOVQ 88(CX), BX
+#line 89 "passes.go"
+	LEAQ (R11)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 72(CX), BX; LEAQ (SI)(BX*1), R10; MOVQ $536870912, AX; LEAQ 536870912(R12), BX
+#line 89 "passes.go"
+	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; CMPQ R8, R9; CMOVQGT R9, R8
+#line 89 "passes.go"
+	LEAQ -511(R12), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R10, R8; CMOVQGT R8, R10; LEAQ 511(BX), BX; CMPQ BX, $0; SETGE BX
+#line 89 "passes.go"
+	ANDQ BX, DI; MOVQ $-536870912, BX; MOVQ 80(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 136(SP), DX; CMPQ DX, AX; CMOVQGT AX, DX; MOVQ SI, BX
+#line 89 "passes.go"
+	IMULQ R8, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(DX), R9; IMULQ R9, SI; LEAQ (R10)(SI*1), BX
+#line 89 "passes.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ 1(R13), CX; MOVQ CX, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, CX
+#line 89 "passes.go"
+	CMPQ CX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R11), SI; MOVQ SI, CX; IMULQ R8, CX; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX
+#line 89 "passes.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, SI; MOVQ 112(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
+#line 89 "passes.go"
+	MOVQ R12, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, R12; CMPQ R12, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
+#line 89 "passes.go"
+	CMPB DI, $0; CMOVQNE DX, CX; MOVQ 136(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 128(SP)
+#line 89 "passes.go"
+	MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 168(SP)
+l7:
+#line 89 "passes.go"
+	MOVQ 80(SP), BX; CMPQ BX, 128(SP); JLT l8
+l9:
+#line 89 "passes.go"
+	MOVQ 120(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 168(SP), BX; MOVQ BX, 104(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 56(SP), BX
+#line 89 "passes.go"
+	CMPQ BX, 104(SP); JGE l31
 #line 90 "passes.go"
+	VPXOR X2, X2, X2
+#line 91 "passes.go"
+	MOVQ args+8(FP), CX
+#line 91 "passes.go"
+	MOVQ 16(CX), AX
+#line 92 "passes.go"
+	LEAQ 1(AX), BX; MOVQ BX, 40(SP)
+#line 91 "passes.go"
+	MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $0, BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 32(SP)
+#line 92 "passes.go"
+	MOVQ 80(CX), BX; MOVQ BX, 48(SP)
+#line 91 "passes.go"
+	VMOVUPS volley_scatterDigitsUint64Kernel_AVX2Data<>+0(SB), Y6; VMOVUPS volley_scatterDigitsUint64Kernel_AVX2Data<>+32(SB), Y5
+#line 114 "step.go"
+	MOVQ 24(CX), R13
+#line 62 "passes.go"
+	MOVQ 8(CX), DX; ANDQ $63, DX; ANDQ $511, AX
+#line 102 "passes.go"
+	MOVQ 56(CX), BX; MOVQ BX, 96(SP)
+#line 62 "passes.go"
+	MOVQ (CX), R12; NEGQ R12
+#line 106 "passes.go"
+	MOVQ 40(CX), BX; MOVQ BX, 24(SP); MOVQ 32(CX), R11
+l33:
+#line 90 "passes.go"
+	VMOVUPS Y2, (R14); VMOVUPS Y2, 32(R14); VMOVUPS Y2, 64(R14); VMOVUPS Y2, 96(R14); VMOVUPS Y2, 128(R14); VMOVUPS Y2, 160(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 192(R14); VMOVUPS Y2, 224(R14); VMOVUPS Y2, 256(R14); VMOVUPS Y2, 288(R14); VMOVUPS Y2, 320(R14); VMOVUPS Y2, 352(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 384(R14); VMOVUPS Y2, 416(R14); VMOVUPS Y2, 448(R14); VMOVUPS Y2, 480(R14); VMOVUPS Y2, 512(R14); VMOVUPS Y2, 544(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 576(R14); VMOVUPS Y2, 608(R14); VMOVUPS Y2, 640(R14); VMOVUPS Y2, 672(R14); VMOVUPS Y2, 704(R14); VMOVUPS Y2, 736(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 768(R14); VMOVUPS Y2, 800(R14); VMOVUPS Y2, 832(R14); VMOVUPS Y2, 864(R14); VMOVUPS Y2, 896(R14); VMOVUPS Y2, 928(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 960(R14); VMOVUPS Y2, 992(R14); VMOVUPS Y2, 1024(R14); VMOVUPS Y2, 1056(R14); VMOVUPS Y2, 1088(R14); VMOVUPS Y2, 1120(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1152(R14); VMOVUPS Y2, 1184(R14); VMOVUPS Y2, 1216(R14); VMOVUPS Y2, 1248(R14); VMOVUPS Y2, 1280(R14); VMOVUPS Y2, 1312(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1344(R14); VMOVUPS Y2, 1376(R14); VMOVUPS Y2, 1408(R14); VMOVUPS Y2, 1440(R14); VMOVUPS Y2, 1472(R14); VMOVUPS Y2, 1504(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1536(R14); VMOVUPS Y2, 1568(R14); VMOVUPS Y2, 1600(R14); VMOVUPS Y2, 1632(R14); VMOVUPS Y2, 1664(R14); VMOVUPS Y2, 1696(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1728(R14); VMOVUPS Y2, 1760(R14); VMOVUPS Y2, 1792(R14); VMOVUPS Y2, 1824(R14); VMOVUPS Y2, 1856(R14); VMOVUPS Y2, 1888(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 1920(R14); VMOVUPS Y2, 1952(R14); VMOVUPS Y2, 1984(R14); VMOVUPS Y2, 2016(R14); VMOVUPS Y2, 2048(R14); VMOVUPS Y2, 2080(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2112(R14); VMOVUPS Y2, 2144(R14); VMOVUPS Y2, 2176(R14); VMOVUPS Y2, 2208(R14); VMOVUPS Y2, 2240(R14); VMOVUPS Y2, 2272(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2304(R14); VMOVUPS Y2, 2336(R14); VMOVUPS Y2, 2368(R14); VMOVUPS Y2, 2400(R14); VMOVUPS Y2, 2432(R14); VMOVUPS Y2, 2464(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2496(R14); VMOVUPS Y2, 2528(R14); VMOVUPS Y2, 2560(R14); VMOVUPS Y2, 2592(R14); VMOVUPS Y2, 2624(R14); VMOVUPS Y2, 2656(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2688(R14); VMOVUPS Y2, 2720(R14); VMOVUPS Y2, 2752(R14); VMOVUPS Y2, 2784(R14); VMOVUPS Y2, 2816(R14); VMOVUPS Y2, 2848(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 2880(R14); VMOVUPS Y2, 2912(R14); VMOVUPS Y2, 2944(R14); VMOVUPS Y2, 2976(R14); VMOVUPS Y2, 3008(R14); VMOVUPS Y2, 3040(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3072(R14); VMOVUPS Y2, 3104(R14); VMOVUPS Y2, 3136(R14); VMOVUPS Y2, 3168(R14); VMOVUPS Y2, 3200(R14); VMOVUPS Y2, 3232(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3264(R14); VMOVUPS Y2, 3296(R14); VMOVUPS Y2, 3328(R14); VMOVUPS Y2, 3360(R14); VMOVUPS Y2, 3392(R14); VMOVUPS Y2, 3424(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3456(R14); VMOVUPS Y2, 3488(R14); VMOVUPS Y2, 3520(R14); VMOVUPS Y2, 3552(R14); VMOVUPS Y2, 3584(R14); VMOVUPS Y2, 3616(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3648(R14); VMOVUPS Y2, 3680(R14); VMOVUPS Y2, 3712(R14); VMOVUPS Y2, 3744(R14); VMOVUPS Y2, 3776(R14); VMOVUPS Y2, 3808(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 3840(R14); VMOVUPS Y2, 3872(R14); VMOVUPS Y2, 3904(R14); VMOVUPS Y2, 3936(R14); VMOVUPS Y2, 3968(R14); VMOVUPS Y2, 4000(R14)
+#line 90 "passes.go"
+	VMOVUPS Y2, 4032(R14); VMOVUPS Y2, 4064(R14)
+#line 92 "passes.go"
+	MOVQ 40(SP), R9; IMULQ 56(SP), R9
+#line 91 "passes.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 40(SP), BX; CMPQ BX, $0; JLE l37; MOVQ 88(SP), BX; CMPQ BX, $8; JCS l37; MOVQ $0, BX; MOVQ BX, CX
+#line 91 "passes.go"
+	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $7; JLS l38
+#line 92 "passes.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), BX
+l40:
+#line 92 "passes.go"
+	VMOVUPS (BX)(CX*8), Y0; VMOVUPS 32(BX)(CX*8), Y1; VMOVUPS Y0, (R14)(CX*8); VMOVUPS Y1, 32(R14)(CX*8); LEAQ 8(CX), CX; CMPQ CX, 32(SP); JGE l39
+#line 91 "passes.go"
+	SUBQ $21, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 91 "passes.go"
+	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l42
+#line 92 "passes.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), R8
+l44:
+#line 91 "passes.go"
+	MOVQ 40(SP), DI; SUBQ CX, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $8, BX; CMPQ SI, BX; CMOVQGT BX, SI
+#line 91 "passes.go"
+	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y6, Y0, Y1; VPCMPGTQ Y5, Y0, Y0
+#line 92 "passes.go"
+	VPMASKMOVQ (R8)(CX*8), Y1, Y3; VPMASKMOVQ 32(R8)(CX*8), Y0, Y4; VPMASKMOVQ Y3, Y1, (R14)(CX*8); VPMASKMOVQ Y4, Y0, 32(R14)(CX*8)
+#line 92 "passes.go"
+	LEAQ (CX)(DI*1), CX; CMPQ CX, 40(SP); JGE l43
+#line 91 "passes.go"
+	SUBQ $52, R10; JGE l44; JMP l45
+l43:
+l42:
+l37:
+#line 92 "passes.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), SI
+l46:
+#line 91 "passes.go"
+	CMPQ CX, 40(SP); JGE l36
+#line 92 "passes.go"
+	MOVQ (SI)(CX*8), BX; MOVQ BX, (R14)(CX*8)
+#line 91 "passes.go"
+	LEAQ 1(CX), CX; SUBQ $11, R10; JGE l46; JMP l48
+l36:
+#line 114 "step.go"
+	MOVQ 56(SP), CX; IMULQ R13, CX
+#line 102 "passes.go"
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 96(SP), BX; LEAQ (BX)(CX*8), R9
+l50:
+#line 102 "passes.go"
+	CMPQ DI, R13; JGE l49; MOVQ (R9)(DI*8), SI
+#line 62 "passes.go"
+	LEAQ (R12)(SI*1), BX; SHRXQ DX, BX, CX; MOVQ AX, BX; ANDQ CX, BX
+#line 104 "passes.go"
+	MOVQ (R14)(BX*8), R8
+#line 105 "passes.go"
+	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
+#line 106 "passes.go"
+	CMPQ R8, 24(SP); JCC l52; MOVQ SI, (R11)(R8*8)
+#line 102 "passes.go"
+	LEAQ 1(DI), DI; SUBQ $22, R10; JGE l50; JMP l53
+l49:
+#line 89 "passes.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 104(SP); JGE l32; SUBQ $669, R10; JGE l33; JMP l54
+l32:
+l31:
+#line 89 "passes.go"
+	MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ R10, 120(SP); MOVQ 136(SP), BX; MOVQ BX, 128(SP); MOVQ 80(SP), BX; CMPQ BX, 136(SP); JLT l7
+l6:
+#line 89 "passes.go"
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $1444, 120(SP); JGE l4; JMP l55
+l3:
+#line 89 "passes.go"
+	MOVQ $0, BX
+#line 89 "passes.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 89 "passes.go"
+	MOVQ task+0(FP), SI
+#line 89 "passes.go"
+	MOVQ R8, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 216(SP), BX; MOVQ BX, 128(SI)
+#line 89 "passes.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 89 "passes.go"
+	MOVQ 120(SP), R11; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 128(SP), BX; MOVQ BX, 192(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 56(SP), BX
+#line 89 "passes.go"
+	CMPQ BX, 192(SP); JGE l11
+#line 90 "passes.go"
+	VPXOR X0, X0, X0
+#line 91 "passes.go"
+	MOVQ args+8(FP), CX
+#line 91 "passes.go"
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP)
+#line 92 "passes.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), AX; MOVQ 88(CX), BX; MOVQ BX, 24(SP); MOVQ 80(CX), BX; MOVQ BX, 200(SP)
+#line 114 "step.go"
+	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 64(CX), BX; MOVQ BX, 152(SP); MOVQ 72(CX), BX; MOVQ BX, 184(SP)
+#line 62 "passes.go"
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $63, BX; MOVQ BX, 64(SP); MOVQ 72(SP), BX; ANDQ $511, BX; MOVQ BX, 72(SP)
+#line 102 "passes.go"
+	MOVQ 56(CX), BX; MOVQ BX, 176(SP)
+#line 62 "passes.go"
+	MOVQ (CX), R13; NEGQ R13
+#line 106 "passes.go"
+	MOVQ 40(CX), DX; MOVQ 32(CX), R12
+l13:
+#line 90 "passes.go"
+	VMOVUPS Y0, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y0, 64(R14); VMOVUPS Y0, 96(R14); VMOVUPS Y0, 128(R14); VMOVUPS Y0, 160(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 192(R14); VMOVUPS Y0, 224(R14); VMOVUPS Y0, 256(R14); VMOVUPS Y0, 288(R14); VMOVUPS Y0, 320(R14); VMOVUPS Y0, 352(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 384(R14); VMOVUPS Y0, 416(R14); VMOVUPS Y0, 448(R14); VMOVUPS Y0, 480(R14); VMOVUPS Y0, 512(R14); VMOVUPS Y0, 544(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 576(R14); VMOVUPS Y0, 608(R14); VMOVUPS Y0, 640(R14); VMOVUPS Y0, 672(R14); VMOVUPS Y0, 704(R14); VMOVUPS Y0, 736(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 768(R14); VMOVUPS Y0, 800(R14); VMOVUPS Y0, 832(R14); VMOVUPS Y0, 864(R14); VMOVUPS Y0, 896(R14); VMOVUPS Y0, 928(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 960(R14); VMOVUPS Y0, 992(R14); VMOVUPS Y0, 1024(R14); VMOVUPS Y0, 1056(R14); VMOVUPS Y0, 1088(R14); VMOVUPS Y0, 1120(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1152(R14); VMOVUPS Y0, 1184(R14); VMOVUPS Y0, 1216(R14); VMOVUPS Y0, 1248(R14); VMOVUPS Y0, 1280(R14); VMOVUPS Y0, 1312(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1344(R14); VMOVUPS Y0, 1376(R14); VMOVUPS Y0, 1408(R14); VMOVUPS Y0, 1440(R14); VMOVUPS Y0, 1472(R14); VMOVUPS Y0, 1504(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1536(R14); VMOVUPS Y0, 1568(R14); VMOVUPS Y0, 1600(R14); VMOVUPS Y0, 1632(R14); VMOVUPS Y0, 1664(R14); VMOVUPS Y0, 1696(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1728(R14); VMOVUPS Y0, 1760(R14); VMOVUPS Y0, 1792(R14); VMOVUPS Y0, 1824(R14); VMOVUPS Y0, 1856(R14); VMOVUPS Y0, 1888(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 1920(R14); VMOVUPS Y0, 1952(R14); VMOVUPS Y0, 1984(R14); VMOVUPS Y0, 2016(R14); VMOVUPS Y0, 2048(R14); VMOVUPS Y0, 2080(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2112(R14); VMOVUPS Y0, 2144(R14); VMOVUPS Y0, 2176(R14); VMOVUPS Y0, 2208(R14); VMOVUPS Y0, 2240(R14); VMOVUPS Y0, 2272(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2304(R14); VMOVUPS Y0, 2336(R14); VMOVUPS Y0, 2368(R14); VMOVUPS Y0, 2400(R14); VMOVUPS Y0, 2432(R14); VMOVUPS Y0, 2464(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2496(R14); VMOVUPS Y0, 2528(R14); VMOVUPS Y0, 2560(R14); VMOVUPS Y0, 2592(R14); VMOVUPS Y0, 2624(R14); VMOVUPS Y0, 2656(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2688(R14); VMOVUPS Y0, 2720(R14); VMOVUPS Y0, 2752(R14); VMOVUPS Y0, 2784(R14); VMOVUPS Y0, 2816(R14); VMOVUPS Y0, 2848(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 2880(R14); VMOVUPS Y0, 2912(R14); VMOVUPS Y0, 2944(R14); VMOVUPS Y0, 2976(R14); VMOVUPS Y0, 3008(R14); VMOVUPS Y0, 3040(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3072(R14); VMOVUPS Y0, 3104(R14); VMOVUPS Y0, 3136(R14); VMOVUPS Y0, 3168(R14); VMOVUPS Y0, 3200(R14); VMOVUPS Y0, 3232(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3264(R14); VMOVUPS Y0, 3296(R14); VMOVUPS Y0, 3328(R14); VMOVUPS Y0, 3360(R14); VMOVUPS Y0, 3392(R14); VMOVUPS Y0, 3424(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3456(R14); VMOVUPS Y0, 3488(R14); VMOVUPS Y0, 3520(R14); VMOVUPS Y0, 3552(R14); VMOVUPS Y0, 3584(R14); VMOVUPS Y0, 3616(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3648(R14); VMOVUPS Y0, 3680(R14); VMOVUPS Y0, 3712(R14); VMOVUPS Y0, 3744(R14); VMOVUPS Y0, 3776(R14); VMOVUPS Y0, 3808(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 3840(R14); VMOVUPS Y0, 3872(R14); VMOVUPS Y0, 3904(R14); VMOVUPS Y0, 3936(R14); VMOVUPS Y0, 3968(R14); VMOVUPS Y0, 4000(R14)
+#line 90 "passes.go"
+	VMOVUPS Y0, 4032(R14); VMOVUPS Y0, 4064(R14)
+#line 92 "passes.go"
+	MOVQ AX, DI; IMULQ 56(SP), DI
+#line 91 "passes.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 92 "passes.go"
+	MOVQ 200(SP), BX; LEAQ (BX)(DI*8), SI
+l17:
+#line 91 "passes.go"
+	CMPQ CX, AX; JGE l16
+#line 92 "passes.go"
+	LEAQ (DI)(CX*1), R8; CMPQ R8, 24(SP); JCC l19; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l20; MOVQ BX, (R14)(CX*8)
+#line 91 "passes.go"
+	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l17; JMP l21
+l16:
+#line 114 "step.go"
+	MOVQ 56(SP), R8; IMULQ 144(SP), R8; CMPQ R8, 152(SP); JHI l22; MOVQ 152(SP), BX; SUBQ R8, BX; MOVQ 184(SP), CX; SUBQ R8, CX; MOVQ 144(SP), R10
+#line 114 "step.go"
+	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l23
+#line 102 "passes.go"
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 176(SP), BX; LEAQ (BX)(R8*8), R9
+l25:
+#line 102 "passes.go"
+	CMPQ DI, R10; JGE l24; MOVQ (R9)(DI*8), SI
+#line 62 "passes.go"
+	LEAQ (R13)(SI*1), CX; MOVQ 64(SP), BX; SHRXQ BX, CX, CX; MOVQ 72(SP), BX; ANDQ CX, BX
+#line 104 "passes.go"
+	MOVQ (R14)(BX*8), R8
+#line 105 "passes.go"
+	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
+#line 106 "passes.go"
+	CMPQ R8, DX; JCC l27; MOVQ SI, (R12)(R8*8)
+#line 102 "passes.go"
+	LEAQ 1(DI), DI; SUBQ $22, R11; JGE l25; JMP l28
+l24:
+#line 89 "passes.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 192(SP); JGE l12; SUBQ $595, R11; JGE l13; JMP l29
+l12:
+l11:
+#line 89 "passes.go"
+	MOVQ R11, 120(SP); MOVQ 128(SP), BX; MOVQ BX, 80(SP); MOVQ 128(SP), BX; CMPQ BX, 136(SP); JEQ l6; JMP l9
+l19:
+#line 92 "passes.go"
+	MOVQ $2, CX; JMP l1
+l20:
+#line 92 "passes.go"
+	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 24(SP); MOVQ $3, CX; JMP l1
+l21:
+#line 91 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	ADDQ 32(R14), R11; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
-#line 90 "passes.go"
+#line 91 "passes.go"
+	SUBQ 80(R14), SI; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 200(SP)
+#line 91 "passes.go"
 	MOVQ args+8(FP), R14
-#line 90 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l55
-l63:
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 176(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), SI; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 200(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 176(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+l22:
+#line 114 "step.go"
+	MOVQ 152(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
+l23:
+#line 114 "step.go"
+	MOVQ R10, R8; MOVQ CX, 24(SP); MOVQ $5, CX; JMP l1
+l27:
+#line 106 "passes.go"
+	MOVQ DX, 24(SP); MOVQ $9, CX; JMP l1
+l28:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	SUBQ 56(R14), R9; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 200(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	ADDQ 56(R14), R9; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 200(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 176(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l25
+l29:
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 200(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 176(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 200(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 176(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l41:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -18983,8 +17804,8 @@ l63:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -18992,8 +17813,8 @@ resume9:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l62
-l67:
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l45:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -19001,8 +17822,8 @@ l67:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -19010,8 +17831,8 @@ resume10:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l66
-l70:
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
+l48:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -19019,8 +17840,8 @@ l70:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
@@ -19028,11 +17849,11 @@ resume11:
 #line 91 "passes.go"
 	MOVQ args+8(FP), R14
 #line 91 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l68
-l74:
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l52:
 #line 106 "passes.go"
 	MOVQ $9, CX; JMP l1
-l75:
+l53:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
@@ -19040,8 +17861,8 @@ l75:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
@@ -19049,8 +17870,8 @@ resume12:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l72
-l76:
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
+l54:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
@@ -19058,8 +17879,8 @@ l76:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
@@ -19067,36 +17888,511 @@ resume13:
 #line 89 "passes.go"
 	MOVQ args+8(FP), R14
 #line 89 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
-l77:
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l55:
 #line 89 "passes.go"
-	MOVQ $14, 16(SP); JMP pause
-resume14:
+	MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 89 "passes.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l4
+	LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l4
 pause:
 #line 89 "passes.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ SI, 256(SP); VMOVUPS Z1, 4096(R14); VMOVUPS Z3, 4160(R14); VMOVUPS Z2, 4224(R14); MOVQ AX, 264(SP)
+	LEAQ 383(SP), R14; ANDQ $-64, R14; VMOVUPS Y0, 4096(R14); MOVQ AX, 224(SP); MOVQ DI, 232(SP); MOVQ CX, 240(SP); MOVQ SI, 248(SP)
 #line 89 "passes.go"
-	MOVQ DX, 272(SP); MOVQ R13, 280(SP); MOVQ R12, 288(SP); MOVQ DI, 296(SP); MOVQ CX, 304(SP); MOVQ R10, 312(SP); MOVQ R9, 320(SP)
+	MOVQ R13, 256(SP); MOVQ DX, 264(SP); MOVQ R12, 272(SP); MOVQ R10, 280(SP); MOVQ R9, 288(SP); VMOVUPS Y2, 4160(R14); MOVQ BX, 296(SP)
 #line 89 "passes.go"
-	VMOVUPS Z4, 4288(R14); MOVQ R11, 328(SP); MOVQ BX, 336(SP); MOVQ R8, 344(SP)
+	VMOVUPS Y6, 4224(R14); VMOVUPS Y5, 4288(R14); MOVQ R11, 304(SP); MOVQ R8, 312(SP)
 #line 89 "passes.go"
 	MOVQ task+0(FP), AX
 #line 89 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 383(SP), R14; ANDQ $-64, R14; VMOVUPS 4096(R14), Y0
 #line 89 "passes.go"
-	VMOVUPS 4096(R14), Z1; VMOVUPS 4160(R14), Z3; VMOVUPS 4224(R14), Z2; MOVQ 264(SP), AX; MOVQ 272(SP), DX; MOVQ 280(SP), R13; MOVQ 288(SP), R12
+	MOVQ 224(SP), AX; MOVQ 232(SP), DI; MOVQ 240(SP), CX; MOVQ 248(SP), SI; MOVQ 256(SP), R13; MOVQ 264(SP), DX; MOVQ 272(SP), R12
 #line 89 "passes.go"
-	MOVQ 296(SP), DI; MOVQ 304(SP), CX; MOVQ 312(SP), R10; MOVQ 320(SP), R9; VMOVUPS 4288(R14), Z4; MOVQ 328(SP), R11; MOVQ 336(SP), BX
+	MOVQ 280(SP), R10; MOVQ 288(SP), R9; VMOVUPS 4160(R14), Y2; MOVQ 296(SP), BX; VMOVUPS 4224(R14), Y6; VMOVUPS 4288(R14), Y5; MOVQ 304(SP), R11
 #line 89 "passes.go"
-	MOVQ 344(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 312(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 89 "passes.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 89 "passes.go"
-	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+	CMPQ 16(SP), $8; JEQ resume8
+stop:
 #line 89 "passes.go"
-	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+0(SB)/8, $0x0
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_scatterDigitsUint64Kernel_AVX512Data<>+120(SB)/8, $0xf
+GLOBL volley_scatterDigitsUint64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $128
+
+#line 62 "passes.go"
+TEXT ·volley_scatterDigitsUint64Kernel_AVX512(SB), 0, $4736-24
+#line 62 "passes.go"
+	NO_LOCAL_POINTERS; LEAQ 383(SP), R14; ANDQ $-64, R14
+#line 89 "passes.go"
+	MOVQ $131072, BX; MOVQ BX, 128(SP)
+#line 89 "passes.go"
+	MOVQ task+0(FP), CX
+#line 89 "passes.go"
+	MOVQ 16(CX), BX; MOVQ BX, 160(SP); MOVQ 24(CX), BX; MOVQ BX, 208(SP)
+l4:
+#line 89 "passes.go"
+	MOVQ task+0(FP), CX
+#line 89 "passes.go"
+	MOVQ (CX), BX; MOVQ BX, 104(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), CX
+#line 89 "passes.go"
+	MOVQ 24(CX), R12; MOVQ R12, SI; NEGQ SI; MOVQ 64(CX), R8; LEAQ (SI)(R8*1), R9; MOVQ 16(CX), R13; MOVQ R13, R11; NEGQ R11; MOVQ 88(CX), BX
+#line 89 "passes.go"
+	LEAQ (R11)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 72(CX), BX; LEAQ (SI)(BX*1), R10; MOVQ $536870912, AX; LEAQ 536870912(R12), BX
+#line 89 "passes.go"
+	CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; CMPQ R8, R9; CMOVQGT R9, R8
+#line 89 "passes.go"
+	LEAQ -511(R12), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R10, R8; CMOVQGT R8, R10; LEAQ 511(BX), BX; CMPQ BX, $0; SETGE BX
+#line 89 "passes.go"
+	ANDQ BX, DI; MOVQ $-536870912, BX; MOVQ 104(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 136(SP), DX; CMPQ DX, AX; CMOVQGT AX, DX; MOVQ SI, BX
+#line 89 "passes.go"
+	IMULQ R8, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(DX), R9; IMULQ R9, SI; LEAQ (R10)(SI*1), BX
+#line 89 "passes.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ 1(R13), CX; MOVQ CX, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, CX
+#line 89 "passes.go"
+	CMPQ CX, $0; SETGE BX; ANDQ BX, DI; LEAQ -1(R11), SI; MOVQ SI, CX; IMULQ R8, CX; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX
+#line 89 "passes.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, SI; MOVQ 112(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
+#line 89 "passes.go"
+	MOVQ R12, BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; IMULQ R9, R12; CMPQ R12, $0; SETGE BX; ANDQ BX, DI; MOVQ R8, CX
+#line 89 "passes.go"
+	CMPB DI, $0; CMOVQNE DX, CX; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ R8, CX; CMOVQLT R8, BX; MOVQ BX, 120(SP)
+#line 89 "passes.go"
+	MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ R8, CX; CMOVQLT CX, BX; MOVQ BX, 168(SP)
+l7:
+#line 89 "passes.go"
+	MOVQ 104(SP), BX; CMPQ BX, 120(SP); JLT l8
+l9:
+#line 89 "passes.go"
+	MOVQ 128(SP), R12; MOVQ 104(SP), BX; MOVQ BX, 56(SP); MOVQ 168(SP), BX; MOVQ BX, 96(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 56(SP), BX
+#line 89 "passes.go"
+	CMPQ BX, 96(SP); JGE l31
+#line 90 "passes.go"
+	VPXORD X2, X2, X2
+#line 91 "passes.go"
+	MOVQ args+8(FP), CX
+#line 91 "passes.go"
+	MOVQ 16(CX), AX
+#line 92 "passes.go"
+	LEAQ 1(AX), BX; MOVQ BX, 40(SP)
+#line 91 "passes.go"
+	MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $0, BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP)
+#line 92 "passes.go"
+	MOVQ 80(CX), BX; MOVQ BX, 48(SP)
+#line 91 "passes.go"
+	VMOVUPS volley_scatterDigitsUint64Kernel_AVX512Data<>+0(SB), Z4; VMOVUPS volley_scatterDigitsUint64Kernel_AVX512Data<>+64(SB), Z3
+#line 114 "step.go"
+	MOVQ 24(CX), R13
+#line 62 "passes.go"
+	MOVQ 8(CX), DX; ANDQ $63, DX; ANDQ $511, AX
+#line 102 "passes.go"
+	MOVQ 56(CX), BX; MOVQ BX, 80(SP)
+#line 62 "passes.go"
+	MOVQ (CX), R11; NEGQ R11
+#line 106 "passes.go"
+	MOVQ 40(CX), BX; MOVQ BX, 24(SP); MOVQ 32(CX), R10
+l33:
+#line 90 "passes.go"
+	VMOVUPS Z2, (R14); VMOVUPS Z2, 64(R14); VMOVUPS Z2, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z2, 256(R14); VMOVUPS Z2, 320(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 384(R14); VMOVUPS Z2, 448(R14); VMOVUPS Z2, 512(R14); VMOVUPS Z2, 576(R14); VMOVUPS Z2, 640(R14); VMOVUPS Z2, 704(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z2, 896(R14); VMOVUPS Z2, 960(R14); VMOVUPS Z2, 1024(R14); VMOVUPS Z2, 1088(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 1152(R14); VMOVUPS Z2, 1216(R14); VMOVUPS Z2, 1280(R14); VMOVUPS Z2, 1344(R14); VMOVUPS Z2, 1408(R14); VMOVUPS Z2, 1472(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 1536(R14); VMOVUPS Z2, 1600(R14); VMOVUPS Z2, 1664(R14); VMOVUPS Z2, 1728(R14); VMOVUPS Z2, 1792(R14); VMOVUPS Z2, 1856(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 1920(R14); VMOVUPS Z2, 1984(R14); VMOVUPS Z2, 2048(R14); VMOVUPS Z2, 2112(R14); VMOVUPS Z2, 2176(R14); VMOVUPS Z2, 2240(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 2304(R14); VMOVUPS Z2, 2368(R14); VMOVUPS Z2, 2432(R14); VMOVUPS Z2, 2496(R14); VMOVUPS Z2, 2560(R14); VMOVUPS Z2, 2624(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 2688(R14); VMOVUPS Z2, 2752(R14); VMOVUPS Z2, 2816(R14); VMOVUPS Z2, 2880(R14); VMOVUPS Z2, 2944(R14); VMOVUPS Z2, 3008(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 3072(R14); VMOVUPS Z2, 3136(R14); VMOVUPS Z2, 3200(R14); VMOVUPS Z2, 3264(R14); VMOVUPS Z2, 3328(R14); VMOVUPS Z2, 3392(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 3456(R14); VMOVUPS Z2, 3520(R14); VMOVUPS Z2, 3584(R14); VMOVUPS Z2, 3648(R14); VMOVUPS Z2, 3712(R14); VMOVUPS Z2, 3776(R14)
+#line 90 "passes.go"
+	VMOVUPS Z2, 3840(R14); VMOVUPS Z2, 3904(R14); VMOVUPS Z2, 3968(R14); VMOVUPS Z2, 4032(R14)
+#line 92 "passes.go"
+	MOVQ 40(SP), R9; IMULQ 56(SP), R9
+#line 91 "passes.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 40(SP), BX; CMPQ BX, $0; JLE l37; MOVQ 88(SP), BX; CMPQ BX, $8; JCS l37; MOVQ $0, BX; MOVQ BX, CX
+#line 91 "passes.go"
+	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $15; JLS l38
+#line 92 "passes.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), BX
+l40:
+#line 92 "passes.go"
+	VMOVUPS (BX)(CX*8), Z0; VMOVUPS 64(BX)(CX*8), Z1; VMOVUPS Z0, (R14)(CX*8); VMOVUPS Z1, 64(R14)(CX*8); LEAQ 16(CX), CX
+#line 92 "passes.go"
+	CMPQ CX, 32(SP); JGE l39
+#line 91 "passes.go"
+	SUBQ $21, R12; JGE l40; JMP l41
+l39:
+l38:
+#line 91 "passes.go"
+	MOVQ 40(SP), BX; SUBQ CX, BX; CMPQ BX, $0; JLS l42
+#line 92 "passes.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), R8
+l44:
+#line 91 "passes.go"
+	MOVQ 40(SP), DI; SUBQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+#line 91 "passes.go"
+	VPBROADCASTQ SI, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
+#line 92 "passes.go"
+	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z 64(R8)(CX*8), K2, Z1; VMOVDQU64 Z0, K1, (R14)(CX*8); VMOVDQU64 Z1, K2, 64(R14)(CX*8)
+#line 92 "passes.go"
+	LEAQ (CX)(DI*1), CX; CMPQ CX, 40(SP); JGE l43
+#line 91 "passes.go"
+	SUBQ $34, R12; JGE l44; JMP l45
+l43:
+l42:
+l37:
+#line 92 "passes.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*8), SI
+l46:
+#line 91 "passes.go"
+	CMPQ CX, 40(SP); JGE l36
+#line 92 "passes.go"
+	MOVQ (SI)(CX*8), BX; MOVQ BX, (R14)(CX*8)
+#line 91 "passes.go"
+	LEAQ 1(CX), CX; SUBQ $11, R12; JGE l46; JMP l48
+l36:
+#line 114 "step.go"
+	MOVQ 56(SP), CX; IMULQ R13, CX
+#line 102 "passes.go"
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 80(SP), BX; LEAQ (BX)(CX*8), R9
+l50:
+#line 102 "passes.go"
+	CMPQ DI, R13; JGE l49; MOVQ (R9)(DI*8), SI
+#line 62 "passes.go"
+	LEAQ (R11)(SI*1), BX; SHRXQ DX, BX, CX; MOVQ AX, BX; ANDQ CX, BX
+#line 104 "passes.go"
+	MOVQ (R14)(BX*8), R8
+#line 105 "passes.go"
+	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
+#line 106 "passes.go"
+	CMPQ R8, 24(SP); JCC l52; MOVQ SI, (R10)(R8*8)
+#line 102 "passes.go"
+	LEAQ 1(DI), DI; SUBQ $22, R12; JGE l50; JMP l53
+l49:
+#line 89 "passes.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 96(SP); JGE l32; SUBQ $395, R12; JGE l33; JMP l54
+l32:
+l31:
+#line 89 "passes.go"
+	MOVQ 56(SP), BX; MOVQ BX, 104(SP); MOVQ R12, 128(SP); MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ 104(SP), BX; CMPQ BX, 136(SP); JLT l7
+l6:
+#line 89 "passes.go"
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $914, 128(SP); JGE l4; JMP l55
+l3:
+#line 89 "passes.go"
+	MOVQ $0, BX
+#line 89 "passes.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 89 "passes.go"
+	MOVQ task+0(FP), SI
+#line 89 "passes.go"
+	MOVQ R8, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 216(SP), BX; MOVQ BX, 128(SI)
+#line 89 "passes.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 89 "passes.go"
+	MOVQ 128(SP), R11; MOVQ 104(SP), BX; MOVQ BX, 56(SP); MOVQ 120(SP), BX; MOVQ BX, 200(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 56(SP), BX
+#line 89 "passes.go"
+	CMPQ BX, 200(SP); JGE l11
+#line 90 "passes.go"
+	VPXORD X0, X0, X0
+#line 91 "passes.go"
+	MOVQ args+8(FP), CX
+#line 91 "passes.go"
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP)
+#line 92 "passes.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), AX; MOVQ 88(CX), BX; MOVQ BX, 24(SP); MOVQ 80(CX), BX; MOVQ BX, 192(SP)
+#line 114 "step.go"
+	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 64(CX), BX; MOVQ BX, 152(SP); MOVQ 72(CX), BX; MOVQ BX, 184(SP)
+#line 62 "passes.go"
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $63, BX; MOVQ BX, 64(SP); MOVQ 72(SP), BX; ANDQ $511, BX; MOVQ BX, 72(SP)
+#line 102 "passes.go"
+	MOVQ 56(CX), BX; MOVQ BX, 176(SP)
+#line 62 "passes.go"
+	MOVQ (CX), DX; NEGQ DX
+#line 106 "passes.go"
+	MOVQ 40(CX), R13; MOVQ 32(CX), R12
+l13:
+#line 90 "passes.go"
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14); VMOVUPS Z0, 2048(R14); VMOVUPS Z0, 2112(R14); VMOVUPS Z0, 2176(R14); VMOVUPS Z0, 2240(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 2304(R14); VMOVUPS Z0, 2368(R14); VMOVUPS Z0, 2432(R14); VMOVUPS Z0, 2496(R14); VMOVUPS Z0, 2560(R14); VMOVUPS Z0, 2624(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 2688(R14); VMOVUPS Z0, 2752(R14); VMOVUPS Z0, 2816(R14); VMOVUPS Z0, 2880(R14); VMOVUPS Z0, 2944(R14); VMOVUPS Z0, 3008(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 3072(R14); VMOVUPS Z0, 3136(R14); VMOVUPS Z0, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z0, 3328(R14); VMOVUPS Z0, 3392(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 3456(R14); VMOVUPS Z0, 3520(R14); VMOVUPS Z0, 3584(R14); VMOVUPS Z0, 3648(R14); VMOVUPS Z0, 3712(R14); VMOVUPS Z0, 3776(R14)
+#line 90 "passes.go"
+	VMOVUPS Z0, 3840(R14); VMOVUPS Z0, 3904(R14); VMOVUPS Z0, 3968(R14); VMOVUPS Z0, 4032(R14)
+#line 92 "passes.go"
+	MOVQ AX, DI; IMULQ 56(SP), DI
+#line 91 "passes.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 92 "passes.go"
+	MOVQ 192(SP), BX; LEAQ (BX)(DI*8), SI
+l17:
+#line 91 "passes.go"
+	CMPQ CX, AX; JGE l16
+#line 92 "passes.go"
+	LEAQ (DI)(CX*1), R8; CMPQ R8, 24(SP); JCC l19; MOVQ (SI)(CX*8), BX; CMPQ CX, $512; JCC l20; MOVQ BX, (R14)(CX*8)
+#line 91 "passes.go"
+	LEAQ 1(CX), CX; SUBQ $20, R11; JGE l17; JMP l21
+l16:
+#line 114 "step.go"
+	MOVQ 56(SP), R8; IMULQ 144(SP), R8; CMPQ R8, 152(SP); JHI l22; MOVQ 152(SP), BX; SUBQ R8, BX; MOVQ 184(SP), CX; SUBQ R8, CX; MOVQ 144(SP), R10
+#line 114 "step.go"
+	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R10, CX; JHI l23
+#line 102 "passes.go"
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ 176(SP), BX; LEAQ (BX)(R8*8), R9
+l25:
+#line 102 "passes.go"
+	CMPQ DI, R10; JGE l24; MOVQ (R9)(DI*8), SI
+#line 62 "passes.go"
+	LEAQ (DX)(SI*1), CX; MOVQ 64(SP), BX; SHRXQ BX, CX, CX; MOVQ 72(SP), BX; ANDQ CX, BX
+#line 104 "passes.go"
+	MOVQ (R14)(BX*8), R8
+#line 105 "passes.go"
+	LEAQ 1(R8), CX; MOVQ CX, (R14)(BX*8)
+#line 106 "passes.go"
+	CMPQ R8, R13; JCC l27; MOVQ SI, (R12)(R8*8)
+#line 102 "passes.go"
+	LEAQ 1(DI), DI; SUBQ $22, R11; JGE l25; JMP l28
+l24:
+#line 89 "passes.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 200(SP); JGE l12; SUBQ $339, R11; JGE l13; JMP l29
+l12:
+l11:
+#line 89 "passes.go"
+	MOVQ R11, 128(SP); MOVQ 120(SP), BX; MOVQ BX, 104(SP); MOVQ 120(SP), BX; CMPQ BX, 136(SP); JEQ l6; JMP l9
+l19:
+#line 92 "passes.go"
+	MOVQ $2, CX; JMP l1
+l20:
+#line 92 "passes.go"
+	MOVQ CX, R8; MOVQ $512, BX; MOVQ BX, 24(SP); MOVQ $3, CX; JMP l1
+l21:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	SUBQ 80(R14), SI; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 192(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 176(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), SI; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 192(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 176(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+l22:
+#line 114 "step.go"
+	MOVQ 152(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
+l23:
+#line 114 "step.go"
+	MOVQ R10, R8; MOVQ CX, 24(SP); MOVQ $5, CX; JMP l1
+l27:
+#line 106 "passes.go"
+	MOVQ R13, 24(SP); MOVQ $9, CX; JMP l1
+l28:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	SUBQ 56(R14), R9; SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 192(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	ADDQ 56(R14), R9; ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 192(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 176(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l25
+l29:
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 192(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 176(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 192(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 176(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l41:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	SUBQ 80(R14), BX; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), BX; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l40
+l45:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	SUBQ 80(R14), R8; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), R8; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
+l48:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	SUBQ 80(R14), SI; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	ADDQ 80(R14), SI; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
+#line 91 "passes.go"
+	MOVQ args+8(FP), R14
+#line 91 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l46
+l52:
+#line 106 "passes.go"
+	MOVQ $9, CX; JMP l1
+l53:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	SUBQ 56(R14), R9; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	ADDQ 56(R14), R9; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l50
+l54:
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 48(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 48(SP)
+#line 89 "passes.go"
+	MOVQ args+8(FP), R14
+#line 89 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l55:
+#line 89 "passes.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 89 "passes.go"
+	LEAQ 383(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l4
+pause:
+#line 89 "passes.go"
+	LEAQ 383(SP), R14; ANDQ $-64, R14; VMOVUPS Z0, 4096(R14); MOVQ AX, 224(SP); MOVQ DI, 232(SP); MOVQ CX, 240(SP); MOVQ SI, 248(SP)
+#line 89 "passes.go"
+	MOVQ DX, 256(SP); MOVQ R13, 264(SP); MOVQ R12, 272(SP); MOVQ R10, 280(SP); MOVQ R9, 288(SP); VMOVUPS Z2, 4160(R14); MOVQ BX, 296(SP)
+#line 89 "passes.go"
+	VMOVUPS Z4, 4224(R14); VMOVUPS Z3, 4288(R14); MOVQ R11, 304(SP); MOVQ R8, 312(SP)
+#line 89 "passes.go"
+	MOVQ task+0(FP), AX
+#line 89 "passes.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 383(SP), R14; ANDQ $-64, R14; VMOVUPS 4096(R14), Z0
+#line 89 "passes.go"
+	MOVQ 224(SP), AX; MOVQ 232(SP), DI; MOVQ 240(SP), CX; MOVQ 248(SP), SI; MOVQ 256(SP), DX; MOVQ 264(SP), R13; MOVQ 272(SP), R12
+#line 89 "passes.go"
+	MOVQ 280(SP), R10; MOVQ 288(SP), R9; VMOVUPS 4160(R14), Z2; MOVQ 296(SP), BX; VMOVUPS 4224(R14), Z4; VMOVUPS 4288(R14), Z3; MOVQ 304(SP), R11
+#line 89 "passes.go"
+	MOVQ 312(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 89 "passes.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 89 "passes.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 89 "passes.go"
 	MOVQ $1, ret+16(FP); RET
@@ -21254,190 +20550,180 @@ DATA volley_sortBucketsUint32Kernel_AVX512Data<>+160(SB)/8, $0xfffffff7fffffff8
 DATA volley_sortBucketsUint32Kernel_AVX512Data<>+168(SB)/8, $0xfffffff5fffffff6
 DATA volley_sortBucketsUint32Kernel_AVX512Data<>+176(SB)/8, $0xfffffff3fffffff4
 DATA volley_sortBucketsUint32Kernel_AVX512Data<>+184(SB)/8, $0xfffffff1fffffff2
-DATA volley_sortBucketsUint32Kernel_AVX512Data<>+192(SB)/8, $0x3000200010000
-DATA volley_sortBucketsUint32Kernel_AVX512Data<>+200(SB)/8, $0x7000600050004
-DATA volley_sortBucketsUint32Kernel_AVX512Data<>+208(SB)/8, $0xb000a00090008
-DATA volley_sortBucketsUint32Kernel_AVX512Data<>+216(SB)/8, $0xf000e000d000c
-GLOBL volley_sortBucketsUint32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $224
+GLOBL volley_sortBucketsUint32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $192
 
 #line 62 "passes.go"
-TEXT ·volley_sortBucketsUint32Kernel_AVX512(SB), 0, $17504-24
+TEXT ·volley_sortBucketsUint32Kernel_AVX512(SB), 0, $17344-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 671(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 639(SP), R14; ANDQ $-64, R14
 #line 127 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, R8
+	MOVQ $131072, BX; MOVQ BX, AX
 #line 127 "passes.go"
 	MOVQ task+0(FP), CX
 #line 127 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 416(SP); MOVQ 24(CX), BX; MOVQ BX, 488(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 384(SP); MOVQ 24(CX), BX; MOVQ BX, 456(SP)
 l4:
 #line 127 "passes.go"
 	MOVQ task+0(FP), BX
 #line 127 "passes.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 400(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 368(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), BX
 #line 127 "passes.go"
-	MOVQ 88(BX), CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(CX), BX; MOVQ 400(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 88(BX), CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(CX), BX; MOVQ 368(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 127 "passes.go"
-	MOVQ 400(SP), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 376(SP); MOVQ 400(SP), BX; MOVQ BX, 440(SP)
+	MOVQ 368(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 344(SP); MOVQ 368(SP), BX; MOVQ BX, 408(SP)
 #line 127 "passes.go"
-	MOVQ 440(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 440(SP)
+	MOVQ 408(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 408(SP)
 l7:
 #line 127 "passes.go"
-	CMPQ DI, 376(SP); JLT l8
+	CMPQ DI, 344(SP); JLT l8
 l9:
 #line 127 "passes.go"
-	MOVQ R8, 24(SP); MOVQ DI, 280(SP); MOVQ 440(SP), BX; MOVQ BX, 336(SP); MOVQ 416(SP), BX; MOVQ BX, 512(SP); MOVQ 280(SP), BX
-#line 127 "passes.go"
-	CMPQ BX, 336(SP); JGE l122
+	MOVQ DI, 248(SP); MOVQ 408(SP), BX; MOVQ BX, 304(SP); MOVQ 384(SP), BX; MOVQ BX, 480(SP); MOVQ 248(SP), BX; CMPQ BX, 304(SP); JGE l100
 #line 128 "passes.go"
 	MOVQ args+8(FP), SI
 #line 128 "passes.go"
-	MOVQ 80(SI), BX; MOVQ BX, 304(SP)
+	MOVQ 80(SI), BX; MOVQ BX, 264(SP)
 #line 129 "passes.go"
-	MOVQ 48(SI), BX; MOVQ BX, 328(SP); MOVQ 72(SI), BX; MOVQ BX, 320(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 296(SP); MOVQ 72(SI), BX; MOVQ BX, 288(SP)
 #line 130 "passes.go"
-	MOVBLZX 24(SI), BX; MOVQ BX, 344(SP)
+	MOVBLZX 24(SI), BX; MOVQ BX, 312(SP)
 #line 131 "passes.go"
-	MOVQ 32(SI), BX; MOVQ BX, 272(SP); MOVQ 56(SI), BX; MOVQ BX, 264(SP); MOVQ 320(SP), CX; SHLQ $2, CX; MOVQ 272(SP), BX; MOVQ BX, 352(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 240(SP); MOVQ 56(SI), BX; MOVQ BX, 232(SP); MOVQ 288(SP), CX; SHLQ $2, CX; MOVQ 240(SP), BX; MOVQ BX, 320(SP)
 #line 131 "passes.go"
-	MOVQ 352(SP), BX; SUBQ 264(SP), BX; MOVQ BX, 352(SP); CMPQ CX, 352(SP); SETLS BX; MOVQ BX, 360(SP); MOVQ 328(SP), CX; SHLQ $2, CX
+	MOVQ 320(SP), BX; SUBQ 232(SP), BX; MOVQ BX, 320(SP); CMPQ CX, 320(SP); SETLS BX; MOVQ BX, 328(SP); MOVQ 296(SP), CX; SHLQ $2, CX
 #line 131 "passes.go"
-	MOVQ 264(SP), BX; SUBQ 272(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 360(SP), BX; ANDQ CX, BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; ANDQ $1, BX
+	MOVQ 232(SP), BX; SUBQ 240(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 328(SP), BX; ANDQ CX, BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; ANDQ $1, BX
 #line 131 "passes.go"
-	MOVQ BX, 360(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+0(SB), Z6
+	MOVQ BX, 328(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+0(SB), Z4
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+64(SB), Z9; VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+128(SB), Z8
+	VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+64(SB), Z7; VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+128(SB), Z6
 #line 131 "passes.go"
-	MOVQ 352(SP), BX; LEAQ 256(BX), BX; MOVQ BX, 368(SP)
+	MOVQ 320(SP), BX; LEAQ 256(BX), BX; MOVQ BX, 336(SP)
 #line 307 "math/bits/bits.go"
-	VPXORD X7, X7, X7
+	VPXORD X5, X5, X5
 #line 134 "passes.go"
-	MOVQ 16(SI), BX; MOVQ BX, 136(SP); MOVQ 8(SI), BX; MOVQ BX, 192(SP)
+	MOVQ 16(SI), BX; MOVQ BX, 120(SP); MOVQ 8(SI), BX; MOVQ BX, 168(SP)
 #line 62 "passes.go"
-	MOVQ (SI), BX; MOVQ BX, 40(SP)
+	MOVQ (SI), BX; MOVQ BX, 32(SP)
 #line 144 "passes.go"
-	MOVQ 192(SP), CX; ANDQ $63, CX; MOVQ $32, BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPL CX, $32; SBBQ SI, SI; MOVQ $1, BX; SHLXL CX, BX, CX
+	MOVQ 168(SP), CX; ANDQ $63, CX; MOVQ $32, BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPL CX, $32; SBBQ SI, SI; MOVQ $1, BX; SHLXL CX, BX, CX
 #line 144 "passes.go"
 	ANDQ SI, CX
 #line 142 "passes.go"
-	MOVQ 136(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 144(SP)
+	MOVQ 120(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 128(SP)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $0, BX; MOVQ BX, 128(SP); MOVQ $-63, BX; LEAQ 4096(BX), BX; MOVQ BX, 120(SP)
-#line 155 "passes.go"
-	VPXORD X1, X1, X1; VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+192(SB), Y3; VPXORD X2, X2, X2
+	VPXORD X0, X0, X0
 #line 62 "passes.go"
-	MOVQ 40(SP), BX; NEGQ BX; MOVQ BX, 40(SP)
+	MOVQ 32(SP), BX; NEGQ BX; MOVQ BX, 32(SP)
 #line 173 "passes.go"
-	LEAQ -1(CX), BX; MOVQ BX, 160(SP)
-l124:
+	LEAQ -1(CX), BX; MOVQ BX, 136(SP)
+l102:
 #line 128 "passes.go"
-	MOVQ 304(SP), BX; MOVQ 280(SP), CX; MOVQ (BX)(CX*8), R12; MOVQ 304(SP), BX; MOVQ 280(SP), CX; MOVQ 8(BX)(CX*8), R9
+	MOVQ 264(SP), BX; MOVQ 248(SP), CX; MOVQ (BX)(CX*8), R12; MOVQ 264(SP), BX; MOVQ 248(SP), CX; MOVQ 8(BX)(CX*8), R9
 #line 129 "passes.go"
-	CMPQ R9, 328(SP); JHI l125; CMPQ R12, R9; JHI l126; CMPQ R9, 320(SP); JHI l127
+	CMPQ R9, 296(SP); JHI l103; CMPQ R12, R9; JHI l104; CMPQ R9, 288(SP); JHI l105
 #line 130 "passes.go"
-	CMPB 344(SP), $0; JEQ l128
+	CMPB 312(SP), $0; JEQ l106
 #line 131 "passes.go"
-	MOVQ R12, CX; SHLQ $2, CX; MOVQ 272(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R9, BX; SHLQ $2, BX
+	MOVQ R12, CX; SHLQ $2, CX; MOVQ 240(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R9, BX; SHLQ $2, BX
 #line 131 "passes.go"
-	SUBQ CX, BX; CMPQ SI, $0; JLE l131; CMPQ SI, BX; JGE l131; MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l133
+	SUBQ CX, BX; CMPQ SI, $0; JLE l109; CMPQ SI, BX; JGE l109; MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l111
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l133; CMPB 360(SP), $0; JEQ l133; MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), R10; MOVQ R8, BX
+	MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l111; CMPB 328(SP), $0; JEQ l111; MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), R10; MOVQ R8, BX
 #line 131 "passes.go"
-	SUBQ DI, BX; CMPQ BX, $31; JLS l134; MOVQ 264(SP), BX; LEAQ (BX)(R9*4), SI; MOVQ 272(SP), BX; LEAQ (BX)(R9*4), CX
-l136:
+	SUBQ DI, BX; CMPQ BX, $31; JLS l112; MOVQ 232(SP), BX; LEAQ (BX)(R9*4), SI; MOVQ 240(SP), BX; LEAQ (BX)(R9*4), CX
+l114:
 #line 131 "passes.go"
-	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*4), Z4; VMOVUPS -64(SI)(BX*4), Z0; VPERMD Z0, Z6, Z5; VPERMD Z4, Z6, Z0; VPERMD Z0, Z6, Z0
+	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*4), Z2; VMOVUPS -64(SI)(BX*4), Z1; VPERMD Z1, Z4, Z3; VPERMD Z2, Z4, Z1; VPERMD Z1, Z4, Z1
 #line 131 "passes.go"
-	VPERMD Z5, Z6, Z4; VMOVUPS Z0, -128(CX)(BX*4); VMOVUPS Z4, -64(CX)(BX*4); LEAQ 32(DI), DI; CMPQ DI, R10; JGE l135; SUBQ $30, 24(SP); JGE l136
+	VPERMD Z3, Z4, Z2; VMOVUPS Z1, -128(CX)(BX*4); VMOVUPS Z2, -64(CX)(BX*4); LEAQ 32(DI), DI; CMPQ DI, R10; JGE l113; SUBQ $30, AX; JGE l114
 #line 131 "passes.go"
-	JMP l137
-l135:
+	JMP l115
+l113:
+l112:
+#line 131 "passes.go"
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l116; MOVQ 232(SP), BX; LEAQ (BX)(R9*4), R11; MOVQ 240(SP), BX; LEAQ (BX)(R9*4), R10
+l118:
+#line 131 "passes.go"
+	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 131 "passes.go"
+	VPBROADCASTD CX, Z1; VPCMPD $1, Z1, Z7, K1; MOVQ DI, BX; NEGQ BX; LEAQ (R11)(BX*4), CX
+#line 131 "passes.go"
+	KMOVW K1, K2; VPXORD X1, X1, X1; VPGATHERDD -4(CX)(Z6*4), K2, Z1; LEAQ (R10)(BX*4), BX; KMOVW K1, K2; VPSCATTERDD Z1, K2, -4(BX)(Z6*4)
+#line 131 "passes.go"
+	LEAQ (DI)(SI*1), DI; CMPQ DI, R8; JGE l117; SUBQ $343, AX; JGE l118; JMP l119
+l117:
+l116:
+l111:
+#line 131 "passes.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(R9*4), R10; MOVQ 240(SP), BX; LEAQ (BX)(R9*4), SI
+l120:
+#line 131 "passes.go"
+	CMPQ DI, R8; JGE l106; MOVQ DI, BX; NEGQ BX; MOVL -4(R10)(BX*4), CX; MOVL CX, -4(SI)(BX*4); LEAQ 1(DI), DI; SUBQ $12, AX; JGE l120; JMP l122
+l109:
+#line 131 "passes.go"
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l124; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l124; MOVQ 320(SP), BX
+#line 131 "passes.go"
+	CMPQ BX, $0; JEQ l125; MOVQ 336(SP), BX; CMPQ BX, $512; JCS l124
+l125:
+#line 131 "passes.go"
+	MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), SI; MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $31; JLS l126; MOVQ 232(SP), BX; LEAQ (BX)(R12*4), CX
+#line 131 "passes.go"
+	MOVQ 240(SP), BX; LEAQ (BX)(R12*4), BX
+l128:
+#line 131 "passes.go"
+	VMOVUPS (CX)(DI*4), Z1; VMOVUPS 64(CX)(DI*4), Z2; VMOVUPS Z1, (BX)(DI*4); VMOVUPS Z2, 64(BX)(DI*4); LEAQ 32(DI), DI; CMPQ DI, SI; JGE l127
+#line 131 "passes.go"
+	SUBQ $21, AX; JGE l128; JMP l129
+l127:
+l126:
+#line 131 "passes.go"
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l130; MOVQ 232(SP), BX; LEAQ (BX)(R12*4), R11; MOVQ 240(SP), BX; LEAQ (BX)(R12*4), R10
+l132:
+#line 131 "passes.go"
+	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 131 "passes.go"
+	VPBROADCASTD CX, Z1; VPCMPD $1, Z1, Z7, K1; VMOVDQU32.Z (R11)(DI*4), K1, Z1; VMOVDQU32 Z1, K1, (R10)(DI*4); LEAQ (DI)(SI*1), DI
+#line 131 "passes.go"
+	CMPQ DI, R8; JGE l131; SUBQ $26, AX; JGE l132; JMP l133
+l131:
+l130:
+l124:
+#line 131 "passes.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(R12*4), SI; MOVQ 240(SP), BX; LEAQ (BX)(R12*4), CX
 l134:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l138; MOVQ 264(SP), BX; LEAQ (BX)(R9*4), R11; MOVQ 272(SP), BX; LEAQ (BX)(R9*4), R10
-l140:
-#line 131 "passes.go"
-	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 131 "passes.go"
-	VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1; MOVQ DI, BX; NEGQ BX; LEAQ (R11)(BX*4), CX
-#line 131 "passes.go"
-	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD -4(CX)(Z8*4), K2, Z0; LEAQ (R10)(BX*4), BX; KMOVW K1, K2; VPSCATTERDD Z0, K2, -4(BX)(Z8*4)
-#line 131 "passes.go"
-	LEAQ (DI)(SI*1), DI; CMPQ DI, R8; JGE l139; SUBQ $343, 24(SP); JGE l140; JMP l141
-l139:
-l138:
-l133:
-#line 131 "passes.go"
-	MOVQ 264(SP), BX; LEAQ (BX)(R9*4), R10; MOVQ 272(SP), BX; LEAQ (BX)(R9*4), SI
-l142:
-#line 131 "passes.go"
-	CMPQ DI, R8; JGE l128; MOVQ DI, BX; NEGQ BX; MOVL -4(R10)(BX*4), CX; MOVL CX, -4(SI)(BX*4); LEAQ 1(DI), DI; SUBQ $12, 24(SP); JGE l142
-#line 131 "passes.go"
-	JMP l144
-l131:
-#line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l146; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l146; MOVQ 352(SP), BX
-#line 131 "passes.go"
-	CMPQ BX, $0; JEQ l147; MOVQ 368(SP), BX; CMPQ BX, $512; JCS l146
-l147:
-#line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), R10; MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $31; JLS l148; MOVQ 264(SP), BX; LEAQ (BX)(R12*4), SI
-#line 131 "passes.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R12*4), CX
-l150:
-#line 131 "passes.go"
-	VMOVUPS (SI)(DI*4), Z0; VMOVUPS 64(SI)(DI*4), Z4; VMOVUPS Z0, (CX)(DI*4); VMOVUPS Z4, 64(CX)(DI*4); LEAQ 32(DI), DI; CMPQ DI, R10; JGE l149
-#line 131 "passes.go"
-	SUBQ $21, 24(SP); JGE l150; JMP l151
-l149:
-l148:
-#line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l152; MOVQ 264(SP), BX; LEAQ (BX)(R12*4), R11; MOVQ 272(SP), BX; LEAQ (BX)(R12*4), R10
-l154:
-#line 131 "passes.go"
-	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 131 "passes.go"
-	VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1; VMOVDQU32.Z (R11)(DI*4), K1, Z0; VMOVDQU32 Z0, K1, (R10)(DI*4); LEAQ (DI)(SI*1), DI
-#line 131 "passes.go"
-	CMPQ DI, R8; JGE l153; SUBQ $26, 24(SP); JGE l154; JMP l155
-l153:
-l152:
-l146:
-#line 131 "passes.go"
-	MOVQ 264(SP), BX; LEAQ (BX)(R12*4), SI; MOVQ 272(SP), BX; LEAQ (BX)(R12*4), CX
-l156:
-#line 131 "passes.go"
-	CMPQ DI, R8; JGE l128; MOVL (SI)(DI*4), BX; MOVL BX, (CX)(DI*4); LEAQ 1(DI), DI; SUBQ $11, 24(SP); JGE l156; JMP l158
-l128:
+	CMPQ DI, R8; JGE l106; MOVL (SI)(DI*4), BX; MOVL BX, (CX)(DI*4); LEAQ 1(DI), DI; SUBQ $11, AX; JGE l134; JMP l136
+l106:
 #line 307 "math/bits/bits.go"
-	MOVQ R9, 32(SP); MOVQ 32(SP), BX; SUBQ R12, BX; MOVQ BX, 32(SP); MOVQ 32(SP), CX; SHRQ $32, CX; MOVQ 32(SP), SI; CMPQ CX, $0; CMOVQNE CX, SI
+	MOVQ R9, 40(SP); MOVQ 40(SP), BX; SUBQ R12, BX; MOVQ BX, 40(SP); MOVQ 40(SP), CX; SHRQ $32, CX; MOVQ 40(SP), SI; CMPQ CX, $0; CMOVQNE CX, SI
 #line 307 "math/bits/bits.go"
 	MOVQ $0, BX; MOVQ BX, DI; MOVQ $32, BX; CMPQ CX, $0; CMOVQNE BX, DI; MOVQ SI, CX; SHRL $1, CX; MOVQ CX, BX; SHRL $8, BX; NOTQ BX; ANDQ BX, CX
 #line 307 "math/bits/bits.go"
-	VCVTSI2SSL CX, X7, X0; VMOVQ X0, BX; SHRL $23, BX; LEAQ -126(BX), CX; MOVQ $0, BX; CMPL CX, BX; CMOVQLT BX, CX; MOVQ $1, BX
+	VCVTSI2SSL CX, X5, X1; VMOVQ X1, BX; SHRL $23, BX; LEAQ -126(BX), CX; MOVQ $0, BX; CMPL CX, BX; CMOVQLT BX, CX; MOVQ $1, BX
 #line 307 "math/bits/bits.go"
-	CMPL SI, BX; CMOVQHI BX, SI; LEAQ (CX)(SI*1), BX; MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 216(SP)
+	CMPL SI, BX; CMOVQHI BX, SI; LEAQ (CX)(SI*1), BX; MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 184(SP)
 #line 133 "passes.go"
-	MOVQ 216(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 216(SP)
+	MOVQ 184(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 184(SP)
 #line 134 "passes.go"
-	MOVQ 216(SP), CX; SHLQ $1, CX; MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; SUBQ CX, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX
+	MOVQ 184(SP), CX; SHLQ $1, CX; MOVQ 120(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; SUBQ CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
 #line 134 "passes.go"
-	MOVQ 192(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 168(SP)
+	MOVQ 168(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 152(SP)
 #line 135 "passes.go"
-	MOVQ 168(SP), BX; MOVQ 136(SP), CX; MOVQ 32(SP), SI; CMPQ SI, $32; CMOVQLE CX, BX; MOVQ BX, 168(SP)
+	MOVQ 152(SP), BX; MOVQ 120(SP), CX; MOVQ 40(SP), SI; CMPQ SI, $32; CMOVQLE CX, BX; MOVQ BX, 152(SP)
 #line 171 "passes.go"
 	SHLQ $1, R9; MOVQ R12, BX; SHLQ $1, BX; SUBQ BX, R9
 #line 156 "passes.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R12*4), DX
+	MOVQ 240(SP), BX; LEAQ (BX)(R12*4), DX
 #line 106 "passes.go"
-	MOVQ 264(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 48(SP)
+	MOVQ 232(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 48(SP)
 #line 172 "passes.go"
-	LEAQ 512(R9), BX; MOVQ BX, 224(SP)
-l161:
+	LEAQ 512(R9), BX; MOVQ BX, 192(SP)
+l139:
 #line 139 "passes.go"
-	MOVQ 136(SP), BX; SUBQ 168(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 216(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
+	MOVQ 120(SP), BX; SUBQ 152(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 184(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
 #line 139 "passes.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 96(SP)
 #line 141 "passes.go"
@@ -21445,178 +20731,218 @@ l161:
 #line 62 "passes.go"
 	LEAQ -1(BX), R13; ANDQ $4095, R13
 #line 140 "passes.go"
-	MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SHLQ $1, BX; MOVQ BX, 104(SP); MOVQ 168(SP), BX; MOVQ BX, 64(SP)
+	MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SHLQ $1, BX; MOVQ BX, 104(SP); MOVQ 152(SP), BX; MOVQ BX, 64(SP)
 #line 161 "passes.go"
 	LEAQ 1(R13), BX; MOVQ BX, 56(SP)
-l163:
+l141:
 #line 140 "passes.go"
-	MOVQ 64(SP), BX; CMPQ BX, 136(SP); JGE l162
+	MOVQ 64(SP), BX; CMPQ BX, 120(SP); JGE l140
 #line 142 "passes.go"
-	MOVQ 96(SP), BX; MOVQ 64(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ 144(SP), AX; CMPQ AX, BX; CMOVQGT BX, AX
+	MOVQ 96(SP), BX; MOVQ 64(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 128(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 142 "passes.go"
+	MOVQ BX, 24(SP)
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; CMPQ BX, $4096; JGE l166; MOVQ 128(SP), BX; CMPQ BX, $8; JCS l166; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $63; JLS l167
-l169:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, (R14)(DI*2); VMOVUPS Z1, 64(R14)(DI*2); LEAQ 64(DI), DI; CMPQ DI, 120(SP); JGE l168; SUBQ $17, 24(SP); JGE l169; JMP l170
-l168:
-l167:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l171
-l173:
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 155 "passes.go"
-	VPBROADCASTW SI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, (R14)(DI*2); LEAQ (DI)(CX*1), DI; CMPQ DI, $4096; JGE l172
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14); VMOVUPS Z0, 2048(R14); VMOVUPS Z0, 2112(R14); VMOVUPS Z0, 2176(R14); VMOVUPS Z0, 2240(R14)
 #line 155 "passes.go"
-	SUBQ $24, 24(SP); JGE l173; JMP l174
-l172:
-l171:
-l166:
-l175:
+	VMOVUPS Z0, 2304(R14); VMOVUPS Z0, 2368(R14); VMOVUPS Z0, 2432(R14); VMOVUPS Z0, 2496(R14); VMOVUPS Z0, 2560(R14); VMOVUPS Z0, 2624(R14)
 #line 155 "passes.go"
-	CMPQ DI, $4096; JGE l165; MOVQ $0, BX; MOVW BX, (R14)(DI*2); LEAQ 1(DI), DI; SUBQ $10, 24(SP); JGE l175; JMP l177
-l165:
+	VMOVUPS Z0, 2688(R14); VMOVUPS Z0, 2752(R14); VMOVUPS Z0, 2816(R14); VMOVUPS Z0, 2880(R14); VMOVUPS Z0, 2944(R14); VMOVUPS Z0, 3008(R14)
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; CMPQ BX, $4096; JGE l179; MOVQ 128(SP), BX; CMPQ BX, $8; JCS l179; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z0, 3072(R14); VMOVUPS Z0, 3136(R14); VMOVUPS Z0, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z0, 3328(R14); VMOVUPS Z0, 3392(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $63; JLS l180
-l182:
+	VMOVUPS Z0, 3456(R14); VMOVUPS Z0, 3520(R14); VMOVUPS Z0, 3584(R14); VMOVUPS Z0, 3648(R14); VMOVUPS Z0, 3712(R14); VMOVUPS Z0, 3776(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, 8192(R14)(DI*2); VMOVUPS Z1, 8256(R14)(DI*2); LEAQ 64(DI), DI; CMPQ DI, 120(SP); JGE l181; SUBQ $17, 24(SP); JGE l182; JMP l183
-l181:
-l180:
+	VMOVUPS Z0, 3840(R14); VMOVUPS Z0, 3904(R14); VMOVUPS Z0, 3968(R14); VMOVUPS Z0, 4032(R14); VMOVUPS Z0, 4096(R14); VMOVUPS Z0, 4160(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l184
-l186:
+	VMOVUPS Z0, 4224(R14); VMOVUPS Z0, 4288(R14); VMOVUPS Z0, 4352(R14); VMOVUPS Z0, 4416(R14); VMOVUPS Z0, 4480(R14); VMOVUPS Z0, 4544(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Z0, 4608(R14); VMOVUPS Z0, 4672(R14); VMOVUPS Z0, 4736(R14); VMOVUPS Z0, 4800(R14); VMOVUPS Z0, 4864(R14); VMOVUPS Z0, 4928(R14)
 #line 155 "passes.go"
-	VPBROADCASTW SI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, 8192(R14)(DI*2); LEAQ (DI)(CX*1), DI; CMPQ DI, $4096; JGE l185
+	VMOVUPS Z0, 4992(R14); VMOVUPS Z0, 5056(R14); VMOVUPS Z0, 5120(R14); VMOVUPS Z0, 5184(R14); VMOVUPS Z0, 5248(R14); VMOVUPS Z0, 5312(R14)
 #line 155 "passes.go"
-	SUBQ $24, 24(SP); JGE l186; JMP l187
-l185:
-l184:
-l179:
-l188:
+	VMOVUPS Z0, 5376(R14); VMOVUPS Z0, 5440(R14); VMOVUPS Z0, 5504(R14); VMOVUPS Z0, 5568(R14); VMOVUPS Z0, 5632(R14); VMOVUPS Z0, 5696(R14)
 #line 155 "passes.go"
-	CMPQ DI, $4096; JGE l178; MOVQ $0, BX; MOVW BX, 8192(R14)(DI*2); LEAQ 1(DI), DI; SUBQ $10, 24(SP); JGE l188; JMP l190
-l178:
+	VMOVUPS Z0, 5760(R14); VMOVUPS Z0, 5824(R14); VMOVUPS Z0, 5888(R14); VMOVUPS Z0, 5952(R14); VMOVUPS Z0, 6016(R14); VMOVUPS Z0, 6080(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6144(R14); VMOVUPS Z0, 6208(R14); VMOVUPS Z0, 6272(R14); VMOVUPS Z0, 6336(R14); VMOVUPS Z0, 6400(R14); VMOVUPS Z0, 6464(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6528(R14); VMOVUPS Z0, 6592(R14); VMOVUPS Z0, 6656(R14); VMOVUPS Z0, 6720(R14); VMOVUPS Z0, 6784(R14); VMOVUPS Z0, 6848(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6912(R14); VMOVUPS Z0, 6976(R14); VMOVUPS Z0, 7040(R14); VMOVUPS Z0, 7104(R14); VMOVUPS Z0, 7168(R14); VMOVUPS Z0, 7232(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7296(R14); VMOVUPS Z0, 7360(R14); VMOVUPS Z0, 7424(R14); VMOVUPS Z0, 7488(R14); VMOVUPS Z0, 7552(R14); VMOVUPS Z0, 7616(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7680(R14); VMOVUPS Z0, 7744(R14); VMOVUPS Z0, 7808(R14); VMOVUPS Z0, 7872(R14); VMOVUPS Z0, 7936(R14); VMOVUPS Z0, 8000(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8064(R14); VMOVUPS Z0, 8128(R14); VMOVUPS Z0, 8192(R14); VMOVUPS Z0, 8256(R14); VMOVUPS Z0, 8320(R14); VMOVUPS Z0, 8384(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8448(R14); VMOVUPS Z0, 8512(R14); VMOVUPS Z0, 8576(R14); VMOVUPS Z0, 8640(R14); VMOVUPS Z0, 8704(R14); VMOVUPS Z0, 8768(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8832(R14); VMOVUPS Z0, 8896(R14); VMOVUPS Z0, 8960(R14); VMOVUPS Z0, 9024(R14); VMOVUPS Z0, 9088(R14); VMOVUPS Z0, 9152(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9216(R14); VMOVUPS Z0, 9280(R14); VMOVUPS Z0, 9344(R14); VMOVUPS Z0, 9408(R14); VMOVUPS Z0, 9472(R14); VMOVUPS Z0, 9536(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9600(R14); VMOVUPS Z0, 9664(R14); VMOVUPS Z0, 9728(R14); VMOVUPS Z0, 9792(R14); VMOVUPS Z0, 9856(R14); VMOVUPS Z0, 9920(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9984(R14); VMOVUPS Z0, 10048(R14); VMOVUPS Z0, 10112(R14); VMOVUPS Z0, 10176(R14); VMOVUPS Z0, 10240(R14); VMOVUPS Z0, 10304(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10368(R14); VMOVUPS Z0, 10432(R14); VMOVUPS Z0, 10496(R14); VMOVUPS Z0, 10560(R14); VMOVUPS Z0, 10624(R14); VMOVUPS Z0, 10688(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10752(R14); VMOVUPS Z0, 10816(R14); VMOVUPS Z0, 10880(R14); VMOVUPS Z0, 10944(R14); VMOVUPS Z0, 11008(R14); VMOVUPS Z0, 11072(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11136(R14); VMOVUPS Z0, 11200(R14); VMOVUPS Z0, 11264(R14); VMOVUPS Z0, 11328(R14); VMOVUPS Z0, 11392(R14); VMOVUPS Z0, 11456(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11520(R14); VMOVUPS Z0, 11584(R14); VMOVUPS Z0, 11648(R14); VMOVUPS Z0, 11712(R14); VMOVUPS Z0, 11776(R14); VMOVUPS Z0, 11840(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11904(R14); VMOVUPS Z0, 11968(R14); VMOVUPS Z0, 12032(R14); VMOVUPS Z0, 12096(R14); VMOVUPS Z0, 12160(R14); VMOVUPS Z0, 12224(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12288(R14); VMOVUPS Z0, 12352(R14); VMOVUPS Z0, 12416(R14); VMOVUPS Z0, 12480(R14); VMOVUPS Z0, 12544(R14); VMOVUPS Z0, 12608(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12672(R14); VMOVUPS Z0, 12736(R14); VMOVUPS Z0, 12800(R14); VMOVUPS Z0, 12864(R14); VMOVUPS Z0, 12928(R14); VMOVUPS Z0, 12992(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13056(R14); VMOVUPS Z0, 13120(R14); VMOVUPS Z0, 13184(R14); VMOVUPS Z0, 13248(R14); VMOVUPS Z0, 13312(R14); VMOVUPS Z0, 13376(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13440(R14); VMOVUPS Z0, 13504(R14); VMOVUPS Z0, 13568(R14); VMOVUPS Z0, 13632(R14); VMOVUPS Z0, 13696(R14); VMOVUPS Z0, 13760(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13824(R14); VMOVUPS Z0, 13888(R14); VMOVUPS Z0, 13952(R14); VMOVUPS Z0, 14016(R14); VMOVUPS Z0, 14080(R14); VMOVUPS Z0, 14144(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14208(R14); VMOVUPS Z0, 14272(R14); VMOVUPS Z0, 14336(R14); VMOVUPS Z0, 14400(R14); VMOVUPS Z0, 14464(R14); VMOVUPS Z0, 14528(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14592(R14); VMOVUPS Z0, 14656(R14); VMOVUPS Z0, 14720(R14); VMOVUPS Z0, 14784(R14); VMOVUPS Z0, 14848(R14); VMOVUPS Z0, 14912(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14976(R14); VMOVUPS Z0, 15040(R14); VMOVUPS Z0, 15104(R14); VMOVUPS Z0, 15168(R14); VMOVUPS Z0, 15232(R14); VMOVUPS Z0, 15296(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15360(R14); VMOVUPS Z0, 15424(R14); VMOVUPS Z0, 15488(R14); VMOVUPS Z0, 15552(R14); VMOVUPS Z0, 15616(R14); VMOVUPS Z0, 15680(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15744(R14); VMOVUPS Z0, 15808(R14); VMOVUPS Z0, 15872(R14); VMOVUPS Z0, 15936(R14); VMOVUPS Z0, 16000(R14); VMOVUPS Z0, 16064(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 16128(R14); VMOVUPS Z0, 16192(R14); VMOVUPS Z0, 16256(R14); VMOVUPS Z0, 16320(R14)
 #line 62 "passes.go"
-	MOVQ 64(SP), R10; ANDQ $63, R10; MOVQ $32, BX; CMPQ R10, BX; CMOVQGT BX, R10; ANDQ $63, AX; MOVQ $32, BX; CMPQ AX, BX; CMOVQGT BX, AX
+	MOVQ 64(SP), R10; ANDQ $63, R10; MOVQ $32, BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 24(SP), BX; ANDQ $63, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
+#line 62 "passes.go"
+	MOVQ $32, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 24(SP)
 #line 156 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
 #line 62 "passes.go"
-	CMPL R10, $32; SBBQ R9, R9; CMPL AX, $32; SBBQ R11, R11
-l192:
+	CMPL R10, $32; SBBQ R9, R9; CMPL 24(SP), $32; SBBQ R11, R11
+l148:
 #line 156 "passes.go"
-	CMPQ DI, 32(SP); JGE l191; MOVL (DX)(DI*4), CX
+	CMPQ DI, 40(SP); JGE l147; MOVL (DX)(DI*4), CX
 #line 62 "passes.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(CX*1), SI; SHRXL R10, SI, BX; ANDQ R9, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
+	MOVQ 32(SP), BX; LEAQ (BX)(CX*1), SI; SHRXL R10, SI, BX; ANDQ R9, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 157 "passes.go"
 	MOVWLZX (R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, (R14)(BX*2)
 #line 62 "passes.go"
-	SHRXL AX, SI, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
+	MOVQ 24(SP), BX; SHRXL BX, SI, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 158 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, 8192(R14)(BX*2)
 #line 156 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $26, 24(SP); JGE l192; JMP l194
-l191:
+	LEAQ 1(DI), DI; SUBQ $26, AX; JGE l148; JMP l150
+l147:
 #line 161 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, R8; MOVQ $0, BX; MOVQ BX, CX
-l196:
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, R8; MOVQ $0, BX
+l152:
 #line 161 "passes.go"
-	CMPQ CX, 56(SP); JGE l195
+	CMPQ BX, 56(SP); JGE l151
 #line 162 "passes.go"
-	MOVWLZX (R14)(CX*2), BX; LEAQ (DI)(BX*1), SI; MOVW DI, (R14)(CX*2)
+	MOVWLZX (R14)(BX*2), CX; LEAQ (DI)(CX*1), SI; MOVW DI, (R14)(BX*2)
 #line 163 "passes.go"
-	MOVWLZX 8192(R14)(CX*2), BX; LEAQ (R8)(BX*1), BX; MOVW R8, 8192(R14)(CX*2)
+	MOVWLZX 8192(R14)(BX*2), CX; LEAQ (R8)(CX*1), CX; MOVW R8, 8192(R14)(BX*2)
 #line 161 "passes.go"
-	LEAQ 1(CX), CX; MOVQ SI, DI; MOVQ BX, R8; SUBQ $20, 24(SP); JGE l196; JMP l198
-l195:
+	LEAQ 1(BX), BX; MOVQ SI, DI; MOVQ CX, R8; SUBQ $20, AX; JGE l152; JMP l154
+l151:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l200:
+l156:
 #line 102 "passes.go"
-	CMPQ DI, 32(SP); JGE l199; MOVL (DX)(DI*4), SI
+	CMPQ DI, 40(SP); JGE l155; MOVL (DX)(DI*4), SI
 #line 62 "passes.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL R10, BX, BX; ANDQ R9, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
+	MOVQ 32(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL R10, BX, BX; ANDQ R9, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVWLZX (R14)(BX*2), R12
 #line 105 "passes.go"
 	LEAQ 1(R12), CX; MOVW CX, (R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R12, 32(SP); JCC l202; MOVQ 48(SP), BX; MOVL SI, (BX)(R12*4)
+	CMPQ R12, 40(SP); JCC l158; MOVQ 48(SP), BX; MOVL SI, (BX)(R12*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, 24(SP); JGE l200; JMP l203
-l199:
+	LEAQ 1(DI), DI; SUBQ $24, AX; JGE l156; JMP l159
+l155:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l205:
+l161:
 #line 102 "passes.go"
-	CMPQ DI, 32(SP); JGE l204; MOVQ 48(SP), BX; MOVL (BX)(DI*4), SI
+	CMPQ DI, 40(SP); JGE l160; MOVQ 48(SP), BX; MOVL (BX)(DI*4), SI
 #line 62 "passes.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL AX, BX, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
+	MOVQ 32(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 24(SP), BX; SHRXL BX, CX, BX; ANDQ R11, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), R12
 #line 105 "passes.go"
 	LEAQ 1(R12), CX; MOVW CX, 8192(R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R12, 32(SP); JCC l207; MOVL SI, (DX)(R12*4)
+	CMPQ R12, 40(SP); JCC l163; MOVL SI, (DX)(R12*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, 24(SP); JGE l205; JMP l208
-l204:
+	LEAQ 1(DI), DI; SUBQ $24, AX; JGE l161; JMP l164
+l160:
 #line 140 "passes.go"
-	MOVQ 64(SP), BX; MOVQ 104(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); SUBQ $277, 24(SP); JGE l163; JMP l209
-l162:
+	MOVQ 64(SP), BX; MOVQ 104(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); SUBQ $1165, AX; JGE l141; JMP l165
+l140:
 #line 144 "passes.go"
-	MOVQ 192(SP), BX; CMPQ BX, 168(SP); JNE l211; MOVQ $1, BX; JMP l210
-l211:
+	MOVQ 168(SP), BX; CMPQ BX, 152(SP); JNE l167; MOVQ $1, BX; JMP l166
+l167:
 #line 172 "passes.go"
-	MOVQ 224(SP), DI; MOVQ $0, BX; MOVQ BX, R9
-l214:
+	MOVQ 192(SP), DI; MOVQ $0, BX; MOVQ BX, R9
+l170:
 #line 172 "passes.go"
-	CMPQ R9, 32(SP); JGE l213; MOVL (DX)(R9*4), R10
+	CMPQ R9, 40(SP); JGE l169; MOVL (DX)(R9*4), R10
 #line 173 "passes.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ 160(SP), R8; ORQ BX, R8; MOVQ R9, SI
-l217:
+	MOVQ 32(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ 136(SP), R8; ORQ BX, R8; MOVQ R9, SI
+l173:
 #line 173 "passes.go"
-	CMPQ SI, $0; JLE l216
+	CMPQ SI, $0; JLE l172
 #line 174 "passes.go"
-	LEAQ -1(SI), R12; CMPQ R12, 32(SP); JCC l219; MOVL -4(DX)(SI*4), CX
+	LEAQ -1(SI), R12; CMPQ R12, 40(SP); JCC l175; MOVL -4(DX)(SI*4), CX
 #line 175 "passes.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX; CMPL BX, R8; JLS l216
+	MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; CMPL BX, R8; JLS l172
 #line 178 "passes.go"
-	CMPQ SI, 32(SP); JCC l221; MOVL CX, (DX)(SI*4)
+	CMPQ SI, 40(SP); JCC l177; MOVL CX, (DX)(SI*4)
 #line 173 "passes.go"
-	LEAQ -1(DI), DI; MOVQ R12, SI; SUBQ $27, 24(SP); JGE l217; JMP l222
-l216:
+	LEAQ -1(DI), DI; MOVQ R12, SI; SUBQ $27, AX; JGE l173; JMP l178
+l172:
 #line 181 "passes.go"
-	CMPQ SI, 32(SP); JCC l223; MOVL R10, (DX)(SI*4)
+	CMPQ SI, 40(SP); JCC l179; MOVL R10, (DX)(SI*4)
 #line 182 "passes.go"
-	CMPQ DI, $0; JLT l224
+	CMPQ DI, $0; JLT l180
 #line 172 "passes.go"
-	LEAQ 1(R9), R9; SUBQ $56, 24(SP); JGE l214; JMP l225
-l213:
+	LEAQ 1(R9), R9; SUBQ $56, AX; JGE l170; JMP l181
+l169:
 #line 186 "passes.go"
 	MOVQ $1, BX
-l212:
-l210:
+l168:
+l166:
 #line 144 "passes.go"
-	CMPB BX, $0; JNE l159
+	CMPB BX, $0; JNE l137
 #line 138 "passes.go"
-	MOVQ 192(SP), BX; MOVQ BX, 168(SP); SUBQ $367, 24(SP); JGE l161; JMP l227
-l159:
+	MOVQ 168(SP), BX; MOVQ BX, 152(SP); SUBQ $1255, AX; JGE l139; JMP l183
+l137:
 #line 127 "passes.go"
-	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 336(SP); JGE l123; SUBQ $965, 24(SP); JGE l124; JMP l228
-l123:
-l122:
+	MOVQ 248(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; CMPQ BX, 304(SP); JGE l101; SUBQ $1853, AX; JGE l102; JMP l184
+l101:
+l100:
 #line 127 "passes.go"
-	MOVQ 280(SP), DI; MOVQ 24(SP), R8; MOVQ 400(SP), BX; MOVQ BX, 376(SP); CMPQ DI, 400(SP); JLT l7
+	MOVQ 248(SP), DI; MOVQ 368(SP), BX; MOVQ BX, 344(SP); CMPQ DI, 368(SP); JLT l7
 l6:
 #line 127 "passes.go"
-	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, 488(SP); JGE l3; SUBQ $2031, R8; JGE l4; JMP l229
+	MOVQ 384(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, 456(SP); JGE l3; SUBQ $3807, AX; JGE l4; JMP l185
 l3:
 #line 127 "passes.go"
 	MOVQ $0, BX
@@ -21626,263 +20952,299 @@ l1:
 #line 127 "passes.go"
 	MOVQ task+0(FP), SI
 #line 127 "passes.go"
-	MOVQ R12, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 280(SP), BX; MOVQ BX, 120(SI); MOVQ 512(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R12, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 248(SP), BX; MOVQ BX, 120(SI); MOVQ 480(SP), BX; MOVQ BX, 128(SI)
 #line 127 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 127 "passes.go"
-	MOVQ R8, 72(SP); MOVQ DI, 280(SP); MOVQ 376(SP), BX; MOVQ BX, 464(SP); MOVQ 416(SP), BX; MOVQ BX, 512(SP); MOVQ 280(SP), BX
-#line 127 "passes.go"
-	CMPQ BX, 464(SP); JGE l11
+	MOVQ DI, 248(SP); MOVQ 344(SP), BX; MOVQ BX, 432(SP); MOVQ 384(SP), BX; MOVQ BX, 480(SP); MOVQ 248(SP), BX; CMPQ BX, 432(SP); JGE l11
 #line 128 "passes.go"
 	MOVQ args+8(FP), SI
 #line 128 "passes.go"
-	MOVQ 88(SI), BX; MOVQ BX, 432(SP); MOVQ 80(SI), BX; MOVQ BX, 424(SP)
+	MOVQ 88(SI), BX; MOVQ BX, 400(SP); MOVQ 80(SI), BX; MOVQ BX, 392(SP)
 #line 129 "passes.go"
-	MOVQ 48(SI), BX; MOVQ BX, 456(SP); MOVQ 72(SI), BX; MOVQ BX, 448(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 424(SP); MOVQ 72(SI), BX; MOVQ BX, 416(SP)
 #line 130 "passes.go"
-	MOVBLZX 24(SI), BX; MOVQ BX, 472(SP)
+	MOVBLZX 24(SI), BX; MOVQ BX, 440(SP)
 #line 131 "passes.go"
-	MOVQ 32(SI), BX; MOVQ BX, 392(SP); MOVQ 56(SI), BX; MOVQ BX, 384(SP); MOVQ 448(SP), CX; SHLQ $2, CX; MOVQ 392(SP), BX; MOVQ BX, 480(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 360(SP); MOVQ 56(SI), BX; MOVQ BX, 352(SP); MOVQ 416(SP), CX; SHLQ $2, CX; MOVQ 360(SP), BX; MOVQ BX, 448(SP)
 #line 131 "passes.go"
-	MOVQ 480(SP), BX; SUBQ 384(SP), BX; MOVQ BX, 480(SP); CMPQ CX, 480(SP); SETLS BX; MOVQ BX, 496(SP); MOVQ 456(SP), CX; SHLQ $2, CX
+	MOVQ 448(SP), BX; SUBQ 352(SP), BX; MOVQ BX, 448(SP); CMPQ CX, 448(SP); SETLS BX; MOVQ BX, 464(SP); MOVQ 424(SP), CX; SHLQ $2, CX
 #line 131 "passes.go"
-	MOVQ 384(SP), BX; SUBQ 392(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 496(SP), BX; ANDQ CX, BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; ANDQ $1, BX
+	MOVQ 352(SP), BX; SUBQ 360(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 464(SP), BX; ANDQ CX, BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; ANDQ $1, BX
 #line 131 "passes.go"
-	MOVQ BX, 496(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+0(SB), Z6
+	MOVQ BX, 464(SP); VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+0(SB), Z4
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+64(SB), Z9; VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+128(SB), Z8
+	VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+64(SB), Z7; VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+128(SB), Z6
 #line 131 "passes.go"
-	MOVQ 480(SP), BX; LEAQ 256(BX), BX; MOVQ BX, 504(SP)
+	MOVQ 448(SP), BX; LEAQ 256(BX), BX; MOVQ BX, 472(SP)
 #line 307 "math/bits/bits.go"
-	VPXORD X7, X7, X7
+	VPXORD X5, X5, X5
 #line 134 "passes.go"
-	MOVQ 16(SI), BX; MOVQ BX, 232(SP); MOVQ 8(SI), BX; MOVQ BX, 288(SP)
+	MOVQ 16(SI), BX; MOVQ BX, 200(SP); MOVQ 8(SI), BX; MOVQ BX, 256(SP)
 #line 62 "passes.go"
 	MOVQ (SI), BX; MOVQ BX, 80(SP)
 #line 144 "passes.go"
-	MOVQ 288(SP), CX; ANDQ $63, CX; MOVQ $32, BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPL CX, $32; SBBQ SI, SI; MOVQ $1, BX; SHLXL CX, BX, CX
+	MOVQ 256(SP), CX; ANDQ $63, CX; MOVQ $32, BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPL CX, $32; SBBQ SI, SI; MOVQ $1, BX; SHLXL CX, BX, CX
 #line 144 "passes.go"
 	ANDQ SI, CX
 #line 142 "passes.go"
-	MOVQ 232(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 240(SP)
+	MOVQ 200(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 208(SP)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; SUBQ $0, BX; MOVQ BX, 208(SP); MOVQ $-63, BX
-#line 155 "passes.go"
-	LEAQ 4096(BX), BX; MOVQ BX, 200(SP); VPXORD X1, X1, X1; VMOVUPS volley_sortBucketsUint32Kernel_AVX512Data<>+192(SB), Y3; VPXORD X2, X2, X2
+	MOVQ $4096, BX; MOVQ BX, 40(SP); VPXORD X0, X0, X0
 #line 62 "passes.go"
 	MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP)
 #line 173 "passes.go"
-	LEAQ -1(CX), BX; MOVQ BX, 248(SP)
+	LEAQ -1(CX), BX; MOVQ BX, 216(SP)
 l13:
 #line 128 "passes.go"
-	MOVQ 280(SP), BX; CMPQ BX, 432(SP); JCC l14; MOVQ 424(SP), BX; MOVQ 280(SP), CX; MOVQ (BX)(CX*8), R12; MOVQ 280(SP), BX; LEAQ 1(BX), BX
+	MOVQ 248(SP), BX; CMPQ BX, 400(SP); JCC l14; MOVQ 392(SP), BX; MOVQ 248(SP), CX; MOVQ (BX)(CX*8), R12; MOVQ 248(SP), BX; LEAQ 1(BX), BX
 #line 128 "passes.go"
-	MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, 432(SP); JCC l15; MOVQ 424(SP), BX; MOVQ 280(SP), CX; MOVQ 8(BX)(CX*8), R9
+	MOVQ BX, 376(SP); MOVQ 376(SP), BX; CMPQ BX, 400(SP); JCC l15; MOVQ 392(SP), BX; MOVQ 248(SP), CX; MOVQ 8(BX)(CX*8), R9
 #line 129 "passes.go"
-	CMPQ R9, 456(SP); JHI l16; CMPQ R12, R9; JHI l17; CMPQ R9, 448(SP); JHI l18
+	CMPQ R9, 424(SP); JHI l16; CMPQ R12, R9; JHI l17; CMPQ R9, 416(SP); JHI l18
 #line 130 "passes.go"
-	CMPB 472(SP), $0; JEQ l19
+	CMPB 440(SP), $0; JEQ l19
 #line 131 "passes.go"
-	MOVQ R12, CX; SHLQ $2, CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 384(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R9, BX; SHLQ $2, BX
+	MOVQ R12, CX; SHLQ $2, CX; MOVQ 360(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R9, BX; SHLQ $2, BX
 #line 131 "passes.go"
 	SUBQ CX, BX; CMPQ SI, $0; JLE l22; CMPQ SI, BX; JGE l22; MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l24
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l24; CMPB 496(SP), $0; JEQ l24; MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), R10; MOVQ R8, BX
+	MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l24; CMPB 464(SP), $0; JEQ l24; MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), R10; MOVQ R8, BX
 #line 131 "passes.go"
-	SUBQ DI, BX; CMPQ BX, $31; JLS l25; MOVQ 384(SP), BX; LEAQ (BX)(R9*4), SI; MOVQ 392(SP), BX; LEAQ (BX)(R9*4), CX
+	SUBQ DI, BX; CMPQ BX, $31; JLS l25; MOVQ 352(SP), BX; LEAQ (BX)(R9*4), SI; MOVQ 360(SP), BX; LEAQ (BX)(R9*4), CX
 l27:
 #line 131 "passes.go"
-	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*4), Z4; VMOVUPS -64(SI)(BX*4), Z0; VPERMD Z0, Z6, Z5; VPERMD Z4, Z6, Z0; VPERMD Z0, Z6, Z0
+	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*4), Z2; VMOVUPS -64(SI)(BX*4), Z1; VPERMD Z1, Z4, Z3; VPERMD Z2, Z4, Z1; VPERMD Z1, Z4, Z1
 #line 131 "passes.go"
-	VPERMD Z5, Z6, Z4; VMOVUPS Z0, -128(CX)(BX*4); VMOVUPS Z4, -64(CX)(BX*4); LEAQ 32(DI), DI; CMPQ DI, R10; JGE l26; SUBQ $30, 72(SP); JGE l27
+	VPERMD Z3, Z4, Z2; VMOVUPS Z1, -128(CX)(BX*4); VMOVUPS Z2, -64(CX)(BX*4); LEAQ 32(DI), DI; CMPQ DI, R10; JGE l26; SUBQ $30, AX; JGE l27
 #line 131 "passes.go"
 	JMP l28
 l26:
 l25:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l29; MOVQ 384(SP), BX; LEAQ (BX)(R9*4), R11; MOVQ 392(SP), BX; LEAQ (BX)(R9*4), R10
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l29; MOVQ 352(SP), BX; LEAQ (BX)(R9*4), R11; MOVQ 360(SP), BX; LEAQ (BX)(R9*4), R10
 l31:
 #line 131 "passes.go"
 	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 131 "passes.go"
-	VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1; MOVQ DI, BX; NEGQ BX; LEAQ (R11)(BX*4), CX
+	VPBROADCASTD CX, Z1; VPCMPD $1, Z1, Z7, K1; MOVQ DI, BX; NEGQ BX; LEAQ (R11)(BX*4), CX
 #line 131 "passes.go"
-	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD -4(CX)(Z8*4), K2, Z0; LEAQ (R10)(BX*4), BX; KMOVW K1, K2; VPSCATTERDD Z0, K2, -4(BX)(Z8*4)
+	KMOVW K1, K2; VPXORD X1, X1, X1; VPGATHERDD -4(CX)(Z6*4), K2, Z1; LEAQ (R10)(BX*4), BX; KMOVW K1, K2; VPSCATTERDD Z1, K2, -4(BX)(Z6*4)
 #line 131 "passes.go"
-	LEAQ (DI)(SI*1), DI; CMPQ DI, R8; JGE l30; SUBQ $343, 72(SP); JGE l31; JMP l32
+	LEAQ (DI)(SI*1), DI; CMPQ DI, R8; JGE l30; SUBQ $343, AX; JGE l31; JMP l32
 l30:
 l29:
 l24:
 #line 131 "passes.go"
-	MOVQ 384(SP), BX; LEAQ (BX)(R9*4), R10; MOVQ 392(SP), BX; LEAQ (BX)(R9*4), SI
+	MOVQ 352(SP), BX; LEAQ (BX)(R9*4), R10; MOVQ 360(SP), BX; LEAQ (BX)(R9*4), SI
 l33:
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l19; MOVQ DI, BX; NEGQ BX; MOVL -4(R10)(BX*4), CX; MOVL CX, -4(SI)(BX*4); LEAQ 1(DI), DI; SUBQ $12, 72(SP); JGE l33; JMP l35
+	CMPQ DI, R8; JGE l19; MOVQ DI, BX; NEGQ BX; MOVL -4(R10)(BX*4), CX; MOVL CX, -4(SI)(BX*4); LEAQ 1(DI), DI; SUBQ $12, AX; JGE l33; JMP l35
 l22:
 #line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l37; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l37; MOVQ 480(SP), BX
+	MOVQ $0, BX; MOVQ BX, DI; MOVQ R9, R8; SUBQ R12, R8; CMPQ R8, $0; JLE l37; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l37; MOVQ 448(SP), BX
 #line 131 "passes.go"
-	CMPQ BX, $0; JEQ l38; MOVQ 504(SP), BX; CMPQ BX, $512; JCS l37
+	CMPQ BX, $0; JEQ l38; MOVQ 472(SP), BX; CMPQ BX, $512; JCS l37
 l38:
 #line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), R10; MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $31; JLS l39; MOVQ 384(SP), BX; LEAQ (BX)(R12*4), SI
+	MOVQ $0, BX; MOVQ BX, DI; LEAQ -31(R8), SI; MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $31; JLS l39; MOVQ 352(SP), BX; LEAQ (BX)(R12*4), CX
 #line 131 "passes.go"
-	MOVQ 392(SP), BX; LEAQ (BX)(R12*4), CX
+	MOVQ 360(SP), BX; LEAQ (BX)(R12*4), BX
 l41:
 #line 131 "passes.go"
-	VMOVUPS (SI)(DI*4), Z0; VMOVUPS 64(SI)(DI*4), Z4; VMOVUPS Z0, (CX)(DI*4); VMOVUPS Z4, 64(CX)(DI*4); LEAQ 32(DI), DI; CMPQ DI, R10; JGE l40
+	VMOVUPS (CX)(DI*4), Z1; VMOVUPS 64(CX)(DI*4), Z2; VMOVUPS Z1, (BX)(DI*4); VMOVUPS Z2, 64(BX)(DI*4); LEAQ 32(DI), DI; CMPQ DI, SI; JGE l40
 #line 131 "passes.go"
-	SUBQ $21, 72(SP); JGE l41; JMP l42
+	SUBQ $21, AX; JGE l41; JMP l42
 l40:
 l39:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l43; MOVQ 384(SP), BX; LEAQ (BX)(R12*4), R11; MOVQ 392(SP), BX; LEAQ (BX)(R12*4), R10
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l43; MOVQ 352(SP), BX; LEAQ (BX)(R12*4), R11; MOVQ 360(SP), BX; LEAQ (BX)(R12*4), R10
 l45:
 #line 131 "passes.go"
 	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 131 "passes.go"
-	VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1; VMOVDQU32.Z (R11)(DI*4), K1, Z0; VMOVDQU32 Z0, K1, (R10)(DI*4); LEAQ (DI)(SI*1), DI
+	VPBROADCASTD CX, Z1; VPCMPD $1, Z1, Z7, K1; VMOVDQU32.Z (R11)(DI*4), K1, Z1; VMOVDQU32 Z1, K1, (R10)(DI*4); LEAQ (DI)(SI*1), DI
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l44; SUBQ $26, 72(SP); JGE l45; JMP l46
+	CMPQ DI, R8; JGE l44; SUBQ $26, AX; JGE l45; JMP l46
 l44:
 l43:
 l37:
 #line 131 "passes.go"
-	MOVQ 384(SP), BX; LEAQ (BX)(R12*4), SI; MOVQ 392(SP), BX; LEAQ (BX)(R12*4), CX
+	MOVQ 352(SP), BX; LEAQ (BX)(R12*4), SI; MOVQ 360(SP), BX; LEAQ (BX)(R12*4), CX
 l47:
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l19; MOVL (SI)(DI*4), BX; MOVL BX, (CX)(DI*4); LEAQ 1(DI), DI; SUBQ $11, 72(SP); JGE l47; JMP l49
+	CMPQ DI, R8; JGE l19; MOVL (SI)(DI*4), BX; MOVL BX, (CX)(DI*4); LEAQ 1(DI), DI; SUBQ $11, AX; JGE l47; JMP l49
 l19:
 #line 307 "math/bits/bits.go"
 	MOVQ R9, R11; SUBQ R12, R11; MOVQ R11, CX; SHRQ $32, CX; MOVQ R11, SI; CMPQ CX, $0; CMOVQNE CX, SI; MOVQ $0, BX; MOVQ BX, DI; MOVQ $32, BX
 #line 307 "math/bits/bits.go"
-	CMPQ CX, $0; CMOVQNE BX, DI; MOVQ SI, CX; SHRL $1, CX; MOVQ CX, BX; SHRL $8, BX; NOTQ BX; ANDQ BX, CX; VCVTSI2SSL CX, X7, X0; VMOVQ X0, BX
+	CMPQ CX, $0; CMOVQNE BX, DI; MOVQ SI, CX; SHRL $1, CX; MOVQ CX, BX; SHRL $8, BX; NOTQ BX; ANDQ BX, CX; VCVTSI2SSL CX, X5, X1; VMOVQ X1, BX
 #line 307 "math/bits/bits.go"
 	SHRL $23, BX; LEAQ -126(BX), CX; MOVQ $0, BX; CMPL CX, BX; CMOVQLT BX, CX; MOVQ $1, BX; CMPL SI, BX; CMOVQHI BX, SI; LEAQ (CX)(SI*1), BX
 #line 307 "math/bits/bits.go"
-	MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 296(SP)
+	MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 272(SP)
 #line 133 "passes.go"
-	MOVQ 296(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 296(SP)
+	MOVQ 272(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 272(SP)
 #line 134 "passes.go"
-	MOVQ 296(SP), CX; SHLQ $1, CX; MOVQ 232(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ CX, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX
+	MOVQ 272(SP), CX; SHLQ $1, CX; MOVQ 200(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; SUBQ CX, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
 #line 134 "passes.go"
-	MOVQ 288(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 256(SP)
+	MOVQ 256(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 224(SP)
 #line 135 "passes.go"
-	MOVQ 256(SP), BX; MOVQ 232(SP), CX; CMPQ R11, $32; CMOVQLE CX, BX; MOVQ BX, 256(SP)
+	MOVQ 224(SP), BX; MOVQ 200(SP), CX; CMPQ R11, $32; CMOVQLE CX, BX; MOVQ BX, 224(SP)
 #line 171 "passes.go"
 	SHLQ $1, R9; MOVQ R12, BX; SHLQ $1, BX; SUBQ BX, R9
 #line 156 "passes.go"
-	MOVQ 392(SP), BX; LEAQ (BX)(R12*4), DX
+	MOVQ 360(SP), BX; LEAQ (BX)(R12*4), DX
 #line 106 "passes.go"
-	MOVQ 384(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 88(SP)
+	MOVQ 352(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 88(SP)
 #line 172 "passes.go"
-	LEAQ 512(R9), BX; MOVQ BX, 312(SP)
+	LEAQ 512(R9), BX; MOVQ BX, 280(SP)
 l52:
 #line 139 "passes.go"
-	MOVQ 232(SP), BX; SUBQ 256(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 296(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX
+	MOVQ 200(SP), BX; SUBQ 224(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 272(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
 #line 139 "passes.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 176(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 160(SP)
 #line 141 "passes.go"
-	MOVQ 176(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, BX
+	MOVQ 160(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, BX
 #line 62 "passes.go"
 	LEAQ -1(BX), R13; ANDQ $4095, R13
 #line 140 "passes.go"
-	MOVQ 176(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SHLQ $1, BX; MOVQ BX, 184(SP); MOVQ 256(SP), BX; MOVQ BX, 152(SP)
+	MOVQ 160(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; SHLQ $1, BX; MOVQ BX, 176(SP); MOVQ 224(SP), BX; MOVQ BX, 144(SP)
 #line 161 "passes.go"
 	LEAQ 1(R13), BX; MOVQ BX, 112(SP)
 l54:
 #line 140 "passes.go"
-	MOVQ 152(SP), BX; CMPQ BX, 232(SP); JGE l53
+	MOVQ 144(SP), BX; CMPQ BX, 200(SP); JGE l53
 #line 142 "passes.go"
-	MOVQ 176(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ 240(SP), AX; CMPQ AX, BX; CMOVQGT BX, AX
+	MOVQ 160(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 208(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 142 "passes.go"
+	MOVQ BX, 72(SP)
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; CMPQ BX, $4096; JGE l57; MOVQ 208(SP), BX; CMPQ BX, $8; JCS l57; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 155 "passes.go"
-	MOVQ 32(SP), BX; SUBQ DI, BX; CMPQ BX, $63; JLS l58
-l60:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, (R14)(DI*2); VMOVUPS Z1, 64(R14)(DI*2); LEAQ 64(DI), DI; CMPQ DI, 200(SP); JGE l59; SUBQ $17, 72(SP); JGE l60; JMP l61
-l59:
-l58:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 155 "passes.go"
-	MOVQ 32(SP), BX; SUBQ DI, BX; CMPQ BX, $0; JLS l62
-l64:
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 155 "passes.go"
-	MOVQ 32(SP), CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 155 "passes.go"
-	VPBROADCASTW SI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, (R14)(DI*2); LEAQ (DI)(CX*1), DI; CMPQ DI, $4096; JGE l63
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14); VMOVUPS Z0, 2048(R14); VMOVUPS Z0, 2112(R14); VMOVUPS Z0, 2176(R14); VMOVUPS Z0, 2240(R14)
 #line 155 "passes.go"
-	SUBQ $24, 72(SP); JGE l64; JMP l65
-l63:
-l62:
-l57:
-l66:
+	VMOVUPS Z0, 2304(R14); VMOVUPS Z0, 2368(R14); VMOVUPS Z0, 2432(R14); VMOVUPS Z0, 2496(R14); VMOVUPS Z0, 2560(R14); VMOVUPS Z0, 2624(R14)
 #line 155 "passes.go"
-	CMPQ DI, $4096; JGE l56; MOVQ $0, BX; MOVW BX, (R14)(DI*2); LEAQ 1(DI), DI; SUBQ $10, 72(SP); JGE l66; JMP l68
-l56:
+	VMOVUPS Z0, 2688(R14); VMOVUPS Z0, 2752(R14); VMOVUPS Z0, 2816(R14); VMOVUPS Z0, 2880(R14); VMOVUPS Z0, 2944(R14); VMOVUPS Z0, 3008(R14)
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; CMPQ BX, $4096; JGE l70; MOVQ 208(SP), BX; CMPQ BX, $8; JCS l70; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z0, 3072(R14); VMOVUPS Z0, 3136(R14); VMOVUPS Z0, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z0, 3328(R14); VMOVUPS Z0, 3392(R14)
 #line 155 "passes.go"
-	MOVQ 32(SP), BX; SUBQ DI, BX; CMPQ BX, $63; JLS l71
-l73:
+	VMOVUPS Z0, 3456(R14); VMOVUPS Z0, 3520(R14); VMOVUPS Z0, 3584(R14); VMOVUPS Z0, 3648(R14); VMOVUPS Z0, 3712(R14); VMOVUPS Z0, 3776(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, 8192(R14)(DI*2); VMOVUPS Z1, 8256(R14)(DI*2); LEAQ 64(DI), DI; CMPQ DI, 200(SP); JGE l72; SUBQ $17, 72(SP); JGE l73; JMP l74
-l72:
-l71:
+	VMOVUPS Z0, 3840(R14); VMOVUPS Z0, 3904(R14); VMOVUPS Z0, 3968(R14); VMOVUPS Z0, 4032(R14); VMOVUPS Z0, 4096(R14); VMOVUPS Z0, 4160(R14)
 #line 155 "passes.go"
-	MOVQ 32(SP), BX; SUBQ DI, BX; CMPQ BX, $0; JLS l75
-l77:
+	VMOVUPS Z0, 4224(R14); VMOVUPS Z0, 4288(R14); VMOVUPS Z0, 4352(R14); VMOVUPS Z0, 4416(R14); VMOVUPS Z0, 4480(R14); VMOVUPS Z0, 4544(R14)
 #line 155 "passes.go"
-	MOVQ 32(SP), CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Z0, 4608(R14); VMOVUPS Z0, 4672(R14); VMOVUPS Z0, 4736(R14); VMOVUPS Z0, 4800(R14); VMOVUPS Z0, 4864(R14); VMOVUPS Z0, 4928(R14)
 #line 155 "passes.go"
-	VPBROADCASTW SI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, 8192(R14)(DI*2); LEAQ (DI)(CX*1), DI; CMPQ DI, $4096; JGE l76
+	VMOVUPS Z0, 4992(R14); VMOVUPS Z0, 5056(R14); VMOVUPS Z0, 5120(R14); VMOVUPS Z0, 5184(R14); VMOVUPS Z0, 5248(R14); VMOVUPS Z0, 5312(R14)
 #line 155 "passes.go"
-	SUBQ $24, 72(SP); JGE l77; JMP l78
-l76:
-l75:
-l70:
-l79:
+	VMOVUPS Z0, 5376(R14); VMOVUPS Z0, 5440(R14); VMOVUPS Z0, 5504(R14); VMOVUPS Z0, 5568(R14); VMOVUPS Z0, 5632(R14); VMOVUPS Z0, 5696(R14)
 #line 155 "passes.go"
-	CMPQ DI, $4096; JGE l69; MOVQ $0, BX; MOVW BX, 8192(R14)(DI*2); LEAQ 1(DI), DI; SUBQ $10, 72(SP); JGE l79; JMP l81
-l69:
+	VMOVUPS Z0, 5760(R14); VMOVUPS Z0, 5824(R14); VMOVUPS Z0, 5888(R14); VMOVUPS Z0, 5952(R14); VMOVUPS Z0, 6016(R14); VMOVUPS Z0, 6080(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6144(R14); VMOVUPS Z0, 6208(R14); VMOVUPS Z0, 6272(R14); VMOVUPS Z0, 6336(R14); VMOVUPS Z0, 6400(R14); VMOVUPS Z0, 6464(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6528(R14); VMOVUPS Z0, 6592(R14); VMOVUPS Z0, 6656(R14); VMOVUPS Z0, 6720(R14); VMOVUPS Z0, 6784(R14); VMOVUPS Z0, 6848(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6912(R14); VMOVUPS Z0, 6976(R14); VMOVUPS Z0, 7040(R14); VMOVUPS Z0, 7104(R14); VMOVUPS Z0, 7168(R14); VMOVUPS Z0, 7232(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7296(R14); VMOVUPS Z0, 7360(R14); VMOVUPS Z0, 7424(R14); VMOVUPS Z0, 7488(R14); VMOVUPS Z0, 7552(R14); VMOVUPS Z0, 7616(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7680(R14); VMOVUPS Z0, 7744(R14); VMOVUPS Z0, 7808(R14); VMOVUPS Z0, 7872(R14); VMOVUPS Z0, 7936(R14); VMOVUPS Z0, 8000(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8064(R14); VMOVUPS Z0, 8128(R14); VMOVUPS Z0, 8192(R14); VMOVUPS Z0, 8256(R14); VMOVUPS Z0, 8320(R14); VMOVUPS Z0, 8384(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8448(R14); VMOVUPS Z0, 8512(R14); VMOVUPS Z0, 8576(R14); VMOVUPS Z0, 8640(R14); VMOVUPS Z0, 8704(R14); VMOVUPS Z0, 8768(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8832(R14); VMOVUPS Z0, 8896(R14); VMOVUPS Z0, 8960(R14); VMOVUPS Z0, 9024(R14); VMOVUPS Z0, 9088(R14); VMOVUPS Z0, 9152(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9216(R14); VMOVUPS Z0, 9280(R14); VMOVUPS Z0, 9344(R14); VMOVUPS Z0, 9408(R14); VMOVUPS Z0, 9472(R14); VMOVUPS Z0, 9536(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9600(R14); VMOVUPS Z0, 9664(R14); VMOVUPS Z0, 9728(R14); VMOVUPS Z0, 9792(R14); VMOVUPS Z0, 9856(R14); VMOVUPS Z0, 9920(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9984(R14); VMOVUPS Z0, 10048(R14); VMOVUPS Z0, 10112(R14); VMOVUPS Z0, 10176(R14); VMOVUPS Z0, 10240(R14); VMOVUPS Z0, 10304(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10368(R14); VMOVUPS Z0, 10432(R14); VMOVUPS Z0, 10496(R14); VMOVUPS Z0, 10560(R14); VMOVUPS Z0, 10624(R14); VMOVUPS Z0, 10688(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10752(R14); VMOVUPS Z0, 10816(R14); VMOVUPS Z0, 10880(R14); VMOVUPS Z0, 10944(R14); VMOVUPS Z0, 11008(R14); VMOVUPS Z0, 11072(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11136(R14); VMOVUPS Z0, 11200(R14); VMOVUPS Z0, 11264(R14); VMOVUPS Z0, 11328(R14); VMOVUPS Z0, 11392(R14); VMOVUPS Z0, 11456(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11520(R14); VMOVUPS Z0, 11584(R14); VMOVUPS Z0, 11648(R14); VMOVUPS Z0, 11712(R14); VMOVUPS Z0, 11776(R14); VMOVUPS Z0, 11840(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11904(R14); VMOVUPS Z0, 11968(R14); VMOVUPS Z0, 12032(R14); VMOVUPS Z0, 12096(R14); VMOVUPS Z0, 12160(R14); VMOVUPS Z0, 12224(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12288(R14); VMOVUPS Z0, 12352(R14); VMOVUPS Z0, 12416(R14); VMOVUPS Z0, 12480(R14); VMOVUPS Z0, 12544(R14); VMOVUPS Z0, 12608(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12672(R14); VMOVUPS Z0, 12736(R14); VMOVUPS Z0, 12800(R14); VMOVUPS Z0, 12864(R14); VMOVUPS Z0, 12928(R14); VMOVUPS Z0, 12992(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13056(R14); VMOVUPS Z0, 13120(R14); VMOVUPS Z0, 13184(R14); VMOVUPS Z0, 13248(R14); VMOVUPS Z0, 13312(R14); VMOVUPS Z0, 13376(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13440(R14); VMOVUPS Z0, 13504(R14); VMOVUPS Z0, 13568(R14); VMOVUPS Z0, 13632(R14); VMOVUPS Z0, 13696(R14); VMOVUPS Z0, 13760(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13824(R14); VMOVUPS Z0, 13888(R14); VMOVUPS Z0, 13952(R14); VMOVUPS Z0, 14016(R14); VMOVUPS Z0, 14080(R14); VMOVUPS Z0, 14144(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14208(R14); VMOVUPS Z0, 14272(R14); VMOVUPS Z0, 14336(R14); VMOVUPS Z0, 14400(R14); VMOVUPS Z0, 14464(R14); VMOVUPS Z0, 14528(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14592(R14); VMOVUPS Z0, 14656(R14); VMOVUPS Z0, 14720(R14); VMOVUPS Z0, 14784(R14); VMOVUPS Z0, 14848(R14); VMOVUPS Z0, 14912(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14976(R14); VMOVUPS Z0, 15040(R14); VMOVUPS Z0, 15104(R14); VMOVUPS Z0, 15168(R14); VMOVUPS Z0, 15232(R14); VMOVUPS Z0, 15296(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15360(R14); VMOVUPS Z0, 15424(R14); VMOVUPS Z0, 15488(R14); VMOVUPS Z0, 15552(R14); VMOVUPS Z0, 15616(R14); VMOVUPS Z0, 15680(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15744(R14); VMOVUPS Z0, 15808(R14); VMOVUPS Z0, 15872(R14); VMOVUPS Z0, 15936(R14); VMOVUPS Z0, 16000(R14); VMOVUPS Z0, 16064(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 16128(R14); VMOVUPS Z0, 16192(R14); VMOVUPS Z0, 16256(R14); VMOVUPS Z0, 16320(R14)
 #line 62 "passes.go"
-	MOVQ 152(SP), R9; ANDQ $63, R9; MOVQ $32, BX; CMPQ R9, BX; CMOVQGT BX, R9; ANDQ $63, AX; MOVQ $32, BX; CMPQ AX, BX; CMOVQGT BX, AX
+	MOVQ 144(SP), R9; ANDQ $63, R9; MOVQ $32, BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ 72(SP), BX; ANDQ $63, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
+#line 62 "passes.go"
+	MOVQ $32, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 72(SP)
 #line 156 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
 #line 62 "passes.go"
-	CMPL R9, $32; SBBQ R8, R8; CMPL AX, $32; SBBQ R10, R10
-l83:
+	CMPL R9, $32; SBBQ R8, R8; CMPL 72(SP), $32; SBBQ R10, R10
+l61:
 #line 156 "passes.go"
-	CMPQ DI, R11; JGE l82; MOVL (DX)(DI*4), CX
+	CMPQ DI, R11; JGE l60; MOVL (DX)(DI*4), CX
 #line 62 "passes.go"
 	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), SI; SHRXL R9, SI, BX; ANDQ R8, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 157 "passes.go"
 	MOVWLZX (R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, (R14)(BX*2)
 #line 62 "passes.go"
-	SHRXL AX, SI, BX; ANDQ R10, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
+	MOVQ 72(SP), BX; SHRXL BX, SI, BX; ANDQ R10, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 158 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, 8192(R14)(BX*2)
 #line 156 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $26, 72(SP); JGE l83; JMP l85
-l82:
+	LEAQ 1(DI), DI; SUBQ $26, AX; JGE l61; JMP l63
+l60:
 #line 161 "passes.go"
 	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, R12
-l87:
+l65:
 #line 161 "passes.go"
-	CMPQ R12, 112(SP); JGE l86
+	CMPQ R12, 112(SP); JGE l64
 #line 162 "passes.go"
-	CMPQ R12, $4096; JCC l89; MOVWLZX (R14)(R12*2), BX; LEAQ (SI)(BX*1), CX; MOVW SI, (R14)(R12*2)
+	CMPQ R12, $4096; JCC l67; MOVWLZX (R14)(R12*2), BX; LEAQ (SI)(BX*1), CX; MOVW SI, (R14)(R12*2)
 #line 163 "passes.go"
 	MOVWLZX 8192(R14)(R12*2), BX; LEAQ (DI)(BX*1), BX; MOVW DI, 8192(R14)(R12*2)
 #line 161 "passes.go"
-	LEAQ 1(R12), R12; MOVQ CX, SI; MOVQ BX, DI; SUBQ $24, 72(SP); JGE l87; JMP l90
-l86:
+	LEAQ 1(R12), R12; MOVQ CX, SI; MOVQ BX, DI; SUBQ $24, AX; JGE l65; JMP l68
+l64:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l92:
+l70:
 #line 102 "passes.go"
-	CMPQ DI, R11; JGE l91; MOVL (DX)(DI*4), SI
+	CMPQ DI, R11; JGE l69; MOVL (DX)(DI*4), SI
 #line 62 "passes.go"
 	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL R9, BX, BX; ANDQ R8, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 104 "passes.go"
@@ -21890,1499 +21252,1081 @@ l92:
 #line 105 "passes.go"
 	LEAQ 1(R12), CX; MOVW CX, (R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R12, R11; JCC l94; MOVQ 88(SP), BX; MOVL SI, (BX)(R12*4)
+	CMPQ R12, R11; JCC l72; MOVQ 88(SP), BX; MOVL SI, (BX)(R12*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, 72(SP); JGE l92; JMP l95
-l91:
+	LEAQ 1(DI), DI; SUBQ $24, AX; JGE l70; JMP l73
+l69:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l97:
+l75:
 #line 102 "passes.go"
-	CMPQ DI, R11; JGE l96; MOVQ 88(SP), BX; MOVL (BX)(DI*4), SI
+	CMPQ DI, R11; JGE l74; MOVQ 88(SP), BX; MOVL (BX)(DI*4), SI
 #line 62 "passes.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), BX; SHRXL AX, BX, BX; ANDQ R10, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; SHRXL BX, CX, BX; ANDQ R10, BX; MOVL BX, CX; MOVQ R13, BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), R12
 #line 105 "passes.go"
 	LEAQ 1(R12), CX; MOVW CX, 8192(R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R12, R11; JCC l99; MOVL SI, (DX)(R12*4)
+	CMPQ R12, R11; JCC l77; MOVL SI, (DX)(R12*4)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $24, 72(SP); JGE l97; JMP l100
-l96:
+	LEAQ 1(DI), DI; SUBQ $24, AX; JGE l75; JMP l78
+l74:
 #line 140 "passes.go"
-	MOVQ 152(SP), BX; MOVQ 184(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 152(SP); SUBQ $281, 72(SP); JGE l54; JMP l101
+	MOVQ 144(SP), BX; MOVQ 176(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 144(SP); SUBQ $1169, AX; JGE l54; JMP l79
 l53:
 #line 144 "passes.go"
-	MOVQ 288(SP), BX; CMPQ BX, 256(SP); JNE l103; MOVQ $1, BX; JMP l102
-l103:
+	MOVQ 256(SP), BX; CMPQ BX, 224(SP); JNE l81; MOVQ $1, BX; JMP l80
+l81:
 #line 172 "passes.go"
-	MOVQ 312(SP), DI; MOVQ $0, BX; MOVQ BX, R9
-l106:
+	MOVQ 280(SP), DI; MOVQ $0, BX; MOVQ BX, R9
+l84:
 #line 172 "passes.go"
-	CMPQ R9, R11; JGE l105; MOVL (DX)(R9*4), R10
+	CMPQ R9, R11; JGE l83; MOVL (DX)(R9*4), R10
 #line 173 "passes.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ 248(SP), R8; ORQ BX, R8; MOVQ R9, SI
-l109:
+	MOVQ 80(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ 216(SP), R8; ORQ BX, R8; MOVQ R9, SI
+l87:
 #line 173 "passes.go"
-	CMPQ SI, $0; JLE l108
+	CMPQ SI, $0; JLE l86
 #line 174 "passes.go"
-	LEAQ -1(SI), R12; CMPQ R12, R11; JCC l111; MOVL -4(DX)(SI*4), CX
+	LEAQ -1(SI), R12; CMPQ R12, R11; JCC l89; MOVL -4(DX)(SI*4), CX
 #line 175 "passes.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; CMPL BX, R8; JLS l108
+	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; CMPL BX, R8; JLS l86
 #line 178 "passes.go"
-	CMPQ SI, R11; JCC l113; MOVL CX, (DX)(SI*4)
+	CMPQ SI, R11; JCC l91; MOVL CX, (DX)(SI*4)
 #line 173 "passes.go"
-	LEAQ -1(DI), DI; MOVQ R12, SI; SUBQ $27, 72(SP); JGE l109; JMP l114
-l108:
+	LEAQ -1(DI), DI; MOVQ R12, SI; SUBQ $27, AX; JGE l87; JMP l92
+l86:
 #line 181 "passes.go"
-	CMPQ SI, R11; JCC l115; MOVL R10, (DX)(SI*4)
+	CMPQ SI, R11; JCC l93; MOVL R10, (DX)(SI*4)
 #line 182 "passes.go"
-	CMPQ DI, $0; JLT l116
+	CMPQ DI, $0; JLT l94
 #line 172 "passes.go"
-	LEAQ 1(R9), R9; SUBQ $56, 72(SP); JGE l106; JMP l117
-l105:
+	LEAQ 1(R9), R9; SUBQ $56, AX; JGE l84; JMP l95
+l83:
 #line 186 "passes.go"
 	MOVQ $1, BX
-l104:
-l102:
+l82:
+l80:
 #line 144 "passes.go"
 	CMPB BX, $0; JNE l50
 #line 138 "passes.go"
-	MOVQ 288(SP), BX; MOVQ BX, 256(SP); SUBQ $371, 72(SP); JGE l52; JMP l119
+	MOVQ 256(SP), BX; MOVQ BX, 224(SP); SUBQ $1259, AX; JGE l52; JMP l97
 l50:
 #line 127 "passes.go"
-	MOVQ 408(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 464(SP); JGE l12; SUBQ $977, 72(SP); JGE l13; JMP l120
+	MOVQ 376(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; CMPQ BX, 432(SP); JGE l12; SUBQ $1865, AX; JGE l13; JMP l98
 l12:
 l11:
 #line 127 "passes.go"
-	MOVQ 72(SP), R8; MOVQ 376(SP), DI; MOVQ 376(SP), BX; CMPQ BX, 400(SP); JEQ l6; JMP l9
+	MOVQ 344(SP), DI; MOVQ 344(SP), BX; CMPQ BX, 368(SP); JEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
-	MOVQ 280(SP), R12; MOVQ 432(SP), BX; MOVQ BX, 32(SP); MOVQ $2, CX; JMP l1
+	MOVQ 248(SP), R12; MOVQ 400(SP), BX; MOVQ BX, 40(SP); MOVQ $2, CX; JMP l1
 l15:
 #line 128 "passes.go"
-	MOVQ 408(SP), R12; MOVQ 432(SP), BX; MOVQ BX, 32(SP); MOVQ $3, CX; JMP l1
+	MOVQ 376(SP), R12; MOVQ 400(SP), BX; MOVQ BX, 40(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 129 "passes.go"
-	MOVQ R9, R12; MOVQ 456(SP), BX; MOVQ BX, 32(SP); MOVQ $4, CX; JMP l1
+	MOVQ R9, R12; MOVQ 424(SP), BX; MOVQ BX, 40(SP); MOVQ $4, CX; JMP l1
 l17:
 #line 129 "passes.go"
-	MOVQ R9, 32(SP); MOVQ $5, CX; JMP l1
+	MOVQ R9, 40(SP); MOVQ $5, CX; JMP l1
 l18:
 #line 129 "passes.go"
-	MOVQ R9, R12; MOVQ 448(SP), BX; MOVQ BX, 32(SP); MOVQ $6, CX; JMP l1
+	MOVQ R9, R12; MOVQ 416(SP), BX; MOVQ BX, 40(SP); MOVQ $6, CX; JMP l1
 l28:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l27
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l27
 l32:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l31
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l31
 l35:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), R10; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 56(R14), R10; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), R10; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 56(R14), R10; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l33
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l33
 l42:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 56(R14), CX; SUBQ 32(R14), BX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 56(R14), CX; ADDQ 32(R14), BX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l41
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l41
 l46:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l45
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l45
 l49:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l47
-l61:
-#line 155 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l47
+l63:
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l60
-l65:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l64
-l68:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l66
-l74:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l73
-l78:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l77
-l81:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l79
-l85:
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l83
-l89:
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
+l67:
 #line 162 "passes.go"
 	MOVQ $13, CX; JMP l1
-l90:
+l68:
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l65
+l72:
+#line 106 "passes.go"
+	MOVQ R11, 40(SP); MOVQ $20, CX; JMP l1
+l73:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l70
+l77:
+#line 106 "passes.go"
+	MOVQ R11, 40(SP); MOVQ $24, CX; JMP l1
+l78:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 102 "passes.go"
+	MOVQ args+8(FP), R14
+#line 102 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l75
+l79:
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 140 "passes.go"
+	MOVQ args+8(FP), R14
+#line 140 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
+l89:
+#line 174 "passes.go"
+	MOVQ R11, 40(SP); MOVQ $26, CX; JMP l1
+l91:
+#line 178 "passes.go"
+	MOVQ SI, R12; MOVQ R11, 40(SP); MOVQ $27, CX; JMP l1
+l92:
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 173 "passes.go"
+	MOVQ args+8(FP), R14
+#line 173 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l87
+l93:
+#line 181 "passes.go"
+	MOVQ SI, R12; MOVQ R11, 40(SP); MOVQ $28, CX; JMP l1
+l94:
+#line 182 "passes.go"
+	MOVQ $0, BX; JMP l82
+l95:
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 172 "passes.go"
+	MOVQ args+8(FP), R14
+#line 172 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l84
+l97:
+#line 138 "passes.go"
+	MOVQ args+8(FP), R14
+#line 138 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 138 "passes.go"
+	MOVQ args+8(FP), R14
+#line 138 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 138 "passes.go"
+	MOVQ args+8(FP), R14
+#line 138 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+#line 138 "passes.go"
+	MOVQ args+8(FP), R14
+#line 138 "passes.go"
 	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $13, 16(SP); JMP pause
 resume13:
-#line 161 "passes.go"
+#line 138 "passes.go"
 	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 161 "passes.go"
+#line 138 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 138 "passes.go"
 	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 161 "passes.go"
+#line 138 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 138 "passes.go"
 	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 161 "passes.go"
+#line 138 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+#line 138 "passes.go"
 	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l87
-l94:
-#line 106 "passes.go"
-	MOVQ R11, 32(SP); MOVQ $20, CX; JMP l1
-l95:
-#line 102 "passes.go"
+#line 138 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l52
+l98:
+#line 127 "passes.go"
 	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 102 "passes.go"
+#line 127 "passes.go"
+	MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+#line 127 "passes.go"
 	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 102 "passes.go"
+#line 127 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+#line 127 "passes.go"
 	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $14, 16(SP); JMP pause
+#line 127 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $14, 16(SP); JMP pause
 resume14:
-#line 102 "passes.go"
+#line 127 "passes.go"
 	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 102 "passes.go"
+#line 127 "passes.go"
+	MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+#line 127 "passes.go"
 	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 102 "passes.go"
+#line 127 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+#line 127 "passes.go"
 	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l92
-l99:
-#line 106 "passes.go"
-	MOVQ R11, 32(SP); MOVQ $24, CX; JMP l1
-l100:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $15, 16(SP); JMP pause
-resume15:
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 102 "passes.go"
-	MOVQ args+8(FP), R14
-#line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l97
-l101:
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $16, 16(SP); JMP pause
-resume16:
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 140 "passes.go"
-	MOVQ args+8(FP), R14
-#line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l54
-l111:
-#line 174 "passes.go"
-	MOVQ R11, 32(SP); MOVQ $26, CX; JMP l1
-l113:
-#line 178 "passes.go"
-	MOVQ SI, R12; MOVQ R11, 32(SP); MOVQ $27, CX; JMP l1
-l114:
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $17, 16(SP); JMP pause
-resume17:
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 173 "passes.go"
-	MOVQ args+8(FP), R14
-#line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l109
+#line 127 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l103:
+#line 129 "passes.go"
+	MOVQ R9, R12; MOVQ 296(SP), BX; MOVQ BX, 40(SP); MOVQ $4, CX; JMP l1
+l104:
+#line 129 "passes.go"
+	MOVQ R9, 40(SP); MOVQ $5, CX; JMP l1
+l105:
+#line 129 "passes.go"
+	MOVQ R9, R12; MOVQ 288(SP), BX; MOVQ BX, 40(SP); MOVQ $6, CX; JMP l1
 l115:
-#line 181 "passes.go"
-	MOVQ SI, R12; MOVQ R11, 32(SP); MOVQ $28, CX; JMP l1
-l116:
-#line 182 "passes.go"
-	MOVQ $0, BX; JMP l104
-l117:
-#line 172 "passes.go"
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 172 "passes.go"
+#line 131 "passes.go"
+	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 172 "passes.go"
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 172 "passes.go"
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $18, 16(SP); JMP pause
-resume18:
-#line 172 "passes.go"
+#line 131 "passes.go"
+	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 172 "passes.go"
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 172 "passes.go"
-	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 172 "passes.go"
-	MOVQ args+8(FP), R14
-#line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l106
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l114
 l119:
-#line 138 "passes.go"
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 138 "passes.go"
+#line 131 "passes.go"
+	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 138 "passes.go"
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP)
-#line 138 "passes.go"
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 88(SP); MOVQ $19, 16(SP); JMP pause
+#line 131 "passes.go"
+	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l118
+l122:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), R10; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), R10; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l120
+l129:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), CX; SUBQ 32(R14), BX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), CX; ADDQ 32(R14), BX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l128
+l133:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $19, 16(SP); JMP pause
 resume19:
-#line 138 "passes.go"
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 138 "passes.go"
+#line 131 "passes.go"
+	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 138 "passes.go"
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP)
-#line 138 "passes.go"
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l132
+l136:
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 88(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l52
-l120:
-#line 127 "passes.go"
+#line 131 "passes.go"
+	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 127 "passes.go"
-	MOVQ 80(R14), R14; SUBQ R14, 424(SP)
-#line 127 "passes.go"
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 131 "passes.go"
 	MOVQ args+8(FP), R14
-#line 127 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 392(SP)
-#line 127 "passes.go"
-	MOVQ args+8(FP), R14
-#line 127 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 384(SP); MOVQ $20, 16(SP); JMP pause
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $20, 16(SP); JMP pause
 resume20:
-#line 127 "passes.go"
-	MOVQ args+8(FP), R14
-#line 127 "passes.go"
-	MOVQ 80(R14), R14; ADDQ R14, 424(SP)
-#line 127 "passes.go"
-	MOVQ args+8(FP), R14
-#line 127 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 392(SP)
-#line 127 "passes.go"
-	MOVQ args+8(FP), R14
-#line 127 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 384(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
-l125:
-#line 129 "passes.go"
-	MOVQ R9, R12; MOVQ 328(SP), BX; MOVQ BX, 32(SP); MOVQ $4, CX; JMP l1
-l126:
-#line 129 "passes.go"
-	MOVQ R9, 32(SP); MOVQ $5, CX; JMP l1
-l127:
-#line 129 "passes.go"
-	MOVQ R9, R12; MOVQ 320(SP), BX; MOVQ BX, 32(SP); MOVQ $6, CX; JMP l1
-l137:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $21, 16(SP); JMP pause
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l134
+l150:
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $21, 16(SP); JMP pause
 resume21:
-#line 131 "passes.go"
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 131 "passes.go"
+#line 156 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
+#line 156 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l136
-l141:
-#line 131 "passes.go"
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 131 "passes.go"
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l148
+l154:
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
+#line 161 "passes.go"
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $22, 16(SP); JMP pause
+#line 161 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $22, 16(SP); JMP pause
 resume22:
-#line 131 "passes.go"
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 131 "passes.go"
+#line 161 "passes.go"
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
+#line 161 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l140
-l144:
-#line 131 "passes.go"
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), R10; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $23, 16(SP); JMP pause
-resume23:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), R10; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l142
-l151:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $24, 16(SP); JMP pause
-resume24:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l150
-l155:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), R11; SUBQ 32(R14), R10; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $25, 16(SP); JMP pause
-resume25:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), R11; ADDQ 32(R14), R10; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l154
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l152
 l158:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $26, 16(SP); JMP pause
-resume26:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l156
-l170:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $27, 16(SP); JMP pause
-resume27:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l169
-l174:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $28, 16(SP); JMP pause
-resume28:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l173
-l177:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $29, 16(SP); JMP pause
-resume29:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l175
-l183:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $30, 16(SP); JMP pause
-resume30:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l182
-l187:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $31, 16(SP); JMP pause
-resume31:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l186
-l190:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $32, 16(SP); JMP pause
-resume32:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l188
-l194:
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $33, 16(SP); JMP pause
-resume33:
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l192
-l198:
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $34, 16(SP); JMP pause
-resume34:
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l196
-l202:
 #line 106 "passes.go"
 	MOVQ $20, CX; JMP l1
-l203:
+l159:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $35, 16(SP); JMP pause
-resume35:
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $23, 16(SP); JMP pause
+resume23:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l200
-l207:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l156
+l163:
 #line 106 "passes.go"
 	MOVQ $24, CX; JMP l1
-l208:
+l164:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $36, 16(SP); JMP pause
-resume36:
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $24, 16(SP); JMP pause
+resume24:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l205
-l209:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l161
+l165:
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $37, 16(SP); JMP pause
-resume37:
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $25, 16(SP); JMP pause
+resume25:
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l163
-l219:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l141
+l175:
 #line 174 "passes.go"
 	MOVQ $26, CX; JMP l1
-l221:
+l177:
 #line 178 "passes.go"
 	MOVQ SI, R12; MOVQ $27, CX; JMP l1
-l222:
+l178:
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $38, 16(SP); JMP pause
-resume38:
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $26, 16(SP); JMP pause
+resume26:
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l217
-l223:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l173
+l179:
 #line 181 "passes.go"
 	MOVQ SI, R12; MOVQ $28, CX; JMP l1
-l224:
+l180:
 #line 182 "passes.go"
-	MOVQ $0, BX; JMP l212
-l225:
+	MOVQ $0, BX; JMP l168
+l181:
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $39, 16(SP); JMP pause
-resume39:
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $27, 16(SP); JMP pause
+resume27:
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l214
-l227:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l170
+l183:
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	SUBQ 32(R14), DX; MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $40, 16(SP); JMP pause
-resume40:
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $28, 16(SP); JMP pause
+resume28:
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	ADDQ 32(R14), DX; MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l161
-l228:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l139
+l184:
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 80(R14), R14; SUBQ R14, 304(SP)
+	MOVQ 80(R14), R14; SUBQ R14, 264(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $41, 16(SP); JMP pause
-resume41:
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $29, 16(SP); JMP pause
+resume29:
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 80(R14), R14; ADDQ R14, 304(SP)
+	MOVQ 80(R14), R14; ADDQ R14, 264(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l124
-l229:
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l102
+l185:
 #line 127 "passes.go"
-	MOVQ $42, 16(SP); JMP pause
-resume42:
+	MOVQ $30, 16(SP); JMP pause
+resume30:
 #line 127 "passes.go"
-	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 127 "passes.go"
-	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ R12, 520(SP); MOVQ DI, 528(SP); MOVQ R8, 536(SP); MOVQ R10, 544(SP); MOVQ SI, 552(SP)
+	LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ R12, 488(SP); MOVQ DI, 496(SP); MOVQ R8, 504(SP); MOVQ R10, 512(SP); MOVQ SI, 520(SP)
 #line 127 "passes.go"
-	VMOVUPS Z6, 16384(R14); MOVQ CX, 560(SP); VMOVUPS Z9, 16448(R14); VMOVUPS Z8, 16512(R14); VMOVUPS X7, 16576(R14); MOVQ R9, 568(SP)
+	VMOVUPS Z4, 16384(R14); MOVQ CX, 528(SP); VMOVUPS Z7, 16448(R14); VMOVUPS Z6, 16512(R14); VMOVUPS X5, 16576(R14); MOVQ R9, 536(SP)
 #line 127 "passes.go"
-	VMOVUPS Z1, 16640(R14); VMOVUPS Y3, 16704(R14); VMOVUPS Y2, 16768(R14); MOVQ R11, 576(SP); MOVQ R13, 584(SP); MOVQ AX, 592(SP)
-#line 127 "passes.go"
-	MOVQ DX, 600(SP)
+	VMOVUPS Z0, 16640(R14); MOVQ R11, 544(SP); MOVQ BX, 552(SP); MOVQ R13, 560(SP); MOVQ DX, 568(SP)
 #line 127 "passes.go"
 	MOVQ task+0(FP), AX
 #line 127 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ 520(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ 488(SP), R12
 #line 127 "passes.go"
-	MOVQ 528(SP), DI; MOVQ 536(SP), R8; MOVQ 544(SP), R10; MOVQ 552(SP), SI; VMOVUPS 16384(R14), Z6; MOVQ 560(SP), CX; VMOVUPS 16448(R14), Z9
+	MOVQ 496(SP), DI; MOVQ 504(SP), R8; MOVQ 512(SP), R10; MOVQ 520(SP), SI; VMOVUPS 16384(R14), Z4; MOVQ 528(SP), CX; VMOVUPS 16448(R14), Z7
 #line 127 "passes.go"
-	VMOVUPS 16512(R14), Z8; VMOVUPS 16576(R14), X7; MOVQ 568(SP), R9; VMOVUPS 16640(R14), Z1; VMOVUPS 16704(R14), Y3; VMOVUPS 16768(R14), Y2
+	VMOVUPS 16512(R14), Z6; VMOVUPS 16576(R14), X5; MOVQ 536(SP), R9; VMOVUPS 16640(R14), Z0; MOVQ 544(SP), R11; MOVQ 552(SP), BX
 #line 127 "passes.go"
-	MOVQ 576(SP), R11; MOVQ 584(SP), R13; MOVQ 592(SP), AX; MOVQ 600(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 560(SP), R13; MOVQ 568(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 127 "passes.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 #line 127 "passes.go"
-	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
+	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 #line 127 "passes.go"
-	CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13
+	CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14
 #line 127 "passes.go"
-	CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15; CMPQ 16(SP), $16; JEQ resume16; CMPQ 16(SP), $17; JEQ resume17
+	CMPQ 16(SP), $15; JEQ resume15; CMPQ 16(SP), $16; JEQ resume16; CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18
 #line 127 "passes.go"
-	CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19; CMPQ 16(SP), $20; JEQ resume20; CMPQ 16(SP), $21; JEQ resume21
+	CMPQ 16(SP), $19; JEQ resume19; CMPQ 16(SP), $20; JEQ resume20; CMPQ 16(SP), $21; JEQ resume21; CMPQ 16(SP), $22; JEQ resume22
 #line 127 "passes.go"
-	CMPQ 16(SP), $22; JEQ resume22; CMPQ 16(SP), $23; JEQ resume23; CMPQ 16(SP), $24; JEQ resume24; CMPQ 16(SP), $25; JEQ resume25
+	CMPQ 16(SP), $23; JEQ resume23; CMPQ 16(SP), $24; JEQ resume24; CMPQ 16(SP), $25; JEQ resume25; CMPQ 16(SP), $26; JEQ resume26
 #line 127 "passes.go"
-	CMPQ 16(SP), $26; JEQ resume26; CMPQ 16(SP), $27; JEQ resume27; CMPQ 16(SP), $28; JEQ resume28; CMPQ 16(SP), $29; JEQ resume29
-#line 127 "passes.go"
-	CMPQ 16(SP), $30; JEQ resume30; CMPQ 16(SP), $31; JEQ resume31; CMPQ 16(SP), $32; JEQ resume32; CMPQ 16(SP), $33; JEQ resume33
-#line 127 "passes.go"
-	CMPQ 16(SP), $34; JEQ resume34; CMPQ 16(SP), $35; JEQ resume35; CMPQ 16(SP), $36; JEQ resume36; CMPQ 16(SP), $37; JEQ resume37
-#line 127 "passes.go"
-	CMPQ 16(SP), $38; JEQ resume38; CMPQ 16(SP), $39; JEQ resume39; CMPQ 16(SP), $40; JEQ resume40; CMPQ 16(SP), $41; JEQ resume41
-#line 127 "passes.go"
-	CMPQ 16(SP), $42; JEQ resume42
+	CMPQ 16(SP), $27; JEQ resume27; CMPQ 16(SP), $28; JEQ resume28; CMPQ 16(SP), $29; JEQ resume29; CMPQ 16(SP), $30; JEQ resume30
 stop:
 #line 127 "passes.go"
 	MOVQ $1, ret+16(FP); RET
@@ -25560,186 +24504,180 @@ DATA volley_sortBucketsUint64Kernel_AVX512Data<>+224(SB)/8, $0xfffffff7fffffff8
 DATA volley_sortBucketsUint64Kernel_AVX512Data<>+232(SB)/8, $0xfffffff5fffffff6
 DATA volley_sortBucketsUint64Kernel_AVX512Data<>+240(SB)/8, $0xfffffff3fffffff4
 DATA volley_sortBucketsUint64Kernel_AVX512Data<>+248(SB)/8, $0xfffffff1fffffff2
-DATA volley_sortBucketsUint64Kernel_AVX512Data<>+256(SB)/8, $0x3000200010000
-DATA volley_sortBucketsUint64Kernel_AVX512Data<>+264(SB)/8, $0x7000600050004
-DATA volley_sortBucketsUint64Kernel_AVX512Data<>+272(SB)/8, $0xb000a00090008
-DATA volley_sortBucketsUint64Kernel_AVX512Data<>+280(SB)/8, $0xf000e000d000c
-GLOBL volley_sortBucketsUint64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $288
+GLOBL volley_sortBucketsUint64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $256
 
 #line 62 "passes.go"
-TEXT ·volley_sortBucketsUint64Kernel_AVX512(SB), 0, $17600-24
+TEXT ·volley_sortBucketsUint64Kernel_AVX512(SB), 0, $17440-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; LEAQ 639(SP), R14; ANDQ $-64, R14
+	NO_LOCAL_POINTERS; LEAQ 607(SP), R14; ANDQ $-64, R14
 #line 127 "passes.go"
-	MOVQ $131072, BX; MOVQ BX, DX
+	MOVQ $131072, BX; MOVQ BX, R13
 #line 127 "passes.go"
 	MOVQ task+0(FP), CX
 #line 127 "passes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 384(SP); MOVQ 24(CX), BX; MOVQ BX, 456(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 352(SP); MOVQ 24(CX), BX; MOVQ BX, 424(SP)
 l4:
 #line 127 "passes.go"
 	MOVQ task+0(FP), BX
 #line 127 "passes.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 368(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 336(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), BX
 #line 127 "passes.go"
-	MOVQ 88(BX), CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(CX), BX; MOVQ 368(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 88(BX), CX; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(CX), BX; MOVQ 336(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 127 "passes.go"
-	MOVQ 368(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 344(SP); MOVQ 368(SP), BX; MOVQ BX, 408(SP)
+	MOVQ 336(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 312(SP); MOVQ 336(SP), BX; MOVQ BX, 376(SP)
 #line 127 "passes.go"
-	MOVQ 408(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 408(SP)
+	MOVQ 376(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 376(SP)
 l7:
 #line 127 "passes.go"
-	CMPQ DI, 344(SP); JLT l8
+	CMPQ DI, 312(SP); JLT l8
 l9:
 #line 127 "passes.go"
-	MOVQ DI, 248(SP); MOVQ 408(SP), BX; MOVQ BX, 304(SP); MOVQ 384(SP), BX; MOVQ BX, 480(SP); MOVQ 248(SP), BX; CMPQ BX, 304(SP); JGE l122
+	MOVQ DI, 216(SP); MOVQ 376(SP), BX; MOVQ BX, 272(SP); MOVQ 352(SP), BX; MOVQ BX, 448(SP); MOVQ 216(SP), BX; CMPQ BX, 272(SP); JGE l100
 #line 128 "passes.go"
 	MOVQ args+8(FP), SI
 #line 128 "passes.go"
-	MOVQ 80(SI), BX; MOVQ BX, 272(SP)
+	MOVQ 80(SI), BX; MOVQ BX, 232(SP)
 #line 129 "passes.go"
-	MOVQ 48(SI), BX; MOVQ BX, 296(SP); MOVQ 72(SI), BX; MOVQ BX, 288(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 264(SP); MOVQ 72(SI), BX; MOVQ BX, 256(SP)
 #line 130 "passes.go"
-	MOVBLZX 24(SI), BX; MOVQ BX, 312(SP)
+	MOVBLZX 24(SI), BX; MOVQ BX, 280(SP)
 #line 131 "passes.go"
-	MOVQ 32(SI), BX; MOVQ BX, 240(SP); MOVQ 56(SI), BX; MOVQ BX, 232(SP); MOVQ 288(SP), CX; SHLQ $3, CX; MOVQ 240(SP), BX; MOVQ BX, 320(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 208(SP); MOVQ 56(SI), BX; MOVQ BX, 200(SP); MOVQ 256(SP), CX; SHLQ $3, CX; MOVQ 208(SP), BX; MOVQ BX, 288(SP)
 #line 131 "passes.go"
-	MOVQ 320(SP), BX; SUBQ 232(SP), BX; MOVQ BX, 320(SP); CMPQ CX, 320(SP); SETLS BX; MOVQ BX, 328(SP); MOVQ 296(SP), CX; SHLQ $3, CX
+	MOVQ 288(SP), BX; SUBQ 200(SP), BX; MOVQ BX, 288(SP); CMPQ CX, 288(SP); SETLS BX; MOVQ BX, 296(SP); MOVQ 264(SP), CX; SHLQ $3, CX
 #line 131 "passes.go"
-	MOVQ 232(SP), BX; SUBQ 240(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 328(SP), BX; ANDQ CX, BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; ANDQ $1, BX
+	MOVQ 200(SP), BX; SUBQ 208(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 296(SP), BX; ANDQ CX, BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; ANDQ $1, BX
 #line 131 "passes.go"
-	MOVQ BX, 328(SP); VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+0(SB), Z6
+	MOVQ BX, 296(SP); VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+0(SB), Z4
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+64(SB), Z11; VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+128(SB), Z10
+	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+64(SB), Z9; VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+128(SB), Z8
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+192(SB), Z7; VEXTRACTI64X4 $1, Z7, Y9; MOVQ 320(SP), BX; LEAQ 512(BX), BX
+	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+192(SB), Z5; VEXTRACTI64X4 $1, Z5, Y7; MOVQ 288(SP), BX; LEAQ 512(BX), BX
 #line 131 "passes.go"
-	MOVQ BX, 336(SP)
+	MOVQ BX, 304(SP)
 #line 307 "math/bits/bits.go"
-	VPXORD X8, X8, X8
+	VPXORD X6, X6, X6
 #line 134 "passes.go"
-	MOVQ 16(SI), BX; MOVQ BX, 104(SP); MOVQ 8(SI), BX; MOVQ BX, 160(SP)
+	MOVQ 16(SI), BX; MOVQ BX, 88(SP); MOVQ 8(SI), BX; MOVQ BX, 136(SP)
 #line 144 "passes.go"
-	MOVQ 160(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, CX
+	MOVQ 136(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, CX
 #line 142 "passes.go"
-	MOVQ 104(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 112(SP)
+	MOVQ 88(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 96(SP)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $0, BX; MOVQ BX, 96(SP); MOVQ $-63, BX; LEAQ 4096(BX), BX; MOVQ BX, 88(SP)
-#line 155 "passes.go"
-	VPXORD X1, X1, X1; VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+256(SB), Y3; VPXORD X2, X2, X2
+	VPXORD X0, X0, X0
 #line 62 "passes.go"
 	MOVQ (SI), AX; NEGQ AX
 #line 173 "passes.go"
-	LEAQ -1(CX), BX; MOVQ BX, 128(SP)
-l124:
+	LEAQ -1(CX), BX; MOVQ BX, 104(SP)
+l102:
 #line 128 "passes.go"
-	MOVQ 272(SP), BX; MOVQ 248(SP), CX; MOVQ (BX)(CX*8), R10; MOVQ 272(SP), BX; MOVQ 248(SP), CX; MOVQ 8(BX)(CX*8), R11
+	MOVQ 232(SP), BX; MOVQ 216(SP), CX; MOVQ (BX)(CX*8), R10; MOVQ 232(SP), BX; MOVQ 216(SP), CX; MOVQ 8(BX)(CX*8), R11
 #line 129 "passes.go"
-	CMPQ R11, 296(SP); JHI l125; CMPQ R10, R11; JHI l126; CMPQ R11, 288(SP); JHI l127
+	CMPQ R11, 264(SP); JHI l103; CMPQ R10, R11; JHI l104; CMPQ R11, 256(SP); JHI l105
 #line 130 "passes.go"
-	CMPB 312(SP), $0; JEQ l128
+	CMPB 280(SP), $0; JEQ l106
 #line 131 "passes.go"
-	MOVQ R10, CX; SHLQ $3, CX; MOVQ 240(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R11, BX
+	MOVQ R10, CX; SHLQ $3, CX; MOVQ 208(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 200(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R11, BX
 #line 131 "passes.go"
-	SHLQ $3, BX; SUBQ CX, BX; CMPQ SI, $0; JLE l131; CMPQ SI, BX; JGE l131; MOVQ $0, BX; MOVQ BX, DI; MOVQ R11, R8; SUBQ R10, R8
+	SHLQ $3, BX; SUBQ CX, BX; CMPQ SI, $0; JLE l109; CMPQ SI, BX; JGE l109; MOVQ $0, BX; MOVQ BX, DI; MOVQ R11, R8; SUBQ R10, R8
 #line 131 "passes.go"
-	CMPQ R8, $0; JLE l133; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l133; CMPB 328(SP), $0; JEQ l133; MOVQ $0, BX; MOVQ BX, DI; LEAQ -15(R8), R9
+	CMPQ R8, $0; JLE l111; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l111; CMPB 296(SP), $0; JEQ l111; MOVQ $0, BX; MOVQ BX, DI; LEAQ -15(R8), R9
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $15; JLS l134; MOVQ 232(SP), BX; LEAQ (BX)(R11*8), SI; MOVQ 240(SP), BX; LEAQ (BX)(R11*8), CX
-l136:
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $15; JLS l112; MOVQ 200(SP), BX; LEAQ (BX)(R11*8), SI; MOVQ 208(SP), BX; LEAQ (BX)(R11*8), CX
+l114:
 #line 131 "passes.go"
-	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*8), Z4; VMOVUPS -64(SI)(BX*8), Z0; VPERMD Z0, Z6, Z5; VPERMD Z4, Z6, Z0; VPERMD Z0, Z6, Z0
+	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*8), Z2; VMOVUPS -64(SI)(BX*8), Z1; VPERMD Z1, Z4, Z3; VPERMD Z2, Z4, Z1; VPERMD Z1, Z4, Z1
 #line 131 "passes.go"
-	VPERMD Z5, Z6, Z4; VMOVUPS Z0, -128(CX)(BX*8); VMOVUPS Z4, -64(CX)(BX*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l135; SUBQ $30, DX; JGE l136
+	VPERMD Z3, Z4, Z2; VMOVUPS Z1, -128(CX)(BX*8); VMOVUPS Z2, -64(CX)(BX*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l113; SUBQ $30, R13; JGE l114
 #line 131 "passes.go"
-	JMP l137
-l135:
-l134:
+	JMP l115
+l113:
+l112:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l138; MOVQ 232(SP), BX; LEAQ (BX)(R11*8), R12; MOVQ 240(SP), BX; LEAQ (BX)(R11*8), R9
-l140:
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l116; MOVQ 200(SP), BX; LEAQ (BX)(R11*8), R12; MOVQ 208(SP), BX; LEAQ (BX)(R11*8), R9
+l118:
 #line 131 "passes.go"
 	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 131 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2; MOVQ DI, BX; NEGQ BX; LEAQ (R12)(BX*8), CX
+	VPBROADCASTQ CX, Z1; VPCMPQ $1, Z1, Z9, K1; VPCMPQ $1, Z1, Z8, K2; MOVQ DI, BX; NEGQ BX; LEAQ (R12)(BX*8), CX
 #line 131 "passes.go"
-	KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERDQ -8(CX)(Y7*8), K3, Z0; KMOVW K2, K3; VPXORD X4, X4, X4; VPGATHERDQ -8(CX)(Y9*8), K3, Z4
+	KMOVW K1, K3; VPXORD X1, X1, X1; VPGATHERDQ -8(CX)(Y5*8), K3, Z1; KMOVW K2, K3; VPXORD X2, X2, X2; VPGATHERDQ -8(CX)(Y7*8), K3, Z2
 #line 131 "passes.go"
-	LEAQ (R9)(BX*8), BX; KMOVW K1, K3; VPSCATTERDQ Z0, K3, -8(BX)(Y7*8); KMOVW K2, K1; VPSCATTERDQ Z4, K1, -8(BX)(Y9*8); LEAQ (DI)(SI*1), DI
+	LEAQ (R9)(BX*8), BX; KMOVW K1, K3; VPSCATTERDQ Z1, K3, -8(BX)(Y5*8); KMOVW K2, K1; VPSCATTERDQ Z2, K1, -8(BX)(Y7*8); LEAQ (DI)(SI*1), DI
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l139; SUBQ $345, DX; JGE l140; JMP l141
-l139:
-l138:
-l133:
+	CMPQ DI, R8; JGE l117; SUBQ $345, R13; JGE l118; JMP l119
+l117:
+l116:
+l111:
 #line 131 "passes.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(R11*8), R9; MOVQ 240(SP), BX; LEAQ (BX)(R11*8), SI
-l142:
+	MOVQ 200(SP), BX; LEAQ (BX)(R11*8), R9; MOVQ 208(SP), BX; LEAQ (BX)(R11*8), SI
+l120:
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l128; MOVQ DI, BX; NEGQ BX; MOVQ -8(R9)(BX*8), CX; MOVQ CX, -8(SI)(BX*8); LEAQ 1(DI), DI; SUBQ $12, DX; JGE l142; JMP l144
-l131:
+	CMPQ DI, R8; JGE l106; MOVQ DI, BX; NEGQ BX; MOVQ -8(R9)(BX*8), CX; MOVQ CX, -8(SI)(BX*8); LEAQ 1(DI), DI; SUBQ $12, R13; JGE l120; JMP l122
+l109:
 #line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ R11, R8; SUBQ R10, R8; CMPQ R8, $0; JLE l146; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l146; MOVQ 320(SP), BX
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ R11, R8; SUBQ R10, R8; CMPQ R8, $0; JLE l124; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l124; MOVQ 288(SP), BX
 #line 131 "passes.go"
-	CMPQ BX, $0; JEQ l147; MOVQ 336(SP), BX; CMPQ BX, $1024; JCS l146
-l147:
+	CMPQ BX, $0; JEQ l125; MOVQ 304(SP), BX; CMPQ BX, $1024; JCS l124
+l125:
 #line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; LEAQ -15(R8), DI; MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $15; JLS l148; MOVQ 232(SP), BX; LEAQ (BX)(R10*8), CX
+	MOVQ $0, BX; MOVQ BX, SI; LEAQ -15(R8), DI; MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $15; JLS l126; MOVQ 200(SP), BX; LEAQ (BX)(R10*8), CX
 #line 131 "passes.go"
-	MOVQ 240(SP), BX; LEAQ (BX)(R10*8), BX
-l150:
+	MOVQ 208(SP), BX; LEAQ (BX)(R10*8), BX
+l128:
 #line 131 "passes.go"
-	VMOVUPS (CX)(SI*8), Z0; VMOVUPS 64(CX)(SI*8), Z4; VMOVUPS Z0, (BX)(SI*8); VMOVUPS Z4, 64(BX)(SI*8); LEAQ 16(SI), SI; CMPQ SI, DI; JGE l149
+	VMOVUPS (CX)(SI*8), Z1; VMOVUPS 64(CX)(SI*8), Z2; VMOVUPS Z1, (BX)(SI*8); VMOVUPS Z2, 64(BX)(SI*8); LEAQ 16(SI), SI; CMPQ SI, DI; JGE l127
 #line 131 "passes.go"
-	SUBQ $21, DX; JGE l150; JMP l151
-l149:
-l148:
+	SUBQ $21, R13; JGE l128; JMP l129
+l127:
+l126:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l152; MOVQ 232(SP), BX; LEAQ (BX)(R10*8), R12; MOVQ 240(SP), BX; LEAQ (BX)(R10*8), R9
-l154:
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l130; MOVQ 200(SP), BX; LEAQ (BX)(R10*8), R12; MOVQ 208(SP), BX; LEAQ (BX)(R10*8), R9
+l132:
 #line 131 "passes.go"
 	MOVQ R8, DI; SUBQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 131 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2; VMOVDQU64.Z (R12)(SI*8), K1, Z0; VMOVDQU64.Z 64(R12)(SI*8), K2, Z4
+	VPBROADCASTQ CX, Z1; VPCMPQ $1, Z1, Z9, K1; VPCMPQ $1, Z1, Z8, K2; VMOVDQU64.Z (R12)(SI*8), K1, Z1; VMOVDQU64.Z 64(R12)(SI*8), K2, Z2
 #line 131 "passes.go"
-	VMOVDQU64 Z0, K1, (R9)(SI*8); VMOVDQU64 Z4, K2, 64(R9)(SI*8); LEAQ (SI)(DI*1), SI; CMPQ SI, R8; JGE l153; SUBQ $34, DX; JGE l154; JMP l155
-l153:
-l152:
-l146:
+	VMOVDQU64 Z1, K1, (R9)(SI*8); VMOVDQU64 Z2, K2, 64(R9)(SI*8); LEAQ (SI)(DI*1), SI; CMPQ SI, R8; JGE l131; SUBQ $34, R13; JGE l132; JMP l133
+l131:
+l130:
+l124:
 #line 131 "passes.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(R10*8), DI; MOVQ 240(SP), BX; LEAQ (BX)(R10*8), CX
-l156:
+	MOVQ 200(SP), BX; LEAQ (BX)(R10*8), DI; MOVQ 208(SP), BX; LEAQ (BX)(R10*8), CX
+l134:
 #line 131 "passes.go"
-	CMPQ SI, R8; JGE l128; MOVQ (DI)(SI*8), BX; MOVQ BX, (CX)(SI*8); LEAQ 1(SI), SI; SUBQ $11, DX; JGE l156; JMP l158
-l128:
+	CMPQ SI, R8; JGE l106; MOVQ (DI)(SI*8), BX; MOVQ BX, (CX)(SI*8); LEAQ 1(SI), SI; SUBQ $11, R13; JGE l134; JMP l136
+l106:
 #line 307 "math/bits/bits.go"
 	MOVQ R11, 24(SP); MOVQ 24(SP), BX; SUBQ R10, BX; MOVQ BX, 24(SP); MOVQ 24(SP), CX; SHRQ $32, CX; MOVQ 24(SP), SI; CMPQ CX, $0; CMOVQNE CX, SI
 #line 307 "math/bits/bits.go"
 	MOVQ $0, BX; MOVQ BX, DI; MOVQ $32, BX; CMPQ CX, $0; CMOVQNE BX, DI; MOVQ SI, CX; SHRL $1, CX; MOVQ CX, BX; SHRL $8, BX; NOTQ BX; ANDQ BX, CX
 #line 307 "math/bits/bits.go"
-	VCVTSI2SSL CX, X8, X0; VMOVQ X0, BX; SHRL $23, BX; LEAQ -126(BX), CX; MOVQ $0, BX; CMPL CX, BX; CMOVQLT BX, CX; MOVQ $1, BX
+	VCVTSI2SSL CX, X6, X1; VMOVQ X1, BX; SHRL $23, BX; LEAQ -126(BX), CX; MOVQ $0, BX; CMPL CX, BX; CMOVQLT BX, CX; MOVQ $1, BX
 #line 307 "math/bits/bits.go"
-	CMPL SI, BX; CMOVQHI BX, SI; LEAQ (CX)(SI*1), BX; MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 168(SP)
+	CMPL SI, BX; CMOVQHI BX, SI; LEAQ (CX)(SI*1), BX; MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 152(SP)
 #line 133 "passes.go"
-	MOVQ 168(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 168(SP)
+	MOVQ 152(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 152(SP)
 #line 134 "passes.go"
-	MOVQ 168(SP), CX; SHLQ $1, CX; MOVQ 104(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SUBQ CX, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
+	MOVQ 152(SP), CX; SHLQ $1, CX; MOVQ 88(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ CX, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX
 #line 134 "passes.go"
-	MOVQ 160(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP)
+	MOVQ 136(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 120(SP)
 #line 135 "passes.go"
-	MOVQ 136(SP), BX; MOVQ 104(SP), CX; MOVQ 24(SP), SI; CMPQ SI, $32; CMOVQLE CX, BX; MOVQ BX, 136(SP)
+	MOVQ 120(SP), BX; MOVQ 88(SP), CX; MOVQ 24(SP), SI; CMPQ SI, $32; CMOVQLE CX, BX; MOVQ BX, 120(SP)
 #line 171 "passes.go"
 	SHLQ $1, R11; MOVQ R10, BX; SHLQ $1, BX; SUBQ BX, R11
 #line 156 "passes.go"
-	MOVQ 240(SP), BX; LEAQ (BX)(R10*8), R12
+	MOVQ 208(SP), BX; LEAQ (BX)(R10*8), R12
 #line 106 "passes.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(R10*8), BX; MOVQ BX, 32(SP)
+	MOVQ 200(SP), BX; LEAQ (BX)(R10*8), BX; MOVQ BX, 32(SP)
 #line 172 "passes.go"
-	LEAQ 512(R11), BX; MOVQ BX, 192(SP)
-l161:
+	LEAQ 512(R11), BX; MOVQ BX, 160(SP)
+l139:
 #line 139 "passes.go"
-	MOVQ 104(SP), BX; SUBQ 136(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 168(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX
+	MOVQ 88(SP), BX; SUBQ 120(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 152(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX
 #line 139 "passes.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP)
 #line 141 "passes.go"
@@ -25747,99 +24685,135 @@ l161:
 #line 62 "passes.go"
 	LEAQ -1(BX), R11; ANDQ $4095, R11
 #line 140 "passes.go"
-	MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; SHLQ $1, BX; MOVQ BX, 72(SP); MOVQ 136(SP), BX; MOVQ BX, 48(SP)
+	MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; SHLQ $1, BX; MOVQ BX, 72(SP); MOVQ 120(SP), BX; MOVQ BX, 48(SP)
 #line 161 "passes.go"
 	LEAQ 1(R11), BX; MOVQ BX, 40(SP)
-l163:
+l141:
 #line 140 "passes.go"
-	MOVQ 48(SP), BX; CMPQ BX, 104(SP); JGE l162
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l140
 #line 142 "passes.go"
-	MOVQ 64(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ 112(SP), R13; CMPQ R13, BX; CMOVQGT BX, R13
+	MOVQ 64(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ 96(SP), DX; CMPQ DX, BX; CMOVQGT BX, DX
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; CMPQ BX, $4096; JGE l166; MOVQ 96(SP), BX; CMPQ BX, $8; JCS l166; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $63; JLS l167
-l169:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, (R14)(DI*2); VMOVUPS Z1, 64(R14)(DI*2); LEAQ 64(DI), DI; CMPQ DI, 88(SP); JGE l168; SUBQ $17, DX; JGE l169; JMP l170
-l168:
-l167:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l171
-l173:
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 155 "passes.go"
-	VPBROADCASTW SI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, (R14)(DI*2); LEAQ (DI)(CX*1), DI; CMPQ DI, $4096; JGE l172
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14); VMOVUPS Z0, 2048(R14); VMOVUPS Z0, 2112(R14); VMOVUPS Z0, 2176(R14); VMOVUPS Z0, 2240(R14)
 #line 155 "passes.go"
-	SUBQ $24, DX; JGE l173; JMP l174
-l172:
-l171:
-l166:
-l175:
+	VMOVUPS Z0, 2304(R14); VMOVUPS Z0, 2368(R14); VMOVUPS Z0, 2432(R14); VMOVUPS Z0, 2496(R14); VMOVUPS Z0, 2560(R14); VMOVUPS Z0, 2624(R14)
 #line 155 "passes.go"
-	CMPQ DI, $4096; JGE l165; MOVQ $0, BX; MOVW BX, (R14)(DI*2); LEAQ 1(DI), DI; SUBQ $10, DX; JGE l175; JMP l177
-l165:
+	VMOVUPS Z0, 2688(R14); VMOVUPS Z0, 2752(R14); VMOVUPS Z0, 2816(R14); VMOVUPS Z0, 2880(R14); VMOVUPS Z0, 2944(R14); VMOVUPS Z0, 3008(R14)
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; CMPQ BX, $4096; JGE l179; MOVQ 96(SP), BX; CMPQ BX, $8; JCS l179; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z0, 3072(R14); VMOVUPS Z0, 3136(R14); VMOVUPS Z0, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z0, 3328(R14); VMOVUPS Z0, 3392(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $63; JLS l180
-l182:
+	VMOVUPS Z0, 3456(R14); VMOVUPS Z0, 3520(R14); VMOVUPS Z0, 3584(R14); VMOVUPS Z0, 3648(R14); VMOVUPS Z0, 3712(R14); VMOVUPS Z0, 3776(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, 8192(R14)(DI*2); VMOVUPS Z1, 8256(R14)(DI*2); LEAQ 64(DI), DI; CMPQ DI, 88(SP); JGE l181; SUBQ $17, DX; JGE l182; JMP l183
-l181:
-l180:
+	VMOVUPS Z0, 3840(R14); VMOVUPS Z0, 3904(R14); VMOVUPS Z0, 3968(R14); VMOVUPS Z0, 4032(R14); VMOVUPS Z0, 4096(R14); VMOVUPS Z0, 4160(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l184
-l186:
+	VMOVUPS Z0, 4224(R14); VMOVUPS Z0, 4288(R14); VMOVUPS Z0, 4352(R14); VMOVUPS Z0, 4416(R14); VMOVUPS Z0, 4480(R14); VMOVUPS Z0, 4544(R14)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI
+	VMOVUPS Z0, 4608(R14); VMOVUPS Z0, 4672(R14); VMOVUPS Z0, 4736(R14); VMOVUPS Z0, 4800(R14); VMOVUPS Z0, 4864(R14); VMOVUPS Z0, 4928(R14)
 #line 155 "passes.go"
-	VPBROADCASTW SI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, 8192(R14)(DI*2); LEAQ (DI)(CX*1), DI; CMPQ DI, $4096; JGE l185
+	VMOVUPS Z0, 4992(R14); VMOVUPS Z0, 5056(R14); VMOVUPS Z0, 5120(R14); VMOVUPS Z0, 5184(R14); VMOVUPS Z0, 5248(R14); VMOVUPS Z0, 5312(R14)
 #line 155 "passes.go"
-	SUBQ $24, DX; JGE l186; JMP l187
-l185:
-l184:
-l179:
-l188:
+	VMOVUPS Z0, 5376(R14); VMOVUPS Z0, 5440(R14); VMOVUPS Z0, 5504(R14); VMOVUPS Z0, 5568(R14); VMOVUPS Z0, 5632(R14); VMOVUPS Z0, 5696(R14)
 #line 155 "passes.go"
-	CMPQ DI, $4096; JGE l178; MOVQ $0, BX; MOVW BX, 8192(R14)(DI*2); LEAQ 1(DI), DI; SUBQ $10, DX; JGE l188; JMP l190
-l178:
+	VMOVUPS Z0, 5760(R14); VMOVUPS Z0, 5824(R14); VMOVUPS Z0, 5888(R14); VMOVUPS Z0, 5952(R14); VMOVUPS Z0, 6016(R14); VMOVUPS Z0, 6080(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6144(R14); VMOVUPS Z0, 6208(R14); VMOVUPS Z0, 6272(R14); VMOVUPS Z0, 6336(R14); VMOVUPS Z0, 6400(R14); VMOVUPS Z0, 6464(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6528(R14); VMOVUPS Z0, 6592(R14); VMOVUPS Z0, 6656(R14); VMOVUPS Z0, 6720(R14); VMOVUPS Z0, 6784(R14); VMOVUPS Z0, 6848(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6912(R14); VMOVUPS Z0, 6976(R14); VMOVUPS Z0, 7040(R14); VMOVUPS Z0, 7104(R14); VMOVUPS Z0, 7168(R14); VMOVUPS Z0, 7232(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7296(R14); VMOVUPS Z0, 7360(R14); VMOVUPS Z0, 7424(R14); VMOVUPS Z0, 7488(R14); VMOVUPS Z0, 7552(R14); VMOVUPS Z0, 7616(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7680(R14); VMOVUPS Z0, 7744(R14); VMOVUPS Z0, 7808(R14); VMOVUPS Z0, 7872(R14); VMOVUPS Z0, 7936(R14); VMOVUPS Z0, 8000(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8064(R14); VMOVUPS Z0, 8128(R14); VMOVUPS Z0, 8192(R14); VMOVUPS Z0, 8256(R14); VMOVUPS Z0, 8320(R14); VMOVUPS Z0, 8384(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8448(R14); VMOVUPS Z0, 8512(R14); VMOVUPS Z0, 8576(R14); VMOVUPS Z0, 8640(R14); VMOVUPS Z0, 8704(R14); VMOVUPS Z0, 8768(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8832(R14); VMOVUPS Z0, 8896(R14); VMOVUPS Z0, 8960(R14); VMOVUPS Z0, 9024(R14); VMOVUPS Z0, 9088(R14); VMOVUPS Z0, 9152(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9216(R14); VMOVUPS Z0, 9280(R14); VMOVUPS Z0, 9344(R14); VMOVUPS Z0, 9408(R14); VMOVUPS Z0, 9472(R14); VMOVUPS Z0, 9536(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9600(R14); VMOVUPS Z0, 9664(R14); VMOVUPS Z0, 9728(R14); VMOVUPS Z0, 9792(R14); VMOVUPS Z0, 9856(R14); VMOVUPS Z0, 9920(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9984(R14); VMOVUPS Z0, 10048(R14); VMOVUPS Z0, 10112(R14); VMOVUPS Z0, 10176(R14); VMOVUPS Z0, 10240(R14); VMOVUPS Z0, 10304(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10368(R14); VMOVUPS Z0, 10432(R14); VMOVUPS Z0, 10496(R14); VMOVUPS Z0, 10560(R14); VMOVUPS Z0, 10624(R14); VMOVUPS Z0, 10688(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10752(R14); VMOVUPS Z0, 10816(R14); VMOVUPS Z0, 10880(R14); VMOVUPS Z0, 10944(R14); VMOVUPS Z0, 11008(R14); VMOVUPS Z0, 11072(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11136(R14); VMOVUPS Z0, 11200(R14); VMOVUPS Z0, 11264(R14); VMOVUPS Z0, 11328(R14); VMOVUPS Z0, 11392(R14); VMOVUPS Z0, 11456(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11520(R14); VMOVUPS Z0, 11584(R14); VMOVUPS Z0, 11648(R14); VMOVUPS Z0, 11712(R14); VMOVUPS Z0, 11776(R14); VMOVUPS Z0, 11840(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11904(R14); VMOVUPS Z0, 11968(R14); VMOVUPS Z0, 12032(R14); VMOVUPS Z0, 12096(R14); VMOVUPS Z0, 12160(R14); VMOVUPS Z0, 12224(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12288(R14); VMOVUPS Z0, 12352(R14); VMOVUPS Z0, 12416(R14); VMOVUPS Z0, 12480(R14); VMOVUPS Z0, 12544(R14); VMOVUPS Z0, 12608(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12672(R14); VMOVUPS Z0, 12736(R14); VMOVUPS Z0, 12800(R14); VMOVUPS Z0, 12864(R14); VMOVUPS Z0, 12928(R14); VMOVUPS Z0, 12992(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13056(R14); VMOVUPS Z0, 13120(R14); VMOVUPS Z0, 13184(R14); VMOVUPS Z0, 13248(R14); VMOVUPS Z0, 13312(R14); VMOVUPS Z0, 13376(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13440(R14); VMOVUPS Z0, 13504(R14); VMOVUPS Z0, 13568(R14); VMOVUPS Z0, 13632(R14); VMOVUPS Z0, 13696(R14); VMOVUPS Z0, 13760(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13824(R14); VMOVUPS Z0, 13888(R14); VMOVUPS Z0, 13952(R14); VMOVUPS Z0, 14016(R14); VMOVUPS Z0, 14080(R14); VMOVUPS Z0, 14144(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14208(R14); VMOVUPS Z0, 14272(R14); VMOVUPS Z0, 14336(R14); VMOVUPS Z0, 14400(R14); VMOVUPS Z0, 14464(R14); VMOVUPS Z0, 14528(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14592(R14); VMOVUPS Z0, 14656(R14); VMOVUPS Z0, 14720(R14); VMOVUPS Z0, 14784(R14); VMOVUPS Z0, 14848(R14); VMOVUPS Z0, 14912(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14976(R14); VMOVUPS Z0, 15040(R14); VMOVUPS Z0, 15104(R14); VMOVUPS Z0, 15168(R14); VMOVUPS Z0, 15232(R14); VMOVUPS Z0, 15296(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15360(R14); VMOVUPS Z0, 15424(R14); VMOVUPS Z0, 15488(R14); VMOVUPS Z0, 15552(R14); VMOVUPS Z0, 15616(R14); VMOVUPS Z0, 15680(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15744(R14); VMOVUPS Z0, 15808(R14); VMOVUPS Z0, 15872(R14); VMOVUPS Z0, 15936(R14); VMOVUPS Z0, 16000(R14); VMOVUPS Z0, 16064(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 16128(R14); VMOVUPS Z0, 16192(R14); VMOVUPS Z0, 16256(R14); VMOVUPS Z0, 16320(R14)
 #line 62 "passes.go"
-	MOVQ 48(SP), R9; ANDQ $63, R9; ANDQ $63, R13
+	MOVQ 48(SP), R9; ANDQ $63, R9; ANDQ $63, DX
 #line 156 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l192:
+l148:
 #line 156 "passes.go"
-	CMPQ DI, 24(SP); JGE l191; MOVQ (R12)(DI*8), BX
+	CMPQ DI, 24(SP); JGE l147; MOVQ (R12)(DI*8), BX
 #line 62 "passes.go"
 	LEAQ (AX)(BX*1), SI; SHRXQ R9, SI, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 157 "passes.go"
 	MOVWLZX (R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, (R14)(BX*2)
 #line 62 "passes.go"
-	SHRXQ R13, SI, CX; MOVQ R11, BX; ANDQ CX, BX
+	SHRXQ DX, SI, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 158 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, 8192(R14)(BX*2)
 #line 156 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, DX; JGE l192; JMP l194
-l191:
+	LEAQ 1(DI), DI; SUBQ $22, R13; JGE l148; JMP l150
+l147:
 #line 161 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, R8; MOVQ $0, BX
-l196:
+l152:
 #line 161 "passes.go"
-	CMPQ BX, 40(SP); JGE l195
+	CMPQ BX, 40(SP); JGE l151
 #line 162 "passes.go"
 	MOVWLZX (R14)(BX*2), CX; LEAQ (DI)(CX*1), SI; MOVW DI, (R14)(BX*2)
 #line 163 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), CX; LEAQ (R8)(CX*1), CX; MOVW R8, 8192(R14)(BX*2)
 #line 161 "passes.go"
-	LEAQ 1(BX), BX; MOVQ SI, DI; MOVQ CX, R8; SUBQ $20, DX; JGE l196; JMP l198
-l195:
+	LEAQ 1(BX), BX; MOVQ SI, DI; MOVQ CX, R8; SUBQ $20, R13; JGE l152; JMP l154
+l151:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l200:
+l156:
 #line 102 "passes.go"
-	CMPQ DI, 24(SP); JGE l199; MOVQ (R12)(DI*8), SI
+	CMPQ DI, 24(SP); JGE l155; MOVQ (R12)(DI*8), SI
 #line 62 "passes.go"
 	LEAQ (AX)(SI*1), BX; SHRXQ R9, BX, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 104 "passes.go"
@@ -25847,76 +24821,76 @@ l200:
 #line 105 "passes.go"
 	LEAQ 1(R10), CX; MOVW CX, (R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R10, 24(SP); JCC l202; MOVQ 32(SP), BX; MOVQ SI, (BX)(R10*8)
+	CMPQ R10, 24(SP); JCC l158; MOVQ 32(SP), BX; MOVQ SI, (BX)(R10*8)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, DX; JGE l200; JMP l203
-l199:
+	LEAQ 1(DI), DI; SUBQ $22, R13; JGE l156; JMP l159
+l155:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l205:
+l161:
 #line 102 "passes.go"
-	CMPQ DI, 24(SP); JGE l204; MOVQ 32(SP), BX; MOVQ (BX)(DI*8), SI
+	CMPQ DI, 24(SP); JGE l160; MOVQ 32(SP), BX; MOVQ (BX)(DI*8), SI
 #line 62 "passes.go"
-	LEAQ (AX)(SI*1), BX; SHRXQ R13, BX, CX; MOVQ R11, BX; ANDQ CX, BX
+	LEAQ (AX)(SI*1), BX; SHRXQ DX, BX, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), R10
 #line 105 "passes.go"
 	LEAQ 1(R10), CX; MOVW CX, 8192(R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R10, 24(SP); JCC l207; MOVQ SI, (R12)(R10*8)
+	CMPQ R10, 24(SP); JCC l163; MOVQ SI, (R12)(R10*8)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, DX; JGE l205; JMP l208
-l204:
+	LEAQ 1(DI), DI; SUBQ $22, R13; JGE l161; JMP l164
+l160:
 #line 140 "passes.go"
-	MOVQ 48(SP), BX; MOVQ 72(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 48(SP); SUBQ $265, DX; JGE l163; JMP l209
-l162:
+	MOVQ 48(SP), BX; MOVQ 72(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 48(SP); SUBQ $1153, R13; JGE l141; JMP l165
+l140:
 #line 144 "passes.go"
-	MOVQ 160(SP), BX; CMPQ BX, 136(SP); JNE l211; MOVQ $1, BX; JMP l210
-l211:
+	MOVQ 136(SP), BX; CMPQ BX, 120(SP); JNE l167; MOVQ $1, BX; JMP l166
+l167:
 #line 172 "passes.go"
-	MOVQ 192(SP), DI; MOVQ $0, BX; MOVQ BX, R9
-l214:
+	MOVQ 160(SP), DI; MOVQ $0, BX; MOVQ BX, R9
+l170:
 #line 172 "passes.go"
-	CMPQ R9, 24(SP); JGE l213; MOVQ (R12)(R9*8), R11
+	CMPQ R9, 24(SP); JGE l169; MOVQ (R12)(R9*8), R11
 #line 173 "passes.go"
-	LEAQ (AX)(R11*1), BX; MOVQ 128(SP), R8; ORQ BX, R8; MOVQ R9, SI
-l217:
+	LEAQ (AX)(R11*1), BX; MOVQ 104(SP), R8; ORQ BX, R8; MOVQ R9, SI
+l173:
 #line 173 "passes.go"
-	CMPQ SI, $0; JLE l216
+	CMPQ SI, $0; JLE l172
 #line 174 "passes.go"
-	LEAQ -1(SI), R10; CMPQ R10, 24(SP); JCC l219; MOVQ -8(R12)(SI*8), BX
+	LEAQ -1(SI), R10; CMPQ R10, 24(SP); JCC l175; MOVQ -8(R12)(SI*8), BX
 #line 175 "passes.go"
-	LEAQ (AX)(BX*1), CX; CMPQ CX, R8; JLS l216
+	LEAQ (AX)(BX*1), CX; CMPQ CX, R8; JLS l172
 #line 178 "passes.go"
-	CMPQ SI, 24(SP); JCC l221; MOVQ BX, (R12)(SI*8)
+	CMPQ SI, 24(SP); JCC l177; MOVQ BX, (R12)(SI*8)
 #line 173 "passes.go"
-	LEAQ -1(DI), DI; MOVQ R10, SI; SUBQ $27, DX; JGE l217; JMP l222
-l216:
+	LEAQ -1(DI), DI; MOVQ R10, SI; SUBQ $27, R13; JGE l173; JMP l178
+l172:
 #line 181 "passes.go"
-	CMPQ SI, 24(SP); JCC l223; MOVQ R11, (R12)(SI*8)
+	CMPQ SI, 24(SP); JCC l179; MOVQ R11, (R12)(SI*8)
 #line 182 "passes.go"
-	CMPQ DI, $0; JLT l224
+	CMPQ DI, $0; JLT l180
 #line 172 "passes.go"
-	LEAQ 1(R9), R9; SUBQ $56, DX; JGE l214; JMP l225
-l213:
+	LEAQ 1(R9), R9; SUBQ $56, R13; JGE l170; JMP l181
+l169:
 #line 186 "passes.go"
 	MOVQ $1, BX
-l212:
-l210:
+l168:
+l166:
 #line 144 "passes.go"
-	CMPB BX, $0; JNE l159
+	CMPB BX, $0; JNE l137
 #line 138 "passes.go"
-	MOVQ 160(SP), BX; MOVQ BX, 136(SP); SUBQ $355, DX; JGE l161; JMP l227
-l159:
+	MOVQ 136(SP), BX; MOVQ BX, 120(SP); SUBQ $1243, R13; JGE l139; JMP l183
+l137:
 #line 127 "passes.go"
-	MOVQ 248(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; CMPQ BX, 304(SP); JGE l123; SUBQ $963, DX; JGE l124; JMP l228
-l123:
-l122:
+	MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 272(SP); JGE l101; SUBQ $1851, R13; JGE l102; JMP l184
+l101:
+l100:
 #line 127 "passes.go"
-	MOVQ 248(SP), DI; MOVQ 368(SP), BX; MOVQ BX, 344(SP); CMPQ DI, 368(SP); JLT l7
+	MOVQ 216(SP), DI; MOVQ 336(SP), BX; MOVQ BX, 312(SP); CMPQ DI, 336(SP); JLT l7
 l6:
 #line 127 "passes.go"
-	MOVQ 384(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, 456(SP); JGE l3; SUBQ $2027, DX; JGE l4; JMP l229
+	MOVQ 352(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $3803, R13; JGE l4; JMP l185
 l3:
 #line 127 "passes.go"
 	MOVQ $0, BX
@@ -25926,259 +24900,293 @@ l1:
 #line 127 "passes.go"
 	MOVQ task+0(FP), SI
 #line 127 "passes.go"
-	MOVQ R10, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 248(SP), BX; MOVQ BX, 120(SI); MOVQ 480(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R10, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 216(SP), BX; MOVQ BX, 120(SI); MOVQ 448(SP), BX; MOVQ BX, 128(SI)
 #line 127 "passes.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 127 "passes.go"
-	MOVQ DI, 248(SP); MOVQ 344(SP), BX; MOVQ BX, 432(SP); MOVQ 384(SP), BX; MOVQ BX, 480(SP); MOVQ 248(SP), BX; CMPQ BX, 432(SP); JGE l11
+	MOVQ DI, 216(SP); MOVQ 312(SP), BX; MOVQ BX, 400(SP); MOVQ 352(SP), BX; MOVQ BX, 448(SP); MOVQ 216(SP), BX; CMPQ BX, 400(SP); JGE l11
 #line 128 "passes.go"
 	MOVQ args+8(FP), SI
 #line 128 "passes.go"
-	MOVQ 88(SI), BX; MOVQ BX, 400(SP); MOVQ 80(SI), BX; MOVQ BX, 392(SP)
+	MOVQ 88(SI), BX; MOVQ BX, 368(SP); MOVQ 80(SI), BX; MOVQ BX, 360(SP)
 #line 129 "passes.go"
-	MOVQ 48(SI), BX; MOVQ BX, 424(SP); MOVQ 72(SI), BX; MOVQ BX, 416(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 392(SP); MOVQ 72(SI), BX; MOVQ BX, 384(SP)
 #line 130 "passes.go"
-	MOVBLZX 24(SI), BX; MOVQ BX, 440(SP)
+	MOVBLZX 24(SI), BX; MOVQ BX, 408(SP)
 #line 131 "passes.go"
-	MOVQ 32(SI), BX; MOVQ BX, 360(SP); MOVQ 56(SI), BX; MOVQ BX, 352(SP); MOVQ 416(SP), CX; SHLQ $3, CX; MOVQ 360(SP), BX; MOVQ BX, 448(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 328(SP); MOVQ 56(SI), BX; MOVQ BX, 320(SP); MOVQ 384(SP), CX; SHLQ $3, CX; MOVQ 328(SP), BX; MOVQ BX, 416(SP)
 #line 131 "passes.go"
-	MOVQ 448(SP), BX; SUBQ 352(SP), BX; MOVQ BX, 448(SP); CMPQ CX, 448(SP); SETLS BX; MOVQ BX, 464(SP); MOVQ 424(SP), CX; SHLQ $3, CX
+	MOVQ 416(SP), BX; SUBQ 320(SP), BX; MOVQ BX, 416(SP); CMPQ CX, 416(SP); SETLS BX; MOVQ BX, 432(SP); MOVQ 392(SP), CX; SHLQ $3, CX
 #line 131 "passes.go"
-	MOVQ 352(SP), BX; SUBQ 360(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 464(SP), BX; ANDQ CX, BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; ANDQ $1, BX
+	MOVQ 320(SP), BX; SUBQ 328(SP), BX; CMPQ CX, BX; SETLS CX; MOVQ 432(SP), BX; ANDQ CX, BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; ANDQ $1, BX
 #line 131 "passes.go"
-	MOVQ BX, 464(SP); VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+0(SB), Z6
+	MOVQ BX, 432(SP); VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+0(SB), Z4
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+64(SB), Z11; VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+128(SB), Z10
+	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+64(SB), Z9; VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+128(SB), Z8
 #line 131 "passes.go"
-	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+192(SB), Z7; VEXTRACTI64X4 $1, Z7, Y9; MOVQ 448(SP), BX; LEAQ 512(BX), BX
+	VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+192(SB), Z5; VEXTRACTI64X4 $1, Z5, Y7; MOVQ 416(SP), BX; LEAQ 512(BX), BX
 #line 131 "passes.go"
-	MOVQ BX, 472(SP)
+	MOVQ BX, 440(SP)
 #line 307 "math/bits/bits.go"
-	VPXORD X8, X8, X8
+	VPXORD X6, X6, X6
 #line 134 "passes.go"
-	MOVQ 16(SI), BX; MOVQ BX, 200(SP); MOVQ 8(SI), BX; MOVQ BX, 256(SP)
+	MOVQ 16(SI), BX; MOVQ BX, 168(SP); MOVQ 8(SI), BX; MOVQ BX, 224(SP)
 #line 144 "passes.go"
-	MOVQ 256(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, CX
+	MOVQ 224(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, CX
 #line 142 "passes.go"
-	MOVQ 200(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 208(SP)
+	MOVQ 168(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 176(SP)
 #line 155 "passes.go"
-	MOVQ $4096, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $0, BX; MOVQ BX, 184(SP); MOVQ $-63, BX
-#line 155 "passes.go"
-	LEAQ 4096(BX), BX; MOVQ BX, 176(SP); VPXORD X1, X1, X1; VMOVUPS volley_sortBucketsUint64Kernel_AVX512Data<>+256(SB), Y3; VPXORD X2, X2, X2
+	MOVQ $4096, BX; MOVQ BX, 24(SP); VPXORD X0, X0, X0
 #line 62 "passes.go"
 	MOVQ (SI), AX; NEGQ AX
 #line 173 "passes.go"
-	LEAQ -1(CX), BX; MOVQ BX, 216(SP)
+	LEAQ -1(CX), BX; MOVQ BX, 184(SP)
 l13:
 #line 128 "passes.go"
-	MOVQ 248(SP), BX; CMPQ BX, 400(SP); JCC l14; MOVQ 392(SP), BX; MOVQ 248(SP), CX; MOVQ (BX)(CX*8), R10; MOVQ 248(SP), BX; LEAQ 1(BX), BX
+	MOVQ 216(SP), BX; CMPQ BX, 368(SP); JCC l14; MOVQ 360(SP), BX; MOVQ 216(SP), CX; MOVQ (BX)(CX*8), R10; MOVQ 216(SP), BX; LEAQ 1(BX), BX
 #line 128 "passes.go"
-	MOVQ BX, 376(SP); MOVQ 376(SP), BX; CMPQ BX, 400(SP); JCC l15; MOVQ 392(SP), BX; MOVQ 248(SP), CX; MOVQ 8(BX)(CX*8), R11
+	MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ BX, 368(SP); JCC l15; MOVQ 360(SP), BX; MOVQ 216(SP), CX; MOVQ 8(BX)(CX*8), R11
 #line 129 "passes.go"
-	CMPQ R11, 424(SP); JHI l16; CMPQ R10, R11; JHI l17; CMPQ R11, 416(SP); JHI l18
+	CMPQ R11, 392(SP); JHI l16; CMPQ R10, R11; JHI l17; CMPQ R11, 384(SP); JHI l18
 #line 130 "passes.go"
-	CMPB 440(SP), $0; JEQ l19
+	CMPB 408(SP), $0; JEQ l19
 #line 131 "passes.go"
-	MOVQ R10, CX; SHLQ $3, CX; MOVQ 360(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R11, BX
+	MOVQ R10, CX; SHLQ $3, CX; MOVQ 328(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 320(SP), BX; LEAQ (BX)(CX*1), BX; SUBQ BX, SI; MOVQ R11, BX
 #line 131 "passes.go"
 	SHLQ $3, BX; SUBQ CX, BX; CMPQ SI, $0; JLE l22; CMPQ SI, BX; JGE l22; MOVQ $0, BX; MOVQ BX, DI; MOVQ R11, R8; SUBQ R10, R8
 #line 131 "passes.go"
-	CMPQ R8, $0; JLE l24; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l24; CMPB 464(SP), $0; JEQ l24; MOVQ $0, BX; MOVQ BX, DI; LEAQ -15(R8), R9
+	CMPQ R8, $0; JLE l24; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l24; CMPB 432(SP), $0; JEQ l24; MOVQ $0, BX; MOVQ BX, DI; LEAQ -15(R8), R9
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $15; JLS l25; MOVQ 352(SP), BX; LEAQ (BX)(R11*8), SI; MOVQ 360(SP), BX; LEAQ (BX)(R11*8), CX
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $15; JLS l25; MOVQ 320(SP), BX; LEAQ (BX)(R11*8), SI; MOVQ 328(SP), BX; LEAQ (BX)(R11*8), CX
 l27:
 #line 131 "passes.go"
-	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*8), Z4; VMOVUPS -64(SI)(BX*8), Z0; VPERMD Z0, Z6, Z5; VPERMD Z4, Z6, Z0; VPERMD Z0, Z6, Z0
+	MOVQ DI, BX; NEGQ BX; VMOVUPS -128(SI)(BX*8), Z2; VMOVUPS -64(SI)(BX*8), Z1; VPERMD Z1, Z4, Z3; VPERMD Z2, Z4, Z1; VPERMD Z1, Z4, Z1
 #line 131 "passes.go"
-	VPERMD Z5, Z6, Z4; VMOVUPS Z0, -128(CX)(BX*8); VMOVUPS Z4, -64(CX)(BX*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l26; SUBQ $30, DX; JGE l27
+	VPERMD Z3, Z4, Z2; VMOVUPS Z1, -128(CX)(BX*8); VMOVUPS Z2, -64(CX)(BX*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l26; SUBQ $30, R13; JGE l27
 #line 131 "passes.go"
 	JMP l28
 l26:
 l25:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l29; MOVQ 352(SP), BX; LEAQ (BX)(R11*8), R12; MOVQ 360(SP), BX; LEAQ (BX)(R11*8), R9
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, $0; JLS l29; MOVQ 320(SP), BX; LEAQ (BX)(R11*8), R12; MOVQ 328(SP), BX; LEAQ (BX)(R11*8), R9
 l31:
 #line 131 "passes.go"
 	MOVQ R8, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 131 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2; MOVQ DI, BX; NEGQ BX; LEAQ (R12)(BX*8), CX
+	VPBROADCASTQ CX, Z1; VPCMPQ $1, Z1, Z9, K1; VPCMPQ $1, Z1, Z8, K2; MOVQ DI, BX; NEGQ BX; LEAQ (R12)(BX*8), CX
 #line 131 "passes.go"
-	KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERDQ -8(CX)(Y7*8), K3, Z0; KMOVW K2, K3; VPXORD X4, X4, X4; VPGATHERDQ -8(CX)(Y9*8), K3, Z4
+	KMOVW K1, K3; VPXORD X1, X1, X1; VPGATHERDQ -8(CX)(Y5*8), K3, Z1; KMOVW K2, K3; VPXORD X2, X2, X2; VPGATHERDQ -8(CX)(Y7*8), K3, Z2
 #line 131 "passes.go"
-	LEAQ (R9)(BX*8), BX; KMOVW K1, K3; VPSCATTERDQ Z0, K3, -8(BX)(Y7*8); KMOVW K2, K1; VPSCATTERDQ Z4, K1, -8(BX)(Y9*8); LEAQ (DI)(SI*1), DI
+	LEAQ (R9)(BX*8), BX; KMOVW K1, K3; VPSCATTERDQ Z1, K3, -8(BX)(Y5*8); KMOVW K2, K1; VPSCATTERDQ Z2, K1, -8(BX)(Y7*8); LEAQ (DI)(SI*1), DI
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l30; SUBQ $345, DX; JGE l31; JMP l32
+	CMPQ DI, R8; JGE l30; SUBQ $345, R13; JGE l31; JMP l32
 l30:
 l29:
 l24:
 #line 131 "passes.go"
-	MOVQ 352(SP), BX; LEAQ (BX)(R11*8), R9; MOVQ 360(SP), BX; LEAQ (BX)(R11*8), SI
+	MOVQ 320(SP), BX; LEAQ (BX)(R11*8), R9; MOVQ 328(SP), BX; LEAQ (BX)(R11*8), SI
 l33:
 #line 131 "passes.go"
-	CMPQ DI, R8; JGE l19; MOVQ DI, BX; NEGQ BX; MOVQ -8(R9)(BX*8), CX; MOVQ CX, -8(SI)(BX*8); LEAQ 1(DI), DI; SUBQ $12, DX; JGE l33; JMP l35
+	CMPQ DI, R8; JGE l19; MOVQ DI, BX; NEGQ BX; MOVQ -8(R9)(BX*8), CX; MOVQ CX, -8(SI)(BX*8); LEAQ 1(DI), DI; SUBQ $12, R13; JGE l33; JMP l35
 l22:
 #line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ R11, R8; SUBQ R10, R8; CMPQ R8, $0; JLE l37; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l37; MOVQ 448(SP), BX
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ R11, R8; SUBQ R10, R8; CMPQ R8, $0; JLE l37; MOVQ R8, BX; SUBQ $0, BX; CMPQ BX, $8; JCS l37; MOVQ 416(SP), BX
 #line 131 "passes.go"
-	CMPQ BX, $0; JEQ l38; MOVQ 472(SP), BX; CMPQ BX, $1024; JCS l37
+	CMPQ BX, $0; JEQ l38; MOVQ 440(SP), BX; CMPQ BX, $1024; JCS l37
 l38:
 #line 131 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; LEAQ -15(R8), DI; MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $15; JLS l39; MOVQ 352(SP), BX; LEAQ (BX)(R10*8), CX
+	MOVQ $0, BX; MOVQ BX, SI; LEAQ -15(R8), DI; MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $15; JLS l39; MOVQ 320(SP), BX; LEAQ (BX)(R10*8), CX
 #line 131 "passes.go"
-	MOVQ 360(SP), BX; LEAQ (BX)(R10*8), BX
+	MOVQ 328(SP), BX; LEAQ (BX)(R10*8), BX
 l41:
 #line 131 "passes.go"
-	VMOVUPS (CX)(SI*8), Z0; VMOVUPS 64(CX)(SI*8), Z4; VMOVUPS Z0, (BX)(SI*8); VMOVUPS Z4, 64(BX)(SI*8); LEAQ 16(SI), SI; CMPQ SI, DI; JGE l40
+	VMOVUPS (CX)(SI*8), Z1; VMOVUPS 64(CX)(SI*8), Z2; VMOVUPS Z1, (BX)(SI*8); VMOVUPS Z2, 64(BX)(SI*8); LEAQ 16(SI), SI; CMPQ SI, DI; JGE l40
 #line 131 "passes.go"
-	SUBQ $21, DX; JGE l41; JMP l42
+	SUBQ $21, R13; JGE l41; JMP l42
 l40:
 l39:
 #line 131 "passes.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l43; MOVQ 352(SP), BX; LEAQ (BX)(R10*8), R12; MOVQ 360(SP), BX; LEAQ (BX)(R10*8), R9
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l43; MOVQ 320(SP), BX; LEAQ (BX)(R10*8), R12; MOVQ 328(SP), BX; LEAQ (BX)(R10*8), R9
 l45:
 #line 131 "passes.go"
 	MOVQ R8, DI; SUBQ SI, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQHI BX, DI; MOVQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 131 "passes.go"
-	VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2; VMOVDQU64.Z (R12)(SI*8), K1, Z0; VMOVDQU64.Z 64(R12)(SI*8), K2, Z4
+	VPBROADCASTQ CX, Z1; VPCMPQ $1, Z1, Z9, K1; VPCMPQ $1, Z1, Z8, K2; VMOVDQU64.Z (R12)(SI*8), K1, Z1; VMOVDQU64.Z 64(R12)(SI*8), K2, Z2
 #line 131 "passes.go"
-	VMOVDQU64 Z0, K1, (R9)(SI*8); VMOVDQU64 Z4, K2, 64(R9)(SI*8); LEAQ (SI)(DI*1), SI; CMPQ SI, R8; JGE l44; SUBQ $34, DX; JGE l45; JMP l46
+	VMOVDQU64 Z1, K1, (R9)(SI*8); VMOVDQU64 Z2, K2, 64(R9)(SI*8); LEAQ (SI)(DI*1), SI; CMPQ SI, R8; JGE l44; SUBQ $34, R13; JGE l45; JMP l46
 l44:
 l43:
 l37:
 #line 131 "passes.go"
-	MOVQ 352(SP), BX; LEAQ (BX)(R10*8), DI; MOVQ 360(SP), BX; LEAQ (BX)(R10*8), CX
+	MOVQ 320(SP), BX; LEAQ (BX)(R10*8), DI; MOVQ 328(SP), BX; LEAQ (BX)(R10*8), CX
 l47:
 #line 131 "passes.go"
-	CMPQ SI, R8; JGE l19; MOVQ (DI)(SI*8), BX; MOVQ BX, (CX)(SI*8); LEAQ 1(SI), SI; SUBQ $11, DX; JGE l47; JMP l49
+	CMPQ SI, R8; JGE l19; MOVQ (DI)(SI*8), BX; MOVQ BX, (CX)(SI*8); LEAQ 1(SI), SI; SUBQ $11, R13; JGE l47; JMP l49
 l19:
 #line 307 "math/bits/bits.go"
 	MOVQ R11, R9; SUBQ R10, R9; MOVQ R9, CX; SHRQ $32, CX; MOVQ R9, SI; CMPQ CX, $0; CMOVQNE CX, SI; MOVQ $0, BX; MOVQ BX, DI; MOVQ $32, BX
 #line 307 "math/bits/bits.go"
-	CMPQ CX, $0; CMOVQNE BX, DI; MOVQ SI, CX; SHRL $1, CX; MOVQ CX, BX; SHRL $8, BX; NOTQ BX; ANDQ BX, CX; VCVTSI2SSL CX, X8, X0; VMOVQ X0, BX
+	CMPQ CX, $0; CMOVQNE BX, DI; MOVQ SI, CX; SHRL $1, CX; MOVQ CX, BX; SHRL $8, BX; NOTQ BX; ANDQ BX, CX; VCVTSI2SSL CX, X6, X1; VMOVQ X1, BX
 #line 307 "math/bits/bits.go"
 	SHRL $23, BX; LEAQ -126(BX), CX; MOVQ $0, BX; CMPL CX, BX; CMOVQLT BX, CX; MOVQ $1, BX; CMPL SI, BX; CMOVQHI BX, SI; LEAQ (CX)(SI*1), BX
 #line 307 "math/bits/bits.go"
-	MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 264(SP)
+	MOVLQSX BX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 240(SP)
 #line 133 "passes.go"
-	MOVQ 264(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP)
+	MOVQ 240(SP), BX; MOVQ $12, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 240(SP)
 #line 134 "passes.go"
-	MOVQ 264(SP), CX; SHLQ $1, CX; MOVQ 200(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; SUBQ CX, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
+	MOVQ 240(SP), CX; SHLQ $1, CX; MOVQ 168(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ CX, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
 #line 134 "passes.go"
-	MOVQ 256(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 224(SP)
+	MOVQ 224(SP), CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 192(SP)
 #line 135 "passes.go"
-	MOVQ 224(SP), BX; MOVQ 200(SP), CX; CMPQ R9, $32; CMOVQLE CX, BX; MOVQ BX, 224(SP)
+	MOVQ 192(SP), BX; MOVQ 168(SP), CX; CMPQ R9, $32; CMOVQLE CX, BX; MOVQ BX, 192(SP)
 #line 171 "passes.go"
 	SHLQ $1, R11; MOVQ R10, BX; SHLQ $1, BX; SUBQ BX, R11
 #line 156 "passes.go"
-	MOVQ 360(SP), BX; LEAQ (BX)(R10*8), R12
+	MOVQ 328(SP), BX; LEAQ (BX)(R10*8), R12
 #line 106 "passes.go"
-	MOVQ 352(SP), BX; LEAQ (BX)(R10*8), BX; MOVQ BX, 56(SP)
+	MOVQ 320(SP), BX; LEAQ (BX)(R10*8), BX; MOVQ BX, 56(SP)
 #line 172 "passes.go"
-	LEAQ 512(R11), BX; MOVQ BX, 280(SP)
+	LEAQ 512(R11), BX; MOVQ BX, 248(SP)
 l52:
 #line 139 "passes.go"
-	MOVQ 200(SP), BX; SUBQ 224(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 264(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
+	MOVQ 168(SP), BX; SUBQ 192(SP), BX; LEAQ 1(BX), CX; SARQ $1, CX; MOVQ 240(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX
 #line 139 "passes.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 144(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 128(SP)
 #line 141 "passes.go"
-	MOVQ 144(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, BX
+	MOVQ 128(SP), CX; ANDQ $63, CX; MOVQ $1, BX; SHLXQ CX, BX, BX
 #line 62 "passes.go"
 	LEAQ -1(BX), R11; ANDQ $4095, R11
 #line 140 "passes.go"
-	MOVQ 144(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; SHLQ $1, BX; MOVQ BX, 152(SP); MOVQ 224(SP), BX; MOVQ BX, 120(SP)
+	MOVQ 128(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; SHLQ $1, BX; MOVQ BX, 144(SP); MOVQ 192(SP), BX; MOVQ BX, 112(SP)
 #line 161 "passes.go"
 	LEAQ 1(R11), BX; MOVQ BX, 80(SP)
 l54:
 #line 140 "passes.go"
-	MOVQ 120(SP), BX; CMPQ BX, 200(SP); JGE l53
+	MOVQ 112(SP), BX; CMPQ BX, 168(SP); JGE l53
 #line 142 "passes.go"
-	MOVQ 144(SP), BX; MOVQ 120(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ 208(SP), R13; CMPQ R13, BX; CMOVQGT BX, R13
+	MOVQ 128(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ 176(SP), DX; CMPQ DX, BX; CMOVQGT BX, DX
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $4096; JGE l57; MOVQ 184(SP), BX; CMPQ BX, $8; JCS l57; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Z0, (R14); VMOVUPS Z0, 64(R14); VMOVUPS Z0, 128(R14); VMOVUPS Z0, 192(R14); VMOVUPS Z0, 256(R14); VMOVUPS Z0, 320(R14)
 #line 155 "passes.go"
-	MOVQ 24(SP), BX; SUBQ SI, BX; CMPQ BX, $63; JLS l58
-l60:
+	VMOVUPS Z0, 384(R14); VMOVUPS Z0, 448(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z0, 576(R14); VMOVUPS Z0, 640(R14); VMOVUPS Z0, 704(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, (R14)(SI*2); VMOVUPS Z1, 64(R14)(SI*2); LEAQ 64(SI), SI; CMPQ SI, 176(SP); JGE l59; SUBQ $17, DX; JGE l60; JMP l61
-l59:
-l58:
+	VMOVUPS Z0, 768(R14); VMOVUPS Z0, 832(R14); VMOVUPS Z0, 896(R14); VMOVUPS Z0, 960(R14); VMOVUPS Z0, 1024(R14); VMOVUPS Z0, 1088(R14)
 #line 155 "passes.go"
-	MOVQ 24(SP), BX; SUBQ SI, BX; CMPQ BX, $0; JLS l62
-l64:
+	VMOVUPS Z0, 1152(R14); VMOVUPS Z0, 1216(R14); VMOVUPS Z0, 1280(R14); VMOVUPS Z0, 1344(R14); VMOVUPS Z0, 1408(R14); VMOVUPS Z0, 1472(R14)
 #line 155 "passes.go"
-	MOVQ 24(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	VMOVUPS Z0, 1536(R14); VMOVUPS Z0, 1600(R14); VMOVUPS Z0, 1664(R14); VMOVUPS Z0, 1728(R14); VMOVUPS Z0, 1792(R14); VMOVUPS Z0, 1856(R14)
 #line 155 "passes.go"
-	VPBROADCASTW DI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, (R14)(SI*2); LEAQ (SI)(CX*1), SI; CMPQ SI, $4096; JGE l63; SUBQ $24, DX; JGE l64
+	VMOVUPS Z0, 1920(R14); VMOVUPS Z0, 1984(R14); VMOVUPS Z0, 2048(R14); VMOVUPS Z0, 2112(R14); VMOVUPS Z0, 2176(R14); VMOVUPS Z0, 2240(R14)
 #line 155 "passes.go"
-	JMP l65
-l63:
-l62:
-l57:
-l66:
+	VMOVUPS Z0, 2304(R14); VMOVUPS Z0, 2368(R14); VMOVUPS Z0, 2432(R14); VMOVUPS Z0, 2496(R14); VMOVUPS Z0, 2560(R14); VMOVUPS Z0, 2624(R14)
 #line 155 "passes.go"
-	CMPQ SI, $4096; JGE l56; MOVQ $0, BX; MOVW BX, (R14)(SI*2); LEAQ 1(SI), SI; SUBQ $10, DX; JGE l66; JMP l68
-l56:
+	VMOVUPS Z0, 2688(R14); VMOVUPS Z0, 2752(R14); VMOVUPS Z0, 2816(R14); VMOVUPS Z0, 2880(R14); VMOVUPS Z0, 2944(R14); VMOVUPS Z0, 3008(R14)
 #line 155 "passes.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; CMPQ BX, $4096; JGE l70; MOVQ 184(SP), BX; CMPQ BX, $8; JCS l70; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Z0, 3072(R14); VMOVUPS Z0, 3136(R14); VMOVUPS Z0, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z0, 3328(R14); VMOVUPS Z0, 3392(R14)
 #line 155 "passes.go"
-	MOVQ 24(SP), BX; SUBQ SI, BX; CMPQ BX, $63; JLS l71
-l73:
+	VMOVUPS Z0, 3456(R14); VMOVUPS Z0, 3520(R14); VMOVUPS Z0, 3584(R14); VMOVUPS Z0, 3648(R14); VMOVUPS Z0, 3712(R14); VMOVUPS Z0, 3776(R14)
 #line 155 "passes.go"
-	VMOVUPS Z1, 8192(R14)(SI*2); VMOVUPS Z1, 8256(R14)(SI*2); LEAQ 64(SI), SI; CMPQ SI, 176(SP); JGE l72; SUBQ $17, DX; JGE l73; JMP l74
-l72:
-l71:
+	VMOVUPS Z0, 3840(R14); VMOVUPS Z0, 3904(R14); VMOVUPS Z0, 3968(R14); VMOVUPS Z0, 4032(R14); VMOVUPS Z0, 4096(R14); VMOVUPS Z0, 4160(R14)
 #line 155 "passes.go"
-	MOVQ 24(SP), BX; SUBQ SI, BX; CMPQ BX, $0; JLS l75
-l77:
+	VMOVUPS Z0, 4224(R14); VMOVUPS Z0, 4288(R14); VMOVUPS Z0, 4352(R14); VMOVUPS Z0, 4416(R14); VMOVUPS Z0, 4480(R14); VMOVUPS Z0, 4544(R14)
 #line 155 "passes.go"
-	MOVQ 24(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ CX, DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	VMOVUPS Z0, 4608(R14); VMOVUPS Z0, 4672(R14); VMOVUPS Z0, 4736(R14); VMOVUPS Z0, 4800(R14); VMOVUPS Z0, 4864(R14); VMOVUPS Z0, 4928(R14)
 #line 155 "passes.go"
-	VPBROADCASTW DI, Y0; VPCMPW $1, Y0, Y3, K1; VMOVDQU16 Y2, K1, 8192(R14)(SI*2); LEAQ (SI)(CX*1), SI; CMPQ SI, $4096; JGE l76
+	VMOVUPS Z0, 4992(R14); VMOVUPS Z0, 5056(R14); VMOVUPS Z0, 5120(R14); VMOVUPS Z0, 5184(R14); VMOVUPS Z0, 5248(R14); VMOVUPS Z0, 5312(R14)
 #line 155 "passes.go"
-	SUBQ $24, DX; JGE l77; JMP l78
-l76:
-l75:
-l70:
-l79:
+	VMOVUPS Z0, 5376(R14); VMOVUPS Z0, 5440(R14); VMOVUPS Z0, 5504(R14); VMOVUPS Z0, 5568(R14); VMOVUPS Z0, 5632(R14); VMOVUPS Z0, 5696(R14)
 #line 155 "passes.go"
-	CMPQ SI, $4096; JGE l69; MOVQ $0, BX; MOVW BX, 8192(R14)(SI*2); LEAQ 1(SI), SI; SUBQ $10, DX; JGE l79; JMP l81
-l69:
+	VMOVUPS Z0, 5760(R14); VMOVUPS Z0, 5824(R14); VMOVUPS Z0, 5888(R14); VMOVUPS Z0, 5952(R14); VMOVUPS Z0, 6016(R14); VMOVUPS Z0, 6080(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6144(R14); VMOVUPS Z0, 6208(R14); VMOVUPS Z0, 6272(R14); VMOVUPS Z0, 6336(R14); VMOVUPS Z0, 6400(R14); VMOVUPS Z0, 6464(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6528(R14); VMOVUPS Z0, 6592(R14); VMOVUPS Z0, 6656(R14); VMOVUPS Z0, 6720(R14); VMOVUPS Z0, 6784(R14); VMOVUPS Z0, 6848(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 6912(R14); VMOVUPS Z0, 6976(R14); VMOVUPS Z0, 7040(R14); VMOVUPS Z0, 7104(R14); VMOVUPS Z0, 7168(R14); VMOVUPS Z0, 7232(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7296(R14); VMOVUPS Z0, 7360(R14); VMOVUPS Z0, 7424(R14); VMOVUPS Z0, 7488(R14); VMOVUPS Z0, 7552(R14); VMOVUPS Z0, 7616(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 7680(R14); VMOVUPS Z0, 7744(R14); VMOVUPS Z0, 7808(R14); VMOVUPS Z0, 7872(R14); VMOVUPS Z0, 7936(R14); VMOVUPS Z0, 8000(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8064(R14); VMOVUPS Z0, 8128(R14); VMOVUPS Z0, 8192(R14); VMOVUPS Z0, 8256(R14); VMOVUPS Z0, 8320(R14); VMOVUPS Z0, 8384(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8448(R14); VMOVUPS Z0, 8512(R14); VMOVUPS Z0, 8576(R14); VMOVUPS Z0, 8640(R14); VMOVUPS Z0, 8704(R14); VMOVUPS Z0, 8768(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 8832(R14); VMOVUPS Z0, 8896(R14); VMOVUPS Z0, 8960(R14); VMOVUPS Z0, 9024(R14); VMOVUPS Z0, 9088(R14); VMOVUPS Z0, 9152(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9216(R14); VMOVUPS Z0, 9280(R14); VMOVUPS Z0, 9344(R14); VMOVUPS Z0, 9408(R14); VMOVUPS Z0, 9472(R14); VMOVUPS Z0, 9536(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9600(R14); VMOVUPS Z0, 9664(R14); VMOVUPS Z0, 9728(R14); VMOVUPS Z0, 9792(R14); VMOVUPS Z0, 9856(R14); VMOVUPS Z0, 9920(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 9984(R14); VMOVUPS Z0, 10048(R14); VMOVUPS Z0, 10112(R14); VMOVUPS Z0, 10176(R14); VMOVUPS Z0, 10240(R14); VMOVUPS Z0, 10304(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10368(R14); VMOVUPS Z0, 10432(R14); VMOVUPS Z0, 10496(R14); VMOVUPS Z0, 10560(R14); VMOVUPS Z0, 10624(R14); VMOVUPS Z0, 10688(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 10752(R14); VMOVUPS Z0, 10816(R14); VMOVUPS Z0, 10880(R14); VMOVUPS Z0, 10944(R14); VMOVUPS Z0, 11008(R14); VMOVUPS Z0, 11072(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11136(R14); VMOVUPS Z0, 11200(R14); VMOVUPS Z0, 11264(R14); VMOVUPS Z0, 11328(R14); VMOVUPS Z0, 11392(R14); VMOVUPS Z0, 11456(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11520(R14); VMOVUPS Z0, 11584(R14); VMOVUPS Z0, 11648(R14); VMOVUPS Z0, 11712(R14); VMOVUPS Z0, 11776(R14); VMOVUPS Z0, 11840(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 11904(R14); VMOVUPS Z0, 11968(R14); VMOVUPS Z0, 12032(R14); VMOVUPS Z0, 12096(R14); VMOVUPS Z0, 12160(R14); VMOVUPS Z0, 12224(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12288(R14); VMOVUPS Z0, 12352(R14); VMOVUPS Z0, 12416(R14); VMOVUPS Z0, 12480(R14); VMOVUPS Z0, 12544(R14); VMOVUPS Z0, 12608(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 12672(R14); VMOVUPS Z0, 12736(R14); VMOVUPS Z0, 12800(R14); VMOVUPS Z0, 12864(R14); VMOVUPS Z0, 12928(R14); VMOVUPS Z0, 12992(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13056(R14); VMOVUPS Z0, 13120(R14); VMOVUPS Z0, 13184(R14); VMOVUPS Z0, 13248(R14); VMOVUPS Z0, 13312(R14); VMOVUPS Z0, 13376(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13440(R14); VMOVUPS Z0, 13504(R14); VMOVUPS Z0, 13568(R14); VMOVUPS Z0, 13632(R14); VMOVUPS Z0, 13696(R14); VMOVUPS Z0, 13760(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 13824(R14); VMOVUPS Z0, 13888(R14); VMOVUPS Z0, 13952(R14); VMOVUPS Z0, 14016(R14); VMOVUPS Z0, 14080(R14); VMOVUPS Z0, 14144(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14208(R14); VMOVUPS Z0, 14272(R14); VMOVUPS Z0, 14336(R14); VMOVUPS Z0, 14400(R14); VMOVUPS Z0, 14464(R14); VMOVUPS Z0, 14528(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14592(R14); VMOVUPS Z0, 14656(R14); VMOVUPS Z0, 14720(R14); VMOVUPS Z0, 14784(R14); VMOVUPS Z0, 14848(R14); VMOVUPS Z0, 14912(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 14976(R14); VMOVUPS Z0, 15040(R14); VMOVUPS Z0, 15104(R14); VMOVUPS Z0, 15168(R14); VMOVUPS Z0, 15232(R14); VMOVUPS Z0, 15296(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15360(R14); VMOVUPS Z0, 15424(R14); VMOVUPS Z0, 15488(R14); VMOVUPS Z0, 15552(R14); VMOVUPS Z0, 15616(R14); VMOVUPS Z0, 15680(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 15744(R14); VMOVUPS Z0, 15808(R14); VMOVUPS Z0, 15872(R14); VMOVUPS Z0, 15936(R14); VMOVUPS Z0, 16000(R14); VMOVUPS Z0, 16064(R14)
+#line 155 "passes.go"
+	VMOVUPS Z0, 16128(R14); VMOVUPS Z0, 16192(R14); VMOVUPS Z0, 16256(R14); VMOVUPS Z0, 16320(R14)
 #line 62 "passes.go"
-	MOVQ 120(SP), R8; ANDQ $63, R8; ANDQ $63, R13
+	MOVQ 112(SP), R8; ANDQ $63, R8; ANDQ $63, DX
 #line 156 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l83:
+l61:
 #line 156 "passes.go"
-	CMPQ DI, R9; JGE l82; MOVQ (R12)(DI*8), BX
+	CMPQ DI, R9; JGE l60; MOVQ (R12)(DI*8), BX
 #line 62 "passes.go"
 	LEAQ (AX)(BX*1), SI; SHRXQ R8, SI, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 157 "passes.go"
 	MOVWLZX (R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, (R14)(BX*2)
 #line 62 "passes.go"
-	SHRXQ R13, SI, CX; MOVQ R11, BX; ANDQ CX, BX
+	SHRXQ DX, SI, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 158 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), CX; LEAQ 1(CX), CX; MOVW CX, 8192(R14)(BX*2)
 #line 156 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, DX; JGE l83; JMP l85
-l82:
+	LEAQ 1(DI), DI; SUBQ $22, R13; JGE l61; JMP l63
+l60:
 #line 161 "passes.go"
 	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, R10
-l87:
+l65:
 #line 161 "passes.go"
-	CMPQ R10, 80(SP); JGE l86
+	CMPQ R10, 80(SP); JGE l64
 #line 162 "passes.go"
-	CMPQ R10, $4096; JCC l89; MOVWLZX (R14)(R10*2), BX; LEAQ (SI)(BX*1), CX; MOVW SI, (R14)(R10*2)
+	CMPQ R10, $4096; JCC l67; MOVWLZX (R14)(R10*2), BX; LEAQ (SI)(BX*1), CX; MOVW SI, (R14)(R10*2)
 #line 163 "passes.go"
 	MOVWLZX 8192(R14)(R10*2), BX; LEAQ (DI)(BX*1), BX; MOVW DI, 8192(R14)(R10*2)
 #line 161 "passes.go"
-	LEAQ 1(R10), R10; MOVQ CX, SI; MOVQ BX, DI; SUBQ $24, DX; JGE l87; JMP l90
-l86:
+	LEAQ 1(R10), R10; MOVQ CX, SI; MOVQ BX, DI; SUBQ $24, R13; JGE l65; JMP l68
+l64:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l92:
+l70:
 #line 102 "passes.go"
-	CMPQ DI, R9; JGE l91; MOVQ (R12)(DI*8), SI
+	CMPQ DI, R9; JGE l69; MOVQ (R12)(DI*8), SI
 #line 62 "passes.go"
 	LEAQ (AX)(SI*1), BX; SHRXQ R8, BX, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 104 "passes.go"
@@ -26186,1499 +25194,1083 @@ l92:
 #line 105 "passes.go"
 	LEAQ 1(R10), CX; MOVW CX, (R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R10, R9; JCC l94; MOVQ 56(SP), BX; MOVQ SI, (BX)(R10*8)
+	CMPQ R10, R9; JCC l72; MOVQ 56(SP), BX; MOVQ SI, (BX)(R10*8)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, DX; JGE l92; JMP l95
-l91:
+	LEAQ 1(DI), DI; SUBQ $22, R13; JGE l70; JMP l73
+l69:
 #line 102 "passes.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l97:
+l75:
 #line 102 "passes.go"
-	CMPQ DI, R9; JGE l96; MOVQ 56(SP), BX; MOVQ (BX)(DI*8), SI
+	CMPQ DI, R9; JGE l74; MOVQ 56(SP), BX; MOVQ (BX)(DI*8), SI
 #line 62 "passes.go"
-	LEAQ (AX)(SI*1), BX; SHRXQ R13, BX, CX; MOVQ R11, BX; ANDQ CX, BX
+	LEAQ (AX)(SI*1), BX; SHRXQ DX, BX, CX; MOVQ R11, BX; ANDQ CX, BX
 #line 104 "passes.go"
 	MOVWLZX 8192(R14)(BX*2), R10
 #line 105 "passes.go"
 	LEAQ 1(R10), CX; MOVW CX, 8192(R14)(BX*2)
 #line 106 "passes.go"
-	CMPQ R10, R9; JCC l99; MOVQ SI, (R12)(R10*8)
+	CMPQ R10, R9; JCC l77; MOVQ SI, (R12)(R10*8)
 #line 102 "passes.go"
-	LEAQ 1(DI), DI; SUBQ $22, DX; JGE l97; JMP l100
-l96:
+	LEAQ 1(DI), DI; SUBQ $22, R13; JGE l75; JMP l78
+l74:
 #line 140 "passes.go"
-	MOVQ 120(SP), BX; MOVQ 152(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP); SUBQ $269, DX; JGE l54; JMP l101
+	MOVQ 112(SP), BX; MOVQ 144(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 112(SP); SUBQ $1157, R13; JGE l54; JMP l79
 l53:
 #line 144 "passes.go"
-	MOVQ 256(SP), BX; CMPQ BX, 224(SP); JNE l103; MOVQ $1, BX; JMP l102
-l103:
+	MOVQ 224(SP), BX; CMPQ BX, 192(SP); JNE l81; MOVQ $1, BX; JMP l80
+l81:
 #line 172 "passes.go"
-	MOVQ 280(SP), DI; MOVQ $0, BX; MOVQ BX, R11
-l106:
+	MOVQ 248(SP), DI; MOVQ $0, BX; MOVQ BX, R11
+l84:
 #line 172 "passes.go"
-	CMPQ R11, R9; JGE l105; MOVQ (R12)(R11*8), R13
+	CMPQ R11, R9; JGE l83; MOVQ (R12)(R11*8), DX
 #line 173 "passes.go"
-	LEAQ (AX)(R13*1), BX; MOVQ 216(SP), R8; ORQ BX, R8; MOVQ R11, SI
-l109:
+	LEAQ (AX)(DX*1), BX; MOVQ 184(SP), R8; ORQ BX, R8; MOVQ R11, SI
+l87:
 #line 173 "passes.go"
-	CMPQ SI, $0; JLE l108
+	CMPQ SI, $0; JLE l86
 #line 174 "passes.go"
-	LEAQ -1(SI), R10; CMPQ R10, R9; JCC l111; MOVQ -8(R12)(SI*8), BX
+	LEAQ -1(SI), R10; CMPQ R10, R9; JCC l89; MOVQ -8(R12)(SI*8), BX
 #line 175 "passes.go"
-	LEAQ (AX)(BX*1), CX; CMPQ CX, R8; JLS l108
+	LEAQ (AX)(BX*1), CX; CMPQ CX, R8; JLS l86
 #line 178 "passes.go"
-	CMPQ SI, R9; JCC l113; MOVQ BX, (R12)(SI*8)
+	CMPQ SI, R9; JCC l91; MOVQ BX, (R12)(SI*8)
 #line 173 "passes.go"
-	LEAQ -1(DI), DI; MOVQ R10, SI; SUBQ $27, DX; JGE l109; JMP l114
-l108:
+	LEAQ -1(DI), DI; MOVQ R10, SI; SUBQ $27, R13; JGE l87; JMP l92
+l86:
 #line 181 "passes.go"
-	CMPQ SI, R9; JCC l115; MOVQ R13, (R12)(SI*8)
+	CMPQ SI, R9; JCC l93; MOVQ DX, (R12)(SI*8)
 #line 182 "passes.go"
-	CMPQ DI, $0; JLT l116
+	CMPQ DI, $0; JLT l94
 #line 172 "passes.go"
-	LEAQ 1(R11), R11; SUBQ $56, DX; JGE l106; JMP l117
-l105:
+	LEAQ 1(R11), R11; SUBQ $56, R13; JGE l84; JMP l95
+l83:
 #line 186 "passes.go"
 	MOVQ $1, BX
-l104:
-l102:
+l82:
+l80:
 #line 144 "passes.go"
 	CMPB BX, $0; JNE l50
 #line 138 "passes.go"
-	MOVQ 256(SP), BX; MOVQ BX, 224(SP); SUBQ $359, DX; JGE l52; JMP l119
+	MOVQ 224(SP), BX; MOVQ BX, 192(SP); SUBQ $1247, R13; JGE l52; JMP l97
 l50:
 #line 127 "passes.go"
-	MOVQ 376(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; CMPQ BX, 432(SP); JGE l12; SUBQ $975, DX; JGE l13; JMP l120
+	MOVQ 344(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 400(SP); JGE l12; SUBQ $1863, R13; JGE l13; JMP l98
 l12:
 l11:
 #line 127 "passes.go"
-	MOVQ 344(SP), DI; MOVQ 344(SP), BX; CMPQ BX, 368(SP); JEQ l6; JMP l9
+	MOVQ 312(SP), DI; MOVQ 312(SP), BX; CMPQ BX, 336(SP); JEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
-	MOVQ 248(SP), R10; MOVQ 400(SP), BX; MOVQ BX, 24(SP); MOVQ $2, CX; JMP l1
+	MOVQ 216(SP), R10; MOVQ 368(SP), BX; MOVQ BX, 24(SP); MOVQ $2, CX; JMP l1
 l15:
 #line 128 "passes.go"
-	MOVQ 376(SP), R10; MOVQ 400(SP), BX; MOVQ BX, 24(SP); MOVQ $3, CX; JMP l1
+	MOVQ 344(SP), R10; MOVQ 368(SP), BX; MOVQ BX, 24(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 129 "passes.go"
-	MOVQ R11, R10; MOVQ 424(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
+	MOVQ R11, R10; MOVQ 392(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
 l17:
 #line 129 "passes.go"
 	MOVQ R11, 24(SP); MOVQ $5, CX; JMP l1
 l18:
 #line 129 "passes.go"
-	MOVQ R11, R10; MOVQ 416(SP), BX; MOVQ BX, 24(SP); MOVQ $6, CX; JMP l1
+	MOVQ R11, R10; MOVQ 384(SP), BX; MOVQ BX, 24(SP); MOVQ $6, CX; JMP l1
 l28:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l27
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l27
 l32:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l31
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
 l35:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 56(R14), R9; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 56(R14), R9; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
 l42:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), CX; SUBQ 32(R14), BX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 56(R14), CX; SUBQ 32(R14), BX; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), CX; ADDQ 32(R14), BX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 56(R14), CX; ADDQ 32(R14), BX; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l41
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l41
 l46:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l45
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l45
 l49:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), DI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 56(R14), DI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	ADDQ 56(R14), DI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 56(R14), DI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l47
-l61:
-#line 155 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l47
+l63:
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l60
-l65:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l64
-l68:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l66
-l74:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l73
-l78:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l77
-l81:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l79
-l85:
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 156 "passes.go"
 	MOVQ args+8(FP), R14
 #line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
-l89:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l61
+l67:
 #line 162 "passes.go"
 	MOVQ $13, CX; JMP l1
-l90:
+l68:
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 161 "passes.go"
 	MOVQ args+8(FP), R14
 #line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l87
-l94:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l65
+l72:
 #line 106 "passes.go"
 	MOVQ R9, 24(SP); MOVQ $20, CX; JMP l1
-l95:
+l73:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $14, 16(SP); JMP pause
-resume14:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l92
-l99:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l70
+l77:
 #line 106 "passes.go"
 	MOVQ R9, 24(SP); MOVQ $24, CX; JMP l1
-l100:
+l78:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $15, 16(SP); JMP pause
-resume15:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l97
-l101:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l75
+l79:
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $16, 16(SP); JMP pause
-resume16:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
-l111:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l54
+l89:
 #line 174 "passes.go"
 	MOVQ R9, 24(SP); MOVQ $26, CX; JMP l1
-l113:
+l91:
 #line 178 "passes.go"
 	MOVQ SI, R10; MOVQ R9, 24(SP); MOVQ $27, CX; JMP l1
-l114:
+l92:
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $17, 16(SP); JMP pause
-resume17:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l109
-l115:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l87
+l93:
 #line 181 "passes.go"
 	MOVQ SI, R10; MOVQ R9, 24(SP); MOVQ $28, CX; JMP l1
-l116:
+l94:
 #line 182 "passes.go"
-	MOVQ $0, BX; JMP l104
-l117:
+	MOVQ $0, BX; JMP l82
+l95:
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $18, 16(SP); JMP pause
-resume18:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l106
-l119:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l84
+l97:
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $19, 16(SP); JMP pause
-resume19:
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
-l120:
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l52
+l98:
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 80(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 80(R14), R14; SUBQ R14, 360(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 328(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 352(SP); MOVQ $20, 16(SP); JMP pause
-resume20:
+	MOVQ 56(R14), R14; SUBQ R14, 320(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 80(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 80(R14), R14; ADDQ R14, 360(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 328(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 352(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l125:
+	MOVQ 56(R14), R14; ADDQ R14, 320(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l103:
 #line 129 "passes.go"
-	MOVQ R11, R10; MOVQ 296(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
-l126:
+	MOVQ R11, R10; MOVQ 264(SP), BX; MOVQ BX, 24(SP); MOVQ $4, CX; JMP l1
+l104:
 #line 129 "passes.go"
 	MOVQ R11, 24(SP); MOVQ $5, CX; JMP l1
-l127:
+l105:
 #line 129 "passes.go"
-	MOVQ R11, R10; MOVQ 288(SP), BX; MOVQ BX, 24(SP); MOVQ $6, CX; JMP l1
-l137:
+	MOVQ R11, R10; MOVQ 256(SP), BX; MOVQ BX, 24(SP); MOVQ $6, CX; JMP l1
+l115:
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 56(R14), SI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 131 "passes.go"
 	MOVQ args+8(FP), R14
 #line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $21, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l114
+l119:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l118
+l122:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), R9; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), R9; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l120
+l129:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), CX; SUBQ 32(R14), BX; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), CX; ADDQ 32(R14), BX; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l128
+l133:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $19, 16(SP); JMP pause
+resume19:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l132
+l136:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	SUBQ 56(R14), DI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $20, 16(SP); JMP pause
+resume20:
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	ADDQ 56(R14), DI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 131 "passes.go"
+	MOVQ args+8(FP), R14
+#line 131 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l134
+l150:
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
+#line 156 "passes.go"
+	MOVQ args+8(FP), R14
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $21, 16(SP); JMP pause
 resume21:
-#line 131 "passes.go"
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), SI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
+#line 156 "passes.go"
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 131 "passes.go"
+#line 156 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l136
-l141:
-#line 131 "passes.go"
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
+#line 156 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
+#line 156 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l148
+l154:
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 131 "passes.go"
+#line 161 "passes.go"
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $22, 16(SP); JMP pause
+#line 161 "passes.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
+#line 161 "passes.go"
+	MOVQ args+8(FP), R14
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $22, 16(SP); JMP pause
 resume22:
-#line 131 "passes.go"
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
+#line 161 "passes.go"
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 131 "passes.go"
+#line 161 "passes.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l140
-l144:
-#line 131 "passes.go"
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
+#line 161 "passes.go"
 	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), R9; SUBQ 32(R14), SI; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $23, 16(SP); JMP pause
-resume23:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), R9; ADDQ 32(R14), SI; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l142
-l151:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), CX; SUBQ 32(R14), BX; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $24, 16(SP); JMP pause
-resume24:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), CX; ADDQ 32(R14), BX; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l150
-l155:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), R12; SUBQ 32(R14), R9; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $25, 16(SP); JMP pause
-resume25:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), R12; ADDQ 32(R14), R9; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l154
+#line 161 "passes.go"
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l152
 l158:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	SUBQ 56(R14), DI; SUBQ 32(R14), CX; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $26, 16(SP); JMP pause
-resume26:
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	ADDQ 56(R14), DI; ADDQ 32(R14), CX; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 131 "passes.go"
-	MOVQ args+8(FP), R14
-#line 131 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l156
-l170:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $27, 16(SP); JMP pause
-resume27:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l169
-l174:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $28, 16(SP); JMP pause
-resume28:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l173
-l177:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $29, 16(SP); JMP pause
-resume29:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l175
-l183:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $30, 16(SP); JMP pause
-resume30:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l182
-l187:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $31, 16(SP); JMP pause
-resume31:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l186
-l190:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $32, 16(SP); JMP pause
-resume32:
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 155 "passes.go"
-	MOVQ args+8(FP), R14
-#line 155 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l188
-l194:
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $33, 16(SP); JMP pause
-resume33:
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 156 "passes.go"
-	MOVQ args+8(FP), R14
-#line 156 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l192
-l198:
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $34, 16(SP); JMP pause
-resume34:
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
-#line 161 "passes.go"
-	MOVQ args+8(FP), R14
-#line 161 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l196
-l202:
 #line 106 "passes.go"
 	MOVQ $20, CX; JMP l1
-l203:
+l159:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $35, 16(SP); JMP pause
-resume35:
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $23, 16(SP); JMP pause
+resume23:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l200
-l207:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l156
+l163:
 #line 106 "passes.go"
 	MOVQ $24, CX; JMP l1
-l208:
+l164:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $36, 16(SP); JMP pause
-resume36:
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $24, 16(SP); JMP pause
+resume24:
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
 #line 102 "passes.go"
 	MOVQ args+8(FP), R14
 #line 102 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l205
-l209:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l161
+l165:
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $37, 16(SP); JMP pause
-resume37:
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $25, 16(SP); JMP pause
+resume25:
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
 #line 140 "passes.go"
 	MOVQ args+8(FP), R14
 #line 140 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l163
-l219:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l141
+l175:
 #line 174 "passes.go"
 	MOVQ $26, CX; JMP l1
-l221:
+l177:
 #line 178 "passes.go"
 	MOVQ SI, R10; MOVQ $27, CX; JMP l1
-l222:
+l178:
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $38, 16(SP); JMP pause
-resume38:
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $26, 16(SP); JMP pause
+resume26:
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
 #line 173 "passes.go"
 	MOVQ args+8(FP), R14
 #line 173 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l217
-l223:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l173
+l179:
 #line 181 "passes.go"
 	MOVQ SI, R10; MOVQ $28, CX; JMP l1
-l224:
+l180:
 #line 182 "passes.go"
-	MOVQ $0, BX; JMP l212
-l225:
+	MOVQ $0, BX; JMP l168
+l181:
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $39, 16(SP); JMP pause
-resume39:
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $27, 16(SP); JMP pause
+resume27:
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
 #line 172 "passes.go"
 	MOVQ args+8(FP), R14
 #line 172 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l214
-l227:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l170
+l183:
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	SUBQ 32(R14), R12; MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $40, 16(SP); JMP pause
-resume40:
+	MOVQ 56(R14), R14; SUBQ R14, 32(SP); MOVQ $28, 16(SP); JMP pause
+resume28:
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	ADDQ 32(R14), R12; MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP)
 #line 138 "passes.go"
 	MOVQ args+8(FP), R14
 #line 138 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l161
-l228:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l139
+l184:
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 80(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 80(R14), R14; SUBQ R14, 232(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 56(R14), R14; SUBQ R14, 232(SP); MOVQ $41, 16(SP); JMP pause
-resume41:
+	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $29, 16(SP); JMP pause
+resume29:
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 80(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 80(R14), R14; ADDQ R14, 232(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
 #line 127 "passes.go"
 	MOVQ args+8(FP), R14
 #line 127 "passes.go"
-	MOVQ 56(R14), R14; ADDQ R14, 232(SP); LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l124
-l229:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l102
+l185:
 #line 127 "passes.go"
-	MOVQ $42, 16(SP); JMP pause
-resume42:
+	MOVQ $30, 16(SP); JMP pause
+resume30:
 #line 127 "passes.go"
-	LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 127 "passes.go"
-	LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ R10, 488(SP); MOVQ DI, 496(SP); MOVQ R8, 504(SP); MOVQ R9, 512(SP); MOVQ SI, 520(SP)
+	LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ R10, 456(SP); MOVQ DI, 464(SP); MOVQ R8, 472(SP); MOVQ R9, 480(SP); MOVQ SI, 488(SP)
 #line 127 "passes.go"
-	VMOVUPS Z6, 16384(R14); MOVQ CX, 528(SP); VMOVUPS Z11, 16448(R14); VMOVUPS Z10, 16512(R14); VMOVUPS Z7, 16576(R14); VMOVUPS Y9, 16640(R14)
+	VMOVUPS Z4, 16384(R14); MOVQ CX, 496(SP); VMOVUPS Z9, 16448(R14); VMOVUPS Z8, 16512(R14); VMOVUPS Z5, 16576(R14); VMOVUPS Y7, 16640(R14)
 #line 127 "passes.go"
-	VMOVUPS X8, 16704(R14); MOVQ R11, 536(SP); VMOVUPS Z1, 16768(R14); VMOVUPS Y3, 16832(R14); VMOVUPS Y2, 16896(R14); MOVQ AX, 544(SP)
-#line 127 "passes.go"
-	MOVQ R12, 552(SP); MOVQ BX, 560(SP); MOVQ R13, 568(SP)
+	VMOVUPS X6, 16704(R14); MOVQ R11, 504(SP); VMOVUPS Z0, 16768(R14); MOVQ AX, 512(SP); MOVQ R12, 520(SP); MOVQ BX, 528(SP); MOVQ DX, 536(SP)
 #line 127 "passes.go"
 	MOVQ task+0(FP), AX
 #line 127 "passes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 639(SP), R14; ANDQ $-64, R14; MOVQ 488(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 607(SP), R14; ANDQ $-64, R14; MOVQ 456(SP), R10
 #line 127 "passes.go"
-	MOVQ 496(SP), DI; MOVQ 504(SP), R8; MOVQ 512(SP), R9; MOVQ 520(SP), SI; VMOVUPS 16384(R14), Z6; MOVQ 528(SP), CX; VMOVUPS 16448(R14), Z11
+	MOVQ 464(SP), DI; MOVQ 472(SP), R8; MOVQ 480(SP), R9; MOVQ 488(SP), SI; VMOVUPS 16384(R14), Z4; MOVQ 496(SP), CX; VMOVUPS 16448(R14), Z9
 #line 127 "passes.go"
-	VMOVUPS 16512(R14), Z10; VMOVUPS 16576(R14), Z7; VMOVUPS 16640(R14), Y9; VMOVUPS 16704(R14), X8; MOVQ 536(SP), R11; VMOVUPS 16768(R14), Z1
+	VMOVUPS 16512(R14), Z8; VMOVUPS 16576(R14), Z5; VMOVUPS 16640(R14), Y7; VMOVUPS 16704(R14), X6; MOVQ 504(SP), R11; VMOVUPS 16768(R14), Z0
 #line 127 "passes.go"
-	VMOVUPS 16832(R14), Y3; VMOVUPS 16896(R14), Y2; MOVQ 544(SP), AX; MOVQ 552(SP), R12; MOVQ 560(SP), BX; MOVQ 568(SP), R13
+	MOVQ 512(SP), AX; MOVQ 520(SP), R12; MOVQ 528(SP), BX; MOVQ 536(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 127 "passes.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 127 "passes.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 #line 127 "passes.go"
-	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+	CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13
 #line 127 "passes.go"
-	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15
+	CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15; CMPQ 16(SP), $16; JEQ resume16; CMPQ 16(SP), $17; JEQ resume17
 #line 127 "passes.go"
-	CMPQ 16(SP), $16; JEQ resume16; CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19
+	CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19; CMPQ 16(SP), $20; JEQ resume20; CMPQ 16(SP), $21; JEQ resume21
 #line 127 "passes.go"
-	CMPQ 16(SP), $20; JEQ resume20; CMPQ 16(SP), $21; JEQ resume21; CMPQ 16(SP), $22; JEQ resume22; CMPQ 16(SP), $23; JEQ resume23
+	CMPQ 16(SP), $22; JEQ resume22; CMPQ 16(SP), $23; JEQ resume23; CMPQ 16(SP), $24; JEQ resume24; CMPQ 16(SP), $25; JEQ resume25
 #line 127 "passes.go"
-	CMPQ 16(SP), $24; JEQ resume24; CMPQ 16(SP), $25; JEQ resume25; CMPQ 16(SP), $26; JEQ resume26; CMPQ 16(SP), $27; JEQ resume27
+	CMPQ 16(SP), $26; JEQ resume26; CMPQ 16(SP), $27; JEQ resume27; CMPQ 16(SP), $28; JEQ resume28; CMPQ 16(SP), $29; JEQ resume29
 #line 127 "passes.go"
-	CMPQ 16(SP), $28; JEQ resume28; CMPQ 16(SP), $29; JEQ resume29; CMPQ 16(SP), $30; JEQ resume30; CMPQ 16(SP), $31; JEQ resume31
-#line 127 "passes.go"
-	CMPQ 16(SP), $32; JEQ resume32; CMPQ 16(SP), $33; JEQ resume33; CMPQ 16(SP), $34; JEQ resume34; CMPQ 16(SP), $35; JEQ resume35
-#line 127 "passes.go"
-	CMPQ 16(SP), $36; JEQ resume36; CMPQ 16(SP), $37; JEQ resume37; CMPQ 16(SP), $38; JEQ resume38; CMPQ 16(SP), $39; JEQ resume39
-#line 127 "passes.go"
-	CMPQ 16(SP), $40; JEQ resume40; CMPQ 16(SP), $41; JEQ resume41; CMPQ 16(SP), $42; JEQ resume42
+	CMPQ 16(SP), $30; JEQ resume30
 stop:
 #line 127 "passes.go"
 	MOVQ $1, ret+16(FP); RET

@@ -8496,15 +8496,15 @@ stop:
 	RET
 
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint32Kernel_NEON(SB), 0, $8520-24
+TEXT ·volley_countDigitsUint32Kernel_NEON(SB), 0, $8504-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26
+	NO_LOCAL_POINTERS; ADD $304, RSP, R26
 #line 72 "passes.go"
 	MOVD $131072, R0; MOVD R0, R12
 #line 72 "passes.go"
 	MOVD task+0(FP), R1
 #line 72 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 96(RSP)
 l4:
 #line 72 "passes.go"
 	MOVD task+0(FP), R0
@@ -8531,13 +8531,13 @@ l4:
 #line 72 "passes.go"
 	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R1; MOVD 72(RSP), R0; CMP R1, R3
 #line 72 "passes.go"
-	CSEL LT, R3, R0, R13; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 96(RSP)
+	CSEL LT, R3, R0, R13; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
 l7:
 #line 72 "passes.go"
 	CMP R13, R23; BLT l8
 l9:
 #line 72 "passes.go"
-	MOVD R12, R10; MOVD 96(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R0, R23; BGE l37
+	MOVD R12, R10; MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R0, R23; BGE l30
 #line 73 "passes.go"
 	MOVD $0, R11
 #line 114 "step.go"
@@ -8552,15 +8552,15 @@ l9:
 	NEG R3, R12
 #line 78 "passes.go"
 	ADD $1, R2, R21; MOVD 32(R1), R0; MOVD R0, 48(RSP)
-l39:
+l32:
 #line 73 "passes.go"
 	MOVD R11, R0
-l41:
+l34:
 #line 73 "passes.go"
-	CMP $512, R0; BGE l40; ADD R0<<2, R26, R17; MOVW R11, 16(R17); ADD R0<<2, R26, R17; MOVW R11, 2064(R17); ADD R0<<2, R26, R17
+	CMP $512, R0; BGE l33; ADD R0<<2, R26, R17; MOVW R11, 16(R17); ADD R0<<2, R26, R17; MOVW R11, 2064(R17); ADD R0<<2, R26, R17
 #line 73 "passes.go"
-	MOVW R11, 4112(R17); ADD R0<<2, R26, R17; MOVW R11, 6160(R17); ADD $1, R0, R0; SUB $20, R10, R10; TBZ $63, R10, l41; JMP l43
-l40:
+	MOVW R11, 4112(R17); ADD R0<<2, R26, R17; MOVW R11, 6160(R17); ADD $1, R0, R0; SUB $20, R10, R10; TBZ $63, R10, l34; JMP l36
+l33:
 #line 114 "step.go"
 	MUL R22, R23, R4; ADD $1, R23, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MUL R22, R0, R3; ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
 #line 114 "step.go"
@@ -8569,9 +8569,9 @@ l40:
 	MOVD R11, R8; MOVD 56(RSP), R0; ADD R4<<2, R0, R20; MOVD 56(RSP), R0; ADD R3<<2, R0, R19; MOVD 56(RSP), R0; ADD R1<<2, R0, R15
 #line 74 "passes.go"
 	MOVD 56(RSP), R0; ADD R2<<2, R0, R14
-l45:
+l38:
 #line 74 "passes.go"
-	CMP R22, R8; BGE l44; MOVWU (R20)(R8<<2), R0; MOVWU (R19)(R8<<2), R1; MOVWU (R15)(R8<<2), R2; MOVWU (R14)(R8<<2), R3
+	CMP R22, R8; BGE l37; MOVWU (R20)(R8<<2), R0; MOVWU (R19)(R8<<2), R1; MOVWU (R15)(R8<<2), R2; MOVWU (R14)(R8<<2), R3
 #line 62 "passes.go"
 	ADD R0, R12, R0; ADD R1, R12, R1; ADD R2, R12, R2; ADD R3, R12, R5; LSRW R9, R0, R0; CMPW $31, R9; CSEL LS, R0, R11, R6; LSRW R9, R1, R0
 #line 62 "passes.go"
@@ -8585,8 +8585,8 @@ l45:
 #line 75 "passes.go"
 	MOVW R0, 2064(R17); ADD $1, R6, R0; ADD R3<<2, R26, R17; MOVW R0, 4112(R17); ADD $1, R7, R0; ADD R5<<2, R26, R17; MOVW R0, 6160(R17)
 #line 74 "passes.go"
-	ADD $1, R8, R8; SUB $60, R10, R10; TBZ $63, R10, l45; JMP l47
-l44:
+	ADD $1, R8, R8; SUB $60, R10, R10; TBZ $63, R10, l38; JMP l40
+l37:
 #line 78 "passes.go"
 	MUL R21, R23, R2; MOVD 40(RSP), R0; MUL R21, R0, R3; MOVD 32(RSP), R0; MUL R21, R0, R4; MUL R21, R24, R5
 #line 77 "passes.go"
@@ -8595,27 +8595,27 @@ l44:
 	MOVD 48(RSP), R0; ADD R2<<3, R0, R8; MOVD 48(RSP), R0; ADD R3<<3, R0, R7; MOVD 48(RSP), R0; ADD R4<<3, R0, R6; MOVD 48(RSP), R0
 #line 78 "passes.go"
 	ADD R5<<3, R0, R5
-l49:
+l42:
 #line 77 "passes.go"
-	CMP R21, R1; BGE l48
+	CMP R21, R1; BGE l41
 #line 78 "passes.go"
 	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1<<2, R26, R17; MOVWU 2064(R17), R2; ADD R1<<2, R26, R17; MOVWU 4112(R17), R3
 #line 78 "passes.go"
 	ADD R1<<2, R26, R17; MOVWU 6160(R17), R4; MOVD R0, (R8)(R1<<3); MOVD R2, (R7)(R1<<3); MOVD R3, (R6)(R1<<3); MOVD R4, (R5)(R1<<3)
 #line 77 "passes.go"
-	ADD $1, R1, R1; SUB $24, R10, R10; TBZ $63, R10, l49; JMP l51
-l48:
+	ADD $1, R1, R1; SUB $24, R10, R10; TBZ $63, R10, l42; JMP l44
+l41:
 #line 72 "passes.go"
-	ADD $4, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l38; SUB $158, R10, R10; TBZ $63, R10, l39; JMP l52
-l38:
-l37:
+	ADD $4, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l31; SUB $158, R10, R10; TBZ $63, R10, l32; JMP l45
+l31:
+l30:
 #line 72 "passes.go"
 	MOVD R10, R12; MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $486, R12, R12
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l3; SUB $701, R12, R12
 #line 72 "passes.go"
-	TBZ $63, R12, l4; JMP l53
+	TBZ $63, R12, l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVD $0, R0
@@ -8627,18 +8627,16 @@ l1:
 #line 72 "passes.go"
 	MOVD task+0(FP), R1
 #line 72 "passes.go"
-	MOVD R2, 136(R1); MOVD 88(RSP), R0; MOVD R0, 144(R1); MOVD R23, 120(R1); MOVD 120(RSP), R0; MOVD R0, 128(R1); MOVD 112(RSP), R0
+	MOVD R2, 136(R1); MOVD R22, 144(R1); MOVD R23, 120(R1); MOVD R24, 128(R1)
 #line 72 "passes.go"
 	MOVD R0, ret+16(FP)
 #line 72 "passes.go"
 	RET
 l8:
 #line 72 "passes.go"
-	MOVD R12, R4; MOVD R13, R24; MOVD 80(RSP), R0; MOVD R0, 120(RSP); CMP R24, R23; BGE l11
+	MOVD R12, R5; MOVD R13, R20; MOVD 80(RSP), R24; CMP R20, R23; BGE l11
 #line 73 "passes.go"
-	MOVD $0, R7; MOVD $512, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; SUB $0, R0, R22; MOVD $-7, R0; ADD $512, R0, R15; MOVD $7, R0
-#line 73 "passes.go"
-	MOVD R0, 112(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+	MOVD $0, R8; MOVD $512, R22; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 114 "step.go"
 	MOVD args+8(FP), R0
 #line 114 "step.go"
@@ -8646,127 +8644,133 @@ l8:
 #line 62 "passes.go"
 	MOVD 0(R0), R3; MOVD 8(R0), R1; AND $63, R1, R1; MOVD $32, R2; CMP $32, R1; CSEL LT, R1, R2, R6; MOVD 16(R0), R1; AND $511, R1, R11
 #line 74 "passes.go"
-	MOVD 56(R0), R20
+	MOVD 56(R0), R19
 #line 62 "passes.go"
 	NEG R3, R9
 #line 78 "passes.go"
-	ADD $1, R1, R8; MOVD 40(R0), R10; MOVD 32(R0), R19
+	ADD $1, R1, R7; MOVD 40(R0), R10; MOVD 32(R0), R15
 l13:
 #line 73 "passes.go"
-	MOVD R7, R1; CMP $512, R7; BGE l15; CMP $8, R22; BLO l15; MOVD R7, R1; MOVD 88(RSP), R0; SUB R1, R0, R0; CMP $7, R0; BLS l16
-l18:
+	FMOVQ F0, 16(R26); FMOVQ F0, 32(R26); FMOVQ F0, 48(R26); FMOVQ F0, 64(R26); FMOVQ F0, 80(R26); FMOVQ F0, 96(R26); FMOVQ F0, 112(R26)
 #line 73 "passes.go"
-	ADD R1<<2, R26, R17; FMOVQ F0, 16(R17); ADD R1<<2, R26, R17; FMOVQ F0, 32(R17); ADD $8, R1, R1; CMP R15, R1; BGE l17; SUB $15, R4, R4
+	FMOVQ F0, 128(R26); FMOVQ F0, 144(R26); FMOVQ F0, 160(R26); FMOVQ F0, 176(R26); FMOVQ F0, 192(R26); FMOVQ F0, 208(R26); FMOVQ F0, 224(R26)
 #line 73 "passes.go"
-	TBZ $63, R4, l18; JMP l19
-l17:
-l16:
-l15:
-l20:
+	FMOVQ F0, 240(R26); FMOVQ F0, 256(R26); FMOVQ F0, 272(R26); FMOVQ F0, 288(R26); FMOVQ F0, 304(R26); FMOVQ F0, 320(R26); FMOVQ F0, 336(R26)
 #line 73 "passes.go"
-	CMP $512, R1; BGE l14; ADD R1<<2, R26, R17; MOVW R7, 16(R17); ADD $1, R1, R1; SUB $11, R4, R4; TBZ $63, R4, l20; JMP l22
-l14:
+	FMOVQ F0, 352(R26); FMOVQ F0, 368(R26); FMOVQ F0, 384(R26); FMOVQ F0, 400(R26); FMOVQ F0, 416(R26); FMOVQ F0, 432(R26); FMOVQ F0, 448(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 464(R26); FMOVQ F0, 480(R26); FMOVQ F0, 496(R26); FMOVQ F0, 512(R26); FMOVQ F0, 528(R26); FMOVQ F0, 544(R26); FMOVQ F0, 560(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 576(R26); FMOVQ F0, 592(R26); FMOVQ F0, 608(R26); FMOVQ F0, 624(R26); FMOVQ F0, 640(R26); FMOVQ F0, 656(R26); FMOVQ F0, 672(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 688(R26); FMOVQ F0, 704(R26); FMOVQ F0, 720(R26); FMOVQ F0, 736(R26); FMOVQ F0, 752(R26); FMOVQ F0, 768(R26); FMOVQ F0, 784(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 800(R26); FMOVQ F0, 816(R26); FMOVQ F0, 832(R26); FMOVQ F0, 848(R26); FMOVQ F0, 864(R26); FMOVQ F0, 880(R26); FMOVQ F0, 896(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 912(R26); FMOVQ F0, 928(R26); FMOVQ F0, 944(R26); FMOVQ F0, 960(R26); FMOVQ F0, 976(R26); FMOVQ F0, 992(R26); FMOVQ F0, 1008(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1024(R26); FMOVQ F0, 1040(R26); FMOVQ F0, 1056(R26); FMOVQ F0, 1072(R26); FMOVQ F0, 1088(R26); FMOVQ F0, 1104(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1120(R26); FMOVQ F0, 1136(R26); FMOVQ F0, 1152(R26); FMOVQ F0, 1168(R26); FMOVQ F0, 1184(R26); FMOVQ F0, 1200(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1216(R26); FMOVQ F0, 1232(R26); FMOVQ F0, 1248(R26); FMOVQ F0, 1264(R26); FMOVQ F0, 1280(R26); FMOVQ F0, 1296(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1312(R26); FMOVQ F0, 1328(R26); FMOVQ F0, 1344(R26); FMOVQ F0, 1360(R26); FMOVQ F0, 1376(R26); FMOVQ F0, 1392(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1408(R26); FMOVQ F0, 1424(R26); FMOVQ F0, 1440(R26); FMOVQ F0, 1456(R26); FMOVQ F0, 1472(R26); FMOVQ F0, 1488(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1504(R26); FMOVQ F0, 1520(R26); FMOVQ F0, 1536(R26); FMOVQ F0, 1552(R26); FMOVQ F0, 1568(R26); FMOVQ F0, 1584(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1600(R26); FMOVQ F0, 1616(R26); FMOVQ F0, 1632(R26); FMOVQ F0, 1648(R26); FMOVQ F0, 1664(R26); FMOVQ F0, 1680(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1696(R26); FMOVQ F0, 1712(R26); FMOVQ F0, 1728(R26); FMOVQ F0, 1744(R26); FMOVQ F0, 1760(R26); FMOVQ F0, 1776(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1792(R26); FMOVQ F0, 1808(R26); FMOVQ F0, 1824(R26); FMOVQ F0, 1840(R26); FMOVQ F0, 1856(R26); FMOVQ F0, 1872(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1888(R26); FMOVQ F0, 1904(R26); FMOVQ F0, 1920(R26); FMOVQ F0, 1936(R26); FMOVQ F0, 1952(R26); FMOVQ F0, 1968(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1984(R26); FMOVQ F0, 2000(R26); FMOVQ F0, 2016(R26); FMOVQ F0, 2032(R26); FMOVQ F0, 2048(R26)
 #line 114 "step.go"
-	MUL R12, R23, R2; CMP R14, R2; BHI l23; SUB R2, R14, R0; SUB R2, R21, R1; CMP R0, R12; CSEL LT, R12, R0, R5; CMP R1, R5; BHI l24
+	MUL R12, R23, R2; CMP R14, R2; BHI l16; SUB R2, R14, R0; SUB R2, R21, R1; CMP R0, R12; CSEL LT, R12, R0, R4; CMP R1, R4; BHI l17
 #line 74 "passes.go"
-	MOVD R7, R3; ADD R2<<2, R20, R2
-l26:
+	MOVD R8, R3; ADD R2<<2, R19, R2
+l19:
 #line 74 "passes.go"
-	CMP R5, R3; BGE l25; MOVWU (R2)(R3<<2), R0
+	CMP R4, R3; BGE l18; MOVWU (R2)(R3<<2), R0
 #line 62 "passes.go"
-	ADD R0, R9, R0; LSRW R6, R0, R0; CMPW $31, R6; CSEL LS, R0, R7, R0; MOVWU R0, R0; AND R0, R11, R0
+	ADD R0, R9, R0; LSRW R6, R0, R0; CMPW $31, R6; CSEL LS, R0, R8, R0; MOVWU R0, R0; AND R0, R11, R0
 #line 75 "passes.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD $1, R1, R1; ADD R0<<2, R26, R17; MOVW R1, 16(R17)
 #line 74 "passes.go"
-	ADD $1, R3, R3; SUB $21, R4, R4; TBZ $63, R4, l26; JMP l28
-l25:
+	ADD $1, R3, R3; SUB $21, R5, R5; TBZ $63, R5, l19; JMP l21
+l18:
 #line 78 "passes.go"
-	MUL R8, R23, R5
+	MUL R7, R23, R4
 #line 77 "passes.go"
-	MOVD R7, R2
+	MOVD R8, R2
 #line 78 "passes.go"
-	ADD R5<<3, R19, R3
-l30:
+	ADD R4<<3, R15, R3
+l23:
 #line 77 "passes.go"
-	CMP R8, R2; BGE l29
+	CMP R7, R2; BGE l22
 #line 78 "passes.go"
-	CMP $512, R2; BHS l32; ADD R2<<2, R26, R17; MOVWU 16(R17), R1; ADD R2, R5, R0; CMP R10, R0; BHS l33; MOVD R1, (R3)(R2<<3)
+	CMP $512, R2; BHS l25; ADD R2<<2, R26, R17; MOVWU 16(R17), R1; ADD R2, R4, R0; CMP R10, R0; BHS l26; MOVD R1, (R3)(R2<<3)
 #line 77 "passes.go"
-	ADD $1, R2, R2; SUB $21, R4, R4; TBZ $63, R4, l30; JMP l34
-l29:
+	ADD $1, R2, R2; SUB $21, R5, R5; TBZ $63, R5, l23; JMP l27
+l22:
 #line 72 "passes.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l12; SUB $132, R4, R4; TBZ $63, R4, l13; JMP l35
+	ADD $1, R23, R23; CMP R20, R23; BGE l12; SUB $347, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
 l11:
 #line 72 "passes.go"
-	MOVD R4, R12; MOVD R13, R23; MOVD 72(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
-l19:
-#line 73 "passes.go"
+	MOVD R5, R12; MOVD R13, R23; MOVD 72(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
+l16:
+#line 114 "step.go"
+	MOVD R14, R22; MOVD $2, R0; JMP l1
+l17:
+#line 114 "step.go"
+	MOVD R4, R2; MOVD R1, R22; MOVD $3, R0; JMP l1
+l21:
+#line 74 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+#line 74 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R15; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 73 "passes.go"
+#line 74 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4; JMP l18
-l22:
-#line 73 "passes.go"
+#line 74 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5
+#line 74 "passes.go"
+	JMP l19
+l25:
+#line 78 "passes.go"
+	MOVD $6, R0; JMP l1
+l26:
+#line 78 "passes.go"
+	MOVD R0, R2; MOVD R10, R22; MOVD $7, R0; JMP l1
+l27:
+#line 77 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+#line 77 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 73 "passes.go"
+#line 77 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4; JMP l20
-l23:
-#line 114 "step.go"
-	MOVD R14, 88(RSP); MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
-l24:
-#line 114 "step.go"
-	MOVD R5, R2; MOVD R1, 88(RSP); MOVD $3, R0; MOVD R0, 112(RSP); JMP l1
+#line 77 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $131072, R5
+#line 77 "passes.go"
+	JMP l23
 l28:
-#line 74 "passes.go"
+#line 72 "passes.go"
 	MOVD args+8(FP), R16
-#line 74 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R19; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+#line 72 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 74 "passes.go"
-	MOVD args+8(FP), R16
-#line 74 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4
-#line 74 "passes.go"
-	JMP l26
-l32:
-#line 78 "passes.go"
-	MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
-l33:
-#line 78 "passes.go"
-	MOVD R0, R2; MOVD R10, 88(RSP); JMP l1
-l34:
-#line 77 "passes.go"
-	MOVD args+8(FP), R16
-#line 77 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 77 "passes.go"
-	MOVD args+8(FP), R16
-#line 77 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $131072, R4
-#line 77 "passes.go"
-	JMP l30
-l35:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 72 "passes.go"
-	MOVD args+8(FP), R16
-#line 72 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4; JMP l13
-l43:
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5; JMP l13
+l36:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
@@ -8774,8 +8778,8 @@ l43:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
@@ -8783,8 +8787,8 @@ resume5:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l41
-l47:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l34
+l40:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
@@ -8794,8 +8798,8 @@ l47:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
@@ -8805,8 +8809,8 @@ resume6:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l45
-l51:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l38
+l44:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
@@ -8816,8 +8820,8 @@ l51:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
@@ -8827,8 +8831,8 @@ resume7:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l49
-l52:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l42
+l45:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
@@ -8836,8 +8840,8 @@ l52:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
@@ -8845,36 +8849,36 @@ resume8:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l39
-l53:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l32
+l46:
 #line 72 "passes.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 72 "passes.go"
-	ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	ADD $304, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 72 "passes.go"
-	ADD $320, RSP, R26; MOVD R23, 128(RSP); MOVD R13, 136(RSP); MOVD R24, 144(RSP); MOVD R7, 152(RSP); MOVD R1, 160(RSP); MOVD R22, 168(RSP)
+	ADD $304, RSP, R26; MOVD R22, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP); MOVD R13, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP)
 #line 72 "passes.go"
-	MOVD R15, 176(RSP); FMOVQ F0, 304(RSP); MOVD R12, 184(RSP); MOVD R14, 192(RSP); MOVD R21, 200(RSP); MOVD R6, 208(RSP); MOVD R11, 216(RSP)
+	FMOVQ F0, 288(RSP); MOVD R12, 152(RSP); MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R11, 192(RSP)
 #line 72 "passes.go"
-	MOVD R20, 224(RSP); MOVD R9, 232(RSP); MOVD R8, 240(RSP); MOVD R10, 248(RSP); MOVD R19, 256(RSP); MOVD R5, 264(RSP); MOVD R3, 272(RSP)
+	MOVD R3, 200(RSP); MOVD R19, 208(RSP); MOVD R2, 216(RSP); MOVD R9, 224(RSP); MOVD R7, 232(RSP); MOVD R10, 240(RSP); MOVD R15, 248(RSP)
 #line 72 "passes.go"
-	MOVD R2, 280(RSP); MOVD R0, 288(RSP)
+	MOVD R0, 256(RSP); MOVD R1, 264(RSP); MOVD R5, 272(RSP)
 #line 72 "passes.go"
 	MOVD task+0(FP), R16
 #line 72 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26; MOVD 128(RSP), R23
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26; MOVD 104(RSP), R22
 #line 72 "passes.go"
-	MOVD 136(RSP), R13; MOVD 144(RSP), R24; MOVD 152(RSP), R7; MOVD 160(RSP), R1; MOVD 168(RSP), R22; MOVD 176(RSP), R15; FMOVQ 304(RSP), F0
+	MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R13; MOVD 136(RSP), R20; MOVD 144(RSP), R8; FMOVQ 288(RSP), F0; MOVD 152(RSP), R12
 #line 72 "passes.go"
-	MOVD 184(RSP), R12; MOVD 192(RSP), R14; MOVD 200(RSP), R21; MOVD 208(RSP), R6; MOVD 216(RSP), R11; MOVD 224(RSP), R20; MOVD 232(RSP), R9
+	MOVD 160(RSP), R14; MOVD 168(RSP), R21; MOVD 176(RSP), R4; MOVD 184(RSP), R6; MOVD 192(RSP), R11; MOVD 200(RSP), R3; MOVD 208(RSP), R19
 #line 72 "passes.go"
-	MOVD 240(RSP), R8; MOVD 248(RSP), R10; MOVD 256(RSP), R19; MOVD 264(RSP), R5; MOVD 272(RSP), R3; MOVD 280(RSP), R2; MOVD 288(RSP), R0
+	MOVD 216(RSP), R2; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R10; MOVD 248(RSP), R15; MOVD 256(RSP), R0; MOVD 264(RSP), R1
 #line 72 "passes.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 272(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 72 "passes.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVD $1, R16
@@ -8884,15 +8888,15 @@ stop:
 	RET
 
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint64Kernel_NEON(SB), 0, $8520-24
+TEXT ·volley_countDigitsUint64Kernel_NEON(SB), 0, $8504-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26
+	NO_LOCAL_POINTERS; ADD $304, RSP, R26
 #line 72 "passes.go"
 	MOVD $131072, R0; MOVD R0, R12
 #line 72 "passes.go"
 	MOVD task+0(FP), R1
 #line 72 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 96(RSP)
 l4:
 #line 72 "passes.go"
 	MOVD task+0(FP), R0
@@ -8919,13 +8923,13 @@ l4:
 #line 72 "passes.go"
 	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R1; MOVD 72(RSP), R0; CMP R1, R3
 #line 72 "passes.go"
-	CSEL LT, R3, R0, R13; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 96(RSP)
+	CSEL LT, R3, R0, R13; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
 l7:
 #line 72 "passes.go"
 	CMP R13, R23; BLT l8
 l9:
 #line 72 "passes.go"
-	MOVD R12, R10; MOVD 96(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R0, R23; BGE l37
+	MOVD R12, R10; MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R0, R23; BGE l30
 #line 73 "passes.go"
 	MOVD $0, R11
 #line 114 "step.go"
@@ -8940,15 +8944,15 @@ l9:
 	MOVD 0(R1), R0; NEG R0, R12
 #line 78 "passes.go"
 	ADD $1, R2, R21; MOVD 32(R1), R0; MOVD R0, 48(RSP)
-l39:
+l32:
 #line 73 "passes.go"
 	MOVD R11, R0
-l41:
+l34:
 #line 73 "passes.go"
-	CMP $512, R0; BGE l40; ADD R0<<2, R26, R17; MOVW R11, 16(R17); ADD R0<<2, R26, R17; MOVW R11, 2064(R17); ADD R0<<2, R26, R17
+	CMP $512, R0; BGE l33; ADD R0<<2, R26, R17; MOVW R11, 16(R17); ADD R0<<2, R26, R17; MOVW R11, 2064(R17); ADD R0<<2, R26, R17
 #line 73 "passes.go"
-	MOVW R11, 4112(R17); ADD R0<<2, R26, R17; MOVW R11, 6160(R17); ADD $1, R0, R0; SUB $20, R10, R10; TBZ $63, R10, l41; JMP l43
-l40:
+	MOVW R11, 4112(R17); ADD R0<<2, R26, R17; MOVW R11, 6160(R17); ADD $1, R0, R0; SUB $20, R10, R10; TBZ $63, R10, l34; JMP l36
+l33:
 #line 114 "step.go"
 	MUL R22, R23, R4; ADD $1, R23, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MUL R22, R0, R3; ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
 #line 114 "step.go"
@@ -8957,9 +8961,9 @@ l40:
 	MOVD R11, R8; MOVD 56(RSP), R0; ADD R4<<3, R0, R20; MOVD 56(RSP), R0; ADD R3<<3, R0, R19; MOVD 56(RSP), R0; ADD R1<<3, R0, R15
 #line 74 "passes.go"
 	MOVD 56(RSP), R0; ADD R2<<3, R0, R14
-l45:
+l38:
 #line 74 "passes.go"
-	CMP R22, R8; BGE l44; MOVD (R20)(R8<<3), R0; MOVD (R19)(R8<<3), R1; MOVD (R15)(R8<<3), R2; MOVD (R14)(R8<<3), R3
+	CMP R22, R8; BGE l37; MOVD (R20)(R8<<3), R0; MOVD (R19)(R8<<3), R1; MOVD (R15)(R8<<3), R2; MOVD (R14)(R8<<3), R3
 #line 62 "passes.go"
 	ADD R0, R12, R0; ADD R1, R12, R1; ADD R2, R12, R2; ADD R3, R12, R5; LSR R9, R0, R0; CMP $63, R9; CSEL LS, R0, R11, R6; LSR R9, R1, R0
 #line 62 "passes.go"
@@ -8973,8 +8977,8 @@ l45:
 #line 75 "passes.go"
 	MOVW R0, 2064(R17); ADD $1, R6, R0; ADD R3<<2, R26, R17; MOVW R0, 4112(R17); ADD $1, R7, R0; ADD R5<<2, R26, R17; MOVW R0, 6160(R17)
 #line 74 "passes.go"
-	ADD $1, R8, R8; SUB $56, R10, R10; TBZ $63, R10, l45; JMP l47
-l44:
+	ADD $1, R8, R8; SUB $56, R10, R10; TBZ $63, R10, l38; JMP l40
+l37:
 #line 78 "passes.go"
 	MUL R21, R23, R2; MOVD 40(RSP), R0; MUL R21, R0, R3; MOVD 32(RSP), R0; MUL R21, R0, R4; MUL R21, R24, R5
 #line 77 "passes.go"
@@ -8983,27 +8987,27 @@ l44:
 	MOVD 48(RSP), R0; ADD R2<<3, R0, R8; MOVD 48(RSP), R0; ADD R3<<3, R0, R7; MOVD 48(RSP), R0; ADD R4<<3, R0, R6; MOVD 48(RSP), R0
 #line 78 "passes.go"
 	ADD R5<<3, R0, R5
-l49:
+l42:
 #line 77 "passes.go"
-	CMP R21, R1; BGE l48
+	CMP R21, R1; BGE l41
 #line 78 "passes.go"
 	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1<<2, R26, R17; MOVWU 2064(R17), R2; ADD R1<<2, R26, R17; MOVWU 4112(R17), R3
 #line 78 "passes.go"
 	ADD R1<<2, R26, R17; MOVWU 6160(R17), R4; MOVD R0, (R8)(R1<<3); MOVD R2, (R7)(R1<<3); MOVD R3, (R6)(R1<<3); MOVD R4, (R5)(R1<<3)
 #line 77 "passes.go"
-	ADD $1, R1, R1; SUB $24, R10, R10; TBZ $63, R10, l49; JMP l51
-l48:
+	ADD $1, R1, R1; SUB $24, R10, R10; TBZ $63, R10, l42; JMP l44
+l41:
 #line 72 "passes.go"
-	ADD $4, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l38; SUB $154, R10, R10; TBZ $63, R10, l39; JMP l52
-l38:
-l37:
+	ADD $4, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l31; SUB $154, R10, R10; TBZ $63, R10, l32; JMP l45
+l31:
+l30:
 #line 72 "passes.go"
 	MOVD R10, R12; MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $481, R12, R12
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l3; SUB $696, R12, R12
 #line 72 "passes.go"
-	TBZ $63, R12, l4; JMP l53
+	TBZ $63, R12, l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVD $0, R0
@@ -9015,18 +9019,16 @@ l1:
 #line 72 "passes.go"
 	MOVD task+0(FP), R1
 #line 72 "passes.go"
-	MOVD R3, 136(R1); MOVD 88(RSP), R0; MOVD R0, 144(R1); MOVD R23, 120(R1); MOVD 120(RSP), R0; MOVD R0, 128(R1); MOVD 112(RSP), R0
+	MOVD R2, 136(R1); MOVD R22, 144(R1); MOVD R23, 120(R1); MOVD R24, 128(R1)
 #line 72 "passes.go"
 	MOVD R0, ret+16(FP)
 #line 72 "passes.go"
 	RET
 l8:
 #line 72 "passes.go"
-	MOVD R12, R4; MOVD R13, R24; MOVD 80(RSP), R0; MOVD R0, 120(RSP); CMP R24, R23; BGE l11
+	MOVD R12, R5; MOVD R13, R20; MOVD 80(RSP), R24; CMP R20, R23; BGE l11
 #line 73 "passes.go"
-	MOVD $0, R7; MOVD $512, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; SUB $0, R0, R22; MOVD $-7, R0; ADD $512, R0, R15; MOVD $7, R0
-#line 73 "passes.go"
-	MOVD R0, 112(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+	MOVD $0, R8; MOVD $512, R22; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 114 "step.go"
 	MOVD args+8(FP), R0
 #line 114 "step.go"
@@ -9034,127 +9036,133 @@ l8:
 #line 62 "passes.go"
 	MOVD 8(R0), R1; AND $63, R1, R6; MOVD 16(R0), R1; AND $511, R1, R11
 #line 74 "passes.go"
-	MOVD 56(R0), R20
+	MOVD 56(R0), R19
 #line 62 "passes.go"
 	MOVD 0(R0), R2; NEG R2, R9
 #line 78 "passes.go"
-	ADD $1, R1, R8; MOVD 40(R0), R10; MOVD 32(R0), R19
+	ADD $1, R1, R7; MOVD 40(R0), R10; MOVD 32(R0), R15
 l13:
 #line 73 "passes.go"
-	MOVD R7, R1; CMP $512, R7; BGE l15; CMP $8, R22; BLO l15; MOVD R7, R1; MOVD 88(RSP), R0; SUB R1, R0, R0; CMP $7, R0; BLS l16
-l18:
+	FMOVQ F0, 16(R26); FMOVQ F0, 32(R26); FMOVQ F0, 48(R26); FMOVQ F0, 64(R26); FMOVQ F0, 80(R26); FMOVQ F0, 96(R26); FMOVQ F0, 112(R26)
 #line 73 "passes.go"
-	ADD R1<<2, R26, R17; FMOVQ F0, 16(R17); ADD R1<<2, R26, R17; FMOVQ F0, 32(R17); ADD $8, R1, R1; CMP R15, R1; BGE l17; SUB $15, R4, R4
+	FMOVQ F0, 128(R26); FMOVQ F0, 144(R26); FMOVQ F0, 160(R26); FMOVQ F0, 176(R26); FMOVQ F0, 192(R26); FMOVQ F0, 208(R26); FMOVQ F0, 224(R26)
 #line 73 "passes.go"
-	TBZ $63, R4, l18; JMP l19
-l17:
-l16:
-l15:
-l20:
+	FMOVQ F0, 240(R26); FMOVQ F0, 256(R26); FMOVQ F0, 272(R26); FMOVQ F0, 288(R26); FMOVQ F0, 304(R26); FMOVQ F0, 320(R26); FMOVQ F0, 336(R26)
 #line 73 "passes.go"
-	CMP $512, R1; BGE l14; ADD R1<<2, R26, R17; MOVW R7, 16(R17); ADD $1, R1, R1; SUB $11, R4, R4; TBZ $63, R4, l20; JMP l22
-l14:
+	FMOVQ F0, 352(R26); FMOVQ F0, 368(R26); FMOVQ F0, 384(R26); FMOVQ F0, 400(R26); FMOVQ F0, 416(R26); FMOVQ F0, 432(R26); FMOVQ F0, 448(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 464(R26); FMOVQ F0, 480(R26); FMOVQ F0, 496(R26); FMOVQ F0, 512(R26); FMOVQ F0, 528(R26); FMOVQ F0, 544(R26); FMOVQ F0, 560(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 576(R26); FMOVQ F0, 592(R26); FMOVQ F0, 608(R26); FMOVQ F0, 624(R26); FMOVQ F0, 640(R26); FMOVQ F0, 656(R26); FMOVQ F0, 672(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 688(R26); FMOVQ F0, 704(R26); FMOVQ F0, 720(R26); FMOVQ F0, 736(R26); FMOVQ F0, 752(R26); FMOVQ F0, 768(R26); FMOVQ F0, 784(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 800(R26); FMOVQ F0, 816(R26); FMOVQ F0, 832(R26); FMOVQ F0, 848(R26); FMOVQ F0, 864(R26); FMOVQ F0, 880(R26); FMOVQ F0, 896(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 912(R26); FMOVQ F0, 928(R26); FMOVQ F0, 944(R26); FMOVQ F0, 960(R26); FMOVQ F0, 976(R26); FMOVQ F0, 992(R26); FMOVQ F0, 1008(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1024(R26); FMOVQ F0, 1040(R26); FMOVQ F0, 1056(R26); FMOVQ F0, 1072(R26); FMOVQ F0, 1088(R26); FMOVQ F0, 1104(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1120(R26); FMOVQ F0, 1136(R26); FMOVQ F0, 1152(R26); FMOVQ F0, 1168(R26); FMOVQ F0, 1184(R26); FMOVQ F0, 1200(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1216(R26); FMOVQ F0, 1232(R26); FMOVQ F0, 1248(R26); FMOVQ F0, 1264(R26); FMOVQ F0, 1280(R26); FMOVQ F0, 1296(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1312(R26); FMOVQ F0, 1328(R26); FMOVQ F0, 1344(R26); FMOVQ F0, 1360(R26); FMOVQ F0, 1376(R26); FMOVQ F0, 1392(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1408(R26); FMOVQ F0, 1424(R26); FMOVQ F0, 1440(R26); FMOVQ F0, 1456(R26); FMOVQ F0, 1472(R26); FMOVQ F0, 1488(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1504(R26); FMOVQ F0, 1520(R26); FMOVQ F0, 1536(R26); FMOVQ F0, 1552(R26); FMOVQ F0, 1568(R26); FMOVQ F0, 1584(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1600(R26); FMOVQ F0, 1616(R26); FMOVQ F0, 1632(R26); FMOVQ F0, 1648(R26); FMOVQ F0, 1664(R26); FMOVQ F0, 1680(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1696(R26); FMOVQ F0, 1712(R26); FMOVQ F0, 1728(R26); FMOVQ F0, 1744(R26); FMOVQ F0, 1760(R26); FMOVQ F0, 1776(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1792(R26); FMOVQ F0, 1808(R26); FMOVQ F0, 1824(R26); FMOVQ F0, 1840(R26); FMOVQ F0, 1856(R26); FMOVQ F0, 1872(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1888(R26); FMOVQ F0, 1904(R26); FMOVQ F0, 1920(R26); FMOVQ F0, 1936(R26); FMOVQ F0, 1952(R26); FMOVQ F0, 1968(R26)
+#line 73 "passes.go"
+	FMOVQ F0, 1984(R26); FMOVQ F0, 2000(R26); FMOVQ F0, 2016(R26); FMOVQ F0, 2032(R26); FMOVQ F0, 2048(R26)
 #line 114 "step.go"
-	MUL R12, R23, R3; CMP R14, R3; BHI l23; SUB R3, R14, R0; SUB R3, R21, R1; CMP R0, R12; CSEL LT, R12, R0, R5; CMP R1, R5; BHI l24
+	MUL R12, R23, R2; CMP R14, R2; BHI l16; SUB R2, R14, R0; SUB R2, R21, R1; CMP R0, R12; CSEL LT, R12, R0, R4; CMP R1, R4; BHI l17
 #line 74 "passes.go"
-	MOVD R7, R2; ADD R3<<3, R20, R3
-l26:
+	MOVD R8, R3; ADD R2<<3, R19, R2
+l19:
 #line 74 "passes.go"
-	CMP R5, R2; BGE l25; MOVD (R3)(R2<<3), R0
+	CMP R4, R3; BGE l18; MOVD (R2)(R3<<3), R0
 #line 62 "passes.go"
-	ADD R0, R9, R0; LSR R6, R0, R0; CMP $63, R6; CSEL LS, R0, R7, R0; AND R0, R11, R0
+	ADD R0, R9, R0; LSR R6, R0, R0; CMP $63, R6; CSEL LS, R0, R8, R0; AND R0, R11, R0
 #line 75 "passes.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD $1, R1, R1; ADD R0<<2, R26, R17; MOVW R1, 16(R17)
 #line 74 "passes.go"
-	ADD $1, R2, R2; SUB $20, R4, R4; TBZ $63, R4, l26; JMP l28
-l25:
+	ADD $1, R3, R3; SUB $20, R5, R5; TBZ $63, R5, l19; JMP l21
+l18:
 #line 78 "passes.go"
-	MUL R8, R23, R5
+	MUL R7, R23, R4
 #line 77 "passes.go"
-	MOVD R7, R3
+	MOVD R8, R2
 #line 78 "passes.go"
-	ADD R5<<3, R19, R2
-l30:
+	ADD R4<<3, R15, R3
+l23:
 #line 77 "passes.go"
-	CMP R8, R3; BGE l29
+	CMP R7, R2; BGE l22
 #line 78 "passes.go"
-	CMP $512, R3; BHS l32; ADD R3<<2, R26, R17; MOVWU 16(R17), R1; ADD R3, R5, R0; CMP R10, R0; BHS l33; MOVD R1, (R2)(R3<<3)
+	CMP $512, R2; BHS l25; ADD R2<<2, R26, R17; MOVWU 16(R17), R1; ADD R2, R4, R0; CMP R10, R0; BHS l26; MOVD R1, (R3)(R2<<3)
 #line 77 "passes.go"
-	ADD $1, R3, R3; SUB $21, R4, R4; TBZ $63, R4, l30; JMP l34
-l29:
+	ADD $1, R2, R2; SUB $21, R5, R5; TBZ $63, R5, l23; JMP l27
+l22:
 #line 72 "passes.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l12; SUB $131, R4, R4; TBZ $63, R4, l13; JMP l35
+	ADD $1, R23, R23; CMP R20, R23; BGE l12; SUB $346, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
 l11:
 #line 72 "passes.go"
-	MOVD R4, R12; MOVD R13, R23; MOVD 72(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
-l19:
-#line 73 "passes.go"
+	MOVD R5, R12; MOVD R13, R23; MOVD 72(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
+l16:
+#line 114 "step.go"
+	MOVD R14, R22; MOVD $2, R0; JMP l1
+l17:
+#line 114 "step.go"
+	MOVD R4, R2; MOVD R1, R22; MOVD $3, R0; JMP l1
+l21:
+#line 74 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+#line 74 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R15; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 73 "passes.go"
+#line 74 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4; JMP l18
-l22:
-#line 73 "passes.go"
+#line 74 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5
+#line 74 "passes.go"
+	JMP l19
+l25:
+#line 78 "passes.go"
+	MOVD $6, R0; JMP l1
+l26:
+#line 78 "passes.go"
+	MOVD R0, R2; MOVD R10, R22; MOVD $7, R0; JMP l1
+l27:
+#line 77 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+#line 77 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 73 "passes.go"
+#line 77 "passes.go"
 	MOVD args+8(FP), R16
-#line 73 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4; JMP l20
-l23:
-#line 114 "step.go"
-	MOVD R14, 88(RSP); MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
-l24:
-#line 114 "step.go"
-	MOVD R5, R3; MOVD R1, 88(RSP); MOVD $3, R0; MOVD R0, 112(RSP); JMP l1
+#line 77 "passes.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $131072, R5
+#line 77 "passes.go"
+	JMP l23
 l28:
-#line 74 "passes.go"
+#line 72 "passes.go"
 	MOVD args+8(FP), R16
-#line 74 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R19; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+#line 72 "passes.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 74 "passes.go"
-	MOVD args+8(FP), R16
-#line 74 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4
-#line 74 "passes.go"
-	JMP l26
-l32:
-#line 78 "passes.go"
-	MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
-l33:
-#line 78 "passes.go"
-	MOVD R0, R3; MOVD R10, 88(RSP); JMP l1
-l34:
-#line 77 "passes.go"
-	MOVD args+8(FP), R16
-#line 77 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 77 "passes.go"
-	MOVD args+8(FP), R16
-#line 77 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $131072, R4
-#line 77 "passes.go"
-	JMP l30
-l35:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 72 "passes.go"
-	MOVD args+8(FP), R16
-#line 72 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R4; JMP l13
-l43:
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5; JMP l13
+l36:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
@@ -9162,8 +9170,8 @@ l43:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
@@ -9171,8 +9179,8 @@ resume5:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l41
-l47:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l34
+l40:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
@@ -9182,8 +9190,8 @@ l47:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
@@ -9193,8 +9201,8 @@ resume6:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l45
-l51:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l38
+l44:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
@@ -9204,8 +9212,8 @@ l51:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
@@ -9215,8 +9223,8 @@ resume7:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l49
-l52:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l42
+l45:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
@@ -9224,8 +9232,8 @@ l52:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
@@ -9233,36 +9241,36 @@ resume8:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $320, RSP, R26; MOVD $131072, R10; JMP l39
-l53:
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l32
+l46:
 #line 72 "passes.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 72 "passes.go"
-	ADD $320, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	ADD $304, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 72 "passes.go"
-	ADD $320, RSP, R26; MOVD R23, 128(RSP); MOVD R13, 136(RSP); MOVD R24, 144(RSP); MOVD R7, 152(RSP); MOVD R1, 160(RSP); MOVD R22, 168(RSP)
+	ADD $304, RSP, R26; MOVD R22, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP); MOVD R13, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP)
 #line 72 "passes.go"
-	MOVD R15, 176(RSP); FMOVQ F0, 304(RSP); MOVD R12, 184(RSP); MOVD R14, 192(RSP); MOVD R21, 200(RSP); MOVD R6, 208(RSP); MOVD R11, 216(RSP)
+	FMOVQ F0, 288(RSP); MOVD R12, 152(RSP); MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R11, 192(RSP)
 #line 72 "passes.go"
-	MOVD R20, 224(RSP); MOVD R9, 232(RSP); MOVD R8, 240(RSP); MOVD R10, 248(RSP); MOVD R19, 256(RSP); MOVD R5, 264(RSP); MOVD R2, 272(RSP)
+	MOVD R3, 200(RSP); MOVD R19, 208(RSP); MOVD R2, 216(RSP); MOVD R9, 224(RSP); MOVD R7, 232(RSP); MOVD R10, 240(RSP); MOVD R15, 248(RSP)
 #line 72 "passes.go"
-	MOVD R3, 280(RSP); MOVD R0, 288(RSP)
+	MOVD R0, 256(RSP); MOVD R1, 264(RSP); MOVD R5, 272(RSP)
 #line 72 "passes.go"
 	MOVD task+0(FP), R16
 #line 72 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26; MOVD 128(RSP), R23
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26; MOVD 104(RSP), R22
 #line 72 "passes.go"
-	MOVD 136(RSP), R13; MOVD 144(RSP), R24; MOVD 152(RSP), R7; MOVD 160(RSP), R1; MOVD 168(RSP), R22; MOVD 176(RSP), R15; FMOVQ 304(RSP), F0
+	MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R13; MOVD 136(RSP), R20; MOVD 144(RSP), R8; FMOVQ 288(RSP), F0; MOVD 152(RSP), R12
 #line 72 "passes.go"
-	MOVD 184(RSP), R12; MOVD 192(RSP), R14; MOVD 200(RSP), R21; MOVD 208(RSP), R6; MOVD 216(RSP), R11; MOVD 224(RSP), R20; MOVD 232(RSP), R9
+	MOVD 160(RSP), R14; MOVD 168(RSP), R21; MOVD 176(RSP), R4; MOVD 184(RSP), R6; MOVD 192(RSP), R11; MOVD 200(RSP), R3; MOVD 208(RSP), R19
 #line 72 "passes.go"
-	MOVD 240(RSP), R8; MOVD 248(RSP), R10; MOVD 256(RSP), R19; MOVD 264(RSP), R5; MOVD 272(RSP), R2; MOVD 280(RSP), R3; MOVD 288(RSP), R0
+	MOVD 216(RSP), R2; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R10; MOVD 248(RSP), R15; MOVD 256(RSP), R0; MOVD 264(RSP), R1
 #line 72 "passes.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 272(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 72 "passes.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVD $1, R16
@@ -9272,15 +9280,15 @@ stop:
 	RET
 
 #line 62 "passes.go"
-TEXT ·volley_scatterDigitsUint32Kernel_NEON(SB), 0, $16760-24
+TEXT ·volley_scatterDigitsUint32Kernel_NEON(SB), 0, $16744-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26
 #line 89 "passes.go"
 	MOVD $131072, R0; MOVD R0, R15
 #line 89 "passes.go"
 	MOVD task+0(FP), R1
 #line 89 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 168(RSP)
+	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP)
 l4:
 #line 89 "passes.go"
 	MOVD task+0(FP), R0
@@ -9307,15 +9315,15 @@ l4:
 #line 89 "passes.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R1
 #line 89 "passes.go"
-	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R19; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 160(RSP)
+	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R19; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
 l7:
 #line 89 "passes.go"
 	CMP R19, R11; BLT l8
 l9:
 #line 89 "passes.go"
-	MOVD R11, 112(RSP); MOVD 160(RSP), R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0
+	MOVD R11, 112(RSP); MOVD 144(RSP), R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0
 #line 89 "passes.go"
-	MOVD 120(RSP), R1; CMP R1, R0; BGE l38
+	MOVD 120(RSP), R1; CMP R1, R0; BGE l31
 #line 90 "passes.go"
 	MOVD $0, R19
 #line 91 "passes.go"
@@ -9334,15 +9342,15 @@ l9:
 	NEG R4, R21
 #line 106 "passes.go"
 	MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 32(R1), R20
-l40:
+l33:
 #line 90 "passes.go"
 	MOVD R19, R0
-l42:
+l35:
 #line 90 "passes.go"
-	CMP $512, R0; BGE l41; ADD R0<<3, R26, R17; MOVD R19, 16(R17); ADD R0<<3, R26, R17; MOVD R19, 4112(R17); ADD R0<<3, R26, R17
+	CMP $512, R0; BGE l34; ADD R0<<3, R26, R17; MOVD R19, 16(R17); ADD R0<<3, R26, R17; MOVD R19, 4112(R17); ADD R0<<3, R26, R17
 #line 90 "passes.go"
-	MOVD R19, 8208(R17); ADD R0<<3, R26, R17; MOVD R19, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l42; JMP l44
-l41:
+	MOVD R19, 8208(R17); ADD R0<<3, R26, R17; MOVD R19, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l35; JMP l37
+l34:
 #line 92 "passes.go"
 	MOVD 64(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R5; MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1
 #line 92 "passes.go"
@@ -9355,16 +9363,16 @@ l41:
 	MOVD 104(RSP), R0; ADD R5<<3, R0, R8; MOVD 104(RSP), R0; ADD R4<<3, R0, R7; MOVD 104(RSP), R0; ADD R3<<3, R0, R6; MOVD 104(RSP), R0
 #line 92 "passes.go"
 	ADD R2<<3, R0, R5
-l46:
+l39:
 #line 91 "passes.go"
-	MOVD 64(RSP), R0; CMP R0, R1; BGE l45
+	MOVD 64(RSP), R0; CMP R0, R1; BGE l38
 #line 92 "passes.go"
 	MOVD (R8)(R1<<3), R0; MOVD (R7)(R1<<3), R2; MOVD (R6)(R1<<3), R3; MOVD (R5)(R1<<3), R4; ADD R1<<3, R26, R17; MOVD R0, 16(R17)
 #line 92 "passes.go"
 	ADD R1<<3, R26, R17; MOVD R2, 4112(R17); ADD R1<<3, R26, R17; MOVD R3, 8208(R17); ADD R1<<3, R26, R17; MOVD R4, 12304(R17)
 #line 91 "passes.go"
-	ADD $1, R1, R1; SUB $24, R15, R15; TBZ $63, R15, l46; JMP l48
-l45:
+	ADD $1, R1, R1; SUB $24, R15, R15; TBZ $63, R15, l39; JMP l41
+l38:
 #line 114 "step.go"
 	MOVD 112(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R2; MOVD 96(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R3; MOVD 80(RSP), R0; MOVD 56(RSP), R1
 #line 114 "step.go"
@@ -9373,9 +9381,9 @@ l45:
 	MOVD R19, R8; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 40(RSP); MOVD 88(RSP), R0; ADD R3<<2, R0, R0; MOVD R0, 32(RSP); MOVD 88(RSP), R0
 #line 102 "passes.go"
 	ADD R4<<2, R0, R24; MOVD 88(RSP), R0; ADD R1<<2, R0, R23
-l50:
+l43:
 #line 102 "passes.go"
-	MOVD 56(RSP), R0; CMP R0, R8; BGE l49; MOVD 40(RSP), R0; MOVWU (R0)(R8<<2), R12; MOVD 32(RSP), R0; MOVWU (R0)(R8<<2), R9
+	MOVD 56(RSP), R0; CMP R0, R8; BGE l42; MOVD 40(RSP), R0; MOVWU (R0)(R8<<2), R12; MOVD 32(RSP), R0; MOVWU (R0)(R8<<2), R9
 #line 102 "passes.go"
 	MOVWU (R24)(R8<<2), R10; MOVWU (R23)(R8<<2), R11
 #line 62 "passes.go"
@@ -9395,25 +9403,25 @@ l50:
 #line 105 "passes.go"
 	ADD R3<<3, R26, R17; MOVD R0, 8208(R17); ADD $1, R7, R0; ADD R4<<3, R26, R17; MOVD R0, 12304(R17)
 #line 106 "passes.go"
-	MOVD 48(RSP), R0; CMP R0, R13; BHS l52; MOVD 48(RSP), R0; CMP R0, R5; BHS l53; MOVD 48(RSP), R0; CMP R0, R6; BHS l54; MOVD 48(RSP), R0
+	MOVD 48(RSP), R0; CMP R0, R13; BHS l45; MOVD 48(RSP), R0; CMP R0, R5; BHS l46; MOVD 48(RSP), R0; CMP R0, R6; BHS l47; MOVD 48(RSP), R0
 #line 106 "passes.go"
-	CMP R0, R7; BHS l55; MOVW R12, (R20)(R13<<2); MOVW R9, (R20)(R5<<2); MOVW R10, (R20)(R6<<2); MOVW R11, (R20)(R7<<2)
+	CMP R0, R7; BHS l48; MOVW R12, (R20)(R13<<2); MOVW R9, (R20)(R5<<2); MOVW R10, (R20)(R6<<2); MOVW R11, (R20)(R7<<2)
 #line 102 "passes.go"
-	ADD $1, R8, R8; SUB $84, R15, R15; TBZ $63, R15, l50; JMP l56
-l49:
+	ADD $1, R8, R8; SUB $84, R15, R15; TBZ $63, R15, l43; JMP l49
+l42:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l39; SUB $182, R15, R15
+	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l32; SUB $182, R15, R15
 #line 89 "passes.go"
-	TBZ $63, R15, l40; JMP l57
-l39:
-l38:
+	TBZ $63, R15, l33; JMP l50
+l32:
+l31:
 #line 89 "passes.go"
 	MOVD 112(RSP), R11; MOVD 128(RSP), R19; MOVD 128(RSP), R0; CMP R0, R11; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l3; SUB $524, R15, R15
+	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $989, R15, R15
 #line 89 "passes.go"
-	TBZ $63, R15, l4; JMP l58
+	TBZ $63, R15, l4; JMP l51
 l3:
 #line 89 "passes.go"
 	MOVD $0, R0
@@ -9425,171 +9433,213 @@ l1:
 #line 89 "passes.go"
 	MOVD task+0(FP), R2
 #line 89 "passes.go"
-	MOVD R13, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD 112(RSP), R0; MOVD R0, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
+	MOVD R13, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD 112(RSP), R0; MOVD R0, 120(R2); MOVD 160(RSP), R0; MOVD R0, 128(R2)
 #line 89 "passes.go"
 	MOVD R1, ret+16(FP)
 #line 89 "passes.go"
 	RET
 l8:
 #line 89 "passes.go"
-	MOVD R15, R4; MOVD R11, 112(RSP); MOVD R19, 144(RSP); MOVD 136(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0
-#line 89 "passes.go"
-	BGE l11
+	MOVD R15, R6; MOVD R11, 112(RSP); MOVD R19, R22; MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0; CMP R22, R0; BGE l11
 #line 90 "passes.go"
-	MOVD $0, R8; MOVD $512, R0; SUB $0, R0, R0; MOVD R0, 152(RSP); MOVD $-7, R0; ADD $512, R0, R21; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	MOVD $0, R8; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 91 "passes.go"
 	MOVD args+8(FP), R1
 #line 91 "passes.go"
 	MOVD 16(R1), R3
 #line 92 "passes.go"
-	ADD $1, R3, R14; MOVD 88(R1), R0; MOVD R0, 48(RSP); MOVD 80(R1), R24
+	ADD $1, R3, R9; MOVD 88(R1), R0; MOVD R0, 48(RSP); MOVD 80(R1), R24
 #line 114 "step.go"
 	MOVD 24(R1), R15; MOVD 64(R1), R20; MOVD 72(R1), R23
 #line 62 "passes.go"
-	MOVD 0(R1), R5; MOVD 8(R1), R0; AND $63, R0, R0; MOVD $32, R2; CMP $32, R0; CSEL LT, R0, R2, R7; AND $511, R3, R12
+	MOVD 0(R1), R4; MOVD 8(R1), R0; AND $63, R0, R0; MOVD $32, R2; CMP $32, R0; CSEL LT, R0, R2, R7; AND $511, R3, R14
 #line 102 "passes.go"
-	MOVD 56(R1), R22
+	MOVD 56(R1), R21
 #line 62 "passes.go"
-	NEG R5, R10
+	NEG R4, R11
 #line 106 "passes.go"
-	MOVD 40(R1), R11; MOVD 32(R1), R9
+	MOVD 40(R1), R12; MOVD 32(R1), R10
 l13:
 #line 90 "passes.go"
-	MOVD R8, R1; CMP $512, R8; BGE l15; MOVD 152(RSP), R0; CMP $8, R0; BLO l15; MOVD R8, R1; MOVD $512, R0; SUB R1, R0, R0; CMP $7, R0; BLS l16
-l18:
+	FMOVQ F0, 16(R26); FMOVQ F0, 32(R26); FMOVQ F0, 48(R26); FMOVQ F0, 64(R26); FMOVQ F0, 80(R26); FMOVQ F0, 96(R26); FMOVQ F0, 112(R26)
 #line 90 "passes.go"
-	ADD R1<<3, R26, R17; FMOVQ F0, 16(R17); ADD R1<<3, R26, R17; FMOVQ F0, 32(R17); ADD R1<<3, R26, R17; FMOVQ F0, 48(R17); ADD R1<<3, R26, R17
+	FMOVQ F0, 128(R26); FMOVQ F0, 144(R26); FMOVQ F0, 160(R26); FMOVQ F0, 176(R26); FMOVQ F0, 192(R26); FMOVQ F0, 208(R26); FMOVQ F0, 224(R26)
 #line 90 "passes.go"
-	FMOVQ F0, 64(R17); ADD $8, R1, R1; CMP R21, R1; BGE l17; SUB $21, R4, R4; TBZ $63, R4, l18; JMP l19
-l17:
-l16:
-l15:
-l20:
+	FMOVQ F0, 240(R26); FMOVQ F0, 256(R26); FMOVQ F0, 272(R26); FMOVQ F0, 288(R26); FMOVQ F0, 304(R26); FMOVQ F0, 320(R26); FMOVQ F0, 336(R26)
 #line 90 "passes.go"
-	CMP $512, R1; BGE l14; ADD R1<<3, R26, R17; MOVD R8, 16(R17); ADD $1, R1, R1; SUB $11, R4, R4; TBZ $63, R4, l20; JMP l22
-l14:
+	FMOVQ F0, 352(R26); FMOVQ F0, 368(R26); FMOVQ F0, 384(R26); FMOVQ F0, 400(R26); FMOVQ F0, 416(R26); FMOVQ F0, 432(R26); FMOVQ F0, 448(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 464(R26); FMOVQ F0, 480(R26); FMOVQ F0, 496(R26); FMOVQ F0, 512(R26); FMOVQ F0, 528(R26); FMOVQ F0, 544(R26); FMOVQ F0, 560(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 576(R26); FMOVQ F0, 592(R26); FMOVQ F0, 608(R26); FMOVQ F0, 624(R26); FMOVQ F0, 640(R26); FMOVQ F0, 656(R26); FMOVQ F0, 672(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 688(R26); FMOVQ F0, 704(R26); FMOVQ F0, 720(R26); FMOVQ F0, 736(R26); FMOVQ F0, 752(R26); FMOVQ F0, 768(R26); FMOVQ F0, 784(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 800(R26); FMOVQ F0, 816(R26); FMOVQ F0, 832(R26); FMOVQ F0, 848(R26); FMOVQ F0, 864(R26); FMOVQ F0, 880(R26); FMOVQ F0, 896(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 912(R26); FMOVQ F0, 928(R26); FMOVQ F0, 944(R26); FMOVQ F0, 960(R26); FMOVQ F0, 976(R26); FMOVQ F0, 992(R26); FMOVQ F0, 1008(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1024(R26); FMOVQ F0, 1040(R26); FMOVQ F0, 1056(R26); FMOVQ F0, 1072(R26); FMOVQ F0, 1088(R26); FMOVQ F0, 1104(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1120(R26); FMOVQ F0, 1136(R26); FMOVQ F0, 1152(R26); FMOVQ F0, 1168(R26); FMOVQ F0, 1184(R26); FMOVQ F0, 1200(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1216(R26); FMOVQ F0, 1232(R26); FMOVQ F0, 1248(R26); FMOVQ F0, 1264(R26); FMOVQ F0, 1280(R26); FMOVQ F0, 1296(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1312(R26); FMOVQ F0, 1328(R26); FMOVQ F0, 1344(R26); FMOVQ F0, 1360(R26); FMOVQ F0, 1376(R26); FMOVQ F0, 1392(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1408(R26); FMOVQ F0, 1424(R26); FMOVQ F0, 1440(R26); FMOVQ F0, 1456(R26); FMOVQ F0, 1472(R26); FMOVQ F0, 1488(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1504(R26); FMOVQ F0, 1520(R26); FMOVQ F0, 1536(R26); FMOVQ F0, 1552(R26); FMOVQ F0, 1568(R26); FMOVQ F0, 1584(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1600(R26); FMOVQ F0, 1616(R26); FMOVQ F0, 1632(R26); FMOVQ F0, 1648(R26); FMOVQ F0, 1664(R26); FMOVQ F0, 1680(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1696(R26); FMOVQ F0, 1712(R26); FMOVQ F0, 1728(R26); FMOVQ F0, 1744(R26); FMOVQ F0, 1760(R26); FMOVQ F0, 1776(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1792(R26); FMOVQ F0, 1808(R26); FMOVQ F0, 1824(R26); FMOVQ F0, 1840(R26); FMOVQ F0, 1856(R26); FMOVQ F0, 1872(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1888(R26); FMOVQ F0, 1904(R26); FMOVQ F0, 1920(R26); FMOVQ F0, 1936(R26); FMOVQ F0, 1952(R26); FMOVQ F0, 1968(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1984(R26); FMOVQ F0, 2000(R26); FMOVQ F0, 2016(R26); FMOVQ F0, 2032(R26); FMOVQ F0, 2048(R26); FMOVQ F0, 2064(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2080(R26); FMOVQ F0, 2096(R26); FMOVQ F0, 2112(R26); FMOVQ F0, 2128(R26); FMOVQ F0, 2144(R26); FMOVQ F0, 2160(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2176(R26); FMOVQ F0, 2192(R26); FMOVQ F0, 2208(R26); FMOVQ F0, 2224(R26); FMOVQ F0, 2240(R26); FMOVQ F0, 2256(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2272(R26); FMOVQ F0, 2288(R26); FMOVQ F0, 2304(R26); FMOVQ F0, 2320(R26); FMOVQ F0, 2336(R26); FMOVQ F0, 2352(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2368(R26); FMOVQ F0, 2384(R26); FMOVQ F0, 2400(R26); FMOVQ F0, 2416(R26); FMOVQ F0, 2432(R26); FMOVQ F0, 2448(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2464(R26); FMOVQ F0, 2480(R26); FMOVQ F0, 2496(R26); FMOVQ F0, 2512(R26); FMOVQ F0, 2528(R26); FMOVQ F0, 2544(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2560(R26); FMOVQ F0, 2576(R26); FMOVQ F0, 2592(R26); FMOVQ F0, 2608(R26); FMOVQ F0, 2624(R26); FMOVQ F0, 2640(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2656(R26); FMOVQ F0, 2672(R26); FMOVQ F0, 2688(R26); FMOVQ F0, 2704(R26); FMOVQ F0, 2720(R26); FMOVQ F0, 2736(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2752(R26); FMOVQ F0, 2768(R26); FMOVQ F0, 2784(R26); FMOVQ F0, 2800(R26); FMOVQ F0, 2816(R26); FMOVQ F0, 2832(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2848(R26); FMOVQ F0, 2864(R26); FMOVQ F0, 2880(R26); FMOVQ F0, 2896(R26); FMOVQ F0, 2912(R26); FMOVQ F0, 2928(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2944(R26); FMOVQ F0, 2960(R26); FMOVQ F0, 2976(R26); FMOVQ F0, 2992(R26); FMOVQ F0, 3008(R26); FMOVQ F0, 3024(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3040(R26); FMOVQ F0, 3056(R26); FMOVQ F0, 3072(R26); FMOVQ F0, 3088(R26); FMOVQ F0, 3104(R26); FMOVQ F0, 3120(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3136(R26); FMOVQ F0, 3152(R26); FMOVQ F0, 3168(R26); FMOVQ F0, 3184(R26); FMOVQ F0, 3200(R26); FMOVQ F0, 3216(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3232(R26); FMOVQ F0, 3248(R26); FMOVQ F0, 3264(R26); FMOVQ F0, 3280(R26); FMOVQ F0, 3296(R26); FMOVQ F0, 3312(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3328(R26); FMOVQ F0, 3344(R26); FMOVQ F0, 3360(R26); FMOVQ F0, 3376(R26); FMOVQ F0, 3392(R26); FMOVQ F0, 3408(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3424(R26); FMOVQ F0, 3440(R26); FMOVQ F0, 3456(R26); FMOVQ F0, 3472(R26); FMOVQ F0, 3488(R26); FMOVQ F0, 3504(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3520(R26); FMOVQ F0, 3536(R26); FMOVQ F0, 3552(R26); FMOVQ F0, 3568(R26); FMOVQ F0, 3584(R26); FMOVQ F0, 3600(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3616(R26); FMOVQ F0, 3632(R26); FMOVQ F0, 3648(R26); FMOVQ F0, 3664(R26); FMOVQ F0, 3680(R26); FMOVQ F0, 3696(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3712(R26); FMOVQ F0, 3728(R26); FMOVQ F0, 3744(R26); FMOVQ F0, 3760(R26); FMOVQ F0, 3776(R26); FMOVQ F0, 3792(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3808(R26); FMOVQ F0, 3824(R26); FMOVQ F0, 3840(R26); FMOVQ F0, 3856(R26); FMOVQ F0, 3872(R26); FMOVQ F0, 3888(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3904(R26); FMOVQ F0, 3920(R26); FMOVQ F0, 3936(R26); FMOVQ F0, 3952(R26); FMOVQ F0, 3968(R26); FMOVQ F0, 3984(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 4000(R26); FMOVQ F0, 4016(R26); FMOVQ F0, 4032(R26); FMOVQ F0, 4048(R26); FMOVQ F0, 4064(R26); FMOVQ F0, 4080(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 4096(R26)
 #line 92 "passes.go"
-	MOVD 112(RSP), R0; MUL R0, R14, R3
+	MOVD 112(RSP), R0; MUL R0, R9, R3
 #line 91 "passes.go"
 	MOVD R8, R1
 #line 92 "passes.go"
 	ADD R3<<3, R24, R2
-l24:
+l17:
 #line 91 "passes.go"
-	CMP R14, R1; BGE l23
+	CMP R9, R1; BGE l16
 #line 92 "passes.go"
-	ADD R1, R3, R13; MOVD 48(RSP), R0; CMP R0, R13; BHS l26; MOVD (R2)(R1<<3), R0; CMP $512, R1; BHS l27; ADD R1<<3, R26, R17; MOVD R0, 16(R17)
+	ADD R1, R3, R13; MOVD 48(RSP), R0; CMP R0, R13; BHS l19; MOVD (R2)(R1<<3), R0; CMP $512, R1; BHS l20; ADD R1<<3, R26, R17; MOVD R0, 16(R17)
 #line 91 "passes.go"
-	ADD $1, R1, R1; SUB $21, R4, R4; TBZ $63, R4, l24; JMP l28
-l23:
+	ADD $1, R1, R1; SUB $21, R6, R6; TBZ $63, R6, l17; JMP l21
+l16:
 #line 114 "step.go"
-	MOVD 112(RSP), R0; MUL R15, R0, R13; CMP R20, R13; BHI l29; SUB R13, R20, R0; SUB R13, R23, R1; CMP R0, R15; CSEL LT, R15, R0, R6; CMP R1, R6
+	MOVD 112(RSP), R0; MUL R15, R0, R13; CMP R20, R13; BHI l22; SUB R13, R20, R0; SUB R13, R23, R1; CMP R0, R15; CSEL LT, R15, R0, R5; CMP R1, R5
 #line 114 "step.go"
-	BHI l30
+	BHI l23
 #line 102 "passes.go"
-	MOVD R8, R3; ADD R13<<2, R22, R5
-l32:
+	MOVD R8, R3; ADD R13<<2, R21, R4
+l25:
 #line 102 "passes.go"
-	CMP R6, R3; BGE l31; MOVWU (R5)(R3<<2), R2
+	CMP R5, R3; BGE l24; MOVWU (R4)(R3<<2), R2
 #line 62 "passes.go"
-	ADD R2, R10, R0; LSRW R7, R0, R0; CMPW $31, R7; CSEL LS, R0, R8, R0; MOVWU R0, R0; AND R0, R12, R0
+	ADD R2, R11, R0; LSRW R7, R0, R0; CMPW $31, R7; CSEL LS, R0, R8, R0; MOVWU R0, R0; AND R0, R14, R0
 #line 104 "passes.go"
 	ADD R0<<3, R26, R17; MOVD 16(R17), R13
 #line 105 "passes.go"
 	ADD $1, R13, R1; ADD R0<<3, R26, R17; MOVD R1, 16(R17)
 #line 106 "passes.go"
-	CMP R11, R13; BHS l34; MOVW R2, (R9)(R13<<2)
+	CMP R12, R13; BHS l27; MOVW R2, (R10)(R13<<2)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R4, R4; TBZ $63, R4, l32; JMP l35
-l31:
+	ADD $1, R3, R3; SUB $27, R6, R6; TBZ $63, R6, l25; JMP l28
+l24:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l12; SUB $144, R4, R4
-#line 89 "passes.go"
-	TBZ $63, R4, l13; JMP l36
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; CMP R22, R0; BGE l12; SUB $609, R6, R6; TBZ $63, R6, l13; JMP l29
 l12:
 l11:
 #line 89 "passes.go"
-	MOVD R4, R15; MOVD R19, R11; MOVD 128(RSP), R0; CMP R0, R19; BEQ l6; JMP l9
+	MOVD R6, R15; MOVD R19, R11; MOVD 128(RSP), R0; CMP R0, R19; BEQ l6; JMP l9
 l19:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $131072, R4
-#line 90 "passes.go"
-	JMP l18
-l22:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $131072, R4
-#line 90 "passes.go"
-	JMP l20
-l26:
 #line 92 "passes.go"
 	MOVD $2, R1; JMP l1
-l27:
+l20:
 #line 92 "passes.go"
 	MOVD R1, R13; MOVD $512, R0; MOVD R0, 48(RSP); MOVD $3, R1; JMP l1
-l28:
+l21:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 80(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9
+	MOVD 80(R16), R17; SUB R17, R24; MOVD 80(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10
 #line 91 "passes.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 80(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9
+	MOVD 80(R16), R17; ADD R17, R24; MOVD 80(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10
 #line 91 "passes.go"
-	ADD $368, RSP, R26; MOVD $131072, R4; JMP l24
-l29:
+	ADD $352, RSP, R26; MOVD $131072, R6; JMP l17
+l22:
 #line 114 "step.go"
 	MOVD R20, 48(RSP); MOVD $4, R1; JMP l1
-l30:
+l23:
 #line 114 "step.go"
-	MOVD R6, R13; MOVD R1, 48(RSP); MOVD $5, R1; JMP l1
-l34:
+	MOVD R5, R13; MOVD R1, 48(RSP); MOVD $5, R1; JMP l1
+l27:
 #line 106 "passes.go"
-	MOVD R11, 48(RSP); MOVD $9, R1; JMP l1
-l35:
+	MOVD R12, 48(RSP); MOVD $9, R1; JMP l1
+l28:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R9
+	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R10
 #line 102 "passes.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R9
+	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R10
 #line 102 "passes.go"
-	ADD $368, RSP, R26; MOVD $131072, R4; JMP l32
-l36:
+	ADD $352, RSP, R26; MOVD $131072, R6; JMP l25
+l29:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $131072, R4
+	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R10; ADD $352, RSP, R26; MOVD $131072, R6
 #line 89 "passes.go"
 	JMP l13
-l44:
+l37:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
@@ -9597,8 +9647,8 @@ l44:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
-	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
@@ -9606,8 +9656,8 @@ resume5:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
-	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l42
-l48:
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l35
+l41:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
@@ -9617,8 +9667,8 @@ l48:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
@@ -9628,20 +9678,20 @@ resume6:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l46
-l52:
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l39
+l45:
 #line 106 "passes.go"
 	MOVD $9, R1; JMP l1
-l53:
+l46:
 #line 106 "passes.go"
 	MOVD R5, R13; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
-l54:
+l47:
 #line 106 "passes.go"
 	MOVD R6, R13; MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
-l55:
+l48:
 #line 106 "passes.go"
 	MOVD R7, R13; MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
-l56:
+l49:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -9659,8 +9709,8 @@ l56:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -9678,8 +9728,8 @@ resume7:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l50
-l57:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l43
+l50:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
@@ -9687,8 +9737,8 @@ l57:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
@@ -9696,36 +9746,36 @@ resume8:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l40
-l58:
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l33
+l51:
 #line 89 "passes.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 89 "passes.go"
-	ADD $368, RSP, R26; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 89 "passes.go"
-	ADD $368, RSP, R26; MOVD R19, 184(RSP); MOVD R8, 192(RSP); MOVD R1, 200(RSP); MOVD R21, 208(RSP); FMOVQ F0, 352(RSP); MOVD R14, 216(RSP)
+	ADD $352, RSP, R26; MOVD R19, 168(RSP); MOVD R22, 176(RSP); MOVD R8, 184(RSP); FMOVQ F0, 336(RSP); MOVD R9, 192(RSP); MOVD R3, 200(RSP)
 #line 89 "passes.go"
-	MOVD R24, 224(RSP); MOVD R15, 232(RSP); MOVD R20, 240(RSP); MOVD R23, 248(RSP); MOVD R7, 256(RSP); MOVD R12, 264(RSP); MOVD R22, 272(RSP)
+	MOVD R1, 208(RSP); MOVD R24, 216(RSP); MOVD R2, 224(RSP); MOVD R15, 232(RSP); MOVD R20, 240(RSP); MOVD R23, 248(RSP); MOVD R7, 256(RSP)
 #line 89 "passes.go"
-	MOVD R10, 280(RSP); MOVD R11, 288(RSP); MOVD R9, 296(RSP); MOVD R3, 304(RSP); MOVD R2, 312(RSP); MOVD R6, 320(RSP); MOVD R5, 328(RSP)
+	MOVD R14, 264(RSP); MOVD R21, 272(RSP); MOVD R11, 280(RSP); MOVD R12, 288(RSP); MOVD R10, 296(RSP); MOVD R5, 304(RSP); MOVD R4, 312(RSP)
 #line 89 "passes.go"
-	MOVD R0, 336(RSP)
+	MOVD R0, 320(RSP); MOVD R6, 328(RSP)
 #line 89 "passes.go"
 	MOVD task+0(FP), R16
 #line 89 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26; MOVD 184(RSP), R19
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26; MOVD 168(RSP), R19
 #line 89 "passes.go"
-	MOVD 192(RSP), R8; MOVD 200(RSP), R1; MOVD 208(RSP), R21; FMOVQ 352(RSP), F0; MOVD 216(RSP), R14; MOVD 224(RSP), R24; MOVD 232(RSP), R15
+	MOVD 176(RSP), R22; MOVD 184(RSP), R8; FMOVQ 336(RSP), F0; MOVD 192(RSP), R9; MOVD 200(RSP), R3; MOVD 208(RSP), R1; MOVD 216(RSP), R24
 #line 89 "passes.go"
-	MOVD 240(RSP), R20; MOVD 248(RSP), R23; MOVD 256(RSP), R7; MOVD 264(RSP), R12; MOVD 272(RSP), R22; MOVD 280(RSP), R10; MOVD 288(RSP), R11
+	MOVD 224(RSP), R2; MOVD 232(RSP), R15; MOVD 240(RSP), R20; MOVD 248(RSP), R23; MOVD 256(RSP), R7; MOVD 264(RSP), R14; MOVD 272(RSP), R21
 #line 89 "passes.go"
-	MOVD 296(RSP), R9; MOVD 304(RSP), R3; MOVD 312(RSP), R2; MOVD 320(RSP), R6; MOVD 328(RSP), R5; MOVD 336(RSP), R0; CMP $0, R16; BEQ resume0
+	MOVD 280(RSP), R11; MOVD 288(RSP), R12; MOVD 296(RSP), R10; MOVD 304(RSP), R5; MOVD 312(RSP), R4; MOVD 320(RSP), R0; MOVD 328(RSP), R6
 #line 89 "passes.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 89 "passes.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 89 "passes.go"
 	MOVD $1, R16
@@ -9735,15 +9785,15 @@ stop:
 	RET
 
 #line 62 "passes.go"
-TEXT ·volley_scatterDigitsUint64Kernel_NEON(SB), 0, $16760-24
+TEXT ·volley_scatterDigitsUint64Kernel_NEON(SB), 0, $16744-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26
 #line 89 "passes.go"
 	MOVD $131072, R0; MOVD R0, R15
 #line 89 "passes.go"
 	MOVD task+0(FP), R1
 #line 89 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 168(RSP)
+	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP)
 l4:
 #line 89 "passes.go"
 	MOVD task+0(FP), R0
@@ -9770,15 +9820,15 @@ l4:
 #line 89 "passes.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R1
 #line 89 "passes.go"
-	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R19; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 160(RSP)
+	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R19; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
 l7:
 #line 89 "passes.go"
 	CMP R19, R11; BLT l8
 l9:
 #line 89 "passes.go"
-	MOVD R11, 112(RSP); MOVD 160(RSP), R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0
+	MOVD R11, 112(RSP); MOVD 144(RSP), R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0
 #line 89 "passes.go"
-	MOVD 120(RSP), R1; CMP R1, R0; BGE l38
+	MOVD 120(RSP), R1; CMP R1, R0; BGE l31
 #line 90 "passes.go"
 	MOVD $0, R19
 #line 91 "passes.go"
@@ -9797,15 +9847,15 @@ l9:
 	MOVD 0(R1), R0; NEG R0, R21
 #line 106 "passes.go"
 	MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 32(R1), R20
-l40:
+l33:
 #line 90 "passes.go"
 	MOVD R19, R0
-l42:
+l35:
 #line 90 "passes.go"
-	CMP $512, R0; BGE l41; ADD R0<<3, R26, R17; MOVD R19, 16(R17); ADD R0<<3, R26, R17; MOVD R19, 4112(R17); ADD R0<<3, R26, R17
+	CMP $512, R0; BGE l34; ADD R0<<3, R26, R17; MOVD R19, 16(R17); ADD R0<<3, R26, R17; MOVD R19, 4112(R17); ADD R0<<3, R26, R17
 #line 90 "passes.go"
-	MOVD R19, 8208(R17); ADD R0<<3, R26, R17; MOVD R19, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l42; JMP l44
-l41:
+	MOVD R19, 8208(R17); ADD R0<<3, R26, R17; MOVD R19, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l35; JMP l37
+l34:
 #line 92 "passes.go"
 	MOVD 64(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R5; MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1
 #line 92 "passes.go"
@@ -9818,16 +9868,16 @@ l41:
 	MOVD 104(RSP), R0; ADD R5<<3, R0, R8; MOVD 104(RSP), R0; ADD R4<<3, R0, R7; MOVD 104(RSP), R0; ADD R3<<3, R0, R6; MOVD 104(RSP), R0
 #line 92 "passes.go"
 	ADD R2<<3, R0, R5
-l46:
+l39:
 #line 91 "passes.go"
-	MOVD 64(RSP), R0; CMP R0, R1; BGE l45
+	MOVD 64(RSP), R0; CMP R0, R1; BGE l38
 #line 92 "passes.go"
 	MOVD (R8)(R1<<3), R0; MOVD (R7)(R1<<3), R2; MOVD (R6)(R1<<3), R3; MOVD (R5)(R1<<3), R4; ADD R1<<3, R26, R17; MOVD R0, 16(R17)
 #line 92 "passes.go"
 	ADD R1<<3, R26, R17; MOVD R2, 4112(R17); ADD R1<<3, R26, R17; MOVD R3, 8208(R17); ADD R1<<3, R26, R17; MOVD R4, 12304(R17)
 #line 91 "passes.go"
-	ADD $1, R1, R1; SUB $24, R15, R15; TBZ $63, R15, l46; JMP l48
-l45:
+	ADD $1, R1, R1; SUB $24, R15, R15; TBZ $63, R15, l39; JMP l41
+l38:
 #line 114 "step.go"
 	MOVD 112(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R2; MOVD 88(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R3; MOVD 80(RSP), R0; MOVD 56(RSP), R1
 #line 114 "step.go"
@@ -9836,9 +9886,9 @@ l45:
 	MOVD R19, R8; MOVD 96(RSP), R0; ADD R2<<3, R0, R0; MOVD R0, 40(RSP); MOVD 96(RSP), R0; ADD R3<<3, R0, R0; MOVD R0, 32(RSP); MOVD 96(RSP), R0
 #line 102 "passes.go"
 	ADD R4<<3, R0, R24; MOVD 96(RSP), R0; ADD R1<<3, R0, R23
-l50:
+l43:
 #line 102 "passes.go"
-	MOVD 56(RSP), R0; CMP R0, R8; BGE l49; MOVD 40(RSP), R0; MOVD (R0)(R8<<3), R12; MOVD 32(RSP), R0; MOVD (R0)(R8<<3), R9; MOVD (R24)(R8<<3), R10
+	MOVD 56(RSP), R0; CMP R0, R8; BGE l42; MOVD 40(RSP), R0; MOVD (R0)(R8<<3), R12; MOVD 32(RSP), R0; MOVD (R0)(R8<<3), R9; MOVD (R24)(R8<<3), R10
 #line 102 "passes.go"
 	MOVD (R23)(R8<<3), R11
 #line 62 "passes.go"
@@ -9856,25 +9906,25 @@ l50:
 #line 105 "passes.go"
 	ADD R3<<3, R26, R17; MOVD R0, 8208(R17); ADD $1, R7, R0; ADD R4<<3, R26, R17; MOVD R0, 12304(R17)
 #line 106 "passes.go"
-	MOVD 48(RSP), R0; CMP R0, R13; BHS l52; MOVD 48(RSP), R0; CMP R0, R5; BHS l53; MOVD 48(RSP), R0; CMP R0, R6; BHS l54; MOVD 48(RSP), R0
+	MOVD 48(RSP), R0; CMP R0, R13; BHS l45; MOVD 48(RSP), R0; CMP R0, R5; BHS l46; MOVD 48(RSP), R0; CMP R0, R6; BHS l47; MOVD 48(RSP), R0
 #line 106 "passes.go"
-	CMP R0, R7; BHS l55; MOVD R12, (R20)(R13<<3); MOVD R9, (R20)(R5<<3); MOVD R10, (R20)(R6<<3); MOVD R11, (R20)(R7<<3)
+	CMP R0, R7; BHS l48; MOVD R12, (R20)(R13<<3); MOVD R9, (R20)(R5<<3); MOVD R10, (R20)(R6<<3); MOVD R11, (R20)(R7<<3)
 #line 102 "passes.go"
-	ADD $1, R8, R8; SUB $80, R15, R15; TBZ $63, R15, l50; JMP l56
-l49:
+	ADD $1, R8, R8; SUB $80, R15, R15; TBZ $63, R15, l43; JMP l49
+l42:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l39; SUB $178, R15, R15
+	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l32; SUB $178, R15, R15
 #line 89 "passes.go"
-	TBZ $63, R15, l40; JMP l57
-l39:
-l38:
+	TBZ $63, R15, l33; JMP l50
+l32:
+l31:
 #line 89 "passes.go"
 	MOVD 112(RSP), R11; MOVD 128(RSP), R19; MOVD 128(RSP), R0; CMP R0, R11; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l3; SUB $519, R15, R15
+	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $984, R15, R15
 #line 89 "passes.go"
-	TBZ $63, R15, l4; JMP l58
+	TBZ $63, R15, l4; JMP l51
 l3:
 #line 89 "passes.go"
 	MOVD $0, R0
@@ -9886,171 +9936,213 @@ l1:
 #line 89 "passes.go"
 	MOVD task+0(FP), R2
 #line 89 "passes.go"
-	MOVD R13, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD 112(RSP), R0; MOVD R0, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
+	MOVD R13, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD 112(RSP), R0; MOVD R0, 120(R2); MOVD 160(RSP), R0; MOVD R0, 128(R2)
 #line 89 "passes.go"
 	MOVD R1, ret+16(FP)
 #line 89 "passes.go"
 	RET
 l8:
 #line 89 "passes.go"
-	MOVD R15, R4; MOVD R11, 112(RSP); MOVD R19, 144(RSP); MOVD 136(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0
-#line 89 "passes.go"
-	BGE l11
+	MOVD R15, R6; MOVD R11, 112(RSP); MOVD R19, R21; MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0; CMP R21, R0; BGE l11
 #line 90 "passes.go"
-	MOVD $0, R8; MOVD $512, R0; SUB $0, R0, R0; MOVD R0, 152(RSP); MOVD $-7, R0; ADD $512, R0, R21; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	MOVD $0, R8; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 91 "passes.go"
 	MOVD args+8(FP), R1
 #line 91 "passes.go"
 	MOVD 16(R1), R2
 #line 92 "passes.go"
-	ADD $1, R2, R14; MOVD 88(R1), R0; MOVD R0, 48(RSP); MOVD 80(R1), R24
+	ADD $1, R2, R9; MOVD 88(R1), R0; MOVD R0, 48(RSP); MOVD 80(R1), R24
 #line 114 "step.go"
 	MOVD 24(R1), R15; MOVD 64(R1), R20; MOVD 72(R1), R23
 #line 62 "passes.go"
-	MOVD 8(R1), R0; AND $63, R0, R7; AND $511, R2, R12
+	MOVD 8(R1), R0; AND $63, R0, R7; AND $511, R2, R14
 #line 102 "passes.go"
 	MOVD 56(R1), R22
 #line 62 "passes.go"
-	MOVD 0(R1), R0; NEG R0, R10
+	MOVD 0(R1), R0; NEG R0, R11
 #line 106 "passes.go"
-	MOVD 40(R1), R11; MOVD 32(R1), R9
+	MOVD 40(R1), R12; MOVD 32(R1), R10
 l13:
 #line 90 "passes.go"
-	MOVD R8, R1; CMP $512, R8; BGE l15; MOVD 152(RSP), R0; CMP $8, R0; BLO l15; MOVD R8, R1; MOVD $512, R0; SUB R1, R0, R0; CMP $7, R0; BLS l16
-l18:
+	FMOVQ F0, 16(R26); FMOVQ F0, 32(R26); FMOVQ F0, 48(R26); FMOVQ F0, 64(R26); FMOVQ F0, 80(R26); FMOVQ F0, 96(R26); FMOVQ F0, 112(R26)
 #line 90 "passes.go"
-	ADD R1<<3, R26, R17; FMOVQ F0, 16(R17); ADD R1<<3, R26, R17; FMOVQ F0, 32(R17); ADD R1<<3, R26, R17; FMOVQ F0, 48(R17); ADD R1<<3, R26, R17
+	FMOVQ F0, 128(R26); FMOVQ F0, 144(R26); FMOVQ F0, 160(R26); FMOVQ F0, 176(R26); FMOVQ F0, 192(R26); FMOVQ F0, 208(R26); FMOVQ F0, 224(R26)
 #line 90 "passes.go"
-	FMOVQ F0, 64(R17); ADD $8, R1, R1; CMP R21, R1; BGE l17; SUB $21, R4, R4; TBZ $63, R4, l18; JMP l19
-l17:
-l16:
-l15:
-l20:
+	FMOVQ F0, 240(R26); FMOVQ F0, 256(R26); FMOVQ F0, 272(R26); FMOVQ F0, 288(R26); FMOVQ F0, 304(R26); FMOVQ F0, 320(R26); FMOVQ F0, 336(R26)
 #line 90 "passes.go"
-	CMP $512, R1; BGE l14; ADD R1<<3, R26, R17; MOVD R8, 16(R17); ADD $1, R1, R1; SUB $11, R4, R4; TBZ $63, R4, l20; JMP l22
-l14:
+	FMOVQ F0, 352(R26); FMOVQ F0, 368(R26); FMOVQ F0, 384(R26); FMOVQ F0, 400(R26); FMOVQ F0, 416(R26); FMOVQ F0, 432(R26); FMOVQ F0, 448(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 464(R26); FMOVQ F0, 480(R26); FMOVQ F0, 496(R26); FMOVQ F0, 512(R26); FMOVQ F0, 528(R26); FMOVQ F0, 544(R26); FMOVQ F0, 560(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 576(R26); FMOVQ F0, 592(R26); FMOVQ F0, 608(R26); FMOVQ F0, 624(R26); FMOVQ F0, 640(R26); FMOVQ F0, 656(R26); FMOVQ F0, 672(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 688(R26); FMOVQ F0, 704(R26); FMOVQ F0, 720(R26); FMOVQ F0, 736(R26); FMOVQ F0, 752(R26); FMOVQ F0, 768(R26); FMOVQ F0, 784(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 800(R26); FMOVQ F0, 816(R26); FMOVQ F0, 832(R26); FMOVQ F0, 848(R26); FMOVQ F0, 864(R26); FMOVQ F0, 880(R26); FMOVQ F0, 896(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 912(R26); FMOVQ F0, 928(R26); FMOVQ F0, 944(R26); FMOVQ F0, 960(R26); FMOVQ F0, 976(R26); FMOVQ F0, 992(R26); FMOVQ F0, 1008(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1024(R26); FMOVQ F0, 1040(R26); FMOVQ F0, 1056(R26); FMOVQ F0, 1072(R26); FMOVQ F0, 1088(R26); FMOVQ F0, 1104(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1120(R26); FMOVQ F0, 1136(R26); FMOVQ F0, 1152(R26); FMOVQ F0, 1168(R26); FMOVQ F0, 1184(R26); FMOVQ F0, 1200(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1216(R26); FMOVQ F0, 1232(R26); FMOVQ F0, 1248(R26); FMOVQ F0, 1264(R26); FMOVQ F0, 1280(R26); FMOVQ F0, 1296(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1312(R26); FMOVQ F0, 1328(R26); FMOVQ F0, 1344(R26); FMOVQ F0, 1360(R26); FMOVQ F0, 1376(R26); FMOVQ F0, 1392(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1408(R26); FMOVQ F0, 1424(R26); FMOVQ F0, 1440(R26); FMOVQ F0, 1456(R26); FMOVQ F0, 1472(R26); FMOVQ F0, 1488(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1504(R26); FMOVQ F0, 1520(R26); FMOVQ F0, 1536(R26); FMOVQ F0, 1552(R26); FMOVQ F0, 1568(R26); FMOVQ F0, 1584(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1600(R26); FMOVQ F0, 1616(R26); FMOVQ F0, 1632(R26); FMOVQ F0, 1648(R26); FMOVQ F0, 1664(R26); FMOVQ F0, 1680(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1696(R26); FMOVQ F0, 1712(R26); FMOVQ F0, 1728(R26); FMOVQ F0, 1744(R26); FMOVQ F0, 1760(R26); FMOVQ F0, 1776(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1792(R26); FMOVQ F0, 1808(R26); FMOVQ F0, 1824(R26); FMOVQ F0, 1840(R26); FMOVQ F0, 1856(R26); FMOVQ F0, 1872(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1888(R26); FMOVQ F0, 1904(R26); FMOVQ F0, 1920(R26); FMOVQ F0, 1936(R26); FMOVQ F0, 1952(R26); FMOVQ F0, 1968(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 1984(R26); FMOVQ F0, 2000(R26); FMOVQ F0, 2016(R26); FMOVQ F0, 2032(R26); FMOVQ F0, 2048(R26); FMOVQ F0, 2064(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2080(R26); FMOVQ F0, 2096(R26); FMOVQ F0, 2112(R26); FMOVQ F0, 2128(R26); FMOVQ F0, 2144(R26); FMOVQ F0, 2160(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2176(R26); FMOVQ F0, 2192(R26); FMOVQ F0, 2208(R26); FMOVQ F0, 2224(R26); FMOVQ F0, 2240(R26); FMOVQ F0, 2256(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2272(R26); FMOVQ F0, 2288(R26); FMOVQ F0, 2304(R26); FMOVQ F0, 2320(R26); FMOVQ F0, 2336(R26); FMOVQ F0, 2352(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2368(R26); FMOVQ F0, 2384(R26); FMOVQ F0, 2400(R26); FMOVQ F0, 2416(R26); FMOVQ F0, 2432(R26); FMOVQ F0, 2448(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2464(R26); FMOVQ F0, 2480(R26); FMOVQ F0, 2496(R26); FMOVQ F0, 2512(R26); FMOVQ F0, 2528(R26); FMOVQ F0, 2544(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2560(R26); FMOVQ F0, 2576(R26); FMOVQ F0, 2592(R26); FMOVQ F0, 2608(R26); FMOVQ F0, 2624(R26); FMOVQ F0, 2640(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2656(R26); FMOVQ F0, 2672(R26); FMOVQ F0, 2688(R26); FMOVQ F0, 2704(R26); FMOVQ F0, 2720(R26); FMOVQ F0, 2736(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2752(R26); FMOVQ F0, 2768(R26); FMOVQ F0, 2784(R26); FMOVQ F0, 2800(R26); FMOVQ F0, 2816(R26); FMOVQ F0, 2832(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2848(R26); FMOVQ F0, 2864(R26); FMOVQ F0, 2880(R26); FMOVQ F0, 2896(R26); FMOVQ F0, 2912(R26); FMOVQ F0, 2928(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 2944(R26); FMOVQ F0, 2960(R26); FMOVQ F0, 2976(R26); FMOVQ F0, 2992(R26); FMOVQ F0, 3008(R26); FMOVQ F0, 3024(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3040(R26); FMOVQ F0, 3056(R26); FMOVQ F0, 3072(R26); FMOVQ F0, 3088(R26); FMOVQ F0, 3104(R26); FMOVQ F0, 3120(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3136(R26); FMOVQ F0, 3152(R26); FMOVQ F0, 3168(R26); FMOVQ F0, 3184(R26); FMOVQ F0, 3200(R26); FMOVQ F0, 3216(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3232(R26); FMOVQ F0, 3248(R26); FMOVQ F0, 3264(R26); FMOVQ F0, 3280(R26); FMOVQ F0, 3296(R26); FMOVQ F0, 3312(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3328(R26); FMOVQ F0, 3344(R26); FMOVQ F0, 3360(R26); FMOVQ F0, 3376(R26); FMOVQ F0, 3392(R26); FMOVQ F0, 3408(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3424(R26); FMOVQ F0, 3440(R26); FMOVQ F0, 3456(R26); FMOVQ F0, 3472(R26); FMOVQ F0, 3488(R26); FMOVQ F0, 3504(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3520(R26); FMOVQ F0, 3536(R26); FMOVQ F0, 3552(R26); FMOVQ F0, 3568(R26); FMOVQ F0, 3584(R26); FMOVQ F0, 3600(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3616(R26); FMOVQ F0, 3632(R26); FMOVQ F0, 3648(R26); FMOVQ F0, 3664(R26); FMOVQ F0, 3680(R26); FMOVQ F0, 3696(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3712(R26); FMOVQ F0, 3728(R26); FMOVQ F0, 3744(R26); FMOVQ F0, 3760(R26); FMOVQ F0, 3776(R26); FMOVQ F0, 3792(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3808(R26); FMOVQ F0, 3824(R26); FMOVQ F0, 3840(R26); FMOVQ F0, 3856(R26); FMOVQ F0, 3872(R26); FMOVQ F0, 3888(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 3904(R26); FMOVQ F0, 3920(R26); FMOVQ F0, 3936(R26); FMOVQ F0, 3952(R26); FMOVQ F0, 3968(R26); FMOVQ F0, 3984(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 4000(R26); FMOVQ F0, 4016(R26); FMOVQ F0, 4032(R26); FMOVQ F0, 4048(R26); FMOVQ F0, 4064(R26); FMOVQ F0, 4080(R26)
+#line 90 "passes.go"
+	FMOVQ F0, 4096(R26)
 #line 92 "passes.go"
-	MOVD 112(RSP), R0; MUL R0, R14, R3
+	MOVD 112(RSP), R0; MUL R0, R9, R3
 #line 91 "passes.go"
 	MOVD R8, R1
 #line 92 "passes.go"
 	ADD R3<<3, R24, R2
-l24:
+l17:
 #line 91 "passes.go"
-	CMP R14, R1; BGE l23
+	CMP R9, R1; BGE l16
 #line 92 "passes.go"
-	ADD R1, R3, R13; MOVD 48(RSP), R0; CMP R0, R13; BHS l26; MOVD (R2)(R1<<3), R0; CMP $512, R1; BHS l27; ADD R1<<3, R26, R17; MOVD R0, 16(R17)
+	ADD R1, R3, R13; MOVD 48(RSP), R0; CMP R0, R13; BHS l19; MOVD (R2)(R1<<3), R0; CMP $512, R1; BHS l20; ADD R1<<3, R26, R17; MOVD R0, 16(R17)
 #line 91 "passes.go"
-	ADD $1, R1, R1; SUB $21, R4, R4; TBZ $63, R4, l24; JMP l28
-l23:
+	ADD $1, R1, R1; SUB $21, R6, R6; TBZ $63, R6, l17; JMP l21
+l16:
 #line 114 "step.go"
-	MOVD 112(RSP), R0; MUL R15, R0, R13; CMP R20, R13; BHI l29; SUB R13, R20, R0; SUB R13, R23, R1; CMP R0, R15; CSEL LT, R15, R0, R6; CMP R1, R6
+	MOVD 112(RSP), R0; MUL R15, R0, R13; CMP R20, R13; BHI l22; SUB R13, R20, R0; SUB R13, R23, R1; CMP R0, R15; CSEL LT, R15, R0, R5; CMP R1, R5
 #line 114 "step.go"
-	BHI l30
+	BHI l23
 #line 102 "passes.go"
-	MOVD R8, R3; ADD R13<<3, R22, R5
-l32:
+	MOVD R8, R3; ADD R13<<3, R22, R4
+l25:
 #line 102 "passes.go"
-	CMP R6, R3; BGE l31; MOVD (R5)(R3<<3), R2
+	CMP R5, R3; BGE l24; MOVD (R4)(R3<<3), R2
 #line 62 "passes.go"
-	ADD R2, R10, R0; LSR R7, R0, R0; CMP $63, R7; CSEL LS, R0, R8, R0; AND R0, R12, R0
+	ADD R2, R11, R0; LSR R7, R0, R0; CMP $63, R7; CSEL LS, R0, R8, R0; AND R0, R14, R0
 #line 104 "passes.go"
 	ADD R0<<3, R26, R17; MOVD 16(R17), R13
 #line 105 "passes.go"
 	ADD $1, R13, R1; ADD R0<<3, R26, R17; MOVD R1, 16(R17)
 #line 106 "passes.go"
-	CMP R11, R13; BHS l34; MOVD R2, (R9)(R13<<3)
+	CMP R12, R13; BHS l27; MOVD R2, (R10)(R13<<3)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R4, R4; TBZ $63, R4, l32; JMP l35
-l31:
+	ADD $1, R3, R3; SUB $26, R6, R6; TBZ $63, R6, l25; JMP l28
+l24:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l12; SUB $143, R4, R4
-#line 89 "passes.go"
-	TBZ $63, R4, l13; JMP l36
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; CMP R21, R0; BGE l12; SUB $608, R6, R6; TBZ $63, R6, l13; JMP l29
 l12:
 l11:
 #line 89 "passes.go"
-	MOVD R4, R15; MOVD R19, R11; MOVD 128(RSP), R0; CMP R0, R19; BEQ l6; JMP l9
+	MOVD R6, R15; MOVD R19, R11; MOVD 128(RSP), R0; CMP R0, R19; BEQ l6; JMP l9
 l19:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $131072, R4
-#line 90 "passes.go"
-	JMP l18
-l22:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 90 "passes.go"
-	MOVD args+8(FP), R16
-#line 90 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $131072, R4
-#line 90 "passes.go"
-	JMP l20
-l26:
 #line 92 "passes.go"
 	MOVD $2, R1; JMP l1
-l27:
+l20:
 #line 92 "passes.go"
 	MOVD R1, R13; MOVD $512, R0; MOVD R0, 48(RSP); MOVD $3, R1; JMP l1
-l28:
+l21:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 80(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9
+	MOVD 80(R16), R17; SUB R17, R24; MOVD 80(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R10
 #line 91 "passes.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 80(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9
+	MOVD 80(R16), R17; ADD R17, R24; MOVD 80(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R10
 #line 91 "passes.go"
-	ADD $368, RSP, R26; MOVD $131072, R4; JMP l24
-l29:
+	ADD $352, RSP, R26; MOVD $131072, R6; JMP l17
+l22:
 #line 114 "step.go"
 	MOVD R20, 48(RSP); MOVD $4, R1; JMP l1
-l30:
+l23:
 #line 114 "step.go"
-	MOVD R6, R13; MOVD R1, 48(RSP); MOVD $5, R1; JMP l1
-l34:
+	MOVD R5, R13; MOVD R1, 48(RSP); MOVD $5, R1; JMP l1
+l27:
 #line 106 "passes.go"
-	MOVD R11, 48(RSP); MOVD $9, R1; JMP l1
-l35:
+	MOVD R12, 48(RSP); MOVD $9, R1; JMP l1
+l28:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R9
+	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R10
 #line 102 "passes.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R9
+	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R10
 #line 102 "passes.go"
-	ADD $368, RSP, R26; MOVD $131072, R4; JMP l32
-l36:
+	ADD $352, RSP, R26; MOVD $131072, R6; JMP l25
+l29:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 80(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $131072, R4
+	MOVD 80(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R10; ADD $352, RSP, R26; MOVD $131072, R6
 #line 89 "passes.go"
 	JMP l13
-l44:
+l37:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
@@ -10058,8 +10150,8 @@ l44:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
@@ -10067,8 +10159,8 @@ resume5:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l42
-l48:
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l35
+l41:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
@@ -10078,8 +10170,8 @@ l48:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
@@ -10089,20 +10181,20 @@ resume6:
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l46
-l52:
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l39
+l45:
 #line 106 "passes.go"
 	MOVD $9, R1; JMP l1
-l53:
+l46:
 #line 106 "passes.go"
 	MOVD R5, R13; MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
-l54:
+l47:
 #line 106 "passes.go"
 	MOVD R6, R13; MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
-l55:
+l48:
 #line 106 "passes.go"
 	MOVD R7, R13; MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
-l56:
+l49:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -10120,8 +10212,8 @@ l56:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -10139,8 +10231,8 @@ resume7:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l50
-l57:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l43
+l50:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
@@ -10148,8 +10240,8 @@ l57:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
@@ -10157,36 +10249,36 @@ resume8:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $368, RSP, R26; MOVD $131072, R15; JMP l40
-l58:
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $352, RSP, R26; MOVD $131072, R15; JMP l33
+l51:
 #line 89 "passes.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 89 "passes.go"
-	ADD $368, RSP, R26; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 89 "passes.go"
-	ADD $368, RSP, R26; MOVD R19, 184(RSP); MOVD R8, 192(RSP); MOVD R1, 200(RSP); MOVD R21, 208(RSP); FMOVQ F0, 352(RSP); MOVD R14, 216(RSP)
+	ADD $352, RSP, R26; MOVD R19, 168(RSP); MOVD R21, 176(RSP); MOVD R8, 184(RSP); FMOVQ F0, 336(RSP); MOVD R9, 192(RSP); MOVD R3, 200(RSP)
 #line 89 "passes.go"
-	MOVD R24, 224(RSP); MOVD R15, 232(RSP); MOVD R20, 240(RSP); MOVD R23, 248(RSP); MOVD R7, 256(RSP); MOVD R12, 264(RSP); MOVD R22, 272(RSP)
+	MOVD R1, 208(RSP); MOVD R24, 216(RSP); MOVD R2, 224(RSP); MOVD R15, 232(RSP); MOVD R20, 240(RSP); MOVD R23, 248(RSP); MOVD R7, 256(RSP)
 #line 89 "passes.go"
-	MOVD R10, 280(RSP); MOVD R11, 288(RSP); MOVD R9, 296(RSP); MOVD R3, 304(RSP); MOVD R2, 312(RSP); MOVD R6, 320(RSP); MOVD R5, 328(RSP)
+	MOVD R14, 264(RSP); MOVD R22, 272(RSP); MOVD R11, 280(RSP); MOVD R12, 288(RSP); MOVD R10, 296(RSP); MOVD R5, 304(RSP); MOVD R4, 312(RSP)
 #line 89 "passes.go"
-	MOVD R0, 336(RSP)
+	MOVD R0, 320(RSP); MOVD R6, 328(RSP)
 #line 89 "passes.go"
 	MOVD task+0(FP), R16
 #line 89 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26; MOVD 184(RSP), R19
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26; MOVD 168(RSP), R19
 #line 89 "passes.go"
-	MOVD 192(RSP), R8; MOVD 200(RSP), R1; MOVD 208(RSP), R21; FMOVQ 352(RSP), F0; MOVD 216(RSP), R14; MOVD 224(RSP), R24; MOVD 232(RSP), R15
+	MOVD 176(RSP), R21; MOVD 184(RSP), R8; FMOVQ 336(RSP), F0; MOVD 192(RSP), R9; MOVD 200(RSP), R3; MOVD 208(RSP), R1; MOVD 216(RSP), R24
 #line 89 "passes.go"
-	MOVD 240(RSP), R20; MOVD 248(RSP), R23; MOVD 256(RSP), R7; MOVD 264(RSP), R12; MOVD 272(RSP), R22; MOVD 280(RSP), R10; MOVD 288(RSP), R11
+	MOVD 224(RSP), R2; MOVD 232(RSP), R15; MOVD 240(RSP), R20; MOVD 248(RSP), R23; MOVD 256(RSP), R7; MOVD 264(RSP), R14; MOVD 272(RSP), R22
 #line 89 "passes.go"
-	MOVD 296(RSP), R9; MOVD 304(RSP), R3; MOVD 312(RSP), R2; MOVD 320(RSP), R6; MOVD 328(RSP), R5; MOVD 336(RSP), R0; CMP $0, R16; BEQ resume0
+	MOVD 280(RSP), R11; MOVD 288(RSP), R12; MOVD 296(RSP), R10; MOVD 304(RSP), R5; MOVD 312(RSP), R4; MOVD 320(RSP), R0; MOVD 328(RSP), R6
 #line 89 "passes.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 89 "passes.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 89 "passes.go"
 	MOVD $1, R16

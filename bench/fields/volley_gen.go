@@ -972,7 +972,7 @@ var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_varintsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5437979, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5422993, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3613,17 +3613,17 @@ var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_irrKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4751419, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4742984, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_irrKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2706962, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2704150, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_irrKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6314602, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6303356, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4405,17 +4405,17 @@ var volley_garchKernel = launch.Kernel[volley_garchKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_garchKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 652198, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 651987, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_garchKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289402, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289296, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_garchKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1264057, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1263776, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4776,22 +4776,22 @@ var volley_perlinKernel = launch.Kernel[volley_perlinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_perlinKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 107148, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 99640, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_perlinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 49187, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 49184, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_perlinKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 27677, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 27675, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_perlinKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 122840, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 130147, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5195,12 +5195,12 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20559, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20419, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7344, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7274, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6363,7 +6363,7 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 181999, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 181870, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6745,17 +6745,17 @@ var volley_minHashKernel = launch.Kernel[volley_minHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_minHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1090944, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 527845, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_minHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 359013, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 170765, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_minHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1747473, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 881962, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11612,17 +11612,17 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_softmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225600, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225354, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_softmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 134191, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 134109, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_softmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 353332, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 353004, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12184,17 +12184,17 @@ var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_layernormKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 95136, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94644, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_layernormKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70691, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70527, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_layernormKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 144392, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143852, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15181,12 +15181,12 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 89489, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 89349, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26096, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26081, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -16029,12 +16029,12 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ipv4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 100828, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 100687, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26464, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26394, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17738,17 +17738,17 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forcesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 380007, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 384230, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forcesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 205107, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206514, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forcesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 560709, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 566340, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19663,17 +19663,17 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_distanceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31241, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31072, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_distanceKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26837, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26755, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_distanceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47783, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47598, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20188,17 +20188,17 @@ var volley_cosineKernel = launch.Kernel[volley_cosineKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cosineKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31472, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31251, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cosineKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26729, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26647, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cosineKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48229, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47982, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20369,17 +20369,17 @@ var volley_quantisedKernel = launch.Kernel[volley_quantisedKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_quantisedKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5718},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5653},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quantisedKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2985},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2953},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_quantisedKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4824},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4760},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21113,12 +21113,12 @@ var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseDotKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 147094, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 146955, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseDotKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74683, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74636, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21339,17 +21339,17 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxSimKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4976799, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4965171, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxSimKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3444294, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3440428, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxSimKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7079727, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7063588, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21579,17 +21579,17 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_levenshteinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 400431, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 400290, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 114022, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113951, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_levenshteinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 558847, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 558660, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21801,17 +21801,17 @@ var volley_topKKernel = launch.Kernel[volley_topKKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_topKKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1289169, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1288923, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_topKKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 550505, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 550382, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_topKKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2951642, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2951314, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22245,17 +22245,17 @@ var volley_jensenShannonKernel = launch.Kernel[volley_jensenShannonKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jensenShannonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359605, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359359, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jensenShannonKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 164101, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 163999, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jensenShannonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 650645, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 650317, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22463,17 +22463,17 @@ var volley_rerankKernel = launch.Kernel[volley_rerankKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rerankKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 65794, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 69172, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rerankKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 53977, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 55342, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rerankKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 96805, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 100380, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23051,17 +23051,17 @@ var volley_spectrogramKernel = launch.Kernel[volley_spectrogramKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spectrogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6333223, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6333170, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spectrogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438585, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438568, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spectrogramKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10163854, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10163819, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -97,12 +97,12 @@ var volley_streamVByteKernel = launch.Kernel[volley_streamVByteKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_streamVByteKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 768058, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 763562, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_streamVByteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 283639, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 282140, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -487,17 +487,17 @@ var volley_adler32Kernel = launch.Kernel[volley_adler32Kernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_adler32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 90183, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 90130, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_adler32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52966, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52949, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_adler32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 151335, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 151265, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -658,17 +658,17 @@ var volley_warpKernel = launch.Kernel[volley_warpKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_warpKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8012},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6035},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_warpKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5334},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3693},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_warpKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7841},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7873},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -869,17 +869,17 @@ var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_crossEntropyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 231864, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 231618, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_crossEntropyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 138299, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 138217, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_crossEntropyKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 360855, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 360527, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1098,17 +1098,17 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jsonMarksKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1668879, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14164, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jsonMarksKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 493405, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 6927, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jsonMarksKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2725850, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32535, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1481,17 +1481,17 @@ var volley_normaliseKernel = launch.Kernel[volley_normaliseKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_normaliseKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 67092, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66887, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_normaliseKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46856, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46774, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_normaliseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101561, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101413, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -1453,7 +1453,7 @@ DATA volley_adler32Kernel_NEONData<>+200(SB)/8, $0x800000004
 GLOBL volley_adler32Kernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 12 "hashing.go"
-TEXT ·volley_adler32Kernel_NEON(SB), 0, $1656-24
+TEXT ·volley_adler32Kernel_NEON(SB), 0, $1592-24
 #line 12 "hashing.go"
 	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_adler32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 12 "hashing.go"
@@ -1797,9 +1797,7 @@ l27:
 #line 15 "hashing.go"
 	FMOVQ 288(RSP), F0; FMOVQ 304(RSP), F1; FMOVQ 320(RSP), F2; VMOV V0.B16, V8.B16; VMOV V1.B16, V9.B16; VMOV V2.B16, V10.B16; MOVD R19, R5
 #line 15 "hashing.go"
-	FMOVQ 352(RSP), F7; FMOVQ 352(RSP), F6; FMOVQ 352(RSP), F5; FMOVQ 352(RSP), F4; SUB R14, R20, R11; FMOVQ 48(R25), F0; FMOVQ F0, 784(R26)
-#line 15 "hashing.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 800(R26); FMOVQ 80(R25), F0; FMOVQ F0, 816(R26); FMOVQ 96(R25), F0; FMOVQ F0, 832(R26)
+	FMOVQ 352(RSP), F7; FMOVQ 352(RSP), F6; FMOVQ 352(RSP), F5; FMOVQ 352(RSP), F4; SUB R14, R20, R11
 l33:
 #line 15 "hashing.go"
 	CMP R12, R1; BGE l32; AND $3, R5, R0; CBNZ R0, l35; AND $15, R5, R0; CBNZ R0, l36; ADD R1, R4, R7; SUB R1, R11, R0; SUB $16, R0, R3
@@ -1814,9 +1812,11 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 15 "hashing.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; MOVD 784(R26), R0; MOVW R0, R3
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; FMOVQ 48(R25), F0; FMOVQ F0, 272(R26)
 #line 15 "hashing.go"
-	ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 792(R26), R0; MOVW R0, R3; ADD R3, R7, R3
+	FMOVQ 64(R25), F0; FMOVQ F0, 288(R26); FMOVQ 80(R25), F0; FMOVQ F0, 304(R26); FMOVQ 96(R25), F0; FMOVQ F0, 320(R26); MOVD 272(R26), R0
+#line 15 "hashing.go"
+	MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 280(R26), R0; MOVW R0, R3; ADD R3, R7, R3
 #line 15 "hashing.go"
 	FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 15 "hashing.go"
@@ -1826,9 +1826,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4e801836 /* uzp1 v22.4s, v1.4s, v0.4s */; WORD $0x4e825877 /* uzp2 v23.4s, v3.4s, v2.4s */
 #line 15 "hashing.go"
-	WORD $0x4e805838 /* uzp2 v24.4s, v1.4s, v0.4s */; MOVD 800(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
+	WORD $0x4e805838 /* uzp2 v24.4s, v1.4s, v0.4s */; MOVD 288(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
 #line 15 "hashing.go"
-	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 808(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
+	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 296(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
 #line 15 "hashing.go"
 	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 15 "hashing.go"
@@ -1836,9 +1836,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */
 #line 15 "hashing.go"
-	WORD $0x4e825873 /* uzp2 v19.4s, v3.4s, v2.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */; MOVD 816(R26), R0; MOVW R0, R3
+	WORD $0x4e825873 /* uzp2 v19.4s, v3.4s, v2.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */; MOVD 304(R26), R0; MOVW R0, R3
 #line 15 "hashing.go"
-	ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 824(R26), R0; MOVW R0, R3; ADD R3, R7, R3
+	ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 312(R26), R0; MOVW R0, R3; ADD R3, R7, R3
 #line 15 "hashing.go"
 	FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 15 "hashing.go"
@@ -1848,9 +1848,9 @@ l33:
 #line 15 "hashing.go"
 	WORD $0x4e80182b /* uzp1 v11.4s, v1.4s, v0.4s */; WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */
 #line 15 "hashing.go"
-	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 832(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
+	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 320(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F5; ASR $32, R0, R0
 #line 15 "hashing.go"
-	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 840(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
+	ADD R0, R7, R0; FMOVQ 0(R0), F1; MOVD 328(R26), R0; MOVW R0, R3; ADD R3, R7, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R7, R0
 #line 15 "hashing.go"
 	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 15 "hashing.go"
@@ -2147,11 +2147,11 @@ l52:
 #line 15 "hashing.go"
 	WORD $0x4e801826 /* uzp1 v6.4s, v1.4s, v0.4s */; WORD $0x4e8458a4 /* uzp2 v4.4s, v5.4s, v4.4s */
 #line 15 "hashing.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F7, 848(R26); FMOVQ F6, 864(R26); FMOVQ F4, 880(R26); FMOVQ F0, 896(R26)
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F7, 784(R26); FMOVQ F6, 800(R26); FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
 l57:
 l55:
 #line 15 "hashing.go"
-	ADD R1<<2, R26, R17; FMOVQ 848(R17), F1
+	ADD R1<<2, R26, R17; FMOVQ 784(R17), F1
 l54:
 #line 15 "hashing.go"
 	VMOV V1.B16, V0.B16; WORD $0x6f380401 /* ushr v1.4s, v0.4s, #8 */; ADD $1, R1, R0; AND $15, R0, R1
@@ -2212,7 +2212,7 @@ l59:
 #line 15 "hashing.go"
 	MOVBU (R21)(R0), R15; AND $-4, R5, R14; MOVD 96(RSP), R0; LSL $2, R0, R4; MOVD $3, R0; MUL R0, R14, R0; ADD R0, R4, R0; ADD R5, R0, R0
 #line 15 "hashing.go"
-	ADD R0, R26, R17; MOVB R15, 848(R17); ADD $1, R5, R5; CMP $16, R5; BLT l59; MOVD 80(RSP), R0; SUB $1, R0, R4; MOVD 80(RSP), R0; AND R4, R0, R0
+	ADD R0, R26, R17; MOVB R15, 784(R17); ADD $1, R5, R5; CMP $16, R5; BLT l59; MOVD 80(RSP), R0; SUB $1, R0, R4; MOVD 80(RSP), R0; AND R4, R0, R0
 #line 15 "hashing.go"
 	MOVD R0, 80(RSP); CBNZ R0, l58; JMP l57
 l60:
@@ -2296,47 +2296,51 @@ DATA volley_warpKernel_NEONData<>+16(SB)/8, $0x3f0000003f000000
 DATA volley_warpKernel_NEONData<>+24(SB)/8, $0x3f0000003f000000
 DATA volley_warpKernel_NEONData<>+32(SB)/8, $0x437f0000437f0000
 DATA volley_warpKernel_NEONData<>+40(SB)/8, $0x437f0000437f0000
-DATA volley_warpKernel_NEONData<>+48(SB)/8, $0x100000000
-DATA volley_warpKernel_NEONData<>+56(SB)/8, $0x300000002
-DATA volley_warpKernel_NEONData<>+64(SB)/8, $0x500000004
-DATA volley_warpKernel_NEONData<>+72(SB)/8, $0x700000006
-DATA volley_warpKernel_NEONData<>+80(SB)/8, $0x4b8000004b800000
-DATA volley_warpKernel_NEONData<>+88(SB)/8, $0x4b8000004b800000
-DATA volley_warpKernel_NEONData<>+96(SB)/8, $0x302010003020100
-DATA volley_warpKernel_NEONData<>+104(SB)/8, $0x302010003020100
-DATA volley_warpKernel_NEONData<>+112(SB)/8, $0x1
-DATA volley_warpKernel_NEONData<>+120(SB)/8, $0x1
-DATA volley_warpKernel_NEONData<>+128(SB)/8, $0x8040201
+DATA volley_warpKernel_NEONData<>+48(SB)/8, $0x4b8000004b800000
+DATA volley_warpKernel_NEONData<>+56(SB)/8, $0x4b8000004b800000
+DATA volley_warpKernel_NEONData<>+64(SB)/8, $0x2000000020
+DATA volley_warpKernel_NEONData<>+72(SB)/8, $0x2000000020
+DATA volley_warpKernel_NEONData<>+80(SB)/8, $0xff000000ff
+DATA volley_warpKernel_NEONData<>+88(SB)/8, $0xff000000ff
+DATA volley_warpKernel_NEONData<>+96(SB)/8, $0x100000000
+DATA volley_warpKernel_NEONData<>+104(SB)/8, $0x300000002
+DATA volley_warpKernel_NEONData<>+112(SB)/8, $0x500000004
+DATA volley_warpKernel_NEONData<>+120(SB)/8, $0x700000006
+DATA volley_warpKernel_NEONData<>+128(SB)/8, $0x8040201008040201
 DATA volley_warpKernel_NEONData<>+136(SB)/8, $0x0
-GLOBL volley_warpKernel_NEONData<>(SB), RODATA|NOPTR, $144
+DATA volley_warpKernel_NEONData<>+144(SB)/8, $0x302010003020100
+DATA volley_warpKernel_NEONData<>+152(SB)/8, $0x302010003020100
+DATA volley_warpKernel_NEONData<>+160(SB)/8, $0x1
+DATA volley_warpKernel_NEONData<>+168(SB)/8, $0x1
+DATA volley_warpKernel_NEONData<>+176(SB)/8, $0x8040201
+DATA volley_warpKernel_NEONData<>+184(SB)/8, $0x0
+GLOBL volley_warpKernel_NEONData<>(SB), RODATA|NOPTR, $192
 
 #line 9 "images.go"
-TEXT ·volley_warpKernel_NEON(SB), 0, $1288-24
+TEXT ·volley_warpKernel_NEON(SB), 0, $2904-24
 #line 9 "images.go"
-	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
 #line 9 "images.go"
 	MOVD task+0(FP), R1
 #line 9 "images.go"
-	MOVD 16(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD R0, 88(RSP); MOVD 112(RSP), R0; MOVD R0, 80(RSP); MOVD 112(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R24; MOVD 56(RSP), R23; MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0
 #line 9 "images.go"
-	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 160(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+	MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R2
 #line 9 "images.go"
-	MOVD 160(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0
-#line 9 "images.go"
-	ADD R0, R0, R0; MOVD R0, 184(RSP)
+	MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R0, R0; MOVD R0, 144(RSP)
 l4:
 #line 9 "images.go"
-	MOVD 112(RSP), R0; MOVD R0, 104(RSP); MOVD 120(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 9 "images.go"
-	MOVD 120(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R2; MOVD 184(RSP), R0
+	MOVD 64(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 48(RSP), R0; MOVD 96(RSP), R1; ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 64(RSP), R1
 #line 9 "images.go"
-	MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 160(RSP), R2; MOVD 88(RSP), R8
+	CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD R24, R7; SUB R24, R23, R0
 #line 9 "images.go"
-	MOVD 80(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; MOVD R0, 128(RSP)
+	MOVD R0, 80(RSP)
 l14:
 #line 9 "images.go"
-	CMP R8, R2; BGE l15; MOVD R4, R7; MOVD R2, R24; MOVD R8, R15; MOVD 104(RSP), R23; MOVD 96(RSP), R22
+	CMP R7, R1; BGE l15; MOVD R1, 112(RSP); MOVD R7, R15; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R22
 #line 11 "images.go"
 	MOVD $0, R19
 #line 11 "images.go"
@@ -2355,11 +2359,11 @@ l14:
 	FMOVQ 16(R25), F10; FMOVQ 32(R25), F8
 l19:
 #line 9 "images.go"
-	MOVD R24, R5
+	MOVD 112(RSP), R5
 #line 10 "images.go"
-	SCVTFS R23, F7
+	MOVD 32(RSP), R0; SCVTFS R0, F7
 #line 13 "images.go"
-	MUL R11, R23, R9; ADD R9, R20, R10
+	MOVD 32(RSP), R0; MUL R11, R0, R8; ADD R8, R20, R10
 l21:
 #line 10 "images.go"
 	SCVTFS R5, F3
@@ -2374,7 +2378,7 @@ l21:
 #line 12 "images.go"
 	ORR R0, R1, R0; TST $1, R0; BEQ l29
 #line 13 "images.go"
-	ADD R5, R9, R0; CMP R14, R0; BHS l31; MOVB R19, (R10)(R5)
+	ADD R5, R8, R0; CMP R14, R0; BHS l31; MOVB R19, (R10)(R5)
 #line 14 "images.go"
 	JMP l28
 l29:
@@ -2395,301 +2399,303 @@ l29:
 #line 21 "images.go"
 	FSUBS F5, F9, F0; FMULS F0, F4, F1; FMULS F2, F5, F0; FADDS F0, F1, F0; FADDS F10, F0, F0; FCMPS F6, F0; FCSELS MI, F6, F0, F0; FCMPS F0, F8
 #line 21 "images.go"
-	FCSELS MI, F8, F0, F0; FCVTZSSW F0, R1; ADD R5, R9, R0; CMP R14, R0; BHS l36; MOVB R1, (R10)(R5)
+	FCSELS MI, F8, F0, F0; FCVTZSSW F0, R1; ADD R5, R8, R0; CMP R14, R0; BHS l36; MOVB R1, (R10)(R5)
 l28:
 #line 9 "images.go"
-	ADD $1, R5, R5; CMP R15, R5; BGE l20; SUB $173, R7, R7; TBZ $63, R7, l21; JMP l37
+	ADD $1, R5, R5; CMP R15, R5; BGE l20; SUB $173, R9, R9; TBZ $63, R9, l21; JMP l37
 l20:
 #line 9 "images.go"
-	ADD $1, R23, R23; CMP R22, R23; BGE l18; SUB $188, R7, R7; TBZ $63, R7, l19; JMP l38
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP R22, R0; BGE l18; SUB $188, R9, R9; TBZ $63, R9, l19; JMP l38
 l18:
-#line 9 "images.go"
-	MOVD R7, R4
 l15:
 #line 9 "images.go"
-	MOVD 136(RSP), R0; CMP R0, R8; BEQ l13; MOVD 88(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l39; MOVD 104(RSP), R0; MOVD R0, 72(RSP)
+	MOVD 88(RSP), R0; CMP R0, R7; BEQ l13; CMP R23, R24; BGE l39; MOVD 48(RSP), R22
 l41:
 #line 9 "images.go"
-	MOVD 88(RSP), R24; MOVD 72(RSP), R0; MOVD R0, 64(RSP); MOVD 96(RSP), R0; MOVD R0, 72(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0
+	MOVD R24, R1; MOVD R22, R21; MOVD 40(RSP), R22; CMP R24, R23; BLE l42; MOVD 80(RSP), R0; CMP $8, R0; BLO l42; ADD $1, R21, R22; MOVD R1, R6
 #line 9 "images.go"
-	BLE l42; MOVD 128(RSP), R0; CMP $8, R0; BLO l42; MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD R4, 32(RSP); MOVD 80(RSP), R0
-#line 9 "images.go"
-	SUB $7, R0, R0; MOVD R0, 48(RSP); MOVD 64(RSP), R5; MOVD 48(RSP), R0; CMP R0, R24; BGE l44
+	SUB $7, R23, R0; MOVD R0, R14; MOVD R21, R13; CMP R14, R6; BGE l44
 #line 9 "images.go"
 	MOVD args+8(FP), R0
 #line 9 "images.go"
-	MOVD 0(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l43
+	MOVD 0(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l43; MOVD $246723, R19
 #line 9 "images.go"
 	MOVD task+0(FP), R0
 #line 9 "images.go"
-	MOVD 160(R0), R0; MOVD R0, 56(RSP)
+	MOVD 160(R0), R15
 #line 9 "images.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R8
 #line 9 "images.go"
-	MOVD 0(R3), R2; MOVD $134217728, R4
+	MOVD 0(R8), R7; MOVD $134217728, R2
 #line 10 "images.go"
-	FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; SCVTFS R5, F26
+	SCVTFS R13, F0; FMOVQ F0, 368(RSP)
 #line 11 "images.go"
-	MOVD 16(R3), R23
+	MOVD 16(R8), R5
 #line 12 "images.go"
-	WORD $0x4f00e40e /* movi v14.16b, #0 */; SUB $1, R2, R0; SCVTFS R0, F0; WORD $0x4e040419 /* dup v25.4s, v0.s[0] */; MOVD 8(R3), R0
+	WORD $0x4f00e40f /* movi v15.16b, #0 */; SUB $1, R7, R0; SCVTFS R0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 352(RSP)
 #line 12 "images.go"
-	SUB $1, R0, R0; SCVTFS R0, F0; WORD $0x4e040418 /* dup v24.4s, v0.s[0] */
+	MOVD 8(R8), R0; SUB $1, R0, R0; SCVTFS R0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 336(RSP)
 #line 16 "images.go"
-	FMOVQ 80(R25), F20
+	FMOVQ 48(R25), F26
 #line 18 "images.go"
-	NEG R2, R0; CMP R0, R2; CSEL LT, R0, R2, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; UDIV R0, R4, R0
+	NEG R7, R0; CMP R0, R7; CSEL LT, R0, R7, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; UDIV R0, R2, R0
 #line 18 "images.go"
-	WORD $0x4e040c17 /* dup v23.4s, w0 */; LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 320(RSP); LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */
 #line 18 "images.go"
-	WORD $0x4e040c52 /* dup v18.4s, w2 */
+	WORD $0x4e040cf9 /* dup v25.4s, w7 */
 #line 19 "images.go"
-	MOVD 48(R3), R0; CMP $1, R0; CSEL LT, R1, R0, R0; SUB $1, R0, R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	MOVD 48(R8), R4; CMP $1, R4; CSEL LT, R1, R4, R0; SUB $1, R0, R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 19 "images.go"
-	WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD 40(R3), R21; FMOVQ 0(R25), F16
+	WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD 40(R8), R3; SUB $4, R4, R12; MOVD $3, R0; CMP $3, R4; CSEL LO, R0, R4, R0; SUB $3, R0, R11
+#line 19 "images.go"
+	MOVD $-2147483648, R10; MOVD $2147483647, R0; CMP R0, R12; CSEL LT, R12, R0, R1; WORD $0x4e040c3e /* dup v30.4s, w1 */; FMOVQ 64(R25), F23
+#line 19 "images.go"
+	FMOVQ 80(R25), F13; FMOVQ 0(R25), F22
 #line 20 "images.go"
-	ADD R2, R21, R22
+	ADD R7, R3, R2; SUB R7, R4, R1; SUB $4, R1, R4; CMP R0, R4; CSEL LT, R4, R0, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */
 #line 21 "images.go"
-	FMOVQ 16(R25), F21; FMOVQ 32(R25), F15; MUL R2, R5, R1; MOVD 64(R3), R0; ADD R1, R0, R0; MOVD R0, 40(RSP)
+	FMOVQ 16(R25), F28; FMOVQ 32(R25), F21; MUL R7, R13, R1; MOVD 64(R8), R0; ADD R1, R0, R7
 l46:
 #line 10 "images.go"
-	WORD $0x4e040f00 /* dup v0.4s, w24 */; WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; WORD $0x4ebb8400 /* add v0.4s, v0.4s, v27.4s */
+	WORD $0x4e040cc1 /* dup v1.4s, w6 */; FMOVQ 96(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0
 #line 10 "images.go"
-	WORD $0x4e21d823 /* scvtf v3.4s, v1.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4e21d844 /* scvtf v4.4s, v2.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */
 #line 11 "images.go"
-	WORD $0x4d40cae0 /* ld1r {v0.4s}, [x23] */; WORD $0x6e20dc61 /* fmul v1.4s, v3.4s, v0.4s */; WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */
+	WORD $0x4d40c8a0 /* ld1r {v0.4s}, [x5] */; WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */
 #line 11 "images.go"
-	FMOVS 4(R23), F0; FMULS F0, F26, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */
+	FMOVS 4(R5), F1; FMOVQ 368(RSP), F0; FMULS F1, F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
 #line 11 "images.go"
-	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; ADD $8, R23, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	WORD $0x4e20d441 /* fadd v1.4s, v2.4s, v0.4s */; WORD $0x4e20d462 /* fadd v2.4s, v3.4s, v0.4s */; ADD $8, R5, R17
 #line 11 "images.go"
-	WORD $0x4e20d42a /* fadd v10.4s, v1.4s, v0.4s */; WORD $0x4e20d44b /* fadd v11.4s, v2.4s, v0.4s */; ADD $12, R23, R17
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20d42b /* fadd v11.4s, v1.4s, v0.4s */; WORD $0x4e20d44c /* fadd v12.4s, v2.4s, v0.4s */
 #line 11 "images.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x6e20dc61 /* fmul v1.4s, v3.4s, v0.4s */; WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */
+	ADD $12, R5, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */
 #line 11 "images.go"
-	FMOVS 16(R23), F0; FMULS F0, F26, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */
+	WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */; FMOVS 16(R5), F1; FMOVQ 368(RSP), F0; FMULS F1, F0, F0
 #line 11 "images.go"
-	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; ADD $20, R23, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e20d441 /* fadd v1.4s, v2.4s, v0.4s */; WORD $0x4e20d462 /* fadd v2.4s, v3.4s, v0.4s */
 #line 11 "images.go"
-	WORD $0x4e20d428 /* fadd v8.4s, v1.4s, v0.4s */; WORD $0x4e20d449 /* fadd v9.4s, v2.4s, v0.4s */
+	ADD $20, R5, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20d429 /* fadd v9.4s, v1.4s, v0.4s */
+#line 11 "images.go"
+	WORD $0x4e20d44a /* fadd v10.4s, v2.4s, v0.4s */
 #line 12 "images.go"
-	WORD $0x6eaae5c1 /* fcmgt v1.4s, v14.4s, v10.4s */; WORD $0x6eabe5c0 /* fcmgt v0.4s, v14.4s, v11.4s */
+	WORD $0x6eabe5e5 /* fcmgt v5.4s, v15.4s, v11.4s */; WORD $0x6eace5e1 /* fcmgt v1.4s, v15.4s, v12.4s */
 #line 12 "images.go"
-	WORD $0x6ea8e5c3 /* fcmgt v3.4s, v14.4s, v8.4s */; WORD $0x6ea9e5c2 /* fcmgt v2.4s, v14.4s, v9.4s */
+	WORD $0x6ea9e5e6 /* fcmgt v6.4s, v15.4s, v9.4s */; WORD $0x6eaae5e3 /* fcmgt v3.4s, v15.4s, v10.4s */; FMOVQ 352(RSP), F0
 #line 12 "images.go"
-	WORD $0x6e39e545 /* fcmge v5.4s, v10.4s, v25.4s */; WORD $0x6e39e564 /* fcmge v4.4s, v11.4s, v25.4s */
+	WORD $0x6e20e568 /* fcmge v8.4s, v11.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x6e20e584 /* fcmge v4.4s, v12.4s, v0.4s */; FMOVQ 336(RSP), F0
 #line 12 "images.go"
-	WORD $0x6e38e507 /* fcmge v7.4s, v8.4s, v24.4s */; WORD $0x6e38e526 /* fcmge v6.4s, v9.4s, v24.4s */
+	WORD $0x6e20e527 /* fcmge v7.4s, v9.4s, v0.4s */; FMOVQ 336(RSP), F0; WORD $0x6e20e542 /* fcmge v2.4s, v10.4s, v0.4s */
 #line 9 "images.go"
-	VMOV V14.B16, V19.B16
+	VMOV V15.B16, V27.B16
 #line 12 "images.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x4e421860 /* uzp1 v0.8h, v3.8h, v2.8h */
+	WORD $0x4e4118a0 /* uzp1 v0.8h, v5.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x4e4318c0 /* uzp1 v0.8h, v6.8h, v3.8h */
 #line 12 "images.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */
 #line 12 "images.go"
-	WORD $0x4e4418a0 /* uzp1 v0.8h, v5.8h, v4.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */
+	WORD $0x4e441900 /* uzp1 v0.8h, v8.8h, v4.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */
 #line 12 "images.go"
-	WORD $0x4e4618e0 /* uzp1 v0.8h, v7.8h, v6.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e601c2d /* bic v13.16b, v1.16b, v0.16b */
+	WORD $0x4e4218e0 /* uzp1 v0.8h, v7.8h, v2.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e601c32 /* bic v18.16b, v1.16b, v0.16b */
 #line 12 "images.go"
-	WORD $0x4e083da3 /* umov x3, v13.d[0] */; CBZ R3, l47
+	WORD $0x4e083e40 /* umov x0, v18.d[0] */; CBZ R0, l47
 #line 16 "images.go"
-	WORD $0x4ea0f940 /* fabs v0.4s, v10.4s */; WORD $0x4ea0f961 /* fabs v1.4s, v11.4s */; WORD $0x6ea0e682 /* fcmgt v2.4s, v20.4s, v0.4s */
+	WORD $0x4ea0f960 /* fabs v0.4s, v11.4s */; WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x6ea0e742 /* fcmgt v2.4s, v26.4s, v0.4s */
 #line 16 "images.go"
-	WORD $0x6ea1e683 /* fcmgt v3.4s, v20.4s, v1.4s */; WORD $0x0f08a5a0 /* sxtl v0.8h, v13.8b */; WORD $0x0f10a405 /* sxtl v5.4s, v0.4h */
+	WORD $0x6ea1e743 /* fcmgt v3.4s, v26.4s, v1.4s */; WORD $0x0f08a640 /* sxtl v0.8h, v18.8b */; WORD $0x0f10a406 /* sxtl v6.4s, v0.4h */
 #line 16 "images.go"
-	WORD $0x4f10a406 /* sxtl2 v6.4s, v0.8h */; WORD $0x4e621ca1 /* bic v1.16b, v5.16b, v2.16b */
+	WORD $0x4f10a407 /* sxtl2 v7.4s, v0.8h */; WORD $0x4e621cc1 /* bic v1.16b, v6.16b, v2.16b */
 #line 16 "images.go"
-	WORD $0x4e631cc0 /* bic v0.16b, v6.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4e631ce0 /* bic v0.16b, v7.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 16 "images.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43
 #line 16 "images.go"
-	WORD $0x4ea1b947 /* fcvtzs v7.4s, v10.4s */; WORD $0x4ea1b96c /* fcvtzs v12.4s, v11.4s */; WORD $0x4ea0f900 /* fabs v0.4s, v8.4s */
+	WORD $0x4ea1b964 /* fcvtzs v4.4s, v11.4s */; WORD $0x4ea1b985 /* fcvtzs v5.4s, v12.4s */; WORD $0x4ea0f920 /* fabs v0.4s, v9.4s */
 #line 16 "images.go"
-	WORD $0x4ea0f921 /* fabs v1.4s, v9.4s */; WORD $0x6ea0e680 /* fcmgt v0.4s, v20.4s, v0.4s */; WORD $0x6ea1e681 /* fcmgt v1.4s, v20.4s, v1.4s */
+	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x6ea0e740 /* fcmgt v0.4s, v26.4s, v0.4s */
 #line 16 "images.go"
-	WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */; WORD $0x4e611cc0 /* bic v0.16b, v6.16b, v1.16b */
+	WORD $0x6ea1e741 /* fcmgt v1.4s, v26.4s, v1.4s */; WORD $0x4e601cc2 /* bic v2.16b, v6.16b, v0.16b */
 #line 16 "images.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e611ce0 /* bic v0.16b, v7.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 16 "images.go"
-	CBNZ R0, l43; WORD $0x4ea1b903 /* fcvtzs v3.4s, v8.4s */; WORD $0x4ea1b924 /* fcvtzs v4.4s, v9.4s */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43
+#line 16 "images.go"
+	WORD $0x4ea1b922 /* fcvtzs v2.4s, v9.4s */; WORD $0x4ea1b943 /* fcvtzs v3.4s, v10.4s */
 #line 17 "images.go"
-	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; WORD $0x4e21d981 /* scvtf v1.4s, v12.4s */; WORD $0x4ea0d54a /* fsub v10.4s, v10.4s, v0.4s */
+	WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; WORD $0x4e21d8a1 /* scvtf v1.4s, v5.4s */; WORD $0x4ea0d570 /* fsub v16.4s, v11.4s, v0.4s */
 #line 17 "images.go"
-	WORD $0x4ea1d56b /* fsub v11.4s, v11.4s, v1.4s */; WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; WORD $0x4e21d881 /* scvtf v1.4s, v4.4s */
+	WORD $0x4ea1d591 /* fsub v17.4s, v12.4s, v1.4s */; WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; WORD $0x4e21d861 /* scvtf v1.4s, v3.4s */
 #line 17 "images.go"
-	WORD $0x4ea0d508 /* fsub v8.4s, v8.4s, v0.4s */; WORD $0x4ea1d529 /* fsub v9.4s, v9.4s, v1.4s */
+	WORD $0x4ea0d533 /* fsub v19.4s, v9.4s, v0.4s */; WORD $0x4ea1d554 /* fsub v20.4s, v10.4s, v1.4s */
 #line 18 "images.go"
-	WORD $0x4eb78460 /* add v0.4s, v3.4s, v23.4s */; WORD $0x4eb78481 /* add v1.4s, v4.4s, v23.4s */
+	FMOVQ 320(RSP), F0; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; FMOVQ 320(RSP), F0; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 18 "images.go"
-	WORD $0x6ea036c0 /* cmhi v0.4s, v22.4s, v0.4s */; WORD $0x6ea136c1 /* cmhi v1.4s, v22.4s, v1.4s */
+	WORD $0x6ea137e1 /* cmhi v1.4s, v31.4s, v1.4s */; WORD $0x6ea037e0 /* cmhi v0.4s, v31.4s, v0.4s */
 #line 18 "images.go"
-	WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */; WORD $0x4e611cc0 /* bic v0.16b, v6.16b, v1.16b */
+	WORD $0x4e611cc1 /* bic v1.16b, v6.16b, v1.16b */; WORD $0x4e601ce0 /* bic v0.16b, v7.16b, v0.16b */
 #line 18 "images.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "images.go"
-	CBNZ R0, l43; WORD $0x4eb29c60 /* mul v0.4s, v3.4s, v18.4s */; WORD $0x4eb29c81 /* mul v1.4s, v4.4s, v18.4s */
+	CBNZ R0, l43; WORD $0x4eb99c40 /* mul v0.4s, v2.4s, v25.4s */; WORD $0x4eb99c61 /* mul v1.4s, v3.4s, v25.4s */
 #line 18 "images.go"
-	WORD $0x4ea084e3 /* add v3.4s, v7.4s, v0.4s */; WORD $0x4ea18584 /* add v4.4s, v12.4s, v1.4s */
+	WORD $0x4ea08488 /* add v8.4s, v4.4s, v0.4s */; WORD $0x4ea184a9 /* add v9.4s, v5.4s, v1.4s */
 #line 19 "images.go"
-	WORD $0x6ea33620 /* cmhi v0.4s, v17.4s, v3.4s */; WORD $0x6ea43621 /* cmhi v1.4s, v17.4s, v4.4s */
+	WORD $0x6ea83700 /* cmhi v0.4s, v24.4s, v8.4s */; WORD $0x6ea93701 /* cmhi v1.4s, v24.4s, v9.4s */
 #line 19 "images.go"
-	WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */; WORD $0x4e611cc0 /* bic v0.16b, v6.16b, v1.16b */
-#line 19 "images.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 19 "images.go"
-	CBNZ R0, l43; WORD $0x4ea38640 /* add v0.4s, v18.4s, v3.4s */; WORD $0x4ea48641 /* add v1.4s, v18.4s, v4.4s */
-#line 19 "images.go"
-	WORD $0x6ea03620 /* cmhi v0.4s, v17.4s, v0.4s */; WORD $0x6ea13621 /* cmhi v1.4s, v17.4s, v1.4s */
-#line 19 "images.go"
-	WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */; WORD $0x4e611cc0 /* bic v0.16b, v6.16b, v1.16b */
+	WORD $0x4e601cc2 /* bic v2.16b, v6.16b, v0.16b */; WORD $0x4e611ce0 /* bic v0.16b, v7.16b, v1.16b */
 #line 19 "images.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "images.go"
-	CBNZ R0, l43; WORD $0x4e042c74 /* smov x20, v3.s[0] */; ADD R20, R21, R9; TST $0x1, R3; CSEL NE, R9, R26, R17
+	CBNZ R0, l43; WORD $0x4ea88720 /* add v0.4s, v25.4s, v8.4s */; WORD $0x4ea98721 /* add v1.4s, v25.4s, v9.4s */
 #line 19 "images.go"
-	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; WORD $0x4e0c2c73 /* smov x19, v3.s[1] */; ADD R19, R21, R8; TST $0x100, R3; CSEL NE, R8, R26, R17
+	WORD $0x6ea03700 /* cmhi v0.4s, v24.4s, v0.4s */; WORD $0x6ea13701 /* cmhi v1.4s, v24.4s, v1.4s */
 #line 19 "images.go"
-	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; WORD $0x4e142c6f /* smov x15, v3.s[2] */; ADD R15, R21, R7; TST $0x10000, R3
+	WORD $0x4e601cc2 /* bic v2.16b, v6.16b, v0.16b */; WORD $0x4e611ce0 /* bic v0.16b, v7.16b, v1.16b */
 #line 19 "images.go"
-	CSEL NE, R7, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; WORD $0x4e1c2c6e /* smov x14, v3.s[3] */; ADD R14, R21, R6
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "images.go"
-	TST $0x1000000, R3; CSEL NE, R6, R26, R17; WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
+	CBNZ R0, l43; CMP $0, R11; BLS l53; CMP R10, R12; BLT l53; WORD $0x4ebe6d00 /* smin v0.4s, v8.4s, v30.4s */
 #line 19 "images.go"
-	WORD $0x6e0d21a0 /* ext v0.16b, v13.16b, v13.16b, #4 */; WORD $0x4e042c8d /* smov x13, v4.s[0] */; ADD R13, R21, R5
+	WORD $0x4ebe6d22 /* smin v2.4s, v9.4s, v30.4s */; WORD $0x6ea08504 /* sub v4.4s, v8.4s, v0.4s */
 #line 19 "images.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R5, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	WORD $0x6ea28525 /* sub v5.4s, v9.4s, v2.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0, R3, R1
 #line 19 "images.go"
-	WORD $0x4e0c2c8c /* smov x12, v4.s[1] */; ADD R12, R21, R4; TST $0x100, R0; CSEL NE, R4, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
+	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 19 "images.go"
-	WORD $0x4e142c8b /* smov x11, v4.s[2] */; ADD R11, R21, R2; TST $0x10000, R0; CSEL NE, R2, R26, R17
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 19 "images.go"
-	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; WORD $0x4e1c2c8a /* smov x10, v4.s[3] */; ADD R10, R21, R1; TST $0x1000000, R0
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0, R3, R1; WORD $0x4e183cc0 /* umov x0, v6.d[1] */
 #line 19 "images.go"
-	CSEL NE, R1, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1, R3, R1
 #line 19 "images.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */
+	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */
 #line 19 "images.go"
-	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4eaad604 /* fsub v4.4s, v16.4s, v10.4s */
+	ADD R0, R3, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 19 "images.go"
-	WORD $0x4eabd605 /* fsub v5.4s, v16.4s, v11.4s */; WORD $0x6e24dc22 /* fmul v2.4s, v1.4s, v4.4s */
+	WORD $0x4e0c2c41 /* smov x1, v2.s[1] */; ADD R1, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 19 "images.go"
-	WORD $0x6e25dc03 /* fmul v3.4s, v0.4s, v5.4s */; ADD $1, R9, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0, R3, R1; WORD $0x4e183ce0 /* umov x0, v7.d[1] */
 #line 19 "images.go"
-	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R8, R17; TST $0x100, R3; CSEL NE, R17, R26, R17
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c41 /* smov x1, v2.s[3] */; ADD R1, R3, R1
 #line 19 "images.go"
-	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $1, R7, R17; TST $0x10000, R3; CSEL NE, R17, R26, R17
+	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4f235480 /* shl v0.4s, v4.4s, #3 */
 #line 19 "images.go"
-	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $1, R6, R17; TST $0x1000000, R3; CSEL NE, R17, R26, R17
+	WORD $0x4f2354a2 /* shl v2.4s, v5.4s, #3 */; WORD $0x6eb76c00 /* umin v0.4s, v0.4s, v23.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
 #line 19 "images.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */; ADD $1, R5, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x6ea04463 /* ushl v3.4s, v3.4s, v0.4s */; WORD $0x6eb76c40 /* umin v0.4s, v2.4s, v23.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
 #line 19 "images.go"
-	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R4, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+	WORD $0x6ea04422 /* ushl v2.4s, v1.4s, v0.4s */
+l54:
 #line 19 "images.go"
-	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $1, R2, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+	WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4e2d1c41 /* and v1.16b, v2.16b, v13.16b */
 #line 19 "images.go"
-	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4eb0d6ca /* fsub v10.4s, v22.4s, v16.4s */
 #line 19 "images.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x4eb1d6cb /* fsub v11.4s, v22.4s, v17.4s */; WORD $0x6e2adc04 /* fmul v4.4s, v0.4s, v10.4s */
 #line 19 "images.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6e2bdc25 /* fmul v5.4s, v1.4s, v11.4s */; WORD $0x6f380460 /* ushr v0.4s, v3.4s, #8 */; WORD $0x6f380441 /* ushr v1.4s, v2.4s, #8 */
 #line 19 "images.go"
-	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */; WORD $0x4e2d1c21 /* and v1.16b, v1.16b, v13.16b */
 #line 19 "images.go"
-	WORD $0x4e21d446 /* fadd v6.4s, v2.4s, v1.4s */; WORD $0x4e20d467 /* fadd v7.4s, v3.4s, v0.4s */
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */
+#line 19 "images.go"
+	WORD $0x6e21de21 /* fmul v1.4s, v17.4s, v1.4s */; WORD $0x4e20d48c /* fadd v12.4s, v4.4s, v0.4s */
+#line 19 "images.go"
+	WORD $0x4e21d4ae /* fadd v14.4s, v5.4s, v1.4s */
 #line 20 "images.go"
-	ADD R20, R22, R9; TST $0x1, R3; CSEL NE, R9, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD R19, R22, R8; TST $0x100, R3
+	CMP $0, R11; BLS l57; CMP R10, R4; BLT l57; WORD $0x4ebd6d00 /* smin v0.4s, v8.4s, v29.4s */; WORD $0x4ebd6d22 /* smin v2.4s, v9.4s, v29.4s */
 #line 20 "images.go"
-	CSEL NE, R8, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD R15, R22, R7; TST $0x10000, R3; CSEL NE, R7, R26, R17
+	WORD $0x6ea08504 /* sub v4.4s, v8.4s, v0.4s */; WORD $0x6ea28525 /* sub v5.4s, v9.4s, v2.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 20 "images.go"
-	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD R14, R22, R6; TST $0x1000000, R3; CSEL NE, R6, R26, R17
+	ADD R0, R2, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 20 "images.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */; ADD R13, R22, R5; TST $0x1, R0; CSEL NE, R5, R26, R17
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 20 "images.go"
-	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD R12, R22, R4; TST $0x100, R0; CSEL NE, R4, R26, R17
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0, R2, R1; WORD $0x4e183cc0 /* umov x0, v6.d[1] */
 #line 20 "images.go"
-	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD R11, R22, R2; TST $0x10000, R0; CSEL NE, R2, R26, R17
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1, R2, R1
 #line 20 "images.go"
-	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD R10, R22, R1; TST $0x1000000, R0; CSEL NE, R1, R26, R17
+	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */
 #line 20 "images.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	ADD R0, R2, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 20 "images.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4e0c2c41 /* smov x1, v2.s[1] */; ADD R1, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 20 "images.go"
-	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e21dc82 /* fmul v2.4s, v4.4s, v1.4s */; WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0, R2, R1; WORD $0x4e183ce0 /* umov x0, v7.d[1] */
 #line 20 "images.go"
-	ADD $1, R9, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R8, R17; TST $0x100, R3
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c41 /* smov x1, v2.s[3] */; ADD R1, R2, R1
 #line 20 "images.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $1, R7, R17; TST $0x10000, R3; CSEL NE, R17, R26, R17
+	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4f235480 /* shl v0.4s, v4.4s, #3 */
 #line 20 "images.go"
-	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $1, R6, R17; TST $0x1000000, R3; CSEL NE, R17, R26, R17
+	WORD $0x4f2354a2 /* shl v2.4s, v5.4s, #3 */; WORD $0x6eb76c00 /* umin v0.4s, v0.4s, v23.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
 #line 20 "images.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */; ADD $1, R5, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x6ea04463 /* ushl v3.4s, v3.4s, v0.4s */; WORD $0x6eb76c40 /* umin v0.4s, v2.4s, v23.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
 #line 20 "images.go"
-	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R4, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+	WORD $0x6ea04422 /* ushl v2.4s, v1.4s, v0.4s */
+l58:
 #line 20 "images.go"
-	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $1, R2, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+	WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4e2d1c41 /* and v1.16b, v2.16b, v13.16b */
 #line 20 "images.go"
-	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */
 #line 20 "images.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x6e21dd65 /* fmul v5.4s, v11.4s, v1.4s */; WORD $0x6f380460 /* ushr v0.4s, v3.4s, #8 */; WORD $0x6f380441 /* ushr v1.4s, v2.4s, #8 */
 #line 20 "images.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */; WORD $0x4e2d1c21 /* and v1.16b, v1.16b, v13.16b */
 #line 20 "images.go"
-	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */
 #line 20 "images.go"
-	WORD $0x4e21d444 /* fadd v4.4s, v2.4s, v1.4s */; WORD $0x4e20d465 /* fadd v5.4s, v3.4s, v0.4s */
+	WORD $0x6e21de21 /* fmul v1.4s, v17.4s, v1.4s */; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
+#line 20 "images.go"
+	WORD $0x4e21d4a5 /* fadd v5.4s, v5.4s, v1.4s */
 #line 21 "images.go"
-	WORD $0x4ea8d600 /* fsub v0.4s, v16.4s, v8.4s */; WORD $0x4ea9d601 /* fsub v1.4s, v16.4s, v9.4s */
+	WORD $0x4eb3d6c0 /* fsub v0.4s, v22.4s, v19.4s */; WORD $0x4eb4d6c1 /* fsub v1.4s, v22.4s, v20.4s */
 #line 21 "images.go"
-	WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */; WORD $0x6e21dce3 /* fmul v3.4s, v7.4s, v1.4s */
+	WORD $0x6e20dd82 /* fmul v2.4s, v12.4s, v0.4s */; WORD $0x6e21ddc3 /* fmul v3.4s, v14.4s, v1.4s */
 #line 21 "images.go"
-	WORD $0x6e24dd00 /* fmul v0.4s, v8.4s, v4.4s */; WORD $0x6e25dd21 /* fmul v1.4s, v9.4s, v5.4s */
+	WORD $0x6e24de60 /* fmul v0.4s, v19.4s, v4.4s */; WORD $0x6e25de81 /* fmul v1.4s, v20.4s, v5.4s */
 #line 21 "images.go"
 	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
 #line 21 "images.go"
-	WORD $0x4e35d400 /* fadd v0.4s, v0.4s, v21.4s */; WORD $0x4e35d421 /* fadd v1.4s, v1.4s, v21.4s */
+	WORD $0x4e3cd400 /* fadd v0.4s, v0.4s, v28.4s */; WORD $0x4e3cd421 /* fadd v1.4s, v1.4s, v28.4s */
 #line 21 "images.go"
-	WORD $0x6ea0e5c2 /* fcmgt v2.4s, v14.4s, v0.4s */; WORD $0x6ea1e5c3 /* fcmgt v3.4s, v14.4s, v1.4s */
+	WORD $0x6ea0e5e2 /* fcmgt v2.4s, v15.4s, v0.4s */; WORD $0x6ea1e5e3 /* fcmgt v3.4s, v15.4s, v1.4s */
 #line 21 "images.go"
 	WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */; WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */
 #line 21 "images.go"
-	WORD $0x6eafe402 /* fcmgt v2.4s, v0.4s, v15.4s */; WORD $0x6eafe423 /* fcmgt v3.4s, v1.4s, v15.4s */
+	WORD $0x6eb5e402 /* fcmgt v2.4s, v0.4s, v21.4s */; WORD $0x6eb5e423 /* fcmgt v3.4s, v1.4s, v21.4s */
 #line 21 "images.go"
-	WORD $0x6ea21de0 /* bit v0.16b, v15.16b, v2.16b */; WORD $0x6ea31de1 /* bit v1.16b, v15.16b, v3.16b */
+	WORD $0x6ea21ea0 /* bit v0.16b, v21.16b, v2.16b */; WORD $0x6ea31ea1 /* bit v1.16b, v21.16b, v3.16b */
 #line 21 "images.go"
 	WORD $0x4ea1b802 /* fcvtzs v2.4s, v0.4s */; WORD $0x4ea1b820 /* fcvtzs v0.4s, v1.4s */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
 #line 21 "images.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 9 "images.go"
-	WORD $0x6ead1c13 /* bit v19.16b, v0.16b, v13.16b */
+	WORD $0x6eb21c1b /* bit v27.16b, v0.16b, v18.16b */
 l47:
 #line 21 "images.go"
-	MOVD 40(RSP), R0; ADD R24, R0, R2; FMOVD F19, 0(R2)
+	ADD R6, R7, R0; FMOVD F27, 0(R0)
 #line 9 "images.go"
-	MOVD $246723, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l53; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l53:
+	CMP R15, R19; BGE l61; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l61:
 #line 9 "images.go"
-	ADD $8, R24, R24; MOVD 48(RSP), R0; CMP R0, R24; BGE l45; MOVD 32(RSP), R0; SUB $637, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
-#line 9 "images.go"
-	TBZ $63, R0, l46; JMP l54
+	ADD $8, R6, R6; CMP R14, R6; BGE l45; SUB $649, R9, R9; TBZ $63, R9, l46; JMP l62
 l45:
 l44:
 l43:
 #line 9 "images.go"
-	MOVD 32(RSP), R4
+	MOVD R6, R1
 l42:
 #line 9 "images.go"
-	MOVD 80(RSP), R0; CMP R0, R24; BLT l55
-l56:
+	CMP R23, R1; BLT l63
+l64:
 #line 9 "images.go"
-	MOVD 72(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l40; SUB $1295, R4, R4; TBZ $63, R4, l41; JMP l75
+	MOVD 40(RSP), R0; CMP R0, R22; BGE l40; SUB $1307, R9, R9; TBZ $63, R9, l41; JMP l83
 l40:
 l39:
 #line 9 "images.go"
-	MOVD 80(RSP), R2; MOVD 136(RSP), R8; JMP l14
+	MOVD R23, R1; MOVD 88(RSP), R7; JMP l14
 l13:
 #line 9 "images.go"
-	MOVD 112(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $1712, R4, R4; TBZ $63, R4, l4; JMP l76
+	MOVD 56(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $1724, R9, R9; TBZ $63, R9, l4; JMP l84
 l3:
 #line 9 "images.go"
 	MOVD $0, R0
@@ -2699,18 +2705,18 @@ l3:
 	RET
 l1:
 #line 9 "images.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 9 "images.go"
-	MOVD R19, 136(R1); MOVD R21, 144(R1); MOVD R5, 120(R1); MOVD R23, 128(R1)
+	MOVD R19, 136(R2); MOVD R21, 144(R2); MOVD R5, 120(R2); MOVD 32(RSP), R0; MOVD R0, 128(R2)
 #line 9 "images.go"
-	MOVD R0, ret+16(FP)
+	MOVD R1, ret+16(FP)
 #line 9 "images.go"
 	RET
 l5:
 #line 9 "images.go"
 	MOVD task+0(FP), R0
 #line 9 "images.go"
-	MOVD 24(R0), R21; MOVD 104(RSP), R6; MOVD $0, R5; MOVD 8(R0), R7; MOVD 0(R0), R13
+	MOVD 24(R0), R21; MOVD 48(RSP), R5; MOVD $0, R4; MOVD 8(R0), R6; MOVD 0(R0), R13
 #line 9 "images.go"
 	MOVD args+8(FP), R3
 #line 9 "images.go"
@@ -2718,61 +2724,59 @@ l5:
 #line 9 "images.go"
 	CMP $3, R0; CSET HI, R1; AND R1, R2, R2; CMP $4, R0; CSET HI, R1; AND R1, R2, R1; CMP $5, R0; CSET HI, R0; AND R0, R1, R19; MOVD 0(R3), R12
 #line 9 "images.go"
-	MOVD $536870912, R11; MOVD $1073741824, R10; ADD R11, R12, R0; CMP R10, R0; CSET LS, R15; MOVD $-2147483647, R9; MOVD 72(R3), R14
+	MOVD $536870912, R11; MOVD $1073741824, R10; ADD R11, R12, R0; CMP R10, R0; CSET LS, R15; MOVD $-2147483647, R8; MOVD 72(R3), R14
 #line 9 "images.go"
-	MOVD $2147483648, R8
+	MOVD $2147483648, R7
 l8:
 #line 9 "images.go"
-	MUL R12, R6, R0; NEG R0, R0; ADD R11, R6, R1; CMP R10, R1; CSET LS, R1; AND R1, R19, R1; AND R15, R1, R3; CMP R9, R0; CSEL LT, R9, R0, R2
+	MUL R12, R5, R0; NEG R0, R0; ADD R11, R5, R1; CMP R10, R1; CSET LS, R1; AND R1, R19, R1; AND R15, R1, R3; CMP R8, R0; CSEL LT, R8, R0, R2
 #line 9 "images.go"
-	ADD R0, R14, R0; CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3
+	ADD R0, R14, R0; CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R3
 #line 9 "images.go"
-	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R5, l9; MOVD R2, 88(RSP); MOVD R1, 80(RSP)
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R4, l9; MOVD R2, R24; MOVD R1, R23
 l9:
 #line 9 "images.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BNE l10; MOVD 80(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 120(RSP); CBNZ R5, l6; CMP R1, R2
-#line 9 "images.go"
-	BEQ l6
+	CMP R24, R2; BNE l10; CMP R23, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 64(RSP); CBNZ R4, l6; CMP R1, R2; BEQ l6
 l11:
 l10:
 #line 9 "images.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R20, R0, R5; SUB R5, R21, R6; MOVD 104(RSP), R0; CMP R6, R0; BLT l8; JMP l6
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R20, R0, R4; SUB R4, R21, R5; MOVD 48(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l22:
 #line 11 "images.go"
-	MOVD $2, R0; JMP l1
+	MOVD $2, R1; JMP l1
 l23:
 #line 11 "images.go"
-	MOVD $1, R0; MOVD R0, R19; MOVD $3, R0; JMP l1
+	MOVD $1, R0; MOVD R0, R19; MOVD $3, R1; JMP l1
 l24:
 #line 11 "images.go"
-	MOVD $2, R0; MOVD R0, R19; MOVD $4, R0; JMP l1
+	MOVD $2, R0; MOVD R0, R19; MOVD $4, R1; JMP l1
 l25:
 #line 11 "images.go"
-	MOVD $3, R0; MOVD R0, R19; MOVD $5, R0; JMP l1
+	MOVD $3, R0; MOVD R0, R19; MOVD $5, R1; JMP l1
 l26:
 #line 11 "images.go"
-	MOVD $4, R0; MOVD R0, R19; MOVD $6, R0; JMP l1
+	MOVD $4, R0; MOVD R0, R19; MOVD $6, R1; JMP l1
 l27:
 #line 11 "images.go"
-	MOVD $5, R0; MOVD R0, R19; MOVD $7, R0; JMP l1
+	MOVD $5, R0; MOVD R0, R19; MOVD $7, R1; JMP l1
 l31:
 #line 13 "images.go"
-	MOVD R0, R19; MOVD R14, R21; MOVD $8, R0; JMP l1
+	MOVD R0, R19; MOVD R14, R21; MOVD $8, R1; JMP l1
 l32:
 #line 19 "images.go"
-	MOVD R0, R19; MOVD R6, R21; MOVD $9, R0; JMP l1
+	MOVD R0, R19; MOVD R6, R21; MOVD $9, R1; JMP l1
 l33:
 #line 19 "images.go"
-	MOVD R1, R19; MOVD R6, R21; MOVD $10, R0; JMP l1
+	MOVD R1, R19; MOVD R6, R21; MOVD $10, R1; JMP l1
 l34:
 #line 20 "images.go"
-	MOVD R2, R19; MOVD R6, R21; MOVD $11, R0; JMP l1
+	MOVD R2, R19; MOVD R6, R21; MOVD $11, R1; JMP l1
 l35:
 #line 20 "images.go"
-	MOVD R1, R19; MOVD R6, R21; MOVD $12, R0; JMP l1
+	MOVD R1, R19; MOVD R6, R21; MOVD $12, R1; JMP l1
 l36:
 #line 21 "images.go"
-	MOVD R0, R19; MOVD R14, R21; MOVD $13, R0; JMP l1
+	MOVD R0, R19; MOVD R14, R21; MOVD $13, R1; JMP l1
 l37:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
@@ -2786,7 +2790,7 @@ resume0:
 #line 9 "images.go"
 	MOVD 16(R16), R17; ADD R17, R4; MOVD 64(R16), R17; ADD R17, R20; MOVD 64(R16), R17; ADD R17, R10; MOVD 40(R16), R17; ADD R17, R12
 #line 9 "images.go"
-	MOVD 40(R16), R17; ADD R17, R13; ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l21
+	MOVD 40(R16), R17; ADD R17, R13; ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l21
 l38:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
@@ -2800,56 +2804,108 @@ resume1:
 #line 9 "images.go"
 	MOVD 16(R16), R17; ADD R17, R4; MOVD 64(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R12; MOVD 40(R16), R17; ADD R17, R13
 #line 9 "images.go"
-	ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l19
-l54:
+	ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l19
+l53:
+#line 19 "images.go"
+	FMOVQ F8, 80(R26); FMOVQ F9, 96(R26); FMOVQ 128(R25), F0; WORD $0x4e201e40 /* and v0.16b, v18.16b, v0.16b */
+#line 19 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 19 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0d /* umov w13, v0.b[0] */; MOVD R13, R1
+l55:
+#line 19 "images.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 80(R17), R8; MOVBU (R3)(R8), R8; ADD R0, R26, R17; MOVB R8, 1616(R17); SUB $1, R1, R0
+#line 19 "images.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55; FMOVD 1616(R26), F0; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+#line 19 "images.go"
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; WORD $0x6f10a404 /* uxtl2 v4.4s, v0.8h */; FMOVQ F8, 80(R26); FMOVQ F9, 96(R26)
+l56:
+#line 19 "images.go"
+	RBIT R13, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 80(R17), R1; ADD R1, R3, R1; MOVBU 1(R1), R1; ADD R0, R26, R17; MOVB R1, 1616(R17)
+#line 19 "images.go"
+	SUB $1, R13, R0; AND R0, R13, R0; MOVD R0, R13; CBNZ R0, l56; FMOVD 1616(R26), F0; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+#line 19 "images.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4f285421 /* shl v1.4s, v1.4s, #8 */
+#line 19 "images.go"
+	WORD $0x4f285400 /* shl v0.4s, v0.4s, #8 */; WORD $0x4ea11c43 /* orr v3.16b, v2.16b, v1.16b */
+#line 19 "images.go"
+	WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */; JMP l54
+l57:
+#line 20 "images.go"
+	FMOVQ F8, 80(R26); FMOVQ F9, 96(R26); FMOVQ 128(R25), F0; WORD $0x4e201e40 /* and v0.16b, v18.16b, v0.16b */
+#line 20 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 20 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0d /* umov w13, v0.b[0] */; MOVD R13, R1
+l59:
+#line 20 "images.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 80(R17), R8; MOVBU (R2)(R8), R8; ADD R0, R26, R17; MOVB R8, 1616(R17); SUB $1, R1, R0
+#line 20 "images.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l59; FMOVD 1616(R26), F0; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+#line 20 "images.go"
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; WORD $0x6f10a404 /* uxtl2 v4.4s, v0.8h */; FMOVQ F8, 80(R26); FMOVQ F9, 96(R26)
+l60:
+#line 20 "images.go"
+	RBIT R13, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 80(R17), R1; ADD R1, R2, R1; MOVBU 1(R1), R1; ADD R0, R26, R17; MOVB R1, 1616(R17)
+#line 20 "images.go"
+	SUB $1, R13, R0; AND R0, R13, R0; MOVD R0, R13; CBNZ R0, l60; FMOVD 1616(R26), F0; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+#line 20 "images.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4f285421 /* shl v1.4s, v1.4s, #8 */
+#line 20 "images.go"
+	WORD $0x4f285400 /* shl v0.4s, v0.4s, #8 */; WORD $0x4ea11c43 /* orr v3.16b, v2.16b, v1.16b */
+#line 20 "images.go"
+	WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */; JMP l58
+l62:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
 #line 9 "images.go"
-	MOVD 16(R16), R17; SUB R17, R23; MOVD 40(R16), R17; SUB R17, R21; MOVD 40(R16), R17; SUB R17, R22; MOVD 64(R16), R17
+	MOVD 16(R16), R17; SUB R17, R5; MOVD 40(R16), R17; SUB R17, R3; MOVD 40(R16), R17; SUB R17, R2; MOVD 64(R16), R17; SUB R17, R7
 #line 9 "images.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
 #line 9 "images.go"
-	MOVD 16(R16), R17; ADD R17, R23; MOVD 40(R16), R17; ADD R17, R21; MOVD 40(R16), R17; ADD R17, R22; MOVD 64(R16), R17
+	MOVD 16(R16), R17; ADD R17, R5; MOVD 40(R16), R17; ADD R17, R3; MOVD 40(R16), R17; ADD R17, R2; MOVD 64(R16), R17; ADD R17, R7
 #line 9 "images.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0
+	ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l46
+l63:
 #line 9 "images.go"
-	MOVD R0, 32(RSP); JMP l46
-l55:
-#line 9 "images.go"
-	MOVD R4, R15; MOVD R24, 176(RSP); MOVD 80(RSP), R20; MOVD 64(RSP), R23; MOVD 72(RSP), R0; MOVD R0, 168(RSP); MOVD $4, R22; FMOVQ 96(R25), F27
+	MOVD R9, R15; MOVD R1, 128(RSP); MOVD R23, R20; MOVD R21, 32(RSP); MOVD R22, 120(RSP); FMOVQ 144(R25), F27
 #line 10 "images.go"
-	FMOVQ 48(R25), F26
+	FMOVQ 96(R25), F26
 #line 11 "images.go"
 	MOVD args+8(FP), R1
 #line 11 "images.go"
 	MOVD 16(R1), R12
 #line 12 "images.go"
-	WORD $0x4f00e40f /* movi v15.16b, #0 */; MOVD 0(R1), R24; SUB $1, R24, R0; SCVTFS R0, F0; WORD $0x4e040419 /* dup v25.4s, v0.s[0] */
+	WORD $0x4f00e40f /* movi v15.16b, #0 */; MOVD 0(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; SUB $1, R0, R0; SCVTFS R0, F0
 #line 12 "images.go"
-	MOVD 8(R1), R0; SUB $1, R0, R0; SCVTFS R0, F0; WORD $0x4e040418 /* dup v24.4s, v0.s[0] */
+	WORD $0x4e040419 /* dup v25.4s, v0.s[0] */; MOVD 8(R1), R0; SUB $1, R0, R0; SCVTFS R0, F0; WORD $0x4e040418 /* dup v24.4s, v0.s[0] */
 #line 13 "images.go"
-	MOVD 64(R1), R0; MOVD R0, 152(RSP)
+	MOVD 64(R1), R0; MOVD R0, 104(RSP)
 #line 18 "images.go"
-	WORD $0x4e080f12 /* dup v18.2d, x24 */; WORD $0x4ea00a56 /* rev64 v22.4s, v18.4s */; WORD $0x0ea12a55 /* xtn v21.2s, v18.2d */
+	MOVD 72(RSP), R0; WORD $0x4e080c12 /* dup v18.2d, x0 */; WORD $0x4ea00a56 /* rev64 v22.4s, v18.4s */
+#line 18 "images.go"
+	WORD $0x0ea12a55 /* xtn v21.2s, v18.2d */
 #line 19 "images.go"
-	MOVD 48(R1), R21; WORD $0x4e080ead /* dup v13.2d, x21 */; MOVD 40(R1), R13; FMOVQ 0(R25), F20; FMOVQ 112(R25), F16
+	MOVD 48(R1), R21; WORD $0x4e080ead /* dup v13.2d, x21 */; MOVD 40(R1), R13; FMOVQ 0(R25), F20; FMOVQ 160(R25), F16
 #line 20 "images.go"
-	ADD R24, R13, R14
+	MOVD 72(RSP), R0; ADD R0, R13, R14
 #line 21 "images.go"
 	FMOVQ 16(R25), F23; FMOVQ 32(R25), F19
-l58:
+l66:
 #line 9 "images.go"
-	MOVD 176(RSP), R11
+	MOVD 128(RSP), R11
 #line 10 "images.go"
-	SCVTFS R23, F17
+	MOVD 32(RSP), R0; SCVTFS R0, F17
 #line 13 "images.go"
-	MUL R24, R23, R1; MOVD 152(RSP), R0; ADD R1, R0, R19
-l60:
+	MOVD 32(RSP), R0; MOVD 72(RSP), R1; MUL R1, R0, R1; MOVD 104(RSP), R0; ADD R1, R0, R19
+l68:
 #line 9 "images.go"
-	SUB R11, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e3b3403 /* cmgt v3.16b, v0.16b, v27.16b */
+	SUB R11, R20, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+#line 9 "images.go"
+	WORD $0x4e3b3403 /* cmgt v3.16b, v0.16b, v27.16b */
 #line 10 "images.go"
 	WORD $0x4e040d60 /* dup v0.4s, w11 */; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
 #line 11 "images.go"
@@ -2877,10 +2933,10 @@ l60:
 #line 12 "images.go"
 	WORD $0x4ea11d6b /* orr v11.16b, v11.16b, v1.16b */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
 #line 12 "images.go"
-	WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBZ R0, l64
+	WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBZ R0, l72
 #line 13 "images.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l65; ADD R11, R19, R0; FMOVS F15, 0(R0); JMP l64
-l65:
+	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l73; ADD R11, R19, R0; FMOVS F15, 0(R0); JMP l72
+l73:
 #line 13 "images.go"
 	ADD R11, R19, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00022f /* st1 {v15.b}[0], [x17] */
 #line 13 "images.go"
@@ -2889,9 +2945,9 @@ l65:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a2f /* st1 {v15.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 13 "images.go"
 	WORD $0x0d000e2f /* st1 {v15.b}[3], [x17] */
-l64:
+l72:
 #line 14 "images.go"
-	WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l61
+	WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l69
 #line 16 "images.go"
 	WORD $0x0e6178a0 /* fcvtl v0.2d, v5.2s */; WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */; WORD $0x4e6178a0 /* fcvtl2 v0.2d, v5.4s */
 #line 16 "images.go"
@@ -2933,7 +2989,7 @@ l64:
 #line 19 "images.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "images.go"
-	CBNZ R0, l67; WORD $0x4e083c8a /* umov x10, v4.d[0] */; ADD R10, R13, R6; WORD $0x4e083d64 /* umov x4, v11.d[0] */; TST $0x1, R4
+	CBNZ R0, l75; WORD $0x4e083c8a /* umov x10, v4.d[0] */; ADD R10, R13, R6; WORD $0x4e083d64 /* umov x4, v11.d[0] */; TST $0x1, R4
 #line 19 "images.go"
 	CSEL NE, R6, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; WORD $0x4e183c89 /* umov x9, v4.d[1] */; ADD R9, R13, R5; TST $0x100, R4
 #line 19 "images.go"
@@ -2955,7 +3011,7 @@ l64:
 #line 19 "images.go"
 	WORD $0x4e611d21 /* bic v1.16b, v9.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 19 "images.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68; ADD $1, R6, R17; TST $0x1, R4
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76; ADD $1, R6, R17; TST $0x1, R4
 #line 19 "images.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R5, R17; TST $0x100, R4; CSEL NE, R17, R26, R17
 #line 19 "images.go"
@@ -2977,7 +3033,7 @@ l64:
 #line 20 "images.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 20 "images.go"
-	CBNZ R0, l69; ADD R10, R14, R6; TST $0x1, R4; CSEL NE, R6, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD R9, R14, R5
+	CBNZ R0, l77; ADD R10, R14, R6; TST $0x1, R4; CSEL NE, R6, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD R9, R14, R5
 #line 20 "images.go"
 	TST $0x100, R4; CSEL NE, R5, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD R8, R14, R3; TST $0x1, R1; CSEL NE, R3, R26, R17
 #line 20 "images.go"
@@ -2995,7 +3051,7 @@ l64:
 #line 20 "images.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 20 "images.go"
-	CBNZ R0, l70; ADD $1, R6, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R5, R17
+	CBNZ R0, l78; ADD $1, R6, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R5, R17
 #line 20 "images.go"
 	TST $0x100, R4; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $1, R3, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 20 "images.go"
@@ -3017,10 +3073,10 @@ l64:
 #line 21 "images.go"
 	WORD $0x6ea11e60 /* bit v0.16b, v19.16b, v1.16b */; WORD $0x4ea1b800 /* fcvtzs v0.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 21 "images.go"
-	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l71
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l79
 #line 21 "images.go"
-	ADD R11, R19, R0; FMOVS F1, 0(R0); JMP l61
-l71:
+	ADD R11, R19, R0; FMOVS F1, 0(R0); JMP l69
+l79:
 #line 21 "images.go"
 	ADD R11, R19, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R0, R17; TST $0x100, R4
 #line 21 "images.go"
@@ -3029,130 +3085,136 @@ l71:
 	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R0, R17; TST $0x1000000, R4; CSEL NE, R17, R26, R17
 #line 21 "images.go"
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-l61:
+l69:
 #line 9 "images.go"
-	ADD $4, R11, R11; CMP R20, R11; BGE l59; SUB $566, R15, R15; TBZ $63, R15, l60; JMP l73
-l59:
-#line 9 "images.go"
-	ADD $1, R23, R23; MOVD 168(RSP), R0; CMP R0, R23; BGE l57; SUB $581, R15, R15; TBZ $63, R15, l58; JMP l74
-l57:
-#line 9 "images.go"
-	MOVD R15, R4; JMP l56
+	ADD $4, R11, R11; CMP R20, R11; BGE l67; SUB $566, R15, R15; TBZ $63, R15, l68; JMP l81
 l67:
+#line 9 "images.go"
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l65; SUB $581, R15, R15
+#line 9 "images.go"
+	TBZ $63, R15, l66; JMP l82
+l65:
+#line 9 "images.go"
+	MOVD R15, R9; JMP l64
+l75:
 #line 19 "images.go"
 	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 19 "images.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 176(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "images.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
 #line 19 "images.go"
-	FMOVQ F5, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $9, R0; JMP l1
-l68:
+	FMOVQ F5, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $9, R1; JMP l1
+l76:
 #line 19 "images.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 19 "images.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 176(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "images.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 19 "images.go"
-	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $10, R0; JMP l1
-l69:
+	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $10, R1; JMP l1
+l77:
 #line 20 "images.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 20 "images.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 176(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 20 "images.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 20 "images.go"
-	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $11, R0; JMP l1
-l70:
+	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $11, R1; JMP l1
+l78:
 #line 20 "images.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 20 "images.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 176(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 20 "images.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 20 "images.go"
-	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $12, R0; JMP l1
-l73:
+	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R19; ADD R0, R11, R5; MOVD $12, R1; JMP l1
+l81:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
 #line 9 "images.go"
 	MOVD 16(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R19; MOVD 40(R16), R17; SUB R17, R13; MOVD 40(R16), R17; SUB R17, R14
 #line 9 "images.go"
-	MOVD 64(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
 #line 9 "images.go"
 	MOVD 16(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R14
 #line 9 "images.go"
-	MOVD 64(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25
+	MOVD 64(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25
 #line 9 "images.go"
-	MOVD $131072, R15; JMP l60
-l74:
+	MOVD $131072, R15; JMP l68
+l82:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
 #line 9 "images.go"
 	MOVD 16(R16), R17; SUB R17, R12; MOVD 40(R16), R17; SUB R17, R13; MOVD 40(R16), R17; SUB R17, R14; MOVD 64(R16), R17
 #line 9 "images.go"
-	MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "images.go"
 	MOVD args+8(FP), R16
 #line 9 "images.go"
 	MOVD 16(R16), R17; ADD R17, R12; MOVD 40(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R14; MOVD 64(R16), R17
 #line 9 "images.go"
-	MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R15
+	MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R15
 #line 9 "images.go"
-	JMP l58
-l75:
+	JMP l66
+l83:
 #line 9 "images.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 9 "images.go"
-	ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l41
-l76:
+	ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l41
+l84:
 #line 9 "images.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 9 "images.go"
-	ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
 pause:
 #line 9 "images.go"
-	ADD $704, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD R19, 200(RSP); MOVD R21, 208(RSP); MOVD R5, 216(RSP); MOVD R23, 224(RSP)
+	ADD $784, RSP, R26; MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD R19, 160(RSP); MOVD R21, 168(RSP); MOVD R5, 176(RSP); MOVD R24, 184(RSP)
 #line 9 "images.go"
-	MOVD R8, 232(RSP); MOVD R24, 240(RSP); MOVD R15, 248(RSP); MOVD R22, 256(RSP); FMOVQ F7, 336(RSP); MOVD R4, 264(RSP); FMOVQ F6, 352(RSP)
+	MOVD R23, 192(RSP); MOVD R7, 200(RSP); MOVD R15, 208(RSP); MOVD R22, 216(RSP); FMOVQ F7, 384(RSP); MOVD R4, 224(RSP); FMOVQ F6, 400(RSP)
 #line 9 "images.go"
-	MOVD R11, 272(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); MOVD R9, 280(RSP); MOVD R14, 288(RSP); MOVD R20, 296(RSP); MOVD R10, 304(RSP)
+	MOVD R11, 232(RSP); FMOVQ F12, 416(RSP); FMOVQ F11, 432(RSP); MOVD R8, 240(RSP); MOVD R14, 248(RSP); MOVD R20, 256(RSP); MOVD R10, 264(RSP)
 #line 9 "images.go"
-	MOVD R6, 312(RSP); MOVD R12, 320(RSP); FMOVQ F9, 400(RSP); MOVD R13, 328(RSP); FMOVQ F10, 416(RSP); FMOVQ F8, 432(RSP); FMOVQ F28, 448(RSP)
+	MOVD R6, 272(RSP); MOVD R12, 280(RSP); FMOVQ F9, 448(RSP); MOVD R13, 288(RSP); FMOVQ F10, 464(RSP); FMOVQ F8, 480(RSP); FMOVQ F15, 496(RSP)
 #line 9 "images.go"
-	FMOVQ F27, 464(RSP); FMOVQ F26, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F25, 512(RSP); FMOVQ F24, 528(RSP); FMOVQ F20, 544(RSP)
+	FMOVQ F26, 512(RSP); FMOVQ F31, 528(RSP); FMOVQ F25, 544(RSP); FMOVQ F24, 560(RSP); MOVD R3, 296(RSP); FMOVQ F30, 576(RSP)
 #line 9 "images.go"
-	FMOVQ F23, 560(RSP); FMOVQ F22, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F21, 640(RSP)
+	FMOVQ F23, 592(RSP); FMOVQ F13, 608(RSP); FMOVQ F22, 624(RSP); MOVD R2, 304(RSP); FMOVQ F29, 640(RSP); FMOVQ F28, 656(RSP)
 #line 9 "images.go"
-	FMOVQ F15, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F19, 688(RSP)
+	FMOVQ F21, 672(RSP); FMOVQ F27, 688(RSP); FMOVQ F17, 704(RSP); FMOVQ F18, 720(RSP); FMOVQ F20, 736(RSP); FMOVQ F16, 752(RSP)
+#line 9 "images.go"
+	FMOVQ F19, 768(RSP)
 #line 9 "images.go"
 	MOVD task+0(FP), R16
 #line 9 "images.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
 #line 9 "images.go"
-	MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD 200(RSP), R19; MOVD 208(RSP), R21; MOVD 216(RSP), R5; MOVD 224(RSP), R23; MOVD 232(RSP), R8
+	MOVD $volley_warpKernel_NEONData<>(SB), R25; MOVD 160(RSP), R19; MOVD 168(RSP), R21; MOVD 176(RSP), R5; MOVD 184(RSP), R24; MOVD 192(RSP), R23
 #line 9 "images.go"
-	MOVD 240(RSP), R24; MOVD 248(RSP), R15; MOVD 256(RSP), R22; FMOVQ 336(RSP), F7; MOVD 264(RSP), R4; FMOVQ 352(RSP), F6; MOVD 272(RSP), R11
+	MOVD 200(RSP), R7; MOVD 208(RSP), R15; MOVD 216(RSP), R22; FMOVQ 384(RSP), F7; MOVD 224(RSP), R4; FMOVQ 400(RSP), F6; MOVD 232(RSP), R11
 #line 9 "images.go"
-	FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; MOVD 280(RSP), R9; MOVD 288(RSP), R14; MOVD 296(RSP), R20; MOVD 304(RSP), R10; MOVD 312(RSP), R6
+	FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F11; MOVD 240(RSP), R8; MOVD 248(RSP), R14; MOVD 256(RSP), R20; MOVD 264(RSP), R10; MOVD 272(RSP), R6
 #line 9 "images.go"
-	MOVD 320(RSP), R12; FMOVQ 400(RSP), F9; MOVD 328(RSP), R13; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F28; FMOVQ 464(RSP), F27
+	MOVD 280(RSP), R12; FMOVQ 448(RSP), F9; MOVD 288(RSP), R13; FMOVQ 464(RSP), F10; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F15; FMOVQ 512(RSP), F26
 #line 9 "images.go"
-	FMOVQ 480(RSP), F26; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F25; FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F23
+	FMOVQ 528(RSP), F31; FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F24; MOVD 296(RSP), R3; FMOVQ 576(RSP), F30; FMOVQ 592(RSP), F23
 #line 9 "images.go"
-	FMOVQ 576(RSP), F22; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F21; FMOVQ 656(RSP), F15
+	FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F22; MOVD 304(RSP), R2; FMOVQ 640(RSP), F29; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F21
 #line 9 "images.go"
-	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 688(RSP), F27; FMOVQ 704(RSP), F17; FMOVQ 720(RSP), F18; FMOVQ 736(RSP), F20; FMOVQ 752(RSP), F16; FMOVQ 768(RSP), F19
 #line 9 "images.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 9 "images.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 9 "images.go"
 	MOVD $1, R16
@@ -3244,7 +3306,7 @@ DATA volley_crossEntropyKernel_NEONData<>+632(SB)/8, $0x0
 GLOBL volley_crossEntropyKernel_NEONData<>(SB), RODATA|NOPTR, $640
 
 #line 13 "neural.go"
-TEXT ·volley_crossEntropyKernel_NEON(SB), 0, $5656-24
+TEXT ·volley_crossEntropyKernel_NEON(SB), 0, $5528-24
 #line 13 "neural.go"
 	NO_LOCAL_POINTERS; ADD $1744, RSP, R26; MOVD $volley_crossEntropyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 13 "neural.go"
@@ -3399,11 +3461,7 @@ l54:
 	ADD $4, R2, R2; SUB $126, R4, R4; TBZ $63, R4, l52; JMP l55
 l51:
 #line 17 "neural.go"
-	MOVD $0, R0; MOVD R0, R3; FMOVQ 496(RSP), F0; FMOVQ F0, 656(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 672(R26); FMOVQ 528(RSP), F0
-#line 17 "neural.go"
-	FMOVQ F0, 688(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 704(R26); FMOVQ 496(RSP), F0; FMOVQ F0, 720(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 736(R26)
-#line 17 "neural.go"
-	FMOVQ 528(RSP), F0; FMOVQ F0, 752(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 768(R26)
+	MOVD $0, R0; MOVD R0, R3
 l57:
 #line 17 "neural.go"
 	MOVD 48(RSP), R0; CMP R0, R2; BGE l56; AND $15, R3, R0; CBNZ R0, l59; MOVD 56(RSP), R0; ADD R2<<2, R0, R7; MOVD 112(RSP), R0; SUB R2, R0, R0
@@ -3418,11 +3476,13 @@ l57:
 #line 17 "neural.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 17 "neural.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60; MOVD 656(R26), R0; ADD R0<<2, R7, R0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60; FMOVQ 496(RSP), F0
 #line 17 "neural.go"
-	FMOVQ 0(R0), F5; MOVD 664(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F1; MOVD 672(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F4
+	FMOVQ F0, 144(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 192(R26)
 #line 17 "neural.go"
-	MOVD 680(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	MOVD 144(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F5; MOVD 152(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F1; MOVD 160(R26), R0
+#line 17 "neural.go"
+	ADD R0<<2, R7, R0; FMOVQ 0(R0), F4; MOVD 168(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 17 "neural.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */
 #line 17 "neural.go"
@@ -3430,9 +3490,9 @@ l57:
 #line 17 "neural.go"
 	WORD $0x4e801827 /* uzp1 v7.4s, v1.4s, v0.4s */; WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */
 #line 17 "neural.go"
-	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 688(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F5; MOVD 696(R26), R0; ADD R0<<2, R7, R0
+	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 176(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F5; MOVD 184(R26), R0; ADD R0<<2, R7, R0
 #line 17 "neural.go"
-	FMOVQ 0(R0), F1; MOVD 704(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F4; MOVD 712(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 192(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F4; MOVD 200(R26), R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0
 #line 17 "neural.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 17 "neural.go"
@@ -3450,7 +3510,7 @@ l59:
 #line 18 "neural.go"
 	WORD $0x4e20f56b /* fmax v11.4s, v11.4s, v0.4s */; WORD $0x4e21f58c /* fmax v12.4s, v12.4s, v1.4s */
 #line 17 "neural.go"
-	ADD $1, R2, R2; SUB $177, R4, R4; TBZ $63, R4, l57; JMP l64
+	ADD $1, R2, R2; SUB $169, R4, R4; TBZ $63, R4, l57; JMP l64
 l56:
 #line 17 "neural.go"
 	FMOVQ F11, 464(RSP); FMOVQ F12, 480(RSP)
@@ -3706,12 +3766,12 @@ l85:
 #line 25 "neural.go"
 	MOVD $0, R0; MOVD R0, R1; MOVD 48(RSP), R0; CMP $0, R0; BLE l94; MOVD 88(RSP), R0; CMP $8, R0; BLO l94; FMOVQ 496(RSP), F0
 #line 25 "neural.go"
-	FMOVQ F0, 2832(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 2848(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 2864(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 2880(R26)
+	FMOVQ F0, 2704(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 2720(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 2736(R26); FMOVQ 544(RSP), F0; FMOVQ F0, 2752(R26)
 #line 25 "neural.go"
-	FMOVQ F11, 3344(R26); FMOVQ F12, 3360(R26); MOVD $255, R0; MOVD R0, R3
+	FMOVQ F11, 3216(R26); FMOVQ F12, 3232(R26); MOVD $255, R0; MOVD R0, R3
 l95:
 #line 25 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R2; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD $0, R0; MOVD R0, R1
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2704(R17), R2; ADD R0<<2, R26, R17; FMOVS 3216(R17), F0; MOVD $0, R0; MOVD R0, R1
 #line 25 "neural.go"
 	MOVD 48(RSP), R0; SUB R1, R0, R0; CMP $7, R0; BLS l96
 #line 26 "neural.go"
@@ -3861,7 +3921,7 @@ l106:
 	CMP $1633, R15; BLE l108; MOVD 32(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 l108:
 #line 13 "neural.go"
-	MOVD 64(RSP), R0; ADD $8, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l49; SUB $2334, R4, R4
+	MOVD 64(RSP), R0; ADD $8, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l49; SUB $2326, R4, R4
 #line 13 "neural.go"
 	TBZ $63, R4, l50; JMP l109
 l49:
@@ -3874,7 +3934,7 @@ l111:
 	MOVD 184(RSP), R8; MOVD 184(RSP), R0; CMP R0, R9; BLT l7
 l6:
 #line 13 "neural.go"
-	MOVD 232(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $3946, R11, R11
+	MOVD 232(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $3938, R11, R11
 #line 13 "neural.go"
 	TBZ $63, R11, l4; JMP l153
 l3:
@@ -4167,10 +4227,12 @@ resume5:
 	MOVD $volley_crossEntropyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
 l60:
 #line 17 "neural.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R19; MOVD $255, R22
+	FMOVQ 496(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 512(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 528(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 544(RSP), F0
+#line 17 "neural.go"
+	FMOVQ F0, 192(R26); MOVD 112(RSP), R0; SUB $1, R0, R19; MOVD $255, R22
 l62:
 #line 17 "neural.go"
-	RBIT R22, R20; CLZ R20, R20; ADD R20<<3, R26, R17; MOVD 720(R17), R21; MOVD $0, R0; MOVD R0, R1
+	RBIT R22, R20; CLZ R20, R20; ADD R20<<3, R26, R17; MOVD 144(R17), R21; MOVD $0, R0; MOVD R0, R1
 l63:
 #line 17 "neural.go"
 	ADD R21, R2, R0; ADD R1, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R7; MOVD 56(RSP), R0; MOVWU (R0)(R7<<2), R14; LSL $2, R1, R7; AND $-4, R7, R10
@@ -4799,13 +4861,13 @@ l117:
 #line 17 "neural.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 17 "neural.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3856(R26); FMOVQ F4, 3872(R26)
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3728(R26); FMOVQ F4, 3744(R26)
 #line 17 "neural.go"
-	FMOVQ F2, 3888(R26); FMOVQ F0, 3904(R26)
+	FMOVQ F2, 3760(R26); FMOVQ F0, 3776(R26)
 l121:
 l119:
 #line 17 "neural.go"
-	ADD R2<<2, R26, R17; FMOVQ 3856(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
+	ADD R2<<2, R26, R17; FMOVQ 3728(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
 #line 18 "neural.go"
 	WORD $0x4e20f4e7 /* fmax v7.4s, v7.4s, v0.4s */
 #line 17 "neural.go"
@@ -4867,14 +4929,14 @@ l125:
 #line 21 "neural.go"
 	VMOV V5.B16, V6.B16
 #line 25 "neural.go"
-	MOVD R15, R1; MOVD 48(RSP), R0; CMP $0, R0; BLE l134; MOVD 224(RSP), R0; CMP $8, R0; BLO l134; FMOVQ F22, 2832(R26); FMOVQ F21, 2848(R26)
+	MOVD R15, R1; MOVD 48(RSP), R0; CMP $0, R0; BLE l134; MOVD 224(RSP), R0; CMP $8, R0; BLO l134; FMOVQ F22, 2704(R26); FMOVQ F21, 2720(R26)
 #line 25 "neural.go"
-	FMOVQ F6, 3344(R26); FMOVQ 608(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F6, 3216(R26); FMOVQ 608(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 25 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l135:
 #line 25 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R2; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD R15, R1; MOVD 48(RSP), R0
+	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2704(R17), R2; ADD R0<<2, R26, R17; FMOVS 3216(R17), F0; MOVD R15, R1; MOVD 48(RSP), R0
 #line 25 "neural.go"
 	SUB R1, R0, R0; CMP $7, R0; BLS l136
 #line 26 "neural.go"
@@ -5018,7 +5080,7 @@ l123:
 #line 17 "neural.go"
 	AND $-4, R1, R20; MOVD 136(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R1; MOVD $3, R0; MUL R0, R20, R0; ADD R0, R1, R0; ADD R0, R26, R17
 #line 17 "neural.go"
-	MOVW R22, 3856(R17); ADD $1, R3, R3; CMP $4, R3; BLT l123; MOVD 200(RSP), R0; SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0
+	MOVW R22, 3728(R17); ADD $1, R3, R3; CMP $4, R3; BLT l123; MOVD 200(RSP), R0; SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0
 #line 17 "neural.go"
 	MOVD R0, 200(RSP); CBNZ R0, l122; JMP l121
 l124:
@@ -5255,2467 +5317,257 @@ stop:
 #line 13 "neural.go"
 	RET
 
-DATA volley_jsonMarksKernel_NEONData<>+0(SB)/8, $0x4000000000
-DATA volley_jsonMarksKernel_NEONData<>+8(SB)/8, $0xc000000080
-DATA volley_jsonMarksKernel_NEONData<>+16(SB)/8, $0x14000000100
-DATA volley_jsonMarksKernel_NEONData<>+24(SB)/8, $0x1c000000180
-DATA volley_jsonMarksKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_jsonMarksKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_jsonMarksKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_jsonMarksKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_jsonMarksKernel_NEONData<>+64(SB)/8, $0x8040201
-DATA volley_jsonMarksKernel_NEONData<>+72(SB)/8, $0x0
-GLOBL volley_jsonMarksKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_jsonMarksKernel_NEONData<>+0(SB)/8, $0x8040201008040201
+DATA volley_jsonMarksKernel_NEONData<>+8(SB)/8, $0x8040201008040201
+GLOBL volley_jsonMarksKernel_NEONData<>(SB), RODATA|NOPTR, $16
 
 #line 12 "parsing.go"
-TEXT ·volley_jsonMarksKernel_NEON(SB), 0, $4776-24
+TEXT ·volley_jsonMarksKernel_NEON(SB), 0, $376-24
 #line 12 "parsing.go"
-	NO_LOCAL_POINTERS; ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R9
 #line 12 "parsing.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 12 "parsing.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP)
+	MOVD 16(R0), R14; MOVD 24(R0), R22
 l4:
 #line 12 "parsing.go"
 	MOVD task+0(FP), R0
 #line 12 "parsing.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 64(RSP)
+	MOVD 0(R0), R7; MOVD 8(R0), R13
 #line 12 "parsing.go"
 	MOVD args+8(FP), R0
 #line 12 "parsing.go"
-	MOVD 16(R0), R1; SUB $64, R1, R1; ASR $6, R1, R1; ADD $1, R1, R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3
+	MOVD 16(R0), R1; SUB $64, R1, R1; ASR $6, R1, R1; ADD $1, R1, R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R7
 #line 12 "parsing.go"
-	CSEL LT, R0, R3, R2; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R20; MOVD 64(RSP), R0
-#line 12 "parsing.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 80(RSP)
+	CSEL LT, R1, R7, R1; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R8; CMP R0, R1; CSEL LT, R0, R13, R21
 l7:
 #line 12 "parsing.go"
-	CMP R20, R3; BLT l8
+	CMP R8, R7; BLT l8
 l9:
 #line 12 "parsing.go"
-	MOVD R3, R20; MOVD 80(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; CMP R23, R20; BGE l25; MOVD $43690, R10
+	MOVD R21, R11; CMP R11, R7; BGE l21
+#line 14 "parsing.go"
+	MOVD $0, R8
+#line 14 "parsing.go"
+	MOVD args+8(FP), R0
+#line 14 "parsing.go"
+	MOVD 0(R0), R12
+#line 16 "parsing.go"
+	WORD $0x4f01e45a /* movi v26.16b, #34 */
+#line 18 "parsing.go"
+	WORD $0x4f02e799 /* movi v25.16b, #92 */
+#line 20 "parsing.go"
+	WORD $0x4f03e778 /* movi v24.16b, #123 */; WORD $0x4f03e7b7 /* movi v23.16b, #125 */; WORD $0x4f02e776 /* movi v22.16b, #91 */
+#line 20 "parsing.go"
+	WORD $0x4f02e7b5 /* movi v21.16b, #93 */; WORD $0x4f01e754 /* movi v20.16b, #58 */; WORD $0x4f01e593 /* movi v19.16b, #44 */
+#line 22 "parsing.go"
+	WORD $0x4f01e412 /* movi v18.16b, #32 */; WORD $0x4f00e531 /* movi v17.16b, #9 */; WORD $0x4f00e550 /* movi v16.16b, #10 */
+#line 22 "parsing.go"
+	WORD $0x4f00e5af /* movi v15.16b, #13 */; FMOVQ 0(R25), F12
+#line 26 "parsing.go"
+	MOVD 24(R0), R10
+l23:
+#line 14 "parsing.go"
+	MOVD R8, R3; MOVD R8, R4; MOVD R8, R5; MOVD R8, R6; LSL $6, R7, R0; ADD R0, R12, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1
+#line 16 "parsing.go"
+	WORD $0x6e208f48 /* cmeq v8.16b, v26.16b, v0.16b */; WORD $0x6e218f49 /* cmeq v9.16b, v26.16b, v1.16b */
+#line 18 "parsing.go"
+	WORD $0x6e208f2a /* cmeq v10.16b, v25.16b, v0.16b */; WORD $0x6e218f2b /* cmeq v11.16b, v25.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208f04 /* cmeq v4.16b, v24.16b, v0.16b */; WORD $0x6e218f05 /* cmeq v5.16b, v24.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ee2 /* cmeq v2.16b, v23.16b, v0.16b */; WORD $0x6e218ee3 /* cmeq v3.16b, v23.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ec2 /* cmeq v2.16b, v22.16b, v0.16b */; WORD $0x6e218ec3 /* cmeq v3.16b, v22.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ea2 /* cmeq v2.16b, v21.16b, v0.16b */; WORD $0x6e218ea3 /* cmeq v3.16b, v21.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e82 /* cmeq v2.16b, v20.16b, v0.16b */; WORD $0x6e218e83 /* cmeq v3.16b, v20.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e62 /* cmeq v2.16b, v19.16b, v0.16b */; WORD $0x6e218e63 /* cmeq v3.16b, v19.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c86 /* orr v6.16b, v4.16b, v2.16b */; WORD $0x4ea31ca7 /* orr v7.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e44 /* cmeq v4.16b, v18.16b, v0.16b */; WORD $0x6e218e45 /* cmeq v5.16b, v18.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e22 /* cmeq v2.16b, v17.16b, v0.16b */; WORD $0x6e218e23 /* cmeq v3.16b, v17.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e02 /* cmeq v2.16b, v16.16b, v0.16b */; WORD $0x6e218e03 /* cmeq v3.16b, v16.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c82 /* orr v2.16b, v4.16b, v2.16b */; WORD $0x4ea31ca3 /* orr v3.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208de0 /* cmeq v0.16b, v15.16b, v0.16b */; WORD $0x6e218de1 /* cmeq v1.16b, v15.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4ea11c63 /* orr v3.16b, v3.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681d44 /* bic v4.16b, v10.16b, v8.16b */; WORD $0x4e691d65 /* bic v5.16b, v11.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1cc0 /* bic v0.16b, v6.16b, v10.16b */; WORD $0x4e6b1ce1 /* bic v1.16b, v7.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c0d /* bic v13.16b, v0.16b, v8.16b */; WORD $0x4e691c2e /* bic v14.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e661c40 /* bic v0.16b, v2.16b, v6.16b */; WORD $0x4e671c61 /* bic v1.16b, v3.16b, v7.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1c00 /* bic v0.16b, v0.16b, v10.16b */; WORD $0x4e6b1c21 /* bic v1.16b, v1.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c02 /* bic v2.16b, v0.16b, v8.16b */; WORD $0x4e691c21 /* bic v1.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e2c1d00 /* and v0.16b, v8.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1d20 /* and v0.16b, v9.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R3, R3
+#line 22 "parsing.go"
+	WORD $0x4e2c1c80 /* and v0.16b, v4.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R4, R4
+#line 22 "parsing.go"
+	WORD $0x4e2c1da0 /* and v0.16b, v13.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1dc0 /* and v0.16b, v14.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R5, R5
+#line 22 "parsing.go"
+	WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R6, R6
+#line 14 "parsing.go"
+	FMOVQ 32(R2), F0; FMOVQ 48(R2), F1
+#line 16 "parsing.go"
+	WORD $0x6e208f48 /* cmeq v8.16b, v26.16b, v0.16b */; WORD $0x6e218f49 /* cmeq v9.16b, v26.16b, v1.16b */
+#line 18 "parsing.go"
+	WORD $0x6e208f2a /* cmeq v10.16b, v25.16b, v0.16b */; WORD $0x6e218f2b /* cmeq v11.16b, v25.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208f04 /* cmeq v4.16b, v24.16b, v0.16b */; WORD $0x6e218f05 /* cmeq v5.16b, v24.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ee2 /* cmeq v2.16b, v23.16b, v0.16b */; WORD $0x6e218ee3 /* cmeq v3.16b, v23.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ec2 /* cmeq v2.16b, v22.16b, v0.16b */; WORD $0x6e218ec3 /* cmeq v3.16b, v22.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ea2 /* cmeq v2.16b, v21.16b, v0.16b */; WORD $0x6e218ea3 /* cmeq v3.16b, v21.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e82 /* cmeq v2.16b, v20.16b, v0.16b */; WORD $0x6e218e83 /* cmeq v3.16b, v20.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e62 /* cmeq v2.16b, v19.16b, v0.16b */; WORD $0x6e218e63 /* cmeq v3.16b, v19.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c86 /* orr v6.16b, v4.16b, v2.16b */; WORD $0x4ea31ca7 /* orr v7.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e44 /* cmeq v4.16b, v18.16b, v0.16b */; WORD $0x6e218e45 /* cmeq v5.16b, v18.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e22 /* cmeq v2.16b, v17.16b, v0.16b */; WORD $0x6e218e23 /* cmeq v3.16b, v17.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e02 /* cmeq v2.16b, v16.16b, v0.16b */; WORD $0x6e218e03 /* cmeq v3.16b, v16.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c82 /* orr v2.16b, v4.16b, v2.16b */; WORD $0x4ea31ca3 /* orr v3.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208de0 /* cmeq v0.16b, v15.16b, v0.16b */; WORD $0x6e218de1 /* cmeq v1.16b, v15.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4ea11c63 /* orr v3.16b, v3.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681d44 /* bic v4.16b, v10.16b, v8.16b */; WORD $0x4e691d65 /* bic v5.16b, v11.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1cc0 /* bic v0.16b, v6.16b, v10.16b */; WORD $0x4e6b1ce1 /* bic v1.16b, v7.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c0d /* bic v13.16b, v0.16b, v8.16b */; WORD $0x4e691c2e /* bic v14.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e661c40 /* bic v0.16b, v2.16b, v6.16b */; WORD $0x4e671c61 /* bic v1.16b, v3.16b, v7.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1c00 /* bic v0.16b, v0.16b, v10.16b */; WORD $0x4e6b1c21 /* bic v1.16b, v1.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c02 /* bic v2.16b, v0.16b, v8.16b */; WORD $0x4e691c21 /* bic v1.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e2c1d00 /* and v0.16b, v8.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1d20 /* and v0.16b, v9.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R3, R3; WORD $0x4e2c1c80 /* and v0.16b, v4.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R4, R4; WORD $0x4e2c1da0 /* and v0.16b, v13.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1dc0 /* and v0.16b, v14.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R5, R5; WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R6, R6
+#line 26 "parsing.go"
+	LSL $2, R7, R0; MOVD R3, (R10)(R0<<3); ADD R0<<3, R10, R0; MOVD R4, 8(R0); MOVD R5, 16(R0); MOVD R6, 24(R0)
 #line 12 "parsing.go"
-	MOVD task+0(FP), R0
+	ADD $1, R7, R7; CMP R11, R7; BGE l22; SUB $489, R9, R9; TBZ $63, R9, l23; JMP l26
+l22:
+l21:
 #line 12 "parsing.go"
-	MOVD 160(R0), R9
-#line 14 "parsing.go"
-	WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R3
-#line 14 "parsing.go"
-	MOVD args+8(FP), R1
-#line 14 "parsing.go"
-	MOVD 0(R1), R24
-#line 17 "parsing.go"
-	MOVD $1, R4; MOVD $15, R0
-#line 14 "parsing.go"
-	MOVD $5468, R11; MOVD 16(R1), R22; CMP $15, R22; CSEL LO, R0, R22, R0; SUB $15, R0, R0; MOVD R0, 72(RSP)
-#line 26 "parsing.go"
-	MOVD 24(R1), R0; MOVD R0, 40(RSP)
-l27:
-#line 14 "parsing.go"
-	FMOVQ F7, 3088(RSP); FMOVQ F7, 3072(RSP); FMOVQ F7, 3056(RSP); FMOVQ F7, 3040(RSP); FMOVQ F7, 2064(RSP); FMOVQ F7, 1952(RSP)
-#line 14 "parsing.go"
-	FMOVQ F7, 1936(RSP); FMOVQ F7, 1920(RSP); FMOVQ F7, 1904(RSP); FMOVQ F7, 1872(RSP); FMOVQ F7, 1856(RSP); FMOVQ F7, 3792(RSP)
-#line 14 "parsing.go"
-	FMOVQ F7, 3776(RSP); VMOV V7.B16, V30.B16; VMOV V7.B16, V29.B16; VMOV V7.B16, V28.B16; MOVD R3, R2; LSL $6, R20, R21; ADD R21, R24, R8
-l29:
-#line 14 "parsing.go"
-	CMP $49, R2; BGE l28; CMP R9, R10; BGE l31; ADD R2<<3, R8, R0; ADD $512, R0, R17; PRFM (R17), PLDL2KEEP; ADD $576, R0, R17
-#line 14 "parsing.go"
-	PRFM (R17), PLDL2KEEP
-l31:
-#line 14 "parsing.go"
-	ADD R2, R8, R0; FMOVQ 0(R0), F5; FMOVQ 64(R0), F2; FMOVQ 128(R0), F3; FMOVQ 192(R0), F1; WORD $0x4e8218a6 /* uzp1 v6.4s, v5.4s, v2.4s */
-#line 14 "parsing.go"
-	WORD $0x4e811864 /* uzp1 v4.4s, v3.4s, v1.4s */; WORD $0x4e8418c0 /* uzp1 v0.4s, v6.4s, v4.4s */; FMOVQ F0, 3120(RSP)
-#line 14 "parsing.go"
-	WORD $0x4e8258a2 /* uzp2 v2.4s, v5.4s, v2.4s */; WORD $0x4e815861 /* uzp2 v1.4s, v3.4s, v1.4s */
-#line 14 "parsing.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3152(RSP); WORD $0x4e8458c0 /* uzp2 v0.4s, v6.4s, v4.4s */; FMOVQ F0, 3456(RSP)
-#line 14 "parsing.go"
-	WORD $0x4e815840 /* uzp2 v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3520(RSP); FMOVQ 256(R0), F5; FMOVQ 320(R0), F2; FMOVQ 384(R0), F3
-#line 14 "parsing.go"
-	FMOVQ 448(R0), F1; WORD $0x4e8218a6 /* uzp1 v6.4s, v5.4s, v2.4s */; WORD $0x4e811864 /* uzp1 v4.4s, v3.4s, v1.4s */
-#line 14 "parsing.go"
-	WORD $0x4e8418c0 /* uzp1 v0.4s, v6.4s, v4.4s */; FMOVQ F0, 3104(RSP); WORD $0x4e8258a2 /* uzp2 v2.4s, v5.4s, v2.4s */
-#line 14 "parsing.go"
-	WORD $0x4e815861 /* uzp2 v1.4s, v3.4s, v1.4s */; WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3136(RSP)
-#line 14 "parsing.go"
-	WORD $0x4e8458c0 /* uzp2 v0.4s, v6.4s, v4.4s */; FMOVQ F0, 3440(RSP); WORD $0x4e815840 /* uzp2 v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3504(RSP)
-#line 14 "parsing.go"
-	FMOVQ 3120(RSP), F0; FMOVQ 3104(RSP), F1; WORD $0x4e411800 /* uzp1 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 1888(RSP); FMOVQ 1888(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2576(RSP); FMOVQ F7, 2336(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2096(RSP); FMOVQ F7, 2080(RSP); FMOVQ F7, 1392(RSP); FMOVQ F7, 1152(RSP); FMOVQ F7, 912(RSP); FMOVQ F7, 672(RSP); FMOVQ F7, 432(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 288(RSP); VMOV V7.B16, V24.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V27.B16; VMOV V7.B16, V25.B16; VMOV V7.B16, V23.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l33
-#line 17 "parsing.go"
-	LSL R2, R4, R0; CMP $63, R2; CSEL LS, R0, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 3088(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2576(RSP); FMOVQ 3072(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2336(RSP); FMOVQ 3056(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2096(RSP); FMOVQ 3040(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2080(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2064(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1952(RSP), F0; FMOVQ F0, 1152(RSP); FMOVQ 1936(RSP), F0; FMOVQ F0, 912(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1920(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 1904(RSP), F0; FMOVQ F0, 432(RSP); FMOVQ 1872(RSP), F0; FMOVQ F0, 288(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1856(RSP), F24; FMOVQ 3792(RSP), F26; FMOVQ 3776(RSP), F27; VMOV V30.B16, V25.B16; VMOV V29.B16, V23.B16; VMOV V28.B16, V22.B16
-l33:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l34
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	LSL R2, R4, R0; CMP $63, R2; CSEL LS, R0, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2064(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1952(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1936(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1920(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 1904(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 1872(RSP), F0
-#line 21 "parsing.go"
-	WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */; FMOVQ 1856(RSP), F0; WORD $0x4ea11c0c /* orr v12.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 3792(RSP), F0; WORD $0x4ea11c0e /* orr v14.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	FMOVQ 3776(RSP), F0; WORD $0x4ea11c0d /* orr v13.16b, v0.16b, v1.16b */; WORD $0x4ea11fcf /* orr v15.16b, v30.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fb0 /* orr v16.16b, v29.16b, v1.16b */; WORD $0x4ea11f91 /* orr v17.16b, v28.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 2064(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 2064(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1952(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1952(RSP); FMOVQ 1936(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1936(RSP); FMOVQ 1920(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1920(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1904(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 1904(RSP); FMOVQ 1872(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */; FMOVQ F0, 1872(RSP); FMOVQ 1856(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */; FMOVQ F0, 1856(RSP); FMOVQ 3792(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41dc0 /* bit v0.16b, v14.16b, v4.16b */; FMOVQ F0, 3792(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 3776(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21da0 /* bit v0.16b, v13.16b, v2.16b */; FMOVQ F0, 3776(RSP); WORD $0x6ea11dfe /* bit v30.16b, v15.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea31e1d /* bit v29.16b, v16.16b, v3.16b */; WORD $0x6ea41e3c /* bit v28.16b, v17.16b, v4.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2576(RSP), F0; FMOVQ 3088(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2576(RSP); FMOVQ 2336(RSP), F0; FMOVQ 3072(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2336(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2096(RSP), F0; FMOVQ 3056(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2096(RSP); FMOVQ 2080(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 3040(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2080(RSP); FMOVQ 1392(RSP), F0; FMOVQ 2064(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1152(RSP), F0; FMOVQ 1952(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1152(RSP); FMOVQ 912(RSP), F0; FMOVQ 1936(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 912(RSP); FMOVQ 672(RSP), F0; FMOVQ 1920(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 672(RSP); FMOVQ 432(RSP), F0; FMOVQ 1904(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 432(RSP); FMOVQ 288(RSP), F0; FMOVQ 1872(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 288(RSP); FMOVQ 1856(RSP), F0; WORD $0x6ea41c18 /* bit v24.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3792(RSP), F0; WORD $0x6ea51c1a /* bit v26.16b, v0.16b, v5.16b */; FMOVQ 3776(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea21c1b /* bit v27.16b, v0.16b, v2.16b */; WORD $0x6ea31fd9 /* bit v25.16b, v30.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41fb7 /* bit v23.16b, v29.16b, v4.16b */; WORD $0x6ea51f96 /* bit v22.16b, v28.16b, v5.16b */
-l34:
-#line 14 "parsing.go"
-	FMOVQ 1888(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2816(RSP); FMOVQ F7, 2592(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2352(RSP); FMOVQ F7, 2112(RSP); FMOVQ F7, 1632(RSP); FMOVQ F7, 1408(RSP); FMOVQ F7, 1168(RSP); FMOVQ F7, 928(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 688(RSP); FMOVQ F7, 448(RSP); FMOVQ F7, 304(RSP); FMOVQ F7, 3760(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V30.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V29.B16; VMOV V7.B16, V28.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l36
-#line 17 "parsing.go"
-	ADD $1, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2576(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2816(RSP); FMOVQ 2336(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2592(RSP); FMOVQ 2096(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2080(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2112(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1392(RSP), F0; FMOVQ F0, 1632(RSP); FMOVQ 1152(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 1168(RSP)
-#line 16 "parsing.go"
-	FMOVQ 672(RSP), F0; FMOVQ F0, 928(RSP); FMOVQ 432(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ 288(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ F24, 304(RSP)
-#line 16 "parsing.go"
-	FMOVQ F26, 3760(RSP); VMOV V27.B16, V31.B16; VMOV V25.B16, V30.B16; VMOV V23.B16, V29.B16; VMOV V22.B16, V28.B16
-l36:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l37
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $1, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1392(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1152(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */; FMOVQ 912(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 672(RSP), F0; WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 432(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0; WORD $0x4ea11c0f /* orr v15.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11f10 /* orr v16.16b, v24.16b, v1.16b */; WORD $0x4ea11f51 /* orr v17.16b, v26.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f6b /* orr v11.16b, v27.16b, v1.16b */; WORD $0x4ea11f2c /* orr v12.16b, v25.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eed /* orr v13.16b, v23.16b, v1.16b */; WORD $0x4ea11ece /* orr v14.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1392(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1392(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1152(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1152(RSP); FMOVQ 912(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 912(RSP); FMOVQ 672(RSP), F0; WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 672(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */; WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 432(RSP)
-#line 18 "parsing.go"
-	FMOVQ 288(RSP), F0; WORD $0x6ea11de0 /* bit v0.16b, v15.16b, v1.16b */; FMOVQ F0, 288(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea31e18 /* bit v24.16b, v16.16b, v3.16b */; WORD $0x6ea41e3a /* bit v26.16b, v17.16b, v4.16b */
-#line 18 "parsing.go"
-	WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
-#line 18 "parsing.go"
-	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 18 "parsing.go"
-	WORD $0x6ea21d7b /* bit v27.16b, v11.16b, v2.16b */; WORD $0x6ea11d99 /* bit v25.16b, v12.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea31db7 /* bit v23.16b, v13.16b, v3.16b */; WORD $0x6ea01dd6 /* bit v22.16b, v14.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2816(RSP), F0; FMOVQ 2576(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2816(RSP); FMOVQ 2592(RSP), F0; FMOVQ 2336(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2592(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2352(RSP), F0; FMOVQ 2096(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2112(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2080(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2112(RSP); FMOVQ 1632(RSP), F0; FMOVQ 1392(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1632(RSP); FMOVQ 1408(RSP), F0; FMOVQ 1152(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1408(RSP); FMOVQ 1168(RSP), F0; FMOVQ 912(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1168(RSP); FMOVQ 928(RSP), F0; FMOVQ 672(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 928(RSP); FMOVQ 688(RSP), F0; FMOVQ 432(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 688(RSP); FMOVQ 448(RSP), F0; FMOVQ 288(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 448(RSP); FMOVQ 304(RSP), F0; WORD $0x6ea41f00 /* bit v0.16b, v24.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 304(RSP); FMOVQ 3760(RSP), F0; WORD $0x6ea51f40 /* bit v0.16b, v26.16b, v5.16b */; FMOVQ F0, 3760(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f7f /* bit v31.16b, v27.16b, v2.16b */; WORD $0x6ea31f3e /* bit v30.16b, v25.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efd /* bit v29.16b, v23.16b, v4.16b */; WORD $0x6ea51edc /* bit v28.16b, v22.16b, v5.16b */
-l37:
-#line 14 "parsing.go"
-	FMOVQ 3120(RSP), F0; FMOVQ 3104(RSP), F1; WORD $0x4e41581a /* uzp2 v26.8h, v0.8h, v1.8h */; WORD $0x0e212b43 /* xtn v3.8b, v26.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2832(RSP); FMOVQ F7, 2608(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2368(RSP); FMOVQ F7, 2128(RSP); FMOVQ F7, 1648(RSP); FMOVQ F7, 1424(RSP); FMOVQ F7, 1184(RSP); FMOVQ F7, 944(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 704(RSP); FMOVQ F7, 464(RSP); FMOVQ F7, 320(RSP); FMOVQ F7, 3648(RSP); VMOV V7.B16, V25.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l39
-#line 17 "parsing.go"
-	ADD $2, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2816(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2832(RSP); FMOVQ 2592(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2608(RSP); FMOVQ 2352(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2368(RSP); FMOVQ 2112(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2128(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1632(RSP), F0; FMOVQ F0, 1648(RSP); FMOVQ 1408(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1168(RSP), F0; FMOVQ F0, 1184(RSP)
-#line 16 "parsing.go"
-	FMOVQ 928(RSP), F0; FMOVQ F0, 944(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ 304(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ F0, 320(RSP); FMOVQ 3760(RSP), F0; FMOVQ F0, 3648(RSP); VMOV V31.B16, V25.B16; VMOV V30.B16, V24.B16; VMOV V29.B16, V23.B16
-#line 16 "parsing.go"
-	VMOV V28.B16, V22.B16
-l39:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l40
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $2, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1632(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1408(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 928(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 688(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 304(RSP), F0; WORD $0x4ea11c0c /* orr v12.16b, v0.16b, v1.16b */; FMOVQ 3760(RSP), F0
-#line 21 "parsing.go"
-	WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fed /* orr v13.16b, v31.16b, v1.16b */; WORD $0x4ea11fce /* orr v14.16b, v30.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11faf /* orr v15.16b, v29.16b, v1.16b */; WORD $0x4ea11f90 /* orr v16.16b, v28.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1632(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1632(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1408(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1408(RSP); FMOVQ 1168(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1168(RSP); FMOVQ 928(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 928(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 688(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 688(RSP); FMOVQ 448(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 448(RSP); FMOVQ 304(RSP), F0; WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */; FMOVQ F0, 304(RSP); FMOVQ 3760(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3760(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21dbf /* bit v31.16b, v13.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dde /* bit v30.16b, v14.16b, v1.16b */; WORD $0x6ea31dfd /* bit v29.16b, v15.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01e1c /* bit v28.16b, v16.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2832(RSP), F0; FMOVQ 2816(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2832(RSP); FMOVQ 2608(RSP), F0; FMOVQ 2592(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2608(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2368(RSP), F0; FMOVQ 2352(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2368(RSP); FMOVQ 2128(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2112(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2128(RSP); FMOVQ 1648(RSP), F0; FMOVQ 1632(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1648(RSP); FMOVQ 1424(RSP), F0; FMOVQ 1408(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1424(RSP); FMOVQ 1184(RSP), F0; FMOVQ 1168(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1184(RSP); FMOVQ 944(RSP), F0; FMOVQ 928(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 944(RSP); FMOVQ 704(RSP), F0; FMOVQ 688(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 704(RSP); FMOVQ 464(RSP), F0; FMOVQ 448(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 464(RSP); FMOVQ 320(RSP), F0; FMOVQ 304(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 320(RSP); FMOVQ 3648(RSP), F0; FMOVQ 3760(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3648(RSP); WORD $0x6ea21ff9 /* bit v25.16b, v31.16b, v2.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea31fd8 /* bit v24.16b, v30.16b, v3.16b */; WORD $0x6ea41fb7 /* bit v23.16b, v29.16b, v4.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea51f96 /* bit v22.16b, v28.16b, v5.16b */
-l40:
-#line 14 "parsing.go"
-	WORD $0x6f180740 /* ushr v0.8h, v26.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2848(RSP); FMOVQ F7, 2624(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2384(RSP); FMOVQ F7, 2144(RSP); FMOVQ F7, 1664(RSP); FMOVQ F7, 1440(RSP); FMOVQ F7, 1200(RSP); FMOVQ F7, 960(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 720(RSP); FMOVQ F7, 480(RSP); VMOV V7.B16, V31.B16; FMOVQ F7, 3664(RSP); VMOV V7.B16, V30.B16; VMOV V7.B16, V29.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l42
-#line 17 "parsing.go"
-	ADD $3, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2832(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2848(RSP); FMOVQ 2608(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2624(RSP); FMOVQ 2368(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2384(RSP); FMOVQ 2128(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2144(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1648(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1424(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1184(RSP), F0; FMOVQ F0, 1200(RSP)
-#line 16 "parsing.go"
-	FMOVQ 944(RSP), F0; FMOVQ F0, 960(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ 320(RSP), F31
-#line 16 "parsing.go"
-	FMOVQ 3648(RSP), F0; FMOVQ F0, 3664(RSP); VMOV V25.B16, V30.B16; VMOV V24.B16, V29.B16; VMOV V23.B16, V28.B16; VMOV V22.B16, V27.B16
-l42:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l43
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $3, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1648(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1424(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 944(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 704(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 464(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 320(RSP), F0; WORD $0x4ea11c0c /* orr v12.16b, v0.16b, v1.16b */; FMOVQ 3648(RSP), F0
-#line 21 "parsing.go"
-	WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f2d /* orr v13.16b, v25.16b, v1.16b */; WORD $0x4ea11f0e /* orr v14.16b, v24.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eef /* orr v15.16b, v23.16b, v1.16b */; WORD $0x4ea11ed0 /* orr v16.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1648(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1648(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1424(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1424(RSP); FMOVQ 1184(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1184(RSP); FMOVQ 944(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 944(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 704(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 704(RSP); FMOVQ 464(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 464(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */; FMOVQ F0, 320(RSP); FMOVQ 3648(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3648(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21db9 /* bit v25.16b, v13.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dd8 /* bit v24.16b, v14.16b, v1.16b */; WORD $0x6ea31df7 /* bit v23.16b, v15.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01e16 /* bit v22.16b, v16.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2848(RSP), F0; FMOVQ 2832(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2848(RSP); FMOVQ 2624(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2624(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2384(RSP), F0; FMOVQ 2368(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2384(RSP); FMOVQ 2144(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2128(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2144(RSP); FMOVQ 1664(RSP), F0; FMOVQ 1648(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1664(RSP); FMOVQ 1440(RSP), F0; FMOVQ 1424(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1440(RSP); FMOVQ 1200(RSP), F0; FMOVQ 1184(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1200(RSP); FMOVQ 960(RSP), F0; FMOVQ 944(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 960(RSP); FMOVQ 720(RSP), F0; FMOVQ 704(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 720(RSP); FMOVQ 480(RSP), F0; FMOVQ 464(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 480(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea41c1f /* bit v31.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3664(RSP), F0; FMOVQ 3648(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3664(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f3e /* bit v30.16b, v25.16b, v2.16b */; WORD $0x6ea31f1d /* bit v29.16b, v24.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efc /* bit v28.16b, v23.16b, v4.16b */; WORD $0x6ea51edb /* bit v27.16b, v22.16b, v5.16b */
-l43:
-#line 14 "parsing.go"
-	FMOVQ 3152(RSP), F0; FMOVQ 3136(RSP), F1; WORD $0x4e411800 /* uzp1 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 1968(RSP); FMOVQ 1968(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2864(RSP); FMOVQ F7, 2640(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2400(RSP); FMOVQ F7, 2160(RSP); FMOVQ F7, 1680(RSP); FMOVQ F7, 1456(RSP); FMOVQ F7, 1216(RSP); FMOVQ F7, 976(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 736(RSP); FMOVQ F7, 496(RSP); FMOVQ F7, 336(RSP); VMOV V7.B16, V25.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l45
-#line 17 "parsing.go"
-	ADD $4, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2848(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2864(RSP); FMOVQ 2624(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2640(RSP); FMOVQ 2384(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2400(RSP); FMOVQ 2144(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2160(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1664(RSP), F0; FMOVQ F0, 1680(RSP); FMOVQ 1440(RSP), F0; FMOVQ F0, 1456(RSP); FMOVQ 1200(RSP), F0; FMOVQ F0, 1216(RSP)
-#line 16 "parsing.go"
-	FMOVQ 960(RSP), F0; FMOVQ F0, 976(RSP); FMOVQ 720(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ F31, 336(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3664(RSP), F25; VMOV V30.B16, V26.B16; VMOV V29.B16, V24.B16; VMOV V28.B16, V23.B16; VMOV V27.B16, V22.B16
-l45:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l46
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $4, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1664(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1440(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1200(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 960(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 720(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 480(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11ff0 /* orr v16.16b, v31.16b, v1.16b */; FMOVQ 3664(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fcc /* orr v12.16b, v30.16b, v1.16b */; WORD $0x4ea11fad /* orr v13.16b, v29.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f8e /* orr v14.16b, v28.16b, v1.16b */; WORD $0x4ea11f6f /* orr v15.16b, v27.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1664(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1664(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1440(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1440(RSP); FMOVQ 1200(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1200(RSP); FMOVQ 960(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 960(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 720(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 720(RSP); FMOVQ 480(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 480(RSP); WORD $0x6ea31e1f /* bit v31.16b, v16.16b, v3.16b */; FMOVQ 3664(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3664(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9e /* bit v30.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea31ddc /* bit v28.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01dfb /* bit v27.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2864(RSP), F0; FMOVQ 2848(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2864(RSP); FMOVQ 2640(RSP), F0; FMOVQ 2624(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2640(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2400(RSP), F0; FMOVQ 2384(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2400(RSP); FMOVQ 2160(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2144(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2160(RSP); FMOVQ 1680(RSP), F0; FMOVQ 1664(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1680(RSP); FMOVQ 1456(RSP), F0; FMOVQ 1440(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1456(RSP); FMOVQ 1216(RSP), F0; FMOVQ 1200(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1216(RSP); FMOVQ 976(RSP), F0; FMOVQ 960(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 976(RSP); FMOVQ 736(RSP), F0; FMOVQ 720(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 736(RSP); FMOVQ 496(RSP), F0; FMOVQ 480(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 496(RSP); FMOVQ 336(RSP), F0; WORD $0x6ea41fe0 /* bit v0.16b, v31.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 336(RSP); FMOVQ 3664(RSP), F0; WORD $0x6ea51c19 /* bit v25.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea21fda /* bit v26.16b, v30.16b, v2.16b */; WORD $0x6ea31fb8 /* bit v24.16b, v29.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f97 /* bit v23.16b, v28.16b, v4.16b */; WORD $0x6ea51f76 /* bit v22.16b, v27.16b, v5.16b */
-l46:
-#line 14 "parsing.go"
-	FMOVQ 1968(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2880(RSP); FMOVQ F7, 2656(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2416(RSP); FMOVQ F7, 2176(RSP); FMOVQ F7, 1696(RSP); FMOVQ F7, 1472(RSP); FMOVQ F7, 1232(RSP); FMOVQ F7, 992(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 752(RSP); FMOVQ F7, 512(RSP); VMOV V7.B16, V30.B16; FMOVQ F7, 3680(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V29.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l48
-#line 17 "parsing.go"
-	ADD $5, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2864(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2880(RSP); FMOVQ 2640(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2656(RSP); FMOVQ 2400(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2160(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2176(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1680(RSP), F0; FMOVQ F0, 1696(RSP); FMOVQ 1456(RSP), F0; FMOVQ F0, 1472(RSP); FMOVQ 1216(RSP), F0; FMOVQ F0, 1232(RSP)
-#line 16 "parsing.go"
-	FMOVQ 976(RSP), F0; FMOVQ F0, 992(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F30
-#line 16 "parsing.go"
-	FMOVQ F25, 3680(RSP); VMOV V26.B16, V31.B16; VMOV V24.B16, V29.B16; VMOV V23.B16, V28.B16; VMOV V22.B16, V27.B16
-l48:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l49
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $5, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1680(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1456(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1216(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 976(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 736(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 496(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 336(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; WORD $0x4ea11f31 /* orr v17.16b, v25.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f4c /* orr v12.16b, v26.16b, v1.16b */; WORD $0x4ea11f0d /* orr v13.16b, v24.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eee /* orr v14.16b, v23.16b, v1.16b */; WORD $0x4ea11ecf /* orr v15.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1680(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1680(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1456(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1456(RSP); FMOVQ 1216(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1216(RSP); FMOVQ 976(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 976(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 736(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 736(RSP); FMOVQ 496(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 496(RSP); FMOVQ 336(RSP), F0; WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 336(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea41e39 /* bit v25.16b, v17.16b, v4.16b */; WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9a /* bit v26.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11db8 /* bit v24.16b, v13.16b, v1.16b */; WORD $0x6ea31dd7 /* bit v23.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01df6 /* bit v22.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2880(RSP), F0; FMOVQ 2864(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2880(RSP); FMOVQ 2656(RSP), F0; FMOVQ 2640(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2656(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2416(RSP), F0; FMOVQ 2400(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2176(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2160(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2176(RSP); FMOVQ 1696(RSP), F0; FMOVQ 1680(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1696(RSP); FMOVQ 1472(RSP), F0; FMOVQ 1456(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1232(RSP), F0; FMOVQ 1216(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1232(RSP); FMOVQ 992(RSP), F0; FMOVQ 976(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 992(RSP); FMOVQ 752(RSP), F0; FMOVQ 736(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 752(RSP); FMOVQ 512(RSP), F0; FMOVQ 496(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F0; WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3680(RSP), F0; WORD $0x6ea51f20 /* bit v0.16b, v25.16b, v5.16b */; FMOVQ F0, 3680(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f5f /* bit v31.16b, v26.16b, v2.16b */; WORD $0x6ea31f1d /* bit v29.16b, v24.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efc /* bit v28.16b, v23.16b, v4.16b */; WORD $0x6ea51edb /* bit v27.16b, v22.16b, v5.16b */
-l49:
-#line 14 "parsing.go"
-	FMOVQ 3152(RSP), F0; FMOVQ 3136(RSP), F1; WORD $0x4e415800 /* uzp2 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 1984(RSP); FMOVQ 1984(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2896(RSP); FMOVQ F7, 2672(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2432(RSP); FMOVQ F7, 2192(RSP); FMOVQ F7, 1712(RSP); FMOVQ F7, 1488(RSP); FMOVQ F7, 1248(RSP); FMOVQ F7, 1008(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 768(RSP); FMOVQ F7, 528(RSP); FMOVQ F7, 352(RSP); VMOV V7.B16, V25.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l51
-#line 17 "parsing.go"
-	ADD $6, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2880(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2896(RSP); FMOVQ 2656(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2672(RSP); FMOVQ 2416(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2432(RSP); FMOVQ 2176(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2192(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1696(RSP), F0; FMOVQ F0, 1712(RSP); FMOVQ 1472(RSP), F0; FMOVQ F0, 1488(RSP); FMOVQ 1232(RSP), F0; FMOVQ F0, 1248(RSP)
-#line 16 "parsing.go"
-	FMOVQ 992(RSP), F0; FMOVQ F0, 1008(RSP); FMOVQ 752(RSP), F0; FMOVQ F0, 768(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 528(RSP); FMOVQ F30, 352(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3680(RSP), F25; VMOV V31.B16, V26.B16; VMOV V29.B16, V24.B16; VMOV V28.B16, V23.B16; VMOV V27.B16, V22.B16
-l51:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l52
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $6, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1696(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1472(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 992(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 752(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 512(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11fd0 /* orr v16.16b, v30.16b, v1.16b */; FMOVQ 3680(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fec /* orr v12.16b, v31.16b, v1.16b */; WORD $0x4ea11fad /* orr v13.16b, v29.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f8e /* orr v14.16b, v28.16b, v1.16b */; WORD $0x4ea11f6f /* orr v15.16b, v27.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1696(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1696(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1472(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1232(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1232(RSP); FMOVQ 992(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 992(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 752(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 752(RSP); FMOVQ 512(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 512(RSP); WORD $0x6ea31e1e /* bit v30.16b, v16.16b, v3.16b */; FMOVQ 3680(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3680(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9f /* bit v31.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea31ddc /* bit v28.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01dfb /* bit v27.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2896(RSP), F0; FMOVQ 2880(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2896(RSP); FMOVQ 2672(RSP), F0; FMOVQ 2656(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2672(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2432(RSP), F0; FMOVQ 2416(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2432(RSP); FMOVQ 2192(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2176(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2192(RSP); FMOVQ 1712(RSP), F0; FMOVQ 1696(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1712(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1472(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1488(RSP); FMOVQ 1248(RSP), F0; FMOVQ 1232(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1248(RSP); FMOVQ 1008(RSP), F0; FMOVQ 992(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1008(RSP); FMOVQ 768(RSP), F0; FMOVQ 752(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 768(RSP); FMOVQ 528(RSP), F0; FMOVQ 512(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 528(RSP); FMOVQ 352(RSP), F0; WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 352(RSP); FMOVQ 3680(RSP), F0; WORD $0x6ea51c19 /* bit v25.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea21ffa /* bit v26.16b, v31.16b, v2.16b */; WORD $0x6ea31fb8 /* bit v24.16b, v29.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f97 /* bit v23.16b, v28.16b, v4.16b */; WORD $0x6ea51f76 /* bit v22.16b, v27.16b, v5.16b */
-l52:
-#line 14 "parsing.go"
-	FMOVQ 1984(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2912(RSP); FMOVQ F7, 2688(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2448(RSP); FMOVQ F7, 2208(RSP); FMOVQ F7, 1728(RSP); FMOVQ F7, 1504(RSP); FMOVQ F7, 1264(RSP); FMOVQ F7, 1024(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 784(RSP); FMOVQ F7, 544(RSP); VMOV V7.B16, V30.B16; FMOVQ F7, 3696(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V29.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l54
-#line 17 "parsing.go"
-	ADD $7, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2896(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2912(RSP); FMOVQ 2672(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2688(RSP); FMOVQ 2432(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2448(RSP); FMOVQ 2192(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2208(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1712(RSP), F0; FMOVQ F0, 1728(RSP); FMOVQ 1488(RSP), F0; FMOVQ F0, 1504(RSP); FMOVQ 1248(RSP), F0; FMOVQ F0, 1264(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1008(RSP), F0; FMOVQ F0, 1024(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 784(RSP); FMOVQ 528(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 352(RSP), F30
-#line 16 "parsing.go"
-	FMOVQ F25, 3696(RSP); VMOV V26.B16, V31.B16; VMOV V24.B16, V29.B16; VMOV V23.B16, V28.B16; VMOV V22.B16, V27.B16
-l54:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l55
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $7, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1712(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1488(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1248(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1008(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 768(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 528(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 352(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; WORD $0x4ea11f31 /* orr v17.16b, v25.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f4c /* orr v12.16b, v26.16b, v1.16b */; WORD $0x4ea11f0d /* orr v13.16b, v24.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eee /* orr v14.16b, v23.16b, v1.16b */; WORD $0x4ea11ecf /* orr v15.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1712(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1712(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1488(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1488(RSP); FMOVQ 1248(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1248(RSP); FMOVQ 1008(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1008(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 768(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 768(RSP); FMOVQ 528(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 528(RSP); FMOVQ 352(RSP), F0; WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 352(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea41e39 /* bit v25.16b, v17.16b, v4.16b */; WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9a /* bit v26.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11db8 /* bit v24.16b, v13.16b, v1.16b */; WORD $0x6ea31dd7 /* bit v23.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01df6 /* bit v22.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2912(RSP), F0; FMOVQ 2896(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2912(RSP); FMOVQ 2688(RSP), F0; FMOVQ 2672(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2688(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2448(RSP), F0; FMOVQ 2432(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2448(RSP); FMOVQ 2208(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2192(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2208(RSP); FMOVQ 1728(RSP), F0; FMOVQ 1712(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1728(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1488(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1504(RSP); FMOVQ 1264(RSP), F0; FMOVQ 1248(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1264(RSP); FMOVQ 1024(RSP), F0; FMOVQ 1008(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1024(RSP); FMOVQ 784(RSP), F0; FMOVQ 768(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 784(RSP); FMOVQ 544(RSP), F0; FMOVQ 528(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 544(RSP); FMOVQ 352(RSP), F0; WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3696(RSP), F0; WORD $0x6ea51f20 /* bit v0.16b, v25.16b, v5.16b */; FMOVQ F0, 3696(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f5f /* bit v31.16b, v26.16b, v2.16b */; WORD $0x6ea31f1d /* bit v29.16b, v24.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efc /* bit v28.16b, v23.16b, v4.16b */; WORD $0x6ea51edb /* bit v27.16b, v22.16b, v5.16b */
-l55:
-#line 14 "parsing.go"
-	FMOVQ 3456(RSP), F0; FMOVQ 3440(RSP), F1; WORD $0x4e411800 /* uzp1 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 2000(RSP); FMOVQ 2000(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2928(RSP); FMOVQ F7, 2704(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2464(RSP); FMOVQ F7, 2224(RSP); FMOVQ F7, 1744(RSP); FMOVQ F7, 1520(RSP); FMOVQ F7, 1280(RSP); FMOVQ F7, 1040(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 800(RSP); FMOVQ F7, 560(RSP); FMOVQ F7, 368(RSP); VMOV V7.B16, V25.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l57
-#line 17 "parsing.go"
-	ADD $8, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2912(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2928(RSP); FMOVQ 2688(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2704(RSP); FMOVQ 2448(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2464(RSP); FMOVQ 2208(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2224(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1728(RSP), F0; FMOVQ F0, 1744(RSP); FMOVQ 1504(RSP), F0; FMOVQ F0, 1520(RSP); FMOVQ 1264(RSP), F0; FMOVQ F0, 1280(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1024(RSP), F0; FMOVQ F0, 1040(RSP); FMOVQ 784(RSP), F0; FMOVQ F0, 800(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ F30, 368(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3696(RSP), F25; VMOV V31.B16, V26.B16; VMOV V29.B16, V24.B16; VMOV V28.B16, V23.B16; VMOV V27.B16, V22.B16
-l57:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l58
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $8, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1728(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1504(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1264(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1024(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 784(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11fd0 /* orr v16.16b, v30.16b, v1.16b */; FMOVQ 3696(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fec /* orr v12.16b, v31.16b, v1.16b */; WORD $0x4ea11fad /* orr v13.16b, v29.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f8e /* orr v14.16b, v28.16b, v1.16b */; WORD $0x4ea11f6f /* orr v15.16b, v27.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1728(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1728(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1504(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1504(RSP); FMOVQ 1264(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1264(RSP); FMOVQ 1024(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1024(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 784(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 784(RSP); FMOVQ 544(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 544(RSP); WORD $0x6ea31e1e /* bit v30.16b, v16.16b, v3.16b */; FMOVQ 3696(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3696(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9f /* bit v31.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea31ddc /* bit v28.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01dfb /* bit v27.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2928(RSP), F0; FMOVQ 2912(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2928(RSP); FMOVQ 2704(RSP), F0; FMOVQ 2688(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2704(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2464(RSP), F0; FMOVQ 2448(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2464(RSP); FMOVQ 2224(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2208(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2224(RSP); FMOVQ 1744(RSP), F0; FMOVQ 1728(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1744(RSP); FMOVQ 1520(RSP), F0; FMOVQ 1504(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1520(RSP); FMOVQ 1280(RSP), F0; FMOVQ 1264(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1280(RSP); FMOVQ 1040(RSP), F0; FMOVQ 1024(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1040(RSP); FMOVQ 800(RSP), F0; FMOVQ 784(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 800(RSP); FMOVQ 560(RSP), F0; FMOVQ 544(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 560(RSP); FMOVQ 368(RSP), F0; WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 368(RSP); FMOVQ 3696(RSP), F0; WORD $0x6ea51c19 /* bit v25.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea21ffa /* bit v26.16b, v31.16b, v2.16b */; WORD $0x6ea31fb8 /* bit v24.16b, v29.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f97 /* bit v23.16b, v28.16b, v4.16b */; WORD $0x6ea51f76 /* bit v22.16b, v27.16b, v5.16b */
-l58:
-#line 14 "parsing.go"
-	FMOVQ 2000(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2944(RSP); FMOVQ F7, 2720(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2480(RSP); FMOVQ F7, 2240(RSP); FMOVQ F7, 1760(RSP); FMOVQ F7, 1536(RSP); FMOVQ F7, 1296(RSP); FMOVQ F7, 1056(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 816(RSP); FMOVQ F7, 576(RSP); VMOV V7.B16, V30.B16; FMOVQ F7, 3712(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V29.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l60
-#line 17 "parsing.go"
-	ADD $9, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2928(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2944(RSP); FMOVQ 2704(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2720(RSP); FMOVQ 2464(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2480(RSP); FMOVQ 2224(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2240(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1760(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1536(RSP); FMOVQ 1280(RSP), F0; FMOVQ F0, 1296(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 800(RSP), F0; FMOVQ F0, 816(RSP); FMOVQ 560(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 368(RSP), F30
-#line 16 "parsing.go"
-	FMOVQ F25, 3712(RSP); VMOV V26.B16, V31.B16; VMOV V24.B16, V29.B16; VMOV V23.B16, V28.B16; VMOV V22.B16, V27.B16
-l60:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l61
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $9, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1744(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1520(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1280(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1040(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 800(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 560(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 368(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; WORD $0x4ea11f31 /* orr v17.16b, v25.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f4c /* orr v12.16b, v26.16b, v1.16b */; WORD $0x4ea11f0d /* orr v13.16b, v24.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eee /* orr v14.16b, v23.16b, v1.16b */; WORD $0x4ea11ecf /* orr v15.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1744(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1744(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1520(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1520(RSP); FMOVQ 1280(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1280(RSP); FMOVQ 1040(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1040(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 800(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 800(RSP); FMOVQ 560(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 560(RSP); FMOVQ 368(RSP), F0; WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 368(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea41e39 /* bit v25.16b, v17.16b, v4.16b */; WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9a /* bit v26.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11db8 /* bit v24.16b, v13.16b, v1.16b */; WORD $0x6ea31dd7 /* bit v23.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01df6 /* bit v22.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2944(RSP), F0; FMOVQ 2928(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2944(RSP); FMOVQ 2720(RSP), F0; FMOVQ 2704(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2720(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2480(RSP), F0; FMOVQ 2464(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2480(RSP); FMOVQ 2240(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2224(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2240(RSP); FMOVQ 1760(RSP), F0; FMOVQ 1744(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1760(RSP); FMOVQ 1536(RSP), F0; FMOVQ 1520(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1536(RSP); FMOVQ 1296(RSP), F0; FMOVQ 1280(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1296(RSP); FMOVQ 1056(RSP), F0; FMOVQ 1040(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1056(RSP); FMOVQ 816(RSP), F0; FMOVQ 800(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 816(RSP); FMOVQ 576(RSP), F0; FMOVQ 560(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 576(RSP); FMOVQ 368(RSP), F0; WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3712(RSP), F0; WORD $0x6ea51f20 /* bit v0.16b, v25.16b, v5.16b */; FMOVQ F0, 3712(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f5f /* bit v31.16b, v26.16b, v2.16b */; WORD $0x6ea31f1d /* bit v29.16b, v24.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efc /* bit v28.16b, v23.16b, v4.16b */; WORD $0x6ea51edb /* bit v27.16b, v22.16b, v5.16b */
-l61:
-#line 14 "parsing.go"
-	FMOVQ 3456(RSP), F0; FMOVQ 3440(RSP), F1; WORD $0x4e415800 /* uzp2 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 2016(RSP); FMOVQ 2016(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2960(RSP); FMOVQ F7, 2736(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2496(RSP); FMOVQ F7, 2256(RSP); FMOVQ F7, 1776(RSP); FMOVQ F7, 1552(RSP); FMOVQ F7, 1312(RSP); FMOVQ F7, 1072(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 832(RSP); FMOVQ F7, 592(RSP); FMOVQ F7, 384(RSP); VMOV V7.B16, V25.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l63
-#line 17 "parsing.go"
-	ADD $10, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2944(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2960(RSP); FMOVQ 2720(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2736(RSP); FMOVQ 2480(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2496(RSP); FMOVQ 2240(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2256(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1776(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1552(RSP); FMOVQ 1296(RSP), F0; FMOVQ F0, 1312(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1056(RSP), F0; FMOVQ F0, 1072(RSP); FMOVQ 816(RSP), F0; FMOVQ F0, 832(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ F30, 384(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3712(RSP), F25; VMOV V31.B16, V26.B16; VMOV V29.B16, V24.B16; VMOV V28.B16, V23.B16; VMOV V27.B16, V22.B16
-l63:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l64
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $10, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1760(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1536(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1296(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1056(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 576(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11fd0 /* orr v16.16b, v30.16b, v1.16b */; FMOVQ 3712(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fec /* orr v12.16b, v31.16b, v1.16b */; WORD $0x4ea11fad /* orr v13.16b, v29.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f8e /* orr v14.16b, v28.16b, v1.16b */; WORD $0x4ea11f6f /* orr v15.16b, v27.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1760(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1760(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1536(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1536(RSP); FMOVQ 1296(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1296(RSP); FMOVQ 1056(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1056(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 816(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 816(RSP); FMOVQ 576(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 576(RSP); WORD $0x6ea31e1e /* bit v30.16b, v16.16b, v3.16b */; FMOVQ 3712(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3712(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9f /* bit v31.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea31ddc /* bit v28.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01dfb /* bit v27.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2960(RSP), F0; FMOVQ 2944(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2960(RSP); FMOVQ 2736(RSP), F0; FMOVQ 2720(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2736(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2496(RSP), F0; FMOVQ 2480(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2496(RSP); FMOVQ 2256(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2240(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2256(RSP); FMOVQ 1776(RSP), F0; FMOVQ 1760(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1776(RSP); FMOVQ 1552(RSP), F0; FMOVQ 1536(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1552(RSP); FMOVQ 1312(RSP), F0; FMOVQ 1296(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1312(RSP); FMOVQ 1072(RSP), F0; FMOVQ 1056(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1072(RSP); FMOVQ 832(RSP), F0; FMOVQ 816(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 832(RSP); FMOVQ 592(RSP), F0; FMOVQ 576(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 592(RSP); FMOVQ 384(RSP), F0; WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 384(RSP); FMOVQ 3712(RSP), F0; WORD $0x6ea51c19 /* bit v25.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea21ffa /* bit v26.16b, v31.16b, v2.16b */; WORD $0x6ea31fb8 /* bit v24.16b, v29.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f97 /* bit v23.16b, v28.16b, v4.16b */; WORD $0x6ea51f76 /* bit v22.16b, v27.16b, v5.16b */
-l64:
-#line 14 "parsing.go"
-	FMOVQ 2016(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2976(RSP); FMOVQ F7, 2752(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2512(RSP); FMOVQ F7, 2272(RSP); FMOVQ F7, 1792(RSP); FMOVQ F7, 1568(RSP); FMOVQ F7, 1328(RSP); FMOVQ F7, 1088(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 848(RSP); FMOVQ F7, 608(RSP); VMOV V7.B16, V30.B16; FMOVQ F7, 3728(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V29.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l66
-#line 17 "parsing.go"
-	ADD $11, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2960(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2976(RSP); FMOVQ 2736(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2752(RSP); FMOVQ 2496(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2512(RSP); FMOVQ 2256(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2272(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1776(RSP), F0; FMOVQ F0, 1792(RSP); FMOVQ 1552(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1312(RSP), F0; FMOVQ F0, 1328(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1072(RSP), F0; FMOVQ F0, 1088(RSP); FMOVQ 832(RSP), F0; FMOVQ F0, 848(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 384(RSP), F30
-#line 16 "parsing.go"
-	FMOVQ F25, 3728(RSP); VMOV V26.B16, V31.B16; VMOV V24.B16, V29.B16; VMOV V23.B16, V28.B16; VMOV V22.B16, V27.B16
-l66:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l67
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $11, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1776(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1552(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1312(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1072(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 832(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 592(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 384(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; WORD $0x4ea11f31 /* orr v17.16b, v25.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f4c /* orr v12.16b, v26.16b, v1.16b */; WORD $0x4ea11f0d /* orr v13.16b, v24.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eee /* orr v14.16b, v23.16b, v1.16b */; WORD $0x4ea11ecf /* orr v15.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1776(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1776(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1552(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1552(RSP); FMOVQ 1312(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1312(RSP); FMOVQ 1072(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1072(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 832(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 832(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 592(RSP); FMOVQ 384(RSP), F0; WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 384(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea41e39 /* bit v25.16b, v17.16b, v4.16b */; WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9a /* bit v26.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11db8 /* bit v24.16b, v13.16b, v1.16b */; WORD $0x6ea31dd7 /* bit v23.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01df6 /* bit v22.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2976(RSP), F0; FMOVQ 2960(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2976(RSP); FMOVQ 2752(RSP), F0; FMOVQ 2736(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2752(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2512(RSP), F0; FMOVQ 2496(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2512(RSP); FMOVQ 2272(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2256(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2272(RSP); FMOVQ 1792(RSP), F0; FMOVQ 1776(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1792(RSP); FMOVQ 1568(RSP), F0; FMOVQ 1552(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1568(RSP); FMOVQ 1328(RSP), F0; FMOVQ 1312(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1328(RSP); FMOVQ 1088(RSP), F0; FMOVQ 1072(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1088(RSP); FMOVQ 848(RSP), F0; FMOVQ 832(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 848(RSP); FMOVQ 608(RSP), F0; FMOVQ 592(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 384(RSP), F0; WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3728(RSP), F0; WORD $0x6ea51f20 /* bit v0.16b, v25.16b, v5.16b */; FMOVQ F0, 3728(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f5f /* bit v31.16b, v26.16b, v2.16b */; WORD $0x6ea31f1d /* bit v29.16b, v24.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efc /* bit v28.16b, v23.16b, v4.16b */; WORD $0x6ea51edb /* bit v27.16b, v22.16b, v5.16b */
-l67:
-#line 14 "parsing.go"
-	FMOVQ 3520(RSP), F0; FMOVQ 3504(RSP), F1; WORD $0x4e411800 /* uzp1 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 2032(RSP); FMOVQ 2032(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 2992(RSP); FMOVQ F7, 2768(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2528(RSP); FMOVQ F7, 2288(RSP); FMOVQ F7, 1808(RSP); FMOVQ F7, 1584(RSP); FMOVQ F7, 1344(RSP); FMOVQ F7, 1104(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 864(RSP); FMOVQ F7, 624(RSP); FMOVQ F7, 400(RSP); VMOV V7.B16, V25.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l69
-#line 17 "parsing.go"
-	ADD $12, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2976(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2992(RSP); FMOVQ 2752(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2768(RSP); FMOVQ 2512(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2528(RSP); FMOVQ 2272(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2288(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1792(RSP), F0; FMOVQ F0, 1808(RSP); FMOVQ 1568(RSP), F0; FMOVQ F0, 1584(RSP); FMOVQ 1328(RSP), F0; FMOVQ F0, 1344(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1088(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 848(RSP), F0; FMOVQ F0, 864(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ F30, 400(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3728(RSP), F25; VMOV V31.B16, V26.B16; VMOV V29.B16, V24.B16; VMOV V28.B16, V23.B16; VMOV V27.B16, V22.B16
-l69:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l70
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $12, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1792(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1568(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1328(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1088(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 848(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 608(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11fd0 /* orr v16.16b, v30.16b, v1.16b */; FMOVQ 3728(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fec /* orr v12.16b, v31.16b, v1.16b */; WORD $0x4ea11fad /* orr v13.16b, v29.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f8e /* orr v14.16b, v28.16b, v1.16b */; WORD $0x4ea11f6f /* orr v15.16b, v27.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1792(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1792(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1568(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1568(RSP); FMOVQ 1328(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1328(RSP); FMOVQ 1088(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1088(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 848(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 848(RSP); FMOVQ 608(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 608(RSP); WORD $0x6ea31e1e /* bit v30.16b, v16.16b, v3.16b */; FMOVQ 3728(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3728(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9f /* bit v31.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea31ddc /* bit v28.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01dfb /* bit v27.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2992(RSP), F0; FMOVQ 2976(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 2992(RSP); FMOVQ 2768(RSP), F0; FMOVQ 2752(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2768(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2528(RSP), F0; FMOVQ 2512(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2528(RSP); FMOVQ 2288(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2272(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2288(RSP); FMOVQ 1808(RSP), F0; FMOVQ 1792(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1808(RSP); FMOVQ 1584(RSP), F0; FMOVQ 1568(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1344(RSP), F0; FMOVQ 1328(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1344(RSP); FMOVQ 1104(RSP), F0; FMOVQ 1088(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1104(RSP); FMOVQ 864(RSP), F0; FMOVQ 848(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 864(RSP); FMOVQ 624(RSP), F0; FMOVQ 608(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 624(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 400(RSP); FMOVQ 3728(RSP), F0; WORD $0x6ea51c19 /* bit v25.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea21ffa /* bit v26.16b, v31.16b, v2.16b */; WORD $0x6ea31fb8 /* bit v24.16b, v29.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f97 /* bit v23.16b, v28.16b, v4.16b */; WORD $0x6ea51f76 /* bit v22.16b, v27.16b, v5.16b */
-l70:
-#line 14 "parsing.go"
-	FMOVQ 2032(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 3008(RSP); FMOVQ F7, 2784(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2544(RSP); FMOVQ F7, 2304(RSP); FMOVQ F7, 1824(RSP); FMOVQ F7, 1600(RSP); FMOVQ F7, 1360(RSP); FMOVQ F7, 1120(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 880(RSP); FMOVQ F7, 640(RSP); VMOV V7.B16, V30.B16; FMOVQ F7, 3744(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V29.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l72
-#line 17 "parsing.go"
-	ADD $13, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 2992(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3008(RSP); FMOVQ 2768(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2784(RSP); FMOVQ 2528(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2544(RSP); FMOVQ 2288(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2304(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1808(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 1584(RSP), F0; FMOVQ F0, 1600(RSP); FMOVQ 1344(RSP), F0; FMOVQ F0, 1360(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1104(RSP), F0; FMOVQ F0, 1120(RSP); FMOVQ 864(RSP), F0; FMOVQ F0, 880(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 400(RSP), F30
-#line 16 "parsing.go"
-	FMOVQ F25, 3744(RSP); VMOV V26.B16, V31.B16; VMOV V24.B16, V29.B16; VMOV V23.B16, V28.B16; VMOV V22.B16, V27.B16
-l72:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l73
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $13, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1808(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1584(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1344(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1104(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 864(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 624(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 400(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; WORD $0x4ea11f31 /* orr v17.16b, v25.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f4c /* orr v12.16b, v26.16b, v1.16b */; WORD $0x4ea11f0d /* orr v13.16b, v24.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11eee /* orr v14.16b, v23.16b, v1.16b */; WORD $0x4ea11ecf /* orr v15.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1808(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1808(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1584(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1344(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1344(RSP); FMOVQ 1104(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1104(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 864(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 864(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 624(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 400(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea41e39 /* bit v25.16b, v17.16b, v4.16b */; WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9a /* bit v26.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11db8 /* bit v24.16b, v13.16b, v1.16b */; WORD $0x6ea31dd7 /* bit v23.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01df6 /* bit v22.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 3008(RSP), F0; FMOVQ 2992(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 3008(RSP); FMOVQ 2784(RSP), F0; FMOVQ 2768(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2784(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2544(RSP), F0; FMOVQ 2528(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2544(RSP); FMOVQ 2304(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2288(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2304(RSP); FMOVQ 1824(RSP), F0; FMOVQ 1808(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1824(RSP); FMOVQ 1600(RSP), F0; FMOVQ 1584(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1600(RSP); FMOVQ 1360(RSP), F0; FMOVQ 1344(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1120(RSP), F0; FMOVQ 1104(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1120(RSP); FMOVQ 880(RSP), F0; FMOVQ 864(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 880(RSP); FMOVQ 640(RSP), F0; FMOVQ 624(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 640(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3744(RSP), F0; WORD $0x6ea51f20 /* bit v0.16b, v25.16b, v5.16b */; FMOVQ F0, 3744(RSP)
-#line 16 "parsing.go"
-	WORD $0x6ea21f5f /* bit v31.16b, v26.16b, v2.16b */; WORD $0x6ea31f1d /* bit v29.16b, v24.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41efc /* bit v28.16b, v23.16b, v4.16b */; WORD $0x6ea51edb /* bit v27.16b, v22.16b, v5.16b */
-l73:
-#line 14 "parsing.go"
-	FMOVQ 3520(RSP), F0; FMOVQ 3504(RSP), F1; WORD $0x4e415800 /* uzp2 v0.8h, v0.8h, v1.8h */; FMOVQ F0, 2048(RSP); FMOVQ 2048(RSP), F0
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 3024(RSP); FMOVQ F7, 2800(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 2560(RSP); FMOVQ F7, 2320(RSP); FMOVQ F7, 1840(RSP); FMOVQ F7, 1616(RSP); FMOVQ F7, 1376(RSP); FMOVQ F7, 1136(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 896(RSP); FMOVQ F7, 656(RSP); FMOVQ F7, 416(RSP); VMOV V7.B16, V23.B16; VMOV V7.B16, V25.B16; VMOV V7.B16, V26.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V24.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l75
-#line 17 "parsing.go"
-	ADD $14, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 3008(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3024(RSP); FMOVQ 2784(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 2800(RSP); FMOVQ 2544(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2560(RSP); FMOVQ 2304(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2320(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1824(RSP), F0; FMOVQ F0, 1840(RSP); FMOVQ 1600(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1360(RSP), F0; FMOVQ F0, 1376(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1120(RSP), F0; FMOVQ F0, 1136(RSP); FMOVQ 880(RSP), F0; FMOVQ F0, 896(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ F30, 416(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3744(RSP), F23; VMOV V31.B16, V25.B16; VMOV V29.B16, V26.B16; VMOV V28.B16, V24.B16; VMOV V27.B16, V22.B16
-l75:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l76
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $14, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1824(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1600(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1360(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1120(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 880(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 640(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea11fd0 /* orr v16.16b, v30.16b, v1.16b */; FMOVQ 3744(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11fec /* orr v12.16b, v31.16b, v1.16b */; WORD $0x4ea11fad /* orr v13.16b, v29.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f8e /* orr v14.16b, v28.16b, v1.16b */; WORD $0x4ea11f6f /* orr v15.16b, v27.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1824(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1824(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1600(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1600(RSP); FMOVQ 1360(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1120(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1120(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 880(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 880(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 640(RSP); WORD $0x6ea31e1e /* bit v30.16b, v16.16b, v3.16b */; FMOVQ 3744(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e20 /* bit v0.16b, v17.16b, v4.16b */; FMOVQ F0, 3744(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d9f /* bit v31.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea31ddc /* bit v28.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01dfb /* bit v27.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 3024(RSP), F0; FMOVQ 3008(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 3024(RSP); FMOVQ 2800(RSP), F0; FMOVQ 2784(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 2800(RSP)
-#line 16 "parsing.go"
-	FMOVQ 2560(RSP), F0; FMOVQ 2544(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2560(RSP); FMOVQ 2320(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2304(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2320(RSP); FMOVQ 1840(RSP), F0; FMOVQ 1824(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1840(RSP); FMOVQ 1616(RSP), F0; FMOVQ 1600(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1616(RSP); FMOVQ 1376(RSP), F0; FMOVQ 1360(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1136(RSP), F0; FMOVQ 1120(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1136(RSP); FMOVQ 896(RSP), F0; FMOVQ 880(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 896(RSP); FMOVQ 656(RSP), F0; FMOVQ 640(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 656(RSP); FMOVQ 416(RSP), F0; WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 416(RSP); FMOVQ 3744(RSP), F0; WORD $0x6ea51c17 /* bit v23.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea21ff9 /* bit v25.16b, v31.16b, v2.16b */; WORD $0x6ea31fba /* bit v26.16b, v29.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f98 /* bit v24.16b, v28.16b, v4.16b */; WORD $0x6ea51f76 /* bit v22.16b, v27.16b, v5.16b */
-l76:
-#line 14 "parsing.go"
-	FMOVQ 2048(RSP), F0; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 3088(RSP); FMOVQ F7, 3072(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 3056(RSP); FMOVQ F7, 3040(RSP); FMOVQ F7, 2064(RSP); FMOVQ F7, 1952(RSP); FMOVQ F7, 1936(RSP); FMOVQ F7, 1920(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 1904(RSP); FMOVQ F7, 1872(RSP); FMOVQ F7, 1856(RSP); FMOVQ F7, 3792(RSP); FMOVQ F7, 3776(RSP); VMOV V7.B16, V30.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V29.B16; VMOV V7.B16, V28.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l78
-#line 17 "parsing.go"
-	ADD $15, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 3024(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3088(RSP); FMOVQ 2800(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 3072(RSP); FMOVQ 2560(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3056(RSP); FMOVQ 2320(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3040(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1840(RSP), F0; FMOVQ F0, 2064(RSP); FMOVQ 1616(RSP), F0; FMOVQ F0, 1952(RSP); FMOVQ 1376(RSP), F0; FMOVQ F0, 1936(RSP)
-#line 16 "parsing.go"
-	FMOVQ 1136(RSP), F0; FMOVQ F0, 1920(RSP); FMOVQ 896(RSP), F0; FMOVQ F0, 1904(RSP); FMOVQ 656(RSP), F0; FMOVQ F0, 1872(RSP); FMOVQ 416(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ F0, 1856(RSP); FMOVQ F23, 3792(RSP); FMOVQ F25, 3776(RSP); VMOV V26.B16, V30.B16; VMOV V24.B16, V29.B16; VMOV V22.B16, V28.B16
-l78:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l79
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	ADD $15, R2, R0; LSL R0, R4, R1; CMP $63, R0; CSEL LS, R1, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1840(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 1616(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 1376(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1136(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 896(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 656(RSP), F0; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 416(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; WORD $0x4ea11ef1 /* orr v17.16b, v23.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f2c /* orr v12.16b, v25.16b, v1.16b */; WORD $0x4ea11f4d /* orr v13.16b, v26.16b, v1.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea11f0e /* orr v14.16b, v24.16b, v1.16b */; WORD $0x4ea11ecf /* orr v15.16b, v22.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 1840(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 1840(RSP)
-#line 18 "parsing.go"
-	FMOVQ 1616(RSP), F0; WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1616(RSP); FMOVQ 1376(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1136(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1136(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 896(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 896(RSP); FMOVQ 656(RSP), F0; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */
-#line 18 "parsing.go"
-	FMOVQ F0, 656(RSP); FMOVQ 416(RSP), F0; WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 416(RSP)
-#line 18 "parsing.go"
-	WORD $0x6ea41e37 /* bit v23.16b, v17.16b, v4.16b */; WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21d99 /* bit v25.16b, v12.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea11dba /* bit v26.16b, v13.16b, v1.16b */; WORD $0x6ea31dd8 /* bit v24.16b, v14.16b, v3.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01df6 /* bit v22.16b, v15.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 3088(RSP), F0; FMOVQ 3024(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 3088(RSP); FMOVQ 3072(RSP), F0; FMOVQ 2800(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 3072(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3056(RSP), F0; FMOVQ 2560(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 3056(RSP); FMOVQ 3040(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 2320(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3040(RSP); FMOVQ 2064(RSP), F0; FMOVQ 1840(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2064(RSP); FMOVQ 1952(RSP), F0; FMOVQ 1616(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1952(RSP); FMOVQ 1936(RSP), F0; FMOVQ 1376(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1936(RSP); FMOVQ 1920(RSP), F0; FMOVQ 1136(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1920(RSP); FMOVQ 1904(RSP), F0; FMOVQ 896(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1904(RSP); FMOVQ 1872(RSP), F0; FMOVQ 656(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1872(RSP); FMOVQ 1856(RSP), F0; FMOVQ 416(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1856(RSP); FMOVQ 3792(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea51ee0 /* bit v0.16b, v23.16b, v5.16b */; FMOVQ F0, 3792(RSP); FMOVQ 3776(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea21f20 /* bit v0.16b, v25.16b, v2.16b */; FMOVQ F0, 3776(RSP); WORD $0x6ea31f5e /* bit v30.16b, v26.16b, v3.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea41f1d /* bit v29.16b, v24.16b, v4.16b */; WORD $0x6ea51edc /* bit v28.16b, v22.16b, v5.16b */
-l79:
-#line 14 "parsing.go"
-	ADD $16, R2, R2; SUB R11, R7, R7; TBZ $63, R7, l29; JMP l80
-l28:
-#line 14 "parsing.go"
-	FMOVQ 3088(RSP), F0; FMOVQ 3072(RSP), F1; FMOVQ 3056(RSP), F2; FMOVQ 3040(RSP), F3; FMOVQ 2064(RSP), F4; FMOVQ 1952(RSP), F5
-#line 14 "parsing.go"
-	FMOVQ 1936(RSP), F6; FMOVQ 1920(RSP), F8; FMOVQ 1904(RSP), F9; FMOVQ 1872(RSP), F10; FMOVQ 1856(RSP), F11; FMOVQ 3792(RSP), F12
-#line 14 "parsing.go"
-	FMOVQ 3776(RSP), F13; FMOVQ F0, 3536(RSP); FMOVQ F1, 3552(RSP); FMOVQ F2, 3568(RSP); FMOVQ F3, 3584(RSP); FMOVQ F4, 3248(RSP)
-#line 14 "parsing.go"
-	FMOVQ F5, 3264(RSP); FMOVQ F6, 3280(RSP); FMOVQ F8, 3296(RSP); FMOVQ F9, 3312(RSP); FMOVQ F10, 3328(RSP); FMOVQ F11, 3344(RSP)
-#line 14 "parsing.go"
-	FMOVQ F12, 3360(RSP); FMOVQ F13, 3376(RSP); FMOVQ F30, 3392(RSP); FMOVQ F29, 3408(RSP); FMOVQ F28, 3424(RSP); MOVD R3, R5; FMOVQ F7, 3488(RSP)
-#line 14 "parsing.go"
-	FMOVQ F7, 3472(RSP); SUB R21, R22, R14; FMOVQ 0(R25), F0; FMOVQ F0, 656(R26); FMOVQ 16(R25), F0; FMOVQ F0, 672(R26)
-l82:
-#line 14 "parsing.go"
-	CMP $64, R2; BGE l81; AND $3, R5, R0; CBNZ R0, l84; AND $15, R5, R0; CBNZ R0, l85; ADD R2, R8, R6; SUB R2, R14, R0; SUB $16, R0, R1
-#line 14 "parsing.go"
-	MOVD 72(RSP), R0; CMP $0, R0; BLS l86; MOVD $-2147483648, R0; CMP R0, R1; BLT l86; MOVD $2147483647, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 14 "parsing.go"
-	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0; WORD $0x4ea13402 /* cmgt v2.4s, v0.4s, v1.4s */; FMOVQ 16(R25), F0
-#line 14 "parsing.go"
-	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
-#line 14 "parsing.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l86; MOVD 656(R26), R0; MOVW R0, R1
-#line 14 "parsing.go"
-	ADD R1, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0, R6, R0; FMOVQ 0(R0), F1; MOVD 664(R26), R0; MOVW R0, R1; ADD R1, R6, R1
-#line 14 "parsing.go"
-	FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0, R6, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
-#line 14 "parsing.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821869 /* uzp1 v9.4s, v3.4s, v2.4s */
-#line 14 "parsing.go"
-	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e82586a /* uzp2 v10.4s, v3.4s, v2.4s */
-#line 14 "parsing.go"
-	WORD $0x4e80582b /* uzp2 v11.4s, v1.4s, v0.4s */; MOVD 672(R26), R0; MOVW R0, R1; ADD R1, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0
-#line 14 "parsing.go"
-	ADD R0, R6, R0; FMOVQ 0(R0), F1; MOVD 680(R26), R0; MOVW R0, R1; ADD R1, R6, R1; FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0, R6, R0
-#line 14 "parsing.go"
-	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
-#line 14 "parsing.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F9, 16(R26); FMOVQ F6, 32(R26)
-#line 14 "parsing.go"
-	FMOVQ F8, 48(R26); FMOVQ F4, 64(R26); FMOVQ F10, 80(R26); FMOVQ F2, 96(R26); FMOVQ F11, 112(R26); FMOVQ F0, 128(R26)
-l87:
-l85:
-#line 14 "parsing.go"
-	ADD R5<<3, R26, R17; FMOVQ 16(R17), F0; FMOVQ F0, 3488(RSP); ADD R5<<3, R26, R17; FMOVQ 32(R17), F0; FMOVQ F0, 3472(RSP)
-l84:
-#line 14 "parsing.go"
-	FMOVQ 3488(RSP), F2; FMOVQ 3472(RSP), F1; WORD $0x6f380440 /* ushr v0.4s, v2.4s, #8 */; FMOVQ F0, 3488(RSP)
-#line 14 "parsing.go"
-	WORD $0x6f380420 /* ushr v0.4s, v1.4s, #8 */; FMOVQ F0, 3472(RSP); ADD $1, R5, R0; AND $15, R0, R5
-#line 14 "parsing.go"
-	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; FMOVQ F7, 3232(RSP); FMOVQ F7, 3216(RSP)
-#line 16 "parsing.go"
-	FMOVQ F7, 3200(RSP); FMOVQ F7, 3184(RSP); FMOVQ F7, 3168(RSP); FMOVQ F7, 3808(RSP); VMOV V7.B16, V31.B16; VMOV V7.B16, V30.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V29.B16; VMOV V7.B16, V28.B16; VMOV V7.B16, V27.B16; VMOV V7.B16, V26.B16; VMOV V7.B16, V25.B16; VMOV V7.B16, V24.B16
-#line 16 "parsing.go"
-	VMOV V7.B16, V23.B16; VMOV V7.B16, V22.B16; WORD $0x4e083c40 /* umov x0, v2.d[0] */; CBZ R0, l91
-#line 17 "parsing.go"
-	LSL R2, R4, R0; CMP $63, R2; CSEL LS, R0, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 3536(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3232(RSP); FMOVQ 3552(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 17 "parsing.go"
-	FMOVQ F0, 3216(RSP); FMOVQ 3568(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3200(RSP); FMOVQ 3584(RSP), F0
-#line 17 "parsing.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3184(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3248(RSP), F0; FMOVQ F0, 3168(RSP); FMOVQ 3264(RSP), F0; FMOVQ F0, 3808(RSP); FMOVQ 3280(RSP), F31; FMOVQ 3296(RSP), F30
-#line 16 "parsing.go"
-	FMOVQ 3312(RSP), F29; FMOVQ 3328(RSP), F28; FMOVQ 3344(RSP), F27; FMOVQ 3360(RSP), F26; FMOVQ 3376(RSP), F25; FMOVQ 3392(RSP), F24
-#line 16 "parsing.go"
-	FMOVQ 3408(RSP), F23; FMOVQ 3424(RSP), F22
-l91:
-#line 16 "parsing.go"
-	WORD $0x6e205855 /* mvn v21.16b, v2.16b */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */; CBZ R0, l92
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c06 /* cmeq v6.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	LSL R2, R4, R0; CMP $63, R2; CSEL LS, R0, R3, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 3248(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 3264(RSP), F0; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 19 "parsing.go"
-	FMOVQ 3280(RSP), F0; WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 3296(RSP), F0
-#line 19 "parsing.go"
-	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c48 /* orr v8.16b, v2.16b, v0.16b */
-#line 21 "parsing.go"
-	FMOVQ 3312(RSP), F0; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */; FMOVQ 3328(RSP), F0
-#line 21 "parsing.go"
-	WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */; FMOVQ 3344(RSP), F0; WORD $0x4ea11c0c /* orr v12.16b, v0.16b, v1.16b */
-#line 21 "parsing.go"
-	FMOVQ 3360(RSP), F0; WORD $0x4ea11c0e /* orr v14.16b, v0.16b, v1.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c02 /* cmeq v2.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
-#line 23 "parsing.go"
-	FMOVQ 3376(RSP), F0; WORD $0x4ea11c0d /* orr v13.16b, v0.16b, v1.16b */; FMOVQ 3392(RSP), F0
-#line 23 "parsing.go"
-	WORD $0x4ea11c0f /* orr v15.16b, v0.16b, v1.16b */; FMOVQ 3408(RSP), F0; WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */
-#line 23 "parsing.go"
-	FMOVQ 3424(RSP), F0; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 18 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 3248(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */; FMOVQ F0, 3248(RSP)
-#line 18 "parsing.go"
-	FMOVQ 3264(RSP), F0; WORD $0x6ea11e20 /* bit v0.16b, v17.16b, v1.16b */; FMOVQ F0, 3264(RSP); FMOVQ 3280(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 3280(RSP); FMOVQ 3296(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 3296(RSP); WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
-#line 18 "parsing.go"
-	WORD $0x4e661d00 /* bic v0.16b, v8.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 3312(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 3312(RSP); FMOVQ 3328(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */; FMOVQ F0, 3328(RSP); FMOVQ 3344(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */; FMOVQ F0, 3344(RSP); FMOVQ 3360(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41dc0 /* bit v0.16b, v14.16b, v4.16b */; FMOVQ F0, 3360(RSP); WORD $0x4e681ca0 /* bic v0.16b, v5.16b, v8.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 18 "parsing.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 3376(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea21da0 /* bit v0.16b, v13.16b, v2.16b */; FMOVQ F0, 3376(RSP); FMOVQ 3392(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea11de0 /* bit v0.16b, v15.16b, v1.16b */; FMOVQ F0, 3392(RSP); FMOVQ 3408(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea31e00 /* bit v0.16b, v16.16b, v3.16b */; FMOVQ F0, 3408(RSP); FMOVQ 3424(RSP), F0
-#line 18 "parsing.go"
-	WORD $0x6ea41e40 /* bit v0.16b, v18.16b, v4.16b */; FMOVQ F0, 3424(RSP)
-#line 16 "parsing.go"
-	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 3232(RSP), F0; FMOVQ 3536(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 16 "parsing.go"
-	FMOVQ F0, 3232(RSP); FMOVQ 3216(RSP), F0; FMOVQ 3552(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 3216(RSP)
-#line 16 "parsing.go"
-	FMOVQ 3200(RSP), F0; FMOVQ 3568(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 3200(RSP); FMOVQ 3184(RSP), F0
-#line 16 "parsing.go"
-	FMOVQ 3584(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3184(RSP); FMOVQ 3168(RSP), F0; FMOVQ 3248(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 3168(RSP); FMOVQ 3264(RSP), F0; FMOVQ 3808(RSP), F1
-#line 16 "parsing.go"
-	WORD $0x6ea31c01 /* bit v1.16b, v0.16b, v3.16b */; FMOVQ F1, 3808(RSP); FMOVQ 3280(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea41c1f /* bit v31.16b, v0.16b, v4.16b */; FMOVQ 3296(RSP), F0; WORD $0x6ea51c1e /* bit v30.16b, v0.16b, v5.16b */
-#line 16 "parsing.go"
-	FMOVQ 3312(RSP), F0; WORD $0x6ea21c1d /* bit v29.16b, v0.16b, v2.16b */; FMOVQ 3328(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea31c1c /* bit v28.16b, v0.16b, v3.16b */; FMOVQ 3344(RSP), F0; WORD $0x6ea41c1b /* bit v27.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	FMOVQ 3360(RSP), F0; WORD $0x6ea51c1a /* bit v26.16b, v0.16b, v5.16b */; FMOVQ 3376(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea21c19 /* bit v25.16b, v0.16b, v2.16b */; FMOVQ 3392(RSP), F0; WORD $0x6ea31c18 /* bit v24.16b, v0.16b, v3.16b */
-#line 16 "parsing.go"
-	FMOVQ 3408(RSP), F0; WORD $0x6ea41c17 /* bit v23.16b, v0.16b, v4.16b */; FMOVQ 3424(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x6ea51c16 /* bit v22.16b, v0.16b, v5.16b */
-l92:
-#line 14 "parsing.go"
-	ADD $1, R2, R2; FMOVQ 3232(RSP), F0; FMOVQ F0, 3536(RSP); FMOVQ 3216(RSP), F0; FMOVQ F0, 3552(RSP); FMOVQ 3200(RSP), F0; FMOVQ F0, 3568(RSP)
-#line 14 "parsing.go"
-	FMOVQ 3184(RSP), F0; FMOVQ F0, 3584(RSP); FMOVQ 3168(RSP), F0; FMOVQ F0, 3248(RSP); FMOVQ 3808(RSP), F0; FMOVQ F0, 3264(RSP)
-#line 14 "parsing.go"
-	FMOVQ F31, 3280(RSP); FMOVQ F30, 3296(RSP); FMOVQ F29, 3312(RSP); FMOVQ F28, 3328(RSP); FMOVQ F27, 3344(RSP); FMOVQ F26, 3360(RSP)
-#line 14 "parsing.go"
-	FMOVQ F25, 3376(RSP); FMOVQ F24, 3392(RSP); FMOVQ F23, 3408(RSP); FMOVQ F22, 3424(RSP); SUB $520, R7, R7; TBZ $63, R7, l82; JMP l93
-l81:
-#line 14 "parsing.go"
-	FMOVQ 3536(RSP), F6; FMOVQ 3552(RSP), F11; FMOVQ 3568(RSP), F15; FMOVQ 3584(RSP), F17; FMOVQ 3248(RSP), F3; FMOVQ 3264(RSP), F9
-#line 14 "parsing.go"
-	FMOVQ 3280(RSP), F13; FMOVQ 3296(RSP), F16; FMOVQ 3312(RSP), F1; FMOVQ 3328(RSP), F5; FMOVQ 3344(RSP), F10; FMOVQ 3360(RSP), F14
-#line 14 "parsing.go"
-	FMOVQ 3376(RSP), F0; FMOVQ 3392(RSP), F4; FMOVQ 3408(RSP), F8; FMOVQ 3424(RSP), F12
-#line 26 "parsing.go"
-	WORD $0x4ec03862 /* zip1 v2.2d, v3.2d, v0.2d */; WORD $0x4ec07863 /* zip2 v3.2d, v3.2d, v0.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec138c0 /* zip1 v0.2d, v6.2d, v1.2d */; WORD $0x4ec178c1 /* zip2 v1.2d, v6.2d, v1.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec23815 /* zip1 v21.2d, v0.2d, v2.2d */; WORD $0x4ec27816 /* zip2 v22.2d, v0.2d, v2.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec33837 /* zip1 v23.2d, v1.2d, v3.2d */; WORD $0x4ec37838 /* zip2 v24.2d, v1.2d, v3.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec43922 /* zip1 v2.2d, v9.2d, v4.2d */; WORD $0x4ec47923 /* zip2 v3.2d, v9.2d, v4.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec53960 /* zip1 v0.2d, v11.2d, v5.2d */; WORD $0x4ec57961 /* zip2 v1.2d, v11.2d, v5.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec2380b /* zip1 v11.2d, v0.2d, v2.2d */; WORD $0x4ec27812 /* zip2 v18.2d, v0.2d, v2.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec33833 /* zip1 v19.2d, v1.2d, v3.2d */; WORD $0x4ec37834 /* zip2 v20.2d, v1.2d, v3.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec839a2 /* zip1 v2.2d, v13.2d, v8.2d */; WORD $0x4ec879a3 /* zip2 v3.2d, v13.2d, v8.2d */
-#line 26 "parsing.go"
-	WORD $0x4eca39e0 /* zip1 v0.2d, v15.2d, v10.2d */; WORD $0x4eca79e1 /* zip2 v1.2d, v15.2d, v10.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec23805 /* zip1 v5.2d, v0.2d, v2.2d */; WORD $0x4ec27806 /* zip2 v6.2d, v0.2d, v2.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec33828 /* zip1 v8.2d, v1.2d, v3.2d */; WORD $0x4ec37829 /* zip2 v9.2d, v1.2d, v3.2d */
-#line 26 "parsing.go"
-	WORD $0x4ecc3a02 /* zip1 v2.2d, v16.2d, v12.2d */; WORD $0x4ecc7a03 /* zip2 v3.2d, v16.2d, v12.2d */
-#line 26 "parsing.go"
-	WORD $0x4ece3a20 /* zip1 v0.2d, v17.2d, v14.2d */; WORD $0x4ece7a21 /* zip2 v1.2d, v17.2d, v14.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec23804 /* zip1 v4.2d, v0.2d, v2.2d */; WORD $0x4ec27800 /* zip2 v0.2d, v0.2d, v2.2d */
-#line 26 "parsing.go"
-	WORD $0x4ec33822 /* zip1 v2.2d, v1.2d, v3.2d */; WORD $0x4ec37821 /* zip2 v1.2d, v1.2d, v3.2d */; LSL $2, R20, R1; MOVD 40(RSP), R0
-#line 26 "parsing.go"
-	ADD R1<<3, R0, R0; FMOVQ F21, 0(R0); FMOVQ F22, 16(R0); FMOVQ F23, 32(R0); FMOVQ F24, 48(R0); FMOVQ F11, 64(R0); FMOVQ F18, 80(R0)
-#line 26 "parsing.go"
-	FMOVQ F19, 96(R0); FMOVQ F20, 112(R0); FMOVQ F5, 128(R0); FMOVQ F6, 144(R0); FMOVQ F8, 160(R0); FMOVQ F9, 176(R0); FMOVQ F4, 192(R0)
-#line 26 "parsing.go"
-	FMOVQ F0, 208(R0); FMOVQ F2, 224(R0); FMOVQ F1, 240(R0)
-#line 12 "parsing.go"
-	CMP R9, R10; BGE l94; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
-#line 12 "parsing.go"
-	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
-l94:
-#line 12 "parsing.go"
-	ADD $8, R20, R20; CMP R23, R20; BGE l26; MOVD $6277, R0; SUB R0, R7, R7; TBZ $63, R7, l27; JMP l95
-l26:
-l25:
-#line 12 "parsing.go"
-	MOVD R20, R3; MOVD 80(RSP), R0; CMP R0, R3; BLT l96
-l97:
-#line 12 "parsing.go"
-	MOVD 64(RSP), R20; MOVD 64(RSP), R0; CMP R0, R3; BLT l7
+	MOVD R13, R8; CMP R13, R7; BLT l7
 l6:
 #line 12 "parsing.go"
-	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l3; MOVD $7091, R0; SUB R0, R7, R7
-#line 12 "parsing.go"
-	TBZ $63, R7, l4; JMP l116
+	ADD $1, R14, R14; CMP R22, R14; BGE l3; SUB $1099, R9, R9; TBZ $63, R9, l4; JMP l27
 l3:
 #line 12 "parsing.go"
 	MOVD $0, R0
@@ -7725,424 +5577,301 @@ l3:
 	RET
 l1:
 #line 12 "parsing.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 12 "parsing.go"
-	MOVD R2, 136(R1); MOVD 32(RSP), R0; MOVD R0, 144(R1); MOVD R19, 120(R1); MOVD 104(RSP), R0; MOVD R0, 128(R1)
+	MOVD R1, 136(R0); MOVD R20, 144(R0); MOVD R7, 120(R0); MOVD R24, 128(R0)
 #line 12 "parsing.go"
-	MOVD R3, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 12 "parsing.go"
 	RET
 l8:
 #line 12 "parsing.go"
-	MOVD R7, R11; MOVD R3, R19; MOVD R20, R24; MOVD 88(RSP), R0; MOVD R0, 104(RSP); CMP R24, R19; BGE l11
+	MOVD R9, R10; MOVD R8, R15; MOVD R14, R24; CMP R15, R7; BGE l11
 #line 14 "parsing.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 14 "parsing.go"
-	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD $0, R13; MOVD 0(R1), R22
-#line 17 "parsing.go"
-	MOVD $1, R14
+	MOVD 16(R0), R20; MOVD $0, R9; MOVD 0(R0), R19
+#line 16 "parsing.go"
+	WORD $0x4f01e45a /* movi v26.16b, #34 */
+#line 18 "parsing.go"
+	WORD $0x4f02e799 /* movi v25.16b, #92 */
+#line 20 "parsing.go"
+	WORD $0x4f03e778 /* movi v24.16b, #123 */; WORD $0x4f03e7b7 /* movi v23.16b, #125 */; WORD $0x4f02e776 /* movi v22.16b, #91 */
+#line 20 "parsing.go"
+	WORD $0x4f02e7b5 /* movi v21.16b, #93 */; WORD $0x4f01e754 /* movi v20.16b, #58 */; WORD $0x4f01e593 /* movi v19.16b, #44 */
+#line 22 "parsing.go"
+	WORD $0x4f01e412 /* movi v18.16b, #32 */; WORD $0x4f00e531 /* movi v17.16b, #9 */; WORD $0x4f00e550 /* movi v16.16b, #10 */
+#line 22 "parsing.go"
+	WORD $0x4f00e5af /* movi v15.16b, #13 */; FMOVQ 0(R25), F12
 #line 26 "parsing.go"
-	MOVD 32(R1), R23; MOVD 24(R1), R21
+	MOVD 32(R0), R12; MOVD 24(R0), R11
 l13:
 #line 14 "parsing.go"
-	LSL $6, R19, R2; ADD $64, R2, R1; MOVD 32(RSP), R0; CMP R0, R1; BHI l14; CMP R1, R2; BHI l15; MOVD R13, R15; MOVD R13, R10; MOVD R13, R9
+	LSL $6, R7, R1; ADD $64, R1, R0; CMP R20, R0; BHI l14; CMP R0, R1; BHI l15; MOVD R9, R3; MOVD R9, R4; MOVD R9, R5; MOVD R9, R6
 #line 14 "parsing.go"
-	MOVD R13, R7; MOVD R13, R5; ADD R2, R22, R12
-l17:
-#line 14 "parsing.go"
-	CMP $64, R5; BGE l16; MOVBU (R12)(R5), R0
+	ADD R1, R19, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1
 #line 16 "parsing.go"
-	CMPW $34, R0; BEQ l20
-#line 19 "parsing.go"
-	LSL R5, R14, R1; CMP $63, R5; CSEL LS, R1, R13, R4; ORR R4, R10, R8
-#line 20 "parsing.go"
-	CMPW $123, R0; CSET EQ, R2; CMPW $125, R0; CSET EQ, R1; ORR R1, R2, R2; CMPW $91, R0; CSET EQ, R1; ORR R1, R2, R2; CMPW $93, R0; CSET EQ, R1
-#line 20 "parsing.go"
-	ORR R1, R2, R2; CMPW $58, R0; CSET EQ, R1; ORR R1, R2, R2; CMPW $44, R0; CSET EQ, R1; ORR R1, R2, R3
-#line 21 "parsing.go"
-	ORR R4, R9, R6
-#line 22 "parsing.go"
-	CMPW $32, R0; CSET EQ, R2; CMPW $9, R0; CSET EQ, R1; ORR R1, R2, R2; CMPW $10, R0; CSET EQ, R1; ORR R1, R2, R2; CMPW $13, R0; CSET EQ, R1
-#line 22 "parsing.go"
-	ORR R1, R2, R2
-#line 23 "parsing.go"
-	ORR R4, R7, R1
-#line 22 "parsing.go"
-	TST $1, R2; CSEL NE, R1, R7, R1
-#line 20 "parsing.go"
-	TST $1, R3; CSEL NE, R6, R9, R2; TST $1, R3; CSEL NE, R7, R1, R1
+	WORD $0x6e208f48 /* cmeq v8.16b, v26.16b, v0.16b */; WORD $0x6e218f49 /* cmeq v9.16b, v26.16b, v1.16b */
 #line 18 "parsing.go"
-	CMPW $92, R0; CSEL EQ, R8, R10, R10; CMPW $92, R0; CSEL EQ, R9, R2, R9; CMPW $92, R0; CSEL EQ, R7, R1, R7
-l19:
+	WORD $0x6e208f2a /* cmeq v10.16b, v25.16b, v0.16b */; WORD $0x6e218f2b /* cmeq v11.16b, v25.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208f04 /* cmeq v4.16b, v24.16b, v0.16b */; WORD $0x6e218f05 /* cmeq v5.16b, v24.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ee2 /* cmeq v2.16b, v23.16b, v0.16b */; WORD $0x6e218ee3 /* cmeq v3.16b, v23.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ec2 /* cmeq v2.16b, v22.16b, v0.16b */; WORD $0x6e218ec3 /* cmeq v3.16b, v22.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ea2 /* cmeq v2.16b, v21.16b, v0.16b */; WORD $0x6e218ea3 /* cmeq v3.16b, v21.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e82 /* cmeq v2.16b, v20.16b, v0.16b */; WORD $0x6e218e83 /* cmeq v3.16b, v20.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e62 /* cmeq v2.16b, v19.16b, v0.16b */; WORD $0x6e218e63 /* cmeq v3.16b, v19.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c86 /* orr v6.16b, v4.16b, v2.16b */; WORD $0x4ea31ca7 /* orr v7.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e44 /* cmeq v4.16b, v18.16b, v0.16b */; WORD $0x6e218e45 /* cmeq v5.16b, v18.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e22 /* cmeq v2.16b, v17.16b, v0.16b */; WORD $0x6e218e23 /* cmeq v3.16b, v17.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e02 /* cmeq v2.16b, v16.16b, v0.16b */; WORD $0x6e218e03 /* cmeq v3.16b, v16.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c82 /* orr v2.16b, v4.16b, v2.16b */; WORD $0x4ea31ca3 /* orr v3.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208de0 /* cmeq v0.16b, v15.16b, v0.16b */; WORD $0x6e218de1 /* cmeq v1.16b, v15.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4ea11c63 /* orr v3.16b, v3.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681d44 /* bic v4.16b, v10.16b, v8.16b */; WORD $0x4e691d65 /* bic v5.16b, v11.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1cc0 /* bic v0.16b, v6.16b, v10.16b */; WORD $0x4e6b1ce1 /* bic v1.16b, v7.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c0d /* bic v13.16b, v0.16b, v8.16b */; WORD $0x4e691c2e /* bic v14.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e661c40 /* bic v0.16b, v2.16b, v6.16b */; WORD $0x4e671c61 /* bic v1.16b, v3.16b, v7.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1c00 /* bic v0.16b, v0.16b, v10.16b */; WORD $0x4e6b1c21 /* bic v1.16b, v1.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c02 /* bic v2.16b, v0.16b, v8.16b */; WORD $0x4e691c21 /* bic v1.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e2c1d00 /* and v0.16b, v8.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1d20 /* and v0.16b, v9.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R3, R3
+#line 22 "parsing.go"
+	WORD $0x4e2c1c80 /* and v0.16b, v4.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R4, R4
+#line 22 "parsing.go"
+	WORD $0x4e2c1da0 /* and v0.16b, v13.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1dc0 /* and v0.16b, v14.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R5, R5
+#line 22 "parsing.go"
+	WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; ORR R0, R6, R6
 #line 14 "parsing.go"
-	ADD $1, R5, R5; SUB $91, R11, R11; TBZ $63, R11, l17; JMP l21
-l16:
+	FMOVQ 32(R2), F0; FMOVQ 48(R2), F1
+#line 16 "parsing.go"
+	WORD $0x6e208f48 /* cmeq v8.16b, v26.16b, v0.16b */; WORD $0x6e218f49 /* cmeq v9.16b, v26.16b, v1.16b */
+#line 18 "parsing.go"
+	WORD $0x6e208f2a /* cmeq v10.16b, v25.16b, v0.16b */; WORD $0x6e218f2b /* cmeq v11.16b, v25.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208f04 /* cmeq v4.16b, v24.16b, v0.16b */; WORD $0x6e218f05 /* cmeq v5.16b, v24.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ee2 /* cmeq v2.16b, v23.16b, v0.16b */; WORD $0x6e218ee3 /* cmeq v3.16b, v23.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ec2 /* cmeq v2.16b, v22.16b, v0.16b */; WORD $0x6e218ec3 /* cmeq v3.16b, v22.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208ea2 /* cmeq v2.16b, v21.16b, v0.16b */; WORD $0x6e218ea3 /* cmeq v3.16b, v21.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e82 /* cmeq v2.16b, v20.16b, v0.16b */; WORD $0x6e218e83 /* cmeq v3.16b, v20.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 20 "parsing.go"
+	WORD $0x6e208e62 /* cmeq v2.16b, v19.16b, v0.16b */; WORD $0x6e218e63 /* cmeq v3.16b, v19.16b, v1.16b */
+#line 20 "parsing.go"
+	WORD $0x4ea21c86 /* orr v6.16b, v4.16b, v2.16b */; WORD $0x4ea31ca7 /* orr v7.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e44 /* cmeq v4.16b, v18.16b, v0.16b */; WORD $0x6e218e45 /* cmeq v5.16b, v18.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e22 /* cmeq v2.16b, v17.16b, v0.16b */; WORD $0x6e218e23 /* cmeq v3.16b, v17.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c84 /* orr v4.16b, v4.16b, v2.16b */; WORD $0x4ea31ca5 /* orr v5.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208e02 /* cmeq v2.16b, v16.16b, v0.16b */; WORD $0x6e218e03 /* cmeq v3.16b, v16.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea21c82 /* orr v2.16b, v4.16b, v2.16b */; WORD $0x4ea31ca3 /* orr v3.16b, v5.16b, v3.16b */
+#line 22 "parsing.go"
+	WORD $0x6e208de0 /* cmeq v0.16b, v15.16b, v0.16b */; WORD $0x6e218de1 /* cmeq v1.16b, v15.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4ea01c42 /* orr v2.16b, v2.16b, v0.16b */; WORD $0x4ea11c63 /* orr v3.16b, v3.16b, v1.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681d44 /* bic v4.16b, v10.16b, v8.16b */; WORD $0x4e691d65 /* bic v5.16b, v11.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1cc0 /* bic v0.16b, v6.16b, v10.16b */; WORD $0x4e6b1ce1 /* bic v1.16b, v7.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c0d /* bic v13.16b, v0.16b, v8.16b */; WORD $0x4e691c2e /* bic v14.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e661c40 /* bic v0.16b, v2.16b, v6.16b */; WORD $0x4e671c61 /* bic v1.16b, v3.16b, v7.16b */
+#line 22 "parsing.go"
+	WORD $0x4e6a1c00 /* bic v0.16b, v0.16b, v10.16b */; WORD $0x4e6b1c21 /* bic v1.16b, v1.16b, v11.16b */
+#line 22 "parsing.go"
+	WORD $0x4e681c02 /* bic v2.16b, v0.16b, v8.16b */; WORD $0x4e691c21 /* bic v1.16b, v1.16b, v9.16b */
+#line 22 "parsing.go"
+	WORD $0x4e2c1d00 /* and v0.16b, v8.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1d20 /* and v0.16b, v9.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R3, R3; WORD $0x4e2c1c80 /* and v0.16b, v4.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R4, R4; WORD $0x4e2c1da0 /* and v0.16b, v13.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1dc0 /* and v0.16b, v14.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R5, R5; WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 22 "parsing.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; LSL $32, R0, R0
+#line 22 "parsing.go"
+	ORR R0, R6, R6
 #line 26 "parsing.go"
-	CMP R23, R19; BHS l22; LSL $2, R19, R0; MOVD R15, (R21)(R0<<3); ADD R0<<3, R21, R0; MOVD R10, 8(R0); MOVD R9, 16(R0); MOVD R7, 24(R0)
+	CMP R12, R7; BHS l18; LSL $2, R7, R0; MOVD R3, (R11)(R0<<3); ADD R0<<3, R11, R0; MOVD R4, 8(R0); MOVD R5, 16(R0); MOVD R6, 24(R0)
 #line 12 "parsing.go"
-	ADD $1, R19, R19; CMP R24, R19; BGE l12; SUB $138, R11, R11; TBZ $63, R11, l13; JMP l23
+	ADD $1, R7, R7; CMP R15, R7; BGE l12; SUB $502, R10, R10; TBZ $63, R10, l13; JMP l19
 l12:
 l11:
 #line 12 "parsing.go"
-	MOVD R11, R7; MOVD R20, R3; MOVD 64(RSP), R0; CMP R0, R20; BEQ l6; JMP l9
+	MOVD R10, R9; MOVD R8, R7; CMP R13, R8; BEQ l6; JMP l9
 l14:
 #line 14 "parsing.go"
-	MOVD R1, R2; MOVD $2, R3; JMP l1
+	MOVD R0, R1; MOVD $2, R2; JMP l1
 l15:
 #line 14 "parsing.go"
-	MOVD R1, 32(RSP); MOVD $3, R3; JMP l1
-l20:
-#line 17 "parsing.go"
-	LSL R5, R14, R0; CMP $63, R5; CSEL LS, R0, R13, R0; ORR R0, R15, R15
-#line 16 "parsing.go"
-	JMP l19
-l21:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R21; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R21; ADD $4000, RSP, R26
-#line 14 "parsing.go"
-	MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l17
-l22:
+	MOVD R0, R20; MOVD $3, R2; JMP l1
+l18:
 #line 26 "parsing.go"
-	MOVD R19, R2; MOVD R23, 32(RSP); MOVD $8, R3; JMP l1
-l23:
+	MOVD R7, R1; MOVD R12, R20; MOVD $8, R2; JMP l1
+l19:
 #line 12 "parsing.go"
 	MOVD args+8(FP), R16
 #line 12 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R21; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 12 "parsing.go"
+	MOVD args+8(FP), R16
+#line 12 "parsing.go"
+	MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R11; ADD $368, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25
+#line 12 "parsing.go"
+	MOVD $131072, R10; JMP l13
+l26:
+#line 12 "parsing.go"
+	MOVD args+8(FP), R16
+#line 12 "parsing.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 12 "parsing.go"
 	MOVD args+8(FP), R16
 #line 12 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R21; ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; ADD $368, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25
 #line 12 "parsing.go"
-	MOVD $131072, R11; JMP l13
-l80:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 14 "parsing.go"
+	MOVD $131072, R9; JMP l23
+l27:
+#line 12 "parsing.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 14 "parsing.go"
-	ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l29
-l86:
-#line 14 "parsing.go"
-	SUB $1, R22, R19; MOVD $255, R0; MOVD R0, 48(RSP)
-l88:
-#line 14 "parsing.go"
-	MOVD 48(RSP), R0; RBIT R0, R15; CLZ R15, R15; MOVD R3, R1
-l89:
-#line 14 "parsing.go"
-	ADD R2, R21, R6; LSL $6, R15, R0; ADD R0, R6, R0; ADD R1, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R0; MOVBU (R24)(R0), R13; AND $-4, R1, R6
-#line 14 "parsing.go"
-	LSL $2, R15, R12; MOVD $7, R0; MUL R0, R6, R0; ADD R0, R12, R0; ADD R1, R0, R0; ADD R0, R26, R17; MOVB R13, 16(R17); ADD $1, R1, R1
-#line 14 "parsing.go"
-	CMP $16, R1; BLT l89; MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l88; JMP l87
-l93:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 14 "parsing.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 14 "parsing.go"
-	ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l82
-l95:
 #line 12 "parsing.go"
-	MOVD args+8(FP), R16
-#line 12 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
-#line 12 "parsing.go"
-	JMP pause
-resume4:
-#line 12 "parsing.go"
-	MOVD args+8(FP), R16
-#line 12 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $4000, RSP, R26
-#line 12 "parsing.go"
-	MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l27
-l96:
-#line 12 "parsing.go"
-	MOVD R7, R5; MOVD R3, R8; MOVD 80(RSP), R15; CMP R15, R8; BGE l99
-#line 14 "parsing.go"
-	WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD $0, R6; MOVD $15, R1
-#line 14 "parsing.go"
-	MOVD args+8(FP), R0
-#line 14 "parsing.go"
-	MOVD 0(R0), R21; MOVD 16(R0), R20; CMP $15, R20; CSEL LO, R1, R20, R1; SUB $15, R1, R24; MOVD $-2147483648, R23; MOVD $2147483647, R14
-#line 14 "parsing.go"
-	MOVD $1, R7
-#line 26 "parsing.go"
-	MOVD 24(R0), R22
-l101:
-#line 12 "parsing.go"
-	SUB R8, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 32(R25), F0
-#line 12 "parsing.go"
-	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3600(RSP); FMOVQ 48(R25), F0; WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */
-#line 12 "parsing.go"
-	FMOVQ F0, 3616(RSP)
-#line 14 "parsing.go"
-	VMOV V22.B16, V30.B16; VMOV V22.B16, V31.B16; VMOV V22.B16, V23.B16; VMOV V22.B16, V24.B16; VMOV V22.B16, V25.B16; VMOV V22.B16, V26.B16
-#line 14 "parsing.go"
-	VMOV V22.B16, V27.B16; VMOV V22.B16, V28.B16; MOVD R6, R1; MOVD R6, R2; VMOV V22.B16, V29.B16; LSL $6, R8, R9; ADD R9, R21, R12
-#line 14 "parsing.go"
-	SUB R9, R20, R11; FMOVQ 3600(RSP), F0; FMOVQ 3616(RSP), F1; WORD $0x4e811800 /* uzp1 v0.4s, v0.4s, v1.4s */; FMOVQ F0, 3632(RSP)
-l103:
-#line 14 "parsing.go"
-	CMP $64, R1; BGE l102; AND $3, R2, R0; CBNZ R0, l105; AND $15, R2, R0; CBNZ R0, l106; ADD R1, R12, R4; SUB R1, R11, R0; SUB $16, R0, R0
-#line 14 "parsing.go"
-	CMP $0, R24; BLS l107; CMP R23, R0; BLT l107; CMP R14, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c03 /* dup v3.4s, w0 */; VMOV V3.B16, V2.B16
-#line 14 "parsing.go"
-	FMOVQ 0(R25), F0; FMOVQ 3632(RSP), F1; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4ea33440 /* cmgt v0.4s, v2.4s, v3.4s */
-#line 14 "parsing.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l107; FMOVQ F2, 144(R26)
-#line 14 "parsing.go"
-	MOVD 144(R26), R0; MOVW R0, R3; ADD R3, R4, R3; FMOVQ 0(R3), F6; ASR $32, R0, R0; ADD R0, R4, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0
-#line 14 "parsing.go"
-	MOVW R0, R3; ADD R3, R4, R3; FMOVQ 0(R3), F4; ASR $32, R0, R0; ADD R0, R4, R0; FMOVQ 0(R0), F0
-#line 14 "parsing.go"
-	WORD $0x4e8118c3 /* uzp1 v3.4s, v6.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e821865 /* uzp1 v5.4s, v3.4s, v2.4s */; WORD $0x4e8158c1 /* uzp2 v1.4s, v6.4s, v1.4s */
-#line 14 "parsing.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F5, 720(R26); FMOVQ F4, 736(R26)
-#line 14 "parsing.go"
-	FMOVQ F2, 752(R26); FMOVQ F0, 768(R26)
-l108:
-l106:
-#line 14 "parsing.go"
-	ADD R2<<2, R26, R17; FMOVQ 720(R17), F29
-l105:
-#line 14 "parsing.go"
-	VMOV V29.B16, V0.B16; WORD $0x6f38041d /* ushr v29.4s, v0.4s, #8 */; ADD $1, R2, R0; AND $15, R0, R2; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 14 "parsing.go"
-	WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 16 "parsing.go"
-	WORD $0x4f01e440 /* movi v0.16b, #34 */; WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; VMOV V22.B16, V21.B16; VMOV V22.B16, V20.B16
-#line 16 "parsing.go"
-	VMOV V22.B16, V19.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V17.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V14.B16
-#line 16 "parsing.go"
-	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 16 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 3600(RSP), F0; WORD $0x4e221c01 /* and v1.16b, v0.16b, v2.16b */; FMOVQ 3616(RSP), F0
-#line 16 "parsing.go"
-	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l112
-#line 17 "parsing.go"
-	LSL R1, R7, R0; CMP $63, R1; CSEL LS, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea01fd5 /* orr v21.16b, v30.16b, v0.16b */
-#line 17 "parsing.go"
-	WORD $0x4ea01ff4 /* orr v20.16b, v31.16b, v0.16b */
-#line 16 "parsing.go"
-	VMOV V23.B16, V19.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V17.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V15.B16; VMOV V28.B16, V14.B16
-l112:
-#line 16 "parsing.go"
-	FMOVQ 3600(RSP), F0; WORD $0x4e621c06 /* bic v6.16b, v0.16b, v2.16b */; FMOVQ 3616(RSP), F0; WORD $0x4e641c05 /* bic v5.16b, v0.16b, v4.16b */
-#line 16 "parsing.go"
-	WORD $0x4ea51cc0 /* orr v0.16b, v6.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 16 "parsing.go"
-	CBZ R0, l113
-#line 18 "parsing.go"
-	WORD $0x4f02e780 /* movi v0.16b, #92 */; WORD $0x6e238c07 /* cmeq v7.16b, v0.16b, v3.16b */
-#line 19 "parsing.go"
-	LSL R1, R7, R0; CMP $63, R1; CSEL LS, R0, R6, R0; WORD $0x4e080c02 /* dup v2.2d, x0 */; WORD $0x4ea21eec /* orr v12.16b, v23.16b, v2.16b */
-#line 19 "parsing.go"
-	WORD $0x4ea21f0d /* orr v13.16b, v24.16b, v2.16b */
-#line 20 "parsing.go"
-	WORD $0x4f03e760 /* movi v0.16b, #123 */; WORD $0x6e238c01 /* cmeq v1.16b, v0.16b, v3.16b */; WORD $0x4f03e7a0 /* movi v0.16b, #125 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; WORD $0x4f02e760 /* movi v0.16b, #91 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; WORD $0x4f02e7a0 /* movi v0.16b, #93 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; WORD $0x4f01e740 /* movi v0.16b, #58 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; WORD $0x4f01e580 /* movi v0.16b, #44 */
-#line 20 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c24 /* orr v4.16b, v1.16b, v0.16b */
-#line 21 "parsing.go"
-	WORD $0x4ea21f2a /* orr v10.16b, v25.16b, v2.16b */; WORD $0x4ea21f4b /* orr v11.16b, v26.16b, v2.16b */
-#line 22 "parsing.go"
-	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x6e238c01 /* cmeq v1.16b, v0.16b, v3.16b */; WORD $0x4f00e520 /* movi v0.16b, #9 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; WORD $0x4f00e540 /* movi v0.16b, #10 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; WORD $0x4f00e5a0 /* movi v0.16b, #13 */
-#line 22 "parsing.go"
-	WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x4ea01c23 /* orr v3.16b, v1.16b, v0.16b */
-#line 23 "parsing.go"
-	WORD $0x4ea21f68 /* orr v8.16b, v27.16b, v2.16b */; WORD $0x4ea21f89 /* orr v9.16b, v28.16b, v2.16b */
-#line 18 "parsing.go"
-	WORD $0x0f08a4e0 /* sxtl v0.8h, v7.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 18 "parsing.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea11d97 /* bit v23.16b, v12.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01db8 /* bit v24.16b, v13.16b, v0.16b */; WORD $0x6e2058e2 /* mvn v2.16b, v7.16b */
-#line 18 "parsing.go"
-	WORD $0x4e671c80 /* bic v0.16b, v4.16b, v7.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea11d59 /* bit v25.16b, v10.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01d7a /* bit v26.16b, v11.16b, v0.16b */; WORD $0x4e641c40 /* bic v0.16b, v2.16b, v4.16b */
-#line 18 "parsing.go"
-	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
-#line 18 "parsing.go"
-	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea11d1b /* bit v27.16b, v8.16b, v1.16b */
-#line 18 "parsing.go"
-	WORD $0x6ea01d3c /* bit v28.16b, v9.16b, v0.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea61fd5 /* bit v21.16b, v30.16b, v6.16b */; WORD $0x6ea51ff4 /* bit v20.16b, v31.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea61ef3 /* bit v19.16b, v23.16b, v6.16b */; WORD $0x6ea51f12 /* bit v18.16b, v24.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea61f31 /* bit v17.16b, v25.16b, v6.16b */; WORD $0x6ea51f50 /* bit v16.16b, v26.16b, v5.16b */
-#line 16 "parsing.go"
-	WORD $0x6ea61f6f /* bit v15.16b, v27.16b, v6.16b */; WORD $0x6ea51f8e /* bit v14.16b, v28.16b, v5.16b */
-l113:
-#line 14 "parsing.go"
-	ADD $1, R1, R1; VMOV V21.B16, V30.B16; VMOV V20.B16, V31.B16; VMOV V19.B16, V23.B16; VMOV V18.B16, V24.B16; VMOV V17.B16, V25.B16
-#line 14 "parsing.go"
-	VMOV V16.B16, V26.B16; VMOV V15.B16, V27.B16; VMOV V14.B16, V28.B16; SUB $344, R5, R5; TBZ $63, R5, l103; JMP l114
-l102:
-#line 26 "parsing.go"
-	LSL $2, R8, R0; ADD R0<<3, R22, R0; FMOVQ 3600(RSP), F0; WORD $0x4e083c04 /* umov x4, v0.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
-#line 26 "parsing.go"
-	WORD $0x0d00863e /* st1 {v30.d}[0], [x17] */; FMOVQ 3600(RSP), F0; WORD $0x4e183c03 /* umov x3, v0.d[1] */; ADD $32, R0, R17; TST $0x1, R3
-#line 26 "parsing.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00863e /* st1 {v30.d}[1], [x17] */; FMOVQ 3616(RSP), F0; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 26 "parsing.go"
-	ADD $64, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x0d00863f /* st1 {v31.d}[0], [x17] */; FMOVQ 3616(RSP), F0
-#line 26 "parsing.go"
-	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $96, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00863f /* st1 {v31.d}[1], [x17] */
-#line 26 "parsing.go"
-	ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x0d008637 /* st1 {v23.d}[0], [x17] */; ADD $40, R0, R17; TST $0x1, R3
-#line 26 "parsing.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008637 /* st1 {v23.d}[1], [x17] */; ADD $72, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x0d008638 /* st1 {v24.d}[0], [x17] */; ADD $104, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x4d008638 /* st1 {v24.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x0d008639 /* st1 {v25.d}[0], [x17] */; ADD $48, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x4d008639 /* st1 {v25.d}[1], [x17] */; ADD $80, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x0d00863a /* st1 {v26.d}[0], [x17] */; ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x4d00863a /* st1 {v26.d}[1], [x17] */; ADD $24, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x0d00863b /* st1 {v27.d}[0], [x17] */; ADD $56, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x4d00863b /* st1 {v27.d}[1], [x17] */; ADD $88, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x0d00863c /* st1 {v28.d}[0], [x17] */; ADD $120, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 26 "parsing.go"
-	WORD $0x4d00863c /* st1 {v28.d}[1], [x17] */
-#line 12 "parsing.go"
-	ADD $4, R8, R8; CMP R15, R8; BGE l100; SUB $535, R5, R5; TBZ $63, R5, l101; JMP l115
-l100:
-l99:
-#line 12 "parsing.go"
-	MOVD R5, R7; MOVD 80(RSP), R3; JMP l97
-l107:
-#line 14 "parsing.go"
-	SUB $1, R20, R0; MOVD R0, 56(RSP); FMOVQ 3632(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 14 "parsing.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 14 "parsing.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
-l109:
-#line 14 "parsing.go"
-	MOVD 96(RSP), R0; RBIT R0, R19; CLZ R19, R19; MOVD R6, R4
-l110:
-#line 14 "parsing.go"
-	ADD R1, R9, R3; LSL $6, R19, R0; ADD R0, R3, R0; ADD R4, R0, R3; MOVD 56(RSP), R0; CMP R0, R3; CSEL LT, R3, R0, R0; MOVBU (R21)(R0), R13
-#line 14 "parsing.go"
-	AND $-4, R4, R3; LSL $2, R19, R10; MOVD $3, R0; MUL R0, R3, R0; ADD R0, R10, R0; ADD R4, R0, R0; ADD R0, R26, R17; MOVB R13, 720(R17)
-#line 14 "parsing.go"
-	ADD $1, R4, R4; CMP $16, R4; BLT l110; MOVD 96(RSP), R0; SUB $1, R0, R3; MOVD 96(RSP), R0; AND R3, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l109
-#line 14 "parsing.go"
-	JMP l108
-l114:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R22; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 14 "parsing.go"
-	MOVD args+8(FP), R16
-#line 14 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R22; ADD $4000, RSP, R26
-#line 14 "parsing.go"
-	MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l103
-l115:
-#line 12 "parsing.go"
-	MOVD args+8(FP), R16
-#line 12 "parsing.go"
-	MOVD 0(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R22; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 12 "parsing.go"
-	MOVD args+8(FP), R16
-#line 12 "parsing.go"
-	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R22; ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25
-#line 12 "parsing.go"
-	MOVD $131072, R5; JMP l101
-l116:
-#line 12 "parsing.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 12 "parsing.go"
-	ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $368, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD R23, R9; JMP l4
 pause:
 #line 12 "parsing.go"
-	ADD $4000, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD R19, 120(RSP); MOVD R20, 128(RSP); MOVD R24, 136(RSP)
+	ADD $368, RSP, R26; MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R20, 40(RSP); MOVD R7, 48(RSP)
 #line 12 "parsing.go"
-	MOVD R15, 144(RSP); MOVD R10, 152(RSP); MOVD R9, 160(RSP); MOVD R7, 168(RSP); MOVD R13, 176(RSP); MOVD R5, 184(RSP); MOVD R22, 192(RSP)
+	MOVD R24, 56(RSP); MOVD R14, 64(RSP); MOVD R22, 72(RSP); MOVD R13, 80(RSP); MOVD R21, 88(RSP); MOVD R8, 96(RSP); MOVD R15, 104(RSP)
 #line 12 "parsing.go"
-	MOVD R12, 200(RSP); MOVD R14, 208(RSP); MOVD R23, 216(RSP); MOVD R21, 224(RSP); FMOVQ F7, 3824(RSP); FMOVQ F30, 3840(RSP)
+	MOVD R9, 112(RSP); MOVD R19, 120(RSP); FMOVQ F26, 160(RSP); FMOVQ F25, 176(RSP); FMOVQ F24, 192(RSP); FMOVQ F23, 208(RSP); FMOVQ F22, 224(RSP)
 #line 12 "parsing.go"
-	FMOVQ F29, 3856(RSP); FMOVQ F28, 3872(RSP); MOVD R3, 232(RSP); MOVD R8, 240(RSP); MOVD R4, 248(RSP); MOVD R11, 256(RSP); MOVD R2, 264(RSP)
+	FMOVQ F21, 240(RSP); FMOVQ F20, 256(RSP); FMOVQ F19, 272(RSP); FMOVQ F18, 288(RSP); FMOVQ F17, 304(RSP); FMOVQ F16, 320(RSP)
 #line 12 "parsing.go"
-	FMOVQ F22, 3888(RSP); FMOVQ F31, 3904(RSP); FMOVQ F23, 3920(RSP); FMOVQ F24, 3936(RSP); FMOVQ F25, 3952(RSP); FMOVQ F26, 3968(RSP)
-#line 12 "parsing.go"
-	FMOVQ F27, 3984(RSP); MOVD R6, 272(RSP); MOVD R1, 280(RSP)
+	FMOVQ F15, 336(RSP); FMOVQ F12, 352(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); MOVD R10, 144(RSP)
 #line 12 "parsing.go"
 	MOVD task+0(FP), R16
 #line 12 "parsing.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $4000, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 12 "parsing.go"
-	MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD 120(RSP), R19; MOVD 128(RSP), R20; MOVD 136(RSP), R24; MOVD 144(RSP), R15
+	MOVD $volley_jsonMarksKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R20; MOVD 48(RSP), R7; MOVD 56(RSP), R24; MOVD 64(RSP), R14
 #line 12 "parsing.go"
-	MOVD 152(RSP), R10; MOVD 160(RSP), R9; MOVD 168(RSP), R7; MOVD 176(RSP), R13; MOVD 184(RSP), R5; MOVD 192(RSP), R22; MOVD 200(RSP), R12
+	MOVD 72(RSP), R22; MOVD 80(RSP), R13; MOVD 88(RSP), R21; MOVD 96(RSP), R8; MOVD 104(RSP), R15; MOVD 112(RSP), R9; MOVD 120(RSP), R19
 #line 12 "parsing.go"
-	MOVD 208(RSP), R14; MOVD 216(RSP), R23; MOVD 224(RSP), R21; FMOVQ 3824(RSP), F7; FMOVQ 3840(RSP), F30; FMOVQ 3856(RSP), F29
+	FMOVQ 160(RSP), F26; FMOVQ 176(RSP), F25; FMOVQ 192(RSP), F24; FMOVQ 208(RSP), F23; FMOVQ 224(RSP), F22; FMOVQ 240(RSP), F21
 #line 12 "parsing.go"
-	FMOVQ 3872(RSP), F28; MOVD 232(RSP), R3; MOVD 240(RSP), R8; MOVD 248(RSP), R4; MOVD 256(RSP), R11; MOVD 264(RSP), R2; FMOVQ 3888(RSP), F22
+	FMOVQ 256(RSP), F20; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F18; FMOVQ 304(RSP), F17; FMOVQ 320(RSP), F16; FMOVQ 336(RSP), F15
 #line 12 "parsing.go"
-	FMOVQ 3904(RSP), F31; FMOVQ 3920(RSP), F23; FMOVQ 3936(RSP), F24; FMOVQ 3952(RSP), F25; FMOVQ 3968(RSP), F26; FMOVQ 3984(RSP), F27
+	FMOVQ 352(RSP), F12; MOVD 128(RSP), R12; MOVD 136(RSP), R11; MOVD 144(RSP), R10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 12 "parsing.go"
-	MOVD 272(RSP), R6; MOVD 280(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 12 "parsing.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $2, R16; BEQ resume2
 stop:
 #line 12 "parsing.go"
 	MOVD $1, R16
@@ -9482,7 +7211,7 @@ DATA volley_normaliseKernel_NEONData<>+168(SB)/8, $0x800000004
 GLOBL volley_normaliseKernel_NEONData<>(SB), RODATA|NOPTR, $176
 
 #line 13 "search.go"
-TEXT ·volley_normaliseKernel_NEON(SB), 0, $5160-24
+TEXT ·volley_normaliseKernel_NEON(SB), 0, $4904-24
 #line 13 "search.go"
 	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 13 "search.go"
@@ -9567,13 +7296,13 @@ l9:
 #line 14 "search.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP)
 #line 16 "search.go"
-	MOVD $-9223372036854775805, R0; CMP R0, R12; CSEL LT, R0, R12, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 352(RSP); SUB $3, R0, R10
+	MOVD $-9223372036854775805, R0; CMP R0, R12; CSEL LT, R0, R12, R0; WORD $0x4f00e418 /* movi v24.16b, #0 */; SUB $3, R0, R10; MOVD 8(R2), R13
 #line 16 "search.go"
-	MOVD 8(R2), R13; LSL $4, R12, R0; MOVD R0, 48(RSP); LSL $2, R12, R6; MOVD $12, R0; MUL R0, R12, R8; MOVD 24(R2), R0; MOVD R0, 80(RSP)
+	LSL $4, R12, R0; MOVD R0, 48(RSP); LSL $2, R12, R6; MOVD $12, R0; MUL R0, R12, R8; MOVD 24(R2), R0; MOVD R0, 80(RSP); MOVD $3, R1
 #line 16 "search.go"
-	MOVD $3, R1; MOVD 80(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP)
+	MOVD 80(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP)
 #line 19 "search.go"
-	FMOVQ 128(R25), F31
+	FMOVQ 128(R25), F23
 #line 20 "search.go"
 	SUB $0, R12, R0; MOVD R0, 32(RSP); MOVD 32(R2), R14; SUB R13, R14, R23; ADD $256, R23, R0; MOVD R0, 168(RSP); MOVD $65535, R24
 #line 20 "search.go"
@@ -9581,17 +7310,17 @@ l9:
 l28:
 l30:
 #line 14 "search.go"
-	MUL R12, R20, R19; WORD $0x4e080e61 /* dup v1.2d, x19 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */
+	MUL R12, R20, R19; WORD $0x4e080e61 /* dup v1.2d, x19 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 464(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */
+	FMOVQ 464(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 432(RSP), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 416(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */
+	FMOVQ 432(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 416(RSP), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 400(RSP), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */
+	FMOVQ 400(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */
 #line 14 "search.go"
-	FMOVQ 368(RSP), F0; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */
+	FMOVQ 368(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP)
 #line 16 "search.go"
-	FMOVQ 352(RSP), F19; FMOVQ 352(RSP), F20; FMOVQ 352(RSP), F21; FMOVQ 352(RSP), F22; MOVD R15, R2; MOVD 48(RSP), R0; ADD R19, R0, R0
+	VMOV V24.B16, V19.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16; MOVD R15, R2; MOVD 48(RSP), R0; ADD R19, R0, R0
 #line 16 "search.go"
 	ADD R0<<2, R13, R3; ADD R19<<2, R13, R9
 l32:
@@ -9660,80 +7389,80 @@ l34:
 	ADD $4, R2, R2; SUB $236, R5, R5; TBZ $63, R5, l32; JMP l35
 l31:
 #line 16 "search.go"
-	MOVD R15, R4; FMOVQ F30, 784(R26); FMOVQ F29, 800(R26); FMOVQ F28, 816(R26); FMOVQ F27, 832(R26); FMOVQ F26, 848(R26); FMOVQ F25, 864(R26)
-#line 16 "search.go"
-	FMOVQ F24, 880(R26); FMOVQ F23, 896(R26); FMOVQ F30, 912(R26); FMOVQ F29, 928(R26); FMOVQ F28, 944(R26); FMOVQ F27, 960(R26)
-#line 16 "search.go"
-	FMOVQ F26, 976(R26); FMOVQ F25, 992(R26); FMOVQ F24, 1008(R26); FMOVQ F23, 1024(R26)
+	MOVD R15, R4
 l37:
 #line 16 "search.go"
 	CMP R12, R2; BGE l36; AND $15, R4, R0; CBNZ R0, l39; ADD R2<<2, R13, R3; MOVD 80(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 96(RSP), R0
 #line 16 "search.go"
-	CMP $0, R0; BLS l40; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c20 /* dup v0.2d, x1 */
+	CMP $0, R0; BLS l40; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 16 "search.go"
-	WORD $0x4ee037c7 /* cmgt v7.2d, v30.2d, v0.2d */; WORD $0x4ee037a3 /* cmgt v3.2d, v29.2d, v0.2d */
+	WORD $0x4ee137e8 /* cmgt v8.2d, v31.2d, v1.2d */; WORD $0x4ee137c3 /* cmgt v3.2d, v30.2d, v1.2d */
 #line 16 "search.go"
-	WORD $0x4ee03786 /* cmgt v6.2d, v28.2d, v0.2d */; WORD $0x4ee03761 /* cmgt v1.2d, v27.2d, v0.2d */
+	WORD $0x4ee137a7 /* cmgt v7.2d, v29.2d, v1.2d */; WORD $0x4ee13785 /* cmgt v5.2d, v28.2d, v1.2d */
 #line 16 "search.go"
-	WORD $0x4ee03745 /* cmgt v5.2d, v26.2d, v0.2d */; WORD $0x4ee03722 /* cmgt v2.2d, v25.2d, v0.2d */
+	WORD $0x4ee13766 /* cmgt v6.2d, v27.2d, v1.2d */; WORD $0x4ee13742 /* cmgt v2.2d, v26.2d, v1.2d */
 #line 16 "search.go"
-	WORD $0x4ee03704 /* cmgt v4.2d, v24.2d, v0.2d */; WORD $0x4ee036e0 /* cmgt v0.2d, v23.2d, v0.2d */
+	WORD $0x4ee13724 /* cmgt v4.2d, v25.2d, v1.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 16 "search.go"
-	WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */; WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */
+	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea51ce1 /* orr v1.16b, v7.16b, v5.16b */
 #line 16 "search.go"
-	WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
 #line 16 "search.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 16 "search.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "search.go"
-	CBNZ R0, l40; MOVD 784(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 792(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 800(R26), R0
+	CBNZ R0, l40; FMOVQ F31, 272(R26); FMOVQ F30, 288(R26); FMOVQ F29, 304(R26); FMOVQ F28, 320(R26); FMOVQ F27, 336(R26); FMOVQ F26, 352(R26)
 #line 16 "search.go"
-	ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 808(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	FMOVQ F25, 368(R26); FMOVQ 352(RSP), F0; FMOVQ F0, 384(R26); MOVD 272(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0
 #line 16 "search.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */
+	ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 296(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */; WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */
+	WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 16 "search.go"
-	WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 816(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 824(R26), R0; ADD R0<<2, R3, R0
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */
 #line 16 "search.go"
-	FMOVQ 0(R0), F1; MOVD 832(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 840(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0
+	WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */; WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 304(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+	FMOVQ 0(R0), F5; MOVD 312(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 320(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4
 #line 16 "search.go"
-	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+	MOVD 328(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 16 "search.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
-#line 16 "search.go"
-	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 848(R26), R0; ADD R0<<2, R3, R0
-#line 16 "search.go"
-	FMOVQ 0(R0), F5; MOVD 856(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 864(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4
-#line 16 "search.go"
-	MOVD 872(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
-#line 16 "search.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */
 #line 16 "search.go"
 	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */
+	WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */; WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */
 #line 16 "search.go"
-	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 880(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 888(R26), R0; ADD R0<<2, R3, R0
+	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 336(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F5; MOVD 344(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	FMOVQ 0(R0), F1; MOVD 896(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 904(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 352(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4; MOVD 360(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0
 #line 16 "search.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 16 "search.go"
-	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F15, 16(R26); FMOVQ F11, 32(R26)
+	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 368(R26), R0; ADD R0<<2, R3, R0
 #line 16 "search.go"
-	FMOVQ F7, 48(R26); FMOVQ F6, 64(R26); FMOVQ F16, 80(R26); FMOVQ F12, 96(R26); FMOVQ F8, 112(R26); FMOVQ F4, 128(R26); FMOVQ F17, 144(R26)
+	FMOVQ 0(R0), F5; MOVD 376(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; MOVD 384(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F4
 #line 16 "search.go"
-	FMOVQ F13, 160(R26); FMOVQ F9, 176(R26); FMOVQ F2, 192(R26); FMOVQ F18, 208(R26); FMOVQ F14, 224(R26); FMOVQ F10, 240(R26); FMOVQ F0, 256(R26)
+	MOVD 392(R26), R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 16 "search.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 16 "search.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 16 "search.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 16 "search.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F15, 16(R26); FMOVQ F11, 32(R26); FMOVQ F7, 48(R26); FMOVQ F6, 64(R26)
+#line 16 "search.go"
+	FMOVQ F16, 80(R26); FMOVQ F12, 96(R26); FMOVQ F8, 112(R26); FMOVQ F4, 128(R26); FMOVQ F17, 144(R26); FMOVQ F13, 160(R26); FMOVQ F9, 176(R26)
+#line 16 "search.go"
+	FMOVQ F2, 192(R26); FMOVQ F18, 208(R26); FMOVQ F14, 224(R26); FMOVQ F10, 240(R26); FMOVQ F0, 256(R26)
 l41:
 l39:
 #line 16 "search.go"
@@ -9745,26 +7474,28 @@ l39:
 #line 17 "search.go"
 	WORD $0x4e22cc55 /* fmla v21.4s, v2.4s, v2.4s */; WORD $0x4e23cc76 /* fmla v22.4s, v3.4s, v3.4s */
 #line 16 "search.go"
-	ADD $1, R2, R2; SUB $316, R5, R5; TBZ $63, R5, l37; JMP l44
+	ADD $1, R2, R2; SUB $300, R5, R5; TBZ $63, R5, l37; JMP l44
 l36:
 #line 16 "search.go"
 	VMOV V19.B16, V0.B16; VMOV V20.B16, V1.B16; VMOV V21.B16, V2.B16; VMOV V22.B16, V3.B16
 #line 19 "search.go"
 	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x6ea1f821 /* fsqrt v1.4s, v1.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */
 #line 19 "search.go"
-	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x4e3ff407 /* fmax v7.4s, v0.4s, v31.4s */; WORD $0x4e3ff426 /* fmax v6.4s, v1.4s, v31.4s */
+	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x4e37f407 /* fmax v7.4s, v0.4s, v23.4s */; WORD $0x4e37f426 /* fmax v6.4s, v1.4s, v23.4s */
 #line 19 "search.go"
-	WORD $0x4e3ff445 /* fmax v5.4s, v2.4s, v31.4s */; WORD $0x4e3ff464 /* fmax v4.4s, v3.4s, v31.4s */
+	WORD $0x4e37f445 /* fmax v5.4s, v2.4s, v23.4s */; WORD $0x4e37f464 /* fmax v4.4s, v3.4s, v23.4s */
 #line 20 "search.go"
 	MOVD R15, R1; CMP $0, R12; BLE l46; MOVD 32(RSP), R0; CMP $8, R0; BLO l46; CBZ R23, l47; MOVD 168(RSP), R0; CMP $512, R0; BLO l46
 l47:
 #line 20 "search.go"
-	FMOVQ F30, 3088(R26); FMOVQ F29, 3104(R26); FMOVQ F28, 3120(R26); FMOVQ F27, 3136(R26); FMOVQ F26, 3152(R26); FMOVQ F25, 3168(R26)
+	FMOVQ F31, 2832(R26); FMOVQ F30, 2848(R26); FMOVQ F29, 2864(R26); FMOVQ F28, 2880(R26); FMOVQ F27, 2896(R26); FMOVQ F26, 2912(R26)
 #line 20 "search.go"
-	FMOVQ F24, 3184(R26); FMOVQ F23, 3200(R26); FMOVQ F7, 3600(R26); FMOVQ F6, 3616(R26); FMOVQ F5, 3632(R26); FMOVQ F4, 3648(R26); MOVD R24, R4
+	FMOVQ F25, 2928(R26); FMOVQ 352(RSP), F0; FMOVQ F0, 2944(R26); FMOVQ F7, 3344(R26); FMOVQ F6, 3360(R26); FMOVQ F5, 3376(R26)
+#line 20 "search.go"
+	FMOVQ F4, 3392(R26); MOVD R24, R4
 l48:
 #line 20 "search.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 3088(R17), R2; ADD R0<<2, R26, R17; FMOVS 3600(R17), F0; MOVD R15, R1; SUB R1, R12, R0
+	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R2; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD R15, R1; SUB R1, R12, R0
 #line 20 "search.go"
 	CMP $7, R0; BLS l49; ADD R2<<2, R13, R3
 #line 21 "search.go"
@@ -9826,7 +7557,7 @@ l53:
 	ADD $1, R1, R1; SUB $204, R5, R5; TBZ $63, R5, l53; JMP l55
 l45:
 #line 13 "search.go"
-	ADD $16, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l29; SUB $1010, R5, R5; TBZ $63, R5, l30; JMP l56
+	ADD $16, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l29; SUB $994, R5, R5; TBZ $63, R5, l30; JMP l56
 l29:
 #line 13 "search.go"
 	MOVD 120(RSP), R0; CMP R20, R0; BLE l57
@@ -9845,7 +7576,7 @@ l59:
 	MOVD 112(RSP), R9; MOVD 112(RSP), R0; CMP R0, R7; BLT l7
 l6:
 #line 13 "search.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1666, R10, R10
+	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1650, R10, R10
 #line 13 "search.go"
 	TBZ $63, R10, l4; JMP l85
 l3:
@@ -9973,10 +7704,14 @@ resume3:
 	ADD $992, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l32
 l40:
 #line 16 "search.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD $65535, R0; MOVD R0, 104(RSP)
+	FMOVQ F31, 272(R26); FMOVQ F30, 288(R26); FMOVQ F29, 304(R26); FMOVQ F28, 320(R26); FMOVQ F27, 336(R26); FMOVQ F26, 352(R26)
+#line 16 "search.go"
+	FMOVQ F25, 368(R26); FMOVQ 352(RSP), F0; FMOVQ F0, 384(R26); MOVD 80(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD $65535, R0
+#line 16 "search.go"
+	MOVD R0, 104(RSP)
 l42:
 #line 16 "search.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<3, R26, R17; MOVD 912(R17), R0; MOVD R0, 88(RSP)
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 88(RSP)
 #line 16 "search.go"
 	MOVD R15, R3
 l43:
@@ -10102,13 +7837,13 @@ l65:
 #line 16 "search.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 16 "search.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 4112(R26); FMOVQ F4, 4128(R26)
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3856(R26); FMOVQ F4, 3872(R26)
 #line 16 "search.go"
-	FMOVQ F2, 4144(R26); FMOVQ F0, 4160(R26)
+	FMOVQ F2, 3888(R26); FMOVQ F0, 3904(R26)
 l69:
 l67:
 #line 16 "search.go"
-	ADD R2<<2, R26, R17; FMOVQ 4112(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
+	ADD R2<<2, R26, R17; FMOVQ 3856(R17), F0; ADD $4, R2, R0; AND $15, R0, R2
 #line 17 "search.go"
 	WORD $0x4e20cc07 /* fmla v7.4s, v0.4s, v0.4s */
 #line 16 "search.go"
@@ -10122,12 +7857,12 @@ l64:
 	MOVD R13, R2; CMP $0, R6; BLE l74; MOVD 128(RSP), R0; CMP $8, R0; BLO l74; CBZ R23, l75; CMP $512, R24; BLO l74
 l75:
 #line 20 "search.go"
-	FMOVQ F8, 3088(R26); FMOVQ F10, 3104(R26); FMOVQ F3, 3600(R26); WORD $0x4e2e1d80 /* and v0.16b, v12.16b, v14.16b */
+	FMOVQ F8, 2832(R26); FMOVQ F10, 2848(R26); FMOVQ F3, 3344(R26); WORD $0x4e2e1d80 /* and v0.16b, v12.16b, v14.16b */
 #line 20 "search.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
 l76:
 #line 20 "search.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 3088(R17), R1; ADD R0<<2, R26, R17; FMOVS 3600(R17), F0; MOVD R13, R2; SUB R2, R6, R0
+	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2832(R17), R1; ADD R0<<2, R26, R17; FMOVS 3344(R17), F0; MOVD R13, R2; SUB R2, R6, R0
 #line 20 "search.go"
 	CMP $7, R0; BLS l77; ADD R1<<2, R11, R3
 #line 21 "search.go"
@@ -10192,7 +7927,7 @@ l71:
 #line 16 "search.go"
 	MOVD 144(RSP), R0; ADD R0, R4, R0; ADD R3, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R0; MOVWU (R11)(R0<<2), R8; LSL $2, R3, R0; AND $-4, R0, R7
 #line 16 "search.go"
-	LSL $2, R9, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVW R8, 4112(R17); ADD $1, R3, R3; CMP $4, R3
+	LSL $2, R9, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVW R8, 3856(R17); ADD $1, R3, R3; CMP $4, R3
 #line 16 "search.go"
 	BLT l71; MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l70; JMP l69
 l72:
@@ -10259,11 +7994,11 @@ pause:
 #line 13 "search.go"
 	FMOVQ F3, 512(RSP); MOVD R11, 248(RSP); MOVD R0, 256(RSP); MOVD R13, 264(RSP); MOVD R3, 272(RSP); FMOVQ F2, 528(RSP); MOVD R12, 280(RSP)
 #line 13 "search.go"
-	MOVD R4, 288(RSP); MOVD R20, 296(RSP); FMOVQ F30, 544(RSP); FMOVQ F29, 560(RSP); FMOVQ F28, 576(RSP); FMOVQ F27, 592(RSP); FMOVQ F26, 608(RSP)
+	MOVD R4, 288(RSP); MOVD R20, 296(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F27, 608(RSP)
 #line 13 "search.go"
-	FMOVQ F25, 624(RSP); FMOVQ F24, 640(RSP); FMOVQ F23, 656(RSP); FMOVQ F19, 672(RSP); FMOVQ F20, 688(RSP); FMOVQ F21, 704(RSP)
+	FMOVQ F26, 624(RSP); FMOVQ F25, 640(RSP); FMOVQ F24, 656(RSP); FMOVQ F19, 672(RSP); FMOVQ F20, 688(RSP); FMOVQ F21, 704(RSP)
 #line 13 "search.go"
-	FMOVQ F22, 720(RSP); MOVD R2, 304(RSP); FMOVQ F31, 736(RSP); MOVD R23, 312(RSP); MOVD R24, 320(RSP); FMOVQ F7, 752(RSP); FMOVQ F6, 768(RSP)
+	FMOVQ F22, 720(RSP); MOVD R2, 304(RSP); FMOVQ F23, 736(RSP); MOVD R23, 312(RSP); MOVD R24, 320(RSP); FMOVQ F7, 752(RSP); FMOVQ F6, 768(RSP)
 #line 13 "search.go"
 	FMOVQ F5, 784(RSP); FMOVQ F4, 800(RSP); MOVD R1, 328(RSP); MOVD R22, 336(RSP); FMOVQ F12, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F17, 848(RSP)
 #line 13 "search.go"
@@ -10281,11 +8016,11 @@ pause:
 #line 13 "search.go"
 	MOVD 248(RSP), R11; MOVD 256(RSP), R0; MOVD 264(RSP), R13; MOVD 272(RSP), R3; FMOVQ 528(RSP), F2; MOVD 280(RSP), R12; MOVD 288(RSP), R4
 #line 13 "search.go"
-	MOVD 296(RSP), R20; FMOVQ 544(RSP), F30; FMOVQ 560(RSP), F29; FMOVQ 576(RSP), F28; FMOVQ 592(RSP), F27; FMOVQ 608(RSP), F26
+	MOVD 296(RSP), R20; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F29; FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F27
 #line 13 "search.go"
-	FMOVQ 624(RSP), F25; FMOVQ 640(RSP), F24; FMOVQ 656(RSP), F23; FMOVQ 672(RSP), F19; FMOVQ 688(RSP), F20; FMOVQ 704(RSP), F21
+	FMOVQ 624(RSP), F26; FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F24; FMOVQ 672(RSP), F19; FMOVQ 688(RSP), F20; FMOVQ 704(RSP), F21
 #line 13 "search.go"
-	FMOVQ 720(RSP), F22; MOVD 304(RSP), R2; FMOVQ 736(RSP), F31; MOVD 312(RSP), R23; MOVD 320(RSP), R24; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F6
+	FMOVQ 720(RSP), F22; MOVD 304(RSP), R2; FMOVQ 736(RSP), F23; MOVD 312(RSP), R23; MOVD 320(RSP), R24; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F6
 #line 13 "search.go"
 	FMOVQ 784(RSP), F5; FMOVQ 800(RSP), F4; MOVD 328(RSP), R1; MOVD 336(RSP), R22; FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F17
 #line 13 "search.go"

@@ -1068,17 +1068,17 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 592625, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 600326, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 434845, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 439280, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relayKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 593207, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 594107, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2032,17 +2032,17 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lookUpThenDivideKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453488, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 457711, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lookUpThenDivideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 213491, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214899, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lookUpThenDivideKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 450637, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453452, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2243,17 +2243,17 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideThenHalveKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 259823, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263800, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideThenHalveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 110216, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111542, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideThenHalveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 307128, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310443, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2521,6 +2521,872 @@ G(u32,1)[x]=v3;END}
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
+		},
+	},
+}
+
+// markClassesKernel launches the kernel markClasses.
+var markClassesKernel markClassesLauncher
+
+// markClassesLauncher is the type of markClassesKernel.
+type markClassesLauncher struct{}
+
+// Run runs markClasses for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (markClassesLauncher) Run(ctx context.Context, r volley.Range, text []byte, dst []uint64) error {
+	kernel := &volley_markClassesKernel
+	var args volley_markClassesKernel_args
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs markClasses for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (markClassesLauncher) Call(n int, text []byte, dst []uint64) {
+	kernel := &volley_markClassesKernel
+	var args volley_markClassesKernel_args
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_markClassesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_markClassesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_markClassesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		markClasses(volley.Item{}, args.text, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (markClassesLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], dst *volley.Array[uint64]) volley.Event {
+	var args volley_markClassesKernel_args
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_markClassesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_markClassesKernel_args struct {
+	text []byte
+	dst  []uint64
+}
+
+var volley_markClassesKernel = launch.Kernel[volley_markClassesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_markClassesKernel_args) launch.None {
+		markClasses(it, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_markClassesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_markClassesKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 9857, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_markClassesKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5300, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_markClassesKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21908, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "markClasses",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "markClasses",
+		Params:   []string{"text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:10: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".dst []uint64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 13, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 15, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Const, Imm: 64}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Len},
+				9: {Op: footprint.Add, A: 6, B: 3}, 10: {Op: footprint.Add, A: 11, B: 13}, 11: {Op: footprint.Mul, A: 7, B: 12},
+				12: {Op: footprint.Const, Imm: 2}, 13: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"bitmaps.go:10", "bitmaps.go:18"},
+			ElemSizes: []int{1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "markClasses", File: "bitmaps.go", Length: 400, Hash: 0x465bdd98735e6645},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v9,v11;u8 v8;u64 v1,v2,v3,v4,v5,v6,v7,v10,v12,v13,v14,v15,v16,v17;
+#line 10 "go_file_0"
+v1=x*64;CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;CHECK((u64)64<=v2,1,64,v2,end)v3=0;v4=0;v5=0;for(;;){if(!((i64)v5<64)){v6=v3;v7=v4;break;}v8=G(u8,0)[v1+v5];
+#line 12
+v9=v8==34;
+v10=shl_u64(1,v5);
+v11=(((((v8==123)|(v8==125))|(v8==91))|(v8==93))|(v8==58))|(v8==44);v12=((((v11|(v8==32))|(v8==9))|(v8==10))|(v8==35))?(v4|v10):v4;
+#line 12
+v13=v9?(v3|v10):v3;v14=v9?v4:v12;
+#line 10
+v15=v5+1;v3=v13;v4=v14;v5=v15;}
+#line 18
+v16=x*2;v17=v16+1;CHECK(v16<a->len[1],4,v16,a->len[1],end)G(u64,1)[v16]=v6;CHECK(v17<a->len[1],5,v17,a->len[1],end)G(u64,1)[v17]=v7;END}
+ITEM(fast){BEGIN bool v8,v10;u8 v7;u64 v1,v2,v3,v4,v5,v6,v9,v11,v12,v13,v14,v15;
+#line 10 "go_file_0"
+v1=x*64;v2=0;v3=0;v4=0;for(;;){if(!((i64)v4<64)){v5=v2;v6=v3;break;}v7=G(u8,0)[v1+v4];
+#line 12
+v8=v7==34;
+v9=shl_u64(1,v4);
+v10=(((((v7==123)|(v7==125))|(v7==91))|(v7==93))|(v7==58))|(v7==44);v11=((((v10|(v7==32))|(v7==9))|(v7==10))|(v7==35))?(v3|v9):v3;
+#line 12
+v12=v8?(v2|v9):v2;v13=v8?v3:v11;
+#line 10
+v14=v4+1;v2=v12;v3=v13;v4=v14;}
+#line 18
+v15=x*2;G(u64,1)[v15]=v5;G(u64,1)[v15+1]=v6;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-64 add:4,5 len:0 min:6,7 const:6 shr:8,9 const:1 add:10,11 len:1 const:-2 add:13,14 shr:15,11 add:16,11 min:12,17 min:3,18 const:2185 results:2,19,20",
+			Cost:     544,
+		},
+	},
+}
+
+// markItemsKernel launches the kernel markItems.
+var markItemsKernel markItemsLauncher
+
+// markItemsLauncher is the type of markItemsKernel.
+type markItemsLauncher struct{}
+
+// Run runs markItems for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (markItemsLauncher) Run(ctx context.Context, r volley.Range, text []byte, words []uint64, bytes []uint8, count2 []int32) error {
+	kernel := &volley_markItemsKernel
+	var args volley_markItemsKernel_args
+	args.text = text
+	args.words = words
+	args.bytes = bytes
+	args.count2 = count2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs markItems for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (markItemsLauncher) Call(n int, text []byte, words []uint64, bytes []uint8, count2 []int32) {
+	kernel := &volley_markItemsKernel
+	var args volley_markItemsKernel_args
+	args.text = text
+	args.words = words
+	args.bytes = bytes
+	args.count2 = count2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_markItemsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_markItemsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_markItemsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		markItems(volley.Item{}, args.text, args.words, args.bytes, args.count2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (markItemsLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], words *volley.Array[uint64], bytes *volley.Array[uint8], count2 *volley.Array[int32]) volley.Event {
+	var args volley_markItemsKernel_args
+	args.text = launch.Slice(text)
+	args.words = launch.Slice(words)
+	args.bytes = launch.Slice(bytes)
+	args.count2 = launch.Slice(count2)
+	return volley_markItemsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_markItemsKernel_args struct {
+	text   []byte
+	words  []uint64
+	bytes  []uint8
+	count2 []int32
+}
+
+var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_markItemsKernel_args) launch.None {
+		markItems(it, args.text, args.words, args.bytes, args.count2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_markItemsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_markItemsKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1109},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_markItemsKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 850},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_markItemsKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1246},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "markItems",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "markItems",
+		Params:   []string{"text", "words", "bytes", "count"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:24: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:   "words",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".words []uint64"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Or[int64], uint64(0x0)),
+			},
+			{
+				Name:   "bytes",
+				Field:  launch.Field{Path: []int{2}, Offset: 48, Shape: ".bytes []uint8"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Or[int8], uint8(0x0)),
+			},
+			{
+				Name:   "count",
+				Field:  launch.Field{Path: []int{3}, Offset: 72, Shape: ".count2 []int32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 24, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 25, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Div, A: 1, B: 3},
+				3: {Op: footprint.Const, Imm: 64}, 4: {Op: footprint.Shr, A: 1, B: 5}, 5: {Op: footprint.Const, Imm: 3},
+				6: {Op: footprint.Const},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Stride: 1, Size: 1},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 6, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bitmaps.go:23", "bitmaps.go:24", "bitmaps.go:25", "bitmaps.go:26"},
+			ElemSizes: []int{1, 8, 1, 4},
+		},
+		Accumulations: 3,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "markItems", File: "bitmaps.go", Length: 298, Hash: 0x36fb6b5aa1a49686},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,or_u64,u64) X(1,2,or_u8,u8) X(2,3,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+UPDATE(or_u64,u64,u64,e|v,NATIVE_none)
+UPDATE(or_u8,u8,u8,(u32)e|v,NATIVE_none)
+ITEM(general){BEGIN u8 v1;u64 v2,v3,v4;
+#line 23 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];if((u8)57<v1){
+v2=(u64)((i64)x/64);CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=(u64)((i64)x%64);CHECK(0<=(i64)v3,2,0,0,end)IN_COPY(0,or_u64,u64,v2,shl_u64(1,v3),0)ACCUMULATE(1,or_u64,u64,v2,shl_u64(1,v3),0)
+v4=(u64)((i64)x>>3);CHECK(v4<a->len[2],3,v4,a->len[2],end)IN_COPY(1,or_u8,u8,v4,shl_u8(1,(u8)(x&7)),0)ACCUMULATE(2,or_u8,u8,v4,shl_u8(1,(u8)(x&7)),0)
+CHECK((u64)0<a->len[3],5,0,a->len[3],end)IN_COPY(2,add_u32,u32,0,3,0)ACCUMULATE(3,add_u32,u32,0,3,0)}END}
+ITEM(fast){BEGIN u8 v1;u64 v2;
+#line 23 "go_file_0"
+v1=G(u8,0)[x];if((u8)57<v1){
+v2=(u64)(u32)x;IN_COPY(0,or_u64,u64,v2/64,shl_u64(1,v2%64),0)ACCUMULATE(1,or_u64,u64,v2/64,shl_u64(1,v2%64),0)
+IN_COPY(1,or_u8,u8,(u64)((i64)x>>3),shl_u8(1,(u8)(x&7)),0)ACCUMULATE(2,or_u8,u8,(u64)((i64)x>>3),shl_u8(1,(u8)(x&7)),0)
+IN_COPY(2,add_u32,u32,0,3,0)ACCUMULATE(3,add_u32,u32,0,3,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:     4,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:3 ltu:1,3 end:0 len:2 const:8 mul:6,7 len:1 const:64 mul:9,10 len:0 const:2147483648 min:12,13 min:11,14 min:8,15 min:5,16 select:4,17,2 const:16 results:2,18,19",
+			Cost:        25,
+			Copies:      []int{1, 2, 3},
+			CopiedSizes: []int{8, 1, 4},
+		},
+	},
+}
+
+// markRowsKernel launches the kernel markRows.
+var markRowsKernel markRowsLauncher
+
+// markRowsLauncher is the type of markRowsKernel.
+type markRowsLauncher struct{}
+
+// Run runs markRows for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (markRowsLauncher) Run(ctx context.Context, r volley.Range, n int, text []byte, dst []uint32) error {
+	kernel := &volley_markRowsKernel
+	var args volley_markRowsKernel_args
+	args.n = n
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs markRows for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (markRowsLauncher) Call(n2 int, n int, text []byte, dst []uint32) {
+	kernel := &volley_markRowsKernel
+	var args volley_markRowsKernel_args
+	args.n = n
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_markRowsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_markRowsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_markRowsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		markRows(volley.Item{}, args.n, args.text, args.dst)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (markRowsLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, text *volley.Array[byte], dst *volley.Array[uint32]) volley.Event {
+	var args volley_markRowsKernel_args
+	args.n = n
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_markRowsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_markRowsKernel_args struct {
+	n    int
+	text []byte
+	dst  []uint32
+}
+
+var volley_markRowsKernel = launch.Kernel[volley_markRowsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_markRowsKernel_args) launch.None {
+		markRows(it, args.n, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_markRowsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_markRowsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 610676, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_markRowsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 474726, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_markRowsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68334, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "markRows",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "markRows",
+		Params:   []string{"n", "text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:32: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:   "dst",
+				Field:  launch.Field{Path: []int{2}, Offset: 32, Shape: ".dst []uint32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Or[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 34, Format: "runtime error: negative shift amount"},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Len},
+				9: {Op: footprint.Add, A: 6, B: 3}, 10: {Op: footprint.Add, A: 11, B: 13}, 11: {Op: footprint.Mul, A: 7, B: 12},
+				12: {Op: footprint.Const, Imm: 4}, 13: {Op: footprint.DivU, A: 3, B: 14}, 14: {Op: footprint.Const, Imm: 32},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 10, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bitmaps.go:32", "bitmaps.go:34"},
+			ElemSizes: []int{1, 4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "markRows", File: "bitmaps.go", Length: 241, Hash: 0xb3a89e03f36ff811},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,or_u32,u32)
+UPDATE(or_u32,u32,u32,e|v,NATIVE_or32)
+ITEM(general){BEGIN u8 v5;u64 v1,v2,v3,v4,v6,v7;START(end)
+#line 32 "go_file_0"
+v1=x*a->scalar[0];CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;CHECK(a->scalar[0]<=v2,1,a->scalar[0],v2,end)
+#line 34
+v3=x*4;
+#line 32
+v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){break;}v5=G(u8,0)[v1+v4];
+if((u8)57<v5){
+v6=v3+(v4/32);CHECK(v6<a->len[1],2,v6,a->len[1],end)IN_COPY(0,or_u32,u32,v6,shl_u32(1,(u32)(v4%32)),0)ACCUMULATE(1,or_u32,u32,v6,shl_u32(1,(u32)(v4%32)),0)}
+#line 32
+v7=v4+1;POLL(18,end)v4=v7;}END}
+ITEM(fast){BEGIN u8 v4;u64 v1,v2,v3,v5;
+#line 32 "go_file_0"
+v1=x*a->scalar[0];
+#line 34
+v2=x*4;
+#line 32
+v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=G(u8,0)[v1+v3];
+if((u8)57<v4){
+IN_COPY(0,or_u32,u32,v2+(v3/32),shl_u32(1,(u32)(v3%32)),0)ACCUMULATE(1,or_u32,u32,v2+(v3/32),shl_u32(1,(u32)(v3%32)),0)}
+#line 32
+v5=v3+1;v3=v5;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 mul:5,2 lt:13,1 sub:3,14 and:12,15 end:0 sub:1,5 len:1 const:32 mul:19,20 add:18,21 const:7 shr:22,23 add:24,3 min:25,6 min:17,26 const:-1 add:27,28 mul:5,29 lt:30,1 sub:3,31 and:16,32 cap:0 add:18,34 len:0 min:35,36 mul:18,2 add:37,38 lt:39,1 sub:3,40 and:33,41 mul:18,29 add:37,43 lt:44,1 sub:3,45 and:42,46 select:47,27,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:51,52 max:53,1 div:54,3 add:55,3 min:50,56 const:16 mul:57,58 add:49,59 results:2,48,60",
+			Cost:        297,
+			Polls:       true,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
+// firstZeroKernel launches the kernel firstZero.
+var firstZeroKernel firstZeroLauncher
+
+// firstZeroLauncher is the type of firstZeroKernel.
+type firstZeroLauncher struct{}
+
+// Run runs firstZero for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (firstZeroLauncher) Run(ctx context.Context, r volley.Range, n int, text []byte, dst []int32) error {
+	kernel := &volley_firstZeroKernel
+	var args volley_firstZeroKernel_args
+	args.n = n
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs firstZero for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (firstZeroLauncher) Call(n2 int, n int, text []byte, dst []int32) {
+	kernel := &volley_firstZeroKernel
+	var args volley_firstZeroKernel_args
+	args.n = n
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_firstZeroKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_firstZeroKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_firstZeroKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		firstZero(volley.Item{}, args.n, args.text, args.dst)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (firstZeroLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, text *volley.Array[byte], dst *volley.Array[int32]) volley.Event {
+	var args volley_firstZeroKernel_args
+	args.n = n
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_firstZeroKernel.Enqueue(q, &r, &args)
+}
+
+type volley_firstZeroKernel_args struct {
+	n    int
+	text []byte
+	dst  []int32
+}
+
+var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_firstZeroKernel_args) launch.None {
+		firstZero(it, args.n, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_firstZeroKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_firstZeroKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 10715, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_firstZeroKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 10640, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_firstZeroKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12571, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "firstZero",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "firstZero",
+		Params:   []string{"n", "text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:42: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 42, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 42, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 9}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.LtU, A: 7, B: 8}, 7: {Op: footprint.Item}, 8: {Op: footprint.Len, Imm: 1},
+				9: {Op: footprint.LeU, A: 10, B: 11}, 10: {Op: footprint.Mul, A: 7, B: 5}, 11: {Op: footprint.Len},
+				12: {Op: footprint.Add, A: 10, B: 4},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 7, Guard: 3, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bitmaps.go:42", "bitmaps.go:41", "bitmaps.go:44"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "firstZero", File: "bitmaps.go", Length: 254, Hash: 0x80124554f14b879f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v4;u64 v1,v2,v3,v5;START(end)
+#line 41 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)G(u32,1)[x]=-1;
+v1=x*a->scalar[0];CHECK(v1<=a->len[0],1,v1,a->len[0],end)v2=a->cap[0]-v1;CHECK(a->scalar[0]<=v2,2,a->scalar[0],v2,end)
+#line 40
+
+#line 42
+v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=G(u8,0)[v1+v3];
+if(v4==0){
+G(u32,1)[x]=(u32)v3;goto L1;}
+#line 42
+v5=v3+1;POLL(12,end)v3=v5;}L1:;END}
+ITEM(fast){BEGIN u8 v3;u64 v1,v2,v4;
+#line 41 "go_file_0"
+G(u32,1)[x]=-1;
+v1=x*a->scalar[0];
+#line 40
+
+#line 42
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}v3=G(u8,0)[v1+v2];
+if(v3==0){
+G(u32,1)[x]=(u32)v2;goto L1;}
+#line 42
+v4=v2+1;v2=v4;}L1:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 mul:5,2 lt:13,1 sub:3,14 and:12,15 end:0 len:1 min:18,6 min:17,19 const:-1 add:20,21 mul:5,22 lt:23,1 sub:3,24 and:16,25 sub:1,5 len:0 add:27,28 cap:0 add:27,30 min:31,28 min:29,32 mul:27,2 add:33,34 lt:35,1 sub:3,36 and:26,37 mul:27,22 add:33,39 lt:40,1 sub:3,41 and:38,42 select:43,20,2 const:4 const:2 const:9223372036854775807 add:5,3 add:1,1 sub:48,49 max:50,1 div:51,3 add:52,3 min:47,53 const:12 mul:54,55 add:46,56 max:57,1 add:45,58 results:2,44,59",
+			Speculative: []int{0},
+			Cost:        205,
+			Polls:       true,
+		},
+	},
+}
+
+// threeBytesAtKernel launches the kernel threeBytesAt.
+var threeBytesAtKernel threeBytesAtLauncher
+
+// threeBytesAtLauncher is the type of threeBytesAtKernel.
+type threeBytesAtLauncher struct{}
+
+// Run runs threeBytesAt for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (threeBytesAtLauncher) Run(ctx context.Context, r volley.Range, places []int32, text []byte, dst []int32) error {
+	kernel := &volley_threeBytesAtKernel
+	var args volley_threeBytesAtKernel_args
+	args.places = places
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs threeBytesAt for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (threeBytesAtLauncher) Call(n int, places []int32, text []byte, dst []int32) {
+	kernel := &volley_threeBytesAtKernel
+	var args volley_threeBytesAtKernel_args
+	args.places = places
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_threeBytesAtKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_threeBytesAtKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_threeBytesAtKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		threeBytesAt(volley.Item{}, args.places, args.text, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (threeBytesAtLauncher) Enqueue(q *volley.Queue, r volley.Range, places *volley.Array[int32], text *volley.Array[byte], dst *volley.Array[int32]) volley.Event {
+	var args volley_threeBytesAtKernel_args
+	args.places = launch.Slice(places)
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_threeBytesAtKernel.Enqueue(q, &r, &args)
+}
+
+type volley_threeBytesAtKernel_args struct {
+	places []int32
+	text   []byte
+	dst    []int32
+}
+
+var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_threeBytesAtKernel_args) launch.None {
+		threeBytesAt(it, args.places, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_threeBytesAtKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_threeBytesAtKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1098},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_threeBytesAtKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 796},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_threeBytesAtKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1093},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "threeBytesAt",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "threeBytesAt",
+		Params:   []string{"places", "text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:53: the length of text is used, or text is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "places",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".places []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 5},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Choice, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bitmaps.go:52", "bitmaps.go:53", "bitmaps.go:53"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "threeBytesAt", File: "bitmaps.go", Length: 277, Hash: 0x519dad7b66e2fc98},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v5,v7;u32 v1;u64 v2,v4,v6;
+#line 52 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;
+CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u8,1)[v2];v4=v2+1;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v2+2;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=G(u8,1)[v6];CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=(((u32)v3)-(((u32)v5)*3))+(((u32)v7)*7);END}
+ITEM(fast){BEGIN u8 v3,v5,v7;u32 v1;u64 v2,v4,v6;
+#line 52 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;
+CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u8,1)[v2];v4=v2+1;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v2+2;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=G(u8,1)[v6];G(u32,2)[x]=(((u32)v3)-(((u32)v5)*3))+(((u32)v7)*7);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:2 min:4,5 min:3,6 const:22 results:2,7,8",
+			Cost:       26,
+			FastFaults: true,
 		},
 	},
 }
@@ -2833,17 +3699,17 @@ var volley_sweepFlatKernel = launch.Kernel[volley_sweepFlatKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepFlatKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2180},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1909},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepFlatKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 848},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 686},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepFlatKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3465},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3152},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3799,7 +4665,7 @@ v6=G(u32,0)[a->scalar[0]];G(u32,1)[a->scalar[0]]=v6;L5:;L1:;L3:;END}
 			Buffers:     2,
 			Scalars:     1,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 scalar:0 len:1 ltu:3,4 len:0 ltu:3,6 and:7,5 and:7,8 and:5,9 and:7,10 and:5,11 const:1 const:1152921504606846976 const:576460752303423488 add:3,15 ltu:14,16 sub:13,17 and:12,18 sub:1,3 add:6,20 const:-1 add:21,22 min:3,23 lt:24,1 sub:13,25 and:19,26 end:0 min:28,6 select:27,29,2 const:37 results:2,30,31",
+			Interior:    "first:0 const:0 max:0,1 scalar:0 len:0 ltu:3,4 len:1 ltu:3,6 and:5,7 const:1 const:1152921504606846976 const:576460752303423488 add:3,11 ltu:10,12 sub:9,13 and:8,14 sub:1,3 add:4,16 const:-1 add:17,18 min:3,19 lt:20,1 sub:9,21 and:15,22 end:0 min:24,4 select:23,25,2 const:37 results:2,26,27",
 			Speculative: []int{0},
 			Cost:        51,
 		},
@@ -3876,17 +4742,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2137764, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2132648, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 826780, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 821522, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3733702, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3680586, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3915,15 +4781,12 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 25},
-				3: {Op: footprint.And, A: 4, B: 18}, 4: {Op: footprint.And, A: 5, B: 15}, 5: {Op: footprint.Ne, A: 6, B: 7},
-				6: {Op: footprint.Const}, 7: {Op: footprint.Either, A: 6, B: 8}, 8: {Op: footprint.Either, A: 9, B: 10},
-				9: {Op: footprint.Const, Imm: 1}, 10: {Op: footprint.Either, A: 11, B: 12}, 11: {Op: footprint.Const, Imm: 2},
-				12: {Op: footprint.Either, A: 13, B: 14}, 13: {Op: footprint.Const, Imm: 3}, 14: {Op: footprint.Const, Imm: -1},
-				15: {Op: footprint.Or, A: 16, B: 17}, 16: {Op: footprint.Eq, A: 7, B: 9}, 17: {Op: footprint.Ne, A: 9, B: 7},
-				18: {Op: footprint.Or, A: 19, B: 24}, 19: {Op: footprint.Eq, A: 20, B: 11}, 20: {Op: footprint.Signed, A: 21, Imm: 32},
-				21: {Op: footprint.Either, A: 22, B: 23}, 22: {Op: footprint.When, A: 16, B: 11}, 23: {Op: footprint.When, A: 17, B: 7},
-				24: {Op: footprint.Ne, A: 11, B: 20}, 25: {Op: footprint.Eq, A: 20, B: 13},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.Or, A: 4, B: 16}, 4: {Op: footprint.Eq, A: 5, B: 7}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Either, A: 7, B: 8}, 7: {Op: footprint.Const, Imm: 2}, 8: {Op: footprint.Either, A: 9, B: 10},
+				9: {Op: footprint.Const}, 10: {Op: footprint.Either, A: 11, B: 12}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.Either, A: 7, B: 13}, 13: {Op: footprint.Either, A: 14, B: 15}, 14: {Op: footprint.Const, Imm: 3},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.Ne, A: 7, B: 5}, 17: {Op: footprint.Eq, A: 5, B: 14},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
@@ -3940,7 +4803,7 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 			{Name: "maze", File: "control.go", Length: 744, Hash: 0xf139c4c16fd4868a},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v5,v6,v7,v8,v9,v13,v14,v15,v21,v26;u32 v1,v2,v3,v4,v10,v11,v12,v16,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v30,v31;
+			Source: `ITEM(general){BEGIN bool v5,v6,v7,v8,v9,v13,v14,v15,v20,v21,v27;u32 v1,v2,v3,v4,v10,v11,v12,v16,v17,v18,v19,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32;
 #line 56 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
 #line 58
@@ -3970,44 +4833,48 @@ v15=v9&((v11&1)==0);
 
 v16=v10;v17=v3;for(;;){if(!(0<(i32)v17)){v18=v16;break;}
 v19=(v4+(v11+v17))&7;
-v20=(v19==0)?(u32)0:((v19==1)?(u32)1:((v19==2)?(u32)2:((v19==3)?(u32)3:(u32)-1)));v21=v20==0;
+v20=v19==0;
+#line 63
+v21=v19==1;
+#line 61
+v22=v20?(u32)0:(v21?(u32)1:((v19==2)?(u32)2:((v19==3)?(u32)3:(u32)-1)));
 #line 59
 
 #line 61
+if(v20){
+v23=v16;goto L1;}
 if(v21){
-v22=v16;goto L1;}
-if(v20==1){
 if(v5|(v13&((i32)v17<3))){
-v23=v16;goto L2;}
+v24=v16;goto L2;}
 #line 63
-v24=v16+100;v25=2;}else{v24=v16;v25=v20;}
+v25=v16+100;v26=2;}else{v25=v16;v26=v22;}
 #line 69
-v26=v25==2;
+v27=v26==2;
 #line 60
 
 #line 69
-if(v26){
-if(300<(i32)v24){
-v27=v24;goto L3;}
+if(v27){
+if(300<(i32)v25){
+v28=v25;goto L3;}
 #line 69
-v28=v24+7;}else{v28=v24;}
+v29=v25+7;}else{v29=v25;}
 #line 74
-if(v25==3){
+if(v26==3){
 if(v6&(v14|(v17==2))){
-v12=v28;goto L4;}
-if(v7&((v28&1)==1)){
-CHECK(v8,1,x,a->len[1],end)G(u32,1)[x]=-v28;goto L5;}
+v12=v29;goto L4;}
+if(v7&((v29&1)==1)){
+CHECK(v8,1,x,a->len[1],end)G(u32,1)[x]=-v29;goto L5;}
 #line 74
-v29=v15?(v28*3):v28;}else{v29=v28;}
+v30=v15?(v29*3):v29;}else{v30=v29;}
 #line 60
-v27=v29;L3:;
+v28=v30;L3:;
 #line 59
-v22=v27+1;L1:;v30=v17-1;v16=v22;v17=v30;}
+v23=v28+1;L1:;v31=v17-1;v16=v23;v17=v31;}
 #line 58
-v23=v11^v18;L2:;v31=v11+1;v10=v23;v11=v31;}L4:;
+v24=v11^v18;L2:;v32=v11+1;v10=v24;v11=v32;}L4:;
 #line 88
 CHECK(v8,2,x,a->len[1],end)G(u32,1)[x]=v12;L5:;END}
-ITEM(fast){BEGIN bool v5,v6,v7,v8,v12,v13,v14,v20,v25;u32 v1,v2,v3,v4,v9,v10,v11,v15,v16,v17,v18,v19,v21,v22,v23,v24,v26,v27,v28,v29,v30;
+ITEM(fast){BEGIN bool v5,v6,v7,v8,v12,v13,v14,v19,v20,v26;u32 v1,v2,v3,v4,v9,v10,v11,v15,v16,v17,v18,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31;
 #line 56 "go_file_0"
 v1=G(u32,0)[x];
 #line 58
@@ -4036,49 +4903,53 @@ v14=v8&((v10&1)==0);
 
 v15=v9;v16=v3;for(;;){if(!(0<(i32)v16)){v17=v15;break;}
 v18=(v4+(v10+v16))&7;
-v19=(v18==0)?(u32)0:((v18==1)?(u32)1:((v18==2)?(u32)2:((v18==3)?(u32)3:(u32)-1)));v20=v19==0;
+v19=v18==0;
+#line 63
+v20=v18==1;
+#line 61
+v21=v19?(u32)0:(v20?(u32)1:((v18==2)?(u32)2:((v18==3)?(u32)3:(u32)-1)));
 #line 59
 
 #line 61
+if(v19){
+v22=v15;goto L1;}
 if(v20){
-v21=v15;goto L1;}
-if(v19==1){
 if(v5|(v12&((i32)v16<3))){
-v22=v15;goto L2;}
+v23=v15;goto L2;}
 #line 63
-v23=v15+100;v24=2;}else{v23=v15;v24=v19;}
+v24=v15+100;v25=2;}else{v24=v15;v25=v21;}
 #line 69
-v25=v24==2;
+v26=v25==2;
 #line 60
 
 #line 69
-if(v25){
-if(300<(i32)v23){
-v26=v23;goto L3;}
+if(v26){
+if(300<(i32)v24){
+v27=v24;goto L3;}
 #line 69
-v27=v23+7;}else{v27=v23;}
+v28=v24+7;}else{v28=v24;}
 #line 74
-if(v24==3){
+if(v25==3){
 if(v6&(v13|(v16==2))){
-v11=v27;goto L4;}
-if(v7&((v27&1)==1)){
-G(u32,1)[x]=-v27;goto L5;}
+v11=v28;goto L4;}
+if(v7&((v28&1)==1)){
+G(u32,1)[x]=-v28;goto L5;}
 #line 74
-v28=v14?(v27*3):v27;}else{v28=v27;}
+v29=v14?(v28*3):v28;}else{v29=v28;}
 #line 60
-v26=v28;L3:;
+v27=v29;L3:;
 #line 59
-v21=v26+1;L1:;v29=v16-1;v15=v21;v16=v29;}
+v22=v27+1;L1:;v30=v16-1;v15=v22;v16=v30;}
 #line 58
-v22=v10^v17;L2:;v30=v10+1;v9=v22;v10=v30;}L4:;
+v23=v10^v17;L2:;v31=v10+1;v9=v23;v10=v31;}L4:;
 #line 88
 G(u32,1)[x]=v11;L5:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
 			Buffers:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:4761 results:2,7,8",
-			Cost:     15094,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:4599 results:2,7,8",
+			Cost:     14582,
 		},
 	},
 }
@@ -6573,12 +7444,12 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1524167, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1522007, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 782335, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 764943, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10312,12 +11183,12 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumAheadKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16180, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16630, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7075, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7226, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10479,7 +11350,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumFromPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 283420, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 165923, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -10489,7 +11360,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumFromPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 614980, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 142404, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10671,7 +11542,7 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumToPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 234512, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 237556, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -10681,7 +11552,7 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumToPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 509842, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 159747, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28239,7 +29110,7 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2005},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1997},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -28600,12 +29471,12 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashUpToZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28775, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28634, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9643, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9573, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29437,6 +30308,11 @@ func init() {
 		&volley_lookUpThenDivideKernel,
 		&volley_divideThenHalveKernel,
 		&volley_longestStepKernel,
+		&volley_markClassesKernel,
+		&volley_markItemsKernel,
+		&volley_markRowsKernel,
+		&volley_firstZeroKernel,
+		&volley_threeBytesAtKernel,
 		&volley_sweepKernel,
 		&volley_sweepFlatKernel,
 		&volley_sweepHalfKernel,

@@ -149,6 +149,56 @@ func volley_longestStepKernel_NEON(*launch.Task, *volley_longestStepKernel_args)
 }
 
 //go:noescape
+func volley_markClassesKernel_AVX2(task *launch.Task, args *volley_markClassesKernel_args) launch.Status
+
+//go:noescape
+func volley_markClassesKernel_AVX512(task *launch.Task, args *volley_markClassesKernel_args) launch.Status
+
+func volley_markClassesKernel_NEON(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_markItemsKernel_AVX2(task *launch.Task, args *volley_markItemsKernel_args) launch.Status
+
+//go:noescape
+func volley_markItemsKernel_AVX512(task *launch.Task, args *volley_markItemsKernel_args) launch.Status
+
+func volley_markItemsKernel_NEON(*launch.Task, *volley_markItemsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_markRowsKernel_AVX2(task *launch.Task, args *volley_markRowsKernel_args) launch.Status
+
+//go:noescape
+func volley_markRowsKernel_AVX512(task *launch.Task, args *volley_markRowsKernel_args) launch.Status
+
+func volley_markRowsKernel_NEON(*launch.Task, *volley_markRowsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_firstZeroKernel_AVX2(task *launch.Task, args *volley_firstZeroKernel_args) launch.Status
+
+//go:noescape
+func volley_firstZeroKernel_AVX512(task *launch.Task, args *volley_firstZeroKernel_args) launch.Status
+
+func volley_firstZeroKernel_NEON(*launch.Task, *volley_firstZeroKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_threeBytesAtKernel_AVX2(task *launch.Task, args *volley_threeBytesAtKernel_args) launch.Status
+
+//go:noescape
+func volley_threeBytesAtKernel_AVX512(task *launch.Task, args *volley_threeBytesAtKernel_args) launch.Status
+
+func volley_threeBytesAtKernel_NEON(*launch.Task, *volley_threeBytesAtKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_sweepKernel_AVX2(task *launch.Task, args *volley_sweepKernel_args) launch.Status
 
 //go:noescape

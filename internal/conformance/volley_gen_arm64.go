@@ -162,6 +162,61 @@ func volley_longestStepKernel_AVX512(*launch.Task, *volley_longestStepKernel_arg
 //go:noescape
 func volley_longestStepKernel_NEON(task *launch.Task, args *volley_longestStepKernel_args) launch.Status
 
+func volley_markClassesKernel_AVX2(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markClassesKernel_AVX512(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_markClassesKernel_NEON(task *launch.Task, args *volley_markClassesKernel_args) launch.Status
+
+func volley_markItemsKernel_AVX2(*launch.Task, *volley_markItemsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markItemsKernel_AVX512(*launch.Task, *volley_markItemsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_markItemsKernel_NEON(task *launch.Task, args *volley_markItemsKernel_args) launch.Status
+
+func volley_markRowsKernel_AVX2(*launch.Task, *volley_markRowsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markRowsKernel_AVX512(*launch.Task, *volley_markRowsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_markRowsKernel_NEON(task *launch.Task, args *volley_markRowsKernel_args) launch.Status
+
+func volley_firstZeroKernel_AVX2(*launch.Task, *volley_firstZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firstZeroKernel_AVX512(*launch.Task, *volley_firstZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_firstZeroKernel_NEON(task *launch.Task, args *volley_firstZeroKernel_args) launch.Status
+
+func volley_threeBytesAtKernel_AVX2(*launch.Task, *volley_threeBytesAtKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_threeBytesAtKernel_AVX512(*launch.Task, *volley_threeBytesAtKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_threeBytesAtKernel_NEON(task *launch.Task, args *volley_threeBytesAtKernel_args) launch.Status
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

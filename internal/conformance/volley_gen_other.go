@@ -178,6 +178,66 @@ func volley_longestStepKernel_NEON(*launch.Task, *volley_longestStepKernel_args)
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_markClassesKernel_AVX2(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markClassesKernel_AVX512(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markClassesKernel_NEON(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_markItemsKernel_AVX2(*launch.Task, *volley_markItemsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markItemsKernel_AVX512(*launch.Task, *volley_markItemsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markItemsKernel_NEON(*launch.Task, *volley_markItemsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_markRowsKernel_AVX2(*launch.Task, *volley_markRowsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markRowsKernel_AVX512(*launch.Task, *volley_markRowsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_markRowsKernel_NEON(*launch.Task, *volley_markRowsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_firstZeroKernel_AVX2(*launch.Task, *volley_firstZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firstZeroKernel_AVX512(*launch.Task, *volley_firstZeroKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firstZeroKernel_NEON(*launch.Task, *volley_firstZeroKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_threeBytesAtKernel_AVX2(*launch.Task, *volley_threeBytesAtKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_threeBytesAtKernel_AVX512(*launch.Task, *volley_threeBytesAtKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_threeBytesAtKernel_NEON(*launch.Task, *volley_threeBytesAtKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

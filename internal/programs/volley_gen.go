@@ -1100,19 +1100,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106348, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105775, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 73485, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 73321, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
 			Fold:   volley_assignKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 170301, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 169645, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2162,17 +2162,17 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_solveStripsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6158516, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6127021, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_solveStripsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5420992, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5410494, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_solveStripsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8578719, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8544598, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2965,17 +2965,17 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bicgKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 383},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 363},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bicgKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 172},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 168},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bicgKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 527},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 500},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3175,17 +3175,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43898, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43740, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38828, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38758, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mvtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66260, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66101, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3386,17 +3386,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83910, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83474, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60381, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60241, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119954, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119638, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4918,17 +4918,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48478, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48286, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43428, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43340, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 75341, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74978, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

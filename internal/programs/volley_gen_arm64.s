@@ -2863,7 +2863,7 @@ DATA volley_assignKernel_NEONData<>+200(SB)/8, $0x800000004
 GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 41 "kmeans.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $3672-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $3160-24
 #line 41 "kmeans.go"
 	NO_LOCAL_POINTERS; ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
 #line 41 "kmeans.go"
@@ -2962,7 +2962,7 @@ l9:
 #line 43 "kmeans.go"
 	MOVD 40(R3), R0; MOVD R0, 144(RSP); MOVD $-9223372036854775805, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0
 #line 43 "kmeans.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 896(RSP); SUB $3, R0, R0; MOVD R0, 184(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 768(RSP); SUB $3, R0, R0; MOVD R0, 184(RSP)
 #line 22 "matrix.go"
 	MOVD 48(R3), R0; MOVD R0, 32(RSP); MOVD $3, R2
 #line 55 "kmeans.go"
@@ -2979,23 +2979,23 @@ l49:
 #line 22 "matrix.go"
 	MOVD 40(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1040(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 880(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 896(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 864(RSP); FMOVQ 1008(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 992(RSP), F0
+	FMOVQ F0, 880(RSP); FMOVQ 1008(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 992(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 832(RSP); FMOVQ 976(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 976(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 816(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 944(RSP), F0
+	FMOVQ F0, 832(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 944(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP); FMOVQ 928(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 928(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 768(RSP)
+	FMOVQ F0, 784(RSP)
 #line 43 "kmeans.go"
 	FMOVQ 576(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ 576(RSP), F0
 #line 43 "kmeans.go"
-	FMOVQ F0, 704(RSP); FMOVQ 896(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 896(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 896(RSP), F0; FMOVQ F0, 624(RSP)
+	FMOVQ F0, 704(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 624(RSP)
 #line 43 "kmeans.go"
-	FMOVQ 896(RSP), F0; FMOVQ F0, 640(RSP); MOVD $0, R0; MOVD R0, R19
+	FMOVQ 768(RSP), F0; FMOVQ F0, 640(RSP); MOVD $0, R0; MOVD R0, R19
 #line 56 "kmeans.go"
 	MOVD 176(RSP), R0; ADD R2, R0, R1; MOVD 96(RSP), R0; ADD R1<<2, R0, R20; MOVD 96(RSP), R0; ADD R2<<2, R0, R12
 l51:
@@ -3238,16 +3238,6 @@ l53:
 	FMOVQ 512(RSP), F0; FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F2; FMOVQ 560(RSP), F3; FMOVQ 1056(RSP), F4
 #line 57 "kmeans.go"
 	VMOV V0.B16, V11.B16; VMOV V1.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V3.B16, V14.B16; FMOVQ F4, 1072(RSP); MOVD $0, R0; MOVD R0, R3
-#line 56 "kmeans.go"
-	FMOVQ 880(RSP), F0; FMOVQ F0, 1360(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 1376(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 1392(R26); FMOVQ 832(RSP), F0
-#line 56 "kmeans.go"
-	FMOVQ F0, 1408(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 1424(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 1440(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 1456(R26)
-#line 56 "kmeans.go"
-	FMOVQ 768(RSP), F0; FMOVQ F0, 1472(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 1488(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 1504(R26); FMOVQ 848(RSP), F0
-#line 56 "kmeans.go"
-	FMOVQ F0, 1520(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 1536(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 1552(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 1568(R26)
-#line 56 "kmeans.go"
-	FMOVQ 784(RSP), F0; FMOVQ F0, 1584(R26); FMOVQ 768(RSP), F0; FMOVQ F0, 1600(R26)
 l59:
 #line 55 "kmeans.go"
 	MOVD 88(RSP), R0; CMP R0, R5; BGE l58
@@ -3256,13 +3246,13 @@ l59:
 #line 56 "kmeans.go"
 	CMP $0, R0; BLS l62; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l62; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
-	FMOVQ 880(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+	FMOVQ 896(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 848(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+	FMOVQ 864(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+	FMOVQ 832(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 784(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+	FMOVQ 800(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
 	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
 #line 56 "kmeans.go"
@@ -3272,9 +3262,13 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l62; MOVD 1360(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 1368(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F3
+	CBNZ R0, l62; FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
-	MOVD 1376(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 1384(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+	FMOVQ 848(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 112(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R2, R0; FMOVQ 0(R0), F3; MOVD 32(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
 #line 56 "kmeans.go"
 	WORD $0x4e8318a4 /* uzp1 v4.4s, v5.4s, v3.4s */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3284,9 +3278,9 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4e825880 /* uzp2 v0.4s, v4.4s, v2.4s */; FMOVQ F0, 736(RSP); WORD $0x4e815860 /* uzp2 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 752(RSP)
 #line 56 "kmeans.go"
-	MOVD 1392(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 1400(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 1408(R26), R0
+	MOVD 48(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 56(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 64(R26), R0
 #line 56 "kmeans.go"
-	ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 1416(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 72(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
@@ -3294,21 +3288,21 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */; WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 1424(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 1432(R26), R0
+	WORD $0x4e805832 /* uzp2 v18.4s, v1.4s, v0.4s */; MOVD 80(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 88(R26), R0; ADD R0<<2, R2, R0
 #line 56 "kmeans.go"
-	ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 1440(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 1448(R26), R0; ADD R0<<2, R2, R0
+	FMOVQ 0(R0), F1; MOVD 96(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 104(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
 #line 56 "kmeans.go"
-	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 1456(R26), R0; ADD R0<<2, R2, R0
+	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 112(R26), R0; ADD R0<<2, R2, R0
 #line 56 "kmeans.go"
-	FMOVQ 0(R0), F5; MOVD 1464(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 1472(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F5; MOVD 120(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 128(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4
 #line 56 "kmeans.go"
-	MOVD 1480(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	MOVD 136(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
@@ -3370,7 +3364,7 @@ l61:
 #line 55 "kmeans.go"
 	ADD $1, R5, R5
 #line 57 "kmeans.go"
-	SUB $416, R7, R7; TBZ $63, R7, l59; JMP l66
+	SUB $400, R7, R7; TBZ $63, R7, l59; JMP l66
 l58:
 #line 57 "kmeans.go"
 	VMOV V11.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V14.B16, V9.B16; VMOV V21.B16, V10.B16; VMOV V22.B16, V11.B16
@@ -3443,7 +3437,7 @@ l58:
 #line 44 "kmeans.go"
 	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51ea0 /* bit v0.16b, v21.16b, v5.16b */; FMOVQ F0, 640(RSP); ADD $4, R19, R19
 #line 43 "kmeans.go"
-	SUB $1309, R7, R7; TBZ $63, R7, l51; JMP l67
+	SUB $1293, R7, R7; TBZ $63, R7, l51; JMP l67
 l50:
 #line 43 "kmeans.go"
 	FMOVQ 656(RSP), F0; FMOVQ 672(RSP), F1; FMOVQ 688(RSP), F2; FMOVQ 704(RSP), F3; FMOVQ 592(RSP), F4; FMOVQ 608(RSP), F5; FMOVQ 624(RSP), F6
@@ -3548,16 +3542,6 @@ l72:
 l71:
 #line 55 "kmeans.go"
 	MOVD $0, R0; MOVD R0, R8
-#line 56 "kmeans.go"
-	FMOVQ 880(RSP), F0; FMOVQ F0, 1872(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 1888(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 1904(R26); FMOVQ 832(RSP), F0
-#line 56 "kmeans.go"
-	FMOVQ F0, 1920(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 1936(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 1952(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 1968(R26)
-#line 56 "kmeans.go"
-	FMOVQ 768(RSP), F0; FMOVQ F0, 1984(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 2000(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 2016(R26); FMOVQ 848(RSP), F0
-#line 56 "kmeans.go"
-	FMOVQ F0, 2032(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 2048(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 2064(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 2080(R26)
-#line 56 "kmeans.go"
-	FMOVQ 784(RSP), F0; FMOVQ F0, 2096(R26); FMOVQ 768(RSP), F0; FMOVQ F0, 2112(R26)
 l76:
 #line 55 "kmeans.go"
 	MOVD 88(RSP), R0; CMP R0, R2; BGE l75
@@ -3566,13 +3550,13 @@ l76:
 #line 56 "kmeans.go"
 	CMP $0, R0; BLS l79; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l79; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
-	FMOVQ 880(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+	FMOVQ 896(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 848(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+	FMOVQ 864(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+	FMOVQ 832(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 784(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+	FMOVQ 800(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
 	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
 #line 56 "kmeans.go"
@@ -3582,9 +3566,13 @@ l76:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l79; MOVD 1872(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F5; MOVD 1880(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1
+	CBNZ R0, l79; FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
-	MOVD 1888(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 1896(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0
+	FMOVQ 848(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 112(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
+#line 56 "kmeans.go"
+	ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0
 #line 56 "kmeans.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3592,33 +3580,31 @@ l76:
 #line 56 "kmeans.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801834 /* uzp1 v20.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e825875 /* uzp2 v21.4s, v3.4s, v2.4s */; WORD $0x4e805836 /* uzp2 v22.4s, v1.4s, v0.4s */; MOVD 1904(R26), R0; ADD R0<<2, R5, R0
+	WORD $0x4e825875 /* uzp2 v21.4s, v3.4s, v2.4s */; WORD $0x4e805836 /* uzp2 v22.4s, v1.4s, v0.4s */; MOVD 48(R26), R0; ADD R0<<2, R5, R0
 #line 56 "kmeans.go"
-	FMOVQ 0(R0), F5; MOVD 1912(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 1920(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F5; MOVD 56(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 64(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 72(R26), R0
 #line 56 "kmeans.go"
-	MOVD 1928(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */
+	WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */; WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 80(R26), R0; ADD R0<<2, R5, R0
 #line 56 "kmeans.go"
-	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 1936(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F5; MOVD 1944(R26), R0
+	FMOVQ 0(R0), F5; MOVD 88(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 96(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 104(R26), R0
 #line 56 "kmeans.go"
-	ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 1952(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 1960(R26), R0; ADD R0<<2, R5, R0
-#line 56 "kmeans.go"
-	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+	ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 1968(R26), R0; ADD R0<<2, R5, R0
+	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 112(R26), R0; ADD R0<<2, R5, R0
 #line 56 "kmeans.go"
-	FMOVQ 0(R0), F5; MOVD 1976(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 1984(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F5; MOVD 120(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 128(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4
 #line 56 "kmeans.go"
-	MOVD 1992(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	MOVD 136(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
@@ -3626,17 +3612,17 @@ l76:
 #line 56 "kmeans.go"
 	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F19, 1616(R26); FMOVQ F11, 1632(R26); FMOVQ F7, 1648(R26); FMOVQ F6, 1664(R26)
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F19, 1360(R26); FMOVQ F11, 1376(R26); FMOVQ F7, 1392(R26); FMOVQ F6, 1408(R26)
 #line 56 "kmeans.go"
-	FMOVQ F20, 1680(R26); FMOVQ F12, 1696(R26); FMOVQ F8, 1712(R26); FMOVQ F4, 1728(R26); FMOVQ F21, 1744(R26); FMOVQ F13, 1760(R26)
+	FMOVQ F20, 1424(R26); FMOVQ F12, 1440(R26); FMOVQ F8, 1456(R26); FMOVQ F4, 1472(R26); FMOVQ F21, 1488(R26); FMOVQ F13, 1504(R26)
 #line 56 "kmeans.go"
-	FMOVQ F9, 1776(R26); FMOVQ F2, 1792(R26); FMOVQ F22, 1808(R26); FMOVQ F14, 1824(R26); FMOVQ F10, 1840(R26); FMOVQ F0, 1856(R26)
+	FMOVQ F9, 1520(R26); FMOVQ F2, 1536(R26); FMOVQ F22, 1552(R26); FMOVQ F14, 1568(R26); FMOVQ F10, 1584(R26); FMOVQ F0, 1600(R26)
 l80:
 l78:
 #line 56 "kmeans.go"
-	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 1616(R17), F1; ADD R0, R26, R17; FMOVQ 1632(R17), F2; ADD R0, R26, R17; FMOVQ 1648(R17), F3
+	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 1360(R17), F1; ADD R0, R26, R17; FMOVQ 1376(R17), F2; ADD R0, R26, R17; FMOVQ 1392(R17), F3
 #line 56 "kmeans.go"
-	ADD R0, R26, R17; FMOVQ 1664(R17), F4; ADD $4, R8, R0; AND $15, R0, R8; ADD R2<<2, R3, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+	ADD R0, R26, R17; FMOVQ 1408(R17), F4; ADD $4, R8, R0; AND $15, R0, R8; ADD R2<<2, R3, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 56 "kmeans.go"
 	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3646,7 +3632,7 @@ l78:
 #line 57 "kmeans.go"
 	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $329, R7, R7; TBZ $63, R7, l76; JMP l83
+	ADD $1, R2, R2; SUB $313, R7, R7; TBZ $63, R7, l76; JMP l83
 l75:
 #line 55 "kmeans.go"
 	VMOV V15.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V17.B16, V7.B16; VMOV V18.B16, V8.B16
@@ -3665,7 +3651,7 @@ l75:
 #line 43 "kmeans.go"
 	ADD $1, R19, R19
 #line 44 "kmeans.go"
-	SUB $722, R7, R7; TBZ $63, R7, l69; JMP l84
+	SUB $706, R7, R7; TBZ $63, R7, l69; JMP l84
 l68:
 #line 44 "kmeans.go"
 	VMOV V28.B16, V4.B16; VMOV V29.B16, V5.B16; VMOV V30.B16, V8.B16; VMOV V31.B16, V9.B16
@@ -3738,7 +3724,7 @@ l87:
 	CMP R14, R15; BGE l90; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 l90:
 #line 41 "kmeans.go"
-	MOVD 40(RSP), R0; ADD $16, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l48; SUB $2374, R7, R7
+	MOVD 40(RSP), R0; ADD $16, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l48; SUB $2342, R7, R7
 #line 41 "kmeans.go"
 	TBZ $63, R7, l49; JMP l91
 l48:
@@ -3762,7 +3748,7 @@ l6:
 #line 41 "kmeans.go"
 	MOVD 16(R0), R1; MOVD 296(RSP), R0; SUB R1, R0, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); MOVD 296(RSP), R0; ADD $1, R0, R0; MOVD R0, 296(RSP)
 #line 41 "kmeans.go"
-	MOVD 296(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $3288, R13, R13; TBZ $63, R13, l4; JMP l119
+	MOVD 296(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $3256, R13, R13; TBZ $63, R13, l4; JMP l119
 l3:
 #line 41 "kmeans.go"
 	MOVD $0, R0
@@ -4101,10 +4087,14 @@ resume3:
 	MOVD $131072, R7; JMP l54
 l62:
 #line 56 "kmeans.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
+	FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 848(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 112(R26)
+#line 56 "kmeans.go"
+	FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
 l64:
 #line 56 "kmeans.go"
-	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0<<3, R26, R17; MOVD 1488(R17), R0; MOVD R0, 208(RSP)
+	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 208(RSP)
 #line 56 "kmeans.go"
 	MOVD $0, R0; MOVD R0, 336(RSP)
 l65:
@@ -4196,15 +4186,19 @@ resume6:
 	MOVD $131072, R7; JMP l72
 l79:
 #line 56 "kmeans.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
+	FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 848(RSP), F0
+#line 56 "kmeans.go"
+	FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 112(R26)
+#line 56 "kmeans.go"
+	FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
 l81:
 #line 56 "kmeans.go"
-	RBIT R23, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 2000(R17), R22; MOVD $0, R0; MOVD R0, R1
+	RBIT R23, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 16(R17), R22; MOVD $0, R0; MOVD R0, R1
 l82:
 #line 56 "kmeans.go"
 	ADD R22, R2, R0; ADD R1, R0, R0; CMP R20, R0; CSEL LT, R0, R20, R5; MOVD 96(RSP), R0; MOVWU (R0)(R5<<2), R11; LSL $2, R1, R5; AND $-4, R5, R9
 #line 56 "kmeans.go"
-	LSL $2, R21, R10; MOVD $15, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R5, R0, R0; ADD R0, R26, R17; MOVW R11, 1616(R17); ADD $1, R1, R1
+	LSL $2, R21, R10; MOVD $15, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R5, R0, R0; ADD R0, R26, R17; MOVW R11, 1360(R17); ADD $1, R1, R1
 #line 56 "kmeans.go"
 	CMP $4, R1; BLT l82; SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l81; JMP l80
 l83:
@@ -4348,11 +4342,11 @@ l102:
 #line 56 "kmeans.go"
 	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 2128(R26); FMOVQ F4, 2144(R26); FMOVQ F2, 2160(R26); FMOVQ F0, 2176(R26)
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 1616(R26); FMOVQ F4, 1632(R26); FMOVQ F2, 1648(R26); FMOVQ F0, 1664(R26)
 l106:
 l104:
 #line 56 "kmeans.go"
-	ADD R3<<2, R26, R17; FMOVQ 2128(R17), F1; ADD $4, R3, R0; AND $15, R0, R3; ADD R2<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+	ADD R3<<2, R26, R17; FMOVQ 1616(R17), F1; ADD $4, R3, R0; AND $15, R0, R3; ADD R2<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 56 "kmeans.go"
 	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 57 "kmeans.go"
@@ -4432,7 +4426,7 @@ l108:
 #line 56 "kmeans.go"
 	ADD R23, R2, R0; ADD R1, R0, R0; CMP R24, R0; CSEL LT, R0, R24, R0; MOVWU (R11)(R0<<2), R15; LSL $2, R1, R0; AND $-4, R0, R13; LSL $2, R22, R4
 #line 56 "kmeans.go"
-	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R15, 2128(R17); ADD $1, R1, R1; CMP $4, R1; BLT l108
+	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R15, 1616(R17); ADD $1, R1, R1; CMP $4, R1; BLT l108
 #line 56 "kmeans.go"
 	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l107; JMP l106
 l109:
@@ -7015,7 +7009,7 @@ DATA volley_solveStripsKernel_NEONData<>+152(SB)/8, $0x800000004
 GLOBL volley_solveStripsKernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 57 "lud_tiled.go"
-TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2264-24
+TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2008-24
 #line 57 "lud_tiled.go"
 	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
 #line 57 "lud_tiled.go"
@@ -7133,32 +7127,32 @@ l33:
 #line 16 "matrix.go"
 	MOVD 136(RSP), R0; MOVD 248(RSP), R1; ADD R1<<2, R0, R6; MOVD 248(RSP), R0; MUL R0, R9, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R12
 #line 16 "matrix.go"
-	MOVD 344(RSP), R0; ADD R1, R0, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R20
+	MOVD 344(RSP), R0; ADD R1, R0, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R19
 l35:
 #line 58 "lud_tiled.go"
 	MOVD 160(RSP), R0; CMP R0, R15; BGE l34
 #line 16 "matrix.go"
 	MUL R15, R9, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; ADD R0<<2, R6, R14; FMOVQ 0(R14), F18; FMOVQ 16(R14), F19; FMOVQ 32(R14), F20
 #line 16 "matrix.go"
-	FMOVQ 48(R14), F21; ADD R15<<2, R12, R23; WORD $0x4d40caf6 /* ld1r {v22.4s}, [x23] */; ADD R4, R23, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	FMOVQ 48(R14), F21; ADD R15<<2, R12, R22; WORD $0x4d40cad6 /* ld1r {v22.4s}, [x22] */; ADD R4, R22, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R23, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */; ADD R7, R23, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0
+	WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */; ADD R7, R22, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R23, R22; WORD $0x4d40cad7 /* ld1r {v23.4s}, [x22] */; ADD R4, R22, R0
+	WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R22, R21; WORD $0x4d40cab7 /* ld1r {v23.4s}, [x21] */; ADD R4, R21, R0
 #line 16 "matrix.go"
-	MOVD R0, 104(RSP); MOVD 104(RSP), R0; WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
+	MOVD R0, 104(RSP); MOVD 104(RSP), R0; WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */; ADD R4<<1, R21, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R22, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */
+	WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */
 #line 16 "matrix.go"
-	ADD R4<<2, R22, R21; WORD $0x4d40cab8 /* ld1r {v24.4s}, [x21] */; ADD R4, R21, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+	ADD R4<<2, R21, R20; WORD $0x4d40ca98 /* ld1r {v24.4s}, [x20] */; ADD R4, R20, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R21, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0
+	WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R20, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0
 #line 16 "matrix.go"
-	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
+	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R20, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
 #line 16 "matrix.go"
-	ADD R4<<2, R21, R24; WORD $0x4d40cb19 /* ld1r {v25.4s}, [x24] */; ADD R4, R24, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0
+	ADD R4<<2, R20, R24; WORD $0x4d40cb19 /* ld1r {v25.4s}, [x24] */; ADD R4, R24, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0
 #line 16 "matrix.go"
 	WORD $0x0d409019 /* ld1 {v25.s}[1], [x0] */; ADD R4<<1, R24, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
 #line 16 "matrix.go"
@@ -7179,7 +7173,7 @@ l38:
 #line 61 "lud_tiled.go"
 	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	LSL $4, R3, R0; CMP $2048, R13; BLE l40; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+	LSL $4, R3, R0; CMP $2048, R13; BLE l40; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 16 "matrix.go"
 	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
 l40:
@@ -7278,19 +7272,11 @@ l40:
 l37:
 #line 60 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R8
-#line 16 "matrix.go"
-	FMOVQ 656(RSP), F0; FMOVQ F0, 784(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 800(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 816(R26); FMOVQ 608(RSP), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 832(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 848(R26); FMOVQ F31, 864(R26); FMOVQ F30, 880(R26); FMOVQ F29, 896(R26); FMOVQ 656(RSP), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 912(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 928(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 944(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 960(R26)
-#line 16 "matrix.go"
-	FMOVQ 592(RSP), F0; FMOVQ F0, 976(R26); FMOVQ F31, 992(R26); FMOVQ F30, 1008(R26); FMOVQ F29, 1024(R26)
 l43:
 #line 60 "lud_tiled.go"
 	CMP R15, R3; BGE l42
 #line 16 "matrix.go"
-	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R19; ADD R19<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R23; ADD R23<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
@@ -7318,9 +7304,13 @@ l43:
 #line 16 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "matrix.go"
-	CBNZ R0, l46; MOVD 784(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 792(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 800(R26), R0
+	CBNZ R0, l46; FMOVQ 656(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 304(R26)
 #line 16 "matrix.go"
-	ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 808(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	FMOVQ 608(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26)
+#line 16 "matrix.go"
+	MOVD 272(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 296(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 16 "matrix.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e82186f /* uzp1 v15.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
@@ -7328,9 +7318,9 @@ l43:
 #line 16 "matrix.go"
 	WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */; WORD $0x4e825871 /* uzp2 v17.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4e80583a /* uzp2 v26.4s, v1.4s, v0.4s */; MOVD 816(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 824(R26), R0; ADD R0<<2, R2, R0
+	WORD $0x4e80583a /* uzp2 v26.4s, v1.4s, v0.4s */; MOVD 304(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 312(R26), R0; ADD R0<<2, R2, R0
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F1; MOVD 832(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 840(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 320(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 328(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
 #line 16 "matrix.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 16 "matrix.go"
@@ -7338,11 +7328,11 @@ l43:
 #line 16 "matrix.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182c /* uzp1 v12.4s, v1.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 848(R26), R0; ADD R0<<2, R2, R0
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 336(R26), R0; ADD R0<<2, R2, R0
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F5; MOVD 856(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 864(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F5; MOVD 344(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 352(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4
 #line 16 "matrix.go"
-	MOVD 872(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+	MOVD 360(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
 #line 16 "matrix.go"
 	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
@@ -7350,9 +7340,9 @@ l43:
 #line 16 "matrix.go"
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 880(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 888(R26), R0; ADD R0<<2, R2, R0
+	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; MOVD 368(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 376(R26), R0; ADD R0<<2, R2, R0
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F1; MOVD 896(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 904(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 384(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 392(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
 #line 16 "matrix.go"
 	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
 #line 16 "matrix.go"
@@ -7372,13 +7362,13 @@ l45:
 #line 16 "matrix.go"
 	ADD R0, R26, R17; FMOVQ 64(R17), F4; ADD $4, R8, R0; AND $15, R0, R8
 #line 62 "lud_tiled.go"
-	ADD R19<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc36 /* fmls v22.4s, v1.4s, v0.4s */
+	ADD R23<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc36 /* fmls v22.4s, v1.4s, v0.4s */
 #line 62 "lud_tiled.go"
 	WORD $0x4ea0cc57 /* fmls v23.4s, v2.4s, v0.4s */; WORD $0x4ea0cc78 /* fmls v24.4s, v3.4s, v0.4s */
 #line 62 "lud_tiled.go"
 	WORD $0x4ea0cc99 /* fmls v25.4s, v4.4s, v0.4s */
 #line 60 "lud_tiled.go"
-	ADD $1, R3, R3; SUB $363, R11, R11; TBZ $63, R11, l43; JMP l50
+	ADD $1, R3, R3; SUB $347, R11, R11; TBZ $63, R11, l43; JMP l50
 l42:
 #line 60 "lud_tiled.go"
 	VMOV V18.B16, V0.B16; VMOV V19.B16, V1.B16; VMOV V20.B16, V2.B16; VMOV V21.B16, V3.B16; VMOV V22.B16, V4.B16; VMOV V23.B16, V5.B16
@@ -7395,15 +7385,15 @@ l42:
 #line 65 "lud_tiled.go"
 	WORD $0x6e20fce0 /* fdiv v0.4s, v7.4s, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x0d0082e1 /* st1 {v1.s}[0], [x23] */; MOVD 128(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */; MOVD 120(RSP), R0
+	WORD $0x0d0082c1 /* st1 {v1.s}[0], [x22] */; MOVD 128(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */; MOVD 120(RSP), R0
 #line 19 "matrix.go"
 	WORD $0x4d008001 /* st1 {v1.s}[2], [x0] */; MOVD 112(RSP), R0; WORD $0x4d009001 /* st1 {v1.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d0082c2 /* st1 {v2.s}[0], [x22] */; MOVD 104(RSP), R0; WORD $0x0d009002 /* st1 {v2.s}[1], [x0] */; MOVD 96(RSP), R0
+	WORD $0x0d0082a2 /* st1 {v2.s}[0], [x21] */; MOVD 104(RSP), R0; WORD $0x0d009002 /* st1 {v2.s}[1], [x0] */; MOVD 96(RSP), R0
 #line 19 "matrix.go"
 	WORD $0x4d008002 /* st1 {v2.s}[2], [x0] */; MOVD 88(RSP), R0; WORD $0x4d009002 /* st1 {v2.s}[3], [x0] */
 #line 19 "matrix.go"
-	WORD $0x0d0082a3 /* st1 {v3.s}[0], [x21] */; MOVD 80(RSP), R0; WORD $0x0d009003 /* st1 {v3.s}[1], [x0] */; MOVD 72(RSP), R0
+	WORD $0x0d008283 /* st1 {v3.s}[0], [x20] */; MOVD 80(RSP), R0; WORD $0x0d009003 /* st1 {v3.s}[1], [x0] */; MOVD 72(RSP), R0
 #line 19 "matrix.go"
 	WORD $0x4d008003 /* st1 {v3.s}[2], [x0] */; MOVD 64(RSP), R0; WORD $0x4d009003 /* st1 {v3.s}[3], [x0] */
 #line 19 "matrix.go"
@@ -7411,10 +7401,10 @@ l42:
 #line 19 "matrix.go"
 	WORD $0x4d008000 /* st1 {v0.s}[2], [x0] */; MOVD 40(RSP), R0; WORD $0x4d009000 /* st1 {v0.s}[3], [x0] */
 #line 58 "lud_tiled.go"
-	ADD $1, R15, R15; SUB $1083, R11, R11; TBZ $63, R11, l35; JMP l51
+	ADD $1, R15, R15; SUB $1067, R11, R11; TBZ $63, R11, l35; JMP l51
 l34:
 #line 57 "lud_tiled.go"
-	MOVD 248(RSP), R0; ADD $16, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l32; SUB $1121, R11, R11
+	MOVD 248(RSP), R0; ADD $16, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l32; SUB $1105, R11, R11
 #line 57 "lud_tiled.go"
 	TBZ $63, R11, l33; JMP l52
 l32:
@@ -7426,7 +7416,7 @@ l54:
 	MOVD 376(RSP), R20; MOVD 376(RSP), R0; CMP R0, R13; BLT l7
 l6:
 #line 57 "lud_tiled.go"
-	MOVD 392(RSP), R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BGE l3; SUB $1839, R19, R19
+	MOVD 392(RSP), R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BGE l3; SUB $1823, R19, R19
 #line 57 "lud_tiled.go"
 	TBZ $63, R19, l4; JMP l79
 l3:
@@ -7566,11 +7556,11 @@ l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R10
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7623,11 +7613,11 @@ resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7680,10 +7670,14 @@ resume3:
 	MOVD $131072, R11; JMP l38
 l46:
 #line 16 "matrix.go"
-	MOVD 208(RSP), R0; SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD $65535, R0; MOVD R0, 200(RSP)
+	FMOVQ 656(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 608(RSP), F0
+#line 16 "matrix.go"
+	FMOVQ F0, 320(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26); MOVD 208(RSP), R0
+#line 16 "matrix.go"
+	SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD $65535, R0; MOVD R0, 200(RSP)
 l48:
 #line 16 "matrix.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; ADD R0<<3, R26, R17; MOVD 912(R17), R0; MOVD R0, 192(RSP)
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 192(RSP)
 #line 16 "matrix.go"
 	MOVD $0, R0; MOVD R0, 408(RSP)
 l49:
@@ -7701,11 +7695,11 @@ l50:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R23
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R10
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7758,11 +7752,11 @@ resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R23
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R22
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
@@ -7817,14 +7811,14 @@ l51:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17
+	MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
 	MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17
+	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
 	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 58 "lud_tiled.go"
@@ -7958,13 +7952,13 @@ l68:
 #line 16 "matrix.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 1040(R26); FMOVQ F4, 1056(R26)
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 784(R26); FMOVQ F4, 800(R26)
 #line 16 "matrix.go"
-	FMOVQ F2, 1072(R26); FMOVQ F0, 1088(R26)
+	FMOVQ F2, 816(R26); FMOVQ F0, 832(R26)
 l71:
 l69:
 #line 16 "matrix.go"
-	ADD R4<<2, R26, R17; FMOVQ 1040(R17), F1; ADD $4, R4, R0; AND $15, R0, R4
+	ADD R4<<2, R26, R17; FMOVQ 784(R17), F1; ADD $4, R4, R0; AND $15, R0, R4
 #line 62 "lud_tiled.go"
 	ADD R5<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc28 /* fmls v8.4s, v1.4s, v0.4s */
 #line 60 "lud_tiled.go"
@@ -8023,7 +8017,7 @@ l73:
 #line 16 "matrix.go"
 	MOVD R0, 256(RSP); LSL $2, R3, R1; AND $-4, R1, R0; MOVD R0, 240(RSP); MOVD 312(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R0; MOVD R0, 416(RSP)
 #line 16 "matrix.go"
-	MOVD 240(RSP), R0; MOVD $3, R1; MUL R1, R0, R1; MOVD 416(RSP), R0; ADD R1, R0, R1; MOVD 256(RSP), R0; ADD R1, R26, R17; MOVW R0, 1040(R17)
+	MOVD 240(RSP), R0; MOVD $3, R1; MUL R1, R0, R1; MOVD 416(RSP), R0; ADD R1, R0, R1; MOVD 256(RSP), R0; ADD R1, R26, R17; MOVW R0, 784(R17)
 #line 16 "matrix.go"
 	ADD $1, R3, R3; CMP $4, R3; BLT l73; MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l72
 #line 16 "matrix.go"
@@ -8082,13 +8076,13 @@ pause:
 #line 57 "lud_tiled.go"
 	MOVD R8, 504(RSP); MOVD R14, 512(RSP); MOVD R10, 520(RSP); MOVD R9, 528(RSP); FMOVQ F2, 800(RSP); FMOVQ F3, 816(RSP); MOVD R1, 536(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R7, 544(RSP); MOVD R6, 552(RSP); FMOVQ F31, 832(RSP); FMOVQ F30, 848(RSP); FMOVQ F29, 864(RSP); MOVD R23, 560(RSP); MOVD R4, 568(RSP)
+	MOVD R7, 544(RSP); MOVD R6, 552(RSP); FMOVQ F31, 832(RSP); FMOVQ F30, 848(RSP); FMOVQ F29, 864(RSP); MOVD R4, 560(RSP); MOVD R24, 568(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R24, 576(RSP); FMOVQ F18, 880(RSP); FMOVQ F19, 896(RSP); FMOVQ F20, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F22, 944(RSP)
+	FMOVQ F18, 880(RSP); FMOVQ F19, 896(RSP); FMOVQ F20, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F22, 944(RSP); FMOVQ F23, 960(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F23, 960(RSP); FMOVQ F24, 976(RSP); FMOVQ F25, 992(RSP); FMOVQ F16, 1008(RSP); FMOVQ F13, 1024(RSP); FMOVQ F15, 1040(RSP)
+	FMOVQ F24, 976(RSP); FMOVQ F25, 992(RSP); FMOVQ F16, 1008(RSP); FMOVQ F13, 1024(RSP); FMOVQ F15, 1040(RSP); FMOVQ F14, 1056(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F14, 1056(RSP); FMOVQ F12, 1072(RSP); FMOVQ F11, 1088(RSP); FMOVQ F7, 1104(RSP); FMOVQ F8, 1120(RSP); MOVD R2, 584(RSP)
+	FMOVQ F12, 1072(RSP); FMOVQ F11, 1088(RSP); MOVD R23, 576(RSP); FMOVQ F7, 1104(RSP); FMOVQ F8, 1120(RSP); MOVD R2, 584(RSP)
 #line 57 "lud_tiled.go"
 	FMOVQ F10, 1136(RSP); FMOVQ F9, 1152(RSP)
 #line 57 "lud_tiled.go"
@@ -8102,13 +8096,13 @@ pause:
 #line 57 "lud_tiled.go"
 	MOVD 512(RSP), R14; MOVD 520(RSP), R10; MOVD 528(RSP), R9; FMOVQ 800(RSP), F2; FMOVQ 816(RSP), F3; MOVD 536(RSP), R1; MOVD 544(RSP), R7
 #line 57 "lud_tiled.go"
-	MOVD 552(RSP), R6; FMOVQ 832(RSP), F31; FMOVQ 848(RSP), F30; FMOVQ 864(RSP), F29; MOVD 560(RSP), R23; MOVD 568(RSP), R4; MOVD 576(RSP), R24
+	MOVD 552(RSP), R6; FMOVQ 832(RSP), F31; FMOVQ 848(RSP), F30; FMOVQ 864(RSP), F29; MOVD 560(RSP), R4; MOVD 568(RSP), R24; FMOVQ 880(RSP), F18
 #line 57 "lud_tiled.go"
-	FMOVQ 880(RSP), F18; FMOVQ 896(RSP), F19; FMOVQ 912(RSP), F20; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F22; FMOVQ 960(RSP), F23
+	FMOVQ 896(RSP), F19; FMOVQ 912(RSP), F20; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F22; FMOVQ 960(RSP), F23; FMOVQ 976(RSP), F24
 #line 57 "lud_tiled.go"
-	FMOVQ 976(RSP), F24; FMOVQ 992(RSP), F25; FMOVQ 1008(RSP), F16; FMOVQ 1024(RSP), F13; FMOVQ 1040(RSP), F15; FMOVQ 1056(RSP), F14
+	FMOVQ 992(RSP), F25; FMOVQ 1008(RSP), F16; FMOVQ 1024(RSP), F13; FMOVQ 1040(RSP), F15; FMOVQ 1056(RSP), F14; FMOVQ 1072(RSP), F12
 #line 57 "lud_tiled.go"
-	FMOVQ 1072(RSP), F12; FMOVQ 1088(RSP), F11; FMOVQ 1104(RSP), F7; FMOVQ 1120(RSP), F8; MOVD 584(RSP), R2; FMOVQ 1136(RSP), F10
+	FMOVQ 1088(RSP), F11; MOVD 576(RSP), R23; FMOVQ 1104(RSP), F7; FMOVQ 1120(RSP), F8; MOVD 584(RSP), R2; FMOVQ 1136(RSP), F10
 #line 57 "lud_tiled.go"
 	FMOVQ 1152(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 57 "lud_tiled.go"
@@ -10117,78 +10111,80 @@ DATA volley_bicgKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_bicgKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 39 "matvec.go"
-TEXT ·volley_bicgKernel_NEON(SB), 0, $2568-24
+TEXT ·volley_bicgKernel_NEON(SB), 0, $2600-24
 #line 39 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
+	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 39 "matvec.go"
 	MOVD task+0(FP), R1
 #line 39 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 80(RSP)
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0
 #line 39 "matvec.go"
-	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 144(RSP); MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 144(RSP), R1
+	MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 168(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
 #line 39 "matvec.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
+	MOVD 168(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
 #line 39 "matvec.go"
-	MOVD R0, 152(RSP)
+	ADD R0, R0, R0; MOVD R0, 176(RSP)
 l4:
 #line 39 "matvec.go"
-	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 88(RSP), R0; MOVD R0, 80(RSP); MOVD 112(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 39 "matvec.go"
-	MOVD 80(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 48(RSP), R0; MOVD 128(RSP), R1
+	MOVD 112(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD R0, 72(RSP); MOVD 96(RSP), R0; MOVD R0, 56(RSP); MOVD 80(RSP), R0
 #line 39 "matvec.go"
-	ADD R1, R0, R2; MOVD 152(RSP), R0; MOVD 80(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $4, R3; BLT l13
+	MOVD 152(RSP), R1; ADD R1, R0, R2; MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 64(RSP); CMP $6, R3
+#line 39 "matvec.go"
+	BLT l13
 l14:
 l12:
 #line 39 "matvec.go"
-	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 144(RSP), R1; MOVD 40(RSP), R8; MOVD 40(RSP), R0; SUB R0, R24, R0; MOVD R0, 88(RSP)
+	MOVD 64(RSP), R0; MOVD R0, 88(RSP); MOVD 168(RSP), R2; MOVD 72(RSP), R8; MOVD 56(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; MOVD R0, 120(RSP)
 l19:
 #line 39 "matvec.go"
-	CMP R8, R1; BGE l20; MOVD R1, 200(RSP); MOVD R8, R13; MOVD 48(RSP), R10; MOVD 32(RSP), R0; MOVD R0, 192(RSP); MOVD $4, R0; MOVD R0, 120(RSP)
+	CMP R8, R2; BGE l20; MOVD R2, 224(RSP); MOVD R8, R13; MOVD 80(RSP), R9; MOVD 64(RSP), R0; MOVD R0, 216(RSP); MOVD $4, R0; MOVD R0, 144(RSP)
 #line 39 "matvec.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 16 "matrix.go"
 	MOVD args+8(FP), R2
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 184(RSP); MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 208(RSP); MOVD 24(R2), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 16 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 16(R2), R0; MOVD R0, 176(RSP)
+	SUB $3, R0, R24; MOVD 16(R2), R0; MOVD R0, 200(RSP)
 #line 41 "matvec.go"
-	MOVD 96(R2), R0; MOVD R0, 112(RSP); MOVD 48(R2), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 96(R2), R0; MOVD R0, 128(RSP); MOVD 48(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 41 "matvec.go"
 	SUB $3, R0, R23; MOVD 40(R2), R22
 #line 41 "matvec.go"
 	MOVD task+0(FP), R0
 #line 41 "matvec.go"
-	MOVBU 104(R0), R12; FMOVQ 32(R25), F7; MOVD 88(R2), R0; MOVD R0, 168(RSP)
+	MOVBU 104(R0), R12; FMOVQ 32(R25), F7; MOVD 88(R2), R0; MOVD R0, 192(RSP)
 #line 42 "matvec.go"
-	MOVD 120(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R21
+	MOVD 120(R2), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R21
 #line 42 "matvec.go"
-	MOVD 64(R2), R0; MOVD R0, 160(RSP); MOVD 112(R2), R19
+	MOVD 64(R2), R0; MOVD R0, 184(RSP); MOVD 112(R2), R19
 l24:
 #line 39 "matvec.go"
-	MOVD 200(RSP), R6
+	MOVD 224(RSP), R6
 #line 16 "matrix.go"
-	MOVD 184(RSP), R0; MUL R0, R10, R15; MOVD 176(RSP), R0; ADD R15<<3, R0, R11
+	MOVD 208(RSP), R0; MUL R0, R9, R15; MOVD 200(RSP), R0; ADD R15<<3, R0, R10
 #line 41 "matvec.go"
-	MOVD 168(RSP), R0; ADD R10<<3, R0, R7
+	MOVD 192(RSP), R0; ADD R9<<3, R0, R7
 #line 42 "matvec.go"
-	MOVD 160(RSP), R0; ADD R10<<3, R0, R14
+	MOVD 184(RSP), R0; ADD R9<<3, R0, R14
 l26:
 #line 39 "matvec.go"
-	SUB R6, R13, R1; MOVD 120(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R6, R13, R1; MOVD 144(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 39 "matvec.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 16 "matrix.go"
-	ADD R6, R15, R1; MOVD 96(RSP), R0; CMP R1, R0; BLS l28
+	ADD R6, R15, R1; CMP R1, R24; BLS l28
 l29:
 #line 16 "matrix.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l32; ADD R6<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l33
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l32; ADD R6<<3, R10, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l33
 l32:
 #line 16 "matrix.go"
-	ADD R6<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
@@ -10197,7 +10193,7 @@ l32:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l33:
 #line 41 "matvec.go"
-	MOVD 112(RSP), R0; CMP R0, R10; BHS l34; CMP R6, R23; BLS l36
+	MOVD 128(RSP), R0; CMP R0, R9; BHS l34; CMP R6, R23; BLS l36
 l37:
 #line 41 "matvec.go"
 	CBNZ R3, l40; ADD R6<<3, R22, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l41
@@ -10243,10 +10239,10 @@ l46:
 	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l45
 l43:
 #line 16 "matrix.go"
-	CBNZ R3, l47; ADD R6<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l48
+	CBNZ R3, l47; ADD R6<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l48
 l47:
 #line 16 "matrix.go"
-	ADD R6<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	ADD R6<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 16 "matrix.go"
@@ -10258,7 +10254,7 @@ l48:
 	CMP R6, R20; BLS l50
 l51:
 #line 42 "matvec.go"
-	CMP R21, R10; BHS l54; FMOVD 0(R14), F2; TST $1, R12; BNE l55; CBNZ R3, l57; ADD R6<<3, R19, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+	CMP R21, R9; BHS l54; FMOVD 0(R14), F2; TST $1, R12; BNE l55; CBNZ R3, l57; ADD R6<<3, R19, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
 #line 42 "matvec.go"
 	WORD $0x4d40cdc0 /* ld1r {v0.2d}, [x14] */; WORD $0x4e60cc81 /* fmla v1.2d, v4.2d, v0.2d */; WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */
 #line 42 "matvec.go"
@@ -10292,131 +10288,169 @@ l61:
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l60
 l56:
 #line 39 "matvec.go"
-	ADD $4, R6, R6; CMP R13, R6; BGE l25; SUB $1309, R9, R9; TBZ $63, R9, l26; JMP l62
+	ADD $4, R6, R6; CMP R13, R6; BGE l25; SUB $1309, R11, R11; TBZ $63, R11, l26; JMP l62
 l25:
 #line 39 "matvec.go"
-	ADD $1, R10, R10; MOVD 192(RSP), R0; CMP R0, R10; BGE l23; SUB $1324, R9, R9; TBZ $63, R9, l24; JMP l63
+	ADD $1, R9, R9; MOVD 216(RSP), R0; CMP R0, R9; BGE l23; SUB $1324, R11, R11; TBZ $63, R11, l24; JMP l63
 l23:
 l20:
 #line 39 "matvec.go"
-	MOVD 104(RSP), R0; CMP R0, R8; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l64; MOVD 48(RSP), R23
+	MOVD 136(RSP), R0; CMP R0, R8; BEQ l18; MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l64; MOVD 80(RSP), R0; MOVD R0, 48(RSP)
 l66:
 #line 39 "matvec.go"
-	MOVD R23, R22; MOVD 40(RSP), R3; MOVD 32(RSP), R23; MOVD 40(RSP), R0; CMP R0, R24; BLE l67; MOVD 88(RSP), R0; CMP $8, R0; BLO l67
+	MOVD 48(RSP), R0; MOVD R0, 40(RSP); MOVD 72(RSP), R2; MOVD 64(RSP), R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0
 #line 39 "matvec.go"
-	MOVD 32(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l67; ADD $4, R22, R23; SUB $7, R24, R0; MOVD R0, R21; MOVD R22, R7; CMP R21, R3; BGE l71
+	BLE l67; MOVD 120(RSP), R0; CMP $8, R0; BLO l67; MOVD 64(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l67; MOVD 40(RSP), R0
+#line 39 "matvec.go"
+	ADD $6, R0, R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0; SUB $7, R0, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R7; MOVD 32(RSP), R0; CMP R0, R2; BGE l71
 #line 39 "matvec.go"
 	MOVD args+8(FP), R0
 #line 39 "matvec.go"
-	MOVD 96(R0), R1; LSL $3, R1, R6; MOVD 16(R0), R2; MOVD 88(R0), R1; SUB R1, R2, R5; MOVD 24(R0), R0; LSL $3, R0, R4; SUB R2, R1, R0; CMP R5, R6
+	MOVD 96(R0), R1; LSL $3, R1, R6; MOVD 16(R0), R3; MOVD 88(R0), R1; SUB R1, R3, R5; MOVD 24(R0), R0; LSL $3, R0, R4; SUB R3, R1, R0; CMP R5, R6
 #line 39 "matvec.go"
-	BHI l70; CMP R0, R4; BHI l70; MOVD $174762, R20
+	BHI l70; CMP R0, R4; BHI l70; MOVD $174762, R24
 #line 39 "matvec.go"
 	MOVD task+0(FP), R0
 #line 39 "matvec.go"
-	MOVD 160(R0), R19
+	MOVD 160(R0), R23
 #line 39 "matvec.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R5
 #line 39 "matvec.go"
-	MOVD 16(R2), R4; MOVD 88(R2), R6
+	MOVD 16(R5), R3; MOVD 88(R5), R6
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MUL R0, R7, R1; ADD R1<<3, R4, R15; ADD R1, R0, R5; ADD R5<<3, R4, R14; LSL $1, R0, R5; ADD R1, R5, R5; ADD R5<<3, R4, R13
+	MOVD 8(R5), R0; MUL R0, R7, R1; ADD R1<<3, R3, R22; ADD R1, R0, R4; ADD R4<<3, R3, R21; LSL $1, R0, R4; ADD R1, R4, R4; ADD R4<<3, R3, R20
 #line 16 "matrix.go"
-	MOVD $3, R5; MUL R5, R0, R0; ADD R1, R0, R0; ADD R0<<3, R4, R12
+	MOVD $3, R4; MUL R4, R0, R4; ADD R1, R4, R4; ADD R4<<3, R3, R19; LSL $2, R0, R4; ADD R1, R4, R4; ADD R4<<3, R3, R15; MOVD $5, R4
+#line 16 "matrix.go"
+	MUL R4, R0, R0; ADD R1, R0, R0; ADD R0<<3, R3, R14
 #line 41 "matvec.go"
-	MOVD 40(R2), R11; ADD R7<<3, R6, R1
+	MOVD 40(R5), R13; ADD R7<<3, R6, R1
 #line 42 "matvec.go"
-	MOVD 64(R2), R0; ADD R7<<3, R0, R8; MOVD 112(R2), R10
+	MOVD 64(R5), R0; ADD R7<<3, R0, R9; MOVD 112(R5), R12
 l73:
 #line 16 "matrix.go"
-	ADD R3<<3, R15, R7; FMOVQ 0(R7), F9; FMOVQ 16(R7), F10; FMOVQ 32(R7), F11; FMOVQ 48(R7), F12; ADD R3<<3, R14, R6; FMOVQ 0(R6), F13
+	ADD R2<<3, R22, R10; FMOVQ 0(R10), F8; FMOVQ 16(R10), F9; FMOVQ 32(R10), F10; FMOVQ 48(R10), F11; ADD R2<<3, R21, R8; FMOVQ 0(R8), F12
 #line 16 "matrix.go"
-	FMOVQ 16(R6), F14; FMOVQ 32(R6), F15; FMOVQ 48(R6), F16; ADD R3<<3, R13, R5; FMOVQ 0(R5), F17; FMOVQ 16(R5), F18; FMOVQ 32(R5), F19
+	FMOVQ 16(R8), F13; FMOVQ 32(R8), F14; FMOVQ 48(R8), F15; ADD R2<<3, R20, R7; FMOVQ 0(R7), F16; FMOVQ 16(R7), F17; FMOVQ 32(R7), F18
 #line 16 "matrix.go"
-	FMOVQ 48(R5), F20; ADD R3<<3, R12, R4; FMOVQ 0(R4), F21; FMOVQ 16(R4), F22; FMOVQ 32(R4), F23; FMOVQ 48(R4), F24
+	FMOVQ 48(R7), F19; ADD R2<<3, R19, R6; FMOVQ 0(R6), F20; FMOVQ 16(R6), F21; FMOVQ 32(R6), F22; FMOVQ 48(R6), F23; ADD R2<<3, R15, R5
+#line 16 "matrix.go"
+	FMOVQ 0(R5), F24; FMOVQ 16(R5), F25; FMOVQ 32(R5), F26; FMOVQ 48(R5), F27; ADD R2<<3, R14, R4; FMOVQ 0(R4), F28; FMOVQ 16(R4), F29
+#line 16 "matrix.go"
+	FMOVQ 32(R4), F30; FMOVQ 48(R4), F31
 #line 41 "matvec.go"
-	ADD R3<<3, R11, R2; FMOVQ 0(R2), F5; FMOVQ 16(R2), F6; FMOVQ 32(R2), F7; FMOVQ 48(R2), F8; WORD $0x6e65dd23 /* fmul v3.2d, v9.2d, v5.2d */
+	ADD R2<<3, R13, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; FMOVQ 32(R3), F6; FMOVQ 48(R3), F7; WORD $0x6e64dd03 /* fmul v3.2d, v8.2d, v4.2d */
 #line 41 "matvec.go"
-	WORD $0x6e66dd41 /* fmul v1.2d, v10.2d, v6.2d */; WORD $0x6e67dd62 /* fmul v2.2d, v11.2d, v7.2d */
+	WORD $0x6e65dd21 /* fmul v1.2d, v9.2d, v5.2d */; WORD $0x6e66dd42 /* fmul v2.2d, v10.2d, v6.2d */
 #line 41 "matvec.go"
-	WORD $0x6e68dd80 /* fmul v0.2d, v12.2d, v8.2d */; FMOVD 0(R1), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
+	WORD $0x6e67dd60 /* fmul v0.2d, v11.2d, v7.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 41 "matvec.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 0(R1)
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 0(R1), F0; FADDD F1, F0, F0
 #line 41 "matvec.go"
-	WORD $0x6e65dda3 /* fmul v3.2d, v13.2d, v5.2d */; WORD $0x6e66ddc1 /* fmul v1.2d, v14.2d, v6.2d */
+	FMOVD F0, 0(R1); WORD $0x6e64dd83 /* fmul v3.2d, v12.2d, v4.2d */; WORD $0x6e65dda1 /* fmul v1.2d, v13.2d, v5.2d */
 #line 41 "matvec.go"
-	WORD $0x6e67dde2 /* fmul v2.2d, v15.2d, v7.2d */; WORD $0x6e68de00 /* fmul v0.2d, v16.2d, v8.2d */; FMOVD 8(R1), F4
+	WORD $0x6e66ddc2 /* fmul v2.2d, v14.2d, v6.2d */; WORD $0x6e67dde0 /* fmul v0.2d, v15.2d, v7.2d */
 #line 41 "matvec.go"
 	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 41 "matvec.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 8(R1); WORD $0x6e65de23 /* fmul v3.2d, v17.2d, v5.2d */
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 8(R1), F0; FADDD F1, F0, F0; FMOVD F0, 8(R1)
 #line 41 "matvec.go"
-	WORD $0x6e66de41 /* fmul v1.2d, v18.2d, v6.2d */; WORD $0x6e67de62 /* fmul v2.2d, v19.2d, v7.2d */
+	WORD $0x6e64de03 /* fmul v3.2d, v16.2d, v4.2d */; WORD $0x6e65de21 /* fmul v1.2d, v17.2d, v5.2d */
 #line 41 "matvec.go"
-	WORD $0x6e68de80 /* fmul v0.2d, v20.2d, v8.2d */; FMOVD 16(R1), F4; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
-#line 41 "matvec.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
-#line 41 "matvec.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 16(R1)
-#line 41 "matvec.go"
-	WORD $0x6e65dea3 /* fmul v3.2d, v21.2d, v5.2d */; WORD $0x6e66dec1 /* fmul v1.2d, v22.2d, v6.2d */
-#line 41 "matvec.go"
-	WORD $0x6e67dee2 /* fmul v2.2d, v23.2d, v7.2d */; WORD $0x6e68df00 /* fmul v0.2d, v24.2d, v8.2d */; FMOVD 24(R1), F4
+	WORD $0x6e66de42 /* fmul v2.2d, v18.2d, v6.2d */; WORD $0x6e67de60 /* fmul v0.2d, v19.2d, v7.2d */
 #line 41 "matvec.go"
 	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
 #line 41 "matvec.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 41 "matvec.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F4, F0; FMOVD F0, 24(R1)
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 16(R1), F0; FADDD F1, F0, F0; FMOVD F0, 16(R1)
+#line 41 "matvec.go"
+	WORD $0x6e64de83 /* fmul v3.2d, v20.2d, v4.2d */; WORD $0x6e65dea1 /* fmul v1.2d, v21.2d, v5.2d */
+#line 41 "matvec.go"
+	WORD $0x6e66dec2 /* fmul v2.2d, v22.2d, v6.2d */; WORD $0x6e67dee0 /* fmul v0.2d, v23.2d, v7.2d */
+#line 41 "matvec.go"
+	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 41 "matvec.go"
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 41 "matvec.go"
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 24(R1), F0; FADDD F1, F0, F0; FMOVD F0, 24(R1)
+#line 41 "matvec.go"
+	WORD $0x6e64df03 /* fmul v3.2d, v24.2d, v4.2d */; WORD $0x6e65df21 /* fmul v1.2d, v25.2d, v5.2d */
+#line 41 "matvec.go"
+	WORD $0x6e66df42 /* fmul v2.2d, v26.2d, v6.2d */; WORD $0x6e67df60 /* fmul v0.2d, v27.2d, v7.2d */
+#line 41 "matvec.go"
+	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 41 "matvec.go"
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 41 "matvec.go"
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 32(R1), F0; FADDD F1, F0, F0; FMOVD F0, 32(R1)
+#line 41 "matvec.go"
+	WORD $0x6e64df83 /* fmul v3.2d, v28.2d, v4.2d */; WORD $0x6e65dfa1 /* fmul v1.2d, v29.2d, v5.2d */
+#line 41 "matvec.go"
+	WORD $0x6e66dfc2 /* fmul v2.2d, v30.2d, v6.2d */; WORD $0x6e67dfe0 /* fmul v0.2d, v31.2d, v7.2d */
+#line 41 "matvec.go"
+	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 41 "matvec.go"
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 41 "matvec.go"
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 40(R1), F0; FADDD F1, F0, F0; FMOVD F0, 40(R1)
 #line 42 "matvec.go"
-	ADD R3<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; WORD $0x4d40cd00 /* ld1r {v0.2d}, [x8] */
+	ADD R2<<3, R12, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; WORD $0x4d40cd20 /* ld1r {v0.2d}, [x9] */
 #line 42 "matvec.go"
-	WORD $0x4e60cd21 /* fmla v1.2d, v9.2d, v0.2d */; WORD $0x4e60cd42 /* fmla v2.2d, v10.2d, v0.2d */
+	WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */; WORD $0x4e60cd22 /* fmla v2.2d, v9.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cd63 /* fmla v3.2d, v11.2d, v0.2d */; WORD $0x4e60cd84 /* fmla v4.2d, v12.2d, v0.2d */; ADD $8, R8, R17
+	WORD $0x4e60cd43 /* fmla v3.2d, v10.2d, v0.2d */; WORD $0x4e60cd64 /* fmla v4.2d, v11.2d, v0.2d */; ADD $8, R9, R17
 #line 42 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cda1 /* fmla v1.2d, v13.2d, v0.2d */; WORD $0x4e60cdc2 /* fmla v2.2d, v14.2d, v0.2d */
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cd81 /* fmla v1.2d, v12.2d, v0.2d */; WORD $0x4e60cda2 /* fmla v2.2d, v13.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cde3 /* fmla v3.2d, v15.2d, v0.2d */; WORD $0x4e60ce04 /* fmla v4.2d, v16.2d, v0.2d */; ADD $16, R8, R17
+	WORD $0x4e60cdc3 /* fmla v3.2d, v14.2d, v0.2d */; WORD $0x4e60cde4 /* fmla v4.2d, v15.2d, v0.2d */; ADD $16, R9, R17
 #line 42 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60ce21 /* fmla v1.2d, v17.2d, v0.2d */; WORD $0x4e60ce42 /* fmla v2.2d, v18.2d, v0.2d */
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60ce01 /* fmla v1.2d, v16.2d, v0.2d */; WORD $0x4e60ce22 /* fmla v2.2d, v17.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60ce63 /* fmla v3.2d, v19.2d, v0.2d */; WORD $0x4e60ce84 /* fmla v4.2d, v20.2d, v0.2d */; ADD $24, R8, R17
+	WORD $0x4e60ce43 /* fmla v3.2d, v18.2d, v0.2d */; WORD $0x4e60ce64 /* fmla v4.2d, v19.2d, v0.2d */; ADD $24, R9, R17
 #line 42 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cea1 /* fmla v1.2d, v21.2d, v0.2d */; WORD $0x4e60cec2 /* fmla v2.2d, v22.2d, v0.2d */
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60ce81 /* fmla v1.2d, v20.2d, v0.2d */; WORD $0x4e60cea2 /* fmla v2.2d, v21.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cee3 /* fmla v3.2d, v23.2d, v0.2d */; WORD $0x4e60cf04 /* fmla v4.2d, v24.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
+	WORD $0x4e60cec3 /* fmla v3.2d, v22.2d, v0.2d */; WORD $0x4e60cee4 /* fmla v4.2d, v23.2d, v0.2d */; ADD $32, R9, R17
+#line 42 "matvec.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cf01 /* fmla v1.2d, v24.2d, v0.2d */; WORD $0x4e60cf22 /* fmla v2.2d, v25.2d, v0.2d */
+#line 42 "matvec.go"
+	WORD $0x4e60cf43 /* fmla v3.2d, v26.2d, v0.2d */; WORD $0x4e60cf64 /* fmla v4.2d, v27.2d, v0.2d */; ADD $40, R9, R17
+#line 42 "matvec.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e60cf81 /* fmla v1.2d, v28.2d, v0.2d */; WORD $0x4e60cfa2 /* fmla v2.2d, v29.2d, v0.2d */
+#line 42 "matvec.go"
+	WORD $0x4e60cfc3 /* fmla v3.2d, v30.2d, v0.2d */; WORD $0x4e60cfe4 /* fmla v4.2d, v31.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 42 "matvec.go"
 	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0)
 #line 39 "matvec.go"
-	CMP R19, R20; BGE l74; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+	CMP R23, R24; BGE l74; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17
 #line 39 "matvec.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17
 #line 39 "matvec.go"
-	PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l74:
 #line 39 "matvec.go"
-	ADD $8, R3, R3; CMP R21, R3; BGE l72; SUB $226, R9, R9; TBZ $63, R9, l73; JMP l75
+	ADD $8, R2, R2; MOVD 32(RSP), R0; CMP R0, R2; BGE l72; SUB $320, R11, R11; TBZ $63, R11, l73; JMP l75
 l72:
 l71:
 l70:
 l67:
 #line 39 "matvec.go"
-	CMP R24, R3; BLT l76
+	MOVD 56(RSP), R0; CMP R0, R2; BLT l76
 l77:
 #line 39 "matvec.go"
-	MOVD 32(RSP), R0; CMP R0, R23; BGE l65; SUB $701, R9, R9; TBZ $63, R9, l66; JMP l94
+	MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l65; SUB $795, R11, R11; TBZ $63, R11, l66; JMP l94
 l65:
 l64:
 #line 39 "matvec.go"
-	MOVD R24, R1; MOVD 104(RSP), R8; JMP l19
+	MOVD 56(RSP), R2; MOVD 136(RSP), R8; JMP l19
 l18:
 #line 39 "matvec.go"
-	MOVD 56(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $2398, R9, R9; TBZ $63, R9, l4; JMP l95
+	MOVD 88(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $2492, R11, R11; TBZ $63, R11, l4; JMP l95
 l3:
 #line 39 "matvec.go"
 	MOVD $0, R0
@@ -10428,7 +10462,7 @@ l1:
 #line 39 "matvec.go"
 	MOVD task+0(FP), R1
 #line 39 "matvec.go"
-	MOVD R4, 136(R1); MOVD 224(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD R10, 128(R1); MOVD 120(RSP), R0
+	MOVD R4, 136(R1); MOVD 248(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD R9, 128(R1); MOVD 144(RSP), R0
 #line 39 "matvec.go"
 	MOVD R0, ret+16(FP)
 #line 39 "matvec.go"
@@ -10437,13 +10471,13 @@ l5:
 #line 39 "matvec.go"
 	MOVD task+0(FP), R3
 #line 39 "matvec.go"
-	MOVD 24(R3), R24; MOVD 48(RSP), R5; MOVD $0, R20; MOVD R20, R6; MOVD 8(R3), R7; MOVD 0(R3), R11
+	MOVD 24(R3), R24; MOVD 80(RSP), R5; MOVD $0, R20; MOVD R20, R6; MOVD 8(R3), R7; MOVD 0(R3), R10
 #line 39 "matvec.go"
 	MOVD args+8(FP), R0
 #line 39 "matvec.go"
 	MOVD 8(R0), R14; MOVD $536870912, R13; MOVD $1073741824, R12; ADD R13, R14, R1; CMP R12, R1; CSET LS, R23; MOVD 48(R0), R2; MOVD 120(R0), R1
 #line 39 "matvec.go"
-	CMP R1, R2; CSEL LT, R2, R1, R10; MOVD 96(R0), R2; MOVD 72(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R22; MOVD 24(R0), R21
+	CMP R1, R2; CSEL LT, R2, R1, R9; MOVD 96(R0), R2; MOVD 72(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R22; MOVD 24(R0), R21
 #line 39 "matvec.go"
 	MOVD $576460752303423488, R8; MOVBU 104(R3), R0; EOR $1, R0, R19; MOVD $1, R15
 l8:
@@ -10452,51 +10486,51 @@ l8:
 #line 39 "matvec.go"
 	CSEL LT, R0, R8, R2; CMP $0, R5; CSET GE, R0; AND R0, R3, R3; ADD R4, R22, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3
 #line 39 "matvec.go"
-	CMP $0, R1; CSEL LT, R20, R1, R0; CMP R2, R10; CSEL LT, R10, R2, R1; CMP R0, R11; CSEL LT, R0, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1
+	CMP $0, R1; CSEL LT, R20, R1, R0; CMP R2, R9; CSEL LT, R9, R2, R1; CMP R0, R10; CSEL LT, R0, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1
 #line 39 "matvec.go"
 	TST $1, R3; CSEL NE, R1, R0, R2; CMP R2, R0; CSET LT, R1; AND R19, R1, R1; TST $1, R1; CSEL NE, R0, R7, R3; TST $1, R1; CSEL NE, R2, R7, R1
 #line 39 "matvec.go"
-	CBNZ R6, l9; MOVD R3, 72(RSP); MOVD R1, 64(RSP)
+	CBNZ R6, l9; MOVD R3, 104(RSP); MOVD R1, 96(RSP)
 l9:
 #line 39 "matvec.go"
-	MOVD 72(RSP), R0; CMP R0, R3; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 80(RSP); CBNZ R6, l6; CMP R1, R3
+	MOVD 104(RSP), R0; CMP R0, R3; BNE l10; MOVD 96(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 112(RSP); CBNZ R6, l6; CMP R1, R3
 #line 39 "matvec.go"
 	BEQ l6
 l11:
 l10:
 #line 39 "matvec.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; SUB R6, R24, R5; MOVD 48(RSP), R0; CMP R5, R0; BLT l8; JMP l6
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; SUB R6, R24, R5; MOVD 80(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l13:
 #line 39 "matvec.go"
-	MOVD 136(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 160(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l12
 #line 39 "matvec.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $4, R0, R6; MOVD 72(RSP), R2; MOVD 64(RSP), R3
+	MOVD 96(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 80(RSP), R0; ADD $6, R0, R6; MOVD 104(RSP), R2
 #line 39 "matvec.go"
-	MOVD 80(RSP), R1
+	MOVD 96(RSP), R3; MOVD 112(RSP), R1
 l16:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R5
 #line 39 "matvec.go"
-	MOVD 8(R5), R8; MUL R8, R1, R0; NEG R0, R11; NEG R1, R13; MOVD $536870912, R4; ADD R4, R1, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7
+	MOVD 8(R5), R8; MUL R8, R1, R0; NEG R0, R10; NEG R1, R13; MOVD $536870912, R4; ADD R4, R1, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7
 #line 39 "matvec.go"
 	ADD R4, R8, R4; CMP R0, R4; CSET LS, R0; AND R0, R7, R12; MOVD 48(R5), R4; MOVD 120(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R8; MOVD 96(R5), R4
 #line 39 "matvec.go"
-	MOVD 72(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R10; MOVD 24(R5), R0; ADD R0, R11, R4; MOVD $576460752303423488, R0; CMP R0, R4
+	MOVD 72(R5), R0; CMP R0, R4; CSEL LT, R4, R0, R9; MOVD 24(R5), R0; ADD R0, R10, R4; MOVD $576460752303423488, R0; CMP R0, R4
 #line 39 "matvec.go"
-	CSEL LT, R4, R0, R4; MOVD $0, R7; CMP $0, R1; CSET GE, R0; AND R0, R12, R5; ADD R10, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R4, R0, R4; MOVD $0, R7; CMP $0, R1; CSET GE, R0; AND R0, R12, R5; ADD R9, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 39 "matvec.go"
-	AND R0, R5, R5; CMP $0, R11; CSEL LT, R7, R11, R0; CMP R4, R8; CSEL LT, R8, R4, R4; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R4, R3
+	AND R0, R5, R5; CMP $0, R10; CSEL LT, R7, R10, R0; CMP R4, R8; CSEL LT, R8, R4, R4; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R4, R3
 #line 39 "matvec.go"
-	CSEL LT, R3, R4, R0; TST $1, R5; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $76, R9, R9; TBZ $63, R9, l16; JMP l17
+	CSEL LT, R3, R4, R0; TST $1, R5; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $76, R11, R11; TBZ $63, R11, l16; JMP l17
 l15:
 #line 39 "matvec.go"
-	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $8, R0; BLO l12; MOVD R2, 40(RSP); MOVD R3, R24; MOVD R6, 32(RSP); JMP l14
+	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $8, R0; BLO l12; MOVD R2, 72(RSP); MOVD R3, 56(RSP); MOVD R6, 64(RSP); JMP l14
 l17:
 #line 39 "matvec.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 39 "matvec.go"
-	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l16
+	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
 l28:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -10506,7 +10540,7 @@ l28:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l30:
 #line 16 "matrix.go"
-	RBIT R3, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 224(RSP), R0; CMP R0, R4; BLO l31; ADD R2, R6, R2; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
+	RBIT R3, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 248(RSP), R0; CMP R0, R4; BLO l31; ADD R2, R6, R2; MOVD $2, R0; MOVD R0, 144(RSP); JMP l1
 l31:
 #line 16 "matrix.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l30; JMP l29
@@ -10516,9 +10550,9 @@ l34:
 #line 41 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "matvec.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R10, R4
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R9, R4
 #line 41 "matvec.go"
-	MOVD 112(RSP), R0; MOVD R0, 224(RSP); ADD R1, R6, R2; MOVD $3, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD 128(RSP), R0; MOVD R0, 248(RSP); ADD R1, R6, R2; MOVD $3, R0; MOVD R0, 144(RSP); JMP l1
 l36:
 #line 41 "matvec.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -10528,7 +10562,7 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l38:
 #line 41 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 216(RSP), R0; CMP R0, R2; BLO l39; MOVD R2, R4; MOVD 216(RSP), R0; MOVD R0, 224(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 240(RSP), R0; CMP R0, R2; BLO l39; MOVD R2, R4; MOVD 240(RSP), R0; MOVD R0, 248(RSP); JMP l1
 l39:
 #line 41 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
@@ -10541,9 +10575,9 @@ l50:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l52:
 #line 42 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 208(RSP), R0; CMP R0, R2; BLO l53; MOVD R2, R4; MOVD 208(RSP), R0; MOVD R0, 224(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 232(RSP), R0; CMP R0, R2; BLO l53; MOVD R2, R4; MOVD 232(RSP), R0; MOVD R0, 248(RSP)
 #line 42 "matvec.go"
-	MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD $6, R0; MOVD R0, 144(RSP); JMP l1
 l53:
 #line 42 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l51
@@ -10553,110 +10587,112 @@ l54:
 #line 42 "matvec.go"
 	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "matvec.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R4
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R9, R4
 #line 42 "matvec.go"
-	MOVD R21, 224(RSP); ADD R0, R6, R2; MOVD $7, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R21, 248(RSP); ADD R0, R6, R2; MOVD $7, R0; MOVD R0, 144(RSP); JMP l1
 l62:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 40(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R14
+	MOVD 16(R16), R17; SUB R17, R10; MOVD 40(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R7; MOVD 64(R16), R17; SUB R17, R14
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 39 "matvec.go"
-	MOVD args+8(FP), R16
-#line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 39 "matvec.go"
+	MOVD args+8(FP), R16
+#line 39 "matvec.go"
+	MOVD 64(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 40(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R14
+	MOVD 16(R16), R17; ADD R17, R10; MOVD 40(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R7; MOVD 64(R16), R17; ADD R17, R14
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 39 "matvec.go"
-	MOVD args+8(FP), R16
-#line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+	MOVD 88(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
 #line 39 "matvec.go"
-	MOVD $131072, R9; JMP l26
+	MOVD args+8(FP), R16
+#line 39 "matvec.go"
+	MOVD 64(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+#line 39 "matvec.go"
+	MOVD $131072, R11; JMP l26
 l63:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 40(R16), R17; SUB R17, R22; MOVD 112(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 88(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 40(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 88(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 64(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+	MOVD 64(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
 #line 39 "matvec.go"
-	MOVD $131072, R9; JMP l24
+	MOVD $131072, R11; JMP l24
 l75:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12
+	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R19
 #line 39 "matvec.go"
-	MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R1; MOVD 64(R16), R17; SUB R17, R8; MOVD 112(R16), R17; SUB R17, R10
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R14; MOVD 40(R16), R17; SUB R17, R13; MOVD 88(R16), R17; SUB R17, R1
 #line 39 "matvec.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(R16), R17; SUB R17, R9; MOVD 112(R16), R17; SUB R17, R12; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12
+	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R19
 #line 39 "matvec.go"
-	MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R8; MOVD 112(R16), R17; ADD R17, R10
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R13; MOVD 88(R16), R17; ADD R17, R1
 #line 39 "matvec.go"
-	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l73
+	MOVD 64(R16), R17; ADD R17, R9; MOVD 112(R16), R17; ADD R17, R12; ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
+#line 39 "matvec.go"
+	MOVD $131072, R11; JMP l73
 l76:
 #line 39 "matvec.go"
-	MOVD R3, R21; MOVD R24, R8; MOVD R23, R20; MOVD $4, R12; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R2, R22; MOVD 56(RSP), R8; MOVD 40(RSP), R9; MOVD 48(RSP), R21; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	MOVD 8(R0), R19; MOVD 16(R0), R15
+	MOVD 8(R0), R20; MOVD 16(R0), R19
 #line 41 "matvec.go"
-	MOVD 40(R0), R11; FMOVQ 32(R25), F6; MOVD 88(R0), R14
+	MOVD 40(R0), R12; FMOVQ 32(R25), F6; MOVD 88(R0), R15
 #line 42 "matvec.go"
-	MOVD 64(R0), R13; MOVD 112(R0), R10
+	MOVD 64(R0), R14; MOVD 112(R0), R10
 l79:
 #line 39 "matvec.go"
-	MOVD R21, R4
+	MOVD R22, R4
 #line 16 "matrix.go"
-	MUL R19, R22, R0; ADD R0<<3, R15, R6
+	MUL R20, R9, R0; ADD R0<<3, R19, R6
 #line 41 "matvec.go"
-	ADD R22<<3, R14, R3
+	ADD R9<<3, R15, R3
 #line 42 "matvec.go"
-	ADD R22<<3, R13, R7
+	ADD R9<<3, R14, R7
 l81:
 #line 39 "matvec.go"
-	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
+	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
 #line 39 "matvec.go"
 	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
 #line 16 "matrix.go"
@@ -10674,10 +10710,10 @@ l82:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l83:
 #line 41 "matvec.go"
-	CBNZ R5, l84; ADD R4<<3, R11, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l85
+	CBNZ R5, l84; ADD R4<<3, R12, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l85
 l84:
 #line 41 "matvec.go"
-	ADD R4<<3, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R4<<3, R12, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 41 "matvec.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 41 "matvec.go"
@@ -10724,75 +10760,75 @@ l91:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l91
 l90:
 #line 39 "matvec.go"
-	ADD $4, R4, R4; CMP R8, R4; BGE l80; SUB $366, R9, R9; TBZ $63, R9, l81; JMP l92
+	ADD $4, R4, R4; CMP R8, R4; BGE l80; SUB $366, R11, R11; TBZ $63, R11, l81; JMP l92
 l80:
 #line 39 "matvec.go"
-	ADD $1, R22, R22; CMP R20, R22; BGE l77; SUB $381, R9, R9; TBZ $63, R9, l79; JMP l93
+	ADD $1, R9, R9; CMP R21, R9; BGE l77; SUB $381, R11, R11; TBZ $63, R11, l79; JMP l93
 l92:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R6; MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R14
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R6; MOVD 40(R16), R17; SUB R17, R12; MOVD 88(R16), R17; SUB R17, R15
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R7; MOVD 112(R16), R17; SUB R17, R10
+	MOVD 88(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R7; MOVD 112(R16), R17; SUB R17, R10
 #line 39 "matvec.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R6; MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R14
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R6; MOVD 40(R16), R17; ADD R17, R12; MOVD 88(R16), R17; ADD R17, R15
 #line 39 "matvec.go"
-	MOVD 88(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R10
+	MOVD 88(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R10
 #line 39 "matvec.go"
-	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l81
+	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l81
 l93:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 40(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13
+	MOVD 16(R16), R17; SUB R17, R19; MOVD 40(R16), R17; SUB R17, R12; MOVD 88(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R14
 #line 39 "matvec.go"
 	MOVD 112(R16), R17; SUB R17, R10; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R16
 #line 39 "matvec.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13
+	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R12; MOVD 88(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R14
 #line 39 "matvec.go"
-	MOVD 112(R16), R17; ADD R17, R10; ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l79
+	MOVD 112(R16), R17; ADD R17, R10; ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l79
 l94:
 #line 39 "matvec.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 39 "matvec.go"
-	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l66
+	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l66
 l95:
 #line 39 "matvec.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 39 "matvec.go"
-	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
+	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 39 "matvec.go"
-	ADD $448, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD R24, 232(RSP); MOVD R6, 240(RSP); MOVD R2, 248(RSP); MOVD R3, 256(RSP)
+	ADD $480, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD R6, 256(RSP); MOVD R2, 264(RSP); MOVD R3, 272(RSP); MOVD R1, 280(RSP)
 #line 39 "matvec.go"
-	MOVD R1, 264(RSP); MOVD R10, 272(RSP); MOVD R8, 280(RSP); MOVD R13, 288(RSP); FMOVQ F9, 384(RSP); FMOVQ F8, 400(RSP); MOVD R15, 296(RSP)
+	MOVD R9, 288(RSP); MOVD R8, 296(RSP); MOVD R13, 304(RSP); FMOVQ F9, 416(RSP); FMOVQ F8, 432(RSP); MOVD R15, 312(RSP); MOVD R24, 320(RSP)
 #line 39 "matvec.go"
-	MOVD R11, 304(RSP); MOVD R23, 312(RSP); MOVD R22, 320(RSP); MOVD R12, 328(RSP); FMOVQ F7, 416(RSP); MOVD R7, 336(RSP); MOVD R20, 344(RSP)
+	MOVD R10, 328(RSP); MOVD R23, 336(RSP); MOVD R22, 344(RSP); MOVD R12, 352(RSP); FMOVQ F7, 448(RSP); MOVD R7, 360(RSP); MOVD R20, 368(RSP)
 #line 39 "matvec.go"
-	MOVD R21, 352(RSP); MOVD R14, 360(RSP); MOVD R19, 368(RSP); MOVD R4, 376(RSP); FMOVQ F6, 432(RSP)
+	MOVD R21, 376(RSP); MOVD R14, 384(RSP); MOVD R19, 392(RSP); MOVD R4, 400(RSP); FMOVQ F6, 464(RSP)
 #line 39 "matvec.go"
 	MOVD task+0(FP), R16
 #line 39 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
 #line 39 "matvec.go"
-	MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD 232(RSP), R24; MOVD 240(RSP), R6; MOVD 248(RSP), R2; MOVD 256(RSP), R3; MOVD 264(RSP), R1
+	MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD 256(RSP), R6; MOVD 264(RSP), R2; MOVD 272(RSP), R3; MOVD 280(RSP), R1; MOVD 288(RSP), R9
 #line 39 "matvec.go"
-	MOVD 272(RSP), R10; MOVD 280(RSP), R8; MOVD 288(RSP), R13; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F8; MOVD 296(RSP), R15; MOVD 304(RSP), R11
+	MOVD 296(RSP), R8; MOVD 304(RSP), R13; FMOVQ 416(RSP), F9; FMOVQ 432(RSP), F8; MOVD 312(RSP), R15; MOVD 320(RSP), R24; MOVD 328(RSP), R10
 #line 39 "matvec.go"
-	MOVD 312(RSP), R23; MOVD 320(RSP), R22; MOVD 328(RSP), R12; FMOVQ 416(RSP), F7; MOVD 336(RSP), R7; MOVD 344(RSP), R20; MOVD 352(RSP), R21
+	MOVD 336(RSP), R23; MOVD 344(RSP), R22; MOVD 352(RSP), R12; FMOVQ 448(RSP), F7; MOVD 360(RSP), R7; MOVD 368(RSP), R20; MOVD 376(RSP), R21
 #line 39 "matvec.go"
-	MOVD 360(RSP), R14; MOVD 368(RSP), R19; MOVD 376(RSP), R4; FMOVQ 432(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 384(RSP), R14; MOVD 392(RSP), R19; MOVD 400(RSP), R4; FMOVQ 464(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 39 "matvec.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 39 "matvec.go"
@@ -10826,7 +10862,7 @@ DATA volley_mvtKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_mvtKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 51 "matvec.go"
-TEXT ·volley_mvtKernel_NEON(SB), 0, $3368-24
+TEXT ·volley_mvtKernel_NEON(SB), 0, $3112-24
 #line 51 "matvec.go"
 	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 51 "matvec.go"
@@ -11000,12 +11036,6 @@ l42:
 l39:
 #line 53 "matvec.go"
 	MOVD R19, R7
-#line 54 "matvec.go"
-	FMOVQ 336(RSP), F0; FMOVQ F0, 2320(R26); FMOVQ F31, 2336(R26); FMOVQ F30, 2352(R26); FMOVQ F29, 2368(R26); FMOVQ F28, 2384(R26)
-#line 54 "matvec.go"
-	FMOVQ F27, 2400(R26); FMOVQ F26, 2416(R26); FMOVQ F25, 2432(R26); FMOVQ 336(RSP), F0; FMOVQ F0, 2448(R26); FMOVQ F31, 2464(R26)
-#line 54 "matvec.go"
-	FMOVQ F30, 2480(R26); FMOVQ F29, 2496(R26); FMOVQ F28, 2512(R26); FMOVQ F27, 2528(R26); FMOVQ F26, 2544(R26); FMOVQ F25, 2560(R26)
 l45:
 #line 53 "matvec.go"
 	CMP R11, R3; BGE l44
@@ -11030,29 +11060,31 @@ l45:
 #line 54 "matvec.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 54 "matvec.go"
-	CBNZ R0, l48; MOVD 2320(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 2328(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+	CBNZ R0, l48; FMOVQ 336(RSP), F0; FMOVQ F0, 16(R26); FMOVQ F31, 32(R26); FMOVQ F30, 48(R26); FMOVQ F29, 64(R26); FMOVQ F28, 80(R26)
 #line 54 "matvec.go"
-	WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */; WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */; MOVD 2336(R26), R0; ADD R0<<3, R4, R0
+	FMOVQ F27, 96(R26); FMOVQ F26, 112(R26); FMOVQ F25, 128(R26); MOVD 16(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 24(R26), R0
 #line 54 "matvec.go"
-	FMOVQ 0(R0), F1; MOVD 2344(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */; WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; MOVD 2352(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 2360(R26), R0
+	MOVD 32(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
 #line 54 "matvec.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */; WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */
+	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; MOVD 48(R26), R0; ADD R0<<3, R4, R0
 #line 54 "matvec.go"
-	MOVD 2368(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 2376(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+	FMOVQ 0(R0), F1; MOVD 56(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; MOVD 2384(R26), R0; ADD R0<<3, R4, R0
+	WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */; MOVD 64(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 72(R26), R0; ADD R0<<3, R4, R0
 #line 54 "matvec.go"
-	FMOVQ 0(R0), F1; MOVD 2392(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
+	FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; MOVD 80(R26), R0
 #line 54 "matvec.go"
-	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 2400(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 2408(R26), R0; ADD R0<<3, R4, R0
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 88(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
 #line 54 "matvec.go"
-	FMOVQ 0(R0), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 2416(R26), R0
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 96(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 104(R26), R0; ADD R0<<3, R4, R0
 #line 54 "matvec.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 2424(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+	FMOVQ 0(R0), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 112(R26), R0
 #line 54 "matvec.go"
-	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 2432(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 2440(R26), R0; ADD R0<<3, R4, R0
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 120(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
+#line 54 "matvec.go"
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 128(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 136(R26), R0; ADD R0<<3, R4, R0
 #line 54 "matvec.go"
 	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F14, 2064(R26)
 #line 54 "matvec.go"
@@ -11078,7 +11110,7 @@ l47:
 #line 54 "matvec.go"
 	WORD $0x4e60ccf7 /* fmla v23.2d, v7.2d, v0.2d */; WORD $0x4e60cd18 /* fmla v24.2d, v8.2d, v0.2d */
 #line 53 "matvec.go"
-	ADD $1, R3, R3; SUB $325, R6, R6; TBZ $63, R6, l45; JMP l52
+	ADD $1, R3, R3; SUB $309, R6, R6; TBZ $63, R6, l45; JMP l52
 l44:
 #line 53 "matvec.go"
 	VMOV V17.B16, V0.B16; VMOV V18.B16, V1.B16; VMOV V19.B16, V2.B16; VMOV V20.B16, V3.B16; VMOV V21.B16, V4.B16; VMOV V22.B16, V5.B16
@@ -11118,7 +11150,7 @@ l53:
 	CMP $4032, R10; BLE l57; ADD $2048, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R12, R17; PRFM (R17), PLDL2KEEP
 l57:
 #line 51 "matvec.go"
-	ADD $16, R14, R14; CMP R24, R14; BGE l37; SUB $773, R6, R6; TBZ $63, R6, l38; JMP l58
+	ADD $16, R14, R14; CMP R24, R14; BGE l37; SUB $757, R6, R6; TBZ $63, R6, l38; JMP l58
 l37:
 l36:
 l35:
@@ -11129,7 +11161,7 @@ l60:
 	MOVD 96(RSP), R20; MOVD 96(RSP), R0; CMP R0, R14; BLT l7
 l6:
 #line 51 "matvec.go"
-	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1617, R12, R12
+	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1601, R12, R12
 #line 51 "matvec.go"
 	TBZ $63, R12, l4; JMP l82
 l3:
@@ -11302,10 +11334,12 @@ resume3:
 	JMP l40
 l48:
 #line 54 "matvec.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 72(RSP); MOVD $65535, R0; MOVD R0, 64(RSP)
+	FMOVQ 336(RSP), F0; FMOVQ F0, 16(R26); FMOVQ F31, 32(R26); FMOVQ F30, 48(R26); FMOVQ F29, 64(R26); FMOVQ F28, 80(R26); FMOVQ F27, 96(R26)
+#line 54 "matvec.go"
+	FMOVQ F26, 112(R26); FMOVQ F25, 128(R26); MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 72(RSP); MOVD $65535, R0; MOVD R0, 64(RSP)
 l50:
 #line 54 "matvec.go"
-	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0<<3, R26, R17; MOVD 2448(R17), R0; MOVD R0, 80(RSP)
+	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 80(RSP)
 #line 54 "matvec.go"
 	MOVD R19, R4
 l51:
@@ -11625,7 +11659,7 @@ DATA volley_gesummvKernel_NEONData<>+72(SB)/8, $0x0
 GLOBL volley_gesummvKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 67 "matvec.go"
-TEXT ·volley_gesummvKernel_NEON(SB), 0, $2200-24
+TEXT ·volley_gesummvKernel_NEON(SB), 0, $1944-24
 #line 67 "matvec.go"
 	NO_LOCAL_POINTERS; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
 #line 67 "matvec.go"
@@ -11726,7 +11760,7 @@ l9:
 #line 72 "matvec.go"
 	MOVD 88(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
 #line 74 "matvec.go"
-	FMOVD 0(R2), F0; WORD $0x4e08041c /* dup v28.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e08041a /* dup v26.2d, v0.d[0] */; MOVD 120(R2), R0
+	FMOVD 0(R2), F0; WORD $0x4e080418 /* dup v24.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080417 /* dup v23.2d, v0.d[0] */; MOVD 120(R2), R0
 #line 74 "matvec.go"
 	MOVD R0, 40(RSP)
 l29:
@@ -11737,11 +11771,11 @@ l29:
 #line 22 "matrix.go"
 	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 496(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; MUL R24, R20, R1
 #line 22 "matrix.go"
-	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0
+	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
 	VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16
 #line 70 "matvec.go"
@@ -11806,14 +11840,6 @@ l34:
 l30:
 #line 70 "matvec.go"
 	MOVD R21, R7; MOVD R21, R3
-#line 71 "matvec.go"
-	FMOVQ 416(RSP), F0; FMOVQ F0, 656(R26); FMOVQ F31, 672(R26); FMOVQ F30, 688(R26); FMOVQ F29, 704(R26); FMOVQ 416(RSP), F0; FMOVQ F0, 720(R26)
-#line 71 "matvec.go"
-	FMOVQ F31, 736(R26); FMOVQ F30, 752(R26); FMOVQ F29, 768(R26)
-#line 72 "matvec.go"
-	FMOVQ F27, 912(R26); FMOVQ F25, 928(R26); FMOVQ F24, 944(R26); FMOVQ F23, 960(R26); FMOVQ F27, 976(R26); FMOVQ F25, 992(R26)
-#line 72 "matvec.go"
-	FMOVQ F24, 1008(R26); FMOVQ F23, 1024(R26)
 l37:
 #line 70 "matvec.go"
 	MOVD 32(RSP), R0; CMP R0, R4; BGE l36; FMOVD (R15)(R4<<3), F9
@@ -11830,21 +11856,21 @@ l37:
 #line 71 "matvec.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 71 "matvec.go"
-	CBNZ R0, l40; MOVD 656(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 664(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
+	CBNZ R0, l40; FMOVQ 416(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 144(R26), R0
 #line 71 "matvec.go"
-	WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */; WORD $0x4ec05828 /* uzp2 v8.2d, v1.2d, v0.2d */; MOVD 672(R26), R0; ADD R0<<3, R2, R0
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
-	FMOVQ 0(R0), F1; MOVD 680(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01825 /* uzp1 v5.2d, v1.2d, v0.2d */
+	WORD $0x4ec05828 /* uzp2 v8.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0
 #line 71 "matvec.go"
-	WORD $0x4ec05826 /* uzp2 v6.2d, v1.2d, v0.2d */; MOVD 688(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 696(R26), R0; ADD R0<<3, R2, R0
+	FMOVQ 0(R0), F0; WORD $0x4ec01825 /* uzp1 v5.2d, v1.2d, v0.2d */; WORD $0x4ec05826 /* uzp2 v6.2d, v1.2d, v0.2d */; MOVD 176(R26), R0
 #line 71 "matvec.go"
-	FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */; WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */; MOVD 704(R26), R0
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 184(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
-	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 712(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
+	WORD $0x4ec05824 /* uzp2 v4.2d, v1.2d, v0.2d */; MOVD 192(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 200(R26), R0; ADD R0<<3, R2, R0
 #line 71 "matvec.go"
-	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F7, 16(R26); FMOVQ F5, 32(R26); FMOVQ F3, 48(R26); FMOVQ F2, 64(R26); FMOVQ F8, 80(R26)
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F7, 16(R26)
 #line 71 "matvec.go"
-	FMOVQ F6, 96(R26); FMOVQ F4, 112(R26); FMOVQ F0, 128(R26)
+	FMOVQ F5, 32(R26); FMOVQ F3, 48(R26); FMOVQ F2, 64(R26); FMOVQ F8, 80(R26); FMOVQ F6, 96(R26); FMOVQ F4, 112(R26); FMOVQ F0, 128(R26)
 l41:
 l39:
 #line 71 "matvec.go"
@@ -11860,54 +11886,54 @@ l39:
 #line 72 "matvec.go"
 	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l45; WORD $0x4e080c20 /* dup v0.2d, x1 */
 #line 72 "matvec.go"
-	WORD $0x4ee03763 /* cmgt v3.2d, v27.2d, v0.2d */; WORD $0x4ee03721 /* cmgt v1.2d, v25.2d, v0.2d */
+	WORD $0x4ee03783 /* cmgt v3.2d, v28.2d, v0.2d */; WORD $0x4ee03761 /* cmgt v1.2d, v27.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4ee03702 /* cmgt v2.2d, v24.2d, v0.2d */; WORD $0x4ee036e0 /* cmgt v0.2d, v23.2d, v0.2d */
+	WORD $0x4ee03742 /* cmgt v2.2d, v26.2d, v0.2d */; WORD $0x4ee03720 /* cmgt v0.2d, v25.2d, v0.2d */
 #line 72 "matvec.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 72 "matvec.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 72 "matvec.go"
-	CBNZ R0, l45; MOVD 912(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 920(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
+	CBNZ R0, l45; FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
 #line 72 "matvec.go"
-	WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */; WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 928(R26), R0; ADD R0<<3, R2, R0
+	FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
-	FMOVQ 0(R0), F1; MOVD 936(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0
 #line 72 "matvec.go"
-	WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 944(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 952(R26), R0; ADD R0<<3, R2, R0
+	FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 176(R26), R0
 #line 72 "matvec.go"
-	FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */; WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 960(R26), R0
+	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 184(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
-	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 968(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 192(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 200(R26), R0; ADD R0<<3, R2, R0
 #line 72 "matvec.go"
-	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F8, 784(R26); FMOVQ F6, 800(R26); FMOVQ F3, 816(R26); FMOVQ F2, 832(R26)
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F8, 656(R26)
 #line 72 "matvec.go"
-	FMOVQ F9, 848(R26); FMOVQ F7, 864(R26); FMOVQ F5, 880(R26); FMOVQ F0, 896(R26)
+	FMOVQ F6, 672(R26); FMOVQ F3, 688(R26); FMOVQ F2, 704(R26); FMOVQ F9, 720(R26); FMOVQ F7, 736(R26); FMOVQ F5, 752(R26); FMOVQ F0, 768(R26)
 l46:
 l44:
 #line 72 "matvec.go"
-	ADD R3<<3, R26, R17; FMOVQ 784(R17), F0; ADD R3<<3, R26, R17; FMOVQ 800(R17), F1; ADD R3<<3, R26, R17; FMOVQ 816(R17), F2; ADD R3<<3, R26, R17
+	ADD R3<<3, R26, R17; FMOVQ 656(R17), F0; ADD R3<<3, R26, R17; FMOVQ 672(R17), F1; ADD R3<<3, R26, R17; FMOVQ 688(R17), F2; ADD R3<<3, R26, R17
 #line 72 "matvec.go"
-	FMOVQ 832(R17), F3; ADD $8, R3, R0; AND $15, R0, R3; WORD $0x4e64cc12 /* fmla v18.2d, v0.2d, v4.2d */
+	FMOVQ 704(R17), F3; ADD $8, R3, R0; AND $15, R0, R3; WORD $0x4e64cc12 /* fmla v18.2d, v0.2d, v4.2d */
 #line 72 "matvec.go"
 	WORD $0x4e64cc33 /* fmla v19.2d, v1.2d, v4.2d */; WORD $0x4e64cc54 /* fmla v20.2d, v2.2d, v4.2d */
 #line 72 "matvec.go"
 	WORD $0x4e64cc75 /* fmla v21.2d, v3.2d, v4.2d */
 #line 70 "matvec.go"
-	ADD $1, R4, R4; SUB $350, R9, R9; TBZ $63, R9, l37; JMP l49
+	ADD $1, R4, R4; SUB $334, R9, R9; TBZ $63, R9, l37; JMP l49
 l36:
 #line 70 "matvec.go"
 	VMOV V14.B16, V0.B16; VMOV V15.B16, V1.B16; VMOV V16.B16, V2.B16; VMOV V17.B16, V3.B16; VMOV V18.B16, V4.B16; VMOV V19.B16, V5.B16
 #line 70 "matvec.go"
 	VMOV V20.B16, V6.B16; VMOV V21.B16, V7.B16
 #line 74 "matvec.go"
-	WORD $0x6e7cdc08 /* fmul v8.2d, v0.2d, v28.2d */; WORD $0x6e7cdc29 /* fmul v9.2d, v1.2d, v28.2d */
+	WORD $0x6e78dc08 /* fmul v8.2d, v0.2d, v24.2d */; WORD $0x6e78dc29 /* fmul v9.2d, v1.2d, v24.2d */
 #line 74 "matvec.go"
-	WORD $0x6e7cdc4a /* fmul v10.2d, v2.2d, v28.2d */; WORD $0x6e7cdc6b /* fmul v11.2d, v3.2d, v28.2d */
+	WORD $0x6e78dc4a /* fmul v10.2d, v2.2d, v24.2d */; WORD $0x6e78dc6b /* fmul v11.2d, v3.2d, v24.2d */
 #line 74 "matvec.go"
-	WORD $0x6e7adc80 /* fmul v0.2d, v4.2d, v26.2d */; WORD $0x6e7adca1 /* fmul v1.2d, v5.2d, v26.2d */
+	WORD $0x6e77dc80 /* fmul v0.2d, v4.2d, v23.2d */; WORD $0x6e77dca1 /* fmul v1.2d, v5.2d, v23.2d */
 #line 74 "matvec.go"
-	WORD $0x6e7adcc2 /* fmul v2.2d, v6.2d, v26.2d */; WORD $0x6e7adce3 /* fmul v3.2d, v7.2d, v26.2d */
+	WORD $0x6e77dcc2 /* fmul v2.2d, v6.2d, v23.2d */; WORD $0x6e77dce3 /* fmul v3.2d, v7.2d, v23.2d */
 #line 74 "matvec.go"
 	WORD $0x4e60d500 /* fadd v0.2d, v8.2d, v0.2d */; WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */
 #line 74 "matvec.go"
@@ -11918,7 +11944,7 @@ l36:
 	CMP $2040, R12; BLE l50; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l50:
 #line 67 "matvec.go"
-	ADD $8, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l28; SUB $721, R9, R9; TBZ $63, R9, l29; JMP l51
+	ADD $8, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l28; SUB $705, R9, R9; TBZ $63, R9, l29; JMP l51
 l28:
 l27:
 #line 67 "matvec.go"
@@ -11928,7 +11954,7 @@ l53:
 	MOVD 112(RSP), R10; MOVD 112(RSP), R0; CMP R0, R20; BLT l7
 l6:
 #line 67 "matvec.go"
-	MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $1400, R15, R15
+	MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $1384, R15, R15
 #line 67 "matvec.go"
 	TBZ $63, R15, l4; JMP l75
 l3:
@@ -12064,10 +12090,12 @@ resume2:
 	JMP l31
 l40:
 #line 71 "matvec.go"
-	MOVD 72(RSP), R0; SUB $1, R0, R0; MOVD R0, 120(RSP); MOVD $255, R0; MOVD R0, 96(RSP)
+	FMOVQ 416(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R0
+#line 71 "matvec.go"
+	MOVD R0, 120(RSP); MOVD $255, R0; MOVD R0, 96(RSP)
 l42:
 #line 71 "matvec.go"
-	MOVD 96(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14<<3, R26, R17; MOVD 720(R17), R0; MOVD R0, 136(RSP); MOVD R21, R2
+	MOVD 96(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14<<3, R26, R17; MOVD 144(R17), R0; MOVD R0, 136(RSP); MOVD R21, R2
 l43:
 #line 71 "matvec.go"
 	MOVD 136(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 120(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R23)(R0<<3), R13; LSL $3, R2, R0
@@ -12079,15 +12107,17 @@ l43:
 	JMP l41
 l45:
 #line 72 "matvec.go"
-	MOVD 64(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP); MOVD $255, R0; MOVD R0, 104(RSP)
+	FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP)
+#line 72 "matvec.go"
+	MOVD $255, R0; MOVD R0, 104(RSP)
 l47:
 #line 72 "matvec.go"
-	MOVD 104(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14<<3, R26, R17; MOVD 976(R17), R0; MOVD R0, 144(RSP); MOVD R21, R2
+	MOVD 104(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14<<3, R26, R17; MOVD 144(R17), R0; MOVD R0, 144(RSP); MOVD R21, R2
 l48:
 #line 72 "matvec.go"
 	MOVD 144(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 128(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R22)(R0<<3), R13; LSL $3, R2, R0
 #line 72 "matvec.go"
-	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 784(R17)
+	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 656(R17)
 #line 72 "matvec.go"
 	ADD $1, R2, R2; CMP $2, R2; BLT l48; MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l47
 #line 72 "matvec.go"
@@ -12194,11 +12224,11 @@ l59:
 #line 71 "matvec.go"
 	FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 1040(R26); FMOVQ F2, 1056(R26); FMOVQ F4, 1072(R26); FMOVQ F0, 1088(R26)
+	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 784(R26); FMOVQ F2, 800(R26); FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
 l63:
 l61:
 #line 71 "matvec.go"
-	ADD R5<<2, R26, R17; FMOVQ 1040(R17), F0; ADD R5<<2, R26, R17; FMOVQ 1056(R17), F1; ADD $8, R5, R0; AND $15, R0, R5
+	ADD R5<<2, R26, R17; FMOVQ 784(R17), F0; ADD R5<<2, R26, R17; FMOVQ 800(R17), F1; ADD $8, R5, R0; AND $15, R0, R5
 #line 71 "matvec.go"
 	WORD $0x4e0804a5 /* dup v5.2d, v5.d[0] */; WORD $0x4e65cc06 /* fmla v6.2d, v0.2d, v5.2d */; WORD $0x4e65cc27 /* fmla v7.2d, v1.2d, v5.2d */
 #line 72 "matvec.go"
@@ -12218,11 +12248,11 @@ l61:
 #line 72 "matvec.go"
 	FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
-	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 1104(R26); FMOVQ F2, 1120(R26); FMOVQ F4, 1136(R26); FMOVQ F0, 1152(R26)
+	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 848(R26); FMOVQ F2, 864(R26); FMOVQ F4, 880(R26); FMOVQ F0, 896(R26)
 l68:
 l66:
 #line 72 "matvec.go"
-	ADD R4<<2, R26, R17; FMOVQ 1104(R17), F0; ADD R4<<2, R26, R17; FMOVQ 1120(R17), F1; ADD $8, R4, R0; AND $15, R0, R4
+	ADD R4<<2, R26, R17; FMOVQ 848(R17), F0; ADD R4<<2, R26, R17; FMOVQ 864(R17), F1; ADD $8, R4, R0; AND $15, R0, R4
 #line 72 "matvec.go"
 	WORD $0x4e65cc08 /* fmla v8.2d, v0.2d, v5.2d */; WORD $0x4e65cc29 /* fmla v9.2d, v1.2d, v5.2d */
 #line 70 "matvec.go"
@@ -12274,7 +12304,7 @@ l65:
 #line 71 "matvec.go"
 	MOVD 192(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 224(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R15)(R0<<3), R22; LSL $3, R2, R0
 #line 71 "matvec.go"
-	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 1040(R17)
+	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 784(R17)
 #line 71 "matvec.go"
 	ADD $1, R2, R2; CMP $2, R2; BLT l65; MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l64
 #line 71 "matvec.go"
@@ -12295,7 +12325,7 @@ l70:
 #line 72 "matvec.go"
 	MOVD 200(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 232(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R22; LSL $3, R2, R0
 #line 72 "matvec.go"
-	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 1104(R17)
+	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 848(R17)
 #line 72 "matvec.go"
 	ADD $1, R2, R2; CMP $2, R2; BLT l70; MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l69
 #line 72 "matvec.go"
@@ -12348,13 +12378,13 @@ pause:
 #line 67 "matvec.go"
 	MOVD R3, 360(RSP); MOVD R13, 368(RSP); MOVD R2, 376(RSP); FMOVQ F6, 608(RSP); FMOVQ F5, 624(RSP); MOVD R12, 384(RSP); MOVD R11, 392(RSP)
 #line 67 "matvec.go"
-	FMOVQ F31, 640(RSP); FMOVQ F30, 656(RSP); FMOVQ F29, 672(RSP); MOVD R24, 400(RSP); FMOVQ F27, 688(RSP); FMOVQ F25, 704(RSP)
+	FMOVQ F31, 640(RSP); FMOVQ F30, 656(RSP); FMOVQ F29, 672(RSP); MOVD R24, 400(RSP); FMOVQ F28, 688(RSP); FMOVQ F27, 704(RSP)
 #line 67 "matvec.go"
-	FMOVQ F24, 720(RSP); FMOVQ F23, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F14, 768(RSP); FMOVQ F15, 784(RSP); FMOVQ F16, 800(RSP)
+	FMOVQ F26, 720(RSP); FMOVQ F25, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F14, 768(RSP); FMOVQ F15, 784(RSP); FMOVQ F16, 800(RSP)
 #line 67 "matvec.go"
 	FMOVQ F17, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F19, 848(RSP); FMOVQ F20, 864(RSP); FMOVQ F21, 880(RSP); MOVD R8, 408(RSP)
 #line 67 "matvec.go"
-	FMOVQ F28, 896(RSP); FMOVQ F26, 912(RSP); FMOVQ F10, 928(RSP); FMOVQ F11, 944(RSP); FMOVQ F13, 960(RSP); FMOVQ F12, 976(RSP)
+	FMOVQ F24, 896(RSP); FMOVQ F23, 912(RSP); FMOVQ F10, 928(RSP); FMOVQ F11, 944(RSP); FMOVQ F13, 960(RSP); FMOVQ F12, 976(RSP)
 #line 67 "matvec.go"
 	FMOVQ F7, 992(RSP); FMOVQ F8, 1008(RSP); FMOVQ F9, 1024(RSP)
 #line 67 "matvec.go"
@@ -12370,13 +12400,13 @@ pause:
 #line 67 "matvec.go"
 	MOVD 368(RSP), R13; MOVD 376(RSP), R2; FMOVQ 608(RSP), F6; FMOVQ 624(RSP), F5; MOVD 384(RSP), R12; MOVD 392(RSP), R11; FMOVQ 640(RSP), F31
 #line 67 "matvec.go"
-	FMOVQ 656(RSP), F30; FMOVQ 672(RSP), F29; MOVD 400(RSP), R24; FMOVQ 688(RSP), F27; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F24
+	FMOVQ 656(RSP), F30; FMOVQ 672(RSP), F29; MOVD 400(RSP), R24; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F27; FMOVQ 720(RSP), F26
 #line 67 "matvec.go"
-	FMOVQ 736(RSP), F23; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F14; FMOVQ 784(RSP), F15; FMOVQ 800(RSP), F16; FMOVQ 816(RSP), F17
+	FMOVQ 736(RSP), F25; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F14; FMOVQ 784(RSP), F15; FMOVQ 800(RSP), F16; FMOVQ 816(RSP), F17
 #line 67 "matvec.go"
-	FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F19; FMOVQ 864(RSP), F20; FMOVQ 880(RSP), F21; MOVD 408(RSP), R8; FMOVQ 896(RSP), F28
+	FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F19; FMOVQ 864(RSP), F20; FMOVQ 880(RSP), F21; MOVD 408(RSP), R8; FMOVQ 896(RSP), F24
 #line 67 "matvec.go"
-	FMOVQ 912(RSP), F26; FMOVQ 928(RSP), F10; FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F13; FMOVQ 976(RSP), F12; FMOVQ 992(RSP), F7
+	FMOVQ 912(RSP), F23; FMOVQ 928(RSP), F10; FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F13; FMOVQ 976(RSP), F12; FMOVQ 992(RSP), F7
 #line 67 "matvec.go"
 	FMOVQ 1008(RSP), F8; FMOVQ 1024(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 67 "matvec.go"
@@ -17250,7 +17280,7 @@ DATA volley_syrkKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_syrkKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 48 "products.go"
-TEXT ·volley_syrkKernel_NEON(SB), 0, $2440-24
+TEXT ·volley_syrkKernel_NEON(SB), 0, $2184-24
 #line 48 "products.go"
 	NO_LOCAL_POINTERS; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 48 "products.go"
@@ -17399,55 +17429,55 @@ l35:
 	FMOVD 0(R3), F0; WORD $0x4e08041a /* dup v26.2d, v0.d[0] */; FMOVD 48(R3), F0; WORD $0x4e080419 /* dup v25.2d, v0.d[0] */
 l40:
 #line 50 "products.go"
-	WORD $0x4e080d61 /* dup v1.2d, x11 */; FMOVQ 0(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	WORD $0x4e080d61 /* dup v1.2d, x11 */; FMOVQ 0(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
 #line 50 "products.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 50 "products.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
 #line 50 "products.go"
-	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
 #line 50 "products.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4efc3440 /* cmgt v0.2d, v2.2d, v28.2d */; FMOVQ F0, 544(RSP)
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4efc3480 /* cmgt v0.2d, v4.2d, v28.2d */; FMOVQ F0, 416(RSP)
 #line 50 "products.go"
-	WORD $0x4efc3460 /* cmgt v0.2d, v3.2d, v28.2d */; FMOVQ F0, 608(RSP); WORD $0x4efc3480 /* cmgt v0.2d, v4.2d, v28.2d */; FMOVQ F0, 528(RSP)
+	WORD $0x4efc34a0 /* cmgt v0.2d, v5.2d, v28.2d */; FMOVQ F0, 480(RSP); WORD $0x4efc34c0 /* cmgt v0.2d, v6.2d, v28.2d */; FMOVQ F0, 400(RSP)
 #line 50 "products.go"
-	WORD $0x4efc34a0 /* cmgt v0.2d, v5.2d, v28.2d */; FMOVQ F0, 592(RSP); WORD $0x4efc34c0 /* cmgt v0.2d, v6.2d, v28.2d */; FMOVQ F0, 512(RSP)
+	WORD $0x4efc34e0 /* cmgt v0.2d, v7.2d, v28.2d */; FMOVQ F0, 464(RSP); WORD $0x4efc351f /* cmgt v31.2d, v8.2d, v28.2d */
 #line 50 "products.go"
-	WORD $0x4efc34e0 /* cmgt v0.2d, v7.2d, v28.2d */; FMOVQ F0, 576(RSP); WORD $0x4efc3500 /* cmgt v0.2d, v8.2d, v28.2d */; FMOVQ F0, 496(RSP)
+	WORD $0x4efc3440 /* cmgt v0.2d, v2.2d, v28.2d */; FMOVQ F0, 448(RSP); WORD $0x4efc347e /* cmgt v30.2d, v3.2d, v28.2d */
 #line 50 "products.go"
-	WORD $0x4efc3420 /* cmgt v0.2d, v1.2d, v28.2d */; FMOVQ F0, 560(RSP); FMOVQ 544(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x4efc3420 /* cmgt v0.2d, v1.2d, v28.2d */; FMOVQ F0, 432(RSP); FMOVQ 416(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 50 "products.go"
-	FMOVQ F0, 688(RSP); FMOVQ 608(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 624(RSP); FMOVQ 528(RSP), F0
+	FMOVQ F0, 688(RSP); FMOVQ 480(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 496(RSP); FMOVQ 400(RSP), F0
 #line 50 "products.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 704(RSP); FMOVQ 464(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 50 "products.go"
-	FMOVQ F0, 640(RSP); FMOVQ 512(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 720(RSP); FMOVQ 576(RSP), F0
+	FMOVQ F0, 512(RSP); WORD $0x6e205be0 /* mvn v0.16b, v31.16b */; FMOVQ F0, 720(RSP); FMOVQ 448(RSP), F0
 #line 50 "products.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 656(RSP); FMOVQ 496(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 528(RSP); WORD $0x6e205bc0 /* mvn v0.16b, v30.16b */; FMOVQ F0, 736(RSP)
 #line 50 "products.go"
-	FMOVQ F0, 736(RSP); FMOVQ 560(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 672(RSP); FMOVQ 624(RSP), F0; FMOVQ 544(RSP), F1
+	FMOVQ 432(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 544(RSP); FMOVQ 496(RSP), F0; FMOVQ 416(RSP), F1
 #line 50 "products.go"
-	WORD $0x4ee11c04 /* orn v4.16b, v0.16b, v1.16b */; FMOVQ 640(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4ee11c03 /* orn v3.16b, v0.16b, v1.16b */
+	WORD $0x4ee11c03 /* orn v3.16b, v0.16b, v1.16b */; FMOVQ 512(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ee11c01 /* orn v1.16b, v0.16b, v1.16b */
 #line 50 "products.go"
-	FMOVQ 656(RSP), F0; FMOVQ 512(RSP), F1; WORD $0x4ee11c02 /* orn v2.16b, v0.16b, v1.16b */; FMOVQ 672(RSP), F0; FMOVQ 496(RSP), F1
+	FMOVQ 528(RSP), F0; WORD $0x4eff1c02 /* orn v2.16b, v0.16b, v31.16b */; FMOVQ 544(RSP), F0; WORD $0x4efe1c00 /* orn v0.16b, v0.16b, v30.16b */
 #line 50 "products.go"
-	WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x4ea31c81 /* orr v1.16b, v4.16b, v3.16b */
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 50 "products.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "products.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l41
+	CBZ R0, l41
 #line 16 "matrix.go"
-	MUL R13, R11, R1; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 864(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 480(RSP)
+	MUL R13, R11, R1; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 864(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 672(RSP)
 #line 16 "matrix.go"
-	FMOVQ 848(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); FMOVQ 832(RSP), F0
+	FMOVQ 848(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 656(RSP); FMOVQ 832(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); FMOVQ 816(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 816(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 432(RSP); FMOVQ 800(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP); FMOVQ 784(RSP), F0
+	FMOVQ F0, 624(RSP); FMOVQ 800(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 784(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 400(RSP); FMOVQ 768(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP); FMOVQ 768(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 752(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */
+	FMOVQ F0, 576(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP)
 #line 54 "products.go"
 	VMOV V27.B16, V17.B16; VMOV V27.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V27.B16, V20.B16; VMOV V27.B16, V21.B16; VMOV V27.B16, V22.B16
 #line 54 "products.go"
@@ -17507,29 +17537,21 @@ l45:
 l42:
 #line 54 "products.go"
 	MOVD R14, R7
-#line 16 "matrix.go"
-	FMOVQ 480(RSP), F0; FMOVQ F0, 784(R26); FMOVQ 464(RSP), F0; FMOVQ F0, 800(R26); FMOVQ 448(RSP), F0; FMOVQ F0, 816(R26); FMOVQ 432(RSP), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 832(R26); FMOVQ 416(RSP), F0; FMOVQ F0, 848(R26); FMOVQ 400(RSP), F0; FMOVQ F0, 864(R26); FMOVQ F31, 880(R26); FMOVQ F30, 896(R26)
-#line 16 "matrix.go"
-	FMOVQ 480(RSP), F0; FMOVQ F0, 912(R26); FMOVQ 464(RSP), F0; FMOVQ F0, 928(R26); FMOVQ 448(RSP), F0; FMOVQ F0, 944(R26); FMOVQ 432(RSP), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 960(R26); FMOVQ 416(RSP), F0; FMOVQ F0, 976(R26); FMOVQ 400(RSP), F0; FMOVQ F0, 992(R26); FMOVQ F31, 1008(R26); FMOVQ F30, 1024(R26)
 l48:
 #line 54 "products.go"
 	CMP R13, R3; BGE l47
 #line 16 "matrix.go"
 	FMOVD (R8)(R3<<3), F29; AND $15, R7, R0; CBNZ R0, l50; ADD R3<<3, R12, R4; SUB R3, R24, R0; SUB $2, R0, R1; MOVD 32(RSP), R0; CMP $0, R0
 #line 16 "matrix.go"
-	BLS l51; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l51; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 480(RSP), F0
+	BLS l51; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l51; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 672(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 464(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */; FMOVQ 448(RSP), F0
+	WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */; FMOVQ 416(RSP), F0
+	WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 400(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+	WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee137e4 /* cmgt v4.2d, v31.2d, v1.2d */; WORD $0x4ee137c0 /* cmgt v0.2d, v30.2d, v1.2d */
+	WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
 	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
 #line 16 "matrix.go"
@@ -17539,35 +17561,41 @@ l48:
 #line 16 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "matrix.go"
-	CBNZ R0, l51; MOVD 784(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 792(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+	CBNZ R0, l51; FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26)
 #line 16 "matrix.go"
-	WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */; WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */; MOVD 800(R26), R0; ADD R0<<3, R4, R0
+	FMOVQ 624(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 352(R26); FMOVQ 576(RSP), F0
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F1; MOVD 808(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */
+	FMOVQ F0, 368(R26); FMOVQ 560(RSP), F0; FMOVQ F0, 384(R26); MOVD 272(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 280(R26), R0
 #line 16 "matrix.go"
-	WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; MOVD 816(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 824(R26), R0; ADD R0<<3, R4, R0
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182e /* uzp1 v14.2d, v1.2d, v0.2d */; WORD $0x4ec05830 /* uzp2 v16.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */; WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */; MOVD 832(R26), R0
+	MOVD 288(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 296(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
 #line 16 "matrix.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 840(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */
+	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ec0582f /* uzp2 v15.2d, v1.2d, v0.2d */; MOVD 304(R26), R0; ADD R0<<3, R4, R0
 #line 16 "matrix.go"
-	WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; MOVD 848(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 856(R26), R0; ADD R0<<3, R4, R0
+	FMOVQ 0(R0), F1; MOVD 312(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec0182a /* uzp1 v10.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */; WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 864(R26), R0
+	WORD $0x4ec0582d /* uzp2 v13.2d, v1.2d, v0.2d */; MOVD 320(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 328(R26), R0; ADD R0<<3, R4, R0
 #line 16 "matrix.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 872(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */
+	FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */; MOVD 336(R26), R0
 #line 16 "matrix.go"
-	WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 880(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 888(R26), R0; ADD R0<<3, R4, R0
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 344(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */; WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 896(R26), R0
+	WORD $0x4ec05829 /* uzp2 v9.2d, v1.2d, v0.2d */; MOVD 352(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 360(R26), R0; ADD R0<<3, R4, R0
 #line 16 "matrix.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 904(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
+	FMOVQ 0(R0), F0; WORD $0x4ec01824 /* uzp1 v4.2d, v1.2d, v0.2d */; WORD $0x4ec05827 /* uzp2 v7.2d, v1.2d, v0.2d */; MOVD 368(R26), R0
 #line 16 "matrix.go"
-	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F14, 16(R26); FMOVQ F12, 32(R26); FMOVQ F10, 48(R26); FMOVQ F8, 64(R26)
+	ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 376(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ec01823 /* uzp1 v3.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F6, 80(R26); FMOVQ F4, 96(R26); FMOVQ F3, 112(R26); FMOVQ F2, 128(R26); FMOVQ F16, 144(R26); FMOVQ F15, 160(R26); FMOVQ F13, 176(R26)
+	WORD $0x4ec05825 /* uzp2 v5.2d, v1.2d, v0.2d */; MOVD 384(R26), R0; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; MOVD 392(R26), R0; ADD R0<<3, R4, R0
 #line 16 "matrix.go"
-	FMOVQ F11, 192(R26); FMOVQ F9, 208(R26); FMOVQ F7, 224(R26); FMOVQ F5, 240(R26); FMOVQ F0, 256(R26)
+	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F14, 16(R26)
+#line 16 "matrix.go"
+	FMOVQ F12, 32(R26); FMOVQ F10, 48(R26); FMOVQ F8, 64(R26); FMOVQ F6, 80(R26); FMOVQ F4, 96(R26); FMOVQ F3, 112(R26); FMOVQ F2, 128(R26)
+#line 16 "matrix.go"
+	FMOVQ F16, 144(R26); FMOVQ F15, 160(R26); FMOVQ F13, 176(R26); FMOVQ F11, 192(R26); FMOVQ F9, 208(R26); FMOVQ F7, 224(R26); FMOVQ F5, 240(R26)
+#line 16 "matrix.go"
+	FMOVQ F0, 256(R26)
 l52:
 l50:
 #line 16 "matrix.go"
@@ -17585,7 +17613,7 @@ l50:
 #line 55 "products.go"
 	WORD $0x4e67cc17 /* fmla v23.2d, v0.2d, v7.2d */; WORD $0x4e68cc18 /* fmla v24.2d, v0.2d, v8.2d */
 #line 54 "products.go"
-	ADD $1, R3, R3; SUB $324, R6, R6; TBZ $63, R6, l48; JMP l55
+	ADD $1, R3, R3; SUB $308, R6, R6; TBZ $63, R6, l48; JMP l55
 l47:
 #line 54 "products.go"
 	VMOV V17.B16, V8.B16; VMOV V18.B16, V9.B16; VMOV V19.B16, V10.B16; VMOV V20.B16, V11.B16; VMOV V21.B16, V12.B16; VMOV V22.B16, V13.B16
@@ -17619,30 +17647,30 @@ l56:
 #line 57 "products.go"
 	WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */; WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */
 #line 57 "products.go"
-	WORD $0x4e64d58c /* fadd v12.2d, v12.2d, v4.2d */; WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */
+	WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */; WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */
 #line 57 "products.go"
 	WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */; WORD $0x4e67d5e7 /* fadd v7.2d, v15.2d, v7.2d */
 #line 19 "matrix.go"
-	FMOVQ 544(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 528(RSP), F0; FMOVQ 592(RSP), F1
+	FMOVQ 416(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; FMOVQ 464(RSP), F1
 #line 19 "matrix.go"
-	WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 512(RSP), F0; FMOVQ 576(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea01fe2 /* orr v2.16b, v31.16b, v0.16b */; FMOVQ 432(RSP), F0
 #line 19 "matrix.go"
-	FMOVQ 496(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea31c81 /* orr v1.16b, v4.16b, v3.16b */
+	WORD $0x4ea01fc0 /* orr v0.16b, v30.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 19 "matrix.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; FMOVQ F8, 0(R1); FMOVQ F9, 16(R1)
 #line 19 "matrix.go"
-	FMOVQ F10, 32(R1); FMOVQ F11, 48(R1); FMOVQ F12, 64(R1); FMOVQ F5, 80(R1); FMOVQ F6, 96(R1); FMOVQ F7, 112(R1); JMP l41
+	FMOVQ F10, 32(R1); FMOVQ F11, 48(R1); FMOVQ F4, 64(R1); FMOVQ F5, 80(R1); FMOVQ F6, 96(R1); FMOVQ F7, 112(R1); JMP l41
 l57:
 #line 19 "matrix.go"
 	FMOVQ 688(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 19 "matrix.go"
 	FMOVQ 688(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; FMOVQ 624(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $16, R1, R17; TST $0x1, R0
+	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $16, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; FMOVQ 624(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
 #line 19 "matrix.go"
 	ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; FMOVQ 704(RSP), F0
 #line 19 "matrix.go"
@@ -17650,19 +17678,19 @@ l57:
 #line 19 "matrix.go"
 	FMOVQ 704(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; FMOVQ 640(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $48, R1, R17; TST $0x1, R0
+	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $48, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; FMOVQ 640(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
 #line 19 "matrix.go"
 	ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; FMOVQ 720(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $64, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $64, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 19 "matrix.go"
 	FMOVQ 720(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $72, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; FMOVQ 656(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $80, R1, R17; TST $0x1, R0
+	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; FMOVQ 528(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $80, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; FMOVQ 656(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; FMOVQ 528(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
 #line 19 "matrix.go"
 	ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; FMOVQ 736(RSP), F0
 #line 19 "matrix.go"
@@ -17670,14 +17698,14 @@ l57:
 #line 19 "matrix.go"
 	FMOVQ 736(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; FMOVQ 672(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $112, R1, R17; TST $0x1, R0
+	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $112, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; FMOVQ 672(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
 #line 19 "matrix.go"
 	ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
 l41:
 #line 48 "products.go"
-	ADD $16, R11, R11; CMP R23, R11; BGE l39; SUB $973, R6, R6; TBZ $63, R6, l40; JMP l59
+	ADD $16, R11, R11; CMP R23, R11; BGE l39; SUB $957, R6, R6; TBZ $63, R6, l40; JMP l59
 l39:
 l38:
 l36:
@@ -17685,14 +17713,14 @@ l36:
 	MOVD 80(RSP), R0; CMP R0, R11; BLT l60
 l61:
 #line 48 "products.go"
-	MOVD 64(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l34; SUB $1373, R6, R6; TBZ $63, R6, l35; JMP l82
+	MOVD 64(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l34; SUB $1357, R6, R6; TBZ $63, R6, l35; JMP l82
 l34:
 l33:
 #line 48 "products.go"
 	MOVD 80(RSP), R3; MOVD 152(RSP), R11; JMP l14
 l13:
 #line 48 "products.go"
-	MOVD 128(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1759, R6, R6; TBZ $63, R6, l4; JMP l83
+	MOVD 128(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1743, R6, R6; TBZ $63, R6, l4; JMP l83
 l3:
 #line 48 "products.go"
 	MOVD $0, R0
@@ -17809,10 +17837,14 @@ resume3:
 	MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l43
 l51:
 #line 16 "matrix.go"
-	SUB $1, R24, R0; MOVD R0, 48(RSP); MOVD $65535, R0; MOVD R0, 40(RSP)
+	FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 624(RSP), F0
+#line 16 "matrix.go"
+	FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 352(R26); FMOVQ 576(RSP), F0; FMOVQ F0, 368(R26)
+#line 16 "matrix.go"
+	FMOVQ 560(RSP), F0; FMOVQ F0, 384(R26); SUB $1, R24, R0; MOVD R0, 48(RSP); MOVD $65535, R0; MOVD R0, 40(RSP)
 l53:
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0<<3, R26, R17; MOVD 912(R17), R0; MOVD R0, 56(RSP)
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 56(RSP)
 #line 16 "matrix.go"
 	MOVD R14, R4
 l54:
@@ -17925,13 +17957,13 @@ l68:
 #line 16 "matrix.go"
 	MOVD 288(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 296(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
 #line 16 "matrix.go"
-	WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 1040(R26); FMOVQ F2, 1056(R26)
+	WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 784(R26); FMOVQ F2, 800(R26)
 #line 16 "matrix.go"
-	FMOVQ F4, 1072(R26); FMOVQ F0, 1088(R26)
+	FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
 l72:
 l70:
 #line 16 "matrix.go"
-	ADD R3<<2, R26, R17; FMOVQ 1040(R17), F1; ADD R3<<2, R26, R17; FMOVQ 1056(R17), F2; ADD $8, R3, R0; AND $15, R0, R3
+	ADD R3<<2, R26, R17; FMOVQ 784(R17), F1; ADD R3<<2, R26, R17; FMOVQ 800(R17), F2; ADD $8, R3, R0; AND $15, R0, R3
 #line 55 "products.go"
 	WORD $0x4e0804a0 /* dup v0.2d, v5.d[0] */; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; WORD $0x4e62cc07 /* fmla v7.2d, v0.2d, v2.2d */
 #line 54 "products.go"
@@ -17997,7 +18029,7 @@ l74:
 #line 16 "matrix.go"
 	MOVD 96(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 104(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R9)(R0<<3), R20; LSL $3, R2, R0
 #line 16 "matrix.go"
-	AND $-8, R0, R14; LSL $3, R22, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R14, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R20, 1040(R17)
+	AND $-8, R0, R14; LSL $3, R22, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R14, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R20, 784(R17)
 #line 16 "matrix.go"
 	ADD $1, R2, R2; CMP $2, R2; BLT l74; SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l73; JMP l72
 l75:

@@ -91,12 +91,12 @@ var volley_laplacianKernel = launch.Kernel[volley_laplacianKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_laplacianKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8589},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8311},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_laplacianKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3717},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3703},
 		},
 		{
 			ISA:    launch.NEON,

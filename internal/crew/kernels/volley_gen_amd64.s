@@ -11215,13 +11215,13 @@ DATA volley_TallyKernel_AVX2Data<>+216(SB)/8, $0x0
 GLOBL volley_TallyKernel_AVX2Data<>(SB), RODATA|NOPTR, $224
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_AVX2(SB), 0, $3000-24
+TEXT ·volley_TallyKernel_AVX2(SB), 0, $2992-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -11240,7 +11240,7 @@ l7:
 	CMPQ R9, DI; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R9, R12; JGE l21
+	MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l21
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
@@ -11315,7 +11315,7 @@ l29:
 	MOVQ 48(SP), DI; CMPQ R9, 48(SP); JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $3421, R13; JGE l4; JMP l39
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $2771, R13; JGE l4; JMP l38
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -11325,12 +11325,12 @@ l1:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 109 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 112(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
 #line 109 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R13, 64(SP); MOVQ DI, 56(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R9, 56(SP); JGE l11
+	MOVQ R13, 64(SP); MOVQ DI, 56(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R9, 56(SP); JGE l11
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
@@ -11378,7 +11378,7 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l24:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -11397,29 +11397,27 @@ resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
 l28:
 #line 109 "kernels.go"
-	MOVQ R13, 96(SP); MOVQ R9, R11; MOVQ 80(SP), R13; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R11, R13; JGE l31
-#line 109 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX2Data<>+112(SB), Y13
+	MOVQ 80(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l31; VMOVUPS volley_TallyKernel_AVX2Data<>+112(SB), Y13
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 48(CX), R12; MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $-1, SI; MOVQ 72(SP), BX
+	MOVQ 48(CX), R11; MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $-1, SI; MOVQ 72(SP), BX
 #line 110 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
 	VMOVQ BX, X11; VPBROADCASTD X11, Y11; VPSHUFD $0xf5, Y11, Y12; VMOVQ 72(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 72(SP), X0; VPBROADCASTQ X0, Y0
 #line 110 "kernels.go"
-	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (CX), R10; MOVQ $2, R9
+	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (CX), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX2Data<>+144(SB), X10; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X9; MOVQ 24(CX), R8
+	VMOVUPS volley_TallyKernel_AVX2Data<>+144(SB), X10; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X9; MOVQ 24(CX), R10
 l33:
 #line 109 "kernels.go"
-	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
+	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
 #line 110 "kernels.go"
-	VPMASKMOVD (R12)(R11*4), Y4, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
+	VPMASKMOVD (R11)(R9*4), Y4, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
 #line 110 "kernels.go"
 	VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y8, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y8, Y0, Y1; VPMINUD Y1, Y0, Y5; VPMOVZXDQ X5, Y1
 #line 110 "kernels.go"
@@ -11427,54 +11425,53 @@ l33:
 #line 110 "kernels.go"
 	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l34
 #line 110 "kernels.go"
-	VMOVUPS Y5, (R14); VMOVMSKPS Y4, DI; MOVQ DI, CX
+	VMOVUPS Y5, (R14); VMOVMSKPS Y4, CX
 l35:
 #line 110 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R9, BX; LOCK; XADDL BX, (R10)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ DI, BX; LOCK; XADDL BX, (R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35
 #line 111 "kernels.go"
-	VPMASKMOVD (R12)(R11*4), Y4, Y1; VMOVQ R11, X0; VPBROADCASTB X0, X0; VPADDB X10, X0, X0; VPAND X9, X0, X0; VPMOVZXBD X0, Y0
+	VPMASKMOVD (R11)(R9*4), Y4, Y1; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X10, X0, X0; VPAND X9, X0, X0; VPMOVZXBD X0, Y0; VPSLLVD Y0, Y1, Y0
 #line 111 "kernels.go"
-	VPSLLVD Y0, Y1, Y0; VMOVUPS Y0, 512(R14)
+	VPAND Y4, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPOR Y1, Y0, Y0
+#line 111 "kernels.go"
+	VMOVQ X0, SI
 l36:
 #line 111 "kernels.go"
-	TZCNTQ DI, BX; MOVLQSX 512(R14)(BX*4), SI
-l37:
-#line 111 "kernels.go"
-	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l37; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l36
+	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l36
 #line 109 "kernels.go"
-	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l32; SUBQ $1559, 96(SP); JGE l33; JMP l38
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l32; SUBQ $909, R13; JGE l33; JMP l37
 l32:
 l31:
 #line 109 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 80(SP), R9; JMP l29
+	MOVQ 80(SP), R9; JMP l29
 l34:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 110 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 110 "kernels.go"
-	MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R9; MOVQ $4, SI; JMP l1
-l38:
+	MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
+l37:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 0(R14), R10; SUBQ 24(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 48(R14), R11; SUBQ 0(R14), R8; SUBQ 24(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l33
-l39:
+	ADDQ 48(R14), R11; ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
+l38:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R9, 120(SP); MOVQ DI, 128(SP); MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ R13, 152(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R9, 112(SP); MOVQ DI, 120(SP); MOVQ R11, 128(SP); MOVQ R8, 136(SP); MOVQ R13, 144(SP)
 #line 109 "kernels.go"
-	MOVQ DX, 160(SP); MOVQ R12, 168(SP); MOVQ R10, 176(SP); VMOVUPS Y13, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y12, 2240(R14)
+	MOVQ DX, 152(SP); MOVQ R12, 160(SP); MOVQ R10, 168(SP); VMOVUPS Y13, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y12, 2240(R14)
 #line 109 "kernels.go"
 	VMOVUPS Y9, 2304(R14); VMOVUPS Y11, 2368(R14); VMOVUPS Y10, 2432(R14); VMOVUPS X15, 2496(R14); VMOVUPS Y8, 2560(R14); VMOVUPS Y6, 2624(R14)
 #line 109 "kernels.go"
@@ -11482,9 +11479,9 @@ pause:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R9
 #line 109 "kernels.go"
-	MOVQ 128(SP), DI; MOVQ 136(SP), R11; MOVQ 144(SP), R8; MOVQ 152(SP), R13; MOVQ 160(SP), DX; MOVQ 168(SP), R12; MOVQ 176(SP), R10
+	MOVQ 120(SP), DI; MOVQ 128(SP), R11; MOVQ 136(SP), R8; MOVQ 144(SP), R13; MOVQ 152(SP), DX; MOVQ 160(SP), R12; MOVQ 168(SP), R10
 #line 109 "kernels.go"
 	VMOVUPS 2112(R14), Y13; VMOVUPS 2176(R14), Y14; VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y11; VMOVUPS 2432(R14), Y10
 #line 109 "kernels.go"
@@ -11514,32 +11511,34 @@ DATA volley_TallyKernel_AVX512Data<>+120(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_TallyKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_AVX512(SB), 0, $3000-24
+TEXT ·volley_TallyKernel_AVX512(SB), 0, $2992-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 64(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
 #line 109 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 109 "kernels.go"
 	MOVQ 8(BX), CX; MOVQ $0, R8; CMPL CX, $0; SETNE DI; MOVQ 32(BX), CX; CMPQ CX, $0; SETHI CX; ANDQ CX, DI; MOVQ R9, SI
 #line 109 "kernels.go"
-	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
+	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
 #line 109 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
+	MOVQ 40(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 40(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+#line 109 "kernels.go"
+	MOVQ BX, 48(SP)
 l7:
 #line 109 "kernels.go"
-	CMPQ R9, DI; JLT l8
+	CMPQ R9, R11; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R9, R12; JGE l21
+	MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l26
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
@@ -11556,7 +11555,7 @@ l9:
 	MOVQ 72(SP), BX; VPBROADCASTQ BX, Z6; MOVQ (SI), R8; MOVQ $2, DI
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(SI), R11
-l23:
+l28:
 #line 110 "kernels.go"
 	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K7, Z1
 #line 110 "kernels.go"
@@ -11566,7 +11565,7 @@ l23:
 #line 110 "kernels.go"
 	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y5, Z2; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z0; VPCMPUQ $5, Z6, Z3, K6
 #line 110 "kernels.go"
-	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l24
+	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l29
 #line 110 "kernels.go"
 	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
 #line 110 "kernels.go"
@@ -11609,24 +11608,24 @@ l23:
 	VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0
 #line 111 "kernels.go"
 	VMOVQ X0, SI
-l25:
+l30:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l25
+	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l30
 #line 109 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l26; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l31; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
+l31:
+#line 109 "kernels.go"
+	LEAQ 32(R9), R9; CMPQ R9, R12; JGE l27; SUBQ $2828, R13; JGE l28; JMP l32
+l27:
 l26:
 #line 109 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, R12; JGE l22; SUBQ $2828, R13; JGE l23; JMP l27
-l22:
-l21:
+	CMPQ R9, 48(SP); JLT l33
+l34:
 #line 109 "kernels.go"
-	CMPQ R9, 80(SP); JLT l28
-l29:
-#line 109 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R9, 64(SP); JLT l7
+	MOVQ 40(SP), R11; CMPQ R9, 40(SP); JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $6153, R13; JGE l4; JMP l39
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $6194, R13; JGE l4; JMP l43
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -11634,68 +11633,102 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 109 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), R8
 #line 109 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 112(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
 #line 109 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R13, 56(SP); MOVQ DI, 48(SP); MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R9, 48(SP); JGE l11
-#line 110 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 110 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
-#line 110 "kernels.go"
-	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
-#line 110 "kernels.go"
-	MOVL BX, BX; MOVQ BX, 40(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
-#line 111 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), R10
-l13:
-#line 110 "kernels.go"
-	CMPQ R9, 72(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 40(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
-#line 110 "kernels.go"
-	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l16; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
-#line 111 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
-l18:
-#line 111 "kernels.go"
-	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l18
+	MOVQ R13, 88(SP); MOVQ R9, R10; MOVQ R11, 32(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ R10, 32(SP); JGE l11
 #line 109 "kernels.go"
-	LEAQ 1(R9), R9; CMPQ R9, 48(SP); JGE l12; SUBQ $201, 56(SP); JGE l13; JMP l19
+	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
+#line 110 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 110 "kernels.go"
+	MOVQ 56(SI), BX; MOVQ BX, 72(SP); MOVQ $15, CX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 110 "kernels.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 48(SI), R13; MOVQ 8(SI), BX; MOVQ BX, 56(SP); MOVQ $-1, CX
+#line 110 "kernels.go"
+	MOVQ 56(SP), BX
+#line 110 "kernels.go"
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
+#line 110 "kernels.go"
+	VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; MOVQ 56(SP), BX; VPBROADCASTD BX, Z4
+#line 110 "kernels.go"
+	MOVQ 56(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R8; MOVQ $2, DI
+#line 111 "kernels.go"
+	MOVQ 32(SI), DX; VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5
+#line 111 "kernels.go"
+	MOVQ 24(SI), R12
+l13:
+#line 109 "kernels.go"
+	MOVQ 32(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K3
+#line 110 "kernels.go"
+	MOVQ 64(SP), BX; CMPQ BX, R10; JLS l15
+l16:
+#line 110 "kernels.go"
+	VMOVDQU32.Z (R13)(R10*4), K3, Z1; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0
+#line 110 "kernels.go"
+	VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2
+#line 110 "kernels.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1
+#line 110 "kernels.go"
+	KORTESTB K2, K1; JNE l20; VMOVUPS Z1, (R14); KMOVW K3, R9; MOVQ R9, SI
+l21:
+#line 110 "kernels.go"
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21
+#line 111 "kernels.go"
+	CMPQ DX, $0; JLS l22; VMOVDQU32.Z (R13)(R10*4), K3, Z1; VPBROADCASTB R10, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0
+#line 111 "kernels.go"
+	VPSLLVD Z0, Z1, Z0; VMOVDQU32.Z Z0, K3, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0
+#line 111 "kernels.go"
+	VPSHUFD $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0; VMOVQ X0, SI
+l23:
+#line 111 "kernels.go"
+	MOVL (R12), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R12); JNE l23
+#line 109 "kernels.go"
+	LEAQ 16(R10), R10; CMPQ R10, 32(SP); JGE l12; SUBQ $1630, 88(SP); JGE l13; JMP l24
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVQ 56(SP), R13; MOVQ DI, R9; CMPQ DI, 64(SP); JEQ l6; JMP l9
-l14:
-#line 110 "kernels.go"
-	MOVQ R9, CX; MOVQ $2, SI; JMP l1
+	MOVQ 88(SP), R13; MOVQ R11, R9; CMPQ R11, 40(SP); JEQ l6; JMP l9
 l15:
 #line 110 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
-l16:
-#line 110 "kernels.go"
-	MOVQ R8, 72(SP); MOVQ $4, SI; JMP l1
+	KMOVW K3, CX
 l17:
-#line 111 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 32(SP), BX; MOVQ BX, 72(SP); MOVQ $5, SI; JMP l1
+#line 110 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 72(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
+l18:
+#line 110 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
+#line 110 "kernels.go"
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 72(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+l20:
+#line 110 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), DI; MOVQ 56(SP), BX; MOVQ BX, 72(SP)
+#line 110 "kernels.go"
+	LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
+l22:
+#line 111 "kernels.go"
+	TZCNTQ R9, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ DX, 72(SP); LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
+l24:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 0(R14), DX; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 48(R14), R13; SUBQ 0(R14), R8; SUBQ 24(R14), R12; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
-l24:
+	ADDQ 48(R14), R13; ADDQ 0(R14), R8; ADDQ 24(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l13
+l29:
 #line 110 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
 #line 110 "kernels.go"
-	MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
-l27:
+	MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+l32:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -11704,94 +11737,89 @@ resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
-l28:
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
+l33:
 #line 109 "kernels.go"
-	MOVQ R13, 88(SP); MOVQ R9, R11; MOVQ 80(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R11, R13; JGE l31
-#line 109 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
+	MOVQ 48(SP), R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l36; VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
-	MOVQ 48(SI), R12; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX; MOVQ 72(SP), BX
+	MOVQ 48(SI), R11; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX; MOVQ 72(SP), BX
 #line 110 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
 	VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; MOVQ 72(SP), BX; VPBROADCASTD BX, Z4
 #line 110 "kernels.go"
-	MOVQ 72(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R10; MOVQ $2, R9
+	MOVQ 72(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(SI), R8
-l33:
+	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(SI), R10
+l38:
 #line 109 "kernels.go"
-	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K3
+	MOVQ R12, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K2
 #line 110 "kernels.go"
-	VMOVDQU32.Z (R12)(R11*4), K3, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0
+	VMOVDQU32.Z (R11)(R9*4), K2, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0
 #line 110 "kernels.go"
 	VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0
 #line 110 "kernels.go"
-	KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l34; VMOVUPS Z1, (R14); KMOVW K3, DI
+	KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l39; VMOVUPS Z1, (R14); KMOVW K2, SI
+l40:
 #line 110 "kernels.go"
-	MOVQ DI, SI
-l35:
-#line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40
 #line 111 "kernels.go"
-	VMOVDQU32.Z (R12)(R11*4), K3, Z1; VPBROADCASTB R11, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z0, Z1, Z0
+	VMOVDQU32.Z (R11)(R9*4), K2, Z1; VPBROADCASTB R9, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z0, Z1, Z0
 #line 111 "kernels.go"
-	VMOVUPS Z0, 512(R14)
-l36:
+	VMOVDQU32.Z Z0, K2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 111 "kernels.go"
-	TZCNTQ DI, BX; MOVLQSX 512(R14)(BX*4), SI
+	VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0; VMOVQ X0, SI
+l41:
+#line 111 "kernels.go"
+	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l41
+#line 109 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l37; SUBQ $1610, R13; JGE l38; JMP l42
 l37:
-#line 111 "kernels.go"
-	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l37; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l36
+l36:
 #line 109 "kernels.go"
-	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l32; SUBQ $2998, 88(SP); JGE l33; JMP l38
-l32:
-l31:
-#line 109 "kernels.go"
-	MOVQ 88(SP), R13; MOVQ 80(SP), R9; JMP l29
-l34:
+	MOVQ 48(SP), R9; JMP l34
+l39:
 #line 110 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R9; MOVQ $4, SI; JMP l1
-l38:
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+l42:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R12; SUBQ 0(R14), R10; SUBQ 24(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 48(R14), R11; SUBQ 0(R14), R8; SUBQ 24(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l33
-l39:
+	ADDQ 48(R14), R11; ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l43:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R9, 120(SP); MOVQ DI, 128(SP); MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ R13, 152(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R11, 112(SP); MOVQ R10, 120(SP); VMOVUPS Z9, 2048(R14); MOVQ R13, 128(SP); VMOVUPS Z7, 2112(R14)
 #line 109 "kernels.go"
-	MOVQ DX, 160(SP); MOVQ R12, 168(SP); MOVQ R10, 176(SP); VMOVUPS Z8, 2048(R14); VMOVUPS Z9, 2112(R14); KMOVQ K7, 2176(R14)
+	VMOVUPS Z8, 2176(R14); KMOVQ K4, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z3, 2368(R14); MOVQ R8, 136(SP); MOVQ DI, 144(SP); MOVQ DX, 152(SP)
 #line 109 "kernels.go"
-	VMOVUPS Z7, 2240(R14); VMOVUPS Z6, 2304(R14); VMOVUPS Y11, 2368(R14); VMOVUPS Y10, 2432(R14); KMOVQ K4, 2496(R14); VMOVUPS Z4, 2560(R14)
+	VMOVUPS Z6, 2432(R14); VMOVUPS X5, 2496(R14); MOVQ R12, 160(SP); MOVQ R9, 168(SP); KMOVQ K7, 2560(R14); VMOVUPS Y11, 2624(R14)
 #line 109 "kernels.go"
-	VMOVUPS Z3, 2624(R14); VMOVUPS X5, 2688(R14)
+	VMOVUPS Y10, 2688(R14)
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R11
 #line 109 "kernels.go"
-	MOVQ 128(SP), DI; MOVQ 136(SP), R11; MOVQ 144(SP), R8; MOVQ 152(SP), R13; MOVQ 160(SP), DX; MOVQ 168(SP), R12; MOVQ 176(SP), R10
+	MOVQ 120(SP), R10; VMOVUPS 2048(R14), Z9; MOVQ 128(SP), R13; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z8; KMOVQ 2240(R14), K4
 #line 109 "kernels.go"
-	VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z9; KMOVQ 2176(R14), K7; VMOVUPS 2240(R14), Z7; VMOVUPS 2304(R14), Z6; VMOVUPS 2368(R14), Y11
+	VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z3; MOVQ 136(SP), R8; MOVQ 144(SP), DI; MOVQ 152(SP), DX; VMOVUPS 2432(R14), Z6
 #line 109 "kernels.go"
-	VMOVUPS 2432(R14), Y10; KMOVQ 2496(R14), K4; VMOVUPS 2560(R14), Z4; VMOVUPS 2624(R14), Z3; VMOVUPS 2688(R14), X5; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2496(R14), X5; MOVQ 160(SP), R12; MOVQ 168(SP), R9; KMOVQ 2560(R14), K7; VMOVUPS 2624(R14), Y11; VMOVUPS 2688(R14), Y10
 #line 109 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 109 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -12372,10 +12400,11 @@ DATA volley_SeesawKernel_AVX2Data<>+16(SB)/8, $0x100000000
 DATA volley_SeesawKernel_AVX2Data<>+24(SB)/8, $0x300000002
 DATA volley_SeesawKernel_AVX2Data<>+32(SB)/8, $0x500000004
 DATA volley_SeesawKernel_AVX2Data<>+40(SB)/8, $0x700000006
-GLOBL volley_SeesawKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
+DATA volley_SeesawKernel_AVX2Data<>+48(SB)/8, $0xffffffffffffffff
+GLOBL volley_SeesawKernel_AVX2Data<>(SB), RODATA|NOPTR, $56
 
 #line 130 "kernels.go"
-TEXT ·volley_SeesawKernel_AVX2(SB), 0, $2360-24
+TEXT ·volley_SeesawKernel_AVX2(SB), 0, $440-24
 #line 130 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 130 "kernels.go"
@@ -12400,7 +12429,7 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 130 "kernels.go"
-	LEAQ -31(R13), R10; CMPQ DI, R10; JGE l19
+	LEAQ -31(R13), R10; CMPQ DI, R10; JGE l18
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
@@ -12411,24 +12440,24 @@ l9:
 	VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y0, Y0; VPAND Y0, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPAND Y1, Y0, Y0
 #line 132 "kernels.go"
 	VPSHUFD $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPAND Y1, Y0, Y0; VMOVQ X0, R8
-l21:
+l20:
 #line 131 "kernels.go"
 	MOVQ R9, BX; LOCK; XADDL BX, (SI)
-l22:
+l21:
 #line 132 "kernels.go"
-	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l22
+	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l21
 #line 130 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l20; SUBQ $173, R11; JGE l21; JMP l23
-l20:
+	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l19; SUBQ $173, R11; JGE l20; JMP l22
 l19:
+l18:
 #line 130 "kernels.go"
-	CMPQ DI, R13; JLT l24
-l25:
+	CMPQ DI, R13; JLT l23
+l24:
 #line 130 "kernels.go"
 	MOVQ R12, R8; CMPQ DI, R12; JLT l7
 l6:
 #line 130 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $2002, R11; JGE l4; JMP l33
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $724, R11; JGE l4; JMP l31
 l3:
 #line 130 "kernels.go"
 	MOVQ $0, BX
@@ -12443,46 +12472,49 @@ l1:
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 130 "kernels.go"
-	MOVQ R11, DX; MOVQ DI, R9; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l11; MOVQ $8, R11
+	MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ DI, R10; JGE l11; MOVQ $8, R11
 #line 130 "kernels.go"
-	VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
+	VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y6
 #line 131 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 131 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
+	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), R9; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y5
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+8(SB), Y4; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+48(SB), Y3
 l13:
 #line 130 "kernels.go"
-	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
+	MOVQ R10, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y2
 #line 131 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; VPAND Y2, Y5, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
 #line 131 "kernels.go"
-	VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
+	VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, BX; LOCK; XADDL BX, (R9)
 #line 132 "kernels.go"
-	VMOVMSKPS Y2, SI
+	VBLENDVPS Y2, Y4, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
+#line 132 "kernels.go"
+	VPAND Y1, Y0, Y0; VMOVQ X0, SI
 l15:
-l16:
 #line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l16; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15
+	MOVL (R9), CX; MOVQ CX, BX; ANDQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R9); JNE l15
 #line 130 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $854, DX; JGE l13; JMP l17
+	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $215, DX; JGE l13; JMP l16
 l12:
 l11:
 #line 130 "kernels.go"
 	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l6; JMP l9
 l14:
 #line 131 "kernels.go"
-	VMOVMSKPS Y2, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
-l17:
+	VMOVMSKPS Y2, BX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ $2, DI; JMP l1
+l16:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l23:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l22:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -12491,44 +12523,47 @@ resume1:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
-l24:
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+l23:
 #line 130 "kernels.go"
-	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l27; MOVQ $8, R10; VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
+	MOVQ R13, R9; CMPQ DI, R9; JGE l26; MOVQ $8, R10; VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y6
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
-l29:
-#line 130 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
-#line 131 "kernels.go"
-	VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0
-#line 131 "kernels.go"
-	VMOVQ X0, BX; LOCK; XADDL BX, (DI)
+	MOVQ (BX), R8; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y5
 #line 132 "kernels.go"
-	VMOVMSKPS Y2, SI
-l30:
-l31:
-#line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l31; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
-#line 130 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l28; SUBQ $852, R11; JGE l29; JMP l32
+	VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+8(SB), Y4; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+48(SB), Y3
 l28:
-l27:
 #line 130 "kernels.go"
-	MOVQ R13, DI; JMP l25
-l32:
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y2
+#line 131 "kernels.go"
+	VPAND Y2, Y5, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0
+#line 131 "kernels.go"
+	VMOVQ X0, BX; LOCK; XADDL BX, (R8)
+#line 132 "kernels.go"
+	VBLENDVPS Y2, Y4, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
+#line 132 "kernels.go"
+	VPAND Y1, Y0, Y0; VMOVQ X0, SI
+l29:
+#line 132 "kernels.go"
+	MOVL (R8), CX; MOVQ CX, BX; ANDQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l29
+#line 130 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l27; SUBQ $213, R11; JGE l28; JMP l30
+l27:
+l26:
+#line 130 "kernels.go"
+	MOVQ R13, DI; JMP l24
+l30:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
-l33:
+	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
+l31:
 #line 130 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -12536,19 +12571,19 @@ resume3:
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 130 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ DI, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
 #line 130 "kernels.go"
-	VMOVUPS Y4, 2048(R14); MOVQ DI, 104(SP); VMOVUPS Y3, 2112(R14); MOVQ SI, 112(SP)
+	VMOVUPS Y6, 0(R14); MOVQ R9, 104(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14); VMOVUPS Y3, 192(R14); MOVQ SI, 112(SP)
 #line 130 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 130 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
 #line 130 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), R9; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 2048(R14), Y4; MOVQ 104(SP), DI
+	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), DI; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 0(R14), Y6; MOVQ 104(SP), R9
 #line 130 "kernels.go"
-	VMOVUPS 2112(R14), Y3; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y3; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 130 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 130 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -12563,10 +12598,11 @@ DATA volley_SeesawKernel_AVX512Data<>+48(SB)/8, $0x900000008
 DATA volley_SeesawKernel_AVX512Data<>+56(SB)/8, $0xb0000000a
 DATA volley_SeesawKernel_AVX512Data<>+64(SB)/8, $0xd0000000c
 DATA volley_SeesawKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
-GLOBL volley_SeesawKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
+DATA volley_SeesawKernel_AVX512Data<>+80(SB)/8, $0xffffffffffffffff
+GLOBL volley_SeesawKernel_AVX512Data<>(SB), RODATA|NOPTR, $88
 
 #line 130 "kernels.go"
-TEXT ·volley_SeesawKernel_AVX512(SB), 0, $2360-24
+TEXT ·volley_SeesawKernel_AVX512(SB), 0, $440-24
 #line 130 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 130 "kernels.go"
@@ -12591,7 +12627,7 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 130 "kernels.go"
-	LEAQ -63(R13), R10; CMPQ DI, R10; JGE l19
+	LEAQ -63(R13), R10; CMPQ DI, R10; JGE l18
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
@@ -12604,24 +12640,24 @@ l9:
 	VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+8(SB), Z0; VPANDD Z0, Z0, Z0; VPANDD Z0, Z0, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPANDD Z1, Z0, Z0
 #line 132 "kernels.go"
 	VPERMQ $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPANDD Z1, Z0, Z0; VMOVQ X0, R8
-l21:
+l20:
 #line 131 "kernels.go"
 	MOVQ R9, BX; LOCK; XADDL BX, (SI)
-l22:
+l21:
 #line 132 "kernels.go"
-	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l22
+	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l21
 #line 130 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l20; SUBQ $173, R11; JGE l21; JMP l23
-l20:
+	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l19; SUBQ $173, R11; JGE l20; JMP l22
 l19:
+l18:
 #line 130 "kernels.go"
-	CMPQ DI, R13; JLT l24
-l25:
+	CMPQ DI, R13; JLT l23
+l24:
 #line 130 "kernels.go"
 	MOVQ R12, R8; CMPQ DI, R12; JLT l7
 l6:
 #line 130 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $3484, R11; JGE l4; JMP l33
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $742, R11; JGE l4; JMP l31
 l3:
 #line 130 "kernels.go"
 	MOVQ $0, BX
@@ -12636,46 +12672,49 @@ l1:
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 130 "kernels.go"
-	MOVQ R11, DX; MOVQ DI, R9; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l11; MOVQ $16, R11
+	MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ DI, R10; JGE l11; MOVQ $16, R11
 #line 130 "kernels.go"
-	VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
+	VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z5
 #line 131 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 131 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z2
+	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), R9; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z4
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+80(SB), Z2
 l13:
 #line 130 "kernels.go"
-	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+	MOVQ R10, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
 #line 131 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; VMOVDQU32.Z Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; VMOVDQU32.Z Z4, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1
 #line 131 "kernels.go"
-	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
+	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (R9)
 #line 132 "kernels.go"
-	KMOVW K1, SI
+	VPBLENDMD Z3, Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPANDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 132 "kernels.go"
+	VPANDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPANDD Z1, Z0, Z0; VMOVQ X0, SI
 l15:
-l16:
 #line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l16; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15
+	MOVL (R9), CX; MOVQ CX, BX; ANDQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R9); JNE l15
 #line 130 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $1595, DX; JGE l13; JMP l17
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $224, DX; JGE l13; JMP l16
 l12:
 l11:
 #line 130 "kernels.go"
 	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l6; JMP l9
 l14:
 #line 131 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
-l17:
+	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ $2, DI; JMP l1
+l16:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l23:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l22:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -12684,44 +12723,47 @@ resume1:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
-l24:
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
+l23:
 #line 130 "kernels.go"
-	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l27; MOVQ $16, R10; VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
+	MOVQ R13, R9; CMPQ DI, R9; JGE l26; MOVQ $16, R10; VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z5
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z2
-l29:
-#line 130 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 131 "kernels.go"
-	VMOVDQU32.Z Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
-#line 131 "kernels.go"
-	VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
+	MOVQ (BX), R8; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z4
 #line 132 "kernels.go"
-	KMOVW K1, SI
-l30:
-l31:
-#line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l31; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
-#line 130 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l28; SUBQ $1593, R11; JGE l29; JMP l32
+	VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+80(SB), Z2
 l28:
-l27:
 #line 130 "kernels.go"
-	MOVQ R13, DI; JMP l25
-l32:
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
+#line 131 "kernels.go"
+	VMOVDQU32.Z Z4, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 131 "kernels.go"
+	VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (R8)
+#line 132 "kernels.go"
+	VPBLENDMD Z3, Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPANDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 132 "kernels.go"
+	VPANDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPANDD Z1, Z0, Z0; VMOVQ X0, SI
+l29:
+#line 132 "kernels.go"
+	MOVL (R8), CX; MOVQ CX, BX; ANDQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l29
+#line 130 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l27; SUBQ $222, R11; JGE l28; JMP l30
+l27:
+l26:
+#line 130 "kernels.go"
+	MOVQ R13, DI; JMP l24
+l30:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
-l33:
+	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
+l31:
 #line 130 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -12729,19 +12771,19 @@ resume3:
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 130 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ DI, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
 #line 130 "kernels.go"
-	VMOVUPS Z3, 2048(R14); MOVQ DI, 104(SP); VMOVUPS Z2, 2112(R14); MOVQ SI, 112(SP)
+	VMOVUPS Z5, 0(R14); MOVQ R9, 104(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ SI, 112(SP)
 #line 130 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 130 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
 #line 130 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), R9; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 2048(R14), Z3; MOVQ 104(SP), DI
+	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), DI; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 0(R14), Z5; MOVQ 104(SP), R9
 #line 130 "kernels.go"
-	VMOVUPS 2112(R14), Z2; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 130 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 130 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

@@ -6905,9 +6905,9 @@ DATA volley_TallyKernel_NEONData<>+104(SB)/8, $0x0
 GLOBL volley_TallyKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_NEON(SB), 0, $2472-24
+TEXT ·volley_TallyKernel_NEON(SB), 0, $2456-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
@@ -7069,7 +7069,7 @@ l29:
 	MOVD R19, R3; CMP R19, R7; BLT l7
 l6:
 #line 109 "kernels.go"
-	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $2907, R8, R8; TBZ $63, R8, l4; JMP l43
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $2620, R8, R8; TBZ $63, R8, l4; JMP l42
 l3:
 #line 109 "kernels.go"
 	MOVD $0, R0
@@ -7083,7 +7083,7 @@ l1:
 #line 109 "kernels.go"
 	MOVD R0, 136(R1); MOVD R20, 144(R1); MOVD R7, 120(R1); MOVD R24, 128(R1)
 #line 109 "kernels.go"
-	MOVD R13, ret+16(FP)
+	MOVD R12, ret+16(FP)
 #line 109 "kernels.go"
 	RET
 l8:
@@ -7117,16 +7117,16 @@ l11:
 	MOVD R3, R7; CMP R19, R3; BEQ l6; JMP l9
 l14:
 #line 110 "kernels.go"
-	MOVD R7, R0; MOVD $2, R13; JMP l1
+	MOVD R7, R0; MOVD $2, R12; JMP l1
 l15:
 #line 110 "kernels.go"
-	MOVD R14, R0; MOVD R14, R20; MOVD $3, R13; JMP l1
+	MOVD R14, R0; MOVD R14, R20; MOVD $3, R12; JMP l1
 l16:
 #line 110 "kernels.go"
-	MOVD R4, R20; MOVD $4, R13; JMP l1
+	MOVD R4, R20; MOVD $4, R12; JMP l1
 l17:
 #line 111 "kernels.go"
-	MOVD R14, R0; MOVD R11, R20; MOVD $5, R13; JMP l1
+	MOVD R14, R0; MOVD R11, R20; MOVD $5, R12; JMP l1
 l19:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7136,7 +7136,7 @@ resume0:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $416, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $400, RSP, R26
 #line 109 "kernels.go"
 	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
 l24:
@@ -7153,7 +7153,7 @@ l24:
 #line 110 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; MOVD $4, R13; JMP l1
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; MOVD $4, R12; JMP l1
 l27:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7163,30 +7163,30 @@ resume1:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; ADD $416, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; ADD $400, RSP, R26
 #line 109 "kernels.go"
 	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l23
 l28:
 #line 109 "kernels.go"
-	MOVD R8, R10; MOVD R22, R12; MOVD R21, R24; CMP R12, R7; BGE l31; MOVD $4, R13; FMOVQ 48(R25), F13
+	MOVD R22, R11; MOVD R21, R24; CMP R11, R7; BGE l31; MOVD $4, R12; FMOVQ 48(R25), F13
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
-	MOVD 48(R0), R11; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
+	MOVD 48(R0), R10; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
 #line 110 "kernels.go"
-	WORD $0x4e040e87 /* dup v7.4s, w20 */; WORD $0x4e080e86 /* dup v6.2d, x20 */; FMOVQ 64(R25), F12; MOVD 0(R0), R9; MOVD $2, R8
+	WORD $0x4e040e87 /* dup v7.4s, w20 */; WORD $0x4e080e86 /* dup v6.2d, x20 */; FMOVQ 64(R25), F12; MOVD 0(R0), R6; MOVD $2, R5
 #line 111 "kernels.go"
-	FMOVQ 80(R25), F11; WORD $0x4f00e4ea /* movi v10.16b, #7 */; FMOVQ 16(R25), F9; MOVD 24(R0), R5
+	FMOVQ 80(R25), F11; WORD $0x4f00e4ea /* movi v10.16b, #7 */; FMOVQ 16(R25), F9; MOVD 24(R0), R9
 l33:
 #line 109 "kernels.go"
-	SUB R7, R12, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
+	SUB R7, R11, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
 #line 110 "kernels.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 110 "kernels.go"
-	CBNZ R6, l34; ADD R7<<2, R11, R0; FMOVQ 0(R0), F0; JMP l35
+	CBNZ R4, l34; ADD R7<<2, R10, R0; FMOVQ 0(R0), F0; JMP l35
 l34:
 #line 110 "kernels.go"
-	ADD R7<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R7<<2, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 110 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 110 "kernels.go"
@@ -7213,17 +7213,17 @@ l35:
 #line 110 "kernels.go"
 	WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 110 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R1
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l37:
 #line 110 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R9, R0; LDAXRW (R0), R2; ADD R8, R2, R3; STLXRW R3, (R0), R16
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R6, R0; LDAXRW (R0), R2; ADD R5, R2, R3; STLXRW R3, (R0), R16
 #line 110 "kernels.go"
 	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37
 #line 111 "kernels.go"
-	CBNZ R6, l38; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1; JMP l39
+	CBNZ R4, l38; ADD R7<<2, R10, R0; FMOVQ 0(R0), F1; JMP l39
 l38:
 #line 111 "kernels.go"
-	ADD R7<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R7<<2, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 111 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 111 "kernels.go"
@@ -7236,21 +7236,20 @@ l39:
 #line 111 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6ea96c00 /* umin v0.4s, v0.4s, v9.4s */
 #line 111 "kernels.go"
-	WORD $0x6ea04420 /* ushl v0.4s, v1.4s, v0.4s */; FMOVQ F0, 528(R26)
+	WORD $0x6ea04420 /* ushl v0.4s, v1.4s, v0.4s */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
+#line 111 "kernels.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 111 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 l40:
 #line 111 "kernels.go"
-	RBIT R4, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 528(R17), R2
-l41:
-#line 111 "kernels.go"
-	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l41; STLXRW R1, (R5), R16; CBNZ R16, -4(PC); SUB $1, R4, R0
-#line 111 "kernels.go"
-	AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l40
+	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l40; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	ADD $4, R7, R7; CMP R12, R7; BGE l32; SUB $921, R10, R10; TBZ $63, R10, l33; JMP l42
+	ADD $4, R7, R7; CMP R11, R7; BGE l32; SUB $634, R8, R8; TBZ $63, R8, l33; JMP l41
 l32:
 l31:
 #line 109 "kernels.go"
-	MOVD R10, R8; MOVD R22, R7; JMP l29
+	MOVD R22, R7; JMP l29
 l36:
 #line 110 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -7260,53 +7259,53 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26)
 #line 110 "kernels.go"
 	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; JMP l1
-l42:
+l41:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $416, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R9; ADD $400, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l33
-l43:
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l33
+l42:
 #line 109 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	ADD $416, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 109 "kernels.go"
-	ADD $416, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R7, 40(RSP); MOVD R24, 48(RSP); MOVD R21, 56(RSP)
+	ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R7, 40(RSP); MOVD R24, 48(RSP); MOVD R21, 56(RSP)
 #line 109 "kernels.go"
 	MOVD R23, 64(RSP); MOVD R19, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R15, 96(RSP); MOVD R6, 104(RSP); MOVD R4, 112(RSP)
 #line 109 "kernels.go"
 	MOVD R14, 120(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R10, 144(RSP); MOVD R9, 152(RSP); MOVD R11, 160(RSP); MOVD R5, 168(RSP)
 #line 109 "kernels.go"
-	FMOVQ F16, 192(RSP); FMOVQ F15, 208(RSP); FMOVQ F14, 224(RSP); FMOVQ F23, 240(RSP); FMOVQ F22, 256(RSP); FMOVQ F21, 272(RSP)
+	FMOVQ F16, 176(RSP); FMOVQ F15, 192(RSP); FMOVQ F14, 208(RSP); FMOVQ F23, 224(RSP); FMOVQ F22, 240(RSP); FMOVQ F21, 256(RSP)
 #line 109 "kernels.go"
-	FMOVQ F13, 288(RSP); FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F12, 352(RSP); MOVD R8, 176(RSP); FMOVQ F11, 368(RSP)
+	FMOVQ F13, 272(RSP); FMOVQ F8, 288(RSP); FMOVQ F7, 304(RSP); FMOVQ F6, 320(RSP); FMOVQ F12, 336(RSP); FMOVQ F11, 352(RSP); FMOVQ F10, 368(RSP)
 #line 109 "kernels.go"
-	FMOVQ F10, 384(RSP); FMOVQ F9, 400(RSP)
+	FMOVQ F9, 384(RSP)
 #line 109 "kernels.go"
 	MOVD task+0(FP), R16
 #line 109 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 109 "kernels.go"
 	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R7; MOVD 48(RSP), R24; MOVD 56(RSP), R21; MOVD 64(RSP), R23
 #line 109 "kernels.go"
 	MOVD 72(RSP), R19; MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R15; MOVD 104(RSP), R6; MOVD 112(RSP), R4; MOVD 120(RSP), R14
 #line 109 "kernels.go"
-	MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R10; MOVD 152(RSP), R9; MOVD 160(RSP), R11; MOVD 168(RSP), R5; FMOVQ 192(RSP), F16
+	MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R10; MOVD 152(RSP), R9; MOVD 160(RSP), R11; MOVD 168(RSP), R5; FMOVQ 176(RSP), F16
 #line 109 "kernels.go"
-	FMOVQ 208(RSP), F15; FMOVQ 224(RSP), F14; FMOVQ 240(RSP), F23; FMOVQ 256(RSP), F22; FMOVQ 272(RSP), F21; FMOVQ 288(RSP), F13
+	FMOVQ 192(RSP), F15; FMOVQ 208(RSP), F14; FMOVQ 224(RSP), F23; FMOVQ 240(RSP), F22; FMOVQ 256(RSP), F21; FMOVQ 272(RSP), F13
 #line 109 "kernels.go"
-	FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F12; MOVD 176(RSP), R8; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F10
+	FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F12; FMOVQ 352(RSP), F11; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F9
 #line 109 "kernels.go"
-	FMOVQ 400(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 109 "kernels.go"
 	MOVD $1, R16
@@ -7639,9 +7638,9 @@ DATA volley_SeesawKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_SeesawKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 130 "kernels.go"
-TEXT ·volley_SeesawKernel_NEON(SB), 0, $2264-24
+TEXT ·volley_SeesawKernel_NEON(SB), 0, $232-24
 #line 130 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
 #line 130 "kernels.go"
 	MOVD task+0(FP), R0
 #line 130 "kernels.go"
@@ -7662,7 +7661,7 @@ l7:
 	CMP R5, R4; BLT l8
 l9:
 #line 130 "kernels.go"
-	SUB $31, R9, R7; CMP R7, R4; BGE l19
+	SUB $31, R9, R7; CMP R7, R4; BGE l18
 #line 131 "kernels.go"
 	MOVD args+8(FP), R0
 #line 131 "kernels.go"
@@ -7681,24 +7680,24 @@ l9:
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 132 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x0e043c05 /* umov w5, v0.s[0] */
-l21:
+l20:
 #line 131 "kernels.go"
 	LDAXRW (R2), R0; ADD R6, R0, R1; STLXRW R1, (R2), R16; CBNZ R16, -3(PC)
-l22:
+l21:
 #line 132 "kernels.go"
-	MOVWU 0(R2), R0; AND R5, R0, R1; LDAXRW (R2), R16; CMP R0, R16; BNE l22; STLXRW R1, (R2), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R2), R0; AND R5, R0, R1; LDAXRW (R2), R16; CMP R0, R16; BNE l21; STLXRW R1, (R2), R16; CBNZ R16, -4(PC)
 #line 130 "kernels.go"
-	ADD $32, R4, R4; CMP R7, R4; BGE l20; SUB $173, R3, R3; TBZ $63, R3, l21; JMP l23
-l20:
+	ADD $32, R4, R4; CMP R7, R4; BGE l19; SUB $173, R3, R3; TBZ $63, R3, l20; JMP l22
 l19:
+l18:
 #line 130 "kernels.go"
-	CMP R9, R4; BLT l24
-l25:
+	CMP R9, R4; BLT l23
+l24:
 #line 130 "kernels.go"
 	MOVD R8, R5; CMP R8, R4; BLT l7
 l6:
 #line 130 "kernels.go"
-	ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $1297, R3, R3; TBZ $63, R3, l4; JMP l33
+	ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $727, R3, R3; TBZ $63, R3, l4; JMP l31
 l3:
 #line 130 "kernels.go"
 	MOVD $0, R0
@@ -7717,48 +7716,47 @@ l1:
 	RET
 l8:
 #line 130 "kernels.go"
-	MOVD R3, R6; MOVD R5, R7; MOVD R11, R19; CMP R7, R4; BGE l11; MOVD $4, R10; FMOVQ 32(R25), F5
+	MOVD R3, R6; MOVD R5, R7; MOVD R11, R19; CMP R7, R4; BGE l11; MOVD $4, R10; FMOVQ 32(R25), F6
 #line 131 "kernels.go"
 	MOVD $0, R15
 #line 131 "kernels.go"
 	MOVD args+8(FP), R0
 #line 131 "kernels.go"
-	MOVD 8(R0), R12; MOVD 0(R0), R3; FMOVQ 0(R25), F4
+	MOVD 8(R0), R12; MOVD 0(R0), R3; FMOVQ 0(R25), F5
 #line 132 "kernels.go"
-	FMOVQ 48(R25), F3
+	FMOVQ 16(R25), F4; WORD $0x4f07e7e3 /* movi v3.16b, #255 */
 l13:
 #line 130 "kernels.go"
-	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63401 /* cmgt v1.4s, v0.4s, v6.4s */
 #line 131 "kernels.go"
-	CMP $0, R12; BLS l14; WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	CMP $0, R12; BLS l14; WORD $0x4e211ca0 /* and v0.16b, v5.16b, v1.16b */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
 #line 131 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */; WORD $0x4ea00802 /* rev64 v2.4s, v0.4s */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
 #line 131 "kernels.go"
 	WORD $0x0e043c00 /* umov w0, v0.s[0] */; LDAXRW (R3), R1; ADD R0, R1, R2; STLXRW R2, (R3), R16; CBNZ R16, -3(PC)
 #line 132 "kernels.go"
-	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e631c81 /* bsl v1.16b, v4.16b, v3.16b */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
 #line 132 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 132 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 l15:
-l16:
 #line 132 "kernels.go"
-	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l16; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
-#line 132 "kernels.go"
-	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15
+	MOVWU 0(R3), R0; AND R2, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l15; STLXRW R1, (R3), R16; CBNZ R16, -4(PC)
 #line 130 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $495, R6, R6; TBZ $63, R6, l13; JMP l17
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $210, R6, R6; TBZ $63, R6, l13; JMP l16
 l12:
 l11:
 #line 130 "kernels.go"
 	MOVD R6, R3; MOVD R5, R4; CMP R8, R5; BEQ l6; JMP l9
 l14:
 #line 131 "kernels.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 131 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD $2, R2
 #line 131 "kernels.go"
 	JMP l1
-l17:
+l16:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
@@ -7767,8 +7765,8 @@ resume0:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
-l23:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l22:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
@@ -7777,42 +7775,41 @@ resume1:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R2; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l21
-l24:
+	MOVD 0(R16), R17; ADD R17, R2; ADD $224, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l20
+l23:
 #line 130 "kernels.go"
-	MOVD R3, R5; MOVD R9, R6; CMP R6, R4; BGE l27; MOVD $4, R7; FMOVQ 32(R25), F5
+	MOVD R3, R5; MOVD R9, R6; CMP R6, R4; BGE l26; MOVD $4, R7; FMOVQ 32(R25), F6
 #line 131 "kernels.go"
 	MOVD args+8(FP), R0
 #line 131 "kernels.go"
-	MOVD 0(R0), R3; FMOVQ 0(R25), F4
+	MOVD 0(R0), R3; FMOVQ 0(R25), F5
 #line 132 "kernels.go"
-	FMOVQ 48(R25), F3
-l29:
+	FMOVQ 16(R25), F4; WORD $0x4f07e7e3 /* movi v3.16b, #255 */
+l28:
 #line 130 "kernels.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63401 /* cmgt v1.4s, v0.4s, v6.4s */
 #line 131 "kernels.go"
-	WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4e211ca0 /* and v0.16b, v5.16b, v1.16b */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
 #line 131 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */; WORD $0x4ea00802 /* rev64 v2.4s, v0.4s */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
 #line 131 "kernels.go"
 	WORD $0x0e043c00 /* umov w0, v0.s[0] */; LDAXRW (R3), R1; ADD R0, R1, R2; STLXRW R2, (R3), R16; CBNZ R16, -3(PC)
 #line 132 "kernels.go"
-	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e631c81 /* bsl v1.16b, v4.16b, v3.16b */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
 #line 132 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l30:
-l31:
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 132 "kernels.go"
-	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l31; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
+l29:
 #line 132 "kernels.go"
-	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30
+	MOVWU 0(R3), R0; AND R2, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l29; STLXRW R1, (R3), R16; CBNZ R16, -4(PC)
 #line 130 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l28; SUB $493, R5, R5; TBZ $63, R5, l29; JMP l32
-l28:
+	ADD $4, R4, R4; CMP R6, R4; BGE l27; SUB $208, R5, R5; TBZ $63, R5, l28; JMP l30
 l27:
+l26:
 #line 130 "kernels.go"
-	MOVD R5, R3; MOVD R9, R4; JMP l25
-l32:
+	MOVD R5, R3; MOVD R9, R4; JMP l24
+l30:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
@@ -7821,32 +7818,34 @@ resume2:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l29
-l33:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l28
+l31:
 #line 130 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 130 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
+	ADD $224, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
 pause:
 #line 130 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R12, 48(RSP); MOVD R19, 56(RSP)
+	ADD $224, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R12, 48(RSP); MOVD R19, 56(RSP)
 #line 130 "kernels.go"
 	MOVD R11, 64(RSP); MOVD R13, 72(RSP); MOVD R8, 80(RSP); MOVD R9, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
 #line 130 "kernels.go"
-	MOVD R10, 120(RSP); FMOVQ F5, 160(RSP); MOVD R3, 128(RSP); FMOVQ F4, 176(RSP); FMOVQ F3, 192(RSP); MOVD R2, 136(RSP); MOVD R6, 144(RSP)
+	MOVD R10, 120(RSP); FMOVQ F6, 160(RSP); MOVD R3, 128(RSP); FMOVQ F5, 176(RSP); FMOVQ F4, 192(RSP); FMOVQ F3, 208(RSP); MOVD R2, 136(RSP)
+#line 130 "kernels.go"
+	MOVD R6, 144(RSP)
 #line 130 "kernels.go"
 	MOVD task+0(FP), R16
 #line 130 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 130 "kernels.go"
 	MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R12; MOVD 56(RSP), R19; MOVD 64(RSP), R11
 #line 130 "kernels.go"
 	MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R9; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R7; MOVD 120(RSP), R10
 #line 130 "kernels.go"
-	FMOVQ 160(RSP), F5; MOVD 128(RSP), R3; FMOVQ 176(RSP), F4; FMOVQ 192(RSP), F3; MOVD 136(RSP), R2; MOVD 144(RSP), R6; CMP $0, R16; BEQ resume0
+	FMOVQ 160(RSP), F6; MOVD 128(RSP), R3; FMOVQ 176(RSP), F5; FMOVQ 192(RSP), F4; FMOVQ 208(RSP), F3; MOVD 136(RSP), R2; MOVD 144(RSP), R6
 #line 130 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 130 "kernels.go"
 	MOVD $1, R16
