@@ -104,7 +104,7 @@ var idiomRules = []rule{
 	{3, 0, "set, count := uint16($small), 0\nfor k := $small & 3; k < w%33; k++ {\nif $rows[i+k] $compare $table[k] {\nset |= 1 << k\n} else if $bool {\ncount++\n}\n}\n$variable += $T(set) + $T(count)"},
 	{4, 0, "at, row := -1, $rows[20*i:][:min(32+w%40, len($rows)-20*i)]\nfor k, e := range row {\nif e $compare $arg && rowsUint8[k] < 40 {\nat = k\nbreak\n}\n}\n$variable += $T(at)"},
 	{3, 0, "k, row := $small, rowsUint8[20*i:][:min(int(rowsUint8[i]), len(rowsUint8)-20*i)]\nfor k < len(row) && row[k] > $small+3 {\nk++\n}\n$variable += $T(k)"},
-	{3, storing | integer, "if $bool {\n$flags[x/8%16] |= 1 << (x % 8)\n}\n$sums[x>>6] |= $T(rowsUint8[i]&1) << (x & 63)"},
+	{3, storing | integer, "if $bool {\n$flags[x/8%16] |= 1 << (x % 8)\n}\n$flags[x>>6&15] |= $T(rowsUint8[i]&1) << (x & 63)"},
 	{2, storing | integer, "if $bool {\n$sums[x/32] += $small\n}\nif $bool {\n$peaks[y&7] = max($peaks[y&7], $value)\n}"},
 	{3, storing | integer, "for k, e := range $rows[20*i:][:min(w%99, len($rows)-20*i)] {\nif e $compare $arg {\n$flags[x&7+k/32] |= 1 << (k % 32)\n}\n}"},
 	{3, storing | integer, "for k := range 16 {\n$bins[int(rowsUint8[i]&7)*16+k] += $rows[16*i+k]\n}\n$sums[y] += $arg"},
